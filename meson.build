@@ -1,0 +1,68 @@
+project('tensor-glib', 'c',
+  version: '1.0.0',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+api_version = '1.0'
+soversion = 1
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+gnome = import('gnome')
+pkgconfig = import('pkgconfig')
+
+if cc.get_argument_syntax() != 'gcc'
+  error('tensor-glib needs GCC or Clang, for their vector and complex types')
+endif
+
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+  ),
+  # Every path to a result must round alike, so FMA is used only where it is written out.
+  '-ffp-contract=off',
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  language: 'c',
+)
+
+gobject_dep = dependency('gobject-2.0', version: '>= 2.74')
+libm_dep = cc.find_library('m', required: false)
+threads_dep = dependency('threads')
+sleef_dep = dependency('sleef', required: get_option('sleef'))
+
+build_gir = get_option('introspection') \
+  .disable_auto_if(meson.is_cross_build()) \
+  .require(dependency('gobject-introspection-1.0', required: false).found(),
+           error_message: 'gobject-introspection was not found') \
+  .allowed()
+build_vapi = get_option('vapi') \
+  .require(build_gir, error_message: 'the Vala binding is made from the GIR') \
+  .require(find_program('vapigen', required: false).found(), error_message: 'vapigen was not found') \
+  .allowed()
+
+subdir('tensor-glib')
+if get_option('gtk_doc')
+  subdir('doc/reference')
+endif
+if get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('examples')
+endif
+if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('tests')
+endif
+
+summary({
+  'Kernels': instruction_sets.keys(),
+  'SLEEF': sleef_dep.found(),
+  'Introspection': build_gir,
+  'Vala': build_vapi,
+  'Reference': get_option('gtk_doc'),
+}, bool_yn: true, list_sep: ', ')

@@ -1,0 +1,64 @@
+/* Casts between all pairs of types. */
+
+#include "core/math/cast.h"
+#include "backends/cpu/kernels/loops.h"
+
+#define TEMPLATE "backends/cpu/kernels/cast.inc"
+#define TEMPLATE_KINDS GT_ANY_KIND
+#include "core/template/each-type.h"
+
+#if defined(__F16C__)
+#include <immintrin.h>
+#define F16_LANES 8
+#define WIDEN_F16(to, from)                                                                        \
+  _mm256_storeu_ps (to, _mm256_cvtph_ps (_mm_loadu_si128 ((const void *) (from))))
+#define NARROW_F16(to, from)                                                                       \
+  _mm_storeu_si128 ((void *) (to),                                                                 \
+                    _mm256_cvtps_ph (_mm256_loadu_ps (from), _MM_FROUND_TO_NEAREST_INT))
+#elif defined(GT_ISA_NEON)
+#include <arm_neon.h>
+#define F16_LANES 4
+#define WIDEN_F16(to, from) vst1q_f32 (to, vcvt_f32_f16 (vreinterpret_f16_u16 (vld1_u16 (from))))
+#define NARROW_F16(to, from) vst1_u16 (to, vreinterpret_u16_f16 (vcvt_f16_f32 (vld1q_f32 (from))))
+#endif
+
+#ifdef F16_LANES
+static void
+widen_f16 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  const uint16_t *from = inputs[0];
+  float *to = out;
+  int64_t i = 0;
+
+  for (; i + F16_LANES <= n; i += F16_LANES)
+    WIDEN_F16 (to + i, from + i);
+  for (; i < n; i++)
+    to[i] = gt_widen_F16 (from[i]);
+}
+
+static void
+narrow_f16 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  const float *from = inputs[0];
+  uint16_t *to = out;
+  int64_t i = 0;
+
+  for (; i + F16_LANES <= n; i += F16_LANES)
+    NARROW_F16 (to + i, from + i);
+  for (; i < n; i++)
+    to[i] = gt_narrow_F16 (from[i]);
+}
+#endif
+
+void
+ISA (gt_add_casts) (GtKernels *kernels)
+{
+#define TEMPLATE "backends/cpu/kernels/enter.inc"
+#define TEMPLATE_KINDS GT_ANY_KIND
+#include "core/template/each-type.h"
+
+#ifdef F16_LANES
+  kernels->cast[GT_F16][GT_F32] = widen_f16;
+  kernels->cast[GT_F32][GT_F16] = narrow_f16;
+#endif
+}

@@ -1,0 +1,25 @@
+/* Casts from one type to every type. */
+
+#define DEFINE_CAST(to)                                                                            \
+  static void NAME (to_##to##_from) (void *out, const void *const *inputs, unsigned repeated,      \
+                                     int64_t n)                                                    \
+  {                                                                                                \
+    const T *a = inputs[0];                                                                        \
+    GT_EACH_ELEMENT (GT_CAST (to, NAME (gt_load) (a[i])));                                         \
+  }
+GT_EACH_TYPE (DEFINE_CAST)
+
+/* A copy keeps every bit, a NaN's too. */
+static void
+NAME (copy) (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  memmove (out, inputs[0], n * sizeof (T));
+}
+
+static void
+NAME (enter) (GtKernels *kernels)
+{
+#define ENTER_CAST(to) kernels->cast[TYPE][GT_##to] = NAME (to_##to##_from);
+  GT_EACH_TYPE (ENTER_CAST);
+  kernels->cast[TYPE][TYPE] = NAME (copy);
+}

@@ -1,0 +1,181 @@
+/* A reducer that combines elements two at a time. The includer defines
+ *
+ *   FOLD         its name
+ *   IDENTITY     the result for no elements
+ *   COMBINE      what it does with two values
+ *
+ * and may define
+ *
+ *   PARTIAL      the type in which a block is combined
+ *   TOTAL        the type in which blocks are
+ *   LIFT         what is combined for an element
+ *   IN_LANES     whether a run is spread over lanes by hand, as the compiler won't do for floats
+ *   COMPENSATED  whether the rounding errors of adding blocks are kept in the extras
+ */
+
+#ifndef PARTIAL
+#define PARTIAL T
+#define TOTAL T
+#endif
+#ifndef LIFT
+#define LIFT NAME (gt_load)
+#endif
+#ifndef IN_LANES
+#define IN_LANES (KIND & GT_INEXACT)
+#endif
+#ifndef COMPENSATED
+#define COMPENSATED false
+#endif
+
+/* The lanes don't depend on the instruction set, so neither does the result. */
+#define N_LANES ((int) (256 / sizeof (PARTIAL)))
+#define N_FEW_LANES (N_LANES / 8)
+
+GT_INLINE void
+OF_FOLD (spread) (PARTIAL *lanes, int n_lanes, const T **run, int64_t *n)
+{
+  for (; *n >= n_lanes; *run += n_lanes, *n -= n_lanes)
+#pragma GCC unroll 8
+    for (int first = 0; first < n_lanes; first += N_FEW_LANES)
+#pragma GCC unroll 1
+      for (int i = first; i < first + N_FEW_LANES; i++)
+        lanes[i] = COMBINE (lanes[i], (PARTIAL) LIFT ((*run)[i]));
+}
+
+GT_INLINE void
+OF_FOLD (narrow) (PARTIAL *lanes, int from, int to)
+{
+#pragma GCC unroll 4
+  for (int half = from / 2; half >= to; half /= 2)
+#pragma GCC unroll 1
+    for (int i = 0; i < half; i++)
+      lanes[i] = COMBINE (lanes[i], lanes[i + half]);
+}
+
+GT_INLINE PARTIAL
+OF_FOLD (run) (const T *run, int64_t n)
+{
+  PARTIAL result = IDENTITY;
+
+  if (IN_LANES && n >= N_FEW_LANES)
+    {
+      PARTIAL lanes[N_LANES];
+
+      for (int i = 0; i < N_LANES; i++)
+        lanes[i] = IDENTITY;
+      if (n >= N_LANES)
+        {
+          OF_FOLD (spread) (lanes, N_LANES, &run, &n);
+          OF_FOLD (narrow) (lanes, N_LANES, N_FEW_LANES);
+        }
+      OF_FOLD (spread) (lanes, N_FEW_LANES, &run, &n);
+      OF_FOLD (narrow) (lanes, N_FEW_LANES, 1);
+      result = lanes[0];
+    }
+  for (int64_t i = 0; i < n; i++)
+    result = COMBINE (result, (PARTIAL) LIFT (run[i]));
+  return result;
+}
+
+GT_INLINE void
+OF_FOLD (deposit) (GtStates states, int64_t i, TOTAL value)
+{
+  TOTAL before = ((TOTAL *) states.values)[i];
+  TOTAL after = COMBINE (before, value);
+
+  ((TOTAL *) states.values)[i] = after;
+  if (COMPENSATED)
+    ((TOTAL *) states.extras)[i] +=
+        (before - (after - (after - before))) + (value - (after - before));
+}
+
+static void
+OF_FOLD (start) (GtStates states, int64_t n)
+{
+  for (int64_t i = 0; i < n; i++)
+    ((TOTAL *) states.values)[i] = IDENTITY;
+  if (COMPENSATED)
+    memset (states.extras, 0, n * sizeof (TOTAL));
+}
+
+static void
+OF_FOLD (take_rows) (
+    GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
+{
+  for (int64_t row = 0; row < n_rows; row++)
+    OF_FOLD (deposit) (states, row, OF_FOLD (run) (ROW (block, row), n_columns));
+}
+
+static void
+OF_FOLD (take_columns) (
+    GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
+{
+  PARTIAL partials[GT_REDUCE_WIDTH];
+  int64_t row = 0;
+
+  for (int64_t i = 0; i < n_columns; i++)
+    partials[i] = IDENTITY;
+  for (; row + 4 <= n_rows; row += 4)
+    {
+      const T *a = ROW (block, row);
+      const T *b = ROW (block, row + 1);
+      const T *c = ROW (block, row + 2);
+      const T *d = ROW (block, row + 3);
+
+      for (int64_t i = 0; i < n_columns; i++)
+        partials[i] =
+            COMBINE (partials[i], COMBINE (COMBINE ((PARTIAL) LIFT (a[i]), (PARTIAL) LIFT (b[i])),
+                                           COMBINE ((PARTIAL) LIFT (c[i]), (PARTIAL) LIFT (d[i]))));
+    }
+  for (; row < n_rows; row++)
+    {
+      const T *a = ROW (block, row);
+
+      for (int64_t i = 0; i < n_columns; i++)
+        partials[i] = COMBINE (partials[i], (PARTIAL) LIFT (a[i]));
+    }
+
+  GT_INDEPENDENT
+  for (int64_t i = 0; i < n_columns; i++)
+    OF_FOLD (deposit) (states, i, partials[i]);
+}
+
+static void
+OF_FOLD (merge) (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_later)
+{
+  for (int64_t i = 0; i < n; i++)
+    {
+      OF_FOLD (deposit) (states, i, ((TOTAL *) later.values)[i]);
+      if (COMPENSATED)
+        ((TOTAL *) states.extras)[i] += ((TOTAL *) later.extras)[i];
+    }
+}
+
+static void
+OF_FOLD (finish) (GtStates states, int64_t n, int64_t n_seen)
+{
+  const double *errors = states.extras;
+  double *parts = states.values;
+
+  /* An infinite sum leaves NaN as its error. */
+  for (int64_t i = 0; COMPENSATED && i < n * (int64_t) (sizeof (TOTAL) / sizeof (double)); i++)
+    parts[i] += errors[i] == errors[i] ? errors[i] : 0;
+}
+
+static GtReducer
+OF_FOLD (reducer) (GtType result)
+{
+  return (GtReducer){
+    result,          false,           OF_FOLD (start), OF_FOLD (take_rows), OF_FOLD (take_columns),
+    OF_FOLD (merge), OF_FOLD (finish)
+  };
+}
+
+#undef FOLD
+#undef IDENTITY
+#undef COMBINE
+#undef PARTIAL
+#undef TOTAL
+#undef LIFT
+#undef IN_LANES
+#undef COMPENSATED

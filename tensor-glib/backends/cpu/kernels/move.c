@@ -1,0 +1,123 @@
+/* Gathers, scatters and transposes, which need to know only the size of an element. */
+
+#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/transpose.h"
+
+/* Inlined with constant strides, this becomes vector loads and shuffles. */
+GT_INLINE void
+move_strided (char *restrict to,
+              int64_t to_stride,
+              const char *restrict from,
+              int64_t from_stride,
+              int64_t n,
+              int64_t size)
+{
+  for (int64_t i = 0; i < n; i++)
+    memcpy (to + i * to_stride, from + i * from_stride, size);
+}
+
+GT_INLINE void
+move_run (
+    char *to, int64_t to_stride, const char *from, int64_t from_stride, int64_t n, int64_t size)
+{
+  if (to_stride != size)
+    move_strided (to, to_stride, from, from_stride, n, size);
+  else if (from_stride == size)
+    memcpy (to, from, n * size);
+  else if (from_stride == 0)
+    move_strided (to, size, from, 0, n, size);
+  else if (from_stride == -size)
+    move_strided (to, size, from, -size, n, size);
+  else if (from_stride == 2 * size)
+    move_strided (to, size, from, 2 * size, n, size);
+  else if (from_stride == 3 * size)
+    move_strided (to, size, from, 3 * size, n, size);
+  else if (from_stride == 4 * size)
+    move_strided (to, size, from, 4 * size, n, size);
+  else
+    move_strided (to, size, from, from_stride, n, size);
+}
+
+GT_INLINE void
+move_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t size)
+{
+  /* A few long columns go faster than many short rows. */
+  if (n_columns < 8 && n_rows > n_columns)
+    {
+      int64_t swapped = n_rows;
+
+      to = (GtGrid){ to.data, to.column_stride, to.row_stride };
+      from = (GtGrid){ from.data, from.column_stride, from.row_stride };
+      n_rows = n_columns;
+      n_columns = swapped;
+    }
+  for (int64_t row = 0; row < n_rows; row++)
+    move_run (to.data + row * to.row_stride, to.column_stride, from.data + row * from.row_stride,
+              from.column_stride, n_columns, size);
+}
+
+typedef void (*MoveRows) (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns);
+
+GT_INLINE void
+move (MoveRows plainly,
+      const GtGrid *to,
+      const GtGrid *from,
+      int64_t n_rows,
+      int64_t n_columns,
+      int64_t size)
+{
+#ifdef N_SQUARES
+  const int64_t height = SQUARE_SIDE / size;
+  const int64_t width = height * N_SQUARES;
+
+  if (height > 1 && to->column_stride == size && from->row_stride == size && n_rows >= height
+      && n_columns >= width)
+    {
+      const GtGrid target = *to;
+      const GtGrid source = *from;
+      int64_t whole_rows = n_rows / height * height;
+      int64_t whole_columns = n_columns / width * width;
+
+      for (int64_t column = 0; column < whole_columns; column += width)
+        for (int64_t row = 0; row < whole_rows; row += height)
+          transpose_squares (
+              target.data + row * target.row_stride + column * size, target.row_stride,
+              source.data + row * size + column * source.column_stride, source.column_stride, size);
+      if (whole_columns < n_columns)
+        plainly (gt_grid_at (to, 0, whole_columns), gt_grid_at (from, 0, whole_columns), whole_rows,
+                 n_columns - whole_columns);
+      if (whole_rows < n_rows)
+        plainly (gt_grid_at (to, whole_rows, 0), gt_grid_at (from, whole_rows, 0),
+                 n_rows - whole_rows, n_columns);
+      return;
+    }
+#endif
+  plainly (*to, *from, n_rows, n_columns);
+}
+
+#define DEFINE_MOVE(size)                                                                          \
+  static void move_rows_##size (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns)         \
+  {                                                                                                \
+    move_rows (to, from, n_rows, n_columns, size);                                                 \
+  }                                                                                                \
+  static void move_##size (const GtGrid *to, const GtGrid *from, int64_t n_rows,                   \
+                           int64_t n_columns)                                                      \
+  {                                                                                                \
+    move (move_rows_##size, to, from, n_rows, n_columns, size);                                    \
+  }
+DEFINE_MOVE (1)
+DEFINE_MOVE (2)
+DEFINE_MOVE (4)
+DEFINE_MOVE (8)
+DEFINE_MOVE (16)
+
+void
+ISA (gt_add_moves) (GtKernels *kernels)
+{
+  static const GtMove by_size[] = {
+    [1] = move_1, [2] = move_2, [4] = move_4, [8] = move_8, [16] = move_16
+  };
+
+  for (GtType type = 0; type < GT_N_TYPES; type++)
+    kernels->move[type] = by_size[gt_type_size (type)];
+}

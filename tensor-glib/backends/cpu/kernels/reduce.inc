@@ -1,0 +1,99 @@
+/* The reducers of one type. */
+
+/* WIDE holds a whole sum or product, and BLOCK_SUM the sum of one block. Integers wrap, so their
+ * totals are unsigned. */
+#if KIND == GT_COMPLEX
+#define WIDE double _Complex
+#define BLOCK_SUM T
+#define MULTIPLY gt_multiply_C128
+#elif KIND == GT_REAL
+#define WIDE double
+#define BLOCK_SUM T
+#define MULTIPLY gt_multiply_F64
+#else
+#define WIDE uint64_t
+#define MULTIPLY gt_multiply_U64
+#if BITS <= 16
+#define BLOCK_SUM int32_t
+#else
+#define BLOCK_SUM uint64_t
+#endif
+#endif
+#define TOTAL_TYPE (KIND == GT_BOOLEAN ? GT_I64 : gt_type_widest (TYPE))
+
+/* Blocks of f32 add up safely in f64. Those of f64 need their rounding errors collected. */
+#define FOLD sum
+#define PARTIAL BLOCK_SUM
+#define TOTAL WIDE
+#define IDENTITY 0
+#define COMBINE(a, b) ((a) + (b))
+#define IN_LANES (KIND & GT_INEXACT)
+#define COMPENSATED (KIND & GT_INEXACT && sizeof (PART) == 8)
+#include "backends/cpu/kernels/fold.inc"
+
+/* Not in lanes: alternating large and small factors would overflow in one and vanish in another. */
+#define FOLD prod
+#define PARTIAL WIDE
+#define TOTAL WIDE
+#define IDENTITY 1
+#define COMBINE MULTIPLY
+#define IN_LANES false
+#include "backends/cpu/kernels/fold.inc"
+
+#if KIND & GT_INEXACT
+static void
+NAME (mean_finish) (GtStates states, int64_t n, int64_t n_seen)
+{
+  WIDE *values = states.values;
+
+  NAME (sum_finish) (states, n, n_seen);
+  for (int64_t i = 0; i < n; i++)
+    values[i] /= (double) n_seen;
+}
+#endif
+
+#if KIND != GT_COMPLEX
+#define HIGHEST (KIND == GT_BOOLEAN ? 1 : NAME (gt_from_F64) (INFINITY))
+#define LOWEST (KIND == GT_BOOLEAN ? 0 : NAME (gt_from_F64) (-INFINITY))
+
+#define FOLD min
+#define IDENTITY HIGHEST
+#define COMBINE NAME (gt_minimum)
+#include "backends/cpu/kernels/fold.inc"
+
+#define FOLD max
+#define IDENTITY LOWEST
+#define COMBINE NAME (gt_maximum)
+#include "backends/cpu/kernels/fold.inc"
+
+#define FOLD min
+#define IDENTITY HIGHEST
+#define BEATS <
+#include "backends/cpu/kernels/position.inc"
+
+#define FOLD max
+#define IDENTITY LOWEST
+#define BEATS >
+#include "backends/cpu/kernels/position.inc"
+#endif
+
+static void
+NAME (enter) (GtKernels *kernels)
+{
+  kernels->reducers[GT_REDUCE_SUM][TYPE] = NAME (sum_reducer) (TOTAL_TYPE);
+  kernels->reducers[GT_REDUCE_PROD][TYPE] = NAME (prod_reducer) (TOTAL_TYPE);
+#if KIND & GT_INEXACT
+  kernels->reducers[GT_REDUCE_MEAN][TYPE] = NAME (sum_reducer) (TOTAL_TYPE);
+  kernels->reducers[GT_REDUCE_MEAN][TYPE].finish = NAME (mean_finish);
+#endif
+#if KIND != GT_COMPLEX
+  kernels->reducers[GT_REDUCE_MIN][TYPE] = NAME (min_reducer) (TYPE);
+  kernels->reducers[GT_REDUCE_MAX][TYPE] = NAME (max_reducer) (TYPE);
+  kernels->reducers[GT_REDUCE_ARGMIN][TYPE] = NAME (min_position_reducer) ();
+  kernels->reducers[GT_REDUCE_ARGMAX][TYPE] = NAME (max_position_reducer) ();
+#endif
+}
+
+#undef WIDE
+#undef BLOCK_SUM
+#undef MULTIPLY

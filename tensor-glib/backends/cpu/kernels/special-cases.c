@@ -1,0 +1,97 @@
+/* Elementwise kernels that the table's one-loop-per-type scheme doesn't give. */
+
+#include "backends/cpu/kernels/loops.h"
+#include "core/math/definitions.h"
+
+#define EACH_COMPARISON(f) f (eq) f (ne) f (lt) f (le) f (gt) f (ge)
+
+/* clang-format off */
+#define DEFINE_MIXED(name) \
+  GT_INLINE uint8_t name##_signed_first (int64_t a, uint64_t b) { return gt_##name##_I64 (gt_order_mixed (a, b), 0); } \
+  GT_INLINE uint8_t name##_signed_last (uint64_t a, int64_t b) { return gt_##name##_I64 (0, gt_order_mixed (b, a)); } \
+  GT_LOOP_2 (run_##name##_signed_first, name##_signed_first, GT_AS_IS, int64_t, uint64_t) \
+  GT_LOOP_2 (run_##name##_signed_last, name##_signed_last, GT_AS_IS, uint64_t, int64_t)
+EACH_COMPARISON (DEFINE_MIXED)
+
+#define NEXTAFTER_F16(a, b) gt_half_nextafter (a, b, GT_INFINITY_F16)
+#define NEXTAFTER_BF16(a, b) gt_half_nextafter (a, b, GT_INFINITY_BF16)
+GT_LOOP_2 (run_nextafter_F16, NEXTAFTER_F16, GT_AS_IS, uint16_t, uint16_t)
+GT_LOOP_2 (run_nextafter_BF16, NEXTAFTER_BF16, GT_AS_IS, uint16_t, uint16_t)
+/* clang-format on */
+
+/* Most data has no overflow, underflow or NaN in it. A block that is checked to have none takes a
+ * shorter way to the same bits. */
+#define BLOCK_LENGTH 256
+
+GT_INLINE bool
+all_within (const float *values, int64_t n, uint32_t mask, float lowest, float highest)
+{
+  uint32_t farthest = 0;
+
+  for (int64_t i = 0; i < n; i++)
+    {
+      uint32_t distance = (gt_bits_F32 (values[i]) & mask) - gt_bits_F32 (lowest);
+
+      farthest = distance > farthest ? distance : farthest;
+    }
+  return farthest <= gt_bits_F32 (highest) - gt_bits_F32 (lowest);
+}
+
+GT_INLINE void
+exp_block (float *out, const float *a, int64_t n)
+{
+  if (all_within (a, n, INT32_MAX, 0, GT_EXP_NORMAL_RANGE))
+    {
+      GT_EACH_ELEMENT (gt_exp_normal (a[i]));
+    }
+  else
+    {
+      GT_EACH_ELEMENT (gt_exp_F32 (a[i]));
+    }
+}
+
+GT_INLINE void
+log_block (float *out, const float *a, int64_t n)
+{
+  if (all_within (a, n, UINT32_MAX, 0x1p-126f, 0x1p127f))
+    {
+      GT_EACH_ELEMENT (gt_log_normal (a[i], 0));
+    }
+  else
+    {
+      GT_EACH_ELEMENT (gt_log_F32 (a[i]));
+    }
+}
+
+GT_INLINE void
+run_in_blocks (void (*run) (float *, const float *, int64_t), float *out, const float *a, int64_t n)
+{
+  for (int64_t i = 0; i < n; i += BLOCK_LENGTH)
+    run (out + i, a + i, n - i < BLOCK_LENGTH ? n - i : BLOCK_LENGTH);
+}
+
+static void
+run_exp_F32 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  run_in_blocks (exp_block, out, inputs[0], n);
+}
+
+static void
+run_log_F32 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  run_in_blocks (log_block, out, inputs[0], n);
+}
+
+void
+ISA (gt_add_special_cases) (GtKernels *kernels)
+{
+#define ENTER_MIXED(name)                                                                          \
+  kernels->mixed_comparisons[GT_OP_##name][0] = run_##name##_signed_first;                         \
+  kernels->mixed_comparisons[GT_OP_##name][1] = run_##name##_signed_last;
+  EACH_COMPARISON (ENTER_MIXED);
+
+  kernels->elementwise[GT_OP_nextafter][GT_F16] = run_nextafter_F16;
+  kernels->elementwise[GT_OP_nextafter][GT_BF16] = run_nextafter_BF16;
+  kernels->elementwise[GT_OP_exp][GT_F32] = run_exp_F32;
+  kernels->elementwise[GT_OP_log][GT_F32] = run_log_F32;
+}

@@ -1,0 +1,207 @@
+/* Runs an elementwise kernel, or a cast, over operands of any strides. */
+
+#include "backends/cpu/allocator.h"
+#include "backends/cpu/backend.h"
+#include "backends/cpu/planner.h"
+#include "backends/cpu/pool.h"
+#include "backends/cpu/stage.h"
+
+/* A thread's unit of work, in bytes of the widest operand. */
+#define TILE_SIZE 65536
+
+/* A function that needs a polynomial costs about this many additions. */
+#define SLOW_KERNEL_COST 4
+
+/* Rows shorter than this are packed together, several to a call of the kernel. */
+#define SHORT_ROW 128
+
+/* A transposed tile reads runs of this many bytes, and writes runs of this many elements. Smaller
+ * tiles waste the prefetcher and the TLB; this one still fits the L2 cache. */
+#define TRANSPOSED_HEIGHT 512
+#define TRANSPOSED_WIDTH 256
+#define TRANSPOSED_ROOM (GT_SCRATCH_SIZE / GT_MAX_OPERANDS)
+
+/* Operand 0 is the output. */
+typedef struct
+{
+  GtLoop loop;
+  GtKernel kernel;
+  GtStage stages[GT_MAX_OPERANDS];
+  gint64 block_length;
+  gboolean packs_rows;
+  gboolean is_transposed;
+} Map;
+
+static void
+run_block (const Map *self, GtStage *stages, const GtTile *block, guint repeated)
+{
+  const void *inputs[GT_MAX_ARITY];
+  void *output =
+      gt_stage_prepare (&stages[0], &block->operands[0], block->n_rows, block->n_columns);
+
+  for (gint i = 1; i < self->loop.n_operands; i++)
+    if (repeated & GT_REPEATED (i - 1))
+      inputs[i - 1] = gt_stage_load (&stages[i], &block->operands[i], 1, 1);
+    else
+      inputs[i - 1] =
+          gt_stage_load (&stages[i], &block->operands[i], block->n_rows, block->n_columns);
+  self->kernel (output, inputs, repeated, block->n_rows * block->n_columns);
+  gt_stage_store (&stages[0], output, &block->operands[0], block->n_rows, block->n_columns);
+}
+
+/* A binary kernel can take one operand as a single value. */
+static guint
+find_repeated (const Map *self, const GtTile *tile)
+{
+  for (gint i = 2; i > 0 && self->loop.n_operands == 3; i--)
+    if (tile->operands[i].column_stride == 0
+        && (!self->packs_rows || tile->operands[i].row_stride == 0))
+      return GT_REPEATED (i - 1);
+  return 0;
+}
+
+static void
+run_tile (const Map *self, GtStage *stages, const GtTile *tile)
+{
+  guint repeated = find_repeated (self, tile);
+  gint64 height = self->packs_rows ? self->block_length / tile->n_columns : 1;
+  gint64 width = tile->n_columns;
+  GtTile block;
+
+  for (gint i = 0; i < self->loop.n_operands; i++)
+    if (!(i > 0 && (repeated & GT_REPEATED (i - 1)))
+        && !gt_stage_is_direct (&stages[i], tile->operands[i].column_stride))
+      width = MIN (width, self->block_length);
+
+  for (gint64 row = 0; row < tile->n_rows; row += height)
+    for (gint64 column = 0; column < tile->n_columns; column += width)
+      {
+        block.n_rows = MIN (height, tile->n_rows - row);
+        block.n_columns = MIN (width, tile->n_columns - column);
+        for (gint i = 0; i < self->loop.n_operands; i++)
+          block.operands[i] = gt_grid_at (&tile->operands[i], row, column);
+        run_block (self, stages, &block, repeated);
+      }
+}
+
+/* Turns the inputs that run down the tile into scratch copies that run along it. */
+static void
+transpose_inputs (const Map *self, GtStage *stages, GtTile *tile)
+{
+  for (gint i = 1; i < self->loop.n_operands; i++)
+    {
+      GtGrid *operand = &tile->operands[i];
+      gint64 size = gt_type_size (stages[i].stored);
+      /* An odd number of cache lines to a row spreads a column over all of the cache's sets. */
+      gint64 pitch =
+          ((tile->n_columns * size + GT_ALIGNMENT - 1) / GT_ALIGNMENT | 1) * GT_ALIGNMENT;
+      GtGrid scratch = { gt_cpu_scratch () + i * TRANSPOSED_ROOM, pitch, size };
+
+      stages[i].loaded = NULL;
+      if (operand->row_stride != size || ABS (operand->column_stride) <= 4 * size
+          || pitch * tile->n_rows > TRANSPOSED_ROOM)
+        continue;
+      stages[i].kernels->move[stages[i].stored](&scratch, operand, tile->n_rows, tile->n_columns);
+      *operand = scratch;
+    }
+}
+
+static void
+run_tiles (gint64 begin, gint64 end, gpointer data)
+{
+  const Map *self = data;
+  _Alignas(GT_ALIGNMENT) gchar buffers[GT_MAX_OPERANDS + 1][GT_STAGE_SIZE];
+  GtStage stages[GT_MAX_OPERANDS];
+  GtTile tile;
+
+  for (gint i = 0; i < self->loop.n_operands; i++)
+    {
+      stages[i] = self->stages[i];
+      stages[i].buffer = buffers[i];
+      stages[i].spare = buffers[GT_MAX_OPERANDS];
+    }
+  for (gint64 index = begin; index < end; index++)
+    {
+      gt_loop_get_tile (&self->loop, index, &tile);
+      if (self->is_transposed && !self->packs_rows)
+        transpose_inputs (self, stages, &tile);
+      run_tile (self, stages, &tile);
+    }
+}
+
+/* @types are what the kernel sees of each operand. */
+static void
+run_map (
+    GtKernel kernel, const GtArray *operands, const GtType *types, gint n_operands, gint64 cost)
+{
+  gint64 widest = 1;
+  gint64 tile_length;
+  gint64 n_columns;
+  Map self;
+
+  gt_loop_init (&self.loop, operands, n_operands, GT_EVERY_AXIS, GT_WALK_MEMORY);
+  if (self.loop.size == 0)
+    return;
+  self.kernel = kernel;
+  for (gint i = 0; i < n_operands; i++)
+    {
+      self.stages[i] = gt_stage_for (&operands[i], types[i]);
+      widest = MAX (widest, MAX (gt_type_size (operands[i].type), gt_type_size (types[i])));
+    }
+
+  self.block_length = GT_STAGE_SIZE / widest;
+  self.is_transposed = gt_loop_choose_rows (&self.loop);
+  n_columns = gt_loop_columns (&self.loop)->length;
+  self.packs_rows = n_columns < SHORT_ROW && gt_loop_rows (&self.loop)->length > 1;
+  tile_length = TILE_SIZE / (widest * cost);
+
+  if (self.is_transposed && !self.packs_rows)
+    {
+      gint64 n_rows = MIN (gt_loop_rows (&self.loop)->length, TRANSPOSED_HEIGHT / widest);
+
+      gt_loop_cut (&self.loop, n_rows,
+                   MAX (tile_length / n_rows / TRANSPOSED_WIDTH, 1) * TRANSPOSED_WIDTH);
+    }
+  else
+    gt_loop_cut (&self.loop, tile_length / n_columns, tile_length);
+
+  gt_parallel_for (
+      self.loop.n_tiles,
+      MAX (tile_length / (gt_loop_rows (&self.loop)->step * gt_loop_columns (&self.loop)->step), 1),
+      run_tiles, &self);
+}
+
+gboolean
+gt_cpu_copy (GtCall *call, const GtArray *out, const GtArray *in)
+{
+  run_map (gt_cpu_kernels ()->cast[in->type][out->type], (GtArray[]){ *out, *in },
+           (GtType[]){ out->type, in->type }, 2, 1);
+  return TRUE;
+}
+
+gboolean
+gt_cpu_map (
+    GtCall *call, GtOp op, const GtSignature *signature, const GtArray *out, const GtArray *inputs)
+{
+  const GtKernels *kernels = gt_cpu_kernels ();
+  const GtOpInfo *info = &gt_operations[op];
+  GtType last = signature->operands[info->arity - 1];
+  GtKernel kernel = kernels->elementwise[op][last];
+  gboolean widens = kernel == NULL;
+  GtArray operands[GT_MAX_OPERANDS] = { *out };
+  GtType types[GT_MAX_OPERANDS] = { widens ? gt_type_arithmetic (signature->result)
+                                           : signature->result };
+
+  for (gint i = 0; i < info->arity; i++)
+    {
+      operands[i + 1] = inputs[i];
+      types[i + 1] = widens ? gt_type_arithmetic (signature->operands[i]) : signature->operands[i];
+    }
+  if (widens)
+    kernel = kernels->elementwise[op][gt_type_arithmetic (last)];
+  else if (info->result == GT_RESULT_COMPARISON && signature->operands[0] != last)
+    kernel = kernels->mixed_comparisons[op][last == GT_I64];
+
+  run_map (kernel, operands, types, info->arity + 1, info->f32_bound >= 1 ? SLOW_KERNEL_COST : 1);
+  return TRUE;
+}

@@ -1,0 +1,77 @@
+#pragma once
+
+/* The loop planner, which every strided walk on the CPU goes through. It broadcasts the operands,
+ * orders and merges their axes, and cuts the result into numbered two-dimensional tiles. Tiles
+ * depend on shapes and strides alone, never on the number of threads. */
+
+#include "backends/cpu/kernels/kernels.h"
+#include "core/array.h"
+
+#define GT_MAX_OPERANDS (GT_MAX_ARITY + 1)
+
+typedef struct
+{
+  gint64 length;
+  gint64 strides[GT_MAX_OPERANDS];
+  /* How much of the axis a tile spans, and how many tiles that makes. */
+  gint64 step;
+  gint64 n_steps;
+} GtLoopAxis;
+
+typedef struct
+{
+  gint n_operands;
+  gchar *data[GT_MAX_OPERANDS];
+  gint64 size;
+  /* From the outermost to the innermost; always two or more. */
+  gint rank;
+  GtLoopAxis axes[GT_MAX_RANK];
+  gint row_axis;
+  gint column_axis;
+  gint64 n_tiles;
+} GtLoop;
+
+typedef struct
+{
+  gint64 n_rows;
+  gint64 n_columns;
+  GtGrid operands[GT_MAX_OPERANDS];
+} GtTile;
+
+typedef enum
+{
+  GT_WALK_MEMORY,    /* in the order that the first operand lies in memory */
+  GT_WALK_ROW_MAJOR, /* in logical order */
+} GtWalk;
+
+/* Plans a walk over @axes of the first operand's shape, to which the others are broadcast. The
+ * innermost axis becomes the tiles' columns and the next their rows. */
+void
+gt_loop_init (GtLoop *self, const GtArray *operands, gint n_operands, GtAxes axes, GtWalk walk);
+
+/* Where the columns are too few to fill a vector, takes a longer axis for them. */
+void gt_loop_prefer_long_columns (GtLoop *self);
+
+/* Chooses the rows. TRUE if they are the fast axis of an operand that is slow along the columns,
+ * which calls for tiles that are both high and wide. */
+gboolean gt_loop_choose_rows (GtLoop *self);
+
+/* Sets the largest tile, and with it n_tiles. */
+void gt_loop_cut (GtLoop *self, gint64 n_rows, gint64 n_columns);
+
+void gt_loop_get_tile (const GtLoop *self, gint64 index, GtTile *tile);
+
+static inline const GtLoopAxis *
+gt_loop_rows (const GtLoop *self)
+{
+  return &self->axes[self->row_axis];
+}
+
+static inline const GtLoopAxis *
+gt_loop_columns (const GtLoop *self)
+{
+  return &self->axes[self->column_axis];
+}
+
+/* Fewer elements than this along an axis don't repay a call to a kernel. */
+#define GT_SHORT_AXIS 16

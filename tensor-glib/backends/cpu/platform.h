@@ -1,0 +1,25 @@
+#pragma once
+
+/* Everything that depends on the operating system or the processor family. */
+
+#include <glib.h>
+
+/* The processors that this process may really use, given its affinity and its cgroup's quota. */
+guint gt_platform_count_processors (void);
+
+/* The most memory that this process could ever fill, in bytes. */
+guint64 gt_platform_memory_limit (void);
+
+/* Zeroed pages straight from the system, or NULL. */
+gpointer gt_platform_map (gsize size);
+void gt_platform_unmap (gpointer address, gsize size);
+
+gboolean gt_platform_has_avx2 (void);
+gboolean gt_platform_has_avx512 (void);
+
+/* The thread's rounding and flush-to-zero settings. */
+guint64 gt_platform_get_float_mode (void);
+void gt_platform_set_float_mode (guint64 mode);
+
+/* One turn of a spinning wait. */
+void gt_platform_relax (void);

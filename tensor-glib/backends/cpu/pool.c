@@ -1,0 +1,259 @@
+/* The thread pool. libgomp and GThreadPool both hang in a child after fork(), and GThreadPool
+ * takes over 10 us to start a job, which is more than a 64k-element operation does. */
+
+#include "backends/cpu/pool.h"
+
+#include "backends/cpu/platform.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <tensor-glib/gtensor-runtime.h>
+
+#define MAX_THREADS 256
+
+/* Long enough to catch a script's next operation, short enough that an idle process is idle. */
+#define SPIN_MICROSECONDS 100
+
+/* Each thread starts on its own share of the chunks, so that from one operation to the next it
+ * finds its part of a tensor in its own cache. Then it helps with the others' shares. */
+typedef struct
+{
+  _Alignas(64) _Atomic gint64 next;
+  gint64 end;
+} Share;
+
+/* Written only by the caller that holds pool.busy, and only while pool.open is false. */
+static struct
+{
+  GtRangeFunc func;
+  gpointer data;
+  gint64 n_items;
+  gint64 grain;
+  guint n_threads;
+  guint64 float_mode;
+  Share shares[MAX_THREADS];
+} job;
+
+static struct
+{
+  atomic_flag busy;
+  guint n_workers;
+  atomic_uint generation;
+  /* A worker counts itself inside before it looks at open, and the caller clears open before it
+   * waits for nobody to be inside. So no worker is ever left with a finished job. */
+  atomic_bool open;
+  atomic_uint n_inside;
+  atomic_uint n_sleeping;
+  pthread_mutex_t mutex;
+  pthread_cond_t wake;
+} pool = { .busy = ATOMIC_FLAG_INIT,
+           .mutex = PTHREAD_MUTEX_INITIALIZER,
+           .wake = PTHREAD_COND_INITIALIZER };
+
+/* 0 until the default is needed. */
+static atomic_uint n_threads;
+
+static void
+run_chunks (guint thread)
+{
+  for (guint i = 0; i < job.n_threads; i++)
+    {
+      Share *share = &job.shares[(thread + i) % job.n_threads];
+
+      while (atomic_load_explicit (&share->next, memory_order_relaxed) < share->end)
+        {
+          gint64 chunk = atomic_fetch_add_explicit (&share->next, 1, memory_order_relaxed);
+
+          if (chunk < share->end)
+            job.func (chunk * job.grain, MIN ((chunk + 1) * job.grain, job.n_items), job.data);
+        }
+    }
+}
+
+static guint
+await_job (guint seen, gboolean spin)
+{
+  gint64 deadline = g_get_monotonic_time () + (spin ? SPIN_MICROSECONDS : 0);
+
+  while (g_get_monotonic_time () < deadline)
+    for (gint i = 0; i < 32; i++)
+      {
+        if (pool.generation != seen)
+          return pool.generation;
+        gt_platform_relax ();
+      }
+
+  pthread_mutex_lock (&pool.mutex);
+  pool.n_sleeping++;
+  while (pool.generation == seen)
+    pthread_cond_wait (&pool.wake, &pool.mutex);
+  pool.n_sleeping--;
+  pthread_mutex_unlock (&pool.mutex);
+  return pool.generation;
+}
+
+static gpointer
+run_worker (gpointer data)
+{
+  guint thread = GPOINTER_TO_UINT (data);
+
+  for (guint seen = 0;;)
+    {
+      seen = await_job (seen, thread < n_threads);
+      pool.n_inside++;
+      if (pool.open && thread < job.n_threads)
+        {
+          /* An audio thread may flush subnormals; its result must not depend on who computed what. */
+          if (gt_platform_get_float_mode () != job.float_mode)
+            gt_platform_set_float_mode (job.float_mode);
+          run_chunks (thread);
+        }
+      pool.n_inside--;
+    }
+  return NULL;
+}
+
+/* A child has none of its parent's workers, whatever they were doing. */
+static void
+reset_in_child (void)
+{
+  pool.n_workers = 0;
+  pool.open = FALSE;
+  pool.n_inside = 0;
+  pool.n_sleeping = 0;
+  pthread_mutex_init (&pool.mutex, NULL);
+  pthread_cond_init (&pool.wake, NULL);
+  atomic_flag_clear (&pool.busy);
+}
+
+__attribute__ ((constructor)) static void
+watch_forks (void)
+{
+  pthread_atfork (NULL, NULL, reset_in_child);
+}
+
+/* If the system refuses a thread, the others take its share. */
+static void
+start_workers (guint n_workers)
+{
+  sigset_t all;
+  sigset_t previous;
+  pthread_t thread;
+
+  /* The application's signals are not ours to receive. */
+  sigfillset (&all);
+  pthread_sigmask (SIG_SETMASK, &all, &previous);
+  while (pool.n_workers < n_workers
+         && pthread_create (&thread, NULL, run_worker, GUINT_TO_POINTER (pool.n_workers + 1)) == 0)
+    {
+      pthread_detach (thread);
+      pool.n_workers++;
+    }
+  pthread_sigmask (SIG_SETMASK, &previous, NULL);
+}
+
+static void
+run_job (void)
+{
+  pool.open = TRUE;
+  pool.generation++;
+  if (pool.n_sleeping > 0)
+    {
+      pthread_mutex_lock (&pool.mutex);
+      pthread_cond_broadcast (&pool.wake);
+      pthread_mutex_unlock (&pool.mutex);
+    }
+
+  run_chunks (0);
+
+  pool.open = FALSE;
+  for (gint turns = 0; pool.n_inside > 0; turns = MIN (turns + 1, 1000))
+    if (turns < 1000)
+      gt_platform_relax ();
+    else
+      g_thread_yield ();
+}
+
+void
+gt_parallel_for (gint64 n_items, gint64 grain, GtRangeFunc func, gpointer data)
+{
+  gint64 n_chunks;
+  guint available;
+
+  if (n_items == 0)
+    return;
+  if (n_items <= grain || (available = gtensor_get_n_threads ()) == 1
+      || atomic_flag_test_and_set (&pool.busy))
+    {
+      func (0, n_items, data);
+      return;
+    }
+
+  n_chunks = (n_items - 1) / grain + 1;
+  job.func = func;
+  job.data = data;
+  job.n_items = n_items;
+  job.grain = grain;
+  job.n_threads = MIN (available, n_chunks);
+  job.float_mode = gt_platform_get_float_mode ();
+  for (gint64 i = 0, begin = 0; i < job.n_threads; begin = job.shares[i++].end)
+    {
+      atomic_store_explicit (&job.shares[i].next, begin, memory_order_relaxed);
+      job.shares[i].end = begin + n_chunks / job.n_threads + (i < n_chunks % job.n_threads);
+    }
+
+  if (pool.n_workers < job.n_threads - 1)
+    start_workers (job.n_threads - 1);
+  run_job ();
+  atomic_flag_clear (&pool.busy);
+}
+
+static guint
+default_n_threads (void)
+{
+  const gchar *text = g_getenv ("GTENSOR_NUM_THREADS");
+  guint64 n;
+
+  if (text != NULL && g_ascii_string_to_unsigned (text, 10, 1, G_MAXUINT, &n, NULL))
+    return n;
+  return gt_platform_count_processors ();
+}
+
+/**
+ * gtensor_set_n_threads:
+ * @n: the number of threads, the caller's included, of which at most 256 are used; or 0 for the
+ *   default
+ *
+ * Sets how many threads an operation on the CPU may use. Results are the same, bit for bit, with
+ * any number.
+ *
+ * The default is the `GTENSOR_NUM_THREADS` environment variable, or else the number of processors
+ * that the process's affinity and cgroup quota allow.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_set_n_threads (guint n)
+{
+  guint wanted = n > 0 ? n : default_n_threads ();
+
+  n_threads = MIN (wanted, MAX_THREADS);
+}
+
+/**
+ * gtensor_get_n_threads:
+ *
+ * Gives how many threads an operation on the CPU may use.
+ *
+ * Returns: the number, the caller's thread included
+ *
+ * Since: 1.0
+ */
+guint
+gtensor_get_n_threads (void)
+{
+  if (n_threads == 0)
+    gtensor_set_n_threads (0);
+  return n_threads;
+}

@@ -1,0 +1,234 @@
+/* Reductions over any axes. One walk covers the kept axes, a tile of outputs at a time, and
+ * another the reduced ones, a run at a time. Where there are too few tiles to share out, the runs
+ * are split into segments whose results are merged in order. */
+
+#include "backends/cpu/allocator.h"
+#include "backends/cpu/backend.h"
+#include "backends/cpu/planner.h"
+#include "backends/cpu/pool.h"
+#include "backends/cpu/stage.h"
+
+/* The elements that a thread takes on at once, and how many such tasks are plenty. */
+#define TASK_LENGTH 32768
+#define ENOUGH_TASKS 128
+
+/* Each segment's results must be merged, so it has to reduce far more than it yields. */
+#define MIN_SEGMENT_LENGTH 256
+
+#define BLOCK_SIZE ((gint64) 32768)
+#define STATES_SIZE ((gint64) GT_REDUCE_WIDTH * 2 * GT_MAX_ITEM_SIZE)
+
+typedef struct
+{
+  const GtReducer *reducer;
+  /* Its operands are the input and the output. */
+  GtLoop kept;
+  GtLoop reduced;
+  GtStage input;
+  GtStage output;
+  /* Whether the kernel's vectors lie across outputs, not along one output's elements. */
+  gboolean is_across;
+  gint64 n_segments;
+  /* With more than one segment, each task's states and how many elements each has seen. */
+  gchar *partials;
+  gint64 n_seen[ENOUGH_TASKS];
+} Reduce;
+
+static gint64
+tile_width (const Reduce *self)
+{
+  return gt_loop_columns (&self->kept)->step;
+}
+
+static GtStates
+states_at (const Reduce *self, gchar *memory, gint64 task)
+{
+  gint64 size = tile_width (self) * GT_MAX_ITEM_SIZE;
+
+  return (GtStates){ memory + 2 * task * size, memory + (2 * task + 1) * size };
+}
+
+static void
+take_run (const Reduce *self,
+          GtStage *input,
+          GtStates states,
+          const GtTile *outputs,
+          const GtTile *run,
+          gint64 n_seen)
+{
+  gchar *data = outputs->operands[0].data + (run->operands[0].data - self->reduced.data[0]);
+  gint64 across = outputs->operands[0].column_stride;
+  gint64 along = run->operands[0].column_stride;
+  GtGrid block =
+      self->is_across ? (GtGrid){ data, along, across } : (GtGrid){ data, across, along };
+  gint64 n_rows = self->is_across ? run->n_columns : outputs->n_columns;
+  gint64 n_columns = self->is_across ? outputs->n_columns : run->n_columns;
+
+  if (!gt_stage_is_direct (input, block.column_stride))
+    {
+      block.data = (gchar *) gt_stage_load (input, &block, n_rows, n_columns);
+      block.row_stride = n_columns * gt_type_size (input->computed);
+    }
+  (self->is_across ? self->reducer->take_columns
+                   : self->reducer->take_rows) (states, &block, n_rows, n_columns, n_seen);
+}
+
+static void
+write_results (const Reduce *self, GtStates states, const GtTile *outputs)
+{
+  GtStage output = self->output;
+
+  if (self->reducer->finish != NULL)
+    self->reducer->finish (states, outputs->n_columns, self->reduced.size);
+  output.spare = gt_cpu_scratch () + BLOCK_SIZE;
+  gt_stage_store (&output, states.values, &outputs->operands[1], 1, outputs->n_columns);
+}
+
+static void
+run_tasks (gint64 begin, gint64 end, gpointer data)
+{
+  Reduce *self = data;
+  gchar *scratch = gt_cpu_scratch ();
+  gint64 n_runs = self->reduced.n_tiles;
+  GtStage input = self->input;
+
+  input.buffer = scratch;
+  input.spare = scratch + BLOCK_SIZE;
+  for (gint64 task = begin; task < end; task++)
+    {
+      gint64 segment = task % self->n_segments;
+      gint64 first = n_runs / self->n_segments * segment + MIN (segment, n_runs % self->n_segments);
+      gint64 last = first + n_runs / self->n_segments + (segment < n_runs % self->n_segments);
+      GtStates states = self->partials != NULL ? states_at (self, self->partials, task)
+                                               : states_at (self, scratch + 2 * BLOCK_SIZE, 0);
+      gint64 n_seen = 0;
+      GtTile outputs;
+      GtTile run;
+
+      gt_loop_get_tile (&self->kept, task / self->n_segments, &outputs);
+      self->reducer->start (states, outputs.n_columns);
+      for (gint64 index = first; index < last; index++)
+        {
+          gt_loop_get_tile (&self->reduced, index, &run);
+          take_run (self, &input, states, &outputs, &run, n_seen);
+          n_seen += run.n_columns;
+        }
+
+      if (self->partials != NULL)
+        self->n_seen[task] = n_seen;
+      else
+        write_results (self, states, &outputs);
+    }
+}
+
+static void
+merge_segments (const Reduce *self)
+{
+  for (gint64 index = 0; index < self->kept.n_tiles; index++)
+    {
+      gint64 first = index * self->n_segments;
+      GtStates states = states_at (self, self->partials, first);
+      gint64 n_seen = self->n_seen[first];
+      GtTile outputs;
+
+      gt_loop_get_tile (&self->kept, index, &outputs);
+      for (gint64 task = first + 1; task < first + self->n_segments; task++)
+        {
+          self->reducer->merge (states, states_at (self, self->partials, task), outputs.n_columns,
+                                n_seen, self->n_seen[task]);
+          n_seen += self->n_seen[task];
+        }
+      write_results (self, states, &outputs);
+    }
+}
+
+static void
+cut_into_blocks (Reduce *self)
+{
+  const GtLoopAxis *across = gt_loop_columns (&self->kept);
+  const GtLoopAxis *along = gt_loop_columns (&self->reduced);
+  gboolean across_is_faster =
+      across->length > 1 && ABS (across->strides[0]) < ABS (along->strides[0]);
+  gint64 capacity =
+      BLOCK_SIZE / MAX (gt_type_size (self->input.stored), gt_type_size (self->input.computed));
+  gint64 width;
+  gint64 run;
+
+  if (MIN (across->length, along->length) < GT_SHORT_AXIS)
+    self->is_across = across->length > along->length;
+  else
+    self->is_across = across_is_faster;
+  if (gt_stage_is_direct (&self->input, (self->is_across ? across : along)->strides[0]))
+    capacity = G_MAXINT;
+
+  if (self->is_across)
+    {
+      run = CLAMP (along->length, 1, GT_REDUCE_HEIGHT);
+      width = capacity / run;
+    }
+  else
+    {
+      /* Interleaved outputs, such as an image's channels, are taken together while in cache. */
+      width = across_is_faster ? across->length : TASK_LENGTH / MAX (self->reduced.size, 1);
+      run = CLAMP (along->length, 1, GT_REDUCE_RUN);
+      width = MIN (width, capacity / run);
+      run = MIN (run, capacity);
+    }
+  gt_loop_cut (&self->kept, 1, MIN (width, GT_REDUCE_WIDTH));
+  gt_loop_cut (&self->reduced, 1, run);
+}
+
+gboolean
+gt_cpu_reduce (GtCall *call,
+               GtReduction reduction,
+               GtType type,
+               const GtArray *out,
+               const GtArray *in,
+               GtAxes axes)
+{
+  g_autoptr (GtStorage) partials = NULL;
+  gint64 tile_length;
+  Reduce self;
+
+  type = gt_type_arithmetic (type);
+  self.reducer = &gt_cpu_kernels ()->reducers[reduction][type];
+  self.input = gt_stage_for (in, type);
+  self.output = gt_stage_for (out, self.reducer->result);
+
+  gt_loop_init (&self.kept, (GtArray[]){ *in, *out }, 2, ~axes, GT_WALK_MEMORY);
+  gt_loop_init (&self.reduced, in, 1, axes,
+                self.reducer->needs_order ? GT_WALK_ROW_MAJOR : GT_WALK_MEMORY);
+  if (self.kept.size == 0)
+    return TRUE;
+  /* One long axis is enough, and an innermost one costs the least to walk. */
+  if (gt_loop_columns (&self.reduced)->length < GT_SHORT_AXIS
+      && gt_loop_columns (&self.kept)->length < GT_SHORT_AXIS)
+    {
+      gt_loop_prefer_long_columns (&self.kept);
+      if (!self.reducer->needs_order)
+        gt_loop_prefer_long_columns (&self.reduced);
+    }
+  cut_into_blocks (&self);
+
+  tile_length = MAX (tile_width (&self) * self.reduced.size, 1);
+  self.n_segments = MIN (ENOUGH_TASKS / self.kept.n_tiles, tile_length / TASK_LENGTH);
+  self.n_segments =
+      MIN (self.n_segments, MIN (self.reduced.n_tiles, self.reduced.size / MIN_SEGMENT_LENGTH));
+  self.n_segments = MAX (self.n_segments, 1);
+  self.partials = NULL;
+  if (self.n_segments > 1)
+    {
+      partials = gt_cpu_allocate (
+          call, self.kept.n_tiles * self.n_segments * tile_width (&self) * 2 * GT_MAX_ITEM_SIZE,
+          FALSE);
+      if (partials == NULL)
+        return FALSE;
+      self.partials = partials->data;
+    }
+
+  gt_parallel_for (self.kept.n_tiles * self.n_segments, MAX (TASK_LENGTH / tile_length, 1),
+                   run_tasks, &self);
+  if (partials != NULL)
+    merge_segments (&self);
+  return TRUE;
+}

@@ -1,0 +1,74 @@
+#include "backends/cpu/stage.h"
+
+static gboolean
+is_packed (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns)
+{
+  gint64 size = gt_type_size (self->stored);
+
+  return self->is_aligned && (n_columns == 1 || block->column_stride == size)
+         && (n_rows == 1 || block->row_stride == n_columns * size);
+}
+
+static GtGrid
+packed_grid (const GtStage *self, const void *data, gint64 n_columns)
+{
+  gint64 size = gt_type_size (self->stored);
+
+  return (GtGrid){ (gchar *) data, n_columns * size, size };
+}
+
+const void *
+gt_stage_load (GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns)
+{
+  gboolean converts = self->stored != self->computed;
+  gboolean packed = is_packed (self, block, n_rows, n_columns);
+  const void *source = block->data;
+
+  if (packed && !converts)
+    return source;
+  if (block->data == self->loaded && n_rows <= self->n_loaded_rows
+      && n_columns == self->n_loaded_columns)
+    return self->buffer;
+
+  if (!packed)
+    {
+      GtGrid gathered = packed_grid (self, converts ? self->spare : self->buffer, n_columns);
+
+      self->kernels->move[self->stored](&gathered, block, n_rows, n_columns);
+      source = gathered.data;
+    }
+  if (converts)
+    self->kernels->cast[self->stored][self->computed](self->buffer, &source, 0, n_rows * n_columns);
+
+  self->loaded = block->data;
+  self->n_loaded_rows = n_rows;
+  self->n_loaded_columns = n_columns;
+  return self->buffer;
+}
+
+void *
+gt_stage_prepare (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns)
+{
+  return self->stored == self->computed && is_packed (self, block, n_rows, n_columns)
+             ? block->data
+             : self->buffer;
+}
+
+void
+gt_stage_store (
+    const GtStage *self, const void *elements, const GtGrid *block, gint64 n_rows, gint64 n_columns)
+{
+  GtGrid source;
+
+  if (self->stored != self->computed)
+    {
+      gchar *target = is_packed (self, block, n_rows, n_columns) ? block->data : self->spare;
+
+      self->kernels->cast[self->computed][self->stored](target, &elements, 0, n_rows * n_columns);
+      elements = target;
+    }
+  if (elements == block->data)
+    return;
+  source = packed_grid (self, elements, n_columns);
+  self->kernels->move[self->stored](block, &source, n_rows, n_columns);
+}

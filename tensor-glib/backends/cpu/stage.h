@@ -1,0 +1,53 @@
+#pragma once
+
+/* Kernels take packed, aligned elements of one type. A stage makes a block of any operand so, in
+ * a buffer small enough to stay in cache, and leaves alone one that already is. */
+
+#include "backends/cpu/dispatch.h"
+#include "core/array.h"
+
+#define GT_STAGE_SIZE 4096
+
+typedef struct
+{
+  const GtKernels *kernels;
+  GtType stored;
+  GtType computed;
+  gboolean is_aligned;
+  /* Each holds a block of either type. Stages may share the second. */
+  gchar *buffer;
+  gchar *spare;
+  /* What is in the buffer, so that a broadcast operand is loaded once. */
+  const gchar *loaded;
+  gint64 n_loaded_rows;
+  gint64 n_loaded_columns;
+} GtStage;
+
+/* The caller sets the buffers, in each thread's copy of the result. */
+static inline GtStage
+gt_stage_for (const GtArray *array, GtType computed)
+{
+  return (GtStage){ .kernels = gt_cpu_kernels (),
+                    .stored = array->type,
+                    .computed = computed,
+                    .is_aligned = gt_array_is_aligned (array) };
+}
+
+/* Whether rows with this stride between their elements can be used where they lie. */
+static inline gboolean
+gt_stage_is_direct (const GtStage *self, gint64 stride)
+{
+  return self->stored == self->computed && self->is_aligned
+         && stride == gt_type_size (self->stored);
+}
+
+/* Gives the block's elements, row after row. */
+const void *gt_stage_load (GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns);
+
+/* Gives a place to compute the block's elements in, to be passed to gt_stage_store(). */
+void *gt_stage_prepare (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns);
+void gt_stage_store (const GtStage *self,
+                     const void *elements,
+                     const GtGrid *block,
+                     gint64 n_rows,
+                     gint64 n_columns);

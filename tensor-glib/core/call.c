@@ -1,0 +1,78 @@
+#include "core/call.h"
+
+/**
+ * SECTION:gtensor-error
+ * @title: Errors
+ * @short_description: What a failed call reports
+ *
+ * Whatever data can cause is a #GError whose message names the operation and the values, such as
+ * `add: shapes [3, 4] and [5] don't broadcast (axis 1: 4 and 5)`. A failed call changes nothing.
+ */
+
+/**
+ * gtensor_error_quark:
+ *
+ * Gives the domain that %GTENSOR_ERROR stands for.
+ *
+ * Returns: the error domain
+ *
+ * Since: 1.0
+ */
+GQuark
+gtensor_error_quark (void)
+{
+  return g_quark_from_static_string ("gtensor-error-quark");
+}
+
+void
+gt_report (GtCall *call, GTensorError code, const gchar *format, ...)
+{
+  g_autofree gchar *message = NULL;
+  g_autofree gchar *valid = NULL;
+  va_list arguments;
+
+  if (call->failed)
+    return;
+  call->failed = TRUE;
+
+  va_start (arguments, format);
+  message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  /* Messages quote the user's text, and bindings fail on one that isn't UTF-8. */
+  valid = g_utf8_make_valid (message, -1);
+  g_set_error (call->error, GTENSOR_ERROR, code, "%s: %s", call->name, valid);
+}
+
+static GtText
+finish_list (GString *list)
+{
+  static const gchar ellipsis[] = "...]";
+  GtText result;
+
+  g_string_append_c (list, ']');
+  if (g_strlcpy (result.text, list->str, sizeof result.text) >= sizeof result.text)
+    g_strlcpy (result.text + sizeof result.text - sizeof ellipsis, ellipsis, sizeof ellipsis);
+  return result;
+}
+
+GtText
+gt_format_integers (const gint64 *values, gsize n_values)
+{
+  g_autoptr (GString) list = g_string_new ("[");
+
+  for (gsize i = 0; i < n_values && list->len < sizeof (GtText); i++)
+    g_string_append_printf (list, "%s%" G_GINT64_FORMAT, i > 0 ? ", " : "", values[i]);
+  return finish_list (list);
+}
+
+GtText
+gt_format_names (const gchar *const *names, gint rank)
+{
+  g_autoptr (GString) list = g_string_new ("[");
+
+  for (gint i = 0; i < rank; i++)
+    g_string_append_printf (list, "%s%s", i > 0 ? ", " : "",
+                            names != NULL && names[i] != NULL ? names[i] : "_");
+  return finish_list (list);
+}

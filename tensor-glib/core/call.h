@@ -1,0 +1,35 @@
+#pragma once
+
+#include <tensor-glib/gtensor-error.h>
+
+/* One public call. Private functions take it in place of a GError, so that a message names the
+ * operation that the user asked for even when that is composed of others.
+ *
+ * Only the first failure is reported, and functions that take tensors do nothing once the call
+ * has failed. A composition can thus pass one step's result to the next without checking it. */
+typedef struct
+{
+  const gchar *name;
+  GError **error;
+  gboolean failed;
+} GtCall;
+
+#define GT_CALL(name, error) (&(GtCall){ name, error, FALSE })
+
+void gt_report (GtCall *call, GTensorError code, const gchar *format, ...) G_GNUC_PRINTF (3, 4);
+
+#define gt_fail(call, code, ...) (gt_report (call, GTENSOR_ERROR_##code, __VA_ARGS__), FALSE)
+#define gt_fail_null(call, code, ...) (gt_report (call, GTENSOR_ERROR_##code, __VA_ARGS__), NULL)
+
+/* Returned by value, so that it can stand in the arguments of a message with nothing to free. */
+typedef struct
+{
+  gchar text[320];
+} GtText;
+
+GtText gt_format_integers (const gint64 *values, gsize n_values);
+GtText gt_format_names (const gchar *const *names, gint rank);
+
+#define GT_LIST(values, n_values) (gt_format_integers (values, n_values).text)
+#define GT_SHAPE(array) GT_LIST ((array)->shape, (array)->rank)
+#define GT_NAMES(names, rank) (gt_format_names ((const gchar *const *) (names), rank).text)

@@ -1,0 +1,513 @@
+#include "core/data-type.h"
+
+#include "core/promotion.h"
+#include "core/scalar.h"
+
+#include <float.h>
+#include <tensor-glib/gtensor-data-types.h>
+
+/**
+ * SECTION:gtensor-data-type
+ * @title: GTensorDataType
+ * @short_description: The type of a tensor's elements
+ *
+ * There are 15 element types, each with one shared instance that lives as long as the process.
+ * C code reaches them through macros such as %GTENSOR_F32, and any code through
+ * gtensor_data_type_from_name().
+ */
+
+/**
+ * GTensorDataType:
+ *
+ * An element type.
+ *
+ * Since: 1.0
+ */
+G_DEFINE_ABSTRACT_TYPE (GTensorDataType, gtensor_data_type, G_TYPE_OBJECT)
+
+G_STATIC_ASSERT ((gint) GT_C128 == (gint) GTENSOR_VALUE_TYPE_COMPLEX128);
+
+static const struct
+{
+  GType (*get_type) (void);
+  const gchar *names[5];
+} types[GT_N_TYPES] = {
+  [GT_BOOL] = { gtensor_boolean_data_type_get_type, { "bool", "boolean", "i1", "pred" } },
+  [GT_I8] = { gtensor_int8_data_type_get_type, { "i8", "int8" } },
+  [GT_I16] = { gtensor_int16_data_type_get_type, { "i16", "int16" } },
+  [GT_I32] = { gtensor_int32_data_type_get_type, { "i32", "int32" } },
+  [GT_I64] = { gtensor_int64_data_type_get_type, { "i64", "int64" } },
+  [GT_U8] = { gtensor_uint8_data_type_get_type, { "ui8", "uint8", "u8" } },
+  [GT_U16] = { gtensor_uint16_data_type_get_type, { "ui16", "uint16", "u16" } },
+  [GT_U32] = { gtensor_uint32_data_type_get_type, { "ui32", "uint32", "u32" } },
+  [GT_U64] = { gtensor_uint64_data_type_get_type, { "ui64", "uint64", "u64" } },
+  [GT_F16] = { gtensor_float16_data_type_get_type, { "f16", "float16" } },
+  [GT_BF16] = { gtensor_bfloat16_data_type_get_type, { "bf16", "bfloat16" } },
+  [GT_F32] = { gtensor_float32_data_type_get_type, { "f32", "float32" } },
+  [GT_F64] = { gtensor_float64_data_type_get_type, { "f64", "float64" } },
+  [GT_C64] = { gtensor_complex64_data_type_get_type, { "c64", "complex64" } },
+  [GT_C128] = { gtensor_complex128_data_type_get_type, { "c128", "complex128" } },
+};
+
+static const struct
+{
+  gdouble max;
+  gdouble epsilon;
+  gdouble smallest_normal;
+} float_limits[GT_N_TYPES] = {
+  [GT_F16] = { 0x1.ffcp15, 0x1p-10, 0x1p-14 },
+  [GT_BF16] = { 0x1.fep127, 0x1p-7, 0x1p-126 },
+  [GT_F32] = { FLT_MAX, FLT_EPSILON, FLT_MIN },
+  [GT_F64] = { DBL_MAX, DBL_EPSILON, DBL_MIN },
+};
+
+enum
+{
+  PROP_NAME = 1,
+  PROP_BIT_WIDTH,
+  PROP_ITEM_SIZE,
+  N_PROPERTIES
+};
+
+static void
+gtensor_data_type_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  GTensorDataType *self = GTENSOR_DATA_TYPE (object);
+
+  switch (id)
+    {
+    case PROP_NAME:
+      g_value_set_string (value, gtensor_data_type_get_name (self));
+      break;
+    case PROP_BIT_WIDTH:
+      g_value_set_uint (value, gtensor_data_type_get_bit_width (self));
+      break;
+    case PROP_ITEM_SIZE:
+      g_value_set_ulong (value, gtensor_data_type_get_item_size (self));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+    }
+}
+
+static void
+gtensor_data_type_class_init (GTensorDataTypeClass *klass)
+{
+  const GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GParamSpec *specs[N_PROPERTIES] = { NULL };
+
+  /**
+   * GTensorDataType:name:
+   *
+   * The canonical name, such as `f32`.
+   *
+   * Since: 1.0
+   */
+  specs[PROP_NAME] = g_param_spec_string ("name", NULL, NULL, NULL, flags);
+
+  /**
+   * GTensorDataType:bit-width:
+   *
+   * The bits of information in an element.
+   *
+   * Since: 1.0
+   */
+  specs[PROP_BIT_WIDTH] = g_param_spec_uint ("bit-width", NULL, NULL, 1, 128, 1, flags);
+
+  /**
+   * GTensorDataType:item-size:
+   *
+   * The bytes that an element occupies.
+   *
+   * Since: 1.0
+   */
+  specs[PROP_ITEM_SIZE] = g_param_spec_ulong ("item-size", NULL, NULL, 1, 16, 1, flags);
+
+  G_OBJECT_CLASS (klass)->get_property = gtensor_data_type_get_property;
+  g_object_class_install_properties (G_OBJECT_CLASS (klass), N_PROPERTIES, specs);
+}
+
+static void
+gtensor_data_type_init (GTensorDataType *self)
+{
+}
+
+const gchar *
+gt_type_name (GtType type)
+{
+  return types[type].names[0];
+}
+
+GTensorDataType *
+gt_type_object (GtType type)
+{
+  static GTensorDataType *shared[GT_N_TYPES];
+
+  if (g_once_init_enter (&shared[type]))
+    g_once_init_leave (&shared[type], g_object_new (types[type].get_type (), NULL));
+  return shared[type];
+}
+
+/**
+ * gtensor_data_type_from_name:
+ * @name: a short name that counts bits (`f32`, `ui8`, `u8`, `c64`), a long one (`float32`), or
+ *   `bool`, `i1` or `pred`
+ * @error: return location for a #GError, or %NULL
+ *
+ * Looks up an element type.
+ *
+ * Returns: (transfer none): the shared instance, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorDataType *
+gtensor_data_type_from_name (const gchar *name, GError **error)
+{
+  g_return_val_if_fail (name != NULL, NULL);
+
+  g_autoptr (GString) known = NULL;
+
+  for (GtType type = 0; type < GT_N_TYPES; type++)
+    if (g_strv_contains (types[type].names, name))
+      return gt_type_object (type);
+
+  known = g_string_new (NULL);
+  for (GtType type = 0; type < GT_N_TYPES; type++)
+    g_string_append_printf (known, " %s", gt_type_name (type));
+  return gt_fail_null (GT_CALL ("from_name", error), TYPE, "unknown data type '%s' (known:%s)",
+                       name, known->str);
+}
+
+/**
+ * gtensor_data_type_from_value_type:
+ * @value_type: an element type as a number
+ *
+ * Gives the element type that a #GTensorValueType stands for.
+ *
+ * Returns: (transfer none): the shared instance
+ *
+ * Since: 1.0
+ */
+GTensorDataType *
+gtensor_data_type_from_value_type (GTensorValueType value_type)
+{
+  g_return_val_if_fail ((guint) value_type < GT_N_TYPES, NULL);
+
+  return gt_type_object ((GtType) value_type);
+}
+
+/**
+ * gtensor_data_type_get_value_type:
+ * @self: a #GTensorDataType
+ *
+ * Gives the type as a number.
+ *
+ * Returns: the matching #GTensorValueType
+ *
+ * Since: 1.0
+ */
+GTensorValueType
+gtensor_data_type_get_value_type (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), 0);
+
+  return (GTensorValueType) gt_type_of (self);
+}
+
+/**
+ * gtensor_data_type_get_name:
+ * @self: a #GTensorDataType
+ *
+ * Gives the canonical name, which counts bits: `bool`, `i8`, `ui8`, `bf16`, `f32`, `c64`.
+ *
+ * Returns: the name
+ *
+ * Since: 1.0
+ */
+const gchar *
+gtensor_data_type_get_name (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), NULL);
+
+  return gt_type_name (gt_type_of (self));
+}
+
+/**
+ * gtensor_data_type_get_bit_width:
+ * @self: a #GTensorDataType
+ *
+ * Gives the bits of information in an element: 1 for bool, although it occupies a byte.
+ *
+ * Returns: the width in bits
+ *
+ * Since: 1.0
+ */
+guint
+gtensor_data_type_get_bit_width (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), 0);
+
+  return gt_type_of (self) == GT_BOOL ? 1 : 8 * gt_type_size (gt_type_of (self));
+}
+
+/**
+ * gtensor_data_type_get_item_size:
+ * @self: a #GTensorDataType
+ *
+ * Gives the room that an element takes in memory.
+ *
+ * Returns: the size in bytes
+ *
+ * Since: 1.0
+ */
+gsize
+gtensor_data_type_get_item_size (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), 0);
+
+  return gt_type_size (gt_type_of (self));
+}
+
+/**
+ * gtensor_data_type_get_category:
+ * @self: a #GTensorDataType
+ *
+ * Gives the kind of number that the type holds.
+ *
+ * Returns: the category
+ *
+ * Since: 1.0
+ */
+GTensorCategory
+gtensor_data_type_get_category (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), 0);
+
+  switch (gt_type_kind (gt_type_of (self)))
+    {
+    case GT_BOOLEAN:
+      return GTENSOR_CATEGORY_BOOLEAN;
+    case GT_SIGNED:
+      return GTENSOR_CATEGORY_SIGNED_INTEGER;
+    case GT_UNSIGNED:
+      return GTENSOR_CATEGORY_UNSIGNED_INTEGER;
+    case GT_COMPLEX:
+      return GTENSOR_CATEGORY_COMPLEX;
+    default:
+      return GTENSOR_CATEGORY_FLOATING_POINT;
+    }
+}
+
+/**
+ * gtensor_data_type_is_bool:
+ * @self: a #GTensorDataType
+ *
+ * Tells whether the type holds truth values.
+ *
+ * Returns: %TRUE for bool
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_data_type_is_bool (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), FALSE);
+
+  return gt_type_is (gt_type_of (self), GT_BOOLEAN);
+}
+
+/**
+ * gtensor_data_type_is_int:
+ * @self: a #GTensorDataType
+ *
+ * Tells whether the type holds signed integers.
+ *
+ * Returns: %TRUE for i8, i16, i32 and i64
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_data_type_is_int (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), FALSE);
+
+  return gt_type_is (gt_type_of (self), GT_SIGNED);
+}
+
+/**
+ * gtensor_data_type_is_uint:
+ * @self: a #GTensorDataType
+ *
+ * Tells whether the type holds unsigned integers.
+ *
+ * Returns: %TRUE for ui8, ui16, ui32 and ui64
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_data_type_is_uint (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), FALSE);
+
+  return gt_type_is (gt_type_of (self), GT_UNSIGNED);
+}
+
+/**
+ * gtensor_data_type_is_float:
+ * @self: a #GTensorDataType
+ *
+ * Tells whether the type holds real floating-point numbers.
+ *
+ * Returns: %TRUE for f16, bf16, f32 and f64
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_data_type_is_float (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), FALSE);
+
+  return gt_type_is (gt_type_of (self), GT_FLOAT);
+}
+
+/**
+ * gtensor_data_type_is_complex:
+ * @self: a #GTensorDataType
+ *
+ * Tells whether the type holds complex numbers.
+ *
+ * Returns: %TRUE for c64 and c128
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_data_type_is_complex (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), FALSE);
+
+  return gt_type_is (gt_type_of (self), GT_COMPLEX);
+}
+
+/**
+ * gtensor_data_type_equal:
+ * @self: a #GTensorDataType
+ * @other: (nullable): the type to compare with
+ *
+ * Compares by meaning: an instance made directly equals the shared one.
+ *
+ * Returns: whether both are the same element type
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_data_type_equal (GTensorDataType *self, GTensorDataType *other)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), FALSE);
+  g_return_val_if_fail (other == NULL || GTENSOR_IS_DATA_TYPE (other), FALSE);
+
+  return other != NULL && gt_type_of (self) == gt_type_of (other);
+}
+
+/**
+ * gtensor_data_type_promote:
+ * @self: a #GTensorDataType
+ * @other: the type of the other operand
+ *
+ * Gives the type in which an operation combines tensors of two types. bool yields to anything, an
+ * integer to any float, f16 with bf16 gives f32, and ui64 with a signed integer gives f64.
+ *
+ * Returns: (transfer none): the shared instance of the common type
+ *
+ * Since: 1.0
+ */
+GTensorDataType *
+gtensor_data_type_promote (GTensorDataType *self, GTensorDataType *other)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (other), NULL);
+
+  return gt_type_object (gt_promote (gt_type_of (self), gt_type_of (other)));
+}
+
+static GTensorScalar *
+finite_end (GtType type, gdouble sign)
+{
+  GtType real = gt_type_real (type);
+  gdouble end = gt_type_is (real, GT_FLOAT) ? sign * float_limits[real].max : sign * INFINITY;
+  /* A cast to an integer saturates. */
+  GTensorScalar scalar = gt_scalar_cast (&GT_DOUBLE (type == GT_BOOL ? sign > 0 : end), real);
+
+  return gtensor_scalar_copy (&scalar);
+}
+
+/**
+ * gtensor_data_type_get_min:
+ * @self: a #GTensorDataType
+ *
+ * Gives the lowest finite value; for a complex type, that of one part.
+ *
+ * Returns: (transfer full): the value
+ *
+ * Since: 1.0
+ */
+GTensorScalar *
+gtensor_data_type_get_min (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), NULL);
+
+  return finite_end (gt_type_of (self), -1);
+}
+
+/**
+ * gtensor_data_type_get_max:
+ * @self: a #GTensorDataType
+ *
+ * Gives the highest finite value; for a complex type, that of one part.
+ *
+ * Returns: (transfer full): the value
+ *
+ * Since: 1.0
+ */
+GTensorScalar *
+gtensor_data_type_get_max (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), NULL);
+
+  return finite_end (gt_type_of (self), 1);
+}
+
+/**
+ * gtensor_data_type_get_epsilon:
+ * @self: a #GTensorDataType
+ *
+ * Gives the step from 1 to the next value.
+ *
+ * Returns: the step, or 0 for bool and integers
+ *
+ * Since: 1.0
+ */
+gdouble
+gtensor_data_type_get_epsilon (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), 0);
+
+  return float_limits[gt_type_real (gt_type_of (self))].epsilon;
+}
+
+/**
+ * gtensor_data_type_get_smallest_normal:
+ * @self: a #GTensorDataType
+ *
+ * Gives the least positive value that has the type's full precision.
+ *
+ * Returns: the value, or 0 for bool and integers
+ *
+ * Since: 1.0
+ */
+gdouble
+gtensor_data_type_get_smallest_normal (GTensorDataType *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), 0);
+
+  return float_limits[gt_type_real (gt_type_of (self))].smallest_normal;
+}

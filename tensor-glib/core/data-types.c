@@ -1,0 +1,426 @@
+#include "core/data-type.h"
+
+#include <tensor-glib/gtensor-data-types.h>
+
+/**
+ * SECTION:gtensor-data-types
+ * @title: Data type classes
+ * @short_description: One class for each element type
+ *
+ * The classes let bindings test for a type, or a family of types, as they test for any class.
+ * All behaviour is in #GTensorDataType. An instance made here equals the shared one.
+ */
+
+#define DEFINE_FAMILY(Name, name, PARENT)                                                          \
+  G_DEFINE_ABSTRACT_TYPE (GTensor##Name##DataType, gtensor_##name##_data_type,                     \
+                          GTENSOR_TYPE_##PARENT)                                                   \
+  static void gtensor_##name##_data_type_init (GTensor##Name##DataType *self) {}                   \
+  static void gtensor_##name##_data_type_class_init (GTensor##Name##DataTypeClass *klass) {}
+
+#define DEFINE_MEMBER(Name, name, NAME, Family, PARENT)                                            \
+  struct _GTensor##Name##DataType                                                                  \
+  {                                                                                                \
+    GTensor##Family##DataType parent_instance;                                                     \
+  };                                                                                               \
+  G_DEFINE_FINAL_TYPE (GTensor##Name##DataType, gtensor_##name##_data_type, GTENSOR_TYPE_##PARENT) \
+  static void gtensor_##name##_data_type_init (GTensor##Name##DataType *self) {}                   \
+  static void gtensor_##name##_data_type_class_init (GTensor##Name##DataTypeClass *klass)          \
+  {                                                                                                \
+    GTENSOR_DATA_TYPE_CLASS (klass)->value_type = GTENSOR_VALUE_TYPE_##NAME;                       \
+  }
+
+/**
+ * GTensorNumericDataType:
+ *
+ * The parent of every element type but bool.
+ *
+ * Since: 1.0
+ */
+DEFINE_FAMILY (Numeric, numeric, DATA_TYPE)
+
+/**
+ * GTensorIntegerDataType:
+ *
+ * The parent of the signed and unsigned integer types.
+ *
+ * Since: 1.0
+ */
+DEFINE_FAMILY (Integer, integer, NUMERIC_DATA_TYPE)
+
+/**
+ * GTensorFloatingPointDataType:
+ *
+ * The parent of the real floating-point types.
+ *
+ * Since: 1.0
+ */
+DEFINE_FAMILY (FloatingPoint, floating_point, NUMERIC_DATA_TYPE)
+
+/**
+ * GTensorComplexDataType:
+ *
+ * The parent of the complex types.
+ *
+ * Since: 1.0
+ */
+DEFINE_FAMILY (Complex, complex, NUMERIC_DATA_TYPE)
+
+/**
+ * GTensorBooleanDataType:
+ *
+ * bool: truth values, one byte each.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Boolean, boolean, BOOLEAN, , DATA_TYPE)
+
+/**
+ * gtensor_boolean_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_BOOL.
+ *
+ * Returns: (transfer full): the type bool
+ *
+ * Since: 1.0
+ */
+GTensorBooleanDataType *
+gtensor_boolean_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_BOOLEAN_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorInt8DataType:
+ *
+ * i8: signed 8-bit integers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Int8, int8, INT8, Integer, INTEGER_DATA_TYPE)
+
+/**
+ * gtensor_int8_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_I8.
+ *
+ * Returns: (transfer full): the type i8
+ *
+ * Since: 1.0
+ */
+GTensorInt8DataType *
+gtensor_int8_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_INT8_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorInt16DataType:
+ *
+ * i16: signed 16-bit integers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Int16, int16, INT16, Integer, INTEGER_DATA_TYPE)
+
+/**
+ * gtensor_int16_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_I16.
+ *
+ * Returns: (transfer full): the type i16
+ *
+ * Since: 1.0
+ */
+GTensorInt16DataType *
+gtensor_int16_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_INT16_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorInt32DataType:
+ *
+ * i32: signed 32-bit integers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Int32, int32, INT32, Integer, INTEGER_DATA_TYPE)
+
+/**
+ * gtensor_int32_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_I32.
+ *
+ * Returns: (transfer full): the type i32
+ *
+ * Since: 1.0
+ */
+GTensorInt32DataType *
+gtensor_int32_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_INT32_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorInt64DataType:
+ *
+ * i64: signed 64-bit integers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Int64, int64, INT64, Integer, INTEGER_DATA_TYPE)
+
+/**
+ * gtensor_int64_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_I64.
+ *
+ * Returns: (transfer full): the type i64
+ *
+ * Since: 1.0
+ */
+GTensorInt64DataType *
+gtensor_int64_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_INT64_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorUInt8DataType:
+ *
+ * ui8: unsigned 8-bit integers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (UInt8, uint8, UINT8, Integer, INTEGER_DATA_TYPE)
+
+/**
+ * gtensor_uint8_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_UI8.
+ *
+ * Returns: (transfer full): the type ui8
+ *
+ * Since: 1.0
+ */
+GTensorUInt8DataType *
+gtensor_uint8_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_UINT8_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorUInt16DataType:
+ *
+ * ui16: unsigned 16-bit integers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (UInt16, uint16, UINT16, Integer, INTEGER_DATA_TYPE)
+
+/**
+ * gtensor_uint16_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_UI16.
+ *
+ * Returns: (transfer full): the type ui16
+ *
+ * Since: 1.0
+ */
+GTensorUInt16DataType *
+gtensor_uint16_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_UINT16_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorUInt32DataType:
+ *
+ * ui32: unsigned 32-bit integers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (UInt32, uint32, UINT32, Integer, INTEGER_DATA_TYPE)
+
+/**
+ * gtensor_uint32_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_UI32.
+ *
+ * Returns: (transfer full): the type ui32
+ *
+ * Since: 1.0
+ */
+GTensorUInt32DataType *
+gtensor_uint32_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_UINT32_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorUInt64DataType:
+ *
+ * ui64: unsigned 64-bit integers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (UInt64, uint64, UINT64, Integer, INTEGER_DATA_TYPE)
+
+/**
+ * gtensor_uint64_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_UI64.
+ *
+ * Returns: (transfer full): the type ui64
+ *
+ * Since: 1.0
+ */
+GTensorUInt64DataType *
+gtensor_uint64_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_UINT64_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorFloat16DataType:
+ *
+ * f16: IEEE 754 binary16 numbers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Float16, float16, FLOAT16, FloatingPoint, FLOATING_POINT_DATA_TYPE)
+
+/**
+ * gtensor_float16_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_F16.
+ *
+ * Returns: (transfer full): the type f16
+ *
+ * Since: 1.0
+ */
+GTensorFloat16DataType *
+gtensor_float16_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_FLOAT16_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorBFloat16DataType:
+ *
+ * bf16: 16-bit floats with the range of f32.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (BFloat16, bfloat16, BFLOAT16, FloatingPoint, FLOATING_POINT_DATA_TYPE)
+
+/**
+ * gtensor_bfloat16_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_BF16.
+ *
+ * Returns: (transfer full): the type bf16
+ *
+ * Since: 1.0
+ */
+GTensorBFloat16DataType *
+gtensor_bfloat16_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_BFLOAT16_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorFloat32DataType:
+ *
+ * f32: IEEE 754 binary32 numbers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Float32, float32, FLOAT32, FloatingPoint, FLOATING_POINT_DATA_TYPE)
+
+/**
+ * gtensor_float32_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_F32.
+ *
+ * Returns: (transfer full): the type f32
+ *
+ * Since: 1.0
+ */
+GTensorFloat32DataType *
+gtensor_float32_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_FLOAT32_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorFloat64DataType:
+ *
+ * f64: IEEE 754 binary64 numbers.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Float64, float64, FLOAT64, FloatingPoint, FLOATING_POINT_DATA_TYPE)
+
+/**
+ * gtensor_float64_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_F64.
+ *
+ * Returns: (transfer full): the type f64
+ *
+ * Since: 1.0
+ */
+GTensorFloat64DataType *
+gtensor_float64_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_FLOAT64_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorComplex64DataType:
+ *
+ * c64: complex numbers of two f32.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Complex64, complex64, COMPLEX64, Complex, COMPLEX_DATA_TYPE)
+
+/**
+ * gtensor_complex64_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_C64.
+ *
+ * Returns: (transfer full): the type c64
+ *
+ * Since: 1.0
+ */
+GTensorComplex64DataType *
+gtensor_complex64_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_COMPLEX64_DATA_TYPE, NULL);
+}
+
+/**
+ * GTensorComplex128DataType:
+ *
+ * c128: complex numbers of two f64.
+ *
+ * Since: 1.0
+ */
+DEFINE_MEMBER (Complex128, complex128, COMPLEX128, Complex, COMPLEX_DATA_TYPE)
+
+/**
+ * gtensor_complex128_data_type_new:
+ *
+ * Makes an instance equal to %GTENSOR_C128.
+ *
+ * Returns: (transfer full): the type c128
+ *
+ * Since: 1.0
+ */
+GTensorComplex128DataType *
+gtensor_complex128_data_type_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_COMPLEX128_DATA_TYPE, NULL);
+}

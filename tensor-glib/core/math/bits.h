@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/types.h"
+
+#include <string.h>
+
+GT_INLINE uint32_t
+gt_bits_F32 (float value)
+{
+  uint32_t bits;
+
+  memcpy (&bits, &value, sizeof bits);
+  return bits;
+}
+
+GT_INLINE float
+gt_from_bits_F32 (uint32_t bits)
+{
+  float value;
+
+  memcpy (&value, &bits, sizeof value);
+  return value;
+}
+
+GT_INLINE uint64_t
+gt_bits_F64 (double value)
+{
+  uint64_t bits;
+
+  memcpy (&bits, &value, sizeof bits);
+  return bits;
+}
+
+GT_INLINE double
+gt_from_bits_F64 (uint64_t bits)
+{
+  double value;
+
+  memcpy (&value, &bits, sizeof value);
+  return value;
+}

@@ -1,0 +1,105 @@
+/* Definitions for c64 and c128. Functions are computed in c128, and follow C's Annex G. */
+
+#define RE(z) (__real__(z))
+#define IM(z) (__imag__(z))
+#define MAKE(re, im) __builtin_complex ((PART) (re), (PART) (im))
+
+UNARY (PART, real, RE (a))
+UNARY (PART, imag, IM (a))
+UNARY (T, conj, MAKE (RE (a), -IM (a)))
+UNARY (T, negative, -a)
+UNARY (T, round, MAKE (nearbyint (RE (a)), nearbyint (IM (a))))
+UNARY (PART, abs, cabs (a))
+UNARY (uint8_t, isinf, isinf (RE (a)) || isinf (IM (a)))
+UNARY (uint8_t, isfinite, isfinite (RE (a)) && isfinite (IM (a)))
+BINARY (T, add, a + b)
+BINARY (T, subtract, a - b)
+BINARY (PART, abs_diff, cabs ((double _Complex) a - b))
+/* The textbook product, as in NumPy: C's recovers infinities through a call, and can't vectorise. */
+BINARY (T, multiply, MAKE (RE (a) * RE (b) - IM (a) * IM (b), RE (a) * IM (b) + IM (a) * RE (b)))
+BINARY (T, divide, (double _Complex) a / b)
+TERNARY (T, fma, NAME (gt_multiply) (a, b) + c)
+UNARY (T, square, NAME (gt_multiply) (a, a))
+UNARY (T, reciprocal, NAME (gt_divide) (1, a))
+
+UNARY (T, sqrt, csqrt (a))
+UNARY (T, rsqrt, 1 / csqrt (a))
+UNARY (T, exp, cexp (a))
+UNARY (T, exp2, cexpl (__builtin_complex (RE (a) * logl (2), IM (a) * logl (2))))
+UNARY (T, log, clog (a))
+UNARY (T, log2, clog (a) / M_LN2)
+UNARY (T, log10, clog (a) / M_LN10)
+UNARY (T, sin, csin (a))
+UNARY (T, cos, ccos (a))
+UNARY (T, tan, ctan (a))
+UNARY (T, asin, casin (a))
+UNARY (T, acos, cacos (a))
+UNARY (T, atan, catan (a))
+UNARY (T, sinh, csinh (a))
+UNARY (T, cosh, ccosh (a))
+UNARY (T, tanh, ctanh (a))
+UNARY (T, asinh, casinh (a))
+UNARY (T, acosh, cacosh (a))
+UNARY (T, atanh, catanh (a))
+UNARY (T, sigmoid, RE (a) < 0 ? cexp (a) / (1 + cexp (a)) : 1 / (1 + cexp (-a)))
+
+GT_INLINE T
+NAME (gt_sign) (T a)
+{
+  long double magnitude = hypotl (RE (a), IM (a));
+
+  if (a != a)
+    return MAKE (NAN, NAN);
+  return magnitude == 0 ? 0 : MAKE (RE (a) / magnitude, IM (a) / magnitude);
+}
+
+GT_INLINE T
+NAME (gt_expm1) (T a)
+{
+  double x = RE (a);
+  double y = IM (a);
+  double half_sine;
+
+  if (!(fabs (x) < 1) || !isfinite (y))
+    return (T) (cexp (a) - 1);
+  half_sine = sin (y / 2);
+  return MAKE (x == 0 && y == 0 ? 0 : expm1 (x) * cos (y) - 2 * half_sine * half_sine,
+               exp (x) * sin (y));
+}
+
+GT_INLINE T
+NAME (gt_log1p) (T a)
+{
+  double x = RE (a);
+  double y = IM (a);
+
+  if (fabs (x) < 0.5 && fabs (y) < 0.5)
+    return MAKE (log1p (x * (2 + x) + y * y) / 2, atan2 (y, 1 + x));
+  return (T) clog (__builtin_complex (1 + x, y));
+}
+
+GT_INLINE T
+NAME (gt_pow) (T a, T b)
+{
+  double _Complex base = a;
+  double _Complex result = 1;
+
+  if (b == 0)
+    return 1;
+  /* Small whole powers multiply, so that 1j ** 2 is exactly -1. */
+  if (IM (b) != 0 || !(fabs (RE (b)) <= 64) || RE (b) != trunc (RE (b)) || !NAME (gt_isfinite) (a))
+    return (T) cpowl (a, b);
+  for (int exponent = (int) fabs (RE (b)); exponent != 0; exponent >>= 1)
+    {
+      if (exponent & 1)
+        result *= base;
+      base *= base;
+    }
+  if (!isfinite (RE (result)) || !isfinite (IM (result)) || result == 0)
+    return (T) cpowl (a, b);
+  return (T) (RE (b) < 0 ? 1 / result : result);
+}
+
+#undef RE
+#undef IM
+#undef MAKE

@@ -1,0 +1,150 @@
+#pragma once
+
+/* The hottest f32 functions, written without branches or calls so that they vectorise in place.
+ * Each polynomial is a minimax fit of the relative error over the range that it is used on. */
+
+#include "core/math/bits.h"
+
+#include <math.h>
+
+/* Fused only where the hardware does it: in software it would be far too slow. */
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define GT_MULADD_F32 fmaf
+#define GT_MULADD_F64 fma
+#else
+#define GT_MULADD_F32(a, b, c) ((a) * (b) + (c))
+#define GT_MULADD_F64(a, b, c) ((a) * (b) + (c))
+#endif
+
+/* ln 2 in two parts; the first is short enough that its product with an exponent is exact. */
+#define GT_LN2_HIGH_F32 0x1.62e4p-1f
+#define GT_LN2_LOW_F32 0x1.7f7d1cp-20f
+#define GT_LN2_HIGH_F64 0x1.62e42feep-1
+#define GT_LN2_LOW_F64 0x1.a39ef35793c76p-33
+
+/* Adding this rounds to an integer, which is then found in the low bits. */
+#define GT_ROUNDER_F32 0x1.8p23f
+#define GT_ROUNDER_F64 0x1.8p52
+
+/* (exp (r) - 1 - r) / r^2 for |r| <= ln (2) / 2. */
+GT_INLINE float
+gt_exp_tail_F32 (float r)
+{
+  float p = GT_MULADD_F32 (0.0013820912f, r, 0.00836867001f);
+
+  p = GT_MULADD_F32 (p, r, 0.0416682623f);
+  p = GT_MULADD_F32 (p, r, 0.166665211f);
+  return GT_MULADD_F32 (p, r, 0.49999994f);
+}
+
+/* The same in f64, by its Taylor series. */
+GT_INLINE double
+gt_exp_tail_F64 (double r)
+{
+  static const double factorials[] = { 6227020800, 479001600, 39916800, 3628800, 362880, 40320,
+                                       5040,       720,       120,      24,      6,      2 };
+  double p = 1 / 87178291200.0;
+
+#pragma GCC unroll 12
+  for (int i = 0; i < 12; i++)
+    p = GT_MULADD_F64 (p, r, 1 / factorials[i]);
+  return p;
+}
+
+/* Multiplies by the power of two held in the low bits of @rounded. It takes two steps, so that
+ * results near overflow and subnormal ones are reached, and rounded once. */
+GT_INLINE float
+gt_scale_F32 (float value, float rounded)
+{
+  uint32_t biased = gt_bits_F32 (rounded) - gt_bits_F32 (GT_ROUNDER_F32) + 2 * 127;
+  uint32_t half = biased >> 1;
+
+  return value * gt_from_bits_F32 (half << 23) * gt_from_bits_F32 ((biased - half) << 23);
+}
+
+GT_INLINE double
+gt_scale_F64 (double value, double rounded)
+{
+  uint64_t biased = gt_bits_F64 (rounded) - gt_bits_F64 (GT_ROUNDER_F64) + 2 * UINT64_C (1023);
+  uint64_t half = biased >> 1;
+
+  return value * gt_from_bits_F64 (half << 52) * gt_from_bits_F64 ((biased - half) << 52);
+}
+
+/* Returns m such that exp (x) is m times the power of two in @rounded. */
+GT_INLINE float
+gt_exp_mantissa (float x, float *rounded)
+{
+  float k;
+  float r;
+
+  *rounded = GT_MULADD_F32 (x, (float) M_LOG2E, GT_ROUNDER_F32);
+  k = *rounded - GT_ROUNDER_F32;
+  r = GT_MULADD_F32 (k, -GT_LN2_LOW_F32, GT_MULADD_F32 (k, -GT_LN2_HIGH_F32, x));
+  return GT_MULADD_F32 (GT_MULADD_F32 (gt_exp_tail_F32 (r), r, 1.0f), r, 1.0f);
+}
+
+#define GT_EXP_NORMAL_RANGE 87.0f
+
+/* exp (x) for |x| <= GT_EXP_NORMAL_RANGE, with the very bits of gt_exp_F32. */
+GT_INLINE float
+gt_exp_normal (float x)
+{
+  float rounded;
+  float mantissa = gt_exp_mantissa (x, &rounded);
+
+  return gt_from_bits_F32 (gt_bits_F32 (mantissa) + (gt_bits_F32 (rounded) << 23));
+}
+
+GT_INLINE float
+gt_exp_F32 (float x)
+{
+  float rounded;
+  float above = x < -105.0f ? -105.0f : x;
+  float mantissa = gt_exp_mantissa (above > 89.0f ? 89.0f : above, &rounded);
+
+  return gt_scale_F32 (mantissa, rounded);
+}
+
+/* log (x) - @shift ln 2 for a positive normal x. */
+GT_INLINE float
+gt_log_normal (float x, int32_t shift)
+{
+  const uint32_t sqrt_half = 0x3f3504f3;
+  int32_t exponent = (int32_t) (gt_bits_F32 (x) - sqrt_half) >> 23;
+  float f = gt_from_bits_F32 (gt_bits_F32 (x) - ((uint32_t) exponent << 23)) - 1.0f;
+  float p = GT_MULADD_F32 (0.0873745456f, f, -0.143086985f);
+
+  p = GT_MULADD_F32 (p, f, 0.149172321f);
+  p = GT_MULADD_F32 (p, f, -0.165702015f);
+  p = GT_MULADD_F32 (p, f, 0.199621394f);
+  p = GT_MULADD_F32 (p, f, -0.250017792f);
+  p = GT_MULADD_F32 (p, f, 0.333339483f);
+  p = GT_MULADD_F32 (p, f, -0.499999911f);
+  return GT_MULADD_F32 ((float) (exponent - shift), (float) M_LN2, GT_MULADD_F32 (p, f * f, f));
+}
+
+GT_INLINE float
+gt_log_F32 (float x)
+{
+  bool subnormal = x < 0x1p-126f;
+  float result = gt_log_normal (subnormal ? x * 0x1p23f : x, subnormal ? 23 : 0);
+  float special = x == 0 ? -INFINITY : x < 0 ? NAN : x;
+
+  return (x > 0) & (x < INFINITY) ? result : special;
+}
+
+GT_INLINE float
+gt_tanh_F32 (float x)
+{
+  float magnitude = fabsf (x);
+  float square = x * x;
+  float large = 1.0f - 2.0f / (gt_exp_normal (magnitude < 10.0f ? 2 * magnitude : 20.0f) + 1.0f);
+  float p = GT_MULADD_F32 (-0.0056922962f, square, 0.0206281673f);
+
+  p = GT_MULADD_F32 (p, square, -0.0537365153f);
+  p = GT_MULADD_F32 (p, square, 0.133314058f);
+  p = GT_MULADD_F32 (p, square, -0.333332807f);
+  return copysignf (magnitude >= 0.625f ? large : GT_MULADD_F32 (p * square, magnitude, magnitude),
+                    x);
+}

@@ -1,0 +1,88 @@
+/* log (exp (a) + exp (b)) to the last place. The usual formula cancels when the sum is near 1,
+ * which is just what log-probabilities add up to, so the precision grows with the need. */
+
+#include "core/math/logaddexp.h"
+
+#include <math.h>
+
+/* An unevaluated sum, with twice the digits of a long double. */
+typedef struct
+{
+  long double high;
+  long double low;
+} Pair;
+
+static Pair
+pair_add (Pair a, Pair b)
+{
+  long double sum = a.high + b.high;
+  long double from_b = sum - a.high;
+  long double rest = (a.high - (sum - from_b)) + (b.high - from_b) + a.low + b.low;
+  long double high = sum + rest;
+
+  return (Pair){ high, rest - (high - sum) };
+}
+
+static Pair
+pair_multiply (Pair a, Pair b)
+{
+  long double product = a.high * b.high;
+  long double rest = fmal (a.high, b.high, -product) + a.high * b.low + a.low * b.high;
+
+  return pair_add ((Pair){ product, 0 }, (Pair){ rest, 0 });
+}
+
+static Pair
+pair_divide (Pair a, int divisor)
+{
+  long double quotient = a.high / divisor;
+
+  return (Pair){ quotient, (fmal (-quotient, divisor, a.high) + a.low) / divisor };
+}
+
+/* For |x| <= 1. */
+static Pair
+pair_expm1 (long double x)
+{
+  Pair term = { x, 0 };
+  Pair sum = term;
+
+  for (int n = 2; fabsl (term.high) > 0x1p-130L * fabsl (sum.high); n++)
+    {
+      term = pair_divide (pair_multiply (term, (Pair){ x, 0 }), n);
+      sum = pair_add (sum, term);
+    }
+  return sum;
+}
+
+static Pair
+pair_exp (long double x)
+{
+  int squarings = ilogbl (x) + 4;
+  Pair result = pair_add ((Pair){ 1, 0 }, pair_expm1 (ldexpl (x, -squarings)));
+
+  for (int i = 0; i < squarings; i++)
+    result = pair_multiply (result, result);
+  return result;
+}
+
+double
+gt_logaddexp (double a, double b)
+{
+  double larger = a > b ? a : b;
+  double smaller = a > b ? b : a;
+  long double result;
+
+  if (a != a || b != b)
+    return a + b;
+  if (isinf (smaller) || isinf (larger))
+    return larger;
+  if (fabs (larger) >= 8)
+    return larger + log1p (exp (smaller - larger));
+
+  result = larger + log1pl (expl ((long double) smaller - larger));
+  if (larger < 0 && fabsl (result) < fabsl ((long double) larger * (1 - smaller)) / 256
+      && larger > -1 && smaller > -1024)
+    result = log1pl (pair_add (pair_expm1 (larger), pair_exp (smaller)).high);
+  return (double) result;
+}

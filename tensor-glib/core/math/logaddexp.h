@@ -1,0 +1,3 @@
+#pragma once
+
+double gt_logaddexp (double a, double b);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "core/call.h"
+#include "core/operations.h"
+
+gboolean gt_find_operation (GtCall *call, const gchar *name, GtOp *op);

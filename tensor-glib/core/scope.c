@@ -1,0 +1,227 @@
+#include "core/scope.h"
+
+#include "core/tensor.h"
+
+#include <pthread.h>
+
+/**
+ * SECTION:gtensor-scope
+ * @title: GTensorScope
+ * @short_description: Releases intermediate tensors
+ *
+ * The collectors of JavaScript and Ruby don't see a tensor's memory, and a chain of calls leaves
+ * tensors that the program has no name to release by. Closing a scope releases every tensor that
+ * its thread made while it was the innermost open one, except those that were kept.
+ *
+ * |[<!-- language="JavaScript" -->
+ * const scope = new GTensor.Scope();
+ * const error = scope.keep(a.subtract(b).square().mean());
+ * scope.close();
+ * ]|
+ *
+ * A scope holds no references, so a tensor that is dropped inside one is freed at once as usual.
+ */
+
+/* A thread's open scopes. They may outlive it, so each holds a reference. */
+typedef struct
+{
+  GTensorScope *innermost;
+} Stack;
+
+/**
+ * GTensorScope:
+ *
+ * A set of tensors to release together. It is open from the moment it is made.
+ *
+ * Since: 1.0
+ */
+struct _GTensorScope
+{
+  GObject parent_instance;
+  /* NULL once the scope is closed. */
+  Stack *stack;
+  GTensorScope *enclosing;
+  GQueue tensors;
+};
+
+G_DEFINE_FINAL_TYPE (GTensorScope, gtensor_scope, G_TYPE_OBJECT)
+
+static GPrivate thread_stack = G_PRIVATE_INIT (g_atomic_rc_box_release);
+
+/* Guards every stack and scope, since a collector may finalise a tensor or a scope on any thread. */
+static GMutex lock;
+
+static void
+take_lock (void)
+{
+  g_mutex_lock (&lock);
+}
+
+static void
+drop_lock (void)
+{
+  g_mutex_unlock (&lock);
+}
+
+/* Setting tensor->scope comes last: a finaliser that reads NULL there doesn't take the lock. */
+static void
+move_tensor (GTensor *tensor, GTensorScope *to)
+{
+  if (tensor->scope != NULL)
+    g_queue_unlink (&tensor->scope->tensors, &tensor->scope_link);
+  tensor->scope_link.data = tensor;
+  if (to != NULL)
+    g_queue_push_tail_link (&to->tensors, &tensor->scope_link);
+  g_atomic_pointer_set (&tensor->scope, to);
+}
+
+void
+gt_scope_adopt (GTensor *tensor)
+{
+  Stack *stack = g_private_get (&thread_stack);
+
+  if (stack == NULL || g_atomic_pointer_get (&stack->innermost) == NULL)
+    return;
+  take_lock ();
+  move_tensor (tensor, stack->innermost);
+  drop_lock ();
+}
+
+void
+gt_scope_forget (GTensor *tensor)
+{
+  if (g_atomic_pointer_get (&tensor->scope) == NULL)
+    return;
+  take_lock ();
+  move_tensor (tensor, NULL);
+  drop_lock ();
+}
+
+/* Coroutines close scopes in any order, so this one need not be the innermost. */
+static void
+leave_stack (GTensorScope *self)
+{
+  GTensorScope **link;
+
+  if (self->stack == NULL)
+    return;
+  for (link = &self->stack->innermost; *link != self;)
+    link = &(*link)->enclosing;
+  g_atomic_pointer_set (link, self->enclosing);
+  self->enclosing = NULL;
+  g_clear_pointer (&self->stack, g_atomic_rc_box_release);
+}
+
+/* A collector runs this at a time that nobody chose, so it must not release anything. */
+static void
+gtensor_scope_finalize (GObject *object)
+{
+  GTensorScope *self = GTENSOR_SCOPE (object);
+
+  take_lock ();
+  while (self->tensors.head != NULL)
+    move_tensor (self->tensors.head->data, self->enclosing);
+  leave_stack (self);
+  drop_lock ();
+
+  G_OBJECT_CLASS (gtensor_scope_parent_class)->finalize (object);
+}
+
+static void
+gtensor_scope_class_init (GTensorScopeClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gtensor_scope_finalize;
+  pthread_atfork (take_lock, drop_lock, drop_lock);
+}
+
+static void
+gtensor_scope_init (GTensorScope *self)
+{
+  Stack *stack = g_private_get (&thread_stack);
+
+  if (stack == NULL)
+    {
+      stack = g_atomic_rc_box_new0 (Stack);
+      g_private_set (&thread_stack, stack);
+    }
+  take_lock ();
+  self->stack = g_atomic_rc_box_acquire (stack);
+  self->enclosing = stack->innermost;
+  g_atomic_pointer_set (&stack->innermost, self);
+  drop_lock ();
+}
+
+/**
+ * gtensor_scope_new:
+ *
+ * Opens a scope on this thread, inside any that are open. If it is dropped without
+ * gtensor_scope_close(), its tensors pass to the enclosing scope.
+ *
+ * Returns: (transfer full): the scope
+ *
+ * Since: 1.0
+ */
+GTensorScope *
+gtensor_scope_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_SCOPE, NULL);
+}
+
+/**
+ * gtensor_scope_keep:
+ * @self: a #GTensorScope
+ * @tensor: the tensor to keep
+ *
+ * Lets a tensor outlive this scope, by passing it to the enclosing one if there is one. A tensor
+ * that doesn't belong to this scope, or to one inside it, is left as it is.
+ *
+ * Returns: (transfer none): @tensor
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_scope_keep (GTensorScope *self, GTensor *tensor)
+{
+  g_return_val_if_fail (GTENSOR_IS_SCOPE (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (tensor), NULL);
+
+  take_lock ();
+  for (GTensorScope *scope = tensor->scope; scope != NULL; scope = scope->enclosing)
+    if (scope == self)
+      {
+        move_tensor (tensor, self->enclosing);
+        break;
+      }
+  drop_lock ();
+  return tensor;
+}
+
+/**
+ * gtensor_scope_close:
+ * @self: a #GTensorScope
+ *
+ * Releases the scope's tensors, as gtensor_release() does, and takes in no more. Closing it again
+ * does nothing.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_scope_close (GTensorScope *self)
+{
+  g_return_if_fail (GTENSOR_IS_SCOPE (self));
+
+  g_autoptr (GPtrArray) storages =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gt_storage_unref);
+
+  /* The storages are dropped after the lock is, since that can run an owner's finaliser. */
+  take_lock ();
+  while (self->tensors.head != NULL)
+    {
+      GTensor *tensor = self->tensors.head->data;
+
+      g_ptr_array_add (storages, g_steal_pointer (&tensor->array.storage));
+      move_tensor (tensor, NULL);
+    }
+  leave_stack (self);
+  drop_lock ();
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <glib.h>
+
+typedef struct _GtStorage GtStorage;
+
+/* A block of memory, shared by every tensor and GBytes that looks into it. */
+struct _GtStorage
+{
+  gatomicrefcount ref_count;
+  gchar *data;
+  /* Frees the memory and this struct. NULL for storage that is static or on the stack. */
+  void (*free) (GtStorage *self);
+};
+
+/* Storage over memory that stays valid until @release is called with @owner. */
+GtStorage *gt_storage_new_foreign (gpointer data, GDestroyNotify release, gpointer owner);
+GtStorage *gt_storage_ref (GtStorage *self);
+void gt_storage_unref (GtStorage *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtStorage, gt_storage_unref)

@@ -1,0 +1,299 @@
+/* A tensor's life: making it, checking it before use, and letting it go. */
+
+#include "core/tensor.h"
+
+#include "core/scope.h"
+
+/**
+ * SECTION:gtensor-tensor
+ * @title: GTensor
+ * @short_description: An n-dimensional array
+ *
+ * A tensor is an element type, a shape, and for each axis a signed stride in bytes and an optional
+ * name, over memory that it may share with other tensors. All of that is fixed when the tensor is
+ * made; only the elements of a mutable tensor change.
+ *
+ * Any number of threads may read a tensor and make new ones from it. Writing to it or releasing
+ * it needs exclusive use.
+ */
+
+/**
+ * GTensor:
+ *
+ * An n-dimensional array. One made with no arguments is an f64 tensor of shape `[0]`.
+ *
+ * Since: 1.0
+ */
+G_DEFINE_FINAL_TYPE (GTensor, gtensor, G_TYPE_OBJECT)
+
+G_STATIC_ASSERT (GT_MAX_RANK == GTENSOR_MAX_DIMENSIONS);
+
+enum
+{
+  PROP_VALUE_DATA_TYPE = 1,
+  PROP_DEVICE,
+  PROP_N_DIMENSIONS,
+  PROP_SIZE,
+  PROP_OFFSET,
+  PROP_DIMENSION_NAMES,
+  N_PROPERTIES
+};
+
+static void
+gtensor_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  GTensor *self = GTENSOR_TENSOR (object);
+
+  switch (id)
+    {
+    case PROP_VALUE_DATA_TYPE:
+      g_value_set_object (value, gtensor_get_value_data_type (self));
+      break;
+    case PROP_DEVICE:
+      g_value_set_object (value, self->device);
+      break;
+    case PROP_N_DIMENSIONS:
+      g_value_set_int (value, self->array.rank);
+      break;
+    case PROP_SIZE:
+      g_value_set_int64 (value, gtensor_get_size (self));
+      break;
+    case PROP_OFFSET:
+      g_value_set_int64 (value, gtensor_get_offset (self));
+      break;
+    case PROP_DIMENSION_NAMES:
+      g_value_take_boxed (value, gtensor_get_dimension_names (self));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+    }
+}
+
+static void
+gtensor_finalize (GObject *object)
+{
+  GTensor *self = (GTensor *) object;
+
+  gt_scope_forget (self);
+  g_clear_pointer (&self->array.storage, gt_storage_unref);
+  for (gint axis = 0; self->names != NULL && axis < self->array.rank; axis++)
+    g_free (self->names[axis]);
+  g_free (self->names);
+  if (self->array.shape != self->inline_axes)
+    g_free ((gpointer) self->array.shape);
+
+  G_OBJECT_CLASS (gtensor_parent_class)->finalize (object);
+}
+
+static void
+gtensor_class_init (GTensorClass *klass)
+{
+  const GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GParamSpec *specs[N_PROPERTIES] = { NULL };
+
+  /**
+   * GTensor:value-data-type:
+   *
+   * The type of the elements.
+   *
+   * Since: 1.0
+   */
+  specs[PROP_VALUE_DATA_TYPE] =
+      g_param_spec_object ("value-data-type", NULL, NULL, GTENSOR_TYPE_DATA_TYPE, flags);
+
+  /**
+   * GTensor:device:
+   *
+   * Where the elements live.
+   *
+   * Since: 1.0
+   */
+  specs[PROP_DEVICE] = g_param_spec_object ("device", NULL, NULL, GTENSOR_TYPE_DEVICE, flags);
+
+  /**
+   * GTensor:n-dimensions:
+   *
+   * The number of axes.
+   *
+   * Since: 1.0
+   */
+  specs[PROP_N_DIMENSIONS] =
+      g_param_spec_int ("n-dimensions", NULL, NULL, 0, GT_MAX_RANK, 1, flags);
+
+  /**
+   * GTensor:size:
+   *
+   * The number of elements.
+   *
+   * Since: 1.0
+   */
+  specs[PROP_SIZE] = g_param_spec_int64 ("size", NULL, NULL, 0, G_MAXINT64, 0, flags);
+
+  /**
+   * GTensor:offset:
+   *
+   * The place of element 0 in gtensor_get_buffer(), in bytes.
+   *
+   * Since: 1.0
+   */
+  specs[PROP_OFFSET] = g_param_spec_int64 ("offset", NULL, NULL, 0, G_MAXINT64, 0, flags);
+
+  /**
+   * GTensor:dimension-names:
+   *
+   * The name of each axis, which is empty where it has none.
+   *
+   * Since: 1.0
+   */
+  specs[PROP_DIMENSION_NAMES] =
+      g_param_spec_boxed ("dimension-names", NULL, NULL, G_TYPE_STRV, flags);
+
+  object_class->get_property = gtensor_get_property;
+  object_class->finalize = gtensor_finalize;
+  g_object_class_install_properties (object_class, N_PROPERTIES, specs);
+}
+
+static void
+gtensor_init (GTensor *self)
+{
+  static GtElement nothing;
+  static GtStorage empty = { .data = (gchar *) &nothing };
+
+  self->inline_axes[1] = sizeof (gdouble);
+  self->array = (GtArray){ &empty, 0, GT_F64, 1, self->inline_axes, self->inline_axes + 1 };
+  self->device = gtensor_device_get_cpu ();
+  gt_scope_adopt (self);
+}
+
+GTensor *
+gt_tensor_new (GTensorDevice *device, GtStorage *storage, GtType type, const GtLayout *layout)
+{
+  GTensor *self = g_object_new (GTENSOR_TYPE_TENSOR, NULL);
+  gint rank = layout->rank;
+  gint64 *axes = rank <= GT_INLINE_RANK ? self->inline_axes : g_new (gint64, 2 * (gsize) rank);
+  gboolean is_empty = FALSE;
+
+  for (gint axis = 0; axis < rank; axis++)
+    {
+      axes[axis] = layout->shape[axis];
+      axes[rank + axis] = layout->strides[axis];
+      is_empty |= axes[axis] == 0;
+      if (layout->names[axis] == NULL)
+        continue;
+      if (self->names == NULL)
+        self->names = g_new0 (gchar *, rank);
+      self->names[axis] = g_strdup (layout->names[axis]);
+    }
+  /* An empty view has no element 0 to keep inside the storage. */
+  self->array = (GtArray){
+    gt_storage_ref (storage), is_empty ? 0 : layout->offset, type, rank, axes, axes + rank
+  };
+  self->device = device;
+  return self;
+}
+
+GTensor *
+gt_tensor_allocate (
+    GtCall *call, GTensorDevice *device, GtType type, GtLayout *layout, gboolean zeroed)
+{
+  g_autoptr (GtStorage) storage = NULL;
+  GTensor *self;
+
+  if (call->failed || !gt_check_size (call, layout, type))
+    return NULL;
+  storage = device->backend->allocate (
+      call, gt_product (layout->shape, layout->rank) * gt_type_size (type), zeroed);
+  if (storage == NULL)
+    return NULL;
+
+  layout->offset = 0;
+  gt_layout_pack (layout, type);
+  self = gt_tensor_new (device, storage, type, layout);
+  self->is_mutable = TRUE;
+  return self;
+}
+
+GTensor *
+gt_tensor_view (GTensor *base, const GtLayout *layout)
+{
+  GTensor *self = gt_tensor_new (base->device, base->array.storage, base->array.type, layout);
+
+  self->is_mutable = base->is_mutable;
+  return self;
+}
+
+void
+gt_layout_append_others (GtLayout *layout, const GTensor *tensor, GtAxes omitted)
+{
+  for (gint axis = 0; axis < tensor->array.rank; axis++)
+    if (!(omitted & GT_AXIS (axis)))
+      gt_layout_append_axis (layout, tensor, axis);
+}
+
+gboolean
+gt_check_usable (GtCall *call, GTensor *self)
+{
+  if (call->failed || self == NULL)
+    return FALSE;
+  return self->array.storage != NULL
+         || gt_fail (call, RELEASED, "the %s tensor of shape %s has been released",
+                     gt_type_name (self->array.type), GT_SHAPE (&self->array));
+}
+
+gboolean
+gt_check_all_usable (GtCall *call, GTensor *const *tensors, gsize n_tensors)
+{
+  for (gsize i = 0; i < n_tensors; i++)
+    gt_check_usable (call, tensors[i]);
+  return !call->failed;
+}
+
+gboolean
+gt_check_writable (GtCall *call, GTensor *self)
+{
+  if (!gt_check_usable (call, self))
+    return FALSE;
+  return self->is_mutable
+         || gt_fail (call, READ_ONLY,
+                     "the %s tensor of shape %s is read-only; write to a copy of it",
+                     gt_type_name (self->array.type), GT_SHAPE (&self->array));
+}
+
+gboolean
+gt_are_tensors (GTensor *const *tensors, gsize n_tensors)
+{
+  for (gsize i = 0; i < n_tensors; i++)
+    if (tensors == NULL || !GTENSOR_IS_TENSOR (tensors[i]))
+      return FALSE;
+  return TRUE;
+}
+
+GTensor *
+gt_finish (GtCall *call, GTensor *result)
+{
+  if (call->failed)
+    g_clear_object (&result);
+  return result;
+}
+
+/**
+ * gtensor_release:
+ * @self: a #GTensor
+ *
+ * Lets go of the tensor's memory now, for languages whose collector can't see how much that is.
+ * Views and exported buffers keep their own hold on it.
+ *
+ * Afterwards operations on the tensor fail with %GTENSOR_ERROR_RELEASED, while its type, shape,
+ * strides and names can still be read. Releasing it again does nothing.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_release (GTensor *self)
+{
+  g_return_if_fail (GTENSOR_IS_TENSOR (self));
+
+  gt_scope_forget (self);
+  g_clear_pointer (&self->array.storage, gt_storage_unref);
+}

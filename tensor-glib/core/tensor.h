@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/broadcast.h"
+#include "core/data-type.h"
+#include "core/device.h"
+#include "core/layout.h"
+
+#include <tensor-glib/gtensor-scope.h>
+#include <tensor-glib/gtensor-tensor.h>
+
+#define GT_INLINE_RANK 4
+
+struct _GTensor
+{
+  GObject parent_instance;
+
+  /* Holds a reference to its storage, which is NULL once the tensor is released. */
+  GtArray array;
+  GTensorDevice *device;
+  /* NULL unless some axis has a name; then NULL for each that has none. */
+  gchar **names;
+  gboolean is_mutable;
+  gboolean is_literal;
+
+  /* Guarded by the lock in scope.c. */
+  GTensorScope *scope;
+  GList scope_link;
+
+  /* The shape and strides, unless there are more axes than this holds. */
+  gint64 inline_axes[2 * GT_INLINE_RANK];
+};
+
+/* An immutable tensor over @storage, to which it adds a reference. */
+GTensor *
+gt_tensor_new (GTensorDevice *device, GtStorage *storage, GtType type, const GtLayout *layout);
+
+/* A mutable tensor in new memory. @layout is packed as gt_layout_pack() says. */
+GTensor *gt_tensor_allocate (
+    GtCall *call, GTensorDevice *device, GtType type, GtLayout *layout, gboolean zeroed);
+
+/* A tensor over the memory of @base, and as mutable. */
+GTensor *gt_tensor_view (GTensor *base, const GtLayout *layout);
+
+/* FALSE if @self is released or the call has failed, which is the only time it may be NULL. */
+gboolean gt_check_usable (GtCall *call, GTensor *self);
+gboolean gt_check_all_usable (GtCall *call, GTensor *const *tensors, gsize n_tensors);
+gboolean gt_check_writable (GtCall *call, GTensor *self);
+
+/* For preconditions. */
+gboolean gt_are_tensors (GTensor *const *tensors, gsize n_tensors);
+
+static inline const gchar *
+gt_tensor_name (const GTensor *self, gint axis)
+{
+  return self->names != NULL ? self->names[axis] : NULL;
+}
+
+static inline GtDimensions
+gt_tensor_dimensions (const GTensor *self)
+{
+  return (GtDimensions){ self->array.rank, self->array.shape, (const gchar *const *) self->names };
+}
+
+static inline const GtBackend *
+gt_backend (const GTensor *self)
+{
+  return self->device->backend;
+}
+
+static inline void
+gt_layout_append_axis (GtLayout *layout, const GTensor *tensor, gint axis)
+{
+  gt_layout_append (layout, tensor->array.shape[axis], tensor->array.strides[axis],
+                    gt_tensor_name (tensor, axis));
+}
+
+/* Appends the axes of @tensor that aren't in @omitted. */
+void gt_layout_append_others (GtLayout *layout, const GTensor *tensor, GtAxes omitted);
+
+static inline void
+gt_layout_init_tensor (GtLayout *layout, const GTensor *tensor, GtAxes omitted)
+{
+  gt_layout_init (layout, tensor->array.offset);
+  gt_layout_append_others (layout, tensor, omitted);
+}
+
+/* Hands over @result, or drops it if the call that made it has failed since. */
+GTensor *gt_finish (GtCall *call, GTensor *result);

@@ -1,0 +1,32 @@
+#pragma once
+
+#if !defined(GTENSOR_INSIDE) && !defined(GTENSOR_COMPILATION)
+#error "Only <tensor-glib/tensor-glib.h> can be included directly."
+#endif
+
+#include <tensor-glib/gtensor-version.h>
+
+G_BEGIN_DECLS
+
+GTENSOR_API
+void gtensor_set_n_threads (guint n);
+
+GTENSOR_API
+guint gtensor_get_n_threads (void);
+
+GTENSOR_API
+void gtensor_trim_cache (void);
+
+GTENSOR_API
+void gtensor_set_cache_limit (guint64 limit);
+
+GTENSOR_API
+guint64 gtensor_get_cache_limit (void);
+
+GTENSOR_API
+guint64 gtensor_get_cache_size (void);
+
+GTENSOR_API
+const gchar *gtensor_get_instruction_set (void);
+
+G_END_DECLS

@@ -1,0 +1,109 @@
+public_headers = files(
+  'gtensor-arithmetic.h',
+  'gtensor-call.h',
+  'gtensor-copy.h',
+  'gtensor-create.h',
+  'gtensor-data-type.h',
+  'gtensor-data-types.h',
+  'gtensor-data.h',
+  'gtensor-device.h',
+  'gtensor-error.h',
+  'gtensor-half.h',
+  'gtensor-iterator.h',
+  'gtensor-logic.h',
+  'gtensor-math.h',
+  'gtensor-operation.h',
+  'gtensor-reductions.h',
+  'gtensor-runtime.h',
+  'gtensor-scalar.h',
+  'gtensor-scope.h',
+  'gtensor-tensor.h',
+  'gtensor-views.h',
+)
+
+# Headers get a folder of their own, so that this version can be installed beside another.
+header_root = 'tensor-glib-' + api_version
+header_dir = get_option('includedir') / header_root / 'tensor-glib'
+install_headers(public_headers, 'tensor-glib.h', install_dir: header_dir)
+
+version = meson.project_version().split('.')
+version_header = configure_file(
+  input: 'gtensor-version.h.in',
+  output: '@BASENAME@',
+  configuration: {'MAJOR': version[0], 'MINOR': version[1], 'MICRO': version[2]},
+  install_dir: header_dir,
+)
+
+enum_types = gnome.mkenums_simple('gtensor-enum-types',
+  sources: public_headers,
+  identifier_prefix: 'GTensor',
+  symbol_prefix: 'gtensor',
+  header_prefix: '#include <tensor-glib/gtensor-version.h>',
+  decorator: 'GTENSOR_API',
+  install_header: true,
+  install_dir: header_dir,
+)
+
+public_include = include_directories('..')
+private_include = include_directories('.')
+
+config = configuration_data()
+config.set('HAVE_SCHED_GETAFFINITY', cc.has_function('sched_getaffinity'))
+config.set('HAVE_SYSINFO', cc.has_header_symbol('sys/sysinfo.h', 'sysinfo'))
+
+sources = []
+subdir('core')
+subdir('backends/cpu')
+subdir('ops')
+
+configure_file(output: 'config.h', configuration: config)
+
+tensor_glib = library('tensor-glib', sources, enum_types,
+  c_args: ['-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],
+  include_directories: [public_include, private_include],
+  dependencies: [gobject_dep, libm_dep, threads_dep, sleef_dep],
+  link_whole: kernel_libraries,
+  # The pool's threads run this code until the process ends.
+  link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'),
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  soversion: soversion,
+  install: true,
+)
+
+tensor_glib_dep = declare_dependency(
+  link_with: tensor_glib,
+  sources: enum_types[1],
+  include_directories: public_include,
+  dependencies: gobject_dep,
+)
+meson.override_dependency('tensor-glib', tensor_glib_dep)
+
+pkgconfig.generate(tensor_glib,
+  description: 'N-dimensional arrays for GLib',
+  requires: gobject_dep,
+  subdirs: header_root,
+)
+
+if build_gir
+  filters = meson.project_source_root() / 'build-aux'
+  gir = gnome.generate_gir(tensor_glib,
+    sources: [public_headers, version_header, enum_types, sources],
+    namespace: 'GTensor',
+    nsversion: api_version,
+    identifier_prefix: 'GTensor',
+    symbol_prefix: 'gtensor',
+    export_packages: 'tensor-glib',
+    header: 'tensor-glib/tensor-glib.h',
+    includes: 'GObject-2.0',
+    fatal_warnings: true,
+    extra_args: [
+      '-DGTENSOR_COMPILATION',
+      '--quiet',
+      '--identifier-filter-cmd=sed -f "@0@"'.format(filters / 'identifier-filter.sed'),
+      '--symbol-filter-cmd=sed -f "@0@"'.format(filters / 'symbol-filter.sed'),
+    ],
+    install: true,
+  )
+  subdir('bindings')
+endif

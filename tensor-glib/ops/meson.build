@@ -1,0 +1,18 @@
+sources += files(
+  'apply.c',
+  'arithmetic.c',
+  'copy.c',
+  'create.c',
+  'data.c',
+  'equal.c',
+  'iterator.c',
+  'logic.c',
+  'math.c',
+  'print-column.c',
+  'print.c',
+  'range.c',
+  'reduce.c',
+  'reductions.c',
+  'reshape.c',
+  'views.c',
+)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/tensor.h"
+
+/* @length values from @start in steps of @step, which are both i64, f64 or c128. */
+GTensor *
+gt_ramp (GtCall *call, GtType type, gint64 length, GTensorScalar start, GTensorScalar step);
+
+/* How many of @start, @start + @step and so on come before @stop. */
+static inline guint64
+gt_range_length (gint64 start, gint64 stop, gint64 step)
+{
+  if (step > 0)
+    return stop > start ? ((guint64) stop - start - 1) / step + 1 : 0;
+  return stop < start ? ((guint64) start - stop - 1) / -(guint64) step + 1 : 0;
+}

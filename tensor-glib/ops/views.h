@@ -1,0 +1,30 @@
+#pragma once
+
+/* Views for other operations to build on. Unless they say otherwise, these take axes and ranges
+ * that are known to be valid. */
+
+#include "core/tensor.h"
+
+/* @length elements of @axis, from @start in steps of @step. */
+GTensor *
+gt_slice (GtCall *call, GTensor *self, gint axis, gint64 start, gint64 length, gint64 step);
+GTensor *gt_permute (GtCall *call, GTensor *self, const gint *order);
+GTensor *gt_unnamed (GtCall *call, GTensor *self);
+
+/* Drops @axes, keeping element 0 of each. */
+GTensor *gt_drop_axes (GtCall *call, GTensor *self, GtAxes axes);
+
+/* Adds axes of length 1, at the places that @axes have in the result. */
+GTensor *gt_insert_axes (GtCall *call, GTensor *self, GtAxes axes);
+
+/* These check their arguments. */
+GTensor *gt_diagonal (GtCall *call, GTensor *self, gint64 offset, gint axis1, gint axis2);
+GTensor *gt_broadcast_to (GtCall *call, GTensor *self, const GtLayout *target);
+
+/* Applies Python's rules to a slice of an axis of @length: ends count from the back when negative,
+ * and are clamped. Gives how many elements it has, and the first in @start. */
+gboolean gt_resolve_slice (
+    GtCall *call, gint64 length, gint64 *start, gint64 stop, gint64 step, gint64 *n_elements);
+
+/* Narrows @axis of @layout to such a slice. */
+void gt_layout_slice (GtLayout *layout, gint axis, gint64 start, gint64 length, gint64 step);

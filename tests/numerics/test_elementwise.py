@@ -1,0 +1,243 @@
+"""Every row of the operation table against NumPy or exact arithmetic, in any type and layout."""
+
+import itertools
+import math
+from fractions import Fraction
+
+import mpmath
+import numpy as np
+import pytest
+from gi.repository import GTensor
+
+from support import exact
+from support.arrays import *
+from support.functions import FUNCTIONS
+
+OPERATIONS = GTensor.Operation.list_names()
+STANDARD = """abs acos acosh add asin asinh atan atan2 atanh bitwise_and bitwise_left_shift
+bitwise_invert bitwise_or bitwise_right_shift bitwise_xor ceil clip conj copysign cos cosh divide
+equal exp expm1 floor floor_divide greater greater_equal hypot imag isfinite isinf isnan less
+less_equal log log1p log2 log10 logaddexp logical_and logical_not logical_or logical_xor maximum
+minimum multiply negative nextafter not_equal positive pow real reciprocal remainder round sign
+signbit sin sinh square sqrt subtract tan tanh trunc""".split()
+COMPARISONS = {"eq": "equal", "ne": "not_equal", "lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
+
+
+def on_integers(function):
+    """Applies a function of Python integers and the width, and wraps its result."""
+
+    def apply(*arrays):
+        bits = 8 * arrays[0].itemsize
+        each = np.vectorize(lambda *values: function(*map(int, values), bits) % 2**bits, [np.uint64])
+        return each(*(array.astype(object) for array in arrays)).astype(arrays[0].dtype)
+
+    return apply
+
+
+def binary_digits(value, bits):
+    return format(value % 2**bits, f"0{bits}b")
+
+
+INTEGER_REFERENCES = {
+    "abs_diff": on_integers(lambda a, b, _: abs(a - b)),
+    "floor_divide": on_integers(lambda a, b, _: a // b if b else 0),
+    "remainder": on_integers(lambda a, b, _: a % b if b else 0),
+    "fma": on_integers(lambda a, b, c, _: a * b + c),
+    "pow": on_integers(lambda a, b, bits: pow(a, abs(b), 2**bits) if b >= 0 or abs(a) == 1 else 0),
+    "bitwise_left_shift": on_integers(lambda a, b, bits: a << b if 0 <= b < bits else 0),
+    "bitwise_right_shift": on_integers(lambda a, b, bits: a >> (b if 0 <= b < bits else bits)),
+    "popcount": on_integers(lambda a, bits: binary_digits(a, bits).count("1")),
+    "count_leading_zeros": on_integers(lambda a, bits: (binary_digits(a, bits) + "1").index("1")),
+    "count_trailing_zeros": on_integers(lambda a, bits: (binary_digits(a, bits)[::-1] + "1").index("1")),
+    "bit_reverse": on_integers(lambda a, bits: int(binary_digits(a, bits)[::-1], 2)),
+    **dict.fromkeys(["round", "floor", "ceil", "trunc", "conj", "positive"], lambda a: a),
+}
+
+
+def exact_fma(a, b, c):
+    def one(x, y, z):
+        if not all(map(math.isfinite, (x, y, z))):
+            return z if math.isfinite(x) and math.isfinite(y) else x * y + z
+        value = Fraction(x) * Fraction(y) + Fraction(z)
+        if value == 0:
+            return x * y + z
+        unit = Fraction(2) ** max(abs(value.numerator).bit_length() - value.denominator.bit_length() - 60, -1200)
+        # Rounded to odd, so that the rounding to the type is the only one that counts.
+        odd = math.floor(value / unit) | (value % unit != 0)
+        return np.ldexp(np.longdouble(odd), unit.numerator.bit_length() - unit.denominator.bit_length())
+
+    return exact.round_to(np.vectorize(one, [np.longdouble])(*(v.astype(object) for v in (a, b, c))), NAMES[a.dtype])
+
+
+def exact_floor_divide(a, b):
+    def one(x, y):
+        return np.longdouble(mpmath.nstr(mpmath.mpf(Fraction(x) // Fraction(y)), 25))
+
+    is_plain = np.isfinite(a) & np.isfinite(b) & (a != 0) & (b != 0)
+    safe = (np.where(is_plain, v, 1).astype(object) for v in (a, b))
+    return np.where(is_plain, np.vectorize(one, [np.longdouble])(*safe), a / b)
+
+
+EXACT_REFERENCES = {
+    **{name: getattr(np, standard) for name, standard in COMPARISONS.items()},
+    "abs_diff": lambda a, b: abs(a - b),
+    "clip": lambda a, low, high: np.minimum(np.maximum(a, low), high),
+    "fma": exact_fma,
+}
+COMPLEX_REFERENCES = {
+    "abs_diff": lambda a, b: abs(a - b),
+    "fma": lambda a, b, c: a * b + c,
+    "rsqrt": lambda a: 1 / np.sqrt(a),
+    "sigmoid": lambda a: 1 / (1 + np.exp(-a)),
+}
+
+
+def check(operation, name, arrays, result):
+    """Compares a result with the reference for operands that are all of type `name`."""
+    if name in COMPLEX:
+        wide = [array.astype(np.clongdouble) for array in arrays]
+        expected = np.asarray((COMPLEX_REFERENCES.get(operation) or EXACT_REFERENCES.get(operation) or getattr(np, operation))(*wide))
+        if expected.dtype == bool:
+            return assert_same(result, expected)
+        scale = abs(wide[0] * wide[1]) + abs(wide[2]) if operation == "fma" else None
+        is_real = expected.dtype.kind == "f"
+        return assert_close(result, expected, {"c64": "f32", "c128": "f64"}[name] if is_real else name, scale, 16)
+
+    if name in FLOATS and (operation in FUNCTIONS or operation == "floor_divide"):
+        wide = [widen(array) for array in arrays]
+        expected = exact_floor_divide(*wide) if operation == "floor_divide" else FUNCTIONS[operation](*wide)
+        bound = GTensor.Operation.from_name(operation).get_error_bound(data_type(name))
+        assert (type_name(result), tuple(result.get_shape())) == (name, np.shape(expected))
+        assert (exact.ulp_errors(unwrap(result), expected, name) <= bound).all()
+        return None
+
+    reference = (INTEGER_REFERENCES if name not in FLOATS else {}).get(operation)
+    reference = reference or EXACT_REFERENCES.get(operation) or getattr(np, operation)
+    expected = np.asarray(reference(*(arrays if operation == "nextafter" else map(widen, arrays))))
+    if name in HALVES and expected.dtype != bool:
+        expected = expected.astype(DTYPES[name])
+    picks_either_zero = operation in ("minimum", "maximum", "fmin", "fmax", "clip", "nextafter")
+    return assert_same(result, expected, signed_zeros=not picks_either_zero)
+
+
+def test_the_table_has_the_whole_standard():
+    assert len(STANDARD) == 67
+    for name in STANDARD:
+        assert GTensor.Operation.from_name(name).get_name() in OPERATIONS
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_each_operation_in_each_type(rng, operation):
+    row = GTensor.Operation.from_name(operation)
+    names = [name for name in ALL if row.computes_in(data_type(name))]
+    assert names
+    for name in names:
+        for shape in [(333,), random_shape(rng, max_size=300), random_shape(rng, max_size=300)]:
+            arrays = [random_array(rng, name, broadcastable(rng, shape), name not in COMPLEX) for _ in range(row.get_arity())]
+            tensors = [wrap(array) for array in arrays]
+            result = getattr(Tensor, operation)(*tensors)
+            check(operation, name, arrays, result)
+            assert_same(Tensor.call(operation, tensors, None), unwrap(result))
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_layout_never_changes_a_bit(rng, operation):
+    row = GTensor.Operation.from_name(operation)
+    for name in [name for name in ("f32", "f64", "i32") if row.computes_in(data_type(name))]:
+        arrays = [random_values(rng, name, (37, 29), special=False) for _ in range(row.get_arity())]
+        if name != "i32":
+            arrays[0][20:] = random_values(rng, name, (17, 29))
+        arrays[-1][:, :] = arrays[-1][:, :1] if len(arrays) > 1 else arrays[-1]
+        expected = unwrap(Tensor.call(operation, [wrap(array) for array in arrays], None))
+        moved = [scramble(rng, array) for array in arrays]
+        assert_same(Tensor.call(operation, [wrap(array) for array in moved], None), expected, True)
+        for i in range(0, 37, 6):
+            parts = [arrays[0][i, 3:], *(array[i, 3:] for array in arrays[1:-1]), *(array[i, 0] for array in arrays[1:][-1:])]
+            assert_same(Tensor.call(operation, [wrap(part) for part in parts], None), expected[i, 3:], True)
+
+
+@pytest.mark.parametrize("first", ALL)
+def test_operands_are_promoted(rng, first):
+    for second in ALL:
+        shape = random_shape(rng)
+        a, b = (random_array(rng, name, broadcastable(rng, shape), False) for name in (first, second))
+        common = exact.promote(first, second)
+        assert data_type(first).promote(data_type(second)).get_name() == common
+        computed = "f32" if common in HALVES else common
+        expected = np.asarray(exact.cast(a, computed) + exact.cast(b, computed))
+        assert_same(wrap(a).add(wrap(b)), exact.cast(expected, common))
+        assert type_name(wrap(a).divide(wrap(b))) == exact.as_float(common)
+
+
+@pytest.mark.parametrize("operation", COMPARISONS)
+def test_integers_compare_exactly(rng, operation):
+    for first, second in itertools.product(INTEGERS, repeat=2):
+        a, b = random_values(rng, first, (60, 1)), random_values(rng, second, (60,))
+        expected = getattr(np, COMPARISONS[operation])(a.astype(object), b.astype(object)).astype(bool)
+        assert_same(getattr(wrap(a), operation)(wrap(b)), expected)
+    near = [2**63 - 1, 2**63 - 2]
+    expected = getattr(np, COMPARISONS[operation])(near, near[0])
+    assert_same(getattr(tensor(near, "ui64"), operation)(tensor(near[0], "i64")), expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_large_operands_at_any_thread_count(rng, seed):
+    shape = [(300001,), (100003, 3), (521, 613), (7, 211, 190), (50021, 2, 2), (3, 70001)][seed % 6]
+    name = str(rng.choice(["ui8", "i32", "f32", "f64"]))
+    a, b = random_array(rng, name, shape, False), random_array(rng, name, broadcastable(rng, shape), False)
+    assert_same(at_any_thread_count(lambda: wrap(a).subtract(wrap(b))), a - b)
+    assert_same(at_any_thread_count(lambda: wrap(b).where(wrap(a), wrap(b))), np.where(b, a, b))
+    assert_close(at_any_thread_count(lambda: wrap(a).exp()), np.exp(a.astype(float)), exact.as_float(name))
+
+
+@pytest.mark.parametrize("name", ["i16", "f16", "f32", "c128"])
+def test_outputs_in_any_layout(rng, name):
+    for _ in range(40):
+        shape = random_shape(rng)
+        a, b = (random_array(rng, name, broadcastable(rng, shape), False) for _ in range(2))
+        out = random_array(rng, name if rng.random() < 0.7 else "c128", shape)
+        target = wrap(out)
+        assert Tensor.call("add", [wrap(a), wrap(b)], target) is target
+        np.testing.assert_array_equal(out, np.broadcast_to(a + b, shape))
+
+
+def test_an_output_may_overlap_an_input(rng):
+    a = np.array([[0, 1], [2, 3]])
+    Tensor.call("add", [wrap(a), wrap(a.T)], wrap(a))
+    assert a.tolist() == [[0, 3], [3, 6]]
+
+    views = [np.s_[:-1], np.s_[1:], np.s_[:0:-1], np.s_[-2::-1]]
+    for target, source in itertools.product(views, [*views, np.s_[7:8]]):
+        values = rng.random(40001)
+        expected = values.copy()
+        expected[target] = values[target] + values[source]
+        Tensor.call("add", [wrap(values[target]), wrap(values[source])], wrap(values[target]))
+        np.testing.assert_array_equal(values, expected)
+        expected[target] = values[source].copy()
+        wrap(values[target]).assign(wrap(values[source]))
+        np.testing.assert_array_equal(values, expected)
+
+
+def test_reported_cases():
+    lowest, minus_one = tensor([-(2**63)], "i64"), Tensor.literal_int64(-1)
+    assert unwrap(lowest.floor_divide(minus_one)).tolist() == [-(2**63)]
+    assert unwrap(lowest.remainder(minus_one)).tolist() == [0]
+    for name in ("i32", "f32", "f64"):
+        assert unwrap(tensor(-135, name).remainder(Tensor.literal_int64(360))) == 225
+    assert not unwrap(tensor(2**31, "ui32").lt(tensor(0, "i32")))
+    assert unwrap(tensor(1.0).floor_divide(tensor(0.1))) == 9
+    assert unwrap(tensor(1j, "c128").pow(Tensor.literal_int64(2))) == -1
+
+
+@pytest.mark.parametrize("operation", "sqrt exp log sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh".split())
+def test_complex_infinities_and_branch_cuts(operation):
+    parts = [0.0, -0.0, 0.5, -2.0, np.inf, -np.inf, np.nan]
+    values = np.array([complex(x, y) for x in parts for y in parts])
+    actual, expected = unwrap(getattr(wrap(values), operation)()), getattr(np, operation)(values)
+    np.testing.assert_allclose(actual.view(float), expected.view(float), rtol=1e-15)
+
+
+def test_complex_functions_near_zero():
+    tiny = tensor([1e-20 + 3e-21j], "c128")
+    np.testing.assert_allclose(unwrap(tiny.expm1()).view(float), [1e-20, 3e-21], rtol=1e-15)
+    np.testing.assert_allclose(unwrap(tiny.log1p()).view(float), [1e-20, 3e-21], rtol=1e-15)
