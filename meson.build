@@ -37,6 +37,7 @@ gobject_dep = dependency('gobject-2.0', version: '>= 2.74')
 libm_dep = cc.find_library('m', required: false)
 threads_dep = dependency('threads')
 sleef_dep = dependency('sleef', required: get_option('sleef'))
+lapacke_dep = dependency('lapacke', required: get_option('lapack'))
 
 build_gir = get_option('introspection') \
   .disable_auto_if(meson.is_cross_build()) \
@@ -62,6 +63,7 @@ endif
 summary({
   'Kernels': instruction_sets.keys(),
   'SLEEF': sleef_dep.found(),
+  'LAPACK': lapacke_dep.found(),
   'Introspection': build_gir,
   'Vala': build_vapi,
   'Reference': get_option('gtk_doc'),

@@ -30,6 +30,7 @@ G_BEGIN_DECLS
  * @GTENSOR_ERROR_RELEASED: a use of a released tensor
  * @GTENSOR_ERROR_NO_MEMORY: an allocation that the machine can't satisfy
  * @GTENSOR_ERROR_NOT_SUPPORTED: a feature that this build or device lacks
+ * @GTENSOR_ERROR_LINEAR_ALGEBRA: a matrix that is singular, or lacks the factorization asked for
  *
  * Why a call failed.
  *
@@ -48,6 +49,7 @@ typedef enum
   GTENSOR_ERROR_RELEASED,
   GTENSOR_ERROR_NO_MEMORY,
   GTENSOR_ERROR_NOT_SUPPORTED,
+  GTENSOR_ERROR_LINEAR_ALGEBRA,
 } GTensorError;
 
 GTENSOR_API

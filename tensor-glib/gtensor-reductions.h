@@ -57,4 +57,46 @@ GTENSOR_API
 GTensor *gtensor_argmax_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error);
 
+GTENSOR_API
+GTensor *gtensor_nansum (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nansum_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanmin (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanmin_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanmax (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanmax_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_all (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_all_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_any (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_any_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_count_nonzero (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_count_nonzero_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error);
+
 G_END_DECLS

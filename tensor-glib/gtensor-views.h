@@ -59,4 +59,22 @@ gtensor_reshape_view (GTensor *self, const gint64 *shape, gsize n_dimensions, GE
 GTENSOR_API
 GTensor *gtensor_flatten (GTensor *self, GError **error);
 
+GTENSOR_API
+GTensor *gtensor_matrix_transpose (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_moveaxis (GTensor *self,
+                           const gint *sources,
+                           gsize n_sources,
+                           const gint *destinations,
+                           gsize n_destinations,
+                           GError **error);
+
+GTENSOR_API
+GTensor *gtensor_expand_dims_axes (GTensor *self, const gint *axes, gsize n_axes, GError **error);
+
+GTENSOR_API
+GTensor *
+gtensor_sliding_window (GTensor *self, gint axis, gint64 size, gint64 step, GError **error);
+
 G_END_DECLS

@@ -1,5 +1,6 @@
 public_headers = files(
   'gtensor-arithmetic.h',
+  'gtensor-arrange.h',
   'gtensor-call.h',
   'gtensor-copy.h',
   'gtensor-create.h',
@@ -8,15 +9,23 @@ public_headers = files(
   'gtensor-data.h',
   'gtensor-device.h',
   'gtensor-error.h',
+  'gtensor-generator.h',
   'gtensor-half.h',
+  'gtensor-indexing.h',
   'gtensor-iterator.h',
+  'gtensor-linalg.h',
   'gtensor-logic.h',
   'gtensor-math.h',
+  'gtensor-names.h',
   'gtensor-operation.h',
+  'gtensor-products.h',
   'gtensor-reductions.h',
   'gtensor-runtime.h',
   'gtensor-scalar.h',
   'gtensor-scope.h',
+  'gtensor-sort.h',
+  'gtensor-statistics.h',
+  'gtensor-subscript.h',
   'gtensor-tensor.h',
   'gtensor-views.h',
 )
@@ -48,6 +57,7 @@ public_include = include_directories('..')
 private_include = include_directories('.')
 
 config = configuration_data()
+config.set('HAVE_LAPACKE', lapacke_dep.found())
 config.set('HAVE_SCHED_GETAFFINITY', cc.has_function('sched_getaffinity'))
 config.set('HAVE_SYSINFO', cc.has_header_symbol('sys/sysinfo.h', 'sysinfo'))
 
@@ -61,7 +71,7 @@ configure_file(output: 'config.h', configuration: config)
 tensor_glib = library('tensor-glib', sources, enum_types,
   c_args: ['-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],
   include_directories: [public_include, private_include],
-  dependencies: [gobject_dep, libm_dep, threads_dep, sleef_dep],
+  dependencies: [gobject_dep, libm_dep, threads_dep, sleef_dep, lapacke_dep],
   link_whole: kernel_libraries,
   # The pool's threads run this code until the process ends.
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'),

@@ -5,6 +5,25 @@
 #include "core/operations.h"
 #include "core/scalar.h"
 
+/* The elements of @array, each displaced by the matching i64 in @offsets, in bytes. */
+typedef struct
+{
+  GtArray array;
+  GtArray offsets;
+} GtIndirect;
+
+/* Each is done on a batch of packed column-major matrices, and overwrites the first operand, a. */
+typedef enum
+{
+  GT_FACTOR_LU,       /* a becomes L and U; the second operand gets the sign of the permutation */
+  GT_FACTOR_SOLVE,    /* the second operand, b, becomes the x of a x = b */
+  GT_FACTOR_CHOLESKY, /* the lower triangle of a becomes its factor */
+  GT_FACTOR_QR,       /* the upper triangle of a becomes R; the second operand gets Q */
+  GT_FACTOR_EIGH,     /* the second operand gets the values, and any third the vectors */
+  GT_FACTOR_EIG,      /* likewise, in a complex type */
+  GT_FACTOR_SVD,      /* the second operand gets the values, and any others U and V^H */
+} GtFactorization;
+
 /* What a back end implements. Its callers have checked types and shapes. Arrays may be empty,
  * unaligned and of any strides. An output overlaps no input, except that of copy and map, which
  * may be the very same elements. A function that fails has written nothing to a user's tensor. */
@@ -36,4 +55,52 @@ typedef struct
                     const GtArray *out,
                     const GTensorScalar *start,
                     const GTensorScalar *step);
+
+  /* A running GT_REDUCE_SUM or GT_REDUCE_PROD along @axis. */
+  gboolean (*scan) (
+      GtCall *call, GtReduction reduction, const GtArray *out, const GtArray *in, gint axis);
+
+  /* These three broadcast the offsets, and the values, to the shape of the indirect array. Elements
+ * that meet are written, or added, in row-major order. Adding needs an aligned, non-half type. */
+  gboolean (*gather) (GtCall *call, const GtArray *out, const GtIndirect *source);
+  gboolean (*scatter) (GtCall *call, const GtIndirect *target, const GtArray *values);
+  gboolean (*scatter_add) (GtCall *call, const GtIndirect *target, const GtArray *values);
+
+  /* For each true element of @mask in row-major order, puts in the packed i64 vector @out the sum of
+ * its indices times @weights. */
+  gboolean (*locate) (GtCall *call, const GtArray *out, const GtArray *mask, const gint64 *weights);
+
+  /* Sorts a real type stably along @axis, with NaN last, and gives as many ranks from @first on as
+ * the outputs have room for. @positions may be NULL. */
+  gboolean (*sort) (GtCall *call,
+                    const GtArray *values,
+                    const GtArray *positions,
+                    const GtArray *in,
+                    gint axis,
+                    gboolean descending,
+                    gint64 first);
+
+  /* Counts the elements of the packed vector @sorted that come before each of @values, and with
+ * @after_equals those equal to it. Both have one type, which is not a half. */
+  gboolean (*search) (GtCall *call,
+                      const GtArray *out,
+                      const GtArray *sorted,
+                      const GtArray *values,
+                      gboolean after_equals);
+
+  /* Multiplies matrices, broadcasting the axes before the last two. @out is row-major, not empty,
+ * and of the type to compute in: f32, f64, ui32 or ui64. */
+  gboolean (*matmul) (GtCall *call, const GtArray *out, const GtArray *a, const GtArray *b);
+
+  /* Fills the row-major @out from Philox4x32-10: f32 or f64 in [0, 1), or ui64 below @bound, for
+ * which 0 stands for 2^64. */
+  gboolean (*random) (GtCall *call, const GtArray *out, guint64 key, guint64 stream, guint64 bound);
+
+  /* The operands are [batch, rows, columns]. Where a matrix has no such factorization, this returns
+ * FALSE without a report, and its place in the batch in @culprit. */
+  gboolean (*factor) (GtCall *call,
+                      GtFactorization factorization,
+                      const GtArray *operands,
+                      gint n_operands,
+                      gint64 *culprit);
 } GtBackend;

@@ -64,5 +64,13 @@ typedef enum
   GT_REDUCE_MAX,
   GT_REDUCE_ARGMIN,
   GT_REDUCE_ARGMAX,
+  GT_REDUCE_NANSUM,
+  GT_REDUCE_NANMIN,
+  GT_REDUCE_NANMAX,
+  GT_REDUCE_ALL,
+  GT_REDUCE_ANY,
+  GT_REDUCE_COUNT_NONZERO,
+  /* The sum of squared deviations from the mean. */
+  GT_REDUCE_DEVIATION,
   GT_N_REDUCTIONS
 } GtReduction;

@@ -261,6 +261,23 @@ gt_check_writable (GtCall *call, GTensor *self)
 }
 
 gboolean
+gt_check_vector (GtCall *call, GTensor *self)
+{
+  return gt_check_usable (call, self)
+         && (self->array.rank == 1
+             || gt_fail (call, SHAPE, "needs a vector, not shape %s", GT_SHAPE (&self->array)));
+}
+
+gboolean
+gt_check_matrices (GtCall *call, GTensor *self)
+{
+  return gt_check_usable (call, self)
+         && (self->array.rank >= 2
+             || gt_fail (call, SHAPE, "needs two or more dimensions, not shape %s",
+                         GT_SHAPE (&self->array)));
+}
+
+gboolean
 gt_are_tensors (GTensor *const *tensors, gsize n_tensors)
 {
   for (gsize i = 0; i < n_tensors; i++)

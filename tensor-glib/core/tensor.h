@@ -46,6 +46,10 @@ gboolean gt_check_usable (GtCall *call, GTensor *self);
 gboolean gt_check_all_usable (GtCall *call, GTensor *const *tensors, gsize n_tensors);
 gboolean gt_check_writable (GtCall *call, GTensor *self);
 
+/* Usable, and with one axis, or with two or more. */
+gboolean gt_check_vector (GtCall *call, GTensor *self);
+gboolean gt_check_matrices (GtCall *call, GTensor *self);
+
 /* For preconditions. */
 gboolean gt_are_tensors (GTensor *const *tensors, gsize n_tensors);
 
@@ -82,6 +86,23 @@ gt_layout_init_tensor (GtLayout *layout, const GTensor *tensor, GtAxes omitted)
 {
   gt_layout_init (layout, tensor->array.offset);
   gt_layout_append_others (layout, tensor, omitted);
+}
+
+/* The same with strides of 0, to be allocated in row-major order. */
+static inline void
+gt_layout_init_row_major (GtLayout *layout, const GTensor *tensor, GtAxes omitted)
+{
+  gt_layout_init_tensor (layout, tensor, omitted);
+  for (gint axis = 0; axis < layout->rank; axis++)
+    layout->strides[axis] = 0;
+}
+
+/* Moves a variable on to the next step of a computation, and frees the last at once. */
+static inline void
+gt_replace (GTensor **variable, GTensor *next)
+{
+  g_clear_object (variable);
+  *variable = next;
 }
 
 /* Hands over @result, or drops it if the call that made it has failed since. */

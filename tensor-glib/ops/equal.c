@@ -39,7 +39,7 @@ all_equal (GtCall *call, GTensor *a, GTensor *b)
     }
 
   same = gt_binary (call, GT_OP_eq, a, b);
-  all = gt_reduce (call, GT_REDUCE_MIN, same, GT_EVERY_AXIS, FALSE);
+  all = gt_reduce (call, GT_REDUCE_ALL, same, GT_EVERY_AXIS, FALSE);
   return all != NULL && gt_first_element (all).value.boolean;
 }
 
@@ -69,5 +69,5 @@ gtensor_equal (GTensor *self, GTensor *other)
       || self->array.type != other->array.type
       || !gt_array_has_shape (&self->array, other->array.shape, other->array.rank))
     return FALSE;
-  return gt_array_size (&self->array) == 0 || all_equal (call, unnamed, other);
+  return all_equal (call, unnamed, other);
 }

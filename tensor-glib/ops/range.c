@@ -112,13 +112,13 @@ gtensor_arange_int64 (
   return arange_int64 (GT_CALL ("arange", error), gt_type_of (data_type), start, stop, step);
 }
 
-static GTensor *
-linspace (GtCall *call,
-          GtType type,
-          double _Complex start,
-          double _Complex stop,
-          gint64 n_values,
-          gboolean endpoint)
+GTensor *
+gt_linspace (GtCall *call,
+             GtType type,
+             double _Complex start,
+             double _Complex stop,
+             gint64 n_values,
+             gboolean endpoint)
 {
   gdouble n_steps = MAX ((gdouble) n_values - (endpoint != FALSE), 1);
   gboolean overflows = isinf (creal (stop - start)) || isinf (cimag (stop - start));
@@ -176,8 +176,8 @@ gtensor_linspace (GTensorDataType *data_type,
     return gt_fail_null (call, SHAPE, "the number of values, %" G_GINT64_FORMAT ", is negative",
                          n_values);
   if (!gt_type_is (type, GT_INTEGER))
-    return linspace (call, type, start, stop, n_values, endpoint);
-  exact = linspace (call, GT_F64, start, stop, n_values, endpoint);
+    return gt_linspace (call, type, start, stop, n_values, endpoint);
+  exact = gt_linspace (call, GT_F64, start, stop, n_values, endpoint);
   whole = gt_unary (call, GT_OP_floor, exact);
   return gt_astype (call, whole, type);
 }
@@ -217,6 +217,6 @@ gtensor_linspace_complex (GTensorDataType *data_type,
   if (n_values < 0)
     return gt_fail_null (call, SHAPE, "the number of values, %" G_GINT64_FORMAT ", is negative",
                          n_values);
-  return linspace (call, type, gt_scalar_cast (start, GT_C128).value.complex128,
-                   gt_scalar_cast (stop, GT_C128).value.complex128, n_values, endpoint);
+  return gt_linspace (call, type, gt_scalar_cast (start, GT_C128).value.complex128,
+                      gt_scalar_cast (stop, GT_C128).value.complex128, n_values, endpoint);
 }

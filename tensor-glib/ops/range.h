@@ -6,6 +6,14 @@
 GTensor *
 gt_ramp (GtCall *call, GtType type, gint64 length, GTensorScalar start, GTensorScalar step);
 
+/* For an inexact @type. */
+GTensor *gt_linspace (GtCall *call,
+                      GtType type,
+                      double _Complex start,
+                      double _Complex stop,
+                      gint64 n_values,
+                      gboolean endpoint);
+
 /* How many of @start, @start + @step and so on come before @stop. */
 static inline guint64
 gt_range_length (gint64 start, gint64 stop, gint64 step)

@@ -327,3 +327,269 @@ gtensor_argmax_axes (
   return gt_reduce_axes (GT_CALL ("argmax", error), GT_REDUCE_ARGMAX, self, axes, n_axes,
                          keep_dimensions);
 }
+
+/**
+ * gtensor_nansum:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_sum(), of the elements that aren't NaN.
+ *
+ * Returns: (transfer full): the sum, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_nansum (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_reduce (GT_CALL ("nansum", error), GT_REDUCE_NANSUM, self, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_nansum_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_nansum(), along some axes.
+ *
+ * Returns: (transfer full): the sum for each index of the other axes, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_nansum_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  return gt_reduce_axes (GT_CALL ("nansum", error), GT_REDUCE_NANSUM, self, axes, n_axes,
+                         keep_dimensions);
+}
+
+/**
+ * gtensor_nanmin:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_min(), but NaN only if every element is.
+ *
+ * Returns: (transfer full): the least element, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_nanmin (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_reduce (GT_CALL ("nanmin", error), GT_REDUCE_NANMIN, self, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_nanmin_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_nanmin(), along some axes.
+ *
+ * Returns: (transfer full): the least element for each index of the other axes, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_nanmin_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  return gt_reduce_axes (GT_CALL ("nanmin", error), GT_REDUCE_NANMIN, self, axes, n_axes,
+                         keep_dimensions);
+}
+
+/**
+ * gtensor_nanmax:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_max(), but NaN only if every element is.
+ *
+ * Returns: (transfer full): the greatest element, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_nanmax (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_reduce (GT_CALL ("nanmax", error), GT_REDUCE_NANMAX, self, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_nanmax_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_nanmax(), along some axes.
+ *
+ * Returns: (transfer full): the greatest element for each index of the other axes, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_nanmax_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  return gt_reduce_axes (GT_CALL ("nanmax", error), GT_REDUCE_NANMAX, self, axes, n_axes,
+                         keep_dimensions);
+}
+
+/**
+ * gtensor_all:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Tests that no element is zero, which holds if there are none.
+ *
+ * Returns: (transfer full): the answer in bool, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_all (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_reduce (GT_CALL ("all", error), GT_REDUCE_ALL, self, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_all_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_all(), along some axes.
+ *
+ * Returns: (transfer full): the answer in bool for each index of the other axes, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_all_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  return gt_reduce_axes (GT_CALL ("all", error), GT_REDUCE_ALL, self, axes, n_axes,
+                         keep_dimensions);
+}
+
+/**
+ * gtensor_any:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Tests that some element isn't zero.
+ *
+ * Returns: (transfer full): the answer in bool, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_any (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_reduce (GT_CALL ("any", error), GT_REDUCE_ANY, self, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_any_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_any(), along some axes.
+ *
+ * Returns: (transfer full): the answer in bool for each index of the other axes, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_any_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  return gt_reduce_axes (GT_CALL ("any", error), GT_REDUCE_ANY, self, axes, n_axes,
+                         keep_dimensions);
+}
+
+/**
+ * gtensor_count_nonzero:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Counts the elements that aren't zero. NaN is one of them.
+ *
+ * Returns: (transfer full): the count in i64, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_count_nonzero (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_reduce (GT_CALL ("count_nonzero", error), GT_REDUCE_COUNT_NONZERO, self, GT_EVERY_AXIS,
+                    FALSE);
+}
+
+/**
+ * gtensor_count_nonzero_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_count_nonzero(), along some axes.
+ *
+ * Returns: (transfer full): the count in i64 for each index of the other axes, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_count_nonzero_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  return gt_reduce_axes (GT_CALL ("count_nonzero", error), GT_REDUCE_COUNT_NONZERO, self, axes,
+                         n_axes, keep_dimensions);
+}

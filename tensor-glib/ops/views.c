@@ -1,7 +1,5 @@
 #include "ops/views.h"
 
-#include "ops/range.h"
-
 #include <tensor-glib/gtensor-views.h>
 
 /**
@@ -13,154 +11,6 @@
  * alive by itself. It is mutable if its base is, unless its elements overlap. An axis keeps its
  * name wherever it goes, and a new axis has none.
  */
-
-void
-gt_layout_slice (GtLayout *layout, gint axis, gint64 start, gint64 length, gint64 step)
-{
-  layout->shape[axis] = length;
-  if (length > 0)
-    layout->offset += start * layout->strides[axis];
-  /* A step is only known to be small enough to multiply by when it is taken. */
-  if (length > 1)
-    layout->strides[axis] *= step;
-}
-
-GTensor *
-gt_slice (GtCall *call, GTensor *self, gint axis, gint64 start, gint64 length, gint64 step)
-{
-  GtLayout layout;
-
-  if (!gt_check_usable (call, self))
-    return NULL;
-  gt_layout_init_tensor (&layout, self, 0);
-  gt_layout_slice (&layout, axis, start, length, step);
-  return gt_tensor_view (self, &layout);
-}
-
-GTensor *
-gt_permute (GtCall *call, GTensor *self, const gint *order)
-{
-  GtLayout layout;
-
-  if (!gt_check_usable (call, self))
-    return NULL;
-  gt_layout_init (&layout, self->array.offset);
-  for (gint axis = 0; axis < self->array.rank; axis++)
-    gt_layout_append_axis (&layout, self, order[axis] + (order[axis] < 0 ? self->array.rank : 0));
-  return gt_tensor_view (self, &layout);
-}
-
-GTensor *
-gt_unnamed (GtCall *call, GTensor *self)
-{
-  GtLayout layout;
-
-  if (!gt_check_usable (call, self))
-    return NULL;
-  if (self->names == NULL)
-    return g_object_ref (self);
-  gt_layout_init_tensor (&layout, self, 0);
-  gt_layout_set_names (call, &layout, NULL, 0);
-  return gt_tensor_view (self, &layout);
-}
-
-GTensor *
-gt_drop_axes (GtCall *call, GTensor *self, GtAxes axes)
-{
-  GtLayout layout;
-
-  if (!gt_check_usable (call, self))
-    return NULL;
-  gt_layout_init_tensor (&layout, self, axes);
-  return gt_tensor_view (self, &layout);
-}
-
-GTensor *
-gt_insert_axes (GtCall *call, GTensor *self, GtAxes axes)
-{
-  GtLayout layout;
-  gint rank;
-
-  if (!gt_check_usable (call, self))
-    return NULL;
-  rank = self->array.rank + __builtin_popcountll (axes);
-  if (!gt_check_rank (call, rank))
-    return NULL;
-
-  gt_layout_init (&layout, self->array.offset);
-  for (gint source = 0; layout.rank < rank;)
-    if (axes & GT_AXIS (layout.rank))
-      gt_layout_append (&layout, 1, 0, NULL);
-    else
-      gt_layout_append_axis (&layout, self, source++);
-  return gt_tensor_view (self, &layout);
-}
-
-GTensor *
-gt_diagonal (GtCall *call, GTensor *self, gint64 offset, gint axis1, gint axis2)
-{
-  const GtArray *array;
-  GtLayout layout;
-  GtAxes both;
-  gint64 length;
-
-  if (!gt_check_usable (call, self)
-      || !gt_check_axes (call, (gint[]){ axis1, axis2 }, 2, self->array.rank, &both))
-    return NULL;
-  array = &self->array;
-  gt_check_axis (call, &axis1, array->rank);
-  gt_check_axis (call, &axis2, array->rank);
-  length =
-      MAX (MIN (array->shape[axis1] + MIN (offset, 0), array->shape[axis2] - MAX (offset, 0)), 0);
-
-  gt_layout_init_tensor (&layout, self, both);
-  if (length > 0)
-    layout.offset += offset > 0 ? offset * array->strides[axis2] : -offset * array->strides[axis1];
-  gt_layout_append (&layout, length, length > 1 ? array->strides[axis1] + array->strides[axis2] : 0,
-                    NULL);
-  return gt_tensor_view (self, &layout);
-}
-
-GTensor *
-gt_broadcast_to (GtCall *call, GTensor *self, const GtLayout *target)
-{
-  GtLayout layout;
-  GTensor *view;
-
-  if (!gt_check_usable (call, self)
-      || !gt_check_broadcasts_to (call, gt_tensor_dimensions (self), gt_layout_dimensions (target))
-      || !gt_check_size (call, target, self->array.type))
-    return NULL;
-
-  gt_broadcast (call,
-                (GtDimensions[]){ gt_tensor_dimensions (self), gt_layout_dimensions (target) }, 2,
-                &layout);
-  layout.offset = self->array.offset;
-  for (gint axis = 0; axis < layout.rank; axis++)
-    layout.strides[axis] = gt_array_broadcast_stride (&self->array, layout.rank, axis);
-  view = gt_tensor_view (self, &layout);
-  view->is_mutable &= gt_array_size (&view->array) <= gt_array_size (&self->array);
-  return view;
-}
-
-static gint64
-clamp_end (gint64 end, gint64 length, gint64 step)
-{
-  gint64 counted = end < 0 ? end + length : end;
-
-  return step > 0 ? CLAMP (counted, 0, length) : CLAMP (counted, -1, length - 1);
-}
-
-gboolean
-gt_resolve_slice (
-    GtCall *call, gint64 length, gint64 *start, gint64 stop, gint64 step, gint64 *n_elements)
-{
-  if (step == 0)
-    return gt_fail (call, INVALID_ARGUMENT, "the step of a slice is 0");
-  *start = clamp_end (*start, length, step);
-  *n_elements = (gint64) gt_range_length (*start, clamp_end (stop, length, step), step);
-  return TRUE;
-}
 
 static GTensor *
 slice_axis (GtCall *call, GTensor *self, gint axis, gint64 start, gint64 stop, gint64 step)
@@ -239,14 +89,11 @@ gtensor_index_axis (GTensor *self, gint axis, gint64 index, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
   GtCall *call = GT_CALL ("index_axis", error);
-  GtLayout layout;
 
-  if (!gt_check_usable (call, self) || !gt_check_axis (call, &axis, self->array.rank)
+  if (!gt_check_axis (call, &axis, self->array.rank)
       || !gt_check_index (call, &index, axis, self->array.shape[axis]))
     return NULL;
-  gt_layout_init_tensor (&layout, self, GT_AXIS (axis));
-  layout.offset += index * self->array.strides[axis];
-  return gt_tensor_view (self, &layout);
+  return gt_index (call, self, axis, index);
 }
 
 /**
@@ -509,32 +356,147 @@ gtensor_bitcast (GTensor *self, GTensorDataType *data_type, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
 
-  GtCall *call = GT_CALL ("bitcast", error);
-  GtType type = gt_type_of (data_type);
-  gint64 size = gt_type_size (self->array.type);
-  gint last = self->array.rank - 1;
+  return gt_bitcast (GT_CALL ("bitcast", error), self, gt_type_of (data_type));
+}
+
+/**
+ * gtensor_matrix_transpose:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Swaps the last two axes, which transposes each matrix of a batch.
+ *
+ * Returns: (transfer full): the view, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_matrix_transpose (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_swap_last_axes (GT_CALL ("matrix_transpose", error), self);
+}
+
+/**
+ * gtensor_moveaxis:
+ * @self: a #GTensor
+ * @sources: (array length=n_sources) (nullable): the axes to move
+ * @n_sources: the length of @sources
+ * @destinations: (array length=n_destinations) (nullable): the place of each in the view
+ * @n_destinations: the length of @destinations
+ * @error: return location for a #GError, or %NULL
+ *
+ * Moves some axes, leaving the others in their order.
+ *
+ * Returns: (transfer full): the view, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_moveaxis (GTensor *self,
+                  const gint *sources,
+                  gsize n_sources,
+                  const gint *destinations,
+                  gsize n_destinations,
+                  GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (sources != NULL || n_sources == 0, NULL);
+  g_return_val_if_fail (destinations != NULL || n_destinations == 0, NULL);
+
+  GtCall *call = GT_CALL ("moveaxis", error);
+  gint rank = self->array.rank;
+  gint order[GT_MAX_RANK] = { 0 };
+  GtAxes moved;
+  GtAxes taken;
+
+  if (n_sources != n_destinations)
+    return gt_fail_null (call, AXIS,
+                         "%" G_GSIZE_FORMAT " destinations for %" G_GSIZE_FORMAT " axes",
+                         n_destinations, n_sources);
+  if (!gt_check_axes (call, sources, n_sources, rank, &moved)
+      || !gt_check_axes (call, destinations, n_destinations, rank, &taken))
+    return NULL;
+
+  for (gsize i = 0; i < n_sources; i++)
+    order[destinations[i] + (destinations[i] < 0 ? rank : 0)] = sources[i];
+  for (gint place = 0; place < rank; place++)
+    if (!(taken & GT_AXIS (place)))
+      {
+        order[place] = __builtin_ctzll (~moved);
+        moved |= GT_AXIS (order[place]);
+      }
+  return gt_permute (call, self, order);
+}
+
+/**
+ * gtensor_expand_dims_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the places of the new axes in the view
+ * @n_axes: the length of @axes
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_expand_dims(), for several axes.
+ *
+ * Returns: (transfer full): the view, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_expand_dims_axes (GTensor *self, const gint *axes, gsize n_axes, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("expand_dims", error);
+  GtAxes set;
+
+  if (!gt_check_rank (call, self->array.rank + n_axes)
+      || !gt_check_axes (call, axes, n_axes, self->array.rank + (gint) n_axes, &set))
+    return NULL;
+  return gt_insert_axes (call, self, set);
+}
+
+/**
+ * gtensor_sliding_window:
+ * @self: a #GTensor
+ * @axis: the axis; a negative one counts from the end
+ * @size: the elements in a window
+ * @step: the distance from one window to the next
+ * @error: return location for a #GError, or %NULL
+ *
+ * Slides a window along an axis. That axis then counts the windows, and a new last axis runs
+ * within each. The view is immutable if the windows overlap.
+ *
+ * Returns: (transfer full): the view, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_sliding_window (GTensor *self, gint axis, gint64 size, gint64 step, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("sliding_window", error);
   GtLayout layout;
   GTensor *view;
 
-  if (!gt_check_usable (call, self))
+  if (!gt_check_usable (call, self) || !gt_check_axis (call, &axis, self->array.rank)
+      || !gt_check_rank (call, self->array.rank + 1))
     return NULL;
-  gt_layout_init_tensor (&layout, self, 0);
-  if (gt_type_size (type) != size)
-    {
-      if (last < 0 || (layout.shape[last] > 1 && layout.strides[last] != size)
-          || layout.shape[last] * size % gt_type_size (type) != 0)
-        return gt_fail_null (
-            call, SHAPE,
-            "%s of shape %s with strides %s has no last axis that is a packed run of %s",
-            gt_type_name (self->array.type), GT_SHAPE (&layout),
-            GT_LIST (layout.strides, layout.rank), gt_type_name (type));
-      layout.shape[last] = layout.shape[last] * size / gt_type_size (type);
-      layout.strides[last] = gt_type_size (type);
-      if (!gt_check_size (call, &layout, type))
-        return NULL;
-    }
+  if (step < 1 || size < 1 || size > self->array.shape[axis])
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "windows of %" G_GINT64_FORMAT " in steps of %" G_GINT64_FORMAT
+                         " don't fit axis %d of length %" G_GINT64_FORMAT,
+                         size, step, axis, self->array.shape[axis]);
 
+  gt_layout_init_tensor (&layout, self, 0);
+  gt_layout_append (&layout, size, layout.strides[axis], NULL);
+  gt_layout_slice (&layout, axis, 0, (layout.shape[axis] - size) / step + 1, step);
+  if (!gt_check_size (call, &layout, self->array.type))
+    return NULL;
   view = gt_tensor_view (self, &layout);
-  view->array.type = type;
+  view->is_mutable &= step >= size || layout.shape[axis] == 1;
   return view;
 }

@@ -8,6 +8,7 @@
 /* @length elements of @axis, from @start in steps of @step. */
 GTensor *
 gt_slice (GtCall *call, GTensor *self, gint axis, gint64 start, gint64 length, gint64 step);
+GTensor *gt_index (GtCall *call, GTensor *self, gint axis, gint64 index);
 GTensor *gt_permute (GtCall *call, GTensor *self, const gint *order);
 GTensor *gt_unnamed (GtCall *call, GTensor *self);
 
@@ -17,7 +18,14 @@ GTensor *gt_drop_axes (GtCall *call, GTensor *self, GtAxes axes);
 /* Adds axes of length 1, at the places that @axes have in the result. */
 GTensor *gt_insert_axes (GtCall *call, GTensor *self, GtAxes axes);
 
+GTensor *gt_append_axes (GtCall *call, GTensor *self, gint n_axes);
+
+/* Undoes the dropping of @axes from @model, with their names. @self may have more axes in front. */
+GTensor *gt_restore_axes (GtCall *call, GTensor *self, GTensor *model, GtAxes axes);
+
 /* These check their arguments. */
+GTensor *gt_bitcast (GtCall *call, GTensor *self, GtType type);
+GTensor *gt_swap_last_axes (GtCall *call, GTensor *self);
 GTensor *gt_diagonal (GtCall *call, GTensor *self, gint64 offset, gint axis1, gint axis2);
 GTensor *gt_broadcast_to (GtCall *call, GTensor *self, const GtLayout *target);
 

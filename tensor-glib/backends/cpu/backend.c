@@ -9,4 +9,15 @@ const GtBackend gt_cpu_backend = {
   .map = gt_cpu_map,
   .reduce = gt_cpu_reduce,
   .ramp = gt_cpu_ramp,
+  .scan = gt_cpu_scan,
+  .gather = gt_cpu_gather,
+  .scatter = gt_cpu_scatter,
+  .scatter_add = gt_cpu_scatter_add,
+  .locate = gt_cpu_locate,
+  .sort = gt_cpu_sort,
+  .search = gt_cpu_search,
+  .matmul = gt_cpu_matmul,
+  .random = gt_cpu_random,
+  .factor = gt_cpu_factor,
+
 };

@@ -163,12 +163,10 @@ run_map (
                    MAX (tile_length / n_rows / TRANSPOSED_WIDTH, 1) * TRANSPOSED_WIDTH);
     }
   else
-    gt_loop_cut (&self.loop, tile_length / n_columns, tile_length);
+    gt_loop_cut_wide (&self.loop, tile_length);
 
-  gt_parallel_for (
-      self.loop.n_tiles,
-      MAX (tile_length / (gt_loop_rows (&self.loop)->step * gt_loop_columns (&self.loop)->step), 1),
-      run_tiles, &self);
+  gt_parallel_for (self.loop.n_tiles, MAX (tile_length / gt_loop_tile_length (&self.loop), 1),
+                   run_tiles, &self);
 }
 
 gboolean

@@ -59,6 +59,13 @@ gboolean gt_loop_choose_rows (GtLoop *self);
 /* Sets the largest tile, and with it n_tiles. */
 void gt_loop_cut (GtLoop *self, gint64 n_rows, gint64 n_columns);
 
+/* Sets tiles of about @length elements, as wide as they can be. */
+static inline void
+gt_loop_cut_wide (GtLoop *self, gint64 length)
+{
+  gt_loop_cut (self, length / MAX (self->axes[self->column_axis].length, 1), length);
+}
+
 void gt_loop_get_tile (const GtLoop *self, gint64 index, GtTile *tile);
 
 static inline const GtLoopAxis *
@@ -71,6 +78,12 @@ static inline const GtLoopAxis *
 gt_loop_columns (const GtLoop *self)
 {
   return &self->axes[self->column_axis];
+}
+
+static inline gint64
+gt_loop_tile_length (const GtLoop *self)
+{
+  return gt_loop_rows (self)->step * gt_loop_columns (self)->step;
 }
 
 /* Fewer elements than this along an axis don't repay a call to a kernel. */

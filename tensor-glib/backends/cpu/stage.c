@@ -46,6 +46,43 @@ gt_stage_load (GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_colum
   return self->buffer;
 }
 
+void
+gt_stage_load_into (const GtStage *self,
+                    gchar *to,
+                    gint64 pitch,
+                    const GtGrid *block,
+                    gint64 n_rows,
+                    gint64 n_columns,
+                    gint64 spare_size)
+{
+  gboolean has_packed_rows = is_packed (self, block, 1, n_columns);
+  GtKernel cast = self->kernels->cast[self->stored][self->computed];
+  GtGrid spare = packed_grid (self, self->spare, n_columns);
+  gint64 height;
+
+  if (self->stored == self->computed)
+    {
+      self->kernels->move[self->stored](&(GtGrid){ to, pitch, spare.column_stride }, block, n_rows,
+                                        n_columns);
+      return;
+    }
+  height = spare_size / spare.row_stride;
+  for (gint64 first = 0; first < n_rows; first += height)
+    {
+      GtGrid part = gt_grid_at (block, first, 0);
+      gint64 n = MIN (height, n_rows - first);
+
+      if (!has_packed_rows)
+        {
+          self->kernels->move[self->stored](&spare, &part, n, n_columns);
+          part = spare;
+        }
+      for (gint64 row = 0; row < n; row++)
+        cast (to + (first + row) * pitch, (const void *[]){ part.data + row * part.row_stride }, 0,
+              n_columns);
+    }
+}
+
 void *
 gt_stage_prepare (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns)
 {

@@ -44,6 +44,15 @@ gt_stage_is_direct (const GtStage *self, gint64 stride)
 /* Gives the block's elements, row after row. */
 const void *gt_stage_load (GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns);
 
+/* Copies the block's elements to rows that start @pitch bytes apart. The spare must hold a row. */
+void gt_stage_load_into (const GtStage *self,
+                         gchar *to,
+                         gint64 pitch,
+                         const GtGrid *block,
+                         gint64 n_rows,
+                         gint64 n_columns,
+                         gint64 spare_size);
+
 /* Gives a place to compute the block's elements in, to be passed to gt_stage_store(). */
 void *gt_stage_prepare (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns);
 void gt_stage_store (const GtStage *self,

@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+#define GT_INFINITY_F16 0x7c00
+#define GT_INFINITY_BF16 0x7f80
+#define GT_INFINITY_F32 0x7f800000
+#define GT_INFINITY_F64 0x7ff0000000000000
+
 GT_INLINE uint32_t
 gt_bits_F32 (float value)
 {

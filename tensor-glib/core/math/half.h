@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-#define GT_INFINITY_F16 0x7c00
-#define GT_INFINITY_BF16 0x7f80
-
 GT_INLINE float
 gt_widen_BF16 (uint16_t bits)
 {

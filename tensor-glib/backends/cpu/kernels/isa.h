@@ -7,6 +7,8 @@
 
 #define ISA(name) GT_PASTE (name##_, GT_ISA)
 
+#define GT_ROW(Element, grid, row) ((Element *) ((grid)->data + (row) * (grid)->row_stride))
+
 /* Promises that no iteration of the next loop reads what an earlier one wrote. That holds when an
  * output is its own input, which `restrict` would forbid. */
 #ifdef __clang__
@@ -22,5 +24,12 @@ void ISA (gt_add_elementwise) (GtKernels *kernels);
 void ISA (gt_add_special_cases) (GtKernels *kernels);
 void ISA (gt_add_sleef) (GtKernels *kernels);
 void ISA (gt_add_reducers) (GtKernels *kernels);
+void ISA (gt_add_deviation) (GtKernels *kernels);
+void ISA (gt_add_scans) (GtKernels *kernels);
+void ISA (gt_add_indirect) (GtKernels *kernels);
+void ISA (gt_add_sorters) (GtKernels *kernels);
+void ISA (gt_add_searches) (GtKernels *kernels);
+void ISA (gt_add_multipliers) (GtKernels *kernels);
+void ISA (gt_add_philox) (GtKernels *kernels);
 
 void ISA (gt_add_kernels) (GtKernels *kernels);

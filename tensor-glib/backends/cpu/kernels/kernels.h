@@ -60,6 +60,81 @@ typedef struct
   void (*finish) (GtStates states, int64_t n, int64_t n_seen);
 } GtReducer;
 
+/* Turns @n_steps packed rows of @n_lanes into running totals, in place. An element's total is its
+ * lane's value combined with its extra, which runs over the steps since the last restart. */
+typedef void (*GtScan) (
+    GtStates states, void *block, int64_t n_steps, int64_t n_lanes, bool restarts);
+
+/* Copies or adds between @direct and the elements of @indirect, each displaced by an i64. */
+typedef void (*GtIndirectMove) (const GtGrid *indirect,
+                                const GtGrid *offsets,
+                                const GtGrid *direct,
+                                int64_t n_rows,
+                                int64_t n_columns);
+
+#define GT_MAX_BUCKETS 2048
+
+/* Packed elements being sorted, and as much spare room. The positions may be NULL. Only the ranks
+ * from @first up to @last need come out right. */
+typedef struct
+{
+  void *elements;
+  void *spare_elements;
+  int64_t *positions;
+  int64_t *spare_positions;
+  int64_t first;
+  int64_t last;
+  bool descending;
+} GtSorting;
+
+typedef struct
+{
+  /* Deals a range into buckets that are in order, and gives their number and where each ends.
+   * There are none if that left the range sorted. */
+  int (*partition) (const GtSorting *sorting, int64_t begin, int64_t end, int64_t *ends);
+  void (*sort) (const GtSorting *sorting, int64_t begin, int64_t end);
+} GtSorter;
+
+typedef void (*GtSearch) (int64_t *out,
+                          const void *sorted,
+                          int64_t n_sorted,
+                          const void *values,
+                          int64_t n,
+                          bool after_equals);
+
+/* c = a b, or c += a b, where a is m by k. Each matrix has packed, aligned rows. */
+typedef struct
+{
+  GtGrid a;
+  GtGrid b;
+  GtGrid c;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+  bool accumulates;
+} GtProduct;
+
+#define GT_PANEL_HEIGHT 6
+
+typedef struct
+{
+  /* The elements in a vector, and in a row of a panel. */
+  int64_t vector_width;
+  int64_t panel_width;
+  /* n is at most panel_width, and the rows of b can be read up to a multiple of vector_width. */
+  void (*panel) (const GtProduct *product);
+  /* b and c are packed vectors, and each element of c is a row of a times b. */
+  void (*dots) (const GtProduct *product);
+  /* a and c are packed vectors, and c is a sum of the rows of b. */
+  void (*combine_rows) (const GtProduct *product);
+  /* Takes any strides, for matrices too small for vectors. */
+  void (*tiny) (const GtProduct *product);
+} GtMultiplier;
+
+/* Gives the four words of each of @n counters, from @first on. */
+typedef void (*GtPhilox) (
+    uint32_t *words, uint64_t key, uint64_t stream, uint64_t first, int64_t n);
+
 /* An entry is NULL where an operation has no meaning for a type, or computes it in f32. */
 typedef struct
 {
@@ -69,4 +144,13 @@ typedef struct
   GtKernel cast[GT_N_TYPES][GT_N_TYPES];
   GtMove move[GT_N_TYPES];
   GtReducer reducers[GT_N_REDUCTIONS][GT_N_TYPES];
+  /* Sums, then products, of the widest type of each kind. */
+  GtScan scan[2][GT_N_TYPES];
+  GtIndirectMove gather[GT_N_TYPES];
+  GtIndirectMove scatter[GT_N_TYPES];
+  GtIndirectMove scatter_add[GT_N_TYPES];
+  GtSorter sorters[GT_N_TYPES];
+  GtSearch search[GT_N_TYPES];
+  GtMultiplier multipliers[GT_N_TYPES];
+  GtPhilox philox;
 } GtKernels;

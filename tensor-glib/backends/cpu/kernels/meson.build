@@ -1,8 +1,15 @@
 kernel_sources = files(
   'cast.c',
+  'deviation.c',
   'elementwise.c',
+  'indirect.c',
+  'matmul.c',
   'move.c',
+  'philox.c',
   'reduce.c',
+  'scan.c',
+  'search.c',
+  'sort.c',
   'special-cases.c',
   'table.c',
 )

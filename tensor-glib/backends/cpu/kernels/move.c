@@ -16,12 +16,15 @@ move_strided (char *restrict to,
     memcpy (to + i * to_stride, from + i * from_stride, size);
 }
 
+/* Runs of one cache line, as in a matrix product's panels, are too short to call memcpy() for. */
 GT_INLINE void
 move_run (
     char *to, int64_t to_stride, const char *from, int64_t from_stride, int64_t n, int64_t size)
 {
   if (to_stride != size)
     move_strided (to, to_stride, from, from_stride, n, size);
+  else if (from_stride == size && n * size == 64)
+    memcpy (to, from, 64);
   else if (from_stride == size)
     memcpy (to, from, n * size);
   else if (from_stride == 0)

@@ -6,7 +6,7 @@
 /* The name of something of the fold and the type in hand, such as sum_take_rows_F32. */
 #define OF_FOLD(name) GT_PASTE (GT_PASTE (FOLD, _##name##_), TYPE_NAME)
 
-#define ROW(block, row) ((const T *) ((block)->data + (row) * (block)->row_stride))
+#define ROW(block, row) GT_ROW (const T, block, row)
 
 #define TEMPLATE "backends/cpu/kernels/reduce.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF

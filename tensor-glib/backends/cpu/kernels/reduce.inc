@@ -41,6 +41,15 @@
 #include "backends/cpu/kernels/fold.inc"
 
 #if KIND & GT_INEXACT
+#define FOLD nansum
+#define PARTIAL BLOCK_SUM
+#define TOTAL WIDE
+#define IDENTITY 0
+#define LIFT(element) (NAME (gt_isnan) (element) ? 0 : (element))
+#define COMBINE(a, b) ((a) + (b))
+#define COMPENSATED (sizeof (PART) == 8)
+#include "backends/cpu/kernels/fold.inc"
+
 static void
 NAME (mean_finish) (GtStates states, int64_t n, int64_t n_seen)
 {
@@ -77,6 +86,18 @@ NAME (mean_finish) (GtStates states, int64_t n, int64_t n_seen)
 #include "backends/cpu/kernels/position.inc"
 #endif
 
+#if KIND == GT_REAL
+#define FOLD nanmin
+#define IDENTITY NAN
+#define COMBINE NAME (gt_fmin)
+#include "backends/cpu/kernels/fold.inc"
+
+#define FOLD nanmax
+#define IDENTITY NAN
+#define COMBINE NAME (gt_fmax)
+#include "backends/cpu/kernels/fold.inc"
+#endif
+
 static void
 NAME (enter) (GtKernels *kernels)
 {
@@ -85,12 +106,27 @@ NAME (enter) (GtKernels *kernels)
 #if KIND & GT_INEXACT
   kernels->reducers[GT_REDUCE_MEAN][TYPE] = NAME (sum_reducer) (TOTAL_TYPE);
   kernels->reducers[GT_REDUCE_MEAN][TYPE].finish = NAME (mean_finish);
+  kernels->reducers[GT_REDUCE_NANSUM][TYPE] = NAME (nansum_reducer) (TOTAL_TYPE);
+#else
+  kernels->reducers[GT_REDUCE_NANSUM][TYPE] = NAME (sum_reducer) (TOTAL_TYPE);
 #endif
 #if KIND != GT_COMPLEX
   kernels->reducers[GT_REDUCE_MIN][TYPE] = NAME (min_reducer) (TYPE);
   kernels->reducers[GT_REDUCE_MAX][TYPE] = NAME (max_reducer) (TYPE);
   kernels->reducers[GT_REDUCE_ARGMIN][TYPE] = NAME (min_position_reducer) ();
   kernels->reducers[GT_REDUCE_ARGMAX][TYPE] = NAME (max_position_reducer) ();
+#endif
+#if KIND == GT_REAL
+  kernels->reducers[GT_REDUCE_NANMIN][TYPE] = NAME (nanmin_reducer) (TYPE);
+  kernels->reducers[GT_REDUCE_NANMAX][TYPE] = NAME (nanmax_reducer) (TYPE);
+#elif KIND != GT_COMPLEX
+  kernels->reducers[GT_REDUCE_NANMIN][TYPE] = NAME (min_reducer) (TYPE);
+  kernels->reducers[GT_REDUCE_NANMAX][TYPE] = NAME (max_reducer) (TYPE);
+#endif
+#if KIND == GT_BOOLEAN
+  kernels->reducers[GT_REDUCE_ALL][TYPE] = NAME (min_reducer) (TYPE);
+  kernels->reducers[GT_REDUCE_ANY][TYPE] = NAME (max_reducer) (TYPE);
+  kernels->reducers[GT_REDUCE_COUNT_NONZERO][TYPE] = NAME (sum_reducer) (TOTAL_TYPE);
 #endif
 }
 

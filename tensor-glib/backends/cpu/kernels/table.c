@@ -11,4 +11,11 @@ ISA (gt_add_kernels) (GtKernels *kernels)
   ISA (gt_add_sleef) (kernels);
 #endif
   ISA (gt_add_reducers) (kernels);
+  ISA (gt_add_deviation) (kernels);
+  ISA (gt_add_scans) (kernels);
+  ISA (gt_add_indirect) (kernels);
+  ISA (gt_add_sorters) (kernels);
+  ISA (gt_add_searches) (kernels);
+  ISA (gt_add_multipliers) (kernels);
+  ISA (gt_add_philox) (kernels);
 }

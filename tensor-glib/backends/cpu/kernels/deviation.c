@@ -1,0 +1,117 @@
+/* The sum of squared deviations from the mean, of f64, with nothing that cancels. Each block is
+ * measured about its own mean, and blocks are joined by the formula of Chan, Golub and LeVeque. */
+
+#include "backends/cpu/kernels/isa.h"
+
+#include <string.h>
+
+#define N_LANES 16
+
+/* A state's value is the sum, and this its extra. The mean is kept relative to the first element,
+ * or a large offset would leave it too few digits. */
+typedef struct
+{
+  double origin;
+  double mean;
+} Centre;
+
+GT_INLINE void
+join (GtStates states, int64_t i, double n_seen, Centre centre, double squares, double n)
+{
+  Centre *own = (Centre *) states.extras + i;
+  double origin = n_seen > 0 ? own->origin : centre.origin;
+  double distance = (centre.origin - origin) + (centre.mean - own->mean);
+  double share = n / (n_seen + n);
+
+  ((double *) states.values)[i] += squares + (n_seen * share * distance) * distance;
+  *own = (Centre){ origin, own->mean + distance * share };
+}
+
+GT_INLINE double
+sum_powers (const double *run, int64_t n, Centre centre, bool squared)
+{
+  double lanes[N_LANES] = { 0 };
+  double sum = 0;
+  int64_t i = 0;
+
+  for (; i + N_LANES <= n; i += N_LANES)
+#pragma GCC unroll 1
+    for (int lane = 0; lane < N_LANES; lane++)
+      {
+        double deviation = run[i + lane] - centre.origin - centre.mean;
+
+        lanes[lane] += squared ? deviation * deviation : deviation;
+      }
+  for (int lane = 0; lane < N_LANES; lane++)
+    sum += lanes[lane];
+  for (; i < n; i++)
+    {
+      double deviation = run[i] - centre.origin - centre.mean;
+
+      sum += squared ? deviation * deviation : deviation;
+    }
+  return sum;
+}
+
+static void
+start (GtStates states, int64_t n)
+{
+  memset (states.values, 0, n * sizeof (double));
+  memset (states.extras, 0, n * sizeof (Centre));
+}
+
+static void
+take_rows (GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
+{
+  for (int64_t row = 0; row < n_rows; row++)
+    {
+      const double *run = GT_ROW (double, block, row);
+      Centre centre = { run[0], 0 };
+
+      centre.mean = sum_powers (run, n_columns, centre, false) / (double) n_columns;
+      join (states, row, (double) n_seen, centre, sum_powers (run, n_columns, centre, true),
+            (double) n_columns);
+    }
+}
+
+static void
+take_columns (
+    GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
+{
+  const double *origins = GT_ROW (double, block, 0);
+  double means[GT_REDUCE_WIDTH];
+  double squares[GT_REDUCE_WIDTH];
+
+  memset (means, 0, n_columns * sizeof *means);
+  memset (squares, 0, n_columns * sizeof *squares);
+  for (int64_t row = 1; row < n_rows; row++)
+    for (int64_t i = 0; i < n_columns; i++)
+      means[i] += GT_ROW (double, block, row)[i] - origins[i];
+  for (int64_t i = 0; i < n_columns; i++)
+    means[i] /= (double) n_rows;
+  for (int64_t row = 0; row < n_rows; row++)
+    for (int64_t i = 0; i < n_columns; i++)
+      {
+        double deviation = GT_ROW (double, block, row)[i] - origins[i] - means[i];
+
+        squares[i] += deviation * deviation;
+      }
+  for (int64_t i = 0; i < n_columns; i++)
+    join (states, i, (double) n_seen, (Centre){ origins[i], means[i] }, squares[i],
+          (double) n_rows);
+}
+
+static void
+merge (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_later)
+{
+  for (int64_t i = 0; i < n; i++)
+    join (states, i, (double) n_seen, ((Centre *) later.extras)[i], ((double *) later.values)[i],
+          (double) n_later);
+}
+
+void
+ISA (gt_add_deviation) (GtKernels *kernels)
+{
+  kernels->reducers[GT_REDUCE_DEVIATION][GT_F64] =
+      (GtReducer){ GT_F64, false, start, take_rows, take_columns, merge, NULL };
+}

@@ -1,0 +1,182 @@
+#if BITS >= 32
+
+typedef T NAME (Vector) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
+typedef T NAME (Unaligned)
+    __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (sizeof (T)), may_alias));
+#define VECTOR NAME (Vector)
+#define AT(pointer, index) (((NAME (Unaligned) *) (pointer))[index])
+#define WIDTH ((int64_t) (GT_VECTOR_SIZE / sizeof (T)))
+
+/* Inlined with a constant size, so that the sums stay in registers. */
+GT_INLINE void
+NAME (tile) (const GtProduct *product, int64_t first_row, const int n_rows, const int n_vectors)
+{
+  const GtGrid a = gt_grid_at (&product->a, first_row, 0);
+  const GtGrid b = product->b;
+  const GtGrid c = gt_grid_at (&product->c, first_row, 0);
+  const int64_t depth = product->k;
+  const int64_t n = product->n;
+  const bool accumulates = product->accumulates;
+  VECTOR sums[GT_PANEL_HEIGHT][PANEL_VECTORS];
+
+#pragma GCC unroll 6
+  for (int row = 0; row < n_rows; row++)
+    {
+      __builtin_prefetch (GT_ROW (T, &c, row) + n - 1, 1);
+#pragma GCC unroll 4
+      for (int i = 0; i < n_vectors; i++)
+        sums[row][i] = (VECTOR){ 0 };
+    }
+
+#pragma GCC unroll 2
+  for (int64_t k = 0; k < depth; k++)
+    {
+      VECTOR from_b[PANEL_VECTORS];
+
+#pragma GCC unroll 4
+      for (int i = 0; i < n_vectors; i++)
+        from_b[i] = AT (GT_ROW (T, &b, k), i);
+#pragma GCC unroll 6
+      for (int row = 0; row < n_rows; row++)
+        {
+          VECTOR from_a = GT_ROW (T, &a, row)[k] - (VECTOR){ 0 };
+
+#pragma GCC unroll 4
+          for (int i = 0; i < n_vectors; i++)
+            sums[row][i] = NAME (VECTOR_MULADD) (from_a, from_b[i], sums[row][i]);
+        }
+    }
+
+#pragma GCC unroll 6
+  for (int row = 0; row < n_rows; row++)
+    {
+      T *out = GT_ROW (T, &c, row);
+      T last[WIDTH];
+
+#pragma GCC unroll 4
+      for (int i = 0; i < n_vectors; i++)
+        if (i < n_vectors - 1 || n == n_vectors * WIDTH)
+          {
+            if (accumulates)
+              sums[row][i] += AT (out, i);
+            AT (out, i) = sums[row][i];
+          }
+        else
+          {
+            AT (last, 0) = sums[row][i];
+            for (int64_t lane = 0; lane < n % WIDTH; lane++)
+              out[i * WIDTH + lane] = (accumulates ? out[i * WIDTH + lane] : 0) + last[lane];
+          }
+    }
+}
+
+GT_INLINE void
+NAME (tiles) (const GtProduct *product, const int n_vectors)
+{
+  int64_t row = 0;
+
+  for (; row + GT_PANEL_HEIGHT <= product->m; row += GT_PANEL_HEIGHT)
+    NAME (tile) (product, row, GT_PANEL_HEIGHT, n_vectors);
+  if ((product->m - row) & 4)
+    NAME (tile) (product, row, 4, n_vectors);
+  if ((product->m - row) & 2)
+    NAME (tile) (product, row, 2, n_vectors);
+  if ((product->m - row) & 1)
+    NAME (tile) (product, product->m - 1, 1, n_vectors);
+}
+
+static void
+NAME (panel) (const GtProduct *product)
+{
+  if (product->n <= WIDTH)
+    NAME (tiles) (product, 1);
+#if PANEL_VECTORS == 4
+  else if (product->n <= 2 * WIDTH)
+    NAME (tiles) (product, 2);
+  else if (product->n <= 3 * WIDTH)
+    NAME (tiles) (product, 3);
+#endif
+  else
+    NAME (tiles) (product, PANEL_VECTORS);
+}
+
+static void
+NAME (dots) (const GtProduct *product)
+{
+  const T *b = GT_ROW (T, &product->b, 0);
+  T *c = GT_ROW (T, &product->c, 0);
+  const int64_t depth = product->k;
+
+  for (int64_t row = 0; row < product->m; row++)
+    {
+      const T *a = GT_ROW (T, &product->a, row);
+      VECTOR sums[4] = { 0 };
+      T sum = 0;
+      int64_t k = 0;
+
+      for (; k + 4 * WIDTH <= depth; k += 4 * WIDTH)
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+          sums[i] = NAME (VECTOR_MULADD) (AT (a + k, i), AT (b + k, i), sums[i]);
+      sums[0] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+      for (; k + WIDTH <= depth; k += WIDTH)
+        sums[0] = NAME (VECTOR_MULADD) (AT (a + k, 0), AT (b + k, 0), sums[0]);
+      for (; k < depth; k++)
+        sum = NAME (GT_MULADD) (a[k], b[k], sum);
+      for (int lane = 0; lane < WIDTH; lane++)
+        sum += sums[0][lane];
+      c[row] = product->accumulates ? c[row] + sum : sum;
+    }
+}
+
+static void
+NAME (combine_rows) (const GtProduct *product)
+{
+  const T *a = GT_ROW (T, &product->a, 0);
+  T *restrict c = GT_ROW (T, &product->c, 0);
+  const GtGrid b = product->b;
+  const int64_t n = product->n;
+  int64_t k = 0;
+
+  if (!product->accumulates)
+    memset (c, 0, n * sizeof *c);
+  for (; k + 8 <= product->k; k += 8)
+    for (int64_t i = 0; i < n; i++)
+      {
+        T sum = 0;
+
+#pragma GCC unroll 8
+        for (int64_t row = 0; row < 8; row++)
+          sum = NAME (GT_MULADD) (a[k + row], GT_ROW (T, &b, k + row)[i], sum);
+        c[i] += sum;
+      }
+  for (; k < product->k; k++)
+    for (int64_t i = 0; i < n; i++)
+      c[i] = NAME (GT_MULADD) (a[k], GT_ROW (T, &b, k)[i], c[i]);
+}
+
+static void
+NAME (tiny) (const GtProduct *product)
+{
+  const GtProduct p = *product;
+
+  for (int64_t row = 0; row < p.m; row++)
+    for (int64_t column = 0; column < p.n; column++)
+      {
+        T sum = 0;
+
+        for (int64_t k = 0; k < p.k; k++)
+          sum = NAME (GT_MULADD) (*(T *) gt_grid_at (&p.a, row, k).data,
+                                  *(T *) gt_grid_at (&p.b, k, column).data, sum);
+        GT_ROW (T, &p.c, row)[column] = sum;
+      }
+}
+
+static void
+NAME (enter) (GtKernels *kernels)
+{
+  kernels->multipliers[TYPE] = (GtMultiplier){ WIDTH,       PANEL_VECTORS * WIDTH, NAME (panel),
+                                               NAME (dots), NAME (combine_rows),   NAME (tiny) };
+}
+
+#endif

@@ -1,0 +1,58 @@
+#if BITS == (KIND == GT_COMPLEX ? 128 : 64)
+
+#define ADD NAME (gt_add)
+
+/* A restart moves exactly the last total into the base, so the running sum of numbers that aren't
+ * negative never goes down. */
+static void
+NAME (scan_sum) (GtStates states, void *block, int64_t n_steps, int64_t n_lanes, bool restarts)
+{
+  T *restrict bases = states.values;
+  T *restrict partials = states.extras;
+  T *restrict row = block;
+  int64_t step = 0;
+
+  for (int64_t i = 0; i < n_lanes && restarts; i++)
+    {
+      bases[i] = ADD (bases[i], partials[i]);
+      partials[i] = 0;
+    }
+  /* A lone lane would wait for each addition. This way it waits for one in four. */
+  for (; n_lanes == 1 && step + 4 <= n_steps; step += 4, row += 4)
+    {
+      T prefixes[4] = { row[0], ADD (row[0], row[1]) };
+
+      prefixes[2] = ADD (prefixes[1], row[2]);
+      prefixes[3] = ADD (prefixes[2], row[3]);
+      for (int i = 0; i < 4; i++)
+        row[i] = ADD (*bases, ADD (*partials, prefixes[i]));
+      *partials = ADD (*partials, prefixes[3]);
+    }
+  for (; step < n_steps; step++, row += n_lanes)
+    for (int64_t i = 0; i < n_lanes; i++)
+      {
+        partials[i] = ADD (partials[i], row[i]);
+        row[i] = ADD (bases[i], partials[i]);
+      }
+}
+
+/* Products lose nothing to a long run, so they need no restarts. */
+static void
+NAME (scan_product) (GtStates states, void *block, int64_t n_steps, int64_t n_lanes, bool restarts)
+{
+  T *restrict products = states.values;
+  T *restrict row = block;
+
+  for (int64_t step = 0; step < n_steps; step++, row += n_lanes)
+    for (int64_t i = 0; i < n_lanes; i++)
+      row[i] = products[i] = NAME (gt_multiply) (products[i], row[i]);
+}
+
+static void
+NAME (enter) (GtKernels *kernels)
+{
+  kernels->scan[0][TYPE] = NAME (scan_sum);
+  kernels->scan[1][TYPE] = NAME (scan_product);
+}
+
+#endif

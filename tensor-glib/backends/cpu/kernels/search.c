@@ -1,0 +1,19 @@
+/* Binary search, without branches. */
+
+#include "backends/cpu/kernels/isa.h"
+#include "core/math/definitions.h"
+
+/* Searches that go in step hide one another's cache misses. */
+#define N_SEARCHES 16
+
+#define TEMPLATE "backends/cpu/kernels/search.inc"
+#define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
+#include "core/template/each-type.h"
+
+void
+ISA (gt_add_searches) (GtKernels *kernels)
+{
+#define TEMPLATE "backends/cpu/kernels/enter.inc"
+#define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
+#include "core/template/each-type.h"
+}

@@ -1,0 +1,125 @@
+/* Factorizations, one matrix after another. LAPACK uses its own threads, as the user has set. */
+
+#include "backends/cpu/allocator.h"
+#include "backends/cpu/backend.h"
+#include "config.h"
+
+#ifdef HAVE_LAPACKE
+
+#include <float.h>
+#include <lapacke.h>
+#include <string.h>
+
+/* LAPACK counts its workspace, which is up to four times a matrix, in 32 bits. */
+#define MAX_ELEMENTS ((gint64) 500000000)
+
+#define ORDER LAPACK_COL_MAJOR
+
+typedef struct
+{
+  gpointer data;
+  lapack_int n_rows;
+  lapack_int n_columns;
+} Matrix;
+
+/* @work has room for one of the largest elements for each row, and two for each column, of a.
+ * Returns LAPACK's status: positive where the matrix is at fault. */
+typedef lapack_int (*Factor) (const Matrix *operands, gint n_operands, gpointer work);
+
+static gsize
+count_elements (const Matrix *matrix)
+{
+  return (gsize) matrix->n_rows * matrix->n_columns;
+}
+
+#define PREFIX_F32 s
+#define PREFIX_F64 d
+#define PREFIX_C64 c
+#define PREFIX_C128 z
+#define LAPACK(name) GT_PASTE (GT_PASTE (LAPACKE_, NAME (PREFIX)), name)
+
+#define TEMPLATE "backends/cpu/lapack.inc"
+#define TEMPLATE_KINDS GT_REAL | GT_COMPLEX
+#include "core/template/each-type.h"
+
+static const Factor *const factors[GT_N_TYPES] = {
+  [GT_F32] = factors_F32, [GT_F64] = factors_F64, [GT_C64] = factors_C64, [GT_C128] = factors_C128
+};
+
+static gboolean
+is_finite (const Matrix *matrix, GtType type)
+{
+  gboolean is_single = gt_type_real (type) == GT_F32;
+  gsize n_parts = count_elements (matrix) * (gt_type_is (type, GT_COMPLEX) ? 2 : 1);
+
+  for (gsize i = 0; i < n_parts; i++)
+    if (!isfinite (is_single ? ((gfloat *) matrix->data)[i] : ((gdouble *) matrix->data)[i]))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+fill_with_nan (const Matrix *matrix, GtType type)
+{
+  for (gsize i = 0; i < count_elements (matrix); i++)
+    gt_scalar_store (&GT_COMPLEX128 (NAN, NAN), type,
+                     (gchar *) matrix->data + i * gt_type_size (type));
+}
+
+gboolean
+gt_cpu_factor (GtCall *call,
+               GtFactorization factorization,
+               const GtArray *operands,
+               gint n_operands,
+               gint64 *culprit)
+{
+  const GtArray *a = operands;
+  g_autoptr (GtStorage) work = NULL;
+  Matrix matrices[4] = { 0 };
+
+  for (gint i = 0; i < n_operands; i++)
+    if (MAX (operands[i].shape[1], 1) * MAX (operands[i].shape[2], 1) > MAX_ELEMENTS)
+      return gt_fail (call, OVERFLOW,
+                      "a matrix of %s is beyond LAPACK's limit of %" G_GINT64_FORMAT " elements",
+                      GT_LIST (operands[i].shape + 1, 2), MAX_ELEMENTS);
+  work = gt_cpu_allocate (call, (a->shape[1] + 2 * a->shape[2]) * GT_MAX_ITEM_SIZE, FALSE);
+
+  for (*culprit = 0; *culprit < a->shape[0] && work != NULL; ++*culprit)
+    {
+      lapack_int status;
+
+      for (gint i = 0; i < n_operands; i++)
+        matrices[i] =
+            (Matrix){ gt_array_data (&operands[i]) + *culprit * operands[i].strides[0],
+                      (lapack_int) operands[i].shape[1], (lapack_int) operands[i].shape[2] };
+      /* LAPACK's iterations may never end on a NaN or an infinity. Elimination just carries them. */
+      if (factorization >= GT_FACTOR_QR && !is_finite (matrices, a->type))
+        {
+          for (gint i = 0; i < n_operands; i++)
+            fill_with_nan (&matrices[i], operands[i].type);
+          continue;
+        }
+      status = factors[a->type][factorization](matrices, n_operands, work->data);
+      if (status == LAPACK_WORK_MEMORY_ERROR)
+        return gt_fail (call, NO_MEMORY, "can't allocate LAPACK's workspace for a matrix of %s",
+                        GT_LIST (a->shape + 1, 2));
+      if (status != 0)
+        return FALSE;
+    }
+  return work != NULL;
+}
+
+#else
+
+gboolean
+gt_cpu_factor (GtCall *call,
+               GtFactorization factorization,
+               const GtArray *operands,
+               gint n_operands,
+               gint64 *culprit)
+{
+  return gt_fail (call, NOT_SUPPORTED,
+                  "this build has no LAPACK; enable the Meson option 'lapack'");
+}
+
+#endif

@@ -1,0 +1,86 @@
+/* Random elements. Each comes from the counter that its position gives, whoever computes it. */
+
+#include "backends/cpu/backend.h"
+#include "backends/cpu/dispatch.h"
+#include "backends/cpu/pool.h"
+
+#define BLOCK_COUNTERS ((gint64) 256)
+
+typedef struct
+{
+  GtType type;
+  gchar *out;
+  gint64 n_elements;
+  gint64 per_counter;
+  guint64 key;
+  guint64 stream;
+  guint64 bound;
+} Random;
+
+static guint64
+join_words (const guint32 *words)
+{
+  return words[0] | (guint64) words[1] << 32;
+}
+
+static guint64
+multiply_high (guint64 a, guint64 b)
+{
+#ifdef __SIZEOF_INT128__
+  return (guint64) ((unsigned __int128) a * b >> 64);
+#else
+  guint64 middle = (a >> 32) * (guint32) b + ((guint64) (guint32) a * (guint32) b >> 32);
+
+  return (a >> 32) * (b >> 32) + (middle >> 32)
+         + (((guint32) middle + (guint32) a * (b >> 32)) >> 32);
+#endif
+}
+
+/* Scales a 128-bit fraction by the bound. That needs no rejection, which would make one element's
+ * counter depend on others, and its bias is below 2^-64. */
+static guint64
+scale_below (const guint32 *words, guint64 bound)
+{
+  guint64 high = join_words (words + 2);
+  guint64 carry_in = multiply_high (join_words (words), bound);
+
+  return bound == 0 ? high : multiply_high (high, bound) + (high * bound + carry_in < carry_in);
+}
+
+static void
+fill_blocks (gint64 begin, gint64 end, gpointer data)
+{
+  const Random self = *(const Random *) data;
+  guint32 words[4 * BLOCK_COUNTERS];
+
+  for (gint64 block = begin; block < end; block++)
+    {
+      gint64 first = block * BLOCK_COUNTERS * self.per_counter;
+      gint64 n = MIN (BLOCK_COUNTERS * self.per_counter, self.n_elements - first);
+
+      gt_cpu_kernels ()->philox (words, self.key, self.stream, block * BLOCK_COUNTERS,
+                                 (n - 1) / self.per_counter + 1);
+      if (self.type == GT_F32)
+        for (gint64 i = 0; i < n; i++)
+          ((gfloat *) self.out)[first + i] = (gfloat) (gint32) (words[i] >> 8) * 0x1p-24f;
+      else if (self.type == GT_F64)
+        for (gint64 i = 0; i < n; i++)
+          ((gdouble *) self.out)[first + i] =
+              (gdouble) (gint64) (join_words (words + 2 * i) >> 11) * 0x1p-53;
+      else
+        for (gint64 i = 0; i < n; i++)
+          ((guint64 *) self.out)[first + i] = scale_below (words + 4 * i, self.bound);
+    }
+}
+
+gboolean
+gt_cpu_random (GtCall *call, const GtArray *out, guint64 key, guint64 stream, guint64 bound)
+{
+  gint64 per_counter = out->type == GT_F32 ? 4 : out->type == GT_F64 ? 2 : 1;
+  gint64 per_block = BLOCK_COUNTERS * per_counter;
+  Random self = { out->type, gt_array_data (out), gt_array_size (out), per_counter, key, stream,
+                  bound };
+
+  gt_parallel_for ((self.n_elements + per_block - 1) / per_block, 8, fill_blocks, &self);
+  return TRUE;
+}

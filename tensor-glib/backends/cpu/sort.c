@@ -1,0 +1,209 @@
+/* Sorting and searching. Threads share out the lanes of a sort, or the buckets of a long one. */
+
+#include "backends/cpu/allocator.h"
+#include "backends/cpu/backend.h"
+#include "backends/cpu/planner.h"
+#include "backends/cpu/pool.h"
+#include "backends/cpu/stage.h"
+
+#define LONG_LANE 32768
+
+/* Sorting or searching for an element costs about as much as copying this many bytes. */
+#define ELEMENT_COST 64
+
+enum
+{
+  INPUT,
+  VALUES,
+  POSITIONS,
+  N_OPERANDS
+};
+
+typedef struct
+{
+  GtType type;
+  GtLoop lanes;
+  gint64 length;
+  gint64 strides[N_OPERANDS];
+
+  gboolean has_positions;
+  GtSorting wanted;
+  /* NULL where a lane fits a thread's scratch memory. */
+  gchar *memory;
+} Sort;
+
+typedef struct
+{
+  const GtSorter *sorter;
+  const GtSorting *sorting;
+  gint64 bounds[GT_MAX_BUCKETS + 1];
+} Buckets;
+
+static void
+sort_buckets (gint64 begin, gint64 end, gpointer data)
+{
+  const Buckets *self = data;
+
+  for (gint64 bucket = begin; bucket < end; bucket++)
+    self->sorter->sort (self->sorting, self->bounds[bucket], self->bounds[bucket + 1]);
+}
+
+static void
+sort_long_lane (const GtSorter *sorter, const GtSorting *sorting, gint64 length)
+{
+  Buckets buckets = { sorter, sorting, { 0 } };
+
+  gt_parallel_for (sorter->partition (sorting, 0, length, buckets.bounds + 1), 1, sort_buckets,
+                   &buckets);
+}
+
+static gint64
+room_per_element (const Sort *self)
+{
+  return 2 * (gt_type_size (self->type) + (self->has_positions ? 8 : 0));
+}
+
+static void
+sort_lane (const Sort *self, const GtTile *lane, gchar *memory)
+{
+  const GtKernels *kernels = gt_cpu_kernels ();
+  gint64 size = gt_type_size (self->type);
+  gint64 n_wanted = self->wanted.last - self->wanted.first;
+  GtSorting sorting = self->wanted;
+  GtGrid grids[N_OPERANDS];
+
+  if (self->has_positions)
+    {
+      sorting.positions = (gint64 *) memory;
+      sorting.spare_positions = sorting.positions + self->length;
+      memory = (gchar *) (sorting.spare_positions + self->length);
+      for (gint64 i = 0; i < self->length; i++)
+        sorting.positions[i] = i;
+    }
+  sorting.elements = memory;
+  sorting.spare_elements = memory + self->length * size;
+  for (gint i = 0; i < N_OPERANDS; i++)
+    grids[i] = (GtGrid){ lane->operands[i].data, 0, self->strides[i] };
+
+  kernels->move[self->type](&(GtGrid){ memory, 0, size }, &grids[INPUT], 1, self->length);
+  if (self->length >= LONG_LANE)
+    sort_long_lane (&kernels->sorters[self->type], &sorting, self->length);
+  else
+    kernels->sorters[self->type].sort (&sorting, 0, self->length);
+
+  kernels->move[self->type](&grids[VALUES], &(GtGrid){ memory + sorting.first * size, 0, size }, 1,
+                            n_wanted);
+  if (self->has_positions)
+    kernels->move[GT_I64](&grids[POSITIONS],
+                          &(GtGrid){ (gchar *) (sorting.positions + sorting.first), 0, 8 }, 1,
+                          n_wanted);
+}
+
+static void
+sort_lanes (gint64 begin, gint64 end, gpointer data)
+{
+  const Sort *self = data;
+  gchar *memory = self->memory != NULL ? self->memory : gt_cpu_scratch ();
+  GtTile lane;
+
+  for (gint64 index = begin; index < end; index++)
+    {
+      gt_loop_get_tile (&self->lanes, index, &lane);
+      sort_lane (self, &lane, memory);
+    }
+}
+
+gboolean
+gt_cpu_sort (GtCall *call,
+             const GtArray *values,
+             const GtArray *positions,
+             const GtArray *in,
+             gint axis,
+             gboolean descending,
+             gint64 first)
+{
+
+  GtArray operands[N_OPERANDS] = { *in, *values, *(positions != NULL ? positions : values) };
+  Sort self = {
+    .type = in->type,
+    .length = in->shape[axis],
+
+    .has_positions = positions != NULL,
+    .wanted = { .first = first, .last = first + values->shape[axis], .descending = descending }
+  };
+  g_autoptr (GtStorage) memory = NULL;
+
+  if (gt_array_size (values) == 0)
+    return TRUE;
+  for (gint i = 0; i < N_OPERANDS; i++)
+    self.strides[i] = gt_array_broadcast_stride (&operands[i], in->rank, axis);
+  gt_loop_init (&self.lanes, operands, N_OPERANDS, ~GT_AXIS (axis), GT_WALK_MEMORY);
+  gt_loop_cut (&self.lanes, 1, 1);
+
+  if (self.length <= GT_SCRATCH_SIZE / room_per_element (&self))
+    {
+      gt_parallel_for (self.lanes.n_tiles, gt_grain (self.length * ELEMENT_COST), sort_lanes,
+                       &self);
+      return TRUE;
+    }
+  memory =
+      gt_cpu_allocate (call, MIN (self.length, G_MAXINT64 / 32) * room_per_element (&self), FALSE);
+  if (memory == NULL)
+    return FALSE;
+  self.memory = memory->data;
+  sort_lanes (0, self.lanes.n_tiles, &self);
+  return TRUE;
+}
+
+#define SEARCH_LENGTH (GT_STAGE_SIZE / GT_MAX_ITEM_SIZE)
+
+typedef struct
+{
+  /* Over the output and the values. */
+  GtLoop loop;
+  GtStage stages[2];
+  const GtArray *sorted;
+  gboolean after_equals;
+} Search;
+
+static void
+search_tiles (gint64 begin, gint64 end, gpointer data)
+{
+  const Search *self = data;
+  GtStage output = self->stages[0];
+  GtStage input = self->stages[1];
+  GtTile tile;
+
+  output.buffer = gt_cpu_scratch ();
+  input.buffer = output.buffer + GT_STAGE_SIZE;
+  for (gint64 index = begin; index < end; index++)
+    {
+      gint64 *counts;
+
+      gt_loop_get_tile (&self->loop, index, &tile);
+      counts = gt_stage_prepare (&output, &tile.operands[0], tile.n_rows, tile.n_columns);
+      input.kernels->search[input.computed](
+          counts, gt_array_data (self->sorted), self->sorted->shape[0],
+          gt_stage_load (&input, &tile.operands[1], tile.n_rows, tile.n_columns),
+          tile.n_rows * tile.n_columns, self->after_equals);
+      gt_stage_store (&output, counts, &tile.operands[0], tile.n_rows, tile.n_columns);
+    }
+}
+
+gboolean
+gt_cpu_search (GtCall *call,
+               const GtArray *out,
+               const GtArray *sorted,
+               const GtArray *values,
+               gboolean after_equals)
+{
+  Search self = { .stages = { gt_stage_for (out, GT_I64), gt_stage_for (values, values->type) },
+                  .sorted = sorted,
+                  .after_equals = after_equals };
+
+  gt_loop_init (&self.loop, (GtArray[]){ *out, *values }, 2, GT_EVERY_AXIS, GT_WALK_MEMORY);
+  gt_loop_cut_wide (&self.loop, SEARCH_LENGTH);
+  gt_parallel_for (self.loop.n_tiles, gt_grain (gt_loop_tile_length (&self.loop) * ELEMENT_COST),
+                   search_tiles, &self);
+  return TRUE;
+}

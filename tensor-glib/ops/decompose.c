@@ -1,0 +1,348 @@
+#include "ops/apply.h"
+#include "ops/batch.h"
+#include "ops/copy.h"
+#include "ops/list.h"
+#include "ops/reduce.h"
+#include "ops/triangle.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-linalg.h>
+
+/**
+ * SECTION:gtensor-linalg
+ * @title: Linear algebra
+ * @short_description: Factorizations, solving and norms
+ *
+ * Each function works on the matrices in the last two axes, real or complex, and treats any axes
+ * before them as a batch. Integers become floats, and the half types are computed in f32. NaN or an
+ * infinity in a matrix gives NaN in its results, and leaves the rest of the batch alone.
+ *
+ * Factorizations come from LAPACK, and fail with %GTENSOR_ERROR_NOT_SUPPORTED in a build without
+ * it. Their last bits may vary with the number of threads that LAPACK uses.
+ */
+
+static void
+give_finished (const GtBatch *batch,
+               GTensor **out,
+               GTensor *result,
+               const gchar *row_name,
+               const gchar *column_name)
+{
+  g_autoptr (GTensor) finished = gt_batch_finish (batch, result, row_name, column_name);
+
+  gt_give (batch->call, out, finished);
+}
+
+/* Gives the diagonal of U, and the sign of the permutation. */
+static GTensor *
+factor_lu (GtBatch *batch, GtCall *call, GTensor *self, GTensor **sign)
+{
+  g_autoptr (GTensor) lu = NULL;
+
+  gt_batch_init (batch, call, self, TRUE);
+  lu = gt_batch_copy (batch, self);
+  *sign = gt_batch_allocate (batch, batch->type, -1, -1);
+  gt_fill (call, *sign, &GT_INT64 (1));
+  gt_batch_factor (batch, GT_FACTOR_LU, (GTensor *[]){ lu, *sign }, 2);
+  return gt_diagonal (call, lu, 0, -2, -1);
+}
+
+static GTensor *
+signed_product (const GtBatch *batch, GTensor *factors, GTensor *sign)
+{
+  g_autoptr (GTensor) product =
+      gt_reduce (batch->call, GT_REDUCE_PROD, factors, GT_AXIS (batch->layout.rank), FALSE);
+
+  gt_replace (&product, gt_binary (batch->call, GT_OP_multiply, product, sign));
+  /* A singular matrix gives 0, never -0. */
+  gt_replace (&product, gt_with_value (batch->call, GT_OP_add, product, GT_INT64 (0)));
+  return gt_batch_finish (batch, product, NULL, NULL);
+}
+
+/**
+ * gtensor_det:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the determinant of each square matrix. Where that may overflow, use gtensor_slogdet().
+ *
+ * Returns: (transfer full): the determinants, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_det (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("det", error);
+  g_autoptr (GTensor) sign = NULL;
+  GtBatch batch;
+  g_autoptr (GTensor) pivots = factor_lu (&batch, call, self, &sign);
+
+  return signed_product (&batch, pivots, sign);
+}
+
+/**
+ * gtensor_slogdet:
+ * @self: a #GTensor
+ * @log_magnitude: (out) (optional) (transfer full): the logarithms of their magnitudes
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the determinant of each square matrix as a sign and a logarithm: 0 and minus infinity for
+ * a singular one.
+ *
+ * Returns: (transfer full): the signs, which for complex matrices have magnitude 1, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_slogdet (GTensor *self, GTensor **log_magnitude, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("slogdet", error);
+  g_autoptr (GTensor) sign = NULL;
+  GtBatch batch;
+  g_autoptr (GTensor) pivots = factor_lu (&batch, call, self, &sign);
+  g_autoptr (GTensor) logs = gt_unary (call, GT_OP_abs, pivots);
+  GTensor *result;
+
+  gt_replace (&logs, gt_unary (call, GT_OP_log, logs));
+  gt_replace (&logs, gt_reduce (call, GT_REDUCE_SUM, logs, GT_AXIS (batch.layout.rank), FALSE));
+  gt_replace (&pivots, gt_unary (call, GT_OP_sign, pivots));
+  result = signed_product (&batch, pivots, sign);
+  give_finished (&batch, log_magnitude, logs, NULL, NULL);
+  return gt_finish (call, result);
+}
+
+/**
+ * gtensor_cholesky:
+ * @self: a #GTensor
+ * @upper: whether to give U with `A = U^H U`, reading the upper triangle; or else L with `A = L
+ *   L^H`, reading the lower one
+ * @error: return location for a #GError, or %NULL
+ *
+ * Factors each Hermitian matrix. One that is not positive definite is a
+ * %GTENSOR_ERROR_LINEAR_ALGEBRA, which says where in the batch it is.
+ *
+ * Returns: (transfer full): the triangular factors, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_cholesky (GTensor *self, gboolean upper, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("cholesky", error);
+  g_autoptr (GTensor) factor = upper ? gt_adjoint (call, self) : g_object_ref (self);
+  GtBatch batch;
+
+  gt_batch_init (&batch, call, self, TRUE);
+  gt_replace (&factor, gt_batch_copy (&batch, factor));
+  gt_batch_factor (&batch, GT_FACTOR_CHOLESKY, &factor, 1);
+  gt_replace (&factor, gt_triangle (call, factor, GT_OP_le, 0));
+  if (upper)
+    gt_replace (&factor, gt_adjoint (call, factor));
+  return gt_batch_finish (&batch, factor, batch.row_name, batch.column_name);
+}
+
+/**
+ * gtensor_qr:
+ * @self: a #GTensor
+ * @complete: whether Q is square, or has only as many columns as the shorter side of a matrix
+ * @r: (out) (optional) (transfer full): the upper triangular factors
+ * @error: return location for a #GError, or %NULL
+ *
+ * Factors each matrix as `Q R`.
+ *
+ * Returns: (transfer full): the factors with orthonormal columns, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_qr (GTensor *self, gboolean complete, GTensor **r, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("qr", error);
+  g_autoptr (GTensor) a = NULL;
+  g_autoptr (GTensor) q = NULL;
+  GTensor *result;
+  GtBatch batch;
+  gint64 inner;
+
+  gt_batch_init (&batch, call, self, FALSE);
+  inner = complete ? batch.n_rows : MIN (batch.n_rows, batch.n_columns);
+  a = gt_batch_copy (&batch, self);
+  q = gt_batch_identity (&batch, batch.n_rows, inner);
+  gt_batch_factor (&batch, GT_FACTOR_QR, (GTensor *[]){ a, q }, 2);
+  gt_replace (&a, gt_slice (call, a, batch.layout.rank, 0, inner, 1));
+  gt_replace (&a, gt_triangle (call, a, GT_OP_ge, 0));
+  result = gt_batch_finish (&batch, q, batch.row_name, NULL);
+  give_finished (&batch, r, a, NULL, batch.column_name);
+  return gt_finish (call, result);
+}
+
+static GTensor *
+eigen (GtCall *call, GtFactorization factorization, GTensor *self, GTensor **vectors)
+{
+  g_autoptr (GTensor) a = NULL;
+  g_autoptr (GTensor) values = NULL;
+  g_autoptr (GTensor) columns = NULL;
+  GtBatch batch;
+  GtType type;
+
+  gt_batch_init (&batch, call, self, TRUE);
+  type = factorization == GT_FACTOR_EIG ? gt_type_complex (batch.type) : batch.type;
+  a = gt_batch_copy (&batch, self);
+  values = gt_batch_allocate (&batch, factorization == GT_FACTOR_EIG ? type : gt_type_real (type),
+                              batch.n_rows, -1);
+  columns = vectors != NULL ? gt_batch_allocate (&batch, type, batch.n_rows, batch.n_rows) : NULL;
+  gt_batch_factor (&batch, factorization, (GTensor *[]){ a, values, columns },
+                   vectors != NULL ? 3 : 2);
+  gt_replace (&values, gt_batch_finish (&batch, values, NULL, NULL));
+  if (vectors != NULL)
+    give_finished (&batch, vectors, columns, batch.row_name, NULL);
+  return gt_finish (call, g_steal_pointer (&values));
+}
+
+/**
+ * gtensor_eigh:
+ * @self: a #GTensor
+ * @vectors: (out) (optional) (transfer full): orthonormal eigenvectors, as columns
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds the eigenvalues and eigenvectors of each Hermitian matrix, from its lower triangle.
+ *
+ * Returns: (transfer full): the real eigenvalues, in rising order, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_eigh (GTensor *self, GTensor **vectors, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return eigen (GT_CALL ("eigh", error), GT_FACTOR_EIGH, self, vectors);
+}
+
+/**
+ * gtensor_eigvalsh:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_eigh(), and faster for finding no vectors.
+ *
+ * Returns: (transfer full): the real eigenvalues, in rising order, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_eigvalsh (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return eigen (GT_CALL ("eigvalsh", error), GT_FACTOR_EIGH, self, NULL);
+}
+
+/**
+ * gtensor_eig:
+ * @self: a #GTensor
+ * @vectors: (out) (optional) (transfer full): right eigenvectors of length 1, as columns
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds the eigenvalues and eigenvectors of each square matrix. Both are of a complex type, even
+ * if their values are real.
+ *
+ * Returns: (transfer full): the eigenvalues, in no particular order, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_eig (GTensor *self, GTensor **vectors, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return eigen (GT_CALL ("eig", error), GT_FACTOR_EIG, self, vectors);
+}
+
+/**
+ * gtensor_eigvals:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_eig(), and faster for finding no vectors.
+ *
+ * Returns: (transfer full): the eigenvalues, in no particular order, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_eigvals (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return eigen (GT_CALL ("eigvals", error), GT_FACTOR_EIG, self, NULL);
+}
+
+/**
+ * gtensor_svd:
+ * @self: a #GTensor
+ * @full_matrices: whether U and V^H are square, or have only a vector for each singular value
+ * @s: (out) (optional) (transfer full): the singular values, in falling order
+ * @vh: (out) (optional) (transfer full): the right singular vectors, as conjugated rows
+ * @error: return location for a #GError, or %NULL
+ *
+ * Factors each matrix as `U diag (S) V^H`.
+ *
+ * Returns: (transfer full): the left singular vectors, as columns, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_svd (GTensor *self, gboolean full_matrices, GTensor **s, GTensor **vh, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("svd", error);
+  g_autoptr (GTensor) left = NULL;
+  g_autoptr (GTensor) values = NULL;
+  g_autoptr (GTensor) right = NULL;
+  GtBatch batch;
+
+  gt_batch_init (&batch, call, self, FALSE);
+  values = gt_batch_svd (&batch, full_matrices, &left, &right);
+  gt_replace (&left, gt_batch_finish (&batch, left, batch.row_name, NULL));
+  gt_replace (&values, gt_batch_finish (&batch, values, NULL, NULL));
+  give_finished (&batch, vh, right, NULL, batch.column_name);
+  gt_give (call, s, values);
+  return gt_finish (call, g_steal_pointer (&left));
+}
+
+/**
+ * gtensor_svdvals:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_svd(), and faster for finding no vectors.
+ *
+ * Returns: (transfer full): the singular values, in falling order, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_svdvals (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("svdvals", error);
+  g_autoptr (GTensor) values = NULL;
+  GtBatch batch;
+
+  gt_batch_init (&batch, call, self, FALSE);
+  values = gt_batch_svd (&batch, FALSE, NULL, NULL);
+  return gt_batch_finish (&batch, values, NULL, NULL);
+}

@@ -1,0 +1,227 @@
+#include "ops/apply.h"
+#include "ops/copy.h"
+#include "ops/create.h"
+#include "ops/data.h"
+#include "ops/indexing.h"
+#include "ops/list.h"
+#include "ops/range.h"
+#include "ops/reduce.h"
+#include "ops/reshape.h"
+#include "ops/scan.h"
+#include "ops/sort.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-statistics.h>
+
+static GTensor *
+count_into (GtCall *call, GTensor *bins, GTensor *weights, gint64 n_bins)
+{
+  GtType type = weights != NULL ? gt_type_widest (gt_type_average (weights->array.type)) : GT_I64;
+  g_autoptr (GTensor) amounts =
+      weights != NULL ? gt_flatten (call, weights) : gt_literal (GT_INT64 (1));
+  g_autoptr (GTensor) indices = gt_flatten (call, bins);
+  GTensor *counts;
+
+  if (indices == NULL)
+    return NULL;
+  if (weights != NULL && !gt_array_has_shape (&weights->array, bins->array.shape, bins->array.rank))
+    return gt_fail_null (call, SHAPE, "weights of shape %s don't match shape %s",
+                         GT_SHAPE (&weights->array), GT_SHAPE (&bins->array));
+  if (weights != NULL)
+    gt_check_broadcasts_to (call, gt_tensor_dimensions (weights), gt_tensor_dimensions (bins));
+  counts = gt_allocate_vector (call, bins, type, n_bins);
+  gt_fill (call, counts, &GT_INT64 (0));
+  gt_put_along_axis (call, counts, indices, amounts, 0, TRUE);
+  return gt_finish (call, counts);
+}
+
+static gboolean
+check_edges (GtCall *call, GTensor *edges)
+{
+  g_autoptr (GTensor) rises = NULL;
+
+  if (!gt_check_vector (call, edges))
+    return FALSE;
+  rises = gt_with_previous (call, GT_OP_ge, edges, 0);
+  gt_replace (&rises, gt_reduce (call, GT_REDUCE_ALL, rises, GT_EVERY_AXIS, FALSE));
+  if (rises == NULL)
+    return FALSE;
+  return (edges->array.shape[0] >= 2 && gt_first_element (rises).value.boolean)
+         || gt_fail (call, INVALID_ARGUMENT,
+                     "the %" G_GINT64_FORMAT " edges are not two or more in rising order",
+                     edges->array.shape[0]);
+}
+
+static GTensor *
+histogram (GtCall *call, GTensor *self, GTensor *edges, GTensor *weights)
+{
+  g_autoptr (GTensor) starts = NULL;
+  g_autoptr (GTensor) end = NULL;
+  g_autoptr (GTensor) is_inside = NULL;
+  g_autoptr (GTensor) bins = NULL;
+  g_autoptr (GTensor) counts = NULL;
+  gint64 n_bins;
+
+  if (!check_edges (call, edges))
+    return NULL;
+  n_bins = edges->array.shape[0] - 1;
+  starts = gt_slice (call, edges, 0, 0, n_bins, 1);
+  end = gt_index (call, edges, 0, n_bins);
+
+  /* Bin 0 is an extra one, for what lies outside. */
+  is_inside = gt_binary (call, GT_OP_le, self, end);
+  bins = gt_search (call, starts, self, TRUE);
+  gt_replace (&bins, gt_binary (call, GT_OP_multiply, bins, is_inside));
+  counts = count_into (call, bins, weights, n_bins + 1);
+  return gt_slice (call, counts, 0, 1, n_bins, 1);
+}
+
+static gdouble
+find_end (GtCall *call, GTensor *self, GtReduction reduction)
+{
+  g_autoptr (GTensor) end = gt_reduce (call, reduction, self, GT_EVERY_AXIS, FALSE);
+
+  return end != NULL ? gtensor_scalar_get_double ((GTensorScalar[]){ gt_first_element (end) }) : 0;
+}
+
+static GTensor *
+histogram_range (GtCall *call,
+                 GTensor *self,
+                 gint64 n_bins,
+                 gdouble low,
+                 gdouble high,
+                 GTensor *weights,
+                 GTensor **edges)
+{
+  g_autoptr (GTensor) all_edges = NULL;
+  gdouble margin = low == high ? 0.5 : 0;
+  GTensor *counts = NULL;
+
+  if (n_bins < 1 || n_bins == G_MAXINT64 || !isfinite (low) || !isfinite (high) || low > high)
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "can't make %" G_GINT64_FORMAT " bins from %g to %g", n_bins, low, high);
+  else
+    {
+      /* In the elements' own precision, so that an element that equals an edge compares so. */
+      all_edges = gt_linspace (call, gt_type_arithmetic (gt_type_average (self->array.type)),
+                               low - margin, high + margin, n_bins + 1, TRUE);
+      counts = histogram (call, self, all_edges, weights);
+    }
+  gt_give (call, edges, all_edges);
+  return counts;
+}
+
+/**
+ * gtensor_histogram:
+ * @self: a #GTensor
+ * @n_bins: how many bins
+ * @weights: (nullable): what each element counts for, in the shape of @self; or %NULL for 1
+ * @edges: (out) (optional) (transfer full): the @n_bins + 1 edges
+ * @error: return location for a #GError, or %NULL
+ *
+ * Counts elements in bins of equal width, from the least element to the greatest. NaN is left out.
+ *
+ * Returns: (transfer full): the counts, as gtensor_histogram_edges() gives them, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_histogram (GTensor *self, gint64 n_bins, GTensor *weights, GTensor **edges, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
+
+  GtCall *call = GT_CALL ("histogram", error);
+  gboolean is_empty = gt_array_size (&self->array) == 0;
+  gdouble low = is_empty ? 0 : find_end (call, self, GT_REDUCE_NANMIN);
+  gdouble high = is_empty ? 1 : find_end (call, self, GT_REDUCE_NANMAX);
+
+  return histogram_range (call, self, n_bins, low, high, weights, edges);
+}
+
+/**
+ * gtensor_histogram_range:
+ * @self: a #GTensor
+ * @n_bins: how many bins
+ * @low: the first edge
+ * @high: the last edge
+ * @weights: (nullable): as for gtensor_histogram()
+ * @edges: (out) (optional) (transfer full): the @n_bins + 1 edges
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_histogram(), over a given range.
+ *
+ * Returns: (transfer full): the counts, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_histogram_range (GTensor *self,
+                         gint64 n_bins,
+                         gdouble low,
+                         gdouble high,
+                         GTensor *weights,
+                         GTensor **edges,
+                         GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
+
+  return histogram_range (GT_CALL ("histogram", error), self, n_bins, low, high, weights, edges);
+}
+
+/**
+ * gtensor_histogram_edges:
+ * @self: a #GTensor
+ * @edges: a vector of two or more edges, in rising order
+ * @weights: (nullable): as for gtensor_histogram()
+ * @error: return location for a #GError, or %NULL
+ *
+ * Counts the elements between each edge and the next. A bin includes its lower edge, and the last
+ * bin both. NaN and elements outside the edges are left out.
+ *
+ * Returns: (transfer full): the counts in i64, or the sums of weights in f64 or c128, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_histogram_edges (GTensor *self, GTensor *edges, GTensor *weights, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (edges), NULL);
+  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
+
+  return histogram (GT_CALL ("histogram", error), self, edges, weights);
+}
+
+/**
+ * gtensor_bincount:
+ * @self: a #GTensor
+ * @weights: (nullable): what each element counts for, in the shape of @self; or %NULL for 1
+ * @min_length: the least length of the result
+ * @error: return location for a #GError, or %NULL
+ *
+ * Counts how often each integer from 0 to the greatest occurs. None may be negative.
+ *
+ * Returns: (transfer full): the counts in i64, or the sums of weights in f64 or c128, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_bincount (GTensor *self, GTensor *weights, gint64 min_length, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
+
+  GtCall *call = GT_CALL ("bincount", error);
+  gint64 ends[2];
+  g_autoptr (GTensor) bins =
+      gt_check_indices (call, self, 0, G_MAXINT64, "bins that start at 0", ends);
+
+  if (min_length < 0)
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "the least length, %" G_GINT64_FORMAT ", is negative", min_length);
+  return bins != NULL ? count_into (call, bins, weights, MAX (ends[1] + 1, min_length)) : NULL;
+}

@@ -1,0 +1,44 @@
+#include "ops/list.h"
+
+/* Views cost no tensor memory, but GLib ends the process when it runs out of room for objects. */
+#define MAX_TENSORS ((gint64) 1 << 22)
+
+GTensor **
+gt_list_new (GtCall *call, gint64 n_tensors)
+{
+  if (n_tensors > MAX_TENSORS)
+    return gt_fail_null (
+        call, OVERFLOW, "%" G_GINT64_FORMAT " tensors are more than the limit of %" G_GINT64_FORMAT,
+        n_tensors, MAX_TENSORS);
+  return g_new0 (GTensor *, n_tensors + 1);
+}
+
+GTensor **
+gt_list_finish (GtCall *call, GTensor **list, gsize *n_tensors)
+{
+  if (call->failed)
+    g_clear_pointer (&list, gtensor_list_free);
+  if (n_tensors != NULL)
+    for (*n_tensors = 0; list != NULL && list[*n_tensors] != NULL;)
+      ++*n_tensors;
+  return list;
+}
+
+/**
+ * gtensor_list_free: (skip)
+ * @tensors: (nullable): an array that a function such as gtensor_split() returned
+ *
+ * Unreferences each tensor and frees the array. Such arrays end with %NULL, beyond their stated
+ * length.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_list_free (GTensor **tensors)
+{
+  g_return_if_fail (tensors == NULL || GTENSOR_IS_TENSOR (tensors));
+
+  for (gsize i = 0; tensors != NULL && tensors[i] != NULL; i++)
+    g_object_unref (tensors[i]);
+  g_free (tensors);
+}

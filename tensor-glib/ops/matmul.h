@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/tensor.h"
+
+/* Multiplies batches of matrices as @type, checking shapes and carrying names. */
+GTensor *gt_matmul (GtCall *call, GTensor *a, GTensor *b, GtType type);
+
+/* Sums products over the last @n_summed axes of @a and as many of @b, which come after its first
+ * @n_batch. Those lead both operands and the result; then come the others of @a, and of @b. */
+GTensor *
+gt_contract (GtCall *call, GTensor *a, GTensor *b, gint n_batch, gint n_summed, GtType type);

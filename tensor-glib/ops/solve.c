@@ -1,0 +1,347 @@
+/* Inverses and solutions, exact or in the sense of least squares. */
+
+#include "ops/apply.h"
+#include "ops/batch.h"
+#include "ops/copy.h"
+#include "ops/create.h"
+#include "ops/list.h"
+#include "ops/matmul.h"
+#include "ops/reduce.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-linalg.h>
+
+/* Widens the batch and its type to take in right-hand sides, and gives those as matrices. */
+static GTensor *
+add_right_sides (GtBatch *batch, GTensor *sides)
+{
+  GtCall *call = batch->call;
+  g_autoptr (GTensor) matrices = gt_append_axes (call, sides, sides->array.rank == 1);
+  GtLayout own = batch->layout;
+  GtDimensions theirs;
+
+  if (!gt_check_matrices (call, matrices))
+    return NULL;
+  theirs = gt_tensor_dimensions (sides);
+  theirs.rank = matrices->array.rank - 2;
+  if (theirs.shape[theirs.rank] != batch->n_rows)
+    return gt_fail_null (call, SHAPE,
+                         "right-hand sides of shape %s don't have the %" G_GINT64_FORMAT
+                         " rows of shape %s",
+                         GT_SHAPE (&sides->array), batch->n_rows, GT_SHAPE (&batch->input->array));
+  if (gt_names_conflict (batch->row_name, gt_tensor_name (sides, theirs.rank)))
+    return gt_fail_null (call, NAME, "the rows are named both '%s' and '%s'", batch->row_name,
+                         sides->names[theirs.rank]);
+  gt_broadcast (call, (GtDimensions[]){ gt_layout_dimensions (&own), theirs }, 2, &batch->layout);
+  batch->result_type = gt_type_inexact (gt_promote (batch->input->array.type, sides->array.type));
+  batch->type = gt_type_arithmetic (batch->result_type);
+  return gt_batch_copy (batch, matrices);
+}
+
+static GTensor *
+finish_solution (const GtBatch *batch, GTensor *solution, GTensor *sides)
+{
+  g_autoptr (GTensor) shaped = gt_drop_axes (
+      batch->call, solution, sides->array.rank == 1 ? GT_AXIS (batch->layout.rank + 1) : 0);
+
+  return shaped != NULL ? gt_batch_finish (batch, shaped, batch->column_name,
+                                           gt_tensor_name (sides, sides->array.rank - 1))
+                        : NULL;
+}
+
+static void
+solve_in_place (const GtBatch *batch, GTensor *sides)
+{
+  g_autoptr (GTensor) a = gt_batch_copy (batch, batch->input);
+
+  gt_batch_factor (batch, GT_FACTOR_SOLVE, (GTensor *[]){ a, sides }, 2);
+}
+
+static GTensor *
+invert (const GtBatch *batch)
+{
+  GTensor *inverse = gt_batch_identity (batch, batch->n_rows, batch->n_rows);
+
+  solve_in_place (batch, inverse);
+  return gt_finish (batch->call, inverse);
+}
+
+/**
+ * gtensor_solve:
+ * @self: a #GTensor
+ * @other: the right-hand sides: one vector, or matrices whose batch broadcasts with that of @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Solves `self x = other` for each square matrix. One that is singular, exactly or to within the
+ * rounding of its factorization, is a %GTENSOR_ERROR_LINEAR_ALGEBRA, which says where in the batch
+ * it is.
+ *
+ * Returns: (transfer full): the solutions, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_solve (GTensor *self, GTensor *other, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+
+  GtCall *call = GT_CALL ("solve", error);
+  g_autoptr (GTensor) solution = NULL;
+  GtBatch batch;
+
+  gt_batch_init (&batch, call, self, TRUE);
+  solution = add_right_sides (&batch, other);
+  solve_in_place (&batch, solution);
+  return finish_solution (&batch, solution, other);
+}
+
+/**
+ * gtensor_inv:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Inverts each square matrix, or fails as gtensor_solve() does. The names of rows and columns
+ * change places.
+ *
+ * Returns: (transfer full): the inverses, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_inv (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("inv", error);
+  GtBatch batch;
+  g_autoptr (GTensor) inverse = gt_batch_init (&batch, call, self, TRUE) ? invert (&batch) : NULL;
+
+  return gt_batch_finish (&batch, inverse, batch.column_name, batch.row_name);
+}
+
+/**
+ * gtensor_matrix_power:
+ * @self: a #GTensor
+ * @exponent: the power; a negative one inverts first, and may fail as gtensor_inv() does
+ * @error: return location for a #GError, or %NULL
+ *
+ * Multiplies each square matrix by itself. Integers stay integers, unless the power is negative.
+ *
+ * Returns: (transfer full): the powers, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_matrix_power (GTensor *self, gint64 exponent, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("matrix_power", error);
+  g_autoptr (GTensor) square = NULL;
+  g_autoptr (GTensor) power = NULL;
+  GtBatch batch;
+
+  gt_batch_init (&batch, call, self, TRUE);
+  if (exponent >= 0)
+    batch.type = gt_type_arithmetic (self->array.type);
+  square = exponent < 0 ? invert (&batch) : gt_batch_copy (&batch, self);
+  if (exponent == 0)
+    power = gt_batch_identity (&batch, batch.n_rows, batch.n_rows);
+
+  for (guint64 bits = exponent < 0 ? -(guint64) exponent : (guint64) exponent;
+       bits != 0 && square != NULL; bits >>= 1)
+    {
+      if (bits & 1)
+        gt_replace (&power, power != NULL ? gt_matmul (call, power, square, batch.type)
+                                          : g_object_ref (square));
+      if (bits > 1)
+        gt_replace (&square, gt_matmul (call, square, square, batch.type));
+    }
+  return gt_batch_finish (&batch, power, exponent < 0 ? batch.column_name : batch.row_name,
+                          exponent < 0 ? batch.row_name : batch.column_name);
+}
+
+/* Which singular values are more than a share of the largest. */
+static GTensor *
+find_significant (const GtBatch *batch, GTensor *values, GTensor *tolerance)
+{
+  GtCall *call = batch->call;
+  gdouble rounding = gtensor_data_type_get_epsilon (gt_type_object (batch->type))
+                     * (gdouble) MAX (batch->n_rows, batch->n_columns);
+  g_autoptr (GTensor) share =
+      tolerance != NULL ? gt_append_axes (call, tolerance, 1) : gt_literal (GT_DOUBLE (rounding));
+  g_autoptr (GTensor) cutoff =
+      gt_slice (call, values, batch->layout.rank, 0, MIN (batch->n_rows, batch->n_columns) > 0, 1);
+
+  if (tolerance != NULL)
+    gt_check_broadcasts_to (call, gt_tensor_dimensions (tolerance),
+                            gt_layout_dimensions (&batch->layout));
+  gt_replace (&cutoff, gt_binary (call, GT_OP_multiply, cutoff, share));
+  return gt_binary (call, GT_OP_gt, values, cutoff);
+}
+
+static GTensor *
+count_significant (const GtBatch *batch, GTensor *is_significant)
+{
+  g_autoptr (GTensor) count =
+      gt_reduce (batch->call, GT_REDUCE_SUM, is_significant, GT_AXIS (batch->layout.rank), FALSE);
+
+  return gt_batch_finish (batch, count, NULL, NULL);
+}
+
+/* V diag (1 / S) U^H, times @sides unless they are NULL. */
+static GTensor *
+apply_pseudoinverse (const GtBatch *batch,
+                     GTensor *sides,
+                     GTensor *tolerance,
+                     GTensor **values,
+                     GTensor **is_significant)
+{
+  GtCall *call = batch->call;
+  g_autoptr (GTensor) infinity = gt_literal (GT_DOUBLE (INFINITY));
+  g_autoptr (GTensor) divisors = NULL;
+  g_autoptr (GTensor) left = NULL;
+  g_autoptr (GTensor) right = NULL;
+
+  *values = gt_batch_svd (batch, FALSE, &left, &right);
+  *is_significant = find_significant (batch, *values, tolerance);
+  divisors = gt_ternary (call, GT_OP_where, *is_significant, *values, infinity);
+  gt_replace (&divisors, gt_append_axes (call, divisors, 1));
+
+  gt_replace (&left, gt_adjoint (call, left));
+  if (sides != NULL)
+    gt_replace (&left, gt_matmul (call, left, sides, batch->type));
+  gt_replace (&left, gt_binary (call, GT_OP_divide, left, divisors));
+  gt_replace (&right, gt_adjoint (call, right));
+  return gt_matmul (call, right, left, batch->type);
+}
+
+/**
+ * gtensor_matrix_rank:
+ * @self: a #GTensor
+ * @tolerance: (nullable): the share of the largest singular value up to which one counts as zero,
+ *   for all matrices or for each; or %NULL for the type's epsilon times the longer side
+ * @error: return location for a #GError, or %NULL
+ *
+ * Counts the singular values of each matrix that aren't zero.
+ *
+ * Returns: (transfer full): the ranks, in i64, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_matrix_rank (GTensor *self, GTensor *tolerance, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (tolerance == NULL || GTENSOR_IS_TENSOR (tolerance), NULL);
+
+  GtCall *call = GT_CALL ("matrix_rank", error);
+  g_autoptr (GTensor) values = NULL;
+  GtBatch batch;
+
+  gt_batch_init (&batch, call, self, FALSE);
+  values = gt_batch_svd (&batch, FALSE, NULL, NULL);
+  gt_replace (&values, find_significant (&batch, values, tolerance));
+  return count_significant (&batch, values);
+}
+
+/**
+ * gtensor_pinv:
+ * @self: a #GTensor
+ * @tolerance: (nullable): as for gtensor_matrix_rank()
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the Moore-Penrose pseudoinverse of each matrix, of any shape and rank.
+ *
+ * Returns: (transfer full): the pseudoinverses, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_pinv (GTensor *self, GTensor *tolerance, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (tolerance == NULL || GTENSOR_IS_TENSOR (tolerance), NULL);
+
+  GtCall *call = GT_CALL ("pinv", error);
+  g_autoptr (GTensor) values = NULL;
+  g_autoptr (GTensor) is_significant = NULL;
+  g_autoptr (GTensor) inverse = NULL;
+  GtBatch batch;
+
+  gt_batch_init (&batch, call, self, FALSE);
+  inverse = apply_pseudoinverse (&batch, NULL, tolerance, &values, &is_significant);
+  return gt_batch_finish (&batch, inverse, batch.column_name, batch.row_name);
+}
+
+static GTensor *
+sum_squared_residuals (const GtBatch *batch, GTensor *solution, GTensor *sides, GTensor *other)
+{
+  GtCall *call = batch->call;
+  g_autoptr (GTensor) errors = gt_unnamed (call, batch->input);
+  gboolean is_vector = other->array.rank == 1;
+  gint rows = batch->layout.rank;
+
+  gt_replace (&errors, gt_matmul (call, errors, solution, batch->type));
+  gt_replace (&errors, gt_binary (call, GT_OP_abs_diff, errors, sides));
+  gt_replace (&errors, gt_unary (call, GT_OP_square, errors));
+  gt_replace (&errors,
+              gt_reduce (call, GT_REDUCE_SUM, errors, (GtAxes) (is_vector ? 3 : 1) << rows, FALSE));
+  return errors != NULL
+             ? gt_batch_finish (batch, errors, gt_tensor_name (other, other->array.rank - 1), NULL)
+             : NULL;
+}
+
+/**
+ * gtensor_lstsq:
+ * @self: a #GTensor
+ * @other: the right-hand sides, as for gtensor_solve()
+ * @tolerance: (nullable): as for gtensor_matrix_rank()
+ * @residuals: (out) (optional) (transfer full): the sum of squared errors for each right-hand side
+ * @rank: (out) (optional) (transfer full): the rank of each matrix
+ * @singular_values: (out) (optional) (transfer full): those of each matrix
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds the x that brings `self x` closest to @other, for matrices of any shape and rank. Of
+ * several such, it is the shortest.
+ *
+ * Returns: (transfer full): the solutions, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_lstsq (GTensor *self,
+               GTensor *other,
+               GTensor *tolerance,
+               GTensor **residuals,
+               GTensor **rank,
+               GTensor **singular_values,
+               GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+  g_return_val_if_fail (tolerance == NULL || GTENSOR_IS_TENSOR (tolerance), NULL);
+
+  GtCall *call = GT_CALL ("lstsq", error);
+  g_autoptr (GTensor) values = NULL;
+  g_autoptr (GTensor) count = NULL;
+  g_autoptr (GTensor) sides = NULL;
+  g_autoptr (GTensor) solution = NULL;
+  g_autoptr (GTensor) errors = NULL;
+  GTensor *result;
+  GtBatch batch;
+
+  gt_batch_init (&batch, call, self, FALSE);
+  sides = add_right_sides (&batch, other);
+  solution = apply_pseudoinverse (&batch, sides, tolerance, &values, &count);
+  errors = residuals != NULL ? sum_squared_residuals (&batch, solution, sides, other) : NULL;
+  gt_replace (&count, count_significant (&batch, count));
+  gt_replace (&values, gt_batch_finish (&batch, values, NULL, NULL));
+  result = finish_solution (&batch, solution, other);
+
+  gt_give (call, residuals, errors);
+  gt_give (call, rank, count);
+  gt_give (call, singular_values, values);
+  return result;
+}

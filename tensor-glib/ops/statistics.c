@@ -1,0 +1,480 @@
+#include "ops/apply.h"
+#include "ops/copy.h"
+#include "ops/create.h"
+#include "ops/reduce.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-statistics.h>
+
+/**
+ * SECTION:gtensor-statistics
+ * @title: Statistics
+ * @short_description: Spread, quantiles, running totals, counts and closeness
+ *
+ * The reductions here come in two forms, as gtensor_sum() and gtensor_sum_axes() do.
+ */
+
+static GTensor *
+variance (GtCall *call,
+          GTensor *self,
+          GtAxes axes,
+          gdouble correction,
+          gboolean keep_dimensions,
+          gboolean takes_root)
+{
+  gdouble count = (gdouble) gt_count_along (&self->array, axes);
+  g_autoptr (GTensor) sum =
+      gt_reduce_as (call, GT_REDUCE_DEVIATION, self, GT_F64, GT_F64, axes, keep_dimensions);
+
+  if (gt_type_is (self->array.type, GT_COMPLEX))
+    {
+      g_autoptr (GTensor) imag = gt_unary (call, GT_OP_imag, self);
+
+      gt_replace (&imag, gt_reduce_as (call, GT_REDUCE_DEVIATION, imag, GT_F64, GT_F64, axes,
+                                       keep_dimensions));
+      gt_replace (&sum, gt_binary (call, GT_OP_add, sum, imag));
+    }
+  gt_replace (
+      &sum, gt_with_value (call, GT_OP_divide, sum,
+                           GT_DOUBLE (count > correction && count > 0 ? count - correction : NAN)));
+  if (takes_root)
+    gt_replace (&sum, gt_unary (call, GT_OP_sqrt, sum));
+  return gt_as_type (call, sum, gt_type_real (gt_type_average (self->array.type)));
+}
+
+static GTensor *
+logsumexp (GtCall *call, GTensor *self, GtAxes axes, gboolean keep_dimensions)
+{
+  GtType type = gt_type_inexact (self->array.type);
+  g_autoptr (GTensor) values = gt_as_type (call, self, gt_type_arithmetic (type));
+  g_autoptr (GTensor) shift =
+      gt_reduce_as (call, gt_count_along (&self->array, axes) > 0 ? GT_REDUCE_MAX : GT_REDUCE_SUM,
+                    values, gt_type_real (gt_type_arithmetic (type)),
+                    gt_type_real (gt_type_arithmetic (type)), axes, TRUE);
+
+  /* Subtracting an infinite maximum would make NaN of a result that is just that infinity. */
+  gt_replace (&shift, gt_where_else (call, GT_OP_isfinite, shift, GT_INT64 (0)));
+  gt_replace (&values, gt_binary (call, GT_OP_subtract, values, shift));
+  gt_replace (&values, gt_apply (call, GT_OP_exp, &values, values));
+  gt_replace (&values,
+              gt_reduce_as (call, GT_REDUCE_SUM, values, type, gt_type_widest (type), axes, TRUE));
+  gt_replace (&values, gt_unary (call, GT_OP_log, values));
+  gt_replace (&values, gt_binary (call, GT_OP_add, values, shift));
+  gt_replace (&values, gt_drop_axes (call, values, keep_dimensions ? 0 : axes));
+  return gt_as_type (call, values, type);
+}
+
+static GTensor *
+nanmean (GtCall *call, GTensor *self, GtAxes axes, gboolean keep_dimensions)
+{
+  GtType type = gt_type_average (self->array.type);
+  g_autoptr (GTensor) sum = gt_reduce_as (call, GT_REDUCE_NANSUM, self, type, gt_type_widest (type),
+                                          axes, keep_dimensions);
+  g_autoptr (GTensor) count = gt_binary (call, GT_OP_eq, self, self);
+
+  gt_replace (&count, gt_reduce (call, GT_REDUCE_SUM, count, axes, keep_dimensions));
+  gt_replace (&sum, gt_binary (call, GT_OP_divide, sum, count));
+  return gt_as_type (call, sum, type);
+}
+
+static GTensor *
+extreme_magnitude (
+    GtCall *call, GtReduction reduction, GTensor *self, GtAxes axes, gboolean keep_dimensions)
+{
+  g_autoptr (GTensor) magnitudes = gt_unary (call, GT_OP_abs, self);
+
+  /* The lowest signed integer has a magnitude only when read as unsigned. */
+  if (gt_type_is (self->array.type, GT_SIGNED))
+    gt_replace (&magnitudes, gt_bitcast (call, magnitudes, self->array.type + GT_U8 - GT_I8));
+  return gt_reduce (call, reduction, magnitudes, axes, keep_dimensions);
+}
+
+static GTensor *
+isclose (GtCall *call,
+         GTensor *self,
+         GTensor *other,
+         gdouble relative,
+         gdouble absolute,
+         gboolean equal_nan)
+{
+  g_autoptr (GTensor) is_close = gt_binary (call, GT_OP_eq, self, other);
+  g_autoptr (GTensor) excess = NULL;
+  g_autoptr (GTensor) allowed = NULL;
+
+  if (is_close == NULL)
+    return NULL;
+  allowed = gt_astype (
+      call, other,
+      gt_type_arithmetic (gt_type_average (gt_result_type ((GTensor *[]){ self, other }, 2))));
+  excess = gt_binary (call, GT_OP_abs_diff, self, allowed);
+  gt_replace (&allowed, gt_unary (call, GT_OP_abs, allowed));
+  gt_replace (&allowed, gt_with_value (call, GT_OP_multiply, allowed, GT_DOUBLE (relative)));
+  gt_replace (&allowed, gt_with_value (call, GT_OP_add, allowed, GT_DOUBLE (absolute)));
+  /* An infinity is close only to itself. Subtracting makes NaN of it, which is never allowed. */
+  gt_replace (&excess, gt_binary (call, GT_OP_subtract, excess, allowed));
+  gt_replace (&excess, gt_with_value (call, GT_OP_le, excess, GT_INT64 (0)));
+  gt_replace (&is_close, gt_binary (call, GT_OP_logical_or, is_close, excess));
+
+  if (equal_nan)
+    {
+      g_autoptr (GTensor) first = gt_unary (call, GT_OP_isnan, self);
+      g_autoptr (GTensor) second = gt_unary (call, GT_OP_isnan, other);
+      g_autoptr (GTensor) both = gt_binary (call, GT_OP_logical_and, first, second);
+
+      gt_replace (&is_close, gt_binary (call, GT_OP_logical_or, is_close, both));
+    }
+  return g_steal_pointer (&is_close);
+}
+
+/**
+ * gtensor_isclose:
+ * @self: a #GTensor
+ * @other: the expected values
+ * @relative: the tolerance as a share of the magnitude of @other; NumPy's default is 1e-5
+ * @absolute: the tolerance on top of that; NumPy's default is 1e-8
+ * @equal_nan: whether NaN is close to NaN
+ * @error: return location for a #GError, or %NULL
+ *
+ * Tests for each element that `abs (self - other)` is at most `absolute + relative * abs (other)`.
+ * An infinity is close only to itself.
+ *
+ * Returns: (transfer full): a bool tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_isclose (GTensor *self,
+                 GTensor *other,
+                 gdouble relative,
+                 gdouble absolute,
+                 gboolean equal_nan,
+                 GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+
+  return isclose (GT_CALL ("isclose", error), self, other, relative, absolute, equal_nan);
+}
+
+/**
+ * gtensor_allclose:
+ * @self: a #GTensor
+ * @other: the expected values
+ * @relative: as for gtensor_isclose()
+ * @absolute: as for gtensor_isclose()
+ * @equal_nan: whether NaN is close to NaN
+ * @error: return location for a #GError, or %NULL
+ *
+ * Tests that gtensor_isclose() holds everywhere.
+ *
+ * Returns: (transfer full): a 0-d bool tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_allclose (GTensor *self,
+                  GTensor *other,
+                  gdouble relative,
+                  gdouble absolute,
+                  gboolean equal_nan,
+                  GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+
+  GtCall *call = GT_CALL ("allclose", error);
+  g_autoptr (GTensor) is_close = isclose (call, self, other, relative, absolute, equal_nan);
+
+  return gt_reduce (call, GT_REDUCE_ALL, is_close, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_var:
+ * @self: a #GTensor
+ * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the variance of all elements, which is real, and f64 for integers. It is computed in f64
+ * by a method that doesn't cancel, however far from zero the data lie. No more elements than
+ * @correction give NaN.
+ *
+ * Returns: (transfer full): the variance, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_var (GTensor *self, gdouble correction, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return variance (GT_CALL ("var", error), self, GT_EVERY_AXIS, correction, FALSE, FALSE);
+}
+
+/**
+ * gtensor_var_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_var(), along some axes.
+ *
+ * Returns: (transfer full): the variances, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_var_axes (GTensor *self,
+                  const gint *axes,
+                  gsize n_axes,
+                  gdouble correction,
+                  gboolean keep_dimensions,
+                  GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("var", error);
+
+  return variance (call, self, gt_axes_of (call, self, axes, n_axes), correction, keep_dimensions,
+                   FALSE);
+}
+
+/**
+ * gtensor_std:
+ * @self: a #GTensor
+ * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the square root of gtensor_var().
+ *
+ * Returns: (transfer full): the standard deviation, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_std (GTensor *self, gdouble correction, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return variance (GT_CALL ("std", error), self, GT_EVERY_AXIS, correction, FALSE, TRUE);
+}
+
+/**
+ * gtensor_std_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_std(), along some axes.
+ *
+ * Returns: (transfer full): the standard deviations, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_std_axes (GTensor *self,
+                  const gint *axes,
+                  gsize n_axes,
+                  gdouble correction,
+                  gboolean keep_dimensions,
+                  GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("std", error);
+
+  return variance (call, self, gt_axes_of (call, self, axes, n_axes), correction, keep_dimensions,
+                   TRUE);
+}
+
+/**
+ * gtensor_logsumexp:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives `log (sum (exp (x)))`, with no overflow on the way. No elements give minus infinity.
+ *
+ * Returns: (transfer full): the logarithm, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_logsumexp (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return logsumexp (GT_CALL ("logsumexp", error), self, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_logsumexp_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_logsumexp(), along some axes.
+ *
+ * Returns: (transfer full): the logarithms, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_logsumexp_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("logsumexp", error);
+
+  return logsumexp (call, self, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
+}
+
+/**
+ * gtensor_nanmean:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_mean(), of the elements that aren't NaN.
+ *
+ * Returns: (transfer full): the mean, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_nanmean (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return nanmean (GT_CALL ("nanmean", error), self, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_nanmean_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_nanmean(), along some axes.
+ *
+ * Returns: (transfer full): the means, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_nanmean_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("nanmean", error);
+
+  return nanmean (call, self, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
+}
+
+/**
+ * gtensor_min_magnitude:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds the smallest absolute value. It is real for complex elements, and unsigned for signed
+ * integers.
+ *
+ * Returns: (transfer full): the magnitude, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_min_magnitude (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return extreme_magnitude (GT_CALL ("min_magnitude", error), GT_REDUCE_MIN, self, GT_EVERY_AXIS,
+                            FALSE);
+}
+
+/**
+ * gtensor_min_magnitude_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_min_magnitude(), along some axes.
+ *
+ * Returns: (transfer full): the magnitudes, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_min_magnitude_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("min_magnitude", error);
+
+  return extreme_magnitude (call, GT_REDUCE_MIN, self, gt_axes_of (call, self, axes, n_axes),
+                            keep_dimensions);
+}
+
+/**
+ * gtensor_max_magnitude:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds the largest absolute value, in the type that gtensor_min_magnitude() uses.
+ *
+ * Returns: (transfer full): the magnitude, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_max_magnitude (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return extreme_magnitude (GT_CALL ("max_magnitude", error), GT_REDUCE_MAX, self, GT_EVERY_AXIS,
+                            FALSE);
+}
+
+/**
+ * gtensor_max_magnitude_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_max_magnitude(), along some axes.
+ *
+ * Returns: (transfer full): the magnitudes, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_max_magnitude_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("max_magnitude", error);
+
+  return extreme_magnitude (call, GT_REDUCE_MAX, self, gt_axes_of (call, self, axes, n_axes),
+                            keep_dimensions);
+}

@@ -1,0 +1,332 @@
+/* What a subscript picks from a tensor. */
+
+#include "ops/apply.h"
+#include "ops/copy.h"
+#include "ops/create.h"
+#include "ops/indexing.h"
+#include "ops/subscript.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-indexing.h>
+
+typedef struct
+{
+  /* Until the end, its layout has only the axes that slices and the like leave. */
+  GtSelection *selection;
+  /* The next axis of the tensor, and how many the ellipsis stands for. */
+  gint axis;
+  gint n_skipped;
+  /* Where the axes of the offsets go, and whether something has come after an index. */
+  gint place;
+  gboolean has_index;
+  gboolean has_gap;
+  /* That of the axis which a lone tensor indexes. */
+  const gchar *name;
+} Resolver;
+
+static gboolean
+is_mask (const GtEntry *entry)
+{
+  return entry->kind == GT_ENTRY_TENSOR && entry->tensor->array.type == GT_BOOL;
+}
+
+static gboolean
+count_skipped (GtCall *call, const GArray *entries, GTensor *base, gint *n_skipped)
+{
+  gint64 n_indexed = 0;
+  gint n_ellipses = 0;
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const GtEntry *entry = &g_array_index (entries, GtEntry, i);
+
+      n_ellipses += entry->kind == GT_ENTRY_ELLIPSIS;
+      n_indexed += is_mask (entry)
+                       ? entry->tensor->array.rank
+                       : entry->kind != GT_ENTRY_ELLIPSIS && entry->kind != GT_ENTRY_NEW_AXIS;
+    }
+  if (n_ellipses > 1)
+    return gt_fail (call, INDEX, "a subscript may have one ellipsis, not %d", n_ellipses);
+  if (n_indexed > base->array.rank)
+    return gt_fail (call, INDEX, "%" G_GINT64_FORMAT " indices are too many for shape %s",
+                    n_indexed, GT_SHAPE (&base->array));
+  *n_skipped = base->array.rank - (gint) n_indexed;
+  return TRUE;
+}
+
+static void
+keep_axes (GtCall *call, Resolver *self, gint n_axes)
+{
+  GtLayout *layout = &self->selection->layout;
+
+  for (gint i = 0; i < n_axes && gt_check_rank (call, layout->rank + 1); i++)
+    gt_layout_append_axis (layout, self->selection->base, self->axis++);
+}
+
+static GTensor *
+mask_offsets (GtCall *call, GTensor *mask, GTensor *base, gint axis)
+{
+  GtDimensions covered = { mask->array.rank, base->array.shape + axis,
+                           base->names != NULL ? (const gchar *const *) base->names + axis : NULL };
+
+  if (!gt_array_has_shape (&mask->array, covered.shape, covered.rank))
+    return gt_fail_null (call, INDEX, "a mask of shape %s doesn't match shape %s from axis %d",
+                         GT_SHAPE (&mask->array), GT_SHAPE (&base->array), axis);
+  gt_check_broadcasts_to (call, gt_tensor_dimensions (mask), covered);
+  return gt_locate (call, mask, base->array.strides + axis);
+}
+
+static void
+add_tensor (GtCall *call, Resolver *self, const GtEntry *entry)
+{
+  GtSelection *selection = self->selection;
+  GTensor *base = selection->base;
+  gint n_axes = is_mask (entry) ? entry->tensor->array.rank : 1;
+  g_autoptr (GTensor) offsets = is_mask (entry)
+                                    ? mask_offsets (call, entry->tensor, base, self->axis)
+                                    : gt_index_offsets (call, entry->tensor, base, self->axis);
+
+  self->name = selection->offsets == NULL && n_axes == 1 ? gt_tensor_name (base, self->axis) : NULL;
+  self->axis += n_axes;
+  gt_replace (&selection->offsets, selection->offsets == NULL
+                                       ? g_steal_pointer (&offsets)
+                                       : gt_binary (call, GT_OP_add, selection->offsets, offsets));
+}
+
+static void
+add_entry (GtCall *call, Resolver *self, const GtEntry *entry)
+{
+  const GtArray *base = &self->selection->base->array;
+  GtLayout *layout = &self->selection->layout;
+  gboolean is_index = entry->kind == GT_ENTRY_INDEX || entry->kind == GT_ENTRY_TENSOR;
+  gint64 start = entry->start;
+  gint64 length;
+
+  if (is_index)
+    self->place = self->has_gap ? 0 : layout->rank;
+  self->has_gap |= self->has_index && !is_index;
+  self->has_index |= is_index;
+
+  switch (entry->kind)
+    {
+    case GT_ENTRY_INDEX:
+      if (gt_check_index (call, &start, self->axis, base->shape[self->axis]))
+        layout->offset += start * base->strides[self->axis++];
+      break;
+    case GT_ENTRY_SLICE:
+      keep_axes (call, self, 1);
+      if (!call->failed
+          && gt_resolve_slice (call, base->shape[self->axis - 1], &start, entry->stop, entry->step,
+                               &length))
+        gt_layout_slice (layout, layout->rank - 1, start, length, entry->step);
+      break;
+    case GT_ENTRY_NEW_AXIS:
+      if (gt_check_rank (call, layout->rank + 1))
+        gt_layout_append (layout, 1, 0, NULL);
+      break;
+    case GT_ENTRY_ELLIPSIS:
+      keep_axes (call, self, self->n_skipped);
+      break;
+    default:
+      add_tensor (call, self, entry);
+    }
+}
+
+static void
+insert_offset_axes (GtCall *call, const Resolver *self)
+{
+  GtSelection *selection = self->selection;
+  const GtLayout kept = selection->layout;
+  gint rank = selection->offsets->array.rank;
+  const GTensor *offsets;
+
+  if (!gt_check_rank (call, kept.rank + rank))
+    return;
+  gt_replace (&selection->offsets,
+              gt_append_axes (call, selection->offsets, kept.rank - self->place));
+  offsets = selection->offsets;
+
+  selection->layout.rank = self->place;
+  for (gint i = 0; i < rank; i++)
+    gt_layout_append (&selection->layout, offsets->array.shape[i], 0,
+                      rank == 1 && offsets->names == NULL ? self->name
+                                                          : gt_tensor_name (offsets, i));
+  for (gint i = self->place; i < kept.rank; i++)
+    gt_layout_append (&selection->layout, kept.shape[i], kept.strides[i], kept.names[i]);
+}
+
+/* Leaves the offsets NULL if the subscript has no tensors, and so picks a view. */
+static gboolean
+resolve (GtCall *call, GTensor *base, GTensorSubscript *subscript, GtSelection *selection)
+{
+  Resolver self = { .selection = selection };
+
+  selection->base = base;
+  if (!gt_check_usable (call, base)
+      || !count_skipped (call, subscript->entries, base, &self.n_skipped))
+    return FALSE;
+  gt_layout_init (&selection->layout, base->array.offset);
+  for (guint i = 0; i < subscript->entries->len && !call->failed; i++)
+    add_entry (call, &self, &g_array_index (subscript->entries, GtEntry, i));
+  if (!call->failed)
+    keep_axes (call, &self, base->array.rank - self.axis);
+  if (!call->failed && selection->offsets != NULL)
+    insert_offset_axes (call, &self);
+  return !call->failed;
+}
+
+/**
+ * gtensor_read_at:
+ * @self: a #GTensor
+ * @subscript: what to pick
+ * @error: return location for a #GError, or %NULL
+ *
+ * Reads `self[subscript]`.
+ *
+ * Returns: (transfer full): a view if the subscript has no tensors in it, and otherwise a copy, or
+ *   %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), NULL);
+
+  GtCall *call = GT_CALL ("read_at", error);
+  g_auto (GtSelection) selection = { 0 };
+
+  if (!resolve (call, self, subscript, &selection))
+    return NULL;
+  return selection.offsets != NULL ? gt_selection_read (call, &selection)
+                                   : gt_tensor_view (self, &selection.layout);
+}
+
+/**
+ * gtensor_write_at:
+ * @self: a #GTensor
+ * @subscript: what to pick
+ * @values: what to write, which is broadcast and converted as in gtensor_assign()
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does `self[subscript] = values`. Where an element is picked several times, the last value wins.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_write_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
+
+  GtCall *call = GT_CALL ("write_at", error);
+  g_auto (GtSelection) selection = { 0 };
+  g_autoptr (GTensor) view = NULL;
+
+  if (!resolve (call, self, subscript, &selection))
+    return FALSE;
+  if (selection.offsets != NULL)
+    return gt_selection_write (call, &selection, values, FALSE);
+  view = gt_tensor_view (self, &selection.layout);
+  return gt_assign (call, view, values);
+}
+
+/**
+ * gtensor_add_at:
+ * @self: a #GTensor
+ * @subscript: what to pick
+ * @values: what to add, which must not be of a higher kind than @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Adds to the picked elements, as often as each is picked. The half types are added up in f32.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_add_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
+
+  GtCall *call = GT_CALL ("add_at", error);
+  g_autoptr (GTensor) sums = gt_begin_adding (call, self, values);
+  g_auto (GtSelection) selection = { 0 };
+
+  if (!resolve (call, sums, subscript, &selection))
+    return FALSE;
+  if (selection.offsets == NULL)
+    selection.offsets = gt_literal (GT_INT64 (0));
+  return gt_selection_write (call, &selection, values, TRUE) && gt_end_adding (call, self, sums);
+}
+
+static void
+select_masked (GtCall *call, GTensor *self, GTensor *mask, GtSelection *selection)
+{
+  g_autoptr (GTensorSubscript) subscript = gtensor_subscript_new ();
+
+  if (mask->array.type != GT_BOOL)
+    gt_report (call, GTENSOR_ERROR_TYPE, "a mask must be bool, not %s",
+               gt_type_name (mask->array.type));
+  gtensor_subscript_add_tensor (subscript, mask);
+  resolve (call, self, subscript, selection);
+}
+
+/**
+ * gtensor_take_masked:
+ * @self: a #GTensor
+ * @mask: a bool tensor with the shape of the first axes of @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Reads `self[mask]`: the axes that the mask covers become one, with an index for each true
+ * element.
+ *
+ * Returns: (transfer full): a copy of the picked elements, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_take_masked (GTensor *self, GTensor *mask, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (mask), NULL);
+
+  GtCall *call = GT_CALL ("take_masked", error);
+  g_auto (GtSelection) selection = { 0 };
+
+  select_masked (call, self, mask, &selection);
+  return gt_selection_read (call, &selection);
+}
+
+/**
+ * gtensor_put_masked:
+ * @self: a #GTensor
+ * @mask: a bool tensor with the shape of the first axes of @self
+ * @values: what to write, which must broadcast to what gtensor_take_masked() would give
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does `self[mask] = values`.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_put_masked (GTensor *self, GTensor *mask, GTensor *values, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (mask), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
+
+  GtCall *call = GT_CALL ("put_masked", error);
+  g_auto (GtSelection) selection = { 0 };
+
+  select_masked (call, self, mask, &selection);
+  return gt_selection_write (call, &selection, values, FALSE);
+}

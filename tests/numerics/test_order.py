@@ -1,0 +1,90 @@
+"""Sorting, searching and sets."""
+
+import numpy as np
+import pytest
+from gi.repository import GTensor
+
+from support.arrays import *
+
+
+def stable_order(array, axis, descending):
+    """NaN last in either direction, and equal elements in their own order."""
+    array = widen(array)
+    is_nan = np.isnan(array)
+    parts = [np.where(is_nan, 0, part).astype(np.longdouble) for part in (array.imag, array.real)]
+    return np.lexsort([*(-part if descending else part for part in parts), is_nan], axis)
+
+
+def assert_same_bits(result, expected):
+    assert_same(result, expected)
+    assert unwrap(result).tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_sorting(rng, name):
+    for _ in range(40):
+        array = random_array(rng, name, random_shape(rng, min_rank=1))
+        axis, descending = int(rng.integers(-array.ndim, array.ndim)), bool(rng.integers(2))
+        order = stable_order(array, axis, descending)
+        assert_same(wrap(array).argsort(axis, descending), order)
+        assert_same_bits(wrap(array).sort(axis, descending), np.take_along_axis(array, order, axis))
+        k = int(rng.integers(array.shape[axis] + 1))
+        values, indices = wrap(array).top_k(k, axis, descending)
+        assert_same(indices, order.take(range(k), axis))
+        assert_same(values, np.take_along_axis(array, unwrap(indices), axis))
+
+
+@pytest.mark.parametrize("name", ["ui8", "i32", "ui64", "bf16", "f32", "f64"])
+@pytest.mark.parametrize("shape", [(150001,), (2, 40000), (300, 300)])
+def test_large_sorts_at_any_thread_count(rng, name, shape):
+    array = random_array(rng, name, shape)
+    assert_same(at_any_thread_count(lambda: wrap(array).argsort(-1, False)), np.argsort(widen(array), kind="stable"))
+    assert_same(at_any_thread_count(lambda: wrap(array).top_k(70, -1, True)[1]), stable_order(array, -1, True)[..., :70])
+
+
+def test_keys_that_defeat_even_buckets(rng):
+    array = rng.permutation(np.repeat(np.uint64(1) << np.arange(64, dtype=np.uint64), 40) + rng.integers(0, 2, 2560, np.uint64))
+    assert_same(wrap(array).sort(0, False), np.sort(array))
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_searching(rng, name):
+    for _ in range(20):
+        haystack = random_values(rng, name, (rng.integers(40),), name not in COMPLEX)
+        haystack = scramble(rng, haystack[stable_order(haystack, 0, False)])
+        other = str(rng.choice(INTEGERS)) if name in INTEGERS else name
+        needles = random_array(rng, other, random_shape(rng), name not in COMPLEX)
+        wide = np.longdouble if name in ORDERED else complex
+        for side in ("left", "right"):
+            found = wrap(haystack).searchsorted(wrap(needles), getattr(GTensor.Side, side.upper()))
+            assert_same(found, np.searchsorted(widen(haystack).astype(wide), widen(needles).astype(wide), side))
+        expected = (widen(needles)[..., None].astype(wide) == widen(haystack).astype(wide)).any(-1)
+        assert_same(wrap(needles).isin(wrap(haystack).flip(), False), expected)
+        assert_same(wrap(needles).isin(wrap(haystack), True), ~expected)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_unique(rng, name):
+    for _ in range(20):
+        array = random_array(rng, name, random_shape(rng), name not in COMPLEX)
+        values, *rest = np.unique_all(widen(array))
+        expected = [values.astype(array.dtype), *rest]
+        results = [
+            (wrap(array).unique_all(), [0, 1, 2, 3]),
+            (wrap(array).unique_inverse(), [0, 2]),
+            (wrap(array).unique_counts(), [0, 3]),
+            ([wrap(array).unique_values()], [0]),
+        ]
+        for parts, places in results:
+            for part, place in zip(parts, places, strict=True):
+                assert_same(part, expected[place])
+
+
+def test_bad_arguments():
+    values = tensor([1, 2, 3])
+    with fails("INVALID_ARGUMENT", "4 of the 3"):
+        values.top_k(4, 0, True)
+    with fails("AXIS", "sort", "0 dimensions"):
+        tensor(1).sort(0, False)
+    with fails("SHAPE", "[3, 1]"):
+        values.expand_dims(1).searchsorted(values, GTensor.Side.LEFT)
