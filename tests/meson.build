@@ -1,8 +1,49 @@
+glib_env = {
+  'G_DEBUG': 'fatal-criticals',
+  # tests/run compiles a locale with a decimal comma into this folder.
+  'LOCPATH': meson.current_build_dir() / 'locale',
+}
+
 foreach name : ['tensor', 'threads']
   test(name,
     executable('test-' + name, 'c/test-@0@.c'.format(name), dependencies: [tensor_glib_dep, libm_dep]),
+    env: glib_env,
     protocol: 'tap',
     args: '--tap',
     timeout: 300,
   )
 endforeach
+
+if not build_gir
+  subdir_done()
+endif
+
+# The Python tests need packages from PyPI, so tests/run starts them.
+
+gjs = find_program('gjs', required: false)
+if gjs.found()
+  test('js', gjs,
+    args: ['-m', files('js/test-tensor.js')],
+    env: bindings_env,
+    depends: gir,
+    protocol: 'tap',
+  )
+endif
+
+if ruby.found()
+  test('ruby', ruby,
+    args: files('ruby/test-tensor.rb'),
+    env: bindings_env,
+    depends: gir,
+    timeout: 120,
+  )
+endif
+
+if build_vapi and add_languages('vala', native: false, required: false)
+  test('vala',
+    # The C is valac's, and draws warnings that no Vala source can avoid.
+    executable('test-vala', 'vala/test-tensor.vala', dependencies: [tensor_glib_dep, vapi], c_args: '-w'),
+    protocol: 'tap',
+    args: '--tap',
+  )
+endif

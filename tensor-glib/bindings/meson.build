@@ -1,3 +1,32 @@
+# What the bindings need to run from the build folder: `meson devenv` and the tests use it.
+bindings_env = environment()
+bindings_env.prepend('GI_TYPELIB_PATH', meson.project_build_root() / 'tensor-glib')
+bindings_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'tensor-glib')
+bindings_env.prepend('PYTHONPATH', meson.current_source_dir() / 'python')
+bindings_env.prepend('RUBYLIB', meson.current_source_dir() / 'ruby')
+meson.add_devenv(bindings_env)
+
+python = import('python').find_installation(required: false)
+if python.found()
+  python.install_sources('python/gi/overrides/GTensor.py', subdir: 'gi/overrides', pure: true)
+endif
+
+# Ruby finds the layer by itself when one of its folders is under the prefix.
+ruby = find_program('ruby', required: false)
+ruby_dir = 'lib/ruby/vendor_ruby'
+if ruby.found()
+  foreach key : ['sitedir', 'vendordir']
+    folder = run_command(ruby, '-e', 'print RbConfig::CONFIG[ARGV[0]]', key, check: false).stdout()
+    if folder.startswith(get_option('prefix') / '')
+      ruby_dir = folder
+    endif
+  endforeach
+endif
+install_subdir('ruby', install_dir: ruby_dir, strip_directory: true)
+
+# GJS has no search path for ES modules: programs import this one by its file name.
+install_subdir('js', install_dir: get_option('datadir') / header_root)
+
 if build_vapi
   vapi = gnome.generate_vapi('tensor-glib',
     sources: gir[0],

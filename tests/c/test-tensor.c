@@ -83,7 +83,7 @@ test_decimal_comma_locale (void)
   parsed = SUCCEEDS (gtensor_scalar_from_string (GTENSOR_F64, "1.5", &error));
   scalar_text = gtensor_scalar_to_string (parsed);
   vector_text = gtensor_to_string (vector);
-  setlocale (LC_ALL, "C");
+  g_assert_nonnull (setlocale (LC_ALL, "C"));
 
   g_assert_cmpfloat (gtensor_scalar_get_double (parsed), ==, 1.5);
   g_assert_cmpstr (scalar_text, ==, "1.5");

@@ -1,0 +1,12 @@
+gnome.gtkdoc('tensor-glib',
+  main_xml: 'tensor-glib-docs.xml',
+  src_dir: [
+    meson.project_source_root() / 'tensor-glib',
+    meson.project_build_root() / 'tensor-glib',
+  ],
+  ignore_headers: ['backends', 'bindings', 'core', 'ops', 'config.h'],
+  dependencies: tensor_glib_dep,
+  namespace: 'gtensor',
+  scan_args: ['--rebuild-types', '--rebuild-sections', '--ignore-decorators=GTENSOR_API'],
+  install: true,
+)

@@ -1,0 +1,58 @@
+<?xml version="1.0"?>
+<!DOCTYPE book PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
+  "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd" [
+  <!ENTITY % local.common.attrib "xmlns:xi CDATA #FIXED 'http://www.w3.org/2003/XInclude'">
+]>
+<book id="index" xmlns:xi="http://www.w3.org/2003/XInclude">
+  <bookinfo>
+    <title>tensor-glib reference</title>
+  </bookinfo>
+
+  <chapter id="tensors">
+    <title>Tensors</title>
+    <xi:include href="xml/gtensor-tensor.xml"/>
+    <xi:include href="xml/gtensor-data.xml"/>
+    <xi:include href="xml/gtensor-create.xml"/>
+    <xi:include href="xml/gtensor-views.xml"/>
+    <xi:include href="xml/gtensor-copy.xml"/>
+    <xi:include href="xml/gtensor-iterator.xml"/>
+    <xi:include href="xml/gtensor-scope.xml"/>
+  </chapter>
+
+  <chapter id="element-types">
+    <title>Element types</title>
+    <xi:include href="xml/gtensor-data-type.xml"/>
+    <xi:include href="xml/gtensor-data-types.xml"/>
+    <xi:include href="xml/gtensor-scalar.xml"/>
+    <xi:include href="xml/gtensor-half.xml"/>
+  </chapter>
+
+  <chapter id="operations">
+    <title>Operations</title>
+    <xi:include href="xml/gtensor-arithmetic.xml"/>
+    <xi:include href="xml/gtensor-math.xml"/>
+    <xi:include href="xml/gtensor-logic.xml"/>
+    <xi:include href="xml/gtensor-reductions.xml"/>
+    <xi:include href="xml/gtensor-call.xml"/>
+    <xi:include href="xml/gtensor-operation.xml"/>
+  </chapter>
+
+  <chapter id="the-library">
+    <title>The library</title>
+    <xi:include href="xml/gtensor-error.xml"/>
+    <xi:include href="xml/gtensor-device.xml"/>
+    <xi:include href="xml/gtensor-runtime.xml"/>
+    <xi:include href="xml/gtensor-version.xml"/>
+  </chapter>
+
+  <chapter id="object-tree">
+    <title>Object hierarchy</title>
+    <xi:include href="xml/tree_index.sgml"/>
+  </chapter>
+
+  <index id="api-index-full">
+    <title>Index</title>
+    <xi:include href="xml/api-index-full.xml"/>
+  </index>
+  <xi:include href="xml/annotation-glossary.xml"/>
+</book>

@@ -1,0 +1,165 @@
+// Converts between tensors and nested arrays. Elements cross as the widest type of their kind, and
+// the library converts them.
+
+import GTensor from 'gi://GTensor?version=1.0';
+
+const {DataType, Tensor} = GTensor;
+
+// In the order in which a kind of value gives way to the next.
+const KINDS = ['bool', 'i64', 'f64', 'c128'];
+const TYPED_ARRAYS = {
+    bool: Uint8Array,
+    i64: BigInt64Array,
+    ui64: BigUint64Array,
+    f64: Float64Array,
+    c128: Float64Array,
+};
+
+function isRow(item) {
+    return Array.isArray(item) || (ArrayBuffer.isView(item) && !(item instanceof DataView));
+}
+
+function findShape(data) {
+    const shape = [];
+    for (let item = data; isRow(item); item = item[0]) {
+        if (shape.length === GTensor.MAX_DIMENSIONS) {
+            throw new RangeError(
+                `fromArray: the arrays contain themselves or are more than ${shape.length} deep`);
+        }
+        shape.push(item.length);
+    }
+    return shape;
+}
+
+function flatten(data, shape) {
+    return shape.reduce((rows, length, axis) => {
+        const items = [];
+        for (const row of rows) {
+            const found = isRow(row) ? row.length : typeof row;
+            if (found !== length) {
+                throw new RangeError(
+                    `fromArray: ragged arrays: axis ${axis} has length ${length}, but found ${found}`);
+            }
+            for (const item of row)
+                items.push(item);
+        }
+        return items;
+    }, [data]);
+}
+
+function kindOf(value) {
+    switch (typeof value) {
+    case 'boolean':
+        return 'bool';
+    case 'bigint':
+        return 'i64';
+    case 'number':
+        return 'f64';
+    }
+    if (isRow(value))
+        throw new RangeError('fromArray: ragged arrays: found an array where a number belongs');
+    if (value && typeof value.real === 'number' && typeof value.imag === 'number')
+        return 'c128';
+    throw new TypeError(
+        `fromArray: expected a number, but found ${value === null ? 'null' : typeof value}`);
+}
+
+function findKind(values) {
+    const kinds = new Set(values.map(kindOf));
+    return KINDS.filter(kind => kinds.has(kind)).pop() || 'f64';
+}
+
+function outOfRange(value, dataType) {
+    return new RangeError(`fromArray: ${value} is out of range for ${dataType.get_name()}`);
+}
+
+function toInteger(value, dataType) {
+    if (typeof value !== 'number')
+        return BigInt(value);
+    if (!Number.isFinite(value))
+        throw outOfRange(value, dataType);
+    return BigInt(Math.trunc(value));
+}
+
+function checkRange(integers, dataType) {
+    if (dataType.is_bool())
+        return;
+    const [low, high] = [dataType.get_min(), dataType.get_max()].map(limit =>
+        dataType instanceof GTensor.IntegerDataType ? BigInt(limit.to_string()) : limit.get_double());
+    const stray = integers.find(value => value < low || value > high);
+    if (stray !== undefined)
+        throw outOfRange(stray, dataType);
+}
+
+function pack(values, kind, shape, dataType) {
+    const bytes = new Uint8Array(TYPED_ARRAYS[kind].from(values).buffer);
+    const wide = Tensor.new(DataType.from_name(kind), bytes, shape, [], []);
+    try {
+        return wide.astype(dataType || wide.get_value_data_type());
+    } finally {
+        wide.release();
+    }
+}
+
+function packIntegers(values, shape, dataType) {
+    const integers = values.map(value => toInteger(value, dataType));
+    const signed = integers.every(value => BigInt.asIntN(64, value) === value);
+    const unsigned = !signed && integers.every(value => BigInt.asUintN(64, value) === value);
+    const kind = unsigned ? 'ui64' : 'i64';
+
+    checkRange(integers, dataType || DataType.from_name(kind));
+    if (signed || unsigned)
+        return pack(integers, kind, shape, dataType);
+    return pack(integers.map(Number), 'f64', shape, dataType);
+}
+
+function packComplex(values, shape, dataType) {
+    if (dataType && !dataType.is_complex())
+        throw new TypeError(`fromArray: ${dataType.get_name()} can't hold a complex number`);
+    const parts = values.flatMap(value =>
+        typeof value === 'object' ? [value.real, value.imag] : [Number(value), 0]);
+    return pack(parts, 'c128', shape, dataType);
+}
+
+export function fromArray(data, dataType) {
+    if (dataType !== null && !(dataType instanceof DataType))
+        throw new TypeError(`fromArray: expected a GTensor.DataType, but found ${typeof dataType}`);
+    const shape = findShape(data);
+    // Arrays that repeat one row can describe more than fits in memory.
+    Tensor.empty(DataType.from_name('f64'), shape).release();
+    const values = flatten(data, shape);
+    const kind = findKind(values);
+
+    if (kind === 'c128')
+        return packComplex(values, shape, dataType);
+    if (kind === 'i64' || dataType instanceof GTensor.IntegerDataType)
+        return packIntegers(values, shape, dataType);
+    return pack(values.map(Number), kind, shape, dataType);
+}
+
+function unpack(tensor) {
+    const dataType = tensor.get_value_data_type();
+    const name = dataType.get_name();
+    const otherwise = dataType.is_complex() ? 'c128' : 'f64';
+    const kind = name in TYPED_ARRAYS ? name : otherwise;
+    const wide = tensor.astype(DataType.from_name(kind));
+    // The copy has a buffer of its own even when it is empty, and outlives the tensor.
+    const {buffer} = wide.to_bytes(GTensor.Order.ROW_MAJOR).toArray().slice();
+    const values = new TYPED_ARRAYS[kind](buffer);
+
+    wide.release();
+    if (kind === 'c128') {
+        return Array.from({length: values.length / 2},
+            (_, i) => ({real: values[2 * i], imag: values[2 * i + 1]}));
+    }
+    return kind === 'bool' ? Array.from(values, Boolean) : Array.from(values);
+}
+
+export function toArray(tensor) {
+    const shape = tensor.get_shape();
+
+    return shape.reduceRight((items, length, axis) => {
+        const nRows = shape.slice(0, axis).reduce((a, b) => a * b, 1);
+        return Array.from({length: nRows}, (_, i) => items.slice(i * length, (i + 1) * length));
+    }, unpack(tensor))[0];
+}

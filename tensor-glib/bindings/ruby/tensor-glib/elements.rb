@@ -1,0 +1,94 @@
+# frozen_string_literal: true
+
+module GTensor
+  # Converts between tensors and flat Arrays. Elements cross as the widest type of their kind, and
+  # the library converts them.
+  module Elements
+    DIRECTIVES = {"bool" => "C*", "i64" => "q*", "ui64" => "Q*", "f64" => "d*", "c128" => "d*"}.freeze
+    WIDEST = {
+      "boolean" => "bool",
+      "signed-integer" => "i64",
+      "unsigned-integer" => "ui64",
+      "floating-point" => "f64",
+      "complex" => "c128"
+    }.freeze
+    TRUTH_VALUES = {false => 0, true => 1}.compare_by_identity.freeze
+
+    class << self
+      def to_tensor(values, shape, data_type)
+        kind = find_kind(values)
+        values = values.map { |value| TRUTH_VALUES.fetch(value, value) }
+        values, kind = adapt(values, kind, data_type) if data_type
+        return pack(values, kind, shape, data_type) unless kind == "i64"
+
+        pack_integers(values, shape, data_type)
+      end
+
+      def from_tensor(tensor)
+        kind = WIDEST.fetch(tensor.value_data_type.category.nick)
+        wide = tensor.astype(DataType.from_name(kind))
+        values = wide.to_bytes(:row_major).to_s.unpack(DIRECTIVES[kind])
+        wide.release
+        case kind
+        when "bool" then values.map(&:positive?)
+        when "c128" then values.each_slice(2).map { |real, imag| Complex.rect(real, imag) }
+        else values
+        end
+      end
+
+      private
+
+      def find_kind(values)
+        numbers = values.grep_v(true).grep_v(false)
+        return values.empty? ? "f64" : "bool" if numbers.empty?
+        return "i64" if numbers.all?(Integer)
+
+        strangers = numbers.grep_v(Numeric)
+        return numbers.all?(&:real?) ? "f64" : "c128" if strangers.empty?
+
+        raise TypeError, "from_array: expected a number, but found #{strangers.first.class}"
+      end
+
+      def adapt(values, kind, data_type)
+        if kind == "c128" && !data_type.complex?
+          raise TypeError, "from_array: #{data_type.name} can't hold a complex number"
+        end
+        return [values, kind] unless kind == "f64" && data_type.is_a?(IntegerDataType)
+
+        [values.map { |value| value.finite? ? value.to_i : out_of_range(value, data_type) }, "i64"]
+      end
+
+      def pack_integers(values, shape, data_type)
+        ends = values.minmax.compact
+        kind = integer_kind(ends)
+        data_type ||= DataType.from_name(kind || "i64")
+        check_range(ends, data_type) unless data_type.bool?
+        pack(values, kind || "f64", shape, data_type)
+      end
+
+      def integer_kind(ends)
+        return "i64" if ends.all? { |value| value.bit_length < 64 }
+
+        "ui64" if ends.all? { |value| value >= 0 && value.bit_length <= 64 }
+      end
+
+      def check_range(ends, data_type)
+        low, high = [data_type.min, data_type.max].map do |limit|
+          data_type.is_a?(IntegerDataType) ? Integer(limit.to_s) : limit.double
+        end
+        ends.each { |value| out_of_range(value, data_type) unless value.between?(low, high) }
+      end
+
+      def out_of_range(value, data_type)
+        raise RangeError, "from_array: #{value} is out of range for #{data_type.name}"
+      end
+
+      def pack(values, kind, shape, data_type)
+        values = values.flat_map(&:rect) if kind == "c128"
+        wide = Tensor.from_bytes(DataType.from_name(kind), values.pack(DIRECTIVES[kind]), shape)
+        data_type ? wide.astype(data_type).tap { wide.release } : wide
+      end
+    end
+  end
+  private_constant :Elements
+end

@@ -1,0 +1,61 @@
+# frozen_string_literal: true
+
+require_relative "elements"
+
+module GTensor
+  # Converts between tensors and nested Arrays.
+  module NestedArrays
+    class << self
+      def to_tensor(data, data_type)
+        unless data_type.nil? || data_type.is_a?(DataType)
+          raise TypeError, "from_array: expected a GTensor::DataType, but found #{data_type.class}"
+        end
+
+        shape = find_shape(data)
+        # Arrays that repeat one row can describe more than fits in memory.
+        Tensor.empty(DataType.from_name("f64"), shape).release
+        Elements.to_tensor(flatten(data, shape), shape, data_type)
+      end
+
+      def from_tensor(tensor)
+        shape = tensor.shape
+        (shape.size - 1).downto(1).reduce(Elements.from_tensor(tensor)) do |items, axis|
+          Array.new(shape.take(axis).reduce(:*)) { |i| items[i * shape[axis], shape[axis]] }
+        end
+      end
+
+      private
+
+      def find_shape(data)
+        shape = []
+        while data.is_a?(Array)
+          if shape.size == MAX_DIMENSIONS
+            raise ArgumentError,
+                  "from_array: the arrays contain themselves or are more than #{shape.size} deep"
+          end
+          shape << data.size
+          data = data.first
+        end
+        shape
+      end
+
+      def flatten(data, shape)
+        values = shape.each_with_index.reduce([data]) do |rows, (length, axis)|
+          rows.each_with_object([]) { |row, items| items.concat(check_row(row, length, axis)) }
+        end
+        return values if values.none?(Array)
+
+        raise ArgumentError, "from_array: ragged arrays: found an array where a number belongs"
+      end
+
+      def check_row(row, length, axis)
+        found = row.is_a?(Array) ? row.size : row.class
+        return row if found == length
+
+        raise ArgumentError,
+              "from_array: ragged arrays: axis #{axis} has length #{length}, but found #{found}"
+      end
+    end
+  end
+  private_constant :NestedArrays
+end

@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+require_relative "nested-arrays"
+
+module GTensor
+  # What Ruby adds to the introspected class.
+  class Tensor
+    # Makes a mutable tensor from a number, true or false, or nested Arrays of them.
+    #
+    # Without a DataType, the type is the first of bool, i64, ui64, f64 and c128 that suits the
+    # values. Floats are truncated for an integer type.
+    #
+    # Raises ArgumentError for ragged Arrays, TypeError for what isn't a number of a suitable kind,
+    # and RangeError for an integer that the type can't hold.
+    def self.from_array(data, data_type = nil)
+      NestedArrays.to_tensor(data, data_type)
+    end
+
+    alias initialize_sharing initialize
+    private :initialize_sharing
+
+    # Takes the arguments of gtensor_new, but copies the data. Strides and names may be left out.
+    def initialize(data_type, data, shape, strides = nil, dimension_names = nil)
+      initialize_sharing(data_type, copy_bytes(data), shape, strides, dimension_names)
+    end
+
+    # Gives nested Arrays of the elements. A 0-d tensor gives an Array of its one element, since
+    # Ruby's splat and Array() accept nothing but an Array from this method.
+    def to_a
+      NestedArrays.from_tensor(self)
+    end
+
+    private
+
+    # C gets a pointer into a String that nothing keeps alive or unchanged. A GLib::Bytes made from
+    # a frozen String is such a pointer too, and looks like any other.
+    def copy_bytes(data)
+      unless data.is_a?(String) || data.is_a?(GLib::Bytes)
+        raise TypeError, "new: expected a String or GLib::Bytes, but found #{data.class}"
+      end
+
+      size = data.is_a?(String) ? data.bytesize : data.size
+      copy = Tensor.from_bytes(DataType.from_name("ui8"), data, [size])
+      copy.buffer.tap { copy.release }
+    end
+  end
+end

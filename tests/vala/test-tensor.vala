@@ -1,0 +1,97 @@
+using GTensor;
+
+delegate void Attempt () throws GLib.Error;
+
+void succeeds (Attempt attempt) {
+    try {
+        attempt ();
+    } catch (GLib.Error error) {
+        assert_no_error (error);
+    }
+}
+
+void fails (GLib.Error expected, Attempt attempt) {
+    try {
+        attempt ();
+        assert_not_reached ();
+    } catch (GLib.Error error) {
+        assert_error (error, expected.domain, expected.code);
+        assert_true (expected.message in error.message);
+    }
+}
+
+void assert_values (Tensor actual, double[] expected) throws GLib.Error {
+    var values = actual.to_doubles ();
+    assert_true (values.length == expected.length);
+    for (var i = 0; i < values.length; i++) {
+        assert_true (values[i] == expected[i]);
+    }
+}
+
+Tensor matrix () throws GLib.Error {
+    return Tensor.from_doubles ({ 1, 2, 3, 4, 5, 6 }, { 3, 2 });
+}
+
+Tensor tensor (int64[] shape, int64[]? strides = null, string[]? names = null) throws GLib.Error {
+    return new Tensor (DataType.from_name ("i8"), new Bytes ("abcdef".data), shape, strides, names);
+}
+
+void check_arrays () throws GLib.Error {
+    assert_values (matrix ().transpose (), { 1, 3, 5, 2, 4, 6 });
+    assert_values (Tensor.from_doubles ({ 7 }, {}), { 7 });
+    assert_values (Tensor.from_doubles ({}, { 2, 0 }), {});
+    assert_true (Tensor.from_int64s ({ int64.MAX - 1 }, { 1 }).to_int64s ()[0] == int64.MAX - 1);
+}
+
+void check_properties () throws GLib.Error {
+    var t = matrix ();
+    assert_true (t.size == 6 && t.n_dimensions == 2 && t.get_shape ()[0] == 3);
+    assert_true (t.value_data_type is Float64DataType);
+    assert_true (t.value_data_type.name == "f64");
+    assert_true (@"$(t.sum ().astype (DataType.from_name ("i8")))" == "21");
+}
+
+void check_slice () throws GLib.Error {
+    var t = matrix ();
+    assert_values (t[1:3], { 3, 4, 5, 6 });
+    assert_values (t[0:-2], { 1, 2 });
+}
+
+void check_foreach () throws GLib.Error {
+    var n_rows = 0;
+    foreach (var row in matrix ()) {
+        assert_values (row, { 2 * n_rows + 1, 2 * n_rows + 2 });
+        n_rows++;
+    }
+    assert_true (n_rows == 3);
+}
+
+void check_bad_input () {
+    fails (new GTensor.Error.SHAPE ("7"), () => tensor ({ 7 }));
+    fails (new GTensor.Error.OVERFLOW ("1099511627776"), () => tensor ({ 1LL << 40, 1LL << 40 }));
+    fails (new GTensor.Error.SHAPE ("-2"), () => tensor ({ -2 }));
+    fails (new GTensor.Error.SHAPE ("2"), () => tensor ({ 6 }, { 1, 1 }));
+    fails (new GTensor.Error.NAME ("2"), () => tensor ({ 6 }, null, { "a", "b" }));
+    fails (new GTensor.Error.AXIS ("3"), () => tensor ({ 6 }).sum_axes ({ 3 }, false));
+    fails (new GTensor.Error.INDEX ("9"), () => tensor ({ 6 }).get_element ({ 9 }));
+    fails (new GTensor.Error.SHAPE ("[4]"), () => tensor ({ 6 }).add (tensor ({ 4 })));
+    fails (new GTensor.Error.TYPE ("f24"), () => DataType.from_name ("f24"));
+    fails (new GTensor.Error.READ_ONLY ("read-only"), () => tensor ({ 6 }).assign (tensor ({ 1 })));
+    fails (new GTensor.Error.RELEASED ("released"), () => {
+        var t = matrix ();
+        t.release ();
+        t.to_doubles ();
+    });
+    fails (new GTensor.Error.NO_MEMORY ("1125899906842624"),
+           () => Tensor.zeros (DataType.from_name ("i8"), { 1LL << 50 }));
+}
+
+int main (string[] args) {
+    Test.init (ref args);
+    Test.add_func ("/vala/arrays", () => succeeds (check_arrays));
+    Test.add_func ("/vala/properties", () => succeeds (check_properties));
+    Test.add_func ("/vala/slice", () => succeeds (check_slice));
+    Test.add_func ("/vala/foreach", () => succeeds (check_foreach));
+    Test.add_func ("/vala/bad-input", check_bad_input);
+    return Test.run ();
+}
