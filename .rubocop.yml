@@ -20,5 +20,9 @@ Metrics/MethodLength:
 Naming/FileName:
   Regex: !ruby/regexp /\A[a-z]+(-[a-z]+)*\z/
 
+# A DataType has min and max, but isn't Enumerable.
+Style/MinMax:
+  Enabled: false
+
 Style/StringLiterals:
   EnforcedStyle: double_quotes

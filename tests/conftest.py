@@ -2,14 +2,27 @@
 
 import os
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+# A GLib critical is a bug in the library, whatever the test goes on to assert. GLib reads this as
+# it loads, so it comes before the import.
+os.environ["G_DEBUG"] = "fatal-criticals"
+
 import support  # noqa: F401 (chooses the version of the typelib)
 
-# A GLib critical is a bug in the library, whatever the test goes on to assert.
-os.environ["G_DEBUG"] = "fatal-criticals"
+
+@pytest.fixture(scope="session")
+def source_dir():
+    return Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def build_dir():
+    """The build under test, which `meson devenv` names."""
+    return Path(os.environ["GTENSOR_BUILD_DIR"])
 
 
 @pytest.fixture

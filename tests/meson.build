@@ -18,7 +18,8 @@ if not build_gir
   subdir_done()
 endif
 
-# The Python tests need packages from PyPI, so tests/run starts them.
+# The Python tests need packages from PyPI, so tests/run starts them, through `meson devenv`.
+meson.add_devenv({'GTENSOR_BUILD_DIR': meson.project_build_root()})
 
 gjs = find_program('gjs', required: false)
 if gjs.found()

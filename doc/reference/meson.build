@@ -3,8 +3,12 @@ gnome.gtkdoc('tensor-glib',
   src_dir: [
     meson.project_source_root() / 'tensor-glib',
     meson.project_build_root() / 'tensor-glib',
+    meson.current_source_dir(),
   ],
-  ignore_headers: ['backends', 'bindings', 'core', 'ops', 'config.h'],
+  ignore_headers: [
+    'backends', 'bindings', 'core', 'ops',
+    'config.h', 'gtensor-enum-types.h', 'tensor-glib.h',
+  ],
   dependencies: tensor_glib_dep,
   namespace: 'gtensor',
   scan_args: ['--rebuild-types', '--rebuild-sections', '--ignore-decorators=GTENSOR_API'],

@@ -37,8 +37,8 @@ function flatten(data, shape) {
         for (const row of rows) {
             const found = isRow(row) ? row.length : typeof row;
             if (found !== length) {
-                throw new RangeError(
-                    `fromArray: ragged arrays: axis ${axis} has length ${length}, but found ${found}`);
+                throw new RangeError('fromArray: ragged arrays: ' +
+                    `axis ${axis} has length ${length}, but found ${found}`);
             }
             for (const item of row)
                 items.push(item);
@@ -84,8 +84,9 @@ function toInteger(value, dataType) {
 function checkRange(integers, dataType) {
     if (dataType.is_bool())
         return;
+    const isInteger = dataType instanceof GTensor.IntegerDataType;
     const [low, high] = [dataType.get_min(), dataType.get_max()].map(limit =>
-        dataType instanceof GTensor.IntegerDataType ? BigInt(limit.to_string()) : limit.get_double());
+        isInteger ? BigInt(limit.to_string()) : limit.get_double());
     const stray = integers.find(value => value < low || value > high);
     if (stray !== undefined)
         throw outOfRange(stray, dataType);

@@ -4,7 +4,9 @@ module GTensor
   # Converts between tensors and flat Arrays. Elements cross as the widest type of their kind, and
   # the library converts them.
   module Elements
-    DIRECTIVES = {"bool" => "C*", "i64" => "q*", "ui64" => "Q*", "f64" => "d*", "c128" => "d*"}.freeze
+    DIRECTIVES = {
+      "bool" => "C*", "i64" => "q*", "ui64" => "Q*", "f64" => "d*", "c128" => "d*"
+    }.freeze
     WIDEST = {
       "boolean" => "bool",
       "signed-integer" => "i64",

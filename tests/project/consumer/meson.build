@@ -1,0 +1,3 @@
+project('consumer', 'c')
+
+executable('consumer', 'consumer.c', dependencies: dependency('tensor-glib', fallback: 'tensor-glib'))

@@ -1,0 +1,45 @@
+"""The gtk-doc reference is complete."""
+
+import re
+import subprocess
+
+import pytest
+
+# Links to GLib's manual resolve only where that is installed. The warnings about tensor-glib.args
+# are of properties with no blurb: their text is in comments, which the coverage report counts.
+HARMLESS = re.compile(r'no link for: "(?!(?i:gtensor))|^\./tensor-glib\.args:')
+
+
+@pytest.fixture(scope="module")
+def log(build_dir):
+    command = ["ninja", "-C", build_dir, "tensor-glib-doc"]
+    return subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
+
+
+@pytest.fixture
+def reference(build_dir, log):
+    return build_dir / "doc/reference"
+
+
+def test_every_symbol_is_documented(reference, log):
+    report = (reference / "tensor-glib-undocumented.txt").read_text()
+    assert report.splitlines()[2:4] == ["0 symbols incomplete.", "0 not documented."], report
+    assert report.split("not documented.")[1].split() == []
+    assert (reference / "tensor-glib-undeclared.txt").read_text().split() == []
+    assert (reference / "tensor-glib-unused.txt").read_text().split() == []
+    assert [line for line in re.findall(r".*: warning: .*", log) if not HARMLESS.search(line)] == []
+
+
+def test_every_exported_function_is_in_the_index(build_dir, reference):
+    library = build_dir / "tensor-glib/libtensor-glib.so"
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
+    exported = {name for name in re.findall(r" T (\w+)", symbols) if not name.endswith("_get_type")}
+    indexed = set(re.findall(r"gtensor_\w+", (reference / "html/api-index-full.html").read_text()))
+    assert "gtensor_new" in exported
+    assert exported - indexed == set()
+
+
+def test_every_header_has_its_section_in_the_book(source_dir):
+    book = (source_dir / "doc/reference/tensor-glib-docs.xml").read_text()
+    headers = [path.name.split(".")[0] for path in source_dir.glob("tensor-glib/gtensor-*.h*")]
+    assert sorted(re.findall(r'"xml/(gtensor-[\w-]+)\.xml"', book)) == sorted(headers)
