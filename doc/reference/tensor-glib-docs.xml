@@ -14,7 +14,11 @@
     <xi:include href="xml/gtensor-data.xml"/>
     <xi:include href="xml/gtensor-create.xml"/>
     <xi:include href="xml/gtensor-views.xml"/>
+    <xi:include href="xml/gtensor-names.xml"/>
     <xi:include href="xml/gtensor-copy.xml"/>
+    <xi:include href="xml/gtensor-indexing.xml"/>
+    <xi:include href="xml/gtensor-subscript.xml"/>
+    <xi:include href="xml/gtensor-arrange.xml"/>
     <xi:include href="xml/gtensor-iterator.xml"/>
     <xi:include href="xml/gtensor-scope.xml"/>
   </chapter>
@@ -33,6 +37,11 @@
     <xi:include href="xml/gtensor-math.xml"/>
     <xi:include href="xml/gtensor-logic.xml"/>
     <xi:include href="xml/gtensor-reductions.xml"/>
+    <xi:include href="xml/gtensor-statistics.xml"/>
+    <xi:include href="xml/gtensor-sort.xml"/>
+    <xi:include href="xml/gtensor-generator.xml"/>
+    <xi:include href="xml/gtensor-products.xml"/>
+    <xi:include href="xml/gtensor-linalg.xml"/>
     <xi:include href="xml/gtensor-call.xml"/>
     <xi:include href="xml/gtensor-operation.xml"/>
   </chapter>

@@ -199,3 +199,19 @@
  *
  * Since: 1.0
  */
+
+/**
+ * GTENSOR_TYPE_SUBSCRIPT:
+ *
+ * The #GType of #GTensorSubscript.
+ *
+ * Since: 1.0
+ */
+
+/**
+ * GTENSOR_TYPE_GENERATOR:
+ *
+ * The #GType of #GTensorGenerator.
+ *
+ * Since: 1.0
+ */

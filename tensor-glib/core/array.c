@@ -94,7 +94,7 @@ gboolean
 gt_array_overlaps_itself (const GtArray *self)
 {
   guint64 extent = gt_type_size (self->type);
-  gint order[GT_MAX_RANK];
+  gint order[GT_MAX_RANK] = { 0 };
 
   if (gt_array_size (self) == 0)
     return FALSE;

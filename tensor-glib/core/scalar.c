@@ -5,7 +5,7 @@
 
 /**
  * SECTION:gtensor-scalar
- * @title: GTensorScalar
+ * @title: Scalars
  * @short_description: One value of any element type
  *
  * A scalar carries an element into or out of a tensor without loss, in any language. It is not

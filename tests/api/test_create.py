@@ -5,7 +5,22 @@ import pytest
 from gi.repository import GLib, GTensor
 
 from support import exact
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    DTYPES,
+    ORDERED,
+    Tensor,
+    assert_close,
+    assert_same,
+    broadcastable,
+    data_type,
+    fails,
+    random_array,
+    random_shape,
+    tensor,
+    unwrap,
+    wrap,
+)
 
 F64 = data_type("f64")
 
@@ -28,14 +43,35 @@ def test_constants(rng, name):
 
 def test_results_keep_the_memory_order_that_inputs_agree_on():
     rows, columns = wrap(np.ones((3, 4))), wrap(np.ones((4, 3)).T)
-    for result in (columns.add(columns), columns.add(tensor([1] * 4)), columns.astype(data_type("f32")), columns.empty_like(None)):
+    for result in (
+        columns.add(columns),
+        columns.add(tensor([1] * 4)),
+        columns.astype(data_type("f32")),
+        columns.empty_like(None),
+    ):
         assert result.is_column_major()
-    for result in (columns.add(rows), rows.add(columns), tensor([1] * 4).broadcast_to([3, 4]).exp()):
+    for result in (
+        columns.add(rows),
+        rows.add(columns),
+        tensor([1] * 4).broadcast_to([3, 4]).exp(),
+    ):
         assert result.is_row_major()
     assert rows.copy(GTensor.Order.COLUMN_MAJOR).get_strides() == [8, 24]
 
 
-@pytest.mark.parametrize("bounds", [(0, 10, 1), (10, 0, -3), (5, 5, 1), (0, 5, -1), (-3, 2.5, 2), (0, 100000, 1), (0, 1, 0.125), (0, 1e-300, 1e300)])
+@pytest.mark.parametrize(
+    "bounds",
+    [
+        (0, 10, 1),
+        (10, 0, -3),
+        (5, 5, 1),
+        (0, 5, -1),
+        (-3, 2.5, 2),
+        (0, 100000, 1),
+        (0, 1, 0.125),
+        (0, 1e-300, 1e300),
+    ],
+)
 def test_arange(bounds):
     assert_same(Tensor.arange(F64, *bounds), np.arange(*bounds, dtype=float))
     assert_same(Tensor.arange(data_type("i32"), *bounds), np.arange(*bounds).astype(np.int32))
@@ -51,10 +87,22 @@ def test_arange_of_large_integers():
 @pytest.mark.parametrize("n", [0, 1, 2, 7, 50000])
 def test_linspace(n, endpoint):
     assert_same(Tensor.linspace(F64, -0.3, 11.1, n, endpoint), np.linspace(-0.3, 11.1, n, endpoint))
-    assert_same(Tensor.linspace(data_type("i16"), -5, 5, n, endpoint), np.linspace(-5, 5, n, endpoint, dtype=np.int16))
-    assert_close(Tensor.linspace(F64, -1.5e308, 1.5e308, n, endpoint), np.linspace(-1.5, 1.5, n, endpoint) * 1e308, "f64", 1.5e308)
+    assert_same(
+        Tensor.linspace(data_type("i16"), -5, 5, n, endpoint),
+        np.linspace(-5, 5, n, endpoint, dtype=np.int16),
+    )
+    assert_close(
+        Tensor.linspace(F64, -1.5e308, 1.5e308, n, endpoint),
+        np.linspace(-1.5, 1.5, n, endpoint) * 1e308,
+        "f64",
+        1.5e308,
+    )
     ends = GTensor.Scalar.from_complex(1, 2), GTensor.Scalar.from_int64(5)
-    assert_close(Tensor.linspace_complex(data_type("c128"), *ends, n, endpoint), np.linspace(1 + 2j, 5, n, endpoint), "c128")
+    assert_close(
+        Tensor.linspace_complex(data_type("c128"), *ends, n, endpoint),
+        np.linspace(1 + 2j, 5, n, endpoint),
+        "c128",
+    )
 
 
 def test_arrays_and_bytes_are_copied():

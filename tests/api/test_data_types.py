@@ -5,7 +5,21 @@ import numpy as np
 import pytest
 from gi.repository import GTensor
 
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    DTYPES,
+    INEXACT,
+    INTEGERS,
+    Tensor,
+    assert_same,
+    data_type,
+    fails,
+    random_values,
+    tensor,
+    type_name,
+    unwrap,
+    wrap,
+)
 
 Scalar = GTensor.Scalar
 CLASSES = "Boolean Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 Float16 BFloat16 Float32 Float64 Complex64 Complex128".split()
@@ -21,12 +35,21 @@ def test_each_type(name, prefix):
     assert not own.equal(None)
     assert own.get_name() == own.props.name == name
     assert own.get_item_size() == own.props.item_size == dtype.itemsize
-    assert own.get_bit_width() == own.props.bit_width == (1 if name == "bool" else 8 * dtype.itemsize)
+    assert (
+        own.get_bit_width() == own.props.bit_width == (1 if name == "bool" else 8 * dtype.itemsize)
+    )
 
     kind = "f" if name == "bf16" else dtype.kind
-    assert [own.is_bool(), own.is_int(), own.is_uint(), own.is_float(), own.is_complex()] == [kind == k for k in "biufc"]
+    assert [own.is_bool(), own.is_int(), own.is_uint(), own.is_float(), own.is_complex()] == [
+        kind == k for k in "biufc"
+    ]
     assert own.get_category() == "biufc".index(kind)
-    for family, kinds in {"Numeric": "iufc", "Integer": "iu", "FloatingPoint": "f", "Complex": "c"}.items():
+    for family, kinds in {
+        "Numeric": "iufc",
+        "Integer": "iu",
+        "FloatingPoint": "f",
+        "Complex": "c",
+    }.items():
         assert isinstance(own, getattr(GTensor, family + "DataType")) == (kind in kinds)
 
     ends = own.get_min(), own.get_max()
@@ -60,7 +83,14 @@ def test_scalars_read_back_exactly(rng, name):
 
 
 def test_doubles_are_written_as_python_does(rng):
-    for value in [*(rng.normal(size=300) * 10.0 ** rng.integers(-30, 30, 300)).tolist(), 0.1, 100.0, 1e16, -0.0, 5e-324]:
+    for value in [
+        *(rng.normal(size=300) * 10.0 ** rng.integers(-30, 30, 300)).tolist(),
+        0.1,
+        100.0,
+        1e16,
+        -0.0,
+        5e-324,
+    ]:
         assert Scalar.from_double(value).to_string() == repr(value)
     assert tensor(0.1, "f32").to_scalar().to_string() == "0.1"
     assert Scalar.from_complex(1, -2.5).to_string() == "1.0-2.5j"
@@ -68,13 +98,29 @@ def test_doubles_are_written_as_python_does(rng):
 
 def test_scalar_accessors():
     value = Scalar.from_complex(-2.7, 3)
-    assert (value.get_double(), value.get_imag(), value.get_int64(), value.get_uint64()) == (-2.7, 3, -2, 0)
+    assert (value.get_double(), value.get_imag(), value.get_int64(), value.get_uint64()) == (
+        -2.7,
+        3,
+        -2,
+        0,
+    )
     assert Scalar.from_boolean(True).get_data_type() is data_type("bool")
     assert not Scalar.from_int64(1).equal(Scalar.from_uint64(1))
     assert Scalar.from_string(data_type("c64"), " 2j ").get_imag() == 2
 
 
-@pytest.mark.parametrize(("name", "text"), [("i8", "1.5"), ("i8", ""), ("f32", "1,5"), ("f32", "2j"), ("c64", "1+j"), ("bool", "yes"), ("ui64", str(2**64))])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("i8", "1.5"),
+        ("i8", ""),
+        ("f32", "1,5"),
+        ("f32", "2j"),
+        ("c64", "1+j"),
+        ("bool", "yes"),
+        ("ui64", str(2**64)),
+    ],
+)
 def test_bad_scalar_text(name, text):
     with fails("INVALID_ARGUMENT", f"'{text}'", name):
         Scalar.from_string(data_type(name), text)
@@ -148,4 +194,6 @@ def test_bad_operands():
 
 def test_clip_takes_either_bound_alone():
     values, two = tensor([1, 2, 3]), Tensor.literal_int64(2)
-    assert [unwrap(values.clip(*bounds)).tolist() for bounds in [(two, None), (None, two), (None, None)]] == [[2, 2, 3], [1, 2, 2], [1, 2, 3]]
+    assert [
+        unwrap(values.clip(*bounds)).tolist() for bounds in [(two, None), (None, two), (None, None)]
+    ] == [[2, 2, 3], [1, 2, 2], [1, 2, 3]]

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from gi.repository import GTensor
 
-from support.arrays import *
+from support.arrays import Tensor, data_type, unwrap, wrap
 
 TABLE = Path(__file__).parents[2] / "tensor-glib/core/operations.def"
-DERIVATIVES = dict(re.findall(r'^GT_OPERATION \((\w+),.*"(.*)"\)$', TABLE.read_text(), re.MULTILINE))
+DERIVATIVES = dict(
+    re.findall(r'^GT_OPERATION \((\w+),.*"(.*)"\)$', TABLE.read_text(), re.MULTILINE)
+)
 
 
 def function(name):
@@ -20,7 +22,10 @@ def function(name):
 def test_every_real_operation_has_one():
     for name in GTensor.Operation.list_names():
         row = GTensor.Operation.from_name(name)
-        is_real = row.computes_in(data_type("f64")) and function(name)(*[0.5] * row.get_arity()).dtype == float
+        is_real = (
+            row.computes_in(data_type("f64"))
+            and function(name)(*[0.5] * row.get_arity()).dtype == float
+        )
         assert (name in DERIVATIVES) == is_real
 
 
@@ -30,7 +35,9 @@ def test_against_finite_differences(rng, name):
     assert len(rules) == GTensor.Operation.from_name(name).get_arity()
     operands = rng.uniform(-2, 2, (len(rules), 200))
     out = function(name)(*operands)
-    scope = {other: function(other) for other in DERIVATIVES} | dict(zip("abc", operands, strict=False))
+    scope = {other: function(other) for other in DERIVATIVES} | dict(
+        zip("abc", operands, strict=False)
+    )
     for rule, step in zip(rules, np.eye(len(rules))[:, :, None] * 1e-7, strict=True):
         slope = (function(name)(*operands + step) - function(name)(*operands - step)) / 2e-7
         gradient = np.broadcast_to(eval(rule, scope | {"out": out, "g": np.full(200, 0.7)}), 200)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gi.repository import GTensor
 
-from support.arrays import *
+from support.arrays import Tensor, data_type, fails, type_name, unwrap
 
 
 def ones(length=3):
@@ -28,7 +28,14 @@ def test_a_released_tensor_answers_only_about_itself():
     assert values.to_string() == "<released f32 [3]>"
     assert unwrap(view).tolist() == [1, 1]
     assert unwrap(rows.next_value()) == 1
-    for use in (values.sum, values.flip, values.to_doubles, lambda: ones().add(values), lambda: ones().assign(values), lambda: values.get_element([0])):
+    for use in (
+        values.sum,
+        values.flip,
+        values.to_doubles,
+        lambda: ones().add(values),
+        lambda: ones().assign(values),
+        lambda: values.get_element([0]),
+    ):
         with fails("RELEASED", "f32", "[3]"):
             use()
 

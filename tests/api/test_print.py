@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.arrays import *
+from support.arrays import random_array, random_shape, tensor, wrap
 
 
 def numpy_text(array):

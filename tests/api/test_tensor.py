@@ -7,7 +7,18 @@ import numpy as np
 import pytest
 from gi.repository import GLib, GObject, GTensor
 
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    Tensor,
+    assert_same,
+    data_type,
+    fails,
+    random_array,
+    random_shape,
+    tensor,
+    unwrap,
+    wrap,
+)
 
 I32 = data_type("i32")
 
@@ -74,7 +85,9 @@ def test_layout_flags_and_the_buffer_agree_with_numpy(rng):
         assert view.get_buffer().get_size() == (high - low if array.size else 0)
         if array.size:
             assert view.get_address() == array.ctypes.data == low + view.get_offset()
-        assert Tensor.new(view.get_value_data_type(), view.get_buffer(), array.shape, array.strides, []).equal(view)
+        assert Tensor.new(
+            view.get_value_data_type(), view.get_buffer(), array.shape, array.strides, []
+        ).equal(view)
 
 
 def test_the_buffer_sees_writes_and_outlives_the_tensor():
@@ -141,7 +154,12 @@ def test_equal():
     a = tensor([[1, 0], [3, 4]], names=["x", "y"])
     assert a.equal(wrap(np.array([[1, 3], [-0.0, 4]]).T))
     assert a.equal(tensor([[1, 0], [3, 4]], names=["y", "x"]))
-    for other in (None, tensor([[1, 0], [3, 5]]), tensor([1, 0, 3, 4]), tensor([[1, 0], [3, 4]], "f32")):
+    for other in (
+        None,
+        tensor([[1, 0], [3, 5]]),
+        tensor([1, 0, 3, 4]),
+        tensor([[1, 0], [3, 4]], "f32"),
+    ):
         assert not a.equal(other)
     assert not tensor(np.nan).equal(tensor(np.nan))
     assert not Tensor.zeros(I32, [0, 2]).equal(Tensor.zeros(I32, [2, 0]))
@@ -173,7 +191,12 @@ def test_elements():
 def test_writes_to_immutable_tensors_fail():
     one = GTensor.Scalar.from_int64(1)
     source = Tensor.ones(I32, [])
-    for target in (over(8, [2]), over(8, [2]).flip(), source.broadcast_to([2]), Tensor.literal_int64(0)):
+    for target in (
+        over(8, [2]),
+        over(8, [2]).flip(),
+        source.broadcast_to([2]),
+        Tensor.literal_int64(0),
+    ):
         before = unwrap(target)
         with fails("READ_ONLY", "fill"):
             target.fill(one)

@@ -3,7 +3,16 @@
 import numpy as np
 import pytest
 
-from support.arrays import *
+from support.arrays import (
+    DTYPES,
+    assert_same,
+    data_type,
+    fails,
+    random_array,
+    random_axes,
+    random_shape,
+    wrap,
+)
 
 MAX, MIN = 2**63 - 1, -(2**63)
 
@@ -16,7 +25,10 @@ def assert_view(view, expected):
 
 @pytest.fixture
 def arrays(rng):
-    return [random_array(rng, str(rng.choice(["ui8", "i16", "f64"])), random_shape(rng, 1)) for _ in range(150)]
+    return [
+        random_array(rng, str(rng.choice(["ui8", "i16", "f64"])), random_shape(rng, 1))
+        for _ in range(150)
+    ]
 
 
 def test_slices(rng, arrays):
@@ -25,7 +37,10 @@ def test_slices(rng, arrays):
         start, stop = (int(rng.choice([*range(-9, 10), MIN, MAX])) for _ in range(2))
         step = int(rng.choice([1, 1, 2, 3, -1, -1, -2, MAX, MIN + 1]))
         before = (slice(None),) * (axis % array.ndim)
-        assert_view(wrap(array).slice_axis(axis, start, stop, step), array[(*before, slice(start, stop, step))])
+        assert_view(
+            wrap(array).slice_axis(axis, start, stop, step),
+            array[(*before, slice(start, stop, step))],
+        )
         assert_view(wrap(array).slice(start, stop), array[start:stop])
         if length := array.shape[axis]:
             index = int(rng.integers(-length, length))
@@ -34,7 +49,11 @@ def test_slices(rng, arrays):
 
 def test_rearranged_axes(rng, arrays):
     for array in arrays:
-        view, order, axes = wrap(array), rng.permutation(array.ndim).tolist(), random_axes(rng, array.ndim)
+        view, order, axes = (
+            wrap(array),
+            rng.permutation(array.ndim).tolist(),
+            random_axes(rng, array.ndim),
+        )
         assert_view(view.permute_dims(order), array.transpose(order))
         assert_view(view.transpose(), array.T)
         assert_view(view.flip(), np.flip(array))

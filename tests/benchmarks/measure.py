@@ -12,7 +12,7 @@ from gi.repository import GTensor
 from benchmarks.cases import FAMILIES
 from support.arrays import unwrap, widen, wrap
 
-ROUNDS = 7
+ROUNDS = 5
 ROUND_SECONDS = 0.03
 # Both sides' threads spin for a while after a call, OpenBLAS's for about this long.
 SETTLE_SECONDS = 0.12
@@ -27,12 +27,22 @@ def seconds_per_call(function, inputs):
     return elapsed / calls
 
 
+def check(case, tensors):
+    expected = widen(np.asarray(case.numpy(*case.inputs)))
+    actual = widen(unwrap(case.ours(*tensors)))
+    if case.tolerance is None:
+        np.testing.assert_allclose(
+            [actual.mean(), actual.std()], [expected.mean(), expected.std()], atol=0.01
+        )
+    else:
+        np.testing.assert_allclose(
+            actual, expected, case.tolerance, case.tolerance * np.abs(expected).mean()
+        )
+
+
 def measure(case):
     tensors = [wrap(array) for array in case.inputs]
-    expected = widen(np.asarray(case.numpy(*case.inputs)))
-    scale = np.abs(expected).mean()
-    np.testing.assert_allclose(widen(unwrap(case.ours(*tensors))), expected, case.tolerance, case.tolerance * scale)
-
+    check(case, tensors)
     theirs, ours, alone = [], [], []
     for _ in range(ROUNDS):
         theirs.append(seconds_per_call(case.numpy, case.inputs))
@@ -41,6 +51,7 @@ def measure(case):
         GTensor.set_n_threads(1)
         alone.append(seconds_per_call(case.ours, tensors))
         GTensor.set_n_threads(0)
+        time.sleep(SETTLE_SECONDS)
     return [statistics.median(times) for times in (theirs, ours, alone)]
 
 
@@ -56,14 +67,21 @@ def main():
     if unknown := set(names) - set(FAMILIES):
         sys.exit(f"unknown families: {', '.join(unknown)}")
 
-    print(f"{processor()}, {GTensor.get_instruction_set()}, {GTensor.get_n_threads()} threads,", end=" ")
+    print(
+        f"{processor()}, {GTensor.get_instruction_set()}, {GTensor.get_n_threads()} threads,",
+        end=" ",
+    )
     print(f"NumPy {np.__version__}\n")
-    print("| Case | NumPy (µs) | Ours (µs) | Ratio | Ratio on one thread |\n|---|--:|--:|--:|--:|")
+    print(
+        "| Case | NumPy (µs) | Ours (µs) | Ratio | Ratio with ours on one thread |\n|---|--:|--:|--:|--:|"
+    )
     for name in names:
         for case in FAMILIES[name]():
             theirs, ours, alone = measure(case)
             ratios = f"{theirs / ours:.2f} | {theirs / alone:.2f}"
-            print(f"| {case.name} | {theirs * 1e6:,.1f} | {ours * 1e6:,.1f} | {ratios} |", flush=True)
+            print(
+                f"| {case.name} | {theirs * 1e6:,.1f} | {ours * 1e6:,.1f} | {ratios} |", flush=True
+            )
 
 
 if __name__ == "__main__":

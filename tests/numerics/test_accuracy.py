@@ -5,7 +5,7 @@ import pytest
 from gi.repository import GTensor
 
 from support import exact
-from support.arrays import *
+from support.arrays import DTYPES, HALVES, Tensor, data_type, unwrap, widen, wrap
 from support.functions import FUNCTIONS
 
 SLOW_REFERENCES = ("erf", "erfc", "logaddexp")
@@ -17,7 +17,15 @@ def samples(rng, name, n):
     dtype = DTYPES[name]
     info = np.finfo(dtype)
     largest, least = np.log(float(info.max)), np.log(float(info.smallest_subnormal))
-    edges = [largest, largest + np.log(2), least, np.log(float(info.tiny)), info.maxexp, info.minexp - info.nmant, np.sqrt(-least)]
+    edges = [
+        largest,
+        largest + np.log(2),
+        least,
+        np.log(float(info.tiny)),
+        info.maxexp,
+        info.minexp - info.nmant,
+        np.sqrt(-least),
+    ]
     signs = rng.choice([-1, 1], n)
     parts = [
         np.frombuffer(rng.bytes(n * dtype.itemsize), dtype),
@@ -26,7 +34,9 @@ def samples(rng, name, n):
         signs * (1 + rng.uniform(-1, 1, n) ** 15),
         signs * rng.choice([info.max, np.sqrt(info.max), info.tiny], n) * rng.random(n) ** 4,
         rng.integers(-2000, 2000, n) * np.pi / 2,
-        np.repeat([0, -0.0, 1, -1, 2, np.inf, -np.inf, np.nan, info.max, info.smallest_subnormal], n // 10),
+        np.repeat(
+            [0, -0.0, 1, -1, 2, np.inf, -np.inf, np.nan, info.max, info.smallest_subnormal], n // 10
+        ),
     ]
     return rng.permutation(np.concatenate([np.asarray(part).astype(dtype) for part in parts]))
 
@@ -52,7 +62,11 @@ def test_whole_range(rng, operation, name):
 @pytest.mark.parametrize("name", HALVES)
 @pytest.mark.parametrize("operation", FUNCTIONS)
 def test_half_inputs(rng, operation, name):
-    every = np.arange(0, 65536, 17 if operation in SLOW_REFERENCES else 1).astype(np.uint16).view(DTYPES[name])
+    every = (
+        np.arange(0, 65536, 17 if operation in SLOW_REFERENCES else 1)
+        .astype(np.uint16)
+        .view(DTYPES[name])
+    )
     arity = GTensor.Operation.from_name(operation).get_arity()
     assert_within_bound(operation, name, [every, rng.permutation(every)][:arity])
 
@@ -61,5 +75,8 @@ def test_half_inputs(rng, operation, name):
 def test_log_probabilities_that_add_up_to_one(rng, name):
     chances = rng.random(1500) ** rng.choice([1, 10, 100], 1500)
     nudges = 1 + rng.normal(size=1500) * 10.0 ** rng.integers(-18, 0, 1500)
-    arrays = [np.log(chances).astype(DTYPES[name]), (np.log1p(-chances) * nudges).astype(DTYPES[name])]
+    arrays = [
+        np.log(chances).astype(DTYPES[name]),
+        (np.log1p(-chances) * nudges).astype(DTYPES[name]),
+    ]
     assert_within_bound("logaddexp", name, arrays)

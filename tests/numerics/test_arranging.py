@@ -5,12 +5,25 @@ import pytest
 from gi.repository import GTensor
 
 from support import exact
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    NAMES,
+    Tensor,
+    assert_same,
+    fails,
+    random_array,
+    random_axes,
+    random_shape,
+    tensor,
+    wrap,
+)
 
 
 @pytest.fixture(params=ALL)
 def arrays(request, rng):
-    return [random_array(rng, request.param, random_shape(rng, max_size=300), False) for _ in range(25)]
+    return [
+        random_array(rng, request.param, random_shape(rng, max_size=300), False) for _ in range(25)
+    ]
 
 
 def with_axis(rng, arrays):
@@ -34,7 +47,10 @@ def test_joining_and_splitting(rng, arrays):
         other = random_array(rng, str(rng.choice(ALL)), array.shape)
         axis = int(rng.integers(-array.ndim - 1, array.ndim + 1))
         common = exact.promote(NAMES[array.dtype], NAMES[other.dtype])
-        assert_same(Tensor.stack([wrap(array), wrap(other)], axis), np.stack([exact.cast(part, common) for part in (array, other)], axis))
+        assert_same(
+            Tensor.stack([wrap(array), wrap(other)], axis),
+            np.stack([exact.cast(part, common) for part in (array, other)], axis),
+        )
 
 
 def test_repeating_and_rolling(rng, arrays):
@@ -55,7 +71,11 @@ def test_padding(rng, arrays):
         modes = ["edge", "reflect", "symmetric", "wrap"] if array.size else []
         for mode in ["constant", *modes]:
             options = {"constant_values": 1} if mode == "constant" else {}
-            result = wrap(array).pad(widths.ravel().tolist(), getattr(GTensor.PadMode, mode.upper()), GTensor.Scalar.from_int64(1))
+            result = wrap(array).pad(
+                widths.ravel().tolist(),
+                getattr(GTensor.PadMode, mode.upper()),
+                GTensor.Scalar.from_int64(1),
+            )
             assert_same(result, np.pad(array, widths, mode, **options) if array.ndim else array)
 
 
@@ -86,10 +106,14 @@ def test_windows_are_writable_unless_they_overlap():
 def test_grids(indexing):
     vectors = [np.arange(2), np.float32([5, 6, 7]), np.arange(4)[::-1]]
     for n in range(4):
-        grids = Tensor.meshgrid([wrap(vector) for vector in vectors[:n]], getattr(GTensor.Indexing, indexing.upper()))
+        grids = Tensor.meshgrid(
+            [wrap(vector) for vector in vectors[:n]], getattr(GTensor.Indexing, indexing.upper())
+        )
         assert_all_same(grids, np.meshgrid(*vectors[:n], indexing=indexing))
     arrays = [vectors[0][:, None], vectors[1]]
-    assert_all_same(Tensor.broadcast_arrays([wrap(array) for array in arrays]), np.broadcast_arrays(*arrays))
+    assert_all_same(
+        Tensor.broadcast_arrays([wrap(array) for array in arrays]), np.broadcast_arrays(*arrays)
+    )
     assert Tensor.broadcast_shapes([2, 1], [3]) == [2, 3]
 
 

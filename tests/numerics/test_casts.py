@@ -5,7 +5,22 @@ import pytest
 from gi.repository import GTensor
 
 from support import exact
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    DTYPES,
+    HALVES,
+    INTEGERS,
+    assert_same,
+    at_any_thread_count,
+    data_type,
+    random_array,
+    random_shape,
+    random_values,
+    tensor,
+    unwrap,
+    widen,
+    wrap,
+)
 
 EVERY_PATTERN = np.arange(65536, dtype=np.uint16)
 SINGLE_VALUES = {"f16": "float16", "bf16": "bfloat16"}
@@ -53,9 +68,14 @@ def test_every_rounding_boundary(name, source, suffix):
     ties = (values + exact.spacing(values, name) / 2).astype(DTYPES[source])
     inputs = np.concatenate([np.nextafter(ties, 0), ties, np.nextafter(ties, np.inf)])
     expected = np.concatenate([below, below + below % 2, below + 1])
-    inputs, expected = np.concatenate([inputs, -inputs]), np.concatenate([expected, expected | 0x8000])
+    inputs, expected = (
+        np.concatenate([inputs, -inputs]),
+        np.concatenate([expected, expected | 0x8000]),
+    )
 
-    np.testing.assert_array_equal(unwrap(wrap(inputs).astype(data_type(name))).view(np.uint16), expected)
+    np.testing.assert_array_equal(
+        unwrap(wrap(inputs).astype(data_type(name))).view(np.uint16), expected
+    )
     narrow = getattr(GTensor, f"{SINGLE_VALUES[name]}_from_{suffix}")
     np.testing.assert_array_equal([narrow(value) for value in inputs.tolist()], expected)
 
@@ -63,7 +83,12 @@ def test_every_rounding_boundary(name, source, suffix):
 @pytest.mark.parametrize("source", ["i32", "ui32", "i64", "ui64"])
 def test_integers_next_to_a_bf16_tie_round_once(source):
     top = np.iinfo(DTYPES[source]).max.bit_length()
-    values = [(odd << shift) + off for shift in range(1, top - 8) for odd in (257, 259) for off in (-1, 0, 1)]
+    values = [
+        (odd << shift) + off
+        for shift in range(1, top - 8)
+        for odd in (257, 259)
+        for off in (-1, 0, 1)
+    ]
     values += [-value for value in values if source.startswith("i")]
     array = np.array(values, DTYPES[source])
     assert_same(wrap(array).astype(data_type("bf16")), exact.cast(array, "bf16"))
@@ -83,7 +108,9 @@ def test_any_nonzero_byte_is_true():
 
 
 @pytest.mark.parametrize("name", ["ui8", "bf16", "f32", "i64", "c128"])
-@pytest.mark.parametrize("shape", [(517, 1031), (3, 40000), (40000, 3), (37, 41, 130), (300, 2, 2, 64)])
+@pytest.mark.parametrize(
+    "shape", [(517, 1031), (3, 40000), (40000, 3), (37, 41, 130), (300, 2, 2, 64)]
+)
 def test_large_transposed_copies(rng, name, shape):
     array = random_values(rng, name, shape).T
     assert_same(at_any_thread_count(lambda: wrap(array).copy(GTensor.Order.ROW_MAJOR)), array)

@@ -10,7 +10,30 @@ import pytest
 from gi.repository import GTensor
 
 from support import exact
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    COMPLEX,
+    DTYPES,
+    FLOATS,
+    HALVES,
+    INTEGERS,
+    NAMES,
+    Tensor,
+    assert_close,
+    assert_same,
+    at_any_thread_count,
+    broadcastable,
+    data_type,
+    random_array,
+    random_shape,
+    random_values,
+    scramble,
+    tensor,
+    type_name,
+    unwrap,
+    widen,
+    wrap,
+)
 from support.functions import FUNCTIONS
 
 OPERATIONS = GTensor.Operation.list_names()
@@ -20,7 +43,14 @@ equal exp expm1 floor floor_divide greater greater_equal hypot imag isfinite isi
 less_equal log log1p log2 log10 logaddexp logical_and logical_not logical_or logical_xor maximum
 minimum multiply negative nextafter not_equal positive pow real reciprocal remainder round sign
 signbit sin sinh square sqrt subtract tan tanh trunc""".split()
-COMPARISONS = {"eq": "equal", "ne": "not_equal", "lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
+COMPARISONS = {
+    "eq": "equal",
+    "ne": "not_equal",
+    "lt": "less",
+    "le": "less_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
+}
 
 
 def on_integers(function):
@@ -28,7 +58,9 @@ def on_integers(function):
 
     def apply(*arrays):
         bits = 8 * arrays[0].itemsize
-        each = np.vectorize(lambda *values: function(*map(int, values), bits) % 2**bits, [np.uint64])
+        each = np.vectorize(
+            lambda *values: function(*map(int, values), bits) % 2**bits, [np.uint64]
+        )
         return each(*(array.astype(object) for array in arrays)).astype(arrays[0].dtype)
 
     return apply
@@ -48,7 +80,9 @@ INTEGER_REFERENCES = {
     "bitwise_right_shift": on_integers(lambda a, b, bits: a >> (b if 0 <= b < bits else bits)),
     "popcount": on_integers(lambda a, bits: binary_digits(a, bits).count("1")),
     "count_leading_zeros": on_integers(lambda a, bits: (binary_digits(a, bits) + "1").index("1")),
-    "count_trailing_zeros": on_integers(lambda a, bits: (binary_digits(a, bits)[::-1] + "1").index("1")),
+    "count_trailing_zeros": on_integers(
+        lambda a, bits: (binary_digits(a, bits)[::-1] + "1").index("1")
+    ),
     "bit_reverse": on_integers(lambda a, bits: int(binary_digits(a, bits)[::-1], 2)),
     **dict.fromkeys(["round", "floor", "ceil", "trunc", "conj", "positive"], lambda a: a),
 }
@@ -61,12 +95,18 @@ def exact_fma(a, b, c):
         value = Fraction(x) * Fraction(y) + Fraction(z)
         if value == 0:
             return x * y + z
-        unit = Fraction(2) ** max(abs(value.numerator).bit_length() - value.denominator.bit_length() - 60, -1200)
+        unit = Fraction(2) ** max(
+            abs(value.numerator).bit_length() - value.denominator.bit_length() - 60, -1200
+        )
         # Rounded to odd, so that the rounding to the type is the only one that counts.
         odd = math.floor(value / unit) | (value % unit != 0)
-        return np.ldexp(np.longdouble(odd), unit.numerator.bit_length() - unit.denominator.bit_length())
+        return np.ldexp(
+            np.longdouble(odd), unit.numerator.bit_length() - unit.denominator.bit_length()
+        )
 
-    return exact.round_to(np.vectorize(one, [np.longdouble])(*(v.astype(object) for v in (a, b, c))), NAMES[a.dtype])
+    return exact.round_to(
+        np.vectorize(one, [np.longdouble])(*(v.astype(object) for v in (a, b, c))), NAMES[a.dtype]
+    )
 
 
 def exact_floor_divide(a, b):
@@ -96,16 +136,28 @@ def check(operation, name, arrays, result):
     """Compares a result with the reference for operands that are all of type `name`."""
     if name in COMPLEX:
         wide = [array.astype(np.clongdouble) for array in arrays]
-        expected = np.asarray((COMPLEX_REFERENCES.get(operation) or EXACT_REFERENCES.get(operation) or getattr(np, operation))(*wide))
+        expected = np.asarray(
+            (
+                COMPLEX_REFERENCES.get(operation)
+                or EXACT_REFERENCES.get(operation)
+                or getattr(np, operation)
+            )(*wide)
+        )
         if expected.dtype == bool:
             return assert_same(result, expected)
         scale = abs(wide[0] * wide[1]) + abs(wide[2]) if operation == "fma" else None
         is_real = expected.dtype.kind == "f"
-        return assert_close(result, expected, {"c64": "f32", "c128": "f64"}[name] if is_real else name, scale, 16)
+        return assert_close(
+            result, expected, {"c64": "f32", "c128": "f64"}[name] if is_real else name, scale, 16
+        )
 
     if name in FLOATS and (operation in FUNCTIONS or operation == "floor_divide"):
         wide = [widen(array) for array in arrays]
-        expected = exact_floor_divide(*wide) if operation == "floor_divide" else FUNCTIONS[operation](*wide)
+        expected = (
+            exact_floor_divide(*wide)
+            if operation == "floor_divide"
+            else FUNCTIONS[operation](*wide)
+        )
         bound = GTensor.Operation.from_name(operation).get_error_bound(data_type(name))
         assert (type_name(result), tuple(result.get_shape())) == (name, np.shape(expected))
         assert (exact.ulp_errors(unwrap(result), expected, name) <= bound).all()
@@ -133,7 +185,10 @@ def test_each_operation_in_each_type(rng, operation):
     assert names
     for name in names:
         for shape in [(333,), random_shape(rng, max_size=300), random_shape(rng, max_size=300)]:
-            arrays = [random_array(rng, name, broadcastable(rng, shape), name not in COMPLEX) for _ in range(row.get_arity())]
+            arrays = [
+                random_array(rng, name, broadcastable(rng, shape), name not in COMPLEX)
+                for _ in range(row.get_arity())
+            ]
             tensors = [wrap(array) for array in arrays]
             result = getattr(Tensor, operation)(*tensors)
             check(operation, name, arrays, result)
@@ -152,15 +207,23 @@ def test_layout_never_changes_a_bit(rng, operation):
         moved = [scramble(rng, array) for array in arrays]
         assert_same(Tensor.call(operation, [wrap(array) for array in moved], None), expected, True)
         for i in range(0, 37, 6):
-            parts = [arrays[0][i, 3:], *(array[i, 3:] for array in arrays[1:-1]), *(array[i, 0] for array in arrays[1:][-1:])]
-            assert_same(Tensor.call(operation, [wrap(part) for part in parts], None), expected[i, 3:], True)
+            parts = [
+                arrays[0][i, 3:],
+                *(array[i, 3:] for array in arrays[1:-1]),
+                *(array[i, 0] for array in arrays[1:][-1:]),
+            ]
+            assert_same(
+                Tensor.call(operation, [wrap(part) for part in parts], None), expected[i, 3:], True
+            )
 
 
 @pytest.mark.parametrize("first", ALL)
 def test_operands_are_promoted(rng, first):
     for second in ALL:
         shape = random_shape(rng)
-        a, b = (random_array(rng, name, broadcastable(rng, shape), False) for name in (first, second))
+        a, b = (
+            random_array(rng, name, broadcastable(rng, shape), False) for name in (first, second)
+        )
         common = exact.promote(first, second)
         assert data_type(first).promote(data_type(second)).get_name() == common
         computed = "f32" if common in HALVES else common
@@ -173,7 +236,9 @@ def test_operands_are_promoted(rng, first):
 def test_integers_compare_exactly(rng, operation):
     for first, second in itertools.product(INTEGERS, repeat=2):
         a, b = random_values(rng, first, (60, 1)), random_values(rng, second, (60,))
-        expected = getattr(np, COMPARISONS[operation])(a.astype(object), b.astype(object)).astype(bool)
+        expected = getattr(np, COMPARISONS[operation])(a.astype(object), b.astype(object)).astype(
+            bool
+        )
         assert_same(getattr(wrap(a), operation)(wrap(b)), expected)
     near = [2**63 - 1, 2**63 - 2]
     expected = getattr(np, COMPARISONS[operation])(near, near[0])
@@ -184,10 +249,15 @@ def test_integers_compare_exactly(rng, operation):
 def test_large_operands_at_any_thread_count(rng, seed):
     shape = [(300001,), (100003, 3), (521, 613), (7, 211, 190), (50021, 2, 2), (3, 70001)][seed % 6]
     name = str(rng.choice(["ui8", "i32", "f32", "f64"]))
-    a, b = random_array(rng, name, shape, False), random_array(rng, name, broadcastable(rng, shape), False)
+    a, b = (
+        random_array(rng, name, shape, False),
+        random_array(rng, name, broadcastable(rng, shape), False),
+    )
     assert_same(at_any_thread_count(lambda: wrap(a).subtract(wrap(b))), a - b)
     assert_same(at_any_thread_count(lambda: wrap(b).where(wrap(a), wrap(b))), np.where(b, a, b))
-    assert_close(at_any_thread_count(lambda: wrap(a).exp()), np.exp(a.astype(float)), exact.as_float(name))
+    assert_close(
+        at_any_thread_count(lambda: wrap(a).exp()), np.exp(a.astype(float)), exact.as_float(name)
+    )
 
 
 @pytest.mark.parametrize("name", ["i16", "f16", "f32", "c128"])
@@ -229,7 +299,9 @@ def test_reported_cases():
     assert unwrap(tensor(1j, "c128").pow(Tensor.literal_int64(2))) == -1
 
 
-@pytest.mark.parametrize("operation", "sqrt exp log sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh".split())
+@pytest.mark.parametrize(
+    "operation", "sqrt exp log sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh".split()
+)
 def test_complex_infinities_and_branch_cuts(operation):
     parts = [0.0, -0.0, 0.5, -2.0, np.inf, -np.inf, np.nan]
     values = np.array([complex(x, y) for x in parts for y in parts])

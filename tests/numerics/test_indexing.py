@@ -4,7 +4,25 @@ import numpy as np
 import pytest
 from gi.repository import GTensor
 
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    DTYPES,
+    INTEGERS,
+    Tensor,
+    assert_same,
+    at_any_thread_count,
+    broadcastable,
+    data_type,
+    fails,
+    random_array,
+    random_shape,
+    random_values,
+    scramble,
+    tensor,
+    unwrap,
+    widen,
+    wrap,
+)
 
 
 def subscript(key):
@@ -84,7 +102,9 @@ def test_along_one_axis(rng, name):
         array = random_array(rng, name, random_shape(rng, min_rank=1, min_length=1), special=False)
         axis = int(rng.integers(-array.ndim, array.ndim))
         indices = random_indices(rng, array.shape[axis], random_shape(rng, max_rank=2, max_size=20))
-        assert_same(wrap(array).take(wrap(indices), axis), np.take(array, indices.astype(int), axis))
+        assert_same(
+            wrap(array).take(wrap(indices), axis), np.take(array, indices.astype(int), axis)
+        )
 
         shape = [n if rng.random() < 0.7 else 1 for n in array.shape]
         shape[axis] = int(rng.integers(5))
@@ -98,7 +118,9 @@ def test_along_one_axis(rng, name):
         summed, written = widen(array.copy()), array.copy()
         np.add.at(summed, tuple(key), widen(values))
         written[tuple(part.ravel() for part in key)] = values.ravel()
-        assert_same(wrap(array).scatter_add(wrap(indices), wrap(values), axis), summed.astype(array.dtype))
+        assert_same(
+            wrap(array).scatter_add(wrap(indices), wrap(values), axis), summed.astype(array.dtype)
+        )
         assert_same(wrap(array).scatter(wrap(indices), wrap(values), axis), written)
         wrap(array).put_along_axis(wrap(indices), wrap(values), axis)
         assert_same(wrap(array), written)
@@ -125,7 +147,10 @@ def test_large_inputs_at_any_thread_count(rng):
     assert_same(at_any_thread_count(lambda: wrap(table).take_masked(wrap(mask))), table[mask])
     updates, expected = random_values(rng, "f32", (700, 2000), special=False), table.copy()
     np.add.at(expected, rows, updates)
-    assert_same(at_any_thread_count(lambda: wrap(table).scatter_add(wrap(rows[:, None]), wrap(updates), 0)), expected)
+    assert_same(
+        at_any_thread_count(lambda: wrap(table).scatter_add(wrap(rows[:, None]), wrap(updates), 0)),
+        expected,
+    )
 
 
 def test_a_write_may_read_its_own_target():

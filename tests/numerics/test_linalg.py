@@ -5,7 +5,24 @@ import pytest
 from gi.repository import GTensor
 
 from support import exact
-from support.arrays import *
+from support.arrays import (
+    DTYPES,
+    INEXACT,
+    Tensor,
+    assert_close,
+    assert_same,
+    fails,
+    random_array,
+    random_axes,
+    random_shape,
+    random_values,
+    scramble,
+    tensor,
+    type_name,
+    unwrap,
+    widen,
+    wrap,
+)
 
 TYPES = ["i16", "i64", "f16", "bf16", "f32", "f64", "c64", "c128"]
 TOLERANCES = {"f16": 4e-3, "bf16": 3e-2, "f32": 1e-4, "c64": 1e-4, "f64": 1e-11, "c128": 1e-11}
@@ -20,7 +37,9 @@ class Cases:
         for _ in range(15):
             m, n = self.rng.choice([0, 1, 2, 3, 5, 9], 2).tolist()
             shape = (*random_shape(self.rng, max_rank=2, max_size=6), m, m if square else n)
-            values = widen(random_values(self.rng, self.name, shape, False)) + 60 * np.eye(*shape[-2:])
+            values = widen(random_values(self.rng, self.name, shape, False)) + 60 * np.eye(
+                *shape[-2:]
+            )
             yield scramble(self.rng, values.astype(DTYPES[self.name]))
 
     def wide(self, array):
@@ -33,7 +52,9 @@ class Cases:
         actual, tolerance = self.wide(actual), TOLERANCES[self.result]
         assert actual.shape == np.shape(expected)
         scale = np.abs(expected)[np.isfinite(expected)].max(initial=0)
-        np.testing.assert_allclose(actual, expected, 0, tolerance * scale + 1e-7 * (self.name == "f16"))
+        np.testing.assert_allclose(
+            actual, expected, 0, tolerance * scale + 1e-7 * (self.name == "f16")
+        )
 
     def orthonormal(self, columns):
         gram = columns.conj().mT @ columns
@@ -79,7 +100,10 @@ def test_hermitian_matrices(cases):
             cases.close(found, np.linalg.eigvalsh(wide), cases.real)
         vectors = cases.wide(vectors)
         cases.orthonormal(vectors)
-        cases.close(np.tril(vectors * cases.wide(values)[..., None, :] @ vectors.conj().mT, -1) + 60, np.tril(wide, -1) + 60)
+        cases.close(
+            np.tril(vectors * cases.wide(values)[..., None, :] @ vectors.conj().mT, -1) + 60,
+            np.tril(wide, -1) + 60,
+        )
 
 
 def test_general_eigenvalues(cases):
@@ -89,7 +113,10 @@ def test_general_eigenvalues(cases):
         values, vectors = cases.wide(values), cases.wide(vectors)
         cases.close(cases.wide(array) @ vectors, vectors * values[..., None, :])
         cases.close(np.linalg.norm(vectors, axis=-2), np.ones(values.shape))
-        cases.close(np.sort(cases.wide(wrap(array).eigvals()).imag) + 60, np.sort(np.linalg.eigvals(cases.wide(array)).imag) + 60)
+        # A repeated eigenvalue is too sensitive to compare, but the polynomial it solves is not.
+        alone = cases.wide(wrap(array).eigvals())
+        for index in np.ndindex(array.shape[:-2]) if array.size else ():
+            cases.close(np.poly(alone[index] / 60), np.poly(cases.wide(array)[index] / 60))
 
 
 @pytest.mark.parametrize("full", [False, True])
@@ -127,7 +154,9 @@ def test_any_rank(rng, cases):
         solution, residuals, found_rank, values = wrap(array).lstsq(wrap(sides), tolerance)
         expected = inverse @ cases.wide(sides)
         cases.close(solution, expected)
-        cases.close(cases.wide(residuals) + 1, (abs(wide @ expected - cases.wide(sides)) ** 2).sum(-2) + 1)
+        cases.close(
+            cases.wide(residuals) + 1, (abs(wide @ expected - cases.wide(sides)) ** 2).sum(-2) + 1
+        )
         assert_same(found_rank, rank)
         cases.close(values, np.linalg.svdvals(wide), cases.real)
         cases.close(wrap(array).lstsq(wrap(sides[:, 0]), tolerance)[0], expected[..., 0])
@@ -139,7 +168,9 @@ def test_norms(rng, cases):
         wide, keep = cases.wide(array), bool(rng.integers(2))
         for norm, order in enumerate(orders):
             expected = np.linalg.matrix_norm(wide, ord=order, keepdims=keep)
-            cases.close(wrap(array).matrix_norm(GTensor.MatrixNorm(norm), keep), expected, cases.real)
+            cases.close(
+                wrap(array).matrix_norm(GTensor.MatrixNorm(norm), keep), expected, cases.real
+            )
         for order in (0, 1, 2, 3.5, -1, np.inf, -np.inf):
             axes = random_axes(rng, array.ndim) or [0]
             expected = np.linalg.vector_norm(wide, axis=tuple(axes), ord=order, keepdims=keep)
@@ -154,12 +185,19 @@ def test_norms_at_the_ends():
 
 
 @pytest.mark.parametrize("name", ["f32", "f64", "c128"])
-@pytest.mark.parametrize("singular", [np.zeros((3, 3)), np.arange(1, 10).reshape(3, 3), np.arange(1, 10).reshape(3, 3) / 10])
+@pytest.mark.parametrize(
+    "singular",
+    [np.zeros((3, 3)), np.arange(1, 10).reshape(3, 3), np.arange(1, 10).reshape(3, 3) / 10],
+)
 def test_the_faulty_matrix_is_named(name, singular):
     batch = np.tile(np.eye(3), (2, 3, 1, 1))
     batch[1, 2] = singular
     matrices = tensor(batch, name)
-    for use in (matrices.inv, lambda: matrices.solve(tensor([1, 2, 3], name)), lambda: matrices.matrix_power(-1)):
+    for use in (
+        matrices.inv,
+        lambda: matrices.solve(tensor([1, 2, 3], name)),
+        lambda: matrices.matrix_power(-1),
+    ):
         with fails("LINEAR_ALGEBRA", "matrix [1, 2]", "singular"):
             use()
     with fails("LINEAR_ALGEBRA", "matrix [1, 2]", "positive definite"):
@@ -171,7 +209,9 @@ def test_the_faulty_matrix_is_named(name, singular):
 def test_a_badly_scaled_matrix_is_not_singular():
     scales = np.array([1e-150, 1, 1e150])
     matrix = np.array([[2.0, 1, 0], [1, 2, 1], [0, 1, 2]])
-    np.testing.assert_allclose(unwrap(wrap(matrix * scales).inv()), np.linalg.inv(matrix) / scales[:, None])
+    np.testing.assert_allclose(
+        unwrap(wrap(matrix * scales).inv()), np.linalg.inv(matrix) / scales[:, None]
+    )
     assert [float(unwrap(part)) for part in wrap(np.zeros((2, 2))).slogdet()] == [0, -np.inf]
 
 

@@ -4,7 +4,23 @@ import numpy as np
 import pytest
 from gi.repository import GTensor
 
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    COMPLEX,
+    INTEGERS,
+    ORDERED,
+    assert_same,
+    at_any_thread_count,
+    fails,
+    random_array,
+    random_shape,
+    random_values,
+    scramble,
+    tensor,
+    unwrap,
+    widen,
+    wrap,
+)
 
 
 def stable_order(array, axis, descending):
@@ -38,12 +54,21 @@ def test_sorting(rng, name):
 @pytest.mark.parametrize("shape", [(150001,), (2, 40000), (300, 300)])
 def test_large_sorts_at_any_thread_count(rng, name, shape):
     array = random_array(rng, name, shape)
-    assert_same(at_any_thread_count(lambda: wrap(array).argsort(-1, False)), np.argsort(widen(array), kind="stable"))
-    assert_same(at_any_thread_count(lambda: wrap(array).top_k(70, -1, True)[1]), stable_order(array, -1, True)[..., :70])
+    assert_same(
+        at_any_thread_count(lambda: wrap(array).argsort(-1, False)),
+        np.argsort(widen(array), kind="stable"),
+    )
+    assert_same(
+        at_any_thread_count(lambda: wrap(array).top_k(70, -1, True)[1]),
+        stable_order(array, -1, True)[..., :70],
+    )
 
 
 def test_keys_that_defeat_even_buckets(rng):
-    array = rng.permutation(np.repeat(np.uint64(1) << np.arange(64, dtype=np.uint64), 40) + rng.integers(0, 2, 2560, np.uint64))
+    array = rng.permutation(
+        np.repeat(np.uint64(1) << np.arange(64, dtype=np.uint64), 40)
+        + rng.integers(0, 2, 2560, np.uint64)
+    )
     assert_same(wrap(array).sort(0, False), np.sort(array))
 
 
@@ -57,7 +82,10 @@ def test_searching(rng, name):
         wide = np.longdouble if name in ORDERED else complex
         for side in ("left", "right"):
             found = wrap(haystack).searchsorted(wrap(needles), getattr(GTensor.Side, side.upper()))
-            assert_same(found, np.searchsorted(widen(haystack).astype(wide), widen(needles).astype(wide), side))
+            assert_same(
+                found,
+                np.searchsorted(widen(haystack).astype(wide), widen(needles).astype(wide), side),
+            )
         expected = (widen(needles)[..., None].astype(wide) == widen(haystack).astype(wide)).any(-1)
         assert_same(wrap(needles).isin(wrap(haystack).flip(), False), expected)
         assert_same(wrap(needles).isin(wrap(haystack), True), ~expected)

@@ -4,7 +4,28 @@ import numpy as np
 import pytest
 
 from support import exact
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    COMPLEX,
+    DTYPES,
+    HALVES,
+    INEXACT,
+    INTEGERS,
+    NAMES,
+    Tensor,
+    assert_close,
+    assert_same,
+    at_any_thread_count,
+    broadcastable,
+    data_type,
+    fails,
+    random_array,
+    random_shape,
+    tensor,
+    unwrap,
+    widen,
+    wrap,
+)
 
 
 def check(function, arrays, result):
@@ -15,7 +36,9 @@ def check(function, arrays, result):
     if name not in INEXACT:
         return assert_same(result, function(*(array.astype(DTYPES[name]) for array in arrays)))
     wide = [widen(array).astype(complex if name in COMPLEX else float) for array in arrays]
-    return assert_close(result, function(*wide), name, function(*map(abs, wide)), 1 if name in HALVES else 8)
+    return assert_close(
+        result, function(*wide), name, function(*map(abs, wide)), 1 if name in HALVES else 8
+    )
 
 
 def operand(rng, name, shape):
@@ -40,7 +63,19 @@ def test_mixed_types(rng, first):
 
 
 @pytest.mark.parametrize("name", ["i8", "i64", "bf16", "f32", "f64", "c64"])
-@pytest.mark.parametrize(("m", "k", "n"), [(211, 530, 301), (7, 300, 2100), (1500, 40, 9), (1, 700, 4300), (301, 4300, 1), (3, 50001, 5), (1, 200003, 1), (30000, 3, 1)])
+@pytest.mark.parametrize(
+    ("m", "k", "n"),
+    [
+        (211, 530, 301),
+        (7, 300, 2100),
+        (1500, 40, 9),
+        (1, 700, 4300),
+        (301, 4300, 1),
+        (3, 50001, 5),
+        (1, 200003, 1),
+        (30000, 3, 1),
+    ],
+)
 def test_large_products_at_any_thread_count(rng, name, m, k, n):
     a, b = operand(rng, name, (m, k)), operand(rng, name, (k, n))
     check(np.matmul, [a, b], at_any_thread_count(lambda: wrap(a).matmul(wrap(b))))
@@ -60,12 +95,23 @@ def test_other_products(rng, name):
     for _ in range(15):
         left, shared, right = (random_shape(rng, max_rank=2, max_size=20) for _ in range(3))
         a, b = operand(rng, name, left + shared), operand(rng, name, shared + right)
-        check(lambda x, y, n=len(shared): np.tensordot(x, y, n), [a, b], wrap(a).tensordot(wrap(b), len(shared)))
+        check(
+            lambda x, y, n=len(shared): np.tensordot(x, y, n),
+            [a, b],
+            wrap(a).tensordot(wrap(b), len(shared)),
+        )
         axes = [list(range(len(shared)))[::-1], list(range(len(shared)))]
-        check(lambda x, y, axes=axes: np.tensordot(x, y, axes), [a.T, b], wrap(a.T).tensordot_axes(wrap(b), *axes))
+        check(
+            lambda x, y, axes=axes: np.tensordot(x, y, axes),
+            [a.T, b],
+            wrap(a.T).tensordot_axes(wrap(b), *axes),
+        )
 
         k = int(rng.integers(20))
-        a, b = operand(rng, name, (*left, k)), operand(rng, name, (*right[:1], k, *right[1:]) if len(right) == 2 else (k, *right))
+        a, b = (
+            operand(rng, name, (*left, k)),
+            operand(rng, name, (*right[:1], k, *right[1:]) if len(right) == 2 else (k, *right)),
+        )
         check(np.dot, [a, b], wrap(a).dot(wrap(b)))
         b = operand(rng, name, (*broadcastable(rng, left), k))
         check(np.vecdot, [a, b], wrap(a).vecdot(wrap(b), -1))
@@ -78,7 +124,10 @@ def test_other_products(rng, name):
             assert_same(wrap(stack).trace(-1), np.linalg.trace(stack, offset=-1))
         if name != "bool":
             vector = np.array([1, 2, 4], DTYPES[name])
-            assert_same(wrap(stack).cross(wrap(vector), -1), np.cross(widen(stack), widen(vector)).astype(stack.dtype))
+            assert_same(
+                wrap(stack).cross(wrap(vector), -1),
+                np.cross(widen(stack), widen(vector)).astype(stack.dtype),
+            )
 
 
 def random_equation(rng):
@@ -87,7 +136,10 @@ def random_equation(rng):
     words, shapes = [], []
     for _ in range(rng.integers(1, 5)):
         letters = rng.choice(list(lengths), rng.integers(4)).tolist()
-        shape = [1 if letters.count(letter) == 1 and rng.random() < 0.05 else lengths[letter] for letter in letters]
+        shape = [
+            1 if letters.count(letter) == 1 and rng.random() < 0.05 else lengths[letter]
+            for letter in letters
+        ]
         if hidden is not None:
             place = int(rng.integers(len(letters) + 1))
             letters[place:place], shape[place:place] = ["..."], broadcastable(rng, hidden)
@@ -105,7 +157,11 @@ def test_einsum(rng, name):
     for _ in range(100):
         equation, shapes = random_equation(rng)
         arrays = [operand(rng, name, shape) for shape in shapes]
-        check(lambda *operands, equation=equation: np.einsum(equation, *operands), arrays, Tensor.einsum(equation, [wrap(array) for array in arrays]))
+        check(
+            lambda *operands, equation=equation: np.einsum(equation, *operands),
+            arrays,
+            Tensor.einsum(equation, [wrap(array) for array in arrays]),
+        )
 
 
 def test_einsum_gives_a_view_when_it_can():
@@ -123,7 +179,10 @@ def test_einsum_avoids_huge_intermediates():
 
 
 def test_einsum_takes_any_number_of_operands():
-    assert Tensor.einsum(",".join("i" * 3001) + "->i", [tensor([1, -1])] * 3001).to_doubles() == [1, -1]
+    assert Tensor.einsum(",".join("i" * 3001) + "->i", [tensor([1, -1])] * 3001).to_doubles() == [
+        1,
+        -1,
+    ]
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,40 @@ import math
 import numpy as np
 import pytest
 
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    COMPLEX,
+    DTYPES,
+    HALVES,
+    INEXACT,
+    INTEGERS,
+    NAMES,
+    Tensor,
+    assert_close,
+    assert_same,
+    at_any_thread_count,
+    data_type,
+    fails,
+    random_array,
+    random_axes,
+    random_shape,
+    random_values,
+    scramble,
+    tensor,
+    unwrap,
+    widen,
+    wrap,
+)
 
-LARGE = [(400003,), (100003, 3), (3, 100003), (701, 2053), (61, 67, 71), (20011, 2, 2, 2), (5, 40, 3000)]
+LARGE = [
+    (400003,),
+    (100003, 3),
+    (3, 100003),
+    (701, 2053),
+    (61, 67, 71),
+    (20011, 2, 2, 2),
+    (5, 40, 3000),
+]
 
 
 def positions(function, array, axes):
@@ -37,13 +68,26 @@ def check(reduction, array, axes, keep, result):
             assert_close(result, expected, name, ulps=1 + count * (name in ("f64", "c128")))
         else:
             divisor = np.longdouble(count if reduction == "mean" else 1)
-            expected, scale = (values.sum(axes, keepdims=keep) / divisor for values in (wide, abs(wide)))
-            assert_close(result, expected, name if name in INEXACT else "f64", scale, 1 if name in HALVES else 4)
+            expected, scale = (
+                values.sum(axes, keepdims=keep) / divisor for values in (wide, abs(wide))
+            )
+            assert_close(
+                result,
+                expected,
+                name if name in INEXACT else "f64",
+                scale,
+                1 if name in HALVES else 4,
+            )
 
 
 def suitable_array(rng, reduction, name, shape):
     if reduction == "prod" and name in INEXACT:
-        return scramble(rng, np.asarray(1 + widen(random_values(rng, name, shape, False)) / 100).astype(DTYPES[name]))
+        return scramble(
+            rng,
+            np.asarray(1 + widen(random_values(rng, name, shape, False)) / 100).astype(
+                DTYPES[name]
+            ),
+        )
     special = name in INTEGERS or (reduction not in ("sum", "mean") and rng.random() < 0.5)
     return random_array(rng, name, shape, special)
 
@@ -68,13 +112,22 @@ def test_any_axes_of_any_layout(rng, reduction, name):
 def test_large_inputs_at_any_thread_count(rng, reduction, shape):
     for name in ("f32", str(rng.choice(["ui8", "i64", "bf16", "f64"]))):
         array = random_array(rng, name, shape, special=False)
-        for axes in [*([axis] for axis in range(len(shape))), range(len(shape)), range(0, len(shape), 2)]:
-            result = at_any_thread_count(lambda a=array, axes=axes: getattr(wrap(a), reduction + "_axes")(list(axes), False))
+        for axes in [
+            *([axis] for axis in range(len(shape))),
+            range(len(shape)),
+            range(0, len(shape), 2),
+        ]:
+            result = at_any_thread_count(
+                lambda a=array, axes=axes: getattr(wrap(a), reduction + "_axes")(list(axes), False)
+            )
             check(reduction, array, axes, False, result)
 
 
 def test_long_sums_stay_accurate():
-    assert unwrap(Tensor.ones(data_type("f32"), [20000000, 2]).sum_axes([0], False)).tolist() == [2e7, 2e7]
+    assert unwrap(Tensor.ones(data_type("f32"), [20000000, 2]).sum_axes([0], False)).tolist() == [
+        2e7,
+        2e7,
+    ]
     assert unwrap(Tensor.ones(data_type("bf16"), [1000]).sum()) == 1000
     for name in ("f32", "f64"):
         tenth = np.longdouble(DTYPES[name].type(0.1))

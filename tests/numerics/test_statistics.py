@@ -6,7 +6,28 @@ import numpy as np
 import pytest
 
 from support import exact
-from support.arrays import *
+from support.arrays import (
+    ALL,
+    COMPLEX,
+    DTYPES,
+    FLOATS,
+    INEXACT,
+    INTEGERS,
+    ORDERED,
+    Tensor,
+    assert_close,
+    assert_same,
+    at_any_thread_count,
+    broadcastable,
+    fails,
+    random_array,
+    random_axes,
+    random_shape,
+    tensor,
+    unwrap,
+    widen,
+    wrap,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 REAL = {"c64": "f32", "c128": "f64"}
@@ -33,7 +54,9 @@ def test_variance(rng, name):
         correction = int(rng.integers(2))
         expected = precise(array).var(tuple(axes), ddof=correction, keepdims=keep)
         assert_close(wrap(array).var_axes(axes, correction, keep), expected, result, ulps=8)
-        assert_close(wrap(array).std_axes(axes, correction, keep), np.sqrt(expected), result, ulps=8)
+        assert_close(
+            wrap(array).std_axes(axes, correction, keep), np.sqrt(expected), result, ulps=8
+        )
         assert_close(wrap(array).var(0), precise(array).var(), result, ulps=8)
         assert_close(wrap(array).std(0), precise(array).std(), result, ulps=8)
 
@@ -50,7 +73,10 @@ def test_truth_and_counts(rng, name):
     for array, axes, keep in cases(rng, name, special=True):
         for reduction in ("all", "any", "count_nonzero"):
             reference = getattr(np, reduction)
-            assert_same(getattr(wrap(array), reduction + "_axes")(axes, keep), reference(widen(array), tuple(axes), keepdims=keep))
+            assert_same(
+                getattr(wrap(array), reduction + "_axes")(axes, keep),
+                reference(widen(array), tuple(axes), keepdims=keep),
+            )
             assert_same(getattr(wrap(array), reduction)(), reference(widen(array)))
 
 
@@ -61,16 +87,28 @@ def test_skipping_nan(rng, name):
             array[rng.random(array.shape) < 0.3] = np.nan
         options = {"axis": tuple(axes), "keepdims": keep}
         wide, values = precise(array), wrap(array)
-        assert_close(values.nanmean_axes(axes, keep), np.nanmean(wide, **options), average_type(name), 3)
+        assert_close(
+            values.nanmean_axes(axes, keep), np.nanmean(wide, **options), average_type(name), 3
+        )
         assert_close(values.nanmean(), np.nanmean(wide), average_type(name), 3)
         if name in INEXACT:
-            assert_close(values.nansum_axes(axes, keep), np.nansum(wide, **options), name, np.nansum(abs(wide), **options))
+            assert_close(
+                values.nansum_axes(axes, keep),
+                np.nansum(wide, **options),
+                name,
+                np.nansum(abs(wide), **options),
+            )
         else:
             assert_same(values.nansum(), array.sum())
         for reduction in ("nanmin", "nanmax") if name in ORDERED else ():
-            expected = np.asarray(getattr(np, reduction)(widen(array), **options)).astype(array.dtype)
+            expected = np.asarray(getattr(np, reduction)(widen(array), **options)).astype(
+                array.dtype
+            )
             assert_same(getattr(values, reduction + "_axes")(axes, keep), expected)
-            assert_same(getattr(values, reduction)(), np.asarray(getattr(np, reduction)(widen(array))).astype(array.dtype))
+            assert_same(
+                getattr(values, reduction)(),
+                np.asarray(getattr(np, reduction)(widen(array))).astype(array.dtype),
+            )
 
 
 @pytest.mark.parametrize("name", ALL)
@@ -80,7 +118,10 @@ def test_magnitudes(rng, name):
         for which in ("min", "max"):
             reference = getattr(abs(precise(array)), which)
             for actual, expected in [
-                (getattr(wrap(array), which + "_magnitude_axes")(axes, keep), reference(tuple(axes), keepdims=keep)),
+                (
+                    getattr(wrap(array), which + "_magnitude_axes")(axes, keep),
+                    reference(tuple(axes), keepdims=keep),
+                ),
                 (getattr(wrap(array), which + "_magnitude")(), reference()),
             ]:
                 if name in INEXACT:
@@ -93,12 +134,19 @@ def test_magnitudes(rng, name):
 def test_logsumexp(rng, name):
     for array, axes, keep in cases(rng, name):
         expected = np.log(np.exp(precise(array)).sum(tuple(axes), keepdims=keep))
-        assert_close(wrap(array).logsumexp_axes(axes, keep), expected, exact.as_float(name), np.maximum(abs(expected), 1))
+        assert_close(
+            wrap(array).logsumexp_axes(axes, keep),
+            expected,
+            exact.as_float(name),
+            np.maximum(abs(expected), 1),
+        )
 
 
 def test_logsumexp_at_the_ends():
     rows = tensor([[1000, 1000], [-np.inf, -np.inf], [np.inf, 0], [np.nan, 0], [-1000, -np.inf]])
-    assert_close(rows.logsumexp_axes([1], False), [1000 + math.log(2), -np.inf, np.inf, np.nan, -1000], "f64")
+    assert_close(
+        rows.logsumexp_axes([1], False), [1000 + math.log(2), -np.inf, np.inf, np.nan, -1000], "f64"
+    )
     assert_close(tensor([1j, 2], "c128").logsumexp(), np.log(np.exp(1j) + np.exp(2)), "c128")
 
 
@@ -110,12 +158,24 @@ def test_quantiles(rng, name):
             array[rng.random(array.shape) < 0.05] = np.nan
         wide, qs = widen(array).astype(float), [0, 1, *rng.random(2).tolist()]
         options = {"axis": tuple(axes), "keepdims": keep}
-        assert_close(wrap(array).median_axes(axes, keep), np.median(wide, **options), result, ulps=1)
+        assert_close(
+            wrap(array).median_axes(axes, keep), np.median(wide, **options), result, ulps=1
+        )
         assert_close(wrap(array).median(), np.median(wide), result, ulps=1)
         assert_close(wrap(array).quantile(qs[2]), np.quantile(wide, qs[2]), result, 10)
-        assert_close(wrap(array).quantile_axes(qs[3], axes, keep), np.quantile(wide, qs[3], **options), result, 10)
+        assert_close(
+            wrap(array).quantile_axes(qs[3], axes, keep),
+            np.quantile(wide, qs[3], **options),
+            result,
+            10,
+        )
         if axes:
-            assert_close(wrap(array).quantiles_axes(qs, axes, keep), np.quantile(wide, qs, **options), result, 10)
+            assert_close(
+                wrap(array).quantiles_axes(qs, axes, keep),
+                np.quantile(wide, qs, **options),
+                result,
+                10,
+            )
 
 
 def test_quantiles_at_the_ends(rng):
@@ -134,12 +194,27 @@ def test_running_totals_and_differences(rng, name):
         options = {"axis": axis, "include_initial": initial}
         if name in INEXACT:
             wide = precise(array)
-            assert_close(wrap(array).cumulative_sum(axis, initial), np.cumulative_sum(wide, **options), name, np.cumulative_sum(abs(wide), **options), 8)
+            assert_close(
+                wrap(array).cumulative_sum(axis, initial),
+                np.cumulative_sum(wide, **options),
+                name,
+                np.cumulative_sum(abs(wide), **options),
+                8,
+            )
             factors = np.asarray(1 + widen(array) / 100).astype(array.dtype)
-            assert_close(wrap(factors).cumulative_prod(axis, initial), np.cumulative_prod(precise(factors), **options), name, ulps=1 + array.shape[axis] * (name in ("f64", "c128")))
+            assert_close(
+                wrap(factors).cumulative_prod(axis, initial),
+                np.cumulative_prod(precise(factors), **options),
+                name,
+                ulps=1 + array.shape[axis] * (name in ("f64", "c128")),
+            )
         else:
-            assert_same(wrap(array).cumulative_sum(axis, initial), np.cumulative_sum(array, **options))
-            assert_same(wrap(array).cumulative_prod(axis, initial), np.cumulative_prod(array, **options))
+            assert_same(
+                wrap(array).cumulative_sum(axis, initial), np.cumulative_sum(array, **options)
+            )
+            assert_same(
+                wrap(array).cumulative_prod(axis, initial), np.cumulative_prod(array, **options)
+            )
         assert_same(wrap(array).diff(axis, order), np.diff(array, order, axis))
 
 
@@ -157,16 +232,30 @@ def test_histograms(rng, name):
     for array, _, _ in cases(rng, name):
         weights, n_bins = rng.random(array.shape), int(rng.integers(1, 12))
         counts, edges = wrap(array).histogram(n_bins, None)
-        assert_close(edges, np.histogram_bin_edges(array.astype(float), n_bins), average_type(name), 10)
+        assert_close(
+            edges, np.histogram_bin_edges(array.astype(float), n_bins), average_type(name), 10
+        )
         assert_same(counts, np.histogram(array, unwrap(edges))[0])
         assert unwrap(counts).sum() == array.size
-        assert_same(wrap(array).histogram_range(8, -2, 6, None)[0], np.histogram(array, 8, (-2, 6))[0])
+        assert_same(
+            wrap(array).histogram_range(8, -2, 6, None)[0], np.histogram(array, 8, (-2, 6))[0]
+        )
         uneven = np.array([-3, 0, 0, 0.5, 7])
-        assert_close(wrap(array).histogram_edges(wrap(uneven), wrap(weights)), np.histogram(array, uneven, weights=weights)[0], "f64", array.size)
+        assert_close(
+            wrap(array).histogram_edges(wrap(uneven), wrap(weights)),
+            np.histogram(array, uneven, weights=weights)[0],
+            "f64",
+            array.size,
+        )
         if name in INTEGERS:
             bins = abs(array)
-            assert_same(wrap(bins).bincount(None, 5), np.bincount(np.ravel(bins).astype(int), minlength=5))
-            assert_same(wrap(bins).bincount(wrap(weights), 0), np.bincount(np.ravel(bins).astype(int), np.ravel(weights)).astype(float))
+            assert_same(
+                wrap(bins).bincount(None, 5), np.bincount(np.ravel(bins).astype(int), minlength=5)
+            )
+            assert_same(
+                wrap(bins).bincount(wrap(weights), 0),
+                np.bincount(np.ravel(bins).astype(int), np.ravel(weights)).astype(float),
+            )
     assert tensor([np.nan, 0, 1]).histogram(2, None)[0].to_int64s() == [1, 1]
 
 

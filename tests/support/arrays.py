@@ -78,7 +78,9 @@ def unwrap(result):
 
 
 def random_shape(rng, min_rank=0, max_rank=4, max_size=3000, min_length=0):
-    lengths = [n for n in [0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 16, 17, 33, 130, 600] if n >= min_length]
+    lengths = [
+        n for n in [0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 16, 17, 33, 130, 600] if n >= min_length
+    ]
     rank = rng.integers(min_rank, max_rank + 1)
     while True:
         shape = tuple(int(n) for n in rng.choice(lengths, rank))
@@ -126,7 +128,9 @@ def scramble(rng, array):
         strides[axis] = size * step
         offset += max(array.shape[axis] - 1, 0) * size * max(-step, 0)
         size *= abs(step) * max(array.shape[axis], 1) + int(rng.random() < 0.2)
-    result = np.ndarray(array.shape, array.dtype, np.full(size + 1, 0xA5, np.uint8), offset, strides)
+    result = np.ndarray(
+        array.shape, array.dtype, np.full(size + 1, 0xA5, np.uint8), offset, strides
+    )
     result[...] = array
     return result
 
@@ -160,7 +164,9 @@ def assert_same(result, expected, signed_zeros=False):
     np.testing.assert_array_equal(actual.real, expected.real)
     np.testing.assert_array_equal(actual.imag, expected.imag)
     if signed_zeros and actual.dtype.kind == "f":
-        np.testing.assert_array_equal(np.signbit(actual[actual == 0]), np.signbit(expected[actual == 0]))
+        np.testing.assert_array_equal(
+            np.signbit(actual[actual == 0]), np.signbit(expected[actual == 0])
+        )
 
 
 def assert_close(result, expected, name, scale=None, ulps=4):
@@ -168,9 +174,13 @@ def assert_close(result, expected, name, scale=None, ulps=4):
     actual, expected = unwrap(result), np.asarray(expected)
     assert (type_name(result), actual.shape) == (name, expected.shape)
     info = ml_dtypes.finfo(DTYPES[name])
-    bound = ulps * (float(info.eps) * abs(expected if scale is None else scale) + float(info.smallest_subnormal))
+    bound = ulps * (
+        float(info.eps) * abs(expected if scale is None else scale) + float(info.smallest_subnormal)
+    )
     actual = widen(actual)
-    rounded = widen(expected.astype(np.complex128 if name in COMPLEX else np.float64).astype(DTYPES[name]))
+    rounded = widen(
+        expected.astype(np.complex128 if name in COMPLEX else np.float64).astype(DTYPES[name])
+    )
     good = (abs(actual - expected) <= bound) & np.isfinite(expected)
     good |= (actual == rounded) | (np.isnan(actual) & np.isnan(rounded))
     assert good.all(), f"{actual[~good][:5]} should be {expected[~good][:5]}"

@@ -32,7 +32,9 @@ def cast(array, name):
         return array.astype(dtype)
     info = np.iinfo(dtype)
     whole = np.trunc(np.nan_to_num(array.real.astype(np.longdouble), nan=0))
-    return np.asarray(np.clip(whole, np.longdouble(info.min), np.longdouble(info.max))).astype(dtype)
+    return np.asarray(np.clip(whole, np.longdouble(info.min), np.longdouble(info.max))).astype(
+        dtype
+    )
 
 
 def promote(a, b):

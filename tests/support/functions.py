@@ -5,7 +5,9 @@ import numpy as np
 
 
 def in_long_double(function):
-    return lambda *arrays: np.asarray(function(*(np.asarray(array, np.longdouble) for array in arrays)))
+    return lambda *arrays: np.asarray(
+        function(*(np.asarray(array, np.longdouble) for array in arrays))
+    )
 
 
 def in_mpmath(function, fallback):
@@ -19,7 +21,10 @@ def in_mpmath(function, fallback):
         arrays = np.broadcast_arrays(*(np.asarray(array, np.float64) for array in arrays))
         is_moderate = np.logical_and.reduce([(abs(array) < 900) & (array != 0) for array in arrays])
         result = np.array(in_long_double(fallback)(*arrays), np.longdouble)
-        result[is_moderate] = [one(*values) for values in zip(*(array[is_moderate].tolist() for array in arrays), strict=True)]
+        result[is_moderate] = [
+            one(*values)
+            for values in zip(*(array[is_moderate].tolist() for array in arrays), strict=True)
+        ]
         return result
 
     return apply

@@ -154,12 +154,14 @@ OF_FOLD (merge) (GtStates states, GtStates later, int64_t n, int64_t n_seen, int
 static void
 OF_FOLD (finish) (GtStates states, int64_t n, int64_t n_seen)
 {
-  const double *errors = states.extras;
-  double *parts = states.values;
 
   /* An infinite sum leaves NaN as its error. */
   for (int64_t i = 0; COMPENSATED && i < n * (int64_t) (sizeof (TOTAL) / sizeof (double)); i++)
-    parts[i] += errors[i] == errors[i] ? errors[i] : 0;
+    {
+      double error = ((double *) states.extras)[i];
+
+      ((double *) states.values)[i] += error == error ? error : 0;
+    }
 }
 
 static GtReducer
