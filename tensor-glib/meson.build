@@ -8,6 +8,7 @@ public_headers = files(
   'gtensor-data-types.h',
   'gtensor-data.h',
   'gtensor-device.h',
+  'gtensor-dlpack.h',
   'gtensor-error.h',
   'gtensor-generator.h',
   'gtensor-half.h',
@@ -65,6 +66,7 @@ sources = []
 subdir('core')
 subdir('backends/cpu')
 subdir('ops')
+subdir('io')
 
 configure_file(output: 'config.h', configuration: config)
 

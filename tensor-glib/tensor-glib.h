@@ -11,6 +11,7 @@
 #include <tensor-glib/gtensor-data-types.h>
 #include <tensor-glib/gtensor-data.h>
 #include <tensor-glib/gtensor-device.h>
+#include <tensor-glib/gtensor-dlpack.h>
 #include <tensor-glib/gtensor-enum-types.h>
 #include <tensor-glib/gtensor-error.h>
 #include <tensor-glib/gtensor-generator.h>

@@ -46,6 +46,11 @@
     <xi:include href="xml/gtensor-operation.xml"/>
   </chapter>
 
+  <chapter id="exchange">
+    <title>Exchange</title>
+    <xi:include href="xml/gtensor-dlpack.xml"/>
+  </chapter>
+
   <chapter id="the-library">
     <title>The library</title>
     <xi:include href="xml/gtensor-error.xml"/>

@@ -1,0 +1,55 @@
+"""The parts of CPython's stable ABI that Python code has no other way to reach."""
+
+import ctypes
+from collections.abc import Callable
+from ctypes import POINTER, c_char_p, c_int, c_ssize_t, c_void_p, py_object
+from typing import Any
+
+
+class _Buffer(ctypes.Structure):
+    _fields_ = (
+        ("buf", c_void_p),
+        ("obj", c_void_p),
+        ("len", c_ssize_t),
+        ("itemsize", c_ssize_t),
+        ("readonly", c_int),
+        ("ndim", c_int),
+        ("format", c_char_p),
+        ("shape", c_void_p),
+        ("strides", c_void_p),
+        ("suboffsets", c_void_p),
+        ("internal", c_void_p),
+    )
+
+
+_PYBUF_STRIDES = 0x18
+
+
+def _declare(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
+    # The attributes of ctypes.pythonapi are shared with other packages, which set their types.
+    return ctypes.PYFUNCTYPE(result, *arguments)((name, ctypes.pythonapi))
+
+
+_get_buffer = _declare("PyObject_GetBuffer", c_int, py_object, POINTER(_Buffer), c_int)
+_release_buffer = _declare("PyBuffer_Release", None, POINTER(_Buffer))
+_add_reference = _declare("Py_IncRef", None, py_object)
+
+new_capsule = _declare("PyCapsule_New", py_object, c_void_p, c_char_p, c_void_p)
+is_capsule_named = _declare("PyCapsule_IsValid", c_int, py_object, c_char_p)
+capsule_pointer = _declare("PyCapsule_GetPointer", c_void_p, py_object, c_char_p)
+rename_capsule = _declare("PyCapsule_SetName", c_int, py_object, c_char_p)
+
+
+def capsule_name(name: bytes) -> bytes:
+    """Keeps a name for good: a capsule only points to it, and may outlive every module."""
+    _add_reference(name)
+    return name
+
+
+def address_of(view: memoryview) -> int:
+    """The address of element 0, which stays valid until the view is released."""
+    buffer = _Buffer()
+    _get_buffer(view, buffer, _PYBUF_STRIDES)
+    address: int = buffer.buf or 0
+    _release_buffer(buffer)
+    return address

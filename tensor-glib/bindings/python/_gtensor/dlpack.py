@@ -1,0 +1,115 @@
+"""Python's DLPack protocol: the library's structs, in and out of capsules."""
+
+from typing import Any, NamedTuple
+
+from gi.module import get_introspection_module
+from gi.repository import GLib
+
+from _gtensor import cpython
+
+GTensor = get_introspection_module("GTensor")
+
+CPU = (1, 0)
+_VERSION = (1, 0)
+
+
+class _Form(NamedTuple):
+    name: bytes
+    used_name: bytes
+    exporter: str
+    importer: str
+
+
+_VERSIONED = _Form(
+    cpython.capsule_name(b"dltensor_versioned"),
+    cpython.capsule_name(b"used_dltensor_versioned"),
+    "to_dlpack",
+    "from_dlpack",
+)
+_LEGACY = _Form(
+    cpython.capsule_name(b"dltensor"),
+    cpython.capsule_name(b"used_dltensor"),
+    "to_dlpack_legacy",
+    "from_dlpack_legacy",
+)
+
+
+def _call(function: str, *arguments: Any) -> Any:
+    """Calls the library. The protocol has BufferError for whatever can't be exchanged."""
+    try:
+        return getattr(GTensor.Tensor, function)(*arguments)
+    except GLib.Error as error:
+        if error.code in (GTensor.Error.NO_MEMORY, GTensor.Error.RELEASED):
+            raise
+        raise BufferError(error.message) from None
+
+
+def _runs_backwards(tensor: Any) -> bool:
+    return bool(tensor.get_offset() > 0)
+
+
+def to_capsule(tensor: Any, max_version: tuple[int, int] | None, copy: bool | None) -> object:
+    form = _VERSIONED if max_version is not None and max_version[0] >= _VERSION[0] else _LEGACY
+    try:
+        # PyTorch aborts the process on a negative stride, and a producer can't tell who is asking.
+        must_copy = _runs_backwards(tensor) if copy is None else bool(copy)
+        managed = _call(form.exporter, tensor, must_copy)
+    except BufferError:
+        if copy is not None:
+            raise
+        managed = _call(form.exporter, tensor, True)
+    destructor = GTensor.Tensor.get_dlpack_capsule_destructor()
+    return cpython.new_capsule(managed, form.name, destructor)
+
+
+def _from_capsule(capsule: object) -> Any:
+    for form in (_VERSIONED, _LEGACY):
+        if cpython.is_capsule_named(capsule, form.name):
+            managed = cpython.capsule_pointer(capsule, form.name)
+            # Renamed first, so that an interrupt can't leave the struct with two owners.
+            cpython.rename_capsule(capsule, form.used_name)
+            try:
+                return _call(form.importer, managed)
+            except BufferError:
+                cpython.rename_capsule(capsule, form.name)
+                raise
+    raise BufferError(f"from_dlpack: expected an unused DLPack capsule, but found {capsule!r}")
+
+
+def _ask(producer: Any, **options: Any) -> object:
+    given = {name: value for name, value in options.items() if value is not None}
+    try:
+        return producer.__dlpack__(max_version=_VERSION, **given)
+    except TypeError:
+        # A producer from before DLPack 1 takes none of these keywords, and never copies.
+        return producer.__dlpack__()
+
+
+def _import(producer: Any, dl_device: tuple[int, int] | None, copy: bool | None) -> Any:
+    if isinstance(producer, GTensor.Tensor):
+        # A view has none of DLPack's limits on strides.
+        return producer.permute_dims(range(producer.get_n_dimensions()))
+    try:
+        # Not every producer that accepts copy=True obeys it, so it is the last resort.
+        capsule = _ask(producer, dl_device=dl_device, copy=None if copy else copy)
+    except BufferError:
+        if not copy:
+            raise
+        capsule = _ask(producer, dl_device=dl_device, copy=True)
+    return _from_capsule(capsule)
+
+
+def from_dlpack(x: object, /, *, device: object = None, copy: bool | None = None) -> Any:
+    """Makes a tensor over the memory of any object that has `__dlpack__`.
+
+    The tensor is read-only if the producer says so, or gives a legacy capsule, which can't say.
+    `copy=True` gives a mutable copy, and `copy=False` forbids the producer to make one.
+
+    Raises `BufferError` for an element type, a layout or a device that can't be exchanged.
+    """
+    if not hasattr(x, "__dlpack__"):
+        raise AttributeError(f"from_dlpack: {type(x).__name__} has no __dlpack__ method")
+    if device is not None and device not in ("cpu", GTensor.Device.get_cpu()):
+        raise ValueError(f"from_dlpack: there is no device {device!r}")
+    tensor = _import(x, None if device is None else CPU, copy)
+    return tensor.copy(GTensor.Order.ROW_MAJOR) if copy else tensor

@@ -1,0 +1,151 @@
+"""Sharing memory with NumPy, the buffer protocol and DLPack. NumPy is imported only on demand."""
+
+import importlib
+import sys
+from typing import Any
+
+from gi.module import get_introspection_module
+from gi.repository import GLib, GObject
+
+from _gtensor import cpython, dlpack
+from _gtensor.dlpack import from_dlpack
+
+GTensor = get_introspection_module("GTensor")
+
+__all__ = ["ExchangeMixin", "from_dlpack", "from_numpy_dtype", "share", "to_numpy_dtype"]
+
+# The struct module's formats, by the prefix of the type's name. The item size gives the rest.
+_PREFIXES = {
+    **dict.fromkeys("bhilqn", "i"),
+    **dict.fromkeys("BHILQNc", "ui"),
+    **dict.fromkeys("efd", "f"),
+    **dict.fromkeys(("Zf", "Zd", "F", "D"), "c"),
+}
+_NATIVE_ORDER = "@=^" + ("<" if sys.byteorder == "little" else ">!")
+_NUMPY_KINDS = {
+    GTensor.Category.BOOLEAN: "b",
+    GTensor.Category.SIGNED_INTEGER: "i",
+    GTensor.Category.UNSIGNED_INTEGER: "u",
+    GTensor.Category.FLOATING_POINT: "f",
+    GTensor.Category.COMPLEX: "c",
+}
+
+
+def to_numpy_dtype(data_type: Any) -> Any:
+    if data_type.get_value_type() != GTensor.ValueType.BFLOAT16:
+        kind = _NUMPY_KINDS[data_type.get_category()]
+        return importlib.import_module("numpy").dtype(f"{kind}{data_type.get_item_size()}")
+    try:
+        return importlib.import_module("ml_dtypes").bfloat16(0).dtype
+    except ImportError:
+        raise TypeError("NumPy has no bf16: install ml_dtypes, or convert to f32") from None
+
+
+def from_numpy_dtype(dtype: Any) -> Any:
+    try:
+        return GTensor.DataType.from_name(dtype.name)
+    except GLib.Error:
+        raise TypeError(f"no element type matches NumPy's {dtype}") from None
+
+
+class _Export:
+    """The base of a NumPy array. It has its own hold on the memory, which survives a release."""
+
+    def __init__(self, tensor: Any, dtype: Any) -> None:
+        self._buffer = tensor.get_buffer()
+        if self._buffer is None:
+            raise ValueError("__array__: the tensor has been released")
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (tensor.get_address(), not tensor.is_mutable()),
+            "typestr": dtype.str,
+            "shape": tuple(tensor.get_shape()),
+            "strides": tuple(tensor.get_strides()),
+        }
+
+
+class ExchangeMixin:
+    """The protocols through which other libraries take a tensor's memory.
+
+    There is no `__array_interface__`: NumPy would hold the tensor, which `release` can empty.
+    """
+
+    def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> Any:
+        numpy = importlib.import_module("numpy")
+        own_dtype = to_numpy_dtype(self.get_value_data_type())
+        # The interface describes bf16 as two bytes of no type.
+        shared = numpy.asarray(_Export(self, own_dtype)).view(own_dtype)
+        if dtype is None or dtype == own_dtype:
+            return shared.copy("K") if copy else shared
+        if copy is False:
+            raise ValueError(f"__array__: converting {own_dtype} to {dtype} needs a copy")
+        return shared.astype(dtype)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        """Gives a DLPack capsule, which is versioned if `max_version` allows.
+
+        The default is to share memory, but to copy a tensor with negative strides or one that the
+        capsule can't describe. With `copy=False`, the first is shared and the second is a
+        `BufferError`.
+        """
+        if stream not in (None, -1):
+            raise ValueError(f"__dlpack__: the CPU has no stream {stream!r}")
+        if dl_device is not None and tuple(dl_device) != dlpack.CPU:
+            raise BufferError(f"__dlpack__: can't export to DLPack's device {dl_device!r}")
+        return dlpack.to_capsule(self, max_version, copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack.CPU
+
+
+def _find_data_type(view: memoryview) -> Any:
+    code = view.format.lstrip(_NATIVE_ORDER)
+    if code == "?":
+        return GTensor.DataType.from_name("bool")
+    if code in _PREFIXES:
+        return GTensor.DataType.from_name(f"{_PREFIXES[code]}{8 * view.itemsize}")
+    if code[1:] in _PREFIXES and code[0] in "<>!":
+        raise TypeError(f"the buffer's format {view.format!r} isn't in this machine's byte order")
+    raise TypeError(f"no element type matches the buffer's format {view.format!r}")
+
+
+def _wrap(view: memoryview, data_type: Any) -> Any:
+    shape, strides = view.shape or (), view.strides or ()
+    reaches = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
+    start, size = cpython.address_of(view), 0
+    if 0 not in shape:
+        start += sum(reach for reach in reaches if reach < 0)
+        size = sum(map(abs, reaches)) + view.itemsize
+    # While the view lives, its exporter can neither free nor resize the memory.
+    owner = GObject.Object()
+    owner.view = view
+    return GTensor.Tensor.from_memory(
+        data_type, start, size, not view.readonly, owner, shape, strides
+    )
+
+
+def share(obj: Any) -> Any | None:
+    """A tensor over the memory of a NumPy array or a buffer, or None for any other object.
+
+    Raises `TypeError` for an element type or a byte order that tensors don't have.
+    """
+    numpy = sys.modules.get("numpy")
+    if numpy is not None and isinstance(obj, numpy.ndarray | numpy.generic):
+        data_type = from_numpy_dtype(obj.dtype)
+        if not obj.dtype.isnative:
+            raise TypeError(f"NumPy's {obj.dtype} isn't in this machine's byte order")
+        # The buffer protocol has no format for bf16.
+        bits = numpy.asarray(obj).view("u2") if obj.dtype.name == "bfloat16" else obj
+        return _wrap(memoryview(bits), data_type)
+    try:
+        view = memoryview(obj)
+    except TypeError:
+        return None
+    return _wrap(view, _find_data_type(view))

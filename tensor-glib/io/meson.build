@@ -1,0 +1,4 @@
+sources += files(
+  'dlpack-capsule.c',
+  'dlpack.c',
+)
