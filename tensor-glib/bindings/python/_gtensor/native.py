@@ -1,0 +1,44 @@
+"""The introspected namespace, with every method made to raise Python's exceptions."""
+
+from collections.abc import Callable
+from typing import Any
+
+from gi.module import get_introspection_module
+from gi.repository import GLib
+
+from _gtensor.errors import CLASSES, Error
+
+GTensor: Any = get_introspection_module("GTensor")
+
+# PyGObject takes a subclass for an override, rather than for a new GType, by its module's name.
+OVERRIDE_MODULE = "gi.overrides.GTensor"
+
+_DOMAIN = "gtensor-error-quark"
+_CLASS_OF_CODE = {int(getattr(GTensor.Error, name)): cls for name, cls in CLASSES.items()}
+
+
+def _translating(function: Any) -> Callable[..., Any]:
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except GLib.Error as error:
+            if error.domain != _DOMAIN:
+                raise
+            cls = _CLASS_OF_CODE.get(error.code, Error)
+            raise cls(error.message, error.domain, error.code) from None
+
+    call.__name__ = call.__qualname__ = function.get_name()
+    parameters = ", ".join(info.get_name() for info in function.get_arguments())
+    call.__doc__ = f"Calls {function.get_symbol()} ({parameters})."
+    return call
+
+
+def _translate_errors(cls: Any) -> None:
+    for info in cls.__info__.get_methods():
+        if info.can_throw_gerror():
+            call = _translating(getattr(cls, info.__name__))
+            setattr(cls, info.__name__, call if info.is_method() else staticmethod(call))
+
+
+for _name in ("DataType", "Device", "Generator", "Iterator", "Operation", "Scalar", "Tensor"):
+    _translate_errors(getattr(GTensor, _name))

@@ -1,0 +1,61 @@
+"""Makes the methods behind Python's operators from the library's operations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from _gtensor.convert import as_operand, is_operand
+from _gtensor.native import GTensor
+
+if TYPE_CHECKING:
+    from _gtensor.tensor import Tensor
+
+Operator: TypeAlias = "Callable[[Tensor, Any], Tensor]"
+
+
+def unary(name: str) -> Callable[[Tensor], Tensor]:
+    return getattr(GTensor.Tensor, name)
+
+
+def forward(name: str) -> Operator:
+    operation = getattr(GTensor.Tensor, name)
+
+    def method(self: Tensor, other: Any) -> Any:
+        return operation(self, as_operand(other, self)) if is_operand(other) else NotImplemented
+
+    return method
+
+
+def reflected(name: str) -> Operator:
+    operation = getattr(GTensor.Tensor, name)
+
+    def method(self: Tensor, other: Any) -> Any:
+        return operation(as_operand(other, self), self) if is_operand(other) else NotImplemented
+
+    return method
+
+
+def in_place(name: str) -> Operator:
+    def method(self: Tensor, other: Any) -> Any:
+        if not is_operand(other):
+            return NotImplemented
+        GTensor.Tensor.call(name, [self, as_operand(other, self)], self)
+        return self
+
+    return method
+
+
+def arithmetic(name: str) -> tuple[Operator, Operator, Operator]:
+    return forward(name), reflected(name), in_place(name)
+
+
+def matmul_in_place(self: Tensor, other: Any) -> Any:
+    if not is_operand(other):
+        return NotImplemented
+    product = self.matmul(as_operand(other, self))
+    if product.shape != self.shape:
+        raise ValueError(f"@=: the product has shape {product.shape}, not {self.shape}")
+    # Unlike `assign`, this refuses to put floats into integers, as the other operators do.
+    GTensor.Tensor.call("positive", [product], self)
+    return self

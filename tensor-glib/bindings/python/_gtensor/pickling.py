@@ -1,0 +1,27 @@
+"""What pickles call. Saved pickles name this module and these functions, so neither may move."""
+
+import importlib
+from typing import Any
+
+from gi.repository import GLib
+
+
+def _namespace() -> Any:
+    # A pickle may be the first thing in a process to need the override.
+    return importlib.import_module("gi.repository.GTensor")
+
+
+def restore_data_type(name: str) -> Any:
+    return _namespace().DataType.from_name(name)
+
+
+def restore_device(name: str) -> Any:
+    return _namespace().Device.from_name(name)
+
+
+def restore_tensor(
+    type_name: str, shape: tuple[int, ...], names: tuple[str, ...], row_major: bytes
+) -> Any:
+    data_type = restore_data_type(type_name)
+    tensor = _namespace().Tensor.from_bytes(data_type, GLib.Bytes.new(row_major), shape)
+    return tensor.rename(names) if any(names) else tensor

@@ -1,0 +1,15 @@
+"""Scopes as context managers."""
+
+from _gtensor.native import OVERRIDE_MODULE, GTensor
+
+
+class Scope(GTensor.Scope):  # type: ignore[misc]
+    """Releases the tensors that this thread made inside it, but for those passed to `keep`."""
+
+    __module__ = OVERRIDE_MODULE
+
+    def __enter__(self) -> "Scope":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,26 @@
+"""The array API standard over `GTensor.Tensor`, and the rest of tensor-glib in the same style.
+
+Wherever a function takes an axis of a tensor, it takes the axis's name too.
+"""
+
+from math import e as e
+from math import inf as inf
+from math import nan as nan
+from math import pi as pi
+
+from gtensor import linalg as linalg
+from gtensor import random as random
+from gtensor._classes import *
+from gtensor._creation import *
+from gtensor._data_types import *
+from gtensor._elementwise import *
+from gtensor._indexing import *
+from gtensor._inspection import *
+from gtensor._manipulation import *
+from gtensor._products import *
+from gtensor._reductions import *
+from gtensor._runtime import *
+from gtensor._sorting import *
+from gtensor._statistics import *
+
+newaxis = None

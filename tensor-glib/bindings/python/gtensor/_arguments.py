@@ -1,0 +1,52 @@
+"""Axes, shapes and options, as the C API takes them."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, SupportsIndex, TypeVar
+
+from gtensor._classes import Tensor
+
+Axis = int | str
+Axes = Axis | Sequence[Axis]
+Shape = int | Sequence[int]
+Names = Sequence[str]
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
+
+
+def is_single(value: Any) -> bool:
+    """Whether this is one number or name, rather than a sequence of them."""
+    if isinstance(value, str):
+        return True
+    return getattr(value, "ndim", 0) == 0 and isinstance(value, SupportsIndex | float)
+
+
+def as_integers(values: Any) -> list[int]:
+    # PyGObject would truncate a float without a word.
+    return [operator.index(value) for value in ([values] if is_single(values) else values)]
+
+
+def find_axis(x: Tensor, axis: Axis) -> int:
+    return x.find_axis(axis) if isinstance(axis, str) else operator.index(axis)
+
+
+def find_axes(x: Tensor, axes: Any) -> list[int]:
+    """None stands for all axes."""
+    if axes is None:
+        return list(range(x.ndim))
+    return [find_axis(x, axis) for axis in ([axes] if is_single(axes) else axes)]
+
+
+def axis_or_flat(x: Tensor, axis: Axis | None) -> tuple[Tensor, int]:
+    return (x.flatten(), 0) if axis is None else (x, find_axis(x, axis))
+
+
+def as_names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def choose(parameter: str, key: _Key, options: Mapping[_Key, _Value]) -> _Value:
+    if key not in options:
+        raise ValueError(f"{parameter} is one of {', '.join(map(repr, options))}, not {key!r}")
+    return options[key]

@@ -1,0 +1,238 @@
+"""Making tensors."""
+
+import numbers
+import operator
+from typing import Any, Literal
+
+from _gtensor.convert import Number, Operand, as_operand, as_tensor, copy_of, view_of
+from _gtensor.data_type import DataTypeLike, as_data_type
+from _gtensor.device import DeviceLike, check_device
+from _gtensor.exchange import from_dlpack
+from _gtensor.native import GTensor
+from gtensor._arguments import Names, Shape, as_integers, as_names, choose
+from gtensor._classes import DataType, Tensor
+from gtensor._data_types import complex128, float64, int64
+
+__all__ = [
+    "arange",
+    "asarray",
+    "copy",
+    "empty",
+    "empty_like",
+    "eye",
+    "from_dlpack",
+    "full",
+    "full_like",
+    "linspace",
+    "meshgrid",
+    "one_hot",
+    "ones",
+    "ones_like",
+    "tril",
+    "triu",
+    "zeros",
+    "zeros_like",
+]
+
+_INDEXINGS = {"xy": GTensor.Indexing.XY, "ij": GTensor.Indexing.IJ}
+_ORDERS = {"C": GTensor.Order.ROW_MAJOR, "F": GTensor.Order.COLUMN_MAJOR}
+
+
+def _type_for(dtype: DataTypeLike | None, device: DeviceLike | None, default: DataType) -> DataType:
+    check_device(device)
+    return default if dtype is None else as_data_type(dtype)
+
+
+def _named(x: Tensor, names: Names | None) -> Tensor:
+    return x if names is None else x.rename(as_names(names))
+
+
+def _scalar(value: Operand, dtype: DataType) -> Any:
+    return as_operand(value, Tensor.empty(dtype, [])).to_scalar()
+
+
+def asarray(
+    obj: object,
+    /,
+    *,
+    dtype: DataTypeLike | None = None,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
+    names: Names | None = None,
+) -> Tensor:
+    """Makes a tensor from a number, nested sequences, a buffer or an array of any library.
+
+    Memory is shared where it can be, unless `copy` is true. If `copy` is false, having to copy is
+    a `ValueError`.
+    """
+    check_device(device)
+    wanted = None if dtype is None else as_data_type(dtype)
+    x = view_of(obj)
+    if x is None:
+        if copy is False:
+            raise ValueError(f"asarray: a tensor can't share memory with {type(obj).__name__}")
+        return _named(copy_of(obj, wanted), names)
+    wanted = x.dtype if wanted is None else wanted
+    if copy is False and wanted != x.dtype:
+        raise ValueError(f"asarray: converting {x.dtype} to {wanted} takes a copy")
+    return _named(x.astype(wanted) if copy or wanted != x.dtype else x, names)
+
+
+def copy(x: Tensor, /, *, order: Literal["C", "F"] = "C") -> Tensor:
+    """Copies into a mutable tensor with no gaps, row-major ("C") or column-major ("F")."""
+    return as_tensor(x).copy(choose("order", order, _ORDERS))
+
+
+def arange(
+    start: float,
+    /,
+    stop: float | None = None,
+    step: float = 1,
+    *,
+    dtype: DataTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor:
+    """Counts from `start` up to before `stop`, or from 0 up to before a lone argument."""
+    ends: list[Any] = [0, start, step] if stop is None else [start, stop, step]
+    ends = [end.item() if isinstance(end, Tensor) else end for end in ends]
+    if all(isinstance(end, numbers.Integral) for end in ends):
+        return Tensor.arange_int64(_type_for(dtype, device, int64), *ends)
+    return Tensor.arange(_type_for(dtype, device, float64), *ends)
+
+
+def linspace(
+    start: Number,
+    stop: Number,
+    /,
+    num: int,
+    *,
+    dtype: DataTypeLike | None = None,
+    device: DeviceLike | None = None,
+    endpoint: bool = True,
+) -> Tensor:
+    """Spaces `num` values evenly."""
+    num = operator.index(num)
+    if isinstance(start, complex) or isinstance(stop, complex):
+        ends = [_scalar(complex(end), complex128) for end in (start, stop)]
+        return Tensor.linspace_complex(_type_for(dtype, device, complex128), *ends, num, endpoint)
+    return Tensor.linspace(_type_for(dtype, device, float64), start, stop, num, endpoint)
+
+
+def empty(
+    shape: Shape,
+    *,
+    dtype: DataTypeLike | None = None,
+    device: DeviceLike | None = None,
+    names: Names | None = None,
+) -> Tensor:
+    """Makes a tensor whose elements are not set."""
+    return _named(Tensor.empty(_type_for(dtype, device, float64), as_integers(shape)), names)
+
+
+def empty_like(
+    x: Tensor, /, *, dtype: DataTypeLike | None = None, device: DeviceLike | None = None
+) -> Tensor:
+    """Like `empty`, with the shape, names and memory order of `x`."""
+    x = as_tensor(x)
+    return x.empty_like(_type_for(dtype, device, x.dtype))
+
+
+def zeros(
+    shape: Shape,
+    *,
+    dtype: DataTypeLike | None = None,
+    device: DeviceLike | None = None,
+    names: Names | None = None,
+) -> Tensor:
+    """Makes a tensor of zeros."""
+    return _named(Tensor.zeros(_type_for(dtype, device, float64), as_integers(shape)), names)
+
+
+def zeros_like(
+    x: Tensor, /, *, dtype: DataTypeLike | None = None, device: DeviceLike | None = None
+) -> Tensor:
+    """Like `zeros`, with the shape, names and memory order of `x`."""
+    x = as_tensor(x)
+    return x.zeros_like(_type_for(dtype, device, x.dtype))
+
+
+def ones(
+    shape: Shape,
+    *,
+    dtype: DataTypeLike | None = None,
+    device: DeviceLike | None = None,
+    names: Names | None = None,
+) -> Tensor:
+    """Makes a tensor of ones."""
+    return _named(Tensor.ones(_type_for(dtype, device, float64), as_integers(shape)), names)
+
+
+def ones_like(
+    x: Tensor, /, *, dtype: DataTypeLike | None = None, device: DeviceLike | None = None
+) -> Tensor:
+    """Like `ones`, with the shape, names and memory order of `x`."""
+    x = as_tensor(x)
+    return x.ones_like(_type_for(dtype, device, x.dtype))
+
+
+def full(
+    shape: Shape,
+    fill_value: Operand,
+    *,
+    dtype: DataTypeLike | None = None,
+    device: DeviceLike | None = None,
+    names: Names | None = None,
+) -> Tensor:
+    """Makes a tensor of one value."""
+    check_device(device)
+    dtype = as_operand(fill_value).dtype if dtype is None else as_data_type(dtype)
+    return _named(Tensor.full(dtype, as_integers(shape), _scalar(fill_value, dtype)), names)
+
+
+def full_like(
+    x: Tensor,
+    /,
+    fill_value: Operand,
+    *,
+    dtype: DataTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor:
+    """Like `full`, with the shape, names and memory order of `x`."""
+    x = as_tensor(x)
+    dtype = _type_for(dtype, device, x.dtype)
+    return x.full_like(dtype, _scalar(fill_value, dtype))
+
+
+def eye(
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    *,
+    k: int = 0,
+    dtype: DataTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor:
+    """Makes a matrix with ones on the diagonal that is `k` above the main one."""
+    sizes = as_integers([n_rows, n_rows if n_cols is None else n_cols, k])
+    return Tensor.eye(_type_for(dtype, device, float64), *sizes)
+
+
+def meshgrid(*arrays: Tensor, indexing: Literal["xy", "ij"] = "xy") -> tuple[Tensor, ...]:
+    """Spreads coordinate vectors over a grid."""
+    order = choose("indexing", indexing, _INDEXINGS)
+    return tuple(Tensor.meshgrid([as_tensor(array) for array in arrays], order))
+
+
+def one_hot(x: Tensor, n_classes: int, /, *, dtype: DataTypeLike = float64) -> Tensor:
+    """Turns class numbers into rows with a one in that place, along a new last axis."""
+    return as_tensor(x).one_hot(operator.index(n_classes), as_data_type(dtype))
+
+
+def tril(x: Tensor, /, *, k: int = 0) -> Tensor:
+    """Zeroes what lies above diagonal `k` of each matrix."""
+    return as_tensor(x).tril(operator.index(k))
+
+
+def triu(x: Tensor, /, *, k: int = 0) -> Tensor:
+    """Zeroes what lies below diagonal `k` of each matrix."""
+    return as_tensor(x).triu(operator.index(k))

@@ -1,0 +1,200 @@
+"""Views, and copies that rearrange elements."""
+
+import functools
+import operator
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from _gtensor.convert import Number, as_operand, as_tensor
+from _gtensor.native import GTensor
+from gtensor._arguments import (
+    Axes,
+    Axis,
+    Names,
+    Shape,
+    as_integers,
+    as_names,
+    axis_or_flat,
+    choose,
+    find_axes,
+    find_axis,
+    is_single,
+)
+from gtensor._classes import Tensor
+
+__all__ = [
+    "align_to",
+    "broadcast_arrays",
+    "broadcast_shapes",
+    "broadcast_to",
+    "concat",
+    "diagonal",
+    "expand_dims",
+    "flatten",
+    "flip",
+    "moveaxis",
+    "pad",
+    "permute_dims",
+    "rename",
+    "repeat",
+    "reshape",
+    "roll",
+    "sliding_window",
+    "split",
+    "squeeze",
+    "stack",
+    "tile",
+    "unstack",
+]
+
+_PAD_MODES = {
+    name: getattr(GTensor.PadMode, name.upper())
+    for name in ("constant", "edge", "reflect", "symmetric", "wrap")
+}
+
+
+def _as_tensors(operation: str, arrays: Sequence[Tensor]) -> list[Tensor]:
+    tensors = [as_tensor(array) for array in arrays]
+    if not tensors:
+        raise ValueError(f"{operation}: there are no tensors to join")
+    return tensors
+
+
+def broadcast_arrays(*arrays: Tensor) -> tuple[Tensor, ...]:
+    """Broadcasts tensors against each other."""
+    return tuple(Tensor.broadcast_arrays([as_tensor(array) for array in arrays]))
+
+
+def broadcast_shapes(*shapes: Shape) -> tuple[int, ...]:
+    """Tells what shapes broadcast to."""
+    return tuple(functools.reduce(Tensor.broadcast_shapes, map(as_integers, shapes), []))
+
+
+def broadcast_to(x: Tensor, /, shape: Shape) -> Tensor:
+    """Repeats `x` in a view, which is read-only if anything is repeated."""
+    return as_tensor(x).broadcast_to(as_integers(shape))
+
+
+def concat(arrays: Sequence[Tensor], /, *, axis: Axis | None = 0) -> Tensor:
+    """Joins tensors along an axis; with None, joins them flattened."""
+    tensors = _as_tensors("concat", arrays)
+    if axis is None:
+        return Tensor.concat([tensor.flatten() for tensor in tensors], 0)
+    return Tensor.concat(tensors, find_axis(tensors[0], axis))
+
+
+def stack(arrays: Sequence[Tensor], /, *, axis: int = 0) -> Tensor:
+    """Joins tensors along a new axis."""
+    return Tensor.stack(_as_tensors("stack", arrays), operator.index(axis))
+
+
+def unstack(x: Tensor, /, *, axis: Axis = 0) -> tuple[Tensor, ...]:
+    """Gives a view for each index of an axis."""
+    x = as_tensor(x)
+    return tuple(x.unstack(find_axis(x, axis)))
+
+
+def split(x: Tensor, sections: int | Sequence[int], /, *, axis: Axis = 0) -> tuple[Tensor, ...]:
+    """Cuts an axis into a number of nearly equal views, or at the given indices."""
+    x = as_tensor(x)
+    if is_single(sections):
+        return tuple(x.split_evenly(*as_integers(sections), find_axis(x, axis)))
+    return tuple(x.split(as_integers(sections), find_axis(x, axis)))
+
+
+def expand_dims(x: Tensor, /, axis: int | Sequence[int] = 0) -> Tensor:
+    """Inserts axes of length 1, at these places in the result."""
+    return as_tensor(x).expand_dims_axes(as_integers(axis))
+
+
+def squeeze(x: Tensor, /, axis: Axes | None = None) -> Tensor:
+    """Removes axes of length 1; with None, all of them."""
+    x = as_tensor(x)
+    return x.squeeze() if axis is None else x.squeeze_axes(find_axes(x, axis))
+
+
+def flip(x: Tensor, /, *, axis: Axes | None = None) -> Tensor:
+    """Reverses the elements along some axes, or all."""
+    x = as_tensor(x)
+    return x.flip_axes(find_axes(x, axis))
+
+
+def moveaxis(x: Tensor, source: Axes, destination: int | Sequence[int], /) -> Tensor:
+    """Moves some axes, leaving the others in their order."""
+    x = as_tensor(x)
+    return x.moveaxis(find_axes(x, source), as_integers(destination))
+
+
+def permute_dims(x: Tensor, /, axes: Sequence[Axis]) -> Tensor:
+    """Reorders the axes."""
+    x = as_tensor(x)
+    return x.permute_dims(find_axes(x, axes))
+
+
+def reshape(x: Tensor, /, shape: Shape, *, copy: bool | None = None) -> Tensor:
+    """Gives the elements another shape, in which one length may be -1."""
+    x, lengths = as_tensor(x), as_integers(shape)
+    if copy is None:
+        return x.reshape(lengths)
+    return (x.copy(GTensor.Order.ROW_MAJOR) if copy else x).reshape_view(lengths)
+
+
+def flatten(x: Tensor, /) -> Tensor:
+    """Gives the elements as a vector, in row-major order: a view where the strides allow."""
+    return as_tensor(x).flatten()
+
+
+def diagonal(x: Tensor, /, *, offset: int = 0, axis1: Axis = -2, axis2: Axis = -1) -> Tensor:
+    """Views a diagonal of the matrices that two axes form, as the last axis."""
+    x = as_tensor(x)
+    return x.diagonal(operator.index(offset), find_axis(x, axis1), find_axis(x, axis2))
+
+
+def sliding_window(x: Tensor, size: int, /, *, axis: Axis = -1, step: int = 1) -> Tensor:
+    """Views windows along an axis. A new last axis runs within each."""
+    x = as_tensor(x)
+    return x.sliding_window(find_axis(x, axis), *as_integers([size, step]))
+
+
+def rename(x: Tensor, names: Names | None, /) -> Tensor:
+    """Names all axes anew, in a view. None removes the names."""
+    return as_tensor(x).rename([] if names is None else as_names(names))
+
+
+def align_to(x: Tensor, names: Names, /) -> Tensor:
+    """Orders the axes by name, inserting those that are missing. "..." stands for the rest."""
+    return as_tensor(x).align_to(as_names(names))
+
+
+def repeat(x: Tensor, repeats: int | Tensor, /, *, axis: Axis | None = None) -> Tensor:
+    """Repeats each slice of an axis next to itself; with None, each element."""
+    x, axis = axis_or_flat(as_tensor(x), axis)
+    return x.repeat(as_operand(repeats), axis)
+
+
+def tile(x: Tensor, repetitions: Shape, /) -> Tensor:
+    """Lays copies of `x` side by side."""
+    return as_tensor(x).tile(as_integers(repetitions))
+
+
+def roll(x: Tensor, /, shift: int | Sequence[int], *, axis: Axes | None = None) -> Tensor:
+    """Shifts elements, bringing those that fall off one end back at the other."""
+    x = as_tensor(x)
+    if axis is None:
+        return x.roll(*as_integers([shift]))
+    return x.roll_axes(as_integers(shift), find_axes(x, axis))
+
+
+def pad(
+    x: Tensor,
+    widths: int | Sequence[int] | Sequence[Sequence[int]],
+    /,
+    *,
+    mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"] = "constant",
+    value: Number | None = None,
+) -> Tensor:
+    """Adds a border: of one width, one pair (before, after), or a pair for each axis."""
+    x = as_tensor(x)
+    pairs = as_tensor(widths).broadcast_to([x.ndim, 2]).flatten().tolist()
+    scalar: Any = None if value is None else as_operand(value, x).to_scalar()
+    return x.pad(as_integers(pairs), choose("mode", mode, _PAD_MODES), scalar)

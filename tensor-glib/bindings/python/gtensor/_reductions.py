@@ -1,0 +1,156 @@
+"""Reductions and running totals."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from _gtensor.convert import as_tensor
+from _gtensor.data_type import DataTypeLike
+from gtensor._arguments import Axes, Axis, find_axes, find_axis
+from gtensor._classes import Tensor
+from gtensor._data_types import astype
+
+__all__ = [
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "count_nonzero",
+    "cumulative_prod",
+    "cumulative_sum",
+    "diff",
+    "logsumexp",
+    "max",
+    "max_magnitude",
+    "mean",
+    "median",
+    "min",
+    "min_magnitude",
+    "nanmax",
+    "nanmean",
+    "nanmin",
+    "nansum",
+    "prod",
+    "sum",
+]
+
+
+class Reduction(Protocol):
+    def __call__(
+        self, x: Tensor, /, *, axis: Axes | None = None, keepdims: bool = False
+    ) -> Tensor: ...
+
+
+def _reduction(name: str, description: str) -> Reduction:
+    method = getattr(Tensor, f"{name}_axes")
+
+    def function(x: Tensor, /, *, axis: Axes | None = None, keepdims: bool = False) -> Tensor:
+        x = as_tensor(x)
+        return method(x, find_axes(x, axis), keepdims)
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = description
+    return function
+
+
+all = _reduction("all", "Tells whether no element is zero.")
+any = _reduction("any", "Tells whether an element isn't zero.")
+argmax = _reduction("argmax", "Finds the first NaN, or else the first greatest element.")
+argmin = _reduction("argmin", "Finds the first NaN, or else the first least element.")
+count_nonzero = _reduction("count_nonzero", "Counts the elements that aren't zero.")
+logsumexp = _reduction("logsumexp", "Computes `log(sum(exp(x)))` without overflow.")
+max = _reduction("max", "Finds the greatest element, or NaN if there is one.")
+max_magnitude = _reduction("max_magnitude", "Finds the greatest absolute value.")
+mean = _reduction("mean", "Averages the elements. Integers give float64.")
+median = _reduction("median", "Finds the middle element, or the mean of the middle two.")
+min = _reduction("min", "Finds the least element, or NaN if there is one.")
+min_magnitude = _reduction("min_magnitude", "Finds the least absolute value.")
+nanmax = _reduction("nanmax", "Like `max`, skipping NaN.")
+nanmean = _reduction("nanmean", "Like `mean`, skipping NaN.")
+nanmin = _reduction("nanmin", "Like `min`, skipping NaN.")
+nansum = _reduction("nansum", "Like `sum`, skipping NaN.")
+
+
+def total_as(
+    dtype: DataTypeLike | None, total: Callable[..., Tensor], x: Tensor, *arguments: Any
+) -> Tensor:
+    """Converts the elements to `dtype`, and the result too, since integers add up in 64 bits."""
+    if dtype is None:
+        return total(x, *arguments)
+    return astype(total(astype(x, dtype, copy=False), *arguments), dtype, copy=False)
+
+
+def _only_axis(x: Tensor, axis: Axis | None) -> tuple[Tensor, int]:
+    if axis is not None:
+        return x, find_axis(x, axis)
+    if x.ndim > 1:
+        raise ValueError(f"a running total over {x.ndim} dimensions needs an axis")
+    return x.flatten(), 0
+
+
+def sum(
+    x: Tensor,
+    /,
+    *,
+    axis: Axes | None = None,
+    dtype: DataTypeLike | None = None,
+    keepdims: bool = False,
+) -> Tensor:
+    """Adds up the elements. Without `dtype`, integers give 64 bits."""
+    x = as_tensor(x)
+    return total_as(dtype, Tensor.sum_axes, x, find_axes(x, axis), keepdims)
+
+
+def cumulative_sum(
+    x: Tensor,
+    /,
+    *,
+    axis: Axis | None = None,
+    dtype: DataTypeLike | None = None,
+    include_initial: bool = False,
+) -> Tensor:
+    """Gives the running sums along an axis."""
+    return total_as(dtype, Tensor.cumulative_sum, *_only_axis(as_tensor(x), axis), include_initial)
+
+
+def prod(
+    x: Tensor,
+    /,
+    *,
+    axis: Axes | None = None,
+    dtype: DataTypeLike | None = None,
+    keepdims: bool = False,
+) -> Tensor:
+    """Multiplies the elements. Without `dtype`, integers give 64 bits."""
+    x = as_tensor(x)
+    return total_as(dtype, Tensor.prod_axes, x, find_axes(x, axis), keepdims)
+
+
+def cumulative_prod(
+    x: Tensor,
+    /,
+    *,
+    axis: Axis | None = None,
+    dtype: DataTypeLike | None = None,
+    include_initial: bool = False,
+) -> Tensor:
+    """Gives the running products along an axis."""
+    return total_as(dtype, Tensor.cumulative_prod, *_only_axis(as_tensor(x), axis), include_initial)
+
+
+def diff(
+    x: Tensor,
+    /,
+    *,
+    axis: Axis = -1,
+    n: int = 1,
+    prepend: Tensor | None = None,
+    append: Tensor | None = None,
+) -> Tensor:
+    """Subtracts from each element the one before it, `n` times over."""
+    x = as_tensor(x)
+    axis = find_axis(x, axis)
+    if prepend is not None or append is not None:
+        parts = [as_tensor(part) for part in (prepend, x, append) if part is not None]
+        x = Tensor.concat(parts, axis)
+    return x.diff(axis, operator.index(n))

@@ -1,0 +1,78 @@
+"""Spread, quantiles and histograms."""
+
+import operator
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from _gtensor.convert import as_tensor
+from gtensor._arguments import Axes, find_axes, is_single
+from gtensor._classes import Tensor
+
+__all__ = [
+    "bincount",
+    "histogram",
+    "quantile",
+    "std",
+    "var",
+]
+
+
+class HistogramResult(NamedTuple):
+    counts: Tensor
+    edges: Tensor
+
+
+def var(
+    x: Tensor, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
+) -> Tensor:
+    """Gives the variance, dividing by the number of elements less `correction`."""
+    x = as_tensor(x)
+    return x.var_axes(find_axes(x, axis), correction, keepdims)
+
+
+def std(
+    x: Tensor, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
+) -> Tensor:
+    """Gives the square root of `var`."""
+    x = as_tensor(x)
+    return x.std_axes(find_axes(x, axis), correction, keepdims)
+
+
+def quantile(
+    x: Tensor,
+    q: float | Sequence[float] | Tensor,
+    /,
+    *,
+    axis: Axes | None = None,
+    keepdims: bool = False,
+) -> Tensor:
+    """Finds a quantile by linear interpolation. Several of them make a new first axis."""
+    x = as_tensor(x)
+    method = x.quantile_axes if is_single(q) else x.quantiles_axes
+    return method(as_tensor(q).tolist(), find_axes(x, axis), keepdims)
+
+
+def bincount(x: Tensor, /, *, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
+    """Counts how often each integer from 0 to the greatest occurs."""
+    weights = None if weights is None else as_tensor(weights)
+    return as_tensor(x).bincount(weights, operator.index(minlength))
+
+
+def histogram(
+    x: Tensor,
+    /,
+    bins: int | Sequence[float] | Tensor = 10,
+    *,
+    range: tuple[float, float] | None = None,
+    weights: Tensor | None = None,
+) -> HistogramResult:
+    """Counts elements in a number of equal bins, or between the given edges."""
+    x = as_tensor(x)
+    weights = None if weights is None else as_tensor(weights)
+    if not is_single(bins):
+        edges = as_tensor(bins)
+        return HistogramResult(x.histogram_edges(edges, weights), edges)
+    n_bins = operator.index(as_tensor(bins))
+    if range is None:
+        return HistogramResult(*x.histogram(n_bins, weights))
+    return HistogramResult(*x.histogram_range(n_bins, *range, weights))

@@ -1,0 +1,58 @@
+"""Random numbers, which are the same for a seed at any thread count."""
+
+import operator
+from typing import Any
+
+from _gtensor.data_type import DataTypeLike, as_data_type
+from _gtensor.native import GTensor
+from gtensor._arguments import Shape, as_integers
+from gtensor._classes import Tensor
+from gtensor._data_types import float64, int64
+
+__all__ = ["Generator"]
+
+
+class Generator:
+    """A stream of random numbers. A pickled or copied one goes on from the same place."""
+
+    def __init__(self, seed: int) -> None:
+        self._native = GTensor.Generator.new(operator.index(seed))
+
+    def uniform(
+        self,
+        low: float = 0.0,
+        high: float = 1.0,
+        shape: Shape = (),
+        *,
+        dtype: DataTypeLike = float64,
+    ) -> Tensor:
+        """Draws evenly from `low` up to below `high`."""
+        return self._native.uniform(as_data_type(dtype), as_integers(shape), low, high)
+
+    def normal(
+        self,
+        mean: float = 0.0,
+        std: float = 1.0,
+        shape: Shape = (),
+        *,
+        dtype: DataTypeLike = float64,
+    ) -> Tensor:
+        """Draws from a normal distribution."""
+        return self._native.normal(as_data_type(dtype), as_integers(shape), mean, std)
+
+    def integers(
+        self, low: int, high: int, shape: Shape = (), *, dtype: DataTypeLike = int64
+    ) -> Tensor:
+        """Draws integers evenly from `low` up to below `high`."""
+        ends = as_integers([low, high])
+        return self._native.integers(as_data_type(dtype), as_integers(shape), *ends)
+
+    def permutation(self, n: int) -> Tensor:
+        """Shuffles the integers below `n`."""
+        return self._native.permutation(operator.index(n))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Generator, (self._native.get_seed(),), {"counter": self._native.get_counter()}
+
+    def __setstate__(self, state: dict[str, int]) -> None:
+        self._native.set_counter(state["counter"])
