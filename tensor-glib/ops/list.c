@@ -36,8 +36,6 @@ gt_list_finish (GtCall *call, GTensor **list, gsize *n_tensors)
 void
 gtensor_list_free (GTensor **tensors)
 {
-  g_return_if_fail (tensors == NULL || GTENSOR_IS_TENSOR (tensors));
-
   for (gsize i = 0; tensors != NULL && tensors[i] != NULL; i++)
     g_object_unref (tensors[i]);
   g_free (tensors);
