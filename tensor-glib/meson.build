@@ -116,6 +116,8 @@ if build_gir
       '--symbol-filter-cmd=sed -f "@0@"'.format(filters / 'symbol-filter.sed'),
     ],
     install: true,
+    # This is the default, but meson-python can place the file only when it is spelled out.
+    install_dir_typelib: get_option('libdir') / 'girepository-1.0',
   )
   subdir('bindings')
 endif

@@ -6,10 +6,7 @@ bindings_env.prepend('PYTHONPATH', meson.current_source_dir() / 'python')
 bindings_env.prepend('RUBYLIB', meson.current_source_dir() / 'ruby')
 meson.add_devenv(bindings_env)
 
-python = import('python').find_installation(required: false)
-if python.found()
-  python.install_sources('python/gi/overrides/GTensor.py', subdir: 'gi/overrides', pure: true)
-endif
+subdir('python')
 
 # Ruby finds the layer by itself when one of its folders is under the prefix.
 ruby = find_program('ruby', required: false)

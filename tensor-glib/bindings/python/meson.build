@@ -1,0 +1,30 @@
+python = import('python').find_installation(required: get_option('python_wheel'))
+if not python.found()
+  subdir_done()
+endif
+
+# A wheel that holds a compiled library has all its files in the folder for platform-specific ones.
+python_dir = python.get_install_dir(pure: not get_option('python_wheel'))
+if get_option('python_wheel')
+  python.install_sources('wheel/_gtensor_wheel.py', 'wheel/tensor-glib.pth', pure: false)
+elif get_option('python.purelibdir') == ''
+  # For /usr/local on Debian, Meson's choice is a folder that Python doesn't search.
+  site_dir = run_command(python, '-c', 'import site; print(site.getsitepackages()[0], end="")',
+    check: false,
+  ).stdout()
+  if site_dir.startswith(get_option('prefix') / 'lib')
+    python_dir = site_dir
+  endif
+endif
+
+install_data('gi/overrides/GTensor.py',
+  install_dir: python_dir / 'gi/overrides',
+  install_tag: 'python-runtime',
+)
+foreach package : ['_gtensor', 'gtensor']
+  install_subdir(package,
+    install_dir: python_dir,
+    exclude_directories: '__pycache__',
+    install_tag: 'python-runtime',
+  )
+endforeach
