@@ -4,45 +4,37 @@ The data set is by Han Xiao, Kashif Rasul and Roland Vollgraf (Zalando Research,
 Usage: python3 nearest_mean.py [FOLDER]
 """
 
+import gzip
 import sys
+from pathlib import Path
 
-import gi
+import gtensor as gt
 
-gi.require_version("GTensor", "1.0")
-
-from gi.repository import Gio, GTensor
-
-FOLDER = sys.argv[1] if len(sys.argv) > 1 else "/usr/share/datasets/fashion-mnist"
+FOLDER = Path(sys.argv[1] if len(sys.argv) > 1 else "/usr/share/datasets/fashion-mnist")
 N_CLASSES = 10
 N_PIXELS = 28 * 28
 IMAGES_HEADER = 16
 LABELS_HEADER = 8
 
 
-def read_idx(name: str, header: int, width: int) -> GTensor.Tensor:
-    """Reads a gzipped IDX file of bytes, as rows of the given width."""
-    packed = Gio.File.new_for_path(f"{FOLDER}/{name}").read(None)
-    gzip = Gio.ZlibDecompressor.new(Gio.ZlibCompressorFormat.GZIP)
-    output = Gio.MemoryOutputStream.new_resizable()
-    output.splice(
-        Gio.ConverterInputStream.new(packed, gzip), Gio.OutputStreamSpliceFlags.CLOSE_TARGET, None
-    )
-    data = output.steal_as_bytes()
-    whole = GTensor.Tensor.new(GTensor.DataType.from_name("ui8"), data, [data.get_size()], [], [])
-    return whole.slice(header, data.get_size()).reshape([-1, width])
+def read_idx(name: str, header: int) -> gt.Tensor:
+    """Reads a gzipped IDX file as a vector of bytes."""
+    return gt.asarray(gzip.decompress((FOLDER / name).read_bytes()))[header:]
 
 
-train_images = read_idx("train-images-idx3-ubyte.gz", IMAGES_HEADER, N_PIXELS)
-train_labels = read_idx("train-labels-idx1-ubyte.gz", LABELS_HEADER, 1)
-test_images = read_idx("t10k-images-idx3-ubyte.gz", IMAGES_HEADER, N_PIXELS)
-test_labels = read_idx("t10k-labels-idx1-ubyte.gz", LABELS_HEADER, 1)
-n_images = test_labels.get_size()
-distances = GTensor.Tensor.empty(GTensor.DataType.from_name("f64"), [n_images, N_CLASSES])
+def read_part(part: str) -> tuple[gt.Tensor, gt.Tensor]:
+    pixels = read_idx(f"{part}-images-idx3-ubyte.gz", IMAGES_HEADER)
+    labels = read_idx(f"{part}-labels-idx1-ubyte.gz", LABELS_HEADER)
+    return gt.reshape(pixels, (-1, N_PIXELS)), labels
 
-for label in range(N_CLASSES):
-    members = train_labels.eq(GTensor.Tensor.literal_int64(label))
-    mean = train_images.multiply(members).sum_axes([0], False).divide(members.sum())
-    distances.index_axis(1, label).assign(test_images.subtract(mean).square().sum_axes([1], False))
 
-n_right = distances.argmin_axes([1], True).eq(test_labels).sum()
-print(f"{n_right} of {n_images} test images right")
+train_images, train_labels = read_part("train")
+test_images, test_labels = read_part("t10k")
+
+members = gt.one_hot(train_labels, N_CLASSES).T
+means = members @ train_images / gt.sum(members, axis=1, keepdims=True)
+# The squared distance, less the image's own squared length, which is the same for every class.
+distances = gt.vecdot(means, means) - 2 * (test_images @ means.T)
+
+n_right = gt.sum(gt.argmin(distances, axis=1) == test_labels)
+print(f"{n_right} of {len(test_labels)} test images right")

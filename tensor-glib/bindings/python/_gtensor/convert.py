@@ -6,7 +6,7 @@ import numbers
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from _gtensor.exchange import from_dlpack, share
-from _gtensor.lists import NotANumberError, from_list
+from _gtensor.lists import SEQUENCES, NotANumberError, from_list
 from _gtensor.native import GTensor
 
 if TYPE_CHECKING:
@@ -21,14 +21,13 @@ INT64_MAX = 2**63 - 1
 
 _Tensor = GTensor.Tensor
 _PLAIN = (bool, int, float, complex)
-_SEQUENCES = (list, tuple, range)
 
 
 def view_of(obj: Any) -> Tensor | None:
     """A tensor over the memory of an array of any library, or None for anything else."""
     if isinstance(obj, _Tensor):
         return obj
-    if isinstance(obj, _PLAIN + _SEQUENCES):
+    if isinstance(obj, _PLAIN + SEQUENCES):
         return None
     shared = share(obj)
     if shared is None and hasattr(obj, "__dlpack__"):
@@ -40,12 +39,10 @@ def view_of(obj: Any) -> Tensor | None:
 
 def copy_of(obj: Any, data_type: DataType | None = None) -> Tensor:
     """A new tensor from a number, or from nested sequences of numbers and arrays."""
-    if isinstance(obj, range):
-        obj = list(obj)
     try:
         return from_list(obj, data_type)
     except NotANumberError:
-        if not isinstance(obj, _SEQUENCES):
+        if not isinstance(obj, SEQUENCES):
             raise TypeError(f"can't make a tensor from {type(obj).__name__}") from None
     stacked = _Tensor.stack([as_tensor(item, data_type) for item in obj], 0)
     return stacked if data_type in (None, stacked.dtype) else stacked.astype(data_type)
@@ -98,7 +95,7 @@ def as_source(value: Any, target: Tensor) -> Tensor:
 
 def is_operand(value: object) -> bool:
     """Whether an operator takes this, or leaves it to the other operand's class."""
-    if isinstance(value, (_Tensor, numbers.Complex, *_SEQUENCES)):
+    if isinstance(value, (_Tensor, numbers.Complex, *SEQUENCES)):
         return True
     return hasattr(value, "__array_interface__")
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from _gtensor.data_type import DataType
     from _gtensor.tensor import Tensor
 
+SEQUENCES = (list, tuple, range)
+
 # Elements cross as the widest type of their kind, and the library converts them.
 _TYPE_CODES = {"bool": "B", "i64": "q", "ui64": "Q", "f64": "d", "c128": "d"}
 _WIDEST = {
@@ -30,9 +32,14 @@ class NotANumberError(TypeError):
     """The lists hold something else, which a caller may know how to convert."""
 
 
+def _check_class(cls: type) -> None:
+    if not issubclass(cls, (numbers.Complex, *SEQUENCES)):
+        raise NotANumberError(f"from_list: expected a number, but found {cls.__name__}")
+
+
 def _find_shape(data: object) -> list[int]:
     shape: list[int] = []
-    while isinstance(data, list | tuple):
+    while isinstance(data, SEQUENCES):
         if len(shape) == GTensor.MAX_DIMENSIONS:
             raise ValueError(
                 f"from_list: the lists contain themselves or are more than {len(shape)} deep"
@@ -47,8 +54,10 @@ def _flatten(data: object, shape: list[int]) -> list[Any]:
     for axis, length in enumerate(shape):
         rows, items = items, []
         for row in rows:
-            if not isinstance(row, list | tuple) or len(row) != length:
-                found = len(row) if isinstance(row, list | tuple) else type(row).__name__
+            if not isinstance(row, SEQUENCES):
+                _check_class(type(row))
+            if not isinstance(row, SEQUENCES) or len(row) != length:
+                found = len(row) if isinstance(row, SEQUENCES) else type(row).__name__
                 raise ValueError(
                     f"from_list: ragged lists: axis {axis} has length {length}, but found {found}"
                 )
@@ -59,14 +68,15 @@ def _flatten(data: object, shape: list[int]) -> list[Any]:
 def _find_kind(values: list[Any]) -> str:
     """The first of bool, i64, f64 and c128 whose kind covers every value."""
     classes = set(map(type, values))
-    if any(issubclass(cls, list | tuple) for cls in classes):
+    for cls in classes:
+        _check_class(cls)
+    if any(issubclass(cls, SEQUENCES) for cls in classes):
         raise ValueError("from_list: ragged lists: found a list where a number belongs")
-    kinds = {"bool": bool, "i64": numbers.Integral, "f64": numbers.Real, "c128": numbers.Complex}
+    kinds = {"bool": bool, "i64": numbers.Integral, "f64": numbers.Real}
     for name, kind in kinds.items():
         if all(issubclass(cls, kind) for cls in classes):
             return name if values else "f64"
-    stranger = next(value for value in values if not isinstance(value, numbers.Complex))
-    raise NotANumberError(f"from_list: expected a number, but found {type(stranger).__name__}")
+    return "c128"
 
 
 def _check_range(ends: list[int], data_type: Any) -> None:
@@ -119,7 +129,7 @@ def _nest(values: list[Any], shape: list[int]) -> Any:
 
 
 def from_list(data: object, data_type: DataType | None = None) -> Tensor:
-    """Makes a mutable tensor from a number, or from nested lists or tuples of numbers.
+    """Makes a mutable tensor from a number, or from nested lists, tuples or ranges of numbers.
 
     Without a `GTensor.DataType`, the type is the first of bool, i64, ui64, f64 and c128 that
     suits the values. Floats are truncated for an integer type.
