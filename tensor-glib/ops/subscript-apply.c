@@ -66,12 +66,15 @@ keep_axes (GtCall *call, Resolver *self, gint n_axes)
 static GTensor *
 mask_offsets (GtCall *call, GTensor *mask, GTensor *base, gint axis)
 {
-  GtDimensions covered = { mask->array.rank, base->array.shape + axis,
+  const gint64 *shape = mask->array.shape;
+  GtDimensions covered = { mask->array.rank, shape,
                            base->names != NULL ? (const gchar *const *) base->names + axis : NULL };
 
-  if (!gt_array_has_shape (&mask->array, covered.shape, covered.rank))
-    return gt_fail_null (call, INDEX, "a mask of shape %s doesn't match shape %s from axis %d",
-                         GT_SHAPE (&mask->array), GT_SHAPE (&base->array), axis);
+  for (gint i = 0; i < covered.rank; i++)
+    if (shape[i] != 0 && shape[i] != base->array.shape[axis + i])
+      return gt_fail_null (call, INDEX, "a mask of shape %s doesn't match shape %s from axis %d",
+                           GT_SHAPE (&mask->array), GT_SHAPE (&base->array), axis);
+  /* Only the names can still conflict. */
   gt_check_broadcasts_to (call, gt_tensor_dimensions (mask), covered);
   return gt_locate (call, mask, base->array.strides + axis);
 }

@@ -150,7 +150,8 @@ gtensor_subscript_add_ellipsis (GTensorSubscript *self)
  * @self: a #GTensorSubscript
  * @tensor: integers that index the next axis, or a bool mask with the shape of the next axes
  *
- * Picks by a tensor. A mask stands for the vector of its true elements, in row-major order.
+ * Picks by a tensor. A mask stands for the vector of its true elements, in row-major order. An
+ * axis of a mask may also have length 0, and then nothing is picked.
  *
  * Since: 1.0
  */

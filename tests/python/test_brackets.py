@@ -31,6 +31,8 @@ KEYS = [
     np.array(1),
     MASK,
     (MASK, 0),
+    MASK[:0],
+    MASK[:, :0],
 ]
 
 

@@ -66,6 +66,7 @@ def test_bad_input(case):
         (TypeError, "data type", lambda x: gt.astype(x, 3)),
         (TypeError, "NoneType", lambda x: gt.sqrt(None)),
         (TypeError, "str", lambda x: gt.asarray([1, "2"])),
+        (TypeError, "not list", lambda x: gt.add_at([1], 0, 1)),
         (TypeError, "device", lambda x: gt.zeros(1, device=0)),
         (gt.Error, "abacus", lambda x: x.to_device("abacus")),
         (ValueError, "depth", lambda x: gt.sum(x, axis="depth")),

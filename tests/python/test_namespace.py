@@ -131,6 +131,16 @@ def test_axes_by_name(arrays, code):
         assert_same(result, unwrap(other))
 
 
+@pytest.mark.parametrize("k", [2**70, -(2**70)])
+def test_a_diagonal_far_outside(k):
+    x = gt.ones((2, 3))
+    assert_same(gt.eye(2, 3, k=k), np.zeros((2, 3)))
+    assert_same(gt.tril(x, k=k), np.full((2, 3), float(k > 0)))
+    assert_same(gt.triu(x, k=k), np.full((2, 3), float(k < 0)))
+    assert_same(gt.diagonal(x, offset=k), np.zeros(0))
+    assert_same(gt.linalg.trace(x, offset=k), 0.0)
+
+
 def test_names():
     x = gt.zeros((2, 3), names=("row", "column"))
     assert gt.sum(x, axis="row").names == ("column",)

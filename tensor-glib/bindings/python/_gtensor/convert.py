@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import numbers
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+import operator
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, Union
 
 from _gtensor.exchange import from_dlpack, share
 from _gtensor.lists import SEQUENCES, NotANumberError, from_list
@@ -21,6 +22,11 @@ INT64_MAX = 2**63 - 1
 
 _Tensor = GTensor.Tensor
 _PLAIN = (bool, int, float, complex)
+
+
+def clamp_index(value: SupportsIndex) -> int:
+    """Fits a bound or an offset into 64 bits. Anything beyond is outside every tensor anyway."""
+    return max(-INT64_MAX, min(operator.index(value), INT64_MAX))
 
 
 def view_of(obj: Any) -> Tensor | None:

@@ -1,7 +1,7 @@
 """The introspected namespace, with every method made to raise Python's exceptions."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gi.module import get_introspection_module
 from gi.repository import GLib
@@ -12,6 +12,24 @@ GTensor: Any = get_introspection_module("GTensor")
 
 # PyGObject takes a subclass for an override, rather than for a new GType, by its module's name.
 OVERRIDE_MODULE = "gi.overrides.GTensor"
+
+if TYPE_CHECKING:
+    # A base class of type Any would pass for any other class, and make `2 * tensor` an int.
+    class _Metaclass(type):
+        def __getattr__(cls, name: str) -> Any: ...
+
+    class _Introspected(metaclass=_Metaclass):
+        def __getattr__(self, name: str) -> Any: ...
+
+    NativeDataType = _Introspected
+    NativeDevice = _Introspected
+    NativeScope = _Introspected
+    NativeTensor = _Introspected
+else:
+    NativeDataType = GTensor.DataType
+    NativeDevice = GTensor.Device
+    NativeScope = GTensor.Scope
+    NativeTensor = GTensor.Tensor
 
 _DOMAIN = "gtensor-error-quark"
 _CLASS_OF_CODE = {int(getattr(GTensor.Error, name)): cls for name, cls in CLASSES.items()}

@@ -1,9 +1,9 @@
 """Scopes as context managers."""
 
-from _gtensor.native import OVERRIDE_MODULE, GTensor
+from _gtensor.native import OVERRIDE_MODULE, NativeScope
 
 
-class Scope(GTensor.Scope):  # type: ignore[misc]
+class Scope(NativeScope):
     """Releases the tensors that this thread made inside it, but for those passed to `keep`."""
 
     __module__ = OVERRIDE_MODULE

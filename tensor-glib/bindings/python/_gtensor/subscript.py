@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
-from _gtensor.convert import INT64_MAX, INT64_MIN, as_tensor, view_of
+from _gtensor.convert import INT64_MAX, INT64_MIN, as_tensor, clamp_index, view_of
 from _gtensor.native import GTensor
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ Key: TypeAlias = "SupportsIndex | slice | EllipsisType | Tensor | Sequence[Any] 
 
 
 def _bound(value: SupportsIndex | None, default: int) -> int:
-    return default if value is None else max(-INT64_MAX, min(operator.index(value), INT64_MAX))
+    return default if value is None else clamp_index(value)
 
 
 def _add_slice(subscript: Any, item: slice) -> None:

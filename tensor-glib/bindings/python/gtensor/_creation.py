@@ -4,7 +4,7 @@ import numbers
 import operator
 from typing import Any, Literal
 
-from _gtensor.convert import Number, Operand, as_operand, as_tensor, copy_of, view_of
+from _gtensor.convert import Number, Operand, as_operand, as_tensor, clamp_index, copy_of, view_of
 from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.device import DeviceLike, check_device
 from _gtensor.exchange import from_dlpack
@@ -213,8 +213,8 @@ def eye(
     device: DeviceLike | None = None,
 ) -> Tensor:
     """Makes a matrix with ones on the diagonal that is `k` above the main one."""
-    sizes = as_integers([n_rows, n_rows if n_cols is None else n_cols, k])
-    return Tensor.eye(_type_for(dtype, device, float64), *sizes)
+    sizes = as_integers([n_rows, n_rows if n_cols is None else n_cols])
+    return Tensor.eye(_type_for(dtype, device, float64), *sizes, clamp_index(k))
 
 
 def meshgrid(*arrays: Tensor, indexing: Literal["xy", "ij"] = "xy") -> tuple[Tensor, ...]:
@@ -230,9 +230,9 @@ def one_hot(x: Tensor, n_classes: int, /, *, dtype: DataTypeLike = float64) -> T
 
 def tril(x: Tensor, /, *, k: int = 0) -> Tensor:
     """Zeroes what lies above diagonal `k` of each matrix."""
-    return as_tensor(x).tril(operator.index(k))
+    return as_tensor(x).tril(clamp_index(k))
 
 
 def triu(x: Tensor, /, *, k: int = 0) -> Tensor:
     """Zeroes what lies below diagonal `k` of each matrix."""
-    return as_tensor(x).triu(operator.index(k))
+    return as_tensor(x).triu(clamp_index(k))

@@ -1,6 +1,6 @@
 """Reading and writing by tensors of indices."""
 
-from _gtensor.convert import Operand, as_source, as_tensor
+from _gtensor.convert import Operand, as_source, as_tensor, view_of
 from _gtensor.subscript import Key, as_subscript
 from gtensor._arguments import Axis, axis_or_flat, find_axis
 from gtensor._classes import Tensor
@@ -13,6 +13,13 @@ __all__ = [
     "take",
     "take_along_axis",
 ]
+
+
+def _as_target(x: Tensor) -> Tensor:
+    target = view_of(x)
+    if target is None:
+        raise TypeError(f"only a tensor or an array can be written to, not {type(x).__name__}")
+    return target
 
 
 def take(x: Tensor, indices: Tensor, /, *, axis: Axis | None = None) -> Tensor:
@@ -29,6 +36,7 @@ def take_along_axis(x: Tensor, indices: Tensor, /, *, axis: Axis = -1) -> Tensor
 
 def put_along_axis(x: Tensor, indices: Tensor, values: Operand, /, *, axis: Axis = -1) -> None:
     """Writes to the elements that `take_along_axis` reads."""
+    x = _as_target(x)
     x.put_along_axis(as_tensor(indices), as_source(values, x), find_axis(x, axis))
 
 
@@ -46,4 +54,5 @@ def scatter_add(x: Tensor, indices: Tensor, values: Operand, /, *, axis: Axis = 
 
 def add_at(x: Tensor, key: Key, values: Operand, /) -> None:
     """Like `x[key] += values`, but adds as often as an element is picked."""
+    x = _as_target(x)
     x.add_at(as_subscript(key), as_source(values, x))

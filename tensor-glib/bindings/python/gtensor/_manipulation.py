@@ -5,7 +5,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from _gtensor.convert import Number, as_operand, as_tensor
+from _gtensor.convert import Number, as_operand, as_tensor, clamp_index
 from _gtensor.native import GTensor
 from gtensor._arguments import (
     Axes,
@@ -147,7 +147,7 @@ def flatten(x: Tensor, /) -> Tensor:
 def diagonal(x: Tensor, /, *, offset: int = 0, axis1: Axis = -2, axis2: Axis = -1) -> Tensor:
     """Views a diagonal of the matrices that two axes form, as the last axis."""
     x = as_tensor(x)
-    return x.diagonal(operator.index(offset), find_axis(x, axis1), find_axis(x, axis2))
+    return x.diagonal(clamp_index(offset), find_axis(x, axis1), find_axis(x, axis2))
 
 
 def sliding_window(x: Tensor, size: int, /, *, axis: Axis = -1, step: int = 1) -> Tensor:

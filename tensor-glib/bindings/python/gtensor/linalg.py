@@ -4,7 +4,7 @@ import math
 import operator
 from typing import Any, Literal, NamedTuple
 
-from _gtensor.convert import as_operand, as_tensor
+from _gtensor.convert import as_operand, as_tensor, clamp_index
 from _gtensor.data_type import DataTypeLike
 from _gtensor.errors import LinAlgError
 from _gtensor.native import GTensor
@@ -188,7 +188,7 @@ def svdvals(x: Tensor, /) -> Tensor:
 
 def trace(x: Tensor, /, *, offset: int = 0, dtype: DataTypeLike | None = None) -> Tensor:
     """Sums a diagonal."""
-    return total_as(dtype, Tensor.trace, as_tensor(x), operator.index(offset))
+    return total_as(dtype, Tensor.trace, as_tensor(x), clamp_index(offset))
 
 
 def vector_norm(
