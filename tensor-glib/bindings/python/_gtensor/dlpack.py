@@ -2,12 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from gi.module import get_introspection_module
-from gi.repository import GLib
-
 from _gtensor import cpython
-
-GTensor = get_introspection_module("GTensor")
+from _gtensor.device import DeviceLike, check_device
+from _gtensor.errors import Error
+from _gtensor.native import GTensor
 
 CPU = (1, 0)
 _VERSION = (1, 0)
@@ -38,7 +36,7 @@ def _call(function: str, *arguments: Any) -> Any:
     """Calls the library. The protocol has BufferError for whatever can't be exchanged."""
     try:
         return getattr(GTensor.Tensor, function)(*arguments)
-    except GLib.Error as error:
+    except Error as error:
         if error.code in (GTensor.Error.NO_MEMORY, GTensor.Error.RELEASED):
             raise
         raise BufferError(error.message) from None
@@ -51,7 +49,7 @@ def _runs_backwards(tensor: Any) -> bool:
 def to_capsule(tensor: Any, max_version: tuple[int, int] | None, copy: bool | None) -> object:
     form = _VERSIONED if max_version is not None and max_version[0] >= _VERSION[0] else _LEGACY
     try:
-        # PyTorch aborts the process on a negative stride, and a producer can't tell who is asking.
+        # PyTorch can abort on a negative stride, and a producer can't tell who is asking.
         must_copy = _runs_backwards(tensor) if copy is None else bool(copy)
         managed = _call(form.exporter, tensor, must_copy)
     except BufferError:
@@ -99,7 +97,7 @@ def _import(producer: Any, dl_device: tuple[int, int] | None, copy: bool | None)
     return _from_capsule(capsule)
 
 
-def from_dlpack(x: object, /, *, device: object = None, copy: bool | None = None) -> Any:
+def from_dlpack(x: object, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Any:
     """Makes a tensor over the memory of any object that has `__dlpack__`.
 
     The tensor is read-only if the producer says so, or gives a legacy capsule, which can't say.
@@ -109,7 +107,6 @@ def from_dlpack(x: object, /, *, device: object = None, copy: bool | None = None
     """
     if not hasattr(x, "__dlpack__"):
         raise AttributeError(f"from_dlpack: {type(x).__name__} has no __dlpack__ method")
-    if device is not None and device not in ("cpu", GTensor.Device.get_cpu()):
-        raise ValueError(f"from_dlpack: there is no device {device!r}")
+    check_device(device)
     tensor = _import(x, None if device is None else CPU, copy)
     return tensor.copy(GTensor.Order.ROW_MAJOR) if copy else tensor

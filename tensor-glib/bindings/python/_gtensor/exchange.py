@@ -4,13 +4,12 @@ import importlib
 import sys
 from typing import Any
 
-from gi.module import get_introspection_module
-from gi.repository import GLib, GObject
+from gi.repository import GObject
 
 from _gtensor import cpython, dlpack
 from _gtensor.dlpack import from_dlpack
-
-GTensor = get_introspection_module("GTensor")
+from _gtensor.errors import Error
+from _gtensor.native import GTensor
 
 __all__ = ["ExchangeMixin", "from_dlpack", "from_numpy_dtype", "share", "to_numpy_dtype"]
 
@@ -44,7 +43,7 @@ def to_numpy_dtype(data_type: Any) -> Any:
 def from_numpy_dtype(dtype: Any) -> Any:
     try:
         return GTensor.DataType.from_name(dtype.name)
-    except GLib.Error:
+    except Error:
         raise TypeError(f"no element type matches NumPy's {dtype}") from None
 
 
@@ -140,7 +139,7 @@ def share(obj: Any) -> Any | None:
     if numpy is not None and isinstance(obj, numpy.ndarray | numpy.generic):
         data_type = from_numpy_dtype(obj.dtype)
         if not obj.dtype.isnative:
-            raise TypeError(f"NumPy's {obj.dtype} isn't in this machine's byte order")
+            raise TypeError(f"NumPy's {obj.dtype} is byte-swapped: use astype({obj.dtype.name!r})")
         # The buffer protocol has no format for bf16.
         bits = numpy.asarray(obj).view("u2") if obj.dtype.name == "bfloat16" else obj
         return _wrap(memoryview(bits), data_type)
@@ -148,4 +147,9 @@ def share(obj: Any) -> Any | None:
         view = memoryview(obj)
     except TypeError:
         return None
+    except BufferError:
+        # JAX's arrays are buffers too, except those of bf16.
+        if hasattr(obj, "__dlpack__"):
+            return from_dlpack(obj)
+        raise
     return _wrap(view, _find_data_type(view))
