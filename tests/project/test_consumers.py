@@ -1,4 +1,7 @@
-"""Other projects can use the library, as a Meson subproject or installed."""
+"""Each way of installing runs the main job outside the checkout.
+
+pip fetches its build tools, so those tests need the package index.
+"""
 
 import math
 import os
@@ -6,19 +9,28 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from support.fashion import numpy_output, write_small_set
 
 CONSUMER = Path(__file__).with_name("consumer")
 SUM_OF_SINES = pytest.approx(math.fsum(map(math.sin, range(100))), abs=1e-13)
 # These lead to the build folder, and would hide a file that isn't installed.
 SEARCH_PATHS = {"GI_TYPELIB_PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "PYTHONPATH", "RUBYLIB"}
+NO_SIMD = "--config-settings=setup-args=-Dsimd=disabled"
 
 
-def run(*command, **variables):
-    env = {name: value for name, value in os.environ.items() if name not in SEARCH_PATHS}
-    result = subprocess.run(command, env=env | variables, capture_output=True, text=True)
+def run(*command, cwd="/", **variables):
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in SEARCH_PATHS and not name.startswith("GIT_")
+    }
+    result = subprocess.run(command, cwd=cwd, env=env | variables, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
@@ -28,17 +40,59 @@ def find(root, name):
     return path
 
 
-def test_subproject_with_every_option_off(source_dir, tmp_path):
+@pytest.fixture(scope="module")
+def quick_cc(tmp_path_factory):
+    """A compiler that ignores the kernels' -O3, which takes most of a build's time."""
+    path = tmp_path_factory.mktemp("compiler") / "cc"
+    path.write_text(f'#!/bin/sh\nexec {shutil.which("cc")} "$@" -O0 -g0\n')
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture(scope="module")
+def repository(source_dir, tmp_path_factory):
+    """A git repository of the files as they are now, committed or not."""
+    path = tmp_path_factory.mktemp("repository") / "tensor-glib"
+    ignored = shutil.ignore_patterns(".git", "_build", ".*_cache", "__pycache__")
+    shutil.copytree(source_dir, path, ignore=ignored, symlinks=True)
+    settings = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for command in ["init", "add --all", "commit --no-gpg-sign --message=Snapshot"]:
+        run("git", *settings, *command.split(), cwd=path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def examples(source_dir, tmp_path_factory):
+    return shutil.copytree(source_dir / "examples", tmp_path_factory.mktemp("user") / "examples")
+
+
+@pytest.fixture(scope="module")
+def check_job(tmp_path_factory):
+    data = tmp_path_factory.mktemp("data")
+    write_small_set(data, np.random.default_rng(0))
+
+    def check(*command, **variables):
+        assert run(*command, data, **variables) == numpy_output(data)
+
+    return check
+
+
+def test_wrap_with_every_option_off(repository, examples, quick_cc, check_job, tmp_path):
     project, build = shutil.copytree(CONSUMER, tmp_path / "consumer"), tmp_path / "build"
+    shutil.copy(examples / "c/nearest-mean.c", project)
     (project / "subprojects").mkdir()
-    (project / "subprojects/tensor-glib").symlink_to(source_dir)
-    options = ["--wrap-mode=forcefallback", "-Dauto_features=disabled", "-Dtensor-glib:werror=true"]
-    run("meson", "setup", build, project, *options)
+    (project / "subprojects/tensor-glib.wrap").write_text(
+        f"[wrap-git]\nurl = {repository.as_uri()}\nrevision = HEAD\n\n"
+        "[provide]\ndependency_names = tensor-glib\n"
+    )
+    options = ["--force-fallback-for=tensor-glib", "-Dauto_features=disabled"]
+    run("meson", "setup", build, project, *options, "-Dtensor-glib:werror=true", CC=quick_cc)
     run("ninja", "-C", build)
+    check_job(build / "nearest-mean")
     total, instruction_set = run(build / "consumer").split()
     assert (float(total), instruction_set) == (SUM_OF_SINES, "baseline")
     library = find(build, "libtensor-glib.so")
-    assert not re.search("sleef|lapack|blas|gio", run("readelf", "-d", library))
+    assert not re.search("sleef|lapack|blas|gio|python", run("readelf", "-d", library))
 
     options = ["-Dtensor-glib:introspection=enabled", "-Dtensor-glib:vapi=enabled"]
     run("meson", "configure", build, *options)
@@ -47,64 +101,115 @@ def test_subproject_with_every_option_off(source_dir, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def root(build_dir, tmp_path_factory):
-    """The DESTDIR of an installation, whose pkg-config file is corrected to point into it."""
-    root = tmp_path_factory.mktemp("root")
-    run("meson", "install", "-C", build_dir, "--no-rebuild", "--destdir", root)
-    pc = find(root, "tensor-glib.pc")
-    pc.write_text(pc.read_text().replace("prefix=", f"prefix={root}", 1))
-    return root
+def prefix(repository, quick_cc, tmp_path_factory):
+    """An installation from a `meson dist` archive, whose sources and build are gone."""
+    work, prefix = tmp_path_factory.mktemp("dist"), tmp_path_factory.mktemp("prefix")
+    options = ["-Dsimd=disabled", "-Dtests=disabled", "-Dexamples=disabled"]
+    run("meson", "setup", work / "release", repository, *options)
+    run("meson", "dist", "-C", work / "release", "--no-tests")
+    run("tar", "-xf", find(work, "tensor-glib-*.tar.xz"), "-C", work)
+    [sources] = work.glob("tensor-glib-*")
+    run("meson", "setup", work / "build", sources, f"--prefix={prefix}", *options, CC=quick_cc)
+    run("meson", "install", "-C", work / "build")
+    shutil.rmtree(work)
+    return prefix
 
 
 @pytest.fixture
-def paths(root):
+def paths(prefix):
     return {
-        "GI_TYPELIB_PATH": find(root, "GTensor-1.0.typelib").parent,
-        "LD_LIBRARY_PATH": find(root, "libtensor-glib.so.1").parent,
-        "PKG_CONFIG_PATH": find(root, "tensor-glib.pc").parent,
-        "PYTHONPATH": find(root, "GTensor.py").parents[2],
-        "RUBYLIB": find(root, "tensor-glib.rb").parent,
+        "GI_TYPELIB_PATH": find(prefix, "GTensor-1.0.typelib").parent,
+        "LD_LIBRARY_PATH": find(prefix, "libtensor-glib.so.1").parent,
+        "PKG_CONFIG_PATH": find(prefix, "tensor-glib.pc").parent,
+        "PYTHONPATH": find(prefix, "GTensor.py").parents[2],
+        "RUBYLIB": find(prefix, "tensor-glib.rb").parent,
     }
 
 
-def test_installed_files(root, source_dir):
-    assert "soname: [libtensor-glib.so.1]" in run("readelf", "-d", find(root, "libtensor-glib.so"))
+def test_installed_files(prefix, source_dir):
+    library = find(prefix, "libtensor-glib.so")
+    assert "soname: [libtensor-glib.so.1]" in run("readelf", "-d", library)
     public = {path.name.removesuffix(".in") for path in source_dir.glob("tensor-glib/*.h*")}
-    assert {path.name for path in root.rglob("*.h")} == public | {"gtensor-enum-types.h"}
-    assert 'shared-library="libtensor-glib.so.1"' in find(root, "GTensor-1.0.gir").read_text()
+    assert {path.name for path in prefix.rglob("*.h")} == public | {"gtensor-enum-types.h"}
+    assert 'shared-library="libtensor-glib.so.1"' in find(prefix, "GTensor-1.0.gir").read_text()
+    assert list(prefix.rglob("*.pth")) == []
 
 
-def test_installed_for_c(paths, tmp_path):
-    flags = run("pkg-config", "--cflags", "--libs", "tensor-glib", **paths).split()
-    program = tmp_path / "consumer"
-    run("cc", "-std=c11", "-Wall", "-Werror", CONSUMER / "consumer.c", "-o", program, *flags)
-    assert float(run(program, **paths).split()[0]) == SUM_OF_SINES
+def test_installed_for_c(paths, examples, check_job, tmp_path):
+    flags = run("pkg-config", "--cflags", "--libs", "tensor-glib", "gio-2.0", **paths).split()
+    source, program = examples / "c/nearest-mean.c", tmp_path / "nearest-mean"
+    run("cc", "-std=c11", "-Wall", "-Werror", source, "-o", program, *flags)
+    check_job(program, **paths)
 
 
-def test_installed_for_vala(root, paths, tmp_path):
-    source, program = tmp_path / "sum.vala", tmp_path / "sum"
-    source.write_text(
-        "void main () {  print (GTensor.Tensor.from_int64s ({ 1, 2 }, { 2 }).sum ().to_string ());}"
-    )
-    vapi_dir = find(root, "tensor-glib.vapi").parent
-    run("valac", "--vapidir", vapi_dir, "--pkg=tensor-glib", source, "-o", program, **paths)
-    assert run(program, **paths) == "3"
+def test_installed_for_vala(prefix, paths, examples, check_job, tmp_path):
+    source, program = examples / "vala/nearest-mean.vala", tmp_path / "nearest-mean"
+    vapi_dir = find(prefix, "tensor-glib.vapi").parent
+    packages = ["--vapidir", vapi_dir, "--pkg=tensor-glib", "--pkg=gio-2.0"]
+    run("valac", *packages, source, "-o", program, cwd=tmp_path, **paths)
+    check_job(program, **paths)
 
 
-def test_installed_for_python(paths):
-    program = "from gi.repository import GTensor; print(GTensor.Tensor.from_list([1, 2]).sum())"
+def test_installed_for_python(paths, examples, check_job):
+    check_job(sys.executable, examples / "python/nearest_mean.py", **paths)
+    program = "import gtensor; print(gtensor.sum(gtensor.asarray([1, 2])))"
     assert run(sys.executable, "-c", program, **paths) == "3\n"
 
 
-def test_installed_for_ruby(paths):
-    program = "puts GTensor::Tensor.from_array([1, 2]).sum"
-    assert run("ruby", "-rtensor-glib", "-e", program, **paths) == "3\n"
+def test_installed_for_ruby(paths, examples, check_job):
+    check_job("ruby", examples / "ruby/nearest-mean.rb", **paths)
 
 
-def test_installed_for_gjs(root, paths, tmp_path):
+def test_installed_for_gjs(prefix, paths, examples, check_job, tmp_path):
+    check_job("gjs", "-m", examples / "js/nearest-mean.js", **paths)
     program = tmp_path / "sum.js"
     program.write_text(
-        f"import GTensor from '{find(root, 'tensor-glib.js').as_uri()}';"
+        f"import GTensor from '{find(prefix, 'tensor-glib.js').as_uri()}';"
         "print(GTensor.Tensor.fromArray([1, 2]).sum().toArray());"
     )
     assert run("gjs", "-m", program, **paths) == "3\n"
+
+
+@pytest.fixture
+def python(tmp_path):
+    """A new virtual environment's Python, which has the system's PyGObject."""
+    venv = tmp_path / "venv"
+    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", venv)
+    return venv / "bin/python"
+
+
+def pip(python, *arguments, **variables):
+    run(sys.executable, "-m", "pip", "--python", python, *arguments, **variables)
+
+
+WITHOUT_NUMPY = """
+import os, sys
+assert "gi" not in sys.modules
+sys.modules["numpy"] = None
+import gtensor
+print(gtensor.sum(gtensor.asarray([1, 2])), os.environ.get("GI_TYPELIB_PATH"))
+print(next(line for line in open("/proc/self/maps") if "libtensor-glib" in line).split()[-1])
+"""
+
+
+def check_pip_installation(python, examples, check_job):
+    check_job(python, examples / "python/nearest_mean.py")
+    total, search_path, library = run(python, "-c", WITHOUT_NUMPY).split()
+    assert (total, search_path) == ("3", "None")
+    assert Path(library).is_relative_to(python.parents[1].resolve())
+
+
+def test_pip_installs_a_wheel(python, repository, quick_cc, examples, check_job, tmp_path):
+    pip(python, "wheel", "--no-deps", "--wheel-dir", tmp_path, NO_SIMD, repository, CC=quick_cc)
+    wheel = find(tmp_path, "tensor_glib-*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+    assert "gtensor/py.typed" in names
+    assert [name for name in names if name.endswith((".h", ".rb", ".js", ".pyc"))] == []
+    pip(python, "install", "--no-index", wheel)
+    check_pip_installation(python, examples, check_job)
+
+
+def test_pip_installs_a_git_url(python, repository, quick_cc, examples, check_job):
+    pip(python, "install", NO_SIMD, f"git+{repository.as_uri()}", CC=quick_cc)
+    check_pip_installation(python, examples, check_job)

@@ -1,3 +1,6 @@
 project('consumer', 'c')
 
-executable('consumer', 'consumer.c', dependencies: dependency('tensor-glib', fallback: 'tensor-glib'))
+tensor_glib = dependency('tensor-glib')
+executable('consumer', 'consumer.c', dependencies: tensor_glib)
+# The test copies this in from examples/c.
+executable('nearest-mean', 'nearest-mean.c', dependencies: [tensor_glib, dependency('gio-2.0')])
