@@ -141,6 +141,12 @@ def test_a_diagonal_far_outside(k):
     assert_same(gt.linalg.trace(x, offset=k), 0.0)
 
 
+@pytest.mark.parametrize("dtype", [gt.complex64, gt.complex128])
+def test_tanh_at_infinity_follows_the_standard(dtype):
+    x = gt.asarray([complex(gt.inf, 2), complex(-gt.inf, -2)], dtype=dtype)
+    assert repr(gt.tanh(x).tolist()) == "[(1+0j), (-1-0j)]"
+
+
 def test_names():
     x = gt.zeros((2, 3), names=("row", "column"))
     assert gt.sum(x, axis="row").names == ("column",)

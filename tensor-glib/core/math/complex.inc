@@ -37,7 +37,6 @@ UNARY (T, acos, cacos (a))
 UNARY (T, atan, catan (a))
 UNARY (T, sinh, csinh (a))
 UNARY (T, cosh, ccosh (a))
-UNARY (T, tanh, ctanh (a))
 UNARY (T, asinh, casinh (a))
 UNARY (T, acosh, cacosh (a))
 UNARY (T, atanh, catanh (a))
@@ -51,6 +50,15 @@ NAME (gt_sign) (T a)
   if (a != a)
     return MAKE (NAN, NAN);
   return magnitude == 0 ? 0 : MAKE (RE (a) / magnitude, IM (a) / magnitude);
+}
+
+/* At infinity the array API standard gives the zero the sign of y, where C gives that of sin 2y. */
+GT_INLINE T
+NAME (gt_tanh) (T a)
+{
+  if (isinf (RE (a)))
+    return MAKE (copysign (1, RE (a)), copysign (0, IM (a)));
+  return (T) ctanh (a);
 }
 
 GT_INLINE T
