@@ -190,10 +190,17 @@ import gtensor
 print(gtensor.sum(gtensor.asarray([1, 2])), os.environ.get("GI_TYPELIB_PATH"))
 print(next(line for line in open("/proc/self/maps") if "libtensor-glib" in line).split()[-1])
 """
+THROUGH_GI = """
+import gi
+gi.require_version("GTensor", "1.0")
+from gi.repository import GTensor
+print(GTensor.Tensor.from_list([1, 2]) * 2)
+"""
 
 
 def check_pip_installation(python, examples, check_job):
     check_job(python, examples / "python/nearest_mean.py")
+    assert run(python, "-c", THROUGH_GI) == "[2, 4]\n"
     total, search_path, library = run(python, "-c", WITHOUT_NUMPY).split()
     assert (total, search_path) == ("3", "None")
     assert Path(library).is_relative_to(python.parents[1].resolve())
