@@ -77,7 +77,7 @@ class TestNestedArrays < Test::Unit::TestCase
     [[1, "2"], nil, [1i]].each { |data| assert_raise(TypeError) { from_array(data, "f64") } }
     [[2**64], [-1, 2**63]].each { |data| assert_raise(RangeError) { from_array(data) } }
     assert_raise(RangeError) { from_array([Float::NAN], "i32") }
-    assert_raise(TypeError) { GTensor::Tensor.from_array([1], "f32") }
+    assert_raise(TypeError) { GTensor::Tensor.from_array([1], 32) }
   end
 
   test "to_s" do

@@ -2,11 +2,15 @@
 
 require "gobject-introspection"
 
+require_relative "tensor-glib/loader"
+
 # N-dimensional arrays, loaded from the library's typelib.
 module GTensor
-  loader = GObjectIntrospection::Loader.new(self)
-  loader.version = "1.0"
-  loader.load("GTensor")
+  Loader.load("GTensor", self, version: "1.0")
 end
 
+require_relative "tensor-glib/enumeration"
+require_relative "tensor-glib/operators"
+require_relative "tensor-glib/scope"
+require_relative "tensor-glib/singletons"
 require_relative "tensor-glib/tensor"

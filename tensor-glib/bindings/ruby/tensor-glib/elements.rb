@@ -28,7 +28,7 @@ module GTensor
 
       def from_tensor(tensor)
         kind = WIDEST.fetch(tensor.value_data_type.category.nick)
-        wide = tensor.astype(DataType.from_name(kind))
+        wide = tensor.astype(kind)
         values = wide.to_bytes(:row_major).to_s.unpack(DIRECTIVES[kind])
         wide.release
         case kind
@@ -75,9 +75,7 @@ module GTensor
       end
 
       def check_range(ends, data_type)
-        low, high = [data_type.min, data_type.max].map do |limit|
-          data_type.is_a?(IntegerDataType) ? Integer(limit.to_s) : limit.double
-        end
+        low, high = [data_type.min, data_type.max].map(&:value)
         ends.each { |value| out_of_range(value, data_type) unless value.between?(low, high) }
       end
 
@@ -87,7 +85,7 @@ module GTensor
 
       def pack(values, kind, shape, data_type)
         values = values.flat_map(&:rect) if kind == "c128"
-        wide = Tensor.from_bytes(DataType.from_name(kind), values.pack(DIRECTIVES[kind]), shape)
+        wide = Tensor.from_bytes(kind, values.pack(DIRECTIVES[kind]), shape)
         data_type ? wide.astype(data_type).tap { wide.release } : wide
       end
     end

@@ -7,13 +7,10 @@ module GTensor
   module NestedArrays
     class << self
       def to_tensor(data, data_type)
-        unless data_type.nil? || data_type.is_a?(DataType)
-          raise TypeError, "from_array: expected a GTensor::DataType, but found #{data_type.class}"
-        end
-
+        data_type = Values.data_type(data_type, "from_array") unless data_type.nil?
         shape = find_shape(data)
         # Arrays that repeat one row can describe more than fits in memory.
-        Tensor.empty(DataType.from_name("f64"), shape).release
+        Tensor.empty(:f64, shape).release
         Elements.to_tensor(flatten(data, shape), shape, data_type)
       end
 

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "nested-arrays"
+require_relative "scalar"
 
 module GTensor
   # What Ruby adds to the introspected class.
@@ -12,22 +13,46 @@ module GTensor
     #
     # Raises ArgumentError for ragged Arrays, TypeError for what isn't a number of a suitable kind,
     # and RangeError for an integer that the type can't hold.
-    def self.from_array(data, data_type = nil)
-      NestedArrays.to_tensor(data, data_type)
+    def self.from_array(data, data_type = nil, names: nil)
+      tensor = NestedArrays.to_tensor(data, data_type)
+      names ? tensor.rename(names).tap { tensor.release } : tensor
     end
+
+    # Tensor[[1, 2], [3, 4]] is a matrix.
+    def self.[](*rows, data_type: nil, names: nil) = from_array(rows, data_type, names:)
 
     alias initialize_sharing initialize
     private :initialize_sharing
 
     # Takes the arguments of gtensor_new, but copies the data. Strides and names may be left out.
     def initialize(data_type, data, shape, strides = nil, dimension_names = nil)
-      initialize_sharing(data_type, copy_bytes(data), shape, strides, dimension_names)
+      initialize_sharing(Values.data_type(data_type, "new"), copy_bytes(data), shape, strides,
+                         dimension_names&.map(&:to_s))
     end
 
     # Gives nested Arrays of the elements. A 0-d tensor gives an Array of its one element, since
     # Ruby's splat and Array() accept nothing but an Array from this method.
     def to_a
       NestedArrays.from_tensor(self)
+    end
+
+    # Gives the only element, as an Integer, a Float, a Complex, true or false.
+    def item = to_scalar.value
+    def to_f = Float(item)
+    def to_i = Integer(item)
+
+    # Gives a mutable copy with memory of its own.
+    def dup = copy
+
+    # A frozen tensor could still be written to, so there is nothing to gain by freezing the copy.
+    def clone(**) = copy
+
+    remove_method :inspect
+    def inspect
+      axes = shape.zip(dimension_names).map { |size, name| name.empty? ? size : "#{name}: #{size}" }
+      elements = released? ? "released" : to_s
+      separator = elements.include?("\n") ? "\n" : " "
+      "#<#{self.class} #{value_data_type.name}[#{axes.join(', ')}]#{separator}#{elements}>"
     end
 
     private
@@ -40,7 +65,7 @@ module GTensor
       end
 
       size = data.is_a?(String) ? data.bytesize : data.size
-      copy = Tensor.from_bytes(DataType.from_name("ui8"), data, [size])
+      copy = Tensor.from_bytes(:ui8, data, [size])
       copy.buffer.tap { copy.release }
     end
   end

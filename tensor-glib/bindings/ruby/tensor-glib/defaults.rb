@@ -1,0 +1,35 @@
+# frozen_string_literal: true
+
+module GTensor
+  # The values of arguments that are left out, which follow the array API standard.
+  module Defaults
+    BY_PARAMETER = {
+      absolute: 1e-8, axis1: -2, axis2: -1, complete: false, correction: 0, data_type: :f64,
+      descending: false, endpoint: true, equal_nan: false, full_matrices: true,
+      include_initial: false, indexing: :xy, invert: false, keep_dimensions: false, largest: true,
+      min_length: 0, mode: :constant, norm: :frobenius, offset: 0, relative: 1e-5, side: :left,
+      step: 1, upper: false
+    }.freeze
+
+    BY_FUNCTION = {
+      %w[argsort cross diff sort take_along_axis top_k vecdot] => {axis: -1},
+      %w[concat expand_dims split split_evenly stack unstack] => {axis: 0},
+      %w[arange arange_int64] => {start: 0},
+      %w[arange_int64 integers] => {data_type: :i64},
+      %w[copy to_bytes] => {order: :row_major},
+      %w[diff] => {order: 1},
+      %w[normal] => {mean: 0, deviation: 1},
+      %w[tensordot] => {n_axes: 2},
+      %w[uniform] => {low: 0, high: 1},
+      %w[vector_norm vector_norm_axes] => {order: 2}
+    }.freeze
+
+    def self.fetch(function, parameter, &)
+      BY_FUNCTION.each do |functions, values|
+        return values[parameter] if values.key?(parameter) && functions.include?(function)
+      end
+      BY_PARAMETER.fetch(parameter, &)
+    end
+  end
+  private_constant :Defaults
+end

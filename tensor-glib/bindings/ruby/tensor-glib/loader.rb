@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+require_relative "function"
+
+module GTensor
+  # Loads the typelib, and puts a Function in front of each method, so that whatever the library
+  # gains takes keywords and plain Ruby values with no code here.
+  class Loader < GObjectIntrospection::Loader
+    private
+
+    def define_method(info, klass, name)
+      super
+      # Comparing with a stranger has to be false, not an error.
+      return if name == "==" || plain_getter?(info)
+
+      function = remember(klass, name, info, klass.instance_method(name))
+      enumerable = Enumerable.method_defined?(name)
+      klass.remove_method(name)
+      klass.define_method(name) do |*arguments, **keywords, &block|
+        next function.call(self, arguments, keywords) unless block && enumerable
+
+        Enumerable.instance_method(name).bind_call(self, *arguments, &block)
+      end
+    end
+
+    def define_singleton_method(klass, name, info)
+      super
+      function = remember(klass, name, info, klass.singleton_class.instance_method(name))
+      klass.singleton_class.remove_method(name)
+      klass.define_singleton_method(name) do |*arguments, **keywords|
+        function.call(self, arguments, keywords)
+      end
+    end
+
+    def plain_getter?(info) = info.n_in_args.zero? && info.name.start_with?("get_", "is_")
+
+    def remember(klass, name, info, raw)
+      (@functions ||= {})[[klass, name]] = Function.new(name, info, raw)
+    end
+
+    def post_load(_repository, _namespace)
+      @functions.each do |(klass, name), each|
+        each.along_axes = @functions[[klass, "#{name}_axes"]]
+      end
+    end
+  end
+  private_constant :Loader
+end

@@ -1,0 +1,65 @@
+# frozen_string_literal: true
+
+require_relative "native"
+
+module GTensor
+  # Calls a function that returns an array of tensors, such as split. Ruby-GNOME 3.4 can't free
+  # such an array and raises NotImplementedError, so these calls go through Fiddle.
+  class TensorLists
+    TO_POINTER = Native.function("rbgobj_instance_from_ruby_object", [:uintptr_t], :uintptr_t)
+    TO_OBJECT = Native.function("rbgobj_ruby_object_from_instance", [:uintptr_t], :uintptr_t)
+    # This frees the GError.
+    TO_EXCEPTION = Native.function("rbgerr_gerror2exception", [:uintptr_t], :uintptr_t)
+    # Fiddle's type and Array#pack's directive. Anything else is an enumeration.
+    TYPES = {"Tensor" => [:uintptr_t, "J"], "int64" => [:int64_t, "q"],
+             "int32" => [:int, "i"]}.freeze
+    WORD = Fiddle::SIZEOF_VOIDP
+
+    def self.returned_by?(info)
+      type = info.return_type
+      type.tag.nick == "array" && type.get_param_type(0).tag.nick == "interface"
+    end
+
+    def initialize(info, parameters)
+      @parameters = parameters
+      @method = info.is_a?(GObjectIntrospection::MethodInfo)
+      types = parameters.flat_map { |each| each.list? ? %i[voidp size_t] : type_of(each).first }
+      types.unshift(:uintptr_t) if @method
+      @function = Native.function(info.symbol, [*types, :voidp, :voidp], :voidp)
+      @free = Native.function("gtensor_list_free", [:voidp], :void)
+    end
+
+    def call(receiver, values)
+      arguments = @parameters.zip(values).flat_map { |parameter, value| lower(parameter, value) }
+      arguments.unshift(word(receiver)) if @method
+      length, error = Array.new(2) { buffer("\0" * WORD) }
+      list = @function.call(*arguments, length, error)
+      raise Fiddle.dlunwrap(TO_EXCEPTION.call(read(error))) if list.null?
+
+      Array.new(read(length)) { |i| Fiddle.dlunwrap(TO_OBJECT.call(read(list, i))) }
+    ensure
+      @free.call(list) if list
+    end
+
+    private
+
+    def type_of(parameter) = TYPES.fetch(parameter.kind, TYPES["int32"])
+
+    def lower(parameter, value)
+      return [word(value)] unless parameter.list?
+
+      [buffer(value.map { |item| word(item) }.pack("#{type_of(parameter).last}*")), value.size]
+    end
+
+    def word(value) = value.is_a?(Tensor) ? TO_POINTER.call(Fiddle.dlwrap(value)) : value.to_i
+
+    def buffer(bytes)
+      pointer = Fiddle::Pointer.malloc(bytes.bytesize + 1, Fiddle::RUBY_FREE)
+      pointer[0, bytes.bytesize] = bytes
+      pointer
+    end
+
+    def read(pointer, index = 0) = pointer[index * WORD, WORD].unpack1("J")
+  end
+  private_constant :TensorLists
+end

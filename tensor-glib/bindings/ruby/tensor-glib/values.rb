@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+module GTensor
+  # Turns plain Ruby values into the library's objects.
+  module Values
+    class << self
+      def tensor(value, function)
+        case value
+        when Tensor then value
+        when Array then Tensor.from_array(value)
+        else
+          kind, *parts = split(value, function)
+          Tensor.public_send("literal_#{kind}", *parts)
+        end
+      end
+
+      def scalar(value, function)
+        return value if value.is_a?(Scalar)
+
+        kind, *parts = split(value, function)
+        Scalar.public_send("from_#{kind}", *parts)
+      end
+
+      def data_type(value, function)
+        case value
+        when DataType then value
+        when Symbol, String then DataType.from_name(value)
+        else raise TypeError,
+                   "#{function}: expected a DataType or its name, but found #{value.class}"
+        end
+      end
+
+      private
+
+      def split(value, function)
+        case value
+        when true, false then [:boolean, value]
+        when Integer then [integer_kind(value, function), value]
+        when Complex then [:complex, *value.rect.map(&:to_f)]
+        when Numeric then [:double, value.to_f]
+        else raise TypeError, "#{function}: expected a number, but found #{value.class}"
+        end
+      end
+
+      def integer_kind(value, function)
+        return :int64 if value.bit_length < 64
+        return :uint64 if value.positive? && value.bit_length == 64
+
+        raise RangeError, "#{function}: #{value} doesn't fit in 64 bits; pass a Float"
+      end
+    end
+  end
+  private_constant :Values
+end
