@@ -23,21 +23,25 @@ meson.add_devenv({'GTENSOR_BUILD_DIR': meson.project_build_root()})
 
 gjs = find_program('gjs', required: false)
 if gjs.found()
-  test('js', gjs,
-    args: ['-m', files('js/test-tensor.js')],
-    env: bindings_env,
-    depends: gir,
-    protocol: 'tap',
-  )
+  foreach name : ['tensor', 'idioms']
+    test('js-' + name, gjs,
+      args: ['-m', files('js/test-@0@.js'.format(name))],
+      env: bindings_env,
+      depends: gir,
+      protocol: 'tap',
+    )
+  endforeach
 endif
 
 if ruby.found()
-  test('ruby', ruby,
-    args: files('ruby/test-tensor.rb'),
-    env: bindings_env,
-    depends: gir,
-    timeout: 120,
-  )
+  foreach name : ['tensor', 'idioms']
+    test('ruby-' + name, ruby,
+      args: files('ruby/test-@0@.rb'.format(name)),
+      env: bindings_env,
+      depends: gir,
+      timeout: 120,
+    )
+  endforeach
 endif
 
 if build_vapi and add_languages('vala', native: false, required: false)

@@ -19,14 +19,26 @@ if ruby.found()
     endif
   endforeach
 endif
-install_subdir('ruby', install_dir: ruby_dir, strip_directory: true)
+install_subdir('ruby', install_dir: ruby_dir, strip_directory: true,
+  exclude_files: 'tensor-glib.gemspec',
+)
 
 # GJS has no search path for ES modules: programs import this one by its file name.
-install_subdir('js', install_dir: get_option('datadir') / header_root)
+js_dir = get_option('datadir') / header_root
+install_subdir('js', install_dir: js_dir, exclude_files: 'additions.d.ts')
+custom_target(
+  input: [gir[0], 'js/additions.d.ts'],
+  output: 'tensor-glib.d.ts',
+  command: [find_program('../../build-aux/write-declarations.py'), '@INPUT@'],
+  capture: true,
+  install: true,
+  install_dir: js_dir / 'js',
+  install_tag: 'devel',
+)
 
 if build_vapi
   vapi = gnome.generate_vapi('tensor-glib',
-    sources: gir[0],
+    sources: [gir[0], 'vala/GTensor-1.0-custom.vala'],
     metadata_dirs: meson.current_source_dir() / 'vala',
     packages: 'gobject-2.0',
     install: true,

@@ -82,7 +82,7 @@ test('bad arrays', () => {
         assertThrows(() => fromArray(data), RangeError, 'out of range for i64');
     assertThrows(() => fromArray([NaN], 'i32'), RangeError, 'NaN is out of range for i32');
     assertThrows(() => fromArray(complex(0, 1), 'f64'), TypeError, 'complex');
-    assertThrows(() => Tensor.fromArray([1], 'f32'), TypeError, 'DataType');
+    assertThrows(() => Tensor.fromArray([1], 32), TypeError, 'DataType');
 });
 
 function tensor(shape, strides = [], names = []) {

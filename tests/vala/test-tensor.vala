@@ -45,7 +45,9 @@ void check_arrays () throws GLib.Error {
 
 void check_properties () throws GLib.Error {
     var t = matrix ();
-    assert_true (t.size == 6 && t.n_dimensions == 2 && t.get_shape ()[0] == 3);
+    assert_true (t.size == 6 && t.n_dimensions == 2 && t.shape[0] == 3);
+    assert_true (t.shape.length == 2 && t.strides[0] == 16 && t.strides[1] == 8);
+    assert_true (t.device.name == "cpu" && t.rename ({ "y", "x" }).dimension_names[1] == "x");
     assert_true (t.value_data_type is Float64DataType);
     assert_true (t.value_data_type.name == "f64");
     assert_true (@"$(t.sum ().astype (DataType.from_name ("i8")))" == "21");
@@ -55,6 +57,31 @@ void check_slice () throws GLib.Error {
     var t = matrix ();
     assert_values (t[1:3], { 3, 4, 5, 6 });
     assert_values (t[0:-2], { 1, 2 });
+}
+
+void check_index () throws GLib.Error {
+    var t = matrix ();
+    assert_values (t[1], { 3, 4 });
+    assert_true (t[0, 0].to_double () == 1 && t[-1, 1].to_int64 () == 6);
+    var block = Tensor.arange (DataType.from_name ("i32"), 0, 120, 1).reshape ({ 2, 3, 4, 5 });
+    assert_values (block[1, 0, 2], { 70, 71, 72, 73, 74 });
+    assert_true (block[1, 2, 3, 0].to_int64 () == 115);
+
+    t[0] = t[2];
+    t[1][0] = Tensor.literal_double (9);
+    t[2, 1].fill (Scalar.from_double (0));
+    assert_values (t, { 5, 6, 9, 4, 5, 0 });
+}
+
+void check_catch () throws GLib.Error {
+    try {
+        matrix ().reshape ({ 4 });
+        assert_not_reached ();
+    } catch (GTensor.Error.SHAPE error) {
+        assert_true ("[4]" in error.message);
+    }
+    fails (new GTensor.Error.INDEX ("7"), () => matrix ()[0, 7].to_double ());
+    fails (new GTensor.Error.INDEX ("3"), () => { matrix ()[3] = matrix ()[0]; });
 }
 
 void check_foreach () throws GLib.Error {
@@ -91,6 +118,8 @@ int main (string[] args) {
     Test.add_func ("/vala/arrays", () => succeeds (check_arrays));
     Test.add_func ("/vala/properties", () => succeeds (check_properties));
     Test.add_func ("/vala/slice", () => succeeds (check_slice));
+    Test.add_func ("/vala/index", () => succeeds (check_index));
+    Test.add_func ("/vala/catch", () => succeeds (check_catch));
     Test.add_func ("/vala/foreach", () => succeeds (check_foreach));
     Test.add_func ("/vala/bad-input", check_bad_input);
     return Test.run ();

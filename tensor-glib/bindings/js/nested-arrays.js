@@ -3,20 +3,15 @@
 
 import GTensor from 'gi://GTensor?version=1.0';
 
+import {TYPED_ARRAYS, fromTypedArray, isTypedArray, toTypedArray} from './typed-arrays.js';
+
 const {DataType, Tensor} = GTensor;
 
 // In the order in which a kind of value gives way to the next.
 const KINDS = ['bool', 'i64', 'f64', 'c128'];
-const TYPED_ARRAYS = {
-    bool: Uint8Array,
-    i64: BigInt64Array,
-    ui64: BigUint64Array,
-    f64: Float64Array,
-    c128: Float64Array,
-};
 
-function isRow(item) {
-    return Array.isArray(item) || (ArrayBuffer.isView(item) && !(item instanceof DataView));
+export function isRow(item) {
+    return Array.isArray(item) || isTypedArray(item);
 }
 
 function findShape(data) {
@@ -47,6 +42,15 @@ function flatten(data, shape) {
     }, [data]);
 }
 
+export function isComplex(value) {
+    return Boolean(value) && typeof value.real === 'number' && typeof value.imag === 'number';
+}
+
+// Whether a number stands for an integer, as an operand. No integer is a negative zero.
+export function isWhole(value) {
+    return Number.isSafeInteger(value) && !Object.is(value, -0);
+}
+
 function kindOf(value) {
     switch (typeof value) {
     case 'boolean':
@@ -58,7 +62,7 @@ function kindOf(value) {
     }
     if (isRow(value))
         throw new RangeError('fromArray: ragged arrays: found an array where a number belongs');
-    if (value && typeof value.real === 'number' && typeof value.imag === 'number')
+    if (isComplex(value))
         return 'c128';
     throw new TypeError(
         `fromArray: expected a number, but found ${value === null ? 'null' : typeof value}`);
@@ -84,19 +88,16 @@ function toInteger(value, dataType) {
 function checkRange(integers, dataType) {
     if (dataType.is_bool())
         return;
-    const isInteger = dataType instanceof GTensor.IntegerDataType;
-    const [low, high] = [dataType.get_min(), dataType.get_max()].map(limit =>
-        isInteger ? BigInt(limit.to_string()) : limit.get_double());
+    const [low, high] = [dataType.get_min().toValue(), dataType.get_max().toValue()];
     const stray = integers.find(value => value < low || value > high);
     if (stray !== undefined)
         throw outOfRange(stray, dataType);
 }
 
 function pack(values, kind, shape, dataType) {
-    const bytes = new Uint8Array(TYPED_ARRAYS[kind].from(values).buffer);
-    const wide = Tensor.new(DataType.from_name(kind), bytes, shape, [], []);
+    const wide = Tensor.from_bytes(kind, TYPED_ARRAYS[kind].from(values), shape);
     try {
-        return wide.astype(dataType || wide.get_value_data_type());
+        return wide.astype(dataType || kind);
     } finally {
         wide.release();
     }
@@ -122,14 +123,30 @@ function packComplex(values, shape, dataType) {
     return pack(parts, 'c128', shape, dataType);
 }
 
-export function fromArray(data, dataType) {
-    if (dataType !== null && !(dataType instanceof DataType))
-        throw new TypeError(`fromArray: expected a GTensor.DataType, but found ${typeof dataType}`);
+function convertTypedArray(array, dataType) {
+    const tensor = fromTypedArray(array);
+    if (!dataType)
+        return tensor;
+    try {
+        if (dataType instanceof GTensor.IntegerDataType && array.length > 0) {
+            const ends = [tensor.min(), tensor.max()];
+            checkRange(ends.map(end => toInteger(end.item(), dataType)), dataType);
+        }
+        return tensor.astype(dataType);
+    } finally {
+        tensor.release();
+    }
+}
+
+// As an operand, an array of whole numbers holds integers, so that it can serve as indices.
+export function fromArray(data, dataType, {asOperand = false} = {}) {
+    if (isTypedArray(data))
+        return convertTypedArray(data, dataType);
     const shape = findShape(data);
     // Arrays that repeat one row can describe more than fits in memory.
-    Tensor.empty(DataType.from_name('f64'), shape).release();
+    Tensor.empty('f64', shape).release();
     const values = flatten(data, shape);
-    const kind = findKind(values);
+    const kind = asOperand && values.every(isWhole) ? 'i64' : findKind(values);
 
     if (kind === 'c128')
         return packComplex(values, shape, dataType);
@@ -140,20 +157,13 @@ export function fromArray(data, dataType) {
 
 function unpack(tensor) {
     const dataType = tensor.get_value_data_type();
-    const name = dataType.get_name();
-    const otherwise = dataType.is_complex() ? 'c128' : 'f64';
-    const kind = name in TYPED_ARRAYS ? name : otherwise;
-    const wide = tensor.astype(DataType.from_name(kind));
-    // The copy has a buffer of its own even when it is empty, and outlives the tensor.
-    const {buffer} = wide.to_bytes(GTensor.Order.ROW_MAJOR).toArray().slice();
-    const values = new TYPED_ARRAYS[kind](buffer);
+    const values = toTypedArray(tensor);
 
-    wide.release();
-    if (kind === 'c128') {
+    if (dataType.is_complex()) {
         return Array.from({length: values.length / 2},
             (_, i) => ({real: values[2 * i], imag: values[2 * i + 1]}));
     }
-    return kind === 'bool' ? Array.from(values, Boolean) : Array.from(values);
+    return dataType.is_bool() ? Array.from(values, Boolean) : Array.from(values);
 }
 
 export function toArray(tensor) {

@@ -1,30 +1,72 @@
-// The introspected GTensor namespace, with what GJS adds to it.
+// The introspected GTensor namespace, with what JavaScript adds to it. additions.d.ts documents
+// the additions.
 
 import GTensor from 'gi://GTensor?version=1.0';
 
+import {wrapMethods} from './functions.js';
 import {fromArray, toArray} from './nested-arrays.js';
+import {tidy} from './tidy.js';
+import {fromTypedArray, toTypedArray} from './typed-arrays.js';
+import {fromScalar, toDataType} from './values.js';
 
-/**
- * Makes a mutable tensor from a value, or from nested arrays or typed arrays of values. A value is
- * a boolean, a number, a BigInt or a complex `{real, imag}`.
- *
- * Throws RangeError for ragged arrays or an integer that the type can't hold, and TypeError for
- * what isn't a value of a suitable kind.
- *
- * @param {*} data - the values; numbers are truncated for an integer type
- * @param {?GTensor.DataType} [dataType] - by default bool for booleans, i64 or else ui64 for
- *   BigInts, f64 for numbers and c128 for complex values
- * @returns {GTensor.Tensor} the tensor
- */
-GTensor.Tensor.fromArray = (data, dataType = null) => fromArray(data, dataType);
+const {DataType, Generator, Scalar, Scope, Subscript, Tensor} = GTensor;
 
-/**
- * Copies the elements out. Those of i64 and ui64 are BigInts, and complex ones `{real, imag}`.
- *
- * @returns {*} nested arrays; for a 0-d tensor, the value
- */
-GTensor.Tensor.prototype.toArray = function () {
-    return toArray(this);
-};
+function extend(target, additions) {
+    const descriptors = Object.getOwnPropertyDescriptors(additions);
+    for (const key of Reflect.ownKeys(descriptors))
+        Object.defineProperty(target, key, {...descriptors[key], enumerable: false});
+}
 
+['DataType', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
+
+extend(Tensor, {
+    fromArray(data, dataType = null) {
+        return fromArray(data, dataType === null ? null : toDataType(dataType, 'fromArray'));
+    },
+    fromTypedArray,
+});
+
+extend(Tensor.prototype, {
+    get shape() {
+        return this.get_shape();
+    },
+    at(...entries) {
+        return this.read_at(entries);
+    },
+    item() {
+        return fromScalar(this.to_scalar());
+    },
+    toArray() {
+        return toArray(this);
+    },
+    toTypedArray() {
+        return toTypedArray(this);
+    },
+    toString() {
+        return this.to_string();
+    },
+    *[Symbol.iterator]() {
+        const iterator = this.iterate();
+        for (let view = iterator.next_value(); view !== null; view = iterator.next_value())
+            yield view;
+    },
+    // Without this, `a + b` would join two texts and `a < b` would compare them.
+    [Symbol.toPrimitive](hint) {
+        if (hint === 'string')
+            return this.to_string();
+        if (this.get_n_dimensions() > 0 || this.get_value_data_type().is_complex())
+            throw new TypeError('a tensor has no operators: use add(), lt() and so on');
+        return this.item();
+    },
+});
+
+extend(Scalar.prototype, {
+    toValue() {
+        return fromScalar(this);
+    },
+});
+
+GTensor.tidy = tidy;
+
+export {DataType, Generator, Scalar, Scope, Subscript, Tensor, tidy};
 export default GTensor;

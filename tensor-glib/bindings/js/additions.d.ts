@@ -1,0 +1,75 @@
+// What the module adds to the introspected namespace. The build joins this to declarations made
+// from the GIR, as tensor-glib.d.ts.
+
+declare namespace GTensor {
+    interface Complex { real: number; imag: number }
+    /** One element. Those of i64 and ui64 come out as BigInts. */
+    type Value = boolean | number | bigint | Complex;
+    type TypedArray = Int8Array | Int16Array | Int32Array | BigInt64Array | Uint8Array |
+        Uint8ClampedArray | Uint16Array | Uint32Array | BigUint64Array | Float32Array |
+        Float64Array;
+    type Nested = Value | TypedArray | readonly Nested[];
+    /** A tensor, or plain values. Whole numbers among those count as integers. */
+    type Operand = Tensor | Nested;
+    type Integer = number | bigint;
+    /** A place, or a name. */
+    type Axis = Integer | string;
+    interface Slice { start?: Integer; stop?: Integer; step?: Integer }
+    type Index = Integer | Slice | Tensor | TypedArray | readonly Nested[] | 'new_axis' | 'ellipsis';
+    /** A GLib.Bytes. */
+    interface Bytes { get_size(): number; toArray(): Uint8Array }
+
+    interface Tensor {
+        readonly shape: number[];
+        /** Indexes as NumPy does. */
+        at(...entries: Index[]): Tensor;
+        /** Gives the only element. */
+        item(): Value;
+        /** Copies the elements to nested arrays. A 0-d tensor gives its value. */
+        toArray(): Nested;
+        /**
+         * Copies the elements in row-major order. Half types widen to a Float32Array, bool gives a
+         * Uint8Array, and complex types give real and imaginary parts in turn.
+         */
+        toTypedArray(): TypedArray;
+        toString(): string;
+        /** Gives views along the first axis. */
+        [Symbol.iterator](): IterableIterator<Tensor>;
+    }
+
+    namespace Tensor {
+        /**
+         * Makes a mutable tensor. Without a type, a typed array keeps its own, and otherwise
+         * booleans give bool, BigInts i64 or else ui64, numbers f64 and complex values c128.
+         * Numbers are truncated for an integer type.
+         *
+         * Throws RangeError for ragged arrays or an integer that the type can't hold, and
+         * TypeError for what isn't a value of a suitable kind.
+         */
+        function fromArray(data: Nested, dataType?: DataType | string | null): Tensor;
+        /** Copies a typed array to a mutable tensor of its type, by default a vector. */
+        function fromTypedArray(array: TypedArray, shape?: readonly Integer[]): Tensor;
+    }
+
+    interface Scalar {
+        /** Gives the exact value. */
+        toValue(): Value;
+        toString(): string;
+    }
+
+    /**
+     * Runs a function, which must not be async, and then releases the tensors that it made, even if
+     * it throws. Those that it returns, alone or within arrays, objects, maps and sets, survive, as
+     * do those given to scope.keep().
+     */
+    function tidy<Result>(body: (scope: Scope) => Result): Result;
+}
+
+export import DataType = GTensor.DataType;
+export import Generator = GTensor.Generator;
+export import Scalar = GTensor.Scalar;
+export import Scope = GTensor.Scope;
+export import Subscript = GTensor.Subscript;
+export import Tensor = GTensor.Tensor;
+export import tidy = GTensor.tidy;
+export default GTensor;
