@@ -10,8 +10,6 @@ enum
 {
   N_CLASSES = 10,
   N_PIXELS = 28 * 28,
-  IMAGES_HEADER = 16,
-  LABELS_HEADER = 8,
 };
 
 static GError *error;
@@ -32,9 +30,9 @@ checked (GTensor *result)
   return result;
 }
 
-/* Reads a gzipped IDX file of bytes, as rows of the given width. */
+/* Reads a gzipped IDX file of images, as rows, or of labels. */
 static GTensor *
-read_idx (const gchar *folder, const gchar *name, gint64 header, gint64 width)
+read_idx (const gchar *folder, const gchar *name, gboolean images)
 {
   g_autoptr (GFile) file = g_file_new_build_filename (folder, name, NULL);
   g_autoptr (GFileInputStream) packed = g_file_read (file, NULL, &error);
@@ -50,68 +48,52 @@ read_idx (const gchar *folder, const gchar *name, gint64 header, gint64 width)
   g_autoptr (GBytes) bytes =
       g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (output));
   gint64 size = (gint64) g_bytes_get_size (bytes);
-  GTensorDataType *ui8 = gtensor_data_type_from_value_type (GTENSOR_VALUE_TYPE_UINT8);
   g_autoptr (GTensor) whole =
-      checked (gtensor_new (ui8, bytes, &size, 1, NULL, 0, NULL, 0, &error));
-  g_autoptr (GTensor) body = checked (gtensor_slice (whole, header, size, &error));
+      checked (gtensor_new (GTENSOR_UI8, bytes, &size, 1, NULL, 0, NULL, 0, &error));
+  g_autoptr (GTensor) body = checked (gtensor_slice (whole, images ? 16 : 8, size, &error));
 
-  return checked (gtensor_reshape (body, (gint64[]){ -1, width }, 2, &error));
+  return checked (gtensor_reshape (body, (gint64[]){ -1, N_PIXELS }, images ? 2 : 1, &error));
 }
 
+/* Gives a column for each class. */
 static GTensor *
-class_mean (GTensor *images, GTensor *labels, gint64 label)
+class_means (GTensor *images, GTensor *labels)
 {
-  g_autoptr (GTensor) wanted = gtensor_literal_int64 (label);
-  g_autoptr (GTensor) members = checked (gtensor_eq (labels, wanted, &error));
-  g_autoptr (GTensor) masked = checked (gtensor_multiply (images, members, &error));
-  g_autoptr (GTensor) total = checked (gtensor_sum_axes (masked, (gint[]){ 0 }, 1, FALSE, &error));
-  g_autoptr (GTensor) count = checked (gtensor_sum (members, &error));
+  g_autoptr (GTensor) members = checked (gtensor_one_hot (labels, N_CLASSES, GTENSOR_F64, &error));
+  g_autoptr (GTensor) pixels = checked (gtensor_transpose (images, &error));
+  g_autoptr (GTensor) totals = checked (gtensor_matmul (pixels, members, &error));
+  g_autoptr (GTensor) counts = checked (gtensor_bincount (labels, NULL, N_CLASSES, &error));
 
-  return checked (gtensor_divide (total, count, &error));
+  return checked (gtensor_divide (totals, counts, &error));
 }
 
+/* The nearest mean m to an image x has the least m.m - 2 x.m, since x.x is the same for all. */
 static GTensor *
-squared_distances (GTensor *images, GTensor *mean)
+nearest (GTensor *images, GTensor *means)
 {
-  g_autoptr (GTensor) offsets = checked (gtensor_subtract (images, mean, &error));
-  g_autoptr (GTensor) squares = checked (gtensor_square (offsets, &error));
+  g_autoptr (GTensor) lengths = checked (gtensor_vecdot (means, means, -2, &error));
+  g_autoptr (GTensor) products = checked (gtensor_matmul (images, means, &error));
+  g_autoptr (GTensor) factor = gtensor_literal_double (-2);
+  g_autoptr (GTensor) distances = checked (gtensor_fma (products, factor, lengths, &error));
 
-  return checked (gtensor_sum_axes (squares, (gint[]){ 1 }, 1, FALSE, &error));
+  return checked (gtensor_argmin_axes (distances, (gint[]){ 1 }, 1, FALSE, &error));
 }
 
 int
 main (int argc, char **argv)
 {
   const gchar *folder = argc > 1 ? argv[1] : "/usr/share/datasets/fashion-mnist";
-  g_autoptr (GTensor) train_images =
-      read_idx (folder, "train-images-idx3-ubyte.gz", IMAGES_HEADER, N_PIXELS);
-  g_autoptr (GTensor) train_labels =
-      read_idx (folder, "train-labels-idx1-ubyte.gz", LABELS_HEADER, 1);
-  g_autoptr (GTensor) test_images =
-      read_idx (folder, "t10k-images-idx3-ubyte.gz", IMAGES_HEADER, N_PIXELS);
-  g_autoptr (GTensor) test_labels =
-      read_idx (folder, "t10k-labels-idx1-ubyte.gz", LABELS_HEADER, 1);
-  gint64 n_images = gtensor_get_size (test_labels);
-  GTensorDataType *f64 = gtensor_data_type_from_value_type (GTENSOR_VALUE_TYPE_FLOAT64);
-  g_autoptr (GTensor) distances =
-      checked (gtensor_empty (f64, (gint64[]){ n_images, N_CLASSES }, 2, &error));
+  g_autoptr (GTensor) images = read_idx (folder, "train-images-idx3-ubyte.gz", TRUE);
+  g_autoptr (GTensor) labels = read_idx (folder, "train-labels-idx1-ubyte.gz", FALSE);
+  g_autoptr (GTensor) tests = read_idx (folder, "t10k-images-idx3-ubyte.gz", TRUE);
+  g_autoptr (GTensor) answers = read_idx (folder, "t10k-labels-idx1-ubyte.gz", FALSE);
 
-  for (gint64 label = 0; label < N_CLASSES; label++)
-    {
-      g_autoptr (GTensor) mean = class_mean (train_images, train_labels, label);
-      g_autoptr (GTensor) to_mean = squared_distances (test_images, mean);
-      g_autoptr (GTensor) column = checked (gtensor_index_axis (distances, 1, label, &error));
-
-      gtensor_assign (column, to_mean, &error);
-      stop_on_error ();
-    }
-
-  g_autoptr (GTensor) guesses =
-      checked (gtensor_argmin_axes (distances, (gint[]){ 1 }, 1, TRUE, &error));
-  g_autoptr (GTensor) hits = checked (gtensor_eq (guesses, test_labels, &error));
+  g_autoptr (GTensor) means = class_means (images, labels);
+  g_autoptr (GTensor) guesses = nearest (tests, means);
+  g_autoptr (GTensor) hits = checked (gtensor_eq (guesses, answers, &error));
   g_autoptr (GTensor) n_right = checked (gtensor_sum (hits, &error));
   g_autofree gchar *text = gtensor_to_string (n_right);
 
-  g_print ("%s of %" G_GINT64_FORMAT " test images right\n", text, n_images);
+  g_print ("%s of %" G_GINT64_FORMAT " test images right\n", text, gtensor_get_size (hits));
   return EXIT_SUCCESS;
 }

@@ -3,43 +3,31 @@
 // Usage: gjs -m nearest-mean.js [FOLDER]
 
 import Gio from 'gi://Gio';
-import GTensor from 'gi://GTensor?version=1.0';
 
-const {DataType, Scope, Tensor} = GTensor;
+// Once installed, the module is in PREFIX/share/tensor-glib-1.0/js.
+import {Tensor} from '../../tensor-glib/bindings/js/tensor-glib.js';
 
 const FOLDER = ARGV[0] || '/usr/share/datasets/fashion-mnist';
-const N_CLASSES = 10;
-const N_PIXELS = 28 * 28;
-const IMAGES_HEADER = 16;
-const LABELS_HEADER = 8;
 
-// Reads a gzipped IDX file of bytes, as rows of the given width.
-function readIdx(name, header, width) {
-    const packed = Gio.File.new_for_path(`${FOLDER}/${name}`).read(null);
+function readIdx(name, header) {
+    const packed = Gio.File.new_for_path(`${FOLDER}/${name}-ubyte.gz`).read(null);
     const gzip = Gio.ZlibDecompressor.new(Gio.ZlibCompressorFormat.GZIP);
     const output = Gio.MemoryOutputStream.new_resizable();
     output.splice(Gio.ConverterInputStream.new(packed, gzip),
         Gio.OutputStreamSpliceFlags.CLOSE_TARGET, null);
     const data = output.steal_as_bytes();
-    const whole = Tensor.new(DataType.from_name('ui8'), data, [data.get_size()], [], []);
-    return whole.slice(header, data.get_size()).reshape([-1, width]);
+    return Tensor.from_bytes('ui8', data, [data.get_size()]).at({start: header});
 }
 
-const trainImages = readIdx('train-images-idx3-ubyte.gz', IMAGES_HEADER, N_PIXELS);
-const trainLabels = readIdx('train-labels-idx1-ubyte.gz', LABELS_HEADER, 1);
-const testImages = readIdx('t10k-images-idx3-ubyte.gz', IMAGES_HEADER, N_PIXELS);
-const testLabels = readIdx('t10k-labels-idx1-ubyte.gz', LABELS_HEADER, 1);
-const nImages = testLabels.get_size();
-const distances = Tensor.empty(DataType.from_name('f64'), [nImages, N_CLASSES]);
+const readImages = part => readIdx(`${part}-images-idx3`, 16).reshape([-1, 28 * 28]).astype('f64');
+const readLabels = part => readIdx(`${part}-labels-idx1`, 8);
 
-for (let label = 0; label < N_CLASSES; label++) {
-    // The collector doesn't see a tensor's memory, so a scope releases the intermediates.
-    const scope = new Scope();
-    const members = trainLabels.eq(Tensor.literal_int64(label));
-    const mean = trainImages.multiply(members).sum_axes([0], false).divide(members.sum());
-    distances.index_axis(1, label).assign(testImages.subtract(mean).square().sum_axes([1], false));
-    scope.close();
-}
+const images = readImages('train');
+const members = readLabels('train').one_hot(10, 'f64').transpose();
+const means = members.matmul(images).divide(members.sum_axes([1], true));
 
-const nRight = distances.argmin_axes([1], true).eq(testLabels).sum();
-print(`${nRight.to_string()} of ${nImages} test images right`);
+// The squared distance, less the image's own squared length, which is the same for every class.
+const products = readImages('t10k').matmul(means.transpose());
+const distances = means.square().sum_axes([1]).subtract(products.multiply(2));
+const hits = distances.argmin_axes([1]).eq(readLabels('t10k'));
+print(`${hits.sum()} of ${hits.size} test images right`);

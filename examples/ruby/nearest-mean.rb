@@ -4,41 +4,24 @@
 # The data set is by Han Xiao, Kashif Rasul and Roland Vollgraf (Zalando Research, MIT licence).
 # Usage: ruby nearest-mean.rb [FOLDER]
 
-require "gio2"
 require "tensor-glib"
+require "zlib"
 
 FOLDER = ARGV.fetch(0, "/usr/share/datasets/fashion-mnist")
-N_CLASSES = 10
-N_PIXELS = 28 * 28
-IMAGES_HEADER = 16
-LABELS_HEADER = 8
 
-# Reads a gzipped IDX file of bytes, as rows of the given width.
-def read_idx(name, header, width)
-  packed = Gio::File.open(path: File.join(FOLDER, name)).read
-  gzip = Gio::ZlibDecompressor.new(:gzip)
-  output = Gio::MemoryOutputStream.new
-  output.splice(Gio::ConverterInputStream.new(packed, gzip), :close_target)
-  data = output.steal_as_bytes
-  whole = GTensor::Tensor.new(GTensor::DataType.from_name("ui8"), data, [data.size])
-  whole.slice(header, data.size).reshape([-1, width])
+def read_idx(name, header)
+  data = Zlib.gunzip(File.binread(File.join(FOLDER, "#{name}-ubyte.gz")))
+  GTensor::Tensor.from_bytes(:ui8, data, [data.bytesize])[header..]
 end
 
-train_images = read_idx("train-images-idx3-ubyte.gz", IMAGES_HEADER, N_PIXELS)
-train_labels = read_idx("train-labels-idx1-ubyte.gz", LABELS_HEADER, 1)
-test_images = read_idx("t10k-images-idx3-ubyte.gz", IMAGES_HEADER, N_PIXELS)
-test_labels = read_idx("t10k-labels-idx1-ubyte.gz", LABELS_HEADER, 1)
-n_images = test_labels.size
-distances = GTensor::Tensor.empty(GTensor::DataType.from_name("f64"), [n_images, N_CLASSES])
+def read_images(part) = read_idx("#{part}-images-idx3", 16).reshape([-1, 28 * 28]).astype(:f64)
+def read_labels(part) = read_idx("#{part}-labels-idx1", 8)
 
-N_CLASSES.times do |label|
-  # The collector doesn't see a tensor's memory, so a scope releases the intermediates.
-  scope = GTensor::Scope.new
-  members = train_labels.eq(GTensor::Tensor.literal_int64(label))
-  mean = train_images.multiply(members).sum_axes([0], false).divide(members.sum)
-  distances.index_axis(1, label).assign(test_images.subtract(mean).square.sum_axes([1], false))
-  scope.close
-end
+images = read_images("train")
+members = read_labels("train").one_hot(10).transpose
+means = members.matmul(images) / members.sum(axis: 1, keep_dimensions: true)
 
-n_right = distances.argmin_axes([1], true).eq(test_labels).sum
-puts "#{n_right} of #{n_images} test images right"
+# The squared distance, less the image's own squared length, which is the same for every class.
+distances = means.square.sum(axis: 1) - (2 * read_images("t10k").matmul(means.transpose))
+hits = distances.argmin(axis: 1).eq(read_labels("t10k"))
+puts "#{hits.sum} of #{hits.size} test images right"

@@ -4,39 +4,27 @@
 
 using GTensor;
 
-const int N_CLASSES = 10;
-const int N_PIXELS = 28 * 28;
-const int IMAGES_HEADER = 16;
-const int LABELS_HEADER = 8;
-
-// Reads a gzipped IDX file of bytes, as rows of the given width.
-Tensor read_idx (string folder, string name, int header, int width) throws GLib.Error {
-    var packed = File.new_build_filename (folder, name).read ();
+Tensor read_idx (string path, int header) throws GLib.Error {
+    var packed = File.new_for_path (@"$path-ubyte.gz").read ();
     var gzip = new ZlibDecompressor (ZlibCompressorFormat.GZIP);
     var output = new MemoryOutputStream.resizable ();
     output.splice (new ConverterInputStream (packed, gzip), OutputStreamSpliceFlags.CLOSE_TARGET);
     var data = output.steal_as_bytes ();
-    var whole = new Tensor (DataType.from_name ("ui8"), data, { data.length }, null, null);
-    return whole[header:data.length].reshape ({ -1, width });
+    return new Tensor (new UInt8DataType (), data, { data.length }, null, null)[header:data.length];
 }
 
 void classify (string folder) throws GLib.Error {
-    var train_images = read_idx (folder, "train-images-idx3-ubyte.gz", IMAGES_HEADER, N_PIXELS);
-    var train_labels = read_idx (folder, "train-labels-idx1-ubyte.gz", LABELS_HEADER, 1);
-    var test_images = read_idx (folder, "t10k-images-idx3-ubyte.gz", IMAGES_HEADER, N_PIXELS);
-    var test_labels = read_idx (folder, "t10k-labels-idx1-ubyte.gz", LABELS_HEADER, 1);
-    var n_images = test_labels.get_size ();
-    var distances = Tensor.empty (DataType.from_name ("f64"), { n_images, N_CLASSES });
+    var f64 = new Float64DataType ();
+    var images = read_idx (@"$folder/train-images-idx3", 16).reshape ({ -1, 28 * 28 });
+    var members = read_idx (@"$folder/train-labels-idx1", 8).one_hot (10, f64).transpose ();
+    var means = members.matmul (images).divide (members.sum_axes ({ 1 }, true));
 
-    for (var label = 0; label < N_CLASSES; label++) {
-        var members = train_labels.eq (Tensor.literal_int64 (label));
-        var mean = train_images.multiply (members).sum_axes ({ 0 }, false).divide (members.sum ());
-        var to_mean = test_images.subtract (mean).square ().sum_axes ({ 1 }, false);
-        distances.index_axis (1, label).assign (to_mean);
-    }
-
-    var n_right = distances.argmin_axes ({ 1 }, true).eq (test_labels).sum ();
-    print (@"$n_right of $n_images test images right\n");
+    // The squared distance, less the image's own squared length, which is the same for every class.
+    var tests = read_idx (@"$folder/t10k-images-idx3", 16).reshape ({ -1, 28 * 28 });
+    var products = tests.matmul (means.transpose ()).multiply (Tensor.literal_double (2));
+    var distances = means.square ().sum_axes ({ 1 }, false).subtract (products);
+    var hits = distances.argmin_axes ({ 1 }, false).eq (read_idx (@"$folder/t10k-labels-idx1", 8));
+    print (@"$(hits.sum ()) of $(hits.size) test images right\n");
 }
 
 int main (string[] args) {

@@ -160,14 +160,14 @@ def test_installed_for_ruby(paths, examples, check_job):
     check_job("ruby", examples / "ruby/nearest-mean.rb", **paths)
 
 
-def test_installed_for_gjs(prefix, paths, examples, check_job, tmp_path):
+def test_installed_for_gjs(prefix, paths, examples, check_job):
+    module = find(prefix, "tensor-glib.js").parent
+    assert (module / "tensor-glib.d.ts").is_file()
+    # The example imports the module by a relative path.
+    link = examples.parent / "tensor-glib/bindings/js"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(module)
     check_job("gjs", "-m", examples / "js/nearest-mean.js", **paths)
-    program = tmp_path / "sum.js"
-    program.write_text(
-        f"import GTensor from '{find(prefix, 'tensor-glib.js').as_uri()}';"
-        "print(GTensor.Tensor.fromArray([1, 2]).sum().toArray());"
-    )
-    assert run("gjs", "-m", program, **paths) == "3\n"
 
 
 @pytest.fixture
