@@ -1,0 +1,1 @@
+"""Tests that drive Ruby, JavaScript and Vala from Python, where NumPy has the right answers."""

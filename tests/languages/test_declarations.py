@@ -1,0 +1,83 @@
+"""The TypeScript declarations describe the module that GJS runs."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from languages.calls import CALLS
+from languages.programs import build_folder, run_program
+from languages.writers import WRITERS
+
+IMPORT = "import GTensor, * as exported from './tensor-glib/tensor-glib.js';\n"
+CLASSES = [
+    "DataType",
+    "Device",
+    "Generator",
+    "Iterator",
+    "Operation",
+    "Scope",
+    "Subscript",
+    "Tensor",
+]
+LIST_MEMBERS = """
+import GObject from 'gi://GObject';
+const own = object => Object.getOwnPropertyNames(object).filter(name =>
+    !/^[_$]|^(constructor|prototype|length|name)$/.test(name));
+const members = {'typeof exported': Object.keys(exported), 'typeof GTensor': Object.keys(GTensor)};
+for (const name of %s) {
+    const properties = GObject.Object.list_properties.call(GTensor[name]);
+    members[`GTensor.${name}`] = [...own(GTensor[name].prototype),
+        ...properties.map(each => each.name.replaceAll('-', '_'))];
+    members[`typeof GTensor.${name}`] = [...own(GTensor[name]), 'prototype'];
+}
+members['GTensor.Scalar'] = own(GTensor.Scalar.prototype);
+print(JSON.stringify(members));
+"""
+
+
+@pytest.fixture
+def type_check(tmp_path):
+    folder = tmp_path / "checked"
+    (folder / "tensor-glib").mkdir(parents=True)
+    shutil.copy(build_folder() / "tensor-glib/bindings/tensor-glib.d.ts", folder / "tensor-glib")
+    (folder / "gjs.d.ts").write_text("declare function print(...values: unknown[]): void;")
+
+    def check(name, code):
+        (folder / name).write_text(code)
+        options = "--noEmit --strict --checkJs --target es2020 --lib es2020 --moduleResolution node"
+        result = subprocess.run(
+            ["tsc", *options.split(), "--noErrorTruncation", "gjs.d.ts", name],
+            cwd=folder,
+            env=os.environ | {"NODE_PATH": "/usr/share/nodejs"},
+            capture_output=True,
+            text=True,
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+
+    return check
+
+
+def test_the_same_members(type_check, tmp_path):
+    members = json.loads(run_program("js", IMPORT + LIST_MEMBERS % CLASSES, tmp_path))
+    assert {"matmul", "toTypedArray", "size"} <= set(members["GTensor.Tensor"])
+    code = IMPORT + "declare function none<Unmatched extends never>(): void;\n"
+    for declared, names in members.items():
+        found = " | ".join(json.dumps(name) for name in names if not name.endswith("Class"))
+        keys = f"Extract<keyof {declared}, string>"
+        code += f"none<Exclude<{keys}, {found}>>();\nnone<Exclude<{found}, {keys}>>();\n"
+    type_check("members.ts", code)
+
+
+def test_calls_that_run_are_accepted(type_check):
+    type_check("calls.js", WRITERS["js"].program(CALLS))
+
+
+def test_mistakes_are_refused(type_check):
+    mistakes = ["t.add('1')", "t.reshape(3)", "t.svd(true)[3]", "t.at(null)", "t.size = 1"]
+    code = "".join(f"// @ts-expect-error\n{mistake};\n" for mistake in mistakes)
+    type_check(
+        "mistakes.ts", f"{IMPORT}const t = GTensor.tidy(() => GTensor.Tensor.fromArray(1));\n{code}"
+    )

@@ -1,0 +1,52 @@
+"""Every family of the C API gives NumPy's results in Ruby, JavaScript and Vala."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from languages.calls import CALLS
+from languages.programs import run_program
+from languages.writers import FUNCTIONS, TYPE_NAMES, WRITERS, n_outputs, returns
+
+# tests/ruby, tests/js and tests/vala cover iterators and getters. DLPack needs C pointers.
+OTHER_HEADERS = {"gtensor-iterator.h", "gtensor-tensor.h", "gtensor-dlpack.h"}
+
+
+@pytest.fixture(scope="module", params=WRITERS)
+def results(request, tmp_path_factory):
+    code = WRITERS[request.param].program(CALLS)
+    lines = run_program(request.param, code, tmp_path_factory.mktemp(request.param)).splitlines()
+    assert len(lines) == len(CALLS)
+    return [json.loads(line) for line in lines]
+
+
+@pytest.mark.parametrize("index", range(len(CALLS)), ids=[call.name for call in CALLS])
+def test_call(results, index):
+    call = CALLS[index]
+    for (name, shape, elements), expected in zip(results[index], call.expected, strict=True):
+        assert (name, tuple(shape)) == (TYPE_NAMES[expected.dtype.name], expected.shape)
+        if call.up_to_sign:
+            elements, expected = np.abs(elements), np.abs(expected)
+        np.testing.assert_allclose(elements, expected.ravel(), rtol=1e-13, atol=1e-14)
+
+
+def header(name):
+    return Path(FUNCTIONS[name].find("{*}source-position").get("filename")).name
+
+
+def is_awkward(name):
+    """Whether it has one of the shapes of signature that bindings get wrong."""
+    kinds = ["Indexing", "MatrixNorm", "Order", "PadMode", "Side", "Subscript"]
+    paths = [f"{{*}}type[@name='{kind}']" for kind in kinds]
+    paths += [f"{{*}}array/{{*}}type[@name='{kind}']" for kind in ("Tensor", "utf8")]
+    takes = any(FUNCTIONS[name].find(f".//{{*}}parameter/{path}") is not None for path in paths)
+    return takes or n_outputs(name) or returns(name, "{*}array/{*}type[@name='Tensor']")
+
+
+def test_nothing_is_left_out():
+    called = {call.name for call in CALLS}
+    assert set(map(header, FUNCTIONS)) - set(map(header, called)) <= OTHER_HEADERS
+    # The results of these two aren't tensors.
+    assert set(filter(is_awkward, FUNCTIONS)) - called == {"result_type", "to_bytes"}
