@@ -125,7 +125,11 @@ class TestKeywords < Test::Unit::TestCase
     end
     assert_raise(TypeError) { grid.reshape([1.5, 4]) }
     assert_raise(TypeError) { Tensor.concat([grid, nil]) }
+    assert_raise(TypeError) { grid.quantile("x") }
+    assert_raise(TypeError) { Tensor.new(:i8, "ab", [1.5]) }
     assert_raise(RangeError) { Tensor.literal_uint64(-1) }
+    assert_raise(RangeError) { GTensor::Generator.new(-1) }
+    assert_raise(NoMethodError) { grid.sum.to_scalar.free }
   end
 end
 

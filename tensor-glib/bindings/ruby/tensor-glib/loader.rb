@@ -32,6 +32,17 @@ module GTensor
       end
     end
 
+    # A type has at most one constructor.
+    def load_methods_constructor(infos, klass)
+      super
+      function = Function.new("new", infos.first, klass.instance_method(:initialize))
+      # Ruby doesn't warn of redefining a method that has an alias.
+      klass.alias_method(:initialize, :initialize)
+      klass.define_method(:initialize) do |*arguments, **keywords|
+        function.call(self, arguments, keywords)
+      end
+    end
+
     def plain_getter?(info) = info.n_in_args.zero? && info.name.start_with?("get_", "is_")
 
     def remember(klass, name, info, raw)

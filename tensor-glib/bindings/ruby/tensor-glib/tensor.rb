@@ -26,8 +26,7 @@ module GTensor
 
     # Takes the arguments of gtensor_new, but copies the data. Strides and names may be left out.
     def initialize(data_type, data, shape, strides = nil, dimension_names = nil)
-      initialize_sharing(Values.data_type(data_type, "new"), copy_bytes(data), shape, strides,
-                         dimension_names&.map(&:to_s))
+      initialize_sharing(data_type, copy_bytes(data), shape, strides, dimension_names)
     end
 
     # Gives nested Arrays of the elements. A 0-d tensor gives an Array of its one element, since
