@@ -22,7 +22,8 @@ from support.arrays import (
 )
 
 Scalar = GTensor.Scalar
-CLASSES = "Boolean Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 Float16 BFloat16 Float32 Float64 Complex64 Complex128".split()
+CLASSES = """Boolean Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 Float16 BFloat16 Float32
+Float64 Complex64 Complex128""".split()
 
 
 @pytest.mark.parametrize(("name", "prefix"), list(zip(ALL, CLASSES, strict=True)))

@@ -72,9 +72,7 @@ def main():
         end=" ",
     )
     print(f"NumPy {np.__version__}\n")
-    print(
-        "| Case | NumPy (µs) | Ours (µs) | Ratio | Ratio with ours on one thread |\n|---|--:|--:|--:|--:|"
-    )
+    print("| Case | NumPy (µs) | Ours (µs) | Ratio | Ours on one thread |\n|---|--:|--:|--:|--:|")
     for name in names:
         for case in FAMILIES[name]():
             theirs, ours, alone = measure(case)

@@ -229,3 +229,11 @@ def test_bad_shapes():
         tensor([1, 2]).svd(False)
     with fails("SHAPE", "solve", "[3]", "2 rows"):
         wrap(np.eye(2)).solve(tensor([1, 2, 3]))
+
+
+@pytest.mark.parametrize("n", [7, 16, 17, 90])
+@pytest.mark.parametrize("name", ["f64", "c128"])
+def test_solving_with_pivots(rng, name, n):
+    matrix, sides = (random_array(rng, name, (n, columns), False) for columns in (n, 5))
+    solution = unwrap(wrap(matrix).solve(wrap(sides)))
+    assert_close(wrap(matrix @ solution), sides, name, abs(matrix) @ abs(solution), n)

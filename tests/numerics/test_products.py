@@ -1,5 +1,7 @@
 """Matrix, vector and tensor products, and einsum."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -96,13 +98,13 @@ def test_other_products(rng, name):
         left, shared, right = (random_shape(rng, max_rank=2, max_size=20) for _ in range(3))
         a, b = operand(rng, name, left + shared), operand(rng, name, shared + right)
         check(
-            lambda x, y, n=len(shared): np.tensordot(x, y, n),
+            partial(np.tensordot, axes=len(shared)),
             [a, b],
             wrap(a).tensordot(wrap(b), len(shared)),
         )
         axes = [list(range(len(shared)))[::-1], list(range(len(shared)))]
         check(
-            lambda x, y, axes=axes: np.tensordot(x, y, axes),
+            partial(np.tensordot, axes=axes),
             [a.T, b],
             wrap(a.T).tensordot_axes(wrap(b), *axes),
         )
@@ -158,7 +160,7 @@ def test_einsum(rng, name):
         equation, shapes = random_equation(rng)
         arrays = [operand(rng, name, shape) for shape in shapes]
         check(
-            lambda *operands, equation=equation: np.einsum(equation, *operands),
+            partial(np.einsum, equation),
             arrays,
             Tensor.einsum(equation, [wrap(array) for array in arrays]),
         )

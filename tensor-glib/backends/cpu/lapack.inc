@@ -43,6 +43,27 @@ NAME (has_lost_pivot) (const T *lu, gsize n)
   return FALSE;
 }
 
+static void
+NAME (substitute) (const T *lu, gsize n, const lapack_int *pivots, T *x)
+{
+  for (gsize i = 0; i < n; i++)
+    {
+      T swapped = x[i];
+
+      x[i] = x[pivots[i] - 1];
+      x[pivots[i] - 1] = swapped;
+    }
+  for (gsize j = 0; j < n; j++)
+    for (gsize i = j + 1; i < n; i++)
+      x[i] -= lu[i + j * n] * x[j];
+  for (gsize j = n; j-- > 0;)
+    {
+      x[j] /= lu[j + j * n];
+      for (gsize i = 0; i < j; i++)
+        x[i] -= lu[i + j * n] * x[j];
+    }
+}
+
 static lapack_int
 NAME (solve) (const Matrix *operands, gint n_operands, gpointer work)
 {
@@ -51,6 +72,13 @@ NAME (solve) (const Matrix *operands, gint n_operands, gpointer work)
   if (LAPACK (getrf_work) (ORDER, n, n, operands[0].data, n, work) != 0
       || NAME (has_lost_pivot) (operands[0].data, n))
     return 1;
+  /* OpenBLAS wakes its threads even for a tiny system, which costs more than solving it. */
+  if (n <= 16 && operands[1].n_columns <= 16)
+    {
+      for (gsize column = 0; column < (gsize) operands[1].n_columns; column++)
+        NAME (substitute) (operands[0].data, n, work, (T *) operands[1].data + column * n);
+      return 0;
+    }
   return LAPACK (getrs_work) (ORDER, 'N', n, operands[1].n_columns, operands[0].data, n, work,
                               operands[1].data, n);
 }

@@ -158,7 +158,7 @@ multiply_dots (const Matmul *self, const GtProduct *product)
       part.k = MIN (RUN, product->k - k);
       part.accumulates = k > 0;
       part.b = as_rows (&self->b, 0, transposed (gt_grid_at (&product->b, k, 0)), 1, part.k);
-      height = RUN / part.k;
+      height = RUN / part.k * GT_DOT_HEIGHT;
       for (gint64 row = 0; row < product->m; row += height)
         {
           part.m = MIN (height, product->m - row);

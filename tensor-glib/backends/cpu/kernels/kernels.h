@@ -115,6 +115,7 @@ typedef struct
 } GtProduct;
 
 #define GT_PANEL_HEIGHT 6
+#define GT_DOT_HEIGHT 4
 
 typedef struct
 {

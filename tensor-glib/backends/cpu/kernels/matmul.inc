@@ -100,33 +100,51 @@ NAME (panel) (const GtProduct *product)
     NAME (tiles) (product, PANEL_VECTORS);
 }
 
+/* A row's terms are added in one order, however many rows are taken with it. */
+GT_INLINE void
+NAME (dot_rows) (const GtProduct *product, int64_t first_row, const int n_rows)
+{
+  const GtGrid a = gt_grid_at (&product->a, first_row, 0);
+  const T *b = GT_ROW (T, &product->b, 0);
+  T *c = GT_ROW (T, &product->c, first_row);
+  const int64_t depth = product->k;
+  const int64_t whole = depth - depth % (2 * WIDTH);
+  VECTOR sums[GT_DOT_HEIGHT][2] = { 0 };
+
+  for (int64_t k = 0; k < whole; k += 2 * WIDTH)
+#pragma GCC unroll 4
+    for (int row = 0; row < n_rows; row++)
+      {
+        sums[row][0] =
+            NAME (VECTOR_MULADD) (AT (GT_ROW (T, &a, row) + k, 0), AT (b + k, 0), sums[row][0]);
+        sums[row][1] =
+            NAME (VECTOR_MULADD) (AT (GT_ROW (T, &a, row) + k, 1), AT (b + k, 1), sums[row][1]);
+      }
+
+#pragma GCC unroll 4
+  for (int row = 0; row < n_rows; row++)
+    {
+      VECTOR lanes = sums[row][0] + sums[row][1];
+      T sum = 0;
+
+      for (int64_t k = whole; k < depth; k++)
+        sum = NAME (GT_MULADD) (GT_ROW (T, &a, row)[k], b[k], sum);
+      for (int lane = 0; lane < WIDTH; lane++)
+        sum += lanes[lane];
+      c[row] = product->accumulates ? c[row] + sum : sum;
+    }
+}
+
+/* Several rows at once keep more reads from memory under way. */
 static void
 NAME (dots) (const GtProduct *product)
 {
-  const T *b = GT_ROW (T, &product->b, 0);
-  T *c = GT_ROW (T, &product->c, 0);
-  const int64_t depth = product->k;
+  int64_t row = 0;
 
-  for (int64_t row = 0; row < product->m; row++)
-    {
-      const T *a = GT_ROW (T, &product->a, row);
-      VECTOR sums[4] = { 0 };
-      T sum = 0;
-      int64_t k = 0;
-
-      for (; k + 4 * WIDTH <= depth; k += 4 * WIDTH)
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++)
-          sums[i] = NAME (VECTOR_MULADD) (AT (a + k, i), AT (b + k, i), sums[i]);
-      sums[0] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-      for (; k + WIDTH <= depth; k += WIDTH)
-        sums[0] = NAME (VECTOR_MULADD) (AT (a + k, 0), AT (b + k, 0), sums[0]);
-      for (; k < depth; k++)
-        sum = NAME (GT_MULADD) (a[k], b[k], sum);
-      for (int lane = 0; lane < WIDTH; lane++)
-        sum += sums[0][lane];
-      c[row] = product->accumulates ? c[row] + sum : sum;
-    }
+  for (; row + GT_DOT_HEIGHT <= product->m; row += GT_DOT_HEIGHT)
+    NAME (dot_rows) (product, row, GT_DOT_HEIGHT);
+  for (; row < product->m; row++)
+    NAME (dot_rows) (product, row, 1);
 }
 
 static void
