@@ -44,13 +44,14 @@ gt_array_size (const GtArray *self)
   return gt_product (self->shape, self->rank);
 }
 
-/* The stride of @self along @axis of a shape of @rank axes that it is broadcast to. */
+/* The stride of @self along @axis of a shape of @rank axes that it is broadcast to. One that
+ * is never stepped by may be any number at all, so it counts as 0. */
 static inline gint64
 gt_array_broadcast_stride (const GtArray *self, gint rank, gint axis)
 {
   gint own = axis - (rank - self->rank);
 
-  return own < 0 || self->shape[own] == 1 ? 0 : self->strides[own];
+  return own < 0 || self->shape[own] <= 1 ? 0 : self->strides[own];
 }
 
 /* The bytes that an array reaches: @size of them, of which @before lie below element 0. */
