@@ -19,7 +19,7 @@ typedef guint64 GtAxes;
 
 #define GT_AXIS(axis) ((GtAxes) 1 << (axis))
 #define GT_EVERY_AXIS G_MAXUINT64
-#define GT_FIRST_AXES(n) ((n) == GT_MAX_RANK ? GT_EVERY_AXIS : GT_AXIS (n) - 1)
+#define GT_FIRST_AXES(n) ((guint) (n) >= GT_MAX_RANK ? GT_EVERY_AXIS : GT_AXIS (n) - 1)
 
 /* The address of element 0. For arrays on the CPU only. */
 static inline gchar *

@@ -28,6 +28,7 @@ describe (GTensor *tensor)
                                               : (GTensorScalar){ .type = tensor->array.type } };
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
 GtType
 gt_result_type (GTensor *const *tensors, gsize n_tensors)
 {
@@ -37,6 +38,7 @@ gt_result_type (GTensor *const *tensors, gsize n_tensors)
     operands[i] = describe (tensors[i]);
   return gt_common_type (operands, n_tensors);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static gboolean
 run (GtCall *call,
@@ -52,6 +54,7 @@ run (GtCall *call,
 
   for (gint i = 0; i < gt_operations[op].arity; i++)
     {
+      /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the callers check this many inputs. */
       arrays[i] = inputs[i]->array;
       if (!operands[i].is_literal)
         continue;

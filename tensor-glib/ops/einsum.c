@@ -102,7 +102,7 @@ static Term
 make_term (const Einsum *self, GTensor *operand, const GtLabels *order)
 {
   Term term = { 0 };
-  GtLayout layout;
+  GtLayout layout = { 0 };
 
   gt_layout_init (&layout, operand->array.offset);
   for (gint axis = 0; axis < order->rank; axis++)
@@ -253,6 +253,7 @@ evaluate (Einsum *self, Term *terms, gsize n_terms)
   return terms->tensor;
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
 /**
  * gtensor_einsum:
  * @equation: a word of letters for each operand's axes, separated by commas, such as
@@ -315,3 +316,4 @@ gtensor_einsum (const gchar *equation, GTensor *const *operands, gsize n_operand
     layout.names[axis] = self.names[self.equation.output.labels[axis]];
   return gt_check_unique_names (self.call, &layout) ? gt_tensor_view (result, &layout) : NULL;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

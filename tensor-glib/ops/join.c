@@ -260,6 +260,7 @@ gtensor_split_evenly (GTensor *self, gint64 n_parts, gint axis, gsize *n_tensors
   return gt_list_finish (call, views, n_tensors);
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
 /**
  * gtensor_broadcast_arrays:
  * @tensors: (array length=n_tensors) (nullable): the tensors
@@ -291,6 +292,7 @@ gtensor_broadcast_arrays (GTensor *const *tensors, gsize n_tensors, gsize *n_vie
     views[i] = gt_broadcast_to (call, tensors[i], &layout);
   return gt_list_finish (call, views, n_views);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 /**
  * gtensor_broadcast_shapes:
@@ -372,7 +374,7 @@ gtensor_meshgrid (GTensor *const *vectors,
       if (gt_check_vector (call, vector))
         gt_layout_append_axis (&layout, vector, 0);
     }
-  for (gsize i = 0; i < n_vectors && !call->failed; i++)
+  for (gsize i = 0; i < n_vectors && grids != NULL && !call->failed; i++)
     {
       g_autoptr (GTensor) line = gt_insert_axes (
           call, vectors[i], GT_FIRST_AXES (n_vectors) & ~GT_AXIS (i < n_swapped ? 1 - i : i));

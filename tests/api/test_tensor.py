@@ -73,6 +73,12 @@ def test_zero_and_negative_strides():
     assert over(0, [0, 5], [999, -999]).get_buffer().get_size() == 0
 
 
+@pytest.mark.parametrize("length", [0, 1])
+def test_a_stride_that_is_never_taken_may_be_anything(length):
+    odd = over(12, [length, 3], [-(2**63), 4])
+    assert_same(odd.add(odd.flip()), np.full((length, 3), 2, np.int32))
+
+
 def test_layout_flags_and_the_buffer_agree_with_numpy(rng):
     for _ in range(300):
         array = random_array(rng, str(rng.choice(ALL)), random_shape(rng), special=False)

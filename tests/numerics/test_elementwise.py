@@ -313,3 +313,10 @@ def test_complex_functions_near_zero():
     tiny = tensor([1e-20 + 3e-21j], "c128")
     np.testing.assert_allclose(unwrap(tiny.expm1()).view(float), [1e-20, 3e-21], rtol=1e-15)
     np.testing.assert_allclose(unwrap(tiny.log1p()).view(float), [1e-20, 3e-21], rtol=1e-15)
+
+
+@pytest.mark.parametrize("name", ["f32", "f64"])
+def test_a_power_of_two_is_the_exact_square(rng, name):
+    values = random_values(rng, name, (5000,))
+    for exponent in (Tensor.literal_int64(2), wrap(np.full_like(values, 2))):
+        assert_same(wrap(values).pow(exponent), values * values)

@@ -16,7 +16,6 @@
 #define MIN_SEGMENT_LENGTH 256
 
 #define BLOCK_SIZE ((gint64) 32768)
-#define STATES_SIZE ((gint64) GT_REDUCE_WIDTH * 2 * GT_MAX_ITEM_SIZE)
 
 typedef struct
 {

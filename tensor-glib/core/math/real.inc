@@ -32,7 +32,7 @@ UNARY (uint8_t, isinf, LIBM (fabs) (a) == INFINITY)
 UNARY (uint8_t, isfinite, LIBM (fabs) (a) < INFINITY)
 UNARY (uint8_t, signbit, NAME (gt_bits) (a) >> (BITS - 1))
 
-BINARY (T, pow, LIBM (pow) (a, b))
+BINARY (T, pow, b == 2 ? a * a : LIBM (pow) (a, b))
 BINARY (T, hypot, isinf (a) || isinf (b) ? INFINITY : LIBM (hypot) (a, b))
 BINARY (T, logaddexp, gt_logaddexp (a, b))
 BINARY (T, atan2, LIBM (atan2) (a, b))

@@ -112,14 +112,16 @@ NAME (dot_rows) (const GtProduct *product, int64_t first_row, const int n_rows)
   VECTOR sums[GT_DOT_HEIGHT][2] = { 0 };
 
   for (int64_t k = 0; k < whole; k += 2 * WIDTH)
+    {
 #pragma GCC unroll 4
-    for (int row = 0; row < n_rows; row++)
-      {
-        sums[row][0] =
-            NAME (VECTOR_MULADD) (AT (GT_ROW (T, &a, row) + k, 0), AT (b + k, 0), sums[row][0]);
-        sums[row][1] =
-            NAME (VECTOR_MULADD) (AT (GT_ROW (T, &a, row) + k, 1), AT (b + k, 1), sums[row][1]);
-      }
+      for (int row = 0; row < n_rows; row++)
+        {
+          sums[row][0] =
+              NAME (VECTOR_MULADD) (AT (GT_ROW (T, &a, row) + k, 0), AT (b + k, 0), sums[row][0]);
+          sums[row][1] =
+              NAME (VECTOR_MULADD) (AT (GT_ROW (T, &a, row) + k, 1), AT (b + k, 1), sums[row][1]);
+        }
+    }
 
 #pragma GCC unroll 4
   for (int row = 0; row < n_rows; row++)

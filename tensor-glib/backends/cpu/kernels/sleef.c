@@ -1,6 +1,6 @@
 /* Replaces libm's one-at-a-time functions with SLEEF's vector ones. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/loops.h"
 #include "core/math/definitions.h"
 
 #include <sleef.h>

@@ -25,7 +25,6 @@ typedef T NAME (Vector) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
   f (1, log1p, u10, 0,                      EITHER (1e37, 1e306)) \
   f (1, erf,   u10, EITHER (1e-30, 1e-290), INFINITY) \
   f (1, erfc,  u15, 0,                      EITHER (9, 26)) \
-  f (2, pow,   u10, 0,                      EITHER (1e30, 1e300)) \
   f (2, atan2, u10, EITHER (1e-15, 1e-140), EITHER (1e15, 1e140)) \
   f (2, hypot, u05, EITHER (1e-30, 1e-290), EITHER (1e30, 1e300))
 #if BITS == 32
@@ -127,11 +126,38 @@ NAME (run) (
   }
 EACH_FUNCTION (DEFINE)
 
+/* Squaring is far faster than pow, and exact. It is used wherever an exponent is 2, so that the
+ * result doesn't depend on whether that is a single value. */
+static VECTOR
+NAME (square_or_pow) (VECTOR a, VECTOR b)
+{
+  __typeof__ (a > b) is_square = b == 2;
+
+  return (VECTOR) ((is_square & (__typeof__ (is_square)) (a * a))
+                   | (~is_square & (__typeof__ (is_square)) SLEEF (pow, u10) (a, b)));
+}
+
+static void
+NAME (run_pow) (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  const T *a = inputs[0];
+
+  if (repeated == GT_REPEATED (1) && *(const T *) inputs[1] == 2)
+    {
+      GT_EACH_ELEMENT (a[i] * a[i]);
+    }
+  else
+    NAME (run)
+  ((NAME (Function)){ 2, NAME (square_or_pow), NAME (gt_pow), 0, (T) EITHER (1e30, 1e300) }, out,
+   inputs, repeated, n);
+}
+
 static void
 NAME (enter) (GtKernels *kernels)
 {
 #define ENTER(arity, name, ...) kernels->elementwise[GT_OP_##name][TYPE] = NAME (run_##name);
   EACH_FUNCTION (ENTER)
+  kernels->elementwise[GT_OP_pow][TYPE] = NAME (run_pow);
 }
 
 #undef EACH_FUNCTION

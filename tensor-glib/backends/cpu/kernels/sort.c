@@ -7,6 +7,9 @@
 /* Ranges up to this long are sorted by counting, for each element, those that come before it. */
 #define SHORT_RANGE 32
 
+#define DIGIT_BITS 8
+#define DIGIT_RUN 256
+
 #define TEMPLATE "backends/cpu/kernels/sort.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_COMPLEX
 #include "core/template/each-type.h"

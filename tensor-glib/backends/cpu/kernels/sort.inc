@@ -44,8 +44,9 @@ NAME (sort_short) (const GtSorting *sorting, int64_t begin, int n)
       for (int other = 0; other < n; other++)
 #pragma GCC unroll 1
         for (int i = 0; i < 8; i++)
-          counts[i] += (keys[other] < keys[first + i])
-                       | ((keys[other] == keys[first + i]) & ((WORD) other < (WORD) (first + i)));
+          counts[i] +=
+              (keys[other] < keys[first + i])
+              | ((keys[other] == keys[first + i]) & ((WORD) other < (WORD) first + (WORD) i));
       memcpy (ranks + first, counts, sizeof counts);
     }
 
@@ -58,71 +59,115 @@ NAME (sort_short) (const GtSorting *sorting, int64_t begin, int n)
     sorting->positions[begin + ranks[i]] = positions[i];
 }
 
-GT_INLINE int
-NAME (deal) (
-    const GtSorting *sorting, int64_t begin, int64_t end, int64_t *restrict ends, int max_bits)
+/* Gives how many bits the keys of a range need, once the least is taken off them. */
+static int
+NAME (measure) (const GtSorting *sorting, int64_t begin, int64_t end, WORD *least)
+{
+  const WORD *elements = sorting->elements;
+  WORD flip = (WORD) -sorting->descending;
+  WORD low = (WORD) -1;
+  WORD high = 0;
+
+  for (int64_t i = begin; i < end; i++)
+    {
+      WORD key = NAME (key) (elements[i], flip);
+
+      low = key < low ? key : low;
+      high = key > high ? key : high;
+    }
+  *least = low;
+  return high > low ? 64 - __builtin_clzll (high - low) : 0;
+}
+
+/* Orders a range stably by @n_bits of its keys from @shift up, and gives where each bucket ends. */
+static void
+NAME (deal) (const GtSorting *sorting,
+             int64_t begin,
+             int64_t end,
+             WORD least,
+             int shift,
+             int n_bits,
+             int64_t *restrict ends)
 {
   WORD *restrict elements = sorting->elements;
   WORD *restrict spare = sorting->spare_elements;
   int64_t *restrict positions = sorting->positions;
   int64_t *restrict spare_positions = sorting->spare_positions;
   WORD flip = (WORD) -sorting->descending;
-  WORD least = (WORD) -1;
-  WORD most = 0;
-  int bits = 64 - __builtin_clzll ((end - begin) / 12 | 2);
-  int n_buckets;
-  int shift;
-
-  for (int64_t i = begin; i < end; i++)
-    {
-      WORD key = NAME (key) (elements[i], flip);
-
-      least = key < least ? key : least;
-      most = key > most ? key : most;
-    }
-  if (least >= most)
-    return 0;
-  shift = 64 - __builtin_clzll (most - least) - (bits < max_bits ? bits : max_bits);
-  shift = shift > 0 ? shift : 0;
-  n_buckets = (int) ((most - least) >> shift) + 1;
+  int n_buckets = 1 << n_bits;
+  uint16_t digits[DIGIT_RUN];
 
   memset (ends, 0, n_buckets * sizeof *ends);
-  for (int64_t i = begin; i < end; i++)
-    ends[(NAME (key) (elements[i], flip) - least) >> shift]++;
-  for (int64_t bucket = 0, start = begin; bucket < n_buckets; bucket++)
+  for (int pass = 0; pass < 2; pass++)
     {
-      int64_t count = ends[bucket];
+      for (int64_t first = begin; first < end; first += DIGIT_RUN)
+        {
+          int64_t n = end - first < DIGIT_RUN ? end - first : DIGIT_RUN;
 
-      ends[bucket] = start;
-      start += count;
-    }
-  for (int64_t i = begin; i < end; i++)
-    {
-      int64_t place = ends[(NAME (key) (elements[i], flip) - least) >> shift]++;
+          /* On their own, the digits are computed in vectors. */
+          for (int64_t i = 0; i < n; i++)
+            digits[i] =
+                (WORD) (NAME (key) (elements[first + i], flip) - least) >> shift & (n_buckets - 1);
+          for (int64_t i = 0; i < n && pass == 0; i++)
+            ends[digits[i]]++;
+          for (int64_t i = 0; i < n && pass == 1; i++)
+            {
+              int64_t place = ends[digits[i]]++;
 
-      spare[place] = elements[i];
-      if (positions != NULL)
-        spare_positions[place] = positions[i];
+              spare[place] = elements[first + i];
+              if (positions != NULL)
+                spare_positions[place] = positions[first + i];
+            }
+        }
+      for (int64_t bucket = 0, start = begin; bucket < n_buckets && pass == 0; bucket++)
+        {
+          int64_t count = ends[bucket];
+
+          ends[bucket] = start;
+          start += count;
+        }
     }
 
   memcpy (elements + begin, spare + begin, (end - begin) * sizeof *elements);
   if (positions != NULL)
     memcpy (positions + begin, spare_positions + begin, (end - begin) * sizeof *positions);
-  return shift > 0 ? n_buckets : 0;
+}
+
+/* Deals by the top @n_bits of the @n_spanned, and gives how many buckets are left to sort. */
+static int
+NAME (deal_top) (const GtSorting *sorting,
+                 int64_t begin,
+                 int64_t end,
+                 WORD least,
+                 int n_spanned,
+                 int n_bits,
+                 int64_t *ends)
+{
+  n_bits = n_bits < n_spanned ? n_bits : n_spanned;
+  if (n_bits > 0)
+    NAME (deal) (sorting, begin, end, least, n_spanned - n_bits, n_bits, ends);
+  return n_spanned > n_bits ? 1 << n_bits : 0;
 }
 
 static int
 NAME (partition) (const GtSorting *sorting, int64_t begin, int64_t end, int64_t *ends)
 {
-  return NAME (deal) (sorting, begin, end, ends, __builtin_ctz (GT_MAX_BUCKETS));
+  WORD least;
+  int n_spanned = NAME (measure) (sorting, begin, end, &least);
+
+  return NAME (deal_top) (sorting, begin, end, least, n_spanned, __builtin_ctz (GT_MAX_BUCKETS),
+                          ends);
 }
 
 /* Each level takes at least two bits off the keys' range, which bounds the stack. */
 static void
 NAME (sort) (const GtSorting *sorting, int64_t begin, int64_t end)
 {
-  int64_t ends[256];
+  int64_t ends[1 << DIGIT_BITS];
+  int n_bits = 64 - __builtin_clzll ((end - begin) / 12 | 2);
+  int n_spanned;
   int n_buckets;
+  WORD least;
 
   if (end - begin < 2 || end <= sorting->first || begin >= sorting->last)
     return;
@@ -131,7 +176,18 @@ NAME (sort) (const GtSorting *sorting, int64_t begin, int64_t end)
       NAME (sort_short) (sorting, begin, (int) (end - begin));
       return;
     }
-  n_buckets = NAME (deal) (sorting, begin, end, ends, 8);
+
+  n_spanned = NAME (measure) (sorting, begin, end, &least);
+  /* With few digits left, taking them from the bottom up saves sorting many tiny buckets. */
+  if (n_spanned <= 3 * DIGIT_BITS && end - begin >= 1 << DIGIT_BITS && begin >= sorting->first
+      && end <= sorting->last)
+    {
+      for (int shift = 0; shift < n_spanned; shift += DIGIT_BITS)
+        NAME (deal) (sorting, begin, end, least, shift, DIGIT_BITS, ends);
+      return;
+    }
+  n_buckets = NAME (deal_top) (sorting, begin, end, least, n_spanned,
+                               n_bits < DIGIT_BITS ? n_bits : DIGIT_BITS, ends);
   for (int bucket = 0; bucket < n_buckets; begin = ends[bucket++])
     NAME (sort) (sorting, begin, ends[bucket]);
 }
