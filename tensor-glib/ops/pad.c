@@ -83,6 +83,7 @@ gtensor_pad (GTensor *self,
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
   g_return_val_if_fail (widths != NULL || n_widths == 0, NULL);
+  g_return_val_if_fail ((guint) mode <= GTENSOR_PAD_MODE_WRAP, NULL);
 
   GtCall *call = GT_CALL ("pad", error);
   g_autoptr (GTensor) filled = NULL;

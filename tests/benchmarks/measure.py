@@ -12,7 +12,7 @@ from gi.repository import GTensor
 from benchmarks.cases import FAMILIES
 from support.arrays import unwrap, widen, wrap
 
-ROUNDS = 5
+ROUNDS = 9
 ROUND_SECONDS = 0.03
 # Both sides' threads spin for a while after a call, OpenBLAS's for about this long.
 SETTLE_SECONDS = 0.12
@@ -72,7 +72,7 @@ def main():
         end=" ",
     )
     print(f"NumPy {np.__version__}\n")
-    print("| Case | NumPy (µs) | Ours (µs) | Ratio | Ours on one thread |\n|---|--:|--:|--:|--:|")
+    print("| Case | NumPy (µs) | Ours (µs) | Ratio | Ratio, one thread |\n|---|--:|--:|--:|--:|")
     for name in names:
         for case in FAMILIES[name]():
             theirs, ours, alone = measure(case)

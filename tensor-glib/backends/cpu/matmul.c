@@ -126,8 +126,15 @@ multiply_panels (const Matmul *self, const GtProduct *product)
       for (gint64 top = 0; top < product->m; top += HEIGHT)
         {
           gint64 height = MIN (HEIGHT, product->m - top);
-          GtGrid a = as_rows (&self->a, 1, gt_grid_at (&product->a, top, k), height, part.k);
+          GtGrid a = gt_grid_at (&product->a, top, k);
           gint64 sliver = packs_b ? GT_PANEL_HEIGHT : height;
+
+          /* Rows that lie a multiple of a page apart would all compete for the same sets of L1. */
+          if (a.row_stride % 4096 == 0 && product->n > 4 * width)
+            a = pack (&self->a, gt_cpu_scratch () + AREA_SIZE, part.k * self->size, a, height,
+                      part.k);
+          else
+            a = as_rows (&self->a, 1, a, height, part.k);
 
           for (gint64 row = 0; row < height; row += sliver)
             for (gint64 column = 0; column < product->n; column += width)
@@ -279,7 +286,7 @@ cut_into_tasks (Matmul *self)
   gboolean has_panels = self->method == multiply_panels;
   gint64 n_threads = gtensor_get_n_threads ();
   gint64 cost = MIN (p->k, TASK_WORK) * (has_panels ? 1 : 8);
-  gint64 wanted = MIN (divide_up (n_threads > 1 ? 2 * n_threads : 1, self->batch.n_tiles),
+  gint64 wanted = MIN (divide_up (n_threads > 1 ? 4 * n_threads : 1, self->batch.n_tiles),
                        MAX (p->m * p->n / MAX (TASK_WORK / cost, 1), 1));
   gint64 unit = self->kernels->panel_width;
 

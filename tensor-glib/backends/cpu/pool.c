@@ -39,10 +39,11 @@ static struct
 {
   atomic_flag busy;
   guint n_workers;
-  atomic_uint generation;
+  /* Waiting workers spin on this, so it has a cache line to itself. */
+  _Alignas(64) atomic_uint generation;
   /* A worker counts itself inside before it looks at open, and the caller clears open before it
    * waits for nobody to be inside. So no worker is ever left with a finished job. */
-  atomic_bool open;
+  _Alignas(64) atomic_bool open;
   atomic_uint n_inside;
   atomic_uint n_sleeping;
   pthread_mutex_t mutex;
@@ -190,6 +191,10 @@ gt_parallel_for (gint64 n_items, gint64 grain, GtRangeFunc func, gpointer data)
       return;
     }
 
+  /* In a job this small, helping a thread that started a moment late takes longer than waiting:
+   * its part of the data is in its own cache. So each claims its whole share at once. */
+  if ((n_items - 1) / grain < 2 * (gint64) available)
+    grain = MAX (grain, (n_items - 1) / available + 1);
   n_chunks = (n_items - 1) / grain + 1;
   job.func = func;
   job.data = data;

@@ -3,9 +3,6 @@
 module GTensor
   # What Ruby adds to the introspected class.
   class Scalar
-    # The collector frees a scalar, and would do it a second time.
-    undef_method :free
-
     # Gives the exact value, as an Integer, a Float, a Complex, true or false.
     def value
       case data_type
