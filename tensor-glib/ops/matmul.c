@@ -57,6 +57,7 @@ multiply_real (GtCall *call, GTensor *a, GTensor *b, GtType type, GtLayout *layo
   g_autoptr (GTensor) rest = NULL;
   GtLayout pieces;
 
+  g_assert (rank >= 2);
   if (n_pieces < MIN_PIECES || gt_product (layout->shape, rank) > SMALL_RESULT
       || rank == GT_MAX_RANK)
     return multiply_directly (call, a, b, type, layout);

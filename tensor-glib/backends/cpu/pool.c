@@ -37,16 +37,16 @@ static struct
 
 static struct
 {
-  atomic_flag busy;
-  guint n_workers;
-  /* Waiting workers spin on this, so it has a cache line to itself. */
+  /* Waiting workers spin on this, so nothing that a job changes shares its cache line. */
   _Alignas(64) atomic_uint generation;
+  pthread_mutex_t mutex;
   /* A worker counts itself inside before it looks at open, and the caller clears open before it
    * waits for nobody to be inside. So no worker is ever left with a finished job. */
   _Alignas(64) atomic_bool open;
+  atomic_flag busy;
+  guint n_workers;
   atomic_uint n_inside;
   atomic_uint n_sleeping;
-  pthread_mutex_t mutex;
   pthread_cond_t wake;
 } pool = { .busy = ATOMIC_FLAG_INIT,
            .mutex = PTHREAD_MUTEX_INITIALIZER,
