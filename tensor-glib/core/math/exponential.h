@@ -131,7 +131,7 @@ gt_log_F32 (float x)
   float result = gt_log_normal (subnormal ? x * 0x1p23f : x, subnormal ? 23 : 0);
   float special = x == 0 ? -INFINITY : x < 0 ? NAN : x;
 
-  return (x > 0) & (x < INFINITY) ? result : special;
+  return ((x > 0) & (x < INFINITY)) ? result : special;
 }
 
 GT_INLINE float
