@@ -33,7 +33,7 @@ add_project_arguments(
   language: 'c',
 )
 
-gobject_dep = dependency('gobject-2.0', version: '>= 2.74')
+gio_dep = dependency('gio-2.0', version: '>= 2.74')
 libm_dep = cc.find_library('m', required: false)
 threads_dep = dependency('threads')
 sleef_dep = dependency('sleef', required: get_option('sleef'))

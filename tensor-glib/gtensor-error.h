@@ -31,6 +31,10 @@ G_BEGIN_DECLS
  * @GTENSOR_ERROR_NO_MEMORY: an allocation that the machine can't satisfy
  * @GTENSOR_ERROR_NOT_SUPPORTED: a feature that this build or device lacks
  * @GTENSOR_ERROR_LINEAR_ALGEBRA: a matrix that is singular, or lacks the factorization asked for
+ * @GTENSOR_ERROR_SYNTAX: text that isn't an expression, or that names something unknown
+ * @GTENSOR_ERROR_LIMIT: input past one of the documented limits of size or nesting
+ * @GTENSOR_ERROR_GRADIENT: a gradient that can't be given, or a write that would spoil one
+ * @GTENSOR_ERROR_FORMAT: stored data that is damaged, inconsistent or of no known format
  *
  * Why a call failed.
  *
@@ -50,6 +54,10 @@ typedef enum
   GTENSOR_ERROR_NO_MEMORY,
   GTENSOR_ERROR_NOT_SUPPORTED,
   GTENSOR_ERROR_LINEAR_ALGEBRA,
+  GTENSOR_ERROR_SYNTAX,
+  GTENSOR_ERROR_LIMIT,
+  GTENSOR_ERROR_GRADIENT,
+  GTENSOR_ERROR_FORMAT,
 } GTensorError;
 
 GTENSOR_API

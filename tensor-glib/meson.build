@@ -73,7 +73,7 @@ configure_file(output: 'config.h', configuration: config)
 tensor_glib = library('tensor-glib', sources, enum_types,
   c_args: ['-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],
   include_directories: [public_include, private_include],
-  dependencies: [gobject_dep, libm_dep, threads_dep, sleef_dep, lapacke_dep],
+  dependencies: [gio_dep, libm_dep, threads_dep, sleef_dep, lapacke_dep],
   link_whole: kernel_libraries,
   # The pool's threads run this code until the process ends.
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'),
@@ -87,13 +87,13 @@ tensor_glib_dep = declare_dependency(
   link_with: tensor_glib,
   sources: enum_types[1],
   include_directories: public_include,
-  dependencies: gobject_dep,
+  dependencies: gio_dep,
 )
 meson.override_dependency('tensor-glib', tensor_glib_dep)
 
 pkgconfig.generate(tensor_glib,
   description: 'N-dimensional arrays for GLib',
-  requires: gobject_dep,
+  requires: gio_dep,
   subdirs: header_root,
 )
 
@@ -107,7 +107,7 @@ if build_gir
     symbol_prefix: 'gtensor',
     export_packages: 'tensor-glib',
     header: 'tensor-glib/tensor-glib.h',
-    includes: 'GObject-2.0',
+    includes: 'Gio-2.0',
     fatal_warnings: true,
     extra_args: [
       '-DGTENSOR_COMPILATION',

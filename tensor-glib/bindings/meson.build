@@ -40,7 +40,7 @@ if build_vapi
   vapi = gnome.generate_vapi('tensor-glib',
     sources: [gir[0], 'vala/GTensor-1.0-custom.vala'],
     metadata_dirs: meson.current_source_dir() / 'vala',
-    packages: 'gobject-2.0',
+    packages: 'gio-2.0',
     install: true,
   )
 endif

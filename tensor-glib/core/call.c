@@ -44,6 +44,28 @@ gt_report (GtCall *call, GTensorError code, const gchar *format, ...)
   g_set_error (call->error, GTENSOR_ERROR, code, "%s: %s", call->name, valid);
 }
 
+gboolean
+gt_fail_with (GtCall *call, GError *cause)
+{
+  g_autofree gchar *valid = g_utf8_make_valid (cause->message, -1);
+
+  if (!call->failed)
+    g_set_error (call->error, cause->domain, cause->code, "%s: %s", call->name, valid);
+  call->failed = TRUE;
+  g_error_free (cause);
+  return FALSE;
+}
+
+gboolean
+gt_check_not_cancelled (GtCall *call)
+{
+  GError *cause = NULL;
+
+  if (g_cancellable_set_error_if_cancelled (call->cancellable, &cause))
+    return gt_fail_with (call, cause);
+  return !call->failed;
+}
+
 static GtText
 finish_list (GString *list)
 {

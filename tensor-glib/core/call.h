@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gio/gio.h>
 #include <tensor-glib/gtensor-error.h>
 
 /* One public call. Private functions take it in place of a GError, so that a message names the
@@ -12,14 +13,22 @@ typedef struct
   const gchar *name;
   GError **error;
   gboolean failed;
+  GCancellable *cancellable;
 } GtCall;
 
-#define GT_CALL(name, error) (&(GtCall){ name, error, FALSE })
+#define GT_CALL(name, error) GT_LONG_CALL (name, NULL, error)
+#define GT_LONG_CALL(name, cancellable, error) (&(GtCall){ name, error, FALSE, cancellable })
 
 void gt_report (GtCall *call, GTensorError code, const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 
 #define gt_fail(call, code, ...) (gt_report (call, GTENSOR_ERROR_##code, __VA_ARGS__), FALSE)
 #define gt_fail_null(call, code, ...) (gt_report (call, GTENSOR_ERROR_##code, __VA_ARGS__), NULL)
+
+/* Reports an error of any domain, which it takes over. Returns FALSE. */
+gboolean gt_fail_with (GtCall *call, GError *cause);
+
+/* FALSE if the call has failed, or fails now with G_IO_ERROR_CANCELLED. */
+gboolean gt_check_not_cancelled (GtCall *call);
 
 /* Returned by value, so that it can stand in the arguments of a message with nothing to free. */
 typedef struct

@@ -14,6 +14,7 @@ sources += files(
   'scalar.c',
   'scope.c',
   'storage.c',
+  'task.c',
   'tensor-getters.c',
   'tensor-wrap.c',
   'tensor.c',

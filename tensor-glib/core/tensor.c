@@ -223,6 +223,21 @@ gt_tensor_view (GTensor *base, const GtLayout *layout)
   return self;
 }
 
+GTensor *
+gt_tensor_hold (GtCall *call, GTensor *self)
+{
+  GtLayout layout;
+  GTensor *twin;
+
+  if (!gt_check_usable (call, self))
+    return NULL;
+  gt_layout_init_tensor (&layout, self, 0);
+  twin = gt_tensor_view (self, &layout);
+  twin->is_literal = self->is_literal;
+  gt_scope_forget (twin);
+  return twin;
+}
+
 void
 gt_layout_append_others (GtLayout *layout, const GTensor *tensor, GtAxes omitted)
 {

@@ -41,6 +41,9 @@ GTensor *gt_tensor_allocate (
 /* A tensor over the memory of @base, and as mutable. */
 GTensor *gt_tensor_view (GTensor *base, const GtLayout *layout);
 
+/* A twin of @self that outlives its release and its scope. NULL if it is released already. */
+GTensor *gt_tensor_hold (GtCall *call, GTensor *self);
+
 /* FALSE if @self is released or the call has failed, which is the only time it may be NULL. */
 gboolean gt_check_usable (GtCall *call, GTensor *self);
 gboolean gt_check_all_usable (GtCall *call, GTensor *const *tensors, gsize n_tensors);
