@@ -1,0 +1,219 @@
+#include "io/file-options.h"
+
+/**
+ * SECTION:gtensor-file-options
+ * @title: GTensorFileOptions
+ * @short_description: How a file is read or written
+ *
+ * Every call that takes options also takes %NULL for the defaults, and copies the values when it
+ * starts. An option that means nothing to a format is ignored.
+ */
+
+/**
+ * GTensorFileOptions:
+ *
+ * Choices for loading and saving, and the source of their progress signals.
+ *
+ * Since: 1.0
+ */
+G_DEFINE_FINAL_TYPE (GTensorFileOptions, gtensor_file_options, G_TYPE_OBJECT)
+
+static void
+put_metadata (gpointer key, gpointer value, gpointer data)
+{
+  GtFileSettings *settings = data;
+
+  if (settings->metadata == NULL)
+    settings->metadata = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_hash_table_insert (settings->metadata, g_strdup (key), g_strdup (value));
+}
+
+void
+gt_file_settings_init (GtFileSettings *self, GTensorFileOptions *options)
+{
+  *self = options != NULL ? options->settings : (GtFileSettings){ 0 };
+  if (self->metadata != NULL)
+    g_hash_table_foreach (g_steal_pointer (&self->metadata), put_metadata, self);
+}
+
+void
+gt_file_settings_clear (GtFileSettings *self)
+{
+  g_clear_pointer (&self->metadata, g_hash_table_unref);
+}
+
+static void
+gtensor_file_options_finalize (GObject *object)
+{
+  gt_file_settings_clear (&GTENSOR_FILE_OPTIONS (object)->settings);
+  G_OBJECT_CLASS (gtensor_file_options_parent_class)->finalize (object);
+}
+
+static void
+gtensor_file_options_class_init (GTensorFileOptionsClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gtensor_file_options_finalize;
+
+  /**
+   * GTensorFileOptions::progress:
+   * @self: the options
+   * @done: the bytes read or written so far
+   * @total: an estimate of all of them, which is never below @done; or 0 while there is none
+   *
+   * Tells how far a call that was given these options has come: every few megabytes, and with
+   * @done equal to @total when it has succeeded. A blocking call emits it in its own thread, and
+   * an asynchronous one in the main context that it was started from, before its callback.
+   *
+   * Since: 1.0
+   */
+  g_signal_new ("progress", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 2, G_TYPE_INT64, G_TYPE_INT64);
+}
+
+static void
+gtensor_file_options_init (GTensorFileOptions *self)
+{
+}
+
+/**
+ * gtensor_file_options_new:
+ *
+ * Makes options that have the default values.
+ *
+ * Returns: (transfer full): the options
+ *
+ * Since: 1.0
+ */
+GTensorFileOptions *
+gtensor_file_options_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_FILE_OPTIONS, NULL);
+}
+
+/**
+ * gtensor_file_options_set_format:
+ * @self: the options
+ * @format: the format; the default is %GTENSOR_FORMAT_AUTO
+ *
+ * Chooses the format, whatever the file's name or content suggests. Saving to a stream or to bytes
+ * needs it.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_file_options_set_format (GTensorFileOptions *self, GTensorFormat format)
+{
+  g_return_if_fail (self != NULL);
+
+  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+
+  self->settings.format = format;
+}
+
+/**
+ * gtensor_file_options_get_format:
+ * @self: the options
+ *
+ * Gives what gtensor_file_options_set_format() set.
+ *
+ * Returns: the format
+ *
+ * Since: 1.0
+ */
+GTensorFormat
+gtensor_file_options_get_format (GTensorFileOptions *self)
+{
+  g_return_val_if_fail (self != NULL, 0);
+
+  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), GTENSOR_FORMAT_AUTO);
+
+  return self->settings.format;
+}
+
+/**
+ * gtensor_file_options_set_compressed:
+ * @self: the options
+ * @compressed: whether to compress; the default is %FALSE
+ *
+ * Makes a save deflate the members of a `.npz`, or gzip a file of another format. A name that ends
+ * in `.gz` is gzipped in any case. Loading detects both.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_file_options_set_compressed (GTensorFileOptions *self, gboolean compressed)
+{
+  g_return_if_fail (self != NULL);
+
+  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+
+  self->settings.is_compressed = compressed != FALSE;
+}
+
+/**
+ * gtensor_file_options_get_compressed:
+ * @self: the options
+ *
+ * Gives what gtensor_file_options_set_compressed() set.
+ *
+ * Returns: whether a save compresses
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_file_options_get_compressed (GTensorFileOptions *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), FALSE);
+
+  return self->settings.is_compressed;
+}
+
+/**
+ * gtensor_file_options_set_metadata:
+ * @self: the options
+ * @key: the name of the item
+ * @value: (nullable): its text, or %NULL to remove it
+ *
+ * Sets an item of the metadata that is saved in a safetensors file. gtensor_reader_get_metadata()
+ * reads it back.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_file_options_set_metadata (GTensorFileOptions *self, const gchar *key, const gchar *value)
+{
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (key != NULL);
+
+  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+
+  if (value != NULL)
+    put_metadata ((gpointer) key, (gpointer) value, &self->settings);
+  else if (self->settings.metadata != NULL)
+    g_hash_table_remove (self->settings.metadata, key);
+}
+
+/**
+ * gtensor_file_options_get_metadata:
+ * @self: the options
+ * @key: the name of the item
+ *
+ * Gives what gtensor_file_options_set_metadata() set.
+ *
+ * Returns: (nullable): its text, or %NULL if there is none
+ *
+ * Since: 1.0
+ */
+const gchar *
+gtensor_file_options_get_metadata (GTensorFileOptions *self, const gchar *key)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (key != NULL, NULL);
+
+  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), NULL);
+
+  return self->settings.metadata != NULL ? g_hash_table_lookup (self->settings.metadata, key)
+                                         : NULL;
+}

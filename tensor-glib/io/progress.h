@@ -1,0 +1,21 @@
+#pragma once
+
+/* Counts the bytes of one load or save, and emits GTensorFileOptions::progress. */
+
+#include "core/call.h"
+
+#include <tensor-glib/gtensor-file-options.h>
+
+typedef struct _GtProgress GtProgress;
+
+/* NULL if @options is, which all the functions here accept. With @is_async, signals go to the
+ * calling thread's main context. */
+GtProgress *gt_progress_new (GTensorFileOptions *options, gboolean is_async);
+void gt_progress_free (GtProgress *self);
+
+/* @total is an estimate, or -1 if there is none. */
+void gt_progress_expect (GtProgress *self, gint64 total);
+void gt_progress_advance (GtProgress *self, gint64 n_bytes);
+void gt_progress_complete (GtProgress *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtProgress, gt_progress_free)
