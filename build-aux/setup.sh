@@ -46,18 +46,23 @@ install_packages() {
     apt-get -qq install --yes --no-install-recommends "${missing[@]}"
 }
 
-# Makes a virtual environment with the pinned Python tools, and puts it first on PATH.
-use_python_tools() {
-  local requirements=build-aux/requirements.txt python=/usr/bin/python3
+# make_venv FOLDER REQUIREMENTS: makes a virtual environment, unless it is up to date.
+make_venv() {
+  local folder=$1 requirements=$2 python=/usr/bin/python3
 
-  if ! cmp -s "$requirements" "$venv/requirements.txt"; then
-    echo "Installing the Python packages of $requirements into $venv"
+  if ! cmp -s "$requirements" "$folder/requirements.txt"; then
+    echo "Installing the Python packages of $requirements into $folder"
     # PyGObject comes from the system, and only the system's Python sees it.
     [[ -x $python ]] || python=python3
-    "$python" -m venv --clear --system-site-packages "$venv"
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
-    cp "$requirements" "$venv/"
+    "$python" -m venv --clear --system-site-packages "$folder"
+    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
+    cp "$requirements" "$folder/requirements.txt"
   fi
+}
+
+# Puts the pinned Python tools first on PATH.
+use_python_tools() {
+  make_venv "$venv" build-aux/requirements.txt
   PATH=$venv/bin:$PATH
 }
 

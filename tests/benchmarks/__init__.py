@@ -1,3 +1,1 @@
-"""The benchmark. Start it with tests/benchmarks/run."""
-
-import support  # noqa: F401 (chooses the version of the typelib)
+"""The benchmark. Start it with tests/benchmarks/run; case.py says how to add to it."""

@@ -1,86 +1,175 @@
-"""Times the library beside NumPy, and prints a Markdown table."""
+"""Checks and times one case in every library."""
 
-import argparse
+import math
 import statistics
-import sys
-import time
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-from gi.repository import GTensor
+from benchmarks.case import PEERS, Case, K
+from benchmarks.from_c import c_function
+from benchmarks.libraries import TITLES
+from benchmarks.team import WorkerError, ask_together
+from benchmarks.worker import Stored
 
-from benchmarks.cases import FAMILIES
-from support.arrays import unwrap, widen, wrap
-
-ROUNDS = 9
-ROUND_SECONDS = 0.03
-# Both sides' threads spin for a while after a call, OpenBLAS's for about this long.
-SETTLE_SECONDS = 0.12
+# A peer whose best round is this many times the fastest peer's sits out the other rounds.
+OUT_OF_THE_RUNNING = 3
 
 
-def seconds_per_call(function, inputs):
-    function(*inputs)
-    start, calls = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - start) < ROUND_SECONDS:
-        function(*inputs)
-        calls += 1
-    return elapsed / calls
+@dataclass
+class Timings:
+    """The seconds a call took in each round, for each peer, "ours" and "c"."""
+
+    rounds: dict = field(default_factory=dict)
+
+    def median(self, entrant):
+        return statistics.median(self.rounds[entrant])
+
+    def spread(self, entrant):
+        """The median distance from the median, relative to it."""
+        middle = self.median(entrant)
+        return statistics.median(abs(time - middle) for time in self.rounds[entrant]) / middle
+
+    @property
+    def fastest_peer(self):
+        return min((name for name in self.rounds if name in PEERS), key=self.median, default=None)
+
+    def ratio(self, entrant="ours"):
+        if entrant not in self.rounds or self.fastest_peer is None:
+            return None
+        return self.median(self.fastest_peer) / self.median(entrant)
+
+    def is_contender(self, entrant):
+        if entrant not in PEERS or entrant not in self.rounds:
+            return True
+        best = self.median(self.fastest_peer)
+        return min(self.rounds[entrant]) <= OUT_OF_THE_RUNNING * best
 
 
-def check(case, tensors):
-    expected = widen(np.asarray(case.numpy(*case.inputs)))
-    actual = widen(unwrap(case.ours(*tensors)))
-    if case.tolerance is None:
-        np.testing.assert_allclose(
-            [actual.mean(), actual.std()], [expected.mean(), expected.std()], atol=0.01
+@dataclass
+class Result:
+    family: str
+    case: Case
+    # By the number of threads.
+    timings: dict = field(default_factory=dict)
+    traffic: int = 0
+    is_large: bool = False
+    memory: dict = field(default_factory=dict)
+    notes: list = field(default_factory=list)
+
+    @property
+    def all_threads(self):
+        return self.timings[max(self.timings)]
+
+
+class Inputs:
+    """Files of inputs. Those of the last case stay, since the next often has the same."""
+
+    def __init__(self, folder):
+        self.folder, self.files, self.count = folder, {}, 0
+
+    def store(self, case):
+        keys = {
+            name: (seed, replace(described, view=None))
+            for seed, (name, described) in enumerate(case.inputs.items())
+        }
+        for key in set(self.files) - set(keys.values()):
+            self.files.pop(key).path.unlink()
+        for seed, described in set(keys.values()) - set(self.files):
+            self.count += 1
+            path = self.folder / f"input-{self.count}"
+            self.files[seed, described] = Stored.write(path, described.make(seed))
+        return {name: self.files[key] for name, key in keys.items()}
+
+
+class Bench:
+    def __init__(self, members, folder, driver, n_rounds, round_seconds):
+        self.members, self.folder, self.driver = members, folder, driver
+        self.n_rounds, self.round_seconds = n_rounds, round_seconds
+        self.inputs = Inputs(folder)
+        self.n_threads = max(member.n_threads for member in members)
+
+    def measure(self, family, case):
+        result = Result(family, case)
+        members = self._prepare(result)
+        if not any(member.library == "ours" for member in members):
+            return result
+        entrants = self._check(result, members)
+        self._time(result, entrants)
+        if case.memory:
+            for member, name in entrants:
+                if member.n_threads == self.n_threads and name != "c":
+                    result.memory[name] = member.ask("peak_memory")
+        return result
+
+    def _prepare(self, result):
+        case = result.case
+        members = [
+            member
+            for member in self.members
+            if member.library in case.ways
+            and (case.one_thread or member.n_threads == self.n_threads)
+        ]
+        files = self.inputs.store(case)
+        # Libraries whose threads spin would slow each other down for the length of a program.
+        groups = [[member] for member in members] if case.rounds else [members]
+        reasons = [
+            reason
+            for group in groups
+            for reason in ask_together(group, "prepare", result.family, case.name, files)
+        ]
+        for member, reason in zip(members, reasons, strict=True):
+            if reason is not None:
+                _note(result, member, f"didn't run: {reason}")
+        return [member for member, reason in zip(members, reasons, strict=True) if reason is None]
+
+    def _store_reference(self, case, members):
+        library, expression = case.reference, None
+        if library not in PEERS:
+            library, expression = "numpy", case.reference
+        for member in members:
+            if member.library == library:
+                return member.ask("store_reference", self.folder / "reference", expression)
+        raise WorkerError(f"its result is checked against {library}, which isn't running")
+
+    def _check(self, result, members):
+        """Gives the (member, name) of each entrant whose result is right. Ours must be."""
+        case, entrants = result.case, []
+        reference = self._store_reference(case, members)
+        if (text := c_function(case)) is not None:
+            for member in members:
+                if member.library == "ours":
+                    if not member.ask("prepare_c", self.driver, text):
+                        raise WorkerError("our result from C isn't the one from Python")
+                    entrants.append((member, "c"))
+
+        verdicts = ask_together(members, "check", reference)
+        for member, (is_right, n_bytes) in zip(members, verdicts, strict=True):
+            if is_right:
+                entrants.append((member, member.library))
+            elif member.library == "ours":
+                raise WorkerError("our result is wrong")
+            else:
+                _note(result, member, "isn't timed, since its result is outside the tolerance")
+            if member.library == "ours":
+                result.traffic = case.traffic or n_bytes + sum(
+                    described.n_bytes for described in case.inputs.values()
+                )
+        shapes = [reference.shape, *(described.shape for described in case.inputs.values())]
+        result.is_large = (
+            max(map(math.prod, shapes)) >= 64 * K if case.large is None else case.large
         )
-    else:
-        np.testing.assert_allclose(
-            actual, expected, case.tolerance, case.tolerance * np.abs(expected).mean()
-        )
+        return entrants
+
+    def _time(self, result, entrants):
+        for turn in range(min(self.n_rounds, result.case.rounds or self.n_rounds)):
+            # No entrant always follows the same one, whose data it would find in the cache.
+            for member, name in entrants[:: -1 if turn % 2 else 1]:
+                timings = result.timings.setdefault(member.n_threads, Timings())
+                if timings.is_contender(name):
+                    seconds = member.ask("time", name, self.round_seconds)
+                    timings.rounds.setdefault(name, []).append(seconds)
 
 
-def measure(case):
-    tensors = [wrap(array) for array in case.inputs]
-    check(case, tensors)
-    theirs, ours, alone = [], [], []
-    for _ in range(ROUNDS):
-        theirs.append(seconds_per_call(case.numpy, case.inputs))
-        time.sleep(SETTLE_SECONDS)
-        ours.append(seconds_per_call(case.ours, tensors))
-        GTensor.set_n_threads(1)
-        alone.append(seconds_per_call(case.ours, tensors))
-        GTensor.set_n_threads(0)
-        time.sleep(SETTLE_SECONDS)
-    return [statistics.median(times) for times in (theirs, ours, alone)]
-
-
-def processor():
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    return next((line.split(": ")[1] for line in lines if line.startswith("model name")), "?")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("families", nargs="*", help=f"any of: {', '.join(FAMILIES)}")
-    names = parser.parse_args().families or FAMILIES
-    if unknown := set(names) - set(FAMILIES):
-        sys.exit(f"unknown families: {', '.join(unknown)}")
-
-    print(
-        f"{processor()}, {GTensor.get_instruction_set()}, {GTensor.get_n_threads()} threads,",
-        end=" ",
-    )
-    print(f"NumPy {np.__version__}\n")
-    print("| Case | NumPy (µs) | Ours (µs) | Ratio | Ratio, one thread |\n|---|--:|--:|--:|--:|")
-    for name in names:
-        for case in FAMILIES[name]():
-            theirs, ours, alone = measure(case)
-            ratios = f"{theirs / ours:.2f} | {theirs / alone:.2f}"
-            print(
-                f"| {case.name} | {theirs * 1e6:,.1f} | {ours * 1e6:,.1f} | {ratios} |", flush=True
-            )
-
-
-if __name__ == "__main__":
-    main()
+def _note(result, member, text):
+    note = f"{TITLES.get(member.library, 'tensor-glib')} {text}"
+    if note not in result.notes:
+        result.notes.append(note)

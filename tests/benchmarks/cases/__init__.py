@@ -1,0 +1,27 @@
+"""The families of cases, one to a module."""
+
+import importlib
+import pkgutil
+
+FAMILIES = sorted(module.name for module in pkgutil.iter_modules(__path__))
+
+
+def load(family):
+    return importlib.import_module(f"{__name__}.{family}").CASES
+
+
+def find(family, name):
+    return next(case for case in load(family) if case.name == name)
+
+
+def select(words):
+    """Gives (family, case) for each word that names a family, a case, or part of cases' names."""
+    everything = [(family, case) for family in FAMILIES for case in load(family)]
+    chosen = set()
+    for word in words:
+        found = [case for family, case in everything if word in (family, case.name)]
+        found = found or [case for _, case in everything if word in case.name]
+        if not found:
+            raise LookupError(f"no case matches {word!r}; the families are {', '.join(FAMILIES)}")
+        chosen.update(found)
+    return [(family, case) for family, case in everything if case in chosen or not words]

@@ -1,0 +1,149 @@
+"""The process of one library. It runs the methods of `Worker` that team.py asks for."""
+
+import ctypes
+import gc
+import re
+import signal
+import sys
+import time
+import traceback
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import cases
+from benchmarks.case import Unavailable
+from benchmarks.from_c import Driver
+from benchmarks.libraries import LIBRARIES, take_views
+
+PR_SET_PDEATHSIG = 1
+LIBC = ctypes.CDLL(None)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """An array in a file, which is how processes share one."""
+
+    path: Path
+    dtype: np.dtype
+    shape: tuple
+
+    @classmethod
+    def write(cls, path, array):
+        path.unlink(missing_ok=True)
+        np.ascontiguousarray(array).tofile(path)
+        return cls(path, array.dtype, array.shape)
+
+    def read(self):
+        return np.asarray(np.memmap(self.path, self.dtype, "c")).reshape(self.shape)
+
+
+def first(result):
+    return first(result[0]) if isinstance(result, tuple | list) else result
+
+
+def time_calls(function, n_calls):
+    start = time.perf_counter()
+    for _ in range(n_calls):
+        function()
+    return time.perf_counter() - start
+
+
+def seconds_per_call(run, seconds):
+    """Times `run(n_calls)` for about so long, after a quarter of that as a warm-up."""
+    n_calls, spent = 1, 0
+    while (spent := spent + (elapsed := run(n_calls))) < seconds / 4:
+        n_calls *= 2
+    if n_calls == 1 and elapsed > 4 * seconds:
+        return elapsed
+    n_calls = max(round(seconds / elapsed * n_calls), 1)
+    return run(n_calls) / n_calls
+
+
+def status_bytes(field):
+    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+class Worker:
+    def __init__(self, name, n_threads):
+        self.name, self.library = name, LIBRARIES[name](n_threads)
+        self.adopted, self.runs = {}, {}
+        self.case = self.function = self.result = self.inputs = None
+
+    def version(self):
+        return self.library.version
+
+    def prepare(self, family, name, files):
+        """Sets a case up and runs it once. Gives None, or why the library can't."""
+        self.case, self.function, self.runs = cases.find(family, name), None, {}
+        self.adopted = {file: self.adopted.get(file) for file in files.values()}
+        for file, array in self.adopted.items():
+            if array is None:
+                self.adopted[file] = self.library.adopt(file.read())
+        self.inputs = {name: self.adopted[file] for name, file in files.items()}
+        try:
+            self.function = self._bind(self.case.ways[self.name])
+            self.result = first(self.function())
+        except Unavailable as reason:
+            return str(reason)
+        self.runs[self.name] = lambda n_calls: time_calls(self.function, n_calls)
+        return None
+
+    def _views(self):
+        return {name: described.view for name, described in self.case.inputs.items()}
+
+    def _bind(self, way):
+        return self.library.bind(way, self.inputs, self._views())
+
+    def prepare_c(self, path, text):
+        """Tells whether the call in C gives just what the one in Python did."""
+        call = Driver(path).bind(text, take_views(self.inputs, self._views()))
+        self.runs["c"] = call.time
+        return call.gives(self.result)
+
+    def store_reference(self, path, expression):
+        result = self.result if expression is None else first(self._bind(expression)())
+        return Stored.write(path, self.library.to_numpy(result))
+
+    def check(self, reference):
+        """Gives whether the result is right, and its size in bytes."""
+        actual, self.result = self.library.to_numpy(self.result), None
+        return self.case.accepts(actual, reference.read()), actual.nbytes
+
+    def time(self, entrant, seconds):
+        return seconds_per_call(self.runs[entrant], seconds)
+
+    def peak_memory(self):
+        """Gives how far one call raises the resident memory, its result included."""
+        gc.collect()
+        self.library.release_memory()
+        LIBC.malloc_trim(0)
+        Path("/proc/self/clear_refs").write_text("5")
+        before = status_bytes("VmRSS")
+        self.function()
+        return status_bytes("VmHWM") - before
+
+    def idle_share(self, seconds):
+        """Gives the share of a processor that the process uses just after a call."""
+        self.function()
+        before = time.process_time()
+        time.sleep(seconds)
+        return (time.process_time() - before) / seconds
+
+    def apply(self, function, *arguments):
+        return function(*arguments)
+
+
+def main():
+    # A worker is stopped while others are timed, and would stay so if its parent were killed.
+    LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    name, n_threads, descriptor = sys.argv[1:]
+    connection, worker = Connection(int(descriptor)), Worker(name, int(n_threads))
+    while True:
+        method, arguments = connection.recv()
+        try:
+            connection.send((None, getattr(worker, method)(*arguments)))
+        except Exception:
+            connection.send((traceback.format_exc(), None))
