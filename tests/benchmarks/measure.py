@@ -10,8 +10,8 @@ from benchmarks.libraries import TITLES
 from benchmarks.team import WorkerError, ask_together
 from benchmarks.worker import Stored
 
-# A peer whose best round is this many times the fastest peer's sits out the other rounds.
-OUT_OF_THE_RUNNING = 3
+# A peer sits out the later rounds once its best is this many times the fastest peer's time.
+OUT_AFTER_ONE_ROUND, OUT_AFTER_MORE = 6, 2
 
 
 @dataclass
@@ -40,8 +40,9 @@ class Timings:
     def is_contender(self, entrant):
         if entrant not in PEERS or entrant not in self.rounds:
             return True
-        best = self.median(self.fastest_peer)
-        return min(self.rounds[entrant]) <= OUT_OF_THE_RUNNING * best
+        times = self.rounds[entrant]
+        factor = OUT_AFTER_ONE_ROUND if len(times) == 1 else OUT_AFTER_MORE
+        return min(times) <= factor * self.median(self.fastest_peer)
 
 
 @dataclass

@@ -8,6 +8,9 @@ from multiprocessing import Pipe
 
 # Affinity is set before any import, since libraries count the processors as they load.
 START = "import os; os.sched_setaffinity(0, {}); from benchmarks.worker import main; main()"
+# Left to itself, glibc keeps giving freed results back and faulting them in again, which at random
+# costs a peer ten times its arithmetic. 32 MiB is the highest threshold that it allows.
+ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 
 
 def processors():
@@ -28,7 +31,7 @@ class Member:
         start = START.format(processors()[-n_threads:])
         self.process = subprocess.Popen(
             [sys.executable, "-c", start, library, str(n_threads), str(theirs.fileno())],
-            env=os.environ | dict.fromkeys(counts, str(n_threads)),
+            env=os.environ | ALLOCATOR | dict.fromkeys(counts, str(n_threads)),
             pass_fds=[theirs.fileno()],
             stdout=sys.__stderr__,
         )

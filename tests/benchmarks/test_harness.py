@@ -64,7 +64,7 @@ def test_time_is_per_call(cost):
 
 
 def test_the_yardstick_is_the_median_of_the_fastest_peer():
-    timings = Timings({"numpy": [1, 8, 9], "jax": [6, 5, 9], "torch": [19], "ours": [2, 3, 40]})
+    timings = Timings({"numpy": [1, 8, 9], "jax": [6, 5, 9], "torch": [19, 13], "ours": [2, 3, 40]})
     assert (timings.fastest_peer, timings.ratio(), timings.ratio("c")) == ("jax", 2, None)
     assert timings.spread("ours") == pytest.approx(1 / 3)
     assert [name for name in timings.rounds if not timings.is_contender(name)] == ["torch"]

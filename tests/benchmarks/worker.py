@@ -18,6 +18,7 @@ from benchmarks.case import Unavailable
 from benchmarks.from_c import Driver
 from benchmarks.libraries import LIBRARIES, take_views
 
+WARM_UP_CALLS, WARM_UP_SECONDS = 12, 0.05
 PR_SET_PDEATHSIG = 1
 LIBC = ctypes.CDLL(None)
 
@@ -76,7 +77,7 @@ class Worker:
         return self.library.version
 
     def prepare(self, family, name, files):
-        """Sets a case up and runs it once. Gives None, or why the library can't."""
+        """Sets a case up and runs it. Gives None, or why the library can't."""
         self.case, self.function, self.runs = cases.find(family, name), None, {}
         self.adopted = {file: self.adopted.get(file) for file in files.values()}
         for file, array in self.adopted.items():
@@ -85,11 +86,20 @@ class Worker:
         self.inputs = {name: self.adopted[file] for name, file in files.items()}
         try:
             self.function = self._bind(self.case.ways[self.name])
-            self.result = first(self.function())
+            self.result = first(self._warm_up())
         except Unavailable as reason:
             return str(reason)
         self.runs[self.name] = lambda n_calls: time_calls(self.function, n_calls)
         return None
+
+    def _warm_up(self):
+        """Gives the first result. Allocators take several more calls to settle."""
+        result = self.function()
+        deadline = time.perf_counter() + WARM_UP_SECONDS
+        for _ in range(0 if self.case.rounds else WARM_UP_CALLS):
+            if time.perf_counter() < deadline:
+                self.function()
+        return result
 
     def _views(self):
         return {name: described.view for name, described in self.case.inputs.items()}
