@@ -35,6 +35,8 @@ add_project_arguments(
 
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 libm_dep = cc.find_library('m', required: false)
+# GIO needs zlib itself, but doesn't offer its checksum.
+zlib_dep = dependency('zlib', version: '>= 1.2.9')
 threads_dep = dependency('threads')
 sleef_dep = dependency('sleef', required: get_option('sleef'))
 lapacke_dep = dependency('lapacke', required: get_option('lapack'))

@@ -1,13 +1,8 @@
-gio_dep = dependency('gio-2.0', required: get_option('examples'))
-if not gio_dep.found()
-  subdir_done()
-endif
-
-executable('nearest-mean-c', 'c/nearest-mean.c', dependencies: [tensor_glib_dep, gio_dep])
+executable('nearest-mean-c', 'c/nearest-mean.c', dependencies: tensor_glib_dep)
 
 if build_vapi and add_languages('vala', native: false, required: false)
   executable('nearest-mean-vala', 'vala/nearest-mean.vala',
-    dependencies: [tensor_glib_dep, vapi, gio_dep],
+    dependencies: [tensor_glib_dep, vapi],
     # The C is valac's, and draws warnings that no Vala source can avoid.
     c_args: '-w',
   )

@@ -57,4 +57,10 @@ gtensor_file_options_set_metadata (GTensorFileOptions *self, const gchar *key, c
 GTENSOR_API
 const gchar *gtensor_file_options_get_metadata (GTensorFileOptions *self, const gchar *key);
 
+GTENSOR_API
+void gtensor_file_options_set_durable (GTensorFileOptions *self, gboolean durable);
+
+GTENSOR_API
+gboolean gtensor_file_options_get_durable (GTensorFileOptions *self);
+
 G_END_DECLS

@@ -94,4 +94,7 @@ GTensor *gtensor_reader_map (GTensorReader *self, const gchar *name, GError **er
 GTENSOR_API
 void gtensor_reader_close (GTensorReader *self);
 
+GTENSOR_API
+gboolean gtensor_reader_is_archive (GTensorReader *self);
+
 G_END_DECLS

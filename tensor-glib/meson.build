@@ -1,6 +1,7 @@
 public_headers = files(
   'gtensor-arithmetic.h',
   'gtensor-arrange.h',
+  'gtensor-bundle.h',
   'gtensor-call.h',
   'gtensor-copy.h',
   'gtensor-create.h',
@@ -10,6 +11,8 @@ public_headers = files(
   'gtensor-device.h',
   'gtensor-dlpack.h',
   'gtensor-error.h',
+  'gtensor-file-options.h',
+  'gtensor-files.h',
   'gtensor-generator.h',
   'gtensor-half.h',
   'gtensor-indexing.h',
@@ -20,6 +23,7 @@ public_headers = files(
   'gtensor-names.h',
   'gtensor-operation.h',
   'gtensor-products.h',
+  'gtensor-reader.h',
   'gtensor-reductions.h',
   'gtensor-runtime.h',
   'gtensor-scalar.h',
@@ -29,6 +33,7 @@ public_headers = files(
   'gtensor-subscript.h',
   'gtensor-tensor.h',
   'gtensor-views.h',
+  'gtensor-writer.h',
 )
 
 # Headers get a folder of their own, so that this version can be installed beside another.
@@ -73,7 +78,7 @@ configure_file(output: 'config.h', configuration: config)
 tensor_glib = library('tensor-glib', sources, enum_types,
   c_args: ['-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],
   include_directories: [public_include, private_include],
-  dependencies: [gio_dep, libm_dep, threads_dep, sleef_dep, lapacke_dep],
+  dependencies: [gio_dep, libm_dep, threads_dep, zlib_dep, sleef_dep, lapacke_dep],
   link_whole: kernel_libraries,
   # The pool's threads run this code until the process ends.
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'),

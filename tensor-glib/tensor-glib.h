@@ -4,6 +4,7 @@
 
 #include <tensor-glib/gtensor-arithmetic.h>
 #include <tensor-glib/gtensor-arrange.h>
+#include <tensor-glib/gtensor-bundle.h>
 #include <tensor-glib/gtensor-call.h>
 #include <tensor-glib/gtensor-copy.h>
 #include <tensor-glib/gtensor-create.h>
@@ -14,6 +15,8 @@
 #include <tensor-glib/gtensor-dlpack.h>
 #include <tensor-glib/gtensor-enum-types.h>
 #include <tensor-glib/gtensor-error.h>
+#include <tensor-glib/gtensor-file-options.h>
+#include <tensor-glib/gtensor-files.h>
 #include <tensor-glib/gtensor-generator.h>
 #include <tensor-glib/gtensor-half.h>
 #include <tensor-glib/gtensor-indexing.h>
@@ -24,6 +27,7 @@
 #include <tensor-glib/gtensor-names.h>
 #include <tensor-glib/gtensor-operation.h>
 #include <tensor-glib/gtensor-products.h>
+#include <tensor-glib/gtensor-reader.h>
 #include <tensor-glib/gtensor-reductions.h>
 #include <tensor-glib/gtensor-runtime.h>
 #include <tensor-glib/gtensor-scalar.h>
@@ -34,5 +38,6 @@
 #include <tensor-glib/gtensor-tensor.h>
 #include <tensor-glib/gtensor-version.h>
 #include <tensor-glib/gtensor-views.h>
+#include <tensor-glib/gtensor-writer.h>
 
 #undef GTENSOR_INSIDE

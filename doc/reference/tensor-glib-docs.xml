@@ -46,6 +46,15 @@
     <xi:include href="xml/gtensor-operation.xml"/>
   </chapter>
 
+  <chapter id="files">
+    <title>Files</title>
+    <xi:include href="xml/gtensor-files.xml"/>
+    <xi:include href="xml/gtensor-bundle.xml"/>
+    <xi:include href="xml/gtensor-reader.xml"/>
+    <xi:include href="xml/gtensor-writer.xml"/>
+    <xi:include href="xml/gtensor-file-options.xml"/>
+  </chapter>
+
   <chapter id="exchange">
     <title>Exchange</title>
     <xi:include href="xml/gtensor-dlpack.xml"/>

@@ -215,3 +215,35 @@
  *
  * Since: 1.0
  */
+
+/**
+ * GTENSOR_TYPE_BUNDLE:
+ *
+ * The #GType of #GTensorBundle.
+ *
+ * Since: 1.0
+ */
+
+/**
+ * GTENSOR_TYPE_FILE_OPTIONS:
+ *
+ * The #GType of #GTensorFileOptions.
+ *
+ * Since: 1.0
+ */
+
+/**
+ * GTENSOR_TYPE_READER:
+ *
+ * The #GType of #GTensorReader.
+ *
+ * Since: 1.0
+ */
+
+/**
+ * GTENSOR_TYPE_WRITER:
+ *
+ * The #GType of #GTensorWriter.
+ *
+ * Since: 1.0
+ */

@@ -2,7 +2,6 @@
 // The data set is by Han Xiao, Kashif Rasul and Roland Vollgraf (Zalando Research, MIT licence).
 // Usage: nearest-mean-c [FOLDER]
 
-#include <gio/gio.h>
 #include <stdlib.h>
 #include <tensor-glib/tensor-glib.h>
 
@@ -14,45 +13,25 @@ enum
 
 static GError *error;
 
-static void
-stop_on_error (void)
-{
-  if (error == NULL)
-    return;
-  g_printerr ("%s\n", error->message);
-  exit (EXIT_FAILURE);
-}
-
 static GTensor *
 checked (GTensor *result)
 {
-  stop_on_error ();
+  if (error != NULL)
+    {
+      g_printerr ("%s\n", error->message);
+      exit (EXIT_FAILURE);
+    }
   return result;
 }
 
-/* Reads a gzipped IDX file of images, as rows, or of labels. */
+/* Reads images, as rows, or labels. */
 static GTensor *
 read_idx (const gchar *folder, const gchar *name, gboolean images)
 {
-  g_autoptr (GFile) file = g_file_new_build_filename (folder, name, NULL);
-  g_autoptr (GFileInputStream) packed = g_file_read (file, NULL, &error);
-  stop_on_error ();
+  g_autofree gchar *path = g_build_filename (folder, name, NULL);
+  g_autoptr (GTensor) loaded = checked (gtensor_load (path, NULL, NULL, &error));
 
-  g_autoptr (GZlibDecompressor) gzip = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP);
-  g_autoptr (GInputStream) input =
-      g_converter_input_stream_new (G_INPUT_STREAM (packed), G_CONVERTER (gzip));
-  g_autoptr (GOutputStream) output = g_memory_output_stream_new_resizable ();
-  g_output_stream_splice (output, input, G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, NULL, &error);
-  stop_on_error ();
-
-  g_autoptr (GBytes) bytes =
-      g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (output));
-  gint64 size = (gint64) g_bytes_get_size (bytes);
-  g_autoptr (GTensor) whole =
-      checked (gtensor_new (GTENSOR_UI8, bytes, &size, 1, NULL, 0, NULL, 0, &error));
-  g_autoptr (GTensor) body = checked (gtensor_slice (whole, images ? 16 : 8, size, &error));
-
-  return checked (gtensor_reshape (body, (gint64[]){ -1, N_PIXELS }, images ? 2 : 1, &error));
+  return checked (gtensor_reshape (loaded, (gint64[]){ -1, N_PIXELS }, images ? 2 : 1, &error));
 }
 
 /* Gives a column for each class. */

@@ -4,7 +4,6 @@ The data set is by Han Xiao, Kashif Rasul and Roland Vollgraf (Zalando Research,
 Usage: python3 nearest_mean.py [FOLDER]
 """
 
-import gzip
 import sys
 from pathlib import Path
 
@@ -13,18 +12,11 @@ import gtensor as gt
 FOLDER = Path(sys.argv[1] if len(sys.argv) > 1 else "/usr/share/datasets/fashion-mnist")
 N_CLASSES = 10
 N_PIXELS = 28 * 28
-IMAGES_HEADER = 16
-LABELS_HEADER = 8
-
-
-def read_idx(name: str, header: int) -> gt.Tensor:
-    """Reads a gzipped IDX file as a vector of bytes."""
-    return gt.asarray(gzip.decompress((FOLDER / name).read_bytes()))[header:]
 
 
 def read_part(part: str) -> tuple[gt.Tensor, gt.Tensor]:
-    pixels = read_idx(f"{part}-images-idx3-ubyte.gz", IMAGES_HEADER)
-    labels = read_idx(f"{part}-labels-idx1-ubyte.gz", LABELS_HEADER)
+    pixels = gt.load(FOLDER / f"{part}-images-idx3-ubyte.gz")
+    labels = gt.load(FOLDER / f"{part}-labels-idx1-ubyte.gz")
     return gt.reshape(pixels, (-1, N_PIXELS)), labels
 
 

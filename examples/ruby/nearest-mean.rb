@@ -5,17 +5,12 @@
 # Usage: ruby nearest-mean.rb [FOLDER]
 
 require "tensor-glib"
-require "zlib"
 
 FOLDER = ARGV.fetch(0, "/usr/share/datasets/fashion-mnist")
 
-def read_idx(name, header)
-  data = Zlib.gunzip(File.binread(File.join(FOLDER, "#{name}-ubyte.gz")))
-  GTensor::Tensor.from_bytes(:ui8, data, [data.bytesize])[header..]
-end
-
-def read_images(part) = read_idx("#{part}-images-idx3", 16).reshape([-1, 28 * 28]).astype(:f64)
-def read_labels(part) = read_idx("#{part}-labels-idx1", 8)
+def read(name) = GTensor.load(File.join(FOLDER, "#{name}-ubyte.gz"))
+def read_images(part) = read("#{part}-images-idx3").reshape([-1, 28 * 28]).astype(:f64)
+def read_labels(part) = read("#{part}-labels-idx1")
 
 images = read_images("train")
 members = read_labels("train").one_hot(10).transpose

@@ -4,26 +4,21 @@
 
 using GTensor;
 
-Tensor read_idx (string path, int header) throws GLib.Error {
-    var packed = File.new_for_path (@"$path-ubyte.gz").read ();
-    var gzip = new ZlibDecompressor (ZlibCompressorFormat.GZIP);
-    var output = new MemoryOutputStream.resizable ();
-    output.splice (new ConverterInputStream (packed, gzip), OutputStreamSpliceFlags.CLOSE_TARGET);
-    var data = output.steal_as_bytes ();
-    return new Tensor (new UInt8DataType (), data, { data.length }, null, null)[header:data.length];
+Tensor read_idx (string stem) throws GLib.Error {
+    return Tensor.load (@"$stem-ubyte.gz");
 }
 
 void classify (string folder) throws GLib.Error {
     var f64 = new Float64DataType ();
-    var images = read_idx (@"$folder/train-images-idx3", 16).reshape ({ -1, 28 * 28 });
-    var members = read_idx (@"$folder/train-labels-idx1", 8).one_hot (10, f64).transpose ();
+    var images = read_idx (@"$folder/train-images-idx3").reshape ({ -1, 28 * 28 });
+    var members = read_idx (@"$folder/train-labels-idx1").one_hot (10, f64).transpose ();
     var means = members.matmul (images).divide (members.sum_axes ({ 1 }, true));
 
     // The squared distance, less the image's own squared length, which is the same for every class.
-    var tests = read_idx (@"$folder/t10k-images-idx3", 16).reshape ({ -1, 28 * 28 });
+    var tests = read_idx (@"$folder/t10k-images-idx3").reshape ({ -1, 28 * 28 });
     var products = tests.matmul (means.transpose ()).multiply (Tensor.literal_double (2));
     var distances = means.square ().sum_axes ({ 1 }, false).subtract (products);
-    var hits = distances.argmin_axes ({ 1 }, false).eq (read_idx (@"$folder/t10k-labels-idx1", 8));
+    var hits = distances.argmin_axes ({ 1 }, false).eq (read_idx (@"$folder/t10k-labels-idx1"));
     print (@"$(hits.sum ()) of $(hits.size) test images right\n");
 }
 

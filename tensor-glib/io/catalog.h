@@ -3,6 +3,10 @@
 /* What a file holds, or is to hold: its tensors without their elements, and its metadata. */
 
 #include "core/tensor.h"
+#include "io/messages.h"
+
+/* The most tensors, and the most items of metadata, in one file. */
+#define GT_MAX_ENTRIES 1000000
 
 typedef struct
 {
@@ -22,6 +26,8 @@ typedef struct
   gint64 offset;
   gint64 *strides;
   gboolean is_byte_swapped;
+  /* The source doesn't have them so, and only the format's read function can get them. */
+  gboolean is_encoded;
 
   /* For formats that have to decode a tensor to learn its shape: see gt_catalog_add_decoded(). */
   GTensor *decoded;
@@ -63,9 +69,13 @@ void gt_entry_get_layout (const GtEntry *self, GtLayout *layout);
 /* The size of the elements when packed. */
 gint64 gt_entry_count_bytes (const GtEntry *self);
 
-/* Text from a file, made fit for a message: quoted, shortened, and with controls escaped. */
-GtText gt_format_quoted (const gchar *text);
+/* As gt_check_rank(), but a file with too many axes is past a limit. */
+gboolean gt_check_stored_rank (GtCall *call, gint64 rank);
 
-#define GT_QUOTED(string) (gt_format_quoted (string).text)
+/* A file could be filled with names that collide under g_str_hash(), and take hours to list. */
+guint gt_hash_name (gconstpointer name);
+
+#define GT_ABOUT_ENTRY(call, entry) \
+  GT_ABOUT (call, (entry)->name[0] != '\0' ? GT_QUOTED ((entry)->name) : NULL)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtCatalog, gt_catalog_free)

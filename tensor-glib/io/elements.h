@@ -14,6 +14,9 @@ gint64 gt_entry_get_extent (const GtEntry *entry);
 /* A mutable copy. @is_last is as for gt_source_read_storage(). */
 GTensor *gt_read_elements (GtCall *call, GtSource *source, const GtEntry *entry, gboolean is_last);
 
+/* The same for elements that have been read to @offset in @storage, which it may change. */
+GTensor *gt_adopt_elements (GtCall *call, GtStorage *storage, gint64 offset, const GtEntry *entry);
+
 /* An immutable tensor over the source's own memory. */
 GTensor *gt_map_elements (GtCall *call, GtSource *source, const GtEntry *entry);
 

@@ -217,3 +217,44 @@ gtensor_file_options_get_metadata (GTensorFileOptions *self, const gchar *key)
   return self->settings.metadata != NULL ? g_hash_table_lookup (self->settings.metadata, key)
                                          : NULL;
 }
+
+/**
+ * gtensor_file_options_set_durable:
+ * @self: the options
+ * @durable: whether to wait for the disk; the default is %FALSE
+ *
+ * Makes a save to a local file wait until the disk has the new file before it drops the old one.
+ * One of the two then survives even a power cut; without it, they survive anything that happens to
+ * the process.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_file_options_set_durable (GTensorFileOptions *self, gboolean durable)
+{
+  g_return_if_fail (self != NULL);
+
+  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+
+  self->settings.is_durable = durable != FALSE;
+}
+
+/**
+ * gtensor_file_options_get_durable:
+ * @self: the options
+ *
+ * Gives what gtensor_file_options_set_durable() set.
+ *
+ * Returns: whether a save waits for the disk
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_file_options_get_durable (GTensorFileOptions *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), FALSE);
+
+  return self->settings.is_durable;
+}

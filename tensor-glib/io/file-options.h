@@ -8,6 +8,7 @@ typedef struct
 {
   GTensorFormat format;
   gboolean is_compressed;
+  gboolean is_durable;
   /* From strings to strings. NULL if there are none. */
   GHashTable *metadata;
 } GtFileSettings;

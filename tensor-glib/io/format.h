@@ -33,6 +33,8 @@ typedef struct
   const gchar *default_name;
   /* It heeds the option to compress, which otherwise means gzip. */
   gboolean compresses;
+  /* It has no padding, so its tensors stay aligned only if those of wider types come first. */
+  gboolean is_widest_first;
 
   /* Whether a file that starts so is of this format. The table's first to say so is taken. */
   gboolean (*sniff) (const guint8 *head, gsize size);
@@ -49,7 +51,7 @@ typedef struct
   /* Refuses a tensor that the format can't hold, before anything is written. May be NULL. */
   gboolean (*check) (GtCall *call, const GtEntry *entry);
 
-  /* The first may reorder the queue. It and the last may be NULL. @tensor is on the CPU, with the
+  /* The first and the last may be NULL. @tensor is on the CPU, with the
    * type and shape of @entry and any strides. */
   gboolean (*begin) (GtCall *call, GtOutput *output);
   gboolean (*write) (GtCall *call, GtOutput *output, GtEntry *entry, GTensor *tensor);

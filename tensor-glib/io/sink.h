@@ -8,8 +8,8 @@
 typedef struct _GtSink GtSink;
 
 /* @place is a GFile, which is replaced only by gt_sink_commit(), or a GOutputStream, which is left
- * open. */
-GtSink *gt_sink_open (GtCall *call, GObject *place);
+ * open. With @is_durable, committing a local file waits for the disk. */
+GtSink *gt_sink_open (GtCall *call, GObject *place, gboolean is_durable);
 
 /* A sink that deflates into @parent, which must outlive it. */
 GtSink *gt_sink_deflate (GtSink *parent, GZlibCompressorFormat format);

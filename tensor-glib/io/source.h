@@ -40,6 +40,9 @@ gboolean gt_source_is_stream (GtSource *self);
 gboolean
 gt_source_require (GtCall *call, GtSource *self, gint64 offset, gint64 size, const gchar *what);
 
+/* The same for data that must end the file, unless that is a caller's stream. */
+gboolean gt_source_require_last (GtCall *call, GtSource *self, gint64 offset, gint64 size);
+
 /* These require the bytes too. */
 gboolean gt_source_read (
     GtCall *call, GtSource *self, gint64 offset, gpointer buffer, gint64 size, const gchar *what);

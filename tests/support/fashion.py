@@ -1,15 +1,13 @@
 """The examples' job, in NumPy, and a small data set of the same form."""
 
-import gzip
-
 import numpy as np
+
+import gtensor as gt
 
 
 def read(folder, part):
-    images = gzip.decompress((folder / f"{part}-images-idx3-ubyte.gz").read_bytes())
-    labels = gzip.decompress((folder / f"{part}-labels-idx1-ubyte.gz").read_bytes())
-    pixels = np.frombuffer(images, np.uint8, offset=16).reshape(-1, 784)
-    return pixels, np.frombuffer(labels, np.uint8, offset=8)
+    images = np.asarray(gt.load(folder / f"{part}-images-idx3-ubyte.gz"))
+    return images.reshape(-1, 784), np.asarray(gt.load(folder / f"{part}-labels-idx1-ubyte.gz"))
 
 
 def numpy_output(folder):
@@ -23,8 +21,5 @@ def write_small_set(folder, rng):
     for part in ("train", "t10k"):
         labels = rng.permutation(np.arange(300) % 10).astype(np.uint8)
         images = rng.integers(0, 200, (300, 784), np.uint8) + labels[:, None]
-        for name, data in [
-            ("images-idx3", bytes(16) + images.tobytes()),
-            ("labels-idx1", bytes(8) + labels.tobytes()),
-        ]:
-            (folder / f"{part}-{name}-ubyte.gz").write_bytes(gzip.compress(data))
+        gt.save(folder / f"{part}-images-idx3-ubyte.gz", images.reshape(-1, 28, 28))
+        gt.save(folder / f"{part}-labels-idx1-ubyte.gz", labels)

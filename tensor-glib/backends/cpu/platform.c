@@ -2,6 +2,8 @@
 
 #include "config.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -11,6 +13,9 @@
 #endif
 #ifdef HAVE_SYSINFO
 #include <sys/sysinfo.h>
+#endif
+#ifdef __linux__
+#include <sys/xattr.h>
 #endif
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -193,5 +198,52 @@ gt_platform_relax (void)
   _mm_pause ();
 #elif defined(__aarch64__)
   __asm__ volatile("yield");
+#endif
+}
+
+gint
+gt_platform_open_nameless (const gchar *folder, guint mode)
+{
+#ifdef O_TMPFILE
+  /* Naming it later goes through /proc. */
+  if (access ("/proc/self/fd", X_OK) == 0)
+    return open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+#endif
+  return -1;
+}
+
+gboolean
+gt_platform_name_file (gint fd, const gchar *path)
+{
+  gchar link[32];
+
+  g_snprintf (link, sizeof link, "/proc/self/fd/%d", fd);
+  return linkat (AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+gint
+gt_platform_reserve_space (gint fd, gint64 offset, gint64 size)
+{
+#ifdef FALLOC_FL_KEEP_SIZE
+  return fallocate (fd, FALLOC_FL_KEEP_SIZE, offset, size) == 0 ? 0 : errno;
+#else
+  return ENOTSUP;
+#endif
+}
+
+void
+gt_platform_copy_access_list (const gchar *path, gint fd)
+{
+#ifdef __linux__
+  static const gchar key[] = "system.posix_acl_access";
+  const gsize most = 65536;
+  gpointer list = g_malloc (most);
+  gssize size = getxattr (path, key, list, most);
+
+  if (size > 0)
+    fsetxattr (fd, key, list, size, 0);
+  else
+    fremovexattr (fd, key);
+  g_free (list);
 #endif
 }

@@ -1,0 +1,551 @@
+#include "io/bundle.h"
+
+#include "io/catalog.h"
+#include "io/whole-file.h"
+
+/**
+ * SECTION:gtensor-bundle
+ * @title: GTensorBundle
+ * @short_description: Several named tensors, to load or save together
+ *
+ * A bundle refers to its tensors, and neither copies them nor keeps them from being released.
+ */
+
+/**
+ * GTensorBundle:
+ *
+ * Tensors by name, in the order in which the names were first inserted.
+ *
+ * Since: 1.0
+ */
+G_DEFINE_FINAL_TYPE (GTensorBundle, gtensor_bundle, G_TYPE_OBJECT)
+
+static void
+gtensor_bundle_finalize (GObject *object)
+{
+  GTensorBundle *self = GTENSOR_BUNDLE (object);
+
+  g_hash_table_unref (self->tensors);
+  g_ptr_array_unref (self->names);
+  G_OBJECT_CLASS (gtensor_bundle_parent_class)->finalize (object);
+}
+
+static void
+gtensor_bundle_class_init (GTensorBundleClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gtensor_bundle_finalize;
+}
+
+static void
+gtensor_bundle_init (GTensorBundle *self)
+{
+  self->names = g_ptr_array_new_with_free_func (g_free);
+  self->tensors = g_hash_table_new_full (gt_hash_name, g_str_equal, NULL, g_object_unref);
+}
+
+/**
+ * gtensor_bundle_new:
+ *
+ * Makes an empty bundle.
+ *
+ * Returns: (transfer full): the bundle
+ *
+ * Since: 1.0
+ */
+GTensorBundle *
+gtensor_bundle_new (void)
+{
+  return g_object_new (GTENSOR_TYPE_BUNDLE, NULL);
+}
+
+/**
+ * gtensor_bundle_insert:
+ * @self: a #GTensorBundle
+ * @name: its name
+ * @tensor: a #GTensor
+ *
+ * Adds a tensor, or puts it in the place of the one that has the name.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_bundle_insert (GTensorBundle *self, const gchar *name, GTensor *tensor)
+{
+  g_return_if_fail (GTENSOR_IS_BUNDLE (self));
+  g_return_if_fail (name != NULL);
+  g_return_if_fail (GTENSOR_IS_TENSOR (tensor));
+
+  gpointer key;
+
+  if (!g_hash_table_lookup_extended (self->tensors, name, &key, NULL))
+    {
+      key = g_strdup (name);
+      g_ptr_array_add (self->names, key);
+    }
+  g_hash_table_insert (self->tensors, key, g_object_ref (tensor));
+}
+
+/**
+ * gtensor_bundle_lookup:
+ * @self: a #GTensorBundle
+ * @name: the name of a tensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds a tensor. A name that none has gives %GTENSOR_ERROR_NAME.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_bundle_lookup (GTensorBundle *self, const gchar *name, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+
+  GTensor *tensor = g_hash_table_lookup (self->tensors, name);
+
+  if (tensor == NULL)
+    return gt_fail_null (GT_CALL ("lookup", error), NAME, "no tensor is named %s",
+                         GT_QUOTED (name));
+  return g_object_ref (tensor);
+}
+
+/**
+ * gtensor_bundle_get_names:
+ * @self: a #GTensorBundle
+ *
+ * Lists the tensors.
+ *
+ * Returns: (transfer full): their names, in order
+ *
+ * Since: 1.0
+ */
+gchar **
+gtensor_bundle_get_names (GTensorBundle *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), NULL);
+
+  gchar **names = g_new0 (gchar *, self->names->len + 1);
+
+  for (guint i = 0; i < self->names->len; i++)
+    names[i] = g_strdup (self->names->pdata[i]);
+  return names;
+}
+
+/**
+ * gtensor_bundle_load:
+ * @path: (type filename): the name of a file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Reads every tensor in a file into mutable memory, in the file's order. The format is told from
+ * the content; in one that has no names, the tensor's name is empty. If any can't be read, none
+ * is: a #GTensorReader reads the others.
+ *
+ * Returns: (transfer full): the tensors, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorBundle *
+gtensor_bundle_load (const gchar *path,
+                     GTensorFileOptions *options,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_return_val_if_fail (path != NULL, NULL);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  return gt_load (gt_request_for_path (path, options), FALSE, cancellable, error);
+}
+
+/**
+ * gtensor_bundle_load_file:
+ * @file: the file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does gtensor_bundle_load() on any file that GIO can read.
+ *
+ * Returns: (transfer full): the tensors, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorBundle *
+gtensor_bundle_load_file (GFile *file,
+                          GTensorFileOptions *options,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  g_return_val_if_fail (G_IS_FILE (file), NULL);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  return gt_load (gt_request_new (file, options), FALSE, cancellable, error);
+}
+
+/**
+ * gtensor_bundle_load_stream:
+ * @stream: the stream, which is left open
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does gtensor_bundle_load() on a stream, from where it stands. Nothing past the end of a `.npy`
+ * is consumed, so several can be read in turn.
+ *
+ * Returns: (transfer full): the tensors, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorBundle *
+gtensor_bundle_load_stream (GInputStream *stream,
+                            GTensorFileOptions *options,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  return gt_load (gt_request_new (stream, options), FALSE, cancellable, error);
+}
+
+/**
+ * gtensor_bundle_load_bytes:
+ * @bytes: the content of a file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does gtensor_bundle_load() on a file that is in memory. The result shares none of it.
+ *
+ * Returns: (transfer full): the tensors, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorBundle *
+gtensor_bundle_load_bytes (GBytes *bytes,
+                           GTensorFileOptions *options,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  g_return_val_if_fail (bytes != NULL, NULL);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  return gt_load (gt_request_for_bytes (bytes, options), FALSE, cancellable, error);
+}
+
+/**
+ * gtensor_bundle_load_file_async:
+ * @file: the file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @callback: (scope async) (nullable): what to call when it is done
+ * @user_data: (closure): data for @callback
+ *
+ * Does gtensor_bundle_load_file() in another thread.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_bundle_load_file_async (GFile *file,
+                                GTensorFileOptions *options,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data)
+{
+  g_return_if_fail (G_IS_FILE (file));
+  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
+
+  gt_load_async (gt_request_new_async (file, options), FALSE, cancellable, callback, user_data);
+}
+
+/**
+ * gtensor_bundle_load_file_finish:
+ * @result: what the callback was given
+ * @error: return location for a #GError, or %NULL
+ *
+ * Ends gtensor_bundle_load_file_async(). The result joins the scope that is open now.
+ *
+ * Returns: (transfer full): the tensors, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorBundle *
+gtensor_bundle_load_file_finish (GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (result != NULL, NULL);
+
+  return gt_load_finish (result, FALSE, error);
+}
+
+/**
+ * gtensor_bundle_load_stream_async:
+ * @stream: the stream, which is left open
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @callback: (scope async) (nullable): what to call when it is done
+ * @user_data: (closure): data for @callback
+ *
+ * Does gtensor_bundle_load_stream() in another thread.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_bundle_load_stream_async (GInputStream *stream,
+                                  GTensorFileOptions *options,
+                                  GCancellable *cancellable,
+                                  GAsyncReadyCallback callback,
+                                  gpointer user_data)
+{
+  g_return_if_fail (G_IS_INPUT_STREAM (stream));
+  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
+
+  gt_load_async (gt_request_new_async (stream, options), FALSE, cancellable, callback, user_data);
+}
+
+/**
+ * gtensor_bundle_load_stream_finish:
+ * @result: what the callback was given
+ * @error: return location for a #GError, or %NULL
+ *
+ * Ends gtensor_bundle_load_stream_async(). The result joins the scope that is open now.
+ *
+ * Returns: (transfer full): the tensors, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorBundle *
+gtensor_bundle_load_stream_finish (GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (result != NULL, NULL);
+
+  return gt_load_finish (result, FALSE, error);
+}
+
+/**
+ * gtensor_bundle_save:
+ * @self: a #GTensorBundle
+ * @path: (type filename): the name of a file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Writes the tensors in the format that the options choose, or else the end of @path. A format
+ * without names takes a bundle of one.
+ *
+ * The file is replaced in one step, so a save that fails, is cancelled or is killed leaves the old
+ * one whole. Its permissions are kept, and a symbolic link is followed.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_bundle_save (GTensorBundle *self,
+                     const gchar *path,
+                     GTensorFileOptions *options,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
+  g_return_val_if_fail (path != NULL, FALSE);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), FALSE);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
+
+  return gt_save (self, gt_request_for_path (path, options), cancellable, error);
+}
+
+/**
+ * gtensor_bundle_save_file:
+ * @self: a #GTensorBundle
+ * @file: the file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does gtensor_bundle_save() to any file that GIO can write. One that isn't local is replaced as
+ * safely as g_file_replace() does it there.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_bundle_save_file (GTensorBundle *self,
+                          GFile *file,
+                          GTensorFileOptions *options,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
+  g_return_val_if_fail (G_IS_FILE (file), FALSE);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), FALSE);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
+
+  return gt_save (self, gt_request_new (file, options), cancellable, error);
+}
+
+/**
+ * gtensor_bundle_save_stream:
+ * @self: a #GTensorBundle
+ * @stream: the stream, which is left open
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Writes the tensors to a stream, and flushes it. The options must choose a format.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_bundle_save_stream (GTensorBundle *self,
+                            GOutputStream *stream,
+                            GTensorFileOptions *options,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
+  g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream), FALSE);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), FALSE);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
+
+  return gt_save (self, gt_request_new (stream, options), cancellable, error);
+}
+
+/**
+ * gtensor_bundle_save_bytes:
+ * @self: a #GTensorBundle
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes a file of the tensors in memory. The options must choose a format.
+ *
+ * Returns: (transfer full): its content, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GBytes *
+gtensor_bundle_save_bytes (GTensorBundle *self,
+                           GTensorFileOptions *options,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), NULL);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  return gt_save_bytes (self, options, cancellable, error);
+}
+
+/**
+ * gtensor_bundle_save_file_async:
+ * @self: a #GTensorBundle
+ * @file: the file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @callback: (scope async) (nullable): what to call when it is done
+ * @user_data: (closure): data for @callback
+ *
+ * Does gtensor_bundle_save_file() in another thread. Meanwhile the tensors may be released, but
+ * not written to.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_bundle_save_file_async (GTensorBundle *self,
+                                GFile *file,
+                                GTensorFileOptions *options,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data)
+{
+  g_return_if_fail (GTENSOR_IS_BUNDLE (self));
+  g_return_if_fail (G_IS_FILE (file));
+  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
+
+  gt_save_async (self, gt_request_new_async (file, options), cancellable, callback, user_data);
+}
+
+/**
+ * gtensor_bundle_save_file_finish:
+ * @self: a #GTensorBundle
+ * @result: what the callback was given
+ * @error: return location for a #GError, or %NULL
+ *
+ * Ends gtensor_bundle_save_file_async().
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_bundle_save_file_finish (GTensorBundle *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
+  g_return_val_if_fail (result != NULL, FALSE);
+
+  return gt_save_finish (result, error);
+}
+
+/**
+ * gtensor_bundle_save_stream_async:
+ * @self: a #GTensorBundle
+ * @stream: the stream, which is left open
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @callback: (scope async) (nullable): what to call when it is done
+ * @user_data: (closure): data for @callback
+ *
+ * Does gtensor_bundle_save_stream() in another thread. Meanwhile the tensors may be released, but
+ * not written to.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_bundle_save_stream_async (GTensorBundle *self,
+                                  GOutputStream *stream,
+                                  GTensorFileOptions *options,
+                                  GCancellable *cancellable,
+                                  GAsyncReadyCallback callback,
+                                  gpointer user_data)
+{
+  g_return_if_fail (GTENSOR_IS_BUNDLE (self));
+  g_return_if_fail (G_IS_OUTPUT_STREAM (stream));
+  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
+
+  gt_save_async (self, gt_request_new_async (stream, options), cancellable, callback, user_data);
+}
+
+/**
+ * gtensor_bundle_save_stream_finish:
+ * @self: a #GTensorBundle
+ * @result: what the callback was given
+ * @error: return location for a #GError, or %NULL
+ *
+ * Ends gtensor_bundle_save_stream_async().
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_bundle_save_stream_finish (GTensorBundle *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
+  g_return_val_if_fail (result != NULL, FALSE);
+
+  return gt_save_finish (result, error);
+}

@@ -1,0 +1,197 @@
+#include "io/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+guint
+gt_hash_name (gconstpointer name)
+{
+  static gsize seed;
+  guint64 hash;
+
+  if (g_once_init_enter (&seed))
+    g_once_init_leave (&seed, g_random_int () | 1);
+  hash = seed;
+  for (const guchar *c = name; *c != '\0'; c++)
+    {
+      hash = (hash ^ *c) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+      hash ^= hash >> 32;
+    }
+  return (guint) hash;
+}
+
+static void
+free_entry (gpointer data)
+{
+  GtEntry *self = data;
+
+  g_free (self->name);
+  g_free (self->shape);
+  g_free (self->strides);
+  g_strfreev (self->names);
+  g_clear_error (&self->refusal);
+  g_clear_object (&self->decoded);
+  g_free (self->extra);
+  g_free (self);
+}
+
+GtCatalog *
+gt_catalog_new (void)
+{
+  GtCatalog *self = g_new (GtCatalog, 1);
+
+  self->entries = g_ptr_array_new_with_free_func (free_entry);
+  self->entries_by_name = g_hash_table_new (gt_hash_name, g_str_equal);
+  self->metadata = g_hash_table_new_full (gt_hash_name, g_str_equal, g_free, g_free);
+  return self;
+}
+
+void
+gt_catalog_free (GtCatalog *self)
+{
+  g_hash_table_unref (self->metadata);
+  g_hash_table_unref (self->entries_by_name);
+  g_ptr_array_unref (self->entries);
+  g_free (self);
+}
+
+gboolean
+gt_check_stored_rank (GtCall *call, gint64 rank)
+{
+  return rank <= GT_MAX_RANK
+         || gt_fail (call, LIMIT, "the shape has more dimensions than the limit of %d",
+                     GT_MAX_RANK);
+}
+
+GtEntry *
+gt_catalog_add (
+    GtCall *call, GtCatalog *self, const gchar *name, GtType type, const GtLayout *layout)
+{
+  GtLayout packed;
+  GtEntry *entry;
+
+  if (call->failed || !gt_check_size (call, layout, type))
+    return NULL;
+  if (!g_utf8_validate (name, -1, NULL))
+    return gt_fail_null (call, NAME, "the name %s is not UTF-8", GT_QUOTED (name));
+  if (g_hash_table_contains (self->entries_by_name, name))
+    return gt_fail_null (call, NAME, "two tensors are named %s", GT_QUOTED (name));
+  if (self->entries->len == GT_MAX_ENTRIES)
+    return gt_fail_null (call, LIMIT, "there are more tensors than the limit of %d",
+                         GT_MAX_ENTRIES);
+
+  gt_layout_init (&packed, 0);
+  for (gint axis = 0; axis < layout->rank; axis++)
+    gt_layout_append (&packed, layout->shape[axis], 0, NULL);
+  gt_layout_pack (&packed, type);
+
+  entry = g_new0 (GtEntry, 1);
+  entry->name = g_strdup (name);
+  entry->type = type;
+  entry->rank = layout->rank;
+  /* Bindings need an address even for a shape with no axes. */
+  entry->shape = g_new (gint64, layout->rank + 1);
+  entry->strides = g_new (gint64, layout->rank + 1);
+  entry->names = g_new0 (gchar *, layout->rank + 1);
+  for (gint axis = 0; axis < layout->rank; axis++)
+    {
+      entry->shape[axis] = packed.shape[axis];
+      entry->strides[axis] = packed.strides[axis];
+      entry->names[axis] = g_strdup (layout->names[axis] != NULL ? layout->names[axis] : "");
+    }
+  g_ptr_array_add (self->entries, entry);
+  g_hash_table_insert (self->entries_by_name, entry->name, entry);
+  return entry;
+}
+
+GtEntry *
+gt_catalog_add_decoded (GtCall *call, GtCatalog *self, GTensor *tensor)
+{
+  GtLayout layout;
+  GtEntry *entry;
+
+  if (!gt_check_usable (call, tensor))
+    return NULL;
+  gt_layout_init_tensor (&layout, tensor, 0);
+  entry = gt_catalog_add (call, self, "", tensor->array.type, &layout);
+  if (entry != NULL)
+    entry->decoded = gt_tensor_hold (call, tensor);
+  return entry;
+}
+
+static GtText
+list_names (const GtCatalog *self)
+{
+  const guint most = 4;
+  g_autoptr (GString) list = g_string_new (self->entries->len == 0 ? "none" : "");
+  GtText result;
+
+  for (guint i = 0; i < MIN (self->entries->len, most); i++)
+    g_string_append_printf (list, "%s%s", i > 0 ? ", " : "",
+                            GT_QUOTED (((GtEntry *) self->entries->pdata[i])->name));
+  if (self->entries->len > most)
+    g_string_append (list, ", ...");
+  g_strlcpy (result.text, list->str, sizeof result.text);
+  return result;
+}
+
+GtEntry *
+gt_catalog_find (GtCall *call, const GtCatalog *self, const gchar *name)
+{
+  GtEntry *entry;
+
+  if (name == NULL && self->entries->len == 1)
+    return self->entries->pdata[0];
+  if (name == NULL)
+    return gt_fail_null (
+        call, NAME, "the file has %u tensors (%s), not one; load a bundle, or read one by name",
+        self->entries->len, list_names (self).text);
+  entry = g_hash_table_lookup (self->entries_by_name, name);
+  if (entry == NULL)
+    return gt_fail_null (call, NAME, "no tensor is named %s; the file has %s", GT_QUOTED (name),
+                         list_names (self).text);
+  return entry;
+}
+
+static gint
+compare_keys (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
+}
+
+const gchar **
+gt_metadata_keys (GHashTable *metadata)
+{
+  guint n_keys = 0;
+  gpointer *keys =
+      metadata != NULL ? g_hash_table_get_keys_as_array (metadata, &n_keys) : g_new0 (gpointer, 1);
+
+  qsort (keys, n_keys, sizeof *keys, compare_keys);
+  return (const gchar **) keys;
+}
+
+void
+gt_entry_refuse (GtEntry *self, GTensorError code, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_clear_error (&self->refusal);
+  self->refusal = g_error_new_valist (GTENSOR_ERROR, code, format, arguments);
+  va_end (arguments);
+}
+
+void
+gt_entry_get_layout (const GtEntry *self, GtLayout *layout)
+{
+  gt_layout_init (layout, 0);
+  for (gint axis = 0; axis < self->rank; axis++)
+    gt_layout_append (layout, self->shape[axis], self->strides[axis],
+                      self->names[axis][0] != '\0' ? self->names[axis] : NULL);
+}
+
+gint64
+gt_entry_count_bytes (const GtEntry *self)
+{
+  return gt_product (self->shape, self->rank) * gt_type_size (self->type);
+}

@@ -1,0 +1,117 @@
+#include "io/inflater.h"
+
+#include <string.h>
+
+/* Listing an archive inflates only the start of each member, so the first reads are small. */
+#define FIRST_INPUT_SIZE 512
+#define MAX_INPUT_SIZE 65536
+
+struct _GtInflater
+{
+  GtSource *input;
+  GConverter *converter;
+  /* Of the first byte that the converter hasn't taken, and of the end. */
+  gint64 position;
+  gint64 end;
+  gboolean is_gzip;
+  gboolean is_finished;
+
+  gint64 next_input_size;
+  const guint8 *waiting;
+  gsize n_waiting;
+  guint8 buffer[];
+};
+
+gboolean
+gt_is_gzip (const guint8 *head, gsize size)
+{
+  return size >= 3 && memcmp (head, "\x1f\x8b\x08", 3) == 0;
+}
+
+GtInflater *
+gt_inflater_new (GtSource *input, gint64 offset, gint64 size, GZlibCompressorFormat format)
+{
+  GtInflater *self = g_malloc (sizeof *self + MAX_INPUT_SIZE);
+
+  *self = (GtInflater){
+    .input = input,
+    .converter = G_CONVERTER (g_zlib_decompressor_new (format)),
+    .position = offset,
+    .end = size < 0 ? G_MAXINT64 : offset + size,
+    .is_gzip = format == G_ZLIB_COMPRESSOR_FORMAT_GZIP,
+    .next_input_size = FIRST_INPUT_SIZE,
+  };
+  return self;
+}
+
+void
+gt_inflater_free (GtInflater *self)
+{
+  g_object_unref (self->converter);
+  g_free (self);
+}
+
+/* Takes in up to @most bytes from the current position, in place of any that wait. */
+static gboolean
+refill (GtCall *call, GtInflater *self, gint64 most)
+{
+  gint64 size =
+      gt_source_count (call, self->input, self->position, MIN (most, self->end - self->position));
+
+  self->waiting = self->buffer;
+  self->n_waiting = MAX (size, 0);
+  return size >= 0
+         && gt_source_read (call, self->input, self->position, self->buffer, size,
+                            "the compressed data");
+}
+
+/* A gzip file may be several joined together, and may be padded with zeros. */
+static void
+end_member (GtCall *call, GtInflater *self)
+{
+  self->is_finished = TRUE;
+  if (!self->is_gzip || !refill (call, self, 3) || self->n_waiting == 0)
+    return;
+  if (gt_is_gzip (self->waiting, self->n_waiting))
+    {
+      g_converter_reset (self->converter);
+      self->is_finished = FALSE;
+    }
+  else if (self->waiting[0] != 0 && !gt_source_is_stream (self->input))
+    gt_report (call, GTENSOR_ERROR_FORMAT,
+               "something else follows the compressed data, at byte %" G_GINT64_FORMAT,
+               self->position);
+}
+
+gint64
+gt_inflater_read (GtCall *call, GtInflater *self, gpointer buffer, gint64 size)
+{
+  gsize n_written = 0;
+
+  while (n_written == 0 && !self->is_finished && gt_check_not_cancelled (call))
+    {
+      g_autoptr (GError) error = NULL;
+      GConverterResult result;
+      gsize n_read;
+
+      if (self->n_waiting == 0 && !refill (call, self, self->next_input_size))
+        break;
+      self->next_input_size = MIN (2 * self->next_input_size, MAX_INPUT_SIZE);
+
+      result = g_converter_convert (self->converter, self->waiting, self->n_waiting, buffer, size,
+                                    G_CONVERTER_NO_FLAGS, &n_read, &n_written, &error);
+      if (result == G_CONVERTER_ERROR)
+        {
+          gt_report (call, GTENSOR_ERROR_FORMAT, "the compressed data is %s",
+                     g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT) ? "truncated"
+                                                                                   : "damaged");
+          break;
+        }
+      self->waiting += n_read;
+      self->n_waiting -= n_read;
+      self->position += (gint64) n_read;
+      if (result == G_CONVERTER_FINISHED)
+        end_member (call, self);
+    }
+  return call->failed ? -1 : (gint64) n_written;
+}

@@ -1,0 +1,651 @@
+#include "core/scope.h"
+#include "core/task.h"
+#include "io/input.h"
+
+#include <tensor-glib/gtensor-reader.h>
+
+/**
+ * SECTION:gtensor-reader
+ * @title: GTensorReader
+ * @short_description: Lists a file, and reads one tensor at a time
+ *
+ * Opening a `.npy`, `.npz`, safetensors or IDX file reads only its headers, and checks them. A
+ * gzipped file, or a stream that can't seek, is kept in memory instead.
+ *
+ * A reader may be used from several threads; its reads take turns.
+ */
+
+/**
+ * GTensorReader:
+ *
+ * An open file of tensors. One made with no arguments is closed and lists nothing.
+ *
+ * Since: 1.0
+ */
+struct _GTensorReader
+{
+  GObject parent_instance;
+  GtInput *input;
+  gchar *label;
+  GTensorFileOptions *options;
+
+  /* Held while the file is in use. It is recursive since a progress handler may call back. */
+  GRecMutex lock;
+  gboolean is_reading;
+  /* The reads that keep the file open, which include those that wait their turn. */
+  GMutex users_lock;
+  guint n_users;
+  gboolean is_closed;
+};
+
+G_DEFINE_FINAL_TYPE (GTensorReader, gtensor_reader, G_TYPE_OBJECT)
+
+static void
+gtensor_reader_finalize (GObject *object)
+{
+  GTensorReader *self = GTENSOR_READER (object);
+
+  gt_input_free (self->input);
+  g_free (self->label);
+  g_clear_object (&self->options);
+  g_rec_mutex_clear (&self->lock);
+  g_mutex_clear (&self->users_lock);
+  G_OBJECT_CLASS (gtensor_reader_parent_class)->finalize (object);
+}
+
+static void
+gtensor_reader_class_init (GTensorReaderClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gtensor_reader_finalize;
+}
+
+static void
+gtensor_reader_init (GTensorReader *self)
+{
+  self->input = g_new0 (GtInput, 1);
+  self->input->catalog = gt_catalog_new ();
+  self->is_closed = TRUE;
+  g_rec_mutex_init (&self->lock);
+  g_mutex_init (&self->users_lock);
+}
+
+static gpointer
+open_request (GtCall *call, gpointer data)
+{
+  const GtRequest *request = data;
+  GT_ABOUT (call, request->label);
+  GtInput *input = gt_input_open (call, request);
+  GTensorReader *self;
+
+  if (input == NULL)
+    return NULL;
+  gt_source_watch (input->file, NULL);
+  self = g_object_new (GTENSOR_TYPE_READER, NULL);
+  gt_input_free (self->input);
+  self->input = input;
+  self->label = g_strdup (request->label);
+  self->is_closed = FALSE;
+  g_set_object (&self->options, request->options);
+  return self;
+}
+
+static const GtTaskKind open_task = { "open", open_request, (GDestroyNotify) gt_request_free,
+                                      g_object_unref };
+
+static GTensorReader *
+open_now (GtRequest *request, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GtRequest) owned = request;
+
+  return open_request (GT_LONG_CALL ("open", cancellable, error), owned);
+}
+
+/**
+ * gtensor_reader_open:
+ * @path: (type filename): the name of a file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Opens a file and lists it. The format is told from the content. The options report the progress
+ * of each later read.
+ *
+ * Returns: (transfer full): the reader, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorReader *
+gtensor_reader_open (const gchar *path,
+                     GTensorFileOptions *options,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_return_val_if_fail (path != NULL, NULL);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  return open_now (gt_request_for_path (path, options), cancellable, error);
+}
+
+/**
+ * gtensor_reader_open_file:
+ * @file: the file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does gtensor_reader_open() on any file that GIO can read.
+ *
+ * Returns: (transfer full): the reader, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorReader *
+gtensor_reader_open_file (GFile *file,
+                          GTensorFileOptions *options,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  g_return_val_if_fail (G_IS_FILE (file), NULL);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  return open_now (gt_request_new (file, options), cancellable, error);
+}
+
+/**
+ * gtensor_reader_open_stream:
+ * @stream: the stream, which is left open
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does gtensor_reader_open() on a stream, from where it stands. The stream is the reader's to use
+ * until that is closed.
+ *
+ * Returns: (transfer full): the reader, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorReader *
+gtensor_reader_open_stream (GInputStream *stream,
+                            GTensorFileOptions *options,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  return open_now (gt_request_new (stream, options), cancellable, error);
+}
+
+/**
+ * gtensor_reader_open_bytes:
+ * @bytes: the content of a file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does gtensor_reader_open() on a file that is in memory, without copying it.
+ *
+ * Returns: (transfer full): the reader, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorReader *
+gtensor_reader_open_bytes (GBytes *bytes,
+                           GTensorFileOptions *options,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  g_return_val_if_fail (bytes != NULL, NULL);
+  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  return open_now (gt_request_for_bytes (bytes, options), cancellable, error);
+}
+
+/**
+ * gtensor_reader_open_file_async:
+ * @file: the file
+ * @options: (nullable): the options, or %NULL for the defaults
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @callback: (scope async) (nullable): what to call when it is done
+ * @user_data: (closure): data for @callback
+ *
+ * Does gtensor_reader_open_file() in another thread.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_reader_open_file_async (GFile *file,
+                                GTensorFileOptions *options,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data)
+{
+  g_return_if_fail (G_IS_FILE (file));
+  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
+
+  gt_task_start (&open_task, NULL, gt_request_new_async (file, options), NULL, cancellable,
+                 callback, user_data);
+}
+
+/**
+ * gtensor_reader_open_file_finish:
+ * @result: what the callback was given
+ * @error: return location for a #GError, or %NULL
+ *
+ * Ends gtensor_reader_open_file_async().
+ *
+ * Returns: (transfer full): the reader, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorReader *
+gtensor_reader_open_file_finish (GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (result != NULL, NULL);
+
+  g_return_val_if_fail (gt_task_is_valid (&open_task, result), NULL);
+
+  return gt_task_finish (result, error);
+}
+
+/**
+ * gtensor_reader_get_format:
+ * @self: a #GTensorReader
+ *
+ * Tells which format the file turned out to have.
+ *
+ * Returns: the format
+ *
+ * Since: 1.0
+ */
+GTensorFormat
+gtensor_reader_get_format (GTensorReader *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), 0);
+
+  return self->input->format != NULL ? self->input->format->id : GTENSOR_FORMAT_AUTO;
+}
+
+/**
+ * gtensor_reader_is_archive:
+ * @self: a #GTensorReader
+ *
+ * Tells a format that holds any number of named tensors from one that holds a single tensor.
+ *
+ * Returns: %TRUE for the former
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_reader_is_archive (GTensorReader *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), FALSE);
+
+  return self->input->format != NULL && self->input->format->default_name != NULL;
+}
+
+/**
+ * gtensor_reader_get_names:
+ * @self: a #GTensorReader
+ *
+ * Lists the tensors, with those that can't be read. In a format without names, the one name is
+ * empty.
+ *
+ * Returns: (transfer full): their names, in the file's order
+ *
+ * Since: 1.0
+ */
+gchar **
+gtensor_reader_get_names (GTensorReader *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+
+  const GPtrArray *entries = self->input->catalog->entries;
+  gchar **names = g_new0 (gchar *, entries->len + 1);
+
+  for (guint i = 0; i < entries->len; i++)
+    names[i] = g_strdup (((GtEntry *) entries->pdata[i])->name);
+  return names;
+}
+
+static const GtEntry *
+find (GtCall *call, GTensorReader *self, const gchar *name)
+{
+  GT_ABOUT (call, self->label);
+
+  return gt_catalog_find (call, self->input->catalog, name);
+}
+
+/**
+ * gtensor_reader_get_data_type:
+ * @self: a #GTensorReader
+ * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives a tensor's element type. For one that can't be read, such as 8-bit floats or pickled
+ * objects, the error says why.
+ *
+ * Returns: (transfer none): the type, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorDataType *
+gtensor_reader_get_data_type (GTensorReader *self, const gchar *name, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+
+  GtCall *call = GT_CALL ("get_data_type", error);
+  const GtEntry *entry = find (call, self, name);
+  GT_ABOUT (call, self->label);
+
+  return entry != NULL && gt_input_check_entry (call, entry) ? gt_type_object (entry->type) : NULL;
+}
+
+/**
+ * gtensor_reader_get_shape:
+ * @self: a #GTensorReader
+ * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @n_dimensions: (out): the length of the result
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives a tensor's shape, even if its type can't be read.
+ *
+ * Returns: (array length=n_dimensions) (transfer none): the length of each axis, or %NULL on error
+ *
+ * Since: 1.0
+ */
+const gint64 *
+gtensor_reader_get_shape (GTensorReader *self,
+                          const gchar *name,
+                          gsize *n_dimensions,
+                          GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+  g_return_val_if_fail (n_dimensions != NULL, NULL);
+
+  const GtEntry *entry = find (GT_CALL ("get_shape", error), self, name);
+
+  *n_dimensions = entry != NULL ? entry->rank : 0;
+  return entry != NULL ? entry->shape : NULL;
+}
+
+/**
+ * gtensor_reader_get_dimension_names:
+ * @self: a #GTensorReader
+ * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives a tensor's dimension names.
+ *
+ * Returns: (transfer full): a name for each axis, which is empty where it has none, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+gchar **
+gtensor_reader_get_dimension_names (GTensorReader *self, const gchar *name, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+
+  const GtEntry *entry = find (GT_CALL ("get_dimension_names", error), self, name);
+
+  return entry != NULL ? g_strdupv (entry->names) : NULL;
+}
+
+/**
+ * gtensor_reader_get_metadata_keys:
+ * @self: a #GTensorReader
+ *
+ * Lists the file's metadata, without the items that carry dimension names.
+ *
+ * Returns: (transfer full): the keys, sorted
+ *
+ * Since: 1.0
+ */
+gchar **
+gtensor_reader_get_metadata_keys (GTensorReader *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+
+  g_autofree const gchar **keys = gt_metadata_keys (self->input->catalog->metadata);
+
+  return g_strdupv ((gchar **) keys);
+}
+
+/**
+ * gtensor_reader_get_metadata:
+ * @self: a #GTensorReader
+ * @key: the name of an item
+ *
+ * Gives an item of the file's metadata.
+ *
+ * Returns: (nullable): its text, or %NULL if there is none
+ *
+ * Since: 1.0
+ */
+const gchar *
+gtensor_reader_get_metadata (GTensorReader *self, const gchar *key)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+  g_return_val_if_fail (key != NULL, NULL);
+
+  return g_hash_table_lookup (self->input->catalog->metadata, key);
+}
+
+/* One read or mapping. If it has an entry, it keeps the file open until it is done. */
+typedef struct
+{
+  GTensorReader *reader;
+  const GtEntry *entry;
+  GtProgress *progress;
+} Use;
+
+static Use *
+begin_use (GtCall *call, GTensorReader *self, const gchar *name)
+{
+  const GtEntry *entry = find (call, self, name);
+  GT_ABOUT (call, self->label);
+  Use *use = g_new0 (Use, 1);
+
+  use->reader = g_object_ref (self);
+  g_mutex_lock (&self->users_lock);
+  use->entry = self->is_closed ? NULL : entry;
+  self->n_users += use->entry != NULL;
+  g_mutex_unlock (&self->users_lock);
+  if (use->entry == NULL)
+    gt_fail_with (call, g_error_new (G_IO_ERROR, G_IO_ERROR_CLOSED, "the reader is closed"));
+  return use;
+}
+
+static void
+leave (GTensorReader *self, guint n_users, gboolean closes)
+{
+  g_mutex_lock (&self->users_lock);
+  self->n_users -= n_users;
+  self->is_closed |= closes;
+  if (self->is_closed && self->n_users == 0)
+    gt_input_close (self->input);
+  g_mutex_unlock (&self->users_lock);
+}
+
+static void
+end_use (Use *use)
+{
+  leave (use->reader, use->entry != NULL, FALSE);
+  gt_progress_free (use->progress);
+  g_object_unref (use->reader);
+  g_free (use);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Use, end_use)
+
+static gpointer
+read_entry (GtCall *call, gpointer data)
+{
+  const Use *use = data;
+  GTensorReader *self = use->reader;
+  GT_ABOUT (call, self->label);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+  GTensor *tensor;
+
+  if (call->failed)
+    return NULL;
+  if (self->is_reading)
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "a progress handler can't read from the same reader");
+
+  self->is_reading = TRUE;
+  gt_progress_expect (use->progress, gt_entry_count_bytes (use->entry));
+  gt_source_watch (self->input->file, use->progress);
+  tensor = gt_input_read (call, self->input, use->entry, FALSE);
+  gt_source_watch (self->input->file, NULL);
+  self->is_reading = FALSE;
+
+  if (tensor != NULL)
+    gt_progress_complete (use->progress);
+  return tensor;
+}
+
+static const GtTaskKind read_task = { "read", read_entry, (GDestroyNotify) end_use,
+                                      g_object_unref };
+
+/**
+ * gtensor_reader_read:
+ * @self: a #GTensorReader
+ * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Reads one tensor into mutable memory of its own.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_reader_read (GTensorReader *self,
+                     const gchar *name,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  GtCall *call = GT_LONG_CALL ("read", cancellable, error);
+  g_autoptr (Use) use = begin_use (call, self, name);
+
+  use->progress = gt_progress_new (self->options, FALSE);
+  return read_entry (call, use);
+}
+
+/**
+ * gtensor_reader_read_async:
+ * @self: a #GTensorReader
+ * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @callback: (scope async) (nullable): what to call when it is done
+ * @user_data: (closure): data for @callback
+ *
+ * Does gtensor_reader_read() in another thread.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_reader_read_async (GTensorReader *self,
+                           const gchar *name,
+                           GCancellable *cancellable,
+                           GAsyncReadyCallback callback,
+                           gpointer user_data)
+{
+  g_return_if_fail (GTENSOR_IS_READER (self));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
+
+  GError *error = NULL;
+  Use *use = begin_use (GT_CALL ("read", &error), self, name);
+
+  use->progress = gt_progress_new (self->options, TRUE);
+  gt_task_start (&read_task, self, use, error, cancellable, callback, user_data);
+}
+
+/**
+ * gtensor_reader_read_finish:
+ * @self: a #GTensorReader
+ * @result: what the callback was given
+ * @error: return location for a #GError, or %NULL
+ *
+ * Ends gtensor_reader_read_async(). The tensor joins the scope that is open now.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_reader_read_finish (GTensorReader *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+  g_return_val_if_fail (result != NULL, NULL);
+
+  g_return_val_if_fail (gt_task_is_valid (&read_task, result), NULL);
+
+  GTensor *tensor = gt_task_finish (result, error);
+
+  if (tensor != NULL)
+    gt_scope_adopt (tensor);
+  return tensor;
+}
+
+/**
+ * gtensor_reader_map:
+ * @self: a #GTensorReader
+ * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives an immutable tensor over the file itself, whose pages are read only when they are touched.
+ * It stays valid after the reader is closed. The mapping is private and copy-on-write, so nothing
+ * done to the memory reaches the file. A `.npz` member's checksum isn't checked.
+ *
+ * This is unsafe if another program may shrink the file: touching what is gone kills the process.
+ * A save by this library is safe, since it makes a new file.
+ *
+ * It needs a local file or bytes, and elements that are stored uncompressed in the machine's byte
+ * order. Anything else gives %GTENSOR_ERROR_NOT_SUPPORTED.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_reader_map (GTensorReader *self, const gchar *name, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+
+  GtCall *call = GT_CALL ("map", error);
+  g_autoptr (Use) use = begin_use (call, self, name);
+  GT_ABOUT (call, self->label);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+
+  return use->entry != NULL ? gt_input_map (call, self->input, use->entry) : NULL;
+}
+
+/**
+ * gtensor_reader_close:
+ * @self: a #GTensorReader
+ *
+ * Lets go of the file, as dropping the reader does. Reads that are under way finish first, and
+ * later ones fail with %G_IO_ERROR_CLOSED. The listing can still be read.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_reader_close (GTensorReader *self)
+{
+  g_return_if_fail (GTENSOR_IS_READER (self));
+
+  leave (self, 0, TRUE);
+}
