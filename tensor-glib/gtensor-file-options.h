@@ -17,6 +17,8 @@ G_BEGIN_DECLS
  * @GTENSOR_FORMAT_SAFETENSORS: `.safetensors`: named tensors of any type but c128, with dimension
  *   names and metadata
  * @GTENSOR_FORMAT_IDX: `.idx`, the format of MNIST: one tensor of ui8, i8, i16, i32, f32 or f64
+ * @GTENSOR_FORMAT_ARROW: Arrow's tensor IPC message, `.arrow` or `.tensor`: one tensor of integers,
+ *   f16, f32 or f64, with dimension names
  *
  * A file format.
  *
@@ -29,6 +31,7 @@ typedef enum
   GTENSOR_FORMAT_NPZ,
   GTENSOR_FORMAT_SAFETENSORS,
   GTENSOR_FORMAT_IDX,
+  GTENSOR_FORMAT_ARROW,
 } GTensorFormat;
 
 #define GTENSOR_TYPE_FILE_OPTIONS (gtensor_file_options_get_type ())

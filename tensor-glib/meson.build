@@ -1,6 +1,7 @@
 public_headers = files(
   'gtensor-arithmetic.h',
   'gtensor-arrange.h',
+  'gtensor-arrow.h',
   'gtensor-bundle.h',
   'gtensor-call.h',
   'gtensor-copy.h',
@@ -32,6 +33,7 @@ public_headers = files(
   'gtensor-statistics.h',
   'gtensor-subscript.h',
   'gtensor-tensor.h',
+  'gtensor-variant.h',
   'gtensor-views.h',
   'gtensor-writer.h',
 )

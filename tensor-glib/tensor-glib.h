@@ -4,6 +4,7 @@
 
 #include <tensor-glib/gtensor-arithmetic.h>
 #include <tensor-glib/gtensor-arrange.h>
+#include <tensor-glib/gtensor-arrow.h>
 #include <tensor-glib/gtensor-bundle.h>
 #include <tensor-glib/gtensor-call.h>
 #include <tensor-glib/gtensor-copy.h>
@@ -36,6 +37,7 @@
 #include <tensor-glib/gtensor-statistics.h>
 #include <tensor-glib/gtensor-subscript.h>
 #include <tensor-glib/gtensor-tensor.h>
+#include <tensor-glib/gtensor-variant.h>
 #include <tensor-glib/gtensor-version.h>
 #include <tensor-glib/gtensor-views.h>
 #include <tensor-glib/gtensor-writer.h>

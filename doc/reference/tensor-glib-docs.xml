@@ -58,6 +58,8 @@
   <chapter id="exchange">
     <title>Exchange</title>
     <xi:include href="xml/gtensor-dlpack.xml"/>
+    <xi:include href="xml/gtensor-arrow.xml"/>
+    <xi:include href="xml/gtensor-variant.xml"/>
   </chapter>
 
   <chapter id="the-library">

@@ -6,10 +6,7 @@
 
 /* Those with the surest signatures come first. */
 static const GtFormat *const formats[] = {
-  &gt_npy_format,
-  &gt_safetensors_format,
-  &gt_npz_format,
-  &gt_idx_format,
+  &gt_npy_format, &gt_safetensors_format, &gt_npz_format, &gt_arrow_format, &gt_idx_format,
 };
 
 static GtText
@@ -50,9 +47,11 @@ gt_format_from_content (GtCall *call, GtSource *source)
   guint8 head[GT_SNIFF_SIZE];
   gssize size = read_head (call, source, head, 8);
 
-  /* One .npy may follow another down a pipe, and a longer look would take from the next. */
+  /* One of these may follow another down a pipe, and a longer look would take from the next. */
   if (size > 0 && gt_npy_format.sniff (head, size))
     return &gt_npy_format;
+  if (size > 0 && gt_arrow_format.sniff (head, size))
+    return &gt_arrow_format;
 
   size = read_head (call, source, head, sizeof head);
   if (size < 0)

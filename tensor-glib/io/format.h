@@ -58,6 +58,7 @@ typedef struct
   gboolean (*end) (GtCall *call, GtOutput *output);
 } GtFormat;
 
+extern const GtFormat gt_arrow_format;
 extern const GtFormat gt_idx_format;
 extern const GtFormat gt_npy_format;
 extern const GtFormat gt_npz_format;

@@ -10,8 +10,10 @@ from languages.calls import CALLS
 from languages.programs import run_program
 from languages.writers import FUNCTIONS, TYPE_NAMES, WRITERS, n_outputs, returns
 
-# tests/ruby, tests/js and tests/vala cover iterators and getters. DLPack needs C pointers.
-OTHER_HEADERS = {"gtensor-iterator.h", "gtensor-tensor.h", "gtensor-dlpack.h"}
+# tests/ruby, tests/js and tests/vala cover iterators and getters. DLPack and Arrow need pointers.
+OTHER_HEADERS = {"gtensor-iterator.h", "gtensor-tensor.h", "gtensor-dlpack.h", "gtensor-arrow.h"}
+# Ruby-GNOME can't convert a variant that is a tuple.
+OTHER_HEADERS |= {"gtensor-variant.h"}
 
 
 @pytest.fixture(scope="module", params=WRITERS)

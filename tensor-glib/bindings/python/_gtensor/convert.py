@@ -6,6 +6,7 @@ import numbers
 import operator
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, Union
 
+from _gtensor import arrow
 from _gtensor.exchange import from_dlpack, share
 from _gtensor.lists import SEQUENCES, NotANumberError, from_list
 from _gtensor.native import GTensor
@@ -36,6 +37,8 @@ def view_of(obj: Any) -> Tensor | None:
     if isinstance(obj, _PLAIN + SEQUENCES):
         return None
     shared = share(obj)
+    if shared is None and arrow.is_array(obj):
+        return arrow.from_array(obj)
     if shared is None and hasattr(obj, "__dlpack__"):
         return from_dlpack(obj)
     if shared is None and hasattr(obj, "__array__"):

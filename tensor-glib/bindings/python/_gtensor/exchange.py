@@ -1,4 +1,4 @@
-"""Sharing memory with NumPy, the buffer protocol and DLPack. NumPy is imported only on demand."""
+"""Sharing memory with NumPy, buffers, DLPack and Arrow. NumPy is imported only on demand."""
 
 import importlib
 import sys
@@ -6,7 +6,7 @@ from typing import Any
 
 from gi.repository import GObject
 
-from _gtensor import cpython, dlpack
+from _gtensor import arrow, cpython, dlpack
 from _gtensor.dlpack import from_dlpack
 from _gtensor.errors import Error
 from _gtensor.native import GTensor
@@ -102,6 +102,10 @@ class ExchangeMixin:
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return dlpack.CPU
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        """Gives Arrow's two capsules. The protocol lets a producer ignore `requested_schema`."""
+        return arrow.to_capsules(self)
 
 
 def _find_data_type(view: memoryview) -> Any:

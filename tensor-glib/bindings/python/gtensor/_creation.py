@@ -4,6 +4,7 @@ import numbers
 import operator
 from typing import Any, Literal
 
+from _gtensor import arrow
 from _gtensor.convert import Number, Operand, as_operand, as_tensor, clamp_index, copy_of, view_of
 from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.device import DeviceLike, check_device
@@ -72,6 +73,8 @@ def asarray(
         if copy is False:
             raise ValueError(f"asarray: a tensor can't share memory with {type(obj).__name__}")
         return _named(copy_of(obj, wanted), names)
+    if copy is False and arrow.is_array(obj) and x.is_mutable():
+        raise ValueError("asarray: unpacking Arrow's booleans or joining its chunks takes a copy")
     wanted = x.dtype if wanted is None else wanted
     if copy is False and wanted != x.dtype:
         raise ValueError(f"asarray: converting {x.dtype} to {wanted} takes a copy")
