@@ -39,6 +39,7 @@ libm_dep = cc.find_library('m', required: false)
 zlib_dep = dependency('zlib', version: '>= 1.2.9')
 threads_dep = dependency('threads')
 sleef_dep = dependency('sleef', required: get_option('sleef'))
+gdk_pixbuf_dep = dependency('gdk-pixbuf-2.0', required: get_option('gdk_pixbuf'))
 lapacke_dep = dependency('lapacke', required: get_option('lapack'))
 
 build_gir = get_option('introspection') \
@@ -66,6 +67,7 @@ summary({
   'Kernels': instruction_sets.keys(),
   'SLEEF': sleef_dep.found(),
   'LAPACK': lapacke_dep.found(),
+  'GdkPixbuf': gdk_pixbuf_dep.found(),
   'Introspection': build_gir,
   'Vala': build_vapi,
   'Reference': get_option('gtk_doc'),

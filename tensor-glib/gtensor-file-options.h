@@ -19,6 +19,9 @@ G_BEGIN_DECLS
  * @GTENSOR_FORMAT_IDX: `.idx`, the format of MNIST: one tensor of ui8, i8, i16, i32, f32 or f64
  * @GTENSOR_FORMAT_ARROW: Arrow's tensor IPC message, `.arrow` or `.tensor`: one tensor of integers,
  *   f16, f32 or f64, with dimension names
+ * @GTENSOR_FORMAT_CSV: `.csv`, `.tsv` or `.txt`: one table of numbers of any type, as text
+ * @GTENSOR_FORMAT_IMAGE: one ui8 image, written as PNG unless the name ends in `.jpg`, `.jpeg`,
+ *   `.tif`, `.tiff` or `.bmp`
  *
  * A file format.
  *
@@ -32,6 +35,8 @@ typedef enum
   GTENSOR_FORMAT_SAFETENSORS,
   GTENSOR_FORMAT_IDX,
   GTENSOR_FORMAT_ARROW,
+  GTENSOR_FORMAT_CSV,
+  GTENSOR_FORMAT_IMAGE,
 } GTensorFormat;
 
 #define GTENSOR_TYPE_FILE_OPTIONS (gtensor_file_options_get_type ())

@@ -67,6 +67,9 @@ GTENSOR_API
 gchar **gtensor_reader_get_dimension_names (GTensorReader *self, const gchar *name, GError **error);
 
 GTENSOR_API
+gchar **gtensor_reader_get_column_names (GTensorReader *self);
+
+GTENSOR_API
 gchar **gtensor_reader_get_metadata_keys (GTensorReader *self);
 
 GTENSOR_API

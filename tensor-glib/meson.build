@@ -6,6 +6,7 @@ public_headers = files(
   'gtensor-call.h',
   'gtensor-copy.h',
   'gtensor-create.h',
+  'gtensor-csv-options.h',
   'gtensor-data-type.h',
   'gtensor-data-types.h',
   'gtensor-data.h',
@@ -23,6 +24,7 @@ public_headers = files(
   'gtensor-math.h',
   'gtensor-names.h',
   'gtensor-operation.h',
+  'gtensor-pixbuf.h',
   'gtensor-products.h',
   'gtensor-reader.h',
   'gtensor-reductions.h',
@@ -65,6 +67,7 @@ public_include = include_directories('..')
 private_include = include_directories('.')
 
 config = configuration_data()
+config.set('HAVE_GDK_PIXBUF', gdk_pixbuf_dep.found())
 config.set('HAVE_LAPACKE', lapacke_dep.found())
 config.set('HAVE_SCHED_GETAFFINITY', cc.has_function('sched_getaffinity'))
 config.set('HAVE_SYSINFO', cc.has_header_symbol('sys/sysinfo.h', 'sysinfo'))
@@ -80,7 +83,7 @@ configure_file(output: 'config.h', configuration: config)
 tensor_glib = library('tensor-glib', sources, enum_types,
   c_args: ['-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],
   include_directories: [public_include, private_include],
-  dependencies: [gio_dep, libm_dep, threads_dep, zlib_dep, sleef_dep, lapacke_dep],
+  dependencies: [gio_dep, libm_dep, threads_dep, zlib_dep, sleef_dep, lapacke_dep, gdk_pixbuf_dep],
   link_whole: kernel_libraries,
   # The pool's threads run this code until the process ends.
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'),

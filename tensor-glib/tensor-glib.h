@@ -9,6 +9,7 @@
 #include <tensor-glib/gtensor-call.h>
 #include <tensor-glib/gtensor-copy.h>
 #include <tensor-glib/gtensor-create.h>
+#include <tensor-glib/gtensor-csv-options.h>
 #include <tensor-glib/gtensor-data-type.h>
 #include <tensor-glib/gtensor-data-types.h>
 #include <tensor-glib/gtensor-data.h>
@@ -27,6 +28,7 @@
 #include <tensor-glib/gtensor-math.h>
 #include <tensor-glib/gtensor-names.h>
 #include <tensor-glib/gtensor-operation.h>
+#include <tensor-glib/gtensor-pixbuf.h>
 #include <tensor-glib/gtensor-products.h>
 #include <tensor-glib/gtensor-reader.h>
 #include <tensor-glib/gtensor-reductions.h>

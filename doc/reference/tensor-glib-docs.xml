@@ -53,6 +53,8 @@
     <xi:include href="xml/gtensor-reader.xml"/>
     <xi:include href="xml/gtensor-writer.xml"/>
     <xi:include href="xml/gtensor-file-options.xml"/>
+    <xi:include href="xml/gtensor-csv-options.xml"/>
+    <xi:include href="xml/gtensor-pixbuf.xml"/>
   </chapter>
 
   <chapter id="exchange">

@@ -1,26 +1,19 @@
 #include "core/decimal.h"
 
-#include <string.h>
+#include "core/numeral.h"
 
 #define MAX_DIGITS 17
-
-static void
-format_scientific (gchar buffer[G_ASCII_DTOSTR_BUF_SIZE], gdouble value, gint n_digits)
-{
-  gchar format[16];
-
-  g_snprintf (format, sizeof format, "%%.%de", n_digits - 1);
-  g_ascii_formatd (buffer, G_ASCII_DTOSTR_BUF_SIZE, format, value);
-}
 
 GtDecimal
 gt_decimal_rounded (gdouble value, gint n_digits)
 {
   gchar buffer[G_ASCII_DTOSTR_BUF_SIZE];
   GtDecimal decimal = { 0 };
+  gchar format[16];
   const gchar *c;
 
-  format_scientific (buffer, fabs (value), MIN (n_digits, MAX_DIGITS));
+  g_snprintf (format, sizeof format, "%%.%de", MIN (n_digits, MAX_DIGITS) - 1);
+  g_ascii_formatd (buffer, sizeof buffer, format, fabs (value));
   for (c = buffer; *c != 'e'; c++)
     if (*c != '.')
       decimal.digits[decimal.n_digits++] = *c;
@@ -30,72 +23,176 @@ gt_decimal_rounded (gdouble value, gint n_digits)
   return decimal;
 }
 
+/* Writes the digits so that they end at @end, and returns their start. */
+static gchar *
+write_digits_before (gchar *end, guint64 value)
+{
+  for (; value >= 100; value /= 100)
+    {
+      guint pair = value % 100;
+
+      *--end = (gchar) ('0' + pair % 10);
+      *--end = (gchar) ('0' + pair / 10);
+    }
+  *--end = (gchar) ('0' + value % 10);
+  if (value >= 10)
+    *--end = (gchar) ('0' + value / 10);
+  return end;
+}
+
+static GtDecimal
+decimal_of (guint64 multiple, gint power)
+{
+  GtDecimal decimal;
+  gchar buffer[2 * sizeof decimal.digits] = { 0 };
+  gchar *end = buffer + sizeof decimal.digits;
+  const gchar *start = write_digits_before (end, multiple);
+
+  memcpy (decimal.digits, start, sizeof decimal.digits);
+  decimal.n_digits = (gint) (end - start);
+  decimal.exponent = power + decimal.n_digits - 1;
+  while (decimal.n_digits > 1 && decimal.digits[decimal.n_digits - 1] == '0')
+    decimal.n_digits--;
+  return decimal;
+}
+
+/* Rounded to odd, which keeps its order among even numbers exact. */
+static guint64
+scale_to_odd (GtWide power, guint64 factor)
+{
+  GtWide product = gt_wide_scale (power, factor);
+
+  return product.high | (product.low > 1);
+}
+
+/* Giulietti's Schubfach method, for the float that is @multiple times two to the @unit. The step is
+ * the power of ten at which the numbers that round to it span one to ten steps. So they hold at
+ * most one multiple of ten steps, which is then the shortest, and otherwise a step next to it. */
+static GtDecimal
+find_shortest (guint64 multiple, gint unit, gboolean is_closer_below)
+{
+  /* The logarithms of 2 and 4/3, in fixed point. */
+  gint step = (unit * 1262611 - (is_closer_below ? 524031 : 0)) >> 22;
+  gint shift = unit + gt_power_of_ten_log2 (-step) + 1;
+  GtWide power = gt_powers_of_ten ()[-step];
+  guint64 exact, least, greatest, below, tens;
+
+  /* The method wants it rounded up. Five to the 55th is the last power that fits in 128 bits. */
+  power.low += step > 0 || step < -55;
+
+  /* In quarters of a step. A tie rounds to the float only if that is even. */
+  exact = scale_to_odd (power, 4 * multiple << shift);
+  least = scale_to_odd (power, (4 * multiple - 2 + is_closer_below) << shift) + (multiple & 1);
+  greatest = scale_to_odd (power, (4 * multiple + 2) << shift) - (multiple & 1);
+
+  below = exact / 4;
+  tens = greatest / 40;
+  if (below >= 10 && 40 * tens >= least)
+    return decimal_of (tens, step + 1);
+  if (4 * below < least || 4 * below + 4 > greatest)
+    return decimal_of (below + (4 * below < least), step);
+  return decimal_of (below + (exact % 4 + (below & 1) > 2), step);
+}
+
 GtDecimal
 gt_decimal_shortest (gdouble value, GtType type)
 {
-  gchar buffer[G_ASCII_DTOSTR_BUF_SIZE];
-  gint n_digits;
+  GtFloatFormat format = gt_float_format (type);
+  gint least = gt_float_least_power (format), exponent, unit;
+  gdouble fraction = frexp (fabs (value), &exponent);
+  guint64 multiple;
 
-  for (n_digits = 1; n_digits < MAX_DIGITS; n_digits++)
-    {
-      format_scientific (buffer, value, n_digits);
-      if (gt_scalar_cast (&GT_DOUBLE (g_ascii_strtod (buffer, NULL)), type).value.real == value)
-        break;
-    }
-  return gt_decimal_rounded (value, n_digits);
+  if (value == 0)
+    return decimal_of (0, 0);
+  /* Its seven digits give the next f32 to a reader that goes by way of f64, as most do. */
+  if (type == GT_F32 && fabs (value) == 7.0385307e-26f)
+    return gt_decimal_rounded (value, 8);
+  unit = MAX (exponent - format.precision, least);
+  multiple = (guint64) (gint64) (fraction * 0x1p53) >> (53 - exponent + unit);
+  return find_shortest (multiple, unit, fraction == 0.5 && unit > least);
 }
 
-static void
-append_float (GString *text, gdouble value, GtType type, const gchar *plus)
+static gchar *
+write_integer (gchar *c, guint64 magnitude)
 {
-  GtDecimal decimal;
+  gchar buffer[40] = { 0 };
+  const gchar *start = write_digits_before (buffer + 20, magnitude);
 
-  g_string_append (text, signbit (value) && !isnan (value) ? "-" : plus);
+  memcpy (c, start, 20);
+  return c + (buffer + 20 - start);
+}
+
+static gchar *
+write_scientific (gchar *c, const GtDecimal *decimal, gchar mark)
+{
+  c[0] = decimal->digits[0];
+  c[1] = mark;
+  memcpy (c + 2, decimal->digits + 1, MAX_DIGITS - 1);
+  c += decimal->n_digits + (decimal->n_digits > 1);
+  *c++ = 'e';
+  *c++ = decimal->exponent < 0 ? '-' : '+';
+  if (ABS (decimal->exponent) < 10)
+    *c++ = '0';
+  return write_integer (c, ABS (decimal->exponent));
+}
+
+static gchar *
+write_float (gchar *c, gdouble value, GtType type, gchar mark, gboolean needs_sign)
+{
+  gboolean is_negative = signbit (value) && !isnan (value);
+  GtDecimal decimal;
+  gint n_whole;
+
+  *c = is_negative ? '-' : '+';
+  c += is_negative | needs_sign;
   if (!isfinite (value))
-    {
-      g_string_append (text, isnan (value) ? "nan" : "inf");
-      return;
-    }
+    return g_stpcpy (c, isnan (value) ? "nan" : "inf");
 
   decimal = gt_decimal_shortest (value, type);
   if (decimal.exponent < -4 || decimal.exponent >= 16)
+    return write_scientific (c, &decimal, mark);
+  for (gint power = MAX (decimal.exponent, 0); power >= 0; power--)
+    *c++ = gt_decimal_digit (&decimal, power);
+  *c++ = mark;
+  for (gint power = -1; power > decimal.exponent; power--)
+    *c++ = '0';
+  n_whole = MAX (decimal.exponent + 1, 0);
+  if (n_whole >= decimal.n_digits)
+    return g_stpcpy (c, "0");
+  memcpy (c, decimal.digits + n_whole, decimal.n_digits - n_whole);
+  return c + decimal.n_digits - n_whole;
+}
+
+gchar *
+gt_write_value (gchar *buffer, const GTensorScalar *scalar, gchar mark)
+{
+  GtType part = gt_type_real (scalar->type);
+
+  switch (gt_type_widest (scalar->type))
     {
-      g_string_append_printf (text, "%c%s%.*se%+03d", decimal.digits[0],
-                              decimal.n_digits > 1 ? "." : "", decimal.n_digits - 1,
-                              decimal.digits + 1, decimal.exponent);
-      return;
-    }
-  for (gint power = MAX (decimal.exponent, 0);
-       power >= -1 || power > decimal.exponent - decimal.n_digits; power--)
-    {
-      g_string_append_c (text, gt_decimal_digit (&decimal, power));
-      if (power == 0)
-        g_string_append_c (text, '.');
+    case GT_BOOL:
+      return g_stpcpy (buffer, scalar->value.boolean ? "true" : "false");
+    case GT_I64:
+      *buffer = '-';
+      return scalar->value.int64 < 0 ? write_integer (buffer + 1, -scalar->value.uint64)
+                                     : write_integer (buffer, scalar->value.uint64);
+    case GT_U64:
+      return write_integer (buffer, scalar->value.uint64);
+    case GT_F64:
+      return write_float (buffer, scalar->value.real, part, mark, FALSE);
+    default:
+      buffer = write_float (buffer, creal (scalar->value.complex128), part, mark, FALSE);
+      buffer = write_float (buffer, cimag (scalar->value.complex128), part, mark, TRUE);
+      return g_stpcpy (buffer, "j");
     }
 }
 
 void
 gt_append_value (GString *text, const GTensorScalar *scalar)
 {
-  switch (gt_type_widest (scalar->type))
-    {
-    case GT_BOOL:
-      g_string_append (text, scalar->value.boolean ? "true" : "false");
-      break;
-    case GT_I64:
-      g_string_append_printf (text, "%" G_GINT64_FORMAT, scalar->value.int64);
-      break;
-    case GT_U64:
-      g_string_append_printf (text, "%" G_GUINT64_FORMAT, scalar->value.uint64);
-      break;
-    case GT_F64:
-      append_float (text, scalar->value.real, scalar->type, "");
-      break;
-    default:
-      append_float (text, creal (scalar->value.complex128), gt_type_real (scalar->type), "");
-      append_float (text, cimag (scalar->value.complex128), gt_type_real (scalar->type), "+");
-      g_string_append_c (text, 'j');
-    }
+  gchar buffer[GT_VALUE_ROOM];
+
+  g_string_append_len (text, buffer, gt_write_value (buffer, scalar, '.') - buffer);
 }
 
 static gboolean
@@ -108,24 +205,6 @@ parse_integer (const gchar *text, GTensorScalar *scalar)
                                      &scalar->value.uint64, NULL);
 }
 
-static gboolean
-parse_inexact (const gchar *text, gboolean is_complex, GTensorScalar *scalar)
-{
-  gchar *end;
-  gdouble first = g_ascii_strtod (text, &end);
-
-  *scalar = GT_DOUBLE (first);
-  if (end == text)
-    return FALSE;
-  if (*end == '\0' || !is_complex)
-    return *end == '\0';
-  if (*end == '+' || *end == '-')
-    *scalar = GT_COMPLEX128 (first, g_ascii_strtod (end, &end));
-  else
-    *scalar = GT_COMPLEX128 (0, first);
-  return strcmp (end, "j") == 0;
-}
-
 gboolean
 gt_parse_value (const gchar *text, GtType type, GTensorScalar *scalar)
 {
@@ -134,7 +213,14 @@ gt_parse_value (const gchar *text, GtType type, GTensorScalar *scalar)
   if (gt_type_is (type, GT_INTEGER))
     return parse_integer (stripped, scalar);
   if (gt_type_is (type, GT_INEXACT))
-    return parse_inexact (stripped, gt_type_is (type, GT_COMPLEX), scalar);
+    {
+      GtElement element;
+
+      if (gt_parse_element (stripped, strchr (stripped, '\0'), '.', type, &element) != GT_PARSED)
+        return FALSE;
+      *scalar = gt_scalar_load (type, &element);
+      return TRUE;
+    }
   *scalar = GT_BOOLEAN_VALUE (g_ascii_strcasecmp (stripped, "true") == 0);
   return scalar->value.boolean || g_ascii_strcasecmp (stripped, "false") == 0;
 }

@@ -12,7 +12,7 @@ typedef struct
   gint exponent;
 } GtDecimal;
 
-/* Both take a finite @value. */
+/* Both take a finite @value, which for the second is one of @type. */
 GtDecimal gt_decimal_rounded (gdouble value, gint n_digits);
 GtDecimal gt_decimal_shortest (gdouble value, GtType type);
 
@@ -25,7 +25,12 @@ gt_decimal_digit (const GtDecimal *self, gint power)
   return (gchar) (i >= 0 && i < self->n_digits ? self->digits[i] : '0');
 }
 
+/* More than any value's text, since writing it may scribble past its end. */
+#define GT_VALUE_ROOM 80
+
+/* The shortest text that reads back as @scalar, unterminated. Returns its end. */
+gchar *gt_write_value (gchar *buffer, const GTensorScalar *scalar, gchar mark);
 void gt_append_value (GString *text, const GTensorScalar *scalar);
 
-/* Gives a scalar of the widest type of the kind of @type. */
+/* Gives an integer as the widest type of its sign, to be checked for range. */
 gboolean gt_parse_value (const gchar *text, GtType type, GTensorScalar *scalar);

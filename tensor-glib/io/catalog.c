@@ -38,7 +38,7 @@ free_entry (gpointer data)
 GtCatalog *
 gt_catalog_new (void)
 {
-  GtCatalog *self = g_new (GtCatalog, 1);
+  GtCatalog *self = g_new0 (GtCatalog, 1);
 
   self->entries = g_ptr_array_new_with_free_func (free_entry);
   self->entries_by_name = g_hash_table_new (gt_hash_name, g_str_equal);
@@ -49,6 +49,7 @@ gt_catalog_new (void)
 void
 gt_catalog_free (GtCatalog *self)
 {
+  g_strfreev (self->column_names);
   g_hash_table_unref (self->metadata);
   g_hash_table_unref (self->entries_by_name);
   g_ptr_array_unref (self->entries);

@@ -43,6 +43,8 @@ typedef struct
   GHashTable *entries_by_name;
   /* From strings to strings, which it owns. */
   GHashTable *metadata;
+  /* Of a table that has a header, or NULL. */
+  gchar **column_names;
 } GtCatalog;
 
 GtCatalog *gt_catalog_new (void);
@@ -75,7 +77,7 @@ gboolean gt_check_stored_rank (GtCall *call, gint64 rank);
 /* A file could be filled with names that collide under g_str_hash(), and take hours to list. */
 guint gt_hash_name (gconstpointer name);
 
-#define GT_ABOUT_ENTRY(call, entry) \
+#define GT_ABOUT_ENTRY(call, entry)                                                                \
   GT_ABOUT (call, (entry)->name[0] != '\0' ? GT_QUOTED ((entry)->name) : NULL)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtCatalog, gt_catalog_free)

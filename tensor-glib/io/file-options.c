@@ -32,6 +32,7 @@ void
 gt_file_settings_init (GtFileSettings *self, GTensorFileOptions *options)
 {
   *self = options != NULL ? options->settings : (GtFileSettings){ 0 };
+  gt_csv_settings_unshare (&self->csv);
   if (self->metadata != NULL)
     g_hash_table_foreach (g_steal_pointer (&self->metadata), put_metadata, self);
 }
@@ -40,6 +41,7 @@ void
 gt_file_settings_clear (GtFileSettings *self)
 {
   g_clear_pointer (&self->metadata, g_hash_table_unref);
+  gt_csv_settings_clear (&self->csv);
 }
 
 static void

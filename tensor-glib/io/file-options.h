@@ -1,5 +1,7 @@
 #pragma once
 
+#include "io/csv/settings.h"
+
 #include <tensor-glib/gtensor-file-options.h>
 
 /* The values of a GTensorFileOptions. Each call works on its own copy, made by assignment, so a
@@ -11,6 +13,7 @@ typedef struct
   gboolean is_durable;
   /* From strings to strings. NULL if there are none. */
   GHashTable *metadata;
+  GtCsvSettings csv;
 } GtFileSettings;
 
 struct _GTensorFileOptions

@@ -59,7 +59,9 @@ typedef struct
 } GtFormat;
 
 extern const GtFormat gt_arrow_format;
+extern const GtFormat gt_csv_format;
 extern const GtFormat gt_idx_format;
+extern const GtFormat gt_image_format;
 extern const GtFormat gt_npy_format;
 extern const GtFormat gt_npz_format;
 extern const GtFormat gt_safetensors_format;

@@ -399,6 +399,27 @@ gtensor_reader_get_dimension_names (GTensorReader *self, const gchar *name, GErr
 }
 
 /**
+ * gtensor_reader_get_column_names:
+ * @self: a #GTensorReader
+ *
+ * Gives the names in the header of a table that was read from text.
+ *
+ * Returns: (transfer full): one for each column, empty where it has none; or no names at all if
+ *   there is no header
+ *
+ * Since: 1.0
+ */
+gchar **
+gtensor_reader_get_column_names (GTensorReader *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+
+  gchar **names = self->input->catalog->column_names;
+
+  return names != NULL ? g_strdupv (names) : g_new0 (gchar *, 1);
+}
+
+/**
  * gtensor_reader_get_metadata_keys:
  * @self: a #GTensorReader
  *

@@ -3,6 +3,7 @@
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
 #include "backends/cpu/pool.h"
+#include "core/wide.h"
 
 #define BLOCK_COUNTERS ((gint64) 256)
 
@@ -23,28 +24,16 @@ join_words (const guint32 *words)
   return words[0] | (guint64) words[1] << 32;
 }
 
-static guint64
-multiply_high (guint64 a, guint64 b)
-{
-#ifdef __SIZEOF_INT128__
-  return (guint64) ((unsigned __int128) a * b >> 64);
-#else
-  guint64 middle = (a >> 32) * (guint32) b + ((guint64) (guint32) a * (guint32) b >> 32);
-
-  return (a >> 32) * (b >> 32) + (middle >> 32)
-         + (((guint32) middle + (guint32) a * (b >> 32)) >> 32);
-#endif
-}
-
 /* Scales a 128-bit fraction by the bound. That needs no rejection, which would make one element's
  * counter depend on others, and its bias is below 2^-64. */
 static guint64
 scale_below (const guint32 *words, guint64 bound)
 {
   guint64 high = join_words (words + 2);
-  guint64 carry_in = multiply_high (join_words (words), bound);
+  guint64 carry_in = gt_wide_product (join_words (words), bound).high;
 
-  return bound == 0 ? high : multiply_high (high, bound) + (high * bound + carry_in < carry_in);
+  return bound == 0 ? high
+                    : gt_wide_product (high, bound).high + (high * bound + carry_in < carry_in);
 }
 
 static void

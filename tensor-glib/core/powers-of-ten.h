@@ -1,0 +1,18 @@
+#pragma once
+
+/* What lets numbers be read and written with a few 64-bit products, and no long arithmetic. */
+
+#include "core/wide.h"
+
+#define GT_LEAST_POWER (-342)
+#define GT_GREATEST_POWER 324
+
+/* The leading 128 bits of each power of ten in that range, rounded down. Index it by the power. */
+const GtWide *gt_powers_of_ten (void);
+
+/* The place of the leading bit of ten to the @power. */
+static inline gint
+gt_power_of_ten_log2 (gint power)
+{
+  return (power * 1741647) >> 19;
+}

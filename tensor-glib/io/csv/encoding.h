@@ -1,0 +1,18 @@
+#pragma once
+
+/* From a file's bytes to UTF-8. */
+
+#include "core/call.h"
+
+typedef struct
+{
+  const gchar *start;
+  const gchar *end;
+} GtSpanOfText;
+
+gboolean gt_looks_like_text (const guint8 *head, gsize size);
+
+/* Drops a byte-order mark and DOS's end-of-file mark. If @text has to be converted, it moves to
+ * *@converted, which the caller frees. @encoding may be NULL. */
+gboolean
+gt_decode_text (GtCall *call, GtSpanOfText *text, const gchar *encoding, gchar **converted);

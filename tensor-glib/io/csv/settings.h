@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/call.h"
+
+#include <tensor-glib/gtensor-csv-options.h>
+
+/* The options for text, as they were set: they are checked when a file needs them. */
+typedef struct
+{
+  GTensorDataType *cell_type;
+  gchar *delimiter;
+  gchar *decimal_mark;
+  gchar *comment;
+  gchar *encoding;
+  GTensorHeaderRow header_row;
+  guint skip_lines;
+  guint64 max_rows;
+  gboolean pad_rows;
+  gboolean keep_empty_rows;
+  guint *columns;
+  gsize n_columns;
+  gchar **missing_values;
+  gchar **column_names;
+} GtCsvSettings;
+
+/* Gives a copy that was made by assignment its own memory. */
+void gt_csv_settings_unshare (GtCsvSettings *self);
+void gt_csv_settings_clear (GtCsvSettings *self);

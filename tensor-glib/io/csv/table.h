@@ -1,0 +1,67 @@
+#pragma once
+
+/* The steps of reading a table, in their order. Those that guess look at a sample from the top. The
+ * last checks every cell against what they chose, so a wrong guess is an error, not a misreading. */
+
+#include "core/tensor.h"
+#include "io/csv/cells.h"
+
+typedef struct
+{
+  GtDialect dialect;
+  GtSpanOfText sample;
+  /* The delimiter is neither given nor declared by the file. */
+  gboolean is_delimiter_guessed;
+
+  /* The start of the names, or NULL; and the column that the first of them is over. */
+  const gchar *header;
+  gint64 header_column;
+  /* The line after the header and whatever else is above the numbers. */
+  const gchar *data;
+
+  /* The first column holds the labels of the rows, and isn't read. */
+  gboolean has_labels;
+  /* The columns around this range are empty and unnamed, as far as is known. */
+  gint64 first_column;
+  gint64 end_column;
+  /* The cells of the first row. No row may fill more. */
+  gint64 n_cells;
+} GtTable;
+
+/* Sets the delimiter and mark that the options give, and leaves the others 0. */
+gboolean gt_dialect_init (GtCall *call, GtDialect *self, const GtCsvSettings *settings);
+
+/* Sets the sample and the delimiter. */
+void gt_table_find_delimiter (GtTable *self);
+
+/* Finds the header, the data and the columns. */
+gboolean gt_table_find_layout (GtCall *call, GtTable *self);
+
+gboolean gt_table_find_mark (GtCall *call, GtTable *self);
+
+/* Widens the range of columns if rows further down need that. */
+GTensor *gt_table_read (GtCall *call, GtTable *self);
+
+/* Whether the options and labels leave @column to be read. */
+static inline gboolean
+gt_table_wants (const GtTable *self, gint64 column)
+{
+  const GtCsvSettings *settings = self->dialect.settings;
+
+  for (gsize i = 0; i < settings->n_columns; i++)
+    if (settings->columns[i] == column)
+      return TRUE;
+  return settings->n_columns == 0 && column >= self->has_labels;
+}
+
+/* The start of the row after the one that @cursor has finished, or @limit or later if there is none. */
+static inline const gchar *
+gt_table_next_row (const GtTable *self, GtCursor cursor, const gchar *limit)
+{
+  GtCell cell;
+
+  while (gt_next_cell (&self->dialect, &cursor, &cell))
+    continue;
+  return gt_skip_to_row (&self->dialect, gt_pass_line_end (cursor.at, self->dialect.text.end),
+                         limit, GT_KEEP_NONE);
+}

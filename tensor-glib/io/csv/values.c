@@ -1,0 +1,188 @@
+/* What one cell means. */
+
+#include "core/scalar.h"
+#include "io/csv/cells.h"
+
+/* No number that people dress up with separators is longer. */
+#define MAX_DRESSED_LENGTH 120
+
+gboolean
+gt_cell_equals (const GtCell *self, const gchar *text)
+{
+  gsize length = self->end - self->start;
+
+  return strlen (text) == length && memcmp (self->start, text, length) == 0;
+}
+
+static gboolean
+is_word (const GtCell *self, const gchar *word)
+{
+  gsize length = self->end - self->start;
+
+  return strlen (word) == length && g_ascii_strncasecmp (self->start, word, length) == 0;
+}
+
+gboolean
+gt_cell_is_missing (const GtCell *self, const GtDialect *dialect)
+{
+  static const gchar *const words[] = { "nan",  "na",  "n/a", "null", "none", "<na>",     "\\n",
+                                        "#n/a", "#na", "#nv", "#n/d", "#n/b", "-nan(ind)" };
+
+  for (gchar **each = dialect->settings->missing_values; each != NULL && *each != NULL; each++)
+    if (gt_cell_equals (self, *each))
+      return TRUE;
+  if (gt_cell_is_empty (self))
+    return TRUE;
+  for (gsize i = 0; i < G_N_ELEMENTS (words) && !gt_is_digit (self->end[-1]); i++)
+    if (is_word (self, words[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* In any language they are in capitals and end in ! or ?, as #DIV/0! and #NAME? do. */
+gboolean
+gt_cell_is_spreadsheet_error (const GtCell *self)
+{
+  if (self->end - self->start < 4 || *self->start != '#'
+      || (self->end[-1] != '!' && self->end[-1] != '?'))
+    return FALSE;
+  for (const gchar *c = self->start; c < self->end; c++)
+    if (g_ascii_islower (*c))
+      return FALSE;
+  return TRUE;
+}
+
+static gint
+measure_separator (const gchar *c, const gchar *end, gchar mark, gboolean allows_space)
+{
+  if (c == end)
+    return 0;
+  if (*c == (mark == '.' ? ',' : '.') || *c == '\'' || (*c == ' ' && allows_space))
+    return 1;
+  if (end - c >= 3 && memcmp (c, "’", 3) == 0)
+    return 3;
+  return gt_measure_wide_space (c, end);
+}
+
+/* Copies the digits before the mark, without their separators if those all are alike and part
+ * thousands. Returns where it stopped. */
+static const gchar *
+copy_whole_part (gchar **out, const gchar *c, const gchar *end, gchar mark, gboolean allows_space)
+{
+  const gchar *first = c, *separator;
+  gint length;
+
+  while (c < end && gt_is_digit (*c))
+    *(*out)++ = *c++;
+  if (c == first || c - first > 3 || *first == '0')
+    return c;
+  separator = c;
+  length = measure_separator (c, end, mark, allows_space);
+  while (length > 0 && end - c >= length + 3 && memcmp (c, separator, length) == 0)
+    {
+      const gchar *group = c + length;
+
+      if (gt_scan_digits (group, end, &(guint64){ 0 }) != group + 3)
+        break;
+      memcpy (*out, group, 3);
+      *out += 3;
+      c = group + 3;
+    }
+  return c;
+}
+
+/* Writes a cell again without thousands separators, a typographic minus or Fortran's exponent. */
+static gchar *
+undress (gchar *out, const GtCell *cell, gchar mark, gboolean allows_space)
+{
+  const gchar *c = cell->start, *end = cell->end;
+  gboolean has_whole_part = FALSE;
+
+  while (c < end)
+    if (end - c >= 3 && memcmp (c, "−", 3) == 0)
+      {
+        *out++ = '-';
+        c += 3;
+      }
+    else if (!has_whole_part && *c != '-' && *c != '+')
+      {
+        c = copy_whole_part (&out, c, end, mark, allows_space);
+        has_whole_part = TRUE;
+      }
+    else
+      {
+        gboolean is_exponent = (*c | 0x20) == 'd' && end - c > 1 && (c[1] == '+' || c[1] == '-');
+
+        *out++ = (gchar) (is_exponent ? 'e' : *c);
+        c++;
+      }
+  return out;
+}
+
+GtParsed
+gt_cell_parse (
+    const GtCell *self, const GtDialect *dialect, gchar mark, GtType type, gpointer element)
+{
+  const gchar *start = self->start, *end = self->end;
+  gchar plain[MAX_DRESSED_LENGTH];
+  GtParsed parsed;
+
+  /* "1," is a cell cut at the wrong delimiter, and ",5" too. */
+  if (start == end || end[-1] == ',' || (*start == ',' && dialect->delimiter == GT_BLANKS))
+    return GT_NOT_A_NUMBER;
+  /* Python puts a complex number in brackets. Around a real one they may mean a minus. */
+  if (end - start > 3 && *start == '(' && end[-2] == 'j' && end[-1] == ')')
+    return gt_parse_element (start + 1, end - 1, mark, type, element);
+  parsed = gt_parse_element (start, end, mark, type, element);
+  if (parsed != GT_NOT_A_NUMBER || end - start > MAX_DRESSED_LENGTH)
+    return parsed;
+
+  if (is_word (self, "true") || is_word (self, "false"))
+    {
+      gt_scalar_store (&GT_BOOLEAN_VALUE (is_word (self, "true")), type, element);
+      return GT_PARSED;
+    }
+  end = undress (plain, self, mark, self->is_quoted || dialect->delimiter != ',');
+  return gt_parse_element (plain, end, mark, type, element);
+}
+
+gboolean
+gt_cell_is_number (const GtCell *self, const GtDialect *dialect, gchar mark)
+{
+  GtElement element;
+
+  return gt_cell_parse (self, dialect, mark, GT_C128, &element) == GT_PARSED;
+}
+
+static gboolean
+is_near_number (const GtCell *self)
+{
+  const gchar *c = self->start, *word = self->end;
+  GtNumeral numeral;
+
+  /* An apostrophe in front is how spreadsheets mark text. */
+  if (*c == '\'' && (self->end - c == 1 || self->end[-1] != '\''))
+    return FALSE;
+  while (c < self->end && !g_unichar_isalnum (g_utf8_get_char_validated (c, self->end - c)))
+    c = g_utf8_next_char (c);
+  if (c < self->end && g_unichar_isdigit (g_utf8_get_char (c)))
+    return TRUE;
+
+  /* "about 0.5", but not "Sensor 1". */
+  while (word > self->start && word[-1] != ' ')
+    word--;
+  return gt_cell_is_spreadsheet_error (self)
+         || (gt_numeral_scan (&numeral, word, self->end, '.') == self->end && numeral.exponent < 0);
+}
+
+GtCellKind
+gt_cell_get_kind (const GtCell *self, const GtDialect *dialect)
+{
+  if (gt_cell_is_empty (self))
+    return GT_CELL_EMPTY;
+  if (gt_cell_is_missing (self, dialect))
+    return GT_CELL_MISSING;
+  if (gt_cell_is_number (self, dialect, '.') || gt_cell_is_number (self, dialect, ','))
+    return GT_CELL_NUMBER;
+  return is_near_number (self) ? GT_CELL_NEAR_NUMBER : GT_CELL_TEXT;
+}

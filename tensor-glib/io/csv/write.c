@@ -1,0 +1,144 @@
+#include "io/csv/write.h"
+
+#include "backends/cpu/pool.h"
+#include "core/decimal.h"
+#include "io/csv/names.h"
+#include "io/csv/table.h"
+
+/* Threads print runs of elements side by side, and a round of runs is then written in order. */
+#define RUN_LENGTH 2048
+#define RUNS_IN_A_ROUND 32
+#define RUN_ROOM ((gsize) RUN_LENGTH * (GT_VALUE_ROOM + 3))
+
+typedef struct
+{
+  GtDialect dialect;
+  GtSink *sink;
+  GtType type;
+  gint64 width;
+
+  /* The round's elements, and how many came before them. */
+  const gchar *elements;
+  gint64 n_elements;
+  gint64 n_written;
+  gchar *text;
+  gint64 sizes[RUNS_IN_A_ROUND];
+} Printer;
+
+gboolean
+gt_csv_check (GtCall *call, const GtEntry *entry)
+{
+  if (entry->rank > 2)
+    return gt_fail (
+        call, SHAPE,
+        "text holds rows and columns, not shape %s; reshape it, or save it as .npy or .safetensors",
+        GT_SHAPE (entry));
+  return TRUE;
+}
+
+static void
+print_runs (gint64 begin, gint64 end, gpointer data)
+{
+  Printer *self = data;
+  const gchar delimiter = self->dialect.delimiter, mark = self->dialect.mark;
+
+  for (gint64 run = begin; run < end; run++)
+    {
+      gint64 first = run * RUN_LENGTH, column = (self->n_written + first) % self->width;
+      gchar *start = self->text + run * RUN_ROOM, *c = start;
+
+      for (gint64 i = first; i < MIN (first + RUN_LENGTH, self->n_elements); i++)
+        {
+          GTensorScalar value =
+              gt_scalar_load (self->type, self->elements + i * gt_type_size (self->type));
+
+          /* Every reader of numbers takes 0 and 1, and few take the words. */
+          if (self->type == GT_BOOL)
+            value = GT_UINT64 (value.value.boolean);
+          if (mark == delimiter)
+            *c++ = '"';
+          c = gt_write_value (c, &value, mark);
+          if (mark == delimiter)
+            *c++ = '"';
+          column = column + 1 == self->width ? 0 : column + 1;
+          *c++ = (gchar) (column == 0 ? '\n' : delimiter);
+        }
+      self->sizes[run] = c - start;
+    }
+}
+
+static gboolean
+write_block (GtCall *call, gconstpointer block, gint64 size, gpointer data)
+{
+  Printer *self = data;
+  gint64 n_left = size / gt_type_size (self->type);
+
+  for (self->elements = block; n_left > 0; n_left -= self->n_elements)
+    {
+      gint64 n_runs;
+
+      self->n_elements = MIN (n_left, (gint64) RUN_LENGTH * RUNS_IN_A_ROUND);
+      n_runs = (self->n_elements + RUN_LENGTH - 1) / RUN_LENGTH;
+      gt_parallel_for (n_runs, 1, print_runs, self);
+      for (gint64 run = 0; run < n_runs; run++)
+        if (!gt_sink_write (call, self->sink, self->text + run * RUN_ROOM, self->sizes[run]))
+          return FALSE;
+      self->elements += self->n_elements * gt_type_size (self->type);
+      self->n_written += self->n_elements;
+    }
+  return TRUE;
+}
+
+static gboolean
+write_header (GtCall *call, const Printer *self, gchar **names)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+  gboolean has_any = FALSE;
+
+  if (g_strv_length (names) != self->width)
+    return gt_fail (call, NAME, "there are %u column names for %" G_GINT64_FORMAT " columns",
+                    g_strv_length (names), self->width);
+  for (gint64 i = 0; i < self->width; i++)
+    {
+      if (!g_utf8_validate (names[i], -1, NULL))
+        return gt_fail (call, NAME, "the column name %s isn't UTF-8", GT_QUOTED (names[i]));
+      gt_append_name (line, names[i], &self->dialect);
+      g_string_append_c (line, i + 1 < self->width ? self->dialect.delimiter : '\n');
+      has_any |= names[i][0] != '\0';
+    }
+  return !has_any || gt_sink_write (call, self->sink, line->str, (gint64) line->len);
+}
+
+static gchar
+choose_delimiter (const gchar *extension, gchar mark)
+{
+  if (strcmp (extension, ".tsv") == 0)
+    return '\t';
+  if (strcmp (extension, ".txt") == 0)
+    return GT_BLANKS;
+  return mark == ',' ? ';' : ',';
+}
+
+gboolean
+gt_csv_write (GtCall *call, GtOutput *output, GtEntry *entry, GTensor *tensor)
+{
+  const GtCsvSettings *settings = &output->settings->csv;
+  Printer self = { .sink = output->sink,
+                   .type = entry->type,
+                   .width = entry->rank == 2 ? entry->shape[1] : 1 };
+
+  if (!gt_dialect_init (call, &self.dialect, settings))
+    return FALSE;
+  if (self.dialect.mark == 0)
+    self.dialect.mark = '.';
+  if (self.dialect.delimiter == 0)
+    self.dialect.delimiter = choose_delimiter (output->extension, self.dialect.mark);
+  if (settings->column_names != NULL && !write_header (call, &self, settings->column_names))
+    return FALSE;
+
+  self.text =
+      g_malloc (MIN (gt_array_size (&tensor->array) / RUN_LENGTH + 1, RUNS_IN_A_ROUND) * RUN_ROOM);
+  gt_each_block (call, tensor, FALSE, write_block, &self);
+  g_free (self.text);
+  return !call->failed;
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "io/format.h"
+
+gboolean gt_csv_check (GtCall *call, const GtEntry *entry);
+gboolean gt_csv_write (GtCall *call, GtOutput *output, GtEntry *entry, GTensor *tensor);

@@ -1,0 +1,179 @@
+#include "io/pixbuf.h"
+
+#include "ops/copy.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-pixbuf.h>
+
+/**
+ * SECTION:gtensor-pixbuf
+ * @title: Images
+ * @short_description: Tensors to and from GdkPixbuf
+ *
+ * An image is a ui8 tensor of shape `[height, width, channel]`, with axes of those names. Image
+ * files are read by gtensor_load() and written by gtensor_save().
+ *
+ * A pixbuf is passed as a #GObject, so that the headers and the typelib don't depend on GdkPixbuf.
+ * In a build without it, these functions fail with %GTENSOR_ERROR_NOT_SUPPORTED.
+ */
+
+gboolean
+gt_check_has_images (GtCall *call)
+{
+#ifdef HAVE_GDK_PIXBUF
+  return TRUE;
+#else
+  return gt_fail (call, NOT_SUPPORTED, "images need GdkPixbuf; build with -Dgdk_pixbuf=enabled");
+#endif
+}
+
+gboolean
+gt_check_image (GtCall *call, GtType type, const gint64 *shape, gint rank)
+{
+  if (!gt_check_has_images (call))
+    return FALSE;
+  if (rank < 2 || rank > 3 || (rank == 3 && shape[2] > 4) || gt_product (shape, rank) == 0)
+    return gt_fail (call, SHAPE,
+                    "an image has shape [height, width] or [height, width, channel], with 1 to 4 "
+                    "channels and at least one pixel, not %s",
+                    GT_LIST (shape, rank));
+  if (type != GT_U8)
+    return gt_fail (call, TYPE,
+                    "an image is of ui8, not %s; scale it to 0 to 255, and convert it with astype",
+                    gt_type_name (type));
+  /* GdkPixbuf and its encoders count bytes in an int. */
+  if (shape[0] * shape[1] > G_MAXINT / 4)
+    return gt_fail (call, LIMIT, "an image has at most %d pixels, and shape %s has more",
+                    G_MAXINT / 4, GT_LIST (shape, rank));
+  return TRUE;
+}
+
+#ifdef HAVE_GDK_PIXBUF
+
+/* A tensor over the pixels. Rows may be padded, but the last need not be. */
+static GTensor *
+view_pixels (GdkPixbuf *pixbuf)
+{
+  g_autoptr (GtStorage) storage = gt_storage_new_foreign (
+      (gpointer) gdk_pixbuf_read_pixels (pixbuf), g_object_unref, g_object_ref (pixbuf));
+  GtLayout layout;
+
+  gt_layout_init (&layout, 0);
+  gt_layout_append (&layout, gdk_pixbuf_get_height (pixbuf), gdk_pixbuf_get_rowstride (pixbuf),
+                    "height");
+  gt_layout_append (&layout, gdk_pixbuf_get_width (pixbuf), gdk_pixbuf_get_n_channels (pixbuf),
+                    "width");
+  gt_layout_append (&layout, gdk_pixbuf_get_n_channels (pixbuf), 1, "channel");
+  return gt_tensor_new (gtensor_device_get_cpu (), storage, GT_U8, &layout);
+}
+
+GTensor *
+gt_from_pixbuf (GtCall *call, GdkPixbuf *pixbuf)
+{
+  g_autoptr (GTensor) pixels = view_pixels (pixbuf);
+
+  return gt_copy (call, pixels, GT_U8, GTENSOR_ORDER_ROW_MAJOR);
+}
+
+/* Broadcasts one channel of @from over several of @to. */
+static void
+copy_channels (GtCall *call,
+               GTensor *to,
+               gint64 to_start,
+               gint64 to_length,
+               GTensor *from,
+               gint64 from_start,
+               gint64 from_length)
+{
+  g_autoptr (GTensor) target = gt_slice (call, to, 2, to_start, to_length, 1);
+  g_autoptr (GTensor) source = gt_slice (call, from, 2, from_start, from_length, 1);
+
+  gt_assign (call, target, source);
+}
+
+GdkPixbuf *
+gt_to_pixbuf (GtCall *call, GTensor *tensor)
+{
+  g_autoptr (GTensor) source = gt_unnamed (call, tensor);
+  g_autoptr (GTensor) pixels = NULL;
+  g_autoptr (GdkPixbuf) pixbuf = NULL;
+  const gint64 *shape;
+
+  if (source == NULL
+      || !gt_check_image (call, source->array.type, source->array.shape, source->array.rank))
+    return NULL;
+  gt_replace (&source, gt_append_axes (call, source, 3 - source->array.rank));
+  shape = source->array.shape;
+  pixbuf =
+      gdk_pixbuf_new (GDK_COLORSPACE_RGB, shape[2] % 2 == 0, 8, (gint) shape[1], (gint) shape[0]);
+  if (pixbuf == NULL)
+    return gt_fail_null (call, NO_MEMORY, "there is no memory for an image of shape %s",
+                         GT_SHAPE (&source->array));
+
+  pixels = view_pixels (pixbuf);
+  pixels->is_mutable = TRUE;
+  if (shape[2] >= 3)
+    gt_assign (call, pixels, source);
+  else
+    copy_channels (call, pixels, 0, 3, source, 0, 1);
+  if (shape[2] == 2)
+    copy_channels (call, pixels, 3, 1, source, 1, 1);
+  return call->failed ? NULL : g_steal_pointer (&pixbuf);
+}
+
+#endif
+
+/**
+ * gtensor_from_pixbuf:
+ * @pixbuf: a GdkPixbuf
+ * @error: return location for a #GError, or %NULL
+ *
+ * Copies a pixbuf's pixels to a mutable ui8 tensor of shape `[height, width, channel]`, without
+ * the padding of its rows. The channels are red, green, blue and, if it has one, alpha.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_from_pixbuf (GObject *pixbuf, GError **error)
+{
+  g_return_val_if_fail (G_IS_OBJECT (pixbuf), NULL);
+
+  GtCall *call = GT_CALL ("from_pixbuf", error);
+
+#ifdef HAVE_GDK_PIXBUF
+  if (GDK_IS_PIXBUF (pixbuf))
+    return gt_from_pixbuf (call, GDK_PIXBUF (pixbuf));
+#endif
+  if (gt_check_has_images (call))
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "a %s isn't a GdkPixbuf",
+               G_OBJECT_TYPE_NAME (pixbuf));
+  return NULL;
+}
+
+/**
+ * gtensor_to_pixbuf:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Copies a ui8 tensor of shape `[height, width]` or `[height, width, channel]` to a new pixbuf.
+ * One channel is grey, two are grey and alpha, three are RGB and four RGBA. From other languages,
+ * import GdkPixbuf first, so that the result has its methods.
+ *
+ * Returns: (transfer full): the GdkPixbuf, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GObject *
+gtensor_to_pixbuf (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+#ifdef HAVE_GDK_PIXBUF
+  return (GObject *) gt_to_pixbuf (GT_CALL ("to_pixbuf", error), self);
+#else
+  gt_check_has_images (GT_CALL ("to_pixbuf", error));
+  return NULL;
+#endif
+}
