@@ -6,8 +6,7 @@
 
 /* Those with the surest signatures come first. */
 static const GtFormat *const formats[] = {
-  &gt_npy_format, &gt_safetensors_format, &gt_npz_format, &gt_arrow_format, &gt_idx_format,
-  &gt_npy_format, &gt_safetensors_format, &gt_npz_format,
+  &gt_npy_format, &gt_safetensors_format, &gt_npz_format, &gt_arrow_format,
   &gt_idx_format, &gt_image_format,       &gt_csv_format,
 };
 

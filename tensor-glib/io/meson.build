@@ -15,7 +15,6 @@ sources += files(
   'csv/settings.c',
   'csv/values.c',
   'csv/write.c',
-  'dlpack-capsule.c',
   'dlpack.c',
   'elements.c',
   'file-options.c',
