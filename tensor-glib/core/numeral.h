@@ -3,9 +3,10 @@
 /* Reading decimal numbers: exactly for integers, and rounded once for every floating-point type.
  * The common cases are inline, since a text file's reader spends its time in them. */
 
+#include "core/math/bits.h"
 #include "core/powers-of-ten.h"
-#include "core/types.h"
 
+#include <float.h>
 #include <string.h>
 
 /* As many digits as always fit in 64 bits. */
@@ -59,23 +60,37 @@ gt_scan_digits (const gchar *c, const gchar *end, guint64 *value)
   return c;
 }
 
-/* The same, eight at a time while there are as many. */
+/* The number that eight digits make, one to a byte from the lowest. */
+GT_INLINE guint32
+gt_join_digits (guint64 word)
+{
+  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+  return (guint32) (word * 10000 + (word >> 32));
+}
+
+/* As gt_scan_digits(), but up to eight at a time. */
 GT_INLINE const gchar *
 gt_scan_many_digits (const gchar *c, const gchar *end, guint64 *value)
 {
+  static const guint32 scales[] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000 };
   const guint64 each_byte = 0x0101010101010101;
 
   for (; end - c >= 8; c += 8)
     {
-      guint64 word;
+      guint64 word, others;
+      gint n_digits;
 
       memcpy (&word, c, sizeof word);
       word = GUINT64_FROM_LE (word) ^ (each_byte * '0');
-      if (((word | (word + each_byte * 6)) & (each_byte * 0xf0)) != 0)
-        break;
-      word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-      word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-      *value = *value * 100000000 + (guint32) (word * 10000 + (word >> 32));
+      others = (word | (word + each_byte * 6)) & (each_byte * 0xf0);
+      if (others != 0)
+        {
+          n_digits = __builtin_ctzll (others) / 8;
+          *value = *value * scales[n_digits] + gt_join_digits (word << 8 << (56 - 8 * n_digits));
+          return c + n_digits;
+        }
+      *value = *value * 100000000 + gt_join_digits (word);
     }
   return gt_scan_digits (c, end, value);
 }
@@ -191,6 +206,23 @@ gt_numeral_round (const GtNumeral *self, GtFloatFormat format, const GtWide *pow
   return MIN (((guint64) (unit - least) << (format.precision - 1)) + multiple, infinity);
 }
 
+/* A shorter way to those bits: where @type holds the digits and the power of ten exactly, dividing
+ * is the one rounding. */
+GT_INLINE gboolean
+gt_numeral_divide (const GtNumeral *self, GtType type, guint64 *bits)
+{
+  static const gdouble scales[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10 };
+  guint64 n_decimals = -(guint64) self->exponent;
+  gint64 digits = (gint64) self->significand;
+
+  if (FLT_EVAL_METHOD != 0 || !gt_type_is (type, GT_REAL) || n_decimals >= G_N_ELEMENTS (scales)
+      || self->significand >> gt_float_format (type).precision != 0)
+    return FALSE;
+  *bits = type == GT_F64 ? gt_bits_F64 ((gdouble) digits / scales[n_decimals])
+                         : gt_bits_F32 ((gfloat) digits / (gfloat) scales[n_decimals]);
+  return TRUE;
+}
+
 GT_INLINE void
 gt_store_bits (gpointer element, gint64 size, guint64 bits)
 {
@@ -214,9 +246,9 @@ gt_numeral_store (const GtNumeral *self, GtType type, const GtWide *powers, gpoi
 
   if (gt_type_is (type, GT_FLOAT))
     {
-      gt_store_bits (element, size,
-                     gt_numeral_round (self, gt_float_format (type), powers)
-                         | sign * self->is_negative);
+      if (!gt_numeral_divide (self, type, &magnitude))
+        magnitude = gt_numeral_round (self, gt_float_format (type), powers);
+      gt_store_bits (element, size, magnitude | sign * self->is_negative);
       return GT_PARSED;
     }
   if (self->exponent != 0)

@@ -7,9 +7,20 @@
 const gchar *
 gt_find_line_end (const gchar *c, const gchar *end)
 {
-  while (c < end && !gt_is_line_end (*c))
-    c++;
-  return c;
+  /* A window keeps the search for a kind of line end that the text lacks from taking all of it. */
+  const gssize window = 256;
+
+  for (; c < end; c += window)
+    {
+      const gchar *feed = memchr (c, '\n', MIN (end - c, window));
+      const gchar *first = memchr (c, '\r', feed != NULL ? feed - c : MIN (end - c, window));
+
+      if (first != NULL || feed != NULL)
+        return first != NULL ? first : feed;
+      if (end - c <= window)
+        break;
+    }
+  return end;
 }
 
 const gchar *

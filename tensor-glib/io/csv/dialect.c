@@ -196,6 +196,24 @@ find_mark_of (const GtDialect *dialect, const GtCell *cell, gboolean *is_doubtfu
   return by_point && dialect->delimiter == ',' && !cell->is_quoted ? '.' : 0;
 }
 
+/* A quick look for the mark that isn't the usual one with this delimiter. */
+static gboolean
+may_have_other_mark (const GtDialect *dialect, GtSpanOfText data)
+{
+  gboolean is_quoted = FALSE;
+
+  if (dialect->delimiter != ',')
+    return holds (data, dialect->delimiter == ';' ? '.' : ',');
+  for (const gchar *c = memchr (data.start, '"', data.end - data.start); c != NULL && c < data.end;
+       c++)
+    {
+      is_quoted ^= *c == '"';
+      if (is_quoted & ((*c == ',') | (*c == '.')))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 gboolean
 gt_table_find_mark (GtCall *call, GtTable *self)
 {
@@ -208,7 +226,7 @@ gt_table_find_mark (GtCall *call, GtTable *self)
   if (dialect->mark != 0)
     return TRUE;
   dialect->mark = dialect->delimiter == ';' ? ',' : '.';
-  if (!holds (data, dialect->delimiter == ';' ? '.' : dialect->delimiter == ',' ? '"' : ','))
+  if (!may_have_other_mark (dialect, data))
     return TRUE;
 
   while (row < data.end && gt_check_not_cancelled (call))

@@ -373,7 +373,9 @@ gt_table_find_layout (GtCall *call, GtTable *self)
   self->data = self->sample.start;
   if (model.start != NULL && choice != GTENSOR_HEADER_ROW_ABSENT)
     above = pass_preamble (self, &model, &header);
-  if (!find_row (self, self->data, dialect->text.end, &first))
+  if (gt_skip_to_row (dialect, self->data, dialect->text.end, GT_KEEP_NONE) == model.start)
+    first = model;
+  else if (!find_row (self, self->data, dialect->text.end, &first))
     return gt_fail (call, FORMAT, "%s: the text ends without a row of numbers",
                     GT_PLACE (dialect, dialect->text.end, 0));
 

@@ -3,6 +3,7 @@
  * reads again any piece that turns out to start inside quotes. */
 
 #include "backends/cpu/pool.h"
+#include "io/csv/plain.h"
 #include "io/csv/table.h"
 #include "ops/copy.h"
 #include "ops/views.h"
@@ -128,66 +129,14 @@ finish_short_row (const Job *job, Piece *piece, const gchar *end, gint64 n_cells
   return TRUE;
 }
 
-/* What the fast path needs, in a form that stores to the elements can't be feared to change. */
-typedef struct
-{
-  const gchar *end;
-  const GtWide *powers;
-  gchar delimiter;
-  /* A second character that pads cells. */
-  gchar blank;
-  gint mark;
-  gint unquoted_mark;
-} Plain;
-
-/* Reads a cell that is a numeral and no more, but for quotes and spaces. Otherwise it leaves the
- * cursor where it was. */
-GT_INLINE gboolean
-read_plain_cell (Plain plain, GtCursor *cursor, GtType type, gchar *element)
-{
-  const gchar *c = cursor->at, *after;
-  gboolean is_quoted;
-  GtNumeral numeral;
-
-  while (c < plain.end && (*c == ' ' || *c == plain.blank))
-    c++;
-  is_quoted = c < plain.end && *c == '"';
-  c = gt_numeral_scan (&numeral, c + is_quoted, plain.end,
-                       is_quoted ? plain.mark : plain.unquoted_mark);
-  if (c == NULL || c[-1] == ',' || (is_quoted && (c == plain.end || *c++ != '"')) || c == plain.end
-      || gt_numeral_store (&numeral, type, plain.powers, element) != GT_PARSED)
-    return FALSE;
-
-  if (*c == plain.delimiter && plain.delimiter != GT_BLANKS)
-    {
-      cursor->at = c + 1;
-      return TRUE;
-    }
-  for (after = c; c < plain.end && (*c == ' ' || *c == plain.blank);)
-    c++;
-  if (c == plain.end || gt_is_line_end (*c))
-    *cursor = (GtCursor){ c, TRUE };
-  else if (plain.delimiter != GT_BLANKS ? *c == plain.delimiter
-                                        : c > after && (gt_is_digit (*c) | (*c == '-')))
-    cursor->at = c + (plain.delimiter != GT_BLANKS);
-  else
-    return FALSE;
-  return TRUE;
-}
-
 GT_INLINE void
 read_rows (const Job *shared, Piece *piece, GtType type)
 {
   const Job job = *shared;
   const GtDialect *dialect = &job.table->dialect;
-  const Plain plain = {
-    dialect->text.end,  gt_powers_of_ten (),
-    dialect->delimiter, dialect->delimiter == '\t' ? ' ' : '\t',
-    dialect->mark,      dialect->mark == dialect->delimiter ? GT_NO_MARK : dialect->mark
-  };
+  const GtPlain plain = gt_plain_of (dialect);
   /* A number such as -999 may be among the words for no value. */
-  const gboolean tries_plain =
-      !gt_type_is (type, GT_COMPLEX) && dialect->settings->missing_values == NULL;
+  const gboolean tries_plain = dialect->settings->missing_values == NULL;
   const gchar *c = piece->span.start, *limit = piece->span.end;
   gchar *row = job.elements + piece->first_row * row_size (&job);
 
@@ -207,7 +156,7 @@ read_rows (const Job *shared, Piece *piece, GtType type)
 
           if (G_UNLIKELY (
                   slot == UNREAD || !tries_plain
-                  || !read_plain_cell (plain, &cursor, type, row + slot * gt_type_size (type))))
+                  || !gt_plain_read_cell (plain, &cursor, type, row + slot * gt_type_size (type))))
             {
               /* A copy, so that the cursor itself can stay in registers. */
               GtCursor moved = cursor;
@@ -224,21 +173,20 @@ read_rows (const Job *shared, Piece *piece, GtType type)
   piece->stop = c;
 }
 
+#define DEFINE_LOOP(name)                                                                          \
+  static void read_rows_##name (const Job *job, Piece *piece) { read_rows (job, piece, GT_##name); }
+#define NAME_LOOP(name) read_rows_##name,
+
+GT_EACH_TYPE (DEFINE_LOOP)
+
 static void
 read_piece (const Job *job, Piece *shared)
 {
+  static void (*const loops[]) (const Job *, Piece *) = { GT_EACH_TYPE (NAME_LOOP) };
   Piece piece = { shared->span, shared->first_row, shared->max_rows,
                   .first_column = job->table->first_column, .end_column = job->table->end_column };
 
-  /* The commonest types get loops of their own. */
-  if (job->type == GT_F64)
-    read_rows (job, &piece, GT_F64);
-  else if (job->type == GT_F32)
-    read_rows (job, &piece, GT_F32);
-  else if (job->type == GT_I64)
-    read_rows (job, &piece, GT_I64);
-  else
-    read_rows (job, &piece, job->type);
+  loops[job->type](job, &piece);
   *shared = piece;
 }
 

@@ -33,7 +33,8 @@ gt_cell_is_missing (const GtCell *self, const GtDialect *dialect)
       return TRUE;
   if (gt_cell_is_empty (self))
     return TRUE;
-  for (gsize i = 0; i < G_N_ELEMENTS (words) && !gt_is_digit (self->end[-1]); i++)
+  for (gsize i = 0;
+       i < G_N_ELEMENTS (words) && !gt_is_digit (*self->start) && !gt_is_digit (self->end[-1]); i++)
     if (is_word (self, words[i]))
       return TRUE;
   return FALSE;
@@ -149,8 +150,11 @@ gt_cell_parse (
 gboolean
 gt_cell_is_number (const GtCell *self, const GtDialect *dialect, gchar mark)
 {
+  GtNumeral numeral;
   GtElement element;
 
+  if (mark == '.' && gt_numeral_scan (&numeral, self->start, self->end, mark) == self->end)
+    return TRUE;
   return gt_cell_parse (self, dialect, mark, GT_C128, &element) == GT_PARSED;
 }
 
