@@ -13,6 +13,8 @@ public_headers = files(
   'gtensor-device.h',
   'gtensor-dlpack.h',
   'gtensor-error.h',
+  'gtensor-evaluate.h',
+  'gtensor-expression.h',
   'gtensor-file-options.h',
   'gtensor-files.h',
   'gtensor-generator.h',
@@ -74,6 +76,7 @@ config.set('HAVE_SYSINFO', cc.has_header_symbol('sys/sysinfo.h', 'sysinfo'))
 
 sources = []
 subdir('core')
+subdir('ir')
 subdir('backends/cpu')
 subdir('ops')
 subdir('io')

@@ -17,6 +17,8 @@
 #include <tensor-glib/gtensor-dlpack.h>
 #include <tensor-glib/gtensor-enum-types.h>
 #include <tensor-glib/gtensor-error.h>
+#include <tensor-glib/gtensor-evaluate.h>
+#include <tensor-glib/gtensor-expression.h>
 #include <tensor-glib/gtensor-file-options.h>
 #include <tensor-glib/gtensor-files.h>
 #include <tensor-glib/gtensor-generator.h>

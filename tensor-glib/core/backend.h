@@ -24,6 +24,22 @@ typedef enum
   GT_FACTOR_SVD,      /* the second operand gets the values, and any others U and V^H */
 } GtFactorization;
 
+typedef struct _GtFormula GtFormula;
+typedef struct _GtPlan GtPlan;
+
+/* A formula made ready to run, on arrays of its types and shapes and of any strides. Any number of
+ * threads may run one. If it @is_in_place, an output may be the very elements of an input; the
+ * formula then has no reductions, and its outputs have one shape. */
+struct _GtPlan
+{
+  gboolean (*run) (GtCall *call,
+                   const GtPlan *self,
+                   const GtArray *inputs,
+                   const GtArray *outputs,
+                   gboolean is_in_place);
+  void (*free) (GtPlan *self);
+};
+
 /* What a back end implements. Its callers have checked types and shapes. Arrays may be empty,
  * unaligned and of any strides. An output overlaps no input, except that of copy and map, which
  * may be the very same elements. A function that fails has written nothing to a user's tensor. */
@@ -48,6 +64,9 @@ typedef struct
                       const GtArray *out,
                       const GtArray *in,
                       GtAxes axes);
+
+  /* The result points into @formula, which ir/formula.h defines. */
+  GtPlan *(*compile) (GtCall *call, const GtFormula *formula);
 
   /* Sets element i of the 1-d @out to @start + i * @step, computed in their one type: i64, f64
    * or c128. */

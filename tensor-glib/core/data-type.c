@@ -132,6 +132,15 @@ gtensor_data_type_init (GTensorDataType *self)
 {
 }
 
+gboolean
+gt_look_up_type (const gchar *name, GtType *type)
+{
+  for (*type = 0; *type < GT_N_TYPES; (*type)++)
+    if (g_strv_contains (types[*type].names, name))
+      return TRUE;
+  return FALSE;
+}
+
 const gchar *
 gt_type_name (GtType type)
 {
@@ -166,10 +175,10 @@ gtensor_data_type_from_name (const gchar *name, GError **error)
   g_return_val_if_fail (name != NULL, NULL);
 
   g_autoptr (GString) known = NULL;
+  GtType found;
 
-  for (GtType type = 0; type < GT_N_TYPES; type++)
-    if (g_strv_contains (types[type].names, name))
-      return gt_type_object (type);
+  if (gt_look_up_type (name, &found))
+    return gt_type_object (found);
 
   known = g_string_new (NULL);
   for (GtType type = 0; type < GT_N_TYPES; type++)

@@ -5,6 +5,7 @@
 #include <tensor-glib/gtensor-data-type.h>
 
 const gchar *gt_type_name (GtType type);
+gboolean gt_look_up_type (const gchar *name, GtType *type);
 GTensorDataType *gt_type_object (GtType type);
 
 static inline GtType

@@ -13,6 +13,7 @@ sources += files(
   'operation.c',
   'powers-of-ten.c',
   'promotion.c',
+  'reduction.c',
   'scalar.c',
   'scope.c',
   'storage.c',
@@ -20,4 +21,5 @@ sources += files(
   'tensor-getters.c',
   'tensor-wrap.c',
   'tensor.c',
+  'walk.c',
 )

@@ -55,12 +55,19 @@ gtensor_operation_init (GTensorOperation *self)
 }
 
 gboolean
-gt_find_operation (GtCall *call, const gchar *name, GtOp *op)
+gt_look_up_operation (const gchar *name, GtOp *op)
 {
   for (*op = 0; *op < GT_N_OPS; (*op)++)
     if (strcmp (name, gt_operations[*op].name) == 0 || g_strcmp0 (name, aliases[*op]) == 0)
       return TRUE;
-  return gt_fail (call, INVALID_ARGUMENT, "unknown operation '%s'", name);
+  return FALSE;
+}
+
+gboolean
+gt_find_operation (GtCall *call, const gchar *name, GtOp *op)
+{
+  return gt_look_up_operation (name, op)
+         || gt_fail (call, INVALID_ARGUMENT, "unknown operation '%s'", name);
 }
 
 /**

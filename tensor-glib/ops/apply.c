@@ -20,8 +20,8 @@
  * ]|
  */
 
-static GtOperand
-describe (GTensor *tensor)
+GtOperand
+gt_describe (GTensor *tensor)
 {
   return (GtOperand){ tensor->is_literal, tensor->is_literal
                                               ? gt_first_element (tensor)
@@ -35,7 +35,7 @@ gt_result_type (GTensor *const *tensors, gsize n_tensors)
   g_autofree GtOperand *operands = g_new (GtOperand, n_tensors);
 
   for (gsize i = 0; i < n_tensors; i++)
-    operands[i] = describe (tensors[i]);
+    operands[i] = gt_describe (tensors[i]);
   return gt_common_type (operands, n_tensors);
 }
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
@@ -112,7 +112,7 @@ gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
     return NULL;
   for (gint i = 0; i < arity; i++)
     {
-      operands[i] = describe (inputs[i]);
+      operands[i] = gt_describe (inputs[i]);
       dimensions[i] = gt_tensor_dimensions (inputs[i]);
       leader = leader->is_literal ? inputs[i] : leader;
     }

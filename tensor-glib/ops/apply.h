@@ -34,5 +34,8 @@ GTensor *gt_where_else (GtCall *call, GtOp test, GTensor *a, GTensorScalar value
 #define GT_APPLY(name, ...)                                                                        \
   gt_apply (GT_CALL (#name, error), GT_OP_##name, (GTensor *[GT_MAX_ARITY]){ __VA_ARGS__ }, NULL)
 
+/* What the type rules know of a usable tensor. */
+GtOperand gt_describe (GTensor *tensor);
+
 /* The type that usable tensors promote to. */
 GtType gt_result_type (GTensor *const *tensors, gsize n_tensors);

@@ -10,6 +10,8 @@ sources += files(
   'einsum-parse.c',
   'einsum.c',
   'equal.c',
+  'evaluate.c',
+  'formula.c',
   'generator.c',
   'histogram.c',
   'indexing.c',

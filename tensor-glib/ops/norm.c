@@ -14,7 +14,7 @@ find_extreme (GtCall *call, GTensor *magnitudes, gboolean greatest, GtAxes axes)
     return NULL;
   return gt_reduce (call,
                     !greatest                                       ? GT_REDUCE_MIN
-                    : gt_count_along (&magnitudes->array, axes) > 0 ? GT_REDUCE_MAX
+                    : gt_count_along (gt_tensor_dimensions (magnitudes), axes) > 0 ? GT_REDUCE_MAX
                                                                     : GT_REDUCE_SUM,
                     magnitudes, axes, TRUE);
 }
@@ -24,7 +24,7 @@ static GTensor *
 power_norm (GtCall *call, GTensor *magnitudes, gdouble order, GtAxes axes)
 {
   g_autoptr (GTensor) scale = find_extreme (
-      call, magnitudes, order > 0 || gt_count_along (&magnitudes->array, axes) == 0, axes);
+      call, magnitudes, order > 0 || gt_count_along (gt_tensor_dimensions (magnitudes), axes) == 0, axes);
   g_autoptr (GTensor) terms = NULL;
 
   /* A power of two scales exactly, which keeps the length of (5, 12) at 13. */

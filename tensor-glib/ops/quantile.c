@@ -21,7 +21,7 @@ merge_to_back (GtCall *call, GTensor *self, GtAxes axes)
   gt_layout_init_tensor (&layout, self, axes);
   if (!gt_check_rank (call, layout.rank + 1))
     return NULL;
-  gt_layout_append (&layout, gt_count_along (&self->array, axes), 0, NULL);
+  gt_layout_append (&layout, gt_count_along (gt_tensor_dimensions (self), axes), 0, NULL);
   return gt_reshape (call, moved, &layout);
 }
 
@@ -61,7 +61,7 @@ static GTensor *
 quantiles (GtCall *call, GTensor *self, const gdouble *qs, gsize n_qs, GtAxes axes)
 {
   g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (g_object_unref);
-  gdouble last = (gdouble) gt_count_along (&self->array, axes) - 1;
+  gdouble last = (gdouble) gt_count_along (gt_tensor_dimensions (self), axes) - 1;
   g_autoptr (GTensor) highest = NULL;
   g_autoptr (GTensor) is_nan = NULL;
   g_autoptr (GTensor) sorted = NULL;

@@ -4,61 +4,6 @@
 
 #include "ops/create.h"
 
-typedef enum
-{
-  AS_ELEMENT,
-  AS_TOTAL,
-  AS_AVERAGE,
-  AS_POSITION,
-  AS_TRUTH,
-  AS_COUNT,
-} ResultRule;
-
-static const struct
-{
-  ResultRule result;
-  /* It compares elements, so they can't be complex, and there must be some. */
-  gboolean compares;
-} rules[GT_N_REDUCTIONS] = {
-  [GT_REDUCE_SUM] = { AS_TOTAL, FALSE },           [GT_REDUCE_PROD] = { AS_TOTAL, FALSE },
-  [GT_REDUCE_MEAN] = { AS_AVERAGE, FALSE },        [GT_REDUCE_MIN] = { AS_ELEMENT, TRUE },
-  [GT_REDUCE_MAX] = { AS_ELEMENT, TRUE },          [GT_REDUCE_ARGMIN] = { AS_POSITION, TRUE },
-  [GT_REDUCE_ARGMAX] = { AS_POSITION, TRUE },      [GT_REDUCE_NANSUM] = { AS_TOTAL, FALSE },
-  [GT_REDUCE_NANMIN] = { AS_ELEMENT, TRUE },       [GT_REDUCE_NANMAX] = { AS_ELEMENT, TRUE },
-  [GT_REDUCE_ALL] = { AS_TRUTH, FALSE },           [GT_REDUCE_ANY] = { AS_TRUTH, FALSE },
-  [GT_REDUCE_COUNT_NONZERO] = { AS_COUNT, FALSE }, [GT_REDUCE_DEVIATION] = { AS_AVERAGE, FALSE },
-};
-
-static GtType
-find_result_type (ResultRule rule, GtType type)
-{
-  switch (rule)
-    {
-    case AS_TOTAL:
-      return gt_type_total (type);
-    case AS_AVERAGE:
-      return gt_type_average (type);
-    case AS_POSITION:
-    case AS_COUNT:
-      return GT_I64;
-    default:
-      return type;
-    }
-}
-
-static gboolean
-check_comparable (GtCall *call, const GtArray *array, GtType type, GtAxes axes)
-{
-  if (gt_type_is (type, GT_COMPLEX))
-    return gt_fail (call, TYPE, "not defined for %s, which has no order",
-                    gt_type_name (array->type));
-  for (gint axis = 0; axis < array->rank; axis++)
-    if ((axes & GT_AXIS (axis)) && array->shape[axis] == 0)
-      return gt_fail (call, SHAPE, "there is nothing to choose from along axis %d of shape %s",
-                      axis, GT_SHAPE (array));
-  return TRUE;
-}
-
 GTensor *
 gt_reduce_as (GtCall *call,
               GtReduction reduction,
@@ -73,14 +18,10 @@ gt_reduce_as (GtCall *call,
   GTensor *result;
 
   if (!gt_check_usable (call, self)
-      || (rules[reduction].compares && !check_comparable (call, &self->array, type, axes)))
+      || !gt_check_reducible (call, reduction, type, gt_tensor_dimensions (self), axes))
     return NULL;
 
-  gt_layout_init (&visible, 0);
-  for (gint axis = 0; axis < self->array.rank; axis++)
-    if (!(axes & GT_AXIS (axis)) || keep_dimensions)
-      gt_layout_append (&visible, axes & GT_AXIS (axis) ? 1 : self->array.shape[axis], 0,
-                        gt_tensor_name (self, axis));
+  gt_reduce_dimensions (gt_tensor_dimensions (self), axes, keep_dimensions ? 0 : axes, &visible);
   result = gt_allocate (call, self, result_type, &visible);
   if (result == NULL)
     return NULL;
@@ -103,16 +44,11 @@ GTensor *
 gt_reduce (
     GtCall *call, GtReduction reduction, GTensor *self, GtAxes axes, gboolean keep_dimensions)
 {
-  ResultRule rule = rules[reduction].result;
-  GtType type;
-
   if (!gt_check_usable (call, self))
     return NULL;
-  type = rule == AS_TRUTH || rule == AS_COUNT ? GT_BOOL
-         : rule == AS_AVERAGE                 ? gt_type_average (self->array.type)
-                                              : self->array.type;
-  return gt_reduce_as (call, reduction, self, type, find_result_type (rule, type), axes,
-                       keep_dimensions);
+  return gt_reduce_as (call, reduction, self,
+                       gt_reduction_operand_type (reduction, self->array.type),
+                       gt_reduction_result_type (reduction, self->array.type), axes, keep_dimensions);
 }
 
 GTensor *

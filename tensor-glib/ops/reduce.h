@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/reduction.h"
 #include "core/tensor.h"
 
 GTensor *gt_reduce (
@@ -24,17 +25,6 @@ gt_axes_of (GtCall *call, GTensor *self, const gint *axes, gsize n_axes)
   return set;
 }
 
-/* How many elements a reduction over @axes takes for each result. */
-static inline gint64
-gt_count_along (const GtArray *array, GtAxes axes)
-{
-  gint64 count = 1;
-
-  for (gint axis = 0; axis < array->rank; axis++)
-    count *= axes & GT_AXIS (axis) ? array->shape[axis] : 1;
-  return count;
-}
-
 /* gt_reduce() for a user's list of axes. */
 GTensor *gt_reduce_axes (GtCall *call,
                          GtReduction reduction,
@@ -42,17 +32,3 @@ GTensor *gt_reduce_axes (GtCall *call,
                          const gint *axes,
                          gsize n_axes,
                          gboolean keep_dimensions);
-
-/* The type of a sum or product of @type. */
-static inline GtType
-gt_type_total (GtType type)
-{
-  return gt_type_is (type, GT_INEXACT) ? type : gt_type_is (type, GT_UNSIGNED) ? GT_U64 : GT_I64;
-}
-
-/* The type of a mean of @type. */
-static inline GtType
-gt_type_average (GtType type)
-{
-  return gt_type_is (type, GT_INEXACT) ? type : GT_F64;
-}

@@ -22,7 +22,7 @@ variance (GtCall *call,
           gboolean keep_dimensions,
           gboolean takes_root)
 {
-  gdouble count = (gdouble) gt_count_along (&self->array, axes);
+  gdouble count = (gdouble) gt_count_along (gt_tensor_dimensions (self), axes);
   g_autoptr (GTensor) sum =
       gt_reduce_as (call, GT_REDUCE_DEVIATION, self, GT_F64, GT_F64, axes, keep_dimensions);
 
@@ -48,7 +48,7 @@ logsumexp (GtCall *call, GTensor *self, GtAxes axes, gboolean keep_dimensions)
   GtType type = gt_type_inexact (self->array.type);
   g_autoptr (GTensor) values = gt_as_type (call, self, gt_type_arithmetic (type));
   g_autoptr (GTensor) shift =
-      gt_reduce_as (call, gt_count_along (&self->array, axes) > 0 ? GT_REDUCE_MAX : GT_REDUCE_SUM,
+      gt_reduce_as (call, gt_count_along (gt_tensor_dimensions (self), axes) > 0 ? GT_REDUCE_MAX : GT_REDUCE_SUM,
                     values, gt_type_real (gt_type_arithmetic (type)),
                     gt_type_real (gt_type_arithmetic (type)), axes, TRUE);
 

@@ -4,6 +4,7 @@
 #include "backends/cpu/allocator.h"
 
 #include "backends/cpu/platform.h"
+#include "ir/cache.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -221,14 +222,15 @@ gt_cpu_scratch (void)
 /**
  * gtensor_trim_cache:
  *
- * Returns to the system all the memory that is cached for future tensors. Call it when a burst of
- * work is over, or on #GMemoryMonitor::low-memory-warning.
+ * Returns to the system all the memory that is cached for future tensors, and forgets the plans of
+ * expressions. Call it when a burst of work is over, or on #GMemoryMonitor::low-memory-warning.
  *
  * Since: 1.0
  */
 void
 gtensor_trim_cache (void)
 {
+  gt_cache_clear ();
   ensure_set_up ();
   lock_cache ();
   shrink_and_unlock (0);

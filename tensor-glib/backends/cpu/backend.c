@@ -8,6 +8,7 @@ const GtBackend gt_cpu_backend = {
   .copy = gt_cpu_copy,
   .map = gt_cpu_map,
   .reduce = gt_cpu_reduce,
+  .compile = gt_cpu_compile,
   .ramp = gt_cpu_ramp,
   .scan = gt_cpu_scan,
   .gather = gt_cpu_gather,

@@ -13,6 +13,7 @@ gboolean gt_cpu_reduce (GtCall *call,
                         const GtArray *out,
                         const GtArray *in,
                         GtAxes axes);
+GtPlan *gt_cpu_compile (GtCall *call, const GtFormula *formula);
 gboolean gt_cpu_ramp (GtCall *call,
                       const GtArray *out,
                       const GTensorScalar *start,

@@ -184,7 +184,7 @@ gt_cpu_map (
   const GtKernels *kernels = gt_cpu_kernels ();
   const GtOpInfo *info = &gt_operations[op];
   GtType last = signature->operands[info->arity - 1];
-  GtKernel kernel = kernels->elementwise[op][last];
+  GtKernel kernel = gt_cpu_find_kernel (op, signature);
   gboolean widens = kernel == NULL;
   GtArray operands[GT_MAX_OPERANDS] = { *out };
   GtType types[GT_MAX_OPERANDS] = { widens ? gt_type_arithmetic (signature->result)
@@ -197,8 +197,6 @@ gt_cpu_map (
     }
   if (widens)
     kernel = kernels->elementwise[op][gt_type_arithmetic (last)];
-  else if (info->result == GT_RESULT_COMPARISON && signature->operands[0] != last)
-    kernel = kernels->mixed_comparisons[op][last == GT_I64];
 
   run_map (kernel, operands, types, info->arity + 1, info->f32_bound >= 1 ? SLOW_KERNEL_COST : 1);
   return TRUE;

@@ -1,20 +1,14 @@
 #include "backends/cpu/planner.h"
 
 static gboolean
-continues (const GtLoopAxis *outer, const GtLoopAxis *inner, gint n_operands)
+continues (const GtArray *operands, gint n_operands, gint outer, const GtLoopAxis *inner)
 {
   for (gint i = 0; i < n_operands; i++)
-    if ((guint64) outer->strides[i] != (guint64) inner->strides[i] * inner->length)
+    if ((guint64) gt_array_broadcast_stride (&operands[i], operands->rank, outer)
+        != (guint64) gt_array_broadcast_stride (&operands[i], operands->rank, inner->source)
+               * inner->length)
       return FALSE;
   return TRUE;
-}
-
-static void
-append_axis (GtLoop *self, GtLoopAxis axis)
-{
-  if (self->rank > 0 && continues (&self->axes[self->rank - 1], &axis, self->n_operands))
-    axis.length *= self->axes[--self->rank].length;
-  self->axes[self->rank++] = axis;
 }
 
 void
@@ -23,10 +17,10 @@ gt_loop_init (GtLoop *self, const GtArray *operands, gint n_operands, GtAxes axe
   const GtArray *leader = operands;
   gint order[GT_MAX_RANK];
 
-  self->n_operands = n_operands;
+  self->n_operands = MIN (n_operands, GT_MAX_OPERANDS);
   self->rank = 0;
   self->size = 1;
-  for (gint i = 0; i < n_operands; i++)
+  for (gint i = 0; i < self->n_operands; i++)
     self->data[i] = gt_array_data (&operands[i]);
   if (walk == GT_WALK_MEMORY)
     gt_sort_axes (leader->strides, leader->rank, order);
@@ -34,14 +28,17 @@ gt_loop_init (GtLoop *self, const GtArray *operands, gint n_operands, GtAxes axe
   for (gint position = 0; position < leader->rank; position++)
     {
       gint source = walk == GT_WALK_MEMORY ? order[position] : position;
-      GtLoopAxis axis = { .length = leader->shape[source] };
+      GtLoopAxis axis = { .length = leader->shape[source], .source = source };
 
       if (axis.length == 1 || !(axes & GT_AXIS (source)))
         continue;
-      for (gint i = 0; i < n_operands; i++)
+      for (gint i = 0; i < self->n_operands; i++)
         axis.strides[i] = gt_array_broadcast_stride (&operands[i], leader->rank, source);
       self->size *= axis.length;
-      append_axis (self, axis);
+      if (self->rank > 0
+          && continues (operands, n_operands, self->axes[self->rank - 1].source, &axis))
+        axis.length *= self->axes[--self->rank].length;
+      self->axes[self->rank++] = axis;
     }
 
   if (self->rank < 2)
@@ -146,4 +143,24 @@ gt_loop_get_tile (const GtLoop *self, gint64 index, GtTile *tile)
       else if (i == self->row_axis)
         tile->n_rows = MIN (axis->step, axis->length - start);
     }
+}
+
+static gint64
+stride_along (const GtArray *operand, const GtLoopAxis *axis)
+{
+  return axis->length > 1 ? operand->strides[axis->source] : 0;
+}
+
+GtGrid
+gt_loop_locate (const GtLoop *self, gint64 index, const GtArray *operand)
+{
+  GtGrid grid = { gt_array_data (operand), stride_along (operand, gt_loop_rows (self)),
+                  stride_along (operand, gt_loop_columns (self)) };
+
+  for (const GtLoopAxis *axis = &self->axes[self->rank - 1]; index > 0; axis--)
+    {
+      grid.data += index % axis->n_steps * axis->step * stride_along (operand, axis);
+      index /= axis->n_steps;
+    }
+  return grid;
 }

@@ -13,6 +13,8 @@ typedef struct
 {
   gint64 length;
   gint64 strides[GT_MAX_OPERANDS];
+  /* The innermost of the operands' axes that were merged into it. */
+  gint source;
   /* How much of the axis a tile spans, and how many tiles that makes. */
   gint64 step;
   gint64 n_steps;
@@ -45,7 +47,8 @@ typedef enum
 } GtWalk;
 
 /* Plans a walk over @axes of the first operand's shape, to which the others are broadcast. The
- * innermost axis becomes the tiles' columns and the next their rows. */
+ * innermost axis becomes the tiles' columns and the next their rows. There may be more than
+ * GT_MAX_OPERANDS, but tiles hold only that many. */
 void
 gt_loop_init (GtLoop *self, const GtArray *operands, gint n_operands, GtAxes axes, GtWalk walk);
 
@@ -67,6 +70,9 @@ gt_loop_cut_wide (GtLoop *self, gint64 length)
 }
 
 void gt_loop_get_tile (const GtLoop *self, gint64 index, GtTile *tile);
+
+/* The grid of any operand in a tile. It must have the first one's shape. */
+GtGrid gt_loop_locate (const GtLoop *self, gint64 index, const GtArray *operand);
 
 static inline const GtLoopAxis *
 gt_loop_rows (const GtLoop *self)

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
+#include "backends/cpu/fused.h"
 #include "backends/cpu/planner.h"
 #include "backends/cpu/pool.h"
 #include "backends/cpu/stage.h"
@@ -20,6 +21,9 @@
 typedef struct
 {
   const GtReducer *reducer;
+  /* If set, this computes the input, and the first operand only gives the order to walk in. */
+  GtJob *job;
+  GCancellable *cancellable;
   /* Its operands are the input and the output. */
   GtLoop kept;
   GtLoop reduced;
@@ -47,26 +51,52 @@ states_at (const Reduce *self, gchar *memory, gint64 task)
   return (GtStates){ memory + 2 * task * size, memory + (2 * task + 1) * size };
 }
 
+/* Where a tile of outputs meets a run, in an operand whose element 0 is at @origin. */
+static GtGrid
+find_block (const Reduce *self, const gchar *origin, GtGrid outputs, GtGrid run)
+{
+  gchar *data = outputs.data + (run.data - origin);
+
+  return self->is_across ? (GtGrid){ data, run.column_stride, outputs.column_stride }
+                         : (GtGrid){ data, outputs.column_stride, run.column_stride };
+}
+
+static void
+aim_machine (const Reduce *self, GtMachine *machine, gint64 tile, gint64 run)
+{
+  for (guint i = 1; i < gt_pass_count_accesses (self->job->routine->pass); i++)
+    {
+      const GtArray *array = &self->job->arrays[i];
+
+      machine->grids[i] =
+          find_block (self, gt_array_data (array), gt_loop_locate (&self->kept, tile, array),
+                      gt_loop_locate (&self->reduced, run, array));
+    }
+}
+
 static void
 take_run (const Reduce *self,
           GtStage *input,
+          GtMachine *machine,
           GtStates states,
           const GtTile *outputs,
           const GtTile *run,
           gint64 n_seen)
 {
-  gchar *data = outputs->operands[0].data + (run->operands[0].data - self->reduced.data[0]);
-  gint64 across = outputs->operands[0].column_stride;
-  gint64 along = run->operands[0].column_stride;
-  GtGrid block =
-      self->is_across ? (GtGrid){ data, along, across } : (GtGrid){ data, across, along };
+  gint64 size = gt_type_size (input->computed);
   gint64 n_rows = self->is_across ? run->n_columns : outputs->n_columns;
   gint64 n_columns = self->is_across ? outputs->n_columns : run->n_columns;
+  GtGrid block = find_block (self, self->reduced.data[0], outputs->operands[0], run->operands[0]);
 
-  if (!gt_stage_is_direct (input, block.column_stride))
+  if (self->job != NULL)
+    {
+      block = machine->grids[0] = (GtGrid){ input->buffer, n_columns * size, size };
+      gt_machine_run (machine, n_rows, n_columns);
+    }
+  else if (!gt_stage_is_direct (input, block.column_stride))
     {
       block.data = (gchar *) gt_stage_load (input, &block, n_rows, n_columns);
-      block.row_stride = n_columns * gt_type_size (input->computed);
+      block.row_stride = n_columns * size;
     }
   (self->is_across ? self->reducer->take_columns
                    : self->reducer->take_rows) (states, &block, n_rows, n_columns, n_seen);
@@ -90,7 +120,10 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
   gchar *scratch = gt_cpu_scratch ();
   gint64 n_runs = self->reduced.n_tiles;
   GtStage input = self->input;
+  GtMachine machine = { 0 };
 
+  if (self->job != NULL && !gt_machine_init (&machine, self->job))
+    return;
   input.buffer = scratch;
   input.spare = scratch + BLOCK_SIZE;
   for (gint64 task = begin; task < end; task++)
@@ -106,10 +139,13 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
 
       gt_loop_get_tile (&self->kept, task / self->n_segments, &outputs);
       self->reducer->start (states, outputs.n_columns);
-      for (gint64 index = first; index < last; index++)
+      for (gint64 index = first; index < last && !g_cancellable_is_cancelled (self->cancellable);
+           index++)
         {
           gt_loop_get_tile (&self->reduced, index, &run);
-          take_run (self, &input, states, &outputs, &run, n_seen);
+          if (self->job != NULL)
+            aim_machine (self, &machine, task / self->n_segments, index);
+          take_run (self, &input, &machine, states, &outputs, &run, n_seen);
           n_seen += run.n_columns;
         }
 
@@ -118,6 +154,7 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
       else
         write_results (self, states, &outputs);
     }
+  gt_machine_clear (&machine);
 }
 
 static void
@@ -157,7 +194,8 @@ cut_into_blocks (Reduce *self)
     self->is_across = across->length > along->length;
   else
     self->is_across = across_is_faster;
-  if (gt_stage_is_direct (&self->input, (self->is_across ? across : along)->strides[0]))
+  if (self->job == NULL
+      && gt_stage_is_direct (&self->input, (self->is_across ? across : along)->strides[0]))
     capacity = G_MAXINT;
 
   if (self->is_across)
@@ -177,25 +215,29 @@ cut_into_blocks (Reduce *self)
   gt_loop_cut (&self->reduced, 1, run);
 }
 
-gboolean
-gt_cpu_reduce (GtCall *call,
-               GtReduction reduction,
-               GtType type,
-               const GtArray *out,
-               const GtArray *in,
-               GtAxes axes)
+/* @operands are the input, the output, and what any @job reads. */
+static gboolean
+reduce (GtCall *call,
+        GtReduction reduction,
+        GtType type,
+        const GtArray *operands,
+        GtAxes axes,
+        GtJob *job)
 {
+  gint n_operands = job != NULL ? 1 + (gint) gt_pass_count_accesses (job->routine->pass) : 2;
   g_autoptr (GtStorage) partials = NULL;
   gint64 tile_length;
   Reduce self;
 
   type = gt_type_arithmetic (type);
   self.reducer = &gt_cpu_kernels ()->reducers[reduction][type];
-  self.input = gt_stage_for (in, type);
-  self.output = gt_stage_for (out, self.reducer->result);
+  self.job = job;
+  self.cancellable = call->cancellable;
+  self.input = gt_stage_for (&operands[0], type);
+  self.output = gt_stage_for (&operands[1], self.reducer->result);
 
-  gt_loop_init (&self.kept, (GtArray[]){ *in, *out }, 2, ~axes, GT_WALK_MEMORY);
-  gt_loop_init (&self.reduced, in, 1, axes,
+  gt_loop_init (&self.kept, operands, n_operands, ~axes, GT_WALK_MEMORY);
+  gt_loop_init (&self.reduced, operands, job != NULL ? n_operands : 1, axes,
                 self.reducer->needs_order ? GT_WALK_ROW_MAJOR : GT_WALK_MEMORY);
   if (self.kept.size == 0)
     return TRUE;
@@ -227,7 +269,28 @@ gt_cpu_reduce (GtCall *call,
 
   gt_parallel_for (self.kept.n_tiles * self.n_segments, MAX (TASK_LENGTH / tile_length, 1),
                    run_tasks, &self);
+  if (job != NULL ? !gt_job_finish (call, job) : !gt_check_not_cancelled (call))
+    return FALSE;
   if (partials != NULL)
     merge_segments (&self);
   return TRUE;
+}
+
+gboolean
+gt_cpu_reduce (GtCall *call,
+               GtReduction reduction,
+               GtType type,
+               const GtArray *out,
+               const GtArray *in,
+               GtAxes axes)
+{
+  return reduce (call, reduction, type, (GtArray[]){ *in, *out }, axes, NULL);
+}
+
+gboolean
+gt_cpu_reduce_job (GtCall *call, GtJob *job, const GtArray *leader)
+{
+  const GtValue *reduction = job->routine->pass->reduction;
+
+  return reduce (call, reduction->code, leader->type, leader, reduction->axes, job);
 }

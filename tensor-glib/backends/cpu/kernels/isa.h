@@ -23,6 +23,7 @@ void ISA (gt_add_casts) (GtKernels *kernels);
 void ISA (gt_add_elementwise) (GtKernels *kernels);
 void ISA (gt_add_special_cases) (GtKernels *kernels);
 void ISA (gt_add_sleef) (GtKernels *kernels);
+void ISA (gt_add_chains) (GtKernels *kernels);
 void ISA (gt_add_reducers) (GtKernels *kernels);
 void ISA (gt_add_deviation) (GtKernels *kernels);
 void ISA (gt_add_scans) (GtKernels *kernels);

@@ -24,6 +24,36 @@ gt_grid_at (const GtGrid *grid, int64_t row, int64_t column)
 typedef void (*GtKernel) (void *out, const void *const *inputs, unsigned repeated, int64_t n);
 #define GT_REPEATED(input) (1U << (input))
 
+/* Where a block of elements is, or the one value that they all have. */
+typedef struct
+{
+  char *data;
+  bool is_single;
+} GtRegister;
+
+/* The operations that a chain can do. */
+#define GT_EACH_UNARY_LINK(f) f (negative) f (abs) f (square) f (reciprocal) f (sqrt)
+#define GT_EACH_BINARY_LINK(f) f (add) f (subtract) f (multiply) f (divide) f (minimum) f (maximum)
+#define GT_LINK_LOAD GT_N_OPS
+#define GT_LINK_STORE (GT_N_OPS + 1)
+
+/* An operation may need a load before it and a store after. */
+#define GT_MAX_CHAIN_LENGTH 48
+#define GT_MAX_LINKS (3 * GT_MAX_CHAIN_LENGTH)
+
+/* The operand for a value that doesn't outlive its chain. Others are the numbers of registers. */
+#define GT_LOCAL(index) (~(index))
+
+/* Does an operation on an accumulator and an operand, or if reversed, on the operand and that. */
+typedef struct
+{
+  int op;
+  bool is_reversed;
+  int operand;
+} GtLink;
+
+typedef void (*GtChain) (const GtLink *links, int n_links, const GtRegister *registers, int64_t n);
+
 /* Copies elements of one size, at any strides and alignment. */
 typedef void (*GtMove) (const GtGrid *to, const GtGrid *from, int64_t n_rows, int64_t n_columns);
 
@@ -143,6 +173,7 @@ typedef struct
   /* i64 with ui64, and ui64 with i64. */
   GtKernel mixed_comparisons[GT_N_OPS][2];
   GtKernel cast[GT_N_TYPES][GT_N_TYPES];
+  GtChain chains[GT_N_TYPES];
   GtMove move[GT_N_TYPES];
   GtReducer reducers[GT_N_REDUCTIONS][GT_N_TYPES];
   /* Sums, then products, of the widest type of each kind. */

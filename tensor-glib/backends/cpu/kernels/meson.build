@@ -1,5 +1,6 @@
 kernel_sources = files(
   'cast.c',
+  'chain.c',
   'deviation.c',
   'elementwise.c',
   'indirect.c',

@@ -10,6 +10,7 @@ ISA (gt_add_kernels) (GtKernels *kernels)
 #ifdef GT_SLEEF_SUFFIX
   ISA (gt_add_sleef) (kernels);
 #endif
+  ISA (gt_add_chains) (kernels);
   ISA (gt_add_reducers) (kernels);
   ISA (gt_add_deviation) (kernels);
   ISA (gt_add_scans) (kernels);

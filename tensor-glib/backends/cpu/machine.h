@@ -1,0 +1,47 @@
+#pragma once
+
+/* Runs a routine over tiles, block by block, on one thread. */
+
+#include "backends/cpu/allocator.h"
+#include "backends/cpu/routine.h"
+#include "backends/cpu/stage.h"
+
+/* How a thread's scratch is shared: a reduction has the start, a machine the next part, and a band
+ * the rest. */
+#define GT_MACHINE_SCRATCH ((gint64) 160 << 10)
+#define GT_BAND_SCRATCH (GT_SCRATCH_SIZE / 2)
+
+/* One run of a routine, which its threads share. */
+typedef struct
+{
+  const GtRoutine *routine;
+  /* One for each access of the pass, all of one shape. */
+  const GtArray *arrays;
+  GCancellable *cancellable;
+  /* Whether a write may be the very elements of a read. */
+  gboolean is_in_place;
+  gint lacks_memory;
+} GtJob;
+
+/* Reports what stopped the job, if anything did. */
+gboolean gt_job_finish (GtCall *call, const GtJob *job);
+
+typedef struct
+{
+  const GtJob *job;
+  /* The caller sets these for each tile: one for each access. */
+  GtGrid *grids;
+
+  GtStage *stages;
+  GtRegister *registers;
+  gchar *slots;
+  gint64 slot_size;
+  GtStorage *heap;
+} GtMachine;
+
+/* On failure this tells the job, and there is nothing to clear. */
+gboolean gt_machine_init (GtMachine *self, GtJob *job);
+void gt_machine_clear (GtMachine *self);
+
+/* Does nothing once the job is cancelled. */
+void gt_machine_run (GtMachine *self, gint64 n_rows, gint64 n_columns);

@@ -1,0 +1,283 @@
+/* A formula made ready for the CPU: its passes one after another, and then its band slab by slab. */
+
+#include "backends/cpu/backend.h"
+#include "backends/cpu/fused.h"
+#include "backends/cpu/pool.h"
+
+/* The elements of the widest pass that a band takes at once. What it reads, keeps and writes of so
+ * many fits the L2 cache, and they are enough to hide the cost of starting each pass. */
+#define SLAB_LENGTH 16384
+
+typedef struct
+{
+  GtPlan plan;
+  guint n_inputs;
+  GtSchedule *schedule;
+  GtRoutine *routines;
+  /* The most that any one pass needs. */
+  gsize n_arrays;
+  gint rank;
+
+  /* A slab is one index of the row axes before the cut one, some of that, and all of the later. */
+  gint cut_axis;
+  gint64 cut_step;
+  gint64 n_cuts;
+  gint64 n_slabs;
+  gint64 slot_offsets[GT_MAX_BAND_SLOTS];
+} Plan;
+
+typedef struct
+{
+  const Plan *plan;
+  const GtArray *inputs;
+  const GtArray *outputs;
+  GtStorage **temporaries;
+  GCancellable *cancellable;
+  gboolean is_in_place;
+  gint lacks_memory;
+} Run;
+
+/* Room for the arrays of a pass, which is on the stack unless there are many. */
+typedef struct
+{
+  GtArray *arrays;
+  gint64 *strides;
+  GtStorage slots[GT_MAX_BAND_SLOTS];
+  gint64 shape[GT_MAX_RANK];
+  gint64 room[256];
+} Arrays;
+
+static void
+init_arrays (Arrays *self, const Plan *plan)
+{
+  gsize size = plan->n_arrays * (sizeof (GtArray) + plan->rank * sizeof (gint64));
+
+  self->strides = size <= sizeof self->room ? self->room : g_malloc (size);
+  self->arrays = (GtArray *) (self->strides + plan->n_arrays * plan->rank) + 1;
+}
+
+static void
+clear_arrays (Arrays *self)
+{
+  if (self->strides != self->room)
+    g_free (self->strides);
+}
+
+static void
+bind_arrays (Arrays *self, const Run *run, const GtPass *pass)
+{
+  const GtSchedule *schedule = run->plan->schedule;
+  guint n_inputs = run->plan->n_inputs;
+
+  for (guint i = 0; i < gt_pass_count_accesses (pass); i++)
+    {
+      const GtAccess *access = gt_pass_access (pass, i);
+      const GtTemporary *temporary = gt_schedule_temporary (schedule, access->buffer);
+      gint64 strides[GT_MAX_RANK];
+      GtArray buffer;
+
+      if (temporary == NULL)
+        buffer = access->buffer < n_inputs ? run->inputs[access->buffer]
+                                           : run->outputs[access->buffer - n_inputs];
+      else
+        buffer = gt_packed_array (
+            temporary->slot >= 0 ? &self->slots[temporary->slot]
+                                 : run->temporaries[access->buffer - schedule->first_temporary],
+            temporary->value->type, temporary->value->shape, strides);
+      self->arrays[i] = gt_expand_array (&buffer, access->inserted, pass->shape,
+                                         self->strides + (gsize) i * pass->shape->rank);
+    }
+}
+
+static void
+narrow_to_slab (Arrays *self, const Plan *plan, const GtPass *pass, gint64 slab)
+{
+  gint64 starts[GT_MAX_RANK];
+
+  for (gint axis = pass->shape->rank - 1; axis >= 0; axis--)
+    {
+      gint64 length = pass->shape->lengths[axis];
+      gint64 n_places = axis == plan->cut_axis ? plan->n_cuts : length;
+      gint64 step = axis == plan->cut_axis ? plan->cut_step : 1;
+
+      self->shape[axis] = length;
+      if (axis > plan->cut_axis)
+        continue;
+      starts[axis] = slab % n_places * step;
+      self->shape[axis] = MIN (step, length - starts[axis]);
+      slab /= n_places;
+    }
+  for (guint i = 0; i < gt_pass_count_accesses (pass); i++)
+    {
+      const GtTemporary *temporary =
+          gt_schedule_temporary (plan->schedule, gt_pass_access (pass, i)->buffer);
+
+      self->arrays[i].shape = self->shape;
+      for (gint axis = 0; axis <= plan->cut_axis && (temporary == NULL || temporary->slot < 0);
+           axis++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a pass has the row axes. */
+        self->arrays[i].offset += starts[axis] * self->arrays[i].strides[axis];
+    }
+}
+
+static void
+run_slabs (gint64 begin, gint64 end, gpointer data)
+{
+  Run *run = data;
+  const Plan *plan = run->plan;
+  const GtSchedule *schedule = plan->schedule;
+  GtCall *call = GT_LONG_CALL ("", run->cancellable, NULL);
+  Arrays arrays;
+
+  init_arrays (&arrays, plan);
+  for (gint slot = 0; slot < schedule->n_slots; slot++)
+    arrays.slots[slot] = (GtStorage){ .data = gt_cpu_scratch () + plan->slot_offsets[slot] };
+  for (gint64 slab = begin; slab < end && gt_check_not_cancelled (call); slab++)
+    for (guint index = schedule->first_band_pass; index < schedule->passes->len && !call->failed;
+         index++)
+      {
+        bind_arrays (&arrays, run, gt_schedule_pass (schedule, index));
+        narrow_to_slab (&arrays, plan, gt_schedule_pass (schedule, index), slab);
+        gt_cpu_run_pass (call, &(GtJob){ &plan->routines[index], arrays.arrays, run->cancellable,
+                                         FALSE, FALSE });
+      }
+  if (call->failed)
+    g_atomic_int_set (&run->lacks_memory, TRUE);
+  clear_arrays (&arrays);
+}
+
+static void
+run_whole_pass (GtCall *call, Run *run, Arrays *arrays, guint index)
+{
+  const GtSchedule *schedule = run->plan->schedule;
+  const GtPass *pass = gt_schedule_pass (schedule, index);
+  guint target = gt_pass_access (pass, 0)->buffer;
+  const GtTemporary *temporary = gt_schedule_temporary (schedule, target);
+
+  if (temporary != NULL)
+    run->temporaries[target - schedule->first_temporary] = gt_cpu_allocate (
+        call, temporary->value->shape->size * gt_type_size (temporary->value->type), FALSE);
+  if (call->failed)
+    return;
+  bind_arrays (arrays, run, pass);
+  gt_cpu_run_pass (call, &(GtJob){ &run->plan->routines[index], arrays->arrays, run->cancellable,
+                                   run->is_in_place, FALSE });
+
+  for (guint i = pass->writes->len; i < gt_pass_count_accesses (pass); i++)
+    {
+      guint buffer = gt_pass_access (pass, i)->buffer;
+
+      temporary = gt_schedule_temporary (schedule, buffer);
+      if (temporary != NULL && temporary->last_pass == index)
+        g_clear_pointer (&run->temporaries[buffer - schedule->first_temporary], gt_storage_unref);
+    }
+}
+
+static gboolean
+run_plan (GtCall *call,
+          const GtPlan *plan,
+          const GtArray *inputs,
+          const GtArray *outputs,
+          gboolean is_in_place)
+{
+  const Plan *self = (const Plan *) plan;
+  const GtSchedule *schedule = self->schedule;
+  Run run = { self,
+              inputs,
+              outputs,
+              g_new0 (GtStorage *, schedule->temporaries->len),
+              call->cancellable,
+              is_in_place,
+              FALSE };
+  Arrays arrays;
+
+  init_arrays (&arrays, self);
+  for (guint index = 0; index < schedule->first_band_pass && gt_check_not_cancelled (call); index++)
+    run_whole_pass (call, &run, &arrays, index);
+  clear_arrays (&arrays);
+  if (self->n_slabs > 0 && !call->failed)
+    gt_parallel_for (self->n_slabs, 1, run_slabs, &run);
+
+  for (guint i = 0; i < schedule->temporaries->len; i++)
+    g_clear_pointer (&run.temporaries[i], gt_storage_unref);
+  g_free (run.temporaries);
+  return gt_job_finish (call, &(GtJob){ .lacks_memory = run.lacks_memory });
+}
+
+static gint64
+choose_slab_height (const GtSchedule *schedule)
+{
+  gint64 row_length = 1;
+  gint64 row_size = 1;
+
+  for (guint index = schedule->first_band_pass; index < schedule->passes->len; index++)
+    {
+      const GtShape *shape = gt_schedule_pass (schedule, index)->shape;
+
+      row_length = MAX (row_length, gt_product (shape->lengths + schedule->n_row_axes,
+                                                shape->rank - schedule->n_row_axes));
+    }
+  for (gint slot = 0; slot < schedule->n_slots; slot++)
+    row_size += schedule->slot_row_sizes[slot];
+  return MAX (MIN (SLAB_LENGTH / row_length, GT_MAX_BAND_ROW_SIZE / row_size), 1);
+}
+
+static void
+cut_band (Plan *self)
+{
+  G_STATIC_ASSERT (GT_BAND_SCRATCH + GT_MAX_BAND_ROW_SIZE
+                       + (gint64) GT_MAX_BAND_SLOTS * GT_ALIGNMENT
+                   <= GT_SCRATCH_SIZE);
+
+  const GtSchedule *schedule = self->schedule;
+  const gint64 *lengths = gt_schedule_pass (schedule, schedule->first_band_pass)->shape->lengths;
+  gint64 height = choose_slab_height (schedule);
+  gint64 offset = GT_BAND_SCRATCH;
+
+  for (gint slot = 0; slot < schedule->n_slots; slot++)
+    {
+      self->slot_offsets[slot] = offset;
+      offset += (height * schedule->slot_row_sizes[slot] + GT_ALIGNMENT - 1) / GT_ALIGNMENT
+                * GT_ALIGNMENT;
+    }
+  for (self->cut_axis = schedule->n_row_axes - 1;
+       self->cut_axis > 0 && lengths[self->cut_axis] <= height; self->cut_axis--)
+    height /= lengths[self->cut_axis];
+  self->cut_step = height;
+  self->n_cuts = (lengths[self->cut_axis] - 1) / height + 1;
+  self->n_slabs = self->n_cuts * gt_product (lengths, self->cut_axis);
+}
+
+static void
+free_plan (GtPlan *plan)
+{
+  Plan *self = (Plan *) plan;
+
+  for (guint index = 0; index < self->schedule->passes->len; index++)
+    gt_routine_clear (&self->routines[index]);
+  g_free (self->routines);
+  gt_schedule_free (self->schedule);
+  g_free (self);
+}
+
+GtPlan *
+gt_cpu_compile (GtCall *call, const GtFormula *formula)
+{
+  Plan *self = g_new0 (Plan, 1);
+
+  self->plan = (GtPlan){ run_plan, free_plan };
+  self->n_inputs = formula->n_inputs;
+  self->schedule = gt_schedule_new (formula);
+  self->routines = g_new (GtRoutine, self->schedule->passes->len);
+  for (guint index = 0; index < self->schedule->passes->len; index++)
+    {
+      const GtPass *pass = gt_schedule_pass (self->schedule, index);
+
+      gt_routine_init (&self->routines[index], pass);
+      self->n_arrays = MAX (self->n_arrays, gt_pass_count_accesses (pass) + 1);
+      self->rank = MAX (self->rank, pass->shape->rank);
+    }
+  if (self->schedule->first_band_pass < self->schedule->passes->len)
+    cut_band (self);
+  return &self->plan;
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <glib.h>
+
+/* The @i-th node that @node leads to, or NULL after the last. */
+typedef gpointer (*GtChildFunc) (gconstpointer node, guint i, gpointer data);
+
+/* Every node that @roots reach, once, each after those that it leads to. Graphs may be far deeper
+ * than the stack, so this doesn't recurse. */
+GPtrArray *gt_postorder (gpointer const *roots, gsize n_roots, GtChildFunc child, gpointer data);

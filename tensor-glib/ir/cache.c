@@ -1,0 +1,207 @@
+#include "ir/cache.h"
+
+#include <pthread.h>
+#include <string.h>
+
+typedef struct
+{
+  gchar *key;
+  gsize key_size;
+  guint hash;
+  gpointer value;
+  GDestroyNotify unref;
+  gsize cost;
+  GList link;
+} Entry;
+
+static GMutex lock;
+static GHashTable *entries;
+static GQueue by_recency;
+static gsize total_cost;
+
+void
+gt_key_init (GtKey *self, GtCached kind)
+{
+  self->data = self->room;
+  self->capacity = sizeof self->room;
+  self->room[0] = (gchar) kind;
+  self->size = 1;
+}
+
+void
+gt_key_append (GtKey *self, gconstpointer data, gsize size)
+{
+  if (self->size + size > self->capacity)
+    {
+      gchar *larger;
+
+      self->capacity = 2 * (self->size + size);
+      larger = memcpy (g_malloc (self->capacity), self->data, self->size);
+      gt_key_clear (self);
+      self->data = larger;
+    }
+  memcpy (self->data + self->size, data, size);
+  self->size += size;
+}
+
+void
+gt_key_clear (GtKey *self)
+{
+  if (self->data != self->room)
+    g_free (self->data);
+}
+
+static guint64
+mix (guint64 hash, guint64 word)
+{
+  hash = (hash ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  return hash ^ hash >> 32;
+}
+
+guint
+gt_hash_bytes (guint seed, gconstpointer data, gsize size)
+{
+  const guint8 *bytes = data;
+  guint64 hash = mix (seed, size);
+  guint64 word;
+
+  for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word)
+    {
+      memcpy (&word, bytes, sizeof word);
+      hash = mix (hash, word);
+    }
+  for (word = 0; size > 0; size--)
+    word = word << 8 | *bytes++;
+  return (guint) mix (hash, word);
+}
+
+gint64
+gt_next_serial (void)
+{
+  static gint64 last;
+
+  return __atomic_add_fetch (&last, 1, __ATOMIC_RELAXED);
+}
+
+static guint
+hash_entry (gconstpointer entry)
+{
+  return ((const Entry *) entry)->hash;
+}
+
+static gboolean
+entries_equal (gconstpointer a, gconstpointer b)
+{
+  const Entry *first = a;
+  const Entry *second = b;
+
+  return first->key_size == second->key_size
+         && memcmp (first->key, second->key, first->key_size) == 0;
+}
+
+static void
+free_entry (gpointer data)
+{
+  Entry *entry = data;
+
+  entry->unref (entry->value);
+  g_free (entry->key);
+  g_free (entry);
+}
+
+static void
+take_lock (void)
+{
+  g_mutex_lock (&lock);
+}
+
+static void
+drop_lock (void)
+{
+  g_mutex_unlock (&lock);
+}
+
+static void
+set_up_and_lock (void)
+{
+  if (g_once_init_enter (&entries))
+    {
+      pthread_atfork (take_lock, drop_lock, drop_lock);
+      g_once_init_leave (&entries,
+                         g_hash_table_new_full (hash_entry, entries_equal, free_entry, NULL));
+    }
+  take_lock ();
+}
+
+static Entry
+entry_for (const GtKey *key)
+{
+  return (Entry){ .key = key->data,
+                  .key_size = key->size,
+                  .hash = gt_hash_bytes (0, key->data, key->size) };
+}
+
+static void
+shrink_to (guint n_entries, gsize cost)
+{
+  while (by_recency.length > n_entries || total_cost > cost)
+    {
+      Entry *oldest = g_queue_pop_tail_link (&by_recency)->data;
+
+      total_cost -= oldest->cost;
+      g_hash_table_remove (entries, oldest);
+    }
+}
+
+gpointer
+gt_cache_look_up (const GtKey *key)
+{
+  Entry wanted = entry_for (key);
+  gpointer value = NULL;
+  Entry *entry;
+
+  set_up_and_lock ();
+  entry = g_hash_table_lookup (entries, &wanted);
+  if (entry != NULL)
+    {
+      g_queue_unlink (&by_recency, &entry->link);
+      g_queue_push_head_link (&by_recency, &entry->link);
+      value = g_atomic_rc_box_acquire (entry->value);
+    }
+  drop_lock ();
+  return value;
+}
+
+void
+gt_cache_insert (const GtKey *key, gpointer value, GDestroyNotify unref, gsize cost)
+{
+  Entry wanted = entry_for (key);
+
+  cost += key->size;
+  set_up_and_lock ();
+  if (cost <= GT_CACHE_MAX_COST && !g_hash_table_contains (entries, &wanted))
+    {
+      Entry *entry = g_new (Entry, 1);
+
+      shrink_to (GT_CACHE_MAX_ENTRIES - 1, GT_CACHE_MAX_COST - cost);
+      *entry = (Entry){ g_memdup2 (key->data, key->size),
+                        key->size,
+                        wanted.hash,
+                        g_atomic_rc_box_acquire (value),
+                        unref,
+                        cost,
+                        { .data = entry } };
+      g_hash_table_add (entries, entry);
+      g_queue_push_head_link (&by_recency, &entry->link);
+      total_cost += cost;
+    }
+  drop_lock ();
+}
+
+void
+gt_cache_clear (void)
+{
+  set_up_and_lock ();
+  shrink_to (0, 0);
+  drop_lock ();
+}

@@ -1,0 +1,78 @@
+#pragma once
+
+/* Infers types, shapes and names by the rules of eager calls, and so turns a graph into a formula. */
+
+#include "core/promotion.h"
+#include "ir/formula.h"
+#include "ir/graph.h"
+
+/* What is known of a node. */
+typedef struct
+{
+  /* NULL after a failure. Where the type is a half, the value may be wider and not yet rounded. */
+  GtValue *value;
+  GtType type;
+  gboolean is_literal;
+  const gchar *const *names;
+} GtTerm;
+
+typedef struct
+{
+  GtCall *call;
+  GtFormula *formula;
+  /* Owns the terms' lists of names. */
+  GPtrArray *name_lists;
+  /* Set on meeting an integer literal whose value, on which types depend, isn't known. */
+  gboolean lacks_values;
+} GtChecker;
+
+void gt_checker_init (GtChecker *self, GtCall *call, GtFormula *formula);
+void gt_checker_clear (GtChecker *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GtChecker, gt_checker_clear)
+
+static inline GtTerm
+gt_term_of (GtValue *value)
+{
+  return (GtTerm){ .value = value, .type = value->type };
+}
+
+static inline GtDimensions
+gt_term_dimensions (GtTerm term)
+{
+  return (GtDimensions){ term.value->shape->rank, term.value->shape->lengths, term.names };
+}
+
+/* Like the eager calls, these do nothing once the call has failed. */
+GtTerm gt_term_literal (GtChecker *self, GTensorScalar value);
+GtTerm gt_term_apply (GtChecker *self, GtOp op, const GtTerm *operands);
+GtTerm gt_term_cast (GtChecker *self, GtTerm term, GtType type);
+GtTerm
+gt_term_reduce (GtChecker *self, GtReduction reduction, GtTerm term, GtAxes axes, GtAxes dropped);
+GtTerm gt_term_statistic (GtChecker *self,
+                          GtStatistic statistic,
+                          GtTerm term,
+                          GtAxes axes,
+                          GtAxes dropped,
+                          gdouble correction);
+
+/* Gives the result the type @type, to which it is rounded unless that is a half. */
+GtTerm gt_term_narrow (GtChecker *self, GtTerm term, GtType type);
+
+#define GT_TERM(checker, name, ...)                                                                \
+  gt_term_apply (checker, GT_OP_##name, (GtTerm[GT_MAX_ARITY]){ __VA_ARGS__ })
+
+/* Adds @graph to the formula, given a term for each of its inputs, and sets one for each output. */
+gboolean
+gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *inputs, GtTerm *outputs);
+
+typedef struct
+{
+  GtOperand operand;
+  GtDimensions dimensions;
+} GtInput;
+
+/* The formula of @graph. Optimised ones come through the cache, and those that differ only in the
+ * values of float literals among the inputs are the same. */
+GtFormula *
+gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean optimises);

@@ -1,0 +1,381 @@
+#include "ir/expression.h"
+
+#include "core/walk.h"
+#include "ir/text.h"
+
+/**
+ * SECTION:gtensor-expression
+ * @title: GTensorExpression
+ * @short_description: A formula that runs in one pass
+ *
+ * An expression is an immutable graph of named inputs, literals, elementwise operations, casts and
+ * reductions, with one output or several. Parse it from text or build it by calls, and then
+ * evaluate it over any tensors, from any number of threads.
+ *
+ * The text has Python's operators and precedence. Statements end at `;` or a line end, all but the
+ * last name an intermediate value, and the last lists the outputs:
+ *
+ * |[<!-- language="plain" -->
+ * m = max(x, axis=-1, keepdims=true)
+ * e = exp(x - m)
+ * e / sum(e, axis=-1, keepdims=true)
+ * ]|
+ *
+ * Text may be 1 MB long and nest 256 deep, and an expression may have 100,000 distinct nodes.
+ * Beyond that, calls fail with %GTENSOR_ERROR_LIMIT.
+ */
+
+/**
+ * GTensorExpression:
+ *
+ * An immutable formula. One made with no arguments is the literal 0.
+ *
+ * Since: 1.0
+ */
+struct _GTensorExpression
+{
+  GObject parent_instance;
+
+  /* Building by calls would take quadratic time if each copied its operands. So an expression keeps
+   * only its own few nodes and its arguments, and the whole graph is put together on first use. */
+  GtGraph *body;
+  /* One for each input of the body, NULL where that stays an input. May be NULL as a whole. */
+  GTensorExpression **arguments;
+  GtGraph *graph;
+  /* A lower bound on the number of nodes. */
+  gsize depth;
+};
+
+G_DEFINE_FINAL_TYPE (GTensorExpression, gtensor_expression, G_TYPE_OBJECT)
+
+static guint
+count_arguments (const GTensorExpression *self)
+{
+  return self->arguments != NULL ? self->body->inputs->len : 0;
+}
+
+/* A chain of expressions is far longer than the stack is deep. The outermost finaliser drops the
+ * references, and those that it sets off only hand it theirs. */
+static void
+drop_arguments (GTensorExpression *self)
+{
+  static _Thread_local GPtrArray *pending;
+  gboolean is_outermost = pending == NULL;
+
+  if (is_outermost)
+    pending = g_ptr_array_new ();
+  for (guint i = 0; i < count_arguments (self); i++)
+    if (self->arguments[i] != NULL)
+      g_ptr_array_add (pending, self->arguments[i]);
+  if (!is_outermost)
+    return;
+  while (pending->len > 0)
+    g_object_unref (g_ptr_array_steal_index_fast (pending, pending->len - 1));
+  g_clear_pointer (&pending, g_ptr_array_unref);
+}
+
+static void
+gtensor_expression_finalize (GObject *object)
+{
+  GTensorExpression *self = GTENSOR_EXPRESSION (object);
+
+  drop_arguments (self);
+  g_free (self->arguments);
+  g_clear_pointer (&self->graph, gt_graph_unref);
+  gt_graph_unref (self->body);
+
+  G_OBJECT_CLASS (gtensor_expression_parent_class)->finalize (object);
+}
+
+static void
+gtensor_expression_class_init (GTensorExpressionClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gtensor_expression_finalize;
+}
+
+static void
+gtensor_expression_init (GTensorExpression *self)
+{
+  static GtGraph *zero;
+
+  if (g_once_init_enter (&zero))
+    g_once_init_leave (&zero, gt_parse (GT_CALL ("new", NULL), "0"));
+  self->body = gt_graph_ref (zero);
+  self->depth = 1;
+}
+
+GTensorExpression *
+gt_expression_new (GtGraph *graph)
+{
+  GTensorExpression *self;
+
+  if (graph == NULL)
+    return NULL;
+  self = g_object_new (GTENSOR_TYPE_EXPRESSION, NULL);
+  gt_graph_unref (self->body);
+  self->body = graph;
+  return self;
+}
+
+GTensorExpression *
+gt_expression_compose (GtCall *call, GtGraph *body, GTensorExpression *const *arguments)
+{
+  g_autoptr (GTensorExpression) self = gt_expression_new (body);
+  gboolean adds_nodes = body->nodes->len > body->inputs->len;
+
+  self->arguments = g_new0 (GTensorExpression *, body->inputs->len);
+  for (guint i = 0; i < body->inputs->len; i++)
+    {
+      if (arguments[i] == NULL)
+        continue;
+      self->arguments[i] = g_object_ref (arguments[i]);
+      self->depth =
+          MAX (self->depth, arguments[i]->depth + (adds_nodes && body->outputs->len == 1));
+      if (arguments[i]->body->outputs->len > 1)
+        return gt_fail_null (call, INVALID_ARGUMENT,
+                             "an operand has %u outputs; choose one with get_output",
+                             arguments[i]->body->outputs->len);
+    }
+  return gt_check_node_count (call, self->depth) ? g_steal_pointer (&self) : NULL;
+}
+
+static gpointer
+get_argument (gconstpointer node, guint i, gpointer data)
+{
+  const GTensorExpression *self = node;
+
+  if (i == count_arguments (self))
+    return NULL;
+  /* The walk has seen the expression itself, and so passes over it. */
+  return self->arguments[i] != NULL ? self->arguments[i] : (gpointer) self;
+}
+
+static GtGraph *
+assemble (GTensorExpression *self)
+{
+  g_autoptr (GPtrArray) parts = gt_postorder ((gpointer *) &self, 1, get_argument, NULL);
+  g_autoptr (GHashTable) results = g_hash_table_new (NULL, NULL);
+  GtGraph *graph = gt_graph_new ();
+
+  for (guint index = 0; index < parts->len; index++)
+    {
+      GTensorExpression *part = parts->pdata[index];
+      const GtGraph *body = part->body;
+      GtNode **copies = g_new0 (GtNode *, body->nodes->len);
+
+      for (guint i = 0; i < count_arguments (part); i++)
+        copies[((GtNode *) body->inputs->pdata[i])->index] =
+            g_hash_table_lookup (results, part->arguments[i]);
+      gt_graph_import (graph, body, copies);
+      g_hash_table_insert (results, part, copies[((GtNode *) body->outputs->pdata[0])->index]);
+      for (guint i = 0; i < body->outputs->len && part == self; i++)
+        gt_graph_add_output (graph, copies[((GtNode *) body->outputs->pdata[i])->index],
+                             body->output_names->pdata[i]);
+      g_free (copies);
+    }
+  return gt_graph_finish (graph);
+}
+
+GtGraph *
+gt_expression_graph (GTensorExpression *self)
+{
+  if (self->arguments == NULL)
+    return self->body;
+  if (g_once_init_enter (&self->graph))
+    g_once_init_leave (&self->graph, assemble (self));
+  return self->graph;
+}
+
+/**
+ * gtensor_expression_parse:
+ * @text: a formula, in UTF-8
+ * @error: return location for a #GError, or %NULL
+ *
+ * Reads an expression. A fault is reported with its line and column, and a hint.
+ *
+ * Returns: (transfer full): the expression, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorExpression *
+gtensor_expression_parse (const gchar *text, GError **error)
+{
+  g_return_val_if_fail (text != NULL, NULL);
+
+  return gt_expression_new (gt_parse (GT_CALL ("parse", error), text));
+}
+
+/**
+ * gtensor_expression_to_string:
+ * @self: a #GTensorExpression
+ *
+ * Writes the expression on one line, as text that parses back to an equal one. A value that is
+ * used twice gets a name.
+ *
+ * Returns: (transfer full): the text
+ *
+ * Since: 1.0
+ */
+gchar *
+gtensor_expression_to_string (GTensorExpression *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
+
+  return gt_graph_to_text (gt_expression_graph (self));
+}
+
+/**
+ * gtensor_expression_to_graphviz:
+ * @self: a #GTensorExpression
+ *
+ * Describes the graph for drawing.
+ *
+ * Returns: (transfer full): text in Graphviz's DOT language
+ *
+ * Since: 1.0
+ */
+gchar *
+gtensor_expression_to_graphviz (GTensorExpression *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
+
+  return gt_graph_to_graphviz (gt_expression_graph (self));
+}
+
+/**
+ * gtensor_expression_equal:
+ * @self: a #GTensorExpression
+ * @other: (nullable): another expression
+ *
+ * Compares two graphs. The names of inputs count; those of intermediate values and outputs don't.
+ *
+ * Returns: whether both compute the same outputs by the same operations
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_expression_equal (GTensorExpression *self, GTensorExpression *other)
+{
+  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), FALSE);
+  g_return_val_if_fail (other == NULL || GTENSOR_IS_EXPRESSION (other), FALSE);
+
+  return other != NULL && gt_graphs_equal (gt_expression_graph (self), gt_expression_graph (other));
+}
+
+/**
+ * gtensor_expression_get_n_nodes:
+ * @self: a #GTensorExpression
+ *
+ * Counts the inputs, literals and operations that the outputs need. Equal ones count once.
+ *
+ * Returns: the number of nodes
+ *
+ * Since: 1.0
+ */
+guint
+gtensor_expression_get_n_nodes (GTensorExpression *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), 0);
+
+  return gt_expression_graph (self)->nodes->len;
+}
+
+/**
+ * gtensor_expression_get_input_names:
+ * @self: a #GTensorExpression
+ *
+ * Lists the tensors that an evaluation needs.
+ *
+ * Returns: (array zero-terminated=1) (transfer full): their names, in the order of their first use
+ *
+ * Since: 1.0
+ */
+gchar **
+gtensor_expression_get_input_names (GTensorExpression *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
+
+  const GPtrArray *inputs = gt_expression_graph (self)->inputs;
+  gchar **names = g_new0 (gchar *, inputs->len + 1);
+
+  for (guint i = 0; i < inputs->len; i++)
+    names[i] = g_strdup (((GtNode *) inputs->pdata[i])->name);
+  return names;
+}
+
+/**
+ * gtensor_expression_get_n_outputs:
+ * @self: a #GTensorExpression
+ *
+ * Counts the tensors that an evaluation gives.
+ *
+ * Returns: the number of outputs, which is at least 1
+ *
+ * Since: 1.0
+ */
+guint
+gtensor_expression_get_n_outputs (GTensorExpression *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), 0);
+
+  return self->body->outputs->len;
+}
+
+/**
+ * gtensor_expression_get_output_names:
+ * @self: a #GTensorExpression
+ *
+ * Lists what the outputs are called. In text, an output has a name when it is a named intermediate
+ * value, as both are in `q = a // b; r = a % b; q, r`.
+ *
+ * Returns: (array zero-terminated=1) (transfer full): a name for each output, which is empty where
+ *   it has none
+ *
+ * Since: 1.0
+ */
+gchar **
+gtensor_expression_get_output_names (GTensorExpression *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
+
+  const GPtrArray *own = self->body->output_names;
+  gchar **names = g_new0 (gchar *, own->len + 1);
+
+  for (guint i = 0; i < own->len; i++)
+    names[i] = g_strdup (own->pdata[i]);
+  return names;
+}
+
+/**
+ * gtensor_expression_get_output:
+ * @self: a #GTensorExpression
+ * @index: which output, from 0
+ * @error: return location for a #GError, or %NULL
+ *
+ * Cuts the expression down to one of its outputs.
+ *
+ * Returns: (transfer full): an expression that needs only the inputs of that output, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+GTensorExpression *
+gtensor_expression_get_output (GTensorExpression *self, guint index, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
+
+  const GtGraph *whole = gt_expression_graph (self);
+  GtNode **copies;
+  GtGraph *graph;
+
+  if (index >= whole->outputs->len)
+    return gt_fail_null (GT_CALL ("get_output", error), INDEX,
+                         "index %u is out of range for %u outputs", index, whole->outputs->len);
+  graph = gt_graph_new ();
+  copies = g_new0 (GtNode *, whole->nodes->len);
+  gt_graph_import (graph, whole, copies);
+  gt_graph_add_output (graph, copies[((GtNode *) whole->outputs->pdata[index])->index],
+                       whole->output_names->pdata[index]);
+  g_free (copies);
+  return gt_expression_new (gt_graph_finish (graph));
+}

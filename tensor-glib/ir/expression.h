@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ir/graph.h"
+
+#include <tensor-glib/gtensor-expression.h>
+
+/* Takes over the finished @graph, which may be NULL after a failure. */
+GTensorExpression *gt_expression_new (GtGraph *graph);
+
+/* Takes over the finished @body, and puts in the place of each of its inputs the matching one of
+ * @arguments, unless that is NULL. */
+GTensorExpression *
+gt_expression_compose (GtCall *call, GtGraph *body, GTensorExpression *const *arguments);
+
+/* The whole graph, which lives as long as @self. */
+GtGraph *gt_expression_graph (GTensorExpression *self);

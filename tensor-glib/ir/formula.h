@@ -1,0 +1,137 @@
+#pragma once
+
+/* An expression once its inputs are known: what back ends run, and what is differentiated. Every
+ * value has a type and a shape, every conversion is a value of its own, and half types appear only
+ * where they are stored or rounded to. */
+
+#include "core/backend.h"
+#include "core/broadcast.h"
+
+/* A formula has one of each, so equal shapes are equal pointers. */
+typedef struct
+{
+  gint rank;
+  gint64 size;
+  const gint64 *lengths;
+} GtShape;
+
+typedef enum
+{
+  GT_VALUE_INPUT,    /* its code is the input's position */
+  GT_VALUE_CONSTANT, /* 0-d */
+  GT_VALUE_APPLY,    /* a GtOp, on operands that broadcast */
+  GT_VALUE_CAST,
+  GT_VALUE_REDUCE, /* a GtReduction over the axes */
+  GT_VALUE_EXPAND, /* its operand gains the axes, with length 1, and is broadcast */
+} GtValueKind;
+
+typedef struct _GtValue GtValue;
+
+struct _GtValue
+{
+  GtValueKind kind;
+  gint code;
+  GtType type;
+  guint index;
+  const GtShape *shape;
+  /* NULL after the last. */
+  GtValue *operands[GT_MAX_ARITY + 1];
+  GtAxes axes;
+  /* The reduced axes that don't stay with length 1. */
+  GtAxes dropped;
+  /* An element of the type, with zeros after it. */
+  GtElement constant;
+};
+
+typedef struct
+{
+  GtValue *value;
+  /* As in a tensor. */
+  gchar **names;
+  gboolean is_literal;
+} GtOutput;
+
+struct _GtFormula
+{
+  gint64 serial;
+  /* Whether adding a value merges it with an equal one, folds constants and simplifies. */
+  gboolean optimises;
+  guint n_inputs;
+  /* Operands come before their users. */
+  GPtrArray *values;
+  GArray *outputs;
+  GHashTable *shapes;
+  GHashTable *known;
+  /* What the back end made of it, once it has run. */
+  GtPlan *plan;
+};
+
+GtFormula *gt_formula_new (guint n_inputs, gboolean optimises);
+GtFormula *gt_formula_ref (GtFormula *self);
+void gt_formula_unref (GtFormula *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtFormula, gt_formula_unref)
+
+const GtShape *gt_formula_shape (GtFormula *self, const gint64 *lengths, gint rank);
+
+/* A value that equals @model, whose operands and shape belong to @self. */
+GtValue *gt_formula_add (GtFormula *self, GtValue model);
+
+/* These work out the shape. Types and shapes must be known to fit. */
+GtValue *gt_formula_input (GtFormula *self, guint position, GtType type, const GtShape *shape);
+GtValue *gt_formula_constant (GtFormula *self, GTensorScalar value, GtType type);
+GtValue *gt_formula_apply (GtFormula *self, GtOp op, GtType type, GtValue *const *operands);
+GtValue *gt_formula_cast (GtFormula *self, GtValue *value, GtType type);
+GtValue *gt_formula_reduce (GtFormula *self,
+                            GtReduction reduction,
+                            GtType type,
+                            GtValue *value,
+                            GtAxes axes,
+                            GtAxes dropped);
+GtValue *gt_formula_expand (GtFormula *self, GtValue *value, GtAxes inserted, const GtShape *shape);
+
+void gt_formula_add_output (GtFormula *self,
+                            GtValue *value,
+                            const gchar *const *names,
+                            gboolean is_literal);
+
+/* Drops the values that no output needs. Returns @self. */
+GtFormula *gt_formula_finish (GtFormula *self);
+
+/* Roughly the bytes that it takes, with its plan. */
+gsize gt_formula_cost (const GtFormula *self);
+
+static inline GtValue *
+gt_formula_value (const GtFormula *self, guint index)
+{
+  return self->values->pdata[index];
+}
+
+static inline const GtOutput *
+gt_formula_output (const GtFormula *self, guint index)
+{
+  return &g_array_index (self->outputs, GtOutput, index);
+}
+
+static inline GtDimensions
+gt_shape_dimensions (const GtShape *shape)
+{
+  return (GtDimensions){ shape->rank, shape->lengths, NULL };
+}
+
+static inline GtSignature
+gt_value_signature (const GtValue *self)
+{
+  GtSignature signature = { .result = self->type };
+
+  for (gint i = 0; self->operands[i] != NULL; i++)
+    signature.operands[i] = self->operands[i]->type;
+  return signature;
+}
+
+/* @array with axes @inserted, broadcast to @shape. The result points to @strides. */
+GtArray
+gt_expand_array (const GtArray *array, GtAxes inserted, const GtShape *shape, gint64 *strides);
+
+/* A row-major array over @storage. The result points to @strides. */
+GtArray gt_packed_array (GtStorage *storage, GtType type, const GtShape *shape, gint64 *strides);

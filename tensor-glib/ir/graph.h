@@ -1,0 +1,108 @@
+#pragma once
+
+/* An expression as it was written, before any type or shape is known. Equal nodes are merged as
+ * they are added, and finishing drops those that no output needs and puts the rest in one
+ * canonical order, so two graphs are equal when their lists are. */
+
+#include "core/operations.h"
+#include "core/scalar.h"
+
+#define GT_MAX_NODES 100000
+
+typedef enum
+{
+  GT_NODE_INPUT,
+  GT_NODE_LITERAL,
+  GT_NODE_APPLY,  /* its code is a GtOp */
+  GT_NODE_CAST,   /* a GtType */
+  GT_NODE_REDUCE, /* a GtReduction or a GtStatistic */
+} GtNodeKind;
+
+/* Reductions that are composed of others. */
+typedef enum
+{
+  GT_STATISTIC_VAR = GT_N_REDUCTIONS,
+  GT_STATISTIC_STD,
+  GT_STATISTIC_LOGSUMEXP,
+  GT_STATISTIC_NANMEAN,
+  GT_STATISTIC_END
+} GtStatistic;
+
+/* Both count from 1, and columns count characters.  */
+typedef struct
+{
+  gint line;
+  gint column;
+} GtPlace;
+
+#define GT_NO_PLACE ((GtPlace){ 0, 0 })
+/* In a formula of the library's own. */
+#define GT_OWN_PLACE ((GtPlace){ -1, 0 })
+
+typedef struct _GtNode GtNode;
+
+struct _GtNode
+{
+  GtNodeKind kind;
+  gint code;
+  /* NULL after the last. */
+  GtNode *operands[GT_MAX_ARITY + 1];
+  /* A literal, or the correction of a variance. */
+  GTensorScalar value;
+  /* A reduction's axes, as an `av` of numbers and names. NULL for every axis. */
+  GVariant *axes;
+  gboolean keeps_dimensions;
+  /* An input's name. On other nodes, the one that the text gave it, which equality ignores. */
+  gchar *name;
+
+  GtPlace place;
+  guint index;
+};
+
+typedef struct
+{
+  gint64 serial;
+  GPtrArray *nodes;
+  GPtrArray *outputs;
+  /* Empty where an output has none. */
+  GPtrArray *output_names;
+  /* Every name that the text assigned to, for hints. */
+  GPtrArray *variable_names;
+  /* Set by finishing: the input nodes, in the order that they are first used. */
+  GPtrArray *inputs;
+  /* Dropped by finishing. */
+  GHashTable *known;
+} GtGraph;
+
+GtGraph *gt_graph_new (void);
+GtGraph *gt_graph_ref (GtGraph *self);
+void gt_graph_unref (GtGraph *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtGraph, gt_graph_unref)
+
+/* The node of @self that equals @model, whose operands are nodes of @self. Nothing is taken over. */
+GtNode *gt_graph_add (GtGraph *self, GtNode model);
+GtNode *gt_graph_add_input (GtGraph *self, const gchar *name, GtPlace place);
+void gt_graph_add_output (GtGraph *self, GtNode *node, const gchar *name);
+
+/* Copies the nodes of the finished @source, and gives the copy of each by its index. Entries of
+ * @copies that are set already stand in for their nodes. */
+void gt_graph_import (GtGraph *self, const GtGraph *source, GtNode **copies);
+
+/* Returns @self. */
+GtGraph *gt_graph_finish (GtGraph *self);
+
+gboolean gt_graphs_equal (const GtGraph *a, const GtGraph *b);
+gboolean gt_check_node_count (GtCall *call, gsize n_nodes);
+
+static inline GtNode *
+gt_graph_node (const GtGraph *self, guint index)
+{
+  return self->nodes->pdata[index];
+}
+
+static inline gboolean
+gt_takes_correction (gint reduction)
+{
+  return reduction == GT_STATISTIC_VAR || reduction == GT_STATISTIC_STD;
+}

@@ -1,0 +1,563 @@
+/* Recursive descent, which the limit on nesting keeps shallow. A function that fails gives NULL. */
+
+#include "ir/cache.h"
+#include "ir/lexer.h"
+#include "ir/message.h"
+#include "ir/text.h"
+#include "ir/vocabulary.h"
+
+#include <string.h>
+
+typedef struct
+{
+  GtCall *call;
+  GtLexer lexer;
+  GtGraph *graph;
+  /* The node that each assigned name stands for. */
+  GHashTable *variables;
+  gint nesting;
+} Parser;
+
+static GtNode *parse_expression (Parser *self, GtPrecedence loosest);
+
+static GtNode *
+add (Parser *self, GtNode model)
+{
+  GtNode *node = self->call->failed ? NULL : gt_graph_add (self->graph, model);
+
+  return gt_check_node_count (self->call, self->graph->nodes->len) ? node : NULL;
+}
+
+static GtNode *
+apply (Parser *self, GtOp op, GtPlace place, GtNode *a, GtNode *b)
+{
+  return add (self, (GtNode){ GT_NODE_APPLY, op, { a, b }, .place = place });
+}
+
+static gboolean
+expect (Parser *self, const gchar *symbol, const gchar *hint)
+{
+  gchar quoted[16];
+
+  if (gt_lexer_accept (&self->lexer, symbol))
+    return !self->call->failed;
+  g_snprintf (quoted, sizeof quoted, "'%s'", symbol);
+  return gt_lexer_fail (&self->lexer, quoted, hint);
+}
+
+static gboolean
+expect_closing (Parser *self, const gchar *bracket, GtPlace opening)
+{
+  gchar hint[128];
+
+  if (gt_lexer_accept (&self->lexer, bracket))
+    return !self->call->failed;
+  g_snprintf (hint, sizeof hint,
+              "did you forget an operator, or to close the bracket at line %d, column %d?",
+              opening.line, opening.column);
+  return expect (self, bracket, hint);
+}
+
+static GtNode *
+parse_nested (Parser *self, GtPrecedence loosest)
+{
+  GtNode *node;
+
+  if (self->nesting == GT_MAX_NESTING)
+    {
+      gt_report_at (self->call, self->lexer.token.place, GTENSOR_ERROR_LIMIT,
+                    "nesting is deeper than the limit of %d; name some intermediate values",
+                    GT_MAX_NESTING);
+      return NULL;
+    }
+  self->nesting++;
+  node = parse_expression (self, loosest);
+  self->nesting--;
+  return node;
+}
+
+/* An option's value, which must be a literal of one of @kinds. */
+static gboolean
+parse_constant (Parser *self, gint kinds, const gchar *expected, GTensorScalar *value)
+{
+  GtPlace place = self->lexer.token.place;
+  GtNode *node = parse_nested (self, GT_BINDS_CONDITIONAL);
+
+  if (node == NULL)
+    return FALSE;
+  *value = node->value;
+  return (node->kind == GT_NODE_LITERAL && gt_type_is (value->type, kinds))
+         || gt_fail_at (self->call, place, SYNTAX, "expected %s", expected);
+}
+
+static gboolean
+parse_real (Parser *self, gdouble *real)
+{
+  GTensorScalar value;
+
+  if (!parse_constant (self, GT_INTEGER | GT_REAL, "a plain number", &value))
+    return FALSE;
+  *real = gt_scalar_cast (&value, GT_F64).value.real;
+  return TRUE;
+}
+
+static void
+parse_axis (Parser *self, gint reduction, GVariantBuilder *axes)
+{
+  GtPlace place = self->lexer.token.place;
+  gboolean is_extreme = reduction == GT_REDUCE_MIN || reduction == GT_REDUCE_MAX;
+  GTensorScalar value;
+
+  if (self->lexer.token.kind == GT_TOKEN_STRING)
+    g_variant_builder_add (axes, "v",
+                           g_variant_new_take_string (gt_lexer_take_text (&self->lexer)));
+  else if (!parse_constant (
+               self, GT_INTEGER,
+               is_extreme ? "an axis; did you mean minimum or maximum, which compare two operands?"
+                          : "an axis; did you mean a number, or a name in quotes?",
+               &value))
+    return;
+  else if (gt_scalar_fits (&value, GT_I32))
+    g_variant_builder_add (axes, "v", g_variant_new_int32 ((gint32) value.value.int64));
+  else
+    gt_report_at (self->call, place, GTENSOR_ERROR_AXIS,
+                  "this axis is out of range for any tensor");
+}
+
+static GVariant *
+parse_axes (Parser *self, gint reduction)
+{
+  GtLexer *lexer = &self->lexer;
+  GtPlace opening = lexer->token.place;
+  const gchar *closing = gt_lexer_accept (lexer, "(")   ? ")"
+                         : gt_lexer_accept (lexer, "[") ? "]"
+                                                        : NULL;
+  GVariantBuilder axes;
+
+  if (closing == NULL && gt_lexer_accept (lexer, "None"))
+    return NULL;
+  g_variant_builder_init (&axes, G_VARIANT_TYPE ("av"));
+  if (closing == NULL)
+    parse_axis (self, reduction, &axes);
+  else
+    {
+      for (gboolean more = TRUE; more && !gt_lexer_is_at (lexer, closing);
+           more = gt_lexer_accept (lexer, ","))
+        parse_axis (self, reduction, &axes);
+      expect_closing (self, closing, opening);
+    }
+  return g_variant_ref_sink (g_variant_builder_end (&axes));
+}
+
+typedef enum
+{
+  OPTION_AXIS,
+  OPTION_KEEPDIMS,
+  OPTION_CORRECTION,
+  OPTION_UNKNOWN,
+} Option;
+
+static Option
+parse_option_name (Parser *self, gint reduction)
+{
+  static const gchar *const names[] = { "axis", "keepdims", "correction" };
+  GtPlace place = self->lexer.token.place;
+  g_autofree gchar *name = gt_lexer_take_text (&self->lexer);
+  GtGuess guess = gt_guess_for (name);
+
+  gt_lexer_advance (&self->lexer);
+  for (Option option = 0;
+       option < (gt_takes_correction (reduction) ? OPTION_UNKNOWN : OPTION_CORRECTION); option++)
+    {
+      if (strcmp (name, names[option]) == 0)
+        return option;
+      gt_guess_consider (&guess, names[option]);
+    }
+  gt_report_at (self->call, place, GTENSOR_ERROR_SYNTAX, "%s has no option '%.80s'%s",
+                gt_reduction_name (reduction), name,
+                gt_guess_hint (&guess, gt_takes_correction (reduction)
+                                           ? "; did you mean 'axis', 'keepdims' or 'correction'?"
+                                           : "; did you mean 'axis' or 'keepdims'?")
+                    .text);
+  return OPTION_UNKNOWN;
+}
+
+static void
+parse_options (Parser *self, GtNode *node)
+{
+  GtLexer *lexer = &self->lexer;
+  GTensorScalar truth;
+  guint given = 0;
+
+  node->value = GT_DOUBLE (0);
+  while (gt_lexer_accept (lexer, ",") && !gt_lexer_is_at (lexer, ")"))
+    {
+      GtPlace place = lexer->token.place;
+      gboolean is_named = lexer->token.kind == GT_TOKEN_NAME && gt_lexer_is_before (lexer, "=");
+      Option option = is_named ? parse_option_name (self, node->code) : OPTION_AXIS;
+
+      if (!is_named && given != 0)
+        gt_lexer_fail (lexer, "an option's name", "did you mean axis=(0, 1), or keepdims=true?");
+      else if (given & 1U << option)
+        gt_report_at (self->call, place, GTENSOR_ERROR_SYNTAX, "this option is given twice");
+      else if (option == OPTION_AXIS)
+        node->axes = parse_axes (self, node->code);
+      else if (option == OPTION_KEEPDIMS
+               && parse_constant (self, GT_BOOLEAN, "true or false", &truth))
+        node->keeps_dimensions = truth.value.boolean;
+      else if (option == OPTION_CORRECTION)
+        parse_real (self, &node->value.value.real);
+      given |= 1U << option;
+    }
+}
+
+static void
+parse_type (Parser *self, GtNode *node)
+{
+  GtToken token = self->lexer.token;
+  g_autofree gchar *name = NULL;
+  GtType type;
+
+  if (token.kind != GT_TOKEN_NAME && token.kind != GT_TOKEN_STRING)
+    gt_lexer_fail (&self->lexer, "a type", "did you mean astype(x, f32)?");
+  name = gt_lexer_take_text (&self->lexer);
+  if (gt_find_type (self->call, name, token.place, &type))
+    node->code = type;
+}
+
+static void
+parse_operands (Parser *self, GtNode *node, const gchar *name, gint arity)
+{
+  gint n = 0;
+
+  for (gboolean more = TRUE; more && !gt_lexer_is_at (&self->lexer, ")");
+       more = gt_lexer_accept (&self->lexer, ","))
+    {
+      GtNode *operand = parse_nested (self, GT_BINDS_CONDITIONAL);
+
+      if (n++ < arity)
+        node->operands[n - 1] = operand;
+    }
+  if (n != arity && gt_lexer_is_at (&self->lexer, ")"))
+    gt_report_at (self->call, node->place, GTENSOR_ERROR_SYNTAX,
+                  "%s takes %d operand%s, not %d; did you mean %s(%.*s)?", name, arity,
+                  arity > 1 ? "s" : "", n, name, 3 * arity - 2, "a, b, c");
+}
+
+static GtNode *
+parse_call (Parser *self, const gchar *name, GtPlace place)
+{
+  GtPlace opening = self->lexer.token.place;
+  gboolean is_astype = strcmp (name, "astype") == 0;
+  GtNode model = { .place = place };
+  gdouble parts[2] = { 0 };
+  GtNode *node;
+
+  gt_lexer_advance (&self->lexer);
+  if (strcmp (name, "complex") == 0)
+    {
+      if (parse_real (self, &parts[0]) && expect (self, ",", "did you mean complex(1, 2)?"))
+        parse_real (self, &parts[1]);
+      model =
+          (GtNode){ GT_NODE_LITERAL, .value = GT_COMPLEX128 (parts[0], parts[1]), .place = place };
+    }
+  else if (is_astype)
+    {
+      model = (GtNode){ GT_NODE_CAST, .operands = { parse_nested (self, GT_BINDS_CONDITIONAL) },
+                        .place = place };
+      if (expect (self, ",", "did you mean astype(x, f32)?"))
+        parse_type (self, &model);
+    }
+  else if (gt_find_function (self->call, name, place, &model) && model.kind == GT_NODE_REDUCE)
+    {
+      model.operands[0] = parse_nested (self, GT_BINDS_CONDITIONAL);
+      parse_options (self, &model);
+    }
+  else
+    parse_operands (self, &model, name,
+                    model.kind == GT_NODE_APPLY ? gt_operations[model.code].arity : 1);
+
+  node = expect_closing (self, ")", opening) ? add (self, model) : NULL;
+  g_clear_pointer (&model.axes, g_variant_unref);
+  return node;
+}
+
+static GtNode *
+parse_name (Parser *self)
+{
+  GtPlace place = self->lexer.token.place;
+  g_autofree gchar *name = gt_lexer_take_text (&self->lexer);
+  GTensorScalar value;
+  GtNode *node;
+
+  if (gt_find_constant (name, &value))
+    return add (self, (GtNode){ GT_NODE_LITERAL, .value = value, .place = place });
+  if (gt_is_reserved (name))
+    gt_report_at (self->call, place, GTENSOR_ERROR_SYNTAX,
+                  "expected a value, not the word '%s'; did you forget one before it, or brackets?",
+                  name);
+  if (gt_lexer_is_at (&self->lexer, "("))
+    return parse_call (self, name, place);
+  node = g_hash_table_lookup (self->variables, name);
+  return node != NULL && !self->call->failed
+             ? node
+             : add (self, (GtNode){ GT_NODE_INPUT, .name = name, .place = place });
+}
+
+static GtNode *
+parse_atom (Parser *self)
+{
+  GtToken token = self->lexer.token;
+  GtNode *node;
+
+  if (token.kind == GT_TOKEN_NAME)
+    return parse_name (self);
+  if (token.kind == GT_TOKEN_NUMBER)
+    {
+      gt_lexer_advance (&self->lexer);
+      return add (self, (GtNode){ GT_NODE_LITERAL, .value = token.number, .place = token.place });
+    }
+  if (!gt_lexer_is_at (&self->lexer, "("))
+    gt_lexer_fail (&self->lexer, "a value",
+                   gt_lexer_is_at (&self->lexer, "!")
+                       ? "did you mean 'not'?"
+                       : "did you mean a name, a number or '(' here?");
+  gt_lexer_advance (&self->lexer);
+  node = self->call->failed ? NULL : parse_nested (self, GT_BINDS_CONDITIONAL);
+  return expect_closing (self, ")", token.place) ? node : NULL;
+}
+
+/* A minus and a real number make one literal, so that every literal can be written. */
+static gboolean
+read_negated (const GtLexer *lexer, GTensorScalar *value)
+{
+  const GTensorScalar *number = &lexer->token.number;
+
+  if (gt_lexer_is_at (lexer, "inf"))
+    *value = GT_DOUBLE (-INFINITY);
+  else if (lexer->token.kind != GT_TOKEN_NUMBER || number->type == GT_C128)
+    return FALSE;
+  else if (number->type == GT_F64)
+    *value = GT_DOUBLE (-number->value.real);
+  else if (number->value.uint64 <= (guint64) G_MAXINT64 + 1)
+    *value = GT_INT64 ((gint64) -number->value.uint64);
+  else
+    return gt_fail_at (lexer->call, lexer->token.place, OVERFLOW,
+                       "this integer is below the range of i64; did you mean a float, with '.0'?");
+  return !gt_lexer_is_before (lexer, "**");
+}
+
+static const GtOperator *
+current_operator (const Parser *self, gint arity, GtPrecedence loosest)
+{
+  const GtToken *token = &self->lexer.token;
+  const GtOperator *row = token->kind == GT_TOKEN_SYMBOL || token->kind == GT_TOKEN_NAME
+                              ? gt_operator_from_symbol (token->start, token->length, arity)
+                              : NULL;
+
+  return row != NULL && row->precedence >= loosest ? row : NULL;
+}
+
+static GtNode *
+parse_prefixed (Parser *self, GtPrecedence loosest)
+{
+  const GtOperator *prefix = current_operator (self, 1, loosest);
+  GtPlace place = self->lexer.token.place;
+  GTensorScalar value;
+
+  if (prefix == NULL)
+    return parse_atom (self);
+  gt_lexer_advance (&self->lexer);
+  if (prefix->op == GT_OP_negative && read_negated (&self->lexer, &value))
+    {
+      gt_lexer_advance (&self->lexer);
+      return add (self, (GtNode){ GT_NODE_LITERAL, .value = value, .place = place });
+    }
+  return apply (self, prefix->op, place, parse_nested (self, prefix->precedence), NULL);
+}
+
+static GtNode *
+parse_conditional (Parser *self, GtNode *if_true)
+{
+  GtNode model = {
+    GT_NODE_APPLY, GT_OP_where, { NULL, if_true }, .place = self->lexer.token.place
+  };
+
+  gt_lexer_advance (&self->lexer);
+  model.operands[0] = parse_expression (self, GT_BINDS_OR);
+  if (expect (self, "else", "did you mean 'a if condition else b'?"))
+    model.operands[2] = parse_nested (self, GT_BINDS_CONDITIONAL);
+  return add (self, model);
+}
+
+static GtNode *
+parse_expression (Parser *self, GtPrecedence loosest)
+{
+  GtNode *left = parse_prefixed (self, loosest);
+  /* In `a < b < c`, the b that the next comparison starts from. */
+  GtNode *compared = NULL;
+  const GtOperator *infix;
+
+  while (left != NULL && (infix = current_operator (self, 2, loosest)) != NULL)
+    {
+      gboolean compares = infix->precedence == GT_BINDS_COMPARISON;
+      GtPlace place = self->lexer.token.place;
+      GtNode *right;
+
+      gt_lexer_advance (&self->lexer);
+      right = infix->op == GT_OP_pow ? parse_nested (self, GT_BINDS_PREFIX)
+                                     : parse_expression (self, infix->precedence + 1);
+      if (compares && compared != NULL)
+        left = apply (self, GT_OP_logical_and, place, left,
+                      apply (self, infix->op, place, compared, right));
+      else
+        left = apply (self, infix->op, place, left, right);
+      compared = compares ? right : NULL;
+    }
+  if (left != NULL && loosest == GT_BINDS_CONDITIONAL && gt_lexer_is_at (&self->lexer, "if"))
+    return parse_conditional (self, left);
+  return left;
+}
+
+static gboolean
+ends_statement (const GtLexer *lexer)
+{
+  return lexer->token.kind == GT_TOKEN_SEPARATOR || lexer->token.kind == GT_TOKEN_END;
+}
+
+/* Passes the end of a statement, and gives whether another follows. */
+static gboolean
+end_statement (Parser *self)
+{
+  GtLexer *lexer = &self->lexer;
+
+  if (!ends_statement (lexer))
+    gt_lexer_fail (lexer, "an operator",
+                   gt_lexer_is_at (lexer, "=")   ? "did you mean '==', or a ';' before the name?"
+                   : gt_lexer_is_at (lexer, ")") ? "did you forget a '('?"
+                   : gt_lexer_is_at (lexer, "[")
+                       ? "index a tensor first, and pass the view as an input"
+                   : gt_lexer_is_at (lexer, ",") ? "did you mean ';', or a decimal point?"
+                                                 : "did you mean to put '*' or ';' before it?");
+  while (lexer->token.kind == GT_TOKEN_SEPARATOR)
+    gt_lexer_advance (lexer);
+  return !self->call->failed && lexer->token.kind != GT_TOKEN_END;
+}
+
+/* Gives whether another statement follows. If none does, the value is the output. */
+static gboolean
+parse_assignment (Parser *self)
+{
+  GtPlace place = self->lexer.token.place;
+  gchar *name = gt_lexer_take_text (&self->lexer);
+  gboolean continues;
+  GtNode *node;
+
+  if (gt_is_reserved (name))
+    gt_report_at (self->call, place, GTENSOR_ERROR_SYNTAX,
+                  "'%s' is a reserved word; choose another name", name);
+  gt_lexer_advance (&self->lexer);
+  node = parse_expression (self, GT_BINDS_CONDITIONAL);
+  continues = end_statement (self);
+  if (node != NULL && node->name == NULL)
+    node->name = g_strdup (name);
+  if (!continues)
+    gt_graph_add_output (self->graph, node, name);
+  g_ptr_array_add (self->graph->variable_names, name);
+  g_hash_table_replace (self->variables, name, node);
+  return continues;
+}
+
+/* Whether the statement is a list in brackets, as in `(q, r)`. */
+static gboolean
+is_at_tuple (const Parser *self)
+{
+  GtLexer ahead = self->lexer;
+
+  ahead.call = GT_CALL ("", NULL);
+  for (gboolean inside = gt_lexer_accept (&ahead, "("); inside;
+       inside = ahead.n_open_brackets > 0 && ahead.token.kind != GT_TOKEN_END)
+    {
+      if (ahead.n_open_brackets == 1 && gt_lexer_is_at (&ahead, ","))
+        return TRUE;
+      gt_lexer_advance (&ahead);
+    }
+  return FALSE;
+}
+
+static void
+parse_outputs (Parser *self)
+{
+  GtLexer *lexer = &self->lexer;
+  GtPlace start = lexer->token.place;
+  gboolean is_tuple = is_at_tuple (self) && gt_lexer_accept (lexer, "(");
+
+  do
+    {
+      g_autofree gchar *word = g_strndup (lexer->token.start, lexer->token.length);
+      GtNode *node = parse_expression (self, GT_BINDS_CONDITIONAL);
+
+      gt_graph_add_output (self->graph, node,
+                           g_hash_table_lookup (self->variables, word) == node ? word : NULL);
+      gt_check_node_count (self->call, self->graph->outputs->len);
+    }
+  while (!self->call->failed && gt_lexer_accept (lexer, ",") && !ends_statement (lexer)
+         && !gt_lexer_is_at (lexer, ")"));
+
+  if (is_tuple)
+    expect_closing (self, ")", start);
+  if (end_statement (self))
+    gt_report_at (self->call, start, GTENSOR_ERROR_SYNTAX,
+                  "only the last statement may be a bare value; did you mean 'name = ...', or ',' "
+                  "between outputs?");
+}
+
+GtGraph *
+gt_parse (GtCall *call, const gchar *text)
+{
+  g_autoptr (GtGraph) graph = gt_graph_new ();
+  g_autoptr (GHashTable) variables = g_hash_table_new (g_str_hash, g_str_equal);
+  Parser self = { .call = call, .graph = graph, .variables = variables };
+  gboolean continues = TRUE;
+
+  gt_lexer_init (&self.lexer, call, text);
+  while (self.lexer.token.kind == GT_TOKEN_SEPARATOR)
+    gt_lexer_advance (&self.lexer);
+  while (continues && self.lexer.token.kind == GT_TOKEN_NAME
+         && gt_lexer_is_before (&self.lexer, "="))
+    continues = parse_assignment (&self);
+  if (continues)
+    parse_outputs (&self);
+  return call->failed ? NULL : gt_graph_finish (g_steal_pointer (&graph));
+}
+
+static GtGraph *
+parse_through_cache (GtCall *call, const gchar *text, GtCached kind)
+{
+  g_auto (GtKey) key;
+  GtGraph *graph;
+
+  gt_key_init (&key, kind);
+  gt_key_append (&key, text, strnlen (text, GT_MAX_TEXT_SIZE + 1));
+  graph = call->failed ? NULL : gt_cache_look_up (&key);
+  if (graph != NULL || (graph = gt_parse (call, text)) == NULL)
+    return graph;
+
+  for (guint i = 0; i < graph->nodes->len && kind == GT_CACHED_OWN_TEXT; i++)
+    gt_graph_node (graph, i)->place = GT_OWN_PLACE;
+  gt_cache_insert (&key, graph, (GDestroyNotify) gt_graph_unref,
+                   2 * sizeof (GtNode) * graph->nodes->len + key.size);
+  return graph;
+}
+
+GtGraph *
+gt_parse_cached (GtCall *call, const gchar *text)
+{
+  return parse_through_cache (call, text, GT_CACHED_TEXT);
+}
+
+GtGraph *
+gt_parse_own (GtCall *call, const gchar *text)
+{
+  return parse_through_cache (call, text, GT_CACHED_OWN_TEXT);
+}

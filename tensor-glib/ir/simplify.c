@@ -1,0 +1,169 @@
+/* Every rule here holds for infinities, NaN, signed zeros and subnormals too. That rules out
+ * x + 0, x * 0 and x - x for floats, regrouping of any kind, and nearly everything for complex
+ * numbers, whose product with 1 makes NaN of an infinity. */
+
+#include "ir/simplify.h"
+
+#include "core/device.h"
+#include "core/promotion.h"
+
+GtValue *
+gt_fold (GtFormula *formula, GtOp op, GtType type, GtValue *const *operands)
+{
+  GtSignature signature = { .result = type };
+  GtStorage storages[GT_MAX_ARITY];
+  GtArray arrays[GT_MAX_ARITY];
+  GtElement result;
+  GtStorage storage = { .data = (gchar *) &result };
+
+  for (gint i = 0; i < gt_operations[op].arity; i++)
+    {
+      signature.operands[i] = operands[i]->type;
+      storages[i] = (GtStorage){ .data = (gchar *) &operands[i]->constant };
+      arrays[i] = (GtArray){ .storage = &storages[i], .type = operands[i]->type };
+    }
+  gt_cpu_backend.map (GT_CALL ("", NULL), op, &signature,
+                      &(GtArray){ .storage = &storage, .type = type }, arrays);
+  return gt_formula_constant (formula, gt_scalar_load (type, &result), type);
+}
+
+/* NaN unless @value is a real constant. */
+static gdouble
+number_of (const GtValue *value)
+{
+  GTensorScalar scalar;
+
+  if (value->kind != GT_VALUE_CONSTANT || gt_type_is (value->type, GT_COMPLEX))
+    return NAN;
+  scalar = gt_scalar_load (value->type, &value->constant);
+  return gt_scalar_cast (&scalar, GT_F64).value.real;
+}
+
+static gboolean
+is_zero (const GtValue *value, gboolean negative)
+{
+  gdouble number = number_of (value);
+
+  return number == 0 && (gt_type_is (value->type, GT_INTEGER) || !signbit (number) == !negative);
+}
+
+static gboolean
+has_exact_reciprocal (gdouble number, GtType type)
+{
+  gint exponent;
+
+  return isfinite (number) && fabs (frexp (number, &exponent)) == 0.5
+         && ABS (exponent) < (type == GT_F32 ? 126 : 1022);
+}
+
+static gboolean
+is_applied (const GtValue *value, GtOp op)
+{
+  return value->kind == GT_VALUE_APPLY && value->code == (gint) op;
+}
+
+static GtValue *
+simplify_arithmetic (GtFormula *formula, GtOp op, GtValue *a, GtValue *b)
+{
+  switch (op)
+    {
+    case GT_OP_add:
+      return is_zero (b, TRUE) ? a : is_zero (a, TRUE) ? b : NULL;
+    case GT_OP_subtract:
+      return is_zero (b, FALSE) ? a : NULL;
+    case GT_OP_multiply:
+      if (a == b)
+        return gt_formula_apply (formula, GT_OP_square, a->type, &a);
+      return number_of (b) == 1 ? a : number_of (a) == 1 ? b : NULL;
+    case GT_OP_divide:
+      if (!has_exact_reciprocal (number_of (b), b->type))
+        return NULL;
+      b = gt_formula_constant (formula, GT_DOUBLE (1 / number_of (b)), b->type);
+      return gt_formula_apply (formula, GT_OP_multiply, a->type, (GtValue *[]){ a, b });
+    case GT_OP_pow:
+      return number_of (b) == 2   ? gt_formula_apply (formula, GT_OP_square, a->type, &a)
+             : number_of (b) == 1 ? a
+                                  : NULL;
+    case GT_OP_negative:
+      return is_applied (a, GT_OP_negative) ? a->operands[0] : NULL;
+    case GT_OP_abs:
+      return is_applied (a, GT_OP_abs) ? a : NULL;
+    case GT_OP_positive:
+    case GT_OP_real:
+    case GT_OP_conj:
+      return a;
+    default:
+      return NULL;
+    }
+}
+
+static gboolean
+only_broadcasts (const GtValue *value)
+{
+  return value->kind == GT_VALUE_EXPAND && value->axes == 0;
+}
+
+static GtValue *
+simplify_apply (GtFormula *formula, const GtValue *model)
+{
+  GtValue *operands[GT_MAX_ARITY] = { NULL };
+  gboolean is_constant = TRUE;
+  gboolean broadcasts = FALSE;
+  GtValue *result = NULL;
+
+  for (gint i = 0; model->operands[i] != NULL; i++)
+    {
+      operands[i] = only_broadcasts (model->operands[i]) ? model->operands[i]->operands[0]
+                                                         : model->operands[i];
+      broadcasts |= operands[i] != model->operands[i];
+      is_constant &= operands[i]->kind == GT_VALUE_CONSTANT;
+    }
+
+  /* Broadcasting last leaves fewer elements to compute. */
+  if (broadcasts)
+    result = gt_formula_apply (formula, model->code, model->type, operands);
+  else if (is_constant)
+    result = gt_fold (formula, model->code, model->type, operands);
+  /* NOLINTBEGIN(clang-analyzer-core.NullDereference): an operation has its operands. */
+  else if (model->code == GT_OP_where && operands[0]->kind == GT_VALUE_CONSTANT)
+    result = operands[number_of (operands[0]) != 0 ? 1 : 2];
+  else if (model->code == GT_OP_where && operands[1] == operands[2])
+    result = operands[1];
+  else if (gt_type_is (operands[0]->type, GT_INTEGER | GT_REAL))
+    result = simplify_arithmetic (formula, model->code, operands[0], operands[1]);
+  /* NOLINTEND(clang-analyzer-core.NullDereference) */
+  return result != NULL ? gt_formula_expand (formula, result, 0, model->shape) : NULL;
+}
+
+/* Whether every value of @narrow is one of @wide too, and converts from there as it would itself. */
+static gboolean
+holds (GtType wide, GtType narrow)
+{
+  return gt_type_kind (wide) == GT_REAL && gt_type_is (narrow, GT_FLOAT)
+         && gt_promote (wide, narrow) == wide;
+}
+
+static GtValue *
+simplify_cast (GtFormula *formula, const GtValue *model)
+{
+  GtValue *operand = model->operands[0];
+
+  if (only_broadcasts (operand))
+    return gt_formula_expand (formula, gt_formula_cast (formula, operand->operands[0], model->type),
+                              0, model->shape);
+  if (operand->kind == GT_VALUE_CAST && holds (operand->type, operand->operands[0]->type))
+    return gt_formula_cast (formula, operand->operands[0], model->type);
+  return NULL;
+}
+
+GtValue *
+gt_simplify (GtFormula *formula, const GtValue *model)
+{
+  if (model->kind == GT_VALUE_APPLY)
+    return simplify_apply (formula, model);
+  if (model->kind == GT_VALUE_CAST)
+    return simplify_cast (formula, model);
+  if (only_broadcasts (model) && only_broadcasts (model->operands[0]))
+    return gt_formula_expand (formula, model->operands[0]->operands[0], 0, model->shape);
+  return NULL;
+}

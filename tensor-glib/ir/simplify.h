@@ -1,0 +1,9 @@
+#pragma once
+
+#include "ir/formula.h"
+
+/* A cheaper value that gives the very results of @model, or NULL if none is known. */
+GtValue *gt_simplify (GtFormula *formula, const GtValue *model);
+
+/* The result of @op on constants, from the kernel that would have computed it later. */
+GtValue *gt_fold (GtFormula *formula, GtOp op, GtType type, GtValue *const *operands);

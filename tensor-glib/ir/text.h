@@ -1,0 +1,18 @@
+#pragma once
+
+/* Graphs to and from text. */
+
+#include "ir/graph.h"
+
+#define GT_MAX_NESTING 256
+
+GtGraph *gt_parse (GtCall *call, const gchar *text);
+
+/* The same through the cache. */
+GtGraph *gt_parse_cached (GtCall *call, const gchar *text);
+
+/* For the library's own formulas. Messages about them quote no place, since users never see them. */
+GtGraph *gt_parse_own (GtCall *call, const gchar *text);
+
+gchar *gt_graph_to_text (const GtGraph *self);
+gchar *gt_graph_to_graphviz (const GtGraph *self);

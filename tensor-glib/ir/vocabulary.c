@@ -1,0 +1,254 @@
+#include "ir/vocabulary.h"
+
+#include "core/operation.h"
+#include "ir/message.h"
+
+#include <string.h>
+
+static const GtOperator operators[] = {
+  { "or", GT_OP_logical_or, GT_BINDS_OR },
+  { "and", GT_OP_logical_and, GT_BINDS_AND },
+  { "not", GT_OP_logical_not, GT_BINDS_NOT },
+  { "==", GT_OP_eq, GT_BINDS_COMPARISON },
+  { "!=", GT_OP_ne, GT_BINDS_COMPARISON },
+  { "<", GT_OP_lt, GT_BINDS_COMPARISON },
+  { "<=", GT_OP_le, GT_BINDS_COMPARISON },
+  { ">", GT_OP_gt, GT_BINDS_COMPARISON },
+  { ">=", GT_OP_ge, GT_BINDS_COMPARISON },
+  { "|", GT_OP_bitwise_or, GT_BINDS_BITWISE_OR },
+  { "^", GT_OP_bitwise_xor, GT_BINDS_BITWISE_XOR },
+  { "&", GT_OP_bitwise_and, GT_BINDS_BITWISE_AND },
+  { "<<", GT_OP_bitwise_left_shift, GT_BINDS_SHIFT },
+  { ">>", GT_OP_bitwise_right_shift, GT_BINDS_SHIFT },
+  { "+", GT_OP_add, GT_BINDS_SUM },
+  { "-", GT_OP_subtract, GT_BINDS_SUM },
+  { "*", GT_OP_multiply, GT_BINDS_PRODUCT },
+  { "/", GT_OP_divide, GT_BINDS_PRODUCT },
+  { "//", GT_OP_floor_divide, GT_BINDS_PRODUCT },
+  { "%", GT_OP_remainder, GT_BINDS_PRODUCT },
+  { "+", GT_OP_positive, GT_BINDS_PREFIX },
+  { "-", GT_OP_negative, GT_BINDS_PREFIX },
+  { "~", GT_OP_bitwise_invert, GT_BINDS_PREFIX },
+  { "**", GT_OP_pow, GT_BINDS_POWER },
+};
+
+static const gchar *const reductions[GT_STATISTIC_END] = {
+  [GT_REDUCE_SUM] = "sum",
+  [GT_REDUCE_PROD] = "prod",
+  [GT_REDUCE_MEAN] = "mean",
+  [GT_REDUCE_MIN] = "min",
+  [GT_REDUCE_MAX] = "max",
+  [GT_REDUCE_ARGMIN] = "argmin",
+  [GT_REDUCE_ARGMAX] = "argmax",
+  [GT_REDUCE_NANSUM] = "nansum",
+  [GT_REDUCE_NANMIN] = "nanmin",
+  [GT_REDUCE_NANMAX] = "nanmax",
+  [GT_REDUCE_ALL] = "all",
+  [GT_REDUCE_ANY] = "any",
+  [GT_REDUCE_COUNT_NONZERO] = "count_nonzero",
+  [GT_REDUCE_DEVIATION] = "squared_deviation",
+  [GT_STATISTIC_VAR] = "var",
+  [GT_STATISTIC_STD] = "std",
+  [GT_STATISTIC_LOGSUMEXP] = "logsumexp",
+  [GT_STATISTIC_NANMEAN] = "nanmean",
+};
+
+const GtOperator *
+gt_operator_from_symbol (const gchar *symbol, gsize length, gint arity)
+{
+  for (const GtOperator *row = operators; row < operators + G_N_ELEMENTS (operators); row++)
+    if (gt_operations[row->op].arity == arity && strncmp (row->symbol, symbol, length) == 0
+        && row->symbol[length] == '\0')
+      return row;
+  return NULL;
+}
+
+const GtOperator *
+gt_operator_of (GtOp op)
+{
+  for (const GtOperator *row = operators; row < operators + G_N_ELEMENTS (operators); row++)
+    if (row->op == op)
+      return row;
+  return NULL;
+}
+
+const gchar *
+gt_reduction_name (gint reduction)
+{
+  return reductions[reduction];
+}
+
+const gchar *
+gt_function_name (const GtNode *node)
+{
+  if (node->kind == GT_NODE_APPLY)
+    return gt_operations[node->code].name;
+  return node->kind == GT_NODE_REDUCE ? reductions[node->code] : "astype";
+}
+
+static gboolean
+is_public (gint reduction)
+{
+  return reduction != GT_REDUCE_DEVIATION;
+}
+
+static gboolean
+found (GtNode *node, GtNodeKind kind, gint code)
+{
+  node->kind = kind;
+  node->code = code;
+  return TRUE;
+}
+
+static gboolean
+fail_to_find (GtCall *call, const gchar *name, GtPlace place)
+{
+  GtGuess guess = gt_guess_for (name);
+
+  gt_guess_consider (&guess, "astype");
+  for (gint code = 0; code < GT_N_OPS; code++)
+    gt_guess_consider (&guess, gt_operations[code].name);
+  for (gint code = 0; code < GT_STATISTIC_END; code++)
+    if (is_public (code))
+      gt_guess_consider (&guess, reductions[code]);
+  return gt_fail_at (
+      call, place, SYNTAX, "unknown function '%.80s'%s", name,
+      gt_guess_hint (&guess, "; there are the elementwise operations, astype and the reductions")
+          .text);
+}
+
+gboolean
+gt_find_function (GtCall *call, const gchar *name, GtPlace place, GtNode *node)
+{
+  GtType type;
+  GtOp op;
+
+  if (gt_look_up_operation (name, &op))
+    return found (node, GT_NODE_APPLY, op);
+  for (gint code = 0; code < GT_STATISTIC_END; code++)
+    if (is_public (code) && strcmp (name, reductions[code]) == 0)
+      return found (node, GT_NODE_REDUCE, code);
+  if (gt_look_up_type (name, &type))
+    return found (node, GT_NODE_CAST, type);
+  return fail_to_find (call, name, place);
+}
+
+gboolean
+gt_find_type (GtCall *call, const gchar *name, GtPlace place, GtType *type)
+{
+  GtGuess guess = gt_guess_for (name);
+
+  if (gt_look_up_type (name, type))
+    return TRUE;
+  for (GtType known = 0; known < GT_N_TYPES; known++)
+    gt_guess_consider (&guess, gt_type_name (known));
+  return gt_fail_at (call, place, TYPE, "unknown data type '%.80s'%s", name,
+                     gt_guess_hint (&guess, "; did you mean one such as f32 or i64?").text);
+}
+
+gboolean
+gt_find_constant (const gchar *name, GTensorScalar *value)
+{
+  static const struct
+  {
+    const gchar *name;
+    GTensorScalar value;
+  } constants[] = {
+    { "true", { GT_BOOL, { .boolean = 1 } } },   { "True", { GT_BOOL, { .boolean = 1 } } },
+    { "false", { GT_BOOL, { .boolean = 0 } } },  { "False", { GT_BOOL, { .boolean = 0 } } },
+    { "inf", { GT_F64, { .real = INFINITY } } }, { "nan", { GT_F64, { .real = NAN } } },
+    { "pi", { GT_F64, { .real = G_PI } } },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (constants); i++)
+    if (name[0] == constants[i].name[0] && strcmp (name, constants[i].name) == 0)
+      {
+        *value = constants[i].value;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+gboolean
+gt_is_reserved (const gchar *name)
+{
+  static const gchar *const keywords[] = { "and", "or", "not", "if", "else", "None", NULL };
+  GTensorScalar value;
+
+  return name[0] != '\0' && name[1] != '\0'
+         && (g_strv_contains (keywords, name) || gt_find_constant (name, &value));
+}
+
+gsize
+gt_name_length (const gchar *text)
+{
+  const gchar *end = text;
+
+  for (; *end != '\0'; end = g_utf8_next_char (end))
+    {
+      gunichar c = g_utf8_get_char (end);
+
+      if (c != '_' && !g_unichar_isalpha (c)
+          && !(end > text && (g_unichar_isdigit (c) || g_unichar_ismark (c))))
+        break;
+    }
+  return end - text;
+}
+
+gboolean
+gt_check_name (GtCall *call, const gchar *name)
+{
+  if (name == NULL || name[0] == '\0' || !g_utf8_validate (name, -1, NULL)
+      || name[gt_name_length (name)] != '\0')
+    return gt_fail (call, SYNTAX,
+                    "'%.80s' is not a name: use letters, digits and '_', and no digit first",
+                    name != NULL ? name : "");
+  return !gt_is_reserved (name)
+         || gt_fail (call, SYNTAX, "'%s' is a reserved word, not a name", name);
+}
+
+/* Comparing so few names is faster than making a table of them. */
+#define FEW_NAMES 16
+
+static gpointer
+find_value (const gchar *name,
+            const gchar *const *names,
+            gpointer const *values,
+            gsize n,
+            GHashTable *table)
+{
+  for (gsize i = 0; i < n && table == NULL; i++)
+    if (strcmp (name, names[i]) == 0)
+      return values[i];
+  return table != NULL ? g_hash_table_lookup (table, name) : NULL;
+}
+
+gboolean
+gt_match_inputs (GtCall *call,
+                 const GtGraph *graph,
+                 const gchar *const *names,
+                 gsize n_names,
+                 gpointer const *values,
+                 gsize n_values,
+                 gpointer *matches)
+{
+  g_autoptr (GHashTable) table =
+      n_names > FEW_NAMES ? g_hash_table_new (g_str_hash, g_str_equal) : NULL;
+
+  if (n_names != n_values)
+    return gt_fail (call, INVALID_ARGUMENT,
+                    "%" G_GSIZE_FORMAT " names for %" G_GSIZE_FORMAT " inputs", n_names, n_values);
+  for (gsize i = 0; i < n_names; i++)
+    {
+      if (!gt_check_name (call, names[i]))
+        return FALSE;
+      if (find_value (names[i], names, values, i, table) != NULL)
+        return gt_fail (call, INVALID_ARGUMENT, "the input '%.80s' is given twice", names[i]);
+      if (table != NULL)
+        g_hash_table_insert (table, (gpointer) names[i], values[i]);
+    }
+  for (guint i = 0; i < graph->inputs->len; i++)
+    matches[i] =
+        find_value (((GtNode *) graph->inputs->pdata[i])->name, names, values, n_names, table);
+  return TRUE;
+}
