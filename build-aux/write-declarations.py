@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, parse
 
 # The classes whose arguments tensor-glib/bindings/js/functions.js converts, and what it accepts.
 CONVERTING = {"DataType", "Generator", "Subscript", "Tensor"}
+CONVERTING |= {"Bundle", "FileOptions", "Reader", "Writer"}
 AXES = {"axis", "axes", "axis1", "axis2", "sources"}
 ACCEPTED = {
     "DataType": "DataType | string",
@@ -20,6 +21,7 @@ PLAIN = {
     "GLib.Bytes": "Bytes",
     "GLib.Quark": "number",
     "GObject.Object": "object",
+    "filename": "string",
     "gboolean": "boolean",
     "gpointer": "unknown",
     "none": "void",
@@ -52,22 +54,47 @@ def summary(element: Element) -> str:
     return f"/** {text.replace('*/', '* /')} */\n" if text else ""
 
 
-def signature(function: Element, *, converting: bool) -> str:
+def parameters_of(function: Element) -> list[Element]:
     everything = function.findall("parameters/parameter")
     lengths = {int(array.get("length", -1)) for array in function.iter("array")}
-    shown = [each for i, each in enumerate(everything) if i not in lengths]
+    return [
+        each
+        for i, each in enumerate(everything)
+        if i not in lengths and each.get("name") not in ("callback", "user_data")
+    ]
+
+
+def inputs_of(function: Element, *, converting: bool) -> list[str]:
     inputs: list[str] = []
     optional = converting
-    for each in reversed([each for each in shown if each.get("direction") != "out"]):
+    for each in reversed([p for p in parameters_of(function) if p.get("direction") != "out"]):
         name = each.attrib["name"]
         nullable = each.get("nullable") == "1" and each.find("array") is None
         optional = optional and (nullable or name == "keep_dimensions")
         inputs.insert(0, f"{name}{'?' * optional}: {type_of(each, accepting=converting)}")
+    return inputs
 
+
+def result_of(function: Element) -> str:
     results = [type_of(each) for each in children(function, "return-value")]
-    results += [type_of(each) for each in shown if each.get("direction") == "out"]
-    result = results[0] if len(results) == 1 else f"[{', '.join(results)}]"
-    return f"({', '.join(inputs)}): {result};"
+    results += [type_of(each) for each in parameters_of(function) if each.get("direction") == "out"]
+    return results[0] if len(results) == 1 else f"[{', '.join(results)}]"
+
+
+def signatures(function: Element, owner: Element, *, converting: bool) -> list[str]:
+    """An asynchronous function gives a promise, or else takes a callback."""
+    name = function.attrib["name"]
+    if not name.endswith("_async"):
+        inputs = inputs_of(function, converting=converting)
+        return [f"{name}({', '.join(inputs)}): {result_of(function)};"]
+
+    inputs = inputs_of(function, converting=True)
+    finish = next(each for each in owner if each.get("name") == f"{name[:-6]}_finish")
+    required = [each.replace("?:", ":") for each in inputs]
+    return [
+        f"{name}({', '.join(inputs)}): Promise<{result_of(finish)}>;",
+        f"{name}({', '.join([*required, 'callback: Gio.AsyncReadyCallback'])}): void;",
+    ]
 
 
 def declare_class(element: Element) -> Iterator[str]:
@@ -80,8 +107,8 @@ def declare_class(element: Element) -> Iterator[str]:
         member = each.attrib["name"]
         converting = name in CONVERTING and member != "equal"
         static = "" if each.tag == "method" else "static "
-        text = f"{summary(each)}{static}{member}{signature(each, converting=converting)}"
-        yield from (f"    {line}" for line in text.splitlines())
+        for text in signatures(each, element, converting=converting):
+            yield from (f"    {line}" for line in f"{summary(each)}{static}{text}".splitlines())
     yield "}"
 
 
@@ -95,7 +122,8 @@ def declare(namespace: Element) -> Iterator[str]:
     for each in children(namespace, "constant"):
         yield f"const {each.attrib['name']}: {type_of(each)};"
     for each in children(namespace, "function"):
-        yield f"{summary(each)}function {each.attrib['name']}{signature(each, converting=False)}"
+        for text in signatures(each, namespace, converting=False):
+            yield f"{summary(each)}function {text}"
 
 
 def main(gir: str, additions: str) -> None:

@@ -24,7 +24,7 @@ def build(source):
     folder, library = source.parent, build_folder() / "tensor-glib"
     warnings = ["-Wall", "-Wextra", "-Werror"]
     if source.suffix == ".vala":
-        vapi = ["--vapidir", library / "bindings", "--pkg", "tensor-glib"]
+        vapi = ["--vapidir", library / "bindings", "--pkg=tensor-glib", "--pkg=gio-2.0"]
         run(folder, "valac", "--fatal-warnings", "--ccode", *vapi, source.name)
         # The C is valac's, and draws warnings that no Vala source can avoid.
         warnings = ["-w"]

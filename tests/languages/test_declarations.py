@@ -13,14 +13,17 @@ from languages.writers import WRITERS
 
 IMPORT = "import GTensor, * as exported from './tensor-glib/tensor-glib.js';\n"
 CLASSES = [
+    "Bundle",
     "DataType",
     "Device",
     "Generator",
     "Iterator",
     "Operation",
+    "Reader",
     "Scope",
     "Subscript",
     "Tensor",
+    "Writer",
 ]
 LIST_MEMBERS = """
 import GObject from 'gi://GObject';
@@ -81,3 +84,20 @@ def test_mistakes_are_refused(type_check):
     type_check(
         "mistakes.ts", f"{IMPORT}const t = GTensor.tidy(() => GTensor.Tensor.fromArray(1));\n{code}"
     )
+
+
+def test_asynchronous_calls_give_promises(type_check):
+    code = """
+        declare const file: {get_uri(): string};
+        const tensor: Promise<GTensor.Tensor> = GTensor.Tensor.load_file_async(file);
+        const names: Promise<string[]> = GTensor.Reader.open_file_async(file).then(
+            reader => reader.get_names());
+        GTensor.Tensor.load_file_async(file, null, null, (_, result) =>
+            GTensor.Tensor.load_file_finish(result).sum());
+        GTensor.save('a.npz', {a: [1, 2]}, {format: 'npz', progress: (done, all) => done / all});
+        // @ts-expect-error
+        GTensor.Tensor.load_file_async('a.npy');
+        // @ts-expect-error
+        GTensor.load('a.npy', {format: 'zip'});
+    """
+    type_check("promises.ts", IMPORT + code)

@@ -92,7 +92,7 @@ def test_wrap_with_every_option_off(repository, examples, quick_cc, check_job, t
     total, instruction_set = run(build / "consumer").split()
     assert (float(total), instruction_set) == (SUM_OF_SINES, "baseline")
     library = find(build, "libtensor-glib.so")
-    assert not re.search("sleef|lapack|blas|gio|python", run("readelf", "-d", library))
+    assert not re.search("sleef|lapack|blas|python", run("readelf", "-d", library))
 
     options = ["-Dtensor-glib:introspection=enabled", "-Dtensor-glib:vapi=enabled"]
     run("meson", "configure", build, *options)
@@ -136,7 +136,7 @@ def test_installed_files(prefix, source_dir):
 
 
 def test_installed_for_c(paths, examples, check_job, tmp_path):
-    flags = run("pkg-config", "--cflags", "--libs", "tensor-glib", "gio-2.0", **paths).split()
+    flags = run("pkg-config", "--cflags", "--libs", "tensor-glib", **paths).split()
     source, program = examples / "c/nearest-mean.c", tmp_path / "nearest-mean"
     run("cc", "-std=c11", "-Wall", "-Werror", source, "-o", program, *flags)
     check_job(program, **paths)
@@ -145,7 +145,7 @@ def test_installed_for_c(paths, examples, check_job, tmp_path):
 def test_installed_for_vala(prefix, paths, examples, check_job, tmp_path):
     source, program = examples / "vala/nearest-mean.vala", tmp_path / "nearest-mean"
     vapi_dir = find(prefix, "tensor-glib.vapi").parent
-    packages = ["--vapidir", vapi_dir, "--pkg=tensor-glib", "--pkg=gio-2.0"]
+    packages = ["--vapidir", vapi_dir, "--pkg=tensor-glib"]
     run("valac", *packages, source, "-o", program, cwd=tmp_path, **paths)
     check_job(program, **paths)
 

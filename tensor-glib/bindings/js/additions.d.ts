@@ -1,6 +1,16 @@
 // What the module adds to the introspected namespace. The build joins this to declarations made
 // from the GIR, as tensor-glib.d.ts.
 
+// Just enough of GIO's types to tell them apart.
+declare namespace Gio {
+    interface AsyncResult { get_source_object(): unknown }
+    interface Cancellable { cancel(): void }
+    interface File { get_uri(): string }
+    interface InputStream { read_bytes(...values: any[]): unknown }
+    interface OutputStream { write_bytes(...values: any[]): unknown }
+    type AsyncReadyCallback = (source: unknown, result: AsyncResult) => void;
+}
+
 declare namespace GTensor {
     interface Complex { real: number; imag: number }
     /** One element. Those of i64 and ui64 come out as BigInts. */
@@ -57,6 +67,35 @@ declare namespace GTensor {
         toString(): string;
     }
 
+    interface FileOptions {
+        connect(signal: 'progress',
+            handler: (options: FileOptions, done: number, total: number) => void): number;
+        disconnect(handler: number): void;
+    }
+
+    type Source = string | Gio.File | Gio.InputStream | Bytes | Uint8Array;
+    type Target = string | Gio.File | Gio.OutputStream;
+    type Content = Operand | Map<string, Operand> | Record<string, Operand>;
+    /** Any setter of FileOptions is a key, in camel case. */
+    interface FileSettings {
+        format?: Format | Lowercase<keyof typeof Format>;
+        compressed?: boolean;
+        durable?: boolean;
+        metadata?: Map<string, string> | Record<string, string>;
+        progress?: (done: number, total: number) => void;
+        cancellable?: Gio.Cancellable | null;
+        [option: string]: unknown;
+    }
+
+    /** Reads a tensor, or from a format with names a map of them. The content tells the format. */
+    function load(file: Source, options?: FileSettings): Tensor | Map<string, Tensor>;
+    function loadAsync(file: Source, options?: FileSettings): Promise<Tensor | Map<string, Tensor>>;
+    /** Writes in the format that the options or the file's name choose. */
+    function save(file: Target, tensors: Content, options?: FileSettings): void;
+    function saveAsync(file: Target, tensors: Content, options?: FileSettings): Promise<void>;
+    /** Lists a file without reading its tensors. */
+    function open(file: Source, options?: FileSettings): Reader;
+
     /**
      * Runs a function, which must not be async, and then releases the tensors that it made, even if
      * it throws. Those that it returns, alone or within arrays, objects, maps and sets, survive, as
@@ -71,5 +110,10 @@ export import Scalar = GTensor.Scalar;
 export import Scope = GTensor.Scope;
 export import Subscript = GTensor.Subscript;
 export import Tensor = GTensor.Tensor;
+export import load = GTensor.load;
+export import loadAsync = GTensor.loadAsync;
+export import open = GTensor.open;
+export import save = GTensor.save;
+export import saveAsync = GTensor.saveAsync;
 export import tidy = GTensor.tidy;
 export default GTensor;

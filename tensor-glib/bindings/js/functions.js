@@ -29,14 +29,16 @@ function kindOf(type) {
         : GI.type_tag_to_string(tag);
 }
 
-// The parameters that JavaScript passes: neither results nor the lengths of arrays.
+// The parameters that are converted: neither results, the lengths of arrays, nor a callback.
 function findParameters(info) {
     const count = GI.callable_info_get_n_args(info);
     const all = range(count).map(i => GI.callable_info_get_arg(info, i));
     const lengths = all.map(each => GI.type_info_get_array_length(GI.arg_info_get_type(each)));
 
     return all.filter((each, i) => {
-        return GI.arg_info_get_direction(each) === GI.Direction.IN && !lengths.includes(i);
+        const isCallback = ['callback', 'user_data'].includes(each.get_name());
+        return GI.arg_info_get_direction(each) === GI.Direction.IN && !lengths.includes(i) &&
+            !isCallback;
     }).map(each => {
         const type = GI.arg_info_get_type(each);
         const isList = GI.type_info_get_tag(type) === GI.TypeTag.ARRAY;
@@ -55,11 +57,22 @@ function toInteger(value, {name}, caller, subject) {
     throw new TypeError(`${caller}: expected an integer for ${name}, but found ${found}`);
 }
 
+// GJS would make 0 of a string.
+function toMember(value, {kind, name}, caller) {
+    const choices = Object.keys(GTensor[kind]).filter(key => /^[A-Z]/.test(key));
+    if (choices.includes(value.toUpperCase()))
+        return GTensor[kind][value.toUpperCase()];
+    throw new TypeError(
+        `${caller}: ${name} is '${value}', not one of ${choices.join(', ').toLowerCase()}`);
+}
+
 function convertOne(value, parameter, caller, subject) {
     const {kind, name} = parameter;
 
     if (kind in CONVERSIONS)
         return CONVERSIONS[kind](value, caller);
+    if (typeof value === 'string' && typeof GTensor[kind] === 'object')
+        return toMember(value, parameter, caller);
     if (/^gu?int/.test(kind))
         return toInteger(value, parameter, caller, subject);
     if ((kind === 'gdouble' || kind === 'gfloat') && typeof value !== 'number')
@@ -83,33 +96,86 @@ function convert(value, parameter, caller, subject) {
     return Array.from(value, item => convertOne(item, parameter, caller, subject));
 }
 
-function wrap(owner, name, info) {
-    const raw = owner[name];
+function converter(name, info) {
     let parameters;
 
-    owner[name] = function (...values) {
+    return (receiver, values) => {
         parameters = parameters || findParameters(info);
         if (values.length > parameters.length) {
             throw new TypeError(
                 `${name}: takes ${parameters.length} arguments, but got ${values.length}`);
         }
         // In concat and stack, names are those of the first tensor.
-        const subject = typeof this === 'function' && isRow(values[0]) ? values[0][0] : this;
-        const converted = parameters.map((each, i) => convert(values[i], each, name, subject));
-        return raw.apply(this, converted);
+        const subject = typeof receiver === 'function' && isRow(values[0]) ? values[0][0] : receiver;
+        return parameters.map((each, i) => convert(values[i], each, name, subject));
     };
 }
 
-export function wrapMethods(className) {
-    const classInfo = GI.Repository.get_default().find_by_name('GTensor', className);
+function wrap(owner, name, info) {
+    const raw = owner[name];
+    const convertAll = converter(name, info);
 
-    for (const i of range(GI.object_info_get_n_methods(classInfo))) {
-        const info = GI.object_info_get_method(classInfo, i);
-        const isMethod = GI.function_info_get_flags(info) & GI.FunctionInfoFlags.IS_METHOD;
+    owner[name] = function (...values) {
+        return raw.apply(this, convertAll(this, values));
+    };
+}
+
+// Without a callback as its last argument, it gives a promise of what `finish` returns.
+function wrapAsync(owner, name, info, finish) {
+    const raw = owner[name];
+    const convertAll = converter(name, info);
+
+    owner[name] = function (...values) {
+        const start = callback => raw.call(this, ...convertAll(this, values), callback);
+
+        if (typeof values[values.length - 1] === 'function')
+            return start(values.pop());
+        return new Promise((resolve, reject) => start((source, result) => {
+            try {
+                resolve(finish(this, result));
+            } catch (error) {
+                reject(error);
+            }
+        }));
+    };
+}
+
+function methodsOf(className) {
+    const classInfo = GI.Repository.get_default().find_by_name('GTensor', className);
+    const count = GI.object_info_get_n_methods(classInfo);
+    return range(count).map(i => GI.object_info_get_method(classInfo, i));
+}
+
+function isMethod(info) {
+    return GI.function_info_get_flags(info) & GI.FunctionInfoFlags.IS_METHOD;
+}
+
+export function wrapMethods(className) {
+    for (const info of methodsOf(className)) {
         const name = info.get_name();
 
         // A plain number is never equal to a tensor, and shouldn't be made into one.
-        if (name !== 'equal')
-            wrap(isMethod ? GTensor[className].prototype : GTensor[className], name, info);
+        if (name !== 'equal' && !name.endsWith('_async'))
+            wrap(isMethod(info) ? GTensor[className].prototype : GTensor[className], name, info);
     }
+}
+
+function wrapPairs(holder, functions) {
+    for (const info of functions.filter(each => each.get_name().endsWith('_async'))) {
+        const name = info.get_name();
+        const end = functions.find(each => each.get_name() === name.replace(/async$/, 'finish'));
+        const finish = (self, result) => (isMethod(end) ? self : holder)[end.get_name()](result);
+
+        wrapAsync(isMethod(info) ? holder.prototype : holder, name, info, finish);
+    }
+}
+
+// Does every pair of an _async and a _finish function, in the namespace and its classes.
+export function wrapAsyncFunctions() {
+    const repository = GI.Repository.get_default();
+    const all = range(repository.get_n_infos('GTensor')).map(i => repository.get_info('GTensor', i));
+
+    wrapPairs(GTensor, all.filter(info => info.get_type() === GI.InfoType.FUNCTION));
+    for (const info of all.filter(each => each.get_type() === GI.InfoType.OBJECT))
+        wrapPairs(GTensor[info.get_name()], methodsOf(info.get_name()));
 }

@@ -3,7 +3,8 @@
 
 import GTensor from 'gi://GTensor?version=1.0';
 
-import {wrapMethods} from './functions.js';
+import {load, loadAsync, open, save, saveAsync} from './files.js';
+import {wrapAsyncFunctions, wrapMethods} from './functions.js';
 import {fromArray, toArray} from './nested-arrays.js';
 import {tidy} from './tidy.js';
 import {fromTypedArray, toTypedArray} from './typed-arrays.js';
@@ -18,6 +19,8 @@ function extend(target, additions) {
 }
 
 ['DataType', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
+['Bundle', 'FileOptions', 'Reader', 'Writer'].forEach(wrapMethods);
+wrapAsyncFunctions();
 
 extend(Tensor, {
     fromArray(data, dataType = null) {
@@ -67,6 +70,8 @@ extend(Scalar.prototype, {
 });
 
 GTensor.tidy = tidy;
+Object.assign(GTensor, {load, loadAsync, open, save, saveAsync});
 
 export {DataType, Generator, Scalar, Scope, Subscript, Tensor, tidy};
+export {load, loadAsync, open, save, saveAsync};
 export default GTensor;

@@ -10,5 +10,6 @@ Gem::Specification.new do |spec|
   spec.required_ruby_version = ">= 3.1"
   spec.requirements << "the tensor-glib library and its typelib, GTensor-1.0"
   spec.add_dependency "fiddle", ">= 1.1"
+  spec.add_dependency "gio2", ">= 3.4"
   spec.add_dependency "gobject-introspection", ">= 3.4"
 end

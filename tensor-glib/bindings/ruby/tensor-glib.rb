@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "gio2"
 require "gobject-introspection"
 
 require_relative "tensor-glib/loader"
@@ -10,6 +11,7 @@ module GTensor
 end
 
 require_relative "tensor-glib/enumeration"
+require_relative "tensor-glib/files"
 require_relative "tensor-glib/operators"
 require_relative "tensor-glib/scope"
 require_relative "tensor-glib/singletons"

@@ -1,6 +1,8 @@
 """The exceptions that the library's GErrors become."""
 
-from gi.repository import GLib
+import errno
+
+from gi.repository import Gio, GLib
 
 
 class Error(GLib.Error):  # type: ignore[misc]
@@ -19,6 +21,26 @@ class AxisError(Error, ValueError, IndexError):
 
 
 class DataTypeError(Error, TypeError):
+    pass
+
+
+class FileError(Error, OSError):
+    """What GIO reports, which includes a cancellation."""
+
+
+class ForbiddenFileError(FileError, PermissionError):
+    pass
+
+
+class FolderError(FileError, IsADirectoryError):
+    pass
+
+
+class FormatError(Error, ValueError):
+    """Stored data that is damaged, inconsistent or of no known format."""
+
+
+class MissingFileError(FileError, FileNotFoundError):
     pass
 
 
@@ -56,4 +78,23 @@ CLASSES: dict[str, type[Error]] = {
     "NO_MEMORY": NoMemoryError,
     "NOT_SUPPORTED": NotSupportedError,
     "LINEAR_ALGEBRA": LinAlgError,
+    "SYNTAX": ArgumentError,
+    "LIMIT": ArgumentError,
+    "GRADIENT": ArgumentError,
+    "FORMAT": FormatError,
 }
+
+_FILE_ERRORS: dict[int, tuple[type[FileError], int]] = {
+    Gio.IOErrorEnum.CANCELLED: (FileError, errno.ECANCELED),
+    Gio.IOErrorEnum.IS_DIRECTORY: (FolderError, errno.EISDIR),
+    Gio.IOErrorEnum.NO_SPACE: (FileError, errno.ENOSPC),
+    Gio.IOErrorEnum.NOT_FOUND: (MissingFileError, errno.ENOENT),
+    Gio.IOErrorEnum.PERMISSION_DENIED: (ForbiddenFileError, errno.EACCES),
+}
+
+
+def from_io_error(error: GLib.Error) -> FileError:
+    cls, number = _FILE_ERRORS.get(error.code, (FileError, errno.EIO))
+    result = cls(error.message, error.domain, error.code)
+    result.errno = number
+    return result

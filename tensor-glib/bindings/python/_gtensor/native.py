@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from gi import Repository
 from gi.module import get_introspection_module
 from gi.repository import GLib
 
-from _gtensor.errors import CLASSES, Error
+from _gtensor.errors import CLASSES, Error, from_io_error
 
 GTensor: Any = get_introspection_module("GTensor")
 
@@ -40,6 +41,8 @@ def _translating(function: Any) -> Callable[..., Any]:
         try:
             return function(*arguments, **keywords)
         except GLib.Error as error:
+            if error.domain == "g-io-error-quark":
+                raise from_io_error(error) from None
             if error.domain != _DOMAIN:
                 raise
             cls = _CLASS_OF_CODE.get(error.code, Error)
@@ -58,5 +61,6 @@ def _translate_errors(cls: Any) -> None:
             setattr(cls, info.__name__, call if info.is_method() else staticmethod(call))
 
 
-for _name in ("DataType", "Device", "Generator", "Iterator", "Operation", "Scalar", "Tensor"):
-    _translate_errors(getattr(GTensor, _name))
+for _info in Repository.get_default().get_infos("GTensor"):
+    if any(method.can_throw_gerror() for method in getattr(_info, "get_methods", tuple)()):
+        _translate_errors(getattr(GTensor, _info.get_name()))

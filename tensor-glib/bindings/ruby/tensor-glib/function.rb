@@ -8,6 +8,7 @@ module GTensor
   # One function of the library, called with positional and keyword arguments.
   class Function
     AXIS_KEYWORDS = %i[axis axes].freeze
+    UNDER_WAY = {}.compare_by_identity
 
     # The twin that takes axes, such as sum_axes for sum.
     attr_writer :along_axes
@@ -18,18 +19,32 @@ module GTensor
       @raw = raw
     end
 
-    def call(receiver, arguments, keywords)
+    def call(receiver, arguments, keywords, &)
       if @along_axes && keywords.any? && !accepts?(keywords)
         return @along_axes.call(receiver, arguments, with_axes(receiver, keywords))
       end
 
       values = convert(receiver, bind(arguments, keywords))
+      return start(receiver, values, &) if @name.end_with?("_async")
+
       result = lists ? lists.call(receiver, values) : @raw.bind_call(receiver, *values)
       Memory.report(result, receiver, values)
       result
     end
 
     private
+
+    def start(receiver, values, &callback)
+      refuse("needs a block, to call when it is done") unless callback
+      # Ruby-GNOME doesn't keep a class method's block alive, nor the arguments' signal handlers.
+      done = proc do |source, result|
+        UNDER_WAY.delete(done)
+        callback.call(source, result)
+      end
+      @raw.bind_call(receiver, *values, &done)
+      UNDER_WAY[done] = values
+      nil
+    end
 
     def parameters
       @parameters ||= @info.in_args.map { |argument| Parameter.new(@name, argument) }

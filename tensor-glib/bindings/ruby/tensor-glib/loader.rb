@@ -17,7 +17,7 @@ module GTensor
       enumerable = Enumerable.method_defined?(name)
       klass.remove_method(name)
       klass.define_method(name) do |*arguments, **keywords, &block|
-        next function.call(self, arguments, keywords) unless block && enumerable
+        next function.call(self, arguments, keywords, &block) unless block && enumerable
 
         Enumerable.instance_method(name).bind_call(self, *arguments, &block)
       end
@@ -27,8 +27,8 @@ module GTensor
       super
       function = remember(klass, name, info, klass.singleton_class.instance_method(name))
       klass.singleton_class.remove_method(name)
-      klass.define_singleton_method(name) do |*arguments, **keywords|
-        function.call(self, arguments, keywords)
+      klass.define_singleton_method(name) do |*arguments, **keywords, &block|
+        function.call(self, arguments, keywords, &block)
       end
     end
 

@@ -57,6 +57,7 @@ module GTensor
     def convert_plain(value, subject)
       case @kind
       when "utf8" then value.is_a?(Symbol) ? value.name : expect(value, String)
+      when "filename" then File.path(value)
       when "double", "float" then expect(value, Numeric).to_f
       when *INTEGERS.keys then integer(value, subject)
       else @enum ? enum(value) : value

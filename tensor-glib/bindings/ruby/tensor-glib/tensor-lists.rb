@@ -12,7 +12,8 @@ module GTensor
     TO_EXCEPTION = Native.function("rbgerr_gerror2exception", [:uintptr_t], :uintptr_t)
     # Fiddle's type and Array#pack's directive. Anything else is an enumeration.
     TYPES = {"Tensor" => [:uintptr_t, "J"], "int64" => [:int64_t, "q"],
-             "int32" => [:int, "i"]}.freeze
+             "int32" => [:int, "i"], "AsyncResult" => [:uintptr_t, "J"],
+             "Cancellable" => [:uintptr_t, "J"]}.freeze
     WORD = Fiddle::SIZEOF_VOIDP
 
     def self.returned_by?(info)
@@ -51,7 +52,7 @@ module GTensor
       [buffer(value.map { |item| word(item) }.pack("#{type_of(parameter).last}*")), value.size]
     end
 
-    def word(value) = value.is_a?(Tensor) ? TO_POINTER.call(Fiddle.dlwrap(value)) : value.to_i
+    def word(value) = value.is_a?(GLib::Object) ? TO_POINTER.call(Fiddle.dlwrap(value)) : value.to_i
 
     def buffer(bytes)
       pointer = Fiddle::Pointer.malloc(bytes.bytesize + 1, Fiddle::RUBY_FREE)

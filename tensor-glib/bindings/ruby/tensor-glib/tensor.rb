@@ -26,7 +26,8 @@ module GTensor
 
     # Takes the arguments of gtensor_new, but copies the data. Strides and names may be left out.
     def initialize(data_type, data, shape, strides = nil, dimension_names = nil)
-      initialize_sharing(data_type, copy_bytes(data), shape, strides, dimension_names)
+      bytes = Values.lasting_bytes(data, "new")
+      initialize_sharing(data_type, bytes, shape, strides, dimension_names)
     end
 
     # Gives nested Arrays of the elements. A 0-d tensor gives an Array of its one element, since
@@ -52,20 +53,6 @@ module GTensor
       elements = released? ? "released" : to_s
       separator = elements.include?("\n") ? "\n" : " "
       "#<#{self.class} #{value_data_type.name}[#{axes.join(', ')}]#{separator}#{elements}>"
-    end
-
-    private
-
-    # C gets a pointer into a String that nothing keeps alive or unchanged. A GLib::Bytes made from
-    # a frozen String is such a pointer too, and looks like any other.
-    def copy_bytes(data)
-      unless data.is_a?(String) || data.is_a?(GLib::Bytes)
-        raise TypeError, "new: expected a String or GLib::Bytes, but found #{data.class}"
-      end
-
-      size = data.is_a?(String) ? data.bytesize : data.size
-      copy = Tensor.from_bytes(:ui8, data, [size])
-      copy.buffer.tap { copy.release }
     end
   end
 end

@@ -30,6 +30,18 @@ module GTensor
         end
       end
 
+      # C gets a pointer into a String that nothing keeps alive or unchanged. A GLib::Bytes made
+      # from a frozen String is such a pointer too, and looks like any other.
+      def lasting_bytes(data, function)
+        unless data.is_a?(String) || data.is_a?(GLib::Bytes)
+          raise TypeError, "#{function}: expected a String or GLib::Bytes, but found #{data.class}"
+        end
+
+        size = data.is_a?(String) ? data.bytesize : data.size
+        copy = Tensor.from_bytes(:ui8, data, [size])
+        copy.buffer.tap { copy.release }
+      end
+
       private
 
       def split(value, function)

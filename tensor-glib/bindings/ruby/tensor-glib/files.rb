@@ -1,0 +1,82 @@
+# frozen_string_literal: true
+
+# Loading and saving. A file is a path, an IO, a Gio::File, a GIO stream or a GLib::Bytes. Keywords
+# are the setters of FileOptions, and also +progress+, a callable, and +cancellable+.
+module GTensor
+  class << self
+    # Gives a Tensor, or from a format with names a Hash of them.
+    def load(file, cancellable: nil, **options)
+      ending, place = classify(file.respond_to?(:readpartial) ? read_io(file) : file)
+      tensors = Bundle.public_send("load#{ending}", place, file_options(options), cancellable).to_h
+      tensors.keys == [""] ? tensors[""] : tensors
+    end
+
+    # Takes a Tensor or a Hash of them. An IO or a stream needs a +format+.
+    def save(file, tensors, cancellable: nil, **options)
+      content = tensors.is_a?(Hash) ? Bundle.from_hash(tensors) : Values.tensor(tensors, "save")
+      if file.respond_to?(:syswrite)
+        file.binmode.write(content.save_bytes(file_options(options), cancellable).to_s)
+      else
+        ending, place = classify(file)
+        content.public_send("save#{ending}", place, file_options(options), cancellable)
+      end
+      nil
+    end
+
+    # Gives a Reader; or yields it, and closes it afterwards.
+    def open(file, cancellable: nil, **options)
+      ending, place = classify(file.respond_to?(:readpartial) ? read_io(file) : file)
+      reader = Reader.public_send("open#{ending}", place, file_options(options), cancellable)
+      block_given? ? yield(reader) : reader
+    ensure
+      reader&.close if block_given?
+    end
+
+    private
+
+    def read_io(io) = GLib::Bytes.new(io.read)
+
+    # Gives the ending of the function that takes the file, and the argument for it.
+    def classify(file)
+      case file
+      when Gio::File then ["_file", file]
+      when Gio::InputStream, Gio::OutputStream then ["_stream", file]
+      when GLib::Bytes then ["_bytes", file]
+      else ["", file]
+      end
+    end
+
+    def file_options(values)
+      values.compact.each_with_object(FileOptions.new) do |(key, value), options|
+        next options.signal_connect(:progress) { |_, *counts| value.call(*counts) } if key == :progress
+        raise ArgumentError, "unknown option #{key.inspect}" unless options.respond_to?("set_#{key}")
+
+        (value.is_a?(Hash) ? value : [[value]]).each { options.public_send("set_#{key}", *_1) }
+      end
+    end
+  end
+
+  # What Ruby adds to the introspected class.
+  class Bundle
+    def self.from_hash(tensors)
+      new.tap { |bundle| tensors.each { |name, tensor| bundle.insert(name, tensor) } }
+    end
+
+    def to_h = names.to_h { |name| [name, lookup(name)] }
+  end
+
+  # What Ruby adds to the introspected class.
+  class Reader
+    class << self
+      alias open_shared_bytes open_bytes
+      private :open_shared_bytes
+
+      def open_bytes(bytes, *others, **keywords)
+        open_shared_bytes(Values.lasting_bytes(bytes, "open_bytes"), *others, **keywords)
+      end
+    end
+
+    def [](name) = read(name)
+    def metadata = metadata_keys.to_h { |key| [key, get_metadata(key)] }
+  end
+end
