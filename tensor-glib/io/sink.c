@@ -171,7 +171,8 @@ gt_sink_reserve (GtCall *call, GtSink *self, gint64 size)
 {
   if (call->failed || self->replacement == NULL || size < MIN_RESERVED_SIZE)
     return !call->failed;
-  return flush (call, self) && gt_replacement_reserve (call, self->replacement, size);
+  /* ext4 writes all of a file out when it is renamed over another, if any part wasn't reserved. */
+  return gt_replacement_reserve (call, self->replacement, self->n_buffered + size);
 }
 
 gboolean

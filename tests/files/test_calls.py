@@ -97,7 +97,9 @@ def test_mistakes(path):
 def test_progress(name, tmp_path):
     for action, arguments in [(gt.save, [LARGE]), (gt.load, [])]:
         calls = []
-        action(tmp_path / name, *arguments, progress=lambda *counts, calls=calls: calls.append(counts))
+        action(
+            tmp_path / name, *arguments, progress=lambda *counts, calls=calls: calls.append(counts)
+        )
         done = [each for each, _ in calls]
         assert len(calls) >= 3
         assert done == sorted(done)
@@ -128,7 +130,9 @@ def test_an_asynchronous_save_holds_its_tensor_and_options(tmp_path):
     assert set(threads) == {threading.current_thread()}
     assert_identical(np.load(tmp_path / "a.npy"), LARGE)
     with fails("RELEASED", "a.npy"):
-        tensor.save_file_finish(start(tensor.save_file_async, gio(tmp_path / "a.npy"), None, None)())
+        tensor.save_file_finish(
+            start(tensor.save_file_async, gio(tmp_path / "a.npy"), None, None)()
+        )
 
 
 def test_asynchronous_streams():
@@ -167,7 +171,9 @@ def test_a_reader(path):
 
 
 def test_reads_under_way_outlast_closing(path):
-    reader = GTensor.Reader.open_file_finish(start(GTensor.Reader.open_file_async, gio(path), None, None)())
+    reader = GTensor.Reader.open_file_finish(
+        start(GTensor.Reader.open_file_async, gio(path), None, None)()
+    )
     waits = [start(reader.read_async, "wide", None) for _ in range(20)]
     reader.close()
     for wait in waits:

@@ -68,7 +68,11 @@ def boastful_archive():
     fields = struct.pack("<3H4I2H", 20, 0, 8, 0, 0, len(data), len(BOAST) + SIZE, 1, 0)
     member = b"PK\3\4" + fields + b"a" + data
     record = b"PK\1\2\0\0" + fields + bytes(14) + b"a"
-    return member + record + struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 1, 1, len(record), len(member), 0)
+    return (
+        member
+        + record
+        + struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 1, 1, len(record), len(member), 0)
+    )
 
 
 WITH_LITTLE_MEMORY = """

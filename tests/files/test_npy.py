@@ -35,7 +35,9 @@ def test_writes_the_very_bytes_that_numpy_does(name, rng):
         assert saved(wrap(array)) == written_by(np.save, array)
 
 
-@pytest.mark.parametrize("view", ["x[::-1, :, ::2]", "x.transpose(1, 0, 2)", "x[:, ::-1].reshape(2, -1)[:, ::-1]"])
+@pytest.mark.parametrize(
+    "view", ["x[::-1, :, ::2]", "x.transpose(1, 0, 2)", "x[:, ::-1].reshape(2, -1)[:, ::-1]"]
+)
 def test_views_larger_than_a_block(view, tmp_path):
     array = eval(view, {"x": np.arange(2 * 1100 * 1001, dtype=np.float64).reshape(2, 1100, 1001)})
     gt.save(tmp_path / "a.npy", wrap(array))

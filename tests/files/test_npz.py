@@ -62,7 +62,13 @@ def test_zip64_directory(monkeypatch, arrays):
 
 def test_other_members_fail_alone():
     objects = written_by(np.save, np.array([None]))
-    members = {"d/": "", "d/a.npy": SMALL, "__MACOSX/._a.npy": "", "notes": "x" * 99, "o.npy": objects}
+    members = {
+        "d/": "",
+        "d/a.npy": SMALL,
+        "__MACOSX/._a.npy": "",
+        "notes": "x" * 99,
+        "o.npy": objects,
+    }
     file = gt.open_file(GLib.Bytes(archive(members)))
     assert list(file) == ["d/a", "notes", "o"]
     assert_identical(file["d/a"], np.arange(3))

@@ -44,7 +44,11 @@ def test_permissions_are_kept(old, durable):
     before = old.stat()
     gt.save(old, NEW, durable=durable)
     after = old.stat()
-    assert (after.st_mode, after.st_uid, after.st_gid) == (before.st_mode, before.st_uid, before.st_gid)
+    assert (after.st_mode, after.st_uid, after.st_gid) == (
+        before.st_mode,
+        before.st_uid,
+        before.st_gid,
+    )
     assert_identical(np.load(old), NEW)
     assert list(old.parent.iterdir()) == [old]
 
@@ -105,7 +109,7 @@ def test_cancellation(old, at):
         if len(calls) > at:
             cancellable.cancel()
 
-    with pytest.raises(OSError, match="a.npy") as caught:
+    with pytest.raises(OSError, match=r"a\.npy") as caught:
         gt.save(old, LARGE, progress=progress, cancellable=cancellable)
     assert (caught.value.errno, len(calls)) == (errno.ECANCELED, at + 1)
     assert_untouched(old)
@@ -137,16 +141,16 @@ for format in ["npy", "npz", "safetensors", "idx"]:
 
 
 def test_system_errors(tmp_path):
-    with pytest.raises(FileNotFoundError, match="absent/a.npy"):
+    with pytest.raises(FileNotFoundError, match=r"absent/a\.npy"):
         gt.save(tmp_path / "absent/a.npy", NEW)
-    with pytest.raises(FileNotFoundError, match="absent.npy"):
+    with pytest.raises(FileNotFoundError, match=r"absent\.npy"):
         gt.load(tmp_path / "absent.npy")
     with pytest.raises(IsADirectoryError):
         gt.save(tmp_path, NEW, format="npy")
     with pytest.raises(IsADirectoryError):
         gt.load(tmp_path)
     (tmp_path / "loop.npy").symlink_to("loop.npy")
-    with pytest.raises(OSError, match="loop.npy"):
+    with pytest.raises(OSError, match=r"loop\.npy"):
         gt.save(tmp_path / "loop.npy", NEW)
     with pytest.raises(ValueError, match=r"a\.dat.*\.npy"):
         gt.save(tmp_path / "a.dat", NEW)

@@ -84,7 +84,11 @@ def test_unaligned(tmp_path):
 
 
 def test_a_type_that_we_lack_fails_alone():
-    header = {"a": info("F8_E4M3", [2], [0, 2]), "b": info("F4", [2], [2, 3]), "c": info(offsets=[3, 4])}
+    header = {
+        "a": info("F8_E4M3", [2], [0, 2]),
+        "b": info("F4", [2], [2, 3]),
+        "c": info(offsets=[3, 4]),
+    }
     data = safetensors_file(header, b"abc\7")
     file = gt.open_file(GLib.Bytes(data))
     assert (list(file), file.shape("a"), file["c"].to_int64s()) == (["a", "b", "c"], (2,), [7])

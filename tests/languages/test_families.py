@@ -12,7 +12,13 @@ from languages.writers import FUNCTIONS, TYPE_NAMES, WRITERS, n_outputs, returns
 
 # test_files.py covers files.
 # tests/ruby, tests/js and tests/vala cover iterators and getters. DLPack and Arrow need pointers.
-OTHER_HEADERS = {"gtensor-iterator.h", "gtensor-tensor.h", "gtensor-dlpack.h", "gtensor-files.h", "gtensor-arrow.h"}
+OTHER_HEADERS = {
+    "gtensor-iterator.h",
+    "gtensor-tensor.h",
+    "gtensor-dlpack.h",
+    "gtensor-files.h",
+    "gtensor-arrow.h",
+}
 # Ruby-GNOME can't convert a variant that is a tuple.
 OTHER_HEADERS |= {"gtensor-variant.h"}
 

@@ -106,7 +106,8 @@ function converter(name, info) {
                 `${name}: takes ${parameters.length} arguments, but got ${values.length}`);
         }
         // In concat and stack, names are those of the first tensor.
-        const subject = typeof receiver === 'function' && isRow(values[0]) ? values[0][0] : receiver;
+        const isStatic = typeof receiver === 'function';
+        const subject = isStatic && isRow(values[0]) ? values[0][0] : receiver;
         return parameters.map((each, i) => convert(values[i], each, name, subject));
     };
 }
@@ -173,7 +174,8 @@ function wrapPairs(holder, functions) {
 // Does every pair of an _async and a _finish function, in the namespace and its classes.
 export function wrapAsyncFunctions() {
     const repository = GI.Repository.get_default();
-    const all = range(repository.get_n_infos('GTensor')).map(i => repository.get_info('GTensor', i));
+    const count = repository.get_n_infos('GTensor');
+    const all = range(count).map(i => repository.get_info('GTensor', i));
 
     wrapPairs(GTensor, all.filter(info => info.get_type() === GI.InfoType.FUNCTION));
     for (const info of all.filter(each => each.get_type() === GI.InfoType.OBJECT))

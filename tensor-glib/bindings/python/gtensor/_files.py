@@ -67,7 +67,9 @@ def _classify(file: Place) -> tuple[str, Any]:
 def _is_file_object(file: Place, method: str) -> bool:
     if isinstance(file, io.TextIOBase):
         raise TypeError("the file is open for text; open it in binary mode")
-    return hasattr(file, method) and not isinstance(file, Gio.File | Gio.InputStream | Gio.OutputStream)
+    return hasattr(file, method) and not isinstance(
+        file, Gio.File | Gio.InputStream | Gio.OutputStream
+    )
 
 
 def _load_file_object(file: Any, options: Any, cancellable: Any) -> Any:

@@ -47,11 +47,16 @@ module GTensor
     end
 
     def file_options(values)
-      values.compact.each_with_object(FileOptions.new) do |(key, value), options|
-        next options.signal_connect(:progress) { |_, *counts| value.call(*counts) } if key == :progress
-        raise ArgumentError, "unknown option #{key.inspect}" unless options.respond_to?("set_#{key}")
+      FileOptions.new.tap { |options| values.compact.each { set_option(options, _1, _2) } }
+    end
 
+    def set_option(options, key, value)
+      if key == :progress
+        options.signal_connect(key) { |_, done, total| value.call(done, total) }
+      elsif FileOptions.method_defined?("set_#{key}", false)
         (value.is_a?(Hash) ? value : [[value]]).each { options.public_send("set_#{key}", *_1) }
+      else
+        raise ArgumentError, "unknown option #{key.inspect}"
       end
     end
   end
