@@ -20,6 +20,7 @@ ACCEPTED = {
 PLAIN = {
     "GLib.Bytes": "Bytes",
     "GLib.Quark": "number",
+    "GLib.Variant": "object",
     "GObject.Object": "object",
     "filename": "string",
     "gboolean": "boolean",
