@@ -53,6 +53,12 @@ build_vapi = get_option('vapi') \
   .allowed()
 
 subdir('tensor-glib')
+gio_unix_dep = dependency('gio-unix-2.0',
+  required: get_option('cli').disable_auto_if(meson.is_subproject()),
+)
+if gio_unix_dep.found()
+  subdir('tensor-glib/cli')
+endif
 if get_option('gtk_doc')
   subdir('doc/reference')
 endif
@@ -70,5 +76,6 @@ summary({
   'GdkPixbuf': gdk_pixbuf_dep.found(),
   'Introspection': build_gir,
   'Vala': build_vapi,
+  'Program': gio_unix_dep.found(),
   'Reference': get_option('gtk_doc'),
 }, bool_yn: true, list_sep: ', ')

@@ -135,6 +135,11 @@ def test_installed_files(prefix, source_dir):
     assert list(prefix.rglob("*.pth")) == []
 
 
+def test_installed_program(prefix, paths):
+    assert run(prefix / "bin/gtensor", "devices", **paths).startswith("cpu ")
+    assert find(prefix, "gtensor.1").parent.name == "man1"
+
+
 def test_installed_for_c(paths, examples, check_job, tmp_path):
     flags = run("pkg-config", "--cflags", "--libs", "tensor-glib", **paths).split()
     source, program = examples / "c/nearest-mean.c", tmp_path / "nearest-mean"

@@ -1,0 +1,124 @@
+#include "choice.h"
+#include "command.h"
+#include "input.h"
+#include "interrupt.h"
+#include "output.h"
+
+static gchar *type_name;
+
+static const GOptionEntry flags[] = {
+  { "type", 't', 0, G_OPTION_ARG_STRING, &type_name,
+    "Convert the elements to this type, such as bf16", "TYPE" },
+  G_OPTION_ENTRY_NULL,
+};
+
+static GTensorCategory
+get_kind (GTensorDataType *data_type)
+{
+  return gtensor_data_type_is_uint (data_type) ? GTENSOR_CATEGORY_SIGNED_INTEGER
+                                               : gtensor_data_type_get_category (data_type);
+}
+
+/* A model's indices and masks wouldn't survive being turned into bf16 along with its weights. */
+static GTensorDataType *
+choose_type (Input *input, GTensorDataType *own, GTensorDataType *wanted)
+{
+  return wanted != NULL && (input->n_names == 1 || get_kind (own) == get_kind (wanted)) ? wanted
+                                                                                        : own;
+}
+
+static gboolean
+declare (
+    GTensorWriter *writer, Input *input, const gchar *name, GTensorDataType *wanted, GError **error)
+{
+  GTensorDataType *own = gtensor_reader_get_data_type (input->reader, name, error);
+  g_auto (GStrv) dimension_names = NULL;
+  const gint64 *shape;
+  gsize rank;
+
+  if (own == NULL)
+    return FALSE;
+  shape = gtensor_reader_get_shape (input->reader, name, &rank, NULL);
+  dimension_names = gtensor_reader_get_dimension_names (input->reader, name, NULL);
+  return gtensor_writer_declare (writer, name, choose_type (input, own, wanted), shape, rank,
+                                 (const gchar *const *) dimension_names, rank, error);
+}
+
+static gboolean
+transfer (
+    GTensorWriter *writer, Input *input, const gchar *name, GTensorDataType *wanted, GError **error)
+{
+  g_autoptr (GTensor) tensor = input_read (input, name, error);
+  g_autoptr (GTensor) converted = NULL;
+  GTensorDataType *own, *chosen;
+
+  if (tensor == NULL)
+    return FALSE;
+  own = gtensor_get_value_data_type (tensor);
+  chosen = choose_type (input, own, wanted);
+  converted = gtensor_data_type_equal (own, chosen) ? g_object_ref (tensor)
+                                                    : gtensor_astype (tensor, chosen, error);
+  g_clear_object (&tensor);
+  return converted != NULL
+         && gtensor_writer_write (writer, name, converted, interrupt_get_cancellable (), error);
+}
+
+static gboolean
+convert (Input *input,
+         const gchar *path,
+         GTensorFileOptions *options,
+         GTensorDataType *wanted,
+         GError **error)
+{
+  g_auto (GStrv) keys = gtensor_reader_get_metadata_keys (input->reader);
+  g_auto (GStrv) columns = gtensor_reader_get_column_names (input->reader);
+  g_autoptr (GTensorWriter) writer = NULL;
+  g_auto (GStrv) queue = NULL;
+
+  for (gchar **key = keys; *key != NULL; key++)
+    gtensor_file_options_set_metadata (options, *key,
+                                       gtensor_reader_get_metadata (input->reader, *key));
+  gtensor_file_options_set_column_names (options, (const gchar *const *) columns,
+                                         g_strv_length (columns));
+  writer = output_open (path, options, error);
+  if (writer == NULL)
+    return FALSE;
+  for (gchar **name = input->names; *name != NULL; name++)
+    if (!declare (writer, input, *name, wanted, error))
+      return FALSE;
+  queue = gtensor_writer_get_names (writer);
+  for (gchar **name = queue; *name != NULL; name++)
+    if (!transfer (writer, input, *name, wanted, error))
+      return FALSE;
+  return gtensor_writer_commit (writer, interrupt_get_cancellable (), error);
+}
+
+static Status
+run (gchar **arguments, GError **error)
+{
+  GTensorDataType *wanted = NULL;
+  g_autoptr (GTensorFileOptions) options = NULL;
+  g_autoptr (Input) input = NULL;
+
+  if (!parse_data_type ("--type", type_name, &wanted, error))
+    return STATUS_USAGE;
+  options = output_make_options (error);
+  input = options != NULL ? input_open (arguments[0], error) : NULL;
+  return input != NULL && convert (input, arguments[1], options, wanted, error) ? STATUS_SUCCESS
+                                                                                : STATUS_FAILURE;
+}
+
+const Command convert_command = {
+  .name = "convert",
+  .usage = "IN[:NAME] OUT",
+  .summary = "Change a file's format or element type",
+  .details = "The name of OUT chooses its format. OUT is replaced only once all is written.\n"
+             "Among several tensors, --type changes those of its own kind: floats, integers or\n"
+             "complex numbers.",
+  .min_arguments = 2,
+  .max_arguments = 2,
+  .options = flags,
+  .reads = TRUE,
+  .writes = TRUE,
+  .run = run,
+};

@@ -1,0 +1,118 @@
+#include "csv-flags.h"
+
+#include "choice.h"
+#include "command.h"
+
+static struct
+{
+  gchar *delimiter;
+  gchar *decimal_mark;
+  gchar *header_row;
+  gchar *comment;
+  gchar *encoding;
+  gchar *columns;
+  gchar **missing_values;
+  gchar *cell_type;
+  gint skip_lines;
+  gint64 max_rows;
+  gboolean pad_rows;
+  gboolean keep_empty_rows;
+} in;
+
+static struct
+{
+  gchar *delimiter;
+  gchar *decimal_mark;
+} out;
+
+const GOptionEntry csv_input_flags[] = {
+  { "delimiter", 0, 0, G_OPTION_ARG_STRING, &in.delimiter, "What parts the cells; \\t is a tab",
+    "CHARACTER" },
+  { "decimal-mark", 0, 0, G_OPTION_ARG_STRING, &in.decimal_mark, "A point or a comma",
+    "CHARACTER" },
+  { "header-row", 0, 0, G_OPTION_ARG_STRING, &in.header_row, "auto, present or absent", "CHOICE" },
+  { "comment", 0, 0, G_OPTION_ARG_STRING, &in.comment, "What starts a comment", "TEXT" },
+  { "encoding", 0, 0, G_OPTION_ARG_STRING, &in.encoding, "The encoding of the text", "NAME" },
+  { "columns", 0, 0, G_OPTION_ARG_STRING, &in.columns, "Read only these columns, counting from 0",
+    "N,N..." },
+  { "missing", 0, 0, G_OPTION_ARG_STRING_ARRAY, &in.missing_values,
+    "Read this as NaN too; may be repeated", "TEXT" },
+  { "cell-type", 0, 0, G_OPTION_ARG_STRING, &in.cell_type, "Read cells as this type, not f64",
+    "TYPE" },
+  { "skip-lines", 0, 0, G_OPTION_ARG_INT, &in.skip_lines, "Ignore this many lines at the top",
+    "N" },
+  { "max-rows", 0, 0, G_OPTION_ARG_INT64, &in.max_rows, "Stop after this many rows", "N" },
+  { "pad-rows", 0, 0, G_OPTION_ARG_NONE, &in.pad_rows, "Fill short rows with NaN", NULL },
+  { "keep-empty-rows", 0, 0, G_OPTION_ARG_NONE, &in.keep_empty_rows, "Read an empty row as NaN",
+    NULL },
+  G_OPTION_ENTRY_NULL,
+};
+
+const GOptionEntry csv_output_flags[] = {
+  { "out-delimiter", 0, 0, G_OPTION_ARG_STRING, &out.delimiter, "Write this between cells",
+    "CHARACTER" },
+  { "out-decimal-mark", 0, 0, G_OPTION_ARG_STRING, &out.decimal_mark, "Write this decimal mark",
+    "CHARACTER" },
+  G_OPTION_ENTRY_NULL,
+};
+
+/* A tab is hard to type in a shell. */
+static void
+set_delimiter (GTensorFileOptions *options, const gchar *text)
+{
+  gtensor_file_options_set_delimiter (options, g_strcmp0 (text, "\\t") == 0 ? "\t" : text);
+}
+
+static gboolean
+set_columns (GTensorFileOptions *options, const gchar *text, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit (text, ",", -1);
+  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  for (guint i = 0; words[i] != NULL; i++)
+    {
+      guint64 column;
+
+      if (!g_ascii_string_to_unsigned (words[i], 10, 0, G_MAXUINT, &column, NULL))
+        return fail_usage (error, "--columns is '%s', not numbers such as 0,2,3", text);
+      g_array_append_vals (columns, &(guint){ (guint) column }, 1);
+    }
+  gtensor_file_options_set_columns (options, (const guint *) columns->data, columns->len);
+  return TRUE;
+}
+
+gboolean
+apply_csv_input_flags (GTensorFileOptions *options, GError **error)
+{
+  gint header_row = GTENSOR_HEADER_ROW_AUTO;
+  GTensorDataType *cell_type = NULL;
+
+  if (in.skip_lines < 0 || in.max_rows < 0)
+    return fail_usage (error, "a count of lines or rows can't be negative");
+  if (!parse_choice ("--header-row", in.header_row, GTENSOR_TYPE_HEADER_ROW, &header_row, error)
+      || !parse_data_type ("--cell-type", in.cell_type, &cell_type, error)
+      || (in.columns != NULL && !set_columns (options, in.columns, error)))
+    return FALSE;
+
+  set_delimiter (options, in.delimiter);
+  gtensor_file_options_set_decimal_mark (options, in.decimal_mark);
+  gtensor_file_options_set_header_row (options, header_row);
+  gtensor_file_options_set_comment (options, in.comment);
+  gtensor_file_options_set_encoding (options, in.encoding);
+  gtensor_file_options_set_cell_type (options, cell_type);
+  gtensor_file_options_set_skip_lines (options, in.skip_lines);
+  gtensor_file_options_set_max_rows (options, in.max_rows);
+  gtensor_file_options_set_pad_rows (options, in.pad_rows);
+  gtensor_file_options_set_keep_empty_rows (options, in.keep_empty_rows);
+  if (in.missing_values != NULL)
+    gtensor_file_options_set_missing_values (options, (const gchar *const *) in.missing_values,
+                                             g_strv_length (in.missing_values));
+  return TRUE;
+}
+
+void
+apply_csv_output_flags (GTensorFileOptions *options)
+{
+  set_delimiter (options, out.delimiter);
+  gtensor_file_options_set_decimal_mark (options, out.decimal_mark);
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+/* Tensors and numbers as text for a terminal, whatever the locale. */
+
+#include <tensor-glib/tensor-glib.h>
+
+/* Such as "[batch: 2, 3]". @names may be NULL. */
+gchar *describe_shape (const gint64 *shape, gsize rank, gchar *const *names);
+gchar *describe_axes (GTensor *tensor);
+
+/* With up to six significant digits. */
+gchar *describe_number (gdouble value);
+
+/* Exactly. */
+gchar *describe_element (GTensor *tensor, const gint64 *indices);
+
+/* Free it with g_strfreev(). */
+gchar **get_dimension_names (GTensor *tensor);
+
+/* A line with the name, type and shape, and then the values. */
+void print_tensor (const gchar *name, GTensor *tensor);

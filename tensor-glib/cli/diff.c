@@ -1,0 +1,208 @@
+#include "blocks.h"
+#include "command.h"
+#include "describe.h"
+#include "escape.h"
+#include "input.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static gdouble relative;
+static gdouble absolute;
+static gboolean is_strict;
+static gboolean is_quiet;
+
+static const GOptionEntry flags[] = {
+  { "rtol", 'r', 0, G_OPTION_ARG_DOUBLE, &relative, "Allow this share of each magnitude in B",
+    "NUMBER" },
+  { "atol", 'a', 0, G_OPTION_ARG_DOUBLE, &absolute, "Allow this much on top", "NUMBER" },
+  { "strict", 0, 0, G_OPTION_ARG_NONE, &is_strict, "Compare types and dimension names too", NULL },
+  { "quiet", 'q', 0, G_OPTION_ARG_NONE, &is_quiet, "Give only the exit status", NULL },
+  G_OPTION_ENTRY_NULL,
+};
+
+typedef struct
+{
+  gint64 count;
+  long double largest;
+  gint64 place_of_largest;
+} Differences;
+
+G_GNUC_PRINTF (2, 3)
+static Status
+report (const gchar *name, const gchar *format, ...)
+{
+  g_autofree gchar *label = escape (name);
+  g_autofree gchar *text = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  if (!is_quiet)
+    printf ("%s%s%s\n", label, name[0] != '\0' ? ": " : "", text);
+  return STATUS_DIFFERENT;
+}
+
+static gboolean
+is_same (long double a, long double b)
+{
+  return a == b || (isnan (a) && isnan (b));
+}
+
+/* gtensor_isclose() would compare in a common type, and 2^24 + 1 would equal its nearest f32. */
+static void
+compare_blocks (const Blocks *first, const Blocks *second, Differences *found)
+{
+  for (gint64 i = 0; i < first->size; i++)
+    {
+      long double complex a = blocks_get (first, i), b = blocks_get (second, i);
+      long double distance;
+
+      if (is_same (creall (a), creall (b)) && is_same (cimagl (a), cimagl (b)))
+        continue;
+      distance = cimagl (a - b) == 0 ? fabsl (creall (a - b)) : cabsl (a - b);
+      if (isfinite (distance)
+          && distance <= absolute + relative * fabsl (blocks_get_real (second, i)))
+        continue;
+      /* The first NaN counts as the largest. */
+      if (found->count++ == 0 || (!isnan (found->largest) && !(distance <= found->largest)))
+        {
+          found->largest = distance;
+          found->place_of_largest = first->first + i;
+        }
+    }
+}
+
+static Status
+report_values (const gchar *name, GTensor *a, GTensor *b, const Differences *found)
+{
+  g_autofree gint64 *indices = find_indices (a, found->place_of_largest);
+  g_autofree gchar *place = describe_shape (indices, gtensor_get_n_dimensions (a), NULL);
+  g_autofree gchar *distance = describe_number ((gdouble) found->largest);
+  g_autofree gchar *in_a = describe_element (a, indices);
+  g_autofree gchar *in_b = describe_element (b, indices);
+
+  return report (name,
+                 "%" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
+                 " values differ, most at %s: %s and %s, by %s",
+                 found->count, gtensor_get_size (a), place, in_a, in_b, distance);
+}
+
+static Status
+compare_values (const gchar *name, GTensor *a, GTensor *b, GError **error)
+{
+  g_auto (Blocks) first = { 0 };
+  g_auto (Blocks) second = { 0 };
+  Differences found = { 0 };
+
+  if (gtensor_equal (a, b))
+    return STATUS_SUCCESS;
+  while (blocks_next (&first, a, error) && blocks_next (&second, b, error))
+    compare_blocks (&first, &second, &found);
+  if (first.size > 0)
+    return STATUS_TROUBLE;
+  return found.count > 0 ? report_values (name, a, b, &found) : STATUS_SUCCESS;
+}
+
+static gboolean
+have_same_shape (GTensor *a, GTensor *b)
+{
+  gsize rank_a, rank_b;
+  const gint64 *shape_a = gtensor_get_shape (a, &rank_a), *shape_b = gtensor_get_shape (b, &rank_b);
+
+  return rank_a == rank_b && memcmp (shape_a, shape_b, rank_a * sizeof *shape_a) == 0;
+}
+
+static Status
+compare_tensors (const gchar *name, GTensor *a, GTensor *b, GError **error)
+{
+  const gchar *type_a = gtensor_data_type_get_name (gtensor_get_value_data_type (a));
+  const gchar *type_b = gtensor_data_type_get_name (gtensor_get_value_data_type (b));
+  g_autofree gchar *axes_a = describe_axes (a);
+  g_autofree gchar *axes_b = describe_axes (b);
+  g_auto (GStrv) names_a = get_dimension_names (a);
+  g_auto (GStrv) names_b = get_dimension_names (b);
+  Status status = STATUS_SUCCESS, of_values;
+
+  if (!have_same_shape (a, b))
+    return report (name, "the shapes are %s and %s", axes_a, axes_b);
+  if (is_strict && !g_str_equal (type_a, type_b))
+    status = report (name, "the types are %s and %s", type_a, type_b);
+  if (is_strict && !g_strv_equal ((const gchar *const *) names_a, (const gchar *const *) names_b))
+    status = report (name, "the axes are %s and %s", axes_a, axes_b);
+  of_values = compare_values (name, a, b, error);
+  return MAX (status, of_values);
+}
+
+static Status
+compare_named (Input *a, const gchar *name_a, Input *b, const gchar *name_b, GError **error)
+{
+  g_autoptr (GTensor) first = input_read (a, name_a, error);
+  g_autoptr (GTensor) second = first != NULL ? input_read (b, name_b, error) : NULL;
+
+  return second != NULL ? compare_tensors (name_a, first, second, error) : STATUS_TROUBLE;
+}
+
+static Status
+report_missing (Input *holder, const gchar *name)
+{
+  g_autofree gchar *path = escape (holder->path);
+
+  return report (name, "only in %s", path);
+}
+
+static Status
+compare_files (Input *a, Input *b, GError **error)
+{
+  g_autoptr (GHashTable) unmatched = g_hash_table_new (g_str_hash, g_str_equal);
+  Status status = STATUS_SUCCESS;
+
+  for (guint i = 0; i < b->n_names; i++)
+    g_hash_table_add (unmatched, b->names[i]);
+  for (guint i = 0; i < a->n_names && status != STATUS_TROUBLE; i++)
+    {
+      const gchar *name = a->names[i];
+      Status own = g_hash_table_remove (unmatched, name) ? compare_named (a, name, b, name, error)
+                                                         : report_missing (a, name);
+
+      status = MAX (status, own);
+    }
+  for (guint i = 0; i < b->n_names && status != STATUS_TROUBLE; i++)
+    if (g_hash_table_contains (unmatched, b->names[i]))
+      status = report_missing (b, b->names[i]);
+  return status;
+}
+
+static Status
+run (gchar **arguments, GError **error)
+{
+  g_autoptr (Input) a = NULL;
+  g_autoptr (Input) b = NULL;
+
+  if (!(relative >= 0 && absolute >= 0 && isfinite (relative))
+      && !fail_usage (error, "a tolerance must be a number, and not negative"))
+    return STATUS_USAGE;
+  a = input_open (arguments[0], error);
+  b = a != NULL ? input_open (arguments[1], error) : NULL;
+  if (b == NULL)
+    return STATUS_TROUBLE;
+  if (a->n_names == 1 && b->n_names == 1)
+    return compare_named (a, a->names[0], b, b->names[0], error);
+  return compare_files (a, b, error);
+}
+
+const Command diff_command = {
+  .name = "diff",
+  .usage = "A[:NAME] B[:NAME]",
+  .summary = "Compare the values in two files",
+  .details =
+      "Values are the same if |a - b| <= atol + rtol * |b|, or both are NaN. The tolerances\n"
+      "start at 0. Tensors are paired by name, unless each side has just one.\n"
+      "The exit status is 0 if all are the same, 1 if not, and 2 if there was trouble.",
+  .min_arguments = 2,
+  .max_arguments = 2,
+  .options = flags,
+  .reads = TRUE,
+  .run = run,
+};

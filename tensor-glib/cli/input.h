@@ -1,0 +1,26 @@
+#pragma once
+
+/* The tensors that an argument of the form FILE[:NAME] stands for. */
+
+#include <tensor-glib/tensor-glib.h>
+
+typedef struct
+{
+  gchar *path;
+  GTensorReader *reader;
+  /* The one that was named, or else all. */
+  gchar **names;
+  guint n_names;
+} Input;
+
+extern const GOptionEntry input_flags[];
+
+Input *input_open (const gchar *argument, GError **error);
+void input_free (Input *self);
+
+GTensor *input_read (Input *self, const gchar *name, GError **error);
+
+/* Fails unless there is just one. */
+GTensor *input_read_only (Input *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Input, input_free)
