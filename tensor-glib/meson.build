@@ -28,6 +28,7 @@ public_headers = files(
   'gtensor-operation.h',
   'gtensor-pixbuf.h',
   'gtensor-products.h',
+  'gtensor-program.h',
   'gtensor-reader.h',
   'gtensor-reductions.h',
   'gtensor-runtime.h',

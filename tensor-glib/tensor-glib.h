@@ -32,6 +32,7 @@
 #include <tensor-glib/gtensor-operation.h>
 #include <tensor-glib/gtensor-pixbuf.h>
 #include <tensor-glib/gtensor-products.h>
+#include <tensor-glib/gtensor-program.h>
 #include <tensor-glib/gtensor-reader.h>
 #include <tensor-glib/gtensor-reductions.h>
 #include <tensor-glib/gtensor-runtime.h>
