@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ir/program/kernel.h"
+#include "ir/program/program.h"
 
 #define GT_ENTRY_POINT "gt_main"
 
-/* Source that needs no headers, and depends on nothing but the kernel's structure and @dialect, so
+/* Source that needs no headers, and depends on nothing but the structure of @program and @dialect, so
  * it can key a cache on disk. Complex types are refused.
  *
  * The entry point's parameters follow the buffers in the order that they are declared:
@@ -15,4 +15,4 @@
  *
  * Launch it with the declared workgroup size and no global offset. CUDA needs no options. OpenCL
  * needs -cl-fp32-correctly-rounded-divide-sqrt wherever the device has that. */
-gchar *gt_emit (GtCall *call, const GtKernel *kernel, GTensorDialect dialect);
+gchar *gt_emit (GtCall *call, const GtProgram *program, GTensorDialect dialect);

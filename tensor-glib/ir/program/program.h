@@ -42,11 +42,11 @@ typedef struct
   GtType index_type;
 } GtInterface;
 
-typedef struct _GtKernel GtKernel;
+typedef struct _GtProgram GtProgram;
 
-struct _GtKernel
+struct _GtProgram
 {
-  /* No two kernels share one, so it can key what a device has compiled. */
+  /* No two programs share one, so it can key what a device has compiled. */
   gint64 serial;
   GtInterface interface;
   /* Each is a GtInstruction, of ir/program/instruction.h. */
@@ -56,15 +56,15 @@ struct _GtKernel
   gboolean uses_64_bit_atomics;
 };
 
-/* The optimised kernel of one of the library's own programs, through the cache. They are free of
+/* The optimised form of one of the library's own programs, through the cache. They are free of
  * the limits on buffers, and may use the lines and addressings above. doc/programs.md has the rest
  * of the text form. */
-GtKernel *gt_kernel_from_own_text (GtCall *call, const gchar *text);
+GtProgram *gt_program_from_own_text (GtCall *call, const gchar *text);
 
-GtKernel *gt_kernel_ref (GtKernel *self);
-void gt_kernel_unref (GtKernel *self);
+GtProgram *gt_program_ref (GtProgram *self);
+void gt_program_unref (GtProgram *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtKernel, gt_kernel_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtProgram, gt_program_unref)
 
 /* What a launch gives for one buffer. That of a workgroup buffer is ignored. */
 typedef struct
@@ -79,10 +79,10 @@ typedef struct
 } GtArgument;
 
 /* Runs on the CPU, with an argument for each buffer and GT_GRID_RANK counts of workgroups. */
-gboolean gt_kernel_interpret (GtCall *call,
-                              const GtKernel *self,
-                              const GtArgument *arguments,
-                              const gint64 *n_groups);
+gboolean gt_program_interpret (GtCall *call,
+                               const GtProgram *self,
+                               const GtArgument *arguments,
+                               const gint64 *n_groups);
 
 static inline const GtBuffer *
 gt_interface_buffer (const GtInterface *self, guint index)
