@@ -183,7 +183,10 @@ write_block (GtCall *call, gconstpointer block, gint64 size, gpointer sink)
 gboolean
 gt_write_elements (GtCall *call, GtSink *sink, GTensor *tensor, gboolean swap_bytes)
 {
-  return gt_check_usable (call, tensor)
-         && gt_sink_reserve (call, sink, count_bytes (&tensor->array))
-         && gt_each_block (call, tensor, swap_bytes, write_block, sink);
+  if (!gt_check_usable (call, tensor)
+      || !gt_sink_reserve (call, sink, count_bytes (&tensor->array)))
+    return FALSE;
+  if (!swap_bytes && gt_array_is_row_major (&tensor->array))
+    return gt_sink_write (call, sink, gt_array_data (&tensor->array), count_bytes (&tensor->array));
+  return gt_each_block (call, tensor, swap_bytes, write_block, sink);
 }

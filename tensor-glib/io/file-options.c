@@ -62,7 +62,7 @@ gtensor_file_options_class_init (GTensorFileOptionsClass *klass)
    * @done: the bytes read or written so far
    * @total: an estimate of all of them, which is never below @done; or 0 while there is none
    *
-   * Tells how far a call that was given these options has come: every few megabytes, and with
+   * Tells how far a call that was given these options has come: every 2 to 32 MiB, and with
    * @done equal to @total when it has succeeded. A blocking call emits it in its own thread, and
    * an asynchronous one in the main context that it was started from, before its callback.
    *

@@ -5,6 +5,7 @@
 #include "io/replacement.h"
 
 #include "backends/cpu/platform.h"
+#include "backends/cpu/pool.h"
 #include "io/messages.h"
 
 #include <errno.h>
@@ -14,11 +15,15 @@
 #include <unistd.h>
 
 #define MAX_LINKS 40
+#define PIECE_SIZE ((gint64) 2 << 20)
+#define MIN_SHARED_SIZE (4 * PIECE_SIZE)
+#define MAX_WRITERS 4
 
 struct _GtReplacement
 {
   gint fd;
   gint64 size;
+  gint64 reserved_size;
   /* These two are NULL when writing directly. */
   gchar *target;
   gchar *folder;
@@ -81,7 +86,7 @@ create_temporary (GtCall *call, GtReplacement *self, const struct stat *old)
     {
       g_autofree gchar *name = make_temporary_name (self);
 
-      self->fd = open (name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+      self->fd = open (name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
       if (self->fd < 0)
         return gt_fail_with_errno (call, errno, "make a file in its folder");
       self->temporary = g_steal_pointer (&name);
@@ -120,25 +125,79 @@ gt_replacement_open (GtCall *call, const gchar *path)
 gboolean
 gt_replacement_reserve (GtCall *call, GtReplacement *self, gint64 size)
 {
-  gint code = self->target != NULL ? gt_platform_reserve_space (self->fd, self->size, size) : 0;
+  gint code;
 
+  if (self->target == NULL || self->size + size <= self->reserved_size)
+    return TRUE;
+  code = gt_platform_reserve_space (self->fd, self->size, size);
+  if (code == 0)
+    self->reserved_size = self->size + size;
   return (code != ENOSPC && code != EDQUOT && code != EFBIG)
          || gt_fail_with_errno (call, code, "write");
 }
 
-gboolean
-gt_replacement_write (GtCall *call, GtReplacement *self, gconstpointer data, gsize size)
+/* Gives 0 or a value of errno. */
+static gint
+write_at (const GtReplacement *self, gint64 offset, const gchar *data, gint64 size)
 {
-  for (gsize done = 0; done < size;)
+  for (gint64 done = 0; done < size;)
     {
-      gssize step = write (self->fd, (const gchar *) data + done, size - done);
+      gssize step = self->target != NULL
+                        ? pwrite (self->fd, data + done, size - done, offset + done)
+                        : write (self->fd, data + done, size - done);
 
       if (step < 0 && errno != EINTR)
-        return gt_fail_with_errno (call, errno, "write");
+        return errno;
       done += MAX (step, 0);
     }
-  self->size += (gint64) size;
-  return TRUE;
+  return 0;
+}
+
+typedef struct
+{
+  const GtReplacement *file;
+  const gchar *data;
+  gint64 size;
+  gint n_pieces_taken;
+  gint failure;
+} SharedWrite;
+
+/* write() is the quicker way, but locks the file. So one thread uses it, and the others map. */
+static void
+write_pieces (gint64 writer, gint64 end_of_writers, gpointer data)
+{
+  SharedWrite *job = data;
+  gint64 start = job->file->size;
+
+  while (g_atomic_int_get (&job->failure) == 0)
+    {
+      gint64 piece = start / PIECE_SIZE + g_atomic_int_add (&job->n_pieces_taken, 1);
+      gint64 offset = MAX (piece * PIECE_SIZE, start);
+      gint64 size = MIN ((piece + 1) * PIECE_SIZE, start + job->size) - offset;
+      gint code = 0;
+
+      if (size <= 0)
+        return;
+      if (writer == 0 || size < PIECE_SIZE
+          || !gt_platform_write_mapped (job->file->fd, offset, job->data + (offset - start), size))
+        code = write_at (job->file, offset, job->data + (offset - start), size);
+      if (code != 0)
+        g_atomic_int_set (&job->failure, code);
+    }
+}
+
+gboolean
+gt_replacement_write (GtCall *call, GtReplacement *self, gconstpointer data, gint64 size)
+{
+  SharedWrite job = { self, data, size, 0, 0 };
+
+  if (size >= MIN_SHARED_SIZE && self->size + size <= self->reserved_size
+      && ftruncate (self->fd, self->size + size) == 0)
+    gt_parallel_for (MAX_WRITERS, 1, write_pieces, &job);
+  else
+    job.failure = write_at (self, self->size, data, size);
+  self->size += size;
+  return job.failure == 0 || gt_fail_with_errno (call, job.failure, "write");
 }
 
 /* The file is in place by now, so a failure is no longer the save's. */

@@ -10,7 +10,7 @@ typedef struct _GtReplacement GtReplacement;
 GtReplacement *gt_replacement_open (GtCall *call, const gchar *path);
 
 gboolean gt_replacement_reserve (GtCall *call, GtReplacement *self, gint64 size);
-gboolean gt_replacement_write (GtCall *call, GtReplacement *self, gconstpointer data, gsize size);
+gboolean gt_replacement_write (GtCall *call, GtReplacement *self, gconstpointer data, gint64 size);
 
 /* With @is_durable, this waits until the disk has both the data and the name. */
 gboolean gt_replacement_commit (GtCall *call, GtReplacement *self, gboolean is_durable);

@@ -5,8 +5,9 @@
 #include <string.h>
 
 #define BUFFER_SIZE ((gint64) 1 << 16)
-/* What is written between looks at the cancellable. */
+/* What is written between looks at the cancellable. Threads share a step of a local file. */
 #define STEP_SIZE ((gint64) 4 << 20)
+#define LOCAL_STEP_SIZE ((gint64) 32 << 20)
 /* Below this, reserving space costs more than it saves. */
 #define MIN_RESERVED_SIZE ((gint64) 1 << 20)
 
@@ -140,9 +141,11 @@ compress (GtCall *call, GtSink *self, const gchar *data, gsize size, GConverterF
 static gboolean
 pass_on (GtCall *call, GtSink *self, const gchar *data, gint64 size)
 {
-  for (gint64 done = 0; gt_check_not_cancelled (call) && done < size; done += STEP_SIZE)
+  gint64 most = self->replacement != NULL ? LOCAL_STEP_SIZE : STEP_SIZE;
+
+  for (gint64 done = 0; gt_check_not_cancelled (call) && done < size; done += most)
     {
-      gint64 step = MIN (size - done, STEP_SIZE);
+      gint64 step = MIN (size - done, most);
       GError *cause = NULL;
 
       if (self->replacement != NULL)

@@ -17,7 +17,7 @@ from support.arrays import Tensor, data_type, fails, wrap
 from support.files import assert_identical, pipe, safetensors_file, saved, written_by
 
 ARRAYS = {"small": np.arange(3, dtype=np.uint8), "wide": np.eye(2)}
-LARGE = np.arange(5 << 20)
+LARGE = np.arange(9 << 20)
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ import gtensor as gt
 from support.files import assert_identical, written_by
 
 NEW = np.arange(3)
-LARGE = np.zeros(12 << 20, np.uint8)
+LARGE = np.zeros(96 << 20, np.uint8)
 
 
 @pytest.fixture
@@ -155,3 +155,15 @@ def test_system_errors(tmp_path):
     with pytest.raises(ValueError, match=r"a\.dat.*\.npy"):
         gt.save(tmp_path / "a.dat", NEW)
     assert [path.name for path in tmp_path.iterdir()] == ["loop.npy"]
+
+
+@pytest.mark.parametrize("n_threads", [1, 2, 5])
+def test_threads_share_a_large_file(n_threads, rng, tmp_path):
+    arrays = {name: np.frombuffer(rng.bytes(size), np.uint8) for name, size in [("a", 41_000_001), ("b", 9_000_003)]}
+    gt.set_n_threads(n_threads)
+    try:
+        gt.save(tmp_path / "a.npz", arrays)
+        assert_identical(gt.load(tmp_path / "a.npz"), arrays)
+    finally:
+        gt.set_n_threads(0)
+    assert_identical(dict(np.load(tmp_path / "a.npz")), arrays)

@@ -15,6 +15,8 @@
 #include <sys/sysinfo.h>
 #endif
 #ifdef __linux__
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <sys/xattr.h>
 #endif
 #ifdef __x86_64__
@@ -207,7 +209,7 @@ gt_platform_open_nameless (const gchar *folder, guint mode)
 #ifdef O_TMPFILE
   /* Naming it later goes through /proc. */
   if (access ("/proc/self/fd", X_OK) == 0)
-    return open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    return open (folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
 #endif
   return -1;
 }
@@ -229,6 +231,32 @@ gt_platform_reserve_space (gint fd, gint64 offset, gint64 size)
 #else
   return ENOTSUP;
 #endif
+}
+
+gboolean
+gt_platform_write_mapped (gint fd, gint64 offset, gconstpointer data, gsize size)
+{
+  gboolean is_written = FALSE;
+#if defined(__linux__) && defined(MADV_POPULATE_WRITE)
+  struct statfs system;
+  gpointer pages;
+
+  /* A file system that copies on write can run out of space even where it reserved some, and tells
+   * a mapping so with SIGBUS. These write in place. */
+  if (fstatfs (fd, &system) != 0
+      || (system.f_type != EXT4_SUPER_MAGIC && system.f_type != XFS_SUPER_MAGIC
+          && system.f_type != TMPFS_MAGIC))
+    return FALSE;
+  pages = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
+  if (pages == MAP_FAILED)
+    return FALSE;
+  madvise (pages, size, MADV_HUGEPAGE);
+  is_written = madvise (pages, size, MADV_POPULATE_WRITE) == 0;
+  if (is_written)
+    memcpy (pages, data, size);
+  munmap (pages, size);
+#endif
+  return is_written;
 }
 
 void

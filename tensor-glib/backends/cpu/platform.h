@@ -31,5 +31,9 @@ gboolean gt_platform_name_file (gint fd, const gchar *path);
 /* Sets disk space aside without changing the file's size. Gives 0 or a value of errno. */
 gint gt_platform_reserve_space (gint fd, gint64 offset, gint64 size);
 
+/* Writes to reserved space within a file through a mapping, which needs no lock on the file. FALSE
+ * if that isn't safe or possible here. */
+gboolean gt_platform_write_mapped (gint fd, gint64 offset, gconstpointer data, gsize size);
+
 /* Gives @fd the access control list of @path, or none if that has none. */
 void gt_platform_copy_access_list (const gchar *path, gint fd);
