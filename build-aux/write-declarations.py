@@ -17,6 +17,8 @@ ACCEPTED = {
     "Subscript": "Subscript | readonly Index[]",
     "Tensor": "Operand",
 }
+# Filled in from the GIR.
+ENUMERATIONS: set[str] = set()
 PLAIN = {
     "GLib.Bytes": "Bytes",
     "GLib.Quark": "number",
@@ -41,6 +43,8 @@ def type_of(element: Element, *, accepting: bool = False) -> str:
         text = ACCEPTED[name]
     elif accepting and name.startswith(("gint", "guint")):
         text = "Axis" if element.get("name") in AXES else "Integer"
+    elif accepting and name in ENUMERATIONS:
+        text = f"{name} | Lowercase<keyof typeof {name}>"
     elif element.tag == "parameter" and name in ("gint64", "guint64"):
         text = "Integer"
     else:
@@ -131,6 +135,7 @@ def main(gir: str, additions: str) -> None:
     root = parse(gir).getroot()
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
+    ENUMERATIONS.update(each.attrib["name"] for each in root.iter("enumeration"))
     print("declare namespace GTensor {")
     for text in declare(children(root, "namespace")[0]):
         print(*(f"    {line}" for line in text.splitlines()), sep="\n")

@@ -29,6 +29,7 @@ gt_input_open (GtCall *call, const GtRequest *request)
   self->file = request->bytes != NULL ? gt_source_from_bytes (request->bytes)
                                       : gt_source_open (call, request->place);
   if (self->file == NULL)
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
     return NULL;
   gt_progress_expect (request->progress, gt_source_peek_size (self->file));
   gt_source_watch (self->file, request->progress);

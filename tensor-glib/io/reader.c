@@ -651,6 +651,7 @@ gtensor_reader_map (GTensorReader *self, const gchar *name, GError **error)
   GT_ABOUT (call, self->label);
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
 
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
   return use->entry != NULL ? gt_input_map (call, self->input, use->entry) : NULL;
 }
 

@@ -119,6 +119,7 @@ gt_replacement_open (GtCall *call, const gchar *path)
       self->target = g_steal_pointer (&target);
       create_temporary (call, self, exists ? &old : NULL);
     }
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
   return call->failed ? NULL : g_steal_pointer (&self);
 }
 

@@ -27,6 +27,7 @@ gt_saving_new (GtCall *call, const GtRequest *request)
                      ? gt_format_from_file_name (call, name)
                      : gt_format_from_id (call, request->settings.format);
   if (self->format == NULL)
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
     return NULL;
   self->is_gzipped |= request->settings.is_compressed && !self->format->compresses;
   return g_steal_pointer (&self);

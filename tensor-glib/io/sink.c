@@ -62,6 +62,7 @@ gt_sink_open (GtCall *call, GObject *place, gboolean is_durable)
   g_autoptr (GtSink) self = new_sink ();
 
   if (!gt_check_not_cancelled (call))
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
     return NULL;
   self->is_durable = is_durable;
   if (G_IS_OUTPUT_STREAM (place))

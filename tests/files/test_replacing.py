@@ -159,7 +159,10 @@ def test_system_errors(tmp_path):
 
 @pytest.mark.parametrize("n_threads", [1, 2, 5])
 def test_threads_share_a_large_file(n_threads, rng, tmp_path):
-    arrays = {name: np.frombuffer(rng.bytes(size), np.uint8) for name, size in [("a", 41_000_001), ("b", 9_000_003)]}
+    arrays = {
+        name: np.frombuffer(rng.bytes(size), np.uint8)
+        for name, size in [("a", 41_000_001), ("b", 9_000_003)]
+    }
     gt.set_n_threads(n_threads)
     try:
         gt.save(tmp_path / "a.npz", arrays)

@@ -1,0 +1,43 @@
+"""Loading and saving, in a temporary folder and so mostly in the page cache."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.case import Case, M, uniform
+
+
+def loading(xp, a):
+    folder = tempfile.TemporaryDirectory()
+    np.save(Path(folder.name, "a.npy"), np.asarray(a))
+    # The function keeps the folder alive.
+    return lambda: xp.load(Path(folder.name, "a.npy"))
+
+
+def saving(xp, a):
+    """Each save replaces the last. Mapping the result lets it be checked, and costs little."""
+    folder = tempfile.TemporaryDirectory()
+
+    def save():
+        xp.save(Path(folder.name, "a.npy"), a)
+        return np.load(Path(folder.name, "a.npy"), mmap_mode="r")
+
+    save()
+    return save
+
+
+CASES = [
+    Case(
+        f"{verb} .npy, 1 GiB",
+        way,
+        a=uniform(256 * M),
+        torch=None,
+        jax=None,
+        c=None,
+        tolerance=0,
+        target=1.0,
+        rounds=5,
+    )
+    for verb, way in [("load", loading), ("save", saving)]
+]
