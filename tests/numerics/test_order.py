@@ -116,3 +116,24 @@ def test_bad_arguments():
         tensor(1).sort(0, False)
     with fails("SHAPE", "[3, 1]"):
         values.expand_dims(1).searchsorted(values, GTensor.Side.LEFT)
+
+
+def lanes_that_trouble_a_quicksort(rng, name, n):
+    values = random_values(rng, name, (n,), special=False)
+    spread = np.frombuffer(rng.bytes(values.nbytes), values.dtype)
+    finite = np.where(spread == spread, spread, 1).astype(values.dtype)
+    rising = np.sort(finite)
+    yield from (values, spread, finite, rising, rising[::-1], np.full(n, finite[0]))
+    yield np.concatenate([rising[::2], rising[::-2]])
+    yield np.where(rng.random(n) < 0.97, finite[0], finite)
+    yield random_values(rng, name, (n,))
+
+
+@pytest.mark.parametrize("name", ["i32", "ui32", "f32", "i64", "ui64", "f64"])
+def test_sorting_values_keeps_every_bit_in_stable_order(rng, name):
+    """Zeros of both signs, and NaNs with different payloads, show whether a sort is stable."""
+    for n in [1, 7, 8, 9, 16, 17, 32, 33, 63, 64, 65, 127, 128, 129, 1000, 1024, 20_011]:
+        for lane in lanes_that_trouble_a_quicksort(rng, name, n):
+            falling = np.argsort(-lane if name[0] == "f" else ~lane, stable=True)
+            for descending, order in enumerate([np.argsort(lane, stable=True), falling]):
+                assert unwrap(wrap(lane).sort(0, descending)).tobytes() == lane[order].tobytes()

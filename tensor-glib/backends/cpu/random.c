@@ -5,7 +5,7 @@
 #include "backends/cpu/pool.h"
 #include "core/wide.h"
 
-#define BLOCK_COUNTERS ((gint64) 256)
+#define BLOCK_COUNTERS ((gint64) 32 * GT_PHILOX_BATCH)
 
 typedef struct
 {
@@ -50,8 +50,8 @@ fill_blocks (gint64 begin, gint64 end, gpointer data)
       gt_cpu_kernels ()->philox (words, self.key, self.stream, block * BLOCK_COUNTERS,
                                  (n - 1) / self.per_counter + 1);
       if (self.type == GT_F32)
-        for (gint64 i = 0; i < n; i++)
-          ((gfloat *) self.out)[first + i] = (gfloat) (gint32) (words[i] >> 8) * 0x1p-24f;
+        gt_cpu_kernels ()->to_fractions ((gfloat *) self.out + first, (const void *[]){ words }, 0,
+                                         n);
       else if (self.type == GT_F64)
         for (gint64 i = 0; i < n; i++)
           ((gdouble *) self.out)[first + i] =

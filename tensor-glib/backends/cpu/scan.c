@@ -1,4 +1,4 @@
-/* Running sums and products. Threads share out the lanes, and never split one. */
+/* Running sums and products. Threads share out the lanes, or the runs of a long sum. */
 
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
@@ -7,12 +7,17 @@
 #include "backends/cpu/stage.h"
 
 #include <string.h>
+#include <tensor-glib/gtensor-runtime.h>
 
 #define BLOCK_LENGTH ((gint64) 1024)
 #define BLOCK_SIZE (BLOCK_LENGTH * GT_MAX_ITEM_SIZE)
 
 /* Sums restart from zero this often, which is what keeps their error small. */
-#define RESTART_STEPS 1024
+#define RESTART_STEPS BLOCK_LENGTH
+
+/* Threads split a lane this many runs at a time, which they read twice while those are in cache. */
+#define SHARED_RUNS 512
+#define MIN_SHARED_RUNS 64
 
 typedef struct
 {
@@ -78,11 +83,110 @@ scan_tiles (gint64 begin, gint64 end, gpointer data)
     }
 }
 
+/* A lane that is summed on its own, in runs of RESTART_STEPS. */
+typedef struct
+{
+  const Scan *scan;
+  const GtTile *lane;
+  gint64 first_run;
+  /* The sum of each run, and later of all before it. */
+  GtElement totals[SHARED_RUNS];
+} Runs;
+
+static void
+sum_run (const Scan *self, const GtTile *lane, gint64 run, GtElement *total, gboolean writes)
+{
+  gint64 step = run * RESTART_STEPS;
+  gint64 n = MIN (RESTART_STEPS, self->n_steps - step);
+  GtGrid in = { lane->operands[0].data + step * self->strides[0], 0, self->strides[0] };
+  GtGrid out = { lane->operands[1].data + step * self->strides[1], 0, self->strides[1] };
+  GtStage input = self->input;
+  GtStage output = self->output;
+  void *sums = writes ? out.data : NULL;
+
+  if (gt_stage_is_direct (&input, in.column_stride)
+      && gt_stage_is_direct (&output, out.column_stride))
+    {
+      input.kernels->running_sum[input.computed](sums, in.data, n, total);
+      return;
+    }
+  input.buffer = output.buffer = gt_cpu_scratch ();
+  input.spare = output.spare = input.buffer + BLOCK_SIZE;
+  sums = writes ? gt_stage_prepare (&output, &out, 1, n) : NULL;
+  input.kernels->running_sum[input.computed](sums, gt_stage_load (&input, &in, 1, n), n, total);
+  if (writes)
+    gt_stage_store (&output, sums, &out, 1, n);
+}
+
+static void
+measure_runs (gint64 begin, gint64 end, gpointer data)
+{
+  Runs *self = data;
+
+  memset (self->totals + begin, 0, (end - begin) * sizeof *self->totals);
+  for (gint64 i = begin; i < end; i++)
+    sum_run (self->scan, self->lane, self->first_run + i, &self->totals[i], FALSE);
+}
+
+static void
+write_runs (gint64 begin, gint64 end, gpointer data)
+{
+  Runs *self = data;
+
+  for (gint64 i = begin; i < end; i++)
+    sum_run (self->scan, self->lane, self->first_run + i, &self->totals[i], TRUE);
+}
+
+/* Each run starts from the very sum that one thread would have brought to it. */
+static void
+share_runs (Runs *self, gint64 n, GtElement *total)
+{
+  const GtStage *input = &self->scan->input;
+  GtRunningSum add = input->kernels->running_sum[gt_type_widest (input->computed)];
+
+  gt_parallel_for (n, MIN_SHARED_RUNS / 4, measure_runs, self);
+  for (gint64 i = 0; i < n; i++)
+    {
+      GtElement before = *total;
+
+      add (NULL, &self->totals[i], 1, total);
+      self->totals[i] = before;
+    }
+  gt_parallel_for (n, MIN_SHARED_RUNS / 4, write_runs, self);
+}
+
+static void
+sum_lanes (gint64 begin, gint64 end, gpointer data)
+{
+  const Scan *self = data;
+  gint64 n_runs = (self->n_steps - 1) / RESTART_STEPS + 1;
+  gboolean shares =
+      self->lanes.n_tiles == 1 && n_runs >= MIN_SHARED_RUNS && gtensor_get_n_threads () > 1;
+  GtTile lane;
+  Runs runs;
+
+  runs.scan = self;
+  runs.lane = &lane;
+  for (gint64 index = begin; index < end; index++)
+    {
+      GtElement total;
+
+      memset (&total, 0, sizeof total);
+      gt_loop_get_tile (&self->lanes, index, &lane);
+      for (runs.first_run = 0; runs.first_run < n_runs; runs.first_run += shares ? SHARED_RUNS : 1)
+        if (shares)
+          share_runs (&runs, MIN (SHARED_RUNS, n_runs - runs.first_run), &total);
+        else
+          sum_run (self, &lane, runs.first_run, &total, TRUE);
+    }
+}
+
 gboolean
 gt_cpu_scan (GtCall *call, GtReduction reduction, const GtArray *out, const GtArray *in, gint axis)
 {
   GtType type = gt_type_widest (out->type);
   const GtLoopAxis *across;
+  gboolean sums_alone;
   gint64 width = 1;
   Scan self;
 
@@ -100,11 +204,15 @@ gt_cpu_scan (GtCall *call, GtReduction reduction, const GtArray *out, const GtAr
   across = gt_loop_columns (&self.lanes);
   if (ABS (across->strides[0]) < ABS (self.strides[0]))
     width = BLOCK_LENGTH;
-  else if (self.n_steps < 4 * (gint64) GT_SHORT_AXIS)
+  else if (self.n_steps < (self.multiplies ? 4 : 1) * (gint64) GT_SHORT_AXIS)
     width = BLOCK_LENGTH >> g_bit_storage (self.n_steps);
   gt_loop_cut (&self.lanes, 1, width);
+  sums_alone = across->step == 1 && !self.multiplies;
+  /* Its kernel widens as it goes. */
+  if (sums_alone && in->type == GT_F32 && out->type == GT_F32)
+    self.input.computed = self.output.computed = GT_F32;
   gt_parallel_for (self.lanes.n_tiles,
                    gt_grain (MIN (across->step * self.n_steps, G_MAXINT) * gt_type_size (type)),
-                   scan_tiles, &self);
+                   sums_alone ? sum_lanes : scan_tiles, &self);
   return TRUE;
 }

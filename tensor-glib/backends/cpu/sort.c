@@ -8,6 +8,10 @@
 
 #define LONG_LANE 32768
 
+/* The most ranges that a quicksort hands to threads, and about the shortest that is worth it. */
+#define MAX_RANGES 128
+#define SHARED_RANGE 8192
+
 /* Sorting or searching for an element costs about as much as copying this many bytes. */
 #define ELEMENT_COST 64
 
@@ -25,8 +29,8 @@ typedef struct
   GtLoop lanes;
   gint64 length;
   gint64 strides[N_OPERANDS];
-
   gboolean has_positions;
+  gboolean sorts_in_output;
   GtSorting wanted;
   /* NULL where a lane fits a thread's scratch memory. */
   gchar *memory;
@@ -57,6 +61,73 @@ sort_long_lane (const GtSorter *sorter, const GtSorting *sorting, gint64 length)
                    &buckets);
 }
 
+/* Recursing only into the shorter part bounds the stack. */
+static void
+quicksort (const GtQuicksort *kernels, const GtSorting *sorting, GtKeyRange range)
+{
+  GtKeyRange parts[2];
+
+  while (kernels->split (sorting, range, parts) > 0)
+    {
+      gboolean shorter = parts[1].end - parts[1].begin < parts[0].end - parts[0].begin;
+
+      quicksort (kernels, sorting, parts[shorter]);
+      range = parts[!shorter];
+    }
+}
+
+typedef struct
+{
+  const GtQuicksort *kernels;
+  const GtSorting *sorting;
+  GtKeyRange ranges[MAX_RANGES];
+  GtKeyRange parts[MAX_RANGES / 2][2];
+  gint n_parts[MAX_RANGES / 2];
+} Ranges;
+
+static void
+split_ranges (gint64 begin, gint64 end, gpointer data)
+{
+  Ranges *self = data;
+
+  for (gint64 i = begin; i < end; i++)
+    self->n_parts[i] = self->kernels->split (self->sorting, self->ranges[i], self->parts[i]);
+}
+
+static void
+finish_ranges (gint64 begin, gint64 end, gpointer data)
+{
+  const Ranges *self = data;
+
+  for (gint64 i = begin; i < end; i++)
+    quicksort (self->kernels, self->sorting, self->ranges[i]);
+}
+
+/* A long lane is split level by level, until there are enough ranges to share out. */
+static void
+quicksort_lane (const GtQuicksort *kernels, const GtSorting *sorting, gint64 length)
+{
+  gint64 enough = MIN (length / SHARED_RANGE, MAX_RANGES / 2);
+  gint64 n_ranges;
+  Ranges self;
+
+  self.kernels = kernels;
+  self.sorting = sorting;
+  n_ranges = kernels->prepare (sorting, length, self.ranges);
+  while (n_ranges > 0 && n_ranges <= enough)
+    {
+      gint64 n_split = n_ranges;
+
+      gt_parallel_for (n_split, 1, split_ranges, &self);
+      n_ranges = 0;
+      for (gint64 i = 0; i < n_split; i++)
+        for (gint part = 0; part < self.n_parts[i]; part++)
+          if (self.parts[i][part].end > sorting->first && self.parts[i][part].begin < sorting->last)
+            self.ranges[n_ranges++] = self.parts[i][part];
+    }
+  gt_parallel_for (n_ranges, enough > 0 ? 1 : n_ranges, finish_ranges, &self);
+}
+
 static gint64
 room_per_element (const Sort *self)
 {
@@ -80,19 +151,24 @@ sort_lane (const Sort *self, const GtTile *lane, gchar *memory)
       for (gint64 i = 0; i < self->length; i++)
         sorting.positions[i] = i;
     }
-  sorting.elements = memory;
-  sorting.spare_elements = memory + self->length * size;
   for (gint i = 0; i < N_OPERANDS; i++)
     grids[i] = (GtGrid){ lane->operands[i].data, 0, self->strides[i] };
+  sorting.spare_elements = memory + self->length * size;
+  if (self->sorts_in_output)
+    memory = grids[VALUES].data;
+  sorting.elements = memory;
 
   kernels->move[self->type](&(GtGrid){ memory, 0, size }, &grids[INPUT], 1, self->length);
-  if (self->length >= LONG_LANE)
+  if (!self->has_positions && kernels->quicksorts[self->type].split != NULL)
+    quicksort_lane (&kernels->quicksorts[self->type], &sorting, self->length);
+  else if (self->length >= LONG_LANE)
     sort_long_lane (&kernels->sorters[self->type], &sorting, self->length);
   else
     kernels->sorters[self->type].sort (&sorting, 0, self->length);
 
-  kernels->move[self->type](&grids[VALUES], &(GtGrid){ memory + sorting.first * size, 0, size }, 1,
-                            n_wanted);
+  if (!self->sorts_in_output)
+    kernels->move[self->type](&grids[VALUES], &(GtGrid){ memory + sorting.first * size, 0, size },
+                              1, n_wanted);
   if (self->has_positions)
     kernels->move[GT_I64](&grids[POSITIONS],
                           &(GtGrid){ (gchar *) (sorting.positions + sorting.first), 0, 8 }, 1,
@@ -122,21 +198,23 @@ gt_cpu_sort (GtCall *call,
              gboolean descending,
              gint64 first)
 {
-
   GtArray operands[N_OPERANDS] = { *in, *values, *(positions != NULL ? positions : values) };
-  Sort self = {
-    .type = in->type,
-    .length = in->shape[axis],
-
-    .has_positions = positions != NULL,
-    .wanted = { .first = first, .last = first + values->shape[axis], .descending = descending }
-  };
+  Sort self = { .type = in->type,
+                .length = in->shape[axis],
+                .has_positions = positions != NULL,
+                .wanted = { .first = first,
+                            .last = first + values->shape[axis],
+                            .descending = descending,
+                            .type = in->type } };
   g_autoptr (GtStorage) memory = NULL;
 
   if (gt_array_size (values) == 0)
     return TRUE;
   for (gint i = 0; i < N_OPERANDS; i++)
     self.strides[i] = gt_array_broadcast_stride (&operands[i], in->rank, axis);
+  self.sorts_in_output = values->shape[axis] == self.length
+                         && self.strides[VALUES] == gt_type_size (in->type)
+                         && gt_array_is_aligned (values);
   gt_loop_init (&self.lanes, operands, N_OPERANDS, ~GT_AXIS (axis), GT_WALK_MEMORY);
   gt_loop_cut (&self.lanes, 1, 1);
 

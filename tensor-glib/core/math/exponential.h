@@ -1,7 +1,7 @@
 #pragma once
 
-/* The hottest f32 functions, written without branches or calls so that they vectorise in place.
- * Each polynomial is a minimax fit of the relative error over the range that it is used on. */
+/* The hottest functions, written without branches or calls so that they vectorise in place.
+ * Each f32 polynomial is a minimax fit of the relative error over the range that it is used on. */
 
 #include "core/math/bits.h"
 
@@ -37,18 +37,23 @@ gt_exp_tail_F32 (float r)
   return GT_MULADD_F32 (p, r, 0.49999994f);
 }
 
-/* The same in f64, by its Taylor series. */
+/* The same in f64, by its Taylor series. Alternate terms are summed apart, to halve the wait. */
 GT_INLINE double
 gt_exp_tail_F64 (double r)
 {
-  static const double factorials[] = { 6227020800, 479001600, 39916800, 3628800, 362880, 40320,
-                                       5040,       720,       120,      24,      6,      2 };
-  double p = 1 / 87178291200.0;
+  static const double factorials[][2] = {
+    { 39916800, 479001600 }, { 362880, 3628800 }, { 5040, 40320 }, { 120, 720 }, { 6, 24 }
+  };
+  double odd = 1 / 6227020800.0;
+  double even = 1 / 87178291200.0;
 
-#pragma GCC unroll 12
-  for (int i = 0; i < 12; i++)
-    p = GT_MULADD_F64 (p, r, 1 / factorials[i]);
-  return p;
+#pragma GCC unroll 5
+  for (int i = 0; i < 5; i++)
+    {
+      odd = GT_MULADD_F64 (odd, r * r, 1 / factorials[i][0]);
+      even = GT_MULADD_F64 (even, r * r, 1 / factorials[i][1]);
+    }
+  return GT_MULADD_F64 (GT_MULADD_F64 (even, r, odd), r, 0.5);
 }
 
 /* Multiplies by the power of two held in the low bits of @rounded. It takes two steps, so that
@@ -104,6 +109,53 @@ gt_exp_F32 (float x)
   float mantissa = gt_exp_mantissa (above > 89.0f ? 89.0f : above, &rounded);
 
   return gt_scale_F32 (mantissa, rounded);
+}
+
+/* The exact part of the reduced argument is added last but for the 1, which keeps it within 1 ULP. */
+GT_INLINE double
+gt_exp_F64 (double x)
+{
+  double above = x < -750 ? -750 : x;
+  double clamped = above > 710 ? 710 : above;
+  double rounded = GT_MULADD_F64 (clamped, M_LOG2E, GT_ROUNDER_F64);
+  double k = rounded - GT_ROUNDER_F64;
+  double r_high = GT_MULADD_F64 (k, -GT_LN2_HIGH_F64, clamped);
+  double r_low = k * -GT_LN2_LOW_F64;
+  double r = r_high + r_low;
+
+  return gt_scale_F64 (1 + (r_high + GT_MULADD_F64 (r * r, gt_exp_tail_F64 (r), r_low)), rounded);
+}
+
+/* With x = 2^k (1 + f) and s = f / (2 + f), log (1 + f) is 2 atanh (s). Its series is rearranged
+ * to start with f - f^2 / 2, so that the rounding of s reaches only small terms. */
+GT_INLINE double
+gt_log_F64 (double x)
+{
+  const uint64_t sqrt_half = 0x3fe6a09e667f3bcd;
+  const uint64_t fraction = (UINT64_C (1) << 52) - 1;
+  bool subnormal = x < 0x1p-1022;
+  uint64_t shifted = gt_bits_F64 (subnormal ? x * 0x1p52 : x) + (gt_bits_F64 (1) - sqrt_half);
+  double k = gt_from_bits_F64 (shifted >> 52 | gt_bits_F64 (0x1p52))
+             - (subnormal ? 0x1p52 + 1023 + 52 : 0x1p52 + 1023);
+  double f = gt_from_bits_F64 ((shifted & fraction) + sqrt_half) - 1;
+  double s = f / (2 + f);
+  double z = s * s;
+  double half_square = 0.5 * f * f;
+  double odd = 2.0 / 19;
+  double even = 2.0 / 21;
+  double rest;
+  double result;
+
+#pragma GCC unroll 4
+  for (int i = 15; i >= 3; i -= 4)
+    {
+      odd = GT_MULADD_F64 (odd, z * z, 2.0 / i);
+      even = GT_MULADD_F64 (even, z * z, 2.0 / (i + 2));
+    }
+  rest = GT_MULADD_F64 (s, GT_MULADD_F64 (GT_MULADD_F64 (even, z, odd), z, half_square),
+                        k * GT_LN2_LOW_F64);
+  result = GT_MULADD_F64 (k, GT_LN2_HIGH_F64, f - (half_square - rest));
+  return ((x > 0) & (x < INFINITY)) ? result : x == 0 ? -INFINITY : x < 0 ? NAN : x;
 }
 
 /* log (x) - @shift ln 2 for a positive normal x. */

@@ -64,8 +64,7 @@ UNARY (T, rsqrt, 1 / sqrtf (a))
 
 #else
 
-UNARY (T, exp, exp (a))
-UNARY (T, log, log (a))
+/* exp and log are in exponential.h. */
 UNARY (T, tanh, tanhl (a))
 
 /* Two roundings can be 1.5 ULP off, so both are measured and taken back. */

@@ -27,29 +27,30 @@ join (GtStates states, int64_t i, double n_seen, Centre centre, double squares, 
   *own = (Centre){ origin, own->mean + distance * share };
 }
 
+typedef double Vector __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (8), may_alias));
+#define WIDTH (GT_VECTOR_SIZE / 8)
+
+/* Sums the deviations from the origin, or the squares of those from the mean. */
+#define POWER(x)                                                                                   \
+  (squared ? ((x) -centre.origin - centre.mean) * ((x) -centre.origin - centre.mean)               \
+           : (x) -centre.origin)
+
 GT_INLINE double
 sum_powers (const double *run, int64_t n, Centre centre, bool squared)
 {
-  double lanes[N_LANES] = { 0 };
+  Vector lanes[N_LANES / WIDTH] = { 0 };
   double sum = 0;
   int64_t i = 0;
 
   for (; i + N_LANES <= n; i += N_LANES)
-#pragma GCC unroll 1
-    for (int lane = 0; lane < N_LANES; lane++)
-      {
-        double deviation = run[i + lane] - centre.origin - centre.mean;
-
-        lanes[lane] += squared ? deviation * deviation : deviation;
-      }
+#pragma GCC unroll 8
+    for (int j = 0; j < N_LANES / WIDTH; j++)
+      lanes[j] += POWER (((const Vector *) (run + i))[j]);
+#pragma GCC unroll 16
   for (int lane = 0; lane < N_LANES; lane++)
-    sum += lanes[lane];
+    sum += lanes[lane / WIDTH][lane % WIDTH];
   for (; i < n; i++)
-    {
-      double deviation = run[i] - centre.origin - centre.mean;
-
-      sum += squared ? deviation * deviation : deviation;
-    }
+    sum += POWER (run[i]);
   return sum;
 }
 

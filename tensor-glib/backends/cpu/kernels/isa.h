@@ -9,6 +9,10 @@
 
 #define GT_ROW(Element, grid, row) ((Element *) ((grid)->data + (row) * (grid)->row_stride))
 
+/* How many bytes ahead a loop over a long run asks for it. The hardware's own prefetching stops at
+ * the end of each page. */
+#define GT_PREFETCH_DISTANCE 2048
+
 /* Promises that no iteration of the next loop reads what an earlier one wrote. That holds when an
  * output is its own input, which `restrict` would forbid. */
 #ifdef __clang__
@@ -22,6 +26,8 @@ void ISA (gt_add_moves) (GtKernels *kernels);
 void ISA (gt_add_casts) (GtKernels *kernels);
 void ISA (gt_add_elementwise) (GtKernels *kernels);
 void ISA (gt_add_special_cases) (GtKernels *kernels);
+void ISA (gt_add_logaddexp) (GtKernels *kernels);
+void ISA (gt_add_halves) (GtKernels *kernels);
 void ISA (gt_add_sleef) (GtKernels *kernels);
 void ISA (gt_add_chains) (GtKernels *kernels);
 void ISA (gt_add_reducers) (GtKernels *kernels);
@@ -29,6 +35,7 @@ void ISA (gt_add_deviation) (GtKernels *kernels);
 void ISA (gt_add_scans) (GtKernels *kernels);
 void ISA (gt_add_indirect) (GtKernels *kernels);
 void ISA (gt_add_sorters) (GtKernels *kernels);
+void ISA (gt_add_quicksorts) (GtKernels *kernels);
 void ISA (gt_add_searches) (GtKernels *kernels);
 void ISA (gt_add_multipliers) (GtKernels *kernels);
 void ISA (gt_add_philox) (GtKernels *kernels);

@@ -95,6 +95,10 @@ typedef struct
 typedef void (*GtScan) (
     GtStates states, void *block, int64_t n_steps, int64_t n_lanes, bool restarts);
 
+/* The running sum of @n packed elements, which starts from @total, of their kind's widest type, and
+ * leaves its end there. @out is @in, apart from it, or NULL. */
+typedef void (*GtRunningSum) (void *out, const void *in, int64_t n, void *total);
+
 /* Copies or adds between @direct and the elements of @indirect, each displaced by an i64. */
 typedef void (*GtIndirectMove) (const GtGrid *indirect,
                                 const GtGrid *offsets,
@@ -115,6 +119,7 @@ typedef struct
   int64_t first;
   int64_t last;
   bool descending;
+  GtType type;
 } GtSorting;
 
 typedef struct
@@ -124,6 +129,22 @@ typedef struct
   int (*partition) (const GtSorting *sorting, int64_t begin, int64_t end, int64_t *ends);
   void (*sort) (const GtSorting *sorting, int64_t begin, int64_t end);
 } GtSorter;
+
+/* Elements of a GtSorting that are keys for now, and have yet to be ordered among themselves. */
+typedef struct
+{
+  int64_t begin;
+  int64_t end;
+  bool is_in_spare;
+  bool needs_bisecting;
+} GtKeyRange;
+
+/* For a sort without positions. Each gives how many ranges it leaves to be split further. */
+typedef struct
+{
+  int (*prepare) (const GtSorting *sorting, int64_t n, GtKeyRange ranges[2]);
+  int (*split) (const GtSorting *sorting, GtKeyRange range, GtKeyRange parts[2]);
+} GtQuicksort;
 
 typedef void (*GtSearch) (int64_t *out,
                           const void *sorted,
@@ -162,7 +183,8 @@ typedef struct
   void (*tiny) (const GtProduct *product);
 } GtMultiplier;
 
-/* Gives the four words of each of @n counters, from @first on. */
+/* Gives the four words of each of @n counters, from @first on. It may round @n up to a batch. */
+#define GT_PHILOX_BATCH 8
 typedef void (*GtPhilox) (
     uint32_t *words, uint64_t key, uint64_t stream, uint64_t first, int64_t n);
 
@@ -172,17 +194,27 @@ typedef struct
   GtKernel elementwise[GT_N_OPS][GT_N_TYPES];
   /* i64 with ui64, and ui64 with i64. */
   GtKernel mixed_comparisons[GT_N_OPS][2];
+  /* For f16, then bf16: some operations that have no other kernel, with the bits of the f32 one. */
+  GtKernel halves[GT_N_OPS][2];
   GtKernel cast[GT_N_TYPES][GT_N_TYPES];
   GtChain chains[GT_N_TYPES];
+  /* Copies bytes past the caches, or is NULL. Other threads see them once this one calls the fence. */
+  void (*stream) (void *to, const void *from, int64_t size);
+  void (*stream_fence) (void);
   GtMove move[GT_N_TYPES];
   GtReducer reducers[GT_N_REDUCTIONS][GT_N_TYPES];
   /* Sums, then products, of the widest type of each kind. */
   GtScan scan[2][GT_N_TYPES];
+  /* For those types, and f32. */
+  GtRunningSum running_sum[GT_N_TYPES];
   GtIndirectMove gather[GT_N_TYPES];
   GtIndirectMove scatter[GT_N_TYPES];
   GtIndirectMove scatter_add[GT_N_TYPES];
   GtSorter sorters[GT_N_TYPES];
+  GtQuicksort quicksorts[GT_N_TYPES];
   GtSearch search[GT_N_TYPES];
   GtMultiplier multipliers[GT_N_TYPES];
   GtPhilox philox;
+  /* Random words to f32 in [0, 1). */
+  GtKernel to_fractions;
 } GtKernels;

@@ -2,36 +2,93 @@
 
 #include "backends/cpu/kernels/isa.h"
 
+/* A word sits in the low half of a 64-bit lane, where its product needs no shuffle. The high half
+ * holds anything. */
+#if defined(__AVX2__)
+#include <immintrin.h>
+#define LANES 4
+typedef uint64_t Words __attribute__ ((vector_size (8 * LANES)));
+#define MULTIPLY(words, factor)                                                                    \
+  ((Words) _mm256_mul_epu32 ((__m256i) (words), _mm256_set1_epi64x (factor)))
+#else
+#define LANES 1
+typedef uint64_t Words __attribute__ ((vector_size (8 * LANES)));
+#define MULTIPLY(words, factor) (((words) &UINT32_MAX) * (factor))
+#endif
+
+/* Independent counters in flight hide the latency of a round. */
+#define N_GROUPS (GT_PHILOX_BATCH / 4)
+
+typedef struct
+{
+  Words a;
+  Words b;
+  Words c;
+  Words d;
+} Counters;
+
+GT_INLINE void
+store (uint32_t *words, Counters x)
+{
+#if defined(__AVX2__)
+  __m256i ab = _mm256_blend_epi32 ((__m256i) x.a, (__m256i) (x.b << 32), 0xaa);
+  __m256i cd = _mm256_blend_epi32 ((__m256i) x.c, (__m256i) (x.d << 32), 0xaa);
+
+  _mm256_storeu2_m128i ((void *) (words + 8), (void *) words, _mm256_unpacklo_epi64 (ab, cd));
+  _mm256_storeu2_m128i ((void *) (words + 12), (void *) (words + 4),
+                        _mm256_unpackhi_epi64 (ab, cd));
+#else
+  words[0] = (uint32_t) x.a[0];
+  words[1] = (uint32_t) x.b[0];
+  words[2] = (uint32_t) x.c[0];
+  words[3] = (uint32_t) x.d[0];
+#endif
+}
+
 static void
 philox (uint32_t *words, uint64_t key, uint64_t stream, uint64_t first, int64_t n)
 {
-  for (int64_t i = 0; i < n; i++)
+  const Words zero = { 0 };
+  Words next = zero;
+
+  for (int lane = 0; lane < LANES; lane++)
+    next[lane] = first + lane;
+  for (int64_t i = 0; i < n; i += (int64_t) N_GROUPS * LANES)
     {
-      uint32_t a = (uint32_t) (first + i);
-      uint32_t b = (uint32_t) ((first + i) >> 32);
-      uint32_t c = (uint32_t) stream;
-      uint32_t d = (uint32_t) (stream >> 32);
+      Counters groups[N_GROUPS];
 
+      for (int group = 0; group < N_GROUPS; group++, next += LANES)
+        groups[group] = (Counters){ next, next >> 32, zero + stream, zero + (stream >> 32) };
 #pragma GCC unroll 10
-      for (uint32_t round = 0; round < 10; round++)
-        {
-          uint64_t from_a = (uint64_t) a * 0xd2511f53;
-          uint64_t from_c = (uint64_t) c * 0xcd9e8d57;
+      for (uint64_t round = 0; round < 10; round++)
+#pragma GCC unroll 4
+        for (int group = 0; group < N_GROUPS; group++)
+          {
+            Counters x = groups[group];
+            Words from_a = MULTIPLY (x.a, 0xd2511f53);
+            Words from_c = MULTIPLY (x.c, 0xcd9e8d57);
 
-          a = (uint32_t) (from_c >> 32) ^ b ^ ((uint32_t) key + round * 0x9e3779b9);
-          b = (uint32_t) from_c;
-          c = (uint32_t) (from_a >> 32) ^ d ^ ((uint32_t) (key >> 32) + round * 0xbb67ae85);
-          d = (uint32_t) from_a;
-        }
-      words[4 * i] = a;
-      words[4 * i + 1] = b;
-      words[4 * i + 2] = c;
-      words[4 * i + 3] = d;
+            groups[group] =
+                (Counters){ (from_c >> 32) ^ (x.b ^ (key + round * 0x9e3779b9)), from_c,
+                            (from_a >> 32) ^ (x.d ^ ((key >> 32) + round * 0xbb67ae85)), from_a };
+          }
+      for (int64_t group = 0; group < N_GROUPS; group++)
+        store (words + 4 * (i + group * LANES), groups[group]);
     }
+}
+
+static void
+to_fractions (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  const uint32_t *words = inputs[0];
+
+  for (int64_t i = 0; i < n; i++)
+    ((float *) out)[i] = (float) (int32_t) (words[i] >> 8) * 0x1p-24f;
 }
 
 void
 ISA (gt_add_philox) (GtKernels *kernels)
 {
   kernels->philox = philox;
+  kernels->to_fractions = to_fractions;
 }

@@ -3,8 +3,8 @@
 #include "backends/cpu/kernels/isa.h"
 #include "core/math/definitions.h"
 
-/* Searches that go in step hide one another's cache misses. */
-#define N_SEARCHES 16
+/* Searches that go in step hide one another's cache misses. This many fit the registers. */
+#define N_SEARCHES 8
 
 #define TEMPLATE "backends/cpu/kernels/search.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF

@@ -17,6 +17,39 @@ NAME (counts) (T element, T value, bool after_equals)
   return after_equals ? !NAME (precedes) (value, element) : NAME (precedes) (element, value);
 }
 
+/* For a value that isn't NaN, one comparison says as much. */
+GT_INLINE bool
+NAME (counts_number) (T element, T value, bool after_equals)
+{
+#if KIND == GT_COMPLEX
+  return NAME (counts) (element, value, after_equals);
+#else
+  return after_equals ? NAME (gt_load) (element) <= NAME (gt_load) (value)
+                      : NAME (gt_load) (element) < NAME (gt_load) (value);
+#endif
+}
+
+GT_INLINE void
+NAME (search_together) (bool (*counts) (T, T, bool),
+                        int64_t *out,
+                        const T *elements,
+                        int64_t n_sorted,
+                        const T *values,
+                        int n,
+                        bool after_equals)
+{
+  const T *places[N_SEARCHES];
+
+  for (int i = 0; i < n; i++)
+    places[i] = elements;
+  for (int64_t length = n_sorted; length > 0; length /= 2)
+#pragma GCC unroll 8
+    for (int i = 0; i < n; i++)
+      places[i] += (length - length / 2) * counts (places[i][length / 2], values[i], after_equals);
+  for (int i = 0; i < n; i++)
+    out[i] = places[i] - elements;
+}
+
 static void
 NAME (search) (int64_t *restrict out,
                const void *sorted,
@@ -25,20 +58,20 @@ NAME (search) (int64_t *restrict out,
                int64_t n,
                bool after_equals)
 {
-  const T *elements = sorted;
   const T *wanted = values;
+  int64_t whole = n - n % N_SEARCHES;
 
-  memset (out, 0, n * sizeof *out);
-  for (int64_t first = 0; first < n; first += N_SEARCHES)
-    {
-      int64_t last = first + N_SEARCHES < n ? first + N_SEARCHES : n;
-
-      for (int64_t length = n_sorted; length > 0; length /= 2)
-        for (int64_t i = first; i < last; i++)
-          out[i] +=
-              (length - length / 2)
-              & -(int64_t) NAME (counts) (elements[out[i] + length / 2], wanted[i], after_equals);
-    }
+  for (int64_t i = 0; i < whole; i += N_SEARCHES)
+    if (after_equals)
+      NAME (search_together)
+      (NAME (counts_number), out + i, sorted, n_sorted, wanted + i, N_SEARCHES, true);
+    else
+      NAME (search_together)
+      (NAME (counts_number), out + i, sorted, n_sorted, wanted + i, N_SEARCHES, false);
+  for (int64_t i = KIND == GT_REAL ? 0 : whole; i < n; i++)
+    if (i >= whole || NAME (gt_isnan) (wanted[i]))
+      NAME (search_together)
+      (NAME (counts), out + i, sorted, n_sorted, wanted + i, 1, after_equals);
 }
 
 static void

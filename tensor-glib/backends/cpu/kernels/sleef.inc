@@ -31,8 +31,6 @@ typedef T NAME (Vector) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
 #define EACH_FUNCTION(f) EACH_SHARED (f)
 #else
 #define EACH_FUNCTION(f) EACH_SHARED (f) \
-  f (1, exp,   u10, 0,                      709) \
-  f (1, log,   u10, 0,                      INFINITY) \
   f (1, tanh,  u10, 0,                      INFINITY)
 #endif
 /* clang-format on */

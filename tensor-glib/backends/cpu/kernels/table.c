@@ -7,6 +7,7 @@ ISA (gt_add_kernels) (GtKernels *kernels)
   ISA (gt_add_casts) (kernels);
   ISA (gt_add_elementwise) (kernels);
   ISA (gt_add_special_cases) (kernels);
+  ISA (gt_add_logaddexp) (kernels);
 #ifdef GT_SLEEF_SUFFIX
   ISA (gt_add_sleef) (kernels);
 #endif
@@ -16,6 +17,7 @@ ISA (gt_add_kernels) (GtKernels *kernels)
   ISA (gt_add_scans) (kernels);
   ISA (gt_add_indirect) (kernels);
   ISA (gt_add_sorters) (kernels);
+  ISA (gt_add_quicksorts) (kernels);
   ISA (gt_add_searches) (kernels);
   ISA (gt_add_multipliers) (kernels);
   ISA (gt_add_philox) (kernels);
