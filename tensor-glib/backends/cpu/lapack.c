@@ -1,17 +1,22 @@
-/* Factorizations, one matrix after another. LAPACK uses its own threads, as the user has set. */
+/* Factorizations, one matrix after another. LAPACK uses its own threads, as the user has set. Only
+ * small eliminations, which don't go through it, are shared out in the pool. */
 
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
+#include "backends/cpu/pool.h"
 #include "config.h"
 
 #ifdef HAVE_LAPACKE
 
 #include <float.h>
 #include <lapacke.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* LAPACK counts its workspace, which is up to four times a matrix, in 32 bits. */
 #define MAX_ELEMENTS ((gint64) 500000000)
+
+#define SMALL_SIDE 16
 
 #define ORDER LAPACK_COL_MAJOR
 
@@ -30,6 +35,12 @@ static gsize
 count_elements (const Matrix *matrix)
 {
   return (gsize) matrix->n_rows * matrix->n_columns;
+}
+
+static gboolean
+is_small (const Matrix *operands)
+{
+  return operands[0].n_rows <= SMALL_SIDE && operands[1].n_columns <= SMALL_SIDE;
 }
 
 #define PREFIX_F32 s
@@ -66,6 +77,52 @@ fill_with_nan (const Matrix *matrix, GtType type)
                      (gchar *) matrix->data + i * gt_type_size (type));
 }
 
+static Matrix
+matrix_at (const GtArray *batch, gint64 index)
+{
+  return (Matrix){ gt_array_data (batch) + index * batch->strides[0], (lapack_int) batch->shape[1],
+                   (lapack_int) batch->shape[2] };
+}
+
+typedef struct
+{
+  Factor factor;
+  const GtArray *operands;
+  /* The first matrix that failed. */
+  _Atomic gint64 culprit;
+} Eliminations;
+
+static void
+eliminate_range (gint64 begin, gint64 end, gpointer data)
+{
+  Eliminations *self = data;
+  lapack_int pivots[SMALL_SIDE];
+
+  for (gint64 i = begin; i < end; i++)
+    if (self->factor (
+            (Matrix[]){ matrix_at (&self->operands[0], i), matrix_at (&self->operands[1], i) }, 2,
+            pivots)
+        != 0)
+      {
+        gint64 first = self->culprit;
+
+        while (i < first && !atomic_compare_exchange_weak (&self->culprit, &first, i))
+          continue;
+        return;
+      }
+}
+
+static gboolean
+eliminate_all (GtFactorization factorization, const GtArray *operands, gint64 *culprit)
+{
+  Eliminations self = { factors[operands->type][factorization], operands, operands->shape[0] };
+
+  gt_parallel_for (operands->shape[0], gt_grain (16 * operands->strides[0]), eliminate_range,
+                   &self);
+  *culprit = self.culprit;
+  return *culprit == operands->shape[0];
+}
+
 gboolean
 gt_cpu_factor (GtCall *call,
                GtFactorization factorization,
@@ -82,6 +139,9 @@ gt_cpu_factor (GtCall *call,
       return gt_fail (call, OVERFLOW,
                       "a matrix of %s is beyond LAPACK's limit of %" G_GINT64_FORMAT " elements",
                       GT_LIST (operands[i].shape + 1, 2), MAX_ELEMENTS);
+  if (factorization <= GT_FACTOR_SOLVE
+      && is_small ((Matrix[]){ matrix_at (a, 0), matrix_at (&operands[1], 0) }))
+    return eliminate_all (factorization, operands, culprit);
   work = gt_cpu_allocate (call, (a->shape[1] + 2 * a->shape[2]) * GT_MAX_ITEM_SIZE, FALSE);
 
   for (*culprit = 0; *culprit < a->shape[0] && work != NULL; ++*culprit)
@@ -89,9 +149,7 @@ gt_cpu_factor (GtCall *call,
       lapack_int status;
 
       for (gint i = 0; i < n_operands; i++)
-        matrices[i] =
-            (Matrix){ gt_array_data (&operands[i]) + *culprit * operands[i].strides[0],
-                      (lapack_int) operands[i].shape[1], (lapack_int) operands[i].shape[2] };
+        matrices[i] = matrix_at (&operands[i], *culprit);
       /* LAPACK's iterations may never end on a NaN or an infinity. Elimination just carries them. */
       if (factorization >= GT_FACTOR_QR && !is_finite (matrices, a->type))
         {

@@ -2,31 +2,19 @@
 
 #if KIND == GT_COMPLEX
 #define MAGNITUDE cabs
+#define PIVOT_SIZE(x) (PART) (fabs (creal (x)) + fabs (cimag (x)))
 #define FORM_Q LAPACK (ungqr)
 #define HERMITIAN_EIGEN LAPACK (heevd)
 #else
 #define MAGNITUDE fabs
+#define PIVOT_SIZE (PART) fabs
 #define FORM_Q LAPACK (orgqr)
 #define HERMITIAN_EIGEN LAPACK (syevd)
 #endif
 
-static lapack_int
-NAME (lu) (const Matrix *operands, gint n_operands, gpointer work)
-{
-  lapack_int n = operands[0].n_rows;
-  lapack_int *pivots = work;
-  PART sign = 1;
-
-  LAPACK (getrf_work) (ORDER, n, n, operands[0].data, n, pivots);
-  for (lapack_int i = 0; i < n; i++)
-    sign = pivots[i] == i + 1 ? sign : -sign;
-  *(T *) operands[1].data = sign;
-  return 0;
-}
-
 /* Rounding seldom leaves a singular matrix an exact zero for a pivot. It leaves one that is lost in
  * the rounding error of the terms that cancelled to make it, whatever the matrix's scale. */
-static gboolean
+GT_INLINE gboolean
 NAME (has_lost_pivot) (const T *lu, gsize n)
 {
   const gdouble epsilon = sizeof (PART) == sizeof (gfloat) ? FLT_EPSILON : DBL_EPSILON;
@@ -43,25 +31,23 @@ NAME (has_lost_pivot) (const T *lu, gsize n)
   return FALSE;
 }
 
-static void
-NAME (substitute) (const T *lu, gsize n, const lapack_int *pivots, T *x)
-{
-  for (gsize i = 0; i < n; i++)
-    {
-      T swapped = x[i];
+#include "backends/cpu/small-lu.inc"
 
-      x[i] = x[pivots[i] - 1];
-      x[pivots[i] - 1] = swapped;
-    }
-  for (gsize j = 0; j < n; j++)
-    for (gsize i = j + 1; i < n; i++)
-      x[i] -= lu[i + j * n] * x[j];
-  for (gsize j = n; j-- > 0;)
-    {
-      x[j] /= lu[j + j * n];
-      for (gsize i = 0; i < j; i++)
-        x[i] -= lu[i + j * n] * x[j];
-    }
+static lapack_int
+NAME (lu) (const Matrix *operands, gint n_operands, gpointer work)
+{
+  lapack_int n = operands[0].n_rows;
+  lapack_int *pivots = work;
+  PART sign = 1;
+
+  if (is_small (operands))
+    NAME (eliminate) (operands[0].data, n, pivots);
+  else
+    LAPACK (getrf_work) (ORDER, n, n, operands[0].data, n, pivots);
+  for (lapack_int i = 0; i < n; i++)
+    sign = pivots[i] == i + 1 ? sign : -sign;
+  *(T *) operands[1].data = sign;
+  return 0;
 }
 
 static lapack_int
@@ -69,16 +55,11 @@ NAME (solve) (const Matrix *operands, gint n_operands, gpointer work)
 {
   lapack_int n = operands[0].n_rows;
 
+  if (is_small (operands))
+    return NAME (solve_small) (operands);
   if (LAPACK (getrf_work) (ORDER, n, n, operands[0].data, n, work) != 0
       || NAME (has_lost_pivot) (operands[0].data, n))
     return 1;
-  /* OpenBLAS wakes its threads even for a tiny system, which costs more than solving it. */
-  if (n <= 16 && operands[1].n_columns <= 16)
-    {
-      for (gsize column = 0; column < (gsize) operands[1].n_columns; column++)
-        NAME (substitute) (operands[0].data, n, work, (T *) operands[1].data + column * n);
-      return 0;
-    }
   return LAPACK (getrs_work) (ORDER, 'N', n, operands[1].n_columns, operands[0].data, n, work,
                               operands[1].data, n);
 }
@@ -177,5 +158,6 @@ static const Factor NAME (factors)[] = {
 };
 
 #undef MAGNITUDE
+#undef PIVOT_SIZE
 #undef FORM_Q
 #undef HERMITIAN_EIGEN

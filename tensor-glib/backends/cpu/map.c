@@ -3,6 +3,7 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/planner.h"
+#include "backends/cpu/platform.h"
 #include "backends/cpu/pool.h"
 #include "backends/cpu/stage.h"
 
@@ -21,6 +22,9 @@
 #define TRANSPOSED_WIDTH 256
 #define TRANSPOSED_ROOM (GT_SCRATCH_SIZE / GT_MAX_OPERANDS)
 
+/* Small blocks let the reading of one overlap the writing of the last. */
+#define STREAMED_BLOCK_SIZE 1024
+
 /* Operand 0 is the output. */
 typedef struct
 {
@@ -30,11 +34,14 @@ typedef struct
   gint64 block_length;
   gboolean packs_rows;
   gboolean is_transposed;
+  gboolean streams;
 } Map;
 
 static void
 run_block (const Map *self, GtStage *stages, const GtTile *block, guint repeated)
 {
+  gint64 n = block->n_rows * block->n_columns;
+  gint64 size = n * gt_type_size (stages[0].stored);
   const void *inputs[GT_MAX_ARITY];
   void *output =
       gt_stage_prepare (&stages[0], &block->operands[0], block->n_rows, block->n_columns);
@@ -45,7 +52,14 @@ run_block (const Map *self, GtStage *stages, const GtTile *block, guint repeated
     else
       inputs[i - 1] =
           gt_stage_load (&stages[i], &block->operands[i], block->n_rows, block->n_columns);
-  self->kernel (output, inputs, repeated, block->n_rows * block->n_columns);
+  if (self->streams && output == block->operands[0].data
+      && ((gsize) output | size) % GT_ALIGNMENT == 0)
+    {
+      self->kernel (stages[0].buffer, inputs, repeated, n);
+      stages[0].kernels->stream (output, stages[0].buffer, size);
+      return;
+    }
+  self->kernel (output, inputs, repeated, n);
   gt_stage_store (&stages[0], output, &block->operands[0], block->n_rows, block->n_columns);
 }
 
@@ -61,17 +75,43 @@ find_repeated (const Map *self, const GtTile *tile)
 }
 
 static void
+run_rows_in_place (const Map *self, const GtTile *tile, guint repeated)
+{
+  const void *inputs[GT_MAX_ARITY];
+
+  for (gint64 row = 0; row < tile->n_rows; row++)
+    {
+      for (gint i = 1; i < self->loop.n_operands; i++)
+        inputs[i - 1] = gt_grid_at (&tile->operands[i], row, 0).data;
+      self->kernel (gt_grid_at (&tile->operands[0], row, 0).data, inputs, repeated,
+                    tile->n_columns);
+    }
+}
+
+static void
 run_tile (const Map *self, GtStage *stages, const GtTile *tile)
 {
   guint repeated = find_repeated (self, tile);
   gint64 height = self->packs_rows ? self->block_length / tile->n_columns : 1;
-  gint64 width = tile->n_columns;
+  gint64 width = self->streams ? MIN (tile->n_columns, self->block_length) : tile->n_columns;
+  gboolean is_staged = self->packs_rows || self->streams;
   GtTile block;
 
   for (gint i = 0; i < self->loop.n_operands; i++)
-    if (!(i > 0 && (repeated & GT_REPEATED (i - 1)))
-        && !gt_stage_is_direct (&stages[i], tile->operands[i].column_stride))
-      width = MIN (width, self->block_length);
+    {
+      gboolean is_one_value = i > 0 && (repeated & GT_REPEATED (i - 1));
+
+      if (gt_stage_is_direct (&stages[i], is_one_value ? gt_type_size (stages[i].stored)
+                                                       : tile->operands[i].column_stride))
+        continue;
+      is_staged = TRUE;
+      width = is_one_value ? width : MIN (width, self->block_length);
+    }
+  if (!is_staged)
+    {
+      run_rows_in_place (self, tile, repeated);
+      return;
+    }
 
   for (gint64 row = 0; row < tile->n_rows; row += height)
     for (gint64 column = 0; column < tile->n_columns; column += width)
@@ -127,6 +167,24 @@ run_tiles (gint64 begin, gint64 end, gpointer data)
         transpose_inputs (self, stages, &tile);
       run_tile (self, stages, &tile);
     }
+  if (self->streams)
+    stages[0].kernels->stream_fence ();
+}
+
+/* Where the operands can't all stay in the cache, the output is written past it. That spares
+ * reading each line before it is written, unless an input has brought it in already. */
+static gboolean
+should_stream (const GtArray *operands, gint n_operands)
+{
+  gint64 size = 0;
+
+  for (gint i = 0; i < n_operands; i++)
+    {
+      if (i > 0 && gt_array_data (&operands[i]) == gt_array_data (operands))
+        return FALSE;
+      size += MIN (gt_array_size (&operands[i]), G_MAXINT) * gt_type_size (operands[i].type);
+    }
+  return gt_cpu_kernels ()->stream != NULL && size >= gt_platform_cache_size ();
 }
 
 /* @types are what the kernel sees of each operand. */
@@ -149,7 +207,8 @@ run_map (
       widest = MAX (widest, MAX (gt_type_size (operands[i].type), gt_type_size (types[i])));
     }
 
-  self.block_length = GT_STAGE_SIZE / widest;
+  self.streams = self.loop.size >= TILE_SIZE && should_stream (operands, n_operands);
+  self.block_length = (self.streams ? STREAMED_BLOCK_SIZE : GT_STAGE_SIZE) / widest;
   self.is_transposed = gt_loop_choose_rows (&self.loop);
   n_columns = gt_loop_columns (&self.loop)->length;
   self.packs_rows = n_columns < SHORT_ROW && gt_loop_rows (&self.loop)->length > 1;
@@ -177,6 +236,18 @@ gt_cpu_copy (GtCall *call, const GtArray *out, const GtArray *in)
   return TRUE;
 }
 
+/* Operands of other types go straight to f32, since the half type might round them. */
+static GtKernel
+find_half_kernel (GtOp op, const GtSignature *signature, const GtArray *inputs)
+{
+  if (!gt_type_is (signature->result, GT_HALF))
+    return NULL;
+  for (gint i = 0; i < gt_operations[op].arity; i++)
+    if (inputs[i].type != signature->result)
+      return NULL;
+  return gt_cpu_kernels ()->halves[op][signature->result - GT_F16];
+}
+
 gboolean
 gt_cpu_map (
     GtCall *call, GtOp op, const GtSignature *signature, const GtArray *out, const GtArray *inputs)
@@ -184,7 +255,8 @@ gt_cpu_map (
   const GtKernels *kernels = gt_cpu_kernels ();
   const GtOpInfo *info = &gt_operations[op];
   GtType last = signature->operands[info->arity - 1];
-  GtKernel kernel = gt_cpu_find_kernel (op, signature);
+  GtKernel for_halves = find_half_kernel (op, signature, inputs);
+  GtKernel kernel = for_halves != NULL ? for_halves : gt_cpu_find_kernel (op, signature);
   gboolean widens = kernel == NULL;
   GtArray operands[GT_MAX_OPERANDS] = { *out };
   GtType types[GT_MAX_OPERANDS] = { widens ? gt_type_arithmetic (signature->result)

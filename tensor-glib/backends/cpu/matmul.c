@@ -18,11 +18,13 @@
 #define ROW_SIZE ((gint64) 1024)
 /* The rows of a that are packed at once. */
 #define HEIGHT ((gint64) 8 * GT_PANEL_HEIGHT)
+#define FEW_ROWS 16
+#define SHALLOW_DEPTH 32
 /* The most that a matrix-vector kernel takes of a row. */
 #define RUN ((gint64) 4096)
 #define SPARE_SIZE ((gint64) 32768)
 /* The multiplications that are worth handing to a thread. */
-#define TASK_WORK ((gint64) 1 << 18)
+#define TASK_WORK ((gint64) 1 << 17)
 
 /* The scratch memory holds a block of b, a block of a, and a spare. */
 #define AREA_SIZE (DEPTH * ROW_SIZE)
@@ -41,6 +43,9 @@ struct _Matmul
   /* Over c, a and b. */
   GtLoop batch;
   gboolean is_swapped;
+  /* How many terms are summed in registers at a time, and whether b is then read where it lies. */
+  gint64 depth;
+  gboolean reads_b_in_place;
   /* The size of a task, and how many there are down and across a result. */
   gint64 height;
   gint64 width;
@@ -109,45 +114,49 @@ static void
 multiply_panels (const Matmul *self, const GtProduct *product)
 {
   gint64 width = self->kernels->panel_width;
-  gint64 depth = divide_up (product->k, divide_up (product->k, DEPTH));
-  gboolean packs_b = !gt_stage_is_direct (&self->b, product->b.column_stride)
-                     || product->n % self->kernels->vector_width != 0
-                     || ABS (product->b.row_stride) * depth > 32768;
-  gchar *panels = packs_b ? gt_cpu_scratch () : NULL;
+  /* The kernel reads whole vectors, so a ragged end is always packed. */
+  gint64 n_in_place = !self->reads_b_in_place                          ? 0
+                      : product->n & (self->kernels->vector_width - 1) ? product->n & -width
+                                                                       : product->n;
+  gchar *panels = gt_cpu_scratch ();
   GtProduct part;
 
-  for (gint64 k = 0; k < product->k; k += depth)
+  for (gint64 k = 0; k < product->k; k += self->depth)
     {
-      part.k = MIN (depth, product->k - k);
+      part.k = MIN (self->depth, product->k - k);
       part.accumulates = k > 0;
-      if (packs_b)
-        pack_panels (self, panels, gt_grid_at (&product->b, k, 0), part.k, product->n);
+      if (n_in_place < product->n)
+        pack_panels (self, panels, gt_grid_at (&product->b, k, n_in_place), part.k,
+                     product->n - n_in_place);
 
       for (gint64 top = 0; top < product->m; top += HEIGHT)
         {
           gint64 height = MIN (HEIGHT, product->m - top);
           GtGrid a = gt_grid_at (&product->a, top, k);
-          gint64 sliver = packs_b ? GT_PANEL_HEIGHT : height;
 
           /* Rows that lie a multiple of a page apart would all compete for the same sets of L1. */
           if (a.row_stride % 4096 == 0 && product->n > 4 * width)
-            a = pack (&self->a, gt_cpu_scratch () + AREA_SIZE, part.k * self->size, a, height,
-                      part.k);
+            a = pack (&self->a, panels + AREA_SIZE, part.k * self->size, a, height, part.k);
           else
             a = as_rows (&self->a, 1, a, height, part.k);
 
-          for (gint64 row = 0; row < height; row += sliver)
-            for (gint64 column = 0; column < product->n; column += width)
-              {
-                part.m = MIN (sliver, height - row);
-                part.n = MIN (width, product->n - column);
-                part.a = gt_grid_at (&a, row, 0);
-                part.b = packs_b ? (GtGrid){ panels + column * part.k * self->size,
-                                             width * self->size, self->size }
-                                 : gt_grid_at (&product->b, k, column);
-                part.c = gt_grid_at (&product->c, top + row, column);
-                self->kernels->panel (&part);
-              }
+          for (gint64 row = 0; row < height; row += part.m)
+            {
+              part.m = self->reads_b_in_place || height - row <= GT_PANEL_HEIGHT + 2
+                           ? height - row
+                           : GT_PANEL_HEIGHT;
+              part.a = gt_grid_at (&a, row, 0);
+              for (gint64 column = 0; column < product->n; column += width)
+                {
+                  part.n = MIN (width, product->n - column);
+                  part.b = column < n_in_place
+                               ? gt_grid_at (&product->b, k, column)
+                               : (GtGrid){ panels + (column - n_in_place) * part.k * self->size,
+                                           width * self->size, self->size };
+                  part.c = gt_grid_at (&product->c, top + row, column);
+                  self->kernels->panel (&part);
+                }
+            }
         }
     }
 }
@@ -216,11 +225,16 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
       gt_loop_get_tile (&self->batch, task / n_blocks, &matrices);
       product.m = MIN (self->height, product.m - top);
       product.n = MIN (self->width, product.n - left);
-      product.c.data = matrices.operands[0].data + top * product.c.row_stride + left * self->size;
-      product.a.data = matrices.operands[1 + self->is_swapped].data + top * product.a.row_stride;
-      product.b.data =
-          matrices.operands[2 - self->is_swapped].data + left * product.b.column_stride;
-      self->method (self, &product);
+      for (gint64 i = 0; i < matrices.n_columns; i++)
+        {
+          product.c.data = gt_grid_at (&matrices.operands[0], 0, i).data
+                           + top * product.c.row_stride + left * self->size;
+          product.a.data = gt_grid_at (&matrices.operands[1 + self->is_swapped], 0, i).data
+                           + top * product.a.row_stride;
+          product.b.data = gt_grid_at (&matrices.operands[2 - self->is_swapped], 0, i).data
+                           + left * product.b.column_stride;
+          self->method (self, &product);
+        }
     }
 }
 
@@ -239,6 +253,23 @@ swap_operands (Matmul *self)
   self->is_swapped = !self->is_swapped;
 }
 
+/* Packing b pays when it spares cache misses for many rows of a. For a few rows, it is cheaper to
+ * read b once, a few of its rows at a time. */
+static void
+choose_depth (Matmul *self)
+{
+  const GtProduct *p = &self->whole;
+  gboolean is_direct = gt_stage_is_direct (&self->b, p->b.column_stride);
+
+  self->depth = divide_up (p->k, divide_up (p->k, DEPTH));
+  self->reads_b_in_place = is_direct && ABS (p->b.row_stride) <= 32768 / self->depth;
+  if (is_direct && !self->reads_b_in_place && p->m <= FEW_ROWS)
+    {
+      self->depth = SHALLOW_DEPTH;
+      self->reads_b_in_place = TRUE;
+    }
+}
+
 static void
 choose_method (Matmul *self)
 {
@@ -248,7 +279,10 @@ choose_method (Matmul *self)
       && gt_stage_is_direct (&self->b, self->size))
     self->method = multiply_tiny;
   else if (p->m > 1 && p->n > 1)
-    self->method = multiply_panels;
+    {
+      self->method = multiply_panels;
+      choose_depth (self);
+    }
   else
     {
       if (p->n > 1)
@@ -286,11 +320,14 @@ cut_into_tasks (Matmul *self)
   gboolean has_panels = self->method == multiply_panels;
   gint64 n_threads = gtensor_get_n_threads ();
   gint64 cost = MIN (p->k, TASK_WORK) * (has_panels ? 1 : 8);
-  gint64 wanted = MIN (divide_up (n_threads > 1 ? 4 * n_threads : 1, self->batch.n_tiles),
+  /* Narrow strips of a matrix that is read once would waste the prefetcher. */
+  gint64 per_thread = self->method == multiply_rows || (has_panels && p->m <= FEW_ROWS) ? 1 : 4;
+  gint64 wanted = MIN (divide_up (n_threads > 1 ? per_thread * n_threads : 1, self->batch.n_tiles),
                        MAX (p->m * p->n / MAX (TASK_WORK / cost, 1), 1));
   gint64 unit = self->kernels->panel_width;
 
-  self->n_across = divide_up (p->n, has_panels ? ROW_SIZE / self->size : RUN);
+  self->n_across =
+      divide_up (p->n, has_panels && !self->reads_b_in_place ? ROW_SIZE / self->size : RUN);
   /* Cutting down repeats the packing of b, so it goes only as far as the rows can pay for that. */
   while (self->n_across * MAX (p->m / (2 * HEIGHT), 1) < wanted && self->n_across < p->n / unit)
     self->n_across++;
@@ -344,6 +381,9 @@ gt_cpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray
   gt_loop_cut (&self.batch, 1, 1);
   choose_method (&self);
   work = cut_into_tasks (&self);
+  /* A task takes as many small matrices as make it worthwhile. */
+  gt_loop_cut (&self.batch, 1, MAX (TASK_WORK / work, 1));
+  work *= gt_loop_tile_length (&self.batch);
   gt_parallel_for (self.batch.n_tiles * self.n_down * self.n_across, MAX (TASK_WORK / work, 1),
                    run_tasks, &self);
   return TRUE;

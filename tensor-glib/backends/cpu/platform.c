@@ -114,6 +114,24 @@ gt_platform_memory_limit (void)
   return (guint64) MIN (memory, (gdouble) G_MAXSSIZE / 2);
 }
 
+gint64
+gt_platform_cache_size (void)
+{
+  static _Atomic gint64 size;
+
+  if (size == 0)
+    {
+      g_autofree gchar *text = NULL;
+      guint64 kibibytes = 0;
+
+      /* sysconf() adds up the caches of all the chips in a package, though a core has only one. */
+      if (g_file_get_contents ("/sys/devices/system/cpu/cpu0/cache/index3/size", &text, NULL, NULL))
+        kibibytes = g_ascii_strtoull (text, NULL, 10);
+      size = (gint64) (kibibytes > 0 ? CLAMP (kibibytes, 4096, 131072) : 32768) << 10;
+    }
+  return size;
+}
+
 gpointer
 gt_platform_map (gsize size)
 {

@@ -10,6 +10,9 @@ guint gt_platform_count_processors (void);
 /* The most memory that this process could ever fill, in bytes. */
 guint64 gt_platform_memory_limit (void);
 
+/* The bytes in the last level of cache, or a guess. */
+gint64 gt_platform_cache_size (void);
+
 /* Zeroed pages straight from the system, or NULL. */
 gpointer gt_platform_map (gsize size);
 void gt_platform_unmap (gpointer address, gsize size);

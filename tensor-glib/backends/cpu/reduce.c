@@ -190,7 +190,11 @@ cut_into_blocks (Reduce *self)
   gint64 width;
   gint64 run;
 
-  if (MIN (across->length, along->length) < GT_SHORT_AXIS)
+  /* Short rows that lie packed are read faster than they could be transposed. */
+  if (along->length > 1 && gt_stage_is_direct (&self->input, along->strides[0])
+      && gt_type_is (self->input.computed, GT_REAL))
+    self->is_across = FALSE;
+  else if (MIN (across->length, along->length) < GT_SHORT_AXIS)
     self->is_across = across->length > along->length;
   else
     self->is_across = across_is_faster;

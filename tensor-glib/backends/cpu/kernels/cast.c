@@ -1,6 +1,7 @@
 /* Casts between all pairs of types. */
 
 #include "core/math/cast.h"
+#include "backends/cpu/kernels/bytes.h"
 #include "backends/cpu/kernels/loops.h"
 
 #define TEMPLATE "backends/cpu/kernels/cast.inc"
@@ -50,6 +51,37 @@ narrow_f16 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
 }
 #endif
 
+#ifdef __AVX2__
+GT_INLINE __m256i
+round_to_bf16 (const float *from)
+{
+  typedef uint32_t Words __attribute__ ((vector_size (32)));
+  __m256 values = _mm256_loadu_ps (from);
+  Words bits = (Words) values;
+  __m256 rounded = (__m256) (bits + 0x7fff + ((bits >> 16) & 1));
+
+  return (__m256i) ((Words) _mm256_blendv_ps (rounded, (__m256) (bits | 0x400000),
+                                              (__m256) (values != values))
+                    >> 16);
+}
+
+static void
+narrow_bf16 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  const float *from = inputs[0];
+  uint16_t *to = out;
+  int64_t i = 0;
+
+  for (; i + 16 <= n; i += 16)
+    _mm256_storeu_si256 (
+        (void *) (to + i),
+        _mm256_permute4x64_epi64 (
+            _mm256_packus_epi32 (round_to_bf16 (from + i), round_to_bf16 (from + i + 8)), 0xd8));
+  for (; i < n; i++)
+    to[i] = gt_narrow_BF16 (from[i]);
+}
+#endif
+
 void
 ISA (gt_add_casts) (GtKernels *kernels)
 {
@@ -57,6 +89,9 @@ ISA (gt_add_casts) (GtKernels *kernels)
 #define TEMPLATE_KINDS GT_ANY_KIND
 #include "core/template/each-type.h"
 
+#ifdef __AVX2__
+  kernels->cast[GT_F32][GT_BF16] = narrow_bf16;
+#endif
 #ifdef F16_LANES
   kernels->cast[GT_F16][GT_F32] = widen_f16;
   kernels->cast[GT_F32][GT_F16] = narrow_f16;

@@ -13,7 +13,7 @@ GT_EACH_TYPE (DEFINE_CAST)
 static void
 NAME (copy) (void *out, const void *const *inputs, unsigned repeated, int64_t n)
 {
-  memmove (out, inputs[0], n * sizeof (T));
+  copy_bytes (out, inputs[0], n * (int64_t) sizeof (T));
 }
 
 static void

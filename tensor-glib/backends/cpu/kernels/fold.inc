@@ -27,7 +27,6 @@
 #define COMPENSATED false
 #endif
 
-/* The lanes don't depend on the instruction set, so neither does the result. */
 #define N_LANES ((int) (256 / sizeof (PARTIAL)))
 #define N_FEW_LANES (N_LANES / 8)
 
@@ -154,7 +153,6 @@ OF_FOLD (merge) (GtStates states, GtStates later, int64_t n, int64_t n_seen, int
 static void
 OF_FOLD (finish) (GtStates states, int64_t n, int64_t n_seen)
 {
-
   /* An infinite sum leaves NaN as its error. */
   for (int64_t i = 0; COMPENSATED && i < n * (int64_t) (sizeof (TOTAL) / sizeof (double)); i++)
     {

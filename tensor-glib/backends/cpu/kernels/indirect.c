@@ -29,6 +29,10 @@ visit_each (Visit visit,
           for (int64_t i = 0; i < n_columns; i++)
             visit (start + i * size, near.data + i * size);
         }
+      else if (far.column_stride == 0 && by.column_stride == 8)
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < n_columns; i++)
+          visit (far.data + ((const int64_t *) by.data)[i], near.data + i * near.column_stride);
       else
         for (int64_t i = 0; i < n_columns; i++)
           visit (far.data + i * far.column_stride

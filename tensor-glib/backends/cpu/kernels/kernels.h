@@ -198,7 +198,7 @@ typedef struct
   GtKernel halves[GT_N_OPS][2];
   GtKernel cast[GT_N_TYPES][GT_N_TYPES];
   GtChain chains[GT_N_TYPES];
-  /* Copies bytes past the caches, or is NULL. Other threads see them once this one calls the fence. */
+  /* Writes whole 64-byte lines past the caches, or is NULL. Other threads see them after the fence. */
   void (*stream) (void *to, const void *from, int64_t size);
   void (*stream_fence) (void);
   GtMove move[GT_N_TYPES];

@@ -11,6 +11,7 @@
 #include "core/math/exponential.h"
 
 #include <float.h>
+#include <pthread.h>
 
 #define POINTS_PER_UNIT 32
 /* Further apart than this, the smaller operand adds less than 2^-64. */
@@ -28,6 +29,21 @@ typedef struct
 } Point;
 
 static _Alignas(32) Point points[FARTHEST * POINTS_PER_UNIT + 1];
+static pthread_once_t points_once = PTHREAD_ONCE_INIT;
+
+static void
+fill_points (void)
+{
+  for (int i = 0; i <= FARTHEST * POINTS_PER_UNIT; i++)
+    {
+      long double power = expl ((long double) -i / POINTS_PER_UNIT);
+      long double softplus = log1pl (power);
+      long double slope = power / (1 + power);
+
+      points[i] = (Point){ (double) softplus, (double) (softplus - (double) softplus),
+                           (float) slope, (double) (slope - (float) slope) };
+    }
+}
 
 /* The rounding error of @sum = @a + @b. */
 GT_INLINE double
@@ -122,15 +138,6 @@ ISA (gt_add_logaddexp) (GtKernels *kernels)
   /* The table needs more digits than a double has. */
   if (LDBL_MANT_DIG < 64)
     return;
-  for (int i = 0; i <= FARTHEST * POINTS_PER_UNIT; i++)
-    {
-      long double power = expl ((long double) -i / POINTS_PER_UNIT);
-      long double softplus = log1pl (power);
-      long double slope = power / (1 + power);
-
-      points[i] = (Point){ (double) softplus, (double) (softplus - (double) softplus),
-                           (float) slope, (double) (slope - (float) slope) };
-    }
   kernels->elementwise[GT_OP_logaddexp][GT_F32] = run_F32;
   kernels->elementwise[GT_OP_logaddexp][GT_F64] = run_F64;
 }

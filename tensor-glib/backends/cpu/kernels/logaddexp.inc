@@ -27,11 +27,12 @@ NAME (run) (void *out, const void *const *inputs, unsigned repeated, int64_t n)
 {
   T copies[BLOCK_LENGTH];
 
+  pthread_once (&points_once, fill_points);
   for (int64_t i = 0; repeated != 0 && i < BLOCK_LENGTH; i++)
     copies[i] = *(const T *) inputs[repeated == GT_REPEATED (1)];
   for (int64_t first = 0; first < n; first += BLOCK_LENGTH)
     NAME (run_block)
-    ((T *) out + first, repeated == GT_REPEATED (0) ? copies : (const T *) inputs[0] + first,
-     repeated == GT_REPEATED (1) ? copies : (const T *) inputs[1] + first,
-     n - first < BLOCK_LENGTH ? n - first : BLOCK_LENGTH);
+  ((T *) out + first, repeated == GT_REPEATED (0) ? copies : (const T *) inputs[0] + first,
+   repeated == GT_REPEATED (1) ? copies : (const T *) inputs[1] + first,
+   n - first < BLOCK_LENGTH ? n - first : BLOCK_LENGTH);
 }

@@ -28,7 +28,7 @@ NAME (tile) (const GtProduct *product, int64_t first_row, const int n_rows, cons
         sums[row][i] = (VECTOR){ 0 };
     }
 
-#pragma GCC unroll 2
+#pragma GCC unroll 4
   for (int64_t k = 0; k < depth; k++)
     {
       VECTOR from_b[PANEL_VECTORS];
@@ -75,9 +75,10 @@ NAME (tiles) (const GtProduct *product, const int n_vectors)
 {
   int64_t row = 0;
 
-  for (; row + GT_PANEL_HEIGHT <= product->m; row += GT_PANEL_HEIGHT)
+  /* Two rows alone wait on their own sums, so the last eight go as two fours. */
+  for (; row + GT_PANEL_HEIGHT <= product->m && product->m - row != 8; row += GT_PANEL_HEIGHT)
     NAME (tile) (product, row, GT_PANEL_HEIGHT, n_vectors);
-  if ((product->m - row) & 4)
+  for (; row + 4 <= product->m; row += 4)
     NAME (tile) (product, row, 4, n_vectors);
   if ((product->m - row) & 2)
     NAME (tile) (product, row, 2, n_vectors);
@@ -175,8 +176,8 @@ NAME (combine_rows) (const GtProduct *product)
       c[i] = NAME (GT_MULADD) (a[k], GT_ROW (T, &b, k)[i], c[i]);
 }
 
-static void
-NAME (tiny) (const GtProduct *product)
+__attribute__ ((noinline)) static void
+NAME (tiny_any) (const GtProduct *product)
 {
   const GtProduct p = *product;
 
@@ -190,6 +191,47 @@ NAME (tiny) (const GtProduct *product)
                                   *(T *) gt_grid_at (&p.b, k, column).data, sum);
         GT_ROW (T, &p.c, row)[column] = sum;
       }
+}
+
+/* With b in registers. */
+GT_INLINE void
+NAME (tiny_square) (const GtProduct *product, const int side)
+{
+  const GtGrid a = product->a;
+  const GtGrid c = product->c;
+  const int64_t m = product->m;
+  T b[4][4];
+
+  for (int k = 0; k < side; k++)
+    for (int column = 0; column < side; column++)
+      b[k][column] = *(T *) gt_grid_at (&product->b, k, column).data;
+#pragma GCC unroll 1
+  for (int64_t row = 0; row < m; row++)
+    {
+      T sums[4] = { 0 };
+
+      for (int k = 0; k < side; k++)
+        for (int column = 0; column < side; column++)
+          sums[column] =
+              NAME (GT_MULADD) (*(T *) gt_grid_at (&a, row, k).data, b[k][column], sums[column]);
+      for (int column = 0; column < side; column++)
+        GT_ROW (T, &c, row)[column] = sums[column];
+    }
+}
+
+static void
+NAME (tiny) (const GtProduct *product)
+{
+  int64_t side = product->n == product->k ? product->n : 0;
+
+  if (side == 2)
+    NAME (tiny_square) (product, 2);
+  else if (side == 3)
+    NAME (tiny_square) (product, 3);
+  else if (side == 4)
+    NAME (tiny_square) (product, 4);
+  else
+    NAME (tiny_any) (product);
 }
 
 static void

@@ -1,6 +1,6 @@
 /* Gathers, scatters and transposes, which need to know only the size of an element. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/bytes.h"
 #include "backends/cpu/kernels/transpose.h"
 
 /* Inlined with constant strides, this becomes vector loads and shuffles. */
@@ -16,29 +16,83 @@ move_strided (char *restrict to,
     memcpy (to + i * to_stride, from + i * from_stride, size);
 }
 
-/* Runs of one cache line, as in a matrix product's panels, are too short to call memcpy() for. */
+GT_INLINE void
+move_one_by_one (char *restrict to,
+                 int64_t to_stride,
+                 const char *restrict from,
+                 int64_t from_stride,
+                 int64_t n,
+                 int64_t size)
+{
+  int64_t i = 0;
+
+  for (; i + 4 <= n; i += 4, to += 4 * to_stride, from += 4 * from_stride)
+    move_strided (to, to_stride, from, from_stride, 4, size);
+  move_strided (to, to_stride, from, from_stride, n - i, size);
+}
+
+/* The last chunk overlaps the one before, so that a short run needs no scalar tail. */
+GT_INLINE void
+fill_run (char *restrict to, const char *restrict from, int64_t n, int64_t size)
+{
+  const int64_t per_chunk = CHUNK_SIZE / size;
+
+  if (n < per_chunk)
+    {
+      move_strided (to, size, from, 0, n, size);
+      return;
+    }
+  for (int64_t i = 0; i < n - per_chunk; i += per_chunk)
+    move_strided (to + i * size, size, from, 0, per_chunk, size);
+  move_strided (to + (n - per_chunk) * size, size, from, 0, per_chunk, size);
+}
+
+/* Gives how many elements it moved. It reads the gaps between them, but nothing past the last. */
+GT_INLINE int64_t
+move_every_other (char *to, const char *from, int64_t n, int64_t size)
+{
+  int64_t i = 0;
+
+#ifdef __AVX2__
+  for (; (size == 4 || size == 8) && i + 32 / size < n; i += 32 / size)
+    {
+      __m256 a = _mm256_loadu_ps ((const void *) (from + 2 * i * size));
+      __m256 b = _mm256_loadu_ps ((const void *) (from + 2 * i * size + 32));
+      __m256 picked = size == 4 ? _mm256_shuffle_ps (a, b, 0x88) : _mm256_shuffle_ps (a, b, 0x44);
+
+      __builtin_prefetch (from + 2 * i * size + GT_PREFETCH_DISTANCE);
+      _mm256_storeu_pd ((void *) (to + i * size), _mm256_permute4x64_pd ((__m256d) picked, 0xd8));
+    }
+#endif
+  return i;
+}
+
 GT_INLINE void
 move_run (
     char *to, int64_t to_stride, const char *from, int64_t from_stride, int64_t n, int64_t size)
 {
   if (to_stride != size)
-    move_strided (to, to_stride, from, from_stride, n, size);
+    move_one_by_one (to, to_stride, from, from_stride, n, size);
   else if (from_stride == size && n * size == 64)
     memcpy (to, from, 64);
   else if (from_stride == size)
-    memcpy (to, from, n * size);
+    copy_bytes (to, from, n * size);
   else if (from_stride == 0)
-    move_strided (to, size, from, 0, n, size);
+    fill_run (to, from, n, size);
   else if (from_stride == -size)
     move_strided (to, size, from, -size, n, size);
   else if (from_stride == 2 * size)
-    move_strided (to, size, from, 2 * size, n, size);
+    {
+      int64_t done = move_every_other (to, from, n, size);
+
+      move_strided (to + done * size, size, from + 2 * done * size, 2 * size, n - done, size);
+    }
   else if (from_stride == 3 * size)
     move_strided (to, size, from, 3 * size, n, size);
   else if (from_stride == 4 * size)
     move_strided (to, size, from, 4 * size, n, size);
   else
-    move_strided (to, size, from, from_stride, n, size);
+    move_one_by_one (to, size, from, from_stride, n, size);
 }
 
 GT_INLINE void
@@ -73,7 +127,7 @@ move (MoveRows plainly,
   const int64_t height = SQUARE_SIDE / size;
   const int64_t width = height * N_SQUARES;
 
-  if (height > 1 && to->column_stride == size && from->row_stride == size && n_rows >= height
+  if (to->column_stride == size && from->row_stride == size && n_rows >= height
       && n_columns >= width)
     {
       const GtGrid target = *to;
@@ -114,6 +168,26 @@ DEFINE_MOVE (4)
 DEFINE_MOVE (8)
 DEFINE_MOVE (16)
 
+#ifdef __SSE2__
+static void
+stream (void *to, const void *from, int64_t size)
+{
+#ifdef __AVX2__
+  for (int64_t i = 0; i < size / 32; i++)
+    _mm256_stream_si256 ((__m256i *) to + i, _mm256_loadu_si256 ((const __m256i *) from + i));
+#else
+  for (int64_t i = 0; i < size / 16; i++)
+    _mm_stream_si128 ((__m128i *) to + i, _mm_loadu_si128 ((const __m128i *) from + i));
+#endif
+}
+
+static void
+stream_fence (void)
+{
+  _mm_sfence ();
+}
+#endif
+
 void
 ISA (gt_add_moves) (GtKernels *kernels)
 {
@@ -123,4 +197,8 @@ ISA (gt_add_moves) (GtKernels *kernels)
 
   for (GtType type = 0; type < GT_N_TYPES; type++)
     kernels->move[type] = by_size[gt_type_size (type)];
+#ifdef __SSE2__
+  kernels->stream = stream;
+  kernels->stream_fence = stream_fence;
+#endif
 }

@@ -3,6 +3,10 @@
 #include "backends/cpu/kernels/isa.h"
 #include "core/math/definitions.h"
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 /* The name of something of the fold and the type in hand, such as sum_take_rows_F32. */
 #define OF_FOLD(name) GT_PASTE (GT_PASTE (FOLD, _##name##_), TYPE_NAME)
 

@@ -98,6 +98,10 @@ NAME (mean_finish) (GtStates states, int64_t n, int64_t n_seen)
 #include "backends/cpu/kernels/fold.inc"
 #endif
 
+#if KIND == GT_REAL && defined(__AVX2__)
+#include "backends/cpu/kernels/rows.inc"
+#endif
+
 static void
 NAME (enter) (GtKernels *kernels)
 {
@@ -122,6 +126,9 @@ NAME (enter) (GtKernels *kernels)
 #elif KIND != GT_COMPLEX
   kernels->reducers[GT_REDUCE_NANMIN][TYPE] = NAME (min_reducer) (TYPE);
   kernels->reducers[GT_REDUCE_NANMAX][TYPE] = NAME (max_reducer) (TYPE);
+#endif
+#if KIND == GT_REAL && defined(__AVX2__)
+  NAME (enter_rows) (kernels);
 #endif
 #if KIND == GT_BOOLEAN
   kernels->reducers[GT_REDUCE_ALL][TYPE] = NAME (min_reducer) (TYPE);

@@ -7,6 +7,7 @@ ISA (gt_add_kernels) (GtKernels *kernels)
   ISA (gt_add_casts) (kernels);
   ISA (gt_add_elementwise) (kernels);
   ISA (gt_add_special_cases) (kernels);
+  ISA (gt_add_halves) (kernels);
   ISA (gt_add_logaddexp) (kernels);
 #ifdef GT_SLEEF_SUFFIX
   ISA (gt_add_sleef) (kernels);

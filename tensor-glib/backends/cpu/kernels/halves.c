@@ -1,0 +1,112 @@
+/* The commonest operations on f16 and bf16, widened and narrowed in registers. */
+
+#include "backends/cpu/kernels/isa.h"
+
+#include <string.h>
+
+#ifdef __F16C__
+#include <immintrin.h>
+#define VECTOR_SIZE 32
+#else
+#define VECTOR_SIZE 16
+#endif
+
+typedef float Floats __attribute__ ((vector_size (VECTOR_SIZE)));
+typedef uint32_t Words __attribute__ ((vector_size (VECTOR_SIZE)));
+typedef uint16_t Halves __attribute__ ((vector_size (VECTOR_SIZE)));
+#define LANES (VECTOR_SIZE / 2)
+
+typedef Floats (*Operation) (Floats a, Floats b);
+typedef Halves (*Apply) (Operation operation, Halves a, Halves b);
+
+/* Any NaN here is an operand's or the default one. Its low half is zero, so rounding leaves it. */
+GT_INLINE Words
+round_bf16 (Floats x)
+{
+  return (Words) x + 0x7fff + (((Words) x >> 16) & 1);
+}
+
+/* The two halves of each word are taken apart, which needs no shuffle. */
+GT_INLINE Halves
+apply_BF16 (Operation operation, Halves a, Halves b)
+{
+  Floats low = operation ((Floats) ((Words) a << 16), (Floats) ((Words) b << 16));
+  Floats high = operation ((Floats) ((Words) a & 0xffff0000), (Floats) ((Words) b & 0xffff0000));
+
+  return (Halves) (round_bf16 (low) >> 16 | (round_bf16 (high) & 0xffff0000));
+}
+
+#ifdef __F16C__
+#define WIDEN(x, half) _mm256_cvtph_ps (_mm256_extracti128_si256 ((__m256i) (x), half))
+#define APPLY(half)                                                                                \
+  _mm256_cvtps_ph (operation (WIDEN (a, half), WIDEN (b, half)), _MM_FROUND_TO_NEAREST_INT)
+
+GT_INLINE Halves
+apply_F16 (Operation operation, Halves a, Halves b)
+{
+  return (Halves) _mm256_set_m128i (APPLY (1), APPLY (0));
+}
+#endif
+
+GT_INLINE void
+step (Apply apply,
+      Operation operation,
+      uint16_t *out,
+      const uint16_t *a,
+      const uint16_t *b,
+      int64_t n)
+{
+  Halves x = { 0 };
+  Halves y = { 0 };
+
+  memcpy (&x, a, n * sizeof *a);
+  memcpy (&y, b, n * sizeof *b);
+  x = apply (operation, x, y);
+  memcpy (out, &x, n * sizeof *out);
+}
+
+GT_INLINE void
+run (Apply apply,
+     Operation operation,
+     uint16_t *out,
+     const void *const *inputs,
+     unsigned repeated,
+     int64_t n)
+{
+  const Halves copies = (Halves){ 0 } + *(const uint16_t *) inputs[repeated == GT_REPEATED (1)];
+  const int64_t a_step = repeated == GT_REPEATED (0) ? 0 : LANES;
+  const int64_t b_step = repeated == GT_REPEATED (1) ? 0 : LANES;
+  const uint16_t *a = a_step == 0 ? (const void *) &copies : inputs[0];
+  const uint16_t *b = b_step == 0 ? (const void *) &copies : inputs[1];
+
+  for (; n >= LANES; n -= LANES, out += LANES, a += a_step, b += b_step)
+    step (apply, operation, out, a, b, LANES);
+  if (n > 0)
+    step (apply, operation, out, a, b, n);
+}
+
+/* clang-format off */
+#define EACH_OPERATION(f, type) f (add, +, type) f (subtract, -, type) f (multiply, *, type) f (divide, /, type)
+#define DEFINE(name, operator, type) \
+  GT_INLINE Floats name##_##type (Floats a, Floats b) { return a operator b; } \
+  static void \
+  run_##name##_##type (void *out, const void *const *inputs, unsigned repeated, int64_t n) \
+  { \
+    run (apply_##type, name##_##type, out, inputs, repeated, n); \
+  }
+#define ENTER(name, operator, type) kernels->halves[GT_OP_##name][GT_##type - GT_F16] = run_##name##_##type;
+
+EACH_OPERATION (DEFINE, BF16)
+#ifdef __F16C__
+EACH_OPERATION (DEFINE, F16)
+#endif
+/* clang-format on */
+
+void
+ISA (gt_add_halves) (GtKernels *kernels)
+{
+  EACH_OPERATION (ENTER, BF16);
+#ifdef __F16C__
+  EACH_OPERATION (ENTER, F16);
+#endif
+}

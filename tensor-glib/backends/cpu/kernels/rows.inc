@@ -1,0 +1,254 @@
+/* Sums, extremes and their positions along rows of f32 or f64, in AVX2. Each row is folded into one
+ * vector, and several rows' vectors are then folded side by side, so short rows cost little. */
+
+typedef T NAME (Vector) __attribute__ ((vector_size (32), aligned (sizeof (T)), may_alias));
+#define VECTOR NAME (Vector)
+#define WIDTH ((int64_t) (32 / sizeof (T)))
+#define N_CHAINS 8
+#define ROWS_AT_ONCE 128
+
+#undef INTRINSIC
+#if BITS == 32
+#define INTRINSIC(name) _mm256_##name##_ps
+#else
+#define INTRINSIC(name) _mm256_##name##_pd
+#endif
+
+GT_INLINE VECTOR
+NAME (identity) (GtReduction fold)
+{
+  return (VECTOR){ 0 }
+         + (fold == GT_REDUCE_SUM   ? 0
+            : fold == GT_REDUCE_MIN ? (T) INFINITY
+                                    : (T) -INFINITY);
+}
+
+GT_INLINE VECTOR
+NAME (combine) (GtReduction fold, VECTOR a, VECTOR b)
+{
+  if (fold == GT_REDUCE_SUM)
+    return a + b;
+  return fold == GT_REDUCE_MIN ? INTRINSIC (min) (a, b) : INTRINSIC (max) (a, b);
+}
+
+/* The instructions for extremes may drop a NaN, so those are noted apart. */
+GT_INLINE VECTOR
+NAME (combine_new) (GtReduction fold, VECTOR a, VECTOR b, VECTOR *nans)
+{
+  if (fold != GT_REDUCE_SUM)
+    *nans = INTRINSIC (or) (*nans, INTRINSIC (cmp) (a, b, _CMP_UNORD_Q));
+  return NAME (combine) (fold, a, b);
+}
+
+/* The mask of the first @n lanes. */
+GT_INLINE __m256i
+NAME (first_lanes) (int64_t n)
+{
+  return _mm256_cmpgt_epi32 (_mm256_set1_epi32 ((int) n * (BITS / 32)),
+                             _mm256_setr_epi32 (0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+GT_INLINE VECTOR
+NAME (load_tail) (GtReduction fold, const T *tail, __m256i mask, VECTOR *nans)
+{
+  VECTOR x = INTRINSIC (maskload) (tail, mask);
+
+  if (fold == GT_REDUCE_SUM)
+    return x;
+  *nans = INTRINSIC (or) (*nans, (VECTOR) (x != x));
+  return INTRINSIC (blendv) (NAME (identity) (fold), x, (VECTOR) mask);
+}
+
+GT_INLINE VECTOR
+NAME (fold_long_run) (GtReduction fold, const VECTOR *run, int64_t n_steps, VECTOR *nans)
+{
+  VECTOR chains[N_CHAINS];
+
+  for (int i = 0; i < N_CHAINS; i++)
+    chains[i] = NAME (identity) (fold);
+  for (; n_steps > 0; n_steps--, run += N_CHAINS)
+#pragma GCC unroll 4
+    for (int i = 0; i < N_CHAINS; i += 2)
+      {
+        __builtin_prefetch ((const char *) &run[i] + GT_PREFETCH_DISTANCE);
+        if (fold == GT_REDUCE_SUM)
+          chains[i + 1] += run[i + 1];
+        chains[i] = NAME (combine) (
+            fold, chains[i],
+            fold == GT_REDUCE_SUM ? run[i] : NAME (combine_new) (fold, run[i], run[i + 1], nans));
+      }
+#pragma GCC unroll 3
+  for (int level = 2; level >= (fold == GT_REDUCE_SUM ? 0 : 1); level--)
+#pragma GCC unroll 4
+    for (int i = 0; i < 1 << level; i += fold == GT_REDUCE_SUM ? 1 : 2)
+      chains[i] = NAME (combine) (fold, chains[i], chains[i + (1 << level)]);
+  return chains[0];
+}
+
+/* Lane i of the result is the fold of the lanes of x[i]. */
+GT_INLINE VECTOR
+NAME (fold_lanes) (GtReduction fold, const VECTOR *x)
+{
+  VECTOR halves[2];
+
+#pragma GCC unroll 2
+  for (int half = 0; half < 2; half++, x += WIDTH / 2)
+    {
+      VECTOR pair = NAME (combine) (fold, INTRINSIC (unpacklo) (x[0], x[1]),
+                                    INTRINSIC (unpackhi) (x[0], x[1]));
+#if BITS == 32
+      VECTOR next = NAME (combine) (fold, INTRINSIC (unpacklo) (x[2], x[3]),
+                                    INTRINSIC (unpackhi) (x[2], x[3]));
+
+      pair = NAME (combine) (fold, _mm256_shuffle_ps (pair, next, 0x44),
+                             _mm256_shuffle_ps (pair, next, 0xee));
+#endif
+      halves[half] = pair;
+    }
+  return NAME (combine) (fold, INTRINSIC (blend) (halves[0], halves[1], BITS == 32 ? 0xf0 : 0xc),
+                         INTRINSIC (permute2f128) (halves[0], halves[1], 0x21));
+}
+
+/* Gives false if an extreme met a NaN. @results has room for a whole number of vectors. */
+GT_INLINE bool
+NAME (fold_rows) (GtReduction fold, T *results, GtGrid block, int64_t n_rows, int64_t n_columns)
+{
+  const int64_t n_vectors = n_columns / WIDTH;
+  const int64_t n_steps = n_vectors / N_CHAINS;
+  const __m256i mask = NAME (first_lanes) (n_columns % WIDTH);
+  VECTOR folded[ROWS_AT_ONCE];
+  VECTOR nans = { 0 };
+  int64_t row = 0;
+
+  if (n_vectors == 0)
+#pragma GCC unroll 4
+    for (; row < n_rows; row++)
+      folded[row] = NAME (load_tail) (fold, ROW (&block, row), mask, &nans);
+  for (; row < n_rows; row++)
+    {
+      const VECTOR *run = GT_ROW (const VECTOR, &block, row);
+      VECTOR x = NAME (load_tail) (fold, (const T *) (run + n_vectors), mask, &nans);
+
+      if (n_steps > 0)
+        x = NAME (combine) (fold, x, NAME (fold_long_run) (fold, run, n_steps, &nans));
+#pragma GCC unroll 1
+      for (int64_t i = n_steps * N_CHAINS; i < n_vectors; i++)
+        x = NAME (combine_new) (fold, x, run[i], &nans);
+      folded[row] = x;
+    }
+  for (; row % WIDTH != 0; row++)
+    folded[row] = NAME (identity) (fold);
+  for (row = 0; row < n_rows; row += WIDTH)
+    *(VECTOR *) (results + row) = NAME (fold_lanes) (fold, folded + row);
+  return INTRINSIC (movemask) (nans) == 0;
+}
+
+/* Finds a number that is known to be in the run, with one branch for every 64 elements. */
+GT_INLINE int64_t
+NAME (find_number) (const T *run, int64_t n, T value)
+{
+  const VECTOR wanted = value - (VECTOR){ 0 };
+  const int64_t whole = n - n % WIDTH;
+
+  for (int64_t first = 0;; first += 64)
+    {
+      int64_t end = first + 64 < whole ? first + 64 : whole;
+      uint64_t matches = 0;
+
+#pragma GCC unroll 1
+      for (int64_t i = first; i < end; i += WIDTH)
+        matches |=
+            (uint64_t) INTRINSIC (movemask) ((VECTOR) (*(const VECTOR *) (run + i) == wanted))
+            << (i - first);
+      if (end < first + 64)
+        matches |= (uint64_t) INTRINSIC (movemask) (
+                       (VECTOR) (INTRINSIC (maskload) (run + whole, NAME (first_lanes) (n - whole))
+                                 == wanted))
+                   << (whole - first);
+      if (matches != 0)
+        return first + __builtin_ctzll (matches);
+    }
+}
+
+GT_INLINE void
+NAME (deposit_rows) (GtReduction fold, GtStates states, const T *results, int64_t n_rows)
+{
+  GT_INDEPENDENT
+  for (int64_t i = 0; i < n_rows; i++)
+    (fold == GT_REDUCE_SUM   ? NAME (sum_deposit) (states, i, results[i])
+     : fold == GT_REDUCE_MIN ? NAME (min_deposit) (states, i, results[i])
+                             : NAME (max_deposit) (states, i, results[i]));
+}
+
+GT_INLINE void
+NAME (offer_rows) (GtReduction fold,
+                   GtStates states,
+                   const T *results,
+                   GtGrid block,
+                   int64_t n_rows,
+                   int64_t n_columns,
+                   int64_t n_seen)
+{
+  T *best = states.extras;
+
+  for (int64_t i = 0; i < n_rows; i++)
+    if (fold == GT_REDUCE_MIN ? results[i] < best[i] : results[i] > best[i])
+      {
+        best[i] = results[i];
+        ((int64_t *) states.values)[i] =
+            n_seen + NAME (find_number) (ROW (&block, i), n_columns, results[i]);
+      }
+}
+
+/* Rows with a NaN among them are left to @plain. */
+GT_INLINE void
+NAME (take_in_vectors) (GtReduction fold,
+                        bool finds_position,
+                        GtTake plain,
+                        GtStates states,
+                        const GtGrid *block,
+                        int64_t n_rows,
+                        int64_t n_columns,
+                        int64_t n_seen)
+{
+  const int64_t value_size = finds_position || fold == GT_REDUCE_SUM ? 8 : sizeof (T);
+  T results[ROWS_AT_ONCE];
+
+  for (int64_t first = 0; first < n_rows; first += ROWS_AT_ONCE)
+    {
+      int64_t n = n_rows - first < ROWS_AT_ONCE ? n_rows - first : ROWS_AT_ONCE;
+      GtStates own = { (char *) states.values + first * value_size, (T *) states.extras + first };
+      GtGrid rows = gt_grid_at (block, first, 0);
+
+      if (!NAME (fold_rows) (fold, results, rows, n, n_columns))
+        plain (own, &rows, n, n_columns, n_seen);
+      else if (finds_position)
+        NAME (offer_rows) (fold, own, results, rows, n, n_columns, n_seen);
+      else
+        NAME (deposit_rows) (fold, own, results, n);
+    }
+}
+
+#define DEFINE_TAKE(name, fold, finds_position)                                                    \
+  static void NAME (name##_in_vectors) (GtStates states, const GtGrid *block, int64_t n_rows,      \
+                                        int64_t n_columns, int64_t n_seen)                         \
+  {                                                                                                \
+    NAME (take_in_vectors)                                                                         \
+    (fold, finds_position, NAME (name##_take_rows), states, block, n_rows, n_columns, n_seen);     \
+  }
+DEFINE_TAKE (sum, GT_REDUCE_SUM, false)
+DEFINE_TAKE (min, GT_REDUCE_MIN, false)
+DEFINE_TAKE (max, GT_REDUCE_MAX, false)
+DEFINE_TAKE (min_position, GT_REDUCE_MIN, true)
+DEFINE_TAKE (max_position, GT_REDUCE_MAX, true)
+
+static void
+NAME (enter_rows) (GtKernels *kernels)
+{
+  kernels->reducers[GT_REDUCE_SUM][TYPE].take_rows = NAME (sum_in_vectors);
+  kernels->reducers[GT_REDUCE_MEAN][TYPE].take_rows = NAME (sum_in_vectors);
+  kernels->reducers[GT_REDUCE_MIN][TYPE].take_rows = NAME (min_in_vectors);
+  kernels->reducers[GT_REDUCE_MAX][TYPE].take_rows = NAME (max_in_vectors);
+  kernels->reducers[GT_REDUCE_ARGMIN][TYPE].take_rows = NAME (min_position_in_vectors);
+  kernels->reducers[GT_REDUCE_ARGMAX][TYPE].take_rows = NAME (max_position_in_vectors);
+}
