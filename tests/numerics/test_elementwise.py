@@ -320,3 +320,24 @@ def test_a_power_of_two_is_the_exact_square(rng, name):
     values = random_values(rng, name, (5000,))
     for exponent in (Tensor.literal_int64(2), wrap(np.full_like(values, 2))):
         assert_same(wrap(values).pow(exponent), values * values)
+
+
+@pytest.mark.parametrize("name", ["f16", "bf16"])
+@pytest.mark.parametrize("operation", ["add", "subtract", "multiply", "divide"])
+def test_half_arithmetic_is_that_of_f32_rounded(rng, operation, name):
+    every = np.arange(65536, dtype=np.uint16).view(DTYPES[name])
+    others = rng.permutation(every)
+    for a, b in [(every, others), (every[5:], others[:1]), (others[1:2], every[:-3])]:
+        expected = getattr(np, operation)(a.astype("f4"), b.astype("f4")).astype(a.dtype)
+        assert_same(Tensor.call(operation, [wrap(a), wrap(b)], None), expected)
+
+
+def test_outputs_too_large_for_the_cache():
+    """They are written a cache line at a time, wherever their rows start."""
+    a = np.arange(2401 * 2399, dtype=np.float64).reshape(2401, 2399)
+    out = np.zeros((2401, 2402))
+    Tensor.call("subtract", [wrap(a), wrap(a[::-1])], wrap(out[:, 1:-2]))
+    assert np.array_equal(out[:, 1:-2], a - a[::-1])
+    assert not out[:, [0, -2, -1]].any()
+    assert np.array_equal(unwrap(wrap(a).gt(Tensor.literal_double(1e6))), a > 1e6)
+    assert np.array_equal(unwrap(wrap(a.T)), a.T)

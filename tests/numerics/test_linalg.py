@@ -11,6 +11,7 @@ from support.arrays import (
     Tensor,
     assert_close,
     assert_same,
+    at_any_thread_count,
     fails,
     random_array,
     random_axes,
@@ -237,3 +238,14 @@ def test_solving_with_pivots(rng, name, n):
     matrix, sides = (random_array(rng, name, (n, columns), False) for columns in (n, 5))
     solution = unwrap(wrap(matrix).solve(wrap(sides)))
     assert_close(wrap(matrix @ solution), sides, name, abs(matrix) @ abs(solution), n)
+
+
+@pytest.mark.parametrize("side", [2, 3, 4, 16])
+def test_many_small_systems_and_the_first_singular_one(rng, side):
+    matrices = rng.normal(size=(900, side, side))
+    inverses = unwrap(at_any_thread_count(wrap(matrices).inv))
+    scale = abs(inverses).max((1, 2), keepdims=True)
+    assert (abs(inverses @ matrices - np.eye(side)) < 1e-13 * scale * side).all()
+    matrices[[437, 450, 899], -1] = 0
+    with fails("LINEAR_ALGEBRA", "matrix [437] of the batch"):
+        wrap(matrices).inv()

@@ -70,6 +70,8 @@ def test_mixed_types(rng, first):
     [
         (211, 530, 301),
         (7, 300, 2100),
+        (8, 333, 4211),
+        (14, 100, 1024),
         (1500, 40, 9),
         (1, 700, 4300),
         (301, 4300, 1),
@@ -222,3 +224,10 @@ def test_bad_shapes():
         matrix.tensordot(matrix, 3)
     with fails("SHAPE", "cross", "length 3"):
         matrix.cross(matrix, 0)
+
+
+@pytest.mark.parametrize("name", ["i32", "f32", "f64"])
+@pytest.mark.parametrize(("m", "side"), [(2, 2), (3, 3), (5, 3), (4, 4), (8, 8), (16, 16)])
+def test_many_small_products(rng, name, m, side):
+    a, b = operand(rng, name, (3, 401, m, side)), operand(rng, name, (401, side, side))
+    check(np.matmul, [a, b], at_any_thread_count(lambda: wrap(a).matmul(wrap(b))))

@@ -171,3 +171,18 @@ def test_nothing_to_reduce():
     assert empty.max_axes([1], False).get_shape() == [0]
     with fails("SHAPE", "max", "axis 0", "[0, 3]"):
         empty.max()
+
+
+@pytest.mark.parametrize("name", ["f32", "f64"])
+@pytest.mark.parametrize("shape", [(1, 2_200_003), (7, 300_001), (1023, 2051), (301, 3), (259, 77)])
+def test_packed_rows_of_any_length(rng, name, shape):
+    """Long rows are read as several streams, and short ones many at a time."""
+    array = rng.integers(-999, 1000, shape).astype(DTYPES[name])
+    for planted in (None, -np.inf, np.nan):
+        if planted is not None:
+            array[rng.integers(shape[0], size=3), rng.integers(shape[1], size=3)] = planted
+            array[-1, -1] = planted
+        for reduction in ("sum", "min", "max", "argmin", "argmax"):
+            method = getattr(wrap(array), f"{reduction}_axes")
+            actual = at_any_thread_count(lambda method=method: method([1], False))
+            np.testing.assert_array_equal(unwrap(actual), getattr(widen(array), reduction)(1))

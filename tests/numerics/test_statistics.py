@@ -23,6 +23,7 @@ from support.arrays import (
     random_array,
     random_axes,
     random_shape,
+    random_values,
     tensor,
     unwrap,
     widen,
@@ -288,3 +289,13 @@ def test_bad_arguments():
     for use, code, fragment in cases:
         with fails(code, fragment):
             use()
+
+
+@pytest.mark.parametrize("name", ["i32", "i64", "bf16", "f32", "f64", "c64"])
+def test_threads_share_one_long_running_sum(rng, name):
+    values = random_values(rng, name, (1_200_006,), special=False)
+    for lane in (values[:600_003], values[::2]):
+        actual = at_any_thread_count(lambda lane=lane: wrap(lane).cumulative_sum(0, False))
+        tolerance = {"bf16": 2**-8, "f64": 1e-13}.get(name, 2**-23)
+        expected = widen(lane).cumsum(dtype=np.clongdouble)
+        np.testing.assert_allclose(widen(unwrap(actual)), expected, tolerance, 1e-9)

@@ -22,8 +22,9 @@
 #define TRANSPOSED_WIDTH 256
 #define TRANSPOSED_ROOM (GT_SCRATCH_SIZE / GT_MAX_OPERANDS)
 
-/* Small blocks let the reading of one overlap the writing of the last. */
-#define STREAMED_BLOCK_SIZE 1024
+/* Output that bypasses the cache is computed this many bytes at a time, so that reading the inputs
+ * overlaps writing it. */
+#define STREAMED_SIZE 256
 
 /* Operand 0 is the output. */
 typedef struct
@@ -31,6 +32,8 @@ typedef struct
   GtLoop loop;
   GtKernel kernel;
   GtStage stages[GT_MAX_OPERANDS];
+  /* Of an element, as the kernel sees it. */
+  gint64 sizes[GT_MAX_OPERANDS];
   gint64 block_length;
   gboolean packs_rows;
   gboolean is_transposed;
@@ -38,10 +41,42 @@ typedef struct
 } Map;
 
 static void
+advance (const Map *self, const void **inputs, guint repeated, gint64 n)
+{
+  for (gint i = 1; i < self->loop.n_operands; i++)
+    if (!(repeated & GT_REPEATED (i - 1)))
+      inputs[i - 1] = (const gchar *) inputs[i - 1] + n * self->sizes[i];
+}
+
+/* Runs the kernel into the tensor's own memory, streaming whole cache lines if that is wanted. */
+static void
+run_kernel (const Map *self, gchar *output, const void **inputs, guint repeated, gint64 n)
+{
+  gint64 size = self->sizes[0];
+  gint64 head = (gint64) (-(gsize) output % GT_ALIGNMENT);
+
+  if (self->streams && head % size == 0 && n * size >= head + STREAMED_SIZE)
+    {
+      _Alignas(GT_ALIGNMENT) gchar piece[STREAMED_SIZE];
+      gint64 length = STREAMED_SIZE / size;
+
+      if (head > 0)
+        self->kernel (output, inputs, repeated, head / size);
+      advance (self, inputs, repeated, head / size);
+      for (output += head, n -= head / size; n >= length; output += STREAMED_SIZE, n -= length)
+        {
+          self->kernel (piece, inputs, repeated, length);
+          self->stages[0].kernels->stream (output, piece, STREAMED_SIZE);
+          advance (self, inputs, repeated, length);
+        }
+    }
+  if (n > 0)
+    self->kernel (output, inputs, repeated, n);
+}
+
+static void
 run_block (const Map *self, GtStage *stages, const GtTile *block, guint repeated)
 {
-  gint64 n = block->n_rows * block->n_columns;
-  gint64 size = n * gt_type_size (stages[0].stored);
   const void *inputs[GT_MAX_ARITY];
   void *output =
       gt_stage_prepare (&stages[0], &block->operands[0], block->n_rows, block->n_columns);
@@ -52,15 +87,13 @@ run_block (const Map *self, GtStage *stages, const GtTile *block, guint repeated
     else
       inputs[i - 1] =
           gt_stage_load (&stages[i], &block->operands[i], block->n_rows, block->n_columns);
-  if (self->streams && output == block->operands[0].data
-      && ((gsize) output | size) % GT_ALIGNMENT == 0)
+  if (output == block->operands[0].data)
+    run_kernel (self, output, inputs, repeated, block->n_rows * block->n_columns);
+  else
     {
-      self->kernel (stages[0].buffer, inputs, repeated, n);
-      stages[0].kernels->stream (output, stages[0].buffer, size);
-      return;
+      self->kernel (output, inputs, repeated, block->n_rows * block->n_columns);
+      gt_stage_store (&stages[0], output, &block->operands[0], block->n_rows, block->n_columns);
     }
-  self->kernel (output, inputs, repeated, n);
-  gt_stage_store (&stages[0], output, &block->operands[0], block->n_rows, block->n_columns);
 }
 
 /* A binary kernel can take one operand as a single value. */
@@ -83,8 +116,8 @@ run_rows_in_place (const Map *self, const GtTile *tile, guint repeated)
     {
       for (gint i = 1; i < self->loop.n_operands; i++)
         inputs[i - 1] = gt_grid_at (&tile->operands[i], row, 0).data;
-      self->kernel (gt_grid_at (&tile->operands[0], row, 0).data, inputs, repeated,
-                    tile->n_columns);
+      run_kernel (self, gt_grid_at (&tile->operands[0], row, 0).data, inputs, repeated,
+                  tile->n_columns);
     }
 }
 
@@ -93,8 +126,8 @@ run_tile (const Map *self, GtStage *stages, const GtTile *tile)
 {
   guint repeated = find_repeated (self, tile);
   gint64 height = self->packs_rows ? self->block_length / tile->n_columns : 1;
-  gint64 width = self->streams ? MIN (tile->n_columns, self->block_length) : tile->n_columns;
-  gboolean is_staged = self->packs_rows || self->streams;
+  gint64 width = tile->n_columns;
+  gboolean is_staged = self->packs_rows;
   GtTile block;
 
   for (gint i = 0; i < self->loop.n_operands; i++)
@@ -204,11 +237,12 @@ run_map (
   for (gint i = 0; i < n_operands; i++)
     {
       self.stages[i] = gt_stage_for (&operands[i], types[i]);
-      widest = MAX (widest, MAX (gt_type_size (operands[i].type), gt_type_size (types[i])));
+      self.sizes[i] = gt_type_size (types[i]);
+      widest = MAX (widest, MAX (gt_type_size (operands[i].type), self.sizes[i]));
     }
 
-  self.streams = self.loop.size >= TILE_SIZE && should_stream (operands, n_operands);
-  self.block_length = (self.streams ? STREAMED_BLOCK_SIZE : GT_STAGE_SIZE) / widest;
+  self.streams = cost == 1 && self.loop.size >= TILE_SIZE && should_stream (operands, n_operands);
+  self.block_length = GT_STAGE_SIZE / widest;
   self.is_transposed = gt_loop_choose_rows (&self.loop);
   n_columns = gt_loop_columns (&self.loop)->length;
   self.packs_rows = n_columns < SHORT_ROW && gt_loop_rows (&self.loop)->length > 1;

@@ -16,6 +16,9 @@
 /* Each segment's results must be merged, so it has to reduce far more than it yields. */
 #define MIN_SEGMENT_LENGTH 256
 
+/* Fewer elements than this are in a cache, where one stream of reads does as well as several. */
+#define LONG_INPUT ((gint64) 1 << 21)
+
 #define BLOCK_SIZE ((gint64) 32768)
 
 typedef struct
@@ -24,6 +27,8 @@ typedef struct
   /* If set, this computes the input, and the first operand only gives the order to walk in. */
   GtJob *job;
   GCancellable *cancellable;
+  /* Replaces the reducer's take_rows, or is NULL. */
+  GtTake take_long_rows;
   /* Its operands are the input and the output. */
   GtLoop kept;
   GtLoop reduced;
@@ -83,6 +88,7 @@ take_run (const Reduce *self,
           const GtTile *run,
           gint64 n_seen)
 {
+  GtTake take_rows = self->take_long_rows != NULL ? self->take_long_rows : self->reducer->take_rows;
   gint64 size = gt_type_size (input->computed);
   gint64 n_rows = self->is_across ? run->n_columns : outputs->n_columns;
   gint64 n_columns = self->is_across ? outputs->n_columns : run->n_columns;
@@ -98,8 +104,8 @@ take_run (const Reduce *self,
       block.data = (gchar *) gt_stage_load (input, &block, n_rows, n_columns);
       block.row_stride = n_columns * size;
     }
-  (self->is_across ? self->reducer->take_columns
-                   : self->reducer->take_rows) (states, &block, n_rows, n_columns, n_seen);
+  (self->is_across ? self->reducer->take_columns : take_rows) (states, &block, n_rows, n_columns,
+                                                               n_seen);
 }
 
 static void
@@ -190,9 +196,9 @@ cut_into_blocks (Reduce *self)
   gint64 width;
   gint64 run;
 
-  /* Short rows that lie packed are read faster than they could be transposed. */
-  if (along->length > 1 && gt_stage_is_direct (&self->input, along->strides[0])
-      && gt_type_is (self->input.computed, GT_REAL))
+  /* Reducers that are tuned for rows read even short ones faster than they could be transposed. */
+  if (self->take_long_rows != NULL && along->length > 1
+      && gt_stage_is_direct (&self->input, along->strides[0]))
     self->is_across = FALSE;
   else if (MIN (across->length, along->length) < GT_SHORT_AXIS)
     self->is_across = across->length > along->length;
@@ -201,6 +207,9 @@ cut_into_blocks (Reduce *self)
   if (self->job == NULL
       && gt_stage_is_direct (&self->input, (self->is_across ? across : along)->strides[0]))
     capacity = G_MAXINT;
+  if (capacity < G_MAXINT || along->length < GT_REDUCE_RUN
+      || self->kept.size * self->reduced.size < LONG_INPUT)
+    self->take_long_rows = NULL;
 
   if (self->is_across)
     {
@@ -211,7 +220,7 @@ cut_into_blocks (Reduce *self)
     {
       /* Interleaved outputs, such as an image's channels, are taken together while in cache. */
       width = across_is_faster ? across->length : TASK_LENGTH / MAX (self->reduced.size, 1);
-      run = CLAMP (along->length, 1, GT_REDUCE_RUN);
+      run = CLAMP (along->length, 1, self->take_long_rows != NULL ? TASK_LENGTH : GT_REDUCE_RUN);
       width = MIN (width, capacity / run);
       run = MIN (run, capacity);
     }
@@ -239,6 +248,7 @@ reduce (GtCall *call,
   self.cancellable = call->cancellable;
   self.input = gt_stage_for (&operands[0], type);
   self.output = gt_stage_for (&operands[1], self.reducer->result);
+  self.take_long_rows = job == NULL ? gt_cpu_kernels ()->take_long_rows[reduction][type] : NULL;
 
   gt_loop_init (&self.kept, operands, n_operands, ~axes, GT_WALK_MEMORY);
   gt_loop_init (&self.reduced, operands, job != NULL ? n_operands : 1, axes,

@@ -9,10 +9,6 @@
 
 #define GT_ROW(Element, grid, row) ((Element *) ((grid)->data + (row) * (grid)->row_stride))
 
-/* How many bytes ahead a loop over a long run asks for it. The hardware's own prefetching stops at
- * the end of each page. */
-#define GT_PREFETCH_DISTANCE 2048
-
 /* Promises that no iteration of the next loop reads what an earlier one wrote. That holds when an
  * output is its own input, which `restrict` would forbid. */
 #ifdef __clang__

@@ -203,6 +203,8 @@ typedef struct
   void (*stream_fence) (void);
   GtMove move[GT_N_TYPES];
   GtReducer reducers[GT_N_REDUCTIONS][GT_N_TYPES];
+  /* For some reducers, a take_rows for rows of any length, which reads memory faster. */
+  GtTake take_long_rows[GT_N_REDUCTIONS][GT_N_TYPES];
   /* Sums, then products, of the widest type of each kind. */
   GtScan scan[2][GT_N_TYPES];
   /* For those types, and f32. */

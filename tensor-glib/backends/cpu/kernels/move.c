@@ -60,7 +60,6 @@ move_every_other (char *to, const char *from, int64_t n, int64_t size)
       __m256 b = _mm256_loadu_ps ((const void *) (from + 2 * i * size + 32));
       __m256 picked = size == 4 ? _mm256_shuffle_ps (a, b, 0x88) : _mm256_shuffle_ps (a, b, 0x44);
 
-      __builtin_prefetch (from + 2 * i * size + GT_PREFETCH_DISTANCE);
       _mm256_storeu_pd ((void *) (to + i * size), _mm256_permute4x64_pd ((__m256d) picked, 0xd8));
     }
 #endif

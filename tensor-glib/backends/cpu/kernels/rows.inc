@@ -6,6 +6,7 @@ typedef T NAME (Vector) __attribute__ ((vector_size (32), aligned (sizeof (T)), 
 #define WIDTH ((int64_t) (32 / sizeof (T)))
 #define N_CHAINS 8
 #define ROWS_AT_ONCE 128
+#define N_STREAMS 4
 
 #undef INTRINSIC
 #if BITS == 32
@@ -59,6 +60,19 @@ NAME (load_tail) (GtReduction fold, const T *tail, __m256i mask, VECTOR *nans)
   return INTRINSIC (blendv) (NAME (identity) (fold), x, (VECTOR) mask);
 }
 
+/* Only a sum needs a second chain: two extremes are compared with each other first. */
+GT_INLINE void
+NAME (fold_pair) (GtReduction fold, VECTOR *chain, VECTOR *second, const VECTOR *pair, VECTOR *nans)
+{
+  if (fold == GT_REDUCE_SUM)
+    {
+      *chain += pair[0];
+      *second += pair[1];
+    }
+  else
+    *chain = NAME (combine) (fold, *chain, NAME (combine_new) (fold, pair[0], pair[1], nans));
+}
+
 GT_INLINE VECTOR
 NAME (fold_long_run) (GtReduction fold, const VECTOR *run, int64_t n_steps, VECTOR *nans)
 {
@@ -69,14 +83,7 @@ NAME (fold_long_run) (GtReduction fold, const VECTOR *run, int64_t n_steps, VECT
   for (; n_steps > 0; n_steps--, run += N_CHAINS)
 #pragma GCC unroll 4
     for (int i = 0; i < N_CHAINS; i += 2)
-      {
-        __builtin_prefetch ((const char *) &run[i] + GT_PREFETCH_DISTANCE);
-        if (fold == GT_REDUCE_SUM)
-          chains[i + 1] += run[i + 1];
-        chains[i] = NAME (combine) (
-            fold, chains[i],
-            fold == GT_REDUCE_SUM ? run[i] : NAME (combine_new) (fold, run[i], run[i + 1], nans));
-      }
+      NAME (fold_pair) (fold, &chains[i], &chains[i + 1], run + i, nans);
 #pragma GCC unroll 3
   for (int level = 2; level >= (fold == GT_REDUCE_SUM ? 0 : 1); level--)
 #pragma GCC unroll 4
@@ -200,6 +207,14 @@ NAME (offer_rows) (GtReduction fold,
       }
 }
 
+GT_INLINE GtStates
+NAME (states_at) (GtReduction fold, bool finds_position, GtStates states, int64_t i)
+{
+  int64_t value_size = finds_position || fold == GT_REDUCE_SUM ? 8 : sizeof (T);
+
+  return (GtStates){ (char *) states.values + i * value_size, (T *) states.extras + i };
+}
+
 /* Rows with a NaN among them are left to @plain. */
 GT_INLINE void
 NAME (take_in_vectors) (GtReduction fold,
@@ -211,13 +226,12 @@ NAME (take_in_vectors) (GtReduction fold,
                         int64_t n_columns,
                         int64_t n_seen)
 {
-  const int64_t value_size = finds_position || fold == GT_REDUCE_SUM ? 8 : sizeof (T);
   T results[ROWS_AT_ONCE];
 
   for (int64_t first = 0; first < n_rows; first += ROWS_AT_ONCE)
     {
       int64_t n = n_rows - first < ROWS_AT_ONCE ? n_rows - first : ROWS_AT_ONCE;
-      GtStates own = { (char *) states.values + first * value_size, (T *) states.extras + first };
+      GtStates own = NAME (states_at) (fold, finds_position, states, first);
       GtGrid rows = gt_grid_at (block, first, 0);
 
       if (!NAME (fold_rows) (fold, results, rows, n, n_columns))
@@ -229,26 +243,123 @@ NAME (take_in_vectors) (GtReduction fold,
     }
 }
 
-#define DEFINE_TAKE(name, fold, finds_position)                                                    \
-  static void NAME (name##_in_vectors) (GtStates states, const GtGrid *block, int64_t n_rows,      \
-                                        int64_t n_columns, int64_t n_seen)                         \
-  {                                                                                                \
-    NAME (take_in_vectors)                                                                         \
-    (fold, finds_position, NAME (name##_take_rows), states, block, n_rows, n_columns, n_seen);     \
+/* Takes N_STREAMS rows side by side. Memory serves several distant streams far faster than one. */
+GT_INLINE void
+NAME (take_streams) (GtReduction fold,
+                     bool finds_position,
+                     GtTake take,
+                     GtStates states,
+                     GtGrid block,
+                     int64_t n_columns,
+                     int64_t n_seen)
+{
+  /* With two chains a row, this many make each as long as in a whole run. */
+  const int64_t step = (int64_t) GT_REDUCE_RUN * 2 / N_CHAINS;
+  int64_t first = 0;
+
+  for (; first + step <= n_columns; first += step)
+    {
+      GtGrid rows = { block.data + first * sizeof (T), block.row_stride, sizeof (T) };
+      VECTOR chains[2][WIDTH];
+      VECTOR nans = { 0 };
+      T results[WIDTH];
+
+      for (int row = 0; row < WIDTH; row++)
+        chains[0][row] = chains[1][row] = NAME (identity) (fold);
+#pragma GCC unroll 1
+      for (int64_t i = 0; i < step / WIDTH; i += 2)
+#pragma GCC unroll 4
+        for (int row = 0; row < N_STREAMS; row++)
+          NAME (fold_pair)
+      (fold, &chains[0][row], &chains[1][row], GT_ROW (const VECTOR, &rows, row) + i, &nans);
+      for (int row = 0; row < N_STREAMS; row++)
+        chains[0][row] = NAME (combine) (fold, chains[0][row], chains[1][row]);
+      *(VECTOR *) results = NAME (fold_lanes) (fold, chains[0]);
+
+      if (INTRINSIC (movemask) (nans) != 0)
+        take (states, &rows, N_STREAMS, step, n_seen + first);
+      else if (finds_position)
+        NAME (offer_rows) (fold, states, results, rows, N_STREAMS, step, n_seen + first);
+      else
+        NAME (deposit_rows) (fold, states, results, N_STREAMS);
+    }
+  block.data += first * sizeof (T);
+  if (first < n_columns)
+    take (states, &block, N_STREAMS, n_columns - first, n_seen + first);
+}
+
+/* A row that has no others to go with is cut into parts that go together. */
+GT_INLINE void
+NAME (take_long_rows) (GtReduction fold,
+                       bool finds_position,
+                       GtReducer reducer,
+                       GtTake take_streams,
+                       GtStates states,
+                       const GtGrid *block,
+                       int64_t n_rows,
+                       int64_t n_columns,
+                       int64_t n_seen)
+{
+  const int64_t length = n_columns / N_STREAMS;
+  int64_t row = 0;
+
+  for (; row + N_STREAMS <= n_rows; row += N_STREAMS)
+    take_streams (NAME (states_at) (fold, finds_position, states, row),
+                  (GtGrid[]){ gt_grid_at (block, row, 0) }, N_STREAMS, n_columns, n_seen);
+  for (; row < n_rows; row++)
+    {
+      GtStates own = NAME (states_at) (fold, finds_position, states, row);
+      GtGrid parts = { gt_grid_at (block, row, 0).data, length * (int64_t) sizeof (T), sizeof (T) };
+      _Alignas(8) char memory[2][N_STREAMS * 8];
+      GtStates partial = { memory[0], memory[1] };
+
+      if (length > 0)
+        {
+          reducer.start (partial, N_STREAMS);
+          take_streams (partial, &parts, N_STREAMS, length, 0);
+          for (int i = 0; i < N_STREAMS; i++)
+            reducer.merge (own, NAME (states_at) (fold, finds_position, partial, i), 1,
+                           n_seen + i * length, length);
+        }
+      parts = gt_grid_at (&parts, N_STREAMS, 0);
+      if (n_columns % N_STREAMS != 0)
+        reducer.take_rows (own, &parts, 1, n_columns % N_STREAMS, n_seen + N_STREAMS * length);
+    }
+}
+
+/* clang-format off */
+#define TAKE_PARAMETERS GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen
+#define DEFINE_TAKES(name, fold, finds_position, reducer) \
+  static void NAME (name##_in_vectors) (TAKE_PARAMETERS) \
+  { \
+    NAME (take_in_vectors) (fold, finds_position, NAME (name##_take_rows), states, block, n_rows, n_columns, n_seen); \
+  } \
+  static void NAME (name##_in_streams) (TAKE_PARAMETERS) \
+  { \
+    NAME (take_streams) (fold, finds_position, NAME (name##_in_vectors), states, *block, n_columns, n_seen); \
+  } \
+  static void NAME (name##_in_long_rows) (TAKE_PARAMETERS) \
+  { \
+    NAME (take_long_rows) (fold, finds_position, reducer, NAME (name##_in_streams), states, block, n_rows, n_columns, n_seen); \
   }
-DEFINE_TAKE (sum, GT_REDUCE_SUM, false)
-DEFINE_TAKE (min, GT_REDUCE_MIN, false)
-DEFINE_TAKE (max, GT_REDUCE_MAX, false)
-DEFINE_TAKE (min_position, GT_REDUCE_MIN, true)
-DEFINE_TAKE (max_position, GT_REDUCE_MAX, true)
+#define ENTER_TAKES(reduction, name) \
+  kernels->reducers[reduction][TYPE].take_rows = NAME (name##_in_vectors); \
+  kernels->take_long_rows[reduction][TYPE] = NAME (name##_in_long_rows)
+/* clang-format on */
+
+DEFINE_TAKES (sum, GT_REDUCE_SUM, false, NAME (sum_reducer) (GT_F64))
+DEFINE_TAKES (min, GT_REDUCE_MIN, false, NAME (min_reducer) (TYPE))
+DEFINE_TAKES (max, GT_REDUCE_MAX, false, NAME (max_reducer) (TYPE))
+DEFINE_TAKES (min_position, GT_REDUCE_MIN, true, NAME (min_position_reducer) ())
+DEFINE_TAKES (max_position, GT_REDUCE_MAX, true, NAME (max_position_reducer) ())
 
 static void
 NAME (enter_rows) (GtKernels *kernels)
 {
-  kernels->reducers[GT_REDUCE_SUM][TYPE].take_rows = NAME (sum_in_vectors);
-  kernels->reducers[GT_REDUCE_MEAN][TYPE].take_rows = NAME (sum_in_vectors);
-  kernels->reducers[GT_REDUCE_MIN][TYPE].take_rows = NAME (min_in_vectors);
-  kernels->reducers[GT_REDUCE_MAX][TYPE].take_rows = NAME (max_in_vectors);
-  kernels->reducers[GT_REDUCE_ARGMIN][TYPE].take_rows = NAME (min_position_in_vectors);
-  kernels->reducers[GT_REDUCE_ARGMAX][TYPE].take_rows = NAME (max_position_in_vectors);
+  ENTER_TAKES (GT_REDUCE_SUM, sum);
+  ENTER_TAKES (GT_REDUCE_MEAN, sum);
+  ENTER_TAKES (GT_REDUCE_MIN, min);
+  ENTER_TAKES (GT_REDUCE_MAX, max);
+  ENTER_TAKES (GT_REDUCE_ARGMIN, min_position);
+  ENTER_TAKES (GT_REDUCE_ARGMAX, max_position);
 }

@@ -27,7 +27,6 @@ NAME (sum_eights) (T *out, const T *in, int64_t n, WIDE base, WIDE *partial)
     {
       Totals x[2];
 
-      __builtin_prefetch (in + i + GT_PREFETCH_DISTANCE / sizeof (T));
       for (int64_t half = 0; half < 2; half++)
         {
 #if BITS == 32
