@@ -73,6 +73,10 @@ test_decimal_comma_locale (void)
   g_autoptr (GTensorScalar) parsed = NULL;
   g_autofree gchar *vector_text = NULL;
   g_autofree gchar *scalar_text = NULL;
+  g_autoptr (GTensorFileOptions) options = gtensor_file_options_new ();
+  g_autoptr (GBytes) csv = NULL;
+  g_autoptr (GTensor) table = NULL;
+  g_autofree gchar *table_text = NULL;
 
   if (setlocale (LC_ALL, "de_DE.UTF-8") == NULL)
     {
@@ -83,11 +87,17 @@ test_decimal_comma_locale (void)
   parsed = SUCCEEDS (gtensor_scalar_from_string (GTENSOR_F64, "1.5", &error));
   scalar_text = gtensor_scalar_to_string (parsed);
   vector_text = gtensor_to_string (vector);
+  gtensor_file_options_set_format (options, GTENSOR_FORMAT_CSV);
+  csv = SUCCEEDS (gtensor_save_bytes (vector, options, NULL, &error));
+  table = SUCCEEDS (gtensor_load_bytes (csv, NULL, NULL, &error));
+  table_text = gtensor_to_string (table);
   g_assert_nonnull (setlocale (LC_ALL, "C"));
 
   g_assert_cmpfloat (gtensor_scalar_get_double (parsed), ==, 1.5);
   g_assert_cmpstr (scalar_text, ==, "1.5");
   g_assert_cmpstr (vector_text, ==, "[1.5, 2.5]");
+  g_assert_cmpmem (g_bytes_get_data (csv, NULL), g_bytes_get_size (csv), "1.5\n2.5\n", 8);
+  g_assert_cmpstr (table_text, ==, "[[1.5],\n [2.5]]");
 }
 
 static void

@@ -112,6 +112,7 @@ def test_every_dialect_of_the_csv_module(rng, delimiter):
         (",0,1\n0,5,6\n1,7,8\n", [[5, 6], [7, 8]], "01"),
         (",a\n0.5,5\n0.7,7\n", [[0.5, 5], [0.7, 7]], ["", "a"]),
         ("Item #,# left\n1,2\n", [[1, 2]], ["Item #", "# left"]),
+        ("true,pred\nTRUE,0\n", [[1, 0]], ["true", "pred"]),
         ("P5\n1\n2\n", [[1], [2]], ["P5"]),
     ],
 )
@@ -187,6 +188,10 @@ def test_a_spoilt_cell_is_never_taken_for_a_title_or_a_number(cell):
         ("1.5;2\n3;4,5\n", "line 2, column 2"),
         ("1,2\n####,3\n", "line 2, column 1"),
         ("a,b\n1,2\na,b\n3,4\n", "line 3, column 1"),
+        ("a,b\nNA,oops\n1,2\n", "line 2, column 2"),
+        ("a,b\n,oops\n1,2\n", "line 2, column 2"),
+        ("a\n?\n1\n", "line 2, column 1"),
+        ("a,b\n-,-\n1,2\n", "line 2, column 1"),
         ("Dear reader\nHello\n", "no row of numbers"),
         ("# nothing\n\n", "without a row"),
         ("1,2\n".encode("utf-16")[:-1], "cut short"),

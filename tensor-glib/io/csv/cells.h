@@ -36,9 +36,10 @@ typedef struct
 typedef enum
 {
   GT_CELL_EMPTY,
-  GT_CELL_MISSING,
+  /* A value that could also be a name, such as NA, true or inf. */
+  GT_CELL_KEYWORD,
   GT_CELL_NUMBER,
-  /* Such as "12 kg", "1.2.3" or "#DIV/0!": more likely spoilt data than a name. */
+  /* Such as "12 kg", "1.2.3", "?" or "#DIV/0!": more likely spoilt data than a name. */
   GT_CELL_NEAR_NUMBER,
   GT_CELL_TEXT,
   GT_N_CELL_KINDS

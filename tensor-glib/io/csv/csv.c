@@ -42,7 +42,15 @@ read_names (GtCall *call, const GtTable *table, gint64 width, GtCatalog *catalog
 static gboolean
 read_text (GtCall *call, GtTable *table, GtCatalog *catalog)
 {
+  const GtCsvSettings *settings = table->dialect.settings;
+  g_autoptr (GHashTable) chosen = g_hash_table_new (NULL, NULL);
   g_autoptr (GTensor) tensor = NULL;
+
+  for (gsize i = 0; i < settings->n_columns; i++)
+    if (!g_hash_table_add (chosen, GSIZE_TO_POINTER ((gsize) settings->columns[i])))
+      return gt_fail (call, INVALID_ARGUMENT, "the option columns has the index %u twice",
+                      settings->columns[i]);
+  table->chosen = settings->n_columns > 0 ? chosen : NULL;
 
   gt_table_find_delimiter (table);
   if (!gt_table_find_layout (call, table) || !gt_table_find_mark (call, table))

@@ -118,14 +118,11 @@ score_delimiter (const GtDialect *dialect, GtSpanOfText sample)
 static gboolean
 has_lone_number (GtDialect dialect, GtSpanOfText sample)
 {
-  dialect.delimiter = ',';
   for (const gchar *c = sample.start; c < sample.end; c = gt_next_line (c, sample.end))
     {
       GtCursor cursor = { c, FALSE };
       GtCell cell;
 
-      if (dialect.mark == ',')
-        dialect.delimiter = ';';
       if (gt_next_cell (&dialect, &cursor, &cell) && cursor.is_done
           && gt_cell_get_kind (&cell, &dialect) == GT_CELL_NUMBER)
         return TRUE;
@@ -158,6 +155,7 @@ guess_delimiter (GtDialect dialect, GtSpanOfText sample)
           best_score = score;
         }
     }
+  dialect.delimiter = fallback;
   /* A number in the title doesn't give one column a delimiter. */
   return best_score.n_numeric_rows == 0 && has_lone_number (dialect, sample) ? fallback : best;
 }

@@ -19,7 +19,6 @@ typedef struct
   GtCellKind first_kind;
 } Row;
 
-/* Every column is counted unless some are chosen, since a header's number isn't a label. */
 static Row
 describe (const GtTable *table, const gchar *start)
 {
@@ -137,6 +136,14 @@ has_units (const GtTable *table, const Row *row)
   return FALSE;
 }
 
+/* Below a header, text beside a gap or a value is more likely a spoilt row than another header. */
+static gboolean
+is_spoilt (const GtTable *table, const Row *row, const Row *header)
+{
+  return header->start != NULL && row->start == header->end && is_as_wide (row, header)
+         && row->counts[GT_CELL_TEXT] < header->counts[GT_CELL_TEXT] && !has_units (table, row);
+}
+
 /* The last row above @limit that can be, unless that gives the units of the one before. */
 static Row
 find_header (const GtTable *table, const Row *model, const gchar *limit)
@@ -144,7 +151,7 @@ find_header (const GtTable *table, const Row *model, const gchar *limit)
   Row header = { 0 };
 
   FOR_EACH_ROW (row, table, table->sample.start, limit)
-  if (can_be_header (table, &row, model)
+  if (can_be_header (table, &row, model) && !is_spoilt (table, &row, &header)
       && !(row.start == header.end && count_words (&row) <= count_words (&header)
            && has_units (table, &row)))
     header = row;
@@ -173,7 +180,7 @@ pass_preamble (GtTable *table, const Row *model, Row *header)
   *header = find_header (table, model, model->start);
   FOR_EACH_ROW (row, table, table->sample.start, model->start)
   {
-    if (!is_text (&row) && can_be_data (table, &row, model, header))
+    if (is_text (&row) ? is_spoilt (table, &row, header) : can_be_data (table, &row, model, header))
       {
         *header = find_header (table, model, row.start);
         break;

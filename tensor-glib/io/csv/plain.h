@@ -45,7 +45,7 @@ gt_plain_read_real (GtPlain self, const gchar *c, gint mark, GtType type, gchar 
   GtNumeral numeral;
 
   c = gt_numeral_scan (&numeral, c, self.end, mark);
-  if (c == NULL || c == self.end || c[-1] == ','
+  if (c == NULL || c == self.end || c[-1] == ',' || *numeral.digits == ','
       || gt_numeral_store (&numeral, type, self.powers, element) != GT_PARSED)
     return NULL;
   return c;

@@ -363,12 +363,7 @@ choose_columns (GtCall *call, Job *job)
   for (gint64 column = 0; column < job->n_slots; column++)
     job->slots[column] = UNREAD;
   for (gsize i = 0; i < settings->n_columns; i++)
-    {
-      if (job->slots[settings->columns[i]] != UNREAD)
-        return gt_fail (call, INVALID_ARGUMENT, "the option columns has the index %u twice",
-                        settings->columns[i]);
-      job->slots[settings->columns[i]] = (gint64) i;
-    }
+    job->slots[settings->columns[i]] = (gint64) i;
   return TRUE;
 }
 

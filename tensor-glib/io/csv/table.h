@@ -13,6 +13,9 @@ typedef struct
   /* The delimiter is neither given nor declared by the file. */
   gboolean is_delimiter_guessed;
 
+  /* The set of the columns that the options choose, or NULL for all. */
+  GHashTable *chosen;
+
   /* The start of the names, or NULL; and the column that the first of them is over. */
   const gchar *header;
   gint64 header_column;
@@ -46,12 +49,8 @@ GTensor *gt_table_read (GtCall *call, GtTable *self);
 static inline gboolean
 gt_table_wants (const GtTable *self, gint64 column)
 {
-  const GtCsvSettings *settings = self->dialect.settings;
-
-  for (gsize i = 0; i < settings->n_columns; i++)
-    if (settings->columns[i] == column)
-      return TRUE;
-  return settings->n_columns == 0 && column >= self->has_labels;
+  return self->chosen != NULL ? g_hash_table_contains (self->chosen, GSIZE_TO_POINTER (column))
+                              : column >= self->has_labels;
 }
 
 /* The start of the row after the one that @cursor has finished, or @limit or later if there is none. */

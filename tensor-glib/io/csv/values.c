@@ -128,7 +128,7 @@ gt_cell_parse (
   gchar plain[MAX_DRESSED_LENGTH];
   GtParsed parsed;
 
-  /* "1," is a cell cut at the wrong delimiter, and ",5" too. */
+  /* "1," is a cell cut at the wrong delimiter, and between spaces so is ",5". */
   if (start == end || end[-1] == ',' || (*start == ',' && dialect->delimiter == GT_BLANKS))
     return GT_NOT_A_NUMBER;
   /* Python puts a complex number in brackets. Around a real one they may mean a minus. */
@@ -164,6 +164,8 @@ is_near_number (const GtCell *self)
   const gchar *c = self->start, *word = self->end;
   GtNumeral numeral;
 
+  if (self->end - c == 1 && (*c == '?' || *c == '.' || *c == '-' || *c == '*'))
+    return TRUE;
   /* An apostrophe in front is how spreadsheets mark text. */
   if (*c == '\'' && (self->end - c == 1 || self->end[-1] != '\''))
     return FALSE;
@@ -185,8 +187,8 @@ gt_cell_get_kind (const GtCell *self, const GtDialect *dialect)
   if (gt_cell_is_empty (self))
     return GT_CELL_EMPTY;
   if (gt_cell_is_missing (self, dialect))
-    return GT_CELL_MISSING;
+    return GT_CELL_KEYWORD;
   if (gt_cell_is_number (self, dialect, '.') || gt_cell_is_number (self, dialect, ','))
-    return GT_CELL_NUMBER;
+    return g_ascii_isalpha (*self->start) ? GT_CELL_KEYWORD : GT_CELL_NUMBER;
   return is_near_number (self) ? GT_CELL_NEAR_NUMBER : GT_CELL_TEXT;
 }
