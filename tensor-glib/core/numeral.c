@@ -172,7 +172,7 @@ scan_complex (const gchar *c, const gchar *end, gint mark, GtType part, gchar *e
 GtParsed
 gt_parse_element (const gchar *text, const gchar *end, gint mark, GtType type, gpointer element)
 {
-  GtNumeral numeral;
+  GtNumeral numeral = { 0 };
   gdouble special;
 
   if (gt_type_is (type, GT_COMPLEX))
@@ -180,8 +180,8 @@ gt_parse_element (const gchar *text, const gchar *end, gint mark, GtType type, g
                                                                                : GT_NOT_A_NUMBER;
   if (gt_type_is (type, GT_FLOAT))
     return scan_float (text, end, mark, type, element) == end ? GT_PARSED : GT_NOT_A_NUMBER;
-  if (text < end && gt_numeral_scan (&numeral, text, end, mark) == end)
-    return gt_numeral_store (&numeral, type, NULL, element);
+  if (gt_numeral_scan (&numeral, text, end, mark) == end)
+    return gt_numeral_store (&numeral, type, gt_powers_of_ten (), element);
   return scan_float (text, end, mark, GT_F64, &special) == end ? GT_NOT_AN_INTEGER
                                                                : GT_NOT_A_NUMBER;
 }

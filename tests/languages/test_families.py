@@ -21,6 +21,8 @@ OTHER_HEADERS = {
 }
 # Ruby-GNOME can't convert a variant that is a tuple.
 OTHER_HEADERS |= {"gtensor-variant.h"}
+# test_tables_and_images.py covers pixbufs.
+OTHER_HEADERS |= {"gtensor-pixbuf.h"}
 
 
 @pytest.fixture(scope="module", params=WRITERS)

@@ -77,7 +77,26 @@ def check_job(tmp_path_factory):
     return check
 
 
-def test_wrap_with_every_option_off(repository, examples, quick_cc, check_job, tmp_path):
+WITHOUT_IMAGES = """
+import gi
+gi.require_version("GTensor", "1.0")
+from gi.repository import GLib, GTensor
+Tensor = GTensor.Tensor
+image = Tensor.zeros(GTensor.DataType.from_name("ui8"), [2, 2, 3])
+for call in (
+    image.to_pixbuf,
+    lambda: Tensor.from_pixbuf(image),
+    lambda: Tensor.load_bytes(GLib.Bytes(b"GIF89a"), None, None),
+):
+    try:
+        call()
+    except GLib.Error as error:
+        assert error.code == GTensor.Error.NOT_SUPPORTED
+        print(error.message)
+"""
+
+
+def test_wrap_with_every_option_off(repository, build_dir, examples, quick_cc, check_job, tmp_path):
     project, build = shutil.copytree(CONSUMER, tmp_path / "consumer"), tmp_path / "build"
     shutil.copy(examples / "c/nearest-mean.c", project)
     (project / "subprojects").mkdir()
@@ -92,12 +111,16 @@ def test_wrap_with_every_option_off(repository, examples, quick_cc, check_job, t
     total, instruction_set = run(build / "consumer").split()
     assert (float(total), instruction_set) == (SUM_OF_SINES, "baseline")
     library = find(build, "libtensor-glib.so")
-    assert not re.search("sleef|lapack|blas|python", run("readelf", "-d", library))
+    assert not re.search("sleef|lapack|blas|pixbuf|python", run("readelf", "-d", library))
 
     options = ["-Dtensor-glib:introspection=enabled", "-Dtensor-glib:vapi=enabled"]
     run("meson", "configure", build, *options)
     run("ninja", "-C", build)
     assert "gtensor_new" in find(build, "tensor-glib.vapi").read_text()
+    typelib = find(build, "GTensor-1.0.typelib")
+    assert typelib.read_bytes() == (build_dir / "tensor-glib" / typelib.name).read_bytes()
+    paths = {"GI_TYPELIB_PATH": typelib.parent, "LD_LIBRARY_PATH": library.parent}
+    assert run(sys.executable, "-c", WITHOUT_IMAGES, **paths).count("-Dgdk_pixbuf=enabled") == 3
 
 
 @pytest.fixture(scope="module")

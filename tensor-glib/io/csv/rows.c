@@ -8,7 +8,7 @@
 #include "ops/copy.h"
 #include "ops/views.h"
 
-#define PIECE_SIZE (128 * 1024)
+#define PIECE_SIZE 131072
 #define UNREAD (-1)
 
 typedef enum

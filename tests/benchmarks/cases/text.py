@@ -9,7 +9,7 @@ from benchmarks.case import Case, integers, normal
 
 def reading(read, cell_format):
     def prepare(xp, a):
-        file = tempfile.NamedTemporaryFile(suffix=".csv")  # noqa: SIM115 (the result keeps it)
+        file = tempfile.NamedTemporaryFile(suffix=".csv")
         np.savetxt(file.name, np.asarray(a), cell_format, ",")
         return lambda: read(xp, file.name)
 

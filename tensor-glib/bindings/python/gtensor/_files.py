@@ -116,7 +116,10 @@ def _save_file_object(file: Any, content: Any, options: Any, cancellable: Any) -
         name = getattr(file, "name", None)
         ending = PurePath(name).suffix[1:] if isinstance(name, str) else ""
         ending = ending or ("npz" if isinstance(content, GTensor.Bundle) else "npy")
-        options.set_format(getattr(GTensor.Format, ending.upper(), GTensor.Format.AUTO))
+        if (delimiter := {"tsv": "\t", "txt": " "}.get(ending.lower())) is not None:
+            options.set_delimiter(options.get_delimiter() or delimiter)
+        kind = {"TSV": "CSV", "TXT": "CSV", "PNG": "IMAGE"}.get(ending.upper(), ending.upper())
+        options.set_format(getattr(GTensor.Format, kind, GTensor.Format.AUTO))
     data = memoryview(content.save_bytes(options, cancellable).get_data())
     while data:
         # A raw file may take only a part, and a home-made one may not say.
@@ -188,6 +191,11 @@ class TensorFile(Mapping[str, Tensor]):
     @property
     def metadata(self) -> dict[str, str]:
         return {key: self._reader.get_metadata(key) for key in self._reader.get_metadata_keys()}
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        """Those in the header of a table that was read from text."""
+        return tuple(self._reader.get_column_names())
 
     def dtype(self, name: str = "") -> DataType:
         return self._reader.get_data_type(self._checked(name))

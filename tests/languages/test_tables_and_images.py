@@ -1,0 +1,78 @@
+"""Each language sets the options for text, gets a table's names, and passes a pixbuf both ways."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from languages.programs import run_program
+
+PYTHON = """
+import gi
+import gtensor as gt
+gi.require_version("GdkPixbuf", "2.0")
+from gi.repository import GdkPixbuf, GTensor
+options = dict(cell_type="f32", columns=[2, 1], header_row="present", missing_values=["?"])
+with gt.open_file("in.csv", **options) as file:
+    gt.save("out.csv", file[""], column_names=file.column_names, delimiter="|")
+with open("out.png", "wb") as file:
+    gt.save(file, GTensor.Tensor.from_pixbuf(gt.load("in.png").to_pixbuf().flip(True)))
+"""
+
+RUBY = """
+require "tensor-glib"
+module Pixbufs; end
+GObjectIntrospection::Loader.load("GdkPixbuf", Pixbufs)
+options = {cell_type: :f32, columns: [2, 1], header_row: :present, missing_values: ["?"]}
+GTensor.open("in.csv", **options) do
+  GTensor.save("out.csv", _1.read, column_names: _1.column_names, delimiter: "|")
+end
+GTensor.save("out.png", GTensor::Tensor.from_pixbuf(GTensor.load("in.png").to_pixbuf.flip(true)))
+"""
+
+JS = """
+import 'gi://GdkPixbuf?version=2.0';
+import {Tensor, load, open, save} from './tensor-glib/tensor-glib.js';
+const file = open('in.csv',
+    {cellType: 'f32', columns: [2, 1], headerRow: 'present', missingValues: ['?']});
+save('out.csv', file.read(), {columnNames: file.get_column_names(), delimiter: '|'});
+save('out.png', Tensor.from_pixbuf(load('in.png').to_pixbuf().flip(true)));
+"""
+
+VALA = """
+using GTensor;
+void run () throws GLib.Error {
+    var options = new FileOptions ();
+    options.set_cell_type (DataType.from_name ("f32"));
+    options.set_columns ({2, 1});
+    options.set_header_row (PRESENT);
+    options.set_missing_values ({"?"});
+    var file = Reader.open ("in.csv", options);
+    options.set_column_names (file.get_column_names ());
+    options.set_delimiter ("|");
+    file.read (null).save ("out.csv", options);
+    Tensor.from_pixbuf (Tensor.load ("in.png").to_pixbuf ()).flip_axes ({1}).save ("out.png");
+}
+void main () {
+    try {
+        run ();
+    } catch (GLib.Error failure) {
+        error (failure.message);
+    }
+}
+"""
+
+PROGRAMS = {"python": PYTHON, "ruby": RUBY, "js": JS, "vala": VALA}
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+def test_tables_and_images(rng, language, tmp_path):
+    (tmp_path / "in.csv").write_text("day;400;v\nMon;0,123456789012;?\nTue;2;3\n")
+    pixels = rng.integers(0, 256, (3, 5, 3), np.uint8)
+    Image.fromarray(pixels).save(tmp_path / "in.png")
+
+    run_program(language, PROGRAMS[language], tmp_path)
+
+    expected = f'v|"\'400"\nnan|{np.float32(0.123456789012)!s}\n3.0|2.0\n'
+    assert (tmp_path / "out.csv").read_text() == expected
+    with Image.open(tmp_path / "out.png") as image:
+        np.testing.assert_array_equal(np.asarray(image), pixels[:, ::-1])
