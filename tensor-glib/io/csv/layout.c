@@ -158,6 +158,16 @@ find_header (const GtTable *table, const Row *model, const gchar *limit)
   return header;
 }
 
+/* As a row with another delimiter is, and no title. */
+static gboolean
+is_only_figures (const Row *row)
+{
+  for (const gchar *c = row->start; c < row->end; c++)
+    if ((g_ascii_isalpha (*c) && g_ascii_tolower (*c) != 'e') || (guchar) *c >= 0x80)
+      return FALSE;
+  return row->first_kind != GT_CELL_EMPTY;
+}
+
 /* For a row above the model that has more than text. "Samples,100" is a note if the header is still
  * to come, or if there is none and its width is another. */
 static gboolean
@@ -167,7 +177,9 @@ can_be_data (const GtTable *table, const Row *row, const Row *model, const Row *
     return TRUE;
   if (header->start != NULL)
     return row->start > header->start;
-  return is_as_wide (row, model)
+  if (row->first_kind == GT_CELL_NUMBER && table->dialect.delimiter != GT_BLANKS)
+    return TRUE;
+  return is_as_wide (row, model) || is_only_figures (row)
          || (table->dialect.settings->pad_rows && row->first_kind != GT_CELL_EMPTY);
 }
 
@@ -263,27 +275,27 @@ has_only_fractions (const GtTable *table, const gchar *data)
   return has_any;
 }
 
-/* Rows such as 1,5 are two integers, unless something speaks for one number with a decimal comma:
- * a single name right above, or digits that integers aren't written with. */
+/* Rows such as 1,5 or 1 200 are two numbers, unless something speaks for one: a single name right
+ * above, or a zero that no number is written with. */
 static gboolean
 may_be_one_column (const GtTable *table, const Row *above, const Row *first)
 {
+  const GtDialect *dialect = &table->dialect;
   gboolean is_hinted = above->end == first->start && above->n_cells == 1;
 
-  if (!table->is_delimiter_guessed || table->dialect.delimiter != ',' || table->dialect.mark != 0
-      || first->n_cells != 2)
+  if (!table->is_delimiter_guessed || first->n_cells < 2
+      || (dialect->delimiter == ',' && dialect->mark != 0))
     return FALSE;
   FOR_EACH_ROW (row, table, first->start, table->sample.end)
   {
-    const gchar *end = gt_find_line_end (row.start, row.end);
-    GtNumeral numeral;
-    const gchar *comma = memchr (row.start, ',', end - row.start);
+    GtCell line = { row.start, gt_find_line_end (row.start, row.end), FALSE };
+    const gchar *cut = memchr (line.start, dialect->delimiter, line.end - line.start);
 
-    if (gt_numeral_scan (&numeral, row.start, end, ',') != end)
+    if (gt_cell_get_kind (&line, dialect) != GT_CELL_NUMBER)
       return FALSE;
-    if (comma != NULL)
-      is_hinted |= (end - comma > 2 && comma[1] == '0')
-                   || (comma - row.start == 2 && memcmp (row.start, "-0", 2) == 0);
+    if (cut != NULL)
+      is_hinted |= (line.end - cut > 2 && cut[1] == '0' && gt_is_digit (cut[2]))
+                   || (cut - line.start == 2 && memcmp (line.start, "-0", 2) == 0);
   }
   return is_hinted;
 }
@@ -296,8 +308,8 @@ check_unambiguous (GtCall *call, const GtTable *table, const Row *above, const R
 
   if (may_be_one_column (table, above, first))
     return gt_fail (call, FORMAT,
-                    "%s: the comma is ambiguous: it may part two columns or mark decimals; set the "
-                    "option delimiter or decimal_mark",
+                    "%s: the rows are ambiguous: each may be one number or several; set the option "
+                    "delimiter or decimal_mark",
                     GT_PLACE (dialect, first->start, 0));
   /* A title has spaces, and one after each of its commas. */
   if (above->end == first->start && is_text (above) && count_words (above) > 1

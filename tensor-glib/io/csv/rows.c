@@ -305,7 +305,7 @@ report_fault (GtCall *call, const Job *job, const Piece *piece)
   GtText place = gt_format_place (dialect, piece->cell.start, piece->column),
          cell = gt_format_cell (&piece->cell);
   const gchar *remedy = dialect->delimiter == ',' && job->max_cells <= 2
-                            ? "see the options decimal_mark, pad_rows and skip_lines"
+                            ? "see the options decimal_mark, delimiter, pad_rows and skip_lines"
                             : "see the options pad_rows, skip_lines and max_rows";
 
   if (piece->fault == SHORT_ROW)
