@@ -15,16 +15,23 @@ def loading(xp, a):
     return lambda: xp.load(Path(folder.name, "a.npy"))
 
 
-def saving(xp, a):
-    """Each save replaces the last. Mapping the result lets it be checked, and costs little."""
+def saving(xp, a, replaces=False):
+    """Mapping the result lets it be checked, and costs little."""
     folder = tempfile.TemporaryDirectory()
 
     def save():
+        if not replaces:
+            Path(folder.name, "a.npy").unlink(missing_ok=True)
         xp.save(Path(folder.name, "a.npy"), a)
         return np.load(Path(folder.name, "a.npy"), mmap_mode="r")
 
     save()
     return save
+
+
+def replacing(xp, a):
+    """NumPy empties the old file first and reuses its pages. We keep it until the new is whole."""
+    return saving(xp, a, replaces=True)
 
 
 CASES = [
@@ -39,5 +46,5 @@ CASES = [
         target=1.0,
         rounds=5,
     )
-    for verb, way in [("load", loading), ("save", saving)]
+    for verb, way in [("load", loading), ("save", saving), ("replace", replacing)]
 ]
