@@ -1,4 +1,5 @@
 public_headers = files(
+  'gtensor-activations.h',
   'gtensor-arithmetic.h',
   'gtensor-arrange.h',
   'gtensor-arrow.h',
@@ -21,10 +22,13 @@ public_headers = files(
   'gtensor-half.h',
   'gtensor-indexing.h',
   'gtensor-iterator.h',
+  'gtensor-layers.h',
   'gtensor-linalg.h',
   'gtensor-logic.h',
+  'gtensor-losses.h',
   'gtensor-math.h',
   'gtensor-names.h',
+  'gtensor-normalization.h',
   'gtensor-operation.h',
   'gtensor-pixbuf.h',
   'gtensor-products.h',
@@ -80,6 +84,7 @@ subdir('core')
 subdir('ir')
 subdir('backends/cpu')
 subdir('ops')
+subdir('nn')
 subdir('io')
 
 configure_file(output: 'config.h', configuration: config)

@@ -2,6 +2,7 @@
 
 #define GTENSOR_INSIDE
 
+#include <tensor-glib/gtensor-activations.h>
 #include <tensor-glib/gtensor-arithmetic.h>
 #include <tensor-glib/gtensor-arrange.h>
 #include <tensor-glib/gtensor-arrow.h>
@@ -25,10 +26,13 @@
 #include <tensor-glib/gtensor-half.h>
 #include <tensor-glib/gtensor-indexing.h>
 #include <tensor-glib/gtensor-iterator.h>
+#include <tensor-glib/gtensor-layers.h>
 #include <tensor-glib/gtensor-linalg.h>
 #include <tensor-glib/gtensor-logic.h>
+#include <tensor-glib/gtensor-losses.h>
 #include <tensor-glib/gtensor-math.h>
 #include <tensor-glib/gtensor-names.h>
+#include <tensor-glib/gtensor-normalization.h>
 #include <tensor-glib/gtensor-operation.h>
 #include <tensor-glib/gtensor-pixbuf.h>
 #include <tensor-glib/gtensor-products.h>

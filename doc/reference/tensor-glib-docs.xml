@@ -46,6 +46,14 @@
     <xi:include href="xml/gtensor-operation.xml"/>
   </chapter>
 
+  <chapter id="neural-networks">
+    <title>Neural networks</title>
+    <xi:include href="xml/gtensor-layers.xml"/>
+    <xi:include href="xml/gtensor-activations.xml"/>
+    <xi:include href="xml/gtensor-normalization.xml"/>
+    <xi:include href="xml/gtensor-losses.xml"/>
+  </chapter>
+
   <chapter id="files">
     <title>Files</title>
     <xi:include href="xml/gtensor-files.xml"/>

@@ -1,11 +1,11 @@
+#include "ops/generator.h"
+
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
 #include "ops/reshape.h"
 #include "ops/sort.h"
 #include "ops/views.h"
-
-#include <tensor-glib/gtensor-generator.h>
 
 /**
  * SECTION:gtensor-generator
@@ -63,6 +63,12 @@ draw (GtCall *call,
   if (result != NULL)
     gt_backend (result)->random (call, &result->array, self->seed, self->counter++, bound);
   return gt_finish (call, result);
+}
+
+GTensor *
+gt_draw_like (GtCall *call, GTensorGenerator *generator, GTensor *model)
+{
+  return draw (call, generator, GT_F32, model->array.shape, model->array.rank, 0);
 }
 
 static void

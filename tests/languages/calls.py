@@ -145,6 +145,11 @@ solution, residuals, rank, singular_values = linalg.lstsq(A.T, B.T)
 call("lstsq", (A.T, B.T, None), solution, residuals, np.int64(rank), singular_values)
 call("matrix_norm", (A, Enum("MatrixNorm", "max_row_sum"), False), linalg.norm(A, np.inf))
 
+call("relu", (A,), np.maximum(A, 0))
+call("linear", (A, B, None), A @ B.T)
+call("rms_norm", (A, B[0], 0.0, []), A / np.sqrt((A * A).mean(1, keepdims=True)) * B[0])
+call("mse_loss", (A, B, Enum("LossReduction", "sum")), ((A - B) ** 2).sum())
+
 from_python("uniform", 2**40, F64, [3], -1.0, 1.0)
 from_python("normal", 7, F64, [3], 1.0, 2.0)
 from_python("integers", 7, I64, [3], -5, 50)

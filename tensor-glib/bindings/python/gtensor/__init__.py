@@ -9,6 +9,7 @@ from math import nan as nan
 from math import pi as pi
 
 from gtensor import linalg as linalg
+from gtensor import nn as nn
 from gtensor import random as random
 from gtensor._classes import *
 from gtensor._creation import *

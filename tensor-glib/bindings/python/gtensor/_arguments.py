@@ -4,6 +4,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, SupportsIndex, TypeVar
 
+from _gtensor.convert import as_tensor
 from gtensor._classes import Tensor
 
 Axis = int | str
@@ -25,6 +26,10 @@ def is_single(value: Any) -> bool:
 def as_integers(values: Any) -> list[int]:
     # PyGObject would truncate a float without a word.
     return [operator.index(value) for value in ([values] if is_single(values) else values)]
+
+
+def optional_tensor(value: Any) -> Tensor | None:
+    return None if value is None else as_tensor(value)
 
 
 def find_axis(x: Tensor, axis: Axis) -> int:

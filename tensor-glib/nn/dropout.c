@@ -1,0 +1,54 @@
+#include "nn/dropout.h"
+
+#include "nn/checks.h"
+#include "nn/recipe.h"
+#include "ops/apply.h"
+#include "ops/create.h"
+#include "ops/generator.h"
+
+#include <tensor-glib/gtensor-layers.h>
+
+static const GtRecipe dropout = {
+  "RESULT(where(stays, WIDE(x) * scale, 0))",
+  { "RESULT(where(stays, WIDE(g) * scale, 0))" },
+  { "stays", "scale" },
+};
+
+GTensor *
+gt_dropout (GtCall *call, GTensor *self, gdouble probability, GTensorGenerator *generator)
+{
+  g_autoptr (GTensor) scale = gt_literal (GT_DOUBLE (probability < 1 ? 1 / (1 - probability) : 0));
+  g_autoptr (GTensor) stays = NULL;
+
+  if (!gt_check_float (call, self, "the input")
+      || !gt_check_between (call, "the probability", probability, 0, 1))
+    return NULL;
+  stays = gt_draw_like (call, generator, self);
+  gt_replace (&stays, gt_with_value (call, GT_OP_ge, stays, GT_DOUBLE (probability)));
+  return GT_FOLLOW (call, &dropout, &(GtWording){ .type = self->array.type }, { "x", self },
+                    { "stays", stays }, { "scale", scale });
+}
+
+/**
+ * gtensor_dropout:
+ * @self: a #GTensor
+ * @probability: the chance that an element is dropped, from 0 to 1
+ * @generator: the source of chance, from which this draws once
+ * @error: return location for a #GError, or %NULL
+ *
+ * Zeroes elements at random, and divides the others by 1 - @probability, so that the expected
+ * value stays. Which are dropped depends on the generator and the shape alone. This is for
+ * training: to run a trained network, leave the call out.
+ *
+ * Returns: (transfer full): a tensor with the type, shape and names of @self, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_dropout (GTensor *self, gdouble probability, GTensorGenerator *generator, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_GENERATOR (generator), NULL);
+
+  return gt_dropout (GT_CALL ("dropout", error), self, probability, generator);
+}

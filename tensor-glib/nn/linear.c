@@ -1,0 +1,156 @@
+#include "nn/checks.h"
+#include "ops/apply.h"
+#include "ops/copy.h"
+#include "ops/indexing.h"
+#include "ops/matmul.h"
+#include "ops/reshape.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-layers.h>
+
+/**
+ * SECTION:gtensor-layers
+ * @title: Layers
+ * @short_description: Linear layers, embeddings, dropout and attention
+ *
+ * A layer is a function, and its parameters are tensors that the caller keeps. They are laid out as
+ * PyTorch's are, so published weights can be used as they are loaded.
+ */
+
+/* One row for each index of the leading axes. */
+static GTensor *
+as_rows (GtCall *call, GTensor *self)
+{
+  GtLayout layout;
+  gint last;
+
+  if (call->failed)
+    return NULL;
+  last = self->array.rank - 1;
+  gt_layout_init (&layout, 0);
+  gt_layout_append (&layout, gt_product (self->array.shape, last), 0, NULL);
+  gt_layout_append (&layout, self->array.shape[last], 0, NULL);
+  return gt_reshape (call, self, &layout);
+}
+
+static gboolean
+check_matrix (GtCall *call, GTensor *weight, const gchar *axes)
+{
+  return gt_check_float (call, weight, "the weight")
+         && (weight->array.rank == 2
+             || gt_fail (call, SHAPE, "the weight must have shape %s, not %s", axes,
+                         GT_SHAPE (&weight->array)));
+}
+
+/* Works out the type and the axes of the result. */
+static gboolean
+check_linear (
+    GtCall *call, GTensor *self, GTensor *weight, GTensor *bias, GtType *type, GtLayout *layout)
+{
+  gint last = self->array.rank - 1;
+
+  if (!gt_check_float (call, self, "the input")
+      || !check_matrix (call, weight, "[outputs, inputs]"))
+    return FALSE;
+  if (last < 0 || self->array.shape[last] != weight->array.shape[1])
+    return gt_fail (call, SHAPE,
+                    "a weight of shape %s takes %" G_GINT64_FORMAT
+                    " features, but the input has shape %s",
+                    GT_SHAPE (&weight->array), weight->array.shape[1], GT_SHAPE (&self->array));
+  if (gt_names_conflict (gt_tensor_name (self, last), gt_tensor_name (weight, 1)))
+    return gt_fail (call, NAME, "the weight takes '%s', but the input has '%s'", weight->names[1],
+                    self->names[last]);
+
+  gt_layout_init_row_major (layout, self, GT_AXIS (last));
+  gt_layout_append (layout, weight->array.shape[0], 0, gt_tensor_name (weight, 0));
+  if (bias != NULL)
+    {
+      if (!gt_check_float (call, bias, "the bias")
+          || !gt_check_shape (call, bias, "the bias", weight->array.shape, 1)
+          || !gt_check_broadcasts_to (call, gt_tensor_dimensions (bias),
+                                      gt_layout_dimensions (layout)))
+        return FALSE;
+      if (layout->names[last] == NULL)
+        layout->names[last] = gt_tensor_name (bias, 0);
+    }
+  *type = gt_result_type ((GTensor *[]){ self, weight, bias }, bias != NULL ? 3 : 2);
+  return gt_check_unique_names (call, layout);
+}
+
+static GTensor *
+apply_linear (
+    GtCall *call, GTensor *self, GTensor *weight, GTensor *bias, GtType type, GtLayout *layout)
+{
+  g_autoptr (GTensor) rows = as_rows (call, self);
+  g_autoptr (GTensor) columns = gt_swap_last_axes (call, weight);
+  g_autoptr (GTensor) result = gt_matmul (call, rows, columns, gt_type_arithmetic (type));
+
+  if (bias != NULL && result != NULL)
+    gt_replace (&result,
+                gt_apply (call, GT_OP_add, (GTensor *[GT_MAX_ARITY]){ result, bias }, result));
+  gt_replace (&result, gt_as_type (call, result, type));
+  return gt_reshape (call, result, layout);
+}
+
+/**
+ * gtensor_linear:
+ * @self: a float tensor whose last axis has the inputs
+ * @weight: a float matrix of shape `[outputs, inputs]`
+ * @bias: (nullable): a float vector of shape `[outputs]`, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Multiplies by the transpose of @weight, and adds @bias. The three promote to one type, and a
+ * half type is rounded once. The leading axes keep their names, and the last takes that of the
+ * outputs.
+ *
+ * Returns: (transfer full): a tensor whose last axis has the outputs, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_linear (GTensor *self, GTensor *weight, GTensor *bias, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (weight), NULL);
+  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
+
+  GtCall *call = GT_CALL ("linear", error);
+  GtLayout layout;
+  GtType type;
+
+  if (!check_linear (call, self, weight, bias, &type, &layout))
+    return NULL;
+  return apply_linear (call, self, weight, bias, type, &layout);
+}
+
+/**
+ * gtensor_embedding:
+ * @self: integers from 0 up to below the number of rows, in any shape
+ * @weight: a float matrix of shape `[rows, features]`
+ * @error: return location for a #GError, or %NULL
+ *
+ * Looks up a row of @weight for each element, as gtensor_take() does, but a negative index is an
+ * error.
+ *
+ * Returns: (transfer full): a tensor with the axes of @self, and then the features, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_embedding (GTensor *self, GTensor *weight, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (weight), NULL);
+
+  GtCall *call = GT_CALL ("embedding", error);
+  g_autoptr (GTensor) indices = NULL;
+  g_autofree gchar *what = NULL;
+  gint64 ends[2];
+
+  if (!check_matrix (call, weight, "[rows, features]"))
+    return NULL;
+  what = g_strdup_printf ("a weight of %" G_GINT64_FORMAT " rows", weight->array.shape[0]);
+  indices = gt_check_indices (call, self, 0, weight->array.shape[0], what, ends);
+  return gt_take (call, weight, indices, 0);
+}

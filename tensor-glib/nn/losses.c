@@ -1,0 +1,255 @@
+#include "nn/checks.h"
+#include "nn/recipe.h"
+#include "nn/softmax.h"
+#include "ops/apply.h"
+#include "ops/create.h"
+#include "ops/data.h"
+#include "ops/indexing.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-losses.h>
+
+/**
+ * SECTION:gtensor-losses
+ * @title: Losses
+ * @short_description: How far a network's outputs are from their targets
+ *
+ * Targets are never broadcast, since a column against a row is nearly always a mistake. A loss has
+ * the type that the outputs and the targets promote to, and is computed in f32 or wider.
+ */
+
+static const GtRecipe negated = { .value = "RESULT(TOTAL(-x))" };
+
+/* A class that is both impossible and unwanted costs nothing. */
+static const GtRecipe weighted = {
+  .value = "t = WIDE(target); RESULT(sum(t * where(t == 0 and x == -inf, 0, x), AXES))",
+};
+
+static const GtRecipe squared_error = { .value = "RESULT(TOTAL(square(WIDE(x) - WIDE(target))))" };
+
+static const GtRecipe binary_from_logits = {
+  "x = WIDE(x); t = WIDE(target); wrong = where(x > 0, 1 - t, -t);"
+  "RESULT(TOTAL(where(wrong == 0, 0, wrong * x) + log1p(exp(-abs(x)))))",
+  { "x = WIDE(x); t = WIDE(target); RESULT(((1 - t) * sigmoid(x) - t * sigmoid(-x)) * share * g)",
+    "RESULT(-WIDE(x) * share * g)" },
+  { "x", "target", "share" },
+};
+
+#define LOGARITHMS "x = WIDE(x); yes = maximum(log(x), -100); no = maximum(log1p(-x), -100);"
+
+/* The slope isn't that of the clamped logarithms, or a prediction that is quite wrong would stay so. */
+#define BINARY_FROM_PROBABILITIES(least_spread)                                                    \
+  {                                                                                                \
+    LOGARITHMS "t = WIDE(target); RESULT(TOTAL((t - 1) * no - t * yes))",                          \
+        { "x = WIDE(x); RESULT((x - WIDE(target)) / maximum(x * (1 - x), " least_spread            \
+          ") * share * g)",                                                                        \
+          LOGARITHMS "RESULT((no - yes) * share * g)" },                                           \
+        { "x", "target", "share" },                                                                \
+  }
+
+static const GtRecipe binary_from_probabilities = BINARY_FROM_PROBABILITIES ("1e-12");
+static const GtRecipe binary_from_f16 = BINARY_FROM_PROBABILITIES ("2e-5");
+
+static gboolean
+choose_total (GtCall *call, GTensorLossReduction reduction, GtWording *wording)
+{
+  static const gchar *const totals[] = { "mean", "sum", "" };
+
+  if ((guint) reduction >= G_N_ELEMENTS (totals))
+    return gt_fail (call, INVALID_ARGUMENT, "there is no reduction %d", (gint) reduction);
+  wording->total = totals[reduction];
+  return TRUE;
+}
+
+static gboolean
+check_targets (GtCall *call, GTensor *self, GTensor *target, GtType *type)
+{
+  if (!gt_check_float (call, self, "the input")
+      || !gt_check_shape (call, target, "the target", self->array.shape, self->array.rank))
+    return FALSE;
+  *type = gt_result_type ((GTensor *[]){ self, target }, 2);
+  return gt_type_is (*type, GT_FLOAT)
+         || gt_fail (call, TYPE, "the target must be real, not %s",
+                     gt_type_name (target->array.type));
+}
+
+static GTensor *
+compare (GtCall *call,
+         const GtRecipe *recipe,
+         GTensor *self,
+         GTensor *target,
+         GTensorLossReduction reduction)
+{
+  gint64 count = reduction == GTENSOR_LOSS_REDUCTION_MEAN ? gt_array_size (&self->array) : 1;
+  g_autoptr (GTensor) share = gt_literal (GT_DOUBLE (1 / (gdouble) MAX (count, 1)));
+  GtWording wording = { 0 };
+
+  if (!check_targets (call, self, target, &wording.type)
+      || !choose_total (call, reduction, &wording))
+    return NULL;
+  return GT_FOLLOW (call, recipe, &wording, { "x", self }, { "target", target },
+                    { "share", share });
+}
+
+/* Gives the labels as i64, with @axis put in. */
+static GTensor *
+check_labels (GtCall *call, GTensor *self, GTensor *labels, gint axis)
+{
+  gint64 n_classes = self->array.shape[axis];
+  g_autofree gchar *what =
+      g_strdup_printf ("the labels of %" G_GINT64_FORMAT " classes", n_classes);
+  g_autoptr (GTensor) checked = NULL;
+  GtLayout layout;
+  gint64 ends[2];
+
+  gt_layout_init_tensor (&layout, self, GT_AXIS (axis));
+  gt_check_shape (call, labels, "the labels", layout.shape, layout.rank);
+  checked = gt_check_indices (call, labels, 0, n_classes, what, ends);
+  return gt_insert_axes (call, checked, GT_AXIS (axis));
+}
+
+static gboolean
+check_probabilities (GtCall *call, GTensor *self)
+{
+  g_autoptr (GTensor) stray = NULL;
+
+  if (!gt_check_float (call, self, "the input"))
+    return FALSE;
+  stray = GT_COMPUTE (call, "any(x < 0 or x > 1)", { "x", self });
+  return stray != NULL
+         && (!gt_first_element (stray).value.boolean
+             || gt_fail (call, INVALID_ARGUMENT,
+                         "probabilities must be from 0 to 1; did you mean "
+                         "binary_cross_entropy_with_logits?"));
+}
+
+/**
+ * gtensor_cross_entropy:
+ * @self: logits: a score for each class along @axis, before any softmax
+ * @target: integer labels from 0 up to below the number of classes, with the shape of @self less
+ *   @axis; or a float probability for each class, with the shape of @self
+ * @axis: the axis of the classes, such as 1 for `[batch, class]`
+ * @reduction: what to make of the losses
+ * @error: return location for a #GError, or %NULL
+ *
+ * Computes the loss of a classifier: minus the logarithm of the probability that gtensor_softmax()
+ * gives to the right class. A label out of range is an error.
+ *
+ * Returns: (transfer full): the loss, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_cross_entropy (
+    GTensor *self, GTensor *target, gint axis, GTensorLossReduction reduction, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
+
+  GtCall *call = GT_CALL ("cross_entropy", error);
+  gboolean is_soft = gt_type_is (target->array.type, GT_INEXACT);
+  GtWording wording = { .type = self->array.type };
+  g_autoptr (GTensor) labels = NULL;
+  g_autoptr (GTensor) values = NULL;
+  GtType wide;
+
+  if (!gt_check_float (call, self, "the input") || !gt_check_axis (call, &axis, self->array.rank)
+      || !choose_total (call, reduction, &wording)
+      || !(is_soft ? check_targets (call, self, target, &wording.type)
+                   : (labels = check_labels (call, self, target, axis)) != NULL))
+    return NULL;
+  wide = gt_type_arithmetic (wording.type);
+
+  values = gt_log_softmax (call, self, axis, wide);
+  if (is_soft)
+    gt_replace (&values,
+                GT_FOLLOW (call, &weighted,
+                           (&(GtWording){ .type = wide,
+                                          .axes = gt_format_reduced (self, GT_AXIS (axis), TRUE) }),
+                           { "x", values }, { "target", target }));
+  else
+    gt_replace (&values, gt_take_along_axis (call, values, labels, axis));
+  gt_replace (&values, gt_drop_axes (call, values, GT_AXIS (axis)));
+  return GT_FOLLOW (call, &negated, &wording, { "x", values });
+}
+
+/**
+ * gtensor_binary_cross_entropy:
+ * @self: probabilities, from 0 to 1
+ * @target: the wanted probabilities, with the shape of @self; bool and integers will do
+ * @reduction: what to make of the losses
+ * @error: return location for a #GError, or %NULL
+ *
+ * Computes `-(target * log (self) + (1 - target) * log (1 - self))`. Each logarithm is held at
+ * -100 or above, and the slope is at most 1e12 (for f16, 50000), so that both stay finite. Where
+ * there are logits, gtensor_binary_cross_entropy_with_logits() needs no such limits.
+ *
+ * Returns: (transfer full): the loss, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_binary_cross_entropy (GTensor *self,
+                              GTensor *target,
+                              GTensorLossReduction reduction,
+                              GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
+
+  GtCall *call = GT_CALL ("binary_cross_entropy", error);
+
+  if (!check_probabilities (call, self))
+    return NULL;
+  return compare (call, self->array.type == GT_F16 ? &binary_from_f16 : &binary_from_probabilities,
+                  self, target, reduction);
+}
+
+/**
+ * gtensor_binary_cross_entropy_with_logits:
+ * @self: logits: scores before any sigmoid
+ * @target: the wanted probabilities, with the shape of @self; bool and integers will do
+ * @reduction: what to make of the losses
+ * @error: return location for a #GError, or %NULL
+ *
+ * Computes gtensor_binary_cross_entropy() of the sigmoid of @self, accurately at any magnitude.
+ *
+ * Returns: (transfer full): the loss, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_binary_cross_entropy_with_logits (GTensor *self,
+                                          GTensor *target,
+                                          GTensorLossReduction reduction,
+                                          GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
+
+  return compare (GT_CALL ("binary_cross_entropy_with_logits", error), &binary_from_logits, self,
+                  target, reduction);
+}
+
+/**
+ * gtensor_mse_loss:
+ * @self: predictions
+ * @target: the wanted values, with the shape of @self
+ * @reduction: what to make of the losses
+ * @error: return location for a #GError, or %NULL
+ *
+ * Computes the squares of the differences, and so with %GTENSOR_LOSS_REDUCTION_MEAN the mean
+ * squared error.
+ *
+ * Returns: (transfer full): the loss, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_mse_loss (GTensor *self, GTensor *target, GTensorLossReduction reduction, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
+
+  return compare (GT_CALL ("mse_loss", error), &squared_error, self, target, reduction);
+}

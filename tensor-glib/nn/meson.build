@@ -1,0 +1,11 @@
+sources += files(
+  'activations.c',
+  'attention.c',
+  'checks.c',
+  'dropout.c',
+  'linear.c',
+  'losses.c',
+  'normalization.c',
+  'recipe.c',
+  'softmax.c',
+)

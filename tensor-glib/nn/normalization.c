@@ -1,0 +1,327 @@
+#include "core/reduction.h"
+#include "nn/checks.h"
+#include "nn/recipe.h"
+#include "ops/apply.h"
+#include "ops/create.h"
+#include "ops/reduce.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-normalization.h>
+
+/**
+ * SECTION:gtensor-normalization
+ * @title: Normalization
+ * @short_description: Layer, RMS and batch normalization
+ *
+ * Means and variances are taken in f64, so f32 data may be as large as 1e37, or lie far from zero.
+ * The result has the shape and names of the input, and the type that it promotes to with the weight
+ * and the bias.
+ */
+
+#define MOMENTS "centre = mean(f64(x), AXES); variance = var(f64(x), AXES);"
+
+/* The centre is taken away in two parts, since one would be rounded as coarsely as x is large. */
+#define CENTRED                                                                                    \
+  "scale = WIDE(rsqrt(variance + epsilon)); high = WIDE(centre);"                                  \
+  "normal = (WIDE(x) - high - WIDE(centre - high)) * scale;"
+
+#define UNCENTRED                                                                                  \
+  "scale = WIDE(rsqrt(mean(square(f64(x)), AXES) + epsilon)); normal = WIDE(x) * scale;"
+
+#define AFFINE "RESULT(normal * WIDE(weight) + WIDE(bias))"
+#define WEIGHT_SLOPE "RESULT(sum(normal * g, BROADCAST))"
+
+/* The moments are worked out again, so that higher derivatives see how they depend on x. */
+#define CENTRED_SLOPES                                                                             \
+  {                                                                                                \
+    MOMENTS CENTRED "h = WIDE(g) * WIDE(weight);"                                                  \
+                    "RESULT((h - normal * mean(normal * h, AXES) - mean(h, AXES)) * scale)",       \
+        MOMENTS CENTRED WEIGHT_SLOPE, "RESULT(sum(WIDE(g), BROADCAST))",                           \
+  }
+
+static const GtRecipe layer_norm = {
+  MOMENTS CENTRED AFFINE,
+  CENTRED_SLOPES,
+  { "x", "weight", "epsilon" },
+};
+
+static const GtRecipe rms_norm = {
+  UNCENTRED "RESULT(normal * WIDE(weight))",
+  { UNCENTRED "h = WIDE(g) * WIDE(weight); RESULT((h - normal * mean(normal * h, AXES)) * scale)",
+    UNCENTRED WEIGHT_SLOPE },
+  { "x", "weight", "epsilon" },
+};
+
+static const GtRecipe norm_by_batch = {
+  CENTRED AFFINE,
+  CENTRED_SLOPES,
+  { "x", "weight", "epsilon" },
+};
+
+static const GtRecipe norm_by_running = {
+  .value = "centre = f64(centre); variance = f64(variance);" CENTRED AFFINE,
+};
+
+static const gchar update_running[] =
+    "(RESULT(f64(running_mean) * (1 - momentum) + centre * momentum),"
+    " RESULT(f64(running_variance) * (1 - momentum) + variance * unbiased_momentum))";
+
+typedef struct
+{
+  GTensor *x;
+  GTensor *weight;
+  GTensor *bias;
+  /* Only for batch normalization. */
+  GTensor *centre;
+  GTensor *variance;
+} Operands;
+
+/* Checks a weight or a bias, which may be NULL, and promotes @type with it. */
+static gboolean
+check_parameter (GtCall *call, GTensor *self, GTensor *parameter, const gchar *role, GtType *type)
+{
+  if (parameter == NULL)
+    return !call->failed;
+  if (!gt_check_float (call, parameter, role))
+    return FALSE;
+  *type = parameter->is_literal ? *type : gt_promote (*type, parameter->array.type);
+  return gt_check_broadcasts_to (call, gt_tensor_dimensions (parameter),
+                                 gt_tensor_dimensions (self));
+}
+
+static GTensor *
+normalize (
+    GtCall *call, const GtRecipe *recipe, const Operands *operands, GtAxes axes, gdouble epsilon)
+{
+  g_autoptr (GTensor) one = gt_literal (GT_INT64 (1));
+  g_autoptr (GTensor) zero = gt_literal (GT_INT64 (0));
+  g_autoptr (GTensor) addend = gt_literal (GT_DOUBLE (epsilon));
+  GTensor *x = operands->x;
+  GtWording wording = { .type = x->array.type, .axes = gt_format_reduced (x, axes, TRUE) };
+
+  if (!gt_check_float (call, x, "the input") || !gt_check_not_negative (call, "epsilon", epsilon)
+      || !check_parameter (call, x, operands->weight, "the weight", &wording.type)
+      || !check_parameter (call, x, operands->bias, "the bias", &wording.type))
+    return NULL;
+  return GT_FOLLOW (call, recipe, &wording, { "x", x },
+                    { "weight", operands->weight != NULL ? operands->weight : one },
+                    { "bias", operands->bias != NULL ? operands->bias : zero },
+                    { "epsilon", addend }, { "centre", operands->centre },
+                    { "variance", operands->variance });
+}
+
+static GtAxes
+choose_axes (GtCall *call, GTensor *self, GTensor *weight, const gint *axes, gsize n_axes)
+{
+  gint rank = self->array.rank;
+  gint n_last = weight != NULL ? CLAMP (weight->array.rank, 1, rank) : 1;
+
+  if (n_axes > 0)
+    return gt_axes_of (call, self, axes, n_axes);
+  if (rank == 0)
+    gt_report (call, GTENSOR_ERROR_SHAPE, "a 0-d tensor has no axis to normalize");
+  return GT_FIRST_AXES (rank) & ~GT_FIRST_AXES (rank - n_last);
+}
+
+/* A view of @vector, which may be NULL, that lines up with axis 1 of @self. */
+static GTensor *
+along_channels (GtCall *call, GTensor *self, GTensor *vector, const gchar *role)
+{
+  if (vector == NULL || !gt_check_float (call, vector, role)
+      || !gt_check_shape (call, vector, role, &self->array.shape[1], 1)
+      || !gt_check_broadcasts_to (call, gt_tensor_dimensions (vector),
+                                  (GtDimensions){ 1, &self->array.shape[1],
+                                                  (const gchar *[]){ gt_tensor_name (self, 1) } }))
+    return NULL;
+  return gt_append_axes (call, vector, self->array.rank - 2);
+}
+
+static gboolean
+check_running (GtCall *call, GTensor *mean, GTensor *variance, gboolean is_training)
+{
+  if (mean == NULL && variance == NULL && is_training)
+    return TRUE;
+  if (mean == NULL || variance == NULL)
+    return gt_fail (call, INVALID_ARGUMENT, "needs both a running mean and a running variance%s",
+                    is_training ? ", or neither" : " when it isn't training");
+  if (!is_training || !gt_check_usable (call, mean) || !gt_check_usable (call, variance))
+    return !call->failed;
+  if (mean->array.type != variance->array.type)
+    return gt_fail (call, TYPE, "the running mean is %s, but the running variance is %s",
+                    gt_type_name (mean->array.type), gt_type_name (variance->array.type));
+  return !gt_arrays_overlap (&mean->array, &variance->array)
+         || gt_fail (call, INVALID_ARGUMENT, "the running mean and variance share memory");
+}
+
+/* @running has views of the running statistics, or NULL, in the place of the batch's moments. */
+static GTensor *
+train_on_batch (GtCall *call, const Operands *running, gdouble momentum, gdouble epsilon)
+{
+  GTensor *x = running->x;
+  GtAxes axes = GT_FIRST_AXES (x->array.rank) & ~GT_AXIS (1);
+  gint64 count = gt_count_along (gt_tensor_dimensions (x), axes);
+  g_autofree gchar *text = gt_fill_in (MOMENTS "(centre, variance)",
+                                       &(GtWording){ .axes = gt_format_reduced (x, axes, TRUE) });
+  g_autoptr (GTensor) centre = NULL;
+  g_autoptr (GTensor) variance = NULL;
+  GTensor *moments[2] = { NULL };
+  GTensor *result;
+
+  if (count < 2)
+    return gt_fail_null (
+        call, SHAPE,
+        "training needs at least 2 values for each channel, and shape %s has %" G_GINT64_FORMAT,
+        GT_SHAPE (&x->array), count);
+  gt_compute_all (call, text, (GtNamed[]){ { "x", x }, { NULL, NULL } }, moments);
+  centre = gt_drop_axes (call, moments[0], GT_AXIS (0));
+  variance = gt_drop_axes (call, moments[1], GT_AXIS (0));
+  g_clear_object (&moments[0]);
+  g_clear_object (&moments[1]);
+  result =
+      normalize (call, &norm_by_batch,
+                 &(Operands){ x, running->weight, running->bias, centre, variance }, axes, epsilon);
+
+  if (result != NULL && running->centre != NULL)
+    {
+      g_autofree gchar *update =
+          gt_fill_in (update_running, &(GtWording){ .type = running->centre->array.type });
+      g_autoptr (GTensor) share = gt_literal (GT_DOUBLE (momentum));
+      g_autoptr (GTensor) unbiased_share =
+          gt_literal (GT_DOUBLE (momentum * (gdouble) count / (gdouble) (count - 1)));
+
+      gt_compute_into (call, update,
+                       (GtNamed[]){ { "running_mean", running->centre },
+                                    { "running_variance", running->variance },
+                                    { "centre", centre },
+                                    { "variance", variance },
+                                    { "momentum", share },
+                                    { "unbiased_momentum", unbiased_share },
+                                    { NULL, NULL } },
+                       (GTensor *[]){ running->centre, running->variance });
+    }
+  return gt_finish (call, result);
+}
+
+/**
+ * gtensor_layer_norm:
+ * @self: a #GTensor
+ * @weight: (nullable): factors that broadcast to @self, or %NULL for 1
+ * @bias: (nullable): addends that broadcast to @self, or %NULL for 0
+ * @epsilon: what is added to the variance, usually 1e-5
+ * @axes: (array length=n_axes) (nullable): the axes to normalize together; none for as many of the
+ *   last as @weight has, or without it the last
+ * @n_axes: the length of @axes
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives each lane a mean of 0 and a variance of 1, then multiplies by @weight and adds @bias.
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_layer_norm (GTensor *self,
+                    GTensor *weight,
+                    GTensor *bias,
+                    gdouble epsilon,
+                    const gint *axes,
+                    gsize n_axes,
+                    GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (weight == NULL || GTENSOR_IS_TENSOR (weight), NULL);
+  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("layer_norm", error);
+
+  return normalize (call, &layer_norm, &(Operands){ self, weight, bias, NULL, NULL },
+                    choose_axes (call, self, weight, axes, n_axes), epsilon);
+}
+
+/**
+ * gtensor_rms_norm:
+ * @self: a #GTensor
+ * @weight: (nullable): factors that broadcast to @self, or %NULL for 1
+ * @epsilon: what is added to the mean square, such as 1e-6
+ * @axes: (array length=n_axes) (nullable): as for gtensor_layer_norm()
+ * @n_axes: the length of @axes
+ * @error: return location for a #GError, or %NULL
+ *
+ * Divides each lane by the root of its mean square, then multiplies by @weight.
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_rms_norm (
+    GTensor *self, GTensor *weight, gdouble epsilon, const gint *axes, gsize n_axes, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (weight == NULL || GTENSOR_IS_TENSOR (weight), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("rms_norm", error);
+
+  return normalize (call, &rms_norm, &(Operands){ self, weight, NULL, NULL, NULL },
+                    choose_axes (call, self, weight, axes, n_axes), epsilon);
+}
+
+/**
+ * gtensor_batch_norm:
+ * @self: a tensor of shape `[batch, channel, ...]`
+ * @running_mean: (nullable): a value for each channel, which starts as 0; training can do without
+ * @running_variance: (nullable): the same, which starts as 1
+ * @weight: (nullable): a factor for each channel, or %NULL for 1
+ * @bias: (nullable): an addend for each channel, or %NULL for 0
+ * @training: whether to use the batch's own statistics, and update the running ones
+ * @momentum: the batch's share in the new running statistics, usually 0.1
+ * @epsilon: what is added to the variance, usually 1e-5
+ * @error: return location for a #GError, or %NULL
+ *
+ * Normalizes each channel. In training, the mean and the variance are those of the channel over
+ * all other axes, and the running ones are moved towards them in place, the variance towards its
+ * unbiased estimate. Otherwise the running ones are used as they are.
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_batch_norm (GTensor *self,
+                    GTensor *running_mean,
+                    GTensor *running_variance,
+                    GTensor *weight,
+                    GTensor *bias,
+                    gboolean training,
+                    gdouble momentum,
+                    gdouble epsilon,
+                    GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (running_mean == NULL || GTENSOR_IS_TENSOR (running_mean), NULL);
+  g_return_val_if_fail (running_variance == NULL || GTENSOR_IS_TENSOR (running_variance), NULL);
+  g_return_val_if_fail (weight == NULL || GTENSOR_IS_TENSOR (weight), NULL);
+  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
+
+  GtCall *call = GT_CALL ("batch_norm", error);
+
+  if (!gt_check_float (call, self, "the input")
+      || !gt_check_between (call, "the momentum", momentum, 0, 1)
+      || !check_running (call, running_mean, running_variance, training))
+    return NULL;
+  if (self->array.rank < 2)
+    return gt_fail_null (call, SHAPE, "shape %s lacks a batch axis and a channel axis",
+                         GT_SHAPE (&self->array));
+
+  g_autoptr (GTensor) factors = along_channels (call, self, weight, "the weight");
+  g_autoptr (GTensor) addends = along_channels (call, self, bias, "the bias");
+  g_autoptr (GTensor) centre = along_channels (call, self, running_mean, "the running mean");
+  g_autoptr (GTensor) variance =
+      along_channels (call, self, running_variance, "the running variance");
+  Operands operands = { self, factors, addends, centre, variance };
+
+  return training ? train_on_batch (call, &operands, momentum, epsilon)
+                  : normalize (call, &norm_by_running, &operands, 0, epsilon);
+}

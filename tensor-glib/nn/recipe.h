@@ -1,0 +1,43 @@
+#pragma once
+
+/* Formulas that serve every float type and choice of axes, and that may bring their own
+ * derivatives. Words in capitals are filled in before the text is parsed:
+ *
+ *   WIDE(x)    casts to the type that arithmetic is done in. Every input goes through it first, or
+ *              the numbers beside a half type would be rounded to that.
+ *   RESULT(x)  casts to the type of the result, or in a derivative to that of its input
+ *   LARGEST    is the largest finite value of the wide type
+ *   AXES       is the options of a reduction along the function's axes, which keeps them
+ *   TOTAL(x)   is a loss's mean or sum, or the losses themselves
+ *   BROADCAST  is, in a derivative, the options of a sum back to the shape of its input */
+
+#include "ops/formula.h"
+
+#define GT_MAX_DERIVATIVES 3
+#define GT_MAX_RECIPE_INPUTS 6
+
+typedef struct
+{
+  GtType type;
+  GtText axes;
+  const gchar *total;
+} GtWording;
+
+typedef struct
+{
+  const gchar *value;
+  /* The gradients of the first inputs, given that of the result, g. With none, the value is
+   * differentiated like any formula. These in turn always are, which gives the higher orders. */
+  const gchar *derivatives[GT_MAX_DERIVATIVES];
+  /* The inputs that the derivatives read, and "out" if they read the result. */
+  const gchar *reads[GT_MAX_RECIPE_INPUTS];
+} GtRecipe;
+
+GTensor *
+gt_follow (GtCall *call, const GtRecipe *recipe, const GtWording *wording, const GtNamed *inputs);
+
+#define GT_FOLLOW(call, recipe, wording, ...)                                                      \
+  gt_follow (call, recipe, wording, (const GtNamed[]){ __VA_ARGS__, { NULL, NULL } })
+
+/* @text with its words filled in. */
+gchar *gt_fill_in (const gchar *text, const GtWording *wording);

@@ -1,0 +1,129 @@
+#include "nn/softmax.h"
+
+#include "nn/checks.h"
+#include "nn/recipe.h"
+#include "ops/copy.h"
+#include "ops/create.h"
+
+#include <tensor-glib/gtensor-activations.h>
+
+/* fmin makes 0 of inf - inf, so that infinite elements share the whole, and the floor brings back
+ * the NaN that it drops. Only a lane of nothing but -inf has a total below 1, and gives zeros. */
+#define EXPONENTIALS                                                                               \
+  "top = max(x, AXES); shifted = fmin(x - maximum(top, -LARGEST), 0); e = exp(shifted);"           \
+  "total = maximum(sum(e, AXES), where(isnan(top), top, 1));"
+
+#define SOFTMAX EXPONENTIALS "RESULT(e / total)"
+#define SOFTMAX_SLOPE "p = WIDE(out); slope = (g - sum(g * p, AXES)) * p;"
+
+static const GtRecipe softmax = {
+  "x = WIDE(x);" SOFTMAX,
+  { SOFTMAX_SLOPE "RESULT(slope)" },
+  { "out" },
+};
+
+static const GtRecipe log_softmax = {
+  "x = WIDE(x);" EXPONENTIALS "RESULT(shifted - log(total))",
+  { "RESULT(g - exp(WIDE(out)) * sum(WIDE(g), AXES))" },
+  { "out" },
+};
+
+static const GtRecipe masked_softmax = {
+  "x = where(allowed, WIDE(x) + WIDE(bias), -inf);" SOFTMAX,
+  { SOFTMAX_SLOPE "RESULT(slope)", SOFTMAX_SLOPE "RESULT(sum(slope, BROADCAST))" },
+  { "out" },
+};
+
+static GTensor *
+run (GtCall *call,
+     const GtRecipe *recipe,
+     GTensor *self,
+     gint axis,
+     GtType type,
+     const GtNamed *inputs)
+{
+  /* An empty lane has no maximum. */
+  if (gt_array_size (&self->array) == 0)
+    return gt_astype (call, self, type);
+  return gt_follow (
+      call, recipe,
+      &(GtWording){ .type = type, .axes = gt_format_reduced (self, GT_AXIS (axis), TRUE) }, inputs);
+}
+
+GTensor *
+gt_log_softmax (GtCall *call, GTensor *self, gint axis, GtType type)
+{
+  return run (call, &log_softmax, self, axis, type, (GtNamed[]){ { "x", self }, { NULL, NULL } });
+}
+
+GTensor *
+gt_masked_softmax (GtCall *call, GTensor *self, GTensor *bias, GTensor *allowed)
+{
+  g_autoptr (GTensor) zero = gt_literal (GT_INT64 (0));
+  g_autoptr (GTensor) all = gt_literal (GT_BOOLEAN_VALUE (TRUE));
+
+  if (call->failed)
+    return NULL;
+  return run (call, &masked_softmax, self, self->array.rank - 1, self->array.type,
+              (GtNamed[]){ { "x", self },
+                           { "bias", bias != NULL ? bias : zero },
+                           { "allowed", allowed != NULL ? allowed : all },
+                           { NULL, NULL } });
+}
+
+static gboolean
+check_lanes (GtCall *call, GTensor *self, gint *axis)
+{
+  return gt_check_float (call, self, "the input") && gt_check_axis (call, axis, self->array.rank);
+}
+
+/**
+ * gtensor_softmax:
+ * @self: a #GTensor
+ * @axis: the axis; a negative one counts from the end
+ * @error: return location for a #GError, or %NULL
+ *
+ * Turns each lane along an axis into probabilities, in proportion to the exponentials of its
+ * elements. Elements of +inf share the whole evenly, a lane of nothing but -inf gives zeros, and
+ * one NaN makes NaN of its lane.
+ *
+ * Returns: (transfer full): the probabilities, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_softmax (GTensor *self, gint axis, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("softmax", error);
+
+  if (!check_lanes (call, self, &axis))
+    return NULL;
+  return run (call, &softmax, self, axis, self->array.type,
+              (GtNamed[]){ { "x", self }, { NULL, NULL } });
+}
+
+/**
+ * gtensor_log_softmax:
+ * @self: a #GTensor
+ * @axis: the axis; a negative one counts from the end
+ * @error: return location for a #GError, or %NULL
+ *
+ * Computes the logarithm of gtensor_softmax(), which stays accurate where the probabilities would
+ * underflow.
+ *
+ * Returns: (transfer full): the logarithms, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_log_softmax (GTensor *self, gint axis, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("log_softmax", error);
+
+  return check_lanes (call, self, &axis) ? gt_log_softmax (call, self, axis, self->array.type)
+                                         : NULL;
+}
