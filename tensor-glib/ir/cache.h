@@ -14,6 +14,7 @@ typedef enum
   GT_CACHED_OWN_TEXT,
   GT_CACHED_FORMULA,
   GT_CACHED_DERIVATIVE,
+  GT_CACHED_OWN_PROGRAM,
 } GtCached;
 
 /* A key being put together. Most fit in the room that it brings. */

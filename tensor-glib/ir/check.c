@@ -168,19 +168,21 @@ resolve_axes (GtCall *call, GVariant *list, GtDimensions dimensions)
 }
 
 static GtTerm
-check_node (GtChecker *self, const GtNode *node, const GtTerm *terms)
+check_node (GtChecker *self, const GtNode *node, const GtTerm *operands)
 {
-  GtTerm operands[GT_MAX_ARITY] = { 0 };
   GtAxes axes;
 
-  for (gint i = 0; node->operands[i] != NULL; i++)
-    operands[i] = terms[node->operands[i]->index];
   if (node->kind == GT_NODE_LITERAL)
     return gt_term_literal (self, node->value);
   if (node->kind == GT_NODE_APPLY)
     return gt_term_apply (self, node->code, operands);
   if (node->kind == GT_NODE_CAST)
     return gt_term_cast (self, operands[0], node->code);
+  if (node->kind != GT_NODE_REDUCE)
+    {
+      gt_report (self->call, GTENSOR_ERROR_SYNTAX, "only a kernel program can compute this");
+      return FAILED;
+    }
 
   axes = node->axes != NULL
              ? resolve_axes (self->call, node->axes, gt_term_dimensions (operands[0]))
@@ -212,6 +214,23 @@ find_hint (const GtNode *node, GTensorError code)
   return "; did you mean to convert it first, with astype, real or abs?";
 }
 
+GtTerm
+gt_checker_add_node (GtChecker *self, const GtNode *node, const GtTerm *operands)
+{
+  GtCall *call = self->call;
+  g_autoptr (GError) error = NULL;
+  GtCall step = { gt_function_name (node), &error, FALSE, NULL };
+  GtTerm term;
+
+  self->call = node->place.line == GT_OWN_PLACE.line ? call : &step;
+  term = check_node (self, node, operands);
+  self->call = call;
+  if (error != NULL)
+    gt_report_at (call, node->place, error->code, "%s%s", error->message,
+                  find_hint (node, error->code));
+  return term;
+}
+
 gboolean
 gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *inputs, GtTerm *outputs)
 {
@@ -221,15 +240,12 @@ gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *input
   for (guint index = 0; index < graph->nodes->len && !call->failed; index++)
     {
       const GtNode *node = gt_graph_node (graph, index);
-      g_autoptr (GError) error = NULL;
-      GtCall step = { gt_function_name (node), &error, FALSE, NULL };
+      GtTerm operands[GT_MAX_ARITY] = { 0 };
 
-      self->call = node->place.line == GT_OWN_PLACE.line ? call : &step;
-      terms[index] = node->kind == GT_NODE_INPUT ? *inputs++ : check_node (self, node, terms);
-      self->call = call;
-      if (error != NULL)
-        gt_report_at (call, node->place, error->code, "%s%s", error->message,
-                      find_hint (node, error->code));
+      for (gint i = 0; node->operands[i] != NULL; i++)
+        operands[i] = terms[node->operands[i]->index];
+      terms[index] =
+          node->kind == GT_NODE_INPUT ? *inputs++ : gt_checker_add_node (self, node, operands);
     }
   for (guint i = 0; i < graph->outputs->len; i++)
     outputs[i] = terms[((const GtNode *) graph->outputs->pdata[i])->index];

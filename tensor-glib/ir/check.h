@@ -62,6 +62,9 @@ GtTerm gt_term_narrow (GtChecker *self, GtTerm term, GtType type);
 #define GT_TERM(checker, name, ...)                                                                \
   gt_term_apply (checker, GT_OP_##name, (GtTerm[GT_MAX_ARITY]){ __VA_ARGS__ })
 
+/* Adds a node other than an input. A failure is reported with the node's place and a hint. */
+GtTerm gt_checker_add_node (GtChecker *self, const GtNode *node, const GtTerm *operands);
+
 /* Adds @graph to the formula, given a term for each of its inputs, and sets one for each output. */
 gboolean
 gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *inputs, GtTerm *outputs);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* All that tells nodes apart, but for the name of an input and the axes of a reduction. */
+/* All that tells nodes apart, but for the name of an input or a buffer and the axes of a reduction. */
 typedef struct
 {
   gint32 fields[4 + GT_MAX_ARITY];
@@ -31,7 +31,7 @@ hash_node (gconstpointer data)
   Identity identity = identify (node);
   guint hash = gt_hash_bytes (0, &identity, sizeof identity);
 
-  if (node->kind == GT_NODE_INPUT)
+  if (node->kind == GT_NODE_INPUT || gt_node_has_buffer (node))
     return gt_hash_bytes (hash, node->name, strlen (node->name));
   if (node->axes != NULL)
     return gt_hash_bytes (hash, g_variant_get_data (node->axes), g_variant_get_size (node->axes));
@@ -47,7 +47,7 @@ nodes_equal (gconstpointer first, gconstpointer second)
 
   if (memcmp (&identities[0], &identities[1], sizeof (Identity)) != 0)
     return FALSE;
-  if (a->kind == GT_NODE_INPUT)
+  if (a->kind == GT_NODE_INPUT || gt_node_has_buffer (a))
     return strcmp (a->name, b->name) == 0;
   return a->axes == NULL || b->axes == NULL ? a->axes == b->axes
                                             : g_variant_equal (a->axes, b->axes);

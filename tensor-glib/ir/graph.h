@@ -16,7 +16,36 @@ typedef enum
   GT_NODE_APPLY,  /* its code is a GtOp */
   GT_NODE_CAST,   /* a GtType */
   GT_NODE_REDUCE, /* a GtReduction or a GtStatistic */
+  /* The rest have a meaning only in kernel programs. */
+  GT_NODE_BITCAST, /* a GtType */
+  GT_NODE_ID,      /* a GtId, whose axis is the operand */
+  GT_NODE_LENGTH,
+  GT_NODE_LOAD,
+  GT_NODE_ATOMIC, /* a GtAtomic; the first operand is the index */
 } GtNodeKind;
+
+typedef enum
+{
+  GT_ID_GLOBAL,
+  GT_ID_LOCAL,
+  GT_ID_GROUP,
+  GT_ID_GROUP_SIZE,
+  GT_ID_N_GROUPS,
+  GT_N_IDS
+} GtId;
+
+typedef enum
+{
+  GT_ATOMIC_ADD,
+  GT_ATOMIC_MIN,
+  GT_ATOMIC_MAX,
+  GT_ATOMIC_EXCHANGE,
+  GT_ATOMIC_AND,
+  GT_ATOMIC_OR,
+  GT_ATOMIC_XOR,
+  GT_ATOMIC_COMPARE_EXCHANGE,
+  GT_N_ATOMICS
+} GtAtomic;
 
 /* Reductions that are composed of others. */
 typedef enum
@@ -52,7 +81,7 @@ struct _GtNode
   /* A reduction's axes, as an `av` of numbers and names. NULL for every axis. */
   GVariant *axes;
   gboolean keeps_dimensions;
-  /* An input's name. On other nodes, the one that the text gave it, which equality ignores. */
+  /* The name of an input or a buffer. On other nodes, the one that the text gave it, which equality ignores. */
   gchar *name;
 
   GtPlace place;
@@ -99,6 +128,12 @@ static inline GtNode *
 gt_graph_node (const GtGraph *self, guint index)
 {
   return self->nodes->pdata[index];
+}
+
+static inline gboolean
+gt_node_has_buffer (const GtNode *self)
+{
+  return self->kind >= GT_NODE_LENGTH;
 }
 
 static inline gboolean

@@ -100,12 +100,13 @@ read_number (GtLexer *self)
   else if (end > integer_end)
     *number = GT_DOUBLE (g_ascii_strtod (digits->str, NULL));
   else if (digits->len == 0)
-    gt_report_at (self->call, self->place, GTENSOR_ERROR_SYNTAX, "'%.2s' needs digits after it", self->rest);
+    gt_report_at (self->call, self->place, GTENSOR_ERROR_SYNTAX, "'%.2s' needs digits after it",
+                  self->rest);
   else if (!g_ascii_string_to_unsigned (digits->str, base, 0, G_MAXUINT64, &number->value.uint64,
                                         NULL))
     gt_report_at (self->call, self->place, GTENSOR_ERROR_OVERFLOW,
-                       "the integer %.*s needs more than 64 bits; did you mean a float, with '.0'?",
-                       (gint) MIN (end - self->rest, 40), self->rest);
+                  "the integer %.*s needs more than 64 bits; did you mean a float, with '.0'?",
+                  (gint) MIN (end - self->rest, 40), self->rest);
   return end;
 }
 
@@ -119,7 +120,7 @@ read_string (GtLexer *self)
   if (*c == *self->rest)
     return c + 1;
   gt_report_at (self->call, self->place, GTENSOR_ERROR_SYNTAX,
-                     "this string never ends; did you forget its closing %c?", *self->rest);
+                "this string never ends; did you forget its closing %c?", *self->rest);
   return c;
 }
 
@@ -155,7 +156,7 @@ read_symbol (GtLexer *self)
     if (*c == *mistakes[i].foreign
         && strncmp (c, mistakes[i].foreign, strlen (mistakes[i].foreign)) == 0)
       gt_report_at (self->call, self->place, GTENSOR_ERROR_SYNTAX, "unexpected '%s'; %s",
-                         mistakes[i].foreign, mistakes[i].hint);
+                    mistakes[i].foreign, mistakes[i].hint);
 
   self->n_open_brackets += (*c == '(' || *c == '[') - (*c == ')' || *c == ']');
   if ((strchr ("*/<>", *c) != NULL && c[1] == *c) || (strchr ("<>=!", *c) != NULL && c[1] == '='))
@@ -202,6 +203,16 @@ gt_lexer_advance (GtLexer *self)
 }
 
 void
+gt_lexer_skip_line (GtLexer *self)
+{
+  self->rest = self->token.start;
+  self->place = self->token.place;
+  self->n_open_brackets = 0;
+  move_to (self, self->rest + strcspn (self->rest, "\r\n"));
+  gt_lexer_advance (self);
+}
+
+void
 gt_lexer_init (GtLexer *self, GtCall *call, const gchar *text)
 {
   const gchar *end;
@@ -209,7 +220,7 @@ gt_lexer_init (GtLexer *self, GtCall *call, const gchar *text)
   *self = (GtLexer){ .call = call, .rest = text, .place = { 1, 1 } };
   if (strnlen (text, GT_MAX_TEXT_SIZE + 1) > GT_MAX_TEXT_SIZE)
     gt_report (call, GTENSOR_ERROR_LIMIT, "the text is longer than the limit of 1 MB (%d bytes)",
-                    GT_MAX_TEXT_SIZE);
+               GT_MAX_TEXT_SIZE);
   else if (!g_utf8_validate (text, -1, &end))
     {
       move_to (self, end);

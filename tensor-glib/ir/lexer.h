@@ -37,6 +37,9 @@ typedef struct
 void gt_lexer_init (GtLexer *self, GtCall *call, const gchar *text);
 void gt_lexer_advance (GtLexer *self);
 
+/* After a failure has been dealt with, goes on from the end of the line where it was. */
+void gt_lexer_skip_line (GtLexer *self);
+
 /* Whether the token, or the one after it, is the symbol or word @text. */
 gboolean gt_lexer_is_at (const GtLexer *self, const gchar *text);
 gboolean gt_lexer_is_before (const GtLexer *self, const gchar *text);

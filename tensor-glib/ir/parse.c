@@ -1,27 +1,18 @@
 /* Recursive descent, which the limit on nesting keeps shallow. A function that fails gives NULL. */
 
+#include "ir/parse.h"
+
 #include "ir/cache.h"
-#include "ir/lexer.h"
 #include "ir/message.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"
 
 #include <string.h>
 
-typedef struct
-{
-  GtCall *call;
-  GtLexer lexer;
-  GtGraph *graph;
-  /* The node that each assigned name stands for. */
-  GHashTable *variables;
-  gint nesting;
-} Parser;
-
-static GtNode *parse_expression (Parser *self, GtPrecedence loosest);
+static GtNode *parse_expression (GtParser *self, GtPrecedence loosest);
 
 static GtNode *
-add (Parser *self, GtNode model)
+add (GtParser *self, GtNode model)
 {
   GtNode *node = self->call->failed ? NULL : gt_graph_add (self->graph, model);
 
@@ -29,13 +20,13 @@ add (Parser *self, GtNode model)
 }
 
 static GtNode *
-apply (Parser *self, GtOp op, GtPlace place, GtNode *a, GtNode *b)
+apply (GtParser *self, GtOp op, GtPlace place, GtNode *a, GtNode *b)
 {
   return add (self, (GtNode){ GT_NODE_APPLY, op, { a, b }, .place = place });
 }
 
-static gboolean
-expect (Parser *self, const gchar *symbol, const gchar *hint)
+gboolean
+gt_parser_expect (GtParser *self, const gchar *symbol, const gchar *hint)
 {
   gchar quoted[16];
 
@@ -45,8 +36,8 @@ expect (Parser *self, const gchar *symbol, const gchar *hint)
   return gt_lexer_fail (&self->lexer, quoted, hint);
 }
 
-static gboolean
-expect_closing (Parser *self, const gchar *bracket, GtPlace opening)
+gboolean
+gt_parser_expect_closing (GtParser *self, const gchar *bracket, GtPlace opening)
 {
   gchar hint[128];
 
@@ -55,11 +46,11 @@ expect_closing (Parser *self, const gchar *bracket, GtPlace opening)
   g_snprintf (hint, sizeof hint,
               "did you forget an operator, or to close the bracket at line %d, column %d?",
               opening.line, opening.column);
-  return expect (self, bracket, hint);
+  return gt_parser_expect (self, bracket, hint);
 }
 
 static GtNode *
-parse_nested (Parser *self, GtPrecedence loosest)
+parse_nested (GtParser *self, GtPrecedence loosest)
 {
   GtNode *node;
 
@@ -78,7 +69,7 @@ parse_nested (Parser *self, GtPrecedence loosest)
 
 /* An option's value, which must be a literal of one of @kinds. */
 static gboolean
-parse_constant (Parser *self, gint kinds, const gchar *expected, GTensorScalar *value)
+parse_constant (GtParser *self, gint kinds, const gchar *expected, GTensorScalar *value)
 {
   GtPlace place = self->lexer.token.place;
   GtNode *node = parse_nested (self, GT_BINDS_CONDITIONAL);
@@ -90,8 +81,14 @@ parse_constant (Parser *self, gint kinds, const gchar *expected, GTensorScalar *
          || gt_fail_at (self->call, place, SYNTAX, "expected %s", expected);
 }
 
+GtNode *
+gt_parser_read_value (GtParser *self)
+{
+  return parse_nested (self, GT_BINDS_CONDITIONAL);
+}
+
 static gboolean
-parse_real (Parser *self, gdouble *real)
+parse_real (GtParser *self, gdouble *real)
 {
   GTensorScalar value;
 
@@ -102,7 +99,7 @@ parse_real (Parser *self, gdouble *real)
 }
 
 static void
-parse_axis (Parser *self, gint reduction, GVariantBuilder *axes)
+parse_axis (GtParser *self, gint reduction, GVariantBuilder *axes)
 {
   GtPlace place = self->lexer.token.place;
   gboolean is_extreme = reduction == GT_REDUCE_MIN || reduction == GT_REDUCE_MAX;
@@ -125,7 +122,7 @@ parse_axis (Parser *self, gint reduction, GVariantBuilder *axes)
 }
 
 static GVariant *
-parse_axes (Parser *self, gint reduction)
+parse_axes (GtParser *self, gint reduction)
 {
   GtLexer *lexer = &self->lexer;
   GtPlace opening = lexer->token.place;
@@ -144,7 +141,7 @@ parse_axes (Parser *self, gint reduction)
       for (gboolean more = TRUE; more && !gt_lexer_is_at (lexer, closing);
            more = gt_lexer_accept (lexer, ","))
         parse_axis (self, reduction, &axes);
-      expect_closing (self, closing, opening);
+      gt_parser_expect_closing (self, closing, opening);
     }
   return g_variant_ref_sink (g_variant_builder_end (&axes));
 }
@@ -158,7 +155,7 @@ typedef enum
 } Option;
 
 static Option
-parse_option_name (Parser *self, gint reduction)
+parse_option_name (GtParser *self, gint reduction)
 {
   static const gchar *const names[] = { "axis", "keepdims", "correction" };
   GtPlace place = self->lexer.token.place;
@@ -183,7 +180,7 @@ parse_option_name (Parser *self, gint reduction)
 }
 
 static void
-parse_options (Parser *self, GtNode *node)
+parse_options (GtParser *self, GtNode *node)
 {
   GtLexer *lexer = &self->lexer;
   GTensorScalar truth;
@@ -212,7 +209,7 @@ parse_options (Parser *self, GtNode *node)
 }
 
 static void
-parse_type (Parser *self, GtNode *node)
+parse_type (GtParser *self, GtNode *node)
 {
   GtToken token = self->lexer.token;
   g_autofree gchar *name = NULL;
@@ -226,7 +223,7 @@ parse_type (Parser *self, GtNode *node)
 }
 
 static void
-parse_operands (Parser *self, GtNode *node, const gchar *name, gint arity)
+parse_operands (GtParser *self, GtNode *node, const gchar *name, gint arity)
 {
   gint n = 0;
 
@@ -244,11 +241,71 @@ parse_operands (Parser *self, GtNode *node, const gchar *name, gint arity)
                   arity > 1 ? "s" : "", n, name, 3 * arity - 2, "a, b, c");
 }
 
-static GtNode *
-parse_call (Parser *self, const gchar *name, GtPlace place)
+GtNode *
+gt_parser_read_index (GtParser *self)
 {
   GtPlace opening = self->lexer.token.place;
-  gboolean is_astype = strcmp (name, "astype") == 0;
+  GtNode *index = gt_parser_expect (self, "[", "did you mean an element, as in x[i]?")
+                      ? gt_parser_read_value (self)
+                      : NULL;
+
+  if (gt_lexer_is_at (&self->lexer, ",") || gt_lexer_is_at (&self->lexer, ":"))
+    gt_lexer_fail (&self->lexer, "']'", "a buffer takes one index, as in x[row * width + column]");
+  return gt_parser_expect_closing (self, "]", opening) ? index : NULL;
+}
+
+/* The arguments of len(x), or of atomic_add(x[i], 1) and its like. */
+static void
+parse_access (GtParser *self, GtNode *node)
+{
+  gint n_values = node->code == GT_ATOMIC_COMPARE_EXCHANGE ? 2 : 1;
+
+  if (self->lexer.token.kind != GT_TOKEN_NAME)
+    gt_lexer_fail (&self->lexer, "a buffer", "did you mean the name of one?");
+  node->name = gt_lexer_take_text (&self->lexer);
+  if (node->kind == GT_NODE_LENGTH)
+    return;
+  node->operands[0] = gt_parser_read_index (self);
+  for (gint i = 1; i <= n_values; i++)
+    if (gt_parser_expect (self, ",",
+                          n_values == 1 ? "a value follows the element"
+                                        : "the expected value and the new one follow the element"))
+      node->operands[i] = gt_parser_read_value (self);
+}
+
+static void
+parse_conversion (GtParser *self, GtNode *node)
+{
+  node->operands[0] = parse_nested (self, GT_BINDS_CONDITIONAL);
+  if (gt_parser_expect (self, ",",
+                        node->kind == GT_NODE_CAST ? "did you mean astype(x, f32)?"
+                                                   : "did you mean bitcast(x, ui32)?"))
+    parse_type (self, node);
+}
+
+static void
+parse_arguments (GtParser *self, GtNode *node, const gchar *name)
+{
+  if (node->kind == GT_NODE_REDUCE)
+    {
+      node->operands[0] = parse_nested (self, GT_BINDS_CONDITIONAL);
+      parse_options (self, node);
+    }
+  else if (node->kind == GT_NODE_BITCAST)
+    parse_conversion (self, node);
+  else if (gt_node_has_buffer (node))
+    parse_access (self, node);
+  else if (node->kind == GT_NODE_ID && gt_lexer_is_at (&self->lexer, ")"))
+    gt_lexer_fail (&self->lexer, "an axis", "did you mean 0?");
+  else
+    parse_operands (self, node, name,
+                    node->kind == GT_NODE_APPLY ? gt_operations[node->code].arity : 1);
+}
+
+static GtNode *
+parse_call (GtParser *self, const gchar *name, GtPlace place)
+{
+  GtPlace opening = self->lexer.token.place;
   GtNode model = { .place = place };
   gdouble parts[2] = { 0 };
   GtNode *node;
@@ -256,34 +313,29 @@ parse_call (Parser *self, const gchar *name, GtPlace place)
   gt_lexer_advance (&self->lexer);
   if (strcmp (name, "complex") == 0)
     {
-      if (parse_real (self, &parts[0]) && expect (self, ",", "did you mean complex(1, 2)?"))
+      if (parse_real (self, &parts[0])
+          && gt_parser_expect (self, ",", "did you mean complex(1, 2)?"))
         parse_real (self, &parts[1]);
       model =
           (GtNode){ GT_NODE_LITERAL, .value = GT_COMPLEX128 (parts[0], parts[1]), .place = place };
     }
-  else if (is_astype)
+  else if (strcmp (name, "astype") == 0)
     {
-      model = (GtNode){ GT_NODE_CAST, .operands = { parse_nested (self, GT_BINDS_CONDITIONAL) },
-                        .place = place };
-      if (expect (self, ",", "did you mean astype(x, f32)?"))
-        parse_type (self, &model);
+      model.kind = GT_NODE_CAST;
+      parse_conversion (self, &model);
     }
-  else if (gt_find_function (self->call, name, place, &model) && model.kind == GT_NODE_REDUCE)
-    {
-      model.operands[0] = parse_nested (self, GT_BINDS_CONDITIONAL);
-      parse_options (self, &model);
-    }
-  else
-    parse_operands (self, &model, name,
-                    model.kind == GT_NODE_APPLY ? gt_operations[model.code].arity : 1);
+  else if ((self->is_in_program ? gt_find_program_function : gt_find_function) (self->call, name,
+                                                                                place, &model))
+    parse_arguments (self, &model, name);
 
-  node = expect_closing (self, ")", opening) ? add (self, model) : NULL;
+  node = gt_parser_expect_closing (self, ")", opening) ? add (self, model) : NULL;
   g_clear_pointer (&model.axes, g_variant_unref);
+  g_free (model.name);
   return node;
 }
 
 static GtNode *
-parse_name (Parser *self)
+parse_name (GtParser *self)
 {
   GtPlace place = self->lexer.token.place;
   g_autofree gchar *name = gt_lexer_take_text (&self->lexer);
@@ -298,14 +350,17 @@ parse_name (Parser *self)
                   name);
   if (gt_lexer_is_at (&self->lexer, "("))
     return parse_call (self, name, place);
-  node = g_hash_table_lookup (self->variables, name);
+  if (self->is_in_program && gt_lexer_is_at (&self->lexer, "["))
+    return add (self, (GtNode){ GT_NODE_LOAD, .operands = { gt_parser_read_index (self) },
+                                .name = name, .place = place });
+  node = self->is_in_program ? NULL : g_hash_table_lookup (self->variables, name);
   return node != NULL && !self->call->failed
              ? node
              : add (self, (GtNode){ GT_NODE_INPUT, .name = name, .place = place });
 }
 
 static GtNode *
-parse_atom (Parser *self)
+parse_atom (GtParser *self)
 {
   GtToken token = self->lexer.token;
   GtNode *node;
@@ -324,7 +379,7 @@ parse_atom (Parser *self)
                        : "did you mean a name, a number or '(' here?");
   gt_lexer_advance (&self->lexer);
   node = self->call->failed ? NULL : parse_nested (self, GT_BINDS_CONDITIONAL);
-  return expect_closing (self, ")", token.place) ? node : NULL;
+  return gt_parser_expect_closing (self, ")", token.place) ? node : NULL;
 }
 
 /* A minus and a real number make one literal, so that every literal can be written. */
@@ -348,7 +403,7 @@ read_negated (const GtLexer *lexer, GTensorScalar *value)
 }
 
 static const GtOperator *
-current_operator (const Parser *self, gint arity, GtPrecedence loosest)
+current_operator (const GtParser *self, gint arity, GtPrecedence loosest)
 {
   const GtToken *token = &self->lexer.token;
   const GtOperator *row = token->kind == GT_TOKEN_SYMBOL || token->kind == GT_TOKEN_NAME
@@ -359,7 +414,7 @@ current_operator (const Parser *self, gint arity, GtPrecedence loosest)
 }
 
 static GtNode *
-parse_prefixed (Parser *self, GtPrecedence loosest)
+parse_prefixed (GtParser *self, GtPrecedence loosest)
 {
   const GtOperator *prefix = current_operator (self, 1, loosest);
   GtPlace place = self->lexer.token.place;
@@ -377,7 +432,7 @@ parse_prefixed (Parser *self, GtPrecedence loosest)
 }
 
 static GtNode *
-parse_conditional (Parser *self, GtNode *if_true)
+parse_conditional (GtParser *self, GtNode *if_true)
 {
   GtNode model = {
     GT_NODE_APPLY, GT_OP_where, { NULL, if_true }, .place = self->lexer.token.place
@@ -385,13 +440,13 @@ parse_conditional (Parser *self, GtNode *if_true)
 
   gt_lexer_advance (&self->lexer);
   model.operands[0] = parse_expression (self, GT_BINDS_OR);
-  if (expect (self, "else", "did you mean 'a if condition else b'?"))
+  if (gt_parser_expect (self, "else", "did you mean 'a if condition else b'?"))
     model.operands[2] = parse_nested (self, GT_BINDS_CONDITIONAL);
   return add (self, model);
 }
 
 static GtNode *
-parse_expression (Parser *self, GtPrecedence loosest)
+parse_expression (GtParser *self, GtPrecedence loosest)
 {
   GtNode *left = parse_prefixed (self, loosest);
   /* In `a < b < c`, the b that the next comparison starts from. */
@@ -427,7 +482,7 @@ ends_statement (const GtLexer *lexer)
 
 /* Passes the end of a statement, and gives whether another follows. */
 static gboolean
-end_statement (Parser *self)
+end_statement (GtParser *self)
 {
   GtLexer *lexer = &self->lexer;
 
@@ -446,7 +501,7 @@ end_statement (Parser *self)
 
 /* Gives whether another statement follows. If none does, the value is the output. */
 static gboolean
-parse_assignment (Parser *self)
+parse_assignment (GtParser *self)
 {
   GtPlace place = self->lexer.token.place;
   gchar *name = gt_lexer_take_text (&self->lexer);
@@ -470,7 +525,7 @@ parse_assignment (Parser *self)
 
 /* Whether the statement is a list in brackets, as in `(q, r)`. */
 static gboolean
-is_at_tuple (const Parser *self)
+is_at_tuple (const GtParser *self)
 {
   GtLexer ahead = self->lexer;
 
@@ -486,7 +541,7 @@ is_at_tuple (const Parser *self)
 }
 
 static void
-parse_outputs (Parser *self)
+parse_outputs (GtParser *self)
 {
   GtLexer *lexer = &self->lexer;
   GtPlace start = lexer->token.place;
@@ -505,7 +560,7 @@ parse_outputs (Parser *self)
          && !gt_lexer_is_at (lexer, ")"));
 
   if (is_tuple)
-    expect_closing (self, ")", start);
+    gt_parser_expect_closing (self, ")", start);
   if (end_statement (self))
     gt_report_at (self->call, start, GTENSOR_ERROR_SYNTAX,
                   "only the last statement may be a bare value; did you mean 'name = ...', or ',' "
@@ -517,7 +572,7 @@ gt_parse (GtCall *call, const gchar *text)
 {
   g_autoptr (GtGraph) graph = gt_graph_new ();
   g_autoptr (GHashTable) variables = g_hash_table_new (g_str_hash, g_str_equal);
-  Parser self = { .call = call, .graph = graph, .variables = variables };
+  GtParser self = { .call = call, .graph = graph, .variables = variables };
   gboolean continues = TRUE;
 
   gt_lexer_init (&self.lexer, call, text);

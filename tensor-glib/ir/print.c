@@ -8,13 +8,15 @@
  * within the parser's limit. */
 #define MAX_DEPTH 64
 
+/* The most operands in a part that a program's statement writes out more than once. */
+#define MAX_REPEATED 32
+
 typedef struct
 {
   GString *text;
   /* For each node, the name that stands for it, or NULL. */
   const gchar **variables;
-  GHashTable *taken;
-  guint n_numbered;
+  GtNames *names;
 } Printer;
 
 static void append_node (Printer *self, const GtNode *node, GtPrecedence loosest);
@@ -69,7 +71,7 @@ append_axes (GString *text, GVariant *axes)
 static void
 append_options (GString *text, const GtNode *node)
 {
-  if (node->kind == GT_NODE_CAST)
+  if (node->kind == GT_NODE_CAST || node->kind == GT_NODE_BITCAST)
     g_string_append_printf (text, ", %s", gt_type_name (node->code));
   if (node->axes != NULL)
     append_axes (text, node->axes);
@@ -122,18 +124,33 @@ append_operation (Printer *self, const GtNode *node, const GtOperator *row)
 }
 
 static void
+append_element (Printer *self, const GtNode *node)
+{
+  g_string_append (self->text, node->name);
+  if (node->operands[0] == NULL)
+    return;
+  g_string_append_c (self->text, '[');
+  append_node (self, node->operands[0], GT_BINDS_CONDITIONAL);
+  g_string_append_c (self->text, ']');
+}
+
+static void
 append_definition (Printer *self, const GtNode *node)
 {
   if (node->kind == GT_NODE_LITERAL)
     append_literal (self->text, &node->value);
   else if (operator_of (node) != NULL)
     append_operation (self, node, operator_of (node));
+  else if (node->kind == GT_NODE_LOAD)
+    append_element (self, node);
   else
     {
-      g_string_append (self->text, gt_function_name (node));
-      for (gint i = 0; node->operands[i] != NULL; i++)
+      g_string_append_printf (self->text, "%s(", gt_function_name (node));
+      if (gt_node_has_buffer (node))
+        append_element (self, node);
+      for (gint i = gt_node_has_buffer (node); node->operands[i] != NULL; i++)
         {
-          g_string_append (self->text, i > 0 ? ", " : "(");
+          g_string_append (self->text, i > 0 ? ", " : "");
           append_node (self, node->operands[i], GT_BINDS_CONDITIONAL);
         }
       append_options (self->text, node);
@@ -156,18 +173,25 @@ append_node (Printer *self, const GtNode *node, GtPrecedence loosest)
   g_string_append (self->text, is_looser ? ")" : "");
 }
 
+static void
+append_assignment (Printer *self, const GtNode *node)
+{
+  g_string_append_printf (self->text, "%s = ", self->variables[node->index]);
+  append_definition (self, node);
+}
+
 /* @wanted if there is one and it is free, and otherwise a numbered name. */
 static const gchar *
 take_name (Printer *self, const gchar *wanted)
 {
   gchar *name = g_strdup (wanted);
 
-  while (name == NULL || g_hash_table_contains (self->taken, name))
+  while (name == NULL || g_hash_table_contains (self->names->taken, name))
     {
       g_free (name);
-      name = g_strdup_printf ("t%u", ++self->n_numbered);
+      name = g_strdup_printf ("t%u", ++self->names->n_numbered);
     }
-  g_hash_table_add (self->taken, name);
+  g_hash_table_add (self->names->taken, name);
   return name;
 }
 
@@ -191,18 +215,29 @@ name_inputs_and_outputs (Printer *self, const GtGraph *graph)
 }
 
 static void
-name_intermediates (Printer *self, const GtGraph *graph)
+count_uses (const GtGraph *graph, guint *n_uses)
 {
-  guint *n_uses = g_new0 (guint, 2 * (gsize) graph->nodes->len);
-  guint *depths = n_uses + graph->nodes->len;
-
   for (guint i = 0; i < graph->outputs->len; i++)
     n_uses[((const GtNode *) graph->outputs->pdata[i])->index]++;
   for (guint index = 0; index < graph->nodes->len; index++)
     for (GtNode *const *operand = gt_graph_node (graph, index)->operands; *operand != NULL;
          operand++)
       n_uses[(*operand)->index]++;
+}
 
+static const gchar *
+given_name (const GtNode *node)
+{
+  return gt_node_has_buffer (node) ? NULL : node->name;
+}
+
+static void
+name_intermediates (Printer *self, const GtGraph *graph)
+{
+  guint *n_uses = g_new0 (guint, 2 * (gsize) graph->nodes->len);
+  guint *depths = n_uses + graph->nodes->len;
+
+  count_uses (graph, n_uses);
   for (guint index = 0; index < graph->nodes->len; index++)
     {
       const GtNode *node = gt_graph_node (graph, index);
@@ -211,9 +246,9 @@ name_intermediates (Printer *self, const GtGraph *graph)
         continue;
       for (GtNode *const *operand = node->operands; *operand != NULL; operand++)
         depths[index] = MAX (depths[index], depths[(*operand)->index] + 1);
-      if (n_uses[index] > 1 || depths[index] == MAX_DEPTH || node->name != NULL)
+      if (n_uses[index] > 1 || depths[index] == MAX_DEPTH || given_name (node) != NULL)
         {
-          self->variables[index] = take_name (self, node->name);
+          self->variables[index] = take_name (self, given_name (node));
           depths[index] = 0;
         }
     }
@@ -224,15 +259,15 @@ gchar *
 gt_graph_to_text (const GtGraph *graph)
 {
   g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Printer self = { g_string_new (NULL), g_new0 (const gchar *, graph->nodes->len), taken, 0 };
+  Printer self = { g_string_new (NULL), g_new0 (const gchar *, graph->nodes->len),
+                   &(GtNames){ taken, 0 } };
 
   name_inputs_and_outputs (&self, graph);
   name_intermediates (&self, graph);
   for (guint index = 0; index < graph->nodes->len; index++)
     if (self.variables[index] != NULL && gt_graph_node (graph, index)->kind != GT_NODE_INPUT)
       {
-        g_string_append_printf (self.text, "%s = ", self.variables[index]);
-        append_definition (&self, gt_graph_node (graph, index));
+        append_assignment (&self, gt_graph_node (graph, index));
         g_string_append (self.text, "; ");
       }
   for (guint i = 0; i < graph->outputs->len; i++)
@@ -244,13 +279,66 @@ gt_graph_to_text (const GtGraph *graph)
   return g_string_free (self.text, FALSE);
 }
 
+/* Written out in full, unless that would be too deep, or far longer than the graph. */
+static void
+name_large_parts (Printer *self, const GtGraph *graph)
+{
+  guint *depths = g_new0 (guint, 3 * (gsize) graph->nodes->len);
+  guint *sizes = depths + graph->nodes->len;
+  guint *n_uses = sizes + graph->nodes->len;
+
+  count_uses (graph, n_uses);
+  for (guint index = 0; index < graph->nodes->len; index++)
+    {
+      const GtNode *node = gt_graph_node (graph, index);
+
+      for (GtNode *const *operand = node->operands; *operand != NULL; operand++)
+        {
+          depths[index] = MAX (depths[index], depths[(*operand)->index] + 1);
+          sizes[index] += sizes[(*operand)->index] + 1;
+        }
+      if (node->kind == GT_NODE_INPUT)
+        self->variables[index] = node->name;
+      else if (depths[index] > MAX_DEPTH || (n_uses[index] > 1 && sizes[index] > MAX_REPEATED))
+        {
+          self->variables[index] = take_name (self, NULL);
+          depths[index] = sizes[index] = 0;
+        }
+    }
+  g_free (depths);
+}
+
+GPtrArray *
+gt_graph_to_values (const GtGraph *graph, GtNames *names, GPtrArray *definitions)
+{
+  Printer self = { NULL, g_new0 (const gchar *, graph->nodes->len), names };
+  GPtrArray *values = g_ptr_array_new_with_free_func (g_free);
+
+  name_large_parts (&self, graph);
+  for (guint index = 0; index < graph->nodes->len; index++)
+    if (self.variables[index] != NULL && gt_graph_node (graph, index)->kind != GT_NODE_INPUT)
+      {
+        self.text = g_string_new (NULL);
+        append_assignment (&self, gt_graph_node (graph, index));
+        g_ptr_array_add (definitions, g_string_free (self.text, FALSE));
+      }
+  for (guint i = 0; i < graph->outputs->len; i++)
+    {
+      self.text = g_string_new (NULL);
+      append_node (&self, graph->outputs->pdata[i], GT_BINDS_CONDITIONAL);
+      g_ptr_array_add (values, g_string_free (self.text, FALSE));
+    }
+  g_free (self.variables);
+  return values;
+}
+
 static void
 append_label (GString *text, const GtNode *node)
 {
   g_autoptr (GString) label = g_string_new (node->name);
 
   if (node->name != NULL && node->kind != GT_NODE_INPUT)
-    g_string_append (label, " = ");
+    g_string_append (label, gt_node_has_buffer (node) ? ": " : " = ");
   if (node->kind == GT_NODE_LITERAL)
     append_literal (label, &node->value);
   else if (node->kind != GT_NODE_INPUT)

@@ -16,3 +16,14 @@ GtGraph *gt_parse_own (GtCall *call, const gchar *text);
 
 gchar *gt_graph_to_text (const GtGraph *self);
 gchar *gt_graph_to_graphviz (const GtGraph *self);
+
+/* The names that a text has used, as a set that frees them, and the count of those made up. */
+typedef struct
+{
+  GHashTable *taken;
+  guint n_numbered;
+} GtNames;
+
+/* The text of each output, for a statement of a program. Adds to @definitions a "name = value" for
+ * each part that is too large to be written in place. */
+GPtrArray *gt_graph_to_values (const GtGraph *self, GtNames *names, GPtrArray *definitions);

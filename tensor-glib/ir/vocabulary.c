@@ -53,6 +53,18 @@ static const gchar *const reductions[GT_STATISTIC_END] = {
   [GT_STATISTIC_NANMEAN] = "nanmean",
 };
 
+static const gchar *const ids[GT_N_IDS] = {
+  [GT_ID_GLOBAL] = "global_id",      [GT_ID_LOCAL] = "local_id",    [GT_ID_GROUP] = "group_id",
+  [GT_ID_GROUP_SIZE] = "group_size", [GT_ID_N_GROUPS] = "n_groups",
+};
+
+static const gchar *const atomics[GT_N_ATOMICS] = {
+  [GT_ATOMIC_ADD] = "atomic_add", [GT_ATOMIC_MIN] = "atomic_min",
+  [GT_ATOMIC_MAX] = "atomic_max", [GT_ATOMIC_EXCHANGE] = "atomic_exchange",
+  [GT_ATOMIC_AND] = "atomic_and", [GT_ATOMIC_OR] = "atomic_or",
+  [GT_ATOMIC_XOR] = "atomic_xor", [GT_ATOMIC_COMPARE_EXCHANGE] = "atomic_compare_exchange",
+};
+
 const GtOperator *
 gt_operator_from_symbol (const gchar *symbol, gsize length, gint arity)
 {
@@ -81,9 +93,25 @@ gt_reduction_name (gint reduction)
 const gchar *
 gt_function_name (const GtNode *node)
 {
-  if (node->kind == GT_NODE_APPLY)
-    return gt_operations[node->code].name;
-  return node->kind == GT_NODE_REDUCE ? reductions[node->code] : "astype";
+  switch (node->kind)
+    {
+    case GT_NODE_APPLY:
+      return gt_operations[node->code].name;
+    case GT_NODE_REDUCE:
+      return reductions[node->code];
+    case GT_NODE_BITCAST:
+      return "bitcast";
+    case GT_NODE_ID:
+      return ids[node->code];
+    case GT_NODE_LENGTH:
+      return "len";
+    case GT_NODE_LOAD:
+      return "load";
+    case GT_NODE_ATOMIC:
+      return atomics[node->code];
+    default:
+      return "astype";
+    }
 }
 
 static gboolean
@@ -98,6 +126,37 @@ found (GtNode *node, GtNodeKind kind, gint code)
   node->kind = kind;
   node->code = code;
   return TRUE;
+}
+
+/* Sets the kind and code of @node to those of the @i-th function that only programs have. */
+static gboolean
+get_program_function (gint i, GtNode *node)
+{
+  if (i < GT_N_IDS)
+    return found (node, GT_NODE_ID, i);
+  i -= GT_N_IDS;
+  if (i < GT_N_ATOMICS)
+    return found (node, GT_NODE_ATOMIC, i);
+  i -= GT_N_ATOMICS;
+  return i < 2 && found (node, i == 0 ? GT_NODE_LENGTH : GT_NODE_BITCAST, 0);
+}
+
+static gboolean
+fail_to_find_in_program (GtCall *call, const gchar *name, GtPlace place)
+{
+  GtGuess guess = gt_guess_for (name);
+  GtNode known;
+
+  for (gint i = 0; get_program_function (i, &known); i++)
+    gt_guess_consider (&guess, gt_function_name (&known));
+  gt_guess_consider (&guess, "astype");
+  gt_guess_consider (&guess, "barrier");
+  for (gint code = 0; code < GT_N_OPS; code++)
+    gt_guess_consider (&guess, gt_operations[code].name);
+  return gt_fail_at (
+      call, place, SYNTAX, "unknown function '%.80s'%s", name,
+      gt_guess_hint (&guess, "; there are the elementwise operations, casts, len, ids and atomics")
+          .text);
 }
 
 static gboolean
@@ -131,6 +190,22 @@ gt_find_function (GtCall *call, const gchar *name, GtPlace place, GtNode *node)
   if (gt_look_up_type (name, &type))
     return found (node, GT_NODE_CAST, type);
   return fail_to_find (call, name, place);
+}
+
+gboolean
+gt_find_program_function (GtCall *call, const gchar *name, GtPlace place, GtNode *node)
+{
+  for (gint i = 0; get_program_function (i, node); i++)
+    if (strcmp (name, gt_function_name (node)) == 0)
+      return TRUE;
+  if (!gt_find_function (GT_CALL ("", NULL), name, place, node))
+    return fail_to_find_in_program (call, name, place);
+  return node->kind != GT_NODE_REDUCE
+         || gt_fail_at (call, place, SYNTAX,
+                        "%s reduces a tensor, and a program's values are single numbers; %s", name,
+                        node->code == GT_REDUCE_MIN   ? "did you mean 'minimum'?"
+                        : node->code == GT_REDUCE_MAX ? "did you mean 'maximum'?"
+                                                      : "write a loop");
 }
 
 gboolean

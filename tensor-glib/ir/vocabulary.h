@@ -36,6 +36,9 @@ const GtOperator *gt_operator_of (GtOp op);
 
 /* Sets the kind and code of @node to those of an operation, a reduction or, for a type, a cast. */
 gboolean gt_find_function (GtCall *call, const gchar *name, GtPlace place, GtNode *node);
+/* The same for programs, which have functions of their own and no reductions. */
+gboolean gt_find_program_function (GtCall *call, const gchar *name, GtPlace place, GtNode *node);
+
 gboolean gt_find_type (GtCall *call, const gchar *name, GtPlace place, GtType *type);
 
 const gchar *gt_reduction_name (gint reduction);

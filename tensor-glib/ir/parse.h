@@ -1,0 +1,23 @@
+#pragma once
+
+/* The parser of values, which expressions and kernel programs share. */
+
+#include "ir/lexer.h"
+
+typedef struct
+{
+  GtCall *call;
+  GtLexer lexer;
+  GtGraph *graph;
+  /* The node that each assigned name stands for. In a program, every name is an input. */
+  GHashTable *variables;
+  gboolean is_in_program;
+  gint nesting;
+} GtParser;
+
+/* These add to the graph, and give NULL on failure. An index stands in square brackets. */
+GtNode *gt_parser_read_value (GtParser *self);
+GtNode *gt_parser_read_index (GtParser *self);
+
+gboolean gt_parser_expect (GtParser *self, const gchar *symbol, const gchar *hint);
+gboolean gt_parser_expect_closing (GtParser *self, const gchar *bracket, GtPlace opening);
