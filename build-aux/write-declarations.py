@@ -1,17 +1,22 @@
 #!/usr/bin/env python3
-"""Writes the GJS module's TypeScript declarations. Usage: write-declarations.py GIR ADDITIONS"""
+"""Writes the GJS module's TypeScript declarations.
 
+Usage: write-declarations.py GIR ADDITIONS OPERATION_TABLE
+"""
+
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
 # The classes whose arguments tensor-glib/bindings/js/functions.js converts, and what it accepts.
-CONVERTING = {"DataType", "Generator", "Subscript", "Tensor"}
+CONVERTING = {"DataType", "Expression", "Generator", "Subscript", "Tensor"}
 CONVERTING |= {"Bundle", "FileOptions", "Reader", "Writer"}
 AXES = {"axis", "axes", "axis1", "axis2", "sources"}
 ACCEPTED = {
     "DataType": "DataType | string",
+    "Expression": "Term",
     "GLib.Bytes": "Bytes | TypedArray",
     "Scalar": "Scalar | Value",
     "Subscript": "Subscript | readonly Index[]",
@@ -131,7 +136,7 @@ def declare(namespace: Element) -> Iterator[str]:
             yield f"{summary(each)}function {text}"
 
 
-def main(gir: str, additions: str) -> None:
+def main(gir: str, additions: str, table: str) -> None:
     root = parse(gir).getroot()
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
@@ -139,6 +144,8 @@ def main(gir: str, additions: str) -> None:
     print("declare namespace GTensor {")
     for text in declare(children(root, "namespace")[0]):
         print(*(f"    {line}" for line in text.splitlines()), sep="\n")
+    operations = re.findall(r"^GT_OPERATION \((\w+)", Path(table).read_text(), re.MULTILINE)
+    print(f"    type OperationName = {' | '.join(map(repr, operations))};")
     print("}\n")
     print(Path(additions).read_text(), end="")
 

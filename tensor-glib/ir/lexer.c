@@ -50,7 +50,7 @@ copy_digits (const gchar *c, gint base, GString *digits)
 
   for (;; c++)
     {
-      const gchar *digit = c + (*c == '_' && c > start);
+      const gchar *digit = c + (*c == '_' && (c > start || base != 10));
 
       if (!g_ascii_isxdigit (*digit) || g_ascii_xdigit_value (*digit) >= base)
         return c;
@@ -274,10 +274,12 @@ gt_lexer_take_text (GtLexer *self)
 
   content = g_string_new (NULL);
   for (const gchar *c = token.start + 1; c < token.start + token.length - 1; c++)
-    if (*c == '\\' && *++c == 'n')
-      g_string_append_c (content, '\n');
-    else
-      g_string_append_c (content, *c);
+    {
+      const gchar *letter = *c == '\\' ? strchr (GT_ESCAPE_LETTERS, c[1]) : NULL;
+
+      g_string_append_c (content, letter != NULL ? GT_ESCAPED[letter - GT_ESCAPE_LETTERS] : *c);
+      c += letter != NULL;
+    }
   return g_string_free (content, FALSE);
 }
 

@@ -1,4 +1,5 @@
-/* Recursive descent, which the limit on nesting keeps shallow. A function that fails gives NULL. */
+/* Recursive descent, which the limit on nesting keeps shallow. A function that fails gives NULL.
+ * Those with large frames stay out of line, or every level of the recursion would pay for them. */
 
 #include "ir/parse.h"
 
@@ -19,7 +20,7 @@ add (GtParser *self, GtNode model)
   return gt_check_node_count (self->call, self->graph->nodes->len) ? node : NULL;
 }
 
-static GtNode *
+G_NO_INLINE static GtNode *
 apply (GtParser *self, GtOp op, GtPlace place, GtNode *a, GtNode *b)
 {
   return add (self, (GtNode){ GT_NODE_APPLY, op, { a, b }, .place = place });
@@ -36,7 +37,7 @@ gt_parser_expect (GtParser *self, const gchar *symbol, const gchar *hint)
   return gt_lexer_fail (&self->lexer, quoted, hint);
 }
 
-gboolean
+G_NO_INLINE gboolean
 gt_parser_expect_closing (GtParser *self, const gchar *bracket, GtPlace opening)
 {
   gchar hint[128];
@@ -121,7 +122,7 @@ parse_axis (GtParser *self, gint reduction, GVariantBuilder *axes)
                   "this axis is out of range for any tensor");
 }
 
-static GVariant *
+G_NO_INLINE static GVariant *
 parse_axes (GtParser *self, gint reduction)
 {
   GtLexer *lexer = &self->lexer;
@@ -154,7 +155,7 @@ typedef enum
   OPTION_UNKNOWN,
 } Option;
 
-static Option
+G_NO_INLINE static Option
 parse_option_name (GtParser *self, gint reduction)
 {
   static const gchar *const names[] = { "axis", "keepdims", "correction" };
@@ -208,7 +209,7 @@ parse_options (GtParser *self, GtNode *node)
     }
 }
 
-static void
+G_NO_INLINE static void
 parse_type (GtParser *self, GtNode *node)
 {
   GtToken token = self->lexer.token;
@@ -302,7 +303,7 @@ parse_arguments (GtParser *self, GtNode *node, const gchar *name)
                     node->kind == GT_NODE_APPLY ? gt_operations[node->code].arity : 1);
 }
 
-static GtNode *
+G_NO_INLINE static GtNode *
 parse_call (GtParser *self, const gchar *name, GtPlace place)
 {
   GtPlace opening = self->lexer.token.place;
@@ -431,7 +432,7 @@ parse_prefixed (GtParser *self, GtPrecedence loosest)
   return apply (self, prefix->op, place, parse_nested (self, prefix->precedence), NULL);
 }
 
-static GtNode *
+G_NO_INLINE static GtNode *
 parse_conditional (GtParser *self, GtNode *if_true)
 {
   GtNode model = {

@@ -4,6 +4,8 @@
 #include "ir/text.h"
 #include "ir/vocabulary.h"
 
+#include <string.h>
+
 /* A deeper node gets a statement of its own. That bounds the recursion here, and keeps the text
  * within the parser's limit. */
 #define MAX_DEPTH 64
@@ -41,9 +43,12 @@ append_quoted (GString *text, const gchar *content, gchar quote)
   g_string_append_c (text, quote);
   for (const gchar *c = content; *c != '\0'; c++)
     {
-      if (*c == quote || *c == '\\' || *c == '\n' || *c == '\r')
+      const gchar *escaped =
+          *c == quote || strchr ("'\"", *c) == NULL ? strchr (GT_ESCAPED, *c) : NULL;
+
+      if (escaped != NULL)
         g_string_append_c (text, '\\');
-      g_string_append_c (text, *c == '\n' ? 'n' : *c);
+      g_string_append_c (text, escaped != NULL ? GT_ESCAPE_LETTERS[escaped - GT_ESCAPED] : *c);
     }
   g_string_append_c (text, quote);
 }

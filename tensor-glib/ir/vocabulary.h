@@ -30,6 +30,10 @@ typedef struct
   GtPrecedence precedence;
 } GtOperator;
 
+/* What follows a backslash in a string, and what the two stand for. Other backslashes stay. */
+#define GT_ESCAPE_LETTERS "\\'\"nrt"
+#define GT_ESCAPED "\\'\"\n\r\t"
+
 /* These two give NULL where there is none. */
 const GtOperator *gt_operator_from_symbol (const gchar *symbol, gsize length, gint arity);
 const GtOperator *gt_operator_of (GtOp op);

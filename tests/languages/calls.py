@@ -76,6 +76,9 @@ call("where", (A > 0, A, B), np.where(A > 0, A, B))
 call("isclose", (A, B, 0.0, 2.5, False), np.isclose(A, B, 0, 2.5))
 call("call", ("hypot", [A, B], None), np.hypot(A, B))
 
+call("evaluate", ("sum(a * b, axis=0)", ["a", "b"], [A, B], None), (A * B).sum(0))
+call("evaluate_all", ("a < größe, -a", ["a", "größe"], [A, B], None), A < B, -A)
+
 call("zeros", (I64, [2, 0, 1]), np.zeros((2, 0, 1), int))
 call("full", (F64, [], Scalar(2.5)), 2.5)
 call("eye", (F64, 2, 3, 1), np.eye(2, 3, 1))

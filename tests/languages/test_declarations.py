@@ -16,6 +16,7 @@ CLASSES = [
     "Bundle",
     "DataType",
     "Device",
+    "Expression",
     "Generator",
     "Iterator",
     "Operation",
@@ -84,6 +85,22 @@ def test_mistakes_are_refused(type_check):
     type_check(
         "mistakes.ts", f"{IMPORT}const t = GTensor.tidy(() => GTensor.Tensor.fromArray(1));\n{code}"
     )
+
+
+def test_fused_functions_take_and_give_tensors(type_check):
+    code = """
+        type Term = GTensor.Expression;
+        const scale = GTensor.fuse((x: Term, k: Term, how: string) => x.multiply(k).sum_axes([0]));
+        scale([1, 2], 3, 'up').matmul(GTensor.evaluate('a + 1', {a: [1, 2]}));
+        GTensor.fuse((x: Term) => [x.exp(), x.var(1)])(1)[1].item();
+        GTensor.fuse((x: Term) => ({low: x.min()}))(1).low.item();
+        GTensor.evaluateAsync<GTensor.Tensor[]>('1, 2').then(([a, b]) => a.add(b));
+        // @ts-expect-error
+        GTensor.fuse((x: Term) => x.matmul(x));
+        // @ts-expect-error
+        scale('1', 3, 'up');
+    """
+    type_check("fused.ts", IMPORT + code)
 
 
 def test_asynchronous_calls_give_promises(type_check):

@@ -61,6 +61,41 @@ declare namespace GTensor {
         function fromTypedArray(array: TypedArray, shape?: readonly Integer[]): Tensor;
     }
 
+    type Term = Expression | Operand;
+    type Reduction = 'all' | 'any' | 'argmax' | 'argmin' | 'count_nonzero' | 'logsumexp' | 'max' |
+        'mean' | 'min' | 'nanmax' | 'nanmean' | 'nanmin' | 'nansum' | 'prod' | 'sum';
+    type Operations = Record<OperationName, (...operands: Term[]) => Expression>;
+    type Reductions = Record<Reduction, () => Expression> & Record<`${Reduction}_axes`,
+        (axes: ArrayLike<Axis>, keepDimensions?: boolean) => Expression>;
+    type Spreads = Record<'std' | 'var', (correction: number) => Expression> &
+        Record<'std_axes' | 'var_axes',
+            (axes: ArrayLike<Axis>, correction: number, keepDimensions?: boolean) => Expression>;
+
+    /** It has a tensor's methods for elementwise operations and reductions. */
+    interface Expression extends Operations, Reductions, Spreads {
+        toString(): string;
+    }
+
+    type Inputs = Map<string, Operand> | Record<string, Operand>;
+    type Evaluated<Traced> = Traced extends Term[] ? {[Key in keyof Traced]: Tensor}
+        : Traced extends Term ? Tensor : {[Key in keyof Traced]: Tensor};
+    type Passed<Parameters> = {
+        [Key in keyof Parameters]: Parameters[Key] extends Expression ? Operand : Parameters[Key]
+    };
+
+    /** Computes a formula in one pass. Several outputs make an array. */
+    function evaluate<Result extends Tensor | Tensor[] = Tensor>(formula: string | Expression,
+        inputs?: Inputs, cancellable?: Gio.Cancellable | null): Result;
+    function evaluateAsync<Result extends Tensor | Tensor[] = Tensor>(formula: string | Expression,
+        inputs?: Inputs, cancellable?: Gio.Cancellable | null): Promise<Result>;
+    /**
+     * Makes a function of elementwise operations, casts and reductions run in one pass. It is
+     * called with expressions for its tensors, arrays and numbers, once for each value of its other
+     * arguments, and may return an expression, or an array or an object of them.
+     */
+    function fuse<Parameters extends any[], Result>(body: (...values: Parameters) => Result):
+        (...values: Passed<Parameters>) => Evaluated<Result>;
+
     interface Scalar {
         /** Gives the exact value. */
         toValue(): Value;
@@ -118,11 +153,15 @@ declare namespace GTensor {
 }
 
 export import DataType = GTensor.DataType;
+export import Expression = GTensor.Expression;
 export import Generator = GTensor.Generator;
 export import Scalar = GTensor.Scalar;
 export import Scope = GTensor.Scope;
 export import Subscript = GTensor.Subscript;
 export import Tensor = GTensor.Tensor;
+export import evaluate = GTensor.evaluate;
+export import evaluateAsync = GTensor.evaluateAsync;
+export import fuse = GTensor.fuse;
 export import load = GTensor.load;
 export import loadAsync = GTensor.loadAsync;
 export import open = GTensor.open;

@@ -7,12 +7,14 @@ import GTensor from 'gi://GTensor?version=1.0';
 import {isRow} from './nested-arrays.js';
 import {toSubscript} from './subscripts.js';
 import {bytesOf, isTypedArray} from './typed-arrays.js';
-import {describe, toDataType, toScalar, toTensor} from './values.js';
+import {toExpression} from './trace.js';
+import {SymbolicError, describe, toDataType, toScalar, toTensor} from './values.js';
 
 const AXES = ['axis', 'axes', 'axis1', 'axis2', 'sources'];
 const CONVERSIONS = {
     Bytes: value => isTypedArray(value) ? bytesOf(value) : value,
     DataType: toDataType,
+    Expression: toExpression,
     Scalar: toScalar,
     Subscript: toSubscript,
     Tensor: toTensor,
@@ -117,7 +119,13 @@ function wrap(owner, name, info) {
     const convertAll = converter(name, info);
 
     owner[name] = function (...values) {
-        return raw.apply(this, convertAll(this, values));
+        try {
+            return raw.apply(this, convertAll(this, values));
+        } catch (error) {
+            if (error instanceof SymbolicError && GTensor.Operation.list_names().includes(name))
+                return toExpression(this, name)[name](...values);
+            throw error;
+        }
     };
 }
 

@@ -3,6 +3,7 @@
 
 import GTensor from 'gi://GTensor?version=1.0';
 
+import {evaluate, evaluateAsync, expressionMethods, fuse} from './expressions.js';
 import {load, loadAsync, open, save, saveAsync} from './files.js';
 import {wrapAsyncFunctions, wrapMethods} from './functions.js';
 import {fromArray, toArray} from './nested-arrays.js';
@@ -10,7 +11,7 @@ import {tidy} from './tidy.js';
 import {fromTypedArray, toTypedArray} from './typed-arrays.js';
 import {fromScalar, toDataType} from './values.js';
 
-const {DataType, Generator, Scalar, Scope, Subscript, Tensor} = GTensor;
+const {DataType, Expression, Generator, Scalar, Scope, Subscript, Tensor} = GTensor;
 
 function extend(target, additions) {
     const descriptors = Object.getOwnPropertyDescriptors(additions);
@@ -18,7 +19,7 @@ function extend(target, additions) {
         Object.defineProperty(target, key, {...descriptors[key], enumerable: false});
 }
 
-['DataType', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
+['DataType', 'Expression', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
 ['Bundle', 'FileOptions', 'Reader', 'Writer'].forEach(wrapMethods);
 wrapAsyncFunctions();
 
@@ -63,15 +64,18 @@ extend(Tensor.prototype, {
     },
 });
 
+extend(Expression.prototype, expressionMethods);
+
 extend(Scalar.prototype, {
     toValue() {
         return fromScalar(this);
     },
 });
 
-GTensor.tidy = tidy;
+Object.assign(GTensor, {evaluate, evaluateAsync, fuse, tidy});
 Object.assign(GTensor, {load, loadAsync, open, save, saveAsync});
 
-export {DataType, Generator, Scalar, Scope, Subscript, Tensor, tidy};
+export {evaluate, evaluateAsync, fuse};
+export {DataType, Expression, Generator, Scalar, Scope, Subscript, Tensor, tidy};
 export {load, loadAsync, open, save, saveAsync};
 export default GTensor;

@@ -4,7 +4,10 @@ import GTensor from 'gi://GTensor?version=1.0';
 
 import {fromArray, isComplex, isRow, isWhole} from './nested-arrays.js';
 
-const {DataType, Scalar, Tensor} = GTensor;
+const {DataType, Expression, Scalar, Tensor} = GTensor;
+
+// An expression stands where a tensor should.
+export class SymbolicError extends TypeError {}
 
 export function describe(value) {
     return value === null ? 'null' : typeof value;
@@ -34,6 +37,8 @@ export function toTensor(value, caller) {
         return value;
     if (isRow(value))
         return fromArray(value, null, {asOperand: true});
+    if (value instanceof Expression)
+        throw new SymbolicError(`${caller}: only elementwise operations, casts and reductions fuse`);
     const [kind, ...parts] = split(value, caller);
     return Tensor[`literal_${kind}`](...parts);
 }

@@ -11,7 +11,9 @@ module GTensor
 end
 
 require_relative "tensor-glib/enumeration"
+require_relative "tensor-glib/expression"
 require_relative "tensor-glib/files"
+require_relative "tensor-glib/fused"
 require_relative "tensor-glib/operators"
 require_relative "tensor-glib/scope"
 require_relative "tensor-glib/singletons"

@@ -22,7 +22,7 @@ INT64_MIN = -(2**63)
 INT64_MAX = 2**63 - 1
 
 _Tensor = GTensor.Tensor
-_PLAIN = (bool, int, float, complex)
+PLAIN = (bool, int, float, complex)
 
 
 def clamp_index(value: SupportsIndex) -> int:
@@ -34,8 +34,13 @@ def view_of(obj: Any) -> Tensor | None:
     """A tensor over the memory of an array of any library, or None for anything else."""
     if isinstance(obj, _Tensor):
         return obj
-    if isinstance(obj, _PLAIN + SEQUENCES):
+    if isinstance(obj, PLAIN + SEQUENCES):
         return None
+    if isinstance(obj, GTensor.Expression):
+        raise TypeError(
+            "this needs a tensor, not an expression: only elementwise operations, casts and "
+            "reductions can be fused"
+        )
     shared = share(obj)
     if shared is None and arrow.is_array(obj):
         return arrow.from_array(obj)
@@ -88,7 +93,7 @@ def as_operand(value: Any, beside: Tensor | None = None) -> Tensor:
 
 def as_operands(*values: Any) -> list[Tensor]:
     """The operands of one operation. Literals alone would give a literal, so one is a tensor."""
-    operands = [value if isinstance(value, _PLAIN) else as_tensor(value) for value in values]
+    operands = [value if isinstance(value, PLAIN) else as_tensor(value) for value in values]
     beside = next((operand for operand in operands if isinstance(operand, _Tensor)), None)
     if beside is None:
         beside = operands[0] = as_tensor(values[0])
@@ -97,7 +102,7 @@ def as_operands(*values: Any) -> list[Tensor]:
 
 def as_source(value: Any, target: Tensor) -> Tensor:
     """What is to be written into `target`."""
-    if isinstance(value, _PLAIN):
+    if isinstance(value, PLAIN):
         return as_operand(value, target)
     return as_tensor(value, target.dtype)
 

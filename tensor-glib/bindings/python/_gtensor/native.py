@@ -24,11 +24,13 @@ if TYPE_CHECKING:
 
     NativeDataType = _Introspected
     NativeDevice = _Introspected
+    NativeExpression = _Introspected
     NativeScope = _Introspected
     NativeTensor = _Introspected
 else:
     NativeDataType = GTensor.DataType
     NativeDevice = GTensor.Device
+    NativeExpression = GTensor.Expression
     NativeScope = GTensor.Scope
     NativeTensor = GTensor.Tensor
 

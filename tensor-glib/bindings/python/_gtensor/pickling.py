@@ -19,6 +19,10 @@ def restore_device(name: str) -> Any:
     return _namespace().Device.from_name(name)
 
 
+def restore_expression(text: str) -> Any:
+    return _namespace().Expression.parse(text)
+
+
 def restore_tensor(
     type_name: str, shape: tuple[int, ...], names: tuple[str, ...], row_major: bytes
 ) -> Any:

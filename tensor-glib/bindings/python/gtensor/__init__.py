@@ -15,6 +15,7 @@ from gtensor._classes import *
 from gtensor._creation import *
 from gtensor._data_types import *
 from gtensor._elementwise import *
+from gtensor._expressions import *
 from gtensor._files import *
 from gtensor._indexing import *
 from gtensor._inspection import *

@@ -5,10 +5,11 @@ import importlib
 from _gtensor.data_type import DataType
 from _gtensor.device import Device
 from _gtensor.errors import AxisError, Error, FormatError
+from _gtensor.expression import Expression
 from _gtensor.scope import Scope
 from _gtensor.tensor import Tensor
 
-__all__ = ["AxisError", "DataType", "Device", "Error", "FormatError", "Scope", "Tensor"]
+__all__ = ["AxisError", "DataType", "Device", "Error", "Expression", "FormatError", "Scope", "Tensor"]
 
 if importlib.import_module("gi.repository.GTensor").Tensor is not Tensor:
     raise ImportError("PyGObject didn't find gi/overrides/GTensor.py, which gtensor needs")

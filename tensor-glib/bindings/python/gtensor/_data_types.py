@@ -7,7 +7,7 @@ from _gtensor.convert import Number, as_operand, as_tensor, to_number
 from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.device import DeviceLike, check_device
 from gtensor._arguments import choose
-from gtensor._classes import DataType, Tensor
+from gtensor._classes import DataType, Expression, Tensor
 
 __all__ = [
     "astype",
@@ -84,7 +84,7 @@ class IntegerInfo:
 
 
 def _type_of(value: DataTypeLike | Tensor) -> DataType:
-    return value.dtype if isinstance(value, Tensor) else as_data_type(value)
+    return value.dtype if isinstance(value, Tensor | Expression) else as_data_type(value)
 
 
 def astype(
@@ -97,6 +97,8 @@ def astype(
 ) -> Tensor:
     """Converts the elements. A float that becomes an integer is truncated and saturated."""
     check_device(device)
+    if type(x) is Expression:
+        return x.astype(as_data_type(dtype))
     x, dtype = as_tensor(x), as_data_type(dtype)
     return x.astype(dtype) if copy or dtype != x.dtype else x
 

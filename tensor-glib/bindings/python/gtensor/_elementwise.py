@@ -2,7 +2,8 @@
 
 from typing import Any, Protocol
 
-from _gtensor.convert import Operand, as_operand, as_operands, as_tensor
+from _gtensor.convert import PLAIN, Operand, as_operand, as_operands, as_tensor
+from _gtensor.expression import apply, are_symbolic, as_expression
 from gtensor._classes import Tensor
 
 __all__ = [
@@ -111,6 +112,10 @@ def _unary(name: str) -> Unary:
     method = getattr(Tensor, name)
 
     def function(x: Tensor, /, *, out: Tensor | None = None) -> Tensor:
+        if out is None and isinstance(x, Tensor):
+            return method(x)
+        if are_symbolic(x):
+            return apply(name, x, out=out)
         return method(as_tensor(x)) if out is None else Tensor.call(name, [as_tensor(x)], out)
 
     return _describe(function, name, name)
@@ -122,6 +127,8 @@ def _binary(name: str, operation: str | None = None) -> Binary:
 
     def function(x1: Operand, x2: Operand, /, *, out: Tensor | None = None) -> Tensor:
         both_tensors = isinstance(x1, Tensor) and isinstance(x2, Tensor)
+        if not both_tensors and are_symbolic(x1, x2):
+            return apply(operation, x1, x2, out=out)
         operands = [x1, x2] if both_tensors else as_operands(x1, x2)
         return method(*operands) if out is None else Tensor.call(operation, operands, out)
 
@@ -213,17 +220,27 @@ greater_equal = _binary("greater_equal", "ge")
 
 def fma(x1: Operand, x2: Operand, x3: Operand, /, *, out: Tensor | None = None) -> Tensor:
     """Computes `x1 * x2 + x3` with one rounding."""
+    if are_symbolic(x1, x2, x3):
+        return apply("fma", x1, x2, x3, out=out)
     return Tensor.call("fma", as_operands(x1, x2, x3), out)
 
 
 def clip(x: Tensor, /, min: Operand | None = None, max: Operand | None = None) -> Tensor:
     """Brings each element within the bounds. NaN in any operand gives NaN."""
+    if are_symbolic(x, min, max):
+        if min is None:
+            return apply("minimum", x, x if max is None else max)
+        return apply("maximum", x, min) if max is None else apply("clip", x, min, max)
     x = as_tensor(x)
     return x.clip(*(None if bound is None else as_operand(bound, x) for bound in (min, max)))
 
 
 def where(condition: Tensor, x1: Operand, x2: Operand, /) -> Tensor:
     """Takes `x1` where the condition is true, and `x2` elsewhere."""
+    if are_symbolic(condition, x1, x2):
+        if isinstance(x1, PLAIN) and isinstance(x2, PLAIN):
+            x1 = as_expression(x1).astype(as_tensor(x1).dtype)
+        return apply("where", condition, x1, x2)
     return as_tensor(condition).where(*as_operands(x1, x2))
 
 

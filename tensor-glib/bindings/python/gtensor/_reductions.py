@@ -1,13 +1,15 @@
 """Reductions and running totals."""
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any, Protocol
 
 from _gtensor.convert import as_tensor
 from _gtensor.data_type import DataTypeLike
+from _gtensor.expression import reduce
 from gtensor._arguments import Axes, Axis, find_axes, find_axis
-from gtensor._classes import Tensor
+from gtensor._classes import Expression, Tensor
 from gtensor._data_types import astype
 
 __all__ = [
@@ -45,6 +47,8 @@ def _reduction(name: str, description: str) -> Reduction:
     method = getattr(Tensor, f"{name}_axes")
 
     def function(x: Tensor, /, *, axis: Axes | None = None, keepdims: bool = False) -> Tensor:
+        if type(x) is Expression:
+            return reduce(name, x, axis, keepdims)
         x = as_tensor(x)
         return method(x, find_axes(x, axis), keepdims)
 
@@ -97,6 +101,8 @@ def sum(
     keepdims: bool = False,
 ) -> Tensor:
     """Adds up the elements. Without `dtype`, integers give 64 bits."""
+    if type(x) is Expression:
+        return total_as(dtype, functools.partial(reduce, "sum"), x, axis, keepdims)
     x = as_tensor(x)
     return total_as(dtype, Tensor.sum_axes, x, find_axes(x, axis), keepdims)
 
@@ -122,6 +128,8 @@ def prod(
     keepdims: bool = False,
 ) -> Tensor:
     """Multiplies the elements. Without `dtype`, integers give 64 bits."""
+    if type(x) is Expression:
+        return total_as(dtype, functools.partial(reduce, "prod"), x, axis, keepdims)
     x = as_tensor(x)
     return total_as(dtype, Tensor.prod_axes, x, find_axes(x, axis), keepdims)
 

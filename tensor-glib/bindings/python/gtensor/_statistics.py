@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from _gtensor.convert import as_tensor
+from _gtensor.expression import spread
 from gtensor._arguments import Axes, find_axes, is_single
-from gtensor._classes import Tensor
+from gtensor._classes import Expression, Tensor
 
 __all__ = [
     "bincount",
@@ -26,6 +27,8 @@ def var(
     x: Tensor, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
 ) -> Tensor:
     """Gives the variance, dividing by the number of elements less `correction`."""
+    if type(x) is Expression:
+        return spread("var", x, axis, correction, keepdims)
     x = as_tensor(x)
     return x.var_axes(find_axes(x, axis), correction, keepdims)
 
@@ -34,6 +37,8 @@ def std(
     x: Tensor, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
 ) -> Tensor:
     """Gives the square root of `var`."""
+    if type(x) is Expression:
+        return spread("std", x, axis, correction, keepdims)
     x = as_tensor(x)
     return x.std_axes(find_axes(x, axis), correction, keepdims)
 

@@ -30,6 +30,10 @@ module GTensor
       result = lists ? lists.call(receiver, values) : @raw.bind_call(receiver, *values)
       Memory.report(result, receiver, values)
       result
+    rescue Values::Symbolic
+      raise unless receiver.is_a?(Tensor) && Operation.names.include?(@name)
+
+      Values.expression(receiver, @name).public_send(@name, *bind(arguments, keywords))
     end
 
     private

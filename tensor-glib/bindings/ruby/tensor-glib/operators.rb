@@ -1,15 +1,18 @@
 # frozen_string_literal: true
 
+require_relative "expression"
+
+# Operators, which tensors and expressions share.
 module GTensor
+  {
+    "+": :add, "-": :subtract, "*": :multiply, "/": :divide, "%": :remainder, "**": :pow,
+    "&": :bitwise_and, "|": :bitwise_or, "^": :bitwise_xor, "<<": :bitwise_left_shift,
+    ">>": :bitwise_right_shift, "<": :lt, "<=": :le, ">": :gt, ">=": :ge,
+    "-@": :negative, "+@": :positive, "~": :bitwise_invert
+  }.each { |operator, name| [Tensor, Expression].each { _1.alias_method(operator, name) } }
+
   # Operators and indexing. == compares whole tensors; eq and ne compare elements.
   class Tensor
-    {
-      "+": :add, "-": :subtract, "*": :multiply, "/": :divide, "%": :remainder, "**": :pow,
-      "&": :bitwise_and, "|": :bitwise_or, "^": :bitwise_xor, "<<": :bitwise_left_shift,
-      ">>": :bitwise_right_shift, "<": :lt, "<=": :le, ">": :gt, ">=": :ge,
-      "-@": :negative, "+@": :positive, "~": :bitwise_invert
-    }.each { |operator, name| alias_method operator, name }
-
     # Ruby's += makes a new tensor. These write to the receiver: add!, sqrt! and so on.
     Operation.names.each do |name|
       define_method("#{name}!") { |*operands| Tensor.call(name, [self, *operands], self) }

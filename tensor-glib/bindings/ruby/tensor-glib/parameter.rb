@@ -47,6 +47,7 @@ module GTensor
     def convert_one(value, subject)
       case @kind
       when "Tensor" then Values.tensor(value, @function)
+      when "Expression" then Values.expression(value, @function)
       when "Scalar" then Values.scalar(value, @function)
       when "DataType" then Values.data_type(value, @function)
       when "Subscript" then Subscripts.from(value, subject)

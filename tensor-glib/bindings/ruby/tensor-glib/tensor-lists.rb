@@ -11,9 +11,8 @@ module GTensor
     # This frees the GError.
     TO_EXCEPTION = Native.function("rbgerr_gerror2exception", [:uintptr_t], :uintptr_t)
     # Fiddle's type and Array#pack's directive. Anything else is an enumeration.
-    TYPES = {"Tensor" => [:uintptr_t, "J"], "int64" => [:int64_t, "q"],
-             "int32" => [:int, "i"], "AsyncResult" => [:uintptr_t, "J"],
-             "Cancellable" => [:uintptr_t, "J"]}.freeze
+    TYPES = {"int64" => [:int64_t, "q"], "int32" => [:int, "i"],
+             **%w[Tensor AsyncResult Cancellable utf8].to_h { [_1, [:uintptr_t, "J"]] }}.freeze
     WORD = Fiddle::SIZEOF_VOIDP
 
     def self.returned_by?(info)
@@ -26,15 +25,16 @@ module GTensor
       @method = info.is_a?(GObjectIntrospection::MethodInfo)
       types = parameters.flat_map { |each| each.list? ? %i[voidp size_t] : type_of(each).first }
       types.unshift(:uintptr_t) if @method
-      @function = Native.function(info.symbol, [*types, :voidp, :voidp], :voidp)
+      @length_place = info.return_type.array_length + (@method ? 1 : 0)
+      types.insert(@length_place, :voidp)
+      @function = Native.function(info.symbol, [*types, :voidp], :voidp)
       @free = Native.function("gtensor_list_free", [:voidp], :void)
     end
 
     def call(receiver, values)
-      arguments = @parameters.zip(values).flat_map { |parameter, value| lower(parameter, value) }
-      arguments.unshift(word(receiver)) if @method
+      values = values.map { |value| with_c_strings(value) }
       length, error = Array.new(2) { buffer("\0" * WORD) }
-      list = @function.call(*arguments, length, error)
+      list = @function.call(*lower_all(receiver, values).insert(@length_place, length), error)
       raise Fiddle.dlunwrap(TO_EXCEPTION.call(read(error))) if list.null?
 
       Array.new(read(length)) { |i| Fiddle.dlunwrap(TO_OBJECT.call(read(list, i))) }
@@ -46,13 +46,33 @@ module GTensor
 
     def type_of(parameter) = TYPES.fetch(parameter.kind, TYPES["int32"])
 
+    # The caller holds these until C returns.
+    def with_c_strings(value)
+      return value.map { |item| with_c_strings(item) } if value.is_a?(Array)
+      return value unless value.is_a?(String)
+      raise ArgumentError, "string contains null byte" if value.include?("\0")
+
+      buffer("#{value.encode('UTF-8')}\0")
+    end
+
+    def lower_all(receiver, values)
+      arguments = @parameters.zip(values).flat_map { |parameter, value| lower(parameter, value) }
+      @method ? [word(receiver), *arguments] : arguments
+    end
+
     def lower(parameter, value)
       return [word(value)] unless parameter.list?
 
       [buffer(value.map { |item| word(item) }.pack("#{type_of(parameter).last}*")), value.size]
     end
 
-    def word(value) = value.is_a?(GLib::Object) ? TO_POINTER.call(Fiddle.dlwrap(value)) : value.to_i
+    def word(value)
+      case value
+      when GLib::Object then TO_POINTER.call(Fiddle.dlwrap(value))
+      when true, false then value ? 1 : 0
+      else value.to_i
+      end
+    end
 
     def buffer(bytes)
       pointer = Fiddle::Pointer.malloc(bytes.bytesize + 1, Fiddle::RUBY_FREE)

@@ -3,14 +3,27 @@
 module GTensor
   # Turns plain Ruby values into the library's objects.
   module Values
+    # An Expression stands where a tensor should.
+    class Symbolic < TypeError; end
+
     class << self
       def tensor(value, function)
         case value
         when Tensor then value
         when Array then Tensor.from_array(value)
+        when Expression
+          raise Symbolic, "#{function}: only elementwise operations, casts and reductions fuse"
         else
           kind, *parts = split(value, function)
           Tensor.public_send("literal_#{kind}", *parts)
+        end
+      end
+
+      def expression(value, function)
+        case value
+        when Expression then value
+        when Tensor, Array then Fused.capture(tensor(value, function))
+        else Expression.literal(scalar(value, function))
         end
       end
 

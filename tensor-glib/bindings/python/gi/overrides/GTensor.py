@@ -4,12 +4,14 @@ from gi.overrides import override
 
 from _gtensor.data_type import DataType
 from _gtensor.device import Device
+from _gtensor.expression import Expression
 from _gtensor.scope import Scope
 from _gtensor.tensor import Tensor
 
-__all__ = ["DataType", "Device", "Scope", "Tensor"]
+__all__ = ["DataType", "Device", "Expression", "Scope", "Tensor"]
 
 override(DataType)
 override(Device)
+override(Expression)
 override(Scope)
 override(Tensor)

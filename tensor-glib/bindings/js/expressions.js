@@ -1,0 +1,127 @@
+// Formulas that run in one pass.
+
+import GTensor from 'gi://GTensor?version=1.0';
+
+import {isComplex, isRow} from './nested-arrays.js';
+import {isTracing, trace} from './trace.js';
+import {leavesOf, mapLeaves, refill} from './trees.js';
+
+const {Expression, Operation, Tensor} = GTensor;
+
+const MAX_TRACES = 64;
+const REDUCTIONS = ['all', 'any', 'argmax', 'argmin', 'count_nonzero', 'logsumexp', 'max', 'mean',
+    'min', 'nanmax', 'nanmean', 'nanmin', 'nansum', 'prod', 'sum'];
+
+function run(method, formula, inputs, cancellable) {
+    const named = inputs instanceof Map ? inputs : new Map(Object.entries(inputs));
+    const values = [[...named.keys()], [...named.values()], cancellable];
+    return formula instanceof Expression
+        ? formula[method](...values)
+        : Tensor[method](formula, ...values);
+}
+
+function oneOrAll(outputs) {
+    return outputs.length === 1 ? outputs[0] : outputs;
+}
+
+export function evaluate(formula, inputs = {}, cancellable = null) {
+    return oneOrAll(run('evaluate_all', formula, inputs, cancellable));
+}
+
+export async function evaluateAsync(formula, inputs = {}, cancellable = null) {
+    return oneOrAll(await run('evaluate_all_async', formula, inputs, cancellable));
+}
+
+function isTraced(value) {
+    return value instanceof Tensor || ['number', 'bigint'].includes(typeof value) ||
+        isRow(value) || isComplex(value);
+}
+
+function traceProgram(body, values, inputs) {
+    const count = inputs.size;
+
+    return trace(inputs, () => {
+        const outputs = body(...values.map((each, i) =>
+            isTraced(each) ? Expression.input(`x${i}`) : each));
+        const expression = Expression.group(leavesOf(outputs), []);
+        return {expression, outputs: mapLeaves(outputs, () => null), captures: inputs.size > count};
+    });
+}
+
+export function fuse(body) {
+    const programs = [];
+
+    return (...values) => {
+        if (isTracing() || values.some(each => each instanceof Expression))
+            return body(...values);
+
+        const inputs = new Map(values.flatMap((each, i) => isTraced(each) ? [[`x${i}`, each]] : []));
+        const key = values.map(each => isTraced(each) ? Expression : each);
+        let program = programs.find(each =>
+            each.key.length === key.length && each.key.every((part, i) => part === key[i]));
+
+        if (!program) {
+            program = {key, ...traceProgram(body, values, inputs)};
+            programs.unshift(program);
+            programs.splice(MAX_TRACES);
+        } else if (program.captures) {
+            // What it captured may have been computed from tensors that have changed since. The
+            // library's plans belong to the expression that it has already seen.
+            const {expression, ...rest} = traceProgram(body, values, inputs);
+            Object.assign(program, rest, expression.equal(program.expression) ? {} : {expression});
+        }
+        return refill(program.outputs, run('evaluate_all', program.expression, inputs, null));
+    };
+}
+
+function reduceAxes(operand, name, axes, keepDimensions = false) {
+    const names = Array.from(axes).filter(axis => typeof axis === 'string');
+    const places = Array.from(axes).filter(axis => typeof axis !== 'string');
+    return operand.reduce_axes(name, places, names, keepDimensions);
+}
+
+// Only text can give a variance its correction.
+function spread(operand, correction, reduce) {
+    const call = reduce(Expression.input('x')).to_string().slice(0, -1);
+    return Expression.parse(`${call}, correction=${correction})`).substitute(['x'], [operand]);
+}
+
+// A tensor's methods for elementwise operations and reductions.
+export const expressionMethods = Object.assign(
+    {},
+    ...Operation.list_names().map(name => ({
+        [name](...operands) {
+            return Expression.call(name, [this, ...operands]);
+        },
+    })),
+    ...REDUCTIONS.map(name => ({
+        [name]() {
+            return this.reduce(name, false);
+        },
+        [`${name}_axes`](axes, keepDimensions) {
+            return reduceAxes(this, name, axes, keepDimensions);
+        },
+    })),
+    ...['std', 'var'].map(name => ({
+        [name](correction) {
+            return spread(this, correction, x => x.reduce(name, false));
+        },
+        [`${name}_axes`](axes, correction, keepDimensions) {
+            return spread(this, correction, x => reduceAxes(x, name, axes, keepDimensions));
+        },
+    })),
+    {
+        clip(low = null, high = null) {
+            if (low === null)
+                return this.minimum(high === null ? this : high);
+            return high === null ? this.maximum(low) : Expression.call('clip', [this, low, high]);
+        },
+        toString() {
+            return this.to_string();
+        },
+        [Symbol.toPrimitive](hint) {
+            if (hint === 'string')
+                return this.to_string();
+            throw new TypeError('an expression has no value yet: use add(), lt(), where() and so on');
+        },
+    });

@@ -1,0 +1,193 @@
+"""The expression as Python sees it: it stands in for a tensor, and operators extend it."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from _gtensor import trace
+from _gtensor.convert import PLAIN, as_operand, is_operand
+from _gtensor.native import OVERRIDE_MODULE, GTensor, NativeExpression
+from _gtensor.pickling import restore_expression
+
+if TYPE_CHECKING:
+    from _gtensor.data_type import DataType
+    from _gtensor.tensor import Tensor
+
+Operator: TypeAlias = "Callable[[Expression, Any], Expression]"
+
+_OPERATIONS = frozenset(GTensor.Operation.list_names())
+_REDUCTIONS = frozenset(
+    """all any argmax argmin count_nonzero logsumexp max mean min nanmax nanmean nanmin nansum prod
+    sum""".split()
+)
+
+
+def as_expression(value: Any) -> Expression:
+    """A number becomes a literal, and an array that a traced function captured becomes an input."""
+    if isinstance(value, Expression):
+        return value
+    if isinstance(value, PLAIN):
+        return Expression.literal(as_operand(value).to_scalar())
+    if not is_operand(value):
+        raise TypeError(f"can't make an expression from {type(value).__name__}")
+    if (tracing := trace.current.get()) is None:
+        raise TypeError("an expression holds no tensors: name an input, and pass it to evaluate")
+    return Expression.input(tracing.capture(value))
+
+
+def are_symbolic(*values: object) -> bool:
+    return Expression in map(type, values)
+
+
+def apply(name: str, *operands: Any, out: object = None) -> Any:
+    if out is not None:
+        raise TypeError(f"{name}: an expression can't write to `out`")
+    return Expression.call(name, [as_expression(operand) for operand in operands])
+
+
+def reduce(name: str, x: Any, axis: Any = None, keepdims: bool = False) -> Any:
+    if axis is None:
+        return x.reduce(name, keepdims)
+    axes = axis if isinstance(axis, tuple | list | range) else [axis]
+    places = [operator.index(each) for each in axes if not isinstance(each, str)]
+    return x.reduce_axes(name, places, [each for each in axes if isinstance(each, str)], keepdims)
+
+
+def spread(name: str, x: Any, axis: Any, correction: float, keepdims: bool) -> Any:
+    """Only text can give a variance its correction."""
+    call = str(reduce(name, Expression.input("x"), axis, keepdims))
+    text = f"{call.removesuffix(')')}, correction={float(correction)})"
+    return Expression.parse(text).substitute(["x"], [x])
+
+
+def _operator(name: str, *, reflected: bool = False) -> Operator:
+    def method(self: Expression, other: Any) -> Any:
+        if not (isinstance(other, Expression) or is_operand(other)):
+            return NotImplemented
+        return apply(name, other, self) if reflected else apply(name, self, other)
+
+    return method
+
+
+def _arithmetic(name: str) -> tuple[Operator, Operator]:
+    return _operator(name), _operator(name, reflected=True)
+
+
+def _prefix(name: str) -> Callable[[Expression], Expression]:
+    return lambda self: apply(name, self)
+
+
+def _unfusable(what: str) -> Callable[..., Any]:
+    def method(*arguments: object) -> Any:
+        raise TypeError(f"{what} can't be part of an expression: do it first, and pass the result")
+
+    return method
+
+
+class Expression(NativeExpression):
+    """A formula. Operators and `gtensor`'s elementwise functions, casts and reductions extend it."""
+
+    __module__ = OVERRIDE_MODULE
+    # NumPy then leaves `array + expression` to the reflected operator.
+    __array_ufunc__ = None
+
+    __neg__ = _prefix("negative")
+    __pos__ = _prefix("positive")
+    __abs__ = _prefix("abs")
+    __invert__ = _prefix("bitwise_invert")
+
+    __add__, __radd__ = _arithmetic("add")
+    __sub__, __rsub__ = _arithmetic("subtract")
+    __mul__, __rmul__ = _arithmetic("multiply")
+    __truediv__, __rtruediv__ = _arithmetic("divide")
+    __floordiv__, __rfloordiv__ = _arithmetic("floor_divide")
+    __mod__, __rmod__ = _arithmetic("remainder")
+    __pow__, __rpow__ = _arithmetic("pow")
+    __and__, __rand__ = _arithmetic("bitwise_and")
+    __or__, __ror__ = _arithmetic("bitwise_or")
+    __xor__, __rxor__ = _arithmetic("bitwise_xor")
+    __lshift__, __rlshift__ = _arithmetic("bitwise_left_shift")
+    __rshift__, __rrshift__ = _arithmetic("bitwise_right_shift")
+    __matmul__ = __rmatmul__ = _unfusable("a matrix product")
+    __getitem__ = __setitem__ = __iter__ = _unfusable("indexing")
+
+    __eq__ = _operator("eq")  # type: ignore[assignment]
+    __ne__ = _operator("ne")  # type: ignore[assignment]
+    __lt__ = _operator("lt")
+    __le__ = _operator("le")
+    __gt__ = _operator("gt")
+    __ge__ = _operator("ge")
+    __hash__ = None  # type: ignore[assignment]
+
+    def __divmod__(self, other: Any) -> tuple[Expression, Expression]:
+        return self // other, self % other
+
+    def __getattr__(self, name: str) -> Any:
+        """The methods that a tensor has for the same operations."""
+        if name in _OPERATIONS:
+            return functools.partial(apply, name, self)
+        if name.removesuffix("_axes") in _REDUCTIONS:
+            return functools.partial(reduce, name.removesuffix("_axes"), self)
+        raise AttributeError(f"an expression has no {name!r}")
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
+        return as_operand(0).__array_namespace__(api_version=api_version)
+
+    def _example(self) -> Tensor:
+        if (tracing := trace.current.get()) is None:
+            raise TypeError("an expression's type and shape depend on its inputs: use check")
+        tracing.reads_layout = True
+        return self.check(list(tracing.inputs), list(map(as_operand, tracing.inputs.values())))[0]
+
+    @property
+    def dtype(self) -> DataType:
+        """Like `shape`, `ndim`, `size` and `names`, this is known only inside a fused function."""
+        return self._example().dtype
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._example().shape
+
+    @property
+    def ndim(self) -> int:
+        return self._example().ndim
+
+    @property
+    def size(self) -> int:
+        return self._example().size
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._example().names
+
+    def _number(self) -> Any:
+        """The value of what a fused function worked out from its plain numbers alone."""
+        tracing, names = trace.current.get(), self.get_input_names()
+        if tracing is None or not all(isinstance(tracing.inputs.get(n), PLAIN) for n in names):
+            raise TypeError("an expression has no value until it is evaluated")
+        tracing.numbers_read.update(names)
+        return self.evaluate(names, [as_operand(tracing.inputs[n]) for n in names], None).item()
+
+    def __index__(self) -> int:
+        return operator.index(self._number())
+
+    def __float__(self) -> float:
+        return float(self._number())
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            "can't branch on an expression, which has no value until it is evaluated: use "
+            "gtensor.where for `if`, and & | ~ for `and`, `or` and `not`"
+        )
+
+    def __str__(self) -> str:
+        return self.to_string()
+
+    def __repr__(self) -> str:
+        return f"Expression.parse({self.to_string()!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore_expression, (self.to_string(),)

@@ -1,0 +1,62 @@
+# frozen_string_literal: true
+
+# Formulas that run in one pass.
+module GTensor
+  # Computes a formula, which is text or an Expression. Several outputs make an Array. Inputs are
+  # keywords or a Hash; a Gio::Cancellable may follow the Hash.
+  def self.evaluate(formula, inputs = {}, cancellable = nil, **keywords)
+    inputs = inputs.merge(keywords)
+    arguments = [inputs.keys, inputs.values, cancellable]
+    outputs = if formula.is_a?(Expression) then formula.evaluate_all(*arguments)
+              else Tensor.evaluate_all(formula, *arguments)
+              end
+    outputs.size == 1 ? outputs.first : outputs
+  end
+
+  # An expression has a tensor's methods for elementwise operations and reductions.
+  class Expression
+    (Operation.names - ["clip"]).each do |name|
+      define_method(name) { |*operands| Expression.call(name, [self, *operands]) }
+    end
+
+    %i[all any argmax argmin count_nonzero logsumexp max mean min nanmax nanmean nanmin nansum prod
+       sum].each do |name|
+      define_method(name) { |**options| reduce_over(name, **options) }
+    end
+
+    # Only text can give a variance its correction.
+    %i[std var].each do |name|
+      define_method(name) do |correction: 0, **options|
+        call = Expression.input(:x).reduce_over(name, **options).to_s.chomp(")")
+        Expression.parse("#{call}, correction=#{Float(correction)})").substitute([:x], [self])
+      end
+    end
+
+    def clip(low = nil, high = nil)
+      return minimum(high || self) unless low
+
+      high ? Expression.call(:clip, [self, low, high]) : maximum(low)
+    end
+
+    def coerce(number) = [Values.expression(number, "coerce"), self]
+
+    # Every object is truthy, so these are the only signs of a branch.
+    %i[item to_f to_i all? any?].each do |name|
+      define_method(name) do
+        raise TypeError, "#{name}: an expression has no value yet; to branch, use where"
+      end
+    end
+
+    remove_method :inspect
+    def inspect = "#<#{self.class} #{self}>"
+
+    protected
+
+    def reduce_over(name, axis: nil, axes: axis, keep_dimensions: false)
+      return reduce(name, keep_dimensions) if axes.nil?
+
+      names, places = [axes].flatten.partition { _1 in String | Symbol }
+      reduce_axes(name, places, names, keep_dimensions)
+    end
+  end
+end
