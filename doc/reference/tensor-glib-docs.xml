@@ -46,6 +46,12 @@
     <xi:include href="xml/gtensor-operation.xml"/>
   </chapter>
 
+  <chapter id="expressions">
+    <title>Expressions</title>
+    <xi:include href="xml/gtensor-expression.xml"/>
+    <xi:include href="xml/gtensor-evaluate.xml"/>
+  </chapter>
+
   <chapter id="neural-networks">
     <title>Neural networks</title>
     <xi:include href="xml/gtensor-layers.xml"/>

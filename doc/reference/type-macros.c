@@ -233,6 +233,14 @@
  */
 
 /**
+ * GTENSOR_TYPE_EXPRESSION:
+ *
+ * The #GType of #GTensorExpression.
+ *
+ * Since: 1.0
+ */
+
+/**
  * GTENSOR_TYPE_READER:
  *
  * The #GType of #GTensorReader.

@@ -70,7 +70,11 @@ def from_ast(node):
         return Expression.call(PYTHON_OPERATORS[type(operator)], operands)
 
     def fold(operator, operands):
-        return call(operator, fold(operator, operands[:-1]), operands[-1]) if operands[1:] else operands[0]
+        return (
+            call(operator, fold(operator, operands[:-1]), operands[-1])
+            if operands[1:]
+            else operands[0]
+        )
 
     match node:
         case ast.Name(name):
@@ -160,7 +164,9 @@ def test_inputs_and_outputs():
 
 
 def test_substitution_is_simultaneous():
-    swapped = parse("a - b * c").substitute(["a", "b", "z"], [parse("b"), parse("a + 1"), parse("0")])
+    swapped = parse("a - b * c").substitute(
+        ["a", "b", "z"], [parse("b"), parse("a + 1"), parse("0")]
+    )
     assert swapped.equal(parse("b - (a + 1) * c"))
 
 

@@ -111,6 +111,7 @@ class Case:
     traffic: the bytes it must move, if not those of its inputs and result.
     large: whether it counts as having 64k elements, if its inputs and result don't tell.
     memory: whether to measure the peak memory of a call.
+    memory_limit: the most bytes that ours may take, its result included. It implies `memory`.
     rounds, one_thread: let a long program run fewer times, or only with all threads.
     """
 
@@ -130,6 +131,7 @@ class Case:
         traffic=None,
         large=None,
         memory=False,
+        memory_limit=None,
         rounds=None,
         one_thread=True,
         **others,
@@ -138,7 +140,8 @@ class Case:
         self.reference, self.tolerance, self.check = reference, tolerance, check
         self.target, self.c_target, self.floor = target, c_target, floor
         self.flops, self.traffic, self.large = flops, traffic, large
-        self.memory, self.rounds, self.one_thread = memory, rounds, one_thread
+        self.memory, self.memory_limit = memory or memory_limit is not None, memory_limit
+        self.rounds, self.one_thread = rounds, one_thread
         self.inputs = {key: value for key, value in others.items() if isinstance(value, Input)}
         ways = {"ours": way, "numpy": way, "torch": way, "jax": way, "numexpr": None}
         if unknown := set(others) - set(ways) - set(self.inputs):

@@ -1,5 +1,6 @@
 """The results as Markdown."""
 
+import math
 import statistics
 import textwrap
 from pathlib import Path
@@ -59,6 +60,8 @@ def least_ratio(result):
 
 
 def is_miss(result):
+    if result.memory.get("ours", 0) > (result.case.memory_limit or math.inf):
+        return True
     wanted = {"ours": least_ratio(result), "c": result.case.c_target}
     ratios = {entrant: result.all_threads.ratio(entrant) for entrant in wanted}
     return any(ratios[name] < least for name, least in wanted.items() if least and ratios[name])
@@ -136,13 +139,16 @@ def notes(results):
 
 
 def memory_table(results):
-    names = ["ours", *PEERS]
-    rows = [
-        row([r.case.name, *(f"{r.memory[n] / M:.0f}" if n in r.memory else "" for n in names)])
-        for r in results
-        if r.memory
-    ]
-    columns = ["Peak memory of a call (MiB)", "Ours", *(TITLES[peer] for peer in PEERS)]
+    def cells(result):
+        sizes = [
+            result.memory.get("ours"),
+            result.case.memory_limit,
+            *map(result.memory.get, PEERS),
+        ]
+        return ["" if size is None else f"{size / M:.1f}" for size in sizes]
+
+    rows = [row([result.case.name, *cells(result)]) for result in results if result.memory]
+    columns = ["Peak memory of a call (MiB)", "Ours", "Limit", *(TITLES[peer] for peer in PEERS)]
     return "\n".join([header(columns), *rows]) if rows else ""
 
 

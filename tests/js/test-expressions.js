@@ -17,7 +17,8 @@ function settle(promise) {
 }
 
 test('evaluate', () => {
-    assertSame(evaluate('2*a + b/c', {a: [1, 2], b: Float64Array.of(3, 4), c: 2}).toArray(), [3.5, 6]);
+    const inputs = {a: [1, 2], b: Float64Array.of(3, 4), c: 2};
+    assertSame(evaluate('2*a + b/c', inputs).toArray(), [3.5, 6]);
     assertSame(evaluate('a // 2, a % 2', new Map([['a', 7]])).map(each => each.item()), [3n, 1n]);
     assertSame(evaluate(Expression.parse('-1.5')).item(), -1.5);
     assertThrows(() => evaluate('bais', {bias: 1}), GLib.Error, 'did you mean \'bias\'');

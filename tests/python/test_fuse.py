@@ -53,7 +53,8 @@ def test_evaluate_raises_pythons_exceptions():
 
 
 @pytest.mark.parametrize(
-    "name", "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift eq ne lt le gt ge".split()
+    "name",
+    "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift eq ne lt le gt ge".split(),
 )
 def test_operators(name):
     function, a, b = getattr(operator, name), Expression.input("a"), Expression.input("b")

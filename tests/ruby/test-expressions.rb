@@ -55,13 +55,13 @@ class TestExpressions < Test::Unit::TestCase
   test "captured tensors are never stale" do
     weights = Tensor[1.0, 2.0]
     scale = GTensor.fuse { |x| (weights + 1) * x }
-    assert_equal [4, 6], GTensor::Scope.open { scale.call(2).to_a }
+    assert_equal([4, 6], GTensor::Scope.open { scale.call(2).to_a })
     weights.add!(1)
     assert_equal [6, 8], scale.call(2).to_a
   end
 
   test "what can't be traced" do
-    assert_raise_message(/to branch, use where/) { GTensor.fuse { (_1 > 0).all? }.call(X) }
+    assert_raise_message(/to branch, use where/) { GTensor.fuse { (_1 > 1).all? }.call(X) }
     assert_raise_message(/matmul: only elementwise/) { GTensor.fuse { X.matmul(_1) }.call(X) }
   end
 end

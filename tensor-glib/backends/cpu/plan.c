@@ -129,6 +129,8 @@ run_slabs (gint64 begin, gint64 end, gpointer data)
   GtCall *call = GT_LONG_CALL ("", run->cancellable, NULL);
   Arrays arrays;
 
+  if (g_cancellable_is_cancelled (run->cancellable))
+    return;
   init_arrays (&arrays, plan);
   for (gint slot = 0; slot < schedule->n_slots; slot++)
     arrays.slots[slot] = (GtStorage){ .data = gt_cpu_scratch () + plan->slot_offsets[slot] };

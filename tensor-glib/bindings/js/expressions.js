@@ -55,7 +55,8 @@ export function fuse(body) {
         if (isTracing() || values.some(each => each instanceof Expression))
             return body(...values);
 
-        const inputs = new Map(values.flatMap((each, i) => isTraced(each) ? [[`x${i}`, each]] : []));
+        const inputs = new Map(
+            values.flatMap((each, i) => isTraced(each) ? [[`x${i}`, each]] : []));
         const key = values.map(each => isTraced(each) ? Expression : each);
         let program = programs.find(each =>
             each.key.length === key.length && each.key.every((part, i) => part === key[i]));
@@ -122,6 +123,6 @@ export const expressionMethods = Object.assign(
         [Symbol.toPrimitive](hint) {
             if (hint === 'string')
                 return this.to_string();
-            throw new TypeError('an expression has no value yet: use add(), lt(), where() and so on');
+            throw new TypeError('an expression has no value yet: use add(), where() and so on');
         },
     });

@@ -38,7 +38,7 @@ export function toTensor(value, caller) {
     if (isRow(value))
         return fromArray(value, null, {asOperand: true});
     if (value instanceof Expression)
-        throw new SymbolicError(`${caller}: only elementwise operations, casts and reductions fuse`);
+        throw new SymbolicError(`${caller}: only elementwise work, casts and reductions fuse`);
     const [kind, ...parts] = split(value, caller);
     return Tensor[`literal_${kind}`](...parts);
 }

@@ -88,7 +88,7 @@ def _unfusable(what: str) -> Callable[..., Any]:
 
 
 class Expression(NativeExpression):
-    """A formula. Operators and `gtensor`'s elementwise functions, casts and reductions extend it."""
+    """A formula, which operators and `gtensor`'s functions extend."""
 
     __module__ = OVERRIDE_MODULE
     # NumPy then leaves `array + expression` to the reflected operator.

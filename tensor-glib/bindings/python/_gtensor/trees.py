@@ -1,10 +1,10 @@
 """Values nested in tuples, lists and dicts, taken apart and put together again."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 
-def flatten(tree: Any, leaves: list[Any]) -> Hashable:
+def flatten(tree: Any, leaves: list[Any]) -> Any:
     """Appends the leaves, and gives the structure that `rebuild` takes."""
     kind = type(tree)
     if isinstance(tree, dict):

@@ -9,7 +9,16 @@ from _gtensor.expression import Expression
 from _gtensor.scope import Scope
 from _gtensor.tensor import Tensor
 
-__all__ = ["AxisError", "DataType", "Device", "Error", "Expression", "FormatError", "Scope", "Tensor"]
+__all__ = [
+    "AxisError",
+    "DataType",
+    "Device",
+    "Error",
+    "Expression",
+    "FormatError",
+    "Scope",
+    "Tensor",
+]
 
 if importlib.import_module("gi.repository.GTensor").Tensor is not Tensor:
     raise ImportError("PyGObject didn't find gi/overrides/GTensor.py, which gtensor needs")

@@ -97,7 +97,7 @@ def astype(
 ) -> Tensor:
     """Converts the elements. A float that becomes an integer is truncated and saturated."""
     check_device(device)
-    if type(x) is Expression:
+    if isinstance(x, Expression):
         return x.astype(as_data_type(dtype))
     x, dtype = as_tensor(x), as_data_type(dtype)
     return x.astype(dtype) if copy or dtype != x.dtype else x

@@ -76,7 +76,7 @@ class _Signature:
             return None
         return tuple(self._describe(name, value) for name, value in inputs.items())
 
-    def _describe(self, name: str, value: Any) -> Hashable:
+    def _describe(self, name: str, value: Any) -> object:
         if isinstance(value, PLAIN):
             return repr(value) if name in self.numbers_read else type(value)
         tensor = as_operand(value)

@@ -47,7 +47,7 @@ def _reduction(name: str, description: str) -> Reduction:
     method = getattr(Tensor, f"{name}_axes")
 
     def function(x: Tensor, /, *, axis: Axes | None = None, keepdims: bool = False) -> Tensor:
-        if type(x) is Expression:
+        if isinstance(x, Expression):
             return reduce(name, x, axis, keepdims)
         x = as_tensor(x)
         return method(x, find_axes(x, axis), keepdims)
@@ -101,7 +101,7 @@ def sum(
     keepdims: bool = False,
 ) -> Tensor:
     """Adds up the elements. Without `dtype`, integers give 64 bits."""
-    if type(x) is Expression:
+    if isinstance(x, Expression):
         return total_as(dtype, functools.partial(reduce, "sum"), x, axis, keepdims)
     x = as_tensor(x)
     return total_as(dtype, Tensor.sum_axes, x, find_axes(x, axis), keepdims)
@@ -128,7 +128,7 @@ def prod(
     keepdims: bool = False,
 ) -> Tensor:
     """Multiplies the elements. Without `dtype`, integers give 64 bits."""
-    if type(x) is Expression:
+    if isinstance(x, Expression):
         return total_as(dtype, functools.partial(reduce, "prod"), x, axis, keepdims)
     x = as_tensor(x)
     return total_as(dtype, Tensor.prod_axes, x, find_axes(x, axis), keepdims)

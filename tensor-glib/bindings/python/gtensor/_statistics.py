@@ -27,7 +27,7 @@ def var(
     x: Tensor, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
 ) -> Tensor:
     """Gives the variance, dividing by the number of elements less `correction`."""
-    if type(x) is Expression:
+    if isinstance(x, Expression):
         return spread("var", x, axis, correction, keepdims)
     x = as_tensor(x)
     return x.var_axes(find_axes(x, axis), correction, keepdims)
@@ -37,7 +37,7 @@ def std(
     x: Tensor, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
 ) -> Tensor:
     """Gives the square root of `var`."""
-    if type(x) is Expression:
+    if isinstance(x, Expression):
         return spread("std", x, axis, correction, keepdims)
     x = as_tensor(x)
     return x.std_axes(find_axes(x, axis), correction, keepdims)

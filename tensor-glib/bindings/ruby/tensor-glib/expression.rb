@@ -6,10 +6,8 @@ module GTensor
   # keywords or a Hash; a Gio::Cancellable may follow the Hash.
   def self.evaluate(formula, inputs = {}, cancellable = nil, **keywords)
     inputs = inputs.merge(keywords)
-    arguments = [inputs.keys, inputs.values, cancellable]
-    outputs = if formula.is_a?(Expression) then formula.evaluate_all(*arguments)
-              else Tensor.evaluate_all(formula, *arguments)
-              end
+    owner, *text = formula.is_a?(Expression) ? [formula] : [Tensor, formula]
+    outputs = owner.evaluate_all(*text, inputs.keys, inputs.values, cancellable)
     outputs.size == 1 ? outputs.first : outputs
   end
 

@@ -24,7 +24,13 @@ module GTensor
         return @along_axes.call(receiver, arguments, with_axes(receiver, keywords))
       end
 
-      values = convert(receiver, bind(arguments, keywords))
+      invoke(receiver, bind(arguments, keywords), &)
+    end
+
+    private
+
+    def invoke(receiver, arguments, &)
+      values = convert(receiver, arguments)
       return start(receiver, values, &) if @name.end_with?("_async")
 
       result = lists ? lists.call(receiver, values) : @raw.bind_call(receiver, *values)
@@ -33,10 +39,8 @@ module GTensor
     rescue Values::Symbolic
       raise unless receiver.is_a?(Tensor) && Operation.names.include?(@name)
 
-      Values.expression(receiver, @name).public_send(@name, *bind(arguments, keywords))
+      Values.expression(receiver, @name).public_send(@name, *arguments)
     end
-
-    private
 
     def start(receiver, values, &callback)
       refuse("needs a block, to call when it is done") unless callback
