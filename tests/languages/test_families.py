@@ -59,5 +59,7 @@ def is_awkward(name):
 def test_nothing_is_left_out():
     called = {call.name for call in CALLS}
     assert set(map(header, FUNCTIONS)) - set(map(header, called)) <= OTHER_HEADERS
+    # These need a main loop, and are in each language's own tests.
+    called |= {"evaluate_async", "evaluate_all_async", "evaluate_all_finish"}
     # The results of these two aren't tensors.
     assert set(filter(is_awkward, FUNCTIONS)) - called == {"result_type", "to_bytes"}

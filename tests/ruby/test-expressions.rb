@@ -20,6 +20,14 @@ class TestExpressions < Test::Unit::TestCase
     assert_raise(ArgumentError) { GTensor.evaluate("1\0 + 2") }
   end
 
+  test "on another thread" do
+    results = []
+    Tensor.evaluate_async("x + 1", [:x], [2]) { results[0] = Tensor.evaluate_finish(_2) }
+    Tensor.evaluate_all_async("x, -x", [:x], [2]) { results[1] = Tensor.evaluate_all_finish(_2) }
+    GLib::MainContext.default.iteration(true) until results.compact.size == 2
+    assert_equal [3, 2, -2], results.flatten.map(&:item)
+  end
+
   test "cancelling" do
     cancellable = Gio::Cancellable.new.tap(&:cancel)
     assert_raise_message(/cancel/i) { GTensor.evaluate("x + 1", {x: X}, cancellable) }

@@ -113,6 +113,23 @@ void check_bad_input () {
            () => Tensor.zeros (DataType.from_name ("i8"), { 1LL << 50 }));
 }
 
+void check_expressions () throws GLib.Error {
+    var x = Tensor.from_doubles ({ 3, 4 }, { 2 });
+    var half = Expression.literal (Scalar.from_double (0.5));
+    var built = Expression.call ("multiply", { Expression.input ("x"), half }).reduce ("sum", false);
+    assert (built.equal (Expression.parse ("sum(x * 0.5)")));
+    assert (built.evaluate ({ "x" }, { x }).to_double () == 3.5);
+
+    AsyncResult[] results = { null, null };
+    Tensor.evaluate_async.begin ("max(x)", { "x" }, { x }, null, (_, done) => results[0] = done);
+    Tensor.evaluate_all_async.begin ("x, -x", { "x" }, { x }, null, (_, done) => results[1] = done);
+    while (results[0] == null || results[1] == null) {
+        MainContext.default ().iteration (true);
+    }
+    assert (Tensor.evaluate_async.end (results[0]).to_double () == 4);
+    assert (Tensor.evaluate_all_async.end (results[1])[1][0].to_double () == -3);
+}
+
 int main (string[] args) {
     Test.init (ref args);
     Test.add_func ("/vala/arrays", () => succeeds (check_arrays));
@@ -121,6 +138,7 @@ int main (string[] args) {
     Test.add_func ("/vala/index", () => succeeds (check_index));
     Test.add_func ("/vala/catch", () => succeeds (check_catch));
     Test.add_func ("/vala/foreach", () => succeeds (check_foreach));
+    Test.add_func ("/vala/expressions", () => succeeds (check_expressions));
     Test.add_func ("/vala/bad-input", check_bad_input);
     return Test.run ();
 }

@@ -83,11 +83,14 @@ declare namespace GTensor {
         [Key in keyof Parameters]: Parameters[Key] extends Expression ? Operand : Parameters[Key]
     };
 
-    /** Computes a formula in one pass. Several outputs make an array. */
-    function evaluate<Result extends Tensor | Tensor[] = Tensor>(formula: string | Expression,
-        inputs?: Inputs, cancellable?: Gio.Cancellable | null): Result;
-    function evaluateAsync<Result extends Tensor | Tensor[] = Tensor>(formula: string | Expression,
-        inputs?: Inputs, cancellable?: Gio.Cancellable | null): Promise<Result>;
+    type Evaluation = [formula: string | Expression, inputs?: Inputs,
+        cancellable?: Gio.Cancellable | null];
+
+    /** Computes a formula in one pass. Several outputs make an array: use evaluate<Tensor[]>. */
+    function evaluate(...values: Evaluation): Tensor;
+    function evaluate<Outputs extends Tensor[]>(...values: Evaluation): Outputs;
+    function evaluateAsync(...values: Evaluation): Promise<Tensor>;
+    function evaluateAsync<Outputs extends Tensor[]>(...values: Evaluation): Promise<Outputs>;
     /**
      * Makes a function of elementwise operations, casts and reductions run in one pass. It is
      * called with expressions for its tensors, arrays and numbers, once for each value of its other
