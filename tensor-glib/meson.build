@@ -3,6 +3,7 @@ public_headers = files(
   'gtensor-arithmetic.h',
   'gtensor-arrange.h',
   'gtensor-arrow.h',
+  'gtensor-autograd.h',
   'gtensor-bundle.h',
   'gtensor-call.h',
   'gtensor-copy.h',
@@ -19,6 +20,7 @@ public_headers = files(
   'gtensor-file-options.h',
   'gtensor-files.h',
   'gtensor-generator.h',
+  'gtensor-gradient-context.h',
   'gtensor-half.h',
   'gtensor-indexing.h',
   'gtensor-iterator.h',
@@ -85,6 +87,7 @@ subdir('ir')
 subdir('backends/cpu')
 subdir('ops')
 subdir('nn')
+subdir('autograd')
 subdir('io')
 
 configure_file(output: 'config.h', configuration: config)

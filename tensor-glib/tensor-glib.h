@@ -6,6 +6,7 @@
 #include <tensor-glib/gtensor-arithmetic.h>
 #include <tensor-glib/gtensor-arrange.h>
 #include <tensor-glib/gtensor-arrow.h>
+#include <tensor-glib/gtensor-autograd.h>
 #include <tensor-glib/gtensor-bundle.h>
 #include <tensor-glib/gtensor-call.h>
 #include <tensor-glib/gtensor-copy.h>
@@ -23,6 +24,7 @@
 #include <tensor-glib/gtensor-file-options.h>
 #include <tensor-glib/gtensor-files.h>
 #include <tensor-glib/gtensor-generator.h>
+#include <tensor-glib/gtensor-gradient-context.h>
 #include <tensor-glib/gtensor-half.h>
 #include <tensor-glib/gtensor-indexing.h>
 #include <tensor-glib/gtensor-iterator.h>

@@ -13,6 +13,8 @@ sources += files(
   'operation.c',
   'powers-of-ten.c',
   'promotion.c',
+  'record-view.c',
+  'record.c',
   'reduction.c',
   'scalar.c',
   'scope.c',

@@ -1,6 +1,6 @@
 #include "core/scope.h"
 
-#include "core/tensor.h"
+#include "core/record.h"
 
 #include <pthread.h>
 
@@ -213,12 +213,19 @@ gtensor_scope_close (GTensorScope *self)
   g_autoptr (GPtrArray) storages =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gt_storage_unref);
 
-  /* The storages are dropped after the lock is, since that can run an owner's finaliser. */
+  g_autoptr (GPtrArray) records = g_ptr_array_new_with_free_func ((GDestroyNotify) gt_record_unref);
+
+  /* These are dropped after the lock is, since that can run an owner's finaliser. */
   take_lock ();
   while (self->tensors.head != NULL)
     {
       GTensor *tensor = self->tensors.head->data;
 
+      if (tensor->record != NULL)
+        {
+          g_atomic_int_add (&tensor->array.storage->n_tracked, -1);
+          g_ptr_array_add (records, g_steal_pointer (&tensor->record));
+        }
       g_ptr_array_add (storages, g_steal_pointer (&tensor->array.storage));
       move_tensor (tensor, NULL);
     }

@@ -22,7 +22,7 @@ gt_storage_new_foreign (gpointer data, GDestroyNotify release, gpointer owner)
 {
   ForeignStorage *self = g_new (ForeignStorage, 1);
 
-  g_atomic_ref_count_init (&self->storage.ref_count);
+  gt_storage_init (&self->storage);
   /* An empty GBytes has no address, but even an empty tensor does arithmetic on one. */
   self->storage.data = data != NULL ? data : (gchar *) self;
   self->storage.free = free_foreign;

@@ -11,7 +11,19 @@ struct _GtStorage
   gchar *data;
   /* Frees the memory and this struct. NULL for storage that is static or on the stack. */
   void (*free) (GtStorage *self);
+  /* For gradients: a count of the writes to it, and of the tensors on it that require one. */
+  guint version;
+  gint n_tracked;
 };
+
+/* Starts the life of a block whose data and free function are set. */
+static inline void
+gt_storage_init (GtStorage *self)
+{
+  g_atomic_ref_count_init (&self->ref_count);
+  self->version = 0;
+  self->n_tracked = 0;
+}
 
 /* Storage over memory that stays valid until @release is called with @owner. */
 GtStorage *gt_storage_new_foreign (gpointer data, GDestroyNotify release, gpointer owner);

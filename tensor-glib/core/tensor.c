@@ -2,6 +2,7 @@
 
 #include "core/tensor.h"
 
+#include "core/record.h"
 #include "core/scope.h"
 
 /**
@@ -70,12 +71,20 @@ gtensor_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec
 }
 
 static void
+let_go (GTensor *self)
+{
+  gt_scope_forget (self);
+  if (self->record != NULL)
+    gt_tensor_set_record (self, NULL, 0);
+  g_clear_pointer (&self->array.storage, gt_storage_unref);
+}
+
+static void
 gtensor_finalize (GObject *object)
 {
   GTensor *self = (GTensor *) object;
 
-  gt_scope_forget (self);
-  g_clear_pointer (&self->array.storage, gt_storage_unref);
+  let_go (self);
   for (gint axis = 0; self->names != NULL && axis < self->array.rank; axis++)
     g_free (self->names[axis]);
   g_free (self->names);
@@ -220,6 +229,8 @@ gt_tensor_view (GTensor *base, const GtLayout *layout)
   GTensor *self = gt_tensor_new (base->device, base->array.storage, base->array.type, layout);
 
   self->is_mutable = base->is_mutable;
+  if (gt_is_tracked (base))
+    gt_record_view (base, self);
   return self;
 }
 
@@ -269,6 +280,11 @@ gt_check_writable (GtCall *call, GTensor *self)
 {
   if (!gt_check_usable (call, self))
     return FALSE;
+  if (self->is_mutable && g_atomic_int_get (&self->array.storage->n_tracked) > 0 && !gt_is_paused)
+    return gt_fail (call, GRADIENT,
+                    "the %s tensor of shape %s, or one that shares its memory, requires a "
+                    "gradient; write to it with gradients switched off, or make a new tensor",
+                    gt_type_name (self->array.type), GT_SHAPE (&self->array));
   return self->is_mutable
          || gt_fail (call, READ_ONLY,
                      "the %s tensor of shape %s is read-only; write to a copy of it",
@@ -313,7 +329,7 @@ gt_finish (GtCall *call, GTensor *result)
  * gtensor_release:
  * @self: a #GTensor
  *
- * Lets go of the tensor's memory now, for languages whose collector can't see how much that is.
+ * Lets go of the tensor's memory and graph now, for languages whose collector can't see how much that is.
  * Views and exported buffers keep their own hold on it.
  *
  * Afterwards operations on the tensor fail with %GTENSOR_ERROR_RELEASED, while its type, shape,
@@ -326,6 +342,5 @@ gtensor_release (GTensor *self)
 {
   g_return_if_fail (GTENSOR_IS_TENSOR (self));
 
-  gt_scope_forget (self);
-  g_clear_pointer (&self->array.storage, gt_storage_unref);
+  let_go (self);
 }

@@ -10,6 +10,8 @@
 
 #define GT_INLINE_RANK 4
 
+typedef struct _GtRecord GtRecord;
+
 struct _GTensor
 {
   GObject parent_instance;
@@ -21,6 +23,10 @@ struct _GTensor
   gchar **names;
   gboolean is_mutable;
   gboolean is_literal;
+
+  /* NULL unless it requires a gradient; see core/record.h. */
+  GtRecord *record;
+  guint record_output;
 
   /* Guarded by the lock in scope.c. */
   GTensorScope *scope;

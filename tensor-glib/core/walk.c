@@ -33,3 +33,34 @@ gt_postorder (gpointer const *roots, gsize n_roots, GtChildFunc child, gpointer 
     }
   return order;
 }
+
+typedef struct
+{
+  gpointer object;
+  GDestroyNotify drop;
+} Drop;
+
+void
+gt_drop_flat (gpointer object, GDestroyNotify drop)
+{
+  static _Thread_local gboolean is_dropping;
+  static _Thread_local GArray *waiting;
+
+  if (is_dropping)
+    {
+      waiting = waiting != NULL ? waiting : g_array_new (FALSE, FALSE, sizeof (Drop));
+      g_array_append_vals (waiting, &(Drop){ object, drop }, 1);
+      return;
+    }
+  is_dropping = TRUE;
+  drop (object);
+  while (waiting != NULL && waiting->len > 0)
+    {
+      Drop next = g_array_index (waiting, Drop, waiting->len - 1);
+
+      g_array_set_size (waiting, waiting->len - 1);
+      next.drop (next.object);
+    }
+  g_clear_pointer (&waiting, g_array_unref);
+  is_dropping = FALSE;
+}

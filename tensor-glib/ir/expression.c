@@ -54,32 +54,14 @@ count_arguments (const GTensorExpression *self)
   return self->arguments != NULL ? self->body->inputs->len : 0;
 }
 
-/* A chain of expressions is far longer than the stack is deep. The outermost finaliser drops the
- * references, and those that it sets off only hand it theirs. */
-static void
-drop_arguments (GTensorExpression *self)
-{
-  static _Thread_local GPtrArray *pending;
-  gboolean is_outermost = pending == NULL;
-
-  if (is_outermost)
-    pending = g_ptr_array_new ();
-  for (guint i = 0; i < count_arguments (self); i++)
-    if (self->arguments[i] != NULL)
-      g_ptr_array_add (pending, self->arguments[i]);
-  if (!is_outermost)
-    return;
-  while (pending->len > 0)
-    g_object_unref (g_ptr_array_steal_index_fast (pending, pending->len - 1));
-  g_clear_pointer (&pending, g_ptr_array_unref);
-}
-
 static void
 gtensor_expression_finalize (GObject *object)
 {
   GTensorExpression *self = GTENSOR_EXPRESSION (object);
 
-  drop_arguments (self);
+  for (guint i = 0; i < count_arguments (self); i++)
+    if (self->arguments[i] != NULL)
+      gt_drop_flat (self->arguments[i], g_object_unref);
   g_free (self->arguments);
   g_clear_pointer (&self->graph, gt_graph_unref);
   gt_graph_unref (self->body);

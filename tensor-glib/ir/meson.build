@@ -2,6 +2,7 @@ sources += files(
   'build.c',
   'cache.c',
   'check.c',
+  'differentiate.c',
   'explain.c',
   'expression.c',
   'formula.c',

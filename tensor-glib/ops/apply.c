@@ -6,6 +6,7 @@
 #include "ops/copy.h"
 #include "ops/create.h"
 #include "ops/data.h"
+#include "ops/record.h"
 
 #include <tensor-glib/gtensor-call.h>
 
@@ -78,8 +79,8 @@ run_into (GtCall *call,
 
   for (gint i = 0; i < arity; i++)
     safe[i] = gt_unalias (call, inputs[i], output, TRUE);
-  if (!call->failed)
-    run (call, op, signature, safe, operands, output);
+  if (!call->failed && run (call, op, signature, safe, operands, output))
+    gt_note_write (output);
   for (gint i = 0; i < arity; i++)
     g_clear_object (&safe[i]);
   return !call->failed;
@@ -88,8 +89,6 @@ run_into (GtCall *call,
 static gboolean
 check_output (GtCall *call, GTensor *output, GtType type, const GtLayout *layout)
 {
-  if (!gt_check_writable (call, output))
-    return FALSE;
   if (!gt_kind_fits (type, output->array.type))
     return gt_fail (call, TYPE, "can't store a result of type %s in a tensor of %s",
                     gt_type_name (type), gt_type_name (output->array.type));
@@ -115,8 +114,10 @@ gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
       operands[i] = gt_describe (inputs[i]);
       dimensions[i] = gt_tensor_dimensions (inputs[i]);
       leader = leader->is_literal ? inputs[i] : leader;
+      if (output != NULL && gt_check_writable (call, output))
+        gt_check_untracked_source (call, inputs[i]);
     }
-  if (!gt_resolve_signature (call, op, operands, &signature)
+  if (call->failed || !gt_resolve_signature (call, op, operands, &signature)
       || !gt_broadcast (call, dimensions, arity, &layout)
       || (output != NULL && !check_output (call, output, signature.result, &layout)))
     return NULL;
@@ -132,7 +133,9 @@ gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
 
   result->is_literal = leader->is_literal;
   result->is_mutable = !leader->is_literal;
-  return g_steal_pointer (&result);
+  if (gt_any_tracked (inputs, arity))
+    gt_record_apply (call, op, inputs, result);
+  return gt_finish (call, g_steal_pointer (&result));
 }
 
 GTensor *

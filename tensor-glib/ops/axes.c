@@ -1,5 +1,7 @@
 /* Views for other operations to build on. */
 
+#include "core/record.h"
+#include "ops/copy.h"
 #include "ops/range.h"
 #include "ops/views.h"
 
@@ -185,6 +187,17 @@ gt_broadcast_to (GtCall *call, GTensor *self, const GtLayout *target)
   return view;
 }
 
+GTensor *
+gt_overlapping_view (GtCall *call, GTensor *self, const GtLayout *layout)
+{
+  g_autoptr (GTensor) view = gt_tensor_view (self, layout);
+
+  if (!gt_array_overlaps_itself (&view->array))
+    return g_steal_pointer (&view);
+  view->is_mutable = FALSE;
+  return view->record != NULL ? gt_astype (call, view, view->array.type) : g_steal_pointer (&view);
+}
+
 static gint64
 clamp_end (gint64 end, gint64 length, gint64 step)
 {
@@ -234,7 +247,10 @@ gt_bitcast (GtCall *call, GTensor *self, GtType type)
         return NULL;
     }
 
-  view = gt_tensor_view (self, &layout);
+  if (type == self->array.type)
+    return gt_tensor_view (self, &layout);
+  view = GT_UNRECORDED (gt_tensor_view (self, &layout));
   view->array.type = type;
+  GT_RECORD (call, NULL, view, self);
   return view;
 }

@@ -1,5 +1,6 @@
 #include "ops/batch.h"
 
+#include "core/record.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
@@ -50,7 +51,7 @@ gt_batch_copy (const GtBatch *self, GTensor *matrices)
     return NULL;
   end = matrices->array.shape + matrices->array.rank;
   copy = gt_batch_allocate (self, self->type, end[-2], end[-1]);
-  gt_assign (self->call, copy, matrices);
+  GT_UNRECORDED (gt_assign (self->call, copy, matrices));
   return gt_finish (self->call, copy);
 }
 
@@ -138,7 +139,11 @@ gt_batch_finish (const GtBatch *self,
     layout.names[axis] = axis < self->layout.rank    ? self->layout.names[axis]
                          : axis == self->layout.rank ? row_name
                                                      : column_name;
-  return gt_check_unique_names (self->call, &layout) ? gt_tensor_view (packed, &layout) : NULL;
+  if (!gt_check_unique_names (self->call, &layout))
+    return NULL;
+  result = gt_tensor_view (packed, &layout);
+  GT_RECORD (self->call, NULL, result, self->input, self->sides);
+  return result;
 }
 
 GTensor *

@@ -8,6 +8,8 @@ typedef struct
 {
   GtCall *call;
   GTensor *input;
+  /* The right-hand sides, if there are any. */
+  GTensor *sides;
   /* The axes before the matrices. */
   GtLayout layout;
   gint64 n_rows;
@@ -33,7 +35,8 @@ void gt_batch_factor (const GtBatch *self,
                       GTensor *const *operands,
                       gint n_operands);
 
-/* Gives a result its precision, row-major order, and names for the batch and up to two more axes. */
+/* Gives a result its precision, row-major order, and names for the batch and up to two more axes.
+ * It is recorded as having no gradient rule, until the operation records one. */
 GTensor *gt_batch_finish (const GtBatch *self,
                           GTensor *result,
                           const gchar *row_name,

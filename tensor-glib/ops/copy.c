@@ -1,5 +1,6 @@
 #include "ops/copy.h"
 
+#include "core/rules.h"
 #include "ops/create.h"
 #include "ops/data.h"
 
@@ -18,6 +19,8 @@ copied (GtCall *call, GTensor *result, GTensor *source)
 {
   if (result != NULL)
     gt_backend (result)->copy (call, &result->array, &source->array);
+  if (gt_is_tracked (source))
+    GT_RECORD (call, &gt_copy_rule, result, source);
   return gt_finish (call, result);
 }
 
@@ -28,9 +31,9 @@ gt_copy (GtCall *call, GTensor *self, GtType type, GTensorOrder order)
 
   if (!gt_check_usable (call, self))
     return NULL;
-  gt_layout_init_tensor (&layout, self, 0);
-  for (gint axis = 0; axis < layout.rank; axis++)
-    layout.strides[axis] = order == GTENSOR_ORDER_COLUMN_MAJOR ? axis : 0;
+  gt_layout_init_row_major (&layout, self, 0);
+  for (gint axis = 0; axis < layout.rank && order == GTENSOR_ORDER_COLUMN_MAJOR; axis++)
+    layout.strides[axis] = axis;
   return copied (call, gt_allocate (call, self, type, &layout), self);
 }
 
@@ -118,6 +121,7 @@ gt_fill (GtCall *call, GTensor *self, const GTensorScalar *value)
   if (!gt_check_writable (call, self) || !gt_check_storable (call, value, self->array.type))
     return FALSE;
   gt_scalar_store (value, self->array.type, &element);
+  gt_note_write (self);
   return gt_backend (self)->copy (call, &self->array,
                                   &(GtArray){ .storage = &storage, .type = self->array.type });
 }
@@ -128,11 +132,15 @@ gt_assign (GtCall *call, GTensor *self, GTensor *source)
   g_autoptr (GTensor) safe = NULL;
 
   if (!gt_check_writable (call, self) || !gt_check_usable (call, source)
+      || !gt_check_untracked_source (call, source)
       || !gt_check_assignable (call, source, self->array.type)
       || !gt_check_broadcasts_to (call, gt_tensor_dimensions (source), gt_tensor_dimensions (self)))
     return FALSE;
   safe = gt_unalias (call, source, self, TRUE);
-  return safe != NULL && gt_backend (self)->copy (call, &self->array, &safe->array);
+  if (safe == NULL)
+    return FALSE;
+  gt_note_write (self);
+  return gt_backend (self)->copy (call, &self->array, &safe->array);
 }
 
 /**

@@ -112,6 +112,12 @@ gt_allocate_like (GtCall *call, GTensor *model, GtType type)
   return allocate_like (call, model, type, FALSE);
 }
 
+GTensor *
+gt_zeros_like (GtCall *call, GTensor *model)
+{
+  return allocate_like (call, model, model->array.type, TRUE);
+}
+
 static GTensor *
 allocate_shape (GtCall *call,
                 GTensorDataType *data_type,
@@ -381,7 +387,7 @@ gt_literal (GTensorScalar value)
 
   *memory =
       (LiteralStorage){ { .data = (gchar *) &memory->element, .free = free_literal }, value.value };
-  g_atomic_ref_count_init (&storage->ref_count);
+  gt_storage_init (storage);
   gt_layout_init (&layout, 0);
   self = gt_tensor_new (gtensor_device_get_cpu (), storage, gt_type_widest (value.type), &layout);
   self->is_literal = TRUE;

@@ -12,6 +12,8 @@ GTensor *gt_allocate_vector (GtCall *call, GTensor *model, GtType type, gint64 l
 /* With the shape, names and memory order of @model. */
 GTensor *gt_allocate_like (GtCall *call, GTensor *model, GtType type);
 
+GTensor *gt_zeros_like (GtCall *call, GTensor *model);
+
 /* Makes @layout ask for the memory order that @inputs of its shape agree on, or else row-major.
  * An operation on transposed tensors is then as fast as on their bases. */
 void gt_layout_follow (GtLayout *layout, GTensor *const *inputs, gsize n_inputs);

@@ -1,5 +1,6 @@
 #include "ops/data.h"
 
+#include "core/record.h"
 #include "ops/copy.h"
 
 #include <tensor-glib/gtensor-data.h>
@@ -374,6 +375,7 @@ gtensor_set_element (GTensor *self,
   if (element == NULL || !gt_check_storable (call, value, self->array.type))
     return FALSE;
   gt_scalar_store (value, self->array.type, element);
+  gt_note_write (self);
   return TRUE;
 }
 

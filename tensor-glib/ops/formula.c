@@ -5,6 +5,7 @@
 #include "ir/text.h"
 #include "ops/apply.h"
 #include "ops/create.h"
+#include "ops/record.h"
 
 #include <string.h>
 
@@ -98,7 +99,10 @@ gt_run_formula (GtCall *call, GtFormula *formula, GTensor *const *inputs, GTenso
 {
   for (guint i = 0; i < formula->outputs->len; i++)
     outputs[i] = allocate_output (call, gt_formula_output (formula, i), inputs, formula->n_inputs);
-  if (!call->failed && run (call, formula, inputs, outputs, FALSE))
+  if (!call->failed && run (call, formula, inputs, outputs, FALSE)
+      && gt_any_tracked (inputs, formula->n_inputs))
+    gt_record_formula (call, formula, inputs, outputs);
+  if (!call->failed)
     return TRUE;
   for (guint i = 0; i < formula->outputs->len; i++)
     g_clear_object (&outputs[i]);
@@ -150,7 +154,13 @@ gt_compute_into (GtCall *call, const gchar *text, const GtNamed *named, GTensor 
 
   for (guint i = 0; formula != NULL && i < formula->outputs->len; i++)
     gt_check_writable (call, targets[i]);
-  return formula != NULL && !call->failed && run (call, formula, inputs, targets, TRUE);
+  for (guint i = 0; formula != NULL && i < formula->n_inputs; i++)
+    gt_check_untracked_source (call, inputs[i]);
+  if (formula == NULL || call->failed || !run (call, formula, inputs, targets, TRUE))
+    return FALSE;
+  for (guint i = 0; i < formula->outputs->len; i++)
+    gt_note_write (targets[i]);
+  return TRUE;
 }
 
 GtText

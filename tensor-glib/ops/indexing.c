@@ -1,5 +1,6 @@
 #include "ops/indexing.h"
 
+#include "core/rules.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
@@ -19,8 +20,9 @@
  */
 
 GTensor *
-gt_take (GtCall *call, GTensor *self, GTensor *indices, gint axis)
+gt_take (GtCall *call, GTensor *source, GTensor *indices, gint axis)
 {
+  g_autoptr (GTensor) self = gt_as_selectable (call, source);
   g_auto (GtSelection) selection = { .base = self };
   g_autoptr (GTensor) offsets = NULL;
   gint n_after;
@@ -79,9 +81,10 @@ select_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis, GtS
 GTensor *
 gt_take_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis)
 {
+  g_autoptr (GTensor) base = gt_as_selectable (call, self);
   g_auto (GtSelection) selection = { 0 };
 
-  select_along_axis (call, self, indices, axis, &selection);
+  select_along_axis (call, base, indices, axis, &selection);
   return gt_selection_read (call, &selection);
 }
 
@@ -97,12 +100,17 @@ gt_put_along_axis (
          && (!adds || gt_end_adding (call, self, target));
 }
 
-static GTensor *
-scatter (GtCall *call, GTensor *self, GTensor *indices, GTensor *values, gint axis, gboolean adds)
+GTensor *
+gt_scatter (
+    GtCall *call, GTensor *self, GTensor *indices, GTensor *values, gint axis, gboolean adds)
 {
-  GTensor *result = gt_astype (call, self, self->array.type);
+  GTensor *result = self != NULL ? GT_UNRECORDED (gt_astype (call, self, self->array.type)) : NULL;
+  GtRecord *record;
 
-  gt_put_along_axis (call, result, indices, values, axis, adds);
+  GT_UNRECORDED (gt_put_along_axis (call, result, indices, values, axis, adds));
+  record = GT_RECORD (call, &gt_scatter_rule, result, self, values);
+  gt_record_copy_data (record, &(GtAlong){ axis, adds }, sizeof (GtAlong));
+  gt_record_save (record, indices);
   return gt_finish (call, result);
 }
 
@@ -198,7 +206,7 @@ gtensor_scatter (GTensor *self, GTensor *indices, GTensor *values, gint axis, GE
   g_return_val_if_fail (GTENSOR_IS_TENSOR (indices), NULL);
   g_return_val_if_fail (GTENSOR_IS_TENSOR (values), NULL);
 
-  return scatter (GT_CALL ("scatter", error), self, indices, values, axis, FALSE);
+  return gt_scatter (GT_CALL ("scatter", error), self, indices, values, axis, FALSE);
 }
 
 /**
@@ -223,7 +231,7 @@ gtensor_scatter_add (GTensor *self, GTensor *indices, GTensor *values, gint axis
   g_return_val_if_fail (GTENSOR_IS_TENSOR (indices), NULL);
   g_return_val_if_fail (GTENSOR_IS_TENSOR (values), NULL);
 
-  return scatter (GT_CALL ("scatter_add", error), self, indices, values, axis, TRUE);
+  return gt_scatter (GT_CALL ("scatter_add", error), self, indices, values, axis, TRUE);
 }
 
 /**

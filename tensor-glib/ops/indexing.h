@@ -19,6 +19,9 @@ gt_selection_clear (GtSelection *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GtSelection, gt_selection_clear)
 
+/* The base for a selection that will be read: @self, or a packed copy if its gradient calls for one. */
+GTensor *gt_as_selectable (GtCall *call, GTensor *self);
+
 /* These two do nothing if the call has failed, so the selection need not be whole. */
 GTensor *gt_selection_read (GtCall *call, const GtSelection *self);
 gboolean gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboolean adds);
@@ -45,5 +48,7 @@ GTensor *gt_locate (GtCall *call, GTensor *mask, const gint64 *weights);
 
 GTensor *gt_take (GtCall *call, GTensor *self, GTensor *indices, gint axis);
 GTensor *gt_take_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis);
+GTensor *gt_scatter (
+    GtCall *call, GTensor *self, GTensor *indices, GTensor *values, gint axis, gboolean adds);
 gboolean gt_put_along_axis (
     GtCall *call, GTensor *self, GTensor *indices, GTensor *values, gint axis, gboolean adds);

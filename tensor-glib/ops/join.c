@@ -1,5 +1,6 @@
 #include "ops/join.h"
 
+#include "core/rules.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
@@ -52,6 +53,28 @@ find_common_layout (
   return gt_check_unique_names (call, layout);
 }
 
+static GTensor *
+finish_join (GtCall *call,
+             GTensor *result,
+             GTensor *const *tensors,
+             gsize n_tensors,
+             gint axis,
+             gboolean stacks)
+{
+  GtRecord *record = gt_record (call, &gt_join_rule, tensors, n_tensors, &result, 1);
+  GtJoin *join;
+
+  if (record == NULL)
+    return gt_finish (call, result);
+  record->data = join = g_malloc0 (sizeof *join + n_tensors * sizeof (gint64));
+  record->free_data = g_free;
+  join->axis = axis;
+  join->stacks = stacks;
+  for (gsize i = 1; i < n_tensors && !stacks; i++)
+    join->starts[i] = join->starts[i - 1] + tensors[i - 1]->array.shape[axis];
+  return result;
+}
+
 GTensor *
 gt_concat (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
 {
@@ -74,9 +97,9 @@ gt_concat (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
       g_autoptr (GTensor) place =
           gt_slice (call, result, axis, start, tensors[i]->array.shape[axis], 1);
 
-      gt_assign (call, place, tensors[i]);
+      GT_UNRECORDED (gt_assign (call, place, tensors[i]));
     }
-  return gt_finish (call, result);
+  return finish_join (call, result, tensors, n_tensors, axis, FALSE);
 }
 
 GTensor *
@@ -101,9 +124,9 @@ gt_stack (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
     {
       g_autoptr (GTensor) place = gt_index (call, result, axis, (gint64) i);
 
-      gt_assign (call, place, tensors[i]);
+      GT_UNRECORDED (gt_assign (call, place, tensors[i]));
     }
-  return gt_finish (call, result);
+  return finish_join (call, result, tensors, n_tensors, axis, TRUE);
 }
 
 /**

@@ -2,6 +2,7 @@
 
 #include "ops/matmul.h"
 
+#include "core/rules.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
@@ -121,8 +122,8 @@ check_summed_axes (GtCall *call, GTensor *a, gint of_a, GTensor *b, gint of_b)
   return TRUE;
 }
 
-GTensor *
-gt_matmul (GtCall *call, GTensor *a, GTensor *b, GtType type)
+static GTensor *
+multiply (GtCall *call, GTensor *a, GTensor *b, GtType type)
 {
   g_autoptr (GTensor) product = NULL;
   GtDimensions batches[2];
@@ -157,6 +158,17 @@ gt_matmul (GtCall *call, GTensor *a, GTensor *b, GtType type)
     gt_replace (&product, gt_bitcast (call, product, type));
   gt_replace (&product, gt_as_type (call, product, type));
   return gt_reshape (call, product, &layout);
+}
+
+GTensor *
+gt_matmul (GtCall *call, GTensor *a, GTensor *b, GtType type)
+{
+  GTensor *product = GT_UNRECORDED (multiply (call, a, b, type));
+  GtRecord *record = GT_RECORD (call, &gt_matmul_rule, product, a, b);
+
+  gt_record_save (record, gt_is_tracked (b) ? a : NULL);
+  gt_record_save (record, gt_is_tracked (a) ? b : NULL);
+  return product;
 }
 
 /* Keeps the first @n_batch axes, and merges those before @split and those from it on. */

@@ -29,6 +29,7 @@ sources += files(
   'products.c',
   'quantile.c',
   'range.c',
+  'record.c',
   'reduce.c',
   'reductions.c',
   'repeat.c',

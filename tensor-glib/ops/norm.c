@@ -13,9 +13,9 @@ find_extreme (GtCall *call, GTensor *magnitudes, gboolean greatest, GtAxes axes)
   if (!gt_check_usable (call, magnitudes))
     return NULL;
   return gt_reduce (call,
-                    !greatest                                       ? GT_REDUCE_MIN
+                    !greatest                                                      ? GT_REDUCE_MIN
                     : gt_count_along (gt_tensor_dimensions (magnitudes), axes) > 0 ? GT_REDUCE_MAX
-                                                                    : GT_REDUCE_SUM,
+                                                                                   : GT_REDUCE_SUM,
                     magnitudes, axes, TRUE);
 }
 
@@ -24,7 +24,8 @@ static GTensor *
 power_norm (GtCall *call, GTensor *magnitudes, gdouble order, GtAxes axes)
 {
   g_autoptr (GTensor) scale = find_extreme (
-      call, magnitudes, order > 0 || gt_count_along (gt_tensor_dimensions (magnitudes), axes) == 0, axes);
+      call, magnitudes, order > 0 || gt_count_along (gt_tensor_dimensions (magnitudes), axes) == 0,
+      axes);
   g_autoptr (GTensor) terms = NULL;
 
   /* A power of two scales exactly, which keeps the length of (5, 12) at 13. */
@@ -37,7 +38,7 @@ power_norm (GtCall *call, GTensor *magnitudes, gdouble order, GtAxes axes)
   gt_replace (&scale, gt_unary (call, GT_OP_exp2, scale));
 
   terms = gt_binary (call, GT_OP_divide, magnitudes, scale);
-  gt_replace (&terms, order == 2 ? gt_apply (call, GT_OP_square, &terms, terms)
+  gt_replace (&terms, order == 2 ? gt_unary (call, GT_OP_square, terms)
                                  : gt_with_value (call, GT_OP_pow, terms, GT_DOUBLE (order)));
   gt_replace (&terms, gt_reduce_as (call, GT_REDUCE_SUM, terms, magnitudes->array.type, GT_F64,
                                     axes, TRUE));

@@ -1,11 +1,13 @@
+#include "ops/pad.h"
+
+#include "core/rules.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
 #include "ops/indexing.h"
 #include "ops/range.h"
+#include "ops/reshape.h"
 #include "ops/views.h"
-
-#include <tensor-glib/gtensor-arrange.h>
 
 /* Where the @n places from @first on, outside an axis of @length, take their values from. */
 static GTensor *
@@ -57,35 +59,14 @@ fill_borders (GtCall *call,
     }
 }
 
-/**
- * gtensor_pad:
- * @self: a #GTensor
- * @widths: (array length=n_widths) (nullable): for each axis in turn, the elements to add before
- *   it and after it
- * @n_widths: the length of @widths
- * @mode: what to fill the border with
- * @value: (nullable): the value for %GTENSOR_PAD_MODE_CONSTANT, or %NULL for zero
- * @error: return location for a #GError, or %NULL
- *
- * Puts a border around the tensor.
- *
- * Returns: (transfer full): the padded copy, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_pad (GTensor *self,
-             const gint64 *widths,
-             gsize n_widths,
-             GTensorPadMode mode,
-             const GTensorScalar *value,
-             GError **error)
+static GTensor *
+pad (GtCall *call,
+     GTensor *self,
+     const gint64 *widths,
+     gsize n_widths,
+     GTensorPadMode mode,
+     const GTensorScalar *value)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (widths != NULL || n_widths == 0, NULL);
-  g_return_val_if_fail ((guint) mode <= GTENSOR_PAD_MODE_WRAP, NULL);
-
-  GtCall *call = GT_CALL ("pad", error);
   g_autoptr (GTensor) filled = NULL;
   GTensor *result;
   GtLayout layout;
@@ -128,4 +109,85 @@ gtensor_pad (GTensor *self,
       gt_replace (&filled, grown);
     }
   return gt_finish (call, result);
+}
+
+/* Pads the elements' numbers, and gathers by those, whose gradient sums the copies of each. */
+static GTensor *
+pad_by_gathering (
+    GtCall *call, GTensor *self, const gint64 *widths, gsize n_widths, GTensorPadMode mode)
+{
+  g_autoptr (GTensor) numbers =
+      gt_ramp (call, GT_I64, gt_array_size (&self->array), GT_INT64 (0), GT_INT64 (1));
+  g_autoptr (GTensor) flat = gt_flatten (call, self);
+  GtLayout layout;
+
+  gt_layout_init_tensor (&layout, self, 0);
+  gt_replace (&numbers, gt_reshape (call, numbers, &layout));
+  gt_replace (&numbers, numbers != NULL ? pad (call, numbers, widths, n_widths, mode, NULL) : NULL);
+  return gt_take (call, flat, numbers, 0);
+}
+
+static void
+record_placing (GtCall *call, GTensor *self, const gint64 *widths, GTensor *result)
+{
+  GtRecord *record = GT_RECORD (call, &gt_place_rule, result, self);
+  GtPick pick = { 0 };
+
+  for (gint axis = 0; record != NULL && axis < self->array.rank; axis++)
+    {
+      pick.strides[axis] = result->array.strides[axis] / gt_type_size (result->array.type);
+      pick.offset += widths[2 * (gsize) axis] * pick.strides[axis];
+    }
+  gt_record_copy_data (record, &pick, GT_PICK_SIZE (self->array.rank));
+  gt_record_save (record, NULL);
+}
+
+GTensor *
+gt_pad (GtCall *call,
+        GTensor *self,
+        const gint64 *widths,
+        gsize n_widths,
+        GTensorPadMode mode,
+        const GTensorScalar *value)
+{
+  GTensor *result;
+
+  if (!gt_check_usable (call, self))
+    return NULL;
+  if (gt_is_tracked (self) && mode != GTENSOR_PAD_MODE_CONSTANT)
+    return pad_by_gathering (call, self, widths, n_widths, mode);
+  result = GT_UNRECORDED (pad (call, self, widths, n_widths, mode, value));
+  record_placing (call, self, widths, result);
+  return result;
+}
+
+/**
+ * gtensor_pad:
+ * @self: a #GTensor
+ * @widths: (array length=n_widths) (nullable): for each axis in turn, the elements to add before
+ *   it and after it
+ * @n_widths: the length of @widths
+ * @mode: what to fill the border with
+ * @value: (nullable): the value for %GTENSOR_PAD_MODE_CONSTANT, or %NULL for zero
+ * @error: return location for a #GError, or %NULL
+ *
+ * Puts a border around the tensor.
+ *
+ * Returns: (transfer full): the padded copy, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_pad (GTensor *self,
+             const gint64 *widths,
+             gsize n_widths,
+             GTensorPadMode mode,
+             const GTensorScalar *value,
+             GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (widths != NULL || n_widths == 0, NULL);
+  g_return_val_if_fail ((guint) mode <= GTENSOR_PAD_MODE_WRAP, NULL);
+
+  return gt_pad (GT_CALL ("pad", error), self, widths, n_widths, mode, value);
 }

@@ -3,6 +3,7 @@
 #include "ops/reduce.h"
 
 #include "ops/create.h"
+#include "ops/record.h"
 
 GTensor *
 gt_reduce_as (GtCall *call,
@@ -37,6 +38,8 @@ gt_reduce_as (GtCall *call,
       call, reduction, type,
       (GtArray[]){ gt_layout_array (&aligned, result->array.storage, result->array.type) },
       &self->array, axes);
+  if (gt_is_tracked (self))
+    gt_record_reduction (call, reduction, self, type, axes, keep_dimensions, result);
   return gt_finish (call, result);
 }
 
@@ -46,9 +49,9 @@ gt_reduce (
 {
   if (!gt_check_usable (call, self))
     return NULL;
-  return gt_reduce_as (call, reduction, self,
-                       gt_reduction_operand_type (reduction, self->array.type),
-                       gt_reduction_result_type (reduction, self->array.type), axes, keep_dimensions);
+  return gt_reduce_as (
+      call, reduction, self, gt_reduction_operand_type (reduction, self->array.type),
+      gt_reduction_result_type (reduction, self->array.type), axes, keep_dimensions);
 }
 
 GTensor *

@@ -17,11 +17,10 @@
 static GTensor *
 repeat_axis (GtCall *call, GTensor *self, gint axis, gint64 count, gboolean as_whole)
 {
-  g_autoptr (GTensor) source = NULL;
-  g_autoptr (GTensor) target = NULL;
+  g_autoptr (GTensor) copies = NULL;
   gint place = as_whole ? axis : axis + 1;
   GtLayout layout;
-  GTensor *result;
+  GtLayout spread;
 
   if (!gt_check_usable (call, self) || !gt_check_rank (call, self->array.rank + 1))
     return NULL;
@@ -34,15 +33,12 @@ repeat_axis (GtCall *call, GTensor *self, gint axis, gint64 count, gboolean as_w
                          "%" G_GINT64_FORMAT " times axis %d of shape %s overflows 64 bits", count,
                          axis, GT_SHAPE (&self->array));
 
-  result = gt_allocate (call, self, self->array.type, &layout);
-  if (result == NULL || gt_array_size (&result->array) == 0)
-    return result;
-  source = gt_insert_axes (call, self, GT_AXIS (place));
-  gt_layout_init_tensor (&layout, source, 0);
-  layout.shape[place] = count;
-  target = gt_reshape (call, result, &layout);
-  gt_assign (call, target, source);
-  return gt_finish (call, result);
+  copies = gt_insert_axes (call, self, GT_AXIS (place));
+  gt_layout_init_tensor (&spread, copies, 0);
+  spread.shape[place] = gt_array_size (&self->array) > 0 ? count : 0;
+  gt_replace (&copies, gt_broadcast_to (call, copies, &spread));
+  gt_replace (&copies, gt_copy (call, copies, self->array.type, GTENSOR_ORDER_ROW_MAJOR));
+  return gt_reshape (call, copies, &layout);
 }
 
 /**

@@ -2,6 +2,7 @@
 
 #include "ops/scan.h"
 
+#include "core/rules.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
@@ -16,6 +17,7 @@ gt_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gboolean
   gint64 n_initial = include_initial != FALSE;
   g_autoptr (GTensor) initial = NULL;
   g_autoptr (GTensor) totals = NULL;
+  GtRecord *record;
   GTensor *result;
   GtLayout layout;
 
@@ -30,6 +32,12 @@ gt_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gboolean
   totals = gt_slice (call, result, axis, n_initial, self->array.shape[axis], 1);
   if (gt_fill (call, initial, &GT_INT64 (reduction == GT_REDUCE_PROD)))
     gt_backend (self)->scan (call, reduction, &totals->array, &self->array, axis);
+
+  record = GT_RECORD (
+      call, reduction == GT_REDUCE_PROD ? &gt_cumulative_prod_rule : &gt_cumulative_sum_rule,
+      result, self);
+  gt_record_copy_data (record, &(GtAlong){ axis, include_initial != FALSE }, sizeof (GtAlong));
+  gt_record_save (record, reduction == GT_REDUCE_PROD ? self : NULL);
   return gt_finish (call, result);
 }
 

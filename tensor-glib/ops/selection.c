@@ -1,5 +1,6 @@
 /* Reading and writing the elements that tensors of indices pick. */
 
+#include "core/rules.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
@@ -92,6 +93,29 @@ as_indirect (const GtSelection *self)
 }
 
 GTensor *
+gt_as_selectable (GtCall *call, GTensor *self)
+{
+  if (!gt_check_usable (call, self))
+    return NULL;
+  return gt_is_tracked (self) ? gt_as_packed (call, self, self->array.type) : g_object_ref (self);
+}
+
+static void
+record_gather (GtCall *call, const GtSelection *self, GTensor *result)
+{
+  const GtArray *base = &self->base->array;
+  GtRecord *record = GT_RECORD (call, &gt_gather_rule, result, self->base);
+  GtPick pick = { gt_type_size (base->type),
+                  (self->layout.offset - base->offset) / gt_type_size (base->type),
+                  { 0 } };
+
+  for (gint axis = 0; axis < self->layout.rank; axis++)
+    pick.strides[axis] = self->layout.shape[axis] > 1 ? self->layout.strides[axis] / pick.unit : 0;
+  gt_record_copy_data (record, &pick, GT_PICK_SIZE (self->layout.rank));
+  gt_record_save (record, self->offsets);
+}
+
+GTensor *
 gt_selection_read (GtCall *call, const GtSelection *self)
 {
   GtLayout layout;
@@ -105,6 +129,8 @@ gt_selection_read (GtCall *call, const GtSelection *self)
   result = gt_allocate (call, self->base, self->base->array.type, &layout);
   if (result != NULL)
     gt_backend (result)->gather (call, &result->array, (GtIndirect[]){ as_indirect (self) });
+  if (gt_is_tracked (self->base))
+    record_gather (call, self, result);
   return gt_finish (call, result);
 }
 
@@ -119,7 +145,8 @@ gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboo
   if (!gt_check_writable (call, self->base) || !gt_check_usable (call, values))
     return FALSE;
   type = self->base->array.type;
-  if (!gt_check_assignable (call, values, type) || !gt_check_size (call, &self->layout, type)
+  if (!gt_check_untracked_source (call, values) || !gt_check_assignable (call, values, type)
+      || !gt_check_size (call, &self->layout, type)
       || !gt_check_broadcasts_to (call, gt_tensor_dimensions (values),
                                   gt_layout_dimensions (&self->layout)))
     return FALSE;
@@ -128,10 +155,12 @@ gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboo
   if (converted != NULL && !gt_array_is_aligned (&converted->array))
     gt_replace (&converted, gt_astype (call, converted, type));
   safe = gt_unalias (call, converted, self->base, FALSE);
+  if (safe == NULL)
+    return FALSE;
   backend = gt_backend (self->base);
-  return safe != NULL
-         && (adds ? backend->scatter_add
-                  : backend->scatter) (call, (GtIndirect[]){ as_indirect (self) }, &safe->array);
+  gt_note_write (self->base);
+  return (adds ? backend->scatter_add
+               : backend->scatter) (call, (GtIndirect[]){ as_indirect (self) }, &safe->array);
 }
 
 GTensor *

@@ -22,6 +22,7 @@ add_right_sides (GtBatch *batch, GTensor *sides)
 
   if (!gt_check_matrices (call, matrices))
     return NULL;
+  batch->sides = sides;
   theirs = gt_tensor_dimensions (sides);
   theirs.rank = matrices->array.rank - 2;
   if (theirs.shape[theirs.rank] != batch->n_rows)

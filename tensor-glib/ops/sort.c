@@ -1,5 +1,6 @@
 #include "ops/sort.h"
 
+#include "core/record.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
@@ -22,7 +23,7 @@ static GTensor *
 argsort (GtCall *call, GTensor *self, gint axis, gboolean descending)
 {
   GTensor *positions = NULL;
-  GTensor *values = gt_sort (call, self, axis, descending, 0, -1, &positions);
+  GTensor *values = GT_UNRECORDED (gt_sort (call, self, axis, descending, 0, -1, &positions));
 
   g_clear_object (&values);
   return positions;
@@ -78,10 +79,14 @@ gt_sort (GtCall *call,
       else
         {
           values = gt_allocate (call, self, self->array.type, &layout);
-          order = positions != NULL ? gt_allocate (call, self, GT_I64, &layout) : NULL;
+          order = positions != NULL || gt_is_tracked (self)
+                      ? gt_allocate (call, self, GT_I64, &layout)
+                      : NULL;
           if (!call->failed)
             gt_backend (self)->sort (call, &values->array, order != NULL ? &order->array : NULL,
                                      &self->array, axis, descending, first);
+          if (gt_is_tracked (self))
+            gt_replace (&values, gt_take_along_axis (call, self, order, axis));
         }
     }
   gt_give (call, positions, order);

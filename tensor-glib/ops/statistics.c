@@ -1,6 +1,7 @@
+#include "core/decimal.h"
 #include "ops/apply.h"
-#include "ops/copy.h"
 #include "ops/create.h"
+#include "ops/formula.h"
 #include "ops/reduce.h"
 #include "ops/views.h"
 
@@ -15,6 +16,21 @@
  */
 
 static GTensor *
+statistic (GtCall *call,
+           const gchar *name,
+           GTensor *self,
+           GtAxes axes,
+           gboolean keep_dimensions,
+           const gchar *options)
+{
+  gchar text[2 * sizeof (GtText)];
+
+  g_snprintf (text, sizeof text, "%s(x, %s%s)", name, GT_REDUCED (self, axes, keep_dimensions),
+              options);
+  return GT_COMPUTE (call, text, { "x", self });
+}
+
+static GTensor *
 variance (GtCall *call,
           GTensor *self,
           GtAxes axes,
@@ -22,59 +38,22 @@ variance (GtCall *call,
           gboolean keep_dimensions,
           gboolean takes_root)
 {
-  gdouble count = (gdouble) gt_count_along (gt_tensor_dimensions (self), axes);
-  g_autoptr (GTensor) sum =
-      gt_reduce_as (call, GT_REDUCE_DEVIATION, self, GT_F64, GT_F64, axes, keep_dimensions);
+  g_autoptr (GString) options = g_string_new (", correction=");
 
-  if (gt_type_is (self->array.type, GT_COMPLEX))
-    {
-      g_autoptr (GTensor) imag = gt_unary (call, GT_OP_imag, self);
-
-      gt_replace (&imag, gt_reduce_as (call, GT_REDUCE_DEVIATION, imag, GT_F64, GT_F64, axes,
-                                       keep_dimensions));
-      gt_replace (&sum, gt_binary (call, GT_OP_add, sum, imag));
-    }
-  gt_replace (
-      &sum, gt_with_value (call, GT_OP_divide, sum,
-                           GT_DOUBLE (count > correction && count > 0 ? count - correction : NAN)));
-  if (takes_root)
-    gt_replace (&sum, gt_unary (call, GT_OP_sqrt, sum));
-  return gt_as_type (call, sum, gt_type_real (gt_type_average (self->array.type)));
+  gt_append_value (options, &GT_DOUBLE (correction));
+  return statistic (call, takes_root ? "std" : "var", self, axes, keep_dimensions, options->str);
 }
 
 static GTensor *
 logsumexp (GtCall *call, GTensor *self, GtAxes axes, gboolean keep_dimensions)
 {
-  GtType type = gt_type_inexact (self->array.type);
-  g_autoptr (GTensor) values = gt_as_type (call, self, gt_type_arithmetic (type));
-  g_autoptr (GTensor) shift =
-      gt_reduce_as (call, gt_count_along (gt_tensor_dimensions (self), axes) > 0 ? GT_REDUCE_MAX : GT_REDUCE_SUM,
-                    values, gt_type_real (gt_type_arithmetic (type)),
-                    gt_type_real (gt_type_arithmetic (type)), axes, TRUE);
-
-  /* Subtracting an infinite maximum would make NaN of a result that is just that infinity. */
-  gt_replace (&shift, gt_where_else (call, GT_OP_isfinite, shift, GT_INT64 (0)));
-  gt_replace (&values, gt_binary (call, GT_OP_subtract, values, shift));
-  gt_replace (&values, gt_apply (call, GT_OP_exp, &values, values));
-  gt_replace (&values,
-              gt_reduce_as (call, GT_REDUCE_SUM, values, type, gt_type_widest (type), axes, TRUE));
-  gt_replace (&values, gt_unary (call, GT_OP_log, values));
-  gt_replace (&values, gt_binary (call, GT_OP_add, values, shift));
-  gt_replace (&values, gt_drop_axes (call, values, keep_dimensions ? 0 : axes));
-  return gt_as_type (call, values, type);
+  return statistic (call, "logsumexp", self, axes, keep_dimensions, "");
 }
 
 static GTensor *
 nanmean (GtCall *call, GTensor *self, GtAxes axes, gboolean keep_dimensions)
 {
-  GtType type = gt_type_average (self->array.type);
-  g_autoptr (GTensor) sum = gt_reduce_as (call, GT_REDUCE_NANSUM, self, type, gt_type_widest (type),
-                                          axes, keep_dimensions);
-  g_autoptr (GTensor) count = gt_binary (call, GT_OP_eq, self, self);
-
-  gt_replace (&count, gt_reduce (call, GT_REDUCE_SUM, count, axes, keep_dimensions));
-  gt_replace (&sum, gt_binary (call, GT_OP_divide, sum, count));
-  return gt_as_type (call, sum, type);
+  return statistic (call, "nanmean", self, axes, keep_dimensions, "");
 }
 
 static GTensor *
@@ -97,33 +76,20 @@ isclose (GtCall *call,
          gdouble absolute,
          gboolean equal_nan)
 {
-  g_autoptr (GTensor) is_close = gt_binary (call, GT_OP_eq, self, other);
-  g_autoptr (GTensor) excess = NULL;
-  g_autoptr (GTensor) allowed = NULL;
+  g_autoptr (GTensor) share = gt_literal (GT_DOUBLE (relative));
+  g_autoptr (GTensor) margin = gt_literal (GT_DOUBLE (absolute));
+  GTensor *both[] = { self, other };
+  gchar text[160];
 
-  if (is_close == NULL)
+  if (!gt_check_all_usable (call, both, 2))
     return NULL;
-  allowed = gt_astype (
-      call, other,
-      gt_type_arithmetic (gt_type_average (gt_result_type ((GTensor *[]){ self, other }, 2))));
-  excess = gt_binary (call, GT_OP_abs_diff, self, allowed);
-  gt_replace (&allowed, gt_unary (call, GT_OP_abs, allowed));
-  gt_replace (&allowed, gt_with_value (call, GT_OP_multiply, allowed, GT_DOUBLE (relative)));
-  gt_replace (&allowed, gt_with_value (call, GT_OP_add, allowed, GT_DOUBLE (absolute)));
   /* An infinity is close only to itself. Subtracting makes NaN of it, which is never allowed. */
-  gt_replace (&excess, gt_binary (call, GT_OP_subtract, excess, allowed));
-  gt_replace (&excess, gt_with_value (call, GT_OP_le, excess, GT_INT64 (0)));
-  gt_replace (&is_close, gt_binary (call, GT_OP_logical_or, is_close, excess));
-
-  if (equal_nan)
-    {
-      g_autoptr (GTensor) first = gt_unary (call, GT_OP_isnan, self);
-      g_autoptr (GTensor) second = gt_unary (call, GT_OP_isnan, other);
-      g_autoptr (GTensor) both = gt_binary (call, GT_OP_logical_and, first, second);
-
-      gt_replace (&is_close, gt_binary (call, GT_OP_logical_or, is_close, both));
-    }
-  return g_steal_pointer (&is_close);
+  g_snprintf (text, sizeof text,
+              "wide = %s(b); a == b or abs_diff(a, wide) - (abs(wide) * share + margin) <= 0%s",
+              gt_type_name (gt_type_arithmetic (gt_type_average (gt_result_type (both, 2)))),
+              equal_nan ? " or isnan(a) and isnan(b)" : "");
+  return GT_COMPUTE (call, text, { "a", self }, { "b", other }, { "share", share },
+                     { "margin", margin });
 }
 
 /**

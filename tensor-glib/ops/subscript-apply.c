@@ -31,6 +31,15 @@ is_mask (const GtEntry *entry)
 }
 
 static gboolean
+has_tensors (const GTensorSubscript *subscript)
+{
+  for (guint i = 0; i < subscript->entries->len; i++)
+    if (g_array_index (subscript->entries, GtEntry, i).kind == GT_ENTRY_TENSOR)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
 count_skipped (GtCall *call, const GArray *entries, GTensor *base, gint *n_skipped)
 {
   gint64 n_indexed = 0;
@@ -198,9 +207,11 @@ gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
   g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), NULL);
 
   GtCall *call = GT_CALL ("read_at", error);
+  g_autoptr (GTensor) base =
+      has_tensors (subscript) ? gt_as_selectable (call, self) : g_object_ref (self);
   g_auto (GtSelection) selection = { 0 };
 
-  if (!resolve (call, self, subscript, &selection))
+  if (!resolve (call, base, subscript, &selection))
     return NULL;
   return selection.offsets != NULL ? gt_selection_read (call, &selection)
                                    : gt_tensor_view (self, &selection.layout);
@@ -301,9 +312,10 @@ gtensor_take_masked (GTensor *self, GTensor *mask, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (mask), NULL);
 
   GtCall *call = GT_CALL ("take_masked", error);
+  g_autoptr (GTensor) base = gt_as_selectable (call, self);
   g_auto (GtSelection) selection = { 0 };
 
-  select_masked (call, self, mask, &selection);
+  select_masked (call, base, mask, &selection);
   return gt_selection_read (call, &selection);
 }
 

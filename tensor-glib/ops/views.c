@@ -480,7 +480,6 @@ gtensor_sliding_window (GTensor *self, gint axis, gint64 size, gint64 step, GErr
 
   GtCall *call = GT_CALL ("sliding_window", error);
   GtLayout layout;
-  GTensor *view;
 
   if (!gt_check_usable (call, self) || !gt_check_axis (call, &axis, self->array.rank)
       || !gt_check_rank (call, self->array.rank + 1))
@@ -496,7 +495,6 @@ gtensor_sliding_window (GTensor *self, gint axis, gint64 size, gint64 step, GErr
   gt_layout_slice (&layout, axis, 0, (layout.shape[axis] - size) / step + 1, step);
   if (!gt_check_size (call, &layout, self->array.type))
     return NULL;
-  view = gt_tensor_view (self, &layout);
-  view->is_mutable &= step >= size || layout.shape[axis] == 1;
-  return view;
+  return step >= size || layout.shape[axis] == 1 ? gt_tensor_view (self, &layout)
+                                                 : gt_overlapping_view (call, self, &layout);
 }

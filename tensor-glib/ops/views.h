@@ -23,6 +23,10 @@ GTensor *gt_append_axes (GtCall *call, GTensor *self, gint n_axes);
 /* Undoes the dropping of @axes from @model, with their names. @self may have more axes in front. */
 GTensor *gt_restore_axes (GtCall *call, GTensor *self, GTensor *model, GtAxes axes);
 
+/* A view whose elements may overlap. If they do it is immutable, or where it requires a gradient, a
+ * copy: a further view of it could not be traced back. */
+GTensor *gt_overlapping_view (GtCall *call, GTensor *self, const GtLayout *layout);
+
 /* These check their arguments. */
 GTensor *gt_bitcast (GtCall *call, GTensor *self, GtType type);
 GTensor *gt_swap_last_axes (GtCall *call, GTensor *self);

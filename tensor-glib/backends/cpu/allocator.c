@@ -201,7 +201,7 @@ gt_cpu_allocate (GtCall *call, gint64 size, gboolean zeroed)
   if (storage == NULL)
     return gt_fail_null (call, NO_MEMORY,
                          "can't allocate %" G_GINT64_FORMAT " bytes: out of memory", size);
-  g_atomic_ref_count_init (&storage->ref_count);
+  gt_storage_init (storage);
   return storage;
 }
 

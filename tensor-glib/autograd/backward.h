@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/record.h"
+
+/* The gradient of @root for each of @targets, unnamed, or NULL for one that it doesn't depend on.
+ * Nothing is freed until the whole way is known to be sound. */
+gboolean gt_run_backward (GtCall *call,
+                          GTensor *root,
+                          GTensor *seed,
+                          const GtEdge *targets,
+                          gsize n_targets,
+                          gboolean keeps_graph,
+                          GTensor **gradients);
+
+/* The edges to all the leaves that @root depends on. */
+GArray *gt_find_leaves (GTensor *root);
+
+/* Sums @gradient over the axes that a tensor of @form was broadcast along, and gives it that type. */
+GTensor *gt_conform (GtCall *call, GTensor *gradient, const GtForm *form);
+
+/* Starts @layout with the shape of @form. */
+static inline GtLayout *
+gt_layout_init_form (GtLayout *layout, const GtForm *form)
+{
+  gt_layout_init_shape (GT_CALL ("", NULL), layout, form->shape, form->rank);
+  return layout;
+}

@@ -1,0 +1,54 @@
+/* Elementwise operations, reductions and whole expressions: their backward pass is a formula too. */
+
+#include "core/rules.h"
+#include "ir/differentiate.h"
+#include "ops/formula.h"
+
+static GtDerivative *
+differentiate (const GtBackward *step)
+{
+  gboolean *given = g_new (gboolean, step->record->n_outputs);
+  GtDerivative *derivative;
+
+  for (guint i = 0; i < step->record->n_outputs; i++)
+    given[i] = step->gradients[i] != NULL;
+  derivative = gt_differentiate (step->record->data, step->wanted, given);
+  g_free (given);
+  return derivative;
+}
+
+static void
+backward_formula (const GtBackward *step)
+{
+  g_autoptr (GtDerivative) derivative = differentiate (step);
+  GtFormula *formula = derivative->formula;
+  guint n_saved = step->record->n_inputs + step->record->n_outputs;
+  GTensor **inputs = g_new0 (GTensor *, (gsize) formula->n_inputs + formula->outputs->len);
+  GTensor **outputs = inputs + formula->n_inputs;
+
+  for (guint i = 0; i < formula->n_inputs; i++)
+    if (derivative->is_read[i])
+      inputs[i] = i < n_saved ? step->saved[i] : step->gradients[i - n_saved];
+  if (formula->outputs->len > 0)
+    gt_run_formula (step->call, formula, inputs, outputs);
+
+  for (guint i = 0; i < step->record->n_inputs; i++)
+    {
+      GtSource source = derivative->sources[i];
+
+      if (source.index != GT_NO_SOURCE)
+        step->results[i] = source.passes_through ? g_object_ref (step->gradients[source.index])
+                                                 : outputs[source.index];
+    }
+  g_free (inputs);
+}
+
+const GtRule gt_formula_rule = { backward_formula, FALSE };
+
+static void
+backward_copy (const GtBackward *step)
+{
+  step->results[0] = g_object_ref (step->gradients[0]);
+}
+
+const GtRule gt_copy_rule = { backward_copy, FALSE };

@@ -1,0 +1,515 @@
+#include "autograd/gradients.h"
+
+#include "autograd/backward.h"
+#include "core/scope.h"
+#include "ops/apply.h"
+#include "ops/copy.h"
+#include "ops/create.h"
+#include "ops/list.h"
+
+#include <pthread.h>
+#include <tensor-glib/gtensor-autograd.h>
+
+/**
+ * SECTION:gtensor-autograd
+ * @title: Gradients
+ * @short_description: Reverse-mode automatic differentiation
+ *
+ * Mark a float tensor with gtensor_set_requires_grad(), and whatever is computed from it remembers
+ * how. gtensor_backward() then adds the gradient of a result to each such leaf, and
+ * gtensor_gradients() returns gradients instead, which can be differentiated in turn.
+ *
+ * |[<!-- language="C" -->
+ * gtensor_set_requires_grad (x, TRUE, &error);
+ * g_autoptr (GTensor) squares = gtensor_square (x, &error);
+ * g_autoptr (GTensor) loss = gtensor_sum (squares, &error);
+ * gtensor_backward (loss, NULL, FALSE, &error);
+ * g_autoptr (GTensor) twice_x = gtensor_get_grad (x);
+ * ]|
+ *
+ * While gradients are recorded, nothing may be written to the memory of a tensor that requires one,
+ * and no such tensor may be written into another. Update parameters between two calls of
+ * gtensor_set_grad_enabled(). A backward pass over a value that was overwritten since is an error;
+ * writes that bypass the library, such as through NumPy, go unseen.
+ */
+
+/* Guards the gradients of all leaves, so that threads that share parameters add up theirs, and a
+ * pass changes all of its leaves or none. */
+static GMutex lock;
+
+static void
+take_lock (void)
+{
+  g_mutex_lock (&lock);
+}
+
+static void
+drop_lock (void)
+{
+  g_mutex_unlock (&lock);
+}
+
+static void
+lock_gradients (void)
+{
+  static gsize is_set_up;
+
+  if (g_once_init_enter (&is_set_up))
+    {
+      pthread_atfork (take_lock, drop_lock, drop_lock);
+      g_once_init_leave (&is_set_up, TRUE);
+    }
+  take_lock ();
+}
+
+static gboolean
+has_leaf_record (const GTensor *tensor)
+{
+  return tensor->record != NULL && gt_record_is_leaf (tensor->record);
+}
+
+GTensor *
+gt_get_gradient (GTensor *tensor)
+{
+  GTensor *gradient = NULL;
+
+  if (!has_leaf_record (tensor))
+    return NULL;
+  lock_gradients ();
+  g_set_object (&gradient, tensor->record->gradient);
+  drop_lock ();
+  return gradient;
+}
+
+static gboolean
+is_unshared (GTensor *tensor)
+{
+  return G_OBJECT (tensor)->ref_count == 1
+         && g_atomic_ref_count_compare (&tensor->array.storage->ref_count, 1) && tensor->is_mutable
+         && (gt_array_is_row_major (&tensor->array) || gt_array_is_column_major (&tensor->array));
+}
+
+/* Takes over @gradient, and gives it the names of @model and memory that is its own. Rules pass
+ * gradients on as they are, so it may be the seed, or that of another input. */
+static GTensor *
+finish_gradient (GtCall *call, GTensor *gradient, GTensor *model)
+{
+  g_autoptr (GTensor) own = gradient;
+  GtLayout layout;
+
+  if (own == NULL)
+    return NULL;
+  if (!is_unshared (own))
+    gt_replace (&own, gt_astype (call, own, model->array.type));
+  if (own == NULL || model->names == NULL)
+    return g_steal_pointer (&own);
+  gt_layout_init_tensor (&layout, own, 0);
+  gt_layout_set_names (call, &layout, (const gchar *const *) model->names, model->array.rank);
+  return gt_tensor_view (own, &layout);
+}
+
+/* Leaves in @gradients what is to be freed. */
+static void
+add_to_leaves (GtCall *call, const GArray *leaves, GTensor **gradients)
+{
+  lock_gradients ();
+  for (guint i = 0; i < leaves->len; i++)
+    {
+      const GtRecord *leaf = g_array_index (leaves, GtEdge, i).record;
+
+      if (gradients[i] == NULL)
+        gradients[i] = leaf->gradient == NULL ? gt_zeros_like (call, leaf->parameter)
+                                              : g_object_ref (leaf->gradient);
+      else if (leaf->gradient != NULL)
+        gt_replace (&gradients[i], gt_binary (call, GT_OP_add, leaf->gradient, gradients[i]));
+      else
+        gradients[i] = finish_gradient (call, gradients[i], leaf->parameter);
+    }
+  for (guint i = 0; i < leaves->len && !call->failed; i++)
+    {
+      GtRecord *leaf = g_array_index (leaves, GtEdge, i).record;
+      GTensor *old = leaf->gradient;
+
+      gt_scope_forget (gradients[i]);
+      leaf->gradient = gradients[i];
+      gradients[i] = old;
+    }
+  drop_lock ();
+}
+
+static gboolean
+check_requires_grad (GtCall *call, GTensor *tensor, const gchar *role)
+{
+  return gt_check_usable (call, tensor)
+         && (tensor->record != NULL
+             || gt_fail (call, GRADIENT, "%s, a %s tensor of shape %s, requires no gradient", role,
+                         gt_type_name (tensor->array.type), GT_SHAPE (&tensor->array)));
+}
+
+/* Elements that share memory can't be told apart once a view is made of them. */
+static gboolean
+check_distinct_elements (GtCall *call, GTensor *tensor)
+{
+  return !gt_array_overlaps_itself (&tensor->array)
+         || gt_fail (
+             call, GRADIENT,
+             "the elements of shape %s with strides %s overlap, as a broadcast's do; use a copy",
+             GT_SHAPE (&tensor->array), GT_LIST (tensor->array.strides, tensor->array.rank));
+}
+
+/* A tensor of the pass's own, which keeps the graph alive whatever a user's rule releases. */
+static GTensor *
+hold_root (GTensor *root)
+{
+  GTensor *twin = gt_detached_twin (root, TRUE);
+
+  gt_tensor_set_record (twin, root->record, root->record_output);
+  return twin;
+}
+
+static gboolean
+backward (GtCall *call, GTensor *self, GTensor *seed, gboolean keep_graph)
+{
+  g_autoptr (GTensor) root = hold_root (self);
+  g_autoptr (GArray) leaves = gt_find_leaves (root);
+  GTensor **gradients = g_new (GTensor *, leaves->len);
+
+  if (gt_run_backward (call, root, seed, (const GtEdge *) (gpointer) leaves->data, leaves->len,
+                       keep_graph, gradients))
+    add_to_leaves (call, leaves, gradients);
+  for (guint i = 0; i < leaves->len; i++)
+    g_clear_object (&gradients[i]);
+  g_free (gradients);
+  return !call->failed;
+}
+
+static void
+pass_nothing (const GtBackward *step)
+{
+}
+
+/* That of a gradient which depends on nothing, so that its own is zero and no error. */
+static const GtRule constant_rule = { pass_nothing, FALSE };
+
+static void
+find_gradients (GtCall *call,
+                GTensor *self,
+                GTensor *const *inputs,
+                gsize n_inputs,
+                GTensor *seed,
+                gboolean keep_graph,
+                GTensor **gradients)
+{
+  g_autoptr (GTensor) root = hold_root (self);
+  GtEdge *targets = g_new (GtEdge, n_inputs);
+
+  for (gsize i = 0; i < n_inputs; i++)
+    targets[i] = (GtEdge){ inputs[i]->record, inputs[i]->record_output, 0 };
+  gt_run_backward (call, root, seed, targets, n_inputs, keep_graph, gradients);
+  g_free (targets);
+
+  for (gsize i = 0; i < n_inputs; i++)
+    {
+      gradients[i] = gradients[i] != NULL ? finish_gradient (call, gradients[i], inputs[i])
+                                          : gt_zeros_like (call, inputs[i]);
+      if (gradients[i] != NULL && gradients[i]->record == NULL && !gt_is_paused)
+        gt_record_source (gradients[i], &constant_rule);
+    }
+}
+
+/**
+ * gtensor_set_grad_enabled:
+ * @enabled: whether operations on this thread are recorded
+ *
+ * Switches the recording of gradients on or off for the calling thread. It starts on. While it is
+ * off, results require no gradient, and parameters may be written to. Pass the result to a second
+ * call to end such a scope.
+ *
+ * Returns: whether it was on before
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_set_grad_enabled (gboolean enabled)
+{
+  gboolean was_enabled = !gt_is_paused;
+
+  gt_is_paused = !enabled;
+  return was_enabled;
+}
+
+/**
+ * gtensor_is_grad_enabled:
+ *
+ * Tells what gtensor_set_grad_enabled() last set on this thread.
+ *
+ * Returns: whether operations are recorded
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_is_grad_enabled (void)
+{
+  return !gt_is_paused;
+}
+
+/**
+ * gtensor_set_requires_grad:
+ * @self: a #GTensor
+ * @requires_grad: whether to differentiate for it
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes an f16, bf16, f32 or f64 tensor a leaf that gradients are computed for, or stops that and
+ * drops its gradient. Like a write, this needs exclusive use of the tensor.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_set_requires_grad (GTensor *self, gboolean requires_grad, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+
+  GtCall *call = GT_CALL ("set_requires_grad", error);
+
+  if (!gt_check_usable (call, self) || !requires_grad == (self->record == NULL))
+    return !call->failed;
+  if (!requires_grad && !has_leaf_record (self))
+    return gt_fail (call, GRADIENT, "the tensor is the result of %s, not a leaf; use detach",
+                    self->record->name);
+  if (!gt_type_is (self->array.type, GT_FLOAT) || self->is_literal)
+    return gt_fail (call, TYPE, "only tensors of a real float type have gradients, not %s%s",
+                    self->is_literal ? "a literal " : "", gt_type_name (self->array.type));
+
+  if (!requires_grad)
+    gt_tensor_set_record (self, NULL, 0);
+  else if (check_distinct_elements (call, self))
+    gt_record_source (self, NULL);
+  return !call->failed;
+}
+
+/**
+ * gtensor_get_requires_grad:
+ * @self: a #GTensor
+ *
+ * Tells whether gradients flow back through the tensor.
+ *
+ * Returns: whether it was marked with gtensor_set_requires_grad(), or computed from one that was
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_get_requires_grad (GTensor *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+
+  return self->record != NULL;
+}
+
+/**
+ * gtensor_is_leaf:
+ * @self: a #GTensor
+ *
+ * Tells where a backward pass ends. Only leaves keep a gradient.
+ *
+ * Returns: %FALSE if the tensor is the result of a recorded operation
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_is_leaf (GTensor *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+
+  return self->record == NULL || has_leaf_record (self);
+}
+
+/**
+ * gtensor_detach:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Cuts a tensor off from how it was computed.
+ *
+ * Returns: (transfer full): a view of the same elements that requires no gradient, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_detach (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GTensor *twin =
+      gt_check_usable (GT_CALL ("detach", error), self) ? gt_detached_twin (self, TRUE) : NULL;
+
+  if (twin != NULL)
+    gt_scope_adopt (twin);
+  return twin;
+}
+
+/**
+ * gtensor_get_grad:
+ * @self: a #GTensor
+ *
+ * Gives the sum of what backward passes have found for a leaf. Later passes leave the result as it
+ * is, and releasing it leaves the leaf its gradient.
+ *
+ * Returns: (transfer full) (nullable): a view of the gradient, with the type, shape and names of
+ *   the leaf, or %NULL if there is none
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_get_grad (GTensor *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  g_autoptr (GTensor) gradient = gt_get_gradient (self);
+
+  return gradient != NULL ? gtensor_detach (gradient, NULL) : NULL;
+}
+
+/**
+ * gtensor_set_grad:
+ * @self: a #GTensor
+ * @gradient: (nullable): a tensor of the same shape, which is copied, or %NULL for none
+ * @error: return location for a #GError, or %NULL
+ *
+ * Replaces the gradient of a leaf, as clipping or averaging it calls for.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_set_grad (GTensor *self, GTensor *gradient, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (gradient == NULL || GTENSOR_IS_TENSOR (gradient), FALSE);
+
+  GtCall *call = GT_CALL ("set_grad", error);
+  g_autoptr (GTensor) copy = NULL;
+  g_autoptr (GTensor) old = NULL;
+
+  if (gradient == NULL && !has_leaf_record (self))
+    return TRUE;
+  if (!check_requires_grad (call, self, "the target"))
+    return FALSE;
+  if (!has_leaf_record (self))
+    return gt_fail (call, GRADIENT,
+                    "the tensor is the result of %s, and only leaves keep a gradient",
+                    self->record->name);
+  if (gradient != NULL
+      && !gt_array_has_shape (&gradient->array, self->array.shape, self->array.rank))
+    return gt_fail (call, SHAPE, "a gradient of shape %s doesn't match shape %s",
+                    GT_SHAPE (&gradient->array), GT_SHAPE (&self->array));
+  if (gradient != NULL
+      && !GT_UNRECORDED (
+          gt_assign (call, copy = gt_allocate_like (call, self, self->array.type), gradient)))
+    return FALSE;
+
+  if (copy != NULL)
+    gt_scope_forget (copy);
+  lock_gradients ();
+  old = self->record->gradient;
+  self->record->gradient = g_steal_pointer (&copy);
+  drop_lock ();
+  return TRUE;
+}
+
+/**
+ * gtensor_zero_grad:
+ * @self: a #GTensor
+ *
+ * Drops the gradient of a leaf, so that the next backward pass starts from zero. Until then
+ * gtensor_get_grad() gives %NULL.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_zero_grad (GTensor *self)
+{
+  g_return_if_fail (GTENSOR_IS_TENSOR (self));
+
+  gtensor_set_grad (self, NULL, NULL);
+}
+
+/**
+ * gtensor_backward:
+ * @self: a #GTensor
+ * @seed: (nullable): the gradient of @self, which is broadcast to its shape; %NULL stands for 1,
+ *   if @self has a single element
+ * @keep_graph: whether another pass may go through the same operations; otherwise what they saved
+ *   is freed on the way
+ * @error: return location for a #GError, or %NULL
+ *
+ * Adds the gradient of @self to that of every leaf that it was computed from. On an error, all of
+ * those stay as they were.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_backward (GTensor *self, GTensor *seed, gboolean keep_graph, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (seed == NULL || GTENSOR_IS_TENSOR (seed), FALSE);
+
+  GtCall *call = GT_CALL ("backward", error);
+
+  return check_requires_grad (call, self, "the result")
+         && GT_UNRECORDED (backward (call, self, seed, keep_graph));
+}
+
+/**
+ * gtensor_gradients:
+ * @self: a #GTensor
+ * @inputs: (array length=n_inputs) (nullable): tensors that require gradients, leaves or not
+ * @n_inputs: the length of @inputs
+ * @seed: (nullable): as for gtensor_backward()
+ * @keep_graph: as for gtensor_backward()
+ * @differentiable: whether to record this pass, so that its results can be differentiated; that
+ *   keeps the graph too
+ * @n_gradients: (out) (optional): the same as @n_inputs
+ * @error: return location for a #GError, or %NULL
+ *
+ * Computes the gradient of @self for each of @inputs, and changes no leaf. It is zero for one that
+ * @self doesn't depend on.
+ *
+ * Returns: (array length=n_gradients) (transfer full): the gradients, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor **
+gtensor_gradients (GTensor *self,
+                   GTensor *const *inputs,
+                   gsize n_inputs,
+                   GTensor *seed,
+                   gboolean keep_graph,
+                   gboolean differentiable,
+                   gsize *n_gradients,
+                   GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (gt_are_tensors (inputs, n_inputs), NULL);
+  g_return_val_if_fail (seed == NULL || GTENSOR_IS_TENSOR (seed), NULL);
+
+  GtCall *call = GT_CALL ("gradients", error);
+  GTensor **gradients = gt_list_new (call, (gint64) n_inputs);
+  gboolean was_enabled = gtensor_set_grad_enabled (differentiable);
+
+  check_requires_grad (call, self, "the result");
+  for (gsize i = 0; i < n_inputs; i++)
+    if (check_requires_grad (call, inputs[i], "an input"))
+      check_distinct_elements (call, inputs[i]);
+  if (!call->failed)
+    find_gradients (call, self, inputs, n_inputs, seed, keep_graph || differentiable, gradients);
+  gtensor_set_grad_enabled (was_enabled);
+  for (gsize i = 0; i < n_inputs && gradients != NULL && call->failed; i++)
+    g_clear_object (&gradients[i]);
+  return gt_list_finish (call, gradients, n_gradients);
+}

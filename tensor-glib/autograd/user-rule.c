@@ -1,0 +1,304 @@
+#include "autograd/backward.h"
+#include "core/scope.h"
+#include "ops/copy.h"
+
+#include <tensor-glib/gtensor-gradient-context.h>
+
+/**
+ * SECTION:gtensor-gradient-context
+ * @title: GTensorGradientContext
+ * @short_description: Functions with a backward rule of their own
+ *
+ * To define such a function, compute its result in any way, with gradients switched off or outside
+ * the library, and pass it to gtensor_with_gradient_rule(). A backward pass then calls the rule with
+ * a context, from which it takes the gradient of the result and the saved tensors.
+ */
+
+/**
+ * GTensorGradientContext:
+ *
+ * One call of a #GTensorGradientFunc. Outside that call it has no tensors.
+ *
+ * Since: 1.0
+ */
+struct _GTensorGradientContext
+{
+  GObject parent_instance;
+  const GtBackward *step;
+};
+
+G_DEFINE_FINAL_TYPE (GTensorGradientContext, gtensor_gradient_context, G_TYPE_OBJECT)
+
+typedef struct
+{
+  GTensorGradientFunc func;
+  gpointer user_data;
+  GDestroyNotify destroy;
+} UserRule;
+
+static void
+gtensor_gradient_context_class_init (GTensorGradientContextClass *klass)
+{
+}
+
+static void
+gtensor_gradient_context_init (GTensorGradientContext *self)
+{
+}
+
+static void
+clear_user_rule (gpointer data)
+{
+  UserRule *rule = data;
+
+  if (rule->destroy != NULL)
+    rule->destroy (rule->user_data);
+}
+
+static void
+unref_user_rule (gpointer data)
+{
+  g_atomic_rc_box_release_full (data, clear_user_rule);
+}
+
+static void
+call_user_rule (const GtBackward *step)
+{
+  g_autoptr (GTensorGradientContext) context = g_object_new (GTENSOR_TYPE_GRADIENT_CONTEXT, NULL);
+  UserRule *rule = g_atomic_rc_box_acquire (step->record->data);
+  gboolean was_paused = gt_is_paused;
+
+  context->step = step;
+  rule->func (context, rule->user_data);
+  context->step = NULL;
+  gt_is_paused = was_paused;
+  unref_user_rule (rule);
+
+  for (guint i = 0; i < step->record->n_inputs; i++)
+    if (step->wanted[i] && step->results[i] == NULL)
+      gt_report (step->call, GTENSOR_ERROR_GRADIENT,
+                 "a user's rule set no gradient for its input %u", i);
+}
+
+static const GtRule user_rule = { call_user_rule, TRUE };
+
+/* The user may release what they get, and a scope may, so they never get the pass's own tensors. */
+static GTensor *
+lend (GTensor *tensor)
+{
+  GTensor *twin = gt_tensor_hold (GT_CALL ("", NULL), tensor);
+
+  if (twin == NULL)
+    return NULL;
+  twin->is_mutable = FALSE;
+  gt_scope_adopt (twin);
+  return twin;
+}
+
+/**
+ * gtensor_with_gradient_rule:
+ * @self: the result of a function
+ * @inputs: (array length=n_inputs) (nullable): what it was computed from
+ * @n_inputs: the length of @inputs
+ * @saved: (array length=n_saved) (nullable): the tensors that the rule needs, which may include
+ *   @self. Passed here, they are checked for being overwritten, and freed with the graph.
+ * @n_saved: the length of @saved
+ * @rule: (scope notified) (closure user_data) (destroy destroy): the backward rule
+ * @user_data: data for @rule
+ * @destroy: (nullable): frees @user_data, once the rule can no longer be called
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives a result a backward rule, in the place of whatever was recorded of how it was computed.
+ *
+ * Returns: (transfer full): a tensor with the elements of @self, which requires a gradient if one
+ *   of @inputs does, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_with_gradient_rule (GTensor *self,
+                            GTensor *const *inputs,
+                            gsize n_inputs,
+                            GTensor *const *saved,
+                            gsize n_saved,
+                            GTensorGradientFunc rule,
+                            gpointer user_data,
+                            GDestroyNotify destroy,
+                            GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (gt_are_tensors (inputs, n_inputs), NULL);
+  g_return_val_if_fail (gt_are_tensors (saved, n_saved), NULL);
+
+  g_return_val_if_fail (rule != NULL, NULL);
+
+  GtCall *call = GT_CALL ("with_gradient_rule", error);
+  UserRule *data = g_atomic_rc_box_new (UserRule);
+  GTensor *result = NULL;
+  GtRecord *record;
+
+  *data = (UserRule){ rule, user_data, destroy };
+
+  if (gt_check_usable (call, self) && gt_check_all_usable (call, inputs, n_inputs)
+      && gt_check_all_usable (call, saved, n_saved))
+    result = self->is_literal || gt_array_overlaps_itself (&self->array)
+                 ? GT_UNRECORDED (gt_astype (call, self, self->array.type))
+                 : gt_detached_twin (self, TRUE);
+  if (result != NULL)
+    gt_scope_adopt (result);
+  record = gt_record (call, &user_rule, inputs, n_inputs, &result, 1);
+  if (record == NULL)
+    {
+      unref_user_rule (data);
+      return result;
+    }
+  record->data = data;
+  record->free_data = unref_user_rule;
+  for (gsize i = 0; i < n_saved; i++)
+    {
+      gboolean is_input = FALSE;
+
+      for (gsize input = 0; input < n_inputs && saved[i] == self; input++)
+        is_input |= inputs[input] == self;
+      gt_record_save (record, saved[i] == self && !is_input ? result : saved[i]);
+    }
+  return result;
+}
+
+/**
+ * gtensor_gradient_context_get_gradient:
+ * @self: a #GTensorGradientContext
+ *
+ * Gives the gradient of the function's result, which has its type and shape.
+ *
+ * Returns: (transfer full) (nullable): a read-only tensor, or %NULL outside the rule
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_gradient_context_get_gradient (GTensorGradientContext *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_GRADIENT_CONTEXT (self), NULL);
+
+  return self->step != NULL ? lend (self->step->gradients[0]) : NULL;
+}
+
+/**
+ * gtensor_gradient_context_get_n_saved:
+ * @self: a #GTensorGradientContext
+ *
+ * Counts the tensors that were saved.
+ *
+ * Returns: their number
+ *
+ * Since: 1.0
+ */
+guint
+gtensor_gradient_context_get_n_saved (GTensorGradientContext *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_GRADIENT_CONTEXT (self), 0);
+
+  return self->step != NULL && self->step->record->saved != NULL ? self->step->record->saved->len
+                                                                 : 0;
+}
+
+/**
+ * gtensor_gradient_context_get_saved:
+ * @self: a #GTensorGradientContext
+ * @index: a place among the saved tensors
+ *
+ * Gives a tensor that was saved.
+ *
+ * Returns: (transfer full) (nullable): a read-only tensor, or %NULL if there is no such place
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_gradient_context_get_saved (GTensorGradientContext *self, guint index)
+{
+  g_return_val_if_fail (GTENSOR_IS_GRADIENT_CONTEXT (self), NULL);
+
+  return index < gtensor_gradient_context_get_n_saved (self) ? lend (self->step->saved[index])
+                                                             : NULL;
+}
+
+/**
+ * gtensor_gradient_context_needs_gradient:
+ * @self: a #GTensorGradientContext
+ * @input: a place among the inputs
+ *
+ * Tells whether the rule has to set the gradient of an input.
+ *
+ * Returns: whether this backward pass needs it
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_gradient_context_needs_gradient (GTensorGradientContext *self, guint input)
+{
+  g_return_val_if_fail (GTENSOR_IS_GRADIENT_CONTEXT (self), FALSE);
+
+  return self->step != NULL && input < self->step->record->n_inputs && self->step->wanted[input];
+}
+
+/**
+ * gtensor_gradient_context_set_gradient:
+ * @self: a #GTensorGradientContext
+ * @input: a place among the inputs
+ * @gradient: a real tensor with the shape of that input, or one that the input broadcasts to,
+ *   which is summed
+ *
+ * Gives the result of the rule for one input. It is ignored unless it is needed. One that doesn't
+ * fit makes the backward pass fail.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_gradient_context_set_gradient (GTensorGradientContext *self, guint input, GTensor *gradient)
+{
+  g_return_if_fail (GTENSOR_IS_GRADIENT_CONTEXT (self));
+  g_return_if_fail (GTENSOR_IS_TENSOR (gradient));
+
+  const GtBackward *step = self->step;
+  const GtForm *form;
+
+  if (step != NULL && input >= step->record->n_inputs)
+    gt_report (step->call, GTENSOR_ERROR_GRADIENT,
+               "a user's rule set a gradient for input %u, but has only %u", input,
+               step->record->n_inputs);
+  if (!gtensor_gradient_context_needs_gradient (self, input)
+      || !gt_check_usable (step->call, gradient))
+    return;
+  form = gt_record_input (step->record, input);
+  if (gt_type_is (gradient->array.type, GT_COMPLEX)
+      || !gt_check_broadcasts_to (GT_CALL ("", NULL),
+                                  (GtDimensions){ form->rank, form->shape, NULL },
+                                  gt_tensor_dimensions (gradient)))
+    gt_report (
+        step->call, GTENSOR_ERROR_GRADIENT,
+        "a user's rule gave a %s gradient of shape %s for its input %u, which is %s of shape %s",
+        gt_type_name (gradient->array.type), GT_SHAPE (&gradient->array), input,
+        gt_type_name (form->type), GT_SHAPE (form));
+  gt_replace (&step->results[input], gt_tensor_hold (step->call, gradient));
+  if (step->results[input] != NULL)
+    step->results[input]->is_literal = FALSE;
+}
+
+/**
+ * gtensor_gradient_context_fail:
+ * @self: a #GTensorGradientContext
+ * @message: what went wrong
+ *
+ * Makes the backward pass fail with %GTENSOR_ERROR_GRADIENT, once the rule returns.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_gradient_context_fail (GTensorGradientContext *self, const gchar *message)
+{
+  g_return_if_fail (GTENSOR_IS_GRADIENT_CONTEXT (self));
+  g_return_if_fail (message != NULL);
+
+  if (self->step != NULL)
+    gt_report (self->step->call, GTENSOR_ERROR_GRADIENT, "a user's rule failed: %s", message);
+}

@@ -1,0 +1,55 @@
+#pragma once
+
+/* The rules that ops/ records and autograd/ defines, and what each needs. */
+
+#include "core/record.h"
+
+/* Data: the GtFormula. Saved: its inputs and then its outputs, where the derivative reads them. */
+extern const GtRule gt_formula_rule;
+
+/* A copy or a cast. */
+extern const GtRule gt_copy_rule;
+
+/* Where the elements of one tensor lie in a row-major other, counted in elements. */
+typedef struct
+{
+  /* The bytes to an element in any offsets, which displace them further. */
+  gint64 unit;
+  gint64 offset;
+  gint64 strides[GT_MAX_RANK];
+} GtPick;
+
+#define GT_PICK_SIZE(rank) (offsetof (GtPick, strides) + (rank) * sizeof (gint64))
+
+/* Data: a GtPick. Saved: the offsets, if there are any. Placing puts its input into zeros, or
+ * among other constants, and is the transpose of the other two. */
+extern const GtRule gt_view_rule;
+extern const GtRule gt_gather_rule;
+extern const GtRule gt_place_rule;
+
+typedef struct
+{
+  gint axis;
+  /* A scatter that adds, or a scan that includes its initial value. */
+  gboolean is_variant;
+} GtAlong;
+
+/* Inputs: the tensor and the values. Data: a GtAlong. Saved: the indices. */
+extern const GtRule gt_scatter_rule;
+
+typedef struct
+{
+  gint axis;
+  gboolean stacks;
+  gint64 starts[];
+} GtJoin;
+
+/* Data: a GtJoin. */
+extern const GtRule gt_join_rule;
+
+/* Data: a GtAlong. Saved, for a product: the input. */
+extern const GtRule gt_cumulative_sum_rule;
+extern const GtRule gt_cumulative_prod_rule;
+
+/* Saved: both operands, each where the other requires a gradient. */
+extern const GtRule gt_matmul_rule;

@@ -1,0 +1,381 @@
+/* Reverse-mode differentiation of a formula. Elementwise rules are the texts of the operation table. */
+
+#include "ir/differentiate.h"
+
+#include "core/reduction.h"
+#include "ir/cache.h"
+#include "ir/check.h"
+#include "ir/text.h"
+
+#include <string.h>
+
+/* What is known of a value of the formula that is being differentiated. */
+typedef struct
+{
+  /* The same value in the derivative, and its gradient so far. */
+  GtValue *copy;
+  GtValue *gradient;
+  gboolean is_active;
+} Facts;
+
+typedef struct
+{
+  GtChecker checker;
+  GtFormula *formula;
+  Facts *facts;
+} Differentiator;
+
+#define TERM(name, ...) GT_TERM (&self->checker, name, __VA_ARGS__)
+#define NUMBER(value) gt_term_literal (&self->checker, GT_DOUBLE (value))
+
+static const GtShape *
+own_shape (Differentiator *self, const GtValue *value)
+{
+  return gt_formula_shape (self->formula, value->shape->lengths, value->shape->rank);
+}
+
+static GtTerm
+copy_of (const Differentiator *self, const GtValue *value)
+{
+  return gt_term_of (self->facts[value->index].copy);
+}
+
+/* Adds @gradient, which broadcasts to @space, to that of @value, which does too. */
+static void
+accumulate (Differentiator *self, const GtValue *value, GtValue *gradient, const GtShape *space)
+{
+  GtValue **total = &self->facts[value->index].gradient;
+  GtType type = gt_type_arithmetic (value->type);
+  gint n_added = space->rank - value->shape->rank;
+  GtAxes axes = GT_FIRST_AXES (n_added);
+
+  for (gint axis = n_added; axis < space->rank; axis++)
+    axes |= value->shape->lengths[axis - n_added] != space->lengths[axis] ? GT_AXIS (axis) : 0;
+  gradient =
+      gt_formula_expand (self->formula, gt_formula_cast (self->formula, gradient, type), 0, space);
+  if (axes != 0)
+    gradient = gt_formula_reduce (self->formula, GT_REDUCE_SUM, type, gradient, axes,
+                                  GT_FIRST_AXES (n_added));
+  *total = *total == NULL ? gradient
+                          : gt_formula_apply (self->formula, GT_OP_add, type,
+                                              (GtValue *[]){ *total, gradient });
+}
+
+static gboolean
+is_ordinary_constant (const GtValue *value)
+{
+  return value->kind == GT_VALUE_CONSTANT
+         && isnormal (gt_scalar_load (value->type, &value->constant).value.real);
+}
+
+static gboolean
+has_finite_slope (const GtValue *value, gint operand)
+{
+  switch (value->code)
+    {
+    case GT_OP_add:
+    case GT_OP_subtract:
+    case GT_OP_negative:
+    case GT_OP_where:
+    case GT_OP_minimum:
+    case GT_OP_maximum:
+    case GT_OP_clip:
+      return TRUE;
+    case GT_OP_multiply:
+      return is_ordinary_constant (value->operands[1 - operand]);
+    case GT_OP_divide:
+      return is_ordinary_constant (value->operands[1]);
+    default:
+      return FALSE;
+    }
+}
+
+/* 0 times an infinite or undefined slope is 0 here, or the branch that a `where` didn't take would
+ * spoil the one that it did. Masking wherever the gradient is 0 would spoil second derivatives. */
+static GtTerm
+mask (Differentiator *self, GtTerm product, GtTerm gradient)
+{
+  return TERM (where, TERM (logical_and, TERM (eq, gradient, NUMBER (0)), TERM (isnan, product)),
+               NUMBER (0), product);
+}
+
+static GtGraph *
+parse_rules (GtOp op)
+{
+  gchar *text = g_strdelimit (g_strdup (gt_operations[op].derivatives), ";", ',');
+  GtGraph *rules = gt_parse_own (GT_CALL ("", NULL), text);
+
+  g_free (text);
+  return rules;
+}
+
+static void
+differentiate_apply (Differentiator *self, const GtValue *value, GtTerm gradient)
+{
+  g_autoptr (GtGraph) rules = parse_rules (value->code);
+  GtTerm inputs[GT_MAX_ARITY + 2];
+  GtTerm products[GT_MAX_ARITY];
+
+  for (guint i = 0; i < rules->inputs->len; i++)
+    {
+      gchar initial = ((const GtNode *) rules->inputs->pdata[i])->name[0];
+
+      inputs[i] = initial == 'g'
+                      ? gradient
+                      : copy_of (self, initial == 'o' ? value : value->operands[initial - 'a']);
+    }
+  gt_checker_add_graph (&self->checker, rules, inputs, products);
+
+  for (gint i = 0; value->operands[i] != NULL; i++)
+    if (self->facts[value->operands[i]->index].is_active && !products[i].is_literal)
+      accumulate (
+          self, value->operands[i],
+          (has_finite_slope (value, i) ? products[i] : mask (self, products[i], gradient)).value,
+          own_shape (self, value));
+}
+
+/* Gives @term, which has the shape of the result of @reduction, the reduced axes again. */
+static GtTerm
+restore (Differentiator *self, const GtValue *reduction, GtTerm term, GtType type)
+{
+  const GtShape *whole = reduction->operands[0]->shape;
+  GtLayout kept;
+
+  gt_reduce_dimensions (gt_shape_dimensions (whole), reduction->axes, 0, &kept);
+  return gt_term_of (
+      gt_formula_cast (self->formula,
+                       gt_formula_expand (self->formula, term.value, reduction->dropped,
+                                          gt_formula_shape (self->formula, kept.shape, kept.rank)),
+                       type));
+}
+
+static GtTerm
+reduce_along (Differentiator *self, const GtValue *reduction, GtReduction how, GtTerm term)
+{
+  return gt_term_reduce (&self->checker, how, term, reduction->axes, 0);
+}
+
+/* Ties share evenly, and a NaN that was chosen counts as one of them. */
+static GtTerm
+share_among_extremes (Differentiator *self, const GtValue *value, GtTerm x, GtTerm gradient)
+{
+  GtTerm is_chosen = TERM (eq, x, restore (self, value, copy_of (self, value), x.type));
+
+  if (value->code == GT_REDUCE_MIN || value->code == GT_REDUCE_MAX)
+    is_chosen = TERM (logical_or, is_chosen, TERM (isnan, x));
+  return TERM (where, is_chosen,
+               TERM (divide, gradient, reduce_along (self, value, GT_REDUCE_SUM, is_chosen)),
+               NUMBER (0));
+}
+
+/* The product of the other elements. Zeros are left out of the division, and brought back as the sum
+ * of those that remain, which is 0 but has the right derivative. */
+static GtTerm
+multiply_others (Differentiator *self, const GtValue *value, GtTerm x)
+{
+  GtTerm is_zero = TERM (eq, x, NUMBER (0));
+  GtTerm factors = gt_term_cast (&self->checker, TERM (where, is_zero, NUMBER (1), x), GT_F64);
+  GtTerm zeros = TERM (where, is_zero, x, NUMBER (0));
+  GtTerm n_other_zeros =
+      TERM (subtract, reduce_along (self, value, GT_REDUCE_SUM, is_zero), is_zero);
+  GtTerm other_zeros = TERM (subtract, reduce_along (self, value, GT_REDUCE_SUM, zeros), zeros);
+  GtTerm scale = TERM (where, TERM (eq, n_other_zeros, NUMBER (0)), NUMBER (1),
+                       TERM (where, TERM (eq, n_other_zeros, NUMBER (1)), other_zeros, NUMBER (0)));
+
+  return TERM (multiply,
+               TERM (divide, reduce_along (self, value, GT_REDUCE_PROD, factors), factors), scale);
+}
+
+static GtTerm
+differentiate_reduction (Differentiator *self, const GtValue *value, GtTerm gradient)
+{
+  GtTerm x = copy_of (self, value->operands[0]);
+
+  gradient = restore (self, value, gradient, x.type);
+  switch (value->code)
+    {
+    case GT_REDUCE_SUM:
+      return gradient;
+    case GT_REDUCE_MEAN:
+      return TERM (divide, gradient,
+                   NUMBER ((gdouble) gt_count_along (gt_term_dimensions (x), value->axes)));
+    case GT_REDUCE_NANSUM:
+      return TERM (where, TERM (isnan, x), NUMBER (0), gradient);
+    case GT_REDUCE_PROD:
+      return TERM (multiply, gradient, multiply_others (self, value, x));
+    case GT_REDUCE_DEVIATION:
+      return TERM (multiply, TERM (multiply, gradient, NUMBER (2)),
+                   TERM (subtract, x, reduce_along (self, value, GT_REDUCE_MEAN, x)));
+    default:
+      return share_among_extremes (self, value, x, gradient);
+    }
+}
+
+static void
+differentiate_expand (Differentiator *self, const GtValue *value, GtValue *gradient)
+{
+  const GtValue *operand = value->operands[0];
+  gint n_added = value->shape->rank - operand->shape->rank - __builtin_popcountll (value->axes);
+
+  if (value->axes != 0)
+    gradient = gt_formula_reduce (self->formula, GT_REDUCE_SUM, gradient->type, gradient,
+                                  value->axes << n_added, value->axes << n_added);
+  accumulate (self, operand, gradient, gradient->shape);
+}
+
+static void
+pass_back (Differentiator *self, const GtValue *value, GtValue *gradient)
+{
+  const GtValue *operand = value->operands[0];
+
+  if (value->kind == GT_VALUE_APPLY)
+    differentiate_apply (self, value, gt_term_of (gradient));
+  else if (value->kind == GT_VALUE_REDUCE)
+    accumulate (self, operand, differentiate_reduction (self, value, gt_term_of (gradient)).value,
+                own_shape (self, operand));
+  else if (value->kind == GT_VALUE_EXPAND)
+    differentiate_expand (self, value, gradient);
+  else if (value->kind == GT_VALUE_CAST)
+    accumulate (self, operand, gradient, gradient->shape);
+}
+
+/* Outputs are read back, and everything else is computed again if a rule needs it. */
+static void
+copy_values (Differentiator *self, const GtFormula *source, const gboolean *wanted)
+{
+  for (guint i = 0; i < source->outputs->len; i++)
+    {
+      const GtValue *value = gt_formula_output (source, i)->value;
+
+      if (value->operands[0] != NULL)
+        self->facts[value->index].copy = gt_formula_input (self->formula, source->n_inputs + i,
+                                                           value->type, own_shape (self, value));
+    }
+  for (guint index = 0; index < source->values->len; index++)
+    {
+      GtValue model = *gt_formula_value (source, index);
+      Facts *facts = &self->facts[index];
+
+      facts->is_active = model.kind == GT_VALUE_INPUT && wanted[model.code];
+      for (GtValue **operand = model.operands; *operand != NULL; operand++)
+        {
+          facts->is_active |=
+              self->facts[(*operand)->index].is_active && gt_type_is (model.type, GT_INEXACT);
+          *operand = self->facts[(*operand)->index].copy;
+        }
+      model.shape = own_shape (self, &model);
+      if (facts->copy == NULL)
+        facts->copy = gt_formula_add (self->formula, model);
+    }
+}
+
+/* FALSE on meeting a complex number. */
+static gboolean
+propagate (Differentiator *self, const GtFormula *source, const gboolean *given)
+{
+  guint first_gradient = source->n_inputs + source->outputs->len;
+
+  for (guint i = 0; i < source->outputs->len; i++)
+    {
+      const GtValue *value = gt_formula_output (source, i)->value;
+      const GtShape *shape = own_shape (self, value);
+
+      if (given[i] && self->facts[value->index].is_active)
+        accumulate (self, value,
+                    gt_formula_input (self->formula, first_gradient + i, value->type, shape),
+                    shape);
+    }
+  for (guint index = source->values->len; index-- > 0;)
+    {
+      const GtValue *value = gt_formula_value (source, index);
+
+      if (self->facts[index].gradient == NULL)
+        continue;
+      if (gt_type_is (value->type, GT_COMPLEX)
+          || (value->operands[0] != NULL && gt_type_is (value->operands[0]->type, GT_COMPLEX)))
+        return FALSE;
+      pass_back (self, value, self->facts[index].gradient);
+    }
+  return TRUE;
+}
+
+static GtSource
+add_source (Differentiator *self, const GtFormula *source, const GtValue *input)
+{
+  GtValue *gradient = self->facts[input->index].gradient;
+
+  if (gradient == NULL)
+    gradient = gt_formula_expand (self->formula,
+                                  gt_formula_constant (self->formula, GT_INT64 (0), input->type), 0,
+                                  own_shape (self, input));
+  gradient = gt_formula_cast (self->formula, gradient, input->type);
+  if (gradient->kind == GT_VALUE_INPUT
+      && (guint) gradient->code >= source->n_inputs + source->outputs->len)
+    return (GtSource){ TRUE, gradient->code - source->n_inputs - source->outputs->len };
+  gt_formula_add_output (self->formula, gradient, NULL, FALSE);
+  return (GtSource){ FALSE, self->formula->outputs->len - 1 };
+}
+
+static GtDerivative *
+build_derivative (const GtFormula *source, const gboolean *wanted, const gboolean *given)
+{
+  GtDerivative *derivative = g_atomic_rc_box_new0 (GtDerivative);
+  GtFormula *formula = gt_formula_new (source->n_inputs + 2 * source->outputs->len, TRUE);
+  Differentiator self = { .formula = formula, .facts = g_new0 (Facts, source->values->len) };
+
+  *derivative = (GtDerivative){ formula, g_new (GtSource, source->n_inputs),
+                                g_new0 (gboolean, formula->n_inputs), FALSE };
+  for (guint i = 0; i < source->n_inputs; i++)
+    derivative->sources[i] = (GtSource){ FALSE, GT_NO_SOURCE };
+  gt_checker_init (&self.checker, GT_CALL ("", NULL), formula);
+  copy_values (&self, source, wanted);
+  derivative->is_complex = !propagate (&self, source, given);
+  for (guint index = 0; index < source->values->len && !derivative->is_complex; index++)
+    if (gt_formula_value (source, index)->kind == GT_VALUE_INPUT && self.facts[index].is_active)
+      derivative->sources[gt_formula_value (source, index)->code] =
+          add_source (&self, source, gt_formula_value (source, index));
+  gt_checker_clear (&self.checker);
+  g_free (self.facts);
+
+  gt_formula_finish (formula);
+  for (guint index = 0; index < formula->values->len; index++)
+    if (gt_formula_value (formula, index)->kind == GT_VALUE_INPUT)
+      derivative->is_read[gt_formula_value (formula, index)->code] = TRUE;
+  return derivative;
+}
+
+GtDerivative *
+gt_differentiate (const GtFormula *formula, const gboolean *wanted, const gboolean *given)
+{
+  GtDerivative *derivative;
+  g_auto (GtKey) key;
+
+  gt_key_init (&key, GT_CACHED_DERIVATIVE);
+  gt_key_append_number (&key, formula->serial);
+  gt_key_append (&key, wanted, formula->n_inputs * sizeof *wanted);
+  gt_key_append (&key, given, formula->outputs->len * sizeof *given);
+  derivative = gt_cache_look_up (&key);
+  if (derivative == NULL)
+    {
+      derivative = build_derivative (formula, wanted, given);
+      gt_cache_insert (&key, derivative, (GDestroyNotify) gt_derivative_unref,
+                       gt_formula_cost (derivative->formula));
+    }
+  return derivative;
+}
+
+static void
+clear_derivative (gpointer data)
+{
+  GtDerivative *self = data;
+
+  gt_formula_unref (self->formula);
+  g_free (self->sources);
+  g_free (self->is_read);
+}
+
+void
+gt_derivative_unref (GtDerivative *self)
+{
+  g_atomic_rc_box_release_full (self, clear_derivative);
+}

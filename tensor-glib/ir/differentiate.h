@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ir/formula.h"
+
+/* The index for an input whose gradient is not wanted, or that the formula never reads. */
+#define GT_NO_SOURCE G_MAXUINT
+
+/* Where the gradient of one input comes from. */
+typedef struct
+{
+  /* If so, it is the gradient of output @index as that is. Otherwise it is that output of the
+   * derivative's formula. */
+  gboolean passes_through;
+  guint index;
+} GtSource;
+
+/* The backward pass of a formula, as another. Its inputs are those of the first, then the first's
+ * outputs, then their gradients. */
+typedef struct
+{
+  /* It has no outputs if every gradient passes through. */
+  GtFormula *formula;
+  /* One for each input of the first formula, and one for each of this. */
+  GtSource *sources;
+  gboolean *is_read;
+  /* If set, a gradient would have to go through complex numbers, and the rest means nothing. */
+  gboolean is_complex;
+} GtDerivative;
+
+/* @wanted marks the inputs to differentiate for, and @given the outputs that have a gradient. The
+ * result comes through the cache. */
+GtDerivative *
+gt_differentiate (const GtFormula *formula, const gboolean *wanted, const gboolean *given);
+void gt_derivative_unref (GtDerivative *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtDerivative, gt_derivative_unref)
