@@ -7,6 +7,7 @@
 #include "backends/cpu/pool.h"
 #include "backends/cpu/stage.h"
 
+#include <stdio.h>
 /* A thread's unit of work, in bytes of the widest operand. */
 #define TILE_SIZE 65536
 
@@ -18,8 +19,9 @@
 
 /* A transposed tile reads runs of this many bytes, and writes runs of this many elements. Smaller
  * tiles waste the prefetcher and the TLB; this one still fits the L2 cache. */
-#define TRANSPOSED_HEIGHT 512
-#define TRANSPOSED_WIDTH 256
+static int TH = 512, TW = 256;
+#define TRANSPOSED_HEIGHT TH
+#define TRANSPOSED_WIDTH TW
 #define TRANSPOSED_ROOM (GT_SCRATCH_SIZE / GT_MAX_OPERANDS)
 
 /* Output that bypasses the cache is computed this many bytes at a time, so that reading the inputs
@@ -38,6 +40,7 @@ typedef struct
   gboolean packs_rows;
   gboolean is_transposed;
   gboolean streams;
+  gboolean prefetch;
 } Map;
 
 static void
@@ -115,7 +118,14 @@ run_rows_in_place (const Map *self, const GtTile *tile, guint repeated)
   for (gint64 row = 0; row < tile->n_rows; row++)
     {
       for (gint i = 1; i < self->loop.n_operands; i++)
-        inputs[i - 1] = gt_grid_at (&tile->operands[i], row, 0).data;
+        {
+          inputs[i - 1] = gt_grid_at (&tile->operands[i], row, 0).data;
+          if (self->prefetch && row + 2 < tile->n_rows
+              && ABS (tile->operands[i].row_stride) > 2 * TRANSPOSED_WIDTH * self->sizes[i])
+            for (gint64 offset = 0; offset < tile->n_columns * self->sizes[i];
+                 offset += GT_ALIGNMENT)
+              __builtin_prefetch (gt_grid_at (&tile->operands[i], row + 2, 0).data + offset);
+        }
       run_kernel (self, gt_grid_at (&tile->operands[0], row, 0).data, inputs, repeated,
                   tile->n_columns);
     }
@@ -245,6 +255,13 @@ run_map (
   self.block_length = GT_STAGE_SIZE / widest;
   self.is_transposed = gt_loop_choose_rows (&self.loop);
   n_columns = gt_loop_columns (&self.loop)->length;
+  self.prefetch = 0;
+  if (self.is_transposed && getenv ("GT_T"))
+    {
+      int s;
+      if (sscanf (getenv ("GT_T"), "%d:%d:%d:%d", &TH, &TW, &self.prefetch, &s))
+        self.streams &= s;
+    }
   self.packs_rows = n_columns < SHORT_ROW && gt_loop_rows (&self.loop)->length > 1;
   tile_length = TILE_SIZE / (widest * cost);
 

@@ -161,6 +161,13 @@ multiply_panels (const Matmul *self, const GtProduct *product)
     }
 }
 
+/* One call of the kernel, on operands that need no packing. */
+static void
+multiply_one_panel (const Matmul *self, const GtProduct *product)
+{
+  self->kernels->panel (product);
+}
+
 /* A matrix whose rows lie packed, times a vector. */
 static void
 multiply_dots (const Matmul *self, const GtProduct *product)
@@ -256,7 +263,7 @@ swap_operands (Matmul *self)
 /* Packing b pays when it spares cache misses for many rows of a. For a few rows, it is cheaper to
  * read b once, a few of its rows at a time. */
 static void
-choose_depth (Matmul *self)
+choose_packing (Matmul *self)
 {
   const GtProduct *p = &self->whole;
   gboolean is_direct = gt_stage_is_direct (&self->b, p->b.column_stride);
@@ -268,6 +275,10 @@ choose_depth (Matmul *self)
       self->depth = SHALLOW_DEPTH;
       self->reads_b_in_place = TRUE;
     }
+  if (self->reads_b_in_place && p->k == self->depth && p->m <= HEIGHT
+      && p->n <= self->kernels->panel_width && p->n % self->kernels->vector_width == 0
+      && gt_stage_is_direct (&self->a, p->a.column_stride))
+    self->method = multiply_one_panel;
 }
 
 static void
@@ -281,7 +292,7 @@ choose_method (Matmul *self)
   else if (p->m > 1 && p->n > 1)
     {
       self->method = multiply_panels;
-      choose_depth (self);
+      choose_packing (self);
     }
   else
     {
@@ -317,7 +328,7 @@ static gint64
 cut_into_tasks (Matmul *self)
 {
   const GtProduct *p = &self->whole;
-  gboolean has_panels = self->method == multiply_panels;
+  gboolean has_panels = self->method == multiply_panels || self->method == multiply_one_panel;
   gint64 n_threads = gtensor_get_n_threads ();
   gint64 cost = MIN (p->k, TASK_WORK) * (has_panels ? 1 : 8);
   /* Narrow strips of a matrix that is read once would waste the prefetcher. */

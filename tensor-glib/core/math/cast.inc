@@ -41,13 +41,8 @@ NAME (gt_load) (T element)
    : (value) > (F) LOWEST ? (T) (value)                                                            \
    : (value) == (value)   ? LOWEST                                                                 \
                           : 0)
-/* Where a float holds both ends exactly, clamping it first vectorises better. */
-#define AT_MOST(value, end) ((value) > (end) ? (end) : (value))
-#define CLAMP_AND_CUT(value, F)                                                                    \
-  ((T) ((value) == (value) ? ((value) > (F) LOWEST ? AT_MOST (value, (F) HIGHEST) : (F) LOWEST)    \
-                           : 0))
-#define FROM_F32(value) (BITS <= 16 ? CLAMP_AND_CUT (value, float) : SATURATE (value, float))
-#define FROM_F64(value) (BITS <= 32 ? CLAMP_AND_CUT (value, double) : SATURATE (value, double))
+#define FROM_F32(value) SATURATE (value, float)
+#define FROM_F64(value) SATURATE (value, double)
 #else
 #define FROM_F32(value) ((T) (value))
 #define FROM_F64(value) ((T) (value))
@@ -107,5 +102,3 @@ NAME (gt_from_C128) (double _Complex value)
 #undef HIGHEST
 #undef LOWEST
 #undef SATURATE
-#undef AT_MOST
-#undef CLAMP_AND_CUT

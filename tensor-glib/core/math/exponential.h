@@ -113,38 +113,63 @@ gt_exp_F32 (float x)
 
 /* The exact part of the reduced argument is added last but for the 1, which keeps it within 1 ULP. */
 GT_INLINE double
-gt_exp_F64 (double x)
+gt_exp_mantissa_F64 (double x, double *rounded)
 {
-  double above = x < -750 ? -750 : x;
-  double clamped = above > 710 ? 710 : above;
-  double rounded = GT_MULADD_F64 (clamped, M_LOG2E, GT_ROUNDER_F64);
-  double k = rounded - GT_ROUNDER_F64;
-  double r_high = GT_MULADD_F64 (k, -GT_LN2_HIGH_F64, clamped);
-  double r_low = k * -GT_LN2_LOW_F64;
-  double r = r_high + r_low;
+  double k;
+  double r_high;
+  double r_low;
+  double r;
 
-  return gt_scale_F64 (1 + (r_high + GT_MULADD_F64 (r * r, gt_exp_tail_F64 (r), r_low)), rounded);
+  *rounded = GT_MULADD_F64 (x, M_LOG2E, GT_ROUNDER_F64);
+  k = *rounded - GT_ROUNDER_F64;
+  r_high = GT_MULADD_F64 (k, -GT_LN2_HIGH_F64, x);
+  r_low = k * -GT_LN2_LOW_F64;
+  r = r_high + r_low;
+  return 1 + (r_high + GT_MULADD_F64 (r * r, gt_exp_tail_F64 (r), r_low));
 }
 
-/* With x = 2^k (1 + f) and s = f / (2 + f), log (1 + f) is 2 atanh (s). Its series is rearranged
- * to start with f - f^2 / 2, so that the rounding of s reaches only small terms. */
+#define GT_EXP_NORMAL_RANGE_F64 707.0
+
 GT_INLINE double
-gt_log_F64 (double x)
+gt_exp_normal_F64 (double x)
+{
+  double rounded;
+  double mantissa = gt_exp_mantissa_F64 (x, &rounded);
+
+  return gt_from_bits_F64 (gt_bits_F64 (mantissa) + (gt_bits_F64 (rounded) << 52));
+}
+
+GT_INLINE double
+gt_exp_F64 (double x)
+{
+  double rounded;
+  double above = x < -750 ? -750 : x;
+  double mantissa = gt_exp_mantissa_F64 (above > 710 ? 710 : above, &rounded);
+
+  return gt_scale_F64 (mantissa, rounded);
+}
+
+/* Gives f, such that a positive normal x is 2^k (1 + f) with 1 + f between sqrt (1/2) and sqrt (2). */
+GT_INLINE double
+gt_log_reduce (double x, double *k)
 {
   const uint64_t sqrt_half = 0x3fe6a09e667f3bcd;
-  const uint64_t fraction = (UINT64_C (1) << 52) - 1;
-  bool subnormal = x < 0x1p-1022;
-  uint64_t shifted = gt_bits_F64 (subnormal ? x * 0x1p52 : x) + (gt_bits_F64 (1) - sqrt_half);
-  double k = gt_from_bits_F64 (shifted >> 52 | gt_bits_F64 (0x1p52))
-             - (subnormal ? 0x1p52 + 1023 + 52 : 0x1p52 + 1023);
-  double f = gt_from_bits_F64 ((shifted & fraction) + sqrt_half) - 1;
-  double s = f / (2 + f);
+  uint64_t shifted = gt_bits_F64 (x) + (gt_bits_F64 (1) - sqrt_half);
+
+  *k = gt_from_bits_F64 (shifted >> 52 | gt_bits_F64 (0x1p52)) - (0x1p52 + 1023);
+  return gt_from_bits_F64 ((shifted & ((UINT64_C (1) << 52) - 1)) + sqrt_half) - 1;
+}
+
+/* With s = f / (2 + f), log (1 + f) is 2 atanh (s). Its series is rearranged to start with
+ * f - f^2 / 2, so that the rounding of s reaches only small terms. */
+GT_INLINE double
+gt_log_reduced (double k, double f, double s)
+{
   double z = s * s;
   double half_square = 0.5 * f * f;
   double odd = 2.0 / 19;
   double even = 2.0 / 21;
   double rest;
-  double result;
 
 #pragma GCC unroll 4
   for (int i = 15; i >= 3; i -= 4)
@@ -154,7 +179,17 @@ gt_log_F64 (double x)
     }
   rest = GT_MULADD_F64 (s, GT_MULADD_F64 (GT_MULADD_F64 (even, z, odd), z, half_square),
                         k * GT_LN2_LOW_F64);
-  result = GT_MULADD_F64 (k, GT_LN2_HIGH_F64, f - (half_square - rest));
+  return GT_MULADD_F64 (k, GT_LN2_HIGH_F64, f - (half_square - rest));
+}
+
+GT_INLINE double
+gt_log_F64 (double x)
+{
+  bool subnormal = x < 0x1p-1022;
+  double k;
+  double f = gt_log_reduce (subnormal ? x * 0x1p52 : x, &k);
+  double result = gt_log_reduced (subnormal ? k - 52 : k, f, f / (2 + f));
+
   return ((x > 0) & (x < INFINITY)) ? result : x == 0 ? -INFINITY : x < 0 ? NAN : x;
 }
 
@@ -186,12 +221,30 @@ gt_log_F32 (float x)
   return ((x > 0) & (x < INFINITY)) ? result : special;
 }
 
+/* exp (2 |x|), as far out as tanh needs it. It is less exact where tanh is flat. */
 GT_INLINE float
-gt_tanh_F32 (float x)
+gt_tanh_growth (float x)
+{
+  uint32_t bits = gt_bits_F32 (fabsf (x));
+  float clamped = gt_from_bits_F32 (bits < gt_bits_F32 (10) ? bits : gt_bits_F32 (10));
+  float rounded = GT_MULADD_F32 (clamped, (float) (2 * M_LOG2E), GT_ROUNDER_F32);
+  float r = GT_MULADD_F32 (clamped, (float) (2 * M_LOG2E), GT_ROUNDER_F32 - rounded);
+  float p = GT_MULADD_F32 (0.00015353362f, r, 0.0013398875f);
+
+  p = GT_MULADD_F32 (p, r, 0.00961843692f);
+  p = GT_MULADD_F32 (p, r, 0.0555033237f);
+  p = GT_MULADD_F32 (p, r, 0.240226477f);
+  p = GT_MULADD_F32 (p, r, 0.693147182f);
+  return gt_from_bits_F32 (gt_bits_F32 (GT_MULADD_F32 (p, r, 1.0f))
+                           + (gt_bits_F32 (rounded) << 23));
+}
+
+GT_INLINE float
+gt_tanh_given_growth (float x, float growth)
 {
   float magnitude = fabsf (x);
   float square = x * x;
-  float large = 1.0f - 2.0f / (gt_exp_normal (magnitude < 10.0f ? 2 * magnitude : 20.0f) + 1.0f);
+  float large = 1.0f - 2.0f / (growth + 1.0f);
   float p = GT_MULADD_F32 (-0.0056922962f, square, 0.0206281673f);
 
   p = GT_MULADD_F32 (p, square, -0.0537365153f);
@@ -199,4 +252,10 @@ gt_tanh_F32 (float x)
   p = GT_MULADD_F32 (p, square, -0.333332807f);
   return copysignf (magnitude >= 0.625f ? large : GT_MULADD_F32 (p * square, magnitude, magnitude),
                     x);
+}
+
+GT_INLINE float
+gt_tanh_F32 (float x)
+{
+  return gt_tanh_given_growth (x, gt_tanh_growth (x));
 }

@@ -3,6 +3,7 @@
 
 #include "core/math/logaddexp.h"
 
+#include <float.h>
 #include <math.h>
 
 /* An unevaluated sum, with twice the digits of a long double. */
@@ -23,11 +24,31 @@ pair_add (Pair a, Pair b)
   return (Pair){ high, rest - (high - sum) };
 }
 
+/* The leading half of the digits. */
+static long double
+upper_half (long double x)
+{
+  long double scaled = x * ((long double) (1LL << (LDBL_MANT_DIG + 1) / 2) + 1);
+
+  return scaled - (scaled - x);
+}
+
+/* a b - @product exactly, for a @product near a b, by Dekker's method: fmal() is done in software, and very slowly. */
+static long double
+product_error (long double a, long double b, long double product)
+{
+  long double a_high = upper_half (a);
+  long double b_high = upper_half (b);
+
+  return (a_high * b_high - product) + a_high * (b - b_high) + (a - a_high) * b_high
+         + (a - a_high) * (b - b_high);
+}
+
 static Pair
 pair_multiply (Pair a, Pair b)
 {
   long double product = a.high * b.high;
-  long double rest = fmal (a.high, b.high, -product) + a.high * b.low + a.low * b.high;
+  long double rest = product_error (a.high, b.high, product) + a.high * b.low + a.low * b.high;
 
   return pair_add ((Pair){ product, 0 }, (Pair){ rest, 0 });
 }
@@ -37,7 +58,7 @@ pair_divide (Pair a, int divisor)
 {
   long double quotient = a.high / divisor;
 
-  return (Pair){ quotient, (fmal (-quotient, divisor, a.high) + a.low) / divisor };
+  return (Pair){ quotient, (a.low - product_error (quotient, divisor, a.high)) / divisor };
 }
 
 /* For |x| <= 1. */

@@ -80,6 +80,26 @@ narrow_bf16 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
   for (; i < n; i++)
     to[i] = gt_narrow_BF16 (from[i]);
 }
+
+/* The instruction gives the lowest i32 for whatever is out of range, which is right only below. */
+static void
+truncate_f64 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  const double *from = inputs[0];
+  int32_t *to = out;
+  int64_t i = 0;
+
+  for (; i + 4 <= n; i += 4)
+    {
+      __m256d values = _mm256_loadu_pd (from + i);
+      __m256d numbers = _mm256_and_pd (values, (__m256d) (values == values));
+
+      _mm_storeu_si128 ((void *) (to + i),
+                        _mm256_cvttpd_epi32 (_mm256_min_pd (numbers, _mm256_set1_pd (INT32_MAX))));
+    }
+  for (; i < n; i++)
+    to[i] = gt_from_F64_I32 (from[i]);
+}
 #endif
 
 void
@@ -91,6 +111,7 @@ ISA (gt_add_casts) (GtKernels *kernels)
 
 #ifdef __AVX2__
   kernels->cast[GT_F32][GT_BF16] = narrow_bf16;
+  kernels->cast[GT_F64][GT_I32] = truncate_f64;
 #endif
 #ifdef F16_LANES
   kernels->cast[GT_F16][GT_F32] = widen_f16;

@@ -21,7 +21,8 @@
 #define LIFT NAME (gt_load)
 #endif
 #ifndef IN_LANES
-#define IN_LANES (KIND & GT_INEXACT)
+/* Without an instruction for it, one 64-bit extreme takes several cycles, which lanes overlap. */
+#define IN_LANES (KIND & GT_INEXACT || BITS == 64)
 #endif
 #ifndef COMPENSATED
 #define COMPENSATED false

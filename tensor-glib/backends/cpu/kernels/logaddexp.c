@@ -19,7 +19,7 @@
 
 #define BLOCK_LENGTH 128
 
-/* Each value is a sum of two. The slope's first part is short, for an exact product. */
+/* Each value is a sum of two. f32 needs only the first. */
 typedef struct
 {
   double softplus;
@@ -41,7 +41,7 @@ fill_points (void)
       long double slope = power / (1 + power);
 
       points[i] = (Point){ (double) softplus, (double) (softplus - (double) softplus),
-                           (float) slope, (double) (slope - (float) slope) };
+                           (double) slope, (double) (slope - (double) slope) };
     }
 }
 
@@ -50,6 +50,13 @@ GT_INLINE double
 error_of_sum (double a, double b, double sum)
 {
   return (a - (sum - (sum - a))) + (b - (sum - a));
+}
+
+/* Keeps few enough digits that a product of two is exact. */
+GT_INLINE double
+shorten (double x)
+{
+  return gt_from_bits_F64 (gt_bits_F64 (x) & ~UINT64_C (0x7ffffff));
 }
 
 /* (expm1 (r) - r) / r^2, to so many terms. */
@@ -97,7 +104,7 @@ estimate (double a, double b, const Point *point, bool is_f64)
   double smaller = a > b ? b : a;
   double distance = clamped_distance (a, b);
   double r = (round_to_point (distance) - GT_ROUNDER_F64 / POINTS_PER_UNIT) - distance;
-  double slope = point->slope + point->slope_rest;
+  double slope = point->slope;
   double sum = larger + point->softplus;
   double least = point->softplus * (is_f64 ? 0x1p-8 : 0x1p-12);
   double result;
@@ -105,10 +112,11 @@ estimate (double a, double b, const Point *point, bool is_f64)
   if (is_f64)
     {
       double r_error = distance < FARTHEST ? error_of_sum (smaller, -larger, -distance) : 0;
-      double r_short = gt_from_bits_F64 (gt_bits_F64 (r) & ~UINT64_C (0xffffffff));
+      double r_short = shorten (r);
       double curve = GT_MULADD_F64 (r * r, expm1_tail (r, 7), GT_MULADD_F64 (r_error, r, r_error));
-      double u_first = point->slope * r_short;
-      double u_rest = GT_MULADD_F64 (slope, (r - r_short) + curve, point->slope_rest * r_short);
+      double u_first = shorten (slope) * r_short;
+      double u_rest = GT_MULADD_F64 (slope, (r - r_short) + curve,
+                                     ((slope - shorten (slope)) + point->slope_rest) * r_short);
       double u = u_first + u_rest;
       double rest = GT_MULADD_F64 (-u * u, log1p_tail (u, 8), u_rest) + point->softplus_rest;
       double more = sum + u_first;

@@ -15,6 +15,8 @@
 /* A range that fits this many vectors goes through a sorting network. */
 #define MAX_VECTORS 16
 
+#define DEALT_VECTORS 6
+
 /* Shorter ranges take the median of three keys for a pivot, and longer ones that of a sample. */
 #define SAMPLED_RANGE 1024
 #define SAMPLE_LENGTH 32

@@ -81,8 +81,34 @@ NAME (decode) (const GtSorting *sorting, T *elements, const T *keys, int64_t n)
     elements[i] = DECODE (keys[i], flips);
 }
 
-/* Moves the keys up to @pivot to the start of @to and the rest to its end, and counts the former.
- * Each vector is stored at both ends of the gap, and later ones overwrite what doesn't belong. */
+/* Each vector is stored at both ends of the gap, and later ones overwrite what doesn't belong. All
+ * are loaded first, since a load may be made to wait for the address of an earlier store. */
+GT_INLINE void
+NAME (deal) (T **left, T **right, const T *from, int n_vectors, T pivot)
+{
+  VECTOR dealt[DEALT_VECTORS];
+  int64_t n_right[DEALT_VECTORS];
+
+#pragma GCC unroll 8
+  for (int i = 0; i < n_vectors; i++)
+    {
+      VECTOR keys = ((const VECTOR *) from)[i];
+      unsigned go_right = BITS == 32 ? _mm256_movemask_ps ((__m256) (keys > pivot)) : _mm256_movemask_pd ((__m256d) (keys > pivot));
+
+      n_right[i] = __builtin_popcountll (go_right);
+      dealt[i] = (VECTOR) _mm256_permutevar8x32_epi32 ((__m256i) keys, *(const __m256i *) NAME (shuffles)[go_right]);
+    }
+#pragma GCC unroll 8
+  for (int i = 0; i < n_vectors; i++)
+    {
+      *(VECTOR *) *left = dealt[i];
+      *(VECTOR *) (*right - LANES) = dealt[i];
+      *left += LANES - n_right[i];
+      *right -= n_right[i];
+    }
+}
+
+/* Moves the keys up to @pivot to the start of @to and the rest to its end, and counts the former. */
 static int64_t
 NAME (partition) (T *to, const T *from, int64_t n, T pivot)
 {
@@ -98,21 +124,10 @@ NAME (partition) (T *to, const T *from, int64_t n, T pivot)
       left += key <= pivot;
       right -= key > pivot;
     }
-#pragma GCC unroll 2
+  for (; i + (int64_t) DEALT_VECTORS * LANES <= n; i += (int64_t) DEALT_VECTORS * LANES)
+    NAME (deal) (&left, &right, from + i, DEALT_VECTORS, pivot);
   for (; i < n; i += LANES)
-    {
-      VECTOR keys = *(const VECTOR *) (from + i);
-      unsigned go_right = BITS == 32 ? _mm256_movemask_ps ((__m256) (keys > pivot))
-                                     : _mm256_movemask_pd ((__m256d) (keys > pivot));
-      int64_t n_right = __builtin_popcountll (go_right);
-
-      keys = (VECTOR) _mm256_permutevar8x32_epi32 ((__m256i) keys,
-                                                   *(const __m256i *) NAME (shuffles)[go_right]);
-      *(VECTOR *) left = keys;
-      *(VECTOR *) (right - LANES) = keys;
-      left += LANES - n_right;
-      right -= n_right;
-    }
+    NAME (deal) (&left, &right, from + i, 1, pivot);
   return left - to;
 }
 

@@ -7,6 +7,7 @@ typedef T NAME (Vector) __attribute__ ((vector_size (32), aligned (sizeof (T)), 
 #define N_CHAINS 8
 #define ROWS_AT_ONCE 128
 #define N_STREAMS 4
+#define SHORT_ROW (2 * WIDTH * N_CHAINS)
 
 #undef INTRINSIC
 #if BITS == 32
@@ -49,15 +50,38 @@ NAME (first_lanes) (int64_t n)
                              _mm256_setr_epi32 (0, 1, 2, 3, 4, 5, 6, 7));
 }
 
-GT_INLINE VECTOR
-NAME (load_tail) (GtReduction fold, const T *tail, __m256i mask, VECTOR *nans)
+/* How to read what is left of a row after its whole vectors. Masked loads are slow, so unless that
+ * would leave the block, a whole vector is read: the row's last, or one that starts a short row. */
+typedef struct
 {
-  VECTOR x = INTRINSIC (maskload) (tail, mask);
+  int64_t start;
+  __m256i mask;
+  bool is_masked;
+} NAME (Tail);
 
+GT_INLINE
+NAME (Tail) NAME (tail) (int64_t n_columns, bool may_overrun)
+{
+  if (n_columns >= WIDTH)
+    return (NAME (Tail)){ n_columns - WIDTH, ~NAME (first_lanes) (WIDTH - n_columns % WIDTH),
+                          false };
+  return (NAME (Tail)){ 0, NAME (first_lanes) (n_columns), !may_overrun };
+}
+
+GT_INLINE VECTOR
+NAME (load_tail) (GtReduction fold, const T *row, NAME (Tail) tail, VECTOR *nans)
+{
+  VECTOR x;
+
+  if (tail.is_masked)
+    x = INTRINSIC (maskload) (row, tail.mask);
+  else
+    x = *(const VECTOR *) (row + tail.start);
   if (fold == GT_REDUCE_SUM)
-    return x;
+    return INTRINSIC (and) (x, (VECTOR) tail.mask);
+  x = INTRINSIC (blendv) (NAME (identity) (fold), x, (VECTOR) tail.mask);
   *nans = INTRINSIC (or) (*nans, (VECTOR) (x != x));
-  return INTRINSIC (blendv) (NAME (identity) (fold), x, (VECTOR) mask);
+  return x;
 }
 
 /* Only a sum needs a second chain: two extremes are compared with each other first. */
@@ -116,37 +140,107 @@ NAME (fold_lanes) (GtReduction fold, const VECTOR *x)
                          INTRINSIC (permute2f128) (halves[0], halves[1], 0x21));
 }
 
-/* Gives false if an extreme met a NaN. @results has room for a whole number of vectors. */
-GT_INLINE bool
-NAME (fold_rows) (GtReduction fold, T *results, GtGrid block, int64_t n_rows, int64_t n_columns)
+/* Folds up to a vector's worth of short rows, in step. If @positions isn't NULL, it gets where in each
+ * row the result first is. */
+GT_INLINE VECTOR
+NAME (fold_short_rows) (GtReduction fold,
+                        GtGrid block,
+                        int64_t n_rows,
+                        int64_t n_vectors,
+                        NAME (Tail) tail,
+                        VECTOR *positions,
+                        VECTOR *nans)
 {
-  const int64_t n_vectors = n_columns / WIDTH;
-  const int64_t n_steps = n_vectors / N_CHAINS;
-  const __m256i mask = NAME (first_lanes) (n_columns % WIDTH);
-  VECTOR folded[ROWS_AT_ONCE];
-  VECTOR nans = { 0 };
-  int64_t row = 0;
+  const VECTOR nowhere = NAME (identity) (GT_REDUCE_MIN);
+  const T *rows[WIDTH];
+  VECTOR x[WIDTH];
+  VECTOR lanes;
+  VECTOR results;
 
-  if (n_vectors == 0)
-#pragma GCC unroll 4
-    for (; row < n_rows; row++)
-      folded[row] = NAME (load_tail) (fold, ROW (&block, row), mask, &nans);
-  for (; row < n_rows; row++)
-    {
-      const VECTOR *run = GT_ROW (const VECTOR, &block, row);
-      VECTOR x = NAME (load_tail) (fold, (const T *) (run + n_vectors), mask, &nans);
+#pragma GCC unroll 8
+  for (int row = 0; row < WIDTH; row++)
+    rows[row] = ROW (&block, row < n_rows ? row : 0);
 
-      if (n_steps > 0)
-        x = NAME (combine) (fold, x, NAME (fold_long_run) (fold, run, n_steps, &nans));
+#pragma GCC unroll 8
+  for (int row = 0; row < WIDTH; row++)
+    x[row] = NAME (load_tail) (fold, rows[row], tail, nans);
 #pragma GCC unroll 1
-      for (int64_t i = n_steps * N_CHAINS; i < n_vectors; i++)
-        x = NAME (combine_new) (fold, x, run[i], &nans);
-      folded[row] = x;
+  for (int64_t i = 0; i < n_vectors; i++)
+#pragma GCC unroll 8
+    for (int row = 0; row < WIDTH; row++)
+      x[row] = NAME (combine_new) (fold, x[row], ((const VECTOR *) rows[row])[i], nans);
+  results = NAME (fold_lanes) (fold, x);
+  if (positions == NULL)
+    return results;
+
+  *positions = results;
+  for (int lane = 0; lane < WIDTH; lane++)
+    lanes[lane] = (T) lane;
+#define PLACE(vector, first, otherwise)                                                            \
+  INTRINSIC (blendv) (otherwise, lanes + (T) (first), (VECTOR) ((vector) == ((T *) positions)[row]))
+#pragma GCC unroll 8
+  for (int row = 0; row < WIDTH; row++)
+    x[row] = PLACE (NAME (load_tail) (fold, rows[row], tail, &(VECTOR){ 0 }), tail.start, nowhere);
+#pragma GCC unroll 1
+  for (int64_t i = n_vectors - 1; i >= 0; i--)
+#pragma GCC unroll 8
+    for (int row = 0; row < WIDTH; row++)
+      x[row] = PLACE (((const VECTOR *) rows[row])[i], i * WIDTH, x[row]);
+  *positions = NAME (fold_lanes) (GT_REDUCE_MIN, x);
+  return results;
+}
+
+GT_INLINE VECTOR
+NAME (fold_long_row) (GtReduction fold, const T *row, int64_t n_columns, VECTOR *nans)
+{
+  const int64_t n_steps = n_columns / WIDTH / N_CHAINS;
+  VECTOR x =
+      NAME (combine) (fold, NAME (load_tail) (fold, row, NAME (tail) (n_columns, false), nans),
+                      NAME (fold_long_run) (fold, (const VECTOR *) row, n_steps, nans));
+
+#pragma GCC unroll 1
+  for (int64_t i = n_steps * N_CHAINS; i < n_columns / WIDTH; i++)
+    x = NAME (combine_new) (fold, x, ((const VECTOR *) row)[i], nans);
+  return x;
+}
+
+/* Gives false if an extreme met a NaN. The outputs have room for a whole number of vectors, and
+ * @positions is filled in only for short rows. */
+GT_INLINE bool
+NAME (fold_rows) (
+    GtReduction fold, T *results, T *positions, GtGrid block, int64_t n_rows, int64_t n_columns)
+{
+  VECTOR nans = { 0 };
+  int64_t first = 0;
+
+  /* Whole groups of short rows, with enough after them to read past their ends. */
+  for (; n_columns < SHORT_ROW && first + WIDTH < n_rows
+         && (n_rows - first - WIDTH) * block.row_stride >= (int64_t) sizeof (VECTOR);
+       first += WIDTH)
+    *(VECTOR *) (results + first) =
+        NAME (fold_short_rows) (fold, gt_grid_at (&block, first, 0), WIDTH, n_columns / WIDTH,
+                                NAME (tail) (n_columns, true),
+                                positions != NULL ? (VECTOR *) (positions + first) : NULL, &nans);
+
+  for (; first < n_rows; first += WIDTH)
+    {
+      int64_t n = n_rows - first < WIDTH ? n_rows - first : WIDTH;
+      VECTOR folded[WIDTH];
+
+      if (n_columns < SHORT_ROW)
+        {
+          *(VECTOR *) (results + first) = NAME (fold_short_rows) (
+              fold, gt_grid_at (&block, first, 0), n, n_columns / WIDTH,
+              NAME (tail) (n_columns, false),
+              positions != NULL ? (VECTOR *) (positions + first) : NULL, &nans);
+          continue;
+        }
+      for (int row = 0; row < WIDTH; row++)
+        folded[row] = row < n
+                          ? NAME (fold_long_row) (fold, ROW (&block, first + row), n_columns, &nans)
+                          : NAME (identity) (fold);
+      *(VECTOR *) (results + first) = NAME (fold_lanes) (fold, folded);
     }
-  for (; row % WIDTH != 0; row++)
-    folded[row] = NAME (identity) (fold);
-  for (row = 0; row < n_rows; row += WIDTH)
-    *(VECTOR *) (results + row) = NAME (fold_lanes) (fold, folded + row);
   return INTRINSIC (movemask) (nans) == 0;
 }
 
@@ -185,6 +279,22 @@ NAME (deposit_rows) (GtReduction fold, GtStates states, const T *results, int64_
     (fold == GT_REDUCE_SUM   ? NAME (sum_deposit) (states, i, results[i])
      : fold == GT_REDUCE_MIN ? NAME (min_deposit) (states, i, results[i])
                              : NAME (max_deposit) (states, i, results[i]));
+}
+
+GT_INLINE void
+NAME (offer_found) (GtReduction fold,
+                    GtStates states,
+                    const T *results,
+                    const T *positions,
+                    int64_t n_rows,
+                    int64_t n_seen)
+{
+  GT_INDEPENDENT
+  for (int64_t i = 0; i < n_rows; i++)
+    if (fold == GT_REDUCE_MIN)
+      NAME (min_offer) (states, i, results[i], n_seen + (int32_t) positions[i]);
+    else
+      NAME (max_offer) (states, i, results[i], n_seen + (int32_t) positions[i]);
 }
 
 GT_INLINE void
@@ -227,6 +337,7 @@ NAME (take_in_vectors) (GtReduction fold,
                         int64_t n_seen)
 {
   T results[ROWS_AT_ONCE];
+  T positions[ROWS_AT_ONCE];
 
   for (int64_t first = 0; first < n_rows; first += ROWS_AT_ONCE)
     {
@@ -234,8 +345,10 @@ NAME (take_in_vectors) (GtReduction fold,
       GtStates own = NAME (states_at) (fold, finds_position, states, first);
       GtGrid rows = gt_grid_at (block, first, 0);
 
-      if (!NAME (fold_rows) (fold, results, rows, n, n_columns))
+      if (!NAME (fold_rows) (fold, results, finds_position ? positions : NULL, rows, n, n_columns))
         plain (own, &rows, n, n_columns, n_seen);
+      else if (finds_position && n_columns < SHORT_ROW)
+        NAME (offer_found) (fold, own, results, positions, n, n_seen);
       else if (finds_position)
         NAME (offer_rows) (fold, own, results, rows, n, n_columns, n_seen);
       else

@@ -3,6 +3,10 @@
 #include "backends/cpu/kernels/isa.h"
 #include "core/math/definitions.h"
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 /* Searches that go in step hide one another's cache misses. This many fit the registers. */
 #define N_SEARCHES 8
 

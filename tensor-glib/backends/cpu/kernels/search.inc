@@ -50,6 +50,46 @@ NAME (search_together) (bool (*counts) (T, T, bool),
     out[i] = places[i] - elements;
 }
 
+#if defined(__AVX2__) && KIND == GT_REAL && BITS == 32
+/* Gives how many values it searched for. */
+GT_INLINE int64_t
+NAME (search_in_vectors) (int64_t *out,
+                          const T *elements,
+                          int64_t n_sorted,
+                          const T *values,
+                          int64_t n,
+                          bool after_equals)
+{
+  int64_t first = 0;
+
+  for (; first + 32 <= n && n_sorted <= INT32_MAX; first += 32)
+    {
+      __m256i places[4] = { 0 };
+
+      for (int length = (int) n_sorted; length > 0; length /= 2)
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < 4; i++)
+          {
+            __m256 middles = _mm256_i32gather_ps (elements + length / 2, places[i], 4);
+            __m256 wanted = _mm256_loadu_ps (values + first + 8 * i);
+            __m256i counts =
+                after_equals ? (__m256i) (middles <= wanted) : (__m256i) (middles < wanted);
+
+            places[i] =
+                _mm256_add_epi32 (places[i], counts & _mm256_set1_epi32 (length - length / 2));
+          }
+      for (int64_t i = 0; i < 4; i++)
+        {
+          _mm256_storeu_si256 ((void *) (out + first + 8 * i),
+                               _mm256_cvtepi32_epi64 (_mm256_castsi256_si128 (places[i])));
+          _mm256_storeu_si256 ((void *) (out + first + 8 * i + 4),
+                               _mm256_cvtepi32_epi64 (_mm256_extracti128_si256 (places[i], 1)));
+        }
+    }
+  return first;
+}
+#endif
+
 static void
 NAME (search) (int64_t *restrict out,
                const void *sorted,
@@ -60,18 +100,25 @@ NAME (search) (int64_t *restrict out,
 {
   const T *wanted = values;
   int64_t whole = n - n % N_SEARCHES;
+  int64_t first = 0;
+  int has_nan = 0;
 
-  for (int64_t i = 0; i < whole; i += N_SEARCHES)
+#if defined(__AVX2__) && KIND == GT_REAL && BITS == 32
+  first = after_equals ? NAME (search_in_vectors) (out, sorted, n_sorted, wanted, n, true)
+                       : NAME (search_in_vectors) (out, sorted, n_sorted, wanted, n, false);
+#endif
+  for (int64_t i = first; i < whole; i += N_SEARCHES)
     if (after_equals)
       NAME (search_together)
-      (NAME (counts_number), out + i, sorted, n_sorted, wanted + i, N_SEARCHES, true);
-    else
-      NAME (search_together)
-      (NAME (counts_number), out + i, sorted, n_sorted, wanted + i, N_SEARCHES, false);
-  for (int64_t i = KIND == GT_REAL ? 0 : whole; i < n; i++)
+  (NAME (counts_number), out + i, sorted, n_sorted, wanted + i, N_SEARCHES, true);
+  else NAME (search_together) (NAME (counts_number), out + i, sorted, n_sorted, wanted + i,
+                               N_SEARCHES, false);
+  for (int64_t i = 0; i < whole && KIND == GT_REAL; i++)
+    has_nan |= NAME (gt_isnan) (wanted[i]);
+  for (int64_t i = has_nan ? 0 : whole; i < n; i++)
     if (i >= whole || NAME (gt_isnan) (wanted[i]))
       NAME (search_together)
-      (NAME (counts), out + i, sorted, n_sorted, wanted + i, 1, after_equals);
+  (NAME (counts), out + i, sorted, n_sorted, wanted + i, 1, after_equals);
 }
 
 static void

@@ -38,7 +38,7 @@ all_within (const float *values, int64_t n, uint32_t mask, float lowest, float h
 }
 
 GT_INLINE void
-exp_block (float *out, const float *a, int64_t n)
+exp_block_F32 (float *out, const float *a, int64_t n)
 {
   if (all_within (a, n, INT32_MAX, 0, GT_EXP_NORMAL_RANGE))
     {
@@ -51,7 +51,7 @@ exp_block (float *out, const float *a, int64_t n)
 }
 
 GT_INLINE void
-log_block (float *out, const float *a, int64_t n)
+log_block_F32 (float *out, const float *a, int64_t n)
 {
   if (all_within (a, n, UINT32_MAX, 0x1p-126f, 0x1p127f))
     {
@@ -63,24 +63,72 @@ log_block (float *out, const float *a, int64_t n)
     }
 }
 
+/* A long chain of dependent steps fills the processor's queue, so it goes faster as two loops. */
 GT_INLINE void
-run_in_blocks (void (*run) (float *, const float *, int64_t), float *out, const float *a, int64_t n)
+tanh_block_F32 (float *out, const float *a, int64_t n)
 {
-  for (int64_t i = 0; i < n; i += BLOCK_LENGTH)
-    run (out + i, a + i, n - i < BLOCK_LENGTH ? n - i : BLOCK_LENGTH);
+  float growths[BLOCK_LENGTH];
+
+  for (int64_t i = 0; i < n; i++)
+    growths[i] = gt_tanh_growth (a[i]);
+  GT_EACH_ELEMENT (gt_tanh_given_growth (a[i], growths[i]));
 }
 
-static void
-run_exp_F32 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+GT_INLINE void
+exp_block_F64 (double *out, const double *a, int64_t n)
 {
-  run_in_blocks (exp_block, out, inputs[0], n);
+  int64_t is_normal = -1;
+
+  for (int64_t i = 0; i < n; i++)
+    is_normal &= fabs (a[i]) <= GT_EXP_NORMAL_RANGE_F64 ? -1 : 0;
+  if (is_normal)
+    {
+      GT_EACH_ELEMENT (gt_exp_normal_F64 (a[i]));
+    }
+  else
+    {
+      GT_EACH_ELEMENT (gt_exp_F64 (a[i]));
+    }
 }
 
-static void
-run_log_F32 (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+GT_INLINE void
+log_block_F64 (double *out, const double *a, int64_t n)
 {
-  run_in_blocks (log_block, out, inputs[0], n);
+  double k[BLOCK_LENGTH];
+  double f[BLOCK_LENGTH];
+  double s[BLOCK_LENGTH];
+  uint64_t overflows = 0;
+
+  for (int64_t i = 0; i < n; i++)
+    {
+      /* The top bit of one or the other is set unless the element is positive and normal. */
+      overflows |= (gt_bits_F64 (a[i]) - gt_bits_F64 (0x1p-1022))
+                   | (gt_bits_F64 (a[i]) + gt_bits_F64 (0x1p-1022));
+      f[i] = gt_log_reduce (a[i], &k[i]);
+      s[i] = f[i] / (2 + f[i]);
+    }
+  if (overflows >> 63 == 0)
+    {
+      GT_EACH_ELEMENT (gt_log_reduced (k[i], f[i], s[i]));
+    }
+  else
+    {
+      GT_EACH_ELEMENT (gt_log_F64 (a[i]));
+    }
 }
+
+#define EACH_BLOCKED(f)                                                                            \
+  f (exp, F32, float) f (log, F32, float) f (tanh, F32, float) f (exp, F64, double)                \
+      f (log, F64, double)
+#define DEFINE_BLOCKED(name, type, Element)                                                        \
+  static void run_##name##_##type (void *out, const void *const *inputs, unsigned repeated,        \
+                                   int64_t n)                                                      \
+  {                                                                                                \
+    for (int64_t i = 0; i < n; i += BLOCK_LENGTH)                                                  \
+      name##_block_##type ((Element *) out + i, (const Element *) inputs[0] + i,                   \
+                           n - i < BLOCK_LENGTH ? n - i : BLOCK_LENGTH);                           \
+  }
+EACH_BLOCKED (DEFINE_BLOCKED)
 
 void
 ISA (gt_add_special_cases) (GtKernels *kernels)
@@ -92,6 +140,8 @@ ISA (gt_add_special_cases) (GtKernels *kernels)
 
   kernels->elementwise[GT_OP_nextafter][GT_F16] = run_nextafter_F16;
   kernels->elementwise[GT_OP_nextafter][GT_BF16] = run_nextafter_BF16;
-  kernels->elementwise[GT_OP_exp][GT_F32] = run_exp_F32;
-  kernels->elementwise[GT_OP_log][GT_F32] = run_log_F32;
+
+#define ENTER_BLOCKED(name, type, Element)                                                         \
+  kernels->elementwise[GT_OP_##name][GT_##type] = run_##name##_##type;
+  EACH_BLOCKED (ENTER_BLOCKED);
 }
