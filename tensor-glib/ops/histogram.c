@@ -13,12 +13,24 @@
 
 #include <tensor-glib/gtensor-statistics.h>
 
+/* The @indices are known to be in range, and checking them again would cost as much as counting. */
+static void
+add_ones (GtCall *call, GTensor *counts, GTensor *indices)
+{
+  g_auto (GtSelection) selection = { .base = counts };
+  g_autoptr (GTensor) one = gt_literal (GT_INT64 (1));
+
+  gt_layout_init (&selection.layout, 0);
+  gt_layout_append (&selection.layout, indices->array.shape[0], 0, NULL);
+  selection.offsets = gt_with_value (call, GT_OP_multiply, indices, GT_INT64 (sizeof (gint64)));
+  gt_selection_write (call, &selection, one, TRUE);
+}
+
 static GTensor *
 count_into (GtCall *call, GTensor *bins, GTensor *weights, gint64 n_bins)
 {
   GtType type = weights != NULL ? gt_type_widest (gt_type_average (weights->array.type)) : GT_I64;
-  g_autoptr (GTensor) amounts =
-      weights != NULL ? gt_flatten (call, weights) : gt_literal (GT_INT64 (1));
+  g_autoptr (GTensor) amounts = weights != NULL ? gt_flatten (call, weights) : NULL;
   g_autoptr (GTensor) indices = gt_flatten (call, bins);
   GTensor *counts;
 
@@ -31,7 +43,10 @@ count_into (GtCall *call, GTensor *bins, GTensor *weights, gint64 n_bins)
     gt_check_broadcasts_to (call, gt_tensor_dimensions (weights), gt_tensor_dimensions (bins));
   counts = gt_allocate_vector (call, bins, type, n_bins);
   gt_fill (call, counts, &GT_INT64 (0));
-  gt_put_along_axis (call, counts, indices, amounts, 0, TRUE);
+  if (weights != NULL)
+    gt_put_along_axis (call, counts, indices, amounts, 0, TRUE);
+  else
+    add_ones (call, counts, indices);
   return gt_finish (call, counts);
 }
 

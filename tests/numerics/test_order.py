@@ -137,3 +137,13 @@ def test_sorting_values_keeps_every_bit_in_stable_order(rng, name):
             falling = np.argsort(-lane if name[0] == "f" else ~lane, stable=True)
             for descending, order in enumerate([np.argsort(lane, stable=True), falling]):
                 assert unwrap(wrap(lane).sort(0, descending)).tobytes() == lane[order].tobytes()
+
+
+@pytest.mark.parametrize("name", ["i16", "f32", "f64"])
+@pytest.mark.parametrize("n_sorted", [0, 1, 64, 256, 257, 5000])
+def test_many_values_are_searched_for_together(rng, name, n_sorted):
+    elements = np.sort(random_values(rng, name, (n_sorted,)))
+    values = random_values(rng, name, (1003,))
+    for side in ("left", "right"):
+        found = wrap(elements).searchsorted(wrap(values), getattr(GTensor.Side, side.upper()))
+        assert_same(found, np.searchsorted(elements, values, side))

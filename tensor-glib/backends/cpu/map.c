@@ -7,7 +7,6 @@
 #include "backends/cpu/pool.h"
 #include "backends/cpu/stage.h"
 
-#include <stdio.h>
 /* A thread's unit of work, in bytes of the widest operand. */
 #define TILE_SIZE 65536
 
@@ -19,9 +18,8 @@
 
 /* A transposed tile reads runs of this many bytes, and writes runs of this many elements. Smaller
  * tiles waste the prefetcher and the TLB; this one still fits the L2 cache. */
-static int TH = 512, TW = 256;
-#define TRANSPOSED_HEIGHT TH
-#define TRANSPOSED_WIDTH TW
+#define TRANSPOSED_HEIGHT 512
+#define TRANSPOSED_WIDTH 256
 #define TRANSPOSED_ROOM (GT_SCRATCH_SIZE / GT_MAX_OPERANDS)
 
 /* Output that bypasses the cache is computed this many bytes at a time, so that reading the inputs
@@ -40,7 +38,6 @@ typedef struct
   gboolean packs_rows;
   gboolean is_transposed;
   gboolean streams;
-  gboolean prefetch;
 } Map;
 
 static void
@@ -110,6 +107,21 @@ find_repeated (const Map *self, const GtTile *tile)
   return 0;
 }
 
+/* The rows of a transposed tile are too short for the hardware to see them coming. */
+GT_INLINE void
+prefetch_row (const Map *self, const GtTile *tile, gint64 row)
+{
+  for (gint i = 1; i < self->loop.n_operands; i++)
+    {
+      GtGrid run = gt_grid_at (&tile->operands[i], row, 0);
+      gint64 size = tile->n_columns * run.column_stride;
+
+      for (gint64 offset = 0; offset < size && ABS (run.row_stride) > 2 * size;
+           offset += GT_ALIGNMENT)
+        __builtin_prefetch (run.data + offset);
+    }
+}
+
 static void
 run_rows_in_place (const Map *self, const GtTile *tile, guint repeated)
 {
@@ -117,15 +129,10 @@ run_rows_in_place (const Map *self, const GtTile *tile, guint repeated)
 
   for (gint64 row = 0; row < tile->n_rows; row++)
     {
+      if (self->is_transposed && row + 2 < tile->n_rows)
+        prefetch_row (self, tile, row + 2);
       for (gint i = 1; i < self->loop.n_operands; i++)
-        {
-          inputs[i - 1] = gt_grid_at (&tile->operands[i], row, 0).data;
-          if (self->prefetch && row + 2 < tile->n_rows
-              && ABS (tile->operands[i].row_stride) > 2 * TRANSPOSED_WIDTH * self->sizes[i])
-            for (gint64 offset = 0; offset < tile->n_columns * self->sizes[i];
-                 offset += GT_ALIGNMENT)
-              __builtin_prefetch (gt_grid_at (&tile->operands[i], row + 2, 0).data + offset);
-        }
+        inputs[i - 1] = gt_grid_at (&tile->operands[i], row, 0).data;
       run_kernel (self, gt_grid_at (&tile->operands[0], row, 0).data, inputs, repeated,
                   tile->n_columns);
     }
@@ -255,13 +262,6 @@ run_map (
   self.block_length = GT_STAGE_SIZE / widest;
   self.is_transposed = gt_loop_choose_rows (&self.loop);
   n_columns = gt_loop_columns (&self.loop)->length;
-  self.prefetch = 0;
-  if (self.is_transposed && getenv ("GT_T"))
-    {
-      int s;
-      if (sscanf (getenv ("GT_T"), "%d:%d:%d:%d", &TH, &TW, &self.prefetch, &s))
-        self.streams &= s;
-    }
   self.packs_rows = n_columns < SHORT_ROW && gt_loop_rows (&self.loop)->length > 1;
   tile_length = TILE_SIZE / (widest * cost);
 

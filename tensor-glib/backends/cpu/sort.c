@@ -6,11 +6,14 @@
 #include "backends/cpu/pool.h"
 #include "backends/cpu/stage.h"
 
+#include <tensor-glib/gtensor-runtime.h>
+
 #define LONG_LANE 32768
 
 /* The most ranges that a quicksort hands to threads, and about the shortest that is worth it. */
 #define MAX_RANGES 128
 #define SHARED_RANGE 8192
+#define RANGES_PER_THREAD 4
 
 /* Sorting or searching for an element costs about as much as copying this many bytes. */
 #define ELEMENT_COST 64
@@ -107,7 +110,8 @@ finish_ranges (gint64 begin, gint64 end, gpointer data)
 static void
 quicksort_lane (const GtQuicksort *kernels, const GtSorting *sorting, gint64 length)
 {
-  gint64 enough = MIN (length / SHARED_RANGE, MAX_RANGES / 2);
+  gint64 wanted = RANGES_PER_THREAD * (gint64) gtensor_get_n_threads ();
+  gint64 enough = MIN (length / SHARED_RANGE, MIN (wanted, MAX_RANGES / 2));
   gint64 n_ranges;
   Ranges self;
 

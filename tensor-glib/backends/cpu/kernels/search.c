@@ -10,6 +10,9 @@
 /* Searches that go in step hide one another's cache misses. This many fit the registers. */
 #define N_SEARCHES 8
 
+/* Up to this many elements, comparing vectors with every one is faster than halving. */
+#define SHORT_SEARCH 256
+
 #define TEMPLATE "backends/cpu/kernels/search.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
 #include "core/template/each-type.h"

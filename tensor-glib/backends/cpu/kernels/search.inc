@@ -65,18 +65,23 @@ NAME (search_in_vectors) (int64_t *out,
   for (; first + 32 <= n && n_sorted <= INT32_MAX; first += 32)
     {
       __m256i places[4] = { 0 };
+      __m256 wanted[4];
 
-      for (int length = (int) n_sorted; length > 0; length /= 2)
+      memcpy (wanted, values + first, sizeof wanted);
+#define COUNTS(x, i) (after_equals ? (__m256i) ((x) <= wanted[i]) : (__m256i) ((x) < wanted[i]))
+      /* A gather costs as much as some thirty comparisons. */
+      for (int64_t next = 0; next < n_sorted && n_sorted <= SHORT_SEARCH; next++)
 #pragma GCC unroll 4
-        for (int64_t i = 0; i < 4; i++)
+        for (int i = 0; i < 4; i++)
+          places[i] = _mm256_sub_epi32 (places[i], COUNTS (_mm256_set1_ps (elements[next]), i));
+      for (int length = (int) n_sorted; length > 0 && n_sorted > SHORT_SEARCH; length /= 2)
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
           {
             __m256 middles = _mm256_i32gather_ps (elements + length / 2, places[i], 4);
-            __m256 wanted = _mm256_loadu_ps (values + first + 8 * i);
-            __m256i counts =
-                after_equals ? (__m256i) (middles <= wanted) : (__m256i) (middles < wanted);
 
-            places[i] =
-                _mm256_add_epi32 (places[i], counts & _mm256_set1_epi32 (length - length / 2));
+            places[i] = _mm256_add_epi32 (places[i], COUNTS (middles, i)
+                                                         & _mm256_set1_epi32 (length - length / 2));
           }
       for (int64_t i = 0; i < 4; i++)
         {
