@@ -85,6 +85,7 @@ sources = []
 subdir('core')
 subdir('ir')
 subdir('backends/cpu')
+subdir('backends/gpu')
 subdir('ops')
 subdir('nn')
 subdir('autograd')

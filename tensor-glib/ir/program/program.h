@@ -49,8 +49,9 @@ struct _GtProgram
   /* No two programs share one, so it can key what a device has compiled. */
   gint64 serial;
   GtInterface interface;
-  /* Each is a GtInstruction, of ir/program/instruction.h. */
+  /* Each is a GtCommand, of ir/program/command.h. */
   GArray *code;
+  GStringChunk *names;
   /* What a device must have. */
   gboolean uses_f64;
   gboolean uses_64_bit_atomics;

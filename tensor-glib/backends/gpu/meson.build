@@ -1,0 +1,5 @@
+sources += files(
+  'emit-helpers.c',
+  'emit-templates.c',
+  'emit.c',
+)
