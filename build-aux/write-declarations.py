@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the GJS module's TypeScript declarations.
 
-Usage: write-declarations.py GIR ADDITIONS OPERATION_TABLE
+Usage: write-declarations.py GIR ADDITIONS OPERATION_TABLE DEFAULTS
 """
 
 import re
@@ -12,9 +12,10 @@ from xml.etree.ElementTree import Element, parse
 
 # The classes whose arguments tensor-glib/bindings/js/functions.js converts, and what it accepts.
 CONVERTING = {"DataType", "Expression", "Generator", "Subscript", "Tensor"}
-CONVERTING |= {"Bundle", "FileOptions", "Reader", "Writer"}
+CONVERTING |= {"Bundle", "FileOptions", "Optimizer", "Reader", "Writer"}
 AXES = {"axis", "axes", "axis1", "axis2", "sources"}
 ACCEPTED = {
+    "Bundle": "Bundle | ReadonlyMap<string, Operand>",
     "DataType": "DataType | string",
     "Expression": "Term",
     "GLib.Bytes": "Bytes | TypedArray",
@@ -24,6 +25,8 @@ ACCEPTED = {
 }
 # Filled in from the GIR.
 ENUMERATIONS: set[str] = set()
+# Filled in from defaults.js: for each function, the parameters that may be left out.
+DEFAULTED: dict[str, list[str]] = {}
 PLAIN = {
     "GLib.Bytes": "Bytes",
     "GLib.Quark": "number",
@@ -80,7 +83,8 @@ def inputs_of(function: Element, *, converting: bool) -> list[str]:
     for each in reversed([p for p in parameters_of(function) if p.get("direction") != "out"]):
         name = each.attrib["name"]
         nullable = each.get("nullable") == "1" and each.find("array") is None
-        optional = optional and (nullable or name == "keep_dimensions")
+        defaulted = name in ("keep_dimensions", *DEFAULTED.get(function.attrib["name"], []))
+        optional = optional and (nullable or defaulted)
         inputs.insert(0, f"{name}{'?' * optional}: {type_of(each, accepting=converting)}")
     return inputs
 
@@ -136,7 +140,9 @@ def declare(namespace: Element) -> Iterator[str]:
             yield f"{summary(each)}function {text}"
 
 
-def main(gir: str, additions: str, table: str) -> None:
+def main(gir: str, additions: str, table: str, defaults: str) -> None:
+    for name, values in re.findall(r"^ +(\w+): \{(.*)\}", Path(defaults).read_text(), re.MULTILINE):
+        DEFAULTED[name] = re.findall(r"(\w+):", values)
     root = parse(gir).getroot()
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]

@@ -32,6 +32,7 @@ public_headers = files(
   'gtensor-names.h',
   'gtensor-normalization.h',
   'gtensor-operation.h',
+  'gtensor-optimizer.h',
   'gtensor-pixbuf.h',
   'gtensor-products.h',
   'gtensor-program.h',

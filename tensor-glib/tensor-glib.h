@@ -36,6 +36,7 @@
 #include <tensor-glib/gtensor-names.h>
 #include <tensor-glib/gtensor-normalization.h>
 #include <tensor-glib/gtensor-operation.h>
+#include <tensor-glib/gtensor-optimizer.h>
 #include <tensor-glib/gtensor-pixbuf.h>
 #include <tensor-glib/gtensor-products.h>
 #include <tensor-glib/gtensor-program.h>

@@ -58,6 +58,7 @@
     <xi:include href="xml/gtensor-activations.xml"/>
     <xi:include href="xml/gtensor-normalization.xml"/>
     <xi:include href="xml/gtensor-losses.xml"/>
+    <xi:include href="xml/gtensor-optimizer.xml"/>
   </chapter>
 
   <chapter id="files">

@@ -255,3 +255,11 @@
  *
  * Since: 1.0
  */
+
+/**
+ * GTENSOR_TYPE_OPTIMIZER:
+ *
+ * The #GType of #GTensorOptimizer.
+ *
+ * Since: 1.0
+ */

@@ -27,7 +27,7 @@ install_subdir('ruby', install_dir: ruby_dir, strip_directory: true,
 js_dir = get_option('datadir') / header_root
 install_subdir('js', install_dir: js_dir, exclude_files: 'additions.d.ts')
 custom_target(
-  input: [gir[0], 'js/additions.d.ts', '../core/operations.def'],
+  input: [gir[0], 'js/additions.d.ts', '../core/operations.def', 'js/defaults.js'],
   output: 'tensor-glib.d.ts',
   command: [find_program('../../build-aux/write-declarations.py'), '@INPUT@'],
   capture: true,

@@ -1,3 +1,4 @@
+#include "core/record.h"
 #include "nn/checks.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
@@ -92,6 +93,36 @@ apply_linear (
   return gt_reshape (call, result, layout);
 }
 
+/* The weight's gradient is made row-major, as weights are, so that an optimiser reads both alike. */
+static void
+backward_linear (const GtBackward *step)
+{
+  GtCall *call = step->call;
+  GtType type = gt_type_arithmetic (step->gradients[0]->array.type);
+  g_autoptr (GTensor) rows = as_rows (call, step->gradients[0]);
+
+  if (step->wanted[0])
+    {
+      const GtForm *form = gt_record_input (step->record, 0);
+      g_autoptr (GTensor) product = gt_matmul (call, rows, step->saved[1], type);
+      GtLayout layout;
+
+      gt_layout_init_shape (call, &layout, form->shape, form->rank);
+      step->results[0] = gt_reshape (call, product, &layout);
+    }
+  if (step->wanted[1])
+    {
+      g_autoptr (GTensor) columns = gt_swap_last_axes (call, rows);
+      g_autoptr (GTensor) inputs = as_rows (call, step->saved[0]);
+
+      step->results[1] = gt_matmul (call, columns, inputs, type);
+    }
+  if (step->wanted[2])
+    step->results[2] = g_steal_pointer (&rows);
+}
+
+static const GtRule linear_rule = { backward_linear, FALSE };
+
 /**
  * gtensor_linear:
  * @self: a float tensor whose last axis has the inputs
@@ -115,12 +146,18 @@ gtensor_linear (GTensor *self, GTensor *weight, GTensor *bias, GError **error)
   g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
 
   GtCall *call = GT_CALL ("linear", error);
+  GtRecord *record;
+  GTensor *result;
   GtLayout layout;
   GtType type;
 
   if (!check_linear (call, self, weight, bias, &type, &layout))
     return NULL;
-  return apply_linear (call, self, weight, bias, type, &layout);
+  result = GT_UNRECORDED (apply_linear (call, self, weight, bias, type, &layout));
+  record = GT_RECORD (call, &linear_rule, result, self, weight, bias);
+  gt_record_save (record, gt_is_tracked (weight) ? self : NULL);
+  gt_record_save (record, gt_is_tracked (self) ? weight : NULL);
+  return result;
 }
 
 /**

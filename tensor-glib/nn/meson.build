@@ -6,6 +6,9 @@ sources += files(
   'linear.c',
   'losses.c',
   'normalization.c',
+  'optimizer-methods.c',
+  'optimizer-state.c',
+  'optimizer.c',
   'recipe.c',
   'softmax.c',
 )

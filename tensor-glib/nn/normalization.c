@@ -1,3 +1,4 @@
+#include "core/record.h"
 #include "core/reduction.h"
 #include "nn/checks.h"
 #include "nn/recipe.h"
@@ -172,7 +173,7 @@ train_on_batch (GtCall *call, const Operands *running, gdouble momentum, gdouble
         call, SHAPE,
         "training needs at least 2 values for each channel, and shape %s has %" G_GINT64_FORMAT,
         GT_SHAPE (&x->array), count);
-  gt_compute_all (call, text, (GtNamed[]){ { "x", x }, { NULL, NULL } }, moments);
+  GT_UNRECORDED (gt_compute_all (call, text, (GtNamed[]){ { "x", x }, { NULL, NULL } }, moments));
   centre = gt_drop_axes (call, moments[0], GT_AXIS (0));
   variance = gt_drop_axes (call, moments[1], GT_AXIS (0));
   g_clear_object (&moments[0]);

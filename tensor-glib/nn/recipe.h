@@ -5,7 +5,7 @@
  *
  *   WIDE(x)    casts to the type that arithmetic is done in. Every input goes through it first, or
  *              the numbers beside a half type would be rounded to that.
- *   RESULT(x)  casts to the type of the result, or in a derivative to that of its input
+ *   RESULT(x)  casts to the type of the result
  *   LARGEST    is the largest finite value of the wide type
  *   AXES       is the options of a reduction along the function's axes, which keeps them
  *   TOTAL(x)   is a loss's mean or sum, or the losses themselves
@@ -14,13 +14,15 @@
 #include "ops/formula.h"
 
 #define GT_MAX_DERIVATIVES 3
-#define GT_MAX_RECIPE_INPUTS 6
+#define GT_MAX_READS 3
 
 typedef struct
 {
   GtType type;
   GtText axes;
   const gchar *total;
+  /* Set by the backward pass. */
+  GtText broadcast;
 } GtWording;
 
 typedef struct
@@ -30,7 +32,7 @@ typedef struct
    * differentiated like any formula. These in turn always are, which gives the higher orders. */
   const gchar *derivatives[GT_MAX_DERIVATIVES];
   /* The inputs that the derivatives read, and "out" if they read the result. */
-  const gchar *reads[GT_MAX_RECIPE_INPUTS];
+  const gchar *reads[GT_MAX_READS];
 } GtRecipe;
 
 GTensor *

@@ -76,7 +76,7 @@ def test_dropout_at_its_ends():
     assert nn.dropout(x, 1, generator=generator).equal(gt.zeros(100))
     assert nn.dropout(x, training=False, generator=generator) is x
     assert not nn.dropout(x, generator=generator).equal(nn.dropout(x, generator=generator))
-    with pytest.raises(ValueError, match="the probability must be from 0 to 1, not 1.5"):
+    with pytest.raises(ValueError, match=r"the probability must be from 0 to 1, not 1\.5"):
         nn.dropout(x, 1.5, generator=generator)
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.fashion import numpy_output, write_small_set
+from support.fashion import assert_trains_alike, train_in_numpy, write_small_set
 
 CONSUMER = Path(__file__).with_name("consumer")
 SUM_OF_SINES = pytest.approx(math.fsum(map(math.sin, range(100))), abs=1e-13)
@@ -69,10 +69,11 @@ def examples(source_dir, tmp_path_factory):
 @pytest.fixture(scope="module")
 def check_job(tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
-    write_small_set(data, np.random.default_rng(0))
+    write_small_set(data, np.random.default_rng(0), n_images=20)
+    expected = train_in_numpy(data)
 
     def check(*command, **variables):
-        assert run(*command, data, **variables) == numpy_output(data)
+        assert_trains_alike(run(*command, data, **variables), expected)
 
     return check
 
@@ -98,7 +99,7 @@ for call in (
 
 def test_wrap_with_every_option_off(repository, build_dir, examples, quick_cc, check_job, tmp_path):
     project, build = shutil.copytree(CONSUMER, tmp_path / "consumer"), tmp_path / "build"
-    shutil.copy(examples / "c/nearest-mean.c", project)
+    shutil.copy(examples / "c/train.c", project)
     (project / "subprojects").mkdir()
     (project / "subprojects/tensor-glib.wrap").write_text(
         f"[wrap-git]\nurl = {repository.as_uri()}\nrevision = HEAD\n\n"
@@ -107,7 +108,7 @@ def test_wrap_with_every_option_off(repository, build_dir, examples, quick_cc, c
     options = ["--force-fallback-for=tensor-glib", "-Dauto_features=disabled"]
     run("meson", "setup", build, project, *options, "-Dtensor-glib:werror=true", CC=quick_cc)
     run("ninja", "-C", build)
-    check_job(build / "nearest-mean")
+    check_job(build / "train")
     total, instruction_set = run(build / "consumer").split()
     assert (float(total), instruction_set) == (SUM_OF_SINES, "baseline")
     library = find(build, "libtensor-glib.so")
@@ -165,13 +166,13 @@ def test_installed_program(prefix, paths):
 
 def test_installed_for_c(paths, examples, check_job, tmp_path):
     flags = run("pkg-config", "--cflags", "--libs", "tensor-glib", **paths).split()
-    source, program = examples / "c/nearest-mean.c", tmp_path / "nearest-mean"
+    source, program = examples / "c/train.c", tmp_path / "train"
     run("cc", "-std=c11", "-Wall", "-Werror", source, "-o", program, *flags)
     check_job(program, **paths)
 
 
 def test_installed_for_vala(prefix, paths, examples, check_job, tmp_path):
-    source, program = examples / "vala/nearest-mean.vala", tmp_path / "nearest-mean"
+    source, program = examples / "vala/train.vala", tmp_path / "train"
     vapi_dir = find(prefix, "tensor-glib.vapi").parent
     packages = ["--vapidir", vapi_dir, "--pkg=tensor-glib"]
     run("valac", *packages, source, "-o", program, cwd=tmp_path, **paths)
@@ -179,13 +180,13 @@ def test_installed_for_vala(prefix, paths, examples, check_job, tmp_path):
 
 
 def test_installed_for_python(paths, examples, check_job):
-    check_job(sys.executable, examples / "python/nearest_mean.py", **paths)
+    check_job(sys.executable, examples / "python/train.py", **paths)
     program = "import gtensor; print(gtensor.sum(gtensor.asarray([1, 2])))"
     assert run(sys.executable, "-c", program, **paths) == "3\n"
 
 
 def test_installed_for_ruby(paths, examples, check_job):
-    check_job("ruby", examples / "ruby/nearest-mean.rb", **paths)
+    check_job("ruby", examples / "ruby/train.rb", **paths)
 
 
 def test_installed_for_gjs(prefix, paths, examples, check_job):
@@ -195,7 +196,7 @@ def test_installed_for_gjs(prefix, paths, examples, check_job):
     link = examples.parent / "tensor-glib/bindings/js"
     link.parent.mkdir(parents=True)
     link.symlink_to(module)
-    check_job("gjs", "-m", examples / "js/nearest-mean.js", **paths)
+    check_job("gjs", "-m", examples / "js/train.js", **paths)
 
 
 @pytest.fixture
@@ -227,7 +228,7 @@ print(GTensor.Tensor.from_list([1, 2]) * 2)
 
 
 def check_pip_installation(python, examples, check_job):
-    check_job(python, examples / "python/nearest_mean.py")
+    check_job(python, examples / "python/train.py")
     assert run(python, "-c", THROUGH_GI) == "[2, 4]\n"
     total, search_path, library = run(python, "-c", WITHOUT_NUMPY).split()
     assert (total, search_path) == ("3", "None")

@@ -1,45 +1,106 @@
-"""The same program in five languages gets NumPy's answer."""
+"""The same training program in five languages follows NumPy, and gives the very same weights."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+import safetensors.numpy
 
-from support.fashion import numpy_output, write_small_set
+from support import fashion
 
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
-
-
-@pytest.fixture(params=["c", "vala", "python", "ruby", "js"])
-def example(request, source_dir, build_dir):
-    return {
-        "c": [build_dir / "examples/nearest-mean-c"],
-        "vala": [build_dir / "examples/nearest-mean-vala"],
-        "python": [sys.executable, source_dir / "examples/python/nearest_mean.py"],
-        "ruby": ["ruby", source_dir / "examples/ruby/nearest-mean.rb"],
-        "js": ["gjs", "-m", source_dir / "examples/js/nearest-mean.js"],
-    }[request.param]
+NAMES = ["hidden.weight", "hidden.bias", "output.weight", "output.bias"]
+each_language = pytest.mark.parametrize("language", ["c", "vala", "python", "ruby", "js"])
 
 
 @pytest.fixture(scope="module")
-def expected():
-    return numpy_output(FASHION_MNIST)
+def train(source_dir, build_dir):
+    commands = {
+        "c": [build_dir / "examples/train-c"],
+        "vala": [build_dir / "examples/train-vala"],
+        "python": [sys.executable, source_dir / "examples/python/train.py"],
+        "ruby": ["ruby", source_dir / "examples/ruby/train.rb"],
+        "js": ["gjs", "-m", source_dir / "examples/js/train.js"],
+    }
+
+    def run(language, folder, checkpoint, *options, status=0, **variables):
+        place = f"--checkpoint={checkpoint}" if language == "c" else checkpoint
+        command = [*commands[language], folder, place, *options]
+        result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+        assert result.returncode == status, result.stderr
+        return result.stderr if status else result.stdout
+
+    return run
 
 
-def test_fashion_mnist(example, expected):
-    assert expected == "6768 of 10000 test images right\n"
-    assert subprocess.check_output(example, text=True) == expected
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    fashion.write_small_set(folder, np.random.default_rng(0))
+    return folder
 
 
-def test_another_folder(example, rng, tmp_path):
-    write_small_set(tmp_path, rng)
-    assert subprocess.check_output([*example, tmp_path], text=True) == numpy_output(tmp_path)
+@pytest.fixture(scope="module")
+def expected(data):
+    return fashion.train_in_numpy(data)
 
 
-def test_missing_data(example, tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def from_c(train, data):
+    train("c", data, data / "c.safetensors", GTENSOR_NUM_THREADS="1")
+    return contents(data / "c.safetensors")
+
+
+@pytest.fixture
+def checkpoint(tmp_path):
+    return tmp_path / "run.safetensors"
+
+
+def contents(path):
+    return {name: array.tobytes() for name, array in safetensors.numpy.load_file(path).items()}
+
+
+def test_fashion_mnist(train, checkpoint):
+    epochs, _, accuracies = fashion.parse(train("c", FASHION_MNIST, checkpoint)).T
+    assert epochs.tolist() == list(range(1, 11))
+    assert accuracies[-1] >= 87.5
+
+    saved = safetensors.numpy.load_file(checkpoint)
+    pixels, labels = fashion.read(FASHION_MNIST, "t10k")
+    _, logits = fashion.predict([saved[name] for name in NAMES], pixels)
+    assert 100 * np.mean(logits.argmax(1) == labels) == pytest.approx(accuracies[-1], abs=0.025)
+
+
+@each_language
+def test_training_at_another_thread_count(train, language, data, checkpoint, expected, from_c):
+    output = train(language, data, checkpoint, GTENSOR_NUM_THREADS="3")
+    fashion.assert_trains_alike(output, expected)
+    assert contents(checkpoint) == from_c
+
+
+@each_language
+def test_resuming(train, language, data, checkpoint, expected, from_c):
+    train("c", data, checkpoint, "--epochs=7")
+    fashion.assert_trains_alike(train(language, data, checkpoint), expected[7:])
+    assert contents(checkpoint) == from_c
+
+
+def test_another_seed(train, data, checkpoint, from_c):
+    train("c", data, checkpoint, "--seed=1")
+    assert contents(checkpoint)["hidden.weight"] != from_c["hidden.weight"]
+
+
+def test_a_damaged_checkpoint_is_left_alone(train, data, checkpoint):
+    checkpoint.write_bytes(b"\x10" + bytes(7) + b"{")
+    assert checkpoint.name in train("c", data, checkpoint, status=1)
+    assert checkpoint.stat().st_size == 9
+
+
+@each_language
+def test_missing_data(train, language, tmp_path, checkpoint):
     # GJS logs an uncaught exception as a critical.
-    monkeypatch.delenv("G_DEBUG")
-    result = subprocess.run([*example, tmp_path], capture_output=True, text=True)
-    assert result.returncode == 1
-    assert "train-images-idx3-ubyte.gz" in result.stderr
+    message = train(language, tmp_path, checkpoint, status=1, G_DEBUG="")
+    assert "train-images-idx3-ubyte.gz" in message

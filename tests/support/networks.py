@@ -59,3 +59,11 @@ def attention(query, key, value, bias=0.0, scale=None):
     scores = query @ key.mT * (query.shape[-1] ** -0.5 if scale is None else scale) + bias
     is_blind = np.isneginf(scores).all(-1, keepdims=True)
     return np.where(is_blind, 0, softmax(scores, -1)) @ value
+
+
+def adam(p, g, state, lr, betas=(0.9, 0.999), eps=1e-8, weight_decay=0.0):
+    g = g + weight_decay * p
+    t = state["t"] = state.get("t", 0) + 1
+    m = state["m"] = betas[0] * state.get("m", 0) + (1 - betas[0]) * g
+    v = state["v"] = betas[1] * state.get("v", 0) + (1 - betas[1]) * g * g
+    return p - lr * m / (1 - betas[0] ** t) / (np.sqrt(v / (1 - betas[1] ** t)) + eps)

@@ -105,6 +105,10 @@ declare namespace GTensor {
         toString(): string;
     }
 
+    interface Bundle {
+        [Symbol.iterator](): IterableIterator<[string, Tensor]>;
+    }
+
     interface FileOptions {
         connect(signal: 'progress',
             handler: (options: FileOptions, done: number, total: number) => void): number;
@@ -158,6 +162,7 @@ declare namespace GTensor {
 export import DataType = GTensor.DataType;
 export import Expression = GTensor.Expression;
 export import Generator = GTensor.Generator;
+export import Optimizer = GTensor.Optimizer;
 export import Scalar = GTensor.Scalar;
 export import Scope = GTensor.Scope;
 export import Subscript = GTensor.Subscript;

@@ -62,8 +62,14 @@ function call(owner, verb, file, options, suffix = '') {
 }
 
 function fromBundle(bundle) {
-    const tensors = new Map(bundle.get_names().map(name => [name, bundle.lookup(name)]));
+    const tensors = new Map(bundle);
     return tensors.size === 1 && tensors.has('') ? tensors.get('') : tensors;
+}
+
+export function toBundle(tensors) {
+    const bundle = new Bundle();
+    entriesOf(tensors).forEach(item => bundle.insert(...item));
+    return bundle;
 }
 
 function toContent(tensors, file) {
@@ -71,9 +77,7 @@ function toContent(tensors, file) {
         throw new TypeError('save: bytes can\'t be written to; use save_bytes');
     if (tensors === null || tensors === undefined || !isTable(tensors))
         return toTensor(tensors, 'save');
-    const bundle = new Bundle();
-    entriesOf(tensors).forEach(item => bundle.insert(...item));
-    return bundle;
+    return toBundle(tensors);
 }
 
 export function load(file, options = {}) {

@@ -4,6 +4,8 @@
 import GI from 'gi://GIRepository?version=2.0';
 import GTensor from 'gi://GTensor?version=1.0';
 
+import {DEFAULTS} from './defaults.js';
+import {toBundle} from './files.js';
 import {isRow} from './nested-arrays.js';
 import {toSubscript} from './subscripts.js';
 import {bytesOf, isTypedArray} from './typed-arrays.js';
@@ -12,6 +14,7 @@ import {SymbolicError, describe, toDataType, toScalar, toTensor} from './values.
 
 const AXES = ['axis', 'axes', 'axis1', 'axis2', 'sources'];
 const CONVERSIONS = {
+    Bundle: value => value instanceof Map ? toBundle(value) : value,
     Bytes: value => isTypedArray(value) ? bytesOf(value) : value,
     DataType: toDataType,
     Expression: toExpression,
@@ -110,7 +113,10 @@ function converter(name, info) {
         // In concat and stack, names are those of the first tensor.
         const isStatic = typeof receiver === 'function';
         const subject = isStatic && isRow(values[0]) ? values[0][0] : receiver;
-        return parameters.map((each, i) => convert(values[i], each, name, subject));
+        return parameters.map((each, i) => {
+            const value = values[i] === undefined ? (DEFAULTS[name] || {})[each.name] : values[i];
+            return convert(value, each, name, subject);
+        });
     };
 }
 

@@ -11,7 +11,7 @@ import {tidy} from './tidy.js';
 import {fromTypedArray, toTypedArray} from './typed-arrays.js';
 import {fromScalar, toDataType} from './values.js';
 
-const {DataType, Expression, Generator, Scalar, Scope, Subscript, Tensor} = GTensor;
+const {DataType, Expression, Generator, Optimizer, Scalar, Scope, Subscript, Tensor} = GTensor;
 
 function extend(target, additions) {
     const descriptors = Object.getOwnPropertyDescriptors(additions);
@@ -20,7 +20,7 @@ function extend(target, additions) {
 }
 
 ['DataType', 'Expression', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
-['Bundle', 'FileOptions', 'Reader', 'Writer'].forEach(wrapMethods);
+['Bundle', 'FileOptions', 'Optimizer', 'Reader', 'Writer'].forEach(wrapMethods);
 wrapAsyncFunctions();
 
 extend(Tensor, {
@@ -66,6 +66,13 @@ extend(Tensor.prototype, {
 
 extend(Expression.prototype, expressionMethods);
 
+extend(GTensor.Bundle.prototype, {
+    *[Symbol.iterator]() {
+        for (const name of this.get_names())
+            yield [name, this.lookup(name)];
+    },
+});
+
 extend(Scalar.prototype, {
     toValue() {
         return fromScalar(this);
@@ -76,6 +83,6 @@ Object.assign(GTensor, {evaluate, evaluateAsync, fuse, tidy});
 Object.assign(GTensor, {load, loadAsync, open, save, saveAsync});
 
 export {evaluate, evaluateAsync, fuse};
-export {DataType, Expression, Generator, Scalar, Scope, Subscript, Tensor, tidy};
+export {DataType, Expression, Generator, Optimizer, Scalar, Scope, Subscript, Tensor, tidy};
 export {load, loadAsync, open, save, saveAsync};
 export default GTensor;

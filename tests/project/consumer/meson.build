@@ -3,4 +3,4 @@ project('consumer', 'c')
 tensor_glib = dependency('tensor-glib')
 executable('consumer', 'consumer.c', dependencies: tensor_glib)
 # The test copies this in from examples/c.
-executable('nearest-mean', 'nearest-mean.c', dependencies: tensor_glib)
+executable('train', 'train.c', dependencies: tensor_glib)

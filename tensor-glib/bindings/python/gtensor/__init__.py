@@ -10,6 +10,7 @@ from math import pi as pi
 
 from gtensor import linalg as linalg
 from gtensor import nn as nn
+from gtensor import optim as optim
 from gtensor import random as random
 from gtensor._classes import *
 from gtensor._creation import *

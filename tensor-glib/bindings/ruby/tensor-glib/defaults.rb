@@ -1,7 +1,8 @@
 # frozen_string_literal: true
 
 module GTensor
-  # The values of arguments that are left out, which follow the array API standard.
+  # The values of arguments that are left out, which follow the array API standard, and for
+  # neural networks PyTorch.
   module Defaults
     BY_PARAMETER = {
       absolute: 1e-8, axis1: -2, axis2: -1, complete: false, correction: 0, data_type: :f64,
@@ -21,7 +22,19 @@ module GTensor
       %w[normal] => {mean: 0, deviation: 1},
       %w[tensordot] => {n_axes: 2},
       %w[uniform] => {low: 0, high: 1},
-      %w[vector_norm vector_norm_axes] => {order: 2}
+      %w[vector_norm vector_norm_axes] => {order: 2},
+
+      %w[log_softmax softmax] => {axis: -1},
+      %w[layer_norm] => {epsilon: 1e-5, axes: []},
+      %w[rms_norm] => {epsilon: 1e-6, axes: []},
+      %w[batch_norm] => {training: false, momentum: 0.1, epsilon: 1e-5},
+      %w[scaled_dot_product_attention] => {is_causal: false, dropout: 0},
+      %w[cross_entropy] => {axis: 1, reduction: :mean},
+      %w[binary_cross_entropy binary_cross_entropy_with_logits mse_loss] => {reduction: :mean},
+      %w[sgd] => {learning_rate: 1e-3, momentum: 0, weight_decay: 0, nesterov: false},
+      %w[adam adamw] => {learning_rate: 1e-3, beta1: 0.9, beta2: 0.999, epsilon: 1e-8},
+      %w[adam] => {weight_decay: 0},
+      %w[adamw] => {weight_decay: 0.01}
     }.freeze
 
     def self.fetch(function, parameter, &)

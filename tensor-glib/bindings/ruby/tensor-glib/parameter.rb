@@ -50,6 +50,7 @@ module GTensor
       when "Expression" then Values.expression(value, @function)
       when "Scalar" then Values.scalar(value, @function)
       when "DataType" then Values.data_type(value, @function)
+      when "Bundle" then value.is_a?(Hash) ? Bundle.from_hash(value) : value
       when "Subscript" then Subscripts.from(value, subject)
       else convert_plain(value, subject)
       end

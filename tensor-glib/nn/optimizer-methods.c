@@ -1,0 +1,189 @@
+/* The formulas of the optimisers, which are PyTorch's. */
+
+#include "nn/checks.h"
+#include "nn/optimizer.h"
+
+/* These are separate texts, since a decay of 0 would cost time, and make NaN of an infinity. */
+#define PENALTY "g = p * decay + g;"
+#define VELOCITY "velocity = velocity * momentum + g;"
+#define MOMENTS                                                                                    \
+  "first_moment = (g - first_moment) * first_share + first_moment;"                                \
+  "second_moment = g * g * second_share + second_moment * second_beta;"                            \
+  "p = p - first_moment / (sqrt(second_moment) + epsilon) * rate;"
+
+static void
+find_sgd_coefficients (const GTensorOptimizer *self, gint64 step, GtCoefficient *coefficients)
+{
+  coefficients[0] = (GtCoefficient){ "rate", self->settings.learning_rate };
+  coefficients[1] = (GtCoefficient){ "momentum", self->settings.betas[0] };
+  coefficients[2] = (GtCoefficient){ "decay", self->settings.weight_decay };
+}
+
+/* Moments that start at 0 fall short at first. Correcting the rate and epsilon spares the elements. */
+static void
+find_adam_coefficients (const GTensorOptimizer *self, gint64 step, GtCoefficient *coefficients)
+{
+  const GtHyperparameters *settings = &self->settings;
+  gdouble first_filled = 1 - pow (settings->betas[0], (gdouble) step);
+  gdouble second_filled = sqrt (1 - pow (settings->betas[1], (gdouble) step));
+
+  coefficients[0] =
+      (GtCoefficient){ "rate", settings->learning_rate * second_filled / first_filled };
+  coefficients[1] = (GtCoefficient){ "epsilon", settings->epsilon * second_filled };
+  coefficients[2] = (GtCoefficient){ "first_share", 1 - settings->betas[0] };
+  coefficients[3] = (GtCoefficient){ "second_share", 1 - settings->betas[1] };
+  coefficients[4] = (GtCoefficient){ "second_beta", settings->betas[1] };
+  coefficients[5] = (GtCoefficient){ "decay", settings->weight_decay };
+  coefficients[6] =
+      (GtCoefficient){ "shrink", 1 - settings->learning_rate * settings->weight_decay };
+}
+
+/* Each is without weight decay, and with it. */
+#define SGD(update, slot)                                                                          \
+  {                                                                                                \
+    { update, { slot }, find_sgd_coefficients },                                                   \
+    {                                                                                              \
+      PENALTY update, { slot }, find_sgd_coefficients                                              \
+    }                                                                                              \
+  }
+#define ADAM(decay)                                                                                \
+  {                                                                                                \
+    { MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },                      \
+    {                                                                                              \
+      decay MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients                   \
+    }                                                                                              \
+  }
+
+static const GtMethod plain_sgd[] = SGD ("p = p - g * rate;", NULL);
+static const GtMethod momentum_sgd[] = SGD (VELOCITY "p = p - velocity * rate;", "velocity");
+static const GtMethod nesterov_sgd[] =
+    SGD (VELOCITY "p = p - (velocity * momentum + g) * rate;", "velocity");
+static const GtMethod adam[] = ADAM (PENALTY);
+static const GtMethod adamw[] = ADAM ("p = p * shrink;");
+
+static GTensorOptimizer *
+create (GtCall *call,
+        const GtMethod *methods,
+        const GtHyperparameters *settings,
+        GTensor *const *parameters,
+        gsize n_parameters)
+{
+  gt_check_not_negative (call, "the learning rate", settings->learning_rate);
+  gt_check_not_negative (call, "the weight decay", settings->weight_decay);
+  gt_check_not_negative (call, "epsilon", settings->epsilon);
+  for (gint i = 0; i < 2; i++)
+    if (!(settings->betas[i] >= 0 && settings->betas[i] < 1))
+      gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "%s must be from 0 up to below 1, not %g",
+                 methods->find_coefficients == find_sgd_coefficients ? "the momentum"
+                 : i == 0                                            ? "beta1"
+                                                                     : "beta2",
+                 settings->betas[i]);
+  return gt_optimizer_new (call, &methods[settings->weight_decay != 0], settings, parameters,
+                           n_parameters);
+}
+
+/**
+ * gtensor_optimizer_sgd:
+ * @parameters: (array length=n_parameters): mutable float leaves that share no memory
+ * @n_parameters: the length of @parameters
+ * @learning_rate: the size of a step for a gradient of 1
+ * @momentum: how much of the velocity is left after a step, such as 0.9; or 0 for none
+ * @weight_decay: the factor with which each parameter is added to its gradient; usually 0
+ * @nesterov: whether to look a step ahead along the velocity
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes an optimiser that does stochastic gradient descent.
+ *
+ * Returns: (transfer full): the optimiser, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorOptimizer *
+gtensor_optimizer_sgd (GTensor *const *parameters,
+                       gsize n_parameters,
+                       gdouble learning_rate,
+                       gdouble momentum,
+                       gdouble weight_decay,
+                       gboolean nesterov,
+                       GError **error)
+{
+  g_return_val_if_fail (gt_are_tensors (parameters, n_parameters), NULL);
+
+  return create (GT_CALL ("sgd", error),
+                 momentum == 0 ? plain_sgd
+                 : nesterov    ? nesterov_sgd
+                               : momentum_sgd,
+                 &(GtHyperparameters){ learning_rate, weight_decay, { momentum, 0 }, 0 },
+                 parameters, n_parameters);
+}
+
+/**
+ * gtensor_optimizer_adam:
+ * @parameters: (array length=n_parameters): mutable float leaves that share no memory
+ * @n_parameters: the length of @parameters
+ * @learning_rate: roughly the largest step, usually 0.001
+ * @beta1: how much of the mean gradient is left after a step, usually 0.9
+ * @beta2: the same for the mean squared gradient, usually 0.999
+ * @epsilon: what is added to the root of that, usually 1e-8
+ * @weight_decay: the factor with which each parameter is added to its gradient; usually 0
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes an optimiser that follows Kingma and Ba's Adam: each element steps by its mean gradient
+ * over the root of its mean squared gradient.
+ *
+ * Returns: (transfer full): the optimiser, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorOptimizer *
+gtensor_optimizer_adam (GTensor *const *parameters,
+                        gsize n_parameters,
+                        gdouble learning_rate,
+                        gdouble beta1,
+                        gdouble beta2,
+                        gdouble epsilon,
+                        gdouble weight_decay,
+                        GError **error)
+{
+  g_return_val_if_fail (gt_are_tensors (parameters, n_parameters), NULL);
+
+  return create (GT_CALL ("adam", error), adam,
+                 &(GtHyperparameters){ learning_rate, weight_decay, { beta1, beta2 }, epsilon },
+                 parameters, n_parameters);
+}
+
+/**
+ * gtensor_optimizer_adamw:
+ * @parameters: (array length=n_parameters): mutable float leaves that share no memory
+ * @n_parameters: the length of @parameters
+ * @learning_rate: roughly the largest step, usually 0.001
+ * @beta1: as for gtensor_optimizer_adam()
+ * @beta2: as for gtensor_optimizer_adam()
+ * @epsilon: as for gtensor_optimizer_adam()
+ * @weight_decay: the share of each parameter, times @learning_rate, that a step takes away;
+ *   usually 0.01
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes an optimiser that follows Loshchilov and Hutter's AdamW, which is Adam with weight decay
+ * that doesn't pass through the moments.
+ *
+ * Returns: (transfer full): the optimiser, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorOptimizer *
+gtensor_optimizer_adamw (GTensor *const *parameters,
+                         gsize n_parameters,
+                         gdouble learning_rate,
+                         gdouble beta1,
+                         gdouble beta2,
+                         gdouble epsilon,
+                         gdouble weight_decay,
+                         GError **error)
+{
+  g_return_val_if_fail (gt_are_tensors (parameters, n_parameters), NULL);
+
+  return create (GT_CALL ("adamw", error), adamw,
+                 &(GtHyperparameters){ learning_rate, weight_decay, { beta1, beta2 }, epsilon },
+                 parameters, n_parameters);
+}

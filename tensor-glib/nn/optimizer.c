@@ -1,0 +1,281 @@
+#include "nn/optimizer.h"
+
+#include "core/record.h"
+#include "core/scope.h"
+#include "nn/checks.h"
+#include "nn/recipe.h"
+#include "ops/copy.h"
+#include "ops/create.h"
+
+#include <tensor-glib/gtensor-autograd.h>
+
+/**
+ * SECTION:gtensor-optimizer
+ * @title: GTensorOptimizer
+ * @short_description: SGD, Adam and AdamW
+ *
+ * An optimiser moves parameters against their gradients, in place, with one pass over the memory of
+ * each. A training step is gtensor_optimizer_zero_grad(), the loss, gtensor_backward() and
+ * gtensor_optimizer_step().
+ *
+ * For an f16 or bf16 parameter it keeps the moments and a master copy in f32, so that steps too
+ * small for the half type still add up. Where an element has been overwritten since the last step,
+ * its new value takes the master's place.
+ *
+ * Its state belongs to no #GTensorScope. It must not be used by two threads at once.
+ */
+
+/**
+ * GTensorOptimizer:
+ *
+ * Parameters, and the state of their training. One made with no arguments has no parameters.
+ *
+ * Since: 1.0
+ */
+G_DEFINE_FINAL_TYPE (GTensorOptimizer, gtensor_optimizer, G_TYPE_OBJECT)
+
+void
+gt_progress_clear (GtProgress *self)
+{
+  for (gint i = 0; i < GT_MAX_SLOTS; i++)
+    g_clear_object (&self->slots[i]);
+}
+
+static void
+gtensor_optimizer_finalize (GObject *object)
+{
+  GTensorOptimizer *self = GTENSOR_OPTIMIZER (object);
+
+  for (gsize i = 0; i < self->n_parameters; i++)
+    {
+      g_object_unref (self->parameters[i].tensor);
+      g_free (self->parameters[i].formula);
+      gt_progress_clear (&self->parameters[i].progress);
+    }
+  g_free (self->parameters);
+  G_OBJECT_CLASS (gtensor_optimizer_parent_class)->finalize (object);
+}
+
+static void
+gtensor_optimizer_class_init (GTensorOptimizerClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gtensor_optimizer_finalize;
+}
+
+static void
+gtensor_optimizer_init (GTensorOptimizer *self)
+{
+}
+
+GTensor *
+gt_make_slot (GtCall *call, GTensor *parameter, GTensor *source)
+{
+  GTensor *slot = gt_allocate_like (call, parameter, gt_type_arithmetic (parameter->array.type));
+
+  if (slot == NULL)
+    return NULL;
+  gt_scope_forget (slot);
+  if (source != NULL)
+    GT_UNRECORDED (gt_assign (call, slot, source));
+  else
+    gt_fill (call, slot, &GT_DOUBLE (0));
+  return gt_finish (call, slot);
+}
+
+/* The outputs are the parameter and then its slots. */
+static gchar *
+write_formula (const GtMethod *method, GtType type)
+{
+  gboolean is_half = gt_type_is (type, GT_HALF);
+  g_autoptr (GString) text =
+      g_string_new (is_half ? "p = where(RESULT(master) == p, master, WIDE(p));" : "");
+
+  g_string_append_printf (text, "g = WIDE(g); %s (RESULT(p)", method->update);
+  for (const gchar *const *slot = method->slots; *slot != NULL; slot++)
+    g_string_append_printf (text, ", %s", *slot);
+  g_string_append (text, is_half ? ", p)" : ")");
+  return gt_fill_in (text->str, &(GtWording){ .type = type });
+}
+
+static void
+add_parameter (GtCall *call, GTensorOptimizer *self, GTensor *tensor)
+{
+  GtParameter *parameter = &self->parameters[self->n_parameters++];
+
+  parameter->tensor = g_object_ref (tensor);
+  parameter->formula = write_formula (self->method, tensor->array.type);
+  for (const gchar *const *slot = self->method->slots; *slot != NULL; slot++)
+    parameter->slot_names[parameter->n_slots++] = *slot;
+  if (gt_type_is (tensor->array.type, GT_HALF))
+    parameter->slot_names[parameter->n_slots++] = "master";
+  for (gint i = 0; i < parameter->n_slots; i++)
+    parameter->progress.slots[i] = gt_make_slot (call, tensor, NULL);
+}
+
+static gboolean
+check_parameter (GtCall *call, GTensor *tensor, gsize index)
+{
+  if (tensor->array.storage == NULL)
+    return gt_fail (call, RELEASED, "parameter %" G_GSIZE_FORMAT " has been released", index);
+  if (!tensor->is_mutable)
+    return gt_fail (call, READ_ONLY, "parameter %" G_GSIZE_FORMAT " is read-only; train a copy",
+                    index);
+  if (!gtensor_is_leaf (tensor))
+    return gt_fail (call, GRADIENT,
+                    "parameter %" G_GSIZE_FORMAT
+                    " is computed from others, and gets no gradient; detach it",
+                    index);
+  return gt_check_float (call, tensor, "a parameter");
+}
+
+GTensorOptimizer *
+gt_optimizer_new (GtCall *call,
+                  const GtMethod *method,
+                  const GtHyperparameters *settings,
+                  GTensor *const *parameters,
+                  gsize n_parameters)
+{
+  g_autoptr (GTensorOptimizer) self = g_object_new (GTENSOR_TYPE_OPTIMIZER, NULL);
+
+  if (n_parameters == 0)
+    return gt_fail_null (call, INVALID_ARGUMENT, "there are no parameters");
+  self->method = method;
+  self->settings = *settings;
+  self->parameters = g_new0 (GtParameter, n_parameters);
+  for (gsize i = 0; i < n_parameters && check_parameter (call, parameters[i], i); i++)
+    {
+      for (gsize earlier = 0; earlier < i; earlier++)
+        if (parameters[earlier] == parameters[i]
+            || gt_arrays_overlap (&parameters[earlier]->array, &parameters[i]->array))
+          return gt_fail_null (
+              call, INVALID_ARGUMENT,
+              "parameters %" G_GSIZE_FORMAT " and %" G_GSIZE_FORMAT " share memory", earlier, i);
+      add_parameter (call, self, parameters[i]);
+    }
+  return call->failed ? NULL : g_steal_pointer (&self);
+}
+
+static void
+update (GtCall *call, GTensorOptimizer *self, GtParameter *parameter, GTensor *gradient)
+{
+  GtCoefficient coefficients[GT_MAX_COEFFICIENTS + 1] = { 0 };
+  GtNamed inputs[2 + GT_MAX_SLOTS + GT_MAX_COEFFICIENTS + 1] = { { "p", parameter->tensor },
+                                                                 { "g", gradient } };
+  GTensor *targets[1 + GT_MAX_SLOTS] = { parameter->tensor };
+  GtNamed *numbers = &inputs[2 + parameter->n_slots];
+
+  for (gint i = 0; i < parameter->n_slots; i++)
+    {
+      targets[1 + i] = parameter->progress.slots[i];
+      inputs[2 + i] = (GtNamed){ parameter->slot_names[i], targets[1 + i] };
+    }
+  self->method->find_coefficients (self, parameter->progress.n_steps + 1, coefficients);
+  for (gint i = 0; coefficients[i].name != NULL; i++)
+    numbers[i] = (GtNamed){ coefficients[i].name, gt_literal (GT_DOUBLE (coefficients[i].value)) };
+
+  if (gt_compute_into (call, parameter->formula, inputs, targets))
+    parameter->progress.n_steps++;
+  for (; numbers->name != NULL; numbers++)
+    g_object_unref (numbers->tensor);
+}
+
+static gboolean
+take_step (GtCall *call, GTensorOptimizer *self)
+{
+  GTensor **gradients = g_new0 (GTensor *, self->n_parameters);
+
+  /* All that can be refused is found out before anything is written. */
+  for (gsize i = 0; i < self->n_parameters && check_parameter (call, self->parameters[i].tensor, i);
+       i++)
+    if ((gradients[i] = gtensor_get_grad (self->parameters[i].tensor)) != NULL)
+      gt_replace (&gradients[i], gt_unalias (call, gradients[i], self->parameters[i].tensor, TRUE));
+
+  for (gsize i = 0; i < self->n_parameters; i++)
+    if (gradients[i] != NULL)
+      {
+        if (!call->failed)
+          update (call, self, &self->parameters[i], gradients[i]);
+        g_object_unref (gradients[i]);
+      }
+  g_free (gradients);
+  return !call->failed;
+}
+
+/**
+ * gtensor_optimizer_step:
+ * @self: a #GTensorOptimizer
+ * @error: return location for a #GError, or %NULL
+ *
+ * Updates each parameter that has a gradient, and leaves the gradients as they are. It needs no
+ * scope without gradients around it. If a parameter can't be updated, none is.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_optimizer_step (GTensorOptimizer *self, GError **error)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return GT_UNRECORDED (take_step (GT_CALL ("step", error), self));
+}
+
+/**
+ * gtensor_optimizer_zero_grad:
+ * @self: a #GTensorOptimizer
+ *
+ * Drops the gradient of every parameter, so that the next backward pass doesn't add to it.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_optimizer_zero_grad (GTensorOptimizer *self)
+{
+  g_return_if_fail (self != NULL);
+
+  for (gsize i = 0; i < self->n_parameters; i++)
+    gtensor_zero_grad (self->parameters[i].tensor);
+}
+
+/**
+ * gtensor_optimizer_get_learning_rate:
+ * @self: a #GTensorOptimizer
+ *
+ * Gives the learning rate of the next step.
+ *
+ * Returns: the rate
+ *
+ * Since: 1.0
+ */
+gdouble
+gtensor_optimizer_get_learning_rate (GTensorOptimizer *self)
+{
+  g_return_val_if_fail (self != NULL, 0);
+
+  return self->settings.learning_rate;
+}
+
+/**
+ * gtensor_optimizer_set_learning_rate:
+ * @self: a #GTensorOptimizer
+ * @learning_rate: a finite number that isn't negative
+ * @error: return location for a #GError, or %NULL
+ *
+ * Changes the learning rate. That costs nothing, so a schedule may do it before every step.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_optimizer_set_learning_rate (GTensorOptimizer *self, gdouble learning_rate, GError **error)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  if (!gt_check_not_negative (GT_CALL ("set_learning_rate", error), "the learning rate",
+                              learning_rate))
+    return FALSE;
+  self->settings.learning_rate = learning_rate;
+  return TRUE;
+}

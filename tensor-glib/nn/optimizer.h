@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/tensor.h"
+
+#include <tensor-glib/gtensor-optimizer.h>
+
+/* Two moments, and the f32 master of a half parameter. */
+#define GT_MAX_SLOTS 3
+#define GT_MAX_COEFFICIENTS 7
+
+/* A number under its name in an update's formula. */
+typedef struct
+{
+  const gchar *name;
+  gdouble value;
+} GtCoefficient;
+
+/* What tells one optimiser from another. */
+typedef struct
+{
+  /* Statements that give new values to p, the parameter, and to the slots. g is the gradient. */
+  const gchar *update;
+  /* The tensors that are kept for each parameter, which start as zeros. */
+  const gchar *slots[GT_MAX_SLOTS];
+  /* @step counts from 1. */
+  void (*find_coefficients) (const GTensorOptimizer *self,
+                             gint64 step,
+                             GtCoefficient *coefficients);
+} GtMethod;
+
+typedef struct
+{
+  gint64 n_steps;
+  GTensor *slots[GT_MAX_SLOTS];
+} GtProgress;
+
+typedef struct
+{
+  GTensor *tensor;
+  gchar *formula;
+  gint n_slots;
+  const gchar *slot_names[GT_MAX_SLOTS];
+  GtProgress progress;
+} GtParameter;
+
+typedef struct
+{
+  gdouble learning_rate;
+  gdouble weight_decay;
+  /* Momentum is the first. */
+  gdouble betas[2];
+  gdouble epsilon;
+} GtHyperparameters;
+
+struct _GTensorOptimizer
+{
+  GObject parent_instance;
+  const GtMethod *method;
+  GtHyperparameters settings;
+  GtParameter *parameters;
+  gsize n_parameters;
+};
+
+GTensorOptimizer *gt_optimizer_new (GtCall *call,
+                                    const GtMethod *method,
+                                    const GtHyperparameters *settings,
+                                    GTensor *const *parameters,
+                                    gsize n_parameters);
+
+/* A slot for @parameter, in no scope. It has the values of @source, or if that is NULL zeros. */
+GTensor *gt_make_slot (GtCall *call, GTensor *parameter, GTensor *source);
+
+void gt_progress_clear (GtProgress *self);

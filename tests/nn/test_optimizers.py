@@ -1,0 +1,192 @@
+"""SGD, Adam and AdamW against the formulas of their papers."""
+
+import numpy as np
+import pytest
+from gi.repository import GTensor
+
+import gtensor as gt
+from gtensor import optim
+from support.arrays import FLOATS, HALVES, tensor
+from support.networks import adam, assert_accurate, draw, values_of
+
+
+def sgd(p, g, state, lr, momentum=0.0, weight_decay=0.0, nesterov=False):
+    g = g + weight_decay * p
+    state["velocity"] = momentum * state.get("velocity", 0) + g
+    return p - lr * (g + momentum * state["velocity"] if nesterov else state["velocity"])
+
+
+def adamw(p, g, state, lr, weight_decay=0.01):
+    return adam(p * (1 - lr * weight_decay), g, state, lr)
+
+
+METHODS = [
+    (optim.SGD, sgd, {}),
+    (optim.SGD, sgd, {"momentum": 0.9}),
+    (optim.SGD, sgd, {"momentum": 0.8, "weight_decay": 0.1, "nesterov": True}),
+    (optim.Adam, adam, {}),
+    (optim.Adam, adam, {"betas": (0.5, 0.7), "eps": 0.1, "weight_decay": 0.2}),
+    (optim.AdamW, adamw, {}),
+    (optim.AdamW, adamw, {"weight_decay": 0.5}),
+]
+
+
+def leaf(values, name="f64"):
+    result = tensor(values, name)
+    result.requires_grad = True
+    return result
+
+
+def descend(optimizer, *pairs):
+    """Takes a step in which each parameter has the gradient beside it."""
+    optimizer.zero_grad()
+    for parameter, gradient in pairs:
+        gt.sum(parameter * gradient).backward()
+    optimizer.step()
+
+
+def snapshot(optimizer, *parameters):
+    tensors = {**optimizer.state_dict(), **dict(enumerate(parameters))}
+    return {key: values_of(each).tolist() for key, each in tensors.items()}
+
+
+@pytest.mark.parametrize("name", FLOATS)
+@pytest.mark.parametrize(("kind", "formula", "options"), METHODS)
+def test_steps_follow_the_formula(rng, name, kind, formula, options):
+    parameter, expected = draw(rng, name, 9, 130)
+    parameter.requires_grad = True
+    optimizer, state = kind([parameter], **options), {}
+    for lr in np.linspace(0.1, 0.01, 12):
+        gradient, values = draw(rng, name, 9, 130)
+        optimizer.lr = lr
+        descend(optimizer, (parameter, gradient))
+        expected = formula(expected, values, state, lr, **options)
+    assert_accurate(parameter, expected, name, 10)
+    assert optimizer.lr == 0.01
+
+
+@pytest.mark.parametrize("name", HALVES)
+def test_small_steps_add_up_in_a_half_type_and_writes_are_respected(name):
+    parameter = leaf([1, 1], name)
+    optimizer = optim.SGD([parameter], lr=2**-14)
+    for step in range(256):
+        if step == 128:
+            with gt.no_grad():
+                parameter[1] = 0.5
+        descend(optimizer, (parameter, 1))
+    assert values_of(parameter).tolist() == [1 - 2**-6, 0.5 - 2**-7]
+
+
+def test_adam_squares_f16_gradients_in_f32():
+    parameter = leaf([1, 1, 1], "f16")
+    descend(optim.Adam([parameter], 0.25), (parameter, tensor([6e4, 1e-4, 0], "f16")))
+    assert values_of(parameter).tolist() == [0.75, 0.75, 1]
+
+
+def test_a_parameter_without_a_gradient_waits():
+    busy, idle = leaf(1), leaf(1)
+    optimizer = optim.AdamW([busy, idle], 0.1)
+    descend(optimizer, (busy, 2))
+    after_one_step = busy.item()
+    assert idle.item() == 1
+    descend(optimizer, (idle, 2))
+    assert busy.item() == idle.item() == after_one_step
+
+
+def test_state_outlives_scopes():
+    parameter = leaf([1, 2])
+    with gt.scope():
+        optimizer = optim.SGD([parameter], 1, 0.5)
+        descend(optimizer, (parameter, 1))
+        optimizer.load_state_dict(optimizer.state_dict())
+    descend(optimizer, (parameter, 1))
+    assert values_of(parameter).tolist() == [-1.5, -0.5]
+
+
+@pytest.mark.parametrize("name", ["bf16", "f32"])
+@pytest.mark.parametrize(("kind", "formula", "options"), METHODS)
+def test_resuming_changes_no_bit(rng, tmp_path, name, kind, formula, options):
+    first = leaf(rng.normal(size=50), name)
+    optimizer = kind([first], 0.003, **options)
+    for _ in range(3):
+        descend(optimizer, (first, first.detach()))
+    gt.save(tmp_path / "run.safetensors", {"weight": first, **optimizer.state_dict()})
+
+    saved = gt.load(tmp_path / "run.safetensors")
+    second = leaf(values_of(saved["weight"]), name)
+    resumed = kind([second], 1, **options)
+    resumed.load_state_dict(saved)
+    for _ in range(3):
+        descend(optimizer, (first, first.detach()))
+        descend(resumed, (second, second.detach()))
+    assert snapshot(resumed, second) == snapshot(optimizer, first)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("optimizer.1.second_moment", None, "the state lacks 'optimizer.1.second_moment'"),
+        ("optimizer.1.first_moment", gt.ones(1), r"must have shape \[3\], not \[1\]"),
+        ("optimizer.1.steps", gt.asarray(-1), "optimizer.1.steps must be from 0"),
+        ("optimizer.1.steps", gt.asarray(1.5), "optimizer.1.steps can't be f64"),
+        ("optimizer.2.steps", gt.asarray(1), "for more than 2 parameters"),
+        ("optimizer.learning_rate", gt.asarray(np.nan), "must be finite"),
+    ],
+)
+def test_a_bad_state_changes_nothing(key, value, message):
+    a, b = leaf([1, 2]), leaf([1, 2, 3])
+    optimizer = optim.Adam([a, b])
+    state = {name: each for name, each in optimizer.state_dict().items() if name != key}
+    optimizer.lr = 0.5
+    descend(optimizer, (a, 1), (b, 1))
+    before = snapshot(optimizer)
+    with pytest.raises(gt.Error, match=message):
+        optimizer.load_state_dict(state if value is None else {**state, key: value})
+    assert snapshot(optimizer) == before
+
+
+def test_a_failed_step_changes_nothing():
+    a, b = leaf([1, 2]), leaf([3])
+    optimizer = optim.Adam([a, b])
+    (gt.sum(a) * gt.sum(b)).backward()
+    pending = gt.sum(a * a)
+    before = snapshot(optimizer, a)
+    b.release()
+    with pytest.raises(ValueError, match="step: parameter 1 has been released"):
+        optimizer.step()
+    assert snapshot(optimizer, a) == before
+    pending.backward()
+    assert values_of(a.grad).tolist() == [5, 7]
+
+
+def test_a_step_spoils_the_graphs_before_it():
+    a = leaf([1, 2])
+    stale = gt.sum(a * a)
+    descend(optim.SGD([a]), (a, 1))
+    with pytest.raises(ValueError, match="overwritten"):
+        stale.backward()
+
+
+def test_bad_arguments():
+    a = leaf([1, 2])
+    for parameters, options, message in [
+        ([], {}, "there are no parameters"),
+        ([a, a], {}, "parameters 0 and 1 share memory"),
+        ([a, a * 2], {}, "parameter 1 is computed from others"),
+        ([gt.broadcast_to(gt.ones(1), (2,))], {}, "parameter 0 is read-only"),
+        ([gt.arange(3)], {}, "must be of a real float type, not i64"),
+        ([a], {"lr": -1}, "the learning rate must be finite and at least 0"),
+        ([a], {"betas": (0.9, 1)}, "beta2 must be from 0 up to below 1"),
+    ]:
+        with pytest.raises(gt.Error, match=f"adam: .*{message}"):
+            optim.Adam(parameters, **options)
+    with pytest.raises(TypeError, match="takes a list of tensors"):
+        optim.SGD(a)
+    with pytest.raises(ValueError, match="must be finite"):
+        optim.SGD([a]).lr = np.inf
+
+
+def test_an_optimizer_made_with_no_arguments_is_empty():
+    optimizer = GTensor.Optimizer()
+    assert optimizer.step()
+    assert optimizer.get_state().get_names() == ["optimizer.learning_rate"]
