@@ -35,6 +35,7 @@ public_headers = files(
   'gtensor-optimizer.h',
   'gtensor-pixbuf.h',
   'gtensor-products.h',
+  'gtensor-program-builder.h',
   'gtensor-program.h',
   'gtensor-reader.h',
   'gtensor-reductions.h',

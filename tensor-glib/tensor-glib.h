@@ -39,6 +39,7 @@
 #include <tensor-glib/gtensor-optimizer.h>
 #include <tensor-glib/gtensor-pixbuf.h>
 #include <tensor-glib/gtensor-products.h>
+#include <tensor-glib/gtensor-program-builder.h>
 #include <tensor-glib/gtensor-program.h>
 #include <tensor-glib/gtensor-reader.h>
 #include <tensor-glib/gtensor-reductions.h>

@@ -4,8 +4,8 @@
 #include "ir/expression.h"
 #include "ir/vocabulary.h"
 
-static gboolean
-are_expressions (GTensorExpression *const *expressions, gsize n_expressions)
+gboolean
+gt_are_expressions (GTensorExpression *const *expressions, gsize n_expressions)
 {
   for (gsize i = 0; i < n_expressions; i++)
     if (expressions == NULL || !GTENSOR_IS_EXPRESSION (expressions[i]))
@@ -31,8 +31,11 @@ build_leaf (GtNode model)
   return gt_expression_new (gt_graph_finish (graph));
 }
 
-static GTensorExpression *
-build (GtCall *call, GtNode model, GTensorExpression *const *operands, gsize n_operands)
+GTensorExpression *
+gt_expression_build (GtCall *call,
+                     GtNode model,
+                     GTensorExpression *const *operands,
+                     gsize n_operands)
 {
   GtGraph *body = gt_graph_new ();
 
@@ -57,7 +60,7 @@ reduce (GtCall *call,
     return NULL;
   if (model.kind != GT_NODE_REDUCE)
     return gt_fail_null (call, INVALID_ARGUMENT, "%s is not a reduction", name);
-  return build (call, model, &self, 1);
+  return gt_expression_build (call, model, &self, 1);
 }
 
 /**
@@ -120,7 +123,7 @@ gtensor_expression_call (const gchar *name,
                          GError **error)
 {
   g_return_val_if_fail (name != NULL, NULL);
-  g_return_val_if_fail (are_expressions (operands, n_operands), NULL);
+  g_return_val_if_fail (gt_are_expressions (operands, n_operands), NULL);
 
   GtCall *call = GT_CALL ("call", error);
   GtNode model = { 0 };
@@ -134,7 +137,7 @@ gtensor_expression_call (const gchar *name,
   if (n_operands != (gsize) gt_operations[model.code].arity)
     return gt_fail_null (call, INVALID_ARGUMENT, "%s takes %d operands, not %" G_GSIZE_FORMAT, name,
                          gt_operations[model.code].arity, n_operands);
-  return build (call, model, operands, n_operands);
+  return gt_expression_build (call, model, operands, n_operands);
 }
 
 /**
@@ -155,8 +158,8 @@ gtensor_expression_astype (GTensorExpression *self, GTensorDataType *data_type, 
   g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
 
-  return build (GT_CALL ("astype", error), (GtNode){ GT_NODE_CAST, .code = gt_type_of (data_type) },
-                &self, 1);
+  return gt_expression_build (GT_CALL ("astype", error),
+                              (GtNode){ GT_NODE_CAST, .code = gt_type_of (data_type) }, &self, 1);
 }
 
 /**
@@ -262,7 +265,7 @@ gtensor_expression_substitute (GTensorExpression *self,
 {
   g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
   g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-  g_return_val_if_fail (are_expressions (values, n_values), NULL);
+  g_return_val_if_fail (gt_are_expressions (values, n_values), NULL);
 
   GtCall *call = GT_CALL ("substitute", error);
   GtGraph *body = gt_expression_graph (self);
@@ -296,7 +299,7 @@ gtensor_expression_group (GTensorExpression *const *outputs,
                           gsize n_names,
                           GError **error)
 {
-  g_return_val_if_fail (are_expressions (outputs, n_outputs), NULL);
+  g_return_val_if_fail (gt_are_expressions (outputs, n_outputs), NULL);
   g_return_val_if_fail (names != NULL || n_names == 0, NULL);
 
   GtCall *call = GT_CALL ("group", error);

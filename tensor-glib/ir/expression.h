@@ -12,5 +12,14 @@ GTensorExpression *gt_expression_new (GtGraph *graph);
 GTensorExpression *
 gt_expression_compose (GtCall *call, GtGraph *body, GTensorExpression *const *arguments);
 
+/* The node @model over @operands. */
+GTensorExpression *gt_expression_build (GtCall *call,
+                                        GtNode model,
+                                        GTensorExpression *const *operands,
+                                        gsize n_operands);
+
+/* For preconditions. */
+gboolean gt_are_expressions (GTensorExpression *const *expressions, gsize n_expressions);
+
 /* The whole graph, which lives as long as @self. */
 GtGraph *gt_expression_graph (GTensorExpression *self);

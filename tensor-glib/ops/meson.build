@@ -17,6 +17,7 @@ sources += files(
   'indexing.c',
   'iterator.c',
   'join.c',
+  'launch.c',
   'list.c',
   'logic.c',
   'math.c',
