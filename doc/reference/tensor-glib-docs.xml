@@ -52,6 +52,12 @@
     <xi:include href="xml/gtensor-evaluate.xml"/>
   </chapter>
 
+  <chapter id="kernel-programs">
+    <title>Kernel programs</title>
+    <xi:include href="xml/gtensor-program.xml"/>
+    <xi:include href="xml/gtensor-program-builder.xml"/>
+  </chapter>
+
   <chapter id="neural-networks">
     <title>Neural networks</title>
     <xi:include href="xml/gtensor-layers.xml"/>

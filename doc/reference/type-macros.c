@@ -263,3 +263,19 @@
  *
  * Since: 1.0
  */
+
+/**
+ * GTENSOR_TYPE_PROGRAM:
+ *
+ * The #GType of #GTensorProgram.
+ *
+ * Since: 1.0
+ */
+
+/**
+ * GTENSOR_TYPE_PROGRAM_BUILDER:
+ *
+ * The #GType of #GTensorProgramBuilder.
+ *
+ * Since: 1.0
+ */

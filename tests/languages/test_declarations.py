@@ -20,6 +20,8 @@ CLASSES = [
     "Generator",
     "Iterator",
     "Operation",
+    "Program",
+    "ProgramBuilder",
     "Reader",
     "Scope",
     "Subscript",

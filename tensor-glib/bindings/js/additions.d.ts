@@ -99,6 +99,16 @@ declare namespace GTensor {
     function fuse<Parameters extends any[], Result>(body: (...values: Parameters) => Result):
         (...values: Passed<Parameters>) => Evaluated<Result>;
 
+    type Launch = [nGroups: Integer | ArrayLike<Integer>, buffers?: Inputs,
+        cancellable?: Gio.Cancellable | null];
+
+    interface Program {
+        /** Launches this many workgroups. A read_write buffer needs a tensor. */
+        run(...values: Launch): void;
+        runAsync(...values: Launch): Promise<void>;
+        toString(): string;
+    }
+
     interface Scalar {
         /** Gives the exact value. */
         toValue(): Value;
@@ -163,6 +173,8 @@ export import DataType = GTensor.DataType;
 export import Expression = GTensor.Expression;
 export import Generator = GTensor.Generator;
 export import Optimizer = GTensor.Optimizer;
+export import Program = GTensor.Program;
+export import ProgramBuilder = GTensor.ProgramBuilder;
 export import Scalar = GTensor.Scalar;
 export import Scope = GTensor.Scope;
 export import Subscript = GTensor.Subscript;

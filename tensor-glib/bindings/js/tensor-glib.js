@@ -7,11 +7,13 @@ import {evaluate, evaluateAsync, expressionMethods, fuse} from './expressions.js
 import {load, loadAsync, open, save, saveAsync} from './files.js';
 import {wrapAsyncFunctions, wrapMethods} from './functions.js';
 import {fromArray, toArray} from './nested-arrays.js';
+import {programMethods} from './programs.js';
 import {tidy} from './tidy.js';
 import {fromTypedArray, toTypedArray} from './typed-arrays.js';
 import {fromScalar, toDataType} from './values.js';
 
 const {DataType, Expression, Generator, Optimizer, Scalar, Scope, Subscript, Tensor} = GTensor;
+const {Program, ProgramBuilder} = GTensor;
 
 function extend(target, additions) {
     const descriptors = Object.getOwnPropertyDescriptors(additions);
@@ -21,6 +23,7 @@ function extend(target, additions) {
 
 ['DataType', 'Expression', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
 ['Bundle', 'FileOptions', 'Optimizer', 'Reader', 'Writer'].forEach(wrapMethods);
+['Program', 'ProgramBuilder'].forEach(wrapMethods);
 wrapAsyncFunctions();
 
 extend(Tensor, {
@@ -65,6 +68,7 @@ extend(Tensor.prototype, {
 });
 
 extend(Expression.prototype, expressionMethods);
+extend(Program.prototype, programMethods);
 
 extend(GTensor.Bundle.prototype, {
     *[Symbol.iterator]() {
@@ -84,5 +88,6 @@ Object.assign(GTensor, {load, loadAsync, open, save, saveAsync});
 
 export {evaluate, evaluateAsync, fuse};
 export {DataType, Expression, Generator, Optimizer, Scalar, Scope, Subscript, Tensor, tidy};
+export {Program, ProgramBuilder};
 export {load, loadAsync, open, save, saveAsync};
 export default GTensor;

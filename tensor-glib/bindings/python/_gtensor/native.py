@@ -25,12 +25,16 @@ if TYPE_CHECKING:
     NativeDataType = _Introspected
     NativeDevice = _Introspected
     NativeExpression = _Introspected
+    NativeProgram = _Introspected
+    NativeProgramBuilder = _Introspected
     NativeScope = _Introspected
     NativeTensor = _Introspected
 else:
     NativeDataType = GTensor.DataType
     NativeDevice = GTensor.Device
     NativeExpression = GTensor.Expression
+    NativeProgram = GTensor.Program
+    NativeProgramBuilder = GTensor.ProgramBuilder
     NativeScope = GTensor.Scope
     NativeTensor = GTensor.Tensor
 

@@ -23,6 +23,10 @@ def restore_expression(text: str) -> Any:
     return _namespace().Expression.parse(text)
 
 
+def restore_program(text: str) -> Any:
+    return _namespace().Program.parse(text)
+
+
 def restore_tensor(
     type_name: str, shape: tuple[int, ...], names: tuple[str, ...], row_major: bytes
 ) -> Any:

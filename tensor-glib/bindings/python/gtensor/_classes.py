@@ -6,6 +6,7 @@ from _gtensor.data_type import DataType
 from _gtensor.device import Device
 from _gtensor.errors import AxisError, Error, FormatError
 from _gtensor.expression import Expression
+from _gtensor.program import Program, ProgramBuilder
 from _gtensor.scope import Scope
 from _gtensor.tensor import Tensor
 
@@ -16,6 +17,8 @@ __all__ = [
     "Error",
     "Expression",
     "FormatError",
+    "Program",
+    "ProgramBuilder",
     "Scope",
     "Tensor",
 ]
