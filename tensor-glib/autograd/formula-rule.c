@@ -52,3 +52,10 @@ backward_copy (const GtBackward *step)
 }
 
 const GtRule gt_copy_rule = { backward_copy, FALSE };
+
+static void
+pass_nothing (const GtBackward *step)
+{
+}
+
+const GtRule gt_constant_rule = { pass_nothing, FALSE };

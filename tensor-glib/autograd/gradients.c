@@ -1,6 +1,7 @@
 #include "autograd/gradients.h"
 
 #include "autograd/backward.h"
+#include "core/rules.h"
 #include "core/scope.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
@@ -184,14 +185,6 @@ backward (GtCall *call, GTensor *self, GTensor *seed, gboolean keep_graph)
 }
 
 static void
-pass_nothing (const GtBackward *step)
-{
-}
-
-/* That of a gradient which depends on nothing, so that its own is zero and no error. */
-static const GtRule constant_rule = { pass_nothing, FALSE };
-
-static void
 find_gradients (GtCall *call,
                 GTensor *self,
                 GTensor *const *inputs,
@@ -212,8 +205,9 @@ find_gradients (GtCall *call,
     {
       gradients[i] = gradients[i] != NULL ? finish_gradient (call, gradients[i], inputs[i])
                                           : gt_zeros_like (call, inputs[i]);
+      /* One that depends on nothing has a gradient of its own that is zero, and no error. */
       if (gradients[i] != NULL && gradients[i]->record == NULL && !gt_is_paused)
-        gt_record_source (gradients[i], &constant_rule);
+        gt_record_source (gradients[i], &gt_constant_rule);
     }
 }
 

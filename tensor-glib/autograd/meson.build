@@ -1,8 +1,11 @@
 sources += files(
+  'algebra.c',
   'backward.c',
+  'factor-rules.c',
   'formula-rule.c',
   'gradients.c',
   'indexing-rules.c',
+  'inverse-rules.c',
   'product-rule.c',
   'scan-rules.c',
   'user-rule.c',

@@ -1,6 +1,5 @@
 #include "ops/batch.h"
 
-#include "core/record.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
@@ -118,10 +117,10 @@ gt_batch_factor (const GtBatch *self,
 }
 
 GTensor *
-gt_batch_finish (const GtBatch *self,
-                 GTensor *result,
-                 const gchar *row_name,
-                 const gchar *column_name)
+gt_batch_present (const GtBatch *self,
+                  GTensor *result,
+                  const gchar *row_name,
+                  const gchar *column_name)
 {
   g_autoptr (GTensor) packed = NULL;
   GtLayout layout;
@@ -139,11 +138,30 @@ gt_batch_finish (const GtBatch *self,
     layout.names[axis] = axis < self->layout.rank    ? self->layout.names[axis]
                          : axis == self->layout.rank ? row_name
                                                      : column_name;
-  if (!gt_check_unique_names (self->call, &layout))
-    return NULL;
-  result = gt_tensor_view (packed, &layout);
+  return gt_check_unique_names (self->call, &layout) ? gt_tensor_view (packed, &layout) : NULL;
+}
+
+GTensor *
+gt_batch_finish (const GtBatch *self,
+                 GTensor *result,
+                 const gchar *row_name,
+                 const gchar *column_name)
+{
+  result = gt_batch_present (self, result, row_name, column_name);
   GT_RECORD (self->call, NULL, result, self->input, self->sides);
   return result;
+}
+
+GtRecord *
+gt_batch_record (const GtBatch *self, const GtRule *rule, GTensor *const *results, gsize n_results)
+{
+  GtRecord *record = gt_record (self->call, rule, (GTensor *[]){ self->input, self->sides }, 2,
+                                results, n_results);
+
+  gt_record_save (record, self->input);
+  for (gsize i = 0; i < n_results; i++)
+    gt_record_save (record, results[i]);
+  return record;
 }
 
 GTensor *

@@ -2,7 +2,7 @@
 
 /* What the factorizations share: a batch of matrices, as the back end wants them. */
 
-#include "core/tensor.h"
+#include "core/rules.h"
 
 typedef struct
 {
@@ -35,12 +35,20 @@ void gt_batch_factor (const GtBatch *self,
                       GTensor *const *operands,
                       gint n_operands);
 
-/* Gives a result its precision, row-major order, and names for the batch and up to two more axes.
- * It is recorded as having no gradient rule, until the operation records one. */
+/* Gives a result its precision, row-major order, and names for the batch and up to two more axes. */
+GTensor *gt_batch_present (const GtBatch *self,
+                           GTensor *result,
+                           const gchar *row_name,
+                           const gchar *column_name);
+
+/* The same, recorded as having no gradient rule until gt_batch_record() gives it one. */
 GTensor *gt_batch_finish (const GtBatch *self,
                           GTensor *result,
                           const gchar *row_name,
                           const gchar *column_name);
+
+GtRecord *
+gt_batch_record (const GtBatch *self, const GtRule *rule, GTensor *const *results, gsize n_results);
 
 /* Singular values, and if asked U and V^H, as gt_batch_factor() leaves them. */
 GTensor *gt_batch_svd (const GtBatch *self, gboolean is_full, GTensor **u, GTensor **vh);

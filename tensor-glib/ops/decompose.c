@@ -1,6 +1,7 @@
 #include "ops/apply.h"
 #include "ops/batch.h"
 #include "ops/copy.h"
+#include "ops/linalg.h"
 #include "ops/list.h"
 #include "ops/reduce.h"
 #include "ops/triangle.h"
@@ -19,19 +20,12 @@
  *
  * Factorizations come from LAPACK, and fail with %GTENSOR_ERROR_NOT_SUPPORTED in a build without
  * it. Their last bits may vary with the number of threads that LAPACK uses.
+ *
+ * All have gradients for real matrices, except gtensor_eig(), gtensor_eigvals(), gtensor_lstsq(),
+ * and the extra vectors of a complete QR or a full SVD. Those that read one triangle of a symmetric
+ * matrix put the whole gradient in that triangle. The gradients of eigenvectors and singular
+ * vectors are infinite or NaN where two values are equal.
  */
-
-static void
-give_finished (const GtBatch *batch,
-               GTensor **out,
-               GTensor *result,
-               const gchar *row_name,
-               const gchar *column_name)
-{
-  g_autoptr (GTensor) finished = gt_batch_finish (batch, result, row_name, column_name);
-
-  gt_give (batch->call, out, finished);
-}
 
 /* Gives the diagonal of U, and the sign of the permutation. */
 static GTensor *
@@ -59,12 +53,28 @@ signed_product (const GtBatch *batch, GTensor *factors, GTensor *sign)
   return gt_batch_finish (batch, product, NULL, NULL);
 }
 
+GTensor *
+gt_det (GtCall *call, GTensor *self)
+{
+  g_autoptr (GTensor) sign = NULL;
+  GtBatch batch;
+  GTensor *result;
+
+  if (call->failed)
+    return NULL;
+  result = factor_lu (&batch, call, self, &sign);
+  gt_replace (&result, signed_product (&batch, result, sign));
+  gt_batch_record (&batch, &gt_det_rule, &result, 1);
+  return result;
+}
+
 /**
  * gtensor_det:
  * @self: a #GTensor
  * @error: return location for a #GError, or %NULL
  *
- * Gives the determinant of each square matrix. Where that may overflow, use gtensor_slogdet().
+ * Gives the determinant of each square matrix. Where that may overflow, use gtensor_slogdet(). Its
+ * first and second derivatives are right at singular matrices too.
  *
  * Returns: (transfer full): the determinants, or %NULL on error
  *
@@ -75,12 +85,7 @@ gtensor_det (GTensor *self, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  GtCall *call = GT_CALL ("det", error);
-  g_autoptr (GTensor) sign = NULL;
-  GtBatch batch;
-  g_autoptr (GTensor) pivots = factor_lu (&batch, call, self, &sign);
-
-  return signed_product (&batch, pivots, sign);
+  return gt_det (GT_CALL ("det", error), self);
 }
 
 /**
@@ -113,7 +118,9 @@ gtensor_slogdet (GTensor *self, GTensor **log_magnitude, GError **error)
   gt_replace (&logs, gt_reduce (call, GT_REDUCE_SUM, logs, GT_AXIS (batch.layout.rank), FALSE));
   gt_replace (&pivots, gt_unary (call, GT_OP_sign, pivots));
   result = signed_product (&batch, pivots, sign);
-  give_finished (&batch, log_magnitude, logs, NULL, NULL);
+  gt_replace (&logs, gt_batch_present (&batch, logs, NULL, NULL));
+  gt_batch_record (&batch, &gt_slogdet_rule, (GTensor *[]){ result, logs }, 2);
+  gt_give (call, log_magnitude, logs);
   return gt_finish (call, result);
 }
 
@@ -146,7 +153,10 @@ gtensor_cholesky (GTensor *self, gboolean upper, GError **error)
   gt_replace (&factor, gt_triangle (call, factor, GT_OP_le, 0));
   if (upper)
     gt_replace (&factor, gt_adjoint (call, factor));
-  return gt_batch_finish (&batch, factor, batch.row_name, batch.column_name);
+  gt_replace (&factor, gt_batch_present (&batch, factor, batch.row_name, batch.column_name));
+  gt_record_copy_data (gt_batch_record (&batch, &gt_cholesky_rule, &factor, 1), &upper,
+                       sizeof upper);
+  return g_steal_pointer (&factor);
 }
 
 /**
@@ -182,7 +192,10 @@ gtensor_qr (GTensor *self, gboolean complete, GTensor **r, GError **error)
   gt_replace (&a, gt_slice (call, a, batch.layout.rank, 0, inner, 1));
   gt_replace (&a, gt_triangle (call, a, GT_OP_ge, 0));
   result = gt_batch_finish (&batch, q, batch.row_name, NULL);
-  give_finished (&batch, r, a, NULL, batch.column_name);
+  gt_replace (&a, gt_batch_finish (&batch, a, NULL, batch.column_name));
+  if (inner <= batch.n_columns)
+    gt_batch_record (&batch, &gt_qr_rule, (GTensor *[]){ result, a }, 2);
+  gt_give (call, r, a);
   return gt_finish (call, result);
 }
 
@@ -205,8 +218,18 @@ eigen (GtCall *call, GtFactorization factorization, GTensor *self, GTensor **vec
                    vectors != NULL ? 3 : 2);
   gt_replace (&values, gt_batch_finish (&batch, values, NULL, NULL));
   if (vectors != NULL)
-    give_finished (&batch, vectors, columns, batch.row_name, NULL);
+    gt_replace (&columns, gt_batch_finish (&batch, columns, batch.row_name, NULL));
+  if (factorization == GT_FACTOR_EIGH)
+    gt_batch_record (&batch, &gt_eigh_rule, (GTensor *[]){ values, columns },
+                     vectors != NULL ? 2 : 1);
+  gt_give (call, vectors, columns);
   return gt_finish (call, g_steal_pointer (&values));
+}
+
+GTensor *
+gt_eigh (GtCall *call, GTensor *self, GTensor **vectors)
+{
+  return !call->failed ? eigen (call, GT_FACTOR_EIGH, self, vectors) : NULL;
 }
 
 /**
@@ -226,7 +249,7 @@ gtensor_eigh (GTensor *self, GTensor **vectors, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  return eigen (GT_CALL ("eigh", error), GT_FACTOR_EIGH, self, vectors);
+  return gt_eigh (GT_CALL ("eigh", error), self, vectors);
 }
 
 /**
@@ -245,7 +268,7 @@ gtensor_eigvalsh (GTensor *self, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  return eigen (GT_CALL ("eigvalsh", error), GT_FACTOR_EIGH, self, NULL);
+  return gt_eigh (GT_CALL ("eigvalsh", error), self, NULL);
 }
 
 /**
@@ -288,6 +311,30 @@ gtensor_eigvals (GTensor *self, GError **error)
   return eigen (GT_CALL ("eigvals", error), GT_FACTOR_EIG, self, NULL);
 }
 
+GTensor *
+gt_svd (GtCall *call, GTensor *self, gboolean full_matrices, GTensor **s, GTensor **vh)
+{
+  g_autoptr (GTensor) left = NULL;
+  g_autoptr (GTensor) values = NULL;
+  g_autoptr (GTensor) right = NULL;
+  GtBatch batch;
+
+  if (call->failed)
+    return NULL;
+  gt_batch_init (&batch, call, self, FALSE);
+  values = gt_batch_svd (&batch, full_matrices, &left, &right);
+  gt_replace (&left, gt_batch_finish (&batch, left, batch.row_name, NULL));
+  gt_replace (&values, gt_batch_finish (&batch, values, NULL, NULL));
+  gt_replace (&right, gt_batch_finish (&batch, right, NULL, batch.column_name));
+  if (!full_matrices || batch.n_rows == batch.n_columns)
+    gt_batch_record (&batch, &gt_svd_rule, (GTensor *[]){ left, values, right }, 3);
+  else
+    gt_batch_record (&batch, &gt_svd_rule, &values, 1);
+  gt_give (call, vh, right);
+  gt_give (call, s, values);
+  return gt_finish (call, g_steal_pointer (&left));
+}
+
 /**
  * gtensor_svd:
  * @self: a #GTensor
@@ -307,19 +354,20 @@ gtensor_svd (GTensor *self, gboolean full_matrices, GTensor **s, GTensor **vh, G
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  GtCall *call = GT_CALL ("svd", error);
-  g_autoptr (GTensor) left = NULL;
+  return gt_svd (GT_CALL ("svd", error), self, full_matrices, s, vh);
+}
+
+GTensor *
+gt_svdvals (GtCall *call, GTensor *self)
+{
   g_autoptr (GTensor) values = NULL;
-  g_autoptr (GTensor) right = NULL;
   GtBatch batch;
 
   gt_batch_init (&batch, call, self, FALSE);
-  values = gt_batch_svd (&batch, full_matrices, &left, &right);
-  gt_replace (&left, gt_batch_finish (&batch, left, batch.row_name, NULL));
-  gt_replace (&values, gt_batch_finish (&batch, values, NULL, NULL));
-  give_finished (&batch, vh, right, NULL, batch.column_name);
-  gt_give (call, s, values);
-  return gt_finish (call, g_steal_pointer (&left));
+  values = gt_batch_svd (&batch, FALSE, NULL, NULL);
+  gt_replace (&values, gt_batch_present (&batch, values, NULL, NULL));
+  gt_batch_record (&batch, &gt_svd_rule, &values, 1);
+  return g_steal_pointer (&values);
 }
 
 /**
@@ -338,11 +386,5 @@ gtensor_svdvals (GTensor *self, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  GtCall *call = GT_CALL ("svdvals", error);
-  g_autoptr (GTensor) values = NULL;
-  GtBatch batch;
-
-  gt_batch_init (&batch, call, self, FALSE);
-  values = gt_batch_svd (&batch, FALSE, NULL, NULL);
-  return gt_batch_finish (&batch, values, NULL, NULL);
+  return gt_svdvals (GT_CALL ("svdvals", error), self);
 }

@@ -1,3 +1,4 @@
+#include "core/record.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
@@ -44,7 +45,7 @@ count_into (GtCall *call, GTensor *bins, GTensor *weights, gint64 n_bins)
   counts = gt_allocate_vector (call, bins, type, n_bins);
   gt_fill (call, counts, &GT_INT64 (0));
   if (weights != NULL)
-    gt_put_along_axis (call, counts, indices, amounts, 0, TRUE);
+    gt_replace (&counts, gt_scatter (call, counts, indices, amounts, 0, TRUE));
   else
     add_ones (call, counts, indices);
   return gt_finish (call, counts);
@@ -151,7 +152,12 @@ gtensor_histogram (GTensor *self, gint64 n_bins, GTensor *weights, GTensor **edg
   gdouble low = is_empty ? 0 : find_end (call, self, GT_REDUCE_NANMIN);
   gdouble high = is_empty ? 1 : find_end (call, self, GT_REDUCE_NANMAX);
 
-  return histogram_range (call, self, n_bins, low, high, weights, edges);
+  GTensor *counts = histogram_range (call, self, n_bins, low, high, weights, edges);
+
+  /* The edges move with the ends of the data. */
+  if (edges != NULL)
+    GT_RECORD (call, NULL, *edges, self);
+  return counts;
 }
 
 /**

@@ -1,6 +1,8 @@
 #include "ops/apply.h"
 #include "ops/batch.h"
 #include "ops/copy.h"
+#include "ops/formula.h"
+#include "ops/linalg.h"
 #include "ops/reduce.h"
 #include "ops/views.h"
 
@@ -19,14 +21,13 @@ find_extreme (GtCall *call, GTensor *magnitudes, gboolean greatest, GtAxes axes)
                     magnitudes, axes, TRUE);
 }
 
-/* Scales by the magnitude that counts most, so that no power overflows or vanishes. */
+/* The magnitude that counts most. Dividing by it keeps every power from overflowing or vanishing. */
 static GTensor *
-power_norm (GtCall *call, GTensor *magnitudes, gdouble order, GtAxes axes)
+find_scale (GtCall *call, GTensor *magnitudes, gdouble order, GtAxes axes)
 {
   g_autoptr (GTensor) scale = find_extreme (
       call, magnitudes, order > 0 || gt_count_along (gt_tensor_dimensions (magnitudes), axes) == 0,
       axes);
-  g_autoptr (GTensor) terms = NULL;
 
   /* A power of two scales exactly, which keeps the length of (5, 12) at 13. */
   gt_replace (&scale, gt_unary (call, GT_OP_log2, scale));
@@ -35,13 +36,34 @@ power_norm (GtCall *call, GTensor *magnitudes, gdouble order, GtAxes axes)
   gt_replace (&scale, gt_where_else (call, GT_OP_isfinite, scale, GT_INT64 (0)));
   gt_replace (&scale, gt_with_value (call, GT_OP_minimum, scale,
                                      GT_INT64 (magnitudes->array.type == GT_F32 ? 127 : 1023)));
-  gt_replace (&scale, gt_unary (call, GT_OP_exp2, scale));
+  return gt_unary (call, GT_OP_exp2, scale);
+}
 
-  terms = gt_binary (call, GT_OP_divide, magnitudes, scale);
+/* The same values, but no gradient passes through the zeros, where a root's slope is infinite. */
+static GTensor *
+stop_at_zeros (GtCall *call, GTensor *values)
+{
+  if (gt_is_tracked (values))
+    gt_replace (&values, GT_COMPUTE (call, "where(x == 0, 0, x)", { "x", values }));
+  return values;
+}
+
+static GTensor *
+power_norm (GtCall *call, GTensor *values, GTensor *magnitudes, gdouble order, GtAxes axes)
+{
+  g_autoptr (GTensor) scale = GT_UNRECORDED (find_scale (call, magnitudes, order, axes));
+  /* The corner of abs would hide the curvature of a square at 0. */
+  g_autoptr (GTensor) terms = gt_binary (
+      call, GT_OP_divide,
+      order == 2 && values->array.type == magnitudes->array.type ? values : magnitudes, scale);
+
+  if (order != 2)
+    terms = stop_at_zeros (call, terms);
   gt_replace (&terms, order == 2 ? gt_unary (call, GT_OP_square, terms)
                                  : gt_with_value (call, GT_OP_pow, terms, GT_DOUBLE (order)));
   gt_replace (&terms, gt_reduce_as (call, GT_REDUCE_SUM, terms, magnitudes->array.type, GT_F64,
                                     axes, TRUE));
+  terms = stop_at_zeros (call, terms);
   gt_replace (&terms, order == 2 ? gt_unary (call, GT_OP_sqrt, terms)
                                  : gt_with_value (call, GT_OP_pow, terms, GT_DOUBLE (1 / order)));
   return gt_binary (call, GT_OP_multiply, terms, scale);
@@ -51,18 +73,19 @@ power_norm (GtCall *call, GTensor *magnitudes, gdouble order, GtAxes axes)
 static GTensor *
 reduce_norm (GtCall *call, GTensor *self, gdouble order, GtAxes axes)
 {
+  g_autoptr (GTensor) values = NULL;
   g_autoptr (GTensor) magnitudes = NULL;
 
   if (isnan (order))
     return gt_fail_null (call, INVALID_ARGUMENT, "the order is NaN");
   if (order == 0 || !gt_check_usable (call, self))
     return gt_reduce (call, GT_REDUCE_COUNT_NONZERO, self, axes, TRUE);
-  magnitudes = gt_as_type (call, self, gt_type_arithmetic (gt_type_inexact (self->array.type)));
-  gt_replace (&magnitudes, gt_unary (call, GT_OP_abs, magnitudes));
+  values = gt_as_type (call, self, gt_type_arithmetic (gt_type_inexact (self->array.type)));
+  magnitudes = gt_unary (call, GT_OP_abs, values);
   if (order == 1 || magnitudes == NULL)
     return gt_reduce (call, GT_REDUCE_SUM, magnitudes, axes, TRUE);
   return isinf (order) ? find_extreme (call, magnitudes, order > 0, axes)
-                       : power_norm (call, magnitudes, order, axes);
+                       : power_norm (call, values, magnitudes, order, axes);
 }
 
 static GTensor *
@@ -88,7 +111,8 @@ vector_norm (GtCall *call, GTensor *self, gdouble order, GtAxes axes, gboolean k
  *   magnitude, and 0 counts what isn't zero
  * @error: return location for a #GError, or %NULL
  *
- * Takes a norm of all elements, with no overflow or underflow on the way.
+ * Takes a norm of all elements, with no overflow or underflow on the way. Its gradient is 0 where
+ * it is 0.
  *
  * Returns: (transfer full): the norm, as a real 0-d tensor, or %NULL on error
  *
@@ -174,9 +198,9 @@ gtensor_matrix_norm (GTensor *self,
                           GT_AXIS (batch.layout.rank + (norm >= GTENSOR_MATRIX_NORM_MAX_ROW_SUM)));
   else
     {
-      values = gt_batch_svd (&batch, FALSE, NULL, NULL);
+      values = gt_svdvals (call, self);
       gt_replace (&values, gt_append_axes (call, values, 1));
-      gt_replace (&values, gt_batch_finish (&batch, values, batch.row_name, batch.column_name));
+      gt_replace (&values, gt_batch_present (&batch, values, batch.row_name, batch.column_name));
     }
   gt_replace (&values, reduce_norm (call, values, orders[norm], both));
   return finish_norm (call, self, values, both, keep_dimensions);

@@ -4,6 +4,7 @@
 #include "ops/batch.h"
 #include "ops/copy.h"
 #include "ops/create.h"
+#include "ops/linalg.h"
 #include "ops/list.h"
 #include "ops/matmul.h"
 #include "ops/reduce.h"
@@ -58,13 +59,22 @@ solve_in_place (const GtBatch *batch, GTensor *sides)
   gt_batch_factor (batch, GT_FACTOR_SOLVE, (GTensor *[]){ a, sides }, 2);
 }
 
-static GTensor *
-invert (const GtBatch *batch)
+GTensor *
+gt_solve (GtCall *call, GTensor *self, GTensor *other)
 {
-  GTensor *inverse = gt_batch_identity (batch, batch->n_rows, batch->n_rows);
+  g_autoptr (GTensor) solution = NULL;
+  GtBatch batch;
 
-  solve_in_place (batch, inverse);
-  return gt_finish (batch->call, inverse);
+  if (call->failed)
+    return NULL;
+
+  gt_batch_init (&batch, call, self, TRUE);
+  solution = add_right_sides (&batch, other);
+  solve_in_place (&batch, solution);
+  gt_replace (&solution, finish_solution (&batch, solution, other));
+  gt_record_copy_data (gt_batch_record (&batch, &gt_solve_rule, &solution, 1),
+                       &(gboolean){ other->array.rank == 1 }, sizeof (gboolean));
+  return g_steal_pointer (&solution);
 }
 
 /**
@@ -87,14 +97,22 @@ gtensor_solve (GTensor *self, GTensor *other, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
 
-  GtCall *call = GT_CALL ("solve", error);
-  g_autoptr (GTensor) solution = NULL;
+  return gt_solve (GT_CALL ("solve", error), self, other);
+}
+
+GTensor *
+gt_inv (GtCall *call, GTensor *self)
+{
+  GTensor *inverse;
   GtBatch batch;
 
-  gt_batch_init (&batch, call, self, TRUE);
-  solution = add_right_sides (&batch, other);
-  solve_in_place (&batch, solution);
-  return finish_solution (&batch, solution, other);
+  if (call->failed || !gt_batch_init (&batch, call, self, TRUE))
+    return NULL;
+  inverse = gt_batch_identity (&batch, batch.n_rows, batch.n_rows);
+  solve_in_place (&batch, inverse);
+  gt_replace (&inverse, gt_batch_present (&batch, inverse, batch.column_name, batch.row_name));
+  gt_batch_record (&batch, &gt_inv_rule, &inverse, 1);
+  return inverse;
 }
 
 /**
@@ -114,11 +132,7 @@ gtensor_inv (GTensor *self, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  GtCall *call = GT_CALL ("inv", error);
-  GtBatch batch;
-  g_autoptr (GTensor) inverse = gt_batch_init (&batch, call, self, TRUE) ? invert (&batch) : NULL;
-
-  return gt_batch_finish (&batch, inverse, batch.column_name, batch.row_name);
+  return gt_inv (GT_CALL ("inv", error), self);
 }
 
 /**
@@ -146,9 +160,15 @@ gtensor_matrix_power (GTensor *self, gint64 exponent, GError **error)
   gt_batch_init (&batch, call, self, TRUE);
   if (exponent >= 0)
     batch.type = gt_type_arithmetic (self->array.type);
-  square = exponent < 0 ? invert (&batch) : gt_batch_copy (&batch, self);
+  square = gt_unnamed (call, self);
+  gt_replace (&square, gt_astype (call, square, batch.type));
+  if (exponent < 0)
+    gt_replace (&square, gt_inv (call, square));
   if (exponent == 0)
-    power = gt_batch_identity (&batch, batch.n_rows, batch.n_rows);
+    {
+      power = gt_batch_identity (&batch, batch.n_rows, batch.n_rows);
+      GT_RECORD (call, &gt_constant_rule, power, self);
+    }
 
   for (guint64 bits = exponent < 0 ? -(guint64) exponent : (guint64) exponent;
        bits != 0 && square != NULL; bits >>= 1)
@@ -159,8 +179,8 @@ gtensor_matrix_power (GTensor *self, gint64 exponent, GError **error)
       if (bits > 1)
         gt_replace (&square, gt_matmul (call, square, square, batch.type));
     }
-  return gt_batch_finish (&batch, power, exponent < 0 ? batch.column_name : batch.row_name,
-                          exponent < 0 ? batch.row_name : batch.column_name);
+  return gt_batch_present (&batch, power, exponent < 0 ? batch.column_name : batch.row_name,
+                           exponent < 0 ? batch.row_name : batch.column_name);
 }
 
 /* Which singular values are more than a share of the largest. */
@@ -273,7 +293,9 @@ gtensor_pinv (GTensor *self, GTensor *tolerance, GError **error)
 
   gt_batch_init (&batch, call, self, FALSE);
   inverse = apply_pseudoinverse (&batch, NULL, tolerance, &values, &is_significant);
-  return gt_batch_finish (&batch, inverse, batch.column_name, batch.row_name);
+  gt_replace (&inverse, gt_batch_present (&batch, inverse, batch.column_name, batch.row_name));
+  gt_batch_record (&batch, &gt_pinv_rule, &inverse, 1);
+  return g_steal_pointer (&inverse);
 }
 
 static GTensor *

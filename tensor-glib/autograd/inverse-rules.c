@@ -1,0 +1,180 @@
+/* Solutions, inverses and determinants. */
+
+#include "autograd/algebra.h"
+#include "core/rules.h"
+#include "ops/apply.h"
+#include "ops/data.h"
+#include "ops/formula.h"
+#include "ops/linalg.h"
+#include "ops/scan.h"
+#include "ops/views.h"
+
+static void
+backward_solve (const GtBackward *step)
+{
+  gboolean is_vector = *(const gboolean *) step->record->data;
+  g_auto (GtAlgebra) algebra;
+  GTensor *of_sides;
+
+  if (!gt_algebra_init (&algebra, step))
+    return;
+  of_sides = SOLVE (TRANSPOSE (step->saved[0]),
+                    WIDE (is_vector ? COLUMN (step->gradients[0]) : step->gradients[0]));
+  if (step->wanted[0])
+    step->results[0] = GIVE (MINUS (
+        NULL, TIMES (of_sides, is_vector ? ROW (step->saved[1]) : TRANSPOSE (step->saved[1]))));
+  if (step->wanted[1] && of_sides != NULL)
+    step->results[1] =
+        gt_drop_axes (step->call, of_sides, is_vector ? GT_AXIS (of_sides->array.rank - 1) : 0);
+}
+
+static void
+backward_inv (const GtBackward *step)
+{
+  g_auto (GtAlgebra) algebra;
+
+  if (gt_algebra_init (&algebra, step))
+    step->results[0] =
+        GIVE (MINUS (NULL, TIMES (TIMES (TRANSPOSE (step->saved[1]), step->gradients[0]),
+                                  TRANSPOSE (step->saved[1]))));
+}
+
+/* Golub and Pereyra's derivative, which holds while the rank stays as it is. */
+static void
+backward_pinv (const GtBackward *step)
+{
+  GTensor *a = step->saved[0];
+  GTensor *x = step->saved[1];
+  g_auto (GtAlgebra) algebra;
+  GTensor *inner, *left, *right;
+
+  if (!gt_algebra_init (&algebra, step))
+    return;
+  inner = TIMES (TIMES (TRANSPOSE (x), step->gradients[0]), TRANSPOSE (x));
+  left = TIMES (TIMES (TRANSPOSE (step->gradients[0]), x), TRANSPOSE (x));
+  right = TIMES (TRANSPOSE (x), TIMES (x, TRANSPOSE (step->gradients[0])));
+  left = MINUS (left, TIMES (a, TIMES (x, left)));
+  right = MINUS (right, TIMES (TIMES (right, x), a));
+  step->results[0] = GIVE (MINUS (PLUS (left, right), inner));
+}
+
+static void
+backward_slogdet (const GtBackward *step)
+{
+  g_auto (GtAlgebra) algebra;
+
+  if (gt_algebra_init (&algebra, step) && step->gradients[1] != NULL)
+    step->results[0] = gt_binary (step->call, GT_OP_multiply, COLUMN (COLUMN (step->gradients[1])),
+                                  TRANSPOSE (HOLD (gt_inv (step->call, WIDE (step->saved[0])))));
+}
+
+/* For each element of the last axis, the product of the others. It has no division, as some are 0. */
+static GTensor *
+multiply_others (GtAlgebra algebra, GTensor *factors)
+{
+  GtCall *call = algebra.call;
+  GTensor *before, *after;
+  gint64 length;
+  gint axis;
+
+  if (call->failed)
+    return NULL;
+  axis = factors->array.rank - 1;
+  length = factors->array.shape[axis];
+  before = HOLD (gt_scan (call, GT_REDUCE_PROD, factors, axis, TRUE));
+  after =
+      HOLD (gt_scan (call, GT_REDUCE_PROD,
+                     HOLD (gt_slice (call, factors, axis, length - 1, length, -1)), axis, TRUE));
+  return HOLD (gt_binary (call, GT_OP_multiply, HOLD (gt_slice (call, before, axis, 0, length, 1)),
+                          HOLD (gt_slice (call, after, axis, length - 1, length, -1))));
+}
+
+/* The cofactors of @a, or given @direction, their derivative along that. Both are plain for the
+ * diagonal matrix of its singular values, and turn with the singular vectors. */
+static GTensor *
+find_cofactors (GtAlgebra algebra, GTensor *a, GTensor *direction)
+{
+  GtCall *call = algebra.call;
+  g_autoptr (GTensor) s = NULL;
+  g_autoptr (GTensor) vh = NULL;
+  GTensor *u = HOLD (gt_svd (call, a, FALSE, &s, &vh));
+  GTensor *signs = COLUMN (COLUMN (HOLD (gt_det (call, TIMES (u, vh)))));
+  GTensor *eye = WHERE (a, eq);
+  GTensor *middle;
+
+  if (direction == NULL)
+    middle = FORMULA ("where(eye, others, 0)", { "eye", eye },
+                      { "others", ROW (multiply_others (algebra, s)) });
+  else
+    {
+      GTensor *turned = TIMES (TIMES (TRANSPOSE (u), direction), TRANSPOSE (vh));
+
+      middle = FORMULA (
+          "pairs = where(eye, 0, others)\n"
+          "where(eye, sum(pairs * diagonal, axis=-1, keepdims=true), -pairs * across)",
+          { "eye", eye },
+          { "others", multiply_others (algebra, FORMULA ("where(eye, 1, s)", { "eye", eye },
+                                                         { "s", ROW (s) })) },
+          { "diagonal", ROW (HOLD (gt_diagonal (call, turned, 0, -2, -1))) },
+          { "across", TRANSPOSE (turned) });
+    }
+  return GT_COMPUTE (call, "sign(signs) * cofactors", { "signs", signs },
+                     { "cofactors", TIMES (TIMES (u, middle), vh) });
+}
+
+static void
+backward_cofactors (const GtBackward *step)
+{
+  g_auto (GtAlgebra) algebra;
+
+  gt_algebra_init (&algebra, step);
+  step->results[0] = GT_UNRECORDED (find_cofactors (algebra, step->saved[0], step->gradients[0]));
+  if (step->results[0] != NULL)
+    GT_RECORD (GT_CALL ("the second derivative of det near a singular matrix", NULL), NULL,
+               step->results[0], step->saved[0], step->gradients[0]);
+}
+
+static const GtRule cofactors_rule = { backward_cofactors, FALSE };
+
+/* The determinant times the transposed inverse, or NULL where that or its derivative would be poor. */
+static GTensor *
+try_scaled_inverse (GtAlgebra algebra, GTensor *a, GTensor *det)
+{
+  GTensor *inverse = HOLD (gt_inv (GT_CALL ("", NULL), a));
+  g_autofree gchar *text = g_strdup_printf (
+      "condition = max(abs(a), axis=(-2, -1)) * max(abs(x), axis=(-2, -1))\n"
+      "all((condition < %d) & (abs(log2(abs(det))) < %d))",
+      algebra.type == GT_F64 ? 1000000 : 1000, algebra.type == GT_F64 ? 1000 : 120);
+  GTensor *is_sound =
+      inverse != NULL ? FORMULA (text, { "a", a }, { "x", inverse }, { "det", det }) : NULL;
+
+  if (is_sound == NULL || !gt_first_element (is_sound).value.boolean)
+    return NULL;
+  return HOLD (
+      gt_binary (algebra.call, GT_OP_multiply, COLUMN (COLUMN (det)), TRANSPOSE (inverse)));
+}
+
+static void
+backward_det (const GtBackward *step)
+{
+  g_auto (GtAlgebra) algebra;
+  GTensor *a, *cofactors;
+
+  if (!gt_algebra_init (&algebra, step) || (a = WIDE (step->saved[0])) == NULL)
+    return;
+  cofactors = try_scaled_inverse (
+      algebra, a, a == step->saved[0] ? step->saved[1] : HOLD (gt_det (step->call, a)));
+  if (cofactors == NULL)
+    {
+      cofactors = HOLD (GT_UNRECORDED (find_cofactors (algebra, a, NULL)));
+      gt_record_save (GT_RECORD (step->call, &cofactors_rule, cofactors, a), a);
+    }
+  step->results[0] =
+      gt_binary (step->call, GT_OP_multiply, COLUMN (COLUMN (step->gradients[0])), cofactors);
+}
+
+const GtRule gt_solve_rule = { backward_solve, FALSE };
+const GtRule gt_inv_rule = { backward_inv, FALSE };
+const GtRule gt_pinv_rule = { backward_pinv, FALSE };
+const GtRule gt_det_rule = { backward_det, FALSE };
+const GtRule gt_slogdet_rule = { backward_slogdet, FALSE };
