@@ -19,6 +19,7 @@ from support.arrays import (
 )
 from support.expressions import (
     ARITHMETIC,
+    CHOICES,
     OPERATIONS,
     RandomProgram,
     evaluate,
@@ -120,6 +121,26 @@ def test_one_half_operation_equals_the_eager_call(rng, name):
         program.add_literal()
         program.add_operation([operation])
         assert_all_agree(program)
+
+
+@pytest.mark.parametrize("name", ["f32", "f64"])
+def test_choices_between_floats_agree_bit_for_bit(rng, name):
+    for _ in range(200):
+        program = RandomProgram(rng)
+        shape = (rng.integers(1, 40), program.pick([1, 3, 64, 70, 128, 200, 1100]))
+        program.add_inputs(shape, [name], rng.integers(2, 5))
+        for _ in range(program.pick([1, 2, 5, 30])):
+            program.add_choice()
+            program.add_operation(ARITHMETIC + CHOICES if rng.random() < 0.2 else ARITHMETIC)
+        assert_all_agree(program)
+
+
+def test_results_too_large_for_the_cache(rng):
+    a, b = rng.normal(size=(2, 2500, 2051)).astype(np.float32)
+    for columns in (slice(None), slice(2048)):
+        x, y = a[:, columns], b[:, columns]
+        assert_same(evaluate("x * y - x", x=x, y=y), x * y - x)
+        assert_same(evaluate("x - max(y, 1, keepdims=true)", x=x, y=y), x - y.max(1, keepdims=True))
 
 
 def test_an_explicit_cast_rounds():

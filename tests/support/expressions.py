@@ -20,6 +20,7 @@ Expression = GTensor.Expression
 OPERATIONS = {
     name: GTensor.Operation.from_name(name).get_arity() for name in GTensor.Operation.list_names()
 }
+CHOICES = "where where lt le gt ge eq ne isnan logical_and logical_or fmin fmax exp".split()
 ARITHMETIC = """add subtract multiply divide minimum maximum negative abs square reciprocal
 sqrt""".split()
 LITERALS = [0, 1, 2, -1, 3, 0.0, -0.0, 1.0, 2.0, 0.5, 0.1, -4.0, 1e30, math.inf, True]
@@ -97,6 +98,28 @@ class RandomProgram:
         name = self.pick(names)
         texts, tensors = zip(*(self.operand() for _ in range(OPERATIONS[name])), strict=True)
         self.state(f"{name}({', '.join(texts)})", lambda: Tensor.call(name, tensors, None))
+
+    def add_choice(self):
+        """A `where` whose condition nothing else uses."""
+
+        def call(name, *operands):
+            texts, tensors = zip(*operands, strict=True)
+            return f"{name}({', '.join(texts)})", Tensor.call(name, tensors, None)
+
+        def compare():
+            return call(self.pick("lt le gt ge eq ne".split()), self.operand(), self.operand())
+
+        def branch():
+            return ("0", literal(0)) if self.rng.random() < 0.3 else self.operand()
+
+        condition = compare()
+        if self.rng.random() < 0.4:
+            other = self.pick([compare(), call("isnan", self.operand())])
+            condition = call(self.pick(["logical_and", "logical_or"]), condition, other)
+        text, value = call("where", condition, branch(), self.operand())
+        if self.rng.random() < 0.5:
+            text, value = call("where", condition, self.operand(), branch())
+        self.state(text, lambda: value)
 
     def add_cast(self, types):
         (text, tensor), name = self.operand(), self.pick(types)

@@ -9,8 +9,12 @@
 /* After the routine's own slots, for the single values that a ternary kernel needs spread out. */
 #define N_SPARE_SLOTS GT_MAX_ARITY
 
-/* Rows shorter than this are packed together, several to a block. */
-#define SHORT_ROW 128
+/* Rows are used where they lie if they are this long, or a whole number of a chain's strips. Others
+ * are packed together into one. */
+#define LONG_ROW 192
+#define ROUND_ROW 64
+
+#define TRANSPOSED_HEIGHT 16
 
 typedef struct
 {
@@ -18,6 +22,9 @@ typedef struct
   gint64 column;
   gint64 n_rows;
   gint64 n_columns;
+  /* The same elements as instructions see them: as they are, or packed into one row. */
+  gint64 n_runs;
+  gint64 run_length;
 } Block;
 
 gboolean
@@ -43,10 +50,11 @@ set_up_registers (GtMachine *self)
 
   for (guint step = 0; step < pass->steps->len; step++)
     if (routine->slots[step] != GT_NO_SLOT)
-      self->registers[step] = (GtRegister){ slot_at (self, routine->slots[step]), FALSE };
+      self->registers[step] = (GtRegister){ .data = slot_at (self, routine->slots[step]) };
     else
       self->registers[step] =
-          (GtRegister){ (gchar *) &gt_pass_step (pass, step)->value->constant, TRUE };
+          (GtRegister){ .data = (gchar *) &gt_pass_step (pass, step)->value->constant,
+                        .is_single = TRUE };
 
   for (guint i = 0; i < gt_pass_count_accesses (pass); i++)
     {
@@ -99,7 +107,20 @@ gt_machine_init (GtMachine *self, GtJob *job)
 void
 gt_machine_clear (GtMachine *self)
 {
+  if (self->has_streamed)
+    self->stages->kernels->stream_fence ();
   g_clear_pointer (&self->heap, gt_storage_unref);
+}
+
+/* Whether instructions can use the operand's memory for a block that has several runs. */
+static gboolean
+lies_in_runs (const GtMachine *self, guint access)
+{
+  const GtStage *stage = &self->stages[access];
+  gint64 stride = self->grids[access].column_stride;
+
+  return gt_stage_is_direct (stage, stride)
+         || (stride == 0 && stage->is_aligned && access >= self->job->routine->pass->writes->len);
 }
 
 static void
@@ -107,62 +128,103 @@ read_block (GtMachine *self, const GtInstruction *instruction, const Block *bloc
 {
   GtStage *stage = &self->stages[instruction->index];
   GtGrid grid = gt_grid_at (&self->grids[instruction->index], block->row, block->column);
+  GtRegister *target = &self->registers[instruction->step];
   gboolean is_single = grid.column_stride == 0 && (block->n_rows == 1 || grid.row_stride == 0);
 
   if (!self->job->routine->reads_stay)
     stage->loaded = NULL;
-  self->registers[instruction->step] =
-      (GtRegister){ (gchar *) gt_stage_load (stage, &grid, is_single ? 1 : block->n_rows,
-                                             is_single ? 1 : block->n_columns),
-                    is_single };
+  if (block->n_runs == block->n_rows && lies_in_runs (self, instruction->index))
+    *target = (GtRegister){ .data = grid.data,
+                            .row_stride = grid.row_stride,
+                            .is_single = grid.column_stride == 0 };
+  else if (is_single)
+    *target =
+        (GtRegister){ .data = (gchar *) gt_stage_load (stage, &grid, 1, 1), .is_single = TRUE };
+  else
+    *target = (GtRegister){ .data = (gchar *) gt_stage_load (stage, &grid, block->n_rows,
+                                                             block->n_columns),
+                            .row_stride = block->run_length * gt_type_size (stage->stored) };
+  if (target->data == grid.data && !target->is_single)
+    target->lead = self->job->traffic[instruction->index].lead;
 }
 
 static const void *
-spread (const GtMachine *self, const GtRegister *source, GtType type, gint spare, gint64 n)
+spread (const GtMachine *self, const gchar *element, GtType type, gint spare, gint64 n)
 {
   GtGrid to = { slot_at (self, self->job->routine->n_slots + spare), 0, gt_type_size (type) };
 
-  self->stages->kernels->move[type](&to, &(GtGrid){ source->data, 0, 0 }, 1, n);
+  self->stages->kernels->move[type](&to, &(GtGrid){ (gchar *) element, 0, 0 }, 1, n);
   return to.data;
 }
 
 static void
-call_kernel (GtMachine *self, const GtInstruction *instruction, gint64 n)
+call_kernel (GtMachine *self, const GtInstruction *instruction, const Block *block)
 {
   const GtStep *step = gt_pass_step (self->job->routine->pass, instruction->step);
   GtRegister *result = &self->registers[instruction->step];
+  gboolean spreads = step->n_operands > 2;
   const void *inputs[GT_MAX_ARITY];
   guint repeated = 0;
 
   for (gint i = 0; i < step->n_operands; i++)
-    {
-      inputs[i] = self->registers[step->operands[i]].data;
-      repeated |= self->registers[step->operands[i]].is_single ? GT_REPEATED (i) : 0;
-    }
+    repeated |= self->registers[step->operands[i]].is_single ? GT_REPEATED (i) : 0;
   result->is_single = repeated == GT_REPEATED (step->n_operands) - 1;
-  for (gint i = 0; i < step->n_operands && step->n_operands > 2 && !result->is_single; i++)
-    if (repeated & GT_REPEATED (i))
-      inputs[i] =
-          spread (self, &self->registers[step->operands[i]], step->value->operands[i]->type, i, n);
-  instruction->kernel (result->data, inputs,
-                       result->is_single || step->n_operands > 2 ? 0 : repeated,
-                       result->is_single ? 1 : n);
+  repeated = result->is_single ? 0 : repeated;
+
+  for (gint64 run = 0; run < block->n_runs; run++)
+    {
+      for (gint i = 0; i < step->n_operands; i++)
+        {
+          const GtRegister *operand = &self->registers[step->operands[i]];
+
+          if (!spreads || !(repeated & GT_REPEATED (i)))
+            inputs[i] = operand->data + run * operand->row_stride;
+          else if (run == 0 || operand->row_stride != 0)
+            inputs[i] = spread (self, operand->data + run * operand->row_stride,
+                                step->value->operands[i]->type, i, block->run_length);
+        }
+      instruction->kernel (result->data + run * result->row_stride, inputs, spreads ? 0 : repeated,
+                           result->is_single ? 1 : block->run_length);
+    }
 }
 
-/* Lets results be computed where they belong, unless that is memory that has yet to be read. */
-static void
-aim_results (GtMachine *self, const Block *block)
+static gboolean
+is_written_directly (const GtMachine *self, guint access)
 {
   const GtPass *pass = self->job->routine->pass;
 
-  for (guint i = 0; i < pass->writes->len && !self->job->is_in_place; i++)
+  return gt_pass_step (pass, gt_pass_access (pass, access)->step)->n_operands > 0
+         && !self->job->traffic[access].waits;
+}
+
+/* Lets results be computed where they belong. */
+static void
+aim_results (GtMachine *self, const Block *block)
+{
+  const GtRoutine *routine = self->job->routine;
+
+  for (guint step = 0; step < routine->pass->steps->len && block->run_length != self->run_length;
+       step++)
+    if (routine->slots[step] != GT_NO_SLOT)
+      self->registers[step].row_stride = block->run_length * routine->sizes[step];
+  self->run_length = block->run_length;
+
+  for (guint i = 0; i < routine->pass->writes->len; i++)
     {
-      guint step = gt_pass_access (pass, i)->step;
+      GtRegister *result = &self->registers[gt_pass_access (routine->pass, i)->step];
       GtGrid grid = gt_grid_at (&self->grids[i], block->row, block->column);
 
-      if (gt_pass_step (pass, step)->n_operands > 0)
-        self->registers[step].data =
-            gt_stage_prepare (&self->stages[i], &grid, block->n_rows, block->n_columns);
+      if (!is_written_directly (self, i))
+        continue;
+      if (block->n_runs == block->n_rows && lies_in_runs (self, i))
+        *result = (GtRegister){ .data = grid.data, .row_stride = grid.row_stride };
+      else
+        *result =
+            (GtRegister){ .data = gt_stage_prepare (&self->stages[i], &grid, block->n_rows,
+                                                    block->n_columns),
+                          .row_stride = block->run_length * gt_type_size (self->stages[i].stored) };
+      result->streams = result->data == grid.data && self->job->traffic[i].streams;
+      self->has_streamed |= result->streams;
     }
 }
 
@@ -174,16 +236,21 @@ write_results (GtMachine *self, const Block *block)
   for (guint i = 0; i < pass->writes->len; i++)
     {
       const GtRegister *result = &self->registers[gt_pass_access (pass, i)->step];
-      const GtStage *stage = &self->stages[i];
       GtGrid grid = gt_grid_at (&self->grids[i], block->row, block->column);
+      GtMove move = self->stages[i].kernels->move[self->stages[i].stored];
+      gint64 size = gt_type_size (self->stages[i].stored);
+      gboolean is_packed = block->n_runs < block->n_rows;
       GtElement element;
 
-      if (result->is_single)
-        stage->kernels->move[stage->stored](
-            &grid, &(GtGrid){ memcpy (&element, result->data, gt_type_size (stage->stored)), 0, 0 },
-            block->n_rows, block->n_columns);
-      else
-        gt_stage_store (stage, result->data, &grid, block->n_rows, block->n_columns);
+      if (!result->is_single && result->data != grid.data)
+        move (&grid,
+              &(GtGrid){ result->data, is_packed ? block->n_columns * size : result->row_stride,
+                         size },
+              block->n_rows, block->n_columns);
+      for (gint64 run = 0; run < block->n_runs && result->is_single; run++)
+        move ((GtGrid[]){ gt_grid_at (&grid, run, 0) },
+              &(GtGrid){ memcpy (&element, result->data + run * result->row_stride, size), 0, 0 },
+              is_packed ? block->n_rows : 1, block->n_columns);
     }
 }
 
@@ -191,7 +258,6 @@ static void
 run_block (GtMachine *self, const Block *block)
 {
   const GtRoutine *routine = self->job->routine;
-  gint64 n = block->n_rows * block->n_columns;
 
   aim_results (self, block);
   for (guint i = 0; i < routine->instructions->len; i++)
@@ -201,10 +267,11 @@ run_block (GtMachine *self, const Block *block)
       if (instruction->kind == GT_INSTRUCTION_READ)
         read_block (self, instruction, block);
       else if (instruction->kind == GT_INSTRUCTION_CALL)
-        call_kernel (self, instruction, n);
+        call_kernel (self, instruction, block);
       else
         instruction->chain (&g_array_index (routine->links, GtLink, instruction->index),
-                            instruction->n_links, self->registers, n);
+                            instruction->n_links, self->registers, block->n_runs,
+                            block->run_length);
     }
   write_results (self, block);
 }
@@ -221,17 +288,38 @@ is_transposed (const GtMachine *self, gint64 n_rows)
   return FALSE;
 }
 
+/* One chain between operands that it can use where they lie takes a whole tile at once. */
+static gboolean
+needs_slots (const GtMachine *self)
+{
+  const GtPass *pass = self->job->routine->pass;
+  gboolean needs = !self->job->routine->is_one_chain;
+
+  for (guint i = 0; i < gt_pass_count_accesses (pass) && !needs; i++)
+    needs = !lies_in_runs (self, i) || (i < pass->writes->len && !is_written_directly (self, i));
+  return needs;
+}
+
 void
 gt_machine_run (GtMachine *self, gint64 n_rows, gint64 n_columns)
 {
-  gint64 length = self->slot_size / self->job->routine->widest;
-  gint64 width = MIN (n_columns, is_transposed (self, n_rows) ? length / MIN (n_rows, 16) : length);
-  gint64 height = width < SHORT_ROW || width < MIN (n_columns, length) ? length / width : 1;
+  gboolean packs = n_columns < LONG_ROW && n_columns % ROUND_ROW != 0 && n_rows > 1;
+  gint64 length = packs || needs_slots (self) ? self->slot_size / self->job->routine->widest
+                                              : n_rows * n_columns;
+  gint64 width = MIN (
+      n_columns, is_transposed (self, n_rows) ? length / MIN (n_rows, TRANSPOSED_HEIGHT) : length);
+  gint64 height = length / width;
 
   if (g_cancellable_is_cancelled (self->job->cancellable))
     return;
   for (gint64 row = 0; row < n_rows; row += height)
     for (gint64 column = 0; column < n_columns; column += width)
-      run_block (self, &(Block){ row, column, MIN (height, n_rows - row),
-                                 MIN (width, n_columns - column) });
+      {
+        Block block = { row, column, MIN (height, n_rows - row), MIN (width, n_columns - column),
+                        0,   0 };
+
+        block.n_runs = packs ? 1 : block.n_rows;
+        block.run_length = packs ? block.n_rows * block.n_columns : block.n_columns;
+        run_block (self, &block);
+      }
 }

@@ -11,15 +11,26 @@
 #define GT_MACHINE_SCRATCH ((gint64) 160 << 10)
 #define GT_BAND_SCRATCH (GT_SCRATCH_SIZE / 2)
 
+/* How an access treats memory. */
+typedef struct
+{
+  /* For a read, how many bytes ahead to prefetch, or 0. */
+  gint64 lead;
+  /* For a write: whether it bypasses the caches, and whether it must wait for the end of each block,
+   * since it replaces elements that have yet to be read. */
+  gboolean streams;
+  gboolean waits;
+} GtTraffic;
+
 /* One run of a routine, which its threads share. */
 typedef struct
 {
   const GtRoutine *routine;
-  /* One for each access of the pass, all of one shape. */
+  /* One of each for each access of the pass. The arrays all have its shape. */
   const GtArray *arrays;
+  const GtTraffic *traffic;
   GCancellable *cancellable;
-  /* Whether a write may be the very elements of a read. */
-  gboolean is_in_place;
+
   gint lacks_memory;
 } GtJob;
 
@@ -37,6 +48,9 @@ typedef struct
   gchar *slots;
   gint64 slot_size;
   GtStorage *heap;
+  /* What the slots are laid out for. */
+  gint64 run_length;
+  gboolean has_streamed;
 } GtMachine;
 
 /* On failure this tells the job, and there is nothing to clear. */

@@ -2,11 +2,17 @@
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/fused.h"
+#include "backends/cpu/platform.h"
 #include "backends/cpu/pool.h"
 
 /* The elements of the widest pass that a band takes at once. What it reads, keeps and writes of so
  * many fits the L2 cache, and they are enough to hide the cost of starting each pass. */
 #define SLAB_LENGTH 16384
+
+/* Operands of more bytes than this come from beyond the L2 cache. Outside a band, they are prefetched
+ * so far ahead. */
+#define DISTANT_SIZE ((gint64) 1 << 20)
+#define LEAD 1024
 
 typedef struct
 {
@@ -17,12 +23,15 @@ typedef struct
   /* The most that any one pass needs. */
   gsize n_arrays;
   gint rank;
+  /* The bytes of the inputs and outputs. */
+  gint64 size;
 
   /* A slab is one index of the row axes before the cut one, some of that, and all of the later. */
   gint cut_axis;
   gint64 cut_step;
   gint64 n_cuts;
   gint64 n_slabs;
+  guint costliest_band_pass;
   gint64 slot_offsets[GT_MAX_BAND_SLOTS];
 } Plan;
 
@@ -41,6 +50,7 @@ typedef struct
 typedef struct
 {
   GtArray *arrays;
+  GtTraffic *traffic;
   gint64 *strides;
   GtStorage slots[GT_MAX_BAND_SLOTS];
   gint64 shape[GT_MAX_RANK];
@@ -50,10 +60,12 @@ typedef struct
 static void
 init_arrays (Arrays *self, const Plan *plan)
 {
-  gsize size = plan->n_arrays * (sizeof (GtArray) + plan->rank * sizeof (gint64));
+  gsize size =
+      plan->n_arrays * (sizeof (GtArray) + sizeof (GtTraffic) + plan->rank * sizeof (gint64));
 
   self->strides = size <= sizeof self->room ? self->room : g_malloc (size);
-  self->arrays = (GtArray *) (self->strides + plan->n_arrays * plan->rank) + 1;
+  self->traffic = (GtTraffic *) (self->strides + plan->n_arrays * plan->rank);
+  self->arrays = (GtArray *) (self->traffic + plan->n_arrays) + 1;
 }
 
 static void
@@ -87,6 +99,59 @@ bind_arrays (Arrays *self, const Run *run, const GtPass *pass)
       self->arrays[i] = gt_expand_array (&buffer, access->inserted, pass->shape,
                                          self->strides + (gsize) i * pass->shape->rank);
     }
+}
+
+static gboolean
+overwrites_early (const Arrays *self, const GtRoutine *routine, guint write)
+{
+  const GtPass *pass = routine->pass;
+
+  for (guint i = pass->writes->len; i < gt_pass_count_accesses (pass); i++)
+    if (gt_array_data (&self->arrays[i]) == gt_array_data (&self->arrays[write])
+        && routine->last_uses[gt_pass_access (pass, i)->step] > gt_pass_access (pass, write)->step)
+      return TRUE;
+  return FALSE;
+}
+
+/* A band prefetches its next slab while it computes, since it starts on each with a bare reduction. */
+static void
+plan_traffic (Arrays *self, const Run *run, guint index)
+{
+  const Plan *plan = run->plan;
+  const GtRoutine *routine = &plan->routines[index];
+  const GtPass *pass = routine->pass;
+  gboolean is_last = index == plan->schedule->passes->len - 1;
+
+  for (guint i = 0; i < pass->writes->len; i++)
+    self->traffic[i] = (GtTraffic){
+      .streams = is_last && pass->reduction == NULL && !run->is_in_place
+                 && plan->size >= gt_platform_cache_size ()
+                 && routine->last_uses[gt_pass_access (pass, i)->step] == 0
+                 && gt_cpu_kernels ()->stream != NULL,
+      .waits = run->is_in_place && overwrites_early (self, routine, i),
+    };
+  for (guint i = pass->writes->len; i < gt_pass_count_accesses (pass); i++)
+    {
+      guint buffer = gt_pass_access (pass, i)->buffer;
+
+      self->traffic[i] = (GtTraffic){ 0 };
+      if (buffer >= plan->n_inputs
+          || gt_array_size (&run->inputs[buffer])
+                 < DISTANT_SIZE / gt_type_size (self->arrays[i].type))
+        continue;
+      if (index < plan->schedule->first_band_pass)
+        self->traffic[i].lead = LEAD;
+      else if (index == plan->costliest_band_pass)
+        self->traffic[i].lead = self->arrays[i].strides[plan->cut_axis] * plan->cut_step;
+    }
+}
+
+static gboolean
+run_pass (GtCall *call, Arrays *self, const Run *run, guint index)
+{
+  plan_traffic (self, run, index);
+  return gt_cpu_run_pass (call, &(GtJob){ &run->plan->routines[index], self->arrays, self->traffic,
+                                          run->cancellable, FALSE });
 }
 
 static void
@@ -140,8 +205,7 @@ run_slabs (gint64 begin, gint64 end, gpointer data)
       {
         bind_arrays (&arrays, run, gt_schedule_pass (schedule, index));
         narrow_to_slab (&arrays, plan, gt_schedule_pass (schedule, index), slab);
-        gt_cpu_run_pass (call, &(GtJob){ &plan->routines[index], arrays.arrays, run->cancellable,
-                                         FALSE, FALSE });
+        run_pass (call, &arrays, run, index);
       }
   if (call->failed)
     g_atomic_int_set (&run->lacks_memory, TRUE);
@@ -162,8 +226,7 @@ run_whole_pass (GtCall *call, Run *run, Arrays *arrays, guint index)
   if (call->failed)
     return;
   bind_arrays (arrays, run, pass);
-  gt_cpu_run_pass (call, &(GtJob){ &run->plan->routines[index], arrays->arrays, run->cancellable,
-                                   run->is_in_place, FALSE });
+  run_pass (call, arrays, run, index);
 
   for (guint i = pass->writes->len; i < gt_pass_count_accesses (pass); i++)
     {
@@ -224,6 +287,13 @@ choose_slab_height (const GtSchedule *schedule)
   return MAX (MIN (SLAB_LENGTH / row_length, GT_MAX_BAND_ROW_SIZE / row_size), 1);
 }
 
+static gdouble
+chain_work (const GtRoutine *routine)
+{
+  return routine->links->len > 0 ? (gdouble) routine->cost * (gdouble) routine->pass->shape->size
+                                 : 0;
+}
+
 static void
 cut_band (Plan *self)
 {
@@ -245,9 +315,15 @@ cut_band (Plan *self)
   for (self->cut_axis = schedule->n_row_axes - 1;
        self->cut_axis > 0 && lengths[self->cut_axis] <= height; self->cut_axis--)
     height /= lengths[self->cut_axis];
-  self->cut_step = height;
+  self->cut_step = MIN (height, lengths[self->cut_axis]);
   self->n_cuts = (lengths[self->cut_axis] - 1) / height + 1;
   self->n_slabs = self->n_cuts * gt_product (lengths, self->cut_axis);
+
+  self->costliest_band_pass = schedule->first_band_pass;
+  for (guint index = schedule->first_band_pass; index < schedule->passes->len; index++)
+    if (chain_work (&self->routines[index])
+        > chain_work (&self->routines[self->costliest_band_pass]))
+      self->costliest_band_pass = index;
 }
 
 static void
@@ -260,6 +336,13 @@ free_plan (GtPlan *plan)
   g_free (self->routines);
   gt_schedule_free (self->schedule);
   g_free (self);
+}
+
+/* In bytes, and small enough to add up. */
+static gint64
+size_of (const GtValue *value)
+{
+  return MIN (value->shape->size, G_MAXINT) * gt_type_size (value->type);
 }
 
 GtPlan *
@@ -279,6 +362,11 @@ gt_cpu_compile (GtCall *call, const GtFormula *formula)
       self->n_arrays = MAX (self->n_arrays, gt_pass_count_accesses (pass) + 1);
       self->rank = MAX (self->rank, pass->shape->rank);
     }
+  for (guint index = 0; index < formula->values->len; index++)
+    if (gt_formula_value (formula, index)->kind == GT_VALUE_INPUT)
+      self->size += size_of (gt_formula_value (formula, index));
+  for (guint i = 0; i < formula->outputs->len; i++)
+    self->size += size_of (gt_formula_output (formula, i)->value);
   if (self->schedule->first_band_pass < self->schedule->passes->len)
     cut_band (self);
   return &self->plan;

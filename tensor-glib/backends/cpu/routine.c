@@ -1,6 +1,7 @@
 #include "backends/cpu/routine.h"
 
 #include "backends/cpu/dispatch.h"
+#include "backends/cpu/links.h"
 
 #define MAX_STAYING_READS 24
 #define TO_THE_END G_MAXUINT
@@ -21,6 +22,7 @@ typedef struct
   const GtPass *pass;
   Usage *usages;
   GArray *free_slots;
+  GtType *chain_types;
 } Compiler;
 
 static void
@@ -87,55 +89,31 @@ emit_call (Compiler *self, guint index)
                                        : gt_cpu_find_kernel (value->code, &signature) });
 }
 
-static gboolean
-is_link (const GtValue *value)
-{
-#define CASE(name) case GT_OP_##name:
-  if (value->kind != GT_VALUE_APPLY || !gt_type_is (value->operands[0]->type, GT_REAL))
-    return FALSE;
-  switch (value->code)
-    {
-      GT_EACH_UNARY_LINK (CASE)
-      GT_EACH_BINARY_LINK (CASE)
-      return TRUE;
-    default:
-      return FALSE;
-    }
-}
-
 static void
 add_link (Compiler *self, gint op, gboolean is_reversed, gint operand)
 {
   g_array_append_vals (self->routine->links, &(GtLink){ op, is_reversed, operand }, 1);
 }
 
-static gboolean
-uses (const GtStep *step, guint operand)
-{
-  return step->operands[0] == operand || (step->n_operands == 2 && step->operands[1] == operand);
-}
-
 static void
 emit_chain (Compiler *self, const guint *steps, guint n_steps)
 {
   guint first_link = self->routine->links->len;
+  GtLinks links = gt_link_step (self->pass, steps[0], G_MAXUINT);
   gint n_locals = 0;
 
   for (guint i = 0; i < n_steps; i++)
     {
-      const GtStep *step = gt_pass_step (self->pass, steps[i]);
-      gboolean follows = i > 0 && uses (step, steps[i - 1]);
-      gboolean is_reversed = follows && step->operands[0] != steps[i - 1];
-      gboolean feeds_next =
-          i + 1 < n_steps && uses (gt_pass_step (self->pass, steps[i + 1]), steps[i]);
       Usage *usage = &self->usages[steps[i]];
 
-      if (!follows)
-        add_link (self, GT_LINK_LOAD, FALSE, self->usages[step->operands[0]].operand);
-      add_link (self, step->value->code, is_reversed,
-                step->n_operands == 2 ? self->usages[step->operands[!is_reversed]].operand
-                                      : GT_LOCAL (0));
-      if (usage->n_uses == (guint) feeds_next)
+      if (i == 0 || links.first != steps[i - 1])
+        add_link (self, GT_LINK_LOAD, FALSE, self->usages[links.first].operand);
+      for (const GtLink *link = links.links; link < links.links + links.n_links; link++)
+        add_link (self, link->op, link->is_reversed,
+                  link->operand >= 0 ? self->usages[link->operand].operand : GT_LOCAL (0));
+      if (i + 1 < n_steps)
+        links = gt_link_step (self->pass, steps[i + 1], steps[i]);
+      if (usage->n_uses == 1 && links.first == steps[i])
         continue;
       if (usage->last_use <= steps[n_steps - 1])
         usage->operand = GT_LOCAL (n_locals++);
@@ -143,11 +121,9 @@ emit_chain (Compiler *self, const guint *steps, guint n_steps)
         assign_slot (self, steps[i], FALSE);
       add_link (self, GT_LINK_STORE, FALSE, usage->operand);
     }
-  emit (self,
-        (GtInstruction){
-            GT_INSTRUCTION_CHAIN, .index = first_link,
-            .n_links = (gint) (self->routine->links->len - first_link),
-            .chain = gt_cpu_kernels ()->chains[gt_pass_step (self->pass, steps[0])->value->type] });
+  emit (self, (GtInstruction){ GT_INSTRUCTION_CHAIN, .index = first_link,
+                               .n_links = (gint) (self->routine->links->len - first_link),
+                               .chain = gt_cpu_kernels ()->chains[self->chain_types[steps[0]]] });
 }
 
 /* @steps are a chain, or one step of any kind. */
@@ -157,9 +133,9 @@ emit_steps (Compiler *self, const guint *steps, guint n_steps)
   for (guint i = 0; i < n_steps; i++)
     for (gint operand = 0; operand < gt_pass_step (self->pass, steps[i])->n_operands; operand++)
       ensure_read (self, gt_pass_step (self->pass, steps[i])->operands[operand]);
-  if (n_steps == 1)
+  if (n_steps > 0 && self->chain_types[steps[0]] == GT_NO_CHAIN)
     emit_call (self, steps[0]);
-  else if (n_steps > 1)
+  else if (n_steps > 0)
     emit_chain (self, steps, n_steps);
   for (guint i = 0; i < n_steps; i++)
     free_operands (self, steps[i]);
@@ -175,13 +151,16 @@ count_uses (Compiler *self)
       const GtStep *step = gt_pass_step (pass, index);
 
       self->routine->slots[index] = GT_NO_SLOT;
-      self->routine->widest = MAX (self->routine->widest, gt_type_size (step->value->type));
+      self->routine->sizes[index] = gt_type_size (
+          self->chain_types[index] != GT_NO_CHAIN ? self->chain_types[index] : step->value->type);
+      self->routine->widest = MAX (self->routine->widest, self->routine->sizes[index]);
       self->routine->cost += step->is_read ? 1 : gt_value_cost (step->value);
       self->usages[index].operand = (gint) index;
       for (gint i = 0; i < step->n_operands; i++)
         {
           self->usages[step->operands[i]].n_uses++;
           self->usages[step->operands[i]].last_use = index;
+          self->routine->last_uses[step->operands[i]] = index;
         }
     }
   for (guint i = 0; i < gt_pass_count_accesses (pass); i++)
@@ -199,7 +178,8 @@ void
 gt_routine_init (GtRoutine *routine, const GtPass *pass)
 {
   g_autoptr (GArray) free_slots = g_array_new (FALSE, FALSE, sizeof (guint));
-  Compiler self = { routine, pass, g_new0 (Usage, pass->steps->len), free_slots };
+  Compiler self = { routine, pass, g_new0 (Usage, pass->steps->len), free_slots,
+                    gt_find_chain_types (pass) };
   guint chain[GT_MAX_CHAIN_LENGTH];
   guint length = 0;
 
@@ -207,19 +187,20 @@ gt_routine_init (GtRoutine *routine, const GtPass *pass)
                           .instructions = g_array_new (FALSE, FALSE, sizeof (GtInstruction)),
                           .links = g_array_new (FALSE, FALSE, sizeof (GtLink)),
                           .slots = g_new (guint, pass->steps->len),
+                          .sizes = g_new (guint8, pass->steps->len),
+                          .last_uses = g_new0 (guint, pass->steps->len),
                           .reads_stay = pass->reads->len <= MAX_STAYING_READS,
                           .cost = 1 };
   count_uses (&self);
 
   for (guint index = 0; index < pass->steps->len; index++)
     {
-      const GtValue *value = gt_pass_step (pass, index)->value;
-      const GtValue *first = length > 0 ? gt_pass_step (pass, chain[0])->value : value;
+      GtType type = self.chain_types[index];
 
       if (gt_pass_step (pass, index)->n_operands == 0)
         continue;
-      if (length == GT_MAX_CHAIN_LENGTH || !is_link (first) || !is_link (value)
-          || value->type != first->type)
+      if (length == GT_MAX_CHAIN_LENGTH
+          || (length > 0 && (type == GT_NO_CHAIN || type != self.chain_types[chain[0]])))
         {
           emit_steps (&self, chain, length);
           length = 0;
@@ -229,6 +210,9 @@ gt_routine_init (GtRoutine *routine, const GtPass *pass)
   emit_steps (&self, chain, length);
   for (guint i = 0; i < pass->writes->len; i++)
     ensure_read (&self, gt_pass_access (pass, i)->step);
+  routine->is_one_chain =
+      routine->links->len > 0 && routine->instructions->len == pass->reads->len + 1;
+  g_free (self.chain_types);
   g_free (self.usages);
 }
 
@@ -238,4 +222,6 @@ gt_routine_clear (GtRoutine *self)
   g_array_unref (self->instructions);
   g_array_unref (self->links);
   g_free (self->slots);
+  g_free (self->sizes);
+  g_free (self->last_uses);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 /* What one pass of a formula does to a block of elements. Each step has a register, which points to
- * its block. Runs of cheap float operations become chains, and any other step calls the very kernel
+ * its block. Runs of common float operations become chains, and any other step calls the very kernel
  * that an eager operation would, so both give the same bits. */
 
 #include "backends/cpu/kernels/kernels.h"
@@ -36,6 +36,10 @@ typedef struct
   /* For each step, the room that holds its block. Steps take turns in them. */
   guint *slots;
   guint n_slots;
+  /* For each step, the bytes of one element there, and the last step that needs it. */
+  guint8 *sizes;
+  guint *last_uses;
+  gboolean is_one_chain;
   /* Whether each read has a slot to itself, where a broadcast block can stay. */
   gboolean reads_stay;
   /* The largest element in bytes, and the work for one element in additions. */

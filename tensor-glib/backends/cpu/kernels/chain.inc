@@ -3,112 +3,122 @@ typedef T NAME (Vector)
 #define VECTOR NAME (Vector)
 #define MASK __typeof__ ((VECTOR){ 0 } < 0)
 
-/* The definitions of core/math, for a vector. */
+/* The definitions of core/math, for a vector. A truth value is a lane of all ones or all zeros. */
 /* clang-format off */
-GT_INLINE VECTOR NAME (choose) (MASK mask, VECTOR a, VECTOR b) { return (VECTOR) ((mask & (MASK) a) | (~mask & (MASK) b)); }
-GT_INLINE VECTOR NAME (load) (VECTOR a, VECTOR b) { return b; }
-GT_INLINE VECTOR NAME (add) (VECTOR a, VECTOR b) { return a + b; }
-GT_INLINE VECTOR NAME (subtract) (VECTOR a, VECTOR b) { return a - b; }
-GT_INLINE VECTOR NAME (multiply) (VECTOR a, VECTOR b) { return a * b; }
-GT_INLINE VECTOR NAME (divide) (VECTOR a, VECTOR b) { return a / b; }
-GT_INLINE VECTOR NAME (minimum) (VECTOR a, VECTOR b) { return NAME (choose) ((a != a) | (a < b), a, b); }
-GT_INLINE VECTOR NAME (maximum) (VECTOR a, VECTOR b) { return NAME (choose) ((a != a) | (a > b), a, b); }
-GT_INLINE VECTOR NAME (negative) (VECTOR a) { return -a; }
-GT_INLINE VECTOR NAME (abs) (VECTOR a) { return (VECTOR) ((MASK) a & ~(MASK) -(VECTOR){ 0 }); }
-GT_INLINE VECTOR NAME (square) (VECTOR a) { return a * a; }
-GT_INLINE VECTOR NAME (reciprocal) (VECTOR a) { return 1 / a; }
+#define DEFINE(name, value) GT_INLINE VECTOR NAME (name) (VECTOR a, VECTOR b) { return (VECTOR) (value); }
+#define CHOOSE(mask) ((MASK) b ^ ((mask) & ((MASK) a ^ (MASK) b)))
+
+#define DEFINE_BY_LANE(name, function) \
+  GT_INLINE VECTOR \
+  NAME (name) (VECTOR a, VECTOR b) \
+  { \
+    T lanes[GT_VECTOR_SIZE / sizeof (T)]; \
+    memcpy (lanes, &a, sizeof a); \
+    _Pragma ("GCC unroll 1") \
+    for (size_t i = 0; i < GT_VECTOR_SIZE / sizeof (T); i++) \
+      lanes[i] = (T) function (lanes[i]); \
+    memcpy (&a, lanes, sizeof a); \
+    return a; \
+  }
+
+#if defined(__AVX__) && GT_VECTOR_SIZE == 32 && BITS == 32
+#define ORDERED(name, comparison) (VECTOR) _mm256_##name##_ps (a, b)
+#define UNLESS(mask, value) _mm256_blendv_ps (value, a, (__m256) (mask))
+#else
+#define ORDERED(name, comparison) (VECTOR) CHOOSE (a comparison b)
+#define UNLESS(mask, value) (((mask) & (MASK) a) | (~(mask) & (MASK) (value)))
+#endif
+
+DEFINE (load, b)
+DEFINE (add, a + b)
+DEFINE (subtract, a - b)
+DEFINE (multiply, (a * b))
+DEFINE (divide, a / b)
+DEFINE (minimum, UNLESS (a != a, ORDERED (min, <)))
+DEFINE (maximum, UNLESS (a != a, ORDERED (max, >)))
+DEFINE (fmin, UNLESS (b != b, ORDERED (min, <)))
+DEFINE (fmax, UNLESS (b != b, ORDERED (max, >)))
+DEFINE (negative, -a)
+DEFINE (abs, (MASK) a & ~(MASK) -(VECTOR){ 0 })
+DEFINE (square, (a * a))
+DEFINE (reciprocal, 1 / a)
+DEFINE (isnan, a != a)
+DEFINE (eq, a == b)
+DEFINE (ne, a != b)
+DEFINE (lt, a < b)
+DEFINE (le, a <= b)
+DEFINE (gt, a > b)
+DEFINE (ge, a >= b)
+DEFINE (logical_and, (MASK) a & (MASK) b)
+DEFINE (logical_or, (MASK) a | (MASK) b)
+DEFINE (logical_xor, (MASK) a ^ (MASK) b)
+DEFINE (and_not, (MASK) a & ~(MASK) b)
+DEFINE_BY_LANE (sqrt, NAME (gt_sqrt))
+#if BITS == 32
+DEFINE_BY_LANE (exp, gt_exp_F32)
+DEFINE_BY_LANE (exp_normal, gt_exp_normal)
+#endif
 /* clang-format on */
 
-GT_INLINE VECTOR
-NAME (sqrt) (VECTOR a)
+GT_INLINE bool
+NAME (all) (MASK mask)
 {
-  T lanes[GT_VECTOR_SIZE / sizeof (T)];
+  uint64_t words[GT_VECTOR_SIZE / 8];
+  uint64_t all = UINT64_MAX;
 
-  memcpy (lanes, &a, sizeof a);
-#pragma GCC unroll 1
-  for (size_t i = 0; i < GT_VECTOR_SIZE / sizeof (T); i++)
-    lanes[i] = NAME (gt_sqrt) (lanes[i]);
-  memcpy (&a, lanes, sizeof a);
-  return a;
+  memcpy (words, &mask, sizeof words);
+  for (int i = 0; i < GT_VECTOR_SIZE / 8; i++)
+    all &= words[i];
+  return all == UINT64_MAX;
 }
 
-/* clang-format off */
-#define EACH_VECTOR(statement) \
-  _Pragma ("GCC unroll 8") \
-  for (int i = 0; i < n_vectors; i++) \
-    statement; \
-  break
-
-#define CASES(op, function, is_reversed, ...) \
-  case CODE (op, is_reversed, false): \
-    EACH_VECTOR ({ VECTOR other = operand[i]; strip[i] = NAME (function) (__VA_ARGS__); }); \
-  case CODE (op, is_reversed, true): \
-    { \
-      VECTOR other = *(const T *) operand - (VECTOR){ 0 }; \
-      EACH_VECTOR (strip[i] = NAME (function) (__VA_ARGS__)); \
-    }
-
-#define UNARY_CASE(name) \
-  case CODE (GT_OP_##name, false, false): \
-    EACH_VECTOR (strip[i] = NAME (name) (strip[i]));
-
-#define BINARY_CASES(name) \
-  CASES (GT_OP_##name, name, false, strip[i], other) \
-  CASES (GT_OP_##name, name, true, other, strip[i])
-/* clang-format on */
-
-/* Takes @n_vectors at @offset through every link. Unless @size is 0, only that many bytes are there. */
 GT_INLINE void
-NAME (run_strip) (const Bound *links, const Bound *end, int64_t offset, int n_vectors, int64_t size)
+NAME (stream) (VECTOR *to, VECTOR value)
 {
-  VECTOR strip[N_VECTORS] = { 0 };
-  VECTOR padded[N_TAIL_VECTORS] = { 0 };
-
-  for (const Bound *link = links; link < end; link++)
-    {
-      char *data = link->data + (offset & link->moves);
-      bool is_partial = size != 0 && link->moves != 0;
-      VECTOR *operand = is_partial ? padded : (VECTOR *) data;
-      bool stores = link->code == CODE (GT_LINK_STORE, false, false);
-
-      if (is_partial && !stores)
-        memcpy (padded, data, size);
-      switch (link->code)
-        {
-          GT_EACH_UNARY_LINK (UNARY_CASE)
-          GT_EACH_BINARY_LINK (BINARY_CASES)
-          CASES (GT_LINK_LOAD, load, false, strip[i], other)
-        case CODE (GT_LINK_STORE, false, false):
-          EACH_VECTOR (operand[i] = strip[i]);
-        default:
-          __builtin_unreachable ();
-        }
-      if (is_partial && stores)
-        memcpy (data, padded, size);
-    }
+#if defined(__SSE2__) && GT_VECTOR_SIZE == 64
+  _mm512_stream_si512 ((void *) to, (__m512i) value);
+#elif defined(__SSE2__) && GT_VECTOR_SIZE == 32
+  _mm256_stream_si256 ((__m256i *) to, (__m256i) value);
+#elif defined(__SSE2__)
+  _mm_stream_si128 ((__m128i *) to, (__m128i) value);
+#else
+  *to = value;
+#endif
 }
+
+#define RUN NAME (run_strips)
+#define N_VECTORS 8
+#define IS_FOR_TAILS false
+#include "backends/cpu/kernels/strips.inc"
+
+#define RUN NAME (run_tails)
+#define N_VECTORS 2
+#define IS_FOR_TAILS true
+#include "backends/cpu/kernels/strips.inc"
 
 static void
-NAME (run_chain) (const GtLink *links, int n_links, const GtRegister *registers, int64_t n)
+NAME (run_chain) (const GtLink *links,
+                  int n_links,
+                  const GtRegister *registers,
+                  int64_t n_rows,
+                  int64_t n_columns)
 {
   _Alignas(GT_VECTOR_SIZE) char locals[GT_MAX_CHAIN_LENGTH * STRIP_SIZE];
-  const int64_t tail_size = (int64_t) N_TAIL_VECTORS * GT_VECTOR_SIZE;
-  const int64_t size = n * (int64_t) sizeof (T);
-  Bound bound[GT_MAX_LINKS];
-  int64_t offset = 0;
+  int64_t size = n_columns * (int64_t) sizeof (T);
+  int64_t whole = size - size % STRIP_SIZE;
+  Bound bound[MAX_PREFETCHES + GT_MAX_LINKS + 1];
 
   bind (bound, links, n_links, registers, locals);
-  for (; size - offset >= STRIP_SIZE; offset += STRIP_SIZE)
-    NAME (run_strip) (bound, bound + n_links, offset, N_VECTORS, 0);
-  for (; size - offset >= tail_size; offset += tail_size)
-    NAME (run_strip) (bound, bound + n_links, offset, N_TAIL_VECTORS, 0);
-  if (offset < size)
-    NAME (run_strip) (bound, bound + n_links, offset, N_TAIL_VECTORS, size - offset);
+  if (whole > 0)
+    NAME (run_strips) (bound, n_rows, 0, whole);
+  if (whole < size)
+    NAME (run_tails) (bound, n_rows, whole, size);
 }
 
 #undef VECTOR
 #undef MASK
-#undef EACH_VECTOR
-#undef CASES
-#undef UNARY_CASE
-#undef BINARY_CASES
+#undef DEFINE
+#undef DEFINE_BY_LANE
+#undef CHOOSE
+#undef ORDERED
+#undef UNLESS

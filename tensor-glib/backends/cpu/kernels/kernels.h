@@ -24,22 +24,37 @@ gt_grid_at (const GtGrid *grid, int64_t row, int64_t column)
 typedef void (*GtKernel) (void *out, const void *const *inputs, unsigned repeated, int64_t n);
 #define GT_REPEATED(input) (1U << (input))
 
-/* Where a block of elements is, or the one value that they all have. */
+/* Where the packed rows of a block are, or the one value that each row has. */
 typedef struct
 {
   char *data;
+  int64_t row_stride;
   bool is_single;
+  /* For a result, whether to write it past the caches. */
+  bool streams;
+  /* For an input, how many bytes ahead to prefetch, or 0. */
+  int64_t lead;
 } GtRegister;
 
-/* The operations that a chain can do. */
-#define GT_EACH_UNARY_LINK(f) f (negative) f (abs) f (square) f (reciprocal) f (sqrt)
-#define GT_EACH_BINARY_LINK(f) f (add) f (subtract) f (multiply) f (divide) f (minimum) f (maximum)
-#define GT_LINK_LOAD GT_N_OPS
-#define GT_LINK_STORE (GT_N_OPS + 1)
+/* The operations that a chain can do, besides exp in f32. Its truth values are masks. */
+/* clang-format off */
+#define GT_EACH_UNARY_LINK(f) f (negative) f (abs) f (square) f (reciprocal) f (sqrt) f (isnan)
+#define GT_EACH_BINARY_LINK(f) \
+  f (add) f (subtract) f (multiply) f (divide) f (minimum) f (maximum) f (fmin) f (fmax) \
+  f (eq) f (ne) f (lt) f (le) f (gt) f (ge) f (logical_and) f (logical_or) f (logical_xor)
+/* clang-format on */
 
-/* An operation may need a load before it and a store after. */
+enum
+{
+  GT_LINK_AND_NOT = GT_N_OPS,
+  GT_LINK_LOAD,
+  GT_LINK_STORE,
+  GT_N_LINK_OPS
+};
+
+/* A step takes up to three links, a load before them and a store after. */
 #define GT_MAX_CHAIN_LENGTH 48
-#define GT_MAX_LINKS (3 * GT_MAX_CHAIN_LENGTH)
+#define GT_MAX_LINKS (5 * GT_MAX_CHAIN_LENGTH)
 
 /* The operand for a value that doesn't outlive its chain. Others are the numbers of registers. */
 #define GT_LOCAL(index) (~(index))
@@ -52,7 +67,11 @@ typedef struct
   int operand;
 } GtLink;
 
-typedef void (*GtChain) (const GtLink *links, int n_links, const GtRegister *registers, int64_t n);
+typedef void (*GtChain) (const GtLink *links,
+                         int n_links,
+                         const GtRegister *registers,
+                         int64_t n_rows,
+                         int64_t n_columns);
 
 /* Copies elements of one size, at any strides and alignment. */
 typedef void (*GtMove) (const GtGrid *to, const GtGrid *from, int64_t n_rows, int64_t n_columns);
