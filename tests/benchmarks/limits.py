@@ -14,37 +14,39 @@ from benchmarks.case import K, M
 from benchmarks.from_c import HERE, compile_library
 from benchmarks.team import processors
 
-SECONDS = 0.02
+SECONDS = 0.01
 N_TRIES = 5
 # No cache holds this much.
 MEMORY_SIZE = 256 * M
 
 
 class Limits:
-    """Each is the best of several tries with all threads, measured when first asked for."""
+    """Each is the best of all its tries so far, with all threads."""
 
     def __init__(self, folder, n_threads):
         flags = ["-O3", "-march=native", "-ffp-contract=fast"]
         self.library = ctypes.CDLL(
             compile_library(folder / "limits.so", [HERE / "limits.c"], flags)
         )
-        self.n_threads, self.rates = n_threads, {}
+        self.n_threads, self.rates, self.n_passes = n_threads, {}, {}
         memory = mmap.mmap(-1, MEMORY_SIZE, mmap.MAP_PRIVATE)
         memory.madvise(mmap.MADV_HUGEPAGE)
         self.memory = np.frombuffer(memory, np.float32)
         self.memory[:] = 0
 
     def _rate(self, name, size):
+        """Every question tries again, so that one disturbed moment doesn't set a limit."""
+        function = self.library[name]
+        function.restype = ctypes.c_int64
+        function.argtypes = [ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64]
         if (name, size) not in self.rates:
-            function = self.library[name]
-            function.restype = ctypes.c_int64
-            function.argtypes = [ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64]
             n_passes = 1
             while (seconds := self._run(function, size, n_passes)[1]) < SECONDS / 8:
                 n_passes *= 8
-            n_passes = math.ceil(n_passes * SECONDS / seconds)
-            tries = [self._run(function, size, n_passes) for _ in range(N_TRIES)]
-            self.rates[name, size] = max(work / seconds for work, seconds in tries)
+            self.n_passes[name, size] = math.ceil(n_passes * SECONDS / seconds)
+        for _ in range(1 if (name, size) in self.rates else N_TRIES):
+            work, seconds = self._run(function, size, self.n_passes[name, size])
+            self.rates[name, size] = max(self.rates.get((name, size), 0), work / seconds)
         return self.rates[name, size]
 
     def _run(self, function, size, n_passes):

@@ -218,7 +218,7 @@ run_tiles (gint64 begin, gint64 end, gpointer data)
       run_tile (self, stages, &tile);
     }
   if (self->streams)
-    stages[0].kernels->stream_fence ();
+    gt_cpu_kernels ()->stream_fence ();
 }
 
 /* Where the operands can't all stay in the cache, the output is written past it. That spares

@@ -18,6 +18,7 @@
 #define ROW_SIZE ((gint64) 1024)
 /* The rows of a that are packed at once. */
 #define HEIGHT ((gint64) 8 * GT_PANEL_HEIGHT)
+/* With up to this many rows of a, b is read where it lies, and this many of its rows at a time. */
 #define FEW_ROWS 16
 #define SHALLOW_DEPTH 32
 /* The most that a matrix-vector kernel takes of a row. */
@@ -25,6 +26,9 @@
 #define SPARE_SIZE ((gint64) 32768)
 /* The multiplications that are worth handing to a thread. */
 #define TASK_WORK ((gint64) 1 << 17)
+
+/* From here on, balancing the threads is worth more than the packing that extra tasks repeat. */
+#define LARGE_WORK ((gint64) 1 << 27)
 
 /* The scratch memory holds a block of b, a block of a, and a spare. */
 #define AREA_SIZE (DEPTH * ROW_SIZE)
@@ -110,52 +114,74 @@ pack_panels (const Matmul *self, gchar *to, GtGrid b, gint64 depth, gint64 n)
             gt_grid_at (&b, row, column), MIN (band, depth - row), MIN (width, n - column));
 }
 
+/* Computes a few rows, with b in @panels from column @n_in_place on. Meanwhile it asks for the
+ * @n_next rows of a at @next, a share before each panel, so that the arithmetic hides their wait. */
+GT_INLINE void
+multiply_sliver (const Matmul *self,
+                 GtProduct part,
+                 gchar *panels,
+                 gint64 n_in_place,
+                 GtGrid next,
+                 gint64 n_next)
+{
+  const GtProduct sliver = part;
+  gint64 width = self->kernels->panel_width;
+  gint64 fetched = 0;
+
+  for (gint64 column = 0; column < sliver.n; column += width)
+    {
+      for (; fetched * sliver.n < part.k * next.column_stride * MIN (column + width, sliver.n)
+             && n_next > 0;
+           fetched += GT_ALIGNMENT)
+        for (gint64 row = 0; row < n_next; row++)
+          __builtin_prefetch (next.data + row * next.row_stride + fetched, 0, 2);
+
+      part.n = MIN (width, sliver.n - column);
+      part.b = column < n_in_place ? gt_grid_at (&sliver.b, 0, column)
+                                   : (GtGrid){ panels + (column - n_in_place) * part.k * self->size,
+                                               width * self->size, self->size };
+      part.c = gt_grid_at (&sliver.c, 0, column);
+      self->kernels->panel (&part);
+    }
+}
+
 static void
 multiply_panels (const Matmul *self, const GtProduct *product)
 {
-  gint64 width = self->kernels->panel_width;
-  /* The kernel reads whole vectors, so a ragged end is always packed. */
-  gint64 n_in_place = !self->reads_b_in_place                          ? 0
-                      : product->n & (self->kernels->vector_width - 1) ? product->n & -width
-                                                                       : product->n;
+  gboolean prefetches =
+      !self->reads_b_in_place && gt_stage_is_direct (&self->a, product->a.column_stride);
   gchar *panels = gt_cpu_scratch ();
-  GtProduct part;
+  gint64 n_in_place = self->reads_b_in_place ? product->n : 0;
+  GtProduct part = *product;
 
+  /* The kernel reads whole vectors, so a ragged last panel is always packed. */
+  if (n_in_place % self->kernels->vector_width != 0)
+    n_in_place -= n_in_place % self->kernels->panel_width;
   for (gint64 k = 0; k < product->k; k += self->depth)
     {
       part.k = MIN (self->depth, product->k - k);
+      part.b = gt_grid_at (&product->b, k, 0);
       part.accumulates = k > 0;
       if (n_in_place < product->n)
-        pack_panels (self, panels, gt_grid_at (&product->b, k, n_in_place), part.k,
+        pack_panels (self, panels, gt_grid_at (&part.b, 0, n_in_place), part.k,
                      product->n - n_in_place);
 
       for (gint64 top = 0; top < product->m; top += HEIGHT)
         {
           gint64 height = MIN (HEIGHT, product->m - top);
-          GtGrid a = gt_grid_at (&product->a, top, k);
-
-          /* Rows that lie a multiple of a page apart would all compete for the same sets of L1. */
-          if (a.row_stride % 4096 == 0 && product->n > 4 * width)
-            a = pack (&self->a, panels + AREA_SIZE, part.k * self->size, a, height, part.k);
-          else
-            a = as_rows (&self->a, 1, a, height, part.k);
+          GtGrid a = as_rows (&self->a, 1, gt_grid_at (&product->a, top, k), height, part.k);
 
           for (gint64 row = 0; row < height; row += part.m)
             {
-              part.m = self->reads_b_in_place || height - row <= GT_PANEL_HEIGHT + 2
-                           ? height - row
-                           : GT_PANEL_HEIGHT;
+              gboolean takes_rest = self->reads_b_in_place || height - row <= GT_PANEL_HEIGHT + 2;
+              gint64 n_next;
+
+              part.m = takes_rest ? height - row : GT_PANEL_HEIGHT;
               part.a = gt_grid_at (&a, row, 0);
-              for (gint64 column = 0; column < product->n; column += width)
-                {
-                  part.n = MIN (width, product->n - column);
-                  part.b = column < n_in_place
-                               ? gt_grid_at (&product->b, k, column)
-                               : (GtGrid){ panels + (column - n_in_place) * part.k * self->size,
-                                           width * self->size, self->size };
-                  part.c = gt_grid_at (&product->c, top + row, column);
-                  self->kernels->panel (&part);
-                }
+              part.c = gt_grid_at (&product->c, top + row, 0);
+              n_next = prefetches ? MIN (product->m - (top + row + part.m), GT_PANEL_HEIGHT) : 0;
+              multiply_sliver (self, part, panels, n_in_place,
+                               gt_grid_at (&a, n_next > 0 ? row + part.m : 0, 0), n_next);
             }
         }
     }
@@ -332,7 +358,9 @@ cut_into_tasks (Matmul *self)
   gint64 n_threads = gtensor_get_n_threads ();
   gint64 cost = MIN (p->k, TASK_WORK) * (has_panels ? 1 : 8);
   /* Narrow strips of a matrix that is read once would waste the prefetcher. */
-  gint64 per_thread = self->method == multiply_rows || (has_panels && p->m <= FEW_ROWS) ? 1 : 4;
+  gint64 per_thread = self->method == multiply_rows || (has_panels && p->m <= FEW_ROWS) ? 1
+                      : p->m * p->n < LARGE_WORK / cost                                 ? 2
+                                                                                        : 4;
   gint64 wanted = MIN (divide_up (n_threads > 1 ? per_thread * n_threads : 1, self->batch.n_tiles),
                        MAX (p->m * p->n / MAX (TASK_WORK / cost, 1), 1));
   gint64 unit = self->kernels->panel_width;

@@ -16,9 +16,6 @@
 /* Each segment's results must be merged, so it has to reduce far more than it yields. */
 #define MIN_SEGMENT_LENGTH 256
 
-/* Fewer elements than this are in a cache, where one stream of reads does as well as several. */
-#define LONG_INPUT ((gint64) 1 << 21)
-
 #define BLOCK_SIZE ((gint64) 32768)
 
 typedef struct
@@ -207,8 +204,7 @@ cut_into_blocks (Reduce *self)
   if (self->job == NULL
       && gt_stage_is_direct (&self->input, (self->is_across ? across : along)->strides[0]))
     capacity = G_MAXINT;
-  if (capacity < G_MAXINT || along->length < GT_REDUCE_RUN
-      || self->kept.size * self->reduced.size < LONG_INPUT)
+  if (capacity < G_MAXINT || along->length < GT_REDUCE_RUN)
     self->take_long_rows = NULL;
 
   if (self->is_across)

@@ -7,7 +7,12 @@
 
 #include <string.h>
 
-#define CHUNK_SIZE (GT_VECTOR_SIZE < 32 ? GT_VECTOR_SIZE : 32)
+#if GT_VECTOR_SIZE > 32
+#define CHUNK_SIZE 32
+#else
+#define CHUNK_SIZE GT_VECTOR_SIZE
+#endif
+
 typedef char Chunk __attribute__ ((vector_size (CHUNK_SIZE), aligned (1), may_alias));
 
 /* The two are the same, or apart. */

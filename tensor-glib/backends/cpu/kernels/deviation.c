@@ -43,9 +43,11 @@ sum_powers (const double *run, int64_t n, Centre centre, bool squared)
   int64_t i = 0;
 
   for (; i + N_LANES <= n; i += N_LANES)
+    {
 #pragma GCC unroll 8
-    for (int j = 0; j < N_LANES / WIDTH; j++)
-      lanes[j] += POWER (((const Vector *) (run + i))[j]);
+      for (int j = 0; j < N_LANES / WIDTH; j++)
+        lanes[j] += POWER (((const Vector *) (run + i))[j]);
+    }
 #pragma GCC unroll 16
   for (int lane = 0; lane < N_LANES; lane++)
     sum += lanes[lane / WIDTH][lane % WIDTH];

@@ -31,20 +31,32 @@ move_one_by_one (char *restrict to,
   move_strided (to, to_stride, from, from_stride, n - i, size);
 }
 
+GT_INLINE Chunk
+repeat_element (const char *element, int64_t size)
+{
+  typedef uint64_t Words __attribute__ ((vector_size (CHUNK_SIZE)));
+  uint64_t word = 0;
+
+  for (int64_t i = 0; i < 8; i += size)
+    memcpy ((char *) &word + i, element, size);
+  return (Chunk) ((Words){ 0 } + word);
+}
+
 /* The last chunk overlaps the one before, so that a short run needs no scalar tail. */
 GT_INLINE void
 fill_run (char *restrict to, const char *restrict from, int64_t n, int64_t size)
 {
-  const int64_t per_chunk = CHUNK_SIZE / size;
+  Chunk chunk;
 
-  if (n < per_chunk)
+  if (size > 8 || n * size < CHUNK_SIZE)
     {
       move_strided (to, size, from, 0, n, size);
       return;
     }
-  for (int64_t i = 0; i < n - per_chunk; i += per_chunk)
-    move_strided (to + i * size, size, from, 0, per_chunk, size);
-  move_strided (to + (n - per_chunk) * size, size, from, 0, per_chunk, size);
+  chunk = repeat_element (from, size);
+  for (int64_t i = 0; i < n * size - CHUNK_SIZE; i += CHUNK_SIZE)
+    *(Chunk *) (to + i) = chunk;
+  *(Chunk *) (to + n * size - CHUNK_SIZE) = chunk;
 }
 
 /* Gives how many elements it moved. It reads the gaps between them, but nothing past the last. */
@@ -72,8 +84,7 @@ move_run (
 {
   if (to_stride != size)
     move_one_by_one (to, to_stride, from, from_stride, n, size);
-  else if (from_stride == size && n * size == 64)
-    memcpy (to, from, 64);
+
   else if (from_stride == size)
     copy_bytes (to, from, n * size);
   else if (from_stride == 0)
@@ -106,6 +117,15 @@ move_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t si
       from = (GtGrid){ from.data, from.column_stride, from.row_stride };
       n_rows = n_columns;
       n_columns = swapped;
+    }
+  /* The rows of a matrix product's panels are too short to choose a way for each. */
+  if (to.column_stride == size && from.column_stride == size && n_columns * size == 64)
+    {
+      for (int64_t row = 0; row < n_rows; row++)
+        for (int64_t i = 0; i < 64; i += CHUNK_SIZE)
+          *(Chunk *) (to.data + row * to.row_stride + i) =
+              *(const Chunk *) (from.data + row * from.row_stride + i);
+      return;
     }
   for (int64_t row = 0; row < n_rows; row++)
     move_run (to.data + row * to.row_stride, to.column_stride, from.data + row * from.row_stride,

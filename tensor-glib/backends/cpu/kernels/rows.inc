@@ -54,8 +54,8 @@ NAME (first_lanes) (int64_t n)
  * would leave the block, a whole vector is read: the row's last, or one that starts a short row. */
 typedef struct
 {
-  int64_t start;
   __m256i mask;
+  int64_t start;
   bool is_masked;
 } NAME (Tail);
 
@@ -63,9 +63,9 @@ GT_INLINE
 NAME (Tail) NAME (tail) (int64_t n_columns, bool may_overrun)
 {
   if (n_columns >= WIDTH)
-    return (NAME (Tail)){ n_columns - WIDTH, ~NAME (first_lanes) (WIDTH - n_columns % WIDTH),
+    return (NAME (Tail)){ ~NAME (first_lanes) (WIDTH - n_columns % WIDTH), n_columns - WIDTH,
                           false };
-  return (NAME (Tail)){ 0, NAME (first_lanes) (n_columns), !may_overrun };
+  return (NAME (Tail)){ NAME (first_lanes) (n_columns), 0, !may_overrun };
 }
 
 GT_INLINE VECTOR
@@ -105,9 +105,11 @@ NAME (fold_long_run) (GtReduction fold, const VECTOR *run, int64_t n_steps, VECT
   for (int i = 0; i < N_CHAINS; i++)
     chains[i] = NAME (identity) (fold);
   for (; n_steps > 0; n_steps--, run += N_CHAINS)
+    {
 #pragma GCC unroll 4
-    for (int i = 0; i < N_CHAINS; i += 2)
-      NAME (fold_pair) (fold, &chains[i], &chains[i + 1], run + i, nans);
+      for (int i = 0; i < N_CHAINS; i += 2)
+        NAME (fold_pair) (fold, &chains[i], &chains[i + 1], run + i, nans);
+    }
 #pragma GCC unroll 3
   for (int level = 2; level >= (fold == GT_REDUCE_SUM ? 0 : 1); level--)
 #pragma GCC unroll 4
