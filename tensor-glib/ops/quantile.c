@@ -146,7 +146,7 @@ gtensor_quantiles_axes (GTensor *self,
  * @q: from 0 for the least element to 1 for the greatest
  * @error: return location for a #GError, or %NULL
  *
- * Finds a quantile of all elements, in linear time, interpolating linearly between two of them.
+ * Finds a quantile of all elements, without a full sort, interpolating linearly between two of them.
  * Integers give f64, any NaN gives NaN, and no elements are an error.
  *
  * Returns: (transfer full): the quantile, as a 0-d tensor, or %NULL on error

@@ -15,7 +15,7 @@
  * @title: Order and sets
  * @short_description: Sorting, searching and distinct elements
  *
- * Sorts are stable and take linear time. In either direction NaN comes last, and -0 equals 0.
+ * Sorts are stable and never quadratic. In either direction NaN comes last, and -0 equals 0.
  * Complex numbers are ordered by their real parts, and then by their imaginary ones.
  */
 

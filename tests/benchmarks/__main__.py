@@ -58,9 +58,9 @@ def start_members(stack, options):
 
 
 def measure_cases(bench, limits, options):
-    """Prints the table as it grows. Gives it, the results, and whether any case failed."""
-    table, results, has_failed = [report.header(report.COLUMNS, 2)], [], False
-    print(table[0])
+    """Prints the table as it grows. Gives the results, and whether any case failed."""
+    results, has_failed = [], False
+    print(report.header(report.COLUMNS, 2))
     for family, case in options.cases:
         try:
             result = bench.measure(family, case)
@@ -70,11 +70,10 @@ def measure_cases(bench, limits, options):
             continue
         results.append(result)
         if result.timings:
-            table.append(report.case_row(result, limits.share(result)))
-            print(table[-1], flush=True)
+            print(report.case_row(result, limits.share(result)), flush=True)
             if options.verbose:
                 print(report.every_time(result))
-    return "\n".join(table), results, has_failed
+    return results, has_failed
 
 
 def run_checks(bench, options):
@@ -110,9 +109,8 @@ def main():
         )
         bench = Bench(members, folder, driver, *((3, 0.008) if options.short else (7, 0.012)))
         limits = Limits(folder, bench.n_threads)
-        machine = report.machine(versions, bench.n_threads, limits)
-        print(machine, end="\n\n")
-        table, results, has_failed = measure_cases(bench, limits, options)
+        print(report.machine(versions, bench.n_threads, limits), end="\n\n")
+        results, has_failed = measure_cases(bench, limits, options)
         timed = [result for result in results if result.timings]
         summary = report.summary(timed)
         details = [report.notes(results), report.memory_table(timed), *run_checks(bench, options)]
@@ -120,6 +118,10 @@ def main():
     print("", *filter(None, [summary if timed else "", *details]), sep="\n\n")
     if options.write and not has_failed:
         picture = "![Each case's ratio, as in the table below](performance.svg)"
+        # The limits are known better now than when the first rows were printed.
+        rows = [report.case_row(result, limits.share(result)) for result in timed]
+        table = "\n".join([report.header(report.COLUMNS, 2), *rows])
+        machine = report.machine(versions, bench.n_threads, limits)
         write_page(timed, [machine, summary, picture, table, *details])
     return int(has_failed)
 

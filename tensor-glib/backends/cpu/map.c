@@ -87,6 +87,7 @@ run_block (const Map *self, GtStage *stages, const GtTile *block, guint repeated
     else
       inputs[i - 1] =
           gt_stage_load (&stages[i], &block->operands[i], block->n_rows, block->n_columns);
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): there is an output. */
   if (output == block->operands[0].data)
     run_kernel (self, output, inputs, repeated, block->n_rows * block->n_columns);
   else
@@ -181,7 +182,7 @@ transpose_inputs (const Map *self, GtStage *stages, GtTile *tile)
   for (gint i = 1; i < self->loop.n_operands; i++)
     {
       GtGrid *operand = &tile->operands[i];
-      gint64 size = gt_type_size (stages[i].stored);
+      gint64 size = gt_type_size (self->stages[i].stored);
       /* An odd number of cache lines to a row spreads a column over all of the cache's sets. */
       gint64 pitch =
           ((tile->n_columns * size + GT_ALIGNMENT - 1) / GT_ALIGNMENT | 1) * GT_ALIGNMENT;
@@ -191,7 +192,8 @@ transpose_inputs (const Map *self, GtStage *stages, GtTile *tile)
       if (operand->row_stride != size || ABS (operand->column_stride) <= 4 * size
           || pitch * tile->n_rows > TRANSPOSED_ROOM)
         continue;
-      stages[i].kernels->move[stages[i].stored](&scratch, operand, tile->n_rows, tile->n_columns);
+      gt_cpu_kernels ()->move[self->stages[i].stored](&scratch, operand, tile->n_rows,
+                                                      tile->n_columns);
       *operand = scratch;
     }
 }

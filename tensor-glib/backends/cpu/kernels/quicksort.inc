@@ -93,10 +93,12 @@ NAME (deal) (T **left, T **right, const T *from, int n_vectors, T pivot)
   for (int i = 0; i < n_vectors; i++)
     {
       VECTOR keys = ((const VECTOR *) from)[i];
-      unsigned go_right = BITS == 32 ? _mm256_movemask_ps ((__m256) (keys > pivot)) : _mm256_movemask_pd ((__m256d) (keys > pivot));
+      unsigned go_right = BITS == 32 ? _mm256_movemask_ps ((__m256) (keys > pivot))
+                                     : _mm256_movemask_pd ((__m256d) (keys > pivot));
 
       n_right[i] = __builtin_popcountll (go_right);
-      dealt[i] = (VECTOR) _mm256_permutevar8x32_epi32 ((__m256i) keys, *(const __m256i *) NAME (shuffles)[go_right]);
+      dealt[i] = (VECTOR) _mm256_permutevar8x32_epi32 (
+          (__m256i) keys, *(const __m256i *) NAME (shuffles)[go_right]);
     }
 #pragma GCC unroll 8
   for (int i = 0; i < n_vectors; i++)

@@ -114,10 +114,10 @@ NAME (search) (int64_t *restrict out,
 #endif
   for (int64_t i = first; i < whole && after_equals; i += N_SEARCHES)
     NAME (search_together)
-    (NAME (counts_number), out + i, sorted, n_sorted, wanted + i, N_SEARCHES, true);
+  (NAME (counts_number), out + i, sorted, n_sorted, wanted + i, N_SEARCHES, true);
   for (int64_t i = first; i < whole && !after_equals; i += N_SEARCHES)
     NAME (search_together)
-    (NAME (counts_number), out + i, sorted, n_sorted, wanted + i, N_SEARCHES, false);
+  (NAME (counts_number), out + i, sorted, n_sorted, wanted + i, N_SEARCHES, false);
   for (int64_t i = 0; i < whole && KIND == GT_REAL; i++)
     has_nan |= NAME (gt_isnan) (wanted[i]);
   for (int64_t i = has_nan ? 0 : whole; i < n; i++)

@@ -1,0 +1,51 @@
+"""Kernels that read whole vectors stay inside their operands, which here border on guard pages."""
+
+import ctypes
+import mmap
+
+import numpy as np
+import pytest
+
+from support.arrays import DTYPES, unwrap, widen, wrap
+
+N_PAGES = 64
+
+
+@pytest.fixture(scope="module")
+def arena():
+    memory = np.frombuffer(mmap.mmap(-1, (N_PAGES + 2) * mmap.PAGESIZE), np.uint8)
+    for guard in (memory[: mmap.PAGESIZE], memory[-mmap.PAGESIZE :]):
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(guard.ctypes.data), guard.size, 0) == 0
+    return memory[mmap.PAGESIZE : -mmap.PAGESIZE]
+
+
+@pytest.mark.parametrize("name", ["ui8", "bf16", "f16", "i32", "f32", "f64"])
+@pytest.mark.parametrize("at_end", [False, True])
+def test_operands_at_the_edges_of_memory(rng, arena, name, at_end):
+    elements = arena.view(DTYPES[name])
+    elements[:] = rng.integers(0, 2, elements.size)
+    for n_rows, n_columns in [
+        (1, 1),
+        (1, 9),
+        (9, 2),
+        (17, 3),
+        (8, 7),
+        (33, 17),
+        (5, 131),
+        (3, 2049),
+    ]:
+        size = n_rows * n_columns
+        flat = elements[-size:] if at_end else elements[:size]
+        matrix = flat.reshape(n_rows, n_columns)
+        for array in (matrix, matrix[::-1], flat[None, (size - 1) % 2 * at_end :: 2]):
+            x, wide = wrap(array), widen(array).astype(np.float64)
+            for actual, expected in [
+                (x.add(x), wide + wide),
+                (x.sum_axes([1], False), wide.sum(1)),
+                (x.argmax_axes([1], False), wide.argmax(1)),
+                (x.cumulative_sum(1, False), wide.cumsum(1)),
+                (x.sort(1, False), np.sort(wide, 1)),
+                (x.transpose().flatten(), wide.T.ravel()),
+            ]:
+                actual = unwrap(actual)
+                np.testing.assert_array_equal(widen(actual), widen(expected.astype(actual.dtype)))
