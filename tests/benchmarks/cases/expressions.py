@@ -49,7 +49,7 @@ CASES = [
         ELEMENTS,
         None,
         numexpr=FORMULA,
-        reference=FORMULA,
+        reference="numexpr",
         target=4.0,
         large=False,
     ),
