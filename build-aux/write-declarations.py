@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, parse
 
 # The classes whose arguments tensor-glib/bindings/js/functions.js converts, and what it accepts.
 CONVERTING = {"DataType", "Expression", "Generator", "Subscript", "Tensor"}
-CONVERTING |= {"Bundle", "FileOptions", "Optimizer", "Reader", "Writer"}
+CONVERTING |= {"Bundle", "FileOptions", "GradientContext", "Optimizer", "Reader", "Writer"}
 AXES = {"axis", "axes", "axis1", "axis2", "sources"}
 ACCEPTED = {
     "Bundle": "Bundle | ReadonlyMap<string, Operand>",
@@ -73,7 +73,7 @@ def parameters_of(function: Element) -> list[Element]:
     return [
         each
         for i, each in enumerate(everything)
-        if i not in lengths and each.get("name") not in ("callback", "user_data")
+        if i not in lengths and each.get("name") not in ("callback", "user_data", "destroy")
     ]
 
 

@@ -23,7 +23,7 @@ meson.add_devenv({'GTENSOR_BUILD_DIR': meson.project_build_root()})
 
 gjs = find_program('gjs', required: false)
 if gjs.found()
-  foreach name : ['tensor', 'idioms', 'expressions']
+  foreach name : ['tensor', 'idioms', 'expressions', 'gradients']
     test('js-' + name, gjs,
       args: ['-m', files('js/test-@0@.js'.format(name))],
       env: bindings_env,
@@ -34,7 +34,7 @@ if gjs.found()
 endif
 
 if ruby.found()
-  foreach name : ['tensor', 'idioms', 'expressions']
+  foreach name : ['tensor', 'idioms', 'expressions', 'gradients']
     test('ruby-' + name, ruby,
       args: files('ruby/test-@0@.rb'.format(name)),
       env: bindings_env,

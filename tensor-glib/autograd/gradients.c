@@ -320,6 +320,36 @@ gtensor_is_leaf (GTensor *self)
 }
 
 /**
+ * gtensor_depends_only_on:
+ * @self: a #GTensor
+ * @leaves: (array length=n_leaves) (nullable): tensors that require gradients
+ * @n_leaves: the length of @leaves
+ *
+ * Tells whether a backward pass would reach no leaf but these. If so, code that made @leaves for
+ * itself knows that nobody else can have a use for a differentiable gtensor_gradients().
+ *
+ * Returns: %FALSE if @self was computed from another leaf that requires a gradient
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_depends_only_on (GTensor *self, GTensor *const *leaves, gsize n_leaves)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (gt_are_tensors (leaves, n_leaves), FALSE);
+
+  g_autoptr (GArray) reached = self->record != NULL ? gt_find_leaves (self) : NULL;
+  g_autoptr (GHashTable) given = g_hash_table_new (NULL, NULL);
+
+  for (gsize i = 0; i < n_leaves; i++)
+    g_hash_table_add (given, leaves[i]->record);
+  for (guint i = 0; reached != NULL && i < reached->len; i++)
+    if (!g_hash_table_contains (given, g_array_index (reached, GtEdge, i).record))
+      return FALSE;
+  return TRUE;
+}
+
+/**
  * gtensor_detach:
  * @self: a #GTensor
  * @error: return location for a #GError, or %NULL

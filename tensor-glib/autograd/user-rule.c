@@ -34,6 +34,8 @@ typedef struct
   GTensorGradientFunc func;
   gpointer user_data;
   GDestroyNotify destroy;
+  /* GJS keeps a method's callback only as long as the object that it was called on. */
+  GTensor *receiver;
 } UserRule;
 
 static void
@@ -53,6 +55,7 @@ clear_user_rule (gpointer data)
 
   if (rule->destroy != NULL)
     rule->destroy (rule->user_data);
+  g_object_unref (rule->receiver);
 }
 
 static void
@@ -137,7 +140,7 @@ gtensor_with_gradient_rule (GTensor *self,
   GTensor *result = NULL;
   GtRecord *record;
 
-  *data = (UserRule){ rule, user_data, destroy };
+  *data = (UserRule){ rule, user_data, destroy, g_object_ref (self) };
 
   if (gt_check_usable (call, self) && gt_check_all_usable (call, inputs, n_inputs)
       && gt_check_all_usable (call, saved, n_saved))

@@ -18,6 +18,7 @@ CLASSES = [
     "Device",
     "Expression",
     "Generator",
+    "GradientContext",
     "Iterator",
     "Operation",
     "Program",
@@ -103,6 +104,22 @@ def test_fused_functions_take_and_give_tensors(type_check):
         scale('1', 3, 'up');
     """
     type_check("fused.ts", IMPORT + code)
+
+
+def test_gradients_have_the_form_of_their_arguments(type_check):
+    code = """
+        type Tensor = GTensor.Tensor;
+        const cube = GTensor.customGradient((x: Tensor) => x.pow(3), (g, y, x) => g.multiply(x));
+        GTensor.grad(GTensor.grad(cube))(2).backward();
+        const both = GTensor.valueAndGrad((n: string, p: {w: Tensor[]}) => p.w[0].sum(), 1);
+        both('a', {w: []})[1].w[0].grad = GTensor.noGrad(() => null);
+        GTensor.grad((a: Tensor, b: Tensor) => a.add(b), [0, 1])(1, 2)[1].requiresGrad = true;
+        declare const t: Tensor;
+        t.with_gradient_rule([t], [], rule => rule.set_gradient(0, 1)).gradients([t])[0].sum();
+        // @ts-expect-error
+        both('a', {w: []})[1].b;
+    """
+    type_check("gradients.ts", IMPORT + code)
 
 
 def test_asynchronous_calls_give_promises(type_check):

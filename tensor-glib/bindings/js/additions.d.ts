@@ -31,6 +31,10 @@ declare namespace GTensor {
 
     interface Tensor {
         readonly shape: number[];
+        /** Whether gradients flow back through the tensor. Setting it makes a leaf. */
+        requiresGrad: boolean;
+        /** What backward passes have added up for a leaf. Set it to null to start again. */
+        grad: Tensor | null;
         /** Indexes as NumPy does. */
         at(...entries: Index[]): Tensor;
         /** Gives the only element. */
@@ -109,6 +113,42 @@ declare namespace GTensor {
         toString(): string;
     }
 
+    type GradientFunc = (context: GradientContext) => void;
+    /** What has the shape of an argument, with a tensor for each tensor and number in it. */
+    type Gradient<Argument> = Argument extends Tensor | number | TypedArray ? Tensor
+        : Argument extends Map<infer Key, infer Item> ? Map<Key, Gradient<Item>>
+        : {[Key in keyof Argument]: Gradient<Argument[Key]>};
+    type Chosen<Values extends any[], Places> = Places extends number ? Gradient<Values[Places]>
+        : {[Key in keyof Places]: Gradient<Values[Places[Key] & number]>};
+    type Given<Values> = {[Key in keyof Values]: Values[Key] extends Tensor
+        ? Tensor | number : Values[Key]};
+
+    /** Runs a function, which must not be async, with no gradients recorded. */
+    function noGrad<Result>(body: () => Result): Result;
+    /**
+     * Makes the function that gives the gradient of one with a single value. argnums chooses the
+     * argument, or with an array several. One may be a tensor, a number, or arrays, maps and
+     * objects of them.
+     */
+    function grad<Values extends any[]>(body: (...values: Values) => Operand):
+        (...values: Given<Values>) => Gradient<Values[0]>;
+    function grad<Values extends any[], Places extends number | number[]>(
+        body: (...values: Values) => Operand, argnums: Places):
+        (...values: Given<Values>) => Chosen<Values, Places>;
+    function valueAndGrad<Values extends any[]>(body: (...values: Values) => Operand):
+        (...values: Given<Values>) => [Tensor, Gradient<Values[0]>];
+    function valueAndGrad<Values extends any[], Places extends number | number[]>(
+        body: (...values: Values) => Operand, argnums: Places):
+        (...values: Given<Values>) => [Tensor, Chosen<Values, Places>];
+    /**
+     * Makes a function that runs unrecorded, and has its own backward rule. That gives the gradient
+     * of the first argument, or an array with one for each, in which null stands for one that isn't
+     * needed.
+     */
+    function customGradient<Values extends any[]>(body: (...values: Values) => Operand,
+        rule: (gradient: Tensor, result: Tensor, ...values: Values) => Tensor | (Tensor | null)[]):
+        (...values: Values) => Tensor;
+
     interface Scalar {
         /** Gives the exact value. */
         toValue(): Value;
@@ -179,13 +219,17 @@ export import Scalar = GTensor.Scalar;
 export import Scope = GTensor.Scope;
 export import Subscript = GTensor.Subscript;
 export import Tensor = GTensor.Tensor;
+export import customGradient = GTensor.customGradient;
 export import evaluate = GTensor.evaluate;
 export import evaluateAsync = GTensor.evaluateAsync;
 export import fuse = GTensor.fuse;
+export import grad = GTensor.grad;
 export import load = GTensor.load;
 export import loadAsync = GTensor.loadAsync;
+export import noGrad = GTensor.noGrad;
 export import open = GTensor.open;
 export import save = GTensor.save;
 export import saveAsync = GTensor.saveAsync;
 export import tidy = GTensor.tidy;
+export import valueAndGrad = GTensor.valueAndGrad;
 export default GTensor;

@@ -4,10 +4,12 @@
 export const DEFAULTS = {
     adam: {learning_rate: 1e-3, beta1: 0.9, beta2: 0.999, epsilon: 1e-8, weight_decay: 0},
     adamw: {learning_rate: 1e-3, beta1: 0.9, beta2: 0.999, epsilon: 1e-8, weight_decay: 0.01},
+    backward: {keep_graph: false},
     batch_norm: {training: false, momentum: 0.1, epsilon: 1e-5},
     binary_cross_entropy: {reduction: 'mean'},
     binary_cross_entropy_with_logits: {reduction: 'mean'},
     cross_entropy: {axis: 1, reduction: 'mean'},
+    gradients: {keep_graph: false, differentiable: false},
     layer_norm: {epsilon: 1e-5, axes: []},
     log_softmax: {axis: -1},
     mse_loss: {reduction: 'mean'},

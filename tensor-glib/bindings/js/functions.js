@@ -41,7 +41,7 @@ function findParameters(info) {
     const lengths = all.map(each => GI.type_info_get_array_length(GI.arg_info_get_type(each)));
 
     return all.filter((each, i) => {
-        const isCallback = ['callback', 'user_data'].includes(each.get_name());
+        const isCallback = ['callback', 'user_data', 'destroy'].includes(each.get_name());
         return GI.arg_info_get_direction(each) === GI.Direction.IN && !lengths.includes(i) &&
             !isCallback;
     }).map(each => {

@@ -6,6 +6,7 @@ import GTensor from 'gi://GTensor?version=1.0';
 import {evaluate, evaluateAsync, expressionMethods, fuse} from './expressions.js';
 import {load, loadAsync, open, save, saveAsync} from './files.js';
 import {wrapAsyncFunctions, wrapMethods} from './functions.js';
+import {carryExceptions, customGradient, grad, noGrad, valueAndGrad} from './gradients.js';
 import {fromArray, toArray} from './nested-arrays.js';
 import {programMethods} from './programs.js';
 import {tidy} from './tidy.js';
@@ -23,8 +24,9 @@ function extend(target, additions) {
 
 ['DataType', 'Expression', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
 ['Bundle', 'FileOptions', 'Optimizer', 'Reader', 'Writer'].forEach(wrapMethods);
-['Program', 'ProgramBuilder'].forEach(wrapMethods);
+['GradientContext', 'Program', 'ProgramBuilder'].forEach(wrapMethods);
 wrapAsyncFunctions();
+carryExceptions();
 
 extend(Tensor, {
     fromArray(data, dataType = null) {
@@ -36,6 +38,18 @@ extend(Tensor, {
 extend(Tensor.prototype, {
     get shape() {
         return this.get_shape();
+    },
+    get requiresGrad() {
+        return this.get_requires_grad();
+    },
+    set requiresGrad(value) {
+        this.set_requires_grad(value);
+    },
+    get grad() {
+        return this.get_grad();
+    },
+    set grad(value) {
+        this.set_grad(value);
     },
     at(...entries) {
         return this.read_at(entries);
@@ -84,8 +98,10 @@ extend(Scalar.prototype, {
 });
 
 Object.assign(GTensor, {evaluate, evaluateAsync, fuse, tidy});
+Object.assign(GTensor, {customGradient, grad, noGrad, valueAndGrad});
 Object.assign(GTensor, {load, loadAsync, open, save, saveAsync});
 
+export {customGradient, grad, noGrad, valueAndGrad};
 export {evaluate, evaluateAsync, fuse};
 export {DataType, Expression, Generator, Optimizer, Scalar, Scope, Subscript, Tensor, tidy};
 export {Program, ProgramBuilder};

@@ -5,6 +5,19 @@
 // call inside an expression, so the bodies have none of those.
 
 namespace GTensor {
+    [CCode (has_typedef = false)]
+    public delegate void UnrecordedFunc () throws GLib.Error;
+
+    [CCode (cname = "gtensor_vala_no_grad")]
+    public void no_grad (UnrecordedFunc body) throws GLib.Error {
+        var was_enabled = set_grad_enabled (false);
+        try {
+            body ();
+        } finally {
+            set_grad_enabled (was_enabled);
+        }
+    }
+
     public class Tensor : GLib.Object {
         public int64[] shape { get { return get_shape (); } }
         public int64[] strides { get { return get_strides (); } }

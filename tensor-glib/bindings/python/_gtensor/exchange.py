@@ -63,6 +63,12 @@ class _Export:
         }
 
 
+def _check_unrecorded(tensor: Any, protocol: str, error: type[Exception]) -> None:
+    """Another library's work on the elements would be missing from the gradient, without a word."""
+    if tensor.get_requires_grad() and GTensor.is_grad_enabled():
+        raise error(f"{protocol}: the tensor requires a gradient; use detach() or no_grad()")
+
+
 class ExchangeMixin:
     """The protocols through which other libraries take a tensor's memory.
 
@@ -70,6 +76,7 @@ class ExchangeMixin:
     """
 
     def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> Any:
+        _check_unrecorded(self, "__array__", ValueError)
         numpy = importlib.import_module("numpy")
         own_dtype = to_numpy_dtype(self.get_value_data_type())
         # The interface describes bf16 as two bytes of no type.
@@ -98,6 +105,7 @@ class ExchangeMixin:
             raise ValueError(f"__dlpack__: the CPU has no stream {stream!r}")
         if dl_device is not None and tuple(dl_device) != dlpack.CPU:
             raise BufferError(f"__dlpack__: can't export to DLPack's device {dl_device!r}")
+        _check_unrecorded(self, "__dlpack__", BufferError)
         return dlpack.to_capsule(self, max_version, copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -105,6 +113,7 @@ class ExchangeMixin:
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         """Gives Arrow's two capsules. The protocol lets a producer ignore `requested_schema`."""
+        _check_unrecorded(self, "__arrow_c_array__", ValueError)
         return arrow.to_capsules(self)
 
 

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from _gtensor import lists, operators
+from _gtensor.autograd import GradientMixin
 from _gtensor.convert import Number, Operand, as_operand, as_source, to_number
 from _gtensor.data_type import DataType
 from _gtensor.device import Device, DeviceLike, check_device
@@ -19,7 +20,7 @@ from _gtensor.subscript import Key, as_subscript
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
-class Tensor(ExchangeMixin, NativeTensor):
+class Tensor(ExchangeMixin, GradientMixin, NativeTensor):
     """An n-dimensional array. Every function of the C API is a method, with its C arguments."""
 
     __module__ = OVERRIDE_MODULE
@@ -179,14 +180,23 @@ class Tensor(ExchangeMixin, NativeTensor):
         parts.append(f"dtype={self.dtype}")
         if any(self.names):
             parts.append(f"names={self.names}")
+        if self.requires_grad:
+            parts.append("requires_grad=True")
         return f"{opening}{', '.join(parts)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         data = self.to_bytes(GTensor.Order.ROW_MAJOR).get_data() or b""
-        return restore_tensor, (self.dtype.get_name(), self.shape, self.names, data)
+        call = restore_tensor, (self.dtype.get_name(), self.shape, self.names, data)
+        # Unpickling sets the attributes in the second half of a state.
+        is_parameter = self.requires_grad and self.is_leaf
+        return (*call, (None, {"requires_grad": True})) if is_parameter else call
 
     def __copy__(self) -> Tensor:
-        return self.astype(self.dtype)
+        if not (self.requires_grad and self.is_leaf):
+            return self.astype(self.dtype)
+        parameter = self.detach().astype(self.dtype)
+        parameter.requires_grad = True
+        return parameter
 
     def __deepcopy__(self, memo: object) -> Tensor:
         return self.__copy__()

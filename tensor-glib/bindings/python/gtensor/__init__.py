@@ -18,6 +18,7 @@ from gtensor._data_types import *
 from gtensor._elementwise import *
 from gtensor._expressions import *
 from gtensor._files import *
+from gtensor._gradients import *
 from gtensor._indexing import *
 from gtensor._inspection import *
 from gtensor._manipulation import *

@@ -13,6 +13,7 @@ module GTensor
     }.freeze
 
     BY_FUNCTION = {
+      %w[backward gradients] => {keep_graph: false, differentiable: false},
       %w[argsort cross diff sort take_along_axis top_k vecdot] => {axis: -1},
       %w[concat expand_dims split split_evenly stack unstack] => {axis: 0},
       %w[arange arange_int64] => {start: 0},

@@ -6,14 +6,9 @@ module GTensor
   # Calls a function that returns an array of tensors, such as split. Ruby-GNOME 3.4 can't free
   # such an array and raises NotImplementedError, so these calls go through Fiddle.
   class TensorLists
-    TO_POINTER = Native.function("rbgobj_instance_from_ruby_object", [:uintptr_t], :uintptr_t)
-    TO_OBJECT = Native.function("rbgobj_ruby_object_from_instance", [:uintptr_t], :uintptr_t)
-    # This frees the GError.
-    TO_EXCEPTION = Native.function("rbgerr_gerror2exception", [:uintptr_t], :uintptr_t)
     # Fiddle's type and Array#pack's directive. Anything else is an enumeration.
     TYPES = {"int64" => [:int64_t, "q"], "int32" => [:int, "i"],
              **%w[Tensor AsyncResult Cancellable utf8].to_h { [_1, [:uintptr_t, "J"]] }}.freeze
-    WORD = Fiddle::SIZEOF_VOIDP
 
     def self.returned_by?(info)
       type = info.return_type
@@ -33,11 +28,11 @@ module GTensor
 
     def call(receiver, values)
       values = values.map { |value| with_c_strings(value) }
-      length, error = Array.new(2) { buffer("\0" * WORD) }
+      length, error = Array.new(2) { Native.buffer([0].pack("J")) }
       list = @function.call(*lower_all(receiver, values).insert(@length_place, length), error)
-      raise Fiddle.dlunwrap(TO_EXCEPTION.call(read(error))) if list.null?
+      raise Native.exception(error) if list.null?
 
-      Array.new(read(length)) { |i| Fiddle.dlunwrap(TO_OBJECT.call(read(list, i))) }
+      Array.new(Native.read(length)) { |i| Native.object(Native.read(list, i)) }
     ensure
       @free.call(list) if list
     end
@@ -52,7 +47,7 @@ module GTensor
       return value unless value.is_a?(String)
       raise ArgumentError, "string contains null byte" if value.include?("\0")
 
-      buffer("#{value.encode('UTF-8')}\0")
+      Native.buffer("#{value.encode('UTF-8')}\0")
     end
 
     def lower_all(receiver, values)
@@ -63,24 +58,16 @@ module GTensor
     def lower(parameter, value)
       return [word(value)] unless parameter.list?
 
-      [buffer(value.map { |item| word(item) }.pack("#{type_of(parameter).last}*")), value.size]
+      [Native.buffer(value.map { word(_1) }.pack("#{type_of(parameter).last}*")), value.size]
     end
 
     def word(value)
       case value
-      when GLib::Object then TO_POINTER.call(Fiddle.dlwrap(value))
+      when GLib::Object then Native.address(value)
       when true, false then value ? 1 : 0
       else value.to_i
       end
     end
-
-    def buffer(bytes)
-      pointer = Fiddle::Pointer.malloc(bytes.bytesize + 1, Fiddle::RUBY_FREE)
-      pointer[0, bytes.bytesize] = bytes
-      pointer
-    end
-
-    def read(pointer, index = 0) = pointer[index * WORD, WORD].unpack1("J")
   end
   private_constant :TensorLists
 end

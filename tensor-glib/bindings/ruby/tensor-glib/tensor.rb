@@ -41,18 +41,19 @@ module GTensor
     def to_f = Float(item)
     def to_i = Integer(item)
 
-    # Gives a mutable copy with memory of its own.
-    def dup = copy
+    # Gives a mutable copy with memory of its own. That of a leaf is a leaf too.
+    def dup = requires_grad? && leaf? ? detach.copy.tap { _1.requires_grad = true } : copy
 
     # A frozen tensor could still be written to, so there is nothing to gain by freezing the copy.
-    def clone(**) = copy
+    def clone(**) = dup
 
     remove_method :inspect
     def inspect
       axes = shape.zip(dimension_names).map { |size, name| name.empty? ? size : "#{name}: #{size}" }
       elements = released? ? "released" : to_s
       separator = elements.include?("\n") ? "\n" : " "
-      "#<#{self.class} #{value_data_type.name}[#{axes.join(', ')}]#{separator}#{elements}>"
+      form = "#{value_data_type.name}[#{axes.join(', ')}]#{' requires_grad' if requires_grad?}"
+      "#<#{self.class} #{form}#{separator}#{elements}>"
     end
   end
 end

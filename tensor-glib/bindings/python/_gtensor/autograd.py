@@ -1,0 +1,91 @@
+"""A tensor's gradient as attributes, and backward rules that are written in Python."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from _gtensor.convert import Operand, as_operand, as_tensor
+from _gtensor.errors import Error
+from _gtensor.native import GTensor
+
+if TYPE_CHECKING:
+    from _gtensor.tensor import Tensor
+
+# An exception can't cross C, so it waits here while the backward pass fails.
+_failure = threading.local()
+
+
+def _run_pass(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except Error:
+        if not hasattr(_failure, "exception"):
+            raise
+    raise vars(_failure).pop("exception")
+
+
+def _as_seed(seed: Operand | None) -> Tensor | None:
+    return None if seed is None else as_operand(seed)
+
+
+class GradientMixin:
+    @property
+    def requires_grad(self: Any) -> bool:
+        """Whether gradients flow back through the tensor. Setting it makes a leaf."""
+        return self.get_requires_grad()
+
+    @requires_grad.setter
+    def requires_grad(self: Any, value: bool) -> None:
+        self.set_requires_grad(value)
+
+    @property
+    def grad(self: Any) -> Tensor | None:
+        """What backward passes have added up for a leaf. Set it to None to start again."""
+        return self.get_grad()
+
+    @grad.setter
+    def grad(self: Any, value: Tensor | None) -> None:
+        self.set_grad(None if value is None else as_tensor(value))
+
+    @property
+    def is_leaf(self) -> bool:
+        """False for the result of a recorded operation."""
+        return GTensor.Tensor.is_leaf(self)
+
+    def backward(self, seed: Operand | None = None, keep_graph: bool = False) -> None:
+        """Adds this tensor's gradient to `grad` of every leaf that it was computed from."""
+        _run_pass(GTensor.Tensor.backward, self, _as_seed(seed), keep_graph)
+
+    def gradients(
+        self,
+        inputs: Sequence[Tensor],
+        seed: Operand | None = None,
+        keep_graph: bool = False,
+        differentiable: bool = False,
+    ) -> list[Tensor]:
+        """Gives this tensor's gradient for each input, and changes no leaf."""
+        if isinstance(inputs, GTensor.Tensor):
+            raise TypeError("gradients: the inputs are a list of tensors, not one")
+        return _run_pass(
+            GTensor.Tensor.gradients, self, inputs, _as_seed(seed), keep_graph, differentiable
+        )
+
+    def with_gradient_rule(
+        self,
+        inputs: Sequence[Tensor],
+        saved: Sequence[Tensor],
+        rule: Callable[..., None],
+        *data: Any,
+    ) -> Tensor:
+        """As in C. What the rule raises reaches the caller of the backward pass."""
+
+        def guarded(context: Any, *unused: object) -> None:
+            try:
+                rule(context, *data)
+            except BaseException as exception:
+                _failure.exception = exception
+                context.fail(ascii(exception))
+
+        return GTensor.Tensor.with_gradient_rule(self, inputs, saved, guarded)

@@ -1,0 +1,148 @@
+"""Gradients of functions, switching their recording off, and rules of one's own."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ParamSpec
+
+from _gtensor import trace, trees
+from _gtensor.convert import as_tensor
+from _gtensor.data_type import as_data_type
+from _gtensor.native import GTensor
+from gtensor._classes import Tensor
+
+__all__ = ["custom_gradient", "grad", "is_grad_enabled", "no_grad", "value_and_grad"]
+
+_Arguments = ParamSpec("_Arguments")
+
+
+@contextlib.contextmanager
+def _recording(enabled: bool) -> Iterator[bool]:
+    if trace.current.get() is not None:
+        raise TypeError("no_grad, grad and custom_gradient can't be used inside a fused function")
+    was_enabled = GTensor.set_grad_enabled(enabled)
+    try:
+        yield was_enabled
+    finally:
+        GTensor.set_grad_enabled(was_enabled)
+
+
+@contextlib.contextmanager
+def no_grad() -> Iterator[None]:
+    """In a `with` block or a decorated function, this thread records no gradients."""
+    with _recording(False):
+        yield
+
+
+def is_grad_enabled() -> bool:
+    """Tells whether this thread records gradients."""
+    return GTensor.is_grad_enabled()
+
+
+def _as_variable(value: Any) -> Tensor:
+    """A copy, so that other uses of the same tensor count as constants."""
+    x = as_tensor(value, as_data_type("f64"))
+    variable = x.astype(x.dtype)
+    variable.requires_grad = True
+    return variable
+
+
+def _differentiate(value: Tensor, variables: list[Tensor], may_record: bool) -> list[Tensor]:
+    """Gives the value, and then each gradient. They are recorded only if something can use that."""
+    if value.size != 1:
+        raise ValueError(f"grad: the function gave shape {value.shape}, not a single value")
+    if not value.requires_grad:
+        return [value, *(variable.zeros_like() for variable in variables)]
+    records = may_record and not value.depends_only_on(variables)
+    gradients = value.gradients(variables, differentiable=records)
+    return [value if records else value.detach(), *gradients]
+
+
+def value_and_grad(
+    function: Callable[_Arguments, Any], /, argnums: int | Sequence[int] = 0
+) -> Callable[_Arguments, tuple[Tensor, Any]]:
+    """Like `grad`, but the new function gives the value too, as `(value, gradient)`."""
+    places = [argnums] if isinstance(argnums, int) else list(argnums)
+
+    @functools.wraps(function)
+    def differentiated(*given: Any, **keywords: Any) -> tuple[Tensor, Any]:
+        chosen = {place % len(given) for place in places if -len(given) <= place < len(given)}
+        if len(chosen) != len(places):
+            raise TypeError(
+                f"grad: argnums={argnums} doesn't fit {len(given)} positional arguments"
+            )
+        leaves: list[Any] = []
+        structure = trees.flatten(tuple(given[place] for place in places), leaves)
+        variables, arguments = list(map(_as_variable, leaves)), list(given)
+        for place, tree in zip(places, trees.rebuild(structure, iter(variables)), strict=True):
+            arguments[place] = tree
+
+        with _recording(True) as was_enabled:
+            call: Callable[..., Any] = function
+            value = as_tensor(call(*arguments, **keywords))
+            value, *flat = _differentiate(value, variables, was_enabled)
+        gradients = trees.rebuild(structure, iter(flat))
+        return value, gradients[0] if isinstance(argnums, int) else gradients
+
+    return differentiated
+
+
+def grad(
+    function: Callable[_Arguments, Any], /, argnums: int | Sequence[int] = 0
+) -> Callable[_Arguments, Any]:
+    """Makes the function that gives the gradient of a function with a single value.
+
+    `argnums` chooses the positional argument, or with a sequence several, which give a tuple. One
+    may be a tensor, an array, a number, or tuples, lists and dicts of them.
+    """
+    both = value_and_grad(function, argnums)
+    return functools.wraps(function)(lambda *arguments, **keywords: both(*arguments, **keywords)[1])
+
+
+def _apply_rule(
+    rule: Callable[..., Any],
+    places: list[int],
+    constants: list[Any],
+    keywords: dict[str, Any],
+    context: Any,
+) -> None:
+    arguments = list(constants)
+    for index, place in enumerate(places):
+        arguments[place] = context.get_saved(1 + index)
+    found = rule(context.get_gradient(), context.get_saved(0), *arguments, **keywords)
+    gradients = found if isinstance(found, tuple) else (found,)
+    if len(gradients) > len(arguments):
+        raise ValueError(f"the rule gave {len(gradients)} gradients for {len(arguments)} arguments")
+    for index, place in enumerate(places):
+        if place < len(gradients) and gradients[place] is not None:
+            context.set_gradient(index, as_tensor(gradients[place]))
+
+
+def custom_gradient(
+    rule: Callable[..., Any], /
+) -> Callable[[Callable[_Arguments, Any]], Callable[_Arguments, Tensor]]:
+    """Decorates a function with its own backward rule. The function itself is not recorded.
+
+    `rule(gradient, result, *arguments, **keywords)` gives the gradient of the first argument, or a
+    tuple with one for each, in which None stands for one that isn't needed.
+    """
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Tensor]:
+        @functools.wraps(function)
+        def recorded(*arguments: Any, **keywords: Any) -> Tensor:
+            places = [i for i, each in enumerate(arguments) if isinstance(each, Tensor)]
+            inputs = [arguments[place] for place in places]
+            # The graph holds the rule, so the rule must not hold tensors of the graph.
+            constants = [None if isinstance(each, Tensor) else each for each in arguments]
+            others: list[Any] = []
+            trees.flatten((constants, keywords), others)
+            if any(isinstance(each, Tensor) and each.requires_grad for each in others):
+                raise TypeError("a tensor that requires a gradient must be a positional argument")
+            with _recording(False):
+                result = as_tensor(function(*arguments, **keywords))
+            backward = functools.partial(_apply_rule, rule, places, constants, keywords)
+            return result.with_gradient_rule(inputs, [result, *inputs], backward)
+
+        return recorded
+
+    return decorate

@@ -1,0 +1,106 @@
+# frozen_string_literal: true
+
+require_relative "rules"
+require_relative "trees"
+
+# Gradients of blocks, switching their recording off, and rules of one's own.
+module GTensor
+  class << self
+    # Runs the block with no gradients recorded on this thread.
+    def no_grad(&) = recording(false, &)
+
+    # Gives a lambda that computes the gradient of a block with a single value. +argnums+ chooses
+    # the argument, or with an Array several. One may be a tensor, a number, or Arrays and Hashes of
+    # them.
+    def grad(argnums: 0, &function)
+      both = value_and_grad(argnums:, &function)
+      ->(*arguments, **keywords) { both.call(*arguments, **keywords).last }
+    end
+
+    # Like grad, but the lambda gives [value, gradient].
+    def value_and_grad(argnums: 0, &function)
+      lambda do |*arguments, **keywords|
+        trees = Array(argnums).map do |place|
+          arguments[place] = Trees.map(arguments.fetch(place)) { variable(_1) }
+        end
+        value, *flat = differentiate(Trees.leaves(trees)) { function.call(*arguments, **keywords) }
+        gradients = Trees.refill(trees, flat)
+        [value, argnums.is_a?(Array) ? gradients : gradients.first]
+      end
+    end
+
+    # Gives a lambda that runs the block unrecorded, with +rule+ as its backward rule. That is
+    # called with the result's gradient, the result and the arguments. It gives the gradient of the
+    # first argument, or an Array with one for each, in which nil stands for one that isn't needed.
+    def custom_gradient(rule, &function)
+      lambda do |*arguments, **keywords|
+        inputs = arguments.grep(Tensor)
+        constants = arguments.map { _1.is_a?(Tensor) ? Tensor : _1 }
+        if Trees.leaves([constants, keywords]).grep(Tensor).any?(&:requires_grad?)
+          raise ArgumentError, "a tensor that requires a gradient must be a positional argument"
+        end
+
+        result = no_grad { Values.tensor(function.call(*arguments, **keywords), "custom_gradient") }
+        result.with_gradient_rule(inputs, [result, *inputs], &backward(rule, constants, keywords))
+      end
+    end
+
+    private
+
+    def recording(enabled)
+      raise TypeError, "gradients can't be controlled inside a fused block" if Fused.inputs
+
+      was_enabled = set_grad_enabled(enabled)
+      yield
+    ensure
+      set_grad_enabled(was_enabled) unless was_enabled.nil?
+    end
+
+    # A copy, so that other uses of the same tensor count as constants.
+    def variable(value)
+      copy = value.is_a?(Tensor) ? value.copy : Tensor.from_array(value, :f64)
+      copy.tap { copy.requires_grad = true }
+    end
+
+    # Gives the value, and then each gradient. They are recorded only if something can use that.
+    def differentiate(variables, &)
+      value = Values.tensor(recording(true, &), "grad")
+      raise ArgumentError, "grad: shape #{value.shape} is not a single value" if value.size != 1
+      return [value, *variables.map(&:zeros_like)] unless value.requires_grad?
+
+      differentiable = grad_enabled? && !value.depends_only_on(variables)
+      [differentiable ? value : value.detach, *value.gradients(variables, differentiable:)]
+    end
+
+    # Made apart from the call, since a block would hold the call's tensors, and they the block.
+    def backward(rule, constants, keywords)
+      places = constants.each_index.select { constants[_1].equal?(Tensor) }
+      lambda do |context|
+        result, *inputs = Array.new(context.n_saved) { context.get_saved(_1) }
+        arguments = constants.map { _1.equal?(Tensor) ? inputs.shift : _1 }
+        gradients = [rule.call(context.gradient, result, *arguments, **keywords)].flatten(1)
+        gradients.values_at(*places).each_with_index { context.set_gradient(_2, _1) if _1 }
+      end
+    end
+  end
+
+  # What Ruby adds for gradients.
+  class Tensor
+    %i[backward gradients].each do |name|
+      plain = instance_method(name)
+      remove_method name
+      define_method(name) do |*arguments, **keywords|
+        Rules.run_pass { plain.bind_call(self, *arguments, **keywords) }
+      end
+    end
+
+    remove_method :with_gradient_rule
+    # As in C, with the rule as the block. What that raises reaches the caller of the backward pass.
+    def with_gradient_rule(inputs, saved = [], &rule)
+      raise ArgumentError, "with_gradient_rule: needs a block" unless rule
+
+      lists = [inputs, saved].map { |list| list.map { Values.tensor(_1, "with_gradient_rule") } }
+      Rules.attach(self, *lists, rule)
+    end
+  end
+end
