@@ -58,6 +58,12 @@
     <xi:include href="xml/gtensor-program-builder.xml"/>
   </chapter>
 
+  <chapter id="gradients">
+    <title>Gradients</title>
+    <xi:include href="xml/gtensor-autograd.xml"/>
+    <xi:include href="xml/gtensor-gradient-context.xml"/>
+  </chapter>
+
   <chapter id="neural-networks">
     <title>Neural networks</title>
     <xi:include href="xml/gtensor-layers.xml"/>

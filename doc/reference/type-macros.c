@@ -279,3 +279,11 @@
  *
  * Since: 1.0
  */
+
+/**
+ * GTENSOR_TYPE_GRADIENT_CONTEXT:
+ *
+ * The #GType of #GTensorGradientContext.
+ *
+ * Since: 1.0
+ */

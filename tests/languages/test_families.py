@@ -23,6 +23,8 @@ OTHER_HEADERS = {
 OTHER_HEADERS |= {"gtensor-variant.h"}
 # test_tables_and_images.py covers pixbufs.
 OTHER_HEADERS |= {"gtensor-pixbuf.h"}
+# test_training.py and each language's own tests cover gradients.
+OTHER_HEADERS |= {"gtensor-autograd.h", "gtensor-gradient-context.h"}
 
 
 @pytest.fixture(scope="module", params=WRITERS)
@@ -61,5 +63,7 @@ def test_nothing_is_left_out():
     assert set(map(header, FUNCTIONS)) - set(map(header, called)) <= OTHER_HEADERS
     # These need a main loop, and are in each language's own tests.
     called |= {"evaluate_async", "evaluate_all_async", "evaluate_all_finish"}
+    # These need a graph, and are in each language's tests of gradients.
+    called |= {"depends_only_on", "gradients", "with_gradient_rule"}
     # The results of these two aren't tensors.
     assert set(filter(is_awkward, FUNCTIONS)) - called == {"result_type", "to_bytes"}

@@ -130,6 +130,20 @@ void check_expressions () throws GLib.Error {
     assert (Tensor.evaluate_all_async.end (results[1])[1][0].to_double () == -3);
 }
 
+void check_gradients () throws GLib.Error {
+    var x = Tensor.from_doubles ({ 2 }, {});
+    x.set_requires_grad (true);
+    var cube = x.pow (Tensor.literal_int64 (3));
+    assert (cube.depends_only_on ({ x }) && !cube.depends_only_on ({}));
+    cube.gradients ({ x }, null, false, true)[0].sum ().backward ();
+    assert (x.get_grad ().to_double () == 12);
+
+    var broken = x.exp ().with_gradient_rule ({ x }, {}, (context) => context.fail ("lost"));
+    fails (new GTensor.Error.GRADIENT ("lost"), () => broken.backward ());
+    fails (new GTensor.Error.AXIS ("3"), () => no_grad (() => x.sum_axes ({ 3 }, false)));
+    assert (is_grad_enabled () && x.get_grad ().to_double () == 12);
+}
+
 int main (string[] args) {
     Test.init (ref args);
     Test.add_func ("/vala/arrays", () => succeeds (check_arrays));
@@ -139,6 +153,7 @@ int main (string[] args) {
     Test.add_func ("/vala/catch", () => succeeds (check_catch));
     Test.add_func ("/vala/foreach", () => succeeds (check_foreach));
     Test.add_func ("/vala/expressions", () => succeeds (check_expressions));
+    Test.add_func ("/vala/gradients", () => succeeds (check_gradients));
     Test.add_func ("/vala/bad-input", check_bad_input);
     return Test.run ();
 }
