@@ -193,13 +193,15 @@ void
 gt_lexer_advance (GtLexer *self)
 {
   if (!self->call->failed)
-    skip_blanks (self);
-  self->token = (GtToken){ .start = self->rest, .place = self->place };
-  if (!self->call->failed && *self->rest != '\0')
-    move_to (self, read_token (self));
-  self->token.length = (gint) (self->rest - self->token.start);
+    {
+      skip_blanks (self);
+      self->token = (GtToken){ .start = self->rest, .place = self->place };
+      if (*self->rest != '\0')
+        move_to (self, read_token (self));
+      self->token.length = (gint) (self->rest - self->token.start);
+    }
   if (self->call->failed)
-    self->token.kind = GT_TOKEN_END;
+    self->token = (GtToken){ GT_TOKEN_END, self->token.start, .place = self->token.place };
 }
 
 void

@@ -19,6 +19,8 @@ typedef struct
   /* For each node, the name that stands for it, or NULL. */
   const gchar **variables;
   GtNames *names;
+  /* Programs have so many casts that they print them as f32(x). */
+  gboolean shortens_casts;
 } Printer;
 
 static void append_node (Printer *self, const GtNode *node, GtPrecedence loosest);
@@ -148,6 +150,12 @@ append_definition (Printer *self, const GtNode *node)
     append_operation (self, node, operator_of (node));
   else if (node->kind == GT_NODE_LOAD)
     append_element (self, node);
+  else if (node->kind == GT_NODE_CAST && self->shortens_casts)
+    {
+      g_string_append_printf (self->text, "%s(", gt_type_name (node->code));
+      append_node (self, node->operands[0], GT_BINDS_CONDITIONAL);
+      g_string_append_c (self->text, ')');
+    }
   else
     {
       g_string_append_printf (self->text, "%s(", gt_function_name (node));
@@ -265,7 +273,7 @@ gt_graph_to_text (const GtGraph *graph)
 {
   g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Printer self = { g_string_new (NULL), g_new0 (const gchar *, graph->nodes->len),
-                   &(GtNames){ taken, 0 } };
+                   &(GtNames){ taken, 0 }, FALSE };
 
   name_inputs_and_outputs (&self, graph);
   name_intermediates (&self, graph);
@@ -304,7 +312,9 @@ name_large_parts (Printer *self, const GtGraph *graph)
         }
       if (node->kind == GT_NODE_INPUT)
         self->variables[index] = node->name;
-      else if (depths[index] > MAX_DEPTH || (n_uses[index] > 1 && sizes[index] > MAX_REPEATED))
+      else if (n_uses[index] > 1
+                   ? sizes[index] > MAX_REPEATED
+                   : depths[index] > MAX_DEPTH && !g_ptr_array_find (graph->outputs, node, NULL))
         {
           self->variables[index] = take_name (self, NULL);
           depths[index] = sizes[index] = 0;
@@ -316,7 +326,7 @@ name_large_parts (Printer *self, const GtGraph *graph)
 GPtrArray *
 gt_graph_to_values (const GtGraph *graph, GtNames *names, GPtrArray *definitions)
 {
-  Printer self = { NULL, g_new0 (const gchar *, graph->nodes->len), names };
+  Printer self = { NULL, g_new0 (const gchar *, graph->nodes->len), names, TRUE };
   GPtrArray *values = g_ptr_array_new_with_free_func (g_free);
 
   name_large_parts (&self, graph);

@@ -286,5 +286,7 @@ def constants_uniforms_and_bits(rng):
 @case
 def any_byte_is_true(rng):
     buffers = {"x": np.uint8([0, 1, 2, 255]).view(bool), "out": np.zeros(4, np.int32)}
-    body = "let größe = global_id(0)\nlet float = x[größe]\nout[größe] = i32(float) + (float == true)"
+    body = (
+        "let größe = global_id(0)\nlet float = x[größe]\nout[größe] = i32(float) + (float == true)"
+    )
     return parse(declare(**buffers) + body), 1, buffers, expecting(out=[0, 2, 2, 2])

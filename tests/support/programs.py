@@ -64,7 +64,9 @@ def every_operation(name):
 
 def every_cast(names):
     """A program that sets row k of each `out_T` to `from_S` for the k-th S of `names`."""
-    text = "".join(f"read from_{name}: {name}[]\nread_write out_{name}: {name}[]\n" for name in names)
+    text = "".join(
+        f"read from_{name}: {name}[]\nread_write out_{name}: {name}[]\n" for name in names
+    )
     text += f"let i = global_id(0)\nlet n = len(from_{names[0]})\nif i >= n: return\n"
     for row, source in enumerate(names):
         text += "".join(f"out_{name}[{row} * n + i] = {name}(from_{source}[i])\n" for name in names)

@@ -51,7 +51,9 @@ class Generator:
             return f"out_{name}[{self.own_index(0)}]"
         if draw < 0.7:
             return f"{name}({self.pick([0, 1, 2, 3, 100, -1])})"
-        index = f"{self.value('i32', depth - 1)} % 30 - 3" if depth > 0 else self.pick(["me", "lane"])
+        index = (
+            f"{self.value('i32', depth - 1)} % 30 - 3" if depth > 0 else self.pick(["me", "lane"])
+        )
         return f"in_{name}[{index}]"
 
     def operation(self, name, depth):
@@ -80,7 +82,9 @@ class Generator:
 
     def condition(self, depth=1):
         name = self.pick(TYPES)
-        text = f"{self.value(name, depth)} {self.pick('< <= != > >='.split())} {self.value(name, 0)}"
+        text = (
+            f"{self.value(name, depth)} {self.pick('< <= != > >='.split())} {self.value(name, 0)}"
+        )
         return f"({text} {self.pick(['and', 'or'])} not {self.condition(0)})" if depth > 1 else text
 
     def add(self, depth, text):
@@ -234,7 +238,9 @@ def converter(dtype):
         if dtype.kind == "f" or not isinstance(value, np.floating):
             return np.asarray(value).astype(dtype)[()]
         limits = np.iinfo(dtype)
-        return dtype.type(0 if np.isnan(value) else int(min(max(float(value), limits.min), limits.max)))
+        return dtype.type(
+            0 if np.isnan(value) else int(min(max(float(value), limits.min), limits.max))
+        )
 
     return convert
 

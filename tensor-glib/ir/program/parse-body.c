@@ -273,7 +273,7 @@ read_suite (Reader *self, GPtrArray *block, GtPlace head)
                     gt_lexer_is_at (lexer, "=")    ? "did you mean '=='?"
                     : gt_lexer_is_at (lexer, "if") ? "did you mean 'elif'?"
                                                    : "a colon and an indented block follow");
-  if (!is_at_line_end (lexer))
+  if (!is_at_line_end (lexer) && !lexer->call->failed)
     {
       if (descend (self))
         read_simple_line (self, block);
