@@ -13,7 +13,7 @@
   "top = max(x, AXES); shifted = fmin(x - maximum(top, -LARGEST), 0); e = exp(shifted);"           \
   "total = maximum(sum(e, AXES), where(isnan(top), top, 1));"
 
-#define SOFTMAX EXPONENTIALS "RESULT(e / total)"
+#define SOFTMAX EXPONENTIALS "RESULT(e * (1 / total))"
 #define SOFTMAX_SLOPE "p = WIDE(out); slope = (g - sum(g * p, AXES)) * p;"
 
 static const GtRecipe softmax = {

@@ -1,0 +1,73 @@
+"""The functions of neural networks."""
+
+from benchmarks.case import Case, M, integers, normal
+
+
+def layer(name, way, **options):
+    return Case(name, way, **{"numpy": None, "reference": "torch", "tolerance": 1e-5, **options})
+
+
+def softmax(label, values, **options):
+    return layer(
+        f"softmax, {label}",
+        "xp.nn.softmax(a, -1)",
+        torch="F.softmax(a, -1)",
+        jax="jax.nn.softmax(a, -1)",
+        c="gtensor_softmax (a, -1, error)",
+        a=values,
+        **options,
+    )
+
+
+def layer_norm(n_rows, length, **options):
+    return layer(
+        f"layer norm, {n_rows} x {length}",
+        "xp.nn.layer_norm(a, w, b)",
+        torch="F.layer_norm(a, w.shape, w, b)",
+        jax="jax.nn.standardize(a, epsilon=1e-5) * w + b",
+        c="gtensor_layer_norm (a, w, b, 1e-5, NULL, 0, error)",
+        a=normal(n_rows, length),
+        w=normal(length),
+        b=normal(length),
+        **options,
+    )
+
+
+def gelu(label, approximate, function):
+    return layer(
+        f"GELU, {label}, 4M",
+        f"xp.nn.gelu(a, {approximate!r})",
+        torch=f"F.gelu(a, approximate={approximate!r})",
+        jax=f"jax.nn.gelu(a, {approximate == 'tanh'})",
+        c=f"gtensor_{function} (a, error)",
+        a=normal(4 * M),
+        target=1.05,
+    )
+
+
+CASES = [
+    softmax("4096 x 1024", normal(4096, 1024), target=1.1),
+    softmax("30,011 x 37", normal(30_011, 37)),
+    layer_norm(4096, 1024, target=1.5),
+    layer_norm(1003, 384),
+    gelu("exact", "none", "gelu"),
+    gelu("tanh", "tanh", "gelu_tanh"),
+    layer(
+        "cross-entropy, 512 x 5003",
+        "xp.nn.cross_entropy(a, b)",
+        torch="F.cross_entropy(a, b)",
+        jax="-xp.take_along_axis(jax.nn.log_softmax(a), b[:, None], 1).mean()",
+        c="gtensor_cross_entropy (a, b, 1, GTENSOR_LOSS_REDUCTION_MEAN, error)",
+        a=normal(512, 5003),
+        b=integers(512, end=5003),
+    ),
+    layer(
+        "attention, 8 x 8 x 256 x 64",
+        "xp.nn.scaled_dot_product_attention(q, k, v)",
+        torch="F.scaled_dot_product_attention(q, k, v)",
+        jax="jax.nn.softmax(q @ k.mT / 8) @ v",
+        c="gtensor_scaled_dot_product_attention (q, k, v, NULL, FALSE, NULL, 0, NULL, error)",
+        flops=4 * 64 * 256 * 256 * 64,
+        **dict.fromkeys("qkv", normal(8, 8, 256, 64)),
+    ),
+]
