@@ -1,3 +1,4 @@
+#include "core/record.h"
 #include "nn/checks.h"
 #include "nn/recipe.h"
 #include "nn/softmax.h"
@@ -5,6 +6,7 @@
 #include "ops/create.h"
 #include "ops/data.h"
 #include "ops/indexing.h"
+#include "ops/range.h"
 #include "ops/views.h"
 
 #include <tensor-glib/gtensor-losses.h>
@@ -18,11 +20,19 @@
  * the type that the outputs and the targets promote to, and is computed in f32 or wider.
  */
 
-static const GtRecipe negated = { .value = "RESULT(TOTAL(-x))" };
+/* The derivative does without fmin and maximum, whose ties would halve its own slope. */
+static const GtRecipe against_labels = {
+  "x = WIDE(x);" GT_EXPONENTIALS
+  "RESULT(TOTAL(log(total) - fmin(WIDE(picked) - maximum(top, -LARGEST), 0)))",
+  { "x = WIDE(x); e = exp(where(x == inf, 0, x - maximum(max(x, AXES), -LARGEST)));"
+    "total = sum(e, AXES); p = e * (1 / where(total == 0, 1, total));"
+    "RESULT((p - WIDE(classes == labels)) * (WIDE(g) * share))" },
+  { "x", "classes", "labels", "share" },
+};
 
-/* A class that is both impossible and unwanted costs nothing. */
-static const GtRecipe weighted = {
-  .value = "t = WIDE(target); RESULT(sum(t * where(t == 0 and x == -inf, 0, x), AXES))",
+/* x is logarithms here. A class that is both impossible and unwanted costs nothing. */
+static const GtRecipe against_probabilities = {
+  .value = "t = WIDE(target); RESULT(TOTAL(-sum(t * where(t == 0 and x == -inf, 0, x), AXES)))",
 };
 
 static const GtRecipe squared_error = { .value = "RESULT(TOTAL(square(WIDE(x) - WIDE(target))))" };
@@ -73,6 +83,15 @@ check_targets (GtCall *call, GTensor *self, GTensor *target, GtType *type)
                      gt_type_name (target->array.type));
 }
 
+/* How much each loss counts, where there is one for each element of @target. */
+static GTensor *
+find_share (GTensor *target, GTensorLossReduction reduction)
+{
+  gint64 count = reduction == GTENSOR_LOSS_REDUCTION_MEAN ? gt_array_size (&target->array) : 1;
+
+  return gt_literal (GT_DOUBLE (1 / (gdouble) MAX (count, 1)));
+}
+
 static GTensor *
 compare (GtCall *call,
          const GtRecipe *recipe,
@@ -80,8 +99,7 @@ compare (GtCall *call,
          GTensor *target,
          GTensorLossReduction reduction)
 {
-  gint64 count = reduction == GTENSOR_LOSS_REDUCTION_MEAN ? gt_array_size (&self->array) : 1;
-  g_autoptr (GTensor) share = gt_literal (GT_DOUBLE (1 / (gdouble) MAX (count, 1)));
+  g_autoptr (GTensor) share = find_share (target, reduction);
   GtWording wording = { 0 };
 
   if (!check_targets (call, self, target, &wording.type)
@@ -106,6 +124,43 @@ check_labels (GtCall *call, GTensor *self, GTensor *labels, gint axis)
   gt_check_shape (call, labels, "the labels", layout.shape, layout.rank);
   checked = gt_check_indices (call, labels, 0, n_classes, what, ends);
   return gt_insert_axes (call, checked, GT_AXIS (axis));
+}
+
+static GTensor *
+compare_with_labels (GtCall *call,
+                     GTensor *self,
+                     GTensor *target,
+                     gint axis,
+                     GTensorLossReduction reduction,
+                     const GtWording *wording)
+{
+  g_autoptr (GTensor) labels = check_labels (call, self, target, axis);
+  g_autoptr (GTensor) picked = GT_UNRECORDED (gt_take_along_axis (call, self, labels, axis));
+  g_autoptr (GTensor) share = find_share (target, reduction);
+  g_autoptr (GTensor) classes = NULL;
+
+  if (picked == NULL)
+    return NULL;
+  if (gt_is_tracked (self))
+    {
+      classes = gt_ramp (call, GT_I64, self->array.shape[axis], GT_INT64 (0), GT_INT64 (1));
+      gt_replace (&classes, gt_append_axes (call, classes, self->array.rank - 1 - axis));
+    }
+  return GT_FOLLOW (call, &against_labels, wording, { "x", self }, { "picked", picked },
+                    { "classes", classes }, { "labels", labels }, { "share", share });
+}
+
+static GTensor *
+compare_with_probabilities (
+    GtCall *call, GTensor *self, GTensor *target, gint axis, GtWording *wording)
+{
+  g_autoptr (GTensor) logarithms = NULL;
+
+  if (!check_targets (call, self, target, &wording->type))
+    return NULL;
+  logarithms = gt_log_softmax (call, self, axis, gt_type_arithmetic (wording->type));
+  return GT_FOLLOW (call, &against_probabilities, wording, { "x", logarithms },
+                    { "target", target });
 }
 
 static gboolean
@@ -147,30 +202,18 @@ gtensor_cross_entropy (
   g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
 
   GtCall *call = GT_CALL ("cross_entropy", error);
-  gboolean is_soft = gt_type_is (target->array.type, GT_INEXACT);
   GtWording wording = { .type = self->array.type };
-  g_autoptr (GTensor) labels = NULL;
-  g_autoptr (GTensor) values = NULL;
-  GtType wide;
+  g_autoptr (GTensor) losses = NULL;
 
   if (!gt_check_float (call, self, "the input") || !gt_check_axis (call, &axis, self->array.rank)
-      || !choose_total (call, reduction, &wording)
-      || !(is_soft ? check_targets (call, self, target, &wording.type)
-                   : (labels = check_labels (call, self, target, axis)) != NULL))
+      || !choose_total (call, reduction, &wording))
     return NULL;
-  wide = gt_type_arithmetic (wording.type);
-
-  values = gt_log_softmax (call, self, axis, wide);
-  if (is_soft)
-    gt_replace (&values,
-                GT_FOLLOW (call, &weighted,
-                           (&(GtWording){ .type = wide,
-                                          .axes = gt_format_reduced (self, GT_AXIS (axis), TRUE) }),
-                           { "x", values }, { "target", target }));
-  else
-    gt_replace (&values, gt_take_along_axis (call, values, labels, axis));
-  gt_replace (&values, gt_drop_axes (call, values, GT_AXIS (axis)));
-  return GT_FOLLOW (call, &negated, &wording, { "x", values });
+  wording.axes = gt_format_reduced (self, GT_AXIS (axis), TRUE);
+  losses = gt_type_is (target->array.type, GT_INEXACT)
+               ? compare_with_probabilities (call, self, target, axis, &wording)
+               : compare_with_labels (call, self, target, axis, reduction, &wording);
+  return reduction == GTENSOR_LOSS_REDUCTION_NONE ? gt_drop_axes (call, losses, GT_AXIS (axis))
+                                                  : g_steal_pointer (&losses);
 }
 
 /**

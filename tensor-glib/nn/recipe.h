@@ -14,7 +14,7 @@
 #include "ops/formula.h"
 
 #define GT_MAX_DERIVATIVES 3
-#define GT_MAX_READS 3
+#define GT_MAX_READS 4
 
 typedef struct
 {

@@ -7,13 +7,7 @@
 
 #include <tensor-glib/gtensor-activations.h>
 
-/* fmin makes 0 of inf - inf, so that infinite elements share the whole, and the floor brings back
- * the NaN that it drops. Only a lane of nothing but -inf has a total below 1, and gives zeros. */
-#define EXPONENTIALS                                                                               \
-  "top = max(x, AXES); shifted = fmin(x - maximum(top, -LARGEST), 0); e = exp(shifted);"           \
-  "total = maximum(sum(e, AXES), where(isnan(top), top, 1));"
-
-#define SOFTMAX EXPONENTIALS "RESULT(e * (1 / total))"
+#define SOFTMAX GT_EXPONENTIALS "RESULT(e * (1 / total))"
 #define SOFTMAX_SLOPE "p = WIDE(out); slope = (g - sum(g * p, AXES)) * p;"
 
 static const GtRecipe softmax = {
@@ -23,7 +17,7 @@ static const GtRecipe softmax = {
 };
 
 static const GtRecipe log_softmax = {
-  "x = WIDE(x);" EXPONENTIALS "RESULT(shifted - log(total))",
+  "x = WIDE(x);" GT_EXPONENTIALS "RESULT(shifted - log(total))",
   { "RESULT(g - exp(WIDE(out)) * sum(WIDE(g), AXES))" },
   { "out" },
 };

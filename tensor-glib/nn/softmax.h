@@ -2,7 +2,15 @@
 
 #include "core/tensor.h"
 
-/* These two take a float tensor and a valid axis, and give @type. */
+/* The start of a recipe, for the lanes of x.
+ *
+ * fmin makes 0 of inf - inf, so that infinite elements share the whole, and the floor brings back
+ * the NaN that it drops. Only a lane of nothing but -inf has a total below 1, and gives zeros. */
+#define GT_EXPONENTIALS                                                                            \
+  "top = max(x, AXES); shifted = fmin(x - maximum(top, -LARGEST), 0); e = exp(shifted);"           \
+  "total = maximum(sum(e, AXES), where(isnan(top), top, 1));"
+
+/* Takes a float tensor and a valid axis, and gives @type. */
 GTensor *gt_log_softmax (GtCall *call, GTensor *self, gint axis, GtType type);
 
 /* The softmax along the last axis of @self plus @bias, over the places that are @allowed. Either
