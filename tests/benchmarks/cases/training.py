@@ -78,7 +78,9 @@ class Jax:
         import jax
 
         self.jax, self.xp, self.rate, self.n_steps = jax, xp, rate, 0
-        self.state = [(xp.array(each), xp.zeros_like(each), xp.zeros_like(each)) for each in weights]
+        self.state = [
+            (xp.array(each), xp.zeros_like(each), xp.zeros_like(each)) for each in weights
+        ]
         Jax.compiled = Jax.compiled or jax.jit(self._update, donate_argnums=0)
 
     def _forward(self, model, pixels):

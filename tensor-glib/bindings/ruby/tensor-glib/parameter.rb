@@ -8,6 +8,10 @@ module GTensor
   # One parameter of a function: its default, and how a Ruby value becomes what C takes.
   class Parameter
     AXES = %i[axis axes axis1 axis2 sources].freeze
+    CONVERSIONS = {
+      "DataType" => :data_type, "Expression" => :expression, "Scalar" => :scalar,
+      "Tensor" => :tensor
+    }.freeze
     # Ruby-GNOME lets a negative number wrap round, and truncates a Float.
     INTEGERS = {
       "int32" => -(2**31)...(2**31), "int64" => -(2**63)...(2**63), "uint16" => 0...(2**16),
@@ -46,10 +50,7 @@ module GTensor
 
     def convert_one(value, subject)
       case @kind
-      when "Tensor" then Values.tensor(value, @function)
-      when "Expression" then Values.expression(value, @function)
-      when "Scalar" then Values.scalar(value, @function)
-      when "DataType" then Values.data_type(value, @function)
+      when *CONVERSIONS.keys then Values.public_send(CONVERSIONS[@kind], value, @function)
       when "Bundle" then value.is_a?(Hash) ? Bundle.from_hash(value) : value
       when "Subscript" then Subscripts.from(value, subject)
       else convert_plain(value, subject)
