@@ -32,7 +32,8 @@ if (CHECKPOINT && GLib.file_test(CHECKPOINT, GLib.FileTest.EXISTS)) {
     optimizer.set_state(saved);
     nDone = Number(saved.get('epoch'));
 }
-model.forEach(parameter => parameter.set_requires_grad(true));
+for (const parameter of model.values())
+    parameter.requiresGrad = true;
 
 function predict(batch) {
     return batch.reshape([-1, 784]).divide(255)
@@ -43,7 +44,7 @@ function predict(batch) {
 function trainOn(picks) {
     const loss = predict(images.take(picks, 0)).cross_entropy(labels.take(picks, 0));
     optimizer.zero_grad();
-    loss.backward(null, false);
+    loss.backward();
     optimizer.step();
     return loss.item();
 }

@@ -47,7 +47,7 @@ model.each_value { |parameter| parameter.requires_grad = true }
       picks = order.slice(start, start + BATCH_SIZE)
       loss = predict(model, images.take(picks, 0)).cross_entropy(labels.take(picks, 0))
       optimizer.zero_grad
-      loss.backward(nil, false)
+      loss.backward
       optimizer.step
       loss.to_f
     end

@@ -23,7 +23,7 @@ double train (Tensor[] model, Optimizer optimizer, Tensor images, Tensor labels,
         var picks = order[start : start + BATCH_SIZE];
         var loss = predict (model, images.take (picks, 0)).cross_entropy (labels.take (picks, 0));
         optimizer.zero_grad ();
-        loss.backward (null, false);
+        loss.backward ();
         optimizer.step ();
         total += loss.to_double ();
     }
