@@ -135,6 +135,8 @@ def test_other_arguments_are_static():
         same(choose(A, "ceil"), np.ceil(A))
         same(choose(A, "ceil", flip=True), np.ceil(-A))
     assert len(calls) == 3
+    same(gt.fuse(gt.astype)(A, gt.int8), A.astype(np.int8))
+    same(gt.fuse(lambda x, kind: x + np.iinfo(kind).max)(A, np.int8), A + 127)
     with pytest.raises(TypeError, match="unhashable"):
         choose(A, {"floor"})
 

@@ -127,9 +127,13 @@ def _binary(name: str, operation: str | None = None) -> Binary:
 
     def function(x1: Operand, x2: Operand, /, *, out: Tensor | None = None) -> Tensor:
         both_tensors = isinstance(x1, Tensor) and isinstance(x2, Tensor)
-        if not both_tensors and are_symbolic(x1, x2):
+        # Looking for expressions only after this fails costs an eager call nothing.
+        try:
+            operands = [x1, x2] if both_tensors else as_operands(x1, x2)
+        except TypeError:
+            if not are_symbolic(x1, x2):
+                raise
             return apply(operation, x1, x2, out=out)
-        operands = [x1, x2] if both_tensors else as_operands(x1, x2)
         return method(*operands) if out is None else Tensor.call(operation, operands, out)
 
     return _describe(function, name, operation)

@@ -33,7 +33,8 @@ def evaluate(formula: str | Expression, /, **inputs: Any) -> Any:
 
 
 def _is_traced(value: object) -> bool:
-    return isinstance(value, Tensor) or (is_operand(value) and not isinstance(value, bool))
+    # NumPy's scalar types have the attributes of arrays.
+    return isinstance(value, Tensor) or (is_operand(value) and not isinstance(value, bool | type))
 
 
 def _watch(array: Any) -> Callable[[], Any]:
