@@ -269,7 +269,7 @@ gtensor_gradient_context_set_gradient (GTensorGradientContext *self, guint input
     gt_report (step->call, GTENSOR_ERROR_GRADIENT,
                "a user's rule set a gradient for input %u, but has only %u", input,
                step->record->n_inputs);
-  if (!gtensor_gradient_context_needs_gradient (self, input)
+  if (step == NULL || !gtensor_gradient_context_needs_gradient (self, input)
       || !gt_check_usable (step->call, gradient))
     return;
   form = gt_record_input (step->record, input);

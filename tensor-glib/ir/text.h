@@ -14,8 +14,8 @@ GtGraph *gt_parse_cached (GtCall *call, const gchar *text);
 /* For the library's own formulas. Messages about them quote no place, since users never see them. */
 GtGraph *gt_parse_own (GtCall *call, const gchar *text);
 
-gchar *gt_graph_to_text (const GtGraph *self);
-gchar *gt_graph_to_graphviz (const GtGraph *self);
+gchar *gt_graph_to_text (const GtGraph *graph);
+gchar *gt_graph_to_graphviz (const GtGraph *graph);
 
 /* The names that a text has used, as a set that frees them, and the count of those made up. */
 typedef struct
@@ -26,4 +26,4 @@ typedef struct
 
 /* The text of each output, for a statement of a program. Adds to @definitions a "name = value" for
  * each part that is too large to be written in place. */
-GPtrArray *gt_graph_to_values (const GtGraph *self, GtNames *names, GPtrArray *definitions);
+GPtrArray *gt_graph_to_values (const GtGraph *graph, GtNames *names, GPtrArray *definitions);
