@@ -438,6 +438,7 @@ gtensor_set_grad (GTensor *self, GTensor *gradient, GError **error)
   if (copy != NULL)
     gt_scope_forget (copy);
   lock_gradients ();
+  /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it is freed after the lock is dropped. */
   old = self->record->gradient;
   self->record->gradient = g_steal_pointer (&copy);
   drop_lock ();
