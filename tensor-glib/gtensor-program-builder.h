@@ -21,7 +21,7 @@ GTensorExpression *
 gtensor_program_builder_element (const gchar *buffer, GTensorExpression *index, GError **error);
 
 GTENSOR_API
-GTensorExpression *gtensor_program_builder_length (const gchar *buffer, GError **error);
+GTensorExpression *gtensor_program_builder_buffer_length (const gchar *buffer, GError **error);
 
 GTENSOR_API
 GTensorExpression *gtensor_program_builder_id (const gchar *name, gint axis, GError **error);

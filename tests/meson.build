@@ -4,7 +4,7 @@ glib_env = {
   'LOCPATH': meson.current_build_dir() / 'locale',
 }
 
-foreach name : ['arrow', 'dlpack', 'expression', 'tensor', 'threads']
+foreach name : ['arrow', 'dlpack', 'expression', 'program', 'tensor', 'threads']
   test(name,
     executable('test-' + name, 'c/test-@0@.c'.format(name), dependencies: [tensor_glib_dep, libm_dep]),
     env: glib_env,
@@ -23,7 +23,7 @@ meson.add_devenv({'GTENSOR_BUILD_DIR': meson.project_build_root()})
 
 gjs = find_program('gjs', required: false)
 if gjs.found()
-  foreach name : ['tensor', 'idioms', 'expressions', 'gradients']
+  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients']
     test('js-' + name, gjs,
       args: ['-m', files('js/test-@0@.js'.format(name))],
       env: bindings_env,
@@ -34,7 +34,7 @@ if gjs.found()
 endif
 
 if ruby.found()
-  foreach name : ['tensor', 'idioms', 'expressions', 'gradients']
+  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients']
     test('ruby-' + name, ruby,
       args: files('ruby/test-@0@.rb'.format(name)),
       env: bindings_env,

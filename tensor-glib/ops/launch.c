@@ -2,6 +2,7 @@
 
 #include "backends/gpu/emit.h"
 #include "core/promotion.h"
+#include "core/record.h"
 #include "core/task.h"
 #include "ir/program/object.h"
 #include "ops/copy.h"
@@ -102,6 +103,8 @@ bind_tensor (GtCall *call, Launch *self, const GtBuffer *buffer, GTensor *tensor
     return gt_fail (call, READ_ONLY,
                     "the buffer '%.80s' is read_write, and its tensor is immutable; pass a copy",
                     buffer->name);
+  if (buffer->kind == GTENSOR_BUFFER_KIND_READ_WRITE && !gt_check_writable (call, tensor))
+    return FALSE;
   self->device = tensor->device;
   binding->tensor = gt_tensor_hold (call, tensor);
   return !call->failed;
@@ -122,6 +125,8 @@ bind (GtCall *call, Launch *self, const gchar *name, GTensor *tensor)
                     buffer->name);
   if (self->bindings[position].is_given)
     return gt_fail (call, INVALID_ARGUMENT, "the buffer '%.80s' is given twice", buffer->name);
+  if (buffer->kind != GTENSOR_BUFFER_KIND_READ_WRITE && !gt_check_untracked_source (call, tensor))
+    return FALSE;
   self->bindings[position].is_given = TRUE;
   return gt_buffer_is_tensor (buffer)
              ? bind_tensor (call, self, buffer, tensor, &self->bindings[position])
@@ -158,8 +163,7 @@ check_bindings (GtCall *call, const Launch *self)
                    buffer->name);
     }
   for (guint i = 0; i < self->interface->buffers->len && !call->failed; i++)
-    if (is_written (self, i) && gt_check_writable (call, self->bindings[i].tensor)
-        && find_overwriter (self, i) >= 0)
+    if (is_written (self, i) && find_overwriter (self, i) >= 0)
       gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
                  "the read_write buffers '%.80s' and '%.80s' share memory; pass a copy for one",
                  gt_interface_buffer (self->interface, i)->name,
@@ -211,6 +215,14 @@ pack (GtCall *call, Launch *self, guint position)
                       .length = gt_array_size (&binding->working->array) };
 }
 
+static void
+write_back (GtCall *call, const Binding *binding)
+{
+  gt_note_write (binding->tensor);
+  if (binding->working != binding->tensor)
+    gt_backend (binding->tensor)->copy (call, &binding->tensor->array, &binding->working->array);
+}
+
 static gpointer
 run (GtCall *call, gpointer data)
 {
@@ -225,9 +237,8 @@ run (GtCall *call, gpointer data)
     return NULL;
   gt_program_interpret (call, self->program->as_written, self->arguments, self->n_groups);
   for (guint i = 0; i < self->interface->buffers->len && !call->failed; i++)
-    if (is_written (self, i) && self->bindings[i].working != self->bindings[i].tensor)
-      self->device->backend->copy (call, &self->bindings[i].tensor->array,
-                                   &self->bindings[i].working->array);
+    if (is_written (self, i))
+      write_back (call, &self->bindings[i]);
   return NULL;
 }
 
@@ -251,7 +262,7 @@ static const GtTaskKind launching = { "launch", run, (GDestroyNotify) free_launc
  * A read or read-write buffer takes a tensor of its very type, with any shape and strides, and
  * holds its elements in row-major order. A uniform takes a literal, or a tensor of one element on
  * the CPU. A read buffer that shares memory with a read-write one keeps the values that it had at
- * the start; two read-write buffers must not share any.
+ * the start; two read-write buffers must not share any. A launch counts as a write, and has no gradient.
  *
  * Returns: %TRUE on success
  *

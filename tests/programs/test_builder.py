@@ -29,10 +29,12 @@ def test_calls_make_what_text_does(builder):
     builder.add_buffer("tile", Kind.WORKGROUP, F32, 8)
     lane, half, group = name("lane"), name("half"), Builder.id("group_id", 0)
     builder.add_let("lane", None, value("local_id(1) * group_size(0)") + Builder.id("local_id", 0))
-    builder.add_let("at", I32, group * Builder.length("tile") + lane)
+    builder.add_let("at", I32, group * Builder.buffer_length("tile") + lane)
     builder.add_var("total", F32, 0)
     builder.add_var("n_skipped", None, 0)
-    with builder.loop("i", name("at"), Builder.length("x"), Builder.id("n_groups", 0) * 8) as i:
+    with builder.loop(
+        "i", name("at"), Builder.buffer_length("x"), Builder.id("n_groups", 0) * 8
+    ) as i:
         x = element("x", i)
         with builder.when(x.isnan()):
             builder.add_assign("n_skipped", name("n_skipped") + 1)

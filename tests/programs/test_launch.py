@@ -2,6 +2,7 @@
 
 import threading
 
+import gtensor
 import numpy as np
 import pytest
 from gi.repository import Gio, GLib
@@ -124,3 +125,19 @@ def test_launching_asynchronously():
     with pytest.raises(GLib.Error, match="ancelled"):
         finish(ENDLESS, ["y"], [y], cancellable.cancel, cancellable)
     assert y.tolist() == [41, 32]
+
+
+def test_a_launch_is_a_write_as_far_as_gradients_go():
+    program = parse("read x: f64[]\nread_write y: f64[]\nuniform a: f64\ny[0] = a * x[0]")
+    weight, plain = gtensor.ones(1), gtensor.ones(1)
+    weight.requires_grad = True
+    for tracked in "xya":
+        with fails("GRADIENT"):
+            program.run(1, **{"x": gtensor.ones(1), "y": plain, "a": 2} | {tracked: weight})
+
+    loss = (weight * plain).sum()
+    with gtensor.no_grad():
+        program.run(1, x=weight, y=plain, a=2)
+    assert plain.tolist() == [2]
+    with fails("GRADIENT"):
+        loss.backward()

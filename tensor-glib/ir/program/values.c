@@ -73,7 +73,7 @@ gtensor_program_builder_element (const gchar *buffer, GTensorExpression *index, 
 }
 
 /**
- * gtensor_program_builder_length:
+ * gtensor_program_builder_buffer_length:
  * @buffer: the name of a buffer
  * @error: return location for a #GError, or %NULL
  *
@@ -84,12 +84,12 @@ gtensor_program_builder_element (const gchar *buffer, GTensorExpression *index, 
  * Since: 1.0
  */
 GTensorExpression *
-gtensor_program_builder_length (const gchar *buffer, GError **error)
+gtensor_program_builder_buffer_length (const gchar *buffer, GError **error)
 {
   g_return_val_if_fail (buffer != NULL, NULL);
 
-  return build_access (GT_CALL ("length", error), (GtNode){ .kind = GT_NODE_LENGTH }, buffer, NULL,
-                       0);
+  return build_access (GT_CALL ("buffer_length", error), (GtNode){ .kind = GT_NODE_LENGTH }, buffer,
+                       NULL, 0);
 }
 
 /**

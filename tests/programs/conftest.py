@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(params=["cpu"])
+def any_device(request):
+    return request.param
