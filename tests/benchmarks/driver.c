@@ -36,6 +36,17 @@ call_gives (Call call, GTensor *const *inputs, GTensor *expected)
   return result != NULL && gtensor_equal (result, expected);
 }
 
+gint64
+result_size (Call call, GTensor *const *inputs)
+{
+  g_autoptr (GTensor) result = run (call, inputs);
+
+  if (result == NULL)
+    return -1;
+  return gtensor_get_size (result)
+         * (gint64) gtensor_data_type_get_item_size (gtensor_get_value_data_type (result));
+}
+
 static double
 now (void)
 {

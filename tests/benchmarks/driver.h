@@ -21,5 +21,8 @@ gpointer keep_for_call (gpointer object);
 
 gboolean call_gives (Call call, GTensor *const *inputs, GTensor *expected);
 
+/* In bytes, or -1 if the call failed. */
+gint64 result_size (Call call, GTensor *const *inputs);
+
 /* Gives the seconds that they took, freeing their results included, or -1 if one failed. */
 double time_calls (Call call, GTensor *const *inputs, gint64 n_calls);

@@ -108,6 +108,7 @@ class Driver:
     def __init__(self, path):
         self.library = ctypes.CDLL(str(path))
         self.library.time_calls.restype = ctypes.c_double
+        self.library.result_size.restype = ctypes.c_int64
 
     def bind(self, body, inputs):
         return Call(self.library, self.library[_symbol(body)], list(inputs.values()))
@@ -120,6 +121,9 @@ class Call:
 
     def gives(self, expected):
         return bool(self.library.call_gives(self.function, self.addresses, _address(expected)))
+
+    def result_size(self):
+        return self.library.result_size(self.function, self.addresses)
 
     def time(self, n_calls):
         seconds = self.library.time_calls(self.function, self.addresses, ctypes.c_int64(n_calls))

@@ -15,7 +15,7 @@ from benchmarks.from_c import HERE, compile_library
 from benchmarks.team import processors
 
 SECONDS = 0.01
-N_TRIES = 5
+N_TRIES = 8
 # No cache holds this much.
 MEMORY_SIZE = 256 * M
 
@@ -39,14 +39,14 @@ class Limits:
         function = self.library[name]
         function.restype = ctypes.c_int64
         function.argtypes = [ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64]
-        if (name, size) not in self.rates:
-            n_passes = 1
-            while (seconds := self._run(function, size, n_passes)[1]) < SECONDS / 8:
-                n_passes *= 8
-            self.n_passes[name, size] = math.ceil(n_passes * SECONDS / seconds)
         for _ in range(1 if (name, size) in self.rates else N_TRIES):
-            work, seconds = self._run(function, size, self.n_passes[name, size])
-            self.rates[name, size] = max(self.rates.get((name, size), 0), work / seconds)
+            n_passes = self.n_passes.get((name, size), 1)
+            work, starts, ends = self._run(function, size, n_passes)
+            rate = sum(work) / (max(ends) - min(starts))
+            self.rates[name, size] = max(self.rates.get((name, size), 0), rate)
+            # The first tries are too short, and find how many passes fill the time.
+            quickest = min(end - start for start, end in zip(starts, ends, strict=True))
+            self.n_passes[name, size] = math.ceil(n_passes * SECONDS / quickest)
         return self.rates[name, size]
 
     def _run(self, function, size, n_passes):
@@ -61,8 +61,7 @@ class Limits:
 
         cpus = processors()
         with ThreadPoolExecutor(self.n_threads) as pool:
-            work, starts, ends = zip(*pool.map(run_part, range(self.n_threads)), strict=True)
-        return sum(work), max(ends) - min(starts)
+            return zip(*pool.map(run_part, range(self.n_threads)), strict=True)
 
     def flops(self):
         """In f32."""

@@ -35,7 +35,7 @@ SIDES = [255, 256, 257, 511, 512, 513, 1023, 1024, 1025, 2047, 2048, 2049]
 
 @dataclass
 class Curve:
-    """Seconds per byte of input at each point. Points that have no order are all neighbours."""
+    """Seconds per byte read and written at each point. Points with no order are all neighbours."""
 
     call: str
     variable: str
@@ -64,9 +64,9 @@ def sweep(driver_path, largest):
     values = gt.random.Generator(0).uniform(0, 100, largest + 1, dtype=gt.float32)
 
     def cost(call, tensor):
-        run = driver.bind(CALLS[call], {"a": tensor}).time
-        seconds = min(seconds_per_call(run, SECONDS) for _ in range(N_TRIES))
-        return seconds / (tensor.size * tensor.dtype.get_item_size())
+        bound = driver.bind(CALLS[call], {"a": tensor})
+        seconds = min(seconds_per_call(bound.time, SECONDS) for _ in range(N_TRIES))
+        return seconds / (tensor.size * tensor.dtype.get_item_size() + bound.result_size())
 
     def curves(calls, variable, tensors, is_ordered=True):
         for call in calls:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from fractions import Fraction
 
 import mpmath
@@ -323,12 +324,14 @@ def test_a_power_of_two_is_the_exact_square(rng, name):
 
 
 @pytest.mark.parametrize("name", ["f16", "bf16"])
-@pytest.mark.parametrize("operation", ["add", "subtract", "multiply", "divide"])
-def test_half_arithmetic_is_that_of_f32_rounded(rng, operation, name):
+@pytest.mark.parametrize("operation", "add subtract multiply divide eq ne lt le gt ge".split())
+def test_halves_give_what_f32_does(rng, operation, name):
     every = np.arange(65536, dtype=np.uint16).view(DTYPES[name])
     others = rng.permutation(every)
-    for a, b in [(every, others), (every[5:], others[:1]), (others[1:2], every[:-3])]:
-        expected = getattr(np, operation)(a.astype("f4"), b.astype("f4")).astype(a.dtype)
+    function = getattr(np, operation, None) or getattr(operator, operation)
+    for a, b in [(every, others), (every, every), (every[5:], every[:1]), (others[:1], every[:-3])]:
+        expected = function(a.astype("f4"), b.astype("f4"))
+        expected = expected if expected.dtype == bool else expected.astype(a.dtype)
         assert_same(Tensor.call(operation, [wrap(a), wrap(b)], None), expected)
 
 

@@ -186,3 +186,8 @@ def test_packed_rows_of_any_length(rng, name, shape):
             method = getattr(wrap(array), f"{reduction}_axes")
             actual = at_any_thread_count(lambda method=method: method([1], False))
             np.testing.assert_array_equal(unwrap(actual), getattr(widen(array), reduction)(1))
+
+
+@pytest.mark.parametrize(("name", "value"), [("i8", -128), ("i8", 127), ("ui8", 255), ("bool", 1)])
+def test_sums_of_bytes_at_their_ends(name, value):
+    assert unwrap(wrap(np.full(5003, value, DTYPES[name])).sum()) == 5003 * value

@@ -263,6 +263,9 @@ run_map (
   self.streams = cost == 1 && self.loop.size >= TILE_SIZE && should_stream (operands, n_operands);
   self.block_length = GT_STAGE_SIZE / widest;
   self.is_transposed = gt_loop_choose_rows (&self.loop);
+  /* The rows of a transposed tile are so short that their ragged ends would undo the gain. */
+  if (self.is_transposed && gt_loop_rows (&self.loop)->strides[0] % GT_ALIGNMENT != 0)
+    self.streams = FALSE;
   n_columns = gt_loop_columns (&self.loop)->length;
   self.packs_rows = n_columns < SHORT_ROW && gt_loop_rows (&self.loop)->length > 1;
   tile_length = TILE_SIZE / (widest * cost);
@@ -293,12 +296,14 @@ gt_cpu_copy (GtCall *call, const GtArray *out, const GtArray *in)
 static GtKernel
 find_half_kernel (GtOp op, const GtSignature *signature, const GtArray *inputs)
 {
-  if (!gt_type_is (signature->result, GT_HALF))
+  GtType type = signature->operands[0];
+
+  if (!gt_type_is (type, GT_HALF))
     return NULL;
   for (gint i = 0; i < gt_operations[op].arity; i++)
-    if (inputs[i].type != signature->result)
+    if (inputs[i].type != type)
       return NULL;
-  return gt_cpu_kernels ()->halves[op][signature->result - GT_F16];
+  return gt_cpu_kernels ()->halves[op][type - GT_F16];
 }
 
 gboolean

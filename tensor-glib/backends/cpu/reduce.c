@@ -197,7 +197,8 @@ cut_into_blocks (Reduce *self)
   if (self->take_long_rows != NULL && along->length > 1
       && gt_stage_is_direct (&self->input, along->strides[0]))
     self->is_across = FALSE;
-  else if (MIN (across->length, along->length) < GT_SHORT_AXIS)
+  else if (along->length < GT_SHORT_AXIS
+           || across->length < (across_is_faster ? GT_SHORT_AXIS / 2 : GT_SHORT_AXIS))
     self->is_across = across->length > along->length;
   else
     self->is_across = across_is_faster;

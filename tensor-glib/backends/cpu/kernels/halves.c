@@ -1,6 +1,7 @@
-/* The commonest operations on f16 and bf16, widened and narrowed in registers. */
+/* The commonest operations on f16 and bf16, without a pass through f32 in memory. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/loops.h"
+#include "core/math/bits.h"
 
 #include <string.h>
 
@@ -102,9 +103,43 @@ EACH_OPERATION (DEFINE, F16)
 #endif
 /* clang-format on */
 
+/* Numbers compare as these integers do. */
+GT_INLINE int16_t
+rank (uint16_t bits)
+{
+  int16_t magnitude = (int16_t) (bits & 0x7fff);
+
+  return (int16_t) ((int16_t) bits < 0 ? -magnitude : magnitude);
+}
+
+GT_INLINE bool
+is_number (uint16_t bits, int16_t infinity)
+{
+  return (int16_t) (bits & 0x7fff) <= infinity;
+}
+
+/* clang-format off */
+#define EACH_COMPARISON(f, type) \
+  f (eq, ==, type) f (ne, !=, type) f (lt, <, type) f (le, <=, type) f (gt, >, type) f (ge, >=, type)
+#define DEFINE_COMPARISON(name, operator, type) \
+  GT_INLINE uint8_t \
+  name##_##type (uint16_t a, uint16_t b) \
+  { \
+    bool are_numbers = is_number (a, GT_INFINITY_##type) & is_number (b, GT_INFINITY_##type); \
+    bool holds = rank (a) operator rank (b); \
+    return GT_OP_##name == GT_OP_ne ? holds | !are_numbers : holds & are_numbers; \
+  } \
+  GT_LOOP_2 (run_##name##_##type, name##_##type, GT_AS_IS, uint16_t, uint16_t)
+
+EACH_COMPARISON (DEFINE_COMPARISON, F16)
+EACH_COMPARISON (DEFINE_COMPARISON, BF16)
+/* clang-format on */
+
 void
 ISA (gt_add_halves) (GtKernels *kernels)
 {
+  EACH_COMPARISON (ENTER, F16);
+  EACH_COMPARISON (ENTER, BF16);
   EACH_OPERATION (ENTER, BF16);
 #ifdef __F16C__
   EACH_OPERATION (ENTER, F16);

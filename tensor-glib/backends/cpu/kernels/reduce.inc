@@ -102,10 +102,39 @@ NAME (mean_finish) (GtStates states, int64_t n, int64_t n_seen)
 #include "backends/cpu/kernels/rows.inc"
 #endif
 
+#if BITS == 8
+/* Bytes are widened only as far as 16 bits, which hold the sum of 256. */
+static void
+NAME (sum_bytes) (
+    GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
+{
+  const int64_t whole = n_columns - n_columns % 256;
+
+  for (int64_t row = 0; row < n_rows; row++)
+    {
+      const T *run = ROW (block, row);
+      int32_t total = NAME (sum_run) (run + whole, n_columns - whole);
+
+      for (int64_t first = 0; first < whole; first += 256)
+        {
+          uint16_t sum = 0;
+
+          for (int i = 0; i < 256; i++)
+            sum += NAME (gt_load) (run[first + i]);
+          total += KIND == GT_SIGNED ? (int16_t) sum : sum;
+        }
+      NAME (sum_deposit) (states, row, total);
+    }
+}
+#endif
+
 static void
 NAME (enter) (GtKernels *kernels)
 {
   kernels->reducers[GT_REDUCE_SUM][TYPE] = NAME (sum_reducer) (TOTAL_TYPE);
+#if BITS == 8
+  kernels->reducers[GT_REDUCE_SUM][TYPE].take_rows = NAME (sum_bytes);
+#endif
   kernels->reducers[GT_REDUCE_PROD][TYPE] = NAME (prod_reducer) (TOTAL_TYPE);
 #if KIND & GT_INEXACT
   kernels->reducers[GT_REDUCE_MEAN][TYPE] = NAME (sum_reducer) (TOTAL_TYPE);
@@ -133,7 +162,7 @@ NAME (enter) (GtKernels *kernels)
 #if KIND == GT_BOOLEAN
   kernels->reducers[GT_REDUCE_ALL][TYPE] = NAME (min_reducer) (TYPE);
   kernels->reducers[GT_REDUCE_ANY][TYPE] = NAME (max_reducer) (TYPE);
-  kernels->reducers[GT_REDUCE_COUNT_NONZERO][TYPE] = NAME (sum_reducer) (TOTAL_TYPE);
+  kernels->reducers[GT_REDUCE_COUNT_NONZERO][TYPE] = kernels->reducers[GT_REDUCE_SUM][TYPE];
 #endif
 }
 
