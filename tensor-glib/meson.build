@@ -96,7 +96,7 @@ subdir('io')
 configure_file(output: 'config.h', configuration: config)
 
 tensor_glib = library('tensor-glib', sources, enum_types,
-  c_args: ['-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],
+  c_args: ['-fno-plt', '-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],
   include_directories: [public_include, private_include],
   dependencies: [gio_dep, libm_dep, threads_dep, zlib_dep, sleef_dep, lapacke_dep, gdk_pixbuf_dep],
   link_whole: kernel_libraries,

@@ -68,12 +68,32 @@ merge_lengths (GtCall *call, const GtDimensions *operands, gsize n_operands, GtL
   return TRUE;
 }
 
+static gboolean
+are_alike (const GtDimensions *operands, gsize n_operands)
+{
+  for (const GtDimensions *next = operands; next < operands + n_operands; next++)
+    {
+      if (next->names != NULL || (next->rank != operands->rank && next->rank != 0))
+        return FALSE;
+      for (gint axis = 0; axis < next->rank; axis++)
+        if (next->shape[axis] != operands->shape[axis])
+          return FALSE;
+    }
+  return n_operands > 0;
+}
+
 gboolean
 gt_broadcast (GtCall *call, const GtDimensions *operands, gsize n_operands, GtLayout *result)
 {
   gboolean has_names = FALSE;
 
   gt_layout_init (result, 0);
+  if (are_alike (operands, n_operands))
+    {
+      for (gint axis = 0; axis < operands->rank; axis++)
+        gt_layout_append (result, operands->shape[axis], 0, NULL);
+      return TRUE;
+    }
   for (gsize i = 0; i < n_operands; i++)
     {
       has_names |= operands[i].names != NULL;

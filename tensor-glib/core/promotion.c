@@ -115,7 +115,10 @@ gt_resolve_signature (GtCall *call, GtOp op, const GtOperand *operands, GtSignat
 {
   const GtOpInfo *info = &gt_operations[op];
   gint n_conditions = info->result == GT_RESULT_SELECTION;
-  GtType common = gt_common_type (operands + n_conditions, info->arity - n_conditions);
+  gboolean are_alike = info->arity == 2 && !operands[0].is_literal && !operands[1].is_literal
+                       && operands[0].scalar.type == operands[1].scalar.type;
+  GtType common = are_alike ? operands[0].scalar.type
+                            : gt_common_type (operands + n_conditions, info->arity - n_conditions);
 
   if (info->kinds == GT_BOOLEAN)
     common = GT_BOOL;

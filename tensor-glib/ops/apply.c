@@ -5,7 +5,7 @@
 #include "core/operation.h"
 #include "ops/copy.h"
 #include "ops/create.h"
-#include "ops/data.h"
+
 #include "ops/record.h"
 
 #include <tensor-glib/gtensor-call.h>
@@ -20,14 +20,6 @@
  * g_autoptr (GTensor) same = gtensor_call ("add", (GTensor *[]){ a, b }, 2, a, &error);
  * ]|
  */
-
-GtOperand
-gt_describe (GTensor *tensor)
-{
-  return (GtOperand){ tensor->is_literal, tensor->is_literal
-                                              ? gt_first_element (tensor)
-                                              : (GTensorScalar){ .type = tensor->array.type } };
-}
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
 GtType
@@ -100,13 +92,14 @@ GTensor *
 gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
 {
   gint arity = gt_operations[op].arity;
-  GtOperand operands[GT_MAX_ARITY] = { 0 };
-  GtDimensions dimensions[GT_MAX_ARITY] = { 0 };
+  GtOperand operands[GT_MAX_ARITY];
+  GtDimensions dimensions[GT_MAX_ARITY];
   g_autoptr (GTensor) result = NULL;
   GTensor *leader = inputs[0];
   GtSignature signature;
   GtLayout layout;
 
+  g_assert (arity > 0);
   if (!gt_check_all_usable (call, inputs, arity))
     return NULL;
   for (gint i = 0; i < arity; i++)

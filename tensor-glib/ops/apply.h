@@ -35,7 +35,13 @@ GTensor *gt_where_else (GtCall *call, GtOp test, GTensor *a, GTensorScalar value
   gt_apply (GT_CALL (#name, error), GT_OP_##name, (GTensor *[GT_MAX_ARITY]){ __VA_ARGS__ }, NULL)
 
 /* What the type rules know of a usable tensor. */
-GtOperand gt_describe (GTensor *tensor);
+static inline GtOperand
+gt_describe (GTensor *tensor)
+{
+  if (tensor->is_literal)
+    return (GtOperand){ TRUE, gt_scalar_load (tensor->array.type, gt_array_data (&tensor->array)) };
+  return (GtOperand){ FALSE, { .type = tensor->array.type } };
+}
 
 /* The type that usable tensors promote to. */
 GtType gt_result_type (GTensor *const *tensors, gsize n_tensors);

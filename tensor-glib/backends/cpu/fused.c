@@ -11,14 +11,25 @@
 #define MIN_TILE_LENGTH 1024
 #define MAX_TILE_LENGTH 16384
 
-/* A tile that some operand runs down is this many elements high. */
-#define TRANSPOSED_HEIGHT 64
-
 typedef struct
 {
   GtJob *job;
   GtLoop loop;
+  gboolean is_transposed;
 } Fused;
+
+/* No reduction is using the start of the scratch. */
+static void
+transpose_reads (GtMachine *machine, const GtTile *tile)
+{
+  const GtPass *pass = machine->job->routine->pass;
+  gint64 used = 0;
+
+  for (guint i = pass->writes->len; i < gt_pass_count_accesses (pass); i++)
+    used +=
+        gt_stage_transpose (&machine->stages[i], &machine->grids[i], tile->n_rows, tile->n_columns,
+                            gt_cpu_scratch () + used, GT_MACHINE_SCRATCH - used);
+}
 
 static void
 run_tiles (gint64 begin, gint64 end, gpointer data)
@@ -36,6 +47,8 @@ run_tiles (gint64 begin, gint64 end, gpointer data)
         machine.grids[i] = i < GT_MAX_OPERANDS
                                ? tile.operands[i]
                                : gt_loop_locate (&self->loop, index, &self->job->arrays[i]);
+      if (self->is_transposed)
+        transpose_reads (&machine, &tile);
       gt_machine_run (&machine, tile.n_rows, tile.n_columns);
     }
   gt_machine_clear (&machine);
@@ -55,10 +68,16 @@ run_map (GtCall *call, GtJob *job)
                 GT_EVERY_AXIS, GT_WALK_MEMORY);
   if (self.loop.size == 0)
     return TRUE;
-  if (gt_loop_choose_rows (&self.loop)
-      && gt_loop_columns (&self.loop)->length > MAX_TILE_LENGTH / TRANSPOSED_HEIGHT)
-    gt_loop_cut (&self.loop, TRANSPOSED_HEIGHT,
-                 MAX_TILE_LENGTH / MIN (gt_loop_rows (&self.loop)->length, TRANSPOSED_HEIGHT));
+  self.is_transposed = gt_loop_choose_rows (&self.loop)
+                       && gt_loop_columns (&self.loop)->length >= GT_TRANSPOSED_WIDTH;
+  if (self.is_transposed)
+    {
+      gint64 n_rows =
+          MIN (gt_loop_rows (&self.loop)->length, GT_TRANSPOSED_HEIGHT / routine->widest);
+
+      gt_loop_cut (&self.loop, n_rows,
+                   MAX (length / n_rows / GT_TRANSPOSED_WIDTH, 1) * GT_TRANSPOSED_WIDTH);
+    }
   else
     gt_loop_cut_wide (&self.loop, length);
   gt_parallel_for (self.loop.n_tiles, MAX (length / gt_loop_tile_length (&self.loop), 1), run_tiles,

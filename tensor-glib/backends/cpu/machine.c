@@ -144,8 +144,14 @@ read_block (GtMachine *self, const GtInstruction *instruction, const Block *bloc
     *target = (GtRegister){ .data = (gchar *) gt_stage_load (stage, &grid, block->n_rows,
                                                              block->n_columns),
                             .row_stride = block->run_length * gt_type_size (stage->stored) };
-  if (target->data == grid.data && !target->is_single)
-    target->lead = self->job->traffic[instruction->index].lead;
+  if (target->data != grid.data || target->is_single)
+    return;
+
+  /* What lies just beyond a short row with gaps after it is never read. */
+  target->lead = self->job->traffic[instruction->index].lead;
+  if (target->lead == GT_LEAD && block->n_runs > 1
+      && block->run_length * grid.column_stride < MIN (grid.row_stride, 2 * GT_LEAD))
+    target->lead = 2 * grid.row_stride;
 }
 
 static const void *

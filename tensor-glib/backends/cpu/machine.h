@@ -11,6 +11,9 @@
 #define GT_MACHINE_SCRATCH ((gint64) 160 << 10)
 #define GT_BAND_SCRATCH (GT_SCRATCH_SIZE / 2)
 
+/* How far ahead distant operands are prefetched outside a band, in bytes. */
+#define GT_LEAD ((gint64) 1024)
+
 /* How an access treats memory. */
 typedef struct
 {

@@ -10,16 +10,15 @@
 /* A thread's unit of work, in bytes of the widest operand. */
 #define TILE_SIZE 65536
 
+/* No kernel is worth sharing between threads for this many elements. */
+#define SMALL_LENGTH 2048
+
 /* A function that needs a polynomial costs about this many additions. */
 #define SLOW_KERNEL_COST 4
 
 /* Rows shorter than this are packed together, several to a call of the kernel. */
 #define SHORT_ROW 128
 
-/* A transposed tile reads runs of this many bytes, and writes runs of this many elements. Smaller
- * tiles waste the prefetcher and the TLB; this one still fits the L2 cache. */
-#define TRANSPOSED_HEIGHT 512
-#define TRANSPOSED_WIDTH 256
 #define TRANSPOSED_ROOM (GT_SCRATCH_SIZE / GT_MAX_OPERANDS)
 
 /* Output that bypasses the cache is computed this many bytes at a time, so that reading the inputs
@@ -175,29 +174,6 @@ run_tile (const Map *self, GtStage *stages, const GtTile *tile)
       }
 }
 
-/* Turns the inputs that run down the tile into scratch copies that run along it. */
-static void
-transpose_inputs (const Map *self, GtStage *stages, GtTile *tile)
-{
-  for (gint i = 1; i < self->loop.n_operands; i++)
-    {
-      GtGrid *operand = &tile->operands[i];
-      gint64 size = gt_type_size (self->stages[i].stored);
-      /* An odd number of cache lines to a row spreads a column over all of the cache's sets. */
-      gint64 pitch =
-          ((tile->n_columns * size + GT_ALIGNMENT - 1) / GT_ALIGNMENT | 1) * GT_ALIGNMENT;
-      GtGrid scratch = { gt_cpu_scratch () + i * TRANSPOSED_ROOM, pitch, size };
-
-      stages[i].loaded = NULL;
-      if (operand->row_stride != size || ABS (operand->column_stride) <= 4 * size
-          || pitch * tile->n_rows > TRANSPOSED_ROOM)
-        continue;
-      gt_cpu_kernels ()->move[self->stages[i].stored](&scratch, operand, tile->n_rows,
-                                                      tile->n_columns);
-      *operand = scratch;
-    }
-}
-
 static void
 run_tiles (gint64 begin, gint64 end, gpointer data)
 {
@@ -215,8 +191,9 @@ run_tiles (gint64 begin, gint64 end, gpointer data)
   for (gint64 index = begin; index < end; index++)
     {
       gt_loop_get_tile (&self->loop, index, &tile);
-      if (self->is_transposed && !self->packs_rows)
-        transpose_inputs (self, stages, &tile);
+      for (gint i = 1; i < self->loop.n_operands && self->is_transposed && !self->packs_rows; i++)
+        gt_stage_transpose (&stages[i], &tile.operands[i], tile.n_rows, tile.n_columns,
+                            gt_cpu_scratch () + i * TRANSPOSED_ROOM, TRANSPOSED_ROOM);
       run_tile (self, stages, &tile);
     }
   if (self->streams)
@@ -239,6 +216,32 @@ should_stream (const GtArray *operands, gint n_operands)
   return gt_cpu_kernels ()->stream != NULL && size >= gt_platform_cache_size ();
 }
 
+/* Planning a walk takes longer than adding a few thousand packed elements does. */
+static gboolean
+run_at_once (GtKernel kernel, const GtArray *operands, const GtType *types, gint n_operands)
+{
+  gint64 size = gt_array_size (operands);
+  const void *data[GT_MAX_OPERANDS];
+  guint repeated = 0;
+
+  if (size == 0 || size > SMALL_LENGTH)
+    return FALSE;
+  for (gint i = 0; i < n_operands; i++)
+    {
+      const GtArray *operand = &operands[i];
+
+      data[i] = gt_array_data (operand);
+      if (operand->type != types[i] || ((guintptr) data[i] & (gt_type_size (types[i]) - 1)) != 0)
+        return FALSE;
+      if (operand->rank == 0 && i > 0 && n_operands == 3 && repeated == 0)
+        repeated = GT_REPEATED (i - 1);
+      else if ((i > 0 && gt_array_size (operand) != size) || !gt_array_is_row_major (operand))
+        return FALSE;
+    }
+  kernel ((void *) data[0], data + 1, repeated, size);
+  return TRUE;
+}
+
 /* @types are what the kernel sees of each operand. */
 static void
 run_map (
@@ -249,6 +252,8 @@ run_map (
   gint64 n_columns;
   Map self;
 
+  if (run_at_once (kernel, operands, types, n_operands))
+    return;
   gt_loop_init (&self.loop, operands, n_operands, GT_EVERY_AXIS, GT_WALK_MEMORY);
   if (self.loop.size == 0)
     return;
@@ -272,10 +277,10 @@ run_map (
 
   if (self.is_transposed && !self.packs_rows)
     {
-      gint64 n_rows = MIN (gt_loop_rows (&self.loop)->length, TRANSPOSED_HEIGHT / widest);
+      gint64 n_rows = MIN (gt_loop_rows (&self.loop)->length, GT_TRANSPOSED_HEIGHT / widest);
 
       gt_loop_cut (&self.loop, n_rows,
-                   MAX (tile_length / n_rows / TRANSPOSED_WIDTH, 1) * TRANSPOSED_WIDTH);
+                   MAX (tile_length / n_rows / GT_TRANSPOSED_WIDTH, 1) * GT_TRANSPOSED_WIDTH);
     }
   else
     gt_loop_cut_wide (&self.loop, tile_length);
@@ -316,10 +321,11 @@ gt_cpu_map (
   GtKernel for_halves = find_half_kernel (op, signature, inputs);
   GtKernel kernel = for_halves != NULL ? for_halves : gt_cpu_find_kernel (op, signature);
   gboolean widens = kernel == NULL;
-  GtArray operands[GT_MAX_OPERANDS] = { *out };
+  GtArray operands[GT_MAX_OPERANDS];
   GtType types[GT_MAX_OPERANDS] = { widens ? gt_type_arithmetic (signature->result)
                                            : signature->result };
 
+  operands[0] = *out;
   for (gint i = 0; i < info->arity; i++)
     {
       operands[i + 1] = inputs[i];

@@ -9,10 +9,8 @@
  * many fits the L2 cache, and they are enough to hide the cost of starting each pass. */
 #define SLAB_LENGTH 16384
 
-/* Operands of more bytes than this come from beyond the L2 cache. Outside a band, they are prefetched
- * so far ahead. */
+/* Operands of more bytes than this come from beyond the L2 cache.  */
 #define DISTANT_SIZE ((gint64) 1 << 20)
-#define LEAD 1024
 
 typedef struct
 {
@@ -140,7 +138,7 @@ plan_traffic (Arrays *self, const Run *run, guint index)
                  < DISTANT_SIZE / gt_type_size (self->arrays[i].type))
         continue;
       if (index < plan->schedule->first_band_pass)
-        self->traffic[i].lead = LEAD;
+        self->traffic[i].lead = GT_LEAD;
       else if (index == plan->costliest_band_pass)
         self->traffic[i].lead = self->arrays[i].strides[plan->cut_axis] * plan->cut_step;
     }

@@ -26,6 +26,8 @@ typedef struct
   GCancellable *cancellable;
   /* Replaces the reducer's take_rows, or is NULL. */
   GtTake take_long_rows;
+  /* If set, it reads the rows where they lie, though they are of a narrower type. */
+  GtTake take_narrow_rows;
   /* Its operands are the input and the output. */
   GtLoop kept;
   GtLoop reduced;
@@ -96,6 +98,8 @@ take_run (const Reduce *self,
       block = machine->grids[0] = (GtGrid){ input->buffer, n_columns * size, size };
       gt_machine_run (machine, n_rows, n_columns);
     }
+  else if (self->take_narrow_rows != NULL)
+    take_rows = self->take_narrow_rows;
   else if (!gt_stage_is_direct (input, block.column_stride))
     {
       block.data = (gchar *) gt_stage_load (input, &block, n_rows, n_columns);
@@ -205,8 +209,12 @@ cut_into_blocks (Reduce *self)
   if (self->job == NULL
       && gt_stage_is_direct (&self->input, (self->is_across ? across : along)->strides[0]))
     capacity = G_MAXINT;
+  if (self->is_across || along->strides[0] != sizeof (float) || !self->input.is_aligned)
+    self->take_narrow_rows = NULL;
   if (capacity < G_MAXINT || along->length < GT_REDUCE_RUN)
     self->take_long_rows = NULL;
+  if (self->take_narrow_rows != NULL)
+    capacity = G_MAXINT;
 
   if (self->is_across)
     {
@@ -246,6 +254,10 @@ reduce (GtCall *call,
   self.input = gt_stage_for (&operands[0], type);
   self.output = gt_stage_for (&operands[1], self.reducer->result);
   self.take_long_rows = job == NULL ? gt_cpu_kernels ()->take_long_rows[reduction][type] : NULL;
+
+  self.take_narrow_rows = job == NULL && operands[0].type == GT_F32 && type == GT_F64
+                              ? gt_cpu_kernels ()->take_narrow_rows[reduction]
+                              : NULL;
 
   gt_loop_init (&self.kept, operands, n_operands, ~axes, GT_WALK_MEMORY);
   gt_loop_init (&self.reduced, operands, job != NULL ? n_operands : 1, axes,

@@ -1,5 +1,7 @@
 #include "backends/cpu/stage.h"
 
+#include "backends/cpu/allocator.h"
+
 static gboolean
 is_packed (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns)
 {
@@ -81,6 +83,24 @@ gt_stage_load_into (const GtStage *self,
         cast (to + (first + row) * pitch, (const void *[]){ part.data + row * part.row_stride }, 0,
               n_columns);
     }
+}
+
+gint64
+gt_stage_transpose (
+    GtStage *self, GtGrid *tile, gint64 n_rows, gint64 n_columns, gchar *room, gint64 room_size)
+{
+  gint64 size = gt_type_size (self->stored);
+  /* An odd number of cache lines to a row spreads a column over all of the cache's sets. */
+  GtGrid copy = { room, ((n_columns * size + GT_ALIGNMENT - 1) / GT_ALIGNMENT | 1) * GT_ALIGNMENT,
+                  size };
+
+  self->loaded = NULL;
+  if (tile->row_stride != size || ABS (tile->column_stride) <= 4 * size
+      || copy.row_stride * n_rows > room_size)
+    return 0;
+  self->kernels->move[self->stored](&copy, tile, n_rows, n_columns);
+  *tile = copy;
+  return copy.row_stride * n_rows;
 }
 
 void *

@@ -1,11 +1,9 @@
 /* The sum of squared deviations from the mean, of f64, with nothing that cancels. Each block is
  * measured about its own mean, and blocks are joined by the formula of Chan, Golub and LeVeque. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/widening.h"
 
-#include <string.h>
-
-#define N_LANES 16
+#include <math.h>
 
 /* A state's value is the sum, and this its extra. The mean is kept relative to the first element,
  * or a large offset would leave it too few digits. */
@@ -27,9 +25,6 @@ join (GtStates states, int64_t i, double n_seen, Centre centre, double squares, 
   *own = (Centre){ origin, own->mean + distance * share };
 }
 
-typedef double Vector __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (8), may_alias));
-#define WIDTH (GT_VECTOR_SIZE / 8)
-
 /* Sums the deviations from the origin, or the squares of those from the mean. */
 #define POWER(x)                                                                                   \
   (squared ? ((x) -centre.origin - centre.mean) * ((x) -centre.origin - centre.mean)               \
@@ -38,20 +33,17 @@ typedef double Vector __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (8),
 GT_INLINE double
 sum_powers (const double *run, int64_t n, Centre centre, bool squared)
 {
-  Vector lanes[N_LANES / WIDTH] = { 0 };
-  double sum = 0;
+  GtWide lanes[GT_N_WIDE_VECTORS] = { 0 };
+  double sum;
   int64_t i = 0;
 
-  for (; i + N_LANES <= n; i += N_LANES)
+  for (; i + GT_N_WIDE_LANES <= n; i += GT_N_WIDE_LANES)
     {
 #pragma GCC unroll 8
-      for (int j = 0; j < N_LANES / WIDTH; j++)
-        lanes[j] += POWER (((const Vector *) (run + i))[j]);
+      for (int j = 0; j < GT_N_WIDE_VECTORS; j++)
+        lanes[j] += POWER (((const GtWide *) (run + i))[j]);
     }
-#pragma GCC unroll 16
-  for (int lane = 0; lane < N_LANES; lane++)
-    sum += lanes[lane / WIDTH][lane % WIDTH];
-  for (; i < n; i++)
+  for (sum = gt_sum_lanes (lanes); i < n; i++)
     sum += POWER (run[i]);
   return sum;
 }
@@ -74,6 +66,65 @@ take_rows (GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_colum
       centre.mean = sum_powers (run, n_columns, centre, false) / (double) n_columns;
       join (states, row, (double) n_seen, centre, sum_powers (run, n_columns, centre, true),
             (double) n_columns);
+    }
+}
+
+/* Near enough to the mean for the sums about it not to cancel, or else the first element. */
+GT_INLINE double
+estimate_mean (const float *run, int64_t n)
+{
+  enum
+  {
+    N_LANES = 32
+  };
+  float lanes[N_LANES] = { 0 };
+  float sum = 0;
+  int64_t i = 0;
+
+  for (; i + N_LANES <= n; i += N_LANES)
+    for (int lane = 0; lane < N_LANES; lane++)
+      lanes[lane] += run[i + lane] - run[0];
+#pragma GCC unroll 5
+  for (int half = N_LANES / 2; half > 0; half /= 2)
+#pragma GCC unroll 1
+    for (int lane = 0; lane < half; lane++)
+      lanes[lane] += lanes[lane + half];
+  for (sum = lanes[0]; i < n; i++)
+    sum += run[i] - run[0];
+  return isfinite (sum) ? run[0] + (double) sum / (double) n : run[0];
+}
+
+/* Converts each element once, which is what takes the time. */
+static void
+take_narrow_rows (
+    GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
+{
+  for (int64_t row = 0; row < n_rows; row++)
+    {
+      const float *run = GT_ROW (float, block, row);
+      double origin = estimate_mean (run, n_columns);
+      GtWide sums[GT_N_WIDE_VECTORS] = { 0 };
+      GtWide squares[GT_N_WIDE_VECTORS] = { 0 };
+      int64_t i = 0;
+      double square;
+      double sum;
+
+      for (; i + GT_N_WIDE_LANES <= n_columns; i += GT_N_WIDE_LANES)
+#pragma GCC unroll 8
+        for (int64_t j = 0; j < GT_N_WIDE_VECTORS; j++)
+          {
+            GtWide deviation = gt_load_widened (run + i + j * GT_WIDE_WIDTH) - origin;
+
+            sums[j] += deviation;
+            squares[j] += deviation * deviation;
+          }
+      for (sum = gt_sum_lanes (sums), square = gt_sum_lanes (squares); i < n_columns; i++)
+        {
+          sum += run[i] - origin;
+          square += (run[i] - origin) * (run[i] - origin);
+        }
+      join (states, row, (double) n_seen, (Centre){ origin, sum / (double) n_columns },
+            square - sum * (sum / (double) n_columns), (double) n_columns);
     }
 }
 
@@ -117,4 +168,5 @@ ISA (gt_add_deviation) (GtKernels *kernels)
 {
   kernels->reducers[GT_REDUCE_DEVIATION][GT_F64] =
       (GtReducer){ GT_F64, false, start, take_rows, take_columns, merge, NULL };
+  kernels->take_narrow_rows[GT_REDUCE_DEVIATION] = take_narrow_rows;
 }

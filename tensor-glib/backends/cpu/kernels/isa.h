@@ -28,6 +28,7 @@ void ISA (gt_add_sleef) (GtKernels *kernels);
 void ISA (gt_add_chains) (GtKernels *kernels);
 void ISA (gt_add_reducers) (GtKernels *kernels);
 void ISA (gt_add_deviation) (GtKernels *kernels);
+void ISA (gt_add_widening) (GtKernels *kernels);
 void ISA (gt_add_scans) (GtKernels *kernels);
 void ISA (gt_add_indirect) (GtKernels *kernels);
 void ISA (gt_add_sorters) (GtKernels *kernels);

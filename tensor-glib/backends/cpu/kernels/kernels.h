@@ -224,6 +224,8 @@ typedef struct
   GtReducer reducers[GT_N_REDUCTIONS][GT_N_TYPES];
   /* For some reducers, a take_rows for rows of any length, which reads memory faster. */
   GtTake take_long_rows[GT_N_REDUCTIONS][GT_N_TYPES];
+  /* For some reducers of f64, a take_rows that reads f32. */
+  GtTake take_narrow_rows[GT_N_REDUCTIONS];
   /* Sums, then products, of the widest type of each kind. */
   GtScan scan[2][GT_N_TYPES];
   /* For those types, and f32. */

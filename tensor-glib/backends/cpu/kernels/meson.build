@@ -16,6 +16,7 @@ kernel_sources = files(
   'sort.c',
   'special-cases.c',
   'table.c',
+  'widening.c',
 )
 
 avx2_args = ['-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt']

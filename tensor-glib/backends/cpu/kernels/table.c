@@ -15,6 +15,7 @@ ISA (gt_add_kernels) (GtKernels *kernels)
   ISA (gt_add_chains) (kernels);
   ISA (gt_add_reducers) (kernels);
   ISA (gt_add_deviation) (kernels);
+  ISA (gt_add_widening) (kernels);
   ISA (gt_add_scans) (kernels);
   ISA (gt_add_indirect) (kernels);
   ISA (gt_add_sorters) (kernels);

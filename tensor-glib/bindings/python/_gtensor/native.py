@@ -42,18 +42,22 @@ _DOMAIN = "gtensor-error-quark"
 _CLASS_OF_CODE = {int(getattr(GTensor.Error, name)): cls for name, cls in CLASSES.items()}
 
 
+def translated(error: Any) -> BaseException:
+    if error.domain == "g-io-error-quark":
+        return from_io_error(error)
+    if error.domain != _DOMAIN:
+        return error
+    return _CLASS_OF_CODE.get(error.code, Error)(error.message, error.domain, error.code)
+
+
 def _translating(function: Any) -> Callable[..., Any]:
     def call(*arguments: Any, **keywords: Any) -> Any:
         try:
             return function(*arguments, **keywords)
         except GLib.Error as error:
-            if error.domain == "g-io-error-quark":
-                raise from_io_error(error) from None
-            if error.domain != _DOMAIN:
-                raise
-            cls = _CLASS_OF_CODE.get(error.code, Error)
-            raise cls(error.message, error.domain, error.code) from None
+            raise translated(error) from None
 
+    vars(call)["untranslated"] = function
     call.__name__ = call.__qualname__ = function.get_name()
     parameters = ", ".join(info.get_name() for info in function.get_arguments())
     call.__doc__ = f"Calls {function.get_symbol()} ({parameters})."

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from gi.repository import GLib
+
 from _gtensor.convert import as_operand, is_operand
-from _gtensor.native import GTensor
+from _gtensor.native import GTensor, translated
 
 if TYPE_CHECKING:
     from _gtensor.tensor import Tensor
@@ -19,10 +21,16 @@ def unary(name: str) -> Callable[[Tensor], Tensor]:
 
 
 def forward(name: str) -> Operator:
-    operation = getattr(GTensor.Tensor, name)
+    # On small tensors each further Python call would add a tenth to the time.
+    operation = getattr(GTensor.Tensor, name).untranslated
 
     def method(self: Tensor, other: Any) -> Any:
-        return operation(self, as_operand(other, self)) if is_operand(other) else NotImplemented
+        try:
+            if type(other) is type(self):
+                return operation(self, other)
+            return operation(self, as_operand(other, self)) if is_operand(other) else NotImplemented
+        except GLib.Error as error:
+            raise translated(error) from None
 
     return method
 
