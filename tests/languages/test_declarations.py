@@ -21,6 +21,7 @@ CLASSES = [
     "GradientContext",
     "Iterator",
     "Operation",
+    "Optimizer",
     "Program",
     "ProgramBuilder",
     "Reader",
