@@ -3,27 +3,13 @@
 #include "ops/reshape.h"
 #include "ops/views.h"
 
-/* The rows of all the matrices of a batch, as one matrix. */
-static GTensor *
-stack_rows (GtCall *call, GTensor *self)
-{
-  GtLayout layout;
-
-  if (!gt_check_usable (call, self))
-    return NULL;
-  gt_layout_init (&layout, 0);
-  gt_layout_append (&layout, gt_product (self->array.shape, self->array.rank - 1), 0, NULL);
-  gt_layout_append (&layout, self->array.shape[self->array.rank - 1], 0, NULL);
-  return gt_reshape (call, self, &layout);
-}
-
 /* The transposes of @left times @right. Where one matrix served a whole batch, the sum over that is
  * part of the product, which spares a matrix for each member. */
 static GTensor *
 multiply_transposed (GtCall *call, GTensor *left, GTensor *right, gboolean sums_batch, GtType type)
 {
-  g_autoptr (GTensor) a = sums_batch ? stack_rows (call, left) : g_object_ref (left);
-  g_autoptr (GTensor) b = sums_batch ? stack_rows (call, right) : g_object_ref (right);
+  g_autoptr (GTensor) a = sums_batch ? gt_stack_rows (call, left) : g_object_ref (left);
+  g_autoptr (GTensor) b = sums_batch ? gt_stack_rows (call, right) : g_object_ref (right);
 
   gt_replace (&a, gt_swap_last_axes (call, a));
   return gt_matmul (call, a, b, type);

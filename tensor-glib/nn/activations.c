@@ -28,25 +28,24 @@ static const GtRecipe relu = {
 #define WIDE_TAIL "tail = erfc(a * 0.7071067811865476) / 2;"
 
 /* Beyond 40 the bell is 0 in every type. Unlike abs, the derivative's where has a slope at 0. */
+#define BELL "bell = exp(a * a * -0.5);"
 #define GELU(tail)                                                                                 \
-  {                                                                                                \
-    "x = WIDE(x); a = minimum(abs(x), 40); bell = exp(a * a * -0.5);" tail                         \
-    "RESULT(maximum(x, 0) - a * tail)",                                                            \
-        { "x = WIDE(x); a = minimum(where(x < 0, -x, x), 40); bell = exp(a * a * -0.5);" tail      \
-          "slope = tail - a * bell * 0.3989422804014327;"                                          \
-          "RESULT(g * where(x < 0, slope, 1 - slope))" },                                          \
-        { "x" },                                                                                   \
-  }
+  "x = WIDE(x); a = minimum(abs(x), 40);" BELL tail "RESULT(maximum(x, 0) - a * tail)"
+#define GELU_SLOPE(tail)                                                                           \
+  GT_IGNORE_UNUSED_NAN                                                                             \
+  "a = minimum(where(x < 0, -x, x), 40);" BELL tail                                                \
+  "slope = tail - a * bell * 0.3989422804014327; RESULT(g * where(x < 0, slope, 1 - slope))"
 
-static const GtRecipe narrow_gelu = GELU (NARROW_TAIL);
-static const GtRecipe wide_gelu = GELU (WIDE_TAIL);
+static const GtRecipe narrow_gelu = { GELU (NARROW_TAIL), { GELU_SLOPE (NARROW_TAIL) }, { "x" } };
+static const GtRecipe wide_gelu = { GELU (WIDE_TAIL), { GELU_SLOPE (WIDE_TAIL) }, { "x" } };
 
 /* (1 + tanh (u)) / 2 is the sigmoid of 2 u, which doesn't cancel for negative u. These two clamp x
  * where the sigmoid has reached its limit, so that no infinity meets a zero. */
 static const GtRecipe gelu_tanh = {
   "x = maximum(WIDE(x), -30);"
   "RESULT(x / (exp((x * x * -0.07135481627260025 - 1.5957691216057308) * x) + 1))",
-  { "x = minimum(maximum(WIDE(x), -30), 30);"
+  { GT_IGNORE_UNUSED_NAN
+    "x = minimum(maximum(x, -30), 30);"
     "s = sigmoid((x * x * 0.07135481627260025 + 1.5957691216057308) * x);"
     "RESULT(((x * x * 0.21406444881780073 + 1.5957691216057308) * x * (1 - s) + 1) * s * g)" },
   { "x" },
@@ -54,8 +53,8 @@ static const GtRecipe gelu_tanh = {
 
 static const GtRecipe silu = {
   "x = maximum(WIDE(x), -1000); RESULT(x / (exp(-x) + 1))",
-  { "x = minimum(maximum(WIDE(x), -1000), 1000); s = sigmoid(x);"
-    "RESULT(((1 - s) * x + 1) * s * g)" },
+  { GT_IGNORE_UNUSED_NAN "x = minimum(maximum(x, -1000), 1000); s = sigmoid(x);"
+                         "RESULT(((1 - s) * x + 1) * s * g)" },
   { "x" },
 };
 

@@ -18,22 +18,6 @@
  * PyTorch's are, so published weights can be used as they are loaded.
  */
 
-/* One row for each index of the leading axes. */
-static GTensor *
-as_rows (GtCall *call, GTensor *self)
-{
-  GtLayout layout;
-  gint last;
-
-  if (call->failed)
-    return NULL;
-  last = self->array.rank - 1;
-  gt_layout_init (&layout, 0);
-  gt_layout_append (&layout, gt_product (self->array.shape, last), 0, NULL);
-  gt_layout_append (&layout, self->array.shape[last], 0, NULL);
-  return gt_reshape (call, self, &layout);
-}
-
 static gboolean
 check_matrix (GtCall *call, GTensor *weight, const gchar *axes)
 {
@@ -82,7 +66,7 @@ static GTensor *
 apply_linear (
     GtCall *call, GTensor *self, GTensor *weight, GTensor *bias, GtType type, GtLayout *layout)
 {
-  g_autoptr (GTensor) rows = as_rows (call, self);
+  g_autoptr (GTensor) rows = gt_stack_rows (call, self);
   g_autoptr (GTensor) columns = gt_swap_last_axes (call, weight);
   g_autoptr (GTensor) result = gt_matmul (call, rows, columns, gt_type_arithmetic (type));
 
@@ -99,7 +83,7 @@ backward_linear (const GtBackward *step)
 {
   GtCall *call = step->call;
   GtType type = gt_type_arithmetic (step->gradients[0]->array.type);
-  g_autoptr (GTensor) rows = as_rows (call, step->gradients[0]);
+  g_autoptr (GTensor) rows = gt_stack_rows (call, step->gradients[0]);
 
   if (step->wanted[0])
     {
@@ -113,7 +97,7 @@ backward_linear (const GtBackward *step)
   if (step->wanted[1])
     {
       g_autoptr (GTensor) columns = gt_swap_last_axes (call, rows);
-      g_autoptr (GTensor) inputs = as_rows (call, step->saved[0]);
+      g_autoptr (GTensor) inputs = gt_stack_rows (call, step->saved[0]);
 
       step->results[1] = gt_matmul (call, columns, inputs, type);
     }

@@ -40,25 +40,34 @@ static const GtRecipe squared_error = { .value = "RESULT(TOTAL(square(WIDE(x) - 
 static const GtRecipe binary_from_logits = {
   "x = WIDE(x); t = WIDE(target); wrong = where(x > 0, 1 - t, -t);"
   "RESULT(TOTAL(where(wrong == 0, 0, wrong * x) + log1p(exp(-abs(x)))))",
-  { "x = WIDE(x); t = WIDE(target); RESULT(((1 - t) * sigmoid(x) - t * sigmoid(-x)) * share * g)",
-    "RESULT(-WIDE(x) * share * g)" },
+  {
+      GT_IGNORE_UNUSED_NAN "t = WIDE(target);"
+                           "RESULT(((1 - t) * sigmoid(x) - t * sigmoid(-x)) * share * g)",
+      "RESULT(where(g == 0 and not isfinite(x), 0, -WIDE(x)) * share * g)",
+  },
   { "x", "target", "share" },
 };
 
-#define LOGARITHMS "x = WIDE(x); yes = maximum(log(x), -100); no = maximum(log1p(-x), -100);"
+#define LOGARITHMS "yes = maximum(log(x), -100); no = maximum(log1p(-x), -100);"
+#define BINARY "x = WIDE(x); t = WIDE(target);" LOGARITHMS "RESULT(TOTAL((t - 1) * no - t * yes))"
+#define TARGET_SLOPE GT_IGNORE_UNUSED_NAN LOGARITHMS "RESULT((no - yes) * share * g)"
 
-/* The slope isn't that of the clamped logarithms, or a prediction that is quite wrong would stay so. */
-#define BINARY_FROM_PROBABILITIES(least_spread)                                                    \
-  {                                                                                                \
-    LOGARITHMS "t = WIDE(target); RESULT(TOTAL((t - 1) * no - t * yes))",                          \
-        { "x = WIDE(x); RESULT((x - WIDE(target)) / maximum(x * (1 - x), " least_spread            \
-          ") * share * g)",                                                                        \
-          LOGARITHMS "RESULT((no - yes) * share * g)" },                                           \
-        { "x", "target", "share" },                                                                \
-  }
+/* This isn't the slope of the clamped logarithms, or a prediction that is quite wrong would stay so. */
+#define SLOPE(least)                                                                               \
+  GT_IGNORE_UNUSED_NAN "spread = maximum(x * (1 - x), " #least ");"                                \
+                       "RESULT((x - WIDE(target)) / spread * share * g)"
 
-static const GtRecipe binary_from_probabilities = BINARY_FROM_PROBABILITIES ("1e-12");
-static const GtRecipe binary_from_f16 = BINARY_FROM_PROBABILITIES ("2e-5");
+static const GtRecipe binary_from_probabilities = {
+  BINARY,
+  { SLOPE (1e-12), TARGET_SLOPE },
+  { "x", "target", "share" },
+};
+
+static const GtRecipe binary_from_f16 = {
+  BINARY,
+  { SLOPE (2e-5), TARGET_SLOPE },
+  { "x", "target", "share" },
+};
 
 static gboolean
 choose_total (GtCall *call, GTensorLossReduction reduction, GtWording *wording)

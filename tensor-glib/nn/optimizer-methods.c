@@ -3,9 +3,11 @@
 #include "nn/checks.h"
 #include "nn/optimizer.h"
 
-/* These are separate texts, since a decay of 0 would cost time, and make NaN of an infinity. */
+/* This is left out where the decay is 0, or it would cost time, and make NaN of an infinity. */
 #define PENALTY "g = p * decay + g;"
-#define VELOCITY "velocity = velocity * momentum + g;"
+#define MOMENTUM "velocity = velocity * momentum + g; g = velocity;"
+#define NESTEROV "velocity = velocity * momentum + g; g = velocity * momentum + g;"
+#define DESCENT "p = p - g * rate;"
 #define MOMENTS                                                                                    \
   "first_moment = (g - first_moment) * first_share + first_moment;"                                \
   "second_moment = g * g * second_share + second_moment * second_beta;"                            \
@@ -38,28 +40,27 @@ find_adam_coefficients (const GTensorOptimizer *self, gint64 step, GtCoefficient
       (GtCoefficient){ "shrink", 1 - settings->learning_rate * settings->weight_decay };
 }
 
-/* Each is without weight decay, and with it. */
-#define SGD(update, slot)                                                                          \
-  {                                                                                                \
-    { update, { slot }, find_sgd_coefficients },                                                   \
-    {                                                                                              \
-      PENALTY update, { slot }, find_sgd_coefficients                                              \
-    }                                                                                              \
-  }
-#define ADAM(decay)                                                                                \
-  {                                                                                                \
-    { MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },                      \
-    {                                                                                              \
-      decay MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients                   \
-    }                                                                                              \
-  }
-
-static const GtMethod plain_sgd[] = SGD ("p = p - g * rate;", NULL);
-static const GtMethod momentum_sgd[] = SGD (VELOCITY "p = p - velocity * rate;", "velocity");
-static const GtMethod nesterov_sgd[] =
-    SGD (VELOCITY "p = p - (velocity * momentum + g) * rate;", "velocity");
-static const GtMethod adam[] = ADAM (PENALTY);
-static const GtMethod adamw[] = ADAM ("p = p * shrink;");
+/* Each is without weight decay, and then with it. */
+static const GtMethod plain_sgd[] = {
+  { DESCENT, { NULL }, find_sgd_coefficients },
+  { PENALTY DESCENT, { NULL }, find_sgd_coefficients },
+};
+static const GtMethod momentum_sgd[] = {
+  { MOMENTUM DESCENT, { "velocity" }, find_sgd_coefficients },
+  { PENALTY MOMENTUM DESCENT, { "velocity" }, find_sgd_coefficients },
+};
+static const GtMethod nesterov_sgd[] = {
+  { NESTEROV DESCENT, { "velocity" }, find_sgd_coefficients },
+  { PENALTY NESTEROV DESCENT, { "velocity" }, find_sgd_coefficients },
+};
+static const GtMethod adam[] = {
+  { MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },
+  { PENALTY MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },
+};
+static const GtMethod adamw[] = {
+  { MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },
+  { "p = p * shrink;" MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },
+};
 
 static GTensorOptimizer *
 create (GtCall *call,

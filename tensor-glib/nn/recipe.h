@@ -16,6 +16,9 @@
 #define GT_MAX_DERIVATIVES 3
 #define GT_MAX_READS 4
 
+/* Starts an elementwise derivative, which must be 0 where g is, even for an x of NaN. */
+#define GT_IGNORE_UNUSED_NAN "x = where(g == 0 and isnan(x), 0, WIDE(x));"
+
 typedef struct
 {
   GtType type;

@@ -61,6 +61,19 @@ gt_reshape (GtCall *call, GTensor *self, GtLayout *layout)
 }
 
 GTensor *
+gt_stack_rows (GtCall *call, GTensor *self)
+{
+  GtLayout layout;
+
+  if (!gt_check_usable (call, self))
+    return NULL;
+  gt_layout_init (&layout, 0);
+  gt_layout_append (&layout, gt_product (self->array.shape, self->array.rank - 1), 0, NULL);
+  gt_layout_append (&layout, self->array.shape[self->array.rank - 1], 0, NULL);
+  return gt_reshape (call, self, &layout);
+}
+
+GTensor *
 gt_flatten (GtCall *call, GTensor *self)
 {
   GtLayout layout;

@@ -24,8 +24,8 @@ each_activation = pytest.mark.parametrize("function", ACTIVATIONS)
 @each_activation
 def test_activation(function, name):
     """The error is relative even in the tail, where it grows as the exponent's rounding does."""
-    for end, steps in ((1e-3, 8), (2, 8), (9, 128)):
-        x = np.linspace(-end, end, 4001).astype(DTYPES[name]).astype(float)
+    for start, end, steps in ((-1e-3, 1e-3, 8), (-2, 20, 8), (-9, -2, 128)):
+        x = np.linspace(start, end, 4001).astype(DTYPES[name]).astype(float)
         result = getattr(tensor(x, name), function)()
         assert_accurate(result, ACTIVATIONS[function](x), name, steps=steps)
 

@@ -128,6 +128,19 @@ def test_gradients_have_the_types_and_names_of_their_inputs():
         assert (gradient.dtype, gradient.names) == (each.dtype, each.names)
 
 
+@pytest.mark.parametrize("case", ["relu", "gelu", "gelu_tanh", "silu"])
+def test_an_unused_nan_passes_no_gradient(case):
+    [slopes] = gradients(CASES[case][0], tensor([np.nan, 50], "f32"), seed=[0, 2])
+    assert values_of(slopes).tolist() == [0, 2]
+
+
+@pytest.mark.parametrize("loss", [nn.binary_cross_entropy, nn.binary_cross_entropy_with_logits])
+def test_an_unused_loss_of_nan_passes_no_gradient(loss):
+    inputs = tensor([np.nan]), tensor([1])
+    slopes = gradients(lambda x, t: loss(x, t, reduction="none"), *inputs, seed=[0])
+    assert [each.item() for each in slopes] == [0, 0]
+
+
 def test_running_statistics_stay_out_of_the_graph():
     mean, variance = gt.zeros(2), gt.ones(2)
     gradients(lambda x: nn.batch_norm(x, mean, variance, training=True), tensor([[1, 2], [3, 6]]))
