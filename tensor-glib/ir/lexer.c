@@ -219,7 +219,7 @@ gt_lexer_init (GtLexer *self, GtCall *call, const gchar *text)
 {
   const gchar *end;
 
-  *self = (GtLexer){ .call = call, .rest = text, .place = { 1, 1 } };
+  *self = (GtLexer){ .call = call, .token.start = text, .rest = text, .place = { 1, 1 } };
   if (strnlen (text, GT_MAX_TEXT_SIZE + 1) > GT_MAX_TEXT_SIZE)
     gt_report (call, GTENSOR_ERROR_LIMIT, "the text is longer than the limit of 1 MB (%d bytes)",
                GT_MAX_TEXT_SIZE);
