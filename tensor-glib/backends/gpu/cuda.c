@@ -1,0 +1,420 @@
+/* Work goes to the default stream of the device's primary context, which other libraries in the
+ * process share. Each call makes that context current, and puts the thread's own back. */
+
+#include "backends/gpu/cuda-abi.h"
+#include "backends/gpu/driver.h"
+#include "backends/gpu/emit.h"
+#include "backends/gpu/library.h"
+
+#define DEFAULT_STREAM NULL
+#define MAX_PARAMETERS_SIZE 4096
+
+/* The first architectures with which cuBLAS multiplies each half type. */
+#define F16_ARCHITECTURE 53
+#define BF16_ARCHITECTURE 80
+
+typedef struct
+{
+  GT_CUDA_FUNCTIONS (GT_FUNCTION_MEMBER)
+  GT_NVRTC_FUNCTIONS (GT_FUNCTION_MEMBER)
+  GT_CUBLAS_FUNCTIONS (GT_FUNCTION_MEMBER)
+} Table;
+
+typedef struct
+{
+  GtGpu gpu;
+  gint id;
+  /* The compute capability, such as 86. */
+  gint architecture;
+  /* What NVRTC compiles for. If that is an older one, it gives PTX for the driver to finish. */
+  gint target;
+  gpointer context;
+  gpointer blas;
+} Gpu;
+
+typedef struct
+{
+  gpointer module;
+  gpointer function;
+} Kernel;
+
+static Table cu;
+
+static const gchar *
+explain (gint status)
+{
+  const gchar *text = NULL;
+
+  cu.cuGetErrorString (status, &text);
+  return text != NULL ? text : "unknown error";
+}
+
+static gboolean
+check (GtCall *call, const GtGpu *gpu, const gchar *action, gint status)
+{
+  if (status != 0)
+    gt_report (call,
+               status == GT_CUDA_ERROR_OUT_OF_MEMORY             ? GTENSOR_ERROR_NO_MEMORY
+               : status == GT_CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES ? GTENSOR_ERROR_LIMIT
+                                                                 : GTENSOR_ERROR_DEVICE,
+               "%s can't %s: %s (CUDA error %d)", gpu->device->name, action, explain (status),
+               status);
+  return status == 0;
+}
+
+static gboolean
+enter (GtCall *call, GtGpu *gpu)
+{
+  return check (call, gpu, "use its context", cu.cuCtxPushCurrent_v2 (((Gpu *) gpu)->context));
+}
+
+/* Passes on the @status of what was done in the context. */
+static gint
+leave (gint status)
+{
+  gpointer context;
+
+  cu.cuCtxPopCurrent_v2 (&context);
+  return status;
+}
+
+#define IN_CONTEXT(call, gpu, action, work)                                                        \
+  (enter (call, gpu) && check (call, gpu, action, leave (work)))
+
+/* A toolkit's libraries need a driver of their major version or a later one. @names has those of
+ * versions 13, 12 and 11. */
+static gboolean
+import_from_toolkit (GtCall *call, const gchar *const *names, const GtImport *imports)
+{
+  gint version = 0;
+
+  cu.cuDriverGetVersion (&version);
+  return gt_import_library (call, names + 13 - CLAMP (version / 1000, 11, 13), imports, &cu);
+}
+
+static gint
+get_attribute (gint id, gint attribute)
+{
+  gint value = 0;
+
+  cu.cuDeviceGetAttribute (&value, attribute, id);
+  return value;
+}
+
+static Gpu *
+describe (gint id)
+{
+  Gpu *self = g_new0 (Gpu, 1);
+  gchar name[256] = "";
+  gsize size = 0;
+
+  cu.cuDeviceGetName (name, sizeof name - 1, id);
+  cu.cuDeviceTotalMem_v2 (&size, id);
+  self->gpu = (GtGpu){
+    .description = g_utf8_make_valid (name, -1),
+    .memory_size = (gint64) size,
+    .max_block_size = (gint64) size,
+    .max_parameters_size = MAX_PARAMETERS_SIZE,
+    .max_workgroup_size = get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+    .has_f64 = TRUE,
+    .has_64_bit_atomics = TRUE,
+  };
+  for (gint axis = 0; axis < GT_GRID_RANK; axis++)
+    self->gpu.max_groups[axis] = get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
+  self->id = id;
+  self->architecture = 10 * get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+                       + get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  return self;
+}
+
+static gboolean
+list (GtCall *call, GPtrArray *gpus)
+{
+  static const GtImport of_driver[] = { GT_CUDA_FUNCTIONS (GT_FUNCTION_IMPORT){ NULL, 0 } };
+  static const GtImport of_compiler[] = { GT_NVRTC_FUNCTIONS (GT_FUNCTION_IMPORT){ NULL, 0 } };
+  static const gchar *const compilers[] = { "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
+                                            NULL };
+  gint n_devices = 0;
+  gint status;
+
+  if (!gt_import_library (call, (const gchar *[]){ "libcuda.so.1", NULL }, of_driver, &cu))
+    return FALSE;
+
+  status = cu.cuInit (0);
+  if (status == 0)
+    status = cu.cuDeviceGetCount (&n_devices);
+  if (status != 0)
+    return gt_fail (call, NOT_SUPPORTED, "CUDA doesn't start: %s (error %d)", explain (status),
+                    status);
+  if (!import_from_toolkit (call, compilers, of_compiler))
+    return FALSE;
+
+  for (gint i = 0, id; i < n_devices && cu.cuDeviceGet (&id, i) == 0; i++)
+    g_ptr_array_add (gpus, describe (id));
+  return TRUE;
+}
+
+/* The latest architecture that NVRTC knows and the device runs, or 0. */
+static gint
+choose_target (gint architecture)
+{
+  gint n_known = 0;
+  gint target = 0;
+  gint *known;
+
+  cu.nvrtcGetNumSupportedArchs (&n_known);
+  known = g_new0 (gint, n_known);
+  cu.nvrtcGetSupportedArchs (known);
+  for (gint i = 0; i < n_known; i++)
+    if (known[i] <= architecture)
+      target = MAX (target, known[i]);
+  g_free (known);
+  return target;
+}
+
+static gboolean
+open_gpu (GtCall *call, GtGpu *gpu)
+{
+  Gpu *self = (Gpu *) gpu;
+  gint major = 0;
+  gint minor = 0;
+
+  cu.nvrtcVersion (&major, &minor);
+  self->target = choose_target (self->architecture);
+  if (self->target == 0)
+    return gt_fail (
+        call, NOT_SUPPORTED, "%s has compute capability %d.%d, which is too old for NVRTC %d.%d",
+        gpu->device->name, self->architecture / 10, self->architecture % 10, major, minor);
+  if (!check (call, gpu, "make a context", cu.cuDevicePrimaryCtxRetain (&self->context, self->id)))
+    return FALSE;
+
+  gpu->compiler = g_strdup_printf ("NVRTC %d.%d for %d", major, minor, self->architecture);
+  return TRUE;
+}
+
+static gpointer
+allocate (GtCall *call, GtGpu *gpu, gint64 size)
+{
+  guintptr address = 0;
+  gint status;
+
+  if (!enter (call, gpu))
+    return NULL;
+  status = leave (cu.cuMemAlloc_v2 (&address, size));
+  return status != GT_CUDA_ERROR_OUT_OF_MEMORY && check (call, gpu, "allocate", status)
+             ? GSIZE_TO_POINTER (address)
+             : NULL;
+}
+
+static gboolean
+synchronize (GtCall *call, GtGpu *gpu)
+{
+  return IN_CONTEXT (call, gpu, "finish its work", cu.cuStreamSynchronize (DEFAULT_STREAM));
+}
+
+static void
+release (GtGpu *gpu, gpointer memory)
+{
+  GtCall *call = GT_CALL ("", NULL);
+
+  if (synchronize (call, gpu) && enter (call, gpu))
+    leave (cu.cuMemFree_v2 ((guintptr) memory));
+}
+
+static gboolean
+write_memory (
+    GtCall *call, GtGpu *gpu, gpointer memory, gint64 offset, gconstpointer data, gint64 size)
+{
+  return IN_CONTEXT (call, gpu, "copy from the host",
+                     cu.cuMemcpyHtoD_v2 ((guintptr) memory + offset, data, size));
+}
+
+static gboolean
+read_memory (GtCall *call, GtGpu *gpu, gpointer memory, gint64 offset, gpointer data, gint64 size)
+{
+  return IN_CONTEXT (call, gpu, "copy to the host",
+                     cu.cuMemcpyDtoH_v2 (data, (guintptr) memory + offset, size));
+}
+
+static gint
+load_in_context (Kernel *kernel, GBytes *binary)
+{
+  gint status = cu.cuModuleLoadData (&kernel->module, g_bytes_get_data (binary, NULL));
+
+  if (status != 0)
+    return status;
+  status = cu.cuModuleGetFunction (&kernel->function, kernel->module, GT_ENTRY_POINT);
+  if (status != 0)
+    cu.cuModuleUnload (kernel->module);
+  return status;
+}
+
+static gpointer
+load (GtCall *call, GtGpu *gpu, GBytes *binary)
+{
+  Kernel kernel;
+
+  return IN_CONTEXT (call, gpu, "load a kernel", load_in_context (&kernel, binary))
+             ? g_memdup2 (&kernel, sizeof kernel)
+             : NULL;
+}
+
+static void
+unload (GtGpu *gpu, gpointer kernel)
+{
+  GtCall *call = GT_CALL ("", NULL);
+
+  if (synchronize (call, gpu) && enter (call, gpu))
+    leave (cu.cuModuleUnload (((Kernel *) kernel)->module));
+  g_free (kernel);
+}
+
+/* Something that NVRTC has made, with a zero after it. NULL if there is none. */
+static GBytes *
+fetch (gpointer program, gint (*get_size) (gpointer, gsize *), gint (*get) (gpointer, gchar *))
+{
+  g_autofree gchar *data = NULL;
+  gsize size = 0;
+
+  if (program == NULL || get_size (program, &size) != 0 || size == 0)
+    return NULL;
+  data = g_malloc0 (size + 1);
+  return get (program, data) == 0 ? g_bytes_new_take (g_steal_pointer (&data), size + 1) : NULL;
+}
+
+static gpointer
+compile (GtCall *call, GtGpu *gpu, const gchar *source, GBytes **binary)
+{
+  Gpu *self = (Gpu *) gpu;
+  gboolean is_native = self->target == self->architecture;
+  g_autofree gchar *option =
+      g_strdup_printf ("--gpu-architecture=%s_%d", is_native ? "sm" : "compute", self->target);
+  g_autoptr (GBytes) code = NULL;
+  gpointer program = NULL;
+  gint status = cu.nvrtcCreateProgram (&program, source, "kernel.cu", 0, NULL, NULL);
+
+  if (status == 0)
+    status = cu.nvrtcCompileProgram (program, 1, (const gchar *[]){ option });
+  if (status == 0)
+    code = is_native ? fetch (program, cu.nvrtcGetCUBINSize, cu.nvrtcGetCUBIN)
+                     : fetch (program, cu.nvrtcGetPTXSize, cu.nvrtcGetPTX);
+  if (code == NULL)
+    {
+      g_autoptr (GBytes) log = fetch (program, cu.nvrtcGetProgramLogSize, cu.nvrtcGetProgramLog);
+
+      gt_report (call, GTENSOR_ERROR_DEVICE, "%s can't compile a kernel: %s\n%s", gpu->device->name,
+                 cu.nvrtcGetErrorString (status),
+                 log != NULL ? (const gchar *) g_bytes_get_data (log, NULL) : "");
+    }
+  if (program != NULL)
+    cu.nvrtcDestroyProgram (&program);
+  if (code != NULL && binary != NULL)
+    *binary = g_bytes_ref (code);
+  return code != NULL ? load (call, gpu, code) : NULL;
+}
+
+static gboolean
+launch (GtCall *call, GtGpu *gpu, gpointer kernel, const GtDispatch *dispatch)
+{
+  const gint64 *grid = dispatch->n_groups;
+  const gint64 *block = dispatch->workgroup_size;
+
+  return IN_CONTEXT (call, gpu, "launch a kernel",
+                     cu.cuLaunchKernel (((Kernel *) kernel)->function, grid[0], grid[1], grid[2],
+                                        block[0], block[1], block[2], 0, DEFAULT_STREAM,
+                                        dispatch->values, NULL));
+}
+
+static gpointer
+import_cublas (gpointer data)
+{
+  static const GtImport imports[] = { GT_CUBLAS_FUNCTIONS (GT_FUNCTION_IMPORT){ NULL, 0 } };
+  static const gchar *const names[] = { "libcublas.so.13", "libcublas.so.12", "libcublas.so.11",
+                                        NULL };
+
+  return GINT_TO_POINTER (import_from_toolkit (GT_CALL ("", NULL), names, imports));
+}
+
+static gboolean
+can_multiply (GtGpu *gpu, GtType operand_type, gdouble n_terms)
+{
+  static GOnce once = G_ONCE_INIT;
+  gint needed = operand_type == GT_BF16  ? BF16_ARCHITECTURE
+                : operand_type == GT_F16 ? F16_ARCHITECTURE
+                                         : 0;
+
+  return gt_type_is (operand_type, GT_FLOAT) && ((Gpu *) gpu)->architecture >= needed
+         && g_once (&once, import_cublas, NULL) != NULL;
+}
+
+static const gint data_types[GT_N_TYPES] = {
+  [GT_F16] = GT_CUDA_R_16F,
+  [GT_BF16] = GT_CUDA_R_16BF,
+  [GT_F32] = GT_CUDA_R_32F,
+  [GT_F64] = GT_CUDA_R_64F,
+};
+
+#define TURN(matrices) ((matrices).is_transposed ? GT_CUBLAS_OP_T : GT_CUBLAS_OP_N)
+#define SIZES(p)                                                                                   \
+  TURN ((p)->b), TURN ((p)->a), (gint) (p)->n_columns, (gint) (p)->n_rows, (gint) (p)->depth
+#define ONE(matrices, type)                                                                        \
+  (gchar *) (matrices).memory + (matrices).offset *gt_type_size (type), data_types[type],          \
+      (gint) (matrices).leading_stride
+#define MANY(matrices, type) ONE (matrices, type), (matrices).batch_stride
+
+/* cuBLAS is column-major, so it sees every matrix transposed, and computes out' = b' a'. */
+static gint
+multiply_in_context (Gpu *self, const GtProduct *p)
+{
+  static const gfloat floats[] = { 0, 1 };
+  static const gdouble doubles[] = { 0, 1 };
+  gconstpointer zero = p->type == GT_F64 ? (gconstpointer) &doubles[0] : &floats[0];
+  gconstpointer one = p->type == GT_F64 ? (gconstpointer) &doubles[1] : &floats[1];
+  gint precision = p->type == GT_F64 ? GT_CUBLAS_COMPUTE_64F : GT_CUBLAS_COMPUTE_32F;
+  gpointer blas = self->blas;
+  gint status = blas == NULL ? cu.cublasCreate_v2 (&blas) : 0;
+
+  if (status != 0)
+    return status;
+  self->blas = blas;
+  if (p->n_batches == 1)
+    return cu.cublasGemmEx (blas, SIZES (p), one, ONE (p->b, p->operand_type),
+                            ONE (p->a, p->operand_type), zero, ONE (p->out, p->type), precision,
+                            GT_CUBLAS_GEMM_DEFAULT);
+  return cu.cublasGemmStridedBatchedEx (blas, SIZES (p), one, MANY (p->b, p->operand_type),
+                                        MANY (p->a, p->operand_type), zero, MANY (p->out, p->type),
+                                        (gint) p->n_batches, precision, GT_CUBLAS_GEMM_DEFAULT);
+}
+
+static gboolean
+multiply (GtCall *call, GtGpu *gpu, const GtProduct *product)
+{
+  gint status;
+
+  if (!enter (call, gpu))
+    return FALSE;
+  status = leave (multiply_in_context ((Gpu *) gpu, product));
+  if (status == GT_CUBLAS_STATUS_ALLOC_FAILED)
+    return gt_fail (call, NO_MEMORY, "%s can't multiply with cuBLAS: out of memory",
+                    gpu->device->name);
+  return status == 0
+         || gt_fail (call, DEVICE, "%s can't multiply: cuBLAS error %d", gpu->device->name, status);
+}
+
+const GtDriver gt_cuda_driver = {
+  .name = "cuda",
+  .dialect = GTENSOR_DIALECT_CUDA,
+  .list = list,
+  .open = open_gpu,
+  .allocate = allocate,
+  .release = release,
+  .write = write_memory,
+  .read = read_memory,
+  .synchronize = synchronize,
+  .compile = compile,
+  .load = load,
+  .unload = unload,
+  .launch = launch,
+  .can_multiply = can_multiply,
+  .multiply = multiply,
+};

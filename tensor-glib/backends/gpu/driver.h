@@ -1,0 +1,108 @@
+#pragma once
+
+/* What differs between OpenCL and CUDA. A GPU has one queue, which runs its work in order. */
+
+#include "core/device.h"
+#include "ir/program/program.h"
+
+typedef struct _GtDriver GtDriver;
+
+/* A driver's own struct starts with this. It lives until the process ends. */
+struct _GtGpu
+{
+  const GtDriver *driver;
+  GTensorDevice *device;
+
+  /* What the driver finds out when it lists the GPU. */
+  gchar *description;
+  gint64 memory_size;
+  gint64 max_block_size;
+  gint64 max_parameters_size;
+  gint64 max_workgroup_size;
+  gint64 max_groups[GT_GRID_RANK];
+  gboolean has_f64;
+  gboolean has_64_bit_atomics;
+
+  /* Once it is open, all that a compiled kernel depends on besides its source. */
+  gchar *compiler;
+
+  /* Guards the rest, and is held for the driver's open, allocate, release, launch and multiply. */
+  GMutex lock;
+  /* For each size, a GQueue of the blocks that no tensor uses. */
+  GHashTable *idle_blocks;
+  gint64 idle_size;
+  gint64 held_size;
+};
+
+/* One operand of a product. Offsets and strides count elements. */
+typedef struct
+{
+  gpointer memory;
+  gint64 offset;
+  gint64 batch_stride;
+  /* Between rows, or between columns if it is transposed. The other stride is 1. */
+  gint64 leading_stride;
+  gboolean is_transposed;
+} GtMatrices;
+
+/* Each length and leading stride fits 31 bits, and @out isn't transposed. */
+typedef struct
+{
+  GtType operand_type;
+  GtType type;
+  gint64 n_batches;
+  gint64 n_rows;
+  gint64 n_columns;
+  gint64 depth;
+  GtMatrices a;
+  GtMatrices b;
+  GtMatrices out;
+} GtProduct;
+
+/* The parameters of a kernel's entry point, and its grid. */
+typedef struct
+{
+  guint n_values;
+  gpointer *values;
+  const gsize *sizes;
+  const gint64 *n_groups;
+  const gint64 *workgroup_size;
+} GtDispatch;
+
+struct _GtDriver
+{
+  /* What the names of its devices start with. */
+  const gchar *name;
+  GTensorDialect dialect;
+
+  /* Loads the driver and adds its GPUs to @gpus. Called once. */
+  gboolean (*list) (GtCall *call, GPtrArray *gpus);
+  /* Makes the context and sets the compiler. The rest are called only once this has succeeded. */
+  gboolean (*open) (GtCall *call, GtGpu *gpu);
+
+  /* NULL without a report if there is no room. */
+  gpointer (*allocate) (GtCall *call, GtGpu *gpu, gint64 size);
+  /* The queue may still be using what this and unload are given. */
+  void (*release) (GtGpu *gpu, gpointer memory);
+
+  /* Both are done with the host's memory when they return. */
+  gboolean (*write) (
+      GtCall *call, GtGpu *gpu, gpointer memory, gint64 offset, gconstpointer data, gint64 size);
+  gboolean (*read) (
+      GtCall *call, GtGpu *gpu, gpointer memory, gint64 offset, gpointer data, gint64 size);
+  gboolean (*synchronize) (GtCall *call, GtGpu *gpu);
+
+  /* Gives a kernel. Unless @binary is NULL, it may get what load makes the same kernel of. */
+  gpointer (*compile) (GtCall *call, GtGpu *gpu, const gchar *source, GBytes **binary);
+  gpointer (*load) (GtCall *call, GtGpu *gpu, GBytes *binary);
+  void (*unload) (GtGpu *gpu, gpointer kernel);
+  gboolean (*launch) (GtCall *call, GtGpu *gpu, gpointer kernel, const GtDispatch *dispatch);
+
+  /* Whether a library is installed that multiplies such operands, and is worth calling for
+   * @n_terms products of elements. */
+  gboolean (*can_multiply) (GtGpu *gpu, GtType operand_type, gdouble n_terms);
+  gboolean (*multiply) (GtCall *call, GtGpu *gpu, const GtProduct *product);
+};
+
+extern const GtDriver gt_opencl_driver;
+extern const GtDriver gt_cuda_driver;

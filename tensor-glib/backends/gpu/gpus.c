@@ -1,0 +1,201 @@
+#include "backends/gpu/gpus.h"
+
+#include "backends/gpu/backend.h"
+#include "backends/gpu/memory.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct
+{
+  const GtDriver *driver;
+  /* NULL until the driver has been asked, and constant from then on. */
+  GPtrArray *gpus;
+  /* Why there are none. */
+  GError *error;
+} Family;
+
+static Family families[] = { { .driver = &gt_cuda_driver }, { .driver = &gt_opencl_driver } };
+static GMutex listing_lock;
+static gboolean are_lost;
+
+gboolean
+gt_gpus_are_lost (void)
+{
+  return are_lost;
+}
+
+/* Calls @func for each GPU that is open. */
+static void
+visit_open (void (*func) (GtGpu *gpu))
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (families) && !are_lost; i++)
+    {
+      GPtrArray *gpus = g_atomic_pointer_get (&families[i].gpus);
+
+      for (guint j = 0; gpus != NULL && j < gpus->len; j++)
+        if (g_atomic_pointer_get (&((GtGpu *) gpus->pdata[j])->idle_blocks) != NULL)
+          func (gpus->pdata[j]);
+    }
+}
+
+static void
+drain (GtGpu *gpu)
+{
+  gpu->driver->synchronize (GT_CALL ("", NULL), gpu);
+}
+
+/* A driver that is taken down while it still has work may crash. */
+static void
+drain_all (void)
+{
+  visit_open (drain);
+}
+
+void
+gt_gpus_trim (void)
+{
+  visit_open (gt_gpu_trim);
+}
+
+static void
+lose_all (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (families); i++)
+    are_lost |= families[i].gpus != NULL && families[i].gpus->len > 0;
+  /* Another thread of the parent may have been in the middle of loading one. */
+  if (g_mutex_trylock (&listing_lock))
+    g_mutex_unlock (&listing_lock);
+  else
+    are_lost = TRUE;
+}
+
+static gpointer
+watch_for_forks (gpointer data)
+{
+  pthread_atfork (NULL, NULL, lose_all);
+  return NULL;
+}
+
+static void
+make_device (GtGpu *gpu, const GtDriver *driver, guint index)
+{
+  GTensorDevice *device = g_object_new (GTENSOR_TYPE_DEVICE, NULL);
+
+  device->name = g_strdup_printf ("%s:%u", driver->name, index);
+  device->description = gpu->description;
+  device->memory_size = gpu->memory_size;
+  device->types &= ~(1U << GT_C64 | 1U << GT_C128 | (gpu->has_f64 ? 0 : 1U << GT_F64));
+  device->backend = &gt_gpu_backend;
+  device->gpu = gpu;
+  gpu->driver = driver;
+  gpu->device = device;
+}
+
+/* NULL if the driver can no longer be asked. */
+static const GPtrArray *
+get_gpus (Family *family)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  if (are_lost)
+    return family->gpus;
+
+  g_once (&once, watch_for_forks, NULL);
+  g_mutex_lock (&listing_lock);
+  if (family->gpus == NULL)
+    {
+      GPtrArray *gpus = g_ptr_array_new ();
+
+      family->driver->list (GT_CALL (family->driver->name, &family->error), gpus);
+      for (guint i = 0; i < gpus->len; i++)
+        make_device (gpus->pdata[i], family->driver, i);
+      g_atomic_pointer_set (&family->gpus, gpus);
+    }
+  g_mutex_unlock (&listing_lock);
+  return family->gpus;
+}
+
+void
+gt_gpus_list (GPtrArray *devices)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (families) && !are_lost; i++)
+    {
+      const GPtrArray *gpus = get_gpus (&families[i]);
+
+      for (guint j = 0; j < gpus->len; j++)
+        g_ptr_array_add (devices, ((GtGpu *) gpus->pdata[j])->device);
+    }
+}
+
+static gboolean
+check_not_lost (GtCall *call, const gchar *name)
+{
+  return !are_lost
+         || gt_fail (call, DEVICE,
+                     "%s can't be used in a child of a process that has asked for a GPU; start the "
+                     "child afresh, not by fork alone",
+                     name);
+}
+
+static GTensorDevice *
+find_in (GtCall *call, Family *family, const gchar *name)
+{
+  const GPtrArray *gpus = get_gpus (family);
+
+  if (gpus == NULL)
+    {
+      check_not_lost (call, name);
+      return NULL;
+    }
+  for (guint i = 0; i < gpus->len; i++)
+    {
+      GTensorDevice *device = ((GtGpu *) gpus->pdata[i])->device;
+
+      if (g_str_equal (name, device->name) || g_str_equal (name, family->driver->name))
+        return device;
+    }
+  if (family->error != NULL)
+    return gt_fail_null (call, NOT_SUPPORTED, "there is no device '%s': %s", name,
+                         family->error->message + strlen (family->driver->name) + strlen (": "));
+  return gt_fail_null (call, NOT_SUPPORTED, "there is no device '%s': %s has %u, counted from 0",
+                       name, family->driver->name, gpus->len);
+}
+
+GTensorDevice *
+gt_gpus_find (GtCall *call, const gchar *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (families); i++)
+    if (g_str_has_prefix (name, families[i].driver->name)
+        && strcspn (name, ":") == strlen (families[i].driver->name))
+      return find_in (call, &families[i], name);
+  return gt_fail_null (call, NOT_SUPPORTED,
+                       "there is no device '%s'; names are like cpu, cuda:0 and opencl:0", name);
+}
+
+gboolean
+gt_gpu_check_ready (GtCall *call, GtGpu *self)
+{
+  if (call->failed || !check_not_lost (call, self->device->name))
+    return FALSE;
+  if (g_atomic_pointer_get (&self->idle_blocks) != NULL)
+    return TRUE;
+
+  g_mutex_lock (&self->lock);
+  if (self->idle_blocks == NULL && self->driver->open (call, self))
+    {
+      g_atomic_pointer_set (&self->idle_blocks, gt_idle_blocks_new ());
+      /* Handlers run last to first, so this comes before those that the driver has just added. */
+      (void) atexit (drain_all);
+    }
+  g_mutex_unlock (&self->lock);
+  return !call->failed;
+}
+
+gboolean
+gt_gpu_synchronize (GtCall *call, GTensorDevice *device)
+{
+  return gt_gpu_check_ready (call, device->gpu)
+         && device->gpu->driver->synchronize (call, device->gpu);
+}
