@@ -1,0 +1,80 @@
+#include "backends/gpu/backend.h"
+
+#include "backends/gpu/memory.h"
+#include "ir/formula.h"
+
+static GtStorage *
+allocate (GtCall *call, GTensorDevice *device, gint64 size, gboolean zeroed)
+{
+  g_autoptr (GtStorage) storage = gt_gpu_storage_new (call, device->gpu, size);
+  gint64 n_words = gt_divide_up (size, sizeof (guint32));
+
+  /* A block has whole words. */
+  if (storage != NULL && zeroed)
+    gt_gpu_fill (call,
+                 &(GtArray){ storage, 0, GT_U32, 1, &n_words, (gint64[]){ sizeof (guint32) } },
+                 GT_INT64 (0));
+  return !call->failed ? g_steal_pointer (&storage) : NULL;
+}
+
+static gboolean
+factor (GtCall *call,
+        GtFactorization factorization,
+        const GtArray *operands,
+        gint n_operands,
+        gint64 *culprit)
+{
+  return gt_fail (call, NOT_SUPPORTED,
+                  "%s doesn't factorize matrices; move them to the CPU with to_device",
+                  operands->storage->device->name);
+}
+
+const GtBackend gt_gpu_backend = {
+  .index = 1,
+  .allocate = allocate,
+  .copy = gt_gpu_copy,
+  .map = gt_gpu_map,
+  .reduce = gt_gpu_reduce,
+  .compile = gt_gpu_compile,
+  .ramp = gt_gpu_ramp,
+  .scan = gt_gpu_scan,
+  .gather = gt_gpu_gather,
+  .scatter = gt_gpu_scatter,
+  .scatter_add = gt_gpu_scatter_add,
+  .locate = gt_gpu_locate,
+  .sort = gt_gpu_sort,
+  .search = gt_gpu_search,
+  .matmul = gt_gpu_matmul,
+  .random = gt_gpu_random,
+  .factor = factor,
+  .write = gt_gpu_write,
+  .read = gt_gpu_read,
+  .launch = gt_gpu_launch,
+  .synchronize = gt_gpu_synchronize,
+};
+
+gboolean
+gt_scratch_init (
+    GtCall *call, GtScratch *self, GtGpu *gpu, GtType type, const gint64 *shape, gint rank)
+{
+  GtShape own = { rank, gt_product (shape, rank), self->shape };
+  gint64 size;
+
+  for (gint axis = 0; axis < rank; axis++)
+    self->shape[axis] = shape[axis];
+  if (__builtin_mul_overflow (own.size, gt_type_size (type), &size))
+    size = G_MAXINT64;
+  self->array.storage = gt_gpu_storage_new (call, gpu, size);
+  if (self->array.storage == NULL)
+    return FALSE;
+
+  self->array = gt_packed_array (self->array.storage, type, &own, self->strides);
+  return TRUE;
+}
+
+gboolean
+gt_scratch_init_copy (GtCall *call, GtScratch *self, GtGpu *gpu, GtType type, const GtArray *in)
+{
+  return gt_scratch_init (call, self, gpu, type, in->shape, in->rank)
+         && gt_gpu_copy (call, &self->array, in);
+}

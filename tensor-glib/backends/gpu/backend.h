@@ -1,0 +1,108 @@
+#pragma once
+
+/* The back end of every GPU. core/backend.h says what each function does. An input may also be one
+ * number in the host's memory, with which a kernel is launched. */
+
+#include "backends/gpu/gpus.h"
+
+extern const GtBackend gt_gpu_backend;
+
+gboolean gt_gpu_copy (GtCall *call, const GtArray *out, const GtArray *in);
+gboolean gt_gpu_map (
+    GtCall *call, GtOp op, const GtSignature *signature, const GtArray *out, const GtArray *inputs);
+gboolean gt_gpu_reduce (GtCall *call,
+                        GtReduction reduction,
+                        GtType type,
+                        const GtArray *out,
+                        const GtArray *in,
+                        GtAxes axes);
+GtPlan *gt_gpu_compile (GtCall *call, const GtFormula *formula);
+gboolean gt_gpu_ramp (GtCall *call,
+                      const GtArray *out,
+                      const GTensorScalar *start,
+                      const GTensorScalar *step);
+gboolean
+gt_gpu_scan (GtCall *call, GtReduction reduction, const GtArray *out, const GtArray *in, gint axis);
+gboolean gt_gpu_gather (GtCall *call, const GtArray *out, const GtIndirect *source);
+gboolean gt_gpu_scatter (GtCall *call, const GtIndirect *target, const GtArray *values);
+gboolean gt_gpu_scatter_add (GtCall *call, const GtIndirect *target, const GtArray *values);
+gboolean
+gt_gpu_locate (GtCall *call, const GtArray *out, const GtArray *mask, const gint64 *weights);
+gboolean gt_gpu_sort (GtCall *call,
+                      const GtArray *values,
+                      const GtArray *positions,
+                      const GtArray *in,
+                      gint axis,
+                      gboolean descending,
+                      gint64 first);
+gboolean gt_gpu_search (GtCall *call,
+                        const GtArray *out,
+                        const GtArray *sorted,
+                        const GtArray *values,
+                        gboolean after_equals);
+gboolean gt_gpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray *b);
+gboolean
+gt_gpu_random (GtCall *call, const GtArray *out, guint64 key, guint64 stream, guint64 bound);
+gboolean gt_gpu_launch (GtCall *call,
+                        GTensorDevice *device,
+                        GtProgram *program,
+                        const GtArgument *arguments,
+                        const gint64 *n_groups);
+
+gboolean gt_gpu_fill (GtCall *call, const GtArray *out, GTensorScalar value);
+
+/* Stably sorts the packed @keys in rows of @length, and sets the packed i64 @order to where in its
+ * row each came from. */
+gboolean gt_gpu_sort_rows (
+    GtCall *call, const GtArray *keys, const GtArray *order, gint64 length, gboolean descending);
+
+/* A row-major array on a GPU that one operation needs along the way. It points into itself. */
+typedef struct
+{
+  GtArray array;
+  gint64 shape[GT_MAX_RANK];
+  gint64 strides[GT_MAX_RANK];
+} GtScratch;
+
+#define GT_NO_SCRATCH                                                                              \
+  {                                                                                                \
+    .array = { NULL }                                                                              \
+  }
+
+gboolean gt_scratch_init (
+    GtCall *call, GtScratch *self, GtGpu *gpu, GtType type, const gint64 *shape, gint rank);
+
+/* With the shape and the elements of @in, which may be on the host. */
+gboolean
+gt_scratch_init_copy (GtCall *call, GtScratch *self, GtGpu *gpu, GtType type, const GtArray *in);
+
+static inline void
+gt_scratch_clear (GtScratch *self)
+{
+  g_clear_pointer (&self->array.storage, gt_storage_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GtScratch, gt_scratch_clear)
+
+/* @array as unsigned integers, so that one kernel moves every type of a width. */
+static inline GtArray
+gt_array_as_bits (const GtArray *array)
+{
+  GtArray bits = *array;
+
+  bits.type = GT_U8 + __builtin_ctzll (gt_type_size (array->type));
+  return bits;
+}
+
+static inline gint64
+gt_divide_up (gint64 a, gint64 b)
+{
+  return a / b + (a % b != 0);
+}
+
+/* The least power of two that is @n or more, as its exponent. */
+static inline gint
+gt_log2_up (gint64 n)
+{
+  return n <= 1 ? 0 : 64 - __builtin_clzll (n - 1);
+}

@@ -1,0 +1,95 @@
+/* The operations that are one short sweep. */
+
+#include "backends/gpu/sweep.h"
+
+gboolean
+gt_gpu_copy (GtCall *call, const GtArray *out, const GtArray *in)
+{
+  gboolean converts = out->type != in->type;
+  GtArray target = converts ? *out : gt_array_as_bits (out);
+  GtArray source = converts ? *in : gt_array_as_bits (in);
+  g_auto (GtSweep) sweep;
+
+  gt_sweep_init_for (&sweep, out);
+  gt_sweep_store (&sweep, &target, gt_sweep_load (&sweep, &source));
+  return gt_sweep_run (call, &sweep);
+}
+
+gboolean
+gt_gpu_fill (GtCall *call, const GtArray *out, GTensorScalar value)
+{
+  GtElement element;
+
+  gt_scalar_store (&value, out->type, &element);
+  return gt_gpu_copy (
+      call, out,
+      &(GtArray){ .storage = &(GtStorage){ .data = (gchar *) &element }, .type = out->type });
+}
+
+gboolean
+gt_gpu_map (
+    GtCall *call, GtOp op, const GtSignature *signature, const GtArray *out, const GtArray *inputs)
+{
+  guint operands[GT_MAX_ARITY];
+  g_auto (GtSweep) sweep;
+
+  gt_sweep_init_for (&sweep, out);
+  for (gint i = 0; i < gt_operations[op].arity; i++)
+    {
+      gt_check_device_has (call, out->storage->device, signature->operands[i]);
+      operands[i] =
+          gt_sweep_cast (&sweep, gt_sweep_load (&sweep, &inputs[i]), signature->operands[i]);
+    }
+  gt_sweep_store (&sweep, out, gt_sweep_apply (&sweep, op, signature->result, operands));
+  return gt_sweep_run (call, &sweep);
+}
+
+gboolean
+gt_gpu_reduce (GtCall *call,
+               GtReduction reduction,
+               GtType type,
+               const GtArray *out,
+               const GtArray *in,
+               GtAxes axes)
+{
+  g_auto (GtSweep) sweep;
+
+  gt_sweep_init_for (&sweep, in);
+  return gt_sweep_reduce (call, &sweep, gt_sweep_cast (&sweep, gt_sweep_load (&sweep, in), type),
+                          reduction, out, axes);
+}
+
+gboolean
+gt_gpu_ramp (GtCall *call,
+             const GtArray *out,
+             const GTensorScalar *start,
+             const GTensorScalar *step)
+{
+  static const gint64 one = 1;
+  GtType type = start->type;
+  g_auto (GtSweep) sweep;
+  guint term;
+
+  gt_sweep_init_for (&sweep, out);
+  term = gt_sweep_cast (&sweep, gt_sweep_position (&sweep, &one), type);
+  term = gt_sweep_apply (&sweep, GT_OP_multiply, type,
+                         (guint[]){ term, gt_sweep_number (&sweep, type, &step->value) });
+  term = gt_sweep_apply (&sweep, GT_OP_add, type,
+                         (guint[]){ gt_sweep_number (&sweep, type, &start->value), term });
+  gt_sweep_store (&sweep, out, term);
+  return gt_sweep_run (call, &sweep);
+}
+
+gboolean
+gt_gpu_gather (GtCall *call, const GtArray *out, const GtIndirect *source)
+{
+  GtArray elements = gt_array_as_bits (&source->array);
+  GtArray target = gt_array_as_bits (out);
+  g_auto (GtSweep) sweep;
+
+  gt_sweep_init_for (&sweep, out);
+  gt_sweep_store (
+      &sweep, &target,
+      gt_sweep_load_displaced (&sweep, &elements, gt_sweep_load (&sweep, &source->offsets)));
+  return gt_sweep_run (call, &sweep);
+}

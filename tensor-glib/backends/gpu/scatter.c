@@ -1,0 +1,146 @@
+/* Scatters. Elements that meet must be written in row-major order, which atomics wouldn't give. So one
+ * invocation does all the writes that can reach an element: it tries each of a few candidates, or
+ * takes its run of them from a stable sort by address. */
+
+#include "backends/gpu/sweep.h"
+
+/* Beyond so many candidates, sorting pays, unless there are enough invocations without it. */
+#define MAX_UNSORTED 256
+#define MANY_INVOCATIONS ((gint64) 1 << 16)
+
+enum
+{
+  TARGET,
+  OFFSETS,
+  VALUES,
+  N_ARRAYS
+};
+
+/* Along space 0 writes can't meet, and along space 1 they can. */
+#define WRITE_ENTRY                                                                                \
+  "  @1 0 entry\n"                                                                                 \
+  "  let place = at_0_0_0 + at_1_0_0 + offsets[at_0_0_1 + at_1_0_1]\n"                             \
+  "  var value = values[at_0_0_2 + at_1_0_2]\n"                                                    \
+  "  if adds: value = target[place] + value\n"                                                     \
+  "  target[place] = value\n"
+
+static const gchar in_order[] = "@0 0 item\n"
+                                "for entry in range(n_entries):\n" WRITE_ENTRY;
+
+static const gchar by_address[] =
+    "let first = item // n_apart\n"
+    "let address = keys[i64(first) * 8]\n"
+    "if keys[i64(maximum(first - 1, 0)) * 8] == address and first > 0: return\n"
+    "@0 0 item - first * n_apart\n"
+    "for rank in range(first, n_entries):\n"
+    "  if keys[i64(rank) * 8] != address: break\n"
+    "  let entry = $I(order[i64(rank) * 8])\n" WRITE_ENTRY;
+
+static GtAxes
+find_constant_axes (const GtArray *array, gint rank)
+{
+  GtAxes axes = 0;
+
+  for (gint axis = 0; axis < rank; axis++)
+    axes |= gt_array_broadcast_stride (array, rank, axis) == 0 ? GT_AXIS (axis) : 0;
+  return axes;
+}
+
+/* Sorts the entries along @axes by the address that they write to. */
+static gboolean
+sort_entries (GtCall *call, const GtArray *arrays, GtAxes axes, GtScratch *keys, GtScratch *order)
+{
+  const GtArray *target = &arrays[TARGET];
+  gint64 shape[GT_MAX_RANK];
+  g_auto (GtSweep) sweep;
+
+  for (gint axis = 0; axis < target->rank; axis++)
+    shape[axis] = axes & GT_AXIS (axis) ? target->shape[axis] : 1;
+  gt_sweep_init (&sweep, gt_array_gpu (target), shape, target->rank);
+  if (!gt_scratch_init (call, keys, sweep.gpu, GT_I64, shape, target->rank)
+      || !gt_scratch_init (call, order, sweep.gpu, GT_I64, shape, target->rank))
+    return FALSE;
+
+  gt_sweep_store (&sweep, &keys->array,
+                  gt_sweep_apply (&sweep, GT_OP_add, GT_I64,
+                                  (guint[]){ gt_sweep_position (&sweep, target->strides),
+                                             gt_sweep_load (&sweep, &arrays[OFFSETS]) }));
+  return gt_sweep_run (call, &sweep)
+         && gt_gpu_sort_rows (call, &keys->array, &order->array, gt_array_size (&keys->array),
+                              FALSE);
+}
+
+static gboolean
+write_entries (GtCall *call, const GtArray *arrays, gboolean adds)
+{
+  GtOperands operands = { arrays[TARGET].rank, arrays[TARGET].shape, N_ARRAYS, arrays };
+  GtAxes meeting = find_constant_axes (&arrays[TARGET], operands.rank);
+  g_auto (GtScratch) keys = GT_NO_SCRATCH;
+  g_auto (GtScratch) order = GT_NO_SCRATCH;
+  g_auto (GtLaunch) launch;
+  GtSpace entries;
+  GtSpace apart;
+
+  gt_launch_init (&launch, gt_array_gpu (&arrays[TARGET]), gt_operands_are_wide (operands));
+  gt_space_init (&entries, operands, meeting, NULL);
+  if (entries.size > MAX_UNSORTED
+      && gt_array_size (&arrays[TARGET]) / entries.size < MANY_INVOCATIONS)
+    {
+      meeting |= ~find_constant_axes (&arrays[OFFSETS], operands.rank);
+      gt_space_init (&entries, operands, meeting, NULL);
+      if (!sort_entries (call, arrays, meeting, &keys, &order))
+        return FALSE;
+      gt_launch_add_input (&launch, GT_NAME ("keys"), &keys.array);
+      gt_launch_add_input (&launch, GT_NAME ("order"), &order.array);
+    }
+  gt_space_init (&apart, operands, ~meeting, arrays[TARGET].strides);
+
+  gt_launch_add_output (&launch, GT_NAME ("target"), &arrays[TARGET]);
+  gt_launch_add_input (&launch, GT_NAME ("offsets"), &arrays[OFFSETS]);
+  gt_launch_add_input (&launch, GT_NAME ("values"), &arrays[VALUES]);
+  gt_launch_add_space (&launch, &apart);
+  gt_launch_add_space (&launch, &entries);
+  gt_launch_add_index (&launch, "n_entries", entries.size);
+  gt_launch_add_index (&launch, "n_apart", apart.size);
+  gt_launch_add_number (&launch, "adds", GT_BOOL, GT_BOOLEAN_VALUE (adds));
+  if (keys.array.storage != NULL)
+    return gt_launch_for_each (call, &launch, apart.size * entries.size, by_address);
+  return gt_launch_for_each (call, &launch, apart.size, in_order);
+}
+
+static gboolean
+scatter (GtCall *call, const GtIndirect *target, const GtArray *values, gboolean adds)
+{
+  GtArray arrays[N_ARRAYS] = { target->array, target->offsets, *values };
+  GtScratch moved[N_ARRAYS] = { GT_NO_SCRATCH };
+
+  if (gt_array_size (&target->array) == 0)
+    return TRUE;
+
+  for (gint i = 0; i < N_ARRAYS; i++)
+    {
+      if (arrays[i].storage->device == NULL
+          && gt_scratch_init_copy (call, &moved[i], gt_array_gpu (&target->array), arrays[i].type,
+                                   &arrays[i]))
+        arrays[i] = moved[i].array;
+      if (!adds && i != OFFSETS)
+        arrays[i] = gt_array_as_bits (&arrays[i]);
+    }
+  if (!call->failed)
+    write_entries (call, arrays, adds);
+  for (gint i = 0; i < N_ARRAYS; i++)
+    gt_scratch_clear (&moved[i]);
+  return !call->failed;
+}
+
+gboolean
+gt_gpu_scatter (GtCall *call, const GtIndirect *target, const GtArray *values)
+{
+  return scatter (call, target, values, FALSE);
+}
+
+gboolean
+gt_gpu_scatter_add (GtCall *call, const GtIndirect *target, const GtArray *values)
+{
+  return scatter (call, target, values, TRUE);
+}
