@@ -34,6 +34,7 @@ add_project_arguments(
 )
 
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
+gmodule_dep = dependency('gmodule-no-export-2.0')
 libm_dep = cc.find_library('m', required: false)
 # GIO needs zlib itself, but doesn't offer its checksum.
 zlib_dep = dependency('zlib', version: '>= 1.2.9')

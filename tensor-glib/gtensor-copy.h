@@ -20,4 +20,7 @@ gboolean gtensor_fill (GTensor *self, const GTensorScalar *value, GError **error
 GTENSOR_API
 gboolean gtensor_assign (GTensor *self, GTensor *source, GError **error);
 
+GTENSOR_API
+GTensor *gtensor_to_device (GTensor *self, GTensorDevice *device, GError **error);
+
 G_END_DECLS

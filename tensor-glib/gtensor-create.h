@@ -85,4 +85,66 @@ GTensor *gtensor_linspace_complex (GTensorDataType *data_type,
                                    gboolean endpoint,
                                    GError **error);
 
+GTENSOR_API
+GTensor *gtensor_device_empty (GTensorDevice *self,
+                               GTensorDataType *data_type,
+                               const gint64 *shape,
+                               gsize n_dimensions,
+                               GError **error);
+
+GTENSOR_API
+GTensor *gtensor_device_zeros (GTensorDevice *self,
+                               GTensorDataType *data_type,
+                               const gint64 *shape,
+                               gsize n_dimensions,
+                               GError **error);
+
+GTENSOR_API
+GTensor *gtensor_device_ones (GTensorDevice *self,
+                              GTensorDataType *data_type,
+                              const gint64 *shape,
+                              gsize n_dimensions,
+                              GError **error);
+
+GTENSOR_API
+GTensor *gtensor_device_full (GTensorDevice *self,
+                              GTensorDataType *data_type,
+                              const gint64 *shape,
+                              gsize n_dimensions,
+                              const GTensorScalar *value,
+                              GError **error);
+
+GTENSOR_API
+GTensor *gtensor_device_eye (GTensorDevice *self,
+                             GTensorDataType *data_type,
+                             gint64 n_rows,
+                             gint64 n_columns,
+                             gint64 offset,
+                             GError **error);
+
+GTENSOR_API
+GTensor *gtensor_device_arange (GTensorDevice *self,
+                                GTensorDataType *data_type,
+                                gdouble start,
+                                gdouble stop,
+                                gdouble step,
+                                GError **error);
+
+GTENSOR_API
+GTensor *gtensor_device_arange_int64 (GTensorDevice *self,
+                                      GTensorDataType *data_type,
+                                      gint64 start,
+                                      gint64 stop,
+                                      gint64 step,
+                                      GError **error);
+
+GTENSOR_API
+GTensor *gtensor_device_linspace (GTensorDevice *self,
+                                  GTensorDataType *data_type,
+                                  gdouble start,
+                                  gdouble stop,
+                                  gint64 n_values,
+                                  gboolean endpoint,
+                                  GError **error);
+
 G_END_DECLS

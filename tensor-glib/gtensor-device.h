@@ -4,8 +4,7 @@
 #error "Only <tensor-glib/tensor-glib.h> can be included directly."
 #endif
 
-#include <glib-object.h>
-#include <tensor-glib/gtensor-version.h>
+#include <tensor-glib/gtensor-data-type.h>
 
 G_BEGIN_DECLS
 
@@ -24,5 +23,20 @@ const gchar *gtensor_device_get_name (GTensorDevice *self);
 
 GTENSOR_API
 gboolean gtensor_device_equal (GTensorDevice *self, GTensorDevice *other);
+
+GTENSOR_API
+GTensorDevice **gtensor_device_list (gsize *n_devices);
+
+GTENSOR_API
+const gchar *gtensor_device_get_description (GTensorDevice *self);
+
+GTENSOR_API
+gint64 gtensor_device_get_memory_size (GTensorDevice *self);
+
+GTENSOR_API
+gboolean gtensor_device_supports (GTensorDevice *self, GTensorDataType *data_type);
+
+GTENSOR_API
+gboolean gtensor_device_synchronize (GTensorDevice *self, GError **error);
 
 G_END_DECLS

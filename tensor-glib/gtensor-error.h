@@ -35,6 +35,7 @@ G_BEGIN_DECLS
  * @GTENSOR_ERROR_LIMIT: input past one of the documented limits of size or nesting
  * @GTENSOR_ERROR_GRADIENT: a gradient that can't be given, or a write that would spoil one
  * @GTENSOR_ERROR_FORMAT: stored data that is damaged, inconsistent or of no known format
+ * @GTENSOR_ERROR_DEVICE: tensors on different devices, or a failure of a device or its driver
  *
  * Why a call failed.
  *
@@ -58,6 +59,7 @@ typedef enum
   GTENSOR_ERROR_LIMIT,
   GTENSOR_ERROR_GRADIENT,
   GTENSOR_ERROR_FORMAT,
+  GTENSOR_ERROR_DEVICE,
 } GTensorError;
 
 GTENSOR_API

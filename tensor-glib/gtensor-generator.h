@@ -54,4 +54,10 @@ GTensor *gtensor_generator_integers (GTensorGenerator *self,
 GTENSOR_API
 GTensor *gtensor_generator_permutation (GTensorGenerator *self, gint64 n, GError **error);
 
+GTENSOR_API
+GTensorDevice *gtensor_generator_get_device (GTensorGenerator *self);
+
+GTENSOR_API
+void gtensor_generator_set_device (GTensorGenerator *self, GTensorDevice *device);
+
 G_END_DECLS

@@ -90,9 +90,9 @@ gt_algebra_where (GtAlgebra *self, GTensor *model, GtOp comparison)
 
   if (self->call->failed)
     return NULL;
-  numbers =
-      gt_algebra_hold (self, gt_ramp (self->call, GT_I64, model->array.shape[model->array.rank - 1],
-                                      GT_INT64 (0), GT_INT64 (1)));
+  numbers = gt_algebra_hold (self, gt_ramp (self->call, model->device, GT_I64,
+                                            model->array.shape[model->array.rank - 1], GT_INT64 (0),
+                                            GT_INT64 (1)));
   return gt_algebra_hold (
       self, gt_binary (self->call, comparison, numbers, gt_algebra_column (self, numbers)));
 }

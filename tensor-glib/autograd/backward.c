@@ -8,6 +8,7 @@
 #include "ops/copy.h"
 #include "ops/create.h"
 #include "ops/reduce.h"
+#include "ops/transfer.h"
 #include "ops/views.h"
 
 typedef struct
@@ -235,9 +236,10 @@ make_seed (GtCall *call, GTensor *root, GTensor *seed)
         call, GRADIENT,
         "shape %s is not a single value; sum it first, or give a seed of that shape",
         GT_SHAPE (&root->array));
-  if (gt_check_usable (call, given) && gt_check_assignable (call, given, root->array.type))
-    gt_replace (&given, given->is_literal ? gt_astype (call, given, root->array.type)
-                                          : g_object_ref (given));
+  if (gt_check_usable (call, given) && gt_check_device (call, root->device, given)
+      && gt_check_assignable (call, given, root->array.type) && given->is_literal)
+    gt_replace (&given, gt_astype (call, given, root->array.type));
+  gt_replace (&given, gt_on_device (call, given, root->device));
   gt_layout_init_tensor (&layout, root, 0);
   return gt_broadcast_to (call, given, &layout);
 }

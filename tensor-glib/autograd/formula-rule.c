@@ -3,6 +3,7 @@
 #include "core/rules.h"
 #include "ir/differentiate.h"
 #include "ops/formula.h"
+#include "ops/transfer.h"
 
 static GtDerivative *
 differentiate (const GtBackward *step)
@@ -52,6 +53,15 @@ backward_copy (const GtBackward *step)
 }
 
 const GtRule gt_copy_rule = { backward_copy, FALSE };
+
+static void
+backward_transfer (const GtBackward *step)
+{
+  step->results[0] =
+      gt_on_device (step->call, step->gradients[0], *(GTensorDevice **) step->record->data);
+}
+
+const GtRule gt_transfer_rule = { backward_transfer, FALSE };
 
 static void
 pass_nothing (const GtBackward *step)

@@ -152,9 +152,9 @@ static GTensor *
 keep_last_writes (GtCall *call, GTensor *picked, GTensor *whole, GTensor *indices, gint axis)
 {
   g_autoptr (GTensor) numbers =
-      picked != NULL
-          ? gt_ramp (call, GT_I64, gt_array_size (&picked->array), GT_INT64 (0), GT_INT64 (1))
-          : NULL;
+      picked != NULL ? gt_ramp (call, picked->device, GT_I64, gt_array_size (&picked->array),
+                                GT_INT64 (0), GT_INT64 (1))
+                     : NULL;
   g_autoptr (GTensor) winners = gt_allocate_like (call, whole, GT_I64);
   g_autoptr (GTensor) zero = gt_literal (GT_INT64 (0));
   GtLayout layout;

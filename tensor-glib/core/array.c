@@ -64,7 +64,7 @@ gt_array_is_column_major (const GtArray *self)
 gboolean
 gt_array_is_aligned (const GtArray *self)
 {
-  guintptr bits = (guintptr) gt_array_data (self);
+  guintptr bits = gt_array_address (self);
 
   for (gint axis = 0; axis < self->rank; axis++)
     bits |= self->shape[axis] > 1 ? (guintptr) self->strides[axis] : 0;
@@ -119,10 +119,13 @@ gt_arrays_overlap (const GtArray *a, const GtArray *b)
   guintptr a_start;
   guintptr b_start;
 
+  if (!gt_arrays_share_addresses (a, b))
+    return FALSE;
+
   gt_array_get_span (a, &a_span);
   gt_array_get_span (b, &b_span);
   /* By address, since two storages can wrap the same foreign memory. */
-  a_start = (guintptr) gt_array_data (a) - a_span.before;
-  b_start = (guintptr) gt_array_data (b) - b_span.before;
+  a_start = gt_array_address (a) - a_span.before;
+  b_start = gt_array_address (b) - b_span.before;
   return a_start < b_start + b_span.size && b_start < a_start + a_span.size;
 }

@@ -28,6 +28,20 @@ gt_array_data (const GtArray *self)
   return self->storage->data + self->offset;
 }
 
+/* That address as a number. On another device, it counts from the start of the storage. */
+static inline guintptr
+gt_array_address (const GtArray *self)
+{
+  return (guintptr) self->storage->data + self->offset;
+}
+
+/* Whether the addresses of @a and @b can be compared. */
+static inline gboolean
+gt_arrays_share_addresses (const GtArray *a, const GtArray *b)
+{
+  return a->storage == b->storage || (a->storage->device == NULL && b->storage->device == NULL);
+}
+
 static inline gint64
 gt_product (const gint64 *lengths, gint n_lengths)
 {

@@ -26,6 +26,8 @@ typedef enum
 
 typedef struct _GtFormula GtFormula;
 typedef struct _GtPlan GtPlan;
+typedef struct _GtProgram GtProgram;
+typedef struct _GtArgument GtArgument;
 
 /* A formula made ready to run, on arrays of its types and shapes and of any strides. Any number of
  * threads may run one. If it @is_in_place, an output may be the very elements of an input; the
@@ -40,12 +42,15 @@ struct _GtPlan
   void (*free) (GtPlan *self);
 };
 
-/* What a back end implements. Its callers have checked types and shapes. Arrays may be empty,
+/* What a back end implements. Its callers have checked types, shapes and devices. Arrays may be empty,
  * unaligned and of any strides. An output overlaps no input, except that of copy and map, which
  * may be the very same elements. A function that fails has written nothing to a user's tensor. */
 typedef struct
 {
-  GtStorage *(*allocate) (GtCall *call, gint64 size, gboolean zeroed);
+  /* Which of GT_N_BACKENDS it is. */
+  gint index;
+
+  GtStorage *(*allocate) (GtCall *call, GTensorDevice *device, gint64 size, gboolean zeroed);
 
   /* Broadcasts @in to @out, and converts it as astype does. */
   gboolean (*copy) (GtCall *call, const GtArray *out, const GtArray *in);
@@ -122,4 +127,21 @@ typedef struct
                       const GtArray *operands,
                       gint n_operands,
                       gint64 *culprit);
+
+  /* The CPU has none of the rest. These two move bytes from the host and to it. */
+  gboolean (*write) (
+      GtCall *call, GtStorage *storage, gint64 offset, gconstpointer data, gint64 size);
+  gboolean (*read) (GtCall *call, GtStorage *storage, gint64 offset, gpointer data, gint64 size);
+
+  /* Queues a program of ir/program/program.h, with an argument for each buffer. */
+  gboolean (*launch) (GtCall *call,
+                      GTensorDevice *device,
+                      GtProgram *program,
+                      const GtArgument *arguments,
+                      const gint64 *n_groups);
+
+  /* Waits for all that is queued. */
+  gboolean (*synchronize) (GtCall *call, GTensorDevice *device);
 } GtBackend;
+
+#define GT_N_BACKENDS 2

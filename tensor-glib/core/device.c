@@ -1,11 +1,19 @@
 #include "core/device.h"
 
+#include <unistd.h>
+
 /**
  * SECTION:gtensor-device
  * @title: GTensorDevice
  * @short_description: Where a tensor lives
  *
- * A device holds a tensor's memory and computes its operations. The CPU is the only one.
+ * A device holds a tensor's memory and computes its operations. It is the CPU, or a GPU that
+ * CUDA or OpenCL drives. Tensors are made on the CPU, unless by a device's own functions such as
+ * gtensor_device_zeros(), and gtensor_to_device() moves them. A result is on the device of its
+ * operands, which must all be on one; a literal goes with any.
+ *
+ * A GPU queues its work, and a call that reads elements waits for it. No driver is loaded until a
+ * GPU is asked for.
  */
 
 /**
@@ -52,6 +60,9 @@ static void
 gtensor_device_init (GTensorDevice *self)
 {
   self->name = "cpu";
+  self->description = "CPU";
+  self->memory_size = MAX ((gint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE), 0);
+  self->types = (1U << GT_N_TYPES) - 1;
   self->backend = &gt_cpu_backend;
 }
 
@@ -76,10 +87,10 @@ gtensor_device_get_cpu (void)
 
 /**
  * gtensor_device_from_name:
- * @name: the name of a device: `cpu`
+ * @name: `cpu`, or a driver and a number, as in `cuda:0` and `opencl:1`; `cuda` alone is `cuda:0`
  * @error: return location for a #GError, or %NULL
  *
- * Looks up a device.
+ * Looks up a device. If its driver is missing, %GTENSOR_ERROR_NOT_SUPPORTED says so.
  *
  * Returns: (transfer none): the device, or %NULL on error
  *
@@ -92,10 +103,7 @@ gtensor_device_from_name (const gchar *name, GError **error)
 
   GTensorDevice *cpu = gtensor_device_get_cpu ();
 
-  if (!g_str_equal (name, cpu->name))
-    return gt_fail_null (GT_CALL ("from_name", error), NOT_SUPPORTED,
-                         "there is no device '%s' (known: %s)", name, cpu->name);
-  return cpu;
+  return g_str_equal (name, cpu->name) ? cpu : gt_gpus_find (GT_CALL ("from_name", error), name);
 }
 
 /**
@@ -134,4 +142,105 @@ gtensor_device_equal (GTensorDevice *self, GTensorDevice *other)
   g_return_val_if_fail (other == NULL || GTENSOR_IS_DEVICE (other), FALSE);
 
   return other != NULL && g_str_equal (self->name, other->name);
+}
+
+/**
+ * gtensor_device_list:
+ * @n_devices: (out): the length of the result
+ *
+ * Lists the CPU, then CUDA's GPUs, then OpenCL's devices, with its GPUs first. This loads every
+ * driver that is installed.
+ *
+ * Returns: (array length=n_devices) (transfer container): the devices
+ *
+ * Since: 1.0
+ */
+GTensorDevice **
+gtensor_device_list (gsize *n_devices)
+{
+  g_return_val_if_fail (n_devices != NULL, NULL);
+
+  GPtrArray *devices = g_ptr_array_new ();
+
+  g_ptr_array_add (devices, gtensor_device_get_cpu ());
+  gt_gpus_list (devices);
+  *n_devices = devices->len;
+  return (GTensorDevice **) g_ptr_array_free (devices, FALSE);
+}
+
+/**
+ * gtensor_device_get_description:
+ * @self: a #GTensorDevice
+ *
+ * Gives what the driver calls the hardware, to show to people.
+ *
+ * Returns: the description
+ *
+ * Since: 1.0
+ */
+const gchar *
+gtensor_device_get_description (GTensorDevice *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
+
+  return self->description;
+}
+
+/**
+ * gtensor_device_get_memory_size:
+ * @self: a #GTensorDevice
+ *
+ * Gives the size of the device's memory, used or not.
+ *
+ * Returns: the size in bytes
+ *
+ * Since: 1.0
+ */
+gint64
+gtensor_device_get_memory_size (GTensorDevice *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), 0);
+
+  return self->memory_size;
+}
+
+/**
+ * gtensor_device_supports:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ *
+ * Tells whether tensors on the device can have a type. No GPU has the complex ones, and some lack
+ * f64.
+ *
+ * Returns: whether they can
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_device_supports (GTensorDevice *self, GTensorDataType *data_type)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), FALSE);
+
+  return gt_check_device_has (GT_CALL ("supports", NULL), self, gt_type_of (data_type));
+}
+
+/**
+ * gtensor_device_synchronize:
+ * @self: a #GTensorDevice
+ * @error: return location for a #GError, or %NULL
+ *
+ * Waits until the device has done all the work that is queued, as timing it needs. A call that
+ * reads elements waits by itself.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_device_synchronize (GTensorDevice *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), FALSE);
+
+  return self->gpu == NULL || self->backend->synchronize (GT_CALL ("synchronize", error), self);
 }

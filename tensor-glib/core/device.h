@@ -4,12 +4,40 @@
 
 #include <tensor-glib/gtensor-device.h>
 
+typedef struct _GtGpu GtGpu;
+
 struct _GTensorDevice
 {
   GObject parent_instance;
   const gchar *name;
+  const gchar *description;
+  gint64 memory_size;
+  /* A bit for each GtType that it has. */
+  guint types;
   const GtBackend *backend;
+  /* NULL for the CPU. */
+  GtGpu *gpu;
 };
 
 /* Every build links a CPU back end, which defines this. */
 extern const GtBackend gt_cpu_backend;
+
+/* The GPUs' back end defines these. The first two load drivers. */
+void gt_gpus_list (GPtrArray *devices);
+GTensorDevice *gt_gpus_find (GtCall *call, const gchar *name);
+void gt_gpus_trim (void);
+
+/* The object that tensors point to, for a device that a user may have made. */
+static inline GTensorDevice *
+gt_device_of (GTensorDevice *device)
+{
+  return device->gpu != NULL ? device : gtensor_device_get_cpu ();
+}
+
+static inline gboolean
+gt_check_device_has (GtCall *call, const GTensorDevice *device, GtType type)
+{
+  return (device->types & 1U << type) != 0
+         || gt_fail (call, NOT_SUPPORTED, "%s lacks the type %s", device->name,
+                     gt_type_name (type));
+}

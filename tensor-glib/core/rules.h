@@ -10,6 +10,9 @@ extern const GtRule gt_formula_rule;
 /* A copy or a cast. */
 extern const GtRule gt_copy_rule;
 
+/* A move to another device. Data: a pointer to the GTensorDevice that it came from. */
+extern const GtRule gt_transfer_rule;
+
 /* Where the elements of one tensor lie in a row-major other, counted in elements. */
 typedef struct
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <glib.h>
+#include <tensor-glib/gtensor-device.h>
 
 typedef struct _GtStorage GtStorage;
 
@@ -8,12 +8,18 @@ typedef struct _GtStorage GtStorage;
 struct _GtStorage
 {
   gatomicrefcount ref_count;
+
+  /* NULL off the CPU. */
   gchar *data;
   /* Frees the memory and this struct. NULL for storage that is static or on the stack. */
   void (*free) (GtStorage *self);
   /* For gradients: a count of the writes to it, and of the tensors on it that require one. */
   guint version;
   gint n_tracked;
+  /* NULL for the host's memory. */
+  GTensorDevice *device;
+  /* Whether it holds a literal, which any device takes, under any view. */
+  gboolean is_number;
 };
 
 /* Starts the life of a block whose data and free function are set. */
@@ -23,6 +29,8 @@ gt_storage_init (GtStorage *self)
   g_atomic_ref_count_init (&self->ref_count);
   self->version = 0;
   self->n_tracked = 0;
+  self->device = NULL;
+  self->is_number = FALSE;
 }
 
 /* Storage over memory that stays valid until @release is called with @owner. */

@@ -64,7 +64,7 @@ gtensor_get_device (GTensor *self)
  * keeps that memory alive and sees later writes to it. With the tensor's shape and strides,
  * gtensor_new() makes an equal tensor of it. For a packed copy, use gtensor_to_bytes().
  *
- * Returns: (transfer full) (nullable): the memory, or %NULL if the tensor is released
+ * Returns: (transfer full) (nullable): the memory, or %NULL if the tensor is released or on a GPU
  *
  * Since: 1.0
  */
@@ -75,7 +75,7 @@ gtensor_get_buffer (GTensor *self)
 
   GtSpan span;
 
-  if (self->array.storage == NULL)
+  if (self->array.storage == NULL || self->device->gpu != NULL)
     return NULL;
   gt_array_get_span (&self->array, &span);
   return g_bytes_new_with_free_func (gt_array_data (&self->array) - span.before, span.size,
@@ -112,7 +112,7 @@ gtensor_get_offset (GTensor *self)
  * the tensor, a view of it or its gtensor_get_buffer() holds the memory. Write through it only if
  * the tensor is mutable.
  *
- * Returns: the address, or 0 if the tensor is released
+ * Returns: the address, or 0 if the tensor is released or on a GPU
  *
  * Since: 1.0
  */
@@ -121,7 +121,8 @@ gtensor_get_address (GTensor *self)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), 0);
 
-  return self->array.storage != NULL ? (guintptr) gt_array_data (&self->array) : 0;
+  return self->array.storage != NULL && self->device->gpu == NULL ? gt_array_address (&self->array)
+                                                                  : 0;
 }
 
 /**

@@ -209,10 +209,11 @@ gt_tensor_allocate (
   g_autoptr (GtStorage) storage = NULL;
   GTensor *self;
 
-  if (call->failed || !gt_check_size (call, layout, type))
+  if (call->failed || !gt_check_device_has (call, device, type)
+      || !gt_check_size (call, layout, type))
     return NULL;
   storage = device->backend->allocate (
-      call, gt_product (layout->shape, layout->rank) * gt_type_size (type), zeroed);
+      call, device, gt_product (layout->shape, layout->rank) * gt_type_size (type), zeroed);
   if (storage == NULL)
     return NULL;
 
@@ -289,6 +290,25 @@ gt_check_writable (GtCall *call, GTensor *self)
          || gt_fail (call, READ_ONLY,
                      "the %s tensor of shape %s is read-only; write to a copy of it",
                      gt_type_name (self->array.type), GT_SHAPE (&self->array));
+}
+
+void
+gt_report_elsewhere (GtCall *call, const GTensorDevice *device, const GTensor *self)
+{
+  gt_report (call, GTENSOR_ERROR_DEVICE,
+             "one tensor is on %s and another on %s; move one with to_device", device->name,
+             self->device->name);
+}
+
+gboolean
+gt_check_on_cpu (GtCall *call, GTensor *self)
+{
+  return gt_check_usable (call, self)
+         && (self->device->gpu == NULL
+             || gt_fail (
+                 call, NOT_SUPPORTED,
+                 "the tensor is on %s, and this needs it on the CPU; move it with to_device",
+                 self->device->name));
 }
 
 gboolean

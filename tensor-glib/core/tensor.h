@@ -55,6 +55,43 @@ gboolean gt_check_usable (GtCall *call, GTensor *self);
 gboolean gt_check_all_usable (GtCall *call, GTensor *const *tensors, gsize n_tensors);
 gboolean gt_check_writable (GtCall *call, GTensor *self);
 
+/* Usable, and in memory that the host can reach. */
+gboolean gt_check_on_cpu (GtCall *call, GTensor *self);
+
+void gt_report_elsewhere (GtCall *call, const GTensorDevice *device, const GTensor *self);
+
+/* Whether the usable @self can be an operand on @device. */
+static inline gboolean
+gt_check_device (GtCall *call, const GTensorDevice *device, const GTensor *self)
+{
+  if (G_LIKELY (self->device == device) || self->array.storage->is_number)
+    return TRUE;
+  gt_report_elsewhere (call, device, self);
+  return FALSE;
+}
+
+/* Where an operation on @tensors, each usable or NULL, is done. The call fails if they disagree. */
+static inline GTensorDevice *
+gt_common_device (GtCall *call, GTensor *const *tensors, gsize n_tensors)
+{
+  GTensorDevice *device = NULL;
+
+  for (gsize i = 0; i < n_tensors; i++)
+    if (tensors[i] != NULL && !tensors[i]->array.storage->is_number)
+      {
+        device = device != NULL ? device : tensors[i]->device;
+        gt_check_device (call, device, tensors[i]);
+      }
+  return device != NULL ? device : gtensor_device_get_cpu ();
+}
+
+static inline void
+gt_tensor_make_literal (GTensor *self)
+{
+  self->is_literal = self->array.storage->is_number = TRUE;
+  self->is_mutable = FALSE;
+}
+
 /* Usable, and with one axis, or with two or more. */
 gboolean gt_check_vector (GtCall *call, GTensor *self);
 gboolean gt_check_matrices (GtCall *call, GTensor *self);

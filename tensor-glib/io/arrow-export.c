@@ -261,7 +261,7 @@ gtensor_to_arrow (GTensor *self,
   gint order[GT_MAX_RANK];
   gchar *metadata;
 
-  if (!gt_check_usable (call, self) || !check_exportable (call, own))
+  if (!gt_check_on_cpu (call, self) || !check_exportable (call, own))
     return FALSE;
   values = find_item_order (own, order) ? g_object_ref (self)
                                         : gt_copy (call, self, own->type, GTENSOR_ORDER_ROW_MAJOR);

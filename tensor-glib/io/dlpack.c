@@ -89,7 +89,7 @@ start_export (GtCall *call, GTensor *tensor, gboolean copy, GtDlpackArray *descr
   gboolean is_empty;
   Export *self;
 
-  if (!gt_check_usable (call, tensor))
+  if (!gt_check_on_cpu (call, tensor))
     return NULL;
   source = copy ? gt_copy (call, tensor, tensor->array.type, GTENSOR_ORDER_ROW_MAJOR)
                 : g_object_ref (tensor);

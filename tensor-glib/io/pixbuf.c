@@ -1,6 +1,7 @@
 #include "io/pixbuf.h"
 
 #include "ops/copy.h"
+#include "ops/transfer.h"
 #include "ops/views.h"
 
 #include <tensor-glib/gtensor-pixbuf.h>
@@ -103,6 +104,9 @@ gt_to_pixbuf (GtCall *call, GTensor *tensor)
       || !gt_check_image (call, source->array.type, source->array.shape, source->array.rank))
     return NULL;
   gt_replace (&source, gt_append_axes (call, source, 3 - source->array.rank));
+  gt_replace (&source, gt_on_cpu (call, source));
+  if (source == NULL)
+    return NULL;
   shape = source->array.shape;
   pixbuf =
       gdk_pixbuf_new (GDK_COLORSPACE_RGB, shape[2] % 2 == 0, 8, (gint) shape[1], (gint) shape[0]);

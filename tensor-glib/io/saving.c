@@ -1,4 +1,5 @@
 #include "io/saving.h"
+#include "ops/transfer.h"
 
 #include <string.h>
 
@@ -179,6 +180,7 @@ gt_saving_write (GtCall *call, GtSaving *self, GTensor *tensor)
   g_autoptr (GTensor) held = gt_tensor_hold (call, tensor);
   GtEntry *entry = self->output.queue->pdata[self->n_written++];
 
+  gt_replace (&held, gt_on_cpu (call, held));
   return held != NULL && begin (call, self)
          && self->format->write (call, &self->output, entry, held) && !call->failed;
 }

@@ -1,4 +1,5 @@
 #include "io/elements.h"
+#include "ops/transfer.h"
 
 #include <tensor-glib/gtensor-variant.h>
 
@@ -71,11 +72,12 @@ gtensor_to_variant (GTensor *self, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
   GtCall *call = GT_CALL ("to_variant", error);
+  g_autoptr (GTensor) fetched = gt_on_cpu (call, self);
   const GtArray *array = &self->array;
   const gchar *names[GT_MAX_RANK];
   GVariant *members[N_MEMBERS];
 
-  members[MEMBER_ELEMENTS] = gt_check_usable (call, self) ? copy_elements (call, self) : NULL;
+  members[MEMBER_ELEMENTS] = fetched != NULL ? copy_elements (call, fetched) : NULL;
   if (members[MEMBER_ELEMENTS] == NULL)
     return NULL;
   for (gint axis = 0; axis < array->rank; axis++)

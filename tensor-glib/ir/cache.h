@@ -15,6 +15,7 @@ typedef enum
   GT_CACHED_FORMULA,
   GT_CACHED_DERIVATIVE,
   GT_CACHED_OWN_PROGRAM,
+  GT_CACHED_KERNEL,
 } GtCached;
 
 /* A key being put together. Most fit in the room that it brings. */

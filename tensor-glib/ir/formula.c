@@ -81,8 +81,9 @@ clear_formula (gpointer data)
 {
   GtFormula *self = data;
 
-  if (self->plan != NULL)
-    self->plan->free (self->plan);
+  for (gint i = 0; i < GT_N_BACKENDS; i++)
+    if (self->plans[i] != NULL)
+      self->plans[i]->free (self->plans[i]);
   g_clear_pointer (&self->known, g_hash_table_unref);
   g_array_unref (self->outputs);
   g_ptr_array_unref (self->values);

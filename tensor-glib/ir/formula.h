@@ -62,8 +62,8 @@ struct _GtFormula
   GArray *outputs;
   GHashTable *shapes;
   GHashTable *known;
-  /* What the back end made of it, once it has run. */
-  GtPlan *plan;
+  /* What each back end made of it, once it has run there. */
+  GtPlan *plans[GT_N_BACKENDS];
 };
 
 GtFormula *gt_formula_new (guint n_inputs, gboolean optimises);

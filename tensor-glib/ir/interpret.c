@@ -65,7 +65,8 @@ run_step (const Interpreter *self, const GtValue *value)
   Result *result = &self->results[value->index];
 
   result->storage =
-      gt_cpu_backend.allocate (self->call, value->shape->size * gt_type_size (value->type), FALSE);
+      gt_cpu_backend.allocate (self->call, gtensor_device_get_cpu (),
+                               value->shape->size * gt_type_size (value->type), FALSE);
   if (result->storage == NULL)
     return;
   compute (self, value);

@@ -98,8 +98,10 @@ static GTensor *
 make_causal_mask (GtCall *call, GTensor *scores)
 {
   const gint64 *lengths = scores->array.shape + scores->array.rank - 2;
-  g_autoptr (GTensor) queries = gt_ramp (call, GT_I64, lengths[0], GT_INT64 (0), GT_INT64 (1));
-  g_autoptr (GTensor) keys = gt_ramp (call, GT_I64, lengths[1], GT_INT64 (0), GT_INT64 (1));
+  g_autoptr (GTensor) queries =
+      gt_ramp (call, scores->device, GT_I64, lengths[0], GT_INT64 (0), GT_INT64 (1));
+  g_autoptr (GTensor) keys =
+      gt_ramp (call, scores->device, GT_I64, lengths[1], GT_INT64 (0), GT_INT64 (1));
 
   gt_replace (&queries, gt_append_axes (call, queries, 1));
   return gt_binary (call, GT_OP_le, keys, queries);

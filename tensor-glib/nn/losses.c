@@ -152,7 +152,8 @@ compare_with_labels (GtCall *call,
     return NULL;
   if (gt_is_tracked (self))
     {
-      classes = gt_ramp (call, GT_I64, self->array.shape[axis], GT_INT64 (0), GT_INT64 (1));
+      classes =
+          gt_ramp (call, self->device, GT_I64, self->array.shape[axis], GT_INT64 (0), GT_INT64 (1));
       gt_replace (&classes, gt_append_axes (call, classes, self->array.rank - 1 - axis));
     }
   return GT_FOLLOW (call, &against_labels, wording, { "x", self }, { "picked", picked },
@@ -181,7 +182,7 @@ check_probabilities (GtCall *call, GTensor *self)
     return FALSE;
   stray = GT_COMPUTE (call, "any(x < 0 or x > 1)", { "x", self });
   return stray != NULL
-         && (!gt_first_element (stray).value.boolean
+         && (!gt_first_element (call, stray).value.boolean
              || gt_fail (call, INVALID_ARGUMENT,
                          "probabilities must be from 0 to 1; did you mean "
                          "binary_cross_entropy_with_logits?"));

@@ -5,6 +5,7 @@
 #include "ops/copy.h"
 #include "ops/create.h"
 #include "ops/data.h"
+#include "ops/transfer.h"
 
 #define RATE_KEY "optimizer.learning_rate"
 
@@ -54,7 +55,7 @@ static GTensorScalar
 find_number (GtCall *call, GTensorBundle *state, const gchar *key, gint kinds, gdouble most)
 {
   g_autoptr (GTensor) found = find (call, state, key, kinds, NULL);
-  GTensorScalar value = found != NULL ? gt_first_element (found) : GT_INT64 (0);
+  GTensorScalar value = found != NULL ? gt_first_element (call, found) : GT_INT64 (0);
 
   gt_check_between (call, key, gt_scalar_cast (&value, GT_F64).value.real, 0, most);
   return gt_scalar_cast (&value, kinds == GT_FLOAT ? GT_F64 : GT_I64);
@@ -74,6 +75,7 @@ read_progress (GtCall *call,
       g_autoptr (GTensor) source = find (
           call, state, key_for (index, parameter->slot_names[i]).text, GT_FLOAT, parameter->tensor);
 
+      gt_replace (&source, gt_on_device (call, source, parameter->tensor->device));
       progress->slots[i] = gt_make_slot (call, parameter->tensor, source);
     }
 }

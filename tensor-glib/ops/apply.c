@@ -95,7 +95,8 @@ gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
   GtOperand operands[GT_MAX_ARITY];
   GtDimensions dimensions[GT_MAX_ARITY];
   g_autoptr (GTensor) result = NULL;
-  GTensor *leader = inputs[0];
+  gboolean is_literal = TRUE;
+  GTensorDevice *device;
   GtSignature signature;
   GtLayout layout;
 
@@ -106,10 +107,12 @@ gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
     {
       operands[i] = gt_describe (inputs[i]);
       dimensions[i] = gt_tensor_dimensions (inputs[i]);
-      leader = leader->is_literal ? inputs[i] : leader;
-      if (output != NULL && gt_check_writable (call, output))
+      is_literal &= inputs[i]->is_literal;
+      if (output != NULL && gt_check_writable (call, output)
+          && gt_check_device (call, output->device, inputs[i]))
         gt_check_untracked_source (call, inputs[i]);
     }
+  device = output != NULL ? output->device : gt_common_device (call, inputs, arity);
   if (call->failed || !gt_resolve_signature (call, op, operands, &signature)
       || !gt_broadcast (call, dimensions, arity, &layout)
       || (output != NULL && !check_output (call, output, signature.result, &layout)))
@@ -118,14 +121,14 @@ gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
     return run_into (call, op, &signature, inputs, operands, output) ? g_object_ref (output) : NULL;
 
   gt_layout_follow (&layout, inputs, arity);
-  result = gt_allocate (call, leader, signature.result, &layout);
+  result = gt_tensor_allocate (call, device, signature.result, &layout, FALSE);
   if (result == NULL || !run (call, op, &signature, inputs, operands, result))
     return NULL;
   if (output != NULL)
     return gt_assign (call, output, result) ? g_object_ref (output) : NULL;
 
-  result->is_literal = leader->is_literal;
-  result->is_mutable = !leader->is_literal;
+  if (is_literal)
+    gt_tensor_make_literal (result);
   if (gt_any_tracked (inputs, arity))
     gt_record_apply (call, op, inputs, result);
   return gt_finish (call, g_steal_pointer (&result));

@@ -65,7 +65,7 @@ gt_as_packed (GtCall *call, GTensor *self, GtType type)
 static gboolean
 has_same_elements (const GtArray *input, const GtArray *output)
 {
-  if (gt_array_data (input) != gt_array_data (output) || input->type != output->type)
+  if (gt_array_address (input) != gt_array_address (output) || input->type != output->type)
     return FALSE;
   for (gint axis = 0; axis < output->rank; axis++)
     if (output->shape[axis] > 1
@@ -108,7 +108,7 @@ gt_check_assignable (GtCall *call, GTensor *source, GtType type)
 
   if (!source->is_literal)
     return check_keeps_imaginary_part (call, source->array.type, type);
-  value = gt_first_element (source);
+  value = gt_literal_value (source);
   return gt_check_storable (call, &value, type);
 }
 
@@ -132,7 +132,7 @@ gt_assign (GtCall *call, GTensor *self, GTensor *source)
   g_autoptr (GTensor) safe = NULL;
 
   if (!gt_check_writable (call, self) || !gt_check_usable (call, source)
-      || !gt_check_untracked_source (call, source)
+      || !gt_check_device (call, self->device, source) || !gt_check_untracked_source (call, source)
       || !gt_check_assignable (call, source, self->array.type)
       || !gt_check_broadcasts_to (call, gt_tensor_dimensions (source), gt_tensor_dimensions (self)))
     return FALSE;

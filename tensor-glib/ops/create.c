@@ -120,6 +120,7 @@ gt_zeros_like (GtCall *call, GTensor *model)
 
 static GTensor *
 allocate_shape (GtCall *call,
+                GTensorDevice *device,
                 GTensorDataType *data_type,
                 const gint64 *shape,
                 gsize n_dimensions,
@@ -129,8 +130,7 @@ allocate_shape (GtCall *call,
 
   if (!gt_layout_init_shape (call, &layout, shape, n_dimensions))
     return NULL;
-  return gt_tensor_allocate (call, gtensor_device_get_cpu (), gt_type_of (data_type), &layout,
-                             zeroed);
+  return gt_tensor_allocate (call, device, gt_type_of (data_type), &layout, zeroed);
 }
 
 static GTensor *
@@ -162,10 +162,36 @@ type_or_own (GTensor *self, GTensorDataType *data_type)
 GTensor *
 gtensor_empty (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensions, GError **error)
 {
+  return gtensor_device_empty (gtensor_device_get_cpu (), data_type, shape, n_dimensions, error);
+}
+
+/**
+ * gtensor_device_empty:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_empty(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_empty (GTensorDevice *self,
+                      GTensorDataType *data_type,
+                      const gint64 *shape,
+                      gsize n_dimensions,
+                      GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
   g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
 
-  return allocate_shape (GT_CALL ("empty", error), data_type, shape, n_dimensions, FALSE);
+  return allocate_shape (GT_CALL ("empty", error), gt_device_of (self), data_type, shape,
+                         n_dimensions, FALSE);
 }
 
 /**
@@ -184,10 +210,36 @@ gtensor_empty (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensio
 GTensor *
 gtensor_zeros (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensions, GError **error)
 {
+  return gtensor_device_zeros (gtensor_device_get_cpu (), data_type, shape, n_dimensions, error);
+}
+
+/**
+ * gtensor_device_zeros:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_zeros(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_zeros (GTensorDevice *self,
+                      GTensorDataType *data_type,
+                      const gint64 *shape,
+                      gsize n_dimensions,
+                      GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
   g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
 
-  return allocate_shape (GT_CALL ("zeros", error), data_type, shape, n_dimensions, TRUE);
+  return allocate_shape (GT_CALL ("zeros", error), gt_device_of (self), data_type, shape,
+                         n_dimensions, TRUE);
 }
 
 /**
@@ -206,12 +258,39 @@ gtensor_zeros (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensio
 GTensor *
 gtensor_ones (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensions, GError **error)
 {
+  return gtensor_device_ones (gtensor_device_get_cpu (), data_type, shape, n_dimensions, error);
+}
+
+/**
+ * gtensor_device_ones:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_ones(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_ones (GTensorDevice *self,
+                     GTensorDataType *data_type,
+                     const gint64 *shape,
+                     gsize n_dimensions,
+                     GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
   g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
 
   GtCall *call = GT_CALL ("ones", error);
 
-  return filled (call, allocate_shape (call, data_type, shape, n_dimensions, FALSE), &GT_INT64 (1));
+  return filled (call,
+                 allocate_shape (call, gt_device_of (self), data_type, shape, n_dimensions, FALSE),
+                 &GT_INT64 (1));
 }
 
 /**
@@ -235,13 +314,43 @@ gtensor_full (GTensorDataType *data_type,
               const GTensorScalar *value,
               GError **error)
 {
+  return gtensor_device_full (gtensor_device_get_cpu (), data_type, shape, n_dimensions, value,
+                              error);
+}
+
+/**
+ * gtensor_device_full:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @value: the value of every element, converted as gtensor_fill() does
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_full(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_full (GTensorDevice *self,
+                     GTensorDataType *data_type,
+                     const gint64 *shape,
+                     gsize n_dimensions,
+                     const GTensorScalar *value,
+                     GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
   g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
   g_return_val_if_fail (value != NULL, NULL);
 
   GtCall *call = GT_CALL ("full", error);
 
-  return filled (call, allocate_shape (call, data_type, shape, n_dimensions, FALSE), value);
+  return filled (call,
+                 allocate_shape (call, gt_device_of (self), data_type, shape, n_dimensions, FALSE),
+                 value);
 }
 
 /**
@@ -355,10 +464,39 @@ GTensor *
 gtensor_eye (
     GTensorDataType *data_type, gint64 n_rows, gint64 n_columns, gint64 offset, GError **error)
 {
+  return gtensor_device_eye (gtensor_device_get_cpu (), data_type, n_rows, n_columns, offset,
+                             error);
+}
+
+/**
+ * gtensor_device_eye:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @n_rows: the number of rows
+ * @n_columns: the number of columns
+ * @offset: which diagonal: 0 for the main one, positive for one above it
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_eye(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_eye (GTensorDevice *self,
+                    GTensorDataType *data_type,
+                    gint64 n_rows,
+                    gint64 n_columns,
+                    gint64 offset,
+                    GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
 
   GtCall *call = GT_CALL ("eye", error);
-  GTensor *result = allocate_shape (call, data_type, (gint64[]){ n_rows, n_columns }, 2, TRUE);
+  GTensor *result = allocate_shape (call, gt_device_of (self), data_type,
+                                    (gint64[]){ n_rows, n_columns }, 2, TRUE);
   g_autoptr (GTensor) diagonal = gt_diagonal (call, result, offset, 0, 1);
 
   gt_fill (call, diagonal, &GT_INT64 (1));
@@ -390,7 +528,7 @@ gt_literal (GTensorScalar value)
   gt_storage_init (storage);
   gt_layout_init (&layout, 0);
   self = gt_tensor_new (gtensor_device_get_cpu (), storage, gt_type_widest (value.type), &layout);
-  self->is_literal = TRUE;
+  gt_tensor_make_literal (self);
   return self;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/record.h"
 #include "ops/copy.h"
+#include "ops/transfer.h"
 
 #include <tensor-glib/gtensor-data.h>
 
@@ -16,6 +17,28 @@
  * From other languages, pass bulk data as #GBytes: they convert an array of numbers one element
  * at a time, which is about 15 times slower.
  */
+
+GTensorScalar
+gt_element_at (GtCall *call, const GTensor *self, gint64 offset)
+{
+  GtElement element = { .complex128 = 0 };
+
+  if (self->device->gpu == NULL)
+    return gt_scalar_load (self->array.type, gt_array_data (&self->array) + offset);
+
+  gt_backend (self)->read (call, self->array.storage, self->array.offset + offset, &element,
+                           gt_type_size (self->array.type));
+  return gt_scalar_load (self->array.type, &element);
+}
+
+/* A packed copy on the CPU. A GPU may lack @type, so it is the host that converts. */
+static GTensor *
+copy_to_host (GtCall *call, GTensor *self, GtType type, GTensorOrder order)
+{
+  g_autoptr (GTensor) fetched = gt_on_cpu (call, self);
+
+  return gt_copy (call, fetched, type, order);
+}
 
 static GTensor *
 copy_in (GtCall *call,
@@ -53,7 +76,7 @@ copy_in (GtCall *call,
 static gpointer
 copy_out (GtCall *call, GTensor *self, GtType type, gsize *n_values)
 {
-  g_autoptr (GTensor) converted = gt_copy (call, self, type, GTENSOR_ORDER_ROW_MAJOR);
+  g_autoptr (GTensor) converted = copy_to_host (call, self, type, GTENSOR_ORDER_ROW_MAJOR);
   gpointer values;
   gsize size;
 
@@ -222,7 +245,8 @@ gtensor_to_bytes (GTensor *self, GTensorOrder order, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  g_autoptr (GTensor) packed = gt_copy (GT_CALL ("to_bytes", error), self, self->array.type, order);
+  g_autoptr (GTensor) packed =
+      copy_to_host (GT_CALL ("to_bytes", error), self, self->array.type, order);
 
   return packed != NULL ? gtensor_get_buffer (packed) : NULL;
 }
@@ -290,25 +314,24 @@ gtensor_to_int64s (GTensor *self, gsize *n_values, GError **error)
   return copy_out (GT_CALL ("to_int64s", error), self, GT_I64, n_values);
 }
 
-static gchar *
-find_element (GtCall *call, GTensor *self, const gint64 *indices, gsize n_indices)
+/* Adds to @offset the bytes from the first element. */
+static gboolean
+find_element (GtCall *call, GTensor *self, const gint64 *indices, gsize n_indices, gint64 *offset)
 {
   const GtArray *array = &self->array;
-  gchar *element = gt_array_data (array);
 
   if (n_indices != (gsize) array->rank)
-    return gt_fail_null (call, INDEX,
-                         "%" G_GSIZE_FORMAT " indices %s for the %d dimensions of shape %s",
-                         n_indices, GT_LIST (indices, n_indices), array->rank, GT_SHAPE (array));
+    return gt_fail (call, INDEX, "%" G_GSIZE_FORMAT " indices %s for the %d dimensions of shape %s",
+                    n_indices, GT_LIST (indices, n_indices), array->rank, GT_SHAPE (array));
   for (gint axis = 0; axis < array->rank; axis++)
     {
       gint64 index = indices[axis];
 
       if (!gt_check_index (call, &index, axis, array->shape[axis]))
-        return NULL;
-      element += index * array->strides[axis];
+        return FALSE;
+      *offset += index * array->strides[axis];
     }
-  return element;
+  return TRUE;
 }
 
 /**
@@ -332,14 +355,13 @@ gtensor_get_element (GTensor *self, const gint64 *indices, gsize n_indices, GErr
   g_return_val_if_fail (indices != NULL || n_indices == 0, NULL);
 
   GtCall *call = GT_CALL ("get_element", error);
-  const gchar *element =
-      gt_check_usable (call, self) ? find_element (call, self, indices, n_indices) : NULL;
+  gint64 offset = 0;
   GTensorScalar value;
 
-  if (element == NULL)
+  if (!gt_check_usable (call, self) || !find_element (call, self, indices, n_indices, &offset))
     return NULL;
-  value = gt_scalar_load (self->array.type, element);
-  return gtensor_scalar_copy (&value);
+  value = gt_element_at (call, self, offset);
+  return !call->failed ? gtensor_scalar_copy (&value) : NULL;
 }
 
 /**
@@ -369,14 +391,19 @@ gtensor_set_element (GTensor *self,
   g_return_val_if_fail (value != NULL, FALSE);
 
   GtCall *call = GT_CALL ("set_element", error);
-  gchar *element =
-      gt_check_writable (call, self) ? find_element (call, self, indices, n_indices) : NULL;
+  gint64 offset = self->array.offset;
+  GtElement element;
 
-  if (element == NULL || !gt_check_storable (call, value, self->array.type))
+  if (!gt_check_writable (call, self) || !find_element (call, self, indices, n_indices, &offset)
+      || !gt_check_storable (call, value, self->array.type))
     return FALSE;
-  gt_scalar_store (value, self->array.type, element);
   gt_note_write (self);
-  return TRUE;
+  gt_scalar_store (value, self->array.type,
+                   self->device->gpu == NULL ? (gpointer) (self->array.storage->data + offset)
+                                             : &element);
+  return self->device->gpu == NULL
+         || gt_backend (self)->write (call, self->array.storage, offset, &element,
+                                      gt_type_size (self->array.type));
 }
 
 /**
@@ -403,6 +430,6 @@ gtensor_to_scalar (GTensor *self, GError **error)
   if (gt_array_size (&self->array) != 1)
     return gt_fail_null (call, SHAPE, "shape %s has %" G_GINT64_FORMAT " elements, not one",
                          GT_SHAPE (&self->array), gt_array_size (&self->array));
-  value = gt_first_element (self);
-  return gtensor_scalar_copy (&value);
+  value = gt_first_element (call, self);
+  return !call->failed ? gtensor_scalar_copy (&value) : NULL;
 }

@@ -40,7 +40,7 @@ all_equal (GtCall *call, GTensor *a, GTensor *b)
 
   same = gt_binary (call, GT_OP_eq, a, b);
   all = gt_reduce (call, GT_REDUCE_ALL, same, GT_EVERY_AXIS, FALSE);
-  return all != NULL && gt_first_element (all).value.boolean;
+  return all != NULL && gt_first_element (call, all).value.boolean;
 }
 
 /**

@@ -31,14 +31,14 @@ gt_formula_for (GtCall *call, const GtGraph *graph, GTensor *const *tensors, gbo
 static const GtPlan *
 get_plan (GtCall *call, GtFormula *formula, const GtBackend *backend)
 {
-  GtPlan *plan = g_atomic_pointer_get (&formula->plan);
+  GtPlan *plan = g_atomic_pointer_get (&formula->plans[backend->index]);
 
   if (plan != NULL || (plan = backend->compile (call, formula)) == NULL)
     return plan;
   /* Another thread may have been quicker. */
-  if (!g_atomic_pointer_compare_and_exchange (&formula->plan, NULL, plan))
+  if (!g_atomic_pointer_compare_and_exchange (&formula->plans[backend->index], NULL, plan))
     plan->free (plan);
-  return g_atomic_pointer_get (&formula->plan);
+  return g_atomic_pointer_get (&formula->plans[backend->index]);
 }
 
 static gboolean
@@ -59,7 +59,10 @@ run (GtCall *call,
     arrays[n_inputs + i] = outputs[i]->array;
 
   if (!formula->optimises)
-    gt_interpret (call, formula, arrays, arrays + n_inputs);
+    {
+      if (gt_check_on_cpu (call, outputs[0]))
+        gt_interpret (call, formula, arrays, arrays + n_inputs);
+    }
   else if ((plan = get_plan (call, formula, gt_backend (outputs[0]))) != NULL)
     plan->run (call, plan, arrays, arrays + n_inputs, is_in_place);
   g_free (arrays);
@@ -67,7 +70,11 @@ run (GtCall *call,
 }
 
 static GTensor *
-allocate_output (GtCall *call, const GtOutput *output, GTensor *const *inputs, gsize n_inputs)
+allocate_output (GtCall *call,
+                 GTensorDevice *device,
+                 const GtOutput *output,
+                 GTensor *const *inputs,
+                 gsize n_inputs)
 {
   const GtShape *shape = output->value->shape;
   GTensor *models[MAX_OWN_INPUTS];
@@ -84,21 +91,20 @@ allocate_output (GtCall *call, const GtOutput *output, GTensor *const *inputs, g
       models[n_models++] = inputs[i];
   gt_layout_follow (&layout, models, n_models);
 
-  result =
-      gt_tensor_allocate (call, gtensor_device_get_cpu (), output->value->type, &layout, FALSE);
-  if (result != NULL && output->is_literal)
-    {
-      result->is_literal = TRUE;
-      result->is_mutable = FALSE;
-    }
+  result = gt_tensor_allocate (call, device, output->value->type, &layout, FALSE);
+  if (result != NULL && output->is_literal && device->gpu == NULL)
+    gt_tensor_make_literal (result);
   return result;
 }
 
 gboolean
 gt_run_formula (GtCall *call, GtFormula *formula, GTensor *const *inputs, GTensor **outputs)
 {
+  GTensorDevice *device = gt_common_device (call, inputs, formula->n_inputs);
+
   for (guint i = 0; i < formula->outputs->len; i++)
-    outputs[i] = allocate_output (call, gt_formula_output (formula, i), inputs, formula->n_inputs);
+    outputs[i] =
+        allocate_output (call, device, gt_formula_output (formula, i), inputs, formula->n_inputs);
   if (!call->failed && run (call, formula, inputs, outputs, FALSE)
       && gt_any_tracked (inputs, formula->n_inputs))
     gt_record_formula (call, formula, inputs, outputs);
@@ -153,9 +159,11 @@ gt_compute_into (GtCall *call, const gchar *text, const GtNamed *named, GTensor 
   g_autoptr (GtFormula) formula = prepare_own (call, text, named, inputs);
 
   for (guint i = 0; formula != NULL && i < formula->outputs->len; i++)
-    gt_check_writable (call, targets[i]);
+    if (gt_check_writable (call, targets[i]))
+      gt_check_device (call, targets[0]->device, targets[i]);
   for (guint i = 0; formula != NULL && i < formula->n_inputs; i++)
-    gt_check_untracked_source (call, inputs[i]);
+    if (gt_check_device (call, targets[0]->device, inputs[i]))
+      gt_check_untracked_source (call, inputs[i]);
   if (formula == NULL || call->failed || !run (call, formula, inputs, targets, TRUE))
     return FALSE;
   for (guint i = 0; i < formula->outputs->len; i++)

@@ -3,6 +3,7 @@
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/create.h"
+#include "ops/data.h"
 #include "ops/reshape.h"
 #include "ops/sort.h"
 #include "ops/views.h"
@@ -31,6 +32,7 @@ struct _GTensorGenerator
   GObject parent_instance;
   guint64 seed;
   _Atomic guint64 counter;
+  GTensorDevice *device;
 };
 
 G_DEFINE_FINAL_TYPE (GTensorGenerator, gtensor_generator, G_TYPE_OBJECT)
@@ -43,12 +45,14 @@ gtensor_generator_class_init (GTensorGeneratorClass *klass)
 static void
 gtensor_generator_init (GTensorGenerator *self)
 {
+  self->device = gtensor_device_get_cpu ();
 }
 
 /* Uses the counter up only if it gets as far as drawing. */
 static GTensor *
 draw (GtCall *call,
       GTensorGenerator *self,
+      GTensorDevice *device,
       GtType type,
       const gint64 *shape,
       gsize n_dimensions,
@@ -59,7 +63,7 @@ draw (GtCall *call,
 
   if (!gt_layout_init_shape (call, &layout, shape, n_dimensions))
     return NULL;
-  result = gt_tensor_allocate (call, gtensor_device_get_cpu (), type, &layout, FALSE);
+  result = gt_tensor_allocate (call, device, type, &layout, FALSE);
   if (result != NULL)
     gt_backend (result)->random (call, &result->array, self->seed, self->counter++, bound);
   return gt_finish (call, result);
@@ -68,7 +72,7 @@ draw (GtCall *call,
 GTensor *
 gt_draw_like (GtCall *call, GTensorGenerator *generator, GTensor *model)
 {
-  return draw (call, generator, GT_F32, model->array.shape, model->array.rank, 0);
+  return draw (call, generator, model->device, GT_F32, model->array.shape, model->array.rank, 0);
 }
 
 static void
@@ -202,7 +206,7 @@ gtensor_generator_uniform (GTensorGenerator *self,
     return gt_fail_null (call, INVALID_ARGUMENT, "%g to %g is no finite range of %s", low, high,
                          gt_type_name (type));
 
-  values = draw (call, self, gt_type_arithmetic (type), shape, n_dimensions, 0);
+  values = draw (call, self, self->device, gt_type_arithmetic (type), shape, n_dimensions, 0);
   if (low == 0 && high == 1 && !gt_type_is (type, GT_HALF))
     return values;
   update (call, GT_OP_multiply, values, GT_DOUBLE (high - low));
@@ -210,8 +214,9 @@ gtensor_generator_uniform (GTensorGenerator *self,
   gt_replace (&values, gt_as_type (call, values, type));
   gt_replace (&top, gt_astype (call, top, type));
   gt_replace (&top, gt_with_value (call, GT_OP_nextafter, top, GT_DOUBLE (low)));
-  gt_replace (&values, gt_apply (call, GT_OP_minimum, (GTensor *[]){ values, top }, values));
-  return values;
+  if (top != NULL)
+    update (call, GT_OP_minimum, values, gt_first_element (call, top));
+  return gt_finish (call, values);
 }
 
 /* The transform of Box and Muller, in place: row 0 of @pairs gives radii, and row 1 angles. */
@@ -275,7 +280,8 @@ gtensor_generator_normal (GTensorGenerator *self,
     return NULL;
   size = gt_product (layout.shape, layout.rank);
 
-  values = draw (call, self, gt_type_arithmetic (type), (gint64[]){ 2, (size + 1) / 2 }, 2, 0);
+  values = draw (call, self, self->device, gt_type_arithmetic (type),
+                 (gint64[]){ 2, (size + 1) / 2 }, 2, 0);
   make_normal (call, values, deviation);
   update (call, GT_OP_add, values, GT_DOUBLE (mean));
   gt_replace (&values, gt_flatten (call, values));
@@ -327,7 +333,7 @@ gtensor_generator_integers (GTensorGenerator *self,
       || !gt_check_scalar_fits (call, &GT_INT64 (high - 1), type))
     return NULL;
 
-  values = draw (call, self, GT_U64, shape, n_dimensions, (guint64) high - low);
+  values = draw (call, self, self->device, GT_U64, shape, n_dimensions, (guint64) high - low);
   update (call, GT_OP_add, values, GT_UINT64 (low));
   return gt_as_type (call, values, type);
 }
@@ -350,9 +356,45 @@ gtensor_generator_permutation (GTensorGenerator *self, gint64 n, GError **error)
   g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
 
   GtCall *call = GT_CALL ("permutation", error);
-  g_autoptr (GTensor) keys = draw (call, self, GT_U64, &n, 1, 0);
+  g_autoptr (GTensor) keys = draw (call, self, self->device, GT_U64, &n, 1, 0);
   GTensor *order = NULL;
 
   gt_replace (&keys, gt_sort (call, keys, 0, FALSE, 0, -1, &order));
   return order;
+}
+
+/**
+ * gtensor_generator_get_device:
+ * @self: a #GTensorGenerator
+ *
+ * Gives the device that the generator's tensors are made on.
+ *
+ * Returns: (transfer none): the device
+ *
+ * Since: 1.0
+ */
+GTensorDevice *
+gtensor_generator_get_device (GTensorGenerator *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
+
+  return self->device;
+}
+
+/**
+ * gtensor_generator_set_device:
+ * @self: a #GTensorGenerator
+ * @device: where to make tensors from now on
+ *
+ * Moves the generator, which starts on the CPU. It draws the same bits on every device.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_generator_set_device (GTensorGenerator *self, GTensorDevice *device)
+{
+  g_return_if_fail (GTENSOR_IS_GENERATOR (self));
+  g_return_if_fail (GTENSOR_IS_DEVICE (device));
+
+  self->device = gt_device_of (device);
 }

@@ -62,7 +62,7 @@ check_edges (GtCall *call, GTensor *edges)
   gt_replace (&rises, gt_reduce (call, GT_REDUCE_ALL, rises, GT_EVERY_AXIS, FALSE));
   if (rises == NULL)
     return FALSE;
-  return (edges->array.shape[0] >= 2 && gt_first_element (rises).value.boolean)
+  return (edges->array.shape[0] >= 2 && gt_first_element (call, rises).value.boolean)
          || gt_fail (call, INVALID_ARGUMENT,
                      "the %" G_GINT64_FORMAT " edges are not two or more in rising order",
                      edges->array.shape[0]);
@@ -97,7 +97,8 @@ find_end (GtCall *call, GTensor *self, GtReduction reduction)
 {
   g_autoptr (GTensor) end = gt_reduce (call, reduction, self, GT_EVERY_AXIS, FALSE);
 
-  return end != NULL ? gtensor_scalar_get_double ((GTensorScalar[]){ gt_first_element (end) }) : 0;
+  return end != NULL ? gtensor_scalar_get_double ((GTensorScalar[]){ gt_first_element (call, end) })
+                     : 0;
 }
 
 static GTensor *
@@ -119,8 +120,9 @@ histogram_range (GtCall *call,
   else
     {
       /* In the elements' own precision, so that an element that equals an edge compares so. */
-      all_edges = gt_linspace (call, gt_type_arithmetic (gt_type_average (self->array.type)),
-                               low - margin, high + margin, n_bins + 1, TRUE);
+      all_edges =
+          gt_linspace (call, self->device, gt_type_arithmetic (gt_type_average (self->array.type)),
+                       low - margin, high + margin, n_bins + 1, TRUE);
       counts = histogram (call, self, all_edges, weights);
     }
   gt_give (call, edges, all_edges);

@@ -91,7 +91,8 @@ gt_concat (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
                                 &layout.shape[axis]))
       return gt_fail_null (call, OVERFLOW, "the length of axis %d overflows 64 bits", axis);
 
-  result = gt_allocate (call, tensors[0], gt_result_type (tensors, n_tensors), &layout);
+  result = gt_tensor_allocate (call, gt_common_device (call, tensors, n_tensors),
+                               gt_result_type (tensors, n_tensors), &layout, FALSE);
   for (gsize i = 0; i < n_tensors && !call->failed; start += tensors[i++]->array.shape[axis])
     {
       g_autoptr (GTensor) place =
@@ -119,7 +120,8 @@ gt_stack (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
     gt_layout_append (&layout, i == axis ? (gint64) n_tensors : common.shape[i - (i > axis)], 0,
                       i == axis ? NULL : common.names[i - (i > axis)]);
 
-  result = gt_allocate (call, tensors[0], gt_result_type (tensors, n_tensors), &layout);
+  result = gt_tensor_allocate (call, gt_common_device (call, tensors, n_tensors),
+                               gt_result_type (tensors, n_tensors), &layout, FALSE);
   for (gsize i = 0; i < n_tensors && !call->failed; i++)
     {
       g_autoptr (GTensor) place = gt_index (call, result, axis, (gint64) i);

@@ -77,7 +77,7 @@ bind_uniform (GtCall *call, const GtBuffer *buffer, GTensor *tensor, GtElement *
     return gt_fail (call, INVALID_ARGUMENT,
                     "the uniform '%.80s' is on %s; pass a plain number, or declare a 'read' buffer",
                     buffer->name, tensor->device->name);
-  scalar = gt_first_element (tensor);
+  scalar = gt_first_element (call, tensor);
   if (!gt_kind_fits (scalar.type, buffer->type))
     return gt_fail (call, TYPE, "the uniform '%.80s' holds %s, not %s", buffer->name,
                     gt_type_name (buffer->type), gt_type_name (scalar.type));
@@ -96,7 +96,7 @@ bind_tensor (GtCall *call, Launch *self, const GtBuffer *buffer, GTensor *tensor
                     "the buffer '%.80s' holds %s, not %s; convert the tensor with astype",
                     buffer->name, gt_type_name (buffer->type), gt_type_name (tensor->array.type));
   if (self->device != NULL && self->device != tensor->device)
-    return gt_fail (call, INVALID_ARGUMENT,
+    return gt_fail (call, DEVICE,
                     "'%.80s' is on %s, and another buffer on %s; move one with to_device",
                     buffer->name, tensor->device->name, self->device->name);
   if (buffer->kind == GTENSOR_BUFFER_KIND_READ_WRITE && !tensor->is_mutable)
@@ -235,7 +235,11 @@ run (GtCall *call, gpointer data)
       pack (call, self, i);
   if (call->failed)
     return NULL;
-  gt_program_interpret (call, self->program->as_written, self->arguments, self->n_groups);
+  if (self->device->gpu != NULL)
+    self->device->backend->launch (call, self->device, self->program->optimised, self->arguments,
+                                   self->n_groups);
+  else
+    gt_program_interpret (call, self->program->as_written, self->arguments, self->n_groups);
   for (guint i = 0; i < self->interface->buffers->len && !call->failed; i++)
     if (is_written (self, i))
       write_back (call, &self->bindings[i]);

@@ -9,6 +9,7 @@
 #include "ops/join.h"
 #include "ops/reduce.h"
 #include "ops/reshape.h"
+#include "ops/transfer.h"
 #include "ops/views.h"
 
 /* A deep product with a small result is summed in pieces, which threads can share. */
@@ -160,10 +161,22 @@ multiply (GtCall *call, GTensor *a, GTensor *b, GtType type)
   return gt_reshape (call, product, &layout);
 }
 
+static GTensor *
+multiply_on_device (GtCall *call, GTensor *a, GTensor *b, GtType type)
+{
+  GTensor *operands[] = { a, b };
+  GTensorDevice *device =
+      gt_check_all_usable (call, operands, 2) ? gt_common_device (call, operands, 2) : NULL;
+  g_autoptr (GTensor) left = gt_on_device (call, a, device);
+  g_autoptr (GTensor) right = gt_on_device (call, b, device);
+
+  return multiply (call, left, right, type);
+}
+
 GTensor *
 gt_matmul (GtCall *call, GTensor *a, GTensor *b, GtType type)
 {
-  GTensor *product = GT_UNRECORDED (multiply (call, a, b, type));
+  GTensor *product = GT_UNRECORDED (multiply_on_device (call, a, b, type));
   GtRecord *record = GT_RECORD (call, &gt_matmul_rule, product, a, b);
 
   gt_record_save (record, gt_is_tracked (b) ? a : NULL);

@@ -43,6 +43,7 @@ sources += files(
   'statistics.c',
   'subscript-apply.c',
   'subscript.c',
+  'transfer.c',
   'triangle.c',
   'views.c',
 )

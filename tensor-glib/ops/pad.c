@@ -11,7 +11,8 @@
 
 /* Where the @n places from @first on, outside an axis of @length, take their values from. */
 static GTensor *
-border_indices (GtCall *call, GTensorPadMode mode, gint64 length, gint64 first, gint64 n)
+border_indices (
+    GtCall *call, GTensorDevice *device, GTensorPadMode mode, gint64 length, gint64 first, gint64 n)
 {
   gint64 period = mode == GTENSOR_PAD_MODE_WRAP      ? length
                   : mode == GTENSOR_PAD_MODE_REFLECT ? 2 * length - 2
@@ -20,8 +21,8 @@ border_indices (GtCall *call, GTensorPadMode mode, gint64 length, gint64 first, 
   g_autoptr (GTensor) mirrored = NULL;
 
   if (mode == GTENSOR_PAD_MODE_EDGE)
-    return gt_ramp (call, GT_I64, 1, GT_INT64 (first < 0 ? 0 : length - 1), GT_INT64 (0));
-  places = gt_ramp (call, GT_I64, n, GT_INT64 (first), GT_INT64 (1));
+    return gt_ramp (call, device, GT_I64, 1, GT_INT64 (first < 0 ? 0 : length - 1), GT_INT64 (0));
+  places = gt_ramp (call, device, GT_I64, n, GT_INT64 (first), GT_INT64 (1));
   gt_replace (&places, gt_with_value (call, GT_OP_remainder, places, GT_INT64 (period)));
   if (mode == GTENSOR_PAD_MODE_WRAP)
     return g_steal_pointer (&places);
@@ -51,7 +52,8 @@ fill_borders (GtCall *call,
         gt_fill (call, border, value);
       else if (border != NULL && gt_array_size (&border->array) > 0)
         {
-          g_autoptr (GTensor) indices = border_indices (call, mode, length, first, widths[side]);
+          g_autoptr (GTensor) indices =
+              border_indices (call, whole->device, mode, length, first, widths[side]);
           g_autoptr (GTensor) values = gt_take (call, middle, indices, axis);
 
           gt_assign (call, border, values);
@@ -116,8 +118,8 @@ static GTensor *
 pad_by_gathering (
     GtCall *call, GTensor *self, const gint64 *widths, gsize n_widths, GTensorPadMode mode)
 {
-  g_autoptr (GTensor) numbers =
-      gt_ramp (call, GT_I64, gt_array_size (&self->array), GT_INT64 (0), GT_INT64 (1));
+  g_autoptr (GTensor) numbers = gt_ramp (call, self->device, GT_I64, gt_array_size (&self->array),
+                                         GT_INT64 (0), GT_INT64 (1));
   g_autoptr (GTensor) flat = gt_flatten (call, self);
   GtLayout layout;
 

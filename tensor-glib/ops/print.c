@@ -1,6 +1,7 @@
 /* A tensor as text, laid out as NumPy does. */
 
 #include "core/tensor.h"
+#include "ops/data.h"
 #include "ops/print-column.h"
 
 #include <tensor-glib/gtensor-data.h>
@@ -16,6 +17,8 @@
 
 typedef struct
 {
+  GtCall *call;
+  const GTensor *tensor;
   const GtArray *array;
   gboolean abbreviates;
   GArray *shown;
@@ -38,11 +41,11 @@ next_index (const Printer *self, gint axis, gint64 index)
 }
 
 static void
-collect (Printer *self, gint axis, const gchar *data)
+collect (Printer *self, gint axis, gint64 offset)
 {
   if (axis == self->array->rank)
     {
-      GTensorScalar value = gt_scalar_load (self->array->type, data);
+      GTensorScalar value = gt_element_at (self->call, self->tensor, offset);
 
       g_array_append_val (self->shown, value);
       return;
@@ -50,7 +53,7 @@ collect (Printer *self, gint axis, const gchar *data)
   for (gint64 i = 0; i < self->array->shape[axis] && self->shown->len < MAX_SHOWN;
        i = next_index (self, axis, i))
     if (!has_gap_at (self, axis, i))
-      collect (self, axis + 1, data + i * self->array->strides[axis]);
+      collect (self, axis + 1, offset + i * self->array->strides[axis]);
 }
 
 /* Comes between the items of @axis, the next of which is @width wide if it is an element. */
@@ -117,7 +120,9 @@ gtensor_to_string (GTensor *self)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
   g_autoptr (GArray) shown = g_array_new (FALSE, FALSE, sizeof (GTensorScalar));
-  Printer printer = { .array = &self->array,
+  Printer printer = { .call = GT_CALL ("to_string", NULL),
+                      .tensor = self,
+                      .array = &self->array,
                       .abbreviates = gt_array_size (&self->array) > THRESHOLD,
                       .shown = shown };
 
@@ -127,7 +132,10 @@ gtensor_to_string (GTensor *self)
   if (gt_array_size (&self->array) == 0)
     return g_strdup ("[]");
 
-  collect (&printer, 0, gt_array_data (&self->array));
+  collect (&printer, 0, 0);
+  if (printer.call->failed)
+    return g_strdup_printf ("<unreadable %s %s on %s>", gt_type_name (self->array.type),
+                            GT_SHAPE (&self->array), self->device->name);
   gt_column_init (&printer.column, &g_array_index (shown, GTensorScalar, 0), shown->len);
   printer.text = g_string_new (NULL);
   write_axis (&printer, 0);

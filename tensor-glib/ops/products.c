@@ -277,8 +277,9 @@ gtensor_trace (GTensor *self, gint64 offset, GError **error)
 static GTensor *
 multiply_turned (GtCall *call, GTensor *a, GTensor *b, gint axis, gint64 shift)
 {
-  g_autoptr (GTensor) of_a = gt_ramp (call, GT_I64, 3, GT_INT64 (shift - 3), GT_INT64 (1));
-  g_autoptr (GTensor) of_b = gt_ramp (call, GT_I64, 3, GT_INT64 (-shift), GT_INT64 (1));
+  g_autoptr (GTensor) of_a =
+      gt_ramp (call, a->device, GT_I64, 3, GT_INT64 (shift - 3), GT_INT64 (1));
+  g_autoptr (GTensor) of_b = gt_ramp (call, a->device, GT_I64, 3, GT_INT64 (-shift), GT_INT64 (1));
 
   gt_replace (&of_a, gt_take (call, a, of_a, axis));
   gt_replace (&of_b, gt_take (call, b, of_b, axis));

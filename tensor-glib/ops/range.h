@@ -3,11 +3,16 @@
 #include "core/tensor.h"
 
 /* @length values from @start in steps of @step, which are both i64, f64 or c128. */
-GTensor *
-gt_ramp (GtCall *call, GtType type, gint64 length, GTensorScalar start, GTensorScalar step);
+GTensor *gt_ramp (GtCall *call,
+                  GTensorDevice *device,
+                  GtType type,
+                  gint64 length,
+                  GTensorScalar start,
+                  GTensorScalar step);
 
 /* For an inexact @type. */
 GTensor *gt_linspace (GtCall *call,
+                      GTensorDevice *device,
                       GtType type,
                       double _Complex start,
                       double _Complex stop,

@@ -98,11 +98,11 @@ expand_counts (GtCall *call, GTensor *counts)
 
   if (call->failed)
     return NULL;
-  if (gt_first_element (estimate).value.real >= 0x1p62)
+  if (gt_first_element (call, estimate).value.real >= 0x1p62)
     return gt_fail_null (call, OVERFLOW, "the counts add up to %g, which is too many",
-                         gt_first_element (estimate).value.real);
-  length = gt_first_element (total).value.int64;
-  marks = gt_ramp (call, GT_I64, length + 1, GT_INT64 (0), GT_INT64 (0));
+                         gt_first_element (call, estimate).value.real);
+  length = gt_first_element (call, total).value.int64;
+  marks = gt_ramp (call, counts->device, GT_I64, length + 1, GT_INT64 (0), GT_INT64 (0));
   gt_put_along_axis (call, marks, ends, one, 0, TRUE);
   gt_replace (&marks, gt_slice (call, marks, 0, 0, length, 1));
   return gt_scan (call, GT_REDUCE_SUM, marks, 0, FALSE);

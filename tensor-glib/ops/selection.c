@@ -23,7 +23,7 @@ check_end (GtCall *call,
 
   if (extreme == NULL)
     return FALSE;
-  value = gt_first_element (extreme);
+  value = gt_first_element (call, extreme);
   *end = value.value.int64;
   if (gt_scalar_fits (&value, GT_I64) && *end >= lowest && *end < length)
     return TRUE;
@@ -57,7 +57,11 @@ gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis)
   gint64 length = base->array.shape[axis];
   g_autofree gchar *what = g_strdup_printf ("axis %d of length %" G_GINT64_FORMAT, axis, length);
   gint64 ends[2];
-  GTensor *offsets = gt_check_indices (call, indices, -length, length, what, ends);
+  GTensor *offsets;
+
+  if (gt_check_usable (call, indices))
+    gt_check_device (call, base->device, indices);
+  offsets = gt_check_indices (call, indices, -length, length, what, ends);
 
   if (ends[0] < 0)
     {
@@ -75,9 +79,9 @@ GTensor *
 gt_locate (GtCall *call, GTensor *mask, const gint64 *weights)
 {
   g_autoptr (GTensor) count = gt_reduce (call, GT_REDUCE_COUNT_NONZERO, mask, GT_EVERY_AXIS, FALSE);
-  GTensor *result =
-      count != NULL ? gt_allocate_vector (call, mask, GT_I64, gt_first_element (count).value.int64)
-                    : NULL;
+  GTensor *result = count != NULL ? gt_allocate_vector (call, mask, GT_I64,
+                                                        gt_first_element (call, count).value.int64)
+                                  : NULL;
 
   if (result != NULL)
     gt_backend (mask)->locate (call, &result->array, &mask->array, weights);
@@ -121,7 +125,8 @@ gt_selection_read (GtCall *call, const GtSelection *self)
   GtLayout layout;
   GTensor *result;
 
-  if (call->failed || !gt_check_unique_names (call, &self->layout))
+  if (call->failed || !gt_check_device (call, self->base->device, self->offsets)
+      || !gt_check_unique_names (call, &self->layout))
     return NULL;
   gt_layout_init (&layout, 0);
   for (gint axis = 0; axis < self->layout.rank; axis++)
@@ -145,7 +150,9 @@ gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboo
   if (!gt_check_writable (call, self->base) || !gt_check_usable (call, values))
     return FALSE;
   type = self->base->array.type;
-  if (!gt_check_untracked_source (call, values) || !gt_check_assignable (call, values, type)
+  if (!gt_check_device (call, self->base->device, values)
+      || !gt_check_device (call, self->base->device, self->offsets)
+      || !gt_check_untracked_source (call, values) || !gt_check_assignable (call, values, type)
       || !gt_check_size (call, &self->layout, type)
       || !gt_check_broadcasts_to (call, gt_tensor_dimensions (values),
                                   gt_layout_dimensions (&self->layout)))

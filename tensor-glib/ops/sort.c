@@ -6,6 +6,7 @@
 #include "ops/create.h"
 #include "ops/indexing.h"
 #include "ops/list.h"
+#include "ops/transfer.h"
 #include "ops/views.h"
 
 #include <tensor-glib/gtensor-sort.h>
@@ -115,7 +116,8 @@ gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals
   GTensor *places;
   GtType type;
 
-  if (!gt_check_vector (call, sorted) || !gt_check_usable (call, values))
+  if (!gt_check_vector (call, sorted) || !gt_check_usable (call, values)
+      || !gt_check_device (call, sorted->device, values))
     return NULL;
   are_integers =
       gt_type_is (sorted->array.type, GT_INTEGER) && gt_type_is (values->array.type, GT_INTEGER);
@@ -124,6 +126,7 @@ gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals
   needles = gt_as_type (call, values, values->is_literal ? type : gt_type_arithmetic (type));
   gt_replace (&needles, gt_as_type (call, needles, gt_type_arithmetic (type)));
 
+  gt_replace (&needles, gt_on_device (call, needles, sorted->device));
   places = gt_allocate_like (call, needles, GT_I64);
   if (places != NULL)
     gt_backend (places)->search (call, &places->array, &haystack->array, &needles->array,

@@ -22,7 +22,8 @@ gt_triangle (GtCall *call, GTensor *self, GtOp comparison, gint64 offset)
   shape = self->array.shape + self->array.rank - 2;
 
   /* One flag for each diagonal, seen as a matrix. */
-  is_kept = gt_ramp (call, GT_I64, shape[0] - 1 + shape[1], GT_INT64 (1 - shape[0]), GT_INT64 (1));
+  is_kept = gt_ramp (call, self->device, GT_I64, shape[0] - 1 + shape[1], GT_INT64 (1 - shape[0]),
+                     GT_INT64 (1));
   gt_replace (&is_kept, gt_with_value (call, comparison, is_kept, GT_INT64 (offset)));
   if (is_kept == NULL)
     return NULL;

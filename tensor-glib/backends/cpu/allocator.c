@@ -4,6 +4,7 @@
 #include "backends/cpu/allocator.h"
 
 #include "backends/cpu/platform.h"
+#include "core/device.h"
 #include "ir/cache.h"
 
 #include <pthread.h>
@@ -222,8 +223,9 @@ gt_cpu_scratch (void)
 /**
  * gtensor_trim_cache:
  *
- * Returns to the system all the memory that is cached for future tensors, and forgets the plans of
- * expressions. Call it when a burst of work is over, or on #GMemoryMonitor::low-memory-warning.
+ * Returns to the system all the memory that is cached for future tensors, on every device, and
+ * forgets the plans and kernels of expressions. Call it when a burst of work is over, or on
+ * #GMemoryMonitor::low-memory-warning.
  *
  * Since: 1.0
  */
@@ -231,6 +233,7 @@ void
 gtensor_trim_cache (void)
 {
   gt_cache_clear ();
+  gt_gpus_trim ();
   ensure_set_up ();
   lock_cache ();
   shrink_and_unlock (0);

@@ -3,8 +3,14 @@
 #include "backends/cpu/allocator.h"
 #include "core/device.h"
 
+static GtStorage *
+allocate (GtCall *call, GTensorDevice *device, gint64 size, gboolean zeroed)
+{
+  return gt_cpu_allocate (call, size, zeroed);
+}
+
 const GtBackend gt_cpu_backend = {
-  .allocate = gt_cpu_allocate,
+  .allocate = allocate,
   .copy = gt_cpu_copy,
   .map = gt_cpu_map,
   .reduce = gt_cpu_reduce,

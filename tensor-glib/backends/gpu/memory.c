@@ -120,7 +120,7 @@ take (GtCall *call, GtGpu *gpu, gint64 size)
 GtStorage *
 gt_gpu_storage_new (GtCall *call, GtGpu *gpu, gint64 size)
 {
-  Block block = { .storage = { .free = free_block, .device = gpu->device } };
+  Block block = { .storage = { .free = free_block } };
   gint64 held_size;
 
   if (!gt_gpu_check_ready (call, gpu))
@@ -143,7 +143,8 @@ gt_gpu_storage_new (GtCall *call, GtGpu *gpu, gint64 size)
                          " of %" G_GINT64_FORMAT ")",
                          size, gpu->device->name, held_size, gpu->memory_size);
 
-  g_atomic_ref_count_init (&block.storage.ref_count);
+  gt_storage_init (&block.storage);
+  block.storage.device = gpu->device;
   return g_memdup2 (&block, sizeof block);
 }
 

@@ -426,8 +426,8 @@ run_grid (Machine *self)
   g_autoptr (GtRaces) races = NULL;
 
   batch = MAX (MIN (batch, n_groups), 1);
-  self->memory = memory =
-      gt_cpu_backend.allocate (self->call, lay_out (self, batch, &shared_size), TRUE);
+  self->memory = memory = gt_cpu_backend.allocate (self->call, gtensor_device_get_cpu (),
+                                                   lay_out (self, batch, &shared_size), TRUE);
   if (memory == NULL)
     return;
   self->races = races = gt_races_new (self->program, batch);

@@ -42,8 +42,6 @@ typedef struct
   GtType index_type;
 } GtInterface;
 
-typedef struct _GtProgram GtProgram;
-
 struct _GtProgram
 {
   /* No two programs share one, so it can key what a device has compiled. */
@@ -68,7 +66,7 @@ void gt_program_unref (GtProgram *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtProgram, gt_program_unref)
 
 /* What a launch gives for one buffer. That of a workgroup buffer is ignored. */
-typedef struct
+struct _GtArgument
 {
   GtStorage *storage;
   /* Of index 0, in bytes. */
@@ -77,7 +75,7 @@ typedef struct
   gint64 length;
   /* A uniform, stored as an element of its type. */
   GtElement value;
-} GtArgument;
+};
 
 /* Runs on the CPU, with an argument for each buffer and GT_GRID_RANK counts of workgroups. */
 gboolean gt_program_interpret (GtCall *call,

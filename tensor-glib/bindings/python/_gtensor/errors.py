@@ -24,6 +24,10 @@ class DataTypeError(Error, TypeError):
     pass
 
 
+class DeviceError(Error, ValueError):
+    """Tensors on different devices, or a failure of a device or its driver."""
+
+
 class FileError(Error, OSError):
     """What GIO reports, which includes a cancellation."""
 
@@ -82,6 +86,7 @@ CLASSES: dict[str, type[Error]] = {
     "LIMIT": ArgumentError,
     "GRADIENT": ArgumentError,
     "FORMAT": FormatError,
+    "DEVICE": DeviceError,
 }
 
 _FILE_ERRORS: dict[int, tuple[type[FileError], int]] = {
