@@ -11,12 +11,13 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
 # The classes whose arguments tensor-glib/bindings/js/functions.js converts, and what it accepts.
-CONVERTING = {"DataType", "Expression", "Generator", "Subscript", "Tensor"}
+CONVERTING = {"DataType", "Device", "Expression", "Generator", "Subscript", "Tensor"}
 CONVERTING |= {"Bundle", "FileOptions", "GradientContext", "Optimizer", "Reader", "Writer"}
 AXES = {"axis", "axes", "axis1", "axis2", "sources"}
 ACCEPTED = {
     "Bundle": "Bundle | ReadonlyMap<string, Operand>",
     "DataType": "DataType | string",
+    "Device": "Device | string",
     "Expression": "Term",
     "GLib.Bytes": "Bytes | TypedArray",
     "Scalar": "Scalar | Value",

@@ -148,7 +148,7 @@ try_scaled_inverse (GtAlgebra algebra, GTensor *a, GTensor *det)
   GTensor *is_sound =
       inverse != NULL ? FORMULA (text, { "a", a }, { "x", inverse }, { "det", det }) : NULL;
 
-  if (is_sound == NULL || !gt_first_element (call, is_sound).value.boolean)
+  if (is_sound == NULL || !gt_first_element (algebra.call, is_sound).value.boolean)
     return NULL;
   return HOLD (
       gt_binary (algebra.call, GT_OP_multiply, COLUMN (COLUMN (det)), TRANSPOSE (inverse)));

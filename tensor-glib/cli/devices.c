@@ -2,13 +2,32 @@
 
 #include <stdio.h>
 
+static void
+print_gpu (GTensorDevice *device)
+{
+  g_autofree gchar *memory =
+      g_format_size_full (gtensor_device_get_memory_size (device), G_FORMAT_SIZE_IEC_UNITS);
+
+  printf ("%s  %s, %s,", gtensor_device_get_name (device), gtensor_device_get_description (device),
+          memory);
+  for (GTensorValueType type = GTENSOR_VALUE_TYPE_BOOLEAN; type <= GTENSOR_VALUE_TYPE_COMPLEX128;
+       type++)
+    if (gtensor_device_supports (device, gtensor_data_type_from_value_type (type)))
+      printf (" %s", gtensor_data_type_get_name (gtensor_data_type_from_value_type (type)));
+  putchar ('\n');
+}
+
 static Status
 run (gchar **arguments, GError **error)
 {
   guint n_threads = gtensor_get_n_threads ();
+  gsize n_devices;
+  g_autofree GTensorDevice **devices = gtensor_device_list (&n_devices);
 
   printf ("%s  %s, %u thread%s\n", gtensor_device_get_name (gtensor_device_get_cpu ()),
           gtensor_get_instruction_set (), n_threads, n_threads == 1 ? "" : "s");
+  for (gsize i = 1; i < n_devices; i++)
+    print_gpu (devices[i]);
   return STATUS_SUCCESS;
 }
 

@@ -58,7 +58,11 @@ def test_usage_errors(arguments, message):
 
 def test_devices():
     text = output("devices", env={**os.environ, "GTENSOR_NUM_THREADS": "3"})
-    assert text == f"cpu  {GTensor.get_instruction_set()}, 3 threads\n"
+    first, *others = text.splitlines()
+    assert first == f"cpu  {GTensor.get_instruction_set()}, 3 threads"
+    for line, gpu in zip(others, GTensor.Device.list()[1:], strict=True):
+        assert line.startswith(f"{gpu.get_name()}  {gpu.get_description()}, ")
+        assert " f16 bf16 f32" in line and "c64" not in line
 
 
 @pytest.mark.parametrize("path", ["a:b.npz", "-dash.npz", "größe.npz", os.fsdecode(b"\xff.npz")])

@@ -191,7 +191,7 @@ def test_questions_about_types():
     assert len(info.dtypes()) == 13
     assert list(info.dtypes(kind=("bool", "real floating"))) == ["bool", "float32", "float64"]
     assert info.default_dtypes()["real floating"] == gt.asarray(1.0).dtype
-    assert info.devices() == (info.default_device(),) == (gt.asarray(1).device,)
+    assert info.devices()[0] == info.default_device() == gt.asarray(1).device
     for name, dtype in info.dtypes().items():
         for kind in ("integral", "numeric", "unsigned integer", "complex floating"):
             assert gt.isdtype(dtype, kind) == np.isdtype(np.dtype(name), kind)

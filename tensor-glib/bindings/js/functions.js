@@ -10,13 +10,14 @@ import {isRow} from './nested-arrays.js';
 import {toSubscript} from './subscripts.js';
 import {bytesOf, isTypedArray} from './typed-arrays.js';
 import {toExpression} from './trace.js';
-import {SymbolicError, describe, toDataType, toScalar, toTensor} from './values.js';
+import {SymbolicError, describe, toDataType, toDevice, toScalar, toTensor} from './values.js';
 
 const AXES = ['axis', 'axes', 'axis1', 'axis2', 'sources'];
 const CONVERSIONS = {
     Bundle: value => value instanceof Map ? toBundle(value) : value,
     Bytes: value => isTypedArray(value) ? bytesOf(value) : value,
     DataType: toDataType,
+    Device: toDevice,
     Expression: toExpression,
     Scalar: toScalar,
     Subscript: toSubscript,

@@ -22,7 +22,7 @@ function extend(target, additions) {
         Object.defineProperty(target, key, {...descriptors[key], enumerable: false});
 }
 
-['DataType', 'Expression', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
+['DataType', 'Device', 'Expression', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
 ['Bundle', 'FileOptions', 'Optimizer', 'Reader', 'Writer'].forEach(wrapMethods);
 ['GradientContext', 'Program', 'ProgramBuilder'].forEach(wrapMethods);
 wrapAsyncFunctions();

@@ -4,7 +4,7 @@ import GTensor from 'gi://GTensor?version=1.0';
 
 import {fromArray, isComplex, isRow, isWhole} from './nested-arrays.js';
 
-const {DataType, Expression, Scalar, Tensor} = GTensor;
+const {DataType, Device, Expression, Scalar, Tensor} = GTensor;
 
 // An expression stands where a tensor should.
 export class SymbolicError extends TypeError {}
@@ -56,6 +56,14 @@ export function toDataType(value, caller) {
     if (typeof value === 'string')
         return DataType.from_name(value);
     throw new TypeError(`${caller}: expected a DataType or its name, but found ${describe(value)}`);
+}
+
+export function toDevice(value, caller) {
+    if (value instanceof Device)
+        return value;
+    if (typeof value === 'string')
+        return Device.from_name(value);
+    throw new TypeError(`${caller}: expected a Device or its name, but found ${describe(value)}`);
 }
 
 export function fromScalar(scalar) {

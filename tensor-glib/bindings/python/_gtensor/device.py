@@ -39,9 +39,21 @@ class Device(NativeDevice):
 DeviceLike = Device | str
 
 
-def check_device(device: DeviceLike | None) -> None:
-    """Refuses what is no device. The CPU is the only one, so there is never anything to move."""
+def as_device(device: DeviceLike | None) -> Device:
+    """None stands for the CPU."""
+    if device is None:
+        return Device.get_cpu()
     if isinstance(device, str):
-        Device.from_name(device)
-    elif device is not None and not isinstance(device, Device):
+        return Device.from_name(device)
+    if not isinstance(device, Device):
         raise TypeError(f"expected a device or its name, but found {device!r}")
+    return device
+
+
+def moves(x: Any, device: DeviceLike | None) -> bool:
+    """Whether a tensor isn't where it is wanted. None stands for where it is."""
+    return device is not None and as_device(device) != x.get_device()
+
+
+def is_on_cpu(x: Any) -> bool:
+    return bool(x.get_device().get_name() == "cpu")

@@ -3,11 +3,12 @@
 from typing import Any, NamedTuple
 
 from _gtensor import cpython
-from _gtensor.device import DeviceLike, check_device
+from _gtensor.device import DeviceLike, as_device, is_on_cpu, moves
 from _gtensor.errors import Error
 from _gtensor.native import GTensor
 
 CPU = (1, 0)
+_DEVICE_TYPES = {"cuda": 2, "opencl": 4}
 _VERSION = (1, 0)
 
 
@@ -40,6 +41,13 @@ def _call(function: str, *arguments: Any) -> Any:
         if error.code in (GTensor.Error.NO_MEMORY, GTensor.Error.RELEASED):
             raise
         raise BufferError(error.message) from None
+
+
+def device_of(tensor: Any) -> tuple[int, int]:
+    if is_on_cpu(tensor):
+        return CPU
+    driver, number = tensor.get_device().get_name().split(":")
+    return _DEVICE_TYPES[driver], int(number)
 
 
 def _runs_backwards(tensor: Any) -> bool:
@@ -107,6 +115,10 @@ def from_dlpack(x: object, /, *, device: DeviceLike | None = None, copy: bool | 
     """
     if not hasattr(x, "__dlpack__"):
         raise AttributeError(f"from_dlpack: {type(x).__name__} has no __dlpack__ method")
-    check_device(device)
+    device = None if device is None else as_device(device)
     tensor = _import(x, None if device is None else CPU, copy)
+    if moves(tensor, device):
+        if copy is False:
+            raise BufferError(f"from_dlpack: moving to {device} takes a copy")
+        return tensor.to_device(device)
     return tensor.copy(GTensor.Order.ROW_MAJOR) if copy else tensor

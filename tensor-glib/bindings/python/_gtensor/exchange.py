@@ -7,6 +7,7 @@ from typing import Any
 from gi.repository import GObject
 
 from _gtensor import arrow, cpython, dlpack
+from _gtensor.device import is_on_cpu
 from _gtensor.dlpack import from_dlpack
 from _gtensor.errors import Error
 from _gtensor.native import GTensor
@@ -77,6 +78,8 @@ class ExchangeMixin:
 
     def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> Any:
         _check_unrecorded(self, "__array__", ValueError)
+        if not is_on_cpu(self):
+            raise TypeError(f"__array__: the tensor is on {self.device}; use to_device('cpu')")
         numpy = importlib.import_module("numpy")
         own_dtype = to_numpy_dtype(self.get_value_data_type())
         # The interface describes bf16 as two bytes of no type.
@@ -106,10 +109,13 @@ class ExchangeMixin:
         if dl_device is not None and tuple(dl_device) != dlpack.CPU:
             raise BufferError(f"__dlpack__: can't export to DLPack's device {dl_device!r}")
         _check_unrecorded(self, "__dlpack__", BufferError)
-        return dlpack.to_capsule(self, max_version, copy)
+        # Asking for the CPU is how a consumer asks for a move.
+        moves = dl_device is not None and copy is not False and not is_on_cpu(self)
+        source: Any = self
+        return dlpack.to_capsule(source.to_device("cpu") if moves else source, max_version, copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return dlpack.CPU
+        return dlpack.device_of(self)
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         """Gives Arrow's two capsules. The protocol lets a producer ignore `requested_schema`."""

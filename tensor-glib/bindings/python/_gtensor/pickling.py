@@ -28,8 +28,13 @@ def restore_program(text: str) -> Any:
 
 
 def restore_tensor(
-    type_name: str, shape: tuple[int, ...], names: tuple[str, ...], row_major: bytes
+    type_name: str,
+    shape: tuple[int, ...],
+    names: tuple[str, ...],
+    row_major: bytes,
+    device: str = "cpu",
 ) -> Any:
     data_type = restore_data_type(type_name)
     tensor = _namespace().Tensor.from_bytes(data_type, GLib.Bytes.new(row_major), shape)
+    tensor = tensor.to_device(device)
     return tensor.rename(names) if any(names) else tensor

@@ -32,11 +32,12 @@ def _add_index(subscript: Any, index: int) -> None:
     subscript.add_index(index)
 
 
-def _add_array(subscript: Any, item: Any) -> None:
+def _add_array(subscript: Any, item: Any, base: Tensor) -> None:
     if isinstance(item, bool | list | tuple | range):
         tensor = as_tensor(item)
         if tensor.size == 0:
             tensor = tensor.astype(GTensor.DataType.from_name("i64"))
+        tensor = tensor.to_device(base.device)
     elif (view := view_of(item)) is not None:
         tensor = view
     else:
@@ -49,7 +50,7 @@ def _add_array(subscript: Any, item: Any) -> None:
     subscript.add_tensor(tensor)
 
 
-def as_subscript(key: Key) -> Any:
+def as_subscript(key: Key, base: Tensor) -> Any:
     subscript = GTensor.Subscript.new()
     for item in key if isinstance(key, tuple) else (key,):
         if isinstance(item, slice):
@@ -60,7 +61,7 @@ def as_subscript(key: Key) -> Any:
             subscript.add_ellipsis()
         # Arrays have `__index__` too, and the scalars of NumPy have no `__len__`.
         elif isinstance(item, bool) or hasattr(item, "__len__") or not hasattr(item, "__index__"):
-            _add_array(subscript, item)
+            _add_array(subscript, item, base)
         else:
             _add_index(subscript, operator.index(item))
     return subscript

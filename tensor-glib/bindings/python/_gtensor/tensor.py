@@ -11,7 +11,7 @@ from _gtensor import lists, operators
 from _gtensor.autograd import GradientMixin
 from _gtensor.convert import Number, Operand, as_operand, as_source, to_number
 from _gtensor.data_type import DataType
-from _gtensor.device import Device, DeviceLike, check_device
+from _gtensor.device import Device, DeviceLike, as_device, is_on_cpu
 from _gtensor.exchange import ExchangeMixin
 from _gtensor.native import OVERRIDE_MODULE, GTensor, NativeTensor
 from _gtensor.pickling import restore_tensor
@@ -74,9 +74,9 @@ class Tensor(ExchangeMixin, GradientMixin, NativeTensor):
 
     def to_device(self, device: DeviceLike, /, *, stream: object = None) -> Tensor:
         if stream is not None:
-            raise ValueError("to_device: the CPU has no streams")
-        check_device(device)
-        return self
+            raise ValueError("to_device: a device has one queue, and no streams")
+        device = as_device(device)
+        return self if device == self.get_device() else NativeTensor.to_device(self, device)
 
     __neg__ = operators.unary("negative")
     __pos__ = operators.unary("positive")
@@ -114,10 +114,10 @@ class Tensor(ExchangeMixin, GradientMixin, NativeTensor):
         return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __getitem__(self, key: Key, /) -> Tensor:
-        return self.read_at(as_subscript(key))
+        return self.read_at(as_subscript(key, self))
 
     def __setitem__(self, key: Key, value: object, /) -> None:
-        self.write_at(as_subscript(key), as_source(value, self))
+        self.write_at(as_subscript(key, self), as_source(value, self))
 
     def __len__(self) -> int:
         if self.ndim == 0:
@@ -178,6 +178,8 @@ class Tensor(ExchangeMixin, GradientMixin, NativeTensor):
         if self.is_released() or self.size == 0 or "..." in text:
             parts.append(f"shape={self.shape}")
         parts.append(f"dtype={self.dtype}")
+        if not is_on_cpu(self):
+            parts.append(f"device={self.device.get_name()!r}")
         if any(self.names):
             parts.append(f"names={self.names}")
         if self.requires_grad:
@@ -186,7 +188,8 @@ class Tensor(ExchangeMixin, GradientMixin, NativeTensor):
 
     def __reduce__(self) -> tuple[Any, ...]:
         data = self.to_bytes(GTensor.Order.ROW_MAJOR).get_data() or b""
-        call = restore_tensor, (self.dtype.get_name(), self.shape, self.names, data)
+        place = () if is_on_cpu(self) else (self.device.get_name(),)
+        call = restore_tensor, (self.dtype.get_name(), self.shape, self.names, data, *place)
         # Unpickling sets the attributes in the second half of a state.
         is_parameter = self.requires_grad and self.is_leaf
         return (*call, (None, {"requires_grad": True})) if is_parameter else call

@@ -4,7 +4,7 @@ import importlib
 
 from _gtensor.data_type import DataType
 from _gtensor.device import Device
-from _gtensor.errors import AxisError, Error, FormatError
+from _gtensor.errors import AxisError, DeviceError, Error, FormatError
 from _gtensor.expression import Expression
 from _gtensor.program import Program, ProgramBuilder
 from _gtensor.scope import Scope
@@ -14,6 +14,7 @@ __all__ = [
     "AxisError",
     "DataType",
     "Device",
+    "DeviceError",
     "Error",
     "Expression",
     "FormatError",

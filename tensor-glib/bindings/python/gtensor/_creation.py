@@ -7,7 +7,7 @@ from typing import Any, Literal
 from _gtensor import arrow
 from _gtensor.convert import Number, Operand, as_operand, as_tensor, clamp_index, copy_of, view_of
 from _gtensor.data_type import DataTypeLike, as_data_type
-from _gtensor.device import DeviceLike, check_device
+from _gtensor.device import DeviceLike, as_device, moves
 from _gtensor.exchange import from_dlpack
 from _gtensor.native import GTensor
 from gtensor._arguments import Names, Shape, as_integers, as_names, choose
@@ -39,8 +39,7 @@ _INDEXINGS = {"xy": GTensor.Indexing.XY, "ij": GTensor.Indexing.IJ}
 _ORDERS = {"C": GTensor.Order.ROW_MAJOR, "F": GTensor.Order.COLUMN_MAJOR}
 
 
-def _type_for(dtype: DataTypeLike | None, device: DeviceLike | None, default: DataType) -> DataType:
-    check_device(device)
+def _type_for(dtype: DataTypeLike | None, default: DataType) -> DataType:
     return default if dtype is None else as_data_type(dtype)
 
 
@@ -66,7 +65,12 @@ def asarray(
     Memory is shared where it can be, unless `copy` is true. If `copy` is false, having to copy is
     a `ValueError`.
     """
-    check_device(device)
+    if device is not None:
+        x = asarray(obj, dtype=dtype, copy=copy, names=names)
+        if copy is False and moves(x, device):
+            raise ValueError(f"asarray: moving from {x.device} to {device} takes a copy")
+        return x.to_device(device)
+
     wanted = None if dtype is None else as_data_type(dtype)
     x = view_of(obj)
     if x is None:
@@ -99,8 +103,8 @@ def arange(
     ends: list[Any] = [0, start, step] if stop is None else [start, stop, step]
     ends = [end.item() if isinstance(end, Tensor) else end for end in ends]
     if all(isinstance(end, numbers.Integral) for end in ends):
-        return Tensor.arange_int64(_type_for(dtype, device, int64), *ends)
-    return Tensor.arange(_type_for(dtype, device, float64), *ends)
+        return as_device(device).arange_int64(_type_for(dtype, int64), *ends)
+    return as_device(device).arange(_type_for(dtype, float64), *ends)
 
 
 def linspace(
@@ -117,8 +121,9 @@ def linspace(
     num = operator.index(num)
     if isinstance(start, complex) or isinstance(stop, complex):
         ends = [_scalar(complex(end), complex128) for end in (start, stop)]
-        return Tensor.linspace_complex(_type_for(dtype, device, complex128), *ends, num, endpoint)
-    return Tensor.linspace(_type_for(dtype, device, float64), start, stop, num, endpoint)
+        x = Tensor.linspace_complex(_type_for(dtype, complex128), *ends, num, endpoint)
+        return x.to_device(as_device(device))
+    return as_device(device).linspace(_type_for(dtype, float64), start, stop, num, endpoint)
 
 
 def empty(
@@ -129,7 +134,7 @@ def empty(
     names: Names | None = None,
 ) -> Tensor:
     """Makes a tensor whose elements are not set."""
-    return _named(Tensor.empty(_type_for(dtype, device, float64), as_integers(shape)), names)
+    return _named(as_device(device).empty(_type_for(dtype, float64), as_integers(shape)), names)
 
 
 def empty_like(
@@ -137,7 +142,9 @@ def empty_like(
 ) -> Tensor:
     """Like `empty`, with the shape, names and memory order of `x`."""
     x = as_tensor(x)
-    return x.empty_like(_type_for(dtype, device, x.dtype))
+    if moves(x, device):
+        return empty(x.shape, dtype=_type_for(dtype, x.dtype), device=device, names=x.names)
+    return x.empty_like(_type_for(dtype, x.dtype))
 
 
 def zeros(
@@ -148,7 +155,7 @@ def zeros(
     names: Names | None = None,
 ) -> Tensor:
     """Makes a tensor of zeros."""
-    return _named(Tensor.zeros(_type_for(dtype, device, float64), as_integers(shape)), names)
+    return _named(as_device(device).zeros(_type_for(dtype, float64), as_integers(shape)), names)
 
 
 def zeros_like(
@@ -156,7 +163,9 @@ def zeros_like(
 ) -> Tensor:
     """Like `zeros`, with the shape, names and memory order of `x`."""
     x = as_tensor(x)
-    return x.zeros_like(_type_for(dtype, device, x.dtype))
+    if moves(x, device):
+        return zeros(x.shape, dtype=_type_for(dtype, x.dtype), device=device, names=x.names)
+    return x.zeros_like(_type_for(dtype, x.dtype))
 
 
 def ones(
@@ -167,7 +176,7 @@ def ones(
     names: Names | None = None,
 ) -> Tensor:
     """Makes a tensor of ones."""
-    return _named(Tensor.ones(_type_for(dtype, device, float64), as_integers(shape)), names)
+    return _named(as_device(device).ones(_type_for(dtype, float64), as_integers(shape)), names)
 
 
 def ones_like(
@@ -175,7 +184,9 @@ def ones_like(
 ) -> Tensor:
     """Like `ones`, with the shape, names and memory order of `x`."""
     x = as_tensor(x)
-    return x.ones_like(_type_for(dtype, device, x.dtype))
+    if moves(x, device):
+        return ones(x.shape, dtype=_type_for(dtype, x.dtype), device=device, names=x.names)
+    return x.ones_like(_type_for(dtype, x.dtype))
 
 
 def full(
@@ -187,9 +198,10 @@ def full(
     names: Names | None = None,
 ) -> Tensor:
     """Makes a tensor of one value."""
-    check_device(device)
     dtype = as_operand(fill_value).dtype if dtype is None else as_data_type(dtype)
-    return _named(Tensor.full(dtype, as_integers(shape), _scalar(fill_value, dtype)), names)
+    return _named(
+        as_device(device).full(dtype, as_integers(shape), _scalar(fill_value, dtype)), names
+    )
 
 
 def full_like(
@@ -202,7 +214,9 @@ def full_like(
 ) -> Tensor:
     """Like `full`, with the shape, names and memory order of `x`."""
     x = as_tensor(x)
-    dtype = _type_for(dtype, device, x.dtype)
+    dtype = _type_for(dtype, x.dtype)
+    if moves(x, device):
+        return full(x.shape, fill_value, dtype=dtype, device=device, names=x.names)
     return x.full_like(dtype, _scalar(fill_value, dtype))
 
 
@@ -217,7 +231,7 @@ def eye(
 ) -> Tensor:
     """Makes a matrix with ones on the diagonal that is `k` above the main one."""
     sizes = as_integers([n_rows, n_rows if n_cols is None else n_cols])
-    return Tensor.eye(_type_for(dtype, device, float64), *sizes, clamp_index(k))
+    return as_device(device).eye(_type_for(dtype, float64), *sizes, clamp_index(k))
 
 
 def meshgrid(*arrays: Tensor, indexing: Literal["xy", "ij"] = "xy") -> tuple[Tensor, ...]:

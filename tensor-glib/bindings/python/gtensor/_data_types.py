@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from _gtensor.convert import Number, as_operand, as_tensor, to_number
 from _gtensor.data_type import DataTypeLike, as_data_type
-from _gtensor.device import DeviceLike, check_device
+from _gtensor.device import DeviceLike, moves
 from gtensor._arguments import choose
 from gtensor._classes import DataType, Expression, Tensor
 
@@ -96,10 +96,11 @@ def astype(
     device: DeviceLike | None = None,
 ) -> Tensor:
     """Converts the elements. A float that becomes an integer is truncated and saturated."""
-    check_device(device)
     if isinstance(x, Expression):
         return x.astype(as_data_type(dtype))
     x, dtype = as_tensor(x), as_data_type(dtype)
+    if device is not None and moves(x, device):
+        return astype(x, dtype, copy=False).to_device(device)
     return x.astype(dtype) if copy or dtype != x.dtype else x
 
 

@@ -55,4 +55,4 @@ def scatter_add(x: Tensor, indices: Tensor, values: Operand, /, *, axis: Axis = 
 def add_at(x: Tensor, key: Key, values: Operand, /) -> None:
     """Like `x[key] += values`, but adds as often as an element is picked."""
     x = _as_target(x)
-    x.add_at(as_subscript(key), as_source(values, x))
+    x.add_at(as_subscript(key, x), as_source(values, x))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from _gtensor.data_type import as_data_type
-from _gtensor.device import DeviceLike, check_device
+from _gtensor.device import DeviceLike, as_device
 from _gtensor.native import GTensor
 from _gtensor.tensor import API_VERSIONS
 from gtensor._classes import DataType, Device
@@ -33,10 +33,10 @@ class Info:
         return Device.get_cpu()
 
     def devices(self) -> tuple[Device, ...]:
-        return (Device.get_cpu(),)
+        return tuple(Device.list())
 
     def default_dtypes(self, *, device: DeviceLike | None = None) -> dict[str, DataType]:
-        check_device(device)
+        as_device(device)
         return {
             "real floating": float64,
             "complex floating": complex128,
@@ -47,8 +47,8 @@ class Info:
     def dtypes(
         self, *, device: DeviceLike | None = None, kind: str | tuple[str, ...] | None = None
     ) -> dict[str, DataType]:
-        check_device(device)
-        types = {name: as_data_type(name) for name in _STANDARD_TYPES}
+        supports = as_device(device).supports
+        types = {name: each for name in _STANDARD_TYPES if supports(each := as_data_type(name))}
         return {name: each for name, each in types.items() if kind is None or isdtype(each, kind)}
 
 

@@ -4,6 +4,7 @@ import operator
 from typing import Any
 
 from _gtensor.data_type import DataTypeLike, as_data_type
+from _gtensor.device import DeviceLike, as_device
 from _gtensor.native import GTensor
 from gtensor._arguments import Shape, as_integers
 from gtensor._classes import Tensor
@@ -15,8 +16,9 @@ __all__ = ["Generator"]
 class Generator:
     """A stream of random numbers. A pickled or copied one goes on from the same place."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, device: DeviceLike | None = None) -> None:
         self._native = GTensor.Generator.new(operator.index(seed))
+        self._native.set_device(as_device(device))
 
     def uniform(
         self,
@@ -52,7 +54,8 @@ class Generator:
         return self._native.permutation(operator.index(n))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Generator, (self._native.get_seed(),), {"counter": self._native.get_counter()}
+        arguments = self._native.get_seed(), self._native.get_device().get_name()
+        return Generator, arguments, {"counter": self._native.get_counter()}
 
     def __setstate__(self, state: dict[str, int]) -> None:
         self._native.set_counter(state["counter"])

@@ -33,7 +33,10 @@ module GTensor
         ADJUST.call(bytes)
       end
 
+      # A GPU's tensors have no addresses to tell by.
       def view?(tensor, inputs)
+        return false if tensor.address.zero?
+
         inputs.any? do |input|
           span = input.shape.zip(input.strides).sum { |length, stride| (length - 1) * stride.abs }
           (tensor.address - input.address + input.offset).between?(0, span)

@@ -9,8 +9,8 @@ module GTensor
   class Parameter
     AXES = %i[axis axes axis1 axis2 sources].freeze
     CONVERSIONS = {
-      "DataType" => :data_type, "Expression" => :expression, "Scalar" => :scalar,
-      "Tensor" => :tensor
+      "DataType" => :data_type, "Device" => :device, "Expression" => :expression,
+      "Scalar" => :scalar, "Tensor" => :tensor
     }.freeze
     # Ruby-GNOME lets a negative number wrap round, and truncates a Float.
     INTEGERS = {

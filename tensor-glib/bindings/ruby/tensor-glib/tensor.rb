@@ -53,6 +53,7 @@ module GTensor
       elements = released? ? "released" : to_s
       separator = elements.include?("\n") ? "\n" : " "
       form = "#{value_data_type.name}[#{axes.join(', ')}]#{' requires_grad' if requires_grad?}"
+      form += " on #{device.name}" unless device == Device.cpu
       "#<#{self.class} #{form}#{separator}#{elements}>"
     end
   end

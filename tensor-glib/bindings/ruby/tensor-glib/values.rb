@@ -43,6 +43,14 @@ module GTensor
         end
       end
 
+      def device(value, function)
+        case value
+        when Device then value
+        when Symbol, String then Device.from_name(value)
+        else raise TypeError, "#{function}: expected a Device or its name, but found #{value.class}"
+        end
+      end
+
       # C gets a pointer into a String that nothing keeps alive or unchanged. A GLib::Bytes made
       # from a frozen String is such a pointer too, and looks like any other.
       def lasting_bytes(data, function)
