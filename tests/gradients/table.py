@@ -177,6 +177,7 @@ REDUCTIONS = [
 VIEWS = [
     case("astype", x(3, 4), F64),
     case("copy", x(3, 4), GTensor.Order.COLUMN_MAJOR),
+    case("to_device", x(3, 4), "cpu"),
     case("reshape", x(2, 3, 4), [4, -1]),
     case("reshape_view", x(2, 6), [2, 3, 2]),
     case("flatten", x(2, 3, 4)),
