@@ -11,7 +11,9 @@ library_packages=(
 # Those that make it usable from Python.
 python_packages=(gobject-introspection libgirepository1.0-dev python3-gi python3-venv)
 # shellcheck disable=SC2034 # The scripts that source this file use it.
-benchmark_packages=("${library_packages[@]}" "${python_packages[@]}" dataset-fashion-mnist)
+benchmark_packages=(
+  "${library_packages[@]}" "${python_packages[@]}" dataset-fashion-mnist libjson-glib-dev
+)
 
 is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]

@@ -7,3 +7,13 @@ if build_vapi and add_languages('vala', native: false, required: false)
     c_args: '-w',
   )
 endif
+
+json_glib = dependency('json-glib-1.0', required: false)
+if json_glib.found()
+  executable('semantic-search',
+    'search/encoder.c', 'search/main.c', 'search/model.c', 'search/tokenizer.c',
+    dependencies: [tensor_glib_dep, json_glib],
+  )
+else
+  message('The semantic-search example needs JSON-GLib, and is not built')
+endif

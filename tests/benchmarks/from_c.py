@@ -80,6 +80,13 @@ def compile_library(path, sources, flags):
     return path
 
 
+def package_flags(*others):
+    """The compiler's flags for the build under test, and for other pkg-config packages."""
+    ours = Path(os.environ["GTENSOR_BUILD_DIR"]) / "meson-uninstalled/tensor-glib-uninstalled.pc"
+    command = ["pkg-config", "--cflags", "--libs", ours, *others]
+    return shlex.split(subprocess.check_output(command, text=True))
+
+
 def build_driver(folder, bodies):
     source = folder / "calls.c"
     source.write_text(
@@ -89,12 +96,8 @@ def build_driver(folder, bodies):
             for body in sorted(set(bodies) - {None})
         )
     )
-    uninstalled = Path(os.environ["GTENSOR_BUILD_DIR"]) / "meson-uninstalled"
-    flags = subprocess.check_output(
-        ["pkg-config", "--cflags", "--libs", uninstalled / "tensor-glib-uninstalled.pc"], text=True
-    )
     strict = ["implicit-function-declaration", "incompatible-pointer-types", "int-conversion"]
-    flags = ["-O1", f"-I{HERE}", *(f"-Werror={name}" for name in strict), *shlex.split(flags)]
+    flags = ["-O1", f"-I{HERE}", *(f"-Werror={name}" for name in strict), *package_flags()]
     return compile_library(folder / "driver.so", [source, HERE / "driver.c"], flags)
 
 
