@@ -91,7 +91,7 @@ gt_check_axis (GtCall *call, gint *axis, gint rank)
 {
   if (*axis < -rank || *axis >= rank)
     return gt_fail (call, AXIS, "axis %d is out of range for %d dimensions", *axis, rank);
-  *axis += *axis < 0 ? rank : 0;
+  *axis = gt_axis_from_start (*axis, rank);
   return TRUE;
 }
 

@@ -51,6 +51,13 @@ gboolean gt_check_rank (GtCall *call, gsize rank);
 gboolean gt_check_size (GtCall *call, const GtLayout *layout, GtType type);
 gboolean gt_check_unique_names (GtCall *call, const GtLayout *layout);
 
+/* For an axis that is known to be in range, and may count from the end. */
+static inline gint
+gt_axis_from_start (gint axis, gint rank)
+{
+  return axis < 0 ? axis + rank : axis;
+}
+
 /* These three count a negative axis or index from the end. */
 gboolean gt_check_axis (GtCall *call, gint *axis, gint rank);
 gboolean gt_check_axes (GtCall *call, const gint *axes, gsize n_axes, gint rank, GtAxes *set);

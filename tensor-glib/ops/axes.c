@@ -37,7 +37,23 @@ gt_permute (GtCall *call, GTensor *self, const gint *order)
     return NULL;
   gt_layout_init (&layout, self->array.offset);
   for (gint axis = 0; axis < self->array.rank; axis++)
-    gt_layout_append_axis (&layout, self, order[axis] + (order[axis] < 0 ? self->array.rank : 0));
+    gt_layout_append_axis (&layout, self, gt_axis_from_start (order[axis], self->array.rank));
+  return gt_tensor_view (self, &layout);
+}
+
+GTensor *
+gt_gather_axes (GtCall *call, GTensor *self, const gint *axes, gsize n_axes, gboolean to_front)
+{
+  gint rank = self->array.rank;
+  GtLayout layout;
+  GtAxes set;
+
+  if (!gt_check_usable (call, self) || !gt_check_axes (call, axes, n_axes, rank, &set))
+    return NULL;
+  gt_layout_init_tensor (&layout, self, to_front ? GT_EVERY_AXIS : set);
+  for (gsize i = 0; i < n_axes; i++)
+    gt_layout_append_axis (&layout, self, gt_axis_from_start (axes[i], rank));
+  gt_layout_append_others (&layout, self, to_front ? set : GT_EVERY_AXIS);
   return gt_tensor_view (self, &layout);
 }
 

@@ -4,6 +4,7 @@
 #include "ops/copy.h"
 #include "ops/create.h"
 #include "ops/data.h"
+#include "ops/formula.h"
 #include "ops/reshape.h"
 #include "ops/sort.h"
 #include "ops/views.h"
@@ -221,20 +222,22 @@ gtensor_generator_uniform (GTensorGenerator *self,
 
 /* The transform of Box and Muller, in place: row 0 of @pairs gives radii, and row 1 angles. */
 static void
-make_normal (GtCall *call, GTensor *pairs, gdouble deviation)
+make_normal (GtCall *call, GTensor *pairs, gdouble mean, gdouble deviation)
 {
   g_autoptr (GTensor) first = gt_index (call, pairs, 0, 0);
   g_autoptr (GTensor) second = gt_index (call, pairs, 0, 1);
-  g_autoptr (GTensor) radii = gt_with_value (call, GT_OP_abs_diff, first, GT_INT64 (1));
+  g_autoptr (GTensor) centre = gt_literal (GT_DOUBLE (mean));
+  g_autoptr (GTensor) spread = gt_literal (GT_DOUBLE (deviation));
 
-  gt_replace (&radii, gt_apply (call, GT_OP_log, &radii, radii));
-  update (call, GT_OP_multiply, radii, GT_INT64 (-2));
-  gt_replace (&radii, gt_apply (call, GT_OP_sqrt, &radii, radii));
-  update (call, GT_OP_multiply, radii, GT_DOUBLE (deviation));
-  update (call, GT_OP_multiply, second, GT_DOUBLE (2 * G_PI));
-  gt_replace (&first, gt_apply (call, GT_OP_cos, &second, first));
-  gt_replace (&second, gt_apply (call, GT_OP_sin, &second, second));
-  gt_replace (&radii, gt_apply (call, GT_OP_multiply, (GTensor *[]){ pairs, radii }, pairs));
+  gt_compute_into (call,
+                   "radius = sqrt(log(1 - u) * -2) * spread; angle = v * (2 * pi);"
+                   "cos(angle) * radius + centre, sin(angle) * radius + centre",
+                   (GtNamed[]){ { "u", first },
+                                { "v", second },
+                                { "centre", centre },
+                                { "spread", spread },
+                                { NULL, NULL } },
+                   (GTensor *[]){ first, second });
 }
 
 /**
@@ -282,8 +285,7 @@ gtensor_generator_normal (GTensorGenerator *self,
 
   values = draw (call, self, self->device, gt_type_arithmetic (type),
                  (gint64[]){ 2, (size + 1) / 2 }, 2, 0);
-  make_normal (call, values, deviation);
-  update (call, GT_OP_add, values, GT_DOUBLE (mean));
+  make_normal (call, values, mean, deviation);
   gt_replace (&values, gt_flatten (call, values));
   gt_replace (&values, gt_slice (call, values, 0, 0, size, 1));
   gt_replace (&values, gt_as_type (call, values, type));

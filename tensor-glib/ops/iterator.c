@@ -1,5 +1,5 @@
 #include "core/scope.h"
-#include "core/tensor.h"
+#include "ops/views.h"
 
 #include <tensor-glib/gtensor-iterator.h>
 
@@ -59,21 +59,14 @@ gtensor_iterator_init (GTensorIterator *self)
 static GTensorIterator *
 iterate (GtCall *call, GTensor *tensor, const gint *axes, gsize n_axes)
 {
-  gint rank = tensor->array.rank;
+  GTensor *view = gt_gather_axes (call, tensor, axes, n_axes, TRUE);
   GTensorIterator *self;
-  GtLayout layout;
-  GtAxes set;
 
-  if (!gt_check_usable (call, tensor) || !gt_check_axes (call, axes, n_axes, rank, &set))
+  if (view == NULL)
     return NULL;
-  gt_layout_init (&layout, tensor->array.offset);
-  for (gsize i = 0; i < n_axes; i++)
-    gt_layout_append_axis (&layout, tensor, axes[i] + (axes[i] < 0 ? rank : 0));
-  gt_layout_append_others (&layout, tensor, set);
-
   self = g_object_new (GTENSOR_TYPE_ITERATOR, NULL);
   self->n_axes = (gint) n_axes;
-  self->view = gt_tensor_view (tensor, &layout);
+  self->view = view;
   gt_scope_forget (self->view);
   return self;
 }

@@ -1,6 +1,7 @@
-#include "ops/apply.h"
+#include "core/promotion.h"
 #include "ops/batch.h"
 #include "ops/copy.h"
+#include "ops/create.h"
 #include "ops/formula.h"
 #include "ops/linalg.h"
 #include "ops/reduce.h"
@@ -8,84 +9,91 @@
 
 #include <tensor-glib/gtensor-linalg.h>
 
+/* The magnitude that counts most. Dividing by it keeps every power from overflowing or vanishing, and
+ * a power of two scales exactly, which keeps the length of (5, 12) at 13. */
+#define SCALE(rounding)                                                                            \
+  "power = " rounding "(log2(extreme)); exp2(minimum(where(isfinite(power), power, 0), top))"
+
+/* The wheres let no gradient through a zero, where the slope of a root is infinite. */
+#define NONZERO(x) "where(" x " == 0, 0, " x ")"
+
+typedef struct
+{
+  GtCall *call;
+  GTensor *input;
+  GtType type;
+  GtAxes axes;
+  gdouble order;
+  GTensor *scale;
+} Norm;
+
+/* Reduces @terms, a formula of the input x, and gives @result, a formula of that total. */
+static GTensor *
+reduce_terms (const Norm *self, const gchar *reduction, const gchar *terms, const gchar *result)
+{
+  g_autoptr (GTensor) order = gt_literal (GT_DOUBLE (self->order));
+  gchar text[2 * sizeof (GtText)];
+
+  g_snprintf (text, sizeof text, "x = %s(x); total = %s(%s, %s); %s", gt_type_name (self->type),
+              reduction, terms, GT_REDUCED (self->input, self->axes, TRUE), result);
+  return GT_COMPUTE (self->call, text, { "x", self->input }, { "order", order },
+                     { "scale", self->scale });
+}
+
 /* The greatest of no magnitudes is 0, as their sum is. */
 static GTensor *
-find_extreme (GtCall *call, GTensor *magnitudes, gboolean greatest, GtAxes axes)
+find_extreme (const Norm *self)
 {
-  if (!gt_check_usable (call, magnitudes))
-    return NULL;
-  return gt_reduce (call,
-                    !greatest                                                      ? GT_REDUCE_MIN
-                    : gt_count_along (gt_tensor_dimensions (magnitudes), axes) > 0 ? GT_REDUCE_MAX
-                                                                                   : GT_REDUCE_SUM,
-                    magnitudes, axes, TRUE);
-}
+  gboolean is_empty = gt_count_along (gt_tensor_dimensions (self->input), self->axes) == 0;
 
-/* The magnitude that counts most. Dividing by it keeps every power from overflowing or vanishing. */
-static GTensor *
-find_scale (GtCall *call, GTensor *magnitudes, gdouble order, GtAxes axes)
-{
-  g_autoptr (GTensor) scale = find_extreme (
-      call, magnitudes, order > 0 || gt_count_along (gt_tensor_dimensions (magnitudes), axes) == 0,
-      axes);
-
-  /* A power of two scales exactly, which keeps the length of (5, 12) at 13. */
-  gt_replace (&scale, gt_unary (call, GT_OP_log2, scale));
-  if (order == 2)
-    gt_replace (&scale, gt_unary (call, GT_OP_ceil, scale));
-  gt_replace (&scale, gt_where_else (call, GT_OP_isfinite, scale, GT_INT64 (0)));
-  gt_replace (&scale, gt_with_value (call, GT_OP_minimum, scale,
-                                     GT_INT64 (magnitudes->array.type == GT_F32 ? 127 : 1023)));
-  return gt_unary (call, GT_OP_exp2, scale);
-}
-
-/* The same values, but no gradient passes through the zeros, where a root's slope is infinite. */
-static GTensor *
-stop_at_zeros (GtCall *call, GTensor *values)
-{
-  if (gt_is_tracked (values))
-    gt_replace (&values, GT_COMPUTE (call, "where(x == 0, 0, x)", { "x", values }));
-  return values;
+  return reduce_terms (self,
+                       is_empty && self->order != -INFINITY ? "sum"
+                       : self->order > 0                    ? "max"
+                                                            : "min",
+                       "abs(x)", "total");
 }
 
 static GTensor *
-power_norm (GtCall *call, GTensor *values, GTensor *magnitudes, gdouble order, GtAxes axes)
+find_scale (const Norm *self)
 {
-  g_autoptr (GTensor) scale = GT_UNRECORDED (find_scale (call, magnitudes, order, axes));
+  g_autoptr (GTensor) extreme = find_extreme (self);
+  g_autoptr (GTensor) top =
+      gt_literal (GT_INT64 (gt_type_real (self->type) == GT_F32 ? 127 : 1023));
+
+  return GT_COMPUTE (self->call, self->order == 2 ? SCALE ("ceil") : SCALE (""),
+                     { "extreme", extreme }, { "top", top });
+}
+
+static GTensor *
+power_norm (Norm *self)
+{
+  g_autoptr (GTensor) scale = GT_UNRECORDED (find_scale (self));
+
+  self->scale = scale;
+  if (self->order != 2)
+    return reduce_terms (self, "sum", NONZERO ("(abs(x) / scale)") " ** order",
+                         "f64(" NONZERO ("total") ") ** (1 / order) * scale");
   /* The corner of abs would hide the curvature of a square at 0. */
-  g_autoptr (GTensor) terms = gt_binary (
-      call, GT_OP_divide,
-      order == 2 && values->array.type == magnitudes->array.type ? values : magnitudes, scale);
-
-  if (order != 2)
-    terms = stop_at_zeros (call, terms);
-  gt_replace (&terms, order == 2 ? gt_unary (call, GT_OP_square, terms)
-                                 : gt_with_value (call, GT_OP_pow, terms, GT_DOUBLE (order)));
-  gt_replace (&terms, gt_reduce_as (call, GT_REDUCE_SUM, terms, magnitudes->array.type, GT_F64,
-                                    axes, TRUE));
-  terms = stop_at_zeros (call, terms);
-  gt_replace (&terms, order == 2 ? gt_unary (call, GT_OP_sqrt, terms)
-                                 : gt_with_value (call, GT_OP_pow, terms, GT_DOUBLE (1 / order)));
-  return gt_binary (call, GT_OP_multiply, terms, scale);
+  return reduce_terms (self, "sum",
+                       gt_type_is (self->type, GT_COMPLEX) ? "square(abs(x) / scale)"
+                                                           : "square(x / scale)",
+                       "sqrt(f64(" NONZERO ("total") ")) * scale");
 }
 
 /* Keeps the axes, and a type that may be wider than the result's. */
 static GTensor *
 reduce_norm (GtCall *call, GTensor *self, gdouble order, GtAxes axes)
 {
-  g_autoptr (GTensor) values = NULL;
-  g_autoptr (GTensor) magnitudes = NULL;
+  Norm norm = { call, self, .axes = axes, .order = order };
 
   if (isnan (order))
     return gt_fail_null (call, INVALID_ARGUMENT, "the order is NaN");
   if (order == 0 || !gt_check_usable (call, self))
     return gt_reduce (call, GT_REDUCE_COUNT_NONZERO, self, axes, TRUE);
-  values = gt_as_type (call, self, gt_type_arithmetic (gt_type_inexact (self->array.type)));
-  magnitudes = gt_unary (call, GT_OP_abs, values);
-  if (order == 1 || magnitudes == NULL)
-    return gt_reduce (call, GT_REDUCE_SUM, magnitudes, axes, TRUE);
-  return isinf (order) ? find_extreme (call, magnitudes, order > 0, axes)
-                       : power_norm (call, values, magnitudes, order, axes);
+  norm.type = gt_type_arithmetic (gt_type_inexact (self->array.type));
+  if (order == 1)
+    return reduce_terms (&norm, "sum", "abs(x)", "total");
+  return isinf (order) ? find_extreme (&norm) : power_norm (&norm);
 }
 
 static GTensor *

@@ -28,28 +28,11 @@ common_type (GtCall *call, GTensor *a, GTensor *b)
   return gt_check_all_usable (call, both, 2) ? gt_result_type (both, 2) : GT_BOOL;
 }
 
-/* Moves @axes, in their order, to the front or else to the back. */
-static GTensor *
-gather_axes (GtCall *call, GTensor *self, const gint *axes, gsize n_axes, gboolean to_front)
-{
-  gint rank = self->array.rank;
-  GtLayout layout;
-  GtAxes set;
-
-  if (!gt_check_usable (call, self) || !gt_check_axes (call, axes, n_axes, rank, &set))
-    return NULL;
-  gt_layout_init_tensor (&layout, self, to_front ? GT_EVERY_AXIS : set);
-  for (gsize i = 0; i < n_axes; i++)
-    gt_layout_append_axis (&layout, self, axes[i] + (axes[i] < 0 ? rank : 0));
-  gt_layout_append_others (&layout, self, to_front ? set : GT_EVERY_AXIS);
-  return gt_tensor_view (self, &layout);
-}
-
 static GTensor *
 tensordot (GtCall *call, GTensor *a, GTensor *b, const gint *of_a, const gint *of_b, gsize n_axes)
 {
-  g_autoptr (GTensor) left = gather_axes (call, a, of_a, n_axes, FALSE);
-  g_autoptr (GTensor) right = gather_axes (call, b, of_b, n_axes, TRUE);
+  g_autoptr (GTensor) left = gt_gather_axes (call, a, of_a, n_axes, FALSE);
+  g_autoptr (GTensor) right = gt_gather_axes (call, b, of_b, n_axes, TRUE);
 
   return gt_contract (call, left, right, 0, (gint) n_axes, common_type (call, a, b));
 }
@@ -148,8 +131,8 @@ gtensor_vecdot (GTensor *self, GTensor *other, gint axis, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
 
   GtCall *call = GT_CALL ("vecdot", error);
-  g_autoptr (GTensor) left = gather_axes (call, self, &axis, 1, FALSE);
-  g_autoptr (GTensor) right = gather_axes (call, other, &axis, 1, FALSE);
+  g_autoptr (GTensor) left = gt_gather_axes (call, self, &axis, 1, FALSE);
+  g_autoptr (GTensor) right = gt_gather_axes (call, other, &axis, 1, FALSE);
 
   if (gt_type_is (self->array.type, GT_COMPLEX))
     gt_replace (&left, gt_unary (call, GT_OP_conj, left));

@@ -13,32 +13,54 @@
 
 #include <tensor-glib/gtensor-arrange.h>
 
-/* Repeats the whole of @axis, or else each of its elements. */
+/* Repeats each axis as often as @counts says: the whole of it, or else each of its elements. That is
+ * one copy of a view that has a broadcast axis beside each repeated one. */
 static GTensor *
-repeat_axis (GtCall *call, GTensor *self, gint axis, gint64 count, gboolean as_whole)
+repeat_axes (GtCall *call, GTensor *self, const gint64 *counts, gboolean as_whole)
 {
   g_autoptr (GTensor) copies = NULL;
-  gint place = as_whole ? axis : axis + 1;
-  GtLayout layout;
+  GtLayout result;
   GtLayout spread;
 
-  if (!gt_check_usable (call, self) || !gt_check_rank (call, self->array.rank + 1))
+  if (!gt_check_usable (call, self))
     return NULL;
-  if (count < 0)
-    return gt_fail_null (call, INVALID_ARGUMENT, "can't repeat axis %d %" G_GINT64_FORMAT " times",
-                         axis, count);
-  gt_layout_init_row_major (&layout, self, 0);
-  if (__builtin_mul_overflow (layout.shape[axis], count, &layout.shape[axis]))
-    return gt_fail_null (call, OVERFLOW,
-                         "%" G_GINT64_FORMAT " times axis %d of shape %s overflows 64 bits", count,
-                         axis, GT_SHAPE (&self->array));
+  gt_layout_init_row_major (&result, self, 0);
+  for (gint axis = 0; axis < result.rank; axis++)
+    if (counts[axis] < 0)
+      return gt_fail_null (call, INVALID_ARGUMENT,
+                           "can't repeat axis %d %" G_GINT64_FORMAT " times", axis, counts[axis]);
+    else if (__builtin_mul_overflow (result.shape[axis], counts[axis], &result.shape[axis]))
+      return gt_fail_null (call, OVERFLOW,
+                           "%" G_GINT64_FORMAT " times axis %d of shape %s overflows 64 bits",
+                           counts[axis], axis, GT_SHAPE (&self->array));
+  if (!gt_check_size (call, &result, self->array.type))
+    return NULL;
 
-  copies = gt_insert_axes (call, self, GT_AXIS (place));
-  gt_layout_init_tensor (&spread, copies, 0);
-  spread.shape[place] = gt_array_size (&self->array) > 0 ? count : 0;
-  gt_replace (&copies, gt_broadcast_to (call, copies, &spread));
+  /* Axes of length 1 are left out, so any size that fits 64 bits has few enough. */
+  gt_layout_init (&spread, self->array.offset);
+  if (gt_product (result.shape, result.rank) == 0)
+    gt_layout_append (&spread, 0, 0, NULL);
+  for (gint i = 0; i < 2 * result.rank && gt_product (result.shape, result.rank) > 0; i++)
+    {
+      gboolean is_count = i % 2 != as_whole;
+      gint64 length = is_count ? counts[i / 2] : self->array.shape[i / 2];
+
+      if (length > 1)
+        gt_layout_append (&spread, length, is_count ? 0 : self->array.strides[i / 2], NULL);
+    }
+  copies = gt_tensor_view (self, &spread);
   gt_replace (&copies, gt_copy (call, copies, self->array.type, GTENSOR_ORDER_ROW_MAJOR));
-  return gt_reshape (call, copies, &layout);
+  return gt_reshape (call, copies, &result);
+}
+
+static GTensor *
+repeat_elements (GtCall *call, GTensor *self, gint axis, gint64 count)
+{
+  gint64 counts[GT_MAX_RANK];
+
+  for (gint i = 0; i < GT_MAX_RANK; i++)
+    counts[i] = i == axis ? count : 1;
+  return repeat_axes (call, self, counts, FALSE);
 }
 
 /**
@@ -62,26 +84,19 @@ gtensor_tile (GTensor *self, const gint64 *counts, gsize n_counts, GError **erro
   g_return_val_if_fail (counts != NULL || n_counts == 0, NULL);
 
   GtCall *call = GT_CALL ("tile", error);
-  gboolean is_copy = FALSE;
-  GTensor *result;
-  gint rank;
+  g_autoptr (GTensor) padded = NULL;
+  gint64 all_counts[GT_MAX_RANK];
+  gint n_skipped;
 
   if (!gt_check_rank (call, n_counts))
     return NULL;
-  rank = MAX (self->array.rank, (gint) n_counts);
-  result = gt_insert_axes (call, self, GT_FIRST_AXES (rank - self->array.rank));
-  /* Zeros go first, so that nothing large is made on the way to an empty result. */
-  for (gint pass = 0; pass < 2; pass++)
-    for (gint i = (gint) n_counts - 1; i >= 0; i--)
-      if (counts[i] != 1 && (counts[i] == 0) == (pass == 0))
-        {
-          gt_replace (&result,
-                      repeat_axis (call, result, rank - (gint) n_counts + i, counts[i], TRUE));
-          is_copy = TRUE;
-        }
-  if (!is_copy)
-    gt_replace (&result, gt_astype (call, result, self->array.type));
-  return result;
+  n_skipped = MAX (self->array.rank - (gint) n_counts, 0);
+  for (gint axis = 0; axis < GT_MAX_RANK; axis++)
+    all_counts[axis] =
+        axis >= n_skipped && axis < n_skipped + (gint) n_counts ? counts[axis - n_skipped] : 1;
+  padded =
+      gt_insert_axes (call, self, GT_FIRST_AXES (n_skipped + (gint) n_counts - self->array.rank));
+  return repeat_axes (call, padded, all_counts, TRUE);
 }
 
 /* For each index of the result, the index that it repeats: the number of runs that end by it. */
@@ -141,7 +156,7 @@ gtensor_repeat (GTensor *self, GTensor *counts, gint axis, GError **error)
                          GT_SHAPE (&counts->array), axis, GT_SHAPE (&self->array));
   checked = gt_check_indices (call, counts, G_MININT64, G_MAXINT64, "a count", ends);
   if (ends[0] == ends[1] || ends[0] < 0)
-    return repeat_axis (call, self, axis, ends[0], FALSE);
+    return repeat_elements (call, self, axis, ends[0]);
   indices = expand_counts (call, checked);
   return gt_take (call, self, indices, axis);
 }

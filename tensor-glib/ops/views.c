@@ -420,7 +420,7 @@ gtensor_moveaxis (GTensor *self,
     return NULL;
 
   for (gsize i = 0; i < n_sources; i++)
-    order[destinations[i] + (destinations[i] < 0 ? rank : 0)] = sources[i];
+    order[gt_axis_from_start (destinations[i], rank)] = sources[i];
   for (gint place = 0; place < rank; place++)
     if (!(taken & GT_AXIS (place)))
       {

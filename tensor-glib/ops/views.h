@@ -27,6 +27,10 @@ GTensor *gt_restore_axes (GtCall *call, GTensor *self, GTensor *model, GtAxes ax
  * copy: a further view of it could not be traced back. */
 GTensor *gt_overlapping_view (GtCall *call, GTensor *self, const GtLayout *layout);
 
+/* Checks @axes, and moves them, in their order, to the front or else to the back. */
+GTensor *
+gt_gather_axes (GtCall *call, GTensor *self, const gint *axes, gsize n_axes, gboolean to_front);
+
 /* These check their arguments. */
 GTensor *gt_bitcast (GtCall *call, GTensor *self, GtType type);
 GTensor *gt_swap_last_axes (GtCall *call, GTensor *self);
