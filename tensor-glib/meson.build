@@ -6,6 +6,7 @@ public_headers = files(
   'gtensor-autograd.h',
   'gtensor-bundle.h',
   'gtensor-call.h',
+  'gtensor-convolution.h',
   'gtensor-copy.h',
   'gtensor-create.h',
   'gtensor-csv-options.h',

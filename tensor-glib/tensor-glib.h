@@ -9,6 +9,7 @@
 #include <tensor-glib/gtensor-autograd.h>
 #include <tensor-glib/gtensor-bundle.h>
 #include <tensor-glib/gtensor-call.h>
+#include <tensor-glib/gtensor-convolution.h>
 #include <tensor-glib/gtensor-copy.h>
 #include <tensor-glib/gtensor-create.h>
 #include <tensor-glib/gtensor-csv-options.h>

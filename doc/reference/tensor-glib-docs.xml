@@ -67,6 +67,7 @@
   <chapter id="neural-networks">
     <title>Neural networks</title>
     <xi:include href="xml/gtensor-layers.xml"/>
+    <xi:include href="xml/gtensor-convolution.xml"/>
     <xi:include href="xml/gtensor-activations.xml"/>
     <xi:include href="xml/gtensor-normalization.xml"/>
     <xi:include href="xml/gtensor-losses.xml"/>

@@ -4,6 +4,7 @@
 #include "core/call.h"
 #include "core/operations.h"
 #include "core/scalar.h"
+#include "core/window.h"
 
 /* The elements of @array, each displaced by the matching i64 in @offsets, in bytes. */
 typedef struct
@@ -115,6 +116,9 @@ typedef struct
   /* Multiplies matrices, broadcasting the axes before the last two. @out is row-major, not empty,
  * and of the type to compute in: f32, f64, ui32 or ui64. */
   gboolean (*matmul) (GtCall *call, const GtArray *out, const GtArray *a, const GtArray *b);
+
+  /* A short cut, which may be NULL, or decline by returning FALSE with nothing done. */
+  gboolean (*slide) (const GtSliding *job);
 
   /* Fills the row-major @out from Philox4x32-10: f32 or f64 in [0, 1), or ui64 below @bound, for
  * which 0 stands for 2^64. */

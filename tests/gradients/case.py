@@ -88,7 +88,7 @@ def gradients(total, inputs, differentiable=False):
 
 
 def assert_slopes(rng, scalar, arrays, marked):
-    """Compares the gradient of `scalar` for each marked array with a slope in a random direction."""
+    """Compares the gradient of `scalar` for each marked array with a slope in some direction."""
     tensors = [
         (leaf if i in marked else wrap)(scramble(rng, array)) for i, array in enumerate(arrays)
     ]

@@ -361,7 +361,36 @@ NETWORKS = [
     ),
 ]
 
-DIFFERENTIABLE = [*ELEMENTWISE, *REDUCTIONS, *VIEWS, *MOVES, *PRODUCTS, *LINEAR_ALGEBRA, *NETWORKS]
+# Images of fewer than 24 places take another way than larger ones.
+WINDOWS = [
+    *(
+        row
+        for h, w in [(3, 5), (11, 13)]
+        for row in [
+            case("conv1d", x(2, 4, h * w), x(6, 2, 3), x(6), 2, 1, 2, 2),
+            case("conv2d", x(2, 3, h, w), x(4, 3, 3, 2), x(4), [], [1], [], 1),
+            case("conv2d", x(4, h, w), x(4, 1, 2, 3), None, [2, 3], [2, 1], [2, 1], 4),
+            case("max_pool1d", x(2, 3, h * w), 3, 2, 1, 2, True),
+            case("max_pool2d", x(2, 3, h, w), [3, 2], [2, 1], [1], [], False),
+            case("avg_pool1d", x(2, h * w), 3, 2, 1, True, False),
+            case("avg_pool2d", x(2, 3, h, w), [2], [], [1, 0], True, True),
+        ]
+    ),
+    case("resize_bilinear", x(2, 3, 4, 5), 7, 3, False),
+    case("resize_bilinear", x(2, 4, 5), 3, 9, True),
+    case("resize_bilinear", x(2, 4, 5), 4, 5, True),
+]
+
+DIFFERENTIABLE = [
+    *WINDOWS,
+    *ELEMENTWISE,
+    *REDUCTIONS,
+    *VIEWS,
+    *MOVES,
+    *PRODUCTS,
+    *LINEAR_ALGEBRA,
+    *NETWORKS,
+]
 
 # A backward pass from any inexact result of these is an error.
 WITHOUT_RULE = [

@@ -151,6 +151,11 @@ call("matrix_norm", (A, Enum("MatrixNorm", "max_row_sum"), False), linalg.norm(A
 call("relu", (A,), np.maximum(A, 0))
 call("linear", (A, B, None), A @ B.T)
 call("rms_norm", (A, B[0], 0.0, []), A / np.sqrt((A * A).mean(1, keepdims=True)) * B[0])
+call("conv1d", (A, B[None], PICKS[:1] + 0.5, 1, 0, 1, 1), [[(A * B).sum() + 2.5]])
+call("conv2d", (A[None], B[None, None, :, :1], None, [1, 2], [], [1], 1), [[B[:, 0] @ A[:, ::2]]])
+call("max_pool2d", (A[None], [2, 1], [], [], [], False), [[A.max(0)]])
+call("avg_pool1d", (A, 2, 1, 0, False, True), (A[:, 1:] + A[:, :-1]) / 2)
+call("resize_bilinear", (A[None], 3, 3, True), [[A[0], A.mean(0), A[1]]])
 call("mse_loss", (A, B, Enum("LossReduction", "sum")), ((A - B) ** 2).sum())
 
 from_python("uniform", 2**40, F64, [3], -1.0, 1.0)

@@ -24,6 +24,7 @@ const GtBackend gt_cpu_backend = {
   .sort = gt_cpu_sort,
   .search = gt_cpu_search,
   .matmul = gt_cpu_matmul,
+  .slide = gt_cpu_slide,
   .random = gt_cpu_random,
   .factor = gt_cpu_factor,
 

@@ -38,6 +38,7 @@ gboolean gt_cpu_search (GtCall *call,
                         const GtArray *values,
                         gboolean after_equals);
 gboolean gt_cpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray *b);
+gboolean gt_cpu_slide (const GtSliding *job);
 gboolean
 gt_cpu_random (GtCall *call, const GtArray *out, guint64 key, guint64 stream, guint64 bound);
 gboolean gt_cpu_factor (GtCall *call,

@@ -22,4 +22,5 @@ sources += files(
   'scan.c',
   'sort.c',
   'stage.c',
+  'window.c',
 )

@@ -202,6 +202,47 @@ typedef struct
   void (*tiny) (const GtProduct *product);
 } GtMultiplier;
 
+/* Packed rows, of which only a rectangle comes from an image. The steps there are in elements. */
+typedef struct
+{
+  int64_t n_rows;
+  int64_t n_columns;
+  int64_t top;
+  int64_t bottom;
+  int64_t left;
+  int64_t right;
+  int64_t row_step;
+  int64_t step;
+} GtStrip;
+
+/* For each tap, the inputs of all places are a run that starts at its offset, in elements. Those
+ * runs and the rows of @maps have room up to a whole vector. @filters has a row for each map. */
+typedef struct
+{
+  const void *staged;
+  const int32_t *offsets;
+  GtGrid filters;
+  GtGrid maps;
+  int64_t n_taps;
+  int64_t n_places;
+  int64_t n_maps;
+  /* May be NULL. They are added unless the maps accumulate. */
+  const void *biases;
+  bool accumulates;
+} GtTaps;
+
+typedef struct
+{
+  /* @source is the first element of the rectangle. */
+  void (*stage) (void *target, const void *source, const GtStrip *strip, double padding);
+  /* Computes the maps. */
+  void (*filter) (const GtTaps *taps);
+  /* Adds to the filters. */
+  void (*correlate) (const GtTaps *taps);
+  /* Computes one map, and for each place the first tap that has the maximum. */
+  void (*maximum) (const GtTaps *taps, int32_t *winners);
+} GtSlider;
+
 /* Gives the four words of each of @n counters, from @first on. It may round @n up to a batch. */
 #define GT_PHILOX_BATCH 8
 typedef void (*GtPhilox) (
@@ -237,6 +278,7 @@ typedef struct
   GtQuicksort quicksorts[GT_N_TYPES];
   GtSearch search[GT_N_TYPES];
   GtMultiplier multipliers[GT_N_TYPES];
+  GtSlider sliders[GT_N_TYPES];
   GtPhilox philox;
   /* Random words to f32 in [0, 1). */
   GtKernel to_fractions;

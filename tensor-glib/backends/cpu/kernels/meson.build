@@ -17,6 +17,7 @@ kernel_sources = files(
   'special-cases.c',
   'table.c',
   'widening.c',
+  'window.c',
 )
 
 avx2_args = ['-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt']

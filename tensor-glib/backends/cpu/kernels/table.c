@@ -22,5 +22,6 @@ ISA (gt_add_kernels) (GtKernels *kernels)
   ISA (gt_add_quicksorts) (kernels);
   ISA (gt_add_searches) (kernels);
   ISA (gt_add_multipliers) (kernels);
+  ISA (gt_add_windows) (kernels);
   ISA (gt_add_philox) (kernels);
 }

@@ -1,0 +1,36 @@
+#pragma once
+
+/* What the kernels that keep tiles of sums in registers share. */
+
+#include "backends/cpu/kernels/isa.h"
+#include "core/math/exponential.h"
+
+/* A panel's sums and a row of b must fit the registers, of which there are 32 or 16. */
+#if GT_VECTOR_SIZE == 64 || defined(__aarch64__)
+#define PANEL_VECTORS 4
+#else
+#define PANEL_VECTORS 2
+#endif
+
+#define PLAIN_MULADD(a, b, c) ((a) * (b) + (c))
+#define GT_MULADD_U32 PLAIN_MULADD
+#define GT_MULADD_U64 PLAIN_MULADD
+#define VECTOR_MULADD_U32 PLAIN_MULADD
+#define VECTOR_MULADD_U64 PLAIN_MULADD
+
+#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
+#include <immintrin.h>
+#define VECTOR_MULADD_F32 _mm512_fmadd_ps
+#define VECTOR_MULADD_F64 _mm512_fmadd_pd
+#elif defined(__FMA__) && GT_VECTOR_SIZE == 32
+#include <immintrin.h>
+#define VECTOR_MULADD_F32 _mm256_fmadd_ps
+#define VECTOR_MULADD_F64 _mm256_fmadd_pd
+#elif defined(GT_ISA_NEON)
+#include <arm_neon.h>
+#define VECTOR_MULADD_F32(a, b, c) vfmaq_f32 (c, a, b)
+#define VECTOR_MULADD_F64(a, b, c) vfmaq_f64 (c, a, b)
+#else
+#define VECTOR_MULADD_F32 PLAIN_MULADD
+#define VECTOR_MULADD_F64 PLAIN_MULADD
+#endif

@@ -1,0 +1,280 @@
+#if BITS >= 32
+
+typedef T NAME (Vector) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
+typedef T NAME (Unaligned)
+    __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (sizeof (T)), may_alias));
+
+#if BITS == 32
+typedef int32_t NAME (Mask) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
+#else
+typedef int64_t NAME (Mask) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
+#endif
+
+#define VECTOR NAME (Vector)
+#define MASK NAME (Mask)
+#define AT(pointer, index) (((NAME (Unaligned) *) (pointer))[index])
+#define WIDTH ((int64_t) (GT_VECTOR_SIZE / sizeof (T)))
+
+GT_INLINE void
+NAME (copy_run) (T *restrict to, const T *restrict from, int64_t n, const int64_t step)
+{
+  if (step > 2 || n < WIDTH + step - 1)
+    {
+#pragma GCC unroll 1
+      for (int64_t i = 0; i < n; i++)
+        to[i] = from[i * step];
+      return;
+    }
+  /* The last vector overlaps the one before. With a step, it would read one element too far. */
+  to[n - 1] = from[(n - 1) * step];
+  for (int64_t i = 0, last = n - WIDTH - (step - 1);; i += WIDTH)
+    {
+      int64_t first = i < last ? i : last;
+      T pair[2 * WIDTH];
+      VECTOR picked;
+
+      memcpy (pair, from + first * step, step * sizeof picked);
+      for (int lane = 0; lane < WIDTH; lane++)
+        picked[lane] = pair[lane * step];
+      AT (to + first, 0) = picked;
+      if (first == last)
+        return;
+    }
+}
+
+GT_INLINE void
+NAME (copy_rows) (T *to, const T *from, const GtStrip *strip, const int64_t step)
+{
+  for (int64_t row = strip->top; row < strip->bottom; row++)
+    NAME (copy_run)
+  (to + row * strip->n_columns + strip->left, from + (row - strip->top) * strip->row_step,
+   strip->right - strip->left, step);
+}
+
+static void
+NAME (stage) (void *target, const void *source, const GtStrip *strip, double padding)
+{
+  const GtStrip s = *strip;
+  const T fill = (T) padding;
+  const T *from = source;
+  T *to = target;
+
+  /* Rows that follow on are one run, of which the borders are then overwritten. */
+  if (s.step == 1 && s.row_step == s.n_columns && s.top < s.bottom)
+    NAME (copy_run)
+  (to + s.top * s.n_columns + s.left, from, (s.bottom - s.top - 1) * s.n_columns + s.right - s.left,
+   1);
+  else if (s.step == 1) NAME (copy_rows) (to, from, &s, 1);
+  else if (s.step == 2) NAME (copy_rows) (to, from, &s, 2);
+  else NAME (copy_rows) (to, from, &s, s.step);
+
+  for (int64_t i = 0; i < s.top * s.n_columns; i++)
+    to[i] = fill;
+  for (int64_t i = s.bottom * s.n_columns; i < s.n_rows * s.n_columns; i++)
+    to[i] = fill;
+  for (int64_t column = 0; column < s.left; column++)
+    for (int64_t row = s.top; row < s.bottom; row++)
+      to[row * s.n_columns + column] = fill;
+  for (int64_t column = s.right; column < s.n_columns; column++)
+    for (int64_t row = s.top; row < s.bottom; row++)
+      to[row * s.n_columns + column] = fill;
+}
+
+/* Inlined with a constant size, so that the sums stay in registers. */
+GT_INLINE void
+NAME (filter_tile) (
+    const GtTaps *taps, int64_t first_map, int64_t place, const int n_maps, const int n_vectors)
+{
+  const GtGrid filters = gt_grid_at (&taps->filters, first_map, 0);
+  const GtGrid maps = gt_grid_at (&taps->maps, first_map, place);
+  const T *staged = (const T *) taps->staged + place;
+  const int32_t *offsets = taps->offsets;
+  const int64_t n_taps = taps->n_taps;
+  VECTOR sums[GT_PANEL_HEIGHT][4];
+
+#pragma GCC unroll 6
+  for (int map = 0; map < n_maps; map++)
+#pragma GCC unroll 4
+    for (int i = 0; i < n_vectors; i++)
+      sums[map][i] = (VECTOR){ 0 };
+#pragma GCC unroll 3
+  for (int64_t tap = 0; tap < n_taps; tap++)
+    {
+      VECTOR pixels[4];
+
+#pragma GCC unroll 4
+      for (int i = 0; i < n_vectors; i++)
+        pixels[i] = AT (staged + offsets[tap], i);
+#pragma GCC unroll 6
+      for (int map = 0; map < n_maps; map++)
+        {
+          VECTOR weight = GT_ROW (T, &filters, map)[tap] - (VECTOR){ 0 };
+
+#pragma GCC unroll 4
+          for (int i = 0; i < n_vectors; i++)
+            sums[map][i] = NAME (VECTOR_MULADD) (weight, pixels[i], sums[map][i]);
+        }
+    }
+#pragma GCC unroll 6
+  for (int map = 0; map < n_maps; map++)
+#pragma GCC unroll 4
+    for (int i = 0; i < n_vectors; i++)
+      {
+        if (taps->accumulates)
+          sums[map][i] += AT (GT_ROW (T, &maps, map), i);
+        else if (taps->biases != NULL)
+          sums[map][i] += ((const T *) taps->biases)[first_map + map];
+        AT (GT_ROW (T, &maps, map), i) = sums[map][i];
+      }
+}
+
+GT_INLINE void
+NAME (filter_panel) (const GtTaps *taps, int64_t place, const int n_vectors)
+{
+  int64_t map = 0;
+
+  for (; map + GT_PANEL_HEIGHT <= taps->n_maps && taps->n_maps - map != 8; map += GT_PANEL_HEIGHT)
+    NAME (filter_tile) (taps, map, place, GT_PANEL_HEIGHT, n_vectors);
+  for (; map + 4 <= taps->n_maps; map += 4)
+    NAME (filter_tile) (taps, map, place, 4, n_vectors);
+  if (taps->n_maps - map == 3)
+    NAME (filter_tile) (taps, map, place, 3, n_vectors);
+  else
+    for (; map < taps->n_maps; map++)
+      NAME (filter_tile) (taps, map, place, 1, n_vectors);
+}
+
+static void
+NAME (filter) (const GtTaps *given)
+{
+  /* A copy, which no store to the maps can change. */
+  const GtTaps taps = *given;
+  int64_t place = 0;
+
+  for (; taps.n_maps <= 2 && place + 3 * WIDTH < taps.n_places; place += 4 * WIDTH)
+    for (int64_t map = 0; map < taps.n_maps; map++)
+      NAME (filter_tile) (&taps, map, place, 1, 4);
+  for (; place + (PANEL_VECTORS - 1) * WIDTH < taps.n_places; place += PANEL_VECTORS * WIDTH)
+    NAME (filter_panel) (&taps, place, PANEL_VECTORS);
+  for (; place < taps.n_places; place += WIDTH)
+    NAME (filter_panel) (&taps, place, 1);
+}
+
+GT_INLINE T
+NAME (sum_lanes) (VECTOR lanes)
+{
+  typedef T Part __attribute__ ((vector_size (16)));
+  union
+  {
+    VECTOR whole;
+    Part parts[GT_VECTOR_SIZE / 16];
+  } split = { lanes };
+  Part sum = split.parts[0];
+
+  for (int i = 1; i < GT_VECTOR_SIZE / 16; i++)
+    sum += split.parts[i];
+#if BITS == 32
+  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+#else
+  return sum[0] + sum[1];
+#endif
+}
+
+GT_INLINE void
+NAME (correlate_tile) (const GtTaps *taps,
+                       const MASK *tail,
+                       int64_t first_map,
+                       int64_t first_tap,
+                       const int n_maps,
+                       const int n_taps)
+{
+  const GtGrid maps = gt_grid_at (&taps->maps, first_map, 0);
+  const int64_t last = (taps->n_places - 1) / WIDTH;
+  const T *pixels[9];
+  VECTOR sums[4][9];
+
+  /* The ragged end comes first. What lies beyond it may be NaN, so those products are cleared. */
+#pragma GCC unroll 9
+  for (int tap = 0; tap < n_taps; tap++)
+    {
+      pixels[tap] = (const T *) taps->staged + taps->offsets[first_tap + tap];
+#pragma GCC unroll 4
+      for (int map = 0; map < n_maps; map++)
+        sums[map][tap] =
+            (VECTOR) ((MASK) (AT (pixels[tap], last) * AT (GT_ROW (T, &maps, map), last)) & *tail);
+    }
+  for (int64_t i = 0; i < last; i++)
+#pragma GCC unroll 4
+    for (int map = 0; map < n_maps; map++)
+#pragma GCC unroll 9
+      for (int tap = 0; tap < n_taps; tap++)
+        sums[map][tap] = NAME (VECTOR_MULADD) (AT (GT_ROW (T, &maps, map), i), AT (pixels[tap], i),
+                                               sums[map][tap]);
+#pragma GCC unroll 4
+  for (int map = 0; map < n_maps; map++)
+#pragma GCC unroll 9
+    for (int tap = 0; tap < n_taps; tap++)
+      GT_ROW (T, &taps->filters, first_map + map)
+  [first_tap + tap] += NAME (sum_lanes) (sums[map][tap]);
+}
+
+GT_INLINE void
+NAME (correlate_maps) (const GtTaps *taps, const MASK *tail, int64_t map, const int n_maps)
+{
+  int64_t tap = 0;
+
+  for (; n_maps == 1 && tap + 9 <= taps->n_taps; tap += 9)
+    NAME (correlate_tile) (taps, tail, map, tap, 1, 9);
+  for (; tap + 3 <= taps->n_taps; tap += 3)
+    NAME (correlate_tile) (taps, tail, map, tap, n_maps, 3);
+  for (; tap < taps->n_taps; tap++)
+    NAME (correlate_tile) (taps, tail, map, tap, n_maps, 1);
+}
+
+static void
+NAME (correlate) (const GtTaps *taps)
+{
+  int64_t map = 0;
+  MASK tail;
+
+  for (int lane = 0; lane < WIDTH; lane++)
+    tail[lane] = lane <= (taps->n_places - 1) % WIDTH ? -1 : 0;
+  for (; map + 4 <= taps->n_maps; map += 4)
+    NAME (correlate_maps) (taps, &tail, map, 4);
+  for (; map < taps->n_maps; map++)
+    NAME (correlate_maps) (taps, &tail, map, 1);
+}
+
+static void
+NAME (maximum) (const GtTaps *given, int32_t *winners)
+{
+  const GtTaps taps = *given;
+
+  for (int64_t place = 0; place < taps.n_places; place += WIDTH)
+    {
+      const T *staged = (const T *) taps.staged + place;
+      VECTOR best = AT (staged + taps.offsets[0], 0);
+      MASK winner = { 0 };
+
+      for (int32_t tap = 1; tap < taps.n_taps; tap++)
+        {
+          VECTOR pixels = AT (staged + taps.offsets[tap], 0);
+          MASK stays = (pixels <= best) | (best != best); /* NOLINT(misc-redundant-expression) */
+
+          best = (VECTOR) (((MASK) best & stays) | ((MASK) pixels & ~stays));
+          winner = (winner & stays) | (tap & ~stays);
+        }
+      AT (GT_ROW (T, &taps.maps, 0) + place, 0) = best;
+      for (int lane = 0; lane < WIDTH; lane++)
+        winners[place + lane] = (int32_t) winner[lane];
+    }
+}
+
+static void
+NAME (enter) (GtKernels *kernels)
+{
+  kernels->sliders[TYPE] =
+      (GtSlider){ NAME (stage), NAME (filter), NAME (correlate), NAME (maximum) };
+}
+
+#endif

@@ -1,0 +1,195 @@
+#include "nn/checks.h"
+#include "nn/filter.h"
+#include "ops/apply.h"
+#include "ops/copy.h"
+#include "ops/reshape.h"
+#include "ops/views.h"
+
+#include <tensor-glib/gtensor-convolution.h>
+
+/**
+ * SECTION:gtensor-convolution
+ * @title: Convolution and pooling
+ * @short_description: Layers for signals and images
+ *
+ * These take floats of shape `[batch, channels, length]` or `[batch, channels, height, width]`,
+ * where the batch may be left out, and follow PyTorch's conventions. The half types are computed in
+ * f32 and rounded once. Every axis keeps its name, but the channels of a convolution take theirs
+ * from its weight.
+ *
+ * A setting of a 2-d function is a list: of two numbers, for the height and the width; of one, for
+ * both; or of none, for the default.
+ */
+
+static gboolean
+check_channels (GtCall *call, GTensor *self, gint axis, GTensor *weight, gint64 groups)
+{
+  gint64 n_channels = self->array.shape[axis];
+
+  if (groups < 1 || n_channels % groups != 0 || weight->array.shape[0] % groups != 0)
+    return gt_fail (call, INVALID_ARGUMENT,
+                    "%" G_GINT64_FORMAT " input and %" G_GINT64_FORMAT
+                    " output channels can't be split into %" G_GINT64_FORMAT " groups",
+                    n_channels, weight->array.shape[0], groups);
+  if (weight->array.shape[1] != n_channels / groups)
+    return gt_fail (call, SHAPE,
+                    "a weight of shape %s takes %" G_GINT64_FORMAT
+                    " channels in each of %" G_GINT64_FORMAT " groups, but the input has shape %s",
+                    GT_SHAPE (&weight->array), weight->array.shape[1], groups,
+                    GT_SHAPE (&self->array));
+  return !gt_names_conflict (gt_tensor_name (self, axis), gt_tensor_name (weight, 1))
+         || gt_fail (call, NAME, "the weight takes '%s', but the input has '%s'", weight->names[1],
+                     self->names[axis]);
+}
+
+static gboolean
+check_convolution (GtCall *call,
+                   GTensor *self,
+                   GTensor *weight,
+                   GTensor *bias,
+                   GtWindowOptions options,
+                   gint64 groups,
+                   GtWindow *window)
+{
+  gint axis = self->array.rank - options.n_axes - 1;
+
+  if (!gt_check_float (call, weight, "the weight"))
+    return FALSE;
+  if (weight->array.rank != options.n_axes + 2)
+    return gt_fail (call, SHAPE, "the weight must have shape [outputs, inputs, %s], not %s",
+                    options.n_axes == 1 ? "length" : "height, width", GT_SHAPE (&weight->array));
+  options.size = (GtSetting){ weight->array.shape + 2, options.n_axes };
+  if (!gt_window_init (call, window, self, &options)
+      || !check_channels (call, self, axis, weight, groups))
+    return FALSE;
+
+  window->n_groups = groups;
+  window->layout.shape[axis] = window->shape[1] = weight->array.shape[0];
+  window->layout.names[axis] = gt_tensor_name (weight, 0);
+  if (bias != NULL)
+    {
+      if (!gt_check_float (call, bias, "the bias")
+          || !gt_check_shape (call, bias, "the bias", weight->array.shape, 1)
+          || !gt_check_broadcasts_to (
+              call, gt_tensor_dimensions (bias),
+              (GtDimensions){ 1, window->shape + 1, window->layout.names + axis }))
+        return FALSE;
+      if (window->layout.names[axis] == NULL)
+        window->layout.names[axis] = gt_tensor_name (bias, 0);
+    }
+  return gt_check_unique_names (call, &window->layout);
+}
+
+static GTensor *
+convolve (GtCall *call,
+          GTensor *self,
+          GTensor *weight,
+          GTensor *bias,
+          GtWindowOptions options,
+          gint64 groups)
+{
+  g_autoptr (GTensor) maps = NULL;
+  g_autoptr (GTensor) filters = NULL;
+  g_autoptr (GTensor) biases = NULL;
+  GtWindow window;
+
+  if (!check_convolution (call, self, weight, bias, options, groups, &window))
+    return NULL;
+  maps = gt_as_images (call, self, options.n_axes);
+  filters = gt_as_images (call, weight, options.n_axes);
+  biases = bias != NULL ? gt_unnamed (call, bias) : NULL;
+  gt_replace (&maps, gt_filter (call, &window, maps, filters, biases));
+  gt_replace (&maps, gt_as_type (call, maps,
+                                 gt_result_type ((GTensor *[]){ self, weight, bias },
+                                                 bias != NULL ? 3 : 2)));
+  return gt_reshape (call, maps, &window.layout);
+}
+
+/**
+ * gtensor_conv1d:
+ * @self: floats of shape `[batch, inputs, length]`
+ * @weight: floats of shape `[outputs, inputs / groups, size]`
+ * @bias: (nullable): floats of shape `[outputs]`, or %NULL
+ * @stride: the step from one window to the next
+ * @padding: the zeros to add at each end
+ * @dilation: the step from one element of a window to the next
+ * @groups: how many parts the channels are split into, each with filters of its own
+ * @error: return location for a #GError, or %NULL
+ *
+ * Slides filters along a signal. As in all neural networks, they are not flipped.
+ *
+ * Returns: (transfer full): a tensor of shape `[batch, outputs, (length + 2 padding - dilation
+ *   (size - 1) - 1) / stride + 1]`, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_conv1d (GTensor *self,
+                GTensor *weight,
+                GTensor *bias,
+                gint64 stride,
+                gint64 padding,
+                gint64 dilation,
+                gint64 groups,
+                GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (weight), NULL);
+  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
+
+  return convolve (GT_CALL ("conv1d", error), self, weight, bias,
+                   (GtWindowOptions){ .n_axes = 1,
+                                      .stride = GT_ONLY (stride),
+                                      .padding = GT_ONLY (padding),
+                                      .dilation = GT_ONLY (dilation) },
+                   groups);
+}
+
+/**
+ * gtensor_conv2d:
+ * @self: floats of shape `[batch, inputs, height, width]`
+ * @weight: floats of shape `[outputs, inputs / groups, height, width]`
+ * @bias: (nullable): floats of shape `[outputs]`, or %NULL
+ * @stride: (array length=n_strides) (nullable): the step from one window to the next; by default 1
+ * @n_strides: the length of @stride
+ * @padding: (array length=n_paddings) (nullable): the zeros to add on each side; by default 0
+ * @n_paddings: the length of @padding
+ * @dilation: (array length=n_dilations) (nullable): the step from one element of a window to the
+ *   next; by default 1
+ * @n_dilations: the length of @dilation
+ * @groups: as for gtensor_conv1d(); with one for each input, the convolution is depthwise
+ * @error: return location for a #GError, or %NULL
+ *
+ * Slides filters over images, as gtensor_conv1d() does along each axis.
+ *
+ * Returns: (transfer full): a tensor of shape `[batch, outputs, rows, columns]`, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_conv2d (GTensor *self,
+                GTensor *weight,
+                GTensor *bias,
+                const gint64 *stride,
+                gsize n_strides,
+                const gint64 *padding,
+                gsize n_paddings,
+                const gint64 *dilation,
+                gsize n_dilations,
+                gint64 groups,
+                GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (weight), NULL);
+  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
+  g_return_val_if_fail (stride != NULL || n_strides == 0, NULL);
+  g_return_val_if_fail (padding != NULL || n_paddings == 0, NULL);
+  g_return_val_if_fail (dilation != NULL || n_dilations == 0, NULL);
+
+  return convolve (GT_CALL ("conv2d", error), self, weight, bias,
+                   (GtWindowOptions){ .n_axes = 2,
+                                      .stride = { stride, n_strides },
+                                      .padding = { padding, n_paddings },
+                                      .dilation = { dilation, n_dilations } },
+                   groups);
+}

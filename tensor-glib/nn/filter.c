@@ -1,0 +1,338 @@
+/* Convolution ties together images, filters and maps. Each can be computed from the other two, and
+ * those three functions are one another's derivatives, so one rule serves to any order.
+ *
+ * Where a device has no kernel for it, windows are copied to the columns of a matrix product. */
+
+#include "nn/filter.h"
+
+#include "core/record.h"
+#include "ops/apply.h"
+#include "ops/copy.h"
+#include "ops/create.h"
+#include "ops/matmul.h"
+#include "ops/reduce.h"
+#include "ops/reshape.h"
+#include "ops/views.h"
+
+/* The gradient of small filters is summed in parts, which threads can share. */
+#define MAX_PARTS 32
+#define PARTS_SIZE ((gint64) 1 << 18)
+
+typedef enum
+{
+  IMAGES,
+  FILTERS,
+  MAPS,
+  BIAS,
+  N_ROLES
+} Role;
+
+typedef struct
+{
+  GtSlide axes[2];
+  gint64 n_groups;
+  GtType type;
+  /* The one that is computed. */
+  Role role;
+} Filtering;
+
+#define RESHAPE(call, tensor, ...)                                                                 \
+  reshape (call, tensor, (const gint64[]){ __VA_ARGS__ },                                          \
+           G_N_ELEMENTS (((const gint64[]){ __VA_ARGS__ })))
+
+static GTensor *
+reshape (GtCall *call, GTensor *self, const gint64 *shape, gsize rank)
+{
+  GtLayout layout;
+
+  return gt_layout_init_shape (call, &layout, shape, rank) ? gt_reshape (call, self, &layout)
+                                                           : NULL;
+}
+
+/* A part of a batch, with its images moved next to the last two axes. */
+static GTensor *
+take_chunk (GtCall *call, GTensor *self, gint64 first, gint64 length)
+{
+  g_autoptr (GTensor) chunk = gt_slice (call, self, 0, first, length, 1);
+
+  return gt_permute (call, chunk, (const gint[]){ 1, 0, 2, 3 });
+}
+
+/* Has shape [groups, taps, places], for the places of @length images. */
+static GTensor *
+unfold (GtCall *call,
+        const Filtering *self,
+        GTensor *images,
+        GTensor *maps,
+        gint64 first,
+        gint64 length)
+{
+  g_autoptr (GTensor) windows = gt_slice (call, images, 0, first, length, 1);
+
+  gt_replace (&windows, gt_view_windows (call, windows, self->axes, maps, 0));
+  gt_replace (&windows, gt_permute (call, windows, (const gint[]){ 1, 2, 3, 0, 4, 5 }));
+  return windows != NULL ? RESHAPE (call, windows, self->n_groups,
+                                    gt_product (windows->array.shape, 3) / self->n_groups,
+                                    gt_product (windows->array.shape + 3, 3))
+                         : NULL;
+}
+
+static gint64
+chunk_length (const Filtering *self, GTensor *images, GTensor *maps)
+{
+  gdouble n_taps =
+      (gdouble) images->array.shape[1] * (gdouble) (self->axes[0].size * self->axes[1].size);
+
+  return gt_chunk_length ((n_taps + (gdouble) maps->array.shape[1])
+                          * (gdouble) gt_product (maps->array.shape + 2, 2));
+}
+
+/* Fills @maps, which may be a view. The other operands are packed. */
+static void
+filter_into (GtCall *call,
+             const Filtering *self,
+             GTensor *images,
+             GTensor *filters,
+             GTensor *bias,
+             GTensor *maps)
+{
+  g_autoptr (GTensor) rows = NULL;
+  g_autoptr (GTensor) column = NULL;
+  const gint64 *shape;
+  gint64 step;
+
+  if (call->failed || gt_array_size (&maps->array) == 0
+      || gt_try_sliding (maps, &(GtSliding){ GT_SLIDE_FILTER,
+                                             { self->axes[0], self->axes[1] },
+                                             self->n_groups,
+                                             &images->array,
+                                             &maps->array,
+                                             &filters->array,
+                                             bias != NULL ? &bias->array : NULL }))
+    return;
+  shape = maps->array.shape;
+  step = chunk_length (self, images, maps);
+  rows = RESHAPE (call, filters, self->n_groups, shape[1] / self->n_groups,
+                  gt_array_size (&filters->array) / shape[1]);
+  column = bias != NULL ? gt_append_axes (call, bias, 3) : NULL;
+  for (gint64 first = 0; first < shape[0] && !call->failed; first += step)
+    {
+      gint64 length = MIN (step, shape[0] - first);
+      g_autoptr (GTensor) target = take_chunk (call, maps, first, length);
+      g_autoptr (GTensor) product = unfold (call, self, images, maps, first, length);
+
+      gt_replace (&product, gt_matmul (call, rows, product, self->type));
+      gt_replace (&product, RESHAPE (call, product, shape[1], length, shape[2], shape[3]));
+      if (bias != NULL)
+        gt_replace (&product, gt_binary (call, GT_OP_add, product, column));
+      gt_assign (call, target, product);
+    }
+}
+
+static GTensor *
+correlate_by_kernel (
+    GtCall *call, const Filtering *self, GTensor *images, GTensor *maps, const gint64 *shape)
+{
+  gint64 size = gt_product (shape, 4);
+  gint64 n_parts =
+      CLAMP (MIN (PARTS_SIZE / size, gt_array_size (&maps->array) / shape[0] / 512), 1, MAX_PARTS);
+  g_autoptr (GTensor) parts =
+      gt_allocate_images (call, images, self->type,
+                          (const gint64[]){ n_parts, shape[0], shape[1], shape[2] * shape[3] });
+
+  if (parts == NULL
+      || !gt_try_sliding (parts, &(GtSliding){ GT_SLIDE_CORRELATE,
+                                               { self->axes[0], self->axes[1] },
+                                               self->n_groups,
+                                               &images->array,
+                                               &maps->array,
+                                               &parts->array,
+                                               NULL }))
+    return NULL;
+  return n_parts > 1 ? gt_reduce (call, GT_REDUCE_SUM, parts, GT_AXIS (0), FALSE)
+                     : g_steal_pointer (&parts);
+}
+
+static GTensor *
+correlate_by_products (GtCall *call, const Filtering *self, GTensor *images, GTensor *maps)
+{
+  const gint64 *shape = maps->array.shape;
+  gint64 step = chunk_length (self, images, maps);
+  GTensor *total = NULL;
+
+  for (gint64 first = 0; first < shape[0] && !call->failed; first += step)
+    {
+      gint64 length = MIN (step, shape[0] - first);
+      g_autoptr (GTensor) rows = take_chunk (call, maps, first, length);
+      g_autoptr (GTensor) product = unfold (call, self, images, maps, first, length);
+
+      gt_replace (&rows, RESHAPE (call, rows, self->n_groups, shape[1] / self->n_groups,
+                                  length * shape[2] * shape[3]));
+      gt_replace (&product, gt_swap_last_axes (call, product));
+      gt_replace (&product, gt_matmul (call, rows, product, self->type));
+      gt_replace (&total, total != NULL ? gt_binary (call, GT_OP_add, total, product)
+                                        : g_steal_pointer (&product));
+    }
+  return total;
+}
+
+static GTensor *
+find_filters (
+    GtCall *call, const Filtering *self, GTensor *images, GTensor *maps, const gint64 *shape)
+{
+  g_autoptr (GTensor) filters = correlate_by_kernel (call, self, images, maps, shape);
+
+  if (filters == NULL)
+    filters = correlate_by_products (call, self, images, maps);
+  return reshape (call, filters, shape, 4);
+}
+
+/* The pixels from @phase on, in steps of the stride, are all read by the same taps. Running those
+ * backwards over the maps, with a stride of 1, thus gives their gradient. This narrows the layouts of
+ * the pixels and the taps along @axis, and gives that slide. Its size is 0 if there are no taps. */
+static GtSlide
+reverse_phase (const GtSlide *slide, gint64 phase, gint axis, GtLayout *pixels, GtLayout *taps)
+{
+  GtSlide reversed = { .stride = 1 };
+  gint64 period = gt_slide_period (slide, &reversed.dilation);
+  gint64 last = slide->size - 1;
+
+  gt_layout_slice (pixels, 2 + axis, phase,
+                   (pixels->shape[2 + axis] - phase - 1) / slide->stride + 1, slide->stride);
+  while (last >= 0 && (last * slide->dilation - slide->padding - phase) % slide->stride != 0)
+    last--;
+  if (last < 0)
+    return reversed;
+  reversed.size = last / period + 1;
+  reversed.padding = (last * slide->dilation - slide->padding - phase) / slide->stride;
+  gt_layout_slice (taps, 3 + axis, last, reversed.size, -period);
+  return reversed;
+}
+
+static GTensor *
+find_images (
+    GtCall *call, const Filtering *self, GTensor *filters, GTensor *maps, const gint64 *shape)
+{
+  const gint64 *lengths = filters->array.shape;
+  g_autoptr (GTensor) turned = RESHAPE (call, filters, self->n_groups, lengths[0] / self->n_groups,
+                                        lengths[1], lengths[2], lengths[3]);
+  GTensor *images = gt_allocate_images (call, maps, self->type, shape);
+
+  gt_replace (&turned, gt_permute (call, turned, (const gint[]){ 0, 2, 1, 3, 4 }));
+  for (gint64 row = 0; row < MIN (self->axes[0].stride, shape[2]) && !call->failed; row++)
+    for (gint64 column = 0; column < MIN (self->axes[1].stride, shape[3]) && !call->failed;
+         column++)
+      {
+        g_autoptr (GTensor) part = NULL;
+        g_autoptr (GTensor) used = NULL;
+        Filtering reversed = *self;
+        GtLayout pixels, taps;
+
+        gt_layout_init_tensor (&pixels, images, 0);
+        gt_layout_init_tensor (&taps, turned, 0);
+        reversed.axes[0] = reverse_phase (&self->axes[0], row, 0, &pixels, &taps);
+        reversed.axes[1] = reverse_phase (&self->axes[1], column, 1, &pixels, &taps);
+        part = gt_tensor_view (images, &pixels);
+        if (reversed.axes[0].size == 0 || reversed.axes[1].size == 0)
+          {
+            gt_fill (call, part, &GT_INT64 (0));
+            continue;
+          }
+        used = gt_tensor_view (turned, &taps);
+        gt_replace (&used, gt_as_packed (call, used, self->type));
+        filter_into (call, &reversed, maps, used, NULL, part);
+      }
+  return gt_finish (call, images);
+}
+
+static GTensor *
+compute (GtCall *call, const Filtering *self, GTensor *const *operands, const gint64 *shape)
+{
+  GTensor *packed[N_ROLES] = { NULL };
+  gboolean has_no_terms = gt_product (shape, 4) == 0;
+  GTensor *result = NULL;
+
+  for (Role role = 0; role < N_ROLES; role++)
+    if (operands[role] != NULL)
+      {
+        packed[role] = gt_as_packed (call, operands[role], self->type);
+        has_no_terms |= gt_array_size (&operands[role]->array) == 0;
+      }
+  if (self->role == MAPS || has_no_terms)
+    result =
+        gt_allocate_images (call, packed[self->role == MAPS ? IMAGES : MAPS], self->type, shape);
+
+  if (self->role == MAPS)
+    filter_into (call, self, packed[IMAGES], packed[FILTERS], packed[BIAS], result);
+  else if (has_no_terms || call->failed)
+    gt_fill (call, result, &GT_INT64 (0));
+  else if (self->role == IMAGES)
+    result = find_images (call, self, packed[FILTERS], packed[MAPS], shape);
+  else
+    result = find_filters (call, self, packed[IMAGES], packed[MAPS], shape);
+  for (Role role = 0; role < N_ROLES; role++)
+    g_clear_object (&packed[role]);
+  return gt_finish (call, result);
+}
+
+static void backward_filter (const GtBackward *step);
+
+static const GtRule filter_rule = { backward_filter, FALSE };
+
+static GTensor *
+compute_and_record (GtCall *call,
+                    const Filtering *self,
+                    GTensor *const *operands,
+                    const gint64 *shape)
+{
+  GTensor *result = GT_UNRECORDED (compute (call, self, operands, shape));
+  GtRecord *record = gt_record (call, &filter_rule, operands, N_ROLES, &result, 1);
+
+  gt_record_copy_data (record, self, sizeof *self);
+  for (Role role = 0; role < BIAS; role++)
+    gt_record_save (record, gt_is_tracked (operands[(role + 1) % BIAS])
+                                    || gt_is_tracked (operands[(role + 2) % BIAS])
+                                ? operands[role]
+                                : NULL);
+  return result;
+}
+
+static void
+backward_filter (const GtBackward *step)
+{
+  const Filtering *self = step->record->data;
+
+  for (Role role = 0; role < BIAS; role++)
+    if (step->wanted[role])
+      {
+        GTensor *operands[N_ROLES] = { step->saved[IMAGES], step->saved[FILTERS],
+                                       step->saved[MAPS] };
+        Filtering other = *self;
+
+        other.role = role;
+        operands[role] = NULL;
+        operands[self->role] = step->gradients[0];
+        step->results[role] = compute_and_record (step->call, &other, operands,
+                                                  gt_record_input (step->record, role)->shape);
+      }
+  if (step->wanted[BIAS])
+    step->results[BIAS] = gt_reduce (step->call, GT_REDUCE_SUM, step->gradients[0],
+                                     GT_FIRST_AXES (4) & ~GT_AXIS (1), FALSE);
+}
+
+GTensor *
+gt_filter (GtCall *call, const GtWindow *window, GTensor *images, GTensor *filters, GTensor *bias)
+{
+  Filtering self = { { window->axes[0], window->axes[1] }, window->n_groups, GT_F32, MAPS };
+  GtLayout layout;
+
+  if (call->failed)
+    return NULL;
+  self.type = gt_type_arithmetic (
+      gt_result_type ((GTensor *[]){ images, filters, bias }, bias != NULL ? 3 : 2));
+  if (!gt_layout_init_shape (call, &layout, window->shape, 4)
+      || !gt_check_size (call, &layout, self.type))
+    return NULL;
+  return compute_and_record (call, &self, (GTensor *[N_ROLES]){ images, filters, NULL, bias },
+                             window->shape);
+}

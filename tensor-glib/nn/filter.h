@@ -1,0 +1,8 @@
+#pragma once
+
+#include "nn/windows.h"
+
+/* Convolves tensors in the form of nn/windows.h, and records that. @bias may be NULL. The result is
+ * in the arithmetic type that the operands promote to. */
+GTensor *
+gt_filter (GtCall *call, const GtWindow *window, GTensor *images, GTensor *filters, GTensor *bias);

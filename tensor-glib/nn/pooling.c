@@ -1,0 +1,349 @@
+#include "core/rules.h"
+#include "nn/filter.h"
+#include "ops/apply.h"
+#include "ops/copy.h"
+#include "ops/create.h"
+#include "ops/formula.h"
+#include "ops/range.h"
+#include "ops/reduce.h"
+#include "ops/reshape.h"
+#include "ops/views.h"
+
+#include <math.h>
+#include <tensor-glib/gtensor-convolution.h>
+
+/* Where each window along @axis starts, as a column for the rows. */
+static GTensor *
+find_starts (GtCall *call, const GtWindow *window, gint axis)
+{
+  g_autoptr (GTensor) starts =
+      gt_ramp (call, GT_I64, window->shape[2 + axis], GT_INT64 (-window->axes[axis].padding),
+               GT_INT64 (window->axes[axis].stride));
+
+  return gt_append_axes (call, starts, 1 - axis);
+}
+
+/* Turns the numbers of the winning taps into offsets. Padding wins only as the first tap of a window
+ * that has nothing greater, and the first tap inside the image then stands for it. */
+static GTensor *
+locate_winners (GtCall *call, const GtWindow *window, GTensor *images, GTensor *taps)
+{
+  g_autoptr (GTensor) tops = find_starts (call, window, 0);
+  g_autoptr (GTensor) lefts = find_starts (call, window, 1);
+  g_autofree gchar *text = g_strdup_printf (
+      "size = %" G_GINT64_FORMAT "; down = %" G_GINT64_FORMAT "; across = %" G_GINT64_FORMAT
+      "; y = tops + taps // size * down; x = lefts + taps %% size * across\n"
+      "(where(y < 0, y %% down, y) * %" G_GINT64_FORMAT " + where(x < 0, x %% across, x)) * %d",
+      window->axes[1].size, window->axes[0].dilation, window->axes[1].dilation,
+      images->array.shape[3], (gint) gt_type_size (images->array.type));
+
+  return GT_COMPUTE (call, text, { "taps", taps }, { "tops", tops }, { "lefts", lefts });
+}
+
+static void
+reduce_windows (
+    GtCall *call, const GtWindow *window, GTensor *images, GTensor *maps, GTensor *offsets)
+{
+  gint64 step = gt_chunk_length ((gdouble) gt_product (images->array.shape + 1, 3));
+  GtAxes taps = GT_AXIS (2) | GT_AXIS (3);
+
+  for (gint64 first = 0; first < window->shape[0] && !call->failed; first += step)
+    {
+      gint64 length = MIN (step, window->shape[0] - first);
+      g_autoptr (GTensor) windows = gt_slice (call, images, 0, first, length, 1);
+      g_autoptr (GTensor) target = gt_slice (call, maps, 0, first, length, 1);
+      g_autoptr (GTensor) found = NULL;
+
+      gt_replace (&windows, gt_view_windows (call, windows, window->axes, maps, -INFINITY));
+      gt_assign (call, target, found = gt_reduce (call, GT_REDUCE_MAX, windows, taps, FALSE));
+      if (offsets == NULL)
+        continue;
+      gt_replace (&found, gt_reduce (call, GT_REDUCE_ARGMAX, windows, taps, FALSE));
+      gt_replace (&found, locate_winners (call, window, images, found));
+      gt_replace (&target, gt_slice (call, offsets, 0, first, length, 1));
+      gt_assign (call, target, found);
+    }
+}
+
+/* @offsets may be NULL. */
+static GTensor *
+find_maxima (GtCall *call, const GtWindow *window, GTensor *self, GTensor *offsets)
+{
+  g_autoptr (GTensor) images = gt_as_packed (call, self, gt_type_arithmetic (self->array.type));
+  GTensor *maps =
+      gt_allocate_images (call, self, gt_type_arithmetic (self->array.type), window->shape);
+
+  if (!call->failed && gt_array_size (&maps->array) > 0
+      && !gt_try_sliding (maps, &(GtSliding){ GT_SLIDE_MAXIMUM,
+                                              { window->axes[0], window->axes[1] },
+                                              window->shape[1],
+                                              &images->array,
+                                              &maps->array,
+                                              NULL,
+                                              offsets != NULL ? &offsets->array : NULL }))
+    reduce_windows (call, window, images, maps, offsets);
+  gt_replace (&maps, gt_as_type (call, maps, self->array.type));
+  return maps;
+}
+
+/* With dilation, the taps of a window could all step over a short axis. */
+static gboolean
+check_windows_meet_image (GtCall *call, const GtWindow *window, GTensor *images)
+{
+  for (gint axis = 0; axis < 2; axis++)
+    {
+      const GtSlide *slide = &window->axes[axis];
+      gint64 length = images->array.shape[2 + axis];
+
+      for (gint64 i = 0; i < window->shape[2 + axis] && i * slide->stride < slide->padding
+                         && length < slide->dilation;
+           i++)
+        if (slide->dilation - 1 - (slide->padding - i * slide->stride - 1) % slide->dilation
+            >= length)
+          return gt_fail (call, SHAPE,
+                          "with a dilation of %" G_GINT64_FORMAT
+                          ", a window misses all of an axis of length %" G_GINT64_FORMAT,
+                          slide->dilation, length);
+    }
+  return TRUE;
+}
+
+/* To the backward pass, it is a gather of the winners. */
+static GTensor *
+max_pool (GtCall *call, GTensor *self, GtWindowOptions options)
+{
+  g_autoptr (GTensor) images = NULL;
+  g_autoptr (GTensor) offsets = NULL;
+  g_autoptr (GTensor) maps = NULL;
+  GtPick pick = { .unit = gt_type_size (gt_type_arithmetic (self->array.type)) };
+  GtRecord *record;
+  GtWindow window;
+
+  if (!gt_window_init (call, &window, self, &options)
+      || (images = gt_as_images (call, self, options.n_axes)) == NULL
+      || !check_windows_meet_image (call, &window, images))
+    return NULL;
+  if (gt_is_tracked (images))
+    offsets = gt_allocate_images (call, images, GT_I64, window.shape);
+  maps = GT_UNRECORDED (find_maxima (call, &window, images, offsets));
+
+  pick.strides[0] = gt_product (images->array.shape + 1, 3);
+  pick.strides[1] = gt_product (images->array.shape + 2, 2);
+  record = GT_RECORD (call, &gt_gather_rule, maps, images);
+  gt_record_copy_data (record, &pick, GT_PICK_SIZE (4));
+  gt_record_save (record, offsets);
+  return gt_reshape (call, maps, &window.layout);
+}
+
+/* How many elements each window along @axis has, in the image or in that and its padding. */
+static GTensor *
+count_elements (
+    GtCall *call, const GtWindow *window, GTensor *images, gint axis, gboolean counts_padding)
+{
+  gint64 margin = counts_padding ? window->axes[axis].padding : 0;
+  g_autoptr (GTensor) starts = find_starts (call, window, axis);
+  g_autofree gchar *text =
+      g_strdup_printf ("minimum(starts + %" G_GINT64_FORMAT ", %" G_GINT64_FORMAT
+                       ") - maximum(starts, %" G_GINT64_FORMAT ")",
+                       window->axes[axis].size, images->array.shape[2 + axis] + margin, -margin);
+
+  return GT_COMPUTE (call, text, { "starts", starts });
+}
+
+/* The sums are a depthwise convolution with ones. */
+static GTensor *
+average_pool (GtCall *call, GTensor *self, GtWindowOptions options, gboolean counts_padding)
+{
+  g_autoptr (GTensor) images = NULL;
+  g_autoptr (GTensor) ones = NULL;
+  g_autoptr (GTensor) counts = NULL;
+  g_autoptr (GTensor) widths = NULL;
+  g_autoptr (GTensor) maps = NULL;
+  GtType wide = gt_type_arithmetic (self->array.type);
+  GtWindow window;
+
+  if (!gt_window_init (call, &window, self, &options)
+      || (images = gt_as_images (call, self, options.n_axes)) == NULL)
+    return NULL;
+  window.n_groups = MAX (window.shape[1], 1);
+  ones = gt_allocate_images (call, self, wide,
+                             (const gint64[]){ window.shape[1], MIN (window.shape[1], 1),
+                                               window.axes[0].size, window.axes[1].size });
+  gt_fill (call, ones, &GT_INT64 (1));
+  maps = gt_filter (call, &window, images, ones, NULL);
+
+  counts = count_elements (call, &window, images, 0, counts_padding);
+  widths = count_elements (call, &window, images, 1, counts_padding);
+  gt_replace (&counts, gt_binary (call, GT_OP_multiply, counts, widths));
+  gt_replace (&counts, gt_as_type (call, counts, wide));
+  gt_replace (&maps, gt_binary (call, GT_OP_divide, maps, counts));
+  gt_replace (&maps, gt_as_type (call, maps, self->array.type));
+  return gt_reshape (call, maps, &window.layout);
+}
+
+/**
+ * gtensor_max_pool1d:
+ * @self: floats of shape `[batch, channels, length]`
+ * @size: the elements in a window
+ * @stride: the step from one window to the next, which is usually @size
+ * @padding: how far windows reach beyond each end, which is at most half of @size
+ * @dilation: the step from one element of a window to the next
+ * @ceil_mode: whether a last window that only partly fits counts too
+ * @error: return location for a #GError, or %NULL
+ *
+ * Takes the greatest element of each window, or NaN if it has one. The gradient goes to the first
+ * such element.
+ *
+ * Returns: (transfer full): the maxima, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_max_pool1d (GTensor *self,
+                    gint64 size,
+                    gint64 stride,
+                    gint64 padding,
+                    gint64 dilation,
+                    gboolean ceil_mode,
+                    GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return max_pool (GT_CALL ("max_pool1d", error), self,
+                   (GtWindowOptions){ 1, GT_ONLY (size), GT_ONLY (stride), GT_ONLY (padding),
+                                      GT_ONLY (dilation), TRUE, ceil_mode });
+}
+
+/**
+ * gtensor_max_pool2d:
+ * @self: floats of shape `[batch, channels, height, width]`
+ * @size: (array length=n_sizes): the size of a window
+ * @n_sizes: the length of @size
+ * @stride: (array length=n_strides) (nullable): the step from one window to the next; by default
+ *   @size
+ * @n_strides: the length of @stride
+ * @padding: (array length=n_paddings) (nullable): how far windows reach beyond each side; by
+ *   default 0
+ * @n_paddings: the length of @padding
+ * @dilation: (array length=n_dilations) (nullable): the step from one element of a window to the
+ *   next; by default 1
+ * @n_dilations: the length of @dilation
+ * @ceil_mode: whether a last window that only partly fits counts too
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_max_pool1d(), over images. The first element is that in row-major order.
+ *
+ * Returns: (transfer full): the maxima, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_max_pool2d (GTensor *self,
+                    const gint64 *size,
+                    gsize n_sizes,
+                    const gint64 *stride,
+                    gsize n_strides,
+                    const gint64 *padding,
+                    gsize n_paddings,
+                    const gint64 *dilation,
+                    gsize n_dilations,
+                    gboolean ceil_mode,
+                    GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (size != NULL || n_sizes == 0, NULL);
+  g_return_val_if_fail (stride != NULL || n_strides == 0, NULL);
+  g_return_val_if_fail (padding != NULL || n_paddings == 0, NULL);
+  g_return_val_if_fail (dilation != NULL || n_dilations == 0, NULL);
+
+  return max_pool (GT_CALL ("max_pool2d", error), self,
+                   (GtWindowOptions){ 2,
+                                      { size, n_sizes },
+                                      { stride, n_strides },
+                                      { padding, n_paddings },
+                                      { dilation, n_dilations },
+                                      TRUE,
+                                      ceil_mode });
+}
+
+/**
+ * gtensor_avg_pool1d:
+ * @self: floats of shape `[batch, channels, length]`
+ * @size: the elements in a window
+ * @stride: the step from one window to the next, which is usually @size
+ * @padding: the zeros to add at each end, which are at most half of @size
+ * @ceil_mode: whether a last window that only partly fits counts too
+ * @count_padding: whether the added zeros count as elements, as by default in PyTorch
+ * @error: return location for a #GError, or %NULL
+ *
+ * Averages each window.
+ *
+ * Returns: (transfer full): the means, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_avg_pool1d (GTensor *self,
+                    gint64 size,
+                    gint64 stride,
+                    gint64 padding,
+                    gboolean ceil_mode,
+                    gboolean count_padding,
+                    GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return average_pool (
+      GT_CALL ("avg_pool1d", error), self,
+      (GtWindowOptions){
+          1, GT_ONLY (size), GT_ONLY (stride), GT_ONLY (padding), { NULL, 0 }, TRUE, ceil_mode },
+      count_padding);
+}
+
+/**
+ * gtensor_avg_pool2d:
+ * @self: floats of shape `[batch, channels, height, width]`
+ * @size: (array length=n_sizes): the size of a window
+ * @n_sizes: the length of @size
+ * @stride: (array length=n_strides) (nullable): the step from one window to the next; by default
+ *   @size
+ * @n_strides: the length of @stride
+ * @padding: (array length=n_paddings) (nullable): the zeros to add on each side; by default 0
+ * @n_paddings: the length of @padding
+ * @ceil_mode: whether a last window that only partly fits counts too
+ * @count_padding: whether the added zeros count as elements, as by default in PyTorch
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_avg_pool1d(), over images. To average whole images, use gtensor_mean_axes().
+ *
+ * Returns: (transfer full): the means, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_avg_pool2d (GTensor *self,
+                    const gint64 *size,
+                    gsize n_sizes,
+                    const gint64 *stride,
+                    gsize n_strides,
+                    const gint64 *padding,
+                    gsize n_paddings,
+                    gboolean ceil_mode,
+                    gboolean count_padding,
+                    GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (size != NULL || n_sizes == 0, NULL);
+  g_return_val_if_fail (stride != NULL || n_strides == 0, NULL);
+  g_return_val_if_fail (padding != NULL || n_paddings == 0, NULL);
+
+  return average_pool (GT_CALL ("avg_pool2d", error), self,
+                       (GtWindowOptions){ 2,
+                                          { size, n_sizes },
+                                          { stride, n_strides },
+                                          { padding, n_paddings },
+                                          { NULL, 0 },
+                                          TRUE,
+                                          ceil_mode },
+                       count_padding);
+}

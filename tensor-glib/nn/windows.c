@@ -1,0 +1,165 @@
+#include "nn/windows.h"
+
+#include "nn/checks.h"
+#include "ops/create.h"
+#include "ops/pad.h"
+#include "ops/views.h"
+
+#define CHUNK_ELEMENTS (1 << 22)
+
+gboolean
+gt_check_images (GtCall *call, GTensor *images, gint n_axes)
+{
+  const gchar *axes = n_axes == 1 ? "channels, length" : "channels, height, width";
+
+  return gt_check_float (call, images, "the input")
+         && (images->array.rank == n_axes + 1 || images->array.rank == n_axes + 2
+             || gt_fail (call, SHAPE, "the input must have shape [batch, %s] or [%s], not %s", axes,
+                         axes, GT_SHAPE (&images->array)));
+}
+
+static gint64
+read_setting (
+    GtCall *call, GtSetting setting, const gchar *role, gint axis, gint64 least, gint64 otherwise)
+{
+  gint64 value = setting.n_values > 0 ? setting.values[setting.n_values > 1 ? axis : 0] : otherwise;
+
+  if (setting.n_values > 2 || value < least || value > G_MAXINT32)
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "the %s must be one number for all axes or one for each, from %" G_GINT64_FORMAT
+               " to %d, not %s",
+               role, least, G_MAXINT32, GT_LIST (setting.values, setting.n_values));
+  return value;
+}
+
+static gint64
+count_places (GtCall *call, const GtSlide *slide, gint64 length, const GtWindowOptions *options)
+{
+  gint64 span = (slide->size - 1) * slide->dilation + 1;
+  gint64 room, n_places;
+
+  if (length > G_MAXINT64 / 2)
+    return gt_fail (call, OVERFLOW, "an axis of length %" G_GINT64_FORMAT " is too long", length);
+  if (options->is_pooling && slide->padding > slide->size / 2)
+    return gt_fail (call, INVALID_ARGUMENT,
+                    "a padding of %" G_GINT64_FORMAT
+                    " is more than half of a window of %" G_GINT64_FORMAT,
+                    slide->padding, slide->size);
+  room = length + 2 * slide->padding - span + (options->ceil_mode ? slide->stride - 1 : 0);
+  if (room < 0 || (options->is_pooling && length == 0))
+    return gt_fail (call, SHAPE,
+                    "a window that spans %" G_GINT64_FORMAT
+                    " doesn't fit an axis of length %" G_GINT64_FORMAT
+                    " with a padding of %" G_GINT64_FORMAT,
+                    span, length, slide->padding);
+  n_places = room / slide->stride + 1;
+  /* No window is added that would start beyond the image. */
+  return n_places
+         - (options->ceil_mode && (n_places - 1) * slide->stride >= length + slide->padding);
+}
+
+gboolean
+gt_window_init (GtCall *call, GtWindow *self, GTensor *images, const GtWindowOptions *options)
+{
+  gint first;
+
+  if (!gt_check_images (call, images, options->n_axes))
+    return FALSE;
+  first = images->array.rank - options->n_axes;
+  gt_layout_init_row_major (&self->layout, images, 0);
+  self->n_groups = 1;
+  self->axes[0] = (GtSlide){ 1, 1, 0, 1 };
+  self->shape[0] = first == 2 ? images->array.shape[0] : 1;
+  self->shape[1] = images->array.shape[first - 1];
+  self->shape[2] = 1;
+  for (gint i = 0; i < options->n_axes; i++)
+    {
+      gint axis = 2 - options->n_axes + i;
+      GtSlide *slide = &self->axes[axis];
+
+      slide->size = read_setting (call, options->size, "window's size", i, 1, 0);
+      slide->stride = read_setting (call, options->stride, "stride", i, 1,
+                                    options->is_pooling ? slide->size : 1);
+      slide->padding = read_setting (call, options->padding, "padding", i, 0, 0);
+      slide->dilation = read_setting (call, options->dilation, "dilation", i, 1, 1);
+      if (call->failed)
+        return FALSE;
+      self->layout.shape[first + i] = self->shape[2 + axis] =
+          count_places (call, slide, images->array.shape[first + i], options);
+    }
+  return !call->failed;
+}
+
+GTensor *
+gt_as_images (GtCall *call, GTensor *self, gint n_axes)
+{
+  g_autoptr (GTensor) unnamed = gt_unnamed (call, self);
+  GtAxes added =
+      (self->array.rank == n_axes + 1 ? GT_AXIS (0) : 0) | (n_axes == 1 ? GT_AXIS (2) : 0);
+
+  return added != 0 ? gt_insert_axes (call, unnamed, added) : g_steal_pointer (&unnamed);
+}
+
+GTensor *
+gt_allocate_images (GtCall *call, GTensor *model, GtType type, const gint64 shape[4])
+{
+  GtLayout layout;
+
+  return gt_layout_init_shape (call, &layout, shape, 4) ? gt_allocate (call, model, type, &layout)
+                                                        : NULL;
+}
+
+GTensor *
+gt_view_windows (
+    GtCall *call, GTensor *images, const GtSlide axes[2], GTensor *maps, gdouble padding)
+{
+  g_autoptr (GTensor) covered = NULL;
+  gint64 widths[4][2] = { 0 };
+  GtLayout layout;
+
+  if (call->failed)
+    return NULL;
+  gt_layout_init_tensor (&layout, images, 0);
+  for (gint i = 0; i < 2; i++)
+    {
+      gint64 extent = (maps->array.shape[2 + i] - 1) * axes[i].stride
+                      + (axes[i].size - 1) * axes[i].dilation + 1;
+      gint64 start = CLAMP (-axes[i].padding, 0, layout.shape[2 + i]);
+      gint64 stop = CLAMP (extent - axes[i].padding, start, layout.shape[2 + i]);
+
+      gt_layout_slice (&layout, 2 + i, start, stop - start, 1);
+      widths[2 + i][0] = CLAMP (axes[i].padding, 0, extent);
+      widths[2 + i][1] = extent - widths[2 + i][0] - (stop - start);
+    }
+  covered = gt_tensor_view (images, &layout);
+  if (widths[2][0] + widths[2][1] > 0 || widths[3][0] + widths[3][1] > 0)
+    gt_replace (&covered, gt_pad (call, covered, (const gint64 *) widths, 8,
+                                  GTENSOR_PAD_MODE_CONSTANT, &GT_DOUBLE (padding)));
+  if (covered == NULL)
+    return NULL;
+
+  gt_layout_init_tensor (&layout, covered, ~GT_FIRST_AXES (2));
+  for (gint i = 0; i < 4; i++)
+    {
+      gint64 length = i < 2 ? axes[i].size : maps->array.shape[i];
+      gint64 step = i < 2 ? axes[i].dilation : axes[i - 2].stride;
+
+      gt_layout_append (&layout, length, length > 1 ? step * covered->array.strides[2 + i % 2] : 0,
+                        NULL);
+    }
+  return gt_check_size (call, &layout, covered->array.type) ? gt_tensor_view (covered, &layout)
+                                                            : NULL;
+}
+
+gint64
+gt_chunk_length (gdouble n_elements)
+{
+  return (gint64) MAX (CHUNK_ELEMENTS / MAX (n_elements, 1), 1);
+}
+
+gboolean
+gt_try_sliding (GTensor *model, const GtSliding *job)
+{
+  return gt_backend (model)->slide != NULL && gt_array_size (job->images) > 0
+         && gt_array_size (job->maps) > 0 && gt_backend (model)->slide (job);
+}

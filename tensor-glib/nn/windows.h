@@ -1,0 +1,62 @@
+#pragma once
+
+/* What convolution and pooling share. Inside, all of them work on unnamed tensors of shape
+ * [batch, channels, height, width], and a 1-d one has a height of 1. */
+
+#include "core/tensor.h"
+#include "core/window.h"
+
+/* A user's setting for the axes: none for the default, one for all, or one for each. */
+typedef struct
+{
+  const gint64 *values;
+  gsize n_values;
+} GtSetting;
+
+#define GT_ONLY(value) ((GtSetting){ &(value), 1 })
+
+typedef struct
+{
+  /* 1 or 2. */
+  gint n_axes;
+  GtSetting size;
+  GtSetting stride;
+  GtSetting padding;
+  GtSetting dilation;
+  /* The stride is then the size by default, and the padding at most half of the window. */
+  gboolean is_pooling;
+  gboolean ceil_mode;
+} GtWindowOptions;
+
+typedef struct
+{
+  GtSlide axes[2];
+  gint64 n_groups;
+  /* The shape of the result inside, and its axes as the user gets them. */
+  gint64 shape[4];
+  GtLayout layout;
+} GtWindow;
+
+/* Floats, with channels and @n_axes more axes, and perhaps a batch before those. */
+gboolean gt_check_images (GtCall *call, GTensor *images, gint n_axes);
+
+/* For one group, and a result with the channels and the names of @images. */
+gboolean
+gt_window_init (GtCall *call, GtWindow *self, GTensor *images, const GtWindowOptions *options);
+
+/* A view in the form used inside. It also serves for filters. */
+GTensor *gt_as_images (GtCall *call, GTensor *self, gint n_axes);
+
+/* Row-major, and with no names. */
+GTensor *gt_allocate_images (GtCall *call, GTensor *model, GtType type, const gint64 shape[4]);
+
+/* A view of shape [batch, channels, window's height, window's width, rows, columns], where the last
+ * two are those of @maps. It may be of a padded copy, and is not to be recorded. */
+GTensor *gt_view_windows (
+    GtCall *call, GTensor *images, const GtSlide axes[2], GTensor *maps, gdouble padding);
+
+/* How many of a batch to take at once, if each needs temporaries of this many elements. */
+gint64 gt_chunk_length (gdouble n_elements);
+
+/* TRUE if the device has done @job with a kernel of its own. */
+gboolean gt_try_sliding (GTensor *model, const GtSliding *job);

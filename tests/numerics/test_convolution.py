@@ -1,0 +1,300 @@
+"""Convolution, pooling and resizing against their definitions, a tap at a time in NumPy."""
+
+import numpy as np
+import pytest
+
+import gtensor as gt
+from gtensor import nn
+from support.arrays import DTYPES, FLOATS, at_any_thread_count, fails, scramble, tensor, wrap
+from support.networks import assert_accurate, draw, values_of
+
+
+def count_places(length, size, stride, padding, dilation, ceil_mode=False):
+    room = (length + 2 * padding - dilation * (size - 1) - 1) / stride
+    places = int(np.ceil(room) if ceil_mode else np.floor(room)) + 1
+    return places - (ceil_mode and (places - 1) * stride >= length + padding)
+
+
+def each_tap(shape, settings, ceil_mode=False):
+    """Gives a tap, the index of what it reads, and whether that lies inside the image."""
+    axes = list(zip(shape[2:], *settings, strict=True))
+    for tap in np.ndindex(*settings[0]):
+        y, x = (
+            np.arange(count_places(*axis, ceil_mode)) * axis[2] - axis[3] + k * axis[4]
+            for axis, k in zip(axes, tap, strict=True)
+        )
+        inside = ((y >= 0) & (y < shape[2]))[:, None] & (x >= 0) & (x < shape[3])
+        yield tap, (..., y.clip(0, shape[2] - 1)[:, None], x.clip(0, shape[3] - 1)), inside
+
+
+def convolve(x, weight, seed, settings, groups):
+    """The result, and the gradients of both operands."""
+    result, of_x, of_weight = np.zeros(seed.shape), np.zeros(x.shape), np.zeros(weight.shape)
+
+    def grouped(images):
+        return images.reshape(len(images), groups, images.shape[1] // groups, -1)
+
+    for tap, index, inside in each_tap(x.shape, settings):
+        pixels = grouped(np.where(inside, x[index], 0))
+        matrix = weight[..., *tap].reshape(groups, -1, weight.shape[1])
+        result += (matrix @ pixels).reshape(seed.shape)
+        of_weight[..., *tap] = (grouped(seed) @ pixels.mT).sum(0).reshape(weight.shape[:2])
+        np.add.at(of_x, index, (matrix.mT @ grouped(seed)).reshape(x[index].shape) * inside)
+    return result, of_x, of_weight
+
+
+def check_convolution(rng, name, shape, n_outputs, settings, groups):
+    """Small integers add up exactly in any order, so results must be right to the last bit."""
+
+    def integers(*shape):
+        values = rng.integers(-3, 4, shape).astype(float)
+        return wrap(scramble(rng, values.astype(DTYPES[name]))), values
+
+    operands, (x, weight, bias) = zip(
+        integers(*shape),
+        integers(n_outputs, shape[1] // groups, *settings[0]),
+        integers(n_outputs),
+        strict=True,
+    )
+    for operand in operands:
+        operand.requires_grad = True
+    result = nn.conv2d(*operands, *settings[1:], groups)
+    places = [count_places(*axis) for axis in zip(shape[2:], *settings, strict=True)]
+    seed, seeds = integers(shape[0], n_outputs, *places)
+    result.backward(seed)
+    maps, of_x, of_weight = convolve(x, weight, seeds, settings, groups)
+    for found, expected in zip(
+        [result, *(operand.grad for operand in operands)],
+        [maps + bias[:, None, None], of_x, of_weight, seeds.sum((0, 2, 3))],
+        strict=True,
+    ):
+        assert (found.dtype, found.shape) == (operands[0].dtype, expected.shape)
+        np.testing.assert_array_equal(values_of(found), expected.astype(DTYPES[name]).astype(float))
+
+
+def random_settings(rng, pooling=False):
+    """An image's size, and for each axis a window's size, stride, padding and dilation."""
+    size, stride, dilation = (
+        rng.integers(1, 6, 2),
+        rng.choice([1, 1, 2, 3, 4], 2),
+        rng.choice([1, 1, 1, 2, 3], 2),
+    )
+    padding = rng.integers(0, size // 2 + 1 if pooling else size + 2)
+    least = np.maximum(dilation * (size - 1) + 1 - 2 * padding, dilation if pooling else 1)
+    image = least + rng.choice([0, 1, 4, 9, 16, 37], 2)
+    return image.tolist(), [each.tolist() for each in (size, stride, padding, dilation)]
+
+
+@pytest.mark.parametrize("name", FLOATS)
+def test_random_convolutions(rng, name):
+    for _ in range(40):
+        image, settings = random_settings(rng)
+        batch, groups, n_inputs, n_outputs = (int(n) for n in rng.integers(1, [4, 4, 5, 12]))
+        shape = (batch, groups * n_inputs, *image)
+        check_convolution(rng, name, shape, groups * n_outputs, settings, groups)
+
+
+@pytest.mark.parametrize("name", ["f32", "f64"])
+@pytest.mark.parametrize(
+    ("shape", "n_outputs", "settings", "groups"),
+    [
+        ((2, 50, 9, 9), 200, [(3, 3), (1, 1), (1, 1), (1, 1)], 1),
+        ((1, 400, 5, 6), 7, [(1, 1), (1, 1), (0, 0), (1, 1)], 1),
+        ((3, 4, 70, 50), 4, [(3, 3), (1, 1), (1, 1), (1, 1)], 4),
+        ((1, 2, 3, 2500), 3, [(2, 3), (1, 2), (1, 1), (1, 1)], 1),
+        ((1, 2, 90, 40), 2, [(3, 3), (1, 1), (30, 30), (30, 30)], 1),
+        ((1, 1, 50, 54), 1, [(45, 45), (1, 1), (0, 0), (1, 1)], 1),
+        ((1, 3, 40, 40), 5, [(8, 8), (8, 8), (0, 0), (1, 1)], 1),
+    ],
+    ids=["blocks", "1x1", "depthwise", "wide", "dilated", "large window", "patches"],
+)
+def test_convolutions_of_several_tiles(rng, name, shape, n_outputs, settings, groups):
+    check_convolution(rng, name, shape, n_outputs, settings, groups)
+
+
+def test_a_batch_of_several_chunks(rng):
+    check_convolution(rng, "f32", (900, 32, 4, 5), 2, [(3, 3), (1, 1), (1, 1), (1, 1)], 1)
+
+
+@pytest.mark.parametrize("size", [4, 21])
+def test_an_infinity_spreads_no_further_than_its_windows(rng, size):
+    x, weight = rng.uniform(1, 2, (1, 2, size, size)), rng.uniform(1, 2, (5, 2, 3, 3))
+    x[0, 1, -1, 0] = np.inf
+    filters = wrap(weight)
+    filters.requires_grad = True
+    result = nn.conv2d(wrap(x), filters, padding=1)
+    result.backward(gt.ones_like(result))
+    maps, _, of_weight = convolve(x, weight, np.ones(result.shape), [(3, 3), *[(1, 1)] * 3], 1)
+    np.testing.assert_allclose(values_of(result), maps)
+    np.testing.assert_allclose(values_of(filters.grad), of_weight)
+
+
+def test_any_thread_count_gives_the_same_bits(rng):
+    (x, _), (weight, _) = draw(rng, "f32", 6, 30, 20, 20), draw(rng, "f32", 20, 30, 3, 3)
+
+    def compute():
+        x.requires_grad = weight.requires_grad = True
+        result = nn.max_pool2d(nn.conv2d(x, weight, padding=1), 3, 2)
+        found = result.gradients([x, weight], result.detach(), False, False)
+        return gt.concat([each.flatten() for each in (result, *found)])
+
+    at_any_thread_count(compute)
+
+
+@pytest.mark.parametrize("name", FLOATS)
+def test_max_pooling(rng, name):
+    for _ in range(50):
+        image, settings = random_settings(rng, pooling=True)
+        ceil_mode = bool(rng.integers(2))
+        values = rng.choice(
+            [-np.inf, -1, 0, 2, np.nan], (2, 3, *image), p=[0.6, 0.2, 0.1, 0.09, 0.01]
+        )
+        numbers = np.arange(values.size).reshape(values.shape)
+        best, winners = -np.inf, -1
+        for _, index, inside in each_tap(values.shape, settings, ceil_mode):
+            wins = inside & ((winners < 0) | ~((values[index] <= best) | np.isnan(best)))
+            best, winners = (
+                np.where(wins, values[index], best),
+                np.where(wins, numbers[index], winners),
+            )
+
+        x = wrap(scramble(rng, values.astype(DTYPES[name])))
+        x.requires_grad = True
+        result = nn.max_pool2d(x, *settings, ceil_mode)
+        seed = rng.integers(1, 5, best.shape).astype(float)
+        result.backward(wrap(seed))
+        assert result.dtype == x.dtype
+        np.testing.assert_array_equal(values_of(result), best, strict=True)
+        expected = np.bincount(winners.ravel(), seed.ravel(), values.size)
+        np.testing.assert_array_equal(values_of(x.grad).ravel(), expected)
+
+
+@pytest.mark.parametrize("name", FLOATS)
+def test_average_pooling(rng, name):
+    for _ in range(40):
+        image, (size, stride, padding, _) = random_settings(rng, pooling=True)
+        x, values = draw(rng, name, 2, 3, *np.maximum(image, size))
+        ceil_mode, counts_padding = (bool(flag) for flag in rng.integers(2, size=2))
+        margins = [(0, 0), (0, 0), *((p, p) for p in padding)]
+        sums = counts = 0
+        padded = np.pad(values, margins)
+        ones = np.pad(np.ones_like(values), margins, constant_values=counts_padding)
+        rows, columns = (
+            count_places(*axis, 1, ceil_mode)
+            for axis in zip(x.shape[2:], size, stride, padding, strict=True)
+        )
+        for _, index, inside in each_tap(padded.shape, [size, stride, (0, 0), (1, 1)], ceil_mode):
+            sums = sums + (padded[index] * inside)[..., :rows, :columns]
+            counts = counts + (ones[index] * inside)[..., :rows, :columns]
+        result = nn.avg_pool2d(x, size, stride, padding, ceil_mode, counts_padding)
+        assert_accurate(result, sums / counts, name, scale=3)
+
+
+@pytest.mark.parametrize("name", FLOATS)
+@pytest.mark.parametrize("align_corners", [False, True])
+def test_resizing(rng, name, align_corners):
+    def matrix(old, new):
+        places = (
+            np.linspace(0, old - 1, new)
+            if align_corners
+            else (np.arange(new) + 0.5) * old / new - 0.5
+        )
+        return np.array([np.interp(places, np.arange(old), row) for row in np.eye(old)])
+
+    for _ in range(30):
+        height, width, *size = (int(n) for n in rng.choice([1, 2, 3, 7, 8, 24], 4))
+        x, values = draw(rng, name, 2, 3, height, width)
+        expected = matrix(height, size[0]).T @ values @ matrix(width, size[1])
+        assert_accurate(nn.resize_bilinear(x, size, align_corners), expected, name, scale=30)
+
+
+def test_signals_are_images_of_one_row(rng):
+    (x, _), (weight, _), (bias, _) = (
+        draw(rng, "f64", *shape) for shape in [(2, 4, 90), (6, 2, 3), (6,)]
+    )
+    row = x[:, :, None]
+    for signal, image in [
+        (
+            nn.conv1d(x, weight, bias, 2, 3, 4, 2),
+            nn.conv2d(row, weight[:, :, None], bias, 2, (0, 3), 4, 2),
+        ),
+        (nn.max_pool1d(x, 3, 2, 1, 2, True), nn.max_pool2d(row, (1, 3), 2, (0, 1), 2, True)),
+        (
+            nn.avg_pool1d(x, 4, None, 2, True, False),
+            nn.avg_pool2d(row, (1, 4), None, (0, 2), True, False),
+        ),
+    ]:
+        assert signal.equal(image[:, :, 0])
+    assert nn.conv1d(x[1], weight, groups=2).equal(nn.conv1d(x, weight, groups=2)[1])
+
+
+@pytest.mark.parametrize("size", [3, 4])
+def test_same_padding(rng, size):
+    signal, taps = rng.integers(9, size=12) * 1.0, rng.integers(9, size=size) * 1.0
+    result = nn.conv1d(wrap(signal[None]), wrap(taps[None, None]), padding="same")
+    assert result[0].tolist() == np.correlate(signal, taps, "full")[size // 2 :][:12].tolist()
+    assert nn.conv2d(
+        gt.ones((1, 9, 8)), gt.ones((2, 1, size, 2)), None, 1, "same", (1, 3)
+    ).shape == (2, 9, 8)
+    with pytest.raises(ValueError, match="stride of 1"):
+        nn.conv1d(wrap(signal[None]), wrap(taps[None, None]), stride=2, padding="same")
+
+
+def test_names_and_types():
+    x = tensor(np.ones((2, 3, 6, 6)), "f16", ["batch", "rgb", "y", "x"])
+    weight = tensor(np.ones((4, 3, 3, 3)), "bf16", ["feature", "rgb", "dy", "dx"])
+    result = nn.conv2d(x, weight)
+    assert (result.names, result.dtype) == (("batch", "feature", "y", "x"), gt.float32)
+    assert nn.conv2d(x[0], gt.ones((1, 3, 1, 1)), tensor([1], "f64", ["grey"])).names == (
+        "grey",
+        "y",
+        "x",
+    )
+    for function in (nn.max_pool2d, nn.avg_pool2d, nn.resize_bilinear):
+        assert function(x, 2).names == x.names
+    with fails("NAME", "takes 'hsv'", "has 'rgb'"):
+        nn.conv2d(x, weight.rename_axis(1, "hsv"))
+    with fails("NAME", "batch"):
+        nn.conv2d(x, weight.rename_axis(0, "batch"))
+
+
+def test_empty_operands():
+    assert nn.conv2d(gt.ones((0, 2, 9, 9)), gt.ones((3, 2, 3, 3))).shape == (0, 3, 7, 7)
+    result = nn.conv2d(gt.ones((1, 0, 9, 9)), gt.ones((1, 0, 3, 3)), gt.asarray([2.0]))
+    assert result.equal(gt.full((1, 1, 7, 7), 2.0))
+    for function in (nn.max_pool2d, nn.avg_pool2d, nn.resize_bilinear):
+        assert function(gt.ones((2, 0, 9, 9)), 3).shape == (2, 0, 3, 3)
+
+
+X, W = gt.ones((2, 4, 5, 5)), gt.ones((6, 4, 3, 3))
+
+
+@pytest.mark.parametrize(
+    ("code", "fragment", "call"),
+    [
+        ("TYPE", "the input", lambda: X.astype(gt.uint8).conv2d(W, None, [], [], [], 1)),
+        (
+            "SHAPE",
+            "[channels, height, width], not [5, 5]",
+            lambda: X[0, 0].conv2d(W, None, [], [], [], 1),
+        ),
+        ("SHAPE", "[outputs, inputs, length]", lambda: X[0].conv1d(W, None, 1, 0, 1, 1)),
+        ("SHAPE", "in each of 2 groups", lambda: X.conv2d(W, None, [], [], [], 2)),
+        ("SHAPE", "the bias", lambda: X.conv2d(W, gt.ones(4), [], [], [], 1)),
+        ("SHAPE", "spans 7", lambda: X.conv2d(W, None, [], [], [3], 1)),
+        ("INVALID_ARGUMENT", "into 0 groups", lambda: X.conv2d(W, None, [], [], [], 0)),
+        ("INVALID_ARGUMENT", "into 4 groups", lambda: X.conv2d(W, None, [], [], [], 4)),
+        ("INVALID_ARGUMENT", "stride", lambda: X.conv2d(W, None, [1, 0], [], [], 1)),
+        ("INVALID_ARGUMENT", "[1, 1, 1]", lambda: X.conv2d(W, None, [1, 1, 1], [], [], 1)),
+        ("INVALID_ARGUMENT", "padding", lambda: X.conv2d(W, None, [], [2**62], [], 1)),
+        ("OVERFLOW", "", lambda: X.conv2d(W, None, [], [2**31 - 1], [], 1)),
+        ("INVALID_ARGUMENT", "window's size", lambda: X.max_pool2d([], [], [], [], False)),
+        ("INVALID_ARGUMENT", "more than half", lambda: X.avg_pool2d([3], [], [2], False, True)),
+        ("SHAPE", "misses", lambda: X.max_pool2d([2], [], [1], [6], False)),
+        ("SHAPE", "needs pixels", lambda: X.resize_bilinear(0, 3, False)),
+        ("SHAPE", "needs pixels", lambda: X[..., :0].resize_bilinear(3, 3, False)),
+    ],
+)
+def test_bad_arguments(code, fragment, call):
+    with fails(code, fragment):
+        call()
