@@ -4,7 +4,7 @@ glib_env = {
   'LOCPATH': meson.current_build_dir() / 'locale',
 }
 
-foreach name : ['arrow', 'dlpack', 'expression', 'program', 'tensor', 'threads']
+foreach name : ['arrow', 'dlpack', 'expression', 'gradients', 'program', 'tensor', 'threads']
   test(name,
     executable('test-' + name, 'c/test-@0@.c'.format(name), dependencies: [tensor_glib_dep, libm_dep]),
     env: glib_env,

@@ -361,7 +361,7 @@ NETWORKS = [
     ),
 ]
 
-# Images of fewer than 24 places take another way than larger ones.
+# Images of fewer than 16 places take another way than larger ones.
 WINDOWS = [
     *(
         row

@@ -113,10 +113,10 @@ def test_convolutions_of_several_tiles(rng, name, shape, n_outputs, settings, gr
 
 
 def test_a_batch_of_several_chunks(rng):
-    check_convolution(rng, "f32", (900, 32, 4, 5), 2, [(3, 3), (1, 1), (1, 1), (1, 1)], 1)
+    check_convolution(rng, "f32", (1200, 32, 3, 5), 2, [(3, 3), (1, 1), (1, 1), (1, 1)], 1)
 
 
-@pytest.mark.parametrize("size", [4, 21])
+@pytest.mark.parametrize("size", [3, 21])
 def test_an_infinity_spreads_no_further_than_its_windows(rng, size):
     x, weight = rng.uniform(1, 2, (1, 2, size, size)), rng.uniform(1, 2, (5, 2, 3, 3))
     x[0, 1, -1, 0] = np.inf

@@ -104,3 +104,11 @@ def test_missing_data(train, language, tmp_path, checkpoint):
     # GJS logs an uncaught exception as a critical.
     message = train(language, tmp_path, checkpoint, status=1, G_DEBUG="")
     assert "train-images-idx3-ubyte.gz" in message
+
+
+def test_the_convolutional_network_learns(source_dir):
+    script = source_dir / "examples/python/train_convolutional.py"
+    command = [sys.executable, script, FASHION_MNIST, "--epochs=2", "--images=3000"]
+    _, losses, accuracies = fashion.parse(subprocess.check_output(command, text=True)).T
+    assert losses[1] < losses[0]
+    assert accuracies[1] >= 75

@@ -16,7 +16,7 @@
 /* The scratch memory holds the strips, a tile of some maps, and a maximum's winners. */
 #define AREA_SIZE ((gint64) 384 * 1024)
 #define TILE_SIZE ((gint64) 192 * 1024)
-#define MIN_PLACES 24
+#define MIN_PLACES 16
 #define MAX_PLACES ((gint64) 1024)
 #define MAX_MAPS ((gint64) 192)
 /* A panel of this many taps stays in L1. */

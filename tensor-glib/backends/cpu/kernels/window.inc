@@ -15,6 +15,26 @@ typedef int64_t NAME (Mask) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
 #define AT(pointer, index) (((NAME (Unaligned) *) (pointer))[index])
 #define WIDTH ((int64_t) (GT_VECTOR_SIZE / sizeof (T)))
 
+GT_INLINE VECTOR
+NAME (even_lanes) (VECTOR low, VECTOR high)
+{
+#ifdef __clang__
+  VECTOR picked;
+
+  for (int lane = 0; lane < 2 * WIDTH; lane += 2)
+    picked[lane / 2] = lane < WIDTH ? low[lane] : high[lane - WIDTH];
+  return picked;
+#else
+  static const union
+  {
+    __typeof__ ((MASK){ 0 }[0]) numbers[16];
+    MASK lanes;
+  } even = { { 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30 } };
+
+  return __builtin_shuffle (low, high, even.lanes);
+#endif
+}
+
 GT_INLINE void
 NAME (copy_run) (T *restrict to, const T *restrict from, int64_t n, const int64_t step)
 {
@@ -30,13 +50,10 @@ NAME (copy_run) (T *restrict to, const T *restrict from, int64_t n, const int64_
   for (int64_t i = 0, last = n - WIDTH - (step - 1);; i += WIDTH)
     {
       int64_t first = i < last ? i : last;
-      T pair[2 * WIDTH];
-      VECTOR picked;
 
-      memcpy (pair, from + first * step, step * sizeof picked);
-      for (int lane = 0; lane < WIDTH; lane++)
-        picked[lane] = pair[lane * step];
-      AT (to + first, 0) = picked;
+      AT (to + first, 0) =
+          step == 1 ? AT (from + first, 0)
+                    : NAME (even_lanes) (AT (from + 2 * first, 0), AT (from + 2 * first, 1));
       if (first == last)
         return;
     }
