@@ -2,11 +2,11 @@
 
 import threading
 
-import gtensor
 import numpy as np
 import pytest
 from gi.repository import Gio, GLib
 
+import gtensor
 from support.arrays import Tensor, fails, random_array, random_shape, tensor, wrap
 from support.programs import launch, parse
 

@@ -45,7 +45,7 @@ class TestPrograms < Test::Unit::TestCase
     {x: :read, y: :read_write, größe: :uniform}.each { builder.add_buffer(_1, _2, :i64, 0) }
     builder.repeat(:i, values.id(:global_id, 0), values.buffer_length(:x), 4) do |i|
       x = values.element(:x, i)
-      builder.branch(x > 0) { builder.add_store(:y, i, x * GTensor::Expression.input(:größe)) }
+      builder.branch(x.gt(0)) { builder.add_store(:y, i, x * GTensor::Expression.input(:größe)) }
     end
     assert_equal GTensor::Program.parse(TEXT), builder.build
   end

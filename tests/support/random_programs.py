@@ -71,7 +71,7 @@ class Generator:
         return f"{name}({self.value(self.pick(TYPES), depth - 1)})"
 
     def value(self, name, depth=2):
-        """Often one that was written before, which stores and assignments may have changed since."""
+        """Often an earlier one, which stores and assignments may have changed since."""
         if self.rng.random() < 0.25 and (text := self.pick_typed(self.earlier[-30:], name)):
             return text
         is_leaf = depth <= 0 or self.rng.random() < 0.25
@@ -82,9 +82,8 @@ class Generator:
 
     def condition(self, depth=1):
         name = self.pick(TYPES)
-        text = (
-            f"{self.value(name, depth)} {self.pick('< <= != > >='.split())} {self.value(name, 0)}"
-        )
+        symbol = self.pick(["<", "<=", "!=", ">", ">="])
+        text = f"{self.value(name, depth)} {symbol} {self.value(name, 0)}"
         return f"({text} {self.pick(['and', 'or'])} not {self.condition(0)})" if depth > 1 else text
 
     def add(self, depth, text):
