@@ -45,7 +45,7 @@ gt_term_dimensions (GtTerm term)
 
 /* Like the eager calls, these do nothing once the call has failed. */
 GtTerm gt_term_literal (GtChecker *self, GTensorScalar value);
-GtTerm gt_term_apply (GtChecker *self, GtOp op, const GtTerm *operands);
+GtTerm gt_term_apply (GtChecker *self, GtOp op, const GtTerm *terms);
 GtTerm gt_term_cast (GtChecker *self, GtTerm term, GtType type);
 GtTerm
 gt_term_reduce (GtChecker *self, GtReduction reduction, GtTerm term, GtAxes axes, GtAxes dropped);

@@ -111,7 +111,7 @@ bind_tensor (GtCall *call, Launch *self, const GtBuffer *buffer, GTensor *tensor
 }
 
 static gboolean
-bind (GtCall *call, Launch *self, const gchar *name, GTensor *tensor)
+bind_buffer (GtCall *call, Launch *self, const gchar *name, GTensor *tensor)
 {
   const GtBuffer *buffer;
   guint position;
@@ -192,7 +192,7 @@ prepare (GtCall *call,
     gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
                "%" G_GSIZE_FORMAT " names for %" G_GSIZE_FORMAT " tensors", n_names, n_tensors);
   for (gsize i = 0; i < n_names && !call->failed; i++)
-    bind (call, self, names[i], tensors[i]);
+    bind_buffer (call, self, names[i], tensors[i]);
   check_bindings (call, self);
   self->device = self->device != NULL ? self->device : gtensor_device_get_cpu ();
   return self;
@@ -241,7 +241,7 @@ run (GtCall *call, gpointer data)
   else
     gt_program_interpret (call, self->program->as_written, self->arguments, self->n_groups);
   for (guint i = 0; i < self->interface->buffers->len && !call->failed; i++)
-    if (is_written (self, i))
+    if (self->bindings[i].tensor != NULL && is_written (self, i))
       write_back (call, &self->bindings[i]);
   return NULL;
 }

@@ -90,7 +90,7 @@ static void
 link_divergence (Flow *flow, const GtProgram *program)
 {
   /* The last continue in the innermost loop, and for each loop what that was before it. */
-  g_autofree guint *outer_continues = g_new0 (guint, program->code->len + 1);
+  guint *outer_continues = g_new0 (guint, program->code->len + 1);
   guint last_continue = GT_NO_COMMAND;
   guint last_return = GT_NO_COMMAND;
   guint outermost_loop = GT_NO_COMMAND;
@@ -140,6 +140,7 @@ link_divergence (Flow *flow, const GtProgram *program)
           break;
         }
     }
+  g_free (outer_continues);
 }
 
 /* Follows the causes back to the statement that parts the invocations, and on to why. */
@@ -221,7 +222,7 @@ link_needs (Flow *flow, const GtProgram *program)
 void
 gt_remove_dead_code (GtProgram *program)
 {
-  g_autofree guint *positions = g_new0 (guint, program->code->len + 1);
+  guint *positions = g_new0 (guint, program->code->len + 1);
   guint n_kept = 0;
   g_auto (Flow) flow;
 
@@ -245,4 +246,5 @@ gt_remove_dead_code (GtProgram *program)
       *gt_program_command (program, n_kept++) = command;
     }
   g_array_set_size (program->code, n_kept);
+  g_free (positions);
 }

@@ -420,8 +420,9 @@ run_grid (Machine *self)
 {
   gint64 n_groups = gt_product (self->n_groups, GT_GRID_RANK);
   gint64 shared_size;
+  gint64 size = lay_out (self, 1, &shared_size);
   gint64 batch = MIN (WANTED_LANES / self->group_size,
-                      WANTED_SIZE / (4 * lay_out (self, 1, &shared_size) + 1));
+                      WANTED_SIZE / (size + GT_RACES_OVERHEAD * shared_size + 1));
   g_autoptr (GtStorage) memory = NULL;
   g_autoptr (GtRaces) races = NULL;
 

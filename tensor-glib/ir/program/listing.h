@@ -70,14 +70,14 @@ gboolean gt_check_program_name (GtCall *call, const gchar *name, GtPlace place);
 
 /* NULL if there are faults of syntax. */
 GtListing *gt_listing_parse (GtFaults *faults, const gchar *text, gboolean is_own);
-gchar *gt_listing_to_text (const GtListing *self);
+gchar *gt_listing_to_text (const GtListing *listing);
 
 /* One value in the syntax of programs. */
 GtGraph *gt_parse_program_value (GtCall *call, const gchar *text);
 
-/* Validates @self, and gives NULL if it has faults. Unoptimised, each node is computed where it
+/* Validates @listing, and gives NULL if it has faults. Unoptimised, each node is computed where it
  * stands. */
-GtProgram *gt_listing_lower (const GtListing *self, GtFaults *faults, gboolean optimises);
+GtProgram *gt_listing_lower (const GtListing *listing, GtFaults *faults, gboolean optimise);
 
 static inline const GtNode *
 gt_statement_value (const GtStatement *self, guint index)

@@ -282,13 +282,19 @@ lower_bitcast (GtLowering *self, const GtNode *node, GtTerm term)
 }
 
 static GtTerm
+lower_index (GtLowering *self, const GtNode *node, GtTerm index)
+{
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an access has its index. */
+  return gt_lowering_index (self, index, node->operands[0]->place);
+}
+
+static GtTerm
 lower_atomic (GtLowering *self, const GtNode *node, const GtTerm *operands)
 {
   GtCommand command = { GT_COMMAND_ATOMIC, node->code, .n_operands = 1, .place = node->place };
   gboolean takes_floats = node->code <= GT_ATOMIC_EXCHANGE;
 
-  command.operands[0] =
-      gt_lowering_locate (self, gt_lowering_index (self, operands[0], node->operands[0]->place));
+  command.operands[0] = gt_lowering_locate (self, lower_index (self, node, operands[0]));
   if (!gt_lowering_find_writable (self, node->name, node->place, &command.target))
     return GT_FAULTY;
   command.type = buffer_at (self, command.target)->type;
@@ -326,7 +332,7 @@ lower_node (GtLowering *self, const GtNode *node, const GtTerm *operands)
     case GT_NODE_ATOMIC:
       return lower_atomic (self, node, operands);
     case GT_NODE_LOAD:
-      index = gt_lowering_index (self, operands[0], node->operands[0]->place);
+      index = lower_index (self, node, operands[0]);
       return gt_lowering_find_buffer (self, node->name, node->place, &buffer)
                  ? gt_lowering_load (self, buffer, index, node->place)
                  : GT_FAULTY;

@@ -278,8 +278,12 @@ lower_statement (GtLowering *self, const GtStatement *statement)
 {
   GtTerm terms[3] = { 0 };
 
-  if (statement->graph != NULL)
-    gt_lower_values (self, statement, terms);
+  if (statement->graph == NULL)
+    {
+      lower_word (self, statement);
+      return statement->kind != GT_STATEMENT_BARRIER;
+    }
+  gt_lower_values (self, statement, terms);
   if (statement->kind == GT_STATEMENT_IF)
     return lower_if (self, statement, terms[0]);
   if (statement->kind == GT_STATEMENT_LET || statement->kind == GT_STATEMENT_VAR)
@@ -290,9 +294,7 @@ lower_statement (GtLowering *self, const GtStatement *statement)
     lower_store (self, statement, terms[0], terms[1]);
   else if (statement->kind == GT_STATEMENT_FOR)
     lower_for (self, statement, terms);
-  else if (statement->graph == NULL)
-    lower_word (self, statement);
-  return statement->kind >= GT_STATEMENT_RETURN;
+  return FALSE;
 }
 
 static gboolean

@@ -71,8 +71,8 @@ GtTerm
 gt_lowering_convert (GtLowering *self, GtTerm term, GtType type, const gchar *name, GtPlace place);
 GtTerm gt_lowering_index (GtLowering *self, GtTerm term, GtPlace place);
 GtTerm gt_lowering_read (GtLowering *self, GtSymbol *variable);
-GtTerm gt_lowering_load (GtLowering *self, guint buffer, GtTerm index, GtPlace place);
+GtTerm gt_lowering_load (GtLowering *self, guint position, GtTerm index, GtPlace place);
 GtTerm gt_lowering_apply (GtLowering *self, const GtNode *node, const GtTerm *operands);
 
 /* Sets a term for each of the statement's values. */
-void gt_lower_values (GtLowering *self, const GtStatement *statement, GtTerm *terms);
+void gt_lower_values (GtLowering *self, const GtStatement *statement, GtTerm *outputs);

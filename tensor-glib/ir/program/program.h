@@ -79,7 +79,7 @@ struct _GtArgument
 
 /* Runs on the CPU, with an argument for each buffer and GT_GRID_RANK counts of workgroups. */
 gboolean gt_program_interpret (GtCall *call,
-                               const GtProgram *self,
+                               const GtProgram *program,
                                const GtArgument *arguments,
                                const gint64 *n_groups);
 

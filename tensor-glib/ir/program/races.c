@@ -20,6 +20,8 @@ typedef struct
   gint lines[N_ACCESSES];
 } History;
 
+G_STATIC_ASSERT (sizeof (History) <= GT_RACES_OVERHEAD);
+
 struct _GtRaces
 {
   const GtProgram *program;

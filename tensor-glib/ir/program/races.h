@@ -5,6 +5,9 @@
 
 #include "ir/program/command.h"
 
+/* The bytes that watching one element takes. */
+#define GT_RACES_OVERHEAD 32
+
 typedef struct _GtRaces GtRaces;
 
 GtRaces *gt_races_new (const GtProgram *program, gint64 n_groups);
