@@ -14,11 +14,11 @@
 
 /* Where each window along @axis starts, as a column for the rows. */
 static GTensor *
-find_starts (GtCall *call, const GtWindow *window, gint axis)
+find_starts (GtCall *call, const GtWindow *window, GTensor *images, gint axis)
 {
   g_autoptr (GTensor) starts =
-      gt_ramp (call, GT_I64, window->shape[2 + axis], GT_INT64 (-window->axes[axis].padding),
-               GT_INT64 (window->axes[axis].stride));
+      gt_ramp (call, images->device, GT_I64, window->shape[2 + axis],
+               GT_INT64 (-window->axes[axis].padding), GT_INT64 (window->axes[axis].stride));
 
   return gt_append_axes (call, starts, 1 - axis);
 }
@@ -28,8 +28,8 @@ find_starts (GtCall *call, const GtWindow *window, gint axis)
 static GTensor *
 locate_winners (GtCall *call, const GtWindow *window, GTensor *images, GTensor *taps)
 {
-  g_autoptr (GTensor) tops = find_starts (call, window, 0);
-  g_autoptr (GTensor) lefts = find_starts (call, window, 1);
+  g_autoptr (GTensor) tops = find_starts (call, window, images, 0);
+  g_autoptr (GTensor) lefts = find_starts (call, window, images, 1);
   g_autofree gchar *text = g_strdup_printf (
       "size = %" G_GINT64_FORMAT "; down = %" G_GINT64_FORMAT "; across = %" G_GINT64_FORMAT
       "; y = tops + taps // size * down; x = lefts + taps %% size * across\n"
@@ -141,7 +141,7 @@ count_elements (
     GtCall *call, const GtWindow *window, GTensor *images, gint axis, gboolean counts_padding)
 {
   gint64 margin = counts_padding ? window->axes[axis].padding : 0;
-  g_autoptr (GTensor) starts = find_starts (call, window, axis);
+  g_autoptr (GTensor) starts = find_starts (call, window, images, axis);
   g_autofree gchar *text =
       g_strdup_printf ("minimum(starts + %" G_GINT64_FORMAT ", %" G_GINT64_FORMAT
                        ") - maximum(starts, %" G_GINT64_FORMAT ")",

@@ -25,8 +25,8 @@ interpolate (GtCall *call, GTensor *images, gint axis, gint64 length, gboolean a
     return call->failed ? NULL : g_object_ref (images);
   old = (gdouble) images->array.shape[axis];
   scale = aligns_corners ? (old - 1) / (gdouble) MAX (length - 1, 1) : old / (gdouble) length;
-  places = gt_ramp (call, GT_F64, length, GT_DOUBLE (aligns_corners ? 0 : (scale - 1) / 2),
-                    GT_DOUBLE (scale));
+  places = gt_ramp (call, images->device, GT_F64, length,
+                    GT_DOUBLE (aligns_corners ? 0 : (scale - 1) / 2), GT_DOUBLE (scale));
   last = gt_literal (GT_DOUBLE (old - 1));
   gt_compute_all (call, "at = clip(places, 0, last); i64(floor(at)), i64(ceil(at)), at - floor(at)",
                   (const GtNamed[]){ { "places", places }, { "last", last }, { NULL, NULL } },

@@ -51,9 +51,10 @@ NAME (copy_run) (T *restrict to, const T *restrict from, int64_t n, const int64_
     {
       int64_t first = i < last ? i : last;
 
-      AT (to + first, 0) =
-          step == 1 ? AT (from + first, 0)
-                    : NAME (even_lanes) (AT (from + 2 * first, 0), AT (from + 2 * first, 1));
+      if (step == 1)
+        AT (to + first, 0) = AT (from + first, 0);
+      else
+        AT (to + first, 0) = NAME (even_lanes) (AT (from + 2 * first, 0), AT (from + 2 * first, 1));
       if (first == last)
         return;
     }
