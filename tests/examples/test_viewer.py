@@ -122,7 +122,7 @@ def test_only_the_last_request_shows(drive):
 
 
 def test_memory_stays_level(drive):
-    """Keeping the inputs or the results would cost 240 MB, and keeping the pictures 90 MB."""
+    """The last 30 steps make at least 240 MB of results and 90 MB of pictures."""
     np.save("large.npy", np.ones((1000, 1000)))
     steps = drive(*([{"open": "large.npy"}, {"type": f"x + {i}"}] for i in range(40)))
     assert steps[-1].status == "f64 [1000, 1000], from 40 to 40"
