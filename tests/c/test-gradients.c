@@ -67,10 +67,10 @@ square_rule (GTensorGradientContext *context, gpointer data)
 static GTensor *
 square (GTensor *x, Probe *probe)
 {
-  g_autoptr (GTensor) result = SUCCEEDS (gtensor_square (x, &error));
+  g_autoptr (GTensor) squares = SUCCEEDS (gtensor_square (x, &error));
 
   return SUCCEEDS (
-      gtensor_with_gradient_rule (result, &x, 1, &x, 1, square_rule, probe, note_free, &error));
+      gtensor_with_gradient_rule (squares, &x, 1, &x, 1, square_rule, probe, note_free, &error));
 }
 
 static void
