@@ -10,6 +10,8 @@
 #define MAX_TOKENS 256
 /* Enough rows for products to run at full speed, in a few tens of megabytes. */
 #define BATCH_TOKENS 2048
+/* Attention scores each pair of a text's tokens. So many pairs in a run stay in cache. */
+#define RUN_PAIRS 32768
 
 typedef struct
 {
@@ -29,7 +31,8 @@ typedef struct
   gint64 ids[BATCH_TOKENS];
   gint64 positions[BATCH_TOKENS];
   gint64 n_tokens;
-  Run runs[MAX_TOKENS];
+  /* A text has at least [CLS] and [SEP]. */
+  Run runs[BATCH_TOKENS / 2];
   gint n_runs;
 } Batch;
 
@@ -156,6 +159,12 @@ embed_batch (const Model *model, const Batch *batch, GPtrArray *embeddings, GErr
   return TRUE;
 }
 
+static gboolean
+has_room (Run run, gint64 length)
+{
+  return run.length == length && (run.n_texts + 1) * length * length <= RUN_PAIRS;
+}
+
 /* Takes as many of the sorted texts as fit, from @next on. Gives the first that is left. */
 static guint
 fill_batch (Batch *batch, const GArray *texts, guint next)
@@ -167,7 +176,7 @@ fill_batch (Batch *batch, const GArray *texts, guint next)
 
       if (batch->n_tokens + ids->len > BATCH_TOKENS)
         break;
-      if (batch->n_runs == 0 || batch->runs[batch->n_runs - 1].length != ids->len)
+      if (batch->n_runs == 0 || !has_room (batch->runs[batch->n_runs - 1], ids->len))
         batch->runs[batch->n_runs++] = (Run){ batch->n_tokens, 0, ids->len };
       batch->runs[batch->n_runs - 1].n_texts++;
       for (guint i = 0; i < ids->len; i++, batch->n_tokens++)
