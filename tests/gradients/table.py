@@ -80,6 +80,11 @@ def kept(a):
         scope.close()
 
 
+def gradient_of_sum(a):
+    a.sum().backward()
+    return a.get_grad()
+
+
 def square_by_hand(a):
     def rule(context):
         context.set_gradient(0, 2 * context.get_gradient() * context.get_saved(0))
@@ -410,7 +415,7 @@ WITHOUT_RULE = [
 # These give floats that don't depend on the values of their inputs, or are meant not to.
 CONSTANT = [
     case("detach", x(3)),
-    case("get_grad", x(3), function=lambda a: a.sum().backward(None, False) and a.get_grad()),
+    case("get_grad", x(3), function=gradient_of_sum),
     *(case(f"{name}_like", x(3), None) for name in ("empty", "zeros", "ones")),
     case("full_like", x(3), None, ONE),
     case("one_hot", ints(0, 1), 2, F64),
