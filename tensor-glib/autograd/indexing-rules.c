@@ -50,12 +50,12 @@ add_into_zeros (
   g_auto (GtSelection) selection = { 0 };
   g_autoptr (GTensor) place = NULL;
   GtLayout layout;
-  GTensor *whole =
-      gt_allocate_zeros (call, values, adds ? gt_type_arithmetic (form->type) : form->type,
-                         gt_layout_init_form (&layout, form));
+  GTensor *whole = gt_allocate (call, values, adds ? gt_type_arithmetic (form->type) : form->type,
+                                gt_layout_init_form (&layout, form));
 
-  if (whole == NULL || gt_array_size (&values->array) == 0)
-    return whole;
+  /* Memory that comes zeroed is new from the system, and costs more in page faults than this. */
+  if (!gt_fill (call, whole, &GT_INT64 (0)) || gt_array_size (&values->array) == 0)
+    return gt_finish (call, whole);
   select_picked (call, whole, pick, gt_tensor_dimensions (values), offsets, &selection);
   if (adds && offsets == NULL)
     selection.offsets = gt_literal (GT_INT64 (0));
