@@ -11,7 +11,22 @@ import pytest
 # it loads, so it comes before the import.
 os.environ["G_DEBUG"] = "fatal-criticals"
 
-import support  # noqa: F401 (chooses the version of the typelib)
+# Compiled kernels stay with the build.
+if (build := os.environ.get("GTENSOR_BUILD_DIR")) is not None:
+    os.environ.setdefault("POCL_CACHE_DIR", f"{build}/pocl")
+    # Asking PoCL for a binary to store doubles its time, and it has a cache of its own.
+    os.environ.setdefault("GTENSOR_KERNEL_CACHE", "")
+
+from support.devices import gpus
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `gpu` runs on each driver's first device; `any_device` adds the CPU."""
+    if "any_device" in metafunc.fixturenames:
+        metafunc.parametrize("any_device", ["cpu", *gpus()])
+    if "gpu" in metafunc.fixturenames:
+        absent = pytest.param(None, marks=pytest.mark.skip(reason="there is no GPU, nor PoCL"))
+        metafunc.parametrize("gpu", gpus() or [absent])
 
 
 @pytest.fixture(scope="session")

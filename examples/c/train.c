@@ -30,15 +30,19 @@ static const struct
 static gint n_epochs = 10;
 static gint seed;
 static gchar *checkpoint;
+static gchar *device_name;
 
 static const GOptionEntry options[] = {
   { "epochs", 0, 0, G_OPTION_ARG_INT, &n_epochs, "Train until epoch N (10)", "N" },
   { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "Seed the weights and the shuffling (0)", "N" },
   { "checkpoint", 0, 0, G_OPTION_ARG_FILENAME, &checkpoint,
     "Save to FILE.safetensors after each epoch, and resume from it if it exists", "FILE" },
+  { "device", 0, 0, G_OPTION_ARG_STRING, &device_name, "Train on NAME, such as opencl:0 (cpu)",
+    "NAME" },
   G_OPTION_ENTRY_NULL,
 };
 
+static GTensorDevice *device;
 static GError *error;
 
 /* Ends the program if a call has failed, and otherwise gives its result. */
@@ -58,12 +62,21 @@ exit_on_error (void)
   exit (EXIT_FAILURE);
 }
 
+/* Takes over a tensor, and gives it on the device. */
+static GTensor *
+move (GTensor *tensor)
+{
+  g_autoptr (GTensor) taken = tensor;
+
+  return TRY (gtensor_to_device (taken, device, &error));
+}
+
 static GTensor *
 read_idx (const gchar *folder, const gchar *name)
 {
   g_autofree gchar *path = g_strdup_printf ("%s/%s-ubyte.gz", folder, name);
 
-  return TRY (gtensor_load (path, NULL, NULL, &error));
+  return move (TRY (gtensor_load (path, NULL, NULL, &error)));
 }
 
 static gdouble
@@ -92,7 +105,8 @@ train (GTensor **model, GTensorOptimizer *optimizer, GTensor *images, GTensor *l
 {
   g_autoptr (GTensorGenerator) shuffler = gtensor_generator_new ((guint64) seed + epoch);
   gint64 n_images = gtensor_get_size (labels);
-  g_autoptr (GTensor) order = TRY (gtensor_generator_permutation (shuffler, n_images, &error));
+  g_autoptr (GTensor) order =
+      move (TRY (gtensor_generator_permutation (shuffler, n_images, &error)));
   gdouble total = 0;
   gint n_batches = 0;
 
@@ -154,6 +168,7 @@ start (GTensor **model, GTensorOptimizer **optimizer)
         model[i] =
             TRY (gtensor_generator_uniform (generator, GTENSOR_F32, layout[i].shape, layout[i].rank,
                                             -layout[i].bound, layout[i].bound, &error));
+      model[i] = move (model[i]);
       TRY (gtensor_set_requires_grad (model[i], TRUE, &error));
     }
   *optimizer =
@@ -173,6 +188,7 @@ main (int argc, char **argv)
 
   g_option_context_add_main_entries (context, options, NULL);
   TRY (g_option_context_parse (context, &argc, &argv, &error));
+  device = TRY (gtensor_device_from_name (device_name != NULL ? device_name : "cpu", &error));
 
   const gchar *folder = argc > 1 ? argv[1] : "/usr/share/datasets/fashion-mnist";
   g_autoptr (GTensor) images = read_idx (folder, "train-images-idx3");
@@ -195,5 +211,6 @@ main (int argc, char **argv)
   for (gint i = 0; i < N_PARAMETERS; i++)
     g_object_unref (model[i]);
   g_free (checkpoint);
+  g_free (device_name);
   return EXIT_SUCCESS;
 }

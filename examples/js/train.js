@@ -1,6 +1,6 @@
 // Trains a 784-256-10 network to classify Fashion-MNIST.
 // The data set is by Han Xiao, Kashif Rasul and Roland Vollgraf (Zalando Research, MIT licence).
-// Usage: gjs -m train.js [FOLDER [CHECKPOINT.safetensors, to save to and resume from]]
+// Usage: gjs -m train.js [--device=NAME] [FOLDER [CHECKPOINT.safetensors, saved and resumed]]
 
 import GLib from 'gi://GLib';
 
@@ -8,15 +8,19 @@ import GLib from 'gi://GLib';
 import {Generator, Optimizer, Tensor, load, save, tidy}
     from '../../tensor-glib/bindings/js/tensor-glib.js';
 
-const [FOLDER = '/usr/share/datasets/fashion-mnist', CHECKPOINT] = ARGV;
+const OPTION = ARGV.find(each => each.startsWith('--device='));
+const DEVICE = OPTION ? OPTION.split('=')[1] : 'cpu';
+const [FOLDER = '/usr/share/datasets/fashion-mnist', CHECKPOINT] =
+    ARGV.filter(each => each !== OPTION);
 const N_EPOCHS = 10;
 const BATCH_SIZE = 128;
 
-const read = name => load(`${FOLDER}/${name}-ubyte.gz`);
+const read = name => load(`${FOLDER}/${name}-ubyte.gz`).to_device(DEVICE);
 const [images, labels] = ['train-images-idx3', 'train-labels-idx1'].map(read);
 const [testImages, testLabels] = ['t10k-images-idx3', 't10k-labels-idx1'].map(read);
 
 const generator = Generator.new(0);
+generator.set_device(DEVICE);
 const model = new Map([
     ['hidden.weight', generator.uniform('f32', [256, 784], -1 / 28, 1 / 28)],
     ['hidden.bias', generator.uniform('f32', [256], -1 / 28, 1 / 28)],
@@ -28,7 +32,7 @@ const optimizer = Optimizer.adam([...model.values()], 0.001);
 let nDone = 0;
 if (CHECKPOINT && GLib.file_test(CHECKPOINT, GLib.FileTest.EXISTS)) {
     const saved = load(CHECKPOINT);
-    model.forEach((parameter, name) => parameter.assign(saved.get(name)));
+    model.forEach((parameter, name) => parameter.assign(saved.get(name).to_device(DEVICE)));
     optimizer.set_state(saved);
     nDone = Number(saved.get('epoch'));
 }
@@ -50,7 +54,7 @@ function trainOn(picks) {
 }
 
 for (let epoch = nDone + 1; epoch <= N_EPOCHS; epoch++) {
-    const order = Generator.new(epoch).permutation(labels.size);
+    const order = Generator.new(epoch).permutation(labels.size).to_device(DEVICE);
     const losses = [];
     for (let start = 0; start < order.size; start += BATCH_SIZE)
         losses.push(tidy(() => trainOn(order.slice(start, start + BATCH_SIZE))));

@@ -1,29 +1,34 @@
 """Trains a 784-256-10 network to classify Fashion-MNIST.
 
 The data set is by Han Xiao, Kashif Rasul and Roland Vollgraf (Zalando Research, MIT licence).
-Usage: python3 train.py [FOLDER [CHECKPOINT.safetensors, to save to and resume from]]
+Usage: python3 train.py [--device=NAME] [FOLDER [CHECKPOINT.safetensors, saved and resumed]]
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import gtensor as gt
 from gtensor import nn
 
-FOLDER = Path(sys.argv[1] if len(sys.argv) > 1 else "/usr/share/datasets/fashion-mnist")
-CHECKPOINT = Path(sys.argv[2]) if len(sys.argv) > 2 else None
+parser = argparse.ArgumentParser()
+parser.add_argument("folder", nargs="?", type=Path, default="/usr/share/datasets/fashion-mnist")
+parser.add_argument("checkpoint", nargs="?", type=Path)
+parser.add_argument("--device", default="cpu")
+options = parser.parse_args()
+FOLDER, CHECKPOINT, DEVICE = options.folder, options.checkpoint, options.device
 N_EPOCHS, BATCH_SIZE = 10, 128
 
 
 def read(part: str) -> tuple[gt.Tensor, gt.Tensor]:
-    images = gt.load(FOLDER / f"{part}-images-idx3-ubyte.gz")
-    return gt.reshape(images, (-1, 784)), gt.load(FOLDER / f"{part}-labels-idx1-ubyte.gz")
+    images = gt.load(FOLDER / f"{part}-images-idx3-ubyte.gz").to_device(DEVICE)
+    labels = gt.load(FOLDER / f"{part}-labels-idx1-ubyte.gz").to_device(DEVICE)
+    return gt.reshape(images, (-1, 784)), labels
 
 
 images, labels = read("train")
 test_images, test_labels = read("t10k")
 
-generator = gt.random.Generator(0)
+generator = gt.random.Generator(0, DEVICE)
 model = {
     "hidden.weight": generator.uniform(-1 / 28, 1 / 28, (256, 784), dtype=gt.float32),
     "hidden.bias": generator.uniform(-1 / 28, 1 / 28, 256, dtype=gt.float32),
@@ -36,7 +41,7 @@ n_done = 0
 if CHECKPOINT and CHECKPOINT.exists():
     saved = gt.load(CHECKPOINT)
     for name, parameter in model.items():
-        parameter[...] = saved[name]
+        parameter[...] = saved[name].to_device(DEVICE)
     optimizer.load_state_dict(saved)
     n_done = int(saved["epoch"])
 for parameter in model.values():
@@ -57,7 +62,7 @@ def train_on(picks: gt.Tensor) -> float:
 
 
 for epoch in range(n_done + 1, N_EPOCHS + 1):
-    order = gt.random.Generator(epoch).permutation(len(labels))
+    order = gt.random.Generator(epoch, DEVICE).permutation(len(labels))
     losses = [train_on(order[i : i + BATCH_SIZE]) for i in range(0, len(order), BATCH_SIZE)]
     with gt.no_grad():
         accuracy = float(gt.mean(gt.argmax(predict(test_images), axis=1) == test_labels))

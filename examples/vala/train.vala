@@ -1,6 +1,6 @@
 // Trains a 784-256-10 network to classify Fashion-MNIST.
 // The data set is by Han Xiao, Kashif Rasul and Roland Vollgraf (Zalando Research, MIT licence).
-// Usage: train-vala [FOLDER [CHECKPOINT.safetensors, to save to and resume from]]
+// Usage: train-vala [--device=NAME] [FOLDER [CHECKPOINT.safetensors, to save to and resume from]]
 
 using GTensor;
 
@@ -16,7 +16,7 @@ Tensor predict (Tensor[] model, Tensor images) throws GLib.Error {
 // Shows the network each image once, and gives the mean loss of the batches.
 double train (Tensor[] model, Optimizer optimizer, Tensor images, Tensor labels, int epoch)
         throws GLib.Error {
-    var order = new Generator (epoch).permutation (labels.size);
+    var order = new Generator (epoch).permutation (labels.size).to_device (labels.device);
     var total = 0.0;
     var n_batches = 0;
     for (int64 start = 0; start < order.size; start += BATCH_SIZE, n_batches++) {
@@ -30,14 +30,15 @@ double train (Tensor[] model, Optimizer optimizer, Tensor images, Tensor labels,
     return total / n_batches;
 }
 
-void run (string folder, string? checkpoint) throws GLib.Error {
-    var images = Tensor.load (@"$folder/train-images-idx3-ubyte.gz");
-    var labels = Tensor.load (@"$folder/train-labels-idx1-ubyte.gz");
-    var test_images = Tensor.load (@"$folder/t10k-images-idx3-ubyte.gz");
-    var test_labels = Tensor.load (@"$folder/t10k-labels-idx1-ubyte.gz");
+void run (string folder, string? checkpoint, Device device) throws GLib.Error {
+    var images = Tensor.load (@"$folder/train-images-idx3-ubyte.gz").to_device (device);
+    var labels = Tensor.load (@"$folder/train-labels-idx1-ubyte.gz").to_device (device);
+    var test_images = Tensor.load (@"$folder/t10k-images-idx3-ubyte.gz").to_device (device);
+    var test_labels = Tensor.load (@"$folder/t10k-labels-idx1-ubyte.gz").to_device (device);
 
     var f32 = new Float32DataType ();
     var generator = new Generator (0);
+    generator.set_device (device);
     Tensor[] model = {
         generator.uniform (f32, { 256, 784 }, -1.0 / 28, 1.0 / 28),
         generator.uniform (f32, { 256 }, -1.0 / 28, 1.0 / 28),
@@ -50,7 +51,7 @@ void run (string folder, string? checkpoint) throws GLib.Error {
     if (checkpoint != null && FileUtils.test (checkpoint, EXISTS)) {
         var saved = Bundle.load (checkpoint);
         for (var i = 0; i < model.length; i++) {
-            model[i].assign (saved[NAMES[i]]);
+            model[i].assign (saved[NAMES[i]].to_device (device));
         }
         optimizer.set_state (saved);
         n_done = (int) saved["epoch"].to_int64 ();
@@ -76,9 +77,14 @@ void run (string folder, string? checkpoint) throws GLib.Error {
 }
 
 int main (string[] args) {
+    string? device = null;
+    OptionEntry[] options = { { "device", 0, 0, STRING, ref device, "Train on NAME", "NAME" }, {} };
+    var context = new OptionContext ("[FOLDER [CHECKPOINT]]");
+    context.add_main_entries (options, null);
     try {
+        context.parse (ref args);
         run (args.length > 1 ? args[1] : "/usr/share/datasets/fashion-mnist",
-             args.length > 2 ? args[2] : null);
+             args.length > 2 ? args[2] : null, Device.from_name (device ?? "cpu"));
         return 0;
     } catch (GLib.Error error) {
         printerr ("%s\n", error.message);

@@ -31,7 +31,9 @@ backward_formula (const GtBackward *step)
     if (derivative->is_read[i])
       inputs[i] = i < n_saved ? step->saved[i] : step->gradients[i - n_saved];
   if (formula->outputs->len > 0)
-    gt_run_formula (step->call, formula, inputs, outputs);
+    gt_run_formula_on (step->call,
+                       gt_common_device (step->call, step->gradients, step->record->n_outputs),
+                       formula, inputs, outputs);
 
   for (guint i = 0; i < step->record->n_inputs; i++)
     {

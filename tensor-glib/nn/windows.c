@@ -160,6 +160,12 @@ gt_chunk_length (gdouble n_elements)
 gboolean
 gt_try_sliding (GTensor *model, const GtSliding *job)
 {
+  const GtArray *arrays[] = { job->images, job->maps, job->filters, job->extra };
+
+  /* The long way round reports operands on different devices. */
+  for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
+    if (arrays[i] != NULL && arrays[i]->storage->device != model->array.storage->device)
+      return FALSE;
   return gt_backend (model)->slide != NULL && gt_array_size (job->images) > 0
          && gt_array_size (job->maps) > 0 && gt_backend (model)->slide (job);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/promotion.h"
-#include "core/tensor.h"
+#include "ops/data.h"
 
 /* Runs a row of the operation table. @output may be NULL; either way a reference is returned. */
 GTensor *gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output);
@@ -39,7 +39,7 @@ static inline GtOperand
 gt_describe (GTensor *tensor)
 {
   if (tensor->is_literal)
-    return (GtOperand){ TRUE, gt_scalar_load (tensor->array.type, gt_array_data (&tensor->array)) };
+    return (GtOperand){ TRUE, gt_literal_value (tensor) };
   return (GtOperand){ FALSE, { .type = tensor->array.type } };
 }
 

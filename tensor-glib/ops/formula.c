@@ -100,7 +100,20 @@ allocate_output (GtCall *call,
 gboolean
 gt_run_formula (GtCall *call, GtFormula *formula, GTensor *const *inputs, GTensor **outputs)
 {
-  GTensorDevice *device = gt_common_device (call, inputs, formula->n_inputs);
+  return gt_run_formula_on (call, gt_common_device (call, inputs, formula->n_inputs), formula,
+                            inputs, outputs);
+}
+
+gboolean
+gt_run_formula_on (GtCall *call,
+                   GTensorDevice *device,
+                   GtFormula *formula,
+                   GTensor *const *inputs,
+                   GTensor **outputs)
+{
+  for (guint i = 0; i < formula->n_inputs && !call->failed; i++)
+    if (inputs[i] != NULL)
+      gt_check_device (call, device, inputs[i]);
 
   for (guint i = 0; i < formula->outputs->len; i++)
     outputs[i] =

@@ -15,6 +15,13 @@ gt_formula_for (GtCall *call, const GtGraph *graph, GTensor *const *inputs, gboo
 gboolean
 gt_run_formula (GtCall *call, GtFormula *formula, GTensor *const *inputs, GTensor **outputs);
 
+/* The same where the inputs may not tell the device, since none need be read. */
+gboolean gt_run_formula_on (GtCall *call,
+                            GTensorDevice *device,
+                            GtFormula *formula,
+                            GTensor *const *inputs,
+                            GTensor **outputs);
+
 /* A tensor under its name in a formula of the library's own. A list of them ends with zeros. */
 typedef struct
 {

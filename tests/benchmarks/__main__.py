@@ -6,7 +6,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import cases, chart, report, sweep
+from benchmarks import cases, chart, device, report, sweep
 from benchmarks.case import PEERS, M
 from benchmarks.from_c import build_driver, c_function
 from benchmarks.limits import Limits
@@ -29,6 +29,7 @@ def parse_arguments():
     add("--short", action="store_true", help="three short rounds, with all threads only")
     add("--peers", default=",".join(PEERS), help="which to run (default: %(default)s)")
     add("--verbose", action="store_true", help="show every library's time and every swept point")
+    add("--device", help="time the GPU cases on this device instead, such as cuda:0")
     add("--list", action="store_true", help="list the cases")
     add("--write", action="store_true", help="put a full run into doc/performance.md")
     options = parser.parse_args()
@@ -95,6 +96,9 @@ def write_page(results, sections):
 
 def main():
     options = parse_arguments()
+    if options.device:
+        print(*device.measure(options.device, options.short, "torch" in options.peers), sep="\n")
+        return 0
     if options.list:
         print("\n".join(f"{family}: {case.name}" for family, case in options.cases))
         return 0

@@ -73,17 +73,17 @@ def assert_within_bound(operation, name, actual, inputs):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_case(rng, case, device):
+def test_case(rng, case, gpu):
     program, n_groups, buffers, check = case(rng)
-    check(launch(program, n_groups, buffers, device))
+    check(launch(program, n_groups, buffers, gpu))
 
 
 @pytest.mark.parametrize("name", ORDERED)
-def test_every_operation(rng, name, device):
+def test_every_operation(rng, name, gpu):
     operations, program = operations_in(name), every_operation(name)
     inputs = {each: awkward_values(rng, name) for each in "abc"}
     buffers = inputs | {"out": np.zeros((len(operations), N), DTYPES[name])}
-    rows = [launch(program, N // 64, buffers, where)["out"] for where in (device, "cpu")]
+    rows = [launch(program, N // 64, buffers, where)["out"] for where in (gpu, "cpu")]
     for actual, expected, (operation, arity) in zip(*rows, operations.items(), strict=True):
         if operation in BOUNDS and name not in INTEGERS:
             assert_within_bound(operation, name, actual, list(inputs.values())[:arity])
@@ -106,7 +106,7 @@ def near_ties(rng, name, n):
     return np.nextafter(values, values * rng.choice([0, 1, 2], n).astype(DTYPES[name]))
 
 
-def test_every_cast(rng, device):
+def test_every_cast(rng, gpu):
     n = 65536
     buffers = {f"out_{name}": np.zeros((len(ORDERED), n), DTYPES[name]) for name in ORDERED}
     for name in ORDERED:
@@ -118,18 +118,18 @@ def test_every_cast(rng, device):
             values = np.arange(n).astype(f"u{DTYPES[name].itemsize}").view(DTYPES[name])
         buffers[f"from_{name}"] = values
     program = every_cast(ORDERED)
-    actual, expected = (launch(program, n // 64, buffers, where) for where in (device, "cpu"))
+    actual, expected = (launch(program, n // 64, buffers, where) for where in (gpu, "cpu"))
     for name in actual:
         for row, source in enumerate(ORDERED):
             assert_identical(actual[name][row], expected[name][row], f"{source} to {name}")
 
 
-def test_integers_compare_exactly(rng, device):
+def test_integers_compare_exactly(rng, gpu):
     names = ["i8", "ui32", "i64", "ui64"]
     program, cases = every_comparison(names)
     inputs = {name: random_values(rng, name, 256) for name in names}
     buffers = {f"from_{name}": values for name, values in inputs.items()}
-    rows = launch(program, 4, buffers | {"out": np.zeros((len(cases), 256), bool)}, device)["out"]
+    rows = launch(program, 4, buffers | {"out": np.zeros((len(cases), 256), bool)}, gpu)["out"]
     names = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
     for row, (a, b, symbol) in zip(rows, cases, strict=True):
         compare = getattr(operator, names[symbol])
@@ -137,24 +137,24 @@ def test_integers_compare_exactly(rng, device):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_random_program(seed, device):
+def test_random_program(seed, gpu):
     sample = RandomProgram(np.random.default_rng([1, seed]))
     program = GTensor.Program.parse(sample.text)
-    actual = launch(program, sample.n_groups, sample.buffers, device)
+    actual = launch(program, sample.n_groups, sample.buffers, gpu)
     for name, expected in launch(program, sample.n_groups, sample.buffers).items():
         assert_identical(actual[name], expected, f"{name} of\n{sample.text}")
 
 
-def test_views_and_refusals(device):
+def test_views_and_refusals(gpu):
     program = parse("read x: i32[]\nread_write y: i32[]\ny[global_id(0)] += x[global_id(0)]")
     expected = np.arange(24, dtype=np.int32).reshape(4, 6)
-    whole = wrap(expected).to_device(device)
+    whole = wrap(expected).to_device(gpu)
     for x, y in [(np.s_[1], np.s_[3]), (np.s_[::-1, 1:3], np.s_[:, ::3]), (np.s_[:3], np.s_[1:])]:
         program.run(1, x=whole[x], y=whole[y])
         expected[y] += expected[x].copy()
     assert whole.to_device("cpu").tolist() == expected.tolist()
 
-    with fails("DEVICE", device, "cpu"):
+    with fails("DEVICE", gpu, "cpu"):
         program.run(1, x=wrap(expected), y=whole)
-    with fails("INVALID_ARGUMENT", f"the uniform 'a' is on {device}"):
+    with fails("INVALID_ARGUMENT", f"the uniform 'a' is on {gpu}"):
         parse("uniform a: i32").run(1, a=whole[0, 0])

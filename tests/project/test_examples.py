@@ -88,6 +88,12 @@ def test_resuming(train, language, data, checkpoint, expected, from_c):
     assert contents(checkpoint) == from_c
 
 
+@each_language
+def test_training_on_a_gpu(train, language, gpu, data, checkpoint, expected):
+    train("c", data, checkpoint, "--epochs=1", f"--device={gpu}")
+    fashion.assert_trains_alike(train(language, data, checkpoint, f"--device={gpu}"), expected[1:])
+
+
 def test_another_seed(train, data, checkpoint, from_c):
     train("c", data, checkpoint, "--seed=1")
     assert contents(checkpoint)["hidden.weight"] != from_c["hidden.weight"]
