@@ -280,8 +280,8 @@ gt_launch_run (
     GtCall *call, GtLaunch *self, gint64 n_groups, GtBodyWriter write, gconstpointer data)
 {
   guint table_types = find_table_types (self);
-  g_autoptr (GtStorage) table = NULL;
   g_autoptr (GtKernel) kernel = NULL;
+  GtStorage *table;
 
   if (n_groups == 0 || !gt_gpu_check_ready (call, self->gpu))
     return !call->failed;
@@ -298,13 +298,14 @@ gt_launch_run (
 
       kernel = gt_kernel_new (call, self->gpu, program, &self->key);
     }
-  if (kernel != NULL && table_types != 0)
-    table = move_to_table (call, self, table_types);
+  table = kernel != NULL && table_types != 0 ? move_to_table (call, self, table_types) : NULL;
 
   /* Workgroup buffers are declared last, and their arguments aren't looked at. */
-  return !call->failed
-         && gt_kernel_launch (call, kernel, (const GtArgument *) self->arguments->data,
-                              (gint64[]){ n_groups, 1, 1 });
+  if (!call->failed)
+    gt_kernel_launch (call, kernel, (const GtArgument *) self->arguments->data,
+                      (gint64[]){ n_groups, 1, 1 });
+  g_clear_pointer (&table, gt_storage_unref);
+  return !call->failed;
 }
 
 static void

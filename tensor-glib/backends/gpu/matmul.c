@@ -48,6 +48,7 @@ describe (const GtSpace *batches, guint index, GtType type, GtMatrices *matrices
   gint slow = is_transposed ? 1 : 2;
   gint64 width = length_from_end (array, fast);
 
+  g_assert (size > 0);
   *matrices = (GtMatrices){ *gt_storage_memory (array->storage), array->offset / size,
                             gt_space_stride (batches, index, 0) / size,
                             length_from_end (array, slow) > 1 ? stride_from_end (array, slow) / size
@@ -212,6 +213,7 @@ multiply_by_sums (GtCall *call, const GtArray *arrays, const GtProduct *product)
   g_auto (GtSweep) sweep;
   guint factors[2];
 
+  g_assert (rank > 2);
   for (gint i = 0; i < N_ARRAYS; i++)
     {
       gint own_rank = arrays[i].rank + 1;

@@ -240,7 +240,7 @@ run_split (GtCall *call, Stage *self, const gint64 *weights)
 
   if (!call->failed && launch_stage (call, self, weights))
     {
-      gt_sweep_init_for (&sweep, &fields[0].array);
+      gt_sweep_init (&sweep, self->sweep->gpu, fields[0].shape, self->sweep->rank);
       for (gint i = 0; i < self->fold.n_fields; i++)
         next.terms[i] = gt_sweep_load (&sweep, &fields[i].array);
       next.sweep = &sweep;
@@ -277,7 +277,7 @@ gboolean
 gt_sweep_reduce (
     GtCall *call, GtSweep *self, guint term, GtReduction reduction, const GtArray *out, GtAxes axes)
 {
-  gint64 shape[GT_MAX_RANK];
+  gint64 shape[GT_MAX_RANK] = { 0 };
   GtArray results = { out->storage, out->offset, out->type, self->rank, shape, out->strides };
   Stage stage = { self,
                   reduction,

@@ -71,7 +71,7 @@ sort_entries (GtCall *call, const GtArray *arrays, GtAxes axes, GtScratch *keys,
 }
 
 static gboolean
-write_entries (GtCall *call, const GtArray *arrays, gboolean adds)
+write_entries (GtCall *call, GtGpu *gpu, const GtArray *arrays, gboolean adds)
 {
   GtOperands operands = { arrays[TARGET].rank, arrays[TARGET].shape, N_ARRAYS, arrays };
   GtAxes meeting = find_constant_axes (&arrays[TARGET], operands.rank);
@@ -81,7 +81,7 @@ write_entries (GtCall *call, const GtArray *arrays, gboolean adds)
   GtSpace entries;
   GtSpace apart;
 
-  gt_launch_init (&launch, gt_array_gpu (&arrays[TARGET]), gt_operands_are_wide (operands));
+  gt_launch_init (&launch, gpu, gt_operands_are_wide (operands));
   gt_space_init (&entries, operands, meeting, NULL);
   if (entries.size > MAX_UNSORTED
       && gt_array_size (&arrays[TARGET]) / entries.size < MANY_INVOCATIONS)
@@ -113,6 +113,7 @@ scatter (GtCall *call, const GtIndirect *target, const GtArray *values, gboolean
 {
   GtArray arrays[N_ARRAYS] = { target->array, target->offsets, *values };
   GtScratch moved[N_ARRAYS] = { GT_NO_SCRATCH };
+  GtGpu *gpu = gt_array_gpu (&target->array);
 
   if (gt_array_size (&target->array) == 0)
     return TRUE;
@@ -120,14 +121,13 @@ scatter (GtCall *call, const GtIndirect *target, const GtArray *values, gboolean
   for (gint i = 0; i < N_ARRAYS; i++)
     {
       if (arrays[i].storage->device == NULL
-          && gt_scratch_init_copy (call, &moved[i], gt_array_gpu (&target->array), arrays[i].type,
-                                   &arrays[i]))
+          && gt_scratch_init_copy (call, &moved[i], gpu, arrays[i].type, &arrays[i]))
         arrays[i] = moved[i].array;
       if (!adds && i != OFFSETS)
         arrays[i] = gt_array_as_bits (&arrays[i]);
     }
   if (!call->failed)
-    write_entries (call, arrays, adds);
+    write_entries (call, gpu, arrays, adds);
   for (gint i = 0; i < N_ARRAYS; i++)
     gt_scratch_clear (&moved[i]);
   return !call->failed;

@@ -210,6 +210,7 @@ declare namespace GTensor {
 }
 
 export import DataType = GTensor.DataType;
+export import Device = GTensor.Device;
 export import Expression = GTensor.Expression;
 export import Generator = GTensor.Generator;
 export import Optimizer = GTensor.Optimizer;

@@ -14,7 +14,7 @@ import {fromTypedArray, toTypedArray} from './typed-arrays.js';
 import {fromScalar, toDataType} from './values.js';
 
 const {DataType, Expression, Generator, Optimizer, Scalar, Scope, Subscript, Tensor} = GTensor;
-const {Program, ProgramBuilder} = GTensor;
+const {Device, Program, ProgramBuilder} = GTensor;
 
 function extend(target, additions) {
     const descriptors = Object.getOwnPropertyDescriptors(additions);
@@ -104,6 +104,6 @@ Object.assign(GTensor, {load, loadAsync, open, save, saveAsync});
 export {customGradient, grad, noGrad, valueAndGrad};
 export {evaluate, evaluateAsync, fuse};
 export {DataType, Expression, Generator, Optimizer, Scalar, Scope, Subscript, Tensor, tidy};
-export {Program, ProgramBuilder};
+export {Device, Program, ProgramBuilder};
 export {load, loadAsync, open, save, saveAsync};
 export default GTensor;

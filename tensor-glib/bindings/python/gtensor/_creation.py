@@ -66,10 +66,10 @@ def asarray(
     a `ValueError`.
     """
     if device is not None:
-        x = asarray(obj, dtype=dtype, copy=copy, names=names)
-        if copy is False and moves(x, device):
-            raise ValueError(f"asarray: moving from {x.device} to {device} takes a copy")
-        return x.to_device(device)
+        unmoved = asarray(obj, dtype=dtype, copy=copy, names=names)
+        if copy is False and moves(unmoved, device):
+            raise ValueError(f"asarray: moving from {unmoved.device} to {device} takes a copy")
+        return unmoved.to_device(device)
 
     wanted = None if dtype is None else as_data_type(dtype)
     x = view_of(obj)

@@ -12,7 +12,8 @@ module GTensor
 
     def self.returned_by?(info)
       type = info.return_type
-      type.tag.nick == "array" && type.get_param_type(0).tag.nick == "interface"
+      item = type.tag.nick == "array" && type.get_param_type(0)
+      item && item.tag.nick == "interface" && item.interface.name == "Tensor"
     end
 
     def initialize(info, parameters)
