@@ -59,10 +59,11 @@ add_into_zeros (
   select_picked (call, whole, pick, gt_tensor_dimensions (values), offsets, &selection);
   if (adds && offsets == NULL)
     selection.offsets = gt_literal (GT_INT64 (0));
+  place = adds ? NULL : gt_tensor_view (whole, &selection.layout);
   if (adds)
     gt_selection_write (call, &selection, values, TRUE);
   else
-    gt_assign (call, place = gt_tensor_view (whole, &selection.layout), values);
+    gt_assign (call, place, values);
   return gt_finish (call, whole);
 }
 

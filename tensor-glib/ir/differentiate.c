@@ -37,6 +37,7 @@ own_shape (Differentiator *self, const GtValue *value)
 static GtTerm
 copy_of (const Differentiator *self, const GtValue *value)
 {
+  g_assert (value != NULL);
   return gt_term_of (self->facts[value->index].copy);
 }
 
@@ -228,6 +229,8 @@ pass_back (Differentiator *self, const GtValue *value, GtValue *gradient)
 {
   const GtValue *operand = value->operands[0];
 
+  if (operand == NULL)
+    return;
   if (value->kind == GT_VALUE_APPLY)
     differentiate_apply (self, value, gt_term_of (gradient));
   else if (value->kind == GT_VALUE_REDUCE)
@@ -235,7 +238,7 @@ pass_back (Differentiator *self, const GtValue *value, GtValue *gradient)
                 own_shape (self, operand));
   else if (value->kind == GT_VALUE_EXPAND)
     differentiate_expand (self, value, gradient);
-  else if (value->kind == GT_VALUE_CAST)
+  else
     accumulate (self, operand, gradient, gradient->shape);
 }
 

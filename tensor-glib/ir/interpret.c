@@ -43,6 +43,7 @@ compute (const Interpreter *self, const GtValue *value)
   GtSignature signature = gt_value_signature (value);
   gint64 strides[GT_MAX_RANK];
 
+  g_assert (value->operands[0] != NULL);
   for (gint i = 0; value->operands[i] != NULL; i++)
     operands[i] = array_of (self, value->operands[i], &rooms[i]);
 

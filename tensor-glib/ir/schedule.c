@@ -154,7 +154,7 @@ add_passes (Scheduler *self, gboolean of_band)
 static gboolean
 assign_slots (GtSchedule *self)
 {
-  guint busy_until[GT_MAX_BAND_SLOTS];
+  guint busy_until[GT_MAX_BAND_SLOTS] = { 0 };
   gint64 total = 0;
 
   for (guint index = self->first_band_pass; index < self->passes->len; index++)

@@ -115,6 +115,6 @@ gt_value_cost (const GtValue *value)
 }
 
 /* The passes, as text for people. @input_names has one for each input. */
-gchar *gt_schedule_explain (const GtSchedule *self,
+gchar *gt_schedule_explain (const GtSchedule *schedule,
                             const GtFormula *formula,
                             const gchar *const *input_names);

@@ -18,6 +18,7 @@ gt_fold (GtFormula *formula, GtOp op, GtType type, GtValue *const *operands)
 
   for (gint i = 0; i < gt_operations[op].arity; i++)
     {
+      g_assert (operands[i] != NULL);
       signature.operands[i] = operands[i]->type;
       storages[i] = (GtStorage){ .data = (gchar *) &operands[i]->constant };
       arrays[i] = (GtArray){ .storage = &storages[i], .type = operands[i]->type };
@@ -33,7 +34,7 @@ number_of (const GtValue *value)
 {
   GTensorScalar scalar;
 
-  if (value->kind != GT_VALUE_CONSTANT || gt_type_is (value->type, GT_COMPLEX))
+  if (value == NULL || value->kind != GT_VALUE_CONSTANT || gt_type_is (value->type, GT_COMPLEX))
     return NAN;
   scalar = gt_scalar_load (value->type, &value->constant);
   return gt_scalar_cast (&scalar, GT_F64).value.real;

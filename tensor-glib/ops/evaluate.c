@@ -103,6 +103,7 @@ prepare (GtCall *call, const GtGraph *graph, const Arguments *arguments, Manner 
       report_unknown_input (call, graph, graph->inputs->pdata[i], arguments);
   self->formula =
       gt_formula_for (call, graph, (GTensor **) self->inputs->pdata, manner != UNOPTIMISED);
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
   return self->formula != NULL ? g_steal_pointer (&self) : NULL;
 }
 
@@ -677,6 +678,7 @@ gtensor_expression_explain (GTensorExpression *self,
   g_autoptr (GtSchedule) schedule =
       evaluation != NULL ? gt_schedule_new (evaluation->formula) : NULL;
 
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
   return schedule != NULL ? gt_schedule_explain (schedule, evaluation->formula,
                                                  (const gchar *const *) input_names)
                           : NULL;

@@ -221,7 +221,7 @@ static gboolean
 run_at_once (GtKernel kernel, const GtArray *operands, const GtType *types, gint n_operands)
 {
   gint64 size = gt_array_size (operands);
-  const void *data[GT_MAX_OPERANDS];
+  const void *data[GT_MAX_OPERANDS] = { NULL };
   guint repeated = 0;
 
   if (size == 0 || size > SMALL_LENGTH)

@@ -47,5 +47,5 @@ typedef struct
   gint64 cost;
 } GtRoutine;
 
-void gt_routine_init (GtRoutine *self, const GtPass *pass);
+void gt_routine_init (GtRoutine *routine, const GtPass *pass);
 void gt_routine_clear (GtRoutine *self);
