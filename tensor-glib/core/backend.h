@@ -146,6 +146,15 @@ typedef struct
 
   /* Waits for all that is queued. */
   gboolean (*synchronize) (GtCall *call, GTensorDevice *device);
+
+  /* Faster ways to what formulas of nn/ give, which a back end need not have. The first computes in
+ * f32. The second takes packed, aligned f32 that isn't empty, in rows as long as @weight. */
+  void (*gelu) (const GtArray *out, const GtArray *in);
+  void (*normalize) (const GtArray *out,
+                     const GtArray *in,
+                     const GtArray *weight,
+                     const GtArray *bias,
+                     gdouble epsilon);
 } GtBackend;
 
 #define GT_N_BACKENDS 2

@@ -1,5 +1,7 @@
+#include "core/math/normal-tail.h"
 #include "nn/checks.h"
 #include "nn/recipe.h"
+#include "ops/create.h"
 
 #include <tensor-glib/gtensor-activations.h>
 
@@ -18,13 +20,11 @@ static const GtRecipe relu = {
   { "out" },
 };
 
-/* The chance that a standard normal number exceeds a, where bell is exp (-a * a / 2). For f32 it is
- * a minimax fit with a relative error of 1.3e-7, which is several times faster than erfc. */
+/* The chance that a standard normal number exceeds a, where bell is exp (-a * a / 2). */
+#define STEP(sum, coefficient) "(" sum " * t + " #coefficient ")"
+#define KNEE G_STRINGIFY (GT_TAIL_KNEE)
 #define NARROW_TAIL                                                                                \
-  "t = 4.25 / (a + 4.25);"                                                                         \
-  "p = (((-0.0634559956 * t + 0.206461003) * t - 0.140295067) * t + 0.175434396) * t;"             \
-  "p = ((((p + 0.0376033909) * t + 0.0975177343) * t + 0.0928126187) * t + 0.0939218598) * t;"     \
-  "tail = p * bell;"
+  "t = " KNEE " / (a + " KNEE "); tail = " GT_TAIL_POLYNOMIAL (STEP, G_STRINGIFY) " * t * bell;"
 #define WIDE_TAIL "tail = erfc(a * 0.7071067811865476) / 2;"
 
 /* Beyond 40 the bell is 0 in every type. Unlike abs, the derivative's where has a slope at 0. */
@@ -35,6 +35,17 @@ static const GtRecipe relu = {
   GT_IGNORE_UNUSED_NAN                                                                             \
   "a = minimum(where(x < 0, -x, x), 40);" BELL tail                                                \
   "slope = tail - a * bell * 0.3989422804014327; RESULT(g * where(x < 0, slope, 1 - slope))"
+
+static GTensor *
+run_gelu_kernel (GtCall *call, const GtNamed *inputs)
+{
+  GTensor *x = inputs[0].tensor;
+  GTensor *result = gt_backend (x)->gelu != NULL ? gt_allocate_like (call, x, x->array.type) : NULL;
+
+  if (result != NULL)
+    gt_backend (x)->gelu (&result->array, &x->array);
+  return result;
+}
 
 static const GtRecipe narrow_gelu = { GELU (NARROW_TAIL), { GELU_SLOPE (NARROW_TAIL) }, { "x" } };
 static const GtRecipe wide_gelu = { GELU (WIDE_TAIL), { GELU_SLOPE (WIDE_TAIL) }, { "x" } };
@@ -61,9 +72,12 @@ static const GtRecipe silu = {
 static GTensor *
 activate (GtCall *call, const GtRecipe *recipe, GTensor *self)
 {
+  GtWording wording = { .type = self->array.type,
+                        .shortcut = recipe == &narrow_gelu ? run_gelu_kernel : NULL };
+
   if (!gt_check_float (call, self, "the input"))
     return NULL;
-  return GT_FOLLOW (call, recipe, &(GtWording){ .type = self->array.type }, { "x", self });
+  return GT_FOLLOW (call, recipe, &wording, { "x", self });
 }
 
 /**

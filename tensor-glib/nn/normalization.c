@@ -40,6 +40,36 @@
         MOMENTS CENTRED WEIGHT_SLOPE, "RESULT(sum(WIDE(g), BROADCAST))",                           \
   }
 
+static gboolean
+is_plain (const GTensor *self, const GTensor *x)
+{
+  return self->device == x->device && self->array.type == GT_F32 && self->array.rank > 0
+         && gt_array_is_row_major (&self->array) && gt_array_is_aligned (&self->array)
+         && gt_array_size (&self->array) > 0;
+}
+
+/* Takes packed f32 whose weight and bias have the shape of its last axes, to normalize those. */
+static GTensor *
+run_layer_norm_kernel (GtCall *call, const GtNamed *inputs)
+{
+  GTensor *x = inputs[0].tensor;
+  GTensor *weight = inputs[1].tensor;
+  GTensor *bias = inputs[2].tensor;
+  gint n_kept = x->array.rank - weight->array.rank;
+  GTensor *result;
+
+  if (gt_backend (x)->normalize == NULL || !is_plain (x, x) || !is_plain (weight, x)
+      || !is_plain (bias, x) || weight->names != NULL || bias->names != NULL
+      || !gt_array_has_shape (&weight->array, x->array.shape + n_kept, weight->array.rank)
+      || !gt_array_has_shape (&bias->array, weight->array.shape, weight->array.rank))
+    return NULL;
+  result = gt_allocate_like (call, x, GT_F32);
+  if (result != NULL)
+    gt_backend (x)->normalize (&result->array, &x->array, &weight->array, &bias->array,
+                               gt_describe (inputs[3].tensor).scalar.value.real);
+  return result;
+}
+
 static const GtRecipe layer_norm = {
   MOMENTS CENTRED AFFINE,
   CENTRED_SLOPES,
@@ -104,6 +134,11 @@ normalize (
       || !check_parameter (call, x, operands->weight, "the weight", &wording.type)
       || !check_parameter (call, x, operands->bias, "the bias", &wording.type))
     return NULL;
+  if (recipe == &layer_norm && operands->weight != NULL
+      && axes
+             == (GT_FIRST_AXES (x->array.rank)
+                 & ~GT_FIRST_AXES (x->array.rank - operands->weight->array.rank)))
+    wording.shortcut = run_layer_norm_kernel;
   return GT_FOLLOW (call, recipe, &wording, { "x", x },
                     { "weight", operands->weight != NULL ? operands->weight : one },
                     { "bias", operands->bias != NULL ? operands->bias : zero },

@@ -105,7 +105,9 @@ gt_follow (GtCall *call, const GtRecipe *recipe, const GtWording *wording, const
   for (; n_sources < GT_MAX_DERIVATIVES && recipe->derivatives[n_sources] != NULL; n_sources++)
     sources[n_sources] = inputs[n_sources].tensor;
 
-  result = GT_UNRECORDED (compute (call, recipe->value, wording, inputs));
+  result = wording->shortcut != NULL ? wording->shortcut (call, inputs) : NULL;
+  if (result == NULL)
+    result = GT_UNRECORDED (compute (call, recipe->value, wording, inputs));
   record = gt_record (call, &recipe_rule, sources, n_sources, &result, 1);
   if (record == NULL)
     return result;

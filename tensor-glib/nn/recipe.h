@@ -24,6 +24,8 @@ typedef struct
   GtType type;
   GtText axes;
   const gchar *total;
+  /* For a recipe with derivatives, a kernel for the value. It gives NULL for inputs that it lacks. */
+  GTensor *(*shortcut) (GtCall *call, const GtNamed *inputs);
   /* Set by the backward pass. */
   GtText broadcast;
 } GtWording;
@@ -36,6 +38,7 @@ typedef struct
   const gchar *derivatives[GT_MAX_DERIVATIVES];
   /* The inputs that the derivatives read, and "out" if they read the result. */
   const gchar *reads[GT_MAX_READS];
+
 } GtRecipe;
 
 GTensor *

@@ -27,5 +27,7 @@ const GtBackend gt_cpu_backend = {
   .slide = gt_cpu_slide,
   .random = gt_cpu_random,
   .factor = gt_cpu_factor,
+  .gelu = gt_cpu_gelu,
+  .normalize = gt_cpu_normalize,
 
 };

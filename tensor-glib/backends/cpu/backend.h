@@ -13,6 +13,12 @@ gboolean gt_cpu_reduce (GtCall *call,
                         const GtArray *out,
                         const GtArray *in,
                         GtAxes axes);
+void gt_cpu_gelu (const GtArray *out, const GtArray *in);
+void gt_cpu_normalize (const GtArray *out,
+                       const GtArray *in,
+                       const GtArray *weight,
+                       const GtArray *bias,
+                       gdouble epsilon);
 GtPlan *gt_cpu_compile (GtCall *call, const GtFormula *formula);
 gboolean gt_cpu_ramp (GtCall *call,
                       const GtArray *out,

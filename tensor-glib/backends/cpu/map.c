@@ -297,6 +297,13 @@ gt_cpu_copy (GtCall *call, const GtArray *out, const GtArray *in)
   return TRUE;
 }
 
+void
+gt_cpu_gelu (const GtArray *out, const GtArray *in)
+{
+  run_map (gt_cpu_kernels ()->gelu, (GtArray[]){ *out, *in }, (GtType[]){ GT_F32, GT_F32 }, 2,
+           SLOW_KERNEL_COST);
+}
+
 /* Operands of other types go straight to f32, since the half type might round them. */
 static GtKernel
 find_half_kernel (GtOp op, const GtSignature *signature, const GtArray *inputs)

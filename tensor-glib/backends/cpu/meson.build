@@ -7,6 +7,7 @@ sources += files(
   'fused.c',
   'indirect.c',
   'lapack.c',
+  'layers.c',
   'links.c',
   'machine.c',
   'map.c',

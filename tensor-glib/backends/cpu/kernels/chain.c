@@ -2,12 +2,8 @@
  * accumulator. Running each over a whole block would load and store every element once per
  * operation, and leave the memory bus idle meanwhile. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/stream.h"
 #include "core/math/definitions.h"
-
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
 
 /* Enough to hide the jump to the next link, few enough to leave registers for operands, and a power
  * of two, so that most rows have no tail. */

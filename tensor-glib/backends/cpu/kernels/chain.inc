@@ -72,20 +72,6 @@ NAME (all) (MASK mask)
   return all == UINT64_MAX;
 }
 
-GT_INLINE void
-NAME (stream) (VECTOR *to, VECTOR value)
-{
-#if defined(__SSE2__) && GT_VECTOR_SIZE == 64
-  _mm512_stream_si512 ((void *) to, (__m512i) value);
-#elif defined(__SSE2__) && GT_VECTOR_SIZE == 32
-  _mm256_stream_si256 ((__m256i *) to, (__m256i) value);
-#elif defined(__SSE2__)
-  _mm_stream_si128 ((__m128i *) to, (__m128i) value);
-#else
-  *to = value;
-#endif
-}
-
 #define RUN NAME (run_strips)
 #define N_VECTORS 8
 #define IS_FOR_TAILS false

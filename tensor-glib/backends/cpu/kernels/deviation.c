@@ -3,8 +3,6 @@
 
 #include "backends/cpu/kernels/widening.h"
 
-#include <math.h>
-
 /* A state's value is the sum, and this its extra. The mean is kept relative to the first element,
  * or a large offset would leave it too few digits. */
 typedef struct
@@ -69,62 +67,16 @@ take_rows (GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_colum
     }
 }
 
-/* Near enough to the mean for the sums about it not to cancel, or else the first element. */
-GT_INLINE double
-estimate_mean (const float *run, int64_t n)
-{
-  enum
-  {
-    N_LANES = 32
-  };
-  float lanes[N_LANES] = { 0 };
-  float sum = 0;
-  int64_t i = 0;
-
-  for (; i + N_LANES <= n; i += N_LANES)
-    for (int lane = 0; lane < N_LANES; lane++)
-      lanes[lane] += run[i + lane] - run[0];
-#pragma GCC unroll 5
-  for (int half = N_LANES / 2; half > 0; half /= 2)
-#pragma GCC unroll 1
-    for (int lane = 0; lane < half; lane++)
-      lanes[lane] += lanes[lane + half];
-  for (sum = lanes[0]; i < n; i++)
-    sum += run[i] - run[0];
-  return isfinite (sum) ? run[0] + (double) sum / (double) n : run[0];
-}
-
-/* Converts each element once, which is what takes the time. */
 static void
 take_narrow_rows (
     GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
 {
   for (int64_t row = 0; row < n_rows; row++)
     {
-      const float *run = GT_ROW (float, block, row);
-      double origin = estimate_mean (run, n_columns);
-      GtWide sums[GT_N_WIDE_VECTORS] = { 0 };
-      GtWide squares[GT_N_WIDE_VECTORS] = { 0 };
-      int64_t i = 0;
-      double square;
-      double sum;
+      GtMoments moments = gt_measure_run (GT_ROW (float, block, row), n_columns);
 
-      for (; i + GT_N_WIDE_LANES <= n_columns; i += GT_N_WIDE_LANES)
-#pragma GCC unroll 8
-        for (int64_t j = 0; j < GT_N_WIDE_VECTORS; j++)
-          {
-            GtWide deviation = gt_load_widened (run + i + j * GT_WIDE_WIDTH) - origin;
-
-            sums[j] += deviation;
-            squares[j] += deviation * deviation;
-          }
-      for (sum = gt_sum_lanes (sums), square = gt_sum_lanes (squares); i < n_columns; i++)
-        {
-          sum += run[i] - origin;
-          square += (run[i] - origin) * (run[i] - origin);
-        }
-      join (states, row, (double) n_seen, (Centre){ origin, sum / (double) n_columns },
-            square - sum * (sum / (double) n_columns), (double) n_columns);
+      join (states, row, (double) n_seen, (Centre){ moments.origin, moments.mean }, moments.squares,
+            (double) n_columns);
     }
 }
 

@@ -36,6 +36,7 @@ void ISA (gt_add_quicksorts) (GtKernels *kernels);
 void ISA (gt_add_searches) (GtKernels *kernels);
 void ISA (gt_add_multipliers) (GtKernels *kernels);
 void ISA (gt_add_windows) (GtKernels *kernels);
+void ISA (gt_add_layers) (GtKernels *kernels);
 void ISA (gt_add_philox) (GtKernels *kernels);
 
 void ISA (gt_add_kernels) (GtKernels *kernels);

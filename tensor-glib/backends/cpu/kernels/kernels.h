@@ -248,6 +248,16 @@ typedef struct
 typedef void (*GtPhilox) (
     uint32_t *words, uint64_t key, uint64_t stream, uint64_t first, int64_t n);
 
+/* Layer normalization of rows of @n f32. If it @streams, they are whole, aligned cache lines. */
+typedef struct
+{
+  const float *weight;
+  const float *bias;
+  int64_t n;
+  double epsilon;
+  bool streams;
+} GtNormalization;
+
 /* An entry is NULL where an operation has no meaning for a type, or computes it in f32. */
 typedef struct
 {
@@ -279,6 +289,8 @@ typedef struct
   GtSearch search[GT_N_TYPES];
   GtMultiplier multipliers[GT_N_TYPES];
   GtSlider sliders[GT_N_TYPES];
+  GtKernel gelu;
+  void (*normalize_row) (const GtNormalization *job, float *out, const float *x);
   GtPhilox philox;
   /* Random words to f32 in [0, 1). */
   GtKernel to_fractions;

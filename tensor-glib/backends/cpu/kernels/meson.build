@@ -5,6 +5,7 @@ kernel_sources = files(
   'elementwise.c',
   'halves.c',
   'indirect.c',
+  'layers.c',
   'logaddexp.c',
   'matmul.c',
   'move.c',

@@ -1,6 +1,7 @@
 /* Gathers, scatters and transposes, which need to know only the size of an element. */
 
 #include "backends/cpu/kernels/bytes.h"
+#include "backends/cpu/kernels/stream.h"
 #include "backends/cpu/kernels/transpose.h"
 
 /* Inlined with constant strides, this becomes vector loads and shuffles. */
@@ -191,13 +192,13 @@ DEFINE_MOVE (16)
 static void
 stream (void *to, const void *from, int64_t size)
 {
-#ifdef __AVX2__
-  for (int64_t i = 0; i < size / 32; i++)
-    _mm256_stream_si256 ((__m256i *) to + i, _mm256_loadu_si256 ((const __m256i *) from + i));
-#else
-  for (int64_t i = 0; i < size / 16; i++)
-    _mm_stream_si128 ((__m128i *) to + i, _mm_loadu_si128 ((const __m128i *) from + i));
-#endif
+  for (int64_t offset = 0; offset < size; offset += GT_VECTOR_SIZE)
+    {
+      GtBits value;
+
+      memcpy (&value, (const char *) from + offset, sizeof value);
+      gt_stream_vector ((char *) to + offset, value);
+    }
 }
 
 static void

@@ -102,7 +102,7 @@ stream:
   {
     VECTOR *target = (VECTOR *) ADDRESS;
 
-    EACH_VECTOR (NAME (stream) (&target[i], strip[i]);)
+    EACH_VECTOR (gt_stream_vector (&target[i], (GtBits) strip[i]);)
     NEXT;
   }
 

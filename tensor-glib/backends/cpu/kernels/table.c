@@ -23,5 +23,6 @@ ISA (gt_add_kernels) (GtKernels *kernels)
   ISA (gt_add_searches) (kernels);
   ISA (gt_add_multipliers) (kernels);
   ISA (gt_add_windows) (kernels);
+  ISA (gt_add_layers) (kernels);
   ISA (gt_add_philox) (kernels);
 }

@@ -50,3 +50,52 @@ gt_sum_lanes (GtWide *lanes)
       rest[i] += rest[i + half];
   return rest[0];
 }
+
+/* The mean is relative to the origin, and the squares are of deviations from the mean. */
+typedef struct
+{
+  double origin;
+  double mean;
+  double squares;
+} GtMoments;
+
+GT_INLINE GtMoments
+gt_measure_about (const float *run, int64_t n, double origin)
+{
+  GtWide sums[GT_N_WIDE_VECTORS] = { 0 };
+  GtWide squares[GT_N_WIDE_VECTORS] = { 0 };
+  int64_t i = 0;
+  double square;
+  double sum;
+
+  for (; i + GT_N_WIDE_LANES <= n; i += GT_N_WIDE_LANES)
+#pragma GCC unroll 8
+    for (int64_t j = 0; j < GT_N_WIDE_VECTORS; j++)
+      {
+        GtWide deviation = gt_load_widened (run + i + j * GT_WIDE_WIDTH) - origin;
+
+        sums[j] += deviation;
+#if defined(__FMA__) && GT_VECTOR_SIZE == 32
+        squares[j] = _mm256_fmadd_pd (deviation, deviation, squares[j]);
+#else
+        squares[j] += deviation * deviation;
+#endif
+      }
+  for (sum = gt_sum_lanes (sums), square = gt_sum_lanes (squares); i < n; i++)
+    {
+      sum += run[i] - origin;
+      square += (run[i] - origin) * (run[i] - origin);
+    }
+  return (GtMoments){ origin, sum / (double) n, square - sum * (sum / (double) n) };
+}
+
+/* One pass about the first element, unless that is so far out that more than four bits cancel. */
+GT_INLINE GtMoments
+gt_measure_run (const float *run, int64_t n)
+{
+  GtMoments moments = gt_measure_about (run, n, run[0]);
+
+  if (moments.mean * moments.mean * (double) n > 15 * moments.squares)
+    moments = gt_measure_about (run, n, moments.origin + moments.mean);
+  return moments;
+}

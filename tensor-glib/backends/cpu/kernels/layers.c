@@ -1,0 +1,96 @@
+/* Formulas of nn/ that are worth a kernel, for f32. */
+
+#include "backends/cpu/kernels/loops.h"
+#include "backends/cpu/kernels/stream.h"
+#include "backends/cpu/kernels/widening.h"
+#include "core/math/definitions.h"
+#include "core/math/normal-tail.h"
+
+#define BLOCK_LENGTH 256
+
+/* Up to here exp (-a * a / 2) is a normal number, and from the second on it is 0. */
+#define NORMAL_BELL 13.0f
+#define NO_BELL 40.0f
+
+#define STEP(sum, coefficient) GT_MULADD_F32 (sum, t, (float) (coefficient))
+
+GT_INLINE float
+gelu (float x, bool is_normal)
+{
+  float a = is_normal ? fabsf (x) : gt_minimum_F32 (fabsf (x), NO_BELL);
+  float t = (float) GT_TAIL_KNEE / (a + (float) GT_TAIL_KNEE);
+  float bell = is_normal ? gt_exp_normal (a * a * -0.5f) : gt_exp_F32 (a * a * -0.5f);
+
+  return (x > 0 ? x : 0) - a * (GT_TAIL_POLYNOMIAL (STEP, (float) ) * t * bell);
+}
+
+GT_INLINE void
+gelu_block (float *out, const float *x, int64_t n)
+{
+  uint32_t largest = 0;
+
+  for (int64_t i = 0; i < n; i++)
+    largest = gt_maximum_U32 (largest, gt_bits_F32 (x[i]) & INT32_MAX);
+  if (largest <= gt_bits_F32 (NORMAL_BELL))
+    {
+      GT_EACH_ELEMENT (gelu (x[i], true));
+    }
+  else
+    {
+      GT_EACH_ELEMENT (gelu (x[i], false));
+    }
+}
+
+static void
+run_gelu (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  const float *x = inputs[0];
+
+  for (int64_t i = 0; i < n; i += BLOCK_LENGTH)
+    {
+      for (int64_t line = 0; line < BLOCK_LENGTH; line += 16)
+        __builtin_prefetch (x + i + BLOCK_LENGTH + line);
+      gelu_block ((float *) out + i, x + i, n - i < BLOCK_LENGTH ? n - i : BLOCK_LENGTH);
+    }
+}
+
+typedef float Vector __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (4), may_alias));
+#define WIDTH ((int64_t) (GT_VECTOR_SIZE / sizeof (float)))
+
+/* The centre is taken away in two parts, since one would be rounded as coarsely as x is large. */
+#define NORMALIZED(Type, i)                                                                        \
+  ((*(const Type *) (x + (i)) - high - low) * scale * *(const Type *) (weight + (i))               \
+   + *(const Type *) (bias + (i)))
+
+static void
+normalize_row (const GtNormalization *job, float *out, const float *x)
+{
+  const float *weight = job->weight;
+  const float *bias = job->bias;
+  const int64_t n = job->n;
+  const bool streams = job->streams;
+  GtMoments moments = gt_measure_run (x, n);
+  double centre = moments.origin + moments.mean;
+  float scale = (float) (1 / sqrt (moments.squares / (double) n + job->epsilon));
+  float high = (float) centre;
+  float low = (float) (centre - high);
+  int64_t i = 0;
+
+  for (; i + WIDTH <= n; i += WIDTH)
+    {
+      __builtin_prefetch (x + n + i);
+      if (streams)
+        gt_stream_vector (out + i, (GtBits) NORMALIZED (Vector, i));
+      else
+        *(Vector *) (out + i) = NORMALIZED (Vector, i);
+    }
+  for (; i < n; i++)
+    out[i] = NORMALIZED (float, i);
+}
+
+void
+ISA (gt_add_layers) (GtKernels *kernels)
+{
+  kernels->gelu = run_gelu;
+  kernels->normalize_row = normalize_row;
+}

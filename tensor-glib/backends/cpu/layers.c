@@ -1,0 +1,46 @@
+#include "backends/cpu/allocator.h"
+#include "backends/cpu/backend.h"
+#include "backends/cpu/dispatch.h"
+#include "backends/cpu/platform.h"
+#include "backends/cpu/pool.h"
+
+typedef struct
+{
+  GtNormalization normalization;
+  gfloat *out;
+  const gfloat *in;
+} Rows;
+
+static void
+normalize_rows (gint64 begin, gint64 end, gpointer data)
+{
+  const GtKernels *kernels = gt_cpu_kernels ();
+  const Rows *rows = data;
+
+  for (gint64 row = begin; row < end; row++)
+    kernels->normalize_row (&rows->normalization, rows->out + row * rows->normalization.n,
+                            rows->in + row * rows->normalization.n);
+  if (rows->normalization.streams)
+    kernels->stream_fence ();
+}
+
+void
+gt_cpu_normalize (const GtArray *out,
+                  const GtArray *in,
+                  const GtArray *weight,
+                  const GtArray *bias,
+                  gdouble epsilon)
+{
+  gint64 n = gt_array_size (weight);
+  gint64 row_size = n * (gint64) sizeof (gfloat);
+  gint64 n_rows = gt_array_size (in) / n;
+  gboolean streams = gt_cpu_kernels ()->stream != NULL
+                     && 2 * n_rows * row_size >= gt_platform_cache_size ()
+                     && ((guintptr) gt_array_data (out) | (guintptr) row_size) % GT_ALIGNMENT == 0;
+  Rows rows = { { (gconstpointer) gt_array_data (weight), (gconstpointer) gt_array_data (bias), n,
+                  epsilon, streams },
+                (gpointer) gt_array_data (out),
+                (gconstpointer) gt_array_data (in) };
+
+  gt_parallel_for (n_rows, gt_grain (2 * row_size), normalize_rows, &rows);
+}
