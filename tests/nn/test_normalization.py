@@ -35,10 +35,22 @@ def test_huge_offsets_and_magnitudes(rng, offset, spread):
     x = tensor(rng.normal(offset, spread, (4, 101)), "f32")
     a = values_of(x)
     assert_accurate(nn.layer_norm(x, eps=0), standardize(a, 1, 0), "f32", 1)
+    ones, zeros = tensor([1] * 101, "f32"), tensor([0] * 101, "f32")
+    assert_accurate(nn.layer_norm(x, ones, zeros, eps=0), standardize(a, 1, 0), "f32", 1)
     assert_accurate(
         nn.batch_norm(x.T, None, None, training=True, eps=0), standardize(a.T, 0, 0), "f32", 1
     )
     assert_accurate(nn.rms_norm(x, eps=0), a / np.sqrt((a * a).mean(1, keepdims=True)), "f32")
+
+
+@pytest.mark.parametrize("shape", [(3, 1), (5, 7), (2, 3, 384), (2, 70001), (4200, 1024)])
+def test_packed_rows_that_start_with_an_outlier(rng, shape):
+    values = rng.normal(size=shape)
+    values[..., 0] *= 1e4
+    x = gt.asarray(values, dtype=gt.float32)
+    weight, bias = (gt.asarray(rng.normal(size=shape[-1]), dtype=gt.float32) for _ in range(2))
+    expected = standardize(values_of(x), -1, 1e-5) * values_of(weight) + values_of(bias)
+    assert_accurate(nn.layer_norm(x, weight, bias), expected, "f32", 10)
 
 
 @each_type

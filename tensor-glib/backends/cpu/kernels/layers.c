@@ -15,29 +15,33 @@
 #define STEP(sum, coefficient) GT_MULADD_F32 (sum, t, (float) (coefficient))
 
 GT_INLINE float
-gelu (float x, bool is_normal)
+gelu (float x, float a, float bell)
 {
-  float a = is_normal ? fabsf (x) : gt_minimum_F32 (fabsf (x), NO_BELL);
   float t = (float) GT_TAIL_KNEE / (a + (float) GT_TAIL_KNEE);
-  float bell = is_normal ? gt_exp_normal (a * a * -0.5f) : gt_exp_F32 (a * a * -0.5f);
 
-  return (x > 0 ? x : 0) - a * (GT_TAIL_POLYNOMIAL (STEP, (float) ) * t * bell);
+  return (x > 0 ? x : 0) - GT_TAIL_POLYNOMIAL (STEP, (float) ) * (t * a * bell);
 }
 
+/* One loop would be too long for the processor to overlap its iterations. */
 GT_INLINE void
 gelu_block (float *out, const float *x, int64_t n)
 {
+  float bells[BLOCK_LENGTH];
   uint32_t largest = 0;
 
   for (int64_t i = 0; i < n; i++)
-    largest = gt_maximum_U32 (largest, gt_bits_F32 (x[i]) & INT32_MAX);
+    {
+      largest = gt_maximum_U32 (largest, gt_bits_F32 (x[i]) & INT32_MAX);
+      bells[i] = gt_exp_normal (x[i] * x[i] * -0.5f);
+    }
   if (largest <= gt_bits_F32 (NORMAL_BELL))
     {
-      GT_EACH_ELEMENT (gelu (x[i], true));
+      GT_EACH_ELEMENT (gelu (x[i], fabsf (x[i]), bells[i]));
     }
   else
     {
-      GT_EACH_ELEMENT (gelu (x[i], false));
+      GT_EACH_ELEMENT (
+          gelu (x[i], gt_minimum_F32 (fabsf (x[i]), NO_BELL), gt_exp_F32 (x[i] * x[i] * -0.5f)));
     }
 }
 
