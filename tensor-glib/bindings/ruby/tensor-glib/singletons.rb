@@ -1,12 +1,11 @@
 # frozen_string_literal: true
 
+# The library's shared objects outlive their Ruby wrappers. Ruby-GNOME can hand out a wrapper that
+# the collector has condemned but not yet swept, and crashes on using it, so these are never
+# dropped.
 module GTensor
-  # The library's shared objects outlive their Ruby wrappers. Ruby-GNOME can hand out a wrapper that
-  # the collector has condemned but not yet swept, and crashes on using it, so these are never
-  # dropped.
-  SINGLETONS = {}.compare_by_identity
-  ValueType.values.each { |type| SINGLETONS[DataType.from_value_type(type)] = true }
-  SINGLETONS[Device.cpu] = true
+  SINGLETONS = [*ValueType.values.map { |type| DataType.from_value_type(type) }, Device.cpu]
+               .to_h { [_1, true] }.compare_by_identity
 
   # GPUs join them as they are found, since finding one loads its driver.
   module KeptDevices
