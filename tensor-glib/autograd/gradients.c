@@ -38,16 +38,12 @@
  * pass changes all of its leaves or none. */
 static GMutex lock;
 
+/* fork() doesn't wait for the lock, whose holder may need others that it has taken already. Each leaf
+ * has a whole gradient at any moment. */
 static void
-take_lock (void)
+reset_in_child (void)
 {
-  g_mutex_lock (&lock);
-}
-
-static void
-drop_lock (void)
-{
-  g_mutex_unlock (&lock);
+  g_mutex_init (&lock);
 }
 
 static void
@@ -57,10 +53,10 @@ lock_gradients (void)
 
   if (g_once_init_enter (&is_set_up))
     {
-      pthread_atfork (take_lock, drop_lock, drop_lock);
+      pthread_atfork (NULL, NULL, reset_in_child);
       g_once_init_leave (&is_set_up, TRUE);
     }
-  take_lock ();
+  g_mutex_lock (&lock);
 }
 
 static gboolean
@@ -78,7 +74,7 @@ gt_get_gradient (GTensor *tensor)
     return NULL;
   lock_gradients ();
   g_set_object (&gradient, tensor->record->gradient);
-  drop_lock ();
+  g_mutex_unlock (&lock);
   return gradient;
 }
 
@@ -135,7 +131,7 @@ add_to_leaves (GtCall *call, const GArray *leaves, GTensor **gradients)
       leaf->gradient = gradients[i];
       gradients[i] = old;
     }
-  drop_lock ();
+  g_mutex_unlock (&lock);
 }
 
 static gboolean
@@ -441,7 +437,7 @@ gtensor_set_grad (GTensor *self, GTensor *gradient, GError **error)
   /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it is freed after the lock is dropped. */
   old = self->record->gradient;
   self->record->gradient = g_steal_pointer (&copy);
-  drop_lock ();
+  g_mutex_unlock (&lock);
   return TRUE;
 }
 

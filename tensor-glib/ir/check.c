@@ -317,6 +317,16 @@ append_input (GtKey *key, const GtInput *input)
     }
 }
 
+/* A broadcast view can be so large that a cast of it, or a count for each row, overflows. */
+static gboolean
+check_input_size (GtCall *call, const GtDimensions *dimensions)
+{
+  GtLayout layout;
+
+  return gt_layout_init_shape (call, &layout, dimensions->shape, dimensions->rank)
+         && gt_check_size (call, &layout, GT_C128);
+}
+
 GtFormula *
 gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean optimises)
 {
@@ -326,6 +336,9 @@ gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gbool
   gt_key_init (&key, GT_CACHED_FORMULA);
   if (!gt_check_node_count (call, graph->nodes->len))
     return NULL;
+  for (guint i = 0; i < graph->inputs->len; i++)
+    if (!check_input_size (call, &inputs[i].dimensions))
+      return NULL;
   gt_key_append_number (&key, graph->serial);
   for (guint i = 0; i < graph->inputs->len; i++)
     append_input (&key, &inputs[i]);

@@ -8,7 +8,7 @@ import pytest
 from gi.repository import Gio, GLib, GTensor
 
 from support.arrays import Tensor, assert_same, fails, tensor, wrap
-from support.expressions import Expression, evaluate, evaluate_all
+from support.expressions import Expression, evaluate, evaluate_all, interpret
 
 
 def wait_for(start, *arguments):
@@ -131,3 +131,10 @@ def test_threads_share_an_expression():
         for _ in range(10):
             fresh = (x * x - x).reduce_axes("sum", [-1], [], False)
             list(pool.map(work, [fresh] * 12, range(12)))
+
+
+def test_an_input_too_large_to_cast_is_refused():
+    huge = tensor(1, "ui8").broadcast_to([2**61])
+    for run in evaluate, interpret:
+        with fails("OVERFLOW", "overflows 64 bits"):
+            run("sum(f64(x))", x=huge)
