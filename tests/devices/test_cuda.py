@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from devices.calls import ROWS
 from support import nvrtc
 
 FOLDER = Path(__file__).parent
@@ -49,7 +50,7 @@ def test_nvrtc_compiles_every_kernel_of_that_run(mocked_run, mock_library):
     # The mock's binaries are the sources.
     paths = sorted((mock_library.parent / "kernels").iterdir())
     sources = [path.read_bytes().split(b"\0")[0].decode() for path in paths]
-    assert len(sources) > 500
+    assert len(sources) > len(ROWS)
     assert "gt_main" in nvrtc.compile_to_ptx(sources[0])
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         assert all(".entry gt_main" in ptx for ptx in pool.map(nvrtc.compile_to_ptx, sources))
