@@ -34,7 +34,7 @@ number_of (const GtValue *value)
 {
   GTensorScalar scalar;
 
-  if (value == NULL || value->kind != GT_VALUE_CONSTANT || gt_type_is (value->type, GT_COMPLEX))
+  if (value->kind != GT_VALUE_CONSTANT || gt_type_is (value->type, GT_COMPLEX))
     return NAN;
   scalar = gt_scalar_load (value->type, &value->constant);
   return gt_scalar_cast (&scalar, GT_F64).value.real;
@@ -63,6 +63,7 @@ is_applied (const GtValue *value, GtOp op)
   return value->kind == GT_VALUE_APPLY && value->code == (gint) op;
 }
 
+/* For a unary operation, @b is @a again. */
 static GtValue *
 simplify_arithmetic (GtFormula *formula, GtOp op, GtValue *a, GtValue *b)
 {
@@ -131,7 +132,7 @@ simplify_apply (GtFormula *formula, const GtValue *model)
   else if (model->code == GT_OP_where && operands[1] == operands[2])
     result = operands[1];
   else if (gt_type_is (operands[0]->type, GT_INTEGER | GT_REAL))
-    result = simplify_arithmetic (formula, model->code, operands[0], operands[1]);
+    result = simplify_arithmetic (formula, model->code, operands[0], operands[operands[1] != NULL]);
   /* NOLINTEND(clang-analyzer-core.NullDereference) */
   return result != NULL ? gt_formula_expand (formula, result, 0, model->shape) : NULL;
 }

@@ -678,8 +678,9 @@ gtensor_expression_explain (GTensorExpression *self,
   g_autoptr (GtSchedule) schedule =
       evaluation != NULL ? gt_schedule_new (evaluation->formula) : NULL;
 
-  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
+  /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
   return schedule != NULL ? gt_schedule_explain (schedule, evaluation->formula,
                                                  (const gchar *const *) input_names)
                           : NULL;
+  /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }

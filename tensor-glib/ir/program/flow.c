@@ -245,6 +245,7 @@ gt_remove_dead_code (GtProgram *program)
       positions[i] = n_kept;
       *gt_program_command (program, n_kept++) = command;
     }
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_auto. */
   g_array_set_size (program->code, n_kept);
   g_free (positions);
 }

@@ -222,18 +222,23 @@ NAME (correlate_tile) (const GtTaps *taps,
             (VECTOR) ((MASK) (AT (pixels[tap], last) * AT (GT_ROW (T, &maps, map), last)) & *tail);
     }
   for (int64_t i = 0; i < last; i++)
+    {
 #pragma GCC unroll 4
-    for (int map = 0; map < n_maps; map++)
+      for (int map = 0; map < n_maps; map++)
 #pragma GCC unroll 9
-      for (int tap = 0; tap < n_taps; tap++)
-        sums[map][tap] = NAME (VECTOR_MULADD) (AT (GT_ROW (T, &maps, map), i), AT (pixels[tap], i),
-                                               sums[map][tap]);
+        for (int tap = 0; tap < n_taps; tap++)
+          sums[map][tap] = NAME (VECTOR_MULADD) (AT (GT_ROW (T, &maps, map), i),
+                                                 AT (pixels[tap], i), sums[map][tap]);
+    }
 #pragma GCC unroll 4
   for (int map = 0; map < n_maps; map++)
+    {
+      T *filter = GT_ROW (T, &taps->filters, first_map + map);
+
 #pragma GCC unroll 9
-    for (int tap = 0; tap < n_taps; tap++)
-      GT_ROW (T, &taps->filters, first_map + map)
-  [first_tap + tap] += NAME (sum_lanes) (sums[map][tap]);
+      for (int tap = 0; tap < n_taps; tap++)
+        filter[first_tap + tap] += NAME (sum_lanes) (sums[map][tap]);
+    }
 }
 
 GT_INLINE void
