@@ -13,6 +13,10 @@ from pathlib import Path
 DROPPED_FLAGS = ("-W", "--param", "-M", "-fdiagnostics-color")
 FLAGS_WITH_FILE = {"-MQ", "-MF", "-o", "-c"}
 
+# The steps that the analyzer may spend on one function. Its default, three times this, would take
+# most of CI's time.
+ANALYZER_BUDGET = ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000")
+
 
 def find_sources(build: Path) -> dict[Path, list[str]]:
     """Maps each source that isn't generated to its flags.
@@ -39,7 +43,7 @@ def find_sources(build: Path) -> dict[Path, list[str]]:
 
 
 def check(build: Path, path: Path, flags: list[str]) -> bool:
-    command = ["clang-tidy", "--quiet", str(path), "--", *flags]
+    command = ["clang-tidy", "--quiet", str(path), "--", *flags, *ANALYZER_BUDGET]
     result = subprocess.run(command, cwd=build, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)

@@ -1,5 +1,7 @@
 #include "core/call.h"
 
+#include <gio/gio.h>
+
 /**
  * SECTION:gtensor-error
  * @title: Errors

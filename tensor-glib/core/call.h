@@ -1,7 +1,10 @@
 #pragma once
 
-#include <gio/gio.h>
+#include <glib-object.h>
 #include <tensor-glib/gtensor-error.h>
+
+/* Reading all of GIO's headers would double the time that most files take to compile. */
+typedef struct _GCancellable GCancellable;
 
 /* One public call. Private functions take it in place of a GError, so that a message names the
  * operation that the user asked for even when that is composed of others.

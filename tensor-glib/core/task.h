@@ -4,6 +4,8 @@
 
 #include "core/call.h"
 
+#include <gio/gio.h>
+
 /* Runs on another thread. What it returns is freed if the call has failed or is never finished. */
 typedef gpointer (*GtWork) (GtCall *call, gpointer data);
 

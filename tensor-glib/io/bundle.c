@@ -3,6 +3,8 @@
 #include "io/catalog.h"
 #include "io/whole-file.h"
 
+#include <gio/gio.h>
+
 /**
  * SECTION:gtensor-bundle
  * @title: GTensorBundle

@@ -6,6 +6,7 @@
 #include "ops/copy.h"
 #include "ops/views.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 /* Beyond the first figure, an image needs a byte of its file for so many pixels: no format but

@@ -1,5 +1,6 @@
 #include "io/inflater.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 /* Listing an archive inflates only the start of each member, so the first reads are small. */

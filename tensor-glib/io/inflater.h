@@ -4,6 +4,8 @@
 
 #include "io/source.h"
 
+#include <gio/gio.h>
+
 typedef struct _GtInflater GtInflater;
 
 /* The arguments are those of gt_source_inflate(). */

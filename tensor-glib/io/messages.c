@@ -1,5 +1,6 @@
 #include "io/messages.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 #define MAX_QUOTED_SIZE 200

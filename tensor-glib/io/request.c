@@ -2,6 +2,8 @@
 
 #include "io/messages.h"
 
+#include <gio/gio.h>
+
 static GtRequest *
 new_request (gpointer place, const gchar *name, GTensorFileOptions *options, gboolean is_async)
 {

@@ -2,6 +2,7 @@
 
 #include "io/replacement.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 #define BUFFER_SIZE ((gint64) 1 << 16)

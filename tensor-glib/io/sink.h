@@ -5,6 +5,8 @@
 
 #include "io/progress.h"
 
+#include <gio/gio.h>
+
 typedef struct _GtSink GtSink;
 
 /* @place is a GFile, which is replaced only by gt_sink_commit(), or a GOutputStream, which is left

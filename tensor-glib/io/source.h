@@ -9,6 +9,8 @@
 #include "core/storage.h"
 #include "io/progress.h"
 
+#include <gio/gio.h>
+
 typedef struct _GtSource GtSource;
 
 /* @place is a GFile, or a GInputStream, which is read from where it stands and is left open. */

@@ -6,6 +6,8 @@
 #include "io/bundle.h"
 #include "io/request.h"
 
+#include <gio/gio.h>
+
 /* With @is_lone, the file must have just one tensor. */
 GTensorBundle *
 gt_load (GtRequest *request, gboolean is_lone, GCancellable *cancellable, GError **error);

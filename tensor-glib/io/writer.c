@@ -1,5 +1,6 @@
 #include "io/saving.h"
 
+#include <gio/gio.h>
 #include <tensor-glib/gtensor-writer.h>
 
 /**

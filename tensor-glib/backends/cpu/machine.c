@@ -1,5 +1,6 @@
 #include "backends/cpu/machine.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 /* Slots shrink from the first size to the second, so that a routine's fit the scratch. */

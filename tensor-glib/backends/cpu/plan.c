@@ -5,6 +5,8 @@
 #include "backends/cpu/platform.h"
 #include "backends/cpu/pool.h"
 
+#include <gio/gio.h>
+
 /* The elements of the widest pass that a band takes at once. What it reads, keeps and writes of so
  * many fits the L2 cache, and they are enough to hide the cost of starting each pass. */
 #define SLAB_LENGTH 16384

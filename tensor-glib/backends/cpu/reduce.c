@@ -9,6 +9,8 @@
 #include "backends/cpu/pool.h"
 #include "backends/cpu/stage.h"
 
+#include <gio/gio.h>
+
 /* The elements that a thread takes on at once, and how many such tasks are plenty. */
 #define TASK_LENGTH 32768
 #define ENOUGH_TASKS 128

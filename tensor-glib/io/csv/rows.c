@@ -8,6 +8,8 @@
 #include "ops/copy.h"
 #include "ops/views.h"
 
+#include <gio/gio.h>
+
 #define PIECE_SIZE 131072
 #define UNREAD (-1)
 
