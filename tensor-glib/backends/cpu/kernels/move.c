@@ -39,7 +39,7 @@ repeat_element (const char *element, int64_t size)
   uint64_t word = 0;
 
   for (int64_t i = 0; i < 8; i += size)
-    memcpy ((char *) &word + i, element, size);
+    memcpy ((char *) &word + i, element, size < 8 ? size : 8);
   return (Chunk) ((Words){ 0 } + word);
 }
 
