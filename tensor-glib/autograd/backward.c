@@ -140,9 +140,7 @@ gt_conform (GtCall *call, GTensor *gradient, const GtForm *form)
   if (result == NULL)
     return NULL;
   n_added = result->array.rank - form->rank;
-  axes = GT_FIRST_AXES (n_added);
-  for (gint axis = 0; axis < form->rank; axis++)
-    axes |= result->array.shape[n_added + axis] != form->shape[axis] ? GT_AXIS (n_added + axis) : 0;
+  axes = gt_broadcast_axes (gt_form_dimensions (form), gt_tensor_dimensions (result));
   if (axes != 0)
     gt_replace (&result, gt_reduce (call, GT_REDUCE_SUM, result, axes, TRUE));
   if (n_added > 0)

@@ -1,5 +1,3 @@
-#include "autograd/gradients.h"
-
 #include "autograd/backward.h"
 #include "core/rules.h"
 #include "core/scope.h"
@@ -65,8 +63,9 @@ has_leaf_record (const GTensor *tensor)
   return tensor->record != NULL && gt_record_is_leaf (tensor->record);
 }
 
-GTensor *
-gt_get_gradient (GTensor *tensor)
+/* A new reference, or NULL. It must not be given to a user, who might release it. */
+static GTensor *
+get_gradient (GTensor *tensor)
 {
   GTensor *gradient = NULL;
 
@@ -387,7 +386,7 @@ gtensor_get_grad (GTensor *self)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  g_autoptr (GTensor) gradient = gt_get_gradient (self);
+  g_autoptr (GTensor) gradient = get_gradient (self);
 
   return gradient != NULL ? gtensor_detach (gradient, NULL) : NULL;
 }

@@ -137,8 +137,8 @@ backward_place (const GtBackward *step)
 
   if (whole == NULL)
     return;
-  select_picked (step->call, whole, step->record->data,
-                 (GtDimensions){ form->rank, form->shape, NULL }, step->saved[0], &selection);
+  select_picked (step->call, whole, step->record->data, gt_form_dimensions (form), step->saved[0],
+                 &selection);
   step->results[0] = step->saved[0] != NULL
                          ? gt_selection_read (step->call, &selection)
                          : gt_overlapping_view (step->call, whole, &selection.layout);

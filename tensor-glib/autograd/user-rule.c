@@ -274,8 +274,7 @@ gtensor_gradient_context_set_gradient (GTensorGradientContext *self, guint input
     return;
   form = gt_record_input (step->record, input);
   if (gt_type_is (gradient->array.type, GT_COMPLEX)
-      || !gt_check_broadcasts_to (GT_CALL ("", NULL),
-                                  (GtDimensions){ form->rank, form->shape, NULL },
+      || !gt_check_broadcasts_to (GT_CALL ("", NULL), gt_form_dimensions (form),
                                   gt_tensor_dimensions (gradient)))
     gt_report (
         step->call, GTENSOR_ERROR_GRADIENT,

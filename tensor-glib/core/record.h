@@ -150,6 +150,12 @@ gt_record_input (const GtRecord *self, guint input)
   return &self->inputs[input].record->outputs[self->inputs[input].output];
 }
 
+static inline GtDimensions
+gt_form_dimensions (const GtForm *form)
+{
+  return (GtDimensions){ form->rank, form->shape, NULL };
+}
+
 /* FALSE if a write of @source into another tensor would escape the recording of gradients.
  * gt_check_writable() covers the target. */
 gboolean gt_check_untracked_source (GtCall *call, GTensor *source);

@@ -27,6 +27,18 @@ gt_count_along (GtDimensions source, GtAxes axes)
   return count;
 }
 
+/* The axes of @whole along which @part was broadcast to it, and over which its gradient is summed. */
+static inline GtAxes
+gt_broadcast_axes (GtDimensions part, GtDimensions whole)
+{
+  gint n_added = whole.rank - part.rank;
+  GtAxes axes = GT_FIRST_AXES (n_added);
+
+  for (gint axis = 0; axis < part.rank; axis++)
+    axes |= part.shape[axis] != whole.shape[n_added + axis] ? GT_AXIS (n_added + axis) : 0;
+  return axes;
+}
+
 /* The type of a sum or product of @type. */
 static inline GtType
 gt_type_total (GtType type)

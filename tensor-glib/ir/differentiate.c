@@ -48,10 +48,8 @@ accumulate (Differentiator *self, const GtValue *value, GtValue *gradient, const
   GtValue **total = &self->facts[value->index].gradient;
   GtType type = gt_type_arithmetic (value->type);
   gint n_added = space->rank - value->shape->rank;
-  GtAxes axes = GT_FIRST_AXES (n_added);
+  GtAxes axes = gt_broadcast_axes (gt_shape_dimensions (value->shape), gt_shape_dimensions (space));
 
-  for (gint axis = n_added; axis < space->rank; axis++)
-    axes |= value->shape->lengths[axis - n_added] != space->lengths[axis] ? GT_AXIS (axis) : 0;
   gradient =
       gt_formula_expand (self->formula, gt_formula_cast (self->formula, gradient, type), 0, space);
   if (axes != 0)

@@ -1,6 +1,7 @@
 #include "nn/recipe.h"
 
 #include "core/record.h"
+#include "core/reduction.h"
 
 #include <string.h>
 
@@ -47,18 +48,6 @@ compute (GtCall *call, const gchar *text, const GtWording *wording, const GtName
   return gt_compute (call, filled, inputs);
 }
 
-static GtAxes
-find_broadcast_axes (const GtArray *whole, const GtForm *input)
-{
-  gint n_added = whole->rank - input->rank;
-  GtAxes axes = 0;
-
-  for (gint axis = 0; axis < whole->rank; axis++)
-    if (axis < n_added || input->shape[axis - n_added] != whole->shape[axis])
-      axes |= GT_AXIS (axis);
-  return axes;
-}
-
 static void
 backward_recipe (const GtBackward *step)
 {
@@ -73,7 +62,8 @@ backward_recipe (const GtBackward *step)
   for (guint i = 0; i < step->record->n_inputs; i++)
     if (step->wanted[i])
       {
-        GtAxes axes = find_broadcast_axes (&gradient->array, gt_record_input (step->record, i));
+        GtAxes axes = gt_broadcast_axes (gt_form_dimensions (gt_record_input (step->record, i)),
+                                         gt_tensor_dimensions (gradient));
 
         wording.broadcast = gt_format_reduced (gradient, axes, TRUE);
         step->results[i] = compute (step->call, recipe->derivatives[i], &wording, inputs);

@@ -142,15 +142,6 @@ gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value)
   return gt_binary (call, op, a, literal);
 }
 
-GTensor *
-gt_where_else (GtCall *call, GtOp test, GTensor *a, GTensorScalar value)
-{
-  g_autoptr (GTensor) passes = gt_unary (call, test, a);
-  g_autoptr (GTensor) literal = gt_literal (value);
-
-  return gt_ternary (call, GT_OP_where, passes, a, literal);
-}
-
 /**
  * gtensor_call:
  * @name: the operation, as gtensor_operation_from_name() takes it

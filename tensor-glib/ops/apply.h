@@ -27,9 +27,6 @@ gt_ternary (GtCall *call, GtOp op, GTensor *a, GTensor *b, GTensor *c)
 /* With a literal for the second operand. */
 GTensor *gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value);
 
-/* Keeps the elements for which the unary @test is true, and puts @value in the place of others. */
-GTensor *gt_where_else (GtCall *call, GtOp test, GTensor *a, GTensorScalar value);
-
 /* The whole body of an operation's public function. */
 #define GT_APPLY(name, ...)                                                                        \
   gt_apply (GT_CALL (#name, error), GT_OP_##name, (GTensor *[GT_MAX_ARITY]){ __VA_ARGS__ }, NULL)
