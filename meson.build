@@ -1,5 +1,6 @@
 project('tensor-glib', 'c',
-  version: '1.0.0',
+  version: '1.1.0',
+  license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
 )

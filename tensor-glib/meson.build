@@ -137,7 +137,7 @@ if build_gir
     export_packages: 'tensor-glib',
     header: 'tensor-glib/tensor-glib.h',
     includes: 'Gio-2.0',
-    fatal_warnings: true,
+    fatal_warnings: get_option('werror'),
     extra_args: [
       '-DGTENSOR_COMPILATION',
       '--quiet',

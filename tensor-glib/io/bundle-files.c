@@ -118,7 +118,7 @@ gtensor_bundle_load_bytes (GBytes *bytes,
  * @options: (nullable): the options, or %NULL for the defaults
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_bundle_load_file() in another thread.
  *
@@ -163,7 +163,7 @@ gtensor_bundle_load_file_finish (GAsyncResult *result, GError **error)
  * @options: (nullable): the options, or %NULL for the defaults
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_bundle_load_stream() in another thread.
  *
@@ -327,7 +327,7 @@ gtensor_bundle_save_bytes (GTensorBundle *self,
  * @options: (nullable): the options, or %NULL for the defaults
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_bundle_save_file() in another thread. Meanwhile the tensors may be released, but
  * not written to.
@@ -378,7 +378,7 @@ gtensor_bundle_save_file_finish (GTensorBundle *self, GAsyncResult *result, GErr
  * @options: (nullable): the options, or %NULL for the defaults
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_bundle_save_stream() in another thread. Meanwhile the tensors may be released, but
  * not written to.

@@ -134,7 +134,7 @@ gtensor_load_bytes (GBytes *bytes,
  * @options: (nullable): the options, or %NULL for the defaults
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_load_file() in another thread.
  *
@@ -179,7 +179,7 @@ gtensor_load_file_finish (GAsyncResult *result, GError **error)
  * @options: (nullable): the options, or %NULL for the defaults
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_load_stream() in another thread.
  *
@@ -343,7 +343,7 @@ gtensor_save_bytes (GTensor *self,
  * @options: (nullable): the options, or %NULL for the defaults
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_save_file() in another thread. Meanwhile the tensor may be released, but not
  * written to.
@@ -394,7 +394,7 @@ gtensor_save_file_finish (GTensor *self, GAsyncResult *result, GError **error)
  * @options: (nullable): the options, or %NULL for the defaults
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_save_stream() in another thread. Meanwhile the tensor may be released, but not
  * written to.

@@ -212,7 +212,7 @@ gtensor_reader_open_bytes (GBytes *bytes,
  * @options: (nullable): the options, or %NULL for the defaults
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_reader_open_file() in another thread.
  *
@@ -571,7 +571,7 @@ gtensor_reader_read (GTensorReader *self,
  * @name: (nullable): the name of a tensor, or %NULL for the only one
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_reader_read() in another thread.
  *

@@ -30,7 +30,10 @@ gt_fill_in (const gchar *text, const GtWording *wording)
 
   for (const gchar *word; (word = strpbrk (text, CAPITALS)) != NULL;
        text = word + strspn (word, CAPITALS))
-    g_string_append (g_string_append_len (result, text, word - text), look_up (word, wording));
+    {
+      g_string_append_len (result, text, word - text);
+      g_string_append (result, look_up (word, wording));
+    }
   return g_string_free (g_string_append (result, text), FALSE);
 }
 

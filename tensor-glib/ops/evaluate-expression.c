@@ -86,7 +86,7 @@ gtensor_expression_evaluate_all (GTensorExpression *self,
  * @n_tensors: the length of @tensors
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_expression_evaluate() on another thread. The inputs may be released meanwhile, but
  * not written to.
@@ -142,7 +142,7 @@ gtensor_expression_evaluate_finish (GTensorExpression *self, GAsyncResult *resul
  * @n_tensors: the length of @tensors
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_expression_evaluate_all() on another thread. The inputs may be released meanwhile,
  * but not written to.

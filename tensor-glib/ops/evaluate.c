@@ -98,7 +98,7 @@ gtensor_evaluate_all (const gchar *text,
  * @n_tensors: the length of @tensors
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_evaluate() on another thread. The inputs may be released meanwhile, but not written
  * to.
@@ -152,7 +152,7 @@ gtensor_evaluate_finish (GAsyncResult *result, GError **error)
  * @n_tensors: the length of @tensors
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Does gtensor_evaluate_all() on another thread. The inputs may be released meanwhile, but not
  * written to.

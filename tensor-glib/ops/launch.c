@@ -311,7 +311,7 @@ gtensor_program_launch (GTensorProgram *self,
  * @n_tensors: the length of @tensors
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
- * @user_data: (closure): data for @callback
+ * @user_data: data for @callback
  *
  * Starts gtensor_program_launch() on another thread. Until it is finished, don't write to the
  * tensors, nor read the read-write ones.

@@ -170,7 +170,8 @@ move_to_table (GtCall *call, GtLaunch *self, guint types)
 static void
 write_name (GString *text, const gchar *before, GtName name)
 {
-  g_string_append (g_string_append (text, before), name.stem);
+  g_string_append (text, before);
+  g_string_append (text, name.stem);
   for (gint i = 0; i < name.n_numbers; i++)
     g_string_append_printf (text, "_%d", name.numbers[i]);
 }
@@ -267,7 +268,7 @@ write_program (
       if ((*line)[indent] == '@')
         write_offsets (self, text, indent, *line + indent);
       else
-        g_string_append_c (g_string_append (text, *line), '\n');
+        g_string_append_printf (text, "%s\n", *line);
     }
   g_string_replace (text, "$I", gt_type_name (self->index_type), 0);
   g_string_replace (text, "$T", gt_type_name (self->types[0]), 0);
