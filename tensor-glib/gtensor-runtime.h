@@ -27,6 +27,9 @@ GTENSOR_API
 guint64 gtensor_get_cache_size (void);
 
 GTENSOR_API
+guint64 gtensor_get_memory_in_use (void);
+
+GTENSOR_API
 const gchar *gtensor_get_instruction_set (void);
 
 G_END_DECLS

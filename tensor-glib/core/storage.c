@@ -1,5 +1,9 @@
 #include "core/storage.h"
 
+#include <tensor-glib/gtensor-runtime.h>
+
+static gsize memory_in_use;
+
 typedef struct
 {
   GtStorage storage;
@@ -32,6 +36,14 @@ gt_storage_new_foreign (gpointer data, GDestroyNotify release, gpointer owner)
 }
 
 GtStorage *
+gt_storage_count (GtStorage *self, gsize size)
+{
+  self->counted_size = size;
+  __atomic_fetch_add (&memory_in_use, size, __ATOMIC_RELAXED);
+  return self;
+}
+
+GtStorage *
 gt_storage_ref (GtStorage *self)
 {
   if (self->free != NULL)
@@ -42,6 +54,28 @@ gt_storage_ref (GtStorage *self)
 void
 gt_storage_unref (GtStorage *self)
 {
-  if (self->free != NULL && g_atomic_ref_count_dec (&self->ref_count))
-    self->free (self);
+  if (self->free == NULL || !g_atomic_ref_count_dec (&self->ref_count))
+    return;
+  if (self->counted_size > 0)
+    __atomic_fetch_sub (&memory_in_use, self->counted_size, __ATOMIC_RELAXED);
+  self->free (self);
+}
+
+/**
+ * gtensor_get_memory_in_use:
+ *
+ * Gives the size of all the elements that the library has allocated or mapped, on every device, and
+ * that a tensor, a buffer, a recorded graph or a running call still holds. Views add nothing, and
+ * neither does memory that a caller lent, as to gtensor_new(), or that waits in a cache.
+ *
+ * A binding can watch this to decide when its collector should run.
+ *
+ * Returns: the size in bytes
+ *
+ * Since: 1.1
+ */
+guint64
+gtensor_get_memory_in_use (void)
+{
+  return __atomic_load_n (&memory_in_use, __ATOMIC_RELAXED);
 }

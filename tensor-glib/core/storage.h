@@ -20,6 +20,8 @@ struct _GtStorage
   GTensorDevice *device;
   /* Whether it holds a literal, which any device takes, under any view. */
   gboolean is_number;
+  /* Its share of gtensor_get_memory_in_use(). 0 for memory that a caller lent. */
+  gsize counted_size;
 };
 
 /* Starts the life of a block whose data and free function are set. */
@@ -31,7 +33,11 @@ gt_storage_init (GtStorage *self)
   self->n_tracked = 0;
   self->device = NULL;
   self->is_number = FALSE;
+  self->counted_size = 0;
 }
+
+/* Adds @size to gtensor_get_memory_in_use() until the new block @self is freed, and returns it. */
+GtStorage *gt_storage_count (GtStorage *self, gsize size);
 
 /* Storage over memory that stays valid until @release is called with @owner. */
 GtStorage *gt_storage_new_foreign (gpointer data, GDestroyNotify release, gpointer owner);

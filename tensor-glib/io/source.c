@@ -382,7 +382,7 @@ gt_source_read_storage (GtCall *call, GtSource *self, gint64 offset, gint64 size
   self->size = self->n_kept = self->capacity = 0;
   aligned = kept + -(guintptr) kept % GT_ALIGNMENT;
   memmove (aligned, kept + offset, size);
-  return gt_storage_new_foreign (aligned, g_free, kept);
+  return gt_storage_count (gt_storage_new_foreign (aligned, g_free, kept), size);
 }
 
 GtStorage *
@@ -419,5 +419,6 @@ gt_source_map (GtCall *call, GtSource *self)
     }
   self->mapping = gt_storage_new_foreign (g_mapped_file_get_contents (file),
                                           (GDestroyNotify) g_mapped_file_unref, file);
+  gt_storage_count (self->mapping, g_mapped_file_get_length (file));
   return gt_storage_ref (self->mapping);
 }

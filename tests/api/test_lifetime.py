@@ -98,6 +98,24 @@ def empty_cache():
     GTensor.set_cache_limit(limit)
 
 
+def test_memory_in_use_follows_the_last_holder(empty_cache, tmp_path):
+    start = GTensor.get_memory_in_use()
+    large, small = ones(1 << 18), ones(3)
+    view, lent = large.slice(0, 1), Tensor.new(data_type("f32"), small.get_buffer(), [3], [], [])
+    large.save(str(tmp_path / "large.npy"), None, None)
+    assert GTensor.get_memory_in_use() - start == (1 << 20) + 12
+    for tensor, left in [(large, (1 << 20) + 12), (view, 12), (lent, 12), (small, 0)]:
+        tensor.release()
+        assert GTensor.get_memory_in_use() - start == left
+
+    reader = GTensor.Reader.open(str(tmp_path / "large.npy"), None, None)
+    mapped = reader.map(None)
+    reader.close()
+    assert GTensor.get_memory_in_use() - start == (tmp_path / "large.npy").stat().st_size
+    mapped.release()
+    assert GTensor.get_memory_in_use() == start
+
+
 def test_freed_memory_is_reused_within_a_bound(empty_cache):
     first = ones(1 << 18)
     address = first.get_address()

@@ -212,7 +212,7 @@ gt_cpu_allocate (GtCall *call, gint64 size, gboolean zeroed)
     return gt_fail_null (call, NO_MEMORY,
                          "can't allocate %" G_GINT64_FORMAT " bytes: out of memory", size);
   gt_storage_init (storage);
-  return storage;
+  return gt_storage_count (storage, size);
 }
 
 gchar *

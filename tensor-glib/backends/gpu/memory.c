@@ -145,7 +145,7 @@ gt_gpu_storage_new (GtCall *call, GtGpu *gpu, gint64 size)
 
   gt_storage_init (&block.storage);
   block.storage.device = gpu->device;
-  return g_memdup2 (&block, sizeof block);
+  return gt_storage_count (g_memdup2 (&block, sizeof block), size);
 }
 
 gpointer *
