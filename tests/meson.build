@@ -37,7 +37,7 @@ if gjs.found()
 endif
 
 if ruby.found()
-  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients']
+  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'rules']
     test('ruby-' + name, ruby,
       args: files('ruby/test-@0@.rb'.format(name)),
       env: bindings_env,

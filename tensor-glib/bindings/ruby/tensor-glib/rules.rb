@@ -16,6 +16,8 @@ module GTensor
                                            [Fiddle::TYPE_UINTPTR_T] * 2) do |context, cell|
       Rules.run(Native.object(context), cell)
     end
+    # Fiddle's C code remembers the closure's address, so compaction must not move the closure.
+    Native.function("rb_gc_register_mark_object", [:uintptr_t], :void).call(Fiddle.dlwrap(RUN))
 
     @rules = {}
     @next_sweep = 0
