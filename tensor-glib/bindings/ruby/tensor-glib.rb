@@ -7,7 +7,7 @@ require_relative "tensor-glib/loader"
 
 # N-dimensional arrays, loaded from the library's typelib.
 module GTensor
-  Loader.load("GTensor", self, version: "1.0")
+  Loader.load("GTensor", "1.0")
 end
 
 require_relative "tensor-glib/enumeration"
