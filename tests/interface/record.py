@@ -1,15 +1,16 @@
 """The public interface as it was promised: a line for each part, in the files of records/.
 
-Run as a module, this records what has been added, and never drops or changes a line.
-doc/compatibility.md has the command.
+Run as a module, this records what has been added. It drops or changes a line only if NEWS explains
+that. doc/compatibility.md has the command.
 """
 
 import sys
 from pathlib import Path
 
-from interface import compiled, layers
+from interface import compiled, layers, news
 
 FOLDER = Path(__file__).with_name("records")
+NEWS = Path(__file__).parents[2] / "NEWS"
 LISTERS = {
     "c": compiled.list_c,
     "commands": compiled.list_commands,
@@ -26,12 +27,14 @@ def read(path):
 
 
 def find_broken(path, lines):
-    """Gives the recorded lines that no longer hold."""
-    return sorted(read(path) - set(lines))
+    """Gives the recorded lines that no longer hold, and for which NEWS has no upgrade step."""
+    text = NEWS.read_text()
+    gone = sorted(read(path) - set(lines))
+    return [line for line in gone if not news.explains(text, path.stem, line)]
 
 
 def add(path, lines):
-    """Records new lines, unless an old one no longer holds. Gives those that don't."""
+    """Records the lines, unless an old one is broken. Gives those that are."""
     broken = find_broken(path, lines)
     if not broken:
         path.write_text("".join(f"{line}\n" for line in sorted(set(lines))))
@@ -40,7 +43,7 @@ def add(path, lines):
 
 if __name__ == "__main__":
     refusals = [
-        f"{name}.txt is left as it was, since this was removed or changed: {line}"
+        f"{name}.txt is left as it was, since NEWS doesn't explain the change to: {line}"
         for name, lister in LISTERS.items()
         for line in add(FOLDER / f"{name}.txt", list(lister()))
     ]

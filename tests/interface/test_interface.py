@@ -1,4 +1,4 @@
-"""Nothing public is removed or changed, and nothing becomes public unrecorded."""
+"""Nothing public is removed or changed unless NEWS explains it, or becomes public unrecorded."""
 
 import functools
 import json
@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from interface import compiled, record
+import gtensor
+from interface import compiled, news, record
 
 
 @functools.cache
@@ -15,7 +16,7 @@ def present(name):
 
 
 @pytest.mark.parametrize("name", record.LISTERS)
-def test_nothing_is_removed_or_changed(name):
+def test_nothing_is_removed_or_changed_unexplained(name):
     assert record.find_broken(record.FOLDER / f"{name}.txt", present(name)) == []
 
 
@@ -65,6 +66,19 @@ def test_the_languages_have_the_same_defaults():
     assert {key: value for key, value in defaults_in("vala").items() if value is not None} == vala
 
 
+@pytest.fixture
+def write_news(tmp_path, monkeypatch):
+    monkeypatch.setattr(record, "NEWS", tmp_path / "NEWS")
+
+    def write(new="", upgrading="", older=""):
+        record.NEWS.write_text(
+            f"2.0.0\n=====\n\nUpgrading\n---------\n{upgrading}\n\nWhat is new\n---\n{new}\n\n"
+            f"1.0.0\n=====\n\nUpgrading\n---------\n{older}\n"
+        )
+
+    return write
+
+
 @pytest.mark.parametrize(
     ("header", "old", "new", "broken"),
     [
@@ -75,7 +89,10 @@ def test_the_languages_have_the_same_defaults():
         ("data-type", "parent_class;", "parent_class; gint extra;", "_GTensorDataTypeClass"),
     ],
 )
-def test_a_change_to_a_header_is_refused(header, old, new, broken, source_dir, tmp_path):
+def test_a_change_to_a_header_is_refused(
+    header, old, new, broken, source_dir, tmp_path, write_news
+):
+    write_news()
     text = (source_dir / f"tensor-glib/gtensor-{header}.h").read_text()
     path = tmp_path / "c.txt"
     path.touch()
@@ -91,3 +108,53 @@ def test_an_addition_is_accepted(tmp_path):
     path.write_text("enum Side LEFT = 0\n")
     assert record.add(path, list(compiled.list_header("typedef enum { LEFT, UP } Side;"))) == []
     assert path.read_text() == "enum Side LEFT = 0\nenum Side UP = 1\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "mention"),
+    [
+        ("c", "function gtensor_std (GTensor *, gdouble) -> GTensor *", "gtensor_std ()"),
+        ("c", "enum GTensorOrder GTENSOR_ORDER_ROW = 0", "GTENSOR_ORDER_ROW"),
+        ("c", "macro GTENSOR_CHECK_VERSION(major, minor) (1)", "GTENSOR_CHECK_VERSION"),
+        ("c", "type struct _GTensorDataTypeClass { GObjectClass parent; }", "GTensorDataTypeClass"),
+        ("commands", "gtensor show --skip-lines VALUE", "gtensor show --skip-lines=2"),
+        ("commands", "gtensor convert IN[:NAME] OUT", "gtensor convert"),
+        ("commands", "variable GTENSOR_CPU", "GTENSOR_CPU=avx2"),
+        ("introspection", "Tensor.triu method (offset: gint64) -> Tensor owned", "x.triu(1)"),
+        ("javascript", "GTensor: function save(file: Target): void", "save"),
+        ("javascript", "GTensor.FileSettings: durable?: boolean", "{durable: false}"),
+        ("javascript", "sgd default learning_rate = 1e-3", "Optimizer.sgd"),
+        ("python", "gtensor.Tensor.std optional 1:correction = 0", "x.std(0)"),
+        ("ruby", "GTensor::Tensor#floor_divide! (*)", "floor_divide!"),
+        ("ruby", "GTensor::Tensor#<< (*)", "a << b"),
+        ("vala", "Tensor.shape: int64[] shape", "tensor.shape"),
+    ],
+)
+def test_a_change_needs_its_upgrade_step(name, line, mention, tmp_path, write_news):
+    path = tmp_path / f"{name}.txt"
+    path.write_text(f"{line}\n")
+    step = f"- In place of `{mention}`, write `other`."
+    for unexplained in (
+        {"new": step},
+        {"older": step},
+        {"upgrading": step.replace("`", "")},
+        {"upgrading": "- `GTensor.Tensor`, `gtensor show`, `GTensorOrder` and `VALUE` change."},
+        {"upgrading": f"- `{news.name_in(name, line)}_axes` changes."},
+    ):
+        write_news(**unexplained)
+        assert record.add(path, ["other"]) == [line] and record.read(path) == {line}
+
+    write_news(upgrading=step)
+    assert record.add(path, ["other"]) == [] and record.read(path) == {"other"}
+
+
+@pytest.mark.parametrize("name", record.LISTERS)
+def test_news_could_explain_any_line(name, write_news):
+    path = record.FOLDER / f"{name}.txt"
+    names = {news.name_in(name, line) for line in record.read(path)}
+    write_news(upgrading=" ".join(f"`{each}`" for each in names))
+    assert record.find_broken(path, []) == []
+
+
+def test_news_starts_with_this_version():
+    assert news.newest_release(record.NEWS.read_text())[0] == gtensor.__version__
