@@ -1,5 +1,9 @@
-"""Adds up the steps of tests/run: NAME.status holds an exit status, NAME.xml a JUnit report."""
+"""Adds up the steps of a run of tests.
 
+NAME.status holds a step's exit status. NAME.xml holds its JUnit report, or NAME.tap its TAP.
+"""
+
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -12,11 +16,21 @@ def outcome(case: ElementTree.Element) -> str:
     return "passed" if case.find("skipped") is None else "skipped"
 
 
+def tap_outcome(line: str) -> str:
+    if line.startswith("not ok"):
+        return "failed"
+    return "skipped" if "# SKIP" in line else "passed"
+
+
 def count_step(status: Path) -> Counter[str]:
-    report = status.with_suffix(".xml")
+    report, tap = status.with_suffix(".xml"), status.with_suffix(".tap")
     counts: Counter[str] = Counter()
     if report.exists():
         counts.update(outcome(case) for case in ElementTree.parse(report).iter("testcase"))
+    if tap.exists():
+        lines = re.findall(r"^(?:not )?ok\b.*", tap.read_text(errors="replace"), re.MULTILINE)
+        # A program that reports no test has checked nothing.
+        counts.update(map(tap_outcome, lines) if lines else ["failed"])
     if int(status.read_text()) != 0:
         # A linter has no report, and a crash may leave none.
         counts["failed"] = max(counts["failed"], 1)
@@ -31,7 +45,7 @@ def main() -> int:
         counts = count_step(status)
         print(f"{status.stem}: " + ", ".join(f"{kind} {n}" for kind, n in counts.items()))
         total += counts
-    print(f"{total['passed']} passed, {total['failed']} failed")
+    print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
     return 1 if total["failed"] or not total["passed"] else 0
 
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# What tests/run, tests/sanitize and tests/coverage share. Source it from the project's root, and
+# What the scripts of this folder share. Source it from the project's root, and
 # set `folder` to the build's and `reports` to where the steps leave their results.
 
 source build-aux/setup.sh
@@ -42,6 +42,13 @@ step() {
   echo "($((SECONDS - start)) s)"
 }
 
+# skip NAME REASON: counts as a skipped test, and says so.
+skip() {
+  printf '\n== %s: NOT RUN, since %s\n' "$1" "$2"
+  echo 0 >"$reports/$1.status"
+  echo "<testsuite><testcase name='$1'><skipped/></testcase></testsuite>" >"$reports/$1.xml"
+}
+
 # meson_step NAME FOLDER ARGUMENT...
 meson_step() {
   local log=$2/meson-logs/testlog.junit.xml
@@ -71,7 +78,7 @@ numerics_steps() {
     if [[ $chosen == "$name" ]]; then
       GTENSOR_CPU=$name pytest_step "numerics-$name" tests/numerics
     else
-      printf '\n== numerics-%s: not run, since this CPU lacks it\n' "$name"
+      skip "numerics-$name" "this CPU lacks those instructions"
     fi
   done
 }
