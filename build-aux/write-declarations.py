@@ -11,10 +11,9 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from gir import children, item_type, parameters_of, read_namespace
+from gjs import converts, plain_parameters_of
 
-# The classes whose arguments tensor-glib/bindings/js/functions.js converts, and what it accepts.
-CONVERTING = {"DataType", "Device", "Expression", "Generator", "Subscript", "Tensor"}
-CONVERTING |= {"Bundle", "FileOptions", "GradientContext", "Optimizer", "Reader", "Writer"}
+# What tensor-glib/bindings/js/arguments.js accepts.
 AXES = {"axis", "axes", "axis1", "axis2", "sources"}
 ACCEPTED = {
     "Bundle": "Bundle | ReadonlyMap<string, Operand>",
@@ -66,11 +65,6 @@ def summary(element: Element) -> str:
     return f"/** {text.replace('*/', '* /')} */\n" if text else ""
 
 
-def plain_parameters_of(function: Element) -> list[Element]:
-    callbacks = ("callback", "user_data", "destroy")
-    return [each for each in parameters_of(function) if each.get("name") not in callbacks]
-
-
 def inputs_of(function: Element, *, converting: bool) -> list[str]:
     inputs: list[str] = []
     optional = converting
@@ -112,10 +106,8 @@ def declare_class(element: Element) -> Iterator[str]:
     for each in children(element, "property"):
         yield f"    readonly {each.attrib['name'].replace('-', '_')}: {type_of(each)};"
     for each in children(element, "constructor", "function", "method"):
-        member = each.attrib["name"]
-        converting = name in CONVERTING and member != "equal"
         static = "" if each.tag == "method" else "static "
-        for text in signatures(each, element, converting=converting):
+        for text in signatures(each, element, converting=converts(element, each)):
             yield from (f"    {line}" for line in f"{summary(each)}{static}{text}".splitlines())
     yield "}"
 

@@ -26,12 +26,13 @@ meson.add_devenv({'GTENSOR_BUILD_DIR': meson.project_build_root()})
 
 gjs = find_program('gjs', required: false)
 if gjs.found()
-  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients']
+  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'memory']
     test('js-' + name, gjs,
       args: ['-m', files('js/test-@0@.js'.format(name))],
       env: bindings_env,
-      depends: gir,
+      depends: [gir, js_signatures],
       protocol: 'tap',
+      timeout: 600,
     )
   endforeach
 endif

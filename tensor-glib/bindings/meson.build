@@ -4,6 +4,7 @@ bindings_env.prepend('GI_TYPELIB_PATH', meson.project_build_root() / 'tensor-gli
 bindings_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'tensor-glib')
 bindings_env.prepend('PYTHONPATH', meson.current_source_dir() / 'python')
 bindings_env.prepend('RUBYLIB', meson.current_source_dir() / 'ruby')
+bindings_env.set('GTENSOR_JS_SIGNATURES', meson.current_build_dir() / 'signatures.js')
 meson.add_devenv(bindings_env)
 
 subdir('python')
@@ -25,11 +26,22 @@ install_subdir('ruby', install_dir: ruby_dir, strip_directory: true,
 
 # GJS has no search path for ES modules: programs import this one by its file name.
 js_dir = get_option('datadir') / header_root
-install_subdir('js', install_dir: js_dir, exclude_files: 'additions.d.ts')
+js_generator_modules = files('../../build-aux/gir.py', '../../build-aux/gjs.py')
+install_subdir('js', install_dir: js_dir, exclude_files: ['additions.d.ts', 'signatures.js'])
+js_signatures = custom_target(
+  input: gir[0],
+  output: 'signatures.js',
+  command: [find_program('../../build-aux/write-signatures.py'), '@INPUT@'],
+  depend_files: js_generator_modules,
+  capture: true,
+  install: true,
+  install_dir: js_dir / 'js',
+)
 custom_target(
   input: [gir[0], 'js/additions.d.ts', '../core/operations.def', 'js/defaults.js'],
   output: 'tensor-glib.d.ts',
   command: [find_program('../../build-aux/write-declarations.py'), '@INPUT@'],
+  depend_files: js_generator_modules,
   capture: true,
   install: true,
   install_dir: js_dir / 'js',

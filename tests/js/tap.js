@@ -1,5 +1,7 @@
 // Assertions, and a runner that prints TAP for Meson.
 
+import GLib from 'gi://GLib';
+
 const tests = [];
 
 function show(value) {
@@ -30,14 +32,28 @@ export function assertThrows(attempt, errorClass, fragment) {
     throw new Error(`nothing was thrown about "${fragment}"`);
 }
 
+export async function assertRejects(promise, accepts) {
+    const error = await promise.then(() => new Error('the promise was fulfilled'), each => each);
+    if (!accepts(error))
+        throw new Error(`it should not have ended with ${error}`);
+}
+
+export function assertBelow(actual, bound) {
+    if (!(actual < bound))
+        throw new Error(`${actual} should be below ${bound}`);
+}
+
+// A test may be async. The main loop runs while it waits.
 export function run() {
     print(`1..${tests.length}`);
     tests.forEach(([name, body], i) => {
-        try {
-            body();
-            print(`ok ${i + 1} ${name}`);
-        } catch (error) {
-            print(`not ok ${i + 1} ${name}\n${String(error).replace(/^/gm, '# ')}`);
-        }
+        let report = null;
+
+        new Promise(resolve => resolve(body())).then(
+            () => report = `ok ${i + 1} ${name}`,
+            error => report = `not ok ${i + 1} ${name}\n${String(error).replace(/^/gm, '# ')}`);
+        while (report === null)
+            GLib.MainContext.default().iteration(true);
+        print(report);
     });
 }

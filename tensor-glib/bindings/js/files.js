@@ -4,6 +4,7 @@ import GLib from 'gi://GLib';
 import GTensor from 'gi://GTensor?version=1.0';
 import Gio from 'gi://Gio';
 
+import {countBytes} from './memory.js';
 import {describe, toTensor} from './values.js';
 
 const {Bundle, FileOptions, Reader} = GTensor;
@@ -23,8 +24,10 @@ function classify(file, caller) {
 
 // The asynchronous functions take only files and streams.
 function toGio(file) {
-    if (file instanceof GLib.Bytes || file instanceof Uint8Array)
+    if (file instanceof GLib.Bytes || file instanceof Uint8Array) {
+        countBytes(file);
         return Gio.MemoryInputStream.new_from_bytes(file);
+    }
     return typeof file === 'string' ? Gio.File.new_for_path(file) : file;
 }
 
@@ -38,7 +41,7 @@ function isTable(value) {
 
 // Each key is a setter of FileOptions, so new ones need no code here.
 function toOptions(values) {
-    const options = new FileOptions();
+    const options = FileOptions.new();
 
     for (const [key, value] of Object.entries(values)) {
         const setter = `set_${key.replace(/[A-Z]/g, letter => `_${letter.toLowerCase()}`)}`;
@@ -67,7 +70,7 @@ function fromBundle(bundle) {
 }
 
 export function toBundle(tensors) {
-    const bundle = new Bundle();
+    const bundle = Bundle.new();
     entriesOf(tensors).forEach(item => bundle.insert(...item));
     return bundle;
 }

@@ -39,7 +39,7 @@ export function toSubscript(entries, caller) {
         return entries;
     if (!Array.isArray(entries))
         throw new TypeError(`${caller}: expected an array of indices, not ${describe(entries)}`);
-    const subscript = new Subscript();
+    const subscript = Subscript.new();
     for (const entry of entries)
         add(subscript, entry);
     return subscript;

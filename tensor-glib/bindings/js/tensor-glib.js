@@ -3,9 +3,10 @@
 
 import GTensor from 'gi://GTensor?version=1.0';
 
+import {guardCallbacks} from './callbacks.js';
 import {evaluate, evaluateAsync, expressionMethods, fuse} from './expressions.js';
 import {load, loadAsync, open, save, saveAsync} from './files.js';
-import {wrapAsyncFunctions, wrapMethods} from './functions.js';
+import {wrapFunctions} from './functions.js';
 import {carryExceptions, customGradient, grad, noGrad, valueAndGrad} from './gradients.js';
 import {fromArray, toArray} from './nested-arrays.js';
 import {programMethods} from './programs.js';
@@ -22,10 +23,8 @@ function extend(target, additions) {
         Object.defineProperty(target, key, {...descriptors[key], enumerable: false});
 }
 
-['DataType', 'Device', 'Expression', 'Generator', 'Subscript', 'Tensor'].forEach(wrapMethods);
-['Bundle', 'FileOptions', 'Optimizer', 'Reader', 'Writer'].forEach(wrapMethods);
-['GradientContext', 'Program', 'ProgramBuilder'].forEach(wrapMethods);
-wrapAsyncFunctions();
+wrapFunctions();
+guardCallbacks();
 carryExceptions();
 
 extend(Tensor, {

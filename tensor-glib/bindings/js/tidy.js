@@ -1,13 +1,6 @@
 // The function form of a scope.
 
 import GTensor from 'gi://GTensor?version=1.0';
-import System from 'system';
-
-// A released tensor still has a wrapper, whose size the collector doesn't see either. In a loop
-// that never returns to the main loop, over 100 MB of those would pile up, and slow every call.
-const SCOPES_PER_COLLECTION = 500;
-
-let scopesClosed = 0;
 
 function contents(value) {
     if (value instanceof Map || value instanceof Set)
@@ -30,7 +23,7 @@ function keepWithin(scope, result) {
 }
 
 export function tidy(body) {
-    const scope = new GTensor.Scope();
+    const scope = GTensor.Scope.new();
     try {
         const result = body(scope);
         if (result instanceof Promise)
@@ -39,7 +32,5 @@ export function tidy(body) {
         return result;
     } finally {
         scope.close();
-        if (++scopesClosed % SCOPES_PER_COLLECTION === 0)
-            System.gc();
     }
 }

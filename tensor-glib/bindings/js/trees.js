@@ -2,11 +2,17 @@
 
 import {isComplex} from './nested-arrays.js';
 
-export function mapLeaves(tree, change) {
-    const mapEntries = entries => entries.map(([key, item]) => [key, mapLeaves(item, change)]);
+// Far beyond any model's parameters, and well within the stack.
+const MAX_DEPTH = 256;
+
+export function mapLeaves(tree, change, depth = 0) {
+    if (depth > MAX_DEPTH)
+        throw new RangeError(`the values contain themselves or are more than ${MAX_DEPTH} deep`);
+    const mapItem = item => mapLeaves(item, change, depth + 1);
+    const mapEntries = entries => entries.map(([key, item]) => [key, mapItem(item)]);
 
     if (Array.isArray(tree))
-        return tree.map(item => mapLeaves(item, change));
+        return tree.map(mapItem);
     if (tree instanceof Map)
         return new Map(mapEntries([...tree]));
     if (tree && tree.constructor === Object && !isComplex(tree))

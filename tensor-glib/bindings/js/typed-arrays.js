@@ -49,8 +49,7 @@ export function toTypedArray(tensor) {
     const held = name in TYPED_ARRAYS ? name : 'f32';
     const source = held === name ? tensor : tensor.astype(held);
     try {
-        // The collector counts the memory of this copy, as it wouldn't that of the GBytes, and so
-        // runs in time to free both.
+        // In GJS 1.74, toArray() shares the memory of the GBytes, which must not be written to.
         const {buffer} = source.to_bytes(GTensor.Order.ROW_MAJOR).toArray().slice();
         return new TYPED_ARRAYS[held](buffer);
     } finally {
