@@ -4,6 +4,7 @@
 #include "ops/copy.h"
 #include "ops/matmul.h"
 #include "ops/range.h"
+#include "ops/reshape.h"
 #include "ops/views.h"
 
 gboolean
@@ -95,4 +96,50 @@ gt_algebra_where (GtAlgebra *self, GTensor *model, GtOp comparison)
                                             GT_INT64 (1)));
   return gt_algebra_hold (
       self, gt_binary (self->call, comparison, numbers, gt_algebra_column (self, numbers)));
+}
+
+/* The axes of the batch of @operand along which matrices of @form are broadcast. */
+static GtAxes
+find_shared_axes (const GtForm *form, const GTensor *operand)
+{
+  GtAxes axes = 0;
+
+  for (gint axis = 0; axis < operand->array.rank - 2; axis++)
+    {
+      gint own = axis - (operand->array.rank - form->rank);
+
+      axes |= own < 0 || form->shape[own] == 1 ? GT_AXIS (axis) : 0;
+    }
+  return axes;
+}
+
+static GTensor *
+stack_shared (GtCall *call, const GtForm *form, GTensor *operand)
+{
+  g_autoptr (GTensor) stacked = gt_stack_matrices (call, operand, find_shared_axes (form, operand));
+
+  return gt_drop_axes (call, stacked, GT_FIRST_AXES (MAX (operand->array.rank - form->rank, 0)));
+}
+
+GTensor *
+gt_multiply_for (GtCall *call, const GtForm *form, GTensor *left, GTensor *right, GtType type)
+{
+  const gint64 *sides = form->shape + form->rank - 2;
+  g_autoptr (GTensor) a = NULL;
+  g_autoptr (GTensor) b = NULL;
+  gboolean stacks;
+  gdouble depth;
+
+  if (!gt_check_usable (call, left) || !gt_check_usable (call, right))
+    return NULL;
+  /* Stacking may copy both operands, which pays where they are smaller than the product. */
+  depth = (gdouble) left->array.shape[left->array.rank - 2];
+  stacks =
+      find_shared_axes (form, left) != 0
+      && (form->rank == 2
+          || (gdouble) sides[0] * (gdouble) sides[1] > depth * (gdouble) (sides[0] + sides[1]));
+  a = stacks ? stack_shared (call, form, left) : g_object_ref (left);
+  b = stacks ? stack_shared (call, form, right) : g_object_ref (right);
+  gt_replace (&a, gt_swap_last_axes (call, a));
+  return gt_matmul (call, a, b, type);
 }

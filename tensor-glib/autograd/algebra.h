@@ -39,6 +39,11 @@ GTensor *gt_algebra_row (GtAlgebra *self, GTensor *vectors);
  * the row. */
 GTensor *gt_algebra_where (GtAlgebra *self, GTensor *model, GtOp comparison);
 
+/* The transposes of @left times @right, as the gradient of matrices of @form. Where one of those served
+ * a whole batch, the sum over that is part of the product, which spares a matrix for each member. */
+GTensor *
+gt_multiply_for (GtCall *call, const GtForm *form, GTensor *left, GTensor *right, GtType type);
+
 /* These expect a GtAlgebra named `algebra`. */
 #define HOLD(tensor) gt_algebra_hold (&algebra, tensor)
 #define GIVE(tensor) gt_algebra_give (&algebra, tensor)

@@ -2,13 +2,10 @@
 
 #include "autograd/backward.h"
 
-#include "core/rules.h"
+#include "autograd/total.h"
 #include "core/scope.h"
-#include "core/walk.h"
-#include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/literal.h"
-#include "ops/reduce.h"
 #include "ops/transfer.h"
 #include "ops/views.h"
 
@@ -17,8 +14,12 @@ typedef struct
   gboolean is_target;
   /* Whether a target lies behind it, so that its rule has to run. */
   gboolean leads_on;
+  /* For a view, the tensor that its gradient is a piece of, and which piece. A view of a view passes
+   * over the one between, unless that is a target. */
+  const GtEdge *base;
+  GtPick *pick;
   /* For each output, the sum of what its users have passed back. */
-  GTensor *gradients[];
+  GtTotal totals[];
 } State;
 
 typedef struct
@@ -28,27 +29,78 @@ typedef struct
   GHashTable *states;
 } Pass;
 
+static void
+free_state (gpointer data)
+{
+  State *state = data;
+
+  g_free (state->pick);
+  g_free (state);
+}
+
 static gpointer
 get_input (gconstpointer node, guint i, gpointer data)
 {
   const GtRecord *record = node;
+  const guint64 *oldest = data;
+  GtRecord *input;
 
   if (i == record->n_inputs)
     return NULL;
+  input = record->inputs[i].record;
   /* The walk has seen the record itself, and so passes over it. */
-  return record->inputs[i].record != NULL ? record->inputs[i].record : (gpointer) record;
+  return input != NULL && input->serial >= *oldest ? input : (gpointer) record;
+}
+
+/* @root and the records behind it, each after its inputs, back to the serial number @oldest. No older
+ * record can lead to that one, so each of many unrolled steps walks only its own part of the graph. */
+static GPtrArray *
+list_records (GtRecord *root, guint64 oldest)
+{
+  return gt_postorder ((gpointer *) &root, 1, get_input, &oldest);
 }
 
 GArray *
 gt_find_leaves (GTensor *root)
 {
-  g_autoptr (GPtrArray) order = gt_postorder ((gpointer *) &root->record, 1, get_input, NULL);
+  g_autoptr (GPtrArray) order = list_records (root->record, 0);
   GArray *leaves = g_array_new (FALSE, FALSE, sizeof (GtEdge));
 
   for (guint i = 0; i < order->len; i++)
     if (gt_record_is_leaf (order->pdata[i]))
       g_array_append_vals (leaves, &(GtEdge){ .record = order->pdata[i] }, 1);
   return leaves;
+}
+
+gboolean
+gt_reaches_only (GtRecord *root, GTensor *const *leaves, gsize n_leaves)
+{
+  g_autoptr (GHashTable) given = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) order = NULL;
+  guint64 oldest = G_MAXUINT64;
+
+  for (gsize i = 0; i < n_leaves; i++)
+    if (leaves[i] != NULL && leaves[i]->record != NULL && gt_record_is_leaf (leaves[i]->record))
+      {
+        g_hash_table_add (given, leaves[i]->record);
+        oldest = MIN (oldest, leaves[i]->record->serial);
+      }
+  order = list_records (root, oldest);
+  for (guint index = 0; index < order->len; index++)
+    {
+      const GtRecord *record = order->pdata[index];
+
+      if (gt_record_is_leaf (record) && !g_hash_table_contains (given, record))
+        return FALSE;
+      for (guint i = 0; i < record->n_inputs; i++)
+        {
+          const GtRecord *input = record->inputs[i].record;
+
+          if (input != NULL && input->serial < oldest && input->reaches_leaf)
+            return FALSE;
+        }
+    }
+  return TRUE;
 }
 
 static State *
@@ -109,6 +161,43 @@ check_record (GtCall *call, const GtRecord *record)
                        record->inputs[i].version);
 }
 
+static gboolean
+picks (const GtRecord *record)
+{
+  return record->rule == &gt_view_rule || record->rule == &gt_gather_rule;
+}
+
+/* Moves @piece, which is of the tensor at @base, back through the views that this tensor came from.
+ * Gives the tensor that it is then a piece of. Without a @device, it does no work on tensors. */
+static const GtEdge *
+pass_over_views (const Pass *self, const GtEdge *base, GtPiece *piece, GTensorDevice *device)
+{
+  while (base->record->rule == &gt_view_rule)
+    {
+      const State *view = state_of (self, base->record);
+      const GtForm *form = base->record->outputs;
+
+      if (view->is_target
+          || !(gt_piece_move_by_strides (piece, view->pick, form)
+               || (device != NULL
+                   && gt_piece_move_by_offsets (self->call, piece, view->pick, form, device))))
+        break;
+      base = view->base;
+    }
+  return base;
+}
+
+/* Each view builds on the plan for its own base, so that a long chain of them isn't walked again. */
+static void
+plan_view (const Pass *self, const GtRecord *record, State *state)
+{
+  g_auto (GtPiece) piece;
+
+  gt_piece_init (&piece, gt_form_dimensions (record->outputs), record->data, NULL);
+  state->base = pass_over_views (self, record->inputs, &piece, NULL);
+  state->pick = g_memdup2 (&piece.pick, GT_PICK_SIZE (piece.shape.rank));
+}
+
 static void
 plan_pass (Pass *self, const GtEdge *targets, gsize n_targets)
 {
@@ -116,52 +205,52 @@ plan_pass (Pass *self, const GtEdge *targets, gsize n_targets)
     g_hash_table_insert (
         self->states, self->order->pdata[i],
         g_malloc0 (sizeof (State)
-                   + ((GtRecord *) self->order->pdata[i])->n_outputs * sizeof (GTensor *)));
+                   + ((GtRecord *) self->order->pdata[i])->n_outputs * sizeof (GtTotal)));
   for (gsize i = 0; i < n_targets; i++)
     if (state_of (self, targets[i].record) != NULL)
       state_of (self, targets[i].record)->is_target = TRUE;
 
   for (guint index = 0; index < self->order->len; index++)
-    for (guint i = 0; i < ((const GtRecord *) self->order->pdata[index])->n_inputs; i++)
-      state_of (self, self->order->pdata[index])->leads_on |=
-          is_wanted (self, &((const GtRecord *) self->order->pdata[index])->inputs[i]);
+    {
+      const GtRecord *record = self->order->pdata[index];
+      State *state = state_of (self, record);
+
+      for (guint i = 0; i < record->n_inputs; i++)
+        state->leads_on |= is_wanted (self, &record->inputs[i]);
+      if (state->leads_on && record->rule == &gt_view_rule)
+        plan_view (self, record, state);
+    }
   /* From the end, where the user will recognise the operation. */
   for (guint index = self->order->len; index-- > 0;)
     if (state_of (self, self->order->pdata[index])->leads_on)
       check_record (self->call, self->order->pdata[index]);
 }
 
-/* Sums @gradient over the axes that a tensor of @form was broadcast along, and gives it that type. */
-static GTensor *
-conform (GtCall *call, GTensor *gradient, const GtForm *form)
+static GtTotal *
+total_of (const Pass *self, const GtEdge *edge)
 {
-  g_autoptr (GTensor) result = gt_unnamed (call, gradient);
-  GtAxes axes;
-  gint n_added;
-
-  if (result == NULL)
-    return NULL;
-  n_added = result->array.rank - form->rank;
-  axes = gt_broadcast_axes (gt_form_dimensions (form), gt_tensor_dimensions (result));
-  if (axes != 0)
-    gt_replace (&result, gt_reduce (call, GT_REDUCE_SUM, result, axes, TRUE));
-  if (n_added > 0)
-    gt_replace (&result, gt_drop_axes (call, result, GT_FIRST_AXES (n_added)));
-  return gt_as_type (call, result, form->type);
+  return &state_of (self, edge->record)->totals[edge->output];
 }
 
 static void
 accumulate (const Pass *self, const GtEdge *edge, GTensor *gradient)
 {
-  GTensor **total = &state_of (self, edge->record)->gradients[edge->output];
-  g_autoptr (GTensor) conformed =
-      conform (self->call, gradient, &edge->record->outputs[edge->output]);
+  gt_total_add (self->call, total_of (self, edge), &edge->record->outputs[edge->output], gradient);
+}
 
-  gt_replace (total, *total == NULL ? g_steal_pointer (&conformed)
-                                    : gt_binary (self->call, GT_OP_add, *total, conformed));
-  /* A user's rule may close the scope that the pass began in. */
-  if (*total != NULL)
-    gt_scope_forget (*total);
+static void
+pass_piece_back (const Pass *self, const GtRecord *record, const State *state)
+{
+  gboolean is_view = record->rule == &gt_view_rule;
+  GTensor *values = state->totals->whole;
+  g_auto (GtPiece) piece;
+  const GtEdge *base;
+
+  gt_piece_init (&piece, gt_form_dimensions (record->outputs), is_view ? state->pick : record->data,
+                 is_view ? NULL : g_array_index (record->saved, GtSaved, 0).twin);
+  base = pass_over_views (self, is_view ? state->base : record->inputs, &piece, values->device);
+  gt_total_add_piece (self->call, total_of (self, base), &base->record->outputs[base->output],
+                      &piece, values);
 }
 
 /* While the pass is itself recorded, a saved value depends again on what it once did. */
@@ -180,13 +269,16 @@ restore (const GtSaved *saved)
 }
 
 static void
-run_rule (const Pass *self, const GtRecord *record, GTensor *const *gradients)
+run_rule (const Pass *self, const GtRecord *record, const State *state)
 {
   guint n_saved = record->saved != NULL ? record->saved->len : 0;
-  GTensor **tensors = g_new0 (GTensor *, (gsize) n_saved + record->n_inputs);
+  GTensor **tensors = g_new0 (GTensor *, (gsize) n_saved + record->n_inputs + record->n_outputs);
+  GTensor **gradients = tensors + n_saved + record->n_inputs;
   gboolean *wanted = g_new (gboolean, record->n_inputs);
   GtBackward step = { self->call, record, gradients, tensors, wanted, tensors + n_saved };
 
+  for (guint i = 0; i < record->n_outputs; i++)
+    gradients[i] = state->totals[i].whole;
   for (guint i = 0; i < n_saved; i++)
     tensors[i] = restore (&g_array_index (record->saved, GtSaved, i));
   for (guint i = 0; i < record->n_inputs; i++)
@@ -206,7 +298,7 @@ static void
 clear_gradients (State *state, const GtRecord *record)
 {
   for (guint i = 0; i < record->n_outputs; i++)
-    g_clear_object (&state->gradients[i]);
+    gt_total_clear (&state->totals[i]);
 }
 
 static void
@@ -216,16 +308,29 @@ visit (const Pass *self, GtRecord *record, gboolean keeps_graph)
   gboolean has_gradient = FALSE;
 
   for (guint i = 0; i < record->n_outputs; i++)
-    has_gradient |= state->gradients[i] != NULL;
+    {
+      gt_total_finish (self->call, &state->totals[i], &record->outputs[i]);
+      has_gradient |= state->totals[i].whole != NULL;
+    }
   /* A user's rule may have written to a tensor, or run a pass of its own, since the plan was made. */
   if (state->leads_on)
     check_record (self->call, record);
   if (state->leads_on && has_gradient && !self->call->failed)
-    run_rule (self, record, state->gradients);
+    (picks (record) ? pass_piece_back : run_rule) (self, record, state);
   if (state->leads_on && !keeps_graph && record->rule != &gt_view_rule && !self->call->failed)
     gt_record_spend (record);
   if (!state->is_target)
     clear_gradients (state, record);
+}
+
+static guint64
+find_oldest (const GtEdge *targets, gsize n_targets)
+{
+  guint64 oldest = G_MAXUINT64;
+
+  for (gsize i = 0; i < n_targets; i++)
+    oldest = MIN (oldest, targets[i].record->serial);
+  return oldest;
 }
 
 static GTensor *
@@ -256,8 +361,8 @@ gt_run_backward (GtCall *call,
                  gboolean keeps_graph,
                  GTensor **gradients)
 {
-  g_autoptr (GPtrArray) order = gt_postorder ((gpointer *) &root->record, 1, get_input, NULL);
-  g_autoptr (GHashTable) states = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GPtrArray) order = list_records (root->record, find_oldest (targets, n_targets));
+  g_autoptr (GHashTable) states = g_hash_table_new_full (NULL, NULL, NULL, free_state);
   g_autoptr (GTensor) first = make_seed (call, root, seed);
   Pass self = { call, order, states };
 
@@ -270,7 +375,7 @@ gt_run_backward (GtCall *call,
     {
       const State *state = call->failed ? NULL : state_of (&self, targets[i].record);
 
-      gradients[i] = state != NULL ? state->gradients[targets[i].output] : NULL;
+      gradients[i] = state != NULL ? state->totals[targets[i].output].whole : NULL;
       if (gradients[i] != NULL)
         g_object_ref (gradients[i]);
     }

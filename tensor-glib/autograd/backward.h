@@ -15,6 +15,9 @@ gboolean gt_run_backward (GtCall *call,
 /* The edges to all the leaves that @root depends on. */
 GArray *gt_find_leaves (GTensor *root);
 
+/* Whether @root depends on no leaf but @leaves, which may include other tensors and NULL. */
+gboolean gt_reaches_only (GtRecord *root, GTensor *const *leaves, gsize n_leaves);
+
 /* Starts @layout with the shape of @form. */
 static inline GtLayout *
 gt_layout_init_form (GtLayout *layout, const GtForm *form)

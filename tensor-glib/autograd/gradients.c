@@ -337,16 +337,7 @@ gtensor_depends_only_on (GTensor *self, GTensor *const *leaves, gsize n_leaves)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (gt_are_tensors (leaves, n_leaves), FALSE);
 
-  g_autoptr (GArray) reached = self->record != NULL ? gt_find_leaves (self) : NULL;
-  g_autoptr (GHashTable) given = g_hash_table_new (NULL, NULL);
-
-  for (gsize i = 0; i < n_leaves; i++)
-    if (leaves[i] != NULL)
-      g_hash_table_add (given, leaves[i]->record);
-  for (guint i = 0; reached != NULL && i < reached->len; i++)
-    if (!g_hash_table_contains (given, g_array_index (reached, GtEdge, i).record))
-      return FALSE;
-  return TRUE;
+  return self->record == NULL || gt_reaches_only (self->record, leaves, n_leaves);
 }
 
 /**

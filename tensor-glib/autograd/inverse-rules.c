@@ -21,8 +21,9 @@ backward_solve (const GtBackward *step)
   of_sides = SOLVE (TRANSPOSE (step->saved[0]),
                     WIDE (is_vector ? COLUMN (step->gradients[0]) : step->gradients[0]));
   if (step->wanted[0])
-    step->results[0] = GIVE (MINUS (
-        NULL, TIMES (of_sides, is_vector ? ROW (step->saved[1]) : TRANSPOSE (step->saved[1]))));
+    step->results[0] = gt_multiply_for (
+        step->call, gt_record_input (step->record, 0), TRANSPOSE (MINUS (NULL, of_sides)),
+        is_vector ? ROW (step->saved[1]) : TRANSPOSE (step->saved[1]), algebra.type);
   if (step->wanted[1] && of_sides != NULL)
     step->results[1] =
         gt_drop_axes (step->call, of_sides, is_vector ? GT_AXIS (of_sides->array.rank - 1) : 0);
@@ -39,23 +40,41 @@ backward_inv (const GtBackward *step)
                                   TRANSPOSE (step->saved[1]))));
 }
 
-/* Golub and Pereyra's derivative, which holds while the rank stays as it is. */
+/* Golub and Pereyra's derivative, which holds while the rank stays as it is. @a is tall, and every
+ * product is ordered so that it is square along the short side, never the long. */
+static GTensor *
+undo_pinv (GtAlgebra algebra, GTensor *a, GTensor *x, GTensor *gradient)
+{
+  GTensor *xt = TRANSPOSE (x);
+  GTensor *turned = TIMES (x, TRANSPOSE (gradient));
+  GTensor *inside =
+      TIMES (xt, MINUS (MINUS (turned, TIMES (turned, TIMES (x, a))), TRANSPOSE (turned)));
+  /* The square of x could overflow where the result doesn't, so a constant factor is moved. */
+  GTensor *scale = GT_UNRECORDED (FORMULA (
+      "most = max(abs(x), axis=(-2, -1), keepdims=true); where(most > 0, most, 1)", { "x", x }));
+  GTensor *outside = MINUS (TRANSPOSE (gradient), TIMES (a, turned));
+
+  return PLUS (TIMES (FORMULA ("g * scale", { "g", outside }, { "scale", scale }),
+                      TIMES (FORMULA ("x / scale", { "x", x }, { "scale", scale }), xt)),
+               inside);
+}
+
 static void
 backward_pinv (const GtBackward *step)
 {
   GTensor *a = step->saved[0];
-  GTensor *x = step->saved[1];
+  const gint64 *sides = a->array.shape + a->array.rank - 2;
   g_auto (GtAlgebra) algebra;
-  GTensor *inner, *left, *right;
+  GTensor *x, *gradient;
 
   if (!gt_algebra_init (&algebra, step))
     return;
-  inner = TIMES (TIMES (TRANSPOSE (x), step->gradients[0]), TRANSPOSE (x));
-  left = TIMES (TIMES (TRANSPOSE (step->gradients[0]), x), TRANSPOSE (x));
-  right = TIMES (TRANSPOSE (x), TIMES (x, TRANSPOSE (step->gradients[0])));
-  left = MINUS (left, TIMES (a, TIMES (x, left)));
-  right = MINUS (right, TIMES (TIMES (right, x), a));
-  step->results[0] = GIVE (MINUS (PLUS (left, right), inner));
+  x = WIDE (step->saved[1]);
+  gradient = WIDE (step->gradients[0]);
+  step->results[0] = GIVE (
+      sides[0] >= sides[1]
+          ? undo_pinv (algebra, a, x, gradient)
+          : TRANSPOSE (undo_pinv (algebra, TRANSPOSE (a), TRANSPOSE (x), TRANSPOSE (gradient))));
 }
 
 static void

@@ -6,7 +6,9 @@ sources += files(
   'gradients.c',
   'indexing-rules.c',
   'inverse-rules.c',
+  'piece.c',
   'product-rule.c',
   'scan-rules.c',
+  'total.c',
   'user-rule.c',
 )

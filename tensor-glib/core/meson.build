@@ -11,6 +11,7 @@ sources += files(
   'hash.c',
   'layout.c',
   'math/logaddexp.c',
+  'numbering.c',
   'numeral.c',
   'operation.c',
   'powers-of-ten.c',

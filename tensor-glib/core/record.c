@@ -1,7 +1,6 @@
 #include "core/record.h"
 
 #include "core/scope.h"
-#include "core/walk.h"
 
 #include <string.h>
 
@@ -52,7 +51,7 @@ void
 gt_record_unref (GtRecord *self)
 {
   if (g_atomic_ref_count_dec (&self->ref_count))
-    gt_drop_flat (self, free_record);
+    gt_drop_flat (&self->drop, self, free_record);
 }
 
 void
@@ -73,6 +72,7 @@ gt_tensor_set_record (GTensor *tensor, GtRecord *record, guint output)
 static GtRecord *
 new_record (gsize n_inputs, GTensor *const *outputs, gsize n_outputs)
 {
+  static guint64 n_records;
   gsize n_lengths = 0;
   gint64 *lengths;
   GtRecord *self;
@@ -82,6 +82,7 @@ new_record (gsize n_inputs, GTensor *const *outputs, gsize n_outputs)
   self = g_malloc0 (sizeof *self + n_inputs * sizeof (GtEdge) + n_outputs * sizeof (GtForm)
                     + n_lengths * sizeof (gint64));
   g_atomic_ref_count_init (&self->ref_count);
+  self->serial = __atomic_add_fetch (&n_records, 1, __ATOMIC_RELAXED);
   self->n_inputs = (guint) n_inputs;
   self->n_outputs = (guint) n_outputs;
   self->inputs = (GtEdge *) (self + 1);
@@ -126,7 +127,10 @@ gt_record (GtCall *call,
   self->name = call->name;
   for (gsize i = 0; i < n_inputs; i++)
     if (gt_is_tracked (inputs[i]))
-      self->inputs[i] = edge_to (inputs[i]);
+      {
+        self->inputs[i] = edge_to (inputs[i]);
+        self->reaches_leaf |= inputs[i]->record->reaches_leaf;
+      }
   for (gsize i = 0; i < n_outputs; i++)
     {
       if (gt_type_is (outputs[i]->array.type, GT_COMPLEX))
@@ -145,6 +149,7 @@ gt_record_source (GTensor *tensor, const GtRule *rule)
 
   self->rule = rule;
   self->name = rule != NULL ? "gradients" : NULL;
+  self->reaches_leaf = rule == NULL;
   self->parameter = rule != NULL ? NULL : gt_detached_twin (tensor, TRUE);
   gt_tensor_set_record (tensor, self, 0);
   g_atomic_ref_count_dec (&self->ref_count);

@@ -7,6 +7,7 @@
  * better rule than its steps, computes under GT_UNRECORDED() and then calls gt_record(). */
 
 #include "core/tensor.h"
+#include "core/walk.h"
 
 /* What a rule is given. Tensors here have no dimension names, unless the rule keeps them. */
 typedef struct
@@ -56,6 +57,10 @@ typedef struct
 struct _GtRecord
 {
   gatomicrefcount ref_count;
+  /* Whether it is a leaf's, or a backward pass from it would reach one. */
+  gboolean reaches_leaf;
+  /* Larger for each new record, so that none depends on one with a larger. */
+  guint64 serial;
   /* NULL for a leaf, and for an operation that has no rule. */
   const GtRule *rule;
   /* The public operation, or NULL for a leaf. */
@@ -74,6 +79,8 @@ struct _GtRecord
   /* For a leaf, a twin of it, and its gradient so far. A view of a leaf borrows the first. */
   GTensor *parameter;
   GTensor *gradient;
+
+  GtDrop drop;
 };
 
 extern _Thread_local gboolean gt_is_paused;

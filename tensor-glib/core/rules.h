@@ -2,6 +2,7 @@
 
 /* The rules that ops/ records and autograd/ defines, and what each needs. */
 
+#include "core/numbering.h"
 #include "core/record.h"
 
 /* Data: the GtFormula. Saved: its inputs and then its outputs, where the derivative reads them. */
@@ -13,21 +14,13 @@ extern const GtRule gt_copy_rule;
 /* A move to another device. Data: a pointer to the GTensorDevice that it came from. */
 extern const GtRule gt_transfer_rule;
 
-/* Where the elements of one tensor lie in a row-major other, counted in elements. */
-typedef struct
-{
-  /* The bytes to an element in any offsets, which displace them further. */
-  gint64 unit;
-  gint64 offset;
-  gint64 strides[GT_MAX_RANK];
-} GtPick;
-
-#define GT_PICK_SIZE(rank) (offsetof (GtPick, strides) + (rank) * sizeof (gint64))
-
-/* Data: a GtPick. Saved: the offsets, if there are any. Placing puts its input into zeros, or
- * among other constants, and is the transpose of the other two. */
+/* Data: a GtPick. Saved, for a gather: the offsets. These two have no function: the backward pass
+ * adds their gradients straight to the elements that they picked. */
 extern const GtRule gt_view_rule;
 extern const GtRule gt_gather_rule;
+
+/* Placing adds its inputs to zeros, or to other constants, and is the transpose of picking.
+ * Data: a GtPick for each input, each cut to GT_PICK_SIZE(). Saved: the offsets of each, or NULL. */
 extern const GtRule gt_place_rule;
 
 typedef struct

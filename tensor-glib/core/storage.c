@@ -1,5 +1,7 @@
 #include "core/storage.h"
 
+#include "core/walk.h"
+
 #include <tensor-glib/gtensor-runtime.h>
 
 static gsize memory_in_use;
@@ -9,16 +11,27 @@ typedef struct
   GtStorage storage;
   GDestroyNotify release;
   gpointer owner;
+  GtDrop drop;
 } ForeignStorage;
 
+static void
+release_owner (gpointer data)
+{
+  ForeignStorage *self = data;
+
+  if (self->owner != NULL)
+    self->release (self->owner);
+  g_free (self);
+}
+
+/* The owner may hold another tensor's memory, and that one's owner another's: each round trip
+ * through NumPy, Arrow or a GBytes adds a link to such a chain. */
 static void
 free_foreign (GtStorage *storage)
 {
   ForeignStorage *self = (ForeignStorage *) storage;
 
-  if (self->owner != NULL)
-    self->release (self->owner);
-  g_free (self);
+  gt_drop_flat (&self->drop, self, release_owner);
 }
 
 GtStorage *

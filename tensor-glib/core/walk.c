@@ -34,33 +34,23 @@ gt_postorder (gpointer const *roots, gsize n_roots, GtChildFunc child, gpointer 
   return order;
 }
 
-typedef struct
-{
-  gpointer object;
-  GDestroyNotify drop;
-} Drop;
-
 void
-gt_drop_flat (gpointer object, GDestroyNotify drop)
+gt_drop_flat (GtDrop *link, gpointer object, GDestroyNotify drop)
 {
   static _Thread_local gboolean is_dropping;
-  static _Thread_local GArray *waiting;
+  static _Thread_local GtDrop *waiting;
 
+  *link = (GtDrop){ waiting, object, drop };
+  waiting = link;
   if (is_dropping)
-    {
-      waiting = waiting != NULL ? waiting : g_array_new (FALSE, FALSE, sizeof (Drop));
-      g_array_append_vals (waiting, &(Drop){ object, drop }, 1);
-      return;
-    }
+    return;
   is_dropping = TRUE;
-  drop (object);
-  while (waiting != NULL && waiting->len > 0)
+  while (waiting != NULL)
     {
-      Drop next = g_array_index (waiting, Drop, waiting->len - 1);
+      GtDrop next = *waiting;
 
-      g_array_set_size (waiting, waiting->len - 1);
+      waiting = next.next;
       next.drop (next.object);
     }
-  g_clear_pointer (&waiting, g_array_unref);
   is_dropping = FALSE;
 }

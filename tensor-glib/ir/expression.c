@@ -62,15 +62,34 @@ count_arguments (const GTensorExpression *self)
   return self->arguments != NULL ? self->body->inputs->len : 0;
 }
 
+/* They outlive their expression, so that a chain of expressions is freed without recursion. */
+typedef struct
+{
+  GTensorExpression **expressions;
+  guint n_expressions;
+  GtDrop drop;
+} Arguments;
+
+static void
+free_arguments (gpointer data)
+{
+  Arguments *self = data;
+
+  for (guint i = 0; i < self->n_expressions; i++)
+    g_clear_object (&self->expressions[i]);
+  g_free (self->expressions);
+  g_free (self);
+}
+
 static void
 gtensor_expression_finalize (GObject *object)
 {
   GTensorExpression *self = GTENSOR_EXPRESSION (object);
+  Arguments *arguments = g_new (Arguments, 1);
 
-  for (guint i = 0; i < count_arguments (self); i++)
-    if (self->arguments[i] != NULL)
-      gt_drop_flat (self->arguments[i], g_object_unref);
-  g_free (self->arguments);
+  arguments->expressions = self->arguments;
+  arguments->n_expressions = count_arguments (self);
+  gt_drop_flat (&arguments->drop, arguments, free_arguments);
   g_clear_pointer (&self->graph, gt_graph_unref);
   gt_graph_unref (self->body);
 

@@ -9,6 +9,7 @@
 #include "ops/copy.h"
 #include "ops/literal.h"
 
+#include <stdlib.h>
 #include <tensor-glib/gtensor-autograd.h>
 
 /**
@@ -130,6 +131,61 @@ check_parameter (GtCall *call, GTensor *tensor, gsize index)
   return gt_check_float (call, tensor, "a parameter");
 }
 
+/* The lowest address of a parameter. Off the CPU it counts from the start of its storage. */
+typedef struct
+{
+  guintptr storage;
+  guintptr start;
+  gsize index;
+} Place;
+
+static gint
+compare_places (gconstpointer a, gconstpointer b)
+{
+  const Place *first = a;
+  const Place *second = b;
+
+  if (first->storage != second->storage)
+    return first->storage < second->storage ? -1 : 1;
+  if (first->start != second->start)
+    return first->start < second->start ? -1 : 1;
+  return (first->index > second->index) - (first->index < second->index);
+}
+
+/* In order of their first addresses, if any two parameters overlap then two neighbours do. */
+static void
+check_separate (GtCall *call, GTensor *const *parameters, gsize n_parameters)
+{
+  Place *places = g_new (Place, n_parameters);
+
+  for (gsize i = 0; i < n_parameters; i++)
+    {
+      const GtArray *array = &parameters[i]->array;
+      GtSpan span;
+
+      gt_array_get_span (array, &span);
+      places[i] = (Place){ array->storage->device != NULL ? (guintptr) array->storage : 0,
+                           gt_array_address (array) - span.before, i };
+      /* An empty one shares with nothing but itself, and must not come between two that overlap. */
+      if (span.size == 0)
+        places[i] = (Place){ (guintptr) parameters[i], 0, i };
+    }
+  qsort (places, n_parameters, sizeof *places, compare_places);
+
+  for (gsize i = 1; i < n_parameters && !call->failed; i++)
+    {
+      gsize a = MIN (places[i - 1].index, places[i].index);
+      gsize b = MAX (places[i - 1].index, places[i].index);
+
+      if (places[i - 1].storage == places[i].storage
+          && (parameters[a] == parameters[b]
+              || gt_arrays_overlap (&parameters[a]->array, &parameters[b]->array)))
+        gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+                   "parameters %" G_GSIZE_FORMAT " and %" G_GSIZE_FORMAT " share memory", a, b);
+    }
+  g_free (places);
+}
+
 GTensorOptimizer *
 gt_optimizer_new (GtCall *call,
                   const GtMethod *method,
@@ -143,19 +199,16 @@ gt_optimizer_new (GtCall *call,
     return NULL;
   if (n_parameters == 0)
     return gt_fail_null (call, INVALID_ARGUMENT, "there are no parameters");
+  for (gsize i = 0; i < n_parameters; i++)
+    if (!check_parameter (call, parameters[i], i))
+      return NULL;
+  check_separate (call, parameters, n_parameters);
+
   self->method = method;
   self->settings = *settings;
   self->parameters = g_new0 (GtParameter, n_parameters);
-  for (gsize i = 0; i < n_parameters && check_parameter (call, parameters[i], i); i++)
-    {
-      for (gsize earlier = 0; earlier < i; earlier++)
-        if (parameters[earlier] == parameters[i]
-            || gt_arrays_overlap (&parameters[earlier]->array, &parameters[i]->array))
-          return gt_fail_null (
-              call, INVALID_ARGUMENT,
-              "parameters %" G_GSIZE_FORMAT " and %" G_GSIZE_FORMAT " share memory", earlier, i);
-      add_parameter (call, self, parameters[i]);
-    }
+  for (gsize i = 0; i < n_parameters && !call->failed; i++)
+    add_parameter (call, self, parameters[i]);
   return call->failed ? NULL : g_steal_pointer (&self);
 }
 

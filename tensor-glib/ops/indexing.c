@@ -20,10 +20,17 @@
  * index several axes at once, or with a mask, use a #GTensorSubscript.
  */
 
+/* A failed call may have left @indices NULL. */
+static GTensor *
+as_selectable (GtCall *call, GTensor *self, const GTensor *indices)
+{
+  return gt_as_selectable (call, self, indices != NULL ? gt_array_size (&indices->array) : 0);
+}
+
 GTensor *
 gt_take (GtCall *call, GTensor *source, GTensor *indices, gint axis)
 {
-  g_autoptr (GTensor) self = gt_as_selectable (call, source);
+  g_autoptr (GTensor) self = as_selectable (call, source, indices);
   g_auto (GtSelection) selection = { .base = self };
   g_autoptr (GTensor) offsets = NULL;
   gint n_after;
@@ -82,7 +89,7 @@ select_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis, GtS
 GTensor *
 gt_take_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis)
 {
-  g_autoptr (GTensor) base = gt_as_selectable (call, self);
+  g_autoptr (GTensor) base = as_selectable (call, self, indices);
   g_auto (GtSelection) selection = { 0 };
 
   select_along_axis (call, base, indices, axis, &selection);
@@ -93,12 +100,16 @@ gboolean
 gt_put_along_axis (
     GtCall *call, GTensor *self, GTensor *indices, GTensor *values, gint axis, gboolean adds)
 {
-  g_autoptr (GTensor) target = adds ? gt_begin_adding (call, self, values) : NULL;
+  g_autoptr (GTensor) sums = adds ? gt_begin_adding (call, self, values) : NULL;
   g_auto (GtSelection) selection = { 0 };
+  g_auto (GtSelection) of_sums = { 0 };
 
-  select_along_axis (call, adds ? target : self, indices, axis, &selection);
-  return gt_selection_write (call, &selection, values, adds)
-         && (!adds || gt_end_adding (call, self, target));
+  select_along_axis (call, self, indices, axis, &selection);
+  if (!adds)
+    return gt_selection_write (call, &selection, values, FALSE);
+  if (sums != self)
+    select_along_axis (call, sums, indices, axis, &of_sums);
+  return gt_selection_add (call, &selection, sums != self ? &of_sums : &selection, values);
 }
 
 GTensor *

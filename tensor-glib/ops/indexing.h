@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/numbering.h"
 #include "core/tensor.h"
 
 /* Elements of @base that indices pick. @layout is their shape and names, with strides of 0 along
@@ -19,17 +20,33 @@ gt_selection_clear (GtSelection *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GtSelection, gt_selection_clear)
 
-/* The base for a selection that will be read: @self, or a packed copy if its gradient calls for one. */
-GTensor *gt_as_selectable (GtCall *call, GTensor *self);
+/* gt_numbering_find() for each of the i64 @positions. */
+GTensor *gt_renumber (GtCall *call, GTensor *positions, const GtNumbering *numbering);
+
+/* Whether that costs less than a pass over a tensor of @size elements. It divides, which is slow. */
+static inline gboolean
+gt_is_worth_renumbering (gint64 n_positions, gint64 size)
+{
+  return n_positions < size / 16;
+}
+
+/* The base for a selection that will be read, with about @n_indices offsets: @self, or a packed copy
+ * if its gradient calls for one. */
+GTensor *gt_as_selectable (GtCall *call, GTensor *self, gint64 n_indices);
 
 /* These two do nothing if the call has failed, so the selection need not be whole. */
 GTensor *gt_selection_read (GtCall *call, const GtSelection *self);
 gboolean gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboolean adds);
 
-/* The back end adds only to aligned elements, and a long sum of halves would stall. So additions
- * go to the tensor that the first of these gives, which is @target or a stand-in for it. */
+/* The back end adds only to aligned elements, and a long sum of halves would stall. So additions go
+ * to the tensor that this gives: @target, or a stand-in of its shape with nothing in it yet. */
 GTensor *gt_begin_adding (GtCall *call, GTensor *target, GTensor *values);
-gboolean gt_end_adding (GtCall *call, GTensor *target, GTensor *sums);
+
+/* Adds @values to the elements of @target. @sums picks the same ones from what gt_begin_adding() gave. */
+gboolean gt_selection_add (GtCall *call,
+                           const GtSelection *target,
+                           const GtSelection *sums,
+                           GTensor *values);
 
 /* Checks @indices against an axis of @base, and turns them into offsets. */
 GTensor *gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis);

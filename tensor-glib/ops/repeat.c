@@ -161,11 +161,18 @@ gtensor_repeat (GTensor *self, GTensor *counts, gint axis, GError **error)
   return gt_take (call, self, indices, axis);
 }
 
+/* The same shift, from 0 up to below @length. */
+static gint64
+wrap_shift (gint64 shift, gint64 length)
+{
+  return length > 0 ? shift % length + (shift % length < 0 ? length : 0) : 0;
+}
+
 static GTensor *
 roll_axis (GtCall *call, GTensor *self, gint axis, gint64 shift)
 {
   gint64 length = self->array.shape[axis];
-  gint64 n_wrapped = length > 0 ? shift % length + (shift % length < 0 ? length : 0) : 0;
+  gint64 n_wrapped = wrap_shift (shift, length);
   g_autoptr (GTensor) front = gt_slice (call, self, axis, length - n_wrapped, n_wrapped, 1);
   g_autoptr (GTensor) back = gt_slice (call, self, axis, 0, length - n_wrapped, 1);
 
@@ -227,18 +234,28 @@ gtensor_roll_axes (GTensor *self,
   g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
 
   GtCall *call = GT_CALL ("roll", error);
+  gint64 totals[GT_MAX_RANK] = { 0 };
+  GtAxes rolled = 0;
   GTensor *result;
 
   if (n_shifts != 1 && n_shifts != n_axes)
     return gt_fail_null (call, AXIS, "shifts %s don't match %" G_GSIZE_FORMAT " axes",
                          GT_LIST (shifts, n_shifts), n_axes);
-  result = n_axes > 0 ? g_object_ref (self) : gt_astype (call, self, self->array.type);
-  for (gsize i = 0; i < n_axes && !call->failed; i++)
+  for (gsize i = 0; i < n_axes; i++)
     {
       gint axis = axes[i];
+      gint64 length, shift;
 
-      if (gt_check_axis (call, &axis, self->array.rank))
-        gt_replace (&result, roll_axis (call, result, axis, shifts[n_shifts > 1 ? i : 0]));
+      if (!gt_check_axis (call, &axis, self->array.rank))
+        return NULL;
+      length = self->array.shape[axis];
+      shift = wrap_shift (shifts[n_shifts > 1 ? i : 0], length);
+      totals[axis] = wrap_shift (totals[axis] - length + shift, length);
+      rolled |= GT_AXIS (axis);
     }
+  result = rolled != 0 ? g_object_ref (self) : gt_astype (call, self, self->array.type);
+  for (gint axis = 0; axis < self->array.rank && !call->failed; axis++)
+    if (rolled & GT_AXIS (axis))
+      gt_replace (&result, roll_axis (call, result, axis, totals[axis]));
   return gt_finish (call, result);
 }

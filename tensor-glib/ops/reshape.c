@@ -74,6 +74,40 @@ gt_stack_rows (GtCall *call, GTensor *self)
 }
 
 GTensor *
+gt_move_before_rows (GtCall *call, GTensor *matrices, GtAxes axes)
+{
+  GtAxes last_two;
+  GtLayout layout;
+
+  if (!gt_check_usable (call, matrices))
+    return NULL;
+  last_two = ~GT_FIRST_AXES (matrices->array.rank - 2);
+  gt_layout_init_tensor (&layout, matrices, axes | last_two);
+  gt_layout_append_others (&layout, matrices, ~axes);
+  gt_layout_append_others (&layout, matrices, ~last_two);
+  gt_layout_set_names (call, &layout, NULL, 0);
+  return gt_tensor_view (matrices, &layout);
+}
+
+GTensor *
+gt_stack_matrices (GtCall *call, GTensor *matrices, GtAxes axes)
+{
+  g_autoptr (GTensor) moved = gt_move_before_rows (call, matrices, axes);
+  GtLayout layout;
+
+  if (moved == NULL)
+    return NULL;
+  gt_layout_init_shape (call, &layout, matrices->array.shape, matrices->array.rank);
+  for (gint axis = 0; axis < layout.rank - 2; axis++)
+    if (axes & GT_AXIS (axis))
+      {
+        layout.shape[layout.rank - 2] *= layout.shape[axis];
+        layout.shape[axis] = 1;
+      }
+  return gt_reshape (call, moved, &layout);
+}
+
+GTensor *
 gt_flatten (GtCall *call, GTensor *self)
 {
   GtLayout layout;

@@ -11,3 +11,10 @@ GTensor *gt_flatten (GtCall *call, GTensor *self);
 
 /* The lanes along the last axis as the rows of one matrix, with no names. */
 GTensor *gt_stack_rows (GtCall *call, GTensor *self);
+
+/* A view of @matrices with the @axes of their batch just before the rows, and no names. */
+GTensor *gt_move_before_rows (GtCall *call, GTensor *matrices, GtAxes axes);
+
+/* Stacks the matrices along @axes of their batch into taller ones, which leaves those axes with
+ * length 1. The result has no names. */
+GTensor *gt_stack_matrices (GtCall *call, GTensor *matrices, GtAxes axes);

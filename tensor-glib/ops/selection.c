@@ -6,6 +6,7 @@
 #include "ops/copy.h"
 #include "ops/data.h"
 #include "ops/indexing.h"
+#include "ops/literal.h"
 #include "ops/reduce.h"
 
 static gboolean
@@ -97,26 +98,69 @@ as_indirect (const GtSelection *self)
 }
 
 GTensor *
-gt_as_selectable (GtCall *call, GTensor *self)
+gt_renumber (GtCall *call, GTensor *positions, const GtNumbering *numbering)
 {
-  if (!gt_check_usable (call, self))
-    return NULL;
-  return gt_is_tracked (self) ? gt_as_packed (call, self, self->array.type) : g_object_ref (self);
+  g_autoptr (GTensor) rest =
+      gt_with_value (call, GT_OP_subtract, positions, GT_INT64 (numbering->origin));
+  GTensor *numbers = gt_literal (GT_INT64 (numbering->first));
+
+  for (gint i = 0; i < numbering->n_digits; i++)
+    {
+      GTensorScalar place = GT_INT64 (numbering->places[i]);
+      g_autoptr (GTensor) term = gt_with_value (call, GT_OP_floor_divide, rest, place);
+
+      gt_replace (&term,
+                  gt_with_value (call, GT_OP_multiply, term, GT_INT64 (numbering->weights[i])));
+      gt_replace (&numbers, gt_binary (call, GT_OP_add, numbers, term));
+      if (i + 1 < numbering->n_digits)
+        gt_replace (&rest, gt_with_value (call, GT_OP_remainder, rest, place));
+    }
+  return gt_finish (call, numbers);
 }
 
+GTensor *
+gt_as_selectable (GtCall *call, GTensor *self, gint64 n_indices)
+{
+  GtNumbering numbering;
+
+  if (!gt_check_usable (call, self))
+    return NULL;
+  if (!gt_is_tracked (self)
+      || (gt_is_worth_renumbering (n_indices, gt_array_size (&self->array))
+          && gt_numbering_init_array (&numbering, &self->array)))
+    return g_object_ref (self);
+  return gt_as_packed (call, self, self->array.type);
+}
+
+/* The rule needs offsets into a row-major base. Those into any other base are translated. */
 static void
 record_gather (GtCall *call, const GtSelection *self, GTensor *result)
 {
   const GtArray *base = &self->base->array;
-  GtRecord *record = GT_RECORD (call, &gt_gather_rule, result, self->base);
-  GtPick pick = { gt_type_size (base->type),
-                  (self->layout.offset - base->offset) / gt_type_size (base->type),
-                  { 0 } };
+  const GtLayout *layout = &self->layout;
+  g_autoptr (GTensor) offsets = g_object_ref (self->offsets);
+  GtPick pick = { .unit = gt_type_size (base->type) };
+  GtNumbering numbering;
+  GtRecord *record;
 
-  for (gint axis = 0; axis < self->layout.rank; axis++)
-    pick.strides[axis] = self->layout.shape[axis] > 1 ? self->layout.strides[axis] / pick.unit : 0;
-  gt_record_copy_data (record, &pick, GT_PICK_SIZE (self->layout.rank));
-  gt_record_save (record, self->offsets);
+  if (gt_array_is_row_major (base))
+    {
+      pick.offset = (layout->offset - base->offset) / pick.unit;
+      for (gint axis = 0; axis < layout->rank; axis++)
+        pick.strides[axis] = layout->shape[axis] > 1 ? layout->strides[axis] / pick.unit : 0;
+    }
+  else if (gt_array_size (&result->array) > 0 && gt_numbering_init_array (&numbering, base))
+    {
+      gt_numbering_find_pick (&numbering, layout->offset, layout->strides,
+                              gt_layout_dimensions (layout), &pick);
+      pick.unit = 1;
+      numbering.origin -= layout->offset;
+      numbering.first -= pick.offset;
+      gt_replace (&offsets, gt_renumber (call, offsets, &numbering));
+    }
+  record = GT_RECORD (call, &gt_gather_rule, result, self->base);
+  gt_record_copy_data (record, &pick, GT_PICK_SIZE (layout->rank));
+  gt_record_save (record, offsets);
 }
 
 GTensor *
@@ -134,7 +178,7 @@ gt_selection_read (GtCall *call, const GtSelection *self)
   result = gt_allocate (call, self->base, self->base->array.type, &layout);
   if (result != NULL)
     gt_backend (result)->gather (call, &result->array, (GtIndirect[]){ as_indirect (self) });
-  if (gt_is_tracked (self->base))
+  if (result != NULL && gt_is_tracked (self->base))
     record_gather (call, self, result);
   return gt_finish (call, result);
 }
@@ -182,12 +226,30 @@ gt_begin_adding (GtCall *call, GTensor *target, GTensor *values)
     return gt_fail_null (call, TYPE, "can't add %s to a tensor of %s",
                          gt_type_name (values->array.type), gt_type_name (type));
   if (gt_type_is (type, GT_HALF) || !gt_array_is_aligned (&target->array))
-    return gt_astype (call, target, gt_type_arithmetic (type));
+    return gt_allocate_like (call, target, gt_type_arithmetic (type));
   return g_object_ref (target);
 }
 
-gboolean
-gt_end_adding (GtCall *call, GTensor *target, GTensor *sums)
+static gboolean
+copy_selected (GtCall *call, const GtSelection *to, const GtSelection *from)
 {
-  return sums == target ? !call->failed : gt_assign (call, target, sums);
+  GtSelection unnamed = *from;
+  g_autoptr (GTensor) values = NULL;
+
+  /* Where much is picked, one pass over the whole tensor is quicker. */
+  if (gt_product (from->layout.shape, from->layout.rank) >= gt_array_size (&from->base->array) / 16)
+    return gt_assign (call, to->base, from->base);
+  gt_layout_set_names (call, &unnamed.layout, NULL, 0);
+  values = gt_selection_read (call, &unnamed);
+  return gt_selection_write (call, to, values, FALSE);
+}
+
+gboolean
+gt_selection_add (GtCall *call, const GtSelection *target, const GtSelection *sums, GTensor *values)
+{
+  if (call->failed || sums->base == target->base)
+    return gt_selection_write (call, target, values, TRUE);
+  return gt_check_size (call, &sums->layout, sums->base->array.type)
+         && copy_selected (call, sums, target) && gt_selection_write (call, sums, values, TRUE)
+         && copy_selected (call, target, sums);
 }

@@ -8,9 +8,13 @@
 #include "ops/literal.h"
 #include "ops/matmul.h"
 #include "ops/reduce.h"
+#include "ops/reshape.h"
 #include "ops/views.h"
 
 #include <tensor-glib/gtensor-linalg.h>
+
+/* Factoring a matrix of no more rows again for each right-hand side costs little. */
+#define SMALL_SYSTEM 16
 
 /* Widens the batch and its type to take in right-hand sides, and gives those as matrices. */
 static GTensor *
@@ -59,6 +63,58 @@ solve_in_place (const GtBatch *batch, GTensor *sides)
   gt_batch_factor (batch, GT_FACTOR_SOLVE, (GTensor *[]){ a, sides }, 2);
 }
 
+/* Narrows @batch to the matrices themselves, and gives the axes along which they were broadcast to
+ * suit the right-hand sides. */
+static GtAxes
+drop_repeats (GtBatch *batch)
+{
+  const GtArray *input = &batch->input->array;
+  GtAxes repeated = 0;
+
+  for (gint axis = 0; axis < batch->layout.rank; axis++)
+    {
+      gint own = axis - (batch->layout.rank - (input->rank - 2));
+
+      if (batch->layout.shape[axis] > 1 && (own < 0 || input->shape[own] == 1))
+        {
+          repeated |= GT_AXIS (axis);
+          batch->layout.shape[axis] = 1;
+        }
+    }
+  return repeated;
+}
+
+/* A matrix that serves many right-hand sides is factored once, for all of their columns. */
+static void
+solve_for_many (const GtBatch *batch, GTensor *sides)
+{
+  GtCall *call = batch->call;
+  GtBatch distinct = *batch;
+  GtAxes repeated = drop_repeats (&distinct);
+  g_autoptr (GTensor) columns = NULL;
+  g_autoptr (GTensor) all = NULL;
+  GtLayout layout;
+
+  if (repeated == 0 || batch->n_rows <= SMALL_SYSTEM || call->failed)
+    {
+      solve_in_place (batch, sides);
+      return;
+    }
+  columns = gt_swap_last_axes (call, sides);
+  all = gt_stack_matrices (call, columns, repeated);
+  gt_replace (&all, gt_swap_last_axes (call, all));
+  gt_replace (&all, gt_batch_copy (&distinct, all));
+  solve_in_place (&distinct, all);
+
+  gt_replace (&columns, gt_move_before_rows (call, columns, repeated));
+  if (columns == NULL)
+    return;
+  gt_layout_init_tensor (&layout, columns, 0);
+  gt_replace (&all, gt_swap_last_axes (call, all));
+  gt_replace (&all, gt_reshape (call, all, &layout));
+  gt_assign (call, columns, all);
+}
+
 GTensor *
 gt_solve (GtCall *call, GTensor *self, GTensor *other)
 {
@@ -70,7 +126,7 @@ gt_solve (GtCall *call, GTensor *self, GTensor *other)
 
   gt_batch_init (&batch, call, self, TRUE);
   solution = add_right_sides (&batch, other);
-  solve_in_place (&batch, solution);
+  solve_for_many (&batch, solution);
   gt_replace (&solution, finish_solution (&batch, solution, other));
   gt_record_copy_data (gt_batch_record (&batch, &gt_solve_rule, &solution, 1),
                        &(gboolean){ other->array.rank == 1 }, sizeof (gboolean));
@@ -211,6 +267,22 @@ count_significant (const GtBatch *batch, GTensor *is_significant)
   return gt_batch_finish (batch, count, NULL, NULL);
 }
 
+/* gt_batch_svd(), but once for each matrix that is repeated. Only the values are broadcast. */
+static GTensor *
+find_values (const GtBatch *batch, GTensor **u, GTensor **vh)
+{
+  GtBatch distinct = *batch;
+  GtAxes repeated = drop_repeats (&distinct);
+  g_autoptr (GTensor) values = gt_batch_svd (&distinct, FALSE, u, vh);
+  GtLayout layout;
+
+  if (values == NULL || repeated == 0)
+    return g_steal_pointer (&values);
+  gt_layout_init_shape (batch->call, &layout, batch->layout.shape, batch->layout.rank);
+  gt_layout_append (&layout, MIN (batch->n_rows, batch->n_columns), 0, NULL);
+  return gt_broadcast_to (batch->call, values, &layout);
+}
+
 /* V diag (1 / S) U^H, times @sides unless they are NULL. */
 static GTensor *
 apply_pseudoinverse (const GtBatch *batch,
@@ -225,7 +297,7 @@ apply_pseudoinverse (const GtBatch *batch,
   g_autoptr (GTensor) left = NULL;
   g_autoptr (GTensor) right = NULL;
 
-  *values = gt_batch_svd (batch, FALSE, &left, &right);
+  *values = find_values (batch, &left, &right);
   *is_significant = find_significant (batch, *values, tolerance);
   divisors = gt_ternary (call, GT_OP_where, *is_significant, *values, infinity);
   gt_replace (&divisors, gt_append_axes (call, divisors, 1));

@@ -30,13 +30,20 @@ is_mask (const GtSubscriptEntry *entry)
   return entry->kind == GT_ENTRY_TENSOR && entry->tensor->array.type == GT_BOOL;
 }
 
-static gboolean
-has_tensors (const GTensorSubscript *subscript)
+/* The size of the subscript's largest tensor, or -1 if it has none. */
+static gint64
+count_indices (const GTensorSubscript *subscript)
 {
+  gint64 most = -1;
+
   for (guint i = 0; i < subscript->entries->len; i++)
-    if (g_array_index (subscript->entries, GtSubscriptEntry, i).kind == GT_ENTRY_TENSOR)
-      return TRUE;
-  return FALSE;
+    {
+      const GtSubscriptEntry *entry = &g_array_index (subscript->entries, GtSubscriptEntry, i);
+
+      if (entry->kind == GT_ENTRY_TENSOR)
+        most = MAX (most, gt_array_size (&entry->tensor->array));
+    }
+  return most;
 }
 
 static gboolean
@@ -207,8 +214,9 @@ gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
   g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), NULL);
 
   GtCall *call = GT_CALL ("read_at", error);
+  gint64 n_indices = count_indices (subscript);
   g_autoptr (GTensor) base =
-      has_tensors (subscript) ? gt_as_selectable (call, self) : g_object_ref (self);
+      n_indices >= 0 ? gt_as_selectable (call, self, n_indices) : g_object_ref (self);
   g_auto (GtSelection) selection = { 0 };
 
   if (!resolve (call, base, subscript, &selection))
@@ -249,6 +257,16 @@ gtensor_write_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, G
   return gt_assign (call, view, values);
 }
 
+static void
+resolve_with_offsets (GtCall *call,
+                      GTensor *base,
+                      GTensorSubscript *subscript,
+                      GtSelection *selection)
+{
+  if (resolve (call, base, subscript, selection) && selection->offsets == NULL)
+    selection->offsets = gt_literal (GT_INT64 (0));
+}
+
 /**
  * gtensor_add_at:
  * @self: a #GTensor
@@ -272,12 +290,12 @@ gtensor_add_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GEr
   GtCall *call = GT_CALL ("add_at", error);
   g_autoptr (GTensor) sums = gt_begin_adding (call, self, values);
   g_auto (GtSelection) selection = { 0 };
+  g_auto (GtSelection) of_sums = { 0 };
 
-  if (!resolve (call, sums, subscript, &selection))
-    return FALSE;
-  if (selection.offsets == NULL)
-    selection.offsets = gt_literal (GT_INT64 (0));
-  return gt_selection_write (call, &selection, values, TRUE) && gt_end_adding (call, self, sums);
+  resolve_with_offsets (call, self, subscript, &selection);
+  if (sums != self)
+    resolve_with_offsets (call, sums, subscript, &of_sums);
+  return gt_selection_add (call, &selection, sums != self ? &of_sums : &selection, values);
 }
 
 static void
@@ -312,7 +330,7 @@ gtensor_take_masked (GTensor *self, GTensor *mask, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (mask), NULL);
 
   GtCall *call = GT_CALL ("take_masked", error);
-  g_autoptr (GTensor) base = gt_as_selectable (call, self);
+  g_autoptr (GTensor) base = gt_as_selectable (call, self, gt_array_size (&mask->array));
   g_auto (GtSelection) selection = { 0 };
 
   select_masked (call, base, mask, &selection);
