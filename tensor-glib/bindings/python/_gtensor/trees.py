@@ -1,25 +1,53 @@
-"""Values nested in tuples, lists and dicts, taken apart and put together again."""
+"""Values nested in tuples, lists and dicts, taken apart and put together again, at any depth."""
 
 from collections.abc import Iterator
 from typing import Any
 
+# Each item after those inside it: None for a leaf, and otherwise its class, length and keys.
+Structure = tuple[tuple[type, int, tuple[Any, ...]] | None, ...]
 
-def flatten(tree: Any, leaves: list[Any]) -> Any:
+
+def _is_branch(item: Any) -> bool:
+    kind = type(item)
+    if kind is tuple or kind is list or isinstance(item, dict):
+        return True
+    return isinstance(item, tuple) and hasattr(kind, "_make")
+
+
+def flatten(tree: Any, leaves: list[Any]) -> Structure:
     """Appends the leaves, and gives the structure that `rebuild` takes."""
-    kind = type(tree)
-    if isinstance(tree, dict):
-        return dict, tuple(tree), tuple([flatten(item, leaves) for item in tree.values()])
-    if kind is tuple or kind is list or (isinstance(tree, tuple) and hasattr(kind, "_make")):
-        return kind, None, tuple([flatten(item, leaves) for item in tree])
-    leaves.append(tree)
-    return None
+    structure: list[Any] = []
+    items = iter((tree,))
+    # The branches that are open, by identity, each with what is left of the branch around it.
+    path: dict[int, tuple[Any, Iterator[Any]]] = {}
+    while True:
+        for item in items:
+            if _is_branch(item):
+                if id(item) in path:
+                    raise ValueError(f"a {type(item).__name__} contains itself")
+                path[id(item)] = item, items
+                items = iter(item.values() if isinstance(item, dict) else item)
+                break
+            leaves.append(item)
+            structure.append(None)
+        else:
+            if not path:
+                return tuple(structure)
+            branch, items = path.popitem()[1]
+            if isinstance(branch, dict):
+                structure.append((dict, len(branch), tuple(branch)))
+            else:
+                structure.append((type(branch), len(branch), ()))
 
 
-def rebuild(structure: Any, leaves: Iterator[Any]) -> Any:
-    if structure is None:
-        return next(leaves)
-    kind, keys, children = structure
-    items = [rebuild(child, leaves) for child in children]
-    if kind is dict:
-        return dict(zip(keys, items, strict=True))
-    return getattr(kind, "_make", kind)(items)
+def rebuild(structure: Structure, leaves: Iterator[Any]) -> Any:
+    built: list[Any] = []
+    for branch in structure:
+        if branch is None:
+            built.append(next(leaves))
+            continue
+        kind, length, keys = branch
+        start = len(built) - length
+        items = zip(keys, built[start:], strict=True) if kind is dict else built[start:]
+        built[start:] = [getattr(kind, "_make", kind)(items)]
+    return built[0]

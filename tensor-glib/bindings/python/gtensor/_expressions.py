@@ -49,7 +49,7 @@ def _watch(array: Any) -> Callable[[], Any]:
 @dataclass
 class _Program:
     expression: Expression
-    structure: Hashable
+    structure: trees.Structure
     captured: dict[str, Callable[[], Any]]
 
     def find_captured(self) -> dict[str, Any] | None:
