@@ -95,12 +95,36 @@ check_most_succeed (Setting setting)
   g_assert_cmpuint (g_hash_table_size (done), >, 100);
 }
 
+/* A call that works without gradients must work with them, unless it writes or has no rule. */
+static void
+check_gradients (Setting setting)
+{
+  g_autoptr (Inputs) tracked = inputs_new (setting);
+  g_autoptr (Inputs) plain = inputs_new (
+      (Setting){ setting.type, setting.n_rows, setting.n_columns, setting.layout, FALSE });
+
+  check_most_succeed (setting);
+  for (const Call *call = list_calls (); call->name != NULL; call++)
+    {
+      g_autoptr (GError) refusal = NULL;
+      g_autoptr (GError) error = NULL;
+      g_autoptr (GPtrArray) without = run_call (call, plain, &refusal);
+      g_autoptr (GPtrArray) with = run_call (call, tracked, &error);
+
+      if (without == NULL || with != NULL)
+        continue;
+      g_assert_error (error, GTENSOR_ERROR, GTENSOR_ERROR_GRADIENT);
+      if (!g_regex_match_simple ("no gradient rule|can't be written", error->message, 0, 0))
+        FAIL ("%s fails with gradients: %s", call->name, error->message);
+    }
+}
+
 static void
 test_gradients (void)
 {
-  check_most_succeed ((Setting){ GTENSOR_VALUE_TYPE_FLOAT32, 9, 7, LAYOUT_SCATTERED, TRUE });
-  check_most_succeed ((Setting){ GTENSOR_VALUE_TYPE_FLOAT64, 35, 18, LAYOUT_TRANSPOSED, TRUE });
-  check_most_succeed ((Setting){ GTENSOR_VALUE_TYPE_BFLOAT16, 9, 7, LAYOUT_TRANSPOSED, TRUE });
+  check_gradients ((Setting){ GTENSOR_VALUE_TYPE_FLOAT32, 9, 7, LAYOUT_SCATTERED, TRUE });
+  check_gradients ((Setting){ GTENSOR_VALUE_TYPE_FLOAT64, 35, 18, LAYOUT_TRANSPOSED, TRUE });
+  check_gradients ((Setting){ GTENSOR_VALUE_TYPE_BFLOAT16, 9, 7, LAYOUT_TRANSPOSED, TRUE });
 }
 
 static void

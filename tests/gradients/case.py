@@ -44,6 +44,8 @@ class Case:
     function: Callable | None = None
     # Whether elements that are equal, as those of a broadcast are, have a derivative too.
     allows_ties: bool = True
+    # For a length that can't be 0, the code and the words of the error when it is.
+    needs: dict = field(default_factory=dict)
     inputs: list = field(default_factory=list)
 
     def __post_init__(self):

@@ -1,6 +1,7 @@
 """Every public function that takes a tensor and gives one, by what it does with gradients."""
 
 import math
+import re
 
 import numpy as np
 from gi.repository import GTensor
@@ -15,6 +16,23 @@ MASK = tensor([[1, 0, 1, 1], [0, 0, 1, 0], [1, 1, 0, 1]], "bool")
 REPEATED = tensor([[0, 2, 0, 1], [0, 2, 2, -1]], "i64")
 TEXT = "e = exp(a - max(a, axis=-1, keepdims=true)); e / sum(e * b * b, axis=-1, keepdims=true)"
 TEXTS = "s = sin(a) * b; s, var(s, axis=0), a, s"
+
+# Why a call is refused once the axes of some length are empty.
+UNEQUAL = ("SHAPE", "don't broadcast")
+MISMATCH = ("SHAPE", "match")
+MISSHAPEN = ("SHAPE", "must have shape")
+NO_CHOICE = ("SHAPE", "nothing to choose from")
+NO_ELEMENT = ("INDEX", "out of range")
+WRONG_MASK = ("INDEX", "a mask of shape")
+NO_CHANNELS = ("SHAPE", "channels in each of")
+NO_WINDOW = ("INVALID_ARGUMENT", "the window's size")
+NO_ROOM = ("SHAPE", "doesn't fit an axis")
+NO_PIXELS = ("SHAPE", "an image needs pixels")
+NO_SLIDE = ("INVALID_ARGUMENT", "don't fit axis")
+
+
+def all_of(error, *lengths):
+    return dict.fromkeys(lengths, error)
 
 
 def ints(*values):
@@ -100,7 +118,8 @@ def elementwise_cases():
         operation = GTensor.Operation.from_name(name)
         low, high = ranges.get(name, (-2, 2))
         shapes = [(2, 3, 4), (3, 1), (4,)][: operation.get_arity()]
-        yield case(name, *(x(*shape, low=low, high=high) for shape in shapes))
+        inputs = [x(*shape, low=low, high=high) for shape in shapes]
+        yield case(name, *inputs, needs={1: UNEQUAL} if len(inputs) > 1 else {})
 
 
 def gives_float(row):
@@ -110,22 +129,36 @@ def gives_float(row):
 
 ELEMENTWISE = [
     *filter(gives_float, elementwise_cases()),
-    case("call", "atan2", [x(3, 1), x(4)], None),
+    case("call", "atan2", [x(3, 1), x(4)], None, needs={1: UNEQUAL}),
     case("multiply", x(), x(3)),
     case("multiply", x(3), function=lambda a: a.multiply(a)),
     case("pow", x(3), Tensor.literal_int64(3)),
     case("pow", Tensor.literal_double(2), x(3)),
-    case("divide", ints(1, 2, 3), positive(2, 3)),
-    case("where", MASK, x(4), x(3, 1)),
+    case("divide", ints(1, 2, 3), positive(2, 3), needs={3: UNEQUAL}),
+    case("where", MASK, x(4), x(3, 1), needs=all_of(UNEQUAL, 1, 3, 4)),
     case("clip", x(3, 4), None, x(4)),
-    case("evaluate", TEXT, ["a", "b"], [x(2, 3, 4), positive(3, 1)], None),
+    case(
+        "evaluate",
+        TEXT,
+        ["a", "b"],
+        [x(2, 3, 4), positive(3, 1)],
+        None,
+        needs={1: UNEQUAL, 4: NO_CHOICE},
+    ),
     case("evaluate_all", TEXTS, ["a", "b"], [x(3, 4), x(4)], None),
     *(
-        case(f"Expression.{name}", text, ["a", "b"], [x(3, 4), positive(4)], function=function)
-        for name, text, function in [
-            ("evaluate", TEXT, parsed("evaluate", None)),
-            ("evaluate_all", TEXTS, parsed("evaluate_all", None)),
-            ("interpret", TEXTS, parsed("interpret")),
+        case(
+            f"Expression.{name}",
+            text,
+            ["a", "b"],
+            [x(3, 4), positive(4)],
+            function=function,
+            needs=needs,
+        )
+        for name, text, function, needs in [
+            ("evaluate", TEXT, parsed("evaluate", None), {4: NO_CHOICE}),
+            ("evaluate_all", TEXTS, parsed("evaluate_all", None), {}),
+            ("interpret", TEXTS, parsed("interpret"), {}),
         ]
     ),
     case("Scope.keep", x(3), function=kept),
@@ -139,19 +172,31 @@ ELEMENTWISE = [
     ),
 ]
 
+
+def if_it_chooses(name, *lengths):
+    return all_of(NO_CHOICE, *lengths) if re.search("min|max|median", name) else {}
+
+
 REDUCTIONS = [
     *(
         row
         for name in """sum prod mean min max min_magnitude max_magnitude logsumexp median nansum
         nanmean nanmin nanmax""".split()
         for row in [
-            case(name, x(2, 3)),
-            case(f"{name}_axes", x(2, 3, 4), [0, -1], False),
-            case(f"{name}_axes", x(2, 3, 4), [1], True),
+            case(name, x(2, 3), needs=if_it_chooses(name, 2, 3)),
+            case(f"{name}_axes", x(2, 3, 4), [0, -1], False, needs=if_it_chooses(name, 2, 4)),
+            case(f"{name}_axes", x(2, 3, 4), [1], True, needs=if_it_chooses(name, 3)),
         ]
     ),
     *(
-        case(name, x(3, 4), [1], False, function=_with_nan(getattr(Tensor, name)))
+        case(
+            name,
+            x(3, 4),
+            [1],
+            False,
+            function=_with_nan(getattr(Tensor, name)),
+            needs=all_of(UNEQUAL, 3, 4),
+        )
         for name in ["nansum_axes", "nanmean_axes", "nanmin_axes", "nanmax_axes"]
     ),
     case("sum_axes", x(2, 3), [], False),
@@ -160,11 +205,12 @@ REDUCTIONS = [
     case("var_axes", x(2, 3, 4), 1, [0, 2], True),
     case("std", x(2, 3), 1, allows_ties=False),
     case("std_axes", x(2, 3, 4), 0, [1], False, allows_ties=False),
-    case("quantile", x(3, 4), 0.3),
-    case("quantile_axes", x(2, 3, 4), 0.8, [0, 2], True),
-    case("quantiles", x(3, 5), [0, 0.4, 1]),
-    case("quantiles_axes", x(3, 5), [0, 0.4, 1], [1], False),
-    *(case("vector_norm", x(2, 3), order) for order in [2, 1, 3, 0.5, -1.5, math.inf, -math.inf]),
+    case("quantile", x(3, 4), 0.3, needs=all_of(NO_CHOICE, 3, 4)),
+    case("quantile_axes", x(2, 3, 4), 0.8, [0, 2], True, needs=all_of(NO_CHOICE, 2, 4)),
+    case("quantiles", x(3, 5), [0, 0.4, 1], needs=all_of(NO_CHOICE, 3, 5)),
+    case("quantiles_axes", x(3, 5), [0, 0.4, 1], [1], False, needs={5: NO_CHOICE}),
+    *(case("vector_norm", x(2, 3), order) for order in [2, 1, 3, 0.5, -1.5, math.inf]),
+    case("vector_norm", x(2, 3), -math.inf, needs=all_of(NO_CHOICE, 2, 3)),
     case("vector_norm_axes", x(2, 3, 4), 2, [0, 2], False),
     case("vector_norm_axes", x(3, 4, prepare=_with_zeros), 2, [1], True),
     *(case("cumulative_sum", x(3, 5), axis, axis == 0) for axis in (0, -1)),
@@ -172,12 +218,28 @@ REDUCTIONS = [
     case("cumulative_prod", x(4, 5, prepare=_with_zeros), 1, False),
     *(case("diff", x(3, 5), 1, order) for order in (0, 2)),
     *(case("sort", x(3, 5), axis, axis == 0) for axis in (0, 1)),
-    *(case("top_k", x(3, 5), 2, axis, axis == 0) for axis in (0, 1)),
+    *(
+        case(
+            "top_k",
+            x(3, 5),
+            2,
+            axis,
+            axis == 0,
+            needs={length: ("INVALID_ARGUMENT", "can't take 2")},
+        )
+        for axis, length in enumerate([3, 5])
+    ),
     *(case(f"unique_{name}", x(3, 4)) for name in ("values", "counts", "inverse", "all")),
-    case("bincount", ints(1, 3, 1, 0, 1), x(5), 6),
-    case("histogram", tensor([0.1, 0.9, 0.2, 0.5, 0.1]), 3, x(5)),
-    case("histogram_range", tensor([0.1, 9, 0.2, 0.5, 0.1]), 3, 0, 1, x(5)),
-    case("histogram_with_edges", tensor([[0.1, 9], [0.2, 0.5]]), tensor([0, 0.3, 1]), x(2, 2)),
+    case("bincount", ints(1, 3, 1, 0, 1), x(5), 6, needs={5: MISMATCH}),
+    case("histogram", tensor([0.1, 0.9, 0.2, 0.5, 0.1]), 3, x(5), needs={5: MISMATCH}),
+    case("histogram_range", tensor([0.1, 9, 0.2, 0.5, 0.1]), 3, 0, 1, x(5), needs={5: MISMATCH}),
+    case(
+        "histogram_with_edges",
+        tensor([[0.1, 9], [0.2, 0.5]]),
+        tensor([0, 0.3, 1]),
+        x(2, 2),
+        needs={2: MISMATCH},
+    ),
 ]
 
 VIEWS = [
@@ -185,7 +247,7 @@ VIEWS = [
     case("copy", x(3, 4), GTensor.Order.COLUMN_MAJOR),
     case("to_device", x(3, 4), "cpu"),
     case("reshape", x(2, 3, 4), [4, -1]),
-    case("reshape_view", x(2, 6), [2, 3, 2]),
+    case("reshape_view", x(2, 6), [2, 3, 2], needs=all_of(("SHAPE", "don't make shape"), 2, 6)),
     case("flatten", x(2, 3, 4)),
     case("transpose", x(2, 3, 4)),
     case("matrix_transpose", x(2, 3, 4)),
@@ -194,24 +256,25 @@ VIEWS = [
     case("expand_dims", x(2, 3), 1),
     case("expand_dims_axes", x(2, 3), [0, -1]),
     case("squeeze", x(1, 3, 1)),
-    case("squeeze_axes", x(1, 3, 1), [2]),
+    case("squeeze_axes", x(1, 3, 1), [2], needs={1: ("SHAPE", "not 1")}),
     case("flip", x(2, 3)),
     case("flip_axes", x(2, 3, 4), [0, 2]),
-    case("broadcast_to", x(3, 1), [2, 3, 4]),
-    case("broadcast_arrays", [x(3, 1), x(4)]),
+    case("broadcast_to", x(3, 1), [2, 3, 4], needs=all_of(UNEQUAL, 1, 3)),
+    case("broadcast_arrays", [x(3, 1), x(4)], needs={1: UNEQUAL}),
     *(
         case("meshgrid", [x(3), x(4)], how)
         for how in (GTensor.GridIndexing.XY, GTensor.GridIndexing.IJ)
     ),
-    case("index_axis", x(2, 3, 4), 1, -1),
+    case("index_axis", x(2, 3, 4), 1, -1, needs={3: NO_ELEMENT}),
     case("slice", x(5, 2), 1, 4),
     case("slice_axis", x(2, 7), 1, 5, 0, -2),
     *(case("diagonal", x(3, 2, 4), offset, 0, 2) for offset in (0, 2, -1)),
-    *(case("sliding_window", x(2, 7), 1, 3, step) for step in (1, 2, 4)),
+    *(case("sliding_window", x(2, 7), 1, 3, step, needs={7: NO_SLIDE}) for step in (1, 2, 4)),
     case(
         "sliding_window",
         x(5, 4),
         function=lambda a: a.sliding_window(0, 3, 1).sliding_window(1, 2, 1).flip(),
+        needs=all_of(NO_SLIDE, 4, 5),
     ),
     case("split", x(2, 5), [1, 1, 4], 1),
     case("split_evenly", x(6, 2), 3, 0),
@@ -232,10 +295,15 @@ VIEWS = [
 
 MOVES = [
     case("concat", [x(2, 3), x(2, 0), x(2, 4)], 1),
-    case("concat", x(2, 3), function=lambda a: Tensor.concat([a, tensor([[1, 2, 3]], "i8"), a], 0)),
+    case(
+        "concat",
+        x(2, 3),
+        function=lambda a: Tensor.concat([a, tensor([[1, 2, 3]], "i8"), a], 0),
+        needs={3: MISMATCH},
+    ),
     case("stack", [x(2, 3), x(2, 3)], -1),
     case("tile", x(2, 3), [2, 1, 2]),
-    case("repeat", x(2, 3), ints(2, 0, 3), 1),
+    case("repeat", x(2, 3), ints(2, 0, 3), 1, needs={3: MISMATCH}),
     case("repeat", x(2, 3), Tensor.literal_int64(2), 0),
     case("roll", x(2, 3), 4),
     case("roll_axes", x(3, 4), [1, -1], [0, 1]),
@@ -246,20 +314,31 @@ MOVES = [
             [1, 0, 2, 5],
             getattr(GTensor.PadMode, mode),
             ONE if mode == "CONSTANT" else None,
+            needs={} if mode == "CONSTANT" else all_of(("INVALID_ARGUMENT", "can't pad"), 2, 3),
         )
         for mode in ("CONSTANT", "EDGE", "REFLECT", "SYMMETRIC", "WRAP")
     ),
     case("tril", x(2, 3, 4), 1),
     case("triu", x(3, 4), 0),
-    case("take", x(2, 3, 4), REPEATED, 1),
-    case("take_along_axis", x(3, 4), REPEATED, 0),
-    case("take_along_axis", x(3, 1), REPEATED, 0),
-    case("take_masked", x(3, 4, 2), MASK),
-    case("read_at", x(3, 4, 2), subscript(slice(2, 0, -1), None, 1)),
-    case("read_at", x(3, 2, 3), subscript(REPEATED, slice(0, 2, 1), ints(1, 1, 0, 2))),
-    case("read_at", x(2, 3, 4), subscript(1, MASK)),
+    case("take", x(2, 3, 4), REPEATED, 1, needs={3: NO_ELEMENT}),
+    case("take_along_axis", x(3, 4), REPEATED, 0, needs={3: NO_ELEMENT, 4: UNEQUAL}),
+    case("take_along_axis", x(3, 1), REPEATED, 0, needs={3: NO_ELEMENT, 1: UNEQUAL}),
+    case("take_masked", x(3, 4, 2), MASK, needs=all_of(WRONG_MASK, 3, 4)),
+    case("read_at", x(3, 4, 2), subscript(slice(2, 0, -1), None, 1), needs={4: NO_ELEMENT}),
+    case(
+        "read_at",
+        x(3, 2, 3),
+        subscript(REPEATED, slice(0, 2, 1), ints(1, 1, 0, 2)),
+        needs={3: NO_ELEMENT},
+    ),
+    case(
+        "read_at",
+        x(2, 3, 4),
+        subscript(1, MASK),
+        needs={2: NO_ELEMENT, 3: WRONG_MASK, 4: WRONG_MASK},
+    ),
     *(
-        case(name, x(3, 4), REPEATED, x(*shape), 0)
+        case(name, x(3, 4), REPEATED, x(*shape), 0, needs={2: UNEQUAL, 3: NO_ELEMENT, 4: UNEQUAL})
         for name in ("scatter", "scatter_add")
         for shape in [(2, 4), (4,), ()]
     ),
@@ -267,7 +346,7 @@ MOVES = [
 
 PRODUCTS = [
     *(
-        case("matmul", x(*left), x(*right))
+        case("matmul", x(*left), x(*right), needs={1: UNEQUAL})
         for left, right in [
             [(3, 4), (4, 5)],
             [(4,), (4,)],
@@ -279,15 +358,15 @@ PRODUCTS = [
         ]
     ),
     case("dot", x(4), x(4)),
-    case("vecdot", x(2, 3, 4), x(3, 1), -2),
+    case("vecdot", x(2, 3, 4), x(3, 1), -2, needs={1: UNEQUAL}),
     case("outer", x(3), x(4)),
-    case("cross", x(2, 3), x(3), -1),
+    case("cross", x(2, 3), x(3), -1, needs={3: ("SHAPE", "length 3")}),
     case("tensordot", x(2, 3, 4), x(3, 4, 5), 2),
     case("tensordot_axes", x(2, 3, 4), x(4, 5, 2), [0, 2], [2, 0]),
     case("trace", x(2, 3, 4), 1),
     case("einsum", "bij,jk,k->ib", [x(2, 3, 4), x(4, 5), x(5)]),
     case("einsum", "iij->i", [x(3, 3, 2)]),
-    case("einsum", "...i,...i", [x(2, 1, 4), x(3, 4)]),
+    case("einsum", "...i,...i", [x(2, 1, 4), x(3, 4)], needs={1: ("SHAPE", "both lengths")}),
 ]
 
 
@@ -303,10 +382,10 @@ def _signless(name, *parts):
 
 SHAPES = [(2, 3, 3), (4, 2), (2, 4)]
 LINEAR_ALGEBRA = [
-    case(name, *arguments, function=function, allows_ties=False)
-    for name, arguments, function in [
+    case(name, *arguments, function=function, allows_ties=False, needs=dict(*needs))
+    for name, arguments, function, *needs in [
         *(
-            ("solve", [matrices(2, 3, 3), x(*shape)], None)
+            ("solve", [matrices(2, 3, 3), x(*shape)], None, {1: UNEQUAL})
             for shape in [(3,), (3, 4), (4, 1, 3, 1)]
         ),
         ("inv", [matrices(2, 3, 3)], None),
@@ -325,8 +404,13 @@ LINEAR_ALGEBRA = [
         *(("svd", [matrices(*shape), False], _signless("svd", 0, 2)) for shape in SHAPES),
         ("svd", [matrices(4, 2)], lambda a: a.svd(True)[1]),
         *(
-            ("matrix_norm", [matrices(2, 3, 4), GTensor.MatrixNorm(norm), norm % 2], None)
-            for norm in range(8)
+            (
+                "matrix_norm",
+                [matrices(2, 3, 4), GTensor.MatrixNorm(norm), norm % 2],
+                None,
+                all_of(NO_CHOICE, *lengths),
+            )
+            for norm, lengths in enumerate([[], [], [], [3, 4], [], [4], [], [3]])
         ),
     ]
 ]
@@ -337,11 +421,33 @@ NETWORKS = [
     case("layer_norm", x(2, 3, 4), x(4), x(4), 0.1, [-1]),
     case("layer_norm", x(2, 3, 4), None, None, 0.1, [1, 2]),
     case("rms_norm", x(2, 3, 4), x(4), 0.1, [-1]),
-    case("batch_norm", x(4, 3, 2), None, None, x(3), x(3), True, 0.1, 0.1),
-    case("batch_norm", x(4, 3), tensor([0, 1, -1]), tensor([1, 2, 3]), x(3), x(3), False, 0.1, 0.1),
+    case(
+        "batch_norm",
+        x(4, 3, 2),
+        None,
+        None,
+        x(3),
+        x(3),
+        True,
+        0.1,
+        0.1,
+        needs=all_of(("SHAPE", "at least 2 values"), 2, 4),
+    ),
+    case(
+        "batch_norm",
+        x(4, 3),
+        tensor([0, 1, -1]),
+        tensor([1, 2, 3]),
+        x(3),
+        x(3),
+        False,
+        0.1,
+        0.1,
+        needs={3: MISSHAPEN},
+    ),
     case("linear", x(2, 3, 4), x(5, 4), x(5)),
     case("linear", x(4), x(5, 4), None),
-    case("embedding", ints(2, 0, 2), x(3, 4)),
+    case("embedding", ints(2, 0, 2), x(3, 4), needs={3: NO_ELEMENT}),
     case("dropout", x(3, 4), function=lambda a: a.dropout(0.4, GTensor.Generator.new(1))),
     *(
         case(
@@ -354,6 +460,7 @@ NETWORKS = [
             scale,
             0,
             None,
+            needs=all_of(UNEQUAL, 1, *(MASK.shape if mask is MASK else ())),
         )
         for mask, scale in [(None, None), (MASK, None), (x(3, 4), chance())]
     ),
@@ -361,7 +468,14 @@ NETWORKS = [
         row
         for reduction in LOSS_REDUCTIONS
         for row in [
-            case("cross_entropy", x(3, 4), ints(1, 3, 1), 1, reduction),
+            case(
+                "cross_entropy",
+                x(3, 4),
+                ints(1, 3, 1),
+                1,
+                reduction,
+                needs={3: MISSHAPEN, 4: NO_ELEMENT},
+            ),
             case("cross_entropy", x(3, 4), chance(3, 4), 0, reduction),
             case("binary_cross_entropy", chance(3, 4), chance(3, 4), reduction),
             case("binary_cross_entropy_with_logits", x(3, 4), chance(3, 4), reduction),
@@ -376,21 +490,79 @@ WINDOWS = [
         row
         for h, w in [(3, 5), (11, 13)]
         for row in [
-            case("conv1d", x(2, 4, h * w), x(6, 2, 3), x(6), 2, 1, 2, 2),
-            case("conv2d", x(2, 3, h, w), x(4, 3, 3, 2), x(4), [], [1], [], 1),
-            case("conv2d", x(4, h, w), x(4, 1, 2, 3), None, [2, 3], [2, 1], [2, 1], 4),
-            case("max_pool1d", x(2, 3, h * w), 3, 2, 1, 2, True),
-            case("max_pool2d", x(2, 3, h, w), [3, 2], [2, 1], [1], [], False),
-            case("avg_pool1d", x(2, h * w), 3, 2, 1, True, False),
-            case("avg_pool2d", x(2, 3, h, w), [2], [], [1, 0], True, True),
+            case(
+                "conv1d",
+                x(2, 4, h * w),
+                x(6, 2, 3),
+                x(6),
+                2,
+                1,
+                2,
+                2,
+                needs={2: NO_CHANNELS, 3: NO_WINDOW, 4: NO_CHANNELS, h * w: NO_ROOM},
+            ),
+            case(
+                "conv2d",
+                x(2, 3, h, w),
+                x(4, 3, 3, 2),
+                x(4),
+                [],
+                [1],
+                [],
+                1,
+                needs={h: NO_ROOM, 2: NO_WINDOW, 3: NO_WINDOW},
+            ),
+            case(
+                "conv2d",
+                x(4, h, w),
+                x(4, 1, 2, 3),
+                None,
+                [2, 3],
+                [2, 1],
+                [2, 1],
+                4,
+                needs={1: NO_CHANNELS, 2: NO_WINDOW, 3: NO_WINDOW, 4: NO_CHANNELS, w: NO_ROOM},
+            ),
+            case("max_pool1d", x(2, 3, h * w), 3, 2, 1, 2, True, needs={h * w: NO_ROOM}),
+            case(
+                "max_pool2d",
+                x(2, 3, h, w),
+                [3, 2],
+                [2, 1],
+                [1],
+                [],
+                False,
+                needs=all_of(NO_ROOM, h, w),
+            ),
+            case("avg_pool1d", x(2, h * w), 3, 2, 1, True, False, needs={h * w: NO_ROOM}),
+            case(
+                "avg_pool2d",
+                x(2, 3, h, w),
+                [2],
+                [],
+                [1, 0],
+                True,
+                True,
+                needs=all_of(NO_ROOM, h, w),
+            ),
         ]
     ),
-    case("conv2d", x(1, 2, 4, 17), x(2, 2, 2, 8), None, [2, 8], [], [], 1),
-    case("avg_pool2d", x(2, 4, 6), [2, 3], [], [], False, True),
-    case("avg_pool2d", x(1, 4, 11), [4, 5], [], [], False, True),
-    case("resize_bilinear", x(2, 3, 4, 5), 7, 3, False),
-    case("resize_bilinear", x(2, 4, 5), 3, 9, True),
-    case("resize_bilinear", x(2, 4, 5), 4, 5, True),
+    case(
+        "conv2d",
+        x(1, 2, 4, 17),
+        x(2, 2, 2, 8),
+        None,
+        [2, 8],
+        [],
+        [],
+        1,
+        needs={2: NO_WINDOW, 4: NO_ROOM, 8: NO_WINDOW, 17: NO_ROOM},
+    ),
+    case("avg_pool2d", x(2, 4, 6), [2, 3], [], [], False, True, needs=all_of(NO_ROOM, 4, 6)),
+    case("avg_pool2d", x(1, 4, 11), [4, 5], [], [], False, True, needs=all_of(NO_ROOM, 4, 11)),
+    case("resize_bilinear", x(2, 3, 4, 5), 7, 3, False, needs=all_of(NO_PIXELS, 4, 5)),
+    case("resize_bilinear", x(2, 4, 5), 3, 9, True, needs=all_of(NO_PIXELS, 4, 5)),
+    case("resize_bilinear", x(2, 4, 5), 4, 5, True, needs=all_of(NO_PIXELS, 4, 5)),
 ]
 
 DIFFERENTIABLE = [
@@ -402,6 +574,29 @@ DIFFERENTIABLE = [
     *PRODUCTS,
     *LINEAR_ALGEBRA,
     *NETWORKS,
+]
+
+NONE = tensor(np.zeros(0), "i64")
+NO_ROWS = tensor(np.zeros((0, 4)), "i64")
+
+# Cases in which the indices, masks and labels are empty, which emptying an input never makes them.
+WITH_EMPTY_CONSTANTS = [
+    case("where", NO_ROWS.astype(data_type("bool")), x(4), x(0, 1)),
+    case("bincount", NONE, x(0), 3),
+    case("histogram_range", NONE.astype(F64), 3, 0, 1, x(0)),
+    case("repeat", x(2, 0), NONE, 1),
+    case("repeat", x(2, 3), ints(0, 0, 0), 1),
+    *(
+        case(name, x(rows, 4), NO_ROWS, 0)
+        for name in ("take", "take_along_axis")
+        for rows in (0, 3)
+    ),
+    case("take_masked", x(3, 4), tensor([0, 0, 0], "bool")),
+    case("read_at", x(3, 4), subscript(NONE, 1)),
+    *(case(name, x(3, 4), NO_ROWS, x(4), 0) for name in ("scatter", "scatter_add")),
+    case("embedding", NONE, x(3, 4)),
+    *(case("cross_entropy", x(0, 4), NONE, 1, reduction) for reduction in LOSS_REDUCTIONS),
+    case("top_k", x(3, 5), 0, 1, True),
 ]
 
 # A backward pass from any inexact result of these is an error.
@@ -430,7 +625,11 @@ CONSTANT = [
     case("vector_norm", x(3), 0),
 ]
 
-# Floats give these only bools and integers, or an error.
+# Floats give these an error.
+BITWISE = """bitwise_and bitwise_or bitwise_xor bitwise_invert bitwise_left_shift
+bitwise_right_shift popcount count_leading_zeros count_trailing_zeros bit_reverse""".split()
+
+# Floats give these only bools and integers, unless they are bitwise.
 DISCRETE = [
     *(row for row in elementwise_cases() if not gives_float(row)),
     *(

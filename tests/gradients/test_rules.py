@@ -3,10 +3,16 @@
 import gi
 import numpy as np
 import pytest
-from gi.repository import GLib, GTensor
 
 from gradients.case import assert_derivatives, floats, gradients, leaf, weighted_sum
-from gradients.table import CONSTANT, DIFFERENTIABLE, DISCRETE, WITHOUT_RULE
+from gradients.table import (
+    BITWISE,
+    CONSTANT,
+    DIFFERENTIABLE,
+    DISCRETE,
+    WITH_EMPTY_CONSTANTS,
+    WITHOUT_RULE,
+)
 from support.arrays import DTYPES, INEXACT, fails, scramble, type_name, unwrap, wrap
 from support.expressions import RandomProgram, evaluate_all
 from support.networks import EPSILONS
@@ -115,17 +121,36 @@ def test_on_views_that_flip_skip_and_broadcast(rng, row):
     assert_derivatives(rng, function, [array for array, _ in hidden])
 
 
+def assert_empty_derivatives(rng, row):
+    arrays = draw(rng, row)
+    results = floats(row([wrap(array) for array in arrays]))
+    if not results:
+        assert row.name.startswith(("unstack", "iterate"))
+    elif all(np.isfinite(unwrap(result)).all() for result in results):
+        assert_derivatives(rng, row, arrays)
+    else:
+        # Such as the mean of nothing, which has no differences to take and depends on no element.
+        leaves = [leaf(array) for array in arrays]
+        first = gradients(sum(result.sum() for result in floats(row(leaves))), leaves, True)
+        second = gradients(sum(gradient.sum() for gradient in first), leaves)
+        for gradient, array in zip(first + second, arrays * 2, strict=True):
+            np.testing.assert_array_equal(unwrap(gradient), np.zeros_like(array), strict=True)
+
+
 @each(DIFFERENTIABLE)
 def test_with_empty_axes(rng, row):
     for length in sorted({n for spec in row.inputs for n in spec.shape}):
         empty = row.emptied(length)
-        arrays = draw(rng, empty)
-        try:
-            results = floats(empty([wrap(array) for array in arrays]))
-        except GLib.Error:
-            continue
-        if results and all(np.isfinite(unwrap(result)).all() for result in results):
-            assert_derivatives(rng, empty, arrays)
+        if length in row.needs:
+            with fails(*row.needs[length]):
+                empty([leaf(array) for array in draw(rng, empty)])
+        else:
+            assert_empty_derivatives(rng, empty)
+
+
+@each(WITH_EMPTY_CONSTANTS)
+def test_with_empty_constants(rng, row):
+    assert_empty_derivatives(rng, row)
 
 
 def backward(row, leaves):
@@ -143,11 +168,6 @@ def test_with_named_axes(rng, row):
     for i, array in enumerate(arrays):
         leaves = [leaf(array) for array in arrays]
         leaves[i] = wrap(array).rename([f"axis{axis}" for axis in range(array.ndim)])
-        try:
-            row([tensor.detach() for tensor in leaves])
-        except GLib.Error as error:
-            assert error.code == GTensor.Error.NAME
-            continue
         leaves[i].set_requires_grad(True)
         for tensor, gradient, plain in zip(leaves, backward(row, leaves), expected, strict=True):
             assert (gradient.names, gradient.shape) == (tensor.names, tensor.shape)
@@ -187,12 +207,13 @@ def test_constants_require_no_gradient(rng, row):
 
 @each(DISCRETE)
 def test_discrete_functions_give_no_floats(rng, row):
-    try:
-        results = row([leaf(array) for array in draw(rng, row)])
-    except GLib.Error as error:
-        assert error.code == GTensor.Error.TYPE
+    leaves = [leaf(array) for array in draw(rng, row)]
+    if row.name in BITWISE:
+        with fails("TYPE", "not defined for operands whose common type is f64"):
+            row(leaves)
     else:
-        assert not floats(results)
+        results = row(leaves)
+        assert results and not floats(results)
 
 
 SMOOTH = "add subtract multiply negative sin cos tanh atan sigmoid asinh erf logaddexp fma".split()
