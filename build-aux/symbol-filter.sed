@@ -7,6 +7,7 @@
 /^gtensor_trim_cache$/b
 /^gtensor_get_memory_in_use$/b
 /^gtensor_\(set\|is\)_grad_enabled$/b
+/^gtensor_take_rule_token$/b
 /^gtensor_get_instruction_set$/b
 /^gtensor_scalar_/b
 s/^gtensor_/gtensor_tensor_/

@@ -37,6 +37,9 @@ GTensor *gtensor_with_gradient_rule (GTensor *self,
                                      GError **error);
 
 GTENSOR_API
+GObject *gtensor_take_rule_token (GObject *owner);
+
+GTENSOR_API
 GTensor *gtensor_gradient_context_get_output_gradient (GTensorGradientContext *self);
 
 GTENSOR_API

@@ -34,8 +34,9 @@ typedef struct
   GTensorGradientFunc func;
   gpointer user_data;
   GDestroyNotify destroy;
-  /* GJS keeps a method's callback only as long as the object that it was called on. */
-  GTensor *receiver;
+  /* This owns the tensor that gtensor_with_gradient_rule() was called on, the receiver: GJS keeps a
+   * method's callback only as long as that. NULL if nothing was recorded. */
+  GtRuleToken *token;
 } UserRule;
 
 static void
@@ -55,7 +56,9 @@ clear_user_rule (gpointer data)
 
   if (rule->destroy != NULL)
     rule->destroy (rule->user_data);
-  g_object_unref (rule->receiver);
+  if (rule->token != NULL)
+    gt_rule_token_drop_receiver (rule->token);
+  g_clear_pointer (&rule->token, gt_rule_token_unref);
 }
 
 static void
@@ -98,6 +101,43 @@ lend (GTensor *tensor)
   return twin;
 }
 
+/* Saves for the rule of @result, and gives its record a token of its own. That covers the saved
+ * tensors as well as the inputs, since a differentiable backward pass makes its results depend on
+ * those. */
+static void
+complete_record (GTensor *result,
+                 GTensor *receiver,
+                 GTensor *const *inputs,
+                 gsize n_inputs,
+                 GTensor *const *saved,
+                 gsize n_saved)
+{
+  g_autoptr (GPtrArray) upstream = g_ptr_array_new ();
+  GtRecord *record = result->record;
+  UserRule *rule = record->data;
+  gboolean receiver_is_input = FALSE;
+
+  for (gsize i = 0; i < n_inputs; i++)
+    {
+      receiver_is_input |= inputs[i] == receiver;
+      g_ptr_array_add (upstream, inputs[i]);
+    }
+  for (gsize i = 0; i < n_saved; i++)
+    {
+      gboolean is_result = saved[i] == receiver && !receiver_is_input;
+
+      gt_record_save (record, is_result ? result : saved[i]);
+      if (!is_result)
+        g_ptr_array_add (upstream, saved[i]);
+    }
+
+  rule->token = gt_rule_token_new (receiver, (GTensor *const *) upstream->pdata, upstream->len);
+  g_clear_pointer (&record->token, gt_rule_token_unref);
+  record->token = gt_rule_token_ref (rule->token);
+  gt_tensor_set_record (result, record, 0);
+  gt_rule_token_finish (rule->token);
+}
+
 /**
  * gtensor_with_gradient_rule:
  * @self: the result of a function
@@ -112,6 +152,10 @@ lend (GTensor *tensor)
  * @error: return location for a #GError, or %NULL
  *
  * Gives a result a backward rule, in the place of whatever was recorded of how it was computed.
+ *
+ * The graph owns @user_data, and the result and all that is computed from it own the graph. So
+ * @user_data must not own one of those in turn, or none of them is freed before a backward pass.
+ * The layers for Python, Ruby and JavaScript lift this restriction, with gtensor_take_rule_token().
  *
  * Returns: (transfer full): a tensor with the elements of @self, which requires a gradient if one
  *   of @inputs does, or %NULL on error
@@ -140,7 +184,7 @@ gtensor_with_gradient_rule (GTensor *self,
   GTensor *result = NULL;
   GtRecord *record;
 
-  *data = (UserRule){ rule, user_data, destroy, g_object_ref (self) };
+  *data = (UserRule){ rule, user_data, destroy, NULL };
 
   if (gt_check_usable (call, self) && gt_check_all_usable (call, inputs, n_inputs)
       && gt_check_all_usable (call, saved, n_saved))
@@ -157,15 +201,41 @@ gtensor_with_gradient_rule (GTensor *self,
     }
   record->data = data;
   record->free_data = unref_user_rule;
-  for (gsize i = 0; i < n_saved; i++)
-    {
-      gboolean is_input = FALSE;
-
-      for (gsize input = 0; input < n_inputs && saved[i] == self; input++)
-        is_input |= inputs[input] == self;
-      gt_record_save (record, saved[i] == self && !is_input ? result : saved[i]);
-    }
+  complete_record (result, self, inputs, n_inputs, saved, n_saved);
   return result;
+}
+
+/**
+ * gtensor_take_rule_token:
+ * @owner: a #GTensor, or a token that this function gave
+ *
+ * Lets a binding show its garbage collector which tensors need which backward rules, so that a rule
+ * may refer to its own result and still be collected. Programs have no use for this.
+ *
+ * A token is a plain #GObject. Each rule has one, and so has a result that joins several tokens. A
+ * tensor that depends on any rule owns one token, and each token owns those that it depends on. A
+ * rule's token first of all owns the tensor that gtensor_with_gradient_rule() was called on. This
+ * function gives away the next of the references that @owner has, and the caller must then keep
+ * that object alive for as long as @owner lives. Only GJS needs to keep the tensor, since it keeps
+ * the callback there.
+ *
+ * A binding stores each rule in the wrapper of its token, and gives the library a callback that
+ * refers to that weakly. It takes all references from each tensor that it wraps, and from their
+ * tokens, and repeats them between the wrappers. A tensor that it never sees still owns its token,
+ * and thus keeps the rule.
+ *
+ * Returns: (transfer full) (nullable): an object that @owner owned, or %NULL if there are no more
+ *
+ * Since: 1.1
+ */
+GObject *
+gtensor_take_rule_token (GObject *owner)
+{
+  g_return_val_if_fail (G_IS_OBJECT (owner), NULL);
+
+  return GTENSOR_IS_TENSOR (owner)
+             ? g_atomic_pointer_exchange (&GTENSOR_TENSOR (owner)->token_object, NULL)
+             : gt_rule_token_take (owner);
 }
 
 /**

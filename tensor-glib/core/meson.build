@@ -20,6 +20,7 @@ sources += files(
   'record-view.c',
   'record.c',
   'reduction.c',
+  'rule-token.c',
   'scalar.c',
   'scope.c',
   'storage.c',

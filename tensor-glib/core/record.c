@@ -44,6 +44,7 @@ free_record (gpointer data)
   if (gt_record_is_leaf (self))
     g_object_unref (self->parameter);
   g_clear_object (&self->gradient);
+  g_clear_pointer (&self->token, gt_rule_token_unref);
   g_free (self);
 }
 
@@ -66,6 +67,9 @@ gt_tensor_set_record (GTensor *tensor, GtRecord *record, guint output)
   tensor->record_output = output;
   if (old != NULL)
     gt_record_unref (old);
+  if (G_UNLIKELY (tensor->token_object != NULL || (record != NULL && record->token != NULL)))
+    g_set_object (&tensor->token_object,
+                  record != NULL ? gt_rule_token_get_object (record->token) : NULL);
 }
 
 /* One block holds the record, its edges and its outputs' shapes. */
@@ -125,6 +129,7 @@ gt_record (GtCall *call,
   self = new_record (n_inputs, outputs, n_outputs);
   self->rule = rule;
   self->name = call->name;
+  self->token = gt_rule_token_join (inputs, n_inputs);
   for (gsize i = 0; i < n_inputs; i++)
     if (gt_is_tracked (inputs[i]))
       {
@@ -138,6 +143,7 @@ gt_record (GtCall *call,
       if (can_carry_gradient (outputs[i]))
         gt_tensor_set_record (outputs[i], self, (guint) i);
     }
+  gt_rule_token_finish (self->token);
   g_atomic_ref_count_dec (&self->ref_count);
   return self;
 }

@@ -6,6 +6,7 @@
  * An operation that is composed of others needs nothing. One that calls the back end, or that has a
  * better rule than its steps, computes under GT_UNRECORDED() and then calls gt_record(). */
 
+#include "core/rule-token.h"
 #include "core/tensor.h"
 #include "core/walk.h"
 
@@ -69,6 +70,8 @@ struct _GtRecord
   guint n_outputs;
   GtEdge *inputs;
   GtForm *outputs;
+  /* NULL unless it has a user's rule, or depends on a record that has. */
+  GtRuleToken *token;
 
   /* These go once a backward pass has been through. */
   GArray *saved;

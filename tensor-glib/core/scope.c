@@ -217,6 +217,8 @@ gtensor_scope_close (GTensorScope *self)
   g_autoptr (GPtrArray) storages =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gt_storage_unref);
 
+  g_autoptr (GPtrArray) tokens = g_ptr_array_new_with_free_func (g_object_unref);
+
   g_autoptr (GPtrArray) records = g_ptr_array_new_with_free_func ((GDestroyNotify) gt_record_unref);
 
   /* These are dropped after the lock is, since that can run an owner's finaliser. */
@@ -230,6 +232,8 @@ gtensor_scope_close (GTensorScope *self)
           g_atomic_int_add (&tensor->array.storage->n_tracked, -1);
           g_ptr_array_add (records, g_steal_pointer (&tensor->record));
         }
+      if (tensor->token_object != NULL)
+        g_ptr_array_add (tokens, g_steal_pointer (&tensor->token_object));
       g_ptr_array_add (storages, g_steal_pointer (&tensor->array.storage));
       move_tensor (tensor, NULL);
     }

@@ -27,6 +27,8 @@ struct _GTensor
   /* NULL unless it requires a gradient; see core/record.h. */
   GtRecord *record;
   guint record_output;
+  /* The object of the record's token, until a binding takes it; see core/rule-token.h. */
+  GObject *token_object;
 
   /* Guarded by the lock in scope.c. */
   GTensorScope *scope;

@@ -36,6 +36,7 @@ sources += files(
   'reader.c',
   'replacement.c',
   'request.c',
+  'ruby-marking.c',
   'safetensors.c',
   'saving.c',
   'scanner.c',

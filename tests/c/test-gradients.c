@@ -89,6 +89,45 @@ test_rules_are_freed_as_the_pass_goes (void)
 }
 
 static void
+test_tokens_follow_the_graph (void)
+{
+  Probe probe = { 0 };
+  g_autoptr (GTensor) x = make_leaf ();
+  GTensor *a = square (x, &probe);
+  GTensor *b = square (x, &probe);
+  GTensor *sum = SUCCEEDS (gtensor_add (a, b, &error));
+  g_autoptr (GTensorScope) scope = gtensor_scope_new ();
+  g_autoptr (GTensor) sine = SUCCEEDS (gtensor_sin (sum, &error));
+  g_autoptr (GObject) of_a = gtensor_take_rule_token (G_OBJECT (a));
+  g_autoptr (GObject) of_b = gtensor_take_rule_token (G_OBJECT (b));
+  g_autoptr (GObject) of_sum = gtensor_take_rule_token (G_OBJECT (sum));
+  g_autoptr (GObject) receiver = gtensor_take_rule_token (of_a);
+  g_autoptr (GObject) first = gtensor_take_rule_token (of_sum);
+  g_autoptr (GObject) second = gtensor_take_rule_token (of_sum);
+
+  g_assert_null (gtensor_take_rule_token (G_OBJECT (x)));
+  g_assert_null (gtensor_take_rule_token (G_OBJECT (a)));
+  g_assert_null (gtensor_take_rule_token (of_a));
+  g_assert_null (gtensor_take_rule_token (of_sum));
+  g_assert_true (GTENSOR_IS_TENSOR (receiver));
+  g_assert_true (first == of_a && second == of_b && of_a != of_b);
+
+  /* Only a tensor whose token nobody took still has a reference to it. */
+  g_assert_cmpuint (of_sum->ref_count, ==, 2);
+  gtensor_scope_close (scope);
+  g_assert_cmpuint (of_sum->ref_count, ==, 1);
+
+  /* A rule in C needs no token to run. */
+  g_clear_object (&of_sum);
+  SUCCEEDS (backward_from_sum (sum, &error));
+  g_assert_cmpfloat (sum_of_gradient (x), ==, 4 * (1 + 2 + 3));
+  g_object_unref (a);
+  g_object_unref (b);
+  g_object_unref (sum);
+  g_assert_cmpint (probe.n_frees, ==, 2);
+}
+
+static void
 test_a_rule_that_fails (void)
 {
   Probe probe = { .fails = TRUE };
@@ -114,6 +153,14 @@ test_a_rule_that_is_not_needed (void)
   g_assert_cmpint (probe.n_frees, ==, 1);
 }
 
+static void
+pass_on (GTensorGradientContext *context, gpointer data)
+{
+  g_autoptr (GTensor) gradient = gtensor_gradient_context_get_output_gradient (context);
+
+  gtensor_gradient_context_set_input_gradient (context, 0, gradient);
+}
+
 static gpointer
 run_long_chain (gpointer runs_backward)
 {
@@ -125,8 +172,12 @@ run_long_chain (gpointer runs_backward)
     {
       g_autoptr (GTensor) last = total;
 
-      /* Products save their operands, which makes a second chain to free. */
-      total = SUCCEEDS ((i % 2 == 0 ? gtensor_add : gtensor_multiply) (last, one, &error));
+      /* Products save their operands, and rules have tokens, which makes more chains to free. */
+      if (i % 3 == 2)
+        total = SUCCEEDS (
+            gtensor_with_gradient_rule (last, &last, 1, NULL, 0, pass_on, NULL, NULL, &error));
+      else
+        total = SUCCEEDS ((i % 3 == 0 ? gtensor_add : gtensor_multiply) (last, one, &error));
     }
   if (runs_backward != NULL)
     {
@@ -188,6 +239,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/gradients/rules/freed-as-the-pass-goes",
                    test_rules_are_freed_as_the_pass_goes);
+  g_test_add_func ("/gradients/rules/tokens", test_tokens_follow_the_graph);
   g_test_add_func ("/gradients/rules/fails", test_a_rule_that_fails);
   g_test_add_func ("/gradients/rules/not-needed", test_a_rule_that_is_not_needed);
   g_test_add_func ("/gradients/long-chains", test_long_chains_on_a_small_stack);

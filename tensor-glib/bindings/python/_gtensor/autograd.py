@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from _gtensor import rules
 from _gtensor.convert import Operand, as_operand, as_tensor
 from _gtensor.errors import Error
 from _gtensor.native import GTensor
@@ -87,11 +89,12 @@ class GradientMixin(_Host):
     ) -> Tensor:
         """As in C. What the rule raises reaches the caller of the backward pass."""
 
-        def guarded(context: Any, *unused: object) -> None:
+        def guarded(context: Any) -> None:
             try:
                 rule(context, *data)
             except BaseException as exception:
                 _failure.exception = exception
                 context.fail(ascii(exception))
 
-        return GTensor.Tensor.with_gradient_rule(self, inputs, saved, guarded)
+        record = functools.partial(GTensor.Tensor.with_gradient_rule, self, inputs, saved)
+        return rules.attach(record, guarded)

@@ -8,6 +8,7 @@ from gi.module import get_introspection_module
 from gi.repository import GLib
 
 from _gtensor.errors import CLASSES, Error, from_io_error
+from _gtensor.rules import adopt, live_rules
 
 if TYPE_CHECKING:
     import _gtensor_native as GTensor
@@ -34,12 +35,13 @@ def translated(error: Any) -> Any:
 def _translating(function: Any) -> Callable[..., Any]:
     def call(*arguments: Any, **keywords: Any) -> Any:
         try:
-            return function(*arguments, **keywords)
+            result = function(*arguments, **keywords)
         except GLib.Error as error:
             raise translated(error) from None
         except TypeError as error:
             error.add_note(hint)
             raise
+        return adopt(result) if live_rules else result
 
     vars(call)["untranslated"] = function
     call.__name__ = call.__qualname__ = function.get_name()

@@ -9,6 +9,7 @@ from gi.repository import GLib
 
 from _gtensor.convert import as_operand, is_operand
 from _gtensor.native import GTensor, translated
+from _gtensor.rules import adopt, live_rules
 
 if TYPE_CHECKING:
     from _gtensor.tensor import Tensor
@@ -28,10 +29,14 @@ def forward(name: str) -> Operator:
     def method(self: Tensor, other: Any) -> Any:
         try:
             if type(other) is type(self):
-                return operation(self, other)
-            return operation(self, as_operand(other, self)) if is_operand(other) else NotImplemented
+                result = operation(self, other)
+            elif is_operand(other):
+                result = operation(self, as_operand(other, self))
+            else:
+                return NotImplemented
         except GLib.Error as error:
             raise translated(error) from None
+        return adopt(result) if live_rules else result
 
     return method
 

@@ -132,7 +132,7 @@ def custom_gradient(
         def recorded(*arguments: Any, **keywords: Any) -> Tensor:
             places = [i for i, each in enumerate(arguments) if isinstance(each, Tensor)]
             inputs = [arguments[place] for place in places]
-            # The graph holds the rule, so the rule must not hold tensors of the graph.
+            # The rule gets tensors from its context, which checks that they weren't overwritten.
             constants = [None if isinstance(each, Tensor) else each for each in arguments]
             others: list[Any] = []
             trees.flatten((constants, keywords), others)

@@ -1,0 +1,98 @@
+"""Who owns the backward rules that are written in Python.
+
+A rule may refer to its own result, as a layer's method does when the layer keeps its output. If C
+owned the rule, the collector could never see that cycle. So C refers to the rule weakly, and each
+tensor that depends on it owns it, through the tokens that `gtensor_take_rule_token` describes:
+
+    layer -> output -> token -> rule -> layer
+
+PyGObject keeps a wrapper's attributes for as long as C refers to its object. So a rule also lives
+on while a tensor that needs it is known only to C.
+"""
+
+import functools
+import itertools
+import weakref
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from gi.module import get_introspection_module
+
+_Result = TypeVar("_Result")
+_Function = Callable[[Any], None]
+
+# native.py depends on this module, so the namespace can't come from there.
+_namespace: Any = get_introspection_module("GTensor")
+_take_token = _namespace.take_rule_token
+_is_tensor = _namespace.Tensor.__instancecheck__
+
+
+class _Rule:
+    """What a token owns. It is emptied when C drops the rule, as a backward pass does."""
+
+    def __init__(self, function: _Function) -> None:
+        self.function: _Function | None = function
+
+
+# For each callback that C still has, its rule. While this is empty, no result needs `adopt`.
+live_rules: dict[weakref.ref[_Function], weakref.ref[_Rule]] = {}
+
+
+def _empty_rule(callback: weakref.ref[_Function]) -> None:
+    rule = live_rules.pop(callback)()
+    if rule is not None:
+        rule.function = None
+
+
+def _take_upstream(first: Any) -> None:
+    waiting = [first]
+    while waiting:
+        token = waiting.pop()
+        upstream = vars(token).setdefault("upstream", [])
+        n_known = len(upstream)
+        # In one step, so that Ctrl-C can't come between taking a token and keeping it.
+        taken = iter(functools.partial(_take_token, token), None)
+        upstream.extend(itertools.filterfalse(_is_tensor, taken))
+        waiting += upstream[n_known:]
+
+
+def adopt(result: _Result) -> _Result:
+    """Makes the tensors that a call gave own the rules that they depend on."""
+    if _is_tensor(result):
+        token = _take_token(result)
+        if token is not None:
+            vars(result)["_rule_token"] = token
+            if "upstream" not in vars(token):
+                _take_upstream(token)
+    elif isinstance(result, list | tuple):
+        for item in result:
+            adopt(item)
+    return result
+
+
+def attach(record: Callable[[_Function], _Result], function: _Function) -> _Result:
+    """Gives `record(callback)`, a tensor with `function` as its rule and its only owner."""
+
+    def callback(context: Any) -> None:
+        find_token().rule.function(context)
+
+    rule = _Rule(function)
+    live_rules[weakref.ref(callback, _empty_rule)] = weakref.ref(rule)
+    result = record(callback)
+    token = getattr(adopt(result), "_rule_token", None)
+    if token is not None:
+        token.rule = rule
+        # Python's own weak references are cleared too early for a backward pass in a `__del__`.
+        find_token = token.weak_ref()
+    return result
+
+
+def _adopt_results(cls: type, name: str) -> None:
+    method = getattr(cls, name)
+    setattr(cls, name, lambda *arguments, **keywords: adopt(method(*arguments, **keywords)))
+
+
+# These can't fail, so native.py leaves them as they are.
+_adopt_results(_namespace.GradientContext, "get_output_gradient")
+_adopt_results(_namespace.GradientContext, "get_saved")
+_adopt_results(_namespace.Iterator, "next_value")
