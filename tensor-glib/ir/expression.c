@@ -409,18 +409,17 @@ gtensor_expression_get_output (GTensorExpression *self, guint index, GError **er
 {
   g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
 
-  const GtGraph *whole = gt_expression_graph (self);
-  GtNode **copies;
-  GtGraph *graph;
+  GtCall *call = GT_CALL ("get_output", error);
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
+  GtGraph *part;
 
-  if (index >= whole->outputs->len)
-    return gt_fail_null (GT_CALL ("get_output", error), INDEX,
-                         "index %u is out of range for %u outputs", index, whole->outputs->len);
-  graph = gt_graph_new ();
-  copies = g_new0 (GtNode *, whole->nodes->len);
-  gt_graph_import (graph, whole, copies);
-  gt_graph_add_output (graph, copies[((GtNode *) whole->outputs->pdata[index])->index],
-                       whole->output_names->pdata[index]);
-  g_free (copies);
-  return gt_expression_new (gt_graph_finish (graph));
+  if (index >= self->body->outputs->len)
+    return gt_fail_null (call, INDEX, "index %u is out of range for %u outputs", index,
+                         self->body->outputs->len);
+  part = gt_graph_extract (self->body, index, inputs);
+  if (self->arguments == NULL)
+    return gt_expression_new (part);
+  for (guint i = 0; i < inputs->len; i++)
+    inputs->pdata[i] = self->arguments[GPOINTER_TO_UINT (inputs->pdata[i])];
+  return gt_expression_compose (call, part, (GTensorExpression **) inputs->pdata);
 }

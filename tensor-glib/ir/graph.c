@@ -4,6 +4,7 @@
 #include "core/walk.h"
 #include "ir/cache.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* All that tells nodes apart, but for the name of an input or a buffer and the axes of a reduction. */
@@ -202,6 +203,40 @@ gt_graph_finish (GtGraph *self)
         g_ptr_array_add (self->inputs, node);
     }
   return self;
+}
+
+static gint
+compare_nodes (gconstpointer a, gconstpointer b)
+{
+  return (gint) (*(GtNode *const *) a)->index - (gint) (*(GtNode *const *) b)->index;
+}
+
+GtGraph *
+gt_graph_extract (const GtGraph *source, guint output, GPtrArray *inputs)
+{
+  gpointer *root = &source->outputs->pdata[output];
+  g_autoptr (GPtrArray) needed = gt_postorder (root, 1, get_operand, NULL);
+  g_autoptr (GHashTable) copies = g_hash_table_new (NULL, NULL);
+  GtGraph *self = gt_graph_new ();
+
+  for (guint index = 0; index < needed->len; index++)
+    {
+      GtNode model = *(const GtNode *) needed->pdata[index];
+
+      for (gint i = 0; model.operands[i] != NULL; i++)
+        model.operands[i] = g_hash_table_lookup (copies, model.operands[i]);
+      g_hash_table_insert (copies, needed->pdata[index], gt_graph_add (self, model));
+      if (model.kind == GT_NODE_INPUT)
+        {
+          gpointer *found = bsearch (&needed->pdata[index], source->inputs->pdata,
+                                     source->inputs->len, sizeof (gpointer), compare_nodes);
+
+          g_ptr_array_add (inputs, GUINT_TO_POINTER (found - source->inputs->pdata));
+        }
+    }
+  gt_graph_add_output (self, g_hash_table_lookup (copies, *root),
+                       source->output_names->pdata[output]);
+  return gt_graph_finish (self);
 }
 
 gboolean

@@ -121,6 +121,10 @@ void gt_graph_import (GtGraph *self, const GtGraph *source, GtNode **copies);
 /* Returns @self. */
 GtGraph *gt_graph_finish (GtGraph *self);
 
+/* A finished graph of one output of the finished @source, in time that grows only with that. For each
+ * of its inputs, the place of that among the inputs of @source is added to @inputs. */
+GtGraph *gt_graph_extract (const GtGraph *source, guint output, GPtrArray *inputs);
+
 gboolean gt_graphs_equal (const GtGraph *a, const GtGraph *b);
 gboolean gt_check_node_count (GtCall *call, gsize n_nodes);
 

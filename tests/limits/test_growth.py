@@ -1,6 +1,8 @@
 """Work that grew with the square of these sizes would take over ten times the CPU time or the
 memory that each test is allowed. tests/gradients has the same for backward passes."""
 
+import math
+
 import numpy as np
 import pytest
 from gi.repository import GTensor
@@ -88,6 +90,29 @@ def test_a_fused_function_that_reads_a_shape_at_every_step():
 
     found = gt.fuse(count)(gt.zeros(2, dtype=gt.int16), 2)
     assert (found.tolist(), found.dtype) == ([12_000] * 2, gt.int16)
+
+
+@in_child(seconds=5)
+def test_a_fused_function_that_reads_a_number_at_every_step():
+    def integrate(x, time):
+        for _ in range(3000):
+            time = time + 1
+            x = gt.evaluate("x + slope", x=x, slope=math.sqrt(time))
+        return x
+
+    expected = math.fsum(map(math.sqrt, range(6, 3006)))
+    assert gt.fuse(integrate)(gt.zeros(()), 5).item() == pytest.approx(expected)
+
+
+@in_child(seconds=5)
+def test_taking_each_of_many_outputs():
+    n = 12_000
+    text = ", ".join(f"x{i % 3} + {i}" for i in range(n))
+    found = gt.fuse(lambda x: gt.evaluate(text, x0=x, x1=-x, x2=0)[-3:])(gt.asarray(10))
+    assert [each.item() for each in found] == [n + 7, n - 12, n - 1]
+    parts = [gt.Expression.input(name) for name in "abc"]
+    whole = gt.Expression.parse("z + x, y - z * w").substitute(["x", "y", "z"], parts)
+    assert str(whole.get_output(1)) == "b - c * w"
 
 
 @in_child(seconds=5)

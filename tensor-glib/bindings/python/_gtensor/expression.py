@@ -42,66 +42,28 @@ def are_symbolic(*values: object) -> bool:
     return Expression in map(type, values)
 
 
-def _derive(make: Callable[..., Any], *operands: Expression) -> Any:
-    result = make(*operands)
-    if (tracing := trace.current.get()) is not None:
-        tracing.steps[id(result)] = trace.Step(result, make, operands)
-    return result
-
-
-def _make_example(tracing: trace.Trace, expression: Expression) -> Tensor:
-    if (step := tracing.steps.get(id(expression))) is None:
-        names = [name for name in expression.get_input_names() if name in tracing.inputs]
-        operands = [as_operand(tracing.inputs[name]) for name in names]
-    else:
-        names = [f"operand{i}" for i in range(len(step.operands))]
-        operands = [tracing.examples[id(operand)][1] for operand in step.operands]
-        expression = step.make(*map(Expression.input, names))
-    # The value of a plain number has a say in the types of what is made from it.
-    if all(operand.is_literal() for operand in operands):
-        return expression.evaluate_all(names, operands, None)[0]
-    return expression.check(names, operands)[0]
-
-
-def _find_example(tracing: trace.Trace, expression: Expression) -> Tensor:
-    """Checks each step only once, since a function may ask for a shape after every one of them."""
-
-    def is_known(each: Expression) -> bool:
-        return id(each) in tracing.examples and not tracing.examples[id(each)][1].is_released()
-
-    pending = [expression]
-    while pending:
-        last = pending[-1]
-        step = None if is_known(last) else tracing.steps.get(id(last))
-        if step is not None and not all(map(is_known, step.operands)):
-            pending += step.operands
-        elif not is_known(pending.pop()):
-            tracing.examples[id(last)] = last, _make_example(tracing, last)
-    return cast("Tensor", tracing.examples[id(expression)][1])
-
-
 def apply(name: str, *operands: Any, out: object = None) -> Tensor:
     """The result is an expression, which stands in for a tensor while a function is traced."""
     if out is not None:
         raise TypeError(f"{name}: an expression can't write to `out`")
-    result = _derive(lambda *each: Expression.call(name, each), *map(as_expression, operands))
+    result = trace.derive(lambda *each: Expression.call(name, each), *map(as_expression, operands))
     return cast("Tensor", result)
 
 
 def reduce(name: str, x: Any, axis: Any = None, keepdims: bool = False) -> Any:
     if axis is None:
-        return _derive(lambda each: each.reduce(name, keepdims), x)
+        return trace.derive(lambda each: each.reduce(name, keepdims), x)
     axes = axis if isinstance(axis, tuple | list | range) else [axis]
     places = [operator.index(each) for each in axes if not isinstance(each, str)]
     names = [each for each in axes if isinstance(each, str)]
-    return _derive(lambda each: each.reduce_axes(name, places, names, keepdims), x)
+    return trace.derive(lambda each: each.reduce_axes(name, places, names, keepdims), x)
 
 
 def spread(name: str, x: Any, axis: Any, correction: float, keepdims: bool) -> Any:
     """Only text can give a variance its correction."""
     call = str(reduce(name, Expression.input("x"), axis, keepdims))
     text = f"{call.removesuffix(')')}, correction={float(correction)})"
-    return _derive(lambda each: Expression.parse(text).substitute(["x"], [each]), x)
+    return trace.derive(lambda each: Expression.parse(text).substitute(["x"], [each]), x)
 
 
 def _operator(name: str, *, reflected: bool = False) -> Operator:
@@ -168,7 +130,9 @@ class Expression(GTensor.Expression):
 
     def astype(self, data_type: GTensor.DataType) -> Expression:
         """Converts the value to another type."""
-        return cast("Expression", _derive(lambda x: GTensor.Expression.astype(x, data_type), self))
+        return cast(
+            "Expression", trace.derive(lambda x: GTensor.Expression.astype(x, data_type), self)
+        )
 
     def __getattr__(self, name: str) -> Any:
         """The methods that a tensor has for the same operations."""
@@ -185,7 +149,7 @@ class Expression(GTensor.Expression):
         if (tracing := trace.current.get()) is None:
             raise TypeError("an expression's type and shape depend on its inputs: use check")
         tracing.reads_layout = True
-        return _find_example(tracing, self)
+        return cast("Tensor", tracing.find_example(self).tensor)
 
     @property
     def dtype(self) -> DataType:
@@ -210,11 +174,11 @@ class Expression(GTensor.Expression):
 
     def _number(self) -> Any:
         """The value of what a fused function worked out from its plain numbers alone."""
-        tracing, names = trace.current.get(), self.get_input_names()
-        if tracing is None or not all(isinstance(tracing.inputs.get(n), PLAIN) for n in names):
+        tracing = trace.current.get()
+        if tracing is None or (example := tracing.find_example(self)).numbers is None:
             raise TypeError("an expression has no value until it is evaluated")
-        tracing.numbers_read.update(names)
-        return self.evaluate(names, [as_operand(tracing.inputs[n]) for n in names], None).item()
+        tracing.numbers_read.update(example.numbers)
+        return example.tensor.item()
 
     def __index__(self) -> int:
         return operator.index(self._number())

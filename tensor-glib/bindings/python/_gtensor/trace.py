@@ -5,6 +5,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from _gtensor.convert import PLAIN, as_operand
+from _gtensor.native import GTensor
+
 
 class Step(NamedTuple):
     """How an expression was made: `result` is `make(*operands)`."""
@@ -14,6 +17,15 @@ class Step(NamedTuple):
     operands: Sequence[Any]
 
 
+class Example(NamedTuple):
+    """A tensor with the type, shape and names of an expression's value in the call being traced."""
+
+    expression: Any
+    tensor: Any
+    # If it is made of plain numbers alone, their names. The tensor then holds the value itself.
+    numbers: frozenset[str] | None
+
+
 @dataclass
 class Trace:
     # The value of each input in the call being traced: the arguments, then what was captured.
@@ -21,16 +33,61 @@ class Trace:
     # What the function looked at. Its expression holds only while that stays the same.
     reads_layout: bool = False
     numbers_read: set[str] = field(default_factory=set)
-    # The rest is by identity. Each entry holds its object, so that no other can take the identity.
+    # The rest is by identity. Each object is held, so that no other can take its identity.
     captured_names: dict[int, str] = field(default_factory=dict)
     steps: dict[int, Step] = field(default_factory=dict)
-    # For an expression, itself and a tensor with the type, shape and names of its value.
-    examples: dict[int, tuple[Any, Any]] = field(default_factory=dict)
+    examples: dict[int, Example] = field(default_factory=dict)
 
     def capture(self, array: Any) -> str:
         name = self.captured_names.setdefault(id(array), f"captured{len(self.inputs)}")
         self.inputs[name] = array
         return name
 
+    def find_example(self, expression: Any) -> Example:
+        """Checks each step only once, since a function may ask for a shape after every one."""
+        pending = [expression]
+        while pending:
+            last = pending[-1]
+            step = None if self._has_example(last) else self.steps.get(id(last))
+            if step is not None and not all(map(self._has_example, step.operands)):
+                pending += step.operands
+            elif not self._has_example(pending.pop()):
+                self.examples[id(last)] = self._make_example(last)
+        return self.examples[id(expression)]
+
+    def _has_example(self, expression: Any) -> bool:
+        example = self.examples.get(id(expression))
+        return example is not None and not example.tensor.is_released()
+
+    def _input_example(self, name: str) -> Example:
+        value = self.inputs[name]
+        numbers = frozenset([name]) if isinstance(value, PLAIN) else None
+        return Example(None, as_operand(value), numbers)
+
+    def _make_example(self, expression: Any) -> Example:
+        if (step := self.steps.get(id(expression))) is None:
+            names = [name for name in expression.get_input_names() if name in self.inputs]
+            operands, formula = list(map(self._input_example, names)), expression
+        else:
+            names = [f"operand{i}" for i in range(len(step.operands))]
+            operands = [self.examples[id(operand)] for operand in step.operands]
+            formula = step.make(*map(GTensor.Expression.input, names))
+
+        tensors = [operand.tensor for operand in operands]
+        sets = [operand.numbers for operand in operands if operand.numbers is not None]
+        numbers = frozenset().union(*sets) if len(sets) == len(operands) else None
+        # The value of a literal has a say in the types of what is made from it.
+        if numbers is not None or all(tensor.is_literal() for tensor in tensors):
+            return Example(expression, formula.evaluate_all(names, tensors, None)[0], numbers)
+        return Example(expression, formula.check(names, tensors)[0], None)
+
 
 current: ContextVar[Trace | None] = ContextVar("trace", default=None)
+
+
+def derive(make: Callable[..., Any], *operands: Any) -> Any:
+    """Gives the expression `make(*operands)`, and notes how it was made."""
+    result = make(*operands)
+    if (tracing := current.get()) is not None:
+        tracing.steps[id(result)] = Step(result, make, operands)
+    return result

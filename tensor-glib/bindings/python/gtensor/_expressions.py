@@ -19,13 +19,21 @@ _Result = TypeVar("_Result")
 _MAX_TRACES = 64
 
 
+def _substitute(formula: Expression, values: dict[str, Expression]) -> Any:
+    names = formula.get_input_names()
+    operands = [values[name] if name in values else Expression.input(name) for name in names]
+    return trace.derive(lambda *each: formula.substitute(names, each), *operands)
+
+
 def evaluate(formula: str | Expression, /, **inputs: Any) -> Any:
     """Computes a formula over tensors, arrays and numbers. Several outputs make a tuple."""
     outputs: Sequence[Tensor | Expression]
     if are_symbolic(*inputs.values()):
         parsed = Expression.parse(formula) if isinstance(formula, str) else formula
-        whole = parsed.substitute(list(inputs), list(map(as_expression, inputs.values())))
-        outputs = [whole.get_output(index) for index in range(whole.get_n_outputs())]
+        values = {name: as_expression(value) for name, value in inputs.items()}
+        outputs = [
+            _substitute(parsed.get_output(index), values) for index in range(parsed.get_n_outputs())
+        ]
     else:
         owner: Any = Tensor if isinstance(formula, str) else Expression
         tensors = list(map(as_operand, inputs.values()))
