@@ -5,7 +5,7 @@ It does if the newest release's section "Upgrading" has the changed name between
 
 import re
 
-# For each record, where a line has the name that it is about. The first pattern that matches counts.
+# For each record, how to find the name that a line is about. The first pattern to match counts.
 LAST_PART_OF_A_PATH = r"(?:[\w:]+[.#])*([^\s:]+)"
 NAME_PATTERNS = {
     "c": [r"enum \w+ (\w+)", r"type .*?_?((?:GTensor|Arrow|DL)\w*)", r"\w+ ([\w.-]+)"],

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# A compiler for test_consumers.py, which builds the library four times in different folders. It
-# doesn't optimise, and compiles the same preprocessed text only once.
+# A compiler for the tests of installing, which build the library several times in different folders.
+# It doesn't optimise, and compiles the same preprocessed text only once.
 # Usage: quick-cc.sh CACHE_FOLDER ARGUMENT...
 set -euo pipefail
 
