@@ -19,7 +19,8 @@ typedef char Chunk __attribute__ ((vector_size (CHUNK_SIZE), aligned (1), may_al
 GT_INLINE void
 copy_bytes (char *to, const char *from, int64_t size)
 {
-  if (size < CHUNK_SIZE)
+  /* Unsigned, or GCC 14 warns that memmove() might get a negative size. */
+  if ((uint64_t) size < CHUNK_SIZE)
     {
       memmove (to, from, size);
       return;
