@@ -11,7 +11,7 @@ from gi.repository import GTensor
 import gtensor as gt
 from support.caps import in_child
 
-# With recursion, each link would take hundreds of bytes of the stack.
+# With recursion, each link would take hundreds of bytes of the stack, or tens if it is all in C.
 LENGTH, STACK = 5000, 256 << 10
 Tensor = GTensor.Tensor
 
@@ -48,13 +48,13 @@ def on_small_stack(function):
     return results[0]
 
 
-def is_chain_freed(link, requires_grad):
+def is_chain_freed(link, requires_grad, length=LENGTH):
     values = np.arange(1.0, 4.0)
     watch = weakref.ref(values)
     y = gt.asarray(values)
     y.requires_grad = requires_grad
     del values
-    for _ in range(LENGTH):
+    for _ in range(length):
         y = link(y)
     assert (y.tolist(), watch() is None) == ([1, 2, 3], False)
     del y
@@ -64,7 +64,8 @@ def is_chain_freed(link, requires_grad):
 @pytest.mark.parametrize("name", LINKS)
 @in_child(seconds=30)
 def test_round_trips(name):
-    assert on_small_stack(lambda: is_chain_freed(LINKS[name], False))
+    length = 8 * LENGTH if name in ("DLPack in C", "GBytes") else LENGTH
+    assert on_small_stack(lambda: is_chain_freed(LINKS[name], False, length))
 
 
 @pytest.mark.parametrize("name", RECORDED_LINKS)
