@@ -35,14 +35,15 @@ add_project_arguments(
 )
 
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
-gmodule_dep = dependency('gmodule-no-export-2.0')
+dl_dep = dependency('dl')
 libm_dep = cc.find_library('m', required: false)
 # GIO needs zlib itself, but doesn't offer its checksum.
 zlib_dep = dependency('zlib', version: '>= 1.2.9')
 threads_dep = dependency('threads')
 sleef_dep = dependency('sleef', required: get_option('sleef'))
 gdk_pixbuf_dep = dependency('gdk-pixbuf-2.0', required: get_option('gdk_pixbuf'))
-lapacke_dep = dependency('lapacke', required: get_option('lapack'))
+# LAPACKE is loaded on first use, so the build needs none of its files.
+uses_lapack = get_option('lapack').allowed()
 
 build_gir = get_option('introspection') \
   .disable_auto_if(meson.is_cross_build()) \
@@ -74,7 +75,7 @@ endif
 summary({
   'Kernels': instruction_sets.keys(),
   'SLEEF': sleef_dep.found(),
-  'LAPACK': lapacke_dep.found(),
+  'LAPACK': uses_lapack,
   'GdkPixbuf': gdk_pixbuf_dep.found(),
   'Introspection': build_gir,
   'Vala': build_vapi,

@@ -8,6 +8,22 @@
 
 G_BEGIN_DECLS
 
+/**
+ * GTensorInterruptFunc:
+ * @user_data: the data that was given to gtensor_set_interrupt_func()
+ *
+ * Is asked now and then whether a call should stop.
+ *
+ * Returns: %TRUE to cancel the call
+ *
+ * Since: 1.1
+ */
+typedef gboolean (*GTensorInterruptFunc) (gpointer user_data);
+
+GTENSOR_API
+void
+gtensor_set_interrupt_func (GTensorInterruptFunc func, gpointer user_data, GDestroyNotify destroy);
+
 GTENSOR_API
 void gtensor_set_n_threads (guint n);
 

@@ -19,6 +19,12 @@ GTENSOR_API
 GTensor *gtensor_scope_keep (GTensorScope *self, GTensor *tensor);
 
 GTENSOR_API
+void gtensor_scope_suspend (GTensorScope *self);
+
+GTENSOR_API
+void gtensor_scope_resume (GTensorScope *self);
+
+GTENSOR_API
 void gtensor_scope_close (GTensorScope *self);
 
 G_END_DECLS

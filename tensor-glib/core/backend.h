@@ -45,13 +45,17 @@ struct _GtPlan
 
 /* What a back end implements. Its callers have checked types, shapes and devices. Arrays may be empty,
  * unaligned and of any strides. An output overlaps no input, except that of copy and map, which
- * may be the very same elements. A function that fails has written nothing to a user's tensor. */
+ * may be the very same elements. A function that fails has written nothing, unless it was
+ * cancelled, which gt_commit() rules out for a write to a user's tensor. */
 typedef struct
 {
   /* Which of GT_N_BACKENDS it is. */
   gint index;
 
   GtStorage *(*allocate) (GtCall *call, GTensorDevice *device, gint64 size, gboolean zeroed);
+
+  /* Gives the memory that is cached for future tensors back to the system. Only the CPU has it. */
+  void (*trim) (void);
 
   /* Broadcasts @in to @out, and converts it as astype does. */
   gboolean (*copy) (GtCall *call, const GtArray *out, const GtArray *in);
@@ -119,7 +123,7 @@ typedef struct
 
   /* Short cuts, which may be NULL, or decline by returning FALSE with nothing done. One that resamples
    * a pair of shapes also takes their transpose. Its arrays are as the images of a GtSliding. */
-  gboolean (*slide) (const GtSliding *job);
+  gboolean (*slide) (GtCall *call, const GtSliding *job);
   gboolean (*resample) (GtCall *call,
                         const GtArray *out,
                         const GtArray *in,
@@ -159,13 +163,14 @@ typedef struct
   /* Faster ways to what formulas of nn/ give, which a back end need not have. The first computes in
  * f32. The others take packed, aligned f32 that isn't empty, in rows as long as @weight or as the
    * last axis. */
-  void (*gelu) (const GtArray *out, const GtArray *in);
-  void (*normalize) (const GtArray *out,
+  void (*gelu) (GtCall *call, const GtArray *out, const GtArray *in);
+  void (*normalize) (GtCall *call,
+                     const GtArray *out,
                      const GtArray *in,
                      const GtArray *weight,
                      const GtArray *bias,
                      gdouble epsilon);
-  void (*softmax) (const GtArray *out, const GtArray *in);
+  void (*softmax) (GtCall *call, const GtArray *out, const GtArray *in);
 } GtBackend;
 
 #define GT_N_BACKENDS 2

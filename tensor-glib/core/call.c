@@ -1,7 +1,5 @@
 #include "core/call.h"
 
-#include <gio/gio.h>
-
 /**
  * SECTION:gtensor-error
  * @title: Errors
@@ -9,6 +7,11 @@
  *
  * Whatever data can cause is a #GError whose message names the operation and the values, such as
  * `add: shapes [3, 4] and [5] don't broadcast (axis 1: 4 and 5)`. A failed call changes nothing.
+ *
+ * A call that takes a #GError can be cancelled, and then fails with %G_IO_ERROR_CANCELLED. Besides
+ * any #GCancellable that it is given, it obeys the one that g_cancellable_push_current() has set
+ * for the thread, and the function of gtensor_set_interrupt_func(). A write into an existing tensor
+ * runs to its end once it has begun, so that it is never left half done.
  */
 
 /**
@@ -56,16 +59,6 @@ gt_fail_with (GtCall *call, GError *cause)
   call->failed = TRUE;
   g_error_free (cause);
   return FALSE;
-}
-
-gboolean
-gt_check_not_cancelled (GtCall *call)
-{
-  GError *cause = NULL;
-
-  if (g_cancellable_set_error_if_cancelled (call->cancellable, &cause))
-    return gt_fail_with (call, cause);
-  return !call->failed;
 }
 
 static GtText

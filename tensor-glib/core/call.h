@@ -17,10 +17,14 @@ typedef struct
   GError **error;
   gboolean failed;
   GCancellable *cancellable;
+  /* If set, nothing cancels the call. See gt_commit(). */
+  gboolean runs_to_end;
 } GtCall;
 
+/* A call whose @error is a literal NULL could not report a cancellation, and so has none. */
 #define GT_CALL(name, error) GT_LONG_CALL (name, NULL, error)
-#define GT_LONG_CALL(name, cancellable, error) (&(GtCall){ name, error, FALSE, cancellable })
+#define GT_LONG_CALL(name, cancellable, error)                                                     \
+  (&(GtCall){ name, error, FALSE, cancellable, _Generic(error, GError * * : FALSE, default : TRUE) })
 
 void gt_report (GtCall *call, GTensorError code, const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 
@@ -30,8 +34,22 @@ void gt_report (GtCall *call, GTensorError code, const gchar *format, ...) G_GNU
 /* Reports an error of any domain, which it takes over. Returns FALSE. */
 gboolean gt_fail_with (GtCall *call, GError *cause);
 
-/* FALSE if the call has failed, or fails now with G_IO_ERROR_CANCELLED. */
+/* FALSE if the call has failed, or fails now with G_IO_ERROR_CANCELLED. This is cheap, but only the
+ * call's own thread may ask. It may run the user's interrupt function, so hold no lock meanwhile. */
 gboolean gt_check_not_cancelled (GtCall *call);
+
+/* The same, but it runs the interrupt function even if that has only just run. */
+gboolean gt_check_not_cancelled_now (GtCall *call);
+
+/* For a call that is about to change what the user already has: it is cancelled now or never, since
+ * stopping half way would lose data. Gives @call. */
+static inline GtCall *
+gt_commit (GtCall *call)
+{
+  gt_check_not_cancelled (call);
+  call->runs_to_end = TRUE;
+  return call;
+}
 
 /* Returned by value, so that it can stand in the arguments of a message with nothing to free. */
 typedef struct

@@ -38,8 +38,9 @@ typedef struct
 struct _GTensorScope
 {
   GObject parent_instance;
-  /* NULL once the scope is closed. */
+  /* NULL while the scope is suspended, and once it is closed. */
   Stack *stack;
+  gboolean is_closed;
   GTensorScope *enclosing;
   GQueue tensors;
 };
@@ -138,7 +139,7 @@ gtensor_scope_class_init (GTensorScopeClass *klass)
 }
 
 static void
-gtensor_scope_init (GTensorScope *self)
+enter_stack (GTensorScope *self)
 {
   Stack *stack = g_private_get (&thread_stack);
 
@@ -149,10 +150,19 @@ gtensor_scope_init (GTensorScope *self)
       g_atomic_int_set (&has_had_scopes, TRUE);
     }
   take_lock ();
-  self->stack = g_atomic_rc_box_acquire (stack);
-  self->enclosing = stack->innermost;
-  g_atomic_pointer_set (&stack->innermost, self);
+  if (self->stack == NULL && !self->is_closed)
+    {
+      self->stack = g_atomic_rc_box_acquire (stack);
+      self->enclosing = stack->innermost;
+      g_atomic_pointer_set (&stack->innermost, self);
+    }
   drop_lock ();
+}
+
+static void
+gtensor_scope_init (GTensorScope *self)
+{
+  enter_stack (self);
 }
 
 /**
@@ -201,6 +211,42 @@ gtensor_scope_keep (GTensorScope *self, GTensor *tensor)
 }
 
 /**
+ * gtensor_scope_suspend:
+ * @self: a #GTensorScope
+ *
+ * Sets a scope aside until gtensor_scope_resume(). It keeps its tensors, but takes in no more and
+ * encloses no other scope. A coroutine does this to its scopes before others run on its thread.
+ *
+ * Since: 1.1
+ */
+void
+gtensor_scope_suspend (GTensorScope *self)
+{
+  g_return_if_fail (GTENSOR_IS_SCOPE (self));
+
+  take_lock ();
+  leave_stack (self);
+  drop_lock ();
+}
+
+/**
+ * gtensor_scope_resume:
+ * @self: a #GTensorScope
+ *
+ * Makes a suspended scope the innermost one of the calling thread. Resume several from the
+ * outermost inwards. This does nothing to a scope that is closed, or isn't suspended.
+ *
+ * Since: 1.1
+ */
+void
+gtensor_scope_resume (GTensorScope *self)
+{
+  g_return_if_fail (GTENSOR_IS_SCOPE (self));
+
+  enter_stack (self);
+}
+
+/**
  * gtensor_scope_close:
  * @self: a #GTensorScope
  *
@@ -237,6 +283,7 @@ gtensor_scope_close (GTensorScope *self)
       g_ptr_array_add (storages, g_steal_pointer (&tensor->array.storage));
       move_tensor (tensor, NULL);
     }
+  self->is_closed = TRUE;
   leave_stack (self);
   drop_lock ();
 }

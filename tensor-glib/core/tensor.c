@@ -3,6 +3,7 @@
 #include "core/tensor.h"
 
 #include "core/arguments.h"
+#include "core/headroom.h"
 #include "core/record.h"
 #include "core/scope.h"
 
@@ -176,6 +177,9 @@ gtensor_init (GTensor *self)
   gt_scope_adopt (self);
 }
 
+/* A generous count of the bytes in a tensor's object, its record and a binding's wrapper. */
+#define OBJECT_COST 2048
+
 GTensor *
 gt_tensor_new (GTensorDevice *device, GtStorage *storage, GtType type, const GtLayout *layout)
 {
@@ -184,6 +188,7 @@ gt_tensor_new (GTensorDevice *device, GtStorage *storage, GtType type, const GtL
   gint64 *axes = rank <= GT_INLINE_RANK ? self->inline_axes : g_new (gint64, 2 * (gsize) rank);
   gboolean is_empty = FALSE;
 
+  gt_count_allocation (OBJECT_COST);
   for (gint axis = 0; axis < rank; axis++)
     {
       axes[axis] = layout->shape[axis];
@@ -210,8 +215,8 @@ gt_tensor_allocate (
   g_autoptr (GtStorage) storage = NULL;
   GTensor *self;
 
-  if (call->failed || !gt_check_device_has (call, device, type)
-      || !gt_check_size (call, layout, type))
+  if (!gt_check_not_cancelled (call) || !gt_check_headroom (call, 0)
+      || !gt_check_device_has (call, device, type) || !gt_check_size (call, layout, type))
     return NULL;
   storage = device->backend->allocate (
       call, device, gt_product (layout->shape, layout->rank) * gt_type_size (type), zeroed);
@@ -262,7 +267,7 @@ gt_layout_append_others (GtLayout *layout, const GTensor *tensor, GtAxes omitted
 gboolean
 gt_check_usable (GtCall *call, GTensor *self)
 {
-  if (call->failed || self == NULL)
+  if (self == NULL || !gt_check_headroom (call, 0))
     return FALSE;
   return self->array.storage != NULL
          || gt_fail (call, RELEASED, "the %s tensor of shape %s has been released",
@@ -275,7 +280,7 @@ gt_check_all_usable (GtCall *call, GTensor *const *tensors, gsize n_tensors)
   for (gsize i = 0; i < n_tensors; i++)
     if (G_UNLIKELY (tensors[i] == NULL || tensors[i]->array.storage == NULL))
       return gt_check_no_nulls (call, tensors, n_tensors) && gt_check_usable (call, tensors[i]);
-  return !call->failed;
+  return gt_check_headroom (call, 0);
 }
 
 gboolean

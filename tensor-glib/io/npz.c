@@ -47,7 +47,8 @@ add_to_checksum (GtCall *call, gconstpointer block, gint64 size, gpointer data)
       Checksums job = { .data = (const guint8 *) block + done, .size = MIN (size - done, step) };
       gint64 n_pieces = (job.size + CHECKSUM_PIECE_SIZE - 1) / CHECKSUM_PIECE_SIZE;
 
-      gt_parallel_for (n_pieces, 1, sum_pieces, &job);
+      if (!gt_parallel_for (call, n_pieces, 1, sum_pieces, &job))
+        return FALSE;
       for (gint64 i = 0; i < n_pieces; i++)
         *checksum = crc32_combine (*checksum, job.pieces[i], size_of_piece (&job, i));
     }

@@ -194,10 +194,12 @@ gt_replacement_write (GtCall *call, GtReplacement *self, gconstpointer data, gin
 
   if (size >= MIN_SHARED_SIZE && self->size + size <= self->reserved_size
       && ftruncate (self->fd, self->size + size) == 0)
-    gt_parallel_for (MAX_WRITERS, 1, write_pieces, &job);
+    gt_parallel_for (call, MAX_WRITERS, 1, write_pieces, &job);
   else
     job.failure = write_at (self, self->size, data, size);
   self->size += size;
+  if (call->failed)
+    return FALSE;
   return job.failure == 0 || gt_fail_with_errno (call, job.failure, "write");
 }
 

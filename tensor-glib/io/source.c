@@ -293,7 +293,8 @@ read_file (GtCall *call, GtSource *self, gint64 offset, gchar *buffer, gint64 si
 {
   FileRead job = { self->fd, offset, buffer, size, 0 };
 
-  gt_parallel_for ((size + PIECE_SIZE - 1) / PIECE_SIZE, 1, read_pieces, &job);
+  if (!gt_parallel_for (call, (size + PIECE_SIZE - 1) / PIECE_SIZE, 1, read_pieces, &job))
+    return FALSE;
   if (job.failure < 0)
     return fail_shrunk (call);
   return job.failure == 0 || gt_fail_with_errno (call, job.failure, "read");

@@ -219,7 +219,7 @@ gt_checker_add_node (GtChecker *self, const GtNode *node, const GtTerm *operands
 {
   GtCall *call = self->call;
   g_autoptr (GError) error = NULL;
-  GtCall step = { gt_function_name (node), &error, FALSE, NULL };
+  GtCall step = { gt_function_name (node), &error, .runs_to_end = TRUE };
   GtTerm term;
 
   self->call = node->place.line == GT_OWN_PLACE.line ? call : &step;

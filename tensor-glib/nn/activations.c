@@ -43,8 +43,8 @@ run_gelu_kernel (GtCall *call, const GtNamed *inputs)
   GTensor *result = gt_backend (x)->gelu != NULL ? gt_allocate_like (call, x, x->array.type) : NULL;
 
   if (result != NULL)
-    gt_backend (x)->gelu (&result->array, &x->array);
-  return result;
+    gt_backend (x)->gelu (call, &result->array, &x->array);
+  return gt_finish (call, result);
 }
 
 static const GtRecipe narrow_gelu = { GELU (NARROW_TAIL), { GELU_SLOPE (NARROW_TAIL) }, { "x" } };

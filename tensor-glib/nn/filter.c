@@ -121,13 +121,14 @@ filter_into (GtCall *call,
 
   if (call->failed || gt_array_size (&maps->array) == 0
       || (!takes_patches (self, images->array.shape, maps)
-          && gt_try_sliding (maps, &(GtSliding){ GT_SLIDE_FILTER,
-                                                 { self->axes[0], self->axes[1] },
-                                                 self->n_groups,
-                                                 &images->array,
-                                                 &maps->array,
-                                                 &filters->array,
-                                                 bias != NULL ? &bias->array : NULL })))
+          && gt_try_sliding (call, maps,
+                             &(GtSliding){ GT_SLIDE_FILTER,
+                                           { self->axes[0], self->axes[1] },
+                                           self->n_groups,
+                                           &images->array,
+                                           &maps->array,
+                                           &filters->array,
+                                           bias != NULL ? &bias->array : NULL })))
     return;
   shape = maps->array.shape;
   step = chunk_length (self, images, maps);
@@ -160,13 +161,14 @@ correlate_by_kernel (
                           (const gint64[]){ n_parts, shape[0], shape[1], shape[2] * shape[3] });
 
   if (parts == NULL
-      || !gt_try_sliding (parts, &(GtSliding){ GT_SLIDE_CORRELATE,
-                                               { self->axes[0], self->axes[1] },
-                                               self->n_groups,
-                                               &images->array,
-                                               &maps->array,
-                                               &parts->array,
-                                               NULL }))
+      || !gt_try_sliding (call, parts,
+                          &(GtSliding){ GT_SLIDE_CORRELATE,
+                                        { self->axes[0], self->axes[1] },
+                                        self->n_groups,
+                                        &images->array,
+                                        &maps->array,
+                                        &parts->array,
+                                        NULL }))
     return NULL;
   return n_parts > 1 ? gt_reduce (call, GT_REDUCE_SUM, parts, GT_AXIS (0), FALSE)
                      : g_steal_pointer (&parts);

@@ -64,9 +64,9 @@ run_layer_norm_kernel (GtCall *call, const GtNamed *inputs)
     return NULL;
   result = gt_allocate_like (call, x, GT_F32);
   if (result != NULL)
-    gt_backend (x)->normalize (&result->array, &x->array, &weight->array, &bias->array,
+    gt_backend (x)->normalize (call, &result->array, &x->array, &weight->array, &bias->array,
                                gt_describe (inputs[3].tensor).scalar.value.real);
-  return result;
+  return gt_finish (call, result);
 }
 
 static const GtRecipe layer_norm = {
@@ -224,7 +224,7 @@ train_on_batch (GtCall *call, const Operands *running, gdouble momentum, gdouble
       g_autoptr (GTensor) unbiased_share =
           gt_literal (GT_DOUBLE (momentum * (gdouble) count / (gdouble) (count - 1)));
 
-      gt_compute_into (call, update,
+      gt_compute_into (gt_commit (call), update,
                        (GtNamed[]){ { "running_mean", running->centre },
                                     { "running_variance", running->variance },
                                     { "centre", centre },

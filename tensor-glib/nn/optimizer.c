@@ -247,6 +247,7 @@ take_step (GtCall *call, GTensorOptimizer *self)
     if ((gradients[i] = gtensor_get_grad (self->parameters[i].tensor)) != NULL)
       gt_replace (&gradients[i], gt_unalias (call, gradients[i], self->parameters[i].tensor, TRUE));
 
+  gt_commit (call);
   for (gsize i = 0; i < self->n_parameters; i++)
     if (gradients[i] != NULL)
       {

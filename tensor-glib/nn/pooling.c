@@ -77,13 +77,14 @@ find_maxima (GtCall *call, const GtWindow *window, GTensor *self, GTensor *offse
       gt_allocate_images (call, self, gt_type_arithmetic (self->array.type), window->shape);
 
   if (!call->failed && gt_array_size (&maps->array) > 0
-      && !gt_try_sliding (maps, &(GtSliding){ GT_SLIDE_MAXIMUM,
-                                              { window->axes[0], window->axes[1] },
-                                              window->shape[1],
-                                              &images->array,
-                                              &maps->array,
-                                              NULL,
-                                              offsets != NULL ? &offsets->array : NULL }))
+      && !gt_try_sliding (call, maps,
+                          &(GtSliding){ GT_SLIDE_MAXIMUM,
+                                        { window->axes[0], window->axes[1] },
+                                        window->shape[1],
+                                        &images->array,
+                                        &maps->array,
+                                        NULL,
+                                        offsets != NULL ? &offsets->array : NULL }))
     reduce_windows (call, window, images, maps, offsets);
   gt_replace (&maps, gt_as_type (call, maps, self->array.type));
   return maps;

@@ -44,8 +44,8 @@ run_softmax_kernel (GtCall *call, const GtNamed *inputs)
     return NULL;
   result = gt_allocate_like (call, x, GT_F32);
   if (result != NULL)
-    gt_backend (x)->softmax (&result->array, &x->array);
-  return result;
+    gt_backend (x)->softmax (call, &result->array, &x->array);
+  return gt_finish (call, result);
 }
 
 static GTensor *

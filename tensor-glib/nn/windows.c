@@ -169,7 +169,7 @@ gt_chunk_length (gdouble n_elements)
 }
 
 gboolean
-gt_try_sliding (GTensor *model, const GtSliding *job)
+gt_try_sliding (GtCall *call, GTensor *model, const GtSliding *job)
 {
   const GtArray *arrays[] = { job->images, job->maps, job->filters, job->extra };
 
@@ -178,5 +178,5 @@ gt_try_sliding (GTensor *model, const GtSliding *job)
     if (arrays[i] != NULL && arrays[i]->storage->device != model->array.storage->device)
       return FALSE;
   return gt_backend (model)->slide != NULL && gt_array_size (job->images) > 0
-         && gt_array_size (job->maps) > 0 && gt_backend (model)->slide (job);
+         && gt_array_size (job->maps) > 0 && gt_backend (model)->slide (call, job);
 }

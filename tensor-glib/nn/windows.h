@@ -63,4 +63,4 @@ gt_windows_are_apart (const GtSlide axes[2], const gint64 *of_images, const gint
 gint64 gt_chunk_length (gdouble n_elements);
 
 /* TRUE if the device has done @job with a kernel of its own. */
-gboolean gt_try_sliding (GTensor *model, const GtSliding *job);
+gboolean gt_try_sliding (GtCall *call, GTensor *model, const GtSliding *job);

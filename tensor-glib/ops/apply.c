@@ -179,6 +179,8 @@ gtensor_call (
   if (n_inputs != (gsize) gt_operations[op].arity)
     return gt_fail_null (call, INVALID_ARGUMENT, "takes %d operands, not %" G_GSIZE_FORMAT,
                          gt_operations[op].arity, n_inputs);
+  if (output != NULL)
+    gt_commit (call);
   return gt_check_no_nulls (call, inputs, n_inputs) ? gt_apply (call, op, inputs, output) : NULL;
 }
 

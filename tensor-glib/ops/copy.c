@@ -215,7 +215,7 @@ gtensor_fill (GTensor *self, const GTensorScalar *value, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (value != NULL, FALSE);
 
-  return gt_fill (GT_CALL ("fill", error), self, value);
+  return gt_fill (gt_commit (GT_CALL ("fill", error)), self, value);
 }
 
 /**
@@ -237,5 +237,5 @@ gtensor_assign (GTensor *self, GTensor *source, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (GTENSOR_IS_TENSOR (source), FALSE);
 
-  return gt_assign (GT_CALL ("assign", error), self, source);
+  return gt_assign (gt_commit (GT_CALL ("assign", error)), self, source);
 }

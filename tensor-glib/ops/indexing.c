@@ -194,7 +194,8 @@ gtensor_put_along_axis (GTensor *self, GTensor *indices, GTensor *values, gint a
   g_return_val_if_fail (GTENSOR_IS_TENSOR (indices), FALSE);
   g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
 
-  return gt_put_along_axis (GT_CALL ("put_along_axis", error), self, indices, values, axis, FALSE);
+  return gt_put_along_axis (gt_commit (GT_CALL ("put_along_axis", error)), self, indices, values,
+                            axis, FALSE);
 }
 
 /**

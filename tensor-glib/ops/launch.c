@@ -238,10 +238,11 @@ run (GtCall *call, gpointer data)
   if (call->failed)
     return NULL;
   if (self->device->gpu != NULL)
-    self->device->backend->launch (call, self->device, self->program->optimised, self->arguments,
-                                   self->n_groups);
+    self->device->backend->launch (gt_commit (call), self->device, self->program->optimised,
+                                   self->arguments, self->n_groups);
   else
     gt_program_interpret (call, self->program->as_written, self->arguments, self->n_groups);
+  gt_commit (call);
   for (guint i = 0; i < self->interface->buffers->len && !call->failed; i++)
     if (self->bindings[i].tensor != NULL && is_written (self, i))
       write_back (call, &self->bindings[i]);

@@ -245,7 +245,7 @@ gtensor_write_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, G
   g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
   g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
 
-  GtCall *call = GT_CALL ("write_at", error);
+  GtCall *call = gt_commit (GT_CALL ("write_at", error));
   g_auto (GtSelection) selection = { 0 };
   g_autoptr (GTensor) view = NULL;
 
@@ -287,7 +287,7 @@ gtensor_add_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GEr
   g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
   g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
 
-  GtCall *call = GT_CALL ("add_at", error);
+  GtCall *call = gt_commit (GT_CALL ("add_at", error));
   g_autoptr (GTensor) sums = gt_begin_adding (call, self, values);
   g_auto (GtSelection) selection = { 0 };
   g_auto (GtSelection) of_sums = { 0 };
@@ -357,7 +357,7 @@ gtensor_put_masked (GTensor *self, GTensor *mask, GTensor *values, GError **erro
   g_return_val_if_fail (GTENSOR_IS_TENSOR (mask), FALSE);
   g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
 
-  GtCall *call = GT_CALL ("put_masked", error);
+  GtCall *call = gt_commit (GT_CALL ("put_masked", error));
   g_auto (GtSelection) selection = { 0 };
 
   select_masked (call, self, mask, &selection);

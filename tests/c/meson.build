@@ -33,7 +33,7 @@ workload_dep = declare_dependency(
 
 mock_dep = declare_dependency(
   link_whole: static_library('mock-cuda', '../devices/mock-cuda.c', c_args: '-Wno-missing-prototypes'),
-  link_args: ['-Wl,--wrap=g_module_open', '-Wl,--export-dynamic'],
+  link_args: ['-Wl,--wrap=dlopen', '-Wl,--export-dynamic'],
   dependencies: get_option('b_sanitize') == 'thread' ? c_dep : linked_in_dep,
 )
 
@@ -66,7 +66,12 @@ if cc.has_header_symbol('features.h', '__GLIBC__') and get_option('b_sanitize') 
     link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped),
     dependencies: linked_in_dep,
   )
+  fast_clock_dep = declare_dependency(
+    link_args: '-Wl,--wrap=clock_gettime',
+    dependencies: linked_in_dep,
+  )
   c_tests += {
+    'cancellation': [[workload_dep, fast_clock_dep], []],
     'file-faults': [faults_dep, []],
     'memory-faults': [[workload_dep, faults_dep], []],
   }

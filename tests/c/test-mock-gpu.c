@@ -4,7 +4,6 @@
 #include "workload/trial.h"
 #include "wrapper.h"
 
-#include <gmodule.h>
 #include <stdatomic.h>
 
 #define N_CALLERS 8
@@ -18,10 +17,7 @@ extern atomic_int n_launches;
 extern atomic_int n_pushed;
 
 /* This program is every one of NVIDIA's libraries. */
-WRAPPER (GModule *, g_module_open, (const gchar *name, GModuleFlags flags))
-{
-  return __real_g_module_open (NULL, flags);
-}
+WRAPPER (gpointer, dlopen, (const gchar *name, gint flags)) { return __real_dlopen (NULL, flags); }
 
 static Inputs *
 make_inputs (void)

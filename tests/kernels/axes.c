@@ -82,6 +82,12 @@ exercise_scans (GtType type, int64_t n)
     }
 }
 
+static int
+never (void)
+{
+  return 0;
+}
+
 static void
 quicksort (const GtSorting *sorting, GtKeyRange *ranges, int n_ranges)
 {
@@ -96,7 +102,7 @@ quicksort (const GtSorting *sorting, GtKeyRange *ranges, int n_ranges)
 static void
 exercise_order (GtType type, int64_t n, bool has_positions, bool descending)
 {
-  GtSorting sorting = { .last = n, .descending = descending, .type = type };
+  GtSorting sorting = { .last = n, .descending = descending, .type = type, .is_stopping = never };
   GtKeyRange ranges[128];
   void *places;
 

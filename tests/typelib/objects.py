@@ -182,6 +182,7 @@ OBJECTS = {
         "lambda context: context.fail('')",
         *(f"lambda context: misbehave(context, {tensor})" for tensor in ODD_TENSORS),
     ],
+    "InterruptFunc": ["lambda: False"],
     "Expression": [
         *(f"GTensor.Expression.parse({text!r})" for text in ("a + 1", "1", "a, b", "sum(a)")),
         *(f"parse({text!r})" for text in ("atomic_add(a[0], 1)", "a[0]", "len(a)", "local_id(0)")),

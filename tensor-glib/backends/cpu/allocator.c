@@ -5,6 +5,7 @@
 
 #include "backends/cpu/platform.h"
 #include "core/device.h"
+#include "core/headroom.h"
 #include "ir/cache.h"
 
 #include <pthread.h>
@@ -132,16 +133,23 @@ reuse_block (gsize capacity)
   return block;
 }
 
+/* A block that fits, but would leave GLib nothing, is refused too. */
+static gpointer
+map_with_headroom (gsize capacity)
+{
+  return gt_has_headroom (capacity) ? gt_platform_map (capacity) : NULL;
+}
+
 static Block *
 map_block (gsize capacity)
 {
-  gpointer data = gt_platform_map (capacity);
+  gpointer data = map_with_headroom (capacity);
   Block *block;
 
   if (data == NULL)
     {
       gtensor_trim_cache ();
-      data = gt_platform_map (capacity);
+      data = map_with_headroom (capacity);
     }
   if (data == NULL)
     return NULL;
@@ -180,6 +188,7 @@ allocate_small (gsize size, gboolean zeroed)
 
   if (storage == NULL)
     return NULL;
+  gt_count_allocation (total);
   storage->data = (gchar *) (storage + 1) + GUARD_SIZE + -(guintptr) (storage + 1) % GT_ALIGNMENT;
   storage->free = free_small;
   FORBID (storage + 1, storage->data);
@@ -215,18 +224,12 @@ gt_cpu_allocate (GtCall *call, gint64 size, gboolean zeroed)
   return gt_storage_count (storage, size);
 }
 
-gchar *
-gt_cpu_scratch (void)
+void
+gt_cpu_trim (void)
 {
-  static GPrivate key = G_PRIVATE_INIT (g_aligned_free);
-  gchar *scratch = g_private_get (&key);
-
-  if (scratch == NULL)
-    {
-      scratch = g_aligned_alloc (1, GT_SCRATCH_SIZE, GT_ALIGNMENT);
-      g_private_set (&key, scratch);
-    }
-  return scratch;
+  ensure_set_up ();
+  lock_cache ();
+  shrink_and_unlock (0);
 }
 
 /**
@@ -243,9 +246,7 @@ gtensor_trim_cache (void)
 {
   gt_cache_clear ();
   gt_gpus_trim ();
-  ensure_set_up ();
-  lock_cache ();
-  shrink_and_unlock (0);
+  gt_cpu_trim ();
 }
 
 /**

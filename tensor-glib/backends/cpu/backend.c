@@ -11,6 +11,7 @@ allocate (GtCall *call, GTensorDevice *device, gint64 size, gboolean zeroed)
 
 const GtBackend gt_cpu_backend = {
   .allocate = allocate,
+  .trim = gt_cpu_trim,
   .copy = gt_cpu_copy,
   .map = gt_cpu_map,
   .reduce = gt_cpu_reduce,

@@ -13,13 +13,14 @@ gboolean gt_cpu_reduce (GtCall *call,
                         const GtArray *out,
                         const GtArray *in,
                         GtAxes axes);
-void gt_cpu_gelu (const GtArray *out, const GtArray *in);
-void gt_cpu_normalize (const GtArray *out,
+void gt_cpu_gelu (GtCall *call, const GtArray *out, const GtArray *in);
+void gt_cpu_normalize (GtCall *call,
+                       const GtArray *out,
                        const GtArray *in,
                        const GtArray *weight,
                        const GtArray *bias,
                        gdouble epsilon);
-void gt_cpu_softmax (const GtArray *out, const GtArray *in);
+void gt_cpu_softmax (GtCall *call, const GtArray *out, const GtArray *in);
 gboolean gt_cpu_count (GtCall *call, const GtArray *out, const GtArray *in, const GtArray *edges);
 GtPlan *gt_cpu_compile (GtCall *call, const GtFormula *formula);
 gboolean gt_cpu_ramp (GtCall *call,
@@ -46,7 +47,7 @@ gboolean gt_cpu_search (GtCall *call,
                         const GtArray *values,
                         gboolean after_equals);
 gboolean gt_cpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray *b);
-gboolean gt_cpu_slide (const GtSliding *job);
+gboolean gt_cpu_slide (GtCall *call, const GtSliding *job);
 gboolean
 gt_cpu_resample (GtCall *call, const GtArray *out, const GtArray *in, const GtSampling *sampling);
 gboolean

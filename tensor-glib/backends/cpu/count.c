@@ -88,7 +88,8 @@ count_parts (gint64 begin, gint64 end, gpointer data)
       gint64 *counts = part == 0 ? self->out : self->others + (part - 1) * self->pitch;
       gint64 stop = part + 1 < self->n_parts ? (part + 1) * length : self->n_elements;
 
-      for (gint64 first = part * length; first < stop; first += BLOCK_LENGTH)
+      for (gint64 first = part * length;
+           first < stop && !gt_parallel_stops_at (first / BLOCK_LENGTH); first += BLOCK_LENGTH)
         {
           gint64 n = MIN (BLOCK_LENGTH, stop - first);
           const void *block =
@@ -136,7 +137,8 @@ gt_cpu_count (GtCall *call, const GtArray *out, const GtArray *in, const GtArray
       self.others = (gpointer) others->data;
     }
 
-  gt_parallel_for (self.n_parts, 1, count_parts, &self);
+  if (!gt_parallel_for (call, self.n_parts, 1, count_parts, &self))
+    return FALSE;
   for (gint64 part = 1; part < self.n_parts; part++)
     for (gint64 bin = 0; bin < n_bins; bin++)
       self.out[bin] += self.others[(part - 1) * self.pitch + bin];

@@ -74,8 +74,8 @@ run_map (GtCall *call, GtJob *job)
     gt_loop_cut_transposed (&self.loop, length, routine->widest);
   else
     gt_loop_cut_wide (&self.loop, length);
-  gt_parallel_for (self.loop.n_tiles, MAX (length / gt_loop_tile_length (&self.loop), 1), run_tiles,
-                   &self);
+  gt_parallel_for (call, self.loop.n_tiles, MAX (length / gt_loop_tile_length (&self.loop), 1),
+                   run_tiles, &self);
   return gt_job_finish (call, job);
 }
 

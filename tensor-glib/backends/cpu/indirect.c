@@ -24,7 +24,7 @@ walk_tiles (gint64 begin, gint64 end, gpointer data)
   const Walk *self = data;
   GtTile tile;
 
-  for (gint64 index = begin; index < end; index++)
+  for (gint64 index = begin; index < end && !gt_parallel_stops_at (index - begin); index++)
     {
       gt_loop_get_tile (&self->loop, index, &tile);
       self->kernel (&tile.operands[1 - self->direct], &tile.operands[2],
@@ -43,8 +43,8 @@ gt_cpu_gather (GtCall *call, const GtArray *out, const GtIndirect *source)
   /* Where an offset serves a whole row, an element costs far less. */
   length = gt_loop_columns (&self.loop)->strides[2] == 0 ? 4 * TILE_LENGTH : TILE_LENGTH;
   gt_loop_cut_wide (&self.loop, length);
-  gt_parallel_for (self.loop.n_tiles, length / gt_loop_tile_length (&self.loop), walk_tiles, &self);
-  return TRUE;
+  return gt_parallel_for (call, self.loop.n_tiles, length / gt_loop_tile_length (&self.loop),
+                          walk_tiles, &self);
 }
 
 typedef struct
@@ -64,12 +64,12 @@ scatter_range (gint64 begin, gint64 end, gpointer data)
   for (gint i = 0; i < part.loop.n_operands; i++)
     part.loop.data[i] += begin * axis->strides[i];
   axis->length = end - begin;
-  gt_loop_cut (&part.loop, G_MAXINT64, G_MAXINT64);
+  gt_loop_cut_wide (&part.loop, 8 * (gint64) TILE_LENGTH);
   walk_tiles (0, part.loop.n_tiles, &part);
 }
 
 static gboolean
-scatter (GtIndirectMove kernel, const GtIndirect *target, const GtArray *values)
+scatter (GtCall *call, GtIndirectMove kernel, const GtIndirect *target, const GtArray *values)
 {
   Scatter self = { { .kernel = kernel, .direct = 1 }, 0 };
   GtLoop *loop = &self.walk.loop;
@@ -90,20 +90,19 @@ scatter (GtIndirectMove kernel, const GtIndirect *target, const GtArray *values)
         grain =
             MAX (TILE_LENGTH / (loop->size / length), 1024 / ABS (loop->axes[axis].strides[0])) + 1;
       }
-  gt_parallel_for (loop->axes[self.free_axis].length, grain, scatter_range, &self);
-  return TRUE;
+  return gt_parallel_for (call, loop->axes[self.free_axis].length, grain, scatter_range, &self);
 }
 
 gboolean
 gt_cpu_scatter (GtCall *call, const GtIndirect *target, const GtArray *values)
 {
-  return scatter (gt_cpu_kernels ()->scatter[values->type], target, values);
+  return scatter (call, gt_cpu_kernels ()->scatter[values->type], target, values);
 }
 
 gboolean
 gt_cpu_scatter_add (GtCall *call, const GtIndirect *target, const GtArray *values)
 {
-  return scatter (gt_cpu_kernels ()->scatter_add[values->type], target, values);
+  return scatter (call, gt_cpu_kernels ()->scatter_add[values->type], target, values);
 }
 
 /* The mask is cut into parts. Once each has been counted, each knows where its output starts. */
@@ -168,7 +167,8 @@ visit_parts (gint64 begin, gint64 end, gpointer data)
       gint64 count = 0;
       GtTile tile;
 
-      for (gint64 index = part * self->tiles_per_part; index < last; index++)
+      for (gint64 index = part * self->tiles_per_part;
+           index < last && !gt_parallel_stops_at (index); index++)
         {
           gt_loop_get_tile (&self->loop, index, &tile);
           count += self->out == NULL
@@ -195,10 +195,10 @@ gt_cpu_locate (GtCall *call, const GtArray *out, const GtArray *mask, const gint
 
   self.out = NULL;
   self.starts[0] = 0;
-  gt_parallel_for (MAX (n_parts - 1, 0), 1, visit_parts, &self);
+  if (!gt_parallel_for (call, MAX (n_parts - 1, 0), 1, visit_parts, &self))
+    return FALSE;
   for (gint64 part = 1; part < n_parts; part++)
     self.starts[part] += self.starts[part - 1];
   self.out = (gint64 *) gt_array_data (out);
-  gt_parallel_for (n_parts, 1, visit_parts, &self);
-  return TRUE;
+  return gt_parallel_for (call, n_parts, 1, visit_parts, &self);
 }

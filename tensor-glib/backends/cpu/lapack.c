@@ -1,76 +1,100 @@
-/* Factorizations, one matrix after another. LAPACK uses its own threads, as the user has set. Real
- * or small eliminations don't go through it, and are shared out in the pool. */
+/* Factorizations by LAPACK, one matrix after another. It uses its own threads, as the user has set. */
 
+#include "backends/cpu/lapack.h"
+
+#include "backends/cpu/abandon.h"
 #include "backends/cpu/allocator.h"
-#include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
+#include "backends/cpu/kernels/factor.h"
 #include "backends/cpu/kernels/matmul.h"
-#include "backends/cpu/lu.h"
-#include "backends/cpu/pool.h"
-#include "config.h"
-
-#ifdef HAVE_LAPACKE
+#include "backends/cpu/lapacke.h"
+#include "backends/cpu/matrix.h"
 
 #include <float.h>
-#include <lapacke.h>
-#include <stdatomic.h>
 #include <string.h>
 
-#define SMALL_SIDE 16
-/* Up to here, threads do better with a matrix each. */
-#define MIDDLING_SIDE 256
+#define MAX_OPERANDS 4
 #define CACHED_SIZE ((gsize) 4 << 20)
 
-#define ORDER LAPACK_COL_MAJOR
+/* LAPACK's three arrays to work in, of the element type, its real type and integers, with their
+ * lengths. Given a length of -1, a routine only writes the one that it wants into the array. */
+typedef struct
+{
+  gpointer work;
+  gpointer rwork;
+  gint32 *iwork;
+  gint32 lwork;
+  gint32 lrwork;
+  gint32 liwork;
+  /* Room for one of the largest elements for each row, and two for each column, of a. */
+  gpointer vectors;
+} Workspace;
 
 typedef struct
 {
-  gpointer data;
-  lapack_int n_rows;
-  lapack_int n_columns;
-} Matrix;
+  /* Sets the lengths in @workspace that matrices of these shapes need. */
+  void (*measure) (GtFactorization factorization,
+                   const GtMatrix *operands,
+                   gint n_operands,
+                   Workspace *workspace);
+  /* By factorization. Each returns LAPACK's status: positive where the matrix is at fault. */
+  gint32 (*factor[GT_FACTOR_SVD + 1]) (const GtMatrix *operands,
+                                       gint n_operands,
+                                       const Workspace *workspace);
+} Routines;
 
-/* @work has room for one of the largest elements for each row, and two for each column, of a.
- * Returns LAPACK's status: positive where the matrix is at fault. */
-typedef lapack_int (*Factor) (const Matrix *operands, gint n_operands, gpointer work);
-
-static gsize
-count_elements (const Matrix *matrix)
+/* LAPACK gives a length as a float, which past 2^24 may have been rounded down. */
+static gint32
+to_length (gdouble wanted)
 {
-  return (gsize) matrix->n_rows * matrix->n_columns;
+  return (gint32) CLAMP (ceil (wanted * (1 + 2 * (gdouble) FLT_EPSILON)), 1, G_MAXINT32);
 }
 
-static GtColumns
-as_columns (const Matrix *matrix)
-{
-  return (GtColumns){ matrix->data, matrix->n_rows, matrix->n_columns, matrix->n_rows };
-}
-
-static gboolean
-is_small (const Matrix *operands)
-{
-  return operands[0].n_rows <= SMALL_SIDE && operands[1].n_columns <= SMALL_SIDE;
-}
-
-#define PREFIX_F32 s
-#define PREFIX_F64 d
-#define PREFIX_C64 c
-#define PREFIX_C128 z
-#define LAPACK(name) GT_PASTE (GT_PASTE (LAPACKE_, NAME (PREFIX)), name)
+#define LAPACK(name) gt_lapacke[TYPE].name
+#define ORDER GT_COLUMN_MAJOR
 
 #define TEMPLATE "backends/cpu/lapack.inc"
 #define TEMPLATE_KINDS GT_REAL | GT_COMPLEX
 #include "core/template/each-type.h"
 
-static const Factor *const factors[GT_N_TYPES] = {
-  [GT_F32] = factors_F32, [GT_F64] = factors_F64, [GT_C64] = factors_C64, [GT_C128] = factors_C128
+static const Routines *const routines[GT_N_TYPES] = {
+  [GT_F32] = &routines_F32,
+  [GT_F64] = &routines_F64,
+  [GT_C64] = &routines_C64,
+  [GT_C128] = &routines_C128,
 };
 
+/* It holds its own references to all its memory, since it may outlive a cancelled call. */
+typedef struct
+{
+  GtFactorization factorization;
+  gint n_operands;
+  GtArray operands[MAX_OPERANDS];
+  gint64 shapes[MAX_OPERANDS][3];
+  gint64 strides[MAX_OPERANDS][3];
+  Workspace workspace;
+  GtStorage *memory;
+  /* The matrix that failed, or else how many there are. */
+  gint64 culprit;
+} Batch;
+
+static void
+free_batch (gpointer data)
+{
+  Batch *self = data;
+
+  for (gint i = 0; i < self->n_operands; i++)
+    gt_storage_unref (self->operands[i].storage);
+  gt_storage_unref (self->memory);
+  g_free (self);
+  gt_lapacke_leave ();
+}
+
 static gboolean
-is_finite (const Matrix *matrix, GtType type)
+is_finite (const GtMatrix *matrix, GtType type)
 {
   gboolean is_single = gt_type_real (type) == GT_F32;
-  gsize n_parts = count_elements (matrix) * (gt_type_is (type, GT_COMPLEX) ? 2 : 1);
+  gsize n_parts = gt_matrix_size (matrix) * (gt_type_is (type, GT_COMPLEX) ? 2 : 1);
 
   for (gsize i = 0; i < n_parts; i++)
     if (!isfinite (is_single ? ((gfloat *) matrix->data)[i] : ((gdouble *) matrix->data)[i]))
@@ -79,112 +103,115 @@ is_finite (const Matrix *matrix, GtType type)
 }
 
 static void
-fill_with_nan (const Matrix *matrix, GtType type)
+fill_with_nan (const GtMatrix *matrix, GtType type)
 {
-  for (gsize i = 0; i < count_elements (matrix); i++)
+  for (gsize i = 0; i < gt_matrix_size (matrix); i++)
     gt_scalar_store (&GT_COMPLEX128 (NAN, NAN), type,
                      (gchar *) matrix->data + i * gt_type_size (type));
 }
 
-/* gt_batch_allocate() has seen to it that the lengths fit. */
-static Matrix
-matrix_at (const GtArray *batch, gint64 index)
-{
-  return (Matrix){ gt_array_data (batch) + index * batch->strides[0], (lapack_int) batch->shape[1],
-                   (lapack_int) batch->shape[2] };
-}
-
-typedef struct
-{
-  Factor factor;
-  const GtArray *operands;
-  /* The first matrix that failed. */
-  _Atomic gint64 culprit;
-} Eliminations;
-
 static void
-eliminate_range (gint64 begin, gint64 end, gpointer data)
+factor_batch (gpointer data, const atomic_bool *is_abandoned)
 {
-  Eliminations *self = data;
-  lapack_int pivots[MIDDLING_SIDE];
+  Batch *self = data;
+  GtType type = self->operands->type;
+  GtMatrix matrices[MAX_OPERANDS] = { 0 };
 
-  for (gint64 i = begin; i < end; i++)
-    if (self->factor (
-            (Matrix[]){ matrix_at (&self->operands[0], i), matrix_at (&self->operands[1], i) }, 2,
-            pivots)
-        != 0)
-      {
-        gint64 first = self->culprit;
-
-        while (i < first && !atomic_compare_exchange_weak (&self->culprit, &first, i))
-          continue;
+  for (; self->culprit < self->shapes[0][0] && !*is_abandoned; self->culprit++)
+    {
+      for (gint i = 0; i < self->n_operands; i++)
+        matrices[i] = gt_matrix_at (&self->operands[i], self->culprit);
+      /* LAPACK's iterations may never end on a NaN or an infinity. Elimination just carries them. */
+      if (self->factorization >= GT_FACTOR_QR && !is_finite (matrices, type))
+        for (gint i = 0; i < self->n_operands; i++)
+          fill_with_nan (&matrices[i], self->operands[i].type);
+      else if (routines[type]->factor[self->factorization](matrices, self->n_operands,
+                                                           &self->workspace)
+               != 0)
         return;
-      }
+    }
 }
 
-static gboolean
-eliminate_all (GtFactorization factorization, const GtArray *operands, gint64 *culprit)
+static GtStorage *
+allocate_workspace (GtCall *call,
+                    GtFactorization factorization,
+                    const GtArray *operands,
+                    gint n_operands,
+                    Workspace *workspace)
 {
-  Eliminations self = { factors[operands->type][factorization], operands, operands->shape[0] };
+  GtType type = operands->type;
+  GtMatrix matrices[MAX_OPERANDS] = { 0 };
+  gint64 ends[4];
+  GtStorage *memory;
 
-  gt_parallel_for (operands->shape[0], gt_grain (16 * operands->strides[0]), eliminate_range,
-                   &self);
-  *culprit = self.culprit;
+  for (gint i = 0; i < n_operands; i++)
+    matrices[i] = gt_matrix_at (&operands[i], 0);
+  routines[type]->measure (factorization, matrices, n_operands, workspace);
+
+  /* The widest elements come first, so that each array is aligned. */
+  ends[0] = (operands->shape[1] + 2 * operands->shape[2]) * GT_MAX_ITEM_SIZE;
+  ends[1] = ends[0] + (gint64) workspace->lwork * gt_type_size (type);
+  ends[2] = ends[1] + (gint64) workspace->lrwork * gt_type_size (gt_type_real (type));
+  ends[3] = ends[2] + workspace->liwork * (gint64) sizeof (gint32);
+  memory = gt_cpu_allocate (call, ends[3], FALSE);
+  if (memory == NULL)
+    return NULL;
+  workspace->vectors = memory->data;
+  workspace->work = memory->data + ends[0];
+  workspace->rwork = memory->data + ends[1];
+  workspace->iwork = (gpointer) (memory->data + ends[2]);
+  return memory;
+}
+
+/* Whether the work may take more than some tens of milliseconds, by a rough count of its steps. */
+static gboolean
+is_long (GtFactorization factorization, const GtArray *operands, gint n_operands)
+{
+  const gdouble cost = factorization <= GT_FACTOR_CHOLESKY ? 1
+                       : factorization == GT_FACTOR_QR     ? 8
+                                                           : 64;
+  gdouble depth = (gdouble) MIN (operands->shape[1], operands->shape[2]) + 32;
+  gdouble size = 0;
+
+  for (gint i = 0; i < n_operands; i++)
+    size = MAX (size, (gdouble) gt_array_size (&operands[i]));
+  return size * depth * cost > 0x1p27;
+}
+
+gboolean
+gt_lapack_factor (GtCall *call,
+                  GtFactorization factorization,
+                  const GtArray *operands,
+                  gint n_operands,
+                  gint64 *culprit)
+{
+  g_autoptr (GtStorage) memory = NULL;
+  Workspace workspace = { 0 };
+  Batch *self;
+
+  if (!gt_lapacke_load (call))
+    return FALSE;
+  memory = allocate_workspace (call, factorization, operands, n_operands, &workspace);
+  if (memory == NULL || !gt_lapacke_enter (call))
+    return FALSE;
+
+  self = g_new (Batch, 1);
+  *self = (Batch){ factorization, n_operands, .workspace = workspace,
+                   .memory = g_steal_pointer (&memory) };
+  for (gint i = 0; i < n_operands; i++)
+    self->operands[i] =
+        (GtArray){ gt_storage_ref (operands[i].storage),
+                   operands[i].offset,
+                   operands[i].type,
+                   3,
+                   memcpy (self->shapes[i], operands[i].shape, sizeof self->shapes[i]),
+                   memcpy (self->strides[i], operands[i].strides, sizeof self->strides[i]) };
+
+  if (!is_long (factorization, operands, n_operands))
+    factor_batch (self, &(atomic_bool){ FALSE });
+  else if (!gt_run_abandonable (call, factor_batch, self, free_batch))
+    return FALSE;
+  *culprit = self->culprit;
+  free_batch (self);
   return *culprit == operands->shape[0];
 }
-
-gboolean
-gt_cpu_factor (GtCall *call,
-               GtFactorization factorization,
-               const GtArray *operands,
-               gint n_operands,
-               gint64 *culprit)
-{
-  const GtArray *a = operands;
-  g_autoptr (GtStorage) work = NULL;
-  Matrix matrices[4] = { 0 };
-
-  if (factorization <= GT_FACTOR_SOLVE
-      && (gt_type_is (a->type, GT_REAL)
-              ? a->shape[1] <= MIDDLING_SIDE
-              : is_small ((Matrix[]){ matrix_at (a, 0), matrix_at (&operands[1], 0) })))
-    return eliminate_all (factorization, operands, culprit);
-  work = gt_cpu_allocate (call, (a->shape[1] + 2 * a->shape[2]) * GT_MAX_ITEM_SIZE, FALSE);
-
-  for (*culprit = 0; *culprit < a->shape[0] && work != NULL; ++*culprit)
-    {
-      lapack_int status;
-
-      for (gint i = 0; i < n_operands; i++)
-        matrices[i] = matrix_at (&operands[i], *culprit);
-      /* LAPACK's iterations may never end on a NaN or an infinity. Elimination just carries them. */
-      if (factorization >= GT_FACTOR_QR && !is_finite (matrices, a->type))
-        {
-          for (gint i = 0; i < n_operands; i++)
-            fill_with_nan (&matrices[i], operands[i].type);
-          continue;
-        }
-      status = factors[a->type][factorization](matrices, n_operands, work->data);
-      if (status == LAPACK_WORK_MEMORY_ERROR)
-        return gt_fail (call, NO_MEMORY, "can't allocate LAPACK's workspace for a matrix of %s",
-                        GT_LIST (a->shape + 1, 2));
-      if (status != 0)
-        return FALSE;
-    }
-  return work != NULL;
-}
-
-#else
-
-gboolean
-gt_cpu_factor (GtCall *call,
-               GtFactorization factorization,
-               const GtArray *operands,
-               gint n_operands,
-               gint64 *culprit)
-{
-  return gt_fail (call, NOT_SUPPORTED,
-                  "this build has no LAPACK; enable the Meson option 'lapack'");
-}
-
-#endif

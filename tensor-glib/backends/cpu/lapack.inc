@@ -1,191 +1,217 @@
 /* Each GtFactorization, for one matrix that has both rows and columns. */
 
 #if KIND == GT_COMPLEX
-#define MAGNITUDE cabs
-#define PIVOT_SIZE(x) (PART) (fabs (creal (x)) + fabs (cimag (x)))
-#define FORM_Q LAPACK (ungqr)
-#define HERMITIAN_EIGEN LAPACK (heevd)
-#else
-#define MAGNITUDE fabs
-#define PIVOT_SIZE (PART) fabs
-#define FORM_Q LAPACK (orgqr)
-#define HERMITIAN_EIGEN LAPACK (syevd)
-#endif
+#include "backends/cpu/lost-pivot.inc"
 
-/* Rounding seldom leaves a singular matrix an exact zero for a pivot. It leaves one that is lost in
- * the rounding error of the terms that cancelled to make it, whatever the matrix's scale. */
-GT_INLINE gboolean
-NAME (has_lost_pivot) (const T *lu, gsize n)
+static gint32
+NAME (lu) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  const gdouble epsilon = sizeof (PART) == sizeof (gfloat) ? FLT_EPSILON : DBL_EPSILON;
-
-  for (gsize j = 0; j < n; j++)
-    {
-      gdouble pivot = MAGNITUDE (lu[j + j * n]);
-      /* No element of L is as great as 2, so this mostly spares reading along its rows. */
-      gdouble bound = 2 * epsilon * (gdouble) j;
-      gboolean may_be_lost = n <= SMALL_SIDE || pivot == 0;
-      gdouble noise = 0;
-
-      for (gsize k = 0; k < j && !may_be_lost; k++)
-        may_be_lost = bound * MAGNITUDE (lu[k + j * n]) >= pivot;
-      for (gsize k = 0; k < j && may_be_lost; k++)
-        noise += epsilon * MAGNITUDE (lu[j + k * n]) * MAGNITUDE (lu[k + j * n]);
-      if (pivot == 0 || (pivot <= noise && isfinite (noise)))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-#include "backends/cpu/small-lu.inc"
-#if KIND == GT_REAL
-#include "backends/cpu/singular-values.inc"
-#endif
-
-static lapack_int
-NAME (lu) (const Matrix *operands, gint n_operands, gpointer work)
-{
-  lapack_int n = operands[0].n_rows;
-  lapack_int *pivots = work;
-  GtColumns a = as_columns (&operands[0]);
-  gboolean is_blocked = KIND == GT_REAL && !is_small (operands);
+  gint32 n = operands[0].n_rows;
+  gint32 *pivots = space->vectors;
   PART sign = 1;
 
-  if (is_blocked)
-    gt_cpu_lu (TYPE, &a, work);
-  else if (is_small (operands))
-    NAME (eliminate) (a.data, n, pivots);
-  else
-    LAPACK (getrf_work) (ORDER, n, n, a.data, n, pivots);
-  for (lapack_int i = 0; i < n; i++)
-    sign = (is_blocked ? ((gint32 *) work)[i] : pivots[i] - 1) == i ? sign : -sign;
+  LAPACK (getrf) (ORDER, n, n, operands[0].data, n, pivots);
+  for (gint32 i = 0; i < n; i++)
+    sign = pivots[i] - 1 == i ? sign : -sign;
   *(T *) operands[1].data = sign;
   return 0;
 }
 
-static lapack_int
-NAME (solve) (const Matrix *operands, gint n_operands, gpointer work)
+static gint32
+NAME (solve) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  lapack_int n = operands[0].n_rows;
+  gint32 n = operands[0].n_rows;
 
-  if (is_small (operands))
-    return NAME (solve_small) (operands);
-  if (KIND == GT_REAL)
-    {
-      GtColumns a = as_columns (&operands[0]);
-      GtColumns sides = as_columns (&operands[1]);
-
-      gt_cpu_lu (TYPE, &a, work);
-      if (NAME (has_lost_pivot) (a.data, n))
-        return 1;
-      gt_cpu_lu_solve (TYPE, &a, work, &sides);
-      return 0;
-    }
-  if (LAPACK (getrf_work) (ORDER, n, n, operands[0].data, n, work) != 0
+  if (LAPACK (getrf) (ORDER, n, n, operands[0].data, n, space->vectors) != 0
       || NAME (has_lost_pivot) (operands[0].data, n))
     return 1;
-  return LAPACK (getrs_work) (ORDER, 'N', n, operands[1].n_columns, operands[0].data, n, work,
-                              operands[1].data, n);
+  return LAPACK (getrs) (ORDER, 'N', n, operands[1].n_columns, operands[0].data, n, space->vectors,
+                         operands[1].data, n);
+}
+#else
+#include "backends/cpu/singular-values.inc"
+#endif
+
+/* These five call LAPACK, either to compute or to ask how much workspace that takes. */
+
+static gint32
+NAME (call_geqrf) (const GtMatrix *a, const Workspace *space)
+{
+  return LAPACK (geqrf) (ORDER, a->n_rows, a->n_columns, a->data, a->n_rows, space->vectors,
+                         space->work, space->lwork);
 }
 
-static lapack_int
-NAME (cholesky) (const Matrix *operands, gint n_operands, gpointer work)
+static gint32
+NAME (call_form_q) (const GtMatrix *a, const GtMatrix *q, const Workspace *space)
 {
-  return LAPACK (potrf_work) (ORDER, 'L', operands[0].n_rows, operands[0].data, operands[0].n_rows);
+  return LAPACK (form_q) (ORDER, q->n_rows, q->n_columns, MIN (a->n_rows, a->n_columns), q->data,
+                          q->n_rows, space->vectors, space->work, space->lwork);
 }
 
-static lapack_int
-NAME (qr) (const Matrix *operands, gint n_operands, gpointer work)
+static gint32
+NAME (call_eigh) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  const Matrix *a = &operands[0];
-  const Matrix *q = &operands[1];
-  lapack_int n_reflectors = MIN (a->n_rows, a->n_columns);
-  lapack_int status = LAPACK (geqrf) (ORDER, a->n_rows, a->n_columns, a->data, a->n_rows, work);
+  gint32 n = operands[0].n_rows;
+  gchar job = n_operands > 2 ? 'V' : 'N';
 
-  memset (q->data, 0, count_elements (q) * sizeof (T));
-  memcpy (q->data, a->data, (gsize) a->n_rows * n_reflectors * sizeof (T));
-  return status != 0
-             ? status
-             : FORM_Q (ORDER, q->n_rows, q->n_columns, n_reflectors, q->data, q->n_rows, work);
+  if (KIND == GT_COMPLEX)
+    return LAPACK (heevd) (ORDER, job, 'L', n, operands[0].data, n, operands[1].data, space->work,
+                           space->lwork, space->rwork, space->lrwork, space->iwork, space->liwork);
+  return LAPACK (syevd) (ORDER, job, 'L', n, operands[0].data, n, operands[1].data, space->work,
+                         space->lwork, space->iwork, space->liwork);
 }
 
-static lapack_int
-NAME (eigh) (const Matrix *operands, gint n_operands, gpointer work)
+/* For a real matrix, the workspace's vectors get the values' real and then their imaginary parts. */
+static gint32
+NAME (call_geev) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  const Matrix *a = &operands[0];
-  lapack_int status = HERMITIAN_EIGEN (ORDER, n_operands > 2 ? 'V' : 'N', 'L', a->n_rows, a->data,
-                                       a->n_rows, operands[1].data);
+  gint32 n = operands[0].n_rows;
+  gchar job = n_operands > 2 ? 'V' : 'N';
+
+  if (KIND == GT_COMPLEX)
+    return LAPACK (complex_geev) (ORDER, 'N', job, n, operands[0].data, n, operands[1].data, NULL,
+                                  1, operands[2].data, n, space->work, space->lwork, space->rwork);
+  return LAPACK (real_geev) (ORDER, 'N', job, n, operands[0].data, n, space->vectors,
+                             (T *) space->vectors + n, NULL, 1, operands[2].data, n, space->work,
+                             space->lwork);
+}
+
+static gint32
+NAME (call_gesdd) (const GtMatrix *operands, gint n_operands, const Workspace *space)
+{
+  const GtMatrix *a = &operands[0];
+  const GtMatrix *u = &operands[2];
+  const GtMatrix *vh = &operands[3];
+  gboolean is_full = u->n_columns == a->n_rows && vh->n_rows == a->n_columns;
+  gchar job = (gchar) (n_operands == 2 ? 'N' : is_full ? 'A' : 'S');
+
+  if (KIND == GT_COMPLEX)
+    return LAPACK (complex_gesdd) (ORDER, job, a->n_rows, a->n_columns, a->data, a->n_rows,
+                                   operands[1].data, u->data, a->n_rows, vh->data,
+                                   MAX (vh->n_rows, 1), space->work, space->lwork, space->rwork,
+                                   space->iwork);
+  return LAPACK (real_gesdd) (ORDER, job, a->n_rows, a->n_columns, a->data, a->n_rows,
+                              operands[1].data, u->data, a->n_rows, vh->data, MAX (vh->n_rows, 1),
+                              space->work, space->lwork, space->iwork);
+}
+
+/* geev and gesdd report only lwork. Their other lengths are those that LAPACK's manual gives. */
+static void
+NAME (measure) (GtFactorization factorization,
+                const GtMatrix *operands,
+                gint n_operands,
+                Workspace *space)
+{
+  gdouble least = MIN (operands->n_rows, operands->n_columns);
+  gdouble most = MAX (operands->n_rows, operands->n_columns);
+  T lworks[2] = { 0 };
+  PART lrwork = 0;
+  Workspace query = { lworks, &lrwork, &space->liwork, -1, -1, -1, .vectors = operands->data };
+
+  switch (factorization)
+    {
+    case GT_FACTOR_QR:
+      NAME (call_geqrf) (operands, &query);
+      query.work = &lworks[1];
+      NAME (call_form_q) (operands, &operands[1], &query);
+      break;
+    case GT_FACTOR_EIGH:
+      NAME (call_eigh) (operands, n_operands, &query);
+      break;
+    case GT_FACTOR_EIG:
+      NAME (call_geev) (operands, n_operands, &query);
+      lrwork = (PART) (2 * least);
+      break;
+    case GT_FACTOR_SVD:
+      NAME (call_gesdd) (operands, n_operands, &query);
+      lrwork = (PART) (least * (n_operands == 2 ? 7 : MAX (5 * least + 7, 2 * (most + least) + 1)));
+      space->liwork = (gint32) (8 * least);
+      break;
+    default:
+      return;
+    }
+  space->lwork = to_length (MAX (creal (lworks[0]), creal (lworks[1])));
+  space->lrwork = KIND == GT_COMPLEX ? to_length (lrwork) : 0;
+}
+
+static gint32
+NAME (cholesky) (const GtMatrix *operands, gint n_operands, const Workspace *space)
+{
+  return LAPACK (potrf) (ORDER, 'L', operands[0].n_rows, operands[0].data, operands[0].n_rows);
+}
+
+static gint32
+NAME (qr) (const GtMatrix *operands, gint n_operands, const Workspace *space)
+{
+  const GtMatrix *a = &operands[0];
+  const GtMatrix *q = &operands[1];
+  gint32 status = NAME (call_geqrf) (a, space);
+
+  memset (q->data, 0, gt_matrix_size (q) * sizeof (T));
+  memcpy (q->data, a->data, (gsize) a->n_rows * MIN (a->n_rows, a->n_columns) * sizeof (T));
+  return status != 0 ? status : NAME (call_form_q) (a, q, space);
+}
+
+static gint32
+NAME (eigh) (const GtMatrix *operands, gint n_operands, const Workspace *space)
+{
+  gint32 status = NAME (call_eigh) (operands, n_operands, space);
 
   if (n_operands > 2)
-    memcpy (operands[2].data, a->data, count_elements (a) * sizeof (T));
+    memcpy (operands[2].data, operands[0].data, gt_matrix_size (operands) * sizeof (T));
   return status;
 }
 
-static lapack_int
-NAME (eig) (const Matrix *operands, gint n_operands, gpointer work)
+static gint32
+NAME (eig) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  lapack_int n = operands[0].n_rows;
-  gchar job = n_operands > 2 ? 'V' : 'N';
+  gint32 status = NAME (call_geev) (operands, n_operands, space);
+#if KIND == GT_REAL
+  gsize n = operands[0].n_rows;
   PART _Complex *values = operands[1].data;
   PART _Complex *vectors = operands[2].data;
-#if KIND == GT_COMPLEX
-
-  return LAPACK (geev) (ORDER, 'N', job, n, operands[0].data, n, values, NULL, 1, vectors, n);
-#else
-  T *real = work;
-  T *imag = real + n;
+  const T *real = space->vectors;
+  const T *imag = real + n;
   T *parts = operands[0].data;
-  lapack_int status =
-      LAPACK (geev) (ORDER, 'N', job, n, parts, n, real, imag, NULL, 1, (T *) vectors, n);
 
   if (vectors != NULL)
-    memcpy (parts, vectors, count_elements (operands) * sizeof (T));
+    memcpy (parts, vectors, gt_matrix_size (operands) * sizeof (T));
   /* A conjugate pair of vectors comes as two real columns: the real part, then the imaginary. */
-  for (gsize j = 0; j < (gsize) n && status == 0; j++)
+  for (gsize j = 0; j < n && status == 0; j++)
     {
       const T *first = parts + (j - (imag[j] < 0)) * n;
 
       values[j] = __builtin_complex (real[j], imag[j]);
-      for (gsize i = 0; i < (gsize) n && vectors != NULL; i++)
+      for (gsize i = 0; i < n && vectors != NULL; i++)
         vectors[j * n + i] = __builtin_complex (first[i], imag[j] > 0   ? first[n + i]
                                                           : imag[j] < 0 ? -first[n + i]
                                                                         : 0);
     }
+#endif
   return status;
-#endif
 }
 
-static lapack_int
-NAME (svd) (const Matrix *operands, gint n_operands, gpointer work)
+static gint32
+NAME (svd) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  const Matrix *a = &operands[0];
-  const Matrix *u = &operands[2];
-  const Matrix *vh = &operands[3];
-  gboolean is_full = u->n_columns == a->n_rows && vh->n_rows == a->n_columns;
-
 #if KIND == GT_REAL
-  if (n_operands == 2 && NAME (suits_reflections) (a))
-    return NAME (singular_values) (a, operands[1].data, work);
+  if (n_operands == 2 && NAME (suits_reflections) (operands))
+    return NAME (singular_values) (operands, operands[1].data, space->vectors);
 #endif
-  return LAPACK (gesdd) (ORDER,
-                         n_operands == 2 ? 'N'
-                         : is_full       ? 'A'
-                                         : 'S',
-                         a->n_rows, a->n_columns, a->data, a->n_rows, operands[1].data, u->data,
-                         a->n_rows, vh->data, MAX (vh->n_rows, 1));
+  return NAME (call_gesdd) (operands, n_operands, space);
 }
 
-static const Factor NAME (factors)[] = {
-  [GT_FACTOR_LU] = NAME (lu),
-  [GT_FACTOR_SOLVE] = NAME (solve),
-  [GT_FACTOR_CHOLESKY] = NAME (cholesky),
-  [GT_FACTOR_QR] = NAME (qr),
-  [GT_FACTOR_EIGH] = NAME (eigh),
-  [GT_FACTOR_EIG] = NAME (eig),
-  [GT_FACTOR_SVD] = NAME (svd),
+static const Routines NAME (routines) = {
+  NAME (measure),
+  {
+#if KIND == GT_COMPLEX
+      [GT_FACTOR_LU] = NAME (lu),
+      [GT_FACTOR_SOLVE] = NAME (solve),
+#endif
+      [GT_FACTOR_CHOLESKY] = NAME (cholesky),
+      [GT_FACTOR_QR] = NAME (qr),
+      [GT_FACTOR_EIGH] = NAME (eigh),
+      [GT_FACTOR_EIG] = NAME (eig),
+      [GT_FACTOR_SVD] = NAME (svd),
+  },
 };
-
-#undef MAGNITUDE
-#undef PIVOT_SIZE
-#undef FORM_Q
-#undef HERMITIAN_EIGEN

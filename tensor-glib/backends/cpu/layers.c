@@ -25,7 +25,8 @@ normalize_rows (gint64 begin, gint64 end, gpointer data)
 }
 
 void
-gt_cpu_normalize (const GtArray *out,
+gt_cpu_normalize (GtCall *call,
+                  const GtArray *out,
                   const GtArray *in,
                   const GtArray *weight,
                   const GtArray *bias,
@@ -42,7 +43,7 @@ gt_cpu_normalize (const GtArray *out,
                 (gpointer) gt_array_data (out),
                 (gconstpointer) gt_array_data (in) };
 
-  gt_parallel_for (n_rows, gt_grain (2 * row_size), normalize_rows, &rows);
+  gt_parallel_for (call, n_rows, gt_grain (2 * row_size), normalize_rows, &rows);
 }
 
 typedef struct
@@ -62,11 +63,11 @@ softmax_rows (gint64 begin, gint64 end, gpointer data)
 }
 
 void
-gt_cpu_softmax (const GtArray *out, const GtArray *in)
+gt_cpu_softmax (GtCall *call, const GtArray *out, const GtArray *in)
 {
   gint64 n = in->shape[in->rank - 1];
   Softmax self = { (gpointer) gt_array_data (out), (gconstpointer) gt_array_data (in), n };
 
-  gt_parallel_for (gt_array_size (in) / n, gt_grain (2 * n * (gint64) sizeof (gfloat)),
+  gt_parallel_for (call, gt_array_size (in) / n, gt_grain (2 * n * (gint64) sizeof (gfloat)),
                    softmax_rows, &self);
 }

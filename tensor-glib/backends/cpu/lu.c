@@ -189,7 +189,7 @@ start (GtType type, const GtColumns *a, const gint32 *pivots)
                         .block = GT_BLOCK_HEIGHT / 2 * CLAMP (a->n_rows / 384 + 1, 1, 8) };
 }
 
-void
+gboolean
 gt_cpu_lu (GtType type, const GtColumns *a, gint32 *pivots)
 {
   Elimination self = start (type, a, pivots);
@@ -197,18 +197,20 @@ gt_cpu_lu (GtType type, const GtColumns *a, gint32 *pivots)
 
   eliminate (&self, part (&self, *a, 0, REST, 0, self.block), pivots);
   for (gint64 i = 0; i < n_later; i++, self.corner += self.block)
-    gt_parallel_for (n_later - i, 1, update_blocks, &self);
+    if (!gt_parallel_for (NULL, n_later - i, 1, update_blocks, &self))
+      return FALSE;
   for (gint64 j = 0; j < a->n_columns; j++)
     pivots[j] += (gint32) (j - j % self.block);
-  gt_parallel_for (n_later, gt_grain (self.block * a->n_rows * self.size), swap_in_blocks, &self);
+  return gt_parallel_for (NULL, n_later, gt_grain (self.block * a->n_rows * self.size),
+                          swap_in_blocks, &self);
 }
 
-void
+gboolean
 gt_cpu_lu_solve (GtType type, const GtColumns *lu, const gint32 *pivots, const GtColumns *sides)
 {
   Elimination self = start (type, lu, pivots);
 
   self.sides = *sides;
-  gt_parallel_for ((sides->n_columns + self.block - 1) / self.block,
-                   gt_grain (self.block * lu->n_rows * lu->n_rows / 4), solve_blocks, &self);
+  return gt_parallel_for (NULL, (sides->n_columns + self.block - 1) / self.block,
+                          gt_grain (self.block * lu->n_rows * lu->n_rows / 4), solve_blocks, &self);
 }

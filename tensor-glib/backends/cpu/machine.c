@@ -1,6 +1,5 @@
 #include "backends/cpu/machine.h"
 
-#include <gio/gio.h>
 #include <string.h>
 
 /* Slots shrink from the first size to the second, so that a routine's fit the scratch. */
@@ -31,7 +30,7 @@ typedef struct
 gboolean
 gt_job_finish (GtCall *call, const GtJob *job)
 {
-  return gt_check_not_cancelled (call)
+  return !call->failed
          && (!job->lacks_memory
              || gt_fail (call, NO_MEMORY,
                          "there is no memory for the expression's intermediate values"));
@@ -317,14 +316,15 @@ gt_machine_run (GtMachine *self, gint64 n_rows, gint64 n_columns)
       n_columns, is_transposed (self, n_rows) ? length / MIN (n_rows, TRANSPOSED_HEIGHT) : length);
   gint64 height = length / width;
 
-  if (g_cancellable_is_cancelled (self->job->cancellable))
-    return;
   for (gint64 row = 0; row < n_rows; row += height)
     for (gint64 column = 0; column < n_columns; column += width)
       {
         Block block = { row, column, MIN (height, n_rows - row), MIN (width, n_columns - column),
                         0,   0 };
 
+        /* A block of a very long routine takes milliseconds. */
+        if (gt_parallel_stops_at (self->n_blocks_run++))
+          return;
         block.n_runs = packs ? 1 : block.n_rows;
         block.run_length = packs ? block.n_rows * block.n_columns : block.n_columns;
         run_block (self, &block);

@@ -3,6 +3,7 @@
 /* Runs a routine over tiles, block by block, on one thread. */
 
 #include "backends/cpu/allocator.h"
+#include "backends/cpu/pool.h"
 #include "backends/cpu/routine.h"
 #include "backends/cpu/stage.h"
 
@@ -32,7 +33,6 @@ typedef struct
   /* One of each for each access of the pass. The arrays all have its shape. */
   const GtArray *arrays;
   const GtTraffic *traffic;
-  GCancellable *cancellable;
 
   gint lacks_memory;
 } GtJob;
@@ -54,11 +54,11 @@ typedef struct
   /* What the slots are laid out for. */
   gint64 run_length;
   gboolean has_streamed;
+  gint64 n_blocks_run;
 } GtMachine;
 
 /* On failure this tells the job, and there is nothing to clear. */
 gboolean gt_machine_init (GtMachine *self, GtJob *job);
 void gt_machine_clear (GtMachine *self);
 
-/* Does nothing once the job is cancelled. */
 void gt_machine_run (GtMachine *self, gint64 n_rows, gint64 n_columns);

@@ -278,9 +278,13 @@ run_at_once (GtKernel kernel, const GtArray *operands, const GtType *types, gint
 }
 
 /* @types are what the kernel sees of each operand. */
-static void
-run_map (
-    GtKernel kernel, const GtArray *operands, const GtType *types, gint n_operands, gint64 cost)
+static gboolean
+run_map (GtCall *call,
+         GtKernel kernel,
+         const GtArray *operands,
+         const GtType *types,
+         gint n_operands,
+         gint64 cost)
 {
   gint64 widest = 1;
   gint64 tile_length;
@@ -289,10 +293,10 @@ run_map (
   Map self;
 
   if (run_at_once (kernel, operands, types, n_operands))
-    return;
+    return TRUE;
   gt_loop_init (&self.loop, operands, n_operands, GT_EVERY_AXIS, GT_WALK_MEMORY);
   if (self.loop.size == 0)
-    return;
+    return TRUE;
 
   for (gint i = 0; i < n_operands; i++)
     {
@@ -319,22 +323,22 @@ run_map (
   else
     gt_loop_cut_wide (&self.loop, streams ? tile_length * STREAMED_TILE_FACTOR : tile_length);
 
-  gt_parallel_for (self.loop.n_tiles, MAX (tile_length / gt_loop_tile_length (&self.loop), 1),
-                   run_tiles, &self);
+  return gt_parallel_for (call, self.loop.n_tiles,
+                          MAX (tile_length / gt_loop_tile_length (&self.loop), 1), run_tiles,
+                          &self);
 }
 
 gboolean
 gt_cpu_copy (GtCall *call, const GtArray *out, const GtArray *in)
 {
-  run_map (gt_cpu_kernels ()->cast[in->type][out->type], (GtArray[]){ *out, *in },
-           (GtType[]){ out->type, in->type }, 2, 1);
-  return TRUE;
+  return run_map (call, gt_cpu_kernels ()->cast[in->type][out->type], (GtArray[]){ *out, *in },
+                  (GtType[]){ out->type, in->type }, 2, 1);
 }
 
 void
-gt_cpu_gelu (const GtArray *out, const GtArray *in)
+gt_cpu_gelu (GtCall *call, const GtArray *out, const GtArray *in)
 {
-  run_map (gt_cpu_kernels ()->gelu, (GtArray[]){ *out, *in }, (GtType[]){ GT_F32, GT_F32 }, 2,
+  run_map (call, gt_cpu_kernels ()->gelu, (GtArray[]){ *out, *in }, (GtType[]){ GT_F32, GT_F32 }, 2,
            SLOW_KERNEL_COST);
 }
 
@@ -375,6 +379,6 @@ gt_cpu_map (
   if (widens)
     kernel = kernels->elementwise[op][gt_type_arithmetic (last)];
 
-  run_map (kernel, operands, types, info->arity + 1, info->f32_bound >= 1 ? SLOW_KERNEL_COST : 1);
-  return TRUE;
+  return run_map (call, kernel, operands, types, info->arity + 1,
+                  info->f32_bound >= 1 ? SLOW_KERNEL_COST : 1);
 }

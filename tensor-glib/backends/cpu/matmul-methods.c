@@ -1,5 +1,6 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/matmul.h"
+#include "backends/cpu/pool.h"
 
 #include <string.h>
 
@@ -181,6 +182,7 @@ gt_multiply_panels (const GtMatmul *self, const GtProduct *block)
 {
   gint64 n_in_place = self->reads_b_in_place ? block->n : 0;
   GtProduct part = *block;
+  gint64 n_steps = 0;
 
   /* The kernel reads whole vectors, so a ragged last panel is always packed. */
   if (n_in_place % self->kernels->vector_width != 0)
@@ -195,6 +197,8 @@ gt_multiply_panels (const GtMatmul *self, const GtProduct *block)
       has_pairs = prepare_b (self, &part, n_in_place);
       for (gint64 top = 0; top < block->m; top += GT_BLOCK_HEIGHT)
         {
+          if (gt_parallel_stops_at (n_steps++))
+            return;
           part.m = MIN (GT_BLOCK_HEIGHT, block->m - top);
           part.a = gt_grid_at (&block->a, top, k);
           part.c = gt_grid_at (&block->c, top, 0);
@@ -208,6 +212,7 @@ gt_multiply_dots (const GtMatmul *self, const GtProduct *block)
 {
   gint64 run = MIN (GT_VECTOR_RUN / MIN (block->n, 2), AREA_SIZE / self->size / block->n);
   GtProduct part = *block;
+  gint64 n_steps = 0;
 
   for (gint64 k = 0; k < block->k; k += run)
     {
@@ -220,6 +225,8 @@ gt_multiply_dots (const GtMatmul *self, const GtProduct *block)
       height = GT_VECTOR_RUN / part.k * GT_DOT_HEIGHT;
       for (gint64 row = 0; row < block->m; row += height)
         {
+          if (gt_parallel_stops_at (n_steps++))
+            return;
           part.m = MIN (height, block->m - row);
           part.a = as_rows (&self->a, AREA_A, gt_grid_at (&block->a, row, k), part.m, part.k);
           part.c = gt_grid_at (&block->c, row, 0);
@@ -239,7 +246,7 @@ gt_multiply_rows (const GtMatmul *self, const GtProduct *block)
 
   /* The sums are updated again and again, which is costly in a line that another thread writes. */
   part.c.data = find_area (AREA_SUMS);
-  for (gint64 k = 0; k < block->k; k += depth)
+  for (gint64 k = 0; k < block->k && (k == 0 || !gt_parallel_is_stopping ()); k += depth)
     {
       part.k = MIN (depth, block->k - k);
       part.accumulates = k > 0;

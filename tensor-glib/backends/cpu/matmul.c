@@ -9,7 +9,6 @@
 #include "backends/cpu/pool.h"
 
 #include <stdatomic.h>
-#include <string.h>
 #include <tensor-glib/gtensor-runtime.h>
 
 /* With up to this many rows of a, b is read once, and this many of its rows at a time. */
@@ -394,10 +393,10 @@ gt_cpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray
   self.is_swapped = FALSE;
   self.series_length = 0;
   if (self.matmul.whole.k == 0)
-    {
-      memset (gt_array_data (out), 0, gt_array_size (out) * size);
-      return TRUE;
-    }
+    return gt_cpu_copy (
+        call, out,
+        &(GtArray){ &(GtStorage){ .data = (gchar *) &(GtElement){ .complex128 = 0 } },
+                    .type = out->type });
 
   gt_loop_init (&self.batch, (GtArray[]){ *out, *a, *b }, 3, GT_FIRST_AXES (out->rank - 2),
                 GT_WALK_ROW_MAJOR);
@@ -417,8 +416,9 @@ gt_cpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray
   for (self.first_term = 0; self.first_term < self.matmul.whole.k; self.first_term += self.n_terms)
     {
       self.matmul.round = has_rounds ? ++n_rounds : 0;
-      gt_parallel_for (self.batch.n_tiles * self.n_storeys * self.n_down * self.n_across, grain,
-                       run_tasks, &self);
+      if (!gt_parallel_for (call, self.batch.n_tiles * self.n_storeys * self.n_down * self.n_across,
+                            grain, run_tasks, &self))
+        return FALSE;
     }
   return TRUE;
 }
@@ -440,7 +440,7 @@ gt_cpu_subtract_product (GtType type, const GtProduct *product)
     return;
   self.whole.accumulates = self.whole.negates = TRUE;
   choose_packing (&self, 1);
-  for (gint64 left = 0; left < product->n; left += width)
+  for (gint64 left = 0; left < product->n && !gt_parallel_stops_at (left / width); left += width)
     {
       GtProduct block = self.whole;
 

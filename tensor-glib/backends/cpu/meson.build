@@ -1,13 +1,16 @@
 subdir('kernels')
 
 sources += files(
+  'abandon.c',
   'allocator.c',
   'backend.c',
   'count.c',
   'dispatch.c',
+  'factor.c',
   'fused.c',
   'indirect.c',
   'lapack.c',
+  'lapacke.c',
   'layers.c',
   'links.c',
   'lu.c',

@@ -6,8 +6,6 @@
 #include "backends/cpu/pool.h"
 #include "ir/workspace.h"
 
-#include <gio/gio.h>
-
 /* The elements of the widest pass that a band takes at once. What it reads, keeps and writes of so
  * many fits the L2 cache, and they are enough to hide the cost of starting each pass. */
 #define SLAB_LENGTH 16384
@@ -41,7 +39,6 @@ typedef struct
 {
   const Plan *plan;
   GtWorkspace workspace;
-  GCancellable *cancellable;
   gboolean is_in_place;
   gint lacks_memory;
 } Run;
@@ -133,8 +130,8 @@ static gboolean
 run_pass (GtCall *call, Arrays *self, const Run *run, guint index)
 {
   plan_traffic (self, run, index);
-  return gt_cpu_run_pass (call, &(GtJob){ &run->plan->routines[index], self->arrays, self->traffic,
-                                          run->cancellable, FALSE });
+  return gt_cpu_run_pass (
+      call, &(GtJob){ &run->plan->routines[index], self->arrays, self->traffic, FALSE });
 }
 
 static void
@@ -174,15 +171,13 @@ run_slabs (gint64 begin, gint64 end, gpointer data)
   Run *run = data;
   const Plan *plan = run->plan;
   const GtSchedule *schedule = plan->schedule;
-  GtCall *call = GT_LONG_CALL ("", run->cancellable, NULL);
+  GtCall *call = GT_CALL ("", NULL);
   Arrays arrays;
 
-  if (g_cancellable_is_cancelled (run->cancellable))
-    return;
   init_arrays (&arrays, plan);
   for (gint slot = 0; slot < schedule->n_slots; slot++)
     arrays.slots[slot] = (GtStorage){ .data = gt_cpu_scratch () + plan->slot_offsets[slot] };
-  for (gint64 slab = begin; slab < end && gt_check_not_cancelled (call); slab++)
+  for (gint64 slab = begin; slab < end && !call->failed; slab++)
     for (guint index = schedule->first_band_pass; index < schedule->passes->len && !call->failed;
          index++)
       {
@@ -243,7 +238,7 @@ run_plan (GtCall *call,
 {
   const Plan *self = (const Plan *) plan;
   const GtSchedule *schedule = self->schedule;
-  Run run = { self, .cancellable = call->cancellable, .is_in_place = is_in_place };
+  Run run = { self, .is_in_place = is_in_place };
   Numbers numbers;
   Arrays arrays;
 
@@ -254,7 +249,7 @@ run_plan (GtCall *call,
     run_whole_pass (call, &run, &arrays, &numbers, index);
   clear_arrays (&arrays);
   if (self->n_slabs > 0 && !call->failed)
-    gt_parallel_for (self->n_slabs, 1, run_slabs, &run);
+    gt_parallel_for (call, self->n_slabs, 1, run_slabs, &run);
 
   gt_workspace_clear (&run.workspace);
   return gt_job_finish (call, &(GtJob){ .lacks_memory = run.lacks_memory });

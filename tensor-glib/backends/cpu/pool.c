@@ -3,11 +3,14 @@
 
 #include "backends/cpu/pool.h"
 
+#include "backends/cpu/allocator.h"
 #include "backends/cpu/platform.h"
+#include "core/headroom.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <tensor-glib/gtensor-runtime.h>
 
 #define MAX_THREADS 256
@@ -18,6 +21,30 @@
 /* A thread that has spun this long offers its processor to others: on a busy machine the one that
  * it waits for may be among them. */
 #define YIELD_MICROSECONDS 8
+
+/* A thread that works alone looks for a cancellation after this many grains. */
+#define GRAINS_ALONE 8
+
+/* The address space that a worker may take: its stack, its scratch and an arena of malloc()'s. */
+#define WORKER_SIZE ((guint64) 74 << 20)
+
+/* Lets every thread that works for a call know when that is cancelled. Only the call's own thread
+ * can find out, so that one looks between its chunks and while it waits, and tells the others. */
+typedef struct
+{
+  GtCall *call;
+  pthread_t owner;
+  atomic_bool is_stopping;
+} Watch;
+
+typedef struct
+{
+  /* NULL outside gt_parallel_for(). */
+  Watch *watch;
+  gchar *scratch;
+} Thread;
+
+static _Thread_local Thread this_thread;
 
 /* Each thread starts on its own share of the chunks, so that from one operation to the next it
  * finds its part of a tensor in its own cache. Then it helps with the others' shares. */
@@ -32,6 +59,7 @@ static struct
 {
   GtRangeFunc func;
   gpointer data;
+  Watch *watch;
   gint64 n_items;
   gint64 grain;
   guint n_threads;
@@ -50,6 +78,7 @@ static struct
   _Alignas(64) atomic_bool open;
   atomic_flag busy;
   guint n_workers;
+  gchar *scratches[MAX_THREADS];
   atomic_uint n_inside;
   atomic_uint n_sleeping;
   pthread_cond_t wake;
@@ -60,9 +89,72 @@ static struct
 /* 0 until the default is needed. */
 static atomic_uint n_threads;
 
+static gchar *
+allocate_scratch (void)
+{
+  return gt_has_headroom (GT_SCRATCH_SIZE) ? aligned_alloc (GT_ALIGNMENT, GT_SCRATCH_SIZE) : NULL;
+}
+
+/* Frees a caller's scratch when its thread ends. */
+static void
+free_scratch (gpointer scratch)
+{
+  this_thread.scratch = NULL;
+  free (scratch);
+}
+
+static GPrivate callers_scratch = G_PRIVATE_INIT (free_scratch);
+
+static gboolean
+provide_scratch (GtCall *call)
+{
+  this_thread.scratch = allocate_scratch ();
+  g_private_set (&callers_scratch, this_thread.scratch);
+  return this_thread.scratch != NULL
+         || gt_fail (call, NO_MEMORY, "can't allocate this thread's working memory");
+}
+
+gchar *
+gt_cpu_scratch (void)
+{
+  return this_thread.scratch;
+}
+
+/* The user's interrupt function may make calls of its own. Those must neither join the one that is
+ * under way nor overwrite its scratch, so they find the thread as if it were new. */
+static void
+look_for_cancellation (Watch *watch)
+{
+  Thread *thread = &this_thread;
+  Thread outer = *thread;
+
+  *thread = (Thread){ NULL, NULL };
+  if (!gt_check_not_cancelled (watch->call))
+    watch->is_stopping = TRUE;
+  if (G_UNLIKELY (thread->scratch != NULL))
+    g_private_replace (&callers_scratch, outer.scratch);
+  *thread = outer;
+}
+
+static gboolean
+is_stopping (Watch *watch)
+{
+  if (pthread_equal (watch->owner, pthread_self ()))
+    look_for_cancellation (watch);
+  return atomic_load_explicit (&watch->is_stopping, memory_order_relaxed);
+}
+
+gboolean
+gt_parallel_is_stopping (void)
+{
+  return this_thread.watch != NULL && is_stopping (this_thread.watch);
+}
+
 static void
 run_chunks (guint thread)
 {
+  gint64 n_done = 0;
+
   for (guint i = 0; i < job.n_threads; i++)
     {
       Share *share = &job.shares[(thread + i) % job.n_threads];
@@ -71,8 +163,11 @@ run_chunks (guint thread)
         {
           gint64 chunk = atomic_fetch_add_explicit (&share->next, 1, memory_order_relaxed);
 
-          if (chunk < share->end)
-            job.func (chunk * job.grain, MIN ((chunk + 1) * job.grain, job.n_items), job.data);
+          if (chunk >= share->end)
+            break;
+          if (n_done++ > 0 && is_stopping (job.watch))
+            return;
+          job.func (chunk * job.grain, MIN ((chunk + 1) * job.grain, job.n_items), job.data);
         }
     }
 }
@@ -108,6 +203,7 @@ run_worker (gpointer data)
 {
   guint thread = GPOINTER_TO_UINT (data);
 
+  this_thread.scratch = pool.scratches[thread];
   for (guint seen = 0;;)
     {
       seen = await_job (seen, thread < n_threads);
@@ -121,6 +217,7 @@ run_worker (gpointer data)
           /* An audio thread may flush subnormals; its result must not depend on who computed what. */
           if (gt_platform_get_float_mode () != job.float_mode)
             gt_platform_set_float_mode (job.float_mode);
+          this_thread.watch = job.watch;
           run_chunks (thread);
         }
       pool.n_inside--;
@@ -147,23 +244,35 @@ watch_forks (void)
   pthread_atfork (NULL, NULL, reset_in_child);
 }
 
-/* If the system refuses a thread, the others take its share. */
+/* Where the address space is capped, workers take at most a quarter of what is left of it. */
+static gboolean
+start_worker (guint number)
+{
+  pthread_t thread;
+
+  if (!gt_has_headroom (4 * WORKER_SIZE * number))
+    return FALSE;
+  if (pool.scratches[number] == NULL)
+    pool.scratches[number] = allocate_scratch ();
+  if (pool.scratches[number] == NULL
+      || pthread_create (&thread, NULL, run_worker, GUINT_TO_POINTER (number)) != 0)
+    return FALSE;
+  pthread_detach (thread);
+  return TRUE;
+}
+
+/* If a thread can't be had, the others take its share. */
 static void
 start_workers (guint n_workers)
 {
   sigset_t all;
   sigset_t previous;
-  pthread_t thread;
 
   /* The application's signals are not ours to receive. */
   sigfillset (&all);
   pthread_sigmask (SIG_SETMASK, &all, &previous);
-  while (pool.n_workers < n_workers
-         && pthread_create (&thread, NULL, run_worker, GUINT_TO_POINTER (pool.n_workers + 1)) == 0)
-    {
-      pthread_detach (thread);
-      pool.n_workers++;
-    }
+  while (pool.n_workers < n_workers && start_worker (pool.n_workers + 1))
+    pool.n_workers++;
   pthread_sigmask (SIG_SETMASK, &previous, NULL);
 }
 
@@ -188,21 +297,31 @@ run_job (void)
     if (turns < 1000)
       gt_platform_relax ();
     else
-      g_thread_yield ();
+      {
+        is_stopping (job.watch);
+        g_thread_yield ();
+      }
 }
 
-void
-gt_parallel_for (gint64 n_items, gint64 grain, GtRangeFunc func, gpointer data)
+static void
+run_alone (Watch *watch, gint64 n_items, gint64 grain, GtRangeFunc func, gpointer data)
+{
+  gint64 step = grain > n_items / GRAINS_ALONE ? n_items : grain * GRAINS_ALONE;
+
+  for (gint64 begin = 0; begin < n_items && (begin == 0 || !is_stopping (watch)); begin += step)
+    func (begin, begin + MIN (step, n_items - begin), data);
+}
+
+static void
+share_out (Watch *watch, gint64 n_items, gint64 grain, GtRangeFunc func, gpointer data)
 {
   gint64 n_chunks;
   guint available;
 
-  if (n_items == 0)
-    return;
   if (n_items <= grain || (available = gtensor_get_n_threads ()) == 1
       || atomic_flag_test_and_set (&pool.busy))
     {
-      func (0, n_items, data);
+      run_alone (watch, n_items, grain, func, data);
       return;
     }
 
@@ -213,6 +332,7 @@ gt_parallel_for (gint64 n_items, gint64 grain, GtRangeFunc func, gpointer data)
   n_chunks = (n_items - 1) / grain + 1;
   job.func = func;
   job.data = data;
+  job.watch = watch;
   job.n_items = n_items;
   job.grain = grain;
   job.n_threads = MIN (available, n_chunks);
@@ -227,6 +347,29 @@ gt_parallel_for (gint64 n_items, gint64 grain, GtRangeFunc func, gpointer data)
     start_workers (job.n_threads - 1);
   run_job ();
   atomic_flag_clear (&pool.busy);
+}
+
+gboolean
+gt_parallel_for (GtCall *call, gint64 n_items, gint64 grain, GtRangeFunc func, gpointer data)
+{
+  Thread *thread = &this_thread;
+  Watch own = { call, pthread_self (), FALSE };
+
+  if (thread->watch != NULL)
+    {
+      if (!is_stopping (thread->watch))
+        share_out (thread->watch, n_items, grain, func, data);
+      if (thread->watch->is_stopping && call != NULL)
+        call->failed = TRUE;
+      return !thread->watch->is_stopping;
+    }
+
+  if (!gt_check_not_cancelled (call) || (thread->scratch == NULL && !provide_scratch (call)))
+    return FALSE;
+  thread->watch = &own;
+  share_out (&own, n_items, grain, func, data);
+  thread->watch = NULL;
+  return !call->failed;
 }
 
 static guint

@@ -61,6 +61,5 @@ gt_cpu_ramp (GtCall *call,
                 start->value,
                 step->value };
 
-  gt_parallel_for (out->shape[0], gt_grain (sizeof (gdouble)), fill_range, &self);
-  return TRUE;
+  return gt_parallel_for (call, out->shape[0], gt_grain (sizeof (gdouble)), fill_range, &self);
 }

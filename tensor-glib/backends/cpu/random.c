@@ -70,6 +70,6 @@ gt_cpu_random (GtCall *call, const GtArray *out, guint64 key, guint64 stream, gu
   Random self = { out->type, gt_array_data (out), gt_array_size (out), per_counter, key, stream,
                   bound };
 
-  gt_parallel_for ((self.n_elements + per_block - 1) / per_block, 8, fill_blocks, &self);
-  return TRUE;
+  return gt_parallel_for (call, (self.n_elements + per_block - 1) / per_block, 8, fill_blocks,
+                          &self);
 }

@@ -9,8 +9,6 @@
 #include "backends/cpu/pool.h"
 #include "backends/cpu/stage.h"
 
-#include <gio/gio.h>
-
 /* The elements that a thread takes on at once, and how many such tasks are plenty. */
 #define TASK_LENGTH 32768
 #define ENOUGH_TASKS 128
@@ -31,7 +29,6 @@ typedef struct
   const GtReducer *reducer;
   /* If set, this computes the input, and the first operand only gives the order to walk in. */
   GtJob *job;
-  GCancellable *cancellable;
   /* Replaces the reducer's take_rows, or is NULL. */
   GtTake take_long_rows;
   /* If set, it reads the rows where they lie, though they are of a narrower type. */
@@ -169,8 +166,7 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
       if (self->fold_short_rows != NULL && fold_tile (self, &outputs))
         continue;
       self->reducer->start (states, outputs.n_columns);
-      for (gint64 index = first; index < last && !g_cancellable_is_cancelled (self->cancellable);
-           index++)
+      for (gint64 index = first; index < last && !gt_parallel_stops_at (index - first); index++)
         {
           gt_loop_get_tile (&self->reduced, index, &run);
           if (self->job != NULL)
@@ -311,7 +307,6 @@ reduce (GtCall *call,
   type = gt_type_arithmetic (type);
   self.reducer = &gt_cpu_kernels ()->reducers[reduction][type];
   self.job = job;
-  self.cancellable = call->cancellable;
   self.input = gt_stage_for (&operands[0], type);
   self.output = gt_stage_for (&operands[1], self.reducer->result);
   self.take_long_rows = job == NULL ? gt_cpu_kernels ()->take_long_rows[reduction][type] : NULL;
@@ -352,9 +347,9 @@ reduce (GtCall *call,
       self.partials = partials->data;
     }
 
-  gt_parallel_for (self.kept.n_tiles * self.n_segments, MAX (TASK_LENGTH / tile_length, 1),
-                   run_tasks, &self);
-  if (job != NULL ? !gt_job_finish (call, job) : !gt_check_not_cancelled (call))
+  if (!gt_parallel_for (call, self.kept.n_tiles * self.n_segments,
+                        MAX (TASK_LENGTH / tile_length, 1), run_tasks, &self)
+      || (job != NULL && !gt_job_finish (call, job)))
     return FALSE;
   if (partials != NULL)
     merge_segments (&self);

@@ -173,7 +173,7 @@ gt_cpu_resample (GtCall *call, const GtArray *out, const GtArray *in, const GtSa
       room = (gchar *) (self.blends[i] + out->shape[2 + i]);
       (sampling->is_transposed ? list_elements : list_samples) (&axis, self.blends[i], weights);
     }
-  gt_parallel_for (out->shape[0] * out->shape[1] * self.n_bands,
-                   gt_grain (MIN (self.band, out->shape[2]) * row_size * 2), resize_bands, &self);
-  return TRUE;
+  return gt_parallel_for (call, out->shape[0] * out->shape[1] * self.n_bands,
+                          gt_grain (MIN (self.band, out->shape[2]) * row_size * 2), resize_bands,
+                          &self);
 }

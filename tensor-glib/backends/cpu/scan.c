@@ -45,6 +45,7 @@ scan_lanes (const Scan *self, const GtTile *lanes)
   GtStage input = self->input;
   GtStage output = self->output;
   GtElement identity;
+  gint64 n_blocks = 0;
 
   input.buffer = block;
   input.spare = output.spare = block + BLOCK_SIZE;
@@ -53,7 +54,7 @@ scan_lanes (const Scan *self, const GtTile *lanes)
                                       &(GtGrid){ .data = (gchar *) &identity }, 1, width);
   memset (states.extras, 0, pitch);
 
-  for (gint64 step = 0; step < self->n_steps; step += height)
+  for (gint64 step = 0; step < self->n_steps && !gt_parallel_stops_at (n_blocks++); step += height)
     {
       gint64 n = MIN (height, self->n_steps - step);
       gboolean restarts = step % RESTART_STEPS == 0;
@@ -150,7 +151,8 @@ share_runs (Runs *self, gint64 n, GtElement *total)
   const GtStage *input = &self->scan->input;
   GtRunningSum add = input->kernels->running_sum[gt_type_widest (input->computed)];
 
-  gt_parallel_for (n, MIN_SHARED_RUNS / 4, measure_runs, self);
+  if (!gt_parallel_for (NULL, n, MIN_SHARED_RUNS / 4, measure_runs, self))
+    return;
   for (gint64 i = 0; i < n; i++)
     {
       GtElement before = *total;
@@ -158,7 +160,7 @@ share_runs (Runs *self, gint64 n, GtElement *total)
       add (NULL, &self->totals[i], 1, total);
       self->totals[i] = before;
     }
-  gt_parallel_for (n, MIN_SHARED_RUNS / 4, write_runs, self);
+  gt_parallel_for (NULL, n, MIN_SHARED_RUNS / 4, write_runs, self);
 }
 
 static void
@@ -180,7 +182,9 @@ sum_lanes (gint64 begin, gint64 end, gpointer data)
       memset (&total, 0, sizeof total);
       gt_loop_get_tile (&self->lanes, index, &lane);
       for (runs.first_run = 0; runs.first_run < n_runs; runs.first_run += shares ? SHARED_RUNS : 1)
-        if (shares)
+        if (shares ? gt_parallel_is_stopping () : gt_parallel_stops_at (runs.first_run))
+          return;
+        else if (shares)
           share_runs (&runs, MIN (SHARED_RUNS, n_runs - runs.first_run), &total);
         else
           sum_run (self, &lane, runs.first_run, &total, TRUE);
@@ -217,8 +221,8 @@ gt_cpu_scan (GtCall *call, GtReduction reduction, const GtArray *out, const GtAr
   /* Its kernel widens as it goes. */
   if (sums_alone && in->type == GT_F32 && out->type == GT_F32)
     self.input.computed = self.output.computed = GT_F32;
-  gt_parallel_for (self.lanes.n_tiles,
-                   gt_grain (MIN (across->step * self.n_steps, G_MAXINT) * gt_type_size (type)),
-                   sums_alone ? sum_lanes : scan_tiles, &self);
-  return TRUE;
+  return gt_parallel_for (
+      call, self.lanes.n_tiles,
+      gt_grain (MIN (across->step * self.n_steps, G_MAXINT) * gt_type_size (type)),
+      sums_alone ? sum_lanes : scan_tiles, &self);
 }

@@ -4,14 +4,14 @@
 
 /* gesdd rescales a matrix that is near either end of the range. */
 static gboolean
-NAME (suits_reflections) (const Matrix *a)
+NAME (suits_reflections) (const GtMatrix *a)
 {
   const T *elements = a->data;
   gboolean is_tiny = TRUE;
 
-  if (a->n_rows < a->n_columns || count_elements (a) * sizeof (T) > CACHED_SIZE)
+  if (a->n_rows < a->n_columns || gt_matrix_size (a) * sizeof (T) > CACHED_SIZE)
     return FALSE;
-  for (gsize i = 0; i < count_elements (a); i++)
+  for (gsize i = 0; i < gt_matrix_size (a); i++)
     {
       if (fabs (elements[i]) > 0x1p50)
         return FALSE;
@@ -26,14 +26,14 @@ NAME (make_reflector) (T *vector, gint64 n, T *scale)
 {
   T first = vector[0];
 
-  LAPACK (larfg_work) ((lapack_int) n, &first, vector + 1, 1, scale);
+  LAPACK (larfg) ((gint32) n, &first, vector + 1, 1, scale);
   vector[0] = 1;
   return first;
 }
 
 /* The matrix stands for itself less u y' + x v', where u and v are the last step's reflectors. */
 static void
-NAME (bidiagonalize) (const Matrix *a, T *diagonal, T *above, T *work)
+NAME (bidiagonalize) (const GtMatrix *a, T *diagonal, T *above, T *work)
 {
   const GtKernels *kernels = gt_cpu_kernels ();
   gint64 m = a->n_rows;
@@ -78,13 +78,13 @@ NAME (bidiagonalize) (const Matrix *a, T *diagonal, T *above, T *work)
     }
 }
 
-static lapack_int
-NAME (singular_values) (const Matrix *a, T *values, T *work)
+static gint32
+NAME (singular_values) (const GtMatrix *a, T *values, T *work)
 {
   T *above = work;
 
   work += a->n_columns;
   NAME (bidiagonalize) (a, values, above, work);
-  return LAPACK (bdsqr_work) (ORDER, 'U', a->n_columns, 0, 0, 0, values, above, NULL, 1, NULL, 1,
-                              NULL, 1, work);
+  return LAPACK (bdsqr) (ORDER, 'U', a->n_columns, 0, 0, 0, values, above, NULL, 1, NULL, 1, NULL,
+                         1, work);
 }

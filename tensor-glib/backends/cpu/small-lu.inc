@@ -1,8 +1,9 @@
-/* Elimination for matrices so small that calling LAPACK would cost more than the arithmetic. */
+/* Elimination for matrices so small that blocks, or a call to LAPACK, would cost more than the
+ * arithmetic. */
 
-/* As LAPACK's getrf. Gives whether a pivot is zero. */
+/* As gt_cpu_lu(). Gives whether a pivot is zero. */
 GT_INLINE gboolean
-NAME (eliminate) (T *a, gsize n, lapack_int *pivots)
+NAME (eliminate) (T *a, gsize n, gint32 *pivots)
 {
   gboolean is_singular = FALSE;
 
@@ -20,7 +21,7 @@ NAME (eliminate) (T *a, gsize n, lapack_int *pivots)
           best = size > greatest ? i : best;
           greatest = size > greatest ? size : greatest;
         }
-      pivots[j] = (lapack_int) best + 1;
+      pivots[j] = (gint32) best;
 #pragma GCC unroll 4
       for (gsize k = 0; k < n; k++)
         {
@@ -45,15 +46,15 @@ NAME (eliminate) (T *a, gsize n, lapack_int *pivots)
 }
 
 GT_INLINE void
-NAME (substitute) (const T *restrict lu, gsize n, const lapack_int *pivots, T *restrict x)
+NAME (substitute) (const T *restrict lu, gsize n, const gint32 *pivots, T *restrict x)
 {
 #pragma GCC unroll 4
   for (gsize i = 0; i < n; i++)
     {
       T swapped = x[i];
 
-      x[i] = x[pivots[i] - 1];
-      x[pivots[i] - 1] = swapped;
+      x[i] = x[pivots[i]];
+      x[pivots[i]] = swapped;
     }
 #pragma GCC unroll 4
   for (gsize j = 0; j < n; j++)
@@ -72,21 +73,24 @@ NAME (substitute) (const T *restrict lu, gsize n, const lapack_int *pivots, T *r
     }
 }
 
-GT_INLINE lapack_int
-NAME (solve_sized) (const Matrix *operands, gsize n)
+GT_INLINE gboolean
+NAME (solve_sized) (const GtMatrix *operands, gsize n)
 {
-  lapack_int pivots[SMALL_SIDE];
+  gint32 pivots[SMALL_SIDE];
 
   if (NAME (eliminate) (operands[0].data, n, pivots) || NAME (has_lost_pivot) (operands[0].data, n))
-    return 1;
-  for (gsize column = 0; column < (gsize) operands[1].n_columns; column++)
-    NAME (substitute) (operands[0].data, n, pivots, (T *) operands[1].data + column * n);
-  return 0;
+    return FALSE;
+  for (gint64 column = 0; column < operands[1].n_columns; column++)
+    if (gt_parallel_stops_at (column))
+      return FALSE;
+    else
+      NAME (substitute) (operands[0].data, n, pivots, (T *) operands[1].data + column * n);
+  return TRUE;
 }
 
 /* The sizes of geometry get code without loops. */
-static lapack_int
-NAME (solve_small) (const Matrix *operands)
+static gboolean
+NAME (solve_small) (const GtMatrix *operands)
 {
   if (KIND == GT_REAL && operands[0].n_rows == 3)
     return NAME (solve_sized) (operands, 3);

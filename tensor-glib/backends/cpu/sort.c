@@ -60,8 +60,8 @@ sort_long_lane (const GtSorter *sorter, const GtSorting *sorting, gint64 length)
 {
   Buckets buckets = { sorter, sorting, { 0 } };
 
-  gt_parallel_for (sorter->partition (sorting, 0, length, buckets.bounds + 1), 1, sort_buckets,
-                   &buckets);
+  gt_parallel_for (NULL, sorter->partition (sorting, 0, length, buckets.bounds + 1), 1,
+                   sort_buckets, &buckets);
 }
 
 /* Recursing only into the shorter part bounds the stack. */
@@ -70,7 +70,8 @@ quicksort (const GtQuicksort *kernels, const GtSorting *sorting, GtKeyRange rang
 {
   GtKeyRange parts[2];
 
-  while (kernels->split (sorting, range, parts) > 0)
+  while ((range.end - range.begin < LONG_LANE || !gt_parallel_is_stopping ())
+         && kernels->split (sorting, range, parts) > 0)
     {
       gboolean shorter = parts[1].end - parts[1].begin < parts[0].end - parts[0].begin;
 
@@ -122,20 +123,29 @@ quicksort_lane (const GtQuicksort *kernels, const GtSorting *sorting, gint64 len
     {
       gint64 n_split = n_ranges;
 
-      gt_parallel_for (n_split, 1, split_ranges, &self);
+      if (!gt_parallel_for (NULL, n_split, 1, split_ranges, &self))
+        return;
       n_ranges = 0;
       for (gint64 i = 0; i < n_split; i++)
         for (gint part = 0; part < self.n_parts[i]; part++)
           if (self.parts[i][part].end > sorting->first && self.parts[i][part].begin < sorting->last)
             self.ranges[n_ranges++] = self.parts[i][part];
     }
-  gt_parallel_for (n_ranges, enough > 0 ? 1 : n_ranges, finish_ranges, &self);
+  gt_parallel_for (NULL, n_ranges, enough > 0 ? 1 : n_ranges, finish_ranges, &self);
 }
 
 static gint64
 room_per_element (const Sort *self)
 {
   return 2 * (gt_type_size (self->type) + (self->has_positions ? 8 : 0));
+}
+
+static void
+move_lane (const GtSorting *sorting, GtType type, GtGrid to, GtGrid from, gint64 length)
+{
+  GT_FOR_STRETCHES (sorting, first, last, 0, length)
+    gt_cpu_kernels ()->move[type]((GtGrid[]){ gt_grid_at (&to, 0, first) },
+                                  (GtGrid[]){ gt_grid_at (&from, 0, first) }, 1, last - first);
 }
 
 static void
@@ -152,8 +162,9 @@ sort_lane (const Sort *self, const GtTile *lane, gchar *memory)
       sorting.positions = (gint64 *) memory;
       sorting.spare_positions = sorting.positions + self->length;
       memory = (gchar *) (sorting.spare_positions + self->length);
-      for (gint64 i = 0; i < self->length; i++)
-        sorting.positions[i] = i;
+      GT_FOR_STRETCHES (&sorting, first, last, 0, self->length)
+        for (gint64 i = first; i < last; i++)
+          sorting.positions[i] = i;
     }
   for (gint i = 0; i < N_OPERANDS; i++)
     grids[i] = (GtGrid){ lane->operands[i].data, 0, self->strides[i] };
@@ -162,7 +173,7 @@ sort_lane (const Sort *self, const GtTile *lane, gchar *memory)
     memory = grids[VALUES].data;
   sorting.elements = memory;
 
-  kernels->move[self->type](&(GtGrid){ memory, 0, size }, &grids[INPUT], 1, self->length);
+  move_lane (&sorting, self->type, (GtGrid){ memory, 0, size }, grids[INPUT], self->length);
   if (!self->has_positions && kernels->quicksorts[self->type].split != NULL)
     quicksort_lane (&kernels->quicksorts[self->type], &sorting, self->length);
   else if (self->length >= LONG_LANE)
@@ -171,12 +182,11 @@ sort_lane (const Sort *self, const GtTile *lane, gchar *memory)
     kernels->sorters[self->type].sort (&sorting, 0, self->length);
 
   if (!self->sorts_in_output)
-    kernels->move[self->type](&grids[VALUES], &(GtGrid){ memory + sorting.first * size, 0, size },
-                              1, n_wanted);
+    move_lane (&sorting, self->type, grids[VALUES],
+               (GtGrid){ memory + sorting.first * size, 0, size }, n_wanted);
   if (self->has_positions)
-    kernels->move[GT_I64](&grids[POSITIONS],
-                          &(GtGrid){ (gchar *) (sorting.positions + sorting.first), 0, 8 }, 1,
-                          n_wanted);
+    move_lane (&sorting, GT_I64, grids[POSITIONS],
+               (GtGrid){ (gchar *) (sorting.positions + sorting.first), 0, 8 }, n_wanted);
 }
 
 static void
@@ -189,6 +199,8 @@ sort_lanes (gint64 begin, gint64 end, gpointer data)
   for (gint64 index = begin; index < end; index++)
     {
       gt_loop_get_tile (&self->lanes, index, &lane);
+      if (self->memory != NULL && gt_parallel_is_stopping ())
+        return;
       sort_lane (self, &lane, memory);
     }
 }
@@ -209,7 +221,8 @@ gt_cpu_sort (GtCall *call,
                 .wanted = { .first = first,
                             .last = first + values->shape[axis],
                             .descending = descending,
-                            .type = in->type } };
+                            .type = in->type,
+                            .is_stopping = gt_parallel_is_stopping } };
   g_autoptr (GtStorage) memory = NULL;
 
   if (gt_array_size (values) == 0)
@@ -223,18 +236,15 @@ gt_cpu_sort (GtCall *call,
   gt_loop_cut (&self.lanes, 1, 1);
 
   if (self.length <= GT_SCRATCH_SIZE / room_per_element (&self))
-    {
-      gt_parallel_for (self.lanes.n_tiles, gt_grain (self.length * ELEMENT_COST), sort_lanes,
-                       &self);
-      return TRUE;
-    }
+    return gt_parallel_for (call, self.lanes.n_tiles, gt_grain (self.length * ELEMENT_COST),
+                            sort_lanes, &self);
   memory =
       gt_cpu_allocate (call, MIN (self.length, G_MAXINT64 / 32) * room_per_element (&self), FALSE);
   if (memory == NULL)
     return FALSE;
   self.memory = memory->data;
-  sort_lanes (0, self.lanes.n_tiles, &self);
-  return TRUE;
+  /* The lanes take turns with the memory, and each is shared out by itself. */
+  return gt_parallel_for (call, self.lanes.n_tiles, G_MAXINT64, sort_lanes, &self);
 }
 
 #define SEARCH_LENGTH (GT_STAGE_SIZE / GT_MAX_ITEM_SIZE)
@@ -285,7 +295,7 @@ gt_cpu_search (GtCall *call,
 
   gt_loop_init (&self.loop, (GtArray[]){ *out, *values }, 2, GT_EVERY_AXIS, GT_WALK_MEMORY);
   gt_loop_cut_wide (&self.loop, SEARCH_LENGTH);
-  gt_parallel_for (self.loop.n_tiles, gt_grain (gt_loop_tile_length (&self.loop) * ELEMENT_COST),
-                   search_tiles, &self);
-  return TRUE;
+  return gt_parallel_for (call, self.loop.n_tiles,
+                          gt_grain (gt_loop_tile_length (&self.loop) * ELEMENT_COST), search_tiles,
+                          &self);
 }

@@ -321,6 +321,8 @@ filter_tiles (gint64 begin, gint64 end, gpointer data)
         {
           gint64 n_inputs = MIN (self->inputs.piece, self->inputs.length - input);
 
+          if (gt_parallel_stops_at (input / self->inputs.piece))
+            return;
           stage (self, &tile, input, n_inputs);
           taps.n_taps = n_inputs * self->window_size;
           taps.filters = find_filters (self, output, input);
@@ -362,6 +364,8 @@ correlate_blocks (gint64 begin, gint64 end, gpointer data)
         memset (gt_grid_at (&taps.filters, map, 0).data, 0, taps.n_taps * self->size);
       for (gint64 i = n_tiles * part / n_parts; i < n_tiles * (part + 1) / n_parts; i++)
         {
+          if (gt_parallel_stops_at (i))
+            return;
           tile.image = i;
           take_tile (self, &tile.image, &tile);
           count_places (self, &tile, &taps);
@@ -436,7 +440,7 @@ pool_tiles (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_slide (const GtSliding *job)
+gt_cpu_slide (GtCall *call, const GtSliding *job)
 {
   static const GtRangeFunc methods[] = { filter_tiles, correlate_blocks, pool_tiles };
   gint64 n_tasks;
@@ -451,6 +455,6 @@ gt_cpu_slide (const GtSliding *job)
                    : job->maps->shape[0] * self.rows.n_pieces * self.columns.n_pieces);
   work = (gdouble) gt_array_size (job->maps)
          * (gdouble) (self.inputs.length * self.window_size + 16) / (gdouble) n_tasks;
-  gt_parallel_for (n_tasks, (gint64) ceil (TASK_WORK / work), methods[job->kind], &self);
+  gt_parallel_for (call, n_tasks, (gint64) ceil (TASK_WORK / work), methods[job->kind], &self);
   return TRUE;
 }

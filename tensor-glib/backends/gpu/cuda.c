@@ -4,7 +4,7 @@
 #include "backends/gpu/cuda-abi.h"
 #include "backends/gpu/driver.h"
 #include "backends/gpu/emit.h"
-#include "backends/gpu/library.h"
+#include "core/library.h"
 
 #define DEFAULT_STREAM NULL
 #define MAX_PARAMETERS_SIZE 4096

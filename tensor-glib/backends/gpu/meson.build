@@ -10,7 +10,6 @@ sources += files(
   'gpus.c',
   'kernel.c',
   'launch.c',
-  'library.c',
   'matmul.c',
   'memory.c',
   'opencl.c',

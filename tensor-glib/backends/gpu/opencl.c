@@ -1,7 +1,7 @@
 #include "backends/gpu/driver.h"
 #include "backends/gpu/emit.h"
-#include "backends/gpu/library.h"
 #include "backends/gpu/opencl-abi.h"
+#include "core/library.h"
 
 #include <string.h>
 

@@ -247,7 +247,7 @@ measure_pieces (gint64 begin, gint64 end, gpointer data)
 
 /* Returns the most rows that there can be. */
 static gint64
-cut_pieces (Job *job)
+cut_pieces (GtCall *call, Job *job)
 {
   const gchar *c = job->table->data, *end = job->table->dialect.text.end;
   gint64 n_rows = 0;
@@ -260,7 +260,7 @@ cut_pieces (Job *job)
       job->pieces[job->n_pieces++].span = (GtSpanOfText){ c, next };
       c = next;
     }
-  gt_parallel_for (job->n_pieces, 4, measure_pieces, job);
+  gt_parallel_for (call, job->n_pieces, 4, measure_pieces, job);
   for (gint64 i = 0; i < job->n_pieces; n_rows += job->pieces[i++].max_rows)
     job->pieces[i].first_row = n_rows;
   return n_rows;
@@ -385,7 +385,7 @@ run (GtCall *call, Job *job, Piece *whole)
     return NULL;
   if (settings->keep_empty_rows)
     job->keep = job->min_cells == 1 ? GT_KEEP_ALL : GT_KEEP_DELIMITED;
-  whole->max_rows = cut_pieces (job);
+  whole->max_rows = cut_pieces (call, job);
   if (settings->max_rows > 0)
     whole->max_rows = (gint64) MIN ((guint64) whole->max_rows, settings->max_rows);
 
@@ -399,9 +399,8 @@ run (GtCall *call, Job *job, Piece *whole)
     return NULL;
   job->elements = gt_array_data (&result->array);
   /* With a limit, joining reads the pieces in turn and no further than it must. */
-  if (settings->max_rows == 0)
-    gt_parallel_for (job->n_pieces, 1, read_pieces, job);
-  join_pieces (call, job, whole);
+  if (settings->max_rows > 0 || gt_parallel_for (call, job->n_pieces, 1, read_pieces, job))
+    join_pieces (call, job, whole);
   return gt_finish (call, result);
 }
 

@@ -79,7 +79,8 @@ write_block (GtCall *call, gconstpointer block, gint64 size, gpointer data)
 
       self->n_elements = MIN (n_left, (gint64) RUN_LENGTH * RUNS_IN_A_ROUND);
       n_runs = (self->n_elements + RUN_LENGTH - 1) / RUN_LENGTH;
-      gt_parallel_for (n_runs, 1, print_runs, self);
+      if (!gt_parallel_for (call, n_runs, 1, print_runs, self))
+        return FALSE;
       for (gint64 run = 0; run < n_runs; run++)
         if (!gt_sink_write (call, self->sink, self->text + run * RUN_ROOM, self->sizes[run]))
           return FALSE;

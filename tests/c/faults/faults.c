@@ -49,15 +49,22 @@ fault_strikes (FaultKind kind)
     return fault_strikes (kind) ? failure : __real_##name arguments;                               \
   }
 
+/* A look at the headroom allocates nothing, and falls at no fixed place in a call. */
+WRAPPER (gpointer,
+         mmap64,
+         (gpointer address, gsize size, gint access, gint flags, gint fd, gint64 offset))
+{
+  return !(flags & MAP_NORESERVE) && fault_strikes (FAULT_ALLOCATION)
+             ? MAP_FAILED
+             : __real_mmap64 (address, size, access, flags, fd, offset);
+}
+
 /* clang-format off */
 WRAP (FAULT_ALLOCATION, NULL, gpointer, g_try_malloc, (gsize size), (size))
 WRAP (FAULT_ALLOCATION, NULL, gpointer, g_try_malloc0, (gsize size), (size))
 WRAP (FAULT_ALLOCATION, NULL, gpointer, g_try_malloc_n, (gsize n, gsize size), (n, size))
 WRAP (FAULT_ALLOCATION, NULL, gpointer, g_try_malloc0_n, (gsize n, gsize size), (n, size))
 WRAP (FAULT_ALLOCATION, NULL, gpointer, g_try_realloc, (gpointer old, gsize size), (old, size))
-WRAP (FAULT_ALLOCATION, MAP_FAILED, gpointer, mmap64,
-      (gpointer address, gsize size, gint access, gint flags, gint fd, gint64 offset),
-      (address, size, access, flags, fd, offset))
 WRAP (FAULT_UPKEEP, -1, gint, fallocate64, (gint fd, gint mode, gint64 offset, gint64 size),
       (fd, mode, offset, size))
 WRAP (FAULT_UPKEEP, -1, gint, ftruncate64, (gint fd, gint64 size), (fd, size))

@@ -169,7 +169,20 @@ typedef struct
   int64_t last;
   bool descending;
   GtType type;
+  /* Whether to give up. The elements are then left in disorder, but every range stays in bounds. */
+  int (*is_stopping) (void);
 } GtSorting;
+
+/* Heads a loop over the stretches @first to @last of a range, which ends early if the sort is
+ * cancelled. A pass over a billion elements would otherwise keep the user waiting for seconds. */
+#define GT_STRETCH ((int64_t) 1 << 18)
+/* NOLINTBEGIN(bugprone-macro-parentheses): @first and @last are declared here. */
+#define GT_FOR_STRETCHES(sorting, first, last, begin, end)                                         \
+  for (int64_t first = (begin), last;                                                              \
+       last = (end) -first > GT_STRETCH ? first + GT_STRETCH : (end),                              \
+               first < (end) && (first == (begin) || !(sorting)->is_stopping ());                  \
+       first = last)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct
 {

@@ -26,12 +26,14 @@ NAME (Flips) NAME (flips) (const GtSorting *sorting)
 #define IS_NAN(element) (((element) &HIGHEST) > GT_PASTE (GT_INFINITY_F, BITS))
 
 static bool
-NAME (has_unlike_equals) (const T *elements, int64_t n)
+NAME (has_unlike_equals) (const GtSorting *sorting, int64_t n)
 {
+  const T *elements = sorting->elements;
   T found = 0;
 
-  for (int64_t i = 0; i < n; i++)
-    found |= -(T) (IS_NAN (elements[i]) | (elements[i] == ~HIGHEST));
+  GT_FOR_STRETCHES (sorting, first, last, 0, n)
+    for (int64_t i = first; i < last; i++)
+      found |= -(T) (IS_NAN (elements[i]) | (elements[i] == ~HIGHEST));
   return found != 0;
 }
 
@@ -44,15 +46,19 @@ NAME (set_equals_apart) (const GtSorting *sorting, int64_t n, GtKeyRange ranges[
   int64_t next[5] = { 0 };
 
 #define GROUP(x) (IS_NAN (x) ? 3 : ((x) &HIGHEST) == 0 ? 1 : 2 * (((x) < 0) == sorting->descending))
-  memcpy (spare, elements, n * sizeof (T));
-  for (int64_t i = 0; i < n; i++)
-    next[GROUP (spare[i]) + 1]++;
+  GT_FOR_STRETCHES (sorting, first, last, 0, n)
+    for (int64_t i = first; i < last; i++)
+      {
+        spare[i] = elements[i];
+        next[GROUP (spare[i]) + 1]++;
+      }
   for (int group = 1; group < 4; group++)
     next[group] += next[group - 1];
   ranges[0] = (GtKeyRange){ .begin = 0, .end = next[1] };
   ranges[1] = (GtKeyRange){ .begin = next[2], .end = next[3] };
-  for (int64_t i = 0; i < n; i++)
-    elements[next[GROUP (spare[i])]++] = spare[i];
+  GT_FOR_STRETCHES (sorting, first, last, 0, n)
+    for (int64_t i = first; i < last; i++)
+      elements[next[GROUP (spare[i])]++] = spare[i];
 }
 
 static int
@@ -60,14 +66,15 @@ NAME (prepare) (const GtSorting *sorting, int64_t n, GtKeyRange ranges[2])
 {
   const NAME (Flips) flips = NAME (flips) (sorting);
   T *elements = sorting->elements;
-  int n_ranges = flips.negative != 0 && NAME (has_unlike_equals) (elements, n) ? 2 : 1;
+  int n_ranges = flips.negative != 0 && NAME (has_unlike_equals) (sorting, n) ? 2 : 1;
 
   ranges[0] = (GtKeyRange){ .begin = 0, .end = n };
   if (n_ranges == 2)
     NAME (set_equals_apart) (sorting, n, ranges);
   for (int range = 0; range < n_ranges && (flips.negative | flips.always) != 0; range++)
-    for (int64_t i = ranges[range].begin, end = ranges[range].end; i < end; i++)
-      elements[i] = ENCODE (elements[i], flips);
+    GT_FOR_STRETCHES (sorting, first, last, ranges[range].begin, ranges[range].end)
+      for (int64_t i = first; i < last; i++)
+        elements[i] = ENCODE (elements[i], flips);
   return n_ranges;
 }
 
@@ -112,7 +119,7 @@ NAME (deal) (T **left, T **right, const T *from, int n_vectors, T pivot)
 
 /* Moves the keys up to @pivot to the start of @to and the rest to its end, and counts the former. */
 static int64_t
-NAME (partition) (T *to, const T *from, int64_t n, T pivot)
+NAME (partition) (const GtSorting *sorting, T *to, const T *from, int64_t n, T pivot)
 {
   T *left = to;
   T *right = to + n;
@@ -126,10 +133,13 @@ NAME (partition) (T *to, const T *from, int64_t n, T pivot)
       left += key <= pivot;
       right -= key > pivot;
     }
-  for (; i + (int64_t) DEALT_VECTORS * LANES <= n; i += (int64_t) DEALT_VECTORS * LANES)
-    NAME (deal) (&left, &right, from + i, DEALT_VECTORS, pivot);
-  for (; i < n; i += LANES)
-    NAME (deal) (&left, &right, from + i, 1, pivot);
+  GT_FOR_STRETCHES (sorting, first, last, n % LANES, n)
+    {
+      for (; i + (int64_t) DEALT_VECTORS * LANES <= last; i += (int64_t) DEALT_VECTORS * LANES)
+        NAME (deal) (&left, &right, from + i, DEALT_VECTORS, pivot);
+      for (; i < last; i += LANES)
+        NAME (deal) (&left, &right, from + i, 1, pivot);
+    }
   return left - to;
 }
 
@@ -158,16 +168,17 @@ NAME (estimate_median) (const T *keys, int64_t n)
 /* Finds the pivot that halves the span of the keys, which can happen only once for each of their
  * bits. Gives false if they are all equal. */
 static bool
-NAME (bisect) (const T *keys, int64_t n, T *pivot)
+NAME (bisect) (const GtSorting *sorting, const T *keys, int64_t n, T *pivot)
 {
   T low = keys[0];
   T high = keys[0];
 
-  for (int64_t i = 0; i < n; i++)
-    {
-      low = keys[i] < low ? keys[i] : low;
-      high = keys[i] > high ? keys[i] : high;
-    }
+  GT_FOR_STRETCHES (sorting, first, last, 0, n)
+    for (int64_t i = first; i < last; i++)
+      {
+        low = keys[i] < low ? keys[i] : low;
+        high = keys[i] > high ? keys[i] : high;
+      }
   *pivot = low + (T) (((PART) high - (PART) low) / 2);
   return low < high;
 }
@@ -194,13 +205,14 @@ NAME (split) (const GtSorting *sorting, GtKeyRange range, GtKeyRange parts[2])
     }
   if (!range.needs_bisecting)
     pivot = NAME (estimate_median) (keys, n);
-  else if (!NAME (bisect) (keys, n, &pivot))
+  else if (!NAME (bisect) (sorting, keys, n, &pivot))
     {
-      NAME (decode) (sorting, elements, keys, n);
+      GT_FOR_STRETCHES (sorting, first, last, 0, n)
+        NAME (decode) (sorting, elements + first, keys + first, last - first);
       return 0;
     }
 
-  n_left = NAME (partition) (range.is_in_spare ? elements : spare, keys, n, pivot);
+  n_left = NAME (partition) (sorting, range.is_in_spare ? elements : spare, keys, n, pivot);
   is_lopsided = !range.needs_bisecting && (n_left < n / LOPSIDED || n - n_left < n / LOPSIDED);
   parts[0] = (GtKeyRange){ range.begin, range.begin + n_left, !range.is_in_spare, is_lopsided };
   parts[1] = (GtKeyRange){ range.begin + n_left, range.end, !range.is_in_spare, is_lopsided };

@@ -7,6 +7,9 @@
 /* Ranges up to this long are sorted by counting, for each element, those that come before it. */
 #define SHORT_RANGE 32
 
+/* Before sorting a range that is longer than this, look for a cancellation. */
+#define WATCHED_RANGE 1024
+
 #define DIGIT_BITS 8
 #define DIGIT_RUN 256
 

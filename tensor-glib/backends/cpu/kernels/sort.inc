@@ -68,13 +68,14 @@ NAME (measure) (const GtSorting *sorting, int64_t begin, int64_t end, WORD *leas
   WORD low = (WORD) -1;
   WORD high = 0;
 
-  for (int64_t i = begin; i < end; i++)
-    {
-      WORD key = NAME (key) (elements[i], flip);
+  GT_FOR_STRETCHES (sorting, first, last, begin, end)
+    for (int64_t i = first; i < last; i++)
+      {
+        WORD key = NAME (key) (elements[i], flip);
 
-      low = key < low ? key : low;
-      high = key > high ? key : high;
-    }
+        low = key < low ? key : low;
+        high = key > high ? key : high;
+      }
   *least = low;
   return high > low ? 64 - __builtin_clzll (high - low) : 0;
 }
@@ -100,25 +101,26 @@ NAME (deal) (const GtSorting *sorting,
   memset (ends, 0, n_buckets * sizeof *ends);
   for (int pass = 0; pass < 2; pass++)
     {
-      for (int64_t first = begin; first < end; first += DIGIT_RUN)
-        {
-          int64_t n = end - first < DIGIT_RUN ? end - first : DIGIT_RUN;
+      GT_FOR_STRETCHES (sorting, from, to, begin, end)
+        for (int64_t first = from; first < to; first += DIGIT_RUN)
+          {
+            int64_t n = end - first < DIGIT_RUN ? end - first : DIGIT_RUN;
 
-          /* On their own, the digits are computed in vectors. */
-          for (int64_t i = 0; i < n; i++)
-            digits[i] =
-                (WORD) (NAME (key) (elements[first + i], flip) - least) >> shift & (n_buckets - 1);
-          for (int64_t i = 0; i < n && pass == 0; i++)
-            ends[digits[i]]++;
-          for (int64_t i = 0; i < n && pass == 1; i++)
-            {
-              int64_t place = ends[digits[i]]++;
+            /* On their own, the digits are computed in vectors. */
+            for (int64_t i = 0; i < n; i++)
+              digits[i] = (WORD) (NAME (key) (elements[first + i], flip) - least) >> shift
+                          & (n_buckets - 1);
+            for (int64_t i = 0; i < n && pass == 0; i++)
+              ends[digits[i]]++;
+            for (int64_t i = 0; i < n && pass == 1; i++)
+              {
+                int64_t place = ends[digits[i]]++;
 
-              spare[place] = elements[first + i];
-              if (positions != NULL)
-                spare_positions[place] = positions[first + i];
-            }
-        }
+                spare[place] = elements[first + i];
+                if (positions != NULL)
+                  spare_positions[place] = positions[first + i];
+              }
+          }
       for (int64_t bucket = 0, start = begin; bucket < n_buckets && pass == 0; bucket++)
         {
           int64_t count = ends[bucket];
@@ -128,9 +130,12 @@ NAME (deal) (const GtSorting *sorting,
         }
     }
 
-  memcpy (elements + begin, spare + begin, (end - begin) * sizeof *elements);
-  if (positions != NULL)
-    memcpy (positions + begin, spare_positions + begin, (end - begin) * sizeof *positions);
+  GT_FOR_STRETCHES (sorting, first, last, begin, end)
+    {
+      memcpy (elements + first, spare + first, (last - first) * sizeof *elements);
+      if (positions != NULL)
+        memcpy (positions + first, spare_positions + first, (last - first) * sizeof *positions);
+    }
 }
 
 /* Deals by the top @n_bits of the @n_spanned, and gives how many buckets are left to sort. */
@@ -169,7 +174,8 @@ NAME (sort) (const GtSorting *sorting, int64_t begin, int64_t end)
   int n_buckets;
   WORD least;
 
-  if (end - begin < 2 || end <= sorting->first || begin >= sorting->last)
+  if (end - begin < 2 || end <= sorting->first || begin >= sorting->last
+      || (end - begin > WATCHED_RANGE && sorting->is_stopping ()))
     return;
   if (end - begin <= SHORT_RANGE)
     {

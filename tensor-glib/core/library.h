@@ -1,6 +1,6 @@
 #pragma once
 
-/* The vendors' libraries, which are loaded at run time and never unloaded. */
+/* LAPACK and the GPU vendors' libraries, which are loaded on first use and never unloaded. */
 
 #include "core/call.h"
 

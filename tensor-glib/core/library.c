@@ -1,19 +1,25 @@
-#include "backends/gpu/library.h"
+/* This calls dlopen() itself. g_module_open() looks in the working folder first, and there even
+ * follows a libtool archive to whatever library that names. */
 
-#include <gmodule.h>
+#include "core/library.h"
+
+#include <dlfcn.h>
 
 static gboolean
 import (const gchar *file_name, const GtImport *imports, gpointer table)
 {
-  GModule *module = g_module_open (file_name, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  gpointer library = dlopen (file_name, RTLD_LAZY | RTLD_LOCAL);
 
-  if (module == NULL)
+  if (library == NULL)
     return FALSE;
-
-  g_module_make_resident (module);
   for (; imports->name != NULL; imports++)
-    if (!g_module_symbol (module, imports->name, G_STRUCT_MEMBER_P (table, imports->offset)))
-      return FALSE;
+    {
+      gpointer function = dlsym (library, imports->name);
+
+      if (function == NULL)
+        return FALSE;
+      G_STRUCT_MEMBER (gpointer, table, imports->offset) = function;
+    }
   return TRUE;
 }
 
@@ -30,7 +36,7 @@ gt_import_library (GtCall *call,
       if (import (*name, imports, table))
         return TRUE;
       if (first_reason == NULL)
-        first_reason = g_strdup (g_module_error ());
+        first_reason = g_strdup (dlerror ());
     }
   return gt_fail (call, NOT_SUPPORTED, "can't load %s (%s)", file_names[0], first_reason);
 }

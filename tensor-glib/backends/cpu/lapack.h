@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/backend.h"
+
+/* As GtBackend's factor. Eliminations must be of a complex type. */
+gboolean gt_lapack_factor (GtCall *call,
+                           GtFactorization factorization,
+                           const GtArray *operands,
+                           gint n_operands,
+                           gint64 *culprit);

@@ -1,0 +1,26 @@
+#pragma once
+
+/* One matrix of a batch that is being factored: packed, and column-major. */
+
+#include "core/array.h"
+
+typedef struct
+{
+  gpointer data;
+  gint32 n_rows;
+  gint32 n_columns;
+} GtMatrix;
+
+/* gt_batch_allocate() has seen to it that the lengths fit. */
+static inline GtMatrix
+gt_matrix_at (const GtArray *batch, gint64 index)
+{
+  return (GtMatrix){ gt_array_data (batch) + index * batch->strides[0], (gint32) batch->shape[1],
+                     (gint32) batch->shape[2] };
+}
+
+static inline gsize
+gt_matrix_size (const GtMatrix *self)
+{
+  return (gsize) self->n_rows * self->n_columns;
+}
