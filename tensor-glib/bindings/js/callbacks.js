@@ -1,5 +1,5 @@
-// An exception can't cross C: GJS would log it and carry on. So what a progress handler or an
-// interrupt function throws is caught here, cancels the call, and is thrown when that has ended.
+// An exception can't cross C: GJS would log it and carry on. So what a progress handler or a
+// backward rule throws is caught here, cancels the call, and is thrown when that has ended.
 
 import GTensor from 'gi://GTensor?version=1.0';
 import Gio from 'gi://Gio';
@@ -113,6 +113,19 @@ function haveAllFailed(calls) {
 function failAsyncCall(call, error) {
     call.failure = call.failure || {error};
     call.cancellable.cancel();
+}
+
+export function guardRule(rule) {
+    return context => {
+        try {
+            rule(context);
+        } catch (error) {
+            context.fail('it threw an exception');
+            if (blockingCalls.length === 0)
+                throw error;
+            failBlockingCall(error);
+        }
+    };
 }
 
 export function guardCallbacks() {

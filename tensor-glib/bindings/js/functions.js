@@ -9,6 +9,7 @@ import {convertArguments} from './arguments.js';
 import {runAsync, runBlocking, throwAsyncFailure} from './callbacks.js';
 import {dropSpareReferences, mendBytes} from './leaks.js';
 import {collect, countBytes, countObjects} from './memory.js';
+import {adopt} from './rules.js';
 import SIGNATURES from './signatures.js';
 import {toExpression} from './trace.js';
 import {SymbolicError} from './values.js';
@@ -67,7 +68,14 @@ function callFinish(raw, receiver, values) {
     return result;
 }
 
+// Nor can a backward pass, which frees its graph as it goes and may have run the user's rules.
+function callOnce(raw, receiver, values) {
+    return runBlocking(raw, receiver, values, null);
+}
+
 function chooseCall(className, signature) {
+    if (['backward', 'gradients'].includes(signature.name))
+        return callOnce;
     if (signature.name.endsWith('_finish'))
         return callFinish;
     const usesFile = FILE_CLASSES.includes(className) || placeOf('FileOptions', signature) >= 0;
@@ -97,7 +105,7 @@ function wrapBlocking(raw, className, signature) {
                 mendBytes(result);
             countObjects(1);
         }
-        return result;
+        return adopt(result);
     };
 }
 

@@ -65,7 +65,7 @@ export function grad(body, argnums = 0) {
     return (...values) => both(...values)[1];
 }
 
-// Made apart from the call, since a closure would hold the call's tensors, and they the closure.
+// Made apart from the call, since a closure would keep all of the call's tensors alive.
 function makeBackward(rule, constants) {
     return context => {
         let next = 1;
@@ -90,42 +90,4 @@ export function customGradient(body, rule) {
         return result.with_gradient_rule(
             inputs, [result, ...inputs], makeBackward(rule, constants));
     };
-}
-
-// An exception can't cross C, so it waits here while the backward pass fails.
-const failures = [];
-
-function guard(rule) {
-    return context => {
-        try {
-            rule(context);
-        } catch (error) {
-            failures.push(error);
-            context.fail('it threw an exception');
-        }
-    };
-}
-
-function runPass(plain, receiver, values) {
-    try {
-        return plain.apply(receiver, values);
-    } catch (error) {
-        throw failures.length > 0 ? failures.pop() : error;
-    }
-}
-
-export function carryExceptions() {
-    const {backward, gradients, with_gradient_rule: attach} = Tensor.prototype;
-
-    Object.assign(Tensor.prototype, {
-        backward(...values) {
-            return runPass(backward, this, values);
-        },
-        gradients(...values) {
-            return runPass(gradients, this, values);
-        },
-        with_gradient_rule(inputs, saved, rule) {
-            return attach.call(this, inputs, saved, guard(rule));
-        },
-    });
 }

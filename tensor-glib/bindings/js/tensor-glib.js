@@ -7,9 +7,10 @@ import {guardCallbacks} from './callbacks.js';
 import {evaluate, evaluateAsync, expressionMethods, fuse} from './expressions.js';
 import {load, loadAsync, open, save, saveAsync} from './files.js';
 import {wrapFunctions} from './functions.js';
-import {carryExceptions, customGradient, grad, noGrad, valueAndGrad} from './gradients.js';
+import {customGradient, grad, noGrad, valueAndGrad} from './gradients.js';
 import {fromArray, toArray} from './nested-arrays.js';
 import {programMethods} from './programs.js';
+import {wrapRules} from './rules.js';
 import {tidy} from './tidy.js';
 import {fromTypedArray, toTypedArray} from './typed-arrays.js';
 import {fromScalar, toDataType} from './values.js';
@@ -25,7 +26,7 @@ function extend(target, additions) {
 
 wrapFunctions();
 guardCallbacks();
-carryExceptions();
+wrapRules();
 
 extend(Tensor, {
     fromArray(data, dataType = null) {
