@@ -5,6 +5,7 @@
 /^gtensor_[gs]et_n_threads$/b
 /^gtensor_[gs]et_cache_/b
 /^gtensor_trim_cache$/b
+/^gtensor_set_interrupt_func$/b
 /^gtensor_get_memory_in_use$/b
 /^gtensor_\(set\|is\)_grad_enabled$/b
 /^gtensor_take_rule_token$/b

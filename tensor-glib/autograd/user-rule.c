@@ -79,6 +79,7 @@ call_user_rule (const GtBackward *step)
   context->step = NULL;
   gt_is_paused = was_paused;
   unref_user_rule (rule);
+  gt_check_not_cancelled_now (step->call);
 
   for (guint i = 0; i < step->record->n_inputs; i++)
     if (step->wanted[i] && step->results[i] == NULL)

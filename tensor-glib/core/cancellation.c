@@ -105,7 +105,7 @@ gt_check_not_cancelled_now (GtCall *call)
  *
  * Sets a function that can stop this thread's calls, where no other thread is at hand to cancel a
  * #GCancellable. While a call works, it runs @func on the calling thread about every 50 ms, and
- * after each #GTensorFileOptions::progress signal. If @func returns %TRUE, the call fails with
+ * after each #GTensorFileOptions::progress signal or gradient rule. If @func returns %TRUE, the call fails with
  * %G_IO_ERROR_CANCELLED.
  *
  * @func may use the library, but must not write to or release what the interrupted call is using.

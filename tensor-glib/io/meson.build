@@ -32,7 +32,7 @@ sources += files(
   'npz.c',
   'pixbuf.c',
   'progress.c',
-  'python-capsule.c',
+  'python.c',
   'reader.c',
   'replacement.c',
   'request.c',

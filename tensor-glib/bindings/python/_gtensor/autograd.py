@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import functools
-import threading
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from _gtensor import rules
 from _gtensor.convert import Operand, as_operand, as_tensor
-from _gtensor.errors import Error
 from _gtensor.native import GTensor
 
 if TYPE_CHECKING:
@@ -18,20 +16,6 @@ if TYPE_CHECKING:
     _Host = GTensor.Tensor
 else:
     _Host = object
-
-_Result = TypeVar("_Result")
-
-# An exception can't cross C, so it waits here while the backward pass fails.
-_failure = threading.local()
-
-
-def _run_pass(function: Callable[..., _Result], *arguments: Any) -> _Result:
-    try:
-        return function(*arguments)
-    except Error:
-        if not hasattr(_failure, "exception"):
-            raise
-    raise vars(_failure).pop("exception")
 
 
 def _as_seed(seed: Operand | None) -> Tensor | None:
@@ -64,7 +48,7 @@ class GradientMixin(_Host):
 
     def backward(self, seed: Operand | None = None, keep_graph: bool = False) -> None:  # type: ignore[override]
         """Adds this tensor's gradient to `grad` of every leaf that it was computed from."""
-        _run_pass(GTensor.Tensor.backward, self, _as_seed(seed), keep_graph)
+        GTensor.Tensor.backward(self, _as_seed(seed), keep_graph)
 
     def gradients(  # type: ignore[override]
         self,
@@ -76,9 +60,7 @@ class GradientMixin(_Host):
         """Gives this tensor's gradient for each input, and changes no leaf."""
         if isinstance(inputs, GTensor.Tensor):
             raise TypeError("gradients: the inputs are a list of tensors, not one")
-        return _run_pass(
-            GTensor.Tensor.gradients, self, inputs, _as_seed(seed), keep_graph, differentiable
-        )
+        return GTensor.Tensor.gradients(self, inputs, _as_seed(seed), keep_graph, differentiable)
 
     def with_gradient_rule(  # type: ignore[override]
         self,
@@ -88,13 +70,5 @@ class GradientMixin(_Host):
         *data: Any,
     ) -> Tensor:
         """As in C. What the rule raises reaches the caller of the backward pass."""
-
-        def guarded(context: Any) -> None:
-            try:
-                rule(context, *data)
-            except BaseException as exception:
-                _failure.exception = exception
-                context.fail(ascii(exception))
-
         record = functools.partial(GTensor.Tensor.with_gradient_rule, self, inputs, saved)
-        return rules.attach(record, guarded)
+        return rules.attach(record, lambda context: rule(context, *data))

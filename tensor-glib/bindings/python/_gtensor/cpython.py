@@ -23,7 +23,12 @@ class _Buffer(ctypes.Structure):
     )
 
 
+class _Method(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("function", c_void_p), ("flags", c_int), ("doc", c_char_p))
+
+
 _PYBUF_STRIDES = 0x18
+_METH_VARARGS = 1
 
 
 def _declare(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
@@ -35,6 +40,7 @@ _get_buffer = _declare("PyObject_GetBuffer", c_int, py_object, POINTER(_Buffer),
 _release_buffer = _declare("PyBuffer_Release", None, POINTER(_Buffer))
 _add_reference = _declare("Py_IncRef", None, py_object)
 _new_capsule = _declare("PyCapsule_New", py_object, c_void_p, c_char_p, c_void_p)
+_new_function = _declare("PyCFunction_NewEx", py_object, POINTER(_Method), py_object, c_void_p)
 
 is_capsule_named = _declare("PyCapsule_IsValid", c_int, py_object, c_char_p)
 capsule_pointer = _declare("PyCapsule_GetPointer", c_void_p, py_object, c_char_p)
@@ -42,15 +48,28 @@ rename_capsule = _declare("PyCapsule_SetName", c_int, py_object, c_char_p)
 
 
 @functools.cache
-def _find_destructor() -> c_void_p:
+def _find(symbol: str) -> c_void_p:
     # The soname finds the library that the typelib has loaded, wherever that is.
     library = ctypes.CDLL("libtensor-glib.so.1")
-    return ctypes.cast(library.gtensor_private_destroy_capsule, c_void_p)
+    return ctypes.cast(library[symbol], c_void_p)
 
 
 def new_capsule(pointer: int, name: bytes) -> object:
     """A capsule that frees its DLPack or Arrow struct, unless a consumer has taken that."""
-    return _new_capsule(pointer, name, _find_destructor())
+    return _new_capsule(pointer, name, _find("gtensor_private_destroy_capsule"))
+
+
+@functools.cache
+def _describe_catching() -> _Method:
+    method = _Method(b"catching", _find("gtensor_private_call_catching"), _METH_VARARGS)
+    # Its functions only point to it, and may outlive every module.
+    _add_reference(method)
+    return method
+
+
+def catching(function: Callable[..., Any], handle: Callable[[BaseException], Any]) -> Any:
+    """Like `function`, but whatever that raises, even on entry, goes to `handle` instead."""
+    return _new_function(_describe_catching(), (function, handle), None)
 
 
 def capsule_name(name: bytes) -> bytes:

@@ -6,7 +6,7 @@ from typing import Any
 
 from gi.repository import GObject
 
-from _gtensor import arrow, cpython, dlpack
+from _gtensor import arrow, cpython, dlpack, tasks
 from _gtensor.device import is_on_cpu
 from _gtensor.dlpack import from_dlpack
 from _gtensor.errors import Error
@@ -66,7 +66,7 @@ class _Export:
 
 def _check_unrecorded(tensor: Any, protocol: str, error: type[Exception]) -> None:
     """Another library's work on the elements would be missing from the gradient, without a word."""
-    if tensor.get_requires_grad() and GTensor.is_grad_enabled():
+    if tensor.get_requires_grad() and tasks.is_recording():
         raise error(f"{protocol}: the tensor requires a gradient; use detach() or no_grad()")
 
 

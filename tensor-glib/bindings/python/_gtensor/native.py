@@ -1,19 +1,16 @@
 """The introspected namespace, with every method made to raise Python's exceptions."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gi import Repository
-from gi.module import get_introspection_module
+from _gtensor_signatures import WRAPPED
 from gi.repository import GLib
 
+from _gtensor.callbacks import take_failure
 from _gtensor.errors import CLASSES, Error, from_io_error
+from _gtensor.namespace import GTensor
 from _gtensor.rules import adopt, live_rules
-
-if TYPE_CHECKING:
-    import _gtensor_native as GTensor
-else:
-    GTensor = get_introspection_module("GTensor")
+from _gtensor.tasks import in_use, synchronize
 
 __all__ = ["OVERRIDE_MODULE", "GTensor", "translated"]
 
@@ -25,6 +22,10 @@ _CLASS_OF_CODE = {int(getattr(GTensor.Error, name)): cls for name, cls in CLASSE
 
 
 def translated(error: Any) -> Any:
+    """The exception for a failed call: what a callback or a signal raised, or else the GError's."""
+    failure = take_failure()
+    if failure is not None:
+        return failure
     if error.domain == "g-io-error-quark":
         return from_io_error(error)
     if error.domain != _DOMAIN:
@@ -32,35 +33,37 @@ def translated(error: Any) -> Any:
     return _CLASS_OF_CODE.get(error.code, Error)(error.message, error.domain, error.code)
 
 
-def _translating(function: Any) -> Callable[..., Any]:
+def _wrap(function: Any, name: str, signature: str) -> Callable[..., Any]:
     def call(*arguments: Any, **keywords: Any) -> Any:
+        if in_use:
+            synchronize()
         try:
             result = function(*arguments, **keywords)
         except GLib.Error as error:
-            raise translated(error) from None
+            failure = translated(error)
         except TypeError as error:
             error.add_note(hint)
             raise
-        return adopt(result) if live_rules else result
+        else:
+            return adopt(result) if live_rules else result
+        # Out here it keeps its own cause. Its traceback holds this frame, which must not hold it.
+        try:
+            raise failure
+        finally:
+            del failure
 
     vars(call)["untranslated"] = function
-    call.__name__ = call.__qualname__ = function.get_name()
-    parameters = ", ".join(info.get_name() for info in function.get_arguments())
-    call.__doc__ = f"Calls {function.get_symbol()} ({parameters})."
+    call.__name__ = call.__qualname__ = name
+    call.__doc__ = f"Calls {signature}."
     hint = (
-        f"This method calls {function.get_symbol()} ({parameters}), and takes its arguments as "
-        "they are. For NumPy's style, use the functions of gtensor, as in gtensor.sum(x, axis=0)."
+        f"This method calls {signature}, and takes its arguments as they are. "
+        "For NumPy's style, use the functions of gtensor, as in gtensor.sum(x, axis=0)."
     )
     return call
 
 
-def _translate_errors(cls: Any) -> None:
-    for info in cls.__info__.get_methods():
-        if info.can_throw_gerror():
-            call = _translating(getattr(cls, info.__name__))
-            setattr(cls, info.__name__, call if info.is_method() else staticmethod(call))
-
-
-for _info in Repository.get_default().get_infos("GTensor"):
-    if any(method.can_throw_gerror() for method in getattr(_info, "get_methods", tuple)()):
-        _translate_errors(getattr(GTensor, _info.get_name()))
+for _class_name, _functions in WRAPPED.items():
+    for _name, (_signature, _is_method) in _functions.items():
+        _class = getattr(GTensor, _class_name)
+        _call = _wrap(getattr(_class, _name), _name, _signature)
+        setattr(_class, _name, _call if _is_method else staticmethod(_call))

@@ -10,6 +10,7 @@ from gi.repository import GLib
 from _gtensor.convert import as_operand, is_operand
 from _gtensor.native import GTensor, translated
 from _gtensor.rules import adopt, live_rules
+from _gtensor.tasks import in_use, synchronize
 
 if TYPE_CHECKING:
     from _gtensor.tensor import Tensor
@@ -27,6 +28,8 @@ def forward(name: str) -> Operator:
     operation = getattr(GTensor.Tensor, name).untranslated
 
     def method(self: Tensor, other: Any) -> Any:
+        if in_use:
+            synchronize()
         try:
             if type(other) is type(self):
                 result = operation(self, other)

@@ -16,15 +16,14 @@ import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from gi.module import get_introspection_module
+from _gtensor.callbacks import guarded
+from _gtensor.namespace import GTensor
 
 _Result = TypeVar("_Result")
 _Function = Callable[[Any], None]
 
-# native.py depends on this module, so the namespace can't come from there.
-_namespace: Any = get_introspection_module("GTensor")
-_take_token = _namespace.take_rule_token
-_is_tensor = _namespace.Tensor.__instancecheck__
+_take_token: Any = GTensor.take_rule_token
+_is_tensor = GTensor.Tensor.__instancecheck__
 
 
 class _Rule:
@@ -78,21 +77,10 @@ def attach(record: Callable[[_Function], _Result], function: _Function) -> _Resu
 
     rule = _Rule(function)
     live_rules[weakref.ref(callback, _empty_rule)] = weakref.ref(rule)
-    result = record(callback)
+    result = record(guarded(callback))
     token = getattr(adopt(result), "_rule_token", None)
     if token is not None:
         token.rule = rule
         # Python's own weak references are cleared too early for a backward pass in a `__del__`.
         find_token = token.weak_ref()
     return result
-
-
-def _adopt_results(cls: type, name: str) -> None:
-    method = getattr(cls, name)
-    setattr(cls, name, lambda *arguments, **keywords: adopt(method(*arguments, **keywords)))
-
-
-# These can't fail, so native.py leaves them as they are.
-_adopt_results(_namespace.GradientContext, "get_output_gradient")
-_adopt_results(_namespace.GradientContext, "get_saved")
-_adopt_results(_namespace.Iterator, "next_value")

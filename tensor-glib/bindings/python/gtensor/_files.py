@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
 from typing import IO, Any, Self, TypeAlias
 
+from _gtensor_signatures import CHOICES, FILE_OPTIONS
 from gi.repository import Gio, GLib
 
 from _gtensor.convert import as_tensor
@@ -19,33 +20,29 @@ Place: TypeAlias = str | os.PathLike[str] | IO[bytes] | Any
 Progress: TypeAlias = Callable[[int, int], object]
 
 
-def _to_option(setter: Any, key: str, value: Any) -> Any:
+def _to_option(key: str, value: Any) -> Any:
     """Lets a name stand for a member of an enumeration, or for an element type."""
-    interface = setter.get_arguments()[0].get_type().get_interface()
-    if interface is None or not isinstance(value, str):
+    kind = FILE_OPTIONS[key]
+    if isinstance(value, str) and kind == "DataType":
+        return DataType.from_name(value)
+    if not isinstance(value, str) or kind not in CHOICES:
         return value
-    kind = getattr(GTensor, interface.get_name())
-    if hasattr(kind, "from_name"):
-        return kind.from_name(value)
-    choices = [member.get_name() for member in interface.get_values()]
-    if value not in choices:
-        raise ValueError(f"{key} is {value!r}, not one of {', '.join(choices)}")
-    return getattr(kind, value.upper())
+    if value not in CHOICES[kind]:
+        raise ValueError(f"{key} is {value!r}, not one of {', '.join(CHOICES[kind])}")
+    return getattr(getattr(GTensor, kind), value.upper())
 
 
 def _make_options(values: Mapping[str, Any], progress: Progress | None) -> Any:
     """Each keyword is a setter of GTensor.FileOptions, so new ones need no code here."""
     options: Any = GTensor.FileOptions.new()
-    setters = {info.get_name(): info for info in options.__info__.get_methods()}
     for key, value in values.items():
-        if f"set_{key}" not in setters:
-            known = ", ".join(name[4:] for name in setters if name.startswith("set_"))
-            raise TypeError(f"{key} is not an option; there are {known}")
+        if key not in FILE_OPTIONS:
+            raise TypeError(f"{key} is not an option; there are {', '.join(FILE_OPTIONS)}")
         if isinstance(value, Mapping):
             for item in value.items():
                 getattr(options, f"set_{key}")(*item)
         elif value is not None:
-            getattr(options, f"set_{key}")(_to_option(setters[f"set_{key}"], key, value))
+            getattr(options, f"set_{key}")(_to_option(key, value))
     if progress is not None:
         options.connect("progress", lambda _, done, total: progress(done, total))
     return options

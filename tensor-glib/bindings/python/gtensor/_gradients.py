@@ -5,10 +5,9 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ParamSpec
 
-from _gtensor import trace, trees
+from _gtensor import tasks, trace, trees
 from _gtensor.convert import as_tensor
 from _gtensor.data_type import as_data_type
-from _gtensor.native import GTensor
 from gtensor._classes import Tensor
 
 __all__ = ["custom_gradient", "grad", "is_grad_enabled", "no_grad", "value_and_grad"]
@@ -16,27 +15,22 @@ __all__ = ["custom_gradient", "grad", "is_grad_enabled", "no_grad", "value_and_g
 _Arguments = ParamSpec("_Arguments")
 
 
-@contextlib.contextmanager
-def _recording(enabled: bool) -> Iterator[bool]:
+def _recording(enabled: bool) -> contextlib.AbstractContextManager[bool]:
     if trace.current.get() is not None:
         raise TypeError("no_grad, grad and custom_gradient can't be used inside a fused function")
-    was_enabled = GTensor.set_grad_enabled(enabled)
-    try:
-        yield was_enabled
-    finally:
-        GTensor.set_grad_enabled(was_enabled)
+    return tasks.recording(enabled)
 
 
 @contextlib.contextmanager
 def no_grad() -> Iterator[None]:
-    """In a `with` block or a decorated function, this thread records no gradients."""
+    """In a `with` block or a decorated function, this task or thread records no gradients."""
     with _recording(False):
         yield
 
 
 def is_grad_enabled() -> bool:
-    """Tells whether this thread records gradients."""
-    return GTensor.is_grad_enabled()
+    """Tells whether this task or thread records gradients."""
+    return tasks.is_recording()
 
 
 def _as_variable(value: Any) -> Tensor:

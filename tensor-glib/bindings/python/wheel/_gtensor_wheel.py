@@ -22,7 +22,7 @@ class _GiLoader(SourceFileLoader):
         os.environ["GI_TYPELIB_PATH"] = os.pathsep.join(filter(None, folders))
         try:
             super().exec_module(module)
-            module.Repository.get_default()
+            module.require_version("GLib", "2.0")
         finally:
             if previous is None:
                 del os.environ["GI_TYPELIB_PATH"]
