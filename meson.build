@@ -35,6 +35,7 @@ add_project_arguments(
 )
 
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
+gio_unix_dep = dependency('gio-unix-2.0')
 dl_dep = dependency('dl')
 libm_dep = cc.find_library('m', required: false)
 # GIO needs zlib itself, but doesn't offer its checksum.
@@ -56,10 +57,8 @@ build_vapi = get_option('vapi') \
   .allowed()
 
 subdir('tensor-glib')
-gio_unix_dep = dependency('gio-unix-2.0',
-  required: get_option('cli').disable_auto_if(meson.is_subproject()),
-)
-if gio_unix_dep.found()
+build_cli = get_option('cli').disable_auto_if(meson.is_subproject()).allowed()
+if build_cli
   subdir('tensor-glib/cli')
 endif
 if get_option('gtk_doc')
@@ -79,6 +78,6 @@ summary({
   'GdkPixbuf': gdk_pixbuf_dep.found(),
   'Introspection': build_gir,
   'Vala': build_vapi,
-  'Program': gio_unix_dep.found(),
+  'Program': build_cli,
   'Reference': get_option('gtk_doc'),
 }, bool_yn: true, list_sep: ', ')

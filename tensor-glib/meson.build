@@ -97,7 +97,7 @@ subdir('io')
 configure_file(output: 'config.h', configuration: config)
 
 library_deps = [
-  gio_dep, dl_dep, libm_dep, threads_dep, zlib_dep, sleef_dep, gdk_pixbuf_dep,
+  gio_dep, gio_unix_dep, dl_dep, libm_dep, threads_dep, zlib_dep, sleef_dep, gdk_pixbuf_dep,
 ]
 tensor_glib = library('tensor-glib', sources, enum_types,
   c_args: ['-fno-plt', '-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],

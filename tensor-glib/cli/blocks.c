@@ -1,7 +1,5 @@
 #include "blocks.h"
 
-#include "interrupt.h"
-
 #define BLOCK_SIZE (1 << 15)
 
 static GTensorDataType *
@@ -27,7 +25,7 @@ blocks_next (Blocks *self, GTensor *tensor, GError **error)
 
   self->first += self->size;
   self->size = MIN (BLOCK_SIZE, gtensor_get_size (tensor) - self->first);
-  if (self->size == 0 || g_cancellable_set_error_if_cancelled (interrupt_get_cancellable (), error))
+  if (self->size == 0 || g_cancellable_set_error_if_cancelled (g_cancellable_get_current (), error))
     return FALSE;
   if (self->flat == NULL)
     self->flat = gtensor_flatten (tensor, error);

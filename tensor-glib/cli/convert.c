@@ -1,8 +1,8 @@
 #include "choice.h"
 #include "command.h"
 #include "input.h"
-#include "interrupt.h"
 #include "output.h"
+#include "room.h"
 
 static gchar *type_name;
 
@@ -59,8 +59,7 @@ transfer (
   converted = gtensor_data_type_equal (own, chosen) ? g_object_ref (tensor)
                                                     : gtensor_astype (tensor, chosen, error);
   g_clear_object (&tensor);
-  return converted != NULL
-         && gtensor_writer_write (writer, name, converted, interrupt_get_cancellable (), error);
+  return converted != NULL && gtensor_writer_write (writer, name, converted, NULL, error);
 }
 
 static gboolean
@@ -76,8 +75,16 @@ convert (Input *input,
   g_auto (GStrv) queue = NULL;
 
   for (gchar **key = keys; *key != NULL; key++)
-    gtensor_file_options_set_metadata (options, *key,
-                                       gtensor_reader_get_metadata (input->reader, *key));
+    {
+      const gchar *value = gtensor_reader_get_metadata (input->reader, *key);
+
+      /* A hash table that doubles takes up to four more words for each key. */
+      if (!check_room (strlen (*key) + strlen (value), (key - keys) * 4 * sizeof *key, error))
+        return FALSE;
+      gtensor_file_options_set_metadata (options, *key, value);
+    }
+  if (!check_room (measure_strings (columns), 0, error))
+    return FALSE;
   gtensor_file_options_set_column_names (options, (const gchar *const *) columns,
                                          g_strv_length (columns));
   writer = output_open (path, options, error);
@@ -86,11 +93,13 @@ convert (Input *input,
   for (gchar **name = input->names; *name != NULL; name++)
     if (!declare (writer, input, *name, wanted, error))
       return FALSE;
+  if (!check_room (2 * measure_strings (input->names), 0, error))
+    return FALSE;
   queue = gtensor_writer_get_names (writer);
   for (gchar **name = queue; *name != NULL; name++)
     if (!transfer (writer, input, *name, wanted, error))
       return FALSE;
-  return gtensor_writer_commit (writer, interrupt_get_cancellable (), error);
+  return gtensor_writer_commit (writer, NULL, error);
 }
 
 static Status

@@ -3,6 +3,7 @@
 #include "describe.h"
 #include "escape.h"
 #include "input.h"
+#include "room.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -159,6 +160,9 @@ compare_files (Input *a, Input *b, GError **error)
   g_autoptr (GTree) unmatched = g_tree_new ((GCompareFunc) strcmp);
   Status status = STATUS_SUCCESS;
 
+  /* A node of the tree takes about as much as a copy of its name would. */
+  if (!check_room (measure_strings (b->names), 0, error))
+    return STATUS_TROUBLE;
   for (guint i = 0; i < b->n_names; i++)
     g_tree_insert (unmatched, b->names[i], b->names[i]);
   for (guint i = 0; i < a->n_names && status != STATUS_TROUBLE; i++)

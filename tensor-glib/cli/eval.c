@@ -1,7 +1,6 @@
 #include "command.h"
 #include "describe.h"
 #include "input.h"
-#include "interrupt.h"
 #include "output.h"
 
 #include <stdio.h>
@@ -14,48 +13,41 @@ static const GOptionEntry flags[] = {
   G_OPTION_ENTRY_NULL,
 };
 
-/* What follows "@name=" in the first binding that starts so. */
-static const gchar *
-find_binding (gchar **bindings, const gchar *name)
-{
-  gsize length = strlen (name);
-
-  for (gchar **each = bindings; *each != NULL; each++)
-    if (strncmp (*each, name, length) == 0 && (*each)[length] == '=')
-      return *each + length + 1;
-  return NULL;
-}
-
-/* Mistakes are found before any file is read. */
+/* Fills @files, from each input's name to what follows its "=". Mistakes are thus found before any
+ * file is read. */
 static gboolean
-check_bindings (gchar **bindings, gchar **names, GError **error)
+parse_bindings (gchar **bindings, gchar **names, GHashTable *files, GError **error)
 {
+  for (gchar **name = names; *name != NULL; name++)
+    g_hash_table_insert (files, *name, NULL);
   for (gchar **each = bindings; *each != NULL; each++)
     {
       g_autofree gchar *name = g_strndup (*each, strcspn (*each, "="));
+      gpointer key, file;
 
       if (strchr (*each, '=') == NULL)
         return fail_usage (error, "'%s' isn't of the form NAME=FILE", *each);
-      if (!g_strv_contains ((const gchar *const *) names, name))
+      if (!g_hash_table_lookup_extended (files, name, &key, &file))
         return fail_usage (error, "the expression has no input '%s'", name);
-      if (find_binding (each + 1, name) != NULL)
+      if (file != NULL)
         return fail_usage (error, "the input '%s' is given twice", name);
+      g_hash_table_insert (files, key, strchr (*each, '=') + 1);
     }
   for (gchar **name = names; *name != NULL; name++)
-    if (find_binding (bindings, *name) == NULL)
+    if (g_hash_table_lookup (files, *name) == NULL)
       return fail_usage (error, "the expression needs %s=FILE", *name);
   return TRUE;
 }
 
 static GTensor **
-evaluate (GTensorExpression *expression, gchar **names, gchar **bindings, GError **error)
+evaluate (GTensorExpression *expression, gchar **names, GHashTable *files, GError **error)
 {
   g_autoptr (GPtrArray) tensors = g_ptr_array_new_with_free_func (g_object_unref);
   gsize n_results;
 
   for (gchar **name = names; *name != NULL; name++)
     {
-      g_autoptr (Input) input = input_open (find_binding (bindings, *name), error);
+      g_autoptr (Input) input = input_open (g_hash_table_lookup (files, *name), error);
       GTensor *tensor = input != NULL ? input_read_only (input, error) : NULL;
 
       if (tensor == NULL)
@@ -64,7 +56,7 @@ evaluate (GTensorExpression *expression, gchar **names, gchar **bindings, GError
     }
   return gtensor_expression_evaluate_all (expression, (const gchar *const *) names, tensors->len,
                                           (GTensor *const *) tensors->pdata, tensors->len,
-                                          &n_results, interrupt_get_cancellable (), error);
+                                          &n_results, NULL, error);
 }
 
 /* Of several outputs, one that has no name is called by its place. */
@@ -88,6 +80,7 @@ run (gchar **arguments, GError **error)
 {
   g_autoptr (GTensorFileOptions) options = output_make_options (error);
   g_autoptr (GTensorExpression) expression = NULL;
+  g_autoptr (GHashTable) files = g_hash_table_new (g_str_hash, g_str_equal);
   g_auto (GStrv) input_names = NULL;
   g_auto (GStrv) names = NULL;
   g_auto (GTensorList) results = NULL;
@@ -97,9 +90,9 @@ run (gchar **arguments, GError **error)
   if (expression == NULL)
     return STATUS_USAGE;
   input_names = gtensor_expression_get_input_names (expression);
-  if (!check_bindings (arguments + 1, input_names, error))
+  if (!parse_bindings (arguments + 1, input_names, files, error))
     return STATUS_USAGE;
-  results = evaluate (expression, input_names, arguments + 1, error);
+  results = evaluate (expression, input_names, files, error);
   if (results == NULL)
     return STATUS_FAILURE;
 

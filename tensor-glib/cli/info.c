@@ -4,6 +4,7 @@
 #include "describe.h"
 #include "escape.h"
 #include "input.h"
+#include "room.h"
 #include "summary.h"
 #include "table.h"
 
@@ -89,8 +90,9 @@ add_statistics (Row *row, Input *input, GError **error)
   return TRUE;
 }
 
+/* @growth is that of whatever the row will be added to. */
 static gboolean
-read_row (Row *row, Input *input, const gchar *name, GError **error)
+read_row (Row *row, Input *input, const gchar *name, gsize growth, GError **error)
 {
   row->name = name;
   row->data_type = gtensor_reader_get_data_type (input->reader, name, NULL);
@@ -98,6 +100,9 @@ read_row (Row *row, Input *input, const gchar *name, GError **error)
   if (row->shape != NULL)
     row->dimension_names = gtensor_reader_get_dimension_names (input->reader, name, error);
   return row->dimension_names != NULL
+         && check_room (BYTES_PER_PRINTED_BYTE
+                            * (strlen (name) + measure_strings (row->dimension_names)),
+                        growth, error)
          && (!wants_statistics || row->data_type == NULL || add_statistics (row, input, error));
 }
 
@@ -105,6 +110,19 @@ static const gchar *
 get_format_name (Input *input)
 {
   return get_choice_name (GTENSOR_TYPE_FORMAT, gtensor_reader_get_format (input->reader));
+}
+
+/* Makes sure of room to print the metadata and the names of the columns. */
+static gboolean
+check_heading (Input *input, gchar **keys, gchar **columns, GError **error)
+{
+  gsize length = 0;
+
+  for (gchar **key = keys; *key != NULL; key++)
+    length += 1 + strlen (*key) + strlen (gtensor_reader_get_metadata (input->reader, *key));
+  for (gchar **name = columns; *name != NULL; name++)
+    length += 1 + strlen (*name);
+  return check_room (BYTES_PER_PRINTED_BYTE * length, 0, error);
 }
 
 static void
@@ -142,6 +160,8 @@ print_json (Input *input, GError **error)
   g_auto (GStrv) columns = gtensor_reader_get_column_names (input->reader);
   g_autoptr (GString) json = g_string_new ("{\"file\": ");
 
+  if (!check_heading (input, keys, columns, error))
+    return FALSE;
   append_json_string (json, input->path);
   g_string_append_printf (json, ", \"format\": \"%s\", \"metadata\": {", get_format_name (input));
   for (gsize i = 0; keys[i] != NULL; i++)
@@ -156,7 +176,7 @@ print_json (Input *input, GError **error)
     {
       g_auto (Row) row = { 0 };
 
-      if (!read_row (&row, input, input->names[i], error))
+      if (!read_row (&row, input, input->names[i], json->allocated_len, error))
         return FALSE;
       append_json_row (g_string_append (json, i > 0 ? ", " : ""), &row);
     }
@@ -165,10 +185,8 @@ print_json (Input *input, GError **error)
 }
 
 static void
-print_heading (Input *input)
+print_heading (Input *input, gchar **keys, gchar **columns)
 {
-  g_auto (GStrv) keys = gtensor_reader_get_metadata_keys (input->reader);
-  g_auto (GStrv) columns = gtensor_reader_get_column_names (input->reader);
   g_autoptr (GString) text = g_string_new (NULL);
 
   append_escaped (text, input->path);
@@ -200,6 +218,8 @@ add_table_row (Table *table, const Row *row)
 static gboolean
 print_table (Input *input, GError **error)
 {
+  g_auto (GStrv) keys = gtensor_reader_get_metadata_keys (input->reader);
+  g_auto (GStrv) columns = gtensor_reader_get_column_names (input->reader);
   g_autoptr (Table) table = table_new ();
 
   table_add (table, g_strdup ("NAME"));
@@ -212,11 +232,13 @@ print_table (Input *input, GError **error)
     {
       g_auto (Row) row = { 0 };
 
-      if (!read_row (&row, input, input->names[i], error))
+      if (!read_row (&row, input, input->names[i], table_get_growth (table), error))
         return FALSE;
       add_table_row (table, &row);
     }
-  print_heading (input);
+  if (!check_heading (input, keys, columns, error))
+    return FALSE;
+  print_heading (input, keys, columns);
   table_print (table);
   return TRUE;
 }

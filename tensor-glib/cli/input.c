@@ -3,8 +3,8 @@
 #include "choice.h"
 #include "command.h"
 #include "csv-flags.h"
-#include "interrupt.h"
 #include "progress.h"
+#include "room.h"
 
 #include <gio/gunixinputstream.h>
 #include <unistd.h>
@@ -58,7 +58,17 @@ open_standard_input (GTensorFileOptions *options, GError **error)
     return NULL;
   is_taken = TRUE;
   stream = g_unix_input_stream_new (STDIN_FILENO, FALSE);
-  return gtensor_reader_open_stream (stream, options, interrupt_get_cancellable (), error);
+  return gtensor_reader_open_stream (stream, options, NULL, error);
+}
+
+static gboolean
+check_printable (gchar **names, GError **error)
+{
+  gsize longest = 0;
+
+  for (; *names != NULL; names++)
+    longest = MAX (longest, strlen (*names));
+  return check_room (BYTES_PER_PRINTED_BYTE * longest, 0, error);
 }
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
@@ -74,10 +84,9 @@ input_open (const gchar *argument, GError **error)
     return NULL;
   self = g_new0 (Input, 1);
   self->path = find_path (argument);
-  self->reader =
-      g_str_equal (self->path, "-")
-          ? open_standard_input (options, error)
-          : gtensor_reader_open (self->path, options, interrupt_get_cancellable (), error);
+  self->reader = g_str_equal (self->path, "-")
+                     ? open_standard_input (options, error)
+                     : gtensor_reader_open (self->path, options, NULL, error);
   progress_erase ();
 
   if (self->reader == NULL)
@@ -89,6 +98,8 @@ input_open (const gchar *argument, GError **error)
   else if (gtensor_reader_get_shape (self->reader, rest + 1, &rank, error) != NULL)
     self->names = g_strdupv ((gchar *[]){ (gchar *) rest + 1, NULL });
   else
+    return NULL;
+  if (!check_printable (self->names, error))
     return NULL;
   self->n_names = g_strv_length (self->names);
   /* The line would start again for each. */
@@ -110,7 +121,7 @@ input_free (Input *self)
 GTensor *
 input_read (Input *self, const gchar *name, GError **error)
 {
-  GTensor *tensor = gtensor_reader_read (self->reader, name, interrupt_get_cancellable (), error);
+  GTensor *tensor = gtensor_reader_read (self->reader, name, NULL, error);
 
   if (self->n_names == 1)
     progress_erase ();

@@ -1,13 +1,15 @@
 #include "interrupt.h"
 
+#include <pthread.h>
 #include <signal.h>
 
-/* How long a step that can't be cancelled may delay the end. */
-#define GRACE_SECONDS 2
+/* How long a step that can't be cancelled, such as printing, may delay the end. */
+#define GRACE (100 * G_TIME_SPAN_MILLISECOND)
 
 static sigset_t watched;
 static GCancellable *cancellable;
 static gint received;
+static gint n_writers;
 
 /* A thread, since a signal handler may not cancel. */
 static gpointer
@@ -19,7 +21,9 @@ wait_for_signal (gpointer unused)
     return NULL;
   g_atomic_int_set (&received, number);
   g_cancellable_cancel (cancellable);
-  g_usleep ((gulong) GRACE_SECONDS * G_USEC_PER_SEC);
+  do
+    g_usleep (GRACE);
+  while (g_atomic_int_get (&n_writers) > 0);
   interrupt_obey ();
   return NULL;
 }
@@ -28,6 +32,7 @@ void
 interrupt_watch (void)
 {
   static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
+  pthread_t thread;
 
   sigemptyset (&watched);
   for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
@@ -38,15 +43,29 @@ interrupt_watch (void)
       if (sigaction (numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
         sigaddset (&watched, numbers[i]);
     }
-  pthread_sigmask (SIG_BLOCK, &watched, NULL);
   cancellable = g_cancellable_new ();
-  g_thread_unref (g_thread_new ("interrupt", wait_for_signal, NULL));
+  g_cancellable_push_current (cancellable);
+
+  pthread_sigmask (SIG_BLOCK, &watched, NULL);
+  /* With too little memory for a thread, a signal ends the process at once. */
+  if (pthread_create (&thread, NULL, wait_for_signal, NULL) == 0)
+    pthread_detach (thread);
+  else
+    pthread_sigmask (SIG_UNBLOCK, &watched, NULL);
 }
 
-GCancellable *
-interrupt_get_cancellable (void)
+static void
+forget_writer (gpointer unused)
 {
-  return cancellable;
+  g_atomic_int_add (&n_writers, -1);
+}
+
+void
+interrupt_wait_for (GObject *writer)
+{
+  g_atomic_int_inc (&n_writers);
+  /* An object's data is freed last, after all that its class does to finalize it. */
+  g_object_set_data_full (writer, "interrupt-wait", &n_writers, forget_writer);
 }
 
 void

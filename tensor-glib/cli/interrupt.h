@@ -4,10 +4,13 @@
 
 #include <gio/gio.h>
 
-/* To be called before there are other threads. */
+/* Gives this thread a current cancellable, which every call of the library that can fail obeys. To
+ * be called before there are other threads. */
 void interrupt_watch (void);
 
-GCancellable *interrupt_get_cancellable (void);
+/* A signal doesn't end the process while @writer exists, since that may have a file to remove, or
+ * may be overwriting one. */
+void interrupt_wait_for (GObject *writer);
 
 /* If a signal has come, ends the process by it, which tells a shell's loop to stop too. */
 void interrupt_obey (void);

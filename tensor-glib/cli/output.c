@@ -47,6 +47,16 @@ check_standard_output (GTensorFileOptions *options, GError **error)
          || fail_usage (error, "binary data isn't written to a terminal");
 }
 
+static GTensorWriter *
+open_file (const gchar *path, GTensorFileOptions *options, GError **error)
+{
+  GTensorWriter *writer = gtensor_writer_open (path, options, NULL, error);
+
+  if (writer != NULL)
+    interrupt_wait_for (G_OBJECT (writer));
+  return writer;
+}
+
 GTensorWriter *
 output_open (const gchar *path, GTensorFileOptions *options, GError **error)
 {
@@ -56,11 +66,11 @@ output_open (const gchar *path, GTensorFileOptions *options, GError **error)
   if (!is_standard || !isatty (STDOUT_FILENO))
     progress_follow (options, "writing");
   if (!is_standard)
-    return gtensor_writer_open (path, options, interrupt_get_cancellable (), error);
+    return open_file (path, options, error);
   if (!check_standard_output (options, error))
     return NULL;
   stream = g_unix_output_stream_new (STDOUT_FILENO, FALSE);
-  return gtensor_writer_open_stream (stream, options, interrupt_get_cancellable (), error);
+  return gtensor_writer_open_stream (stream, options, NULL, error);
 }
 
 static gboolean
@@ -82,18 +92,20 @@ output_save (const gchar *path,
              GError **error)
 {
   g_autoptr (GTensorWriter) writer = output_open (path, options, error);
+  g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
   g_auto (GStrv) queue = NULL;
 
   if (writer == NULL)
     return FALSE;
   for (gsize i = 0; names[i] != NULL; i++)
-    if (!declare (writer, names[i], tensors[i], error))
-      return FALSE;
+    {
+      if (!declare (writer, names[i], tensors[i], error))
+        return FALSE;
+      g_hash_table_insert (by_name, (gpointer) names[i], tensors[i]);
+    }
   queue = gtensor_writer_get_names (writer);
   for (gchar **name = queue; *name != NULL; name++)
-    for (gsize i = 0; names[i] != NULL; i++)
-      if (g_str_equal (names[i], *name)
-          && !gtensor_writer_write (writer, *name, tensors[i], interrupt_get_cancellable (), error))
-        return FALSE;
-  return gtensor_writer_commit (writer, interrupt_get_cancellable (), error);
+    if (!gtensor_writer_write (writer, *name, g_hash_table_lookup (by_name, *name), NULL, error))
+      return FALSE;
+  return gtensor_writer_commit (writer, NULL, error);
 }

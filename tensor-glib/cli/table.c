@@ -66,6 +66,12 @@ table_end_row (Table *self)
   self->column = 0;
 }
 
+gsize
+table_get_growth (const Table *self)
+{
+  return self->cells->len * sizeof (gpointer);
+}
+
 void
 table_print (Table *self)
 {

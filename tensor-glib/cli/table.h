@@ -12,6 +12,10 @@ void table_free (Table *self);
 /* Takes over @cell, which is fit for a terminal. */
 void table_add (Table *self, gchar *cell);
 void table_end_row (Table *self);
+
+/* The bytes by which the table may grow at once, as it does when its list of cells is full. */
+gsize table_get_growth (const Table *self);
+
 void table_print (Table *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Table, table_free)

@@ -1,6 +1,7 @@
 #include "core/bundle.h"
 
 #include "core/hash.h"
+#include "core/headroom.h"
 #include "core/quote.h"
 
 /**
@@ -103,12 +104,14 @@ gtensor_bundle_lookup (GTensorBundle *self, const gchar *name, GError **error)
   g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), NULL);
   g_return_val_if_fail (name != NULL, NULL);
 
+  /* A binding wraps what it is given, with allocations that abort, maybe a million times over. */
+  const gsize wrapper_size = 1024;
+  GtCall *call = GT_CALL ("lookup", error);
   GTensor *tensor = g_hash_table_lookup (self->tensors, name);
 
   if (tensor == NULL)
-    return gt_fail_null (GT_CALL ("lookup", error), NAME, "no tensor is named %s",
-                         GT_QUOTED (name));
-  return g_object_ref (tensor);
+    return gt_fail_null (call, NAME, "no tensor is named %s", GT_QUOTED (name));
+  return gt_check_headroom (call, wrapper_size) ? g_object_ref (tensor) : NULL;
 }
 
 /**

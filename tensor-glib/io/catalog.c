@@ -1,19 +1,60 @@
 #include "io/catalog.h"
 
 #include "core/hash.h"
+#include "io/room.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+/* Shared by all the axes that have no name. */
+static gchar no_name[] = "";
+
+static void
+free_names (GtEntry *self)
+{
+  for (gchar **name = self->names; *name != NULL; name++)
+    if (*name != no_name)
+      g_free (*name);
+}
+
+void
+gt_entry_set_names (GtEntry *self, const GtLayout *layout)
+{
+  free_names (self);
+  for (gint axis = 0; axis < self->rank; axis++)
+    self->names[axis] = layout->names[axis] != NULL ? g_strdup (layout->names[axis]) : no_name;
+}
+
+gint64
+gt_count_name_bytes (const gchar *name, const gchar *const *names, gint rank)
+{
+  gsize size = strlen (name);
+
+  for (gint axis = 0; names != NULL && axis < rank; axis++)
+    size += names[axis] != NULL ? strlen (names[axis]) : 0;
+  return (gint64) size;
+}
+
+static GtEntry *
+allocate_entry (const gchar *name, gint rank)
+{
+  gsize name_size = strlen (name) + 1, axes_size = rank * sizeof (gint64);
+  GtEntry *self =
+      g_malloc0 (sizeof *self + 2 * axes_size + (rank + 1) * sizeof (gchar *) + name_size);
+
+  self->rank = rank;
+  self->shape = (gint64 *) (self + 1);
+  self->strides = self->shape + rank;
+  self->names = (gchar **) (self->strides + rank);
+  self->name = memcpy (self->names + rank + 1, name, name_size);
+  return self;
+}
 
 static void
 free_entry (gpointer data)
 {
   GtEntry *self = data;
 
-  g_free (self->name);
-  g_free (self->shape);
-  g_free (self->strides);
-  g_strfreev (self->names);
+  free_names (self);
   g_clear_error (&self->refusal);
   g_clear_object (&self->decoded);
   g_free (self->extra);
@@ -65,26 +106,20 @@ gt_catalog_add (
   if (self->entries->len == GT_MAX_ENTRIES)
     return gt_fail_null (call, LIMIT, "there are more tensors than the limit of %d",
                          GT_MAX_ENTRIES);
+  if (!gt_check_room_for_item (call, self->entries->len,
+                               gt_count_name_bytes (name, layout->names, layout->rank)))
+    return NULL;
 
   gt_layout_init (&packed, 0);
   for (gint axis = 0; axis < layout->rank; axis++)
     gt_layout_append (&packed, layout->shape[axis], 0, NULL);
   gt_layout_pack (&packed, type);
 
-  entry = g_new0 (GtEntry, 1);
-  entry->name = g_strdup (name);
+  entry = allocate_entry (name, layout->rank);
   entry->type = type;
-  entry->rank = layout->rank;
-  /* Bindings need an address even for a shape with no axes. */
-  entry->shape = g_new (gint64, layout->rank + 1);
-  entry->strides = g_new (gint64, layout->rank + 1);
-  entry->names = g_new0 (gchar *, layout->rank + 1);
-  for (gint axis = 0; axis < layout->rank; axis++)
-    {
-      entry->shape[axis] = packed.shape[axis];
-      entry->strides[axis] = packed.strides[axis];
-      entry->names[axis] = g_strdup (layout->names[axis] != NULL ? layout->names[axis] : "");
-    }
+  memcpy (entry->shape, packed.shape, layout->rank * sizeof *entry->shape);
+  memcpy (entry->strides, packed.strides, layout->rank * sizeof *entry->strides);
+  gt_entry_set_names (entry, layout);
   g_ptr_array_add (self->entries, entry);
   g_hash_table_insert (self->entries_by_name, entry->name, entry);
   return entry;
@@ -139,21 +174,27 @@ gt_catalog_find (GtCall *call, const GtCatalog *self, const gchar *name)
   return entry;
 }
 
-static gint
-compare_keys (gconstpointer a, gconstpointer b)
+gint
+gt_metadata_compare_keys (gconstpointer a, gconstpointer b)
 {
   return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
 }
 
-const gchar **
-gt_metadata_keys (GHashTable *metadata)
+static void
+append_key (gpointer key, gpointer value, gpointer keys)
 {
-  guint n_keys = 0;
-  gpointer *keys =
-      metadata != NULL ? g_hash_table_get_keys_as_array (metadata, &n_keys) : g_new0 (gpointer, 1);
+  g_array_append_val (keys, key);
+}
 
-  qsort (keys, n_keys, sizeof *keys, compare_keys);
-  return (const gchar **) keys;
+GArray *
+gt_metadata_list_keys (GHashTable *metadata)
+{
+  GArray *keys = g_array_sized_new (TRUE, FALSE, sizeof (gchar *),
+                                    metadata != NULL ? g_hash_table_size (metadata) : 0);
+
+  if (metadata != NULL)
+    g_hash_table_foreach (metadata, append_key, keys);
+  return keys;
 }
 
 void

@@ -64,9 +64,10 @@ gt_adopt_elements (GtCall *call, GtStorage *storage, gint64 offset, const GtEntr
   tensor->is_mutable = TRUE;
   if (!gt_array_is_row_major (&tensor->array) && !gt_array_is_column_major (&tensor->array))
     gt_replace (&tensor, gt_copy (call, tensor, entry->type, GTENSOR_ORDER_ROW_MAJOR));
-  if (tensor != NULL && entry->is_byte_swapped)
-    swap_parts (gt_array_data (&tensor->array), gt_entry_count_bytes (entry), entry->type);
-  return tensor;
+  for (gint64 done = 0, size = entry->is_byte_swapped ? gt_entry_count_bytes (entry) : 0;
+       done < size && gt_check_not_cancelled (call); done += BLOCK_SIZE)
+    swap_parts (gt_array_data (&tensor->array) + done, MIN (size - done, BLOCK_SIZE), entry->type);
+  return gt_finish (call, tensor);
 }
 
 GTensor *

@@ -35,8 +35,11 @@ gt_file_settings_init (GtFileSettings *self, GTensorFileOptions *options)
 {
   *self = options != NULL ? options->settings : (GtFileSettings){ 0 };
   gt_csv_settings_unshare (&self->csv);
-  if (self->metadata != NULL)
-    g_hash_table_foreach (g_steal_pointer (&self->metadata), put_metadata, self);
+  if (options != NULL && self->metadata != NULL)
+    {
+      g_hash_table_ref (self->metadata);
+      g_atomic_int_set (&options->is_metadata_shared, TRUE);
+    }
 }
 
 void
@@ -65,8 +68,12 @@ gtensor_file_options_class_init (GTensorFileOptionsClass *klass)
    * @total: an estimate of all of them, which is never below @done; or 0 while there is none
    *
    * Tells how far a call that was given these options has come: every 2 to 32 MiB, and with
-   * @done equal to @total when it has succeeded. A blocking call emits it in its own thread, and
-   * an asynchronous one in the main context that it was started from, before its callback.
+   * @done equal to @total when all the bytes are through. A blocking call emits it in its own
+   * thread, and an asynchronous one in the main context that it was started from, before its
+   * callback.
+   *
+   * A handler may cancel the call. A save replaces its file only after the last signal, so the old
+   * file is then intact.
    *
    * Since: 1.0
    */
@@ -109,8 +116,6 @@ gtensor_file_options_set_format (GTensorFileOptions *self, GTensorFormat format)
 {
   g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
 
-  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
-
   self->settings.format = format;
 }
 
@@ -127,8 +132,6 @@ gtensor_file_options_set_format (GTensorFileOptions *self, GTensorFormat format)
 GTensorFormat
 gtensor_file_options_get_format (GTensorFileOptions *self)
 {
-  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), 0);
-
   g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), GTENSOR_FORMAT_AUTO);
 
   return self->settings.format;
@@ -149,8 +152,6 @@ gtensor_file_options_set_compressed (GTensorFileOptions *self, gboolean compress
 {
   g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
 
-  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
-
   self->settings.is_compressed = compressed != FALSE;
 }
 
@@ -167,8 +168,6 @@ gtensor_file_options_set_compressed (GTensorFileOptions *self, gboolean compress
 gboolean
 gtensor_file_options_get_compressed (GTensorFileOptions *self)
 {
-  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), FALSE);
-
   g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), FALSE);
 
   return self->settings.is_compressed;
@@ -191,8 +190,12 @@ gtensor_file_options_set_metadata (GTensorFileOptions *self, const gchar *key, c
   g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
   g_return_if_fail (key != NULL);
 
-  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+  if (g_atomic_int_compare_and_exchange (&self->is_metadata_shared, TRUE, FALSE))
+    {
+      g_autoptr (GHashTable) shared = g_steal_pointer (&self->settings.metadata);
 
+      g_hash_table_foreach (shared, put_metadata, &self->settings);
+    }
   if (value != NULL)
     put_metadata ((gpointer) key, (gpointer) value, &self->settings);
   else if (self->settings.metadata != NULL)
@@ -216,8 +219,6 @@ gtensor_file_options_get_metadata (GTensorFileOptions *self, const gchar *key)
   g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), NULL);
   g_return_val_if_fail (key != NULL, NULL);
 
-  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), NULL);
-
   return self->settings.metadata != NULL ? g_hash_table_lookup (self->settings.metadata, key)
                                          : NULL;
 }
@@ -225,11 +226,13 @@ gtensor_file_options_get_metadata (GTensorFileOptions *self, const gchar *key)
 /**
  * gtensor_file_options_set_durable:
  * @self: the options
- * @durable: whether to wait for the disk; the default is %FALSE
+ * @durable: whether every save waits for the disk, or none does
  *
- * Makes a save to a local file wait until the disk has the new file before it drops the old one.
- * One of the two then survives even a power cut; without it, they survive anything that happens to
- * the process.
+ * Until this is called, a save waits for the disk only if it replaces a local file, so that a power
+ * cut leaves the old file or the new one.
+ *
+ * With %TRUE, every save to a local file waits, for its name too, so that once it returns a power
+ * cut leaves the new file. With %FALSE no save waits, and a power cut soon afterwards can lose both.
  *
  * Since: 1.0
  */
@@ -238,9 +241,7 @@ gtensor_file_options_set_durable (GTensorFileOptions *self, gboolean durable)
 {
   g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
 
-  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
-
-  self->settings.is_durable = durable != FALSE;
+  self->settings.sync_policy = durable ? GT_SYNC_ALWAYS : GT_SYNC_NEVER;
 }
 
 /**
@@ -249,7 +250,7 @@ gtensor_file_options_set_durable (GTensorFileOptions *self, gboolean durable)
  *
  * Gives what gtensor_file_options_set_durable() set.
  *
- * Returns: whether a save waits for the disk
+ * Returns: whether every save waits for the disk, which is %FALSE until it is set
  *
  * Since: 1.0
  */
@@ -258,7 +259,5 @@ gtensor_file_options_get_durable (GTensorFileOptions *self)
 {
   g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), FALSE);
 
-  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), FALSE);
-
-  return self->settings.is_durable;
+  return self->settings.sync_policy == GT_SYNC_ALWAYS;
 }

@@ -1,16 +1,18 @@
 #pragma once
 
 #include "io/csv/settings.h"
+#include "io/replacement.h"
 
 #include <tensor-glib/gtensor-file-options.h>
 
 /* The values of a GTensorFileOptions. Each call works on its own copy, made by assignment, so a
- * field that owns memory needs a line in the two functions below. All zeros are the defaults. */
+ * field that owns memory needs a line in the two functions below. What may be large is shared by
+ * reference, since a copy could run out of memory. All zeros are the defaults. */
 typedef struct
 {
   GTensorFormat format;
   gboolean is_compressed;
-  gboolean is_durable;
+  GtSyncPolicy sync_policy;
   /* From strings to strings. NULL if there are none. */
   GHashTable *metadata;
   GtCsvSettings csv;
@@ -20,6 +22,8 @@ struct _GTensorFileOptions
 {
   GObject parent_instance;
   GtFileSettings settings;
+  /* A call may have the table of metadata, so a change must go to a copy. It is atomic. */
+  gboolean is_metadata_shared;
 };
 
 /* @options may be NULL. */

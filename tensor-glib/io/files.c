@@ -230,7 +230,9 @@ gtensor_load_stream_finish (GAsyncResult *result, GError **error)
  * with names it gets a default one.
  *
  * The file is replaced in one step, so a save that fails, is cancelled or is killed leaves the old
- * one whole. Its permissions are kept, and a symbolic link is followed.
+ * one whole, and a power cut leaves the old one or the new. Its permissions are kept, and a symbolic
+ * link is followed. A file that can't be replaced, such as one that is bind-mounted, is overwritten
+ * once the new content is complete.
  *
  * Returns: %TRUE on success
  *

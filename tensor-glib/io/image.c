@@ -1,8 +1,11 @@
-/* Image files, decoded and encoded by GdkPixbuf. */
+/* Image files, decoded and encoded by GdkPixbuf. Several of its codecs do all their work in one
+ * call, so a large image goes to a worker thread. */
 
-#include "io/bytes.h"
 #include "io/format.h"
+#include "io/glycin.h"
+#include "io/image-header.h"
 #include "io/pixbuf.h"
+#include "io/worker.h"
 #include "ops/copy.h"
 #include "ops/views.h"
 
@@ -17,49 +20,16 @@
 
 #define BLOCK_SIZE 65536
 
-#define HAS_AT(offset, literal)                                                                    \
-  (size >= (offset) + sizeof (literal) - 1                                                         \
-   && memcmp (head + (offset), literal, sizeof (literal) - 1) == 0)
+/* From this many pixels, or bytes of a file, a codec may take longer than a call may go unwatched. */
+#define MIN_LONG_SIZE ((gint64) 1 << 16)
 
-/* P5 alone could be the name of a column, but that wouldn't be followed by a width and a height. */
-static gboolean
-is_pnm (const guint8 *head, gsize size)
-{
-  gsize i = 3;
-
-  if (size < 4 || head[0] != 'P' || head[1] < '1' || head[1] > '6' || !g_ascii_isspace (head[2]))
-    return FALSE;
-  while (i < size && g_ascii_isdigit (head[i]))
-    i++;
-  return i < size && head[i] == (i > 3 ? ' ' : '#');
-}
-
-/* GdkPixbuf's name for the format, or NULL. Its own detection would be missing from a build without
- * it, and takes some text for an image. */
-static const gchar *
-identify (const guint8 *head, gsize size)
-{
-  if (HAS_AT (0, "\x89PNG\r\n\x1a\n"))
-    return "png";
-  if (HAS_AT (0, "\xff\xd8\xff"))
-    return "jpeg";
-  if (HAS_AT (0, "GIF87a") || HAS_AT (0, "GIF89a"))
-    return "gif";
-  if (HAS_AT (0, "II*\0") || HAS_AT (0, "MM\0*"))
-    return "tiff";
-  if (HAS_AT (0, "BM") && HAS_AT (15, "\0\0\0"))
-    return "bmp";
-  if (HAS_AT (0, "RIFF") && HAS_AT (8, "WEBP"))
-    return "webp";
-  if (HAS_AT (4, "ftypavif"))
-    return "avif";
-  return is_pnm (head, size) ? "pnm" : NULL;
-}
+/* Some codecs abort when memory runs out. They hold up to about two images of four channels. */
+#define CODEC_BYTES_PER_PIXEL 8
 
 static gboolean
 sniff (const guint8 *head, gsize size)
 {
-  return identify (head, size) != NULL;
+  return gt_image_identify (head, size) != NULL;
 }
 
 static gboolean
@@ -79,10 +49,30 @@ fail_in_pixbuf (GtCall *call, const gchar *action, const gchar *type, GError *ca
   if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE)
       || g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNSUPPORTED_OPERATION))
     code = GTENSOR_ERROR_NOT_SUPPORTED;
+  if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_INSUFFICIENT_MEMORY))
+    code = GTENSOR_ERROR_NO_MEMORY;
   gt_report (call, code, "GdkPixbuf can't %s the %s image: %s", action, type,
              cause != NULL ? cause->message : "it is incomplete");
   g_clear_error (&cause);
   return FALSE;
+}
+
+static gboolean
+check_size (GtCall *call, GtImageSize size, gint64 file_size)
+{
+  gint64 n_pixels = size.width * size.height;
+
+  if (n_pixels > MAX_PIXELS)
+    return gt_fail (call, LIMIT,
+                    "the image has %" G_GINT64_FORMAT " by %" G_GINT64_FORMAT
+                    " pixels, and the limit is %" G_GINT64_FORMAT " in all",
+                    size.width, size.height, MAX_PIXELS);
+  if (n_pixels > PIXELS_TAKEN_ON_TRUST && n_pixels / PIXELS_IN_A_BYTE > file_size)
+    return gt_fail (call, FORMAT,
+                    "%" G_GINT64_FORMAT " bytes can't hold an image of %" G_GINT64_FORMAT
+                    " by %" G_GINT64_FORMAT " pixels",
+                    file_size, size.width, size.height);
+  return TRUE;
 }
 
 typedef struct
@@ -93,22 +83,14 @@ typedef struct
   gint n_rows;
 } Decoding;
 
+/* The header has been checked, but a damaged one may mean something else to the decoder. */
 static void
-limit_size (GdkPixbufLoader *loader, gint width, gint height, gpointer data)
+check_decoded_size (GdkPixbufLoader *loader, gint width, gint height, gpointer data)
 {
   const Decoding *decoding = data;
-  gint64 n_pixels = (gint64) width * height;
 
-  if (n_pixels > MAX_PIXELS)
-    gt_report (decoding->call, GTENSOR_ERROR_LIMIT,
-               "the image has %d by %d pixels, and the limit is %" G_GINT64_FORMAT " in all", width,
-               height, MAX_PIXELS);
-  else if (n_pixels > PIXELS_TAKEN_ON_TRUST && n_pixels / PIXELS_IN_A_BYTE > decoding->file_size)
-    gt_report (decoding->call, GTENSOR_ERROR_FORMAT,
-               "%" G_GINT64_FORMAT " bytes can't hold an image of %d by %d pixels",
-               decoding->file_size, width, height);
-  /* This is how a decoder is told to stop before it allocates. */
-  if (decoding->call->failed)
+  /* All decoders but glycin's take this as a sign to stop. */
+  if (!check_size (decoding->call, (GtImageSize){ width, height }, decoding->file_size))
     gdk_pixbuf_loader_set_size (loader, 0, 0);
 }
 
@@ -118,28 +100,6 @@ count_rows (GdkPixbufLoader *loader, gint x, gint y, gint width, gint height, gp
   Decoding *decoding = data;
 
   decoding->n_rows = MAX (decoding->n_rows, y + height);
-}
-
-/* Decoders that paint what is missing grey, or leave it unset, don't always say so. */
-static gboolean
-is_whole (const gchar *type, const guint8 *bytes, gint64 size)
-{
-  const guint8 *scan = NULL;
-
-  if (strcmp (type, "png") == 0)
-    return memmem (bytes, size, "\0\0\0\0IEND", 8) != NULL;
-  if (strcmp (type, "bmp") == 0)
-    return gt_get_little_endian (bytes + 2, 4) <= (guint64) size;
-  if (strcmp (type, "jpeg") != 0)
-    return TRUE;
-  /* Segments are passed over whole, since a thumbnail in one has an end marker of its own. */
-  for (gint64 at = 2; scan == NULL && at + 4 <= size && bytes[at] == 0xff;)
-    if (bytes[at + 1] == 0xda)
-      scan = bytes + at;
-    else
-      at += bytes[at + 1] == 0xff ? 1 : 2 + (bytes[at + 2] << 8 | bytes[at + 3]);
-  scan = scan != NULL ? scan : bytes;
-  return memmem (scan, bytes + size - scan, "\xff\xd9", 2) != NULL;
 }
 
 static GdkPixbuf *
@@ -153,7 +113,7 @@ decode (GtCall *call, const gchar *type, const guint8 *bytes, gint64 size)
 
   if (loader != NULL)
     {
-      g_signal_connect (loader, "size-prepared", G_CALLBACK (limit_size), &decoding);
+      g_signal_connect (loader, "size-prepared", G_CALLBACK (check_decoded_size), &decoding);
       g_signal_connect (loader, "area-updated", G_CALLBACK (count_rows), &decoding);
       for (gint64 at = 0; at < size && is_sound && gt_check_not_cancelled (call); at += BLOCK_SIZE)
         is_sound =
@@ -162,7 +122,7 @@ decode (GtCall *call, const gchar *type, const guint8 *bytes, gint64 size)
       pixbuf = gdk_pixbuf_loader_get_pixbuf (loader);
     }
   if (!is_sound || call->failed || pixbuf == NULL
-      || decoding.n_rows < gdk_pixbuf_get_height (pixbuf) || !is_whole (type, bytes, size))
+      || decoding.n_rows < gdk_pixbuf_get_height (pixbuf) || !gt_image_is_whole (type, bytes, size))
     {
       fail_in_pixbuf (call, "decode", type, cause);
       return NULL;
@@ -188,45 +148,129 @@ drop_tiff_alpha (GtCall *call, GTensor *image)
   return gt_copy (call, colours, GT_U8, GTENSOR_ORDER_ROW_MAJOR);
 }
 
+/* What a worker decodes, and its result. */
+typedef struct
+{
+  GtStorage *bytes;
+  gint64 size;
+  const gchar *type;
+  GTensor *image;
+} Loading;
+
+static void
+clear_loading (gpointer data)
+{
+  Loading *job = data;
+
+  gt_storage_unref (job->bytes);
+  g_clear_object (&job->image);
+}
+
+static void
+load (GtCall *call, gpointer data)
+{
+  Loading *job = data;
+  g_autoptr (GdkPixbuf) pixbuf =
+      decode (call, job->type, (const guint8 *) job->bytes->data, job->size);
+
+  job->image = pixbuf != NULL ? gt_from_pixbuf (call, pixbuf) : NULL;
+  if (job->image != NULL && job->image->array.shape[2] == 4 && strcmp (job->type, "tiff") == 0)
+    gt_replace (&job->image, drop_tiff_alpha (call, job->image));
+}
+
 static gboolean
 list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog *catalog)
 {
-  gint64 size = gt_source_get_size (call, source);
+  gint64 size = gt_source_get_size (call, source), n_pixels;
   g_autoptr (GtStorage) bytes =
       size >= 0 ? gt_source_read_storage (call, source, 0, size, TRUE) : NULL;
-  g_autoptr (GdkPixbuf) pixbuf = NULL;
-  g_autoptr (GTensor) tensor = NULL;
+  GtImageSize sides;
   const gchar *type;
+  Loading *job;
 
   if (bytes == NULL)
     return FALSE;
-  type = identify ((const guint8 *) bytes->data, size);
+  type = gt_image_identify ((const guint8 *) bytes->data, size);
   if (type == NULL)
     return gt_fail (call, FORMAT,
                     "this isn't a PNG, JPEG, GIF, TIFF, BMP, PNM, WebP or AVIF image");
-  pixbuf = decode (call, type, (const guint8 *) bytes->data, size);
-  tensor = pixbuf != NULL ? gt_from_pixbuf (call, pixbuf) : NULL;
-  if (tensor != NULL && tensor->array.shape[2] == 4 && strcmp (type, "tiff") == 0)
-    gt_replace (&tensor, drop_tiff_alpha (call, tensor));
-  return tensor != NULL && gt_catalog_add_decoded (call, catalog, tensor) != NULL;
+  sides = gt_image_measure (type, (const guint8 *) bytes->data, size);
+  n_pixels = sides.width * sides.height;
+  if (n_pixels == 0)
+    return gt_fail (call, FORMAT, "the %s image is truncated or damaged: it states no size", type);
+  if (!check_size (call, sides, size)
+      || !gt_check_codec_usable (call, FALSE, n_pixels * CODEC_BYTES_PER_PIXEL + size))
+    return FALSE;
+
+  job = g_atomic_rc_box_new (Loading);
+  *job = (Loading){ g_steal_pointer (&bytes), size, type, NULL };
+  if (gt_run_on_worker (call, MAX (n_pixels, size) >= MIN_LONG_SIZE, load, job, clear_loading))
+    gt_catalog_add_decoded (call, catalog, job->image);
+  g_atomic_rc_box_release_full (job, clear_loading);
+  return !call->failed;
 }
 
+/* What a worker encodes, and its result. The sink is for the calling thread alone. */
 typedef struct
 {
+  GdkPixbuf *pixbuf;
+  const gchar *type;
   GtCall *call;
-  GtSink *sink;
+  gchar *bytes;
+  gsize size;
+  gsize capacity;
 } Encoding;
 
-static gboolean
-write_encoded (const gchar *bytes, gsize size, GError **error, gpointer data)
+static void
+clear_encoding (gpointer data)
 {
-  const Encoding *encoding = data;
+  Encoding *job = data;
 
-  if (gt_sink_write (encoding->call, encoding->sink, bytes, (gint64) size))
+  g_object_unref (job->pixbuf);
+  g_free (job->bytes);
+}
+
+static gboolean
+grow (Encoding *job, gsize size)
+{
+  gchar *larger = g_try_realloc (job->bytes, size + size / 2);
+
+  if (larger == NULL)
+    return gt_fail (job->call, NO_MEMORY, "there is no memory for the encoded image");
+  job->bytes = larger;
+  job->capacity = size + size / 2;
+  return TRUE;
+}
+
+static gboolean
+keep_encoded (const gchar *bytes, gsize size, GError **error, gpointer data)
+{
+  Encoding *job = data;
+
+  if (size == 0)
     return TRUE;
+  if (gt_check_not_cancelled (job->call)
+      && (job->size + size <= job->capacity || grow (job, job->size + size)))
+    {
+      memcpy (job->bytes + job->size, bytes, size);
+      job->size += size;
+      return TRUE;
+    }
   /* The call has the real cause, but the encoder needs one too. */
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, "the write failed");
   return FALSE;
+}
+
+static void
+encode (GtCall *call, gpointer data)
+{
+  Encoding *job = data;
+  GError *cause = NULL;
+
+  job->call = call;
+  if (!gdk_pixbuf_save_to_callback (job->pixbuf, keep_encoded, job, job->type, &cause,
+                                    strcmp (job->type, "jpeg") == 0 ? "quality" : NULL, "95", NULL))
+    fail_in_pixbuf (call, "encode", job->type, cause);
 }
 
 static gboolean
@@ -242,8 +286,8 @@ write_image (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor
   };
   gsize i = G_N_ELEMENTS (encoders) - 1;
   g_autoptr (GdkPixbuf) pixbuf = gt_to_pixbuf (call, tensor);
-  Encoding encoding = { call, output->sink };
-  GError *cause = NULL;
+  gint64 n_pixels = entry->shape[0] * entry->shape[1];
+  Encoding *job;
 
   while (i > 0 && strcmp (output->extension, encoders[i].extension) != 0)
     i--;
@@ -252,10 +296,14 @@ write_image (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor
   if (gdk_pixbuf_get_has_alpha (pixbuf) && strcmp (encoders[i].type, "png") != 0)
     return gt_fail (call, SHAPE, "alpha can't be saved as %s; slice it off, or save as .png",
                     output->extension);
-  if (!gdk_pixbuf_save_to_callback (pixbuf, write_encoded, &encoding, encoders[i].type, &cause,
-                                    strcmp (encoders[i].type, "jpeg") == 0 ? "quality" : NULL, "95",
-                                    NULL))
-    return fail_in_pixbuf (call, "encode", encoders[i].type, cause);
+  if (!gt_check_codec_usable (call, TRUE, n_pixels * CODEC_BYTES_PER_PIXEL))
+    return FALSE;
+
+  job = g_atomic_rc_box_new (Encoding);
+  *job = (Encoding){ .pixbuf = g_steal_pointer (&pixbuf), .type = encoders[i].type };
+  if (gt_run_on_worker (call, n_pixels >= MIN_LONG_SIZE, encode, job, clear_encoding))
+    gt_sink_write (call, output->sink, job->bytes, (gint64) job->size);
+  g_atomic_rc_box_release_full (job, clear_encoding);
   return !call->failed;
 }
 

@@ -80,6 +80,7 @@ begin_next_member (GtCall *call, GtInflater *self)
     {
       g_converter_reset (self->converter);
       self->is_after_member = FALSE;
+      self->next_input_size = FIRST_INPUT_SIZE;
       return TRUE;
     }
   if (self->n_waiting > 0 && self->waiting[0] != 0 && !gt_source_is_stream (self->input))

@@ -1,6 +1,7 @@
 #include "io/input.h"
 
 #include "io/inflater.h"
+#include "io/room.h"
 #include "ops/copy.h"
 
 static GtSource *
@@ -70,12 +71,20 @@ gt_input_check_entry (GtCall *call, const GtEntry *entry)
   return entry->refusal == NULL || gt_fail_with (call, g_error_copy (entry->refusal));
 }
 
+/* A tensor and each view on the way to it have their own copies of the dimension names. */
+static gboolean
+check_readable (GtCall *call, const GtEntry *entry)
+{
+  return gt_check_room_for_item (call, 0, 2 * GT_ENTRY_NAME_BYTES (entry))
+         && gt_input_check_entry (call, entry);
+}
+
 GTensor *
 gt_input_read (GtCall *call, GtInputFile *self, const GtEntry *entry, gboolean is_last)
 {
   GtLayout layout;
 
-  if (!gt_check_not_cancelled (call) || !gt_input_check_entry (call, entry))
+  if (!check_readable (call, entry))
     return NULL;
 
   GT_ABOUT_ENTRY (call, entry);
@@ -92,7 +101,7 @@ gt_input_read (GtCall *call, GtInputFile *self, const GtEntry *entry, gboolean i
 GTensor *
 gt_input_map (GtCall *call, GtInputFile *self, const GtEntry *entry)
 {
-  if (!gt_input_check_entry (call, entry))
+  if (!check_readable (call, entry))
     return NULL;
 
   GT_ABOUT_ENTRY (call, entry);

@@ -1,6 +1,11 @@
 #include "io/json.h"
 
+#include "io/room.h"
+
 #include <string.h>
+
+/* A long string is read in pieces of about this size, with a look at the call between. */
+#define PIECE_SIZE 16384
 
 static const gchar escape_letters[] = "\"\\bfnrt/";
 static const gchar escaped_characters[] = "\"\\\b\f\n\r\t/";
@@ -64,10 +69,17 @@ gt_json_read_string (GtScanner *scanner, GString *text)
   if (!gt_scanner_accept (scanner, "\""))
     return gt_scanner_fail (scanner, "a string");
 
-  while (scanner->at < scanner->end && (guchar) *scanner->at >= ' ')
+  for (const gchar *piece = scanner->at;
+       scanner->at < scanner->end && (guchar) *scanner->at >= ' ';)
     {
       gchar next = *scanner->at++;
 
+      if (scanner->at - piece >= PIECE_SIZE)
+        {
+          piece = scanner->at;
+          if (!gt_check_room_for_text (scanner->call, text, 2 * (gsize) PIECE_SIZE))
+            return FALSE;
+        }
       if (next == '"')
         return TRUE;
       if (next != '\\')
@@ -81,6 +93,8 @@ gt_json_read_string (GtScanner *scanner, GString *text)
 static gboolean
 step (GtScanner *scanner, gint64 index, const gchar *opening, const gchar *closing)
 {
+  if (!gt_check_not_cancelled (scanner->call))
+    return FALSE;
   if (index == 0)
     return gt_scanner_expect (scanner, opening) && !gt_scanner_accept (scanner, closing);
   if (gt_scanner_accept (scanner, ","))
@@ -150,6 +164,16 @@ gt_json_skip (GtScanner *scanner, gint depth)
 
   skip_value (scanner, depth, scratch);
   return !scanner->call->failed;
+}
+
+gsize
+gt_json_measure_string (const gchar *text)
+{
+  gsize size = 2;
+
+  for (; *text != '\0'; text++)
+    size += (guchar) *text < ' ' ? 6 : 1 + (*text == '"' || *text == '\\');
+  return size;
 }
 
 void

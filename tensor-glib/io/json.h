@@ -15,4 +15,6 @@ gboolean gt_json_next_item (GtScanner *scanner, gint64 index);
 /* Passes over a value that is inside @depth others. */
 gboolean gt_json_skip (GtScanner *scanner, gint depth);
 
+/* The bytes that the next function appends. */
+gsize gt_json_measure_string (const gchar *text);
 void gt_json_append_string (GString *out, const gchar *text);

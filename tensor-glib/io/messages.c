@@ -1,10 +1,13 @@
 #include "io/messages.h"
 
+#include <errno.h>
 #include <gio/gio.h>
 
 gboolean
 gt_fail_with_errno (GtCall *call, gint code, const gchar *action)
 {
+  if (code == ENOMEM)
+    return gt_fail (call, NO_MEMORY, "can't %s: out of memory", action);
   return gt_fail_with (call, g_error_new (G_IO_ERROR, g_io_error_from_errno (code), "can't %s: %s",
                                           action, g_strerror (code)));
 }

@@ -4,7 +4,7 @@
 
 #include "core/quote.h"
 
-/* Reports @code, a value of errno, as a G_IO_ERROR. @action is such as "read". */
+/* Reports @code, a value of errno, as a G_IO_ERROR or as NO_MEMORY. @action is such as "read". */
 gboolean gt_fail_with_errno (GtCall *call, gint code, const gchar *action);
 
 typedef struct

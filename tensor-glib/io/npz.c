@@ -191,7 +191,7 @@ write_tensor (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tenso
   gt_sink_write (call, sink, header->str, (gint64) header->len);
   gt_write_elements (call, sink, elements, FALSE);
   if (deflated != NULL)
-    gt_sink_commit (call, deflated);
+    gt_sink_finish (call, deflated);
   return gt_zip_end_member (call, output->sink, member);
 }
 
@@ -200,7 +200,7 @@ end (GtCall *call, GtOutputFile *output)
 {
   gint64 start = gt_sink_tell (output->sink);
 
-  for (guint i = 0; i < output->queue->len; i++)
+  for (guint i = 0; i < output->queue->len && !call->failed; i++)
     {
       const GtEntry *entry = output->queue->pdata[i];
       g_autofree gchar *name = g_strconcat (entry->name, SUFFIX, NULL);

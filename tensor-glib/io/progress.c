@@ -1,5 +1,7 @@
 #include "io/progress.h"
 
+#include "io/worker.h"
+
 /* Often enough for a progress bar, and too seldom to flood a main loop. */
 #define BYTES_PER_SIGNAL ((gint64) 2 << 20)
 
@@ -18,6 +20,8 @@ typedef struct
   GTensorFileOptions *options;
   gint64 done;
   gint64 total;
+  /* Gets an item once the handlers have run, or is NULL. */
+  GAsyncQueue *receipts;
 } Report;
 
 GtProgress *
@@ -56,21 +60,41 @@ emit (gpointer data)
 static void
 free_report (gpointer data)
 {
-  g_object_unref (((Report *) data)->options);
-  g_free (data);
+  Report *report = data;
+
+  if (report->receipts != NULL)
+    g_async_queue_push (report->receipts, GINT_TO_POINTER (TRUE));
+  g_clear_pointer (&report->receipts, g_async_queue_unref);
+  g_object_unref (report->options);
+  g_free (report);
 }
 
-static void
-send_report (GtProgress *self, gint64 done, gint64 total)
+static gboolean
+has_handlers (GTensorFileOptions *options)
 {
-  Report report = { self->options, done, total };
+  return g_signal_has_handler_pending (
+      options, g_signal_lookup ("progress", GTENSOR_TYPE_FILE_OPTIONS), 0, FALSE);
+}
+
+static gboolean
+send_report (GtCall *call, GtProgress *self, gint64 done, gint64 total, gboolean waits)
+{
+  Report report = { self->options, done, total, NULL };
+  g_autoptr (GAsyncQueue) receipts = NULL;
   g_autoptr (GSource) source = NULL;
 
   self->reported = done;
+  if (call->failed || !has_handlers (self->options))
+    return !call->failed;
   if (self->context == NULL)
     {
       emit (&report);
-      return;
+      return gt_check_not_cancelled_now (call);
+    }
+  if (waits)
+    {
+      receipts = g_async_queue_new ();
+      report.receipts = g_async_queue_ref (receipts);
     }
   /* g_main_context_invoke() would run it in this thread whenever the context is idle. The
    * priority is that of the task's callback, which therefore comes afterwards. */
@@ -79,6 +103,12 @@ send_report (GtProgress *self, gint64 done, gint64 total)
   g_source_set_priority (source, G_PRIORITY_DEFAULT);
   g_source_set_callback (source, emit, g_memdup2 (&report, sizeof report), free_report);
   g_source_attach (source, self->context);
+  while (receipts != NULL
+         && g_async_queue_timeout_pop (receipts, GT_WAIT_MILLISECONDS * G_TIME_SPAN_MILLISECOND)
+                == NULL
+         && gt_check_not_cancelled (call))
+    continue;
+  return gt_check_not_cancelled_now (call);
 }
 
 void
@@ -88,19 +118,34 @@ gt_progress_expect (GtProgress *self, gint64 total)
     self->total = total;
 }
 
-void
-gt_progress_advance (GtProgress *self, gint64 n_bytes)
+gboolean
+gt_progress_advance (GtCall *call, GtProgress *self, gint64 n_bytes)
 {
   if (self == NULL)
-    return;
+    return !call->failed;
   self->done += n_bytes;
   if (self->done - self->reported >= BYTES_PER_SIGNAL)
-    send_report (self, self->done, self->total < 0 ? 0 : MAX (self->total, self->done + 1));
+    send_report (call, self, self->done, self->total < 0 ? 0 : MAX (self->total, self->done + 1),
+                 FALSE);
+  return !call->failed;
 }
 
-void
-gt_progress_complete (GtProgress *self)
+static gboolean
+complete (GtCall *call, GtProgress *self, gboolean waits)
 {
   if (self != NULL)
-    send_report (self, MAX (self->done, self->total), MAX (self->done, self->total));
+    send_report (call, self, MAX (self->done, self->total), MAX (self->done, self->total), waits);
+  return !call->failed;
+}
+
+gboolean
+gt_progress_complete (GtCall *call, GtProgress *self)
+{
+  return complete (call, self, FALSE);
+}
+
+gboolean
+gt_progress_complete_and_wait (GtCall *call, GtProgress *self)
+{
+  return complete (call, self, TRUE);
 }

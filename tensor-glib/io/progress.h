@@ -15,7 +15,12 @@ void gt_progress_free (GtProgress *self);
 
 /* @total is an estimate, or -1 if there is none. */
 void gt_progress_expect (GtProgress *self, gint64 total);
-void gt_progress_advance (GtProgress *self, gint64 n_bytes);
-void gt_progress_complete (GtProgress *self);
+
+/* A handler may cancel the call, so these give FALSE if it has failed by the end of the signal. */
+gboolean gt_progress_advance (GtCall *call, GtProgress *self, gint64 n_bytes);
+gboolean gt_progress_complete (GtCall *call, GtProgress *self);
+
+/* The same, for a call that has yet to commit: it waits until a main context has run the handlers. */
+gboolean gt_progress_complete_and_wait (GtCall *call, GtProgress *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtProgress, gt_progress_free)

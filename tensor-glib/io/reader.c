@@ -1,7 +1,10 @@
 #include "core/scope.h"
 #include "core/task.h"
 #include "io/input.h"
+#include "io/room.h"
+#include "io/worker.h"
 
+#include <pthread.h>
 #include <tensor-glib/gtensor-reader.h>
 
 /**
@@ -30,7 +33,7 @@ struct _GTensorReader
   GTensorFileOptions *options;
 
   /* Held while the file is in use. It is recursive since a progress handler may call back. */
-  GRecMutex lock;
+  pthread_mutex_t lock;
   gboolean is_reading;
   /* The reads that keep the file open, which include those that wait their turn. */
   GMutex users_lock;
@@ -48,7 +51,7 @@ gtensor_reader_finalize (GObject *object)
   gt_input_free (self->input);
   g_free (self->label);
   g_clear_object (&self->options);
-  g_rec_mutex_clear (&self->lock);
+  pthread_mutex_destroy (&self->lock);
   g_mutex_clear (&self->users_lock);
   G_OBJECT_CLASS (gtensor_reader_parent_class)->finalize (object);
 }
@@ -62,11 +65,36 @@ gtensor_reader_class_init (GTensorReaderClass *klass)
 static void
 gtensor_reader_init (GTensorReader *self)
 {
+  pthread_mutexattr_t attributes;
+
   self->input = g_new0 (GtInputFile, 1);
   self->input->catalog = gt_catalog_new ();
   self->is_closed = TRUE;
-  g_rec_mutex_init (&self->lock);
+  pthread_mutexattr_init (&attributes);
+  pthread_mutexattr_settype (&attributes, PTHREAD_MUTEX_RECURSIVE);
+  pthread_mutex_init (&self->lock, &attributes);
+  pthread_mutexattr_destroy (&attributes);
   g_mutex_init (&self->users_lock);
+}
+
+/* The functions that list names have no way to fail, so opening makes sure of room for them. */
+static gboolean
+check_room_to_list (GtCall *call, const GtCatalog *catalog)
+{
+  /* A pointer and the least that malloc() gives. */
+  const gsize overhead = 48;
+  GHashTableIter items;
+  gpointer key;
+  gsize size = 0;
+
+  for (guint i = 0; i < catalog->entries->len; i++)
+    size += overhead + GT_ENTRY_NAME_BYTES ((const GtEntry *) catalog->entries->pdata[i]);
+  for (gchar **name = catalog->column_names; name != NULL && *name != NULL; name++)
+    size += overhead + strlen (*name);
+  for (g_hash_table_iter_init (&items, catalog->metadata);
+       g_hash_table_iter_next (&items, &key, NULL);)
+    size += overhead + strlen (key);
+  return gt_check_room_for_item (call, 0, (gint64) size);
 }
 
 static gpointer
@@ -74,15 +102,15 @@ open_request (GtCall *call, gpointer data)
 {
   const GtRequest *request = data;
   GT_ABOUT (call, request->label);
-  GtInputFile *input = gt_input_open (call, request);
+  g_autoptr (GtInputFile) input = gt_input_open (call, request);
   GTensorReader *self;
 
-  if (input == NULL)
+  if (input == NULL || !check_room_to_list (call, input->catalog))
     return NULL;
   gt_source_watch (input->file, NULL);
   self = g_object_new (GTENSOR_TYPE_READER, NULL);
   gt_input_free (self->input);
-  self->input = input;
+  self->input = g_steal_pointer (&input);
   self->label = g_strdup (request->label);
   self->is_closed = FALSE;
   g_set_object (&self->options, request->options);
@@ -393,9 +421,12 @@ gtensor_reader_get_dimension_names (GTensorReader *self, const gchar *name, GErr
 {
   g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
 
-  const GtEntry *entry = find (GT_CALL ("get_dimension_names", error), self, name);
+  GtCall *call = GT_CALL ("get_dimension_names", error);
+  const GtEntry *entry = find (call, self, name);
 
-  return entry != NULL ? g_strdupv (entry->names) : NULL;
+  return entry != NULL && gt_check_room_for_item (call, 0, GT_ENTRY_NAME_BYTES (entry))
+             ? g_strdupv (entry->names)
+             : NULL;
 }
 
 /**
@@ -434,9 +465,10 @@ gtensor_reader_get_metadata_keys (GTensorReader *self)
 {
   g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
 
-  g_autofree const gchar **keys = gt_metadata_keys (self->input->catalog->metadata);
+  g_autoptr (GArray) keys = gt_metadata_list_keys (self->input->catalog->metadata);
 
-  return g_strdupv ((gchar **) keys);
+  g_array_sort (keys, gt_metadata_compare_keys);
+  return g_strdupv (&g_array_index (keys, gchar *, 0));
 }
 
 /**
@@ -506,31 +538,46 @@ end_use (Use *use)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Use, end_use)
 
+/* Takes the reader's lock, unless the call fails or is cancelled while another read has it. */
+static gboolean
+wait_for_turn (GtCall *call, GTensorReader *self)
+{
+  while (gt_check_not_cancelled (call))
+    {
+      struct timespec deadline = gt_get_wait_deadline ();
+
+      if (pthread_mutex_timedlock (&self->lock, &deadline) == 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static gpointer
 read_entry (GtCall *call, gpointer data)
 {
   const Use *use = data;
   GTensorReader *self = use->reader;
   GT_ABOUT (call, self->label);
-  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
-  GTensor *tensor;
+  GTensor *tensor = NULL;
 
-  if (call->failed)
+  if (!wait_for_turn (call, self))
     return NULL;
   if (self->is_reading)
-    return gt_fail_null (call, INVALID_ARGUMENT,
-                         "a progress handler can't read from the same reader");
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "a progress handler can't read from the same reader");
+  else
+    {
+      self->is_reading = TRUE;
+      gt_progress_expect (use->progress, gt_entry_count_bytes (use->entry));
+      gt_source_watch (self->input->file, use->progress);
+      tensor = gt_input_read (call, self->input, use->entry, FALSE);
+      gt_source_watch (self->input->file, NULL);
+      self->is_reading = FALSE;
+    }
+  pthread_mutex_unlock (&self->lock);
 
-  self->is_reading = TRUE;
-  gt_progress_expect (use->progress, gt_entry_count_bytes (use->entry));
-  gt_source_watch (self->input->file, use->progress);
-  tensor = gt_input_read (call, self->input, use->entry, FALSE);
-  gt_source_watch (self->input->file, NULL);
-  self->is_reading = FALSE;
-
-  if (tensor != NULL)
-    gt_progress_complete (use->progress);
-  return tensor;
+  gt_progress_complete (call, use->progress);
+  return gt_finish (call, tensor);
 }
 
 static const GtTaskKind read_task = { "read", read_entry, (GDestroyNotify) end_use,
@@ -632,7 +679,8 @@ gtensor_reader_read_finish (GTensorReader *self, GAsyncResult *result, GError **
  * done to the memory reaches the file. A `.npz` member's checksum isn't checked.
  *
  * This is unsafe if another program may shrink the file: touching what is gone kills the process.
- * A save by this library is safe, since it makes a new file.
+ * A save by this library is safe, unless it is another process's and has to overwrite the file in
+ * place, as for a file that is bind-mounted.
  *
  * It needs a local file or bytes, and elements that are stored uncompressed in the machine's byte
  * order. Anything else gives %GTENSOR_ERROR_NOT_SUPPORTED.
@@ -649,10 +697,14 @@ gtensor_reader_map (GTensorReader *self, const gchar *name, GError **error)
   GtCall *call = GT_CALL ("map", error);
   g_autoptr (Use) use = begin_use (call, self, name);
   GT_ABOUT (call, self->label);
-  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+  GTensor *tensor;
 
-  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
-  return use->entry != NULL ? gt_input_map (call, self->input, use->entry) : NULL;
+  if (!wait_for_turn (call, self))
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
+    return NULL;
+  tensor = gt_input_map (call, self->input, use->entry);
+  pthread_mutex_unlock (&self->lock);
+  return tensor;
 }
 
 /**

@@ -1,12 +1,16 @@
-/* g_file_replace() isn't used for local files. It overwrites in place a file that has other links
- * or whose owner it can't keep, writes a new file under its final name, and always waits for the
- * disk. */
+/* The new content goes to a temporary file beside the old one, which is synced and then renamed over
+ * it. Where the system allows writing to the old file but not that, overwrite.c copies it in.
+ *
+ * g_file_replace() isn't used for local files. It streams straight into a file that has other links
+ * or whose owner it can't keep, and writes a new file under its final name. */
 
 #include "io/replacement.h"
 
-#include "backends/cpu/platform.h"
+#include "backends/cpu/platform-files.h"
 #include "backends/cpu/pool.h"
+#include "io/descriptors.h"
 #include "io/messages.h"
+#include "io/overwrite.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,20 +19,22 @@
 #include <unistd.h>
 
 #define MAX_LINKS 40
-#define PIECE_SIZE ((gint64) 2 << 20)
-#define MIN_SHARED_SIZE (4 * PIECE_SIZE)
+#define MIN_SHARED_SIZE (4 * GT_PIECE_SIZE)
 #define MAX_WRITERS 4
 
 struct _GtReplacement
 {
-  gint fd;
+  gchar *target;
+  GtTempFile *content;
+  /* The content couldn't be put beside the target, so it can't be renamed. */
+  gboolean is_elsewhere;
+  GtSyncPolicy policy;
+  gboolean syncs;
+
   gint64 size;
   gint64 reserved_size;
-  /* These two are NULL when writing directly. */
-  gchar *target;
-  gchar *folder;
-  /* NULL while the new file has no name, which leaves nothing behind if the process is killed. */
-  gchar *temporary;
+  /* How much of it the disk has been told to start writing. */
+  gint64 written_back_size;
 };
 
 /* Unlike realpath(), this also follows a link to a file that doesn't exist yet. */
@@ -51,74 +57,72 @@ follow_links (const gchar *path)
   return current;
 }
 
-static gchar *
-make_temporary_name (const GtReplacement *self)
-{
-  /* Forked processes share GLib's random numbers. */
-  return g_strdup_printf ("%s/.gtensor-%d-%08x%08x.part", self->folder, (gint) getpid (),
-                          g_random_int (), g_random_int ());
-}
-
 /* Only root can give a file away. Rights meant for the old group mustn't pass to another. */
 static void
 keep_permissions (GtReplacement *self, const struct stat *old)
 {
-  gboolean has_group = fchown (self->fd, old->st_uid, old->st_gid) == 0
-                       || fchown (self->fd, (uid_t) -1, old->st_gid) == 0;
+  gint fd = self->content->fd;
+  gboolean has_group =
+      fchown (fd, old->st_uid, old->st_gid) == 0 || fchown (fd, (uid_t) -1, old->st_gid) == 0;
   mode_t mode = old->st_mode & 0777;
 
-  gt_platform_copy_access_list (self->target, self->fd);
+  gt_platform_copy_access_list (self->target, fd);
   /* Where this fails, the file system has no permissions to keep. */
-  fchmod (self->fd, has_group ? mode : (mode & 0707) | (mode & 07) << 3);
+  fchmod (fd, has_group ? mode : (mode & 0707) | (mode & 07) << 3);
 }
 
+/* Whether @code forbids changing a folder's entries, and says nothing against writing to a file. */
 static gboolean
-create_temporary (GtCall *call, GtReplacement *self, const struct stat *old)
+forbids_replacing (gint code)
 {
-  mode_t mode = old != NULL ? 0600 : 0666;
+  return code == EACCES || code == EPERM || code == EROFS || code == EBUSY || code == EXDEV;
+}
 
-  if (old != NULL && faccessat (AT_FDCWD, self->target, W_OK, AT_EACCESS) != 0)
-    return gt_fail_with_errno (call, errno, "replace the file");
+static void
+create_elsewhere (GtCall *call, GtReplacement *self)
+{
+  self->content = gt_temp_file_new_anywhere (call, NULL);
+  self->is_elsewhere = TRUE;
+}
 
-  self->folder = g_path_get_dirname (self->target);
-  self->fd = gt_platform_open_nameless (self->folder, mode);
-  if (self->fd < 0)
-    {
-      g_autofree gchar *name = make_temporary_name (self);
+static void
+create_beside (GtCall *call, GtReplacement *self, const struct stat *old)
+{
+  g_autofree gchar *folder = g_path_get_dirname (self->target);
 
-      self->fd = open (name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-      if (self->fd < 0)
-        return gt_fail_with_errno (call, errno, "make a file in its folder");
-      self->temporary = g_steal_pointer (&name);
-    }
-  if (old != NULL)
+  self->content = gt_temp_file_new (folder, old != NULL ? 0600 : 0666);
+  if (self->content == NULL && old != NULL && forbids_replacing (errno))
+    create_elsewhere (call, self);
+  else if (self->content == NULL)
+    gt_fail_with_errno (call, errno, "make a file in its folder");
+  else if (old != NULL)
     keep_permissions (self, old);
-  return TRUE;
 }
 
 GtReplacement *
-gt_replacement_open (GtCall *call, const gchar *path)
+gt_replacement_open (GtCall *call, const gchar *path, GtSyncPolicy policy)
 {
   g_autoptr (GtReplacement) self = g_new0 (GtReplacement, 1);
-  g_autofree gchar *target = follow_links (path);
   struct stat old;
-  gboolean exists = stat (path, &old) == 0;
+  gboolean exists;
 
-  self->fd = -1;
+  self->target = follow_links (path);
+  exists = stat (path, &old) == 0;
+  self->policy = policy;
+  self->syncs = policy == GT_SYNC_ALWAYS || (policy == GT_SYNC_WHEN_REPLACING && exists);
   if (!exists && errno != ENOENT)
     gt_fail_with_errno (call, errno, "open the file");
+  else if (exists && faccessat (AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
+    gt_fail_with_errno (call, errno, "replace the file");
   /* A link in /proc/self/fd may lead to a file that has no name to replace. */
-  else if (exists && (!S_ISREG (old.st_mode) || access (target, F_OK) != 0))
+  else if (exists && access (self->target, F_OK) != 0)
     {
-      self->fd = open (path, O_WRONLY | O_TRUNC | O_CLOEXEC);
-      if (self->fd < 0)
-        gt_fail_with_errno (call, errno, "open the file");
+      g_free (self->target);
+      self->target = g_strdup (path);
+      create_elsewhere (call, self);
     }
   else
-    {
-      self->target = g_steal_pointer (&target);
-      create_temporary (call, self, exists ? &old : NULL);
-    }
+    create_beside (call, self, exists ? &old : NULL);
   /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
   return call->failed ? NULL : g_steal_pointer (&self);
 }
@@ -126,37 +130,16 @@ gt_replacement_open (GtCall *call, const gchar *path)
 gboolean
 gt_replacement_reserve (GtCall *call, GtReplacement *self, gint64 size)
 {
-  gint code;
-
-  if (self->target == NULL || self->size + size <= self->reserved_size)
-    return TRUE;
-  code = gt_platform_reserve_space (self->fd, self->size, size);
-  if (code == 0)
+  if (self->size + size > self->reserved_size
+      && gt_temp_file_reserve (call, self->content, self->size, size))
     self->reserved_size = self->size + size;
-  return (code != ENOSPC && code != EDQUOT && code != EFBIG)
-         || gt_fail_with_errno (call, code, "write");
-}
-
-/* Gives 0 or a value of errno. */
-static gint
-write_at (const GtReplacement *self, gint64 offset, const gchar *data, gint64 size)
-{
-  for (gint64 done = 0; done < size;)
-    {
-      gssize step = self->target != NULL
-                        ? pwrite (self->fd, data + done, size - done, offset + done)
-                        : write (self->fd, data + done, size - done);
-
-      if (step < 0 && errno != EINTR)
-        return errno;
-      done += MAX (step, 0);
-    }
-  return 0;
+  return !call->failed;
 }
 
 typedef struct
 {
-  const GtReplacement *file;
+  gint fd;
+  gint64 start;
   const gchar *data;
   gint64 size;
   gint n_pieces_taken;
@@ -168,20 +151,19 @@ static void
 write_pieces (gint64 writer, gint64 end_of_writers, gpointer data)
 {
   SharedWrite *job = data;
-  gint64 start = job->file->size;
 
-  while (g_atomic_int_get (&job->failure) == 0)
+  while (g_atomic_int_get (&job->failure) == 0 && !gt_parallel_is_stopping ())
     {
-      gint64 piece = start / PIECE_SIZE + g_atomic_int_add (&job->n_pieces_taken, 1);
-      gint64 offset = MAX (piece * PIECE_SIZE, start);
-      gint64 size = MIN ((piece + 1) * PIECE_SIZE, start + job->size) - offset;
+      gint64 piece = job->start / GT_PIECE_SIZE + g_atomic_int_add (&job->n_pieces_taken, 1);
+      gint64 offset = MAX (piece * GT_PIECE_SIZE, job->start);
+      gint64 size = MIN ((piece + 1) * GT_PIECE_SIZE, job->start + job->size) - offset;
       gint code = 0;
 
       if (size <= 0)
         return;
-      if (writer == 0 || size < PIECE_SIZE
-          || !gt_platform_write_mapped (job->file->fd, offset, job->data + (offset - start), size))
-        code = write_at (job->file, offset, job->data + (offset - start), size);
+      if (writer == 0 || size < GT_PIECE_SIZE
+          || !gt_platform_write_mapped (job->fd, offset, job->data + (offset - job->start), size))
+        code = gt_write_at (job->fd, offset, job->data + (offset - job->start), size);
       if (code != 0)
         g_atomic_int_set (&job->failure, code);
     }
@@ -190,69 +172,84 @@ write_pieces (gint64 writer, gint64 end_of_writers, gpointer data)
 gboolean
 gt_replacement_write (GtCall *call, GtReplacement *self, gconstpointer data, gint64 size)
 {
-  SharedWrite job = { self, data, size, 0, 0 };
+  SharedWrite job = { self->content->fd, self->size, data, size, 0, 0 };
 
-  if (size >= MIN_SHARED_SIZE && self->size + size <= self->reserved_size
-      && ftruncate (self->fd, self->size + size) == 0)
+  self->size += size;
+  if (size >= MIN_SHARED_SIZE && self->size <= self->reserved_size
+      && ftruncate (job.fd, self->size) == 0)
     gt_parallel_for (call, MAX_WRITERS, 1, write_pieces, &job);
   else
-    job.failure = write_at (self, self->size, data, size);
-  self->size += size;
-  if (call->failed)
-    return FALSE;
-  return job.failure == 0 || gt_fail_with_errno (call, job.failure, "write");
-}
+    for (gint64 done = 0; done < size && job.failure == 0 && gt_check_not_cancelled (call);
+         done += GT_PIECE_SIZE)
+      job.failure =
+          gt_write_at (job.fd, job.start + done, job.data + done, MIN (size - done, GT_PIECE_SIZE));
+  if (job.failure != 0)
+    return gt_fail_with_errno (call, job.failure, "write");
 
-/* The file is in place by now, so a failure is no longer the save's. */
-static void
-sync_folder (const gchar *folder)
-{
-  gint fd = open (folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-  if (fd < 0)
-    return;
-  fsync (fd);
-  close (fd);
+  /* The disk works on these pieces while the next are copied, so little is left for the sync. */
+  for (; self->syncs && self->size - self->written_back_size >= GT_PIECE_SIZE
+         && gt_check_not_cancelled (call);
+       self->written_back_size += GT_PIECE_SIZE)
+    gt_platform_start_write_back (job.fd, self->written_back_size, GT_PIECE_SIZE);
+  return !call->failed;
 }
 
 gboolean
-gt_replacement_commit (GtCall *call, GtReplacement *self, gboolean is_durable)
+gt_replacement_finish (GtCall *call, GtReplacement *self)
 {
-  if (self->target != NULL && is_durable && fsync (self->fd) != 0)
-    return gt_fail_with_errno (call, errno, "write");
-  if (!gt_check_not_cancelled (call))
+  /* The commit has to sync after naming the file, or the disk might record it as deleted. A large
+   * one is synced before that too, so that a kill during the long wait leaves nothing behind. */
+  if (self->syncs && self->size >= MIN_SHARED_SIZE)
+    gt_temp_file_sync (call, self->content);
+  return !call->failed;
+}
+
+static gboolean
+overwrite (GtCall *call, GtReplacement *self)
+{
+  return gt_overwrite (call, self->target, self->content, self->size, self->syncs);
+}
+
+/* The content has the old file's permissions, which may not let even its owner read it. */
+static gboolean
+reopen_content (GtCall *call, GtTempFile *content)
+{
+  chmod (content->path, 0600);
+  content->fd = open (content->path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+  return content->fd >= 0 || gt_fail_with_errno (call, errno, "replace the file");
+}
+
+gboolean
+gt_replacement_commit (GtCall *call, GtReplacement *self)
+{
+  GtTempFile *content = self->content;
+  /* A file may have appeared since the save began. */
+  gboolean exists = access (self->target, F_OK) == 0;
+
+  self->syncs |= self->policy == GT_SYNC_WHEN_REPLACING && exists;
+  if (!gt_temp_file_give_name (call, content) || (self->syncs && !gt_temp_file_sync (call, content))
+      || !gt_check_not_cancelled_now (call))
     return FALSE;
-  if (self->target != NULL && self->temporary == NULL)
-    {
-      g_autofree gchar *name = make_temporary_name (self);
+  if (self->is_elsewhere)
+    return overwrite (call, self);
 
-      if (!gt_platform_name_file (self->fd, name))
-        return gt_fail_with_errno (call, errno, "make a file in its folder");
-      self->temporary = g_steal_pointer (&name);
-    }
   /* A network file system may report a full disk only now. */
-  if (close (g_steal_fd (&self->fd)) != 0 && errno != EINTR)
+  if (close (g_steal_fd (&content->fd)) != 0 && errno != EINTR)
     return gt_fail_with_errno (call, errno, "write");
-  if (self->target == NULL)
-    return TRUE;
-
-  if (rename (self->temporary, self->target) != 0)
-    return gt_fail_with_errno (call, errno, "replace the file");
-  g_clear_pointer (&self->temporary, g_free);
-  if (is_durable)
-    sync_folder (self->folder);
+  if (rename (content->path, self->target) != 0)
+    return exists && forbids_replacing (errno)
+               ? reopen_content (call, content) && overwrite (call, self)
+               : gt_fail_with_errno (call, errno, "replace the file");
+  g_clear_pointer (&content->path, g_free);
+  if (self->policy == GT_SYNC_ALWAYS)
+    gt_temp_file_sync_folder (content);
   return TRUE;
 }
 
 void
 gt_replacement_free (GtReplacement *self)
 {
-  if (self->fd >= 0)
-    close (self->fd);
-  if (self->temporary != NULL)
-    unlink (self->temporary);
-  g_free (self->temporary);
-  g_free (self->folder);
+  g_clear_pointer (&self->content, gt_temp_file_free);
   g_free (self->target);
   g_free (self);
 }

@@ -4,11 +4,13 @@
 #include "io/bytes.h"
 #include "io/format.h"
 #include "io/json.h"
+#include "io/room.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_HEADER_SIZE 100000000
+/* More than the header has for a tensor, besides its name. */
+#define MAX_RECORD_SIZE (128 + 21 * GT_MAX_RANK)
 #define METADATA_KEY "__metadata__"
 
 /* With a tensor's name after it, this is the metadata key of its dimension names, as a JSON array.
@@ -122,6 +124,13 @@ parse_tensor (GtScanner *scanner, GtCatalog *catalog, const gchar *name, Range *
                      range->begin, range->end, GT_SHAPE (&layout), GT_QUOTED (dtype->str));
 }
 
+static gboolean
+check_n_metadata (GtCall *call, gint64 n_items)
+{
+  return n_items <= GT_MAX_ENTRIES
+         || gt_fail (call, LIMIT, "there are more items than the limit of %d", GT_MAX_ENTRIES);
+}
+
 static void
 parse_metadata (GtScanner *scanner, GHashTable *metadata)
 {
@@ -133,10 +142,9 @@ parse_metadata (GtScanner *scanner, GHashTable *metadata)
     return;
   for (gint64 i = 0; gt_json_next_member (scanner, i, key) && gt_json_read_string (scanner, value);
        i++)
-    if (i == GT_MAX_ENTRIES)
-      gt_report (scanner->call, GTENSOR_ERROR_LIMIT, "there are more items than the limit of %d",
-                 GT_MAX_ENTRIES);
-    else if (!g_hash_table_insert (metadata, g_strdup (key->str), g_strdup (value->str)))
+    if (check_n_metadata (scanner->call, i + 1)
+        && gt_check_room_for_item (scanner->call, i, (gint64) (key->len + value->len))
+        && !g_hash_table_insert (metadata, g_strdup (key->str), g_strdup (value->str)))
       gt_report (scanner->call, GTENSOR_ERROR_FORMAT, "the header has the key %s twice",
                  GT_QUOTED (key->str));
 }
@@ -176,7 +184,8 @@ place_tensors (GtCall *call, GtSource *source, GArray *ranges, gint64 start)
 {
   gint64 end = 0;
 
-  g_array_sort (ranges, compare_ranges);
+  if (!gt_sort_items (call, ranges, compare_ranges))
+    return FALSE;
   for (guint i = 0; i < ranges->len; i++)
     {
       const Range *range = &g_array_index (ranges, Range, i);
@@ -199,26 +208,17 @@ place_tensors (GtCall *call, GtSource *source, GArray *ranges, gint64 start)
 
 /* Another program may have reshaped or dropped the tensor and kept the metadata. The file is still
  * valid, so names that don't fit are passed over. */
-static gboolean
-take_dimension_names (gpointer key, gpointer value, gpointer data)
+static void
+parse_dimension_names (GtCall *call, GtEntry *entry, const gchar *text)
 {
-  GtCall *attempt = GT_CALL ("", NULL);
-  g_autoptr (GPtrArray) names = NULL;
-  g_autoptr (GString) name = NULL;
+  g_autoptr (GError) error = NULL;
+  GtCall *attempt = GT_LONG_CALL (call->name, call->cancellable, &error);
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GString) name = g_string_new (NULL);
   GtScanner scanner;
   GtLayout layout;
-  GtEntry *entry;
 
-  if (!g_str_has_prefix (key, NAMES_PREFIX))
-    return FALSE;
-  entry = g_hash_table_lookup (((GtCatalog *) data)->entries_by_name,
-                               (gchar *) key + strlen (NAMES_PREFIX));
-  if (entry == NULL)
-    return TRUE;
-
-  names = g_ptr_array_new_with_free_func (g_free);
-  name = g_string_new (NULL);
-  gt_scanner_init (&scanner, attempt, value, strlen (value));
+  gt_scanner_init (&scanner, attempt, text, strlen (text));
   while (names->len <= GT_MAX_RANK && gt_json_next_item (&scanner, names->len)
          && gt_json_read_string (&scanner, name))
     g_ptr_array_add (names, g_strdup (name->str));
@@ -226,12 +226,48 @@ take_dimension_names (gpointer key, gpointer value, gpointer data)
   gt_entry_get_layout (entry, &layout);
   if (gt_scanner_expect_end (&scanner)
       && gt_layout_set_names (attempt, &layout, (const gchar *const *) names->pdata, names->len))
-    for (guint axis = 0; axis < names->len; axis++)
+    gt_entry_set_names (entry, &layout);
+  else if (error->domain == G_IO_ERROR || error->code == GTENSOR_ERROR_NO_MEMORY)
+    {
+      g_propagate_error (call->error, g_steal_pointer (&error));
+      call->failed = TRUE;
+    }
+}
+
+/* Moves the names from the metadata to their tensors. */
+static gboolean
+take_dimension_names (GtCall *call, GtCatalog *catalog)
+{
+  GHashTableIter items;
+  gpointer key, value;
+
+  g_hash_table_iter_init (&items, catalog->metadata);
+  for (gint64 i = 0; !call->failed && g_hash_table_iter_next (&items, &key, &value);)
+    if (g_str_has_prefix (key, NAMES_PREFIX))
       {
-        g_free (entry->names[axis]);
-        entry->names[axis] = g_steal_pointer (&names->pdata[axis]);
+        GtEntry *entry =
+            g_hash_table_lookup (catalog->entries_by_name, (gchar *) key + strlen (NAMES_PREFIX));
+
+        /* The text is copied to a growing string, to a list, to the entry and maybe to a message. */
+        if (entry != NULL && gt_check_room_for_item (call, i++, 8 * (gint64) strlen (value)))
+          parse_dimension_names (call, entry, value);
+        g_hash_table_iter_remove (&items);
       }
-  return TRUE;
+  return !call->failed;
+}
+
+static gboolean
+check_utf8 (GtCall *call, const gchar *text, gint64 size)
+{
+  const gint64 piece_size = 1 << 20;
+
+  /* A piece may end within a character, and the next then starts with that. */
+  for (const gchar *at = text, *valid_end; at < text + size && gt_check_not_cancelled (call);
+       at = valid_end)
+    if (!g_utf8_validate_len (at, MIN (text + size - at, piece_size), &valid_end)
+        && valid_end == at)
+      return gt_fail (call, FORMAT, "the header is not UTF-8 text");
+  return !call->failed;
 }
 
 static gboolean
@@ -256,16 +292,12 @@ list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog 
     return FALSE;
   size = (gint64) gt_get_little_endian (start, 8);
   text = gt_source_read_bytes (call, source, 8, size, "the header");
-  if (text == NULL)
+  if (text == NULL || !check_utf8 (call, g_bytes_get_data (text, NULL), size))
     return FALSE;
-  if (!g_utf8_validate_len (g_bytes_get_data (text, NULL), size, NULL))
-    return gt_fail (call, FORMAT, "the header is not UTF-8 text");
 
   gt_scanner_init (&scanner, call, g_bytes_get_data (text, NULL), size);
-  if (!parse_header (&scanner, catalog, ranges) || !place_tensors (call, source, ranges, 8 + size))
-    return FALSE;
-  g_hash_table_foreach_remove (catalog->metadata, take_dimension_names, catalog);
-  return TRUE;
+  return parse_header (&scanner, catalog, ranges) && place_tensors (call, source, ranges, 8 + size)
+         && take_dimension_names (call, catalog);
 }
 
 static gboolean
@@ -279,71 +311,107 @@ check (GtCall *call, const GtEntry *entry)
                      gt_type_name (entry->type));
 }
 
+/* Also makes sure of room for the short text that follows the string. */
+static gboolean
+append_string (GtCall *call, GString *out, const gchar *text)
+{
+  gsize size = gt_json_measure_string (text);
+
+  if (!check_header_size (call, out->len + size)
+      || !gt_check_room_for_text (call, out, size + MAX_RECORD_SIZE))
+    return FALSE;
+  gt_json_append_string (out, text);
+  return TRUE;
+}
+
 /* Starts a member of the object that @out ends in. */
-static void
-append_key (GString *out, const gchar *key)
+static gboolean
+append_key (GtCall *call, GString *out, const gchar *key)
 {
   if (out->str[out->len - 1] != '{')
     g_string_append_c (out, ',');
-  gt_json_append_string (out, key);
+  if (!append_string (call, out, key))
+    return FALSE;
   g_string_append_c (out, ':');
+  return TRUE;
+}
+
+static gboolean
+has_dimension_names (const GtEntry *entry)
+{
+  for (gint axis = 0; axis < entry->rank; axis++)
+    if (entry->names[axis][0] != '\0')
+      return TRUE;
+  return FALSE;
 }
 
 static void
-append_dimension_names (GString *out, const GtEntry *entry)
+append_dimension_names (GtCall *call, GString *out, const GtEntry *entry)
 {
   g_autoptr (GString) names = g_string_new (NULL);
   g_autofree gchar *key = g_strconcat (NAMES_PREFIX, entry->name, NULL);
-  gboolean has_any = FALSE;
 
-  for (gint axis = 0; axis < entry->rank; axis++)
-    {
-      g_string_append_c (names, axis == 0 ? '[' : ',');
-      gt_json_append_string (names, entry->names[axis]);
-      has_any |= entry->names[axis][0] != '\0';
-    }
-  if (!has_any)
-    return;
-  append_key (out, key);
-  gt_json_append_string (out, g_string_append_c (names, ']')->str);
+  for (gint axis = 0; axis < entry->rank && !call->failed; axis++)
+    append_string (call, g_string_append_c (names, axis == 0 ? '[' : ','), entry->names[axis]);
+  if (append_key (call, out, key))
+    append_string (call, out, g_string_append_c (names, ']')->str);
+}
+
+static void
+append_item (GtCall *call, GString *out, const gchar *key, const gchar *value)
+{
+  if (g_str_has_prefix (key, NAMES_PREFIX))
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "the metadata key %s is reserved for dimension names", GT_QUOTED (key));
+  else if (!g_utf8_validate (key, -1, NULL) || !g_utf8_validate (value, -1, NULL))
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "the metadata item %s is not UTF-8",
+               GT_QUOTED (key));
+  else if (append_key (call, out, key))
+    append_string (call, out, value);
 }
 
 static gboolean
 append_metadata (GtCall *call, GString *out, const GtOutputFile *output)
 {
-  g_autofree const gchar **keys = gt_metadata_keys (output->settings->metadata);
-  g_autoptr (GString) items = g_string_new ("{");
+  GHashTable *metadata = output->settings->metadata;
+  const GPtrArray *entries = output->catalog->entries;
+  gint64 n_items = metadata != NULL ? g_hash_table_size (metadata) : 0;
+  g_autoptr (GArray) keys = NULL;
+  gsize start = out->len;
 
-  for (const gchar **key = keys; *key != NULL; key++)
-    {
-      const gchar *value = g_hash_table_lookup (output->settings->metadata, *key);
+  if (!gt_check_room_for_item (call, 0, 2 * n_items * (gint64) sizeof (gchar *)))
+    return FALSE;
+  keys = gt_metadata_list_keys (metadata);
+  gt_sort_items (call, keys, gt_metadata_compare_keys);
 
-      if (g_str_has_prefix (*key, NAMES_PREFIX))
-        return gt_fail (call, INVALID_ARGUMENT,
-                        "the metadata key %s is reserved for dimension names", GT_QUOTED (*key));
-      if (!g_utf8_validate (*key, -1, NULL) || !g_utf8_validate (value, -1, NULL))
-        return gt_fail (call, INVALID_ARGUMENT, "the metadata item %s is not UTF-8",
-                        GT_QUOTED (*key));
-      append_key (items, *key);
-      gt_json_append_string (items, value);
-    }
-  for (guint i = 0; i < output->catalog->entries->len; i++)
-    append_dimension_names (items, output->catalog->entries->pdata[i]);
+  g_string_append (out, "\"" METADATA_KEY "\":{");
+  for (const gchar **key = &g_array_index (keys, const gchar *, 0); *key != NULL && !call->failed;
+       key++)
+    append_item (call, out, *key, g_hash_table_lookup (metadata, *key));
+  for (guint i = 0; i < entries->len && !call->failed; i++)
+    if (has_dimension_names (entries->pdata[i])
+        && gt_check_room_for_item (call, n_items++,
+                                   GT_ENTRY_NAME_BYTES ((GtEntry *) entries->pdata[i])))
+      append_dimension_names (call, out, entries->pdata[i]);
+  g_string_append_c (out, '}');
+  if (n_items == 0)
+    g_string_truncate (out, start);
 
-  if (items->len > 1)
-    g_string_append_printf (out, "\"" METADATA_KEY "\":%s}", items->str);
-  return TRUE;
+  GT_ABOUT (call, "the metadata");
+  return !call->failed && check_n_metadata (call, n_items);
 }
 
-static void
-append_tensor (GString *out, const GtEntry *entry)
+static gboolean
+append_tensor (GtCall *call, GString *out, const GtEntry *entry)
 {
-  append_key (out, entry->name);
+  if (!append_key (call, out, entry->name))
+    return FALSE;
   g_string_append_printf (out, "{\"dtype\":\"%s\",\"shape\":[", type_names[entry->type]);
   for (gint axis = 0; axis < entry->rank; axis++)
     g_string_append_printf (out, "%s%" G_GINT64_FORMAT, axis > 0 ? "," : "", entry->shape[axis]);
   g_string_append_printf (out, "],\"data_offsets\":[%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT "]}",
                           entry->offset, entry->offset + gt_entry_count_bytes (entry));
+  return TRUE;
 }
 
 static gboolean
@@ -362,7 +430,8 @@ begin (GtCall *call, GtOutputFile *output)
   if (!append_metadata (call, header, output))
     return FALSE;
   for (guint i = 0; i < output->catalog->entries->len; i++)
-    append_tensor (header, output->catalog->entries->pdata[i]);
+    if (!append_tensor (call, header, output->catalog->entries->pdata[i]))
+      return FALSE;
   g_string_append_printf (header, "}%*s", (gint) (-(header->len + 1) % 8), "");
 
   return check_header_size (call, header->len)

@@ -1,4 +1,6 @@
 #include "io/saving.h"
+
+#include "io/room.h"
 #include "ops/transfer.h"
 
 #include <string.h>
@@ -50,7 +52,7 @@ gt_saving_open (GtCall *call, GtSaving *self)
 {
   if (self->file != NULL)
     return TRUE;
-  self->file = gt_sink_open (call, self->request->place, self->request->settings.is_durable);
+  self->file = gt_sink_open (call, self->request->place, self->request->settings.sync_policy);
   if (self->file == NULL)
     return FALSE;
   if (self->is_gzipped)
@@ -103,24 +105,21 @@ gt_saving_declare (
   return TRUE;
 }
 
-static gint
-compare_widths (gconstpointer a, gconstpointer b)
-{
-  return (gint) (gt_type_size ((*(GtEntry *const *) b)->type)
-                 - gt_type_size ((*(GtEntry *const *) a)->type));
-}
-
 const GPtrArray *
 gt_saving_get_queue (GtSaving *self)
 {
+  const GPtrArray *entries = self->catalog->entries;
   GPtrArray *queue = self->output.queue;
 
-  if (queue->len == self->catalog->entries->len)
+  if (queue->len == entries->len)
     return queue;
   g_ptr_array_set_size (queue, 0);
-  g_ptr_array_extend (queue, self->catalog->entries, NULL, NULL);
-  if (self->format->is_widest_first)
-    g_ptr_array_sort (queue, compare_widths);
+  /* One pass for each width that a type can have, which is quicker than a sort. */
+  for (gint64 width = gt_type_size (GT_C128); queue->len < entries->len; width /= 2)
+    for (guint i = 0; i < entries->len; i++)
+      if (!self->format->is_widest_first
+          || gt_type_size (((const GtEntry *) entries->pdata[i])->type) == width)
+        g_ptr_array_add (queue, entries->pdata[i]);
   return queue;
 }
 
@@ -176,22 +175,32 @@ begin (GtCall *call, GtSaving *self)
 gboolean
 gt_saving_write (GtCall *call, GtSaving *self, GTensor *tensor)
 {
-  /* A handler of the progress signal could release the caller's tensor. */
-  g_autoptr (GTensor) held = gt_tensor_hold (call, tensor);
-  GtEntry *entry = self->output.queue->pdata[self->n_written++];
+  GtEntry *entry = self->output.queue->pdata[self->n_written];
+  g_autoptr (GTensor) held = NULL;
 
+  /* A format may make several views of the tensor, and each has its own copy of the names. */
+  if (!gt_check_room_for_item (call, self->n_written++,
+                               4 * GT_TENSOR_NAME_BYTES (entry->name, tensor)))
+    return FALSE;
+  /* A handler of the progress signal could release the caller's tensor. */
+  held = gt_tensor_hold (call, tensor);
   gt_replace (&held, gt_on_cpu (call, held));
   return held != NULL && begin (call, self)
          && self->format->write (call, &self->output, entry, held) && !call->failed;
 }
 
 gboolean
+gt_saving_finish (GtCall *call, GtSaving *self)
+{
+  return begin (call, self)
+         && (self->format->end == NULL || self->format->end (call, &self->output))
+         && (self->gzip == NULL || gt_sink_finish (call, self->gzip))
+         && gt_sink_finish (call, self->file)
+         && gt_progress_complete_and_wait (call, self->request->progress);
+}
+
+gboolean
 gt_saving_commit (GtCall *call, GtSaving *self)
 {
-  if (!begin (call, self) || (self->format->end != NULL && !self->format->end (call, &self->output))
-      || (self->gzip != NULL && !gt_sink_commit (call, self->gzip))
-      || !gt_sink_commit (call, self->file))
-    return FALSE;
-  gt_progress_complete (self->request->progress);
-  return TRUE;
+  return gt_sink_commit (call, self->file);
 }

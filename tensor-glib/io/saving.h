@@ -1,7 +1,7 @@
 #pragma once
 
 /* One file on its way out: what saving and GTensorWriter share. Its tensors are all declared, then
- * written in the order of the queue, and then it is committed. The callers name the file in
+ * written in the order of the queue, and then it is finished and committed. The callers name the file in
  * messages. */
 
 #include "io/format.h"
@@ -46,6 +46,9 @@ gboolean gt_saving_check_next (GtCall *call, GtSaving *self, const gchar *name, 
 
 /* These need that check first. After a failure, all that is left to do is to free it. */
 gboolean gt_saving_write (GtCall *call, GtSaving *self, GTensor *tensor);
+
+/* Ends the content, and emits the last progress signal. The old file stays until the commit. */
+gboolean gt_saving_finish (GtCall *call, GtSaving *self);
 gboolean gt_saving_commit (GtCall *call, GtSaving *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtSaving, gt_saving_free)

@@ -1,12 +1,13 @@
 #include "io/sink.h"
 
-#include "io/replacement.h"
+#include "io/streams.h"
 
 #include <gio/gio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define BUFFER_SIZE ((gint64) 1 << 16)
-/* What is written between looks at the cancellable. Threads share a step of a local file. */
+/* What is written between two reports of progress. Threads share a step of a local file. */
 #define STEP_SIZE ((gint64) 4 << 20)
 #define LOCAL_STEP_SIZE ((gint64) 32 << 20)
 /* Below this, reserving space costs more than it saves. */
@@ -19,7 +20,6 @@ struct _GtSink
   GOutputStream *stream;
   GConverter *compressor;
 
-  gboolean is_durable;
   /* The file on another machine that the stream writes, until it is committed. */
   GFile *remote;
   gboolean is_remote_new;
@@ -46,30 +46,41 @@ open_remote (GtCall *call, GtSink *self, GFile *file)
   GError *cause = NULL;
 
   self->stream =
-      G_OUTPUT_STREAM (g_file_create (file, G_FILE_CREATE_NONE, call->cancellable, NULL));
+      G_OUTPUT_STREAM (g_file_create (file, G_FILE_CREATE_NONE, gt_get_cancellable (call), NULL));
   self->is_remote_new = self->stream != NULL;
   if (self->stream == NULL)
     self->stream = G_OUTPUT_STREAM (
-        g_file_replace (file, NULL, FALSE, G_FILE_CREATE_NONE, call->cancellable, &cause));
+        g_file_replace (file, NULL, FALSE, G_FILE_CREATE_NONE, gt_get_cancellable (call), &cause));
   if (self->stream == NULL)
     gt_fail_with (call, cause);
   else
     self->remote = g_object_ref (file);
 }
 
+/* A pipe or a device can't be replaced, and is written to directly. */
+static void
+open_local (GtCall *call, GtSink *self, const gchar *path, GtSyncPolicy policy)
+{
+  struct stat status;
+
+  if (stat (path, &status) == 0 && !S_ISREG (status.st_mode))
+    self->stream = gt_stream_open_special (call, path, S_ISFIFO (status.st_mode));
+  else
+    self->replacement = gt_replacement_open (call, path, policy);
+}
+
 GtSink *
-gt_sink_open (GtCall *call, GObject *place, gboolean is_durable)
+gt_sink_open (GtCall *call, GObject *place, GtSyncPolicy policy)
 {
   g_autoptr (GtSink) self = new_sink ();
 
   if (!gt_check_not_cancelled (call))
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
     return NULL;
-  self->is_durable = is_durable;
   if (G_IS_OUTPUT_STREAM (place))
     self->stream = g_object_ref (G_OUTPUT_STREAM (place));
   else if (g_file_is_native (G_FILE (place)) && g_file_peek_path (G_FILE (place)) != NULL)
-    self->replacement = gt_replacement_open (call, g_file_peek_path (G_FILE (place)));
+    open_local (call, self, g_file_peek_path (G_FILE (place)), policy);
   else
     open_remote (call, self, G_FILE (place));
   return call->failed ? NULL : g_steal_pointer (&self);
@@ -128,8 +139,11 @@ compress (GtCall *call, GtSink *self, const gchar *data, gsize size, GConverterF
       GError *cause = NULL;
       gsize n_read, n_written;
 
-      result = g_converter_convert (self->compressor, data, size, output, sizeof output, flags,
-                                    &n_read, &n_written, &cause);
+      /* Deflate is slow, and may take in megabytes before it gives anything out. */
+      if (!gt_check_not_cancelled (call))
+        return FALSE;
+      result = g_converter_convert (self->compressor, data, MIN (size, BUFFER_SIZE), output,
+                                    sizeof output, flags, &n_read, &n_written, &cause);
       if (result == G_CONVERTER_ERROR)
         return gt_fail_with (call, cause);
       if (!gt_sink_write (call, self->parent, output, (gint64) n_written))
@@ -148,16 +162,14 @@ pass_on (GtCall *call, GtSink *self, const gchar *data, gint64 size)
   for (gint64 done = 0; gt_check_not_cancelled (call) && done < size; done += most)
     {
       gint64 step = MIN (size - done, most);
-      GError *cause = NULL;
 
       if (self->replacement != NULL)
         gt_replacement_write (call, self->replacement, data + done, step);
       else if (self->compressor != NULL)
         compress (call, self, data + done, step, G_CONVERTER_NO_FLAGS);
-      else if (!g_output_stream_write_all (self->stream, data + done, step, NULL, call->cancellable,
-                                           &cause))
-        gt_fail_with (call, cause);
-      gt_progress_advance (self->progress, step);
+      else
+        gt_stream_write_all (call, self->stream, data + done, step);
+      gt_progress_advance (call, self->progress, step);
     }
   return !call->failed;
 }
@@ -196,20 +208,31 @@ gt_sink_write (GtCall *call, GtSink *self, gconstpointer data, gint64 size)
 }
 
 gboolean
-gt_sink_commit (GtCall *call, GtSink *self)
+gt_sink_finish (GtCall *call, GtSink *self)
 {
   GError *cause = NULL;
 
   if (!flush (call, self))
     return FALSE;
   if (self->replacement != NULL)
-    return gt_replacement_commit (call, self->replacement, self->is_durable);
+    return gt_replacement_finish (call, self->replacement);
   if (self->compressor != NULL)
     return compress (call, self, "", 0, G_CONVERTER_INPUT_AT_END);
+  return g_output_stream_flush (self->stream, gt_get_cancellable (call), &cause)
+         || gt_fail_with (call, cause);
+}
 
-  if (!g_output_stream_flush (self->stream, call->cancellable, &cause)
-      || (self->remote != NULL && !g_output_stream_close (self->stream, call->cancellable, &cause)))
-    return gt_fail_with (call, cause);
-  g_clear_object (&self->remote);
-  return TRUE;
+gboolean
+gt_sink_commit (GtCall *call, GtSink *self)
+{
+  GError *cause = NULL;
+
+  if (self->replacement != NULL)
+    return gt_replacement_commit (call, self->replacement);
+  if (self->remote != NULL && gt_check_not_cancelled_now (call)
+      && !g_output_stream_close (self->stream, gt_get_cancellable (call), &cause))
+    gt_fail_with (call, cause);
+  if (!call->failed)
+    g_clear_object (&self->remote);
+  return !call->failed;
 }

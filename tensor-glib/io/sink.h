@@ -4,14 +4,15 @@
  * honours cancellation, and does nothing once the call has failed. */
 
 #include "io/progress.h"
+#include "io/replacement.h"
 
 #include <gio/gio.h>
 
 typedef struct _GtSink GtSink;
 
 /* @place is a GFile, which is replaced only by gt_sink_commit(), or a GOutputStream, which is left
- * open. With @is_durable, committing a local file waits for the disk. */
-GtSink *gt_sink_open (GtCall *call, GObject *place, gboolean is_durable);
+ * open. @policy is for local files. */
+GtSink *gt_sink_open (GtCall *call, GObject *place, GtSyncPolicy policy);
 
 /* A sink that deflates into @parent, which must outlive it. */
 GtSink *gt_sink_deflate (GtSink *parent, GZlibCompressorFormat format);
@@ -27,6 +28,8 @@ gboolean gt_sink_write (GtCall *call, GtSink *self, gconstpointer data, gint64 s
 /* How many bytes it has been given. */
 gint64 gt_sink_tell (GtSink *self);
 
+/* Passes on all that is left to write. A file isn't replaced until it is then committed. */
+gboolean gt_sink_finish (GtCall *call, GtSink *self);
 gboolean gt_sink_commit (GtCall *call, GtSink *self);
 
 /* Without a commit, this leaves a file as it was. */

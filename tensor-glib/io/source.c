@@ -3,8 +3,12 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/platform.h"
 #include "backends/cpu/pool.h"
+#include "core/headroom.h"
+#include "io/descriptors.h"
 #include "io/inflater.h"
 #include "io/messages.h"
+#include "io/open-files.h"
+#include "io/streams.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,15 +17,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* What is read between looks at the cancellable, and what one thread takes of that at a time. */
+/* What is read between two reports of progress. Threads share a step of a local file. */
 #define STEP_SIZE ((gint64) 16 << 20)
-#define PIECE_SIZE ((gint64) 2 << 20)
 #define MIN_CAPACITY ((gint64) 4096)
 
 /* One of fd, bytes, stream and inflater is set. */
 struct _GtSource
 {
   gint fd;
+  /* The owner of that descriptor. */
+  GtOpenFile *file;
   GBytes *bytes;
   GInputStream *stream;
   GtInflater *inflater;
@@ -61,7 +66,7 @@ open_stream (GtCall *call, GInputStream *stream, gboolean is_callers)
   gint64 start =
       seekable != NULL && g_seekable_can_seek (seekable) ? g_seekable_tell (seekable) : -1;
   gboolean has_end =
-      start >= 0 && g_seekable_seek (seekable, 0, G_SEEK_END, call->cancellable, NULL);
+      start >= 0 && g_seekable_seek (seekable, 0, G_SEEK_END, gt_get_cancellable (call), NULL);
   GtSource *self = new_source (has_end ? MAX (g_seekable_tell (seekable) - start, 0) : -1);
 
   self->stream = stream;
@@ -86,13 +91,14 @@ open_regular_file (GtCall *call, const gchar *path)
     }
   self = new_source (status.st_size);
   self->fd = fd;
+  self->file = gt_open_file_new (fd, &status);
   return self;
 }
 
 GtSource *
 gt_source_open (GtCall *call, GObject *place)
 {
-  GFileInputStream *stream;
+  GInputStream *stream;
   GError *cause = NULL;
   struct stat status;
   const gchar *path;
@@ -106,11 +112,13 @@ gt_source_open (GtCall *call, GObject *place)
   if (path != NULL && (stat (path, &status) != 0 || S_ISREG (status.st_mode)))
     return open_regular_file (call, path);
 
-  stream = g_file_read (G_FILE (place), call->cancellable, &cause);
-  if (stream != NULL)
-    return open_stream (call, G_INPUT_STREAM (stream), FALSE);
-  gt_fail_with (call, cause);
-  return NULL;
+  if (path != NULL && S_ISFIFO (status.st_mode))
+    stream = gt_stream_open_pipe (call, path);
+  else
+    stream = G_INPUT_STREAM (g_file_read (G_FILE (place), gt_get_cancellable (call), &cause));
+  if (cause != NULL)
+    gt_fail_with (call, cause);
+  return stream != NULL ? open_stream (call, stream, FALSE) : NULL;
 }
 
 GtSource *
@@ -134,8 +142,7 @@ gt_source_inflate (GtSource *parent, gint64 offset, gint64 size, GZlibCompressor
 void
 gt_source_free (GtSource *self)
 {
-  if (self->fd >= 0)
-    close (self->fd);
+  g_clear_pointer (&self->file, gt_open_file_unref);
   g_clear_pointer (&self->bytes, g_bytes_unref);
   g_clear_object (&self->stream);
   g_clear_pointer (&self->inflater, gt_inflater_free);
@@ -172,7 +179,7 @@ grow (GtCall *call, GtSource *self)
   /* The system may grant more than it has, and kill the process when that is touched. */
   if (capacity > STEP_SIZE)
     capacity = MIN (capacity, (gint64) (gt_platform_memory_limit () / 2));
-  if (capacity > self->capacity)
+  if (capacity > self->capacity && gt_check_headroom (call, capacity - self->capacity))
     larger = g_try_realloc (self->kept, capacity);
   if (larger == NULL)
     return gt_fail (call, NO_MEMORY,
@@ -190,19 +197,17 @@ keep_until (GtCall *call, GtSource *self, gint64 end)
   while (self->size < 0 && self->n_kept < end && gt_check_not_cancelled (call)
          && (self->n_kept < self->capacity || grow (call, self)))
     {
-      gint64 wanted = MIN (MIN (end, self->capacity) - self->n_kept, STEP_SIZE);
+      gint64 wanted = MIN (MIN (end, self->capacity) - self->n_kept, GT_PIECE_SIZE);
       gchar *space = self->kept + self->n_kept;
-      GError *cause = NULL;
       gint64 size = self->inflater != NULL ? gt_inflater_read (call, self->inflater, space, wanted)
-                                           : g_input_stream_read (self->stream, space, wanted,
-                                                                  call->cancellable, &cause);
+                                           : gt_stream_read (call, self->stream, space, wanted);
 
       if (size < 0)
-        return cause != NULL && gt_fail_with (call, cause);
+        return FALSE;
       self->n_kept += size;
       if (size == 0)
         self->size = self->n_kept;
-      gt_progress_advance (self->progress, size);
+      gt_progress_advance (call, self->progress, size);
     }
   return !call->failed;
 }
@@ -257,7 +262,7 @@ typedef struct
   gint64 offset;
   gchar *buffer;
   gint64 size;
-  /* A value of errno, or -1 for an early end. */
+  /* A value of errno. */
   gint failure;
 } FileRead;
 
@@ -265,17 +270,16 @@ static void
 read_pieces (gint64 begin, gint64 end, gpointer data)
 {
   FileRead *job = data;
-  gint64 stop = MIN (end * PIECE_SIZE, job->size);
 
-  for (gint64 at = begin * PIECE_SIZE; at < stop;)
+  for (gint64 at = begin * GT_PIECE_SIZE; at < end * GT_PIECE_SIZE && !gt_parallel_is_stopping ();
+       at += GT_PIECE_SIZE)
     {
-      gssize size = pread (job->fd, job->buffer + at, stop - at, job->offset + at);
+      gint code = gt_read_at (job->fd, job->offset + at, job->buffer + at,
+                              MIN (job->size - at, GT_PIECE_SIZE));
 
-      if (size > 0)
-        at += size;
-      else if (size == 0 || errno != EINTR)
+      if (code != 0)
         {
-          g_atomic_int_set (&job->failure, size == 0 ? -1 : errno);
+          g_atomic_int_set (&job->failure, code);
           return;
         }
     }
@@ -293,9 +297,9 @@ read_file (GtCall *call, GtSource *self, gint64 offset, gchar *buffer, gint64 si
 {
   FileRead job = { self->fd, offset, buffer, size, 0 };
 
-  if (!gt_parallel_for (call, (size + PIECE_SIZE - 1) / PIECE_SIZE, 1, read_pieces, &job))
+  if (!gt_parallel_for (call, (size + GT_PIECE_SIZE - 1) / GT_PIECE_SIZE, 1, read_pieces, &job))
     return FALSE;
-  if (job.failure < 0)
+  if (job.failure == ENODATA)
     return fail_shrunk (call);
   return job.failure == 0 || gt_fail_with_errno (call, job.failure, "read");
 }
@@ -304,13 +308,17 @@ static gboolean
 read_stream (GtCall *call, GtSource *self, gint64 offset, gchar *buffer, gint64 size)
 {
   GError *cause = NULL;
-  gsize n_read;
 
   if (!g_seekable_seek (G_SEEKABLE (self->stream), self->start + offset, G_SEEK_SET,
-                        call->cancellable, &cause)
-      || !g_input_stream_read_all (self->stream, buffer, size, &n_read, call->cancellable, &cause))
+                        gt_get_cancellable (call), &cause))
     return gt_fail_with (call, cause);
-  return n_read == (gsize) size || fail_shrunk (call);
+  for (gint64 done = 0, n_read; done < size; done += n_read)
+    {
+      n_read = gt_stream_read (call, self->stream, buffer + done, size - done);
+      if (n_read <= 0)
+        return n_read == 0 && fail_shrunk (call);
+    }
+  return TRUE;
 }
 
 gboolean
@@ -335,7 +343,7 @@ gt_source_read (
         read_file (call, self, offset + done, space, step);
 
       if (!self->is_sequential)
-        gt_progress_advance (self->progress, step);
+        gt_progress_advance (call, self->progress, step);
     }
   return !call->failed;
 }
@@ -364,6 +372,18 @@ gt_source_read_bytes (GtCall *call, GtSource *self, gint64 offset, gint64 size, 
                                      storage);
 }
 
+/* A memmove() in steps, which run from the end that doesn't overwrite what is still to move. */
+static void
+move_bytes (GtCall *call, gchar *to, const gchar *from, gint64 size)
+{
+  for (gint64 done = 0; done < size && gt_check_not_cancelled (call); done += STEP_SIZE)
+    {
+      gint64 step = MIN (size - done, STEP_SIZE), at = to < from ? done : size - done - step;
+
+      memmove (to + at, from + at, step);
+    }
+}
+
 GtStorage *
 gt_source_read_storage (GtCall *call, GtSource *self, gint64 offset, gint64 size, gboolean is_last)
 {
@@ -373,7 +393,7 @@ gt_source_read_storage (GtCall *call, GtSource *self, gint64 offset, gint64 size
   if (!gt_source_require (call, self, offset, size, "the data"))
     return NULL;
   /* A small part of the buffer mustn't keep all of it alive. */
-  if (!is_last || !self->is_sequential || size < MAX (self->n_kept / 2, PIECE_SIZE))
+  if (!is_last || !self->is_sequential || size < MAX (self->n_kept / 2, GT_PIECE_SIZE))
     return read_copy (call, self, offset, size);
 
   kept = g_try_realloc (self->kept, offset + size + GT_ALIGNMENT);
@@ -382,15 +402,16 @@ gt_source_read_storage (GtCall *call, GtSource *self, gint64 offset, gint64 size
   self->kept = NULL;
   self->size = self->n_kept = self->capacity = 0;
   aligned = kept + -(guintptr) kept % GT_ALIGNMENT;
-  memmove (aligned, kept + offset, size);
-  return gt_storage_count (gt_storage_new_foreign (aligned, g_free, kept), size);
+  move_bytes (call, aligned, kept + offset, size);
+  if (!call->failed)
+    return gt_storage_count (gt_storage_new_foreign (aligned, g_free, kept), size);
+  g_free (kept);
+  return NULL;
 }
 
 GtStorage *
 gt_source_map (GtCall *call, GtSource *self)
 {
-  GMappedFile *file;
-  GError *cause = NULL;
   struct stat status;
 
   if (self->bytes != NULL)
@@ -405,21 +426,7 @@ gt_source_map (GtCall *call, GtSource *self)
       fail_shrunk (call);
       return NULL;
     }
-  if (self->mapping != NULL)
-    return gt_storage_ref (self->mapping);
-
-  /* Writable and private, since some libraries write to memory that they were lent to read. Linux
-   * refuses that for a file larger than its memory, and only then is the mapping read-only. */
-  file = g_mapped_file_new_from_fd (self->fd, TRUE, NULL);
-  if (file == NULL)
-    file = g_mapped_file_new_from_fd (self->fd, FALSE, &cause);
-  if (file == NULL)
-    {
-      gt_fail_with (call, cause);
-      return NULL;
-    }
-  self->mapping = gt_storage_new_foreign (g_mapped_file_get_contents (file),
-                                          (GDestroyNotify) g_mapped_file_unref, file);
-  gt_storage_count (self->mapping, g_mapped_file_get_length (file));
-  return gt_storage_ref (self->mapping);
+  if (self->mapping == NULL)
+    self->mapping = gt_open_file_map (call, self->file);
+  return self->mapping != NULL ? gt_storage_ref (self->mapping) : NULL;
 }

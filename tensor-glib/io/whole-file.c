@@ -3,6 +3,7 @@
 #include "core/scope.h"
 #include "core/task.h"
 #include "io/input.h"
+#include "io/room.h"
 #include "io/saving.h"
 
 static GTensorBundle *
@@ -24,11 +25,15 @@ load (GtCall *call, const GtRequest *request, gboolean is_lone)
       const GtEntry *entry = entries->pdata[i];
       g_autoptr (GTensor) tensor = gt_input_read (call, input, entry, i + 1 == entries->len);
 
-      if (tensor == NULL)
+      /* Large elements may have taken the room that was seen for the bundle's tables. */
+      if (tensor == NULL
+          || !gt_check_room_for_item (
+              call, i, GT_ENTRY_NAME_BYTES (entry) + MIN (gt_entry_count_bytes (entry), 1 << 16)))
         return NULL;
       gtensor_bundle_insert (bundle, entry->name, tensor);
     }
-  gt_progress_complete (request->progress);
+  if (!gt_progress_complete (call, request->progress))
+    return NULL;
   return g_steal_pointer (&bundle);
 }
 
@@ -102,8 +107,10 @@ static void
 hold (GtCall *call, Save *self, const gchar *name, GTensor *tensor)
 {
   GT_ABOUT (call, name[0] != '\0' ? GT_QUOTED (name) : NULL);
-  g_autoptr (GTensor) held = gt_tensor_hold (call, tensor);
+  g_autoptr (GTensor) held = NULL;
 
+  if (gt_check_room_for_item (call, self->bundle->names->len, GT_TENSOR_NAME_BYTES (name, tensor)))
+    held = gt_tensor_hold (call, tensor);
   if (held != NULL)
     gtensor_bundle_insert (self->bundle, name, held);
 }
@@ -118,7 +125,7 @@ prepare_save (GtCall *call, gpointer content, GtRequest *request)
   *self = (Save){ request, gtensor_bundle_new () };
   if (bundle == NULL)
     hold (call, self, "", content);
-  for (guint i = 0; bundle != NULL && i < bundle->names->len; i++)
+  for (guint i = 0; bundle != NULL && i < bundle->names->len && !call->failed; i++)
     hold (call, self, bundle->names->pdata[i], gt_bundle_at (bundle, i));
   return self;
 }
@@ -149,7 +156,7 @@ save (GtCall *call, gpointer data)
                                                gt_saving_get_name (saving, queue->pdata[i]))))
       return NULL;
   return GINT_TO_POINTER (gt_saving_check_next (call, saving, NULL, NULL)
-                          && gt_saving_commit (call, saving));
+                          && gt_saving_finish (call, saving) && gt_saving_commit (call, saving));
 }
 
 static const GtTaskKind save_task = { "save", save, (GDestroyNotify) free_save, NULL };

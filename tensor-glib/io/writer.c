@@ -303,7 +303,9 @@ gtensor_writer_commit (GTensorWriter *self, GCancellable *cancellable, GError **
   if (!check_open (call, self) || !gt_saving_check_next (call, self->saving, NULL, NULL))
     return FALSE;
   saving = g_steal_pointer (&self->saving);
-  return gt_saving_commit (call, saving);
+  /* A handler of the last progress signal may close the writer, which discards the file. */
+  return gt_saving_finish (call, saving)
+         && (self->is_closed ? check_open (call, self) : gt_saving_commit (call, saving));
 }
 
 /**

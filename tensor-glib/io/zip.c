@@ -194,6 +194,8 @@ gt_zip_each_member (GtCall *call, GtSource *source, GtZipFunc func, gpointer dat
       g_autofree gchar *name = NULL;
       GtZipMember member;
 
+      if (!gt_check_not_cancelled (call))
+        return FALSE;
       at += RECORD_SIZE + field (record, 28, 2) + field (record, 30, 2) + field (record, 32, 2);
       if (has_signature (record, RECORD_SIGNATURE) && at <= directory.size)
         name = read_record (call, source, record, &member);

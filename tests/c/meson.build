@@ -43,6 +43,8 @@ c_tests = {
   'async': [c_dep, []],
   'dlpack': [c_dep, []],
   'expression': [c_dep, []],
+  'file-caps': [c_dep, []],
+  'file-interrupts': [[c_dep, gio_unix_dep], []],
   'fork': [c_dep, 'threads'],
   'gradients': [c_dep, 'threads'],
   'mock-gpu': [[workload_dep, mock_dep], 'threads'],
@@ -70,6 +72,7 @@ if cc.has_header_symbol('features.h', '__GLIBC__') and get_option('b_sanitize') 
     link_args: '-Wl,--wrap=clock_gettime',
     dependencies: linked_in_dep,
   )
+  shared_module('spy', '../files/spy.c', dependencies: dl_dep)
   c_tests += {
     'cancellation': [[workload_dep, fast_clock_dep], []],
     'file-faults': [faults_dep, []],

@@ -3,7 +3,9 @@
 #include "faults/faults.h"
 #include "support.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 #define OLD_CONTENT "the old file"
 
@@ -74,7 +76,9 @@ set_up (Fixture *self, gconstpointer data)
   self->options = gtensor_file_options_new ();
   gtensor_file_options_set_format (self->options, spec->format);
   gtensor_file_options_set_compressed (self->options, spec->is_compressed);
-  gtensor_file_options_set_durable (self->options, spec->format == GTENSOR_FORMAT_IDX);
+  /* The default is tried on a small file and a large one. Waiting for the disk in all is slow. */
+  if (spec->format != GTENSOR_FORMAT_NPY || spec->is_compressed)
+    gtensor_file_options_set_durable (self->options, spec->format == GTENSOR_FORMAT_IDX);
   gtensor_file_options_set_cell_type (self->options, GTENSOR_I32);
   self->bundle = gtensor_bundle_new ();
   for (gint i = 0; i < spec->n_tensors; i++)
@@ -175,6 +179,47 @@ static void
 create_remote (Fixture *self, Fault fault, GError **error)
 {
   save_file (self, fault, TRUE, TRUE, error);
+}
+
+static gboolean
+has_content (const gchar *path, GBytes *expected)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GBytes) content = SUCCEEDS (g_file_load_bytes (file, NULL, NULL, &error));
+
+  return g_bytes_equal (content, expected);
+}
+
+/* A file that has no name can only be overwritten. A reader has it open, so it is copied too. */
+static void
+overwrite_file (Fixture *self, Fault fault, GError **failure)
+{
+  static const gchar table[] = "1,2\n3,4\n", pointer[] = "all its new content is in ";
+  g_autoptr (GBytes) old = g_bytes_new_static (table, strlen (table));
+  g_autoptr (GTensorReader) reader = NULL;
+  g_autofree gchar *path = NULL;
+  const gchar *kept;
+  gint fd;
+
+  put_file (self->path, table, strlen (table));
+  fd = open (self->path, O_RDONLY | O_CLOEXEC);
+  g_unlink (self->path);
+  path = g_strdup_printf ("/proc/self/fd/%d", fd);
+  reader = SUCCEEDS (gtensor_reader_open (path, NULL, NULL, &error));
+
+  fault_begin (fault);
+  gtensor_bundle_save (self->bundle, path, self->options, NULL, failure);
+  fault_end ();
+  kept = *failure != NULL ? strstr ((*failure)->message, pointer) : NULL;
+  if (kept != NULL)
+    {
+      g_assert_true (has_content (kept + strlen (pointer), self->saved));
+      g_unlink (kept + strlen (pointer));
+    }
+  else
+    g_assert_true (has_content (path, *failure == NULL ? self->saved : old));
+  g_assert_cmpint (count_entries (g_getenv ("TMPDIR")), ==, 0);
+  close (fd);
 }
 
 /* This caller ignores errors, and commits whatever happens. */
@@ -371,6 +416,7 @@ test_case (Fixture *self, gconstpointer data)
     { replace_file, "replacing" },
     { load_file, "loading" },
     { create_file, "creating" },
+    { overwrite_file, "overwriting" },
     { use_writer, "a writer" },
     { save_to_stream, "to a stream" },
     { save_to_bytes, "to bytes" },
@@ -414,6 +460,11 @@ test_case (Fixture *self, gconstpointer data)
 int
 main (int argc, char **argv)
 {
+  /* GLib has settled on its own folder by now, so only the library uses this one. */
+  g_autofree gchar *scratch = SUCCEEDS (g_dir_make_tmp ("gtensor-XXXXXX", &error));
+  gint status;
+
+  g_setenv ("TMPDIR", scratch, TRUE);
   g_test_init (&argc, &argv, NULL);
   /* Otherwise a large block would be allocated only the first time. */
   gtensor_set_cache_limit (0);
@@ -424,5 +475,7 @@ main (int argc, char **argv)
 
       g_test_add (path, Fixture, &cases[i], set_up, test_case, tear_down);
     }
-  return g_test_run ();
+  status = g_test_run ();
+  g_rmdir (scratch);
+  return status;
 }

@@ -126,6 +126,33 @@ def test_cancelling_a_load():
     assert len(calls) == 1
 
 
+def test_cancelling_a_load_or_a_read_at_the_last_signal(path):
+    for read in [gt.load, lambda *place, **options: gt.open_file(*place, **options)["wide"]]:
+        cancellable = Gio.Cancellable()
+        with pytest.raises(OSError, match="cancelled"):
+            read(path, cancellable=cancellable, progress=lambda *_, c=cancellable: c.cancel())
+
+
+def test_a_call_keeps_the_options_that_it_began_with(tmp_path):
+    options = GTensor.FileOptions()
+    options.set_metadata("a", "1")
+    options.set_column_names(["x"])
+    writers = [
+        GTensor.Writer.open(str(tmp_path / name), options, None)
+        for name in ["a.safetensors", "a.csv"]
+    ]
+    options.set_metadata("a", "2")
+    options.set_metadata("b", "3")
+    options.set_column_names([])
+    for writer in writers:
+        writer.declare(None, gt.uint8, [3], [])
+        writer.write(None, wrap(ARRAYS["small"]), None)
+        writer.commit(None)
+    assert gt.open_file(tmp_path / "a.safetensors").metadata == {"a": "1"}
+    assert gt.open_file(tmp_path / "a.csv").column_names == ("x",)
+    assert options.get_metadata("a") == "2"
+
+
 def test_an_asynchronous_save_holds_its_tensor_and_options(tmp_path):
     tensor, options, threads = gt.asarray(LARGE, copy=True), GTensor.FileOptions(), []
     options.connect("progress", lambda *_: threads.append(threading.current_thread()))

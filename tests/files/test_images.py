@@ -1,8 +1,9 @@
 """Pixbufs and image files, against Pillow."""
 
 import io
+import multiprocessing
 import struct
-import zlib
+from pathlib import Path
 
 import gi
 import numpy as np
@@ -109,13 +110,77 @@ def test_a_truncated_image_is_an_error(rng, kind):
             load(data[:size])
 
 
-@pytest.mark.parametrize(("side", "code"), [(16000, "FORMAT"), (60000, "LIMIT")])
-def test_a_header_s_word_allocates_nothing(rng, side, code):
-    data = bytearray(encode(Image.fromarray(pixels(rng, 2, 2, 3)), "PNG"))
-    data[16:24] = struct.pack(">II", side, side)
-    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
-    with fails(code, f"{side} by {side}"):
-        load(bytes(data))
+def claiming(kind, choices, side):
+    """Pillow's file of 300 by 200 pixels, with another size wherever it states that one."""
+    data = encode(Image.new("RGB", (300, 200)), kind, **choices)
+    packers = {
+        "PNG": lambda *size: struct.pack(">II", *size),
+        "JPEG": lambda width, height: struct.pack(">HH", height, width),
+        "GIF": lambda *size: struct.pack("<HH", *size),
+        "BMP": lambda *size: struct.pack("<II", *size),
+        "PPM": lambda *size: b"%d %d" % size,
+        "TIFF": lambda width, height: struct.pack("<IHHII", width, 257, 4, 1, height),
+        "AVIF": lambda *size: struct.pack(">II", *size),
+        "WEBP": lambda width, height: struct.pack("<HH", width, height),
+    }
+    pack = packers[kind]
+    if "lossless" in choices:
+        pack = lambda width, height: struct.pack("<I", width - 1 | height - 1 << 14)  # noqa: E731
+    if "xmp" in choices:
+        pack = lambda *size: b"".join((n - 1).to_bytes(3, "little") for n in size)  # noqa: E731
+    assert pack(300, 200) in data
+    # What follows the header can't be decoded, and would be the error if a decoder ran.
+    return data.replace(pack(300, 200), pack(side, side - 1))[:1000]
+
+
+KINDS = [(kind, {}) for kind in ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "AVIF", "WEBP")]
+KINDS += [("JPEG", {"progressive": True}), ("WEBP", {"lossless": True}), ("WEBP", {"xmp": b"x"})]
+
+
+@pytest.mark.parametrize(("kind", "choices"), KINDS)
+def test_a_header_s_word_allocates_nothing(kind, choices):
+    with fails("FORMAT", "can't hold", "16383 by 16382"):
+        load(claiming(kind, choices, 16383))
+    # Only WebP's extended header has the bits for more.
+    if kind != "WEBP" or "xmp" in choices:
+        with fails("LIMIT", "60000 by 59999"):
+            load(claiming(kind, choices, 60000))
+
+
+def test_a_gif_s_frame_may_not_claim_too_much_either():
+    data = encode(Image.new("RGB", (300, 200)), "GIF", comment=b",;!")
+    start, _, end = data.rpartition(struct.pack("<HH", 300, 200))
+    with fails("LIMIT", "60000 by 50000"):
+        load(start + struct.pack("<HH", 60000, 50000) + end)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+def test_an_image_that_is_large_enough_for_another_thread(rng, tmp_path, name):
+    array, path = pixels(rng, 300, 400, 3), tmp_path / name
+    wrap(array).save(str(path), None, None)
+    with Image.open(path) as image:
+        np.testing.assert_array_equal(np.asarray(image), array)
+    assert_same(Tensor.load(str(path), None, None), array)
+    with fails("FORMAT", "image"):
+        load(path.read_bytes()[:100_000])
+
+
+def test_a_forked_child_loads_an_image_or_is_told_why_not(rng):
+    array = pixels(rng, 4, 4, 3)
+    data = encode(Image.fromarray(array), "PNG")
+    assert_same(load(data), array)
+
+    def load_again():
+        if "libglycin" in Path("/proc/self/maps").read_text():
+            with fails("NOT_SUPPORTED", "forked"):
+                load(data)
+        else:
+            assert_same(load(data), array)
+
+    child = multiprocessing.get_context("fork").Process(target=load_again, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_what_is_no_image_is_refused(tmp_path):

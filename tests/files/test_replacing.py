@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from gi.repository import Gio
+from gi.repository import Gio, GLib, GTensor
 
 import gtensor as gt
 from support.files import assert_identical, written_by
@@ -36,7 +36,7 @@ def run(code, path):
     return subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("durable", [False, True])
+@pytest.mark.parametrize("durable", [None, False, True])
 def test_permissions_are_kept(old, durable):
     old.chmod(0o640)
     if os.geteuid() == 0:
@@ -112,6 +112,43 @@ def test_cancellation(old, at):
     with pytest.raises(OSError, match=r"a\.npy") as caught:
         gt.save(old, LARGE, progress=progress, cancellable=cancellable)
     assert (caught.value.errno, len(calls)) == (errno.ECANCELED, at + 1)
+    assert_untouched(old)
+
+
+@pytest.mark.parametrize("format", ["npy", "npz", "safetensors", "idx", "arrow", "csv", "image"])
+@pytest.mark.parametrize("is_async", [False, True])
+def test_cancellation_at_the_last_signal(old, format, is_async):
+    tensor, options, cancellable = (
+        gt.ones((2, 2), dtype=gt.uint8),
+        GTensor.FileOptions(),
+        Gio.Cancellable(),
+    )
+    options.set_format(getattr(GTensor.Format, format.upper()))
+    options.connect("progress", lambda _, done, total: done == total and cancellable.cancel())
+
+    def save():
+        if not is_async:
+            return tensor.save(str(old), options, cancellable)
+        results = []
+        file = Gio.File.new_for_path(str(old))
+        tensor.save_file_async(file, options, cancellable, lambda _, result: results.append(result))
+        while not results:
+            GLib.MainContext.default().iteration(True)
+        return tensor.save_file_finish(results[0])
+
+    with pytest.raises(OSError, match="cancelled"):
+        save()
+    assert_untouched(old)
+
+
+def test_closing_a_writer_at_the_last_signal(old):
+    options = GTensor.FileOptions()
+    options.connect("progress", lambda *_: writer.close())
+    writer = GTensor.Writer.open(str(old), options, None)
+    writer.declare(None, gt.int64, NEW.shape, [])
+    writer.write(None, gt.asarray(NEW), None)
+    with pytest.raises(OSError, match="closed"):
+        writer.commit(None)
     assert_untouched(old)
 
 

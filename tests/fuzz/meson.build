@@ -5,9 +5,12 @@ fuzz_targets = static_library('fuzz-targets',
   'einsum.c',
   'expression.c',
   'files.c',
+  'image.c',
   'layout.c',
   'program.c',
   'targets.c',
+  '../../tensor-glib/io/image-header.c',
+  include_directories: private_include,
   dependencies: tensor_glib_dep,
 )
 

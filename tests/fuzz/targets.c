@@ -7,6 +7,7 @@ const Target targets[] = {
   { "idx", fuzz_idx, GTENSOR_FORMAT_IDX },
   { "arrow", fuzz_arrow, GTENSOR_FORMAT_ARROW },
   { "csv", fuzz_csv, GTENSOR_FORMAT_CSV },
+  { "image", fuzz_image, GTENSOR_FORMAT_AUTO },
   { "expression", fuzz_expression, GTENSOR_FORMAT_AUTO },
   { "program", fuzz_program, GTENSOR_FORMAT_AUTO },
   { "einsum", fuzz_einsum, GTENSOR_FORMAT_AUTO },

@@ -22,6 +22,7 @@ gboolean fuzz_safetensors (GBytes *input);
 gboolean fuzz_idx (GBytes *input);
 gboolean fuzz_arrow (GBytes *input);
 gboolean fuzz_csv (GBytes *input);
+gboolean fuzz_image (GBytes *input);
 gboolean fuzz_expression (GBytes *input);
 gboolean fuzz_program (GBytes *input);
 gboolean fuzz_einsum (GBytes *input);

@@ -14,10 +14,11 @@ from pathlib import Path
 
 import pytest
 from gi.repository import GLib, GTensor
+from PIL import Image
 
 import gtensor as gt
 from support.arrays import fails
-from support.files import load, npy, pipe, safetensors_file, saved
+from support.files import load, npy, pipe, safetensors_file, saved, written_by
 
 SECONDS = 4
 CASES = defaultdict(list)
@@ -230,7 +231,7 @@ def idx_length():
 
 
 def png_that_claims(side):
-    data = bytearray(saved(broadcast(2, 2), format="image"))
+    data = bytearray(written_by(Image.new("RGB", (2, 2)).save, "PNG"))
     data[16:24] = struct.pack(">II", side, side)
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
     return bytes(data)

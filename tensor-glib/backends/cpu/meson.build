@@ -21,6 +21,7 @@ sources += files(
   'pieces.c',
   'plan.c',
   'planner.c',
+  'platform-files.c',
   'platform.c',
   'pool.c',
   'ramp.c',

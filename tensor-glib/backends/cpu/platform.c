@@ -15,10 +15,7 @@
 #include <sys/sysinfo.h>
 #endif
 #ifdef __linux__
-#include <linux/magic.h>
 #include <sys/prctl.h>
-#include <sys/vfs.h>
-#include <sys/xattr.h>
 #endif
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -247,78 +244,5 @@ gt_platform_relax (void)
   _mm_pause ();
 #elif defined(__aarch64__)
   __asm__ volatile("yield");
-#endif
-}
-
-gint
-gt_platform_open_nameless (const gchar *folder, guint mode)
-{
-#ifdef O_TMPFILE
-  /* Naming it later goes through /proc. */
-  if (access ("/proc/self/fd", X_OK) == 0)
-    return open (folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
-#endif
-  return -1;
-}
-
-gboolean
-gt_platform_name_file (gint fd, const gchar *path)
-{
-  gchar link[32];
-
-  g_snprintf (link, sizeof link, "/proc/self/fd/%d", fd);
-  return linkat (AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
-}
-
-gint
-gt_platform_reserve_space (gint fd, gint64 offset, gint64 size)
-{
-#ifdef FALLOC_FL_KEEP_SIZE
-  return fallocate (fd, FALLOC_FL_KEEP_SIZE, offset, size) == 0 ? 0 : errno;
-#else
-  return ENOTSUP;
-#endif
-}
-
-gboolean
-gt_platform_write_mapped (gint fd, gint64 offset, gconstpointer data, gsize size)
-{
-  gboolean is_written = FALSE;
-#if defined(__linux__) && defined(MADV_POPULATE_WRITE)
-  struct statfs system;
-  gpointer pages;
-
-  /* A file system that copies on write can run out of space even where it reserved some, and tells
-   * a mapping so with SIGBUS. These write in place. */
-  if (fstatfs (fd, &system) != 0
-      || (system.f_type != EXT4_SUPER_MAGIC && system.f_type != XFS_SUPER_MAGIC
-          && system.f_type != TMPFS_MAGIC))
-    return FALSE;
-  pages = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
-  if (pages == MAP_FAILED)
-    return FALSE;
-  madvise (pages, size, MADV_HUGEPAGE);
-  is_written = madvise (pages, size, MADV_POPULATE_WRITE) == 0;
-  if (is_written)
-    memcpy (pages, data, size);
-  munmap (pages, size);
-#endif
-  return is_written;
-}
-
-void
-gt_platform_copy_access_list (const gchar *path, gint fd)
-{
-#ifdef __linux__
-  static const gchar key[] = "system.posix_acl_access";
-  const gsize most = 65536;
-  gpointer list = g_malloc (most);
-  gssize size = getxattr (path, key, list, most);
-
-  if (size > 0)
-    fsetxattr (fd, key, list, size, 0);
-  else
-    fremovexattr (fd, key);
-  g_free (list);
 #endif
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-/* Everything that depends on the operating system or the processor family. */
+/* Everything that depends on the operating system or the processor family, but for files. */
 
 #include <glib.h>
 
@@ -32,17 +32,3 @@ void gt_platform_set_float_mode (guint64 mode);
 
 /* One turn of a spinning wait. */
 void gt_platform_relax (void);
-
-/* A new file in @folder that vanishes unless it is given a name, or -1 if there can be none. */
-gint gt_platform_open_nameless (const gchar *folder, guint mode);
-gboolean gt_platform_name_file (gint fd, const gchar *path);
-
-/* Sets disk space aside without changing the file's size. Gives 0 or a value of errno. */
-gint gt_platform_reserve_space (gint fd, gint64 offset, gint64 size);
-
-/* Writes to reserved space within a file through a mapping, which needs no lock on the file. FALSE
- * if that isn't safe or possible here. */
-gboolean gt_platform_write_mapped (gint fd, gint64 offset, gconstpointer data, gsize size);
-
-/* Gives @fd the access control list of @path, or none if that has none. */
-void gt_platform_copy_access_list (const gchar *path, gint fd);

@@ -1,5 +1,7 @@
 #include "io/csv/encoding.h"
 
+#include "core/headroom.h"
+
 #include <string.h>
 
 #define END_OF_FILE '\x1a'
@@ -84,7 +86,8 @@ convert (GtCall *call, GtSpanOfText *text, const gchar *encoding, gchar **conver
   gboolean is_whole;
 
   g_free (*converted);
-  out = *converted = size < G_MAXSIZE / 4 ? g_try_malloc (room) : NULL;
+  out = *converted =
+      size < G_MAXSIZE / 4 && gt_check_headroom (call, room) ? g_try_malloc (room) : NULL;
   if (out == NULL)
     return gt_fail (call, NO_MEMORY, "there is no memory to convert the text from %s", encoding);
   converter = g_iconv_open ("UTF-8", encoding);

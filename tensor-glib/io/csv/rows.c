@@ -5,10 +5,9 @@
 #include "backends/cpu/pool.h"
 #include "io/csv/plain.h"
 #include "io/csv/table.h"
+#include "io/room.h"
 #include "ops/copy.h"
 #include "ops/views.h"
-
-#include <gio/gio.h>
 
 #define PIECE_SIZE 131072
 #define UNREAD (-1)
@@ -44,7 +43,6 @@ typedef struct
 typedef struct
 {
   const GtTable *table;
-  GCancellable *cancellable;
   GtType type;
   GtKeep keep;
   /* The cells that a row must have, and may fill. */
@@ -197,7 +195,7 @@ read_pieces (gint64 begin, gint64 end, gpointer data)
 {
   const Job *job = data;
 
-  for (gint64 i = begin; i < end && !g_cancellable_is_cancelled (job->cancellable); i++)
+  for (gint64 i = begin; i < end && !gt_parallel_is_stopping (); i++)
     read_piece (job, &job->pieces[i]);
 }
 
@@ -250,9 +248,11 @@ static gint64
 cut_pieces (GtCall *call, Job *job)
 {
   const gchar *c = job->table->data, *end = job->table->dialect.text.end;
-  gint64 n_rows = 0;
+  gint64 n_rows = 0, most_pieces = (end - c) / PIECE_SIZE + 1;
 
-  job->pieces = g_new0 (Piece, (end - c) / PIECE_SIZE + 1);
+  if (!gt_check_room_for_item (call, 0, most_pieces * (gint64) sizeof (Piece)))
+    return 0;
+  job->pieces = g_new0 (Piece, most_pieces);
   while (c < end)
     {
       const gchar *next = gt_next_line (c + MIN (end - c, PIECE_SIZE), end);
@@ -361,6 +361,8 @@ choose_columns (GtCall *call, Job *job)
                     ", but the first row has %" G_GINT64_FORMAT " cells",
                     job->n_slots - 1, table->n_cells);
   job->min_cells = MAX (job->min_cells, job->n_slots);
+  if (!gt_check_room_for_item (call, 0, job->n_slots * (gint64) sizeof *job->slots))
+    return FALSE;
   job->slots = g_new (gint64, job->n_slots);
   for (gint64 column = 0; column < job->n_slots; column++)
     job->slots[column] = UNREAD;
@@ -415,7 +417,7 @@ gt_table_read (GtCall *call, GtTable *self)
   /* It starts again at most twice: for a complex number, and for columns that fill further down. */
   for (gboolean is_settled = FALSE; !is_settled && !call->failed;)
     {
-      Job job = { .table = self, .cancellable = call->cancellable, .type = type };
+      Job job = { .table = self, .type = type };
 
       g_clear_object (&result);
       result = run (call, &job, &whole);

@@ -10,6 +10,26 @@
  * one of these options. Other formats ignore them.
  */
 
+static gpointer
+acquire (gpointer box)
+{
+  return box != NULL ? g_atomic_rc_box_acquire (box) : NULL;
+}
+
+static void
+clear_texts (gpointer texts)
+{
+  for (gchar **each = texts; *each != NULL; each++)
+    g_free (*each);
+}
+
+static void
+release_texts (gchar **texts)
+{
+  if (texts != NULL)
+    g_atomic_rc_box_release_full (texts, clear_texts);
+}
+
 void
 gt_csv_settings_unshare (GtCsvSettings *self)
 {
@@ -19,9 +39,9 @@ gt_csv_settings_unshare (GtCsvSettings *self)
   self->decimal_mark = g_strdup (self->decimal_mark);
   self->comment = g_strdup (self->comment);
   self->encoding = g_strdup (self->encoding);
-  self->columns = g_memdup2 (self->columns, self->n_columns * sizeof *self->columns);
-  self->missing_values = g_strdupv (self->missing_values);
-  self->column_names = g_strdupv (self->column_names);
+  self->columns = acquire (self->columns);
+  self->missing_values = acquire (self->missing_values);
+  self->column_names = acquire (self->column_names);
 }
 
 void
@@ -32,10 +52,9 @@ gt_csv_settings_clear (GtCsvSettings *self)
   g_free (self->decimal_mark);
   g_free (self->comment);
   g_free (self->encoding);
-  g_free (self->columns);
-  g_strfreev (self->missing_values);
-  g_strfreev (self->column_names);
-  *self = (GtCsvSettings){ 0 };
+  g_clear_pointer (&self->columns, g_atomic_rc_box_release);
+  release_texts (self->missing_values);
+  release_texts (self->column_names);
 }
 
 static void
@@ -50,11 +69,11 @@ replace_text (gchar **field, const gchar *text)
 static void
 replace_texts (gchar ***field, const gchar *const *texts, gsize n_texts)
 {
-  gchar **copy = n_texts > 0 ? g_new0 (gchar *, n_texts + 1) : NULL;
+  gchar **copy = n_texts > 0 ? g_atomic_rc_box_alloc0 ((n_texts + 1) * sizeof *copy) : NULL;
 
   for (gsize i = 0; i < n_texts; i++)
     copy[i] = g_strdup (texts[i] != NULL ? texts[i] : "");
-  g_strfreev (*field);
+  release_texts (*field);
   *field = copy;
 }
 
@@ -437,9 +456,10 @@ gtensor_file_options_set_columns (GTensorFileOptions *self, const guint *columns
   g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
   g_return_if_fail (columns != NULL || n_columns == 0);
 
-  guint *copy = g_memdup2 (columns, n_columns * sizeof *columns);
+  guint *copy =
+      n_columns > 0 ? g_atomic_rc_box_dup (n_columns * sizeof *columns, (guint *) columns) : NULL;
 
-  g_free (self->settings.csv.columns);
+  g_clear_pointer (&self->settings.csv.columns, g_atomic_rc_box_release);
   self->settings.csv.columns = copy;
   self->settings.csv.n_columns = n_columns;
 }

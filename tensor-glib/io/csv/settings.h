@@ -17,12 +17,13 @@ typedef struct
   guint64 max_rows;
   gboolean pad_rows;
   gboolean keep_empty_rows;
+  /* The three arrays are g_atomic_rc_boxes, and never change. */
   guint *columns;
   gsize n_columns;
   gchar **missing_values;
   gchar **column_names;
 } GtCsvSettings;
 
-/* Gives a copy that was made by assignment its own memory. */
+/* Gives a copy that was made by assignment its own memory and references. */
 void gt_csv_settings_unshare (GtCsvSettings *self);
 void gt_csv_settings_clear (GtCsvSettings *self);

@@ -13,7 +13,7 @@ typedef struct
   /* The delimiter is neither given nor declared by the file. */
   gboolean is_delimiter_guessed;
 
-  /* The set of the columns that the options choose, or NULL for all. */
+  /* From each column that the options choose to its place among them, or NULL for all. */
   GHashTable *chosen;
 
   /* The start of the names, or NULL; and the column that the first of them is over. */

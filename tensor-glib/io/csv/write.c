@@ -4,6 +4,7 @@
 #include "core/decimal.h"
 #include "io/csv/names.h"
 #include "io/csv/table.h"
+#include "io/room.h"
 
 /* Threads print runs of elements side by side, and a round of runs is then written in order. */
 #define RUN_LENGTH 2048
@@ -93,21 +94,26 @@ write_block (GtCall *call, gconstpointer block, gint64 size, gpointer data)
 static gboolean
 write_header (GtCall *call, const Printer *self, gchar **names)
 {
-  g_autoptr (GString) line = g_string_new (NULL);
+  g_autoptr (GString) cell = g_string_new (NULL);
   gboolean has_any = FALSE;
 
   if (g_strv_length (names) != self->width)
     return gt_fail (call, NAME, "there are %u column names for %" G_GINT64_FORMAT " columns",
                     g_strv_length (names), self->width);
-  for (gint64 i = 0; i < self->width; i++)
+  for (gint64 i = 0; i < self->width && !has_any; i++)
+    has_any = names[i][0] != '\0';
+  /* Doubled quotes may double a name, in a string that grows by doubling. */
+  for (gint64 i = 0; has_any && i < self->width
+                     && gt_check_room_for_item (call, 0, 4 * (gint64) strlen (names[i]));
+       i++)
     {
       if (!g_utf8_validate (names[i], -1, NULL))
         return gt_fail (call, NAME, "the column name %s isn't UTF-8", GT_QUOTED (names[i]));
-      gt_append_name (line, names[i], &self->dialect);
-      g_string_append_c (line, i + 1 < self->width ? self->dialect.delimiter : '\n');
-      has_any |= names[i][0] != '\0';
+      gt_append_name (g_string_truncate (cell, 0), names[i], &self->dialect);
+      g_string_append_c (cell, i + 1 < self->width ? self->dialect.delimiter : '\n');
+      gt_sink_write (call, self->sink, cell->str, (gint64) cell->len);
     }
-  return !has_any || gt_sink_write (call, self->sink, line->str, (gint64) line->len);
+  return !call->failed;
 }
 
 static gchar
@@ -124,6 +130,7 @@ gboolean
 gt_csv_write (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
 {
   const GtCsvSettings *settings = &output->settings->csv;
+  gsize room = MIN (gt_array_size (&tensor->array) / RUN_LENGTH + 1, RUNS_IN_A_ROUND) * RUN_ROOM;
   Printer self = { .sink = output->sink,
                    .type = entry->type,
                    .width = entry->rank == 2 ? entry->shape[1] : 1 };
@@ -137,8 +144,9 @@ gt_csv_write (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tenso
   if (settings->column_names != NULL && !write_header (call, &self, settings->column_names))
     return FALSE;
 
-  self.text =
-      g_malloc (MIN (gt_array_size (&tensor->array) / RUN_LENGTH + 1, RUNS_IN_A_ROUND) * RUN_ROOM);
+  if (!gt_check_room_for_item (call, 0, (gint64) room))
+    return FALSE;
+  self.text = g_malloc (room);
   gt_each_block (call, tensor, FALSE, write_block, &self);
   g_free (self.text);
   return !call->failed;

@@ -1,5 +1,6 @@
-"""Loading and saving, in a temporary folder and so mostly in the page cache."""
+"""Loading and saving, in a temporary folder and so in the page cache unless they sync."""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -15,23 +16,37 @@ def loading(xp, a):
     return lambda: xp.load(Path(folder.name, "a.npy"))
 
 
-def saving(xp, a, replaces=False):
+def saving(xp, a, save=None):
     """Mapping the result lets it be checked, and costs little."""
     folder = tempfile.TemporaryDirectory()
 
-    def save():
-        if not replaces:
-            Path(folder.name, "a.npy").unlink(missing_ok=True)
-        xp.save(Path(folder.name, "a.npy"), a)
+    def save_new(path):
+        path.unlink(missing_ok=True)
+        xp.save(path, a)
+
+    def run():
+        (save or save_new)(Path(folder.name, "a.npy"))
         return np.load(Path(folder.name, "a.npy"), mmap_mode="r")
 
-    save()
-    return save
+    run()
+    return run
 
 
 def replacing(xp, a):
-    """NumPy empties the old file first and reuses its pages. We keep it until the new is whole."""
-    return saving(xp, a, replaces=True)
+    """We sync the new file before it takes the old one's place."""
+    return saving(xp, a, lambda path: xp.save(path, a))
+
+
+def replacing_in_numpy(xp, a):
+    """NumPy syncs too. It empties the old file first, so it saves a rename and reuses the pages."""
+
+    def save(path):
+        with path.open("wb") as file:
+            xp.save(file, a)
+            file.flush()
+            os.fsync(file.fileno())
+
+    return saving(xp, a, save)
 
 
 CASES = [
@@ -39,6 +54,7 @@ CASES = [
         f"{verb} .npy, 1 GiB",
         way,
         a=uniform(256 * M),
+        numpy=numpy_way,
         torch=None,
         jax=None,
         c=None,
@@ -49,5 +65,9 @@ CASES = [
         warms_up=True,
         rounds=5,
     )
-    for verb, way in [("load", loading), ("save", saving), ("replace", replacing)]
+    for verb, way, numpy_way in [
+        ("load", loading, loading),
+        ("save", saving, saving),
+        ("replace", replacing, replacing_in_numpy),
+    ]
 ]

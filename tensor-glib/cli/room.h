@@ -1,0 +1,15 @@
+#pragma once
+
+/* GLib aborts if it can't allocate, so whatever grows with a file's names asks here first. */
+
+#include <glib.h>
+
+/* The most memory that a byte of a name takes on its way out: it may be escaped, and then copied to
+ * a string that grows by doubling. */
+#define BYTES_PER_PRINTED_BYTE 32
+
+/* Before an item that takes about @size bytes, and that may make a table grow by @growth more. */
+gboolean check_room (gsize size, gsize growth, GError **error);
+
+/* The memory that a copy of @strings takes. */
+gsize measure_strings (gchar **strings);

@@ -1,0 +1,16 @@
+#pragma once
+
+/* A file decides how many names and records there are, and how long, while GLib aborts if it can't
+ * allocate one. So every loop over a file's items asks here first. These look for cancellation too. */
+
+#include "core/call.h"
+
+/* To be called before an item that takes a few small records and @size bytes more, and that may
+ * make the tables of the @n_items before it grow. Most calls cost next to nothing. */
+gboolean gt_check_room_for_item (GtCall *call, gint64 n_items, gint64 size);
+
+/* To be called before appending up to @size bytes to @text. */
+gboolean gt_check_room_for_text (GtCall *call, const GString *text, gsize size);
+
+/* A stable sort, which leaves the items in any order if the call fails. */
+gboolean gt_sort_items (GtCall *call, GArray *items, GCompareFunc compare);

@@ -1,0 +1,29 @@
+#pragma once
+
+/* Runs a step that can't look for cancellation often enough, such as fsync() or another library's
+ * decoder, on a thread of its own. The calling thread waits, and looks in its place. If the call is
+ * cancelled, it returns without the step, which ends in the background.
+ *
+ * The step may thus outlive its caller. All that it uses must be owned by its data, which is a
+ * g_atomic_rc_box: the thread takes a reference, and whoever drops the last one clears the box. */
+
+#include "core/call.h"
+
+#include <time.h>
+
+/* How long any wait lasts between two looks for cancellation. */
+#define GT_WAIT_MILLISECONDS 20
+
+/* @call is the thread's own. It has the caller's name, and is cancelled when the caller's is. */
+typedef void (*GtWorkerFunc) (GtCall *call, gpointer box);
+
+/* What @func leaves in @box may be read only if this gives TRUE. Unless the step @is_long, or if no
+ * thread can be had, the calling thread runs it. */
+gboolean gt_run_on_worker (
+    GtCall *call, gboolean is_long, GtWorkerFunc func, gpointer box, GDestroyNotify clear);
+
+/* Drops a reference to a box that is slow to clear, and waits only a moment for that. */
+void gt_release_on_worker (gpointer box, GDestroyNotify clear);
+
+/* The end of one wait that starts now, for the timed functions of POSIX threads. */
+struct timespec gt_get_wait_deadline (void);
