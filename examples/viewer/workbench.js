@@ -1,7 +1,7 @@
 // Holds a file's tensors and draws formulas of them, on other threads. It knows nothing of GTK.
 //
-// The collector doesn't see a tensor's memory and `tidy` can't wait, so what an asynchronous call
-// gives is released by hand. A call that is still reading a released tensor keeps its memory alive.
+// A window may sit idle for hours, so it releases large tensors at once, without waiting for the
+// collector. A call that is still reading a released tensor keeps its memory alive.
 
 import Gio from 'gi://Gio';
 

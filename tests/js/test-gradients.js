@@ -80,4 +80,22 @@ test('what a rule throws reaches the caller', () => {
         'set no gradient');
 });
 
+test('arguments nest to any depth, but not in a circle', () => {
+    const innermost = chain => {
+        while (chain.next !== undefined)
+            chain = chain.next[0];
+        return chain.get('x');
+    };
+    let chain = new Map([['x', 3]]);
+    for (let i = 0; i < 20000; i++)
+        chain = {next: [chain]};
+    const slope = grad(each => innermost(each).square());
+    assertSame(innermost(slope(chain)).item(), 6);
+
+    const shared = [2];
+    assertSame(grad(([[a], [b]]) => a.multiply(b))([shared, shared])[1][0].item(), 2);
+    chain.next.push(chain);
+    assertThrows(() => slope(chain), RangeError, 'contains itself');
+});
+
 run();

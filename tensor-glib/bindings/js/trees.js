@@ -2,22 +2,50 @@
 
 import {isComplex} from './nested-arrays.js';
 
-// Far beyond any model's parameters, and well within the stack.
-const MAX_DEPTH = 256;
+// Gives a container's items and a function that makes one like it of others, or null for a leaf.
+function takeApart(value) {
+    const withKeys = (keys, items) => keys.map((key, i) => [key, items[i]]);
 
-export function mapLeaves(tree, change, depth = 0) {
-    if (depth > MAX_DEPTH)
-        throw new RangeError(`the values contain themselves or are more than ${MAX_DEPTH} deep`);
-    const mapItem = item => mapLeaves(item, change, depth + 1);
-    const mapEntries = entries => entries.map(([key, item]) => [key, mapItem(item)]);
+    if (Array.isArray(value))
+        return {items: value, build: items => items};
+    if (value instanceof Map) {
+        const keys = [...value.keys()];
+        return {items: [...value.values()], build: items => new Map(withKeys(keys, items))};
+    }
+    if (value && value.constructor === Object && !isComplex(value)) {
+        const keys = Object.keys(value);
+        const build = items => Object.fromEntries(withKeys(keys, items));
+        return {items: Object.values(value), build};
+    }
+    return null;
+}
 
-    if (Array.isArray(tree))
-        return tree.map(mapItem);
-    if (tree instanceof Map)
-        return new Map(mapEntries([...tree]));
-    if (tree && tree.constructor === Object && !isComplex(tree))
-        return Object.fromEntries(mapEntries(Object.entries(tree)));
-    return change(tree);
+// It keeps its own stack, so that nesting has no limit.
+export function mapLeaves(tree, change) {
+    const stack = [{items: [tree], mapped: []}];
+    const enclosing = new Set();
+
+    while (stack[0].mapped.length === 0) {
+        const {container, items, build, mapped} = stack[stack.length - 1];
+
+        if (mapped.length === items.length) {
+            enclosing.delete(container);
+            stack.pop();
+            stack[stack.length - 1].mapped.push(build(mapped));
+            continue;
+        }
+        const item = items[mapped.length];
+        const parts = takeApart(item);
+        if (parts === null) {
+            mapped.push(change(item));
+        } else if (enclosing.has(item)) {
+            throw new RangeError('an array, a map or an object contains itself');
+        } else {
+            enclosing.add(item);
+            stack.push({container: item, items: parts.items, build: parts.build, mapped: []});
+        }
+    }
+    return stack[0].mapped[0];
 }
 
 export function leavesOf(tree) {
