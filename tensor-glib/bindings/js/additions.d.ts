@@ -115,6 +115,8 @@ declare namespace GTensor {
         toString(): string;
     }
 
+    /** Gives true to stop the call that is running. */
+    type InterruptFunc = () => boolean | void;
     type GradientFunc = (context: GradientContext) => void;
     /** What has the shape of an argument, with a tensor for each tensor and number in it. */
     type Gradient<Argument> = Argument extends Tensor | number | TypedArray ? Tensor

@@ -1,5 +1,6 @@
-// An exception can't cross C: GJS would log it and carry on. So what a progress handler or a
-// backward rule throws is caught here, cancels the call, and is thrown when that has ended.
+// An exception can't cross C: GJS would log it and carry on. So what a progress handler, a
+// backward rule or an interrupt function throws is caught here, cancels the call, and is thrown
+// when that has ended.
 
 import GTensor from 'gi://GTensor?version=1.0';
 import Gio from 'gi://Gio';
@@ -128,7 +129,25 @@ export function guardRule(rule) {
     };
 }
 
+function guardInterrupt(func) {
+    return () => {
+        try {
+            return Boolean(func());
+        } catch (error) {
+            // Other C code on this thread may use the library too, and has no caller here.
+            if (blockingCalls.length === 0)
+                throw error;
+            failBlockingCall(error);
+            return true;
+        }
+    };
+}
+
 export function guardCallbacks() {
+    const setInterruptFunc = GTensor.set_interrupt_func;
+    GTensor.set_interrupt_func = func =>
+        setInterruptFunc(typeof func === 'function' ? guardInterrupt(func) : func);
+
     // Newer versions of GJS add connect_object.
     for (const name of ['connect', 'connect_after', 'connect_object']) {
         const connect = FileOptions.prototype[name];
