@@ -38,7 +38,8 @@ if gjs.found()
 endif
 
 if ruby.found()
-  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'rules']
+  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'rules',
+                  'interrupts', 'callbacks', 'fibers', 'collector']
     test('ruby-' + name, ruby,
       args: files('ruby/test-@0@.rb'.format(name)),
       env: bindings_env,

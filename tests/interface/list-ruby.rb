@@ -25,7 +25,7 @@ def list_methods(owner, prefix)
     file, = method.source_location
     if method.original_name != name
       puts "#{prefix}#{name} is #{method.original_name}" if file&.start_with?(LAYER)
-    elsif file&.start_with?(LAYER) && !file.end_with?("loader.rb")
+    elsif file&.start_with?(LAYER) && !file.end_with?("wrapping.rb")
       list_signature("#{prefix}#{name}", method)
     end
   end

@@ -3,11 +3,12 @@
 require "gio2"
 require "gobject-introspection"
 
-require_relative "tensor-glib/loader"
-
 # N-dimensional arrays, loaded from the library's typelib.
 module GTensor
-  Loader.load("GTensor", "1.0")
+  GObjectIntrospection::Loader.load("GTensor", self, version: "1.0")
+  # This looks up C functions, so the library must be loaded first.
+  require_relative "tensor-glib/wrapping"
+  Wrapping.wrap_namespace("GTensor")
 end
 
 require_relative "tensor-glib/enumeration"
@@ -17,6 +18,7 @@ require_relative "tensor-glib/fused"
 require_relative "tensor-glib/gradients"
 require_relative "tensor-glib/operators"
 require_relative "tensor-glib/program"
+require_relative "tensor-glib/progress"
 require_relative "tensor-glib/runtime"
 require_relative "tensor-glib/scope"
 require_relative "tensor-glib/singletons"

@@ -34,7 +34,7 @@ module GTensor
 
     private
 
-    def read_io(io) = GLib::Bytes.new(io.read)
+    def read_io(io) = Values.bytes(io.read, "load")
 
     # Gives the ending of the function that takes the file, and the argument for it.
     def classify(file)
@@ -66,6 +66,23 @@ module GTensor
     def self.from_hash(tensors)
       new.tap { |bundle| tensors.each { |name, tensor| bundle.insert(name, tensor) } }
     end
+
+    # A tensor's wrapper lives as long as the bundle's. Ruby-GNOME would otherwise give one again
+    # that the collector has condemned but not yet swept, and crash on using it.
+    module Members
+      def insert(name, tensor)
+        tensor = Values.tensor(tensor, "insert")
+        super.tap { members[name.to_s] = tensor }
+      end
+
+      def lookup(name) = members[name.to_s] ||= super
+
+      private
+
+      def members = @members ||= {}
+    end
+    prepend Members
+    private_constant :Members
 
     def to_h = names.to_h { |name| [name, lookup(name)] }
   end

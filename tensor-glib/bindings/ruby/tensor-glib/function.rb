@@ -1,14 +1,15 @@
 # frozen_string_literal: true
 
+require_relative "async-call"
+require_relative "dispatcher"
+require_relative "fibers"
 require_relative "memory"
 require_relative "parameter"
-require_relative "tensor-lists"
 
 module GTensor
   # One function of the library, called with positional and keyword arguments.
   class Function
     AXIS_KEYWORDS = %i[axis axes].freeze
-    UNDER_WAY = {}.compare_by_identity
 
     # The twin that takes axes, such as sum_axes for sum.
     attr_writer :along_axes
@@ -17,6 +18,8 @@ module GTensor
       @name = name
       @info = info
       @raw = raw
+      @starts = name.end_with?("_async")
+      @finishes = name.end_with?("_finish")
     end
 
     def call(receiver, arguments, keywords, &)
@@ -31,9 +34,11 @@ module GTensor
 
     def invoke(receiver, arguments, &)
       values = convert(receiver, arguments)
-      return start(receiver, values, &) if @name.end_with?("_async")
+      Fibers.enter
+      return start(receiver, values, &) if @starts
 
-      result = lists ? lists.call(receiver, values) : @raw.bind_call(receiver, *values)
+      AsyncCall.of(values.first)&.raise_failure if @finishes
+      result = dispatcher.call(receiver, values)
       Memory.report(result, receiver, values)
       result
     rescue Values::Symbolic
@@ -44,14 +49,7 @@ module GTensor
 
     def start(receiver, values, &callback)
       refuse("needs a block, to call when it is done") unless callback
-      # Ruby-GNOME doesn't keep a class method's block alive, nor the arguments' signal handlers.
-      done = proc do |source, result|
-        UNDER_WAY.delete(done)
-        callback.call(source, result)
-      end
-      @raw.bind_call(receiver, *values, &done)
-      UNDER_WAY[done] = values
-      nil
+      AsyncCall.new(receiver, values).start(@raw, &callback)
     end
 
     def parameters
@@ -60,10 +58,7 @@ module GTensor
 
     def names = @names ||= parameters.map(&:name)
 
-    def lists
-      @lists = TensorLists.returned_by?(@info) && TensorLists.new(@info, parameters) if @lists.nil?
-      @lists
-    end
+    def dispatcher = @dispatcher ||= Dispatcher.new(@info, parameters, @raw)
 
     def accepts?(keywords) = (keywords.keys - names).empty?
 
@@ -99,10 +94,10 @@ module GTensor
     def convert(receiver, values)
       # In concat and stack, names are those of the first tensor.
       subject = receiver.is_a?(Tensor) ? receiver : nil
-      parameters.zip(values).map do |parameter, value|
-        parameter.convert(value, subject).tap do |converted|
-          subject ||= converted.first if parameter.kind == "Tensor" && parameter.list?
-        end
+      Array.new(values.size) do |place|
+        converted = parameters[place].convert(values[place], subject)
+        subject ||= converted.first if converted.is_a?(Array) && converted.first.is_a?(Tensor)
+        converted
       end
     end
 

@@ -1,12 +1,13 @@
 # frozen_string_literal: true
 
+require_relative "fibers"
 require_relative "rules"
 require_relative "trees"
 
 # Gradients of blocks, switching their recording off, and rules of one's own.
 module GTensor
   class << self
-    # Runs the block with no gradients recorded on this thread.
+    # Runs the block with no gradients recorded in this fiber.
     def no_grad(&) = recording(false, &)
 
     # Gives a lambda that computes the gradient of a block with a single value. +argnums+ chooses
@@ -47,13 +48,10 @@ module GTensor
 
     private
 
-    def recording(enabled)
+    def recording(enabled, &)
       raise TypeError, "gradients can't be controlled inside a fused block" if Fused.inputs
 
-      was_enabled = set_grad_enabled(enabled)
-      yield
-    ensure
-      set_grad_enabled(was_enabled) unless was_enabled.nil?
+      Fibers.with_recording(enabled, &)
     end
 
     # A copy, so that other uses of the same tensor count as constants.
@@ -79,21 +77,13 @@ module GTensor
         result, *inputs = Array.new(context.n_saved) { context.get_saved(_1) }
         arguments = constants.map { _1.equal?(Tensor) ? inputs.shift : _1 }
         gradients = [rule.call(context.output_gradient, result, *arguments, **keywords)].flatten(1)
-        gradients.values_at(*places).each_with_index { context.set_input_gradient(_2, _1) if _1 }
+        places.each_with_index { context.set_input_gradient(_2, gradients[_1]) if gradients[_1] }
       end
     end
   end
 
   # What Ruby adds for gradients.
   class Tensor
-    %i[backward gradients].each do |name|
-      plain = instance_method(name)
-      remove_method name
-      define_method(name) do |*arguments, **keywords|
-        Rules.run_pass { plain.bind_call(self, *arguments, **keywords) }
-      end
-    end
-
     remove_method :with_gradient_rule
     # As in C, with the rule as the block. What that raises reaches the caller of the backward pass.
     def with_gradient_rule(inputs, saved = [], &rule)

@@ -1,10 +1,13 @@
 # frozen_string_literal: true
 
 require_relative "native"
+require_relative "sources"
 
 module GTensor
-  # Tells Ruby's collector of new native memory, so that it runs before dropped tensors pile up.
-  # The collector counts only what was allocated since it last ran, so frees need no report.
+  # Makes the results of calls known to Ruby's collector.
+  #
+  # The collector is told of new native memory, so that it runs before dropped tensors pile up. It
+  # counts only what was allocated since it last ran, so frees need no report.
   module Memory
     ADJUST = Native.function("rb_gc_adjust_memory_usage", [:ssize_t], :void)
     # Below these, reporting and looking for a view cost more than they save.
@@ -14,33 +17,67 @@ module GTensor
     class << self
       def report(result, receiver, arguments)
         case result
-        when Tensor then report_tensor(result, receiver, arguments)
+        when Tensor then report_tensor(result, receiver) { spans(receiver, arguments) }
+        when Array then report_tensors(result, receiver, arguments) if result.first in Tensor
         when GLib::Bytes then ADJUST.call(result.size)
-        when Array then result.each { report(_1, receiver, arguments) } if result.first in Tensor
+        when GLib::Object then report_object(result, arguments)
         end
       end
+
+      # A tensor's size never changes, and asking C for it is a tenth of a small call.
+      def n_elements(tensor) = tensor.instance_variable_get(:@n_elements) || tensor.size
 
       private
 
-      def report_tensor(tensor, receiver, arguments)
-        size = tensor.size
-        # An iterator gives only views, and a scope gives back what it was given.
-        return if size < FEW_ELEMENTS || (receiver in Iterator | Scope)
+      def report_object(object, arguments)
+        Native.pin(object)
+        case object
+        when Reader, Writer then Sources.keep(object, Sources.of(*arguments))
+        # Looking a tensor up reports it.
+        when Bundle then object.to_h
+        end
+      end
+
+      def report_tensors(tensors, receiver, arguments)
+        inputs = nil
+        tensors.compact.each do |tensor|
+          report_tensor(tensor, receiver) { inputs ||= spans(receiver, arguments) }
+        end
+      end
+
+      # The block gives the spans of the inputs.
+      def report_tensor(tensor, receiver)
+        # C gives back some of the tensors that it was given, as in add! and a scope's keep.
+        return if tensor.instance_variable_defined?(:@n_elements) || tensor.frozen?
+
+        Native.pin(tensor)
+        size = tensor.instance_variable_set(:@n_elements, tensor.size)
+        # An iterator gives only views.
+        return if size < FEW_ELEMENTS || receiver.is_a?(Iterator)
 
         bytes = size * tensor.value_data_type.item_size
-        return if bytes >= SMALL_BYTES && view?(tensor, [receiver, *arguments].flatten.grep(Tensor))
+        ADJUST.call(bytes) unless bytes >= SMALL_BYTES && view?(tensor.address, yield)
+      end
 
-        ADJUST.call(bytes)
+      # The first and last address of each input's elements, in order. The last address is the
+      # highest so far, so that the spans can be bisected even where they overlap.
+      def spans(receiver, arguments)
+        highest = 0
+        [receiver, *arguments].flatten.grep(Tensor).map { span(_1) }.sort.map do |first, last|
+          [first, highest = [highest, last].max]
+        end
+      end
+
+      def span(tensor)
+        first = tensor.address - tensor.offset
+        steps = tensor.shape.zip(tensor.strides).map { |length, stride| (length - 1) * stride.abs }
+        [first, first + steps.sum]
       end
 
       # A GPU's tensors have no addresses to tell by.
-      def view?(tensor, inputs)
-        return false if tensor.address.zero?
-
-        inputs.any? do |input|
-          span = input.shape.zip(input.strides).sum { |length, stride| (length - 1) * stride.abs }
-          (tensor.address - input.address + input.offset).between?(0, span)
-        end
+      def view?(address, spans)
+        first, = spans.bsearch { |_, last| last >= address }
+        address.positive? && first && first <= address
       end
     end
   end

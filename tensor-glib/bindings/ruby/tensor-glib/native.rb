@@ -4,30 +4,73 @@ require "fiddle"
 
 module GTensor
   # Reaches C functions that introspection doesn't, in the libraries that are already loaded.
+  #
+  # The collector neither sees nor updates an object's address once that is an Integer. So an
+  # address is taken only of a method's own argument, which can't move while it is on the stack,
+  # and none is ever turned back into a Ruby object.
   module Native
-    def self.function(name, parameters, result)
-      # Some of them are Ruby's own, and need its lock.
-      Fiddle::Function.new(Fiddle::Handle::DEFAULT[name], parameters, result, need_gvl: true)
+    # A function keeps Ruby's global lock, unless it is told that it doesn't need it.
+    def self.function(name, parameters, result, need_gvl: true)
+      Fiddle::Function.new(Fiddle::Handle::DEFAULT[name], parameters, result, need_gvl:)
+    end
+
+    # Makes a C function of a block, which lasts as long as the program.
+    def self.callback(parameters, &)
+      closure = Fiddle::Closure::BlockCaller.new(Fiddle::TYPE_VOID, parameters, &)
+      # Fiddle's C code remembers the closure's address, so compaction must not move the closure.
+      closure.tap { KEEP_FOR_EVER.call(Fiddle.dlwrap(closure)) }
     end
 
     WORD = Fiddle::SIZEOF_VOIDP
+    KEEP_FOR_EVER = function("rb_gc_register_mark_object", [:uintptr_t], :void)
     TO_POINTER = function("rbgobj_instance_from_ruby_object", [:uintptr_t], :uintptr_t)
-    TO_OBJECT = function("rbgobj_ruby_object_from_instance", [:uintptr_t], :uintptr_t)
-    TO_EXCEPTION = function("rbgerr_gerror2exception", [:uintptr_t], :uintptr_t)
+    INITIALIZE = function("rbgobj_initialize_object", %i[uintptr_t uintptr_t], :void)
+    ADD_RELATIVE = function("rbgobj_object_add_relative", %i[uintptr_t uintptr_t], :void)
+    SET_BOXED = function("g_value_set_static_boxed", %i[uintptr_t uintptr_t], :void)
+    UNREF = function("g_object_unref", [:uintptr_t], :void)
+    FREE = function("g_free", [:uintptr_t], :void)
+    function("g_error_get_type", [], :uintptr_t).call
+    ERROR_TYPE = GLib::Type["GError"]
 
-    def self.address(object) = TO_POINTER.call(Fiddle.dlwrap(object))
-    def self.object(address) = Fiddle.dlunwrap(TO_OBJECT.call(address))
+    class << self
+      # The C object behind a Ruby one, or 0 for nil.
+      def address(object) = TO_POINTER.call(Fiddle.dlwrap(object))
 
-    # This frees the GError that the cell points to.
-    def self.exception(cell) = Fiddle.dlunwrap(TO_EXCEPTION.call(read(cell)))
+      def object(address) = GObjectIntrospection::Loader.instantiate_gobject_pointer(address)
 
-    def self.buffer(bytes)
-      pointer = Fiddle::Pointer.malloc(bytes.bytesize + 1, Fiddle::RUBY_FREE)
-      pointer[0, bytes.bytesize] = bytes
-      pointer
+      # Like object, but takes over a reference.
+      def take(address) = address.zero? ? nil : object(address).tap { UNREF.call(address) }
+
+      # Takes over a boxed value, such as a GBytes.
+      def take_boxed(klass, address) = klass.allocate.tap { initialize_boxed(_1, address) }
+
+      # Ruby-GNOME stores each wrapper's address in its C object, for when C gives that object
+      # again, and doesn't update it after compaction. It does pin an object's relatives, so a
+      # wrapper that is its own relative stays in place, and can still be collected.
+      def pin(object)
+        value = Fiddle.dlwrap(object)
+        ADD_RELATIVE.call(value, value)
+      end
+
+      # This frees the GError, as Ruby-GNOME does with each one that it converts.
+      def exception(cell)
+        value = GLib::Value.new(ERROR_TYPE)
+        SET_BOXED.call(address(value), read(cell))
+        value.value
+      end
+
+      def buffer(bytes)
+        pointer = Fiddle::Pointer.malloc(bytes.bytesize + 1, Fiddle::RUBY_FREE)
+        pointer[0, bytes.bytesize] = bytes
+        pointer
+      end
+
+      def read(pointer, index = 0) = pointer[index * WORD, WORD].unpack1("J")
+
+      private
+
+      def initialize_boxed(object, address) = INITIALIZE.call(Fiddle.dlwrap(object), address)
     end
-
-    def self.read(pointer, index = 0) = pointer[index * WORD, WORD].unpack1("J")
   end
   private_constant :Native
 end

@@ -2,6 +2,7 @@
 
 require_relative "defaults"
 require_relative "subscripts"
+require_relative "type"
 require_relative "values"
 
 module GTensor
@@ -9,8 +10,8 @@ module GTensor
   class Parameter
     AXES = %i[axis axes axis1 axis2 sources].freeze
     CONVERSIONS = {
-      "DataType" => :data_type, "Device" => :device, "Expression" => :expression,
-      "Scalar" => :scalar, "Tensor" => :tensor
+      "Bytes" => :bytes, "DataType" => :data_type, "Device" => :device,
+      "Expression" => :expression, "Scalar" => :scalar, "Tensor" => :tensor
     }.freeze
     # Ruby-GNOME lets a negative number wrap round, and truncates a Float.
     INTEGERS = {
@@ -18,19 +19,17 @@ module GTensor
       "uint32" => 0...(2**32), "uint64" => 0...(2**64)
     }.freeze
 
-    attr_reader :name, :kind
+    attr_reader :name, :type, :kind
 
     def initialize(function, info)
       @function = function
       @name = info.name.to_sym
       @nullable = info.may_be_null?
-      @list = info.type.tag.nick == "array"
-      type = @list ? info.type.get_param_type(0) : info.type
-      @kind = type.tag.nick == "interface" ? type.interface.name : type.tag.nick
-      @enum = type.tag.nick == "interface" && type.interface.is_a?(GObjectIntrospection::EnumInfo)
+      @type = Type.new(info.type)
+      @list = @type.list?
+      @kind = @type.kind
+      @conversion = CONVERSIONS[@kind]
     end
-
-    def list? = @list
 
     def default
       return if @nullable && !@list
@@ -49,22 +48,32 @@ module GTensor
     private
 
     def convert_one(value, subject)
+      return Values.public_send(@conversion, value, @function) if @conversion
+      return integer(value, subject) if INTEGERS.key?(@kind)
+
       case @kind
-      when *CONVERSIONS.keys then Values.public_send(CONVERSIONS[@kind], value, @function)
-      when "Bundle" then value.is_a?(Hash) ? Bundle.from_hash(value) : value
+      when "Bundle" then value.is_a?(Hash) ? Bundle.from_hash(value) : expect(value, Bundle)
       when "Subscript" then Subscripts.from(value, subject)
-      else convert_plain(value, subject)
+      else convert_plain(value)
       end
     end
 
-    def convert_plain(value, subject)
+    def convert_plain(value)
       case @kind
-      when "utf8" then value.is_a?(Symbol) ? value.name : expect(value, String)
+      when "utf8" then text(value.is_a?(Symbol) ? value.name : expect(value, String))
       when "filename" then File.path(value)
       when "double", "float" then expect(value, Numeric).to_f
-      when *INTEGERS.keys then integer(value, subject)
-      else @enum ? enum(value) : value
+      when "boolean", "void", "Variant" then value
+      else @type.enum? ? enum(value) : expect(value, @type.ruby_class)
       end
+    end
+
+    # Binary Strings are taken to be UTF-8 already.
+    def text(value)
+      value = value.encode("UTF-8") unless value.encoding in Encoding::UTF_8 | Encoding::BINARY
+      raise ArgumentError, "#{@function}: #{@name} contains a null byte" if value.include?("\0")
+
+      value
     end
 
     def integer(value, subject)
@@ -77,13 +86,12 @@ module GTensor
     end
 
     def enum(value)
-      type = GTensor.const_get(@kind)
-      return value if value.is_a?(type)
+      return value if value.is_a?(@type.ruby_class)
 
-      choices = type.values.to_h { |choice| [choice.nick.tr("-", "_").to_sym, choice] }
-      choices.fetch(value) do
+      @choices ||= @type.ruby_class.values.to_h { [_1.nick.tr("-", "_").to_sym, _1] }
+      @choices.fetch(value) do
         raise ArgumentError,
-              "#{@function}: #{@name} is #{value.inspect}, not one of #{choices.keys}"
+              "#{@function}: #{@name} is #{value.inspect}, not one of #{@choices.keys}"
       end
     end
 

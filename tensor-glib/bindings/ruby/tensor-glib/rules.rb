@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "native"
+require_relative "worker"
 
 module GTensor
   # Backward rules that are blocks. Ruby-GNOME would drop a block along with its receiver, though
@@ -11,13 +12,8 @@ module GTensor
                              %i[uintptr_t voidp size_t voidp size_t voidp voidp voidp voidp],
                              :uintptr_t)
     CLEAR = Native.function("g_nullify_pointer", [:voidp], :void)
-    DROP = Native.function("g_object_unref", [:uintptr_t], :void)
-    RUN = Fiddle::Closure::BlockCaller.new(Fiddle::TYPE_VOID,
-                                           [Fiddle::TYPE_UINTPTR_T] * 2) do |context, cell|
-      Rules.run(Native.object(context), cell)
-    end
-    # Fiddle's C code remembers the closure's address, so compaction must not move the closure.
-    Native.function("rb_gc_register_mark_object", [:uintptr_t], :void).call(Fiddle.dlwrap(RUN))
+    FAIL = Native.function("gtensor_gradient_context_fail", %i[uintptr_t voidp], :void)
+    RUN = Native.callback([Fiddle::TYPE_UINTPTR_T] * 2) { |context, cell| Rules.run(context, cell) }
 
     @rules = {}
     @next_sweep = 0
@@ -32,26 +28,15 @@ module GTensor
         address = ATTACH.call(Native.address(result), *lists, RUN, register(rule), CLEAR.ptr, error)
         raise Native.exception(error) if address.zero?
 
-        Native.object(address).tap { DROP.call(address) }
+        Native.take(address).tap { Native.pin(_1) }
       end
 
-      # An exception can't cross C, so it waits while the backward pass fails.
+      # Ruby's backward passes run on a worker, and the rule on the thread that waits for it.
       def run(context, cell)
-        @rules.fetch(cell).call(context)
-      rescue Exception => e # rubocop:disable Lint/RescueException
-        Thread.current[:gtensor_rule_failure] = e
-        context.fail(e.class.to_s)
-      end
+        wrapper = Native.object(context)
+        return if Worker.current&.ask { @rules.fetch(cell).call(wrapper) }
 
-      def run_pass
-        was_enabled = GTensor.grad_enabled?
-        yield
-      rescue Error => e
-        raise Thread.current[:gtensor_rule_failure] || e, cause: nil
-      ensure
-        Thread.current[:gtensor_rule_failure] = nil
-        # A rule that leaves by throw skips the library's own restoring.
-        GTensor.set_grad_enabled(was_enabled)
+        FAIL.call(context, Native.buffer("it needs a backward pass that Ruby is waiting for\0"))
       end
 
       private

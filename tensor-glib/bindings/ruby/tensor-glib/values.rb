@@ -1,10 +1,16 @@
 # frozen_string_literal: true
 
+require_relative "native"
+
 module GTensor
   # Turns plain Ruby values into the library's objects.
   module Values
     # An Expression stands where a tensor should.
     class Symbolic < TypeError; end
+
+    NEW_BYTES = Native.function("g_bytes_new", %i[voidp size_t], :uintptr_t)
+    # Ruby may keep a shorter String's bytes inside the object, which compaction moves.
+    LONG_STRING = 4096
 
     class << self
       def tensor(value, function)
@@ -51,15 +57,20 @@ module GTensor
         end
       end
 
-      # C gets a pointer into a String that nothing keeps alive or unchanged. A GLib::Bytes made
-      # from a frozen String is such a pointer too, and looks like any other.
-      def lasting_bytes(data, function)
-        unless data.is_a?(String) || data.is_a?(GLib::Bytes)
+      def bytes(data, function)
+        return data if data.is_a?(GLib::Bytes)
+        unless data.is_a?(String)
           raise TypeError, "#{function}: expected a String or GLib::Bytes, but found #{data.class}"
         end
+        return GLib::Bytes.new(data) if data.bytesize >= LONG_STRING
 
-        size = data.is_a?(String) ? data.bytesize : data.size
-        copy = Tensor.from_bytes(:ui8, data, [size])
+        Native.take_boxed(GLib::Bytes, NEW_BYTES.call(data, data.bytesize))
+      end
+
+      # A GLib::Bytes that Ruby made points into a String, which C can't keep alive.
+      def lasting_bytes(data, function)
+        data = bytes(data, function)
+        copy = Tensor.from_bytes(:ui8, data, [data.size])
         copy.buffer.tap { copy.release }
       end
 

@@ -3,12 +3,11 @@
 require_relative "function"
 
 module GTensor
-  # Has Ruby-GNOME load the typelib, and then puts a Function in front of each method, so that
+  # Puts a Function in front of each method that Ruby-GNOME has made from the typelib, so that
   # whatever the library gains takes keywords and plain Ruby values with no code here.
-  module Loader
+  module Wrapping
     class << self
-      def load(namespace, version)
-        GObjectIntrospection::Loader.load(namespace, GTensor, version:)
+      def wrap_namespace(namespace)
         infos = GObjectIntrospection::Repository.default.to_enum(:each, namespace).to_a
         wrap_all(GTensor.singleton_class, infos.grep(GObjectIntrospection::FunctionInfo))
         infos.each do |info|
@@ -33,6 +32,7 @@ module GTensor
         function = Function.new("new", info, klass.instance_method(:initialize))
         replace(klass, :initialize) do |*arguments, **keywords|
           function.call(self, arguments, keywords)
+          Memory.report(self, nil, [])
         end
       end
 
@@ -80,5 +80,5 @@ module GTensor
       end
     end
   end
-  private_constant :Loader
+  private_constant :Wrapping
 end

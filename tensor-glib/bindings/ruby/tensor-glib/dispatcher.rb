@@ -1,0 +1,125 @@
+# frozen_string_literal: true
+
+require_relative "memory"
+require_relative "native-call"
+require_relative "sources"
+require_relative "worker"
+
+module GTensor
+  # Chooses the thread that each call of one function runs on.
+  #
+  # A long call belongs on a Worker, where it can be stopped and other threads run. A short one
+  # belongs on the caller's thread, with the global lock: a worker costs several times as much, and
+  # far more while another thread is busy, since each handover of the lock then takes 100 ms.
+  #
+  # The choice is a guess, from how the function last did with arguments of about this size. If a
+  # call on the caller's thread turns out to be long, it is cancelled after 50 ms, which changes
+  # nothing, and starts again on a worker.
+  class Dispatcher
+    # With fewer elements than this in its arguments, a call is taken to be short.
+    MANY_ELEMENTS = 1 << 15
+    LONG_SECONDS = 0.002
+    # After starting a call again, this many short ones go to a worker, in case the two alternate.
+    CAUTION = 16
+
+    # These may call back into Ruby, or have done part of their work when they are cancelled.
+    UNREPEATABLE = %w[backward batch_norm gradients launch step].freeze
+    # Apart from those that read or write a file, these classes' functions only keep records.
+    BOOKKEEPING = /\Agtensor_(bundle|program_builder|reader|writer)_/
+
+    SET_INTERRUPT = Native.function("gtensor_set_interrupt_func", [:uintptr_t] * 3, :void)
+    # An interrupt function that runs no Ruby: it returns its data, so with 1 it always says stop.
+    IDENTITY = Fiddle::Handle::DEFAULT["g_direct_hash"]
+
+    def initialize(info, parameters, raw)
+      @raw = raw
+      @native = NativeCall.new(info, parameters) if NativeCall.supports?(info, parameters)
+      @cancellable = parameters.index { _1.kind == "Cancellable" }
+      @shape = parameters.index { _1.name == :shape }
+      @route = @native ? choose_route(info, parameters) : :here
+      # For each bit length of the number of elements, how many more calls go to a worker.
+      @expected_long = Hash.new { |_, size| size < MANY_ELEMENTS.bit_length ? 0 : 1 }
+    end
+
+    def call(receiver, values)
+      case @route
+      when :guess then guess(receiver, values)
+      when :worker then on_worker(receiver, values)
+      else here(receiver, values)
+      end
+    end
+
+    private
+
+    def choose_route(info, parameters)
+      return :here if info.name.end_with?("_finish")
+      return :worker if UNREPEATABLE.include?(info.name)
+      return :worker if parameters.any? { _1.kind == "FileOptions" }
+      return :guess unless info.symbol.match?(BOOKKEEPING)
+
+      @cancellable ? :worker : :here
+    end
+
+    def guess(receiver, values)
+      size = count_elements(receiver, values).bit_length
+      if @expected_long[size].zero?
+        begin
+          return briefly(receiver, values) if size < MANY_ELEMENTS.bit_length
+
+          return timed(size) { briefly(receiver, values) }
+        rescue Gio::IOError::Cancelled
+          @expected_long[size] = CAUTION
+        end
+      end
+      on_worker(receiver, values, size)
+    end
+
+    def count_elements(receiver, values)
+      total = values.sum(weigh(receiver)) { weigh(_1) }
+      @shape && values[@shape].size <= MAX_DIMENSIONS ? total + values[@shape].reduce(1, :*) : total
+    end
+
+    def weigh(value)
+      case value
+      when Tensor then Memory.n_elements(value)
+      when Array then value.first.is_a?(Tensor) ? value.sum { Memory.n_elements(_1) } : value.size
+      when GLib::Bytes then value.size
+      else 0
+      end
+    end
+
+    # In processor time, which leaves out waiting for the global lock.
+    def timed(size)
+      start = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
+      result = yield
+      long = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) - start >= LONG_SECONDS
+      left = @expected_long[size]
+      @expected_long[size] = long ? [left, 1].max : [left - 1, 0].max
+      result
+    end
+
+    def briefly(receiver, values)
+      SET_INTERRUPT.call(IDENTITY, 1, 0)
+      here(receiver, values)
+    ensure
+      SET_INTERRUPT.call(0, 0, 0)
+    end
+
+    def here(receiver, values)
+      return @native.call(receiver, values, need_gvl: true) if @native&.gives_tensors?
+
+      @raw.bind_call(receiver, *values)
+    end
+
+    def on_worker(receiver, values, size = nil)
+      need_gvl = Sources.need_gvl?(receiver, *values)
+      Worker.new(@cancellable && values[@cancellable]).run do |cancellable|
+        values = values.dup.tap { _1[@cancellable] = cancellable } if @cancellable
+        next @native.call(receiver, values, need_gvl:) unless size
+
+        timed(size) { @native.call(receiver, values, need_gvl:) }
+      end
+    end
+  end
+  private_constant :Dispatcher
+end

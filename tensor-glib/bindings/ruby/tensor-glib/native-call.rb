@@ -1,0 +1,115 @@
+# frozen_string_literal: true
+
+require_relative "native"
+require_relative "type"
+
+module GTensor
+  # Calls a function that has a GError through Fiddle, where Ruby-GNOME won't do. Ruby-GNOME has no
+  # stable way to release Ruby's global lock, and raises NotImplementedError for an array of
+  # tensors, such as the result of split.
+  class NativeCall
+    # Fiddle's type and Array#pack's directive for each kind of value.
+    NUMBERS = {
+      "boolean" => [:int, "i"], "double" => [:double, "d"], "float" => [:float, "f"],
+      "int32" => [:int, "i"], "int64" => [:int64_t, "q"], "uint32" => [-Fiddle::TYPE_INT, "I"],
+      "uint64" => [-Fiddle::TYPE_INT64_T, "Q"]
+    }.freeze
+    POINTER = [:uintptr_t, "J"].freeze
+    NOTHING = GObjectIntrospection::Transfer::NOTHING
+
+    # It leaves out the functions that give what the caller doesn't own, which only look it up,
+    # and those that give names or exchange raw pointers and variants.
+    def self.supports?(info, parameters)
+      info.flags.throws? && !info.is_a?(GObjectIntrospection::ConstructorInfo) &&
+        parameters.none? { _1.type.opaque? } && lifts?(Type.new(info.return_type), info.caller_owns)
+    end
+
+    def self.lifts?(result, transfer)
+      result.kind == "boolean" || !(transfer == NOTHING || result.strings? || result.opaque?)
+    end
+    private_class_method :lifts?
+
+    def initialize(info, parameters)
+      @types = parameters.map(&:type)
+      @result = Type.new(info.return_type)
+      @method = info.is_a?(GObjectIntrospection::MethodInfo)
+      # C gives the length of a list, further tensors and the GError through pointers to cells.
+      places = info.args.each_index.select { info.args[_1].direction.nick == "out" }
+      @cells = [*places, info.n_args].map { @method ? _1 + 1 : _1 }
+      @functions = [true, false].to_h { [_1, declare(info.symbol, _1)] }
+    end
+
+    def gives_tensors? = @result.list? && @result.kind == "Tensor"
+
+    # The caller holds the values, and this frame the buffers, until C returns.
+    def call(receiver, values, need_gvl:)
+      buffers = []
+      cells = Native.buffer("\0" * (Native::WORD * @cells.size))
+      arguments = @method ? [Native.address(receiver)] : []
+      @types.zip(values) { |type, value| arguments.concat(lower(type, value, buffers)) }
+      @cells.each_with_index { |place, i| arguments.insert(place, cells.to_i + (i * Native::WORD)) }
+      # An exception from another thread waits until the result has an owner.
+      Thread.handle_interrupt(Object => :never) do
+        lift(@functions[need_gvl].call(*arguments), cells)
+      end
+    end
+
+    private
+
+    def layout(type) = NUMBERS.fetch(type.enum? ? "int32" : type.kind, POINTER)
+
+    def declare(symbol, need_gvl)
+      types = @types.flat_map { _1.list? ? %i[uintptr_t size_t] : layout(_1).first }
+      types.unshift(:uintptr_t) if @method
+      @cells.each { types.insert(_1, :uintptr_t) }
+      Native.function(symbol, types, @result.kind == "boolean" ? :int : :uintptr_t, need_gvl:)
+    end
+
+    def lower(type, value, buffers)
+      return [lower_one(type, value, buffers)] unless type.list?
+
+      items = NUMBERS.key?(type.kind) ? value : value.map { lower_one(type, _1, buffers) }
+      [store(items.pack("#{layout(type).last}*"), buffers), items.size]
+    end
+
+    def lower_one(type, value, buffers)
+      return value ? 1 : 0 if type.kind == "boolean"
+
+      case value
+      when Numeric then value
+      when String then store("#{value.b}\0", buffers)
+      else type.enum? ? value.to_i : Native.address(value)
+      end
+    end
+
+    def store(bytes, buffers) = buffers.push(Native.buffer(bytes)).last.to_i
+
+    def lift(result, cells)
+      *outputs, error = Array.new(@cells.size) { Native.read(cells, _1) }
+      raise Native.exception(cells + (outputs.size * Native::WORD)) unless error.zero?
+      return lift_list(result, outputs.first) if @result.list?
+
+      outputs.empty? ? lift_one(result) : [lift_one(result), *outputs.map { Native.take(_1) }]
+    end
+
+    def lift_one(result)
+      case @result.kind
+      when "boolean" then result != 0
+      when "Bytes", "Scalar" then Native.take_boxed(@result.ruby_class, result)
+      when "utf8"
+        Fiddle::Pointer.new(result).to_s.force_encoding("UTF-8").tap { Native::FREE.call(result) }
+      else Native.take(result)
+      end
+    end
+
+    def lift_list(list, length)
+      directive = layout(@result).last
+      size = length * [0].pack(directive).bytesize
+      items = size.zero? ? [] : Fiddle::Pointer.new(list)[0, size].unpack("#{directive}*")
+      gives_tensors? ? items.map { Native.take(_1) } : items
+    ensure
+      Native::FREE.call(list)
+    end
+  end
+  private_constant :NativeCall
+end

@@ -1,0 +1,28 @@
+# frozen_string_literal: true
+
+module GTensor
+  # The options and streams that a call uses. Their wrappers hold any Ruby code that C calls, so a
+  # reader, a writer and the result of an asynchronous call keep those that they were made with.
+  module Sources
+    def self.of(*values)
+      values.flat_map do |value|
+        case value
+        when FileOptions, Gio::InputStream, Gio::OutputStream then [value]
+        when Reader, Writer, Gio::AsyncResult then value.instance_variable_get(:@sources) || []
+        else []
+        end
+      end
+    end
+
+    def self.keep(owner, sources) = owner.instance_variable_set(:@sources, sources)
+
+    # Ruby-GNOME 4 lets Ruby implement a stream, and takes it that C calls one with the lock held.
+    def self.need_gvl?(*values)
+      of(*values).grep_v(FileOptions).any? do |stream|
+        stream = stream.base_stream while stream.respond_to?(:base_stream)
+        stream.methods.any?(/\Avirtual_do_/)
+      end
+    end
+  end
+  private_constant :Sources
+end

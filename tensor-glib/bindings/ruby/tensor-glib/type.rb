@@ -1,0 +1,25 @@
+# frozen_string_literal: true
+
+module GTensor
+  # The C type of a parameter or a result. For a C array it describes the items.
+  class Type
+    # The name of a class, such as "Tensor", or of a plain type, such as "int64".
+    attr_reader :kind
+
+    def initialize(info)
+      @list = info.tag.nick == "array"
+      info = info.get_param_type(0) if @list
+      @interface = info.interface if info.tag.nick == "interface"
+      @kind = @interface ? @interface.name : info.tag.nick
+    end
+
+    def list? = @list
+    def strings? = @list && @kind == "utf8"
+    def opaque? = (@kind in "void" | "Variant")
+    def enum? = @interface.is_a?(GObjectIntrospection::EnumInfo)
+
+    # Nil for a plain type.
+    def ruby_class = @ruby_class ||= @interface&.gtype&.to_class
+  end
+  private_constant :Type
+end
