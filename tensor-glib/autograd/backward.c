@@ -3,6 +3,7 @@
 #include "autograd/backward.h"
 
 #include "autograd/total.h"
+#include "core/headroom.h"
 #include "core/scope.h"
 #include "ops/copy.h"
 #include "ops/literal.h"
@@ -38,36 +39,51 @@ free_state (gpointer data)
   g_free (state);
 }
 
+typedef struct
+{
+  GtCall *call;
+  guint64 oldest;
+  gsize n_seen;
+} Walk;
+
 static gpointer
 get_input (gconstpointer node, guint i, gpointer data)
 {
   const GtRecord *record = node;
-  const guint64 *oldest = data;
+  Walk *walk = data;
   GtRecord *input;
 
-  if (i == record->n_inputs)
+  if (i == 0)
+    gt_check_growth (walk->call, walk->n_seen++, 96);
+  if (i == record->n_inputs || walk->call->failed)
     return NULL;
   input = record->inputs[i].record;
   /* The walk has seen the record itself, and so passes over it. */
-  return input != NULL && input->serial >= *oldest ? input : (gpointer) record;
+  return input != NULL && input->serial >= walk->oldest ? input : (gpointer) record;
 }
 
 /* @root and the records behind it, each after its inputs, back to the serial number @oldest. No older
- * record can lead to that one, so each of many unrolled steps walks only its own part of the graph. */
+ * record can lead to that one, so each of many unrolled steps walks only its own part of the graph.
+ * The list is empty if the call has failed. */
 static GPtrArray *
-list_records (GtRecord *root, guint64 oldest)
+list_records (GtCall *call, GtRecord *root, guint64 oldest)
 {
-  return gt_postorder ((gpointer *) &root, 1, get_input, &oldest);
+  GPtrArray *order = gt_postorder ((gpointer *) &root, 1, get_input, &(Walk){ call, oldest, 0 });
+
+  if (call->failed)
+    g_ptr_array_set_size (order, 0);
+  return order;
 }
 
 GArray *
-gt_find_leaves (GTensor *root)
+gt_find_leaves (GtCall *call, GTensor *root)
 {
-  g_autoptr (GPtrArray) order = list_records (root->record, 0);
+  g_autoptr (GPtrArray) order = list_records (call, root->record, 0);
   GArray *leaves = g_array_new (FALSE, FALSE, sizeof (GtEdge));
 
   for (guint i = 0; i < order->len; i++)
-    if (gt_record_is_leaf (order->pdata[i]))
+    if (gt_record_is_leaf (order->pdata[i])
+        && gt_check_growth (call, leaves->len, 2 * sizeof (GtEdge)))
       g_array_append_vals (leaves, &(GtEdge){ .record = order->pdata[i] }, 1);
   return leaves;
 }
@@ -77,15 +93,16 @@ gt_reaches_only (GtRecord *root, GTensor *const *leaves, gsize n_leaves)
 {
   g_autoptr (GHashTable) given = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) order = NULL;
+  GtCall *call = GT_CALL ("depends_only_on", NULL);
   guint64 oldest = G_MAXUINT64;
 
-  for (gsize i = 0; i < n_leaves; i++)
+  for (gsize i = 0; i < n_leaves && gt_check_growth (call, i, 48); i++)
     if (leaves[i] != NULL && leaves[i]->record != NULL && gt_record_is_leaf (leaves[i]->record))
       {
         g_hash_table_add (given, leaves[i]->record);
         oldest = MIN (oldest, leaves[i]->record->serial);
       }
-  order = list_records (root, oldest);
+  order = list_records (call, root, oldest);
   for (guint index = 0; index < order->len; index++)
     {
       const GtRecord *record = order->pdata[index];
@@ -100,7 +117,7 @@ gt_reaches_only (GtRecord *root, GTensor *const *leaves, gsize n_leaves)
             return FALSE;
         }
     }
-  return TRUE;
+  return !call->failed;
 }
 
 static State *
@@ -199,31 +216,44 @@ plan_view (const Pass *self, const GtRecord *record, State *state)
 }
 
 static void
-plan_pass (Pass *self, const GtEdge *targets, gsize n_targets)
+add_states (const Pass *self)
 {
-  for (guint i = 0; i < self->order->len; i++)
-    g_hash_table_insert (
-        self->states, self->order->pdata[i],
-        g_malloc0 (sizeof (State)
-                   + ((GtRecord *) self->order->pdata[i])->n_outputs * sizeof (GtTotal)));
+  for (guint index = 0; index < self->order->len; index++)
+    {
+      GtRecord *record = self->order->pdata[index];
+      gsize size = sizeof (State) + record->n_outputs * sizeof (GtTotal);
+
+      if (!gt_check_growth (self->call, index, 80) || !gt_check_headroom (self->call, size))
+        return;
+      g_hash_table_insert (self->states, record, g_malloc0 (size));
+    }
+}
+
+static void
+plan_pass (const Pass *self, const GtEdge *targets, gsize n_targets)
+{
+  GtCall *call = self->call;
+
+  add_states (self);
   for (gsize i = 0; i < n_targets; i++)
     if (state_of (self, targets[i].record) != NULL)
       state_of (self, targets[i].record)->is_target = TRUE;
 
-  for (guint index = 0; index < self->order->len; index++)
+  for (guint index = 0; index < self->order->len && gt_check_not_cancelled (call); index++)
     {
       const GtRecord *record = self->order->pdata[index];
       State *state = state_of (self, record);
 
       for (guint i = 0; i < record->n_inputs; i++)
         state->leads_on |= is_wanted (self, &record->inputs[i]);
-      if (state->leads_on && record->rule == &gt_view_rule)
+      if (state->leads_on && record->rule == &gt_view_rule
+          && gt_check_headroom (call, sizeof (GtPick)))
         plan_view (self, record, state);
     }
   /* From the end, where the user will recognise the operation. */
-  for (guint index = self->order->len; index-- > 0;)
+  for (guint index = self->order->len; index-- > 0 && gt_check_not_cancelled (call);)
     if (state_of (self, self->order->pdata[index])->leads_on)
-      check_record (self->call, self->order->pdata[index]);
+      check_record (call, self->order->pdata[index]);
 }
 
 static GtTotal *
@@ -279,13 +309,14 @@ run_rule (const Pass *self, const GtRecord *record, const State *state)
 
   for (guint i = 0; i < record->n_outputs; i++)
     gradients[i] = state->totals[i].whole;
-  for (guint i = 0; i < n_saved; i++)
+  for (guint i = 0; i < n_saved && gt_check_headroom (self->call, 0); i++)
     tensors[i] = restore (&g_array_index (record->saved, GtSaved, i));
   for (guint i = 0; i < record->n_inputs; i++)
     wanted[i] = is_wanted (self, &record->inputs[i]);
-  record->rule->backward (&step);
+  if (!self->call->failed)
+    record->rule->backward (&step);
 
-  for (guint i = 0; i < record->n_inputs; i++)
+  for (guint i = 0; i < record->n_inputs && gt_check_not_cancelled (self->call); i++)
     if (wanted[i] && step.results[i] != NULL)
       accumulate (self, &record->inputs[i], step.results[i]);
   for (guint i = 0; i < n_saved + record->n_inputs; i++)
@@ -315,7 +346,8 @@ visit (const Pass *self, GtRecord *record, gboolean keeps_graph)
   /* A user's rule may have written to a tensor, or run a pass of its own, since the plan was made. */
   if (state->leads_on)
     check_record (self->call, record);
-  if (state->leads_on && has_gradient && !self->call->failed)
+  if (state->leads_on && has_gradient
+      && gt_check_room_for (self->call, (gsize) record->n_inputs + record->n_outputs, 32))
     (picks (record) ? pass_piece_back : run_rule) (self, record, state);
   if (state->leads_on && !keeps_graph && record->rule != &gt_view_rule && !self->call->failed)
     gt_record_spend (record);
@@ -361,14 +393,15 @@ gt_run_backward (GtCall *call,
                  gboolean keeps_graph,
                  GTensor **gradients)
 {
-  g_autoptr (GPtrArray) order = list_records (root->record, find_oldest (targets, n_targets));
+  g_autoptr (GPtrArray) order = list_records (call, root->record, find_oldest (targets, n_targets));
   g_autoptr (GHashTable) states = g_hash_table_new_full (NULL, NULL, NULL, free_state);
   g_autoptr (GTensor) first = make_seed (call, root, seed);
   Pass self = { call, order, states };
 
   plan_pass (&self, targets, n_targets);
-  accumulate (&self, &(GtEdge){ root->record, root->record_output, 0 }, first);
-  for (guint index = order->len; index-- > 0 && !call->failed;)
+  if (!call->failed)
+    accumulate (&self, &(GtEdge){ root->record, root->record_output, 0 }, first);
+  for (guint index = order->len; index-- > 0 && gt_check_not_cancelled (call);)
     visit (&self, order->pdata[index], keeps_graph);
 
   for (gsize i = 0; i < n_targets; i++)
@@ -379,7 +412,8 @@ gt_run_backward (GtCall *call,
       if (gradients[i] != NULL)
         g_object_ref (gradients[i]);
     }
-  for (guint index = 0; index < order->len; index++)
+  /* States were made in order, up to any failure. */
+  for (guint index = 0; index < g_hash_table_size (states); index++)
     clear_gradients (state_of (&self, order->pdata[index]), order->pdata[index]);
   return !call->failed;
 }

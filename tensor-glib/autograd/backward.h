@@ -13,9 +13,10 @@ gboolean gt_run_backward (GtCall *call,
                           GTensor **gradients);
 
 /* The edges to all the leaves that @root depends on. */
-GArray *gt_find_leaves (GTensor *root);
+GArray *gt_find_leaves (GtCall *call, GTensor *root);
 
-/* Whether @root depends on no leaf but @leaves, which may include other tensors and NULL. */
+/* Whether @root depends on no leaf but @leaves, which may include other tensors and NULL. FALSE
+ * too if there isn't the memory to find out. */
 gboolean gt_reaches_only (GtRecord *root, GTensor *const *leaves, gsize n_leaves);
 
 /* Starts @layout with the shape of @form. */

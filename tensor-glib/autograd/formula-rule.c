@@ -19,9 +19,8 @@ differentiate (const GtBackward *step)
 }
 
 static void
-backward_formula (const GtBackward *step)
+run_derivative (const GtBackward *step, const GtDerivative *derivative)
 {
-  g_autoptr (GtDerivative) derivative = differentiate (step);
   GtFormula *formula = derivative->formula;
   guint n_saved = step->record->n_inputs + step->record->n_outputs;
   GTensor **inputs = g_new0 (GTensor *, (gsize) formula->n_inputs + formula->outputs->len);
@@ -44,6 +43,16 @@ backward_formula (const GtBackward *step)
                                                  : outputs[source.index];
     }
   g_free (inputs);
+}
+
+static void
+backward_formula (const GtBackward *step)
+{
+  g_autoptr (GtDerivative) derivative =
+      gt_check_room_for_derivative (step->call, step->record->data) ? differentiate (step) : NULL;
+
+  if (derivative != NULL)
+    run_derivative (step, derivative);
 }
 
 const GtRule gt_formula_rule = { backward_formula, FALSE };

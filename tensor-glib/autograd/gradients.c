@@ -1,5 +1,6 @@
 #include "autograd/backward.h"
 #include "core/arguments.h"
+#include "core/headroom.h"
 #include "core/rules.h"
 #include "core/scope.h"
 #include "ops/allocate.h"
@@ -78,6 +79,19 @@ get_gradient (GTensor *tensor)
   return gradient;
 }
 
+/* Takes over @gradient, which may be NULL. */
+static void
+replace_gradient (GtRecord *leaf, GTensor *gradient)
+{
+  GTensor *old;
+
+  lock_gradients ();
+  old = leaf->gradient;
+  leaf->gradient = gradient;
+  g_mutex_unlock (&lock);
+  g_clear_object (&old);
+}
+
 static gboolean
 is_unshared (GTensor *tensor)
 {
@@ -105,34 +119,76 @@ finish_gradient (GtCall *call, GTensor *gradient, GTensor *model)
   return gt_tensor_view (own, &layout);
 }
 
-/* Leaves in @gradients what is to be freed. */
-static void
-add_to_leaves (GtCall *call, const GArray *leaves, GTensor **gradients)
+/* What is to become of the gradient of one leaf. */
+typedef struct
 {
+  GtRecord *leaf;
+  GTensor *before;
+  GTensor *after;
+} Change;
+
+/* @term is what the pass has found for the leaf, or NULL. */
+static GTensor *
+add_term (GtCall *call, const Change *change, GTensor **term)
+{
+  GTensor *parameter = change->leaf->parameter;
+
+  if (*term == NULL)
+    return change->before != NULL ? g_object_ref (change->before)
+                                  : gt_zeros_like (call, parameter, parameter->array.type);
+  if (change->before != NULL)
+    return gt_binary (call, GT_OP_add, change->before, *term);
+  *term = finish_gradient (call, *term, parameter);
+  return *term != NULL ? g_object_ref (*term) : NULL;
+}
+
+/* FALSE if another thread has changed one of the gradients meanwhile. */
+static gboolean
+try_changes (Change *changes, guint n_changes)
+{
+  gboolean is_current = TRUE;
+
   lock_gradients ();
-  for (guint i = 0; i < leaves->len; i++)
+  for (guint i = 0; i < n_changes; i++)
+    is_current &= changes[i].leaf->gradient == changes[i].before;
+  for (guint i = 0; i < n_changes && is_current; i++)
     {
-      const GtRecord *leaf = g_array_index (leaves, GtEdge, i).record;
-
-      if (gradients[i] == NULL)
-        gradients[i] = leaf->gradient == NULL
-                           ? gt_zeros_like (call, leaf->parameter, leaf->outputs->type)
-                           : g_object_ref (leaf->gradient);
-      else if (leaf->gradient != NULL)
-        gt_replace (&gradients[i], gt_binary (call, GT_OP_add, leaf->gradient, gradients[i]));
-      else
-        gradients[i] = finish_gradient (call, gradients[i], leaf->parameter);
-    }
-  for (guint i = 0; i < leaves->len && !call->failed; i++)
-    {
-      GtRecord *leaf = g_array_index (leaves, GtEdge, i).record;
-      GTensor *old = leaf->gradient;
-
-      gt_scope_forget (gradients[i]);
-      leaf->gradient = gradients[i];
-      gradients[i] = old;
+      gt_scope_forget (changes[i].after);
+      changes[i].leaf->gradient = changes[i].after;
+      changes[i].after = changes[i].before;
     }
   g_mutex_unlock (&lock);
+  return is_current;
+}
+
+/* The sums are made without the lock, since a long one runs the user's interrupt function. */
+static void
+add_to_leaves (GtCall *call, const GArray *leaves, GTensor **terms)
+{
+  Change *changes = g_new0 (Change, leaves->len);
+  gboolean is_done = FALSE;
+
+  while (!is_done)
+    {
+      lock_gradients ();
+      for (guint i = 0; i < leaves->len; i++)
+        {
+          changes[i].leaf = g_array_index (leaves, GtEdge, i).record;
+          g_set_object (&changes[i].before, changes[i].leaf->gradient);
+        }
+      g_mutex_unlock (&lock);
+
+      for (guint i = 0;
+           i < leaves->len && gt_check_not_cancelled (call) && gt_check_headroom (call, 0); i++)
+        changes[i].after = add_term (call, &changes[i], &terms[i]);
+      is_done = call->failed || try_changes (changes, leaves->len);
+      for (guint i = 0; i < leaves->len; i++)
+        {
+          g_clear_object (&changes[i].before);
+          g_clear_object (&changes[i].after);
+        }
+    }
+  g_free (changes);
 }
 
 static gboolean
@@ -165,15 +221,28 @@ hold_root (GTensor *root)
   return twin;
 }
 
+static GTensor *
+detach (GTensor *tensor)
+{
+  GTensor *twin = gt_detached_twin (tensor, TRUE);
+
+  gt_scope_adopt (twin);
+  return twin;
+}
+
 static gboolean
 backward (GtCall *call, GTensor *self, GTensor *seed, gboolean keep_graph)
 {
   g_autoptr (GTensor) root = hold_root (self);
-  g_autoptr (GArray) leaves = gt_find_leaves (root);
-  GTensor **gradients = g_new (GTensor *, leaves->len);
+  g_autoptr (GArray) leaves = gt_find_leaves (call, root);
+  GTensor **gradients;
 
+  if (!gt_check_room_for (call, leaves->len, sizeof *gradients))
+    return FALSE;
+  gradients = g_new (GTensor *, leaves->len);
   if (gt_run_backward (call, root, seed, (const GtEdge *) (gpointer) leaves->data, leaves->len,
-                       keep_graph, gradients))
+                       keep_graph, gradients)
+      && gt_check_room_for (call, leaves->len, sizeof (Change)))
     add_to_leaves (call, leaves, gradients);
   for (guint i = 0; i < leaves->len; i++)
     g_clear_object (&gradients[i]);
@@ -198,7 +267,7 @@ find_gradients (GtCall *call,
   gt_run_backward (call, root, seed, targets, n_inputs, keep_graph, gradients);
   g_free (targets);
 
-  for (gsize i = 0; i < n_inputs; i++)
+  for (gsize i = 0; i < n_inputs && gt_check_headroom (call, 0); i++)
     {
       gradients[i] = gradients[i] != NULL ? finish_gradient (call, gradients[i], inputs[i])
                                           : gt_zeros_like (call, inputs[i], inputs[i]->array.type);
@@ -327,7 +396,8 @@ gtensor_is_leaf (GTensor *self)
  * Tells whether a backward pass would reach no leaf but these. If so, code that made @leaves for
  * itself knows that nobody else can have a use for a differentiable gtensor_gradients().
  *
- * Returns: %FALSE if @self was computed from another leaf that requires a gradient
+ * Returns: %FALSE if @self was computed from another leaf that requires a gradient, or if there is
+ *   too little memory to find out
  *
  * Since: 1.0
  */
@@ -357,12 +427,7 @@ gtensor_detach (GTensor *self, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  GTensor *twin =
-      gt_check_usable (GT_CALL ("detach", error), self) ? gt_detached_twin (self, TRUE) : NULL;
-
-  if (twin != NULL)
-    gt_scope_adopt (twin);
-  return twin;
+  return gt_check_usable (GT_CALL ("detach", error), self) ? detach (self) : NULL;
 }
 
 /**
@@ -384,7 +449,7 @@ gtensor_get_grad (GTensor *self)
 
   g_autoptr (GTensor) gradient = get_gradient (self);
 
-  return gradient != NULL ? gtensor_detach (gradient, NULL) : NULL;
+  return gradient != NULL ? detach (gradient) : NULL;
 }
 
 /**
@@ -407,32 +472,27 @@ gtensor_set_grad (GTensor *self, GTensor *gradient, GError **error)
 
   GtCall *call = GT_CALL ("set_grad", error);
   g_autoptr (GTensor) copy = NULL;
-  g_autoptr (GTensor) old = NULL;
 
-  if (gradient == NULL && !has_leaf_record (self))
-    return TRUE;
+  if (gradient == NULL)
+    {
+      gtensor_zero_grad (self);
+      return TRUE;
+    }
   if (!check_requires_grad (call, self, "the target"))
     return FALSE;
   if (!has_leaf_record (self))
     return gt_fail (call, GRADIENT,
                     "the tensor is the result of %s, and only leaves keep a gradient",
                     self->record->name);
-  if (gradient != NULL
-      && !gt_array_has_shape (&gradient->array, self->array.shape, self->array.rank))
+  if (!gt_array_has_shape (&gradient->array, self->array.shape, self->array.rank))
     return gt_fail (call, SHAPE, "a gradient of shape %s doesn't match shape %s",
                     GT_SHAPE (&gradient->array), GT_SHAPE (&self->array));
-  if (gradient != NULL
-      && !GT_UNRECORDED (
+  if (!GT_UNRECORDED (
           gt_assign (call, copy = gt_allocate_like (call, self, self->array.type), gradient)))
     return FALSE;
 
-  if (copy != NULL)
-    gt_scope_forget (copy);
-  lock_gradients ();
-  /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it is freed after the lock is dropped. */
-  old = self->record->gradient;
-  self->record->gradient = g_steal_pointer (&copy);
-  g_mutex_unlock (&lock);
+  gt_scope_forget (copy);
+  replace_gradient (self->record, g_steal_pointer (&copy));
   return TRUE;
 }
 
@@ -450,7 +510,8 @@ gtensor_zero_grad (GTensor *self)
 {
   g_return_if_fail (GTENSOR_IS_TENSOR (self));
 
-  gtensor_set_grad (self, NULL, NULL);
+  if (has_leaf_record (self))
+    replace_gradient (self->record, NULL);
 }
 
 /**
@@ -462,8 +523,8 @@ gtensor_zero_grad (GTensor *self)
  *   is freed on the way
  * @error: return location for a #GError, or %NULL
  *
- * Adds the gradient of @self to that of every leaf that it was computed from. On an error, all of
- * those stay as they were.
+ * Adds the gradient of @self to that of every leaf that it was computed from. On an error,
+ * cancellation included, all of those stay as they were.
  *
  * Returns: %TRUE on success
  *
@@ -523,7 +584,7 @@ gtensor_gradients (GTensor *self,
   for (gsize i = 0; i < n_inputs && !call->failed; i++)
     if (check_requires_grad (call, inputs[i], "an input"))
       check_distinct_elements (call, inputs[i]);
-  if (!call->failed)
+  if (gt_check_room_for (call, n_inputs, sizeof (GtEdge)))
     find_gradients (call, self, inputs, n_inputs, seed, keep_graph || differentiable, gradients);
   gtensor_set_grad_enabled (was_enabled);
   for (gsize i = 0; i < n_inputs && gradients != NULL && call->failed; i++)

@@ -17,7 +17,7 @@ backward_place (const GtBackward *step)
   g_autoptr (GTensor) whole =
       gt_as_packed (step->call, step->gradients[0], step->gradients[0]->array.type);
 
-  for (guint i = 0; i < step->record->n_inputs && !step->call->failed; i++)
+  for (guint i = 0; i < step->record->n_inputs && gt_check_not_cancelled (step->call); i++)
     {
       const GtForm *form = gt_record_input (step->record, i);
       g_auto (GtSelection) selection = { 0 };
@@ -86,7 +86,7 @@ backward_join (const GtBackward *step)
 {
   const GtJoin *join = step->record->data;
 
-  for (guint i = 0; i < step->record->n_inputs; i++)
+  for (guint i = 0; i < step->record->n_inputs && gt_check_not_cancelled (step->call); i++)
     if (step->wanted[i] && join->stacks)
       step->results[i] = gt_index (step->call, step->gradients[0], join->axis, i);
     else if (step->wanted[i])

@@ -160,9 +160,10 @@ static GTensor *
 try_inverse (GtCall *call, GTensor *a)
 {
   g_autoptr (GError) cause = NULL;
-  GTensor *inverse = gt_inv (GT_CALL (call->name, &cause), a);
+  GTensor *inverse = gt_inv (GT_LONG_CALL (call->name, call->cancellable, &cause), a);
 
-  if (cause != NULL && cause->code != GTENSOR_ERROR_LINEAR_ALGEBRA && !call->failed)
+  if (cause != NULL && !g_error_matches (cause, GTENSOR_ERROR, GTENSOR_ERROR_LINEAR_ALGEBRA)
+      && !call->failed)
     {
       call->failed = TRUE;
       g_propagate_error (call->error, g_steal_pointer (&cause));

@@ -1,6 +1,7 @@
 #include "autograd/total.h"
 
 #include "autograd/backward.h"
+#include "core/headroom.h"
 #include "core/scope.h"
 #include "ops/allocate.h"
 #include "ops/apply.h"
@@ -117,7 +118,7 @@ unref_if_any (gpointer tensor)
 }
 
 static void
-note_placing (GtTotal *self, const GtPiece *piece, GTensor *values)
+note_placing (GtCall *call, GtTotal *self, const GtPiece *piece, GTensor *values)
 {
   GtPlacings *placings = self->placings;
 
@@ -128,6 +129,8 @@ note_placing (GtTotal *self, const GtPiece *piece, GTensor *values)
           (GtPlacings){ g_ptr_array_new_with_free_func (g_object_unref),
                         g_ptr_array_new_with_free_func (unref_if_any), g_string_new (NULL) };
     }
+  if (!gt_check_growth (call, placings->values->len, 32 + 2 * GT_PICK_SIZE (piece->shape.rank)))
+    return;
   g_ptr_array_add (placings->values, unscoped (g_object_ref (values)));
   g_ptr_array_add (placings->offsets,
                    piece->offsets != NULL ? unscoped (g_object_ref (piece->offsets)) : NULL);
@@ -178,17 +181,21 @@ gt_total_add_piece (
       gt_total_add (call, self, form, whole);
     }
   else if (GT_UNRECORDED (add_in_place (call, self, form, &distinct, sums)) && gt_is_tracked (sums))
-    note_placing (self, &distinct, sums);
+    note_placing (call, self, &distinct, sums);
 }
 
 static void
 record_placings (GtCall *call, const GtPlacings *placings, GTensor *sum)
 {
-  GtRecord *record = gt_record (call, &gt_place_rule, (GTensor **) placings->values->pdata,
-                                placings->values->len, &sum, 1);
+  guint n_pieces = placings->values->len;
+  GtRecord *record;
 
+  gt_check_room_for (call, n_pieces,
+                     sizeof (GtEdge) + sizeof (GtSaved) + placings->picks->len / MAX (n_pieces, 1));
+  record =
+      gt_record (call, &gt_place_rule, (GTensor **) placings->values->pdata, n_pieces, &sum, 1);
   gt_record_copy_data (record, placings->picks->str, placings->picks->len);
-  for (guint i = 0; i < placings->offsets->len; i++)
+  for (guint i = 0; i < n_pieces && gt_check_headroom (call, 0); i++)
     gt_record_save (record, placings->offsets->pdata[i]);
 }
 

@@ -1,4 +1,5 @@
 #include "autograd/backward.h"
+#include "core/headroom.h"
 #include "core/scope.h"
 #include "ops/copy.h"
 
@@ -188,7 +189,7 @@ gtensor_with_gradient_rule (GTensor *self,
   *data = (UserRule){ rule, user_data, destroy, NULL };
 
   if (gt_check_usable (call, self) && gt_check_all_usable (call, inputs, n_inputs)
-      && gt_check_all_usable (call, saved, n_saved))
+      && gt_check_all_usable (call, saved, n_saved) && gt_check_room_for (call, n_saved, 1024))
     result = self->is_literal || gt_array_overlaps_itself (&self->array)
                  ? GT_UNRECORDED (gt_astype (call, self, self->array.type))
                  : gt_detached_twin (self, TRUE);

@@ -42,3 +42,19 @@ gt_check_headroom (GtCall *call, gsize size)
     gt_count_allocation (size);
   return !call->failed;
 }
+
+/* For a loop that has put @n_items into arrays or tables, which may double at any step and then take
+ * @item_size more bytes for each. Call it at every step. It checks for cancellation too. */
+static inline gboolean
+gt_check_growth (GtCall *call, gsize n_items, gsize item_size)
+{
+  return gt_check_not_cancelled (call)
+         && gt_check_headroom (call, n_items % 1024 == 0 ? n_items * item_size : 0);
+}
+
+/* gt_check_headroom() for @n_items of @item_size bytes each. The reserve covers a few. */
+static inline gboolean
+gt_check_room_for (GtCall *call, gsize n_items, gsize item_size)
+{
+  return gt_check_headroom (call, n_items > 256 ? n_items * item_size : 0);
+}

@@ -188,7 +188,8 @@ gt_record_save (GtRecord *self, GTensor *tensor)
   if (saved.origin.record == self)
     g_atomic_ref_count_dec (&self->ref_count);
   if (self->saved == NULL)
-    self->saved = g_array_sized_new (FALSE, FALSE, sizeof (GtSaved), 4);
+    self->saved =
+        g_array_sized_new (FALSE, FALSE, sizeof (GtSaved), self->n_inputs + self->n_outputs + 2);
   g_array_append_val (self->saved, saved);
 }
 

@@ -280,7 +280,8 @@ gt_check_all_usable (GtCall *call, GTensor *const *tensors, gsize n_tensors)
   for (gsize i = 0; i < n_tensors; i++)
     if (G_UNLIKELY (tensors[i] == NULL || tensors[i]->array.storage == NULL))
       return gt_check_no_nulls (call, tensors, n_tensors) && gt_check_usable (call, tensors[i]);
-  return gt_check_headroom (call, 0);
+  /* An operation keeps notes on each of its operands. */
+  return gt_check_room_for (call, n_tensors, 256);
 }
 
 gboolean

@@ -2,6 +2,7 @@
 
 #include "ir/differentiate.h"
 
+#include "core/headroom.h"
 #include "core/reduction.h"
 #include "ir/cache.h"
 #include "ir/check.h"
@@ -343,6 +344,12 @@ build_derivative (const GtFormula *source, const gboolean *wanted, const gboolea
     if (gt_formula_value (formula, index)->kind == GT_VALUE_INPUT)
       derivative->is_read[gt_formula_value (formula, index)->code] = TRUE;
   return derivative;
+}
+
+gboolean
+gt_check_room_for_derivative (GtCall *call, const GtFormula *formula)
+{
+  return gt_check_room_for (call, (gsize) formula->values->len + formula->outputs->len, 4096);
 }
 
 GtDerivative *

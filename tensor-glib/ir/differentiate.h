@@ -31,6 +31,9 @@ typedef struct
  * result comes through the cache. */
 GtDerivative *
 gt_differentiate (const GtFormula *formula, const gboolean *wanted, const gboolean *given);
+/* FALSE if there is too little memory to differentiate @formula, and to save its operands. */
+gboolean gt_check_room_for_derivative (GtCall *call, const GtFormula *formula);
+
 void gt_derivative_unref (GtDerivative *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtDerivative, gt_derivative_unref)

@@ -1,5 +1,7 @@
 /* An optimiser's state as a bundle, and back. */
 
+#include "core/bundle.h"
+#include "core/headroom.h"
 #include "nn/checks.h"
 #include "nn/optimizer.h"
 #include "ops/copy.h"
@@ -23,7 +25,7 @@ put (GtCall *call, GTensorBundle *state, const gchar *key, GTensor *source)
 {
   g_autoptr (GTensor) copy = gt_astype (call, source, source->array.type);
 
-  if (copy != NULL)
+  if (copy != NULL && gt_check_growth (call, state->names->len, 96))
     gtensor_bundle_insert (state, key, copy);
 }
 
@@ -102,7 +104,7 @@ gtensor_optimizer_get_state (GTensorOptimizer *self, GError **error)
   g_autoptr (GTensorBundle) state = gtensor_bundle_new ();
 
   put_number (call, state, RATE_KEY, GT_DOUBLE (self->settings.learning_rate));
-  for (gsize index = 0; index < self->n_parameters; index++)
+  for (gsize index = 0; index < self->n_parameters && !call->failed; index++)
     {
       const GtParameter *parameter = &self->parameters[index];
 
@@ -139,12 +141,15 @@ gtensor_optimizer_set_state (GTensorOptimizer *self, GTensorBundle *state, GErro
   gdouble rate = find_number (call, state, RATE_KEY, GT_FLOAT, G_MAXDOUBLE).value.real;
   g_autoptr (GTensor) surplus =
       gtensor_bundle_lookup (state, key_for (self->n_parameters, "steps").text, NULL);
-  GtParameterProgress *progress = g_new0 (GtParameterProgress, self->n_parameters);
+  GtParameterProgress *progress;
 
+  if (!gt_check_room_for (call, self->n_parameters, sizeof *progress))
+    return FALSE;
+  progress = g_new0 (GtParameterProgress, self->n_parameters);
   if (surplus != NULL)
     gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
                "the state is for more than %" G_GSIZE_FORMAT " parameters", self->n_parameters);
-  for (gsize index = 0; index < self->n_parameters && !call->failed; index++)
+  for (gsize index = 0; index < self->n_parameters && gt_check_not_cancelled (call); index++)
     read_progress (call, state, &self->parameters[index], index, &progress[index]);
 
   for (gsize index = 0; index < self->n_parameters; index++)

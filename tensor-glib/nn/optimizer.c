@@ -1,6 +1,7 @@
 #include "nn/optimizer.h"
 
 #include "core/arguments.h"
+#include "core/headroom.h"
 #include "core/record.h"
 #include "core/scope.h"
 #include "nn/checks.h"
@@ -84,6 +85,9 @@ gt_make_slot (GtCall *call, GTensor *parameter, GTensor *source)
     gt_fill (call, slot, &GT_DOUBLE (0));
   return gt_finish (call, slot);
 }
+
+/* No text of write_formula() takes more bytes. */
+#define FORMULA_SIZE 1024
 
 /* The outputs are the parameter and then its slots. */
 static gchar *
@@ -202,13 +206,16 @@ gt_optimizer_new (GtCall *call,
   for (gsize i = 0; i < n_parameters; i++)
     if (!check_parameter (call, parameters[i], i))
       return NULL;
+  if (!gt_check_room_for (call, n_parameters, sizeof (GtParameter)))
+    return NULL;
   check_separate (call, parameters, n_parameters);
 
   self->method = method;
   self->settings = *settings;
   self->parameters = g_new0 (GtParameter, n_parameters);
-  for (gsize i = 0; i < n_parameters && !call->failed; i++)
-    add_parameter (call, self, parameters[i]);
+  for (gsize i = 0; i < n_parameters && gt_check_not_cancelled (call); i++)
+    if (gt_check_headroom (call, FORMULA_SIZE))
+      add_parameter (call, self, parameters[i]);
   return call->failed ? NULL : g_steal_pointer (&self);
 }
 
@@ -239,10 +246,14 @@ update (GtCall *call, GTensorOptimizer *self, GtParameter *parameter, GTensor *g
 static gboolean
 take_step (GtCall *call, GTensorOptimizer *self)
 {
-  GTensor **gradients = g_new0 (GTensor *, self->n_parameters);
+  GTensor **gradients;
 
+  if (!gt_check_room_for (call, self->n_parameters, sizeof (GTensor *)))
+    return FALSE;
+  gradients = g_new0 (GTensor *, self->n_parameters);
   /* All that can be refused is found out before anything is written. */
-  for (gsize i = 0; i < self->n_parameters && check_parameter (call, self->parameters[i].tensor, i);
+  for (gsize i = 0; i < self->n_parameters && gt_check_not_cancelled (call)
+                    && check_parameter (call, self->parameters[i].tensor, i);
        i++)
     if ((gradients[i] = gtensor_get_grad (self->parameters[i].tensor)) != NULL)
       gt_replace (&gradients[i], gt_unalias (call, gradients[i], self->parameters[i].tensor, TRUE));
@@ -265,7 +276,8 @@ take_step (GtCall *call, GTensorOptimizer *self)
  * @error: return location for a #GError, or %NULL
  *
  * Updates each parameter that has a gradient, and leaves the gradients as they are. It needs no
- * scope without gradients around it. If a parameter can't be updated, none is.
+ * scope without gradients around it. If a parameter can't be updated, none is. Once it has begun
+ * to write, it can't be cancelled.
  *
  * Returns: %TRUE on success
  *

@@ -28,16 +28,17 @@ gtensor_broadcast_arrays (GTensor *const *tensors, gsize n_tensors, gsize *n_vie
   g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
 
   GtCall *call = GT_CALL ("broadcast_arrays", error);
-  g_autofree GtDimensions *dimensions = g_new (GtDimensions, n_tensors);
+  g_autofree GtDimensions *dimensions = NULL;
   GTensor **views = gt_list_new (call, (gint64) n_tensors);
   GtLayout layout;
 
-  if (!gt_check_no_nulls (call, tensors, n_tensors))
+  if (!gt_check_all_usable (call, tensors, n_tensors))
     return gt_list_finish (call, views, n_views);
+  dimensions = g_new (GtDimensions, n_tensors);
   for (gsize i = 0; i < n_tensors; i++)
     dimensions[i] = gt_tensor_dimensions (tensors[i]);
   gt_broadcast (call, dimensions, n_tensors, &layout);
-  for (gsize i = 0; i < n_tensors && !call->failed; i++)
+  for (gsize i = 0; i < n_tensors && gt_check_not_cancelled (call); i++)
     views[i] = gt_broadcast_to (call, tensors[i], &layout);
   return gt_list_finish (call, views, n_views);
 }

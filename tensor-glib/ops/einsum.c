@@ -1,5 +1,6 @@
 /* einsum, as sums of single operands and then products of pairs. */
 
+#include "core/headroom.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
 #include "ops/einsum-parse.h"
@@ -281,15 +282,19 @@ gtensor_einsum (const gchar *equation, GTensor *const *operands, gsize n_operand
   g_return_val_if_fail (equation != NULL, NULL);
   g_return_val_if_fail (gt_are_tensors (operands, n_operands), NULL);
 
-  g_autofree GtLabels *inputs = g_new (GtLabels, n_operands);
-  g_autofree Term *terms = g_new (Term, n_operands);
-  Einsum self = { .call = GT_CALL ("einsum", error), .equation.inputs = inputs };
+  g_autofree GtLabels *inputs = NULL;
+  g_autofree Term *terms = NULL;
+  Einsum self = { .call = GT_CALL ("einsum", error) };
   g_autoptr (GTensor) result = NULL;
   GtLayout layout;
   GtType type;
 
   if (!gt_check_all_usable (self.call, operands, n_operands)
-      || !gt_parse_equation (self.call, equation, operands, n_operands, &self.equation))
+      || !gt_check_room_for (self.call, n_operands, 1024))
+    return NULL;
+  inputs = self.equation.inputs = g_new (GtLabels, n_operands);
+  terms = g_new (Term, n_operands);
+  if (!gt_parse_equation (self.call, equation, operands, n_operands, &self.equation))
     return NULL;
   for (gint label = 0; label < GT_MAX_RANK; label++)
     self.lengths[label] = 1;

@@ -1,5 +1,6 @@
 #include "ops/join.h"
 
+#include "core/headroom.h"
 #include "core/rules.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
@@ -61,9 +62,11 @@ finish_join (GtCall *call,
              gint axis,
              gboolean stacks)
 {
-  GtRecord *record = gt_record (call, &gt_join_rule, tensors, n_tensors, &result, 1);
+  GtRecord *record;
   GtJoin *join;
 
+  gt_check_room_for (call, n_tensors, sizeof (GtEdge) + sizeof (gint64));
+  record = gt_record (call, &gt_join_rule, tensors, n_tensors, &result, 1);
   if (record == NULL)
     return gt_finish (call, result);
   record->data = join = g_malloc0 (sizeof *join + n_tensors * sizeof (gint64));
@@ -93,7 +96,8 @@ gt_concat (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
 
   result = gt_tensor_allocate (call, gt_common_device (call, tensors, n_tensors),
                                gt_result_type (tensors, n_tensors), &layout, FALSE);
-  for (gsize i = 0; i < n_tensors && !call->failed; start += tensors[i++]->array.shape[axis])
+  for (gsize i = 0; i < n_tensors && gt_check_not_cancelled (call);
+       start += tensors[i++]->array.shape[axis])
     {
       g_autoptr (GTensor) place =
           gt_slice (call, result, axis, start, tensors[i]->array.shape[axis], 1);
@@ -122,7 +126,7 @@ gt_stack (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
 
   result = gt_tensor_allocate (call, gt_common_device (call, tensors, n_tensors),
                                gt_result_type (tensors, n_tensors), &layout, FALSE);
-  for (gsize i = 0; i < n_tensors && !call->failed; i++)
+  for (gsize i = 0; i < n_tensors && gt_check_not_cancelled (call); i++)
     {
       g_autoptr (GTensor) place = gt_index (call, result, axis, (gint64) i);
 

@@ -1,7 +1,12 @@
 #include "ops/list.h"
 
-/* Views cost no tensor memory, but GLib ends the process when it runs out of room for objects. */
+#include "core/headroom.h"
+
+/* Views cost no tensor memory, but their objects could fill the machine's. */
 #define MAX_TENSORS ((gint64) 1 << 22)
+
+/* A binding goes on to wrap each tensor, and has no way to fail. */
+#define WRAPPER_SIZE 256
 
 GTensor **
 gt_list_new (GtCall *call, gint64 n_tensors)
@@ -10,17 +15,22 @@ gt_list_new (GtCall *call, gint64 n_tensors)
     return gt_fail_null (
         call, LIMIT, "%" G_GINT64_FORMAT " tensors are more than the limit of %" G_GINT64_FORMAT,
         n_tensors, MAX_TENSORS);
-  return g_new0 (GTensor *, n_tensors + 1);
+  return gt_check_room_for (call, (gsize) n_tensors, sizeof (GTensor *))
+             ? g_new0 (GTensor *, n_tensors + 1)
+             : NULL;
 }
 
 GTensor **
 gt_list_finish (GtCall *call, GTensor **list, gsize *n_tensors)
 {
-  if (call->failed)
+  gsize length = 0;
+
+  while (list != NULL && list[length] != NULL)
+    length++;
+  if (!gt_check_room_for (call, length, WRAPPER_SIZE))
     g_clear_pointer (&list, gtensor_list_free);
   if (n_tensors != NULL)
-    for (*n_tensors = 0; list != NULL && list[*n_tensors] != NULL;)
-      ++*n_tensors;
+    *n_tensors = list != NULL ? length : 0;
   return list;
 }
 

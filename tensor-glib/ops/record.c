@@ -14,7 +14,9 @@ gt_record_formula (GtCall *call,
 {
   guint n_inputs = formula->n_inputs;
   guint n_outputs = formula->outputs->len;
-  GtRecord *record = gt_record (call, &gt_formula_rule, inputs, n_inputs, outputs, n_outputs);
+  GtRecord *record = gt_check_room_for_derivative (call, formula)
+                         ? gt_record (call, &gt_formula_rule, inputs, n_inputs, outputs, n_outputs)
+                         : NULL;
   g_autoptr (GtDerivative) derivative = NULL;
   gboolean *marks;
 

@@ -29,7 +29,8 @@ gtensor_unstack (GTensor *self, gint axis, gsize *n_tensors, GError **error)
                         ? gt_list_new (call, self->array.shape[axis])
                         : NULL;
 
-  for (gint64 i = 0; views != NULL && i < self->array.shape[axis]; i++)
+  for (gint64 i = 0; views != NULL && i < self->array.shape[axis] && gt_check_not_cancelled (call);
+       i++)
     views[i] = gt_index (call, self, axis, i);
   return gt_list_finish (call, views, n_tensors);
 }
@@ -66,7 +67,7 @@ gtensor_split (GTensor *self,
                         ? gt_list_new (call, (gint64) n_indices + 1)
                         : NULL;
 
-  for (gsize i = 0; views != NULL && i <= n_indices; i++)
+  for (gsize i = 0; views != NULL && i <= n_indices && gt_check_not_cancelled (call); i++)
     {
       gint64 start = i > 0 ? indices[i - 1] : 0;
       gint64 length;
@@ -107,7 +108,7 @@ gtensor_split_evenly (GTensor *self, gint64 n_parts, gint axis, gsize *n_tensors
   else if (gt_check_axis (call, &axis, self->array.rank))
     views = gt_list_new (call, n_parts);
 
-  for (gint64 i = 0, start = 0; views != NULL && i < n_parts; i++)
+  for (gint64 i = 0, start = 0; views != NULL && i < n_parts && gt_check_not_cancelled (call); i++)
     {
       gint64 length = self->array.shape[axis] / n_parts + (i < self->array.shape[axis] % n_parts);
 

@@ -164,6 +164,8 @@ insert_offset_axes (GtCall *call, const Resolver *self)
   gt_replace (&selection->offsets,
               gt_append_axes (call, selection->offsets, kept.rank - self->place));
   offsets = selection->offsets;
+  if (offsets == NULL)
+    return;
 
   selection->layout.rank = self->place;
   for (gint i = 0; i < rank; i++)

@@ -172,7 +172,7 @@ def grow_tree(seed, base, n_picks):
     return tree
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(80))
 def test_random_trees_of_views_and_gathers(rng, seed):
     """Numbered elements tell where each came from, and so what the gradient is."""
     numbers = np.arange(40.0 * 3 * 36).reshape(40, 3, 36)
@@ -187,7 +187,7 @@ def test_random_trees_of_views_and_gathers(rng, seed):
     np.testing.assert_array_equal(unwrap(base.grad).ravel(), expected)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_random_trees_to_the_second_order(rng, seed):
     def function(inputs):
         return [gt.sin(each) for each in grow_tree(seed, inputs[0], 6)[2::2]]

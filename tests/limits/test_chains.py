@@ -12,7 +12,7 @@ import gtensor as gt
 from support.caps import in_child
 
 # With recursion, each link would take hundreds of bytes of the stack, or tens if it is all in C.
-LENGTH, STACK = 5000, 256 << 10
+LENGTH, STACK = 3000, 160 << 10
 Tensor = GTensor.Tensor
 
 
