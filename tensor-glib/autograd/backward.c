@@ -398,6 +398,8 @@ gt_run_backward (GtCall *call,
   g_autoptr (GTensor) first = make_seed (call, root, seed);
   Pass self = { call, order, states };
 
+  /* What was f64 on the way forward has an f64 gradient. */
+  gt_allow_f64_temporaries (call, root->device, root->array.type);
   plan_pass (&self, targets, n_targets);
   if (!call->failed)
     accumulate (&self, &(GtEdge){ root->record, root->record_output, 0 }, first);

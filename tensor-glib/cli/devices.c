@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void
 print_gpu (GTensorDevice *device)
@@ -17,6 +18,23 @@ print_gpu (GTensorDevice *device)
   putchar ('\n');
 }
 
+/* A GPU that can't be used isn't listed, but it has a name, and asking for that gives the reason. */
+static void
+explain_unusable (const gchar *driver)
+{
+  for (guint index = 0;; index++)
+    {
+      g_autofree gchar *name = g_strdup_printf ("%s:%u", driver, index);
+      g_autoptr (GError) error = NULL;
+
+      if (gtensor_device_from_name (name, &error) != NULL)
+        continue;
+      if (strstr (error->message, "can't be used: ") == NULL)
+        return;
+      g_printerr ("%s\n", strstr (error->message, name));
+    }
+}
+
 static Status
 run (gchar **arguments, GError **error)
 {
@@ -28,6 +46,9 @@ run (gchar **arguments, GError **error)
           gtensor_get_instruction_set (), n_threads, n_threads == 1 ? "" : "s");
   for (gsize i = 1; i < n_devices; i++)
     print_gpu (devices[i]);
+  (void) fflush (stdout);
+  explain_unusable ("cuda");
+  explain_unusable ("opencl");
   return STATUS_SUCCESS;
 }
 

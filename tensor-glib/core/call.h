@@ -19,12 +19,14 @@ typedef struct
   GCancellable *cancellable;
   /* If set, nothing cancels the call. See gt_commit(). */
   gboolean runs_to_end;
+  /* See gt_allow_f64_temporaries(). */
+  gboolean allows_f64_temporaries;
 } GtCall;
 
 /* A call whose @error is a literal NULL could not report a cancellation, and so has none. */
 #define GT_CALL(name, error) GT_LONG_CALL (name, NULL, error)
 #define GT_LONG_CALL(name, cancellable, error)                                                     \
-  (&(GtCall){ name, error, FALSE, cancellable, _Generic(error, GError * * : FALSE, default : TRUE) })
+  (&(GtCall){ name, error, FALSE, cancellable, _Generic(error, GError * * : FALSE, default : TRUE), FALSE })
 
 void gt_report (GtCall *call, GTensorError code, const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 

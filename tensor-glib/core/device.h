@@ -35,9 +35,24 @@ gt_device_of (GTensorDevice *device)
 }
 
 static inline gboolean
+gt_device_has (const GTensorDevice *device, GtType type)
+{
+  return (device->types & 1U << type) != 0;
+}
+
+static inline gboolean
 gt_check_device_has (GtCall *call, const GTensorDevice *device, GtType type)
 {
-  return (device->types & 1U << type) != 0
+  return gt_device_has (device, type)
          || gt_fail (call, NOT_SUPPORTED, "%s lacks the type %s", device->name,
                      gt_type_name (type));
+}
+
+/* Lets the rest of the call make f64 tensors on its way to a result of @type, even if @device only
+ * emulates f64. None of them may reach the user. */
+static inline gboolean
+gt_allow_f64_temporaries (GtCall *call, const GTensorDevice *device, GtType type)
+{
+  call->allows_f64_temporaries = TRUE;
+  return gt_check_device_has (call, device, type);
 }

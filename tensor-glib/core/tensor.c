@@ -216,7 +216,9 @@ gt_tensor_allocate (
   GTensor *self;
 
   if (!gt_check_not_cancelled (call) || !gt_check_headroom (call, 0)
-      || !gt_check_device_has (call, device, type) || !gt_check_size (call, layout, type))
+      || !((type == GT_F64 && call->allows_f64_temporaries)
+           || gt_check_device_has (call, device, type))
+      || !gt_check_size (call, layout, type))
     return NULL;
   storage = device->backend->allocate (
       call, device, gt_product (layout->shape, layout->rank) * gt_type_size (type), zeroed);

@@ -207,6 +207,7 @@ train_on_batch (GtCall *call, const Operands *running, gdouble momentum, gdouble
         call, SHAPE,
         "training needs at least 2 values for each channel, and shape %s has %" G_GINT64_FORMAT,
         GT_SHAPE (&x->array), count);
+  gt_allow_f64_temporaries (call, x->device, x->array.type);
   GT_UNRECORDED (gt_compute_all (call, text, (GtNamed[]){ { "x", x }, { NULL, NULL } }, moments));
   centre = gt_drop_axes (call, moments[0], GT_AXIS (0));
   variance = gt_drop_axes (call, moments[1], GT_AXIS (0));

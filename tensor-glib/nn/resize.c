@@ -56,6 +56,7 @@ interpolate (GtCall *call, GTensor *images, gint axis, gint64 length, const GtSa
 
   if (call->failed || images->array.shape[axis] == length)
     return call->failed ? NULL : g_object_ref (images);
+  gt_allow_f64_temporaries (call, images->device, images->array.type);
   places = gt_ramp (call, images->device, GT_F64, length, GT_DOUBLE (sampling->starts[axis - 2]),
                     GT_DOUBLE (sampling->steps[axis - 2]));
   last = gt_literal (GT_DOUBLE ((gdouble) images->array.shape[axis] - 1));

@@ -33,15 +33,25 @@ add_ones (GtCall *call, GTensor *counts, GTensor *indices)
   gt_selection_write (call, &selection, one, TRUE);
 }
 
+/* Weights are added up in the widest type, which is the result's too if the device has it. */
+static GtType
+choose_result_type (const GTensor *weights, GtType total_type)
+{
+  return gt_type_is (weights->array.type, GT_FLOAT) && !gt_device_has (weights->device, GT_F64)
+             ? GT_F32
+             : total_type;
+}
+
 static GTensor *
 count_into (GtCall *call, GTensor *bins, GTensor *weights, gint64 n_bins)
 {
   GtType type = weights != NULL ? gt_type_widest (gt_type_average (weights->array.type)) : GT_I64;
   g_autoptr (GTensor) amounts = weights != NULL ? gt_flatten (call, weights) : NULL;
   g_autoptr (GTensor) indices = gt_flatten (call, bins);
+  GtType result_type = weights != NULL ? choose_result_type (weights, type) : type;
   GTensor *counts;
 
-  if (indices == NULL)
+  if (indices == NULL || !gt_allow_f64_temporaries (call, bins->device, result_type))
     return NULL;
   if (weights != NULL && !gt_array_has_shape (&weights->array, bins->array.shape, bins->array.rank))
     return gt_fail_null (call, SHAPE, "weights of shape %s don't match shape %s",
@@ -54,6 +64,7 @@ count_into (GtCall *call, GTensor *bins, GTensor *weights, gint64 n_bins)
     gt_replace (&counts, gt_scatter (call, counts, indices, amounts, 0, TRUE));
   else
     add_ones (call, counts, indices);
+  gt_replace (&counts, gt_as_type (call, counts, result_type));
   return gt_finish (call, counts);
 }
 
@@ -246,7 +257,8 @@ gtensor_histogram_range (GTensor *self,
  * @error: return location for a #GError, or %NULL
  *
  * Counts the elements between each edge and the next. A bin includes its lower edge, and the last
- * bin both. NaN and elements outside the edges are left out.
+ * bin both. NaN and elements outside the edges are left out. On a device that lacks f64, the sums
+ * of float weights are rounded to f32.
  *
  * Returns: (transfer full): the counts in i64, or the sums of weights in f64 or c128, or %NULL on
  *   error
@@ -270,7 +282,8 @@ gtensor_histogram_with_edges (GTensor *self, GTensor *edges, GTensor *weights, G
  * @min_length: the least length of the result
  * @error: return location for a #GError, or %NULL
  *
- * Counts how often each integer from 0 to the greatest occurs. None may be negative.
+ * Counts how often each integer from 0 to the greatest occurs. None may be negative. On a device
+ * that lacks f64, the sums of float weights are rounded to f32.
  *
  * Returns: (transfer full): the counts in i64, or the sums of weights in f64 or c128, or %NULL on
  *   error

@@ -392,5 +392,5 @@ gtensor_program_to_source (GTensorProgram *self, GTensorDialect dialect, GError 
 
   if (!gt_check_choice (call, "dialect", dialect, GTENSOR_DIALECT_CUDA))
     return NULL;
-  return gt_emit (call, self->optimised, dialect);
+  return gt_emit (call, self->optimised, dialect, (GtEmulation){ 0 });
 }

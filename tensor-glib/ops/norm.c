@@ -91,6 +91,7 @@ reduce_norm (GtCall *call, GTensor *self, gdouble order, GtAxes axes)
     return gt_fail_null (call, INVALID_ARGUMENT, "the order is NaN");
   if (order == 0 || !gt_check_usable (call, self))
     return gt_reduce (call, GT_REDUCE_COUNT_NONZERO, self, axes, TRUE);
+  gt_allow_f64_temporaries (call, self->device, gt_type_inexact (self->array.type));
   norm.type = gt_type_arithmetic (gt_type_inexact (self->array.type));
   if (order == 1)
     return reduce_terms (&norm, "sum", "abs(x)", "total");

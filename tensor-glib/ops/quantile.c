@@ -69,7 +69,8 @@ quantiles (GtCall *call, GTensor *self, const gdouble *qs, gsize n_qs, GtAxes ax
   gdouble first_rank = last;
   gdouble last_rank = 0;
 
-  if (!check_arguments (call, self, qs, n_qs))
+  if (!check_arguments (call, self, qs, n_qs)
+      || !gt_allow_f64_temporaries (call, self->device, gt_type_average (self->array.type)))
     return NULL;
   for (gsize i = 0; i < n_qs; i++)
     {

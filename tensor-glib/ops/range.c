@@ -272,6 +272,7 @@ gtensor_device_linspace (GTensorDevice *self,
                          n_values);
   if (!gt_type_is (type, GT_INTEGER))
     return gt_linspace (call, gt_device_of (self), type, start, stop, n_values, endpoint);
+  gt_allow_f64_temporaries (call, self, type);
   exact = gt_linspace (call, gt_device_of (self), GT_F64, start, stop, n_values, endpoint);
   whole = gt_unary (call, GT_OP_floor, exact);
   return gt_astype (call, whole, type);

@@ -12,6 +12,7 @@ linked_in_dep = declare_dependency(
 c_dep = tensor_glib_dep
 if get_option('b_sanitize') == 'thread'
   wrapped = [
+    'g_async_queue_pop', 'g_async_queue_push', 'g_cond_wait_until',
     'g_atomic_rc_box_release_full', 'g_atomic_ref_count_compare', 'g_atomic_ref_count_dec',
     'g_mutex_lock', 'g_mutex_trylock', 'g_mutex_unlock', 'g_object_unref', 'g_once_init_enter',
     'g_once_init_leave',

@@ -43,6 +43,32 @@ WRAPPER (void, g_mutex_unlock, (GMutex * mutex))
   __tsan_mutex_post_unlock (mutex, 0);
 }
 
+WRAPPER (gboolean, g_cond_wait_until, (GCond * cond, GMutex *mutex, gint64 deadline))
+{
+  gboolean is_signalled;
+
+  __tsan_mutex_pre_unlock (mutex, 0);
+  __tsan_mutex_post_unlock (mutex, 0);
+  is_signalled = __real_g_cond_wait_until (cond, mutex, deadline);
+  __tsan_mutex_pre_lock (mutex, 0);
+  __tsan_mutex_post_lock (mutex, 0, 0);
+  return is_signalled;
+}
+
+WRAPPER (void, g_async_queue_push, (GAsyncQueue * queue, gpointer item))
+{
+  __tsan_release (item);
+  __real_g_async_queue_push (queue, item);
+}
+
+WRAPPER (gpointer, g_async_queue_pop, (GAsyncQueue * queue))
+{
+  gpointer item = __real_g_async_queue_pop (queue);
+
+  __tsan_acquire (item);
+  return item;
+}
+
 WRAPPER (gboolean, g_once_init_enter, (volatile void *location))
 {
   gboolean is_first = __real_g_once_init_enter (location);

@@ -1,6 +1,7 @@
 """The gradients' table of every public function, with its tensors on a device."""
 
 import functools
+import os
 import runpy
 from unittest import mock
 
@@ -10,34 +11,73 @@ from gi.repository import GTensor
 from gradients import table
 from support import arrays
 
+IS_THOROUGH = bool(os.environ.get("GTENSOR_TEST_THOROUGH"))
+
 GROUPS = ["DIFFERENTIABLE", "WITHOUT_RULE", "CONSTANT", "DISCRETE"]
 ROWS = [row for group in GROUPS for row in getattr(table, group)]
 
+# Where memory reads as zeros, these would find no distinct value among many, as no device does.
+MOCKABLE = [index for index, row in enumerate(ROWS) if not row.name.startswith("unique")]
+
 FACTORIZATIONS = set(
-    """solve inv det slogdet cholesky pinv qr eigvalsh eigh svdvals svd eig eigvals
-lstsq matrix_rank""".split()
+    """solve inv det slogdet cholesky pinv qr eigvalsh eigh svdvals svd lstsq
+matrix_rank""".split()
 )
+NORMS_OF_SINGULAR_VALUES = {
+    GTensor.MatrixNorm.NUCLEAR,
+    GTensor.MatrixNorm.MAX_SINGULAR_VALUE,
+    GTensor.MatrixNorm.MIN_SINGULAR_VALUE,
+}
 
 
 @functools.cache
-def rows_on(device):
-    on_cpu = arrays.tensor
-    with mock.patch.object(arrays, "tensor", lambda *given: on_cpu(*given).to_device(device)):
+def rows_on(device, widest="f64"):
+    """The table with its constants on a device, and `widest` in the place of f64."""
+    on_cpu, named = arrays.tensor, arrays.data_type
+
+    def tensor(values, name=widest):
+        return on_cpu(values, name).to_device(device)
+
+    def data_type(name):
+        return named(widest if name == "f64" else name)
+
+    with mock.patch.multiple(arrays, tensor=tensor, data_type=data_type):
         moved = runpy.run_path(table.__file__)
-    return [row for group in GROUPS for row in moved[group]]
+    rows = [row for group in GROUPS for row in moved[group]]
+    assert [row.name for row in rows] == [row.name for row in ROWS]
+    return rows
 
 
-def may_refuse(row):
-    """Whether the call factorizes a matrix, makes complex numbers, or is the CPU's interpreter."""
-    some_arguments = {"matrix_power", "matrix_norm", "Expression.interpret"}
-    is_complex = any(row is each for each in table.WITHOUT_RULE[-4:]) and row.name != "bitcast"
-    return row.name in FACTORIZATIONS | some_arguments or is_complex
+def refusal(row):
+    """Words of the NOT_SUPPORTED error that a GPU must give for a row, or None."""
+    if (
+        row.name in FACTORIZATIONS
+        or (row.name == "matrix_power" and row.arguments[1] < 0)
+        or (row.name == "matrix_norm" and row.arguments[1] in NORMS_OF_SINGULAR_VALUES)
+    ):
+        return "doesn't factorize"
+    if row.name in ("eig", "eigvals", "astype", "multiply", "evaluate") and any(
+        row is each for each in table.WITHOUT_RULE
+    ):
+        return "lacks the type c"
+    return "needs it on the CPU" if row.name == "Expression.interpret" else None
 
 
-def results_and_gradients(index, values, device):
+def expected_error(row, device, reads_zeros=False):
+    """A context that expects the error that a row must give, or None if it must succeed."""
+    if (words := refusal(row)) is not None:
+        return arrays.fails("NOT_SUPPORTED", device, words)
+    if reads_zeros and row.name.startswith("histogram"):
+        return arrays.fails("INVALID_ARGUMENT", "edges are not two or more in rising order")
+    return None
+
+
+def results_and_gradients(index, values, device, widest="f64"):
     """What row `index` gives on a device, and then its gradients."""
-    row = ROWS[index] if device == "cpu" else rows_on(device)[index]
-    if row.name.startswith(("bit", "count_", "popcount")) and row.name != "bitcast":
+    row = rows_on(device, widest)[index]
+    if row.name == "bitcast":
+        values = [each.astype(arrays.DTYPES[widest]) for each in values]
+    elif row.name.startswith(("bit", "count_", "popcount")):
         values = [(3 * each).astype(np.int32) for each in values]
     inputs = [arrays.wrap(each.copy()).to_device(device) for each in values]
     differentiates = index < len(table.DIFFERENTIABLE)

@@ -1,12 +1,15 @@
 /* Stands in for CUDA's driver, NVRTC and cuBLAS. Memory is the host's, products are computed, and
- * kernels do nothing. It refuses what NVIDIA's documentation forbids. Tests set the variables. */
+ * kernels do nothing unless a test runs them. It refuses what NVIDIA's documentation forbids, and
+ * any copy or product that reaches outside a block. Tests set the variables. */
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum
 {
@@ -16,6 +19,8 @@ enum
   INVALID_IMAGE = 200,
   INVALID_CONTEXT = 201,
   NOT_FOUND = 500,
+  BLAS_NOT_INITIALIZED = 1,
+  BLAS_ALLOC_FAILED = 3,
   BLAS_INVALID_VALUE = 7,
   NVRTC_COMPILATION = 6,
 };
@@ -25,9 +30,22 @@ enum
 #define HEADER_SIZE 256
 
 int64_t room = MEMORY_SIZE;
+/* What loading a module, launching and cuBLAS each need to find free. */
+int64_t room_for_driver;
+int init_status;
+int driver_version = 13;
+/* A copy of this library stands for the NVRTC and the cuBLAS of one version. */
+int toolkit_version = 13;
+/* The second device is newer than any compiler. */
+int architectures[N_DEVICES] = { 90, 990 };
+/* While this is set, the queue doesn't empty. */
+atomic_int is_busy;
+void (*run_kernel) (const char *source, unsigned n_groups, unsigned group_size, void **parameters);
 int launch_status;
 int fails_to_compile;
 int reads_zeros;
+/* For a copy that stands for cuBLAS alone, and so knows no context and no block. */
+int only_counts_products;
 atomic_int n_allocations;
 atomic_int n_blocks;
 atomic_int n_compiled;
@@ -36,12 +54,21 @@ atomic_int n_products;
 atomic_int n_pushed;
 char last_option[64];
 
-typedef struct
+typedef struct Header
 {
   void *context;
   size_t size;
+  struct Header *next;
 } Header;
 
+typedef struct
+{
+  void *context;
+  char *source;
+} Module;
+
+static Header *blocks;
+static pthread_mutex_t blocks_lock = PTHREAD_MUTEX_INITIALIZER;
 static int is_initialised;
 static char contexts[N_DEVICES];
 static _Thread_local void *current;
@@ -50,11 +77,42 @@ static _Thread_local void *current;
   if (!(condition))                                                                                \
   return status
 
+/* Whether the bytes all lie in one block of the current context. */
+static int
+is_allocated (const void *start, int64_t size)
+{
+  int is_found = 0;
+
+  pthread_mutex_lock (&blocks_lock);
+  for (const Header *block = blocks; block != NULL && !is_found; block = block->next)
+    {
+      uintptr_t offset = (uintptr_t) start - ((uintptr_t) block + HEADER_SIZE);
+
+      is_found = block->context == current && offset <= block->size
+                 && (size_t) size <= block->size - offset;
+    }
+  pthread_mutex_unlock (&blocks_lock);
+  return is_found;
+}
+
+static int
+has_room_for_driver (void)
+{
+  return room_for_driver == 0 || room_for_driver <= room;
+}
+
+static void
+wait_for_queue (void)
+{
+  while (is_busy)
+    nanosleep (&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+}
+
 int
 cuInit (unsigned flags)
 {
   is_initialised = flags == 0;
-  return 0;
+  return init_status;
 }
 
 /* The real NVRTC looks for a cache in the driver. */
@@ -68,7 +126,7 @@ cuGetExportTable (const void **table, const void *id)
 int
 cuDriverGetVersion (int *version)
 {
-  *version = 13000;
+  *version = 1000 * driver_version;
   return 0;
 }
 
@@ -107,13 +165,15 @@ cuDeviceTotalMem_v2 (size_t *size, int device)
   return 0;
 }
 
-/* The second device is newer than any compiler. */
 int
 cuDeviceGetAttribute (int *value, int attribute, int device)
 {
-  const int values[] = {
-    [1] = 1024, [5] = INT32_MAX, [6] = 65535, [7] = 65535, [75] = device == 0 ? 9 : 99, [76] = 0
-  };
+  const int values[] = { [1] = 1024,
+                         [5] = INT32_MAX,
+                         [6] = 65535,
+                         [7] = 65535,
+                         [75] = architectures[device] / 10,
+                         [76] = architectures[device] % 10 };
 
   *value = values[attribute];
   return 0;
@@ -147,6 +207,7 @@ cuCtxPopCurrent_v2 (void **context)
 int
 cuStreamSynchronize (void *stream)
 {
+  wait_for_queue ();
   return current != NULL ? 0 : INVALID_CONTEXT;
 }
 
@@ -159,7 +220,10 @@ cuMemAlloc_v2 (char **address, size_t size)
   NEED (size > 0, INVALID_VALUE);
   NEED ((int64_t) size <= room, OUT_OF_MEMORY);
   header = calloc (1, HEADER_SIZE + size);
-  *header = (Header){ current, size };
+  pthread_mutex_lock (&blocks_lock);
+  *header = (Header){ current, size, blocks };
+  blocks = header;
+  pthread_mutex_unlock (&blocks_lock);
   *address = (char *) header + HEADER_SIZE;
   room -= (int64_t) size;
   n_allocations++;
@@ -171,8 +235,14 @@ int
 cuMemFree_v2 (char *address)
 {
   Header *header = (Header *) (address - HEADER_SIZE);
+  Header **link = &blocks;
 
   NEED (current == header->context, INVALID_CONTEXT);
+  pthread_mutex_lock (&blocks_lock);
+  while (*link != header)
+    link = &(*link)->next;
+  *link = header->next;
+  pthread_mutex_unlock (&blocks_lock);
   room += (int64_t) header->size;
   n_blocks--;
   free (header);
@@ -183,6 +253,8 @@ int
 cuMemcpyHtoD_v2 (void *target, const void *source, size_t size)
 {
   NEED (current != NULL, INVALID_CONTEXT);
+  NEED (is_allocated (target, size), INVALID_VALUE);
+  wait_for_queue ();
   memcpy (target, source, size);
   return 0;
 }
@@ -191,6 +263,8 @@ int
 cuMemcpyDtoH_v2 (void *target, const void *source, size_t size)
 {
   NEED (current != NULL, INVALID_CONTEXT);
+  NEED (is_allocated (source, size), INVALID_VALUE);
+  wait_for_queue ();
   if (reads_zeros)
     memset (target, 0, size);
   else
@@ -198,13 +272,14 @@ cuMemcpyDtoH_v2 (void *target, const void *source, size_t size)
   return 0;
 }
 
-/* A module is its context. */
 int
-cuModuleLoadData (void **module, const char *image)
+cuModuleLoadData (Module **module, const char *image)
 {
   NEED (current != NULL, INVALID_CONTEXT);
   NEED (strncmp (image, "\177ELF", 4) == 0 || strstr (image, "gt_main") != NULL, INVALID_IMAGE);
-  *module = current;
+  NEED (has_room_for_driver (), OUT_OF_MEMORY);
+  *module = malloc (sizeof (Module));
+  **module = (Module){ current, strdup (image) };
   return 0;
 }
 
@@ -216,13 +291,16 @@ cuModuleGetFunction (void **function, void *module, const char *name)
 }
 
 int
-cuModuleUnload (void *module)
+cuModuleUnload (Module *module)
 {
-  return current == module ? 0 : INVALID_CONTEXT;
+  NEED (current == module->context, INVALID_CONTEXT);
+  free (module->source);
+  free (module);
+  return 0;
 }
 
 int
-cuLaunchKernel (void *function,
+cuLaunchKernel (const Module *function,
                 unsigned grid_x,
                 unsigned grid_y,
                 unsigned grid_z,
@@ -234,18 +312,21 @@ cuLaunchKernel (void *function,
                 void **parameters,
                 void **extra)
 {
-  NEED (current == function, INVALID_CONTEXT);
+  NEED (current == function->context, INVALID_CONTEXT);
   NEED (grid_x > 0 && grid_y > 0 && grid_z > 0 && grid_y <= 65535 && grid_z <= 65535,
         INVALID_VALUE);
   NEED (x * y * z > 0 && x * y * z <= 1024 && parameters != NULL && extra == NULL, INVALID_VALUE);
+  NEED (has_room_for_driver (), OUT_OF_MEMORY);
   n_launches++;
+  if (run_kernel != NULL)
+    run_kernel (function->source, grid_x, x, parameters);
   return launch_status;
 }
 
 int
 nvrtcVersion (int *major, int *minor)
 {
-  *major = 13;
+  *major = toolkit_version;
   *minor = 0;
   return 0;
 }
@@ -266,7 +347,8 @@ nvrtcGetNumSupportedArchs (int *count)
 int
 nvrtcGetSupportedArchs (int *known)
 {
-  memcpy (known, (int[]){ 75, 90, 120 }, 3 * sizeof *known);
+  memcpy (known, toolkit_version == 13 ? (int[]){ 75, 90, 120 } : (int[]){ 61, 70, 90 },
+          3 * sizeof *known);
   return 0;
 }
 
@@ -322,11 +404,12 @@ GIVE_SOURCE (PTX)
 int
 cublasCreate_v2 (void **handle)
 {
+  NEED (has_room_for_driver (), BLAS_NOT_INITIALIZED);
   *handle = current;
-  return current == NULL;
+  return current == NULL && !only_counts_products;
 }
 
-/* Of f32, f64 and bf16, by the numbers of cudaDataType. */
+/* Of f32, f64, f16 and bf16, by the numbers of cudaDataType. */
 static double
 load (const void *elements, int type, int64_t index)
 {
@@ -338,8 +421,29 @@ load (const void *elements, int type, int64_t index)
 
   if (type <= 1)
     return type == 0 ? ((const float *) elements)[index] : ((const double *) elements)[index];
+  if (type == 2)
+    {
+      int bits = ((const uint16_t *) elements)[index], exponent = bits >> 10 & 31;
+      double size = exponent == 0    ? (bits & 1023) * 0x1p-24
+                    : exponent == 31 ? (bits & 1023 ? NAN : INFINITY)
+                                     : (1024 + (bits & 1023)) * 0x1p-25 * (1 << exponent);
+
+      return bits >> 15 ? -size : size;
+    }
   wide.bits = (uint32_t) ((const uint16_t *) elements)[index] << 16;
   return wide.value;
+}
+
+/* Of column-major matrices. */
+static int
+are_allocated (
+    const void *first, int type, int n_rows, int n_columns, int leading, long long stride, int n)
+{
+  int64_t size = type == 0 ? 4 : type == 1 ? 8 : 2;
+
+  return stride >= 0 && (uintptr_t) first % size == 0
+         && is_allocated (first,
+                          ((n - 1) * stride + (int64_t) (n_columns - 1) * leading + n_rows) * size);
 }
 
 int
@@ -367,11 +471,22 @@ cublasGemmStridedBatchedEx (void *handle,
                             int precision,
                             int algorithm)
 {
+  if (only_counts_products)
+    {
+      n_products++;
+      return 0;
+    }
   NEED (handle == current && lda >= (turns_a ? k : m) && ldb >= (turns_b ? n : k) && ldc >= m,
         BLAS_INVALID_VALUE);
   NEED (a_type == b_type && c_type == (a_type == 1) && precision == (c_type == 1 ? 70 : 68)
             && load (beta, c_type, 0) == 0,
         BLAS_INVALID_VALUE);
+  NEED (are_allocated (a, a_type, turns_a ? k : m, turns_a ? m : k, lda, a_stride, n_batches)
+            && are_allocated (b, b_type, turns_b ? n : k, turns_b ? k : n, ldb, b_stride, n_batches)
+            && are_allocated (c, c_type, m, n, ldc, c_stride, n_batches)
+            && (n_batches == 1 || c_stride >= (int64_t) ldc * n),
+        BLAS_INVALID_VALUE);
+  NEED (has_room_for_driver (), BLAS_ALLOC_FAILED);
   n_products++;
   for (int64_t place = 0; place < (int64_t) n_batches * m * n && !reads_zeros; place++)
     {

@@ -2,8 +2,6 @@
 
 import copy
 import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,15 +9,9 @@ import pytest
 from gi.repository import GTensor
 
 import gtensor as gt
+from devices.processes import run_python
 from support.arrays import fails, unwrap, wrap
 from support.devices import gpus
-
-
-def run(code, **variables):
-    command = [sys.executable, "-c", f"import os, gtensor as gt\n{code}"]
-    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 def test_the_cpu_comes_first_and_has_every_type():
@@ -36,7 +28,7 @@ def test_names_of_nothing(name):
 
 
 def test_no_driver_is_loaded_unasked():
-    maps = run(
+    maps = run_python(
         "gt.exp(gt.ones(3, device='cpu')); gt.trim_cache(); print(open('/proc/self/maps').read())"
     )
     assert "libtensor-glib" in maps and "libOpenCL" not in maps and "libcuda" not in maps
@@ -50,7 +42,7 @@ def test_pocl_is_found_so_that_tests_on_a_gpu_are_not_skipped():
 
 def test_a_missing_driver(tmp_path):
     code = "try: gt.ones(3, device='opencl:0')\nexcept NotImplementedError as error: print(error)"
-    message = run(code, OCL_ICD_VENDORS=str(tmp_path))
+    message = run_python(code, OCL_ICD_VENDORS=str(tmp_path))
     assert "there is no device 'opencl:0'" in message and "OpenCL" in message
 
 
@@ -149,7 +141,7 @@ print(os.waitstatus_to_exitcode(os.wait()[1]), (x + 1).item())
 """
     # The second run loads the kernel that the first has stored.
     for _ in range(2):
-        error, results = run(code, GTENSOR_KERNEL_CACHE=str(tmp_path)).splitlines()
+        error, results = run_python(code, GTENSOR_KERNEL_CACHE=str(tmp_path)).splitlines()
         assert error.startswith(f"add: {gpu} ") and "fork" in error
         assert results == "3 3.0"
         assert len(list(tmp_path.iterdir())) == 1

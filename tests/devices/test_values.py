@@ -2,14 +2,12 @@
 vary in what a kernel is launched with, and several operations share one formula."""
 
 import math
-import os
 
 import numpy as np
 import pytest
-from gi.repository import GLib
 
 import gtensor as gt
-from devices.calls import ROWS, may_refuse, results_and_gradients
+from devices.calls import IS_THOROUGH, ROWS, expected_error, results_and_gradients
 from support.arrays import (
     DTYPES,
     ORDERED,
@@ -26,8 +24,6 @@ from support.arrays import (
 )
 from support.devices import place
 from support.expressions import ARITHMETIC, RandomProgram, evaluate_all, interpret
-
-IS_THOROUGH = bool(os.environ.get("GTENSOR_TEST_THOROUGH"))
 
 
 def aligned(rng, name, shape, special=True):
@@ -256,7 +252,14 @@ def test_numbers_are_combined_before_a_large_pass(rng, gpu):
         gt.trim_cache()
 
 
-USUAL = {"layer_norm", "embedding", "dropout", "scaled_dot_product_attention", "max_axes"}
+USUAL = {
+    "layer_norm",
+    "embedding",
+    "dropout",
+    "scaled_dot_product_attention",
+    "max_axes",
+    "unique_all",
+}
 FIRST_ROWS = {row.name: index for index, row in reversed(list(enumerate(ROWS)))}
 CHOSEN = range(len(ROWS)) if IS_THOROUGH else sorted(FIRST_ROWS[name] for name in USUAL)
 
@@ -264,11 +267,11 @@ CHOSEN = range(len(ROWS)) if IS_THOROUGH else sorted(FIRST_ROWS[name] for name i
 @pytest.mark.parametrize("index", CHOSEN, ids=[ROWS[index].name for index in CHOSEN])
 def test_functions_and_their_gradients(rng, gpu, index):
     values = [spec.draw(rng) for spec in ROWS[index].inputs]
-    try:
-        results = results_and_gradients(index, values, gpu)
-    except GLib.Error:
-        assert may_refuse(ROWS[index])
+    if error := expected_error(ROWS[index], gpu):
+        with error:
+            results_and_gradients(index, values, gpu)
         return
+    results = results_and_gradients(index, values, gpu)
     for got, expected in zip(results, results_and_gradients(index, values, "cpu"), strict=True):
         if ROWS[index].name != "empty_like":
             np.testing.assert_allclose(unwrap(got), unwrap(expected), rtol=1e-9, atol=1e-11)

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import itertools
 import os
 import pickle
 import threading
@@ -9,17 +10,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gi.repository import GLib, GTensor
+from gi.repository import Gio, GLib, GTensor
 
 import gtensor as gt
-from devices.calls import ROWS, may_refuse, results_and_gradients, rows_on
-from support.arrays import DTYPES, ORDERED, fails, unwrap, wrap
+from devices.calls import MOCKABLE, ROWS, expected_error, results_and_gradients, rows_on
+from devices.on_host import running_kernels
+from support.arrays import DTYPES, ORDERED, assert_same, fails, unwrap, wrap
 from support.devices import place
 
 GPU = "cuda:0"
 MOCK = ctypes.CDLL("libcuda.so.1")
 CACHE = Path(os.environ["GTENSOR_KERNEL_CACHE"])
-EACH_ROW = pytest.mark.parametrize("index", range(len(ROWS)), ids=[row.name for row in ROWS])
+EACH_ROW = pytest.mark.parametrize("index", MOCKABLE, ids=[ROWS[index].name for index in MOCKABLE])
 
 
 def count(name):
@@ -153,6 +155,87 @@ def test_exhaustion_empties_the_pool_before_it_fails():
         GTensor.trim_cache()
 
 
+@pytest.mark.parametrize("step", ["load a kernel", "launch a kernel", "start", "multiply"])
+def test_the_driver_gets_the_memory_of_idle_blocks(step):
+    # The second GPU has yet to start its cuBLAS.
+    device = "cuda:1" if step == "start" else GPU
+    x = gt.empty((4, 4), device=device)
+    compute = (lambda: gt.erf(x)) if "kernel" in step else (lambda: x @ x)
+    GTensor.trim_cache()
+    if step in ("launch a kernel", "multiply"):
+        compute()
+
+    with setting("room", 10 << 20, ctypes.c_int64):
+        held = gt.empty(8 << 20, dtype=gt.uint8, device=device)
+        with setting("room_for_driver", 4 << 20, ctypes.c_int64):
+            code = ("DEVICE", "cuBLAS error 1") if step == "start" else ("NO_MEMORY", step)
+            with fails(*code, device):
+                compute()
+            held.release()
+            before = count("launches") + count("products")
+            compute()
+            assert count("launches") + count("products") == before + 1
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        lambda x: x.device.synchronize(),
+        lambda x: x.to_device("cpu"),
+        lambda x: x.get_element([0]),
+        lambda x: wrap(np.ones(3)).to_device(GPU),
+        lambda x: gt.acosh(gt.astype(x, gt.float16)),
+        lambda x: gt.empty(2**30, dtype=gt.uint8, device=GPU),
+    ],
+    ids=["synchronize", "read", "element", "write", "first launch", "allocate"],
+)
+def test_waiting_for_the_queue_is_cancelled(wait):
+    GTensor.trim_cache()
+    x = wrap(np.arange(3.0)).to_device(GPU)
+    x + x
+    cancellable = Gio.Cancellable()
+    timer = threading.Timer(0.03, cancellable.cancel)
+    cancellable.push_current()
+    try:
+        with setting("is_busy", 1), pytest.raises(GLib.Error) as caught:
+            timer.start()
+            wait(x)
+    finally:
+        cancellable.pop_current()
+    assert caught.value.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED)
+    assert x.tolist() == [0, 1, 2]
+
+
+def test_a_sequence_of_launches_is_cancelled_unless_it_writes_in_place():
+    x, indices = (gt.empty(4096, dtype=gt.int64, device=GPU) for _ in range(2))
+    hook = ctypes.c_void_p.in_dll(MOCK, "run_kernel")
+
+    def count_launches(compute, n_before_cancelling):
+        cancellable, first = Gio.Cancellable(), count("launches")
+
+        @ctypes.CFUNCTYPE(None)
+        def on_launch():
+            if count("launches") - first == n_before_cancelling:
+                cancellable.cancel()
+
+        hook.value = ctypes.cast(on_launch, ctypes.c_void_p).value
+        cancellable.push_current()
+        try:
+            with setting("reads_zeros", 1):
+                compute()
+        except GLib.Error as error:
+            assert error.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED)
+            return count("launches") - first, "cancelled"
+        finally:
+            cancellable.pop_current()
+            hook.value = None
+        return count("launches") - first, "done"
+
+    assert count_launches(lambda: gt.sort(x), 20) == (20, "cancelled")
+    n_launches, outcome = count_launches(lambda: x.put_along_axis(indices, indices, 0), 20)
+    assert n_launches > 70 and outcome == "done"
+
+
 def test_failures_of_the_driver_are_errors():
     x = gt.empty(3, dtype=gt.bfloat16, device=GPU)
     with setting("fails_to_compile", 1), fails("DEVICE", "atanh: ", GPU, "NVRTC_ERROR", "gt_main"):
@@ -162,7 +245,7 @@ def test_failures_of_the_driver_are_errors():
     assert gt.atanh(x).shape == (3,)
 
 
-@pytest.mark.parametrize("name", ["f32", "f64", "bf16"])
+@pytest.mark.parametrize("name", ["f32", "f64", "f16", "bf16"])
 @pytest.mark.parametrize("batches", [((), ()), ((3,), (3,)), ((2, 3), ()), ((), (2,))])
 @pytest.mark.parametrize("turns", ["", "a", "b", "ab"])
 def test_cublas_takes_operands_as_they_lie(rng, name, batches, turns):
@@ -177,42 +260,61 @@ def test_cublas_takes_operands_as_they_lie(rng, name, batches, turns):
 
     a, b = draw(batches[0], 4, 5, "a" in turns), draw(batches[1], 5, 3, "b" in turns)
     products, launches = count("products"), count("launches")
-    result = moved(a) @ moved(b)
-    # The only kernel rounds a half result, and the mock leaves that undone.
-    assert (count("products"), count("launches")) == (products + 1, launches + (name == "bf16"))
-    if name != "bf16":
-        np.testing.assert_array_equal(unwrap(result), a @ b)
+    with running_kernels(MOCK):
+        assert_same(moved(a) @ moved(b), (a @ b).astype(a.dtype))
+    # The only kernel rounds a half result.
+    assert (count("products"), count("launches")) == (products + 1, launches + (a.itemsize == 2))
+
+
+def test_cublas_gets_copies_of_other_operands(rng):
+    def draw(name, stored, batch):
+        values = rng.integers(-4, 5, (*stored, 8, 16)).astype(DTYPES[name])
+        values = values[..., :: rng.choice([-1, 1]), :: rng.choice([1, 2])][..., :8]
+        return np.broadcast_to(values, (*batch, 8, 8))
+
+    # The batch axes that an operand has in memory, and those that it is broadcast to.
+    batches = [((), ()), ((), (3,)), ((3,), (3,)), ((2, 1), (2, 1)), ((2, 1), (2, 3)), ((), (2, 3))]
+    batches += [((3,), (2, 3)), ((2, 3), (2, 3))]
+    for first, second, name in itertools.product(batches, batches, ["f16", "f32"]):
+        a, b = draw(name, *first), draw("f32", *second)
+        with running_kernels(MOCK):
+            x, y = place(a, GPU), place(b, GPU)
+            products = count("products")
+            assert_same(x @ y, a.astype(np.float32) @ b)
+            assert_same(y @ x, b @ a.astype(np.float32))
+        assert count("products") == products + 2
 
 
 @EACH_ROW
 def test_every_function_stays_on_the_device_or_names_it(rng, index):
     values = [spec.draw(rng) for spec in ROWS[index].inputs]
-    expected = results_and_gradients(index, values, "cpu")
-    try:
-        with setting("reads_zeros", 1):
-            results = results_and_gradients(index, values, GPU)
-    except GLib.Error as error:
-        # These can't get by on reading zeros.
-        if "edges" in error.message or ROWS[index].name.startswith("unique"):
-            return
-        assert may_refuse(ROWS[index]) and GPU in error.message, error.message
-        assert error.code == GTensor.Error.NOT_SUPPORTED
+    if error := expected_error(ROWS[index], GPU, reads_zeros=True):
+        with setting("reads_zeros", 1), error:
+            results_and_gradients(index, values, GPU)
         return
+    expected = results_and_gradients(index, values, "cpu")
+    with setting("reads_zeros", 1):
+        results = results_and_gradients(index, values, GPU)
     assert [each.dtype for each in results] == [each.dtype for each in expected]
     assert {str(each.device) for each in results} == {GPU} or ROWS[index].name.endswith("check")
 
 
-@EACH_ROW
+# The two that are left out only make views, each of one input.
+MIXABLE = [
+    index
+    for index, row in enumerate(ROWS)
+    if len(row.inputs) > 1 and row.name not in ("broadcast_arrays", "meshgrid")
+]
+
+
+@pytest.mark.parametrize("index", MIXABLE, ids=[ROWS[index].name for index in MIXABLE])
 def test_every_function_refuses_mixed_devices(rng, index):
     row = rows_on(GPU)[index]
     values = [wrap(spec.draw(rng)) for spec in row.inputs]
-    if len(values) < 2 or row.name in ("broadcast_arrays", "meshgrid"):
-        return
     for stray in range(len(values)):
         inputs = [each if i == stray else each.to_device(GPU) for i, each in enumerate(values)]
-        with setting("reads_zeros", 1), pytest.raises(GLib.Error) as caught:
+        with setting("reads_zeros", 1), fails("DEVICE", GPU, "cpu"):
             row(inputs)
-        assert GPU in caught.value.message or may_refuse(ROWS[index]), caught.value.message
 
 
 @pytest.mark.parametrize("name", ORDERED)

@@ -49,6 +49,13 @@ gboolean gt_gpu_launch (GtCall *call,
                         const GtArgument *arguments,
                         const gint64 *n_groups);
 
+/* A kernel may compute in f64 on any GPU, which emulates it if need be. */
+static inline gboolean
+gt_check_gpu_computes_in (GtCall *call, const GtGpu *gpu, GtType type)
+{
+  return type == GT_F64 || gt_check_device_has (call, gpu->device, type);
+}
+
 gboolean gt_gpu_fill (GtCall *call, const GtArray *out, GTensorScalar value);
 
 /* Stably sorts the packed @keys in rows of @length, and sets the packed i64 @order to where in its

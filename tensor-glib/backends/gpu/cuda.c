@@ -6,6 +6,8 @@
 #include "backends/gpu/emit.h"
 #include "core/library.h"
 
+#include <string.h>
+
 #define DEFAULT_STREAM NULL
 #define MAX_PARAMETERS_SIZE 4096
 
@@ -20,6 +22,22 @@ typedef struct
   GT_CUBLAS_FUNCTIONS (GT_FUNCTION_MEMBER)
 } Table;
 
+/* Each major version of CUDA's toolkit needs a driver of that version or a later one, and drops some
+ * old GPUs. Several may be installed, so each GPU has its own choice of NVRTC and cuBLAS. */
+typedef struct
+{
+  gint version;
+  gint oldest_architecture;
+  const gchar *nvrtc;
+  const gchar *cublas;
+} Toolkit;
+
+static const Toolkit toolkits[] = {
+  { 13, 75, "libnvrtc.so.13", "libcublas.so.13" },
+  { 12, 50, "libnvrtc.so.12", "libcublas.so.12" },
+  { 11, 35, "libnvrtc.so.11.2", "libcublas.so.11" },
+};
+
 typedef struct
 {
   GtGpu gpu;
@@ -28,6 +46,10 @@ typedef struct
   gint architecture;
   /* What NVRTC compiles for. If that is an older one, it gives PTX for the driver to finish. */
   gint target;
+  /* The toolkit that NVRTC comes from, and the functions of NVRTC and cuBLAS. */
+  const Toolkit *toolkit;
+  Table tools;
+  GOnce cublas_once;
   gpointer context;
   gpointer blas;
 } Gpu;
@@ -38,7 +60,9 @@ typedef struct
   gpointer function;
 } Kernel;
 
+/* The driver's functions, and its major version. */
 static Table cu;
+static gint driver_version;
 
 static const gchar *
 explain (gint status)
@@ -81,95 +105,144 @@ leave (gint status)
 #define IN_CONTEXT(call, gpu, action, work)                                                        \
   (enter (call, gpu) && check (call, gpu, action, leave (work)))
 
-/* A toolkit's libraries need a driver of their major version or a later one. @names has those of
- * versions 13, 12 and 11. */
 static gboolean
-import_from_toolkit (GtCall *call, const gchar *const *names, const GtImport *imports)
+suits (const Toolkit *toolkit, const Gpu *gpu)
 {
-  gint version = 0;
-
-  cu.cuDriverGetVersion (&version);
-  return gt_import_library (call, names + 13 - CLAMP (version / 1000, 11, 13), imports, &cu);
+  return toolkit->version <= driver_version && toolkit->oldest_architecture <= gpu->architecture;
 }
 
+/* The latest architecture that NVRTC knows and the device runs, or 0. */
 static gint
-get_attribute (gint id, gint attribute)
+choose_target (const Gpu *self)
+{
+  g_autofree gint *known = NULL;
+  gint n_known = 0;
+  gint target = 0;
+
+  if (self->tools.nvrtcGetNumSupportedArchs (&n_known) != 0)
+    return 0;
+  known = g_new0 (gint, n_known);
+  if (self->tools.nvrtcGetSupportedArchs (known) != 0)
+    return 0;
+  for (gint i = 0; i < n_known; i++)
+    if (known[i] <= self->architecture)
+      target = MAX (target, known[i]);
+  return target;
+}
+
+/* Takes the latest NVRTC that can compile for the GPU. Gives NULL, or else why there is none. */
+static gchar *
+choose_compiler (Gpu *self)
+{
+  static const GtImport imports[] = { GT_NVRTC_FUNCTIONS (GT_FUNCTION_IMPORT){ NULL, 0 } };
+  g_autoptr (GString) reasons = g_string_new (NULL);
+
+  g_string_printf (reasons,
+                   "it needs an NVRTC for compute capability %d.%d and a driver of CUDA %d",
+                   self->architecture / 10, self->architecture % 10, driver_version);
+  for (gsize i = 0; i < G_N_ELEMENTS (toolkits); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      self->toolkit = &toolkits[i];
+      if (!suits (self->toolkit, self))
+        continue;
+      if (!gt_import_library (GT_CALL ("", &error), (const gchar *[]){ self->toolkit->nvrtc, NULL },
+                              imports, &self->tools))
+        g_string_append_printf (reasons, "; %s", error->message + strlen (": "));
+      else if ((self->target = choose_target (self)) == 0)
+        g_string_append_printf (reasons, "; %s doesn't compile for it", self->toolkit->nvrtc);
+      else
+        return NULL;
+    }
+  return g_strdup (reasons->str);
+}
+
+/* Does nothing once @status is a failure. */
+static gint
+get_attribute (gint id, gint attribute, gint *status)
 {
   gint value = 0;
 
-  cu.cuDeviceGetAttribute (&value, attribute, id);
+  if (*status == 0)
+    *status = cu.cuDeviceGetAttribute (&value, attribute, id);
   return value;
 }
 
 static Gpu *
-describe (gint id)
+describe (gint ordinal)
 {
   Gpu *self = g_new0 (Gpu, 1);
   gchar name[256] = "";
   gsize size = 0;
+  gint id = 0;
+  gint status = cu.cuDeviceGet (&id, ordinal);
 
-  cu.cuDeviceGetName (name, sizeof name - 1, id);
-  cu.cuDeviceTotalMem_v2 (&size, id);
+  if (status == 0)
+    status = cu.cuDeviceGetName (name, sizeof name - 1, id);
+  if (status == 0)
+    status = cu.cuDeviceTotalMem_v2 (&size, id);
   self->gpu = (GtGpu){
     .description = g_utf8_make_valid (name, -1),
     .memory_size = (gint64) size,
     .max_block_size = (gint64) size,
+    /* Only their bytes are limited. */
+    .max_parameters = MAX_PARAMETERS_SIZE,
     .max_parameters_size = MAX_PARAMETERS_SIZE,
-    .max_workgroup_size = get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+    .max_workgroup_size = get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &status),
     .has_f64 = TRUE,
+    .rounds_correctly = TRUE,
     .has_64_bit_atomics = TRUE,
   };
   for (gint axis = 0; axis < GT_GRID_RANK; axis++)
-    self->gpu.max_groups[axis] = get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
+    self->gpu.max_groups[axis] =
+        get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis, &status);
   self->id = id;
-  self->architecture = 10 * get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
-                       + get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  self->architecture =
+      10 * get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &status);
+  self->architecture +=
+      get_attribute (id, GT_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &status);
+  self->gpu.obstacle = status == 0
+                           ? choose_compiler (self)
+                           : g_strdup_printf ("its driver can't describe it: %s (CUDA error %d)",
+                                              explain (status), status);
   return self;
+}
+
+/* Stands for whatever GPUs a driver that doesn't start may have. */
+static GtGpu *
+describe_failure (gint status)
+{
+  GtGpu *gpu = g_new0 (GtGpu, 1);
+
+  gpu->description = g_strdup ("NVIDIA's driver");
+  gpu->obstacle = g_strdup_printf ("CUDA doesn't start: %s (error %d)", explain (status), status);
+  return gpu;
 }
 
 static gboolean
 list (GtCall *call, GPtrArray *gpus)
 {
-  static const GtImport of_driver[] = { GT_CUDA_FUNCTIONS (GT_FUNCTION_IMPORT){ NULL, 0 } };
-  static const GtImport of_compiler[] = { GT_NVRTC_FUNCTIONS (GT_FUNCTION_IMPORT){ NULL, 0 } };
-  static const gchar *const compilers[] = { "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
-                                            NULL };
+  static const GtImport imports[] = { GT_CUDA_FUNCTIONS (GT_FUNCTION_IMPORT){ NULL, 0 } };
   gint n_devices = 0;
+  gint version = 0;
   gint status;
 
-  if (!gt_import_library (call, (const gchar *[]){ "libcuda.so.1", NULL }, of_driver, &cu))
+  if (!gt_import_library (call, (const gchar *[]){ "libcuda.so.1", NULL }, imports, &cu))
     return FALSE;
 
   status = cu.cuInit (0);
   if (status == 0)
+    status = cu.cuDriverGetVersion (&version);
+  if (status == 0)
     status = cu.cuDeviceGetCount (&n_devices);
-  if (status != 0)
-    return gt_fail (call, NOT_SUPPORTED, "CUDA doesn't start: %s (error %d)", explain (status),
-                    status);
-  if (!import_from_toolkit (call, compilers, of_compiler))
-    return FALSE;
+  if (status != 0 && status != GT_CUDA_ERROR_NO_DEVICE)
+    g_ptr_array_add (gpus, describe_failure (status));
 
-  for (gint i = 0, id; i < n_devices && cu.cuDeviceGet (&id, i) == 0; i++)
-    g_ptr_array_add (gpus, describe (id));
+  driver_version = version / 1000;
+  for (gint i = 0; i < n_devices && status == 0; i++)
+    g_ptr_array_add (gpus, describe (i));
   return TRUE;
-}
-
-/* The latest architecture that NVRTC knows and the device runs, or 0. */
-static gint
-choose_target (gint architecture)
-{
-  gint n_known = 0;
-  gint target = 0;
-  gint *known;
-
-  cu.nvrtcGetNumSupportedArchs (&n_known);
-  known = g_new0 (gint, n_known);
-  cu.nvrtcGetSupportedArchs (known);
-  for (gint i = 0; i < n_known; i++)
-    if (known[i] <= architecture)
-      target = MAX (target, known[i]);
-  g_free (known);
-  return target;
 }
 
 static gboolean
@@ -179,12 +252,8 @@ open_gpu (GtCall *call, GtGpu *gpu)
   gint major = 0;
   gint minor = 0;
 
-  cu.nvrtcVersion (&major, &minor);
-  self->target = choose_target (self->architecture);
-  if (self->target == 0)
-    return gt_fail (
-        call, NOT_SUPPORTED, "%s has compute capability %d.%d, which is too old for NVRTC %d.%d",
-        gpu->device->name, self->architecture / 10, self->architecture % 10, major, minor);
+  if (self->tools.nvrtcVersion (&major, &minor) != 0)
+    return gt_fail (call, DEVICE, "%s doesn't tell its version", self->toolkit->nvrtc);
   if (!check (call, gpu, "make a context", cu.cuDevicePrimaryCtxRetain (&self->context, self->id)))
     return FALSE;
 
@@ -286,28 +355,30 @@ static gpointer
 compile (GtCall *call, GtGpu *gpu, const gchar *source, GBytes **binary)
 {
   Gpu *self = (Gpu *) gpu;
+  const Table *tools = &self->tools;
   gboolean is_native = self->target == self->architecture;
   g_autofree gchar *option =
       g_strdup_printf ("--gpu-architecture=%s_%d", is_native ? "sm" : "compute", self->target);
   g_autoptr (GBytes) code = NULL;
   gpointer program = NULL;
-  gint status = cu.nvrtcCreateProgram (&program, source, "kernel.cu", 0, NULL, NULL);
+  gint status = tools->nvrtcCreateProgram (&program, source, "kernel.cu", 0, NULL, NULL);
 
   if (status == 0)
-    status = cu.nvrtcCompileProgram (program, 1, (const gchar *[]){ option });
+    status = tools->nvrtcCompileProgram (program, 1, (const gchar *[]){ option });
   if (status == 0)
-    code = is_native ? fetch (program, cu.nvrtcGetCUBINSize, cu.nvrtcGetCUBIN)
-                     : fetch (program, cu.nvrtcGetPTXSize, cu.nvrtcGetPTX);
+    code = is_native ? fetch (program, tools->nvrtcGetCUBINSize, tools->nvrtcGetCUBIN)
+                     : fetch (program, tools->nvrtcGetPTXSize, tools->nvrtcGetPTX);
   if (code == NULL)
     {
-      g_autoptr (GBytes) log = fetch (program, cu.nvrtcGetProgramLogSize, cu.nvrtcGetProgramLog);
+      g_autoptr (GBytes) log =
+          fetch (program, tools->nvrtcGetProgramLogSize, tools->nvrtcGetProgramLog);
 
       gt_report (call, GTENSOR_ERROR_DEVICE, "%s can't compile a kernel: %s\n%s", gpu->device->name,
-                 cu.nvrtcGetErrorString (status),
+                 tools->nvrtcGetErrorString (status),
                  log != NULL ? (const gchar *) g_bytes_get_data (log, NULL) : "");
     }
   if (program != NULL)
-    cu.nvrtcDestroyProgram (&program);
+    tools->nvrtcDestroyProgram (&program);
   if (code != NULL && binary != NULL)
     *binary = g_bytes_ref (code);
   return code != NULL ? load (call, gpu, code) : NULL;
@@ -325,26 +396,38 @@ launch (GtCall *call, GtGpu *gpu, gpointer kernel, const GtDispatch *dispatch)
                                         dispatch->values, NULL));
 }
 
+static gboolean
+import_cublas_from (Gpu *self, const Toolkit *toolkit)
+{
+  static const GtImport imports[] = { GT_CUBLAS_FUNCTIONS (GT_FUNCTION_IMPORT){ NULL, 0 } };
+
+  return suits (toolkit, self)
+         && gt_import_library (GT_CALL ("", NULL), (const gchar *[]){ toolkit->cublas, NULL },
+                               imports, &self->tools);
+}
+
+/* That of NVRTC's toolkit, or else the latest that runs on the GPU. */
 static gpointer
 import_cublas (gpointer data)
 {
-  static const GtImport imports[] = { GT_CUBLAS_FUNCTIONS (GT_FUNCTION_IMPORT){ NULL, 0 } };
-  static const gchar *const names[] = { "libcublas.so.13", "libcublas.so.12", "libcublas.so.11",
-                                        NULL };
+  Gpu *self = data;
+  gboolean is_found = import_cublas_from (self, self->toolkit);
 
-  return GINT_TO_POINTER (import_from_toolkit (GT_CALL ("", NULL), names, imports));
+  for (gsize i = 0; i < G_N_ELEMENTS (toolkits) && !is_found; i++)
+    is_found = import_cublas_from (self, &toolkits[i]);
+  return GINT_TO_POINTER (is_found);
 }
 
 static gboolean
 can_multiply (GtGpu *gpu, GtType operand_type, gdouble n_terms)
 {
-  static GOnce once = G_ONCE_INIT;
+  Gpu *self = (Gpu *) gpu;
   gint needed = operand_type == GT_BF16  ? BF16_ARCHITECTURE
                 : operand_type == GT_F16 ? F16_ARCHITECTURE
                                          : 0;
 
-  return gt_type_is (operand_type, GT_FLOAT) && ((Gpu *) gpu)->architecture >= needed
-         && g_once (&once, import_cublas, NULL) != NULL;
+  return gt_type_is (operand_type, GT_FLOAT) && self->architecture >= needed
+         && g_once (&self->cublas_once, import_cublas, self) != NULL;
 }
 
 static const gint data_types[GT_N_TYPES] = {
@@ -372,22 +455,29 @@ multiply_in_context (Gpu *self, const GtGpuProduct *p)
   gconstpointer one = p->type == GT_F64 ? (gconstpointer) &doubles[1] : &floats[1];
   gint precision = p->type == GT_F64 ? GT_CUBLAS_COMPUTE_64F : GT_CUBLAS_COMPUTE_32F;
   gpointer blas = self->blas;
-  gint status = blas == NULL ? cu.cublasCreate_v2 (&blas) : 0;
+  gint status = blas == NULL ? self->tools.cublasCreate_v2 (&blas) : 0;
 
   if (status != 0)
     return status;
   self->blas = blas;
   if (p->n_batches == 1)
-    return cu.cublasGemmEx (blas, SIZES (p), one, ONE (p->b, p->operand_type),
-                            ONE (p->a, p->operand_type), zero, ONE (p->out, p->type), precision,
-                            GT_CUBLAS_GEMM_DEFAULT);
-  return cu.cublasGemmStridedBatchedEx (blas, SIZES (p), one, MANY (p->b, p->operand_type),
-                                        MANY (p->a, p->operand_type), zero, MANY (p->out, p->type),
-                                        (gint) p->n_batches, precision, GT_CUBLAS_GEMM_DEFAULT);
+    return self->tools.cublasGemmEx (blas, SIZES (p), one, ONE (p->b, p->operand_type),
+                                     ONE (p->a, p->operand_type), zero, ONE (p->out, p->type),
+                                     precision, GT_CUBLAS_GEMM_DEFAULT);
+  return self->tools.cublasGemmStridedBatchedEx (
+      blas, SIZES (p), one, MANY (p->b, p->operand_type), MANY (p->a, p->operand_type), zero,
+      MANY (p->out, p->type), (gint) p->n_batches, precision, GT_CUBLAS_GEMM_DEFAULT);
+}
+
+/* cuBLAS keeps a workspace of its own. */
+static gint64
+measure_workspace (GtGpu *gpu, const GtGpuProduct *product)
+{
+  return 0;
 }
 
 static gboolean
-multiply (GtCall *call, GtGpu *gpu, const GtGpuProduct *product)
+multiply (GtCall *call, GtGpu *gpu, const GtGpuProduct *product, gpointer workspace)
 {
   gint status;
 
@@ -416,5 +506,6 @@ const GtDriver gt_cuda_driver = {
   .unload = unload,
   .launch = launch,
   .can_multiply = can_multiply,
+  .measure_workspace = measure_workspace,
   .multiply = multiply,
 };

@@ -15,16 +15,28 @@ struct _GtGpu
 
   /* What the driver finds out when it lists the GPU. */
   gchar *description;
+  /* Why it can't be used, or NULL. Such a GPU has a name and a description, but is never listed. */
+  gchar *obstacle;
   gint64 memory_size;
   gint64 max_block_size;
+  /* Of a kernel's entry point, in number and in bytes. */
+  gint64 max_parameters;
   gint64 max_parameters_size;
   gint64 max_workgroup_size;
   gint64 max_groups[GT_GRID_RANK];
   gboolean has_f64;
+  /* Whether f32 division and square roots are correctly rounded. */
+  gboolean rounds_correctly;
   gboolean has_64_bit_atomics;
 
   /* Once it is open, all that a compiled kernel depends on besides its source. */
   gchar *compiler;
+
+  /* These are waiting.c's: what its thread takes requests from, or NULL if there is no thread; how
+   * many kernels and products have been queued; and how many of those are known to be done. */
+  GAsyncQueue *requests;
+  gint n_queued;
+  gint n_finished;
 
   /* Guards the rest, and is held for the driver's open, allocate, release, launch and multiply. */
   GMutex lock;
@@ -67,6 +79,8 @@ typedef struct
   const gsize *sizes;
   const gint64 *n_groups;
   const gint64 *workgroup_size;
+  /* Whether the kernel has never run, in which case the queue was empty a moment ago. */
+  gboolean is_first;
 } GtDispatch;
 
 struct _GtDriver
@@ -96,12 +110,15 @@ struct _GtDriver
   gpointer (*compile) (GtCall *call, GtGpu *gpu, const gchar *source, GBytes **binary);
   gpointer (*load) (GtCall *call, GtGpu *gpu, GBytes *binary);
   void (*unload) (GtGpu *gpu, gpointer kernel);
+  /* If this fails with NO_MEMORY, nothing was queued. */
   gboolean (*launch) (GtCall *call, GtGpu *gpu, gpointer kernel, const GtDispatch *dispatch);
 
   /* Whether a library is installed that multiplies such operands, and is worth calling for
    * @n_terms products of elements. */
   gboolean (*can_multiply) (GtGpu *gpu, GtType operand_type, gdouble n_terms);
-  gboolean (*multiply) (GtCall *call, GtGpu *gpu, const GtGpuProduct *product);
+  /* The bytes that multiply needs beside the operands, or -1 if the library can't take them. */
+  gint64 (*measure_workspace) (GtGpu *gpu, const GtGpuProduct *product);
+  gboolean (*multiply) (GtCall *call, GtGpu *gpu, const GtGpuProduct *product, gpointer workspace);
 };
 
 extern const GtDriver gt_opencl_driver;

@@ -36,7 +36,8 @@ gt_gpu_map (
   gt_sweep_init_for (&sweep, out);
   for (gint i = 0; i < gt_operations[op].arity; i++)
     {
-      gt_check_device_has (call, out->storage->device, signature->operands[i]);
+      if (!gt_check_gpu_computes_in (call, sweep.gpu, signature->operands[i]))
+        return FALSE;
       operands[i] =
           gt_sweep_cast (&sweep, gt_sweep_load (&sweep, &inputs[i]), signature->operands[i]);
     }

@@ -7,9 +7,9 @@
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 void
-gt_helpers_init (GtHelpers *self, GTensorDialect dialect)
+gt_helpers_init (GtHelpers *self, GTensorDialect dialect, GtEmulation emulation)
 {
-  *self = (GtHelpers){ dialect, g_string_new (NULL),
+  *self = (GtHelpers){ dialect, emulation, g_string_new (NULL),
                        g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
 }
 
@@ -79,7 +79,7 @@ append_function (GtHelpers *self, GString *out, const gchar *name, GtTemplateUse
 
   g_string_append (out, function);
   if (g_hash_table_add (self->defined, g_strdup (function)))
-    define (self, gt_find_template (name, use.type), function, use);
+    define (self, gt_find_template (name, use.type, self->emulation), function, use);
   g_free (function);
 }
 
@@ -147,7 +147,7 @@ gt_helpers_expand (GtHelpers *self, GString *out, const gchar *text, const GtTem
 void
 gt_helpers_apply (GtHelpers *self, GString *out, const gchar *name, const GtTemplateUse *use)
 {
-  const gchar *text = text_of (self, gt_find_template (name, use->type));
+  const gchar *text = text_of (self, gt_find_template (name, use->type, self->emulation));
 
   if (is_expression (text))
     {

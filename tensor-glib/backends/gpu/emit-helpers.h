@@ -27,18 +27,20 @@ typedef struct
   const gchar *signature;
 } GtTemplate;
 
-/* The first that fits. There is one for every type that an operation computes in, but complex ones. */
-const GtTemplate *gt_find_template (const gchar *name, GtType type);
+/* The first that fits. There is one for every type that an operation computes in, but complex
+ * ones and an emulated f64. */
+const GtTemplate *gt_find_template (const gchar *name, GtType type, GtEmulation emulation);
 
 typedef struct
 {
   GTensorDialect dialect;
+  GtEmulation emulation;
   /* The definitions so far, each after those that it calls, and their names. */
   GString *text;
   GHashTable *defined;
 } GtHelpers;
 
-void gt_helpers_init (GtHelpers *self, GTensorDialect dialect);
+void gt_helpers_init (GtHelpers *self, GTensorDialect dialect, GtEmulation emulation);
 void gt_helpers_clear (GtHelpers *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GtHelpers, gt_helpers_clear)

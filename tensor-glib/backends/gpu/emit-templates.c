@@ -1,24 +1,10 @@
 /* What core/math/ defines for the CPU, in the C that OpenCL and CUDA have in common. Nothing here
  * is undefined for any operand, and nothing but f64 itself needs f64. */
 
-#include "backends/gpu/emit-helpers.h"
+#include "backends/gpu/emit-templates.h"
 
 #include <string.h>
 
-#define ONLY(name) (1U << GT_##name)
-#define SIGNED (ONLY (I8) | ONLY (I16) | ONLY (I32) | ONLY (I64))
-#define UNSIGNED (ONLY (U8) | ONLY (U16) | ONLY (U32) | ONLY (U64))
-#define INTEGER (SIGNED | UNSIGNED)
-#define EXACT (INTEGER | ONLY (BOOL))
-#define HALF (ONLY (F16) | ONLY (BF16))
-#define REAL (ONLY (F32) | ONLY (F64))
-#define ANY (EXACT | HALF | REAL)
-
-/* A row whose CUDA text or signature is left out has none. */
-#define ROW(name, types, ...)                                                                      \
-  {                                                                                                \
-#name, types, .text = __VA_ARGS__                                                              \
-  }
 #define BUILT_IN(name) ROW (name, REAL, "@" #name " ($a)")
 
 /* clang-format off */
@@ -41,7 +27,7 @@ static const GtTemplate arithmetic[] = {
        "  return $multiply (a, b);\n"
        "return ($T) (a / b - (a % b != 0 && (a < 0) != (b < 0)));"),
   ROW (floor_divide, REAL,
-       "$T quotient = a / b;\n"
+       "$T quotient = $divide (a, b);\n"
        "$T whole = @floor (quotient);\n"
        "if (whole != quotient || !$isfinite (quotient) || !$isfinite (b))\n"
        "  return whole;\n"
@@ -62,7 +48,7 @@ static const GtTemplate arithmetic[] = {
   ROW (fma, REAL, "@fma ($a, $b, $c)"),
   ROW (negative, INTEGER, "($T) (0 - ($W) $a)"),
   ROW (negative, REAL, "-$a"),
-  ROW (positive, ANY, "$a"),
+  ROW (positive, ANY | SOFT_F64, "$a"),
   ROW (abs, SIGNED, "($T) ($a < 0 ? 0 - ($W) $a : ($W) $a)"),
   ROW (abs, EXACT, "$a"),
   ROW (abs, REAL, "@fabs ($a)"),
@@ -71,11 +57,11 @@ static const GtTemplate arithmetic[] = {
   ROW (sign, UNSIGNED, "($T) ($a != 0)"),
   ROW (sign, SIGNED, "($T) (($a > 0) - ($a < 0))"),
   ROW (sign, REAL, "$a != $a ? $a : ($T) (($a > 0) - ($a < 0))"),
-  ROW (reciprocal, REAL, "1 / $a"),
-  ROW (square, INTEGER | REAL, "$multiply ($a, $a)"),
-  ROW (real, ANY, "$a"),
-  ROW (imag, ANY, "($T) 0"),
-  ROW (conj, ANY, "$a"),
+  ROW (reciprocal, REAL, "$divide (1, $a)"),
+  ROW (square, INTEGER | REAL | SOFT_F64, "$multiply ($a, $a)"),
+  ROW (real, ANY | SOFT_F64, "$a"),
+  ROW (imag, ANY | SOFT_F64, "($T) 0"),
+  ROW (conj, ANY | SOFT_F64, "$a"),
 
   ROW (minimum, REAL, "$a != $a || $a < $b ? $a : $b"),
   ROW (minimum, EXACT, "$a < $b ? $a : $b"),
@@ -85,8 +71,8 @@ static const GtTemplate arithmetic[] = {
   ROW (fmin, EXACT, "$minimum ($a, $b)"),
   ROW (fmax, REAL, "$b != $b || $a > $b ? $a : $b"),
   ROW (fmax, EXACT, "$maximum ($a, $b)"),
-  ROW (clip, ANY, "$minimum ($maximum ($a, $b), $c)"),
-  ROW (where, ANY, "$a ? $b : $c"),
+  ROW (clip, ANY | SOFT_F64, "$minimum ($maximum ($a, $b), $c)"),
+  ROW (where, ANY | SOFT_F64, "$a ? $b : $c"),
 
   ROW (floor, EXACT, "$a"),
   ROW (ceil, EXACT, "$a"),
@@ -98,7 +84,7 @@ static const GtTemplate arithmetic[] = {
   ROW (round, REAL, "@rint ($a)"),
   ROW (copysign, REAL, "@copysign ($a, $b)"),
   /* On the bits, which order the magnitudes of every float type. */
-  ROW (nextafter, HALF | REAL,
+  ROW (nextafter, HALF | REAL | SOFT_F64,
        "const $U sign = ($U) 1 << ($B - 1);\n"
        "$U from = $bits (a), to = $bits (b);\n"
        "$U from_size = from & ~sign, to_size = to & ~sign;\n"
@@ -120,7 +106,7 @@ static const GtTemplate arithmetic[] = {
   ROW (pow, REAL, "$b == 2 ? $multiply ($a, $a) : @pow ($a, $b)"),
   ROW (sqrt, ONLY (F32), "sqrt ($a)", "__fsqrt_rn ($a)"),
   BUILT_IN (sqrt),
-  ROW (rsqrt, REAL, "1 / $sqrt ($a)"),
+  ROW (rsqrt, REAL | SOFT_F64, "$reciprocal ($sqrt ($a))"),
   BUILT_IN (cbrt),
   ROW (hypot, REAL, "@hypot ($a, $b)"),
   BUILT_IN (exp),
@@ -137,7 +123,7 @@ static const GtTemplate arithmetic[] = {
        "return $isinf (a) || $isinf (b) ? larger : larger + @log1p (@exp (-@fabs (a - b)));"),
   ROW (sigmoid, REAL,
        "$T e = @exp (-@fabs (a));\n"
-       "return (a < 0 ? e : 1) / (1 + e);"),
+       "return $divide (a < 0 ? e : 1, 1 + e);"),
   BUILT_IN (erf),
   BUILT_IN (erfc),
   BUILT_IN (sin),
@@ -172,7 +158,7 @@ static const GtTemplate logic[] = {
   ROW (isinf, REAL, "$bits (@fabs ($a)) == $infinity ()"),
   ROW (isfinite, EXACT, "true"),
   ROW (isfinite, REAL, "$bits (@fabs ($a)) < $infinity ()"),
-  ROW (signbit, REAL, "$bits ($a) >> ($B - 1) != 0"),
+  ROW (signbit, REAL | SOFT_F64, "$bits ($a) >> ($B - 1) != 0"),
   ROW (logical_and, ANY, "$a && $b"),
   ROW (logical_or, ANY, "$a || $b"),
   ROW (logical_xor, ANY, "$a != $b"),
@@ -202,12 +188,6 @@ static const GtTemplate logic[] = {
   { 0 },
 };
 
-#define TO_BITS .signature = "$U ($T a)"
-#define FROM_BITS .signature = "$T ($U a)"
-#define CONSTANT .signature = "$U (void)"
-#define TO_F32 .signature = "f32 ($T a)"
-#define FROM_F32 .signature = "$T (f32 a)"
-
 /* The highest value may round up to a power of two, which is out of range just as well. */
 #define SATURATE(F) \
   "const $T highest = $highest (), lowest = ($T) ~highest;\n" \
@@ -217,23 +197,24 @@ static const GtTemplate logic[] = {
 static const GtTemplate conversions[] = {
   ROW (bits, ONLY (F32), "as_uint ($a)", "__float_as_uint ($a)", TO_BITS),
   ROW (bits, ONLY (F64), "as_ulong ($a)", "(ui64) __double_as_longlong ($a)", TO_BITS),
-  ROW (bits, ANY, "($U) $a", TO_BITS),
+  ROW (bits, ANY | SOFT_F64, "($U) $a", TO_BITS),
   ROW (from_bits, ONLY (F32), "as_float ($a)", "__uint_as_float ($a)", FROM_BITS),
   ROW (from_bits, ONLY (F64), "as_double ($a)", "__longlong_as_double ((i64) $a)", FROM_BITS),
-  ROW (from_bits, ANY, "($T) $a", FROM_BITS),
+  ROW (from_bits, ANY | SOFT_F64, "($T) $a", FROM_BITS),
   ROW (infinity, ONLY (F16), "0x7c00", CONSTANT),
   ROW (infinity, ONLY (BF16), "0x7f80", CONSTANT),
   ROW (infinity, ONLY (F32), "0x7f800000", CONSTANT),
-  ROW (infinity, ONLY (F64), "0x7ff0000000000000", CONSTANT),
+  ROW (infinity, ONLY (F64) | SOFT_F64, "0x7ff0000000000000", CONSTANT),
   ROW (highest, SIGNED, "($U) -1 >> 1", CONSTANT),
   ROW (highest, UNSIGNED, "($U) -1", CONSTANT),
   ROW (from_f32, INTEGER, SATURATE ("f32")),
   ROW (from_f64, INTEGER, SATURATE ("f64")),
 
   ROW (widen, ONLY (BF16), "$from_bits:f32 ((ui32) $a << 16)", TO_F32),
+  /* A subnormal f16 counts in units of 2^-24. */
   ROW (widen, ONLY (F16),
        "ui32 size = a & 0x7fff;\n"
-       "ui32 bits = size < 0x400 ? $bits:f32 ((f32) size * (1.0f / 16777216))\n"
+       "ui32 bits = size < 0x400 ? $bits:f32 ((f32) size * 5.9604644775390625e-8f)\n"
        "            : size < 0x7c00 ? (size << 13) + (112 << 23)\n"
        "            : size << 13 | (size > 0x7c00 ? 0x7fc00000 : 0x7f800000);\n"
        "return $from_bits:f32 (bits | (ui32) (a & 0x8000) << 16);", TO_F32),
@@ -282,12 +263,12 @@ static const GtTemplate conversions[] = {
   "  }"
 
 static const GtTemplate memory[] = {
-  ROW (load_bytes, ANY,
+  ROW (load_bytes, ANY | SOFT_F64,
        "$W bits = 0;\n"
        "for (i32 i = 0; i < $B / 8; i++)\n"
        "  bits |= ($W) a[i] << 8 * i;\n"
        "return $from_bits (($U) bits);", .signature = "$T ($Q const ui8 *a)"),
-  ROW (store_bytes, ANY,
+  ROW (store_bytes, ANY | SOFT_F64,
        "for (i32 i = 0; i < $B / 8; i++)\n"
        "  a[i] = (ui8) ($bits (b) >> 8 * i);", .signature = "void ($Q ui8 *a, $T b)"),
 
@@ -327,13 +308,19 @@ static const GtTemplate memory[] = {
 /* clang-format on */
 
 const GtTemplate *
-gt_find_template (const gchar *name, GtType type)
+gt_find_template (const gchar *name, GtType type, GtEmulation emulation)
 {
-  static const GtTemplate *const tables[] = { arithmetic, logic, conversions, memory };
+  static const GtTemplate *const tables[] = { gt_soft_float_templates, arithmetic, logic,
+                                              conversions, memory };
+  guint wanted = 1U << type;
 
+  if (type == GT_F64 && emulation.f64)
+    wanted = SOFT_F64;
+  if (type == GT_F32 && emulation.f32_rounding)
+    wanted |= LOOSE_F32;
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
     for (const GtTemplate *row = tables[i]; row->name != NULL; row++)
-      if ((row->types >> type & 1) && strcmp (name, row->name) == 0)
+      if ((row->types & wanted) != 0 && strcmp (name, row->name) == 0)
         return row;
-  g_assert_not_reached ();
+  return NULL;
 }

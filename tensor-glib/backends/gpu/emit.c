@@ -45,6 +45,12 @@ make_name (gchar letter, guint number, const gchar *name)
   return g_strdup_printf ("%c%u%s%s", letter, number, is_usable ? "_" : "", is_usable ? name : "");
 }
 
+static gboolean
+is_emulated (const Emitter *self, GtType type)
+{
+  return type == GT_F64 && self->helpers.emulation.f64;
+}
+
 static gchar *
 write_constant (Emitter *self, const GtCommand *command)
 {
@@ -61,7 +67,8 @@ write_constant (Emitter *self, const GtCommand *command)
     return scalar.value.int64 == G_MININT64
                ? g_strdup ("(i64) 0x8000000000000000U")
                : g_strdup_printf ("(%s) %" G_GINT64_FORMAT, type, scalar.value.int64);
-  if (gt_type_is (command->type, GT_REAL) && isfinite (scalar.value.real))
+  if (gt_type_is (command->type, GT_REAL) && isfinite (scalar.value.real)
+      && !is_emulated (self, command->type))
     {
       g_ascii_formatd (digits, sizeof digits, command->type == GT_F32 ? "%.9g" : "%.17g",
                        scalar.value.real);
@@ -126,6 +133,24 @@ append_operation (Emitter *self, const GtCommand *command)
     }
 }
 
+/* To or from an emulated f64, where the other type is no half. */
+static void
+append_emulated_cast (Emitter *self, const gchar *operand, GtType from, GtType to)
+{
+  if (to == GT_F64)
+    expand (self,
+            from == GT_F32                 ? "$from_f32 ($a)"
+            : gt_type_is (from, GT_SIGNED) ? "$from_i64 ($a)"
+                                           : "$from_ui64 ($a)",
+            USE (to, operand));
+  else
+    expand (self,
+            to == GT_F32    ? "$to_f32:f64 ($a)"
+            : to == GT_BOOL ? "$ne:f64 ($a, 0)"
+                            : "$from_soft_f64 ($a)",
+            USE (to, operand));
+}
+
 /* Halves come and go through f32. */
 static void
 append_cast (Emitter *self, const gchar *operand, GtType from, GtType to)
@@ -139,6 +164,11 @@ append_cast (Emitter *self, const gchar *operand, GtType from, GtType to)
                          USE (from, operand));
       operand = wide->str;
       from = GT_F32;
+    }
+  if (is_emulated (self, from) != is_emulated (self, to))
+    {
+      append_emulated_cast (self, operand, from, to);
+      return;
     }
   expand (self,
           from == to                                                ? "$a"
@@ -173,6 +203,12 @@ append_guard (Emitter *self, const GtCommand *command, const gchar *before, cons
   g_string_append (self->text, after);
 }
 
+static const gchar *
+atomic_name (const GtCommand *command)
+{
+  return gt_function_name (&(GtNode){ GT_NODE_ATOMIC, .code = command->code });
+}
+
 /* A load, a store or an atomic. */
 static void
 append_access (Emitter *self, const GtCommand *command)
@@ -192,8 +228,7 @@ append_access (Emitter *self, const GtCommand *command)
 
   append_guard (self, command, stores ? "if (" : "", stores ? ") " : " ? ");
   if (command->kind == GT_COMMAND_ATOMIC)
-    gt_helpers_apply (&self->helpers, self->text,
-                      gt_function_name (&(GtNode){ GT_NODE_ATOMIC, .code = command->code }), &use);
+    gt_helpers_apply (&self->helpers, self->text, atomic_name (command), &use);
   else if (buffer->addressing == GT_ADDRESS_UNALIGNED)
     gt_helpers_apply (&self->helpers, self->text, stores ? "store_bytes" : "load_bytes", &use);
   else
@@ -420,7 +455,7 @@ write_prelude (const Emitter *self)
 {
   GString *text = g_string_new (self->is_cuda ? "" : "#pragma OPENCL FP_CONTRACT OFF\n");
 
-  if (!self->is_cuda && self->program->uses_f64)
+  if (!self->is_cuda && self->program->uses_f64 && !is_emulated (self, GT_F64))
     g_string_append (text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
   if (!self->is_cuda && self->program->uses_64_bit_atomics)
     g_string_append (text, "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
@@ -431,7 +466,9 @@ write_prelude (const Emitter *self)
       "typedef unsigned char ui8;\ntypedef unsigned short ui16, f16, bf16;\n"
       "typedef unsigned int ui32;\ntypedef unsigned %s ui64;\ntypedef float f32;\n%s\n",
       self->is_cuda ? "long long" : "long", self->is_cuda ? "long long" : "long",
-      self->program->uses_f64 ? "typedef double f64;\n" : "");
+      !self->program->uses_f64     ? ""
+      : is_emulated (self, GT_F64) ? "typedef ui64 f64;\n"
+                                   : "typedef double f64;\n");
   return text;
 }
 
@@ -450,8 +487,27 @@ check_real (GtCall *call, const GtProgram *program)
              "OpenCL and CUDA devices have no complex types; keep real and imaginary parts apart");
 }
 
+const gchar *
+gt_find_unemulated (const GtProgram *program)
+{
+  for (guint i = 0; i < program->code->len; i++)
+    {
+      const GtCommand *command = gt_program_command (program, i);
+      const gchar *name;
+
+      if (command->type != GT_F64
+          || (command->kind != GT_COMMAND_APPLY && command->kind != GT_COMMAND_ATOMIC))
+        continue;
+      name = command->kind == GT_COMMAND_APPLY ? gt_operations[command->code].name
+                                               : atomic_name (command);
+      if (gt_find_template (name, GT_F64, (GtEmulation){ .f64 = TRUE }) == NULL)
+        return name;
+    }
+  return NULL;
+}
+
 gchar *
-gt_emit (GtCall *call, const GtProgram *program, GTensorDialect dialect)
+gt_emit (GtCall *call, const GtProgram *program, GTensorDialect dialect, GtEmulation emulation)
 {
   g_autoptr (GString) body = g_string_new (NULL);
   g_autoptr (GPtrArray) values = g_ptr_array_new_with_free_func (g_free);
@@ -462,7 +518,7 @@ gt_emit (GtCall *call, const GtProgram *program, GTensorDialect dialect)
 
   if (call->failed || !check_real (call, program))
     return NULL;
-  gt_helpers_init (&self.helpers, dialect);
+  gt_helpers_init (&self.helpers, dialect, emulation);
   for (guint i = 0; i < program->interface.buffers->len; i++)
     g_ptr_array_add (buffers,
                      make_name ('b', i, gt_interface_buffer (&program->interface, i)->name));

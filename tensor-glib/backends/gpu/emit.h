@@ -4,8 +4,19 @@
 
 #define GT_ENTRY_POINT "gt_main"
 
-/* Source that needs no headers, and depends on nothing but the structure of @program and @dialect, so
- * it can key a cache on disk. Complex types are refused.
+/* What the source does in integer arithmetic, because the device can't. Only OpenCL needs any. */
+typedef struct
+{
+  gboolean f64;
+  /* Division and square roots. */
+  gboolean f32_rounding;
+} GtEmulation;
+
+/* The name of an operation of @program that has no emulation in f64, or NULL. */
+const gchar *gt_find_unemulated (const GtProgram *program);
+
+/* Source that needs no headers, and depends on nothing but these arguments, so it can key a cache on
+ * disk. Complex types are refused.
  *
  * The entry point's parameters follow the buffers in the order that they are declared:
  *
@@ -15,4 +26,5 @@
  *
  * Launch it with the declared workgroup size and no global offset. CUDA needs no options. OpenCL
  * needs -cl-fp32-correctly-rounded-divide-sqrt wherever the device has that. */
-gchar *gt_emit (GtCall *call, const GtProgram *program, GTensorDialect dialect);
+gchar *
+gt_emit (GtCall *call, const GtProgram *program, GTensorDialect dialect, GtEmulation emulation);

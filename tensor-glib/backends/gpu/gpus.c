@@ -2,6 +2,7 @@
 
 #include "backends/gpu/backend.h"
 #include "backends/gpu/memory.h"
+#include "backends/gpu/waiting.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -43,7 +44,7 @@ visit_open (void (*func) (GtGpu *gpu))
 static void
 drain (GtGpu *gpu)
 {
-  gpu->driver->synchronize (GT_CALL ("", NULL), gpu);
+  gt_gpu_wait (GT_CALL ("", NULL), gpu);
 }
 
 /* A driver that is taken down while it still has work may crash. */
@@ -124,8 +125,9 @@ gt_gpus_list (GPtrArray *devices)
     {
       const GPtrArray *gpus = get_gpus (&families[i]);
 
-      for (guint j = 0; j < gpus->len; j++)
-        g_ptr_array_add (devices, ((GtGpu *) gpus->pdata[j])->device);
+      for (guint j = 0; gpus != NULL && j < gpus->len; j++)
+        if (((GtGpu *) gpus->pdata[j])->obstacle == NULL)
+          g_ptr_array_add (devices, ((GtGpu *) gpus->pdata[j])->device);
     }
 }
 
@@ -151,10 +153,15 @@ find_in (GtCall *call, Family *family, const gchar *name)
     }
   for (guint i = 0; i < gpus->len; i++)
     {
-      GTensorDevice *device = ((GtGpu *) gpus->pdata[i])->device;
+      const GtGpu *gpu = gpus->pdata[i];
 
-      if (g_str_equal (name, device->name) || g_str_equal (name, family->driver->name))
-        return device;
+      if (!g_str_equal (name, gpu->device->name) && !g_str_equal (name, family->driver->name))
+        continue;
+      /* `gtensor devices` looks for these words. */
+      if (gpu->obstacle != NULL)
+        return gt_fail_null (call, NOT_SUPPORTED, "%s (%s) can't be used: %s", gpu->device->name,
+                             gpu->description, gpu->obstacle);
+      return gpu->device;
     }
   if (family->error != NULL)
     return gt_fail_null (call, NOT_SUPPORTED, "there is no device '%s': %s", name,
@@ -185,6 +192,7 @@ gt_gpu_check_ready (GtCall *call, GtGpu *self)
   g_mutex_lock (&self->lock);
   if (self->idle_blocks == NULL && self->driver->open (call, self))
     {
+      gt_gpu_start_waiter (self);
       g_atomic_pointer_set (&self->idle_blocks, gt_idle_blocks_new ());
       /* Handlers run last to first, so this comes before those that the driver has just added. */
       (void) atexit (drain_all);
@@ -196,6 +204,5 @@ gt_gpu_check_ready (GtCall *call, GtGpu *self)
 gboolean
 gt_gpu_synchronize (GtCall *call, GTensorDevice *device)
 {
-  return gt_gpu_check_ready (call, device->gpu)
-         && device->gpu->driver->synchronize (call, device->gpu);
+  return gt_gpu_check_ready (call, device->gpu) && gt_gpu_wait (call, device->gpu);
 }

@@ -4,6 +4,7 @@
 #include "backends/gpu/disk-cache.h"
 #include "backends/gpu/emit.h"
 #include "backends/gpu/memory.h"
+#include "backends/gpu/waiting.h"
 
 /* What the cache takes a kernel to cost, since a driver doesn't say. */
 #define KERNEL_COST ((gsize) 64 << 10)
@@ -45,14 +46,16 @@ check_fits (GtCall *call, const GtGpu *gpu, const GtProgram *program)
   const GtInterface *interface = &program->interface;
   gint64 n_invocations = gt_product (interface->workgroup_size, GT_GRID_RANK);
   const gchar *name = gpu->device->name;
-  gint64 size = 0;
+  const gchar *unemulated = gpu->has_f64 ? NULL : gt_find_unemulated (program);
+  GtParameterTotal total = { 0 };
 
   for (guint i = 0; i < interface->buffers->len; i++)
-    size = gt_add_parameter_size (size, gt_interface_buffer (interface, i)->kind,
-                                  gt_interface_buffer (interface, i)->type);
+    gt_parameter_total_add (&total, gt_interface_buffer (interface, i)->kind,
+                            gt_interface_buffer (interface, i)->type);
 
-  if (program->uses_f64 && !gpu->has_f64)
-    return gt_fail (call, NOT_SUPPORTED, "this computes in f64, which %s lacks", name);
+  if (unemulated != NULL)
+    return gt_fail (call, NOT_SUPPORTED, "this computes %s in f64, which %s lacks", unemulated,
+                    name);
   if (program->uses_64_bit_atomics && !gpu->has_64_bit_atomics)
     return gt_fail (call, NOT_SUPPORTED, "this needs 64-bit atomics, which %s lacks", name);
   if (n_invocations > gpu->max_workgroup_size)
@@ -60,11 +63,12 @@ check_fits (GtCall *call, const GtGpu *gpu, const GtProgram *program)
                     "this needs workgroups of %" G_GINT64_FORMAT
                     ", and %s has at most %" G_GINT64_FORMAT,
                     n_invocations, name, gpu->max_workgroup_size);
-  if (size > gpu->max_parameters_size)
+  if (!gt_parameter_total_fits (&total, gpu))
     return gt_fail (call, LIMIT,
                     "there are too many tensors for one kernel on %s: they take %" G_GINT64_FORMAT
-                    " bytes of parameters, and it has %" G_GINT64_FORMAT,
-                    name, size, gpu->max_parameters_size);
+                    " parameters of %" G_GINT64_FORMAT
+                    " bytes in all, and it allows %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT,
+                    name, total.count, total.size, gpu->max_parameters, gpu->max_parameters_size);
   return TRUE;
 }
 
@@ -74,10 +78,15 @@ load_or_compile (GtCall *call, GtGpu *gpu, const gchar *source)
   g_autofree gchar *path = gt_disk_cache_path (gpu->compiler, source);
   g_autoptr (GBytes) stored = path != NULL ? gt_disk_cache_read (path) : NULL;
   g_autoptr (GBytes) binary = NULL;
-  gpointer handle = stored != NULL ? gpu->driver->load (GT_CALL ("", NULL), gpu, stored) : NULL;
+  gpointer handle = NULL;
 
-  if (handle == NULL)
-    handle = gpu->driver->compile (call, gpu, source, path != NULL ? &binary : NULL);
+  for (GtAttempt attempt = { 0 }; gt_gpu_attempt (call, gpu, &attempt);)
+    {
+      g_clear_pointer (&binary, g_bytes_unref);
+      handle = stored != NULL ? gpu->driver->load (GT_CALL ("", NULL), gpu, stored) : NULL;
+      if (handle == NULL)
+        handle = gpu->driver->compile (&attempt.call, gpu, source, path != NULL ? &binary : NULL);
+    }
   if (handle != NULL && binary != NULL)
     gt_disk_cache_write (path, binary);
   return handle;
@@ -86,8 +95,9 @@ load_or_compile (GtCall *call, GtGpu *gpu, const gchar *source)
 GtGpuKernel *
 gt_gpu_kernel_new (GtCall *call, GtGpu *gpu, GtProgram *program, const GtKey *key)
 {
+  GtEmulation emulation = { .f64 = !gpu->has_f64, .f32_rounding = !gpu->rounds_correctly };
   g_autofree gchar *source = program != NULL && check_fits (call, gpu, program)
-                                 ? gt_emit (call, program, gpu->driver->dialect)
+                                 ? gt_emit (call, program, gpu->driver->dialect, emulation)
                                  : NULL;
   gpointer handle = source != NULL ? load_or_compile (call, gpu, source) : NULL;
   GtGpuKernel *self;
@@ -109,6 +119,7 @@ dispatch (GtCall *call, GtGpuKernel *self, const GtArgument *arguments, const gi
   gpointer *values = g_newa (gpointer, 3 * interface->buffers->len + 1);
   gsize *sizes = g_newa (gsize, 3 * interface->buffers->len + 1);
   GtGpu *gpu = self->gpu;
+  gboolean is_first = !g_atomic_int_get (&self->has_run);
   guint n = 0;
 
 #define ADD(pointer, size) (values[n] = (gpointer) (pointer), sizes[n++] = (size))
@@ -126,10 +137,18 @@ dispatch (GtCall *call, GtGpuKernel *self, const GtArgument *arguments, const gi
     }
 #undef ADD
 
-  g_mutex_lock (&gpu->lock);
-  gpu->driver->launch (call, gpu, self->handle,
-                       &(GtDispatch){ n, values, sizes, n_groups, interface->workgroup_size });
-  g_mutex_unlock (&gpu->lock);
+  if (is_first ? !gt_gpu_wait_if_busy (call, gpu) : !gt_check_not_cancelled (call))
+    return FALSE;
+  for (GtAttempt attempt = { 0 }; gt_gpu_attempt (call, gpu, &attempt);)
+    {
+      g_mutex_lock (&gpu->lock);
+      if (gpu->driver->launch (
+              &attempt.call, gpu, self->handle,
+              &(GtDispatch){ n, values, sizes, n_groups, interface->workgroup_size, is_first }))
+        g_atomic_int_set (&self->has_run, TRUE);
+      gt_gpu_note_queued (gpu);
+      g_mutex_unlock (&gpu->lock);
+    }
   return !call->failed;
 }
 
@@ -150,10 +169,7 @@ gt_gpu_kernel_launch (GtCall *call,
                       GT_LIST (n_groups, GT_GRID_RANK), gpu->device->name,
                       GT_LIST (gpu->max_groups, GT_GRID_RANK));
 
-  /* Some drivers finish compiling at the first launch, in a thread that must not outlive the process. */
-  return dispatch (call, self, arguments, n_groups)
-         && (!g_atomic_int_compare_and_exchange (&self->has_run, FALSE, TRUE)
-             || gpu->driver->synchronize (call, gpu));
+  return dispatch (call, self, arguments, n_groups);
 }
 
 gboolean

@@ -23,14 +23,28 @@ gboolean gt_gpu_kernel_launch (GtCall *call,
                                const GtArgument *arguments,
                                const gint64 *n_groups);
 
-/* The bytes of the entry point's parameters, once those of one more buffer follow @size of them. */
-static inline gint64
-gt_add_parameter_size (gint64 size, GTensorBufferKind kind, GtType type)
+/* The parameters of a kernel's entry point: how many there are, and their bytes. */
+typedef struct
 {
-  gint64 unit =
-      kind == GTENSOR_BUFFER_KIND_UNIFORM ? gt_type_size (type) : (gint64) sizeof (gint64);
+  gint64 count;
+  gint64 size;
+} GtParameterTotal;
 
-  if (kind == GTENSOR_BUFFER_KIND_WORKGROUP)
-    return size;
-  return ((size + unit - 1) & -unit) + (kind == GTENSOR_BUFFER_KIND_UNIFORM ? unit : 3 * unit);
+/* Adds those of one more buffer. */
+static inline void
+gt_parameter_total_add (GtParameterTotal *self, GTensorBufferKind kind, GtType type)
+{
+  gboolean is_uniform = kind == GTENSOR_BUFFER_KIND_UNIFORM;
+  gint64 unit = is_uniform ? gt_type_size (type) : (gint64) sizeof (gint64);
+  gint64 count = is_uniform ? 1 : 3;
+
+  if (kind != GTENSOR_BUFFER_KIND_WORKGROUP)
+    *self =
+        (GtParameterTotal){ self->count + count, ((self->size + unit - 1) & -unit) + count * unit };
+}
+
+static inline gboolean
+gt_parameter_total_fits (const GtParameterTotal *self, const GtGpu *gpu)
+{
+  return self->count <= gpu->max_parameters && self->size <= gpu->max_parameters_size;
 }

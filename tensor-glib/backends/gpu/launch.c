@@ -130,17 +130,17 @@ get_parameter (const GtLaunch *self, guint index)
 static guint
 find_table_types (const GtLaunch *self)
 {
-  gint64 size = 0;
+  GtParameterTotal total = { 0 };
   guint types = 0;
 
   for (guint i = 0; i < self->parameters->len; i++)
     {
       const Parameter *parameter = get_parameter (self, i);
 
-      size = gt_add_parameter_size (size, parameter->kind, parameter->type);
+      gt_parameter_total_add (&total, parameter->kind, parameter->type);
       types |= parameter->kind == GTENSOR_BUFFER_KIND_UNIFORM ? 1U << parameter->type : 0;
     }
-  return size > self->gpu->max_parameters_size ? types : 0;
+  return gt_parameter_total_fits (&total, self->gpu) ? 0 : types;
 }
 
 /* Replaces the arguments that are numbers with a table of them, once for each of @types. */

@@ -1,115 +1,13 @@
 /* Matrix products: by the vendor's library where there is one for the type, and else by a kernel that
  * works in tiles. A result too thin to fill a tile is a sum of elementwise products. */
 
-#include "backends/gpu/memory.h"
+#include "backends/gpu/matmul.h"
+
 #include "backends/gpu/sweep.h"
 
 /* A workgroup computes a square tile, and an invocation SHARE by SHARE elements of it. */
 #define TILE 64
 #define SHARE 4
-
-enum
-{
-  A,
-  B,
-  OUT,
-  N_ARRAYS
-};
-
-static gint64
-length_from_end (const GtArray *array, gint place)
-{
-  return array->shape[array->rank - place];
-}
-
-static gint64
-stride_from_end (const GtArray *array, gint place)
-{
-  return gt_array_broadcast_stride (array, array->rank, array->rank - place);
-}
-
-static void
-init_batches (GtSpace *space, const GtArray *arrays)
-{
-  gint rank = arrays[OUT].rank;
-
-  gt_space_init (space, (GtOperands){ rank, arrays[OUT].shape, N_ARRAYS, arrays },
-                 GT_FIRST_AXES (rank - 2), NULL);
-}
-
-/* Sets @matrices if a library can take the array as it lies. */
-static gboolean
-describe (const GtSpace *batches, guint index, GtType type, GtMatrices *matrices)
-{
-  const GtArray *array = &batches->operands.arrays[index];
-  gint64 size = gt_type_size (type);
-  gboolean is_transposed = length_from_end (array, 1) > 1 && stride_from_end (array, 1) != size;
-  gint fast = is_transposed ? 2 : 1;
-  gint slow = is_transposed ? 1 : 2;
-  gint64 width = length_from_end (array, fast);
-
-  g_assert (size > 0);
-  *matrices = (GtMatrices){ *gt_storage_memory (array->storage), array->offset / size,
-                            gt_space_stride (batches, index, 0) / size,
-                            length_from_end (array, slow) > 1 ? stride_from_end (array, slow) / size
-                                                              : width,
-                            is_transposed };
-  return array->type == type && gt_array_is_aligned (array)
-         && (width == 1 || stride_from_end (array, fast) == size)
-         && matrices->leading_stride >= width && matrices->leading_stride <= G_MAXINT32
-         && matrices->batch_stride >= 0;
-}
-
-static gboolean
-describe_all (const GtArray *arrays, GtGpuProduct *product, gboolean *fit)
-{
-  GtSpace batches;
-
-  init_batches (&batches, arrays);
-  product->n_batches = batches.size;
-  fit[A] = describe (&batches, A, product->operand_type, &product->a);
-  fit[B] = describe (&batches, B, product->operand_type, &product->b);
-  describe (&batches, OUT, product->type, &product->out);
-  return batches.rank <= 1;
-}
-
-static gboolean
-multiply_by_library (GtCall *call, GtArray *arrays, GtGpuProduct *product)
-{
-  GtGpu *gpu = gt_array_gpu (&arrays[OUT]);
-  GtScratch copies[2] = { GT_NO_SCRATCH };
-  gint rank = arrays[OUT].rank;
-  gboolean fit[2];
-  gboolean is_one_batch = describe_all (arrays, product, fit);
-
-  for (gint i = A; i <= B; i++)
-    {
-      gint64 shape[GT_MAX_RANK];
-
-      if (fit[i] && is_one_batch)
-        continue;
-      /* A copy keeps the axes that it is broadcast along, unless those keep the batches from merging. */
-      for (gint axis = 0; axis < rank; axis++)
-        shape[axis] = axis >= rank - 2 ? length_from_end (&arrays[i], rank - axis)
-                      : is_one_batch && axis < rank - arrays[i].rank ? 1
-                      : is_one_batch ? length_from_end (&arrays[i], rank - axis)
-                                     : arrays[OUT].shape[axis];
-      if (gt_scratch_init (call, &copies[i], gpu, product->operand_type, shape, rank)
-          && gt_gpu_copy (call, &copies[i].array, &arrays[i]))
-        arrays[i] = copies[i].array;
-    }
-
-  if (gt_gpu_check_ready (call, gpu))
-    {
-      describe_all (arrays, product, fit);
-      g_mutex_lock (&gpu->lock);
-      gpu->driver->multiply (call, gpu, product);
-      g_mutex_unlock (&gpu->lock);
-    }
-  gt_scratch_clear (&copies[A]);
-  gt_scratch_clear (&copies[B]);
-  return !call->failed;
-}
 
 /* Loads 64 rows or columns, 16 deep, of the operand $X. Neighbours follow its faster axis, and the
  * padding of the tile keeps them in different banks either way. */
@@ -256,7 +154,8 @@ gt_gpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray
       && gpu->driver->can_multiply (gpu, a->type, n_terms))
     product.operand_type = a->type;
   if (MAX (gt_array_size (out), product.depth) <= G_MAXINT32
-      && gpu->driver->can_multiply (gpu, product.operand_type, n_terms))
-    return multiply_by_library (call, arrays, &product);
-  return multiply_in_tiles (call, arrays, &product);
+      && gpu->driver->can_multiply (gpu, product.operand_type, n_terms)
+      && gt_multiply_by_library (call, arrays, product))
+    return TRUE;
+  return !call->failed && multiply_in_tiles (call, arrays, &product);
 }

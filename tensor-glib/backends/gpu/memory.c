@@ -1,6 +1,11 @@
 #include "backends/gpu/memory.h"
 
+#include "backends/gpu/waiting.h"
+
 #define MIN_BLOCK_SIZE 512
+
+/* A copy to or from the host can be cancelled after each so many bytes. */
+#define TRANSFER_SIZE ((gint64) 64 << 20)
 
 /* Idle blocks take at most this fraction of the memory, which other programs may want. */
 #define IDLE_SHARE 4
@@ -53,6 +58,38 @@ gt_gpu_trim (GtGpu *self)
   g_mutex_unlock (&self->lock);
 }
 
+/* Waiting first keeps the trim, which can't be cancelled, short. */
+static gboolean
+make_room (GtCall *call, GtGpu *gpu)
+{
+  if (gt_gpu_wait_if_busy (call, gpu))
+    gt_gpu_trim (gpu);
+  return !call->failed;
+}
+
+gboolean
+gt_gpu_attempt (GtCall *call, GtGpu *gpu, GtAttempt *attempt)
+{
+  if (attempt->number++ > 0)
+    {
+      if (attempt->error == NULL)
+        return FALSE;
+      if (attempt->number > 2
+          || !(attempt->retries_any_failure
+               || g_error_matches (attempt->error, GTENSOR_ERROR, GTENSOR_ERROR_NO_MEMORY)))
+        {
+          g_propagate_error (call->error, g_steal_pointer (&attempt->error));
+          call->failed = TRUE;
+          return FALSE;
+        }
+      g_clear_error (&attempt->error);
+      make_room (call, gpu);
+    }
+  attempt->call = *call;
+  attempt->call.error = &attempt->error;
+  return !call->failed;
+}
+
 static void
 give_back (GtGpu *gpu, gpointer memory, gint64 size)
 {
@@ -101,51 +138,62 @@ take_new (GtCall *call, GtGpu *gpu, gint64 size)
 static gpointer
 take (GtCall *call, GtGpu *gpu, gint64 size)
 {
-  GQueue *queue = g_hash_table_lookup (gpu->idle_blocks, GSIZE_TO_POINTER (size));
-  gpointer memory = queue != NULL ? g_queue_pop_head (queue) : NULL;
+  GQueue *queue;
+  gpointer memory;
 
+  g_mutex_lock (&gpu->lock);
+  queue = g_hash_table_lookup (gpu->idle_blocks, GSIZE_TO_POINTER (size));
+  memory = queue != NULL ? g_queue_pop_head (queue) : NULL;
   if (memory != NULL)
-    {
-      gpu->idle_size -= size;
-      return memory;
-    }
+    gpu->idle_size -= size;
+  else
+    memory = take_new (call, gpu, size);
+  g_mutex_unlock (&gpu->lock);
+  return memory;
+}
 
-  memory = take_new (call, gpu, size);
-  if (memory != NULL || call->failed)
-    return memory;
-  trim_locked (gpu);
-  return take_new (call, gpu, size);
+GtStorage *
+gt_gpu_storage_try_new (GtCall *call, GtGpu *gpu, gint64 size)
+{
+  Block block = { .storage = { .free = free_block } };
+
+  if (!gt_gpu_check_ready (call, gpu) || size > gpu->max_block_size)
+    return NULL;
+
+  block.size = round_size (gpu, size);
+  block.memory = take (call, gpu, block.size);
+  if (block.memory == NULL && make_room (call, gpu))
+    block.memory = take (call, gpu, block.size);
+  if (block.memory == NULL)
+    return NULL;
+
+  gt_storage_init (&block.storage);
+  block.storage.device = gpu->device;
+  return gt_storage_count (g_memdup2 (&block, sizeof block), size);
 }
 
 GtStorage *
 gt_gpu_storage_new (GtCall *call, GtGpu *gpu, gint64 size)
 {
-  Block block = { .storage = { .free = free_block } };
+  GtStorage *storage = gt_gpu_storage_try_new (call, gpu, size);
   gint64 held_size;
 
-  if (!gt_gpu_check_ready (call, gpu))
-    return NULL;
+  if (storage != NULL || call->failed)
+    return storage;
   if (size > gpu->max_block_size)
     return gt_fail_null (call, NO_MEMORY,
                          "can't allocate %" G_GINT64_FORMAT
                          " bytes on %s, which gives at most %" G_GINT64_FORMAT " at once",
                          size, gpu->device->name, gpu->max_block_size);
 
-  block.size = round_size (gpu, size);
   g_mutex_lock (&gpu->lock);
-  block.memory = take (call, gpu, block.size);
   held_size = gpu->held_size;
   g_mutex_unlock (&gpu->lock);
-  if (block.memory == NULL)
-    return gt_fail_null (call, NO_MEMORY,
-                         "can't allocate %" G_GINT64_FORMAT
-                         " bytes on %s: out of memory (tensors hold %" G_GINT64_FORMAT
-                         " of %" G_GINT64_FORMAT ")",
-                         size, gpu->device->name, held_size, gpu->memory_size);
-
-  gt_storage_init (&block.storage);
-  block.storage.device = gpu->device;
-  return gt_storage_count (g_memdup2 (&block, sizeof block), size);
+  return gt_fail_null (call, NO_MEMORY,
+                       "can't allocate %" G_GINT64_FORMAT
+                       " bytes on %s: out of memory (tensors hold %" G_GINT64_FORMAT
+                       " of %" G_GINT64_FORMAT ")",
+                       size, gpu->device->name, held_size, gpu->memory_size);
 }
 
 gpointer *
@@ -154,22 +202,41 @@ gt_storage_memory (GtStorage *storage)
   return &((Block *) storage)->memory;
 }
 
+/* One of @source and @target is the host's memory, and the other is NULL. */
+static gboolean
+transfer (GtCall *call,
+          GtStorage *storage,
+          gint64 offset,
+          const gchar *source,
+          gchar *target,
+          gint64 size)
+{
+  GtGpu *gpu = storage->device->gpu;
+  gpointer memory = *gt_storage_memory (storage);
+
+  if (!gt_gpu_check_ready (call, gpu))
+    return FALSE;
+  for (gint64 done = 0; done < size && gt_gpu_wait_if_busy (call, gpu); done += TRANSFER_SIZE)
+    {
+      gint64 part = MIN (size - done, TRANSFER_SIZE);
+
+      for (GtAttempt attempt = { 0 }; gt_gpu_attempt (call, gpu, &attempt);)
+        if (source != NULL)
+          gpu->driver->write (&attempt.call, gpu, memory, offset + done, source + done, part);
+        else
+          gpu->driver->read (&attempt.call, gpu, memory, offset + done, target + done, part);
+    }
+  return !call->failed;
+}
+
 gboolean
 gt_gpu_write (GtCall *call, GtStorage *storage, gint64 offset, gconstpointer data, gint64 size)
 {
-  GtGpu *gpu = storage->device->gpu;
-
-  return gt_gpu_check_ready (call, gpu)
-         && (size == 0
-             || gpu->driver->write (call, gpu, *gt_storage_memory (storage), offset, data, size));
+  return transfer (call, storage, offset, data, NULL, size);
 }
 
 gboolean
 gt_gpu_read (GtCall *call, GtStorage *storage, gint64 offset, gpointer data, gint64 size)
 {
-  GtGpu *gpu = storage->device->gpu;
-
-  return gt_gpu_check_ready (call, gpu)
-         && (size == 0
-             || gpu->driver->read (call, gpu, *gt_storage_memory (storage), offset, data, size));
+  return transfer (call, storage, offset, NULL, data, size);
 }

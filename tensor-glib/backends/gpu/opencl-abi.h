@@ -32,7 +32,9 @@ enum
   GT_CL_PROGRAM_BINARY_SIZES = 0x1165,
   GT_CL_PROGRAM_BINARIES = 0x1166,
   GT_CL_PROGRAM_BUILD_LOG = 0x1183,
+  GT_CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11D3,
 
+  GT_CL_SUBMITTED = 2,
   GT_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT = 1 << 7,
   GT_CL_MEM_READ_WRITE = 1 << 0,
   GT_CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED = 1 << 1,
@@ -56,6 +58,8 @@ enum
   f (gint32, clEnqueueMigrateMemObjects, (gpointer, guint32, const gpointer *, guint64, GT_CL_EVENTS)) \
   f (gint32, clEnqueueWriteBuffer, (gpointer, gpointer, guint32, gsize, gsize, gconstpointer, GT_CL_EVENTS)) \
   f (gint32, clEnqueueReadBuffer, (gpointer, gpointer, guint32, gsize, gsize, gpointer, GT_CL_EVENTS)) \
+  f (gint32, clGetEventInfo, (gpointer, guint32, gsize, gpointer, gsize *)) \
+  f (gint32, clReleaseEvent, (gpointer)) \
   f (gint32, clFlush, (gpointer)) \
   f (gint32, clFinish, (gpointer)) \
   f (gpointer, clCreateProgramWithSource, (gpointer, guint32, const gchar **, const gsize *, gint32 *)) \
@@ -73,14 +77,18 @@ enum
 #define GT_CL_EVENTS guint32, const gpointer *, gpointer *
 
 #define GT_CLBLAST_FUNCTIONS(f) \
-  f (gint, CLBlastSgemm, GT_CLBLAST_GEMM (gfloat)) \
-  f (gint, CLBlastDgemm, GT_CLBLAST_GEMM (gdouble)) \
+  f (gint, CLBlastSGemmTempBufferSize, GT_CLBLAST_MEASURE) \
+  f (gint, CLBlastDGemmTempBufferSize, GT_CLBLAST_MEASURE) \
+  f (gint, CLBlastSgemmWithTempBuffer, GT_CLBLAST_GEMM (gfloat)) \
+  f (gint, CLBlastDgemmWithTempBuffer, GT_CLBLAST_GEMM (gdouble)) \
   f (gint, CLBlastSgemmStridedBatched, GT_CLBLAST_BATCHED_GEMM (gfloat)) \
   f (gint, CLBlastDgemmStridedBatched, GT_CLBLAST_BATCHED_GEMM (gdouble))
 
+#define GT_CLBLAST_MEASURE \
+  (gint, gint, gint, gsize, gsize, gsize, gsize, gsize, gsize, gsize, gsize, gsize, gpointer *, gsize *)
 #define GT_CLBLAST_GEMM(real) \
   (gint, gint, gint, gsize, gsize, gsize, real, gpointer, gsize, gsize, gpointer, gsize, gsize, \
-   real, gpointer, gsize, gsize, gpointer *, gpointer *)
+   real, gpointer, gsize, gsize, gpointer *, gpointer *, gpointer)
 #define GT_CLBLAST_BATCHED_GEMM(real) \
   (gint, gint, gint, gsize, gsize, gsize, real, gpointer, gsize, gsize, gsize, gpointer, gsize, gsize, gsize, \
    real, gpointer, gsize, gsize, gsize, gsize, gpointer *, gpointer *)

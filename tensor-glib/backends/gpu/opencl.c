@@ -7,6 +7,11 @@
 
 #define MAX_LISTED 64
 #define NO_EVENTS 0, NULL, NULL
+#define START_POLL_MICROSECONDS 200
+
+/* OpenCL allows a kernel no more parameters, and only 128 where they may take only 1,024 bytes. */
+#define MAX_PARAMETERS 255
+#define LEAST_PARAMETERS_SIZE 1024
 
 /* CLBlast takes seconds to compile its kernels, which only a large product repays. */
 #define MIN_LIBRARY_TERMS 0x1p27
@@ -32,7 +37,8 @@ static Table cl;
 static gboolean
 is_lack_of_memory (gint32 status)
 {
-  return status == GT_CL_MEM_OBJECT_ALLOCATION_FAILURE || status == GT_CL_OUT_OF_HOST_MEMORY;
+  return status == GT_CL_MEM_OBJECT_ALLOCATION_FAILURE || status == GT_CL_OUT_OF_RESOURCES
+         || status == GT_CL_OUT_OF_HOST_MEMORY;
 }
 
 static gboolean
@@ -41,7 +47,8 @@ check (GtCall *call, const GtGpu *gpu, const gchar *action, gint32 status)
   if (status == GT_CL_SUCCESS)
     return TRUE;
   if (is_lack_of_memory (status))
-    return gt_fail (call, NO_MEMORY, "%s can't %s: out of memory", gpu->device->name, action);
+    return gt_fail (call, NO_MEMORY, "%s can't %s: out of memory (OpenCL error %d)",
+                    gpu->device->name, action, status);
   if (status == GT_CL_INVALID_WORK_GROUP_SIZE || status == GT_CL_INVALID_WORK_ITEM_SIZE)
     return gt_fail (call, LIMIT, "%s can't %s: the workgroup is too large for it",
                     gpu->device->name, action);
@@ -74,13 +81,16 @@ get_number (gpointer id, guint32 property, gsize size)
   return size == sizeof value.narrow ? value.narrow : (gint64) MIN (value.wide, G_MAXINT64);
 }
 
-static gboolean
-is_usable (gpointer id)
+static gchar *
+find_obstacle (gpointer id)
 {
   g_autofree gchar *version = get_text (id, GT_CL_DEVICE_VERSION);
 
-  return get_number (id, GT_CL_DEVICE_COMPILER_AVAILABLE, sizeof (guint32))
-         && strcmp (version, "OpenCL 1.2") >= 0;
+  if (strcmp (version, "OpenCL 1.2") < 0)
+    return g_strdup_printf ("it needs OpenCL 1.2, and its driver has '%s'", version);
+  if (!get_number (id, GT_CL_DEVICE_COMPILER_AVAILABLE, sizeof (guint32)))
+    return g_strdup ("its driver has no compiler for OpenCL C");
+  return NULL;
 }
 
 static Gpu *
@@ -93,20 +103,22 @@ describe (gpointer platform, gpointer id)
 
   self->gpu = (GtGpu){
     .description = g_utf8_make_valid (name, -1),
+    .obstacle = find_obstacle (id),
     .memory_size = get_number (id, GT_CL_DEVICE_GLOBAL_MEM_SIZE, sizeof (guint64)),
     .max_block_size = get_number (id, GT_CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof (guint64)),
     .max_parameters_size = get_number (id, GT_CL_DEVICE_MAX_PARAMETER_SIZE, sizeof (gsize)),
     .max_workgroup_size = get_number (id, GT_CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof (gsize)),
     .max_groups = { G_MAXINT32, G_MAXINT32, G_MAXINT32 },
     .has_f64 = strstr (extensions, "cl_khr_fp64") != NULL,
+    .rounds_correctly = (abilities & GT_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
     .has_64_bit_atomics = strstr (extensions, "cl_khr_int64_base_atomics") != NULL
                           && strstr (extensions, "cl_khr_int64_extended_atomics") != NULL,
   };
+  self->gpu.max_parameters =
+      self->gpu.max_parameters_size > LEAST_PARAMETERS_SIZE ? MAX_PARAMETERS : 128;
   self->platform = platform;
   self->id = id;
-  self->options = abilities & GT_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
-                      ? "-w -cl-fp32-correctly-rounded-divide-sqrt"
-                      : "-w";
+  self->options = self->gpu.rounds_correctly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
   return self;
 }
 
@@ -118,8 +130,13 @@ list_of_type (GPtrArray *gpus, gpointer platform, guint64 type)
 
   if (cl.clGetDeviceIDs (platform, type, MAX_LISTED, ids, &n_ids) == GT_CL_SUCCESS)
     for (guint32 i = 0; i < MIN (n_ids, MAX_LISTED); i++)
-      if (is_usable (ids[i]))
-        g_ptr_array_add (gpus, describe (platform, ids[i]));
+      g_ptr_array_add (gpus, describe (platform, ids[i]));
+}
+
+static gint
+compare_usability (gconstpointer a, gconstpointer b)
+{
+  return ((*(GtGpu *const *) a)->obstacle != NULL) - ((*(GtGpu *const *) b)->obstacle != NULL);
 }
 
 static gboolean
@@ -140,6 +157,8 @@ list (GtCall *call, GPtrArray *gpus)
   for (gsize type = 0; type < G_N_ELEMENTS (types); type++)
     for (guint32 i = 0; i < MIN (n_platforms, MAX_LISTED); i++)
       list_of_type (gpus, platforms[i], types[type]);
+  /* The sort is stable, and gives the first numbers to the devices that work. */
+  g_ptr_array_sort (gpus, compare_usability);
   return TRUE;
 }
 
@@ -188,8 +207,7 @@ allocate (GtCall *call, GtGpu *gpu, gint64 size)
 
   if (memory != NULL)
     release (gpu, memory);
-  if (!is_lack_of_memory (status) && status != GT_CL_OUT_OF_RESOURCES
-      && status != GT_CL_INVALID_BUFFER_SIZE)
+  if (!is_lack_of_memory (status) && status != GT_CL_INVALID_BUFFER_SIZE)
     check (call, gpu, "allocate", status);
   return NULL;
 }
@@ -238,8 +256,9 @@ get_binary (gpointer program)
   g_autofree guchar *data = NULL;
   gsize size = 0;
 
-  cl.clGetProgramInfo (program, GT_CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-  data = g_try_malloc (size);
+  if (cl.clGetProgramInfo (program, GT_CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL)
+      == GT_CL_SUCCESS)
+    data = g_try_malloc (size);
   if (data == NULL
       || cl.clGetProgramInfo (program, GT_CL_PROGRAM_BINARIES, sizeof data, &data, NULL)
              != GT_CL_SUCCESS)
@@ -258,7 +277,9 @@ build (GtCall *call, Gpu *self, gpointer program, GBytes **binary)
     *binary = get_binary (program);
   if (status == GT_CL_SUCCESS)
     kernel = cl.clCreateKernel (program, GT_ENTRY_POINT, &status);
-  if (kernel == NULL)
+  if (kernel == NULL && is_lack_of_memory (status))
+    check (call, &self->gpu, "compile a kernel", status);
+  else if (kernel == NULL)
     report_build_failure (call, self, program, status);
   cl.clReleaseProgram (program);
   return kernel;
@@ -293,6 +314,30 @@ unload (GtGpu *gpu, gpointer kernel)
   cl.clReleaseKernel (kernel);
 }
 
+/* Some drivers finish compiling a kernel at its first launch, in a thread of theirs that would crash
+ * if the process began to exit meanwhile. */
+static void
+wait_for_start (gpointer event)
+{
+  gint32 state;
+
+  while (cl.clGetEventInfo (event, GT_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL)
+             == GT_CL_SUCCESS
+         && state >= GT_CL_SUBMITTED)
+    g_usleep (START_POLL_MICROSECONDS);
+}
+
+/* A failure here isn't NO_MEMORY, since what is queued may yet run and must not be queued again. */
+static gboolean
+flush (GtCall *call, GtGpu *gpu)
+{
+  gint32 status = cl.clFlush (((Gpu *) gpu)->queue);
+
+  return status == GT_CL_SUCCESS
+         || gt_fail (call, DEVICE, "%s can't start its work: OpenCL error %d", gpu->device->name,
+                     status);
+}
+
 static gboolean
 launch (GtCall *call, GtGpu *gpu, gpointer kernel, const GtDispatch *dispatch)
 {
@@ -300,6 +345,7 @@ launch (GtCall *call, GtGpu *gpu, gpointer kernel, const GtDispatch *dispatch)
   gsize global[GT_GRID_RANK];
   gsize local[GT_GRID_RANK];
   gint32 status = GT_CL_SUCCESS;
+  gpointer event = NULL;
 
   for (gint axis = 0; axis < GT_GRID_RANK; axis++)
     {
@@ -309,11 +355,13 @@ launch (GtCall *call, GtGpu *gpu, gpointer kernel, const GtDispatch *dispatch)
   for (guint i = 0; i < dispatch->n_values && status == GT_CL_SUCCESS; i++)
     status = cl.clSetKernelArg (kernel, i, dispatch->sizes[i], dispatch->values[i]);
   if (status == GT_CL_SUCCESS)
-    status =
-        cl.clEnqueueNDRangeKernel (queue, kernel, GT_GRID_RANK, NULL, global, local, NO_EVENTS);
-  if (status == GT_CL_SUCCESS)
-    status = cl.clFlush (queue);
-  return check (call, gpu, "launch a kernel", status);
+    status = cl.clEnqueueNDRangeKernel (queue, kernel, GT_GRID_RANK, NULL, global, local, 0, NULL,
+                                        dispatch->is_first ? &event : NULL);
+  if (check (call, gpu, "launch a kernel", status) && flush (call, gpu) && event != NULL)
+    wait_for_start (event);
+  if (event != NULL)
+    cl.clReleaseEvent (event);
+  return !call->failed;
 }
 
 static gpointer
@@ -341,24 +389,55 @@ can_multiply (GtGpu *gpu, GtType operand_type, gdouble n_terms)
 #define ONE(matrices) (matrices).memory, (matrices).offset, (matrices).leading_stride
 #define MANY(matrices) ONE (matrices), (matrices).batch_stride
 
+/* CLBlast's kernels count elements in 32 bits. */
 static gboolean
-multiply (GtCall *call, GtGpu *gpu, const GtGpuProduct *p)
+is_within_reach (const GtGpuProduct *p, const GtMatrices *matrices, gint64 n_rows, gint64 n_columns)
+{
+  return matrices->offset + (p->n_batches - 1) * matrices->batch_stride
+             + (matrices->is_transposed ? n_columns : n_rows) * matrices->leading_stride
+         <= G_MAXINT32;
+}
+
+/* For large matrices CLBlast makes padded copies. If it allocates those itself and fails, it aborts,
+ * so it is always given a workspace. Its function for batches takes none, and serves only where the
+ * matrices are too small to be copied. An offset always forces a large one to be, which tells. */
+static gint64
+measure_workspace (GtGpu *gpu, const GtGpuProduct *p)
+{
+  gboolean is_batch = p->n_batches > 1;
+  gsize size = 0;
+  gint status =
+      (p->type == GT_F32 ? cl.CLBlastSGemmTempBufferSize : cl.CLBlastDGemmTempBufferSize) (
+          SIZES (p), is_batch ? 1 : p->a.offset, p->a.leading_stride, p->b.offset,
+          p->b.leading_stride, p->out.offset, p->out.leading_stride, &((Gpu *) gpu)->queue, &size);
+
+  if (status != GT_CL_SUCCESS || size > (is_batch ? 0 : (gsize) G_MAXINT32 * gt_type_size (p->type))
+      || !is_within_reach (p, &p->a, p->n_rows, p->depth)
+      || !is_within_reach (p, &p->b, p->depth, p->n_columns)
+      || !is_within_reach (p, &p->out, p->n_rows, p->n_columns))
+    return -1;
+  return (gint64) size;
+}
+
+static gboolean
+multiply (GtCall *call, GtGpu *gpu, const GtGpuProduct *p, gpointer workspace)
 {
   gpointer *queue = &((Gpu *) gpu)->queue;
   gint status;
 
   if (p->n_batches == 1 && p->type == GT_F32)
-    status = cl.CLBlastSgemm (SIZES (p), 1, ONE (p->a), ONE (p->b), 0, ONE (p->out), queue, NULL);
+    status = cl.CLBlastSgemmWithTempBuffer (SIZES (p), 1, ONE (p->a), ONE (p->b), 0, ONE (p->out),
+                                            queue, NULL, workspace);
   else if (p->n_batches == 1)
-    status = cl.CLBlastDgemm (SIZES (p), 1, ONE (p->a), ONE (p->b), 0, ONE (p->out), queue, NULL);
+    status = cl.CLBlastDgemmWithTempBuffer (SIZES (p), 1, ONE (p->a), ONE (p->b), 0, ONE (p->out),
+                                            queue, NULL, workspace);
   else if (p->type == GT_F32)
     status = cl.CLBlastSgemmStridedBatched (SIZES (p), 1, MANY (p->a), MANY (p->b), 0,
                                             MANY (p->out), p->n_batches, queue, NULL);
   else
     status = cl.CLBlastDgemmStridedBatched (SIZES (p), 1, MANY (p->a), MANY (p->b), 0,
                                             MANY (p->out), p->n_batches, queue, NULL);
-  return check (call, gpu, "multiply with CLBlast",
-                status != GT_CL_SUCCESS ? status : cl.clFlush (*queue));
+  return check (call, gpu, "multiply with CLBlast", status) && flush (call, gpu);
 }
 
 const GtDriver gt_opencl_driver = {
@@ -376,5 +455,6 @@ const GtDriver gt_opencl_driver = {
   .unload = unload,
   .launch = launch,
   .can_multiply = can_multiply,
+  .measure_workspace = measure_workspace,
   .multiply = multiply,
 };

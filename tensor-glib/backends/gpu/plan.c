@@ -132,10 +132,8 @@ run_plan (GtCall *call,
 
   gt_workspace_init (&run.workspace, schedule, inputs, outputs);
 
-  /* The host converts its own f64 numbers, so only a kernel can tell whether it needs that type. */
   for (guint i = 0; i < self->formula->values->len; i++)
-    if (gt_formula_value (self->formula, i)->type != GT_F64)
-      gt_check_device_has (call, run.gpu->device, gt_formula_value (self->formula, i)->type);
+    gt_check_gpu_computes_in (call, run.gpu, gt_formula_value (self->formula, i)->type);
 
   for (guint index = 0; index < schedule->passes->len && gt_check_not_cancelled (call); index++)
     run_pass (call, &run, index);

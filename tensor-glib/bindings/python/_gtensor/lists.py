@@ -150,7 +150,9 @@ def from_list(data: object, data_type: DataType | None = None) -> Tensor:
 
 def to_list(tensor: Tensor) -> Any:
     kind = _WIDEST[tensor.dtype.get_category()]
-    packed = tensor.astype(GTensor.DataType.from_name(kind)).to_bytes(GTensor.Order.ROW_MAJOR)
+    # Widening comes second, since a GPU may lack the wide type.
+    fetched = tensor.to_device(GTensor.Device.get_cpu())
+    packed = fetched.astype(GTensor.DataType.from_name(kind)).to_bytes(GTensor.Order.ROW_MAJOR)
     values: list[Any] = array(_TYPE_CODES[kind], packed.get_data() or b"").tolist()
     if kind == "bool":
         values = list(map(bool, values))

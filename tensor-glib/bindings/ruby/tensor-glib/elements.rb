@@ -28,7 +28,10 @@ module GTensor
 
       def from_tensor(tensor)
         kind = WIDEST.fetch(tensor.value_data_type.category.nick)
-        wide = tensor.astype(kind)
+        # Widening comes second, since a GPU may lack the wide type.
+        fetched = tensor.to_device(Device.cpu)
+        wide = fetched.astype(kind)
+        fetched.release
         values = wide.to_bytes(:row_major).to_s.unpack(DIRECTIVES[kind])
         wide.release
         case kind
