@@ -5,6 +5,7 @@ require_relative "dispatcher"
 require_relative "fibers"
 require_relative "memory"
 require_relative "parameter"
+require_relative "tokens"
 
 module GTensor
   # One function of the library, called with positional and keyword arguments.
@@ -40,7 +41,7 @@ module GTensor
       AsyncCall.of(values.first)&.raise_failure if @finishes
       result = dispatcher.call(receiver, values)
       Memory.report(result, receiver, values)
-      result
+      Tokens.adopt(result)
     rescue Values::Symbolic
       raise unless receiver.is_a?(Tensor) && Operation.names.include?(@name)
 

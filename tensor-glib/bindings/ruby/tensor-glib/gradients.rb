@@ -70,7 +70,7 @@ module GTensor
       [differentiable ? value : value.detach, *value.gradients(variables, differentiable:)]
     end
 
-    # Made apart from the call, since a block would hold the call's tensors, and they the block.
+    # Made apart from the call, since a block would keep all of the call's tensors alive.
     def backward(rule, constants, keywords)
       places = constants.each_index.select { constants[_1].equal?(Tensor) }
       lambda do |context|
@@ -84,6 +84,14 @@ module GTensor
 
   # What Ruby adds for gradients.
   class Tensor
+    %i[backward gradients].each do |name|
+      plain = instance_method(name)
+      remove_method name
+      define_method(name) do |*arguments, **keywords|
+        Rules.dropping_spent { plain.bind_call(self, *arguments, **keywords) }
+      end
+    end
+
     remove_method :with_gradient_rule
     # As in C, with the rule as the block. What that raises reaches the caller of the backward pass.
     def with_gradient_rule(inputs, saved = [], &rule)
@@ -92,5 +100,13 @@ module GTensor
       lists = [inputs, saved].map { |list| list.map { Values.tensor(_1, "with_gradient_rule") } }
       Rules.attach(self, *lists, rule)
     end
+  end
+
+  # What a backward rule is given.
+  class GradientContext
+    plain = instance_method(:output_gradient)
+    remove_method :output_gradient
+    # A plain getter has no Function in front of it to do this.
+    define_method(:output_gradient) { Tokens.adopt(plain.bind_call(self)) }
   end
 end

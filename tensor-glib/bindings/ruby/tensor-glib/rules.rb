@@ -1,63 +1,65 @@
 # frozen_string_literal: true
 
 require_relative "native"
+require_relative "tokens"
 require_relative "worker"
 
 module GTensor
   # Backward rules that are blocks. Ruby-GNOME would drop a block along with its receiver, though
   # the graph outlives that, so these go through Fiddle. The collector may free a graph when Ruby
-  # can't be called: C then only clears the rule's cell, and a later sweep drops the block.
+  # can't be called, so C's user data is a plain GLib::Object, the handle. The handle's wrapper has
+  # the block, and belongs to the rule's token.
   module Rules
     ATTACH = Native.function("gtensor_with_gradient_rule",
-                             %i[uintptr_t voidp size_t voidp size_t voidp voidp voidp voidp],
+                             %i[uintptr_t voidp size_t voidp size_t voidp uintptr_t voidp voidp],
                              :uintptr_t)
-    CLEAR = Native.function("g_nullify_pointer", [:voidp], :void)
+    REF = Native.function("g_object_ref", [:uintptr_t], :uintptr_t)
     FAIL = Native.function("gtensor_gradient_context_fail", %i[uintptr_t voidp], :void)
-    RUN = Native.callback([Fiddle::TYPE_UINTPTR_T] * 2) { |context, cell| Rules.run(context, cell) }
-
-    @rules = {}
-    @next_sweep = 0
-    @lock = Mutex.new
+    RUN = Native.callback([Fiddle::TYPE_UINTPTR_T] * 2) { |context, data| Rules.run(context, data) }
 
     class << self
-      def attach(result, inputs, saved, rule)
-        lists = [inputs, saved].flat_map do |list|
-          [Native.buffer(list.map { Native.address(_1) }.pack("J*")), list.size]
-        end
-        error = Native.buffer([0].pack("J"))
-        address = ATTACH.call(Native.address(result), *lists, RUN, register(rule), CLEAR.ptr, error)
-        raise Native.exception(error) if address.zero?
-
-        Native.take(address).tap { Native.pin(_1) }
+      def attach(receiver, inputs, saved, rule)
+        Tokens.start
+        handle = GLib::Object.new.tap { _1.instance_variable_set(:@rule, rule) }
+        result = record(receiver, inputs, saved, handle).tap { Native.pin(_1) }
+        token = Tokens.take_from(result)
+        Tokens.keep(token, handle) if token
+        result
       end
 
       # Ruby's backward passes run on a worker, and the rule on the thread that waits for it.
-      def run(context, cell)
-        wrapper = Native.object(context)
-        return if Worker.current&.ask { @rules.fetch(cell).call(wrapper) }
+      def run(context, data)
+        wrappers = [Native.object(data), Native.object(context)]
+        return if Worker.current&.ask { call(*wrappers) }
 
         FAIL.call(context, Native.buffer("it needs a backward pass that Ruby is waiting for\0"))
       end
 
-      private
-
-      def register(rule)
-        # At exit, Ruby would free a cell of its own before C has cleared it.
-        cell = Fiddle::Pointer.malloc(Native::WORD)
-        cell[0] = 1
-        @lock.synchronize do
-          sweep if @rules.size >= @next_sweep
-          @rules[cell.to_i] = rule
-        end
-        cell
+      # Tokens outlive a backward pass, so this lets go of the blocks that C has finished with.
+      def dropping_spent
+        outer = Thread.current[:gtensor_rules_run]
+        handles = Thread.current[:gtensor_rules_run] = []
+        yield
+      ensure
+        Thread.current[:gtensor_rules_run] = outer
+        handles&.each { _1.instance_variable_set(:@rule, nil) if _1.ref_count == 1 }
       end
 
-      def sweep
-        @rules.keys.select { Native.read(Fiddle::Pointer.new(_1)).zero? }.each do |cell|
-          @rules.delete(cell)
-          Fiddle.free(cell)
+      private
+
+      def record(receiver, inputs, saved, handle)
+        lists = [inputs, saved].flat_map do |list|
+          [Native.buffer(list.map { Native.address(_1) }.pack("J*")), list.size]
         end
-        @next_sweep = (2 * @rules.size) + 1
+        error = Native.buffer([0].pack("J"))
+        callback = [RUN, REF.call(Native.address(handle)), Native::UNREF.ptr]
+        address = ATTACH.call(Native.address(receiver), *lists, *callback, error)
+        Native.take(address) or raise Native.exception(error)
+      end
+
+      def call(handle, context)
+        Thread.current[:gtensor_rules_run]&.push(handle)
+        handle.instance_variable_get(:@rule).call(context)
       end
     end
   end
