@@ -1,5 +1,6 @@
 #include "ir/check.h"
 
+#include "core/headroom.h"
 #include "core/reduction.h"
 #include "ir/cache.h"
 #include "ir/message.h"
@@ -281,6 +282,9 @@ build_formula (GtCall *call,
                gboolean optimises,
                gboolean builds_in_all)
 {
+  if (!gt_check_headroom (call, graph->nodes->len * GT_NODE_COST))
+    return NULL;
+
   g_autoptr (GtFormula) formula = gt_formula_new (graph->inputs->len, optimises);
   GtTerm *terms = g_new0 (GtTerm, (gsize) graph->inputs->len + graph->outputs->len);
   GtTerm *outputs = terms + graph->inputs->len;

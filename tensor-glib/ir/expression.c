@@ -1,5 +1,6 @@
 #include "ir/expression.h"
 
+#include "core/headroom.h"
 #include "core/walk.h"
 #include "ir/text.h"
 
@@ -181,6 +182,8 @@ check_size (GtCall *call, GTensorExpression *self)
 
   if (self->most_nodes <= GT_MAX_NODES || now < self->next_count)
     return gt_check_node_count (call, self->depth);
+  if (!gt_check_headroom (call, GT_MAX_NODES * GT_NODE_COST / 2))
+    return FALSE;
   parts = list_parts (self);
   graph = assemble (parts);
   if (!gt_check_node_count (call, graph->nodes->len))
@@ -214,7 +217,8 @@ gt_expression_compose (GtCall *call, GtGraph *body, GTensorExpression *const *ar
                              "an operand has %u outputs; choose one with get_output",
                              arguments[i]->body->outputs->len);
     }
-  return check_size (call, self) ? g_steal_pointer (&self) : NULL;
+  return gt_check_headroom (call, GT_NODE_COST) && check_size (call, self) ? g_steal_pointer (&self)
+                                                                           : NULL;
 }
 
 GtGraph *
@@ -229,6 +233,16 @@ gt_expression_graph (GTensorExpression *self)
       g_once_init_leave (&self->graph, assemble (parts));
     }
   return self->graph;
+}
+
+GtGraph *
+gt_expression_try_graph (GtCall *call, GTensorExpression *self)
+{
+  gboolean is_assembled = self->arguments == NULL || g_atomic_pointer_get (&self->graph) != NULL;
+
+  return is_assembled || gt_check_headroom (call, self->most_nodes * GT_NODE_COST / 2)
+             ? gt_expression_graph (self)
+             : NULL;
 }
 
 /**

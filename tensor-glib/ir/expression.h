@@ -23,3 +23,6 @@ gboolean gt_are_expressions (GTensorExpression *const *expressions, gsize n_expr
 
 /* The whole graph, which lives as long as @self. */
 GtGraph *gt_expression_graph (GTensorExpression *self);
+
+/* The same, or NULL if there is too little memory to assemble it. */
+GtGraph *gt_expression_try_graph (GtCall *call, GTensorExpression *self);

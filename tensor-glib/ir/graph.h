@@ -9,6 +9,9 @@
 
 #define GT_MAX_NODES 100000
 
+/* The most bytes that any one stage, from parsing to compiling, allocates for a node. */
+#define GT_NODE_COST ((gsize) 1024)
+
 typedef enum
 {
   GT_NODE_INPUT,

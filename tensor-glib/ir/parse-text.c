@@ -1,6 +1,7 @@
 /* The text of a whole expression: its assignments, and then its outputs. */
 
 #include "core/hash.h"
+#include "core/headroom.h"
 #include "ir/cache.h"
 #include "ir/message.h"
 #include "ir/parse.h"
@@ -118,7 +119,9 @@ gt_parse (GtCall *call, const gchar *text)
     continues = parse_assignment (&self);
   if (continues)
     parse_outputs (&self);
-  return call->failed ? NULL : gt_graph_finish (g_steal_pointer (&graph));
+  return gt_check_headroom (call, graph->nodes->len * GT_NODE_COST / 8)
+             ? gt_graph_finish (g_steal_pointer (&graph))
+             : NULL;
 }
 
 static GtGraph *

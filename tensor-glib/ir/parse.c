@@ -3,6 +3,7 @@
 
 #include "ir/parse.h"
 
+#include "core/headroom.h"
 #include "ir/message.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"
@@ -15,7 +16,8 @@ static GtNode *parse_expression (GtParser *self, GtPrecedence loosest);
 G_NO_INLINE static GtNode *
 add (GtParser *self, const GtNode *model)
 {
-  GtNode *node = self->call->failed ? NULL : gt_graph_add (self->graph, *model);
+  GtNode *node =
+      gt_check_headroom (self->call, GT_NODE_COST) ? gt_graph_add (self->graph, *model) : NULL;
 
   return gt_check_node_count (self->call, self->graph->nodes->len) ? node : NULL;
 }

@@ -1,5 +1,6 @@
 /* The methods of a #GTensorExpression that take tensors. */
 
+#include "core/headroom.h"
 #include "ir/schedule.h"
 #include "ops/evaluation.h"
 #include "ops/list.h"
@@ -36,7 +37,7 @@ gtensor_expression_evaluate (GTensorExpression *self,
 
   GtCall *call = GT_LONG_CALL ("evaluate", cancellable, error);
 
-  return gt_evaluate_one (call, gt_expression_graph (self), GT_NAMED_INPUTS);
+  return gt_evaluate_one (call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS);
 }
 
 /**
@@ -73,8 +74,8 @@ gtensor_expression_evaluate_all (GTensorExpression *self,
 
   GtCall *call = GT_LONG_CALL ("evaluate", cancellable, error);
 
-  return gt_evaluate_all (call, gt_expression_graph (self), GT_NAMED_INPUTS, GT_ALL_OUTPUTS,
-                          n_outputs);
+  return gt_evaluate_all (call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS,
+                          GT_ALL_OUTPUTS, n_outputs);
 }
 
 /**
@@ -223,7 +224,9 @@ gtensor_expression_interpret (GTensorExpression *self,
   g_return_val_if_fail (names != NULL || n_names == 0, NULL);
   g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
 
-  return gt_evaluate_all (GT_CALL ("interpret", error), gt_expression_graph (self), GT_NAMED_INPUTS,
+  GtCall *call = GT_CALL ("interpret", error);
+
+  return gt_evaluate_all (call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS,
                           GT_UNOPTIMISED, n_outputs);
 }
 
@@ -276,8 +279,8 @@ gtensor_expression_check (GTensorExpression *self,
   g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
 
   GtCall *call = GT_CALL ("check", error);
-  g_autoptr (GtEvaluation) evaluation =
-      gt_evaluation_new (call, gt_expression_graph (self), GT_NAMED_INPUTS, GT_ALL_OUTPUTS);
+  g_autoptr (GtEvaluation) evaluation = gt_evaluation_new (
+      call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS, GT_ALL_OUTPUTS);
   GTensor **outputs =
       evaluation != NULL ? gt_list_new (call, evaluation->formula->outputs->len) : NULL;
 
@@ -314,11 +317,16 @@ gtensor_expression_explain (GTensorExpression *self,
   g_return_val_if_fail (names != NULL || n_names == 0, NULL);
   g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
 
+  GtCall *call = GT_CALL ("explain", error);
   g_autoptr (GtEvaluation) evaluation = gt_evaluation_new (
-      GT_CALL ("explain", error), gt_expression_graph (self), GT_NAMED_INPUTS, GT_ALL_OUTPUTS);
-  g_auto (GStrv) input_names = gtensor_expression_get_input_names (self);
+      call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS, GT_ALL_OUTPUTS);
+  g_auto (GStrv) input_names =
+      evaluation != NULL ? gtensor_expression_get_input_names (self) : NULL;
   g_autoptr (GtSchedule) schedule =
-      evaluation != NULL ? gt_schedule_new (evaluation->formula) : NULL;
+      evaluation != NULL
+              && gt_check_headroom (call, evaluation->formula->values->len * GT_NODE_COST)
+          ? gt_schedule_new (evaluation->formula)
+          : NULL;
 
   /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
   return schedule != NULL ? gt_schedule_explain (schedule, evaluation->formula,

@@ -1,5 +1,6 @@
 #include "ops/formula.h"
 
+#include "core/headroom.h"
 #include "ir/check.h"
 #include "ir/interpret.h"
 #include "ir/text.h"
@@ -33,7 +34,8 @@ get_plan (GtCall *call, GtFormula *formula, const GtBackend *backend)
 {
   GtPlan *plan = g_atomic_pointer_get (&formula->plans[backend->index]);
 
-  if (plan != NULL || (plan = backend->compile (call, formula)) == NULL)
+  if (plan != NULL || !gt_check_headroom (call, formula->values->len * GT_NODE_COST)
+      || (plan = backend->compile (call, formula)) == NULL)
     return plan;
   /* Another thread may have been quicker. */
   if (!g_atomic_pointer_compare_and_exchange (&formula->plans[backend->index], NULL, plan))

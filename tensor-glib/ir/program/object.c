@@ -1,5 +1,6 @@
 #include "ir/program/object.h"
 
+#include "core/headroom.h"
 #include "ir/lexer.h"
 #include "ir/program/listing.h"
 
@@ -52,6 +53,13 @@ load (GTensorProgram *self, GtFaults *faults, const gchar *text)
   g_autoptr (GtListing) listing = gt_listing_parse (faults, text, FALSE);
 
   clear (self);
+  /* Text has at most a node to every two characters. */
+  if (listing != NULL
+      && !gt_check_headroom (&faults->call, MIN (strlen (text) / 2, GT_MAX_NODES) * GT_NODE_COST))
+    {
+      gt_faults_collect (faults);
+      return;
+    }
   self->as_written = listing != NULL ? gt_listing_lower (listing, faults, FALSE) : NULL;
   if (self->as_written == NULL)
     return;

@@ -4,9 +4,8 @@ import importlib
 import sys
 from typing import Any
 
-from gi.repository import GObject
-
-from _gtensor import arrow, cpython, dlpack, tasks
+from _gtensor import arrow, dlpack, tasks
+from _gtensor.buffers import wrap_view
 from _gtensor.device import is_on_cpu
 from _gtensor.dlpack import from_dlpack
 from _gtensor.errors import Error
@@ -134,21 +133,6 @@ def _find_data_type(view: memoryview) -> Any:
     raise TypeError(f"no element type matches the buffer's format {view.format!r}")
 
 
-def _wrap(view: memoryview, data_type: Any) -> Any:
-    shape, strides = view.shape or (), view.strides or ()
-    reaches = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
-    start, size = cpython.address_of(view), 0
-    if 0 not in shape:
-        start += sum(reach for reach in reaches if reach < 0)
-        size = sum(map(abs, reaches)) + view.itemsize
-    # While the view lives, its exporter can neither free nor resize the memory.
-    owner = GObject.Object()
-    owner.view = view
-    return GTensor.Tensor.from_memory(
-        data_type, start, size, not view.readonly, owner, shape, strides
-    )
-
-
 def share(obj: Any) -> Any | None:
     """A tensor over the memory of a NumPy array or a buffer, or None for any other object.
 
@@ -161,7 +145,7 @@ def share(obj: Any) -> Any | None:
             raise TypeError(f"NumPy's {obj.dtype} is byte-swapped: use astype({obj.dtype.name!r})")
         # The buffer protocol has no format for bf16.
         bits = numpy.asarray(obj).view("u2") if obj.dtype.name == "bfloat16" else obj
-        return _wrap(memoryview(bits), data_type)
+        return wrap_view(memoryview(bits), data_type)
     try:
         view = memoryview(obj)
     except TypeError:
@@ -171,4 +155,4 @@ def share(obj: Any) -> Any | None:
         if hasattr(obj, "__dlpack__"):
             return from_dlpack(obj)
         raise
-    return _wrap(view, _find_data_type(view))
+    return wrap_view(view, _find_data_type(view))

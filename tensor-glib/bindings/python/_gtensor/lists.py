@@ -7,8 +7,7 @@ import numbers
 from array import array
 from typing import TYPE_CHECKING, Any
 
-from gi.repository import GLib
-
+from _gtensor.buffers import wrap_bytes
 from _gtensor.native import GTensor
 
 if TYPE_CHECKING:
@@ -143,7 +142,7 @@ def from_list(data: object, data_type: DataType | None = None) -> Tensor:
     # Lists that repeat one row can describe more than fits in memory.
     GTensor.Tensor.empty(GTensor.DataType.from_name("f64"), shape).release()
     values, kind, data_type = _prepare(_flatten(data, shape), data_type)
-    packed = GLib.Bytes.new(array(_TYPE_CODES[kind], values).tobytes())
+    packed = wrap_bytes(array(_TYPE_CODES[kind], values))
     wide = GTensor.Tensor.new(GTensor.DataType.from_name(kind), packed, shape, [], [])
     return wide.astype(data_type)
 

@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from gi.repository import GLib
+from _gtensor.buffers import wrap_bytes
 
 
 def _namespace() -> Any:
@@ -35,6 +35,6 @@ def restore_tensor(
     device: str = "cpu",
 ) -> Any:
     data_type = restore_data_type(type_name)
-    tensor = _namespace().Tensor.from_bytes(data_type, GLib.Bytes.new(row_major), shape)
+    tensor = _namespace().Tensor.from_bytes(data_type, wrap_bytes(row_major), shape)
     tensor = tensor.to_device(device)
     return tensor.rename(names) if any(names) else tensor

@@ -9,6 +9,7 @@ from typing import IO, Any, Self, TypeAlias
 from _gtensor_signatures import CHOICES, FILE_OPTIONS
 from gi.repository import Gio, GLib
 
+from _gtensor.buffers import wrap_bytes
 from _gtensor.convert import as_tensor
 from _gtensor.native import GTensor
 from gtensor._classes import DataType, Tensor
@@ -70,7 +71,7 @@ def _is_file_object(file: Place, method: str) -> bool:
 
 
 def _load_file_object(file: Any, options: Any, cancellable: Any) -> Any:
-    content = GLib.Bytes(file.read())
+    content = wrap_bytes(file.read())
     stream = Gio.MemoryInputStream.new_from_bytes(content)
     bundle = GTensor.Bundle.load_stream(stream, options, cancellable)
     # Several .npy files may follow one another.
@@ -217,6 +218,6 @@ def open_file(
     file: Place, /, *, progress: Progress | None = None, cancellable: Any = None, **options: Any
 ) -> TensorFile:
     """Lists a file without reading its tensors. In a format without names, the one name is ""."""
-    ending, place = _classify(GLib.Bytes(file.read()) if _is_file_object(file, "read") else file)  # type: ignore[union-attr]
+    ending, place = _classify(wrap_bytes(file.read()) if _is_file_object(file, "read") else file)  # type: ignore[union-attr]
     opener = getattr(GTensor.Reader, f"open{ending}")
     return TensorFile(opener(place, _make_options(options, progress), cancellable), cancellable)

@@ -1,0 +1,28 @@
+"""Python's buffers as tensors and as GLib.Bytes, with no copy."""
+
+from typing import Any
+
+from gi.repository import GObject
+
+from _gtensor import cpython
+from _gtensor.native import GTensor
+
+
+def wrap_view(view: memoryview, data_type: Any) -> Any:
+    shape, strides = view.shape or (), view.strides or ()
+    reaches = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
+    start, size = cpython.address_of(view), 0
+    if 0 not in shape:
+        start += sum(reach for reach in reaches if reach < 0)
+        size = sum(map(abs, reaches)) + view.itemsize
+    # While the view lives, its exporter can neither free nor resize the memory.
+    owner = GObject.Object()
+    owner.view = view
+    return GTensor.Tensor.from_memory(
+        data_type, start, size, not view.readonly, owner, shape, strides
+    )
+
+
+def wrap_bytes(data: Any) -> Any:
+    """A GLib.Bytes over a flat buffer. PyGObject would copy it, and abort if memory ran out."""
+    return wrap_view(memoryview(data).cast("B"), GTensor.DataType.from_name("ui8")).get_buffer()
