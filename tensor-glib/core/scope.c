@@ -9,7 +9,7 @@
  * @title: GTensorScope
  * @short_description: Releases intermediate tensors
  *
- * The collectors of JavaScript and Ruby don't see a tensor's memory, and a chain of calls leaves
+ * In JavaScript and Ruby a dropped tensor waits for the collector, and a chain of calls leaves
  * tensors that the program has no name to release by. Closing a scope releases every tensor that
  * its thread made while it was the innermost open one, except those that were kept.
  *

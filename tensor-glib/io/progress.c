@@ -100,6 +100,8 @@ send_report (GtCall *call, GtProgress *self, gint64 done, gint64 total, gboolean
    * priority is that of the task's callback, which therefore comes afterwards. */
   source = g_idle_source_new ();
   g_object_ref (report.options);
+  /* The Python layer knows by this name that a handler has no caller to raise to. */
+  g_source_set_static_name (source, "[gtensor] progress");
   g_source_set_priority (source, G_PRIORITY_DEFAULT);
   g_source_set_callback (source, emit, g_memdup2 (&report, sizeof report), free_report);
   g_source_attach (source, self->context);

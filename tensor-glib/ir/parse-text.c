@@ -128,11 +128,14 @@ static GtGraph *
 parse_through_cache (GtCall *call, const gchar *text, GtCached kind)
 {
   g_auto (GtKey) key;
+  gsize length = strnlen (text, GT_MAX_TEXT_SIZE + 1);
   GtGraph *graph;
 
   gt_key_init (&key, kind);
-  gt_key_append (&key, text, strnlen (text, GT_MAX_TEXT_SIZE + 1));
-  graph = call->failed ? NULL : gt_cache_look_up (&key);
+  if (!gt_check_headroom (call, 3 * length))
+    return NULL;
+  gt_key_append (&key, text, length);
+  graph = gt_cache_look_up (&key);
   if (graph != NULL || (graph = gt_parse (call, text)) == NULL)
     return graph;
 

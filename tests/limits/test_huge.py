@@ -182,3 +182,11 @@ def test_expressions(x):
     assert_marked(gt.evaluate("x * 2 - x", x=x))
     assert int(gt.evaluate("sum(x + 1)", x=x)) == SIZE + sum(MARKS)
     assert int(gt.evaluate("argmin(255 - x)", x=x)) == PLACES[-2]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+def test_a_workspace_whose_length_a_float_rounds_down(dtype):
+    """LAPACK needs 18,018,001 elements in the one case, and 18,015,001 in the other."""
+    values, vectors = gt.linalg.eigh(gt.asarray(np.eye(3000, dtype=dtype)))
+    assert np.array_equal(values, np.ones(3000))
+    assert np.array_equal(abs(vectors), np.eye(3000))

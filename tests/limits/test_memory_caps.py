@@ -50,9 +50,9 @@ for limit in (resource.RLIMIT_AS, resource.RLIMIT_DATA):
             break
 """
 
-SMALL = (0, 9, 12, 18, 28, 45, 70, 110, 400)
+SMALL = (1, 9, 12, 18, 28, 45, 70, 110, 400)
 # OpenBLAS takes 128 MiB for each of its two threads.
-LARGE = (0, 30, 100, 200, 300, 340, 380, 420, 500, 800)
+LARGE = (1, 30, 100, 200, 300, 340, 380, 420, 500, 800)
 
 CASES = {
     "threads": ("with_threads()", SMALL),

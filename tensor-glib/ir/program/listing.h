@@ -50,6 +50,8 @@ typedef struct
   GtInterface interface;
   GtPlace workgroup_size_place;
   gboolean is_own;
+  /* In all the statements that were parsed. */
+  gsize n_nodes;
   GPtrArray *body;
 } GtListing;
 

@@ -53,9 +53,8 @@ load (GTensorProgram *self, GtFaults *faults, const gchar *text)
   g_autoptr (GtListing) listing = gt_listing_parse (faults, text, FALSE);
 
   clear (self);
-  /* Text has at most a node to every two characters. */
   if (listing != NULL
-      && !gt_check_headroom (&faults->call, MIN (strlen (text) / 2, GT_MAX_NODES) * GT_NODE_COST))
+      && !gt_check_headroom (&faults->call, listing->n_nodes * 2 * GT_NODE_COST))
     {
       gt_faults_collect (faults);
       return;

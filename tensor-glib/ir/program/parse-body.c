@@ -11,7 +11,6 @@ typedef struct
   GtFaults *faults;
   GtListing *listing;
   gint depth;
-  gsize n_nodes;
   /* The first blank that indents a line. A tab and a space can't be compared. */
   gchar indenter;
   gboolean has_given_up;
@@ -101,8 +100,8 @@ end_statement (Reader *self, GtStatement *statement)
 {
   if (self->parser.call->failed)
     return;
-  self->n_nodes += statement->graph != NULL ? gt_graph_finish (statement->graph)->nodes->len : 1;
-  if (!gt_check_program_size (self->parser.call, self->n_nodes, statement->place))
+  self->listing->n_nodes += statement->graph != NULL ? gt_graph_finish (statement->graph)->nodes->len : 1;
+  if (!gt_check_program_size (self->parser.call, self->listing->n_nodes, statement->place))
     self->has_given_up = TRUE;
 }
 
