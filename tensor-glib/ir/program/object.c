@@ -53,8 +53,7 @@ load (GTensorProgram *self, GtFaults *faults, const gchar *text)
   g_autoptr (GtListing) listing = gt_listing_parse (faults, text, FALSE);
 
   clear (self);
-  if (listing != NULL
-      && !gt_check_headroom (&faults->call, listing->n_nodes * 2 * GT_NODE_COST))
+  if (listing != NULL && !gt_check_headroom (&faults->call, listing->n_nodes * 2 * GT_NODE_COST))
     {
       gt_faults_collect (faults);
       return;

@@ -1,5 +1,6 @@
 /* Statements and blocks. After a fault, reading goes on at the next line. */
 
+#include "core/headroom.h"
 #include "ir/program/declarations.h"
 #include "ir/vocabulary.h"
 
@@ -100,7 +101,8 @@ end_statement (Reader *self, GtStatement *statement)
 {
   if (self->parser.call->failed)
     return;
-  self->listing->n_nodes += statement->graph != NULL ? gt_graph_finish (statement->graph)->nodes->len : 1;
+  self->listing->n_nodes +=
+      statement->graph != NULL ? gt_graph_finish (statement->graph)->nodes->len : 1;
   if (!gt_check_program_size (self->parser.call, self->listing->n_nodes, statement->place))
     self->has_given_up = TRUE;
 }
@@ -367,6 +369,7 @@ gt_listing_parse (GtFaults *faults, const gchar *text, gboolean is_own)
   Reader self = { { .call = &faults->call, .is_in_program = TRUE }, faults, listing, .depth = -1 };
 
   listing->is_own = is_own;
+  gt_check_headroom (&faults->call, 16 * strnlen (text, GT_MAX_TEXT_SIZE));
   gt_lexer_init (&self.parser.lexer, &faults->call, text);
   while (self.parser.lexer.token.kind == GT_TOKEN_SEPARATOR)
     gt_lexer_advance (&self.parser.lexer);
