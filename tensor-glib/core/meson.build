@@ -32,4 +32,5 @@ sources += files(
   'tensor-wrap.c',
   'tensor.c',
   'walk.c',
+  'worker.c',
 )

@@ -1,11 +1,11 @@
 /* Image files, decoded and encoded by GdkPixbuf. Several of its codecs do all their work in one
  * call, so a large image goes to a worker thread. */
 
+#include "core/worker.h"
 #include "io/format.h"
 #include "io/glycin.h"
 #include "io/image-header.h"
 #include "io/pixbuf.h"
-#include "io/worker.h"
 #include "ops/copy.h"
 #include "ops/views.h"
 

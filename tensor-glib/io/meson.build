@@ -52,7 +52,6 @@ sources += files(
   'temp-file.c',
   'variant.c',
   'whole-file.c',
-  'worker.c',
   'writer.c',
   'zip.c',
 )

@@ -1,10 +1,10 @@
 #include "io/overwrite.h"
 
 #include "backends/cpu/platform-files.h"
+#include "core/worker.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
 #include "io/open-files.h"
-#include "io/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>

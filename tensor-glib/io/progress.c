@@ -1,6 +1,6 @@
 #include "io/progress.h"
 
-#include "io/worker.h"
+#include "core/worker.h"
 
 /* Often enough for a progress bar, and too seldom to flood a main loop. */
 #define BYTES_PER_SIGNAL ((gint64) 2 << 20)

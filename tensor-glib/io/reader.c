@@ -1,8 +1,8 @@
 #include "core/scope.h"
 #include "core/task.h"
+#include "core/worker.h"
 #include "io/input.h"
 #include "io/room.h"
-#include "io/worker.h"
 
 #include <pthread.h>
 #include <tensor-glib/gtensor-reader.h>

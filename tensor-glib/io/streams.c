@@ -1,7 +1,7 @@
 #include "io/streams.h"
 
+#include "core/worker.h"
 #include "io/messages.h"
-#include "io/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,9 +4,9 @@
 #include "io/temp-file.h"
 
 #include "backends/cpu/platform-files.h"
+#include "core/worker.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
-#include "io/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>

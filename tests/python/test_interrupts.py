@@ -36,7 +36,7 @@ ENDLESS = {
     "argmax": "gt.argmax(endless(2, 2**57), axis=1)",
     "evaluate": "gt.evaluate('sum(exp(x) * 2)', x=endless(2**58))",
     "product": "endless(200, 2**44) @ endless(2**44, 200)",
-    "dot": "endless(2**56) @ endless(2**56)",
+    "vector": "endless(5000, 2**46) @ endless(2**46)",
     "save": "gt.save(os.devnull, endless(2**56), format='npy')",
     "load": "gt.load(f'/dev/fd/{os.pipe()[0]}')",
 }

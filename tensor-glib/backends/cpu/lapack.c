@@ -2,13 +2,13 @@
 
 #include "backends/cpu/lapack.h"
 
-#include "backends/cpu/abandon.h"
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/dispatch.h"
 #include "backends/cpu/kernels/factor.h"
 #include "backends/cpu/kernels/matmul.h"
 #include "backends/cpu/lapacke.h"
 #include "backends/cpu/matrix.h"
+#include "core/worker.h"
 
 #include <float.h>
 #include <string.h>
@@ -76,18 +76,18 @@ typedef struct
   GtStorage *memory;
   /* The matrix that failed, or else how many there are. */
   gint64 culprit;
+  gboolean is_abandoned;
 } Batch;
 
 static void
-free_batch (gpointer data)
+clear_batch (gpointer data)
 {
   Batch *self = data;
 
   for (gint i = 0; i < self->n_operands; i++)
     gt_storage_unref (self->operands[i].storage);
   gt_storage_unref (self->memory);
-  g_free (self);
-  gt_lapacke_leave ();
+  gt_lapacke_leave (self->is_abandoned);
 }
 
 static gboolean
@@ -111,13 +111,13 @@ fill_with_nan (const GtMatrix *matrix, GtType type)
 }
 
 static void
-factor_batch (gpointer data, const atomic_bool *is_abandoned)
+factor_batch (GtCall *call, gpointer data)
 {
   Batch *self = data;
   GtType type = self->operands->type;
   GtMatrix matrices[MAX_OPERANDS] = { 0 };
 
-  for (; self->culprit < self->shapes[0][0] && !*is_abandoned; self->culprit++)
+  for (; self->culprit < self->shapes[0][0] && gt_check_not_cancelled (call); self->culprit++)
     {
       for (gint i = 0; i < self->n_operands; i++)
         matrices[i] = gt_matrix_at (&self->operands[i], self->culprit);
@@ -186,16 +186,17 @@ gt_lapack_factor (GtCall *call,
                   gint64 *culprit)
 {
   g_autoptr (GtStorage) memory = NULL;
+  gboolean needs_worker = is_long (factorization, operands, n_operands);
   Workspace workspace = { 0 };
   Batch *self;
 
   if (!gt_lapacke_load (call))
     return FALSE;
   memory = allocate_workspace (call, factorization, operands, n_operands, &workspace);
-  if (memory == NULL || !gt_lapacke_enter (call))
+  if (memory == NULL || !gt_lapacke_enter (call, needs_worker ? GT_WORKER_SIZE : 0))
     return FALSE;
 
-  self = g_new (Batch, 1);
+  self = g_atomic_rc_box_new (Batch);
   *self = (Batch){ factorization, n_operands, .workspace = workspace,
                    .memory = g_steal_pointer (&memory) };
   for (gint i = 0; i < n_operands; i++)
@@ -207,11 +208,11 @@ gt_lapack_factor (GtCall *call,
                    memcpy (self->shapes[i], operands[i].shape, sizeof self->shapes[i]),
                    memcpy (self->strides[i], operands[i].strides, sizeof self->strides[i]) };
 
-  if (!is_long (factorization, operands, n_operands))
-    factor_batch (self, &(atomic_bool){ FALSE });
-  else if (!gt_run_abandonable (call, factor_batch, self, free_batch))
-    return FALSE;
-  *culprit = self->culprit;
-  free_batch (self);
-  return *culprit == operands->shape[0];
+  self->is_abandoned = !gt_run_on_worker (call, needs_worker, factor_batch, self, clear_batch);
+  if (self->is_abandoned)
+    gt_lapacke_abandon ();
+  else
+    *culprit = self->culprit;
+  g_atomic_rc_box_release_full (self, clear_batch);
+  return !call->failed && *culprit == operands->shape[0];
 }

@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 /* OpenBLAS's buffer has 128 MiB on x86-64 and at most that on AArch64. The rest is for a stack. */
 #define THREAD_SIZE ((gsize) 140 << 20)
@@ -45,6 +46,7 @@ GtLapacke gt_lapacke[GT_N_TYPES];
 
 static atomic_bool is_loaded;
 static atomic_uint n_callers;
+static atomic_uint n_abandoned;
 
 /* The most threads that OpenBLAS will use, its caller included. */
 static guint
@@ -84,6 +86,15 @@ await_blas_threads (void)
   gt_lapacke[GT_F32].laswp (GT_COLUMN_MAJOR, G_N_ELEMENTS (row), row, 1, 1, 1, (gint32[]){ 1 }, 1);
 }
 
+/* OpenBLAS stops its threads before a fork and unmaps its buffers at exit, and would hang or crash
+ * if it were still at work. Handlers run latest first, so this one comes before its own. */
+static void
+await_abandoned (void)
+{
+  while (n_abandoned > 0)
+    g_usleep (G_TIME_SPAN_MILLISECOND);
+}
+
 static gboolean
 load (GtCall *call)
 {
@@ -102,7 +113,11 @@ load (GtCall *call)
   has_loaded =
       gt_import_library (call, (const gchar *[]){ "liblapacke.so.3", NULL }, imports, gt_lapacke);
   if (has_loaded)
-    await_blas_threads ();
+    {
+      await_blas_threads ();
+      pthread_atfork (await_abandoned, NULL, NULL);
+      atexit (await_abandoned);
+    }
   pthread_sigmask (SIG_SETMASK, &previous, NULL);
   return has_loaded;
 }
@@ -125,17 +140,24 @@ gt_lapacke_load (GtCall *call)
 }
 
 gboolean
-gt_lapacke_enter (GtCall *call)
+gt_lapacke_enter (GtCall *call, gsize size)
 {
   /* Those that are inside already may not have mapped their buffers yet. */
-  if (check_room (call, (guint64) ++n_callers * THREAD_SIZE, ""))
+  if (check_room (call, (guint64) ++n_callers * THREAD_SIZE + size, ""))
     return TRUE;
   n_callers--;
   return FALSE;
 }
 
 void
-gt_lapacke_leave (void)
+gt_lapacke_leave (gboolean was_abandoned)
 {
   n_callers--;
+  n_abandoned -= was_abandoned;
+}
+
+void
+gt_lapacke_abandon (void)
+{
+  n_abandoned++;
 }

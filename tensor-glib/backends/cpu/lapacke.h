@@ -152,6 +152,10 @@ extern GtLapacke gt_lapacke[GT_N_TYPES];
 gboolean gt_lapacke_load (GtCall *call);
 
 /* These bracket the routines that compute, once their operands and workspace are allocated. The
- * first fails with NO_MEMORY if the BLAS might not get the memory that it takes for itself. */
-gboolean gt_lapacke_enter (GtCall *call);
-void gt_lapacke_leave (void);
+ * first fails with NO_MEMORY if the BLAS might not get the memory that it takes for itself, after
+ * another @size bytes have gone. */
+gboolean gt_lapacke_enter (GtCall *call, gsize size);
+void gt_lapacke_leave (gboolean was_abandoned);
+
+/* Notes that a cancelled call has left its work running. exit() and fork() wait for that to leave. */
+void gt_lapacke_abandon (void);

@@ -1,7 +1,6 @@
 subdir('kernels')
 
 sources += files(
-  'abandon.c',
   'allocator.c',
   'backend.c',
   'count.c',

@@ -1,10 +1,10 @@
 /* Tables of numbers as text. doc/csv.md gives the rules. */
 
+#include "core/worker.h"
 #include "io/csv/names.h"
 #include "io/csv/table.h"
 #include "io/csv/write.h"
 #include "io/room.h"
-#include "io/worker.h"
 
 #define MAX_HEADER_SIZE (16 << 20)
 

@@ -1,12 +1,10 @@
-#include "io/worker.h"
+#include "core/worker.h"
 
 #include "core/headroom.h"
 
 #include <gio/gio.h>
 #include <pthread.h>
-
-/* A new thread takes address space for its stack, and glibc takes more for a heap of its own. */
-#define THREAD_SIZE ((gsize) 144 << 20)
+#include <signal.h>
 
 /* Itself a g_atomic_rc_box, which the two threads share. */
 typedef struct
@@ -65,15 +63,23 @@ static Worker *
 start (const gchar *name, GtWorkerFunc func, gpointer box, GDestroyNotify clear)
 {
   g_autoptr (Worker) self = NULL;
+  gboolean has_started;
   pthread_t thread;
+  sigset_t all;
+  sigset_t previous;
 
-  if (!gt_has_headroom (THREAD_SIZE))
+  if (!gt_has_headroom (GT_WORKER_SIZE))
     return NULL;
   self = g_atomic_rc_box_new (Worker);
   *self = (Worker){ func, box, clear, g_strdup (name), .cancellable = g_cancellable_new () };
   pthread_mutex_init (&self->lock, NULL);
   pthread_cond_init (&self->ended, NULL);
-  if (pthread_create (&thread, NULL, run, g_atomic_rc_box_acquire (self)) != 0)
+  /* The application's signals are not ours to receive. */
+  sigfillset (&all);
+  pthread_sigmask (SIG_SETMASK, &all, &previous);
+  has_started = pthread_create (&thread, NULL, run, g_atomic_rc_box_acquire (self)) == 0;
+  pthread_sigmask (SIG_SETMASK, &previous, NULL);
+  if (!has_started)
     {
       release_worker (self);
       return NULL;

@@ -1,7 +1,7 @@
 #pragma once
 
-/* Runs a step that can't look for cancellation often enough, such as fsync() or another library's
- * decoder, on a thread of its own. The calling thread waits, and looks in its place. If the call is
+/* Runs a step that can't look for cancellation often enough, such as fsync(), LAPACK or another
+ * library's decoder, on a thread of its own. The calling thread waits, and looks in its place. If the call is
  * cancelled, it returns without the step, which ends in the background.
  *
  * The step may thus outlive its caller. All that it uses must be owned by its data, which is a
@@ -13,6 +13,10 @@
 
 /* How long any wait lasts between two looks for cancellation. */
 #define GT_WAIT_MILLISECONDS 20
+
+/* The address space that a new thread takes: its stack, and for a moment twice the heap that glibc
+ * gives it. */
+#define GT_WORKER_SIZE ((gsize) 144 << 20)
 
 /* @call is the thread's own. It has the caller's name, and is cancelled when the caller's is. */
 typedef void (*GtWorkerFunc) (GtCall *call, gpointer box);
