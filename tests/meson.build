@@ -26,7 +26,7 @@ meson.add_devenv({'GTENSOR_BUILD_DIR': meson.project_build_root()})
 
 gjs = find_program('gjs', required: false)
 if gjs.found()
-  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'rules', 'memory']
+  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'rules', 'callbacks', 'memory']
     test('js-' + name, gjs,
       args: ['-m', files('js/test-@0@.js'.format(name))],
       env: bindings_env,
