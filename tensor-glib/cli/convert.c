@@ -78,8 +78,8 @@ convert (Input *input,
     {
       const gchar *value = gtensor_reader_get_metadata (input->reader, *key);
 
-      /* A hash table that doubles takes up to four more words for each key. */
-      if (!check_room (strlen (*key) + strlen (value), (key - keys) * 4 * sizeof *key, error))
+      /* A hash table that doubles asks for up to six words for each key. */
+      if (!check_room (strlen (*key) + strlen (value), (key - keys) * 6 * sizeof *key, error))
         return FALSE;
       gtensor_file_options_set_metadata (options, *key, value);
     }

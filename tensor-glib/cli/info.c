@@ -176,7 +176,7 @@ print_json (Input *input, GError **error)
     {
       g_auto (Row) row = { 0 };
 
-      if (!read_row (&row, input, input->names[i], json->allocated_len, error))
+      if (!read_row (&row, input, input->names[i], 2 * json->allocated_len, error))
         return FALSE;
       append_json_row (g_string_append (json, i > 0 ? ", " : ""), &row);
     }

@@ -8,7 +8,7 @@
  * a string that grows by doubling. */
 #define BYTES_PER_PRINTED_BYTE 32
 
-/* Before an item that takes about @size bytes, and that may make a table grow by @growth more. */
+/* Before an item that takes about @size bytes, and for which a table may ask for @growth more. */
 gboolean check_room (gsize size, gsize growth, GError **error);
 
 /* The memory that a copy of @strings takes. */

@@ -69,7 +69,7 @@ table_end_row (Table *self)
 gsize
 table_get_growth (const Table *self)
 {
-  return self->cells->len * sizeof (gpointer);
+  return 2 * sizeof (gpointer) * self->cells->len;
 }
 
 void

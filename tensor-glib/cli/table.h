@@ -13,7 +13,7 @@ void table_free (Table *self);
 void table_add (Table *self, gchar *cell);
 void table_end_row (Table *self);
 
-/* The bytes by which the table may grow at once, as it does when its list of cells is full. */
+/* The bytes that the table may ask for at once, as it does when its list of cells is full. */
 gsize table_get_growth (const Table *self);
 
 void table_print (Table *self);

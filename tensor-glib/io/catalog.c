@@ -2,8 +2,12 @@
 
 #include "core/hash.h"
 #include "io/room.h"
+#include "core/worker.h"
 
 #include <string.h>
+
+/* Freeing this many records would keep a cancelled call waiting. */
+#define MANY_ITEMS 50000
 
 /* Shared by all the axes that have no name. */
 static gchar no_name[] = "";
@@ -64,7 +68,7 @@ free_entry (gpointer data)
 GtCatalog *
 gt_catalog_new (void)
 {
-  GtCatalog *self = g_new0 (GtCatalog, 1);
+  GtCatalog *self = g_atomic_rc_box_new0 (GtCatalog);
 
   self->entries = g_ptr_array_new_with_free_func (free_entry);
   self->entries_by_name = g_hash_table_new (gt_hash_name, g_str_equal);
@@ -72,14 +76,24 @@ gt_catalog_new (void)
   return self;
 }
 
-void
-gt_catalog_free (GtCatalog *self)
+static void
+clear_catalog (gpointer data)
 {
+  GtCatalog *self = data;
+
   g_strfreev (self->column_names);
   g_hash_table_unref (self->metadata);
   g_hash_table_unref (self->entries_by_name);
   g_ptr_array_unref (self->entries);
-  g_free (self);
+}
+
+void
+gt_catalog_free (GtCatalog *self)
+{
+  if (self->entries->len + g_hash_table_size (self->metadata) >= MANY_ITEMS)
+    gt_release_on_worker (self, clear_catalog);
+  else
+    g_atomic_rc_box_release_full (self, clear_catalog);
 }
 
 gboolean

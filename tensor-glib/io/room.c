@@ -10,7 +10,7 @@
 #define ITEMS_PER_CHECK 64
 #define LARGE_ITEM_SIZE ((gint64) 32 << 10)
 
-/* What a hash table and two arrays grow by, for each item that they hold, when they double. */
+/* The most that a hash table or an array asks for when it doubles, for each item that it holds. */
 #define TABLE_GROWTH 64
 
 #define COMPARISONS_PER_CHECK 4096

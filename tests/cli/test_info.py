@@ -1,11 +1,15 @@
 import json
+import resource
+import subprocess
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pyarrow as pa
 import pytest
 
-from cli.program import output, run, write_safetensors
+from cli.program import PROGRAM, output, run, write_safetensors
+from support.files import safetensors_file
 
 HOSTILE = 'a\x1b[2J\n"b"\\\x9b\u202e\U000e0001é名'
 
@@ -86,3 +90,25 @@ def test_a_bad_file_does_not_stop_the_others():
     printed, complaints = run("info", "--json", "x.npy", "absent", "x.npy", status=1)
     assert [json.loads(line)["file"] for line in printed.splitlines()] == ["x.npy"] * 2
     assert "absent" in complaints
+
+
+@pytest.mark.parametrize("command", ["info m", "info m --json", "convert m out.safetensors"])
+def test_many_tensors_under_every_cap_on_memory(command):
+    entry = {"dtype": "U8", "shape": [0], "data_offsets": [0, 0]}
+    Path("m").write_bytes(safetensors_file({f"{i:0200}": entry for i in range(20_000)}))
+
+    def run_capped(megabytes, arguments):
+        limit = (megabytes << 20,) * 2
+        return subprocess.run(
+            [PROGRAM, *arguments.split()],
+            capture_output=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit),
+        )
+
+    least = next(size for size in range(16, 1000, 8) if run_capped(size, "--version").stdout)
+    for megabytes in range(least + 8, 1000, 6):
+        done = run_capped(megabytes, command)
+        if done.returncode == 0:
+            break
+        assert (done.returncode, b"memory" in done.stderr) == (1, True), done.stderr
+    assert megabytes > least + 8 and done.returncode == 0
