@@ -38,6 +38,14 @@ class TestFibers < Test::Unit::TestCase
     assert_true kept.released?
   end
 
+  test "a getter's tensor belongs to its own fiber" do
+    x = Tensor[1.0].tap { _1.requires_grad = true }.tap { (_1 * 2).backward }
+    fiber = Fiber.new { GTensor::Scope.open { Fiber.yield } }.tap(&:resume)
+    gradient = x.grad
+    fiber.resume
+    assert_equal [2], gradient.to_a
+  end
+
   test "no_grad" do
     x = Tensor[1.0].tap { _1.requires_grad = true }
     paused = Fiber.new { GTensor.no_grad { loop { Fiber.yield((x * 2).requires_grad?) } } }

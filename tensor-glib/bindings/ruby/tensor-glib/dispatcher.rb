@@ -81,8 +81,8 @@ module GTensor
 
     def weigh(value)
       case value
-      when Tensor then Memory.n_elements(value)
-      when Array then value.first.is_a?(Tensor) ? value.sum { Memory.n_elements(_1) } : value.size
+      when Tensor then Memory.weight(value)
+      when Array then value.first.is_a?(Tensor) ? value.sum { Memory.weight(_1) } : value.size
       when GLib::Bytes then value.size
       else 0
       end

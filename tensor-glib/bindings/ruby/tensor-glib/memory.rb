@@ -24,8 +24,8 @@ module GTensor
         end
       end
 
-      # A tensor's size never changes, and asking C for it is a tenth of a small call.
-      def n_elements(tensor) = tensor.instance_variable_get(:@n_elements) || tensor.size
+      # The size of a tensor, or 0 if it has few elements. Asking C would slow every small call.
+      def weight(tensor) = tensor.instance_variable_get(:@weight) || 0
 
       private
 
@@ -47,13 +47,13 @@ module GTensor
 
       # The block gives the spans of the inputs.
       def report_tensor(tensor, receiver)
-        # C gives back some of the tensors that it was given, as in add! and a scope's keep.
-        return if tensor.instance_variable_defined?(:@n_elements) || tensor.frozen?
-
         Native.pin(tensor)
-        size = tensor.instance_variable_set(:@n_elements, tensor.size)
+        # C gives back some of the tensors that it was given, as in add! and a scope's keep.
+        return if weight(tensor).positive? || (size = tensor.size) < FEW_ELEMENTS
+
+        tensor.instance_variable_set(:@weight, size)
         # An iterator gives only views.
-        return if size < FEW_ELEMENTS || receiver.is_a?(Iterator)
+        return if receiver.is_a?(Iterator)
 
         bytes = size * tensor.value_data_type.item_size
         ADJUST.call(bytes) unless bytes >= SMALL_BYTES && view?(tensor.address, yield)

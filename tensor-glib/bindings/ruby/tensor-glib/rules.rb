@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "memory"
 require_relative "native"
 require_relative "tokens"
 require_relative "worker"
@@ -21,7 +22,7 @@ module GTensor
       def attach(receiver, inputs, saved, rule)
         Tokens.start
         handle = GLib::Object.new.tap { _1.instance_variable_set(:@rule, rule) }
-        result = record(receiver, inputs, saved, handle).tap { Native.pin(_1) }
+        result = record(receiver, inputs, saved, handle).tap { Memory.report(_1, result, []) }
         token = Tokens.take_from(result)
         Tokens.keep(token, handle) if token
         result

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "function"
+require_relative "type"
 
 module GTensor
   # Puts a Function in front of each method that Ruby-GNOME has made from the typelib, so that
@@ -53,7 +54,10 @@ module GTensor
         [info.name, "#{info.name}?", short, "#{short}?"].find { owner.method_defined?(_1, false) }
       end
 
-      def plain_getter?(info) = info.n_in_args.zero? && info.name.start_with?("get_", "is_")
+      def plain_getter?(info)
+        info.n_in_args.zero? && info.name.start_with?("get_", "is_") &&
+          !(Type.new(info.return_type).kind in "Tensor" | "Bundle" | "Expression")
+      end
 
       def wrap(owner, name, info)
         function = Function.new(name, info, owner.instance_method(name))
