@@ -206,6 +206,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  /* tests/sanitize reads this line. */
+  g_test_message ("instruction set: %s", gtensor_get_instruction_set ());
   g_test_add_func ("/workload/every-type", test_every_type);
   g_test_add_func ("/workload/gradients", test_gradients);
   g_test_add_func ("/workload/large", test_large);
