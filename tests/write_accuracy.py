@@ -1,24 +1,22 @@
 """Measures the worst errors on each instruction set, and writes the tables of doc/accuracy.md."""
 
 import argparse
-import math
 import os
 import pickle
 import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 
 import gtensor as gt
 from support import accuracy
-from support.arrays import COMPLEX, FLOATS
+from support.accuracy import PAGE
+from support.arrays import COMPLEX, FLOATS, HALVES
 from support.functions import ACTIVATIONS
 
-PAGE = Path(__file__).parents[1] / "doc/accuracy.md"
-N_SAMPLES = 600_000
+N_BATCHES = 5
 INSTRUCTION_SETS = ["baseline", "avx2", "avx512", "neon"]
 
 
@@ -54,17 +52,31 @@ def stop(worker):
     worker.wait()
 
 
-def measure(workers, function, name, n_samples, ranges=((),)):
-    """For each range, a cell with each set's figure, or with one if they agree."""
-    trial = accuracy.Trial(function, name, n_samples)
+def measure_batch(workers, trial, ranges):
+    """Gives the worst error of each set, in each range."""
     for worker in workers.values():
-        send(worker.stdin, (function, trial.operands))
+        send(worker.stdin, (trial.function, trial.operands))
     results = [pickle.load(worker.stdout) for worker in workers.values()]
     distinct = {result.tobytes(): result for result in results}
+    worst = {
+        key: [trial.worst(result, *limits)[0] for limits in ranges]
+        for key, result in distinct.items()
+    }
+    return [worst[result.tobytes()] for result in results]
+
+
+def measure(workers, function, name, ranges=((),)):
+    """For each range, a cell with each set's figure, or with one if they agree."""
+    batches = []
+    for batch in range(N_BATCHES):
+        trial = accuracy.Trial(function, name, batch)
+        batches.append(measure_batch(workers, trial, ranges))
+        if name in HALVES and len(trial.operands) == 1:
+            # One batch has every input.
+            break
     cells = []
-    for limits in ranges:
-        worst = {key: trial.worst(result, *limits)[0] for key, result in distinct.items()}
-        figures = [format_error(worst[result.tobytes()]) for result in results]
+    for errors in np.max(batches, axis=0).T:
+        figures = list(map(format_error, errors))
         cells.append(" / ".join(figures if len(set(figures)) > 1 else figures[:1]))
     return cells
 
@@ -90,7 +102,7 @@ def real_table(workers):
     for function in accuracy.REAL_ROWS:
         rows.append([f"`{function}`"])
         for name in FLOATS:
-            rows[-1] += measure(workers, function, name, N_SAMPLES)
+            rows[-1] += measure(workers, function, name)
             if name in ("f32", "f64"):
                 rows[-1].append(f"{accuracy.error_bound(function, name):g}")
     return table(["Function", "`f16`", "`bf16`", "`f32`", "Bound", "`f64`", "Bound"], rows)
@@ -100,7 +112,7 @@ def complex_table(workers):
     rows = [
         [
             f"`{function}`",
-            *(measure(workers, function, name, N_SAMPLES // 10)[0] for name in COMPLEX),
+            *(measure(workers, function, name)[0] for name in COMPLEX),
         ]
         for function in accuracy.COMPLEX_ROWS
     ]
@@ -110,9 +122,8 @@ def complex_table(workers):
 def activation_table(workers):
     ranges, rows = accuracy.ACTIVATION_RANGES, []
     for function in ACTIVATIONS:
-        columns = [measure(workers, function, name, N_SAMPLES, ranges) for name in FLOATS]
-        for (low, high), *cells in zip(ranges, *columns, strict=True):
-            span = f"from {low} up" if high == math.inf else f"from {low} to {high}"
+        columns = [measure(workers, function, name, ranges.values()) for name in FLOATS]
+        for span, *cells in zip(ranges, *columns, strict=True):
             rows.append([f"`{function}` {span}", *cells])
     return table(["Function", *(f"`{name}`" for name in FLOATS)], rows)
 

@@ -6,6 +6,7 @@ import pytest
 import gtensor as gt
 from gtensor import nn
 from support import functions, networks
+from support.accuracy import published_error
 from support.arrays import DTYPES, FLOATS, at_any_thread_count, tensor
 from support.networks import assert_accurate, draw, values_of
 
@@ -19,7 +20,9 @@ each_activation = pytest.mark.parametrize("function", ACTIVATIONS)
 @each_activation
 def test_activation(function, name):
     """The error is relative even in the tail, where it grows as the exponent's rounding does."""
-    for start, end, steps in ((-1e-3, 1e-3, 8), (-2, 20, 8), (-9, -2, 128)):
+    for start, end in ((-1e-3, 1e-3), (-2, 20), (-9, -2)):
+        span = "from -9 to -2" if start == -9 else "from -2 up"
+        steps = 0 if function == "relu" else published_error(function, name, span)
         x = np.linspace(start, end, 4001).astype(DTYPES[name]).astype(float)
         result = getattr(tensor(x, name), function)()
         assert_accurate(result, ACTIVATIONS[function](x), name, steps=steps)

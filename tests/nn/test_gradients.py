@@ -66,12 +66,14 @@ def test_activations_at_extremes(name, case):
 
 @pytest.mark.parametrize("name", ["f32", "f64"])
 @pytest.mark.parametrize(
-    ("case", "at_0"), [("gelu", 0.79788456), ("gelu_tanh", 0.79788456), ("silu", 0.5)]
+    ("case", "at_0"),
+    [("gelu", (2 / np.pi) ** 0.5), ("gelu_tanh", (2 / np.pi) ** 0.5), ("silu", 0.5)],
 )
 def test_second_derivatives_at_extremes(name, case, at_0):
     slope = gt.grad(lambda x: gt.sum(CASES[case][0](x)))
     curvature = gt.grad(lambda x: gt.sum(slope(x)))(tensor([-INF, -1e30, 0, 1e30, INF], name))
-    np.testing.assert_allclose(values_of(curvature), [0, 0, at_0, 0, 0], 1e-5, 1e-30)
+    tolerance = {"f32": 1e-5, "f64": 1e-15}[name]
+    np.testing.assert_allclose(values_of(curvature), [0, 0, at_0, 0, 0], tolerance, 1e-30)
 
 
 @each_type

@@ -132,8 +132,8 @@ def test_an_infinity_spreads_no_further_than_its_windows(rng, size):
     result = nn.conv2d(wrap(x), filters, padding=1)
     result.backward(gt.ones_like(result))
     maps, _, of_weight = convolve(x, weight, np.ones(result.shape), [(3, 3), *[(1, 1)] * 3], 1)
-    np.testing.assert_allclose(values_of(result), maps)
-    np.testing.assert_allclose(values_of(filters.grad), of_weight)
+    np.testing.assert_allclose(values_of(result), maps, 3e-15)
+    np.testing.assert_allclose(values_of(filters.grad), of_weight, 3e-15)
 
 
 def test_any_thread_count_gives_the_same_bits(rng):

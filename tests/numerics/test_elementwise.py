@@ -113,9 +113,8 @@ def check(operation, name, arrays, result):
             return assert_same(result, expected)
         scale = abs(wide[0] * wide[1]) + abs(wide[2]) if operation == "fma" else None
         is_real = expected.dtype.kind == "f"
-        return assert_close(
-            result, expected, {"c64": "f32", "c128": "f64"}[name] if is_real else name, scale, 16
-        )
+        part, ulps = {"c64": ("f32", 2), "c128": ("f64", 5)}[name]
+        return assert_close(result, expected, part if is_real else name, scale, ulps)
 
     if name in FLOATS and (operation in FUNCTIONS or operation == "floor_divide"):
         wide = [widen(array) for array in arrays]

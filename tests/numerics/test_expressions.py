@@ -88,7 +88,7 @@ def test_integer_reductions_agree_exactly_however_they_are_scheduled(rng, max_si
 
 
 @pytest.mark.parametrize("name", ["f32", "f64"])
-def test_float_sums_are_within_16_ulp_of_the_sum_of_magnitudes(rng, name):
+def test_float_sums_are_within_4_ulp_of_the_sum_of_magnitudes(rng, name):
     for _ in range(100):
         shape = random_shape(rng, 1, max_size=200000, min_length=1)
         a, b = (random_array(rng, name, shape, special=False) for _ in range(2))
@@ -96,7 +96,7 @@ def test_float_sums_are_within_16_ulp_of_the_sum_of_magnitudes(rng, name):
         terms = (a * b - a).astype(np.longdouble)
         text = f"sum(a * b - a, axis={axes})"
         for result in (evaluate(text, a=a, b=b), *interpret(text, a=a, b=b)):
-            assert_close(result, terms.sum(axes), name, abs(terms).sum(axes), ulps=16)
+            assert_close(result, terms.sum(axes), name, abs(terms).sum(axes), ulps=4)
 
 
 @pytest.mark.parametrize("name", HALVES)
@@ -181,7 +181,7 @@ def test_softmax_in_every_arrangement(rng, shape, axis):
     e = np.exp((x - x.max(axis, keepdims=True)).astype(np.float64))
     for layout in (x, scramble(rng, x), np.asfortranarray(x)):
         result = at_any_thread_count(lambda x=layout: evaluate(SOFTMAX.format(axis), x=x))
-        assert_close(result, e / e.sum(axis, keepdims=True), "f32", ulps=16)
+        assert_close(result, e / e.sum(axis, keepdims=True), "f32", ulps=6)
 
 
 def test_distances_between_broadcast_rows(rng):
@@ -190,7 +190,7 @@ def test_distances_between_broadcast_rows(rng):
         result = at_any_thread_count(
             lambda a=a, b=b: evaluate("sum((a - b)**2, axis=-1)", a=a, b=b)
         )
-        assert_close(result, ((a - b) ** 2).astype(np.longdouble).sum(-1), "f64", ulps=16)
+        assert_close(result, ((a - b) ** 2).astype(np.longdouble).sum(-1), "f64", ulps=4)
 
 
 def test_hundreds_of_inputs_and_of_values_alive_at_once(rng):

@@ -26,7 +26,8 @@ from support.arrays import (
 )
 
 TYPES = ["i16", "i64", "f16", "bf16", "f32", "f64", "c64", "c128"]
-TOLERANCES = {"f16": 4e-3, "bf16": 3e-2, "f32": 1e-4, "c64": 1e-4, "f64": 1e-11, "c128": 1e-11}
+# About four times the worst error seen, which varies with the kernels that BLAS picks for the CPU.
+TOLERANCES = {"f16": 2e-3, "bf16": 2e-2, "f32": 1e-5, "c64": 1e-5, "f64": 3e-14, "c128": 3e-14}
 
 
 class Cases:
@@ -211,7 +212,7 @@ def test_a_badly_scaled_matrix_is_not_singular():
     scales = np.array([1e-150, 1, 1e150])
     matrix = np.array([[2.0, 1, 0], [1, 2, 1], [0, 1, 2]])
     np.testing.assert_allclose(
-        unwrap(wrap(matrix * scales).inv()), np.linalg.inv(matrix) / scales[:, None]
+        unwrap(wrap(matrix * scales).inv()), np.linalg.inv(matrix) / scales[:, None], 1e-15
     )
     assert [float(unwrap(part)) for part in wrap(np.zeros((2, 2))).slogdet()] == [0, -np.inf]
 

@@ -54,19 +54,19 @@ def test_variance(rng, name):
     for array, axes, keep in cases(rng, name):
         correction = int(rng.integers(2))
         expected = precise(array).var(tuple(axes), ddof=correction, keepdims=keep)
-        assert_close(wrap(array).var_axes(correction, axes, keep), expected, result, ulps=8)
+        assert_close(wrap(array).var_axes(correction, axes, keep), expected, result, ulps=4)
         assert_close(
-            wrap(array).std_axes(correction, axes, keep), np.sqrt(expected), result, ulps=8
+            wrap(array).std_axes(correction, axes, keep), np.sqrt(expected), result, ulps=4
         )
-        assert_close(wrap(array).var(0), precise(array).var(), result, ulps=8)
-        assert_close(wrap(array).std(0), precise(array).std(), result, ulps=8)
+        assert_close(wrap(array).var(0), precise(array).var(), result, ulps=4)
+        assert_close(wrap(array).std(0), precise(array).std(), result, ulps=4)
 
 
 @pytest.mark.parametrize("shape", [(300001,), (70001, 3), (500, 700)])
 def test_variance_far_from_zero(rng, shape):
     offsets = np.round(rng.normal(size=shape) * 1024) / 1024
     result = at_any_thread_count(lambda: wrap(offsets + 1e12).var_axes(1, [0], False))
-    assert_close(result, precise(offsets).var(0, ddof=1), "f64", ulps=16)
+    assert_close(result, precise(offsets).var(0, ddof=1), "f64", ulps=4)
 
 
 @pytest.mark.parametrize("name", ALL)
@@ -335,6 +335,6 @@ def test_threads_share_one_long_running_sum(rng, name):
     values = random_values(rng, name, (1_200_006,), special=False)
     for lane in (values[:600_003], values[::2]):
         actual = at_any_thread_count(lambda lane=lane: wrap(lane).cumulative_sum(0, False))
-        tolerance = {"bf16": 2**-8, "f64": 1e-13}.get(name, 2**-23)
+        tolerance = {"bf16": 2**-8, "f64": 1e-14}.get(name, 2**-23)
         expected = widen(lane).cumsum(dtype=np.clongdouble)
-        np.testing.assert_allclose(widen(unwrap(actual)), expected, tolerance, 1e-9)
+        np.testing.assert_allclose(widen(unwrap(actual)), expected, tolerance, 1e-10)

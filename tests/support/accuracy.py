@@ -1,7 +1,11 @@
 """What test_accuracy.py checks and write_accuracy.py publishes: operands, and their errors."""
 
+import functools
+import math
+import re
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from gi.repository import GTensor
@@ -10,6 +14,7 @@ from support import exact
 from support.arrays import COMPLEX, DTYPES, HALVES, Tensor, data_type, unwrap, widen, wrap
 from support.functions import ACTIVATIONS, ARITHMETIC, COMPLEX_FUNCTIONS, FUNCTIONS
 
+PAGE = Path(__file__).parents[2] / "doc/accuracy.md"
 PARTS = {"c64": "f32", "c128": "f64"}
 # These references go through mpmath one element at a time, so they get fewer samples.
 SLOW = {
@@ -17,8 +22,8 @@ SLOW = {
     "f64": ("fma", "floor_divide", "erf", "erfc", "logaddexp", "gelu"),
     **dict.fromkeys(COMPLEX, ("exp2", "log1p", "pow", "sigmoid")),
 }
-# For activations: a range of x, and the most ULP that the tests allow there.
-ACTIVATION_RANGES = {(-2, np.inf): 10, (-9, -2): 200}
+# Activations are measured over each of these ranges of x.
+ACTIVATION_RANGES = {"from -2 up": (-2, np.inf), "from -9 to -2": (-9, -2)}
 
 
 def samples(rng, name, n):
@@ -85,6 +90,11 @@ def complex_operands(rng, function, name, arity, n):
     if function in ("pow", "exp2"):
         is_large = abs(arrays[-1]) > 64
         arrays[-1][is_large] = rng.integers(-64, 65, is_large.sum())
+    if function == "pow":
+        # With a nearly imaginary exponent, even a huge or tiny base has a power in range. Its angle
+        # is then thousands of turns, which magnifies any error in the base's logarithm.
+        count = arrays[-1][::2].size
+        arrays[-1][::2] = rng.uniform(-0.5, 0.5, count) + 1j * rng.uniform(-63, 63, count)
     return arrays
 
 
@@ -94,17 +104,20 @@ def compute(function, arrays):
 
 @dataclass
 class Trial:
-    """About `n` operands of one function and type, and the right results."""
+    """A batch of operands of one function and type, and the right results.
+
+    The tests take batch 0. The manual's figures are the worst of that batch and several more.
+    """
 
     function: str
     name: str
-    n: int
+    batch: int = 0
 
     def __post_init__(self):
         function, name = self.function, self.name
-        rng = np.random.default_rng(zlib.crc32(f"{function} {name}".encode()))
+        rng = np.random.default_rng([zlib.crc32(f"{function} {name}".encode()), self.batch])
         arity = 1 if function in ACTIVATIONS else GTensor.Operation.from_name(function).get_arity()
-        n = self.n // (40 if function in SLOW[name] else 1)
+        n = 3_000 if function in SLOW[name] else 12_000 if name in COMPLEX else 120_000
         references = ARITHMETIC | FUNCTIONS | ACTIVATIONS
         if name in COMPLEX:
             self.operands = complex_operands(rng, function, name, arity, n)
@@ -145,3 +158,27 @@ COMPLEX_ROWS = [
     and (name in REAL_ROWS or name in COMPLEX_FUNCTIONS)
     and name != "fma"
 ]
+
+
+@functools.cache
+def read_figures():
+    """Gives the manual's worst error for each row's label and type, over its instruction sets."""
+    figures, heads = {}, []
+    for line in re.findall(r"^\| (.*) \|$", PAGE.read_text(), re.MULTILINE):
+        labels, *cells = line.split(" | ")
+        if labels == "Function":
+            heads = [head.strip("`") for head in cells]
+        elif labels.startswith("`"):
+            for function, span in re.findall(r"`(\w+)` ?([^`]*)", labels):
+                for name, cell in zip(heads, cells, strict=True):
+                    figures[function, span.strip(), name] = max(map(float, cell.split(" / ")))
+    return figures
+
+
+def published_error(function, name, span=""):
+    """The manual's figure, which is rounded up for an instruction set that it doesn't list."""
+    figure = read_figures()[function, span, name]
+    measured = re.search("<!-- sets -->\n(.*)", PAGE.read_text())[1]
+    if f"`{GTensor.get_instruction_set()}`" in measured:
+        return figure
+    return 0.501 if name in HALVES else math.ceil(figure)

@@ -88,13 +88,22 @@ ARITHMETIC = {
     ),
 }
 
+
+def complex_power(a, b):
+    """mpmath has no negative zero, so a base below the real axis is mirrored, and its power too."""
+    above = in_mpmath(mpmath.power, np.pow, lambda _, a, b: (a != 0) & (b != 0))
+    is_below = np.signbit(a.imag)
+    power = above(np.where(is_below, a.conj(), a), np.where(is_below, b.conj(), b))
+    return np.where(is_below, power.conj(), power)
+
+
 # For complex operands, these replace or add to the above.
 COMPLEX_FUNCTIONS = {
     "abs": in_long_double(np.abs),
     "sign": in_long_double(np.sign),
     "exp2": in_mpmath(lambda a: 2**a, np.exp2, lambda _, a: abs(a.imag) > 1),
     "log1p": in_mpmath(mpmath.log1p, np.log1p, lambda _, a: (abs(a) < 0.9) & (a != 0)),
-    "pow": in_mpmath(mpmath.power, np.pow, lambda _, a, b: (a.imag != 0) & (b != 0)),
+    "pow": complex_power,
     "sigmoid": in_mpmath(
         lambda a: 1 / (1 + mpmath.exp(-a)), FUNCTIONS["sigmoid"], lambda _, a: abs(a.real) < 1
     ),

@@ -17,7 +17,7 @@ def values_of(tensor):
     return unwrap(tensor).astype(float)
 
 
-def assert_accurate(actual, expected, name, scale=0.0, steps=16):
+def assert_accurate(actual, expected, name, scale=0.0, steps=6):
     """Allows a half type one rounding, and `steps` roundings of the arithmetic beside `scale`."""
     expected = np.asarray(expected, float)
     assert (type_name(actual), actual.shape) == (name, expected.shape)

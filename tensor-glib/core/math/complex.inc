@@ -122,6 +122,21 @@ NAME (gt_log1p) (T a)
   return (T) clog (__builtin_complex (1 + x, y));
 }
 
+/* The angle of a ** b includes IM (b) * log |a|, which may be thousands of turns, so a long double
+ * logarithm is too coarse for c128. We split a whole number off that logarithm, since its product
+ * with b is exact: a ** b = exp (b * whole) * (a / exp (whole)) ** b. */
+GT_INLINE T
+NAME (gt_general_power) (T a, T b)
+{
+  long double whole = trunc (logb (fmax (fabs (RE (a)), fabs (IM (a)))) * M_LN2);
+  long double _Complex power;
+
+  if (BITS == 64 || IM (b) == 0 || whole == 0 || !isfinite (whole))
+    return (T) cpowl (a, b);
+  power = cexpl (b * whole) * cpowl (a * expl (-whole), b);
+  return (T) (isfinite (RE (power)) && isfinite (IM (power)) && power != 0 ? power : cpowl (a, b));
+}
+
 GT_INLINE T
 NAME (gt_pow) (T a, T b)
 {
@@ -136,7 +151,7 @@ NAME (gt_pow) (T a, T b)
     return 1;
   /* Small whole powers multiply, so that 1j ** 2 is exactly -1. */
   if (IM (b) != 0 || !(fabs (RE (b)) <= 64) || RE (b) != trunc (RE (b)) || !NAME (gt_isfinite) (a))
-    return (T) cpowl (a, b);
+    return NAME (gt_general_power) (a, b);
   for (int exponent = (int) fabs (RE (b)); exponent != 0; exponent >>= 1)
     {
       if (exponent & 1)
