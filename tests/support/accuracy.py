@@ -27,15 +27,19 @@ ACTIVATION_RANGES = {"from -2 up": (-2, np.inf), "from -9 to -2": (-9, -2)}
 
 
 def samples(rng, name, n):
-    """Any bit pattern, the ranges where functions bend, and where they overflow or vanish."""
+    """Any bit pattern, the ranges where functions bend, and where they overflow or vanish.
+
+    Every CPU must get the same samples, and NumPy's powers and logarithms of doubles vary with
+    the CPU. So this function and the next compute those in long double.
+    """
     dtype = DTYPES[name]
     info = np.finfo(dtype)
-    largest, least = np.log(float(info.max)), np.log(float(info.smallest_subnormal))
+    largest, least = math.log(info.max), math.log(info.smallest_subnormal)
     edges = [
         largest,
-        largest + np.log(2),
+        largest + math.log(2),
         least,
-        np.log(float(info.tiny)),
+        math.log(info.tiny),
         info.maxexp,
         info.minexp - info.nmant,
         np.sqrt(-least),
@@ -43,13 +47,17 @@ def samples(rng, name, n):
     ends = [0, -0.0, 1, -1, 2, np.inf, -np.inf, np.nan, info.max, -info.max, info.tiny]
     n //= 12
     signs = rng.choice([-1, 1], n)
+
+    def uniform(low, high):
+        return rng.uniform(low, high, n).astype(np.longdouble)
+
     parts = [
         np.frombuffer(rng.bytes(n * dtype.itemsize), dtype),
-        *(rng.uniform(-limit, limit, n) for limit in (1, 4, 10, 30, -least)),
-        signs * 2 ** rng.uniform(-info.nmant - 4, info.nmant + 4, n),
-        signs * (rng.choice(edges, n) + rng.normal(0, 0.5, n) * rng.random(n) ** 8),
-        signs * (1 + rng.uniform(-1, 1, n) ** 15),
-        signs * rng.choice([info.max, np.sqrt(info.max), info.tiny], n) * rng.random(n) ** 4,
+        *(uniform(-limit, limit) for limit in (1, 4, 10, 30, -least)),
+        signs * 2 ** uniform(-info.nmant - 4, info.nmant + 4),
+        signs * (rng.choice(edges, n) + rng.normal(0, 0.5, n) * uniform(0, 1) ** 8),
+        signs * (1 + uniform(-1, 1) ** 15),
+        signs * rng.choice([info.max, np.sqrt(info.max), info.tiny], n) * uniform(0, 1) ** 4,
         rng.integers(-2000, 2000, n) * np.pi / 2,
         np.resize([*ends, info.smallest_subnormal], n),
     ]
@@ -58,8 +66,8 @@ def samples(rng, name, n):
 
 def hard_partners(rng, function, a, b):
     """Last operands that independent samples would seldom give."""
-    a, b = widen(a).astype(np.float64), widen(b).astype(np.float64)
-    nudges = 1 + rng.normal(size=a.size) * 10.0 ** rng.integers(-18, 1, a.size)
+    a, b = widen(a).astype(np.longdouble), widen(b).astype(np.longdouble)
+    nudges = 1 + rng.normal(size=a.size) * np.longdouble(10) ** rng.integers(-18, 1, a.size)
     if function == "pow":
         return np.where(a > 0, np.log(abs(b)) / np.log(a), np.round(b))
     if function == "logaddexp":
@@ -77,7 +85,7 @@ def real_operands(rng, function, name, arity, n):
         arrays = [samples(rng, name, n) for _ in range(arity)]
     if arity > 1:
         first = arrays[0] * arrays[1] if function == "fma" else arrays[0]
-        arrays[-1][::2] = hard_partners(rng, function, first[::2], arrays[-1][::2])
+        arrays[-1][::2] = hard_partners(rng, function, first[::2], arrays[-1][::2]).astype(float)
     return arrays
 
 
