@@ -103,7 +103,8 @@ gtensor_tile (GTensor *self, const gint64 *counts, gsize n_counts, GError **erro
 static GTensor *
 expand_counts (GtCall *call, GTensor *counts)
 {
-  gt_allow_f64_temporaries (call, counts->device, GT_I64);
+  if (counts == NULL || !gt_allow_f64_temporaries (call, counts->device, GT_I64))
+    return NULL;
 
   g_autoptr (GTensor) estimate =
       gt_reduce_as (call, GT_REDUCE_SUM, counts, GT_F64, GT_F64, GT_EVERY_AXIS, FALSE);
