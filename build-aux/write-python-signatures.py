@@ -23,9 +23,9 @@ def needs_wrapper(function: Element) -> bool:
     )
 
 
-def describe(function: Element) -> tuple[str, bool]:
-    parameters = ", ".join(each.attrib["name"] for each in parameters_of(function))
-    return f"{function.attrib[C_NAME]} ({parameters})", function.tag == "method"
+def describe(function: Element) -> tuple[str, list[str]]:
+    names = [each.attrib["name"] for each in parameters_of(function)]
+    return function.attrib[C_NAME], ["self", *names] if function.tag == "method" else names
 
 
 def main(gir: str) -> None:
@@ -52,8 +52,8 @@ def main(gir: str) -> None:
     print('"""The build writes this file from the GIR."""')
     for comment, declaration, value in [
         (
-            "By class and name: the C function, and whether it is a method.",
-            "WRAPPED: dict[str, dict[str, tuple[str, bool]]]",
+            "By class and name: the C function and its parameters. A method's first is self.",
+            "WRAPPED: dict[str, dict[str, tuple[str, list[str]]]]",
             wrapped,
         ),
         (

@@ -131,7 +131,8 @@ test_bindings() {
     fi
   done
   python_step python tests/python
-  python_step files tests/files
+  # Some of these run the build's program, and its spy on system calls.
+  GTENSOR_BUILD_DIR=/build/meson python_step files tests/files
 }
 
 test_examples() {

@@ -37,7 +37,7 @@ void gt_report (GtCall *call, GTensorError code, const gchar *format, ...) G_GNU
 gboolean gt_fail_with (GtCall *call, GError *cause);
 
 /* FALSE if the call has failed, or fails now with G_IO_ERROR_CANCELLED. This is cheap, but only the
- * call's own thread may ask. It may run the user's interrupt function, so hold no lock meanwhile. */
+ * call's own thread may ask. It may run the user's interrupt function, so hold no lock. */
 gboolean gt_check_not_cancelled (GtCall *call);
 
 /* The same, but it runs the interrupt function even if that has only just run. */

@@ -1,11 +1,14 @@
 /* Decides whether a call should stop. Three things can ask for that: the call's own GCancellable,
  * the thread's current one, and the thread's interrupt function. */
 
-#include "core/call.h"
+#include "core/cancellation.h"
+
+#include "core/record.h"
 
 #include <gio/gio.h>
 #include <tensor-glib/gtensor-runtime.h>
 #include <time.h>
+#include <unistd.h>
 
 /* A person doesn't notice this delay, and a binding that must take its interpreter's lock to answer
  * loses little by being asked this often. */
@@ -38,6 +41,9 @@ release_interrupt (gpointer data)
 
 static GPrivate thread_interrupt = G_PRIVATE_INIT (release_interrupt);
 
+/* More than one if a function has replaced itself, and its successor has interrupted it. */
+static _Thread_local guint n_running;
+
 /* In milliseconds. Every operation reads it, and the coarse clock is several times as quick. */
 static gint64
 read_clock (void)
@@ -52,6 +58,32 @@ read_clock (void)
   return (gint64) now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+gboolean
+gt_is_in_interrupt (void)
+{
+  return n_running > 0;
+}
+
+/* Python runs its signal handlers here, so the function may do anything that a program does. */
+static gboolean
+run_interrupt (Interrupt *self)
+{
+  gboolean was_paused = gt_is_paused;
+  pid_t process = getpid ();
+  gboolean stops;
+
+  /* The call may have paused recording for steps of its own. */
+  gt_is_paused = FALSE;
+  self->is_running = TRUE;
+  n_running++;
+  stops = self->func (self->user_data);
+  n_running--;
+  self->is_running = FALSE;
+  gt_is_paused = was_paused;
+  /* A child of fork() has none of the threads that were doing part of the call's work. */
+  return stops || getpid () != process;
+}
+
 static gboolean
 is_interrupted (gboolean even_if_early)
 {
@@ -63,9 +95,7 @@ is_interrupted (gboolean even_if_early)
 
   /* The function may use the library, and may replace itself. */
   g_rc_box_acquire (self);
-  self->is_running = TRUE;
-  stops = self->func (self->user_data);
-  self->is_running = FALSE;
+  stops = run_interrupt (self);
   self->due = read_clock () + INTERRUPT_MILLISECONDS;
   release_interrupt (self);
   return stops;
@@ -105,10 +135,13 @@ gt_check_not_cancelled_now (GtCall *call)
  *
  * Sets a function that can stop this thread's calls, where no other thread is at hand to cancel a
  * #GCancellable. While a call works, it runs @func on the calling thread about every 50 ms, and
- * after each #GTensorFileOptions::progress signal or gradient rule. If @func returns %TRUE, the call fails with
- * %G_IO_ERROR_CANCELLED.
+ * after each #GTensorFileOptions::progress signal or gradient rule. If @func returns %TRUE, the
+ * call fails with %G_IO_ERROR_CANCELLED.
  *
- * @func may use the library, but must not write to or release what the interrupted call is using.
+ * @func may use the library, but must not write to what the interrupted call is using. It starts
+ * with the recording of gradients on. Releasing a tensor or closing a scope there frees nothing,
+ * since the call may need it: such a tensor lasts until it is dropped. If @func forks, the call
+ * is cancelled in the child.
  *
  * This is how a binding lets its language handle signals. The Python layer sets one for itself.
  *

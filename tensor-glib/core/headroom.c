@@ -44,9 +44,15 @@ gt_has_headroom (guint64 size)
 gboolean
 gt_renew_headroom (GtCall *call, gsize size)
 {
-  /* What was counted earlier is no reason to leave a write half done. */
-  if (call->failed || (size == 0 && call->runs_to_end))
-    return !call->failed;
+  if (call->failed)
+    return FALSE;
+  /* A little of the reserve is better spent than a write left half done, or a failure that has no
+   * error to go with it. */
+  if (call->runs_to_end && size < GT_HEADROOM_INTERVAL)
+    {
+      gt_count_allocation (size);
+      return TRUE;
+    }
   if (!gt_has_headroom (size))
     {
       gt_cpu_backend.trim ();

@@ -1,5 +1,6 @@
 #include "core/scope.h"
 
+#include "core/cancellation.h"
 #include "core/record.h"
 
 #include <pthread.h>
@@ -269,6 +270,8 @@ gtensor_scope_close (GTensorScope *self)
 
   /* These are dropped after the lock is, since that can run an owner's finaliser. */
   take_lock ();
+  while (self->tensors.head != NULL && gt_is_in_interrupt ())
+    move_tensor (self->tensors.head->data, NULL);
   while (self->tensors.head != NULL)
     {
       GTensor *tensor = self->tensors.head->data;

@@ -3,6 +3,7 @@
 #include "core/tensor.h"
 
 #include "core/arguments.h"
+#include "core/cancellation.h"
 #include "core/headroom.h"
 #include "core/record.h"
 #include "core/scope.h"
@@ -373,5 +374,6 @@ gtensor_release (GTensor *self)
 {
   g_return_if_fail (GTENSOR_IS_TENSOR (self));
 
-  let_go (self);
+  if (!gt_is_in_interrupt ())
+    let_go (self);
 }

@@ -9,7 +9,7 @@ typedef gpointer (*GtChildFunc) (gconstpointer node, guint i, gpointer data);
  * than the stack, so this doesn't recurse. */
 GPtrArray *gt_postorder (gpointer const *roots, gsize n_roots, GtChildFunc child, gpointer data);
 
-/* A place in the queue of gt_drop_flat(). Its callers supply it, so that freeing never allocates. */
+/* A place in the queue of gt_drop_flat(). Its callers supply it, so the queue never allocates. */
 typedef struct _GtDrop
 {
   struct _GtDrop *next;

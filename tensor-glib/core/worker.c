@@ -58,15 +58,29 @@ run (gpointer data)
   return NULL;
 }
 
+gboolean
+gt_start_thread (GThreadFunc func, gpointer data)
+{
+  gboolean has_started;
+  pthread_t thread;
+  sigset_t all;
+  sigset_t previous;
+
+  /* A thread inherits its creator's mask. */
+  sigfillset (&all);
+  pthread_sigmask (SIG_SETMASK, &all, &previous);
+  has_started = pthread_create (&thread, NULL, func, data) == 0;
+  pthread_sigmask (SIG_SETMASK, &previous, NULL);
+  if (has_started)
+    pthread_detach (thread);
+  return has_started;
+}
+
 /* Hands a reference to @box to a new thread. If there can be none, gives NULL and takes nothing. */
 static Worker *
 start (const gchar *name, GtWorkerFunc func, gpointer box, GDestroyNotify clear)
 {
   g_autoptr (Worker) self = NULL;
-  gboolean has_started;
-  pthread_t thread;
-  sigset_t all;
-  sigset_t previous;
 
   if (!gt_has_headroom (GT_WORKER_SIZE))
     return NULL;
@@ -74,17 +88,11 @@ start (const gchar *name, GtWorkerFunc func, gpointer box, GDestroyNotify clear)
   *self = (Worker){ func, box, clear, g_strdup (name), .cancellable = g_cancellable_new () };
   pthread_mutex_init (&self->lock, NULL);
   pthread_cond_init (&self->ended, NULL);
-  /* The application's signals are not ours to receive. */
-  sigfillset (&all);
-  pthread_sigmask (SIG_SETMASK, &all, &previous);
-  has_started = pthread_create (&thread, NULL, run, g_atomic_rc_box_acquire (self)) == 0;
-  pthread_sigmask (SIG_SETMASK, &previous, NULL);
-  if (!has_started)
+  if (!gt_start_thread (run, g_atomic_rc_box_acquire (self)))
     {
       release_worker (self);
       return NULL;
     }
-  pthread_detach (thread);
   return g_steal_pointer (&self);
 }
 

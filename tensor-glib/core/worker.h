@@ -1,8 +1,8 @@
 #pragma once
 
 /* Runs a step that can't look for cancellation often enough, such as fsync(), LAPACK or another
- * library's decoder, on a thread of its own. The calling thread waits, and looks in its place. If the call is
- * cancelled, it returns without the step, which ends in the background.
+ * library's decoder, on a thread of its own. The calling thread waits, and looks in its place. If
+ * the call is cancelled, it returns without the step, which ends in the background.
  *
  * The step may thus outlive its caller. All that it uses must be owned by its data, which is a
  * g_atomic_rc_box: the thread takes a reference, and whoever drops the last one clears the box. */
@@ -17,6 +17,10 @@
 /* The address space that a new thread takes: its stack, and for a moment twice the heap that glibc
  * gives it. */
 #define GT_WORKER_SIZE ((gsize) 144 << 20)
+
+/* Starts a detached thread that receives none of the application's signals. FALSE if the system
+ * refuses one. */
+gboolean gt_start_thread (GThreadFunc func, gpointer data);
 
 /* @call is the thread's own. It has the caller's name, and is cancelled when the caller's is. */
 typedef void (*GtWorkerFunc) (GtCall *call, gpointer box);

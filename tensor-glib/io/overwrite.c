@@ -29,17 +29,22 @@ sync_if_asked (const Copy *self)
   return self->syncs ? gt_sync_descriptor (self->to) : 0;
 }
 
-/* Writes the part that lies past the old end, which can still be undone. A full disk thus shows
- * here even on a file system that can't reserve space, or that reports it only on syncing. */
+/* Makes sure of the space while the old content is still whole. Where the file system can't reserve
+ * any, the file is padded with zeros, which can be undone. Padding it with its new content would
+ * leave a table that loads, should the process be killed. */
 static gint
-extend (const Copy *self)
+secure_space (const Copy *self)
 {
   /* From the start, since the old file may have holes. */
   gint code = gt_platform_reserve_space (self->to, 0, self->new_size);
 
-  if (!gt_means_no_room (code))
-    code = gt_copy_range (self->from, self->to, self->old_size, self->new_size);
-  return code == 0 && self->new_size > self->old_size ? sync_if_asked (self) : code;
+  if (code == 0 || gt_means_no_room (code))
+    return code;
+  if (self->new_size <= self->old_size)
+    return 0;
+  code = posix_fallocate (self->to, self->old_size, self->new_size - self->old_size);
+  /* Some file systems report a full disk only on syncing. */
+  return code == 0 ? sync_if_asked (self) : code;
 }
 
 /* A mixture of old and new elements would load without an error. So the head is zeroed first and
@@ -48,13 +53,13 @@ static gint
 copy_over (const Copy *self)
 {
   static const gchar zeros[HEAD_SIZE];
-  gint64 end = MIN (self->old_size, self->new_size), head = MIN (end, HEAD_SIZE);
+  gint64 head = MIN (self->new_size, HEAD_SIZE);
   gint code = gt_write_at (self->to, 0, zeros, head);
 
   if (code == 0)
     code = sync_if_asked (self);
   if (code == 0)
-    code = gt_copy_range (self->from, self->to, head, end);
+    code = gt_copy_range (self->from, self->to, head, self->new_size);
   if (code == 0 && ftruncate (self->to, self->new_size) != 0)
     code = errno;
   if (code == 0)
@@ -89,7 +94,7 @@ copy_under_lock (GtCall *call, Copy *copy)
       return 0;
     }
   copy->old_size = old.st_size;
-  code = extend (copy);
+  code = secure_space (copy);
   if (code == 0)
     return copy_over (copy);
   if (ftruncate (copy->to, copy->old_size) != 0)

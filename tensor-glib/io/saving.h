@@ -1,8 +1,8 @@
 #pragma once
 
 /* One file on its way out: what saving and GTensorWriter share. Its tensors are all declared, then
- * written in the order of the queue, and then it is finished and committed. The callers name the file in
- * messages. */
+ * written in the order of the queue, and then it is finished and committed. The callers name the
+ * file in messages. */
 
 #include "io/format.h"
 #include "io/request.h"

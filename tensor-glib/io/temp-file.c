@@ -29,7 +29,7 @@ wrap (gint fd, const gchar *folder, const gchar *path)
 {
   GtTempFile *self = g_atomic_rc_box_new (GtTempFile);
 
-  *self = (GtTempFile){ fd, g_strdup (folder), g_strdup (path) };
+  *self = (GtTempFile){ fd, g_strdup (folder), g_strdup (path), getpid () };
   return self;
 }
 
@@ -87,7 +87,7 @@ gt_temp_file_free (GtTempFile *self)
 {
   struct stat status;
 
-  if (self->path != NULL)
+  if (self->path != NULL && self->process == getpid ())
     unlink (self->path);
   g_clear_pointer (&self->path, g_free);
   if (self->fd >= 0 && fstat (self->fd, &status) == 0 && status.st_blocks >= LARGE_SIZE / 512)

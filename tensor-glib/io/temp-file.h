@@ -13,6 +13,8 @@ typedef struct
   gchar *folder;
   /* NULL while it has no name. Whoever moves the file, or wants it kept, clears this. */
   gchar *path;
+  /* The process that made it. A child of fork() doesn't delete its parent's file. */
+  gint process;
 } GtTempFile;
 
 /* Gives NULL, and sets errno, if @folder can't take a file. */

@@ -4,6 +4,8 @@
 #include "core/headroom.h"
 #include "core/record.h"
 #include "core/scope.h"
+#include "ir/cache.h"
+#include "ir/graph.h"
 #include "nn/checks.h"
 #include "nn/recipe.h"
 #include "ops/allocate.h"
@@ -86,8 +88,9 @@ gt_make_slot (GtCall *call, GTensor *parameter, GTensor *source)
   return gt_finish (call, slot);
 }
 
-/* No text of write_formula() takes more bytes. */
+/* No text of write_formula() takes more bytes, or has more nodes. */
 #define FORMULA_SIZE 1024
+#define FORMULA_NODES 64
 
 /* The outputs are the parameter and then its slots. */
 static gchar *
@@ -243,6 +246,13 @@ update (GtCall *call, GTensorOptimizer *self, GtParameter *parameter, GTensor *g
     g_object_unref (numbers->tensor);
 }
 
+/* The most that a step adds to the cache of formulas, where each new shape takes an entry. */
+static gsize
+estimate_cached_size (const GTensorOptimizer *self)
+{
+  return MIN (self->n_parameters * FORMULA_NODES * GT_NODE_COST, GT_CACHE_MAX_COST);
+}
+
 static gboolean
 take_step (GtCall *call, GTensorOptimizer *self)
 {
@@ -258,6 +268,7 @@ take_step (GtCall *call, GTensorOptimizer *self)
     if ((gradients[i] = gtensor_get_grad (self->parameters[i].tensor)) != NULL)
       gt_replace (&gradients[i], gt_unalias (call, gradients[i], self->parameters[i].tensor, TRUE));
 
+  gt_check_headroom (call, estimate_cached_size (self));
   gt_commit (call);
   for (gsize i = 0; i < self->n_parameters; i++)
     if (gradients[i] != NULL)

@@ -148,7 +148,7 @@ gt_evaluation_finish_all (GAsyncResult *result, gsize *n_outputs, GError **error
 
   for (gsize i = 0; outputs != NULL && outputs[i] != NULL; i++)
     gt_scope_adopt (outputs[i]);
-  return gt_list_finish (GT_CALL (evaluating.name, NULL), outputs, n_outputs);
+  return gt_list_finish (GT_CALL (evaluating.name, error), outputs, n_outputs);
 }
 
 GTensor *

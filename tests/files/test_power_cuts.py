@@ -1,5 +1,6 @@
 """The order of the system calls that a save makes, as spy.c sees it, and a stop at each of them."""
 
+import functools
 import itertools
 import os
 import signal
@@ -115,15 +116,19 @@ def test_the_disk_starts_while_a_large_file_is_still_being_written(spied, folder
     assert calls == ["write new", "start new"] * 2 + REPLACING[1:]
 
 
+@pytest.mark.parametrize("name", ["a.npy", "a.csv"])
 @pytest.mark.parametrize("new_size", [100, 3000])
-def test_a_kill_while_overwriting_leaves_one_whole_file_and_no_mixture(spied, folder, new_size):
-    old, new = np.arange(1000), -np.arange(new_size)
+def test_a_kill_while_overwriting_leaves_one_whole_file_and_no_mixture(
+    spied, folder, new_size, name
+):
+    old, new = np.full((1000, 2), 1.5), np.full((new_size, 2), 7.5)
+    save = np.save if name == "a.npy" else functools.partial(np.savetxt, fmt="%g", delimiter=",")
     np.save(folder.parent / "in.npy", new)
-    target = folder / "a.npy"
+    target = folder / name
     for n_calls in itertools.count():
         for path in [*folder.iterdir(), Path(spied["SPY_LOG"])]:
             path.unlink(missing_ok=True)
-        np.save(target, old)
+        save(target, old)
         environment = {**spied, "SPY_BUSY": "1", "SPY_STOP": f"{n_calls} kill"}
         status = subprocess.run(
             [PROGRAM, "convert", "../in.npy", target], env=environment, cwd=folder
@@ -131,7 +136,7 @@ def test_a_kill_while_overwriting_leaves_one_whole_file_and_no_mixture(spied, fo
         if status.returncode != -signal.SIGKILL:
             break
         contents = [path.read_bytes() for path in folder.iterdir()]
-        assert written_by(np.save, old) in contents or written_by(np.save, new) in contents
+        assert written_by(save, old) in contents or written_by(save, new) in contents
         try:
             loaded = np.asarray(gt.load(target))
         except gt.FormatError:
@@ -139,9 +144,9 @@ def test_a_kill_while_overwriting_leaves_one_whole_file_and_no_mixture(spied, fo
         assert np.array_equal(loaded, old) or np.array_equal(loaded, new)
 
     assert (status.returncode, list(folder.iterdir())) == (0, [target])
-    assert target.read_bytes() == written_by(np.save, new)
-    # The disk has each stage before the next begins: any new end, a blank head, the rest, the head.
-    stages = ["write target", "sync target"] * (3 + (new_size > len(old)))
+    assert target.read_bytes() == written_by(save, new)
+    # The disk has each stage before the next begins: a blank head, the rest, the head.
+    stages = ["write target", "sync target"] * 3
     assert without_repeats(read_log(spied, folder)) == [
         *REPLACING,
         "sync folder",

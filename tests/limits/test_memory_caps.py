@@ -9,7 +9,8 @@ import pytest
 # Each attempt is a child of its own, whose cap leaves it so many megabytes. Spinning ends it too.
 PROGRAM = """
 import io, os, pickle, re, resource, sys
-import gtensor as gt
+import gtensor as gt, numpy
+from gtensor import optim
 
 def attempt(call, limit, megabytes):
     if os.fork() == 0:
@@ -39,6 +40,35 @@ def programmed():
     lines = "".join(f"y[{i}] += {i}\\n" for i in range(8000))
     return gt.Program.parse(f"program version 1\\nread_write y: i32[]\\n{lines}") is not None
 
+def recorded():
+    x = gt.ones(50)
+    x.requires_grad = True
+    results = [getattr(gt, name)(x[:n]) for n in range(50) for name in ("sin", "erf", "tanh") * 30]
+    return all(each.requires_grad for each in results)
+
+def with_rules():
+    y = x = gt.ones(())
+    x.requires_grad = True
+    increment = gt.custom_gradient(lambda gradient, *_: gradient)(lambda x: x + 1)
+    for _ in range(8000):
+        y = increment(y)
+    return y.item() == 8001
+
+def stepped():
+    parameters = [gt.zeros(n) for n in range(1, 400)]
+    elements = [numpy.asarray(each) for each in parameters]
+    for each in parameters:
+        each.requires_grad = True
+        each.grad = gt.ones_like(each)
+    optimizer = optim.SGD(parameters, 1)
+    try:
+        optimizer.step()
+    except MemoryError:
+        if any(each[0] != 0 for each in elements):
+            return False
+        raise
+    return all(each[0] == -1 for each in elements)
+
 polynomial = "+".join(f"x*{i}" for i in range(15000))
 table = b"1,2\\n" * 2_000_000
 call = eval("lambda: " + sys.argv[1])
@@ -62,6 +92,9 @@ CASES = {
     "explain": ("gt.Expression.parse(polynomial).explain(['x'], [gt.ones(2)])", SMALL),
     "built expression": ("built()", SMALL),
     "program": ("programmed()", SMALL),
+    "recording": ("recorded()", (*range(12), *SMALL)),
+    "rules": ("with_rules()", SMALL),
+    "step": ("stepped()", (*range(8, 20), *SMALL)),
     "list": ("gt.asarray([1.5] * 500_000)[-1].item() == 1.5", SMALL),
     "pickle": ("pickle.loads(pickle.dumps(gt.ones(2_000_000))).size == 2_000_000", SMALL),
     "file object": ("gt.load(io.BytesIO(table)).shape == (2_000_000, 2)", SMALL),

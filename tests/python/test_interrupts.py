@@ -186,3 +186,30 @@ def test_a_rule_that_raises_after_its_work_still_fails():
     with pytest.raises(KeyboardInterrupt):
         gt.sum(x.detach().with_gradient_rule([x], [], rule)).backward()
     assert x.grad is None
+
+
+def test_the_programs_own_interrupt_function_works_beside_ctrl_c():
+    program = """
+from gi.repository import GTensor
+for func in (lambda stops: stops, lambda _: 1 / 0):
+    GTensor.set_interrupt_func(func, True)
+    try:
+        gt.sum(endless(2**58))
+    except (OSError, ZeroDivisionError) as error:
+        print(isinstance(error, OSError))
+for func in (lambda: False, None):
+    GTensor.set_interrupt_func(func)
+    try:
+        signal_soon()
+        gt.sum(endless(2**58))
+    except KeyboardInterrupt:
+        print("stopped")
+"""
+    assert run(program) == ["True", "False", "stopped", "stopped"]
+
+
+@pytest.mark.parametrize("dtype", [np.bool_, np.int16, np.complex64])
+def test_long_lists_are_made_in_pieces(dtype):
+    array = np.random.default_rng(0).integers(3, size=(3, 400_001)).astype(dtype)
+    assert gt.asarray(array.T).tolist() == array.T.tolist()
+    assert gt.asarray(array.ravel()).tolist() == array.ravel().tolist()

@@ -1,8 +1,13 @@
 """Each asyncio task has its own scopes and gradient mode."""
 
 import asyncio
+import contextlib
+import gc
+import itertools
+import sys
 
 import pytest
+from gi.repository import GTensor
 
 import gtensor as gt
 
@@ -129,3 +134,130 @@ def test_a_cancelled_task_leaves_no_state_behind():
         return square.requires_grad, square.tolist(), made[0].is_released()
 
     assert asyncio.run(main()) == (True, [1, 4], True)
+
+
+def test_a_task_records_once_its_creators_block_has_ended():
+    async def records():
+        return (leaf() * 2).requires_grad
+
+    async def main():
+        with gt.no_grad():
+            task = asyncio.create_task(records())
+        return await task
+
+    assert asyncio.run(main())
+
+
+def test_no_grad_decorates_coroutines_and_generators():
+    @gt.no_grad()
+    async def coroutine():
+        await turn()
+        return (leaf() * 2).requires_grad
+
+    @gt.no_grad()
+    def generator():
+        sent = yield (leaf() * 2).requires_grad
+        try:
+            yield sent, gt.is_grad_enabled()
+        except KeyError:
+            return gt.is_grad_enabled()
+
+    @gt.no_grad()
+    async def stream():
+        for _ in range(2):
+            await turn()
+            yield (leaf() * 2).requires_grad
+
+    async def consume():
+        return [(item, gt.is_grad_enabled()) async for item in stream()]
+
+    assert together(coroutine, consume) == [False, [(False, True)] * 2]
+    items = generator()
+    assert (next(items), gt.is_grad_enabled(), items.send(7)) == (False, True, (7, False))
+    with pytest.raises(StopIteration) as end:
+        items.throw(KeyError())
+    assert (end.value.value, gt.is_grad_enabled()) == (False, True)
+
+
+def test_an_abandoned_generator_leaves_its_consumer_alone():
+    async def stream():
+        with gt.scope(), gt.no_grad():
+            yield 1
+            yield 2
+
+    async def main():
+        async for _ in stream():
+            break
+        mine = gt.ones(2)
+        for _ in range(3):
+            await turn()
+        return (leaf() * 2).requires_grad, mine.tolist()
+
+    assert asyncio.run(main()) == (True, [1, 1])
+
+
+def test_blocks_may_end_in_any_order():
+    first, second = contextlib.ExitStack(), contextlib.ExitStack()
+    first.enter_context(gt.no_grad())
+    second.enter_context(gt.no_grad())
+    first.close()
+    assert not gt.is_grad_enabled()
+    second.close()
+    assert gt.is_grad_enabled()
+
+
+def test_a_block_leaves_a_scope_that_was_opened_by_hand_in_its_place():
+    with gt.scope():
+        inner = GTensor.Scope.new()
+        with gt.scope():
+            pass
+        dropped, kept = gt.ones(2), inner.keep(gt.ones(2))
+        inner.close()
+        assert (dropped.is_released(), kept.is_released()) == (True, False)
+    assert kept.is_released()
+
+
+def in_no_grad():
+    with gt.no_grad():
+        pass
+
+
+def in_scope():
+    with gt.scope():
+        pass
+
+
+def in_rule():
+    gt.sum(gt.custom_gradient(lambda g, r, x: g)(gt.round)(leaf())).backward()
+
+
+@pytest.mark.parametrize("work", [in_no_grad, in_scope, in_rule])
+def test_ctrl_c_at_any_moment_arrives_and_leaves_no_state(work):
+    """Python handles signals on entering a function and after calling a builtin."""
+
+    def interrupt(frame, event, argument):
+        # Closing a generator is reported as a call, but handles no signal.
+        is_closing = event == "call" and frame.f_code.co_name == "<genexpr>"
+        if event in ("call", "c_return") and not is_closing and next(moments) == chosen:
+            raise KeyboardInterrupt
+
+    work()
+    for chosen in itertools.count():
+        moments, was_raised = itertools.count(), False
+        gc.disable()
+        try:
+            sys.setprofile(interrupt)
+            work()
+        except KeyboardInterrupt:
+            was_raised = True
+        finally:
+            sys.setprofile(None)
+            gc.enable()
+        if next(moments) <= chosen:
+            break
+        assert was_raised, chosen
+        assert (leaf() * 2).requires_grad, chosen
+        with gt.scope():
+            made = gt.ones(2)
+        assert made.is_released(), chosen
+    assert chosen > 10

@@ -24,7 +24,7 @@ CHOICES = "where where lt le gt ge eq ne isnan logical_and logical_or fmin fmax 
 ARITHMETIC = """add subtract multiply divide minimum maximum negative abs square reciprocal
 sqrt""".split()
 LITERALS = [0, 1, 2, -1, 3, 0.0, -0.0, 1.0, 2.0, 0.5, 0.1, -4.0, 1e30, math.inf, True]
-MISFITS = (GTensor.Error.TYPE, GTensor.Error.SHAPE, GTensor.Error.OVERFLOW)
+MISFITS = (GTensor.Error.TYPE, GTensor.Error.SHAPE, GTensor.Error.NAME, GTensor.Error.OVERFLOW)
 
 
 def arguments(inputs):

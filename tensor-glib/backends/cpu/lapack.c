@@ -11,6 +11,7 @@
 #include "core/worker.h"
 
 #include <float.h>
+#include <gio/gio.h>
 #include <string.h>
 
 #define MAX_OPERANDS 4
@@ -76,7 +77,6 @@ typedef struct
   GtStorage *memory;
   /* The matrix that failed, or else how many there are. */
   gint64 culprit;
-  gboolean is_abandoned;
 } Batch;
 
 static void
@@ -87,7 +87,7 @@ clear_batch (gpointer data)
   for (gint i = 0; i < self->n_operands; i++)
     gt_storage_unref (self->operands[i].storage);
   gt_storage_unref (self->memory);
-  gt_lapacke_leave (self->is_abandoned);
+  gt_lapacke_leave ();
 }
 
 static gboolean
@@ -110,6 +110,22 @@ fill_with_nan (const GtMatrix *matrix, GtType type)
                      (gchar *) matrix->data + i * gt_type_size (type));
 }
 
+static gboolean
+factor_matrix (GtCall *call, Batch *self, GtMatrix *matrices)
+{
+  const Routines *of_type = routines[self->operands->type];
+  gboolean has_factored;
+
+  gt_lapacke_begin_routine ();
+  /* The caller of a worker may have left by now, and its process have begun to exit. */
+  has_factored =
+      g_cancellable_is_cancelled (call->cancellable)
+          ? gt_check_not_cancelled (call)
+          : of_type->factor[self->factorization](matrices, self->n_operands, &self->workspace) == 0;
+  gt_lapacke_end_routine ();
+  return has_factored;
+}
+
 static void
 factor_batch (GtCall *call, gpointer data)
 {
@@ -125,9 +141,7 @@ factor_batch (GtCall *call, gpointer data)
       if (self->factorization >= GT_FACTOR_QR && !is_finite (matrices, type))
         for (gint i = 0; i < self->n_operands; i++)
           fill_with_nan (&matrices[i], self->operands[i].type);
-      else if (routines[type]->factor[self->factorization](matrices, self->n_operands,
-                                                           &self->workspace)
-               != 0)
+      else if (!factor_matrix (call, self, matrices))
         return;
     }
 }
@@ -208,10 +222,7 @@ gt_lapack_factor (GtCall *call,
                    memcpy (self->shapes[i], operands[i].shape, sizeof self->shapes[i]),
                    memcpy (self->strides[i], operands[i].strides, sizeof self->strides[i]) };
 
-  self->is_abandoned = !gt_run_on_worker (call, needs_worker, factor_batch, self, clear_batch);
-  if (self->is_abandoned)
-    gt_lapacke_abandon ();
-  else
+  if (gt_run_on_worker (call, needs_worker, factor_batch, self, clear_batch))
     *culprit = self->culprit;
   g_atomic_rc_box_release_full (self, clear_batch);
   return !call->failed && *culprit == operands->shape[0];

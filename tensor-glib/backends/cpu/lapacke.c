@@ -46,7 +46,8 @@ GtLapacke gt_lapacke[GT_N_TYPES];
 
 static atomic_bool is_loaded;
 static atomic_uint n_callers;
-static atomic_uint n_abandoned;
+static atomic_uint n_running;
+static atomic_uint n_holds;
 
 /* The most threads that OpenBLAS will use, its caller included. */
 static guint
@@ -87,12 +88,34 @@ await_blas_threads (void)
 }
 
 /* OpenBLAS stops its threads before a fork and unmaps its buffers at exit, and would hang or crash
- * if it were still at work. Handlers run latest first, so this one comes before its own. */
+ * if a routine were running. So our handlers, which run before its own, wait for every routine to
+ * return and hold new ones back. */
 static void
-await_abandoned (void)
+hold_routines (void)
 {
-  while (n_abandoned > 0)
+  n_holds++;
+  while (n_running > 0)
     g_usleep (G_TIME_SPAN_MILLISECOND);
+}
+
+static void
+allow_routines (void)
+{
+  n_holds--;
+}
+
+static void
+reset_in_child (void)
+{
+  n_holds = n_running = 0;
+}
+
+/* The program's own handlers may yet want LAPACK. A cancelled call starts no further routine. */
+static void
+await_routines (void)
+{
+  hold_routines ();
+  allow_routines ();
 }
 
 static gboolean
@@ -115,8 +138,8 @@ load (GtCall *call)
   if (has_loaded)
     {
       await_blas_threads ();
-      pthread_atfork (await_abandoned, NULL, NULL);
-      atexit (await_abandoned);
+      pthread_atfork (hold_routines, allow_routines, reset_in_child);
+      atexit (await_routines);
     }
   pthread_sigmask (SIG_SETMASK, &previous, NULL);
   return has_loaded;
@@ -150,14 +173,24 @@ gt_lapacke_enter (GtCall *call, gsize size)
 }
 
 void
-gt_lapacke_leave (gboolean was_abandoned)
+gt_lapacke_leave (void)
 {
   n_callers--;
-  n_abandoned -= was_abandoned;
 }
 
 void
-gt_lapacke_abandon (void)
+gt_lapacke_begin_routine (void)
 {
-  n_abandoned++;
+  for (n_running++; n_holds > 0; n_running++)
+    {
+      n_running--;
+      while (n_holds > 0)
+        g_usleep (G_TIME_SPAN_MILLISECOND);
+    }
+}
+
+void
+gt_lapacke_end_routine (void)
+{
+  n_running--;
 }

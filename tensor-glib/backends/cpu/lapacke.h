@@ -155,7 +155,9 @@ gboolean gt_lapacke_load (GtCall *call);
  * first fails with NO_MEMORY if the BLAS might not get the memory that it takes for itself, after
  * another @size bytes have gone. */
 gboolean gt_lapacke_enter (GtCall *call, gsize size);
-void gt_lapacke_leave (gboolean was_abandoned);
+void gt_lapacke_leave (void);
 
-/* Notes that a cancelled call has left its work running. exit() and fork() wait for that to leave. */
-void gt_lapacke_abandon (void);
+/* These bracket the work on one matrix, which exit() and fork() wait for. Take no lock between them,
+ * since a thread that forks holds the library's locks as it waits. */
+void gt_lapacke_begin_routine (void);
+void gt_lapacke_end_routine (void);

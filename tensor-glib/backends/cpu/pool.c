@@ -6,9 +6,9 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/platform.h"
 #include "core/headroom.h"
+#include "core/worker.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <tensor-glib/gtensor-runtime.h>
@@ -248,32 +248,11 @@ watch_forks (void)
 static gboolean
 start_worker (guint number)
 {
-  pthread_t thread;
-
   if (!gt_has_headroom (4 * WORKER_SIZE * number))
     return FALSE;
   if (pool.scratches[number] == NULL)
     pool.scratches[number] = allocate_scratch ();
-  if (pool.scratches[number] == NULL
-      || pthread_create (&thread, NULL, run_worker, GUINT_TO_POINTER (number)) != 0)
-    return FALSE;
-  pthread_detach (thread);
-  return TRUE;
-}
-
-/* If a thread can't be had, the others take its share. */
-static void
-start_workers (guint n_workers)
-{
-  sigset_t all;
-  sigset_t previous;
-
-  /* The application's signals are not ours to receive. */
-  sigfillset (&all);
-  pthread_sigmask (SIG_SETMASK, &all, &previous);
-  while (pool.n_workers < n_workers && start_worker (pool.n_workers + 1))
-    pool.n_workers++;
-  pthread_sigmask (SIG_SETMASK, &previous, NULL);
+  return pool.scratches[number] != NULL && gt_start_thread (run_worker, GUINT_TO_POINTER (number));
 }
 
 static void
@@ -343,8 +322,9 @@ share_out (Watch *watch, gint64 n_items, gint64 grain, GtRangeFunc func, gpointe
       job.shares[i].end = begin + n_chunks / job.n_threads + (i < n_chunks % job.n_threads);
     }
 
-  if (pool.n_workers < job.n_threads - 1)
-    start_workers (job.n_threads - 1);
+  /* If a thread can't be had, the others take its share. */
+  while (pool.n_workers < job.n_threads - 1 && start_worker (pool.n_workers + 1))
+    pool.n_workers++;
   run_job ();
   atomic_flag_clear (&pool.busy);
 }

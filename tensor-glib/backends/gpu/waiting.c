@@ -1,9 +1,10 @@
 /* No driver can interrupt a wait for its queue. So each GPU has a thread that does the waiting, and
- * a caller waits for that thread's reply, which it can stop doing at any time. */
+ * a caller waits for that thread's reply, which it can stop doing at any time. Waits are too
+ * frequent and too short for core/worker.h, which starts a thread for each. */
 
 #include "backends/gpu/waiting.h"
 
-#define POLL_INTERVAL (10 * G_TIME_SPAN_MILLISECOND)
+#include "core/worker.h"
 
 /* The waiter and the caller each hold a reference. */
 typedef struct
@@ -56,20 +57,15 @@ serve (gpointer data)
 void
 gt_gpu_start_waiter (GtGpu *self)
 {
-  GThread *thread;
-
   self->requests = g_async_queue_new ();
-  thread = g_thread_try_new ("gtensor-gpu", serve, self, NULL);
-  if (thread != NULL)
-    g_thread_unref (thread);
-  else
+  if (!gt_start_thread (serve, self))
     g_clear_pointer (&self->requests, g_async_queue_unref);
 }
 
 static gboolean
 is_answered_soon (Request *request)
 {
-  gint64 deadline = g_get_monotonic_time () + POLL_INTERVAL;
+  gint64 deadline = g_get_monotonic_time () + GT_WAIT_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
   gboolean is_answered;
 
   g_mutex_lock (&request->lock);

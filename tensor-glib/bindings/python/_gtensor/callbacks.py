@@ -7,6 +7,7 @@ Ctrl-C is the same thing: Python handles signals whenever the main thread runs P
 the interrupt function need only be called for KeyboardInterrupt to be raised inside it.
 """
 
+import functools
 import os
 import threading
 from collections.abc import Callable
@@ -18,6 +19,8 @@ from _gtensor.namespace import GTensor
 
 class _Thread(threading.local):
     failure: BaseException | None = None
+    # The program's own interrupt function, which the layer's runs in turn.
+    asks_to_stop: Callable[[], object] = bool
 
 
 _thread = _Thread()
@@ -39,15 +42,21 @@ def guarded(function: Callable[..., Any]) -> Callable[..., Any]:
     return cpython.catching(function, _keep)
 
 
-_interrupt = guarded(lambda *unused: _thread.failure is not None)
+_interrupt = guarded(lambda *unused: _thread.failure is not None or bool(_thread.asks_to_stop()))
 
 
 def take_failure() -> BaseException | None:
     """What a callback has raised during the call that has just failed, if anything."""
     failure, _thread.failure = _thread.failure, None
-    if failure is not None and not _is_main_thread():
+    if failure is not None and not _is_main_thread() and _thread.asks_to_stop is bool:
         GTensor.set_interrupt_func(None)
     return failure
+
+
+def set_interrupt_func(func: Callable[..., object] | None, *user_data: Any) -> None:
+    """As in C. What `func` raises reaches the caller, and Ctrl-C works as before."""
+    _thread.asks_to_stop = bool if func is None else functools.partial(func, *user_data)
+    GTensor.set_interrupt_func(_interrupt if func is not None or _is_main_thread() else None)
 
 
 def watch_signals() -> bool:

@@ -1,34 +1,61 @@
 """File options, whose progress handlers can stop a call by raising."""
 
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from gi.repository import GLib
 
+from _gtensor.async_calls import calls_using
 from _gtensor.callbacks import guarded
 from _gtensor.native import OVERRIDE_MODULE, GTensor
 
 
-def _guard_progress(signal: str, handler: Callable[..., Any]) -> Callable[..., Any]:
-    def handle(*arguments: Any) -> None:
-        try:
-            handler(*arguments)
-        except BaseException as exception:
-            # An asynchronous call reports from the main loop, where there is no caller to reach.
-            source = GLib.main_current_source()
-            if source is None or source.get_name() != "[gtensor] progress":
-                raise
+class _Handler(functools.partial[None]):
+    """A guarded handler. It equals the user's own, by which `disconnect_by_func` looks for it."""
+
+    own: Callable[..., Any]
+
+    def __eq__(self, other: object) -> bool:
+        return self.own == other
+
+    def __hash__(self) -> int:
+        return hash(self.own)
+
+
+def _report(handler: Callable[..., Any], options: Any, *arguments: Any) -> None:
+    source = GLib.main_current_source()
+    if source is None or source.get_name() != "[gtensor] progress":
+        handler(options, *arguments)
+        return
+
+    # An asynchronous call reports from the main loop, and may do so again before it has stopped.
+    calls = calls_using(options)
+    waiting = [call for call in calls if call.failure is None]
+    try:
+        if waiting or not calls:
+            handler(options, *arguments)
+    except BaseException as exception:
+        for call in waiting:
+            call.fail(exception)
+        if not waiting:
             sys.excepthook(type(exception), exception, exception.__traceback__)
 
-    return guarded(handle) if signal == "progress" else handler
+
+def _guard(signal: str, handler: Callable[..., Any]) -> Callable[..., Any]:
+    if signal != "progress":
+        return handler
+    wrapper = _Handler(guarded(functools.partial(_report, handler)))
+    wrapper.own = handler
+    return wrapper
 
 
 class FileOptions(GTensor.FileOptions):
     __module__ = OVERRIDE_MODULE
 
     def connect(self, signal: str, handler: Callable[..., Any], *data: Any) -> Any:
-        return super().connect(signal, _guard_progress(signal, handler), *data)
+        return super().connect(signal, _guard(signal, handler), *data)
 
     def connect_after(self, signal: str, handler: Callable[..., Any], *data: Any) -> Any:
-        return super().connect_after(signal, _guard_progress(signal, handler), *data)
+        return super().connect_after(signal, _guard(signal, handler), *data)

@@ -26,6 +26,9 @@ _WIDEST = {
     GTensor.Category.COMPLEX: "c128",
 }
 
+# Python handles no signal inside a builtin, so long lists are converted this much at a time.
+_PIECE_LENGTH = 1 << 19
+
 
 class NotANumberError(TypeError):
     """The lists hold something else, which a caller may know how to convert."""
@@ -147,14 +150,25 @@ def from_list(data: object, data_type: DataType | None = None) -> Tensor:
     return wide.astype(data_type)
 
 
+def _to_flat_list(tensor: Tensor, kind: str) -> list[Any]:
+    packed = tensor.astype(GTensor.DataType.from_name(kind)).to_bytes(GTensor.Order.ROW_MAJOR)
+    values: list[Any] = array(_TYPE_CODES[kind], packed.get_data() or b"").tolist()
+    if kind == "c128":
+        return list(map(complex, values[::2], values[1::2]))
+    return list(map(bool, values)) if kind == "bool" else values
+
+
 def to_list(tensor: Tensor) -> Any:
-    kind = _WIDEST[tensor.dtype.get_category()]
+    kind, shape = _WIDEST[tensor.dtype.get_category()], tensor.get_shape()
     # Widening comes second, since a GPU may lack the wide type.
     fetched = tensor.to_device(GTensor.Device.get_cpu())
-    packed = fetched.astype(GTensor.DataType.from_name(kind)).to_bytes(GTensor.Order.ROW_MAJOR)
-    values: list[Any] = array(_TYPE_CODES[kind], packed.get_data() or b"").tolist()
-    if kind == "bool":
-        values = list(map(bool, values))
-    elif kind == "c128":
-        values = list(map(complex, values[::2], values[1::2]))
-    return _nest(values, tensor.get_shape())
+    if math.prod(shape) <= _PIECE_LENGTH:
+        return _nest(_to_flat_list(fetched, kind), shape)
+
+    # A broadcast may have more elements than fit in memory, and this fails at once for those.
+    GTensor.Tensor.empty(GTensor.DataType.from_name("f64"), shape).release()
+    flat = GTensor.Tensor.reshape(fetched.detach(), [-1])
+    values: list[Any] = []
+    for start in range(0, math.prod(shape), _PIECE_LENGTH):
+        values += _to_flat_list(flat[start : start + _PIECE_LENGTH], kind)
+    return values if len(shape) == 1 else _nest(values, shape)

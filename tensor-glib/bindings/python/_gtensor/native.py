@@ -6,6 +6,7 @@ from typing import Any
 from _gtensor_signatures import WRAPPED
 from gi.repository import GLib
 
+from _gtensor import async_calls
 from _gtensor.callbacks import take_failure
 from _gtensor.errors import CLASSES, Error, from_io_error
 from _gtensor.namespace import GTensor
@@ -33,7 +34,7 @@ def translated(error: Any) -> Any:
     return _CLASS_OF_CODE.get(error.code, Error)(error.message, error.domain, error.code)
 
 
-def _wrap(function: Any, name: str, signature: str) -> Callable[..., Any]:
+def _wrap(function: Any, name: str, symbol: str, parameters: list[str]) -> Callable[..., Any]:
     def call(*arguments: Any, **keywords: Any) -> Any:
         if in_use:
             synchronize()
@@ -52,18 +53,20 @@ def _wrap(function: Any, name: str, signature: str) -> Callable[..., Any]:
         finally:
             del failure
 
-    vars(call)["untranslated"] = function
-    call.__name__ = call.__qualname__ = name
-    call.__doc__ = f"Calls {signature}."
+    signature = f"{symbol} ({', '.join(each for each in parameters if each != 'self')})"
+    wrapper = async_calls.wrap(call, symbol, parameters)
+    vars(wrapper)["untranslated"] = function
+    wrapper.__name__ = wrapper.__qualname__ = name
+    wrapper.__doc__ = f"Calls {signature}."
     hint = (
         f"This method calls {signature}, and takes its arguments as they are. "
         "For NumPy's style, use the functions of gtensor, as in gtensor.sum(x, axis=0)."
     )
-    return call
+    return wrapper
 
 
 for _class_name, _functions in WRAPPED.items():
-    for _name, (_signature, _is_method) in _functions.items():
+    for _name, (_symbol, _parameters) in _functions.items():
         _class = getattr(GTensor, _class_name)
-        _call = _wrap(getattr(_class, _name), _name, _signature)
-        setattr(_class, _name, _call if _is_method else staticmethod(_call))
+        _call = _wrap(getattr(_class, _name), _name, _symbol, _parameters)
+        setattr(_class, _name, _call if _parameters[:1] == ["self"] else staticmethod(_call))

@@ -26,21 +26,8 @@ _take_token: Any = GTensor.take_rule_token
 _is_tensor = GTensor.Tensor.__instancecheck__
 
 
-class _Rule:
-    """What a token owns. It is emptied when C drops the rule, as a backward pass does."""
-
-    def __init__(self, function: _Function) -> None:
-        self.function: _Function | None = function
-
-
-# For each callback that C still has, its rule. While this is empty, no result needs `adopt`.
-live_rules: dict[weakref.ref[_Function], weakref.ref[_Rule]] = {}
-
-
-def _empty_rule(callback: weakref.ref[_Function]) -> None:
-    rule = live_rules.pop(callback)()
-    if rule is not None:
-        rule.function = None
+# The callbacks that C still has. While there are none, no result needs `adopt`.
+live_rules: set[weakref.ref[_Function]] = set()
 
 
 def _take_upstream(first: Any) -> None:
@@ -73,11 +60,17 @@ def attach(record: Callable[[_Function], _Result], function: _Function) -> _Resu
     """Gives `record(callback)`, a tensor with `function` as its rule and its only owner."""
 
     def callback(context: Any) -> None:
-        find_token().rule.function(context)
+        (owned,) = find_token().rule.values()
+        owned(context)
 
-    rule = _Rule(function)
-    live_rules[weakref.ref(callback, _empty_rule)] = weakref.ref(rule)
+    # The token owns this, which is emptied when C drops the callback, as a backward pass does.
+    # Builtins do that, since Python would discard a KeyboardInterrupt in a function of ours.
+    rule: dict[weakref.ref[_Function], _Function] = {}
+    rule[weakref.ref(callback, rule.pop)] = function
+    live_rules.add(weakref.ref(callback, live_rules.discard))
     result = record(guarded(callback))
+    if result is None:
+        raise MemoryError("with_gradient_rule: PyGObject has no memory for another callback")
     token = getattr(adopt(result), "_rule_token", None)
     if token is not None:
         token.rule = rule

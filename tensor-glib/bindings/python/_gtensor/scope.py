@@ -10,9 +10,15 @@ class Scope(GTensor.Scope):
     __module__ = OVERRIDE_MODULE
 
     def __enter__(self) -> "Scope":
-        tasks.enter_scope(self)
+        # It was opened inside the scopes of whichever task made the last call.
+        self.suspend()
+        self._block = tasks.Block(scope=self)
+        self._block.begin()
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-        tasks.leave_scope(self)
+    @tasks.SureExit
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        # The consumer of an abandoned generator has run meanwhile, and its tensors are in here too.
+        if kind is not GeneratorExit:
+            self.close()
+        self._block.end()

@@ -1,31 +1,97 @@
 """Gives each asyncio task its own scopes and gradient mode.
 
 C keeps both for each thread, but tasks share a thread and take turns at any `await`. So the truth
-is in a context variable, and before each call the thread is made to agree with that.
+is in a context variable, which lists the `with` blocks that the task is in, and before each call
+the thread is made to agree with that.
 
-A new task starts in the gradient mode of its creator, as context variables do. It starts in no
+A new task inherits its creator's `no_grad` blocks for as long as those are open. It inherits no
 scope, since its creator could close that while the task still needs its tensors.
+
+Ctrl-C may raise an exception between any two statements here. Each step is therefore ordered so
+that the next `synchronize` finishes it.
 """
 
-import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NoReturn
 
+from _gtensor import cpython
 from _gtensor.callbacks import watch_signals
 from _gtensor.namespace import GTensor
+
+
+class Block:
+    """One `with` block, which either sets the gradient mode or has a scope."""
+
+    # Any context may end a block, as when asyncio closes an abandoned generator. This changes then.
+    last_ending = object()
+
+    def __init__(self, records: bool | None = None, scope: Any = None) -> None:
+        self.records = records
+        self.scope = scope
+        self.is_open = True
+        # Inside a backward rule, C has set the mode by itself, whatever the task's is.
+        self._mode_of_rule: bool | None = None
+
+    def begin(self) -> bool:
+        """Gives whether gradients were recorded before."""
+        in_use.add(True)
+        try:
+            state, was_enabled = synchronize(), GTensor.is_grad_enabled()
+            if self.records is not None and state.records not in (None, was_enabled):
+                self._mode_of_rule = was_enabled
+            _current.set(_State((*state.blocks, self)))
+            synchronize()
+            if self.records is not None:
+                GTensor.set_grad_enabled(self.records)
+        except BaseException:
+            self.end()
+            raise
+        return was_enabled
+
+    def end(self) -> None:
+        self.is_open = False
+        Block.last_ending = object()
+        synchronize()
+        if self._mode_of_rule is not None:
+            GTensor.set_grad_enabled(self._mode_of_rule)
+
+
+class SureExit:
+    """Decorates an `__exit__` that may run twice, so that it runs again if Ctrl-C cuts it short.
+
+    A `try` inside it won't do, since Python raises a pending KeyboardInterrupt on entry.
+    """
+
+    def __init__(self, method: Callable[..., None]) -> None:
+        self._method = method
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Callable[..., None]:
+        def finish(error: BaseException) -> NoReturn:
+            self._method(instance, type(error), error, None)
+            raise error
+
+        if instance is None:
+            return self._method
+        return cpython.catching(self._method.__get__(instance), finish)
+
 
 # Its value means nothing, but only the context that set it can reset it.
 _signature: ContextVar[None] = ContextVar("signature")
 
 
 class _State:
-    def __init__(self, records: bool | None = None, scopes: tuple[Any, ...] = ()) -> None:
+    """What holds inside those of some blocks that are still open. The outermost comes first."""
+
+    def __init__(self, blocks: tuple[Block, ...]) -> None:
+        self.last_ending = Block.last_ending
+        self.blocks = tuple(block for block in blocks if block.is_open)
+        self.scopes = [block.scope for block in self.blocks if block.scope is not None]
+        modes = [block.records for block in self.blocks if block.records is not None]
         # None outside `no_grad` and `grad`, where the thread's own mode holds.
-        self.records = records
-        self.scopes = scopes
-        self._token = _signature.set(None) if scopes else None
+        self.records = modes[-1] if modes else None
+        self._token = _signature.set(None) if self.scopes else None
 
     def has_foreign_scopes(self) -> bool:
         """Whether another task opened them, from whose context the running one was copied."""
@@ -39,13 +105,19 @@ class _State:
         return False
 
 
-_PLAIN = _State()
+_PLAIN = _State(())
 _current = ContextVar("state", default=_PLAIN)
 
 
 class _Thread(threading.local):
+    """What C has been told on this thread."""
+
     def __init__(self) -> None:
-        self.state = _PLAIN
+        # None while it is being told.
+        self.state: _State | None = _PLAIN
+        self.scopes: list[Any] = []
+        self.records: object = None
+        # The mode to go back to when no block sets one.
         self.own_mode = True
         self.is_main = watch_signals()
 
@@ -57,61 +129,45 @@ _thread = _Thread()
 in_use: set[bool] = set() if _thread.is_main else {True}
 
 
+def _switch_scopes(wanted: list[Any]) -> None:
+    """Those in common stay as they are, and with them any that the program opened by hand."""
+    present = _thread.scopes
+    while present != wanted[: len(present)]:
+        present[-1].suspend()
+        present.pop()
+    for scope in wanted[len(present) :]:
+        scope.resume()
+        present.append(scope)
+
+
+def _switch_mode(wanted: bool | None) -> None:
+    if _thread.records is wanted:
+        return
+    if _thread.records is None:
+        _thread.own_mode = GTensor.is_grad_enabled()
+    _thread.records = "unknown"
+    GTensor.set_grad_enabled(_thread.own_mode if wanted is None else wanted)
+    _thread.records = wanted
+
+
 def synchronize() -> _State:
     """Gives this thread the scopes and the gradient mode of the running task."""
-    state, old = _current.get(), _thread.state
-    if state.scopes and state.has_foreign_scopes():
-        state = _State(state.records)
-        _current.set(state)
-    if state is old:
-        return state
-
-    if state.scopes != old.scopes:
-        for scope in reversed(old.scopes):
-            scope.suspend()
-        for scope in state.scopes:
-            scope.resume()
-    if state.records is not old.records:
-        if old.records is None:
-            _thread.own_mode = GTensor.is_grad_enabled()
-        GTensor.set_grad_enabled(_thread.own_mode if state.records is None else state.records)
-    _thread.state = state
+    state = _current.get()
+    if state.blocks:
+        if state.scopes and state.has_foreign_scopes():
+            state = _State(tuple(block for block in state.blocks if block.scope is None))
+            _current.set(state)
+        elif state.last_ending is not Block.last_ending:
+            state = _State(state.blocks)
+            _current.set(state)
+    if state is not _thread.state:
+        _thread.state = None
+        _switch_scopes(state.scopes)
+        _switch_mode(state.records)
+        _thread.state = state
     return state
-
-
-def _change(records: bool | None, scopes: tuple[Any, ...]) -> None:
-    in_use.add(True)
-    _current.set(_State(records, scopes))
-    synchronize()
-
-
-def enter_scope(scope: Any) -> None:
-    # It was opened inside the scopes of whichever task made the last call.
-    scope.suspend()
-    state = synchronize()
-    _change(state.records, (*state.scopes, scope))
-
-
-def leave_scope(scope: Any) -> None:
-    state = synchronize()
-    _change(state.records, tuple(each for each in state.scopes if each is not scope))
 
 
 def is_recording() -> bool:
     synchronize()
     return GTensor.is_grad_enabled()
-
-
-@contextlib.contextmanager
-def recording(enabled: bool) -> Iterator[bool]:
-    """Sets the running task's gradient mode for a block, which is given the former one."""
-    before = synchronize()
-    # Inside a backward rule, C has set the mode by itself, whatever the task's is.
-    was_enabled = GTensor.is_grad_enabled()
-    try:
-        _change(enabled, before.scopes)
-        GTensor.set_grad_enabled(enabled)
-        yield was_enabled
-    finally:
-        _change(before.records, synchronize().scopes)
-        GTensor.set_grad_enabled(was_enabled)

@@ -1,13 +1,13 @@
 """Gradients of functions, switching their recording off, and rules of one's own."""
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec
 
-from _gtensor import tasks, trace, trees
+from _gtensor import tasks, trees
 from _gtensor.convert import as_tensor
 from _gtensor.data_type import as_data_type
+from _gtensor.grad_mode import Recording
 from gtensor._classes import Tensor
 
 __all__ = ["custom_gradient", "grad", "is_grad_enabled", "no_grad", "value_and_grad"]
@@ -15,17 +15,9 @@ __all__ = ["custom_gradient", "grad", "is_grad_enabled", "no_grad", "value_and_g
 _Arguments = ParamSpec("_Arguments")
 
 
-def _recording(enabled: bool) -> contextlib.AbstractContextManager[bool]:
-    if trace.current.get() is not None:
-        raise TypeError("no_grad, grad and custom_gradient can't be used inside a fused function")
-    return tasks.recording(enabled)
-
-
-@contextlib.contextmanager
-def no_grad() -> Iterator[None]:
+def no_grad() -> Recording:
     """In a `with` block or a decorated function, this task or thread records no gradients."""
-    with _recording(False):
-        yield
+    return Recording(False)
 
 
 def is_grad_enabled() -> bool:
@@ -71,10 +63,11 @@ def value_and_grad(
         for place, tree in zip(places, trees.rebuild(structure, iter(variables)), strict=True):
             arguments[place] = tree
 
-        with _recording(True) as was_enabled:
+        recording = Recording(True)
+        with recording:
             call: Callable[..., Any] = function
             value = as_tensor(call(*arguments, **keywords))
-            value, *flat = _differentiate(value, variables, was_enabled)
+            value, *flat = _differentiate(value, variables, recording.was_enabled)
         gradients = trees.rebuild(structure, iter(flat))
         return value, gradients[0] if isinstance(argnums, int) else gradients
 
@@ -132,7 +125,7 @@ def custom_gradient(
             trees.flatten((constants, keywords), others)
             if any(isinstance(each, Tensor) and each.requires_grad for each in others):
                 raise TypeError("a tensor that requires a gradient must be a positional argument")
-            with _recording(False):
+            with Recording(False):
                 result = as_tensor(function(*arguments, **keywords))
             backward = functools.partial(_apply_rule, rule, places, constants, keywords)
             return result.with_gradient_rule(inputs, [result, *inputs], backward)

@@ -2,6 +2,7 @@
 
 from gi.overrides import override
 
+from _gtensor.callbacks import set_interrupt_func
 from _gtensor.data_type import DataType
 from _gtensor.device import Device
 from _gtensor.expression import Expression
@@ -19,6 +20,7 @@ __all__ = [
     "ProgramBuilder",
     "Scope",
     "Tensor",
+    "set_interrupt_func",
 ]
 
 override(DataType)
