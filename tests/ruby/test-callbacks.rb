@@ -100,6 +100,9 @@ class TestCallbacks < Test::Unit::TestCase
     File.open(@path, "rb") do |io|
       stream = Gio::BufferedInputStream.new(Gio::RubyInputStream.new(io))
       assert_equal [1, 2], GTensor.load(stream).to_a
+    ensure
+      # Ruby-GNOME would otherwise close it during a collection, where Ruby code can't run.
+      stream&.close
     end
   end
 end

@@ -20,7 +20,7 @@ module GTensor
     def self.need_gvl?(*values)
       of(*values).grep_v(FileOptions).any? do |stream|
         stream = stream.base_stream while stream.respond_to?(:base_stream)
-        stream.methods.any?(/\Avirtual_do_/)
+        (stream.methods + stream.private_methods).any?(/\Avirtual_do_/)
       end
     end
   end
