@@ -37,10 +37,12 @@ from typing import Any, TypeAlias
 from _gtensor import {modules}
 
 GradientFunc: TypeAlias = Any
+InterruptFunc: TypeAlias = Any
 
 class _Object:
     props: Any
     def connect(self, signal: str, handler: Any, *data: Any) -> int: ...
+    def connect_after(self, signal: str, handler: Any, *data: Any) -> int: ...
     def disconnect(self, handler: int) -> None: ...
 """
 

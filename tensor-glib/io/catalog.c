@@ -1,8 +1,8 @@
 #include "io/catalog.h"
 
 #include "core/hash.h"
-#include "io/room.h"
 #include "core/worker.h"
+#include "io/room.h"
 
 #include <string.h>
 

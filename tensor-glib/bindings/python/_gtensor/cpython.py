@@ -67,9 +67,12 @@ def _describe_catching() -> _Method:
     return method
 
 
-def catching(function: Callable[..., Any], handle: Callable[[BaseException], Any]) -> Any:
+def catching(
+    function: Callable[..., Any], handle: Callable[[BaseException], Any]
+) -> Callable[..., Any]:
     """Like `function`, but whatever that raises, even on entry, goes to `handle` instead."""
-    return _new_function(_describe_catching(), (function, handle), None)
+    builtin: Callable[..., Any] = _new_function(_describe_catching(), (function, handle), None)
+    return builtin
 
 
 def capsule_name(name: bytes) -> bytes:
