@@ -48,6 +48,8 @@ def list_class(name, cls):
         f"{name} is {base.__name__}" for base in bases if not issubclass(RuntimeError, base)
     )
     members = {key: None for base in cls.__mro__ if is_ours(base) for key in vars(base)}
+    # Python adds this to a class once it has pickled an instance.
+    members.pop("__slotnames__", None)
     for key in members:
         member = inspect.getattr_static(cls, key)
         if CLASS_FURNITURE.match(key) or hasattr(getattr(cls, key), "untranslated"):

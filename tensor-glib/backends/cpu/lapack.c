@@ -200,15 +200,17 @@ gt_lapack_factor (GtCall *call,
                   gint64 *culprit)
 {
   g_autoptr (GtStorage) memory = NULL;
-  gboolean needs_worker = is_long (factorization, operands, n_operands);
   Workspace workspace = { 0 };
+  gboolean needs_worker;
   Batch *self;
 
   if (!gt_lapacke_load (call))
     return FALSE;
   memory = allocate_workspace (call, factorization, operands, n_operands, &workspace);
-  if (memory == NULL || !gt_lapacke_enter (call, needs_worker ? GT_WORKER_SIZE : 0))
+  if (memory == NULL || !gt_lapacke_enter (call))
     return FALSE;
+  needs_worker =
+      is_long (factorization, operands, n_operands) && gt_lapacke_can_spare (GT_WORKER_SIZE);
 
   self = g_atomic_rc_box_new (Batch);
   *self = (Batch){ factorization, n_operands, .workspace = workspace,

@@ -163,13 +163,19 @@ gt_lapacke_load (GtCall *call)
 }
 
 gboolean
-gt_lapacke_enter (GtCall *call, gsize size)
+gt_lapacke_enter (GtCall *call)
 {
   /* Those that are inside already may not have mapped their buffers yet. */
-  if (check_room (call, (guint64) ++n_callers * THREAD_SIZE + size, ""))
+  if (check_room (call, (guint64) ++n_callers * THREAD_SIZE, ""))
     return TRUE;
   n_callers--;
   return FALSE;
+}
+
+gboolean
+gt_lapacke_can_spare (gsize size)
+{
+  return gt_has_headroom ((guint64) n_callers * THREAD_SIZE + size);
 }
 
 void

@@ -152,10 +152,12 @@ extern GtLapacke gt_lapacke[GT_N_TYPES];
 gboolean gt_lapacke_load (GtCall *call);
 
 /* These bracket the routines that compute, once their operands and workspace are allocated. The
- * first fails with NO_MEMORY if the BLAS might not get the memory that it takes for itself, after
- * another @size bytes have gone. */
-gboolean gt_lapacke_enter (GtCall *call, gsize size);
+ * first fails with NO_MEMORY if the BLAS might not get the memory that it takes for itself. */
+gboolean gt_lapacke_enter (GtCall *call);
 void gt_lapacke_leave (void);
+
+/* Between those, whether the BLAS would still get its memory after @size more bytes have gone. */
+gboolean gt_lapacke_can_spare (gsize size);
 
 /* These bracket the work on one matrix, which exit() and fork() wait for. Take no lock between them,
  * since a thread that forks holds the library's locks as it waits. */

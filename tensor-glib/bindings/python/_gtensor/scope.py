@@ -17,8 +17,8 @@ class Scope(GTensor.Scope):
         return self
 
     @tasks.SureExit
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+    def __exit__(self, *exception: object) -> None:
         # The consumer of an abandoned generator has run meanwhile, and its tensors are in here too.
-        if kind is not GeneratorExit:
+        if GeneratorExit not in exception[:1]:
             self.close()
         self._block.end()
