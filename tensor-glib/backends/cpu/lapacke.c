@@ -139,7 +139,7 @@ load (GtCall *call)
     {
       await_blas_threads ();
       pthread_atfork (hold_routines, allow_routines, reset_in_child);
-      atexit (await_routines);
+      (void) atexit (await_routines);
     }
   pthread_sigmask (SIG_SETMASK, &previous, NULL);
   return has_loaded;

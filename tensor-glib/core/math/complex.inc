@@ -128,10 +128,13 @@ NAME (gt_log1p) (T a)
 GT_INLINE T
 NAME (gt_general_power) (T a, T b)
 {
-  long double whole = trunc (logb (fmax (fabs (RE (a)), fabs (IM (a)))) * M_LN2);
   long double _Complex power;
+  long double whole;
 
-  if (BITS == 64 || IM (b) == 0 || whole == 0 || !isfinite (whole))
+  if (BITS == 64 || IM (b) == 0)
+    return (T) cpowl (a, b);
+  whole = trunc (logb (fmax (fabs (RE (a)), fabs (IM (a)))) * M_LN2);
+  if (whole == 0 || !isfinite (whole))
     return (T) cpowl (a, b);
   power = cexpl (b * whole) * cpowl (a * expl (-whole), b);
   return (T) (isfinite (RE (power)) && isfinite (IM (power)) && power != 0 ? power : cpowl (a, b));
