@@ -19,6 +19,9 @@ const FILE_CLASSES = ['Reader', 'Writer'];
 const optionsOfFiles = new WeakMap();
 // For each Gio.AsyncResult, the options of its call.
 const optionsOfResults = new WeakMap();
+// These may have done part of their work when they fail: written to tensors, freed some of a graph
+// or run the user's rules. Ruby has the same list, as a test checks.
+const UNREPEATABLE = ['backward', 'batch_norm', 'gradients', 'launch', 'step'];
 
 function placeOf(kind, {parameters}) {
     return parameters.findIndex(each => each.kind === kind);
@@ -68,13 +71,12 @@ function callFinish(raw, receiver, values) {
     return result;
 }
 
-// Nor can a backward pass, which frees its graph as it goes and may have run the user's rules.
 function callOnce(raw, receiver, values) {
     return runBlocking(raw, receiver, values, null);
 }
 
 function chooseCall(className, signature) {
-    if (['backward', 'gradients'].includes(signature.name))
+    if (UNREPEATABLE.includes(signature.name))
         return callOnce;
     if (signature.name.endsWith('_finish'))
         return callFinish;
