@@ -44,7 +44,9 @@ def describe(function: Element, owner: Element, classes: set[str]) -> dict[str, 
 
 def main(gir: str) -> None:
     owners = children(read_namespace(gir), "class", "record")
-    classes = {each.attrib["name"] for each in owners} | {"GLib.Bytes", "GLib.Variant"}
+    # A pixbuf is declared as a plain GObject.
+    foreign = {"GLib.Bytes", "GLib.Variant", "GObject.Object"}
+    classes = {each.attrib["name"] for each in owners} | foreign
     signatures = {
         owner.attrib["name"]: [describe(each, owner, classes) for each in functions]
         for owner in owners

@@ -78,8 +78,9 @@ gt_storage_unref (GtStorage *self)
  * gtensor_get_memory_in_use:
  *
  * Gives the size of all the elements that the library has allocated or mapped, on every device, and
- * that a tensor, a buffer, a recorded graph or a running call still holds. Views add nothing, and
- * neither does memory that a caller lent, as to gtensor_new(), or that waits in a cache.
+ * that a tensor, a buffer, a pixbuf, a variant, a recorded graph or a running call still holds.
+ * Views add nothing, and neither does memory that a caller lent, as to gtensor_new(), or that waits
+ * in a cache.
  *
  * A binding can watch this to decide when its collector should run.
  *

@@ -1,5 +1,6 @@
 #include "io/pixbuf.h"
 
+#include "backends/cpu/allocator.h"
 #include "ops/copy.h"
 #include "ops/transfer.h"
 #include "ops/views.h"
@@ -92,6 +93,29 @@ copy_channels (GtCall *call,
   gt_assign (call, target, source);
 }
 
+static void
+free_pixels (guchar *pixels, gpointer storage)
+{
+  gt_storage_unref (storage);
+}
+
+/* The library allocates the pixels, so that they count in gtensor_get_memory_in_use(), which tells
+ * a binding when to run its collector. */
+static GdkPixbuf *
+allocate_pixbuf (GtCall *call, gint height, gint width, gboolean has_alpha)
+{
+  gint stride = gdk_pixbuf_calculate_rowstride (GDK_COLORSPACE_RGB, has_alpha, 8, width, height);
+  GtStorage *storage;
+
+  if (stride < 0)
+    return gt_fail_null (call, LIMIT, "a pixbuf can't have rows of %d pixels", width);
+  storage = gt_cpu_allocate (call, (gint64) height * stride, FALSE);
+  if (storage == NULL)
+    return NULL;
+  return gdk_pixbuf_new_from_data ((guchar *) storage->data, GDK_COLORSPACE_RGB, has_alpha, 8,
+                                   width, height, stride, free_pixels, storage);
+}
+
 GdkPixbuf *
 gt_to_pixbuf (GtCall *call, GTensor *tensor)
 {
@@ -108,11 +132,9 @@ gt_to_pixbuf (GtCall *call, GTensor *tensor)
   if (source == NULL)
     return NULL;
   shape = source->array.shape;
-  pixbuf =
-      gdk_pixbuf_new (GDK_COLORSPACE_RGB, shape[2] % 2 == 0, 8, (gint) shape[1], (gint) shape[0]);
+  pixbuf = allocate_pixbuf (call, (gint) shape[0], (gint) shape[1], shape[2] % 2 == 0);
   if (pixbuf == NULL)
-    return gt_fail_null (call, NO_MEMORY, "there is no memory for an image of shape %s",
-                         GT_SHAPE (&source->array));
+    return NULL;
 
   pixels = view_pixels (pixbuf);
   pixels->is_mutable = TRUE;

@@ -1,3 +1,4 @@
+#include "backends/cpu/allocator.h"
 #include "io/elements.h"
 #include "ops/transfer.h"
 
@@ -42,16 +43,17 @@ static GVariant *
 copy_elements (GtCall *call, GTensor *tensor)
 {
   gint64 size = gt_array_size (&tensor->array) * gt_type_size (tensor->array.type);
-  g_autofree gchar *elements = g_try_malloc (MAX (size, 1));
+  /* This counts in gtensor_get_memory_in_use(), which tells a binding when to run its collector. */
+  GtStorage *storage = gt_cpu_allocate (call, size, FALSE);
   g_autoptr (GBytes) bytes = NULL;
-  gchar *end = elements;
+  gchar *end;
 
-  if (elements == NULL)
-    return gt_fail_null (call, NO_MEMORY,
-                         "can't allocate %" G_GINT64_FORMAT " bytes: out of memory", size);
+  if (storage == NULL)
+    return NULL;
+  end = storage->data;
+  bytes = g_bytes_new_with_free_func (end, size, (GDestroyNotify) gt_storage_unref, storage);
   if (!gt_each_block (call, tensor, GT_IS_BIG_ENDIAN, append_block, &end))
     return NULL;
-  bytes = g_bytes_new_take (g_steal_pointer (&elements), size);
   return g_variant_new_from_bytes (G_VARIANT_TYPE_BYTESTRING, bytes, TRUE);
 }
 

@@ -30,6 +30,16 @@ function settle() {
     return GTensor.get_memory_in_use();
 }
 
+function hasImages() {
+    try {
+        return Tensor.ones('ui8', [1, 1]).to_pixbuf() !== null;
+    } catch (error) {
+        if (error.matches(GTensor.Error, GTensor.Error.NOT_SUPPORTED))
+            return false;
+        throw error;
+    }
+}
+
 // Counts the collections that the module asks for.
 function countCollections(body) {
     const {gc} = System;
@@ -127,6 +137,11 @@ testFrames('saved as GBytes', i => {
     options.set_format('npy');
     return frame.save_bytes(options).get_size() / fileBytes.length + i;
 });
+testFrames('as variants', i => Number(frame.to_variant() instanceof GLib.Variant) + i);
+testFrames('from variants', i => last(Tensor.from_variant(frame.to_variant())) + i);
+const image = Tensor.ones('ui8', [LENGTH / 500, 1000, 4]);
+if (hasImages())
+    testFrames('as pixbufs', i => image.to_pixbuf().width / 1000 + i);
 testFrames('loaded', i => last(load(path)) + i);
 testFrames('decompressed', i => last(load(compressed)) + i);
 testFrames('mapped', i => open(path).map(null).min().item() + i);

@@ -65,6 +65,23 @@ class TestCollector < Test::Unit::TestCase
     RUBY
   end
 
+  test "nor does memory that isn't a tensor's" do
+    assert_prints ["[]"], <<~'RUBY'
+      x = Tensor.ones(:f64, [1_250_000]).tap { _1.requires_grad = true }
+      x.sum.backward
+      image = Tensor.ones(:ui8, [2500, 1000, 4])
+      calls = {
+        pixbuf: -> { begin image.to_pixbuf; rescue GTensor::Error::NotSupported; end },
+        optimizer: -> { GTensor::Optimizer.adam([x]).step },
+        variant: -> { image.to_variant },
+        bytes: -> { image.to_bytes },
+        saved: -> { image.save_bytes(GTensor::FileOptions.new.tap { _1.format = :npy }) }
+      }
+      resident = -> { File.read("/proc/self/status")[/VmRSS:\s*(\d+)/, 1].to_i * 1024 }
+      p calls.select { |_, call| Array.new(80) { call.call; resident.call }.max > 500e6 }.keys
+    RUBY
+  end
+
   test "deep and endless nesting" do
     nest = ->(value) { 50_000.times.reduce(value) { |inner, _| [inner] } }
     core = ->(tree) { 50_000.times.reduce(tree) { |outer, _| outer.first } }

@@ -11,6 +11,8 @@ module GTensor
   # One function of the library, called with positional and keyword arguments.
   class Function
     AXIS_KEYWORDS = %i[axis axes].freeze
+    # Memory.report knows the size of these results.
+    WEIGHED = %w[Bundle Bytes Scalar Tensor].freeze
 
     # The twin that takes axes, such as sum_axes for sum.
     attr_writer :along_axes
@@ -39,13 +41,26 @@ module GTensor
       return start(receiver, values, &) if @starts
 
       AsyncCall.of(values.first)&.raise_failure if @finishes
-      result = dispatcher.call(receiver, values)
+      result = dispatch(receiver, values)
       Memory.report(result, receiver, values)
       Tokens.adopt(result)
     rescue Values::Symbolic
       raise unless receiver.is_a?(Tensor) && Operation.names.include?(@name)
 
       Values.expression(receiver, @name).public_send(@name, *arguments)
+    end
+
+    def dispatch(receiver, values)
+      return dispatcher.call(receiver, values) unless hides_memory?
+
+      Memory.reporting_growth { dispatcher.call(receiver, values) }
+    end
+
+    # Only a function that can fail allocates elements.
+    def hides_memory?
+      return @hides_memory unless @hides_memory.nil?
+
+      @hides_memory = @info.flags.throws? && !WEIGHED.include?(Type.new(@info.return_type).kind)
     end
 
     def start(receiver, values, &callback)

@@ -10,6 +10,7 @@ module GTensor
   # counts only what was allocated since it last ran, so frees need no report.
   module Memory
     ADJUST = Native.function("rb_gc_adjust_memory_usage", [:ssize_t], :void)
+    IN_USE = Native.function("gtensor_get_memory_in_use", [], :int64_t)
     # Below these, reporting and looking for a view cost more than they save.
     FEW_ELEMENTS = 256
     SMALL_BYTES = 1 << 20
@@ -22,6 +23,13 @@ module GTensor
         when GLib::Bytes then ADJUST.call(result.size)
         when GLib::Object then report_object(result, arguments)
         end
+      end
+
+      # For a call whose memory isn't in tensors that it gives, such as the pixels of a pixbuf, an
+      # optimiser's state or the gradients of a backward pass.
+      def reporting_growth
+        before = IN_USE.call
+        yield.tap { ADJUST.call([IN_USE.call - before, 0].max) }
       end
 
       # The size of a tensor, or 0 if it has few elements. Asking C would slow every small call.
