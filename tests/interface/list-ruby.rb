@@ -10,6 +10,7 @@ INTROSPECTED = GObjectIntrospection::Repository.default.to_enum(:each, "GTensor"
 
 # Each optional parameter has a line of its own, so that a new one is only an addition.
 def list_signature(label, method)
+  method = method.super_method if method.source_location.first.end_with?("keywords.rb")
   spellings = method.parameters.each_with_index.filter_map do |(kind, name), place|
     [kind, {req: place, opt: place, rest: "*", keyrest: "**"}.fetch(kind, "#{name}:")] unless
       kind == :block

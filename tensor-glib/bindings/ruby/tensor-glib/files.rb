@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "keywords"
+
 # Loading and saving. A file is a path, an IO, a Gio::File, a GIO stream or a GLib::Bytes. Keywords
 # are the setters of FileOptions, and also +progress+, a callable, and +cancellable+.
 module GTensor
@@ -77,12 +79,15 @@ module GTensor
 
       def lookup(name) = members[name.to_s] ||= super
 
+      def freeze = members && super
+
       private
 
       def members = @members ||= {}
     end
     prepend Members
     private_constant :Members
+    Keywords.accept(self, :insert, :lookup)
 
     def to_h = names.to_h { |name| [name, lookup(name)] }
   end
@@ -96,6 +101,7 @@ module GTensor
       def open_bytes(bytes, *others, **keywords)
         open_shared_bytes(Values.lasting_bytes(bytes, "open_bytes"), *others, **keywords)
       end
+      Keywords.accept(self, :open_bytes)
     end
 
     def [](name) = read(name)

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "fibers"
+require_relative "keywords"
 require_relative "rules"
 require_relative "trees"
 
@@ -94,12 +95,15 @@ module GTensor
 
     remove_method :with_gradient_rule
     # As in C, with the rule as the block. What that raises reaches the caller of the backward pass.
-    def with_gradient_rule(inputs, saved = [], &rule)
+    def with_gradient_rule(inputs, saved = nil, &rule)
       raise ArgumentError, "with_gradient_rule: needs a block" unless rule
 
-      lists = [inputs, saved].map { |list| list.map { Values.tensor(_1, "with_gradient_rule") } }
+      lists = [inputs, saved || []].map do |list|
+        list.map { Values.tensor(_1, "with_gradient_rule") }
+      end
       Rules.attach(self, *lists, rule)
     end
+    Keywords.accept(self, :with_gradient_rule)
   end
 
   # What a backward rule is given.

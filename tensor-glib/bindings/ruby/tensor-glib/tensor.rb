@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "keywords"
 require_relative "nested-arrays"
 require_relative "scalar"
 
@@ -29,6 +30,7 @@ module GTensor
       bytes = Values.lasting_bytes(data, "new")
       initialize_sharing(data_type, bytes, shape, strides, dimension_names)
     end
+    Keywords.accept(self, :initialize)
 
     # Gives nested Arrays of the elements. A 0-d tensor gives an Array of its one element, since
     # Ruby's splat and Array() accept nothing but an Array from this method.

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "keywords"
+
 module GTensor
   # Ruby-GNOME gives a variant as the Ruby value in it, but 3.4 can't convert a tuple. Here it is an
   # Array of its members: the type's name, the shape, the names, and a String of the elements.
@@ -12,10 +14,12 @@ module GTensor
     end
 
     # The elements may also be an Array of bytes, as D-Bus libraries give them.
-    def self.from_variant((type_name, shape, names, elements))
+    def self.from_variant(variant)
+      type_name, shape, names, elements = variant
       elements = elements.pack("C*") if elements.is_a?(Array)
       unnamed = from_bytes(type_name, elements, shape)
       unnamed.rename(names).tap { unnamed.release }
     end
+    Keywords.accept(singleton_class, :from_variant)
   end
 end
