@@ -55,6 +55,34 @@ class TestFibers < Test::Unit::TestCase
     assert_equal [true, false], both
   end
 
+  test "zip and next make a tensor's slices in the fiber that asks" do
+    x = Tensor[[1.0, 2.0], [3.0, 4.0]].tap { _1.requires_grad = true }
+    [-> { x.zip(x) }, -> { x.zip(x.each(axis: 1)) }, -> { (1..2).zip(x) },
+     -> { x.lazy.zip(x).to_a }, -> { [[x.each.next], [x.to_enum.peek]] }].each do |pairs|
+      views = -> { pairs.call.map(&:last) }
+      assert_equal [true, true], views.call.map(&:requires_grad?)
+      assert_equal [false, false], GTensor.no_grad(&views).map(&:requires_grad?)
+      made = nil
+      GTensor::Scope.open { (made = views.call) && nil }
+      assert_equal [true, true], made.map(&:released?)
+    end
+  end
+
+  test "a tensor's enumerator behaves as an Array's" do
+    script = %i[size peek next peek_values next_values next rewind next next next next]
+    outcomes = [Tensor[1, 2, 3], [1, 2, 3]].map do |list|
+      slices = list.each
+      script.map do |step|
+        result = GTensor::Scope.open { slices.public_send(step) }
+        result.equal?(slices) ? :itself : Array(result).map(&:to_i)
+      rescue StopIteration => e
+        e.result.equal?(list)
+      end
+    end
+    assert_equal(*outcomes)
+    assert_equal [1, 2, nil], (1..3).zip(Tensor[1, 2]).map { _1.last&.item }
+  end
+
   # The scheduler gives up once a task has said so, as a real one does when it is interrupted.
   SCHEDULER = <<~RUBY
     class Scheduler

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "slices"
+
 module GTensor
   # Enumerable over the first axis. The library's sum, min, max, sort and take stay in front of
   # Enumerable's, except when given a block.
@@ -8,8 +10,7 @@ module GTensor
 
     # Yields a view of each slice along an axis.
     def each(axis: 0)
-      return to_enum(:each, axis:) { shape[axis.is_a?(Integer) ? axis : find_axis(axis)] } unless
-        block_given?
+      return Slices.new(self, axis) unless block_given?
 
       iterator = iterate_axis(axis)
       while (view = iterator.next_value)
@@ -17,6 +18,12 @@ module GTensor
       end
       self
     end
+
+    # Enumerable#zip asks this of its arguments.
+    def to_enum(method = :each, *arguments, **keywords)
+      method == :each && arguments.empty? && !block_given? ? each(**keywords) : super
+    end
+    alias enum_for to_enum
 
     # Every tensor is truthy and none equals a number, so Enumerable would answer these wrongly.
     def all?(*pattern) = block_given? || pattern.any? ? super : all.item
