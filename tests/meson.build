@@ -39,7 +39,7 @@ endif
 
 if ruby.found()
   foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'rules',
-                  'interrupts', 'callbacks', 'fibers', 'collector']
+                  'interrupts', 'callbacks', 'fibers', 'collector', 'inline', 'keywords']
     test('ruby-' + name, ruby,
       args: files('ruby/test-@0@.rb'.format(name)),
       env: bindings_env,

@@ -42,7 +42,7 @@ sources += files(
   'replacement.c',
   'request.c',
   'room.c',
-  'ruby-marking.c',
+  'ruby.c',
   'safetensors.c',
   'saving.c',
   'scanner.c',

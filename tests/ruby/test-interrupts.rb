@@ -145,6 +145,18 @@ class TestLongCalls < Test::Unit::TestCase
                                     Tensor.from_bytes(:f64, values.pack("d*"), [N]).to_a]
   end
 
+  test "numbers are packed and unpacked in pieces" do
+    [0, 1, 1 << 16, (1 << 17) + 1].each do |length|
+      values = [*0...length]
+      assert_equal [values] * 2, [Tensor.from_int64s(values, [length]).to_int64s,
+                                  Tensor.from_array(values, :i64).to_a]
+    end
+  end
+
+  test "C's interrupt function is refused" do
+    assert_raise(NotImplementedError) { GTensor.set_interrupt_func { true } }
+  end
+
   test "equality in pieces" do
     left = Tensor.zeros(:i8, [3, 1 << 20]).rename(%i[y x])
     right = Tensor.zeros(:i8, [1 << 20, 3]).transpose

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "inline"
 require_relative "memory"
 require_relative "native-call"
 require_relative "sources"
@@ -23,13 +24,13 @@ module GTensor
     CAUTION = 16
 
     # These may call back into Ruby, or have done part of their work when they are cancelled.
+    # JavaScript has the same list, as a test checks.
     UNREPEATABLE = %w[backward batch_norm gradients launch step].freeze
     # Apart from those that read or write a file, these classes' functions only keep records.
     BOOKKEEPING = /\Agtensor_(bundle|program_builder|reader|writer)_/
 
-    SET_INTERRUPT = Native.function("gtensor_set_interrupt_func", [:uintptr_t] * 3, :void)
-    # An interrupt function that runs no Ruby: it returns its data, so with 1 it always says stop.
-    IDENTITY = Fiddle::Handle::DEFAULT["g_direct_hash"]
+    # An interrupt function that runs no Ruby. The library first asks it after 50 ms.
+    ALWAYS_STOP = Fiddle::Handle::DEFAULT["gtensor_private_always_stop"]
 
     def initialize(info, parameters, raw)
       @raw = raw
@@ -42,11 +43,12 @@ module GTensor
     end
 
     def call(receiver, values)
-      case @route
-      when :guess then guess(receiver, values)
-      when :worker then on_worker(receiver, values)
-      else here(receiver, values)
-      end
+      result = case @route
+               when :guess then guess(receiver, values)
+               when :worker then on_worker(receiver, values)
+               else here(receiver, values)
+               end
+      @native ? @native.finish(result) : result
     end
 
     private
@@ -99,26 +101,36 @@ module GTensor
     end
 
     def briefly(receiver, values)
-      SET_INTERRUPT.call(IDENTITY, 1, 0)
+      Native::SET_INTERRUPT.call(ALWAYS_STOP, 0, 0)
       here(receiver, values)
     ensure
-      SET_INTERRUPT.call(0, 0, 0)
+      Native::SET_INTERRUPT.call(0, 0, 0)
     end
 
     def here(receiver, values)
-      return @native.call(receiver, values, need_gvl: true) if @native&.gives_tensors?
+      return @native.call(receiver, values, need_gvl: true) if @native&.gives_list?
 
       @raw.bind_call(receiver, *values)
     end
 
     def on_worker(receiver, values, size = nil)
       need_gvl = Sources.need_gvl?(receiver, *values)
-      Worker.new(@cancellable && values[@cancellable]).run do |cancellable|
-        values = values.dup.tap { _1[@cancellable] = cancellable } if @cancellable
+      values = @native.prepare(values)
+      run_long(@cancellable && values[@cancellable]) do |cancellable|
+        values[@cancellable] = cancellable if @cancellable
         next @native.call(receiver, values, need_gvl:) unless size
 
         timed(size) { @native.call(receiver, values, need_gvl:) }
       end
+    end
+
+    def run_long(cancellable, &)
+      begin
+        return Worker.new(cancellable).run(&)
+      rescue Worker::NoThread
+        # The call is made below, so that its errors don't have this one as their cause.
+      end
+      Inline.new(cancellable).run(&)
     end
   end
   private_constant :Dispatcher

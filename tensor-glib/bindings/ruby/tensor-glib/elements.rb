@@ -1,12 +1,12 @@
 # frozen_string_literal: true
 
+require_relative "packing"
+
 module GTensor
   # Converts between tensors and flat Arrays. Elements cross as the widest type of their kind, and
   # the library converts them.
   module Elements
-    DIRECTIVES = {
-      "bool" => "C*", "i64" => "q*", "ui64" => "Q*", "f64" => "d*", "c128" => "d*"
-    }.freeze
+    DIRECTIVES = {"bool" => "C", "i64" => "q", "ui64" => "Q", "f64" => "d", "c128" => "d"}.freeze
     WIDEST = {
       "boolean" => "bool",
       "signed-integer" => "i64",
@@ -32,7 +32,7 @@ module GTensor
         fetched = tensor.to_device(Device.cpu)
         wide = fetched.astype(kind)
         fetched.release
-        values = wide.to_bytes(:row_major).to_s.unpack(DIRECTIVES[kind])
+        values = Packing.unpack(wide.to_bytes(:row_major).to_s.b, DIRECTIVES[kind])
         wide.release
         case kind
         when "bool" then values.map(&:positive?)
@@ -88,7 +88,7 @@ module GTensor
 
       def pack(values, kind, shape, data_type)
         values = values.flat_map(&:rect) if kind == "c128"
-        wide = Tensor.from_bytes(kind, values.pack(DIRECTIVES[kind]), shape)
+        wide = Tensor.from_bytes(kind, Packing.pack(values, DIRECTIVES[kind]), shape)
         data_type ? wide.astype(data_type).tap { wide.release } : wide
       end
     end

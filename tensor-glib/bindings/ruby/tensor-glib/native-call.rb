@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "native"
+require_relative "packing"
 require_relative "type"
 
 module GTensor
@@ -15,6 +16,7 @@ module GTensor
       "uint64" => [-Fiddle::TYPE_INT64_T, "Q"]
     }.freeze
     POINTER = [:uintptr_t, "J"].freeze
+    Packed = Struct.new(:buffer, :n_items)
     NOTHING = GObjectIntrospection::Transfer::NOTHING
 
     # It leaves out the functions that give what the caller doesn't own, which only look it up,
@@ -39,7 +41,15 @@ module GTensor
       @functions = [true, false].to_h { [_1, declare(info.symbol, _1)] }
     end
 
-    def gives_tensors? = @result.list? && @result.kind == "Tensor"
+    def gives_list? = @result.list?
+
+    # Packs the lists of numbers among the values, which #call would otherwise do. That can take
+    # long, and only on the caller's thread can it be interrupted.
+    def prepare(values)
+      @types.zip(values).map do |type, value|
+        type.list? && NUMBERS.key?(type.kind) ? pack(type, value) : value
+      end
+    end
 
     # The caller holds the values, and this frame the buffers, until C returns.
     def call(receiver, values, need_gvl:)
@@ -52,6 +62,14 @@ module GTensor
       Thread.handle_interrupt(Object => :never) do
         lift(@functions[need_gvl].call(*arguments), cells)
       end
+    end
+
+    # Completes the result of #call. As with #prepare, making an Array of numbers is left for the
+    # caller's thread.
+    def finish(result)
+      return result unless gives_list? && result.is_a?(Fiddle::Pointer)
+
+      Packing.unpack(result, layout(@result).last).tap { result.call_free }
     end
 
     private
@@ -68,8 +86,12 @@ module GTensor
     def lower(type, value, buffers)
       return [lower_one(type, value, buffers)] unless type.list?
 
-      items = NUMBERS.key?(type.kind) ? value : value.map { lower_one(type, _1, buffers) }
-      [store(items.pack("#{layout(type).last}*"), buffers), items.size]
+      list = value.is_a?(Packed) ? value : pack(type, value.map { lower_one(type, _1, buffers) })
+      [buffers.push(list.buffer).last.to_i, list.n_items]
+    end
+
+    def pack(type, items)
+      Packed.new(Native.buffer(Packing.pack(items, layout(type).last)), items.size)
     end
 
     def lower_one(type, value, buffers)
@@ -102,13 +124,10 @@ module GTensor
       end
     end
 
-    def lift_list(list, length)
-      directive = layout(@result).last
-      size = length * [0].pack(directive).bytesize
-      items = size.zero? ? [] : Fiddle::Pointer.new(list)[0, size].unpack("#{directive}*")
-      gives_tensors? ? items.map { Native.take(_1) } : items
-    ensure
-      Native::FREE.call(list)
+    def lift_list(address, length)
+      size = length * [0].pack(layout(@result).last).bytesize
+      list = Fiddle::Pointer.new(address, size, Native::FREE.to_i)
+      @result.kind == "Tensor" ? finish(list).map { Native.take(_1) } : list
     end
   end
   private_constant :NativeCall

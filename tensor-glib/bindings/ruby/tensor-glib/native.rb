@@ -15,8 +15,8 @@ module GTensor
     end
 
     # Makes a C function of a block, which lasts as long as the program.
-    def self.callback(parameters, &)
-      closure = Fiddle::Closure::BlockCaller.new(Fiddle::TYPE_VOID, parameters, &)
+    def self.callback(parameters, result = Fiddle::TYPE_VOID, &)
+      closure = Fiddle::Closure::BlockCaller.new(result, parameters, &)
       # Fiddle's C code remembers the closure's address, so compaction must not move the closure.
       closure.tap { KEEP_FOR_EVER.call(Fiddle.dlwrap(closure)) }
     end
@@ -29,6 +29,7 @@ module GTensor
     SET_BOXED = function("g_value_set_static_boxed", %i[uintptr_t uintptr_t], :void)
     UNREF = function("g_object_unref", [:uintptr_t], :void)
     FREE = function("g_free", [:uintptr_t], :void)
+    SET_INTERRUPT = function("gtensor_set_interrupt_func", [:uintptr_t] * 3, :void)
     function("g_error_get_type", [], :uintptr_t).call
     ERROR_TYPE = GLib::Type["GError"]
 
@@ -57,6 +58,21 @@ module GTensor
         value = GLib::Value.new(ERROR_TYPE)
         SET_BOXED.call(address(value), read(cell))
         value.value
+      end
+
+      # Runs a block that has C's frames beneath it, through which nothing may unwind. Gives what
+      # the block raised, or nil. Returning from ensure ends a throw, which becomes an error too.
+      #
+      # A callback must begin with this: Ruby delivers a signal that came while C was working as
+      # soon as any method returns.
+      def failure_of
+        yield
+        finished = true
+      rescue Exception => e # rubocop:disable Lint/RescueException
+        failure = e
+      ensure
+        failure ||= LocalJumpError.new("can't jump out of this callback") unless finished
+        return failure # rubocop:disable Lint/EnsureReturn
       end
 
       def buffer(bytes)

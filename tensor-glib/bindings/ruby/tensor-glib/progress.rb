@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "async-call"
+require_relative "inline"
 require_relative "worker"
 
 # Handlers of the progress signal.
@@ -13,7 +14,8 @@ module GTensor
     SIGNAL = Native.buffer("progress\0")
     HANDLER = Native.callback([Fiddle::TYPE_UINTPTR_T, Fiddle::TYPE_INT64_T, Fiddle::TYPE_INT64_T,
                                Fiddle::TYPE_UINTPTR_T]) do |options, done, total, place|
-      Progress.report(Native.object(options), done, total, place)
+      failure = Native.failure_of { Progress.report(Native.object(options), done, total, place) }
+      Progress.fail_calls(Native.object(options), failure) if failure
     end
 
     class << self
@@ -27,28 +29,22 @@ module GTensor
       def report(options, done, total, place)
         # Options that Ruby has dropped get a new wrapper, which has no blocks.
         block = blocks_of(options)&.at(place) or return
-        return Worker.current.ask { block.call(done, total) } if Worker.current
+        runner = Worker.current || Inline.current
+        return runner.ask { block.call(done, total) } if runner
 
-        calls = AsyncCall.using(options)
-        in_main_loop(calls) { block.call(done, total) } if calls.empty? || !calls.all?(&:failed?)
+        block.call(done, total) unless all_failed?(AsyncCall.using(options))
+      end
+
+      def fail_calls(options, failure)
+        calls = Inline.current ? [Inline.current] : AsyncCall.using(options)
+        calls.each { _1.fail_with(failure) }
+        warn failure.full_message if calls.empty?
       end
 
       private
 
       def blocks_of(options) = options.instance_variable_get(:@progress_blocks)
-
-      # Nothing may unwind through GLib's main loop. Returning from ensure ends a throw.
-      def in_main_loop(calls)
-        failure = LocalJumpError.new("progress: can't jump out of the main loop")
-        yield
-        failure = nil
-      rescue Exception => e # rubocop:disable Lint/RescueException
-        failure = e
-      ensure
-        calls.each { _1.fail_with(failure) } if failure
-        warn failure.full_message if failure && calls.empty?
-        return # rubocop:disable Lint/EnsureReturn
-      end
+      def all_failed?(calls) = calls.any? && calls.all?(&:failed?)
     end
   end
   private_constant :Progress

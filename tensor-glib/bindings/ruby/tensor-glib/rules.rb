@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "inline"
 require_relative "memory"
 require_relative "native"
 require_relative "tokens"
@@ -16,7 +17,12 @@ module GTensor
                              :uintptr_t)
     REF = Native.function("g_object_ref", [:uintptr_t], :uintptr_t)
     FAIL = Native.function("gtensor_gradient_context_fail", %i[uintptr_t voidp], :void)
-    RUN = Native.callback([Fiddle::TYPE_UINTPTR_T] * 2) { |context, data| Rules.run(context, data) }
+    NOT_WAITING = Native.buffer("it needs a backward pass that Ruby is waiting for\0")
+    RUN = Native.callback([Fiddle::TYPE_UINTPTR_T] * 2) do |context, data|
+      ran = false
+      Inline.guard { ran = Rules.run(context, data) }
+      FAIL.call(context, NOT_WAITING) unless ran
+    end
 
     class << self
       def attach(receiver, inputs, saved, rule)
@@ -28,12 +34,10 @@ module GTensor
         result
       end
 
-      # Ruby's backward passes run on a worker, and the rule on the thread that waits for it.
+      # Runs the rule in the fiber that began the backward pass, and tells whether it finished.
       def run(context, data)
         wrappers = [Native.object(data), Native.object(context)]
-        return if Worker.current&.ask { call(*wrappers) }
-
-        FAIL.call(context, Native.buffer("it needs a backward pass that Ruby is waiting for\0"))
+        (Worker.current || Inline.current)&.ask { call(*wrappers) }
       end
 
       # Tokens outlive a backward pass, so this lets go of the blocks that C has finished with.

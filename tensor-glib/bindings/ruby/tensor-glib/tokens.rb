@@ -10,13 +10,14 @@ module GTensor
   #
   #   layer -> output -> token -> rule -> layer
   #
-  # Tensors and tokens on that path are watched: see io/ruby-marking.c. So a rule also lives on
+  # Tensors and tokens on that path are watched: see io/ruby.c. So a rule also lives on
   # while a tensor that needs it is known only to C.
   module Tokens
     TAKE = Native.function("gtensor_take_rule_token", [:uintptr_t], :uintptr_t)
     WATCH = Native.function("gtensor_private_watch", [:uintptr_t], :void)
+    MARKER_TYPE = Native.function("gtensor_private_get_marker_type", [], :uintptr_t)
     IS_A = Native.function("g_type_check_instance_is_a", %i[uintptr_t size_t], :int)
-    NEW_DATA = Native.function("rb_data_typed_object_wrap", %i[uintptr_t voidp voidp], :uintptr_t)
+    NEW_DATA = Native.function("rb_data_typed_object_wrap", [:uintptr_t] * 3, :uintptr_t)
 
     @started = false
 
@@ -55,16 +56,12 @@ module GTensor
 
       private
 
-      # Makes a hidden object for which every collection calls gtensor_private_mark_shared.
+      # Makes a hidden object whose mark function, which every collection calls, is in C.
       def add_marker
-        # An rb_data_type_t starts with a name and the mark function. All that follows can be zero.
-        type = Fiddle::Pointer.malloc(256)
-        mark = Fiddle::Handle::DEFAULT["gtensor_private_mark_shared"]
-        type[0, 256] = [type.to_i + 240, mark, "GTensor rules"].pack("JJ@240a16")
+        mark_wrapper = Fiddle::Handle::DEFAULT["rbgobj_gc_mark_instance"]
         # The collector can't see the object while its address is an Integer.
         was_disabled = GC.disable
-        marker = NEW_DATA.call(0, Fiddle::Handle::DEFAULT["rbgobj_gc_mark_instance"], type)
-        Native::KEEP_FOR_EVER.call(marker)
+        Native::KEEP_FOR_EVER.call(NEW_DATA.call(0, mark_wrapper, MARKER_TYPE.call))
       ensure
         GC.enable if was_disabled == false
       end

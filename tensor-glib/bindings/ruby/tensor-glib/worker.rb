@@ -13,8 +13,9 @@ module GTensor
   # call on its way out, and waits for C to let go of the arguments.
   class Worker
     NEW_SCOPE = Native.function("gtensor_scope_new", [], :uintptr_t)
-    PUSH_CANCELLABLE = Native.function("g_cancellable_push_current", [:uintptr_t], :void)
-    POP_CANCELLABLE = Native.function("g_cancellable_pop_current", [:uintptr_t], :void)
+
+    # The job hasn't begun, since Ruby gave no thread for it, or ended that thread to exit.
+    class NoThread < StandardError; end
 
     # The worker whose thread this is, if any.
     def self.current = Thread.current[:gtensor_worker]
@@ -36,6 +37,7 @@ module GTensor
         stop
         adopt_tensors if @scope
       end
+      raise NoThread unless @scope || @failure
       return @result unless @failure
 
       @failure.set_backtrace(caller)
@@ -59,8 +61,8 @@ module GTensor
       Thread.new { stop_after { @thread.join } } if Fiber.current_scheduler
       # Only now may the job begin, since stop can wait for it.
       @answers << true
-    rescue ThreadError => e
-      raise Error::NoMemory, "there is no memory for a thread to compute on (#{e.message})"
+    rescue ThreadError, NoMemoryError
+      raise NoThread
     end
 
     def serve
@@ -90,19 +92,11 @@ module GTensor
 
       Thread.current[:gtensor_worker] = self
       Fibers::SET_RECORDING.call(recording ? 1 : 0)
-      @result = collecting_tensors { cancellable_by_caller(&job) }
+      @result = collecting_tensors { Cancellables.with_current(@cancellable) { job[@cancellable] } }
     rescue StandardError, NoMemoryError => e
       @failure = e
     ensure
       @requests.close
-    end
-
-    def cancellable_by_caller
-      address = Native.address(@cancellable)
-      PUSH_CANCELLABLE.call(address)
-      yield @cancellable
-    ensure
-      POP_CANCELLABLE.call(address)
     end
 
     # Scopes belong to a thread, so the call's tensors travel to the caller in one of their own.

@@ -1,0 +1,98 @@
+/* The parts of the Ruby layer that are called where no Ruby code may run: an interrupt function,
+ * and a mark function for the collector.
+ *
+ * PyGObject and GJS keep a wrapper that has attributes alive while C code refers to its object, and
+ * Ruby-GNOME doesn't. The wrappers that own backward rules need that, so they are marked here.
+ *
+ * These functions are exported for the Ruby layer, which is installed with the library. They are no
+ * part of the API. */
+
+#include <glib-object.h>
+#include <pthread.h>
+#include <tensor-glib/gtensor-version.h>
+
+typedef void (*MarkWrapper) (gpointer object);
+
+/* The start of rb_data_type_t, from Ruby's public header ruby/internal/core/rtypeddata.h, which the
+ * library is built without. Zero is the default for each member that follows. */
+typedef struct
+{
+  const gchar *name;
+  void (*mark) (MarkWrapper data);
+  gpointer rest[30];
+} RubyDataType;
+
+GTENSOR_API gboolean gtensor_private_always_stop (gpointer unused);
+GTENSOR_API void gtensor_private_watch (GObject *object);
+GTENSOR_API const RubyDataType *gtensor_private_get_marker_type (void);
+
+/* A GTensorInterruptFunc that ends a call the first time it is asked. */
+gboolean
+gtensor_private_always_stop (gpointer unused)
+{
+  return TRUE;
+}
+
+/* Guards the list of watched objects, which any thread may finalise. */
+static GMutex lock;
+static GQueue watched;
+
+static void
+take_lock (void)
+{
+  g_mutex_lock (&lock);
+}
+
+static void
+drop_lock (void)
+{
+  g_mutex_unlock (&lock);
+}
+
+static void
+unwatch (gpointer link)
+{
+  take_lock ();
+  g_queue_delete_link (&watched, link);
+  drop_lock ();
+}
+
+/* Has mark_shared() look at @object for the rest of its life. */
+void
+gtensor_private_watch (GObject *object)
+{
+  static gsize is_set_up;
+  GList *link;
+
+  if (g_once_init_enter (&is_set_up))
+    {
+      pthread_atfork (take_lock, drop_lock, drop_lock);
+      g_once_init_leave (&is_set_up, TRUE);
+    }
+  take_lock ();
+  g_queue_push_head (&watched, object);
+  link = watched.head;
+  drop_lock ();
+  g_object_set_data_full (object, "gtensor-watched", link, unwatch);
+}
+
+/* Marks the wrapper of each watched object that has a reference besides that wrapper's. */
+static void
+mark_shared (MarkWrapper mark_wrapper)
+{
+  take_lock ();
+  for (const GList *link = watched.head; link != NULL; link = link->next)
+    if (g_atomic_int_get (&((GObject *) link->data)->ref_count) > 1)
+      mark_wrapper (link->data);
+  drop_lock ();
+}
+
+/* The type of a Ruby object whose data is a MarkWrapper. While such an object lives, each
+ * collection calls mark_shared(). */
+const RubyDataType *
+gtensor_private_get_marker_type (void)
+{
+  static const RubyDataType type = { .name = "GTensor rules", .mark = mark_shared };
+
+  return &type;
+}
