@@ -63,8 +63,8 @@ class TestInterrupts < Test::Unit::TestCase
   end
 
   test "each way to stop a call" do
-    assert_prints ["SIGTERM", *["Timeout::Error"] * 2, *%w[raised killed trapped 5 cancelled 3.0]],
-                  <<~RUBY
+    outcomes = %w[SIGTERM Timeout::Error Timeout::Error raised killed trapped 5 cancelled 3.0]
+    assert_prints outcomes, <<~RUBY
       def outcome
         HUGE.sum
       rescue SignalException, RuntimeError => e
