@@ -51,13 +51,64 @@ reshape (GtCall *call, GTensor *self, const gint64 *shape, gsize rank)
                                                            : NULL;
 }
 
-/* A part of a batch, with its images moved next to the last two axes. */
-static GTensor *
-take_chunk (GtCall *call, GTensor *self, gint64 first, gint64 length)
+/* A block of the maps, with all their channels, whose windows are copied at once. The copy holds a
+ * pixel once for each window over it, so with large windows a chunk is only part of one image. */
+typedef struct
 {
-  g_autoptr (GTensor) chunk = gt_slice (call, self, 0, first, length, 1);
+  /* Each is by axis of the maps. A length is less than the step only at the end of its axis. */
+  gint64 steps[4];
+  gint64 starts[4];
+  gint64 lengths[4];
+} Chunk;
 
-  return gt_permute (call, chunk, (const gint[]){ 1, 0, 2, 3 });
+/* @maps isn't empty. */
+static Chunk
+first_chunk (const Filtering *self, GTensor *images, GTensor *maps)
+{
+  const gint64 *shape = maps->array.shape;
+  /* The temporary elements for one step along an axis, starting with those for one place. */
+  gdouble n_elements =
+      (gdouble) images->array.shape[1] * (gdouble) (self->axes[0].size * self->axes[1].size)
+      + (gdouble) shape[1];
+  Chunk chunk = { .steps[1] = shape[1], .lengths[1] = shape[1] };
+
+  for (gint axis = 3; axis >= 0; axis--)
+    if (axis != 1)
+      {
+        chunk.lengths[axis] = chunk.steps[axis] = MIN (gt_chunk_length (n_elements), shape[axis]);
+        n_elements *= (gdouble) shape[axis];
+      }
+  return chunk;
+}
+
+/* Moves on in row-major order. FALSE after the last chunk. */
+static gboolean
+advance_chunk (Chunk *self, GTensor *maps)
+{
+  for (gint axis = 3; axis >= 0; axis--)
+    {
+      gint64 next = self->starts[axis] + self->steps[axis];
+
+      self->starts[axis] = next < maps->array.shape[axis] ? next : 0;
+      self->lengths[axis] = MIN (self->steps[axis], maps->array.shape[axis] - self->starts[axis]);
+      if (self->starts[axis] > 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* A view of shape [channels, images, rows, columns]. */
+static GTensor *
+take_chunk (GtCall *call, GTensor *maps, const Chunk *chunk)
+{
+  g_autoptr (GTensor) block = NULL;
+  GtLayout layout;
+
+  gt_layout_init_tensor (&layout, maps, 0);
+  for (gint axis = 0; axis < 4; axis++)
+    gt_layout_slice (&layout, axis, chunk->starts[axis], chunk->lengths[axis], 1);
+  block = gt_tensor_view (maps, &layout);
+  return gt_permute (call, block, (const gint[]){ 1, 0, 2, 3 });
 }
 
 /* Wide windows that share no pixels are best copied whole, to the rows of a matrix product. */
@@ -68,23 +119,22 @@ takes_patches (const Filtering *self, const gint64 *of_images, GTensor *maps)
          && gt_windows_are_apart (self->axes, of_images, maps->array.shape);
 }
 
-/* Has shape [groups, taps, places], for the places of @length images. */
+/* Has shape [groups, taps, places], for the places of @chunk. */
 static GTensor *
-unfold (GtCall *call,
-        const Filtering *self,
-        GTensor *images,
-        GTensor *maps,
-        gint64 first,
-        gint64 length)
+unfold (GtCall *call, const Filtering *self, GTensor *images, GTensor *maps, const Chunk *chunk)
 {
-  g_autoptr (GTensor) windows = gt_slice (call, images, 0, first, length, 1);
+  g_autoptr (GTensor) windows = gt_slice (call, images, 0, chunk->starts[0], chunk->lengths[0], 1);
+  GtSlide axes[2] = { self->axes[0], self->axes[1] };
 
-  gt_replace (&windows, gt_view_windows (call, windows, self->axes, maps->array.shape, 0));
+  /* Less padding moves the first window to the chunk's corner. */
+  for (gint i = 0; i < 2; i++)
+    axes[i].padding -= chunk->starts[2 + i] * axes[i].stride;
+  gt_replace (&windows, gt_view_windows (call, windows, axes, chunk->lengths, 0));
   if (windows != NULL && takes_patches (self, images->array.shape, maps))
     {
       gt_replace (&windows, gt_permute (call, windows, (const gint[]){ 0, 4, 5, 1, 2, 3 }));
       gt_replace (&windows,
-                  RESHAPE (call, windows, 1, length * gt_product (maps->array.shape + 2, 2),
+                  RESHAPE (call, windows, 1, chunk->lengths[0] * gt_product (chunk->lengths + 2, 2),
                            images->array.shape[1] * self->axes[0].size * self->axes[1].size));
       return gt_swap_last_axes (call, windows);
     }
@@ -93,16 +143,6 @@ unfold (GtCall *call,
                                     gt_product (windows->array.shape, 3) / self->n_groups,
                                     gt_product (windows->array.shape + 3, 3))
                          : NULL;
-}
-
-static gint64
-chunk_length (const Filtering *self, GTensor *images, GTensor *maps)
-{
-  gdouble n_taps =
-      (gdouble) images->array.shape[1] * (gdouble) (self->axes[0].size * self->axes[1].size);
-
-  return gt_chunk_length ((n_taps + (gdouble) maps->array.shape[1])
-                          * (gdouble) gt_product (maps->array.shape + 2, 2));
 }
 
 /* Fills @maps, which may be a view. The other operands are packed. */
@@ -117,7 +157,7 @@ filter_into (GtCall *call,
   g_autoptr (GTensor) rows = NULL;
   g_autoptr (GTensor) column = NULL;
   const gint64 *shape;
-  gint64 step;
+  Chunk chunk;
 
   if (call->failed || gt_array_size (&maps->array) == 0
       || (!takes_patches (self, images->array.shape, maps)
@@ -131,22 +171,23 @@ filter_into (GtCall *call,
                                            bias != NULL ? &bias->array : NULL })))
     return;
   shape = maps->array.shape;
-  step = chunk_length (self, images, maps);
+  chunk = first_chunk (self, images, maps);
   rows = RESHAPE (call, filters, self->n_groups, shape[1] / self->n_groups,
                   gt_array_size (&filters->array) / shape[1]);
   column = bias != NULL ? gt_append_axes (call, bias, 3) : NULL;
-  for (gint64 first = 0; first < shape[0] && !call->failed; first += step)
+  do
     {
-      gint64 length = MIN (step, shape[0] - first);
-      g_autoptr (GTensor) target = take_chunk (call, maps, first, length);
-      g_autoptr (GTensor) product = unfold (call, self, images, maps, first, length);
+      g_autoptr (GTensor) target = take_chunk (call, maps, &chunk);
+      g_autoptr (GTensor) product = unfold (call, self, images, maps, &chunk);
 
       gt_replace (&product, gt_matmul (call, rows, product, self->type));
-      gt_replace (&product, RESHAPE (call, product, shape[1], length, shape[2], shape[3]));
+      gt_replace (&product, RESHAPE (call, product, shape[1], chunk.lengths[0], chunk.lengths[2],
+                                     chunk.lengths[3]));
       if (bias != NULL)
         gt_replace (&product, gt_binary (call, GT_OP_add, product, column));
       gt_assign (call, target, product);
     }
+  while (!call->failed && advance_chunk (&chunk, maps));
 }
 
 static GTensor *
@@ -178,22 +219,22 @@ static GTensor *
 correlate_by_products (GtCall *call, const Filtering *self, GTensor *images, GTensor *maps)
 {
   const gint64 *shape = maps->array.shape;
-  gint64 step = chunk_length (self, images, maps);
+  Chunk chunk = first_chunk (self, images, maps);
   GTensor *total = NULL;
 
-  for (gint64 first = 0; first < shape[0] && !call->failed; first += step)
+  do
     {
-      gint64 length = MIN (step, shape[0] - first);
-      g_autoptr (GTensor) rows = take_chunk (call, maps, first, length);
-      g_autoptr (GTensor) product = unfold (call, self, images, maps, first, length);
+      g_autoptr (GTensor) rows = take_chunk (call, maps, &chunk);
+      g_autoptr (GTensor) product = unfold (call, self, images, maps, &chunk);
 
       gt_replace (&rows, RESHAPE (call, rows, self->n_groups, shape[1] / self->n_groups,
-                                  length * shape[2] * shape[3]));
+                                  chunk.lengths[0] * chunk.lengths[2] * chunk.lengths[3]));
       gt_replace (&product, gt_swap_last_axes (call, product));
       gt_replace (&product, gt_matmul (call, rows, product, self->type));
       gt_replace (&total, total != NULL ? gt_binary (call, GT_OP_add, total, product)
                                         : g_steal_pointer (&product));
     }
+  while (!call->failed && advance_chunk (&chunk, maps));
   return total;
 }
 

@@ -13,6 +13,8 @@
 #include <tensor-glib/gtensor-convolution.h>
 
 #define SMALL_WINDOW 16
+/* Two passes over the images pay if they take this many times fewer additions than one. */
+#define SEPARATION_GAIN 4
 
 /* Where each window along @axis starts, as a column for the rows. */
 static GTensor *
@@ -154,10 +156,48 @@ count_elements (
   return GT_COMPUTE (call, text, { "starts", starts });
 }
 
-/* Large windows that are apart are only a view to reduce. Otherwise the sums are a depthwise
- * convolution with ones. */
+/* A depthwise convolution with ones. */
 static GTensor *
-sum_windows (GtCall *call, GtWindow *window, GTensor *images, GtType type)
+filter_with_ones (GtCall *call, GtWindow window, GTensor *images, GtType type)
+{
+  g_autoptr (GTensor) ones =
+      gt_allocate_images (call, images, type,
+                          (const gint64[]){ window.shape[1], MIN (window.shape[1], 1),
+                                            window.axes[0].size, window.axes[1].size });
+
+  window.n_groups = MAX (window.shape[1], 1);
+  gt_fill (call, ones, &GT_INT64 (1));
+  return gt_filter (call, &window, images, ones, NULL);
+}
+
+/* Whether it saves many additions to sum along the rows first, and then down the columns. */
+static gboolean
+is_worth_separating (const GtWindow *window, const GTensor *images)
+{
+  gdouble height = (gdouble) window->axes[0].size;
+  gdouble width = (gdouble) window->axes[1].size;
+  gdouble n_rows = (gdouble) window->shape[2];
+
+  return SEPARATION_GAIN * ((gdouble) images->array.shape[2] * width + n_rows * height)
+         < n_rows * height * width;
+}
+
+static GTensor *
+sum_rows_then_columns (GtCall *call, const GtWindow *window, GTensor *images, GtType type)
+{
+  g_autoptr (GTensor) row_sums = NULL;
+  GtWindow across = *window;
+  GtWindow down = *window;
+
+  across.axes[0] = down.axes[1] = (GtSlide){ .size = 1, .stride = 1, .dilation = 1 };
+  across.shape[2] = images->array.shape[2];
+  row_sums = filter_with_ones (call, across, images, type);
+  return row_sums != NULL ? filter_with_ones (call, down, row_sums, type) : NULL;
+}
+
+/* Large windows that are apart are only a view to reduce. */
+static GTensor *
+sum_windows (GtCall *call, const GtWindow *window, GTensor *images, GtType type)
 {
   const GtSlide *axes = window->axes;
   g_autoptr (GTensor) operand = NULL;
@@ -170,12 +210,8 @@ sum_windows (GtCall *call, GtWindow *window, GTensor *images, GtType type)
 
       return gt_reduce (call, GT_REDUCE_SUM, operand, GT_AXIS (2) | GT_AXIS (3), FALSE);
     }
-  window->n_groups = MAX (window->shape[1], 1);
-  operand = gt_allocate_images (
-      call, images, type,
-      (const gint64[]){ window->shape[1], MIN (window->shape[1], 1), axes[0].size, axes[1].size });
-  gt_fill (call, operand, &GT_INT64 (1));
-  return gt_filter (call, window, images, operand, NULL);
+  return is_worth_separating (window, images) ? sum_rows_then_columns (call, window, images, type)
+                                              : filter_with_ones (call, *window, images, type);
 }
 
 /* Where windows tile an image, their gradients are only repeated. The width goes first, while there

@@ -123,6 +123,19 @@ def test_a_batch_of_several_chunks(rng):
     check_convolution(rng, "f32", (1200, 32, 3, 5), 2, [(3, 3), (1, 1), (1, 1), (1, 1)], 1)
 
 
+@pytest.mark.parametrize(
+    ("shape", "n_outputs", "settings", "groups"),
+    [
+        ((2, 2, 60, 63), 4, [(46, 47), (1, 1), (12, 9), (1, 1)], 2),
+        ((1, 1, 130, 99), 1, [(46, 46), (2, 1), (150, 3), (1, 2)], 1),
+        ((1, 1, 2, 6000), 2, [(1, 2100), (1, 2), (0, 700), (1, 1)], 1),
+    ],
+    ids=["rows", "rows of padding alone", "parts of a row"],
+)
+def test_an_image_of_several_chunks(rng, shape, n_outputs, settings, groups):
+    check_convolution(rng, "f32", shape, n_outputs, settings, groups)
+
+
 @pytest.mark.parametrize("size", [3, 21])
 def test_an_infinity_spreads_no_further_than_its_windows(rng, size):
     x, weight = rng.uniform(1, 2, (1, 2, size, size)), rng.uniform(1, 2, (5, 2, 3, 3))
@@ -177,9 +190,12 @@ def test_max_pooling(rng, name):
 
 
 @pytest.mark.parametrize("name", FLOATS)
-def test_average_pooling(rng, name):
-    for _ in range(40):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_average_pooling(rng, name, is_large):
+    for _ in range(6 if is_large else 40):
         image, (size, stride, padding, _) = random_settings(rng, pooling=True)
+        if is_large:
+            image, size = np.add(image, 60), np.add(size, 24).tolist()
         x, values = draw(rng, name, 2, 3, *np.maximum(image, size))
         ceil_mode, counts_padding = (bool(flag) for flag in rng.integers(2, size=2))
         margins = [(0, 0), (0, 0), *((p, p) for p in padding)]
@@ -211,6 +227,18 @@ def test_averaging_windows_that_are_apart(rng, name, size, stride):
     weight = np.full((3, 1, *size), 1 / np.prod(size))
     means, of_x, _ = convolve(values, weight, seeds, [size, stride, (0, 0), (1, 1)], 3)
     assert_accurate(result, means, name, scale=3)
+    assert_accurate(x.grad, of_x, name, scale=3)
+
+
+@pytest.mark.parametrize("name", FLOATS)
+def test_the_gradient_of_averaging_large_windows(rng, name):
+    settings = [(17, 14), (2, 1), (3, 7), (1, 1)]
+    x, values = draw(rng, name, 2, 3, 50, 31)
+    x.requires_grad = True
+    result = nn.avg_pool2d(x, *settings[:3])
+    seed, seeds = draw(rng, name, *result.shape)
+    result.backward(seed)
+    _, of_x, _ = convolve(values, np.full((3, 1, 17, 14), 1 / (17 * 14)), seeds, settings, 3)
     assert_accurate(x.grad, of_x, name, scale=3)
 
 
