@@ -72,7 +72,11 @@ def test_only_what_is_used_is_defined(dialect):
         return re.findall(r"^gt_(\w+)", source_of(body, dialect), re.MULTILINE)
 
     assert helpers("out[i] = a * x[i] + 1") == ["main"]
-    assert helpers("out[i] = sigmoid(a) + sigmoid(x[i])") == ["sigmoid_f32", "main"]
+    # A sigmoid divides through a helper, which a device with loose division replaces.
+    body = "out[i] = sigmoid(a) + sigmoid(x[i])"
+    assert helpers(body) == ["divide_f32", "sigmoid_f32", "main"]
+    calls = re.findall(r"(?<= )gt_(\w+) \(", source_of(body, dialect))
+    assert calls == ["divide_f32", "sigmoid_f32", "sigmoid_f32"]
 
 
 @pytest.mark.parametrize("dialect", [OPENCL, CUDA])
