@@ -31,7 +31,10 @@ explain_unusable (const gchar *driver)
         continue;
       if (strstr (error->message, "can't be used: ") == NULL)
         return;
-      g_printerr ("%s\n", strstr (error->message, name));
+      g_printerr ("%s\n", strstr (error->message, driver));
+      /* With no room to load the driver, every number gets this answer. */
+      if (error->code == GTENSOR_ERROR_NO_MEMORY)
+        return;
     }
 }
 

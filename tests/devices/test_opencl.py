@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from devices.processes import run_python, run_tests
+from cli.program import PROGRAM
+from devices.processes import run, run_python, run_tests
 
 pytestmark = pytest.mark.skipif(
     not os.path.exists("/etc/OpenCL/vendors/pocl.icd"), reason="there is no PoCL"
@@ -35,3 +36,60 @@ except NotImplementedError as error: print(error)"""
     names, message = run_python(code, **ONLY_POCL).splitlines()
     assert "opencl" not in names
     assert "opencl:0 (" in message and message.endswith(f") can't be used: {reason}")
+
+
+# Each step is tried with ever more room, so it runs with nearly the least that is accepted.
+UNDER_CAPS = """import re, resource
+def cap(megabytes):
+    used = int(re.search("{field}:(.*)kB", open("/proc/self/status").read())[1]) << 10
+    resource.setrlimit(resource.{limit}, (used + (megabytes << 20), resource.RLIM_INFINITY))
+
+def with_least_room(step):
+    for megabytes in range(12, 2000, 12):
+        cap(megabytes)
+        try:
+            return step()
+        except MemoryError as error:
+            print(error)
+
+device = with_least_room(lambda: gt.Device.from_name("opencl:0"))
+with_least_room(device.synchronize)
+x = with_least_room(lambda: gt.ones((600, 600), dtype=gt.float32, device=device))
+assert gt.all(with_least_room(lambda: (x @ x).to_device("cpu")) == 600)
+
+cap(400)
+held = []
+try:
+    while True:
+        held.append(gt.ones(20_000_000, dtype=gt.float32, device=device))
+except MemoryError:
+    assert len(held) >= 2
+try:
+    while True:
+        held.append(gt.empty(2_000_000, dtype=gt.float32, device=device))
+except MemoryError as error:
+    print(error)
+assert float(held[1][-1]) == 1
+held.clear()
+assert float(gt.ones(30_000_000, dtype=gt.float32, device=device)[-1]) == 1
+"""
+
+
+@pytest.mark.parametrize(("limit", "field"), [("RLIMIT_AS", "VmSize"), ("RLIMIT_DATA", "VmData")])
+def test_each_step_under_a_cap_on_memory(tmp_path, limit, field):
+    refusals = run_python(
+        UNDER_CAPS.format(limit=limit, field=field),
+        POCL_CACHE_DIR=str(tmp_path),
+        POCL_MAX_PTHREAD_COUNT="2",
+        GTENSOR_KERNEL_CACHE="",
+        **ONLY_POCL,
+    )
+    for action in ("load its drivers", "start", "compile a kernel"):
+        assert f"MiB of address space to {action}, which this process can't have" in refusals
+    assert "can't allocate 8000000 bytes on opencl:0: out of memory" in refusals
+
+
+def test_the_program_says_that_a_cap_keeps_the_driver_out():
+    done = run(["sh", "-c", 'ulimit -v 300000; exec "$0" devices', PROGRAM], **ONLY_POCL)
+    assert done.returncode == 0 and "opencl" not in done.stdout
+    assert done.stderr.count("opencl can't be used: OpenCL needs ") == 1

@@ -28,6 +28,9 @@ struct _GtGpu
   /* Whether f32 division and square roots are correctly rounded. */
   gboolean rounds_correctly;
   gboolean has_64_bit_atomics;
+  /* Whether it is the host's processor. Its driver may then compile at any launch, as PoCL does for
+   * each new class of grid, in a thread that needs the room that was checked to be still there. */
+  gboolean is_host;
 
   /* Once it is open, all that a compiled kernel depends on besides its source. */
   gchar *compiler;
@@ -79,8 +82,11 @@ typedef struct
   const gsize *sizes;
   const gint64 *n_groups;
   const gint64 *workgroup_size;
-  /* Whether the kernel has never run, in which case the queue was empty a moment ago. */
+  /* Whether the kernel has never run, or may be compiled again under a cap on memory. The queue was
+   * then empty a moment ago. */
   gboolean is_first;
+  /* The length of its source, which compiling it takes memory by. */
+  gsize source_size;
 } GtDispatch;
 
 struct _GtDriver
@@ -89,7 +95,7 @@ struct _GtDriver
   const gchar *name;
   GTensorDialect dialect;
 
-  /* Loads the driver and adds its GPUs to @gpus. Called once. */
+  /* Loads the driver and adds its GPUs to @gpus. Called again only after NO_MEMORY. */
   gboolean (*list) (GtCall *call, GPtrArray *gpus);
   /* Makes the context and sets the compiler. The rest are called only once this has succeeded. */
   gboolean (*open) (GtCall *call, GtGpu *gpu);

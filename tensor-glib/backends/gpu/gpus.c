@@ -11,7 +11,7 @@
 typedef struct
 {
   const GtDriver *driver;
-  /* NULL until the driver has been asked, and constant from then on. */
+  /* NULL until the driver has answered, and constant from then on. */
   GPtrArray *gpus;
   /* Why there are none. */
   GError *error;
@@ -94,11 +94,40 @@ make_device (GtGpu *gpu, const GtDriver *driver, guint index)
   gpu->device = device;
 }
 
-/* NULL if the driver can no longer be asked. */
+/* The message of a driver's error, without the driver's name in front. */
+static const gchar *
+get_reason (const Family *family, const GError *error)
+{
+  return error->message + strlen (family->driver->name) + strlen (": ");
+}
+
+static void
+ask_driver (GtCall *call, Family *family)
+{
+  g_autoptr (GPtrArray) gpus = g_ptr_array_new ();
+  g_autoptr (GError) error = NULL;
+
+  family->driver->list (GT_CALL (family->driver->name, &error), gpus);
+  /* There may be room another time, so this answer isn't kept. `gtensor devices` looks for these
+   * words. */
+  if (g_error_matches (error, GTENSOR_ERROR, GTENSOR_ERROR_NO_MEMORY))
+    {
+      gt_report (call, GTENSOR_ERROR_NO_MEMORY, "%s can't be used: %s", family->driver->name,
+                 get_reason (family, error));
+      return;
+    }
+  for (guint i = 0; i < gpus->len; i++)
+    make_device (gpus->pdata[i], family->driver, i);
+  family->error = g_steal_pointer (&error);
+  g_atomic_pointer_set (&family->gpus, g_ptr_array_ref (gpus));
+}
+
+/* NULL if the driver can no longer be asked, or with an error if there is no room to load it. */
 static const GPtrArray *
-get_gpus (Family *family)
+get_gpus (GtCall *call, Family *family)
 {
   static GOnce once = G_ONCE_INIT;
+  const GPtrArray *gpus;
 
   if (are_lost)
     return family->gpus;
@@ -106,16 +135,10 @@ get_gpus (Family *family)
   g_once (&once, watch_for_forks, NULL);
   g_mutex_lock (&listing_lock);
   if (family->gpus == NULL)
-    {
-      GPtrArray *gpus = g_ptr_array_new ();
-
-      family->driver->list (GT_CALL (family->driver->name, &family->error), gpus);
-      for (guint i = 0; i < gpus->len; i++)
-        make_device (gpus->pdata[i], family->driver, i);
-      g_atomic_pointer_set (&family->gpus, gpus);
-    }
+    ask_driver (call, family);
+  gpus = family->gpus;
   g_mutex_unlock (&listing_lock);
-  return family->gpus;
+  return gpus;
 }
 
 void
@@ -123,7 +146,7 @@ gt_gpus_list (GPtrArray *devices)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (families) && !are_lost; i++)
     {
-      const GPtrArray *gpus = get_gpus (&families[i]);
+      const GPtrArray *gpus = get_gpus (GT_CALL ("", NULL), &families[i]);
 
       for (guint j = 0; gpus != NULL && j < gpus->len; j++)
         if (((GtGpu *) gpus->pdata[j])->obstacle == NULL)
@@ -144,7 +167,7 @@ check_not_lost (GtCall *call, const gchar *name)
 static GTensorDevice *
 find_in (GtCall *call, Family *family, const gchar *name)
 {
-  const GPtrArray *gpus = get_gpus (family);
+  const GPtrArray *gpus = get_gpus (call, family);
 
   if (gpus == NULL)
     {
@@ -165,7 +188,7 @@ find_in (GtCall *call, Family *family, const gchar *name)
     }
   if (family->error != NULL)
     return gt_fail_null (call, NOT_SUPPORTED, "there is no device '%s': %s", name,
-                         family->error->message + strlen (family->driver->name) + strlen (": "));
+                         get_reason (family, family->error));
   return gt_fail_null (call, NOT_SUPPORTED, "there is no device '%s': %s has %u, counted from 0",
                        name, family->driver->name, gpus->len);
 }

@@ -3,8 +3,11 @@
 #include "backends/gpu/backend.h"
 #include "backends/gpu/disk-cache.h"
 #include "backends/gpu/emit.h"
+#include "backends/gpu/host-room.h"
 #include "backends/gpu/memory.h"
 #include "backends/gpu/waiting.h"
+
+#include <string.h>
 
 /* What the cache takes a kernel to cost, since a driver doesn't say. */
 #define KERNEL_COST ((gsize) 64 << 10)
@@ -14,6 +17,7 @@ struct _GtGpuKernel
   GtGpu *gpu;
   GtProgram *program;
   gpointer handle;
+  gsize source_size;
   gboolean has_run;
 };
 
@@ -106,7 +110,7 @@ gt_gpu_kernel_new (GtCall *call, GtGpu *gpu, GtProgram *program, const GtKey *ke
     return NULL;
 
   self = g_atomic_rc_box_new (GtGpuKernel);
-  *self = (GtGpuKernel){ gpu, gt_program_ref (program), handle, FALSE };
+  *self = (GtGpuKernel){ gpu, gt_program_ref (program), handle, strlen (source), FALSE };
   gt_cache_insert (key, self, (GDestroyNotify) gt_gpu_kernel_unref, KERNEL_COST);
   return self;
 }
@@ -119,7 +123,7 @@ dispatch (GtCall *call, GtGpuKernel *self, const GtArgument *arguments, const gi
   gpointer *values = g_newa (gpointer, 3 * interface->buffers->len + 1);
   gsize *sizes = g_newa (gsize, 3 * interface->buffers->len + 1);
   GtGpu *gpu = self->gpu;
-  gboolean is_first = !g_atomic_int_get (&self->has_run);
+  gboolean is_first = !g_atomic_int_get (&self->has_run) || (gpu->is_host && gt_host_is_capped ());
   guint n = 0;
 
 #define ADD(pointer, size) (values[n] = (gpointer) (pointer), sizes[n++] = (size))
@@ -142,9 +146,9 @@ dispatch (GtCall *call, GtGpuKernel *self, const GtArgument *arguments, const gi
   for (GtAttempt attempt = { 0 }; gt_gpu_attempt (call, gpu, &attempt);)
     {
       g_mutex_lock (&gpu->lock);
-      if (gpu->driver->launch (
-              &attempt.call, gpu, self->handle,
-              &(GtDispatch){ n, values, sizes, n_groups, interface->workgroup_size, is_first }))
+      if (gpu->driver->launch (&attempt.call, gpu, self->handle,
+                               &(GtDispatch){ n, values, sizes, n_groups, interface->workgroup_size,
+                                              is_first, self->source_size }))
         g_atomic_int_set (&self->has_run, TRUE);
       gt_gpu_note_queued (gpu);
       g_mutex_unlock (&gpu->lock);

@@ -1,6 +1,7 @@
 /* Hands a product to cuBLAS or CLBlast. They take one batch axis, and matrices whose rows or columns
  * are packed. An operand that lies otherwise is copied first. */
 
+#include "backends/gpu/host-room.h"
 #include "backends/gpu/matmul.h"
 #include "backends/gpu/memory.h"
 #include "backends/gpu/waiting.h"
@@ -107,7 +108,8 @@ multiply_whole (GtCall *call, GtGpu *gpu, const GtGpuProduct *product)
       gt_gpu_note_queued (gpu);
       g_mutex_unlock (&gpu->lock);
     }
-  return !call->failed;
+  /* Nothing may take the room that the driver needs until it has compiled the library's kernels. */
+  return gpu->is_host && gt_host_is_capped () ? gt_gpu_wait (call, gpu) : !call->failed;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): each level halves one of three lengths of 31 bits. */

@@ -9,6 +9,7 @@ sources += files(
   'emit.c',
   'folds.c',
   'gpus.c',
+  'host-room.c',
   'kernel.c',
   'launch.c',
   'matmul-library.c',

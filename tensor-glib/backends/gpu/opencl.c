@@ -1,9 +1,11 @@
 #include "backends/gpu/driver.h"
 #include "backends/gpu/emit.h"
+#include "backends/gpu/host-room.h"
 #include "backends/gpu/opencl-abi.h"
 #include "core/library.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_LISTED 64
 #define NO_EVENTS 0, NULL, NULL
@@ -15,6 +17,18 @@
 
 /* CLBlast takes seconds to compile its kernels, which only a large product repays. */
 #define MIN_LIBRARY_TERMS 0x1p27
+
+/* The address space that each step must find free under a cap. PoCL 3.1 on x86-64 takes 231 MiB to
+ * load, 89 for each thread with its malloc() arena, 72 to open, and 128 to compile a first kernel. */
+#define MIB ((guint64) 1 << 20)
+#define LOADING_ROOM (384 * MIB)
+#define THREAD_ROOM (100 * MIB)
+#define OPENING_ROOM (160 * MIB)
+#define COMPILING_ROOM (256 * MIB)
+#define LAUNCHING_ROOM (128 * MIB)
+#define CLBLAST_ROOM (512 * MIB)
+/* More, to compile and to launch. A kernel of 300 calls to tanh takes 2 KiB for each byte. */
+#define ROOM_PER_SOURCE_BYTE ((guint64) 4096)
 
 typedef struct
 {
@@ -30,6 +44,7 @@ typedef struct
   gpointer context;
   gpointer queue;
   const gchar *options;
+  gboolean shares_host_memory;
 } Gpu;
 
 static Table cl;
@@ -94,7 +109,7 @@ find_obstacle (gpointer id)
 }
 
 static Gpu *
-describe (gpointer platform, gpointer id)
+describe (gpointer platform, gpointer id, guint64 type)
 {
   g_autofree gchar *extensions = get_text (id, GT_CL_DEVICE_EXTENSIONS);
   g_autofree gchar *name = get_text (id, GT_CL_DEVICE_NAME);
@@ -113,11 +128,14 @@ describe (gpointer platform, gpointer id)
     .rounds_correctly = (abilities & GT_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
     .has_64_bit_atomics = strstr (extensions, "cl_khr_int64_base_atomics") != NULL
                           && strstr (extensions, "cl_khr_int64_extended_atomics") != NULL,
+    .is_host = type == GT_CL_DEVICE_TYPE_CPU,
   };
   self->gpu.max_parameters =
       self->gpu.max_parameters_size > LEAST_PARAMETERS_SIZE ? MAX_PARAMETERS : 128;
   self->platform = platform;
   self->id = id;
+  self->shares_host_memory =
+      self->gpu.is_host || get_number (id, GT_CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof (guint32));
   self->options = self->gpu.rounds_correctly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
   return self;
 }
@@ -130,13 +148,25 @@ list_of_type (GPtrArray *gpus, gpointer platform, guint64 type)
 
   if (cl.clGetDeviceIDs (platform, type, MAX_LISTED, ids, &n_ids) == GT_CL_SUCCESS)
     for (guint32 i = 0; i < MIN (n_ids, MAX_LISTED); i++)
-      g_ptr_array_add (gpus, describe (platform, ids[i]));
+      g_ptr_array_add (gpus, describe (platform, ids[i], type));
 }
 
 static gint
 compare_usability (gconstpointer a, gconstpointer b)
 {
   return ((*(GtGpu *const *) a)->obstacle != NULL) - ((*(GtGpu *const *) b)->obstacle != NULL);
+}
+
+/* PoCL starts its threads as soon as it is listed: one for each processor, whatever the affinity. */
+static guint64
+count_driver_threads (void)
+{
+  const gchar *setting = g_getenv ("POCL_MAX_PTHREAD_COUNT");
+  guint64 n;
+
+  return setting != NULL && g_ascii_string_to_unsigned (setting, 10, 1, G_MAXINT, &n, NULL)
+             ? n
+             : (guint64) sysconf (_SC_NPROCESSORS_ONLN);
 }
 
 static gboolean
@@ -148,7 +178,9 @@ list (GtCall *call, GPtrArray *gpus)
   gpointer platforms[MAX_LISTED];
   guint32 n_platforms = 0;
 
-  if (!gt_import_library (call, (const gchar *[]){ "libOpenCL.so.1", NULL }, imports, &cl))
+  if (!gt_import_library (call, (const gchar *[]){ "libOpenCL.so.1", NULL }, imports, &cl)
+      || !gt_check_host_room (call, LOADING_ROOM + count_driver_threads () * THREAD_ROOM, "OpenCL",
+                              "load its drivers"))
     return FALSE;
   if (cl.clGetPlatformIDs (MAX_LISTED, platforms, &n_platforms) != GT_CL_SUCCESS
       || n_platforms == 0)
@@ -170,6 +202,9 @@ open_gpu (GtCall *call, GtGpu *gpu)
   g_autofree gchar *driver_version = get_text (self->id, GT_CL_DRIVER_VERSION);
   const gintptr properties[] = { GT_CL_CONTEXT_PLATFORM, (gintptr) self->platform, 0 };
   gint32 status;
+
+  if (!gt_check_host_room (call, OPENING_ROOM, gpu->device->name, "start"))
+    return FALSE;
 
   self->context = cl.clCreateContext (properties, 1, &self->id, NULL, NULL, &status);
   if (!check (call, gpu, "make a context", status))
@@ -195,8 +230,15 @@ static gpointer
 allocate (GtCall *call, GtGpu *gpu, gint64 size)
 {
   Gpu *self = (Gpu *) gpu;
+  /* PoCL then allocates at once and reports a failure, where later it would abort. */
+  guint64 flags = GT_CL_MEM_READ_WRITE | (gpu->is_host ? GT_CL_MEM_ALLOC_HOST_PTR : 0);
   gint32 status;
-  gpointer memory = cl.clCreateBuffer (self->context, GT_CL_MEM_READ_WRITE, size, NULL, &status);
+  gpointer memory;
+
+  if (self->shares_host_memory && !gt_host_has_room (size))
+    return NULL;
+
+  memory = cl.clCreateBuffer (self->context, flags, size, NULL, &status);
 
   /* A driver may put off finding room until the first use, when it would be too late to make any. */
   if (status == GT_CL_SUCCESS)
@@ -290,8 +332,13 @@ compile (GtCall *call, GtGpu *gpu, const gchar *source, GBytes **binary)
 {
   Gpu *self = (Gpu *) gpu;
   gint32 status;
-  gpointer program = cl.clCreateProgramWithSource (self->context, 1, &source, NULL, &status);
+  gpointer program;
 
+  if (!gt_check_host_room (call, COMPILING_ROOM + strlen (source) * ROOM_PER_SOURCE_BYTE,
+                           gpu->device->name, "compile a kernel"))
+    return NULL;
+
+  program = cl.clCreateProgramWithSource (self->context, 1, &source, NULL, &status);
   return check (call, gpu, "compile a kernel", status) ? build (call, self, program, binary) : NULL;
 }
 
@@ -302,9 +349,12 @@ load (GtCall *call, GtGpu *gpu, GBytes *binary)
   gsize size;
   const guchar *data = g_bytes_get_data (binary, &size);
   gint32 status;
-  gpointer program =
-      cl.clCreateProgramWithBinary (self->context, 1, &self->id, &size, &data, NULL, &status);
+  gpointer program;
 
+  if (!gt_check_host_room (call, COMPILING_ROOM, gpu->device->name, "load a kernel"))
+    return NULL;
+
+  program = cl.clCreateProgramWithBinary (self->context, 1, &self->id, &size, &data, NULL, &status);
   return check (call, gpu, "load a kernel", status) ? build (call, self, program, NULL) : NULL;
 }
 
@@ -347,6 +397,11 @@ launch (GtCall *call, GtGpu *gpu, gpointer kernel, const GtDispatch *dispatch)
   gint32 status = GT_CL_SUCCESS;
   gpointer event = NULL;
 
+  if (dispatch->is_first
+      && !gt_check_host_room (call, LAUNCHING_ROOM + dispatch->source_size * ROOM_PER_SOURCE_BYTE,
+                              gpu->device->name, "launch a kernel"))
+    return FALSE;
+
   for (gint axis = 0; axis < GT_GRID_RANK; axis++)
     {
       local[axis] = dispatch->workgroup_size[axis];
@@ -379,7 +434,7 @@ can_multiply (GtGpu *gpu, GtType operand_type, gdouble n_terms)
   static GOnce once = G_ONCE_INIT;
 
   return gt_type_is (operand_type, GT_REAL) && n_terms >= MIN_LIBRARY_TERMS
-         && g_once (&once, import_clblast, NULL) != NULL;
+         && gt_host_has_room (CLBLAST_ROOM) && g_once (&once, import_clblast, NULL) != NULL;
 }
 
 #define TURN(matrices)                                                                             \
@@ -414,7 +469,8 @@ measure_workspace (GtGpu *gpu, const GtGpuProduct *p)
   if (status != GT_CL_SUCCESS || size > (is_batch ? 0 : (gsize) G_MAXINT32 * gt_type_size (p->type))
       || !is_within_reach (p, &p->a, p->n_rows, p->depth)
       || !is_within_reach (p, &p->b, p->depth, p->n_columns)
-      || !is_within_reach (p, &p->out, p->n_rows, p->n_columns))
+      || !is_within_reach (p, &p->out, p->n_rows, p->n_columns)
+      || !gt_host_has_room (size + CLBLAST_ROOM))
     return -1;
   return (gint64) size;
 }
