@@ -256,7 +256,9 @@ def test_values_and_gradients(run, row, name):
         if row is not None and row.name in ("empty_like", "Expression.check"):
             assert (type_name(got), got.shape) == (kind, truth.shape)
         elif kind in NARROW:
-            scale = abs(truth[np.isfinite(truth)]).max(initial=0)
+            # The gradient of a bias sums dozens of seeds near 1, which mostly cancel.
+            least = 1 if row is not None and row.name == "conv2d" else 0
+            scale = abs(truth[np.isfinite(truth)]).max(initial=least)
             assert_close(got, truth, kind, scale, ulps=16 if kind == "f32" else 2)
         else:
             assert_same(got, truth)
