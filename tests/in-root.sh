@@ -32,6 +32,8 @@ prepare() {
     quietly install_packages "${ruby_packages[@]}"
   fi
   use_python_tools
+  # Debian 12's pip can't give the build more than one option.
+  pip install --quiet --disable-pip-version-check 'pip>=23.1'
   dpkg-query --show --showformat='${Package} ${Version}\n' gcc meson libglib2.0-dev \
     gobject-introspection libgdk-pixbuf-2.0-dev python3 python3-gi gjs valac ruby-gio2 2>/dev/null ||
     true

@@ -206,6 +206,7 @@ overwrite_file (Fixture *self, Fault fault, GError **failure)
   g_unlink (self->path);
   path = g_strdup_printf ("/proc/self/fd/%d", fd);
   reader = SUCCEEDS (gtensor_reader_open (path, NULL, NULL, &error));
+  g_assert_nonnull (reader);
 
   fault_begin (fault);
   gtensor_bundle_save (self->bundle, path, self->options, NULL, failure);
