@@ -4,6 +4,7 @@
 #include "backends/cpu/allocator.h"
 
 #include "backends/cpu/platform.h"
+#include "backends/cpu/pool.h"
 #include "core/device.h"
 #include "core/headroom.h"
 #include "ir/cache.h"
@@ -222,6 +223,20 @@ gt_cpu_allocate (GtCall *call, gint64 size, gboolean zeroed)
                          "can't allocate %" G_GINT64_FORMAT " bytes: out of memory", size);
   gt_storage_init (storage);
   return gt_storage_count (storage, size);
+}
+
+static void
+populate_range (gint64 begin, gint64 end, gpointer memory)
+{
+  gt_platform_populate ((gchar *) memory + begin, end - begin);
+}
+
+gboolean
+gt_cpu_populate (GtCall *call, gchar *memory, gint64 size)
+{
+  const gint64 grain = 2 << 20;
+
+  return size < 32 * grain || gt_parallel_for (call, size, grain, populate_range, memory);
 }
 
 void

@@ -73,6 +73,7 @@ scatter (GtCall *call, GtIndirectMove kernel, const GtIndirect *target, const Gt
 {
   Scatter self = { { .kernel = kernel, .direct = 1 }, 0 };
   GtLoop *loop = &self.walk.loop;
+  gint64 block_size = (gint64) target->array.storage->counted_size;
   gint64 length = 0;
   gint64 grain = G_MAXINT64;
 
@@ -80,6 +81,9 @@ scatter (GtCall *call, GtIndirectMove kernel, const GtIndirect *target, const Gt
                 GT_WALK_ROW_MAJOR);
   if (loop->size == 0)
     return TRUE;
+  /* With a write for every cache line, few of the target's pages would be left untouched. */
+  if (loop->size >= block_size / 64)
+    gt_cpu_populate (call, target->array.storage->data, block_size);
   for (gint axis = 0; axis < loop->rank; axis++)
     if (loop->axes[axis].strides[2] == 0 && loop->axes[axis].strides[0] != 0
         && loop->axes[axis].length > length)

@@ -188,6 +188,16 @@ gt_platform_unmap (gpointer address, gsize size)
   munmap (address, size);
 }
 
+void
+gt_platform_populate (gpointer address, gsize size)
+{
+#ifdef MADV_POPULATE_WRITE
+  gsize skipped = (guintptr) address % (gsize) sysconf (_SC_PAGESIZE);
+
+  madvise ((gchar *) address - skipped, size + skipped, MADV_POPULATE_WRITE);
+#endif
+}
+
 gboolean
 gt_platform_has_avx2 (void)
 {

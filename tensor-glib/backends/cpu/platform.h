@@ -23,6 +23,9 @@ gint64 gt_platform_cache_size (void);
 gpointer gt_platform_map (gsize size);
 void gt_platform_unmap (gpointer address, gsize size);
 
+/* Has the system supply now the pages that writing to this memory would need, if it can. */
+void gt_platform_populate (gpointer address, gsize size);
+
 gboolean gt_platform_has_avx2 (void);
 gboolean gt_platform_has_avx512 (void);
 

@@ -60,6 +60,9 @@ sort_long_lane (const GtSorter *sorter, const GtSorting *sorting, gint64 length)
 {
   Buckets buckets = { sorter, sorting, { 0 } };
 
+  gt_cpu_populate (NULL, sorting->spare_elements, length * gt_type_size (sorting->type));
+  if (sorting->positions != NULL)
+    gt_cpu_populate (NULL, (gchar *) sorting->spare_positions, length * (gint64) sizeof (gint64));
   gt_parallel_for (NULL, sorter->partition (sorting, 0, length, buckets.bounds + 1), 1,
                    sort_buckets, &buckets);
 }
