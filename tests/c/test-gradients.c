@@ -97,7 +97,7 @@ test_tokens_follow_the_graph (void)
   GTensor *b = square (x, &probe);
   GTensor *sum = SUCCEEDS (gtensor_add (a, b, &error));
   g_autoptr (GTensorScope) scope = gtensor_scope_new ();
-  g_autoptr (GTensor) sine = SUCCEEDS (gtensor_sin (sum, &error));
+  G_GNUC_UNUSED g_autoptr (GTensor) sine = SUCCEEDS (gtensor_sin (sum, &error));
   g_autoptr (GObject) of_a = gtensor_take_rule_token (G_OBJECT (a));
   g_autoptr (GObject) of_b = gtensor_take_rule_token (G_OBJECT (b));
   g_autoptr (GObject) of_sum = gtensor_take_rule_token (G_OBJECT (sum));

@@ -66,9 +66,9 @@ NAME (bidiagonalize) (const GtMatrix *a, T *diagonal, T *above, T *work)
 
       above[i] = NAME (make_reflector) (v + i + 1, n - i - 1, &scale);
       kernels->multipliers[TYPE]->combine_rows (
-          &(GtProduct){ .a = { (gchar *) (v + i + 1) },
-                        .b = { (gchar *) (column + m + i + 1), m * (gint64) sizeof (T) },
-                        .c = { (gchar *) (x + i + 1) },
+          &(GtProduct){ .a.data = (gchar *) (v + i + 1),
+                        .b = { (gchar *) (column + m + i + 1), m * (gint64) sizeof (T), 0 },
+                        .c.data = (gchar *) (x + i + 1),
                         .n = m - i - 1,
                         .k = n - i - 1 });
       for (gint64 j = i + 1; j < n; j++)
