@@ -31,8 +31,10 @@ function settle() {
 }
 
 function hasImages() {
+    const options = GTensor.FileOptions.new();
+    options.set_format(GTensor.Format.IMAGE);
     try {
-        return Tensor.ones('ui8', [1, 1]).to_pixbuf() !== null;
+        return Tensor.ones('ui8', [1, 1]).save_bytes(options) !== null;
     } catch (error) {
         if (error.matches(GTensor.Error, GTensor.Error.NOT_SUPPORTED))
             return false;
@@ -140,8 +142,11 @@ testFrames('saved as GBytes', i => {
 testFrames('as variants', i => Number(frame.to_variant() instanceof GLib.Variant) + i);
 testFrames('from variants', i => last(Tensor.from_variant(frame.to_variant())) + i);
 const image = Tensor.ones('ui8', [LENGTH / 500, 1000, 4]);
-if (hasImages())
-    testFrames('as pixbufs', i => image.to_pixbuf().width / 1000 + i);
+if (hasImages()) {
+    // An `await import` would leave the tests' own promises waiting behind it.
+    const {Pixbuf} = imports.gi.GdkPixbuf; // eslint-disable-line no-undef
+    testFrames('as pixbufs', i => Number(image.to_pixbuf() instanceof Pixbuf) + i);
+}
 testFrames('loaded', i => last(load(path)) + i);
 testFrames('decompressed', i => last(load(compressed)) + i);
 testFrames('mapped', i => open(path).map(null).min().item() + i);

@@ -1,6 +1,7 @@
 """What a progress handler raises during an asynchronous call."""
 
 import asyncio
+import sys
 
 import gi
 import numpy as np
@@ -64,6 +65,16 @@ def test_the_callers_cancellable_still_stops_the_call(file, is_early):
     options.connect("progress", lambda *unused: cancellable.cancel())
     with pytest.raises(OSError, match="cancelled"):
         new.save_file_finish(result_of(new.save_file_async, file, options, cancellable))
+    assert np.array_equal(np.load(file.get_path()), OLD)
+
+
+def test_it_is_reported_for_a_call_with_no_callback(file, monkeypatch):
+    reported = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, *unused: reported.append(kind))
+    gt.ones(3).save_file_async(file, failing(ZeroDivisionError()), None)
+    while not reported:
+        GLib.MainContext.default().iteration(True)
+    assert reported == [ZeroDivisionError]
     assert np.array_equal(np.load(file.get_path()), OLD)
 
 

@@ -5,6 +5,7 @@ import contextlib
 import gc
 import itertools
 import sys
+import weakref
 
 import pytest
 from gi.repository import GTensor
@@ -194,6 +195,45 @@ def test_an_abandoned_generator_leaves_its_consumer_alone():
         return (leaf() * 2).requires_grad, mine.tolist()
 
     assert asyncio.run(main()) == (True, [1, 1])
+
+
+def test_a_decorated_generator_that_is_left_early_holds_nothing():
+    @gt.no_grad()
+    def batches():
+        yield gt.ones(2)
+
+    gc.disable()
+    try:
+        first = weakref.ref(next(batches()))
+        assert first() is None
+    finally:
+        gc.enable()
+
+
+def test_a_decorated_generator_is_closed_once_at_shutdown(caplog):
+    kept, modes = [], []
+
+    @gt.no_grad()
+    async def stream():
+        try:
+            yield 1
+        finally:
+            await turn()
+            modes.append(gt.is_grad_enabled())
+
+    async def main():
+        kept.append(stream())
+        await anext(kept[0])
+
+    asyncio.run(main())
+    assert (modes, caplog.records) == ([False], [])
+
+
+def test_a_block_undoes_a_mode_that_was_set_by_hand():
+    with gt.no_grad():
+        with gt.no_grad():
+            GTensor.set_grad_enabled(True)
+        assert not gt.is_grad_enabled()
 
 
 def test_blocks_may_end_in_any_order():

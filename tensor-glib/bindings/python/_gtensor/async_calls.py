@@ -3,9 +3,11 @@
 The signal doesn't say which call it is about, so calls that share options all fail together.
 """
 
+import sys
 from collections.abc import Callable, Generator
 from typing import Any
 
+import gi
 from gi.repository import Gio, GObject
 
 from _gtensor.namespace import GTensor
@@ -63,13 +65,27 @@ class _Awaitable:
     def result(self) -> Any:
         return self._call.finish(self._future.result)
 
-    def __await__(self) -> Generator[Any, None, Any]:
+    async def _wait(self) -> Any:
         try:
-            yield from self._future.__await__()
+            await self._future
         except Exception:
             if not self._future.done():
                 raise
         return self.result()
+
+    def __await__(self) -> Generator[Any, None, Any]:
+        return self._wait().__await__()
+
+
+def _gives_futures() -> bool:
+    asyncio = sys.modules.get("asyncio")
+    if asyncio is None or gi.version_info < (3, 50):
+        return False
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
 
 
 def calls_using(options: Any) -> list[_Call]:
@@ -102,7 +118,7 @@ def _wrap_start(function: Callable[..., Any], names: list[str]) -> Callable[...,
                 raise call.failure
 
         replaced = {"cancellable": call.cancellable}
-        if "callback" in given:
+        if "callback" in given or not _gives_futures():
             replaced["callback"] = done
         placed = [replaced.pop(name, each) for name, each in zip(names, arguments, strict=False)]
         try:

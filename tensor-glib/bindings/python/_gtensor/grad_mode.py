@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import AsyncGenerator, Callable, Generator
 from typing import Any, TypeVar, cast
 
@@ -69,6 +70,9 @@ def _wrap_generator(function: Callable[..., Any], enabled: bool) -> Callable[...
                     item = resume(given)
             except StopIteration as end:
                 return end.value
+            finally:
+                # An exception's traceback holds this frame, which must not hold it in turn.
+                given = None
             try:
                 resume, given = inner.send, (yield item)
             except BaseException as error:
@@ -77,16 +81,28 @@ def _wrap_generator(function: Callable[..., Any], enabled: bool) -> Callable[...
     return call
 
 
+def _start_unwatched(generator: AsyncGenerator[Any, Any], given: Any) -> Any:
+    """Its wrapper closes this generator, so the event loop must not do that too at shutdown."""
+    hooks = sys.get_asyncgen_hooks()
+    try:
+        sys.set_asyncgen_hooks(firstiter=None, finalizer=lambda generator: None)
+        return generator.asend(given)
+    finally:
+        sys.set_asyncgen_hooks(*hooks)
+
+
 def _wrap_async_generator(function: Callable[..., Any], enabled: bool) -> Callable[..., Any]:
     async def call(*arguments: Any, **keywords: Any) -> AsyncGenerator[Any, Any]:
         inner = function(*arguments, **keywords)
-        resume, given = inner.asend, None
+        resume, given = functools.partial(_start_unwatched, inner), None
         while True:
             try:
                 with Recording(enabled):
                     item = await resume(given)
             except StopAsyncIteration:
                 return
+            finally:
+                given = None
             try:
                 resume, given = inner.asend, (yield item)
             except BaseException as error:

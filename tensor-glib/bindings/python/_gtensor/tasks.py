@@ -52,10 +52,13 @@ class Block:
 
     def end(self) -> None:
         self.is_open = False
+        self.scope = None
         Block.last_ending = object()
-        synchronize()
-        if self._mode_of_rule is not None:
-            GTensor.set_grad_enabled(self._mode_of_rule)
+        outer = synchronize().records
+        mode = outer if self._mode_of_rule is None else self._mode_of_rule
+        # Even if that was this block's mode too, since the program may have set another meanwhile.
+        if self.records is not None and mode is not None:
+            GTensor.set_grad_enabled(mode)
 
 
 class SureExit:
