@@ -22,6 +22,9 @@ SLOW = {
     "f64": ("fma", "floor_divide", "erf", "erfc", "logaddexp", "gelu"),
     **dict.fromkeys(COMPLEX, ("exp2", "log1p", "pow", "sigmoid")),
 }
+# In ULP. The last bit of an x87 long double function may vary with the processor. That moves the
+# references for doubles a little, and a complex power, which is computed with them, by more.
+X87_ALLOWANCE = {"f64": 0.01, "c128": 0.1}
 # Activations are measured over each of these ranges of x.
 ACTIVATION_RANGES = {"from -2 up": (-2, np.inf), "from -9 to -2": (-9, -2)}
 
@@ -188,5 +191,5 @@ def published_error(function, name, span=""):
     figure = read_figures()[function, span, name]
     measured = re.search("<!-- sets -->\n(.*)", PAGE.read_text())[1]
     if f"`{GTensor.get_instruction_set()}`" in measured:
-        return figure
+        return figure + X87_ALLOWANCE.get(name, 0)
     return 0.501 if name in HALVES else math.ceil(figure)
