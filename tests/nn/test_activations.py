@@ -20,9 +20,9 @@ each_activation = pytest.mark.parametrize("function", ACTIVATIONS)
 @each_activation
 def test_activation(function, name):
     """The error is relative even in the tail, where it grows as the exponent's rounding does."""
-    for start, end in ((-1e-3, 1e-3), (-2, 20), (-9, -2)):
+    for start, end, most in ((-1e-3, 1e-3, 8), (-2, 20, 8), (-9, -2, 128)):
         span = "from -9 to -2" if start == -9 else "from -2 up"
-        steps = 0 if function == "relu" else published_error(function, name, span)
+        steps = 0 if function == "relu" else min(most, published_error(function, name, span))
         x = np.linspace(start, end, 4001).astype(DTYPES[name]).astype(float)
         result = getattr(tensor(x, name), function)()
         assert_accurate(result, ACTIVATIONS[function](x), name, steps=steps)
