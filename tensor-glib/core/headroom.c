@@ -42,6 +42,15 @@ gt_has_headroom (guint64 size)
 }
 
 gboolean
+gt_make_headroom (guint64 size)
+{
+  if (gt_has_headroom (size))
+    return TRUE;
+  gt_cpu_backend.trim ();
+  return gt_has_headroom (size);
+}
+
+gboolean
 gt_renew_headroom (GtCall *call, gsize size)
 {
   if (call->failed)
@@ -53,14 +62,10 @@ gt_renew_headroom (GtCall *call, gsize size)
       gt_count_allocation (size);
       return TRUE;
     }
-  if (!gt_has_headroom (size))
-    {
-      gt_cpu_backend.trim ();
-      if (size > G_MAXSSIZE - RESERVE || !(can_map (size + RESERVE) || can_malloc (size + RESERVE)))
-        return gt_fail (call, NO_MEMORY,
-                        "out of memory: this process can't have %" G_GSIZE_FORMAT " MiB more",
-                        (size >> 20) + (RESERVE >> 20));
-    }
+  if (!gt_make_headroom (size) && (size > G_MAXSSIZE - RESERVE || !can_malloc (size + RESERVE)))
+    return gt_fail (call, NO_MEMORY,
+                    "out of memory: this process can't have %" G_GSIZE_FORMAT " MiB more",
+                    (size >> 20) + (RESERVE >> 20));
   __atomic_store_n (&gt_unchecked_bytes, 0, __ATOMIC_RELAXED);
   return TRUE;
 }

@@ -17,6 +17,9 @@ extern gsize gt_unchecked_bytes;
 /* Whether the system would grant @size more bytes, and the reserve too. */
 gboolean gt_has_headroom (guint64 size);
 
+/* The same, but if not, it gives the CPU's cached blocks back and asks again. */
+gboolean gt_make_headroom (guint64 size);
+
 /* The slow part of gt_check_headroom(). */
 gboolean gt_renew_headroom (GtCall *call, gsize size);
 

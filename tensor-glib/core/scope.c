@@ -1,9 +1,8 @@
 #include "core/scope.h"
 
 #include "core/cancellation.h"
+#include "core/lock.h"
 #include "core/record.h"
-
-#include <pthread.h>
 
 /**
  * SECTION:gtensor-scope
@@ -54,19 +53,7 @@ static GPrivate thread_stack = G_PRIVATE_INIT (g_atomic_rc_box_release);
 static gboolean has_had_scopes;
 
 /* Guards every stack and scope, since a collector may finalise a tensor or a scope on any thread. */
-static GMutex lock;
-
-static void
-take_lock (void)
-{
-  g_mutex_lock (&lock);
-}
-
-static void
-drop_lock (void)
-{
-  g_mutex_unlock (&lock);
-}
+GT_DEFINE_FILE_LOCK
 
 /* Setting tensor->scope comes last: a finaliser that reads NULL there doesn't take the lock. */
 static void
@@ -136,7 +123,6 @@ static void
 gtensor_scope_class_init (GTensorScopeClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = gtensor_scope_finalize;
-  pthread_atfork (take_lock, drop_lock, drop_lock);
 }
 
 static void

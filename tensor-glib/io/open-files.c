@@ -1,13 +1,13 @@
 #include "io/open-files.h"
 
 #include "backends/cpu/platform-files.h"
+#include "core/lock.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
 #include "io/temp-file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -28,35 +28,8 @@ struct _GtOpenFile
 };
 
 /* No callback runs under the lock, since any of them may free a mapped tensor. */
-static GMutex lock;
+GT_DEFINE_FILE_LOCK
 static GQueue open_files;
-
-static void
-take_lock (void)
-{
-  g_mutex_lock (&lock);
-}
-
-static void
-drop_lock (void)
-{
-  g_mutex_unlock (&lock);
-}
-
-static void
-prepare_for_forks (void)
-{
-  pthread_atfork (take_lock, drop_lock, drop_lock);
-}
-
-static void
-set_up_and_take_lock (void)
-{
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-  pthread_once (&once, prepare_for_forks);
-  take_lock ();
-}
 
 /* Needs the lock. */
 static GtOpenFile *
@@ -76,7 +49,7 @@ gt_open_file_new (gint fd, const struct stat *status)
 {
   GtOpenFile *self;
 
-  set_up_and_take_lock ();
+  take_lock ();
   self = add ((GtOpenFile){
       .fd = fd, .size = status->st_size, .device = status->st_dev, .inode = status->st_ino });
   drop_lock ();
@@ -135,7 +108,7 @@ list_users (const struct stat *status)
 {
   GSList *users = NULL;
 
-  set_up_and_take_lock ();
+  take_lock ();
   for (const GList *link = open_files.head; link != NULL; link = link->next)
     {
       GtOpenFile *each = link->data;

@@ -7,8 +7,9 @@
  * These functions are exported for the Ruby layer, which is installed with the library. They are no
  * part of the API. */
 
+#include "core/lock.h"
+
 #include <glib-object.h>
-#include <pthread.h>
 #include <tensor-glib/gtensor-version.h>
 
 typedef void (*MarkWrapper) (gpointer object);
@@ -34,20 +35,8 @@ gtensor_private_always_stop (gpointer unused)
 }
 
 /* Guards the list of watched objects, which any thread may finalise. */
-static GMutex lock;
+GT_DEFINE_FILE_LOCK
 static GQueue watched;
-
-static void
-take_lock (void)
-{
-  g_mutex_lock (&lock);
-}
-
-static void
-drop_lock (void)
-{
-  g_mutex_unlock (&lock);
-}
 
 static void
 unwatch (gpointer link)
@@ -61,14 +50,8 @@ unwatch (gpointer link)
 void
 gtensor_private_watch (GObject *object)
 {
-  static gsize is_set_up;
   GList *link;
 
-  if (g_once_init_enter (&is_set_up))
-    {
-      pthread_atfork (take_lock, drop_lock, drop_lock);
-      g_once_init_leave (&is_set_up, TRUE);
-    }
   take_lock ();
   g_queue_push_head (&watched, object);
   link = watched.head;

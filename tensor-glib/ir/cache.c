@@ -1,8 +1,8 @@
 #include "ir/cache.h"
 
 #include "core/hash.h"
+#include "core/lock.h"
 
-#include <pthread.h>
 #include <string.h>
 
 typedef struct
@@ -16,7 +16,7 @@ typedef struct
   GList link;
 } Entry;
 
-static GMutex lock;
+GT_DEFINE_FILE_LOCK
 static GHashTable *entries;
 static GQueue by_recency;
 static gsize total_cost;
@@ -88,26 +88,11 @@ free_entry (gpointer data)
 }
 
 static void
-take_lock (void)
-{
-  g_mutex_lock (&lock);
-}
-
-static void
-drop_lock (void)
-{
-  g_mutex_unlock (&lock);
-}
-
-static void
 set_up_and_lock (void)
 {
-  if (g_once_init_enter (&entries))
-    {
-      pthread_atfork (take_lock, drop_lock, drop_lock);
-      g_once_init_leave (&entries, g_hash_table_new (hash_entry, entries_equal));
-    }
   take_lock ();
+  if (entries == NULL)
+    entries = g_hash_table_new (hash_entry, entries_equal);
 }
 
 static Entry

@@ -78,7 +78,7 @@ else:
 
 
 def test_forking_after_a_cancelled_factorization():
-    """LAPACK is loaded before the first large tensor, which changes the order of fork handlers."""
+    """LAPACK is loaded before the first large tensor. Their fork handlers mustn't deadlock."""
     program = """
 try:
     during_calls(lambda: 1 / 0, lambda: gt.linalg.eigh(gt.ones((1200, 1200))))

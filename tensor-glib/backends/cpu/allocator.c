@@ -7,6 +7,7 @@
 #include "backends/cpu/pool.h"
 #include "core/device.h"
 #include "core/headroom.h"
+#include "core/lock.h"
 #include "ir/cache.h"
 
 #include <pthread.h>
@@ -39,9 +40,11 @@ typedef struct
   GList link;
 } Block;
 
+/* Guards the cache. */
+GT_DEFINE_FILE_LOCK
+
 static struct
 {
-  GMutex lock;
   /* The most recently freed comes first. */
   GQueue blocks;
   guint64 size;
@@ -50,23 +53,10 @@ static struct
 } cache;
 
 static void
-lock_cache (void)
-{
-  g_mutex_lock (&cache.lock);
-}
-
-static void
-unlock_cache (void)
-{
-  g_mutex_unlock (&cache.lock);
-}
-
-static void
 set_up (void)
 {
   cache.memory_limit = gt_platform_memory_limit ();
   cache.limit = MIN (DEFAULT_CACHE_LIMIT, cache.memory_limit / 8);
-  pthread_atfork (lock_cache, unlock_cache, unlock_cache);
 }
 
 static void
@@ -95,7 +85,7 @@ shrink_and_unlock (guint64 size)
 
   while (cache.size > size || cache.blocks.length > MAX_CACHED_BLOCKS)
     g_queue_push_tail_link (&evicted, &take_from_cache (cache.blocks.tail)->link);
-  unlock_cache ();
+  drop_lock ();
 
   while (evicted.head != NULL)
     {
@@ -111,7 +101,7 @@ free_block (GtStorage *storage)
 {
   Block *block = (Block *) storage;
 
-  lock_cache ();
+  take_lock ();
   /* One that can't stay goes to the back, so that it alone is evicted. */
   if (block->capacity > cache.limit)
     g_queue_push_tail_link (&cache.blocks, &block->link);
@@ -126,11 +116,11 @@ reuse_block (gsize capacity)
 {
   Block *block = NULL;
 
-  lock_cache ();
+  take_lock ();
   for (GList *link = cache.blocks.head; link != NULL && block == NULL; link = link->next)
     if (((Block *) link->data)->capacity == capacity)
       block = take_from_cache (link);
-  unlock_cache ();
+  drop_lock ();
   return block;
 }
 
@@ -243,7 +233,7 @@ void
 gt_cpu_trim (void)
 {
   ensure_set_up ();
-  lock_cache ();
+  take_lock ();
   shrink_and_unlock (0);
 }
 
@@ -277,7 +267,7 @@ void
 gtensor_set_cache_limit (guint64 limit)
 {
   ensure_set_up ();
-  lock_cache ();
+  take_lock ();
   cache.limit = limit;
   shrink_and_unlock (limit);
 }
@@ -288,9 +278,9 @@ read_locked (const guint64 *field)
   guint64 value;
 
   ensure_set_up ();
-  lock_cache ();
+  take_lock ();
   value = *field;
-  unlock_cache ();
+  drop_lock ();
   return value;
 }
 

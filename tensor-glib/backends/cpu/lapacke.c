@@ -4,7 +4,6 @@
 
 #include "backends/cpu/lapacke.h"
 
-#include "backends/cpu/allocator.h"
 #include "config.h"
 #include "core/headroom.h"
 #include "core/library.h"
@@ -67,10 +66,7 @@ count_blas_threads (void)
 static gboolean
 check_room (GtCall *call, guint64 size, const gchar *advice)
 {
-  if (gt_has_headroom (size))
-    return TRUE;
-  gt_cpu_trim ();
-  return gt_has_headroom (size)
+  return gt_make_headroom (size)
          || gt_fail (call, NO_MEMORY,
                      "LAPACK needs %" G_GUINT64_FORMAT
                      " MiB of address space, which this process can't have%s",

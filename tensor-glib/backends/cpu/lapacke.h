@@ -159,7 +159,6 @@ void gt_lapacke_leave (void);
 /* Between those, whether the BLAS would still get its memory after @size more bytes have gone. */
 gboolean gt_lapacke_can_spare (gsize size);
 
-/* These bracket the work on one matrix, which exit() and fork() wait for. Take no lock between them,
- * since a thread that forks holds the library's locks as it waits. */
+/* These bracket the work on one matrix, which exit() and fork() wait for. */
 void gt_lapacke_begin_routine (void);
 void gt_lapacke_end_routine (void);

@@ -1,6 +1,5 @@
 #include "backends/gpu/host-room.h"
 
-#include "core/device.h"
 #include "core/headroom.h"
 
 #include <sys/resource.h>
@@ -22,10 +21,7 @@ gt_host_is_capped (void)
 gboolean
 gt_host_has_room (guint64 size)
 {
-  if (!gt_host_is_capped () || gt_has_headroom (size))
-    return TRUE;
-  gt_cpu_backend.trim ();
-  return gt_has_headroom (size);
+  return !gt_host_is_capped () || gt_make_headroom (size);
 }
 
 gboolean
