@@ -6,7 +6,7 @@ from gir import parameters_of
 
 CONVERTING = {"Bundle", "DataType", "Device", "Expression", "FileOptions", "Generator"}
 CONVERTING |= {"GradientContext", "Optimizer", "Program", "ProgramBuilder", "Reader", "Subscript"}
-CONVERTING |= {"Tensor", "Writer"}
+CONVERTING |= {"Scalar", "Tensor", "Writer"}
 
 
 def converts(owner: Element, function: Element) -> bool:

@@ -19,10 +19,21 @@ def kind_of(value: Element) -> str:
     return "float" if name in ("gdouble", "gfloat") else name
 
 
+def range_of(value: Element) -> dict[str, object]:
+    if kind_of(value) != "integer":
+        return {}
+    name = item_type(value)
+    return {
+        "width": 32 if name in ("gint", "guint") else 64,
+        "isSigned": name.startswith(("gint", "gssize")),
+    }
+
+
 def describe_parameter(parameter: Element) -> dict[str, object]:
     return {
         "name": parameter.attrib["name"],
         "kind": kind_of(parameter),
+        **range_of(parameter),
         "isList": parameter.find("array") is not None,
         "nullable": parameter.get("nullable") == "1",
     }

@@ -59,6 +59,9 @@ GTENSOR_API
 GTensor *gtensor_literal_double (gdouble value);
 
 GTENSOR_API
+GTensor *gtensor_literal_number (gdouble value);
+
+GTENSOR_API
 GTensor *gtensor_literal_complex (gdouble real, gdouble imag);
 
 GTENSOR_API

@@ -26,7 +26,8 @@ meson.add_devenv({'GTENSOR_BUILD_DIR': meson.project_build_root()})
 
 gjs = find_program('gjs', required: false)
 if gjs.found()
-  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'rules', 'callbacks', 'memory']
+  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'numbers', 'gradients', 'rules',
+                  'callbacks', 'memory']
     test('js-' + name, gjs,
       args: ['-m', files('js/test-@0@.js'.format(name))],
       env: bindings_env,
@@ -38,7 +39,7 @@ if gjs.found()
 endif
 
 if ruby.found()
-  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'rules',
+  foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'numbers', 'gradients', 'rules',
                   'interrupts', 'callbacks', 'fibers', 'collector', 'inline', 'keywords']
     test('ruby-' + name, ruby,
       args: files('ruby/test-@0@.rb'.format(name)),

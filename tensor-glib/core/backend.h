@@ -60,7 +60,8 @@ typedef struct
   /* Broadcasts @in to @out, and converts it as astype does. */
   gboolean (*copy) (GtCall *call, const GtArray *out, const GtArray *in);
 
-  /* Broadcasts @inputs to @out, and converts them to the types of @signature. */
+  /* Broadcasts @inputs to @out, and converts them to the types of @signature. The result is
+   * converted to the type of @out. */
   gboolean (*map) (GtCall *call,
                    GtOp op,
                    const GtSignature *signature,

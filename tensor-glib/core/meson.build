@@ -1,5 +1,6 @@
 sources += files(
   'array.c',
+  'big-integer.c',
   'broadcast.c',
   'bundle.c',
   'call.c',
@@ -8,6 +9,7 @@ sources += files(
   'data-types.c',
   'decimal.c',
   'device.c',
+  'exact.c',
   'half.c',
   'hash.c',
   'headroom.c',

@@ -1,5 +1,10 @@
 #include "core/promotion.h"
 
+#include <float.h>
+
+/* Up to here, no two integers round to the same f64. */
+#define MAX_SAFE_INTEGER (0x1p53 - 1)
+
 /* Types of one tier mix by width; a lower tier yields to a higher one. */
 static gint
 tier (GtType type)
@@ -90,15 +95,72 @@ gt_common_type (const GtOperand *operands, gsize n_operands)
   return has_tensor ? admit_literal (inexact != GT_BOOL ? inexact : exact, literal) : literal;
 }
 
+GTensorScalar
+gt_operand_as_integer (const GtOperand *operand)
+{
+  gdouble value = operand->scalar.value.real;
+
+  if (operand->may_be_integer && value == trunc (value) && fabs (value) <= MAX_SAFE_INTEGER)
+    return GT_INT64 ((gint64) value);
+  return operand->scalar;
+}
+
+gboolean
+gt_stands_for_integer (GtOp op, const GtOperand *operand)
+{
+  return operand->may_be_integer && gt_needs_integers (op)
+         && gt_operand_as_integer (operand).type == GT_I64;
+}
+
+gboolean
+gt_is_beyond_f32 (gdouble value)
+{
+  return isfinite (value) && (fabs (value) > FLT_MAX || fabs (value) < FLT_MIN)
+         && (gfloat) value != value;
+}
+
+gboolean
+gt_check_literal_fits (GtCall *call, const GtOperand *operand, GtType type)
+{
+  GTensorScalar held;
+
+  if (operand->big == NULL)
+    {
+      held = gt_type_is (type, GT_INTEGER) ? gt_operand_as_integer (operand) : operand->scalar;
+      return gt_check_scalar_fits (call, &held, type);
+    }
+  held = gt_scalar_cast (&operand->scalar, gt_type_real (type));
+  return type == GT_BOOL || (gt_type_is (type, GT_INEXACT) && isfinite (held.value.real))
+         || gt_fail (call, OVERFLOW, "an integer of %d bits is out of range for %s",
+                     gt_big_length (operand->big), gt_type_name (type));
+}
+
+gboolean
+gt_is_lost_in (GTensorScalar literal, GtType type)
+{
+  gdouble held;
+
+  if (!gt_type_is (type, GT_FLOAT))
+    return FALSE;
+  held = gt_scalar_cast (&literal, type).value.real;
+  return (held == 0 || isinf (held)) && held != gt_scalar_cast (&literal, GT_F64).value.real;
+}
+
 /* Integers compare exactly even where their common type holds only one of them. */
 static void
-widen_comparison (const GtOperand *operands, GtSignature *signature)
+widen_comparison (GtOperand *operands, GtSignature *signature)
 {
   GtType common = signature->operands[0];
   gboolean fits = TRUE;
 
+  /* 2^64 must stay above the greatest ui64, which as an f64 would equal it. */
   for (gint i = 0; i < 2; i++)
-    fits &= !operands[i].is_literal || gt_scalar_fits (&operands[i].scalar, common);
+    if (operands[i].big != NULL && gt_type_is (operands[1 - i].scalar.type, GT_INTEGER))
+      operands[i].scalar.value.real = copysign (0x1p65, operands[i].scalar.value.real);
+  for (gint i = 0; i < 2; i++)
+    fits &= !operands[i].is_literal
+            || (gt_scalar_fits (&operands[i].scalar, common)
+                && !gt_is_lost_in (operands[i].scalar, common));
 
   if (gt_type_is (operands[0].scalar.type, GT_INTEGER)
       && gt_type_is (operands[1].scalar.type, GT_INTEGER))
@@ -110,15 +172,69 @@ widen_comparison (const GtOperand *operands, GtSignature *signature)
     signature->operands[0] = signature->operands[1] = GT_F64;
 }
 
+/* The type that arithmetic on @type needs, so that @literal isn't spoilt before it is used: an f16
+ * 1024 divided by 65536 is 1/64, though an f16 can't hold the divisor. */
+static GtType
+make_room_for (const GTensorScalar *literal, GtType type)
+{
+  double _Complex value;
+
+  if (!gt_type_is (type, GT_INEXACT) || gt_type_real (type) == GT_F64)
+    return type;
+  value = gt_scalar_cast (literal, GT_C128).value.complex128;
+  if (gt_is_beyond_f32 (creal (value)) || gt_is_beyond_f32 (cimag (value)))
+    return gt_type_widest (type);
+  if (gt_type_is (type, GT_HALF) && gt_scalar_cast (literal, type).value.real != creal (value))
+    return GT_F32;
+  return type;
+}
+
+static gboolean
+is_negative_literal (const GtOperand *operand)
+{
+  return operand->is_literal && gt_scalar_cast (&operand->scalar, GT_F64).value.real < 0;
+}
+
+static GtType
+common_type_for (GtOp op, const GtOperand *operands, gint n_operands)
+{
+  const GtOpInfo *info = &gt_operations[op];
+  GtOperand seen[GT_MAX_ARITY];
+  GtType common;
+
+  for (gint i = 0; i < n_operands; i++)
+    {
+      seen[i] = operands[i];
+      /* A big integer is no float, and mustn't make an operation on integers one on floats. */
+      if (gt_stands_for_integer (op, &seen[i])
+          || (seen[i].big != NULL && info->result != GT_RESULT_COMPARISON))
+        seen[i].scalar = GT_INT64 (0);
+    }
+  common = gt_common_type (seen, n_operands);
+  /* An integer to a negative power is a fraction. */
+  return op == GT_OP_pow && is_negative_literal (&operands[1]) ? gt_type_inexact (common) : common;
+}
+
+GtType
+gt_unrounded_type (GtOp op, const GtSignature *signature)
+{
+  if (!gt_is_arithmetic (op))
+    return signature->result;
+  return gt_operations[op].result == GT_RESULT_PART ? gt_type_real (signature->operands[0])
+                                                    : signature->operands[0];
+}
+
 gboolean
-gt_resolve_signature (GtCall *call, GtOp op, const GtOperand *operands, GtSignature *signature)
+gt_resolve_signature (GtCall *call, GtOp op, GtOperand *operands, GtSignature *signature)
 {
   const GtOpInfo *info = &gt_operations[op];
   gint n_conditions = info->result == GT_RESULT_SELECTION;
   gboolean are_alike = info->arity == 2 && !operands[0].is_literal && !operands[1].is_literal
                        && operands[0].scalar.type == operands[1].scalar.type;
-  GtType common = are_alike ? operands[0].scalar.type
-                            : gt_common_type (operands + n_conditions, info->arity - n_conditions);
+  GtType common = are_alike
+                      ? operands[0].scalar.type
+                      : common_type_for (op, operands + n_conditions, info->arity - n_conditions);
+  GtType computed;
 
   if (info->kinds == GT_BOOLEAN)
     common = GT_BOOL;
@@ -128,13 +244,17 @@ gt_resolve_signature (GtCall *call, GtOp op, const GtOperand *operands, GtSignat
     return gt_fail (call, TYPE, "not defined for operands whose common type is %s",
                     gt_type_name (common));
 
+  computed = common;
+  for (gint i = 0; i < info->arity; i++)
+    if (operands[i].is_literal && gt_is_arithmetic (op))
+      computed = make_room_for (&operands[i].scalar, computed);
   for (gint i = 0; i < GT_MAX_ARITY; i++)
-    signature->operands[i] = i < n_conditions ? GT_BOOL : common;
+    signature->operands[i] = i < n_conditions ? GT_BOOL : computed;
   if (info->result == GT_RESULT_COMPARISON)
     widen_comparison (operands, signature);
   for (gint i = 0; i < info->arity; i++)
     if (operands[i].is_literal
-        && !gt_check_scalar_fits (call, &operands[i].scalar, signature->operands[i]))
+        && !gt_check_literal_fits (call, &operands[i], signature->operands[i]))
       return FALSE;
 
   if (info->result == GT_RESULT_PREDICATE || info->result == GT_RESULT_COMPARISON)

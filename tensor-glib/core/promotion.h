@@ -1,14 +1,45 @@
 #pragma once
 
+#include "core/big-integer.h"
 #include "core/operations.h"
-#include "core/scalar.h"
 
 /* What the type rules know of an operand. Only a literal's value counts. */
 typedef struct
 {
   gboolean is_literal;
   GTensorScalar scalar;
+  /* Set for an integer literal past 64 bits, whose scalar is then the nearest f64. */
+  const GtBig *big;
+  /* Set for a float literal from gtensor_literal_number(), and for those computed from one. */
+  gboolean may_be_integer;
 } GtOperand;
+
+/* Whether @op takes no floats. */
+static inline gboolean
+gt_needs_integers (GtOp op)
+{
+  return (gt_operations[op].kinds & (GT_INTEGER | GT_FLOAT)) == GT_INTEGER;
+}
+
+/* Whether @op combines its operands into a new value, as opposed to comparing or choosing them. */
+static inline gboolean
+gt_is_arithmetic (GtOp op)
+{
+  return gt_operations[op].arity > 1 && gt_operations[op].f32_bound > 0;
+}
+
+/* The i64 that @operand is where only an integer can stand, if it can be one. Otherwise its own value. */
+GTensorScalar gt_operand_as_integer (const GtOperand *operand);
+gboolean gt_stands_for_integer (GtOp op, const GtOperand *operand);
+
+/* Whether @value is too large or too small to keep its digits in an f32. */
+gboolean gt_is_beyond_f32 (gdouble value);
+
+/* Whether @literal becomes zero or infinite as a @type, when it was neither. */
+gboolean gt_is_lost_in (GTensorScalar literal, GtType type);
+
+/* Fails for an integer literal that @type can't hold. */
+gboolean gt_check_literal_fits (GtCall *call, const GtOperand *operand, GtType type);
 
 GtType gt_promote (GtType a, GtType b);
 GtType gt_common_type (const GtOperand *operands, gsize n_operands);
@@ -21,5 +52,9 @@ GtType gt_type_complex (GtType type);
  * to bool. */
 gboolean gt_kind_fits (GtType from, GtType to);
 
-gboolean
-gt_resolve_signature (GtCall *call, GtOp op, const GtOperand *operands, GtSignature *signature);
+/* A literal may make an operation compute in a wider type than that of its result. The scalar of a big
+ * integer may be replaced by one that gives the right result in that type. */
+gboolean gt_resolve_signature (GtCall *call, GtOp op, GtOperand *operands, GtSignature *signature);
+
+/* The type that the operation gives, before it is rounded to the result's. */
+GtType gt_unrounded_type (GtOp op, const GtSignature *signature);

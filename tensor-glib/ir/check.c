@@ -1,8 +1,7 @@
 #include "ir/check.h"
 
-#include "core/headroom.h"
+#include "core/exact.h"
 #include "core/reduction.h"
-#include "ir/cache.h"
 #include "ir/message.h"
 #include "ir/simplify.h"
 #include "ir/vocabulary.h"
@@ -20,7 +19,7 @@ gt_checker_init (GtChecker *self, GtCall *call, GtFormula *formula)
 void
 gt_checker_clear (GtChecker *self)
 {
-  g_ptr_array_unref (self->name_lists);
+  g_ptr_array_unref (self->owned);
 }
 
 static const gchar *const *
@@ -31,7 +30,7 @@ keep_names (GtChecker *self, const GtLayout *layout)
       {
         gpointer names = g_memdup2 (layout->names, layout->rank * sizeof (gchar *));
 
-        g_ptr_array_add (self->name_lists, names);
+        g_ptr_array_add (self->owned, names);
         return names;
       }
   return NULL;
@@ -40,16 +39,47 @@ keep_names (GtChecker *self, const GtLayout *layout)
 GtTerm
 gt_term_literal (GtChecker *self, GTensorScalar value)
 {
-  return (GtTerm){ gt_formula_constant (self->formula, value, value.type), value.type, TRUE, NULL };
+  return (GtTerm){ .value = gt_formula_constant (self->formula, value, value.type),
+                   .type = value.type,
+                   .is_literal = TRUE };
 }
 
-static GtOperand
-describe (GtChecker *self, GtTerm term)
+static GtTerm
+exact_term (GtChecker *self, GtOp op, const GtOperand *operands)
 {
-  if (term.is_literal && term.value->kind == GT_VALUE_CONSTANT)
-    return (GtOperand){ TRUE, gt_scalar_load (term.type, &term.value->constant) };
-  self->lacks_values |= term.is_literal && gt_type_is (term.type, GT_INTEGER);
-  return (GtOperand){ term.is_literal, { .type = term.type, .value.complex128 = 0 } };
+  GtExact exact;
+  GtTerm term;
+
+  if (!gt_compute_exactly (self->call, op, operands, &exact))
+    return FAILED;
+  term = gt_term_literal (self, exact.scalar);
+  if (exact.is_big)
+    {
+      g_ptr_array_add (self->owned, g_memdup2 (&exact.big, sizeof exact.big));
+      term.big = self->owned->pdata[self->owned->len - 1];
+    }
+  return term;
+}
+
+/* A literal that isn't known yet is described as 1, which every operation takes in any type. */
+static GtOperand
+describe (GtTerm term)
+{
+  GtOperand operand = { term.is_literal, { .type = term.type }, term.big, term.may_be_integer };
+
+  if (term.is_literal)
+    operand.scalar = term.value->kind == GT_VALUE_CONSTANT
+                         ? gt_scalar_load (term.type, &term.value->constant)
+                         : gt_scalar_cast (&GT_INT64 (1), term.type);
+  return operand;
+}
+
+/* Whether @op, which converts the literal @term to @type, can't be planned without its value. */
+static gboolean
+needs_value (GtOp op, GtTerm term, GtType type)
+{
+  return (term.may_be_integer && gt_needs_integers (op))
+         || (gt_operations[op].result == GT_RESULT_COMPARISON && gt_type_is (type, GT_HALF));
 }
 
 /* Half arithmetic is done in f32, but nextafter steps in the half type itself. */
@@ -59,6 +89,19 @@ computed_type (GtOp op, GtType type)
   return op == GT_OP_nextafter ? type : gt_type_arithmetic (type);
 }
 
+static GtValue *
+convert_operand (GtChecker *self, GtOp op, GtTerm term, GtType type)
+{
+  GtValue *value = term.value;
+
+  if (term.is_literal && value->kind != GT_VALUE_CONSTANT)
+    self->lacks_values |= needs_value (op, term, type);
+  /* A literal that is compared with a half, or chosen in its place, is rounded to it first. */
+  if (term.is_literal && !gt_is_arithmetic (op))
+    value = gt_formula_cast (self->formula, value, type);
+  return gt_formula_cast (self->formula, value, computed_type (op, type));
+}
+
 GtTerm
 gt_term_apply (GtChecker *self, GtOp op, const GtTerm *terms)
 {
@@ -66,51 +109,66 @@ gt_term_apply (GtChecker *self, GtOp op, const GtTerm *terms)
   GtOperand operands[GT_MAX_ARITY] = { 0 };
   GtDimensions dimensions[GT_MAX_ARITY] = { 0 };
   GtValue *values[GT_MAX_ARITY] = { NULL };
-  gboolean is_literal = TRUE;
+  GtTerm result = { .is_literal = TRUE };
   gboolean is_known = TRUE;
   GtSignature signature;
   GtLayout layout;
   GtType type;
 
-  for (gint i = 0; i < arity && !self->call->failed; i++)
+  if (self->call->failed)
+    return FAILED;
+  for (gint i = 0; i < arity; i++)
     {
-      operands[i] = describe (self, terms[i]);
+      operands[i] = describe (terms[i]);
       dimensions[i] = gt_term_dimensions (terms[i]);
-      is_literal &= terms[i].is_literal;
+      result.is_literal &= terms[i].is_literal;
+      result.may_be_integer |= terms[i].may_be_integer;
       is_known &= terms[i].value->kind == GT_VALUE_CONSTANT;
     }
-  if (self->call->failed || !gt_resolve_signature (self->call, op, operands, &signature)
+  if (result.is_literal && gt_is_exact (op, operands))
+    {
+      self->lacks_values |= !is_known;
+      return exact_term (self, op, operands);
+    }
+  if (!gt_resolve_signature (self->call, op, operands, &signature)
       || !gt_broadcast (self->call, dimensions, arity, &layout)
       || !gt_check_size (self->call, &layout, GT_C128))
     return FAILED;
 
   for (gint i = 0; i < arity; i++)
-    {
-      values[i] = terms[i].is_literal
-                      ? gt_formula_cast (self->formula, terms[i].value, signature.operands[i])
-                      : terms[i].value;
-      values[i] =
-          gt_formula_cast (self->formula, values[i], computed_type (op, signature.operands[i]));
-    }
-  type = computed_type (op, signature.result);
-  return (GtTerm){ is_literal && is_known ? gt_fold (self->formula, op, type, values)
-                                          : gt_formula_apply (self->formula, op, type, values),
-                   signature.result, is_literal, keep_names (self, &layout) };
+    values[i] = convert_operand (
+        self, op, terms[i].big != NULL ? gt_term_literal (self, operands[i].scalar) : terms[i],
+        signature.operands[i]);
+  type = computed_type (op, gt_unrounded_type (op, &signature));
+  result.value = result.is_literal && is_known ? gt_fold (self->formula, op, type, values)
+                                               : gt_formula_apply (self->formula, op, type, values);
+  result.value =
+      gt_formula_cast (self->formula, result.value, computed_type (op, signature.result));
+  result.type = signature.result;
+  result.names = keep_names (self, &layout);
+  result.may_be_integer &= result.is_literal && result.type == GT_F64;
+  return result;
 }
 
 GtTerm
 gt_term_cast (GtChecker *self, GtTerm term, GtType type)
 {
-  return self->call->failed ? FAILED
-                            : (GtTerm){ gt_formula_cast (self->formula, term.value, type), type,
-                                        FALSE, term.names };
+  if (self->call->failed)
+    return FAILED;
+  /* A cast between integers keeps the low bits. */
+  if (term.big != NULL && gt_type_is (type, GT_INTEGER))
+    term = gt_term_literal (self, GT_UINT64 (gt_big_low_bits (term.big)));
+  return (GtTerm){ .value = gt_formula_cast (self->formula, term.value, type),
+                   .type = type,
+                   .names = term.names };
 }
 
 GtTerm
 gt_term_narrow (GtChecker *self, GtTerm term, GtType type)
 {
-  return gt_type_is (type, GT_HALF) ? (GtTerm){ term.value, type, FALSE, term.names }
-                                    : gt_term_cast (self, term, type);
+  return gt_type_is (type, GT_HALF)
+             ? (GtTerm){ .value = term.value, .type = type, .names = term.names }
+             : gt_term_cast (self, term, type);
 }
 
 GtTerm
@@ -129,7 +187,7 @@ gt_term_reduce (GtChecker *self, GtReduction reduction, GtTerm term, GtAxes axes
   /* A half total stays wide, so that it is rounded once. */
   value = gt_formula_reduce (self->formula, reduction, gt_type_is (type, GT_HALF) ? GT_F64 : type,
                              value, axes, dropped);
-  return (GtTerm){ value, type, FALSE, keep_names (self, &layout) };
+  return (GtTerm){ .value = value, .type = type, .names = keep_names (self, &layout) };
 }
 
 static gint
@@ -238,7 +296,7 @@ gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *input
   GtTerm *terms = g_new0 (GtTerm, graph->nodes->len);
   GtCall *call = self->call;
 
-  for (guint index = 0; index < graph->nodes->len && !call->failed; index++)
+  for (guint index = 0; index < graph->nodes->len && !call->failed && !self->lacks_values; index++)
     {
       const GtNode *node = gt_graph_node (graph, index);
       GtTerm operands[GT_MAX_ARITY] = { 0 };
@@ -251,108 +309,5 @@ gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *input
   for (guint i = 0; i < graph->outputs->len; i++)
     outputs[i] = terms[((const GtNode *) graph->outputs->pdata[i])->index];
   g_free (terms);
-  return !call->failed;
-}
-
-/* The value of a float literal never decides a type, so a new learning rate needs no new plan. */
-static gboolean
-is_built_in (const GtInput *input)
-{
-  return input->operand.is_literal && !gt_type_is (input->operand.scalar.type, GT_INEXACT);
-}
-
-static GtTerm
-add_input (GtChecker *self, const GtInput *input, guint position, gboolean builds_in_all)
-{
-  const GtShape *shape =
-      gt_formula_shape (self->formula, input->dimensions.shape, input->dimensions.rank);
-  GtType type = input->operand.scalar.type;
-
-  if (is_built_in (input) || (builds_in_all && input->operand.is_literal))
-    return gt_term_literal (self, input->operand.scalar);
-  return (GtTerm){ gt_formula_input (self->formula, position, type, shape), type,
-                   input->operand.is_literal, input->dimensions.names };
-}
-
-/* Gives NULL without failing if the values of float literals matter after all. */
-static GtFormula *
-build_formula (GtCall *call,
-               const GtGraph *graph,
-               const GtInput *inputs,
-               gboolean optimises,
-               gboolean builds_in_all)
-{
-  if (!gt_check_headroom (call, graph->nodes->len * GT_NODE_COST))
-    return NULL;
-
-  g_autoptr (GtFormula) formula = gt_formula_new (graph->inputs->len, optimises);
-  GtTerm *terms = g_new0 (GtTerm, (gsize) graph->inputs->len + graph->outputs->len);
-  GtTerm *outputs = terms + graph->inputs->len;
-  g_auto (GtChecker) self;
-
-  gt_checker_init (&self, call, formula);
-  for (guint i = 0; i < graph->inputs->len; i++)
-    terms[i] = add_input (&self, &inputs[i], i, builds_in_all);
-  gt_checker_add_graph (&self, graph, terms, outputs);
-  for (guint i = 0; i < graph->outputs->len && !call->failed; i++)
-    gt_formula_add_output (formula, gt_formula_cast (formula, outputs[i].value, outputs[i].type),
-                           outputs[i].names, outputs[i].is_literal);
-  g_free (terms);
-  return call->failed || self.lacks_values ? NULL : gt_formula_finish (g_steal_pointer (&formula));
-}
-
-static void
-append_input (GtKey *key, const GtInput *input)
-{
-  const GTensorScalar *scalar = &input->operand.scalar;
-  const GtDimensions *dimensions = &input->dimensions;
-  guint8 header[] = { scalar->type, input->operand.is_literal, dimensions->rank,
-                      dimensions->names != NULL };
-
-  gt_key_append (key, header, sizeof header);
-  gt_key_append (key, dimensions->shape, dimensions->rank * sizeof (gint64));
-  if (is_built_in (input))
-    gt_key_append (key, &scalar->value, gt_type_size (gt_type_widest (scalar->type)));
-  for (gint axis = 0; axis < dimensions->rank && dimensions->names != NULL; axis++)
-    {
-      const gchar *name = dimensions->names[axis] != NULL ? dimensions->names[axis] : "";
-
-      gt_key_append (key, name, strlen (name) + 1);
-    }
-}
-
-/* A broadcast view can be so large that a cast of it, or a count for each row, overflows. */
-static gboolean
-check_input_size (GtCall *call, const GtDimensions *dimensions)
-{
-  GtLayout layout;
-
-  return gt_layout_init_shape (call, &layout, dimensions->shape, dimensions->rank)
-         && gt_check_size (call, &layout, GT_C128);
-}
-
-GtFormula *
-gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean optimises)
-{
-  GtFormula *formula;
-  g_auto (GtKey) key;
-
-  gt_key_init (&key, GT_CACHED_FORMULA);
-  if (!gt_check_node_count (call, graph->nodes->len))
-    return NULL;
-  for (guint i = 0; i < graph->inputs->len; i++)
-    if (!check_input_size (call, &inputs[i].dimensions))
-      return NULL;
-  gt_key_append_number (&key, graph->serial);
-  for (guint i = 0; i < graph->inputs->len; i++)
-    append_input (&key, &inputs[i]);
-
-  if (optimises && (formula = gt_cache_look_up (&key)) != NULL)
-    return formula;
-  if (optimises && (formula = build_formula (call, graph, inputs, TRUE, FALSE)) != NULL)
-    {
-      gt_cache_insert (&key, formula, (GDestroyNotify) gt_formula_unref, gt_formula_cost (formula));
-      return formula;
-    }
-  return call->failed ? NULL : build_formula (call, graph, inputs, optimises, TRUE);
+  return !call->failed && !self->lacks_values;
 }

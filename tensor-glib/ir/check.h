@@ -14,15 +14,18 @@ typedef struct
   GtType type;
   gboolean is_literal;
   const gchar *const *names;
+  /* For a literal, as in a GtOperand. */
+  const GtBig *big;
+  gboolean may_be_integer;
 } GtTerm;
 
 typedef struct
 {
   GtCall *call;
   GtFormula *formula;
-  /* Owns the terms' lists of names. */
-  GPtrArray *name_lists;
-  /* Set on meeting an integer literal whose value, on which types depend, isn't known. */
+  /* Owns the terms' lists of names and big integers. */
+  GPtrArray *owned;
+  /* Set on meeting a literal whose value matters here, and isn't known until the formula runs. */
   gboolean lacks_values;
 } GtChecker;
 
@@ -69,14 +72,3 @@ GtTerm gt_checker_add_node (GtChecker *self, const GtNode *node, const GtTerm *o
 /* Adds @graph to the formula, given a term for each of its inputs, and sets one for each output. */
 gboolean
 gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *inputs, GtTerm *outputs);
-
-typedef struct
-{
-  GtOperand operand;
-  GtDimensions dimensions;
-} GtInput;
-
-/* The formula of @graph. Optimised ones come through the cache, and those that differ only in the
- * values of float literals among the inputs are the same. */
-GtFormula *
-gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean optimises);

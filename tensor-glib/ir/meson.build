@@ -30,6 +30,7 @@ sources += files(
   'program/values.c',
   'schedule.c',
   'simplify.c',
+  'specialize.c',
   'statistics.c',
   'vocabulary.c',
   'workspace.c',

@@ -6,8 +6,6 @@
 #include "core/operation.h"
 #include "ops/allocate.h"
 #include "ops/copy.h"
-#include "ops/literal.h"
-
 #include "ops/record.h"
 
 #include <tensor-glib/gtensor-call.h>
@@ -46,7 +44,9 @@ run (GtCall *call,
   GtElement elements[GT_MAX_ARITY];
   GtStorage storages[GT_MAX_ARITY];
   GtArray arrays[GT_MAX_ARITY];
+  GtSignature unrounded = *signature;
 
+  unrounded.result = gt_unrounded_type (op, signature);
   for (gint i = 0; i < gt_operations[op].arity; i++)
     {
       /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the callers check this many inputs. */
@@ -57,7 +57,7 @@ run (GtCall *call,
       storages[i] = (GtStorage){ .data = (gchar *) &elements[i] };
       arrays[i] = (GtArray){ .storage = &storages[i], .type = signature->operands[i] };
     }
-  return gt_backend (output)->map (call, op, signature, &output->array, arrays);
+  return gt_backend (output)->map (call, op, &unrounded, &output->array, arrays);
 }
 
 static gboolean
@@ -90,6 +90,24 @@ check_output (GtCall *call, GTensor *output, GtType type, const GtLayout *layout
                                  gt_tensor_dimensions (output));
 }
 
+static GTensor *
+apply_exactly (GtCall *call, GtOp op, const GtOperand *operands, GTensor *output)
+{
+  g_autoptr (GTensor) result = NULL;
+  GtLayout layout;
+  GtExact exact;
+
+  if (!gt_compute_exactly (call, op, operands, &exact))
+    return NULL;
+  result = gt_literal_exact (&exact);
+  if (output == NULL)
+    return g_steal_pointer (&result);
+  gt_layout_init (&layout, 0);
+  return check_output (call, output, exact.scalar.type, &layout) && gt_assign (call, output, result)
+             ? g_object_ref (output)
+             : NULL;
+}
+
 GTensor *
 gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
 {
@@ -114,6 +132,8 @@ gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
           && gt_check_device (call, output->device, inputs[i]))
         gt_check_untracked_source (call, inputs[i]);
     }
+  if (is_literal && !call->failed && gt_is_exact (op, operands))
+    return apply_exactly (call, op, operands, output);
   device = output != NULL ? output->device : gt_common_device (call, inputs, arity);
   if (call->failed || !gt_resolve_signature (call, op, operands, &signature)
       || !gt_broadcast (call, dimensions, arity, &layout)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/promotion.h"
-#include "ops/data.h"
+#include "ops/literal.h"
 
 /* Runs a row of the operation table. @output may be NULL; either way a reference is returned. */
 GTensor *gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output);
@@ -30,15 +29,6 @@ GTensor *gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value);
 /* The whole body of an operation's public function. */
 #define GT_APPLY(name, ...)                                                                        \
   gt_apply (GT_CALL (#name, error), GT_OP_##name, (GTensor *[GT_MAX_ARITY]){ __VA_ARGS__ }, NULL)
-
-/* What the type rules know of a usable tensor. */
-static inline GtOperand
-gt_describe (GTensor *tensor)
-{
-  if (tensor->is_literal)
-    return (GtOperand){ TRUE, gt_literal_value (tensor) };
-  return (GtOperand){ FALSE, { .type = tensor->array.type } };
-}
 
 /* The type that usable tensors promote to. */
 GtType gt_result_type (GTensor *const *tensors, gsize n_tensors);

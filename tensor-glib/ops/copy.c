@@ -3,7 +3,7 @@
 #include "core/arguments.h"
 #include "core/rules.h"
 #include "ops/allocate.h"
-#include "ops/data.h"
+#include "ops/literal.h"
 
 #include <tensor-glib/gtensor-copy.h>
 
@@ -95,22 +95,39 @@ check_keeps_imaginary_part (GtCall *call, GtType from, GtType to)
   return TRUE;
 }
 
+/* A cast would make 0 of NaN, and the type's limit of a float beyond it. */
+static gboolean
+check_float_fits (GtCall *call, const GTensorScalar *value, GtType type)
+{
+  g_autofree gchar *text = NULL;
+  gdouble whole, end;
+
+  if (!gt_type_is (value->type, GT_FLOAT) || !gt_type_is (type, GT_INTEGER))
+    return TRUE;
+  whole = trunc (value->value.real);
+  end = ldexp (1, (gint) gt_type_size (type) * 8 - gt_type_is (type, GT_SIGNED));
+  if (whole < end && whole >= (gt_type_is (type, GT_SIGNED) ? -end : 0))
+    return TRUE;
+  text = gtensor_scalar_to_string (value);
+  return gt_fail (call, OVERFLOW, "%s is out of range for %s", text, gt_type_name (type));
+}
+
 gboolean
 gt_check_storable (GtCall *call, const GTensorScalar *value, GtType type)
 {
   return check_keeps_imaginary_part (call, value->type, type)
-         && gt_check_scalar_fits (call, value, type);
+         && gt_check_scalar_fits (call, value, type) && check_float_fits (call, value, type);
 }
 
 gboolean
 gt_check_assignable (GtCall *call, GTensor *source, GtType type)
 {
-  GTensorScalar value;
+  GtOperand operand = gt_describe (source);
 
-  if (!source->is_literal)
+  if (!operand.is_literal)
     return check_keeps_imaginary_part (call, source->array.type, type);
-  value = gt_literal_value (source);
-  return gt_check_storable (call, &value, type);
+  return gt_check_literal_fits (call, &operand, type)
+         && gt_check_storable (call, &operand.scalar, type);
 }
 
 gboolean

@@ -1,8 +1,8 @@
 #include "ops/formula.h"
 
 #include "core/headroom.h"
-#include "ir/check.h"
 #include "ir/interpret.h"
+#include "ir/specialize.h"
 #include "ir/text.h"
 #include "ops/allocate.h"
 #include "ops/apply.h"

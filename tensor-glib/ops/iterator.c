@@ -1,4 +1,5 @@
 #include "core/scope.h"
+#include "ops/copy.h"
 #include "ops/views.h"
 
 #include <tensor-glib/gtensor-iterator.h>
@@ -8,8 +9,9 @@
  * @title: GTensorIterator
  * @short_description: Steps through the rows, planes or elements of a tensor
  *
- * An iterator gives views, so writing to one writes to the tensor. It has its own hold on the
- * memory. Each step makes an object: compute with whole tensors wherever that is possible.
+ * An iterator gives views, so writing to one writes to the tensor. But gtensor_iterate() and
+ * gtensor_iterate_axis() give a copy of each element of a vector, as indexing does. An iterator has
+ * its own hold on the memory. Each step makes an object: compute with whole tensors wherever that is possible.
  *
  * |[<!-- language="C" -->
  * g_autoptr (GTensorIterator) rows = gtensor_iterate (matrix, &error);
@@ -32,6 +34,7 @@ struct _GTensorIterator
   /* The tensor, with the axes to step through moved to the front. NULL at the end. */
   GTensor *view;
   gint n_axes;
+  gboolean copies;
   gint64 n_taken;
   gint64 indices[GT_MAX_RANK];
 };
@@ -57,7 +60,7 @@ gtensor_iterator_init (GTensorIterator *self)
 }
 
 static GTensorIterator *
-iterate (GtCall *call, GTensor *tensor, const gint *axes, gsize n_axes)
+iterate (GtCall *call, GTensor *tensor, const gint *axes, gsize n_axes, gboolean copies)
 {
   GTensor *view = gt_gather_axes (call, tensor, axes, n_axes, TRUE);
   GTensorIterator *self;
@@ -66,6 +69,7 @@ iterate (GtCall *call, GTensor *tensor, const gint *axes, gsize n_axes)
     return NULL;
   self = g_object_new (GTENSOR_TYPE_ITERATOR, NULL);
   self->n_axes = (gint) n_axes;
+  self->copies = copies;
   self->view = view;
   gt_scope_forget (self->view);
   return self;
@@ -87,7 +91,7 @@ gtensor_iterate (GTensor *self, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  return iterate (GT_CALL ("iterate", error), self, (gint[]){ 0 }, 1);
+  return iterate (GT_CALL ("iterate", error), self, (gint[]){ 0 }, 1, self->array.rank == 1);
 }
 
 /**
@@ -96,7 +100,7 @@ gtensor_iterate (GTensor *self, GError **error)
  * @axis: the axis; a negative one counts from the end
  * @error: return location for a #GError, or %NULL
  *
- * Steps through one axis, giving what gtensor_index_axis() gives for each index.
+ * Steps through one axis, giving what lies at each of its indices.
  *
  * Returns: (transfer full): the iterator, or %NULL on error
  *
@@ -107,7 +111,7 @@ gtensor_iterate_axis (GTensor *self, gint axis, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-  return iterate (GT_CALL ("iterate_axis", error), self, &axis, 1);
+  return iterate (GT_CALL ("iterate_axis", error), self, &axis, 1, self->array.rank == 1);
 }
 
 /**
@@ -130,7 +134,7 @@ gtensor_iterate_axes (GTensor *self, const gint *axes, gsize n_axes, GError **er
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
   g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
 
-  return iterate (GT_CALL ("iterate_axes", error), self, axes, n_axes);
+  return iterate (GT_CALL ("iterate_axes", error), self, axes, n_axes, FALSE);
 }
 
 /**
@@ -153,7 +157,7 @@ gtensor_iterate_elements (GTensor *self, GError **error)
 
   for (gint axis = 0; axis < GT_MAX_RANK; axis++)
     axes[axis] = axis;
-  return iterate (GT_CALL ("iterate_elements", error), self, axes, self->array.rank);
+  return iterate (GT_CALL ("iterate_elements", error), self, axes, self->array.rank, FALSE);
 }
 
 /**
@@ -162,7 +166,7 @@ gtensor_iterate_elements (GTensor *self, GError **error)
  *
  * Takes one step.
  *
- * Returns: (transfer full) (nullable): the next view, or %NULL at the end
+ * Returns: (transfer full) (nullable): the next view or element, or %NULL at the end
  *
  * Since: 1.0
  */
@@ -171,6 +175,8 @@ gtensor_iterator_next_value (GTensorIterator *self)
 {
   g_return_val_if_fail (GTENSOR_IS_ITERATOR (self), NULL);
 
+  g_autoptr (GTensor) view = NULL;
+  GTensor *copy;
   GtLayout layout;
   gint64 position;
 
@@ -187,7 +193,10 @@ gtensor_iterator_next_value (GTensorIterator *self)
       position /= self->view->array.shape[axis];
       layout.offset += self->indices[axis] * self->view->array.strides[axis];
     }
-  return gt_tensor_view (self->view, &layout);
+  view = gt_tensor_view (self->view, &layout);
+  copy = self->copies ? gt_astype (GT_CALL ("iterate", NULL), view, view->array.type) : NULL;
+  /* A step has no error to give. With no memory left for a copy, the view still has the right value. */
+  return copy != NULL ? copy : g_steal_pointer (&view);
 }
 
 /**

@@ -2,33 +2,65 @@
 
 #include <tensor-glib/gtensor-create.h>
 
+/* A literal that is the result of a kernel has ordinary storage instead. */
 typedef struct
 {
   GtStorage storage;
   GtElement element;
+  gboolean may_be_integer;
+  GtBig *big;
 } LiteralStorage;
 
 static void
 free_literal (GtStorage *storage)
 {
+  g_free (((LiteralStorage *) storage)->big);
   g_free (storage);
 }
 
-GTensor *
-gt_literal (GTensorScalar value)
+static GTensor *
+make_literal (GTensorScalar value, const GtBig *big, gboolean may_be_integer)
 {
   LiteralStorage *memory = g_new (LiteralStorage, 1);
   g_autoptr (GtStorage) storage = &memory->storage;
   GtLayout layout;
   GTensor *self;
 
-  *memory =
-      (LiteralStorage){ { .data = (gchar *) &memory->element, .free = free_literal }, value.value };
+  *memory = (LiteralStorage){ { .data = (gchar *) &memory->element, .free = free_literal },
+                              value.value,
+                              may_be_integer,
+                              big != NULL ? g_memdup2 (big, sizeof *big) : NULL };
   gt_storage_init (storage);
   gt_layout_init (&layout, 0);
   self = gt_tensor_new (gtensor_device_get_cpu (), storage, gt_type_widest (value.type), &layout);
   gt_tensor_make_literal (self);
   return self;
+}
+
+GTensor *
+gt_literal (GTensorScalar value)
+{
+  return make_literal (value, NULL, FALSE);
+}
+
+GTensor *
+gt_literal_exact (const GtExact *value)
+{
+  return make_literal (value->scalar, value->is_big ? &value->big : NULL, FALSE);
+}
+
+GtOperand
+gt_describe_literal (const GTensor *self)
+{
+  const LiteralStorage *memory = (const LiteralStorage *) self->array.storage;
+  GtOperand operand = { .is_literal = TRUE, .scalar = gt_literal_value (self) };
+
+  if (self->array.storage->free == free_literal)
+    {
+      operand.big = memory->big;
+      operand.may_be_integer = memory->may_be_integer;
+    }
+  return operand;
 }
 
 /**
@@ -94,6 +126,24 @@ GTensor *
 gtensor_literal_double (gdouble value)
 {
   return gt_literal (GT_DOUBLE (value));
+}
+
+/**
+ * gtensor_literal_number:
+ * @value: a number
+ *
+ * Makes a literal for a language that has one type of number, as JavaScript does. It is a float, like
+ * that of gtensor_literal_double(), so the type of a result never depends on its value. But if it is
+ * whole and under 2^53, a bitwise operation or a shift takes it as an integer.
+ *
+ * Returns: (transfer full): the literal
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_literal_number (gdouble value)
+{
+  return make_literal (GT_DOUBLE (value), NULL, TRUE);
 }
 
 /**

@@ -18,7 +18,8 @@
  * @other: the exponent
  * @error: return location for a #GError, or %NULL
  *
- * Raises to a power. For integers it wraps, and a negative power is truncated toward 0.
+ * Raises to a power. Integers to a negative literal power give floats. Where the power is a tensor of
+ * integers the result's type can't depend on its sign, and a fraction is truncated toward 0.
  *
  * Returns: (transfer full): the powers, or %NULL on error
  *

@@ -124,6 +124,9 @@ gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals
   are_integers =
       gt_type_is (sorted->array.type, GT_INTEGER) && gt_type_is (values->array.type, GT_INTEGER);
   type = are_integers ? sorted->array.type : gt_result_type ((GTensor *[]){ sorted, values }, 2);
+  /* As in a comparison, a literal mustn't be rounded to zero or to an infinity. */
+  if (values->is_literal && gt_is_lost_in (gt_literal_value (values), type))
+    type = GT_F64;
   haystack = gt_as_packed (call, sorted, gt_type_arithmetic (type));
   needles = gt_as_type (call, values, values->is_literal ? type : gt_type_arithmetic (type));
   gt_replace (&needles, gt_as_type (call, needles, gt_type_arithmetic (type)));

@@ -1,5 +1,6 @@
 /* Cutting a tensor into views. */
 
+#include "ops/copy.h"
 #include "ops/list.h"
 #include "ops/views.h"
 
@@ -12,9 +13,9 @@
  * @n_tensors: (out) (optional): the length of @axis
  * @error: return location for a #GError, or %NULL
  *
- * Undoes gtensor_stack().
+ * Undoes gtensor_stack(). The parts are views, but those of a vector are single elements, and so copies.
  *
- * Returns: (array length=n_tensors) (transfer full): a view for each index of @axis, or %NULL on
+ * Returns: (array length=n_tensors) (transfer full): a part for each index of @axis, or %NULL on
  *   error
  *
  * Since: 1.0
@@ -28,10 +29,12 @@ gtensor_unstack (GTensor *self, gint axis, gsize *n_tensors, GError **error)
   GTensor **views = gt_check_usable (call, self) && gt_check_axis (call, &axis, self->array.rank)
                         ? gt_list_new (call, self->array.shape[axis])
                         : NULL;
+  g_autoptr (GTensor) source =
+      self->array.rank == 1 ? gt_astype (call, self, self->array.type) : g_object_ref (self);
 
   for (gint64 i = 0; views != NULL && i < self->array.shape[axis] && gt_check_not_cancelled (call);
        i++)
-    views[i] = gt_index (call, self, axis, i);
+    views[i] = gt_index (call, source, axis, i);
   return gt_list_finish (call, views, n_tensors);
 }
 

@@ -196,16 +196,26 @@ resolve (GtCall *call, GTensor *base, GTensorSubscript *subscript, GtSelection *
   return !call->failed;
 }
 
+static gboolean
+has_ellipsis (const GTensorSubscript *subscript)
+{
+  for (guint i = 0; i < subscript->entries->len; i++)
+    if (g_array_index (subscript->entries, GtSubscriptEntry, i).kind == GT_ENTRY_ELLIPSIS)
+      return TRUE;
+  return FALSE;
+}
+
 /**
  * gtensor_read_at:
  * @self: a #GTensor
  * @subscript: what to pick
  * @error: return location for a #GError, or %NULL
  *
- * Reads `self[subscript]`.
+ * Reads `self[subscript]`. An index for every axis gives a copy of that element, which later writes to
+ * @self don't change; add an ellipsis to get a view of it. A subscript with tensors in it gives a
+ * copy too, and any other a view.
  *
- * Returns: (transfer full): a view if the subscript has no tensors in it, and otherwise a copy, or
- *   %NULL on error
+ * Returns: (transfer full): what was picked, or %NULL on error
  *
  * Since: 1.0
  */
@@ -220,11 +230,16 @@ gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
   g_autoptr (GTensor) base =
       n_indices >= 0 ? gt_as_selectable (call, self, n_indices) : g_object_ref (self);
   g_auto (GtSelection) selection = { 0 };
+  g_autoptr (GTensor) view = NULL;
 
   if (!resolve (call, base, subscript, &selection))
     return NULL;
-  return selection.offsets != NULL ? gt_selection_read (call, &selection)
-                                   : gt_tensor_view (self, &selection.layout);
+  if (selection.offsets != NULL)
+    return gt_selection_read (call, &selection);
+  view = gt_tensor_view (self, &selection.layout);
+  return view->array.rank == 0 && !has_ellipsis (subscript)
+             ? gt_astype (call, view, view->array.type)
+             : g_steal_pointer (&view);
 }
 
 /**

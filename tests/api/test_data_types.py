@@ -149,7 +149,7 @@ def test_integer_literals_out_of_range():
         with fails("OVERFLOW", "add", str(value), "ui8"):
             pixels.add(Tensor.literal_int64(value))
     with fails("OVERFLOW", "100000", "f16"):
-        tensor(1, "f16").divide(Tensor.literal_int64(100000))
+        tensor(1, "f16").maximum(Tensor.literal_int64(100000))
     assert_same(pixels.divide(Tensor.literal_int64(256)), np.float32([0, 0.5, 255 / 256]))
     assert unwrap(pixels.lt(Tensor.literal_int64(256))).all()
     assert unwrap(Tensor.literal_int64(-1).lt(tensor([0, 2**64 - 1], "ui64"))).all()

@@ -115,10 +115,12 @@ def test_iterators(rng, arrays):
             (wrap(array).iterate_axes(axes), axes),
             (wrap(array).iterate_elements(), range(array.ndim)),
         ]
-        for iterator, stepped in cases:
+        for place, (iterator, stepped) in enumerate(cases):
             moved = np.moveaxis(array, stepped, range(len(stepped)))
             for indices in np.ndindex(moved.shape[: len(stepped)]):
-                assert_view(iterator.next_value(), moved[(*indices, ...)])
+                gives_values = place < 2 and array.ndim == 1
+                check = assert_same if gives_values else assert_view
+                check(iterator.next_value(), moved[(*indices, ...)])
                 assert tuple(iterator.get_indices()) == indices
             assert iterator.next_value() is iterator.next_value() is None
 

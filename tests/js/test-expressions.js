@@ -19,7 +19,7 @@ function settle(promise) {
 test('evaluate', () => {
     const inputs = {a: [1, 2], b: Float64Array.of(3, 4), c: 2};
     assertSame(evaluate('2*a + b/c', inputs).toArray(), [3.5, 6]);
-    assertSame(evaluate('a // 2, a % 2', new Map([['a', 7]])).map(each => each.item()), [3n, 1n]);
+    assertSame(evaluate('a // 2, a % 2', new Map([['a', 7n]])).map(each => each.item()), [3n, 1n]);
     assertSame(evaluate(Expression.parse('-1.5')).item(), -1.5);
     assertThrows(() => evaluate('bais', {bias: 1}), GLib.Error, 'did you mean \'bias\'');
 });
@@ -37,7 +37,7 @@ test('promises', () => {
 
 test('methods build what text does', () => {
     const x = Expression.input('x');
-    const built = x.multiply(2).subtract(x.exp()).sum_axes([0, 'column'], true).astype('f32');
+    const built = x.multiply(2n).subtract(x.exp()).sum_axes([0, 'column'], true).astype('f32');
     assertSame(`${built}`, 'astype(sum(x * 2 - exp(x), axis=(0, \'column\'), keepdims=true), f32)');
     assertThrows(() => x.add(X), TypeError, 'holds no tensors');
 });

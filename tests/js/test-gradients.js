@@ -43,7 +43,7 @@ test('tidy spares gradients, and the graph of what it keeps', () => {
 
 test('grad nests', () => {
     let body = x => x.pow(3);
-    assertSame([0, 1, 2, 3, 4].map(() => (body = grad(body))(2).item()), [12, 12, 6, 0, 0]);
+    assertSame([0, 1, 2, 3, 4].map(() => (body = grad(body))(2).item() + 0), [12, 12, 6, 0, 0]);
     assertSame(grad(x => x.multiply(grad(y => x.add(y))(x)))(1).item(), 1);
 });
 

@@ -39,10 +39,10 @@ test('bad typed arrays', () => {
 
 test('plain values as operands', () => {
     const bytes = Tensor.fromArray([1, 2], 'ui8');
-    assertSame([typeOf(bytes.add(1)), bytes.add(1).toArray()], ['ui8', [2, 3]]);
+    assertSame([typeOf(bytes.add(1n)), bytes.add(1n).toArray()], ['ui8', [2, 3]]);
     assertSame(bytes.multiply(0.5).toArray(), [0.5, 1]);
     assertSame(bytes.multiply(-0).toArray(), [-0, -0]);
-    assertSame(bytes.gt(1).where(10, [20, 30]).toArray(), [20n, 10n]);
+    assertSame(bytes.gt(1).where(10, [20, 30]).toArray(), [20, 10]);
     assertSame(bytes.clip(2).toArray(), [2, 2]);
     assertSame(bytes.multiply({real: 0, imag: 1}).at(1).item(), {real: 0, imag: 2});
     assertSame(Tensor.full('bool', [1], true).toArray(), [true]);

@@ -69,8 +69,10 @@ void check_index () throws GLib.Error {
 
     t[0] = t[2];
     t[1][0] = Tensor.literal_double (9);
-    t[2, 1].fill (Scalar.from_double (0));
+    var element = t[2, 1];
+    t[2][1] = Tensor.literal_double (0);
     assert_values (t, { 5, 6, 9, 4, 5, 0 });
+    assert_true (element.to_double () == 6);
 }
 
 void check_catch () throws GLib.Error {

@@ -19,7 +19,7 @@ declare namespace GTensor {
         Uint8ClampedArray | Uint16Array | Uint32Array | BigUint64Array | Float32Array |
         Float64Array;
     type Nested = Value | TypedArray | readonly Nested[];
-    /** A tensor, or plain values. Whole numbers among those count as integers. */
+    /** A tensor, or plain values. A number among those is a float, and a BigInt an integer. */
     type Operand = Tensor | Nested;
     type Integer = number | bigint;
     /** A place, or a name. */
@@ -49,7 +49,7 @@ declare namespace GTensor {
         /** As toArray(), for JSON.stringify(), which refuses the BigInts of i64 and ui64. */
         toJSON(): Nested;
         toString(): string;
-        /** Gives views along the first axis. */
+        /** Gives views along the first axis, or copies of the elements of a vector. */
         [Symbol.iterator](): IterableIterator<Tensor>;
     }
 
@@ -99,8 +99,8 @@ declare namespace GTensor {
     function evaluateAsync<Outputs extends Tensor[]>(...values: Evaluation): Promise<Outputs>;
     /**
      * Makes a function of elementwise operations, casts and reductions run in one pass. It is
-     * called with expressions for its tensors, arrays and numbers, once for each value of its other
-     * arguments, and may return an expression, or an array or an object of them.
+     * called with expressions for its tensors, arrays and numbers, and may return an expression,
+     * or an array or an object of them. It is called again whenever it may give another.
      */
     function fuse<Parameters extends any[], Result>(body: (...values: Parameters) => Result):
         (...values: Passed<Parameters>) => Evaluated<Result>;

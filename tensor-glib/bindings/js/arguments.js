@@ -5,6 +5,7 @@ import GTensor from 'gi://GTensor?version=1.0';
 
 import {DEFAULTS} from './defaults.js';
 import {toBundle} from './files.js';
+import {takesIntegers} from './integer-places.js';
 import {countBytes} from './memory.js';
 import {isRow} from './nested-arrays.js';
 import {toSubscript} from './subscripts.js';
@@ -17,14 +18,21 @@ const CONVERSIONS = {
     'Bundle': value => value instanceof Map ? toBundle(value) : value,
     'DataType': toDataType,
     'Device': toDevice,
-    'Expression': toExpression,
+    'Expression': (value, caller, parameter, call) =>
+        toExpression(value, caller, isIntegerPlace(value, caller, parameter, call)),
     'GLib.Bytes': toBytes,
-    'Scalar': toScalar,
+    'Scalar': (value, caller) => toScalar(value, caller, caller !== 'literal'),
     'Subscript': toSubscript,
-    'Tensor': toTensor,
+    'Tensor': (value, caller, parameter, call) =>
+        toTensor(value, caller, isIntegerPlace(value, caller, parameter, call)),
     'float': toFloat,
     'integer': toInteger,
 };
+
+function isIntegerPlace(value, caller, {name}, {receiver, values}) {
+    return (typeof value === 'number' || Array.isArray(value)) &&
+        takesIntegers(caller, name, receiver, values);
+}
 
 // GJS copies an array into a GBytes of its own, which only from_bytes is sure not to keep.
 function toBytes(value, caller) {
@@ -39,12 +47,16 @@ function toFloat(value, caller, {name}) {
     return value;
 }
 
-// GJS would make 0 of a string or NaN, and truncate a fraction.
-function toInteger(value, caller, {name}, subject) {
+// GJS would make 0 of a string or NaN, truncate a fraction, and wrap some large integers.
+function toInteger(value, caller, {name, width, isSigned}, {subject}) {
     if (typeof value === 'string' && AXES.includes(name) && subject instanceof GTensor.Tensor)
         return subject.find_axis(value);
-    if (typeof value === 'bigint' || Number.isInteger(value))
-        return value;
+    if (typeof value === 'bigint' || Number.isInteger(value)) {
+        const end = 2 ** (isSigned ? width - 1 : width);
+        if (value < (isSigned ? -end : 0) || value >= end)
+            throw new RangeError(`${caller}: ${value} is out of range for ${name}`);
+        return width === 64 ? value : Number(value);
+    }
     const found = typeof value === 'number' ? value : describe(value);
     throw new TypeError(`${caller}: expected an integer for ${name}, but found ${found}`);
 }
@@ -58,17 +70,17 @@ function toMember(value, caller, {kind, name}) {
         `${caller}: ${name} is '${value}', not one of ${choices.join(', ').toLowerCase()}`);
 }
 
-function convertOne(value, caller, parameter, subject) {
+function convertOne(value, caller, parameter, call) {
     const conversion = CONVERSIONS[parameter.kind];
 
     if (conversion)
-        return conversion(value, caller, parameter, subject);
+        return conversion(value, caller, parameter, call);
     if (typeof value === 'string' && typeof GTensor[parameter.kind] === 'object')
         return toMember(value, caller, parameter);
     return value;
 }
 
-function convert(value, caller, parameter, subject) {
+function convert(value, caller, parameter, call) {
     const {name, isList, nullable} = parameter;
 
     if (value === undefined && name === 'keep_dimensions')
@@ -78,12 +90,12 @@ function convert(value, caller, parameter, subject) {
     if (nullable && (value === undefined || value === null))
         return isList ? [] : null;
     if (!isList)
-        return convertOne(value, caller, parameter, subject);
+        return convertOne(value, caller, parameter, call);
     if (!isRow(value))
         throw new TypeError(`${caller}: expected an array for ${name}, not ${describe(value)}`);
     const items = [];
     for (let i = 0; i < value.length; i++)
-        items.push(convertOne(value[i], caller, parameter, subject));
+        items.push(convertOne(value[i], caller, parameter, call));
     return items;
 }
 
@@ -94,12 +106,13 @@ export function convertArguments({name, isMethod, parameters}, receiver, values)
     }
     // In concat and stack, names are those of the first tensor.
     const subject = !isMethod && isRow(values[0]) ? values[0][0] : receiver;
+    const call = {receiver, subject, values};
     const converted = [];
 
     for (let i = 0; i < parameters.length; i++) {
         const parameter = parameters[i];
         const value = values[i] === undefined ? (DEFAULTS[name] || {})[parameter.name] : values[i];
-        converted.push(convert(value, name, parameter, subject));
+        converted.push(convert(value, name, parameter, call));
     }
     return converted;
 }

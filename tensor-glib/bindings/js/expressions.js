@@ -6,7 +6,7 @@ import {isComplex, isRow} from './nested-arrays.js';
 import {isTracing, trace} from './trace.js';
 import {leavesOf, mapLeaves, refill} from './trees.js';
 
-const {Expression, Operation, Tensor} = GTensor;
+const {DataType, Device, Expression, Operation, Tensor} = GTensor;
 
 const MAX_TRACES = 64;
 const REDUCTIONS = ['all', 'any', 'argmax', 'argmin', 'count_nonzero', 'logsumexp', 'max', 'mean',
@@ -37,10 +37,22 @@ function isTraced(value) {
         isRow(value) || isComplex(value);
 }
 
+// An object's properties, or what a function gives, may differ at the next call.
+function isChangeable(value) {
+    return Object(value) === value && !isTraced(value) &&
+        !(value instanceof DataType || value instanceof Device);
+}
+
+function keyOf(value) {
+    if (isChangeable(value))
+        return Object;
+    return isTraced(value) ? Expression : value;
+}
+
 function traceProgram(body, values, inputs) {
     const count = inputs.size;
 
-    return trace(inputs, () => {
+    return trace(inputs, body, () => {
         const outputs = body(...values.map((each, i) =>
             isTraced(each) ? Expression.input(`x${i}`) : each));
         const expression = Expression.group(leavesOf(outputs), []);
@@ -57,7 +69,7 @@ export function fuse(body) {
 
         const inputs = new Map(
             values.flatMap((each, i) => isTraced(each) ? [[`x${i}`, each]] : []));
-        const key = values.map(each => isTraced(each) ? Expression : each);
+        const key = values.map(keyOf);
         let program = programs.find(each =>
             each.key.length === key.length && each.key.every((part, i) => part === key[i]));
 
@@ -65,9 +77,9 @@ export function fuse(body) {
             program = {key, ...traceProgram(body, values, inputs)};
             programs.unshift(program);
             programs.splice(MAX_TRACES);
-        } else if (program.captures) {
-            // What it captured may have been computed from tensors that have changed since. The
-            // library's plans belong to the expression that it has already seen.
+        } else if (program.captures || key.includes(Object)) {
+            // What it read may have changed since. The library's plans belong to the expression
+            // that it has already seen.
             const {expression, ...rest} = traceProgram(body, values, inputs);
             Object.assign(program, rest, expression.equal(program.expression) ? {} : {expression});
         }

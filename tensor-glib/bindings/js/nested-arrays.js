@@ -46,7 +46,7 @@ export function isComplex(value) {
     return Boolean(value) && typeof value.real === 'number' && typeof value.imag === 'number';
 }
 
-// Whether a number stands for an integer, as an operand. No integer is a negative zero.
+// Whether a number can stand for an integer. No integer is a negative zero.
 export function isWhole(value) {
     return Number.isSafeInteger(value) && !Object.is(value, -0);
 }
@@ -138,15 +138,15 @@ function convertTypedArray(array, dataType) {
     }
 }
 
-// As an operand, an array of whole numbers holds integers, so that it can serve as indices.
-export function fromArray(data, dataType, {asOperand = false} = {}) {
+// With `asIntegers`, whole numbers make an i64 tensor, which can serve as indices.
+export function fromArray(data, dataType, asIntegers = false) {
     if (isTypedArray(data))
         return convertTypedArray(data, dataType);
     const shape = findShape(data);
     // Arrays that repeat one row can describe more than fits in memory.
     Tensor.empty('f64', shape).release();
     const values = flatten(data, shape);
-    const kind = asOperand && values.every(isWhole) ? 'i64' : findKind(values);
+    const kind = asIntegers && values.every(isWhole) ? 'i64' : findKind(values);
 
     if (kind === 'c128')
         return packComplex(values, shape, dataType);

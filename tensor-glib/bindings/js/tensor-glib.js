@@ -3,7 +3,9 @@
 
 import GTensor from 'gi://GTensor?version=1.0';
 
+import {guardAssignments} from './assignments.js';
 import {guardCallbacks} from './callbacks.js';
+import {mendGetters} from './exact-getters.js';
 import {evaluate, evaluateAsync, expressionMethods, fuse} from './expressions.js';
 import {load, loadAsync, open, save, saveAsync} from './files.js';
 import {wrapFunctions} from './functions.js';
@@ -27,6 +29,7 @@ function extend(target, additions) {
 wrapFunctions();
 guardCallbacks();
 wrapRules();
+mendGetters();
 
 extend(Tensor, {
     fromArray(data, dataType = null) {
@@ -71,8 +74,8 @@ extend(Tensor.prototype, {
     },
     *[Symbol.iterator]() {
         const iterator = this.iterate();
-        for (let view = iterator.next_value(); view !== null; view = iterator.next_value())
-            yield view;
+        for (let part = iterator.next_value(); part !== null; part = iterator.next_value())
+            yield part;
     },
     // Without this, `a + b` would join two texts and `a < b` would compare them.
     [Symbol.toPrimitive](hint) {
@@ -107,6 +110,8 @@ extend(Scalar.prototype, {
         return fromScalar(this);
     },
 });
+
+guardAssignments();
 
 Object.assign(GTensor, {evaluate, evaluateAsync, fuse, tidy});
 Object.assign(GTensor, {customGradient, grad, noGrad, valueAndGrad});

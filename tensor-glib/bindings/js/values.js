@@ -14,12 +14,12 @@ export function describe(value) {
 }
 
 // Gives the suffix of the function that takes the value, and that function's arguments.
-function split(value, caller) {
+function split(value, caller, asInteger) {
     switch (typeof value) {
     case 'boolean':
         return ['boolean', value];
     case 'number':
-        return [isWhole(value) ? 'int64' : 'double', value];
+        return [asInteger && isWhole(value) ? 'int64' : 'double', value];
     case 'bigint':
         if (BigInt.asIntN(64, value) === value)
             return ['int64', value];
@@ -32,21 +32,23 @@ function split(value, caller) {
     throw new TypeError(`${caller}: expected a number, but found ${describe(value)}`);
 }
 
-export function toTensor(value, caller) {
+// `asInteger` says that only an integer can stand here, so that a whole Number is one.
+export function toTensor(value, caller, asInteger = false) {
     if (value instanceof Tensor)
         return value;
     if (isRow(value))
-        return fromArray(value, null, {asOperand: true});
+        return fromArray(value, null, asInteger);
     if (value instanceof Expression)
         throw new SymbolicError(`${caller}: only elementwise work, casts and reductions fuse`);
-    const [kind, ...parts] = split(value, caller);
-    return Tensor[`literal_${kind}`](...parts);
+    const [kind, ...parts] = split(value, caller, asInteger);
+    return Tensor[`literal_${kind === 'double' ? 'number' : kind}`](...parts);
 }
 
-export function toScalar(value, caller) {
+// A scalar is usually stored in a given type, which takes a whole Number as it takes an integer.
+export function toScalar(value, caller, asInteger = true) {
     if (value instanceof Scalar)
         return value;
-    const [kind, ...parts] = split(value, caller);
+    const [kind, ...parts] = split(value, caller, asInteger);
     return Scalar[`from_${kind}`](...parts);
 }
 

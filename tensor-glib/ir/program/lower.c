@@ -203,8 +203,9 @@ check_range (GtLowering *self, const GtTerm *range, GtPlace place)
     {
       if (range[i].value == NULL)
         return GT_NO_TYPE;
-      operands[i] = (GtOperand){ range[i].is_literal,
-                                 gt_scalar_load (range[i].type, &range[i].value->constant) };
+      operands[i] =
+          (GtOperand){ .is_literal = range[i].is_literal,
+                       .scalar = gt_scalar_load (range[i].type, &range[i].value->constant) };
       is_literal &= range[i].is_literal;
       is_sound = is_sound
                  && (gt_type_is (range[i].type, GT_INTEGER)

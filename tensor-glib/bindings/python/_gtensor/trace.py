@@ -55,6 +55,16 @@ class Trace:
                 self.examples[id(last)] = self._make_example(last)
         return self.examples[id(expression)]
 
+    def find_number(self, expression: Any) -> Any:
+        """The value of what is made of plain numbers alone, or else None."""
+        names = self.find_example(expression).numbers
+        if names is None:
+            return None
+        self.numbers_read |= names
+        # An example has only the nearest float to an integer that is past 64 bits.
+        literals = [as_operand(self.inputs[name]) for name in names]
+        return expression.evaluate_all(list(names), literals, None)[0].item()
+
     def _has_example(self, expression: Any) -> bool:
         example = self.examples.get(id(expression))
         return example is not None and not example.tensor.is_released()

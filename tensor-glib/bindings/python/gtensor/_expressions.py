@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 from _gtensor import trace, trees
 from _gtensor.convert import PLAIN, as_operand, is_operand
 from _gtensor.expression import are_symbolic, as_expression
+from _gtensor.snapshot import Snapshot
 from gtensor._classes import Expression, Tensor
 
 __all__ = ["evaluate", "fuse"]
@@ -59,8 +60,12 @@ class _Program:
     expression: Expression
     structure: trees.Structure
     captured: dict[str, Callable[[], Any]]
+    snapshot: Snapshot
 
     def find_captured(self) -> dict[str, Any] | None:
+        """Gives None if the function would now give another expression, or other arrays for it."""
+        if not self.snapshot.holds():
+            return None
         found = {name: reference() for name, reference in self.captured.items()}
         for value in found.values():
             if value is None or (isinstance(value, Tensor) and value.is_released()):
@@ -105,7 +110,7 @@ class _Signature:
         self.programs[key] = program
 
 
-def _trace(call: Callable[[], Any], tracing: trace.Trace) -> _Program:
+def _trace(call: Callable[[], Any], tracing: trace.Trace, snapshot: Snapshot) -> _Program:
     n_arguments = len(tracing.inputs)
     outputs: list[Any] = []
     token = trace.current.set(tracing)
@@ -114,15 +119,18 @@ def _trace(call: Callable[[], Any], tracing: trace.Trace) -> _Program:
         expression = Expression.group(list(map(as_expression, outputs)), [])
     finally:
         trace.current.reset(token)
-    captured = list(tracing.inputs.items())[n_arguments:]
-    return _Program(expression, structure, {name: _watch(array) for name, array in captured})
+    captured = dict(list(tracing.inputs.items())[n_arguments:])
+    snapshot.settle(captured.values())
+    watched = {name: _watch(array) for name, array in captured.items()}
+    return _Program(expression, structure, watched, snapshot)
 
 
 def fuse(function: Callable[_Arguments, _Result], /) -> Callable[_Arguments, _Result]:
     """Makes a function of elementwise operations, casts and reductions run in one pass.
 
     The function is called with expressions in place of its tensors, arrays and numbers, once for
-    each value of its other arguments, which must be hashable.
+    each value of its other arguments, which must be hashable. It is called again when a variable or
+    an attribute that it may read has changed.
     """
 
     @functools.lru_cache(_MAX_TRACES)
@@ -149,7 +157,8 @@ def fuse(function: Callable[_Arguments, _Result], /) -> Callable[_Arguments, _Re
         stand_ins = (Expression.input(n) if n in inputs else leaf for n, leaf in named.items())
         positional, by_name = trees.rebuild(structure, stand_ins)
         tracing = trace.Trace(dict(inputs))
-        program = _trace(lambda: function(*positional, **by_name), tracing)
+        snapshot = Snapshot([function, static])
+        program = _trace(lambda: function(*positional, **by_name), tracing, snapshot)
         signature.add(inputs, tracing, program)
         return program.run(tracing.inputs)
 

@@ -1,12 +1,14 @@
 # frozen_string_literal: true
 
+require_relative "outer-variables"
+require_relative "plain-operators"
 require_relative "trees"
 
 # Tracing blocks into expressions.
 module GTensor
   # Gives a lambda that runs a block of elementwise operations, casts and reductions in one pass.
   # The block gets expressions for the tensors, Arrays and numbers among the positional arguments.
-  # It runs once for each value of the others and of the keywords.
+  # It runs again whenever it may give another expression.
   def self.fuse(&block)
     raise ArgumentError, "fuse: needs a block" unless block
 
@@ -16,55 +18,66 @@ module GTensor
   # A block, and the expressions that it has given.
   class Fused
     MAX_TRACES = 64
-    Program = Struct.new(:expression, :outputs, :captures)
+    # +current+ is a lambda that tells whether the expression still is what the block would give.
+    Program = Struct.new(:expression, :outputs, :current)
+    # +numbers+ has the value of each expression that is made of plain numbers alone. +reusable+
+    # turns false if the block's course depended on a value that the next call may change.
+    Trace = Struct.new(:inputs, :numbers, :reusable)
 
-    def self.inputs = Thread.current[:gtensor_traced_inputs]
+    def self.trace = Thread.current[:gtensor_trace]
+    def self.inputs = trace&.inputs
 
     def self.capture(tensor)
       raise TypeError, "an expression holds no tensors: name an input instead" unless inputs
 
+      # It may have been computed from tensors that will have changed.
+      trace.reusable = false
       Expression.input("captured#{inputs.size}".tap { inputs[_1] = tensor })
     end
 
     def initialize(block)
       @block = block
+      @variables = OuterVariables.new(block)
       @programs = {}
     end
 
     def call(*arguments, **keywords)
-      return @block.call(*arguments, **keywords) if Fused.inputs || arguments.any?(Expression)
+      return @block.call(*arguments, **keywords) if Fused.trace || arguments.any?(Expression)
 
       named = arguments.each_with_index.to_h { |value, place| ["x#{place}", value] }
       inputs = named.select { |_, value| value in Tensor | Array | Numeric }
-      program = find_program([named.except(*inputs.keys), inputs.keys, keywords]) do
-        trace(named, inputs, keywords)
-      end
+      key = [inputs.keys, *[named.except(*inputs.keys), keywords].map { OuterVariables.record(_1) }]
+      program = find_program(key) { trace(named, inputs, keywords) }
       Trees.refill(program.outputs, program.expression.evaluate_all(inputs.keys, inputs.values))
     end
 
     private
 
-    # What a block captured may have been computed from tensors that have changed since, so such a
-    # block runs again. The library's plans belong to the expression that it has already seen.
+    # The library's plans belong to the expression that it has already seen.
     def find_program(key)
       known = @programs[key]
-      return known if known && !known.captures
+      return known if known&.current&.call
 
       program = yield
-      program.expression = known.expression if known&.expression == program.expression
+      seen = [known&.expression, @latest].find { _1 == program.expression }
+      @latest = program.expression = seen || program.expression
       @programs.clear if @programs.size >= MAX_TRACES
       @programs[key] = program
     end
 
     def trace(named, inputs, keywords)
-      n_arguments = inputs.size
-      stand_ins = named.map { |name, value| inputs.key?(name) ? Expression.input(name) : value }
-      Thread.current[:gtensor_traced_inputs] = inputs
-      outputs = @block.call(*stand_ins, **keywords)
+      trace = Thread.current[:gtensor_trace] = Trace.new(inputs, {}.compare_by_identity, true)
+      stand_ins = named.map { |name, value| inputs.key?(name) ? stand_in(name, value) : value }
+      outputs = nil
+      current = @variables.watch { outputs = @block.call(*stand_ins, **keywords) }
       expression = Expression.group(Trees.leaves(outputs), [])
-      Program.new(expression, Trees.map(outputs) { nil }, inputs.size > n_arguments)
+      Program.new(expression, Trees.map(outputs) { nil }, (current if trace.reusable))
     ensure
-      Thread.current[:gtensor_traced_inputs] = nil
+      Thread.current[:gtensor_trace] = nil
+    end
+
+    def stand_in(name, value)
+      Expression.input(name).tap { Fused.trace.numbers[_1] = value if value.is_a?(Numeric) }
     end
   end
   private_constant :Fused

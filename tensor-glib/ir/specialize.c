@@ -1,0 +1,203 @@
+/* Finds the formula of a graph for the inputs of one call, in the cache or by checking the graph.
+ *
+ * Integer literals among the inputs become constants of the formula, since their values decide types.
+ * Float literals stay inputs, so that a new learning rate needs no new plan. Where their values turn
+ * out to matter too, they become constants as well, and part of the cache's key. */
+
+#include "ir/specialize.h"
+
+#include "core/headroom.h"
+#include "ir/cache.h"
+#include "ir/interpret.h"
+
+#include <string.h>
+
+static gboolean
+is_float_literal (const GtOperand *operand)
+{
+  return operand->is_literal && gt_type_is (operand->scalar.type, GT_INEXACT)
+         && operand->big == NULL;
+}
+
+static gboolean
+is_built_in (const GtInput *input, gboolean builds_in_all)
+{
+  return input->operand.is_literal && (builds_in_all || !is_float_literal (&input->operand));
+}
+
+static GtTerm
+add_input (GtChecker *self, const GtInput *input, guint position, gboolean builds_in_all)
+{
+  const GtOperand *operand = &input->operand;
+  const GtShape *shape =
+      gt_formula_shape (self->formula, input->dimensions.shape, input->dimensions.rank);
+  GtType type = operand->scalar.type;
+  GtValue *value = is_built_in (input, builds_in_all)
+                       ? gt_formula_constant (self->formula, operand->scalar, type)
+                       : gt_formula_input (self->formula, position, type, shape);
+
+  return (GtTerm){
+    value, type, operand->is_literal, input->dimensions.names, operand->big, operand->may_be_integer
+  };
+}
+
+/* The size of a plain number. A complex one counts by its greater part. */
+static gdouble
+estimate (const GTensorScalar *scalar)
+{
+  double _Complex value = gt_scalar_cast (scalar, GT_C128).value.complex128;
+
+  return fabs (cimag (value)) > fabs (creal (value)) ? cimag (value) : creal (value);
+}
+
+/* NaN unless the operands are plain numbers, of which @numbers has the estimates. */
+static gdouble
+estimate_node (const GtNode *node, const gdouble *numbers)
+{
+  const GtOpInfo *info = &gt_operations[node->code];
+  GtSignature signature = { { GT_F64, GT_F64, GT_F64 }, GT_F64 };
+  GtElement values[GT_MAX_ARITY] = { 0 };
+  GtElement result;
+
+  for (gint i = 0; i < info->arity; i++)
+    if (isnan (values[i].real = numbers[node->operands[i]->index]))
+      return NAN;
+  if ((info->kinds & GT_REAL) == 0)
+    return 1;
+  if (info->result == GT_RESULT_SELECTION)
+    return values[values[0].real != 0 ? 1 : 2].real;
+  if (info->result == GT_RESULT_PREDICATE || info->result == GT_RESULT_COMPARISON)
+    signature.result = GT_BOOL;
+  result = gt_apply_to_elements (node->code, &signature,
+                                 (const GtElement *[]){ &values[0], &values[1], &values[2] });
+  return signature.result == GT_BOOL ? result.boolean : result.real;
+}
+
+/* Whether a tensor meets a number that is too large or too small for an f32, and that may come from
+ * a float literal among the inputs. Arithmetic with it is then done in f64, and that needs a plan of its own. */
+static gboolean
+has_extreme_number (const GtGraph *graph, const GtInput *inputs)
+{
+  g_autofree gdouble *numbers = NULL;
+  gboolean has_float = FALSE;
+
+  for (guint i = 0; i < graph->inputs->len; i++)
+    has_float |= is_float_literal (&inputs[i].operand);
+  numbers = has_float ? g_new (gdouble, graph->nodes->len) : NULL;
+  for (guint index = 0; index < graph->nodes->len && has_float; index++)
+    {
+      const GtNode *node = gt_graph_node (graph, index);
+      const GtOperand *input = node->kind == GT_NODE_INPUT ? &(inputs++)->operand : NULL;
+
+      numbers[index] = input != NULL && input->is_literal ? estimate (&input->scalar)
+                       : node->kind == GT_NODE_LITERAL    ? estimate (&node->value)
+                       : node->kind == GT_NODE_APPLY      ? estimate_node (node, numbers)
+                                                          : NAN;
+      for (gint i = 0; isnan (numbers[index]) && node->operands[i] != NULL; i++)
+        if (node->operands[i]->kind != GT_NODE_LITERAL
+            && gt_is_beyond_f32 (numbers[node->operands[i]->index]))
+          return TRUE;
+    }
+  return FALSE;
+}
+
+/* Gives NULL without failing if the values of float literals matter after all. */
+static GtFormula *
+build_formula (GtCall *call,
+               const GtGraph *graph,
+               const GtInput *inputs,
+               gboolean optimises,
+               gboolean builds_in_all)
+{
+  if (!gt_check_headroom (call, graph->nodes->len * GT_NODE_COST))
+    return NULL;
+
+  g_autoptr (GtFormula) formula = gt_formula_new (graph->inputs->len, optimises);
+  GtTerm *terms = g_new0 (GtTerm, (gsize) graph->inputs->len + graph->outputs->len);
+  GtTerm *outputs = terms + graph->inputs->len;
+  g_auto (GtChecker) self;
+  gboolean is_checked;
+
+  gt_checker_init (&self, call, formula);
+  for (guint i = 0; i < graph->inputs->len; i++)
+    terms[i] = add_input (&self, &inputs[i], i, builds_in_all);
+  is_checked = gt_checker_add_graph (&self, graph, terms, outputs);
+  for (guint i = 0; i < graph->outputs->len && is_checked; i++)
+    gt_formula_add_output (formula, gt_formula_cast (formula, outputs[i].value, outputs[i].type),
+                           outputs[i].names, outputs[i].is_literal);
+  g_free (terms);
+  return is_checked ? gt_formula_finish (g_steal_pointer (&formula)) : NULL;
+}
+
+static void
+append_input (GtKey *key, const GtInput *input, gboolean builds_in_all)
+{
+  const GTensorScalar *scalar = &input->operand.scalar;
+  const GtDimensions *dimensions = &input->dimensions;
+  guint8 header[] = { scalar->type,
+                      input->operand.is_literal,
+                      dimensions->rank,
+                      dimensions->names != NULL,
+                      is_built_in (input, builds_in_all),
+                      input->operand.big != NULL,
+                      input->operand.may_be_integer };
+
+  gt_key_append (key, header, sizeof header);
+  gt_key_append (key, dimensions->shape, dimensions->rank * sizeof (gint64));
+  if (input->operand.big != NULL)
+    gt_key_append (key, input->operand.big, sizeof (GtBig));
+  else if (is_built_in (input, builds_in_all))
+    gt_key_append (key, &scalar->value, gt_type_size (gt_type_widest (scalar->type)));
+  for (gint axis = 0; axis < dimensions->rank && dimensions->names != NULL; axis++)
+    {
+      const gchar *name = dimensions->names[axis] != NULL ? dimensions->names[axis] : "";
+
+      gt_key_append (key, name, strlen (name) + 1);
+    }
+}
+
+/* A broadcast view can be so large that a cast of it, or a count for each row, overflows. */
+static gboolean
+check_input_size (GtCall *call, const GtDimensions *dimensions)
+{
+  GtLayout layout;
+
+  return gt_layout_init_shape (call, &layout, dimensions->shape, dimensions->rank)
+         && gt_check_size (call, &layout, GT_C128);
+}
+
+static GtFormula *
+find_formula (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean builds_in_all)
+{
+  GtFormula *formula;
+  g_auto (GtKey) key;
+
+  gt_key_init (&key, GT_CACHED_FORMULA);
+  gt_key_append_number (&key, graph->serial);
+  for (guint i = 0; i < graph->inputs->len; i++)
+    append_input (&key, &inputs[i], builds_in_all);
+
+  formula = gt_cache_look_up (&key);
+  if (formula == NULL
+      && (formula = build_formula (call, graph, inputs, TRUE, builds_in_all)) != NULL)
+    gt_cache_insert (&key, formula, (GDestroyNotify) gt_formula_unref, gt_formula_cost (formula));
+  return formula;
+}
+
+GtFormula *
+gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean optimises)
+{
+  GtFormula *formula;
+
+  if (!gt_check_node_count (call, graph->nodes->len)
+      || !gt_check_headroom (call, graph->nodes->len * sizeof (gdouble)))
+    return NULL;
+  for (guint i = 0; i < graph->inputs->len; i++)
+    if (!check_input_size (call, &inputs[i].dimensions))
+      return NULL;
+  if (!optimises)
+    return build_formula (call, graph, inputs, FALSE, TRUE);
+
+  formula = has_extreme_number (graph, inputs) ? NULL : find_formula (call, graph, inputs, FALSE);
+  return formula != NULL || call->failed ? formula : find_formula (call, graph, inputs, TRUE);
+}

@@ -1,0 +1,123 @@
+import GLib from 'gi://GLib';
+
+import {
+    Generator, Optimizer, Program, Scalar, Tensor, evaluate, fuse,
+} from '../../tensor-glib/bindings/js/tensor-glib.js';
+import {assertSame, assertThrows, run, test} from './tap.js';
+
+const pixels = () => Tensor.fromArray([100, 200], 'ui8');
+const typeOf = tensor => `${tensor.get_value_data_type()}`;
+
+test('a Number is a float whatever its value', () => {
+    const brighten = (x, g) => x.multiply(g).clip(0, 255).astype('ui8');
+
+    for (const g of [1.5, 2, 2.5]) {
+        const expected = [Math.min(100 * g, 255), 255];
+        assertSame(evaluate('ui8(clip(x * g, 0, 255))', {x: pixels(), g}).toArray(), expected);
+        assertSame(brighten(pixels(), g).toArray(), expected);
+        assertSame(fuse(brighten)(pixels(), g).toArray(), expected);
+        assertSame(fuse(x => brighten(x, g))(pixels()).toArray(), expected);
+        assertSame(typeOf(pixels().multiply([g, g])), 'f64');
+    }
+    assertSame(fuse(x => x.multiply(2))(pixels()).toArray(), [200, 400]);
+    assertSame(evaluate('2 ** -k', {k: 3}).item(), 0.125);
+});
+
+test('a BigInt is an integer', () => {
+    assertSame(typeOf(pixels().add(1n)), 'ui8');
+    assertSame(typeOf(evaluate('x + k', {x: pixels(), k: 1n})), 'ui8');
+    assertSame(typeOf(fuse(x => x.add(1n))(pixels())), 'ui8');
+});
+
+test('where only an integer can stand, a whole Number is one', () => {
+    const x = pixels();
+
+    assertSame(x.bitwise_and(15).bitwise_left_shift([1, 2]).toArray(), [8n, 32n]);
+    assertSame(evaluate('(x >> (k - 1)) * k', {x, k: 2}).toArray(), [100, 200]);
+    assertSame(fuse((v, k) => v.bitwise_right_shift(k).bitwise_or(1))(x, 2).toArray(), [25, 51]);
+    assertSame(x.take([1, 1], 0).repeat(2, 0).at([0]).toArray(), [200]);
+    x.add_at([[0, 0]], 1);
+    Tensor.call('add', [x, 1], x);
+    assertSame(x.toArray(), [103, 201]);
+    assertThrows(() => x.write_at([0], 300), GLib.Error, 'out of range');
+    assertThrows(() => x.bitwise_and(1.5), GLib.Error, 'not defined');
+
+    const scores = Tensor.zeros('f64', [2, 2]);
+    for (const target of [[0, 1], [[1, 0], [0, 1]]])
+        assertSame(scores.cross_entropy(target).item(), Math.LN2);
+
+    const y = Tensor.zeros('i64', [1]);
+    Program.parse('program version 1\nworkgroup_size 1\nread x: i64[]\nread_write y: i64[]\n' +
+        'uniform n: i32\n\ny[0] = x[0] * n\n').run(1, {x: [3], y, n: 2});
+    assertSame(y.toArray(), [6n]);
+});
+
+test('a fused function is never stale', () => {
+    const x = Tensor.fromArray([1, 2]);
+    const options = {k: 1};
+    let k = 1;
+    const byArgument = [(v, o) => v.multiply(o.k), (v, o) => o.k > 1 ? v.multiply(o.k) : v]
+        .map(fuse);
+    const byVariable = [v => v.multiply(k).add(0), v => v.multiply(k * 2).divide(2)].map(fuse);
+
+    for (k of [1, 2, 2.5]) {
+        options.k = k;
+        for (const scale of byArgument)
+            assertSame(scale(x, options).toArray(), [k, 2 * k]);
+        for (const scale of byVariable)
+            assertSame(scale(x).toArray(), [k, 2 * k]);
+    }
+});
+
+test('numbers in the source need no new trace', () => {
+    let count = 0;
+    const shift = fuse(v => ++count && v.clip(-1, 2.5e0).pow(2));
+
+    for (const value of [1, 3])
+        assertSame(shift(value).item(), Math.min(value, 2.5) ** 2);
+    assertSame(count, 1);
+});
+
+test('getters are exact past 2^53', () => {
+    const big = 2n ** 62n + 1n;
+    const generator = Generator.new(big);
+
+    generator.set_counter(2n ** 64n - 1n);
+    assertSame([generator.get_seed(), generator.get_counter()], [big, 2n ** 64n - 1n]);
+    assertSame([generator.seed, Generator.new(7).get_seed()], [big, 7]);
+    assertSame(Tensor.fromArray([-big, 5n]).to_int64s(), [-big, 5]);
+    assertSame([Scalar.from_int64(-big).get_int64(), Scalar.from_uint64(big).get_uint64()],
+        [-big, big]);
+    const long = Tensor.zeros('ui8', []).broadcast_to([2, 2n ** 55n + 1n]);
+    assertSame([long.shape, long.size], [[2, 2n ** 55n + 1n], 2n ** 56n + 2n]);
+});
+
+test('an integer argument is never wrapped or cut', () => {
+    assertThrows(() => pixels().sum_axes([2 ** 32]), RangeError, 'out of range');
+    assertThrows(() => Tensor.from_int64s([2n ** 63n], [1]), RangeError, 'out of range');
+    assertThrows(() => Scalar.from_int64(1.5), TypeError, 'expected an integer');
+});
+
+test('one element is a value', () => {
+    const v = pixels();
+    const [first, second] = [v.at(0), ...v.at({start: 1})];
+    const view = v.at(0, 'ellipsis');
+
+    v.write_at([0], second);
+    v.write_at([1], first);
+    assertSame(v.toArray(), [200, 100]);
+    assertSame([first, second, view].map(Number), [100, 200, 200]);
+});
+
+test('an assignment takes effect or throws', () => {
+    const p = Tensor.fromArray([1]);
+
+    p.requiresGrad = true;
+    const optimizer = Optimizer.sgd([p]);
+    assertThrows(() => optimizer.learning_rate = 0.1, TypeError, 'call set_learning_rate()');
+    assertThrows(() => p.data = p, TypeError, 'assign()');
+    assertThrows(() => p[0] = 5, TypeError, 'write_at()');
+    assertSame(p.get_requires_grad(), true);
+});
+
+run();

@@ -1,0 +1,112 @@
+"""A fused function gives what the plain one would, whatever has changed since it was traced."""
+
+import functools
+import gc
+import math
+import random
+import types
+import weakref
+
+import numpy as np
+import pytest
+
+import gtensor as gt
+
+X = gt.asarray([1.0, 2.0])
+GAIN = 1.0
+
+
+class Settings:
+    shared = 1.0
+
+    def __init__(self):
+        self.gain = 1.0
+
+    @property
+    def double(self):
+        return 2 * self.gain
+
+    def apply(self, x):
+        return x * self.gain
+
+
+class Slotted:
+    __slots__ = ("gain",)
+
+
+def global_gain():
+    return GAIN
+
+
+def assert_fresh(function, change, *arguments):
+    fused = gt.fuse(function)
+    for value in (2.0, 2.0, 3.0, 0.5):
+        change(value)
+        assert fused(X, *arguments).tolist() == function(X, *arguments).tolist()
+
+
+def test_an_arguments_attributes():
+    for holder in (Settings(), Slotted()):
+        assert_fresh(lambda x, o: x * o.gain, functools.partial(setattr, holder, "gain"), holder)
+
+
+def test_captured_objects():
+    settings, space, module = Settings(), types.SimpleNamespace(), types.ModuleType("config")
+    for holder, name, function in [
+        (settings, "gain", lambda x: x * settings.double),
+        (settings, "gain", settings.apply),
+        (settings, "gain", gt.fuse(settings.apply)),
+        (settings, "gain", functools.partial(Settings.apply, settings)),
+        (settings, "gain", lambda x: x if settings.gain > 2 else -x),
+        (Settings, "shared", lambda x: x * settings.shared),
+        (space, "gain", lambda x: x * space.gain),
+        (module, "gain", lambda x: x * module.gain),
+    ]:
+        assert_fresh(function, functools.partial(setattr, holder, name))
+
+
+def test_variables_and_containers(monkeypatch):
+    gain, weights, kept = 1.0, X, []
+
+    def rebind(value):
+        nonlocal gain, weights
+        kept.append(weights)
+        gain, weights = value, gt.full(2, value)
+
+    assert_fresh(lambda x: x * gain, rebind)
+    assert_fresh(lambda x: x * weights, rebind)
+    assert_fresh(
+        lambda x: x * global_gain(), functools.partial(monkeypatch.setitem, globals(), "GAIN")
+    )
+    for container in ([1.0], {0: 1.0}, np.ones(1), gt.ones(1)):
+        change = functools.partial(container.__setitem__, 0)
+        assert_fresh(lambda x, c=container: x * float(c[0]), change)
+
+
+@pytest.mark.parametrize("draw", [random.random, lambda: np.random.rand()])  # noqa: NPY002
+def test_what_cannot_be_watched_is_read_at_each_call(draw):
+    fused = gt.fuse(lambda x: x * draw())
+    assert len({fused(X).tolist()[0] for _ in range(3)}) == 3
+
+
+def test_nothing_is_traced_again_while_nothing_changes():
+    settings, count = Settings(), 0
+
+    @gt.fuse
+    def function(x, o):
+        nonlocal count
+        count += 1
+        return gt.exp(x) * o.double * math.sqrt(GAIN) * np.sqrt(2) * float(len("ab"))
+
+    for _ in range(3):
+        function(X, settings)
+    assert count == 1
+
+
+def test_a_trace_keeps_no_tensor_alive():
+    weights = gt.ones(2)
+    fused, reference = gt.fuse(lambda x: x * weights), weakref.ref(weights)
+    fused(X)
+    weights = None
+    gc.collect()
+    assert reference() is None

@@ -1,0 +1,55 @@
+# frozen_string_literal: true
+
+require "test/unit"
+require "tensor-glib"
+
+Tensor = GTensor::Tensor
+
+# Plain numbers and single elements, against Ruby's own arithmetic and eager calls.
+class TestNumbers < Test::Unit::TestCase
+  Settings = Struct.new(:gain)
+
+  def vector = Tensor[1.0, -2.0]
+
+  test "plain numbers mean in a fused block what they mean outside it" do
+    [
+      ->(x, n) { x * (n / 2) }, ->(x, n) { x * (7 / (n + 1)) }, ->(x, n) { x * (2**-n) },
+      ->(x, n) { x / ((n * 1_000_000)**3) }, ->(x, n) { x * 6.022 * (10**23) * n },
+      ->(x, n) { n > 4 ? x : -x }, ->(x, n) { n == 3 ? x : -x }, ->(x, n) { x * (-n % 4) }
+    ].each do |function|
+      fused = GTensor.fuse(&function)
+      [3, 7, 3.0, 3].each { assert_equal function.call(vector, _1), fused.call(vector, _1) }
+    end
+  end
+
+  test "a fused block is never stale" do
+    gain = 1
+    settings = Settings.new(1)
+    gains = [1]
+    blocks = [->(x) { x * gain }, ->(x) { x * settings.gain }, ->(x) { x * gains[0] },
+              ->(x) { x * @gain }].map { GTensor.fuse(&_1) }
+    by_argument = GTensor.fuse { |x, object| x * object.gain }
+
+    [2, 2, 0.5].each do |value|
+      gain = settings.gain = gains[0] = @gain = value
+      blocks.each { assert_equal vector * value, _1.call(vector) }
+      assert_equal vector * value, by_argument.call(vector, settings)
+    end
+  end
+
+  test "a block isn't traced again while its variables stay the same" do
+    gain = 2
+    log = []
+    scale = GTensor.fuse { |x| (log << :traced) && (x * gain * Math::PI) }
+    3.times { scale.call(vector) }
+    assert_equal [:traced], log
+  end
+
+  test "one element is a value" do
+    v = vector
+    elements = v.each.to_a
+    view = v[0, :ellipsis]
+    v[0], v[1] = v[1], v[0]
+    assert_equal [[-2, 1], [1, -2], -2], [v.to_a, elements.map(&:item), view.item]
+  end
+end
