@@ -83,7 +83,7 @@ def test_variables_and_containers(monkeypatch):
         assert_fresh(lambda x, c=container: x * float(c[0]), change)
 
 
-@pytest.mark.parametrize("draw", [random.random, lambda: np.random.rand()])  # noqa: NPY002
+@pytest.mark.parametrize("draw", [random.random, lambda: np.random.rand()])
 def test_what_cannot_be_watched_is_read_at_each_call(draw):
     fused = gt.fuse(lambda x: x * draw())
     assert len({fused(X).tolist()[0] for _ in range(3)}) == 3
