@@ -15,12 +15,26 @@ from gir import children, item_type, parameters_of, read_namespace
 C_NAME = "{http://www.gtk.org/introspection/c/1.0}identifier"
 
 
+def list_floats(function: Element) -> list[str]:
+    """The parameters for which PyGObject would read a tensor through its `__float__`."""
+    parameters = parameters_of(function)
+    return [each.attrib["name"] for each in parameters if item_type(each) in ("gdouble", "gfloat")]
+
+
 def needs_wrapper(function: Element) -> bool:
-    """Whether it can fail, or make tensors, now or in the background."""
+    """Whether it takes floats, can fail, or makes tensors, now or in the background."""
     gives_tensors = item_type(children(function, "return-value")[0]) == "Tensor"
-    return (
-        gives_tensors or function.get("throws") == "1" or function.attrib["name"].endswith("_async")
-    )
+    can_fail = function.get("throws") == "1" or function.attrib["name"].endswith("_async")
+    return gives_tensors or can_fail or bool(list_floats(function))
+
+
+def is_base(owner: Element) -> bool:
+    """False for a class's own struct, and for a subclass such as Int8DataType.
+
+    PyGObject must not make such a subclass before it has the override of its parent.
+    """
+    is_derived = "." not in owner.get("parent", ".")
+    return not (is_derived or owner.attrib["name"].endswith("Class"))
 
 
 def describe(function: Element) -> tuple[str, list[str]]:
@@ -33,10 +47,17 @@ def main(gir: str) -> None:
     functions = {
         owner.attrib["name"]: children(owner, "constructor", "function", "method")
         for owner in children(namespace, "class", "record")
+        if is_base(owner)
     }
     wrapped = {
         owner: {each.attrib["name"]: describe(each) for each in listed if needs_wrapper(each)}
         for owner, listed in functions.items()
+    }
+    floats = {
+        each.attrib[C_NAME]: list_floats(each)
+        for listed in functions.values()
+        for each in listed
+        if list_floats(each)
     }
     options = {
         each.attrib["name"].removeprefix("set_"): item_type(parameters_of(each)[0])
@@ -56,6 +77,7 @@ def main(gir: str) -> None:
             "WRAPPED: dict[str, dict[str, tuple[str, list[str]]]]",
             wrapped,
         ),
+        ("By C function: the parameters that take floats.", "FLOATS: dict[str, list[str]]", floats),
         (
             "The type that each setter of FileOptions takes.",
             "FILE_OPTIONS: dict[str, str]",

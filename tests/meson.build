@@ -39,7 +39,8 @@ endif
 
 if ruby.found()
   foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'gradients', 'rules',
-                  'interrupts', 'callbacks', 'fibers', 'collector', 'inline', 'keywords']
+                  'interrupts', 'callbacks', 'fibers', 'collector', 'inline', 'keywords',
+                  'familiar']
     test('ruby-' + name, ruby,
       args: files('ruby/test-@0@.rb'.format(name)),
       env: bindings_env,

@@ -12,11 +12,13 @@ module GTensor
 end
 
 require_relative "tensor-glib/enumeration"
+require_relative "tensor-glib/equality"
 require_relative "tensor-glib/expression"
 require_relative "tensor-glib/files"
 require_relative "tensor-glib/fused"
 require_relative "tensor-glib/gradients"
 require_relative "tensor-glib/operators"
+require_relative "tensor-glib/positional"
 require_relative "tensor-glib/program"
 require_relative "tensor-glib/progress"
 require_relative "tensor-glib/runtime"

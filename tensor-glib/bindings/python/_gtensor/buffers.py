@@ -1,11 +1,22 @@
 """Python's buffers as tensors and as GLib.Bytes, with no copy."""
 
+import sys
 from typing import Any
 
 from gi.repository import GObject
 
 from _gtensor import cpython
 from _gtensor.native import GTensor
+
+
+def check_unmasked(array: object) -> None:
+    """A masked array exports the numbers that lie under its mask as if they were data."""
+    masked = sys.modules.get("numpy.ma")
+    if masked is not None and masked.isMaskedArray(array) and masked.is_masked(array):
+        raise ValueError(
+            "a tensor has no mask, and this array has masked elements: "
+            "give them a value with filled(), as in array.filled(nan)"
+        )
 
 
 def wrap_view(view: memoryview, data_type: Any) -> Any:

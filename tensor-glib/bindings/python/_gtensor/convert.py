@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numbers
 import operator
+import sys
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, Union
 
-from _gtensor import arrow
-from _gtensor.exchange import from_dlpack, share
-from _gtensor.lists import SEQUENCES, NotANumberError, from_list
+from _gtensor.foreign import has_array_interface, import_array
+from _gtensor.lists import SEQUENCES, NotANumberError, from_numbers
 from _gtensor.native import GTensor
 
 if TYPE_CHECKING:
@@ -36,8 +36,8 @@ def clamp_index(value: SupportsIndex) -> int:
     return max(-INT64_MAX, min(operator.index(value), INT64_MAX))
 
 
-def view_of(obj: Any) -> Tensor | None:
-    """A tensor over the memory of an array of any library, or None for anything else."""
+def view_of(obj: Any, *, may_copy: bool = True) -> Tensor | None:
+    """An array of any library as a tensor, over its memory if possible. None for anything else."""
     if isinstance(obj, _Tensor):
         return obj
     if isinstance(obj, PLAIN + SEQUENCES):
@@ -47,25 +47,41 @@ def view_of(obj: Any) -> Tensor | None:
             "this needs a tensor, not an expression: only elementwise operations, casts and "
             "reductions can be fused"
         )
-    shared: Tensor | None = share(obj)
-    if shared is None and arrow.is_array(obj):
-        shared = arrow.from_array(obj)
-    if shared is None and hasattr(obj, "__dlpack__"):
-        shared = from_dlpack(obj)
-    if shared is None and hasattr(obj, "__array__"):
-        shared = share(obj.__array__())
-    return shared
+    return import_array(obj, may_copy)
+
+
+def _widen_integers(parts: list[Tensor]) -> list[Tensor]:
+    """Beside floats, NumPy gives integers a float type that holds them. Promotion here doesn't."""
+    if not any(part.dtype.is_float() or part.dtype.is_complex() for part in parts):
+        return parts
+    return [
+        part.astype(GTensor.DataType.from_name(f"f{min(64, 2 * part.dtype.get_bit_width())}"))
+        if part.dtype.is_int() or part.dtype.is_uint()
+        else part
+        for part in parts
+    ]
 
 
 def copy_of(obj: Any, data_type: DataType | None = None) -> Tensor:
     """A new tensor from a number, or from nested sequences of numbers and arrays."""
     try:
-        return from_list(obj, data_type)
+        made, classes = from_numbers(obj, data_type)
     except NotANumberError:
         if not isinstance(obj, SEQUENCES):
             raise TypeError(f"can't make a tensor from {type(obj).__name__}") from None
-    stacked = _Tensor.stack([as_tensor(item, data_type) for item in obj], 0)
-    return stacked if data_type in (None, stacked.dtype) else stacked.astype(data_type)
+    else:
+        # NumPy's scalars have types of their own.
+        numpy = None if data_type is not None else sys.modules.get("numpy")
+        if numpy is not None and any(issubclass(cls, numpy.generic) for cls in classes):
+            return as_tensor(numpy.array(obj)).copy(GTensor.Order.ROW_MAJOR)
+        return made
+
+    parts = [as_tensor(item, data_type) for item in obj]
+    if data_type is not None:
+        parts = [part if part.dtype == data_type else part.astype(data_type) for part in parts]
+    elif not all(isinstance(item, _Tensor) for item in obj):
+        parts = _widen_integers(parts)
+    return _Tensor.stack(parts, 0)
 
 
 def as_tensor(obj: Any, data_type: DataType | None = None) -> Tensor:
@@ -115,7 +131,7 @@ def as_source(value: Any, target: Tensor) -> Tensor:
 
 def is_operand(value: object) -> bool:
     """Whether an operator takes this, or leaves it to the other operand's class."""
-    return isinstance(value, _OPERANDS) or hasattr(value, "__array_interface__")
+    return isinstance(value, _OPERANDS) or has_array_interface(value)
 
 
 def to_number(scalar: GTensor.Scalar) -> Number:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from _gtensor.errors import Error
 from _gtensor.native import OVERRIDE_MODULE, GTensor
 from _gtensor.pickling import restore_device
 
@@ -12,10 +13,20 @@ class Device(GTensor.Device):
     __module__ = OVERRIDE_MODULE
 
     def __eq__(self, other: object) -> bool:
-        return self.equal(other) if isinstance(other, Device) else NotImplemented
+        """A device also equals its names."""
+        if not isinstance(other, str):
+            return self.equal(other) if isinstance(other, Device) else NotImplemented
+        # Looking up a GPU's name loads its driver, which the CPU can answer without.
+        if self.get_name() == "cpu":
+            return other == "cpu"
+        try:
+            return self.equal(Device.from_name(other))
+        except Error:
+            return False
 
     def __ne__(self, other: object) -> bool:
-        return not self.equal(other) if isinstance(other, Device) else NotImplemented
+        is_equal = self.__eq__(other)
+        return is_equal if is_equal is NotImplemented else not is_equal
 
     def __hash__(self) -> int:
         return hash(self.get_name())

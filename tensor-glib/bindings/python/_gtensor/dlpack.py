@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from _gtensor import cpython
+from _gtensor.buffers import check_unmasked
 from _gtensor.device import DeviceLike, as_device, is_on_cpu, moves
 from _gtensor.errors import Error
 from _gtensor.native import GTensor
@@ -94,6 +95,7 @@ def _import(producer: Any, dl_device: tuple[int, int] | None, copy: bool | None)
     if isinstance(producer, GTensor.Tensor):
         # A view has none of DLPack's limits on strides.
         return producer.permute_dims(range(producer.get_n_dimensions()))
+    check_unmasked(producer)
     try:
         # Not every producer that accepts copy=True obeys it, so it is the last resort.
         capsule = _ask(producer, dl_device=dl_device, copy=None if copy else copy)

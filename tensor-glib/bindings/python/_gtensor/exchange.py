@@ -1,26 +1,16 @@
 """Sharing memory with NumPy, buffers, DLPack and Arrow. NumPy is imported only on demand."""
 
 import importlib
-import sys
 from typing import Any
 
 from _gtensor import arrow, dlpack, tasks
-from _gtensor.buffers import wrap_view
 from _gtensor.device import is_on_cpu
 from _gtensor.dlpack import from_dlpack
 from _gtensor.errors import Error
 from _gtensor.native import GTensor
 
-__all__ = ["ExchangeMixin", "from_dlpack", "from_numpy_dtype", "share", "to_numpy_dtype"]
+__all__ = ["ExchangeMixin", "from_dlpack", "from_numpy_dtype", "to_numpy_dtype"]
 
-# The struct module's formats, by the prefix of the type's name. The item size gives the rest.
-_PREFIXES = {
-    **dict.fromkeys("bhilqn", "i"),
-    **dict.fromkeys("BHILQNc", "ui"),
-    **dict.fromkeys("efd", "f"),
-    **dict.fromkeys(("Zf", "Zd", "F", "D"), "c"),
-}
-_NATIVE_ORDER = "@=^" + ("<" if sys.byteorder == "little" else ">!")
 _NUMPY_KINDS = {
     GTensor.Category.BOOLEAN: "b",
     GTensor.Category.SIGNED_INTEGER: "i",
@@ -89,6 +79,10 @@ class ExchangeMixin:
             raise ValueError(f"__array__: converting {own_dtype} to {dtype} needs a copy")
         return shared.astype(dtype)
 
+    def to_numpy(self) -> Any:
+        """Gives `numpy.asarray(self)`. Without this, matplotlib takes a matrix for a list of rows."""
+        return self.__array__()
+
     def __dlpack__(
         self,
         *,
@@ -120,39 +114,3 @@ class ExchangeMixin:
         """Gives Arrow's two capsules. The protocol lets a producer ignore `requested_schema`."""
         _check_unrecorded(self, "__arrow_c_array__", ValueError)
         return arrow.to_capsules(self)
-
-
-def _find_data_type(view: memoryview) -> Any:
-    code = view.format.lstrip(_NATIVE_ORDER)
-    if code == "?":
-        return GTensor.DataType.from_name("bool")
-    if code in _PREFIXES:
-        return GTensor.DataType.from_name(f"{_PREFIXES[code]}{8 * view.itemsize}")
-    if code[1:] in _PREFIXES and code[0] in "<>!":
-        raise TypeError(f"the buffer's format {view.format!r} isn't in this machine's byte order")
-    raise TypeError(f"no element type matches the buffer's format {view.format!r}")
-
-
-def share(obj: Any) -> Any | None:
-    """A tensor over the memory of a NumPy array or a buffer, or None for any other object.
-
-    Raises `TypeError` for an element type or a byte order that tensors don't have.
-    """
-    numpy = sys.modules.get("numpy")
-    if numpy is not None and isinstance(obj, numpy.ndarray | numpy.generic):
-        data_type = from_numpy_dtype(obj.dtype)
-        if not obj.dtype.isnative:
-            raise TypeError(f"NumPy's {obj.dtype} is byte-swapped: use astype({obj.dtype.name!r})")
-        # The buffer protocol has no format for bf16.
-        bits = numpy.asarray(obj).view("u2") if obj.dtype.name == "bfloat16" else obj
-        return wrap_view(memoryview(bits), data_type)
-    try:
-        view = memoryview(obj)
-    except TypeError:
-        return None
-    except BufferError:
-        # JAX's arrays are buffers too, except those of bf16.
-        if hasattr(obj, "__dlpack__"):
-            return from_dlpack(obj)
-        raise
-    return wrap_view(view, _find_data_type(view))

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from _gtensor import trace
+from _gtensor.constants import check_constant
 from _gtensor.convert import PLAIN, as_operand, is_operand
+from _gtensor.methods import Axes, choose_correction, list_axes
 from _gtensor.native import OVERRIDE_MODULE, GTensor
 from _gtensor.pickling import restore_expression
 
@@ -61,6 +63,7 @@ def reduce(name: str, x: Any, axis: Any = None, keepdims: bool = False) -> Any:
 
 def spread(name: str, x: Any, axis: Any, correction: float, keepdims: bool) -> Any:
     """Only text can give a variance its correction."""
+    check_constant(name, "correction", correction)
     call = str(reduce(name, Expression.input("x"), axis, keepdims))
     text = f"{call.removesuffix(')')}, correction={float(correction)})"
     return trace.derive(lambda each: Expression.parse(text).substitute(["x"], [each]), x)
@@ -81,6 +84,21 @@ def _arithmetic(name: str) -> tuple[Operator, Operator]:
 
 def _prefix(name: str) -> Callable[[Expression], Any]:
     return lambda self: apply(name, self)
+
+
+def _spread(name: str) -> Callable[..., Any]:
+    def method(
+        self: Expression,
+        axis: Axes = None,
+        *,
+        correction: float | None = None,
+        ddof: float | None = None,
+        keepdims: bool = False,
+    ) -> Any:
+        axes = None if axis is None else list_axes(name, axis)
+        return spread(name, self, axes, choose_correction(name, correction, ddof), keepdims)
+
+    return method
 
 
 def _unfusable(what: str) -> Callable[..., Any]:
@@ -124,6 +142,11 @@ class Expression(GTensor.Expression):
     __gt__ = _operator("gt")
     __ge__ = _operator("ge")
     __hash__ = None  # type: ignore[assignment]
+
+    std = _spread("std")
+    var = _spread("var")
+    real = property(_prefix("real"))
+    imag = property(_prefix("imag"))
 
     def __divmod__(self, other: Any) -> tuple[Expression, Expression]:
         return self // other, self % other

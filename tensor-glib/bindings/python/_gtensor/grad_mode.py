@@ -7,17 +7,23 @@ from collections.abc import AsyncGenerator, Callable, Generator
 from typing import Any, TypeVar, cast
 
 from _gtensor import tasks, trace
+from _gtensor.attributes import KnownAttributes
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-class Recording:
+class Recording(KnownAttributes):
     """Switches the recording of gradients on or off, for this task or thread."""
 
     def __init__(self, enabled: bool) -> None:
         self._enabled = enabled
         self._block = tasks.Block()
-        self.was_enabled = True
+        self._was_enabled = True
+
+    @property
+    def was_enabled(self) -> bool:
+        """Whether gradients were recorded when the block began."""
+        return self._was_enabled
 
     def __enter__(self) -> None:
         if trace.current.get() is not None:
@@ -27,7 +33,7 @@ class Recording:
         if self._block.records is not None and self._block.is_open:
             raise RuntimeError("this no_grad() is in use; call it again for each block")
         self._block = tasks.Block(records=self._enabled)
-        self.was_enabled = self._block.begin()
+        self._was_enabled = self._block.begin()
 
     @tasks.SureExit
     def __exit__(self, *exception: object) -> None:
@@ -97,8 +103,8 @@ def _wrap_async_generator(function: Callable[..., Any], enabled: bool) -> Callab
         resume, given = functools.partial(_start_unwatched, inner), None
         while True:
             try:
-                with Recording(enabled):
-                    item = await resume(given)
+                # In a coroutine of its own, so that the tasks which it starts inherit the mode.
+                item = await _wrap_coroutine(resume, enabled)(given)
             except StopAsyncIteration:
                 return
             finally:

@@ -35,7 +35,8 @@ class NotANumberError(TypeError):
 
 
 def _check_class(cls: type) -> None:
-    if not issubclass(cls, (numbers.Complex, *SEQUENCES)):
+    # NumPy's durations count as integers, but without their unit they mean nothing.
+    if not issubclass(cls, (numbers.Complex, *SEQUENCES)) or cls.__name__ == "timedelta64":
         raise NotANumberError(f"from_list: expected a number, but found {cls.__name__}")
 
 
@@ -67,9 +68,8 @@ def _flatten(data: object, shape: list[int]) -> list[Any]:
     return items
 
 
-def _find_kind(values: list[Any]) -> str:
-    """The first of bool, i64, f64 and c128 whose kind covers every value."""
-    classes = set(map(type, values))
+def _find_kind(classes: set[type]) -> str:
+    """The first of bool, i64, f64 and c128 whose kind covers every class."""
     for cls in classes:
         _check_class(cls)
     if any(issubclass(cls, SEQUENCES) for cls in classes):
@@ -77,7 +77,7 @@ def _find_kind(values: list[Any]) -> str:
     kinds = {"bool": bool, "i64": numbers.Integral, "f64": numbers.Real}
     for name, kind in kinds.items():
         if all(issubclass(cls, kind) for cls in classes):
-            return name if values else "f64"
+            return name if classes else "f64"
     return "c128"
 
 
@@ -94,9 +94,8 @@ def _check_range(ends: list[int], data_type: Any) -> None:
             raise OverflowError(f"from_list: {shown} is out of range for {data_type.get_name()}")
 
 
-def _prepare(values: list[Any], data_type: Any) -> tuple[list[Any], str, Any]:
+def _prepare(values: list[Any], kind: str, data_type: Any) -> tuple[list[Any], str, Any]:
     """Gives the numbers to pack, the name of the type that they cross as, and the result's type."""
-    kind = _find_kind(values)
     wanted = GTensor.DataType.from_name(kind) if data_type is None else data_type
     if kind == "c128":
         if not wanted.is_complex():
@@ -141,13 +140,20 @@ def from_list(data: object, data_type: DataType | None = None) -> Tensor:
     """
     if data_type is not None and not isinstance(data_type, GTensor.DataType):
         raise TypeError(f"from_list: expected a GTensor.DataType, but found {data_type!r}")
+    return from_numbers(data, data_type)[0]
+
+
+def from_numbers(data: object, data_type: DataType | None) -> tuple[Tensor, set[type]]:
+    """Gives what `from_list` does, and the classes of the numbers."""
     shape = _find_shape(data)
     # Lists that repeat one row can describe more than fits in memory.
     GTensor.Tensor.empty(GTensor.DataType.from_name("f64"), shape).release()
-    values, kind, data_type = _prepare(_flatten(data, shape), data_type)
+    values = _flatten(data, shape)
+    classes = set(map(type, values))
+    values, kind, data_type = _prepare(values, _find_kind(classes), data_type)
     packed = wrap_bytes(array(_TYPE_CODES[kind], values))
     wide = GTensor.Tensor.new(GTensor.DataType.from_name(kind), packed, shape, [], [])
-    return wide.astype(data_type)
+    return wide.astype(data_type), classes
 
 
 def _to_flat_list(tensor: Tensor, kind: str) -> list[Any]:

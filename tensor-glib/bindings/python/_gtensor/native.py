@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from _gtensor_signatures import WRAPPED
+from _gtensor_signatures import FLOATS, WRAPPED
 from gi.repository import GLib
 
 from _gtensor import async_calls
+from _gtensor.attributes import refusing_unknown
 from _gtensor.callbacks import take_failure
+from _gtensor.constants import check_constant
 from _gtensor.errors import CLASSES, Error, from_io_error
 from _gtensor.namespace import GTensor
 from _gtensor.rules import adopt, live_rules
@@ -34,7 +36,26 @@ def translated(error: Any) -> Any:
     return _CLASS_OF_CODE.get(error.code, Error)(error.message, error.domain, error.code)
 
 
+def _checking_floats(
+    function: Callable[..., Any], name: str, parameters: list[str], floats: list[str]
+) -> Callable[..., Any]:
+    """PyGObject would read a tensor as a float, and so leave it out of the gradient."""
+    places = [(parameters.index(each), each) for each in floats]
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        for place, parameter in places:
+            value = arguments[place] if place < len(arguments) else keywords.get(parameter)
+            if type(value) not in (float, int):
+                check_constant(name, parameter, value)
+        return function(*arguments, **keywords)
+
+    return call
+
+
 def _wrap(function: Any, name: str, symbol: str, parameters: list[str]) -> Callable[..., Any]:
+    if symbol in FLOATS:
+        function = _checking_floats(function, name, parameters, FLOATS[symbol])
+
     def call(*arguments: Any, **keywords: Any) -> Any:
         if in_use:
             synchronize()
@@ -66,7 +87,8 @@ def _wrap(function: Any, name: str, symbol: str, parameters: list[str]) -> Calla
 
 
 for _class_name, _functions in WRAPPED.items():
+    _class = getattr(GTensor, _class_name)
+    _class.__setattr__ = refusing_unknown(_class.__setattr__)
     for _name, (_symbol, _parameters) in _functions.items():
-        _class = getattr(GTensor, _class_name)
         _call = _wrap(getattr(_class, _name), _name, _symbol, _parameters)
         setattr(_class, _name, _call if _parameters[:1] == ["self"] else staticmethod(_call))

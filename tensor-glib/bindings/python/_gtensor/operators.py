@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gi.repository import GLib
 
-from _gtensor.convert import as_operand, is_operand
+from _gtensor.convert import as_operand, is_operand, view_of
 from _gtensor.native import GTensor, translated
 from _gtensor.rules import adopt, live_rules
 from _gtensor.tasks import in_use, synchronize
@@ -40,6 +40,22 @@ def forward(name: str) -> Operator:
         except GLib.Error as error:
             raise translated(error) from None
         return adopt(result) if live_rules else result
+
+    return method
+
+
+def equality(name: str) -> Operator:
+    """If both sides decline `==`, Python compares identities, which is no answer for an array."""
+    compare = forward(name)
+
+    def method(self: Tensor, other: Any) -> Any:
+        result = compare(self, other)
+        if result is NotImplemented:
+            result = getattr(type(other), f"__{name}__")(other, self)
+        if result is NotImplemented and not isinstance(other, bytes):
+            array = view_of(other)
+            return result if array is None else compare(self, array)
+        return result
 
     return method
 

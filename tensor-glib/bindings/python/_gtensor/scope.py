@@ -18,7 +18,7 @@ class Scope(GTensor.Scope):
 
     @tasks.SureExit
     def __exit__(self, *exception: object) -> None:
-        # The consumer of an abandoned generator has run meanwhile, and its tensors are in here too.
+        # The consumer of an abandoned generator may still be using what that yielded.
         if GeneratorExit not in exception[:1]:
             self.close()
         self._block.end()

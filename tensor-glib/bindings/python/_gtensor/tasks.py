@@ -7,18 +7,45 @@ the thread is made to agree with that.
 A new task inherits its creator's `no_grad` blocks for as long as those are open. It inherits no
 scope, since its creator could close that while the task still needs its tensors.
 
+A generator shares its consumer's context, so a block that one opens is listed for both. It counts
+only while the generator's frame is running.
+
 Ctrl-C may raise an exception between any two statements here. Each step is therefore ordered so
 that the next `synchronize` finishes it.
 """
 
+import inspect
+import sys
 import threading
 from collections.abc import Callable
 from contextvars import ContextVar
+from types import FrameType
 from typing import Any, NoReturn
 
 from _gtensor import cpython
 from _gtensor.callbacks import watch_signals
 from _gtensor.namespace import GTensor
+
+_ENTERING = ("__enter__", "__aenter__")
+_HELPING = (*_ENTERING, "begin", "enter_context", "enter_async_context")
+
+
+def _find_generator() -> FrameType | None:
+    """The frame with the `with` statement that is being entered, if that is a generator's.
+
+    Context managers that wrap ours are passed over, and so are the generators behind those of
+    `contextlib.contextmanager`, whose purpose is to yield inside the block.
+    """
+    frame = sys._getframe(1)
+    while (caller := frame.f_back) is not None:
+        flags = frame.f_code.co_flags
+        is_generator = bool(flags & (inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR))
+        if is_generator and caller.f_code.co_name not in _ENTERING:
+            return frame
+        if not (is_generator or frame.f_code.co_name in _HELPING):
+            break
+        frame = caller
+    return None
 
 
 class Block:
@@ -31,17 +58,19 @@ class Block:
         self.records = records
         self.scope = scope
         self.is_open = True
+        self.generator: FrameType | None = None
         # Inside a backward rule, C has set the mode by itself, whatever the task's is.
         self._mode_of_rule: bool | None = None
 
     def begin(self) -> bool:
         """Gives whether gradients were recorded before."""
         in_use.add(True)
+        self.generator = _find_generator()
         try:
             state, was_enabled = synchronize(), GTensor.is_grad_enabled()
             if self.records is not None and state.records not in (None, was_enabled):
                 self._mode_of_rule = was_enabled
-            _current.set(_State((*state.blocks, self)))
+            _current.set(_State((*state.blocks, self, *state.paused)))
             synchronize()
             if self.records is not None:
                 GTensor.set_grad_enabled(self.records)
@@ -50,9 +79,14 @@ class Block:
             raise
         return was_enabled
 
+    def is_paused(self) -> bool:
+        """Whether its generator is suspended, in which state a frame has no caller."""
+        frame = self.generator
+        return frame is not None and frame.f_back is None
+
     def end(self) -> None:
         self.is_open = False
-        self.scope = None
+        self.scope = self.generator = None
         Block.last_ending = object()
         outer = synchronize().records
         mode = outer if self._mode_of_rule is None else self._mode_of_rule
@@ -89,12 +123,20 @@ class _State:
 
     def __init__(self, blocks: tuple[Block, ...]) -> None:
         self.last_ending = Block.last_ending
-        self.blocks = tuple(block for block in blocks if block.is_open)
+        self.blocks = tuple(block for block in blocks if block.is_open and not block.is_paused())
+        # When its generator goes on, a block is inside all that the consumer has opened meanwhile.
+        self.paused = tuple(block for block in blocks if block.is_open and block.is_paused())
+        self._running = [block for block in self.blocks if block.generator is not None]
+        self.has_generators = bool(self._running or self.paused)
         self.scopes = [block.scope for block in self.blocks if block.scope is not None]
         modes = [block.records for block in self.blocks if block.records is not None]
         # None outside `no_grad` and `grad`, where the thread's own mode holds.
         self.records = modes[-1] if modes else None
-        self._token = _signature.set(None) if self.scopes else None
+        self.has_scopes = any(block.scope is not None for block in self.blocks + self.paused)
+        self._token = _signature.set(None) if self.has_scopes else None
+
+    def have_generators_moved(self) -> bool:
+        return any(map(Block.is_paused, self._running)) or not all(map(Block.is_paused, self.paused))
 
     def has_foreign_scopes(self) -> bool:
         """Whether another task opened them, from whose context the running one was copied."""
@@ -156,12 +198,14 @@ def _switch_mode(wanted: bool | None) -> None:
 def synchronize() -> _State:
     """Gives this thread the scopes and the gradient mode of the running task."""
     state = _current.get()
-    if state.blocks:
-        if state.scopes and state.has_foreign_scopes():
-            state = _State(tuple(block for block in state.blocks if block.scope is None))
+    if state.blocks or state.paused:
+        if state.has_scopes and state.has_foreign_scopes():
+            state = _State(tuple(each for each in state.blocks + state.paused if each.scope is None))
             _current.set(state)
-        elif state.last_ending is not Block.last_ending:
-            state = _State(state.blocks)
+        elif state.last_ending is not Block.last_ending or (
+            state.has_generators and state.have_generators_moved()
+        ):
+            state = _State(state.blocks + state.paused)
             _current.set(state)
     if state is not _thread.state:
         _thread.state = None

@@ -13,6 +13,7 @@ from _gtensor.convert import Number, Operand, as_operand, as_source, to_number
 from _gtensor.data_type import DataType
 from _gtensor.device import Device, DeviceLike, as_device, is_on_cpu
 from _gtensor.exchange import ExchangeMixin
+from _gtensor.methods import MethodsMixin
 from _gtensor.native import OVERRIDE_MODULE, GTensor
 from _gtensor.pickling import restore_tensor
 from _gtensor.subscript import Key, as_subscript
@@ -20,8 +21,8 @@ from _gtensor.subscript import Key, as_subscript
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
-class Tensor(ExchangeMixin, GradientMixin, GTensor.Tensor):
-    """An n-dimensional array. Every function of the C API is a method, with its C arguments."""
+class Tensor(ExchangeMixin, GradientMixin, MethodsMixin, GTensor.Tensor):
+    """An n-dimensional array. Every function of the C API is a method, most with its C arguments."""
 
     __module__ = OVERRIDE_MODULE
 
@@ -99,8 +100,8 @@ class Tensor(ExchangeMixin, GradientMixin, GTensor.Tensor):
     __rmatmul__ = operators.reflected("matmul")
     __imatmul__ = operators.matmul_in_place
 
-    __eq__ = operators.forward("eq")  # type: ignore[assignment]
-    __ne__ = operators.forward("ne")  # type: ignore[assignment]
+    __eq__ = operators.equality("eq")  # type: ignore[assignment]
+    __ne__ = operators.equality("ne")  # type: ignore[assignment]
     __lt__ = operators.forward("lt")
     __le__ = operators.forward("le")
     __gt__ = operators.forward("gt")

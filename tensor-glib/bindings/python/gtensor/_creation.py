@@ -1,11 +1,12 @@
 """Making tensors."""
 
+import functools
 import numbers
 import operator
 from typing import Any, Literal
 
-from _gtensor import arrow
-from _gtensor.convert import Number, Operand, as_operand, as_tensor, clamp_index, copy_of, view_of
+from _gtensor.constants import is_tracked
+from _gtensor.convert import PLAIN, Operand, as_operand, as_tensor, clamp_index, copy_of, view_of
 from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.device import DeviceLike, as_device, moves
 from _gtensor.exchange import from_dlpack
@@ -13,6 +14,7 @@ from _gtensor.native import GTensor
 from gtensor._arguments import Names, Shape, as_integers, as_names, choose
 from gtensor._classes import DataType, Tensor
 from gtensor._data_types import complex128, float64, int64
+from gtensor._slopes import constant, spread_out, with_slope
 
 __all__ = [
     "arange",
@@ -51,6 +53,11 @@ def _scalar(value: Operand, dtype: DataType) -> Any:
     return as_operand(value, Tensor.empty(dtype, [])).to_scalar()
 
 
+def _recorded_fill(filled: Tensor, value: Operand) -> Tensor:
+    tensor = value if isinstance(value, PLAIN) else as_tensor(value)
+    return spread_out(as_tensor(tensor), filled) if is_tracked(tensor) else filled
+
+
 def asarray(
     obj: object,
     /,
@@ -72,13 +79,11 @@ def asarray(
         return unmoved.to_device(device)
 
     wanted = None if dtype is None else as_data_type(dtype)
-    x = view_of(obj)
+    x = view_of(obj, may_copy=copy is not False)
     if x is None:
         if copy is False:
             raise ValueError(f"asarray: a tensor can't share memory with {type(obj).__name__}")
         return _named(copy_of(obj, wanted), names)
-    if copy is False and arrow.is_array(obj) and x.is_mutable():
-        raise ValueError("asarray: unpacking Arrow's booleans or joining its chunks takes a copy")
     wanted = x.dtype if wanted is None else wanted
     if copy is False and wanted != x.dtype:
         raise ValueError(f"asarray: converting {x.dtype} to {wanted} takes a copy")
@@ -100,16 +105,20 @@ def arange(
     device: DeviceLike | None = None,
 ) -> Tensor:
     """Counts from `start` up to before `stop`, or from 0 up to before a lone argument."""
-    ends: list[Any] = [0, start, step] if stop is None else [start, stop, step]
-    ends = [end.item() if isinstance(end, Tensor) else end for end in ends]
+    given: list[Any] = [0, start, step] if stop is None else [start, stop, step]
+    ends: list[Any] = [end.item() if isinstance(end, Tensor) else end for end in given]
     if all(isinstance(end, numbers.Integral) for end in ends):
         return as_device(device).arange_int64(_type_for(dtype, int64), *ends)
-    return as_device(device).arange(_type_for(dtype, float64), *ends)
+    x = as_device(device).arange(_type_for(dtype, float64), *ends)
+    x = with_slope(x, given[0], lambda: 1)
+    # The end decides only how many values there are.
+    x = with_slope(x, given[1], lambda: 0)
+    return with_slope(x, step, lambda: arange(x.size, device=device))
 
 
 def linspace(
-    start: Number,
-    stop: Number,
+    start: Operand,
+    stop: Operand,
     /,
     num: int,
     *,
@@ -119,6 +128,12 @@ def linspace(
 ) -> Tensor:
     """Spaces `num` values evenly."""
     num = operator.index(num)
+    if is_tracked(start) or is_tracked(stop):
+        spaced = functools.partial(linspace, num=num, device=device, endpoint=endpoint)
+        x = spaced(constant(start), constant(stop), dtype=dtype)
+        slope_type = x.dtype if x.dtype in (float64, complex128) else "f32"
+        x = with_slope(x, start, lambda: spaced(1, 0, dtype=slope_type))
+        return with_slope(x, stop, lambda: spaced(0, 1, dtype=slope_type))
     if isinstance(start, complex) or isinstance(stop, complex):
         first, last = (_scalar(complex(end), complex128) for end in (start, stop))
         x = Tensor.linspace_complex(_type_for(dtype, complex128), first, last, num, endpoint)
@@ -199,9 +214,8 @@ def full(
 ) -> Tensor:
     """Makes a tensor of one value."""
     dtype = as_operand(fill_value).dtype if dtype is None else as_data_type(dtype)
-    return _named(
-        as_device(device).full(dtype, as_integers(shape), _scalar(fill_value, dtype)), names
-    )
+    x = as_device(device).full(dtype, as_integers(shape), _scalar(fill_value, dtype))
+    return _recorded_fill(_named(x, names), fill_value)
 
 
 def full_like(
@@ -217,7 +231,7 @@ def full_like(
     dtype = _type_for(dtype, x.dtype)
     if moves(x, device):
         return full(x.shape, fill_value, dtype=dtype, device=device, names=x.names)
-    return x.full_like(dtype, _scalar(fill_value, dtype))
+    return _recorded_fill(x.full_like(dtype, _scalar(fill_value, dtype)), fill_value)
 
 
 def eye(

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from gi.repository import GTensor
-
 from _gtensor.convert import PLAIN, Operand, as_operand, as_operands, as_tensor
 from _gtensor.expression import apply, are_symbolic, as_expression
+from _gtensor.native import GTensor
 from gtensor._classes import Tensor
 
 __all__ = ["allclose", "clip", "isclose", "where"]
@@ -36,7 +35,7 @@ class Ternary(Protocol):
 
 
 def _unary(operation: str) -> Unary:
-    method: Callable[[Tensor], Tensor] = getattr(Tensor, operation)
+    method: Callable[[Tensor], Tensor] = getattr(GTensor.Tensor, operation)
 
     def function(x: Tensor, /, *, out: Tensor | None = None) -> Tensor:
         if out is None and isinstance(x, Tensor):
@@ -108,7 +107,7 @@ def where(condition: Tensor, x1: Operand, x2: Operand, /) -> Tensor:
         if isinstance(x1, PLAIN) and isinstance(x2, PLAIN):
             return apply("where", condition, as_expression(x1).astype(as_tensor(x1).dtype), x2)
         return apply("where", condition, x1, x2)
-    return as_tensor(condition).where(*as_operands(x1, x2))
+    return GTensor.Tensor.where(as_tensor(condition), *as_operands(x1, x2))
 
 
 def isclose(

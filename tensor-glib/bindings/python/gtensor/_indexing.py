@@ -16,7 +16,7 @@ __all__ = [
 
 
 def _as_target(x: Tensor) -> Tensor:
-    target = view_of(x)
+    target = view_of(x, may_copy=False)
     if target is None:
         raise TypeError(f"only a tensor or an array can be written to, not {type(x).__name__}")
     return target

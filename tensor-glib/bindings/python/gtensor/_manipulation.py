@@ -5,7 +5,8 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from _gtensor.convert import Number, as_operand, as_tensor, clamp_index
+from _gtensor.constants import is_tracked
+from _gtensor.convert import Operand, as_operand, as_tensor, clamp_index
 from _gtensor.native import GTensor
 from gtensor._arguments import (
     Axes,
@@ -21,6 +22,7 @@ from gtensor._arguments import (
     is_single,
 )
 from gtensor._classes import Tensor
+from gtensor._slopes import spread_out
 
 __all__ = [
     "align_to",
@@ -191,7 +193,7 @@ def pad(
     /,
     *,
     mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"] = "constant",
-    value: Number | None = None,
+    value: Operand | None = None,
 ) -> Tensor:
     """Adds a border: of one width, one pair (before, after), or a pair for each axis."""
     x = as_tensor(x)
@@ -199,5 +201,10 @@ def pad(
         pairs = [widths] * (2 * x.ndim)
     else:
         pairs = as_tensor(widths).broadcast_to([x.ndim, 2]).flatten().tolist()
-    scalar: Any = None if value is None else as_operand(value, x).to_scalar()
-    return x.pad(as_integers(pairs), choose("mode", mode, _PAD_MODES), scalar)
+    filler: Any = None if value is None else as_operand(value, x)
+    layout = as_integers(pairs), choose("mode", mode, _PAD_MODES)
+    padded = x.pad(*layout, None if filler is None else filler.to_scalar())
+    if mode != "constant" or not is_tracked(filler):
+        return padded
+    is_inside = x.ones_like(GTensor.DataType.from_name("bool")).pad(*layout, None)
+    return is_inside.where(padded, spread_out(filler, padded))

@@ -165,4 +165,4 @@ def diff(
     if prepend is not None or append is not None:
         parts = [as_tensor(part) for part in (prepend, x, append) if part is not None]
         x = Tensor.concat(parts, axis)
-    return x.diff(axis, operator.index(n))
+    return x.diff(axis=axis, order=operator.index(n))

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from _gtensor.constants import check_constant
 from _gtensor.convert import as_tensor
 from _gtensor.expression import spread
 from gtensor._arguments import Axes, find_axes, is_single
@@ -54,7 +55,9 @@ def quantile(
     """Finds a quantile by linear interpolation. Several of them make a new first axis."""
     x = as_tensor(x)
     method = x.quantile_axes if is_single(q) else x.quantiles_axes
-    return method(as_tensor(q).tolist(), find_axes(x, axis), keepdims)
+    q = as_tensor(q)
+    check_constant("quantile", "q", q)
+    return method(q.tolist(), find_axes(x, axis), keepdims)
 
 
 def bincount(x: Tensor, /, *, weights: Tensor | None = None, minlength: int = 0) -> Tensor:

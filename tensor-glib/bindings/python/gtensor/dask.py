@@ -54,6 +54,7 @@ class Chunk(NDArrayOperatorsMixin):
 
     # Above NumPy's arrays and below Dask's.
     __array_priority__ = 10.0
+    __slots__ = ("__weakref__", "tensor")
 
     def __init__(self, data: object) -> None:
         self.tensor: Tensor = gtensor.asarray(_unwrap(data))

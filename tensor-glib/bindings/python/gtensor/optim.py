@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from _gtensor.attributes import KnownAttributes
 from _gtensor.convert import as_tensor
 from _gtensor.native import GTensor
 from gtensor._classes import Tensor
@@ -16,7 +17,7 @@ def _as_list(parameters: Iterable[Tensor]) -> list[Tensor]:
     return listed
 
 
-class Optimizer:
+class Optimizer(KnownAttributes):
     """What all optimisers have in common."""
 
     _native: GTensor.Optimizer

@@ -25,13 +25,73 @@ module GTensor
     end
     alias enum_for to_enum
 
-    # Every tensor is truthy and none equals a number, so Enumerable would answer these wrongly.
-    def all?(*pattern) = block_given? || pattern.any? ? super : all.item
-    def any?(*pattern) = block_given? || pattern.any? ? super : any.item
-    def none?(*pattern) = block_given? || pattern.any? ? super : !any.item
-    def one?(*pattern) = block_given? || pattern.any? ? super : count_nonzero.item == 1
+    # Every tensor is truthy, so Enumerable would answer these wrongly.
+    def all?(*pattern, &test) = test || pattern.any? ? super(*pattern, &as_test(test)) : all.item
+    def any?(*pattern, &test) = test || pattern.any? ? super(*pattern, &as_test(test)) : any.item
+    def none?(*pattern, &test) = test || pattern.any? ? super(*pattern, &as_test(test)) : !any.item
+
+    def one?(*pattern, &test)
+      test || pattern.any? ? super(*pattern, &as_test(test)) : count_nonzero.item == 1
+    end
+
+    def count(*value, &test) = super(*value, &as_test(test))
     def minmax = block_given? ? super : [min, max]
-    def include?(value) = (value in Numeric | true | false) ? eq(value).any? : super
+
+    def include?(value)
+      is_single = value.is_a?(Tensor) ? value.n_dimensions.zero? : (value in Numeric | true | false)
+      is_single ? eq(value).any? : super
+    end
     alias member? include?
+
+    # A Hash tells tensors apart by identity, so these compare their values instead.
+    def uniq = super { |slice| as_key(block_given? ? yield(slice) : slice) }
+    def tally(*counts) = to_a.tally(*counts)
+
+    def lazy = each.lazy
+
+    # Without a block, each of these gives an Enumerator. Enumerable would take the size of that
+    # from the tensor's, which counts elements and not slices.
+    {
+      as_test: %i[chunk_while detect drop_while filter find find_all find_index partition reject
+                  select slice_after slice_before slice_when take_while],
+      as_keyed: %i[chunk group_by],
+      as_given: %i[collect collect_concat cycle each_cons each_entry each_slice each_with_index
+                   each_with_object filter_map flat_map map max_by min_by minmax_by reverse_each
+                   sort_by]
+    }.each do |adapter, names|
+      names.each do |name|
+        define_method(name) do |*arguments, &block|
+          next super(*arguments, &send(adapter, block)) if block
+
+          plain = each.public_send(name, *arguments)
+          next plain if !plain.is_a?(Enumerator) || name.start_with?("slice_")
+
+          enum_for(name, *arguments) { plain.size }
+        end
+      end
+    end
+
+    private
+
+    def as_given(block) = block
+    def as_keyed(block) = proc { |*slices| as_key(block.call(*slices)) }
+
+    # A block that tests a slice, as { _1 > 2 } does, gives a tensor where Ruby needs true or false.
+    def as_test(block)
+      block && proc do |*slices|
+        answer = block.call(*slices)
+        next answer unless answer.is_a?(Tensor)
+        next answer.any? if answer.size == 1
+
+        raise ArgumentError, "a tensor of #{answer.size} elements is neither true nor false: " \
+                             "use all? or any?"
+      end
+    end
+
+    def as_key(value)
+      return value unless value.is_a?(Tensor)
+
+      value.n_dimensions.zero? ? value.item : value.to_a
+    end
   end
 end

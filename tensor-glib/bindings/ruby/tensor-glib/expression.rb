@@ -25,6 +25,8 @@ module GTensor
     # Only text can give a variance its correction.
     %i[std var].each do |name|
       define_method(name) do |correction: 0, **options|
+        raise TypeError, "#{name}: correction is a plain number" if correction.is_a?(Tensor)
+
         call = Expression.input(:x).reduce_over(name, **options).to_s.chomp(")")
         Expression.parse("#{call}, correction=#{Float(correction)})").substitute([:x], [self])
       end

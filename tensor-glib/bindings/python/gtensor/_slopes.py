@@ -1,0 +1,32 @@
+"""Gradients for the functions that make a tensor from a few numbers, such as `linspace`.
+
+C takes those numbers as constants. Each result is linear in them, so its gradient is added after.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from _gtensor.constants import is_tracked
+from gtensor._classes import Tensor
+
+
+def constant(value: Any) -> Any:
+    """The value of an argument whose gradient the caller takes care of."""
+    return value.detach() if is_tracked(value) else value
+
+
+def with_slope(result: Tensor, argument: Any, slope: Callable[[], Any]) -> Tensor:
+    """Gives the values of `result`, with `slope()` as their derivative by `argument`."""
+    if not is_tracked(argument) or not (result.dtype.is_float() or result.dtype.is_complex()):
+        return result
+    moved = argument.to_device(result.device)
+    # This is zero, so the values stay those that C made.
+    change = moved - moved.detach()
+    return result + (change * slope()).astype(result.dtype)
+
+
+def spread_out(value: Tensor, like: Tensor) -> Tensor:
+    """A single value, recorded, in every place of a tensor with the type and names of `like`."""
+    single = value.reshape([]).to_device(like.device)
+    spread = single.broadcast_to(like.shape).astype(like.dtype)
+    return spread.rename(like.names) if any(like.names) else spread
