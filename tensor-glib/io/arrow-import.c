@@ -257,7 +257,8 @@ share_values (Walk *self, GtType type, const GtLayout *layout, GtArrowArray *own
  * Makes an immutable tensor over the memory of an Arrow array, without copying it. The array has
  * integers, floats or booleans; or fixed-size lists of them, each level of which adds an axis; or
  * the type `arrow.fixed_shape_tensor`, whose permutation and names the tensor takes. Booleans are
- * single bits in Arrow, so they give a mutable copy. A null among the elements is an error.
+ * single bits in Arrow, so they give a mutable copy, but those of `arrow.bool8` are shared. A null
+ * among the elements is an error.
  *
  * On success the contents of @array are moved out, which marks it released. The library calls
  * their `release` on whichever thread lets go of the memory last. On failure @array is untouched.
@@ -289,6 +290,11 @@ gtensor_from_arrow (const struct ArrowSchema *schema, struct ArrowArray *array, 
     return gt_fail_null (call, FORMAT,
                          "the array has %" G_GINT64_FORMAT " values, but no buffer of them",
                          walk.count);
-  return type == GT_BOOL ? unpack_bits (&walk, &layout, array)
-                         : share_values (&walk, type, &layout, array);
+  if (type == GT_BOOL)
+    return unpack_bits (&walk, &layout, array);
+  /* This extension type stores booleans as tensors do: in bytes, of which any but 0 is true. */
+  if (type == GT_I8
+      && g_strcmp0 (find_metadata (&walk, GT_ARROW_EXTENSION_NAME), GT_ARROW_BOOL8) == 0)
+    type = GT_BOOL;
+  return share_values (&walk, type, &layout, array);
 }

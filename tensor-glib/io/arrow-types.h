@@ -6,6 +6,7 @@
 
 #define GT_ARROW_EXTENSION_NAME "ARROW:extension:name"
 #define GT_ARROW_EXTENSION_METADATA "ARROW:extension:metadata"
+#define GT_ARROW_BOOL8 "arrow.bool8"
 #define GT_ARROW_FIXED_SHAPE_TENSOR "arrow.fixed_shape_tensor"
 #define GT_ARROW_LIST_PREFIX "+w:"
 

@@ -79,6 +79,7 @@ def test_the_other_byte_order_converts_if_a_copy_is_allowed(code, key):
         (ctypes.c_float * 2 * 2)((1, 2), (3, 4)),
         memoryview(A.astype(">i4"))[::-1],
         pa.array([1, None, 3, 4])[2:],
+        pa.ExtensionArray.from_storage(pa.bool8(), pa.array([1, 0, 2, -1], pa.int8()))[1:],
         WithArray(A.T),
         WithArray(A.astype(">f4")),
         WithInterface(A[:, ::2]),
@@ -143,6 +144,17 @@ def test_a_masked_element_is_refused(use):
 def test_what_is_refused(source):
     with pytest.raises((TypeError, ValueError, NotImplementedError)):
         gt.asarray(source)
+
+
+def test_a_view_that_pytorch_has_yet_to_negate_is_refused():
+    class Negated:
+        __dlpack__ = A.__dlpack__
+
+        def is_neg(self):
+            return True
+
+    with pytest.raises(BufferError, match="resolve_neg"):
+        gt.asarray(Negated())
 
 
 def test_to_numpy_is_what_matplotlib_asks_for():

@@ -22,7 +22,7 @@ MAKERS = {
     "uniform": lambda s: gt.random.Generator(1).uniform(s, s * s, 5),
     "pad": lambda s: gt.pad(X * s, 1, value=s),
     "list": lambda s: gt.asarray([[s, 1], [2.5, s * s]]),
-    "clip": lambda s: gt.clip(X, s, 2 * s),
+    "clip": lambda s: gt.clip(X, s, 1.9 * s),
     "where": lambda s: gt.where(X > 2, s, 0.0),
     "scale": lambda s: gt.nn.scaled_dot_product_attention(X / 9, X / 9, X, scale=s),
 }
@@ -79,7 +79,7 @@ def test_recorded_draws_leave_the_stream_where_plain_ones_do():
 @pytest.mark.parametrize("call", REFUSED.values(), ids=REFUSED)
 def test_a_constant_that_requires_a_gradient_is_refused(call):
     s = leaf(0.5)
-    with pytest.raises(ValueError, match="requires a gradient.*detach"):
+    with pytest.raises(ValueError, match=r"requires a gradient.*detach"):
         call(s)
     assert call(s.detach()) is not None
     with gt.no_grad():

@@ -20,7 +20,7 @@ def to_capsules(tensor: Any) -> tuple[object, object]:
 
 
 def _is_chunked(obj: object) -> bool:
-    return hasattr(obj, "__arrow_c_stream__") and hasattr(obj, "num_chunks")
+    return hasattr(obj, "__arrow_c_stream__") and hasattr(type(obj), "num_chunks")
 
 
 def is_array(obj: object) -> bool:

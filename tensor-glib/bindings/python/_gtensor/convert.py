@@ -73,7 +73,8 @@ def copy_of(obj: Any, data_type: DataType | None = None) -> Tensor:
         # NumPy's scalars have types of their own.
         numpy = None if data_type is not None else sys.modules.get("numpy")
         if numpy is not None and any(issubclass(cls, numpy.generic) for cls in classes):
-            return as_tensor(numpy.array(obj)).copy(GTensor.Order.ROW_MAJOR)
+            array = numpy.array(obj)
+            return made if array.dtype == object else as_tensor(array)
         return made
 
     parts = [as_tensor(item, data_type) for item in obj]

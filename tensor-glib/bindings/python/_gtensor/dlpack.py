@@ -96,6 +96,9 @@ def _import(producer: Any, dl_device: tuple[int, int] | None, copy: bool | None)
         # A view has none of DLPack's limits on strides.
         return producer.permute_dims(range(producer.get_n_dimensions()))
     check_unmasked(producer)
+    # PyTorch may only note that a view is negated, as for z.conj().imag, and DLPack loses the note.
+    if hasattr(producer, "is_neg") and producer.is_neg():
+        raise BufferError("from_dlpack: the tensor's negation is pending; call resolve_neg() first")
     try:
         # Not every producer that accepts copy=True obeys it, so it is the last resort.
         capsule = _ask(producer, dl_device=dl_device, copy=None if copy else copy)

@@ -80,7 +80,7 @@ class ExchangeMixin:
         return shared.astype(dtype)
 
     def to_numpy(self) -> Any:
-        """Gives `numpy.asarray(self)`. Without this, matplotlib takes a matrix for a list of rows."""
+        """Gives `numpy.asarray(self)`. Without it, matplotlib reads a matrix as a list of rows."""
         return self.__array__()
 
     def __dlpack__(

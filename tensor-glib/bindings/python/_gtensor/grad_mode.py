@@ -7,23 +7,19 @@ from collections.abc import AsyncGenerator, Callable, Generator
 from typing import Any, TypeVar, cast
 
 from _gtensor import tasks, trace
-from _gtensor.attributes import KnownAttributes
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-class Recording(KnownAttributes):
+class Recording:
     """Switches the recording of gradients on or off, for this task or thread."""
+
+    __slots__ = ("_block", "_enabled", "was_enabled")
 
     def __init__(self, enabled: bool) -> None:
         self._enabled = enabled
         self._block = tasks.Block()
-        self._was_enabled = True
-
-    @property
-    def was_enabled(self) -> bool:
-        """Whether gradients were recorded when the block began."""
-        return self._was_enabled
+        self.was_enabled = True
 
     def __enter__(self) -> None:
         if trace.current.get() is not None:
@@ -33,7 +29,7 @@ class Recording(KnownAttributes):
         if self._block.records is not None and self._block.is_open:
             raise RuntimeError("this no_grad() is in use; call it again for each block")
         self._block = tasks.Block(records=self._enabled)
-        self._was_enabled = self._block.begin()
+        self.was_enabled = self._block.begin()
 
     @tasks.SureExit
     def __exit__(self, *exception: object) -> None:

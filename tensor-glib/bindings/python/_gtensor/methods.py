@@ -101,7 +101,7 @@ class MethodsMixin(_Host):
         _check_direction("argsort", descending)
         return GTensor.Tensor.argsort(self, axis, descending)
 
-    def diff(self, *arguments: int, **keywords: int) -> Tensor:  # type: ignore[override]
+    def diff(self, *arguments: int, **keywords: int) -> Tensor:
         """As in C: `diff(axis, order)`. NumPy and PyTorch have the order first."""
         if len(arguments) == 2:
             axis, order = arguments

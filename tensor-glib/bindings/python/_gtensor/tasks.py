@@ -136,7 +136,9 @@ class _State:
         self._token = _signature.set(None) if self.has_scopes else None
 
     def have_generators_moved(self) -> bool:
-        return any(map(Block.is_paused, self._running)) or not all(map(Block.is_paused, self.paused))
+        return any(map(Block.is_paused, self._running)) or not all(
+            map(Block.is_paused, self.paused)
+        )
 
     def has_foreign_scopes(self) -> bool:
         """Whether another task opened them, from whose context the running one was copied."""
@@ -200,7 +202,9 @@ def synchronize() -> _State:
     state = _current.get()
     if state.blocks or state.paused:
         if state.has_scopes and state.has_foreign_scopes():
-            state = _State(tuple(each for each in state.blocks + state.paused if each.scope is None))
+            state = _State(
+                tuple(each for each in state.blocks + state.paused if each.scope is None)
+            )
             _current.set(state)
         elif state.last_ending is not Block.last_ending or (
             state.has_generators and state.have_generators_moved()

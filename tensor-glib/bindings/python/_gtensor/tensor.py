@@ -22,7 +22,7 @@ API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
 class Tensor(ExchangeMixin, GradientMixin, MethodsMixin, GTensor.Tensor):
-    """An n-dimensional array. Every function of the C API is a method, most with its C arguments."""
+    """An n-dimensional array. Every C function is a method, and most take their C arguments."""
 
     __module__ = OVERRIDE_MODULE
 

@@ -138,7 +138,8 @@ def linspace(
         first, last = (_scalar(complex(end), complex128) for end in (start, stop))
         x = Tensor.linspace_complex(_type_for(dtype, complex128), first, last, num, endpoint)
         return x.to_device(as_device(device))
-    return as_device(device).linspace(_type_for(dtype, float64), start, stop, num, endpoint)
+    ends: tuple[Any, Any] = start, stop
+    return as_device(device).linspace(_type_for(dtype, float64), *ends, num, endpoint)
 
 
 def empty(

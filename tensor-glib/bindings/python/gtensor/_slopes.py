@@ -21,7 +21,7 @@ def with_slope(result: Tensor, argument: Any, slope: Callable[[], Any]) -> Tenso
         return result
     moved = argument.to_device(result.device)
     # This is zero, so the values stay those that C made.
-    change = moved - moved.detach()
+    change: Tensor = moved - moved.detach()
     return result + (change * slope()).astype(result.dtype)
 
 

@@ -46,8 +46,12 @@ class Generator(KnownAttributes):
         """Draws from a normal distribution."""
         return self._draw("normal", dtype, shape, mean, std)
 
-    def _draw(self, name: str, dtype: DataTypeLike, shape: Shape, first: Any, second: Any) -> Tensor:
-        draw = functools.partial(getattr(self._native, name), as_data_type(dtype), as_integers(shape))
+    def _draw(
+        self, name: str, dtype: DataTypeLike, shape: Shape, first: Any, second: Any
+    ) -> Tensor:
+        draw = functools.partial(
+            getattr(self._native, name), as_data_type(dtype), as_integers(shape)
+        )
         if not (is_tracked(first) or is_tracked(second)):
             return cast(Tensor, draw(first, second))
 

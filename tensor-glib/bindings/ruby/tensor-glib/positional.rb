@@ -2,6 +2,7 @@
 
 require_relative "expression"
 
+# Arguments that are given by position.
 module GTensor
   # The methods whose C arguments would mislead someone who knows the name from Numo or NumPy. Each
   # takes positional arguments as those do, or refuses a call that could be meant either way.
