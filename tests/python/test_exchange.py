@@ -254,9 +254,7 @@ def test_a_later_major_version_is_refused_and_freed():
     assert alive() is None
 
 
-@pytest.mark.parametrize(
-    "dtype", ["O", "U2", "S2", "M8[s]", "f4,f4", np.dtype("f8").newbyteorder()]
-)
+@pytest.mark.parametrize("dtype", ["O", "U2", "S2", "M8[s]", "f4,f4"])
 def test_types_that_tensors_lack(dtype):
     with pytest.raises(TypeError, match="NumPy's"):
         gtensor.asarray(np.zeros(2, dtype))

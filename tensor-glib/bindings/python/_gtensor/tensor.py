@@ -128,6 +128,8 @@ class Tensor(ExchangeMixin, GradientMixin, MethodsMixin, GTensor.Tensor):
     def __iter__(self) -> Iterator[Tensor]:
         if self.ndim == 0:
             raise TypeError("a 0-d tensor can't be iterated over")
+        if self.ndim == 1:
+            return (self[index] for index in range(len(self)))
         return (self.index_axis(0, index) for index in range(len(self)))
 
     def __contains__(self, value: Operand) -> bool:

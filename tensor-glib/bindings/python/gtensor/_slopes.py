@@ -21,8 +21,8 @@ def with_slope(result: Tensor, argument: Any, slope: Callable[[], Any]) -> Tenso
         return result
     moved = argument.to_device(result.device)
     # This is zero, so the values stay those that C made.
-    change: Tensor = moved - moved.detach()
-    return result + (change * slope()).astype(result.dtype)
+    change: Tensor = (moved - moved.detach()) * slope()
+    return result + change.astype(result.dtype)
 
 
 def spread_out(value: Tensor, like: Tensor) -> Tensor:
