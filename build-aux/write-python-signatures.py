@@ -15,17 +15,22 @@ from gir import children, item_type, parameters_of, read_namespace
 C_NAME = "{http://www.gtk.org/introspection/c/1.0}identifier"
 
 
-def list_floats(function: Element) -> list[str]:
-    """The parameters for which PyGObject would read a tensor through its `__float__`."""
-    parameters = parameters_of(function)
-    return [each.attrib["name"] for each in parameters if item_type(each) in ("gdouble", "gfloat")]
+def list_numbers(function: Element) -> dict[str, bool]:
+    """The parameters that take floats (False), or one count, offset or exponent (True)."""
+    gives_tensors = item_type(children(function, "return-value")[0]) == "Tensor"
+    return {
+        each.attrib["name"]: item_type(each) == "gint64"
+        for each in parameters_of(function)
+        if item_type(each) in ("gdouble", "gfloat")
+        or (item_type(each) == "gint64" and each.find("array") is None and gives_tensors)
+    }
 
 
 def needs_wrapper(function: Element) -> bool:
     """Whether it takes floats, can fail, or makes tensors, now or in the background."""
     gives_tensors = item_type(children(function, "return-value")[0]) == "Tensor"
     can_fail = function.get("throws") == "1" or function.attrib["name"].endswith("_async")
-    return gives_tensors or can_fail or bool(list_floats(function))
+    return gives_tensors or can_fail or bool(list_numbers(function))
 
 
 def is_base(owner: Element) -> bool:
@@ -53,11 +58,11 @@ def main(gir: str) -> None:
         owner: {each.attrib["name"]: describe(each) for each in listed if needs_wrapper(each)}
         for owner, listed in functions.items()
     }
-    floats = {
-        each.attrib[C_NAME]: list_floats(each)
+    numbers = {
+        each.attrib[C_NAME]: list_numbers(each)
         for listed in functions.values()
         for each in listed
-        if list_floats(each)
+        if list_numbers(each)
     }
     options = {
         each.attrib["name"].removeprefix("set_"): item_type(parameters_of(each)[0])
@@ -77,7 +82,11 @@ def main(gir: str) -> None:
             "WRAPPED: dict[str, dict[str, tuple[str, list[str]]]]",
             wrapped,
         ),
-        ("By C function: the parameters that take floats.", "FLOATS: dict[str, list[str]]", floats),
+        (
+            "By C function: the parameters that take plain numbers, and whether only integers.",
+            "NUMBERS: dict[str, dict[str, bool]]",
+            numbers,
+        ),
         (
             "The type that each setter of FileOptions takes.",
             "FILE_OPTIONS: dict[str, str]",

@@ -46,6 +46,9 @@ def test_std_takes_a_name_or_nothing():
         lambda x: x.diff(1, 0),
         lambda x: x.diff(2, 1),
         lambda x: x.where(x > 0, -x),
+        lambda x: x.trace(0),
+        lambda x: x.roll(1.5),
+        lambda x: x[:, :3, :3].matrix_power(0.5),
         lambda x: x.sum(0),
         lambda x: x.max(0),
         lambda x: x.argmax(0),
@@ -66,6 +69,8 @@ def test_calls_that_can_mean_one_thing_keep_their_c_arguments():
     x = gt.asarray(A)
     np.testing.assert_array_equal(x.diff(0, 1), np.diff(A, 1, 0))
     np.testing.assert_array_equal(x.diff(axis=2, order=1), np.diff(A, 1, 2))
+    assert float(x[0].trace(1)) == pytest.approx(A[0].trace(1))
+    np.testing.assert_array_equal(x.roll(2.0), np.roll(A, 2))
     np.testing.assert_array_equal(x.sort(0, True), np.sort(A, 0)[::-1])
     np.testing.assert_array_equal((x > 0).where(x, -x), abs(A))
 

@@ -37,6 +37,7 @@ REFUSED = {
     "range": lambda s: gt.histogram(X, range=(s, 9)),
     "C's linspace": lambda s: gt.Tensor.linspace(gt.float64, s, 1, 3, True),
     "C's keyword": lambda s: X.quantile(q=s),
+    "C's integer": lambda s: X.roll(2 * s),
     "C's array": lambda s: gt.Tensor.from_doubles([1.0, s], [2]),
     "C's scalar": lambda s: GTensor.Scalar.from_double(s),
     "C's literal": lambda s: gt.Tensor.literal_double(s),

@@ -83,13 +83,13 @@ class MethodsMixin(_Host):
         """A view of the real parts."""
         if not self.get_value_data_type().is_complex():
             return self.permute_dims(range(self.get_n_dimensions()))
-        return GTensor.Tensor.real(self) if self.get_requires_grad() else self._view_part(0)
+        return self._view_part(0)
 
     @property
     def imag(self) -> Tensor:  # type: ignore[override]
         """A view of the imaginary parts, or zeros for a type that has none."""
-        is_view = self.get_value_data_type().is_complex() and not self.get_requires_grad()
-        return self._view_part(1) if is_view else GTensor.Tensor.imag(self)
+        is_complex = self.get_value_data_type().is_complex()
+        return self._view_part(1) if is_complex else GTensor.Tensor.imag(self)
 
     def sort(self, axis: int, descending: bool) -> Tensor:
         """As in C: gives a sorted copy."""
@@ -111,6 +111,14 @@ class MethodsMixin(_Host):
                     "give them as axis= and order="
                 )
         return GTensor.Tensor.diff(self, *arguments, **keywords)
+
+    def trace(self, offset: int) -> Tensor:
+        """As in C, for one matrix. For more axes, C takes the last two and NumPy the first two."""
+        if self.get_n_dimensions() > 2:
+            raise TypeError(
+                "trace: for the matrices in the last two axes, use gtensor.linalg.trace"
+            )
+        return GTensor.Tensor.trace(self, offset)
 
     def where(self, if_true: GTensor.Tensor, if_false: GTensor.Tensor) -> Tensor:
         """As in C: this tensor is the condition. PyTorch has the condition as the argument."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from _gtensor_signatures import FLOATS, WRAPPED
+from _gtensor_signatures import NUMBERS, WRAPPED
 from gi.repository import GLib
 
 from _gtensor import async_calls
@@ -36,25 +36,28 @@ def translated(error: Any) -> Any:
     return _CLASS_OF_CODE.get(error.code, Error)(error.message, error.domain, error.code)
 
 
-def _checking_floats(
-    function: Callable[..., Any], name: str, parameters: list[str], floats: list[str]
+def _checking_numbers(
+    function: Callable[..., Any], name: str, parameters: list[str], numbers: dict[str, bool]
 ) -> Callable[..., Any]:
-    """PyGObject would read a tensor as a float, and so leave it out of the gradient."""
-    places = [(parameters.index(each), each) for each in floats]
+    """PyGObject would drop a tensor's gradient, or a float's fraction, to get what C takes."""
+    places = [(parameters.index(each), each, is_integer) for each, is_integer in numbers.items()]
 
     def call(*arguments: Any, **keywords: Any) -> Any:
-        for place, parameter in places:
-            value = arguments[place] if place < len(arguments) else keywords.get(parameter)
-            if type(value) not in (float, int):
-                check_constant(name, parameter, value)
+        for place, parameter, is_integer in places:
+            value: Any = arguments[place] if place < len(arguments) else keywords.get(parameter)
+            if type(value) is int or (type(value) is float and not is_integer):
+                continue
+            check_constant(name, parameter, value)
+            if is_integer and hasattr(value, "__float__") and int(value) != value:
+                raise TypeError(f"{name}: {parameter} is an integer, not {value}")
         return function(*arguments, **keywords)
 
     return call
 
 
 def _wrap(function: Any, name: str, symbol: str, parameters: list[str]) -> Callable[..., Any]:
-    if symbol in FLOATS:
-        function = _checking_floats(function, name, parameters, FLOATS[symbol])
+    if symbol in NUMBERS:
+        function = _checking_numbers(function, name, parameters, NUMBERS[symbol])
 
     def call(*arguments: Any, **keywords: Any) -> Any:
         if in_use:

@@ -17,7 +17,7 @@ that the next `synchronize` finishes it.
 import inspect
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from types import FrameType
 from typing import Any, NoReturn
@@ -121,24 +121,34 @@ _signature: ContextVar[None] = ContextVar("signature")
 class _State:
     """What holds inside those of some blocks that are still open. The outermost comes first."""
 
-    def __init__(self, blocks: tuple[Block, ...]) -> None:
+    def __init__(self, blocks: Sequence[Block]) -> None:
         self.last_ending = Block.last_ending
-        self.blocks = tuple(block for block in blocks if block.is_open and not block.is_paused())
+        self.blocks: list[Block] = []
         # When its generator goes on, a block is inside all that the consumer has opened meanwhile.
-        self.paused = tuple(block for block in blocks if block.is_open and block.is_paused())
-        self._running = [block for block in self.blocks if block.generator is not None]
-        self.has_generators = bool(self._running or self.paused)
-        self.scopes = [block.scope for block in self.blocks if block.scope is not None]
-        modes = [block.records for block in self.blocks if block.records is not None]
+        self.paused: list[Block] = []
+        self.scopes: list[Any] = []
         # None outside `no_grad` and `grad`, where the thread's own mode holds.
-        self.records = modes[-1] if modes else None
-        self.has_scopes = any(block.scope is not None for block in self.blocks + self.paused)
+        self.records: bool | None = None
+        self.has_generators = self.has_scopes = False
+        for block in blocks:
+            if block.is_open:
+                self._add(block)
         self._token = _signature.set(None) if self.has_scopes else None
 
+    def _add(self, block: Block) -> None:
+        self.has_generators |= block.generator is not None
+        self.has_scopes |= block.scope is not None
+        if block.is_paused():
+            self.paused.append(block)
+            return
+        self.blocks.append(block)
+        if block.scope is not None:
+            self.scopes.append(block.scope)
+        if block.records is not None:
+            self.records = block.records
+
     def have_generators_moved(self) -> bool:
-        return any(map(Block.is_paused, self._running)) or not all(
-            map(Block.is_paused, self.paused)
-        )
+        return any(map(Block.is_paused, self.blocks)) or not all(map(Block.is_paused, self.paused))
 
     def has_foreign_scopes(self) -> bool:
         """Whether another task opened them, from whose context the running one was copied."""

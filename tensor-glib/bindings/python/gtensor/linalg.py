@@ -188,7 +188,7 @@ def svdvals(x: Tensor, /) -> Tensor:
 
 def trace(x: Tensor, /, *, offset: int = 0, dtype: DataTypeLike | None = None) -> Tensor:
     """Sums a diagonal."""
-    return total_as(dtype, Tensor.trace, as_tensor(x), clamp_index(offset))
+    return total_as(dtype, GTensor.Tensor.trace, as_tensor(x), clamp_index(offset))
 
 
 def vector_norm(
