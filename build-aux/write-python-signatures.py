@@ -15,12 +15,31 @@ from gir import children, item_type, parameters_of, read_namespace
 C_NAME = "{http://www.gtk.org/introspection/c/1.0}identifier"
 
 
-def needs_wrapper(function: Element) -> bool:
-    """Whether it can fail, or make tensors, now or in the background."""
+def list_numbers(function: Element) -> dict[str, bool]:
+    """The parameters that take floats (False), or one count, offset or exponent (True)."""
     gives_tensors = item_type(children(function, "return-value")[0]) == "Tensor"
-    return (
-        gives_tensors or function.get("throws") == "1" or function.attrib["name"].endswith("_async")
-    )
+    return {
+        each.attrib["name"]: item_type(each) == "gint64"
+        for each in parameters_of(function)
+        if item_type(each) in ("gdouble", "gfloat")
+        or (item_type(each) == "gint64" and each.find("array") is None and gives_tensors)
+    }
+
+
+def needs_wrapper(function: Element) -> bool:
+    """Whether it takes floats, can fail, or makes tensors, now or in the background."""
+    gives_tensors = item_type(children(function, "return-value")[0]) == "Tensor"
+    can_fail = function.get("throws") == "1" or function.attrib["name"].endswith("_async")
+    return gives_tensors or can_fail or bool(list_numbers(function))
+
+
+def is_base(owner: Element) -> bool:
+    """False for a class's own struct, and for a subclass such as Int8DataType.
+
+    PyGObject must not make such a subclass before it has the override of its parent.
+    """
+    is_derived = "." not in owner.get("parent", ".")
+    return not (is_derived or owner.attrib["name"].endswith("Class"))
 
 
 def describe(function: Element) -> tuple[str, list[str]]:
@@ -33,10 +52,17 @@ def main(gir: str) -> None:
     functions = {
         owner.attrib["name"]: children(owner, "constructor", "function", "method")
         for owner in children(namespace, "class", "record")
+        if is_base(owner)
     }
     wrapped = {
         owner: {each.attrib["name"]: describe(each) for each in listed if needs_wrapper(each)}
         for owner, listed in functions.items()
+    }
+    numbers = {
+        each.attrib[C_NAME]: list_numbers(each)
+        for listed in functions.values()
+        for each in listed
+        if list_numbers(each)
     }
     options = {
         each.attrib["name"].removeprefix("set_"): item_type(parameters_of(each)[0])
@@ -55,6 +81,11 @@ def main(gir: str) -> None:
             "By class and name: the C function and its parameters. A method's first is self.",
             "WRAPPED: dict[str, dict[str, tuple[str, list[str]]]]",
             wrapped,
+        ),
+        (
+            "By C function: the parameters that take plain numbers, and whether only integers.",
+            "NUMBERS: dict[str, dict[str, bool]]",
+            numbers,
         ),
         (
             "The type that each setter of FileOptions takes.",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gi.repository import GTensor
 
-from support.arrays import Tensor, assert_same, data_type, fails, tensor, wrap
+from support.arrays import Tensor, assert_same, c_method, data_type, fails, tensor, wrap
 
 F32 = data_type("f32")
 
@@ -125,7 +125,14 @@ CARRIED = [
         lambda x: [x.astype(data_type("c64")).matmul(named("cd")), x.cross(named("c"), -1)],
         "abd abc",
     ),
-    (lambda x: [x.tensordot(named("bcd"), 2), x.vecdot(named("bc"), -1), x.trace(0)], "ad ab a"),
+    (
+        lambda x: [
+            x.tensordot(named("bcd"), 2),
+            x.vecdot(named("bc"), -1),
+            c_method("trace")(x, 0),
+        ],
+        "ad ab a",
+    ),
     (
         lambda x: [named("a").outer(named("b")), Tensor.einsum("ijk,kl->lj", [x, named("_d")])],
         "ab db",

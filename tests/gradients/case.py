@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from support.arrays import FLOATS, Tensor, data_type, scramble, type_name, unwrap, wrap
+from support.arrays import FLOATS, Tensor, c_method, data_type, scramble, type_name, unwrap, wrap
 
 STEP = 1e-6
 
@@ -54,7 +54,7 @@ class Case:
     def __call__(self, tensors):
         remaining = iter(tensors)
         arguments = substitute(self.arguments, lambda _: next(remaining))
-        results = (self.function or getattr(Tensor, self.name))(*arguments)
+        results = (self.function or c_method(self.name))(*arguments)
         return [results] if isinstance(results, Tensor) else list(results)
 
     def emptied(self, length):

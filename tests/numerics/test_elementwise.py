@@ -21,6 +21,7 @@ from support.arrays import (
     assert_same,
     at_any_thread_count,
     broadcastable,
+    c_method,
     data_type,
     random_array,
     random_shape,
@@ -151,7 +152,7 @@ def test_each_operation_in_each_type(rng, operation):
                 for _ in range(row.get_arity())
             ]
             tensors = [wrap(array) for array in arrays]
-            result = getattr(Tensor, operation)(*tensors)
+            result = c_method(operation)(*tensors)
             check(operation, name, arrays, result)
             assert_same(Tensor.call(operation, tensors, None), unwrap(result))
 

@@ -19,6 +19,7 @@ from support.arrays import (
     assert_same,
     at_any_thread_count,
     broadcastable,
+    c_method,
     data_type,
     fails,
     random_array,
@@ -160,9 +161,14 @@ def test_other_products(rng, name):
 
         stack = random_array(rng, name, (*left, 4, 3), False)
         if name in INEXACT:
-            assert_close(wrap(stack).trace(-1), np.linalg.trace(widen(stack), offset=-1), name, 10)
+            assert_close(
+                c_method("trace")(wrap(stack), -1),
+                np.linalg.trace(widen(stack), offset=-1),
+                name,
+                10,
+            )
         else:
-            assert_same(wrap(stack).trace(-1), np.linalg.trace(stack, offset=-1))
+            assert_same(c_method("trace")(wrap(stack), -1), np.linalg.trace(stack, offset=-1))
         if name != "bool":
             vector = np.array([1, 2, 4], DTYPES[name])
             assert_same(

@@ -58,8 +58,8 @@ def test_variance(rng, name):
         assert_close(
             wrap(array).std_axes(correction, axes, keep), np.sqrt(expected), result, ulps=4
         )
-        assert_close(wrap(array).var(0), precise(array).var(), result, ulps=4)
-        assert_close(wrap(array).std(0), precise(array).std(), result, ulps=4)
+        assert_close(wrap(array).var(), precise(array).var(), result, ulps=4)
+        assert_close(wrap(array).std(), precise(array).std(), result, ulps=4)
 
 
 @pytest.mark.parametrize("shape", [(300001,), (70001, 3), (500, 700)])
@@ -216,7 +216,7 @@ def test_running_totals_and_differences(rng, name):
             assert_same(
                 wrap(array).cumulative_prod(axis, initial), np.cumulative_prod(array, **options)
             )
-        assert_same(wrap(array).diff(axis, order), np.diff(array, order, axis))
+        assert_same(wrap(array).diff(axis=axis, order=order), np.diff(array, order, axis))
 
 
 @pytest.mark.parametrize("shape", [(1000003,), (200003, 3), (3, 200003), (2100, 1100)])

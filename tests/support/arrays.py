@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from gi.repository import GLib, GObject, GTensor
 
+from _gtensor.methods import MethodsMixin
+
 Tensor = GTensor.Tensor
 
 DTYPES = {
@@ -38,6 +40,11 @@ FLOATS = [*HALVES, "f32", "f64"]
 COMPLEX = ["c64", "c128"]
 INEXACT = FLOATS + COMPLEX
 ORDERED = ["bool", *INTEGERS, *FLOATS]
+
+
+def c_method(name):
+    """The method with C's arguments, even where Python has its own, as for `real` and `std`."""
+    return getattr(super(MethodsMixin, Tensor) if name in vars(MethodsMixin) else Tensor, name)
 
 
 def data_type(name):

@@ -14,6 +14,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 class Recording:
     """Switches the recording of gradients on or off, for this task or thread."""
 
+    __slots__ = ("_block", "_enabled", "was_enabled")
+
     def __init__(self, enabled: bool) -> None:
         self._enabled = enabled
         self._block = tasks.Block()
@@ -97,8 +99,8 @@ def _wrap_async_generator(function: Callable[..., Any], enabled: bool) -> Callab
         resume, given = functools.partial(_start_unwatched, inner), None
         while True:
             try:
-                with Recording(enabled):
-                    item = await resume(given)
+                # In a coroutine of its own, so that the tasks which it starts inherit the mode.
+                item = await _wrap_coroutine(resume, enabled)(given)
             except StopAsyncIteration:
                 return
             finally:

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from _gtensor_signatures import WRAPPED
+from _gtensor_signatures import NUMBERS, WRAPPED
 from gi.repository import GLib
 
 from _gtensor import async_calls
+from _gtensor.attributes import refusing_unknown
 from _gtensor.callbacks import take_failure
+from _gtensor.constants import check_constant
 from _gtensor.errors import CLASSES, Error, from_io_error
 from _gtensor.namespace import GTensor
 from _gtensor.rules import adopt, live_rules
@@ -34,7 +36,29 @@ def translated(error: Any) -> Any:
     return _CLASS_OF_CODE.get(error.code, Error)(error.message, error.domain, error.code)
 
 
+def _checking_numbers(
+    function: Callable[..., Any], name: str, parameters: list[str], numbers: dict[str, bool]
+) -> Callable[..., Any]:
+    """PyGObject would drop a tensor's gradient, or a float's fraction, to get what C takes."""
+    places = [(parameters.index(each), each, is_integer) for each, is_integer in numbers.items()]
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        for place, parameter, is_integer in places:
+            value: Any = arguments[place] if place < len(arguments) else keywords.get(parameter)
+            if type(value) is int or (type(value) is float and not is_integer):
+                continue
+            check_constant(name, parameter, value)
+            if is_integer and hasattr(value, "__float__") and int(value) != value:
+                raise TypeError(f"{name}: {parameter} is an integer, not {value}")
+        return function(*arguments, **keywords)
+
+    return call
+
+
 def _wrap(function: Any, name: str, symbol: str, parameters: list[str]) -> Callable[..., Any]:
+    if symbol in NUMBERS:
+        function = _checking_numbers(function, name, parameters, NUMBERS[symbol])
+
     def call(*arguments: Any, **keywords: Any) -> Any:
         if in_use:
             synchronize()
@@ -66,7 +90,8 @@ def _wrap(function: Any, name: str, symbol: str, parameters: list[str]) -> Calla
 
 
 for _class_name, _functions in WRAPPED.items():
+    _class = getattr(GTensor, _class_name)
+    _class.__setattr__ = refusing_unknown(_class.__setattr__)
     for _name, (_symbol, _parameters) in _functions.items():
-        _class = getattr(GTensor, _class_name)
         _call = _wrap(getattr(_class, _name), _name, _symbol, _parameters)
         setattr(_class, _name, _call if _parameters[:1] == ["self"] else staticmethod(_call))
