@@ -78,6 +78,9 @@ def test_eager_calls_on_literals_are_exact():
     assert (two**-3).item() == 0.125
     assert ((two**64) - 1).item() == 2**64 - 1
     assert ((two**200 + 5) % 1000).item() == (2**200 + 5) % 1000
+    assert [gt.pow(10, 23).item(), gt.square(-(2**40)).item()] == [float(10**23), 2.0**80]
+    assert gt.evaluate("n % 7", n=-(3**70)).item() == -(3**70) % 7
+    assert gt.fuse(lambda x, n: x * float(n**5 % 7))(gt.ones(()), 10**5).item() == 10**25 % 7
     assert (Tensor.literal_boolean(True) + Tensor.literal_boolean(True)).item() == 2
 
 
@@ -184,5 +187,5 @@ def test_a_float_that_an_integer_cannot_hold_is_not_written(value):
     with pytest.raises(OverflowError, match="out of range for ui8"):
         x[0] = value
     with pytest.raises(OverflowError, match="out of range for ui8"):
-        gt.pad(x, 1, constant_values=value)
+        gt.pad(x, 1, value=value)
     assert x.tolist() == [255, 255]

@@ -39,7 +39,8 @@ class TestOperators < Test::Unit::TestCase
     [2.5 * halves, halves + 1, 0.5r * halves].each { assert_equal "f16", _1.value_data_type.name }
     assert_equal [2i], (1i * Tensor[2.0]).to_a
     assert_equal (2**64) - 1, (Tensor[0, data_type: :ui64] + ((2**64) - 1)).item
-    assert_raise(RangeError) { halves + (2**64) }
+    assert_equal halves + (2.0**64), halves + (2**64)
+    assert_raise(GTensor::Error::Overflow) { Tensor[1] + (2**64) }
     [nil, "1"].each { |stranger| assert_raise(TypeError) { halves + stranger } }
   end
 

@@ -37,8 +37,8 @@ namespace GTensor {
             if (l != int64.MIN) {
                 subscript.add_index (l);
             }
-            var view = read_at (subscript);
-            return view;
+            var part = read_at (subscript);
+            return part;
         }
 
         [CCode (cname = "gtensor_vala_set")]

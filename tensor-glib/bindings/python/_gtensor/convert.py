@@ -5,7 +5,8 @@ from __future__ import annotations
 import numbers
 import operator
 import sys
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, Union
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, TypeVar, Union, cast
 
 from _gtensor.foreign import has_array_interface, import_array
 from _gtensor.lists import SEQUENCES, NotANumberError, from_numbers
@@ -22,6 +23,8 @@ else:
 
 Number: TypeAlias = bool | int | float | complex
 Operand: TypeAlias = Union["Tensor", Number]
+
+_Literal = TypeVar("_Literal")
 
 INT64_MIN = -(2**63)
 INT64_MAX = 2**63 - 1
@@ -93,8 +96,8 @@ def as_tensor(obj: Any, data_type: DataType | None = None) -> Tensor:
     return copy_of(obj, data_type) if view is None else view
 
 
-def as_operand(value: Any, beside: Tensor | None = None) -> Tensor:
-    """Like `as_tensor`, but a plain number becomes a literal, which yields its type to `beside`."""
+def as_operand(value: Any) -> Tensor:
+    """Like `as_tensor`, but a plain number becomes a literal, which yields to a tensor's type."""
     if isinstance(value, _Tensor):
         return value
     if isinstance(value, float):
@@ -109,24 +112,30 @@ def as_operand(value: Any, beside: Tensor | None = None) -> Tensor:
         return _Tensor.literal_int64(value)
     if 0 <= value < 2**64:
         return _Tensor.literal_uint64(value)
-    if beside is not None and (beside.dtype.is_float() or beside.dtype.is_complex()):
-        return _Tensor.literal_double(float(value))
-    raise OverflowError(f"an integer of {value.bit_length()} bits fits no integer type")
+    return join_integer(value, as_operand)
+
+
+def join_integer(value: int, make_literal: Callable[[int], _Literal]) -> _Literal:
+    """An integer that is past 64 bits, from literals that aren't. Their arithmetic is exact."""
+    places = range(value.bit_length() // 64 * 64, -1, -64)
+    joined: Any = make_literal(-1 if value < 0 else 0)
+    for place in places:
+        joined = (joined << make_literal(64)) | make_literal(value >> place & (2**64 - 1))
+    return cast(_Literal, joined)
 
 
 def as_operands(*values: Any) -> list[Tensor]:
     """The operands of one operation. Literals alone would give a literal, so one is a tensor."""
     operands = [value if isinstance(value, PLAIN) else as_tensor(value) for value in values]
-    beside = next((operand for operand in operands if isinstance(operand, _Tensor)), None)
-    if beside is None:
-        beside = operands[0] = as_tensor(values[0])
-    return [as_operand(operand, beside) for operand in operands]
+    if not any(isinstance(operand, _Tensor) for operand in operands):
+        operands[0] = as_tensor(values[0])
+    return list(map(as_operand, operands))
 
 
 def as_source(value: Any, target: Tensor) -> Tensor:
     """What is to be written into `target`."""
     if isinstance(value, PLAIN):
-        return as_operand(value, target)
+        return as_operand(value)
     return as_tensor(value, target.dtype)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from _gtensor import trace
 from _gtensor.constants import check_constant
-from _gtensor.convert import PLAIN, as_operand, is_operand
+from _gtensor.convert import INT64_MIN, PLAIN, as_operand, is_operand, join_integer
 from _gtensor.methods import Axes, choose_correction, list_axes
 from _gtensor.native import OVERRIDE_MODULE, GTensor
 from _gtensor.pickling import restore_expression
@@ -31,6 +31,8 @@ def as_expression(value: Any) -> Expression:
     """A number becomes a literal, and an array that a traced function captured becomes an input."""
     if isinstance(value, Expression):
         return value
+    if isinstance(value, int) and not INT64_MIN <= value < 2**64:
+        return join_integer(value, as_expression)
     if isinstance(value, PLAIN):
         return Expression.literal(as_operand(value).to_scalar())
     if not is_operand(value):
@@ -198,10 +200,9 @@ class Expression(GTensor.Expression):
     def _number(self) -> Any:
         """The value of what a fused function worked out from its plain numbers alone."""
         tracing = trace.current.get()
-        if tracing is None or (example := tracing.find_example(self)).numbers is None:
+        if tracing is None or (number := tracing.find_number(self)) is None:
             raise TypeError("an expression has no value until it is evaluated")
-        tracing.numbers_read.update(example.numbers)
-        return example.tensor.item()
+        return number
 
     def __index__(self) -> int:
         return operator.index(self._number())

@@ -34,7 +34,7 @@ def forward(name: str) -> Operator:
             if type(other) is type(self):
                 result = operation(self, other)
             elif is_operand(other):
-                result = operation(self, as_operand(other, self))
+                result = operation(self, as_operand(other))
             else:
                 return NotImplemented
         except GLib.Error as error:
@@ -64,7 +64,7 @@ def reflected(name: str) -> Operator:
     operation = getattr(GTensor.Tensor, name)
 
     def method(self: Tensor, other: Any) -> Any:
-        return operation(as_operand(other, self), self) if is_operand(other) else NotImplemented
+        return operation(as_operand(other), self) if is_operand(other) else NotImplemented
 
     return method
 
@@ -73,7 +73,7 @@ def in_place(name: str) -> Operator:
     def method(self: Tensor, other: Any) -> Any:
         if not is_operand(other):
             return NotImplemented
-        GTensor.Tensor.call(name, [self, as_operand(other, self)], self)
+        GTensor.Tensor.call(name, [self, as_operand(other)], self)
         return self
 
     return method
@@ -86,7 +86,7 @@ def arithmetic(name: str) -> tuple[Operator, Operator, Operator]:
 def matmul_in_place(self: Tensor, other: Any) -> Any:
     if not is_operand(other):
         return NotImplemented
-    product = self.matmul(as_operand(other, self))
+    product = self.matmul(as_operand(other))
     if product.shape != self.shape:
         raise ValueError(f"@=: the product has shape {product.shape}, not {self.shape}")
     # Unlike `assign`, this refuses to put floats into integers, as the other operators do.

@@ -1,8 +1,8 @@
 """What a traced function can read besides its traced arguments, to tell when its trace is stale.
 
 A number that `lambda x: x * settings.gain` reads becomes a constant of the expression. A snapshot
-follows the function's closure and globals to `settings` and its attributes, and notes which object is
-in each place. The trace holds for as long as all those places hold the same objects.
+follows the function's closure and globals to `settings` and its attributes, and notes which object
+is in each place. The trace holds for as long as all those places hold the same objects.
 """
 
 import contextlib

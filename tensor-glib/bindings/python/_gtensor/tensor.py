@@ -133,7 +133,7 @@ class Tensor(ExchangeMixin, GradientMixin, MethodsMixin, GTensor.Tensor):
         return (self.index_axis(0, index) for index in range(len(self)))
 
     def __contains__(self, value: Operand) -> bool:
-        return bool(self.eq(as_operand(value, self)).any())
+        return bool(self.eq(as_operand(value)).any())
 
     def item(self) -> Number:
         """Gives the one element as a bool, int, float or complex."""

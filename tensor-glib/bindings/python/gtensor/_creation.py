@@ -49,10 +49,6 @@ def _named(x: Tensor, names: Names | None) -> Tensor:
     return x if names is None else x.rename(as_names(names))
 
 
-def _scalar(value: Operand, dtype: DataType) -> Any:
-    return as_operand(value, Tensor.empty(dtype, [])).to_scalar()
-
-
 def _recorded_fill(filled: Tensor, value: Operand) -> Tensor:
     tensor = value if isinstance(value, PLAIN) else as_tensor(value)
     return spread_out(as_tensor(tensor), filled) if is_tracked(tensor) else filled
@@ -135,7 +131,7 @@ def linspace(
         x = with_slope(x, start, lambda: spaced(1, 0, dtype=slope_type))
         return with_slope(x, stop, lambda: spaced(0, 1, dtype=slope_type))
     if isinstance(start, complex) or isinstance(stop, complex):
-        first, last = (_scalar(complex(end), complex128) for end in (start, stop))
+        first, last = (as_operand(complex(end)).to_scalar() for end in (start, stop))
         x = Tensor.linspace_complex(_type_for(dtype, complex128), first, last, num, endpoint)
         return x.to_device(as_device(device))
     ends: tuple[Any, Any] = start, stop
@@ -215,7 +211,7 @@ def full(
 ) -> Tensor:
     """Makes a tensor of one value."""
     dtype = as_operand(fill_value).dtype if dtype is None else as_data_type(dtype)
-    x = as_device(device).full(dtype, as_integers(shape), _scalar(fill_value, dtype))
+    x = as_device(device).full(dtype, as_integers(shape), as_operand(fill_value).to_scalar())
     return _recorded_fill(_named(x, names), fill_value)
 
 
@@ -232,7 +228,7 @@ def full_like(
     dtype = _type_for(dtype, x.dtype)
     if moves(x, device):
         return full(x.shape, fill_value, dtype=dtype, device=device, names=x.names)
-    return _recorded_fill(x.full_like(dtype, _scalar(fill_value, dtype)), fill_value)
+    return _recorded_fill(x.full_like(dtype, as_operand(fill_value).to_scalar()), fill_value)
 
 
 def eye(

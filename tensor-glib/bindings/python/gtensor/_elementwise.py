@@ -34,14 +34,22 @@ class Ternary(Protocol):
     ) -> Tensor: ...
 
 
+def _among_integers(operation: str, values: list[int], out: Tensor | None) -> Tensor:
+    """As literals they can't wrap. The result is an ordinary tensor, like any other call's."""
+    result = Tensor.call(operation, list(map(as_operand, values)), out)
+    return result.astype(result.dtype) if out is None else result
+
+
 def _unary(operation: str) -> Unary:
     method: Callable[[Tensor], Tensor] = getattr(GTensor.Tensor, operation)
 
-    def function(x: Tensor, /, *, out: Tensor | None = None) -> Tensor:
+    def function(x: Any, /, *, out: Tensor | None = None) -> Tensor:
         if out is None and isinstance(x, Tensor):
             return method(x)
         if are_symbolic(x):
             return apply(operation, x, out=out)
+        if type(x) is int:
+            return _among_integers(operation, [x], out)
         return method(as_tensor(x)) if out is None else Tensor.call(operation, [as_tensor(x)], out)
 
     return function
@@ -52,6 +60,8 @@ def _binary(operation: str) -> Binary:
 
     def function(x1: Operand, x2: Operand, /, *, out: Tensor | None = None) -> Tensor:
         both_tensors = isinstance(x1, Tensor) and isinstance(x2, Tensor)
+        if type(x1) is int and type(x2) is int:
+            return _among_integers(operation, [x1, x2], out)
         # Looking for expressions only after this fails costs an eager call nothing.
         try:
             operands: list[Any] = [x1, x2] if both_tensors else as_operands(x1, x2)
@@ -68,6 +78,8 @@ def _ternary(operation: str) -> Ternary:
     def function(x1: Operand, x2: Operand, x3: Operand, /, *, out: Tensor | None = None) -> Tensor:
         if are_symbolic(x1, x2, x3):
             return apply(operation, x1, x2, x3, out=out)
+        if type(x1) is int and type(x2) is int and type(x3) is int:
+            return _among_integers(operation, [x1, x2, x3], out)
         return Tensor.call(operation, as_operands(x1, x2, x3), out)
 
     return function
@@ -98,7 +110,7 @@ def clip(x: Tensor, /, min: Operand | None = None, max: Operand | None = None) -
             return apply("minimum", x, x if max is None else max)
         return apply("maximum", x, min) if max is None else apply("clip", x, min, max)
     x = as_tensor(x)
-    return x.clip(*(None if bound is None else as_operand(bound, x) for bound in (min, max)))
+    return x.clip(*(None if bound is None else as_operand(bound) for bound in (min, max)))
 
 
 def where(condition: Tensor, x1: Operand, x2: Operand, /) -> Tensor:

@@ -201,7 +201,7 @@ def pad(
         pairs = [widths] * (2 * x.ndim)
     else:
         pairs = as_tensor(widths).broadcast_to([x.ndim, 2]).flatten().tolist()
-    filler: Any = None if value is None else as_operand(value, x)
+    filler: Any = None if value is None else as_operand(value)
     layout = as_integers(pairs), choose("mode", mode, _PAD_MODES)
     padded = x.pad(*layout, None if filler is None else filler.to_scalar())
     if mode != "constant" or not is_tracked(filler):

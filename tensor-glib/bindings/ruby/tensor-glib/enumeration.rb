@@ -8,7 +8,7 @@ module GTensor
   class Tensor
     include Enumerable
 
-    # Yields a view of each slice along an axis.
+    # Yields a view of each slice along an axis, or a copy of each element of a vector.
     def each(axis: 0)
       return Slices.new(self, axis) unless block_given?
 

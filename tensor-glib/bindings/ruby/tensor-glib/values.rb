@@ -11,12 +11,14 @@ module GTensor
     NEW_BYTES = Native.function("g_bytes_new", %i[voidp size_t], :uintptr_t)
     # Ruby may keep a shorter String's bytes inside the object, which compaction moves.
     LONG_STRING = 4096
+    BIG = ->(value) { value.is_a?(Integer) && !value.between?(-(2**63), (2**64) - 1) }
 
     class << self
       def tensor(value, function)
         case value
         when Tensor then value
         when Array then Tensor.from_array(value)
+        when BIG then join(value) { tensor(_1, function) }
         when Expression
           raise Symbolic, "#{function}: only elementwise operations, casts and reductions fuse"
         else
@@ -29,6 +31,7 @@ module GTensor
         case value
         when Expression then value
         when Tensor, Array then Fused.capture(tensor(value, function))
+        when BIG then join(value) { expression(_1, function) }
         else Expression.literal(scalar(value, function))
         end
       end
@@ -75,6 +78,14 @@ module GTensor
       end
 
       private
+
+      # An Integer that is past 64 bits, from literals that aren't. Their arithmetic is exact.
+      def join(value)
+        places = (value.bit_length / 64 * 64).step(0, -64)
+        places.reduce(yield(value.negative? ? -1 : 0)) do |joined, place|
+          joined.bitwise_left_shift(64).bitwise_or(yield(value[place, 64]))
+        end
+      end
 
       def split(value, function)
         case value
