@@ -2,7 +2,6 @@
 #include "nn/filter.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
-#include "ops/reshape.h"
 #include "ops/views.h"
 
 #include <tensor-glib/gtensor-convolution.h>
@@ -17,14 +16,19 @@
  * f32 and rounded once. Every axis keeps its name, but the channels of a convolution take theirs
  * from its weight.
  *
+ * Axes that are named `channel` or `channels`, `height`, `width` or `length` are found wherever they
+ * are, and the others take the remaining places in order. The result has its axes in the order of
+ * the input, so an image that is loaded as `[height, width, channel]` stays so.
+ *
  * A setting of a 2-d function is a list: of two numbers, for the height and the width; of one, for
  * both; or of none, for the default.
  */
 
 static gboolean
-check_channels (GtCall *call, GTensor *self, gint axis, GTensor *weight, gint64 groups)
+check_channels (
+    GtCall *call, GTensor *self, const GtLayout *layout, gint axis, GTensor *weight, gint64 groups)
 {
-  gint64 n_channels = self->array.shape[axis];
+  gint64 n_channels = layout->shape[axis];
 
   if (groups < 1 || n_channels % groups != 0 || weight->array.shape[0] % groups != 0)
     return gt_fail (call, INVALID_ARGUMENT,
@@ -37,9 +41,18 @@ check_channels (GtCall *call, GTensor *self, gint axis, GTensor *weight, gint64 
                     " channels in each of %" G_GINT64_FORMAT " groups, but the input has shape %s",
                     GT_SHAPE (&weight->array), weight->array.shape[1], groups,
                     GT_SHAPE (&self->array));
-  return !gt_names_conflict (gt_tensor_name (self, axis), gt_tensor_name (weight, 1))
+  return !gt_names_conflict (layout->names[axis], gt_tensor_name (weight, 1))
          || gt_fail (call, NAME, "the weight takes '%s', but the input has '%s'", weight->names[1],
-                     self->names[axis]);
+                     layout->names[axis]);
+}
+
+static gboolean
+check_weight (GtCall *call, GTensor *weight, gint n_axes)
+{
+  return gt_check_float (call, weight, "the weight")
+         && (weight->array.rank == n_axes + 2
+             || gt_fail (call, SHAPE, "the weight must have shape [outputs, inputs, %s], not %s",
+                         n_axes == 1 ? "length" : "height, width", GT_SHAPE (&weight->array)));
 }
 
 static gboolean
@@ -47,27 +60,26 @@ check_convolution (GtCall *call,
                    GTensor *self,
                    GTensor *weight,
                    GTensor *bias,
-                   GtWindowOptions options,
+                   const GtWindowOptions *options,
                    gint64 groups,
                    GtWindow *window)
 {
-  gint axis = self->array.rank - options.n_axes - 1;
+  gint axis = self->array.rank - options->n_axes - 1;
+  GtLayout input;
 
-  if (!gt_check_float (call, weight, "the weight"))
-    return FALSE;
-  if (weight->array.rank != options.n_axes + 2)
-    return gt_fail (call, SHAPE, "the weight must have shape [outputs, inputs, %s], not %s",
-                    options.n_axes == 1 ? "length" : "height, width", GT_SHAPE (&weight->array));
-  options.size = (GtSetting){ weight->array.shape + 2, options.n_axes };
-  if (!gt_window_init (call, window, self, &options)
-      || !check_channels (call, self, axis, weight, groups))
+  if (!gt_window_init (call, window, self, options)
+      || !check_channels (call, self, &window->layout, axis, weight, groups))
     return FALSE;
 
   window->n_groups = groups;
   window->layout.shape[axis] = window->shape[1] = weight->array.shape[0];
   window->layout.names[axis] = gt_tensor_name (weight, 0);
-  return gt_check_bias (call, bias, &window->layout, axis)
-         && gt_check_unique_names (call, &window->layout);
+  if (!gt_check_bias (call, bias, &window->layout, axis))
+    return FALSE;
+  /* Channels that are out of their usual place need a name for the next layer to find them by. */
+  if (window->layout.names[axis] == NULL && gt_layout_init_images (&input, self, options->n_axes))
+    window->layout.names[axis] = input.names[axis];
+  return gt_check_unique_names (call, &window->layout);
 }
 
 static GTensor *
@@ -83,16 +95,19 @@ convolve (GtCall *call,
   g_autoptr (GTensor) biases = NULL;
   GtWindow window;
 
-  if (!check_convolution (call, self, weight, bias, options, groups, &window))
+  if (!check_weight (call, weight, options.n_axes)
+      || (filters = gt_as_filters (call, weight, options.n_axes)) == NULL)
+    return NULL;
+  options.size = (GtSetting){ filters->array.shape + 4 - options.n_axes, options.n_axes };
+  if (!check_convolution (call, self, weight, bias, &options, groups, &window))
     return NULL;
   maps = gt_as_images (call, self, options.n_axes);
-  filters = gt_as_images (call, weight, options.n_axes);
   biases = bias != NULL ? gt_unnamed (call, bias) : NULL;
   gt_replace (&maps, gt_filter (call, &window, maps, filters, biases));
   gt_replace (&maps, gt_as_type (call, maps,
                                  gt_result_type ((GTensor *[]){ self, weight, bias },
                                                  bias != NULL ? 3 : 2)));
-  return gt_reshape (call, maps, &window.layout);
+  return gt_from_images (call, maps, &window.layout, self, options.n_axes);
 }
 
 /**

@@ -138,7 +138,7 @@ max_pool (GtCall *call, GTensor *self, GtWindowOptions options)
   record = GT_RECORD (call, &gt_gather_rule, maps, images);
   gt_record_copy_data (record, &pick, GT_PICK_SIZE (4));
   gt_record_save (record, offsets);
-  return gt_reshape (call, maps, &window.layout);
+  return gt_from_images (call, maps, &window.layout, self, options.n_axes);
 }
 
 /* How many elements each window along @axis has, in the image or in that and its padding. */
@@ -275,7 +275,7 @@ average_pool (GtCall *call, GTensor *self, GtWindowOptions options, gboolean cou
   gt_replace (&counts, gt_as_type (call, counts, wide));
   gt_replace (&maps, gt_binary (call, GT_OP_divide, maps, counts));
   gt_replace (&maps, gt_as_type (call, maps, self->array.type));
-  return gt_reshape (call, maps, &window.layout);
+  return gt_from_images (call, maps, &window.layout, self, options.n_axes);
 }
 
 /**

@@ -5,7 +5,6 @@
 #include "ops/indexing.h"
 #include "ops/literal.h"
 #include "ops/range.h"
-#include "ops/reshape.h"
 #include "ops/views.h"
 
 #include <tensor-glib/gtensor-convolution.h>
@@ -102,7 +101,8 @@ resize (GtCall *call, GTensor *images, const gint64 lengths[2], gboolean aligns_
 
 /**
  * gtensor_resize_bilinear:
- * @self: floats of shape `[batch, channels, height, width]`
+ * @self: floats of shape `[batch, channels, height, width]`, or with axes of those names in any
+ *   order
  * @height: the new height
  * @width: the new width
  * @align_corners: whether the centres of the corner pixels stay in place, rather than the edges of
@@ -130,7 +130,7 @@ gtensor_resize_bilinear (
 
   if (!gt_check_images (call, self, 2))
     return NULL;
-  gt_layout_init_row_major (&layout, self, 0);
+  gt_layout_init_images (&layout, self, 2);
   if (height < 1 || width < 1 || gt_product (layout.shape + rank - 2, 2) == 0)
     return gt_fail_null (call, SHAPE, "can't resize shape %s to %s, as an image needs pixels",
                          GT_SHAPE (&self->array), GT_LIST (lengths, 2));
@@ -145,5 +145,5 @@ gtensor_resize_bilinear (
   gt_replace (&images, gt_as_type (call, images, self->array.type));
   layout.shape[rank - 2] = height;
   layout.shape[rank - 1] = width;
-  return gt_reshape (call, images, &layout);
+  return gt_from_images (call, images, &layout, self, 2);
 }

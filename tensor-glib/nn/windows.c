@@ -2,7 +2,9 @@
 
 #include "nn/checks.h"
 #include "ops/allocate.h"
+#include "ops/named-order.h"
 #include "ops/pad.h"
+#include "ops/reshape.h"
 #include "ops/views.h"
 
 #define CHUNK_ELEMENTS (1 << 22)
@@ -16,6 +18,34 @@ gt_check_images (GtCall *call, GTensor *images, gint n_axes)
          && (images->array.rank == n_axes + 1 || images->array.rank == n_axes + 2
              || gt_fail (call, SHAPE, "the input must have shape [batch, %s] or [%s], not %s", axes,
                          axes, GT_SHAPE (&images->array)));
+}
+
+/* The channels, and then the axes that a window slides along. */
+static const gchar *const *
+get_roles (gint n_axes)
+{
+  static const gchar *const roles[][4] = { { "channel", "length" },
+                                           { "channel", "height", "width" } };
+
+  return roles[n_axes - 1];
+}
+
+static gboolean
+find_order (GTensor *self, const gchar *const *roles, gint order[4])
+{
+  return gt_order_by_names ((const gchar *const *) self->names, self->array.rank, roles, order);
+}
+
+gboolean
+gt_layout_init_images (GtLayout *layout, GTensor *images, gint n_axes)
+{
+  gint order[4];
+  gboolean moves = find_order (images, get_roles (n_axes), order);
+
+  gt_layout_init (layout, 0);
+  for (gint i = 0; i < images->array.rank; i++)
+    gt_layout_append (layout, images->array.shape[order[i]], 0, gt_tensor_name (images, order[i]));
+  return moves;
 }
 
 static gint64
@@ -66,11 +96,11 @@ gt_window_init (GtCall *call, GtWindow *self, GTensor *images, const GtWindowOpt
   if (!gt_check_images (call, images, options->n_axes))
     return FALSE;
   first = images->array.rank - options->n_axes;
-  gt_layout_init_row_major (&self->layout, images, 0);
+  gt_layout_init_images (&self->layout, images, options->n_axes);
   self->n_groups = 1;
   self->axes[0] = (GtSlide){ 1, 1, 0, 1 };
-  self->shape[0] = first == 2 ? images->array.shape[0] : 1;
-  self->shape[1] = images->array.shape[first - 1];
+  self->shape[0] = first == 2 ? self->layout.shape[0] : 1;
+  self->shape[1] = self->layout.shape[first - 1];
   self->shape[2] = 1;
   for (gint i = 0; i < options->n_axes; i++)
     {
@@ -85,19 +115,54 @@ gt_window_init (GtCall *call, GtWindow *self, GTensor *images, const GtWindowOpt
       if (call->failed)
         return FALSE;
       self->layout.shape[first + i] = self->shape[2 + axis] =
-          count_places (call, slide, images->array.shape[first + i], options);
+          count_places (call, slide, self->layout.shape[first + i], options);
     }
   return !call->failed;
+}
+
+static GTensor *
+arrange (GtCall *call, GTensor *self, gint n_axes, const gchar *const *roles)
+{
+  g_autoptr (GTensor) view = gt_permute_by_names (call, self, roles);
+  GtAxes added =
+      (self->array.rank == n_axes + 1 ? GT_AXIS (0) : 0) | (n_axes == 1 ? GT_AXIS (2) : 0);
+
+  gt_replace (&view, gt_unnamed (call, view));
+  return added != 0 ? gt_insert_axes (call, view, added) : g_steal_pointer (&view);
 }
 
 GTensor *
 gt_as_images (GtCall *call, GTensor *self, gint n_axes)
 {
-  g_autoptr (GTensor) unnamed = gt_unnamed (call, self);
-  GtAxes added =
-      (self->array.rank == n_axes + 1 ? GT_AXIS (0) : 0) | (n_axes == 1 ? GT_AXIS (2) : 0);
+  return arrange (call, self, n_axes, get_roles (n_axes));
+}
 
-  return added != 0 ? gt_insert_axes (call, unnamed, added) : g_steal_pointer (&unnamed);
+GTensor *
+gt_as_filters (GtCall *call, GTensor *self, gint n_axes)
+{
+  gint order[4];
+
+  /* Libraries that put the window elsewhere differ on whether the outputs or the inputs follow. */
+  find_order (self, get_roles (n_axes) + 1, order);
+  if (order[0] != 0 || order[1] != 1)
+    return gt_fail_null (
+        call, NAME, "the weight's outputs and inputs must be its first two axes, but it has %s",
+        GT_NAMES (self->names, self->array.rank));
+  return arrange (call, self, n_axes, get_roles (n_axes) + 1);
+}
+
+GTensor *
+gt_from_images (GtCall *call, GTensor *maps, GtLayout *layout, GTensor *images, gint n_axes)
+{
+  GTensor *result = gt_reshape (call, maps, layout);
+  gint order[4], inverse[4];
+
+  if (result == NULL || !find_order (images, get_roles (n_axes), order))
+    return result;
+  for (gint i = 0; i < layout->rank; i++)
+    inverse[order[i]] = i;
+  gt_replace (&result, gt_permute (call, result, inverse));
+  return result;
 }
 
 GTensor *

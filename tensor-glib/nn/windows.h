@@ -1,7 +1,8 @@
 #pragma once
 
 /* What convolution and pooling share. Inside, all of them work on unnamed tensors of shape
- * [batch, channels, height, width], and a 1-d one has a height of 1. */
+ * [batch, channels, height, width], and a 1-d one has a height of 1. A user's axes that
+ * are named channel, height, width or length are moved to those places, and back in the result. */
 
 #include "core/tensor.h"
 #include "core/window.h"
@@ -32,7 +33,7 @@ typedef struct
 {
   GtSlide axes[2];
   gint64 n_groups;
-  /* The shape of the result inside, and its axes as the user gets them. */
+  /* The shape of the result inside, and its axes as gt_from_images() takes them. */
   gint64 shape[4];
   GtLayout layout;
 } GtWindow;
@@ -40,12 +41,22 @@ typedef struct
 /* Floats, with channels and @n_axes more axes, and perhaps a batch before those. */
 gboolean gt_check_images (GtCall *call, GTensor *images, gint n_axes);
 
+/* The axes of @images, which have passed that check, in the order used inside and with strides of
+ * 0. Gives whether that differs from their own order. */
+gboolean gt_layout_init_images (GtLayout *layout, GTensor *images, gint n_axes);
+
 /* For one group, and a result with the channels and the names of @images. */
 gboolean
 gt_window_init (GtCall *call, GtWindow *self, GTensor *images, const GtWindowOptions *options);
 
-/* A view in the form used inside. It also serves for filters. */
+/* Views in the form used inside. Only a filter's window is found by name. */
 GTensor *gt_as_images (GtCall *call, GTensor *self, gint n_axes);
+GTensor *gt_as_filters (GtCall *call, GTensor *self, gint n_axes);
+
+/* Gives @maps, which are in the form used inside, the shape and names of @layout, and then the order
+ * of axes that @images have. */
+GTensor *
+gt_from_images (GtCall *call, GTensor *maps, GtLayout *layout, GTensor *images, gint n_axes);
 
 /* Row-major, and with no names. */
 GTensor *gt_allocate_images (GtCall *call, GTensor *model, GtType type, const gint64 shape[4]);

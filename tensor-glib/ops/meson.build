@@ -28,6 +28,7 @@ sources += files(
   'logic.c',
   'math.c',
   'matmul.c',
+  'named-order.c',
   'names.c',
   'norm.c',
   'pad.c',
