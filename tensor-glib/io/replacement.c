@@ -66,6 +66,7 @@ keep_permissions (GtReplacement *self, const struct stat *old)
       fchown (fd, old->st_uid, old->st_gid) == 0 || fchown (fd, (uid_t) -1, old->st_gid) == 0;
   mode_t mode = old->st_mode & 0777;
 
+  gt_platform_copy_user_attributes (self->target, fd);
   gt_platform_copy_access_list (self->target, fd);
   /* Where this fails, the file system has no permissions to keep. */
   fchmod (fd, has_group ? mode : (mode & 0707) | (mode & 07) << 3);

@@ -64,6 +64,17 @@ def test_an_access_list_is_kept(old):
     assert os.getxattr(old, "system.posix_acl_access") == access_list
 
 
+def test_a_user_s_attributes_are_kept(old):
+    attributes = {"user.xdg.tags": b"best", "user.empty": b""}
+    try:
+        for item in attributes.items():
+            os.setxattr(old, *item)
+    except OSError:
+        pytest.skip("the file system has no extended attributes")
+    gt.save(old, NEW)
+    assert {key: os.getxattr(old, key) for key in attributes} == attributes
+
+
 def test_a_new_file_follows_the_umask(tmp_path):
     (tmp_path / "plain").touch()
     gt.save(tmp_path / f"{'a' * 251}.npy", NEW)

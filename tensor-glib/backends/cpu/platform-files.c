@@ -85,6 +85,27 @@ gt_platform_copy_access_list (const gchar *path, gint fd)
 #endif
 }
 
+void
+gt_platform_copy_user_attributes (const gchar *path, gint fd)
+{
+#ifdef __linux__
+  /* Linux allows no more for a value, or for the list of keys. */
+  const gsize most = 65536;
+  gchar *keys = g_malloc (2 * most), *value = keys + most;
+  gssize length = listxattr (path, keys, most);
+
+  for (gssize at = 0; at < length; at += (gssize) strlen (keys + at) + 1)
+    {
+      const gchar *key = keys + at;
+      gssize size = g_str_has_prefix (key, "user.") ? getxattr (path, key, value, most) : -1;
+
+      if (size >= 0)
+        fsetxattr (fd, key, value, size, 0);
+    }
+  g_free (keys);
+#endif
+}
+
 gint
 gt_platform_open_in_memory (void)
 {

@@ -18,6 +18,9 @@ gboolean gt_platform_write_mapped (gint fd, gint64 offset, gconstpointer data, g
 /* Gives @fd the access control list of @path, or none if that has none. */
 void gt_platform_copy_access_list (const gchar *path, gint fd);
 
+/* The same for the extended attributes that users set, such as a file manager's tags. */
+void gt_platform_copy_user_attributes (const gchar *path, gint fd);
+
 /* A file that lives in memory alone, or -1. */
 gint gt_platform_open_in_memory (void);
 
