@@ -3,7 +3,7 @@
 #include "io/format.h"
 #include "io/npy-header.h"
 
-/* Saving twice to an open file puts one after another, and NumPy then loads the first. */
+/* Saving twice to an open file puts one after another. A stream gives one at each load. */
 static gboolean
 is_followed_by_another (GtCall *call, GtSource *source, gint64 end)
 {
@@ -15,18 +15,38 @@ is_followed_by_another (GtCall *call, GtSource *source, gint64 end)
          && gt_npy_has_magic (head, sizeof head);
 }
 
+/* Lists the array at @offset. Gives where it ends, or -1 if there is no telling. */
+static gint64
+list_array (GtCall *call, GtSource *source, gint64 offset, GtCatalog *catalog, const gchar *name)
+{
+  const GtEntry *entry = gt_npy_read_header (call, source, offset, catalog, name);
+
+  if (entry == NULL || entry->refusal != NULL
+      || !gt_source_require (call, source, entry->offset, gt_entry_count_bytes (entry), "the data"))
+    return -1;
+  return entry->offset + gt_entry_count_bytes (entry);
+}
+
 static gboolean
 list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog *catalog)
 {
-  GtEntry *entry = gt_npy_read_header (call, source, 0, catalog, "");
-  gint64 size;
+  gint64 end = list_array (call, source, 0, catalog, "");
 
-  if (entry == NULL || entry->refusal != NULL)
-    return entry != NULL;
-  size = gt_entry_count_bytes (entry);
-  return gt_source_require (call, source, entry->offset, size, "the data")
-         && (is_followed_by_another (call, source, entry->offset + size)
-             || gt_source_require_last (call, source, entry->offset, size));
+  /* Several arrays need names, so the list starts again. They get those that a .npz would give. */
+  if (end >= 0 && is_followed_by_another (call, source, end))
+    {
+      g_hash_table_remove_all (catalog->entries_by_name);
+      g_ptr_array_set_size (catalog->entries, 0);
+      end = 0;
+      do
+        {
+          g_autofree gchar *name = g_strdup_printf ("arr_%u", catalog->entries->len);
+
+          end = list_array (call, source, end, catalog, name);
+        }
+      while (end >= 0 && is_followed_by_another (call, source, end));
+    }
+  return end >= 0 ? gt_source_require_last (call, source, end, 0) : !call->failed;
 }
 
 static gboolean

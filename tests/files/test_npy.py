@@ -106,7 +106,9 @@ def test_one_after_another(opener):
     file = opener(data)
     for array in arrays:
         assert_identical(gt.load(file), array)
-    assert_identical(load(data), np.load(io.BytesIO(data)))
+    assert_identical(load(data), {f"arr_{i}": array for i, array in enumerate(arrays)})
+    with fails("FORMAT", "truncated"):
+        load(data[:-1])
 
 
 def idx(array, code):
