@@ -1,6 +1,7 @@
 #pragma once
 
-/* A picture to draw charts on. The origin is at the top left, and drawing is clipped. */
+/* A picture to draw charts on, of pixels or of SVG shapes. The origin is at the top left, and drawing
+ * is clipped. */
 
 #include <tensor-glib/tensor-glib.h>
 
@@ -11,9 +12,13 @@ typedef struct
 
 typedef struct
 {
+  /* The name of the file that it is for, which chooses the format. */
+  const gchar *path;
   gint width;
   gint height;
+  /* One of these is set once it has a size. */
   Color *pixels;
+  GString *svg;
 } Canvas;
 
 typedef enum
@@ -29,14 +34,28 @@ typedef enum
 #define NUMBER_WIDTH 156
 #define NUMBER_HEIGHT 14
 
-/* It starts white. */
-void canvas_init (Canvas *self, gint width, gint height);
+/* Fails if @path ends in the extension of a format that can't be drawn. */
+gboolean canvas_init (Canvas *self, const gchar *path, GError **error);
 void canvas_clear (Canvas *self);
+
+/* To be called once, before drawing. The picture starts white. */
+void canvas_set_size (Canvas *self, gint width, gint height);
 
 void canvas_fill (Canvas *self, gint x, gint y, gint width, gint height, Color color);
 void canvas_draw_number (Canvas *self, gint x, gint y, Alignment alignment, gdouble value);
 
-/* Of ui8, as [height, width, channel]. */
-GTensor *canvas_to_tensor (const Canvas *self, GError **error);
+/* Cells of one size, with their colours in row-major order. */
+typedef struct
+{
+  const Color *colors;
+  gint n_rows;
+  gint n_columns;
+  gint cell_width;
+  gint cell_height;
+} Grid;
+
+void canvas_draw_grid (Canvas *self, gint x, gint y, const Grid *grid);
+
+gboolean canvas_save (Canvas *self, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Canvas, canvas_clear)

@@ -1,8 +1,8 @@
 #pragma once
 
-/* Pictures of a tensor that isn't empty, as canvas_to_tensor() gives them. */
+/* Pictures of a tensor that isn't empty, on a canvas that has no size yet. */
 
-#include <tensor-glib/tensor-glib.h>
+#include "canvas.h"
 
 #define CHART_MARGIN 16
 
@@ -26,8 +26,8 @@ range_get_middle (Range self)
   return self.low / 2 + self.high / 2;
 }
 
-GTensor *draw_heat_map (GTensor *tensor, Range range, GError **error);
+gboolean draw_heat_map (Canvas *canvas, GTensor *tensor, Range range, GError **error);
 
 #define MAX_BINS 4096
 
-GTensor *draw_histogram (GTensor *tensor, Range range, gint n_bins, GError **error);
+gboolean draw_histogram (Canvas *canvas, GTensor *tensor, Range range, gint n_bins, GError **error);

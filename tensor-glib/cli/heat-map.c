@@ -1,5 +1,4 @@
 #include "blocks.h"
-#include "canvas.h"
 #include "charts.h"
 
 #include <math.h>
@@ -116,33 +115,34 @@ draw_scale (Canvas *canvas, gint x, gint height, Range range)
   canvas_draw_number (canvas, label_x, CHART_MARGIN + label_span, ALIGN_LEFT, range.low);
 }
 
-GTensor *
-draw_heat_map (GTensor *tensor, Range range, GError **error)
+gboolean
+draw_heat_map (Canvas *canvas, GTensor *tensor, Range range, GError **error)
 {
-  g_auto (Canvas) canvas = { 0 };
   g_autoptr (GArray) cells = g_array_new (FALSE, TRUE, sizeof (Cell));
+  g_autofree Color *colors = NULL;
   gint width, height;
   Side down, across;
 
   measure_sides (tensor, &down, &across);
   g_array_set_size (cells, down.n_cells * across.n_cells);
   if (!add_up_cells (tensor, &down, &across, (Cell *) cells->data, error))
-    return NULL;
+    return FALSE;
 
   width = across.n_cells * across.cell_pixels;
   height = down.n_cells * down.cell_pixels;
-  canvas_init (&canvas, width + SCALE_WIDTH + NUMBER_WIDTH + 3 * CHART_MARGIN,
-               height + 2 * CHART_MARGIN);
-  for (gint row = 0; row < down.n_cells; row++)
-    for (gint column = 0; column < across.n_cells; column++)
-      {
-        const Cell *cell = &g_array_index (cells, Cell, row * across.n_cells + column);
+  canvas_set_size (canvas, width + SCALE_WIDTH + NUMBER_WIDTH + 3 * CHART_MARGIN,
+                   height + 2 * CHART_MARGIN);
+  colors = g_new (Color, cells->len);
+  for (guint i = 0; i < cells->len; i++)
+    {
+      const Cell *cell = &g_array_index (cells, Cell, i);
 
-        canvas_fill (&canvas, CHART_MARGIN + column * across.cell_pixels,
-                     CHART_MARGIN + row * down.cell_pixels, across.cell_pixels, down.cell_pixels,
-                     cell->count > 0 ? choose_color (range_locate (range, cell->sum / cell->count))
-                                     : NAN_COLOR);
-      }
-  draw_scale (&canvas, width + 2 * CHART_MARGIN, height, range);
-  return canvas_to_tensor (&canvas, error);
+      colors[i] = cell->count > 0 ? choose_color (range_locate (range, cell->sum / cell->count))
+                                  : NAN_COLOR;
+    }
+  canvas_draw_grid (
+      canvas, CHART_MARGIN, CHART_MARGIN,
+      &(Grid){ colors, down.n_cells, across.n_cells, across.cell_pixels, down.cell_pixels });
+  draw_scale (canvas, width + 2 * CHART_MARGIN, height, range);
+  return TRUE;
 }

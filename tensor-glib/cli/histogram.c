@@ -1,5 +1,4 @@
 #include "blocks.h"
-#include "canvas.h"
 #include "charts.h"
 
 #include <math.h>
@@ -50,29 +49,28 @@ draw_axes (Canvas *canvas, gint left, gint width, Range range, gint64 highest)
     }
 }
 
-GTensor *
-draw_histogram (GTensor *tensor, Range range, gint n_bins, GError **error)
+gboolean
+draw_histogram (Canvas *canvas, GTensor *tensor, Range range, gint n_bins, GError **error)
 {
   const gint left = CHART_MARGIN + NUMBER_WIDTH, bar_width = (WANTED_WIDTH - 1) / n_bins + 1;
   gint64 counts[MAX_BINS] = { 0 };
-  g_auto (Canvas) canvas = { 0 };
   gint64 highest = 1;
 
   if (!count_values (tensor, range, n_bins, counts, error))
-    return NULL;
+    return FALSE;
   for (gint bin = 0; bin < n_bins; bin++)
     highest = MAX (highest, counts[bin]);
 
-  canvas_init (&canvas, left + n_bins * bar_width + CHART_MARGIN,
-               PLOT_HEIGHT + 2 * (CHART_MARGIN + TICK_LENGTH) + NUMBER_HEIGHT);
+  canvas_set_size (canvas, left + n_bins * bar_width + CHART_MARGIN,
+                   PLOT_HEIGHT + 2 * (CHART_MARGIN + TICK_LENGTH) + NUMBER_HEIGHT);
   for (gint bin = 0; bin < n_bins; bin++)
     {
       /* Rounded up, so that a lone outlier shows. */
       gint height = (gint) ((counts[bin] * PLOT_HEIGHT + highest - 1) / highest);
 
-      canvas_fill (&canvas, left + bin * bar_width, CHART_MARGIN + PLOT_HEIGHT - height, bar_width,
+      canvas_fill (canvas, left + bin * bar_width, CHART_MARGIN + PLOT_HEIGHT - height, bar_width,
                    height, BAR_COLOR);
     }
-  draw_axes (&canvas, left, n_bins * bar_width, range, highest);
-  return canvas_to_tensor (&canvas, error);
+  draw_axes (canvas, left, n_bins * bar_width, range, highest);
+  return TRUE;
 }

@@ -2,7 +2,6 @@
 #include "command.h"
 #include "describe.h"
 #include "input.h"
-#include "output.h"
 #include "summary.h"
 
 #include <math.h>
@@ -14,10 +13,10 @@ static gchar *range_text;
 static gint n_bins = 64;
 
 static const GOptionEntry flags[] = {
-  { "heat-map", 0, 0, G_OPTION_ARG_FILENAME, &heat_map_path, "Draw a heat map in a PNG file",
+  { "heat-map", 0, 0, G_OPTION_ARG_FILENAME, &heat_map_path, "Draw a heat map in a PNG or SVG file",
     "FILE" },
-  { "histogram", 0, 0, G_OPTION_ARG_FILENAME, &histogram_path, "Draw a histogram in a PNG file",
-    "FILE" },
+  { "histogram", 0, 0, G_OPTION_ARG_FILENAME, &histogram_path,
+    "Draw a histogram in a PNG or SVG file", "FILE" },
   { "range", 0, 0, G_OPTION_ARG_STRING, &range_text,
     "Draw this range, not that of the finite values", "LOW:HIGH" },
   { "bins", 0, 0, G_OPTION_ARG_INT, &n_bins, "Give the histogram this many bins, not 64", "N" },
@@ -50,19 +49,8 @@ find_range (GTensor *tensor, Range *range, GError **error)
   return TRUE;
 }
 
-/* Takes over @picture, which is NULL after an error. */
 static gboolean
-save_picture (GTensor *picture, const gchar *path, GError **error)
-{
-  g_autoptr (GTensorFileOptions) options = gtensor_file_options_new ();
-  g_autoptr (GTensor) owned = picture;
-
-  gtensor_file_options_set_format (options, GTENSOR_FORMAT_IMAGE);
-  return owned != NULL && output_save (path, options, (const gchar *[]){ "", NULL }, &owned, error);
-}
-
-static gboolean
-draw_charts (Input *input, Range range, GError **error)
+draw_charts (Input *input, Canvas *heat_map, Canvas *histogram, Range range, GError **error)
 {
   g_autoptr (GTensor) tensor = input_read_only (input, error);
 
@@ -76,10 +64,10 @@ draw_charts (Input *input, Range range, GError **error)
     }
   return (range_text != NULL || find_range (tensor, &range, error))
          && (heat_map_path == NULL
-             || save_picture (draw_heat_map (tensor, range, error), heat_map_path, error))
+             || (draw_heat_map (heat_map, tensor, range, error) && canvas_save (heat_map, error)))
          && (histogram_path == NULL
-             || save_picture (draw_histogram (tensor, range, n_bins, error), histogram_path,
-                              error));
+             || (draw_histogram (histogram, tensor, range, n_bins, error)
+                 && canvas_save (histogram, error)));
 }
 
 static gboolean
@@ -102,6 +90,8 @@ run (gchar **arguments, GError **error)
 {
   gboolean draws = heat_map_path != NULL || histogram_path != NULL;
   g_autoptr (Input) input = NULL;
+  g_auto (Canvas) heat_map = { 0 };
+  g_auto (Canvas) histogram = { 0 };
   Range range = { 0, 1 };
 
   if ((n_bins < 1 || n_bins > MAX_BINS)
@@ -109,8 +99,13 @@ run (gchar **arguments, GError **error)
     return STATUS_USAGE;
   if (range_text != NULL && !parse_range (&range, error))
     return STATUS_USAGE;
+  if ((heat_map_path != NULL && !canvas_init (&heat_map, heat_map_path, error))
+      || (histogram_path != NULL && !canvas_init (&histogram, histogram_path, error)))
+    return STATUS_USAGE;
   input = input_open (arguments[0], error);
-  if (input == NULL || !(draws ? draw_charts (input, range, error) : print_values (input, error)))
+  if (input == NULL
+      || !(draws ? draw_charts (input, &heat_map, &histogram, range, error)
+                 : print_values (input, error)))
     return STATUS_FAILURE;
   return STATUS_SUCCESS;
 }

@@ -1,9 +1,15 @@
+import base64
+import resource
+import signal
+import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from cli.program import failure, output, read_png, run
+from cli.program import PROGRAM, failure, output, read_png, run
 
 MARGIN = 16
 LOW, MIDDLE, HIGH, GREY = [16, 8, 64], [200, 64, 96], [252, 244, 168], [160] * 3
@@ -33,6 +39,57 @@ def test_heat_map():
     assert cells(picture, (2, 3), 170) == expected
     assert (draw("--heat-map", values.reshape(2, 1, 3, 1) * 1.0) == picture).all()
     assert cells(draw("--heat-map", values, "--range", "-6:2"), (1, 1), 170) == [[MIDDLE]]
+
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+@pytest.mark.parametrize("kind", ["--heat-map", "--histogram"])
+def test_an_svg_has_the_shapes_of_the_png(kind):
+    picture = draw(kind, [[-2, 0, 2], [np.nan, 1, 1]])
+    output("show", "x.npy", kind, "x.SVG")
+    root = ElementTree.parse("x.SVG").getroot()
+    assert root.tag == f"{SVG}svg"
+    painted = np.zeros((int(root.get("height")), int(root.get("width")), 3), "u1")
+    for shape in root.iter(f"{SVG}rect"):
+        x, y, width, height = (int(shape.get(key)) for key in ("x", "y", "width", "height"))
+        painted[y : y + height, x : x + width] = list(bytes.fromhex(shape.get("fill")[1:]))
+    # They differ only in the black digits, which are text in the SVG.
+    assert not picture[(painted != picture).any(2)].any()
+    assert {"-2", "0", "2"} == {label.text for label in root.iter(f"{SVG}text")}
+
+
+def test_a_full_disk_leaves_the_old_svg():
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    np.save("x.npy", [1, 2])
+    Path("old.svg").write_text("old")
+    for name in "old.svg", "new.svg":
+        command = [PROGRAM, "show", "x.npy", "--heat-map", name]
+        assert subprocess.run(command, preexec_fn=limit_files, capture_output=True).returncode == 1
+    assert Path("old.svg").read_text() == "old" and len(list(Path().iterdir())) == 2
+
+
+def test_a_large_svg_embeds_its_cells():
+    values = np.arange(200 * 256).reshape(200, 256) % 7
+    expected = cells(draw("--heat-map", values), values.shape, 2)
+    output("show", "x.npy", "--heat-map", "x.svg")
+    link = ElementTree.parse("x.svg").find(f"{SVG}image").get("{http://www.w3.org/1999/xlink}href")
+    assert read_png(base64.b64decode(link.split(",")[1])).tolist() == expected
+
+
+@pytest.mark.parametrize("kind", ["--heat-map", "--histogram"])
+def test_a_chart_is_in_the_format_of_its_name(kind):
+    np.save("x.npy", [1, 2])
+    for name, expected in [("a.jpg", "JPEG"), ("a.tif", "TIFF"), ("a.bmp", "BMP"), ("a", "PNG")]:
+        output("show", "x.npy", kind, name)
+        with Image.open(name) as image:
+            assert image.format == expected
+    for name in ["a.pdf", "a.gif", "a.npy", "a.svg.gz"]:
+        assert ".svg" in run("show", "x.npy", kind, name, status=2)[1]
+        assert not Path(name).exists()
 
 
 def test_a_large_heat_map_is_averaged():

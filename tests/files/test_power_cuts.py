@@ -98,11 +98,11 @@ def asynchronously(name):
 
 @pytest.mark.parametrize(
     "command",
-    ["convert ../in.npy a.npy", "eval x+1 x=../in.npy -o a.npy", "show ../in.npy --heat-map a.npy"],
+    ["convert ../in.npy a.npy", "eval x+1 x=../in.npy -o a.npy", "show ../in.npy --heat-map a.png"],
 )
 def test_the_program_syncs_before_it_replaces(spied, folder, command):
     np.save(folder.parent / "in.npy", np.eye(2))
-    (folder / "a.npy").write_text("old")
+    (folder / command.split()[-1]).write_text("old")
     subprocess.run([PROGRAM, *command.split()], env=spied, cwd=folder, check=True)
     assert without_repeats(read_log(spied, folder)) == REPLACING
 
