@@ -42,6 +42,9 @@ libm_dep = cc.find_library('m', required: false)
 zlib_dep = dependency('zlib', version: '>= 1.2.9')
 threads_dep = dependency('threads')
 sleef_dep = dependency('sleef', required: get_option('sleef'))
+libpng_dep = dependency('libpng', version: '>= 1.6', required: get_option('libpng'))
+# From 4.5 on, each open file has its own handlers for messages.
+libtiff_dep = dependency('libtiff-4', version: '>= 4.5', required: get_option('libtiff'))
 gdk_pixbuf_dep = dependency('gdk-pixbuf-2.0', required: get_option('gdk_pixbuf'))
 # LAPACKE is loaded on first use, so the build needs none of its files.
 uses_lapack = get_option('lapack').allowed()
@@ -75,6 +78,8 @@ summary({
   'Kernels': instruction_sets.keys(),
   'SLEEF': sleef_dep.found(),
   'LAPACK': uses_lapack,
+  'libpng': libpng_dep.found(),
+  'libtiff': libtiff_dep.found(),
   'GdkPixbuf': gdk_pixbuf_dep.found(),
   'Introspection': build_gir,
   'Vala': build_vapi,

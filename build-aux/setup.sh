@@ -6,7 +6,8 @@ venv=$PWD/_build/venv
 # The packages that build the C library.
 library_packages=(
   gcc libc6-dev meson ninja-build pkg-config
-  libglib2.0-dev zlib1g-dev libsleef-dev liblapacke libopenblas0 libgdk-pixbuf-2.0-dev
+  libglib2.0-dev zlib1g-dev libsleef-dev liblapacke libopenblas0
+  libpng-dev libtiff-dev libgdk-pixbuf-2.0-dev
 )
 # Those that make it usable from Python.
 python_packages=(gobject-introspection libgirepository1.0-dev python3-gi python3-venv)

@@ -15,13 +15,15 @@ G_BEGIN_DECLS
  * @GTENSOR_FORMAT_NPY: NumPy's `.npy`: one tensor of any type but bf16
  * @GTENSOR_FORMAT_NPZ: NumPy's `.npz`: a zip archive of named `.npy` files
  * @GTENSOR_FORMAT_SAFETENSORS: `.safetensors`: named tensors of any type but c128, with dimension
- *   names and metadata
+ *   names and metadata. A `.safetensors.index.json` is read as all of its shards.
  * @GTENSOR_FORMAT_IDX: `.idx`, the format of MNIST: one tensor of ui8, i8, i16, i32, f32 or f64
  * @GTENSOR_FORMAT_ARROW: Arrow's tensor IPC message, `.arrow` or `.tensor`: one tensor of integers,
  *   f16, f32 or f64, with dimension names
  * @GTENSOR_FORMAT_CSV: `.csv`, `.tsv` or `.txt`: one table of numbers of any type, as text
- * @GTENSOR_FORMAT_IMAGE: one ui8 image, written as PNG unless the name ends in `.jpg`, `.jpeg`,
- *   `.tif`, `.tiff` or `.bmp`
+ * @GTENSOR_FORMAT_IMAGE: one image, written as PNG unless the name ends in `.jpg`, `.jpeg`, `.tif`,
+ *   `.tiff` or `.bmp`
+ * @GTENSOR_FORMAT_TIFF: an image that is written as TIFF whatever the name, as a stream needs. A
+ *   reader calls every image %GTENSOR_FORMAT_IMAGE. Since: 1.1
  *
  * A file format.
  *
@@ -37,6 +39,7 @@ typedef enum
   GTENSOR_FORMAT_ARROW,
   GTENSOR_FORMAT_CSV,
   GTENSOR_FORMAT_IMAGE,
+  GTENSOR_FORMAT_TIFF,
 } GTensorFormat;
 
 #define GTENSOR_TYPE_FILE_OPTIONS (gtensor_file_options_get_type ())
@@ -70,5 +73,11 @@ void gtensor_file_options_set_durable (GTensorFileOptions *self, gboolean durabl
 
 GTENSOR_API
 gboolean gtensor_file_options_get_durable (GTensorFileOptions *self);
+
+GTENSOR_API
+void gtensor_file_options_set_palette_indices (GTensorFileOptions *self, gboolean palette_indices);
+
+GTENSOR_API
+gboolean gtensor_file_options_get_palette_indices (GTensorFileOptions *self);
 
 G_END_DECLS

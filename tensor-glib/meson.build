@@ -80,6 +80,8 @@ private_include = include_directories('.')
 
 config = configuration_data()
 config.set('HAVE_GDK_PIXBUF', gdk_pixbuf_dep.found())
+config.set('HAVE_LIBPNG', libpng_dep.found())
+config.set('HAVE_LIBTIFF', libtiff_dep.found())
 config.set('HAVE_SCHED_GETAFFINITY', cc.has_function('sched_getaffinity'))
 config.set('HAVE_SYSINFO', cc.has_header_symbol('sys/sysinfo.h', 'sysinfo'))
 config.set10('USES_LAPACK', uses_lapack)
@@ -97,7 +99,8 @@ subdir('io')
 configure_file(output: 'config.h', configuration: config)
 
 library_deps = [
-  gio_dep, gio_unix_dep, dl_dep, libm_dep, threads_dep, zlib_dep, sleef_dep, gdk_pixbuf_dep,
+  gio_dep, gio_unix_dep, dl_dep, libm_dep, threads_dep, zlib_dep, sleef_dep,
+  libpng_dep, libtiff_dep, gdk_pixbuf_dep,
 ]
 tensor_glib = library('tensor-glib', sources, enum_types,
   c_args: ['-fno-plt', '-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],

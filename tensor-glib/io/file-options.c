@@ -261,3 +261,40 @@ gtensor_file_options_get_durable (GTensorFileOptions *self)
 
   return self->settings.sync_policy == GT_SYNC_ALWAYS;
 }
+
+/**
+ * gtensor_file_options_set_palette_indices:
+ * @self: the options
+ * @palette_indices: whether to give indices in place of colours; the default is %FALSE
+ *
+ * Makes an image that has a palette load as its indices, in one channel, as an image of class
+ * labels needs. A grey PNG or TIFF then gives its levels as they are stored, and not as RGB. Other
+ * images load as they always do.
+ *
+ * Since: 1.1
+ */
+void
+gtensor_file_options_set_palette_indices (GTensorFileOptions *self, gboolean palette_indices)
+{
+  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+
+  self->settings.wants_palette_indices = palette_indices != FALSE;
+}
+
+/**
+ * gtensor_file_options_get_palette_indices:
+ * @self: the options
+ *
+ * Gives what gtensor_file_options_set_palette_indices() set.
+ *
+ * Returns: whether an image that has a palette loads as its indices
+ *
+ * Since: 1.1
+ */
+gboolean
+gtensor_file_options_get_palette_indices (GTensorFileOptions *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), FALSE);
+
+  return self->settings.wants_palette_indices;
+}

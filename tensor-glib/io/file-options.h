@@ -13,6 +13,7 @@ typedef struct
   GTensorFormat format;
   gboolean is_compressed;
   GtSyncPolicy sync_policy;
+  gboolean wants_palette_indices;
   /* From strings to strings. NULL if there are none. */
   GHashTable *metadata;
   GtCsvSettings csv;

@@ -28,6 +28,9 @@ list_formats (gboolean by_extension)
 const GtFormat *
 gt_format_from_id (GtCall *call, GTensorFormat id)
 {
+  /* This only chooses among the codecs of images. */
+  if (id == GTENSOR_FORMAT_TIFF)
+    return &gt_image_format;
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
     if (formats[i]->id == id)
       return formats[i];

@@ -45,8 +45,8 @@ typedef struct
                     const GtFileSettings *settings,
                     GtCatalog *catalog);
 
-  /* NULL if every entry is either decoded or read by gt_read_elements(). */
-  GTensor *(*read) (GtCall *call, GtSource *source, const GtEntry *entry);
+  /* NULL if every entry is either decoded or read by gt_read_elements(), whose arguments it has. */
+  GTensor *(*read) (GtCall *call, GtSource *source, const GtEntry *entry, gboolean is_last);
 
   /* Refuses a tensor that the format can't hold, before anything is written. May be NULL. */
   gboolean (*check) (GtCall *call, const GtEntry *entry);

@@ -1,30 +1,16 @@
-/* Image files, decoded and encoded by GdkPixbuf. Several of its codecs do all their work in one
- * call, so a large image goes to a worker thread. */
+/* Image files. libpng and libtiff read and write their own formats, and GdkPixbuf the others. That
+ * gives only one frame of 8-bit samples, so a file that has more is refused before it gets there. */
 
-#include "core/worker.h"
 #include "io/format.h"
-#include "io/glycin.h"
-#include "io/image-header.h"
-#include "io/pixbuf.h"
+#include "io/image-codecs.h"
 #include "ops/copy.h"
+#include "ops/named-order.h"
 #include "ops/views.h"
 
-#include <gio/gio.h>
 #include <string.h>
 
-/* Beyond the first figure, an image needs a byte of its file for so many pixels: no format but
- * WebP packs more. The last figure is the limit. */
-#define PIXELS_TAKEN_ON_TRUST ((gint64) 1 << 24)
-#define PIXELS_IN_A_BYTE 16384
-#define MAX_PIXELS ((gint64) 1 << 28)
-
-#define BLOCK_SIZE 65536
-
-/* From this many pixels, or bytes of a file, a codec may take longer than a call may go unwatched. */
-#define MIN_LONG_SIZE ((gint64) 1 << 16)
-
-/* Some codecs abort when memory runs out. They hold up to about two images of four channels. */
-#define CODEC_BYTES_PER_PIXEL 8
+/* GdkPixbuf and its encoders count bytes in an int. */
+#define MAX_SAVED_PIXELS (G_MAXINT / 4)
 
 static gboolean
 sniff (const guint8 *head, gsize size)
@@ -32,296 +18,196 @@ sniff (const guint8 *head, gsize size)
   return gt_image_identify (head, size) != NULL;
 }
 
-static gboolean
-check (GtCall *call, const GtEntry *entry)
-{
-  return gt_check_image (call, entry->type, entry->shape, entry->rank);
-}
-
-#ifdef HAVE_GDK_PIXBUF
-
-/* Takes over @cause, which may be NULL. */
-static gboolean
-fail_in_pixbuf (GtCall *call, const gchar *action, const gchar *type, GError *cause)
-{
-  GTensorError code = GTENSOR_ERROR_FORMAT;
-
-  if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE)
-      || g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNSUPPORTED_OPERATION))
-    code = GTENSOR_ERROR_NOT_SUPPORTED;
-  if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_INSUFFICIENT_MEMORY))
-    code = GTENSOR_ERROR_NO_MEMORY;
-  gt_report (call, code, "GdkPixbuf can't %s the %s image: %s", action, type,
-             cause != NULL ? cause->message : "it is incomplete");
-  g_clear_error (&cause);
-  return FALSE;
-}
-
-static gboolean
-check_size (GtCall *call, GtImageSize size, gint64 file_size)
-{
-  gint64 n_pixels = size.width * size.height;
-
-  if (n_pixels > MAX_PIXELS)
-    return gt_fail (call, LIMIT,
-                    "the image has %" G_GINT64_FORMAT " by %" G_GINT64_FORMAT
-                    " pixels, and the limit is %" G_GINT64_FORMAT " in all",
-                    size.width, size.height, MAX_PIXELS);
-  if (n_pixels > PIXELS_TAKEN_ON_TRUST && n_pixels / PIXELS_IN_A_BYTE > file_size)
-    return gt_fail (call, FORMAT,
-                    "%" G_GINT64_FORMAT " bytes can't hold an image of %" G_GINT64_FORMAT
-                    " by %" G_GINT64_FORMAT " pixels",
-                    file_size, size.width, size.height);
-  return TRUE;
-}
-
-typedef struct
-{
-  GtCall *call;
-  gint64 file_size;
-  /* The rows from the top that have been decoded at least once. */
-  gint n_rows;
-} Decoding;
-
-/* The header has been checked, but a damaged one may mean something else to the decoder. */
-static void
-check_decoded_size (GdkPixbufLoader *loader, gint width, gint height, gpointer data)
-{
-  const Decoding *decoding = data;
-
-  /* All decoders but glycin's take this as a sign to stop. */
-  if (!check_size (decoding->call, (GtImageSize){ width, height }, decoding->file_size))
-    gdk_pixbuf_loader_set_size (loader, 0, 0);
-}
-
-static void
-count_rows (GdkPixbufLoader *loader, gint x, gint y, gint width, gint height, gpointer data)
-{
-  Decoding *decoding = data;
-
-  decoding->n_rows = MAX (decoding->n_rows, y + height);
-}
-
-static GdkPixbuf *
-decode (GtCall *call, const gchar *type, const guint8 *bytes, gint64 size)
-{
-  Decoding decoding = { call, size, 0 };
-  GError *cause = NULL;
-  g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new_with_type (type, &cause);
-  gboolean is_sound = loader != NULL;
-  GdkPixbuf *pixbuf = NULL;
-
-  if (loader != NULL)
-    {
-      g_signal_connect (loader, "size-prepared", G_CALLBACK (check_decoded_size), &decoding);
-      g_signal_connect (loader, "area-updated", G_CALLBACK (count_rows), &decoding);
-      for (gint64 at = 0; at < size && is_sound && gt_check_not_cancelled (call); at += BLOCK_SIZE)
-        is_sound =
-            gdk_pixbuf_loader_write (loader, bytes + at, MIN (size - at, BLOCK_SIZE), &cause);
-      is_sound &= gdk_pixbuf_loader_close (loader, cause == NULL ? &cause : NULL);
-      pixbuf = gdk_pixbuf_loader_get_pixbuf (loader);
-    }
-  if (!is_sound || call->failed || pixbuf == NULL
-      || decoding.n_rows < gdk_pixbuf_get_height (pixbuf) || !gt_image_is_whole (type, bytes, size))
-    {
-      fail_in_pixbuf (call, "decode", type, cause);
-      return NULL;
-    }
-  pixbuf = gdk_pixbuf_apply_embedded_orientation (pixbuf);
-  return pixbuf != NULL
-             ? pixbuf
-             : gt_fail_null (call, NO_MEMORY, "there is no memory to turn the image upright");
-}
-
-/* GdkPixbuf gives every TIFF an alpha channel, and multiplies the colours by it. */
+/* GdkPixbuf can't give these samples, but they are only big-endian ui16 that follow the header. */
 static GTensor *
-drop_tiff_alpha (GtCall *call, GTensor *image)
+decode_deep_pnm (GtCall *call, const GtImageFile *file)
 {
-  const guint8 *bytes = (const guint8 *) gt_array_data (&image->array);
-  g_autoptr (GTensor) colours = gt_slice (call, image, 2, 0, 3, 1);
+  const GtImageHeader *header = &file->header;
+  GtImageShape shape = { 1, header->height, header->width, header->n_channels, GT_U16 };
+  const guint8 *bytes = (const guint8 *) file->bytes->data + header->raster_offset;
+  g_autoptr (GTensor) image = NULL;
+  guint16 *samples;
 
-  for (gint64 i = 3, size = gt_array_size (&image->array); i < size; i += 4)
-    if (bytes[i] != 255)
-      return gt_fail_null (
-          call, NOT_SUPPORTED,
-          "GdkPixbuf changes the colours of a TIFF with transparency; convert it to PNG");
-  return gt_copy (call, colours, GT_U8, GTENSOR_ORDER_ROW_MAJOR);
+  if (!gt_check_image_size (call, shape, file->size))
+    return NULL;
+  if (2 * shape.height * shape.width * shape.n_channels > file->size - header->raster_offset)
+    return gt_fail_null (call, FORMAT, "the pnm image is truncated");
+  image = gt_allocate_image (call, shape);
+  if (image == NULL)
+    return NULL;
+  samples = (guint16 *) gt_array_data (&image->array);
+  for (gint64 row = 0; row < shape.height && gt_check_not_cancelled (call); row++)
+    for (gint64 i = 0; i < shape.width * shape.n_channels; i++, bytes += 2)
+      *samples++ = (guint16) (bytes[0] << 8 | bytes[1]);
+  return gt_finish (call, g_steal_pointer (&image));
 }
 
-/* What a worker decodes, and its result. */
-typedef struct
+static GTensor *
+decode (GtCall *call, const GtImageFile *file)
 {
-  GtStorage *bytes;
-  gint64 size;
-  const gchar *type;
-  GTensor *image;
-} Loading;
+  const GtImageHeader *header = &file->header;
 
-static void
-clear_loading (gpointer data)
-{
-  Loading *job = data;
-
-  gt_storage_unref (job->bytes);
-  g_clear_object (&job->image);
-}
-
-static void
-load (GtCall *call, gpointer data)
-{
-  Loading *job = data;
-  g_autoptr (GdkPixbuf) pixbuf =
-      decode (call, job->type, (const guint8 *) job->bytes->data, job->size);
-
-  job->image = pixbuf != NULL ? gt_from_pixbuf (call, pixbuf) : NULL;
-  if (job->image != NULL && job->image->array.shape[2] == 4 && strcmp (job->type, "tiff") == 0)
-    gt_replace (&job->image, drop_tiff_alpha (call, job->image));
+  if (header->has_several_frames)
+    return gt_fail_null (call, NOT_SUPPORTED,
+                         "the %s file is an animation, or has several images, and only the first "
+                         "could be read; save the frames as the pages of a TIFF",
+                         file->type);
+  if (strcmp (file->type, "png") == 0)
+    return gt_decode_png (call, file);
+  if (strcmp (file->type, "tiff") == 0)
+    return gt_decode_tiff (call, file);
+  if (header->n_bits > 8 && header->raster_offset > 0 && header->width > 0)
+    return decode_deep_pnm (call, file);
+  if (header->n_bits > 8)
+    return gt_fail_null (call, NOT_SUPPORTED,
+                         "the %s image has samples of %d bits, which GdkPixbuf would cut to 8; "
+                         "convert it to PNG or TIFF",
+                         file->type, header->n_bits);
+  return gt_decode_with_pixbuf (call, file);
 }
 
 static gboolean
 list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog *catalog)
 {
-  gint64 size = gt_source_get_size (call, source), n_pixels;
+  gint64 size = gt_source_get_size (call, source);
   g_autoptr (GtStorage) bytes =
       size >= 0 ? gt_source_read_storage (call, source, 0, size, TRUE) : NULL;
-  GtImageSize sides;
-  const gchar *type;
-  Loading *job;
+  GtImageFile file = { bytes, size, .wants_indices = settings->wants_palette_indices };
+  g_autoptr (GTensor) image = NULL;
 
   if (bytes == NULL)
     return FALSE;
-  type = gt_image_identify ((const guint8 *) bytes->data, size);
-  if (type == NULL)
+  file.type = gt_image_identify ((const guint8 *) bytes->data, size);
+  if (file.type == NULL)
     return gt_fail (call, FORMAT,
                     "this isn't a PNG, JPEG, GIF, TIFF, BMP, PNM, WebP or AVIF image");
-  sides = gt_image_measure (type, (const guint8 *) bytes->data, size);
-  n_pixels = sides.width * sides.height;
-  if (n_pixels == 0)
-    return gt_fail (call, FORMAT, "the %s image is truncated or damaged: it states no size", type);
-  if (!check_size (call, sides, size)
-      || !gt_check_codec_usable (call, FALSE, n_pixels * CODEC_BYTES_PER_PIXEL + size))
+  file.header = gt_image_read_header (file.type, (const guint8 *) bytes->data, size);
+  image = decode (call, &file);
+  return gt_catalog_add_decoded (call, catalog, image) != NULL;
+}
+
+/* Whether the three axes of @entry are pages, height and width. Without names to say so, they are
+ * if the last is too long to be the channels of a picture. */
+static gboolean
+is_grey_stack (const GtEntry *entry)
+{
+  const gchar *const *names = (const gchar *const *) entry->names;
+  gint height = gt_find_named_axis (names, 3, "height");
+  gint width = gt_find_named_axis (names, 3, "width");
+
+  if (gt_find_named_axis (names, 3, "channel") >= 0)
     return FALSE;
-
-  job = g_atomic_rc_box_new (Loading);
-  *job = (Loading){ g_steal_pointer (&bytes), size, type, NULL };
-  if (gt_run_on_worker (call, MAX (n_pixels, size) >= MIN_LONG_SIZE, load, job, clear_loading))
-    gt_catalog_add_decoded (call, catalog, job->image);
-  g_atomic_rc_box_release_full (job, clear_loading);
-  return !call->failed;
-}
-
-/* What a worker encodes, and its result. The sink is for the calling thread alone. */
-typedef struct
-{
-  GdkPixbuf *pixbuf;
-  const gchar *type;
-  GtCall *call;
-  gchar *bytes;
-  gsize size;
-  gsize capacity;
-} Encoding;
-
-static void
-clear_encoding (gpointer data)
-{
-  Encoding *job = data;
-
-  g_object_unref (job->pixbuf);
-  g_free (job->bytes);
-}
-
-static gboolean
-grow (Encoding *job, gsize size)
-{
-  gchar *larger = g_try_realloc (job->bytes, size + size / 2);
-
-  if (larger == NULL)
-    return gt_fail (job->call, NO_MEMORY, "there is no memory for the encoded image");
-  job->bytes = larger;
-  job->capacity = size + size / 2;
-  return TRUE;
-}
-
-static gboolean
-keep_encoded (const gchar *bytes, gsize size, GError **error, gpointer data)
-{
-  Encoding *job = data;
-
-  if (size == 0)
+  if (gt_find_named_axis (names, 3, "page") >= 0)
     return TRUE;
-  if (gt_check_not_cancelled (job->call)
-      && (job->size + size <= job->capacity || grow (job, job->size + size)))
-    {
-      memcpy (job->bytes + job->size, bytes, size);
-      job->size += size;
-      return TRUE;
-    }
-  /* The call has the real cause, but the encoder needs one too. */
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, "the write failed");
-  return FALSE;
+  return height < 0 && width < 0 ? entry->shape[2] > 4 : MAX (height, width) == 2;
 }
 
+/* Lays out @entry as [page, height, width, channel], given the @strides of its own axes. */
 static void
-encode (GtCall *call, gpointer data)
+arrange (const GtEntry *entry, const gint64 *strides, GtLayout *layout)
 {
-  Encoding *job = data;
-  GError *cause = NULL;
+  gboolean has_pages = entry->rank == 4 || (entry->rank == 3 && is_grey_stack (entry));
+  gboolean has_channels = entry->rank - has_pages == 3;
+  const gchar *roles[] = { "height", "width", has_channels ? "channel" : NULL, NULL };
+  gint order[4];
 
-  job->call = call;
-  if (!gdk_pixbuf_save_to_callback (job->pixbuf, keep_encoded, job, job->type, &cause,
-                                    strcmp (job->type, "jpeg") == 0 ? "quality" : NULL, "95", NULL))
-    fail_in_pixbuf (call, "encode", job->type, cause);
+  gt_order_by_names ((const gchar *const *) entry->names, entry->rank, roles, order);
+  if (!has_pages)
+    gt_layout_append (layout, 1, 0, NULL);
+  for (gint i = 0; i < entry->rank; i++)
+    gt_layout_append (layout, entry->shape[order[i]], strides[order[i]], NULL);
+  if (!has_channels)
+    gt_layout_append (layout, 1, 0, NULL);
 }
 
+/* What no codec takes. The codec isn't known until the file is written. */
 static gboolean
-write_image (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+check (GtCall *call, const GtEntry *entry)
+{
+  GtLayout layout;
+
+  if (entry->rank < 2 || entry->rank > 4 || gt_product (entry->shape, entry->rank) == 0)
+    return gt_fail (call, SHAPE,
+                    "an image has shape [height, width] or [height, width, channel], perhaps after "
+                    "an axis of pages, and at least one pixel, not %s",
+                    GT_SHAPE (entry));
+  if (!gt_type_is (entry->type, GT_INTEGER | GT_FLOAT))
+    return gt_fail (call, TYPE, "an image is of integers or floats, not %s; convert it with astype",
+                    gt_type_name (entry->type));
+  gt_layout_init (&layout, 0);
+  arrange (entry, entry->strides, &layout);
+  return layout.shape[1] * layout.shape[2] <= MAX_SAVED_PIXELS
+         || gt_fail (call, LIMIT, "an image has at most %d pixels, and shape %s has more",
+                     MAX_SAVED_PIXELS, GT_SHAPE (entry));
+}
+
+static const gchar *
+choose_type (const gchar *extension)
 {
   static const struct
   {
     const gchar *extension;
     const gchar *type;
-  } encoders[] = {
-    { ".png", "png" },  { ".jpg", "jpeg" },  { ".jpeg", "jpeg" },
-    { ".tif", "tiff" }, { ".tiff", "tiff" }, { ".bmp", "bmp" },
+  } types[] = {
+    { ".jpg", "jpeg" },  { ".jpeg", "jpeg" }, { ".tif", "tiff" },
+    { ".tiff", "tiff" }, { ".bmp", "bmp" },
   };
-  gsize i = G_N_ELEMENTS (encoders) - 1;
-  g_autoptr (GdkPixbuf) pixbuf = gt_to_pixbuf (call, tensor);
-  gint64 n_pixels = entry->shape[0] * entry->shape[1];
-  Encoding *job;
 
-  while (i > 0 && strcmp (output->extension, encoders[i].extension) != 0)
-    i--;
-  if (pixbuf == NULL)
-    return FALSE;
-  if (gdk_pixbuf_get_has_alpha (pixbuf) && strcmp (encoders[i].type, "png") != 0)
-    return gt_fail (call, SHAPE, "alpha can't be saved as %s; slice it off, or save as .png",
-                    output->extension);
-  if (!gt_check_codec_usable (call, TRUE, n_pixels * CODEC_BYTES_PER_PIXEL))
-    return FALSE;
-
-  job = g_atomic_rc_box_new (Encoding);
-  *job = (Encoding){ .pixbuf = g_steal_pointer (&pixbuf), .type = encoders[i].type };
-  if (gt_run_on_worker (call, n_pixels >= MIN_LONG_SIZE, encode, job, clear_encoding))
-    gt_sink_write (call, output->sink, job->bytes, (gint64) job->size);
-  g_atomic_rc_box_release_full (job, clear_encoding);
-  return !call->failed;
+  for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+    if (strcmp (extension, types[i].extension) == 0)
+      return types[i].type;
+  return "png";
 }
 
-#else
-
+/* For every format but TIFF. */
 static gboolean
-list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog *catalog)
+check_picture (GtCall *call, const GtEntry *entry, const gint64 *shape, const gchar *type)
 {
-  return gt_check_has_images (call);
+  gboolean is_png = strcmp (type, "png") == 0;
+
+  if (shape[0] > 1 || shape[3] > 4)
+    return gt_fail (call, SHAPE,
+                    "a %s image has shape [height, width] or [height, width, channel], with 1 to 4 "
+                    "channels, not %s; a TIFF takes pages, and more channels",
+                    type, GT_SHAPE (entry));
+  if (entry->type != GT_U8 && (entry->type != GT_U16 || !is_png))
+    return gt_fail (call, TYPE,
+                    "a %s image is of %s, not %s; save it as TIFF, or scale it and convert it with "
+                    "astype",
+                    type, is_png ? "ui8 or ui16" : "ui8", gt_type_name (entry->type));
+  return is_png || shape[3] % 2 == 1
+         || gt_fail (call, SHAPE,
+                     "alpha can't be saved as %s; slice it off, or save as PNG or TIFF", type);
 }
 
 static gboolean
 write_image (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
 {
-  return gt_check_has_images (call);
-}
+  const gchar *type =
+      output->settings->format == GTENSOR_FORMAT_TIFF ? "tiff" : choose_type (output->extension);
+  g_autoptr (GTensor) image = NULL;
+  GtLayout layout;
 
-#endif
+  gt_layout_init (&layout, tensor->array.offset);
+  arrange (entry, tensor->array.strides, &layout);
+  /* Unlike a view, this needs no gradient. */
+  image = gt_tensor_new (tensor->device, tensor->array.storage, entry->type, &layout);
+  if (strcmp (type, "tiff") == 0)
+    {
+      /* TIFF has no bf16, and f32 holds all of its values. */
+      gt_replace (&image, gt_as_type (call, image, entry->type == GT_BF16 ? GT_F32 : entry->type));
+      gt_replace (&image, gt_tensor_hold (call, image));
+      return image != NULL && gt_encode_tiff (call, output->sink, image);
+    }
+
+  if (!check_picture (call, entry, layout.shape, type))
+    return FALSE;
+  gt_replace (&image, gt_index (call, image, 0, 0));
+  if (image == NULL)
+    return FALSE;
+  return strcmp (type, "png") == 0 ? gt_encode_png (call, output->sink, image)
+                                   : gt_encode_with_pixbuf (call, output->sink, image, type);
+}
 
 const GtFormat gt_image_format = {
   .id = GTENSOR_FORMAT_IMAGE,

@@ -2,6 +2,7 @@
 
 #include "io/inflater.h"
 #include "io/room.h"
+#include "io/shards.h"
 #include "ops/copy.h"
 
 static GtSource *
@@ -37,6 +38,8 @@ gt_input_open (GtCall *call, const GtRequest *request)
 
   if (is_gzipped (call, self->file))
     self->inflated = gt_source_inflate (self->file, 0, -1, G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+  if (gt_is_shard_index (call, content_of (self), request->settings.format))
+    return gt_open_shards (call, self, content_of (self), request) ? g_steal_pointer (&self) : NULL;
   self->format = request->settings.format == GTENSOR_FORMAT_AUTO
                      ? gt_format_from_content (call, content_of (self))
                      : gt_format_from_id (call, request->settings.format);
@@ -49,6 +52,7 @@ gt_input_open (GtCall *call, const GtRequest *request)
 void
 gt_input_close (GtInputFile *self)
 {
+  g_clear_pointer (&self->shards, g_ptr_array_unref);
   g_clear_pointer (&self->inflated, gt_source_free);
   g_clear_pointer (&self->file, gt_source_free);
   for (guint i = 0; i < self->catalog->entries->len; i++)
@@ -84,12 +88,14 @@ gt_input_read (GtCall *call, GtInputFile *self, const GtEntry *entry, gboolean i
 {
   GtLayout layout;
 
+  if (self->shards != NULL)
+    return gt_read_from_shard (call, self, entry);
   if (!check_readable (call, entry))
     return NULL;
 
   GT_ABOUT_ENTRY (call, entry);
   if (entry->decoded == NULL && self->format->read != NULL)
-    return self->format->read (call, content_of (self), entry);
+    return self->format->read (call, content_of (self), entry, is_last);
   if (entry->decoded == NULL)
     return gt_read_elements (call, content_of (self), entry, is_last);
   if (!is_last)
@@ -101,6 +107,8 @@ gt_input_read (GtCall *call, GtInputFile *self, const GtEntry *entry, gboolean i
 GTensor *
 gt_input_map (GtCall *call, GtInputFile *self, const GtEntry *entry)
 {
+  if (self->shards != NULL)
+    return gt_map_from_shard (call, entry);
   if (!check_readable (call, entry))
     return NULL;
 

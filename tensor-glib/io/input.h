@@ -13,6 +13,8 @@ typedef struct
   GtSource *inflated;
   const GtFormat *format;
   GtCatalog *catalog;
+  /* Of GtInputFile, if this is the index of a sharded model; see io/shards.h. Otherwise NULL. */
+  GPtrArray *shards;
 } GtInputFile;
 
 /* What it reads, now and later, is added to the request's progress. */

@@ -166,6 +166,20 @@ gt_json_skip (GtScanner *scanner, gint depth)
   return !scanner->call->failed;
 }
 
+gboolean
+gt_json_check_utf8 (GtCall *call, const gchar *text, gint64 size)
+{
+  const gint64 piece_size = 1 << 20;
+
+  /* A piece may end within a character, and the next then starts with that. */
+  for (const gchar *at = text, *valid_end; at < text + size && gt_check_not_cancelled (call);
+       at = valid_end)
+    if (!g_utf8_validate_len (at, MIN (text + size - at, piece_size), &valid_end)
+        && valid_end == at)
+      return gt_fail (call, FORMAT, "the header is not UTF-8 text");
+  return !call->failed;
+}
+
 gsize
 gt_json_measure_string (const gchar *text)
 {

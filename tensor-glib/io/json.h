@@ -4,6 +4,8 @@
 
 #include "io/scanner.h"
 
+gboolean gt_json_check_utf8 (GtCall *call, const gchar *text, gint64 size);
+
 /* Replaces what is in @text. A string with a NUL in it is refused. */
 gboolean gt_json_read_string (GtScanner *scanner, GString *text);
 

@@ -137,7 +137,7 @@ list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog 
 }
 
 static GTensor *
-read_tensor (GtCall *call, GtSource *archive, const GtEntry *entry)
+read_tensor (GtCall *call, GtSource *archive, const GtEntry *entry, gboolean is_last)
 {
   const GtZipMember *member = entry->extra;
   g_autoptr (GtSource) inflated = inflate_member (archive, member);

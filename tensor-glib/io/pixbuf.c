@@ -2,6 +2,7 @@
 
 #include "backends/cpu/allocator.h"
 #include "ops/copy.h"
+#include "ops/named-order.h"
 #include "ops/transfer.h"
 #include "ops/views.h"
 
@@ -12,28 +13,30 @@
  * @title: Images
  * @short_description: Tensors to and from GdkPixbuf
  *
- * An image is a ui8 tensor of shape `[height, width, channel]`, with axes of those names. Image
- * files are read by gtensor_load() and written by gtensor_save().
+ * An image is a tensor of shape `[height, width, channel]`, with axes of those names, and that of
+ * a pixbuf is of ui8. Image files are read by gtensor_load() and written by gtensor_save().
  *
  * A pixbuf is passed as a #GObject, so that the headers and the typelib don't depend on GdkPixbuf.
  * In a build without it, these functions fail with %GTENSOR_ERROR_NOT_SUPPORTED.
  */
 
 gboolean
-gt_check_has_images (GtCall *call)
+gt_check_has_pixbuf (GtCall *call)
 {
 #ifdef HAVE_GDK_PIXBUF
   return TRUE;
 #else
-  return gt_fail (call, NOT_SUPPORTED, "images need GdkPixbuf; build with -Dgdk_pixbuf=enabled");
+  return gt_fail (call, NOT_SUPPORTED,
+                  "pixbufs, and images other than PNG and TIFF, need GdkPixbuf; "
+                  "build with -Dgdk_pixbuf=enabled");
 #endif
 }
 
-gboolean
-gt_check_image (GtCall *call, GtType type, const gint64 *shape, gint rank)
+#ifdef HAVE_GDK_PIXBUF
+
+static gboolean
+check_image (GtCall *call, GtType type, const gint64 *shape, gint rank)
 {
-  if (!gt_check_has_images (call))
-    return FALSE;
   if (rank < 2 || rank > 3 || (rank == 3 && shape[2] > 4) || gt_product (shape, rank) == 0)
     return gt_fail (call, SHAPE,
                     "an image has shape [height, width] or [height, width, channel], with 1 to 4 "
@@ -41,7 +44,7 @@ gt_check_image (GtCall *call, GtType type, const gint64 *shape, gint rank)
                     GT_LIST (shape, rank));
   if (type != GT_U8)
     return gt_fail (call, TYPE,
-                    "an image is of ui8, not %s; scale it to 0 to 255, and convert it with astype",
+                    "a pixbuf is of ui8, not %s; scale it to 0 to 255, and convert it with astype",
                     gt_type_name (type));
   /* GdkPixbuf and its encoders count bytes in an int. */
   if (shape[0] * shape[1] > G_MAXINT / 4)
@@ -49,8 +52,6 @@ gt_check_image (GtCall *call, GtType type, const gint64 *shape, gint rank)
                     G_MAXINT / 4, GT_LIST (shape, rank));
   return TRUE;
 }
-
-#ifdef HAVE_GDK_PIXBUF
 
 /* A tensor over the pixels. Rows may be padded, but the last need not be. */
 static GTensor *
@@ -119,13 +120,15 @@ allocate_pixbuf (GtCall *call, gint height, gint width, gboolean has_alpha)
 GdkPixbuf *
 gt_to_pixbuf (GtCall *call, GTensor *tensor)
 {
-  g_autoptr (GTensor) source = gt_unnamed (call, tensor);
+  const gchar *roles[] = { "height", "width", tensor->array.rank > 2 ? "channel" : NULL, NULL };
+  g_autoptr (GTensor) source = gt_permute_by_names (call, tensor, roles);
   g_autoptr (GTensor) pixels = NULL;
   g_autoptr (GdkPixbuf) pixbuf = NULL;
   const gint64 *shape;
 
+  gt_replace (&source, gt_unnamed (call, source));
   if (source == NULL
-      || !gt_check_image (call, source->array.type, source->array.shape, source->array.rank))
+      || !check_image (call, source->array.type, source->array.shape, source->array.rank))
     return NULL;
   gt_replace (&source, gt_append_axes (call, source, 3 - source->array.rank));
   gt_replace (&source, gt_on_cpu (call, source));
@@ -172,7 +175,7 @@ gtensor_from_pixbuf (GObject *pixbuf, GError **error)
   if (GDK_IS_PIXBUF (pixbuf))
     return gt_from_pixbuf (call, GDK_PIXBUF (pixbuf));
 #endif
-  if (gt_check_has_images (call))
+  if (gt_check_has_pixbuf (call))
     gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "a %s isn't a GdkPixbuf",
                G_OBJECT_TYPE_NAME (pixbuf));
   return NULL;
@@ -184,8 +187,9 @@ gtensor_from_pixbuf (GObject *pixbuf, GError **error)
  * @error: return location for a #GError, or %NULL
  *
  * Copies a ui8 tensor of shape `[height, width]` or `[height, width, channel]` to a new pixbuf.
- * One channel is grey, two are grey and alpha, three are RGB and four RGBA. From other languages,
- * import GdkPixbuf first, so that the result has its methods.
+ * Axes that have those names may be in any order. One channel is grey, two are grey and alpha,
+ * three are RGB and four RGBA. From other languages, import GdkPixbuf first, so that the result has
+ * its methods.
  *
  * Returns: (transfer full): the GdkPixbuf, or %NULL on error
  *
@@ -199,7 +203,7 @@ gtensor_to_pixbuf (GTensor *self, GError **error)
 #ifdef HAVE_GDK_PIXBUF
   return (GObject *) gt_to_pixbuf (GT_CALL ("to_pixbuf", error), self);
 #else
-  gt_check_has_images (GT_CALL ("to_pixbuf", error));
+  gt_check_has_pixbuf (GT_CALL ("to_pixbuf", error));
   return NULL;
 #endif
 }

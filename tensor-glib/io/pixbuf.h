@@ -11,7 +11,4 @@ GdkPixbuf *gt_to_pixbuf (GtCall *call, GTensor *tensor);
 #endif
 
 /* Fails in a build without GdkPixbuf. */
-gboolean gt_check_has_images (GtCall *call);
-
-/* That too, and unless a tensor of this type and shape is an image. */
-gboolean gt_check_image (GtCall *call, GtType type, const gint64 *shape, gint rank);
+gboolean gt_check_has_pixbuf (GtCall *call);

@@ -2,6 +2,7 @@
  * row-major elements, with no gaps. */
 
 #include "io/bytes.h"
+#include "io/float8.h"
 #include "io/format.h"
 #include "io/json.h"
 #include "io/room.h"
@@ -61,7 +62,7 @@ parse_range (GtScanner *scanner, Range *range)
          && gt_scanner_expect (scanner, "]");
 }
 
-/* Of the types that we lack, the small floats such as F8_E4M3 and F4 tell their width. */
+/* Of the types that we lack, the small floats such as F6_E2M3 and F4 tell their width. */
 static gboolean
 has_right_size (const Range *range, const gchar *dtype)
 {
@@ -69,7 +70,7 @@ has_right_size (const Range *range, const gchar *dtype)
   gint64 bits;
 
   if (range->entry->refusal == NULL)
-    return range->end - range->begin == size;
+    return range->end - range->begin == (range->entry->is_encoded ? size / 2 : size);
   if (dtype[0] != 'F' || dtype[1] < '1' || dtype[1] > '8' || (dtype[2] != '_' && dtype[2] != '\0'))
     return range->begin <= range->end;
   return !__builtin_mul_overflow (size, dtype[1] - '0', &bits) && bits % 8 == 0
@@ -84,6 +85,7 @@ parse_tensor (GtScanner *scanner, GtCatalog *catalog, const gchar *name, Range *
   GT_ABOUT (call, GT_QUOTED (name));
   g_autoptr (GString) key = g_string_new (NULL);
   g_autoptr (GString) dtype = g_string_new (NULL);
+  const GtFloat8 *float8;
   GtType type = 0;
   GtLayout layout;
   guint seen = 0;
@@ -109,6 +111,9 @@ parse_tensor (GtScanner *scanner, GtCatalog *catalog, const gchar *name, Range *
 
   while (type < GT_N_TYPES && g_strcmp0 (type_names[type], dtype->str) != 0)
     type++;
+  float8 = gt_float8_from_name (dtype->str);
+  if (float8 != NULL)
+    type = GT_BF16;
   range->entry = gt_catalog_add (call, catalog, name, type < GT_N_TYPES ? type : GT_U8, &layout);
   if (range->entry == NULL)
     return FALSE;
@@ -116,6 +121,8 @@ parse_tensor (GtScanner *scanner, GtCatalog *catalog, const gchar *name, Range *
     gt_entry_refuse (range->entry, GTENSOR_ERROR_TYPE, "no element type matches %s",
                      GT_QUOTED (dtype->str));
   range->entry->is_byte_swapped = GT_IS_BIG_ENDIAN;
+  range->entry->is_encoded = float8 != NULL;
+  range->entry->extra = g_memdup2 (float8, sizeof *float8);
 
   return has_right_size (range, dtype->str)
          || gt_fail (call, FORMAT,
@@ -257,20 +264,6 @@ take_dimension_names (GtCall *call, GtCatalog *catalog)
 }
 
 static gboolean
-check_utf8 (GtCall *call, const gchar *text, gint64 size)
-{
-  const gint64 piece_size = 1 << 20;
-
-  /* A piece may end within a character, and the next then starts with that. */
-  for (const gchar *at = text, *valid_end; at < text + size && gt_check_not_cancelled (call);
-       at = valid_end)
-    if (!g_utf8_validate_len (at, MIN (text + size - at, piece_size), &valid_end)
-        && valid_end == at)
-      return gt_fail (call, FORMAT, "the header is not UTF-8 text");
-  return !call->failed;
-}
-
-static gboolean
 check_header_size (GtCall *call, guint64 size)
 {
   return size <= MAX_HEADER_SIZE
@@ -292,12 +285,19 @@ list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog 
     return FALSE;
   size = (gint64) gt_get_little_endian (start, 8);
   text = gt_source_read_bytes (call, source, 8, size, "the header");
-  if (text == NULL || !check_utf8 (call, g_bytes_get_data (text, NULL), size))
+  if (text == NULL || !gt_json_check_utf8 (call, g_bytes_get_data (text, NULL), size))
     return FALSE;
 
   gt_scanner_init (&scanner, call, g_bytes_get_data (text, NULL), size);
   return parse_header (&scanner, catalog, ranges) && place_tensors (call, source, ranges, 8 + size)
          && take_dimension_names (call, catalog);
+}
+
+static GTensor *
+read_tensor (GtCall *call, GtSource *source, const GtEntry *entry, gboolean is_last)
+{
+  return entry->is_encoded ? gt_read_float8 (call, source, entry, entry->extra)
+                           : gt_read_elements (call, source, entry, is_last);
 }
 
 static gboolean
@@ -454,6 +454,7 @@ const GtFormat gt_safetensors_format = {
   .is_widest_first = TRUE,
   .sniff = sniff,
   .list = list,
+  .read = read_tensor,
   .check = check,
   .begin = begin,
   .write = write_tensor,

@@ -157,6 +157,12 @@ gt_source_watch (GtSource *self, GtProgress *progress)
   self->progress = progress;
 }
 
+GtProgress *
+gt_source_get_watcher (GtSource *self)
+{
+  return self->progress;
+}
+
 gint64
 gt_source_peek_size (GtSource *self)
 {

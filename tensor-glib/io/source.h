@@ -26,6 +26,7 @@ void gt_source_free (GtSource *self);
 
 /* Bytes that are read from now on are added to @progress, which may be NULL. */
 void gt_source_watch (GtSource *self, GtProgress *progress);
+GtProgress *gt_source_get_watcher (GtSource *self);
 
 /* How many of @size bytes at @offset there are. These two give -1 on failure. */
 gint64 gt_source_count (GtCall *call, GtSource *self, gint64 offset, gint64 size);

@@ -28,6 +28,7 @@ static const Case cases[] = {
   { "a.arrow", GTENSOR_FORMAT_ARROW, FALSE, 1, 500 },
   { "a.csv", GTENSOR_FORMAT_CSV, FALSE, 1, 100 },
   { "a.png", GTENSOR_FORMAT_IMAGE, FALSE, 1, 600 },
+  { "a.tif", GTENSOR_FORMAT_TIFF, FALSE, 1, 900 },
   /* Its space is reserved, and threads share the work. */
   { "large.npy", GTENSOR_FORMAT_NPY, FALSE, 1, 60000 },
 };
@@ -52,11 +53,17 @@ name_of (gint tensor)
   return tensor == 0 ? "first" : "second";
 }
 
+static gboolean
+is_of_image (const Case *spec)
+{
+  return spec->format == GTENSOR_FORMAT_IMAGE || spec->format == GTENSOR_FORMAT_TIFF;
+}
+
 static GTensor *
 draw_tensor (const Case *spec, guint64 seed)
 {
   g_autoptr (GTensorGenerator) generator = gtensor_generator_new (seed);
-  gboolean is_image = spec->format == GTENSOR_FORMAT_IMAGE;
+  gboolean is_image = is_of_image (spec);
   g_autoptr (GTensor) tensor = SUCCEEDS (gtensor_generator_integers (
       generator, is_image ? GTENSOR_UI8 : GTENSOR_I32, (const gint64[]){ spec->n_rows, 40, 3 },
       is_image ? 3 : 2, 0, 256, &error));
@@ -85,8 +92,7 @@ set_up (Fixture *self, gconstpointer data)
     gtensor_bundle_insert (self->bundle, name_of (i), self->tensors[i] = draw_tensor (spec, i));
 
   self->saved = gtensor_bundle_save_bytes (self->bundle, self->options, NULL, &error);
-  if (spec->format != GTENSOR_FORMAT_IMAGE
-      || !g_error_matches (error, GTENSOR_ERROR, GTENSOR_ERROR_NOT_SUPPORTED))
+  if (!is_of_image (spec) || !g_error_matches (error, GTENSOR_ERROR, GTENSOR_ERROR_NOT_SUPPORTED))
     g_assert_no_error (error);
 }
 

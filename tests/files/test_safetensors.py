@@ -3,6 +3,7 @@
 import json
 import struct
 
+import ml_dtypes
 import numpy as np
 import pytest
 import safetensors
@@ -83,17 +84,42 @@ def test_unaligned(tmp_path):
     assert [float(gt.sum(each * 2)) for each in tensors] == [2 * values.sum()] * 2
 
 
+@pytest.mark.parametrize(
+    ("code", "dtype"),
+    [
+        ("F8_E4M3", ml_dtypes.float8_e4m3fn),
+        ("F8_E5M2", ml_dtypes.float8_e5m2),
+        ("F8_E4M3FNUZ", ml_dtypes.float8_e4m3fnuz),
+        ("F8_E5M2FNUZ", ml_dtypes.float8_e5m2fnuz),
+        ("F8_E8M0", ml_dtypes.float8_e8m0fnu),
+    ],
+)
+@pytest.mark.parametrize("n_rows", [0, 1, 5000])
+def test_8_bit_floats_are_widened_exactly(code, dtype, n_rows):
+    codes = (np.arange(n_rows)[:, None] + np.arange(256)).astype("u1")
+    header = {"a": info(), "b": info(code, codes.shape, [1, 1 + codes.size])}
+    file = gt.open_file(GLib.Bytes(safetensors_file(header, b"x" + codes.tobytes())))
+    assert (file.dtype("b"), file["b"].dtype) == (gt.bfloat16, gt.bfloat16)
+    result, expected = np.asarray(gt.astype(file["b"], gt.float64)), codes.view(dtype).astype("f8")
+    np.testing.assert_array_equal(result, expected, strict=True)
+    assert (np.signbit(result) == np.signbit(expected))[expected == 0].all()
+    with fails("NOT_SUPPORTED", "mapped"):
+        file.map("b")
+    with fails("FORMAT", "wrong size"):
+        load(safetensors_file({"a": info(code, [1], [0, 2])}, b"ab"))
+
+
 def test_a_type_that_we_lack_fails_alone():
     header = {
-        "a": info("F8_E4M3", [2], [0, 2]),
+        "a": info("F4", [4], [0, 2]),
         "b": info("F4", [2], [2, 3]),
         "c": info(offsets=[3, 4]),
     }
     data = safetensors_file(header, b"abc\7")
     file = gt.open_file(GLib.Bytes(data))
-    assert (list(file), file.shape("a"), file["c"].to_int64s()) == (["a", "b", "c"], (2,), [7])
+    assert (list(file), file.shape("a"), file["c"].to_int64s()) == (["a", "b", "c"], (4,), [7])
     for attempt in [file.__getitem__, file.map, file.dtype, lambda _: load(data)]:
-        with fails("TYPE", "'a'", "F8_E4M3"):
+        with fails("TYPE", "'a'", "F4"):
             attempt("a")
 
 
