@@ -1,7 +1,10 @@
 #include "core/rules.h"
 #include "ops/apply.h"
+#include "ops/copy.h"
+#include "ops/data.h"
 #include "ops/formula.h"
 #include "ops/join.h"
+#include "ops/literal.h"
 #include "ops/scan.h"
 #include "ops/views.h"
 
@@ -25,44 +28,162 @@ backward_cumulative_sum (const GtBackward *step)
   step->results[0] = gt_slice (step->call, sums, scan->axis, length - 1, length, -1);
 }
 
-/* Solves r[i] = g[i] + x[i + 1] r[i + 1] by doubling the reach of each sum. Unlike the usual
- * division by x, that is right where x is 0. */
-static GTensor *
-sum_later_products (GtCall *call, GTensor *gradient, GTensor *x, gint axis, gint64 length)
+/* Defines `name` as `value` times 2 to the integer `power`, in two steps so that each factor is finite.
+ * `top` is the largest exponent of the type, and `one` is 1 in it. */
+#define SHIFT(name, value, power)                                                                  \
+  name "_power = one * clip(" power ", -2 * top, 2 * top);" name "_half = floor(" name             \
+       "_power / 2);" name " = " value " * exp2(" name "_half) * exp2(" name "_power - " name      \
+       "_half);"
+
+/* Each of the values stands for itself times 2 to its exponent, if there are exponents. */
+typedef struct
 {
-  GTensor *sums = gt_slice (call, gradient, axis, 0, length, 1);
+  GTensor *values;
+  GTensor *exponents;
+} Scaled;
+
+static void
+clear_scaled (Scaled *self)
+{
+  g_clear_object (&self->values);
+  g_clear_object (&self->exponents);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scaled, clear_scaled)
+
+static Scaled
+slice_scaled (GtCall *call, Scaled self, gint axis, gint64 start, gint64 length)
+{
+  return (Scaled){ gt_slice (call, self.values, axis, start, length, 1),
+                   self.exponents != NULL ? gt_slice (call, self.exponents, axis, start, length, 1)
+                                          : NULL };
+}
+
+/* Evaluates @text after defining `one` and `top` for @type. */
+static void
+compute_scaled (
+    GtCall *call, GtType type, const gchar *text, const GtNamed *named, GTensor **outputs)
+{
+  g_autofree gchar *whole =
+      g_strdup_printf ("one = %s(1); top = %d; %s", gt_type_name (gt_type_arithmetic (type)),
+                       type == GT_F64 ? 1023 : 127, text);
+
+  gt_compute_all (call, whole, named, outputs);
+}
+
+/* near + factors * far. A term that is 0 has no say in the exponent. */
+static Scaled
+add_product (GtCall *call, Scaled near, GTensor *factors, Scaled far)
+{
+  static const gchar scaled[] =
+      "term = factors * far;"
+      "power = where(term == 0, near_power, where(near == 0, far_power, maximum(near_power, "
+      "far_power)));" SHIFT ("a", "near", "near_power - power")
+          SHIFT ("b", "term", "far_power - power") "(a + b, power)";
+  const GtNamed named[] = { { "near", near.values },          { "far", far.values },
+                            { "near_power", near.exponents }, { "far_power", far.exponents },
+                            { "factors", factors },           { NULL, NULL } };
+  GTensor *outputs[2] = { NULL };
+
+  if (near.exponents == NULL)
+    outputs[0] = gt_compute (call, "near + factors * far", named);
+  else
+    compute_scaled (call, near.values->array.type, scaled, named, outputs);
+  return (Scaled){ outputs[0], outputs[1] };
+}
+
+/* Solves r[i] = g[i] + x[i + 1] r[i + 1] by doubling the reach of each sum. Unlike the usual
+ * division by x, that is right where x is 0. @sums starts as g, and ends as r. */
+static void
+sum_later_products (GtCall *call, Scaled *sums, GTensor *x, gint axis, gint64 length)
+{
   /* Element i is the product of the next `reach` elements of x. */
   g_autoptr (GTensor) factors = gt_slice (call, x, axis, 1, MAX (length - 1, 0), 1);
 
   for (gint64 reach = 1; reach < length && !call->failed; reach *= 2)
     {
       gint64 n_longer = MAX (length - 2 * reach, 0);
-      g_autoptr (GTensor) near = gt_slice (call, sums, axis, 0, length - reach, 1);
-      g_autoptr (GTensor) far = gt_slice (call, sums, axis, reach, length - reach, 1);
-      g_autoptr (GTensor) done = gt_slice (call, sums, axis, length - reach, reach, 1);
+      g_auto (Scaled) near = slice_scaled (call, *sums, axis, 0, length - reach);
+      g_auto (Scaled) far = slice_scaled (call, *sums, axis, reach, length - reach);
+      g_auto (Scaled) done = slice_scaled (call, *sums, axis, length - reach, reach);
+      g_auto (Scaled) longer = add_product (call, near, factors, far);
+      g_autoptr (GTensor) first = gt_slice (call, factors, axis, 0, n_longer, 1);
+      g_autoptr (GTensor) second = gt_slice (call, factors, axis, reach, n_longer, 1);
 
-      gt_replace (&near, GT_COMPUTE (call, "near + factors * far", { "near", near },
-                                     { "factors", factors }, { "far", far }));
-      gt_replace (&sums, gt_concat (call, (GTensor *[]){ near, done }, 2, axis));
-      gt_replace (&near, gt_slice (call, factors, axis, 0, n_longer, 1));
-      gt_replace (&far, gt_slice (call, factors, axis, reach, n_longer, 1));
-      gt_replace (&factors, gt_binary (call, GT_OP_multiply, near, far));
+      gt_replace (&sums->values,
+                  gt_concat (call, (GTensor *[]){ longer.values, done.values }, 2, axis));
+      if (sums->exponents != NULL)
+        gt_replace (&sums->exponents,
+                    gt_concat (call, (GTensor *[]){ longer.exponents, done.exponents }, 2, axis));
+      gt_replace (&factors, gt_binary (call, GT_OP_multiply, first, second));
     }
-  return gt_finish (call, sums);
+}
+
+/* Whether the product of any run of @x is in range, zeros aside. It is the quotient of two running
+ * products, so those must lie within the root of the range. */
+static gboolean
+has_moderate_products (GtCall *call, GTensor *x, gint axis)
+{
+  GtType type = x->array.type;
+  g_autoptr (GTensor) limit = gt_literal (GT_DOUBLE (type == GT_F64   ? 0x1p500
+                                                     : type == GT_F16 ? 0x1p7
+                                                                      : 0x1p60));
+  g_autoptr (GTensor) products = GT_COMPUTE (call, "where(x == 0, 1, x)", { "x", x });
+
+  gt_replace (&products, gt_scan (call, GT_REDUCE_PROD, products, axis, FALSE));
+  gt_replace (&products, GT_COMPUTE (call, "any(abs(p) > limit or abs(p) < 1 / limit)",
+                                     { "p", products }, { "limit", limit }));
+  return products == NULL || !gt_first_element (call, products).value.boolean;
+}
+
+/* Divides each element of @x by a power of two, such that all running products are near 1. Sets
+ * @exponents to the running sums of those powers' exponents. */
+static Scaled
+balance (GtCall *call, GTensor *x, gint axis, GTensor **exponents)
+{
+  gint64 length = x->array.shape[axis];
+  g_autoptr (GTensor) sums = NULL;
+  Scaled result = { NULL, NULL };
+
+  compute_scaled (call, x->array.type, "log2(where(isfinite(x) and x != 0, abs(one * x), 1))",
+                  (GtNamed[]){ { "x", x }, { NULL, NULL } }, &sums);
+  gt_replace (&sums, gt_scan (call, GT_REDUCE_SUM, sums, axis, TRUE));
+  gt_replace (&sums, gt_as_type (call, sums, GT_I64));
+  *exponents = gt_slice (call, sums, axis, 1, length, 1);
+  result.exponents = gt_with_previous (call, GT_OP_subtract, sums, axis);
+  compute_scaled (call, x->array.type, SHIFT ("y", "x", "-own") "y",
+                  (GtNamed[]){ { "x", x }, { "own", result.exponents }, { NULL, NULL } },
+                  &result.values);
+  return result;
 }
 
 static void
 backward_cumulative_prod (const GtBackward *step)
 {
   const GtScanning *scan = step->record->data;
+  GtCall *call = step->call;
+  GTensor *x = step->saved[0];
   gint64 length;
-  g_autoptr (GTensor) later = of_totals (step, scan, &length);
-  g_autoptr (GTensor) earlier =
-      gt_scan (step->call, GT_REDUCE_PROD, step->saved[0], scan->axis, TRUE);
+  g_auto (Scaled) later = { of_totals (step, scan, &length), NULL };
+  g_auto (Scaled) factors = GT_UNRECORDED (has_moderate_products (call, x, scan->axis))
+                                ? (Scaled){ g_object_ref (x), NULL }
+                                : balance (call, x, scan->axis, &later.exponents);
+  g_autoptr (GTensor) earlier = gt_scan (call, GT_REDUCE_PROD, factors.values, scan->axis, TRUE);
+  g_autoptr (GTensor) result = NULL;
 
-  gt_replace (&earlier, gt_slice (step->call, earlier, scan->axis, 0, length, 1));
-  gt_replace (&later, sum_later_products (step->call, later, step->saved[0], scan->axis, length));
-  step->results[0] = gt_binary (step->call, GT_OP_multiply, earlier, later);
+  gt_replace (&earlier, gt_slice (call, earlier, scan->axis, 0, length, 1));
+  sum_later_products (call, &later, factors.values, scan->axis, length);
+  if (factors.exponents == NULL)
+    result = gt_binary (call, GT_OP_multiply, earlier, later.values);
+  else
+    compute_scaled (call, x->array.type, SHIFT ("slope", "earlier * later", "power - own") "slope",
+                    (GtNamed[]){ { "earlier", earlier },
+                                 { "later", later.values },
+                                 { "power", later.exponents },
+                                 { "own", factors.exponents },
+                                 { NULL, NULL } },
+                    &result);
+  step->results[0] = gt_as_type (call, result, x->array.type);
 }
 
 const GtRule gt_cumulative_sum_rule = { backward_cumulative_sum, FALSE };

@@ -67,13 +67,15 @@ typedef struct
                    const GtArray *out,
                    const GtArray *inputs);
 
-  /* Converts the elements to @type first. @out has the shape of @in, with length 1 along @axes. */
+  /* Converts the elements to @type first. @out has the shape of @in, with length 1 along @axes.
+   * A variance or deviation subtracts @correction from the number of elements. */
   gboolean (*reduce) (GtCall *call,
                       GtReduction reduction,
                       GtType type,
                       const GtArray *out,
                       const GtArray *in,
-                      GtAxes axes);
+                      GtAxes axes,
+                      gdouble correction);
 
   /* The result points into @formula, which ir/formula.h defines. */
   GtPlan *(*compile) (GtCall *call, const GtFormula *formula);

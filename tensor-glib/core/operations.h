@@ -70,7 +70,12 @@ typedef enum
   GT_REDUCE_ALL,
   GT_REDUCE_ANY,
   GT_REDUCE_COUNT_NONZERO,
-  /* The sum of squared deviations from the mean. */
-  GT_REDUCE_DEVIATION,
+  /* The rest serve the library's own formulas, and take real numbers. Each includes its division and
+   * any root, since the sum before those may be out of range when the result isn't. */
+  GT_REDUCE_VARIANCE,
+  GT_REDUCE_DEVIATION, /* the standard deviation */
+  GT_REDUCE_MEAN_SQUARE,
+  GT_REDUCE_ROOT_MEAN_SQUARE,
+  GT_REDUCE_NANMEAN,
   GT_N_REDUCTIONS
 } GtReduction;

@@ -7,19 +7,32 @@ typedef enum
   AS_ELEMENT,
   AS_TOTAL,
   AS_AVERAGE,
+  AS_REAL_AVERAGE,
+  AS_DOUBLE,
   AS_POSITION,
   AS_TRUTH,
   AS_COUNT,
 } ResultRule;
 
 static const ResultRule rules[GT_N_REDUCTIONS] = {
-  [GT_REDUCE_SUM] = AS_TOTAL,           [GT_REDUCE_PROD] = AS_TOTAL,
-  [GT_REDUCE_MEAN] = AS_AVERAGE,        [GT_REDUCE_MIN] = AS_ELEMENT,
-  [GT_REDUCE_MAX] = AS_ELEMENT,         [GT_REDUCE_ARGMIN] = AS_POSITION,
-  [GT_REDUCE_ARGMAX] = AS_POSITION,     [GT_REDUCE_NANSUM] = AS_TOTAL,
-  [GT_REDUCE_NANMIN] = AS_ELEMENT,      [GT_REDUCE_NANMAX] = AS_ELEMENT,
-  [GT_REDUCE_ALL] = AS_TRUTH,           [GT_REDUCE_ANY] = AS_TRUTH,
-  [GT_REDUCE_COUNT_NONZERO] = AS_COUNT, [GT_REDUCE_DEVIATION] = AS_AVERAGE,
+  [GT_REDUCE_SUM] = AS_TOTAL,
+  [GT_REDUCE_PROD] = AS_TOTAL,
+  [GT_REDUCE_MEAN] = AS_AVERAGE,
+  [GT_REDUCE_MIN] = AS_ELEMENT,
+  [GT_REDUCE_MAX] = AS_ELEMENT,
+  [GT_REDUCE_ARGMIN] = AS_POSITION,
+  [GT_REDUCE_ARGMAX] = AS_POSITION,
+  [GT_REDUCE_NANSUM] = AS_TOTAL,
+  [GT_REDUCE_NANMIN] = AS_ELEMENT,
+  [GT_REDUCE_NANMAX] = AS_ELEMENT,
+  [GT_REDUCE_ALL] = AS_TRUTH,
+  [GT_REDUCE_ANY] = AS_TRUTH,
+  [GT_REDUCE_COUNT_NONZERO] = AS_COUNT,
+  [GT_REDUCE_VARIANCE] = AS_DOUBLE,
+  [GT_REDUCE_DEVIATION] = AS_DOUBLE,
+  [GT_REDUCE_MEAN_SQUARE] = AS_REAL_AVERAGE,
+  [GT_REDUCE_ROOT_MEAN_SQUARE] = AS_DOUBLE,
+  [GT_REDUCE_NANMEAN] = AS_DOUBLE,
 };
 
 GtType
@@ -29,6 +42,8 @@ gt_reduction_operand_type (GtReduction reduction, GtType type)
 
   return rule == AS_TRUTH || rule == AS_COUNT ? GT_BOOL
          : rule == AS_AVERAGE                 ? gt_type_average (type)
+         : rule == AS_REAL_AVERAGE            ? gt_type_real (gt_type_average (type))
+         : rule == AS_DOUBLE                  ? GT_F64
                                               : type;
 }
 

@@ -5,6 +5,8 @@
 #include "core/broadcast.h"
 #include "core/operations.h"
 
+#include <math.h>
+
 /* The type that elements of @type are converted to, and the type of the result. */
 GtType gt_reduction_operand_type (GtReduction reduction, GtType type);
 GtType gt_reduction_result_type (GtReduction reduction, GtType type);
@@ -25,6 +27,26 @@ gt_count_along (GtDimensions source, GtAxes axes)
   for (gint axis = 0; axis < source.rank; axis++)
     count *= axes & GT_AXIS (axis) ? source.shape[axis] : 1;
   return count;
+}
+
+/* What a mean or a variance of @count elements divides by: NaN if that leaves it undefined. */
+static inline gdouble
+gt_reduction_divisor (gint64 count, gdouble correction)
+{
+  return count > 0 && (gdouble) count > correction ? (gdouble) count - correction : NAN;
+}
+
+/* Whether @reduction divides a sum of squares, and whether it then takes the root. */
+static inline gboolean
+gt_reduction_sums_squares (GtReduction reduction)
+{
+  return reduction >= GT_REDUCE_VARIANCE && reduction <= GT_REDUCE_ROOT_MEAN_SQUARE;
+}
+
+static inline gboolean
+gt_reduction_takes_root (GtReduction reduction)
+{
+  return reduction == GT_REDUCE_DEVIATION || reduction == GT_REDUCE_ROOT_MEAN_SQUARE;
 }
 
 /* The axes of @whole along which @part was broadcast to it, and over which its gradient is summed. */

@@ -8,6 +8,7 @@
 #include "ir/check.h"
 #include "ir/text.h"
 
+#include <float.h>
 #include <string.h>
 
 /* What is known of a value of the formula that is being differentiated. */
@@ -168,22 +169,87 @@ share_among_extremes (Differentiator *self, const GtValue *value, GtTerm x, GtTe
                NUMBER (0));
 }
 
+/* Whether @x is f64 that wasn't widened, and so may lie near the ends of that type's range. */
+static gboolean
+has_full_range (GtTerm x)
+{
+  return x.type == GT_F64
+         && (x.value->kind != GT_VALUE_CAST || x.value->operands[0]->type == GT_C128);
+}
+
+/* The product of @factors over each of them. Where @product, which is theirs, is out of range, the
+ * factors that drove it there share out e^707, nearly the whole range, which brings it back. Elsewhere `step` is 1. */
+static GtTerm
+divide_product_by_each (Differentiator *self, const GtValue *value, GtTerm factors, GtTerm product)
+{
+  GtTerm is_huge = TERM (isinf, product);
+  GtTerm is_tiny = TERM (lt, TERM (abs, product), NUMBER (DBL_MIN));
+  GtTerm shares = TERM (eq, TERM (gt, TERM (abs, factors), NUMBER (1)), is_huge);
+  GtTerm count = TERM (maximum, reduce_along (self, value, GT_REDUCE_SUM, shares), NUMBER (1));
+  GtTerm power =
+      TERM (where, is_huge, NUMBER (-707), TERM (where, is_tiny, NUMBER (707), NUMBER (0)));
+  GtTerm step = TERM (exp, TERM (divide, power, count));
+  GtTerm scaled = TERM (where, shares, TERM (multiply, factors, step), factors);
+
+  return TERM (divide, reduce_along (self, value, GT_REDUCE_PROD, scaled),
+               TERM (multiply, factors, TERM (pow, step, count)));
+}
+
 /* The product of the other elements. Zeros are left out of the division, and brought back as the sum
  * of those that remain, which is 0 but has the right derivative. */
 static GtTerm
 multiply_others (Differentiator *self, const GtValue *value, GtTerm x)
 {
+  GtTerm product = restore (self, value, copy_of (self, value), GT_F64);
   GtTerm is_zero = TERM (eq, x, NUMBER (0));
   GtTerm factors = gt_term_cast (&self->checker, TERM (where, is_zero, NUMBER (1), x), GT_F64);
   GtTerm zeros = TERM (where, is_zero, x, NUMBER (0));
-  GtTerm n_other_zeros =
-      TERM (subtract, reduce_along (self, value, GT_REDUCE_SUM, is_zero), is_zero);
+  GtTerm n_zeros = reduce_along (self, value, GT_REDUCE_SUM, is_zero);
+  GtTerm has_zero = TERM (gt, n_zeros, NUMBER (0));
+  GtTerm n_other_zeros = TERM (subtract, n_zeros, is_zero);
   GtTerm other_zeros = TERM (subtract, reduce_along (self, value, GT_REDUCE_SUM, zeros), zeros);
+  GtTerm others = x.type == GT_F64
+                      ? divide_product_by_each (self, value, factors,
+                                                TERM (where, has_zero, NUMBER (1), product))
+                      : TERM (divide, reduce_along (self, value, GT_REDUCE_PROD, factors), factors);
   GtTerm scale = TERM (where, TERM (eq, n_other_zeros, NUMBER (0)), NUMBER (1),
                        TERM (where, TERM (eq, n_other_zeros, NUMBER (1)), other_zeros, NUMBER (0)));
 
-  return TERM (multiply,
-               TERM (divide, reduce_along (self, value, GT_REDUCE_PROD, factors), factors), scale);
+  /* Where the product is 0, any infinity among the others is only an overflow. */
+  return mask (self, TERM (multiply, others, scale), product);
+}
+
+/* The gradient of a mean of squares, or of its root. A root of 0 has a corner, as abs has, and passes
+ * on zeros. Far from 1, the root and the elements are measured in a unit that keeps them in range. */
+static GtTerm
+differentiate_squares (Differentiator *self, const GtValue *value, GtTerm x, GtTerm gradient)
+{
+  gint64 count = gt_count_along (gt_term_dimensions (x), value->axes);
+  GtTerm factor =
+      TERM (divide, gradient, NUMBER (gt_reduction_divisor (count, value->constant.real)));
+  GtTerm unit = NUMBER (1);
+  GtTerm distance;
+
+  if (gt_reduction_takes_root (value->code))
+    {
+      GtTerm root = restore (self, value, copy_of (self, value), GT_F64);
+      GtTerm is_zero = TERM (eq, root, NUMBER (0));
+
+      root = TERM (where, is_zero, NUMBER (1), root);
+      if (has_full_range (x))
+        unit = TERM (where, TERM (gt, root, NUMBER (0x1p300)), NUMBER (0x1p-600),
+                     TERM (where, TERM (lt, root, NUMBER (0x1p-300)), NUMBER (0x1p600), unit));
+      factor =
+          TERM (where, is_zero, NUMBER (0), TERM (divide, factor, TERM (multiply, root, unit)));
+    }
+  else
+    factor = TERM (multiply, factor, NUMBER (2));
+
+  distance = TERM (multiply, x, unit);
+  if (value->code == GT_REDUCE_VARIANCE || value->code == GT_REDUCE_DEVIATION)
+    distance = TERM (subtract, distance,
+                     TERM (multiply, reduce_along (self, value, GT_REDUCE_MEAN, x), unit));
+  return TERM (multiply, factor, distance);
 }
 
 static GtTerm
@@ -201,13 +267,18 @@ differentiate_reduction (Differentiator *self, const GtValue *value, GtTerm grad
                    NUMBER ((gdouble) gt_count_along (gt_term_dimensions (x), value->axes)));
     case GT_REDUCE_NANSUM:
       return TERM (where, TERM (isnan, x), NUMBER (0), gradient);
+    case GT_REDUCE_NANMEAN:
+      return TERM (
+          where, TERM (isnan, x), NUMBER (0),
+          TERM (divide, gradient, reduce_along (self, value, GT_REDUCE_SUM, TERM (eq, x, x))));
     case GT_REDUCE_PROD:
       return TERM (multiply, gradient, multiply_others (self, value, x));
-    case GT_REDUCE_DEVIATION:
-      return TERM (multiply, TERM (multiply, gradient, NUMBER (2)),
-                   TERM (subtract, x, reduce_along (self, value, GT_REDUCE_MEAN, x)));
+    case GT_REDUCE_MEAN_SQUARE:
+      return mask (self, differentiate_squares (self, value, x, gradient), gradient);
     default:
-      return share_among_extremes (self, value, x, gradient);
+      return gt_reduction_sums_squares (value->code)
+                 ? differentiate_squares (self, value, x, gradient)
+                 : share_among_extremes (self, value, x, gradient);
     }
 }
 

@@ -39,7 +39,7 @@ struct _GtValue
   GtAxes axes;
   /* The reduced axes that don't stay with length 1. */
   GtAxes dropped;
-  /* An element of the type, with zeros after it. */
+  /* An element of the type, with zeros after it. For a reduction, its correction as an f64. */
   GtElement constant;
 };
 

@@ -71,7 +71,7 @@ compute (const Interpreter *self, const GtValue *value)
     gt_cpu_backend.reduce (
         self->call, value->code, signature.operands[0],
         (GtArray[]){ gt_expand_array (&out, value->dropped, value->operands[0]->shape, strides) },
-        operands, value->axes);
+        operands, value->axes, value->constant.real);
   else
     gt_cpu_backend.copy (
         self->call, &out,

@@ -4,24 +4,54 @@
 #include "ir/check.h"
 
 static GtTerm
-deviation (GtChecker *self, GtTerm term, GtAxes axes, GtAxes dropped)
+reduce_with_correction (GtChecker *self,
+                        GtReduction reduction,
+                        GtTerm term,
+                        GtAxes axes,
+                        GtAxes dropped,
+                        gdouble correction)
 {
-  return gt_term_reduce (self, GT_REDUCE_DEVIATION, gt_term_cast (self, term, GT_F64), axes,
-                         dropped);
+  GtTerm result = gt_term_reduce (self, reduction, term, axes, dropped);
+  GtValue model;
+
+  if (self->call->failed || correction == 0)
+    return result;
+  model = *result.value;
+  model.constant.real = correction;
+  result.value = gt_formula_add (self->formula, model);
+  return result;
 }
 
+/* An f64 can't tell neighbouring integers apart beyond 2^53, but holds their distances from the least.
+ * Those wrap around in i64, and so are right as ui64. */
 static GtTerm
-variance (GtChecker *self, GtTerm term, GtAxes axes, GtAxes dropped, gdouble correction)
+measure_from_least (GtChecker *self, GtTerm term, GtAxes axes)
 {
-  gdouble count = (gdouble) gt_count_along (gt_term_dimensions (term), axes);
-  GtTerm sum = deviation (self, term, axes, dropped);
+  GtTerm least = gt_term_reduce (self, GT_REDUCE_MIN, term, axes, 0);
 
-  if (gt_type_is (term.type, GT_COMPLEX))
-    sum = GT_TERM (self, add, sum, deviation (self, GT_TERM (self, imag, term), axes, dropped));
-  return GT_TERM (
-      self, divide, sum,
-      gt_term_literal (self,
-                       GT_DOUBLE (count > correction && count > 0 ? count - correction : NAN)));
+  return gt_term_cast (self, GT_TERM (self, subtract, term, least), GT_U64);
+}
+
+/* @reduction is the variance or the standard deviation. */
+static GtTerm
+spread (GtChecker *self,
+        GtReduction reduction,
+        GtTerm term,
+        GtAxes axes,
+        GtAxes dropped,
+        gdouble correction)
+{
+  GtTerm parts[2];
+
+  if ((term.type == GT_I64 || term.type == GT_U64)
+      && gt_count_along (gt_term_dimensions (term), axes) > 0)
+    term = measure_from_least (self, term, axes);
+  parts[0] = reduce_with_correction (self, reduction, term, axes, dropped, correction);
+  if (!gt_type_is (term.type, GT_COMPLEX))
+    return parts[0];
+  parts[1] = reduce_with_correction (self, reduction, GT_TERM (self, imag, term), axes, dropped,
+                                     correction);
+  return gt_term_apply (self, reduction == GT_REDUCE_VARIANCE ? GT_OP_add : GT_OP_hypot, parts);
 }
 
 static GtTerm
@@ -47,11 +77,21 @@ logsumexp (GtChecker *self, GtTerm term, GtAxes axes, GtAxes dropped)
 static GtTerm
 nanmean (GtChecker *self, GtTerm term, GtAxes axes, GtAxes dropped)
 {
-  GtTerm wide = gt_term_cast (self, term, gt_type_widest (gt_type_average (term.type)));
+  GtTerm parts[2];
 
-  return GT_TERM (
-      self, divide, gt_term_reduce (self, GT_REDUCE_NANSUM, wide, axes, dropped),
-      gt_term_reduce (self, GT_REDUCE_SUM, GT_TERM (self, eq, term, term), axes, dropped));
+  if (!gt_type_is (term.type, GT_COMPLEX))
+    return gt_term_reduce (self, GT_REDUCE_NANMEAN, term, axes, dropped);
+  for (gint i = 0; i < 2; i++)
+    {
+      /* A NaN in either part leaves out both. */
+      GtTerm part = GT_TERM (self, where, GT_TERM (self, isnan, term),
+                             gt_term_literal (self, GT_DOUBLE (NAN)),
+                             gt_term_apply (self, i == 0 ? GT_OP_real : GT_OP_imag, &term));
+
+      parts[i] = gt_term_reduce (self, GT_REDUCE_NANMEAN, part, axes, dropped);
+    }
+  return GT_TERM (self, add, parts[0],
+                  GT_TERM (self, multiply, parts[1], gt_term_literal (self, GT_COMPLEX128 (0, 1))));
 }
 
 GtTerm
@@ -72,8 +112,7 @@ gt_term_statistic (GtChecker *self,
                            gt_type_inexact (term.type));
   if (statistic == GT_STATISTIC_NANMEAN)
     return gt_term_narrow (self, nanmean (self, term, axes, dropped), average);
-  result = variance (self, term, axes, dropped, correction);
-  return gt_term_narrow (self,
-                         statistic == GT_STATISTIC_STD ? GT_TERM (self, sqrt, result) : result,
-                         gt_type_real (average));
+  result = spread (self, statistic == GT_STATISTIC_STD ? GT_REDUCE_DEVIATION : GT_REDUCE_VARIANCE,
+                   term, axes, dropped, correction);
+  return gt_term_narrow (self, result, gt_type_real (average));
 }

@@ -48,7 +48,13 @@ static const gchar *const reductions[GT_STATISTIC_END] = {
   [GT_REDUCE_ALL] = "all",
   [GT_REDUCE_ANY] = "any",
   [GT_REDUCE_COUNT_NONZERO] = "count_nonzero",
-  [GT_REDUCE_DEVIATION] = "squared_deviation",
+  /* These three only name steps in an explanation. Text reaches them as the statistics below. */
+  [GT_REDUCE_VARIANCE] = "variance",
+  [GT_REDUCE_DEVIATION] = "standard_deviation",
+  [GT_REDUCE_NANMEAN] = "mean_of_numbers",
+  /* These two are for the library's own texts, and are never suggested. */
+  [GT_REDUCE_MEAN_SQUARE] = "_mean_square",
+  [GT_REDUCE_ROOT_MEAN_SQUARE] = "_root_mean_square",
   [GT_STATISTIC_VAR] = "var",
   [GT_STATISTIC_STD] = "std",
   [GT_STATISTIC_LOGSUMEXP] = "logsumexp",
@@ -119,7 +125,7 @@ gt_function_name (const GtNode *node)
 static gboolean
 is_public (gint reduction)
 {
-  return reduction != GT_REDUCE_DEVIATION;
+  return reduction < GT_REDUCE_VARIANCE || reduction >= GT_N_REDUCTIONS;
 }
 
 static gboolean
@@ -187,7 +193,7 @@ gt_find_function (GtCall *call, const gchar *name, GtPlace place, GtNode *node)
   if (gt_look_up_operation (name, &op))
     return found (node, GT_NODE_APPLY, op);
   for (gint code = 0; code < GT_STATISTIC_END; code++)
-    if (is_public (code) && strcmp (name, reductions[code]) == 0)
+    if ((is_public (code) || name[0] == '_') && strcmp (name, reductions[code]) == 0)
       return found (node, GT_NODE_REDUCE, code);
   if (gt_look_up_type (name, &type))
     return found (node, GT_NODE_CAST, type);

@@ -21,10 +21,11 @@
  * the type that the outputs and the targets promote to, and is computed in f32 or wider.
  */
 
-/* The derivative does without fmin and maximum, whose ties would halve its own slope. */
+/* The losses are halved on the way, since one may overflow where their mean doesn't. The derivative
+ * does without fmin and maximum, whose ties would halve its own slope. */
 static const GtRecipe against_labels = {
   "x = WIDE(x);" GT_EXPONENTIALS
-  "RESULT(TOTAL(log(total) - fmin(WIDE(picked) - maximum(top, -LARGEST), 0)))",
+  "RESULT(2 * TOTAL(log(total) / 2 - fmin(WIDE(picked) / 2 - maximum(top, -LARGEST) / 2, 0)))",
   { "x = WIDE(x); e = exp(where(x == inf, 0, x - maximum(max(x, AXES), -LARGEST)));"
     "total = sum(e, AXES); p = e * (1 / where(total == 0, 1, total));"
     "RESULT((p - WIDE(classes == labels)) * (WIDE(g) * share))" },
@@ -37,6 +38,11 @@ static const GtRecipe against_probabilities = {
 };
 
 static const GtRecipe squared_error = { .value = "RESULT(TOTAL(square(WIDE(x) - WIDE(target))))" };
+
+/* One square may overflow where the mean doesn't. */
+static const GtRecipe mean_squared_error = {
+  .value = "RESULT(_mean_square(WIDE(x) - WIDE(target)))",
+};
 
 static const GtRecipe binary_from_logits = {
   "x = WIDE(x); t = WIDE(target); wrong = where(x > 0, 1 - t, -t);"
@@ -305,5 +311,7 @@ gtensor_mse_loss (GTensor *self, GTensor *target, GTensorLossReduction reduction
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
 
-  return compare (GT_CALL ("mse_loss", error), &squared_error, self, target, reduction);
+  return compare (GT_CALL ("mse_loss", error),
+                  reduction == GTENSOR_LOSS_REDUCTION_MEAN ? &mean_squared_error : &squared_error,
+                  self, target, reduction);
 }

@@ -15,20 +15,30 @@
  * @title: Normalization
  * @short_description: Layer, RMS and batch normalization
  *
- * Means and variances are taken in f64, so f32 data may be as large as 1e37, or lie far from zero.
+ * Means and variances are taken in f64, and the data may be of any size, or lie far from zero.
  * The result has the shape and names of the input, and the type that it promotes to with the weight
  * and the bias.
  */
 
-#define MOMENTS "centre = mean(f64(x), AXES); variance = var(f64(x), AXES);"
+#define MOMENTS "centre = mean(f64(x), AXES); spread = std(f64(x), AXES);"
 
-/* The centre is taken away in two parts, since one would be rounded as coarsely as x is large. */
-#define CENTRED                                                                                    \
-  "scale = WIDE(rsqrt(variance + epsilon)); high = WIDE(centre);"                                  \
-  "normal = (WIDE(x) - high - WIDE(centre - high)) * scale;"
+/* Where the spread is far from 1, its square, its reciprocal or a distance from the centre may be out of
+ * range. So everything is measured in a unit, which is a power of two, and 1 for ordinary data. With
+ * no spread, x may be huge, and is never scaled up. */
+#define SCALE                                                                                      \
+  "size = maximum(spread, sqrt(epsilon));"                                                         \
+  "unit = where(size > 1e30, 1 / f64(FAR), where(size < 1e-30 and spread > 0, f64(FAR), 1));"      \
+  "scale = WIDE(rsqrt(square(spread * unit) + epsilon * unit * unit));"
+
+#define DISTANCE "high = WIDE(centre * unit); distance = WIDE(x) * WIDE(unit) - high;"
+
+/* An f64 centre is taken from f32 in two parts, since one would be rounded as coarsely as x is large. */
+#define LESS_LOW_PART "normal = (distance - where(NARROW, WIDE(centre * unit - high), 0)) * scale;"
+
+#define CENTRED SCALE DISTANCE LESS_LOW_PART
 
 #define UNCENTRED                                                                                  \
-  "scale = WIDE(rsqrt(mean(square(f64(x)), AXES) + epsilon)); normal = WIDE(x) * scale;"
+  "spread = _root_mean_square(f64(x), AXES);" SCALE "normal = WIDE(x) * WIDE(unit) * scale;"
 
 #define AFFINE "RESULT(normal * WIDE(weight) + WIDE(bias))"
 #define WEIGHT_SLOPE "RESULT(sum(normal * g, BROADCAST))"
@@ -37,7 +47,8 @@
 #define CENTRED_SLOPES                                                                             \
   {                                                                                                \
     MOMENTS CENTRED "h = WIDE(g) * WIDE(weight);"                                                  \
-                    "RESULT((h - normal * mean(normal * h, AXES) - mean(h, AXES)) * scale)",       \
+                    "RESULT((h - normal * mean(normal * h, AXES) - mean(h, AXES)) * scale"         \
+                    " * WIDE(unit))",                                                              \
         MOMENTS CENTRED WEIGHT_SLOPE, "RESULT(sum(WIDE(g), BROADCAST))",                           \
   }
 
@@ -77,7 +88,8 @@ static const GtRecipe layer_norm = {
 
 static const GtRecipe rms_norm = {
   UNCENTRED "RESULT(normal * WIDE(weight))",
-  { UNCENTRED "h = WIDE(g) * WIDE(weight); RESULT((h - normal * mean(normal * h, AXES)) * scale)",
+  { UNCENTRED "h = WIDE(g) * WIDE(weight);"
+              "RESULT((h - normal * mean(normal * h, AXES)) * scale * WIDE(unit))",
     UNCENTRED WEIGHT_SLOPE },
   { "x", "weight", "epsilon" },
 };
@@ -88,13 +100,17 @@ static const GtRecipe norm_by_batch = {
   { "x", "weight", "epsilon" },
 };
 
-static const GtRecipe norm_by_running = {
-  .value = "centre = f64(centre); variance = f64(variance);" CENTRED AFFINE,
-};
+/* The variance is in range here, but x may be any distance from a large centre. */
+#define RUNNING                                                                                    \
+  "centre = f64(centre); unit = where(abs(centre) > 1e30, 0.5, f64(1));"                           \
+  "scale = WIDE(rsqrt(f64(variance) + epsilon) / unit);" DISTANCE
+
+static const GtRecipe norm_by_running = { .value = RUNNING "normal = distance * scale;" AFFINE };
+static const GtRecipe norm_by_running_f64 = { .value = RUNNING LESS_LOW_PART AFFINE };
 
 static const gchar update_running[] =
     "(RESULT(f64(running_mean) * (1 - momentum) + centre * momentum),"
-    " RESULT(f64(running_variance) * (1 - momentum) + variance * unbiased_momentum))";
+    " RESULT(f64(running_variance) * (1 - momentum) + spread * unbiased_momentum * spread))";
 
 typedef struct
 {
@@ -103,7 +119,9 @@ typedef struct
   GTensor *bias;
   /* Only for batch normalization. */
   GTensor *centre;
+  /* A running variance, or else the standard deviation of the batch. */
   GTensor *variance;
+  GTensor *spread;
 } Operands;
 
 /* Checks a weight or a bias, which may be NULL, and promotes @type with it. */
@@ -142,7 +160,7 @@ normalize (
                     { "weight", operands->weight != NULL ? operands->weight : one },
                     { "bias", operands->bias != NULL ? operands->bias : zero },
                     { "epsilon", addend }, { "centre", operands->centre },
-                    { "variance", operands->variance });
+                    { "variance", operands->variance }, { "spread", operands->spread });
 }
 
 static GtAxes
@@ -195,10 +213,10 @@ train_on_batch (GtCall *call, const Operands *running, gdouble momentum, gdouble
   GTensor *x = running->x;
   GtAxes axes = GT_FIRST_AXES (x->array.rank) & ~GT_AXIS (1);
   gint64 count = gt_count_along (gt_tensor_dimensions (x), axes);
-  g_autofree gchar *text = gt_fill_in (MOMENTS "(centre, variance)",
+  g_autofree gchar *text = gt_fill_in (MOMENTS "(centre, spread)",
                                        &(GtWording){ .axes = gt_format_reduced (x, axes, TRUE) });
   g_autoptr (GTensor) centre = NULL;
-  g_autoptr (GTensor) variance = NULL;
+  g_autoptr (GTensor) spread = NULL;
   GTensor *moments[2] = { NULL };
   GTensor *result;
 
@@ -210,12 +228,12 @@ train_on_batch (GtCall *call, const Operands *running, gdouble momentum, gdouble
   gt_allow_f64_temporaries (call, x->device, x->array.type);
   GT_UNRECORDED (gt_compute_all (call, text, (GtNamed[]){ { "x", x }, { NULL, NULL } }, moments));
   centre = gt_drop_axes (call, moments[0], GT_AXIS (0));
-  variance = gt_drop_axes (call, moments[1], GT_AXIS (0));
+  spread = gt_drop_axes (call, moments[1], GT_AXIS (0));
   g_clear_object (&moments[0]);
   g_clear_object (&moments[1]);
-  result =
-      normalize (call, &norm_by_batch,
-                 &(Operands){ x, running->weight, running->bias, centre, variance }, axes, epsilon);
+  result = normalize (call, &norm_by_batch,
+                      &(Operands){ x, running->weight, running->bias, centre, NULL, spread }, axes,
+                      epsilon);
 
   if (result != NULL && running->centre != NULL)
     {
@@ -229,7 +247,7 @@ train_on_batch (GtCall *call, const Operands *running, gdouble momentum, gdouble
                        (GtNamed[]){ { "running_mean", running->centre },
                                     { "running_variance", running->variance },
                                     { "centre", centre },
-                                    { "variance", variance },
+                                    { "spread", spread },
                                     { "momentum", share },
                                     { "unbiased_momentum", unbiased_share },
                                     { NULL, NULL } },
@@ -271,7 +289,7 @@ gtensor_layer_norm (GTensor *self,
 
   GtCall *call = GT_CALL ("layer_norm", error);
 
-  return normalize (call, &layer_norm, &(Operands){ self, weight, bias, NULL, NULL },
+  return normalize (call, &layer_norm, &(Operands){ self, weight, .bias = bias },
                     choose_axes (call, self, weight, axes, n_axes), epsilon);
 }
 
@@ -300,7 +318,7 @@ gtensor_rms_norm (
 
   GtCall *call = GT_CALL ("rms_norm", error);
 
-  return normalize (call, &rms_norm, &(Operands){ self, weight, NULL, NULL, NULL },
+  return normalize (call, &rms_norm, &(Operands){ self, .weight = weight },
                     choose_axes (call, self, weight, axes, n_axes), epsilon);
 }
 
@@ -356,8 +374,11 @@ gtensor_batch_norm (GTensor *self,
   g_autoptr (GTensor) centre = along_channels (call, self, running_mean, "the running mean");
   g_autoptr (GTensor) variance =
       along_channels (call, self, running_variance, "the running variance");
-  Operands operands = { self, factors, addends, centre, variance };
+  Operands operands = { self, factors, addends, centre, variance, NULL };
 
-  return training ? train_on_batch (call, &operands, momentum, epsilon)
-                  : normalize (call, &norm_by_running, &operands, 0, epsilon);
+  if (training)
+    return train_on_batch (call, &operands, momentum, epsilon);
+  return normalize (call,
+                    running_mean->array.type == GT_F64 ? &norm_by_running_f64 : &norm_by_running,
+                    &operands, 0, epsilon);
 }

@@ -18,6 +18,10 @@ look_up (const gchar *word, const GtWording *wording)
     return gt_type_name (wording->type);
   if (g_str_has_prefix (word, "LARGEST"))
     return wide == GT_F64 ? "1.7976931348623157e308" : "3.4028234663852886e38";
+  if (g_str_has_prefix (word, "FAR"))
+    return wide == GT_F64 ? "4.149515568880993e180" : "1.8446744073709552e19";
+  if (g_str_has_prefix (word, "NARROW"))
+    return wide == GT_F64 ? "false" : "true";
   if (g_str_has_prefix (word, "BROADCAST"))
     return wording->broadcast.text;
   return g_str_has_prefix (word, "AXES") ? wording->axes.text : wording->total;

@@ -7,6 +7,8 @@
  *              the numbers beside a half type would be rounded to that.
  *   RESULT(x)  casts to the type of the result
  *   LARGEST    is the largest finite value of the wide type
+ *   FAR        is a power of two that brings the ends of its range near enough to 1 to square in f64
+ *   NARROW     is whether the wide type is f32
  *   AXES       is the options of a reduction along the function's axes, which keeps them
  *   TOTAL(x)   is a loss's mean or sum, or the losses themselves
  *   BROADCAST  is, in a derivative, the options of a sum back to the shape of its input */

@@ -7,6 +7,11 @@
 
 #include <tensor-glib/gtensor-statistics.h>
 
+#define EXCESS "excess = abs_diff(a, wide) - (abs(wide) * share + margin)"
+#define SCALED_EXCESS                                                                              \
+  "unit = where(abs(real(wide)) + abs(imag(wide)) > 1e30, %s(0.25), 1); part = wide * unit;"       \
+  "excess = abs_diff(a * unit, part) - (abs(part) * share + margin * unit)"
+
 static GTensor *
 isclose (GtCall *call,
          GTensor *self,
@@ -18,15 +23,22 @@ isclose (GtCall *call,
   g_autoptr (GTensor) share = gt_literal (GT_DOUBLE (relative));
   g_autoptr (GTensor) margin = gt_literal (GT_DOUBLE (absolute));
   GTensor *both[] = { self, other };
-  gchar text[160];
+  gchar excess[200] = EXCESS;
+  gboolean may_overflow;
+  gchar text[300];
+  GtType type;
 
   if (!gt_check_all_usable (call, both, 2))
     return NULL;
+  type = gt_type_arithmetic (gt_type_average (gt_result_type (both, 2)));
+  /* A distance that overflows is rightly too large, unless the tolerance may overflow too. Then large
+   * elements are compared at a quarter of their size. */
+  may_overflow = gt_type_is (type, GT_COMPLEX) || relative > 0.5 || absolute > 1e30;
+  if (may_overflow)
+    g_snprintf (excess, sizeof excess, SCALED_EXCESS, gt_type_name (gt_type_real (type)));
   /* An infinity is close only to itself. Subtracting makes NaN of it, which is never allowed. */
-  g_snprintf (text, sizeof text,
-              "wide = %s(b); a == b or abs_diff(a, wide) - (abs(wide) * share + margin) <= 0%s",
-              gt_type_name (gt_type_arithmetic (gt_type_average (gt_result_type (both, 2)))),
-              equal_nan ? " or isnan(a) and isnan(b)" : "");
+  g_snprintf (text, sizeof text, "wide = %s(b); %s; a == b or excess <= 0%s", gt_type_name (type),
+              excess, equal_nan ? " or isnan(a) and isnan(b)" : "");
   return GT_COMPUTE (call, text, { "a", self }, { "b", other }, { "share", share },
                      { "margin", margin });
 }

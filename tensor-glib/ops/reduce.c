@@ -37,7 +37,7 @@ gt_reduce_as (GtCall *call,
   gt_backend (self)->reduce (
       call, reduction, type,
       (GtArray[]){ gt_layout_array (&aligned, result->array.storage, result->array.type) },
-      &self->array, axes);
+      &self->array, axes, 0);
   if (gt_is_tracked (self))
     gt_record_reduction (call, reduction, self, type, axes, keep_dimensions, result);
   return gt_finish (call, result);

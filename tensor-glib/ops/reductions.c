@@ -11,7 +11,8 @@
  * nothing. The axes that remain keep their names.
  *
  * Sums are taken in blocks along every axis, so their error doesn't grow with their length, and
- * results are the same, bit for bit, with any number of threads.
+ * results are the same, bit for bit, with any number of threads. A sum, mean or product of floats
+ * overflows or underflows only if its result does.
  */
 
 /**

@@ -82,7 +82,8 @@ gtensor_cumulative_sum (GTensor *self, gint axis, gboolean include_initial, GErr
  *   longer
  * @error: return location for a #GError, or %NULL
  *
- * Gives the running products along an axis, in the type that gtensor_prod() uses.
+ * Gives the running products along an axis, in the type that gtensor_prod() uses. A float
+ * product that is out of range doesn't spoil later ones that are back in it.
  *
  * Returns: (transfer full): the products, or %NULL on error
  *

@@ -127,7 +127,8 @@ gtensor_var_axes (GTensor *self,
  * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
  * @error: return location for a #GError, or %NULL
  *
- * Gives the square root of gtensor_var().
+ * Gives the square root of gtensor_var(), even where that variance is too large or too small for its
+ * type. Its gradient is 0 where it is 0.
  *
  * Returns: (transfer full): the standard deviation, as a 0-d tensor, or %NULL on error
  *

@@ -51,7 +51,8 @@ exercise_reducer (GtReduction reduction, GtType type, int64_t n, Way way)
   if (reducer->finish != NULL)
     reducer->finish (states, n_states, 3 * n_taken);
   /* An extreme may be either zero. */
-  check (states.values, reducer->result, n_states, reduction == GT_REDUCE_DEVIATION ? 64 : 0.25);
+  check (states.values, reducer->result, n_states,
+         reduction == GT_REDUCE_VARIANCE || reduction == GT_REDUCE_DEVIATION ? 64 : 0.25);
 }
 
 static void

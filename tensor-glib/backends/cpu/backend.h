@@ -12,7 +12,8 @@ gboolean gt_cpu_reduce (GtCall *call,
                         GtType type,
                         const GtArray *out,
                         const GtArray *in,
-                        GtAxes axes);
+                        GtAxes axes,
+                        gdouble correction);
 void gt_cpu_gelu (GtCall *call, const GtArray *out, const GtArray *in);
 void gt_cpu_normalize (GtCall *call,
                        const GtArray *out,

@@ -107,7 +107,7 @@ gt_cpu_run_pass (GtCall *call, GtJob *job)
       && (pass->steps->len == 1
           || (pass->steps->len == 2 && gt_pass_step (pass, 1)->value->kind == GT_VALUE_CAST)))
     return gt_cpu_reduce (call, reduction->code, reduction->operands[0]->type, &job->arrays[0],
-                          &job->arrays[1], reduction->axes);
+                          &job->arrays[1], reduction->axes, reduction->constant.real);
 
   find_order (job, strides);
   *leader =

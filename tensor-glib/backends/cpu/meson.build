@@ -27,9 +27,11 @@ sources += files(
   'random.c',
   'reduce.c',
   'resample.c',
+  'retry.c',
   'routine.c',
   'scan.c',
   'sort.c',
   'stage.c',
+  'wide-product.c',
   'window.c',
 )

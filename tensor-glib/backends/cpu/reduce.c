@@ -1,13 +1,17 @@
 /* Reductions over any axes. One walk covers the kept axes, a tile of outputs at a time, and
  * another the reduced ones, a run at a time. Where there are too few tiles to share out, the runs
- * are split into segments whose results are merged in order. */
+ * are split into segments whose results are merged in order. If a value on the way overflows or
+ * underflows, the reduction is run again as retry.h describes. */
 
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/fused.h"
 #include "backends/cpu/planner.h"
 #include "backends/cpu/pool.h"
+#include "backends/cpu/retry.h"
 #include "backends/cpu/stage.h"
+#include "backends/cpu/wide-product.h"
+#include "core/reduction.h"
 
 /* The elements that a thread takes on at once, and how many such tasks are plenty. */
 #define TASK_LENGTH 32768
@@ -24,8 +28,24 @@
 /* Narrow rows with no gaps between them are read as lines of up to this many elements. */
 #define LINE_LENGTH (TASK_LENGTH / GT_REDUCE_HEIGHT)
 
+/* One run of a reduction over all of its elements. */
 typedef struct
 {
+  GtReduction reduction;
+  gdouble correction;
+  /* What the elements are converted to, and the reducer for that. */
+  GtType type;
+  const GtReducer *reducer;
+  /* What the elements are multiplied by, which is 1 unless a sum is being retried. */
+  gdouble scale;
+  /* The floating-point flags that call for a retry, and those of them that were raised. */
+  gint watched;
+  guint raised;
+} Attempt;
+
+typedef struct
+{
+  Attempt *attempt;
   const GtReducer *reducer;
   /* If set, this computes the input, and the first operand only gives the order to walk in. */
   GtJob *job;
@@ -52,6 +72,19 @@ static gint64
 tile_width (const Reduce *self)
 {
   return gt_loop_columns (&self->kept)->step;
+}
+
+static gboolean
+is_scaled (const Reduce *self)
+{
+  return self->attempt->scale != 1;
+}
+
+/* Whether the kernel can read input rows where they lie, given the stride along them. */
+static gboolean
+reads_in_place (const Reduce *self, gint64 stride)
+{
+  return !is_scaled (self) && gt_stage_is_direct (&self->input, stride);
 }
 
 static GtStates
@@ -103,17 +136,52 @@ take_run (const Reduce *self,
   if (self->job != NULL)
     {
       block = machine->grids[0] = (GtGrid){ input->buffer, n_columns * size, size };
+      /* An overflow in computing the elements is theirs, and no retry would undo it. */
+      gt_collect_flags (self->attempt->watched, &self->attempt->raised);
       gt_machine_run (machine, n_rows, n_columns);
+      gt_take_flags (self->attempt->watched);
     }
   else if (self->take_narrow_rows != NULL)
     take_rows = self->take_narrow_rows;
-  else if (!gt_stage_is_direct (input, block.column_stride))
+  else if (!reads_in_place (self, block.column_stride))
     {
       block.data = (gchar *) gt_stage_load (input, &block, n_rows, n_columns);
       block.row_stride = n_columns * size;
     }
+  if (is_scaled (self))
+    {
+      gt_scale_elements (input->computed, input->buffer, block.data, n_rows * n_columns,
+                         self->attempt->scale);
+      block.data = input->buffer;
+      input->loaded = NULL;
+    }
   (self->is_across ? self->reducer->take_columns : take_rows) (states, &block, n_rows, n_columns,
                                                                n_seen);
+}
+
+/* Turns @n sums of squares into their means, or the roots of those. */
+static void
+finish_squares (const Reduce *self, void *sums, gint64 n)
+{
+  const GtKernels *kernels = self->input.kernels;
+  gdouble divisor = gt_reduction_divisor (self->reduced.size, self->attempt->correction);
+  const void *operands[] = { sums, &divisor };
+
+  kernels->elementwise[GT_OP_divide][GT_F64](sums, operands, GT_REPEATED (1), n);
+  if (gt_reduction_takes_root (self->attempt->reduction))
+    kernels->elementwise[GT_OP_sqrt][GT_F64](sums, operands, 0, n);
+}
+
+static void
+unscale (const Reduce *self, void *results, gint64 n)
+{
+  GtReduction reduction = self->attempt->reduction;
+  gboolean are_squares =
+      gt_reduction_sums_squares (reduction) && !gt_reduction_takes_root (reduction);
+
+  /* The square of the scale is itself out of range. */
+  for (gint i = 0; i < (are_squares ? 2 : 1); i++)
+    gt_scale_elements (self->reducer->result, results, results, n, 1 / self->attempt->scale);
 }
 
 static void
@@ -123,7 +191,16 @@ write_results (const Reduce *self, GtStates states, const GtTile *outputs)
 
   if (self->reducer->finish != NULL)
     self->reducer->finish (states, outputs->n_columns, self->reduced.size);
+  if (gt_reduction_sums_squares (self->attempt->reduction))
+    finish_squares (self, states.values, outputs->n_columns);
   output.spare = gt_cpu_scratch () + BLOCK_SIZE;
+  if (is_scaled (self))
+    {
+      unscale (self, states.values, outputs->n_columns);
+      output.buffer = states.extras;
+      gt_keep_sound_results (&output, states.values, &outputs->operands[1], 1, outputs->n_columns,
+                             self->attempt->scale);
+    }
   gt_stage_store (&output, states.values, &outputs->operands[1], 1, outputs->n_columns);
 }
 
@@ -151,6 +228,7 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
     return;
   input.buffer = scratch;
   input.spare = scratch + BLOCK_SIZE;
+  gt_take_flags (self->attempt->watched);
   for (gint64 task = begin; task < end; task++)
     {
       gint64 segment = task % self->n_segments;
@@ -166,8 +244,10 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
       if (self->fold_short_rows != NULL && fold_tile (self, &outputs))
         continue;
       self->reducer->start (states, outputs.n_columns);
-      for (gint64 index = first; index < last && !gt_parallel_stops_at (index - first); index++)
+      for (gint64 index = first; index < last; index++)
         {
+          if (gt_watcher_stops_at (index - first, self->attempt->watched, &self->attempt->raised))
+            break;
           gt_loop_get_tile (&self->reduced, index, &run);
           if (self->job != NULL)
             aim_machine (self, &machine, task / self->n_segments, index);
@@ -180,12 +260,14 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
       else
         write_results (self, states, &outputs);
     }
+  gt_collect_flags (self->attempt->watched, &self->attempt->raised);
   gt_machine_clear (&machine);
 }
 
 static void
 merge_segments (const Reduce *self)
 {
+  gt_take_flags (self->attempt->watched);
   for (gint64 index = 0; index < self->kept.n_tiles; index++)
     {
       gint64 first = index * self->n_segments;
@@ -202,6 +284,7 @@ merge_segments (const Reduce *self)
         }
       write_results (self, states, &outputs);
     }
+  gt_collect_flags (self->attempt->watched, &self->attempt->raised);
 }
 
 /* How many rows make a line, in a block of @capacity elements. Gives 1 if they can't be joined. */
@@ -251,8 +334,8 @@ cut_into_blocks (Reduce *self)
       across->length > 1 && ABS (across->strides[0]) < ABS (along->strides[0]);
   gint64 capacity =
       BLOCK_SIZE / MAX (gt_type_size (self->input.stored), gt_type_size (self->input.computed));
-  gint64 n_abreast = count_rows_abreast (
-      self, gt_stage_is_direct (&self->input, across->strides[0]) ? G_MAXINT : capacity);
+  gint64 n_abreast =
+      count_rows_abreast (self, reads_in_place (self, across->strides[0]) ? G_MAXINT : capacity);
   gint64 width;
   gint64 run;
 
@@ -270,7 +353,7 @@ cut_into_blocks (Reduce *self)
   keep_usable_kernels (self);
   if (self->take_narrow_rows != NULL
       || (self->job == NULL
-          && gt_stage_is_direct (&self->input, (self->is_across ? across : along)->strides[0])))
+          && reads_in_place (self, (self->is_across ? across : along)->strides[0])))
     capacity = G_MAXINT;
 
   if (self->is_across)
@@ -290,31 +373,38 @@ cut_into_blocks (Reduce *self)
   gt_loop_cut (&self->reduced, 1, run);
 }
 
+static void
+choose_special_kernels (Reduce *self)
+{
+  const GtKernels *kernels = self->input.kernels;
+  GtReduction reduction = self->attempt->reduction;
+  GtType stored = self->input.stored;
+  GtType type = self->input.computed;
+  gboolean are_usable = self->job == NULL && !is_scaled (self)
+                        && self->reducer == &kernels->reducers[reduction][type];
+
+  self->take_long_rows = are_usable ? kernels->take_long_rows[reduction][type] : NULL;
+  self->fold_short_rows = are_usable ? kernels->fold_short_rows[reduction][type] : NULL;
+  self->take_narrow_rows = are_usable && type == (stored == GT_F32 ? GT_F64 : GT_F32)
+                               ? kernels->take_narrow_rows[reduction][stored]
+                               : NULL;
+}
+
 /* @operands are the input, the output, and what any @job reads. */
 static gboolean
-reduce (GtCall *call,
-        GtReduction reduction,
-        GtType type,
-        const GtArray *operands,
-        GtAxes axes,
-        GtJob *job)
+run_attempt (GtCall *call, Attempt *attempt, const GtArray *operands, GtAxes axes, GtJob *job)
 {
   gint n_operands = job != NULL ? 1 + (gint) gt_pass_count_accesses (job->routine->pass) : 2;
   g_autoptr (GtStorage) partials = NULL;
   gint64 tile_length;
   Reduce self;
 
-  type = gt_type_arithmetic (type);
-  self.reducer = &gt_cpu_kernels ()->reducers[reduction][type];
+  self.attempt = attempt;
+  self.reducer = attempt->reducer;
   self.job = job;
-  self.input = gt_stage_for (&operands[0], type);
+  self.input = gt_stage_for (&operands[0], attempt->type);
   self.output = gt_stage_for (&operands[1], self.reducer->result);
-  self.take_long_rows = job == NULL ? gt_cpu_kernels ()->take_long_rows[reduction][type] : NULL;
-
-  self.fold_short_rows = job == NULL ? gt_cpu_kernels ()->fold_short_rows[reduction][type] : NULL;
-  self.take_narrow_rows = job == NULL && type == (operands[0].type == GT_F32 ? GT_F64 : GT_F32)
-                              ? gt_cpu_kernels ()->take_narrow_rows[reduction][operands[0].type]
-                              : NULL;
+  choose_special_kernels (&self);
 
   gt_loop_init (&self.kept, operands, n_operands, ~axes, GT_WALK_MEMORY);
   gt_loop_init (&self.reduced, operands, job != NULL ? n_operands : 1, axes,
@@ -356,15 +446,71 @@ reduce (GtCall *call,
   return TRUE;
 }
 
+/* The flags that tell of a spoilt result. Sums of subnormal numbers are exact, and where squares
+ * underflow their mean does too, though its root may not. */
+static gint
+choose_flags (GtReduction reduction, GtType type)
+{
+  if (!gt_type_is (type, GT_INEXACT))
+    return 0;
+  if (reduction == GT_REDUCE_PROD || gt_reduction_takes_root (reduction))
+    return FE_OVERFLOW | FE_UNDERFLOW;
+  return reduction == GT_REDUCE_SUM || reduction == GT_REDUCE_MEAN || reduction == GT_REDUCE_NANSUM
+                 || reduction == GT_REDUCE_NANMEAN || gt_reduction_sums_squares (reduction)
+             ? FE_OVERFLOW
+             : 0;
+}
+
+/* Enough to keep any sum in range. In f32, that is only the sum of one block. */
+static gdouble
+choose_shrinking (GtReduction reduction, GtType type)
+{
+  if (gt_type_real (type) == GT_F32)
+    return gt_reduction_sums_squares (reduction) ? 0x1p-80 : 0x1p-20;
+  return gt_reduction_sums_squares (reduction) ? 0x1p-600 : 0x1p-64;
+}
+
+static gboolean
+reduce (GtCall *call,
+        GtReduction reduction,
+        GtType type,
+        const GtArray *operands,
+        GtAxes axes,
+        gdouble correction,
+        GtJob *job)
+{
+  Attempt attempt = { reduction, correction, gt_type_arithmetic (type), .scale = 1 };
+
+  attempt.reducer = &gt_cpu_kernels ()->reducers[reduction][attempt.type];
+  attempt.watched = choose_flags (reduction, type);
+  if (!run_attempt (call, &attempt, operands, axes, job))
+    return FALSE;
+  if (attempt.raised == 0)
+    return TRUE;
+
+  attempt.watched = 0;
+  if (reduction == GT_REDUCE_PROD)
+    {
+      attempt.reducer = gt_wide_product_reducer (attempt.type);
+      return run_attempt (call, &attempt, operands, axes, job);
+    }
+  attempt.scale = choose_shrinking (reduction, attempt.type);
+  if ((attempt.raised & FE_OVERFLOW) && !run_attempt (call, &attempt, operands, axes, job))
+    return FALSE;
+  attempt.scale = 1 / attempt.scale;
+  return !(attempt.raised & FE_UNDERFLOW) || run_attempt (call, &attempt, operands, axes, job);
+}
+
 gboolean
 gt_cpu_reduce (GtCall *call,
                GtReduction reduction,
                GtType type,
                const GtArray *out,
                const GtArray *in,
-               GtAxes axes)
+               GtAxes axes,
+               gdouble correction)
 {
-  return reduce (call, reduction, type, (GtArray[]){ *in, *out }, axes, NULL);
+  return reduce (call, reduction, type, (GtArray[]){ *in, *out }, axes, correction, NULL);
 }
 
 gboolean
@@ -372,5 +518,6 @@ gt_cpu_reduce_job (GtCall *call, GtJob *job, const GtArray *leader)
 {
   const GtValue *reduction = job->routine->pass->reduction;
 
-  return reduce (call, reduction->code, leader->type, leader, reduction->axes, job);
+  return reduce (call, reduction->code, leader->type, leader, reduction->axes,
+                 reduction->constant.real, job);
 }

@@ -1,10 +1,13 @@
-/* Running sums and products. Threads share out the lanes, or the runs of a long sum. */
+/* Running sums and products. Threads share out the lanes, or the runs of a long sum. If a total
+ * overflows or underflows, later ones may be in range again, so the scan is retried (retry.h). */
 
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/planner.h"
 #include "backends/cpu/pool.h"
+#include "backends/cpu/retry.h"
 #include "backends/cpu/stage.h"
+#include "backends/cpu/wide-product.h"
 
 #include <string.h>
 #include <tensor-glib/gtensor-runtime.h>
@@ -19,10 +22,17 @@
 #define SHARED_RUNS 512
 #define MIN_SHARED_RUNS 64
 
+/* What a retry multiplies the elements of a sum by, which keeps any total in range. */
+#define SHRINKING 0x1p-64
+
 typedef struct
 {
   GtScan kernel;
   gboolean multiplies;
+  gboolean is_scaled;
+  /* The floating-point flags that call for a retry, and those of them that were raised. */
+  gint watched;
+  guint *raised;
   /* Over the input and the output, but not along the axis. */
   GtLoop lanes;
   GtStage input;
@@ -38,7 +48,8 @@ scan_lanes (const Scan *self, const GtTile *lanes)
   GtStates states = { block + 2 * BLOCK_SIZE, block + 3 * BLOCK_SIZE };
   gint64 width = lanes->n_columns;
   gint64 pitch = width * gt_type_size (self->input.computed);
-  gboolean is_direct = gt_stage_is_direct (&self->input, lanes->operands[0].column_stride)
+  gboolean is_direct = !self->is_scaled
+                       && gt_stage_is_direct (&self->input, lanes->operands[0].column_stride)
                        && gt_stage_is_direct (&self->output, lanes->operands[1].column_stride);
   /* A power of two, so that restarts fall between blocks. */
   gint64 height = BLOCK_LENGTH >> (width > 1 && !is_direct ? g_bit_storage (width - 1) : 0);
@@ -49,12 +60,15 @@ scan_lanes (const Scan *self, const GtTile *lanes)
 
   input.buffer = block;
   input.spare = output.spare = block + BLOCK_SIZE;
+  output.buffer = block + 4 * BLOCK_SIZE;
   gt_scalar_store (&GT_INT64 (self->multiplies), input.computed, &identity);
   input.kernels->move[input.computed](&(GtGrid){ states.values, 0, pitch / width },
                                       &(GtGrid){ .data = (gchar *) &identity }, 1, width);
   memset (states.extras, 0, pitch);
 
-  for (gint64 step = 0; step < self->n_steps && !gt_parallel_stops_at (n_blocks++); step += height)
+  for (gint64 step = 0;
+       step < self->n_steps && !gt_watcher_stops_at (n_blocks++, self->watched, self->raised);
+       step += height)
     {
       gint64 n = MIN (height, self->n_steps - step);
       gboolean restarts = step % RESTART_STEPS == 0;
@@ -72,7 +86,17 @@ scan_lanes (const Scan *self, const GtTile *lanes)
       /* The block is changed in place, so what was loaded into it is never there to use again. */
       input.loaded = NULL;
       loaded.data = (gchar *) gt_stage_load (&input, &grids[0], n, width);
+      if (self->is_scaled)
+        {
+          gt_scale_elements (input.computed, block, loaded.data, n * width, SHRINKING);
+          loaded.data = block;
+        }
       self->kernel (states, &(GtGrid){ block, pitch, 0 }, &loaded, n, width, restarts);
+      if (self->is_scaled)
+        {
+          gt_scale_elements (input.computed, block, block, n * width, 1 / SHRINKING);
+          gt_keep_sound_results (&output, block, &grids[1], n, width, SHRINKING);
+        }
       gt_stage_store (&output, block, &grids[1], n, width);
     }
 }
@@ -83,11 +107,13 @@ scan_tiles (gint64 begin, gint64 end, gpointer data)
   const Scan *self = data;
   GtTile lanes;
 
+  gt_take_flags (self->watched);
   for (gint64 index = begin; index < end; index++)
     {
       gt_loop_get_tile (&self->lanes, index, &lanes);
       scan_lanes (self, &lanes);
     }
+  gt_collect_flags (self->watched, self->raised);
 }
 
 /* A lane that is summed on its own, in runs of RESTART_STEPS. */
@@ -126,22 +152,27 @@ sum_run (const Scan *self, const GtTile *lane, gint64 run, GtElement *total, gbo
 }
 
 static void
+sum_runs (Runs *self, gint64 begin, gint64 end, gboolean writes)
+{
+  gt_take_flags (self->scan->watched);
+  for (gint64 i = begin; i < end; i++)
+    sum_run (self->scan, self->lane, self->first_run + i, &self->totals[i], writes);
+  gt_collect_flags (self->scan->watched, self->scan->raised);
+}
+
+static void
 measure_runs (gint64 begin, gint64 end, gpointer data)
 {
   Runs *self = data;
 
   memset (self->totals + begin, 0, (end - begin) * sizeof *self->totals);
-  for (gint64 i = begin; i < end; i++)
-    sum_run (self->scan, self->lane, self->first_run + i, &self->totals[i], FALSE);
+  sum_runs (self, begin, end, FALSE);
 }
 
 static void
 write_runs (gint64 begin, gint64 end, gpointer data)
 {
-  Runs *self = data;
-
-  for (gint64 i = begin; i < end; i++)
-    sum_run (self->scan, self->lane, self->first_run + i, &self->totals[i], TRUE);
+  sum_runs (data, begin, end, TRUE);
 }
 
 /* Each run starts from the very sum that one thread would have brought to it. */
@@ -160,6 +191,7 @@ share_runs (Runs *self, gint64 n, GtElement *total)
       add (NULL, &self->totals[i], 1, total);
       self->totals[i] = before;
     }
+  gt_collect_flags (self->scan->watched, self->scan->raised);
   gt_parallel_for (NULL, n, MIN_SHARED_RUNS / 4, write_runs, self);
 }
 
@@ -175,6 +207,7 @@ sum_lanes (gint64 begin, gint64 end, gpointer data)
 
   runs.scan = self;
   runs.lane = &lane;
+  gt_take_flags (self->watched);
   for (gint64 index = begin; index < end; index++)
     {
       GtElement total;
@@ -182,13 +215,15 @@ sum_lanes (gint64 begin, gint64 end, gpointer data)
       memset (&total, 0, sizeof total);
       gt_loop_get_tile (&self->lanes, index, &lane);
       for (runs.first_run = 0; runs.first_run < n_runs; runs.first_run += shares ? SHARED_RUNS : 1)
-        if (shares ? gt_parallel_is_stopping () : gt_parallel_stops_at (runs.first_run))
+        if (shares ? gt_parallel_is_stopping ()
+                   : gt_watcher_stops_at (runs.first_run, self->watched, self->raised))
           return;
         else if (shares)
           share_runs (&runs, MIN (SHARED_RUNS, n_runs - runs.first_run), &total);
         else
           sum_run (self, &lane, runs.first_run, &total, TRUE);
     }
+  gt_collect_flags (self->watched, self->raised);
 }
 
 gboolean
@@ -198,12 +233,19 @@ gt_cpu_scan (GtCall *call, GtReduction reduction, const GtArray *out, const GtAr
   const GtLoopAxis *across;
   gboolean sums_alone;
   gint64 width = 1;
+  guint raised = 0;
+  gint64 grain;
   Scan self;
 
   if (gt_array_size (in) == 0)
     return TRUE;
   self.multiplies = reduction == GT_REDUCE_PROD;
   self.kernel = gt_cpu_kernels ()->scan[self.multiplies][type];
+  self.is_scaled = FALSE;
+  self.watched = !gt_type_is (type, GT_INEXACT) ? 0
+                 : self.multiplies              ? FE_OVERFLOW | FE_UNDERFLOW
+                                                : FE_OVERFLOW;
+  self.raised = &raised;
   self.input = gt_stage_for (in, type);
   self.output = gt_stage_for (out, type);
   self.n_steps = in->shape[axis];
@@ -221,8 +263,17 @@ gt_cpu_scan (GtCall *call, GtReduction reduction, const GtArray *out, const GtAr
   /* Its kernel widens as it goes. */
   if (sums_alone && in->type == GT_F32 && out->type == GT_F32)
     self.input.computed = self.output.computed = GT_F32;
-  return gt_parallel_for (
-      call, self.lanes.n_tiles,
-      gt_grain (MIN (across->step * self.n_steps, G_MAXINT) * gt_type_size (type)),
-      sums_alone ? sum_lanes : scan_tiles, &self);
+  grain = gt_grain (MIN (across->step * self.n_steps, G_MAXINT) * gt_type_size (type));
+  if (!gt_parallel_for (call, self.lanes.n_tiles, grain, sums_alone ? sum_lanes : scan_tiles,
+                        &self))
+    return FALSE;
+  if (raised == 0)
+    return TRUE;
+
+  self.watched = 0;
+  self.input.computed = self.output.computed = type;
+  self.is_scaled = !self.multiplies;
+  if (self.multiplies)
+    self.kernel = gt_wide_product_scan (type);
+  return gt_parallel_for (call, self.lanes.n_tiles, grain, scan_tiles, &self);
 }

@@ -15,7 +15,8 @@ gboolean gt_gpu_reduce (GtCall *call,
                         GtType type,
                         const GtArray *out,
                         const GtArray *in,
-                        GtAxes axes);
+                        GtAxes axes,
+                        gdouble correction);
 GtPlan *gt_gpu_compile (GtCall *call, const GtFormula *formula);
 gboolean gt_gpu_ramp (GtCall *call,
                       const GtArray *out,

@@ -51,13 +51,15 @@ gt_gpu_reduce (GtCall *call,
                GtType type,
                const GtArray *out,
                const GtArray *in,
-               GtAxes axes)
+               GtAxes axes,
+               gdouble correction)
 {
   g_auto (GtSweep) sweep;
 
   gt_sweep_init_for (&sweep, in);
-  return gt_sweep_reduce (call, &sweep, gt_sweep_cast (&sweep, gt_sweep_load (&sweep, in), type),
-                          reduction, out, axes);
+  return gt_sweep_reduce_with_correction (call, &sweep,
+                                          gt_sweep_cast (&sweep, gt_sweep_load (&sweep, in), type),
+                                          reduction, out, axes, correction);
 }
 
 gboolean

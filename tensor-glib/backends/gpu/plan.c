@@ -92,8 +92,9 @@ finish_pass (GtCall *call,
 
   if (pass->reduction != NULL)
     {
-      gt_sweep_reduce (call, sweep, terms[first->step], pass->reduction->code,
-                       (GtArray[]){ bind (run, pass, 0, strides) }, pass->reduction->axes);
+      gt_sweep_reduce_with_correction (call, sweep, terms[first->step], pass->reduction->code,
+                                       (GtArray[]){ bind (run, pass, 0, strides) },
+                                       pass->reduction->axes, pass->reduction->constant.real);
       return;
     }
   for (guint i = 0; i < pass->writes->len; i++)

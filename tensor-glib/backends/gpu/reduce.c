@@ -5,6 +5,7 @@
 
 #include "backends/gpu/folds.h"
 #include "backends/gpu/sweep.h"
+#include "core/reduction.h"
 
 /* How many elements a lane folds, at most and, where a result is split anyway, at least. The first
  * bounds the rounding error of a sum. */
@@ -26,6 +27,7 @@ typedef struct
   /* The sweep's term for the element, or in a later stage, those for the fields. */
   guint terms[GT_MAX_FIELDS];
   gboolean is_first;
+  gdouble correction;
 
   gint n_copies;
   gint log2_lanes;
@@ -49,12 +51,10 @@ write_turn (const Stage *self, GString *body)
       g_string_append_printf (
           body, "  if j_%d < n_elements:\n    let element = v_%d_%u\n    let position = j_%d\n",
           copy, copy, self->terms[0], copy);
-      for (gint i = 0; i < self->fold.n_fields; i++)
-        if (self->is_first)
-          g_string_append_printf (body, "    let t_%d = %s(%s)\n", i,
-                                  gt_type_name (self->fold.types[i]), self->fold.single[i]);
-        else
-          g_string_append_printf (body, "    let t_%d = v_%d_%u\n", i, copy, self->terms[i]);
+      if (self->is_first)
+        gt_fold_write_single (&self->fold, body, "    ");
+      for (gint i = 0; i < self->fold.n_fields && !self->is_first; i++)
+        g_string_append_printf (body, "    let t_%d = v_%d_%u\n", i, copy, self->terms[i]);
       g_string_append_printf (body, "    %s\n", self->fold.merge);
     }
 }
@@ -116,8 +116,10 @@ write_stage (GString *body, gconstpointer data)
 
   g_string_append (body, "if lane == 0 and result < n_results:\n");
   if (self->n_splits == 1)
-    g_string_append_printf (body, "  target_0[at_0_0_%u] = $T(%s)\n", first_target,
-                            self->fold.result);
+    {
+      gt_fold_write_outcome (&self->fold, body, "  ");
+      g_string_append_printf (body, "  target_0[at_0_0_%u] = $T(outcome)\n", first_target);
+    }
   for (gint i = 0; i < self->fold.n_fields && self->n_splits > 1; i++)
     g_string_append_printf (body, "  target_%d[at_0_0_%u + split * %d] = s_%d\n", i,
                             first_target + i, (gint) gt_type_size (self->fold.types[i]), i);
@@ -177,14 +179,9 @@ launch_stage (GtCall *call, const Stage *self, const gint64 *weights)
   gt_sweep_add_to_launch (self->sweep, &launch);
   for (guint i = 0; i < count_targets (self); i++)
     gt_launch_add_output (&launch, GT_NUMBERED ("target", (gint) i), &targets[i]);
-  for (gint i = 0; i < self->fold.n_fields; i++)
-    {
-      GtElement empty = { .complex128 = 0 };
-
-      gt_scalar_store (&self->fold.empty[i], self->fold.types[i], &empty);
-      gt_launch_add_element (&launch, GT_NUMBERED ("empty", i), self->fold.types[i], empty);
-    }
-  gt_launch_add_number (&launch, "divisor", self->fold.types[0], GT_INT64 (self->n_elements));
+  gt_fold_add_to_launch (&self->fold, &launch);
+  gt_launch_add_number (&launch, "divisor", self->fold.types[0],
+                        GT_DOUBLE (gt_reduction_divisor (self->n_elements, self->correction)));
   gt_launch_add_space (&launch, &results);
   gt_launch_add_space (&launch, &elements);
   gt_launch_add_index (&launch, "n_results", results.size);
@@ -274,19 +271,28 @@ run_stage (GtCall *call, Stage *self)
 /* NOLINTEND(misc-no-recursion) */
 
 gboolean
-gt_sweep_reduce (
-    GtCall *call, GtSweep *self, guint term, GtReduction reduction, const GtArray *out, GtAxes axes)
+gt_sweep_reduce_with_correction (GtCall *call,
+                                 GtSweep *self,
+                                 guint term,
+                                 GtReduction reduction,
+                                 const GtArray *out,
+                                 GtAxes axes,
+                                 gdouble correction)
 {
+  gboolean divides = reduction == GT_REDUCE_MEAN || reduction == GT_REDUCE_NANMEAN
+                     || gt_reduction_sums_squares (reduction);
   gint64 shape[GT_MAX_RANK] = { 0 };
   GtArray results = { out->storage, out->offset, out->type, self->rank, shape, out->strides };
   Stage stage = { self,
                   reduction,
-                  gt_fold_for (reduction, gt_sweep_get_type (self, term)),
+                  gt_fold_for (reduction, gt_sweep_get_type (self, term),
+                               gt_sweep_is_widened (self, term)),
                   &results,
                   axes & GT_FIRST_AXES (self->rank),
                   1,
                   { term },
-                  .is_first = TRUE };
+                  .is_first = TRUE,
+                  .correction = correction };
 
   for (gint axis = 0; axis < self->rank; axis++)
     {
@@ -294,8 +300,7 @@ gt_sweep_reduce (
       stage.n_elements *= axes & GT_AXIS (axis) ? self->shape[axis] : 1;
     }
   if (stage.n_elements == 0 || gt_array_size (&results) == 0)
-    return gt_gpu_fill (call, &results,
-                        reduction == GT_REDUCE_MEAN ? GT_DOUBLE (NAN) : stage.fold.empty[0]);
+    return gt_gpu_fill (call, &results, divides ? GT_DOUBLE (NAN) : stage.fold.empty[0]);
 
   gt_sweep_use (self, term);
   return run_stage (call, &stage);

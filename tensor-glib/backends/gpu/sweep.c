@@ -61,6 +61,12 @@ gt_sweep_get_type (const GtSweep *self, guint term)
   return get_term (self, term)->type;
 }
 
+gboolean
+gt_sweep_is_widened (const GtSweep *self, guint term)
+{
+  return get_term (self, term)->kind == CAST && get_term (self, term)->type == GT_F64;
+}
+
 const GtElement *
 gt_sweep_get_number (const GtSweep *self, guint term)
 {

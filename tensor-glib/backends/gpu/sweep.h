@@ -51,15 +51,26 @@ void gt_sweep_store_displaced_if (
 const GtElement *gt_sweep_get_number (const GtSweep *self, guint term);
 GtType gt_sweep_get_type (const GtSweep *self, guint term);
 
+/* Whether @term is a cast to f64, and so lies far from the ends of that type's range. */
+gboolean gt_sweep_is_widened (const GtSweep *self, guint term);
+
 gboolean gt_sweep_run (GtCall *call, GtSweep *self);
 
 /* In place of stores and a run. @out has the sweep's rank, and its lengths along @axes are ignored. */
-gboolean gt_sweep_reduce (GtCall *call,
-                          GtSweep *self,
-                          guint term,
-                          GtReduction reduction,
-                          const GtArray *out,
-                          GtAxes axes);
+gboolean gt_sweep_reduce_with_correction (GtCall *call,
+                                          GtSweep *self,
+                                          guint term,
+                                          GtReduction reduction,
+                                          const GtArray *out,
+                                          GtAxes axes,
+                                          gdouble correction);
+
+static inline gboolean
+gt_sweep_reduce (
+    GtCall *call, GtSweep *self, guint term, GtReduction reduction, const GtArray *out, GtAxes axes)
+{
+  return gt_sweep_reduce_with_correction (call, self, term, reduction, out, axes, 0);
+}
 
 /* The rest is for writing a kernel around a sweep. */
 

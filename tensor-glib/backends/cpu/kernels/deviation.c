@@ -1,5 +1,6 @@
 /* The sum of squared deviations from the mean, of f64, with nothing that cancels. Each block is
- * measured about its own mean, and blocks are joined by the formula of Chan, Golub and LeVeque. */
+ * measured about its own mean, and blocks are joined by the formula of Chan, Golub and LeVeque.
+ * The driver, backends/cpu/reduce.c, divides the sum and takes any root. */
 
 #include "backends/cpu/kernels/widening.h"
 
@@ -119,10 +120,12 @@ merge (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_lat
 void
 ISA (gt_add_deviation) (GtKernels *kernels)
 {
-  kernels->reducers[GT_REDUCE_DEVIATION][GT_F64] = (GtReducer){ .result = GT_F64,
-                                                                .start = start,
-                                                                .take_rows = take_rows,
-                                                                .take_columns = take_columns,
-                                                                .merge = merge };
+  kernels->reducers[GT_REDUCE_VARIANCE][GT_F64] = (GtReducer){ .result = GT_F64,
+                                                               .start = start,
+                                                               .take_rows = take_rows,
+                                                               .take_columns = take_columns,
+                                                               .merge = merge };
+  kernels->reducers[GT_REDUCE_DEVIATION][GT_F64] = kernels->reducers[GT_REDUCE_VARIANCE][GT_F64];
+  kernels->take_narrow_rows[GT_REDUCE_VARIANCE][GT_F32] = take_narrow_rows;
   kernels->take_narrow_rows[GT_REDUCE_DEVIATION][GT_F32] = take_narrow_rows;
 }

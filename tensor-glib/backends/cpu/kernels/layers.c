@@ -75,11 +75,16 @@ normalize_row (const GtNormalization *job, float *out, const float *x)
   const bool streams = job->streams;
   GtMoments moments = gt_measure_run (x, n);
   double centre = moments.origin + moments.mean;
-  float scale = (float) (1 / sqrt (moments.squares / (double) n + job->epsilon));
+  double wide_scale = 1 / sqrt (moments.squares / (double) n + job->epsilon);
+  float scale = (float) wide_scale;
   float high = (float) centre;
   float low = (float) (centre - high);
   int64_t i = 0;
 
+  /* Far from 1, the scale may be out of the range of f32, and so may a distance from the centre. */
+  if (wide_scale < 0x1p-64 || wide_scale > 0x1p64)
+    for (; i < n; i++)
+      out[i] = (float) ((x[i] - moments.origin - moments.mean) * wide_scale) * weight[i] + bias[i];
   for (; i + WIDTH <= n; i += WIDTH)
     {
       __builtin_prefetch (x + 2 * n + i, 0, 2);

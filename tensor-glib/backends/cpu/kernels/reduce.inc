@@ -61,6 +61,22 @@ NAME (mean_finish) (GtStates states, int64_t n, int64_t n_seen)
 }
 #endif
 
+#if KIND == GT_REAL
+/* The driver divides this sum, and takes any root. */
+#define FOLD squares
+#define PARTIAL BLOCK_SUM
+#define TOTAL WIDE
+#define IDENTITY 0
+#define LIFT(element) ((element) * (element))
+#define COMBINE(a, b) ((a) + (b))
+#define COMPENSATED (sizeof (PART) == 8)
+#include "backends/cpu/kernels/fold.inc"
+#endif
+
+#if KIND == GT_REAL && BITS == 64
+#include "backends/cpu/kernels/nanmean.inc"
+#endif
+
 #if KIND != GT_COMPLEX
 #define HIGHEST (KIND == GT_BOOLEAN ? 1 : NAME (gt_from_F64) (INFINITY))
 #define LOWEST (KIND == GT_BOOLEAN ? 0 : NAME (gt_from_F64) (-INFINITY))
@@ -184,6 +200,11 @@ NAME (enter) (GtKernels *kernels)
 #if KIND == GT_REAL
   kernels->reducers[GT_REDUCE_NANMIN][TYPE] = NAME (nanmin_reducer) (TYPE);
   kernels->reducers[GT_REDUCE_NANMAX][TYPE] = NAME (nanmax_reducer) (TYPE);
+  kernels->reducers[GT_REDUCE_MEAN_SQUARE][TYPE] = NAME (squares_reducer) (TOTAL_TYPE);
+#if BITS == 64
+  kernels->reducers[GT_REDUCE_ROOT_MEAN_SQUARE][TYPE] = NAME (squares_reducer) (TOTAL_TYPE);
+  kernels->reducers[GT_REDUCE_NANMEAN][TYPE] = nanmean_reducer;
+#endif
 #elif KIND != GT_COMPLEX
   kernels->reducers[GT_REDUCE_NANMIN][TYPE] = NAME (min_reducer) (TYPE);
   kernels->reducers[GT_REDUCE_NANMAX][TYPE] = NAME (max_reducer) (TYPE);

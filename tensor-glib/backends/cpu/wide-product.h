@@ -1,0 +1,11 @@
+#pragma once
+
+/* Products that keep their exponent in an integer, so that only a result can overflow or underflow.
+ * They are slower than the kernels, and serve for a retry (retry.h). */
+
+#include "backends/cpu/kernels/kernels.h"
+
+/* The reducer takes any inexact type but a half, and the scan f64 or c128. The extras of their states
+ * are the exponents, as i64. */
+const GtReducer *gt_wide_product_reducer (GtType type);
+GtScan gt_wide_product_scan (GtType type);
