@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 
 /**
  * GTensorHeaderRow:
- * @GTENSOR_HEADER_ROW_AUTO: a row of text above the numbers, if there is one
+ * @GTENSOR_HEADER_ROW_AUTO: a row of text above the numbers, if there is one; a first row that may
+ *   be either names or data is refused
  * @GTENSOR_HEADER_ROW_PRESENT: the same; and if there is none, the first row, whatever it holds
  * @GTENSOR_HEADER_ROW_ABSENT: there is no header and no title: every row is data
  *
@@ -69,6 +70,12 @@ GTENSOR_API
 guint64 gtensor_file_options_get_skip_lines (GTensorFileOptions *self);
 
 GTENSOR_API
+void gtensor_file_options_set_unit_rows (GTensorFileOptions *self, guint unit_rows);
+
+GTENSOR_API
+guint gtensor_file_options_get_unit_rows (GTensorFileOptions *self);
+
+GTENSOR_API
 void gtensor_file_options_set_max_rows (GTensorFileOptions *self, guint64 max_rows);
 
 GTENSOR_API
@@ -92,6 +99,14 @@ gtensor_file_options_set_columns (GTensorFileOptions *self, const guint *columns
 
 GTENSOR_API
 const guint *gtensor_file_options_get_columns (GTensorFileOptions *self, gsize *n_columns);
+
+GTENSOR_API
+void gtensor_file_options_set_columns_by_name (GTensorFileOptions *self,
+                                               const gchar *const *names,
+                                               gsize n_names);
+
+GTENSOR_API
+gchar **gtensor_file_options_get_columns_by_name (GTensorFileOptions *self);
 
 GTENSOR_API
 void gtensor_file_options_set_missing_values (GTensorFileOptions *self,

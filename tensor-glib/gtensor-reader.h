@@ -70,6 +70,12 @@ GTENSOR_API
 gchar **gtensor_reader_get_column_names (GTensorReader *self);
 
 GTENSOR_API
+gchar **gtensor_reader_get_column_units (GTensorReader *self);
+
+GTENSOR_API
+gchar **gtensor_reader_get_titles (GTensorReader *self);
+
+GTENSOR_API
 gchar **gtensor_reader_get_metadata_keys (GTensorReader *self);
 
 GTENSOR_API

@@ -76,12 +76,20 @@ gt_catalog_new (void)
   return self;
 }
 
+void
+gt_heading_clear (GtHeading *self)
+{
+  g_clear_pointer (&self->names, g_strfreev);
+  g_clear_pointer (&self->units, g_strfreev);
+  g_clear_pointer (&self->titles, g_strfreev);
+}
+
 static void
 clear_catalog (gpointer data)
 {
   GtCatalog *self = data;
 
-  g_strfreev (self->column_names);
+  gt_heading_clear (&self->heading);
   g_hash_table_unref (self->metadata);
   g_hash_table_unref (self->entries_by_name);
   g_ptr_array_unref (self->entries);

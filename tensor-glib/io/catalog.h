@@ -37,6 +37,18 @@ typedef struct
   gpointer extra;
 } GtEntry;
 
+/* The text above the numbers of a table. Each array ends in NULL, or is NULL itself. */
+typedef struct
+{
+  /* These two have one string for each column. */
+  gchar **names;
+  gchar **units;
+  /* The other lines. */
+  gchar **titles;
+} GtHeading;
+
+void gt_heading_clear (GtHeading *self);
+
 typedef struct
 {
   /* Of GtEntry, in the file's order. */
@@ -44,8 +56,7 @@ typedef struct
   GHashTable *entries_by_name;
   /* From strings to strings, which it owns. */
   GHashTable *metadata;
-  /* Of a table that has a header, or NULL. */
-  gchar **column_names;
+  GtHeading heading;
 } GtCatalog;
 
 GtCatalog *gt_catalog_new (void);

@@ -1,3 +1,5 @@
+#include "io/reader.h"
+
 #include "core/scope.h"
 #include "core/task.h"
 #include "core/worker.h"
@@ -5,7 +7,6 @@
 #include "io/room.h"
 
 #include <pthread.h>
-#include <tensor-glib/gtensor-reader.h>
 
 /**
  * SECTION:gtensor-reader
@@ -83,14 +84,17 @@ check_room_to_list (GtCall *call, const GtCatalog *catalog)
 {
   /* A pointer and the least that malloc() gives. */
   const gsize overhead = 48;
+  gchar **const heading[] = { catalog->heading.names, catalog->heading.units,
+                              catalog->heading.titles };
   GHashTableIter items;
   gpointer key;
   gsize size = 0;
 
   for (guint i = 0; i < catalog->entries->len; i++)
     size += overhead + GT_ENTRY_NAME_BYTES ((const GtEntry *) catalog->entries->pdata[i]);
-  for (gchar **name = catalog->column_names; name != NULL && *name != NULL; name++)
-    size += overhead + strlen (*name);
+  for (gsize i = 0; i < G_N_ELEMENTS (heading); i++)
+    for (gchar **text = heading[i]; text != NULL && *text != NULL; text++)
+      size += overhead + strlen (*text);
   for (g_hash_table_iter_init (&items, catalog->metadata);
        g_hash_table_iter_next (&items, &key, NULL);)
     size += overhead + strlen (key);
@@ -356,8 +360,8 @@ find (GtCall *call, GTensorReader *self, const gchar *name)
  * @name: (nullable): the name of a tensor, or %NULL for the only one
  * @error: return location for a #GError, or %NULL
  *
- * Gives a tensor's element type. For one that can't be read, such as 8-bit floats or pickled
- * objects, the error says why.
+ * Gives a tensor's element type. For one that can't be read, such as pickled objects or a table
+ * with a column of text, the error says why.
  *
  * Returns: (transfer none): the type, or %NULL on error
  *
@@ -429,25 +433,10 @@ gtensor_reader_get_dimension_names (GTensorReader *self, const gchar *name, GErr
              : NULL;
 }
 
-/**
- * gtensor_reader_get_column_names:
- * @self: a #GTensorReader
- *
- * Gives the names in the header of a table that was read from text.
- *
- * Returns: (transfer full): one for each column, empty where it has none; or no names at all if
- *   there is no header
- *
- * Since: 1.0
- */
-gchar **
-gtensor_reader_get_column_names (GTensorReader *self)
+const GtHeading *
+gt_reader_get_heading (GTensorReader *self)
 {
-  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
-
-  gchar **names = self->input->catalog->column_names;
-
-  return names != NULL ? g_strdupv (names) : g_new0 (gchar *, 1);
+  return &self->input->catalog->heading;
 }
 
 /**

@@ -115,11 +115,13 @@ test_equal (void)
 }
 
 static void
-test_guessed_encoding (void)
+test_encoding (void)
 {
   g_autoptr (GBytes) text = g_bytes_new_static ("\x80,b\n1,2\n", 8);
+  g_autoptr (GTensorFileOptions) options = gtensor_file_options_new ();
   gboolean has_struck = TRUE;
 
+  gtensor_file_options_set_encoding (options, "WINDOWS-1252");
   for (gint n = 0; has_struck; n++)
     {
       g_autoptr (GError) error = NULL;
@@ -127,7 +129,7 @@ test_guessed_encoding (void)
       g_auto (GStrv) names = NULL;
 
       fault_begin ((Fault){ FAULT_ALLOCATION, n, FALSE });
-      reader = gtensor_reader_open_bytes (text, NULL, NULL, &error);
+      reader = gtensor_reader_open_bytes (text, options, NULL, &error);
       has_struck = fault_end ();
       names = reader != NULL ? gtensor_reader_get_column_names (reader) : NULL;
       if (names != NULL)
@@ -155,6 +157,6 @@ main (int argc, char **argv)
   g_test_add_func ("/memory-faults/working-memory", test_working_memory);
   g_test_add_func ("/memory-faults/long-formula", test_long_formula);
   g_test_add_func ("/memory-faults/equal", test_equal);
-  g_test_add_func ("/memory-faults/guessed-encoding", test_guessed_encoding);
+  g_test_add_func ("/memory-faults/encoding", test_encoding);
   return g_test_run ();
 }

@@ -30,9 +30,7 @@ WITH_NAMES = {
     "mixed line ends": CLEAN.replace("\n", "\r", 1).replace("\n", "\r\r\n", 1),
     "Ctrl-Z": CLEAN + "\x1a",
     "Ctrl-Z and a line end": CLEAN + "\x1a\r\n",
-    "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
-    "big-endian UTF-16": CLEAN.encode("utf-16-be"),
-    "UTF-32": CLEAN.encode("utf-32"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
     "gzip": gzip.compress(CLEAN.encode()),
     "declared delimiter": "sep=:\n" + CLEAN.replace(",", ":"),
     "trailing delimiters": CLEAN.replace("\n", ",,\n"),
@@ -41,9 +39,9 @@ WITH_NAMES = {
     "margins": ",,,\n,t,v,n\n,0.5,1234.25,3000\n,1.5,-2.125,12\n",
     "padding": CLEAN.replace(",", " ,\t ").replace("\n", "  \n "),
     "no-break spaces": CLEAN.replace(",", "\u00a0,\u00a0"),
-    "Latin-1 no-break spaces": CLEAN.replace(",", ",\u00a0").encode("latin-1"),
     "aligned": "  t        v     n\n---- -------- ----\n0.5  1234.25\t3000\n1.5   -2.125    12 \n",
-    "empty rows": "\n" + CLEAN.replace("\n", '\n\n ,,\n \t\n"","",""\n'),
+    "blank lines": "\n" + CLEAN.replace("\n", "\n\n  \n"),
+    "empty rows at the ends": ' ,,\n"","",""\n' + CLEAN + ' ,,\n \t\n"","",""\n',
     "padded title": "Run 7,,\n,,\n" + CLEAN,
     "title with commas": "Speeds, by day, 2020\n" + CLEAN,
     "title with a stray quote": '"Speeds\n' + CLEAN,
@@ -53,7 +51,6 @@ WITH_NAMES = {
     "comments": "# a\n% b\nt,v,n\n// c\n0.5,1234.25,3000 # d, e\n  #1,2,3\n1.5,-2.125,12\n",
     "names in a comment": "# made today\n# t,v,n\n" + BARE,
     "code fence": f"```csv\n{CLEAN}```\n",
-    "pandas": ",t,v,n\n0,0.5,1234.25,3000\n1,1.5,-2.125,12\n",
     "pandas with labels": ",t,v,n\na,0.5,1234.25,3000\nb,1.5,-2.125,12\n",
     "write.csv": '"","t","v","n"\n"4",0.5,1234.25,3000\n"9",1.5,-2.125,12\n',
     "write.table": '"t" "v" "n"\n"1" 0.5 1234.25 3000\n"2" 1.5 -2.125 12\n',
@@ -86,7 +83,8 @@ def test_every_dialect_of_the_csv_module(rng, delimiter):
         rows += [[repr(value).replace(".", mark) for value in row] for row in values.tolist()]
         text = io.StringIO(newline="")
         csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator=end).writerows(rows)
-        check(text.getvalue().encode(encoding), values, names if preamble else [])
+        choices = {} if encoding.startswith("utf-8") else {"encoding": encoding}
+        check(text.getvalue().encode(encoding), values, names if preamble else [], **choices)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +107,7 @@ def test_every_dialect_of_the_csv_module(rng, delimiter):
         (",2,\n3,,\n,,4\n", [[NAN, 2, NAN], [3, NAN, NAN], [NAN, NAN, 4]], []),
         ("1\t\t3\n\t5\t6\n", [[1, NAN, 3], [NAN, 5, 6]], []),
         ("NA,n/a\n#N/A,1\nnull,-inf\n", [[NAN, NAN], [NAN, 1], [NAN, -np.inf]], []),
-        (",0,1\n0,5,6\n1,7,8\n", [[5, 6], [7, 8]], "01"),
+        (",0,1\n0,5,6\n1,7,8\n", [[0, 5, 6], [1, 7, 8]], ["", "0", "1"]),
         (",a\n0.5,5\n0.7,7\n", [[0.5, 5], [0.7, 7]], ["", "a"]),
         ("Item #,# left\n1,2\n", [[1, 2]], ["Item #", "# left"]),
         ("true,pred\nTRUE,0\n", [[1, 0]], ["true", "pred"]),
@@ -199,7 +197,6 @@ def test_a_spoilt_cell_is_never_taken_for_a_title_or_a_number(cell):
         ("1,x\n1,2,3\n", "line 1, column 2"),
         ("Dear reader\nHello\n", "no row of numbers"),
         ("# nothing\n\n", "without a row"),
-        ("1,2\n".encode("utf-16")[:-1], "cut short"),
     ],
 )
 def test_other_refusals(text, fragment):
@@ -229,7 +226,7 @@ def test_other_options():
 def test_options_give_back_what_was_set():
     choices = {"delimiter": ";", "decimal_mark": ",", "comment": "!", "encoding": "latin1"}
     choices |= {"header_row": PRESENT, "skip_lines": 2, "max_rows": 3, "columns": [4, 1]}
-    choices |= {"pad_rows": True, "keep_empty_rows": True}
+    choices |= {"pad_rows": True, "keep_empty_rows": True, "unit_rows": 2}
     choices |= {"missing_values": ["?"], "column_names": ["a", "b"]}
     options, defaults = csv_options(cell_type="f16", **choices), csv_options()
     assert options.get_cell_type().get_name() == "f16"
@@ -241,7 +238,7 @@ def test_options_give_back_what_was_set():
 def test_a_long_table_is_the_same_on_any_threads(rng):
     values = rng.normal(size=(30000, 3))
     values[:-1, 2] = NAN
-    extras = rng.choice(["", "\n", "# note\r\n", ",,\n"], len(values), p=[0.97, 0.01, 0.01, 0.01])
+    extras = rng.choice(["", "\n", "# note\r\n", " \n"], len(values), p=[0.97, 0.01, 0.01, 0.01])
     lines = [
         f"{extra}{a!r},{b!r},{c!r}\r\n".replace("nan", "")
         for extra, (a, b, c) in zip(extras, values.tolist(), strict=True)

@@ -41,7 +41,13 @@ set_option (GTensorFileOptions *options, gchar letter, gchar character)
       gtensor_file_options_set_pad_rows (options, TRUE);
       break;
     case 'k':
-      gtensor_file_options_set_keep_empty_rows (options, TRUE);
+      gtensor_file_options_set_keep_empty_rows (options, character != '0');
+      break;
+    case 'i':
+      gtensor_file_options_set_unit_rows (options, number);
+      break;
+    case 'b':
+      gtensor_file_options_set_columns_by_name (options, (const gchar *[]){ text }, 1);
       break;
     case 'u':
       gtensor_file_options_set_columns (options, (const guint[]){ number % 4, number / 4 }, 2);

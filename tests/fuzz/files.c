@@ -52,6 +52,8 @@ check_metadata (GTensorReader *reader)
       assert_text (gtensor_reader_get_metadata (reader, *key));
     }
   assert_texts (gtensor_reader_get_column_names (reader));
+  assert_texts (gtensor_reader_get_column_units (reader));
+  assert_texts (gtensor_reader_get_titles (reader));
 }
 
 static GTensor *

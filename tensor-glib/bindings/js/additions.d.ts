@@ -187,7 +187,8 @@ declare namespace GTensor {
         headerRow?: HeaderRow | Lowercase<keyof typeof HeaderRow>;
         skipLines?: number;
         maxRows?: number;
-        columns?: number[];
+        unitRows?: number;
+        columns?: number[] | string[];
         missingValues?: string[];
         padRows?: boolean;
         keepEmptyRows?: boolean;

@@ -39,6 +39,18 @@ function isTable(value) {
     return value instanceof Map || value.constructor === Object || value.constructor === undefined;
 }
 
+function chooseColumns(options, value) {
+    const columns = typeof value === 'string' ? [value] : value;
+    const names = Array.isArray(columns) ? columns.filter(each => typeof each === 'string') : [];
+
+    if (names.length === 0)
+        options.set_columns(columns);
+    else if (names.length === columns.length)
+        options.set_columns_by_name(names);
+    else
+        throw new TypeError('columns takes either names or places, not both');
+}
+
 // Each key is a setter of FileOptions, so new ones need no code here.
 function toOptions(values) {
     const options = FileOptions.new();
@@ -49,6 +61,8 @@ function toOptions(values) {
             continue;
         if (key === 'progress')
             options.connect(key, (source, done, total) => value(done, total));
+        else if (key === 'columns')
+            chooseColumns(options, value);
         else if (!Object.getOwnPropertyNames(FileOptions.prototype).includes(setter))
             throw new TypeError(`${key} is not an option`);
         else if (isTable(value))

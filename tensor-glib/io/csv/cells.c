@@ -29,16 +29,23 @@ gt_next_line (const gchar *c, const gchar *end)
   return gt_pass_line_end (gt_find_line_end (c, end), end);
 }
 
+gint64
+gt_count_line (GtSpanOfText text, const gchar *at)
+{
+  gint64 line = 1;
+
+  for (const gchar *c = text.start; (c = gt_find_line_end (c, at)) < at; line++)
+    c = gt_pass_line_end (c, at);
+  return line;
+}
+
 GtText
 gt_format_place (const GtDialect *dialect, const gchar *at, gint64 column)
 {
-  gint64 line = 1;
   GtText place;
 
-  for (const gchar *c = dialect->text.start; (c = gt_find_line_end (c, at)) < at; line++)
-    c = gt_pass_line_end (c, at);
   g_snprintf (place.text, sizeof place.text, "line %" G_GINT64_FORMAT ", column %" G_GINT64_FORMAT,
-              line, column + 1);
+              gt_count_line (dialect->text, at), column + 1);
   return place;
 }
 
@@ -115,6 +122,19 @@ has_prefix (const GtDialect *dialect, const gchar *c, const gchar *prefix)
   return length > 0 && (gsize) (dialect->text.end - c) >= length && memcmp (c, prefix, length) == 0;
 }
 
+/* As in the header "#,name" and the units "%,kg", but not in the padded comment "#,,". */
+static gboolean
+is_sign_a_cell (const GtDialect *dialect, const gchar *sign)
+{
+  const gchar *c = sign + 1, *end = dialect->text.end;
+
+  if (g_ascii_isspace (dialect->delimiter))
+    return FALSE;
+  while (c < end && *c == dialect->delimiter)
+    c++;
+  return c > sign + 1 && c < end && !gt_is_line_end (*c);
+}
+
 /* The length of the sign that starts a comment at @c, or 0. One that was asked for is the only one,
  * and else only # may follow a row's cells. */
 static gsize
@@ -126,6 +146,8 @@ measure_comment_sign (const GtDialect *dialect, const gchar *c, gboolean starts_
   if (sign != NULL)
     return has_prefix (dialect, c, sign) ? strlen (sign) : 0;
   if (c == dialect->text.end)
+    return 0;
+  if (starts_line && is_sign_a_cell (dialect, c))
     return 0;
   if (*c != '#')
     return starts_line
@@ -154,8 +176,8 @@ gt_find_comment (const GtDialect *dialect, const gchar *line)
   return length > 0 ? c + length : NULL;
 }
 
-static gboolean
-is_skipped (const GtDialect *dialect, const gchar *line, GtKeep keep)
+GtLineKind
+gt_classify_line (const GtDialect *dialect, const gchar *line)
 {
   const gchar *c = line, *end = dialect->text.end;
   gboolean is_delimited = FALSE, is_quoted = FALSE;
@@ -169,16 +191,16 @@ is_skipped (const GtDialect *dialect, const gchar *line, GtKeep keep)
         c++;
       }
     else
-      return gt_find_comment (dialect, line) != NULL;
+      return gt_find_comment (dialect, line) != NULL ? GT_LINE_COMMENT : GT_LINE_ROW;
 
   /* A lone "" is how a table of one column tells a missing value from a blank line. */
-  return is_delimited ? keep == GT_KEEP_NONE : !is_quoted && keep != GT_KEEP_ALL;
+  return is_delimited ? GT_LINE_EMPTY_ROW : is_quoted ? GT_LINE_ROW : GT_LINE_BLANK;
 }
 
 const gchar *
-gt_skip_to_row (const GtDialect *dialect, const gchar *c, const gchar *limit, GtKeep keep)
+gt_skip_to_row (const GtDialect *dialect, const gchar *c, const gchar *limit)
 {
-  while (c < limit && is_skipped (dialect, c, keep))
+  while (c < limit && gt_classify_line (dialect, c) != GT_LINE_ROW)
     c = gt_next_line (c, dialect->text.end);
   return c;
 }

@@ -45,13 +45,14 @@ typedef enum
   GT_N_CELL_KINDS
 } GtCellKind;
 
-/* Which empty rows gt_skip_to_row() stops at. */
 typedef enum
 {
-  GT_KEEP_NONE,
-  GT_KEEP_DELIMITED,
-  GT_KEEP_ALL,
-} GtKeep;
+  GT_LINE_BLANK,
+  /* Delimiters, with nothing between them. */
+  GT_LINE_EMPTY_ROW,
+  GT_LINE_COMMENT,
+  GT_LINE_ROW,
+} GtLineKind;
 
 static inline gboolean
 gt_is_line_end (gchar c)
@@ -77,6 +78,9 @@ gt_pass_line_end (const gchar *c, const gchar *end)
 const gchar *gt_find_line_end (const gchar *c, const gchar *end);
 const gchar *gt_next_line (const gchar *c, const gchar *end);
 
+/* The number of the line that @at is in, from 1. */
+gint64 gt_count_line (GtSpanOfText text, const gchar *at);
+
 /* "line 3, column 2", for a message. @column counts from 0 here and from 1 there. */
 GtText gt_format_place (const GtDialect *dialect, const gchar *at, gint64 column);
 
@@ -85,9 +89,10 @@ GtText gt_format_place (const GtDialect *dialect, const gchar *at, gint64 column
 /* The words of the comment that fills the line at @line, or NULL if that is no comment. */
 const gchar *gt_find_comment (const GtDialect *dialect, const gchar *line);
 
+GtLineKind gt_classify_line (const GtDialect *dialect, const gchar *line);
+
 /* Passes over comments and empty rows, from the start of a line to @limit at most. */
-const gchar *
-gt_skip_to_row (const GtDialect *dialect, const gchar *c, const gchar *limit, GtKeep keep);
+const gchar *gt_skip_to_row (const GtDialect *dialect, const gchar *c, const gchar *limit);
 
 /* FALSE once the row is done. */
 gboolean gt_next_cell (const GtDialect *dialect, GtCursor *cursor, GtCell *cell);
@@ -101,6 +106,9 @@ gboolean gt_cell_is_missing (const GtCell *self, const GtDialect *dialect);
 /* Reads a cell that isn't missing, with @mark in place of the dialect's. */
 GtParsed gt_cell_parse (
     const GtCell *self, const GtDialect *dialect, gchar mark, GtType type, gpointer element);
+
+/* Whether it is a whole number, written with no mark or exponent, that f64 would round. */
+gboolean gt_cell_is_long_integer (const GtCell *self, const GtDialect *dialect);
 
 /* Of any type, complex too. */
 gboolean gt_cell_is_number (const GtCell *self, const GtDialect *dialect, gchar mark);

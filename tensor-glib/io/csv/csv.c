@@ -1,12 +1,9 @@
 /* Tables of numbers as text. doc/csv.md gives the rules. */
 
 #include "core/worker.h"
-#include "io/csv/names.h"
 #include "io/csv/table.h"
 #include "io/csv/write.h"
 #include "io/room.h"
-
-#define MAX_HEADER_SIZE (16 << 20)
 
 /* One line may be all of the file, and many steps run through a line without a pause. So text of
  * this size is read on a worker thread. */
@@ -19,7 +16,10 @@ typedef struct
   gint64 size;
   GtCsvSettings settings;
   GTensor *tensor;
-  gchar **names;
+  GtHeading heading;
+  /* For a table that can be listed but not read, in place of the tensor. */
+  GError *refusal;
+  gint64 shape[2];
 } Reading;
 
 static void
@@ -30,83 +30,78 @@ clear_reading (gpointer data)
   gt_storage_unref (job->bytes);
   gt_csv_settings_clear (&job->settings);
   g_clear_object (&job->tensor);
-  g_strfreev (job->names);
-}
-
-/* The place of a column of the text in the result, which may be out of its range. */
-static gint64
-place_column (const GtTable *table, gint64 column)
-{
-  gpointer place;
-
-  if (table->chosen == NULL)
-    return column - table->first_column;
-  return g_hash_table_lookup_extended (table->chosen, GSIZE_TO_POINTER (column), NULL, &place)
-             ? (gint64) GPOINTER_TO_SIZE (place)
-             : -1;
+  gt_heading_clear (&job->heading);
+  g_clear_error (&job->refusal);
 }
 
 static void
-fill_names (GtCall *call, const GtTable *table, gchar **names, gint64 width)
+choose_by_place (GtCall *call, GtTable *table, const GtCsvSettings *settings)
 {
-  GtCursor cursor = { table->header, FALSE };
-  GtCell cell;
-
-  for (gint64 i = 0; !call->failed && gt_next_cell (&table->dialect, &cursor, &cell); i++)
-    {
-      gint64 place = place_column (table, i + table->header_column);
-
-      if (cursor.at - table->header > MAX_HEADER_SIZE)
-        gt_report (call, GTENSOR_ERROR_LIMIT, "%s: the header is longer than the limit of %d bytes",
-                   GT_PLACE (&table->dialect, cell.start, i), MAX_HEADER_SIZE);
-      /* A name passes through two strings that grow. */
-      else if (place >= 0 && place < width
-               && gt_check_room_for_item (call, 0, 8 * (cell.end - cell.start)))
-        names[place] = gt_cell_to_name (&cell, &table->dialect);
-    }
-  for (gint64 i = 0; i < width; i++)
-    if (names[i] == NULL && gt_check_room_for_item (call, 0, 0))
-      names[i] = g_strdup ("");
+  if (settings->n_columns > 0)
+    table->chosen = g_hash_table_new (NULL, NULL);
+  for (gsize i = 0; i < settings->n_columns && gt_check_room_for_item (call, (gint64) i, 0); i++)
+    if (!g_hash_table_insert (table->chosen, GSIZE_TO_POINTER ((gsize) settings->columns[i]),
+                              GSIZE_TO_POINTER (i)))
+      gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "the option columns has the index %u twice",
+                 settings->columns[i]);
 }
 
-static gchar **
-read_names (GtCall *call, const GtTable *table, gint64 width)
+/* Gives the error, if any, without failing @call or naming it. */
+static GError *
+try_to_read (const GtCall *call, GtTable *table, Reading *job)
 {
-  gchar **names;
+  GError *error = NULL, *unnamed;
+  GtCall attempt = *call;
 
-  if (!gt_check_room_for_item (call, 0, width * (gint64) sizeof *names))
-    return NULL;
-  names = g_new0 (gchar *, width + 1);
-  fill_names (call, table, names, width);
-  if (!call->failed)
-    return names;
-  for (gint64 i = 0; i < width; i++)
-    g_free (names[i]);
-  g_free (names);
-  return NULL;
+  attempt.error = &error;
+  attempt.name = "";
+  if (gt_check_not_cancelled (&attempt) && gt_table_find_layout (&attempt, table)
+      && gt_table_find_mark (&attempt, table))
+    job->tensor = gt_table_read (&attempt, table);
+  if (error == NULL || !g_str_has_prefix (error->message, ": "))
+    return error;
+  unnamed = g_error_new_literal (error->domain, error->code, error->message + 2);
+  g_error_free (error);
+  return unnamed;
+}
+
+/* Lists every cell of a row as a column, so that the places of the names are those to choose. */
+static void
+measure_unread (GtCall *call, GtTable *table, gint64 *shape)
+{
+  const gchar *end = table->dialect.text.end;
+  const guint64 most = table->dialect.settings->max_rows;
+
+  table->first_column = 0;
+  shape[1] = table->end_column;
+  for (const gchar *row = table->first_row;
+       row < end && (most == 0 || (guint64) shape[0] < most) && gt_check_not_cancelled (call);
+       shape[0]++)
+    row = gt_table_next_row (table, (GtCursor){ row, FALSE }, end);
 }
 
 static void
 read_table (GtCall *call, GtTable *table, Reading *job)
 {
-  const GtCsvSettings *settings = &job->settings;
-  g_autoptr (GHashTable) chosen = g_hash_table_new (NULL, NULL);
+  GError *error;
 
-  for (gsize i = 0; i < settings->n_columns && gt_check_room_for_item (call, (gint64) i, 0); i++)
-    if (!g_hash_table_insert (chosen, GSIZE_TO_POINTER ((gsize) settings->columns[i]),
-                              GSIZE_TO_POINTER (i)))
-      gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "the option columns has the index %u twice",
-                 settings->columns[i]);
+  choose_by_place (call, table, &job->settings);
   if (call->failed)
     return;
-  table->chosen = settings->n_columns > 0 ? chosen : NULL;
-
   gt_table_find_delimiter (table);
-  if (gt_check_not_cancelled (call) && gt_table_find_layout (call, table)
-      && gt_table_find_mark (call, table))
-    job->tensor = gt_table_read (call, table);
-  if (job->tensor != NULL && table->header != NULL)
-    job->names = read_names (call, table, job->tensor->array.shape[1]);
+  error = try_to_read (call, table, job);
+  if (error == NULL)
+    gt_table_read_heading (call, table, job->tensor->array.shape[1], &job->heading);
+  /* To choose among columns of text and numbers, one has to see their names first. */
+  else if (g_error_matches (error, GTENSOR_ERROR, GTENSOR_ERROR_FORMAT) && table->has_text_columns
+           && table->header != NULL && table->chosen == NULL)
+    {
+      job->refusal = error;
+      measure_unread (call, table, job->shape);
+      gt_table_read_heading (call, table, job->shape[1], &job->heading);
+    }
+  else
+    gt_fail_with (call, error);
 }
 
 static void
@@ -121,7 +116,25 @@ read_text (GtCall *call, gpointer data)
   table.dialect.text = (GtSpanOfText){ job->bytes->data, job->bytes->data + job->size };
   if (gt_decode_text (call, &table.dialect.text, job->settings.encoding, &converted))
     read_table (call, &table, job);
+  g_clear_pointer (&table.chosen, g_hash_table_unref);
   g_free (converted);
+}
+
+static gboolean
+add_entry (GtCall *call, GtCatalog *catalog, Reading *job)
+{
+  GtLayout layout;
+  GtEntry *entry;
+
+  if (job->refusal == NULL)
+    return gt_catalog_add_decoded (call, catalog, job->tensor) != NULL;
+  gt_layout_init (&layout, 0);
+  gt_layout_append (&layout, job->shape[0], 0, NULL);
+  gt_layout_append (&layout, job->shape[1], 0, NULL);
+  entry = gt_catalog_add (call, catalog, "", GT_F64, &layout);
+  if (entry != NULL)
+    gt_entry_refuse (entry, GTENSOR_ERROR_FORMAT, "%s", job->refusal->message);
+  return entry != NULL;
 }
 
 static gboolean
@@ -145,8 +158,11 @@ list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog 
   *job = (Reading){ .bytes = bytes, .size = size, .settings = settings->csv };
   gt_csv_settings_unshare (&job->settings);
   if (gt_run_on_worker (call, size >= MIN_LONG_SIZE, read_text, job, clear_reading)
-      && gt_catalog_add_decoded (call, catalog, job->tensor) != NULL)
-    catalog->column_names = g_steal_pointer (&job->names);
+      && add_entry (call, catalog, job))
+    {
+      catalog->heading = job->heading;
+      job->heading = (GtHeading){ 0 };
+    }
   g_atomic_rc_box_release_full (job, clear_reading);
   return !call->failed;
 }

@@ -53,6 +53,9 @@ read_declaration (GtDialect *dialect, const gchar *line)
 
   if (end - c < 5 || g_ascii_strncasecmp (c, "sep=", 4) != 0 || !can_delimit (c[4]))
     return line;
+  for (const gchar *rest = c + 5; rest < end; rest++)
+    if (!can_delimit (*rest) && *rest != '"')
+      return line;
   if (dialect->delimiter == 0)
     dialect->delimiter = c[4];
   return gt_pass_line_end (end, dialect->text.end);
@@ -69,7 +72,7 @@ take_sample (GtDialect dialect, const gchar *start)
                         && n_numeric < (c - start < SAMPLE_BYTES ? SAMPLE_NUMERIC_ROWS : 2);
        n_rows++)
     {
-      c = gt_skip_to_row (&dialect, c, end, GT_KEEP_NONE);
+      c = gt_skip_to_row (&dialect, c, end);
       while (c < end && *c != '\0' && strchr (" \t\"+-.", *c) != NULL)
         c++;
       n_numeric += c < end && gt_is_digit (*c);
@@ -82,6 +85,9 @@ typedef struct
 {
   gint n_numeric_rows;
   gint n_numbers;
+  gint n_rows_with_numbers;
+  /* One of those is right below a row of as many words. */
+  gboolean is_headed;
 } Score;
 
 /* Only rows that the delimiter cuts count. */
@@ -92,8 +98,9 @@ score_delimiter (const GtDialect *dialect, GtSpanOfText sample)
   gboolean needs_quotes = dialect->mark == ',' && dialect->delimiter == ',';
   const gchar *c = sample.start;
   Score score = { 0 };
+  gint n_names = 0;
 
-  while ((c = gt_skip_to_row (dialect, c, sample.end, GT_KEEP_NONE)) < sample.end)
+  while ((c = gt_skip_to_row (dialect, c, sample.end)) < sample.end)
     {
       gint counts[GT_N_CELL_KINDS] = { 0 }, n_cells = 0;
       gboolean has_quotes = FALSE;
@@ -109,7 +116,10 @@ score_delimiter (const GtDialect *dialect, GtSpanOfText sample)
         {
           score.n_numeric_rows += counts[GT_CELL_TEXT] + counts[GT_CELL_NEAR_NUMBER] == 0;
           score.n_numbers += counts[GT_CELL_NUMBER];
+          score.n_rows_with_numbers += counts[GT_CELL_NUMBER] > 0;
+          score.is_headed |= counts[GT_CELL_NUMBER] > 0 && n_cells == n_names;
         }
+      n_names = counts[GT_CELL_NUMBER] == 0 ? n_cells : 0;
       c = gt_next_line (cursor.at, dialect->text.end);
     }
   return score;
@@ -148,6 +158,11 @@ guess_delimiter (GtDialect dialect, GtSpanOfText sample)
       if (!holds (sample, candidates[i]) && !(candidates[i] == GT_BLANKS && holds (sample, '\t')))
         continue;
       score = score_delimiter (&dialect, sample);
+      /* Blanks find more numbers by cutting up labels such as "Run 1". */
+      if (candidates[i] == GT_BLANKS && score.n_numeric_rows == 0 && best_score.n_numbers > 0
+          && 2 * best_score.n_rows_with_numbers >= score.n_rows_with_numbers
+          && (best != ',' || best_score.is_headed))
+        continue;
       if (score.n_numeric_rows > best_score.n_numeric_rows
           || (best_score.n_numeric_rows == 0 && score.n_numbers > best_score.n_numbers))
         {
@@ -217,7 +232,7 @@ gt_table_find_mark (GtCall *call, GtTable *self)
 {
   GtDialect *dialect = &self->dialect;
   GtSpanOfText data = { self->data, dialect->text.end };
-  const gchar *row = gt_skip_to_row (dialect, data.start, data.end, GT_KEEP_NONE);
+  const gchar *row = gt_skip_to_row (dialect, data.start, data.end);
   GtCell doubt = { 0 }, cell;
   gint64 doubt_column = 0;
 

@@ -1,125 +1,104 @@
 #include "io/csv/encoding.h"
 
 #include "core/headroom.h"
+#include "io/csv/cells.h"
+#include "io/messages.h"
 
 #include <string.h>
 
 #define END_OF_FILE '\x1a'
+#define ESCAPE '\x1b'
 
-static gboolean
-is_plain (guint8 byte)
-{
-  return byte >= ' ' || (byte >= '\t' && byte <= '\r') || byte == END_OF_FILE;
-}
-
-/* NULL for an encoding that extends ASCII. */
-static const gchar *
-find_wide_encoding (const guint8 *head, gsize size)
-{
-  if (size >= 4 && memcmp (head, "\xff\xfe\0\0", 4) == 0)
-    return "UTF-32LE";
-  if (size >= 4 && memcmp (head, "\0\0\xfe\xff", 4) == 0)
-    return "UTF-32BE";
-  if (size >= 2 && memcmp (head, "\xff\xfe", 2) == 0)
-    return "UTF-16LE";
-  if (size >= 2 && memcmp (head, "\xfe\xff", 2) == 0)
-    return "UTF-16BE";
-
-  /* Without a mark, UTF-16 shows by the zero beside each ASCII character. */
-  for (gint zero = 0; zero < 2 && size >= 4; zero++)
-    if (head[zero] == 0 && head[zero + 2] == 0 && is_plain (head[1 - zero])
-        && is_plain (head[3 - zero]))
-      return zero == 0 ? "UTF-16BE" : "UTF-16LE";
-  return NULL;
-}
-
+/* Text in 16 or 32 bits a character has zeros, and may start with a mark. It is let through, so that
+ * the option encoding applies to it, or an error names that option. */
 gboolean
 gt_looks_like_text (const guint8 *head, gsize size)
 {
-  if (find_wide_encoding (head, size) != NULL)
+  gsize n_zeros = 0;
+
+  if (size >= 2 && (memcmp (head, "\xff\xfe", 2) == 0 || memcmp (head, "\xfe\xff", 2) == 0))
     return TRUE;
   for (gsize i = 0; i < size; i++)
-    if (!is_plain (head[i]))
+    if (head[i] == 0)
+      n_zeros++;
+    else if (head[i] < ' ' && (head[i] < '\t' || head[i] > '\r') && head[i] != END_OF_FILE
+             && head[i] != ESCAPE)
       return FALSE;
+  return 4 * n_zeros <= 3 * size;
+}
+
+/* Passes over whole blocks of ASCII other than NUL, many times as fast as GLib validates them. */
+static const gchar *
+skip_ascii (const gchar *c, const gchar *end)
+{
+  typedef gint8 Bytes __attribute__ ((vector_size (16)));
+
+  for (; end - c >= 2 * (gssize) sizeof (Bytes); c += 2 * sizeof (Bytes))
+    {
+      Bytes block[2];
+      guint64 is_ascii[2];
+
+      memcpy (block, c, sizeof block);
+      block[0] = (block[0] > 0) & (block[1] > 0);
+      memcpy (is_ascii, block, sizeof is_ascii);
+      if ((is_ascii[0] & is_ascii[1]) != G_MAXUINT64)
+        break;
+    }
+  return c;
+}
+
+/* UTF-8 is used where it lies, since converting it would only copy it. */
+static gboolean
+check_utf8 (GtCall *call, GtSpanOfText text)
+{
+  for (const gchar *c = text.start; (c = skip_ascii (c, text.end)) < text.end;)
+    if (!g_utf8_validate_len (c, gt_next_line (c + MIN (text.end - c, 32), text.end) - c, &c))
+      return gt_fail (call, FORMAT,
+                      "line %" G_GINT64_FORMAT ": the text isn't UTF-8; set the option encoding, "
+                      "such as to WINDOWS-1252 or UTF-16",
+                      gt_count_line (text, c));
   return TRUE;
 }
 
-/* Passes over ASCII several times as fast as g_utf8_validate(). */
 static gboolean
-is_utf8 (const gchar *c, const gchar *end)
+convert (GtCall *call, GtSpanOfText *text, const gchar *encoding, gchar **converted)
 {
-  while (c < end)
-    {
-      guint64 words[4];
+  gsize size = text->end - text->start, n_read = 0, n_written = 0;
+  g_autoptr (GError) error = NULL;
 
-      for (; end - c > (gssize) sizeof words; c += sizeof words)
-        {
-          memcpy (words, c, sizeof words);
-          if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0)
-            break;
-        }
-      while (c < end && (guchar) *c < 0x80)
-        c++;
-      if (c == end)
-        break;
-      if (!g_unichar_validate (g_utf8_get_char_validated (c, end - c)))
-        return FALSE;
-      c = g_utf8_next_char (c);
-    }
+  /* A byte may become three, in a buffer that grows by doubling. */
+  if (!gt_check_headroom (call, MIN (size, G_MAXSIZE / 8) * 6))
+    return FALSE;
+  *converted =
+      g_convert (text->start, (gssize) size, "UTF-8", encoding, &n_read, &n_written, &error);
+  if (g_error_matches (error, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
+    return gt_fail (call, NOT_SUPPORTED,
+                    "the option encoding is %s, which this system doesn't know",
+                    GT_QUOTED (encoding));
+  if (*converted == NULL || n_read < size)
+    return gt_fail (call, FORMAT,
+                    "the text is cut short or isn't %s, at byte %" G_GSIZE_FORMAT
+                    "; see the option encoding",
+                    GT_QUOTED (encoding), n_read);
+  *text = (GtSpanOfText){ *converted, *converted + n_written };
   return TRUE;
 }
 
 static void
-skip_utf8_mark (GtSpanOfText *text)
+skip_mark (GtSpanOfText *text)
 {
   if (text->end - text->start >= 3 && memcmp (text->start, "\xef\xbb\xbf", 3) == 0)
     text->start += 3;
 }
 
-/* Unlike g_convert(), this fails gently when memory runs out. */
-static gboolean
-convert (GtCall *call, GtSpanOfText *text, const gchar *encoding, gchar **converted)
-{
-  gsize size = text->end - text->start, n_left = size, room = 3 * size + 4;
-  gchar *in = (gchar *) text->start, *out;
-  GIConv converter;
-  gboolean is_whole;
-
-  g_free (*converted);
-  out = *converted =
-      size < G_MAXSIZE / 4 && gt_check_headroom (call, room) ? g_try_malloc (room) : NULL;
-  if (out == NULL)
-    return gt_fail (call, NO_MEMORY, "there is no memory to convert the text from %s", encoding);
-  converter = g_iconv_open ("UTF-8", encoding);
-  if (converter == (GIConv) -1)
-    return gt_fail (call, NOT_SUPPORTED, "this system doesn't know the encoding %s", encoding);
-  is_whole = g_iconv (converter, &in, &n_left, &out, &room) != (gsize) -1;
-  g_iconv_close (converter);
-  if (!is_whole)
-    return gt_fail (call, FORMAT, "the text is cut short or isn't %s, at byte %" G_GSIZE_FORMAT,
-                    encoding, size - n_left);
-  *text = (GtSpanOfText){ *converted, out };
-  return TRUE;
-}
-
 gboolean
 gt_decode_text (GtCall *call, GtSpanOfText *text, const gchar *encoding, gchar **converted)
 {
-  if (encoding == NULL)
-    encoding = find_wide_encoding ((const guint8 *) text->start, text->end - text->start);
-  if (encoding == NULL)
-    {
-      skip_utf8_mark (text);
-      /* Windows-1252 leaves five bytes undefined, and Latin-1 none. A lack of memory is no
-       * reason to change the encoding. */
-      if (!is_utf8 (text->start, text->end)
-          && !convert (GT_CALL (call->name, NULL), text, "WINDOWS-1252", converted))
-        encoding = *converted != NULL ? "ISO-8859-1" : "WINDOWS-1252";
-    }
-  if (encoding != NULL && !convert (call, text, encoding, converted))
+  skip_mark (text);
+  if (encoding != NULL ? !convert (call, text, encoding, converted) : !check_utf8 (call, *text))
     return FALSE;
 
-  skip_utf8_mark (text);
+  skip_mark (text);
   for (const gchar *c = text->end;
        c > text->start && (c[-1] == END_OF_FILE || g_ascii_isspace (c[-1])); c--)
     if (c[-1] == END_OF_FILE)

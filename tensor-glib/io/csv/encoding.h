@@ -13,6 +13,6 @@ typedef struct
 gboolean gt_looks_like_text (const guint8 *head, gsize size);
 
 /* Drops a byte-order mark and DOS's end-of-file mark. If @text has to be converted, it moves to
- * *@converted, which the caller frees. @encoding may be NULL. */
+ * *@converted, which the caller frees. An @encoding of NULL is UTF-8. */
 gboolean
 gt_decode_text (GtCall *call, GtSpanOfText *text, const gchar *encoding, gchar **converted);

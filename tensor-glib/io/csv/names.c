@@ -1,10 +1,12 @@
 #include "io/csv/names.h"
 
+#include "io/csv/words.h"
+
 static gboolean
 needs_apostrophe (const gchar *name, const GtDialect *dialect)
 {
-  static const gchar *const formula_starts[] = { "=",  "+",  "-",  "@",  "\t", "\r",
-                                                 "\n", "＝", "＋", "－", "＠" };
+  static const gchar *const formula_starts[] = { "=",  "+",    "-",  "@",  "\t", "\r",
+                                                 "\n", "sep=", "＝", "＋", "－", "＠" };
   GtCell cell = { name + strspn (name, "' "), strchr (name, '\0'), TRUE };
 
   for (gsize i = 0; i < G_N_ELEMENTS (formula_starts); i++)
@@ -34,6 +36,7 @@ gt_append_name (GString *line, const gchar *name, const GtDialect *dialect)
   /* Any delimiter counts, since a reader has to guess which it is. */
   gboolean is_quoted = is_marked || strpbrk (name, "\",;|\t\r\n#%/`") != NULL
                        || strchr (name, dialect->delimiter) != NULL
+                       || gt_cell_is_placeholder (&(GtCell){ name, strchr (name, '\0'), FALSE })
                        || (name[0] == '\0' && dialect->delimiter == GT_BLANKS);
 
   g_string_append (line, is_marked ? "\"'" : is_quoted ? "\"" : "");

@@ -15,6 +15,8 @@ typedef struct
   gchar blank;
   gint mark;
   gint unquoted_mark;
+  /* The options give no type. */
+  gboolean is_type_open;
 } GtPlain;
 
 static inline GtPlain
@@ -27,6 +29,7 @@ gt_plain_of (const GtDialect *dialect)
     .blank = dialect->delimiter == '\t' ? ' ' : '\t',
     .mark = dialect->mark,
     .unquoted_mark = dialect->mark == dialect->delimiter ? GT_NO_MARK : dialect->mark,
+    .is_type_open = dialect->settings->cell_type == NULL,
   };
 }
 
@@ -45,10 +48,13 @@ gt_plain_read_real (GtPlain self, const gchar *c, gint mark, GtType type, gchar 
   GtNumeral numeral;
 
   c = gt_numeral_scan (&numeral, c, self.end, mark);
-  if (c == NULL || c == self.end || c[-1] == ',' || *numeral.digits == ','
-      || gt_numeral_store (&numeral, type, self.powers, element) != GT_PARSED)
+  if (c == NULL || c == self.end || c[-1] == ',' || *numeral.digits == ',')
     return NULL;
-  return c;
+  /* An integer that may have to be read as another type. */
+  if (type == GT_F64 && numeral.exponent >= 0 && G_UNLIKELY (numeral.significand >> 53 != 0)
+      && c == numeral.digits_end && self.is_type_open)
+    return NULL;
+  return gt_numeral_store (&numeral, type, self.powers, element) == GT_PARSED ? c : NULL;
 }
 
 GT_INLINE const gchar *

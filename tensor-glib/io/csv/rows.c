@@ -3,22 +3,14 @@
  * reads again any piece that turns out to start inside quotes. */
 
 #include "backends/cpu/pool.h"
+#include "io/csv/faults.h"
 #include "io/csv/plain.h"
-#include "io/csv/table.h"
 #include "io/room.h"
 #include "ops/copy.h"
 #include "ops/views.h"
 
 #define PIECE_SIZE 131072
 #define UNREAD (-1)
-
-typedef enum
-{
-  NO_FAULT,
-  BAD_CELL,
-  SHORT_ROW,
-  LONG_ROW,
-} Fault;
 
 typedef struct
 {
@@ -34,17 +26,16 @@ typedef struct
   gint64 first_column;
   gint64 end_column;
 
-  Fault fault;
-  GtParsed parsed;
-  GtCell cell;
-  gint64 column;
+  /* An empty row after its last, which is a fault if a later piece has rows; or NULL. */
+  const gchar *gap;
+  GtFault fault;
 } Piece;
 
 typedef struct
 {
   const GtTable *table;
   GtType type;
-  GtKeep keep;
+  gboolean keeps_blank_lines;
   /* The cells that a row must have, and may fill. */
   gint64 min_cells;
   gint64 max_cells;
@@ -74,11 +65,9 @@ find_slot (const Job *job, gint64 column)
 }
 
 static gboolean
-blame (Piece *piece, Fault fault, GtCell cell, gint64 column)
+blame (Piece *piece, GtFaultKind kind, GtCell cell, gint64 column)
 {
-  piece->fault = fault;
-  piece->cell = cell;
-  piece->column = column;
+  piece->fault = (GtFault){ kind, GT_PARSED, cell, column };
   return FALSE;
 }
 
@@ -86,14 +75,54 @@ static gboolean
 store_cell (const Job *job, Piece *piece, GtCell cell, gint64 column, gchar *element)
 {
   const GtDialect *dialect = &job->table->dialect;
+  GtParsed parsed = GT_PARSED;
 
-  if (!gt_cell_is_missing (&cell, dialect))
-    piece->parsed = gt_cell_parse (&cell, dialect, dialect->mark, job->type, element);
-  else if (gt_type_is (job->type, GT_INEXACT))
-    gt_scalar_store (&GT_DOUBLE (NAN), job->type, element);
+  if (gt_cell_is_missing (&cell, dialect))
+    {
+      if (gt_type_is (job->type, GT_INEXACT))
+        gt_scalar_store (&GT_DOUBLE (NAN), job->type, element);
+      else
+        parsed = GT_NOT_AN_INTEGER;
+    }
+  else if (dialect->settings->cell_type == NULL && gt_type_is (job->type, GT_INEXACT)
+           && gt_cell_is_long_integer (&cell, dialect))
+    return blame (piece, GT_LONG_INTEGER, cell, column);
   else
-    piece->parsed = GT_NOT_AN_INTEGER;
-  return piece->parsed == GT_PARSED || blame (piece, BAD_CELL, cell, column);
+    parsed = gt_cell_parse (&cell, dialect, dialect->mark, job->type, element);
+  if (parsed != GT_PARSED)
+    piece->fault = (GtFault){ GT_BAD_CELL, parsed, cell, column };
+  return parsed == GT_PARSED;
+}
+
+/* Gives the start of the piece's next row from the line at @c on, or the piece's end if there is
+ * none. NULL for a fault. */
+static const gchar *
+skip_to_row (const Job *job, Piece *piece, const gchar *c)
+{
+  const GtTable *table = job->table;
+  const GtCsvSettings *settings = table->dialect.settings;
+
+  for (; c < piece->span.end; c = gt_next_line (c, table->dialect.text.end))
+    {
+      GtLineKind kind = gt_classify_line (&table->dialect, c);
+
+      if (kind == GT_LINE_ROW || (kind == GT_LINE_EMPTY_ROW && settings->keep_empty_rows)
+          || (kind == GT_LINE_BLANK && job->keeps_blank_lines))
+        break;
+      if (kind == GT_LINE_EMPTY_ROW && !settings->skip_empty_rows && c > table->first_row
+          && piece->gap == NULL)
+        piece->gap = c;
+      if (kind == GT_LINE_COMMENT && gt_table_doubts_comment (table, c))
+        {
+          blame (piece, GT_DOUBTFUL_COMMENT,
+                 (GtCell){ c, gt_find_line_end (c, table->dialect.text.end), FALSE }, 0);
+          return NULL;
+        }
+    }
+  if (c >= piece->span.end || piece->gap == NULL)
+    return c;
+  blame (piece, GT_EMPTY_ROW, (GtCell){ piece->gap, piece->gap, FALSE }, 0);
+  return NULL;
 }
 
 static gboolean
@@ -105,10 +134,14 @@ read_any_cell (const Job *job, Piece *piece, GtCursor *cursor, gint64 column, gc
   gt_next_cell (&job->table->dialect, cursor, &cell);
   if (slot != UNREAD)
     return store_cell (job, piece, cell, column, row + slot * gt_type_size (job->type));
-  if (gt_cell_is_empty (&cell) || column < job->table->has_labels)
+  if (gt_cell_is_empty (&cell))
     return TRUE;
+  if (column < job->table->has_labels)
+    return cell.is_quoted || job->table->header_column == 1 || g_ascii_isalpha (*cell.start)
+           || gt_cell_get_kind (&cell, &job->table->dialect) != GT_CELL_NUMBER
+           || blame (piece, GT_NUMBER_AS_LABEL, cell, column);
   if (column >= job->max_cells)
-    return blame (piece, LONG_ROW, cell, column);
+    return blame (piece, GT_LONG_ROW, cell, column);
   piece->first_column = MIN (piece->first_column, column);
   piece->end_column = MAX (piece->end_column, column + 1);
   return TRUE;
@@ -120,7 +153,7 @@ finish_short_row (const Job *job, Piece *piece, const gchar *end, gint64 n_cells
   GtCell nothing = { end, end, FALSE };
 
   if (!job->table->dialect.settings->pad_rows)
-    return blame (piece, SHORT_ROW, nothing, n_cells);
+    return blame (piece, GT_SHORT_ROW, nothing, n_cells);
   for (gint64 column = n_cells; column < job->min_cells; column++)
     if (find_slot (job, column) != UNREAD
         && !store_cell (job, piece, nothing, column,
@@ -147,9 +180,14 @@ read_rows (const Job *shared, Piece *piece, GtType type)
       GtCursor cursor = { c, FALSE };
       gint64 column = 0;
 
-      if ((digit == limit || !gt_is_digit (*digit))
-          && (c = cursor.at = gt_skip_to_row (dialect, c, limit, job.keep)) >= limit)
-        break;
+      if (digit == limit || !gt_is_digit (*digit))
+        {
+          c = cursor.at = skip_to_row (shared, piece, c);
+          if (c == NULL)
+            return;
+          if (c >= limit)
+            break;
+        }
       for (; !cursor.is_done; column++)
         {
           gint64 slot = find_slot (&job, column);
@@ -236,7 +274,7 @@ measure_pieces (gint64 begin, gint64 end, gpointer data)
     {
       gint64 size = piece->span.end - piece->span.start;
 
-      piece->max_rows = job->keep == GT_KEEP_ALL ? size : count_lines (piece->span);
+      piece->max_rows = job->keeps_blank_lines ? size : count_lines (piece->span);
       /* A cell takes a byte, so a wide row above many short ones can't claim much memory. */
       if (!job->table->dialect.settings->pad_rows)
         piece->max_rows = MIN (piece->max_rows, size / job->min_cells + 2);
@@ -270,20 +308,24 @@ cut_pieces (GtCall *call, Job *job)
 static void
 join_pieces (GtCall *call, const Job *job, Piece *whole)
 {
-  for (Piece *piece = job->pieces; piece < job->pieces + job->n_pieces && whole->fault == NO_FAULT
-                                   && gt_check_not_cancelled (call);
+  for (Piece *piece = job->pieces;
+       piece < job->pieces + job->n_pieces && whole->fault.kind == GT_NO_FAULT
+       && gt_check_not_cancelled (call);
        piece++)
     {
       if (whole->stop >= piece->span.end || whole->n_rows == whole->max_rows)
         continue;
-      if (piece->span.start != whole->stop || (piece->stop == NULL && piece->fault == NO_FAULT))
+      if (piece->span.start != whole->stop
+          || (piece->stop == NULL && piece->fault.kind == GT_NO_FAULT))
         {
           piece->span.start = whole->stop;
           piece->first_row = whole->n_rows;
           piece->max_rows = MIN (piece->max_rows, whole->max_rows - whole->n_rows);
           read_piece (job, piece);
         }
-      if (piece->fault != NO_FAULT)
+      if (whole->gap != NULL && (piece->n_rows > 0 || piece->fault.kind != GT_NO_FAULT))
+        blame (piece, GT_EMPTY_ROW, (GtCell){ whole->gap, whole->gap, FALSE }, 0);
+      if (piece->fault.kind != GT_NO_FAULT)
         {
           *whole = *piece;
           return;
@@ -294,67 +336,30 @@ join_pieces (GtCall *call, const Job *job, Piece *whole)
       /* A piece that fills its place stops before its last blank lines. */
       whole->stop = MAX (piece->stop, piece->span.end);
       whole->n_rows += piece->n_rows;
+      if (whole->gap == NULL)
+        whole->gap = piece->gap;
       whole->first_column = MIN (whole->first_column, piece->first_column);
       whole->end_column = MAX (whole->end_column, piece->end_column);
     }
-}
-
-static void
-report_fault (GtCall *call, const Job *job, const Piece *piece)
-{
-  const GtDialect *dialect = &job->table->dialect;
-  const gchar *type = gt_type_name (job->type);
-  GtText place = gt_format_place (dialect, piece->cell.start, piece->column),
-         cell = gt_format_cell (&piece->cell);
-  const gchar *remedy = dialect->delimiter == ',' && job->max_cells <= 2
-                            ? "see the options decimal_mark, delimiter, pad_rows and skip_lines"
-                            : "see the options pad_rows, skip_lines and max_rows";
-
-  if (piece->fault == SHORT_ROW)
-    gt_report (call, GTENSOR_ERROR_FORMAT,
-               "%s: the row ends after %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " cells; %s",
-               place.text, piece->column, job->min_cells, remedy);
-  else if (piece->fault == LONG_ROW)
-    gt_report (call, GTENSOR_ERROR_FORMAT,
-               "%s: the row has more cells than the first row's %" G_GINT64_FORMAT "; %s",
-               place.text, job->max_cells, remedy);
-  else if (piece->parsed == GT_OUT_OF_RANGE)
-    gt_report (call, GTENSOR_ERROR_OVERFLOW, "%s: %s is out of range for %s", place.text, cell.text,
-               type);
-  else if (gt_cell_is_missing (&piece->cell, dialect))
-    gt_report (call, GTENSOR_ERROR_FORMAT,
-               "%s: the value is missing, and %s has no NaN; choose a floating-point cell_type",
-               place.text, type);
-  else if (gt_cell_is_number (&piece->cell, dialect, dialect->mark))
-    gt_report (call, GTENSOR_ERROR_FORMAT, "%s: %s isn't a value of %s; choose another cell_type",
-               place.text, cell.text, type);
-  else if (gt_cell_get_kind (&piece->cell, dialect) == GT_CELL_NUMBER)
-    gt_report (call, GTENSOR_ERROR_FORMAT,
-               "%s: %s isn't a number where the decimal mark is '%c'; see the option decimal_mark",
-               place.text, cell.text, dialect->mark);
-  else
-    gt_report (call, GTENSOR_ERROR_FORMAT, "%s: %s isn't a number; the option %s can pass over it",
-               place.text, cell.text,
-               piece->first_row + piece->n_rows == 0
-                   ? "header_row, skip_lines, columns or missing_values"
-                   : "missing_values, columns or max_rows");
 }
 
 static gboolean
 choose_columns (GtCall *call, Job *job)
 {
   const GtTable *table = job->table;
-  const GtCsvSettings *settings = table->dialect.settings;
+  GHashTableIter chosen;
+  gpointer key, place;
 
-  job->width = settings->n_columns > 0 ? (gint64) settings->n_columns
-                                       : table->end_column - table->first_column;
+  job->width = table->chosen != NULL ? g_hash_table_size (table->chosen)
+                                     : table->end_column - table->first_column;
   job->min_cells = MAX (table->end_column, 1);
-  job->max_cells = settings->pad_rows ? G_MAXINT64 : table->n_cells;
-  if (settings->n_columns == 0)
+  job->max_cells = table->dialect.settings->pad_rows ? G_MAXINT64 : table->n_cells;
+  if (table->chosen == NULL)
     return TRUE;
 
-  for (gsize i = 0; i < settings->n_columns; i++)
-    job->n_slots = MAX (job->n_slots, settings->columns[i] + (gint64) 1);
+  for (g_hash_table_iter_init (&chosen, table->chosen);
+       g_hash_table_iter_next (&chosen, &key, NULL);)
+    job->n_slots = MAX (job->n_slots, (gint64) GPOINTER_TO_SIZE (key) + 1);
   if (job->n_slots > table->n_cells)
     return gt_fail (call, INDEX,
                     "the option columns has the index %" G_GINT64_FORMAT
@@ -363,11 +368,12 @@ choose_columns (GtCall *call, Job *job)
   job->min_cells = MAX (job->min_cells, job->n_slots);
   if (!gt_check_room_for_item (call, 0, job->n_slots * (gint64) sizeof *job->slots))
     return FALSE;
-  job->slots = g_new (gint64, job->n_slots);
+  job->slots = g_new (gint64, MAX (job->n_slots, 1));
   for (gint64 column = 0; column < job->n_slots; column++)
     job->slots[column] = UNREAD;
-  for (gsize i = 0; i < settings->n_columns; i++)
-    job->slots[settings->columns[i]] = (gint64) i;
+  for (g_hash_table_iter_init (&chosen, table->chosen);
+       g_hash_table_iter_next (&chosen, &key, &place);)
+    job->slots[GPOINTER_TO_SIZE (key)] = (gint64) GPOINTER_TO_SIZE (place);
   return TRUE;
 }
 
@@ -385,8 +391,7 @@ run (GtCall *call, Job *job, Piece *whole)
                     .end_column = table->end_column };
   if (!choose_columns (call, job))
     return NULL;
-  if (settings->keep_empty_rows)
-    job->keep = job->min_cells == 1 ? GT_KEEP_ALL : GT_KEEP_DELIMITED;
+  job->keeps_blank_lines = settings->keep_empty_rows && job->min_cells == 1;
   whole->max_rows = cut_pieces (call, job);
   if (settings->max_rows > 0)
     whole->max_rows = (gint64) MIN ((guint64) whole->max_rows, settings->max_rows);
@@ -406,27 +411,56 @@ run (GtCall *call, Job *job, Piece *whole)
   return gt_finish (call, result);
 }
 
+/* Moves on to the type to try after @fault, if there is one. An integer that f64 would round is kept
+ * in @long_integer, and takes the place of @fault if the integer types fail too. */
+static gboolean
+choose_next_type (const GtTable *table, GtFault *fault, GtFault *long_integer, GtType *type)
+{
+  const GtDialect *dialect = &table->dialect;
+  gboolean is_number =
+      fault->kind == GT_BAD_CELL && gt_cell_is_number (&fault->cell, dialect, dialect->mark);
+
+  if (dialect->settings->cell_type != NULL)
+    return FALSE;
+  if (*type == GT_F64 && (is_number || fault->kind == GT_LONG_INTEGER))
+    {
+      *long_integer = *fault;
+      *type = is_number ? GT_C128 : GT_I64;
+      return TRUE;
+    }
+  if (*type == GT_I64 && is_number && fault->parsed == GT_OUT_OF_RANGE)
+    {
+      *type = GT_U64;
+      return TRUE;
+    }
+  if (gt_type_is (*type, GT_INTEGER) && fault->kind == GT_BAD_CELL
+      && (is_number || gt_cell_is_missing (&fault->cell, dialect)))
+    *fault = *long_integer;
+  return FALSE;
+}
+
 GTensor *
 gt_table_read (GtCall *call, GtTable *self)
 {
   const GtCsvSettings *settings = self->dialect.settings;
   GtType type = settings->cell_type != NULL ? gt_type_of (settings->cell_type) : GT_F64;
   g_autoptr (GTensor) result = NULL;
-  Piece whole;
+  GtFault long_integer = { 0 };
+  Piece whole = { 0 };
 
-  /* It starts again at most twice: for a complex number, and for columns that fill further down. */
+  /* It starts again at most three times: for other types, and for columns that fill further down. */
   for (gboolean is_settled = FALSE; !is_settled && !call->failed;)
     {
       Job job = { .table = self, .type = type };
 
       g_clear_object (&result);
       result = run (call, &job, &whole);
-      if (whole.fault == BAD_CELL && settings->cell_type == NULL && type == GT_F64
-          && gt_cell_is_number (&whole.cell, &self->dialect, self->dialect.mark))
-        type = GT_C128;
-      else if (whole.fault != NO_FAULT)
-        report_fault (call, &job, &whole);
-      else if (settings->n_columns == 0 && whole.end_column - whole.first_column > job.width)
+      if (whole.fault.kind != GT_NO_FAULT)
+        {
+          if (!choose_next_type (self, &whole.fault, &long_integer, &type))
+            gt_table_report (call, self, &whole.fault, type, job.min_cells);
+        }
+      else if (self->chosen == NULL && whole.end_column - whole.first_column > job.width)
         {
           self->first_column = whole.first_column;
           self->end_column = whole.end_column;
@@ -436,7 +470,12 @@ gt_table_read (GtCall *call, GtTable *self)
       g_free (job.slots);
       g_free (job.pieces);
     }
-  if (call->failed || result == NULL)
+  /* A column of remarks may be empty for as many rows as were surveyed. */
+  if (whole.fault.kind == GT_BAD_CELL
+      && (whole.fault.column >= GT_SURVEYED_COLUMNS || !self->has_numbers[whole.fault.column])
+      && gt_cell_get_kind (&whole.fault.cell, &self->dialect) > GT_CELL_NUMBER)
+    self->has_text_columns = TRUE;
+  if (call->failed || result == NULL || !gt_table_check_last_row (call, self, whole.n_rows))
     return NULL;
 
   if (whole.n_rows < result->array.shape[0])

@@ -5,9 +5,9 @@
  * @title: Options for CSV and text
  * @short_description: What settles a table that can't be read by guessing
  *
- * A table of numbers loads as `[rows, columns]`. Its encoding, delimiter, decimal mark and header
- * are told from its content; where they can't be, the error gives the line and the column, and names
- * one of these options. Other formats ignore them.
+ * A table of numbers loads as `[rows, columns]`. Its delimiter, decimal mark and header are told
+ * from its content; where they can't be, the error gives the line and the column, and names one of
+ * these options. Other formats ignore them.
  */
 
 static gpointer
@@ -40,6 +40,7 @@ gt_csv_settings_unshare (GtCsvSettings *self)
   self->comment = g_strdup (self->comment);
   self->encoding = g_strdup (self->encoding);
   self->columns = acquire (self->columns);
+  self->columns_by_name = acquire (self->columns_by_name);
   self->missing_values = acquire (self->missing_values);
   self->column_names = acquire (self->column_names);
 }
@@ -53,6 +54,7 @@ gt_csv_settings_clear (GtCsvSettings *self)
   g_free (self->comment);
   g_free (self->encoding);
   g_clear_pointer (&self->columns, g_atomic_rc_box_release);
+  release_texts (self->columns_by_name);
   release_texts (self->missing_values);
   release_texts (self->column_names);
 }
@@ -86,10 +88,13 @@ copy_texts (gchar **texts)
 /**
  * gtensor_file_options_set_cell_type:
  * @self: the options
- * @cell_type: (nullable): any element type, or %NULL for f64, or c128 if a cell is complex
+ * @cell_type: (nullable): any element type, or %NULL for the default
  *
  * Chooses the type that text is read as. Floats are rounded once, from the digits. An integer type
  * takes only whole numbers within its range, however they are written, and reads them exactly.
+ *
+ * The default is f64, or c128 if a cell is complex. If f64 would round a cell that is written as an
+ * integer, it is i64 or ui64, and the table is refused unless one of those holds every cell.
  *
  * Since: 1.0
  */
@@ -198,7 +203,8 @@ gtensor_file_options_get_decimal_mark (GTensorFileOptions *self)
  * @comment: (nullable): what starts a comment; empty for nothing, or %NULL for the default
  *
  * Chooses the sign from which the rest of a line is ignored. By default a line may start with `#`,
- * `%` or `//`, and `#` may follow its numbers after a space.
+ * `%` or `//`, and `#` may follow its numbers after a space. Such a line is refused if it may be a
+ * record whose label starts with the sign.
  *
  * Since: 1.0
  */
@@ -231,10 +237,10 @@ gtensor_file_options_get_comment (GTensorFileOptions *self)
 /**
  * gtensor_file_options_set_encoding:
  * @self: the options
- * @encoding: (nullable): a name that g_iconv_open() takes, or %NULL to detect it
+ * @encoding: (nullable): a name that g_iconv_open() takes, or %NULL for UTF-8
  *
- * Chooses the encoding that text is read in. UTF-8, UTF-16 and UTF-32 are detected, and anything
- * else is taken for Windows-1252. Writing is always in UTF-8.
+ * Chooses the encoding that text is read in. A leading byte-order mark is skipped, and text that
+ * isn't in the encoding is refused. Writing is always in UTF-8.
  *
  * Since: 1.0
  */
@@ -335,6 +341,41 @@ gtensor_file_options_get_skip_lines (GTensorFileOptions *self)
 }
 
 /**
+ * gtensor_file_options_set_unit_rows:
+ * @self: the options
+ * @unit_rows: how many; the default is 0, for those whose words are known as units
+ *
+ * Takes the rows below the header of a table for units, whatever they hold.
+ *
+ * Since: 1.1
+ */
+void
+gtensor_file_options_set_unit_rows (GTensorFileOptions *self, guint unit_rows)
+{
+  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+
+  self->settings.csv.unit_rows = unit_rows;
+}
+
+/**
+ * gtensor_file_options_get_unit_rows:
+ * @self: the options
+ *
+ * Gives what gtensor_file_options_set_unit_rows() set.
+ *
+ * Returns: the number of rows
+ *
+ * Since: 1.1
+ */
+guint
+gtensor_file_options_get_unit_rows (GTensorFileOptions *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), 0);
+
+  return self->settings.csv.unit_rows;
+}
+
+/**
  * gtensor_file_options_set_max_rows:
  * @self: the options
  * @max_rows: how many; the default is 0, for all
@@ -407,10 +448,11 @@ gtensor_file_options_get_pad_rows (GTensorFileOptions *self)
 /**
  * gtensor_file_options_set_keep_empty_rows:
  * @self: the options
- * @keep_empty_rows: whether to; the default is %FALSE
+ * @keep_empty_rows: whether to
  *
- * Reads a row of nothing but delimiters as NaN, and in a table of one column a blank line too.
- * Otherwise they are skipped.
+ * With %TRUE, reads a row of nothing but delimiters as NaN, and in a table of one column a blank
+ * line too. With %FALSE, skips them. Until this is set, such a row between two others is refused,
+ * since it may be a gap or a record, while blank lines and such rows at either end are skipped.
  *
  * Since: 1.0
  */
@@ -420,6 +462,7 @@ gtensor_file_options_set_keep_empty_rows (GTensorFileOptions *self, gboolean kee
   g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
 
   self->settings.csv.keep_empty_rows = keep_empty_rows != FALSE;
+  self->settings.csv.skip_empty_rows = !keep_empty_rows;
 }
 
 /**
@@ -446,7 +489,8 @@ gtensor_file_options_get_keep_empty_rows (GTensorFileOptions *self)
  * @columns: (array length=n_columns) (nullable): their places in a row, from 0; none for all
  * @n_columns: the length of @columns
  *
- * Reads only these columns of a table, in this order. The others may hold any text.
+ * Reads only these columns of a table, in this order. The others may hold any text. It takes the
+ * place of any choice by name.
  *
  * Since: 1.0
  */
@@ -462,6 +506,8 @@ gtensor_file_options_set_columns (GTensorFileOptions *self, const guint *columns
   g_clear_pointer (&self->settings.csv.columns, g_atomic_rc_box_release);
   self->settings.csv.columns = copy;
   self->settings.csv.n_columns = n_columns;
+  if (n_columns > 0)
+    replace_texts (&self->settings.csv.columns_by_name, NULL, 0);
 }
 
 /**
@@ -485,6 +531,48 @@ gtensor_file_options_get_columns (GTensorFileOptions *self, gsize *n_columns)
   if (n_columns != NULL)
     *n_columns = self->settings.csv.n_columns;
   return self->settings.csv.n_columns > 0 ? self->settings.csv.columns : none;
+}
+
+/**
+ * gtensor_file_options_set_columns_by_name:
+ * @self: the options
+ * @names: (array length=n_names) (nullable): their names in the header; none for all
+ * @n_names: the length of @names
+ *
+ * Does gtensor_file_options_set_columns() by name, and takes the place of that choice. A name that
+ * the header lacks, or has twice, gives %GTENSOR_ERROR_NAME.
+ *
+ * Since: 1.1
+ */
+void
+gtensor_file_options_set_columns_by_name (GTensorFileOptions *self,
+                                          const gchar *const *names,
+                                          gsize n_names)
+{
+  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+  g_return_if_fail (names != NULL || n_names == 0);
+
+  replace_texts (&self->settings.csv.columns_by_name, names, n_names);
+  if (n_names > 0)
+    gtensor_file_options_set_columns (self, NULL, 0);
+}
+
+/**
+ * gtensor_file_options_get_columns_by_name:
+ * @self: the options
+ *
+ * Gives what gtensor_file_options_set_columns_by_name() set.
+ *
+ * Returns: (array zero-terminated=1) (transfer full): the names
+ *
+ * Since: 1.1
+ */
+gchar **
+gtensor_file_options_get_columns_by_name (GTensorFileOptions *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), NULL);
+
+  return copy_texts (self->settings.csv.columns_by_name);
 }
 
 /**

@@ -16,10 +16,14 @@ typedef struct
   guint64 skip_lines;
   guint64 max_rows;
   gboolean pad_rows;
+  guint unit_rows;
+  /* With neither, an empty row between others is refused. */
   gboolean keep_empty_rows;
-  /* The three arrays are g_atomic_rc_boxes, and never change. */
+  gboolean skip_empty_rows;
+  /* The arrays are g_atomic_rc_boxes, and never change. */
   guint *columns;
   gsize n_columns;
+  gchar **columns_by_name;
   gchar **missing_values;
   gchar **column_names;
 } GtCsvSettings;

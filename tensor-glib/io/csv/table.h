@@ -4,7 +4,11 @@
  * last checks every cell against what they chose, so a wrong guess is an error, not a misreading. */
 
 #include "core/tensor.h"
+#include "io/catalog.h"
 #include "io/csv/cells.h"
+
+/* Columns past these are taken to hold numbers. */
+#define GT_SURVEYED_COLUMNS 256
 
 typedef struct
 {
@@ -19,8 +23,20 @@ typedef struct
   /* The start of the names, or NULL; and the column that the first of them is over. */
   const gchar *header;
   gint64 header_column;
+  /* The start of the units, or NULL. */
+  const gchar *units;
   /* The line after the header and whatever else is above the numbers. */
   const gchar *data;
+  /* The first line from there on that has a value, or the end of the text. */
+  const gchar *first_row;
+  /* That row is below a header, and has words and no numbers. */
+  gboolean is_first_row_text;
+
+  /* A column besides that of the labels holds text. */
+  gboolean has_text_columns;
+  /* What the first rows show: the columns with any number, and that the first has no words. */
+  guint8 has_numbers[GT_SURVEYED_COLUMNS];
+  gboolean starts_with_number;
 
   /* The first column holds the labels of the rows, and isn't read. */
   gboolean has_labels;
@@ -31,6 +47,11 @@ typedef struct
   gint64 n_cells;
 } GtTable;
 
+/* Ends a message about a word in the row below the header. */
+#define GT_BELOW_HEADER                                                                            \
+  "isn't a number, and its row may be a record, units, or the header below a title; set the "      \
+  "option missing_values, unit_rows or skip_lines"
+
 /* Sets the delimiter and mark that the options give, and leaves the others 0. */
 gboolean gt_dialect_init (GtCall *call, GtDialect *self, const GtCsvSettings *settings);
 
@@ -40,10 +61,16 @@ void gt_table_find_delimiter (GtTable *self);
 /* Finds the header, the data and the columns. */
 gboolean gt_table_find_layout (GtCall *call, GtTable *self);
 
+/* Sets the chosen columns, if the options give names. */
+gboolean gt_table_choose_by_name (GtCall *call, GtTable *self);
+
 gboolean gt_table_find_mark (GtCall *call, GtTable *self);
 
 /* Widens the range of columns if rows further down need that. */
 GTensor *gt_table_read (GtCall *call, GtTable *self);
+
+/* For a result of @width columns. */
+void gt_table_read_heading (GtCall *call, const GtTable *self, gint64 width, GtHeading *heading);
 
 /* Whether the options and labels leave @column to be read. */
 static inline gboolean
@@ -62,5 +89,5 @@ gt_table_next_row (const GtTable *self, GtCursor cursor, const gchar *limit)
   while (gt_next_cell (&self->dialect, &cursor, &cell))
     continue;
   return gt_skip_to_row (&self->dialect, gt_pass_line_end (cursor.at, self->dialect.text.end),
-                         limit, GT_KEEP_NONE);
+                         limit);
 }

@@ -3,6 +3,8 @@
 #include "core/scalar.h"
 #include "io/csv/cells.h"
 
+#include <math.h>
+
 /* No number that people dress up with separators is longer. */
 #define MAX_DRESSED_LENGTH 120
 
@@ -54,11 +56,11 @@ gt_cell_is_spreadsheet_error (const GtCell *self)
 }
 
 static gint
-measure_separator (const gchar *c, const gchar *end, gchar mark, gboolean allows_space)
+measure_separator (const gchar *c, const gchar *end, gchar mark, gboolean has_spaces)
 {
   if (c == end)
     return 0;
-  if (*c == (mark == '.' ? ',' : '.') || *c == '\'' || (*c == ' ' && allows_space))
+  if (*c == (mark == '.' ? ',' : '.') || *c == '\'' || (*c == ' ' && has_spaces))
     return 1;
   if (end - c >= 3 && memcmp (c, "’", 3) == 0)
     return 3;
@@ -68,7 +70,7 @@ measure_separator (const gchar *c, const gchar *end, gchar mark, gboolean allows
 /* Copies the digits before the mark, without their separators if those all are alike and part
  * thousands. Returns where it stopped. */
 static const gchar *
-copy_whole_part (gchar **out, const gchar *c, const gchar *end, gchar mark, gboolean allows_space)
+copy_whole_part (gchar **out, const gchar *c, const gchar *end, gchar mark, gboolean has_spaces)
 {
   const gchar *first = c, *separator;
   gint length;
@@ -78,7 +80,7 @@ copy_whole_part (gchar **out, const gchar *c, const gchar *end, gchar mark, gboo
   if (c == first || c - first > 3 || *first == '0')
     return c;
   separator = c;
-  length = measure_separator (c, end, mark, allows_space);
+  length = measure_separator (c, end, mark, has_spaces);
   while (length > 0 && end - c >= length + 3 && memcmp (c, separator, length) == 0)
     {
       const gchar *group = c + length;
@@ -94,7 +96,7 @@ copy_whole_part (gchar **out, const gchar *c, const gchar *end, gchar mark, gboo
 
 /* Writes a cell again without thousands separators, a typographic minus or Fortran's exponent. */
 static gchar *
-undress (gchar *out, const GtCell *cell, gchar mark, gboolean allows_space)
+undress (gchar *out, const GtCell *cell, gchar mark, gboolean has_spaces)
 {
   const gchar *c = cell->start, *end = cell->end;
   gboolean has_whole_part = FALSE;
@@ -107,7 +109,7 @@ undress (gchar *out, const GtCell *cell, gchar mark, gboolean allows_space)
       }
     else if (!has_whole_part && *c != '-' && *c != '+')
       {
-        c = copy_whole_part (&out, c, end, mark, allows_space);
+        c = copy_whole_part (&out, c, end, mark, has_spaces);
         has_whole_part = TRUE;
       }
     else
@@ -120,12 +122,38 @@ undress (gchar *out, const GtCell *cell, gchar mark, gboolean allows_space)
   return out;
 }
 
+/* Fortran leaves the letter out of an exponent of three digits, as in 3.14-114. Gives its sign, or
+ * NULL. The one digit before the mark tells it from a range such as 10.5-200, and so do the two after
+ * it, unless blanks part the cells. */
+static const gchar *
+find_bare_exponent (const GtCell *cell, const GtDialect *dialect, gchar mark)
+{
+  const gchar *c = cell->start + (*cell->start == '-' || *cell->start == '+'), *sign;
+
+  if (cell->end - c < 6)
+    return NULL;
+  sign = cell->end - 4;
+  c += gt_is_digit (*c);
+  return *c == mark && sign - c > 1 + (dialect->delimiter != GT_BLANKS)
+                 && gt_scan_digits (c + 1, sign, &(guint64){ 0 }) == sign
+                 && (*sign == '-' || *sign == '+') && sign[1] != '0'
+                 && gt_scan_digits (sign + 1, cell->end, &(guint64){ 0 }) == cell->end
+             ? sign
+             : NULL;
+}
+
+static gboolean
+allows_space (const GtCell *cell, const GtDialect *dialect)
+{
+  return cell->is_quoted || dialect->delimiter != ',';
+}
+
 GtParsed
 gt_cell_parse (
     const GtCell *self, const GtDialect *dialect, gchar mark, GtType type, gpointer element)
 {
-  const gchar *start = self->start, *end = self->end;
-  gchar plain[MAX_DRESSED_LENGTH];
+  const gchar *start = self->start, *end = self->end, *sign;
+  gchar plain[MAX_DRESSED_LENGTH + 2];
   GtParsed parsed;
 
   /* "1," is a cell cut at the wrong delimiter, and between spaces so is ",5". */
@@ -143,8 +171,39 @@ gt_cell_parse (
       gt_scalar_store (&GT_BOOLEAN_VALUE (is_word (self, "true")), type, element);
       return GT_PARSED;
     }
-  end = undress (plain, self, mark, self->is_quoted || dialect->delimiter != ',');
+  sign = find_bare_exponent (self, dialect, mark);
+  if (sign != NULL)
+    end = plain + g_snprintf (plain, sizeof plain, "%.*se%.4s", (gint) (sign - start), start, sign);
+  else
+    end = undress (plain, self, mark, allows_space (self, dialect));
   return gt_parse_element (plain, end, mark, type, element);
+}
+
+gboolean
+gt_cell_is_long_integer (const GtCell *self, const GtDialect *dialect)
+{
+  const gchar *start = self->start, *end = self->end;
+  gchar plain[MAX_DRESSED_LENGTH];
+  GtNumeral numeral;
+  gdouble value, fraction;
+  gint exponent;
+
+  /* Fifteen digits always fit. */
+  if (end - start <= 15)
+    return FALSE;
+  if (end - start <= MAX_DRESSED_LENGTH)
+    {
+      end = undress (plain, self, dialect->mark, allows_space (self, dialect));
+      start = plain;
+    }
+  if (gt_numeral_scan (&numeral, start, end, GT_NO_MARK) != end || numeral.digits_end != end
+      || numeral.significand >> 53 == 0)
+    return FALSE;
+  gt_numeral_store (&numeral, GT_F64, gt_powers_of_ten (), &value);
+  if (isinf (value))
+    return TRUE;
+  fraction = frexp (fabs (value), &exponent);
+  return gt_numeral_compare (&numeral, (guint64) (fraction * 0x1p53), exponent - 53) != 0;
 }
 
 gboolean

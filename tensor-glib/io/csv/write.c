@@ -17,6 +17,10 @@ typedef struct
   GtSink *sink;
   GtType type;
   gint64 width;
+  /* A decimal comma would otherwise be taken for a delimiter. */
+  gboolean quotes;
+  /* No cell has yet shown a reader which the decimal mark is. */
+  gboolean is_mark_in_doubt;
 
   /* The round's elements, and how many came before them. */
   const gchar *elements;
@@ -56,16 +60,37 @@ print_runs (gint64 begin, gint64 end, gpointer data)
           /* Every reader of numbers takes 0 and 1, and few take the words. */
           if (self->type == GT_BOOL)
             value = GT_UINT64 (value.value.boolean);
-          if (mark == delimiter)
+          if (self->quotes)
             *c++ = '"';
           c = gt_write_value (c, &value, mark);
-          if (mark == delimiter)
+          if (self->quotes)
             *c++ = '"';
           column = column + 1 == self->width ? 0 : column + 1;
           *c++ = (gchar) (column == 0 ? '\n' : delimiter);
         }
       self->sizes[run] = c - start;
     }
+}
+
+/* A first fraction such as 1,234 could be thousands, so it is written as 1,2340. */
+static gboolean
+write_run (GtCall *call, Printer *self, const gchar *text, gint64 size)
+{
+  const gchar *end = text + size, *c = self->is_mark_in_doubt ? text : end;
+
+  while (end - c > 1 && !(*c == self->dialect.mark && gt_is_digit (c[1])))
+    c++;
+  if (end - c > 1)
+    {
+      const gchar *after = gt_scan_digits (c + 1, end, &(guint64){ 0 });
+
+      self->is_mark_in_doubt = FALSE;
+      if (after - c == 4)
+        return gt_sink_write (call, self->sink, text, after - text)
+               && gt_sink_write (call, self->sink, "0", 1)
+               && gt_sink_write (call, self->sink, after, end - after);
+    }
+  return gt_sink_write (call, self->sink, text, size);
 }
 
 static gboolean
@@ -83,7 +108,7 @@ write_block (GtCall *call, gconstpointer block, gint64 size, gpointer data)
       if (!gt_parallel_for (call, n_runs, 1, print_runs, self))
         return FALSE;
       for (gint64 run = 0; run < n_runs; run++)
-        if (!gt_sink_write (call, self->sink, self->text + run * RUN_ROOM, self->sizes[run]))
+        if (!write_run (call, self, self->text + run * RUN_ROOM, self->sizes[run]))
           return FALSE;
       self->elements += self->n_elements * gt_type_size (self->type);
       self->n_written += self->n_elements;
@@ -141,6 +166,12 @@ gt_csv_write (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tenso
     self.dialect.mark = '.';
   if (self.dialect.delimiter == 0)
     self.dialect.delimiter = choose_delimiter (output->extension, self.dialect.mark);
+  if (self.width == 1)
+    self.quotes = self.dialect.mark == ',' && gt_type_is (self.type, GT_INEXACT);
+  self.quotes |= self.dialect.mark == self.dialect.delimiter;
+  /* Reading expects a comma between semicolons, and a point anywhere else. */
+  self.is_mark_in_doubt =
+      (self.dialect.mark == ',') != (self.dialect.delimiter == ';' && self.width > 1);
   if (settings->column_names != NULL && !write_header (call, &self, settings->column_names))
     return FALSE;
 

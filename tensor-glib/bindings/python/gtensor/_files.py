@@ -33,13 +33,26 @@ def _to_option(key: str, value: Any) -> Any:
     return getattr(getattr(GTensor, kind), value.upper())
 
 
+def _choose_columns(options: Any, value: Any) -> None:
+    columns = [value] if isinstance(value, str) else list(value)
+    n_names = sum(isinstance(column, str) for column in columns)
+    if n_names == 0:
+        options.set_columns(columns)
+    elif n_names == len(columns):
+        options.set_columns_by_name(columns)
+    else:
+        raise TypeError("columns takes either names or places, not both")
+
+
 def _make_options(values: Mapping[str, Any], progress: Progress | None) -> Any:
     """Each keyword is a setter of GTensor.FileOptions, so new ones need no code here."""
     options: Any = GTensor.FileOptions.new()
     for key, value in values.items():
         if key not in FILE_OPTIONS:
             raise TypeError(f"{key} is not an option; there are {', '.join(FILE_OPTIONS)}")
-        if isinstance(value, Mapping):
+        if key == "columns" and value is not None:
+            _choose_columns(options, value)
+        elif isinstance(value, Mapping):
             for item in value.items():
                 getattr(options, f"set_{key}")(*item)
         elif value is not None:
@@ -196,6 +209,16 @@ class TensorFile(Mapping[str, Tensor]):
     def column_names(self) -> tuple[str, ...]:
         """Those in the header of a table that was read from text."""
         return tuple(self._reader.get_column_names())
+
+    @property
+    def column_units(self) -> tuple[str, ...]:
+        """The row below the header that was taken for units, if there is one."""
+        return tuple(self._reader.get_column_units())
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """The other lines above a table's data that were passed over."""
+        return tuple(self._reader.get_titles())
 
     def dtype(self, name: str = "") -> DataType:
         return self._reader.get_data_type(self._checked(name))

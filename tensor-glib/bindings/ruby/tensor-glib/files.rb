@@ -52,9 +52,19 @@ module GTensor
       FileOptions.new.tap { |options| values.compact.each { set_option(options, _1, _2) } }
     end
 
+    def choose_columns(options, columns)
+      names, places = columns.partition { _1.is_a?(String) || _1.is_a?(Symbol) }
+      return options.set_columns(places) if names.empty?
+      raise TypeError, "columns takes either names or places, not both" unless places.empty?
+
+      options.set_columns_by_name(names.map(&:to_s))
+    end
+
     def set_option(options, key, value)
       if key == :progress
         options.signal_connect(key) { |_, done, total| value.call(done, total) }
+      elsif key == :columns
+        choose_columns(options, Array(value))
       elsif FileOptions.method_defined?("set_#{key}", false)
         (value.is_a?(Hash) ? value : [[value]]).each { options.public_send("set_#{key}", *_1) }
       else

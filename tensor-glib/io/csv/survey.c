@@ -1,0 +1,244 @@
+#include "io/csv/survey.h"
+
+#include "io/csv/words.h"
+
+#include <math.h>
+
+#define SURVEYED_ROWS 32
+
+/* This far below a row with numbers, no other table is looked for. */
+#define MAX_NOTES_SIZE 65536
+
+GtRow
+gt_describe_row (const GtTable *table, const gchar *start)
+{
+  GtCursor cursor = { start, FALSE };
+  GtRow row = { .start = start };
+  GtCell cell;
+
+  for (; gt_next_cell (&table->dialect, &cursor, &cell); row.n_cells++)
+    {
+      GtCellKind kind = gt_cell_get_kind (&cell, &table->dialect);
+
+      row.counts[kind]++;
+      row.n_quoted += cell.is_quoted;
+      if (kind == GT_CELL_EMPTY)
+        continue;
+      if (row.end_filled == 0)
+        {
+          row.first_filled = row.n_cells;
+          row.first_kind = kind;
+        }
+      row.end_filled = row.n_cells + 1;
+    }
+  row.end = gt_pass_line_end (cursor.at, table->dialect.text.end);
+  return row;
+}
+
+gboolean
+gt_find_row (const GtTable *table, const gchar *line, const gchar *limit, GtRow *row)
+{
+  line = gt_skip_to_row (&table->dialect, line, limit);
+  if (line < limit)
+    *row = gt_describe_row (table, line);
+  return line < limit;
+}
+
+gboolean
+gt_cell_get_integer (const GtCell *self, gint64 *value)
+{
+  gboolean is_negative = !gt_cell_is_empty (self) && *self->start == '-';
+  const gchar *digits = self->start + is_negative;
+  guint64 magnitude = 0;
+
+  if (digits == self->end || gt_scan_digits (digits, self->end, &magnitude) != self->end)
+    return FALSE;
+  *value = self->end - digits < GT_NUMERAL_DIGITS ? (gint64) magnitude : G_MAXINT64;
+  *value = is_negative ? -*value : *value;
+  return TRUE;
+}
+
+static gboolean
+has_spaced_comma (const GtRow *row)
+{
+  return row->start != NULL && memmem (row->start, row->end - row->start, ", ", 2) != NULL;
+}
+
+gboolean
+gt_row_is_prose (const GtSurvey *survey, const GtRow *row)
+{
+  return survey->table->dialect.delimiter == ',' && row->n_quoted == 0 && has_spaced_comma (row)
+         && !survey->is_spaced;
+}
+
+gboolean
+gt_row_is_units (const GtSurvey *survey, const GtRow *row)
+{
+  const GtDialect *dialect = &survey->table->dialect;
+  GtCursor cursor = { row->start, FALSE };
+  gint64 n_words = 0, n_units = 0;
+  gboolean has_long_unit = FALSE;
+  GtCell cell;
+
+  for (gint64 i = 0; gt_next_cell (dialect, &cursor, &cell); i++)
+    {
+      GtCellKind kind = gt_cell_get_kind (&cell, dialect);
+      gboolean is_letter = cell.end - cell.start == 1 && g_ascii_isalpha (*cell.start);
+
+      /* Weather records have T for a trace and M for missing. */
+      if (gt_cell_is_missing (&cell, dialect) || gt_cell_is_dash (&cell)
+          || (is_letter && (*cell.start == 'T' || *cell.start == 'M')))
+        continue;
+      if (kind == GT_CELL_NUMBER || gt_cell_is_placeholder (&cell))
+        return FALSE;
+      if (gt_survey_is_text (survey, i) && kind != GT_CELL_NEAR_NUMBER)
+        continue;
+      n_words++;
+      if (gt_cell_is_unit (&cell))
+        {
+          n_units++;
+          has_long_unit |= !is_letter;
+        }
+      else if (kind == GT_CELL_NEAR_NUMBER)
+        return FALSE;
+    }
+  /* A single letter is as likely a name, so it doesn't vouch for words that aren't known. */
+  return n_units > 0 && (n_units == n_words || (has_long_unit && 3 * n_units >= n_words));
+}
+
+/* Rows in a run that have both numbers and words: records with a column of text, or notes such as
+ * "Samples,100". */
+typedef struct
+{
+  GtRow first;
+  gint64 n_rows;
+  gint64 end_filled;
+  /* A row of text as wide as they are is right above. */
+  gboolean is_headed;
+  /* Text has followed them; and it looks like the header of another table. */
+  gboolean is_interrupted;
+  gboolean is_ended;
+} Run;
+
+static gboolean
+is_title (const GtSurvey *self, const Run *run)
+{
+  if (run->is_headed || run->n_rows > 1)
+    return FALSE;
+  return self->table->dialect.delimiter == GT_BLANKS || has_spaced_comma (&run->first);
+}
+
+/* Whether @run was only notes, now that @row with numbers and words has come. */
+static gboolean
+gives_way (const GtSurvey *self, const Run *run, const GtRow *row)
+{
+  if (run->n_rows == 0)
+    return TRUE;
+  if (row->n_cells == run->first.n_cells)
+    return run->is_ended;
+  return run->is_interrupted && (row->n_cells > run->first.n_cells || !run->is_headed);
+}
+
+/* The first row of numbers alone, or if a column is of text, the first of the run that isn't notes.
+ * Without any number it is a row that comes near, so that the error names a cell. */
+static GtRow
+find_model (const GtSurvey *self)
+{
+  const GtTable *table = self->table;
+  GtRow previous = { 0 }, near = { 0 };
+  Run run = { 0 };
+
+  GT_FOR_EACH_ROW (row, table, table->sample.start, table->sample.end)
+  {
+    if (gt_row_count_words (&row) == 0 && row.first_kind != GT_CELL_EMPTY)
+      {
+        gboolean is_footer =
+            row.n_cells < run.first.end_filled && !run.is_interrupted && !is_title (self, &run);
+
+        return is_footer ? run.first : row;
+      }
+    if (row.counts[GT_CELL_NUMBER] > 0)
+      {
+        if (gives_way (self, &run, &row))
+          run = (Run){ row, .is_headed =
+                                gt_row_is_text (&previous) && gt_row_is_as_wide (&previous, &row) };
+        run.n_rows++;
+        run.end_filled = MAX (run.end_filled, row.end_filled);
+        run.is_interrupted = run.is_ended = FALSE;
+        if (row.start - run.first.start > MAX_NOTES_SIZE)
+          break;
+      }
+    else if (gt_row_is_text (&row))
+      {
+        run.is_interrupted = TRUE;
+        run.is_ended |= row.end_filled > run.end_filled || row.start != previous.end
+                        || (gt_row_is_text (&previous) && gt_row_is_units (self, &row));
+      }
+    if (row.counts[GT_CELL_NEAR_NUMBER] > 0
+        && (row.n_cells != near.n_cells || (gt_row_is_text (&near) && !gt_row_is_text (&row))))
+      near = row;
+    previous = row;
+  }
+  return run.n_rows > 0 ? run.first : near;
+}
+
+static void
+survey_cell (GtSurvey *self, GtColumnSurvey *column, const GtCell *cell)
+{
+  const GtDialect *dialect = &self->table->dialect;
+  GtCellKind kind = gt_cell_get_kind (cell, dialect);
+  gdouble value = 0;
+
+  if (kind == GT_CELL_NUMBER)
+    {
+      column->n_numbers++;
+      column->n_integers += gt_cell_get_integer (cell, &(gint64){ 0 });
+      if (gt_cell_parse (cell, dialect, dialect->delimiter == ';' ? ',' : '.', GT_F64, &value)
+              == GT_PARSED
+          || gt_cell_parse (cell, dialect, dialect->delimiter == ';' ? '.' : ',', GT_F64, &value)
+                 == GT_PARSED)
+        self->largest = MAX (self->largest, fabs (value));
+    }
+  else if (kind > GT_CELL_NUMBER && !gt_cell_is_placeholder (cell) && !gt_cell_is_dash (cell))
+    {
+      column->n_words++;
+      column->n_dates += kind == GT_CELL_NEAR_NUMBER;
+    }
+}
+
+void
+gt_survey_columns (GtSurvey *self, const gchar *line)
+{
+  const GtTable *table = self->table;
+  const gchar *row = gt_skip_to_row (&table->dialect, line, table->sample.end);
+  guint64 most = table->dialect.settings->max_rows;
+
+  memset (self->columns, 0, sizeof self->columns);
+  self->largest = 0;
+  most = most > 0 ? MIN (most, SURVEYED_ROWS) : SURVEYED_ROWS;
+  for (guint64 n_rows = 0; row < table->sample.end && n_rows < most; n_rows++)
+    {
+      GtCursor cursor = { row, FALSE };
+      GtCell cell;
+
+      for (gint i = 0; i < GT_SURVEYED_COLUMNS && gt_next_cell (&table->dialect, &cursor, &cell);
+           i++)
+        survey_cell (self, &self->columns[i], &cell);
+      row = gt_table_next_row (table, cursor, table->sample.end);
+    }
+  self->has_text_columns = FALSE;
+  for (gint i = 0; i < GT_SURVEYED_COLUMNS; i++)
+    self->has_text_columns |= gt_survey_is_text (self, i);
+}
+
+void
+gt_survey_init (GtSurvey *self, const GtTable *table)
+{
+  *self = (GtSurvey){ .table = table };
+  self->model = find_model (self);
+  if (self->model.start == NULL)
+    return;
+  gt_next_cell (&table->dialect, &(GtCursor){ self->model.start, FALSE }, &self->model_label);
+  self->is_spaced = has_spaced_comma (&self->model);
+  gt_survey_columns (self, self->model.start);
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+/* The words that tell a row of units, and a record without numbers, from a header. A word that is
+ * missing from these lists makes a file ambiguous, and so refused. */
+
+#include "io/csv/cells.h"
+
+/* What people write where they have no number, such as "n.d.", "<LOD" or "****". Unlike NA, these
+ * aren't read as NaN unasked, since some stand for a small or a large value. */
+gboolean gt_cell_is_placeholder (const GtCell *self);
+
+/* Such as "kg", "m/s^2", "Deg C" or "[mV]", or how a logger took the value: "Smp", "Avg". */
+gboolean gt_cell_is_unit (const GtCell *self);
+
+/* "-" or a longer dash: no unit, or no value. */
+gboolean gt_cell_is_dash (const GtCell *self);
+
+/* The label of a row that sums up the others. */
+gboolean gt_cell_is_total (const GtCell *self);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "io/catalog.h"
+
+#include <tensor-glib/gtensor-reader.h>
+
+const GtHeading *gt_reader_get_heading (GTensorReader *self);

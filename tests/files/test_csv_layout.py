@@ -1,0 +1,281 @@
+"""No line or column that could be data is dropped or invented, and an open table says what it took
+for titles, names and units."""
+
+import numpy as np
+import pytest
+from gi.repository import GTensor
+
+import gtensor as gt
+from support.arrays import assert_same, at_any_thread_count, fails, unwrap
+from support.tables import as_bytes, csv_options, load_text
+
+NAN = np.nan
+ABSENT = {"header_row": GTensor.HeaderRow.ABSENT}
+PRESENT = {"header_row": GTensor.HeaderRow.PRESENT}
+
+
+def lines(text):
+    return text.replace(" / ", "\n") + "\n"
+
+
+def opened(text, **choices):
+    return GTensor.Reader.open_bytes(as_bytes(text), csv_options(**choices), None)
+
+
+def check(text, values, **choices):
+    assert_same(load_text(lines(text), **choices), np.array(values, np.float64))
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "line", "readings"),
+    [
+        (
+            "a,b / 1,2 / , / 3,4",
+            [],
+            3,
+            [
+                ({"keep_empty_rows": True}, [[1, 2], [NAN, NAN], [3, 4]]),
+                ({"keep_empty_rows": False}, [[1, 2], [3, 4]]),
+            ],
+        ),
+        ("1\t2 / \t / # c / 3\t4", [], 2, [({"keep_empty_rows": False}, [[1, 2], [3, 4]])]),
+        (
+            "date,pb / 2024-01-01,ND / 2024-01-02,1.5",
+            [1],
+            2,
+            [({"missing_values": ["ND"]}, [[NAN], [1.5]]), ({"unit_rows": 1}, [[1.5]])],
+        ),
+        ("site,pb / A,lost / B,1.5", [1], 2, [({"missing_values": ["lost"]}, [[NAN], [1.5]])]),
+        ("unit,pb / kg,lost / g,1.5", [1], 2, [({"missing_values": ["lost"]}, [[NAN], [1.5]])]),
+        ("2024-01-01,x / 2024-01-02,1.5", [1], 1, [({"missing_values": ["x"]}, [[NAN], [1.5]])]),
+        ("S1,lost / S2,1.5", [1], 1, [(ABSENT | {"missing_values": ["lost"]}, [[NAN], [1.5]])]),
+        ("ann,NA / bob,1.5", [1], 1, [(ABSENT, [[NAN], [1.5]]), (PRESENT, [[1.5]])]),
+        ("ann, / bob,1.5", [1], 1, [(ABSENT, [[NAN], [1.5]]), ({"skip_lines": 1}, [[1.5]])]),
+        (
+            "pb,cd / n.d.,n.d. / 1,2",
+            [],
+            2,
+            [
+                ({"missing_values": ["n.d."]}, [[NAN, NAN], [1, 2]]),
+                ({"unit_rows": 1}, [[1, 2]]),
+            ],
+        ),
+        ("pb,cd / lost,spilt / 1,2", [], 2, [({"skip_lines": 1}, [[1, 2]])]),
+        ("pb,cd /  / <LOD,BDL / 1,2", [], 3, [({"unit_rows": 1}, [[1, 2]])]),
+        ("rain,snow / T,T / 1,2", [], 2, [({"missing_values": ["T"]}, [[NAN, NAN], [1, 2]])]),
+        ("pb / lost / 1", [], 2, [({"missing_values": ["lost"]}, [[NAN], [1]])]),
+        ("t,n / s,1 / 0.5,7", [1], 2, [({"unit_rows": 1}, [[7]])]),
+        (
+            "n.d.,n.d. / 1,2",
+            [],
+            1,
+            [(PRESENT, [[1, 2]]), ({"missing_values": ["n.d."]}, [[NAN, NAN], [1, 2]])],
+        ),
+        *(
+            (
+                f"sample,v / {sign}1,2.5 / blank,0.1 / {sign}2,4.5",
+                [1],
+                2,
+                [({"comment": ""}, [[2.5], [0.1], [4.5]]), ({"comment": sign}, [[0.1]])],
+            )
+            for sign in ["#", "%", "//", "# "]
+        ),
+        ("#1,2.5 / blank,0.1", [1], 1, [({"comment": ""}, [[2.5], [0.1]])]),
+        (",v / a,1 / #b,2", [], 3, [({"comment": ""}, [[1], [2]])]),
+        *(
+            (f"{a},{b} / 0.25,0.5 / {c},0.75", [], 1, [(PRESENT, rest), (ABSENT, [[a, b], *rest])])
+            for a, b, c in [(0, 1, 0.5), (0, 1, 3), (2018, 2019, 3), (450, 532, 2), (1, 2, 7.5)]
+            for rest in [[[0.25, 0.5], [c, 0.75]]]
+        ),
+        ("0 / 0.25 / 0.5", [], 1, [(PRESENT, [[0.25], [0.5]]), (ABSENT, [[0], [0.25], [0.5]])]),
+        ("Run,, / 0,1,2 / .5,.5,.5", [], 2, [(ABSENT | {"skip_lines": 1}, [[0, 1, 2], [0.5] * 3])]),
+        ("land,2018,2019 / fr,5,7", [1], 1, [(PRESENT, [[5]]), (ABSENT, [[2018], [5]])]),
+        ("nm,400 / 1,2 / 2,3", [1], 1, [(PRESENT, [[2], [3]]), (ABSENT, [[400], [2], [3]])]),
+        (",0,1 / 7,5,6 / 3,7,8", [], 1, [(PRESENT, [[7, 5, 6], [3, 7, 8]])]),
+        (
+            "id,v / a,1 / b,2 / Total,3 / ,",
+            [1],
+            4,
+            [({"max_rows": 2}, [[1], [2]]), ({"max_rows": 3}, [[1], [2], [3]])],
+        ),
+        ("id,v / 9007199254740993,0.5", [], 2, [({"cell_type": "f64"}, [[2.0**53, 0.5]])]),
+    ],
+)
+def test_what_could_be_either_is_refused_and_an_option_settles_it(text, columns, line, readings):
+    with fails("FORMAT", f"line {line}, ", *(name for choices, _ in readings for name in choices)):
+        load_text(lines(text), columns=columns)
+    for choices, values in readings:
+        check(text, values, columns=columns, **choices)
+
+
+@pytest.mark.parametrize(
+    ("text", "choices", "values"),
+    [
+        (", / a,b / , / 1,2 /  / 3,4 / , / ,", {}, [[1, 2], [3, 4]]),
+        ("1,2 / , / Total,2", {"max_rows": 1}, [[1, 2]]),
+        ("0,0 / 0.25,0.5", {}, [[0, 0], [0.25, 0.5]]),
+        ("1,20 / 2,20.5", {}, [[1, 20], [2, 20.5]]),
+        ("0.0,1.0 / 0.25,0.5", {}, [[0, 1], [0.25, 0.5]]),
+        ("2018,2019 / 5,7", {}, [[2018, 2019], [5, 7]]),
+        ("# t,v / 0,1 / 0.25,0.5", {}, [[0, 1], [0.25, 0.5]]),
+        ("# t,v / 1, / 2,", {}, [[1, NAN], [2, NAN]]),
+        ("id,v / # checked by hand / a,1 / b,2", {"columns": [1]}, [[1], [2]]),
+        ("id\tv / Run 1\t2.5 / Run 2\t3.5", {"columns": [1]}, [[2.5], [3.5]]),
+        ("day,v / 5 Jan 2024 noon,2.5", {"columns": [1]}, [[2.5]]),
+        ("id,v / ann, / bob,2", {"columns": [1]}, [[NAN], [2]]),
+        ("id,v / 2024-01-01,NA / 2024-01-02,2", {"columns": [1]}, [[NAN], [2]]),
+        ("id,a,b / x,1,2 / y,3,4 / Total,5", {"columns": [1], "max_rows": 2}, [[1], [3]]),
+        ("id,a / x,1 / y,3 / 2", {"columns": [1], "max_rows": 2}, [[1], [3]]),
+        (",a / 0,0.5 / 1,0.25", {}, [[0, 0.5], [1, 0.25]]),
+        (",a / 100,0.5 / 101,0.25", {}, [[100, 0.5], [101, 0.25]]),
+        (",0 / 0,0.5 / 1,0.25", {}, [[0, 0.5], [1, 0.25]]),
+        (",0 / 100,0.5 / 101,0.25", {}, [[100, 0.5], [101, 0.25]]),
+        ("1.0 3.14-114 / -.25+101 0.5-300", {}, [[1, 3.14e-114], [-0.25e101, 0.5e-300]]),
+        ("3,14-114;1", {}, [[3.14e-114, 1]]),
+    ],
+)
+def test_what_can_be_only_one_thing_is_read(text, choices, values):
+    check(text, values, **choices)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,1,2 / y,3,4 / 5",
+        "a,b / 1,2 / 2.5-100,2",
+        "a b / 1 2 / 10.25-100 2",
+        "a b / 1 2 / 1.25-14 2",
+        "a,b / low,2 / x,y / 1,2",
+        "a,b / (none),[withheld] / 1,2",
+        "a,b / sample lost / 1,2",
+        "a,b / ND,2 / x,y / 1,2",
+        "a,b /  / x,y /  / 1,2",
+        ",a / " + "x,1 / " * 1100 + "2.5,1",
+    ],
+    ids=lambda text: text[:30],
+)
+def test_nothing_is_passed_over(text):
+    with fails("FORMAT", "line "):
+        load_text(lines(text))
+
+
+TOA5 = (
+    '"TOA5","Site","CR1000","1234","Std.32" / "TIMESTAMP","RECORD","Batt","Air","Rain" / '
+    '"TS","RN","Volts","Deg C","mm" / "","","Smp","Avg","Tot" / "2024-01-01 00:00:00",0,1,2,"NAN"'
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "titles", "names", "units"),
+    [
+        ("1,2", [], "", ""),
+        ("Run 7, /  / # note / a,b / 1,2", ["Run 7", "# note"], "a,b", ""),
+        ("a,b / V,degC / Smp,Smp / 1,2", ["Smp,Smp"], "a,b", "V,degC"),
+        ("a,b / -,kg / 1,2", [], "a,b", "-,kg"),
+        ("a b / m/s² - / 1 2", [], "a,b", "m/s²,-"),
+        ("a;b / %;[furlongs] / 1;2", [], "a,b", "%,[furlongs]"),
+        ("a,b / 1/s,µg/m3 / 1,2", [], "a,b", "1/s,µg/m3"),
+        ("# a,b / # s,mV / 1,2", [], "a,b", "s,mV"),
+        ("#,b / 1,2", [], "#,b", ""),
+        ("x-axis,1 / second,Volt / 1,2", [], "x-axis,1", "second,Volt"),
+        ("Model,TDS / Length,2500 / t,CH1 / 1,2", ["Model,TDS", "Length,2500"], "t,CH1", ""),
+        ("Unit,V, / Label,, / t,CH1 / 1,2", ["Unit,V", "Label"], "t,CH1", ""),
+        ("Device,X1 /  / a,b / 1,2", ["Device,X1"], "a,b", ""),
+        ("Operator:,Ann / a,b / 1,2", ["Operator:,Ann"], "a,b", ""),
+        ('"a\nx",b / 1,2', [], "a\nx,b", ""),
+    ],
+)
+def test_an_open_table_says_what_it_took(text, titles, names, units):
+    reader = opened(lines(text))
+    assert unwrap(reader.read(None, None)).tolist() == [[1, 2]]
+    assert reader.get_titles() == titles
+    assert ",".join(reader.get_column_names()) == names
+    assert ",".join(reader.get_column_units()) == units
+
+
+def test_a_table_with_text_is_listed_and_read_by_name(tmp_path):
+    path = tmp_path / "logger.dat"
+    path.write_text(lines(TOA5))
+    with gt.open_file(path) as file:
+        assert file.column_names == ("TIMESTAMP", "RECORD", "Batt", "Air", "Rain")
+        assert file.column_units == ("TS", "RN", "Volts", "Deg C", "mm")
+        assert file.titles == (TOA5.split(" / ")[0], '"","","Smp","Avg","Tot"')
+        assert file.shape() == (1, 5)
+        with fails("FORMAT", "line 5, column 1", "columns"):
+            file[""]
+    for columns in ["Air", "Batt"], [3, 2]:
+        with gt.open_file(path, columns=columns) as file:
+            assert (file[""].tolist(), file.column_units) == ([[2, 1]], ("Deg C", "Volts"))
+    with pytest.raises(TypeError, match="names or places"):
+        gt.load(path, columns=["Air", 2])
+    assert opened("name,city\nAnn,Oslo\n").get_column_names() == ["name", "city"]
+    assert opened("v,note\n" + "1,\n" * 99 + "2,odd\n").get_column_names() == ["v", "note"]
+
+
+def test_names_choose_columns():
+    check('"a" "b" / "r1" 1 2', [[2]], columns_by_name=["b"])
+    check("Samples,2, / day,a,b / Mon,1,2", [[1]], columns_by_name=["a"])
+    check("Place,,Values / day,site,pb / Mon,A,1", [[1]], columns_by_name=["pb"])
+    check("id,2019 / x,1", [[1]], columns_by_name=["2019"], **PRESENT)
+    for text, names, code, fragment in [
+        ("a,b\n1,2\n", ["c"], "NAME", "the header has 'a', 'b'"),
+        ("a,a\n1,2\n", ["a"], "NAME", "two columns"),
+        ("1,2\n", ["a"], "NAME", "header_row"),
+        ("a,b\n1,2\n", ["a", "a"], "INVALID_ARGUMENT", "twice"),
+    ]:
+        with fails(code, fragment):
+            load_text(text, columns_by_name=names)
+    assert csv_options(columns=[1], columns_by_name=["a"]).get_columns() == []
+    assert csv_options(columns_by_name=["a"], columns=[1]).get_columns_by_name() == []
+
+
+def test_integers_that_f64_would_round_are_exact():
+    odd = 2**53 + 1
+    for text, expected in [
+        (f"id\n{odd}", np.array([[odd]])),
+        (f'1;"{-odd:,}"\n'.replace(",", " "), np.array([[1, -odd]])),
+        ("7\n" * 100000 + f"{odd}\n", np.array([[7]] * 100000 + [[odd]])),
+        (f"{odd},{2**64 - 1}\n", np.array([[odd, 2**64 - 1]], np.uint64)),
+        (f"{2**53},{2**80},0.5,{odd}.0\n", np.array([[2.0**53, 2.0**80, 0.5, 2.0**53]])),
+    ]:
+        assert_same(load_text(text), expected)
+    for text in [f"{odd},nan", f"-1,{2**64 - 1}", f"{2**80 + 1}", f"1j,{odd}", "9" * 400]:
+        with fails("FORMAT", "line 1, ", "would round", "cell_type"):
+            load_text(text + "\n")
+    check(f"{odd},0.5", [[0.5]], columns=[1])
+
+
+def test_an_empty_row_is_found_wherever_threads_cut_the_text():
+    rows, gaps = "1,2\n" * 32768, ",\n" * 100000
+    assert at_any_thread_count(lambda: load_text(gaps + rows + gaps)).get_size() == 2 * 32768
+    for extra in range(3):
+        for gap in ",\n", gaps, ",\n" + "\n" * 300000:
+            with fails("FORMAT", f"line {32769 + extra}, ", "keep_empty_rows"):
+                load_text(rows + "1,2\n" * extra + gap + rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "encoding"),
+    [
+        ("Скорость", "cp1251", "WINDOWS-1251"),
+        ("速度", "shift-jis", "SHIFT_JIS"),
+        ("größe", "cp1252", "WINDOWS-1252"),
+        ("速度", "utf-16", "UTF-16"),
+        ("v", "utf-16-be", "UTF-16BE"),
+        ("v", "utf-32", "UTF-32"),
+    ],
+)
+def test_text_is_utf8_unless_the_option_says(name, codec, encoding):
+    text = f"{name},b\n1,2\n"
+    with fails("FORMAT", "line 1:", "encoding"):
+        load_text(text.encode(codec))
+    assert opened(text.encode(codec), encoding=encoding).get_column_names() == [name, "b"]
+    assert opened(text.encode("utf-8-sig")).get_column_names() == [name, "b"]
+
+
+def test_a_stray_byte_is_found_anywhere():
+    for n_rows in range(40):
+        with fails("FORMAT", f"line {n_rows + 2}:", "encoding"):
+            load_text(("é,v\n" + "é,1\n" * n_rows).encode() + b"\xe9,1\n" + b"a,1\n" * 20)
+    with fails("FORMAT", "cut short", "encoding"):
+        load_text("1,2\n".encode("utf-16")[:-1], encoding="UTF-16")
