@@ -17,7 +17,8 @@ static const GOptionEntry flags[] = {
   { "rtol", 'r', 0, G_OPTION_ARG_DOUBLE, &relative, "Allow this share of each magnitude in B",
     "NUMBER" },
   { "atol", 'a', 0, G_OPTION_ARG_DOUBLE, &absolute, "Allow this much on top", "NUMBER" },
-  { "strict", 0, 0, G_OPTION_ARG_NONE, &is_strict, "Compare types and dimension names too", NULL },
+  { "strict", 0, 0, G_OPTION_ARG_NONE, &is_strict,
+    "Compare types, dimension names and column names too", NULL },
   { "quiet", 'q', 0, G_OPTION_ARG_NONE, &is_quiet, "Give only the exit status", NULL },
   G_OPTION_ENTRY_NULL,
 };
@@ -145,6 +146,47 @@ compare_named (Input *a, const gchar *name_a, Input *b, const gchar *name_b, GEr
   return second != NULL ? compare_tensors (name_a, first, second, error) : STATUS_TROUBLE;
 }
 
+/* Reports the first column whose names, or units, differ. Takes over both lists. */
+static Status
+compare_headings (const gchar *noun, gchar **in_a, gchar **in_b, GError **error)
+{
+  g_auto (GStrv) a = in_a;
+  g_auto (GStrv) b = in_b;
+  g_autofree gchar *first = NULL;
+  g_autofree gchar *second = NULL;
+  gsize i = 0;
+
+  if ((a[0] == NULL) != (b[0] == NULL))
+    return report ("", "only the %s table has column %s", a[0] != NULL ? "first" : "second", noun);
+  while (a[i] != NULL && b[i] != NULL && g_str_equal (a[i], b[i]))
+    i++;
+  /* Lists of different lengths come with different shapes. */
+  if (a[i] == NULL || b[i] == NULL)
+    return STATUS_SUCCESS;
+  if (!check_room (BYTES_PER_PRINTED_BYTE * (strlen (a[i]) + strlen (b[i])), 0, error))
+    return STATUS_TROUBLE;
+  first = escape (a[i]);
+  second = escape (b[i]);
+  return report ("", "the column %s differ, first at [%" G_GSIZE_FORMAT "]: '%s' and '%s'", noun, i,
+                 first, second);
+}
+
+/* For two files that have one tensor each. Only text has a place for the names of columns. */
+static Status
+compare_only (Input *a, Input *b, GError **error)
+{
+  Status status = compare_named (a, a->names[0], b, b->names[0], error), own;
+
+  if (status == STATUS_TROUBLE || !is_strict || !input_is_text (a) || !input_is_text (b))
+    return status;
+  own = compare_headings ("names", gtensor_reader_get_column_names (a->reader),
+                          gtensor_reader_get_column_names (b->reader), error);
+  if (own == STATUS_SUCCESS)
+    own = compare_headings ("units", gtensor_reader_get_column_units (a->reader),
+                            gtensor_reader_get_column_units (b->reader), error);
+  return MAX (status, own);
+}
+
 static Status
 report_missing (Input *holder, const gchar *name)
 {
@@ -193,7 +235,7 @@ run (gchar **arguments, GError **error)
   if (b == NULL)
     return STATUS_TROUBLE;
   if (a->n_names == 1 && b->n_names == 1)
-    return compare_named (a, a->names[0], b, b->names[0], error);
+    return compare_only (a, b, error);
   return compare_files (a, b, error);
 }
 

@@ -1,5 +1,7 @@
 #include "escape.h"
 
+#include "flag-names.h"
+
 #include <stdio.h>
 #include <tensor-glib/tensor-glib.h>
 
@@ -76,9 +78,10 @@ void
 print_error (const GError *error)
 {
   g_autoptr (GString) line = g_string_new ("gtensor: ");
+  g_autofree gchar *message = name_flags (error->message);
 
   /* The library has escaped most of what it quotes, so backslashes stay as they are. */
-  append_all_but (line, error->message, "\\");
+  append_all_but (line, message, "\\");
   (void) fflush (stdout);
   (void) fprintf (stderr, "%s\n", line->str);
 }

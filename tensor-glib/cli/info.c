@@ -99,11 +99,13 @@ read_row (Row *row, Input *input, const gchar *name, gsize growth, GError **erro
   row->shape = gtensor_reader_get_shape (input->reader, name, &row->rank, error);
   if (row->shape != NULL)
     row->dimension_names = gtensor_reader_get_dimension_names (input->reader, name, error);
+  /* Statistics of a table with text need some columns chosen, and reading it says so. */
   return row->dimension_names != NULL
          && check_room (BYTES_PER_PRINTED_BYTE
                             * (strlen (name) + measure_strings (row->dimension_names)),
                         growth, error)
-         && (!wants_statistics || row->data_type == NULL || add_statistics (row, input, error));
+         && (!wants_statistics || (row->data_type == NULL && !input_is_text (input))
+             || add_statistics (row, input, error));
 }
 
 static const gchar *
@@ -112,16 +114,49 @@ get_format_name (Input *input)
   return get_choice_name (GTENSOR_TYPE_FORMAT, gtensor_reader_get_format (input->reader));
 }
 
-/* Makes sure of room to print the metadata and the names of the columns. */
-static gboolean
-check_heading (Input *input, gchar **keys, gchar **columns, GError **error)
+/* What is said of a file, apart from its tensors. */
+typedef struct
 {
+  gchar **keys;
+  gchar **titles;
+  gchar **columns;
+  gchar **units;
+} Heading;
+
+static Heading
+heading_of (Input *input)
+{
+  return (Heading){
+    .keys = gtensor_reader_get_metadata_keys (input->reader),
+    .titles = gtensor_reader_get_titles (input->reader),
+    .columns = gtensor_reader_get_column_names (input->reader),
+    .units = gtensor_reader_get_column_units (input->reader),
+  };
+}
+
+static void
+heading_clear (Heading *self)
+{
+  g_strfreev (self->keys);
+  g_strfreev (self->titles);
+  g_strfreev (self->columns);
+  g_strfreev (self->units);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Heading, heading_clear)
+
+/* Makes sure of room to print it. */
+static gboolean
+check_heading (Input *input, const Heading *heading, GError **error)
+{
+  gchar **const lists[] = { heading->titles, heading->columns, heading->units };
   gsize length = 0;
 
-  for (gchar **key = keys; *key != NULL; key++)
+  for (gchar **key = heading->keys; *key != NULL; key++)
     length += 1 + strlen (*key) + strlen (gtensor_reader_get_metadata (input->reader, *key));
-  for (gchar **name = columns; *name != NULL; name++)
-    length += 1 + strlen (*name);
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    for (gchar **text = lists[i]; *text != NULL; text++)
+      length += 1 + strlen (*text);
   return check_room (BYTES_PER_PRINTED_BYTE * length, 0, error);
 }
 
@@ -156,11 +191,11 @@ append_json_row (GString *json, const Row *row)
 static gboolean
 print_json (Input *input, GError **error)
 {
-  g_auto (GStrv) keys = gtensor_reader_get_metadata_keys (input->reader);
-  g_auto (GStrv) columns = gtensor_reader_get_column_names (input->reader);
+  g_auto (Heading) heading = heading_of (input);
   g_autoptr (GString) json = g_string_new ("{\"file\": ");
+  gchar **keys = heading.keys;
 
-  if (!check_heading (input, keys, columns, error))
+  if (!check_heading (input, &heading, error))
     return FALSE;
   append_json_string (json, input->path);
   g_string_append_printf (json, ", \"format\": \"%s\", \"metadata\": {", get_format_name (input));
@@ -170,7 +205,12 @@ print_json (Input *input, GError **error)
       append_json_string (g_string_append (json, ": "),
                           gtensor_reader_get_metadata (input->reader, keys[i]));
     }
-  append_json_strings (g_string_append (json, "}, \"column_names\": "), columns);
+  append_json_strings (g_string_append (json, "}, \"column_names\": "), heading.columns);
+  if (input_is_text (input))
+    {
+      append_json_strings (g_string_append (json, ", \"column_units\": "), heading.units);
+      append_json_strings (g_string_append (json, ", \"titles\": "), heading.titles);
+    }
   g_string_append (json, ", \"tensors\": [");
   for (guint i = 0; i < input->n_names; i++)
     {
@@ -185,9 +225,10 @@ print_json (Input *input, GError **error)
 }
 
 static void
-print_heading (Input *input, gchar **keys, gchar **columns)
+print_heading (Input *input, const Heading *heading)
 {
   g_autoptr (GString) text = g_string_new (NULL);
+  gchar **keys = heading->keys;
 
   append_escaped (text, input->path);
   g_string_append_printf (text, ": %s, %u tensor%s", get_format_name (input), input->n_names,
@@ -198,8 +239,12 @@ print_heading (Input *input, gchar **keys, gchar **columns)
       append_escaped (g_string_append (text, " = "),
                       gtensor_reader_get_metadata (input->reader, keys[i]));
     }
-  for (gsize i = 0; columns[i] != NULL; i++)
-    append_escaped (g_string_append (text, i > 0 ? ", " : "\n  columns: "), columns[i]);
+  for (gsize i = 0; heading->titles[i] != NULL; i++)
+    append_escaped (g_string_append (text, "\n  title: "), heading->titles[i]);
+  for (gsize i = 0; heading->columns[i] != NULL; i++)
+    append_escaped (g_string_append (text, i > 0 ? ", " : "\n  columns: "), heading->columns[i]);
+  for (gsize i = 0; heading->units[i] != NULL; i++)
+    append_escaped (g_string_append (text, i > 0 ? ", " : "\n  units: "), heading->units[i]);
   printf ("%s\n", text->str);
 }
 
@@ -218,8 +263,7 @@ add_table_row (Table *table, const Row *row)
 static gboolean
 print_table (Input *input, GError **error)
 {
-  g_auto (GStrv) keys = gtensor_reader_get_metadata_keys (input->reader);
-  g_auto (GStrv) columns = gtensor_reader_get_column_names (input->reader);
+  g_auto (Heading) heading = heading_of (input);
   g_autoptr (Table) table = table_new ();
 
   table_add (table, g_strdup ("NAME"));
@@ -236,9 +280,9 @@ print_table (Input *input, GError **error)
         return FALSE;
       add_table_row (table, &row);
     }
-  if (!check_heading (input, keys, columns, error))
+  if (!check_heading (input, &heading, error))
     return FALSE;
-  print_heading (input, keys, columns);
+  print_heading (input, &heading);
   table_print (table);
   return TRUE;
 }

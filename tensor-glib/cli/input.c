@@ -118,6 +118,12 @@ input_free (Input *self)
   g_free (self);
 }
 
+gboolean
+input_is_text (Input *self)
+{
+  return gtensor_reader_get_format (self->reader) == GTENSOR_FORMAT_CSV;
+}
+
 GTensor *
 input_read (Input *self, const gchar *name, GError **error)
 {

@@ -18,6 +18,9 @@ extern const GOptionEntry input_flags[];
 Input *input_open (const gchar *argument, GError **error);
 void input_free (Input *self);
 
+/* Whether it was read from CSV or other text. */
+gboolean input_is_text (Input *self);
+
 GTensor *input_read (Input *self, const gchar *name, GError **error);
 
 /* Fails unless there is just one. */
