@@ -10,10 +10,13 @@
 #include <unistd.h>
 
 static gchar *format_name;
+static gboolean wants_indices;
 
 const GOptionEntry input_flags[] = {
   { "from", 0, 0, G_OPTION_ARG_STRING, &format_name, "Read this format, whatever the content",
     "FORMAT" },
+  { "palette-indices", 0, 0, G_OPTION_ARG_NONE, &wants_indices,
+    "Read an image's palette indices, not its colours", NULL },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -27,6 +30,7 @@ make_options (GError **error)
       || !apply_csv_input_flags (options, error))
     return NULL;
   gtensor_file_options_set_format (options, format);
+  gtensor_file_options_set_palette_indices (options, wants_indices);
   progress_follow (options, "reading");
   return g_steal_pointer (&options);
 }

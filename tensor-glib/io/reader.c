@@ -319,7 +319,8 @@ gtensor_reader_is_archive (GTensorReader *self)
 {
   g_return_val_if_fail (GTENSOR_IS_READER (self), FALSE);
 
-  return self->input->format != NULL && self->input->format->default_name != NULL;
+  return self->input->format != NULL
+         && (self->input->format->default_name != NULL || self->input->catalog->entries->len > 1);
 }
 
 /**

@@ -5,6 +5,7 @@
 #include "ops/allocate.h"
 #include "ops/apply.h"
 #include "ops/literal.h"
+#include "ops/named-order.h"
 #include "ops/reduce.h"
 #include "ops/views.h"
 
@@ -324,7 +325,7 @@ gtensor_rms_norm (
 
 /**
  * gtensor_batch_norm:
- * @self: a tensor of shape `[batch, channel, ...]`
+ * @self: a tensor of shape `[batch, channel, ...]`, or with an axis named `channel` anywhere
  * @running_mean: (nullable): a value for each channel, which starts as 0; training can do without
  * @running_variance: (nullable): the same, which starts as 1
  * @weight: (nullable): a factor for each channel, or %NULL for 1
@@ -368,6 +369,24 @@ gtensor_batch_norm (GTensor *self,
   if (self->array.rank < 2)
     return gt_fail_null (call, SHAPE, "shape %s lacks a batch axis and a channel axis",
                          GT_SHAPE (&self->array));
+
+  gint channels =
+      gt_find_named_axis ((const gchar *const *) self->names, self->array.rank, "channel");
+
+  if (channels >= 0 && channels != 1)
+    {
+      g_autoptr (GTensor) swapped = NULL;
+      gint order[GT_MAX_RANK];
+
+      /* This swaps the channels with axis 1, and so is its own inverse. */
+      for (gint axis = 0; axis < self->array.rank; axis++)
+        order[axis] = axis == channels ? 1 : axis == 1 ? channels : axis;
+      swapped = gt_permute (call, self, order);
+      if (swapped != NULL)
+        gt_replace (&swapped, gtensor_batch_norm (swapped, running_mean, running_variance, weight,
+                                                  bias, training, momentum, epsilon, error));
+      return swapped != NULL ? gt_permute (call, swapped, order) : NULL;
+    }
 
   g_autoptr (GTensor) factors = along_channels (call, self, weight, "the weight");
   g_autoptr (GTensor) addends = along_channels (call, self, bias, "the bias");

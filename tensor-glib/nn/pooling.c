@@ -156,18 +156,30 @@ count_elements (
   return GT_COMPUTE (call, text, { "starts", starts });
 }
 
-/* A depthwise convolution with ones. */
-static GTensor *
-filter_with_ones (GtCall *call, GtWindow window, GTensor *images, GtType type)
+/* A power of two that keeps the sum of a window in range, and unlike 1 / size is exact. */
+static gdouble
+find_weight (const GtWindow *window)
 {
-  g_autoptr (GTensor) ones =
+  gint exponent = 0;
+
+  for (gint axis = 0; axis < 2; axis++)
+    if (window->axes[axis].size > 1)
+      exponent += (gint) g_bit_storage (window->axes[axis].size - 1);
+  return ldexp (1, -exponent);
+}
+
+/* A depthwise convolution whose taps all have the window's weight. */
+static GTensor *
+filter_evenly (GtCall *call, GtWindow window, GTensor *images, GtType type)
+{
+  g_autoptr (GTensor) taps =
       gt_allocate_images (call, images, type,
                           (const gint64[]){ window.shape[1], MIN (window.shape[1], 1),
                                             window.axes[0].size, window.axes[1].size });
 
   window.n_groups = MAX (window.shape[1], 1);
-  gt_fill (call, ones, &GT_INT64 (1));
-  return gt_filter (call, &window, images, ones, NULL);
+  gt_fill (call, taps, &GT_DOUBLE (find_weight (&window)));
+  return gt_filter (call, &window, images, taps, NULL);
 }
 
 /* Whether it saves many additions to sum along the rows first, and then down the columns. */
@@ -191,16 +203,19 @@ sum_rows_then_columns (GtCall *call, const GtWindow *window, GTensor *images, Gt
 
   across.axes[0] = down.axes[1] = (GtSlide){ .size = 1, .stride = 1, .dilation = 1 };
   across.shape[2] = images->array.shape[2];
-  row_sums = filter_with_ones (call, across, images, type);
-  return row_sums != NULL ? filter_with_ones (call, down, row_sums, type) : NULL;
+  row_sums = filter_evenly (call, across, images, type);
+  return row_sums != NULL ? filter_evenly (call, down, row_sums, type) : NULL;
 }
 
 /* Large windows that are apart are only a view to reduce. */
 static GTensor *
-sum_windows (GtCall *call, const GtWindow *window, GTensor *images, GtType type)
+average_windows (
+    GtCall *call, const GtWindow *window, GTensor *images, GtType type, gboolean counts_padding)
 {
   const GtSlide *axes = window->axes;
   g_autoptr (GTensor) operand = NULL;
+  g_autoptr (GTensor) counts = NULL;
+  g_autoptr (GTensor) widths = NULL;
 
   if (axes[0].size * axes[1].size > SMALL_WINDOW
       && gt_windows_are_apart (axes, images->array.shape, window->shape))
@@ -208,19 +223,28 @@ sum_windows (GtCall *call, const GtWindow *window, GTensor *images, GtType type)
       operand = gt_as_packed (call, images, type);
       gt_replace (&operand, gt_view_windows (call, operand, axes, window->shape, 0));
 
-      return gt_reduce (call, GT_REDUCE_SUM, operand, GT_AXIS (2) | GT_AXIS (3), FALSE);
+      return gt_reduce (call, GT_REDUCE_MEAN, operand, GT_AXIS (2) | GT_AXIS (3), FALSE);
     }
-  return is_worth_separating (window, images) ? sum_rows_then_columns (call, window, images, type)
-                                              : filter_with_ones (call, *window, images, type);
+  operand = is_worth_separating (window, images)
+                ? sum_rows_then_columns (call, window, images, type)
+                : filter_evenly (call, *window, images, type);
+  counts = count_elements (call, window, images, 0, counts_padding);
+  widths = count_elements (call, window, images, 1, counts_padding);
+  gt_replace (&counts, gt_binary (call, GT_OP_multiply, counts, widths));
+  gt_replace (&counts, gt_as_type (call, counts, type));
+  gt_replace (&counts,
+              gt_with_value (call, GT_OP_multiply, counts, GT_DOUBLE (find_weight (window))));
+  return gt_binary (call, GT_OP_divide, operand, counts);
 }
 
-/* Where windows tile an image, their gradients are only repeated. The width goes first, while there
+/* Where windows tile an image, their gradients are only shared out. The width goes first, while there
  * is the least to copy in short runs. */
 static void
 backward_tiles (const GtBackward *step)
 {
   const gint64 *shape = gt_record_input (step->record, 0)->shape;
-  GTensor *gradient = g_object_ref (step->gradients[0]);
+  GTensor *gradient = gt_with_value (step->call, GT_OP_divide, step->gradients[0],
+                                     GT_DOUBLE (*(const gdouble *) step->record->data));
 
   for (gint axis = 3; axis >= 2 && gradient != NULL; axis--)
     {
@@ -253,8 +277,6 @@ static GTensor *
 average_pool (GtCall *call, GTensor *self, GtWindowOptions options, gboolean counts_padding)
 {
   g_autoptr (GTensor) images = NULL;
-  g_autoptr (GTensor) counts = NULL;
-  g_autoptr (GTensor) widths = NULL;
   g_autoptr (GTensor) maps = NULL;
   GtType wide = gt_type_arithmetic (self->array.type);
   GtWindow window;
@@ -264,16 +286,13 @@ average_pool (GtCall *call, GTensor *self, GtWindowOptions options, gboolean cou
     return NULL;
   if (tiles_images (&window, images))
     {
-      maps = GT_UNRECORDED (sum_windows (call, &window, images, wide));
-      GT_RECORD (call, &tiles_rule, maps, images);
+      gdouble size = (gdouble) window.axes[0].size * (gdouble) window.axes[1].size;
+
+      maps = GT_UNRECORDED (average_windows (call, &window, images, wide, counts_padding));
+      gt_record_copy_data (GT_RECORD (call, &tiles_rule, maps, images), &size, sizeof size);
     }
   else
-    maps = sum_windows (call, &window, images, wide);
-  counts = count_elements (call, &window, images, 0, counts_padding);
-  widths = count_elements (call, &window, images, 1, counts_padding);
-  gt_replace (&counts, gt_binary (call, GT_OP_multiply, counts, widths));
-  gt_replace (&counts, gt_as_type (call, counts, wide));
-  gt_replace (&maps, gt_binary (call, GT_OP_divide, maps, counts));
+    maps = average_windows (call, &window, images, wide, counts_padding);
   gt_replace (&maps, gt_as_type (call, maps, self->array.type));
   return gt_from_images (call, maps, &window.layout, self, options.n_axes);
 }

@@ -11,6 +11,7 @@ import ml_dtypes
 import numpy as np
 import pyarrow as pa
 import pytest
+from PIL import Image
 from safetensors import safe_open
 
 from cli.program import PROGRAM, failure, on_terminal, output, run, write_safetensors
@@ -72,12 +73,12 @@ def test_a_pipe():
         ("x.npz old.npy", "one tensor"),
         ("x.npz:a old.npy --type bf16", "safetensors"),
         ("x.npz:a old.what", ".npz"),
-        ("m old.npz", "F8_E4M3"),
+        ("m old.npz", "F9_E4M4"),
     ],
 )
 def test_a_failure_changes_nothing(arguments, message):
     np.savez("x.npz", a=1.0, b=2.0)
-    write_safetensors("m", {"a": np.ones(1), "b": np.zeros(2, "u1")}, codes={"b": "F8_E4M3"})
+    write_safetensors("m", {"a": np.ones(1), "b": np.zeros(2, "u1")}, codes={"b": "F9_E4M4"})
     target = Path(arguments.split()[1])
     target.write_text("old")
     assert message in failure("convert", *arguments.split())
@@ -121,3 +122,11 @@ def test_an_interrupt_leaves_the_old_file(number):
         child.send_signal(number)
         assert (child.wait(), child.stderr.read()) == (-number, b"")
     assert Path("out.npz").read_text() == "old" and sorted(os.listdir()) == ["m", "out.npz"]
+
+
+def test_palette_indices():
+    image = Image.fromarray(np.array([[0, 2, 1]], "u1"))
+    image.putpalette(bytes(range(9)))
+    image.save("x.png")
+    output("convert", "x.png", "x.npy", "--palette-indices")
+    assert np.load("x.npy").tolist() == [[[0], [2], [1]]]

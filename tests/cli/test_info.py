@@ -80,7 +80,7 @@ def test_text_from_a_file_is_escaped():
 
 
 def test_a_type_that_we_lack_is_still_listed():
-    write_safetensors("m", {"a": np.zeros(2, "u1"), "b": np.ones(1)}, codes={"a": "F8_E4M3"})
+    write_safetensors("m", {"a": np.zeros(2, "u1"), "b": np.ones(1)}, codes={"a": "F9_E4M4"})
     a, b = info("--stats", "m")["tensors"]
     assert (a["type"], a["shape"], a["mean"], b["mean"]) == (None, [2], None, 1)
 

@@ -159,6 +159,14 @@ fuzz_file (GBytes *input, GTensorFileOptions *options)
   /* A pipe may still succeed, since it leaves what follows a tensor for the next load. */
   if (read == NULL)
     return FALSE;
+  /* Of several .npy arrays in a row, a pipe gives only the first, and a save takes only one. */
+  if (gtensor_file_options_get_format (options) == GTENSOR_FORMAT_NPY)
+    {
+      g_auto (GStrv) names = gtensor_bundle_get_names (read);
+
+      if (g_strv_length (names) > 1)
+        return TRUE;
+    }
   g_assert_nonnull (piped);
   assert_same_tensors (read, piped, FALSE);
   check_round_trip (read, gtensor_file_options_get_format (options));

@@ -76,3 +76,19 @@ def test_a_weight_s_window_is_found_by_name(rng):
     np.testing.assert_allclose(nn.conv2d(x, swapped), nn.conv2d(x, WEIGHT))
     with fails("NAME", "first two"):
         nn.conv2d(x, gt.asarray(WEIGHT, names=("height", "width", "in", "out")))
+
+
+def test_same_padding(rng):
+    array, names = rng.normal(size=(2, 3, 6, 7)), ("page", "channel", "height", "width")
+    check_every_order(lambda x: nn.conv2d(x, WEIGHT, padding="same"), array, names)
+    signals, names = array[:, :, 0], ("batch", "channel", "length")
+    check_every_order(lambda x: nn.conv1d(x, WEIGHT[:, :, 0], padding="same"), signals, names)
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_batch_norm(rng, training):
+    def layer(x):
+        mean, variance = gt.asarray([0.0, 1.0, 2.0]), gt.asarray([1.0, 2.0, 3.0])
+        return nn.batch_norm(x, mean, variance, training=training) + x
+
+    check_every_order(layer, rng.normal(size=(3, 3, 3, 3)), ("page", "channel", "height", "width"))

@@ -231,6 +231,15 @@ def test_losses(any_device):
     check(logits.softmax(1), [[1, 0], [1, 0], [0.5, 0.5]], "f32")
 
 
+@pytest.mark.parametrize("name", ["f32", "f64"])
+def test_average_pooling(name):
+    large = 1.5 * 2.0 ** TOP[name]
+    x = on(np.full((1, 2, 40, 40), large), name)
+    for size, stride, padding in ((2, 2, 0), (3, 1, 1), (10, 10, 0), (21, 1, 0)):
+        got = x.avg_pool2d([size], [stride], [padding], False, False)
+        check(got, np.full(got.shape, large), name)
+
+
 def test_norms_and_quantiles():
     for scale in (2.0**1020, 2.0**-1060):
         x = on([3 * scale, 4 * scale])

@@ -180,6 +180,7 @@ declare namespace GTensor {
         format?: Format | Lowercase<keyof typeof Format>;
         compressed?: boolean;
         durable?: boolean;
+        paletteIndices?: boolean;
         metadata?: Map<string, string> | Record<string, string>;
         cellType?: DataType | string;
         delimiter?: string;

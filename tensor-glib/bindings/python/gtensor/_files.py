@@ -129,7 +129,8 @@ def _save_file_object(file: Any, content: Any, options: Any, cancellable: Any) -
         ending = ending or ("npz" if isinstance(content, GTensor.Bundle) else "npy")
         if (delimiter := {"tsv": "\t", "txt": " "}.get(ending.lower())) is not None:
             options.set_delimiter(options.get_delimiter() or delimiter)
-        kind = {"TSV": "CSV", "TXT": "CSV", "PNG": "IMAGE"}.get(ending.upper(), ending.upper())
+        kinds = {"TSV": "CSV", "TXT": "CSV", "PNG": "IMAGE", "TIF": "TIFF"}
+        kind = kinds.get(ending.upper(), ending.upper())
         options.set_format(getattr(GTensor.Format, kind, GTensor.Format.AUTO))
     data = memoryview(content.save_bytes(options, cancellable).get_data())
     while data:

@@ -38,6 +38,14 @@ def _one(setting: Setting) -> int:
     return values[0]
 
 
+def _order_by_names(x: Tensor, roles: Sequence[str]) -> list[int]:
+    """The axes of `x` as the library orders them: those named as `roles` come last."""
+    names = ["channel" if name == "channels" else name for name in x.names]
+    others = (axis for axis, name in enumerate(names) if name not in roles)
+    places = [""] * (x.ndim - len(roles)) + list(roles)
+    return [names.index(role) if role and role in names else next(others) for role in places]
+
+
 def _resolve_padding(
     x: Tensor, weight: Tensor, padding: Padding, stride: Setting, dilation: Setting
 ) -> tuple[Tensor, Setting]:
@@ -49,10 +57,18 @@ def _resolve_padding(
     if padding != "same" or math.prod(_each(stride)) != 1:
         raise ValueError(f"padding may be 'valid', or 'same' with a stride of 1, not {padding!r}")
     steps = (_each(dilation) or [1]) * 2
-    totals = [(size - 1) * step for size, step in zip(weight.shape[2:], steps, strict=False)]
+    roles = ["length"] if weight.ndim == 3 else ["height", "width"]
+    if weight.ndim != len(roles) + 2 or x.ndim <= len(roles):
+        # The convolution says what is wrong.
+        return x, 0
+    sizes = [weight.shape[axis] for axis in _order_by_names(weight, roles)[2:]]
+    totals = [(size - 1) * step for size, step in zip(sizes, steps, strict=False)]
     if any(total % 2 for total in totals):
-        widths = [width for total in totals for width in (0, total % 2)]
-        x = x.pad([0] * (2 * x.ndim - len(widths)) + widths, GTensor.PadMode.CONSTANT, None)
+        ends = dict(
+            zip(_order_by_names(x, ["channel", *roles])[-len(roles) :], totals, strict=True)
+        )
+        widths = [width for axis in range(x.ndim) for width in (0, ends.get(axis, 0) % 2)]
+        x = x.pad(widths, GTensor.PadMode.CONSTANT, None)
     return x, [total // 2 for total in totals]
 
 
