@@ -3,9 +3,11 @@
 #include "autograd/algebra.h"
 #include "core/rules.h"
 #include "ops/apply.h"
+#include "ops/copy.h"
 #include "ops/data.h"
 #include "ops/formula.h"
 #include "ops/linalg.h"
+#include "ops/literal.h"
 #include "ops/scan.h"
 #include "ops/views.h"
 
@@ -87,12 +89,23 @@ backward_slogdet (const GtBackward *step)
                                   TRANSPOSE (HOLD (gt_inv (step->call, WIDE (step->saved[0])))));
 }
 
+/* @x times 2 to the whole @exponents, which may be too large for that power to fit the type. */
+static GTensor *
+shift (GtAlgebra algebra, GTensor *x, GTensor *exponents)
+{
+  GTensor *most = HOLD (gt_literal (GT_DOUBLE (algebra.type == GT_F64 ? 3000 : 360)));
+
+  return FORMULA ("e = clip(e, -most, most); third = trunc(e / 3)\n"
+                  "x * exp2(third) * exp2(third) * exp2(e - 2 * third)",
+                  { "x", x }, { "e", exponents }, { "most", most });
+}
+
 /* For each element of the last axis, the product of the others. It has no division, as some are 0. */
 static GTensor *
 multiply_others (GtAlgebra algebra, GTensor *factors)
 {
   GtCall *call = algebra.call;
-  GTensor *before, *after;
+  GTensor *exponents, *before, *after;
   gint64 length;
   gint axis;
 
@@ -100,12 +113,18 @@ multiply_others (GtAlgebra algebra, GTensor *factors)
     return NULL;
   axis = factors->array.rank - 1;
   length = factors->array.shape[axis];
+  /* The exponents are added apart from the rest, so that no partial product overflows. */
+  exponents = FORMULA ("where(x > 0, -round(log2(x)), 0)", { "x", factors });
+  factors = shift (algebra, factors, exponents);
   before = HOLD (gt_scan (call, GT_REDUCE_PROD, factors, axis, TRUE));
   after =
       HOLD (gt_scan (call, GT_REDUCE_PROD,
                      HOLD (gt_slice (call, factors, axis, length - 1, length, -1)), axis, TRUE));
-  return HOLD (gt_binary (call, GT_OP_multiply, HOLD (gt_slice (call, before, axis, 0, length, 1)),
-                          HOLD (gt_slice (call, after, axis, length - 1, length, -1))));
+  return shift (
+      algebra,
+      HOLD (gt_binary (call, GT_OP_multiply, HOLD (gt_slice (call, before, axis, 0, length, 1)),
+                       HOLD (gt_slice (call, after, axis, length - 1, length, -1)))),
+      FORMULA ("e - sum(e, axis=-1, keepdims=true)", { "e", exponents }));
 }
 
 /* The cofactors of @a, or given @direction, their derivative along that. Both are plain for the
@@ -171,22 +190,62 @@ try_inverse (GtCall *call, GTensor *a)
   return inverse;
 }
 
-/* The determinant times the transposed inverse, or NULL where that or its derivative would be poor. */
+static gboolean
+is_true (GtAlgebra algebra, GTensor *flag)
+{
+  return flag != NULL && gt_first_element (algebra.call, flag).value.boolean;
+}
+
+/* The determinant times the transposed inverse, or NULL if either is missing or out of range. Sets
+ * @is_smooth to whether the derivative of that product is accurate too. */
 static GTensor *
-try_scaled_inverse (GtAlgebra algebra, GTensor *a, GTensor *det)
+try_scaled_inverse (GtAlgebra algebra, GTensor *a, GTensor *det, gboolean *is_smooth)
 {
   GTensor *inverse = HOLD (try_inverse (algebra.call, a));
-  g_autofree gchar *text = g_strdup_printf (
-      "condition = max(abs(a), axis=(-2, -1)) * max(abs(x), axis=(-2, -1))\n"
-      "all((condition < %d) & (abs(log2(abs(det))) < %d))",
-      algebra.type == GT_F64 ? 1000000 : 1000, algebra.type == GT_F64 ? 1000 : 120);
-  GTensor *is_sound =
-      inverse != NULL ? FORMULA (text, { "a", a }, { "x", inverse }, { "det", det }) : NULL;
+  GTensor *range = HOLD (gt_literal (GT_DOUBLE (algebra.type == GT_F64 ? 1000 : 120)));
+  GTensor *limit = HOLD (gt_literal (GT_DOUBLE (algebra.type == GT_F64 ? 1e6 : 1e3)));
 
-  if (is_sound == NULL || !gt_first_element (algebra.call, is_sound).value.boolean)
+  *is_smooth = FALSE;
+  if (inverse == NULL
+      || !is_true (algebra, FORMULA ("all(isfinite(x)) & all(abs(log2(abs(det))) < range)",
+                                     { "x", inverse }, { "det", det }, { "range", range })))
     return NULL;
+  *is_smooth = is_true (
+      algebra, FORMULA ("all(max(abs(a), axis=(-2, -1)) * max(abs(x), axis=(-2, -1)) < limit)",
+                        { "a", a }, { "x", inverse }, { "limit", limit }));
   return HOLD (
       gt_binary (algebra.call, GT_OP_multiply, COLUMN (COLUMN (det)), TRANSPOSE (inverse)));
+}
+
+/* The exponent of the greatest magnitude in each row, and then of what that leaves in each column.
+ * One near 0 is taken as 0, since the determinant of a large matrix would magnify even that. */
+#define EXPONENTS                                                                                  \
+  "e = log2(abs(a))\n"                                                                             \
+  "r = round(max(e, axis=-1, keepdims=true)); r = where(isfinite(r) & (abs(r) > 12), r, 0)\n"      \
+  "c = round(max(e - r, axis=-2, keepdims=true)); c = where(isfinite(c) & (abs(c) > 12), c, 0)\n"
+
+/* For matrices that are singular, nearly so, or badly scaled. Scaling a row or a column scales the
+ * cofactors of all the others, so they are found for a matrix whose elements are near 1. */
+static GTensor *
+find_difficult_cofactors (GtAlgebra algebra, GTensor *a)
+{
+  GtCall *call = algebra.call;
+  GTensor *down = GT_UNRECORDED (FORMULA (EXPONENTS "-r - c", { "a", a }));
+  GTensor *up = GT_UNRECORDED (FORMULA (EXPONENTS "sum(r, axis=-2, keepdims=true) - r"
+                                                  " + sum(c, axis=-1, keepdims=true) - c",
+                                        { "a", a }));
+  GTensor *scaled = shift (algebra, a, down);
+  gboolean is_smooth;
+  GTensor *cofactors =
+      try_scaled_inverse (algebra, scaled, HOLD (gt_det (call, scaled)), &is_smooth);
+
+  if (!is_smooth)
+    {
+      cofactors = HOLD (GT_UNRECORDED (cofactors != NULL ? gt_astype (call, cofactors, algebra.type)
+                                                         : find_cofactors (algebra, scaled, NULL)));
+      gt_record_save (GT_RECORD (call, &cofactors_rule, cofactors, scaled), scaled);
+    }
+  return shift (algebra, cofactors, up);
 }
 
 static void
@@ -194,16 +253,14 @@ backward_det (const GtBackward *step)
 {
   g_auto (GtAlgebra) algebra;
   GTensor *a, *cofactors;
+  gboolean is_smooth;
 
   if (!gt_algebra_init (&algebra, step) || (a = WIDE (step->saved[0])) == NULL)
     return;
   cofactors = try_scaled_inverse (
-      algebra, a, a == step->saved[0] ? step->saved[1] : HOLD (gt_det (step->call, a)));
-  if (cofactors == NULL)
-    {
-      cofactors = HOLD (GT_UNRECORDED (find_cofactors (algebra, a, NULL)));
-      gt_record_save (GT_RECORD (step->call, &cofactors_rule, cofactors, a), a);
-    }
+      algebra, a, a == step->saved[0] ? step->saved[1] : HOLD (gt_det (step->call, a)), &is_smooth);
+  if (!is_smooth)
+    cofactors = find_difficult_cofactors (algebra, a);
   step->results[0] =
       gt_binary (step->call, GT_OP_multiply, COLUMN (COLUMN (step->gradients[0])), cofactors);
 }

@@ -1,9 +1,8 @@
-#include "ops/apply.h"
+#include "core/promotion.h"
 #include "ops/batch.h"
 #include "ops/copy.h"
 #include "ops/linalg.h"
 #include "ops/list.h"
-#include "ops/reduce.h"
 #include "ops/triangle.h"
 #include "ops/views.h"
 
@@ -27,43 +26,36 @@
  * vectors are infinite or NaN where two values are equal.
  */
 
-/* Gives the diagonal of U, and the sign of the permutation. */
+/* Gives the determinants, or with @logs, their signs and the logarithms of their magnitudes. */
 static GTensor *
-factor_lu (GtBatch *batch, GtCall *call, GTensor *self, GTensor **sign)
+find_determinants (GtBatch *batch, GtCall *call, GTensor *self, GTensor **logs)
 {
-  g_autoptr (GTensor) lu = NULL;
+  g_autoptr (GTensor) a = NULL;
+  g_autoptr (GTensor) result = NULL;
 
   gt_batch_init (batch, call, self, TRUE);
-  lu = gt_batch_copy (batch, self);
-  *sign = gt_batch_allocate (batch, batch->type, -1, -1);
-  gt_fill (call, *sign, &GT_INT64 (1));
-  gt_batch_factor (batch, GT_FACTOR_LU, (GTensor *[]){ lu, *sign }, 2);
-  return gt_diagonal (call, lu, 0, -2, -1);
-}
-
-static GTensor *
-signed_product (const GtBatch *batch, GTensor *factors, GTensor *sign)
-{
-  g_autoptr (GTensor) product =
-      gt_reduce (batch->call, GT_REDUCE_PROD, factors, GT_AXIS (batch->layout.rank), FALSE);
-
-  gt_replace (&product, gt_binary (batch->call, GT_OP_multiply, product, sign));
-  /* A singular matrix gives 0, never -0. */
-  gt_replace (&product, gt_with_value (batch->call, GT_OP_add, product, GT_INT64 (0)));
-  return gt_batch_finish (batch, product, NULL, NULL);
+  a = gt_batch_copy (batch, self);
+  result = gt_batch_allocate (batch, batch->type, -1, -1);
+  if (logs != NULL)
+    *logs = gt_batch_allocate (batch, gt_type_real (batch->type), -1, -1);
+  /* These are the results for a matrix with no rows. */
+  gt_fill (call, result, &GT_INT64 (1));
+  if (logs != NULL)
+    gt_fill (call, *logs, &GT_INT64 (0));
+  gt_batch_factor (batch, GT_FACTOR_LU, (GTensor *[]){ a, result, logs != NULL ? *logs : NULL },
+                   logs != NULL ? 3 : 2);
+  return gt_batch_present (batch, result, NULL, NULL);
 }
 
 GTensor *
 gt_det (GtCall *call, GTensor *self)
 {
-  g_autoptr (GTensor) sign = NULL;
   GtBatch batch;
   GTensor *result;
 
   if (call->failed)
     return NULL;
-  result = factor_lu (&batch, call, self, &sign);
-  gt_replace (&result, signed_product (&batch, result, sign));
+  result = find_determinants (&batch, call, self, NULL);
   gt_batch_record (&batch, &gt_det_rule, &result, 1);
   return result;
 }
@@ -73,8 +65,9 @@ gt_det (GtCall *call, GTensor *self)
  * @self: a #GTensor
  * @error: return location for a #GError, or %NULL
  *
- * Gives the determinant of each square matrix. Where that may overflow, use gtensor_slogdet(). Its
- * first and second derivatives are right at singular matrices too.
+ * Gives the determinant of each square matrix, with no overflow or underflow on the way. For one
+ * that is itself outside the type's range, use gtensor_slogdet(). Its first and second derivatives
+ * are right at singular matrices too.
  *
  * Returns: (transfer full): the determinants, or %NULL on error
  *
@@ -108,16 +101,10 @@ gtensor_slogdet (GTensor *self, GTensor **log_magnitude, GError **error)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
   GtCall *call = GT_CALL ("slogdet", error);
-  g_autoptr (GTensor) sign = NULL;
+  g_autoptr (GTensor) logs = NULL;
   GtBatch batch;
-  g_autoptr (GTensor) pivots = factor_lu (&batch, call, self, &sign);
-  g_autoptr (GTensor) logs = gt_unary (call, GT_OP_abs, pivots);
-  GTensor *result;
+  GTensor *result = find_determinants (&batch, call, self, &logs);
 
-  gt_replace (&logs, gt_unary (call, GT_OP_log, logs));
-  gt_replace (&logs, gt_reduce (call, GT_REDUCE_SUM, logs, GT_AXIS (batch.layout.rank), FALSE));
-  gt_replace (&pivots, gt_unary (call, GT_OP_sign, pivots));
-  result = signed_product (&batch, pivots, sign);
   gt_replace (&logs, gt_batch_present (&batch, logs, NULL, NULL));
   gt_batch_record (&batch, &gt_slogdet_rule, (GTensor *[]){ result, logs }, 2);
   gt_give (call, log_magnitude, logs);

@@ -3,6 +3,7 @@
 #include "ops/apply.h"
 #include "ops/batch.h"
 #include "ops/copy.h"
+#include "ops/formula.h"
 #include "ops/linalg.h"
 #include "ops/list.h"
 #include "ops/literal.h"
@@ -139,9 +140,10 @@ gt_solve (GtCall *call, GTensor *self, GTensor *other)
  * @other: the right-hand sides: one vector, or matrices whose batch broadcasts with that of @self
  * @error: return location for a #GError, or %NULL
  *
- * Solves `self x = other` for each square matrix. One that is singular, exactly or to within the
- * rounding of its factorization, is a %GTENSOR_ERROR_LINEAR_ALGEBRA, which says where in the batch
- * it is.
+ * Solves `self x = other` for each square matrix, whatever the units of its rows and columns. A
+ * singular one is a %GTENSOR_ERROR_LINEAR_ALGEBRA, which says where in the batch it is. A matrix
+ * counts as singular if, with its rows and columns scaled, the estimate of its reciprocal condition
+ * number is below the type's epsilon.
  *
  * Returns: (transfer full): the solutions, or %NULL on error
  *
@@ -239,6 +241,43 @@ gtensor_matrix_power (GTensor *self, gint64 exponent, GError **error)
                            exponent < 0 ? batch.row_name : batch.column_name);
 }
 
+/* A power of two for each of @matrices, or for each of their columns, that takes it away from the
+ * ends of the range. Its norm then can't overflow, nor epsilon times its norm vanish. Mostly it is 1. */
+static GTensor *
+choose_factors (const GtBatch *batch, GTensor *matrices, gboolean is_by_column)
+{
+  gboolean is_single = gt_type_real (batch->type) == GT_F32;
+  gchar text[256];
+
+  if (!gt_check_matrices (batch->call, matrices))
+    return NULL;
+  g_snprintf (text, sizeof text,
+              "most = %s(abs(%s(x)), axis=%s, keepdims=true); step = %d.0; end = %d.0\n"
+              "%s(where(most > exp2(end), exp2(-step), where(most < exp2(-end), exp2(step), 1)))",
+              gt_array_size (&matrices->array) > 0 ? "max" : "sum", gt_type_name (batch->type),
+              is_by_column ? "-2" : "(-2, -1)", is_single ? 40 : 64, is_single ? 88 : 960,
+              is_single ? "f32" : "f64");
+  return GT_COMPUTE (batch->call, text, { "x", matrices });
+}
+
+/* Gives @matrices times their @factors, unnamed and in the type to compute in. */
+static GTensor *
+move_from_ends (const GtBatch *batch, GTensor *matrices, gboolean is_by_column, GTensor **factors)
+{
+  g_autoptr (GTensor) plain = gt_unnamed (batch->call, matrices);
+
+  *factors = GT_UNRECORDED (choose_factors (batch, plain, is_by_column));
+  return GT_UNRECORDED (gt_binary (batch->call, GT_OP_multiply, plain, *factors));
+}
+
+static gboolean
+has_nan (GtCall *call, GTensor *tensor)
+{
+  g_autoptr (GTensor) found = GT_COMPUTE (call, "any(isnan(x))", { "x", tensor });
+
+  return found != NULL && gt_first_element (call, found).value.boolean;
+}
+
 /* Which singular values are more than a share of the largest. */
 static GTensor *
 find_significant (const GtBatch *batch, GTensor *values, GTensor *tolerance)
@@ -251,31 +290,43 @@ find_significant (const GtBatch *batch, GTensor *values, GTensor *tolerance)
   g_autoptr (GTensor) cutoff =
       gt_slice (call, values, batch->layout.rank, 0, MIN (batch->n_rows, batch->n_columns) > 0, 1);
 
-  if (tolerance != NULL)
-    gt_check_broadcasts_to (call, gt_tensor_dimensions (tolerance),
-                            gt_layout_dimensions (&batch->layout));
+  if (tolerance != NULL
+      && gt_check_broadcasts_to (call, gt_tensor_dimensions (tolerance),
+                                 gt_layout_dimensions (&batch->layout))
+      && has_nan (call, tolerance))
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "the tolerance is NaN");
   gt_replace (&cutoff, gt_binary (call, GT_OP_multiply, cutoff, share));
   return gt_binary (call, GT_OP_gt, values, cutoff);
 }
 
+/* No integer could stand for the rank of a matrix whose singular @values are NaN. */
 static GTensor *
-count_significant (const GtBatch *batch, GTensor *is_significant)
+count_significant (const GtBatch *batch, GTensor *values, GTensor *is_significant)
 {
   g_autoptr (GTensor) count =
       gt_reduce (batch->call, GT_REDUCE_SUM, is_significant, GT_AXIS (batch->layout.rank), FALSE);
 
+  if (has_nan (batch->call, values))
+    return gt_fail_null (batch->call, LINEAR_ALGEBRA,
+                         "a matrix with NaN or an infinity in it has no rank");
   return gt_batch_finish (batch, count, NULL, NULL);
 }
 
-/* gt_batch_svd(), but once for each matrix that is repeated. Only the values are broadcast. */
+/* gt_batch_svd() of the matrices times their @factors, once for each matrix that is repeated. Only
+ * the values are broadcast. */
 static GTensor *
-find_values (const GtBatch *batch, GTensor **u, GTensor **vh)
+find_values (const GtBatch *batch, GTensor **factors, GTensor **u, GTensor **vh)
 {
   GtBatch distinct = *batch;
   GtAxes repeated = drop_repeats (&distinct);
-  g_autoptr (GTensor) values = gt_batch_svd (&distinct, FALSE, u, vh);
+  g_autoptr (GTensor) moved = move_from_ends (batch, batch->input, FALSE, factors);
+  g_autoptr (GTensor) values = NULL;
   GtLayout layout;
 
+  if (moved == NULL)
+    return NULL;
+  distinct.input = moved;
+  values = gt_batch_svd (&distinct, FALSE, u, vh);
   if (values == NULL || repeated == 0)
     return g_steal_pointer (&values);
   gt_layout_init_shape (batch->call, &layout, batch->layout.shape, batch->layout.rank);
@@ -293,21 +344,35 @@ apply_pseudoinverse (const GtBatch *batch,
 {
   GtCall *call = batch->call;
   g_autoptr (GTensor) infinity = gt_literal (GT_DOUBLE (INFINITY));
+  g_autoptr (GTensor) factors = NULL;
   g_autoptr (GTensor) divisors = NULL;
   g_autoptr (GTensor) left = NULL;
   g_autoptr (GTensor) right = NULL;
 
-  *values = find_values (batch, &left, &right);
+  *values = find_values (batch, &factors, &left, &right);
   *is_significant = find_significant (batch, *values, tolerance);
   divisors = gt_ternary (call, GT_OP_where, *is_significant, *values, infinity);
   gt_replace (&divisors, gt_append_axes (call, divisors, 1));
+  if (factors != NULL)
+    {
+      g_autoptr (GTensor) each = gt_drop_axes (call, factors, GT_AXIS (factors->array.rank - 1));
+
+      gt_replace (values, gt_binary (call, GT_OP_divide, *values, each));
+    }
 
   gt_replace (&left, gt_adjoint (call, left));
   if (sides != NULL)
-    gt_replace (&left, gt_matmul (call, left, sides, batch->type));
+    {
+      g_autoptr (GTensor) of_sides = NULL;
+      g_autoptr (GTensor) moved = move_from_ends (batch, sides, TRUE, &of_sides);
+
+      gt_replace (&left, gt_matmul (call, left, moved, batch->type));
+      gt_replace (&factors, gt_binary (call, GT_OP_divide, factors, of_sides));
+    }
   gt_replace (&left, gt_binary (call, GT_OP_divide, left, divisors));
   gt_replace (&right, gt_adjoint (call, right));
-  return gt_matmul (call, right, left, batch->type);
+  gt_replace (&right, gt_matmul (call, right, left, batch->type));
+  return gt_binary (call, GT_OP_multiply, right, factors);
 }
 
 /**
@@ -317,7 +382,8 @@ apply_pseudoinverse (const GtBatch *batch,
  *   for all matrices or for each; or %NULL for the type's epsilon times the longer side
  * @error: return location for a #GError, or %NULL
  *
- * Counts the singular values of each matrix that aren't zero.
+ * Counts the singular values of each matrix that aren't zero. NaN or an infinity in a matrix is a
+ * %GTENSOR_ERROR_LINEAR_ALGEBRA.
  *
  * Returns: (transfer full): the ranks, in i64, or %NULL on error
  *
@@ -330,13 +396,15 @@ gtensor_matrix_rank (GTensor *self, GTensor *tolerance, GError **error)
   g_return_val_if_fail (tolerance == NULL || GTENSOR_IS_TENSOR (tolerance), NULL);
 
   GtCall *call = GT_CALL ("matrix_rank", error);
+  g_autoptr (GTensor) factors = NULL;
   g_autoptr (GTensor) values = NULL;
+  g_autoptr (GTensor) is_significant = NULL;
   GtBatch batch;
 
   gt_batch_init (&batch, call, self, FALSE);
-  values = gt_batch_svd (&batch, FALSE, NULL, NULL);
-  gt_replace (&values, find_significant (&batch, values, tolerance));
-  return count_significant (&batch, values);
+  values = find_values (&batch, &factors, NULL, NULL);
+  is_significant = find_significant (&batch, values, tolerance);
+  return count_significant (&batch, values, is_significant);
 }
 
 /**
@@ -394,7 +462,8 @@ sum_squared_residuals (const GtBatch *batch, GTensor *solution, GTensor *sides, 
  * @other: the right-hand sides, as for gtensor_solve()
  * @tolerance: (nullable): as for gtensor_matrix_rank()
  * @residuals: (out) (optional) (transfer full): the sum of squared errors for each right-hand side
- * @rank: (out) (optional) (transfer full): the rank of each matrix
+ * @rank: (out) (optional) (transfer full): the rank of each matrix, or an error as from
+ *   gtensor_matrix_rank()
  * @singular_values: (out) (optional) (transfer full): those of each matrix
  * @error: return location for a #GError, or %NULL
  *
@@ -431,7 +500,7 @@ gtensor_lstsq (GTensor *self,
   sides = add_right_sides (&batch, other);
   solution = apply_pseudoinverse (&batch, sides, tolerance, &values, &count);
   errors = residuals != NULL ? sum_squared_residuals (&batch, solution, sides, other) : NULL;
-  gt_replace (&count, count_significant (&batch, count));
+  gt_replace (&count, rank != NULL ? count_significant (&batch, values, count) : NULL);
   gt_replace (&values, gt_batch_finish (&batch, values, NULL, NULL));
   result = finish_solution (&batch, solution, other);
 

@@ -1,46 +1,183 @@
-/* GT_FACTOR_LU and GT_FACTOR_SOLVE, for one matrix of a real type, or a small complex one. */
+/* The steps that elimination.c describes, for one element type. */
 
 #if KIND == GT_COMPLEX
-#define PIVOT_SIZE(x) (PART) (fabs (creal (x)) + fabs (cimag (x)))
+#define WIDE double _Complex
+/* It is within a factor of the root of 2, and takes no root. */
+#define MAGNITUDE(x) ((PART) fabs (creal (x)) + (PART) fabs (cimag (x)))
+#define SQUARE(x) (creal (x) * creal (x) + cimag (x) * cimag (x))
+#define CONJUGATE (T) conj
+#define NOT_A_NUMBER __builtin_complex ((PART) NAN, (PART) NAN)
 #else
-#define PIVOT_SIZE (PART) fabs
+#define WIDE gdouble
+#define MAGNITUDE (PART) fabs
+#define SQUARE(x) ((gdouble) (x) * (x))
+#define CONJUGATE
+#define NOT_A_NUMBER NAN
 #endif
 
-#include "backends/cpu/lost-pivot.inc"
+#ifndef LANES
+#define IS_SINGLE (sizeof (PART) == sizeof (gfloat))
+#define EPSILON (IS_SINGLE ? FLT_EPSILON : DBL_EPSILON)
+#define SMALLEST (IS_SINGLE ? FLT_MIN : DBL_MIN)
+#define MAX_EXPONENT (IS_SINGLE ? FLT_MAX_EXP : DBL_MAX_EXP)
+#define LANES (64 / sizeof (T))
+#define FOR_LANES(lane) _Pragma ("GCC unroll 4") for (gsize lane = 0; lane < LANES; lane++)
+#define SWAP(a, b)                                                                                 \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    __auto_type swapped = (a);                                                                     \
+    (a) = (b);                                                                                     \
+    (b) = swapped;                                                                                 \
+  }                                                                                                \
+  G_STMT_END
+#endif
+
+#include "backends/cpu/columns.inc"
+
+#include "backends/cpu/condition.inc"
+#include "backends/cpu/equilibrate.inc"
 #include "backends/cpu/small-lu.inc"
 
-static gboolean
-NAME (lu) (const GtMatrix *operands, gint32 *pivots)
+static Outcome
+NAME (scale_and_factor) (System *self, const GtBlockedLu *blocked)
 {
-  GtColumns a = as_columns (&operands[0]);
-  PART sign = 1;
+  Outcome outcome = NAME (equilibrate) (self);
+  gint64 n = (gint64) self->n;
 
-  if (is_small (operands))
-    NAME (eliminate) (a.data, a.n_rows, pivots);
-  else if (!gt_cpu_lu (TYPE, &a, pivots))
-    return FALSE;
-  for (gint32 i = 0; i < a.n_rows; i++)
-    sign = pivots[i] == i ? sign : -sign;
-  *(T *) operands[1].data = sign;
+  if (outcome != READY)
+    return outcome;
+  if (n > GT_SMALL_SIDE)
+    return blocked->factor (TYPE, &(GtColumns){ self->a, n, n, n }, self->pivots) ? READY
+                                                                                  : CANCELLED;
+  NAME (eliminate) (self->a, self->n, self->pivots);
+  return READY;
+}
+
+/* The determinant is the result times 2 ^ @exponent, so that nothing overflows on the way. */
+static WIDE
+NAME (multiply_pivots) (const System *self, gint64 *exponent)
+{
+  WIDE product = 1;
+
+  for (gsize j = 0; j < self->n; j++)
+    {
+      T pivot = ((const T *) self->a)[j + j * self->n];
+      gint32 own = NAME (exponent) (pivot);
+
+      if (pivot == 0)
+        return 0;
+      product *= NAME (shift) (self->pivots[j] == (gint32) j ? pivot : -pivot, -own);
+      *exponent += own;
+      if (self->is_scaled)
+        *exponent -= self->row_exponents[j] + self->column_exponents[j];
+      if (j % 256 == 255)
+        {
+          own = NAME (exponent) (product);
+          product = NAME (shift) (product, -own);
+          *exponent += own;
+        }
+    }
+  return product;
+}
+
+static gboolean
+NAME (determinant) (const GtMatrix *operands,
+                    gint n_operands,
+                    const GtBlockedLu *blocked,
+                    gpointer room)
+{
+  System self = lay_out (operands[0].data, operands[0].n_rows, room);
+  Outcome outcome = NAME (try_unscaled) (&self) ? READY : NAME (scale_and_factor) (&self, blocked);
+  gint64 exponent = 0;
+  WIDE product = outcome == READY        ? NAME (multiply_pivots) (&self, &exponent)
+                 : outcome == TOO_SPARSE ? 0
+                                         : NOT_A_NUMBER;
+
+  if (n_operands == 2)
+    *(T *) operands[1].data = (T) NAME (shift) (product, exponent);
+  else
+    {
+      gdouble size = KIND == GT_COMPLEX ? cabs (product) : fabs (creal (product));
+      /* Near a determinant of 1, the logarithms of its two factors would cancel. */
+      gint64 inner = CLAMP (exponent, -512, 512);
+
+      *(T *) operands[1].data = size != 0 ? (T) (product / size) : 0;
+      *(PART *) operands[2].data =
+          (PART) (log (times_power_of_two (size, inner)) + (gdouble) (exponent - inner) * G_LN2);
+    }
+  return outcome != CANCELLED;
+}
+
+static gboolean
+NAME (solve_factored) (const System *self, const GtBlockedLu *blocked, const GtColumns *sides)
+{
+  gint64 n = (gint64) self->n;
+
+  if (n <= GT_SMALL_SIDE && (sides->n_columns <= GT_SMALL_SIDE || KIND == GT_COMPLEX))
+    return NAME (substitute_small) (self, sides);
+  if (sides->n_columns > FEW_SIDES)
+    return blocked->solve (TYPE, &(GtColumns){ self->a, n, n, n }, self->pivots, sides);
+  for (gint64 j = 0; j < sides->n_columns; j++)
+    if (!NAME (solve_vector) (self, (T *) sides->data + j * n))
+      return FALSE;
+  return TRUE;
+}
+
+/* It takes as many columns at a time as there is room to keep an exponent for. */
+static gboolean
+NAME (solve_scaled) (const System *self, const GtBlockedLu *blocked, const GtColumns *sides)
+{
+  gint64 n = sides->n_rows;
+  gint64 most = n * (gint64) (3 * sizeof (double _Complex) / sizeof (gint32));
+  gint32 *extras = self->work;
+
+  for (gint64 first = 0; first < sides->n_columns; first += most)
+    {
+      T *x = (T *) sides->data + first * n;
+      GtColumns some = { x, n, MIN (most, sides->n_columns - first), n };
+
+      for (gint64 j = 0; j < some.n_columns; j++)
+        if (gt_parallel_stops_at (first + j))
+          return FALSE;
+        else
+          extras[j] = NAME (scale_side) (self, x + j * n);
+      if (!NAME (solve_factored) (self, blocked, &some))
+        return FALSE;
+      for (gint64 j = 0; j < some.n_columns; j++)
+        if (gt_parallel_stops_at (first + j))
+          return FALSE;
+        else
+          NAME (unscale_solution) (self, x + j * n, extras[j]);
+    }
   return TRUE;
 }
 
 static gboolean
-NAME (solve) (const GtMatrix *operands, gint32 *pivots)
+NAME (solve) (const GtMatrix *operands, gint n_operands, const GtBlockedLu *blocked, gpointer room)
 {
-  GtColumns a = as_columns (&operands[0]);
+  System self = lay_out (operands[0].data, operands[0].n_rows, room);
   GtColumns sides = as_columns (&operands[1]);
+  Outcome outcome;
 
-  if (KIND == GT_COMPLEX || is_small (operands))
-    return NAME (solve_small) (operands);
-  if (!gt_cpu_lu (TYPE, &a, pivots) || NAME (has_lost_pivot) (a.data, a.n_rows))
-    return FALSE;
-  return gt_cpu_lu_solve (TYPE, &a, pivots, &sides);
+  if (NAME (try_unscaled) (&self))
+    return NAME (solve_factored) (&self, blocked, &sides);
+  outcome = NAME (scale_and_factor) (&self, blocked);
+  if (outcome == NOT_FINITE)
+    for (gsize i = 0; i < gt_matrix_size (&operands[1]); i++)
+      ((T *) sides.data)[i] = NOT_A_NUMBER;
+  if (outcome != READY)
+    return outcome == NOT_FINITE;
+  return !NAME (is_singular) (&self)
+         && (self.is_scaled ? NAME (solve_scaled) : NAME (solve_factored)) (&self, blocked, &sides);
 }
 
-static const Eliminate NAME (eliminations)[] = {
-  [GT_FACTOR_LU] = NAME (lu),
+static const GtEliminate NAME (eliminations)[] = {
+  [GT_FACTOR_LU] = NAME (determinant),
   [GT_FACTOR_SOLVE] = NAME (solve),
 };
 
-#undef PIVOT_SIZE
+#undef WIDE
+#undef MAGNITUDE
+#undef SQUARE
+#undef CONJUGATE
+#undef NOT_A_NUMBER

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/dispatch.h"
+#include "backends/cpu/elimination.h"
 #include "backends/cpu/kernels/factor.h"
 #include "backends/cpu/kernels/matmul.h"
 #include "backends/cpu/lapacke.h"
@@ -53,6 +54,38 @@ to_length (gdouble wanted)
 
 #define LAPACK(name) gt_lapacke[TYPE].name
 #define ORDER GT_COLUMN_MAJOR
+
+/* LAPACK counts rows from 1. */
+static void
+renumber_pivots (gint32 *pivots, gint32 n, gint32 change)
+{
+  for (gint32 i = 0; i < n; i++)
+    pivots[i] += change;
+}
+
+static gboolean
+call_getrf (GtType type, const GtColumns *a, gint32 *pivots)
+{
+  gint32 n = (gint32) a->n_rows;
+
+  gt_lapacke[type].getrf (ORDER, n, n, a->data, n, pivots);
+  renumber_pivots (pivots, n, -1);
+  return TRUE;
+}
+
+static gboolean
+call_getrs (GtType type, const GtColumns *lu, const gint32 *pivots, const GtColumns *sides)
+{
+  gint32 n = (gint32) lu->n_rows;
+
+  renumber_pivots ((gint32 *) pivots, n, 1);
+  gt_lapacke[type].getrs (ORDER, 'N', n, (gint32) sides->n_columns, lu->data, n, pivots,
+                          sides->data, n);
+  renumber_pivots ((gint32 *) pivots, n, -1);
+  return TRUE;
+}
+
+static const GtBlockedLu blocked_lu = { call_getrf, call_getrs };
 
 #define TEMPLATE "backends/cpu/lapack.inc"
 #define TEMPLATE_KINDS GT_REAL | GT_COMPLEX
@@ -137,7 +170,7 @@ factor_batch (GtCall *call, gpointer data)
     {
       for (gint i = 0; i < self->n_operands; i++)
         matrices[i] = gt_matrix_at (&self->operands[i], self->culprit);
-      /* LAPACK's iterations may never end on a NaN or an infinity. Elimination just carries them. */
+      /* LAPACK's iterations may never end on a NaN or an infinity. Elimination looks for itself. */
       if (self->factorization >= GT_FACTOR_QR && !is_finite (matrices, type))
         for (gint i = 0; i < self->n_operands; i++)
           fill_with_nan (&matrices[i], self->operands[i].type);

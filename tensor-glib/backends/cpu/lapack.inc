@@ -1,32 +1,18 @@
 /* Each GtFactorization, for one matrix that has both rows and columns. */
 
 #if KIND == GT_COMPLEX
-#include "backends/cpu/lost-pivot.inc"
-
 static gint32
 NAME (lu) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  gint32 n = operands[0].n_rows;
-  gint32 *pivots = space->vectors;
-  PART sign = 1;
-
-  LAPACK (getrf) (ORDER, n, n, operands[0].data, n, pivots);
-  for (gint32 i = 0; i < n; i++)
-    sign = pivots[i] - 1 == i ? sign : -sign;
-  *(T *) operands[1].data = sign;
-  return 0;
+  return !gt_cpu_find_elimination (TYPE, GT_FACTOR_LU) (operands, n_operands, &blocked_lu,
+                                                        space->work);
 }
 
 static gint32
 NAME (solve) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  gint32 n = operands[0].n_rows;
-
-  if (LAPACK (getrf) (ORDER, n, n, operands[0].data, n, space->vectors) != 0
-      || NAME (has_lost_pivot) (operands[0].data, n))
-    return 1;
-  return LAPACK (getrs) (ORDER, 'N', n, operands[1].n_columns, operands[0].data, n, space->vectors,
-                         operands[1].data, n);
+  return !gt_cpu_find_elimination (TYPE, GT_FACTOR_SOLVE) (operands, n_operands, &blocked_lu,
+                                                           space->work);
 }
 #else
 #include "backends/cpu/singular-values.inc"
@@ -110,6 +96,10 @@ NAME (measure) (GtFactorization factorization,
 
   switch (factorization)
     {
+    case GT_FACTOR_LU:
+    case GT_FACTOR_SOLVE:
+      space->lwork = operands->n_rows * (gint32) (GT_ELIMINATION_ROOM / sizeof (T));
+      return;
     case GT_FACTOR_QR:
       NAME (call_geqrf) (operands, &query);
       query.work = &lworks[1];
