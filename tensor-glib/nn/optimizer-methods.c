@@ -62,22 +62,27 @@ static const GtMethod adamw[] = {
   { "p = p * shrink;" MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },
 };
 
-static GTensorOptimizer *
-create (GtCall *call,
-        const GtMethod *methods,
-        const GtHyperparameters *settings,
-        GTensor *const *parameters,
-        gsize n_parameters)
+GTensorOptimizer *
+gt_optimizer_for (GtCall *call,
+                  const GtHyperparameters *settings,
+                  GTensor *const *parameters,
+                  gsize n_parameters)
 {
+  const GtMethod *methods = settings->kind == GT_ADAM    ? adam
+                            : settings->kind == GT_ADAMW ? adamw
+                            : settings->betas[0] == 0    ? plain_sgd
+                            : settings->nesterov         ? nesterov_sgd
+                                                         : momentum_sgd;
+
   gt_check_not_negative (call, "the learning rate", settings->learning_rate);
   gt_check_not_negative (call, "the weight decay", settings->weight_decay);
   gt_check_not_negative (call, "epsilon", settings->epsilon);
   for (gint i = 0; i < 2; i++)
     if (!(settings->betas[i] >= 0 && settings->betas[i] < 1))
       gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "%s must be from 0 up to below 1, not %g",
-                 methods->find_coefficients == find_sgd_coefficients ? "the momentum"
-                 : i == 0                                            ? "beta1"
-                                                                     : "beta2",
+                 settings->kind == GT_SGD ? "the momentum"
+                 : i == 0                 ? "beta1"
+                                          : "beta2",
                  settings->betas[i]);
   return gt_optimizer_new (call, &methods[settings->weight_decay != 0], settings, parameters,
                            n_parameters);
@@ -110,12 +115,10 @@ gtensor_optimizer_sgd (GTensor *const *parameters,
 {
   g_return_val_if_fail (gt_are_tensors (parameters, n_parameters), NULL);
 
-  return create (GT_CALL ("sgd", error),
-                 momentum == 0 ? plain_sgd
-                 : nesterov    ? nesterov_sgd
-                               : momentum_sgd,
-                 &(GtHyperparameters){ learning_rate, weight_decay, { momentum, 0 }, 0 },
-                 parameters, n_parameters);
+  return gt_optimizer_for (
+      GT_CALL ("sgd", error),
+      &(GtHyperparameters){ GT_SGD, learning_rate, weight_decay, { momentum, 0 }, 0, nesterov },
+      parameters, n_parameters);
 }
 
 /**
@@ -148,9 +151,11 @@ gtensor_optimizer_adam (GTensor *const *parameters,
 {
   g_return_val_if_fail (gt_are_tensors (parameters, n_parameters), NULL);
 
-  return create (GT_CALL ("adam", error), adam,
-                 &(GtHyperparameters){ learning_rate, weight_decay, { beta1, beta2 }, epsilon },
-                 parameters, n_parameters);
+  return gt_optimizer_for (
+      GT_CALL ("adam", error),
+      &(GtHyperparameters){
+          GT_ADAM, learning_rate, weight_decay, { beta1, beta2 }, epsilon, FALSE },
+      parameters, n_parameters);
 }
 
 /**
@@ -184,7 +189,9 @@ gtensor_optimizer_adamw (GTensor *const *parameters,
 {
   g_return_val_if_fail (gt_are_tensors (parameters, n_parameters), NULL);
 
-  return create (GT_CALL ("adamw", error), adamw,
-                 &(GtHyperparameters){ learning_rate, weight_decay, { beta1, beta2 }, epsilon },
-                 parameters, n_parameters);
+  return gt_optimizer_for (
+      GT_CALL ("adamw", error),
+      &(GtHyperparameters){
+          GT_ADAMW, learning_rate, weight_decay, { beta1, beta2 }, epsilon, FALSE },
+      parameters, n_parameters);
 }

@@ -40,13 +40,6 @@
  */
 G_DEFINE_FINAL_TYPE (GTensorOptimizer, gtensor_optimizer, G_TYPE_OBJECT)
 
-void
-gt_parameter_progress_clear (GtParameterProgress *self)
-{
-  for (gint i = 0; i < GT_MAX_SLOTS; i++)
-    g_clear_object (&self->slots[i]);
-}
-
 static void
 gtensor_optimizer_finalize (GObject *object)
 {
@@ -56,7 +49,8 @@ gtensor_optimizer_finalize (GObject *object)
     {
       g_object_unref (self->parameters[i].tensor);
       g_free (self->parameters[i].formula);
-      gt_parameter_progress_clear (&self->parameters[i].progress);
+      for (gint slot = 0; slot < GT_MAX_SLOTS; slot++)
+        g_clear_object (&self->parameters[i].progress.slots[slot]);
     }
   g_free (self->parameters);
   G_OBJECT_CLASS (gtensor_optimizer_parent_class)->finalize (object);
@@ -73,18 +67,16 @@ gtensor_optimizer_init (GTensorOptimizer *self)
 {
 }
 
-GTensor *
-gt_make_slot (GtCall *call, GTensor *parameter, GTensor *source)
+/* Zeros, in no scope. */
+static GTensor *
+make_slot (GtCall *call, GTensor *parameter)
 {
   GTensor *slot = gt_allocate_like (call, parameter, gt_type_arithmetic (parameter->array.type));
 
   if (slot == NULL)
     return NULL;
   gt_scope_forget (slot);
-  if (source != NULL)
-    GT_UNRECORDED (gt_assign (call, slot, source));
-  else
-    gt_fill (call, slot, &GT_DOUBLE (0));
+  gt_fill (call, slot, &GT_DOUBLE (0));
   return gt_finish (call, slot);
 }
 
@@ -119,7 +111,7 @@ add_parameter (GtCall *call, GTensorOptimizer *self, GTensor *tensor)
   if (gt_type_is (tensor->array.type, GT_HALF))
     parameter->slot_names[parameter->n_slots++] = "master";
   for (gint i = 0; i < parameter->n_slots; i++)
-    parameter->progress.slots[i] = gt_make_slot (call, tensor, NULL);
+    parameter->progress.slots[i] = make_slot (call, tensor);
 }
 
 static gboolean

@@ -43,13 +43,23 @@ typedef struct
   GtParameterProgress progress;
 } GtParameter;
 
+/* A stored state has these numbers. */
+typedef enum
+{
+  GT_SGD,
+  GT_ADAM,
+  GT_ADAMW,
+} GtOptimizerKind;
+
 typedef struct
 {
+  GtOptimizerKind kind;
   gdouble learning_rate;
   gdouble weight_decay;
   /* Momentum is the first. */
   gdouble betas[2];
   gdouble epsilon;
+  gboolean nesterov;
 } GtHyperparameters;
 
 struct _GTensorOptimizer
@@ -67,7 +77,8 @@ GTensorOptimizer *gt_optimizer_new (GtCall *call,
                                     GTensor *const *parameters,
                                     gsize n_parameters);
 
-/* A slot for @parameter, in no scope. It has the values of @source, or if that is NULL zeros. */
-GTensor *gt_make_slot (GtCall *call, GTensor *parameter, GTensor *source);
-
-void gt_parameter_progress_clear (GtParameterProgress *self);
+/* The same with the method that @settings call for, once they are checked. */
+GTensorOptimizer *gt_optimizer_for (GtCall *call,
+                                    const GtHyperparameters *settings,
+                                    GTensor *const *parameters,
+                                    gsize n_parameters);

@@ -114,7 +114,7 @@ def test_resuming_changes_no_bit(rng, tmp_path, name, kind, formula, options):
 
     saved = gt.load(tmp_path / "run.safetensors")
     second = leaf(values_of(saved["weight"]), name)
-    resumed = kind([second], 1, **options)
+    resumed = kind([second], 1, weight_decay=0.3)
     resumed.load_state_dict(saved)
     for _ in range(3):
         descend(optimizer, (first, first.detach()))
@@ -131,6 +131,11 @@ def test_resuming_changes_no_bit(rng, tmp_path, name, kind, formula, options):
         ("optimizer.1.steps", gt.asarray(1.5), "optimizer.1.steps can't be f64"),
         ("optimizer.2.steps", gt.asarray(1), "for more than 2 parameters"),
         ("optimizer.learning_rate", gt.asarray(np.nan), "must be finite"),
+        ("optimizer.beta2", None, "the state lacks 'optimizer.beta2'"),
+        ("optimizer.beta2", gt.asarray(1.0), "beta2 must be from 0 up to below 1"),
+        ("optimizer.method", None, "the state lacks 'optimizer.method'"),
+        ("optimizer.method", gt.asarray(2), "the state is for AdamW, not Adam"),
+        ("optimizer.method", gt.asarray(3), "optimizer.method must be from 0"),
     ],
 )
 def test_a_bad_state_changes_nothing(key, value, message):
@@ -143,6 +148,38 @@ def test_a_bad_state_changes_nothing(key, value, message):
     with pytest.raises(gt.Error, match=message):
         optimizer.load_state_dict(state if value is None else {**state, key: value})
     assert snapshot(optimizer) == before
+
+
+def as_release_1_0_wrote(state):
+    endings = ("learning_rate", "steps", "velocity", "_moment", "master")
+    return {key: each for key, each in state.items() if key.endswith(endings)}
+
+
+@pytest.mark.parametrize(("kind", "formula", "options"), METHODS)
+def test_a_state_without_settings_keeps_those_of_the_constructor(kind, formula, options):
+    first = leaf([1, 2])
+    optimizer = kind([first], 0.1, **options)
+    descend(optimizer, (first, 3))
+    second = leaf(values_of(first))
+    resumed = kind([second], 1, **options)
+    resumed.load_state_dict(as_release_1_0_wrote(optimizer.state_dict()))
+    descend(optimizer, (first, 2))
+    descend(resumed, (second, 2))
+    assert snapshot(resumed, second) == snapshot(optimizer, first)
+
+
+def test_the_state_of_another_method_or_shape_is_refused():
+    parameters = [leaf([1, 2])]
+    plain, of_adam = optim.SGD(parameters), optim.Adam(parameters).state_dict()
+    for state, message in [
+        (of_adam, "the state is for Adam, not SGD"),
+        (optim.SGD([leaf([1, 2, 3])]).state_dict(), "0.shape is not the parameter's shape"),
+        (optim.SGD([leaf(1)]).state_dict(), "0.shape is not the parameter's shape"),
+        (as_release_1_0_wrote(of_adam), "no use for 'optimizer.0.first_moment'"),
+        (as_release_1_0_wrote(optim.SGD(parameters, momentum=0.9).state_dict()), "0.velocity"),
+    ]:
+        with pytest.raises(gt.Error, match=message):
+            plain.load_state_dict(state)
 
 
 def test_a_failed_step_changes_nothing():
@@ -196,14 +233,21 @@ def test_the_stored_names_of_the_state():
     parameters = [gt.ones(1), gt.ones(1, dtype=gt.float16)]
     for each in parameters:
         each.requires_grad, each.grad = True, gt.ones_like(each)
-    for optimizer, parts in [
-        (gt.optim.SGD(parameters, momentum=0.9), ["steps", "velocity"]),
-        (gt.optim.Adam(parameters), ["steps", "first_moment", "second_moment"]),
+    for optimizer, parts, settings in [
+        (gt.optim.SGD(parameters, momentum=0.9), ["steps", "velocity"], ["momentum", "nesterov"]),
+        (
+            gt.optim.Adam(parameters),
+            ["steps", "first_moment", "second_moment"],
+            ["beta1", "beta2", "epsilon"],
+        ),
     ]:
         optimizer.step()
         names = [f"optimizer.{place}.{part}" for place in (0, 1) for part in parts]
         assert {*optimizer.state_dict()} == {
             *names,
             "optimizer.1.master",
-            "optimizer.learning_rate",
+            *(
+                f"optimizer.{each}"
+                for each in ["method", "learning_rate", "weight_decay", *settings]
+            ),
         }
