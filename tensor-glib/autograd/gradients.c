@@ -6,6 +6,7 @@
 #include "ops/allocate.h"
 #include "ops/apply.h"
 #include "ops/copy.h"
+#include "ops/formula.h"
 #include "ops/list.h"
 
 #include <pthread.h>
@@ -127,6 +128,33 @@ typedef struct
   GTensor *after;
 } Change;
 
+/* A leaf's gradient of a half type owns, under this key, the f32 sum that it was rounded from. So the
+ * two are replaced and dropped together. */
+#define UNROUNDED_KEY "gtensor-unrounded-gradient"
+
+/* An element that the user has overwritten since the last pass starts again from its new value. */
+static GTensor *
+add_unrounded (GtCall *call, GTensor *before, GTensor *term)
+{
+  GTensor *unrounded = g_object_get_data (G_OBJECT (before), UNROUNDED_KEY);
+  GTensor *results[2];
+  gchar text[160];
+
+  g_snprintf (text, sizeof text,
+              "total = where(%s(kept) == before, f32(kept), f32(before)) + term; %s(total), total",
+              gt_type_name (before->array.type), gt_type_name (before->array.type));
+  if (!gt_compute_all (call, text,
+                       (GtNamed[]){ { "before", before },
+                                    { "kept", unrounded != NULL ? unrounded : before },
+                                    { "term", term },
+                                    { NULL, NULL } },
+                       results))
+    return NULL;
+  gt_scope_forget (results[1]);
+  g_object_set_data_full (G_OBJECT (results[0]), UNROUNDED_KEY, results[1], g_object_unref);
+  return results[0];
+}
+
 /* @term is what the pass has found for the leaf, or NULL. */
 static GTensor *
 add_term (GtCall *call, const Change *change, GTensor **term)
@@ -137,7 +165,9 @@ add_term (GtCall *call, const Change *change, GTensor **term)
     return change->before != NULL ? g_object_ref (change->before)
                                   : gt_zeros_like (call, parameter, parameter->array.type);
   if (change->before != NULL)
-    return gt_binary (call, GT_OP_add, change->before, *term);
+    return gt_type_is (parameter->array.type, GT_HALF)
+               ? add_unrounded (call, change->before, *term)
+               : gt_binary (call, GT_OP_add, change->before, *term);
   *term = finish_gradient (call, *term, parameter);
   return *term != NULL ? g_object_ref (*term) : NULL;
 }
@@ -435,7 +465,8 @@ gtensor_detach (GTensor *self, GError **error)
  * @self: a #GTensor
  *
  * Gives the sum of what backward passes have found for a leaf. Later passes leave the result as it
- * is, and releasing it leaves the leaf its gradient.
+ * is, and releasing it leaves the leaf its gradient. For a half type the sum is kept in f32, and this
+ * is its rounded value.
  *
  * Returns: (transfer full) (nullable): a view of the gradient, with the type, shape and names of
  *   the leaf, or %NULL if there is none

@@ -27,7 +27,8 @@ unscoped (GTensor *tensor)
   return tensor;
 }
 
-/* Sums @gradient over the axes that a tensor of @form was broadcast along, and gives it that type. */
+/* Sums @gradient over the axes that a tensor of @form was broadcast along. It then has that tensor's
+ * type, or the wider one that the type is computed in. */
 static GTensor *
 conform (GtCall *call, GTensor *gradient, const GtForm *form)
 {
@@ -43,7 +44,9 @@ conform (GtCall *call, GTensor *gradient, const GtForm *form)
     gt_replace (&result, gt_reduce (call, GT_REDUCE_SUM, result, axes, TRUE));
   if (n_added > 0)
     gt_replace (&result, gt_drop_axes (call, result, GT_FIRST_AXES (n_added)));
-  return gt_as_type (call, result, form->type);
+  if (result == NULL || result->array.type == form->type)
+    return g_steal_pointer (&result);
+  return gt_as_type (call, result, gt_type_arithmetic (form->type));
 }
 
 void
@@ -51,6 +54,9 @@ gt_total_add (GtCall *call, GtTotal *self, const GtForm *form, GTensor *gradient
 {
   g_autoptr (GTensor) conformed = conform (call, gradient, form);
 
+  /* A sum in bf16 would stop at 256 times its terms. */
+  if (self->whole != NULL && gt_type_is (self->whole->array.type, GT_HALF))
+    gt_replace (&conformed, gt_as_type (call, conformed, GT_F32));
   gt_replace (&self->whole,
               unscoped (self->whole == NULL ? g_steal_pointer (&conformed)
                                             : gt_binary (call, GT_OP_add, self->whole, conformed)));
@@ -204,13 +210,13 @@ gt_total_finish (GtCall *call, GtTotal *self, const GtForm *form)
 {
   g_autoptr (GTensor) sum = g_steal_pointer (&self->pieces);
 
-  if (sum == NULL)
-    return;
-  gt_replace (&sum, gt_as_type (call, sum, form->type));
-  if (self->placings != NULL)
+  if (sum != NULL && self->placings != NULL)
     record_placings (call, self->placings, sum);
   g_clear_pointer (&self->placings, free_placings);
-  gt_total_add (call, self, form, sum);
+  if (sum != NULL)
+    gt_total_add (call, self, form, sum);
+  if (self->whole != NULL && self->whole->array.type != form->type)
+    gt_replace (&self->whole, unscoped (gt_as_type (call, self->whole, form->type)));
 }
 
 void

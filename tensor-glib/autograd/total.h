@@ -1,7 +1,8 @@
 #pragma once
 
 /* The gradient of one tensor while a backward pass adds it up. It starts as zeros, and its tensors
- * are in no scope, since a user's rule may close the one that the pass began in. */
+ * are in no scope, since a user's rule may close the one that the pass began in. A half
+ * type's is added up in f32, and rounded once by gt_total_finish(). */
 
 #include "autograd/piece.h"
 
@@ -24,7 +25,7 @@ void gt_total_add (GtCall *call, GtTotal *self, const GtForm *form, GTensor *gra
 void gt_total_add_piece (
     GtCall *call, GtTotal *self, const GtForm *form, const GtPiece *piece, GTensor *values);
 
-/* Leaves all that was added in the member `whole`. */
+/* Leaves all that was added in the member `whole`, in the type of @form. */
 void gt_total_finish (GtCall *call, GtTotal *self, const GtForm *form);
 
 void gt_total_clear (GtTotal *self);
