@@ -15,7 +15,8 @@
  *
  * Each function works on the matrices in the last two axes, real or complex, and treats any axes
  * before them as a batch. Integers become floats, and the half types are computed in f32. NaN or an
- * infinity in a matrix gives NaN in its results, and leaves the rest of the batch alone.
+ * infinity in a matrix gives NaN in its results, and leaves the rest of the batch alone, except
+ * that its rank is an error.
  *
  * Factorizations come from LAPACK, and fail with %GTENSOR_ERROR_NOT_SUPPORTED in a build without
  * it. Their last bits may vary with the number of threads that LAPACK uses.
@@ -66,8 +67,9 @@ gt_det (GtCall *call, GTensor *self)
  * @error: return location for a #GError, or %NULL
  *
  * Gives the determinant of each square matrix, with no overflow or underflow on the way. For one
- * that is itself outside the type's range, use gtensor_slogdet(). Its first and second derivatives
- * are right at singular matrices too.
+ * that is itself outside the type's range, use gtensor_slogdet(). A singular matrix gives exactly 0
+ * if it has up to 16 rows, and otherwise 0 to within rounding. The first and second derivatives are
+ * right there too.
  *
  * Returns: (transfer full): the determinants, or %NULL on error
  *
@@ -87,8 +89,8 @@ gtensor_det (GTensor *self, GError **error)
  * @log_magnitude: (out) (optional) (transfer full): the logarithms of their magnitudes
  * @error: return location for a #GError, or %NULL
  *
- * Gives the determinant of each square matrix as a sign and a logarithm: 0 and minus infinity for
- * a singular one.
+ * Gives the determinant of each square matrix as a sign and a logarithm: 0 and minus infinity where
+ * gtensor_det() finds it to be exactly 0.
  *
  * Returns: (transfer full): the signs, which for complex matrices have magnitude 1, or %NULL on
  *   error

@@ -91,6 +91,27 @@ def test_singular_integer_matrices_at_any_scale(rng, name, n):
 
 
 @pytest.mark.parametrize("name", TYPES)
+@pytest.mark.parametrize("n", [2, 3, 5, 16])
+def test_a_small_singular_matrix_has_a_determinant_of_zero_and_no_cholesky_factor(rng, name, n):
+    batch = np.array([singular_matrix(rng, name, n) for _ in range(100)])
+    scaled = tensor(batch * powers_of_two(rng, name, (100, n, 1)), name)
+    assert not unwrap(scaled.det()).any()
+    assert [set(part.tolist()) for part in scaled.slogdet()] == [{0}, {-math.inf}]
+    for _ in range(100):
+        factor = integers(rng, name, (n, n - 1))
+        with fails("LINEAR_ALGEBRA", "positive definite"):
+            tensor(factor @ factor.conj().T, name).cholesky(False)
+
+
+@pytest.mark.parametrize("name", TYPES)
+def test_a_nearly_singular_matrix_keeps_its_determinant(name):
+    epsilon = float(np.finfo(DTYPES[name]).eps)
+    matrix = tensor([[1, 1], [1, 1 + epsilon]], name)
+    assert matrix.det().item() == epsilon
+    assert matrix.cholesky(False).tolist()[1][1] == pytest.approx(math.sqrt(epsilon))
+
+
+@pytest.mark.parametrize("name", TYPES)
 def test_a_row_in_other_units(name):
     matrix = tensor([[2, 1e20, 1e20], [1, 1, 2], [1, 2, 1]], name)
     solution = unwrap(matrix.solve(tensor([2e20, 4, 4], name)))
@@ -101,7 +122,7 @@ def test_a_row_in_other_units(name):
 @pytest.mark.parametrize("n", SIDES)
 @pytest.mark.parametrize("pattern", ["dense", "diagonal", "upper", "lower", "banded", "sparse"])
 def test_badly_scaled_systems_are_solved_in_their_own_units(rng, name, n, pattern):
-    count, bound = max(120 // n, 1), 2000 * np.finfo(DTYPES[name]).eps
+    count, bound = max(120 // n, 1), 50 * (n + 20) * np.finfo(DTYPES[name]).eps
     plain = np.array([sound_matrix(rng, name, n, pattern) for _ in range(count)])
     plain[::2] = rng.permutation(plain[::2], axis=1)
     rows, columns = (powers_of_two(rng, name, shape) for shape in [(count, n, 1), (count, 1, n)])

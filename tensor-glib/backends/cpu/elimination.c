@@ -12,6 +12,7 @@
 #include "backends/cpu/elimination.h"
 
 #include "backends/cpu/matching.h"
+#include "backends/cpu/modular.h"
 #include "backends/cpu/pool.h"
 
 #include <complex.h>
@@ -47,8 +48,8 @@ typedef enum
 {
   READY,
   NOT_FINITE,
-  /* Every term of the determinant has a zero in it. */
-  TOO_SPARSE,
+  /* The determinant is exactly 0. */
+  SINGULAR,
   CANCELLED,
 } Outcome;
 

@@ -53,6 +53,24 @@ NAME (scale_and_factor) (System *self, const GtBlockedLu *blocked)
   return READY;
 }
 
+/* Rounding leaves a singular matrix a determinant near 0. That is within its error, and so is right
+ * for a matrix that is only nearly singular. For a small one it is cheap to tell which it is. */
+static Outcome
+NAME (factor_for_determinant) (System *self, const GtBlockedLu *blocked)
+{
+  T original[GT_SMALL_SIDE * GT_SMALL_SIDE];
+  Outcome outcome;
+
+  if (self->n > GT_SMALL_SIDE)
+    return NAME (scale_and_factor) (self, blocked);
+  memcpy (original, self->a, self->n * self->n * sizeof (T));
+  outcome = NAME (scale_and_factor) (self, blocked);
+  return outcome == READY && NAME (is_singular) (self)
+                 && gt_is_exactly_singular (TYPE, original, self->n)
+             ? SINGULAR
+             : outcome;
+}
+
 /* The determinant is the result times 2 ^ @exponent, so that nothing overflows on the way. */
 static WIDE
 NAME (multiply_pivots) (const System *self, gint64 *exponent)
@@ -87,11 +105,12 @@ NAME (determinant) (const GtMatrix *operands,
                     gpointer room)
 {
   System self = lay_out (operands[0].data, operands[0].n_rows, room);
-  Outcome outcome = NAME (try_unscaled) (&self) ? READY : NAME (scale_and_factor) (&self, blocked);
+  Outcome outcome =
+      NAME (try_unscaled) (&self) ? READY : NAME (factor_for_determinant) (&self, blocked);
   gint64 exponent = 0;
-  WIDE product = outcome == READY        ? NAME (multiply_pivots) (&self, &exponent)
-                 : outcome == TOO_SPARSE ? 0
-                                         : NOT_A_NUMBER;
+  WIDE product = outcome == READY      ? NAME (multiply_pivots) (&self, &exponent)
+                 : outcome == SINGULAR ? 0
+                                       : NOT_A_NUMBER;
 
   if (n_operands == 2)
     *(T *) operands[1].data = (T) NAME (shift) (product, exponent);

@@ -171,7 +171,7 @@ NAME (equilibrate) (System *self)
   if (outcome != READY)
     return outcome;
   if (greatest == 0)
-    return TOO_SPARSE;
+    return SINGULAR;
   /* Far from 1, even a matrix whose elements are all alike needs room for what is computed from it. */
   if (ABS (exponent_of (greatest)) < MAX_EXPONENT / 4)
     {
@@ -189,7 +189,7 @@ NAME (equilibrate) (System *self)
       || gt_match_exponents (self->a, n, NAME (read_exponents), self->row_exponents,
                              self->column_exponents, self->work))
     return NAME (apply_scales) (self);
-  return gt_parallel_is_stopping () ? CANCELLED : TOO_SPARSE;
+  return gt_parallel_is_stopping () ? CANCELLED : SINGULAR;
 }
 
 /* Scales a right-hand side as the rows were. It is also moved to the middle of the type's range, by

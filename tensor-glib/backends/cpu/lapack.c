@@ -9,6 +9,7 @@
 #include "backends/cpu/kernels/matmul.h"
 #include "backends/cpu/lapacke.h"
 #include "backends/cpu/matrix.h"
+#include "backends/cpu/modular.h"
 #include "core/worker.h"
 
 #include <float.h>
@@ -50,6 +51,18 @@ static gint32
 to_length (gdouble wanted)
 {
   return (gint32) CLAMP (ceil (wanted * (1 + 2 * (gdouble) FLT_EPSILON)), 1, G_MAXINT32);
+}
+
+static gboolean
+is_finite (const GtMatrix *matrix, GtType type)
+{
+  gboolean is_single = gt_type_real (type) == GT_F32;
+  gsize n_parts = gt_matrix_size (matrix) * (gt_type_is (type, GT_COMPLEX) ? 2 : 1);
+
+  for (gsize i = 0; i < n_parts; i++)
+    if (!isfinite (is_single ? ((gfloat *) matrix->data)[i] : ((gdouble *) matrix->data)[i]))
+      return FALSE;
+  return TRUE;
 }
 
 #define LAPACK(name) gt_lapacke[TYPE].name
@@ -121,18 +134,6 @@ clear_batch (gpointer data)
     gt_storage_unref (self->operands[i].storage);
   gt_storage_unref (self->memory);
   gt_lapacke_leave ();
-}
-
-static gboolean
-is_finite (const GtMatrix *matrix, GtType type)
-{
-  gboolean is_single = gt_type_real (type) == GT_F32;
-  gsize n_parts = gt_matrix_size (matrix) * (gt_type_is (type, GT_COMPLEX) ? 2 : 1);
-
-  for (gsize i = 0; i < n_parts; i++)
-    if (!isfinite (is_single ? ((gfloat *) matrix->data)[i] : ((gdouble *) matrix->data)[i]))
-      return FALSE;
-  return TRUE;
 }
 
 static void

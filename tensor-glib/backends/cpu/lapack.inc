@@ -124,10 +124,29 @@ NAME (measure) (GtFactorization factorization,
   space->lrwork = KIND == GT_COMPLEX ? to_length (lrwork) : 0;
 }
 
+/* Rounding may leave a singular matrix a tiny positive pivot. A small one is then tested exactly. */
 static gint32
 NAME (cholesky) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  return LAPACK (potrf) (ORDER, 'L', operands[0].n_rows, operands[0].data, operands[0].n_rows);
+  gsize n = operands[0].n_rows;
+  gsize n_kept = n <= GT_SMALL_SIDE ? n : 0;
+  T *a = operands[0].data;
+  T whole[GT_SMALL_SIDE * GT_SMALL_SIDE];
+  gdouble least = 1;
+  gint32 status;
+
+  for (gsize j = 0; j < n_kept; j++)
+    for (gsize i = 0; i < n; i++)
+      whole[i + j * n] = (T) (i > j   ? a[i + j * n]
+                              : i < j ? conj (a[j + i * n])
+                                      : creal (a[j + j * n]));
+  status = LAPACK (potrf) (ORDER, 'L', (gint32) n, a, (gint32) n);
+  for (gsize j = 0; j < n_kept; j++)
+    least = fmin (least, creal (a[j + j * n]) / creal (whole[j + j * n]) * creal (a[j + j * n]));
+  return status != 0
+         || (least < sqrt (sizeof (PART) == sizeof (gfloat) ? FLT_EPSILON : DBL_EPSILON)
+             && is_finite (&(GtMatrix){ whole, (gint32) n, (gint32) n }, TYPE)
+             && gt_is_exactly_singular (TYPE, whole, n));
 }
 
 static gint32

@@ -19,6 +19,7 @@ sources += files(
   'matching.c',
   'matmul-methods.c',
   'matmul.c',
+  'modular.c',
   'pieces.c',
   'plan.c',
   'planner.c',
