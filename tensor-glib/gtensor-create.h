@@ -147,4 +147,13 @@ GTensor *gtensor_device_linspace (GTensorDevice *self,
                                   gboolean endpoint,
                                   GError **error);
 
+GTENSOR_API
+GTensor *gtensor_device_linspace_scalars (GTensorDevice *self,
+                                          GTensorDataType *data_type,
+                                          const GTensorScalar *start,
+                                          const GTensorScalar *stop,
+                                          gint64 n_values,
+                                          gboolean endpoint,
+                                          GError **error);
+
 G_END_DECLS

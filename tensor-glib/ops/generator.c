@@ -5,6 +5,7 @@
 #include "ops/data.h"
 #include "ops/formula.h"
 #include "ops/literal.h"
+#include "ops/range.h"
 #include "ops/reshape.h"
 #include "ops/sort.h"
 #include "ops/views.h"
@@ -294,7 +295,9 @@ gtensor_generator_normal (GTensorGenerator *self,
   if (!isfinite (mean) || !isfinite (deviation) || deviation < 0)
     return gt_fail_null (call, INVALID_ARGUMENT,
                          "there is no distribution with mean %g and deviation %g", mean, deviation);
-  if (!check_float (call, type) || !gt_layout_init_shape (call, &layout, shape, n_dimensions)
+  if (!check_float (call, type) || !gt_check_in_range (call, mean, type)
+      || !gt_check_in_range (call, deviation, type)
+      || !gt_layout_init_shape (call, &layout, shape, n_dimensions)
       || !gt_check_size (call, &layout, type))
     return NULL;
   size = gt_product (layout.shape, layout.rank);

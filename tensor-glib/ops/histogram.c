@@ -13,6 +13,7 @@
 #include "ops/sort.h"
 #include "ops/views.h"
 
+#include <float.h>
 #include <tensor-glib/gtensor-statistics.h>
 
 /* The @indices are known to be in range, and checking them again would cost as much as counting. */
@@ -168,11 +169,18 @@ histogram_range (GtCall *call,
 {
   g_autoptr (GTensor) all_edges = NULL;
   gdouble margin = low == high ? 0.5 : 0;
+  gdouble farthest = MAX (fabs (low), fabs (high));
   GTensor *counts = NULL;
 
   if (n_bins < 1 || n_bins == G_MAXINT64 || !isfinite (low) || !isfinite (high) || low > high)
     gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
                "can't make %" G_GINT64_FORMAT " bins from %g to %g", n_bins, low, high);
+  else if (gt_type_is (self->array.type, GT_INTEGER) && farthest >= 0x1p53
+           && (high - low) / (gdouble) n_bins < farthest * DBL_EPSILON)
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "edges in f64 can't tell %" G_GINT64_FORMAT
+               " bins from %.17g to %.17g apart; subtract the least element first",
+               n_bins, low, high);
   else
     {
       /* In the elements' own precision, so that an element that equals an edge compares so. */

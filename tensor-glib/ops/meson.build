@@ -23,6 +23,7 @@ sources += files(
   'iterator.c',
   'join.c',
   'launch.c',
+  'linspace.c',
   'list.c',
   'literal.c',
   'logic.c',

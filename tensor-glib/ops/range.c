@@ -1,10 +1,8 @@
-/* Evenly spaced values. */
+/* Values a given step apart. */
 
 #include "ops/range.h"
 
 #include "ops/apply.h"
-#include "ops/copy.h"
-#include "ops/views.h"
 
 #include <tensor-glib/gtensor-create.h>
 
@@ -53,6 +51,44 @@ is_int64 (gdouble value)
   return fabs (value) < 0x1p63 && value == trunc (value);
 }
 
+gboolean
+gt_check_in_range (GtCall *call, gdouble value, GtType type)
+{
+  gdouble whole = trunc (value);
+  GTensorScalar cast = gt_scalar_cast (&GT_DOUBLE (value), gt_type_real (type));
+  gboolean fits = gt_type_is (type, GT_INEXACT) ? isfinite (cast.value.real) || !isfinite (value)
+                  : whole >= 0
+                      ? whole < 0x1p64 && gt_scalar_fits (&GT_UINT64 ((guint64) whole), type)
+                      : whole >= -0x1p63 && gt_scalar_fits (&GT_INT64 ((gint64) whole), type);
+
+  return fits || type == GT_BOOL
+         || gt_fail (call, OVERFLOW, "%.17g is out of range for %s", value, gt_type_name (type));
+}
+
+/* The bits of a whole number from -2^64 up to 2^64, in which sums wrap to the right value. */
+static gint64
+wrap_whole (gdouble value)
+{
+  return (gint64) (value >= 0 ? (guint64) value : -(guint64) -value);
+}
+
+/* The values are known to be in range. */
+static GTensor *
+arange_doubles (
+    GtCall *call, GTensorDevice *device, GtType type, gint64 length, gdouble start, gdouble step)
+{
+  g_autoptr (GTensor) halves = NULL;
+
+  if (gt_type_is (type, GT_INTEGER) && length > 1 && start == trunc (start) && step == trunc (step)
+      && fabs (step) < 0x1p64)
+    return gt_ramp (call, device, type, length, GT_INT64 (wrap_whole (start)),
+                    GT_INT64 (wrap_whole (step)));
+  if (isfinite ((gdouble) MAX (length - 1, 0) * step))
+    return gt_ramp (call, device, type, length, GT_DOUBLE (start), GT_DOUBLE (step));
+  halves = gt_ramp (call, device, type, length, GT_DOUBLE (start / 2), GT_DOUBLE (step / 2));
+  return gt_binary (call, GT_OP_add, halves, halves);
+}
+
 /**
  * gtensor_arange:
  * @data_type: the element type
@@ -61,8 +97,9 @@ is_int64 (gdouble value)
  * @step: the distance between values, which may be negative
  * @error: return location for a #GError, or %NULL
  *
- * Makes the vector @start, @start + @step and so on. With a step that isn't whole, rounding may
- * add a last value next to @stop; gtensor_linspace() has no such trouble.
+ * Makes the vector @start, @start + @step and so on. Its length is `ceil ((stop - start) / step)` in
+ * f64, as the array API standard has it, so a step such as 0.1 may give a last value next to @stop.
+ * A value that the type can't hold is a %GTENSOR_ERROR_OVERFLOW.
  *
  * Returns: (transfer full): the vector, or %NULL on error
  *
@@ -103,7 +140,8 @@ gtensor_device_arange (GTensorDevice *self,
 
   GtCall *call = GT_CALL ("arange", error);
   GtType type = gt_type_of (data_type);
-  gdouble length = ceil ((stop - start) / step);
+  gdouble length =
+      ceil (isinf (stop - start) ? (stop / 2 - start / 2) / step * 2 : (stop - start) / step);
 
   if (gt_type_is (type, GT_INTEGER) && is_int64 (start) && is_int64 (step)
       && is_int64 (trunc (stop)))
@@ -119,8 +157,11 @@ gtensor_device_arange (GTensorDevice *self,
                          start, stop, step);
   /* The quotient underflows to 0 where the step dwarfs the range, which still holds its start. */
   length = MAX (length, step > 0 ? start < stop : start > stop);
-  return gt_ramp (call, gt_device_of (self), type, (gint64) length, GT_DOUBLE (start),
-                  GT_DOUBLE (step));
+  if (length > 0
+      && (!gt_check_in_range (call, start, type)
+          || !gt_check_in_range (call, fma (length - 1, step, start), type)))
+    return NULL;
+  return arange_doubles (call, gt_device_of (self), type, (gint64) length, start, step);
 }
 
 /**
@@ -173,147 +214,4 @@ gtensor_device_arange_int64 (GTensorDevice *self,
 
   return arange_int64 (GT_CALL ("arange", error), gt_device_of (self), gt_type_of (data_type),
                        start, stop, step);
-}
-
-GTensor *
-gt_linspace (GtCall *call,
-             GTensorDevice *device,
-             GtType type,
-             double _Complex start,
-             double _Complex stop,
-             gint64 n_values,
-             gboolean endpoint)
-{
-  gdouble n_steps = MAX ((gdouble) n_values - (endpoint != FALSE), 1);
-  gboolean overflows = isinf (creal (stop - start)) || isinf (cimag (stop - start));
-  double _Complex step =
-      overflows ? stop / MAX (n_steps, 2) - start / MAX (n_steps, 2) : (stop - start) / n_steps;
-  /* The end is reached from @stop, to be exact. So is the whole second half of a range that is
-   * too wide for a double. */
-  gint64 n_from_stop = overflows ? n_values / 2 : endpoint && n_values > 1;
-  GtType wide = gt_type_is (type, GT_COMPLEX) ? GT_C128 : GT_F64;
-  GTensorScalar values[] = { { GT_C128, { .complex128 = start } },
-                             { GT_C128, { .complex128 = step } },
-                             { GT_C128, { .complex128 = endpoint ? stop : stop - step } },
-                             { GT_C128, { .complex128 = -step } } };
-  GTensor *result = gt_ramp (call, device, type, n_values, gt_scalar_cast (&values[0], wide),
-                             gt_scalar_cast (&values[1], wide));
-  g_autoptr (GTensor) end =
-      gt_ramp (call, device, type, n_from_stop, gt_scalar_cast (&values[2], wide),
-               gt_scalar_cast (&values[3], wide));
-  g_autoptr (GTensor) place = gt_slice (call, result, 0, n_values - 1, n_from_stop, -1);
-
-  gt_assign (call, place, end);
-  return gt_finish (call, result);
-}
-
-/**
- * gtensor_linspace:
- * @data_type: the element type
- * @start: the first value
- * @stop: the end
- * @n_values: how many values
- * @endpoint: whether the last value is @stop, or one step before it
- * @error: return location for a #GError, or %NULL
- *
- * Makes a vector of evenly spaced values. For an integer type they are rounded down.
- *
- * Returns: (transfer full): the vector, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_linspace (GTensorDataType *data_type,
-                  gdouble start,
-                  gdouble stop,
-                  gint64 n_values,
-                  gboolean endpoint,
-                  GError **error)
-{
-  return gtensor_device_linspace (gtensor_device_get_cpu (), data_type, start, stop, n_values,
-                                  endpoint, error);
-}
-
-/**
- * gtensor_device_linspace:
- * @self: a #GTensorDevice
- * @data_type: the element type
- * @start: the first value
- * @stop: the end
- * @n_values: how many values
- * @endpoint: whether the last value is @stop, or one step before it
- * @error: return location for a #GError, or %NULL
- *
- * Like gtensor_linspace(), on this device.
- *
- * Returns: (transfer full): the tensor, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_device_linspace (GTensorDevice *self,
-                         GTensorDataType *data_type,
-                         gdouble start,
-                         gdouble stop,
-                         gint64 n_values,
-                         gboolean endpoint,
-                         GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-
-  GtCall *call = GT_CALL ("linspace", error);
-  GtType type = gt_type_of (data_type);
-  g_autoptr (GTensor) exact = NULL;
-  g_autoptr (GTensor) whole = NULL;
-
-  if (n_values < 0)
-    return gt_fail_null (call, SHAPE, "the number of values, %" G_GINT64_FORMAT ", is negative",
-                         n_values);
-  if (!gt_type_is (type, GT_INTEGER))
-    return gt_linspace (call, gt_device_of (self), type, start, stop, n_values, endpoint);
-  gt_allow_f64_temporaries (call, self, type);
-  exact = gt_linspace (call, gt_device_of (self), GT_F64, start, stop, n_values, endpoint);
-  whole = gt_unary (call, GT_OP_floor, exact);
-  return gt_astype (call, whole, type);
-}
-
-/**
- * gtensor_linspace_complex:
- * @data_type: a complex type
- * @start: the first value
- * @stop: the end
- * @n_values: how many values
- * @endpoint: whether the last value is @stop, or one step before it
- * @error: return location for a #GError, or %NULL
- *
- * Like gtensor_linspace(), along a line in the complex plane.
- *
- * Returns: (transfer full): the vector, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_linspace_complex (GTensorDataType *data_type,
-                          const GTensorScalar *start,
-                          const GTensorScalar *stop,
-                          gint64 n_values,
-                          gboolean endpoint,
-                          GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (start != NULL, NULL);
-  g_return_val_if_fail (stop != NULL, NULL);
-
-  GtCall *call = GT_CALL ("linspace", error);
-  GtType type = gt_type_of (data_type);
-
-  if (!gt_type_is (type, GT_COMPLEX))
-    return gt_fail_null (call, TYPE, "%s can't hold complex values", gt_type_name (type));
-  if (n_values < 0)
-    return gt_fail_null (call, SHAPE, "the number of values, %" G_GINT64_FORMAT ", is negative",
-                         n_values);
-  return gt_linspace (call, gtensor_device_get_cpu (), type,
-                      gt_scalar_cast (start, GT_C128).value.complex128,
-                      gt_scalar_cast (stop, GT_C128).value.complex128, n_values, endpoint);
 }

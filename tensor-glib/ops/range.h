@@ -10,6 +10,10 @@ GTensor *gt_ramp (GtCall *call,
                   GTensorScalar start,
                   GTensorScalar step);
 
+/* Fails for a finite @value that would become infinite in @type, and for any whose whole part an
+ * integer type can't hold. */
+gboolean gt_check_in_range (GtCall *call, gdouble value, GtType type);
+
 /* For an inexact @type. */
 GTensor *gt_linspace (GtCall *call,
                       GTensorDevice *device,

@@ -36,6 +36,7 @@ export const DEFAULTS = {
     layer_norm: {epsilon: 1e-5, axes: []},
     linspace: {endpoint: true},
     linspace_complex: {endpoint: true},
+    linspace_scalars: {endpoint: true},
     log_softmax: {axis: -1},
     matrix_norm: {norm: 'frobenius'},
     max_pool1d: {padding: 0, dilation: 1, ceil_mode: false},
