@@ -179,7 +179,8 @@ static GTensor *
 try_inverse (GtCall *call, GTensor *a)
 {
   g_autoptr (GError) cause = NULL;
-  GTensor *inverse = gt_inv (GT_LONG_CALL (call->name, call->cancellable, &cause), a);
+  GTensor *inverse =
+      !call->failed ? gt_inv (GT_LONG_CALL (call->name, call->cancellable, &cause), a) : NULL;
 
   if (cause != NULL && !g_error_matches (cause, GTENSOR_ERROR, GTENSOR_ERROR_LINEAR_ALGEBRA)
       && !call->failed)

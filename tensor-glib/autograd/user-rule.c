@@ -222,7 +222,7 @@ gtensor_with_gradient_rule (GTensor *self,
                  : gt_detached_twin (self, TRUE);
   if (result != NULL)
     gt_scope_adopt (result);
-  record = record_rule (call, self, inputs, n_inputs, result);
+  record = result != NULL ? record_rule (call, self, inputs, n_inputs, result) : NULL;
   if (record == NULL)
     {
       unref_user_rule (data);

@@ -131,6 +131,24 @@ test_long_items (void)
     }
 }
 
+/* A diagonal matrix is scaled by the sizes of its columns, and one with two diagonals by a matching. */
+static void
+test_scaling (void)
+{
+  g_autoptr (Inputs) inputs =
+      inputs_new ((Setting){ GTENSOR_VALUE_TYPE_FLOAT32, 2, 2, LAYOUT_PACKED, FALSE });
+  g_autoptr (GTensor) dense = noise (GTENSOR_F64, (gint64[]){ 270, 270 }, 2);
+  g_autoptr (GTensor) upper = SUCCEEDS (gtensor_triu (dense, 0, &error));
+
+  for (gint64 offset = 0; offset < 2; offset++)
+    {
+      operand = SUCCEEDS (gtensor_tril (upper, offset, &error));
+      g_assert_cmpint (check_stops (&(Call){ "inv", inv, FALSE }, inputs, IS_SANITIZED ? 2 : 8), >,
+                       2);
+      g_clear_object (&operand);
+    }
+}
+
 static gpointer
 cancel_soon (gpointer cancellable)
 {
@@ -233,6 +251,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/cancellation/integers", &integers, test_setting);
   g_test_add_data_func ("/cancellation/large", &large, test_setting);
   g_test_add_func ("/cancellation/long-items", test_long_items);
+  g_test_add_func ("/cancellation/scaling", test_scaling);
   g_test_add_data_func ("/cancellation/current/alone", GUINT_TO_POINTER (1),
                         test_current_cancellable);
   g_test_add_data_func ("/cancellation/current/shared", GUINT_TO_POINTER (4),

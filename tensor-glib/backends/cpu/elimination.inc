@@ -116,7 +116,7 @@ NAME (determinant) (const GtMatrix *operands,
     *(T *) operands[1].data = (T) NAME (shift) (product, exponent);
   else
     {
-      gdouble size = KIND == GT_COMPLEX ? cabs (product) : fabs (creal (product));
+      gdouble size = hypot (creal (product), cimag (product));
       /* Near a determinant of 1, the logarithms of its two factors would cancel. */
       gint64 inner = CLAMP (exponent, -512, 512);
 
