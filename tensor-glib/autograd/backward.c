@@ -120,54 +120,6 @@ gt_reaches_only (GtRecord *root, GTensor *const *leaves, gsize n_leaves)
   return !call->failed;
 }
 
-typedef struct
-{
-  Walk walk;
-  /* The records of the inputs. */
-  GHashTable *fence;
-} FencedWalk;
-
-static gpointer
-get_unfenced_input (gconstpointer node, guint i, gpointer data)
-{
-  FencedWalk *self = data;
-
-  return g_hash_table_contains (self->fence, node) ? NULL : get_input (node, i, &self->walk);
-}
-
-gboolean
-gt_bypasses (GtCall *call, GtRecord *root, GTensor *const *inputs, gsize n_inputs)
-{
-  g_autoptr (GHashTable) fence = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) order = NULL;
-  FencedWalk walk = { { call, G_MAXUINT64, 0 }, fence };
-
-  for (gsize i = 0; i < n_inputs && gt_check_growth (call, i, 48); i++)
-    if (inputs[i]->record != NULL)
-      {
-        g_hash_table_add (fence, inputs[i]->record);
-        walk.walk.oldest = MIN (walk.walk.oldest, inputs[i]->record->serial);
-      }
-  order = gt_postorder ((gpointer *) &root, 1, get_unfenced_input, &walk);
-  for (guint index = 0; index < order->len; index++)
-    {
-      const GtRecord *record = order->pdata[index];
-
-      if (g_hash_table_contains (fence, record))
-        continue;
-      if (gt_record_is_leaf (record))
-        return TRUE;
-      for (guint i = 0; i < record->n_inputs; i++)
-        {
-          const GtRecord *input = record->inputs[i].record;
-
-          if (input != NULL && input->serial < walk.walk.oldest && input->reaches_leaf)
-            return TRUE;
-        }
-    }
-  return FALSE;
-}
-
 static State *
 state_of (const Pass *self, const GtRecord *record)
 {

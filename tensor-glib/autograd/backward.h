@@ -19,9 +19,6 @@ GArray *gt_find_leaves (GtCall *call, GTensor *root);
  * too if there isn't the memory to find out. */
 gboolean gt_reaches_only (GtRecord *root, GTensor *const *leaves, gsize n_leaves);
 
-/* Whether @root depends on a leaf by a way that leads through none of @inputs. */
-gboolean gt_bypasses (GtCall *call, GtRecord *root, GTensor *const *inputs, gsize n_inputs);
-
 /* Starts @layout with the shape of @form. */
 static inline GtLayout *
 gt_layout_init_form (GtLayout *layout, const GtForm *form)

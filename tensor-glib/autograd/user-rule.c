@@ -10,8 +10,8 @@
  * @title: GTensorGradientContext
  * @short_description: Functions with a backward rule of their own
  *
- * To define such a function, compute its result in any way, from detached inputs or outside the
- * library, and pass it to gtensor_with_gradient_rule(). A backward pass then calls the rule with
+ * To define such a function, compute its result in any way, with gradients switched off or outside
+ * the library, and pass it to gtensor_with_gradient_rule(). A backward pass then calls the rule with
  * a context, from which it takes the gradient of the result and the saved tensors.
  */
 
@@ -140,31 +140,6 @@ complete_record (GTensor *result,
   gt_rule_token_finish (rule->token);
 }
 
-/* The rule gives gradients for @inputs alone. If @computed depends on anything else, the record gets
- * one more input, which has no rule: a pass that needs that gradient fails, and doesn't lose it. */
-static GtRecord *
-record_rule (
-    GtCall *call, GTensor *computed, GTensor *const *inputs, gsize n_inputs, GTensor *result)
-{
-  g_autoptr (GPtrArray) all = NULL;
-  g_autoptr (GTensor) barrier = NULL;
-
-  if (call->failed || !gt_is_tracked (computed)
-      || !gt_bypasses (call, computed->record, inputs, n_inputs))
-    return gt_record (call, &user_rule, inputs, n_inputs, &result, 1);
-  if (!gt_check_room_for (call, n_inputs + 1, sizeof (GTensor *) + sizeof (GtEdge)))
-    return NULL;
-  barrier = gt_detached_twin (computed, FALSE);
-  GT_RECORD (
-      GT_CALL ("a tensor that a function with its own rule uses but doesn't take as an input",
-               NULL),
-      NULL, barrier, computed);
-  all = g_ptr_array_sized_new ((guint) n_inputs + 1);
-  for (gsize i = 0; i <= n_inputs; i++)
-    g_ptr_array_add (all, i < n_inputs ? inputs[i] : barrier);
-  return gt_record (call, &user_rule, (GTensor **) all->pdata, all->len, &result, 1);
-}
-
 /**
  * gtensor_with_gradient_rule:
  * @self: the result of a function
@@ -178,9 +153,7 @@ record_rule (
  * @destroy: (nullable): frees @user_data, once the rule can no longer be called
  * @error: return location for a #GError, or %NULL
  *
- * Gives a result a backward rule, in the place of whatever was recorded of how it was computed. If
- * that record shows a tensor that requires a gradient and isn't among @inputs, a backward pass that
- * needs its gradient fails.
+ * Gives a result a backward rule, in the place of whatever was recorded of how it was computed.
  *
  * The graph owns @user_data, and the result and all that is computed from it own the graph. So
  * @user_data must not own one of those in turn, or none of them is freed before a backward pass.
@@ -222,11 +195,11 @@ gtensor_with_gradient_rule (GTensor *self,
                  : gt_detached_twin (self, TRUE);
   if (result != NULL)
     gt_scope_adopt (result);
-  record = result != NULL ? record_rule (call, self, inputs, n_inputs, result) : NULL;
+  record = gt_record (call, &user_rule, inputs, n_inputs, &result, 1);
   if (record == NULL)
     {
       unref_user_rule (data);
-      return gt_finish (call, result);
+      return result;
     }
   record->data = data;
   record->free_data = unref_user_rule;

@@ -159,21 +159,3 @@ def test_a_gradient_that_cannot_be_had_is_an_error(argument):
     t = leaf(ROW.copy())
     with fails("GRADIENT"):
         (gt.sum(REFUSED[argument](t)) + gt.sum(t)).backward()
-
-
-def test_a_rule_does_not_hide_a_tensor_that_is_not_its_input():
-    def rule(context):
-        context.set_input_gradient(0, context.get_output_gradient() * 7)
-
-    older, x, newer = (leaf(np.array(2.0)) for _ in range(3))
-    for other in (older, newer):
-        y = Tensor.with_gradient_rule(x * x * other, [x], [], rule)
-        with fails("GRADIENT", "doesn't take as an input"):
-            (y + other).backward()
-        assert x.grad is other.grad is None
-    y = Tensor.with_gradient_rule(x.detach() * older, [x], [], rule)
-    assert y.gradients([x])[0].item() == 7
-
-    inner = x * older
-    Tensor.with_gradient_rule(inner * inner, [inner], [], rule).backward()
-    assert x.grad.item() == older.grad.item() == 14
