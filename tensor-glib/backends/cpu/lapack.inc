@@ -1,32 +1,18 @@
 /* Each GtFactorization, for one matrix that has both rows and columns. */
 
 #if KIND == GT_COMPLEX
-#include "backends/cpu/lost-pivot.inc"
-
 static gint32
 NAME (lu) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  gint32 n = operands[0].n_rows;
-  gint32 *pivots = space->vectors;
-  PART sign = 1;
-
-  LAPACK (getrf) (ORDER, n, n, operands[0].data, n, pivots);
-  for (gint32 i = 0; i < n; i++)
-    sign = pivots[i] - 1 == i ? sign : -sign;
-  *(T *) operands[1].data = sign;
-  return 0;
+  return !gt_cpu_find_elimination (TYPE, GT_FACTOR_LU) (operands, n_operands, &blocked_lu,
+                                                        space->work);
 }
 
 static gint32
 NAME (solve) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  gint32 n = operands[0].n_rows;
-
-  if (LAPACK (getrf) (ORDER, n, n, operands[0].data, n, space->vectors) != 0
-      || NAME (has_lost_pivot) (operands[0].data, n))
-    return 1;
-  return LAPACK (getrs) (ORDER, 'N', n, operands[1].n_columns, operands[0].data, n, space->vectors,
-                         operands[1].data, n);
+  return !gt_cpu_find_elimination (TYPE, GT_FACTOR_SOLVE) (operands, n_operands, &blocked_lu,
+                                                           space->work);
 }
 #else
 #include "backends/cpu/singular-values.inc"
@@ -110,6 +96,10 @@ NAME (measure) (GtFactorization factorization,
 
   switch (factorization)
     {
+    case GT_FACTOR_LU:
+    case GT_FACTOR_SOLVE:
+      space->lwork = operands->n_rows * (gint32) (GT_ELIMINATION_ROOM / sizeof (T));
+      return;
     case GT_FACTOR_QR:
       NAME (call_geqrf) (operands, &query);
       query.work = &lworks[1];
@@ -134,10 +124,29 @@ NAME (measure) (GtFactorization factorization,
   space->lrwork = KIND == GT_COMPLEX ? to_length (lrwork) : 0;
 }
 
+/* Rounding may leave a singular matrix a tiny positive pivot. A small one is then tested exactly. */
 static gint32
 NAME (cholesky) (const GtMatrix *operands, gint n_operands, const Workspace *space)
 {
-  return LAPACK (potrf) (ORDER, 'L', operands[0].n_rows, operands[0].data, operands[0].n_rows);
+  gsize n = operands[0].n_rows;
+  gsize n_kept = n <= GT_SMALL_SIDE ? n : 0;
+  T *a = operands[0].data;
+  T whole[GT_SMALL_SIDE * GT_SMALL_SIDE];
+  gdouble least = 1;
+  gint32 status;
+
+  for (gsize j = 0; j < n_kept; j++)
+    for (gsize i = 0; i < n; i++)
+      whole[i + j * n] = (T) (i > j   ? a[i + j * n]
+                              : i < j ? conj (a[j + i * n])
+                                      : creal (a[j + j * n]));
+  status = LAPACK (potrf) (ORDER, 'L', (gint32) n, a, (gint32) n);
+  for (gsize j = 0; j < n_kept; j++)
+    least = fmin (least, creal (a[j + j * n]) / creal (whole[j + j * n]) * creal (a[j + j * n]));
+  return status != 0
+         || (least < sqrt (sizeof (PART) == sizeof (gfloat) ? FLT_EPSILON : DBL_EPSILON)
+             && is_finite (&(GtMatrix){ whole, (gint32) n, (gint32) n }, TYPE)
+             && gt_is_exactly_singular (TYPE, whole, n));
 }
 
 static gint32
