@@ -16,7 +16,7 @@ typedef struct
 /* Each is done on a batch of packed column-major matrices, and overwrites the first operand, a. */
 typedef enum
 {
-  GT_FACTOR_LU,       /* a becomes L and U; the second operand gets the sign of the permutation */
+  GT_FACTOR_LU,       /* the second operand gets det a, or its sign if a third gets log |det a| */
   GT_FACTOR_SOLVE,    /* the second operand, b, becomes the x of a x = b */
   GT_FACTOR_CHOLESKY, /* the lower triangle of a becomes its factor */
   GT_FACTOR_QR,       /* the upper triangle of a becomes R; the second operand gets Q */

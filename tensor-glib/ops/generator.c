@@ -41,9 +41,48 @@ struct _GTensorGenerator
 
 G_DEFINE_FINAL_TYPE (GTensorGenerator, gtensor_generator, G_TYPE_OBJECT)
 
+typedef enum
+{
+  PROP_SEED = 1,
+  PROP_COUNTER,
+} Property;
+
+static void
+gtensor_generator_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  GTensorGenerator *self = GTENSOR_GENERATOR (object);
+
+  g_value_set_uint64 (value, id == PROP_SEED ? self->seed : self->counter);
+}
+
 static void
 gtensor_generator_class_init (GTensorGeneratorClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  object_class->get_property = gtensor_generator_get_property;
+
+  /**
+   * GTensorGenerator:seed:
+   *
+   * The seed that the generator was made with.
+   *
+   * Since: 1.1
+   */
+  g_object_class_install_property (
+      object_class, PROP_SEED, g_param_spec_uint64 ("seed", NULL, NULL, 0, G_MAXUINT64, 0, flags));
+
+  /**
+   * GTensorGenerator:counter:
+   *
+   * The number of draws so far. Its changes aren't notified.
+   *
+   * Since: 1.1
+   */
+  g_object_class_install_property (
+      object_class, PROP_COUNTER,
+      g_param_spec_uint64 ("counter", NULL, NULL, 0, G_MAXUINT64, 0, flags));
 }
 
 static void

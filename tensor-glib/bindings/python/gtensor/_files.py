@@ -9,6 +9,7 @@ from typing import IO, Any, Self, TypeAlias
 from _gtensor_signatures import CHOICES, FILE_OPTIONS
 from gi.repository import Gio, GLib
 
+from _gtensor.attributes import KnownAttributes
 from _gtensor.buffers import wrap_bytes
 from _gtensor.convert import as_tensor
 from _gtensor.native import GTensor
@@ -163,7 +164,7 @@ def save(
         getattr(content, f"save{ending}")(place, settings, cancellable)
 
 
-class TensorFile(Mapping[str, Tensor]):
+class TensorFile(KnownAttributes, Mapping[str, Tensor]):
     """An open file, as a mapping that reads a tensor each time that it is asked for one."""
 
     def __init__(self, reader: GTensor.Reader, cancellable: Any = None) -> None:

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "outer-variables"
-require_relative "plain-operators"
+require_relative "plain-number"
 require_relative "trees"
 
 # Tracing blocks into expressions.
@@ -20,9 +20,8 @@ module GTensor
     MAX_TRACES = 64
     # +current+ is a lambda that tells whether the expression still is what the block would give.
     Program = Struct.new(:expression, :outputs, :current)
-    # +numbers+ has the value of each expression that is made of plain numbers alone. +reusable+
-    # turns false if the block's course depended on a value that the next call may change.
-    Trace = Struct.new(:inputs, :numbers, :reusable)
+    # +reusable+ turns false if the block's course depended on what the next call may change.
+    Trace = Struct.new(:inputs, :reusable)
 
     def self.trace = Thread.current[:gtensor_trace]
     def self.inputs = trace&.inputs
@@ -66,7 +65,7 @@ module GTensor
     end
 
     def trace(named, inputs, keywords)
-      trace = Thread.current[:gtensor_trace] = Trace.new(inputs, {}.compare_by_identity, true)
+      trace = Thread.current[:gtensor_trace] = Trace.new(inputs, true)
       stand_ins = named.map { |name, value| inputs.key?(name) ? stand_in(name, value) : value }
       outputs = nil
       current = @variables.watch { outputs = @block.call(*stand_ins, **keywords) }
@@ -77,7 +76,7 @@ module GTensor
     end
 
     def stand_in(name, value)
-      Expression.input(name).tap { Fused.trace.numbers[_1] = value if value.is_a?(Numeric) }
+      Expression.input(name).tap { PlainNumber.mark(_1, value) if value.is_a?(Numeric) }
     end
   end
   private_constant :Fused
