@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from gi.repository import GTensor
 
+import gtensor as gt
 from support.arrays import DTYPES, Tensor, data_type, fails, tensor, unwrap
 
 INF, NAN = math.inf, math.nan
@@ -88,3 +89,11 @@ def test_a_distribution_that_the_type_cannot_hold():
     for mean, deviation in [(1e5, 1), (0, 1e5)]:
         with fails("OVERFLOW", "out of range for f16"):
             GTensor.Generator.new(0).normal(data_type("f16"), [3], mean, deviation)
+
+
+@pytest.mark.parametrize("convert", [int, np.uint64, lambda end: tensor(end, "ui64")])
+def test_python_passes_every_digit_of_an_end(convert):
+    assert gt.linspace(0, convert(2**53 + 1), 2, dtype=gt.int64).tolist() == [0, 2**53 + 1]
+    assert gt.linspace(0.0, convert(2**64 - 1), 2, dtype="ui64").tolist() == [0, 2**64 - 1]
+    with pytest.raises(ValueError, match="can't space integers"):
+        gt.linspace(convert(0), INF, 2, dtype=gt.int64)

@@ -24,6 +24,13 @@ test('attributes', () => {
     assertThrows(() => loss.backward(), GLib.Error, 'keep');
 });
 
+test('a captured tensor does not lose its gradient silently', () => {
+    const weight = leaf(3);
+    const scale = customGradient(x => x.multiply(weight), gradient => gradient.multiply(3));
+    assertSame(grad(scale)(2).item(), 3);
+    assertThrows(() => scale(leaf(2)).backward(), TypeError, 'captured a tensor');
+});
+
 test('noGrad', () => {
     const x = leaf([1, 2]);
     assertThrows(() => x.assign(0), GLib.Error, 'gradient');

@@ -48,6 +48,11 @@ for (const [name, [values, typed]] of Object.entries(SAMPLES)) {
     });
 }
 
+test('linspace keeps every digit of a BigInt', () => {
+    const last = 2n ** 53n + 1n;
+    assertSame(Tensor.linspace('i64', 0, last, 2).toArray(), [0n, last]);
+});
+
 test('inferred types', () => {
     const cases = [[true], [true, 2n], [2n ** 63n], [1n, 2], [], [1, complex(0, 1)]];
     assertSame(cases.map(data => fromArray(data).get_value_data_type().get_name()),

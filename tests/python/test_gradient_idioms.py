@@ -229,3 +229,14 @@ def test_a_rule_is_freed_with_its_graph():
     assert watched() is not None
     del result
     assert watched() is None
+
+
+def test_a_captured_tensor_does_not_lose_its_gradient_silently():
+    x, weight = gt.asarray(2.0), gt.asarray(3.0)
+    x.requires_grad = weight.requires_grad = True
+    scale = gt.custom_gradient(lambda gradient, result, t: gradient * 3)(lambda t: t * weight)
+    assert gt.grad(scale)(2.0).item() == 3
+    with pytest.raises(ValueError, match="captured a tensor"):
+        scale(x).backward()
+    with pytest.raises(ValueError, match="captured a tensor"):
+        (scale(gt.asarray(2.0)) + weight).backward()

@@ -9,6 +9,12 @@ Tensor = GTensor::Tensor
 class TestPositionalArguments < Test::Unit::TestCase
   def setup = @x = Tensor[[1.0, 3], [5, 11], names: %i[y x]]
 
+  test "linspace keeps every digit of an Integer" do
+    last = (2**53) + 1
+    assert_equal [0, last], Tensor.linspace(:i64, 0, last, 2).to_a
+    assert_equal [0, last], GTensor::Device.cpu.linspace(:i64, 0, stop: last, n_values: 2).to_a
+  end
+
   test "std and var go along an axis" do
     {
       ->(x) { x.std(0) } => [2, 4], ->(x) { x.var(1) } => [1, 9], ->(x) { x.var(:x) } => [1, 9],

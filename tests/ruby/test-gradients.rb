@@ -11,6 +11,13 @@ class TestGradients < Test::Unit::TestCase
 
   def leaf(values) = Tensor.from_array(values, :f64).tap { _1.requires_grad = true }
 
+  test "a captured tensor doesn't lose its gradient silently" do
+    weight = leaf(3)
+    scale = GTensor.custom_gradient(->(gradient, _result, _x) { gradient * 3 }) { _1 * weight }
+    assert_equal 3, GTensor.grad { scale.call(_1) }.call(2.0).item
+    assert_raise_message(/captured a tensor/) { scale.call(leaf(2)).backward }
+  end
+
   test "attributes" do
     x = leaf([1, 2])
     loss = (x * x).sum

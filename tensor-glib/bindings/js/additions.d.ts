@@ -145,7 +145,7 @@ declare namespace GTensor {
         body: (...values: Values) => Operand, argnums: Places):
         (...values: Given<Values>) => [Tensor, Chosen<Values, Places>];
     /**
-     * Makes a function that runs unrecorded, and has its own backward rule. That gives the gradient
+     * Makes a function that gets detached tensors, and has its own rule. That gives the gradient
      * of the first argument, or an array with one for each, in which null stands for one that isn't
      * needed.
      */

@@ -68,6 +68,10 @@ export function grad(body, argnums = 0) {
 // Made apart from the call, since a closure would keep all of the call's tensors alive.
 function makeBackward(rule, constants) {
     return context => {
+        if (context.needs_gradient(constants.filter(each => each === Tensor).length)) {
+            throw new TypeError('customGradient: the function captured a tensor that requires a ' +
+                'gradient; pass it as an argument, or detach it');
+        }
         let next = 1;
         const values = constants.map(each => each === Tensor ? context.get_saved(next++) : each);
         const outputGradient = context.get_output_gradient();
@@ -86,8 +90,14 @@ export function customGradient(body, rule) {
         const constants = values.map(each => each instanceof Tensor ? Tensor : each);
         if (leavesOf(constants).some(each => each instanceof Tensor && each.get_requires_grad()))
             throw new TypeError('a tensor that requires a gradient must be an argument by itself');
-        const result = toTensor(noGrad(() => body(...values)), 'customGradient');
+        const detached = values.map(
+            each => each instanceof Tensor && each.get_requires_grad() ? each.detach() : each);
+        const computed = toTensor(
+            recording(GTensor.is_grad_enabled(), () => body(...detached)), 'customGradient');
+        // Only a captured tensor can have made the result require a gradient.
+        const captured = computed.get_requires_grad() ? [computed] : [];
+        const result = captured.length > 0 ? computed.detach() : computed;
         return result.with_gradient_rule(
-            inputs, [result, ...inputs], makeBackward(rule, constants));
+            [...inputs, ...captured], [result, ...inputs], makeBackward(rule, constants));
     };
 }

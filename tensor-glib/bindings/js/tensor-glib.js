@@ -12,6 +12,7 @@ import {wrapFunctions} from './functions.js';
 import {customGradient, grad, noGrad, valueAndGrad} from './gradients.js';
 import {fromArray, toArray} from './nested-arrays.js';
 import {programMethods} from './programs.js';
+import {acceptExactEnds} from './ranges.js';
 import {wrapRules} from './rules.js';
 import {tidy} from './tidy.js';
 import {fromTypedArray, toTypedArray} from './typed-arrays.js';
@@ -30,6 +31,7 @@ wrapFunctions();
 guardCallbacks();
 wrapRules();
 mendGetters();
+acceptExactEnds();
 
 extend(Tensor, {
     fromArray(data, dataType = null) {

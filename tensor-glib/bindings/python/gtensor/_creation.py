@@ -49,6 +49,13 @@ def _named(x: Tensor, names: Names | None) -> Tensor:
     return x if names is None else x.rename(as_names(names))
 
 
+def _exact(number: Any) -> Any:
+    """A scalar with every digit of an integer of up to 64 bits."""
+    number = number.item() if isinstance(number, Tensor) else number
+    fits = isinstance(number, numbers.Integral) and -(2**63) <= int(number) < 2**64
+    return as_operand(int(number) if fits else float(number)).to_scalar()
+
+
 def _recorded_fill(filled: Tensor, value: Operand) -> Tensor:
     tensor = value if isinstance(value, PLAIN) else as_tensor(value)
     return spread_out(as_tensor(tensor), filled) if is_tracked(tensor) else filled
@@ -135,6 +142,10 @@ def linspace(
         x = Tensor.linspace_complex(_type_for(dtype, complex128), first, last, num, endpoint)
         return x.to_device(as_device(device))
     ends: tuple[Any, Any] = start, stop
+    if dtype is not None and isinstance(as_data_type(dtype), GTensor.IntegerDataType):
+        return as_device(device).linspace_scalars(
+            as_data_type(dtype), _exact(start), _exact(stop), num, endpoint
+        )
     return as_device(device).linspace(_type_for(dtype, float64), *ends, num, endpoint)
 
 

@@ -93,6 +93,11 @@ def _apply_rule(
     keywords: dict[str, Any],
     context: Any,
 ) -> None:
+    if context.needs_gradient(len(places)):
+        raise ValueError(
+            "custom_gradient: the function captured a tensor that requires a gradient; "
+            "pass it as an argument, or detach it"
+        )
     arguments = list(constants)
     for index, place in enumerate(places):
         arguments[place] = context.get_saved(1 + index)
@@ -108,7 +113,7 @@ def _apply_rule(
 def custom_gradient(
     rule: Callable[..., Any], /
 ) -> Callable[[Callable[_Arguments, Any]], Callable[_Arguments, Tensor]]:
-    """Decorates a function with its own backward rule. The function itself is not recorded.
+    """Decorates a function with its own backward rule. The function gets detached tensors.
 
     `rule(gradient, result, *arguments, **keywords)` gives the gradient of the first argument, or a
     tuple with one for each, in which None stands for one that isn't needed.
@@ -125,10 +130,16 @@ def custom_gradient(
             trees.flatten((constants, keywords), others)
             if any(isinstance(each, Tensor) and each.requires_grad for each in others):
                 raise TypeError("a tensor that requires a gradient must be a positional argument")
-            with Recording(False):
-                result = as_tensor(function(*arguments, **keywords))
+            detached = [
+                each.detach() if isinstance(each, Tensor) and each.requires_grad else each
+                for each in arguments
+            ]
+            with Recording(is_grad_enabled()):
+                result = as_tensor(function(*detached, **keywords))
+            # Only a captured tensor can have made the result require a gradient.
+            captured, result = ([result], result.detach()) if result.requires_grad else ([], result)
             backward = functools.partial(_apply_rule, rule, places, constants, keywords)
-            return result.with_gradient_rule(inputs, [result, *inputs], backward)
+            return result.with_gradient_rule(inputs + captured, [result, *inputs], backward)
 
         return recorded
 

@@ -19,6 +19,7 @@ module GTensor
       %w[concat expand_dims split split_evenly stack unstack] => {axis: 0},
       %w[arange arange_int64] => {start: 0},
       %w[arange empty eye full linspace normal one_hot ones uniform zeros] => {data_type: :f64},
+      %w[linspace_scalars] => {data_type: :f64},
       %w[arange_int64 integers] => {data_type: :i64},
       %w[copy to_bytes] => {order: :row_major},
       %w[diff] => {order: 1},

@@ -7,6 +7,10 @@ require_relative "trees"
 
 # Gradients of blocks, switching their recording off, and rules of one's own.
 module GTensor
+  CAPTURED = "the block captured a tensor that requires a gradient; " \
+             "pass it as an argument, or detach it"
+  private_constant :CAPTURED
+
   class << self
     # Runs the block with no gradients recorded in this fiber.
     def no_grad(&) = recording(false, &)
@@ -31,7 +35,7 @@ module GTensor
       end
     end
 
-    # Gives a lambda that runs the block unrecorded, with +rule+ as its backward rule. That is
+    # Gives a lambda that runs the block on detached tensors, with +rule+ for its gradient. That is
     # called with the result's gradient, the result and the arguments. It gives the gradient of the
     # first argument, or an Array with one for each, in which nil stands for one that isn't needed.
     def custom_gradient(rule, &function)
@@ -42,8 +46,9 @@ module GTensor
           raise ArgumentError, "a tensor that requires a gradient must be a positional argument"
         end
 
-        result = no_grad { Values.tensor(function.call(*arguments, **keywords), "custom_gradient") }
-        result.with_gradient_rule(inputs, [result, *inputs], &backward(rule, constants, keywords))
+        result, *captured = call_detached(function, arguments, keywords)
+        apply_rule = backward(rule, constants, keywords)
+        result.with_gradient_rule(inputs + captured, [result, *inputs], &apply_rule)
       end
     end
 
@@ -71,10 +76,20 @@ module GTensor
       [differentiable ? value : value.detach, *value.gradients(variables, differentiable:)]
     end
 
+    # Gives the result, detached; and then as it was, if a captured tensor is behind it.
+    def call_detached(function, arguments, keywords)
+      detached = arguments.map { _1.is_a?(Tensor) && _1.requires_grad? ? _1.detach : _1 }
+      value = recording(grad_enabled?) { function.call(*detached, **keywords) }
+      result = Values.tensor(value, "custom_gradient")
+      result.requires_grad? ? [result.detach, result] : [result]
+    end
+
     # Made apart from the call, since a block would keep all of the call's tensors alive.
     def backward(rule, constants, keywords)
       places = constants.each_index.select { constants[_1].equal?(Tensor) }
       lambda do |context|
+        next context.fail(CAPTURED) if context.needs_gradient(places.size)
+
         result, *inputs = Array.new(context.n_saved) { context.get_saved(_1) }
         arguments = constants.map { _1.equal?(Tensor) ? inputs.shift : _1 }
         gradients = [rule.call(context.output_gradient, result, *arguments, **keywords)].flatten(1)
