@@ -69,9 +69,9 @@ try:
         held.append(gt.empty(2_000_000, dtype=gt.float32, device=device))
 except MemoryError as error:
     print(error)
-assert float(held[1][-1]) == 1
+assert float(held[1][-1, ...]) == 1
 held.clear()
-assert float(gt.ones(30_000_000, dtype=gt.float32, device=device)[-1]) == 1
+assert float(gt.ones(30_000_000, dtype=gt.float32, device=device)[-1, ...]) == 1
 """
 
 

@@ -175,6 +175,17 @@ def test_moments_of_values_that_are_huge_tiny_or_far_from_zero(rng):
     assert_close(nn.layer_norm(on(values), eps=0), normal, "f32", np.maximum(abs(normal), 1), 2)
 
 
+def test_statistics_near_the_ends_of_the_range():
+    x = on([[3e38, 3e38, -3e38, -3e38], [2.0**-120, 2.0**-120, -(2.0**-120), -(2.0**-120)]])
+    assert gt.std(x, axis=1).tolist() == x[:, 0].tolist()
+    assert gt.mean(abs(x), axis=1).tolist() == x[:, 0].tolist()
+    assert_close(x.layer_norm(None, None, 0, []), np.array([[1.0, 1, -1, -1]] * 2), "f32", ulps=2)
+    factors = on([2.0**100] * 40 + [2.0**-100] * 40)
+    assert gt.prod(factors).item() == gt.cumulative_prod(factors)[-1].item() == 1
+    assert gt.grad(gt.prod)(factors).tolist() == (1 / factors).tolist()
+    assert gt.grad(lambda y: gt.cumulative_prod(y)[-1])(factors).tolist() == (1 / factors).tolist()
+
+
 def test_ranges_and_comparisons_are_exact():
     for ends in [(0.1, 7), (-3e38, 3e38), (1, 1 + 1e-5)]:
         expected = np.linspace(*ends, 1000)
@@ -282,14 +293,3 @@ def test_no_function_needs_f64(sources, run, row, name):
     assert [type_name(each) for each in run(name, GPU)] == list(map(type_on_gpu, run(name, "cpu")))
     assert not any("double" in source or "fp64" in source for source in sources)
     sources.clear()
-
-
-def test_statistics_near_the_ends_of_the_range():
-    x = on([[3e38, 3e38, -3e38, -3e38], [2.0**-120, 2.0**-120, -(2.0**-120), -(2.0**-120)]])
-    assert gt.std(x, axis=1).tolist() == x[:, 0].tolist()
-    assert gt.mean(abs(x), axis=1).tolist() == x[:, 0].tolist()
-    assert_close(x.layer_norm(None, None, 0, []), np.array([[1.0, 1, -1, -1]] * 2), "f32", ulps=2)
-    factors = on([2.0**100] * 40 + [2.0**-100] * 40)
-    assert gt.prod(factors).item() == gt.cumulative_prod(factors)[-1].item() == 1
-    assert gt.grad(gt.prod)(factors).tolist() == (1 / factors).tolist()
-    assert gt.grad(lambda y: gt.cumulative_prod(y)[-1])(factors).tolist() == (1 / factors).tolist()
