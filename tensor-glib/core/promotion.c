@@ -184,7 +184,8 @@ make_room_for (const GTensorScalar *literal, GtType type)
   value = gt_scalar_cast (literal, GT_C128).value.complex128;
   if (gt_is_beyond_f32 (creal (value)) || gt_is_beyond_f32 (cimag (value)))
     return gt_type_widest (type);
-  if (gt_type_is (type, GT_HALF) && gt_scalar_cast (literal, type).value.real != creal (value))
+  if (gt_type_is (type, GT_HALF) && !isnan (creal (value))
+      && gt_scalar_cast (literal, type).value.real != creal (value))
     return GT_F32;
   return type;
 }

@@ -21,7 +21,8 @@ gt_needs_integers (GtOp op)
   return (gt_operations[op].kinds & (GT_INTEGER | GT_FLOAT)) == GT_INTEGER;
 }
 
-/* Whether @op combines its operands into a new value, as opposed to comparing or choosing them. */
+/* Whether @op combines its operands into a new value, as opposed to comparing or choosing them.
+ * Only then can it round, and so have an error bound. */
 static inline gboolean
 gt_is_arithmetic (GtOp op)
 {

@@ -13,13 +13,15 @@
 void
 gt_checker_init (GtChecker *self, GtCall *call, GtFormula *formula)
 {
-  *self = (GtChecker){ call, formula, g_ptr_array_new_with_free_func (g_free), FALSE };
+  *self = (GtChecker){ call, formula, g_ptr_array_new_with_free_func (g_free),
+                       g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free), FALSE };
 }
 
 void
 gt_checker_clear (GtChecker *self)
 {
   g_ptr_array_unref (self->owned);
+  g_ptr_array_unref (self->faults);
 }
 
 static const gchar *const *
@@ -74,14 +76,6 @@ describe (GtTerm term)
   return operand;
 }
 
-/* Whether @op, which converts the literal @term to @type, can't be planned without its value. */
-static gboolean
-needs_value (GtOp op, GtTerm term, GtType type)
-{
-  return (term.may_be_integer && gt_needs_integers (op))
-         || (gt_operations[op].result == GT_RESULT_COMPARISON && gt_type_is (type, GT_HALF));
-}
-
 /* Half arithmetic is done in f32, but nextafter steps in the half type itself. */
 static GtType
 computed_type (GtOp op, GtType type)
@@ -94,8 +88,9 @@ convert_operand (GtChecker *self, GtOp op, GtTerm term, GtType type)
 {
   GtValue *value = term.value;
 
-  if (term.is_literal && value->kind != GT_VALUE_CONSTANT)
-    self->lacks_values |= needs_value (op, term, type);
+  /* Only its value can tell whether it stands for an integer. */
+  if (term.may_be_integer && value->kind != GT_VALUE_CONSTANT && gt_needs_integers (op))
+    self->lacks_values = TRUE;
   /* A literal that is compared with a half, or chosen in its place, is rounded to it first. */
   if (term.is_literal && !gt_is_arithmetic (op))
     value = gt_formula_cast (self->formula, value, type);
@@ -158,6 +153,9 @@ gt_term_cast (GtChecker *self, GtTerm term, GtType type)
   /* A cast between integers keeps the low bits. */
   if (term.big != NULL && gt_type_is (type, GT_INTEGER))
     term = gt_term_literal (self, GT_UINT64 (gt_big_low_bits (term.big)));
+  else if (term.big != NULL
+           && !gt_check_literal_fits (self->call, (GtOperand[]){ describe (term) }, GT_F64))
+    return FAILED;
   return (GtTerm){ .value = gt_formula_cast (self->formula, term.value, type),
                    .type = type,
                    .names = term.names };
@@ -253,7 +251,7 @@ check_node (GtChecker *self, const GtNode *node, const GtTerm *operands)
 }
 
 static const gchar *
-find_hint (const GtNode *node, GTensorError code)
+find_hint (const GtNode *node, const GtTerm *operands, GTensorError code)
 {
   gint kinds = node->kind == GT_NODE_APPLY ? gt_operations[node->code].kinds : 0;
 
@@ -262,8 +260,9 @@ find_hint (const GtNode *node, GTensorError code)
        i++)
     if (node->operands[i]->kind == GT_NODE_REDUCE && !node->operands[i]->keeps_dimensions)
       return "; did you mean keepdims=true?";
-  if (code == GTENSOR_ERROR_OVERFLOW && kinds != 0)
-    return "; did you mean to widen the other operand first, with astype?";
+  for (gint i = 0; node->operands[i] != NULL && code == GTENSOR_ERROR_OVERFLOW && kinds != 0; i++)
+    if (!operands[i].is_literal)
+      return "; did you mean to widen the other operand first, with astype?";
   if (code != GTENSOR_ERROR_TYPE)
     return "";
   if (kinds != 0 && node->code == GT_OP_bitwise_xor)
@@ -286,28 +285,100 @@ gt_checker_add_node (GtChecker *self, const GtNode *node, const GtTerm *operands
   self->call = call;
   if (error != NULL)
     gt_report_at (call, node->place, error->code, "%s%s", error->message,
-                  find_hint (node, error->code));
+                  find_hint (node, operands, error->code));
   return term;
+}
+
+/* A `where` whose condition is a constant needs only one of its branches. If the other has a fault,
+ * the one that is needed takes its place in @sources. */
+static void
+pass_over_dead_branch (const GtNode *node,
+                       const GtTerm *terms,
+                       GError *const *faults,
+                       guint *sources)
+{
+  const GtValue *condition = terms[sources[0]].value;
+  GTensorScalar truth;
+  gint dead;
+
+  if (node->kind != GT_NODE_APPLY || node->code != GT_OP_where || condition == NULL
+      || condition->kind != GT_VALUE_CONSTANT)
+    return;
+  truth = gt_scalar_load (condition->type, &condition->constant);
+  dead = gt_scalar_cast (&truth, GT_BOOL).value.boolean ? 2 : 1;
+  if (faults[sources[dead]] != NULL)
+    sources[dead] = sources[3 - dead];
+}
+
+/* A number that has no value, such as `n // k` when k is 0, is a fault only if a result needs it: it
+ * may be guarded, as in `n // k if k != 0 else 0`. So that kind goes to @faults, for the node and then for
+ * those that use it, and doesn't fail the call. */
+static void
+add_guarded_node (GtChecker *self, const GtNode *node, GtTerm *terms, GError **faults)
+{
+  GtCall *call = self->call;
+  GError *error = NULL;
+  GtCall step = { call->name, &error, .runs_to_end = TRUE };
+  GtTerm operands[GT_MAX_ARITY] = { 0 };
+  guint sources[GT_MAX_ARITY] = { 0 };
+  gboolean are_literals = TRUE;
+
+  for (gint i = 0; node->operands[i] != NULL; i++)
+    sources[i] = node->operands[i]->index;
+  pass_over_dead_branch (node, terms, faults, sources);
+  for (gint i = 0; node->operands[i] != NULL; i++)
+    {
+      if (faults[sources[i]] != NULL)
+        {
+          faults[node->index] = faults[sources[i]];
+          return;
+        }
+      operands[i] = terms[sources[i]];
+      are_literals &= operands[i].is_literal;
+    }
+
+  self->call = are_literals ? &step : call;
+  terms[node->index] = gt_checker_add_node (self, node, operands);
+  self->call = call;
+  if (error != NULL)
+    g_ptr_array_add (self->faults, faults[node->index] = error);
+}
+
+static void
+raise_fault (GtCall *call, const GError *fault)
+{
+  if (!call->failed)
+    g_set_error_literal (call->error, fault->domain, fault->code, fault->message);
+  call->failed = TRUE;
 }
 
 gboolean
 gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *inputs, GtTerm *outputs)
 {
-  GtTerm *terms = g_new0 (GtTerm, graph->nodes->len);
+  g_autofree GtTerm *terms = g_new0 (GtTerm, graph->nodes->len);
+  g_autofree GError **faults = g_new0 (GError *, graph->nodes->len);
   GtCall *call = self->call;
 
   for (guint index = 0; index < graph->nodes->len && !call->failed && !self->lacks_values; index++)
     {
       const GtNode *node = gt_graph_node (graph, index);
-      GtTerm operands[GT_MAX_ARITY] = { 0 };
 
-      for (gint i = 0; node->operands[i] != NULL; i++)
-        operands[i] = terms[node->operands[i]->index];
-      terms[index] =
-          node->kind == GT_NODE_INPUT ? *inputs++ : gt_checker_add_node (self, node, operands);
+      if (node->kind == GT_NODE_INPUT)
+        terms[index] = *inputs++;
+      else
+        add_guarded_node (self, node, terms, faults);
+      if (faults[index] != NULL && faults[index]->code != GTENSOR_ERROR_OVERFLOW)
+        raise_fault (call, faults[index]);
     }
   for (guint i = 0; i < graph->outputs->len; i++)
-    outputs[i] = terms[((const GtNode *) graph->outputs->pdata[i])->index];
-  g_free (terms);
+    {
+      guint index = ((const GtNode *) graph->outputs->pdata[i])->index;
+
+      outputs[i] = terms[index];
+      if (faults[index] != NULL)
+        raise_fault (call, faults[index]);
+      else if (outputs[i].big != NULL)
+        gt_term_cast (self, outputs[i], GT_F64);
+    }
   return !call->failed && !self->lacks_values;
 }

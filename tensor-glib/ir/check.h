@@ -25,6 +25,8 @@ typedef struct
   GtFormula *formula;
   /* Owns the terms' lists of names and big integers. */
   GPtrArray *owned;
+  /* Owns the GError of each number that turned out to have no value. */
+  GPtrArray *faults;
   /* Set on meeting a literal whose value matters here, and isn't known until the formula runs. */
   gboolean lacks_values;
 } GtChecker;

@@ -50,6 +50,15 @@ estimate (const GTensorScalar *scalar)
   return fabs (cimag (value)) > fabs (creal (value)) ? cimag (value) : creal (value);
 }
 
+static gboolean
+gives_truth (const GtNode *node)
+{
+  GtResultRule rule =
+      node->kind == GT_NODE_APPLY ? gt_operations[node->code].result : GT_RESULT_SAME;
+
+  return rule == GT_RESULT_PREDICATE || rule == GT_RESULT_COMPARISON;
+}
+
 /* NaN unless the operands are plain numbers, of which @numbers has the estimates. */
 static gdouble
 estimate_node (const GtNode *node, const gdouble *numbers)
@@ -66,25 +75,49 @@ estimate_node (const GtNode *node, const gdouble *numbers)
     return 1;
   if (info->result == GT_RESULT_SELECTION)
     return values[values[0].real != 0 ? 1 : 2].real;
-  if (info->result == GT_RESULT_PREDICATE || info->result == GT_RESULT_COMPARISON)
+  if (gives_truth (node))
     signature.result = GT_BOOL;
   result = gt_apply_to_elements (node->code, &signature,
                                  (const GtElement *[]){ &values[0], &values[1], &values[2] });
   return signature.result == GT_BOOL ? result.boolean : result.real;
 }
 
-/* Whether a tensor meets a number that is too large or too small for an f32, and that may come from
- * a float literal among the inputs. Arithmetic with it is then done in f64, and that needs a plan of its own. */
+/* The narrowest float type in which a tensor of the formula may meet a plain number. */
+static GtType
+find_narrowest (const GtGraph *graph, const GtInput *inputs)
+{
+  GtType narrowest = GT_F64;
+
+  for (guint index = 0; index < graph->nodes->len; index++)
+    {
+      const GtNode *node = gt_graph_node (graph, index);
+      const GtOperand *input = node->kind == GT_NODE_INPUT ? &(inputs++)->operand : NULL;
+      GtType type = input != NULL && !input->is_literal ? input->scalar.type
+                    : node->kind == GT_NODE_CAST        ? (GtType) node->code
+                    : gives_truth (node)                ? GT_BOOL
+                                                        : GT_F64;
+
+      narrowest = MIN (narrowest, gt_type_real (gt_type_inexact (type)));
+    }
+  return narrowest;
+}
+
+/* Whether a tensor meets a number that its type would spoil, and that may come from a float literal
+ * among the inputs. That operation is then done in f64, and needs a plan of its own. */
 static gboolean
 has_extreme_number (const GtGraph *graph, const GtInput *inputs)
 {
   g_autofree gdouble *numbers = NULL;
   gboolean has_float = FALSE;
+  GtType narrowest;
 
   for (guint i = 0; i < graph->inputs->len; i++)
     has_float |= is_float_literal (&inputs[i].operand);
-  numbers = has_float ? g_new (gdouble, graph->nodes->len) : NULL;
-  for (guint index = 0; index < graph->nodes->len && has_float; index++)
+  if (!has_float || (narrowest = find_narrowest (graph, inputs)) == GT_F64)
+    return FALSE;
+
+  numbers = g_new (gdouble, graph->nodes->len);
+  for (guint index = 0; index < graph->nodes->len; index++)
     {
       const GtNode *node = gt_graph_node (graph, index);
       const GtOperand *input = node->kind == GT_NODE_INPUT ? &(inputs++)->operand : NULL;
@@ -94,9 +127,14 @@ has_extreme_number (const GtGraph *graph, const GtInput *inputs)
                        : node->kind == GT_NODE_APPLY      ? estimate_node (node, numbers)
                                                           : NAN;
       for (gint i = 0; isnan (numbers[index]) && node->operands[i] != NULL; i++)
-        if (node->operands[i]->kind != GT_NODE_LITERAL
-            && gt_is_beyond_f32 (numbers[node->operands[i]->index]))
-          return TRUE;
+        {
+          gdouble number = numbers[node->operands[i]->index];
+
+          if (node->operands[i]->kind != GT_NODE_LITERAL
+              && (gives_truth (node) ? gt_is_lost_in (GT_DOUBLE (number), narrowest)
+                                     : gt_is_beyond_f32 (number)))
+            return TRUE;
+        }
     }
   return FALSE;
 }

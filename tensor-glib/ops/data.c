@@ -3,6 +3,7 @@
 #include "core/arguments.h"
 #include "core/record.h"
 #include "ops/copy.h"
+#include "ops/literal.h"
 #include "ops/transfer.h"
 
 #include <tensor-glib/gtensor-data.h>
@@ -432,6 +433,8 @@ gtensor_to_scalar (GTensor *self, GError **error)
   if (gt_array_size (&self->array) != 1)
     return gt_fail_null (call, SHAPE, "shape %s has %" G_GINT64_FORMAT " elements, not one",
                          GT_SHAPE (&self->array), gt_array_size (&self->array));
+  if (self->is_literal)
+    gt_check_literal_fits (call, (GtOperand[]){ gt_describe (self) }, self->array.type);
   value = gt_first_element (call, self);
   return !call->failed ? gtensor_scalar_copy (&value) : NULL;
 }

@@ -1,7 +1,7 @@
 import GLib from 'gi://GLib';
 
 import {
-    Generator, Optimizer, Program, Scalar, Tensor, evaluate, fuse,
+    Generator, Optimizer, Program, Scalar, Tensor, evaluate, fuse, grad,
 } from '../../tensor-glib/bindings/js/tensor-glib.js';
 import {assertSame, assertThrows, run, test} from './tap.js';
 
@@ -67,6 +67,40 @@ test('a fused function is never stale', () => {
         for (const scale of byVariable)
             assertSame(scale(x).toArray(), [k, 2 * k]);
     }
+});
+
+test('a fused function follows every variable that it reads', () => {
+    const x = Tensor.fromArray([[1, 2], [3, 7]]);
+    let [axis, flag, gain, step, type] = [0, false, 0.5, 0, 'f64'];
+    const bodies = [
+        v => v.sum_axes([axis]), v => flag ? v.negative() : v, v => v.multiply(Math.max(gain, 1)),
+        v => v.divide(3).astype(type), v => v.multiply(flag),
+    ];
+    const fused = bodies.map(fuse);
+    const stepping = fuse(v => v.multiply(++step));
+
+    for (let turn = 1; turn <= 3; turn++) {
+        bodies.forEach((body, i) => assertSame(fused[i](x).toArray(), body(x).toArray()));
+        assertSame(stepping(x).toArray(), x.multiply(turn).toArray());
+        [axis, flag, gain, type] = [1 - axis, !flag, gain + 2, 'i32'];
+    }
+});
+
+test('a number that a fused function tests or computes with is itself', () => {
+    const x = Tensor.fromArray([2, 4]);
+
+    for (const body of [
+        (v, g) => g === 0 ? v : v.divide(g), (v, g) => v.multiply(g || 1), (v, g) => v.add(g * 2),
+        (v, g) => v.add(Math.exp(g)), (v, g) => v.sum_axes([g - g]),
+    ]) {
+        const fused = fuse(body);
+        for (const g of [0, 2, 0.5])
+            assertSame(fused(x, g).toArray(), body(x, g).toArray());
+    }
+});
+
+test('a tensor that requires a gradient is no number', () => {
+    assertThrows(() => grad(s => s.multiply(s * 2))(1), TypeError, 'no gradient');
 });
 
 test('numbers in the source need no new trace', () => {

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gtensor as gt
-from support.arrays import DTYPES, Tensor, assert_same, wrap
+from support.arrays import DTYPES, Tensor, assert_same, random_array, wrap
 
 BINARY = ["+", "-", "*", "//", "%", "&", "|", "^", "+", "-", "*"]
 SEEDS = [0, 1, 2, 3, 7, 10, 255, 2**31, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 1]
@@ -189,3 +189,46 @@ def test_a_float_that_an_integer_cannot_hold_is_not_written(value):
     with pytest.raises(OverflowError, match="out of range for ui8"):
         gt.pad(x, 1, value=value)
     assert x.tolist() == [255, 255]
+
+
+def test_an_integer_tensor_beside_a_half_is_not_rounded_first(any_device):
+    x = gt.asarray([1024, 2048], dtype=gt.float16, device=any_device)
+    n = gt.asarray([131072, 2049], device=any_device)
+    assert (x / n).tolist()[0] == 2.0**-7
+    assert (x == n).tolist() == [False, False]
+
+
+@pytest.mark.parametrize("k", [0, 2, -1])
+@pytest.mark.parametrize("text", ["a * (n // k if k != 0 else 0)", "a * (1 << k) if k >= 0 else a"])
+def test_a_guarded_number_needs_no_value(text, k):
+    inputs = {"a": np.array([1.5]), "n": 5, "k": k}
+    assert_same(gt.evaluate(text, **inputs), eval(text, dict(inputs)))
+
+
+def test_an_integer_beyond_every_float_is_not_infinite():
+    for refused in (
+        lambda: gt.full(2, 10**400, dtype=gt.float64),
+        lambda: gt.evaluate("f64(10**400)"),
+        lambda: gt.evaluate("10**400"),
+    ):
+        with pytest.raises(OverflowError, match="out of range for f64"):
+            refused()
+
+
+def test_numpys_integers_are_plain_beside_floats():
+    a, pixels = np.array([1.0]), np.array([200], np.uint8)
+    for k in np.arange(1, 3):
+        assert_same(gt.evaluate("a * 2**-k", a=a, k=k), a * 2.0**-k)
+        assert_same(gt.fuse(lambda x, n: x * 2**-n)(a, k), a * 2.0**-k)
+        assert_same(gt.evaluate("x * k", x=pixels, k=k), pixels * k)
+
+
+@pytest.mark.parametrize("name", ["f16", "bf16"])
+@pytest.mark.parametrize("function", [operator.add, operator.sub, operator.mul, operator.truediv])
+def test_halves_beside_a_literal_are_rounded_once(rng, name, function):
+    for shape in [(), (1,), (37,), (3000, 3), (70_001,)]:
+        values = random_array(rng, name, shape)
+        for x in (values, np.broadcast_to(values, (2, *shape))):
+            wide, number = x.astype(np.float32), np.float32(0.1)
+            assert_same(function(wrap(x), 0.1), np.asarray(function(wide, number)).astype(x.dtype))
+            assert_same(function(0.1, wrap(x)), np.asarray(function(number, wide)).astype(x.dtype))

@@ -45,6 +45,15 @@ def test_an_ellipsis_gives_the_view():
     assert v.tolist() == [1, 3]
 
 
+def test_adding_to_an_element_makes_a_new_one():
+    v = gt.asarray([1, 2, 3], dtype=gt.int8)
+    total, log = v[0], []
+    for element in v:
+        total += element
+        log.append(total)
+    assert gt.stack(log).tolist() == [2, 4, 7] and total.dtype == gt.int8
+
+
 def test_iterating_sees_earlier_writes():
     v = gt.ones(4)
     for place, element in enumerate(v[:-1]):

@@ -89,6 +89,60 @@ def test_what_cannot_be_watched_is_read_at_each_call(draw):
     assert len({fused(X).tolist()[0] for _ in range(3)}) == 3
 
 
+class Stepper:
+    def __init__(self):
+        self.calls, self.step, self.gain, self.lazy = 0, 0, 1.0, None
+
+    def counted(self, x):
+        self.calls += 1
+        return x * self.gain
+
+    def stepping(self, x):
+        self.step += 1
+        return x / (1 - 0.9**self.step)
+
+    def lazily(self, x):
+        if self.lazy is None:
+            self.lazy = 2.0
+        return x * self.lazy * self.gain
+
+    def __float__(self):
+        return GAIN
+
+
+@pytest.mark.parametrize("name", ["counted", "stepping", "lazily"])
+def test_a_function_that_changes_what_it_reads(name):
+    plain, traced = Stepper(), Stepper()
+    fused = gt.fuse(getattr(traced, name))
+    for plain.gain in (1.0, 1.0, 7.0, 7.0):
+        traced.gain = plain.gain
+        assert fused(X).tolist() == getattr(plain, name)(X).tolist()
+
+
+def test_an_array_that_is_an_operand_and_is_read_too():
+    array, tensor = np.ones(2), gt.ones(2)
+    assert_fresh(lambda x: x * array / array.sum(), functools.partial(array.__setitem__, 0))
+    assert_fresh(
+        lambda x: x * tensor / tensor.max().item(), functools.partial(tensor.__setitem__, 0)
+    )
+
+
+def test_reads_that_no_attribute_name_shows(monkeypatch):
+    def importing(x):
+        import random as module
+
+        return x * module.trial_gain
+
+    stepper = Stepper()
+    assert_fresh(importing, lambda value: monkeypatch.setattr(random, "trial_gain", value, False))
+    assert_fresh(
+        lambda x: x * float(stepper), functools.partial(monkeypatch.setitem, globals(), "GAIN")
+    )
+    assert_fresh(
+        lambda x: x * getattr(Settings, "shared", 1), functools.partial(setattr, Settings, "shared")
+    )
+
+
 def test_nothing_is_traced_again_while_nothing_changes():
     settings, count = Settings(), 0
 

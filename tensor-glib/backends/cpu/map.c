@@ -356,6 +356,17 @@ find_half_kernel (GtOp op, const GtSignature *signature, const GtArray *inputs)
   return gt_cpu_kernels ()->halves[op][type - GT_F16];
 }
 
+/* For a half tensor and a literal that its type can't hold, which comes as an f32. */
+static GtKernel
+find_half_kernel_with_number (GtOp op, GtType type, const GtArray *inputs)
+{
+  for (gint place = 0; place < 2 && gt_operations[op].arity == 2; place++)
+    if (gt_type_is (type, GT_HALF) && inputs[1 - place].type == type && inputs[place].type == GT_F32
+        && inputs[place].rank == 0)
+      return gt_cpu_kernels ()->halves_with_number[op][type - GT_F16][place];
+  return NULL;
+}
+
 gboolean
 gt_cpu_map (
     GtCall *call, GtOp op, const GtSignature *signature, const GtArray *out, const GtArray *inputs)
@@ -363,6 +374,7 @@ gt_cpu_map (
   const GtKernels *kernels = gt_cpu_kernels ();
   const GtOpInfo *info = &gt_operations[op];
   GtType last = signature->operands[info->arity - 1];
+  GtKernel with_number = find_half_kernel_with_number (op, out->type, inputs);
   GtKernel for_halves = find_half_kernel (op, signature, inputs);
   GtKernel kernel = for_halves != NULL ? for_halves : gt_cpu_find_kernel (op, signature);
   gboolean widens = kernel == NULL;
@@ -370,6 +382,9 @@ gt_cpu_map (
   GtType types[GT_MAX_OPERANDS] = { widens ? gt_type_arithmetic (signature->result)
                                            : signature->result };
 
+  if (with_number != NULL)
+    return run_map (call, with_number, (GtArray[]){ *out, inputs[0], inputs[1] },
+                    (GtType[]){ out->type, inputs[0].type, inputs[1].type }, 3, 1);
   operands[0] = *out;
   for (gint i = 0; i < info->arity; i++)
     {

@@ -26,22 +26,38 @@ gt_gpu_fill (GtCall *call, const GtArray *out, GTensorScalar value)
       &(GtArray){ .storage = &(GtStorage){ .data = (gchar *) &element }, .type = out->type });
 }
 
+/* As on the CPU, an integer beside a half goes straight to f32, since the half might round it. */
+static GtSignature
+widen_for_integers (GtOp op, const GtSignature *signature, const GtArray *inputs)
+{
+  GtSignature wide = { .result = gt_type_arithmetic (signature->result) };
+  gboolean is_needed = FALSE;
+
+  for (gint i = 0; i < gt_operations[op].arity; i++)
+    {
+      wide.operands[i] = gt_type_arithmetic (signature->operands[i]);
+      is_needed |=
+          wide.operands[i] != signature->operands[i] && gt_type_is (inputs[i].type, GT_INTEGER);
+    }
+  return is_needed && op != GT_OP_nextafter ? wide : *signature;
+}
+
 gboolean
 gt_gpu_map (
     GtCall *call, GtOp op, const GtSignature *signature, const GtArray *out, const GtArray *inputs)
 {
+  GtSignature types = widen_for_integers (op, signature, inputs);
   guint operands[GT_MAX_ARITY];
   g_auto (GtSweep) sweep;
 
   gt_sweep_init_for (&sweep, out);
   for (gint i = 0; i < gt_operations[op].arity; i++)
     {
-      if (!gt_check_gpu_computes_in (call, sweep.gpu, signature->operands[i]))
+      if (!gt_check_gpu_computes_in (call, sweep.gpu, types.operands[i]))
         return FALSE;
-      operands[i] =
-          gt_sweep_cast (&sweep, gt_sweep_load (&sweep, &inputs[i]), signature->operands[i]);
+      operands[i] = gt_sweep_cast (&sweep, gt_sweep_load (&sweep, &inputs[i]), types.operands[i]);
     }
-  gt_sweep_store (&sweep, out, gt_sweep_apply (&sweep, op, signature->result, operands));
+  gt_sweep_store (&sweep, out, gt_sweep_apply (&sweep, op, types.result, operands));
   return gt_sweep_run (call, &sweep);
 }
 

@@ -3,6 +3,7 @@
 import GTensor from 'gi://GTensor?version=1.0';
 
 import {isComplex, isRow} from './nested-arrays.js';
+import {readSource} from './source.js';
 import {isTracing, trace} from './trace.js';
 import {leavesOf, mapLeaves, refill} from './trees.js';
 
@@ -43,45 +44,55 @@ function isChangeable(value) {
         !(value instanceof DataType || value instanceof Device);
 }
 
-function keyOf(value) {
-    if (isChangeable(value))
-        return Object;
-    return isTraced(value) ? Expression : value;
-}
-
-function traceProgram(body, values, inputs) {
+function traceProgram(body, values, inputs, liftsNumbers) {
     const count = inputs.size;
+    const standIns = values.map((each, i) =>
+        inputs.has(`x${i}`) ? Expression.input(`x${i}`) : each);
 
-    return trace(inputs, body, () => {
-        const outputs = body(...values.map((each, i) =>
-            isTraced(each) ? Expression.input(`x${i}`) : each));
+    return trace(inputs, liftsNumbers, () => {
+        const outputs = body(...standIns);
         const expression = Expression.group(leavesOf(outputs), []);
         return {expression, outputs: mapLeaves(outputs, () => null), captures: inputs.size > count};
     });
 }
 
+// The library's plans belong to the expression that it has seen, so an equal one is dropped.
+// If the expression has changed, its numbers become inputs from now on, and need no new plans.
+function traceAgain(program, body, values, inputs) {
+    const {expression, ...rest} = traceProgram(body, values, inputs, program.liftsNumbers);
+
+    Object.assign(program, rest,
+        expression.equal(program.expression) ? {} : {expression, liftsNumbers: true});
+}
+
 export function fuse(body) {
+    const {isClosed, needsValue} = readSource(body);
     const programs = [];
 
     return (...values) => {
         if (isTracing() || values.some(each => each instanceof Expression))
             return body(...values);
 
-        const inputs = new Map(
-            values.flatMap((each, i) => isTraced(each) ? [[`x${i}`, each]] : []));
-        const key = values.map(keyOf);
+        const inputs = new Map();
+        // An argument that the function gets as itself makes it run at each call, unless it is one
+        // of a few values, such as a flag.
+        const key = values.map((each, i) => {
+            if (isChangeable(each) || typeof each === 'number' && needsValue[i])
+                return Object;
+            if (!isTraced(each))
+                return each;
+            inputs.set(`x${i}`, each);
+            return Expression;
+        });
         let program = programs.find(each =>
             each.key.length === key.length && each.key.every((part, i) => part === key[i]));
 
         if (!program) {
-            program = {key, ...traceProgram(body, values, inputs)};
+            program = {key, liftsNumbers: false, ...traceProgram(body, values, inputs, false)};
             programs.unshift(program);
             programs.splice(MAX_TRACES);
-        } else if (program.captures || key.includes(Object)) {
-            // What it read may have changed since. The library's plans belong to the expression
-            // that it has already seen.
-            const {expression, ...rest} = traceProgram(body, values, inputs);
-            Object.assign(program, rest, expression.equal(program.expression) ? {} : {expression});
+        } else if (!isClosed || program.captures || key.includes(Object)) {
+            traceAgain(program, body, values, inputs);
         }
         return refill(program.outputs, run('evaluate_all', program.expression, inputs, null));
     };

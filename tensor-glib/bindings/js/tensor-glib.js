@@ -85,6 +85,8 @@ extend(Tensor.prototype, {
             return this.to_string();
         if (this.get_n_dimensions() > 0 || this.get_value_data_type().is_complex())
             throw new TypeError('a tensor has no operators: use add(), lt() and so on');
+        if (this.get_requires_grad() && GTensor.is_grad_enabled())
+            throw new TypeError('a number has no gradient: use multiply() and so on, or item()');
         return this.item();
     },
 });

@@ -243,6 +243,8 @@ typedef struct
   GtKernel mixed_comparisons[GT_N_OPS][2];
   /* For f16, then bf16: some operations that have no other kernel, with the bits of the f32 one. */
   GtKernel halves[GT_N_OPS][2];
+  /* The same where the first operand, and then the second, is one f32 for every element. */
+  GtKernel halves_with_number[GT_N_OPS][2][2];
   GtKernel cast[GT_N_TYPES][GT_N_TYPES];
   GtChain chains[GT_N_TYPES];
   /* Writes whole 64-byte lines past the caches, or is NULL. Other threads see them after the fence. */

@@ -1,6 +1,7 @@
 """Refuses an assignment that would only hang a new attribute on one of the library's objects."""
 
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 _Setter = Callable[[Any, str, Any], None]
@@ -24,7 +25,12 @@ def _advise(cls: type, name: str) -> str:
         return f"call set_{name}"
     public = [each for each in dir(cls) if not each.startswith("_")]
     members = {each: getattr(cls, each) for each in public}
-    writable = [each for each, it in members.items() if isinstance(it, property) and it.fset]
+    # PyGObject makes a property of each field of GObject's struct too, with a setter from C.
+    writable = [
+        each
+        for each, it in members.items()
+        if isinstance(it, property) and isinstance(it.fset, FunctionType)
+    ]
     if name in _ADVICE and "grad" in writable:
         return _ADVICE[name]
     return f"only {' and '.join(writable)} can be set" if writable else "it has nothing to set"

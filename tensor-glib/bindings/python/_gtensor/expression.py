@@ -207,6 +207,12 @@ class Expression(GTensor.Expression):
     def __index__(self) -> int:
         return operator.index(self._number())
 
+    def __int__(self) -> int:
+        return int(self._number())
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self._number(), digits)
+
     def __float__(self) -> float:
         return float(self._number())
 

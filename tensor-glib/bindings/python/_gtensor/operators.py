@@ -73,8 +73,12 @@ def in_place(name: str) -> Operator:
     def method(self: Tensor, other: Any) -> Any:
         if not is_operand(other):
             return NotImplemented
-        GTensor.Tensor.call(name, [self, as_operand(other)], self)
-        return self
+        target = self
+        if self._is_element and not self.get_requires_grad():
+            target = self.astype(self.dtype)
+            target._is_element = True
+        GTensor.Tensor.call(name, [self, as_operand(other)], target)
+        return target
 
     return method
 

@@ -2,7 +2,8 @@
 
 A number that `lambda x: x * settings.gain` reads becomes a constant of the expression. A snapshot
 follows the function's closure and globals to `settings` and its attributes, and notes which object
-is in each place. The trace holds for as long as all those places hold the same objects.
+is in each place. The trace holds for as long as all those places hold the same objects. Where it
+meets something that it can't see into, the snapshot is incomplete, and never holds.
 """
 
 import contextlib
@@ -13,17 +14,29 @@ import types
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
+from _gtensor.bytecode import find_reads
 from _gtensor.native import GTensor
 
 # Past this many objects, tracing again is about as quick as checking them.
 _MAX_OBJECTS = 500
 
 _CONSTANTS = (
-    *(numbers.Number, str, bytes, range, slice, enum.Enum, types.NoneType, types.EllipsisType),
+    *(numbers.Number, str, bytes, range, slice, types.NoneType, types.EllipsisType),
     *(GTensor.DataType, GTensor.Device, GTensor.Expression),
+    *(types.MemberDescriptorType, types.GetSetDescriptorType),
 )
 # The functions and classes of these packages depend on their arguments alone, but for `random`.
-_PURE = frozenset("_gtensor _operator builtins cmath gi gtensor math numpy operator".split())
+_PURE = frozenset("_gtensor _operator builtins cmath enum gi gtensor math numpy operator".split())
+# These built-in functions read what no name shows.
+_UNWATCHABLE = frozenset("__import__ eval exec globals input open vars".split())
+# These can make plain numbers of another library's array.
+_ARRAY_READERS = frozenset("abs bool complex float int iter len list max min sum tuple zip".split())
+# Python calls these methods for operators and conversions, with no name in the bytecode.
+_IMPLICIT = frozenset(
+    f"__{name}__"
+    for name in """add bool call contains eq float getattr getitem index int iter len mul neg pow
+    radd rmul rsub rtruediv sub truediv""".split()
+)
 # In a class's flags, this says that it was made at run time.
 _HEAP_TYPE = 1 << 9
 
@@ -42,19 +55,14 @@ def _is_transparent(kind: type) -> bool:
     )
 
 
-def _names_in(code: types.CodeType) -> set[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, types.CodeType))
-    return set(code.co_names).union(*inner)
-
-
 def _read_cell(cell: types.CellType) -> list[Any]:
     with contextlib.suppress(ValueError):
         return [cell.cell_contents]
     return []
 
 
-def _read_items(mapping: Mapping[Any, Any]) -> list[Any]:
-    return [*mapping, *mapping.values()]
+def _read_items(mapping: Mapping[Any, Any], skipped: Collection[str] = ()) -> list[Any]:
+    return [part for item in mapping.items() if item[0] not in skipped for part in item]
 
 
 class Snapshot:
@@ -63,32 +71,44 @@ class Snapshot:
         self._places: list[tuple[Callable[[], Iterable[Any]], list[int]]] = []
         # Holding an object keeps its identity from passing to another. Arrays aren't kept alive.
         self._seen: dict[int, Any] = {}
-        self._arrays: set[int] = set()
+        self._arrays: dict[int, type] = {}
         self._is_complete = True
         self._pending = list(roots)
         # Of modules and classes, only the attributes that some function names are followed.
-        self._names = {"__call__"}
+        self._names: set[str] = set()
+        self._tallies: set[str] = set()
         self._namespaces: list[tuple[Mapping[str, Any], set[str]]] = []
+        self._instances: list[Any] = []
 
-        while self._pending and self._is_complete:
-            while self._pending and self._is_complete:
-                self._visit(self._pending.pop())
-            for namespace, followed in self._namespaces:
-                self._follow(namespace, self._names - followed)
-                followed |= self._names
+        while self._is_complete and self._take_step():
+            pass
 
-    def settle(self, captured: Collection[Any]) -> None:
-        """Call this after the trace, with the arrays that became inputs of the expression."""
-        # The function may have read the elements of any other array as plain numbers.
-        self._is_complete &= self._arrays <= set(map(id, captured))
-        # What the function itself changes, such as a log, says nothing about its next call.
-        self._places = [(read, ids) for read, ids in self._places if list(map(id, read())) == ids]
+    def settle(self, captured: Collection[Any], reads_values: bool) -> None:
+        """Takes what the trace showed: the arrays that became inputs of the expression, and whether
+        any tensor's elements were read as plain numbers."""
+        self._is_complete &= not reads_values and self._arrays.keys() <= set(map(id, captured))
+        for kind in self._arrays.values():
+            # Nothing tells when NumPy reads an array, so any sign that it might do so counts.
+            signs = [] if issubclass(kind, GTensor.Tensor) else [*_ARRAY_READERS, *dir(kind)]
+            self._is_complete &= self._names.isdisjoint(["__array__", *signs])
 
     def holds(self) -> bool:
         for read, ids in self._places:
             if list(map(id, read())) != ids:
                 return False
         return self._is_complete
+
+    def _take_step(self) -> bool:
+        """Instances come last, since their methods tell which attributes are only tallies."""
+        while self._pending and self._is_complete:
+            self._visit(self._pending.pop())
+        for namespace, followed in self._namespaces:
+            self._follow(namespace, (self._names | _IMPLICIT) - followed)
+            followed |= self._names | _IMPLICIT
+        if not self._pending and self._instances:
+            self._watch_attributes(self._instances.pop())
+            return True
+        return bool(self._pending)
 
     def _watch(self, read: Callable[[], Iterable[Any]]) -> None:
         values = list(read())
@@ -97,9 +117,22 @@ class Snapshot:
             self._places.append((read, list(map(id, values))))
             self._pending += values
 
-    def _follow(self, namespace: Mapping[str, Any], names: set[str]) -> None:
+    def _follow(self, namespace: Mapping[str, Any], names: Iterable[str]) -> None:
         if present := [name for name in names if name in namespace]:
             self._watch(functools.partial(map, namespace.get, present))
+
+    def _watch_attributes(self, value: Any) -> None:
+        skipped = self._tallies - self._names
+        slots = [
+            name
+            for base in type(value).__mro__
+            for name, each in vars(base).items()
+            if isinstance(each, types.MemberDescriptorType) and name not in {"__dict__", *skipped}
+        ]
+        if slots:
+            self._watch(lambda: [getattr(value, name, None) for name in slots])
+        if hasattr(value, "__dict__"):
+            self._watch(functools.partial(_read_items, vars(value), skipped))
 
     def _visit(self, value: Any) -> None:
         if id(value) in self._seen:
@@ -108,28 +141,31 @@ class Snapshot:
         if isinstance(value, GTensor.Tensor) or (
             hasattr(kind, "__array__") and hasattr(kind, "__len__")
         ):
-            self._arrays.add(id(value))
+            self._arrays[id(value)] = kind
             return
         self._seen[id(value)] = value
-        if isinstance(value, _CONSTANTS):
-            return
-        if isinstance(value, tuple | frozenset):
-            self._is_complete &= len(value) <= _MAX_OBJECTS
-            self._pending += value
+        if isinstance(value, str):
+            # It may be passed to `getattr`.
+            self._names.add(value)
+        elif isinstance(value, tuple | frozenset | enum.Enum):
+            items = [value.value] if isinstance(value, enum.Enum) else value
+            self._is_complete &= len(items) <= _MAX_OBJECTS
+            self._pending += items
+            self._namespaces += [
+                (vars(base), set()) for base in kind.__mro__ if not _is_pure(base.__module__)
+            ]
         elif kind in (list, set):
             self._watch(value.__iter__)
         elif kind is dict:
             self._watch(functools.partial(_read_items, value))
-        elif not self._visit_code(value):
+        elif not isinstance(value, _CONSTANTS) and not self._visit_code(value):
             self._visit_instance(value)
 
     def _visit_code(self, value: Any) -> bool:
         """Gives False unless the value is a module, a class or some kind of function."""
         match value:
             case types.ModuleType():
-                if not _is_pure(value.__name__):
-                    self._namespaces.append((vars(value), set()))
-                self._is_complete &= "random" not in self._names or not _is_pure(value.__name__)
+                self._visit_module(value)
             case type():
                 self._visit_class(value)
             case types.FunctionType():
@@ -147,8 +183,18 @@ class Snapshot:
                 self._is_complete &= is_method or _is_pure(value.__module__)
                 self._pending += [value.__self__] if is_method else []
             case _:
-                return isinstance(value, types.MemberDescriptorType | types.GetSetDescriptorType)
+                # A field of a named tuple.
+                return type(value).__name__ == "_tuplegetter"
         return True
+
+    def _visit_module(self, module: types.ModuleType) -> None:
+        if not _is_pure(module.__name__):
+            self._namespaces.append((vars(module), set()))
+            return
+        self._is_complete &= "random" not in self._names
+        if module.__name__.startswith("numpy"):
+            # Its functions read arrays.
+            self._names.add("__array__")
 
     def _visit_class(self, kind: type) -> None:
         for base in kind.__mro__:
@@ -161,26 +207,26 @@ class Snapshot:
             # Such as another fused function.
             self._pending.append(getattr(function, "__wrapped__", None))
             return
-        names = _names_in(function.__code__)
-        self._names |= names
-        self._follow(function.__globals__, names)
+        code = function.__code__
+        reads = find_reads(code)
+        self._is_complete &= not reads.imports and reads.names.isdisjoint(_UNWATCHABLE)
+        self._names |= reads.names
+        self._tallies |= reads.tallies
+        self._follow(function.__globals__, reads.names)
+        self._namespaces.append((vars(function), set()))
         self._pending += [function.__defaults__, function.__kwdefaults__]
-        for cell in function.__closure__ or ():
-            self._watch(functools.partial(_read_cell, cell))
+        if "getattr" in reads.names:
+            self._pending += [each for each in code.co_consts if isinstance(each, str)]
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            if name not in reads.tallies:
+                self._watch(functools.partial(_read_cell, cell))
 
     def _visit_instance(self, value: Any) -> None:
         kind = type(value)
         if kind is types.SimpleNamespace or _is_transparent(kind):
-            slots = [
-                name
-                for base in kind.__mro__
-                for name, each in vars(base).items()
-                if isinstance(each, types.MemberDescriptorType) and name != "__dict__"
-            ]
-            self._watch(lambda: [getattr(value, name, None) for name in slots])
-            self._pending += [getattr(value, "__dict__", None), kind]
+            self._instances.append(value)
+            self._pending.append(kind)
         else:
             # It has state that Python can't see, as a widget or a generator of random numbers has.
-            self._is_complete &= kind.__module__.split(".")[0] == "numpy" and _is_pure(
-                kind.__module__
-            )
+            # NumPy's functions and types have none.
+            self._is_complete &= kind.__module__.startswith("numpy") and _is_pure(kind.__module__)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from _gtensor import lists, operators
+from _gtensor import lists, operators, trace
 from _gtensor.autograd import GradientMixin
 from _gtensor.convert import Number, Operand, as_operand, as_source, to_number
 from _gtensor.data_type import DataType
@@ -25,6 +25,8 @@ class Tensor(ExchangeMixin, GradientMixin, MethodsMixin, GTensor.Tensor):
     """An n-dimensional array. Every C function is a method, and most take their C arguments."""
 
     __module__ = OVERRIDE_MODULE
+    # Whether indexing gave it as one element. As with a number, `+=` then makes a new one.
+    _is_element = False
 
     from_list = staticmethod(lists.from_list)
 
@@ -115,7 +117,12 @@ class Tensor(ExchangeMixin, GradientMixin, MethodsMixin, GTensor.Tensor):
         return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __getitem__(self, key: Key, /) -> Tensor:
-        return self.read_at(as_subscript(key, self))
+        part = self.read_at(as_subscript(key, self))
+        if part.get_n_dimensions() == 0:
+            part._is_element = all(
+                each is not ... for each in (key if type(key) is tuple else [key])
+            )
+        return part
 
     def __setitem__(self, key: Key, value: object, /) -> None:
         self.write_at(as_subscript(key, self), as_source(value, self))
@@ -137,10 +144,12 @@ class Tensor(ExchangeMixin, GradientMixin, MethodsMixin, GTensor.Tensor):
 
     def item(self) -> Number:
         """Gives the one element as a bool, int, float or complex."""
+        trace.note_value_read()
         return to_number(self.to_scalar())
 
     def tolist(self) -> Any:
         """Gives nested lists of bool, int, float or complex; for a 0-d tensor, the number."""
+        trace.note_value_read()
         return lists.to_list(self)
 
     def _number(self) -> Any:

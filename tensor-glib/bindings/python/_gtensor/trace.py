@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from _gtensor.convert import PLAIN, as_operand
+from _gtensor.convert import PLAIN, as_operand, to_number
 from _gtensor.native import GTensor
 
 
@@ -32,6 +32,7 @@ class Trace:
     inputs: dict[str, Any] = field(default_factory=dict)
     # What the function looked at. Its expression holds only while that stays the same.
     reads_layout: bool = False
+    reads_values: bool = False
     numbers_read: set[str] = field(default_factory=set)
     # The rest is by identity. Each object is held, so that no other can take its identity.
     captured_names: dict[int, str] = field(default_factory=dict)
@@ -63,7 +64,7 @@ class Trace:
         self.numbers_read |= names
         # An example has only the nearest float to an integer that is past 64 bits.
         literals = [as_operand(self.inputs[name]) for name in names]
-        return expression.evaluate_all(list(names), literals, None)[0].item()
+        return to_number(expression.evaluate_all(list(names), literals, None)[0].to_scalar())
 
     def _has_example(self, expression: Any) -> bool:
         example = self.examples.get(id(expression))
@@ -93,6 +94,12 @@ class Trace:
 
 
 current: ContextVar[Trace | None] = ContextVar("trace", default=None)
+
+
+def note_value_read() -> None:
+    """A number that a traced function takes from a tensor may differ at its next call."""
+    if (tracing := current.get()) is not None:
+        tracing.reads_values = True
 
 
 def derive(make: Callable[..., Any], *operands: Any) -> Any:

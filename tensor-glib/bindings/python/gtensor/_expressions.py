@@ -1,8 +1,9 @@
 """Formulas that run in one pass."""
 
 import functools
+import sys
 import weakref
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar
 
@@ -18,6 +19,22 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 _MAX_TRACES = 64
+
+
+def _as_inputs(values: Collection[Any]) -> list[Tensor]:
+    """NumPy's integers become literals, so that `2**-k` is a fraction in a loop over `arange`.
+
+    Beside an array of integers they keep their types, which then have a say in the result's.
+    """
+    tensors = list(map(as_operand, values))
+    numpy = sys.modules.get("numpy")
+    if numpy is None or not any(isinstance(value, numpy.integer) for value in values):
+        return tensors
+    pairs = list(zip(values, tensors, strict=True))
+    arrays = [x for value, x in pairs if not isinstance(value, (numpy.integer, *PLAIN))]
+    if not all(x.dtype.is_float() or x.dtype.is_complex() for x in arrays):
+        return tensors
+    return [as_operand(int(value)) if isinstance(value, numpy.integer) else x for value, x in pairs]
 
 
 def _substitute(formula: Expression, values: dict[str, Expression]) -> Any:
@@ -37,7 +54,7 @@ def evaluate(formula: str | Expression, /, **inputs: Any) -> Any:
         ]
     else:
         owner: Any = Tensor if isinstance(formula, str) else Expression
-        tensors = list(map(as_operand, inputs.values()))
+        tensors = _as_inputs(inputs.values())
         outputs = owner.evaluate_all(formula, list(inputs), tensors, None)
     return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
@@ -73,7 +90,7 @@ class _Program:
         return found
 
     def run(self, inputs: dict[str, Any]) -> Any:
-        tensors = list(map(as_operand, inputs.values()))
+        tensors = _as_inputs(inputs.values())
         outputs = self.expression.evaluate_all(list(inputs), tensors, None)
         return trees.rebuild(self.structure, iter(outputs))
 
@@ -120,7 +137,7 @@ def _trace(call: Callable[[], Any], tracing: trace.Trace, snapshot: Snapshot) ->
     finally:
         trace.current.reset(token)
     captured = dict(list(tracing.inputs.items())[n_arguments:])
-    snapshot.settle(captured.values())
+    snapshot.settle(captured.values(), tracing.reads_values)
     watched = {name: _watch(array) for name, array in captured.items()}
     return _Program(expression, structure, watched, snapshot)
 

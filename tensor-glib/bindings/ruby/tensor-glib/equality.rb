@@ -38,10 +38,13 @@ module GTensor
     def holds?(plain)
       return false if released? || (plain.is_a?(Array) ? plain.size : nil) != shape.first
 
-      is_rounded = data_type.float? || data_type.complex?
-      (is_rounded ? Tensor.from_array(plain, data_type).to_a : Array(plain)) == to_a
+      data_type.float? || data_type.complex? ? holds_rounded?(plain) : Array(plain) == to_a
     rescue ArgumentError, RangeError, TypeError
       false
+    end
+
+    def holds_rounded?(plain)
+      plain.is_a?(Array) ? Tensor.from_array(plain, data_type).to_a == to_a : eq(plain).item
     end
 
     def comparable?(other)

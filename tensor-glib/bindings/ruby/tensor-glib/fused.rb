@@ -18,8 +18,8 @@ module GTensor
   # A block, and the expressions that it has given.
   class Fused
     MAX_TRACES = 64
-    # +current+ is a lambda that tells whether the expression still is what the block would give.
-    Program = Struct.new(:expression, :outputs, :current)
+    # +variables+ are the values that the block read, or nil if the expression serves one call only.
+    Program = Struct.new(:expression, :outputs, :variables)
     # +reusable+ turns false if the block's course depended on what the next call may change.
     Trace = Struct.new(:inputs, :reusable)
 
@@ -45,17 +45,25 @@ module GTensor
 
       named = arguments.each_with_index.to_h { |value, place| ["x#{place}", value] }
       inputs = named.select { |_, value| value in Tensor | Array | Numeric }
-      key = [inputs.keys, *[named.except(*inputs.keys), keywords].map { OuterVariables.record(_1) }]
+      key = [inputs.keys, *[named.except(*inputs.keys), keywords].map { to_key(_1.to_a) }]
       program = find_program(key) { trace(named, inputs, keywords) }
       Trees.refill(program.outputs, program.expression.evaluate_all(inputs.keys, inputs.values))
     end
 
     private
 
+    # A copy that later changes don't reach. What can't be copied gives a key that equals no other.
+    def to_key(value, depth = 3)
+      return value.map { to_key(_1, depth - 1) } if value.is_a?(Array) && depth.positive?
+      return value.dup if value.is_a?(String)
+
+      OuterVariables.constant?(value) ? value : Object.new
+    end
+
     # The library's plans belong to the expression that it has already seen.
     def find_program(key)
       known = @programs[key]
-      return known if known&.current&.call
+      return known if known&.variables && known.variables.eql?(@variables.read)
 
       program = yield
       seen = [known&.expression, @latest].find { _1 == program.expression }
@@ -67,10 +75,10 @@ module GTensor
     def trace(named, inputs, keywords)
       trace = Thread.current[:gtensor_trace] = Trace.new(inputs, true)
       stand_ins = named.map { |name, value| inputs.key?(name) ? stand_in(name, value) : value }
-      outputs = nil
-      current = @variables.watch { outputs = @block.call(*stand_ins, **keywords) }
+      variables = @variables.read
+      outputs = @block.call(*stand_ins, **keywords)
       expression = Expression.group(Trees.leaves(outputs), [])
-      Program.new(expression, Trees.map(outputs) { nil }, (current if trace.reusable))
+      Program.new(expression, Trees.map(outputs) { nil }, (variables if trace.reusable))
     ensure
       Thread.current[:gtensor_trace] = nil
     end

@@ -1,61 +1,67 @@
 # frozen_string_literal: true
 
 module GTensor
-  # What a traced block can read besides its arguments. A number that it reads becomes a constant of
-  # the expression, which is right only for as long as these variables keep their values.
+  # What a traced block can read besides its arguments, as its bytecode shows. A number that it
+  # reads becomes a constant of the expression, which is right only while that stays the same.
   class OuterVariables
-    # The block's bytecode shows what it reads. These reach state that can't be watched.
-    UNWATCHED = /^\W*\d+ (?:putself|get(?:instancevariable|global|classvariable|blockparam))/
-    LOCAL = /^\W*\d+ getlocal\S* +([[:word:]]+)@/
-    CONSTANT = /^\W*\d+ (?:getconstant +:|opt_getconstant_path +<ic:\d+ :*)([[:word:]]+)/
+    # These instructions reach state that can't be watched.
+    UNWATCHED = /^(?:putself|get(?:instancevariable|global|classvariable|blockparam))/
+    # The last number says how many blocks further out the variable is.
+    LOCAL = /^getlocal(?:_WC_(?<level>\d))? +(?<name>[[:word:]]+)@\d+(?:, (?<level>\d+))?/
+    # After such a read, these only add to a counter or a log, which can't bear on the result.
+    COUNTING = /\G.*\nputobject.*\nopt_plus.*\n(?:setlocal|dup.*\nsetlocal.*\ndup.*\nbranchunless)/
+    LOGGING = /\G.*\n(?:put|getlocal).*\nopt_ltlt/
+    CONSTANT = /^(?:getconstant +:|opt_getconstant_path +<ic:\d+ :*)([[:word:]]+)/
     PURE_CONSTANTS = %w[Complex E Expression Float GTensor INFINITY Integer Math PI Tensor].freeze
-    # Past this many items, tracing again is about as quick as comparing them.
-    MAX_ITEMS = 100
 
     # Whether nothing about the value can change.
     def self.constant?(value)
-      case value
-      when nil, true, false, Numeric, Symbol, DataType, Device, Expression then true
-      else false
-      end
-    end
-
-    # A copy to compare the value with later. One that can't be copied gives what equals nothing.
-    def self.record(value, depth = 3)
-      return value if constant?(value)
-      return value.dup if value.is_a?(String)
-      return Object.new unless (value in Array | Hash) && value.size <= MAX_ITEMS && depth.positive?
-
-      [value.class, *value.map { record(_1, depth - 1) }]
+      (value in nil | true | false | Numeric | Symbol | DataType | Device | Expression) ||
+        (value.is_a?(String) && value.frozen?)
     end
 
     def initialize(block)
-      @code = RubyVM::InstructionSequence.of(block)&.disasm
-      @binding = block.binding if watchable?
-      @names = @binding ? @code.scan(LOCAL).flatten.map(&:to_sym) & @binding.local_variables : []
+      code = RubyVM::InstructionSequence.of(block)
+      @binding = block.binding if code
+      @locals = []
+      @constants = []
+      scan(code, 0) if code
     end
 
-    # Runs the trace, and gives a lambda that tells whether what it read is still the same. A
-    # variable that the block itself changes, such as a log, says nothing about its next call.
-    def watch
-      before = read(@names)
-      yield
-      after = read(@names)
-      kept = after.reject { |name, value| changed?(before[name], value) }
-      -> { !@binding.nil? && read(kept.keys).eql?(kept) }
+    # The values, to compare with later ones, or nil if one of them could change unseen.
+    def read
+      return unless @binding
+
+      values = @locals.map { @binding.local_variable_get(_1) }
+      values += @constants.map { @binding.eval(_1) }
+      values if values.all? { self.class.constant?(_1) }
+    rescue NameError
+      nil
     end
 
     private
 
-    def watchable?
-      @code && !@code.match?(UNWATCHED) && (@code.scan(CONSTANT).flatten - PURE_CONSTANTS).empty?
+    def scan(code, depth)
+      text = own_instructions(code)
+      @binding = nil if text.match?(UNWATCHED)
+      @constants |= text.scan(CONSTANT).flatten - PURE_CONSTANTS
+      text.scan(LOCAL) do
+        read = Regexp.last_match
+        @locals |= [read[:name]] if read[:level].to_i > depth && !tally?(text, read)
+      end
+      code.each_child { scan(_1, depth + 1) }
     end
 
-    def read(names) = names.to_h { [_1, self.class.record(@binding.local_variable_get(_1))] }
+    # The listing goes on with the blocks inside this one.
+    def own_instructions(code)
+      lines = code.disasm.lines.drop(1).take_while { !_1.start_with?("== disasm") }
+      lines.filter_map { _1[/^\d+ (.*\n)/, 1] }.join
+    end
 
-    # What couldn't be copied isn't known to have changed.
-    def changed?(before, after)
-      !before.eql?(after) && [before].flatten.none? { _1.instance_of?(Object) }
+    def tally?(text, read)
+      return true if text.match?(COUNTING, read.end(0))
+
+      text.match?(LOGGING, read.end(0)) && @binding&.local_variable_get(read[:name]).is_a?(Array)
     end
   end
   private_constant :OuterVariables

@@ -24,7 +24,20 @@ module GTensor
       define_method(operator) { PlainNumber.mark(super(), plain_value.public_send(operator)) }
     end
 
-    %i[== < <= > >=].each do |operator|
+    # A number's other methods, such as round, give plain values.
+    OPERATORS = %i[+ - * / % ** & | ^ << >> -@ +@ ~ abs == < <= > >= <=> coerce].freeze
+    OTHERS = (Integer.instance_methods | Float.instance_methods) - Object.instance_methods
+    (OTHERS - OPERATORS).each do |name|
+      define_method(name) do |*arguments, **keywords, &block|
+        values = arguments.map { PlainNumber.value_of(_1) }
+        next super(*arguments) if values.any? { _1 in Tensor | Expression }
+
+        Fused.trace&.reusable = false
+        plain_value.public_send(name, *values, **keywords, &block)
+      end
+    end
+
+    %i[== < <= > >= <=>].each do |operator|
       define_method(operator) do |other|
         next super(other) unless Fused.trace && (other in Numeric | PlainNumber)
 

@@ -1,0 +1,54 @@
+"""The names that a function reads, from its bytecode."""
+
+import dis
+import functools
+import re
+import types
+from typing import NamedTuple
+
+# A letter for each instruction that matters here.
+_READ, _CONSTANT, _COPY, _ITEM, _ADD, _APPEND, _OTHER = "rkci+a."
+# `count += 1`, `counts["key"] += 1` and `log.append(...)` read a name only to add to it.
+_TALLY = re.compile(r"r(?=(?:kcci)?k\+|a)")
+
+
+class Reads(NamedTuple):
+    # Variables and attributes. `__getitem__` is among them if the function indexes anything.
+    names: frozenset[str]
+    # Those that are read only as a counter or a log is, and so can't bear on the result.
+    tallies: frozenset[str]
+    imports: bool
+
+
+def _classify(instruction: dis.Instruction) -> str:
+    name, text = instruction.opname, instruction.argrepr
+    if name in ("LOAD_ATTR", "LOAD_METHOD") and instruction.argval == "append":
+        return _APPEND
+    if name in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "LOAD_GLOBAL", "LOAD_DEREF"):
+        return _READ
+    if name in ("LOAD_CONST", "LOAD_SMALL_INT"):
+        return _CONSTANT
+    if name in ("BINARY_SUBSCR", "BINARY_SLICE") or (name, text) == ("BINARY_OP", "[]"):
+        return _ITEM
+    return _ADD if (name, text) == ("BINARY_OP", "+=") else _COPY if name == "COPY" else _OTHER
+
+
+@functools.lru_cache(256)
+def find_reads(code: types.CodeType) -> Reads:
+    """Includes what the functions that are defined inside it read."""
+    instructions = list(dis.get_instructions(code))
+    letters = "".join(map(_classify, instructions))
+    tallying = {match.start() for match in _TALLY.finditer(letters)}
+    inner = [find_reads(each) for each in code.co_consts if isinstance(each, types.CodeType)]
+
+    names: set[str] = set().union(*(each.names for each in inner))
+    tallies: set[str] = set().union(*(each.tallies for each in inner))
+    for place, instruction in enumerate(instructions):
+        if letters[place] in (_READ, _APPEND):
+            (tallies if place in tallying else names).add(instruction.argval)
+    if _ITEM in letters:
+        names.add("__getitem__")
+    imports = any(each.opname == "IMPORT_NAME" for each in instructions)
+    return Reads(
+        frozenset(names), frozenset(tallies - names), imports or any(each.imports for each in inner)
+    )
