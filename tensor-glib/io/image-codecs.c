@@ -6,9 +6,6 @@
 #include "ops/copy.h"
 #include "ops/views.h"
 
-/* The most in one page. */
-#define MAX_PIXELS ((gint64) 1 << 28)
-
 /* A pixel of more bytes than this counts as several in the two rules below. */
 #define BYTES_PER_PIXEL 4
 
@@ -17,8 +14,9 @@
 #define PIXELS_TAKEN_ON_TRUST ((gint64) 1 << 24)
 #define PIXELS_IN_A_BYTE 16384
 
-/* Pages may share their data, and so a small file could ask for any amount of memory. Once they
- * have more than MAX_PIXELS together, they may be only as compressed as deflate could make them. */
+/* Pages may share their data, and so a small file could ask for any amount of memory. Past the
+ * first figure, pixels may be only as compressed as deflate could make them. */
+#define MANY_PIXELS ((gint64) 1 << 28)
 #define STACKED_PIXELS_IN_A_BYTE 1032
 
 static GtText
@@ -40,21 +38,21 @@ gt_check_image_size (GtCall *call, GtImageShape shape, gint64 file_size)
   gdouble n_pixels = (gdouble) shape.width * (gdouble) shape.height;
   gint64 pixel_size = MAX (shape.n_channels * gt_type_size (shape.type), BYTES_PER_PIXEL);
 
-  if (n_pixels > (gdouble) MAX_PIXELS)
+  if (n_pixels > GT_MAX_PIXELS)
     return gt_fail (call, LIMIT,
                     "the image has %" G_GINT64_FORMAT " by %" G_GINT64_FORMAT
-                    " pixels, and the limit is %" G_GINT64_FORMAT " in all",
-                    shape.width, shape.height, MAX_PIXELS);
+                    " pixels, and the limit is %d in all",
+                    shape.width, shape.height, GT_MAX_PIXELS);
 
   n_pixels *= (gdouble) shape.n_pages * (gdouble) pixel_size / BYTES_PER_PIXEL;
   if (n_pixels > PIXELS_TAKEN_ON_TRUST && n_pixels / PIXELS_IN_A_BYTE > (gdouble) file_size)
     return gt_fail (call, FORMAT, "%" G_GINT64_FORMAT " bytes can't hold %s", file_size,
                     describe_shape (shape).text);
-  if (n_pixels > (gdouble) MAX_PIXELS && n_pixels / STACKED_PIXELS_IN_A_BYTE > (gdouble) file_size)
+  if (n_pixels > (gdouble) MANY_PIXELS && n_pixels / STACKED_PIXELS_IN_A_BYTE > (gdouble) file_size)
     return gt_fail (call, LIMIT,
                     "%s are too many for a file of %" G_GINT64_FORMAT
                     " bytes: past %" G_GINT64_FORMAT " pixels, the limit is %d for each byte",
-                    describe_shape (shape).text, file_size, MAX_PIXELS, STACKED_PIXELS_IN_A_BYTE);
+                    describe_shape (shape).text, file_size, MANY_PIXELS, STACKED_PIXELS_IN_A_BYTE);
   return !call->failed;
 }
 

@@ -12,6 +12,9 @@
 #include "io/image-header.h"
 #include "io/sink.h"
 
+/* The most in one page, to load or to save. GdkPixbuf and its codecs count bytes in an int. */
+#define GT_MAX_PIXELS (G_MAXINT / 4)
+
 /* From this many pixels, or bytes of a file, a codec may take longer than a call may go unwatched. */
 #define GT_MIN_LONG_IMAGE_SIZE ((gint64) 1 << 16)
 

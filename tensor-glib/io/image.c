@@ -9,9 +9,6 @@
 
 #include <string.h>
 
-/* GdkPixbuf and its encoders count bytes in an int. */
-#define MAX_SAVED_PIXELS (G_MAXINT / 4)
-
 static gboolean
 sniff (const guint8 *head, gsize size)
 {
@@ -136,9 +133,9 @@ check (GtCall *call, const GtEntry *entry)
                     gt_type_name (entry->type));
   gt_layout_init (&layout, 0);
   arrange (entry, entry->strides, &layout);
-  return layout.shape[1] * layout.shape[2] <= MAX_SAVED_PIXELS
+  return layout.shape[1] * layout.shape[2] <= GT_MAX_PIXELS
          || gt_fail (call, LIMIT, "an image has at most %d pixels, and shape %s has more",
-                     MAX_SAVED_PIXELS, GT_SHAPE (entry));
+                     GT_MAX_PIXELS, GT_SHAPE (entry));
 }
 
 static const gchar *

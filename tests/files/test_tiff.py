@@ -3,6 +3,7 @@
 import io
 import itertools
 import struct
+import zlib
 
 import ml_dtypes
 import numpy as np
@@ -207,6 +208,31 @@ def test_a_header_s_word_allocates_nothing():
     with fails("LIMIT", "65536 by 65536"):
         tags = {tiff.TILE_WIDTH: [2**16], tiff.TILE_HEIGHT: [2**16]}
         load_page(np.zeros((1, 1, 1), "u1"), tile=(16, 16), deflate=True, tags=tags)
+
+
+def test_a_small_file_can_t_ask_for_much_work():
+    def page(block, tags):
+        return lambda _: ({tiff.BITS: [8], tiff.COMPRESSION: [8]} | tags, [block])
+
+    tile = zlib.compress(bytes(2**24))
+    tiles = {tiff.WIDTH: [1], tiff.HEIGHT: [16 * 200], tiff.TILE_WIDTH: [2**20]}
+    tiles |= {tiff.TILE_HEIGHT: [16], tiff.TILE_OFFSETS: [8] * 200}
+    with fails("FORMAT", "can't hold", "1048576 by 16"):
+        load(tiff.write([page(tile, tiles | {tiff.TILE_SIZES: [len(tile)] * 200})]))
+
+    strip = zlib.compress(b"\0") + bytes(100000)
+    strips = {tiff.WIDTH: [1], tiff.HEIGHT: [5000], tiff.STRIP_ROWS: [1]}
+    strips |= {tiff.STRIP_OFFSETS: [8] * 5000, tiff.STRIP_SIZES: [len(strip)] * 5000}
+    with fails("LIMIT", "the same bytes"):
+        load(tiff.write([page(strip, strips)]))
+
+
+def test_a_page_past_2_to_the_28_pixels_loads_as_it_saves(tmp_path):
+    shape = (2**14 + 1, 2**14, 1)
+    gt.save(tmp_path / "a.tif", gt.broadcast_to(gt.asarray(7, dtype=gt.uint8), shape))
+    image = gt.load(tmp_path / "a.tif", palette_indices=True)
+    (tmp_path / "a.tif").unlink()
+    assert image.shape == shape and int(image.min()) == int(image.max()) == 7
 
 
 @pytest.mark.parametrize("dtype", TYPES)

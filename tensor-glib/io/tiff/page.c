@@ -147,6 +147,23 @@ gt_tiff_describe_page (GtTiffHandle *handle,
   return TRUE;
 }
 
+gboolean
+gt_tiff_check_tiles (GtTiffHandle *handle, const GtTiffPage *page, gint64 n_pages)
+{
+  GtImageShape tiles = page->shape;
+
+  if (!TIFFIsTiled (handle->tiff))
+    return TRUE;
+  tiles.height = get_long (handle->tiff, TIFFTAG_TILELENGTH, 0);
+  tiles.width = get_long (handle->tiff, TIFFTAG_TILEWIDTH, 0);
+  if (tiles.height == 0 || tiles.width == 0)
+    return gt_fail (handle->call, FORMAT, "the tiff image is damaged: its tiles have no size");
+  /* libtiff has made sure that a page's tiles can be counted in 32 bits. */
+  tiles.n_pages = n_pages * ((page->shape.height - 1) / tiles.height + 1)
+                  * ((page->shape.width - 1) / tiles.width + 1);
+  return gt_check_image_size (handle->call, tiles, handle->size);
+}
+
 /* What the blocks of one page have in common. */
 typedef struct
 {
@@ -356,7 +373,6 @@ gt_tiff_read_page (GtTiffHandle *handle, const GtTiffPage *page, guint8 *pixels)
   gboolean is_planar = get_short (tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
   Blocks blocks = { page, pixels, page->shape.height, page->shape.width,
                     .n_samples = is_planar ? 1 : page->n_samples };
-  GtImageShape of_block = page->shape;
 
   if (TIFFIsTiled (tiff))
     {
@@ -365,14 +381,8 @@ gt_tiff_read_page (GtTiffHandle *handle, const GtTiffPage *page, guint8 *pixels)
     }
   else
     blocks.height = MIN (blocks.height, get_long (tiff, TIFFTAG_ROWSPERSTRIP, G_MAXUINT32));
-  if (blocks.height == 0 || blocks.width == 0)
-    return gt_fail (handle->call, FORMAT, "the tiff image is damaged: its tiles have no size");
-
-  /* A tile may claim to be far larger than its image. */
-  of_block.height = blocks.height;
-  of_block.width = blocks.width;
-  if (!gt_check_image_size (handle->call, of_block, handle->size))
-    return FALSE;
+  if (blocks.height == 0)
+    return gt_fail (handle->call, FORMAT, "the tiff image is damaged: its strips have no size");
   blocks.row_size = (blocks.width * blocks.n_samples * page->n_bits + 7) / 8;
   handle->complaint.text[0] = '\0';
   return page->mapping == GT_TIFF_CONVERTED ? convert_to_rgb (handle, page, pixels)

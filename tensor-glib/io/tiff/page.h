@@ -35,6 +35,10 @@ gboolean gt_tiff_describe_page (GtTiffHandle *handle,
                                 gboolean is_alone,
                                 GtTiffPage *page);
 
+/* Tiles are decoded whole, and may reach far past their image. Fails if @n_pages with tiles like
+ * those of @page are too much for the file. */
+gboolean gt_tiff_check_tiles (GtTiffHandle *handle, const GtTiffPage *page, gint64 n_pages);
+
 /* Fills @pixels, which are packed and have the shape of @page. */
 gboolean gt_tiff_read_page (GtTiffHandle *handle, const GtTiffPage *page, guint8 *pixels);
 

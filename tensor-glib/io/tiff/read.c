@@ -15,7 +15,12 @@
 #define TIFFTAG_UIC2 33629
 
 /* What libtiff may allocate at once, besides the size of the file: the largest page as RGBA. */
-#define MAX_ALLOCATION ((gint64) 1 << 30)
+#define MAX_ALLOCATION ((gint64) 4 * GT_MAX_PIXELS)
+
+/* Pages and strips may all point at the same long run of bytes, which libtiff would read again for
+ * each. One walk may read the file and the result this many times over, and a little more. */
+#define MAX_REREADINGS 8
+#define FREE_READING ((gint64) 1 << 26)
 
 typedef struct
 {
@@ -27,6 +32,8 @@ typedef struct
   /* Of the result. */
   GtImageShape shape;
   GTensor *image;
+  /* The bytes that this walk may still read. */
+  gint64 allowance;
 } Reading;
 
 typedef gboolean (*PageFunc) (Reading *self, gint64 number);
@@ -52,6 +59,10 @@ read_bytes (thandle_t data, void *buffer, tmsize_t size)
     gt_report (handle->call, GTENSOR_ERROR_FORMAT,
                "the tiff image is truncated: the file has %" G_GINT64_FORMAT " bytes",
                handle->size);
+  self->allowance -= CLAMP (size, 0, handle->size);
+  if (self->allowance < 0)
+    gt_report (handle->call, GTENSOR_ERROR_LIMIT,
+               "the tiff image's pages or strips point at the same bytes too many times");
   if (size <= 0 || !gt_check_not_cancelled (handle->call))
     return 0;
   memcpy (buffer, self->bytes->data + handle->position, size);
@@ -79,8 +90,11 @@ static gint64
 each_page (Reading *self, PageFunc func)
 {
   GtTiffHandle *handle = &self->handle;
-  gint64 n_pages = 0;
+  gint64 n_pages = 0, n_result_bytes = 0;
 
+  if (self->image != NULL)
+    n_result_bytes = gt_array_size (&self->image->array) * gt_type_size (self->shape.type);
+  self->allowance = FREE_READING + MAX_REREADINGS * (handle->size + n_result_bytes);
   gt_tiff_close (handle);
   handle->position = 0;
   handle->complaint.text[0] = '\0';
@@ -157,6 +171,8 @@ compare_page (Reading *self, gint64 number)
   GtTiffPage page;
 
   if (!describe_page (self, &page))
+    return FALSE;
+  if (!gt_tiff_check_tiles (&self->handle, &page, first->n_pages))
     return FALSE;
   if (first->n_pages == 1 && has_unlisted_planes (self->handle.tiff))
     return gt_fail (self->handle.call, NOT_SUPPORTED,
