@@ -124,4 +124,12 @@ void gtensor_file_options_set_column_names (GTensorFileOptions *self,
 GTENSOR_API
 gchar **gtensor_file_options_get_column_names (GTensorFileOptions *self);
 
+GTENSOR_API
+void gtensor_file_options_set_column_units (GTensorFileOptions *self,
+                                            const gchar *const *column_units,
+                                            gsize n_column_units);
+
+GTENSOR_API
+gchar **gtensor_file_options_get_column_units (GTensorFileOptions *self);
+
 G_END_DECLS

@@ -71,6 +71,7 @@ convert (Input *input,
 {
   g_auto (GStrv) keys = gtensor_reader_get_metadata_keys (input->reader);
   g_auto (GStrv) columns = gtensor_reader_get_column_names (input->reader);
+  g_auto (GStrv) units = gtensor_reader_get_column_units (input->reader);
   g_autoptr (GTensorWriter) writer = NULL;
   g_auto (GStrv) queue = NULL;
 
@@ -83,10 +84,12 @@ convert (Input *input,
         return FALSE;
       gtensor_file_options_set_metadata (options, *key, value);
     }
-  if (!check_room (measure_strings (columns), 0, error))
+  if (!check_room (measure_strings (columns) + measure_strings (units), 0, error))
     return FALSE;
   gtensor_file_options_set_column_names (options, (const gchar *const *) columns,
                                          g_strv_length (columns));
+  gtensor_file_options_set_column_units (options, (const gchar *const *) units,
+                                         g_strv_length (units));
   writer = output_open (path, options, error);
   if (writer == NULL)
     return FALSE;

@@ -20,6 +20,7 @@ sources += files(
   'csv/survey.c',
   'csv/values.c',
   'csv/words.c',
+  'csv/write-heading.c',
   'csv/write.c',
   'descriptors.c',
   'dlpack.c',

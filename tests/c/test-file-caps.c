@@ -99,7 +99,10 @@ fill (File *file, const Case *spec)
         gtensor_file_options_set_metadata (file->options, names[i], names[i]);
     }
   if (spec->items == COLUMNS)
-    gtensor_file_options_set_column_names (file->options, (const gchar *const *) names, n);
+    {
+      gtensor_file_options_set_column_names (file->options, (const gchar *const *) names, n);
+      gtensor_file_options_set_column_units (file->options, (const gchar *const *) names, n);
+    }
   if (spec->items >= COLUMNS)
     add_zeros (file, "",
                SHAPE (spec->items == COLUMNS ? 1 : n, spec->items == COLUMNS ? n

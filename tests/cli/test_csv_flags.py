@@ -52,6 +52,13 @@ def test_column_names_are_kept_and_stay_text():
     assert "columns: size, =cmd()\n" in output("info", "-", input=text)
 
 
+def test_converting_a_table_keeps_its_units():
+    Path("a.csv").write_text("t;v\ns;mV\n1,5;2\n")
+    output("convert", "a.csv", "b.csv")
+    assert Path("b.csv").read_text() == "t,v\ns,mV\n1.5,2.0\n"
+    assert output("diff", "--strict", "a.csv", "b.csv") == ""
+
+
 @pytest.mark.parametrize(
     "flags",
     [

@@ -5,9 +5,10 @@ import io
 
 import numpy as np
 import pytest
+from gi.repository import GTensor
 
 from support.arrays import Tensor, assert_same, at_any_thread_count, fails, tensor, wrap
-from support.tables import csv_options, load_text, read_table, save_text
+from support.tables import as_bytes, csv_options, load_text, read_table, save_text
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,33 @@ def test_names_stay_text_and_read_back(delimiter):
         assert (actual.tolist(), actual_names) == (values.tolist(), names)
 
 
+@pytest.mark.parametrize("delimiter", ",;\t ")
+@pytest.mark.parametrize(
+    ("names", "units", "are_known"),
+    [
+        (["t", "v"], ["s", "m/s"], True),
+        (["t", "v", "w"], ["", "-", "1/s"], True),
+        (["t"], ["%"], True),
+        (["t", "v"], ["=1", "two\nlines"], False),
+        (["t", "v"], ["furlong", "1"], False),
+        (["t"], ["-"], False),
+        ([], ["s", "kg"], False),
+    ],
+)
+def test_a_table_with_any_units_reads_back(names, units, are_known, delimiter):
+    values = np.full((2, len(units)), 0.5)
+    text = save_text(wrap(values), column_names=names, column_units=units, delimiter=delimiter)
+    reader = GTensor.Reader.open_bytes(as_bytes(text), None, None)
+    assert_same(reader.read(None, None), values)
+    assert reader.get_column_names() == names
+    assert reader.get_column_units() == (units if are_known else [])
+    if not are_known:
+        (comment,) = csv.reader(reader.get_titles(), delimiter=delimiter)
+        cells = comment[-len(units) :]
+        assert [cell.lstrip("'") for cell in cells] == [each.replace("\n", " ") for each in units]
+        assert not any(cell.startswith(("=", "-")) for cell in cells)
+
+
 def test_a_refused_save_leaves_the_old_file(tmp_path):
     path = tmp_path / "a.csv"
     path.write_text("old")
@@ -55,4 +83,6 @@ def test_a_refused_save_leaves_the_old_file(tmp_path):
         tensor(np.zeros((2, 2, 2))).save(str(path), None, None)
     with fails("NAME", "1 column names for 2 columns"):
         tensor([[1, 2]]).save(str(path), csv_options(column_names=["a"]), None)
+    with fails("NAME", "1 column units for 2 columns"):
+        tensor([[1, 2]]).save(str(path), csv_options(column_units=["s"]), None)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]

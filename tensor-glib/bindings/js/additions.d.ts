@@ -196,6 +196,7 @@ declare namespace GTensor {
         comment?: string;
         encoding?: string;
         columnNames?: string[];
+        columnUnits?: string[];
         progress?: (done: number, total: number) => void;
         cancellable?: Gio.Cancellable | null;
         [option: string]: unknown;

@@ -43,6 +43,7 @@ gt_csv_settings_unshare (GtCsvSettings *self)
   self->columns_by_name = acquire (self->columns_by_name);
   self->missing_values = acquire (self->missing_values);
   self->column_names = acquire (self->column_names);
+  self->column_units = acquire (self->column_units);
 }
 
 void
@@ -57,6 +58,7 @@ gt_csv_settings_clear (GtCsvSettings *self)
   release_texts (self->columns_by_name);
   release_texts (self->missing_values);
   release_texts (self->column_names);
+  release_texts (self->column_units);
 }
 
 static void
@@ -655,4 +657,44 @@ gtensor_file_options_get_column_names (GTensorFileOptions *self)
   g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), NULL);
 
   return copy_texts (self->settings.csv.column_names);
+}
+
+/**
+ * gtensor_file_options_set_column_units:
+ * @self: the options
+ * @column_units: (array length=n_column_units) (nullable): one for each column, or none
+ * @n_column_units: the length of @column_units
+ *
+ * Gives the units that a table is written with, in a row below its names. A row that reading
+ * wouldn't know for units is written as a comment, so that the table loads with no options.
+ *
+ * Since: 1.1
+ */
+void
+gtensor_file_options_set_column_units (GTensorFileOptions *self,
+                                       const gchar *const *column_units,
+                                       gsize n_column_units)
+{
+  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+  g_return_if_fail (column_units != NULL || n_column_units == 0);
+
+  replace_texts (&self->settings.csv.column_units, column_units, n_column_units);
+}
+
+/**
+ * gtensor_file_options_get_column_units:
+ * @self: the options
+ *
+ * Gives what gtensor_file_options_set_column_units() set.
+ *
+ * Returns: (array zero-terminated=1) (transfer full): the units
+ *
+ * Since: 1.1
+ */
+gchar **
+gtensor_file_options_get_column_units (GTensorFileOptions *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), NULL);
+
+  return copy_texts (self->settings.csv.column_units);
 }

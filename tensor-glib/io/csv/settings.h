@@ -26,6 +26,7 @@ typedef struct
   gchar **columns_by_name;
   gchar **missing_values;
   gchar **column_names;
+  gchar **column_units;
 } GtCsvSettings;
 
 /* Gives a copy that was made by assignment its own memory and references. */

@@ -3,10 +3,11 @@
 /* No unit or placeholder is longer. */
 #define MAX_WORD_LENGTH 40
 
-/* In each list, a space stands before and after every word. */
+/* In each list, a space stands before and after every word. Common names of columns, such as
+ * "error", aren't placeholders. */
 static const gchar placeholders[] =
-    " nd na nr nt nq nv nn ns bd bdl bql blq lod loq mdl dl tr trace neg missing miss absent error"
-    " err fail failed invalid unknown unk nil void tbd pending ovf ovfl overflow over overrange ol"
+    " nd na nt nq nv nn ns bd bdl bql blq lod loq mdl dl tr trace neg missing miss absent"
+    " fail failed invalid unknown unk nil void tbd pending ovf ovfl overflow over overrange ol"
     " none redacted suppressed tntc nodata novalue notdetected nondetect notmeasured"
     " notavailable belowlod belowdetection ";
 
@@ -17,13 +18,19 @@ static const gchar symbols[] = " m g s A K V W J N Pa Hz Ω Ω Ohm ohm F H C S T
                                " mol bar eV Bq Gy Sv lx lm rad cal Nm bit bps sec Torr eq ";
 
 static const gchar unit_names[] =
-    " % ‰ h hr min d day wk week month yr year second sec minute hour millisecond microsecond deg"
-    " degc degf degk degree celsius fahrenheit kelvin radian sr meter metre millimeter millimetre"
+    " % ‰ # h hr d wk yr sec millisecond microsecond hh:mm hh:mm:ss utc deg"
+    " degc degf degk degree degrees_north degrees_east celsius fahrenheit kelvin radian sr meter "
+    "metre millimeter millimetre"
     " centimeter centimetre kilometer kilometre inch inche in ft feet mi mile yd gram kilogram"
     " t tonne lb lbf oz liter litre gal volt millivolt amp ampere watt joule newton pascal hertz"
     " ohm db dbm dbv dba psi atm mmhg inhg rpm bpm fps mph kph knot kt ppm ppb ppt psu ntu lux"
-    " percent pct rh count px pixel byte kb mb gb au a.u. arb unitless dimensionless usd eur gbp"
-    " $ € £ å vdc vac vpp vrms ts rn smp avg max tot std wvc ";
+    " micron sccm slm lpm gpm cfm cfs cps cpm od percent pct rh px pixel byte kb mb gb au a.u. arb "
+    "unitless dimensionless usd eur gbp"
+    " $ € £ å vdc vac vpp vrms ts rn smp tot wvc ";
+
+/* Units that are as often the names of columns. */
+static const gchar names_or_units[] =
+    " second minute hour day week month year count min max avg std ";
 
 static gboolean
 is_listed (const gchar *list, const gchar *word, gsize length)
@@ -38,9 +45,11 @@ is_listed (const gchar *list, const gchar *word, gsize length)
 gboolean
 gt_cell_is_dash (const GtCell *self)
 {
-  gsize length = self->end - self->start;
+  /* This library writes it after an apostrophe, lest a spreadsheet take it for a formula. */
+  const gchar *start =
+      self->start + (self->is_quoted && !gt_cell_is_empty (self) && *self->start == '\'');
 
-  return length <= 3 && is_listed (" - -- --- – — − ", self->start, length);
+  return self->end - start <= 3 && is_listed (" - -- --- – — − ", start, self->end - start);
 }
 
 static gboolean
@@ -85,11 +94,32 @@ gt_cell_is_total (const GtCell *self)
   return FALSE;
 }
 
+/* In any case, and in the plural too. */
+static gboolean
+is_listed_noun (const gchar *list, const gchar *word, gsize length)
+{
+  gchar lower[MAX_WORD_LENGTH];
+
+  for (gsize i = 0; i < length; i++)
+    lower[i] = g_ascii_tolower (word[i]);
+  return is_listed (list, lower, length)
+         || (length > 2 && lower[length - 1] == 's' && is_listed (list, lower, length - 1));
+}
+
+gboolean
+gt_cell_may_be_name (const GtCell *self)
+{
+  gsize length = self->end - self->start;
+
+  return length == 1
+             ? g_ascii_isalpha (*self->start)
+             : length <= MAX_WORD_LENGTH && is_listed_noun (names_or_units, self->start, length);
+}
+
 /* One factor of a unit, with its power: "km", "s^-2", "m³". */
 static gboolean
 is_factor (const gchar *start, const gchar *end)
 {
-  gchar lower[MAX_WORD_LENGTH];
   gsize length;
 
   if (end - start > 2 && (memcmp (end - 2, "²", 2) == 0 || memcmp (end - 2, "³", 2) == 0))
@@ -99,10 +129,17 @@ is_factor (const gchar *start, const gchar *end)
     for (end--; end > start && (end[-1] == '-' || end[-1] == '^');)
       end--;
   length = end - start;
-  for (gsize i = 0; i < length; i++)
-    lower[i] = g_ascii_tolower (start[i]);
-  return is_prefixed_symbol (start, length) || is_listed (unit_names, lower, length)
-         || (length > 2 && lower[length - 1] == 's' && is_listed (unit_names, lower, length - 1));
+  return is_prefixed_symbol (start, length) || is_listed_noun (unit_names, start, length)
+         || is_listed_noun (names_or_units, start, length);
+}
+
+/* The length of the sign at @c that parts two factors, as in "W/(m·K)" and "kg.m-2", or 0. */
+static gint
+measure_operator (const gchar *c, const gchar *end)
+{
+  if (end - c >= 2 && memcmp (c, "·", 2) == 0)
+    return 2;
+  return *c != '\0' && strchr ("/* ._()", *c) != NULL;
 }
 
 gboolean
@@ -112,6 +149,8 @@ gt_cell_is_unit (const GtCell *self)
 
   if (c == end || end - c > MAX_WORD_LENGTH || gt_cell_is_placeholder (self))
     return FALSE;
+  /* This library writes an apostrophe before "1/s". */
+  c += *c == '\'' && self->is_quoted;
   if (end - c > 2 && ((*c == '[' && end[-1] == ']') || (*c == '(' && end[-1] == ')')))
     {
       GtCell inside = { ++c, --end, FALSE };
@@ -123,15 +162,19 @@ gt_cell_is_unit (const GtCell *self)
     return TRUE;
   if (end - c > 2 && memcmp (c, "1/", 2) == 0)
     c += 2;
+  if (is_factor (c, end))
+    return TRUE;
+  if (c == end || measure_operator (c, end) > 0)
+    return FALSE;
   while (c < end)
     {
       const gchar *stop = c;
 
-      while (stop < end && *stop != '/' && *stop != '*' && *stop != ' ')
+      while (stop < end && measure_operator (stop, end) == 0)
         stop++;
       if (stop > c && !is_factor (c, stop))
         return FALSE;
-      c = stop + (stop < end);
+      c = stop < end ? stop + measure_operator (stop, end) : end;
     }
-  return *self->start != '/';
+  return TRUE;
 }

@@ -12,6 +12,9 @@ gboolean gt_cell_is_placeholder (const GtCell *self);
 /* Such as "kg", "m/s^2", "Deg C" or "[mV]", or how a logger took the value: "Smp", "Avg". */
 gboolean gt_cell_is_unit (const GtCell *self);
 
+/* A unit that is as likely something else: one letter, or a word such as "year" or "max". */
+gboolean gt_cell_may_be_name (const GtCell *self);
+
 /* "-" or a longer dash: no unit, or no value. */
 gboolean gt_cell_is_dash (const GtCell *self);
 

@@ -2,7 +2,6 @@
 
 #include "backends/cpu/pool.h"
 #include "core/decimal.h"
-#include "io/csv/names.h"
 #include "io/csv/table.h"
 #include "io/room.h"
 
@@ -116,31 +115,6 @@ write_block (GtCall *call, gconstpointer block, gint64 size, gpointer data)
   return TRUE;
 }
 
-static gboolean
-write_header (GtCall *call, const Printer *self, gchar **names)
-{
-  g_autoptr (GString) cell = g_string_new (NULL);
-  gboolean has_any = FALSE;
-
-  if (g_strv_length (names) != self->width)
-    return gt_fail (call, NAME, "there are %u column names for %" G_GINT64_FORMAT " columns",
-                    g_strv_length (names), self->width);
-  for (gint64 i = 0; i < self->width && !has_any; i++)
-    has_any = names[i][0] != '\0';
-  /* Doubled quotes may double a name, in a string that grows by doubling. */
-  for (gint64 i = 0; has_any && i < self->width
-                     && gt_check_room_for_item (call, 0, 4 * (gint64) strlen (names[i]));
-       i++)
-    {
-      if (!g_utf8_validate (names[i], -1, NULL))
-        return gt_fail (call, NAME, "the column name %s isn't UTF-8", GT_QUOTED (names[i]));
-      gt_append_name (g_string_truncate (cell, 0), names[i], &self->dialect);
-      g_string_append_c (cell, i + 1 < self->width ? self->dialect.delimiter : '\n');
-      gt_sink_write (call, self->sink, cell->str, (gint64) cell->len);
-    }
-  return !call->failed;
-}
-
 static gchar
 choose_delimiter (const gchar *extension, gchar mark)
 {
@@ -172,7 +146,7 @@ gt_csv_write (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tenso
   /* Reading expects a comma between semicolons, and a point anywhere else. */
   self.is_mark_in_doubt =
       (self.dialect.mark == ',') != (self.dialect.delimiter == ';' && self.width > 1);
-  if (settings->column_names != NULL && !write_header (call, &self, settings->column_names))
+  if (!gt_csv_write_heading (call, self.sink, &self.dialect, self.width))
     return FALSE;
 
   if (!gt_check_room_for_item (call, 0, (gint64) room))
