@@ -81,6 +81,26 @@ def check(text, values, **choices):
             for sign in ["#", "%", "//", "# "]
         ),
         ("#1,2.5 / blank,0.1", [1], 1, [({"comment": ""}, [[2.5], [0.1]])]),
+        *(
+            (text, [1], line, [({"comment": "#"}, [[0.5]])])
+            for cell in ["12 mg", "ND", "NA", "lost", ""]
+            for text, line in [(f"#1,{cell} / a,0.5", 1), (f"id,v / a,0.5 / # 2,{cell}", 3)]
+        ),
+        ("id,v / # A,12 mg / a,0.5", [1], 2, [({"comment": "#"}, [[0.5]])]),
+        *(
+            (f"id,v / Ann,{flag} / Bob,1.5", [1], 2, [({"missing_values": [flag]}, [[NAN], [1.5]])])
+            for flag in ["A", "H", "max"]
+        ),
+        ("pb,cd / L,H / 1,2", [], 2, [({"missing_values": ["L", "H"]}, [[NAN, NAN], [1, 2]])]),
+        ("Site,Oslo / year,rain / 1,2", [], 2, [({"skip_lines": 1}, [[1, 2]])]),
+        ("Ann,1 / Bob,2 /  / Cy,lost / Di,4", [1], 1, []),
+        ('"2018","2019" / 3,7', [], 1, [(PRESENT, [[3, 7]]), (ABSENT, [[2018, 2019], [3, 7]])]),
+        ('"400.5","401" / 3.5,7', [], 1, [(PRESENT, [[3.5, 7]])]),
+        ("0,1 / True,False", [], 1, [(PRESENT, [[1, 0]])]),
+        ("2019,2018,2020 / .5,.5,.5", [], 1, [(PRESENT, [[0.5] * 3])]),
+        ("2,0,1 / .5,.5,.5", [], 1, [(PRESENT, [[0.5] * 3])]),
+        ("1,2,3 / .5,.5,1", [], 1, [(PRESENT, [[0.5, 0.5, 1]])]),
+        ("0,1 / 1,0.5 / 2,0.25", [], 1, [(PRESENT, [[1, 0.5], [2, 0.25]])]),
         (",v / a,1 / #b,2", [], 3, [({"comment": ""}, [[1], [2]])]),
         *(
             (f"{a},{b} / 0.25,0.5 / {c},0.75", [], 1, [(PRESENT, rest), (ABSENT, [[a, b], *rest])])
@@ -115,6 +135,16 @@ def test_what_could_be_either_is_refused_and_an_option_settles_it(text, columns,
         ("1,2 / , / Total,2", {"max_rows": 1}, [[1, 2]]),
         ("0,0 / 0.25,0.5", {}, [[0, 0], [0.25, 0.5]]),
         ("1,20 / 2,20.5", {}, [[1, 20], [2, 20.5]]),
+        ("0,20 / 0.1,20.5 / 0.2,21.5", {}, [[0, 20], [0.1, 20.5], [0.2, 21.5]]),
+        ("0,1 / 0.5,0.75 / 1,0.25", {}, [[0, 1], [0.5, 0.75], [1, 0.25]]),
+        ("1990,2010 / 1991,2015.5 / 1992,7", {}, [[1990, 2010], [1991, 2015.5], [1992, 7]]),
+        ('"1","2" / "3","4"', {}, [[1, 2], [3, 4]]),
+        (',a / "1,200.5",5 / "1,300.5",7', {}, [[1200.5, 5], [1300.5, 7]]),
+        ("model,error / cnn,0.5", {"columns": [1]}, [[0.5]]),
+        ("Gain,2 /  / time,v / 12:00,1.5", {"columns": [1]}, [[1.5]]),
+        ("id,v / # redone, 2 of them / a,1", {"columns": [1]}, [[1]]),
+        ("# id,v / # -,mV / a,1", {"columns": [1]}, [[1]]),
+        ("day,v / yyyy-mm-dd,m / 2024-01-01,1", {"columns": [1]}, [[1]]),
         ("0.0,1.0 / 0.25,0.5", {}, [[0, 1], [0.25, 0.5]]),
         ("2018,2019 / 5,7", {}, [[2018, 2019], [5, 7]]),
         ("# t,v / 0,1 / 0.25,0.5", {}, [[0, 1], [0.25, 0.5]]),
@@ -148,6 +178,7 @@ def test_what_can_be_only_one_thing_is_read(text, choices, values):
         "a,b / low,2 / x,y / 1,2",
         "a,b / (none),[withheld] / 1,2",
         "a,b / sample lost / 1,2",
+        "a,b / 1,2 / ###,### / 3,4",
         "a,b / ND,2 / x,y / 1,2",
         "a,b /  / x,y /  / 1,2",
         ",a / " + "x,1 / " * 1100 + "2.5,1",
@@ -157,6 +188,13 @@ def test_what_can_be_only_one_thing_is_read(text, choices, values):
 def test_nothing_is_passed_over(text):
     with fails("FORMAT", "line "):
         load_text(lines(text))
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+@pytest.mark.parametrize("rows", ["Run 1,12 mg / Run 2,13 mg", "#1,25 / #2,3 / Run 1,12 mg"])
+def test_spaces_inside_cells_make_no_numbers(rows, delimiter):
+    with fails("FORMAT", "line 2, "):
+        load_text(lines(f"id,dose / {rows}").replace(",", delimiter), columns=[1])
 
 
 TOA5 = (
@@ -175,6 +213,11 @@ TOA5 = (
         ("a b / m/s² - / 1 2", [], "a,b", "m/s²,-"),
         ("a;b / %;[furlongs] / 1;2", [], "a,b", "%,[furlongs]"),
         ("a,b / 1/s,µg/m3 / 1,2", [], "a,b", "1/s,µg/m3"),
+        ("a,b / kN·m,W/(m·K) / 1,2", [], "a,b", "kN·m,W/(m·K)"),
+        ("a,b / kg.m-2,kg.m-2 / 1,2", [], "a,b", "kg.m-2,kg.m-2"),
+        ("a,b / degrees_north,degrees_C / 1,2", [], "a,b", "degrees_north,degrees_C"),
+        ("a,b / min,day / 1,2", [], "a,b", "min,day"),
+        ("Date,2024-01-01 / a,b / 1,2", ["Date,2024-01-01"], "a,b", ""),
         ("# a,b / # s,mV / 1,2", [], "a,b", "s,mV"),
         ("#,b / 1,2", [], "#,b", ""),
         ("x-axis,1 / second,Volt / 1,2", [], "x-axis,1", "second,Volt"),

@@ -135,6 +135,17 @@ is_sign_a_cell (const GtDialect *dialect, const gchar *sign)
   return c > sign + 1 && c < end && !gt_is_line_end (*c);
 }
 
+/* Whether @c is at a delimiter, and the next cell that is filled starts as a number or as ### does. */
+static gboolean
+precedes_number (const GtDialect *dialect, const gchar *c)
+{
+  const gchar *next = c, *end = dialect->text.end;
+
+  while (next < end && *next == dialect->delimiter && *next != GT_BLANKS)
+    next++;
+  return next > c && next < end && (gt_is_digit (*next) || *next == '-' || *next == '#');
+}
+
 /* The length of the sign that starts a comment at @c, or 0. One that was asked for is the only one,
  * and else only # may follow a row's cells. */
 static gsize
@@ -162,9 +173,7 @@ measure_comment_sign (const GtDialect *dialect, const gchar *c, gboolean starts_
   /* A column too narrow for its number is saved as a run of them. */
   while (cell.start < cell.end && *cell.start == '#')
     cell.start++;
-  return !(gt_cell_is_empty (&cell) && cell.end - c > 1 && dialect->delimiter != GT_BLANKS
-           && dialect->text.end - cell.end > 1 && *cell.end == dialect->delimiter
-           && (gt_is_digit (cell.end[1]) || cell.end[1] == '-'));
+  return !(gt_cell_is_empty (&cell) && cell.end - c > 1 && precedes_number (dialect, cell.end));
 }
 
 const gchar *

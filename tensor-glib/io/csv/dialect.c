@@ -88,6 +88,8 @@ typedef struct
   gint n_rows_with_numbers;
   /* One of those is right below a row of as many words. */
   gboolean is_headed;
+  /* So is a row with a cell such as "12 mg", below words that are nothing like numbers. */
+  gboolean heads_quantities;
 } Score;
 
 /* Only rows that the delimiter cuts count. */
@@ -98,7 +100,7 @@ score_delimiter (const GtDialect *dialect, GtSpanOfText sample)
   gboolean needs_quotes = dialect->mark == ',' && dialect->delimiter == ',';
   const gchar *c = sample.start;
   Score score = { 0 };
-  gint n_names = 0;
+  gint n_names = 0, n_plain_names = 0;
 
   while ((c = gt_skip_to_row (dialect, c, sample.end)) < sample.end)
     {
@@ -118,8 +120,10 @@ score_delimiter (const GtDialect *dialect, GtSpanOfText sample)
           score.n_numbers += counts[GT_CELL_NUMBER];
           score.n_rows_with_numbers += counts[GT_CELL_NUMBER] > 0;
           score.is_headed |= counts[GT_CELL_NUMBER] > 0 && n_cells == n_names;
+          score.heads_quantities |= counts[GT_CELL_NEAR_NUMBER] > 0 && n_cells == n_plain_names;
         }
       n_names = counts[GT_CELL_NUMBER] == 0 ? n_cells : 0;
+      n_plain_names = counts[GT_CELL_NEAR_NUMBER] == 0 ? n_names : 0;
       c = gt_next_line (cursor.at, dialect->text.end);
     }
   return score;
@@ -163,8 +167,13 @@ guess_delimiter (GtDialect dialect, GtSpanOfText sample)
           && 2 * best_score.n_rows_with_numbers >= score.n_rows_with_numbers
           && (best != ',' || best_score.is_headed))
         continue;
+      /* They would also make 1,12 a number in "Run 1,12 mg". */
+      if (candidates[i] == GT_BLANKS && score.n_numeric_rows == 0 && best_score.heads_quantities)
+        continue;
       if (score.n_numeric_rows > best_score.n_numeric_rows
-          || (best_score.n_numeric_rows == 0 && score.n_numbers > best_score.n_numbers))
+          || (best_score.n_numeric_rows == 0 && score.n_numbers > best_score.n_numbers)
+          || (best_score.n_numeric_rows + best_score.n_numbers == 0 && !best_score.heads_quantities
+              && score.heads_quantities))
         {
           best = candidates[i];
           best_score = score;

@@ -2,39 +2,76 @@
 
 #include "io/csv/words.h"
 
+/* What a comment would hold if it were a row. */
+typedef struct
+{
+  gint64 n_cells;
+  /* In a column that is read: a number; or what a record may have for one, such as "12 mg" or ND. */
+  gboolean has_number;
+  gboolean has_value;
+} Uncommented;
+
+static Uncommented
+uncomment (const GtTable *table, GtSpanOfText line)
+{
+  GtCsvSettings settings = *table->dialect.settings;
+  GtDialect plain = table->dialect;
+  GtCursor cursor = { line.start, FALSE };
+  Uncommented self = { 0 };
+  GtCell cell;
+
+  settings.comment = (gchar *) "";
+  plain.settings = &settings;
+  plain.text.end = line.end;
+  for (; gt_next_cell (&plain, &cursor, &cell); self.n_cells++)
+    if (gt_table_wants (table, self.n_cells) && !gt_cell_is_empty (&cell))
+      {
+        GtCellKind kind = gt_cell_get_kind (&cell, &plain);
+
+        self.has_number |= kind == GT_CELL_NUMBER;
+        self.has_value |=
+            kind != GT_CELL_TEXT || gt_cell_is_placeholder (&cell) || gt_cell_is_dash (&cell);
+      }
+  return self;
+}
+
+/* Whether @words, which follow the sign, make a label such as "#12" or "# 12". */
+static gboolean
+is_numbered (const GtDialect *dialect, GtSpanOfText words)
+{
+  const gchar *digits = words.start + (*words.start == ' ');
+  const gchar *after = gt_scan_digits (digits, words.end, &(guint64){ 0 });
+
+  return after > digits && after < words.end && *after == dialect->delimiter;
+}
+
 gboolean
 gt_table_doubts_comment (const GtTable *self, const gchar *line)
 {
   const GtDialect *dialect = &self->dialect;
   const gchar *words = gt_find_comment (dialect, line), *end;
-  GtCsvSettings settings = *dialect->settings;
-  GtDialect plain = *dialect;
-  GtCursor cursor = { line, FALSE };
-  gboolean has_number = FALSE;
-  gint64 n_cells = 0;
-  GtCell cell;
+  gboolean is_spaced, is_prose, looks_like_record;
+  Uncommented row;
 
   /* A first column that is read holds numbers, and no number starts with such a sign. */
-  if (settings.comment != NULL || gt_table_wants (self, 0))
+  if (dialect->settings->comment != NULL || gt_table_wants (self, 0) || words == self->units)
     return FALSE;
   end = gt_find_line_end (words, dialect->text.end);
-  if (words == end || *words == '`' || (g_ascii_isspace (*words) && self->starts_with_number))
+  is_spaced = words < end && g_ascii_isspace (*words);
+  if (words == end || *words == '`' || (is_spaced && self->starts_with_number))
     return FALSE;
 
-  settings.comment = (gchar *) "";
-  plain.settings = &settings;
-  plain.text.end = end;
-  for (; gt_next_cell (&plain, &cursor, &cell); n_cells++)
-    has_number |=
-        gt_table_wants (self, n_cells) && gt_cell_get_kind (&cell, &plain) == GT_CELL_NUMBER;
-  if (has_number && settings.pad_rows)
-    return TRUE;
-  /* Prose has a space after its sign, and a header that is a comment is above the data. */
-  return n_cells >= self->end_column && n_cells <= self->n_cells + 1
-         && (has_number
-             || (n_cells <= self->n_cells && !g_ascii_isspace (*words) && n_cells > 1
-                 && (line > self->first_row
-                     || (self->header != NULL && self->header < self->data))));
+  row = uncomment (self, (GtSpanOfText){ line, end });
+  /* Prose has a space after its sign, and after its commas. */
+  is_prose = is_spaced && memmem (words, end - words, ", ", 2) != NULL;
+  looks_like_record = row.has_number || (row.has_value && !is_prose)
+                      || is_numbered (dialect, (GtSpanOfText){ words, end });
+  if (looks_like_record)
+    return dialect->settings->pad_rows
+           || (row.n_cells >= self->end_column && row.n_cells <= self->n_cells + 1);
+  /* Words alone are a header if they stand above the data, and there is no other. */
+  return !is_spaced && row.n_cells >= MAX (self->end_column, 2) && row.n_cells <= self->n_cells
+         && (line > self->first_row || (self->header != NULL && self->header < self->data));
 }
 
 /* The start of the last line that is a row. */

@@ -5,9 +5,9 @@
 #include "io/csv/words.h"
 
 /* Whether the first column is text, as pandas and R write the labels of rows. R's are in quotes even
- * if they are digits. An index of plain numbers can't be told from data, and is read. */
+ * if they are digits, and so is the empty name above them. An index of plain numbers can't be told from data, and is read. */
 static gboolean
-starts_with_labels (const GtTable *table, const gchar *row)
+starts_with_labels (const GtTable *table, const GtRow *header, const gchar *row)
 {
   const GtDialect *dialect = &table->dialect;
   gboolean has_any = FALSE;
@@ -19,7 +19,8 @@ starts_with_labels (const GtTable *table, const gchar *row)
 
       if (!gt_next_cell (dialect, &cursor, &label) || !gt_next_cell (dialect, &cursor, &next))
         return FALSE;
-      if (label.is_quoted && !next.is_quoted)
+      if (header->start[0] == '"' && label.is_quoted && !next.is_quoted
+          && memchr (label.start, ',', label.end - label.start) == NULL)
         has_any = TRUE;
       else if (gt_cell_get_kind (&label, dialect) == GT_CELL_NUMBER)
         return FALSE;
@@ -190,7 +191,7 @@ set_columns (GtTable *table, const GtRow *header, const GtRow *first)
   table->has_labels =
       table->dialect.settings->n_columns == 0 && table->dialect.settings->columns_by_name == NULL
       && (table->header_column == 1
-          || (header->first_filled == 1 && starts_with_labels (table, table->first_row)));
+          || (header->first_filled == 1 && starts_with_labels (table, header, table->first_row)));
   if (table->has_labels)
     table->first_column = 1;
 }

@@ -4,6 +4,8 @@
 
 #include "io/csv/survey.h"
 
+#include <math.h>
+
 #define FIRST_YEAR 1800
 #define LAST_YEAR 2200
 
@@ -48,17 +50,60 @@ read_series (const GtSurvey *below, const GtRow *row, Series *self)
   return self->n_numbers > 0;
 }
 
+/* Whether the first column goes on from @first in even steps, as a column of times does. */
+static gboolean
+starts_even_steps (const GtTable *table, const GtRow *first)
+{
+  gdouble values[3] = { 0 };
+  gsize n_values = 0;
+  GtCell cell;
+
+  for (const gchar *row = first->start; n_values < G_N_ELEMENTS (values); n_values++)
+    {
+      GtCursor cursor = { row, FALSE };
+
+      if (row >= table->sample.end || !gt_next_cell (&table->dialect, &cursor, &cell)
+          || !gt_cell_get_real (&cell, &table->dialect, &values[n_values]))
+        return FALSE;
+      row = gt_table_next_row (table, cursor, table->sample.end);
+    }
+  return fabs (values[2] - 2 * values[1] + values[0]) < 1e-4 * fabs (values[1] - values[0]);
+}
+
+/* Programs that quote all text and no number write names as "2018" or "400.5". A number with a
+ * decimal comma is in quotes for that alone. */
+static gboolean
+is_quoted_as_text (const GtSurvey *below, const GtRow *first)
+{
+  gboolean has_numbers = FALSE;
+  const GtDialect *dialect = &below->table->dialect;
+  GtCursor cursor = { first->start, FALSE };
+  GtCell cell;
+
+  for (gint i = 0; i < GT_SURVEYED_COLUMNS && gt_next_cell (dialect, &cursor, &cell); i++)
+    {
+      if (!cell.is_quoted || below->columns[i].n_quoted > 0
+          || memchr (cell.start, ',', cell.end - cell.start) != NULL)
+        return FALSE;
+      has_numbers |= below->columns[i].n_numbers > 0;
+    }
+  return has_numbers;
+}
+
 gboolean
 gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
 {
   gboolean has_fractions = FALSE, has_integers = FALSE, has_float_column = FALSE;
+  gboolean has_truths = FALSE, is_ordered, is_dense;
   /* Text, or an empty corner above a column that is filled. */
   gboolean has_labels =
       below->has_text_columns || (first->first_filled == 1 && below->columns[0].n_numbers > 0);
   GTensorDataType *cell_type = below->table->dialect.settings->cell_type;
   Series series;
 
-  if (!read_series (below, first, &series) || !(series.rises || series.falls))
+  if (is_quoted_as_text (below, first))
+    return TRUE;
+  if (!read_series (below, first, &series))
     return FALSE;
   for (gint64 i = first->first_filled; i < MIN (first->end_filled, GT_SURVEYED_COLUMNS); i++)
     {
@@ -66,21 +111,37 @@ gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
 
       has_fractions |= column->n_numbers > column->n_integers;
       has_integers |= column->n_integers > 0;
+      has_truths |= column->n_truths > 0 && column->n_numbers == 0;
       has_float_column |= column->n_numbers > 0 && column->n_integers == 0;
     }
   /* If the cells are to be integers, a fraction is the fault, and reading names it. */
   if (cell_type != NULL && !gt_type_is (gt_type_of (cell_type), GT_INEXACT))
     has_fractions = has_float_column = FALSE;
 
+  /* Below 0,1 the steps may be those of a column 1, 2, 3 or 0.1, 0.2. But pandas would write 1.0
+   * among fractions, and so a column that has both 0.5 and 1 is no work of its. */
+  if (starts_even_steps (below->table, first)
+      && (!series.counts
+          || (below->columns[0].n_integers > 0
+              && below->columns[0].n_integers < below->columns[0].n_numbers)))
+    return FALSE;
   if (series.counts)
-    return has_float_column || has_labels;
+    return has_float_column || has_labels || has_truths;
   if (series.least >= FIRST_YEAR && series.greatest <= LAST_YEAR)
     return series.n_numbers > 1 ? has_fractions || has_labels : has_float_column;
   if (series.n_numbers == 1 || !has_fractions)
     return FALSE;
-  /* Any others must stand out: by being the only whole numbers, or by their size. */
-  return (!has_integers && (series.rises || series.n_numbers > 2))
-         || (gdouble) series.least > below->largest;
+
+  /* Any others must stand out: by numbering the columns, as 1,2,3 and 2,0,1 do; or by being in
+   * order, and the only whole numbers or the largest. */
+  is_ordered = series.rises || series.falls;
+  is_dense = series.n_numbers > 2 && series.least >= 0 && series.least <= 1
+             && series.greatest - series.least == series.n_numbers - 1;
+  if (is_dense && has_float_column && (series.rises || !has_integers))
+    return TRUE;
+  return is_ordered
+         && ((!has_integers && (series.rises || series.n_numbers > 2))
+             || (gdouble) series.least > below->largest);
 }
 
 gboolean

@@ -24,7 +24,7 @@ typedef struct
   gboolean has_label;
   /* Some column holds numbers, and over each such the row has a placeholder or nothing. */
   gboolean lacks_names;
-  /* It starts as "Operator:" does. */
+  /* It starts as "Operator:" does, or is a note such as "Date,2024-01-01" above numbers alone. */
   gboolean has_key;
 } Wording;
 
@@ -45,6 +45,16 @@ are_numbered_alike (const GtCell *a, const GtCell *b)
 
   return length > 0 && a->start + length < a->end && b->start + length < b->end
          && memcmp (a->start, b->start, length) == 0 && gt_is_digit (b->start[length]);
+}
+
+/* Or a time of day: digits, with nothing but signs between them. */
+static gboolean
+is_date (const GtCell *cell)
+{
+  for (const gchar *c = cell->start; c < cell->end; c++)
+    if (!gt_is_digit (*c) && (*c == '\0' || strchr ("-/.: T", *c) == NULL))
+      return FALSE;
+  return cell->end - cell->start >= 8 && gt_is_digit (*cell->start);
 }
 
 static Wording
@@ -70,6 +80,8 @@ read_wording (const GtSurvey *survey, const GtRow *row)
       self.has_repeats |= length > 0 && (gsize) (before.end - before.start) == length
                           && memcmp (before.start, cell.start, length) == 0;
       self.has_key |= i == 0 && length > 0 && (cell.end[-1] == ':' || cell.end[-1] == '=');
+      self.has_key |= i == 1 && row->end_filled == 2 && !survey->has_text_columns
+                      && kind == GT_CELL_NEAR_NUMBER && is_date (&cell);
       if (gt_survey_is_text (survey, i))
         self.has_label |= (kind == GT_CELL_NEAR_NUMBER && survey->columns[i].n_dates > 0)
                           || (i == 0 && are_numbered_alike (&cell, &survey->model_label));
@@ -147,6 +159,12 @@ is_record (const GtSurvey *survey, const GtRow *row, const GtRow *header, gboole
       && (row->counts[GT_CELL_NUMBER] > gt_row_count_words (row)
           || (is_as_wide && table->dialect.delimiter != GT_BLANKS
               && !gt_row_is_prose (survey, row))))
+    return TRUE;
+  /* "Ann,1" above "Bob,2" may be a record, whatever stands between them. */
+  if (survey->has_text_columns
+      && row->counts[GT_CELL_NUMBER] == survey->model.counts[GT_CELL_NUMBER]
+      && row->counts[GT_CELL_NUMBER] > 0 && row->first_kind == survey->model.first_kind
+      && row->end_filled == survey->model.end_filled && !read_wording (survey, row).has_key)
     return TRUE;
   if (is_headed && has_chosen_numbers (table, row))
     return TRUE;

@@ -77,7 +77,7 @@ gt_row_is_units (const GtSurvey *survey, const GtRow *row)
   const GtDialect *dialect = &survey->table->dialect;
   GtCursor cursor = { row->start, FALSE };
   gint64 n_words = 0, n_units = 0;
-  gboolean has_long_unit = FALSE;
+  gboolean has_sure_unit = FALSE, has_label = FALSE;
   GtCell cell;
 
   for (gint64 i = 0; gt_next_cell (dialect, &cursor, &cell); i++)
@@ -85,25 +85,28 @@ gt_row_is_units (const GtSurvey *survey, const GtRow *row)
       GtCellKind kind = gt_cell_get_kind (&cell, dialect);
       gboolean is_letter = cell.end - cell.start == 1 && g_ascii_isalpha (*cell.start);
 
-      /* Weather records have T for a trace and M for missing. */
+      /* Records have T for a trace, M for missing, and H and L for high and low. */
       if (gt_cell_is_missing (&cell, dialect) || gt_cell_is_dash (&cell)
-          || (is_letter && (*cell.start == 'T' || *cell.start == 'M')))
+          || (is_letter && strchr ("TMHL", *cell.start) != NULL))
         continue;
       if (kind == GT_CELL_NUMBER || gt_cell_is_placeholder (&cell))
         return FALSE;
       if (gt_survey_is_text (survey, i) && kind != GT_CELL_NEAR_NUMBER)
-        continue;
+        {
+          has_label |= survey->columns[i].n_dates == 0 && !gt_cell_is_unit (&cell);
+          continue;
+        }
       n_words++;
       if (gt_cell_is_unit (&cell))
         {
           n_units++;
-          has_long_unit |= !is_letter;
+          has_sure_unit |= !gt_cell_may_be_name (&cell);
         }
       else if (kind == GT_CELL_NEAR_NUMBER)
         return FALSE;
     }
-  /* A single letter is as likely a name, so it doesn't vouch for words that aren't known. */
-  return n_units > 0 && (n_units == n_words || (has_long_unit && 3 * n_units >= n_words));
+  /* Only a sure unit vouches for words that aren't known: "Ann,A" is a record, "year,rain" names. */
+  return has_sure_unit ? 3 * n_units >= n_words : n_units > 0 && n_units == n_words && !has_label;
 }
 
 /* Rows in a run that have both numbers and words: records with a column of text, or notes such as
@@ -182,6 +185,15 @@ find_model (const GtSurvey *self)
   return run.n_rows > 0 ? run.first : near;
 }
 
+gboolean
+gt_cell_get_real (const GtCell *self, const GtDialect *dialect, gdouble *value)
+{
+  gboolean expects_comma = dialect->delimiter == ';';
+
+  return gt_cell_parse (self, dialect, expects_comma ? ',' : '.', GT_F64, value) == GT_PARSED
+         || gt_cell_parse (self, dialect, expects_comma ? '.' : ',', GT_F64, value) == GT_PARSED;
+}
+
 static void
 survey_cell (GtSurvey *self, GtColumnSurvey *column, const GtCell *cell)
 {
@@ -193,12 +205,13 @@ survey_cell (GtSurvey *self, GtColumnSurvey *column, const GtCell *cell)
     {
       column->n_numbers++;
       column->n_integers += gt_cell_get_integer (cell, &(gint64){ 0 });
-      if (gt_cell_parse (cell, dialect, dialect->delimiter == ';' ? ',' : '.', GT_F64, &value)
-              == GT_PARSED
-          || gt_cell_parse (cell, dialect, dialect->delimiter == ';' ? '.' : ',', GT_F64, &value)
-                 == GT_PARSED)
+      column->n_quoted += cell->is_quoted;
+      if (gt_cell_get_real (cell, dialect, &value))
         self->largest = MAX (self->largest, fabs (value));
     }
+  else if (kind == GT_CELL_KEYWORD)
+    column->n_truths +=
+        g_ascii_tolower (cell->end[-1]) == 'e' && !gt_cell_is_missing (cell, dialect);
   else if (kind > GT_CELL_NUMBER && !gt_cell_is_placeholder (cell) && !gt_cell_is_dash (cell))
     {
       column->n_words++;

@@ -27,6 +27,9 @@ typedef struct
   gint n_numbers;
   /* The numbers that are written with digits alone. */
   gint n_integers;
+  /* The numbers that are in quotes, and the cells that say true or false. */
+  gint n_quoted;
+  gint n_truths;
   /* Cells that are neither numbers nor placeholders for them, and those of them that are like dates. */
   gint n_words;
   gint n_dates;
@@ -70,6 +73,9 @@ void gt_survey_columns (GtSurvey *self, const gchar *line);
 
 /* Digits, with a sign at most. */
 gboolean gt_cell_get_integer (const GtCell *self, gint64 *value);
+
+/* With either decimal mark, since the table's isn't known yet. */
+gboolean gt_cell_get_real (const GtCell *self, const GtDialect *dialect, gdouble *value);
 
 /* A sentence that its commas have cut into cells. */
 gboolean gt_row_is_prose (const GtSurvey *survey, const GtRow *row);
