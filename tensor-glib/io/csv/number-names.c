@@ -1,4 +1,4 @@
-/* Whether a first row of whole numbers names the columns, as years, wavelengths and the 0, 1, 2 of
+/* Whether a first row of numbers names the columns, as years, wavelengths and the 0, 1, 2 of
  * pandas do. This library writes every float with a decimal mark or an exponent and no cell empty,
  * so a table of its own never has whole numbers above fractions, and is never in doubt. */
 
@@ -90,6 +90,35 @@ is_quoted_as_text (const GtSurvey *below, const GtRow *first)
   return has_numbers;
 }
 
+/* How many rows the first column counts below @first, from wherever it starts, as the index of
+ * pandas does; or 0 if it holds anything else. */
+static gint64
+measure_index (const GtTable *table, const GtRow *first)
+{
+  gint64 n_rows = 0, before = 0, index = 0;
+
+  for (const gchar *row = gt_skip_to_row (&table->dialect, first->end, table->sample.end);
+       row < table->sample.end; n_rows++, before = index)
+    {
+      GtCursor cursor = { row, FALSE };
+      GtCell cell;
+
+      gt_next_cell (&table->dialect, &cursor, &cell);
+      if (!gt_cell_get_integer (&cell, &index) || (n_rows > 0 && index - 1 != before))
+        return 0;
+      row = gt_table_next_row (table, cursor, table->sample.end);
+    }
+  return n_rows;
+}
+
+/* Beside an empty corner above labels or an index, numbers of any kind may be names. */
+static gboolean
+has_corner (const GtSurvey *below, const GtRow *first)
+{
+  return first->first_filled == 1 && gt_row_count_filled (first) == first->n_cells - 1
+         && (gt_survey_is_text (below, 0) || measure_index (below->table, first) > 1);
+}
+
 gboolean
 gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
 {
@@ -101,7 +130,7 @@ gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
   GTensorDataType *cell_type = below->table->dialect.settings->cell_type;
   Series series;
 
-  if (is_quoted_as_text (below, first))
+  if (is_quoted_as_text (below, first) || has_corner (below, first))
     return TRUE;
   if (!read_series (below, first, &series))
     return FALSE;
@@ -147,26 +176,9 @@ gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
 gboolean
 gt_row_is_pandas_header (const GtSurvey *below, const GtRow *first)
 {
-  const GtTable *table = below->table;
-  gint64 n_rows = 0, before = 0, index = 0;
   Series series;
 
-  if (first->first_filled != 1 || !read_series (below, first, &series) || !series.counts
-      || series.n_numbers != first->n_cells - 1)
-    return FALSE;
-  if (gt_survey_is_text (below, 0))
-    return TRUE;
-  /* The index counts the rows, from wherever it starts. */
-  for (const gchar *row = gt_skip_to_row (&table->dialect, first->end, table->sample.end);
-       row < table->sample.end; n_rows++, before = index)
-    {
-      GtCursor cursor = { row, FALSE };
-      GtCell cell;
-
-      gt_next_cell (&table->dialect, &cursor, &cell);
-      if (!gt_cell_get_integer (&cell, &index) || (n_rows > 0 && index - 1 != before))
-        return FALSE;
-      row = gt_table_next_row (table, cursor, table->sample.end);
-    }
-  return n_rows > 0;
+  return first->first_filled == 1 && read_series (below, first, &series) && series.counts
+         && series.n_numbers == first->n_cells - 1
+         && (gt_survey_is_text (below, 0) || measure_index (below->table, first) > 0);
 }
