@@ -1,8 +1,10 @@
-/* Whether a first row of whole numbers names the columns, as years, wavelengths and the 0, 1, 2 of
+/* Whether a first row of numbers names the columns, as years, wavelengths and the 0, 1, 2 of
  * pandas do. This library writes every float with a decimal mark or an exponent and no cell empty,
  * so a table of its own never has whole numbers above fractions, and is never in doubt. */
 
 #include "io/csv/survey.h"
+
+#include <math.h>
 
 #define FIRST_YEAR 1800
 #define LAST_YEAR 2200
@@ -48,54 +50,53 @@ read_series (const GtSurvey *below, const GtRow *row, Series *self)
   return self->n_numbers > 0;
 }
 
-gboolean
-gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
+/* Whether the first column goes on from @first in even steps, as a column of times does. */
+static gboolean
+starts_even_steps (const GtTable *table, const GtRow *first)
 {
-  gboolean has_fractions = FALSE, has_integers = FALSE, has_float_column = FALSE;
-  /* Text, or an empty corner above a column that is filled. */
-  gboolean has_labels =
-      below->has_text_columns || (first->first_filled == 1 && below->columns[0].n_numbers > 0);
-  GTensorDataType *cell_type = below->table->dialect.settings->cell_type;
-  Series series;
+  gdouble values[3] = { 0 };
+  gsize n_values = 0;
+  GtCell cell;
 
-  if (!read_series (below, first, &series) || !(series.rises || series.falls))
-    return FALSE;
-  for (gint64 i = first->first_filled; i < MIN (first->end_filled, GT_SURVEYED_COLUMNS); i++)
+  for (const gchar *row = first->start; n_values < G_N_ELEMENTS (values); n_values++)
     {
-      const GtColumnSurvey *column = &below->columns[i];
+      GtCursor cursor = { row, FALSE };
 
-      has_fractions |= column->n_numbers > column->n_integers;
-      has_integers |= column->n_integers > 0;
-      has_float_column |= column->n_numbers > 0 && column->n_integers == 0;
+      if (row >= table->sample.end || !gt_next_cell (&table->dialect, &cursor, &cell)
+          || !gt_cell_get_real (&cell, &table->dialect, &values[n_values]))
+        return FALSE;
+      row = gt_table_next_row (table, cursor, table->sample.end);
     }
-  /* If the cells are to be integers, a fraction is the fault, and reading names it. */
-  if (cell_type != NULL && !gt_type_is (gt_type_of (cell_type), GT_INEXACT))
-    has_fractions = has_float_column = FALSE;
-
-  if (series.counts)
-    return has_float_column || has_labels;
-  if (series.least >= FIRST_YEAR && series.greatest <= LAST_YEAR)
-    return series.n_numbers > 1 ? has_fractions || has_labels : has_float_column;
-  if (series.n_numbers == 1 || !has_fractions)
-    return FALSE;
-  /* Any others must stand out: by being the only whole numbers, or by their size. */
-  return (!has_integers && (series.rises || series.n_numbers > 2))
-         || (gdouble) series.least > below->largest;
+  return fabs (values[2] - 2 * values[1] + values[0]) < 1e-4 * fabs (values[1] - values[0]);
 }
 
-gboolean
-gt_row_is_pandas_header (const GtSurvey *below, const GtRow *first)
+/* Programs that quote all text and no number write names as "2018" or "400.5". A number with a
+ * decimal comma is in quotes for that alone. */
+static gboolean
+is_quoted_as_text (const GtSurvey *below, const GtRow *first)
 {
-  const GtTable *table = below->table;
-  gint64 n_rows = 0, before = 0, index = 0;
-  Series series;
+  gboolean has_numbers = FALSE;
+  const GtDialect *dialect = &below->table->dialect;
+  GtCursor cursor = { first->start, FALSE };
+  GtCell cell;
 
-  if (first->first_filled != 1 || !read_series (below, first, &series) || !series.counts
-      || series.n_numbers != first->n_cells - 1)
-    return FALSE;
-  if (gt_survey_is_text (below, 0))
-    return TRUE;
-  /* The index counts the rows, from wherever it starts. */
+  for (gint i = 0; i < GT_SURVEYED_COLUMNS && gt_next_cell (dialect, &cursor, &cell); i++)
+    {
+      if (!cell.is_quoted || below->columns[i].n_quoted > 0
+          || memchr (cell.start, ',', cell.end - cell.start) != NULL)
+        return FALSE;
+      has_numbers |= below->columns[i].n_numbers > 0;
+    }
+  return has_numbers;
+}
+
+/* How many rows the first column counts below @first, from wherever it starts, as the index of
+ * pandas does; or 0 if it holds anything else. */
+static gint64
+measure_index (const GtTable *table, const GtRow *first)
+{
+  gint64 n_rows = 0, before = 0, index = 0;
+
   for (const gchar *row = gt_skip_to_row (&table->dialect, first->end, table->sample.end);
        row < table->sample.end; n_rows++, before = index)
     {
@@ -104,8 +105,80 @@ gt_row_is_pandas_header (const GtSurvey *below, const GtRow *first)
 
       gt_next_cell (&table->dialect, &cursor, &cell);
       if (!gt_cell_get_integer (&cell, &index) || (n_rows > 0 && index - 1 != before))
-        return FALSE;
+        return 0;
       row = gt_table_next_row (table, cursor, table->sample.end);
     }
-  return n_rows > 0;
+  return n_rows;
+}
+
+/* Beside an empty corner above labels or an index, numbers of any kind may be names. */
+static gboolean
+has_corner (const GtSurvey *below, const GtRow *first)
+{
+  return first->first_filled == 1 && gt_row_count_filled (first) == first->n_cells - 1
+         && (gt_survey_is_text (below, 0) || measure_index (below->table, first) > 1);
+}
+
+gboolean
+gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
+{
+  gboolean has_fractions = FALSE, has_integers = FALSE, has_float_column = FALSE;
+  gboolean has_truths = FALSE, is_ordered, is_dense;
+  /* Text, or an empty corner above a column that is filled. */
+  gboolean has_labels =
+      below->has_text_columns || (first->first_filled == 1 && below->columns[0].n_numbers > 0);
+  GTensorDataType *cell_type = below->table->dialect.settings->cell_type;
+  Series series;
+
+  if (is_quoted_as_text (below, first) || has_corner (below, first))
+    return TRUE;
+  if (!read_series (below, first, &series))
+    return FALSE;
+  for (gint64 i = first->first_filled; i < MIN (first->end_filled, GT_SURVEYED_COLUMNS); i++)
+    {
+      const GtColumnSurvey *column = &below->columns[i];
+
+      has_fractions |= column->n_numbers > column->n_integers;
+      has_integers |= column->n_integers > 0;
+      has_truths |= column->n_truths > 0 && column->n_numbers == 0;
+      has_float_column |= column->n_numbers > 0 && column->n_integers == 0;
+    }
+  /* If the cells are to be integers, a fraction is the fault, and reading names it. */
+  if (cell_type != NULL && !gt_type_is (gt_type_of (cell_type), GT_INEXACT))
+    has_fractions = has_float_column = FALSE;
+
+  /* Below 0,1 the steps may be those of a column 1, 2, 3 or 0.1, 0.2. But pandas would write 1.0
+   * among fractions, and so a column that has both 0.5 and 1 is no work of its. */
+  if (starts_even_steps (below->table, first)
+      && (!series.counts
+          || (below->columns[0].n_integers > 0
+              && below->columns[0].n_integers < below->columns[0].n_numbers)))
+    return FALSE;
+  if (series.counts)
+    return has_float_column || has_labels || has_truths;
+  if (series.least >= FIRST_YEAR && series.greatest <= LAST_YEAR)
+    return series.n_numbers > 1 ? has_fractions || has_labels : has_float_column;
+  if (series.n_numbers == 1 || !has_fractions)
+    return FALSE;
+
+  /* Any others must stand out: by numbering the columns, as 1,2,3 and 2,0,1 do; or by being in
+   * order, and the only whole numbers or the largest. */
+  is_ordered = series.rises || series.falls;
+  is_dense = series.n_numbers > 2 && series.least >= 0 && series.least <= 1
+             && series.greatest - series.least == series.n_numbers - 1;
+  if (is_dense && has_float_column && (series.rises || !has_integers))
+    return TRUE;
+  return is_ordered
+         && ((!has_integers && (series.rises || series.n_numbers > 2))
+             || (gdouble) series.least > below->largest);
+}
+
+gboolean
+gt_row_is_pandas_header (const GtSurvey *below, const GtRow *first)
+{
+  Series series;
+
+  return first->first_filled == 1 && read_series (below, first, &series) && series.counts
+         && series.n_numbers == first->n_cells - 1
+         && (gt_survey_is_text (below, 0) || measure_index (below->table, first) > 0);
 }
