@@ -65,7 +65,7 @@ def test_moves_between_gpus_and_threads(rng):
     thread.join()
     assert str(moved[0].device) == "cuda:1"
     np.testing.assert_array_equal(unwrap(pickle.loads(pickle.dumps(moved[0]))), values)
-    assert moved[0][3, 2].item() == values[3, 2]
+    assert moved[0][3, 2, ...].item() == values[3, 2]
     with fails("DEVICE", "add: ", "cuda:0", "cuda:1"):
         x + moved[0]
 

@@ -17,6 +17,7 @@ from gi.repository import GLib, GTensor
 from PIL import Image
 
 import gtensor as gt
+from support import tiff
 from support.arrays import fails
 from support.files import load, npy, pipe, safetensors_file, saved, written_by
 
@@ -105,6 +106,11 @@ def long_program():
 @refused("Nesting in text", "limit of 256")
 def brackets():
     return lambda: gt.Expression.parse("(" * 2**20)
+
+
+@refused("An integer among literals", "2048 bits", "OVERFLOW")
+def tower_of_powers():
+    return lambda: gt.evaluate("9**9**9")
 
 
 @refused("Distinct nodes", "100000")
@@ -237,19 +243,28 @@ def png_that_claims(side):
     return bytes(data)
 
 
-@refused("Pixels of an image to load", str(2**28))
+@refused("Pixels of an image", str(2**29 - 1))
 def pixels():
-    return loading(png_that_claims(2**14 + 1))
+    return loading(png_that_claims(23171))
 
 
-@refused("Pixels of an image to load", "16384 by 16384", "FORMAT")
+@refused("Pixels of an image", "16384 by 16384", "FORMAT")
 def pixels_from_few_bytes():
     return loading(png_that_claims(2**14))
 
 
-@refused("Pixels of an image to save", str(2**29 - 1))
+@refused("Pixels of an image", str(2**29 - 1))
 def pixels_to_save():
     return lambda: saved(broadcast(2**15, 2**14), format="image")
+
+
+@refused("Bytes that a TIFF's pages and strips point at", "the same bytes")
+def strips_that_share_their_bytes():
+    strip = zlib.compress(b"\0") + bytes(100_000)
+    tags = {tiff.BITS: [8], tiff.COMPRESSION: [8], tiff.WIDTH: [1], tiff.HEIGHT: [50_000]}
+    tags |= {tiff.STRIP_ROWS: [1], tiff.STRIP_OFFSETS: [8] * 50_000}
+    tags |= {tiff.STRIP_SIZES: [len(strip)] * 50_000}
+    return loading(tiff.write([lambda _: (tags, [strip])]))
 
 
 @refused("What is kept of a stream or of compressed data", "", "NO_MEMORY")

@@ -24,6 +24,8 @@ class Example(NamedTuple):
     tensor: Any
     # If it is made of plain numbers alone, their names. The tensor then holds the value itself.
     numbers: frozenset[str] | None
+    # Whether a step on the way may have been an integer past 64 bits, which a tensor rounds.
+    is_rounded: bool = False
 
 
 @dataclass
@@ -58,13 +60,15 @@ class Trace:
 
     def find_number(self, expression: Any) -> Any:
         """The value of what is made of plain numbers alone, or else None."""
-        names = self.find_example(expression).numbers
-        if names is None:
+        example = self.find_example(expression)
+        if example.numbers is None:
             return None
-        self.numbers_read |= names
-        # An example has only the nearest float to an integer that is past 64 bits.
-        literals = [as_operand(self.inputs[name]) for name in names]
-        return to_number(expression.evaluate_all(list(names), literals, None)[0].to_scalar())
+        self.numbers_read |= example.numbers
+        tensor = example.tensor
+        if example.is_rounded:
+            literals = [as_operand(self.inputs[name]) for name in example.numbers]
+            tensor = expression.evaluate_all(list(example.numbers), literals, None)[0]
+        return to_number(tensor.to_scalar())
 
     def _has_example(self, expression: Any) -> bool:
         example = self.examples.get(id(expression))
@@ -89,7 +93,10 @@ class Trace:
         numbers = frozenset().union(*sets) if len(sets) == len(operands) else None
         # The value of a literal has a say in the types of what is made from it.
         if numbers is not None or all(tensor.is_literal() for tensor in tensors):
-            return Example(expression, formula.evaluate_all(names, tensors, None)[0], numbers)
+            tensor = formula.evaluate_all(names, tensors, None)[0]
+            is_large = tensor.get_size() == 1 and abs(to_number(tensor.to_scalar())) >= 2**63
+            is_rounded = is_large or any(operand.is_rounded for operand in operands)
+            return Example(expression, tensor, numbers, is_rounded)
         return Example(expression, formula.check(names, tensors)[0], None)
 
 
