@@ -49,10 +49,16 @@ def sound_matrix(rng, name, n, pattern):
         "upper": rows < columns,
         "lower": rows > columns,
         "banded": abs(rows - columns) == 1,
+        "wide band": abs(rows - columns) <= 40,
+        "blocks": rows * 4 // n == columns * 4 // n,
         "sparse": rng.random((n, n)) < 2 / n,
     }[pattern]
     matrix = integers(rng, name, (n, n)) * kept * (rows != columns)
     return matrix + np.diag(np.ceil(2 * np.linalg.norm(matrix, axis=1) + 2))
+
+
+def scaled_bound(name, n):
+    return 50 * (n + 20) * np.finfo(DTYPES[name]).eps
 
 
 def exact_inverse(matrix):
@@ -120,9 +126,11 @@ def test_a_row_in_other_units(name):
 
 @pytest.mark.parametrize("name", TYPES)
 @pytest.mark.parametrize("n", SIDES)
-@pytest.mark.parametrize("pattern", ["dense", "diagonal", "upper", "lower", "banded", "sparse"])
+@pytest.mark.parametrize(
+    "pattern", ["dense", "diagonal", "upper", "lower", "banded", "wide band", "blocks", "sparse"]
+)
 def test_badly_scaled_systems_are_solved_in_their_own_units(rng, name, n, pattern):
-    count, bound = max(120 // n, 1), 50 * (n + 20) * np.finfo(DTYPES[name]).eps
+    count, bound = max(120 // n, 1), scaled_bound(name, n)
     plain = np.array([sound_matrix(rng, name, n, pattern) for _ in range(count)])
     plain[::2] = rng.permutation(plain[::2], axis=1)
     rows, columns = (powers_of_two(rng, name, shape) for shape in [(count, n, 1), (count, 1, n)])
@@ -158,6 +166,36 @@ def test_a_triangle_is_singular_only_with_a_zero_on_its_diagonal(name):
     for singular in (both, matrix):
         with fails("LINEAR_ALGEBRA", "singular"):
             tensor(singular, name).inv()
+
+
+@pytest.mark.parametrize("name", TYPES)
+@pytest.mark.parametrize("n", [60, 300])
+def test_a_lower_triangle_is_solved_by_substitution(rng, name, n):
+    """With two diagonals and one element on the right, each unknown is a product."""
+    for _ in range(10):
+        diagonal, below = (rng.standard_normal((2, n)).astype("f4")).astype(float)
+        matrix = np.diag(diagonal) + np.diag(below[1:], -1)
+        expected = np.cumprod(np.append(1, -below[1:]) / diagonal)
+        solution = unwrap(tensor(matrix, name).solve(tensor(np.eye(n)[0], name)))
+        np.testing.assert_allclose(solution, expected, n * np.finfo(DTYPES[name]).eps, 1e-30)
+        side = rng.standard_normal(n).astype("f4")
+        solution = unwrap(tensor(matrix, name).solve(tensor(side, name)))
+        bound = 8 * np.finfo(DTYPES[name]).eps * (abs(matrix) @ abs(solution))
+        assert (abs(matrix @ solution - side) <= bound).all()
+
+
+@pytest.mark.parametrize("name", ["f32", "f64"])
+@pytest.mark.parametrize("n", [530, 1100])
+@pytest.mark.parametrize("pattern", ["banded", "wide band", "blocks", "sparse"])
+@pytest.mark.parametrize("scaled", ["rows", "columns", "both"])
+def test_large_systems_with_many_zeros(rng, name, n, pattern, scaled):
+    plain = sound_matrix(rng, name, n, pattern)
+    rows = powers_of_two(rng, name, n) if scaled != "columns" else np.ones(n)
+    columns = powers_of_two(rng, name, n) if scaled != "rows" else np.ones(n)
+    expected = integers(rng, name, n)
+    matrix = tensor(plain * rows[:, None] * columns, name)
+    solution = unwrap(matrix.solve(tensor(plain @ expected * rows, name)))
+    assert abs(solution * columns - expected).max() < scaled_bound(name, n)
 
 
 @pytest.mark.parametrize(("name", "last", "first_refused"), [("f32", 5, 7), ("f64", 11, 13)])

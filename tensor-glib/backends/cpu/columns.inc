@@ -29,14 +29,14 @@ NAME (is_finite) (T value)
   return isfinite (creal (value)) && isfinite (cimag (value));
 }
 
-/* Gives the sum of the magnitudes times any @weights, and raises @greatest to the greatest of those. */
+/* Gives the sum of the magnitudes times any @weights, and in @greatest the greatest of those. */
 GT_INLINE PART
 NAME (measure) (const T *x, const PART *weights, gsize n, PART *greatest)
 {
   PART sums[LANES] = { 0 };
   PART tops[LANES] = { 0 };
   PART sum = 0;
-  PART top = *greatest;
+  PART top = 0;
   gsize i = 0;
 
   for (; i + LANES <= n; i += LANES)
@@ -63,6 +63,30 @@ NAME (measure) (const T *x, const PART *weights, gsize n, PART *greatest)
   return sum;
 }
 
+/* Zeros of either sign. */
+GT_INLINE gboolean
+NAME (are_zeros) (const T *x, gsize n)
+{
+  const guint64 magnitudes = IS_SINGLE ? G_GUINT64_CONSTANT (0x7fffffff7fffffff) : G_MAXINT64;
+  gsize i = 0;
+
+  for (; i + LANES <= n; i += LANES)
+    {
+      guint64 words[8];
+      guint64 any = 0;
+
+      memcpy (words, x + i, sizeof words);
+#pragma GCC unroll 8
+      for (gsize k = 0; k < G_N_ELEMENTS (words); k++)
+        any |= words[k];
+      if (any & magnitudes)
+        return FALSE;
+    }
+  while (i < n && x[i] == 0)
+    i++;
+  return i == n;
+}
+
 static void
 NAME (add_magnitudes) (PART *restrict sums, const T *restrict x, PART factor, gsize n)
 {
@@ -75,16 +99,28 @@ NAME (add_magnitudes) (PART *restrict sums, const T *restrict x, PART factor, gs
     sums[i] += MAGNITUDE (x[i]) * factor;
 }
 
-static void
+/* Gives the sum of the new magnitudes. */
+static PART
 NAME (weigh) (T *restrict x, const PART *restrict weights, PART factor, gsize n)
 {
+  PART sums[LANES] = { 0 };
+  PART sum = 0;
   gsize i = 0;
 
   for (; i + LANES <= n; i += LANES)
     FOR_LANES (k)
-      x[i + k] *= weights[i + k] * factor;
+      {
+        x[i + k] *= weights[i + k] * factor;
+        sums[k] += MAGNITUDE (x[i + k]);
+      }
+  for (gsize k = 0; k < LANES && i > 0; k++)
+    sum += sums[k];
   for (; i < n; i++)
-    x[i] *= weights[i] * factor;
+    {
+      x[i] *= weights[i] * factor;
+      sum += MAGNITUDE (x[i]);
+    }
+  return sum;
 }
 
 /* C's own complex product looks for infinities, which keeps a loop from being vectorised. */

@@ -2,7 +2,7 @@
  *
  * 1. If the rows or columns differ much in size, they are scaled by powers of two, which is exact
  *    (equilibrate.inc). Partial pivoting would otherwise pick a row for its units alone.
- * 2. The matrix is factored as P A = L U (small-lu.inc, or a GtBlockedLu).
+ * 2. The matrix is factored as P A = L U (small-lu.inc, or a GtBlockedLu), unless it is triangular.
  * 3. For a solution, its condition number is estimated from the factors (condition.inc).
  * 4. The right-hand sides are scaled as the rows were, solved for, and scaled as the columns were.
  *
@@ -28,12 +28,17 @@
 #define TOLERATED_RATIO 16
 #define ATTAINED_RATIO 4
 
+/* A large matrix counts as dense if its columns have more elements than this, zeros aside. */
+#define DENSE_COUNT 16
+
+#define WORK_ROOM 112
+
 typedef struct
 {
   /* Packed columns: the matrix, and later L and U. */
   gpointer a;
   gsize n;
-  /* Room for three vectors of the widest type. */
+  /* WORK_ROOM bytes for each row, which each step uses in its own way. */
   gpointer work;
   gint32 *pivots;
   /* If it is scaled, element (i, j) was multiplied by 2 ^ (row_exponents[i] + column_exponents[j]). */
@@ -53,13 +58,13 @@ typedef enum
   CANCELLED,
 } Outcome;
 
-G_STATIC_ASSERT (GT_ELIMINATION_ROOM >= 3 * sizeof (double _Complex) + 3 * sizeof (gint32));
-G_STATIC_ASSERT (GT_MATCHING_ROOM <= 3 * sizeof (double _Complex));
+G_STATIC_ASSERT (GT_ELIMINATION_ROOM >= WORK_ROOM + 3 * sizeof (gint32));
+G_STATIC_ASSERT (WORK_ROOM >= 3 * sizeof (double _Complex) && WORK_ROOM >= GT_MATCHING_ROOM);
 
 static inline System
 lay_out (gpointer a, gsize n, gpointer room)
 {
-  gint32 *integers = (gint32 *) ((double _Complex *) room + 3 * n);
+  gint32 *integers = (gint32 *) room + n * (WORK_ROOM / sizeof (gint32));
 
   return (System){ a, n, room, integers, FALSE, integers + n, integers + 2 * n, 0 };
 }
@@ -93,6 +98,20 @@ times_power_of_two (gdouble value, gint64 exponent)
   return G_LIKELY (exponent >= -1022 && exponent <= 1023)
              ? value * power
              : ldexp (value, (gint) CLAMP (exponent, -4096, 4096));
+}
+
+/* Whether @exponents lie on average within 2 of their mean. */
+static gboolean
+are_alike (const gint32 *exponents, gsize n)
+{
+  gint64 sum = 0;
+  gint64 deviations = 0;
+
+  for (gsize i = 0; i < n; i++)
+    sum += exponents[i];
+  for (gsize i = 0; i < n; i++)
+    deviations += ABS ((gint64) n * exponents[i] - sum);
+  return deviations <= 2 * (gint64) (n * n);
 }
 
 #define TEMPLATE "backends/cpu/elimination.inc"

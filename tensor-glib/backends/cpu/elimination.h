@@ -10,7 +10,7 @@
 #define GT_SMALL_SIDE 16
 
 /* The bytes to work in that an elimination needs for each row. */
-#define GT_ELIMINATION_ROOM 64
+#define GT_ELIMINATION_ROOM 128
 
 /* The arithmetic for larger matrices, with the meanings of gt_cpu_lu() and gt_cpu_lu_solve(). */
 typedef struct

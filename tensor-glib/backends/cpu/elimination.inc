@@ -38,6 +38,42 @@
 #include "backends/cpu/equilibrate.inc"
 #include "backends/cpu/small-lu.inc"
 
+/* Whether all elements above the diagonal are zeros, or all below it. */
+static gboolean
+NAME (is_triangular) (const System *self, gboolean is_lower)
+{
+  const T *a = self->a;
+  gsize n = self->n;
+
+  for (gsize j = 0; j < n; j++)
+    if (!(is_lower ? NAME (are_zeros) (a + j * n, j)
+                   : NAME (are_zeros) (a + j * n + j + 1, n - j - 1)))
+      return FALSE;
+  return TRUE;
+}
+
+/* A triangular matrix has its pivots on its diagonal. Swapping the rows of a lower one would mix small
+ * unknowns with large ones, and lose their digits. FALSE for any other matrix. No pivot is zero, since
+ * the diagonal is its only transversal. */
+static gboolean
+NAME (try_triangular) (const System *self)
+{
+  gboolean is_upper = NAME (is_triangular) (self, FALSE);
+  gsize n = self->n;
+
+  if (!is_upper && !NAME (is_triangular) (self, TRUE))
+    return FALSE;
+  for (gsize j = 0; j < n && !gt_parallel_stops_at ((gint64) j); j++)
+    {
+      T *column = (T *) self->a + j * n;
+
+      self->pivots[j] = (gint32) j;
+      for (gsize i = j + 1; i < n && !is_upper; i++)
+        column[i] /= column[j];
+    }
+  return TRUE;
+}
+
 static Outcome
 NAME (scale_and_factor) (System *self, const GtBlockedLu *blocked)
 {
@@ -46,6 +82,8 @@ NAME (scale_and_factor) (System *self, const GtBlockedLu *blocked)
 
   if (outcome != READY)
     return outcome;
+  if (NAME (try_triangular) (self))
+    return n > GT_SMALL_SIDE && gt_parallel_is_stopping () ? CANCELLED : READY;
   if (n > GT_SMALL_SIDE)
     return blocked->factor (TYPE, &(GtColumns){ self->a, n, n, n }, self->pivots) ? READY
                                                                                   : CANCELLED;
@@ -147,7 +185,7 @@ static gboolean
 NAME (solve_scaled) (const System *self, const GtBlockedLu *blocked, const GtColumns *sides)
 {
   gint64 n = sides->n_rows;
-  gint64 most = n * (gint64) (3 * sizeof (double _Complex) / sizeof (gint32));
+  gint64 most = n * (gint64) (WORK_ROOM / sizeof (gint32));
   gint32 *extras = self->work;
 
   for (gint64 first = 0; first < sides->n_columns; first += most)
