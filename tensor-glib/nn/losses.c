@@ -21,20 +21,38 @@
  * the type that the outputs and the targets promote to, and is computed in f32 or wider.
  */
 
-/* The losses are halved on the way, since one may overflow where their mean doesn't. The derivative
- * does without fmin and maximum, whose ties would halve its own slope. */
+/* The softmax p, for derivatives. It does without fmin and maximum of x, whose ties would halve its
+ * own slope. */
+#define PROBABILITIES                                                                              \
+  "x = WIDE(x); top = maximum(max(x, AXES), -LARGEST); e = exp(where(x == inf, 0, x - top));"      \
+  "total = sum(e, AXES); total = where(total == 0, 1, total); p = e * (1 / total);"
+
+/* The losses are halved on the way, since one may overflow where their mean doesn't. */
 static const GtRecipe against_labels = {
   "x = WIDE(x);" GT_EXPONENTIALS
   "RESULT(2 * TOTAL(log(total) / 2 - fmin(WIDE(picked) / 2 - maximum(top, -LARGEST) / 2, 0)))",
-  { "x = WIDE(x); e = exp(where(x == inf, 0, x - maximum(max(x, AXES), -LARGEST)));"
-    "total = sum(e, AXES); p = e * (1 / where(total == 0, 1, total));"
-    "RESULT((p - WIDE(classes == labels)) * (WIDE(g) * share))" },
+  { PROBABILITIES "RESULT((p - WIDE(classes == labels)) * (WIDE(g) * share))" },
   { "x", "classes", "labels", "share" },
 };
 
-/* x is logarithms here. A class that is both impossible and unwanted costs nothing. */
+/* A class that is both impossible and unwanted costs nothing. */
+#define SPARE_UNWANTED "t = WIDE(target); half = where(t == 0 and half == inf, 0, half);"
+
 static const GtRecipe against_probabilities = {
-  .value = "t = WIDE(target); RESULT(TOTAL(-sum(t * where(t == 0 and x == -inf, 0, x), AXES)))",
+  "x = WIDE(x);" GT_EXPONENTIALS
+  "half = log(total) / 2 - fmin(x / 2 - maximum(top, -LARGEST) / 2, 0);" SPARE_UNWANTED
+  "RESULT(2 * TOTAL(sum(t * half, AXES)))",
+  {
+      PROBABILITIES "t = WIDE(target); RESULT((p * sum(t, AXES) - t) * (WIDE(g) * share))",
+      PROBABILITIES "half = log(total) / 2 - where(x == inf, 0, x / 2 - top / 2);" SPARE_UNWANTED
+                    "RESULT(where(g == 0 and not isfinite(half), 0, half) * (WIDE(g) * share) * 2)",
+  },
+  { "x", "target", "share" },
+};
+
+/* With no classes there is no greatest logit, and each loss is an empty sum. */
+static const GtRecipe against_nothing = {
+  .value = "RESULT(TOTAL(sum(WIDE(x) * WIDE(target), AXES)))",
 };
 
 static const GtRecipe squared_error = { .value = "RESULT(TOTAL(square(WIDE(x) - WIDE(target))))" };
@@ -99,11 +117,11 @@ check_targets (GtCall *call, GTensor *self, GTensor *target, GtType *type)
                      gt_type_name (target->array.type));
 }
 
-/* How much each loss counts, where there is one for each element of @target. */
+/* How much each of @n_losses counts. */
 static GTensor *
-find_share (GTensor *target, GTensorLossReduction reduction)
+find_share (gint64 n_losses, GTensorLossReduction reduction)
 {
-  gint64 count = reduction == GTENSOR_LOSS_REDUCTION_MEAN ? gt_array_size (&target->array) : 1;
+  gint64 count = reduction == GTENSOR_LOSS_REDUCTION_MEAN ? n_losses : 1;
 
   return gt_literal (GT_DOUBLE (1 / (gdouble) MAX (count, 1)));
 }
@@ -115,7 +133,7 @@ compare (GtCall *call,
          GTensor *target,
          GTensorLossReduction reduction)
 {
-  g_autoptr (GTensor) share = find_share (target, reduction);
+  g_autoptr (GTensor) share = find_share (gt_array_size (&target->array), reduction);
   GtWording wording = { 0 };
 
   if (!check_targets (call, self, target, &wording.type)
@@ -152,7 +170,7 @@ compare_with_labels (GtCall *call,
 {
   g_autoptr (GTensor) labels = check_labels (call, self, target, axis);
   g_autoptr (GTensor) picked = GT_UNRECORDED (gt_take_along_axis (call, self, labels, axis));
-  g_autoptr (GTensor) share = find_share (target, reduction);
+  g_autoptr (GTensor) share = find_share (gt_array_size (&target->array), reduction);
   g_autoptr (GTensor) classes = NULL;
 
   if (picked == NULL)
@@ -168,16 +186,21 @@ compare_with_labels (GtCall *call,
 }
 
 static GTensor *
-compare_with_probabilities (
-    GtCall *call, GTensor *self, GTensor *target, gint axis, GtWording *wording)
+compare_with_probabilities (GtCall *call,
+                            GTensor *self,
+                            GTensor *target,
+                            gint axis,
+                            GTensorLossReduction reduction,
+                            GtWording *wording)
 {
-  g_autoptr (GTensor) logarithms = NULL;
+  gint64 n_classes = self->array.shape[axis];
+  g_autoptr (GTensor) share =
+      find_share (gt_array_size (&self->array) / MAX (n_classes, 1), reduction);
 
   if (!check_targets (call, self, target, &wording->type))
     return NULL;
-  logarithms = gt_log_softmax (call, self, axis, gt_type_arithmetic (wording->type));
-  return GT_FOLLOW (call, &against_probabilities, wording, { "x", logarithms },
-                    { "target", target });
+  return GT_FOLLOW (call, n_classes > 0 ? &against_probabilities : &against_nothing, wording,
+                    { "x", self }, { "target", target }, { "share", share });
 }
 
 static gboolean
@@ -227,7 +250,7 @@ gtensor_cross_entropy (
     return NULL;
   wording.axes = gt_format_reduced (self, GT_AXIS (axis), TRUE);
   losses = gt_type_is (target->array.type, GT_INEXACT)
-               ? compare_with_probabilities (call, self, target, axis, &wording)
+               ? compare_with_probabilities (call, self, target, axis, reduction, &wording)
                : compare_with_labels (call, self, target, axis, reduction, &wording);
   return reduction == GTENSOR_LOSS_REDUCTION_NONE ? gt_drop_axes (call, losses, GT_AXIS (axis))
                                                   : g_steal_pointer (&losses);

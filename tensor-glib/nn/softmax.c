@@ -49,13 +49,9 @@ run_softmax_kernel (GtCall *call, const GtNamed *inputs)
 }
 
 static GTensor *
-run (GtCall *call,
-     const GtRecipe *recipe,
-     GTensor *self,
-     gint axis,
-     GtType type,
-     const GtNamed *inputs)
+run (GtCall *call, const GtRecipe *recipe, GTensor *self, gint axis, const GtNamed *inputs)
 {
+  GtType type = self->array.type;
   GtWording wording = { .type = type, .axes = gt_format_reduced (self, GT_AXIS (axis), TRUE) };
 
   /* An empty lane has no maximum. */
@@ -67,12 +63,6 @@ run (GtCall *call,
 }
 
 GTensor *
-gt_log_softmax (GtCall *call, GTensor *self, gint axis, GtType type)
-{
-  return run (call, &log_softmax, self, axis, type, (GtNamed[]){ { "x", self }, { NULL, NULL } });
-}
-
-GTensor *
 gt_masked_softmax (GtCall *call, GTensor *self, GTensor *bias, GTensor *allowed)
 {
   g_autoptr (GTensor) zero = gt_literal (GT_INT64 (0));
@@ -81,7 +71,7 @@ gt_masked_softmax (GtCall *call, GTensor *self, GTensor *bias, GTensor *allowed)
   if (call->failed)
     return NULL;
   return run (call, bias != NULL || allowed != NULL ? &masked_softmax : &softmax, self,
-              self->array.rank - 1, self->array.type,
+              self->array.rank - 1,
               (GtNamed[]){ { "x", self },
                            { "bias", bias != NULL ? bias : zero },
                            { "allowed", allowed != NULL ? allowed : all },
@@ -117,8 +107,7 @@ gtensor_softmax (GTensor *self, gint axis, GError **error)
 
   if (!check_lanes (call, self, &axis))
     return NULL;
-  return run (call, &softmax, self, axis, self->array.type,
-              (GtNamed[]){ { "x", self }, { NULL, NULL } });
+  return run (call, &softmax, self, axis, (GtNamed[]){ { "x", self }, { NULL, NULL } });
 }
 
 /**
@@ -141,6 +130,7 @@ gtensor_log_softmax (GTensor *self, gint axis, GError **error)
 
   GtCall *call = GT_CALL ("log_softmax", error);
 
-  return check_lanes (call, self, &axis) ? gt_log_softmax (call, self, axis, self->array.type)
-                                         : NULL;
+  if (!check_lanes (call, self, &axis))
+    return NULL;
+  return run (call, &log_softmax, self, axis, (GtNamed[]){ { "x", self }, { NULL, NULL } });
 }

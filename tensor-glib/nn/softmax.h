@@ -10,9 +10,6 @@
   "top = max(x, AXES); shifted = fmin(x - maximum(top, -LARGEST), 0); e = exp(shifted);"           \
   "total = maximum(sum(e, AXES), where(isnan(top), top, 1));"
 
-/* Takes a float tensor and a valid axis, and gives @type. */
-GTensor *gt_log_softmax (GtCall *call, GTensor *self, gint axis, GtType type);
-
 /* The softmax along the last axis of @self plus @bias, over the places that are @allowed. Either
  * may be NULL, and must otherwise broadcast to @self. */
 GTensor *gt_masked_softmax (GtCall *call, GTensor *self, GTensor *bias, GTensor *allowed);

@@ -1,5 +1,6 @@
 #include "core/arguments.h"
 #include "core/promotion.h"
+#include "core/record.h"
 #include "ops/batch.h"
 #include "ops/copy.h"
 #include "ops/formula.h"
@@ -15,8 +16,8 @@
 #define SCALE(rounding)                                                                            \
   "power = " rounding "(log2(extreme)); exp2(minimum(where(isfinite(power), power, 0), top))"
 
-/* The wheres let no gradient through a zero, where the slope of a root is infinite. */
-#define NONZERO(x) "where(" x " == 0, 0, " x ")"
+/* A gradient of 0 stays 0, even where the slope is undefined. */
+#define TIMES_G "where(g == 0 and not isfinite(slope), 0, slope) * g"
 
 typedef struct
 {
@@ -26,6 +27,8 @@ typedef struct
   GtAxes axes;
   gdouble order;
   GTensor *scale;
+  /* That of the norm, in a backward pass. */
+  GTensor *gradient;
 } Norm;
 
 /* Reduces @terms, a formula of the input x, and gives @result, a formula of that total. */
@@ -33,12 +36,12 @@ static GTensor *
 reduce_terms (const Norm *self, const gchar *reduction, const gchar *terms, const gchar *result)
 {
   g_autoptr (GTensor) order = gt_literal (GT_DOUBLE (self->order));
-  gchar text[2 * sizeof (GtText)];
+  gchar text[sizeof (GtText) + 512];
 
   g_snprintf (text, sizeof text, "x = %s(x); total = %s(%s, %s); %s", gt_type_name (self->type),
               reduction, terms, GT_REDUCED (self->input, self->axes, TRUE), result);
   return GT_COMPUTE (self->call, text, { "x", self->input }, { "order", order },
-                     { "scale", self->scale });
+                     { "scale", self->scale }, { "g", self->gradient });
 }
 
 /* The greatest of no magnitudes is 0, as their sum is. */
@@ -65,20 +68,61 @@ find_scale (const Norm *self)
                      { "extreme", extreme }, { "top", top });
 }
 
+/* The slopes of the norm of x are those of the norm of x / scale. Differentiating the value's formula
+ * would multiply the gradient by the scale and divide it again, and it may not fit in between. The
+ * wheres let no gradient through a zero, where the slope of a root is infinite. */
+static void
+backward_power_norm (const GtBackward *step)
+{
+  Norm norm = *(const Norm *) step->record->data;
+
+  norm.call = step->call;
+  norm.input = step->saved[0];
+  norm.scale = step->saved[1];
+  norm.gradient = step->gradients[0];
+  step->results[0] =
+      norm.order == 2
+          ? reduce_terms (&norm, "sum", "square(x / scale)",
+                          "slope = x / scale * (1 / sqrt(where(total == 0, inf, total)));" TIMES_G)
+          : reduce_terms (
+              &norm, "sum", "where(x == 0, 0, abs(x) / scale) ** order",
+              "size = abs(x) / scale; is_flat = size == 0 or order < 0 and total == inf;"
+              "slope = where(is_flat, 0, sign(x) * where(is_flat, 1, size) ** (order - 1)"
+              " * where(total == 0, 1, total) ** (1 / order - 1));" TIMES_G);
+}
+
+/* Data: the Norm, without its pointers. Saved: the input and the scale. */
+static const GtRule power_norm_rule = { backward_power_norm, FALSE };
+
+static GTensor *
+find_power_norm (const Norm *self)
+{
+  if (self->order != 2)
+    return reduce_terms (self, "sum", "(abs(x) / scale) ** order",
+                         "f64(total) ** (1 / order) * scale");
+  return reduce_terms (self, "sum",
+                       gt_type_is (self->type, GT_COMPLEX) ? "square(abs(x) / scale)"
+                                                           : "square(x / scale)",
+                       "sqrt(f64(total)) * scale");
+}
+
 static GTensor *
 power_norm (Norm *self)
 {
   g_autoptr (GTensor) scale = GT_UNRECORDED (find_scale (self));
+  GTensor *result;
+  GtRecord *record;
 
   self->scale = scale;
-  if (self->order != 2)
-    return reduce_terms (self, "sum", NONZERO ("(abs(x) / scale)") " ** order",
-                         "f64(" NONZERO ("total") ") ** (1 / order) * scale");
-  /* The corner of abs would hide the curvature of a square at 0. */
-  return reduce_terms (self, "sum",
-                       gt_type_is (self->type, GT_COMPLEX) ? "square(abs(x) / scale)"
-                                                           : "square(x / scale)",
-                       "sqrt(f64(" NONZERO ("total") ")) * scale");
+  result = GT_UNRECORDED (find_power_norm (self));
+  gt_replace (&result, gt_as_type (self->call, result, gt_type_real (self->type)));
+  record = GT_RECORD (self->call, &power_norm_rule, result, self->input);
+  gt_record_copy_data (record,
+                       &(Norm){ .type = self->type, .axes = self->axes, .order = self->order },
+                       sizeof (Norm));
+  gt_record_save (record, self->input);
+  gt_record_save (record, scale);
+  return result;
 }
 
 /* Keeps the axes, and a type that may be wider than the result's. */

@@ -251,6 +251,33 @@ def test_norms_and_quantiles():
     check(on([-1.6e308, 1.6e308]).quantile(0.75), 0.8e308)
 
 
+@pytest.mark.parametrize("name", ["f32", "f64"])
+@pytest.mark.parametrize("order", [2, 3, 0.5, -1])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_gradient_of_a_norm_fits_where_its_product_with_the_norm_does_not(
+    any_device, name, order, sign
+):
+    plain, scale = np.array([3, -4]), 2.0 ** (sign * (TOP[name] - 20))
+    slopes = np.sign(plain) * (abs(plain) / np.linalg.norm(plain, order)) ** (order - 1)
+    x = on(plain * scale, name, any_device)
+    got = gradient(lambda x: gt.linalg.vector_norm(x, ord=order) * scale, x)
+    check(got, slopes * scale, name)
+
+
+@pytest.mark.parametrize("name", ["f32", "f64"])
+def test_cross_entropy_of_logits_further_apart_than_the_range(any_device, name):
+    large = 1.5 * 2.0 ** TOP[name]
+    logits = on([[large, -large], [-large, large]], name, any_device)
+    target = on([[0.75, 0.25], [0.125, 0.875]], name, any_device)
+    check(gt.nn.cross_entropy(logits, target, reduction="none"), [large / 2, large / 4], name)
+    check(gt.nn.cross_entropy(logits, target), large / 8 * 3, name)
+    slopes = [[0.125, -0.125], [-0.0625, 0.0625]]
+    check(gradient(lambda x: gt.nn.cross_entropy(x, target), logits), slopes, name)
+    check(
+        gradient(lambda t: gt.nn.cross_entropy(logits, t), target), [[0, large], [large, 0]], name
+    )
+
+
 def test_closeness_of_huge_values():
     huge = 1.5e308 + 1.5e308j
     assert not on([1], "c128").isclose(on([huge], "c128"), 1e-5, 1e-8, False).item()
