@@ -119,21 +119,31 @@ sum_later_products (GtCall *call, Scaled *sums, GTensor *x, gint axis, gint64 le
     }
 }
 
-/* Whether the product of any run of @x is in range, zeros aside. It is the quotient of two running
- * products, so those must lie within the root of the range. */
+/* Whether running @products lie within the root of their type's range. The product of any run of their
+ * factors is the quotient of two of them, and so is then in range. */
 static gboolean
-has_moderate_products (GtCall *call, GTensor *x, gint axis)
+are_moderate (GtCall *call, GTensor *products, GtType type)
 {
-  GtType type = x->array.type;
   g_autoptr (GTensor) limit = gt_literal (GT_DOUBLE (type == GT_F64   ? 0x1p500
                                                      : type == GT_F16 ? 0x1p7
                                                                       : 0x1p60));
-  g_autoptr (GTensor) products = GT_COMPUTE (call, "where(x == 0, 1, x)", { "x", x });
+  g_autoptr (GTensor) is_far = GT_COMPUTE (call, "any(abs(p) > limit or abs(p) < 1 / limit)",
+                                           { "p", products }, { "limit", limit });
 
-  gt_replace (&products, gt_scan (call, GT_REDUCE_PROD, products, axis, FALSE));
-  gt_replace (&products, GT_COMPUTE (call, "any(abs(p) > limit or abs(p) < 1 / limit)",
-                                     { "p", products }, { "limit", limit }));
-  return products == NULL || !gt_first_element (call, products).value.boolean;
+  return is_far == NULL || !gt_first_element (call, is_far).value.boolean;
+}
+
+/* The same for the running @products of @x, zeros aside. */
+static gboolean
+has_moderate_products (GtCall *call, GTensor *x, gint axis, GTensor *products)
+{
+  g_autoptr (GTensor) others = NULL;
+
+  if (are_moderate (call, products, x->array.type))
+    return TRUE;
+  others = GT_COMPUTE (call, "where(x == 0, 1, x)", { "x", x });
+  gt_replace (&others, gt_scan (call, GT_REDUCE_PROD, others, axis, FALSE));
+  return are_moderate (call, others, x->array.type);
 }
 
 /* Divides each element of @x by a power of two, such that all running products are near 1. Sets
@@ -165,12 +175,14 @@ backward_cumulative_prod (const GtBackward *step)
   GTensor *x = step->saved[0];
   gint64 length;
   g_auto (Scaled) later = { of_totals (step, scan, &length), NULL };
-  g_auto (Scaled) factors = GT_UNRECORDED (has_moderate_products (call, x, scan->axis))
+  g_autoptr (GTensor) earlier = gt_scan (call, GT_REDUCE_PROD, x, scan->axis, TRUE);
+  g_auto (Scaled) factors = GT_UNRECORDED (has_moderate_products (call, x, scan->axis, earlier))
                                 ? (Scaled){ g_object_ref (x), NULL }
                                 : balance (call, x, scan->axis, &later.exponents);
-  g_autoptr (GTensor) earlier = gt_scan (call, GT_REDUCE_PROD, factors.values, scan->axis, TRUE);
   g_autoptr (GTensor) result = NULL;
 
+  if (factors.exponents != NULL)
+    gt_replace (&earlier, gt_scan (call, GT_REDUCE_PROD, factors.values, scan->axis, TRUE));
   gt_replace (&earlier, gt_slice (call, earlier, scan->axis, 0, length, 1));
   sum_later_products (call, &later, factors.values, scan->axis, length);
   if (factors.exponents == NULL)
