@@ -49,6 +49,15 @@ typedef struct
   gdouble norm;
 } System;
 
+/* A power of two for each element of a vector. */
+typedef struct
+{
+  const gint32 *exponents;
+  /* The powers themselves, which serve only if the widest exponent is in the type's range. */
+  gconstpointer weights;
+  gint32 widest;
+} Scales;
+
 typedef enum
 {
   READY,

@@ -185,8 +185,11 @@ static gboolean
 NAME (solve_scaled) (const System *self, const GtBlockedLu *blocked, const GtColumns *sides)
 {
   gint64 n = sides->n_rows;
-  gint64 most = n * (gint64) (WORK_ROOM / sizeof (gint32));
-  gint32 *extras = self->work;
+  gint64 most = n * (gint64) ((WORK_ROOM - 2 * sizeof (PART)) / sizeof (gint32));
+  PART *work = self->work;
+  Scales rows = NAME (prepare_scales) (self->row_exponents, n, work);
+  Scales columns = NAME (prepare_scales) (self->column_exponents, n, work + n);
+  gint32 *extras = (gint32 *) (work + 2 * n);
 
   for (gint64 first = 0; first < sides->n_columns; first += most)
     {
@@ -197,14 +200,14 @@ NAME (solve_scaled) (const System *self, const GtBlockedLu *blocked, const GtCol
         if (gt_parallel_stops_at (first + j))
           return FALSE;
         else
-          extras[j] = NAME (scale_side) (self, x + j * n);
+          extras[j] = NAME (scale_side) (x + j * n, n, &rows);
       if (!NAME (solve_factored) (self, blocked, &some))
         return FALSE;
       for (gint64 j = 0; j < some.n_columns; j++)
         if (gt_parallel_stops_at (first + j))
           return FALSE;
         else
-          NAME (unscale_solution) (self, x + j * n, extras[j]);
+          NAME (rescale) (x + j * n, n, &columns, -extras[j]);
     }
   return TRUE;
 }

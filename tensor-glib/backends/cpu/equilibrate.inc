@@ -61,7 +61,7 @@ NAME (find_nonzeros) (gconstpointer matrix, gsize n, gsize column, gint32 *rows)
   gint32 count = 0;
 
   for (gsize first = 0; first < n; first += LANES)
-    if (first + LANES > n || !NAME (are_zeros) (x + first, LANES))
+    if (!NAME (are_zeros) (x + first, MIN (LANES, n - first)))
       for (gsize i = first; i < MIN (first + LANES, n); i++)
         {
           rows[count] = (gint32) i;
@@ -168,39 +168,48 @@ NAME (scale_by_sizes) (const System *self, const NAME (Sizes) * sizes)
   return TRUE;
 }
 
+static Scales
+NAME (prepare_scales) (const gint32 *exponents, gsize n, PART *room)
+{
+  Scales scales = { exponents, room, 0 };
+
+  for (gsize i = 0; i < n; i++)
+    {
+      scales.widest = MAX (scales.widest, ABS (exponents[i]));
+      room[i] =
+          (PART) times_power_of_two (1, CLAMP (exponents[i], -MAX_EXPONENT, MAX_EXPONENT - 1));
+    }
+  return scales;
+}
+
+/* Multiplies @x by @scales and by 2 ^ @extra, and gives the sum of its new magnitudes. */
+static PART
+NAME (rescale) (T *x, gsize n, const Scales *scales, gint32 extra)
+{
+  PART greatest;
+
+  if (scales->widest + ABS (extra) < MAX_EXPONENT - 1)
+    return NAME (weigh) (x, scales->weights, (PART) times_power_of_two (1, extra), n);
+  for (gsize i = 0; i < n; i++)
+    if (x[i] != 0)
+      x[i] = (T) NAME (shift) (x[i], (gint64) scales->exponents[i] + extra);
+  return NAME (measure) (x, NULL, n, &greatest);
+}
+
 static Outcome
 NAME (apply_scales) (System *self)
 {
-  const gint32 *rows = self->row_exponents;
-  PART *weights = self->work;
   gsize n = self->n;
-  gint32 widest = 0;
+  Scales rows = NAME (prepare_scales) (self->row_exponents, n, self->work);
 
   self->is_scaled = TRUE;
   self->norm = 0;
-  for (gsize i = 0; i < n; i++)
-    {
-      widest = MAX (widest, ABS (rows[i]));
-      weights[i] = (PART) times_power_of_two (1, CLAMP (rows[i], -MAX_EXPONENT, MAX_EXPONENT - 1));
-    }
   for (gsize j = 0; j < n; j++)
     {
-      gint32 exponent = self->column_exponents[j];
-      T *column = (T *) self->a + j * n;
-      PART greatest;
-      gdouble sum;
+      PART sum = NAME (rescale) ((T *) self->a + j * n, n, &rows, self->column_exponents[j]);
 
       if (gt_parallel_stops_at ((gint64) j))
         return CANCELLED;
-      if (widest + ABS (exponent) < MAX_EXPONENT - 1)
-        sum = NAME (weigh) (column, weights, (PART) times_power_of_two (1, exponent), n);
-      else
-        {
-          for (gsize i = 0; i < n; i++)
-            if (column[i] != 0)
-              column[i] = (T) NAME (shift) (column[i], (gint64) rows[i] + exponent);
-          sum = NAME (measure) (column, NULL, n, &greatest);
-        }
       self->norm = MAX (self->norm, sum);
     }
   return READY;
@@ -258,34 +267,28 @@ NAME (equilibrate) (System *self)
   return gt_parallel_is_stopping () ? CANCELLED : SINGULAR;
 }
 
-/* Scales a right-hand side as the rows were. It is also moved to the middle of the type's range, by
+/* Scales a right-hand side as the @rows were. It is also moved to the middle of the type's range, by
  * the exponent that is returned, since the scales may take it outside. */
 static gint32
-NAME (scale_side) (const System *self, T *x)
+NAME (scale_side) (T *x, gsize n, const Scales *rows)
 {
   gint32 low = G_MAXINT32;
   gint32 high = G_MININT32;
   gint32 extra;
 
-  for (gsize i = 0; i < self->n; i++)
-    if (x[i] != 0 && NAME (is_finite) (x[i]))
-      {
-        gint32 exponent = NAME (exponent) (x[i]) + self->row_exponents[i];
+  for (gsize first = 0; first < n; first += LANES)
+    if (!NAME (are_zeros) (x + first, MIN (LANES, n - first)))
+      for (gsize i = first; i < MIN (first + LANES, n); i++)
+        if (x[i] != 0 && NAME (is_finite) (x[i]))
+          {
+            gint32 exponent = NAME (exponent) (x[i]) + rows->exponents[i];
 
-        low = MIN (low, exponent);
-        high = MAX (high, exponent);
-      }
+            low = MIN (low, exponent);
+            high = MAX (high, exponent);
+          }
   if (low > high)
     return 0;
   extra = MIN (-(low + high) / 2, MAX_EXPONENT - 8 - high);
-  for (gsize i = 0; i < self->n; i++)
-    x[i] = (T) NAME (shift) (x[i], self->row_exponents[i] + extra);
+  NAME (rescale) (x, n, rows, extra);
   return extra;
-}
-
-static void
-NAME (unscale_solution) (const System *self, T *x, gint32 extra)
-{
-  for (gsize i = 0; i < self->n; i++)
-    x[i] = (T) NAME (shift) (x[i], self->column_exponents[i] - extra);
 }
