@@ -133,7 +133,8 @@ NAME (multiply_pivots) (const System *self, gint64 *exponent)
           *exponent += own;
         }
     }
-  return product;
+  /* The sign of a zero part would show only the order of the pivots. */
+  return product + (WIDE) 0;
 }
 
 static gboolean
