@@ -355,8 +355,8 @@ raise_fault (GtCall *call, const GError *fault)
 gboolean
 gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *inputs, GtTerm *outputs)
 {
-  g_autofree GtTerm *terms = g_new0 (GtTerm, graph->nodes->len);
-  g_autofree GError **faults = g_new0 (GError *, graph->nodes->len);
+  GtTerm *terms = g_new0 (GtTerm, graph->nodes->len);
+  GError **faults = g_new0 (GError *, graph->nodes->len);
   GtCall *call = self->call;
 
   for (guint index = 0; index < graph->nodes->len && !call->failed && !self->lacks_values; index++)
@@ -380,5 +380,7 @@ gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *input
       else if (outputs[i].big != NULL)
         gt_term_cast (self, outputs[i], GT_F64);
     }
+  g_free (terms);
+  g_free (faults);
   return !call->failed && !self->lacks_values;
 }

@@ -107,7 +107,8 @@ find_narrowest (const GtGraph *graph, const GtInput *inputs)
 static gboolean
 has_extreme_number (const GtGraph *graph, const GtInput *inputs)
 {
-  g_autofree gdouble *numbers = NULL;
+  gboolean is_found = FALSE;
+  gdouble *numbers;
   gboolean has_float = FALSE;
   GtType narrowest;
 
@@ -117,7 +118,7 @@ has_extreme_number (const GtGraph *graph, const GtInput *inputs)
     return FALSE;
 
   numbers = g_new (gdouble, graph->nodes->len);
-  for (guint index = 0; index < graph->nodes->len; index++)
+  for (guint index = 0; index < graph->nodes->len && !is_found; index++)
     {
       const GtNode *node = gt_graph_node (graph, index);
       const GtOperand *input = node->kind == GT_NODE_INPUT ? &(inputs++)->operand : NULL;
@@ -133,10 +134,11 @@ has_extreme_number (const GtGraph *graph, const GtInput *inputs)
           if (node->operands[i]->kind != GT_NODE_LITERAL
               && (gives_truth (node) ? gt_is_lost_in (GT_DOUBLE (number), narrowest)
                                      : gt_is_beyond_f32 (number)))
-            return TRUE;
+            is_found = TRUE;
         }
     }
-  return FALSE;
+  g_free (numbers);
+  return is_found;
 }
 
 /* Gives NULL without failing if the values of float literals matter after all. */
