@@ -132,4 +132,12 @@ void gtensor_file_options_set_column_units (GTensorFileOptions *self,
 GTENSOR_API
 gchar **gtensor_file_options_get_column_units (GTensorFileOptions *self);
 
+GTENSOR_API
+void gtensor_file_options_set_titles (GTensorFileOptions *self,
+                                      const gchar *const *titles,
+                                      gsize n_titles);
+
+GTENSOR_API
+gchar **gtensor_file_options_get_titles (GTensorFileOptions *self);
+
 G_END_DECLS

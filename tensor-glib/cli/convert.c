@@ -1,8 +1,11 @@
+#include "blocks.h"
 #include "choice.h"
 #include "command.h"
 #include "input.h"
 #include "output.h"
 #include "room.h"
+
+#include <math.h>
 
 static gchar *type_name;
 
@@ -44,6 +47,66 @@ declare (
                                  (const gchar *const *) dimension_names, rank, error);
 }
 
+/* Whether @after is still @before, apart from rounding or a dropped fraction. */
+static gboolean
+is_kept (long double before, long double after, GTensorCategory category)
+{
+  if (category == GTENSOR_CATEGORY_FLOATING_POINT || category == GTENSOR_CATEGORY_COMPLEX)
+    return isfinite (after) || !isfinite (before);
+  return category == GTENSOR_CATEGORY_BOOLEAN ? !isnan (before) : truncl (before) == after;
+}
+
+/* A quick look, which passes a model's weights: real numbers that have all become finite floats. */
+static gboolean
+is_surely_kept (GTensor *tensor, GTensor *converted)
+{
+  g_autoptr (GTensor) is_finite = NULL;
+
+  if (get_kind (gtensor_get_value_data_type (tensor)) == GTENSOR_CATEGORY_COMPLEX
+      || get_kind (gtensor_get_value_data_type (converted)) != GTENSOR_CATEGORY_FLOATING_POINT)
+    return FALSE;
+  is_finite = gtensor_isfinite (converted, NULL);
+  return is_finite != NULL && gtensor_get_size (is_finite) > 0
+         && memchr (GSIZE_TO_POINTER (gtensor_get_address (is_finite)), 0,
+                    gtensor_get_size (is_finite))
+                == NULL;
+}
+
+static gboolean
+check_values (const gchar *name, GTensor *tensor, GTensor *converted, GError **error)
+{
+  g_auto (Blocks) old = { 0 };
+  g_auto (Blocks) new = { 0 };
+  GError *failure = NULL;
+
+  while (blocks_next (&old, tensor, &failure) && blocks_next (&new, converted, &failure))
+    for (gint64 i = 0; i < old.size; i++)
+      {
+        long double complex before = blocks_get (&old, i), after = blocks_get (&new, i);
+        gboolean is_real_kept = is_kept (creall (before), creall (after), new.category);
+        gchar value[G_ASCII_DTOSTR_BUF_SIZE];
+
+        if (is_real_kept
+            && (new.category == GTENSOR_CATEGORY_COMPLEX
+                    ? is_kept (cimagl (before), cimagl (after), new.category)
+                    : cimagl (before) == 0))
+          continue;
+        g_ascii_formatd (value, sizeof value, "%.15g",
+                         (gdouble) (is_real_kept ? cimagl (before) : creall (before)));
+        g_set_error (
+            error, GTENSOR_ERROR, GTENSOR_ERROR_OVERFLOW,
+            "%s%s%s can't hold the value %s%s; to convert it all the same, use gtensor eval "
+            "'astype(x, %s)' x=IN -o OUT",
+            name, name[0] != '\0' ? ": " : "", type_name, value, is_real_kept ? "j" : "",
+            type_name);
+        return FALSE;
+      }
+  if (failure == NULL)
+    return TRUE;
+  g_propagate_error (error, failure);
+  return FALSE;
+}
+
 static gboolean
 transfer (
     GTensorWriter *writer, Input *input, const gchar *name, GTensorDataType *wanted, GError **error)
@@ -58,8 +121,12 @@ transfer (
   chosen = choose_type (input, own, wanted);
   converted = gtensor_data_type_equal (own, chosen) ? g_object_ref (tensor)
                                                     : gtensor_astype (tensor, chosen, error);
+  if (converted == NULL
+      || (converted != tensor && !is_surely_kept (tensor, converted)
+          && !check_values (name, tensor, converted, error)))
+    return FALSE;
   g_clear_object (&tensor);
-  return converted != NULL && gtensor_writer_write (writer, name, converted, NULL, error);
+  return gtensor_writer_write (writer, name, converted, NULL, error);
 }
 
 static gboolean
@@ -72,6 +139,7 @@ convert (Input *input,
   g_auto (GStrv) keys = gtensor_reader_get_metadata_keys (input->reader);
   g_auto (GStrv) columns = gtensor_reader_get_column_names (input->reader);
   g_auto (GStrv) units = gtensor_reader_get_column_units (input->reader);
+  g_auto (GStrv) titles = gtensor_reader_get_titles (input->reader);
   g_autoptr (GTensorWriter) writer = NULL;
   g_auto (GStrv) queue = NULL;
 
@@ -84,12 +152,14 @@ convert (Input *input,
         return FALSE;
       gtensor_file_options_set_metadata (options, *key, value);
     }
-  if (!check_room (measure_strings (columns) + measure_strings (units), 0, error))
+  if (!check_room (measure_strings (columns) + measure_strings (units) + measure_strings (titles),
+                   0, error))
     return FALSE;
   gtensor_file_options_set_column_names (options, (const gchar *const *) columns,
                                          g_strv_length (columns));
   gtensor_file_options_set_column_units (options, (const gchar *const *) units,
                                          g_strv_length (units));
+  gtensor_file_options_set_titles (options, (const gchar *const *) titles, g_strv_length (titles));
   writer = output_open (path, options, error);
   if (writer == NULL)
     return FALSE;
@@ -126,7 +196,7 @@ const Command convert_command = {
   .summary = "Change a file's format or element type",
   .details = "The name of OUT chooses its format. OUT is replaced only once all is written.\n"
              "Among several tensors, --type changes those of its own kind: floats, integers or\n"
-             "complex numbers.",
+             "complex numbers. A value out of the new type's range is refused.",
   .min_arguments = 2,
   .max_arguments = 2,
   .options = flags,

@@ -13,6 +13,15 @@ static const GOptionEntry flags[] = {
   G_OPTION_ENTRY_NULL,
 };
 
+static gboolean
+is_number (const gchar *text)
+{
+  gchar *end;
+
+  g_ascii_strtod (text, &end);
+  return end > text && *end == '\0';
+}
+
 /* Fills @files, from each input's name to what follows its "=". Mistakes are thus found before any
  * file is read. */
 static gboolean
@@ -31,7 +40,13 @@ parse_bindings (gchar **bindings, gchar **names, GHashTable *files, GError **err
         return fail_usage (error, "the expression has no input '%s'", name);
       if (file != NULL)
         return fail_usage (error, "the input '%s' is given twice", name);
-      g_hash_table_insert (files, key, strchr (*each, '=') + 1);
+      file = strchr (*each, '=') + 1;
+      if (is_number (file) && !g_file_test (file, G_FILE_TEST_EXISTS))
+        return fail_usage (error,
+                           "there is no file '%s'; to give a number, write it into the expression, "
+                           "as in '%s = %s; ...'",
+                           (gchar *) file, name, (gchar *) file);
+      g_hash_table_insert (files, key, file);
     }
   for (gchar **name = names; *name != NULL; name++)
     if (g_hash_table_lookup (files, *name) == NULL)

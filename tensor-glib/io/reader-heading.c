@@ -52,8 +52,8 @@ gtensor_reader_get_column_units (GTensorReader *self)
  * @self: a #GTensorReader
  *
  * Gives every other line above the data of a table that was passed over: titles, notes, comments,
- * and further rows of units. Blank lines and those that gtensor_file_options_set_skip_lines() skips
- * are left out.
+ * and further rows of units. Blank lines, empty comments and the lines that
+ * gtensor_file_options_set_skip_lines() skips are left out.
  *
  * Returns: (transfer full): the lines, without the spaces and delimiters that pad them
  *

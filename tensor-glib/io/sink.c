@@ -13,12 +13,12 @@
 /* Below this, reserving space costs more than it saves. */
 #define MIN_RESERVED_SIZE ((gint64) 1 << 20)
 
-/* One of replacement, stream and compressor is set. */
+/* One of replacement, stream and converter is set. */
 struct _GtSink
 {
   GtReplacement *replacement;
   GOutputStream *stream;
-  GConverter *compressor;
+  GConverter *converter;
 
   /* The file on another machine that the stream writes, until it is committed. */
   GFile *remote;
@@ -87,13 +87,19 @@ gt_sink_open (GtCall *call, GObject *place, GtSyncPolicy policy)
 }
 
 GtSink *
-gt_sink_deflate (GtSink *parent, GZlibCompressorFormat format)
+gt_sink_convert (GtSink *parent, GConverter *converter)
 {
   GtSink *self = new_sink ();
 
-  self->compressor = G_CONVERTER (g_zlib_compressor_new (format, -1));
+  self->converter = converter;
   self->parent = parent;
   return self;
+}
+
+GtSink *
+gt_sink_deflate (GtSink *parent, GZlibCompressorFormat format)
+{
+  return gt_sink_convert (parent, G_CONVERTER (g_zlib_compressor_new (format, -1)));
 }
 
 void
@@ -112,7 +118,7 @@ gt_sink_free (GtSink *self)
     }
   g_clear_pointer (&self->replacement, gt_replacement_free);
   g_clear_object (&self->stream);
-  g_clear_object (&self->compressor);
+  g_clear_object (&self->converter);
   g_free (self);
 }
 
@@ -129,7 +135,7 @@ gt_sink_tell (GtSink *self)
 }
 
 static gboolean
-compress (GtCall *call, GtSink *self, const gchar *data, gsize size, GConverterFlags flags)
+convert (GtCall *call, GtSink *self, const gchar *data, gsize size, GConverterFlags flags)
 {
   GConverterResult result = G_CONVERTER_CONVERTED;
 
@@ -142,7 +148,7 @@ compress (GtCall *call, GtSink *self, const gchar *data, gsize size, GConverterF
       /* Deflate is slow, and may take in megabytes before it gives anything out. */
       if (!gt_check_not_cancelled (call))
         return FALSE;
-      result = g_converter_convert (self->compressor, data, MIN (size, BUFFER_SIZE), output,
+      result = g_converter_convert (self->converter, data, MIN (size, BUFFER_SIZE), output,
                                     sizeof output, flags, &n_read, &n_written, &cause);
       if (result == G_CONVERTER_ERROR)
         return gt_fail_with (call, cause);
@@ -165,8 +171,8 @@ pass_on (GtCall *call, GtSink *self, const gchar *data, gint64 size)
 
       if (self->replacement != NULL)
         gt_replacement_write (call, self->replacement, data + done, step);
-      else if (self->compressor != NULL)
-        compress (call, self, data + done, step, G_CONVERTER_NO_FLAGS);
+      else if (self->converter != NULL)
+        convert (call, self, data + done, step, G_CONVERTER_NO_FLAGS);
       else
         gt_stream_write_all (call, self->stream, data + done, step);
       gt_progress_advance (call, self->progress, step);
@@ -216,8 +222,8 @@ gt_sink_finish (GtCall *call, GtSink *self)
     return FALSE;
   if (self->replacement != NULL)
     return gt_replacement_finish (call, self->replacement);
-  if (self->compressor != NULL)
-    return compress (call, self, "", 0, G_CONVERTER_INPUT_AT_END);
+  if (self->converter != NULL)
+    return convert (call, self, "", 0, G_CONVERTER_INPUT_AT_END);
   return g_output_stream_flush (self->stream, gt_get_cancellable (call), &cause)
          || gt_fail_with (call, cause);
 }

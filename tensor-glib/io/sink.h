@@ -17,6 +17,9 @@ GtSink *gt_sink_open (GtCall *call, GObject *place, GtSyncPolicy policy);
 /* A sink that deflates into @parent, which must outlive it. */
 GtSink *gt_sink_deflate (GtSink *parent, GZlibCompressorFormat format);
 
+/* The same for any @converter, which it takes. */
+GtSink *gt_sink_convert (GtSink *parent, GConverter *converter);
+
 /* Bytes that are written from now on are added to @progress, which may be NULL. */
 void gt_sink_watch (GtSink *self, GtProgress *progress);
 

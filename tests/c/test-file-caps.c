@@ -102,6 +102,7 @@ fill (File *file, const Case *spec)
     {
       gtensor_file_options_set_column_names (file->options, (const gchar *const *) names, n);
       gtensor_file_options_set_column_units (file->options, (const gchar *const *) names, n);
+      gtensor_file_options_set_titles (file->options, (const gchar *const *) names, n);
     }
   if (spec->items >= COLUMNS)
     add_zeros (file, "",

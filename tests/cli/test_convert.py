@@ -130,3 +130,48 @@ def test_palette_indices():
     image.save("x.png")
     output("convert", "x.png", "x.npy", "--palette-indices")
     assert np.load("x.npy").tolist() == [[[0], [2], [1]]]
+
+
+@pytest.mark.parametrize(
+    ("value", "name"),
+    [
+        (np.uint16(256), "ui8"),
+        (np.int8(-1), "ui64"),
+        (3000000000, "i32"),
+        (2.0**63, "i64"),
+        (np.nan, "i32"),
+        (np.nan, "bool"),
+        (np.inf, "ui8"),
+        (70000, "f16"),
+        (1e300, "f32"),
+        (1e300j, "c64"),
+    ],
+)
+def test_a_value_that_the_type_cannot_hold_is_refused(value, name):
+    np.save("x.npy", np.append(np.zeros(40000, type(value)), value))
+    assert f"astype(x, {name})" in failure("convert", "x.npy", "y.npy", "--type", name)
+    assert not os.path.exists("y.npy")
+    run("eval", f"astype(x, {name})", "x=x.npy", "-o", "y.npy")
+
+
+@pytest.mark.parametrize(
+    ("values", "name", "dtype"),
+    [
+        ([0, 255, 255.5, -0.5], "ui8", "u1"),
+        ([np.nan, -np.inf, 0.1], "f16", "f2"),
+        ([2**63 - 1], "ui64", "u8"),
+        ([0, 255], "bool", "?"),
+        ([], "f32", "f4"),
+    ],
+)
+def test_values_in_range_are_converted(values, name, dtype):
+    np.save("x.npy", values)
+    run("convert", "x.npy", "y.npy", "--type", name)
+    np.testing.assert_array_equal(np.load("y.npy"), np.array(values).astype(dtype), strict=True)
+
+
+def test_a_table_keeps_its_titles():
+    Path("u.csv").write_text("Run 7,\n# by Ann\nt,v\ns,mV\n1,2\n")
+    for _ in range(2):
+        run("convert", "u.csv", "u.csv")
+        assert Path("u.csv").read_text() == "# Run 7\n# by Ann\nt,v\ns,mV\n1.0,2.0\n"

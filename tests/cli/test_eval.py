@@ -44,6 +44,7 @@ def test_results_are_printed_or_piped():
         ("a+b a=x.npy", 2, "needs b=FILE"),
         ("a a=x.npy b=x.npy", 2, "no input 'b'"),
         ("a a=x.npy a=x.npy", 2, "given twice"),
+        ("a*g a=x.npy g=2", 2, "write it into the expression, as in 'g = 2; ...'"),
         ("a a=m.npz", 1, "holds 2 tensors"),
         ("a+b a=x.npy b=m.npz:scale", 1, "don't broadcast"),
         ("a+1,a+2 a=x.npy", 1, "one tensor"),

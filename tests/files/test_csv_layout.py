@@ -98,6 +98,26 @@ def check(text, values, **choices):
         ('"400.5","401" / 3.5,7', [], 1, [(PRESENT, [[3.5, 7]])]),
         (",400.5 / 0,0.5 / 1,0.25", [], 1, [(PRESENT, [[0, 0.5], [1, 0.25]])]),
         (",400.5,401 / a,0.5,2", [1], 1, [(PRESENT, [[0.5]]), (ABSENT, [[400.5], [0.5]])]),
+        (",400.5,401.0 / 0,0.1,0.2", [], 1, [(PRESENT, [[0, 0.1, 0.2]])]),
+        (",400.5,401.0 / 0.5,1,2 / 0.7,3,4", [], 1, [(PRESENT, [[0.5, 1, 2], [0.7, 3, 4]])]),
+        ("False,True / 0.3,0.7", [], 1, [(PRESENT, [[0.3, 0.7]]), (ABSENT, [[0, 1], [0.3, 0.7]])]),
+        (",False,True / False,3,4 / True,5,6", [1], 1, [(PRESENT, [[3], [5]])]),
+        ("site,v / A, / 12,2", [1], 2, [({"unit_rows": 1}, [[2]])]),
+        *(
+            (
+                "id,v / #1,2.5 / 2,0.1 / #3,4.5".replace(",", delimiter),
+                columns,
+                2,
+                [({"comment": "#"}, [[2, 0.1][: len(columns) or 2]])],
+            )
+            for delimiter in ", "
+            for columns in ([], [0], [0, 1])
+        ),
+        ("#1,2.5 / 2,0.1", [], 1, [({"comment": "#"}, [[2, 0.1]])]),
+        ("1,2 / %a,3 / 4,5", [], 2, [({"comment": "%"}, [[1, 2], [4, 5]])]),
+        ("x y id / 2.5 3 #1 / 0.1 4 #2", [], 2, [({"comment": "#"}, [[2.5, 3], [0.1, 4]])]),
+        ("2.5 3 #a / 0.1 4 #b", [1], 1, [({"comment": ""}, [[3], [4]])]),
+        ("x id y / 2.5 #1 3 / 0.1 #2 4", [], 2, [({"comment": "#"}, [[2.5], [0.1]])]),
         ("0,1 / True,False", [], 1, [(PRESENT, [[1, 0]])]),
         ("2019,2018,2020 / .5,.5,.5", [], 1, [(PRESENT, [[0.5] * 3])]),
         ("2,0,1 / .5,.5,.5", [], 1, [(PRESENT, [[0.5] * 3])]),
@@ -143,6 +163,32 @@ def test_what_could_be_either_is_refused_and_an_option_settles_it(text, columns,
         (",2 / 3,4 / 5,6", {}, [[NAN, 2], [3, 4], [5, 6]]),
         ('"1","2" / "3","4"', {}, [[1, 2], [3, 4]]),
         (',a / "1,200.5",5 / "1,300.5",7', {}, [[1200.5, 5], [1300.5, 7]]),
+        ('"sex","w" / "F",NA / "M",80 / NA,70', {"columns": [1]}, [[NAN], [80], [70]]),
+        ("sex,w / F, / M,80 / NA,70", {"columns": [1]}, [[NAN], [80], [70]]),
+        ("sex,w / F, / NA,70", {"columns": [1]}, [[NAN], [70]]),
+        ("element,ppm / K,NA / Mg,2.5 / Na,3.1", {"columns": [1]}, [[NAN], [2.5], [3.1]]),
+        ("element,ppm / Mg,NA / K,2.5 / NA,3.1", {"columns": [1]}, [[NAN], [2.5], [3.1]]),
+        ("element,ppm / Mg,NA / NA,3.1", {"columns": [1]}, [[NAN], [3.1]]),
+        ("element,ppm / Mg, / Na,3.1", {"columns": [1]}, [[NAN], [3.1]]),
+        ("day,T / ,K / 2024-01-01,300", {"columns": [1]}, [[300]]),
+        ("t,v,n / s,V, / 1,2,3", {}, [[1, 2, 3]]),
+        ("Na / 1 / Na", {}, [[1], [NAN]]),
+        ("id,Na / s1,140", {"columns_by_name": ["Na"]}, [[140]]),
+        ("id,NA / s1,140", {"columns_by_name": ["NA"]}, [[140]]),
+        ("False,True / 0.3,0.7", {"columns_by_name": ["True"]}, [[0.7]]),
+        ("True,1 / False,2", {}, [[1, 1], [0, 2]]),
+        ("#gain,2 / 1,2 / # 3,4 / #done / 5,6", {}, [[1, 2], [5, 6]]),
+        ("x y / 1 2 #a / 3 4 #b", {}, [[1, 2], [3, 4]]),
+        ("1 2 #first / 3 4", {}, [[1, 2], [3, 4]]),
+        ("1 2 # a / 3 4 # b", {}, [[1, 2], [3, 4]]),
+        *(
+            (f"{name},T / 1,2", {"columns_by_name": [spelling]}, [[1]])
+            for name in ["% RH", "%RH", "# of items", "#items"]
+            for spelling in [name, name[1:].strip()]
+        ),
+        ("-999.0,-9.99e2,999,-999", {"missing_values": ["-999"]}, [[NAN, NAN, 999, NAN]]),
+        ("-999,0;1,5;-9,90", {"missing_values": ["-999", "-9.9"]}, [[NAN, 1.5, NAN]]),
+        ("1,0.0 / 2,false", {"missing_values": ["0", "1,000"]}, [[1, NAN], [2, 0]]),
         ("model,error / cnn,0.5", {"columns": [1]}, [[0.5]]),
         ("Gain,2 /  / time,v / 12:00,1.5", {"columns": [1]}, [[1.5]]),
         ("id,v / # redone, 2 of them / a,1", {"columns": [1]}, [[1]]),
@@ -222,6 +268,10 @@ TOA5 = (
         ("a,b / min,day / 1,2", [], "a,b", "min,day"),
         ("Date,2024-01-01 / a,b / 1,2", ["Date,2024-01-01"], "a,b", ""),
         ("# a,b / # s,mV / 1,2", [], "a,b", "s,mV"),
+        ("%RH,T / 1,2", [], "%RH,T", ""),
+        ("% RH,T / 1,2", [], "RH,T", ""),
+        ("Na,K / 1,2", [], "Na,K", ""),
+        ("TOA5,st / n,RH / RN,% / ,Avg / 1,2", ["TOA5,st", ",Avg"], "n,RH", "RN,%"),
         ("#,b / 1,2", [], "#,b", ""),
         ("x-axis,1 / second,Volt / 1,2", [], "x-axis,1", "second,Volt"),
         ("Model,TDS / Length,2500 / t,CH1 / 1,2", ["Model,TDS", "Length,2500"], "t,CH1", ""),
@@ -256,6 +306,27 @@ def test_a_table_with_text_is_listed_and_read_by_name(tmp_path):
         gt.load(path, columns=["Air", 2])
     assert opened("name,city\nAnn,Oslo\n").get_column_names() == ["name", "city"]
     assert opened("v,note\n" + "1,\n" * 99 + "2,odd\n").get_column_names() == ["v", "note"]
+
+
+@pytest.mark.parametrize(("name", "unit"), [("T", "Deg C"), ("RH", "%"), ("RH", ""), ("Batt", "")])
+def test_a_logger_s_title_may_be_as_wide_as_its_table(name, unit):
+    reader = opened(
+        lines(
+            f'"TOA5","st","CR1000" / "TIMESTAMP","RECORD","{name}" / "TS","RN","{unit}" / '
+            '"","","Smp" / "2024-01-01 00:00:00",0,1.5'
+        ),
+        columns=[1, 2],
+    )
+    assert (reader.get_column_names(), reader.get_column_units()) == (
+        ["RECORD", name],
+        ["RN", unit],
+    )
+    assert unwrap(reader.read(None, None)).tolist() == [[0, 1.5]]
+
+
+def test_a_marker_matches_a_long_integer_exactly():
+    most = 2**63 - 1
+    assert_same(load_text(f"{most - 1}\n", missing_values=[str(most)]), np.array([[most - 1]]))
 
 
 def test_names_choose_columns():

@@ -48,7 +48,7 @@ WITH_NAMES = {
     "notes": "Device,X1,\nSamples,2,\n2020-08-06\n\n" + CLEAN,
     "group names": "Time,Values,\n" + CLEAN,
     "units": "t,v,n\ns,m/s,-\n" + BARE,
-    "comments": "# a\n% b\nt,v,n\n// c\n0.5,1234.25,3000 # d, e\n  #1,2,3\n1.5,-2.125,12\n",
+    "comments": "# a\n% b\nt,v,n\n// c\n0.5,1234.25,3000 # d, e\n  # 1,2,3\n1.5,-2.125,12\n",
     "names in a comment": "# made today\n# t,v,n\n" + BARE,
     "code fence": f"```csv\n{CLEAN}```\n",
     "pandas with labels": ",t,v,n\na,0.5,1234.25,3000\nb,1.5,-2.125,12\n",

@@ -10,7 +10,7 @@ DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " "}
 TYPES = ["bool", "int8", "int64", "uint64", "float64", "complex128"]
 
 # Release 1.0 wrote the first kind of name after an apostrophe.
-MARKED = ["0", "1", "2018", "2019", "1.5", "NA", "nan", "true", "=a", "-", "1st", "3.14-114"]
+MARKED = ["0", "1", "2018", "2019", "1.5", "NA", "Na", "nan", "true", "=a", "-", "1st", "3.14-114"]
 PLAIN = ["a", "b", "s", "kg", "ND", "Smp", "a b", "a,b", "a;b", "#", "#n", "%", "m/s", 'a"', "é"]
 PLAIN += ["x:", "S1", "[s]", "//", "a\nb", "x y z", "Total"]
 

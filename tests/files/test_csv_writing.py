@@ -86,3 +86,29 @@ def test_a_refused_save_leaves_the_old_file(tmp_path):
     with fails("NAME", "1 column units for 2 columns"):
         tensor([[1, 2]]).save(str(path), csv_options(column_units=["s"]), None)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16", "UTF-16BE", "WINDOWS-1252"])
+def test_text_is_written_in_the_encoding(tmp_path, encoding):
+    path, values = tmp_path / "a.csv", wrap(np.arange(60000).reshape(-1, 2))
+    values.save(str(path), csv_options(column_names=["größe", "€"], encoding=encoding), None)
+    assert path.read_bytes().decode(encoding) == save_text(values, column_names=["größe", "€"])
+
+
+def test_what_the_encoding_lacks_is_refused():
+    with fails("NAME", "速度", "encoding"):
+        save_text(tensor([1]), column_names=["速度"], encoding="WINDOWS-1252")
+    with fails("NOT_SUPPORTED", "encoding"):
+        save_text(tensor([1]), encoding="none such")
+
+
+@pytest.mark.parametrize("names", [[], ["a", "b"]])
+@pytest.mark.parametrize("delimiter", ",;\t ")
+def test_titles_are_comments_that_read_back(names, delimiter):
+    titles = ["# note", "two\nlines", "Gain,-3;=1+1", "#1,2", f"3{delimiter}4", f"x{delimiter}y"]
+    text = save_text(tensor([[1, 2]]), titles=titles, column_names=names, delimiter=delimiter)
+    reader = GTensor.Reader.open_bytes(as_bytes(text), None, None)
+    assert_same(reader.read(None, None), np.array([[1.0, 2.0]]))
+    assert reader.get_column_names() == names
+    expected = ["note", "two lines", "Gain,-3;'=1+1", *titles[3:]]
+    assert reader.get_titles() == [f"# {title}" for title in expected]

@@ -91,6 +91,13 @@ def test_a_palette_gives_colours_or_indices(rng, bits, dtype):
     assert_same(load_page(indices, bits=bits, tags=tags, indices=True), indices)
 
 
+@pytest.mark.parametrize(("bits", "dtype"), [(4, "u1"), (8, "u1"), (16, "u2")])
+def test_a_palette_that_needs_16_bits_keeps_them(rng, bits, dtype):
+    indices, colours = rng.integers(0, 2**bits, (5, 7, 1), dtype), samples(rng, "u2", 2**bits, 3)
+    tags = {tiff.PHOTOMETRIC: [3], tiff.PALETTE: colours.T.ravel().tolist()}
+    assert_same(load_page(indices, bits=bits, tags=tags), colours[indices[..., 0]])
+
+
 @pytest.mark.parametrize("compression", ["raw", "tiff_lzw", "packbits", "tiff_adobe_deflate"])
 @pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I", "F"])
 def test_pillow_s_files_load(rng, mode, compression):

@@ -85,3 +85,39 @@ def test_tables_and_images(rng, language, tmp_path):
     assert (tmp_path / "out.csv").read_text() == expected
     with Image.open(tmp_path / "out.png") as image:
         np.testing.assert_array_equal(np.asarray(image), pixels[:, ::-1])
+
+
+LONE_VALUES = {
+    "python": """
+import gtensor as gt
+from gi.repository import GTensor
+for i, markers in enumerate(["-999", -999, [-999.0, "?"]]):
+    table = gt.load("in.csv", columns=1, missing_values=markers)
+    gt.save(f"{i}.csv", table, column_names="ab", column_units="kg", titles="Run 7")
+options = GTensor.FileOptions()
+options.set_columns_by_name("ab")
+assert options.get_columns_by_name() == ["ab"]
+""",
+    "ruby": """
+require "tensor-glib"
+["-999", -999, [-999.0, "?"]].each_with_index do |markers, i|
+  table = GTensor.load("in.csv", columns: 1, missing_values: markers)
+  GTensor.save("#{i}.csv", table, column_names: "ab", column_units: "kg", titles: "Run 7")
+end
+""",
+    "js": """
+import {load, save} from './tensor-glib/tensor-glib.js';
+['-999', -999, [-999n, '?']].forEach((missingValues, i) => {
+    const table = load('in.csv', {columns: 1, missingValues});
+    save(`${i}.csv`, table, {columnNames: 'ab', columnUnits: 'kg', titles: 'Run 7'});
+});
+""",
+}
+
+
+@pytest.mark.parametrize("language", LONE_VALUES)
+def test_a_lone_value_is_a_list_of_one(language, tmp_path):
+    (tmp_path / "in.csv").write_text("t,v\n1,9\n2,-999.0\n")
+    run_program(language, LONE_VALUES[language], tmp_path)
+    for i in range(3):
+        assert (tmp_path / f"{i}.csv").read_text() == "# Run 7\nab\nkg\n9.0\nnan\n"

@@ -9,6 +9,8 @@ import {describe, toTensor} from './values.js';
 
 const {Bundle, FileOptions, Reader} = GTensor;
 
+const LIST_SETTERS = ['set_columns_by_name', 'set_column_names', 'set_column_units', 'set_titles'];
+
 // Gives the ending of the function that takes the file.
 function classify(file, caller) {
     if (typeof file === 'string')
@@ -39,8 +41,17 @@ function isTable(value) {
     return value instanceof Map || value.constructor === Object || value.constructor === undefined;
 }
 
+function isNumber(value) {
+    return typeof value === 'number' || typeof value === 'bigint';
+}
+
+// A lone string or number is a list of one.
+function toList(value) {
+    return typeof value === 'string' || isNumber(value) ? [value] : value;
+}
+
 function chooseColumns(options, value) {
-    const columns = typeof value === 'string' ? [value] : value;
+    const columns = toList(value);
     const names = Array.isArray(columns) ? columns.filter(each => typeof each === 'string') : [];
 
     if (names.length === 0)
@@ -63,6 +74,10 @@ function toOptions(values) {
             options.connect(key, (source, done, total) => value(done, total));
         else if (key === 'columns')
             chooseColumns(options, value);
+        else if (setter === 'set_missing_values')
+            options[setter]([...toList(value)].map(each => isNumber(each) ? `${each}` : each));
+        else if (LIST_SETTERS.includes(setter))
+            options[setter](toList(value));
         else if (!Object.getOwnPropertyNames(FileOptions.prototype).includes(setter))
             throw new TypeError(`${key} is not an option`);
         else if (isTable(value))

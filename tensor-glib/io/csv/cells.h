@@ -100,7 +100,7 @@ gboolean gt_next_cell (const GtDialect *dialect, GtCursor *cursor, GtCell *cell)
 /* Quoted for a message. */
 GtText gt_format_cell (const GtCell *self);
 
-/* Empty, or a word for no value. */
+/* Empty, or a word for no value. Once the mark is known, also a number that stands for none. */
 gboolean gt_cell_is_missing (const GtCell *self, const GtDialect *dialect);
 
 /* Reads a cell that isn't missing, with @mark in place of the dialect's. */

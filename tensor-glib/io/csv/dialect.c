@@ -242,6 +242,7 @@ gt_table_find_mark (GtCall *call, GtTable *self)
   GtDialect *dialect = &self->dialect;
   GtSpanOfText data = { self->data, dialect->text.end };
   const gchar *row = gt_skip_to_row (dialect, data.start, data.end);
+  const GtDialect unmarked = *dialect;
   GtCell doubt = { 0 }, cell;
   gint64 doubt_column = 0;
 
@@ -258,7 +259,7 @@ gt_table_find_mark (GtCall *call, GtTable *self)
       for (gint64 column = 0; gt_next_cell (dialect, &cursor, &cell); column++)
         {
           gboolean is_doubtful;
-          gchar mark = find_mark_of (dialect, &cell, &is_doubtful);
+          gchar mark = find_mark_of (&unmarked, &cell, &is_doubtful);
 
           if ((mark == 0 && (!is_doubtful || doubt.start != NULL))
               || !gt_table_wants (self, column))

@@ -50,18 +50,25 @@ gt_table_doubts_comment (const GtTable *self, const gchar *line)
 {
   const GtDialect *dialect = &self->dialect;
   const gchar *words = gt_find_comment (dialect, line), *end;
-  gboolean is_spaced, is_prose, looks_like_record;
+  gboolean is_spaced, is_prose, is_among_rows, looks_like_record;
   Uncommented row;
 
-  /* A first column that is read holds numbers, and no number starts with such a sign. */
-  if (dialect->settings->comment != NULL || gt_table_wants (self, 0) || words == self->units)
+  if (dialect->settings->comment != NULL || words == self->units)
     return FALSE;
   end = gt_find_line_end (words, dialect->text.end);
   is_spaced = words < end && g_ascii_isspace (*words);
-  if (words == end || *words == '`' || (is_spaced && self->starts_with_number))
+  if (words == end || *words == '`'
+      || (is_spaced && (self->starts_with_number || gt_table_wants (self, 0))))
     return FALSE;
 
   row = uncomment (self, (GtSpanOfText){ line, end });
+  is_among_rows = line > self->first_row || (self->header != NULL && self->header < self->data);
+  /* A first column that is read holds numbers, so only a line that is just like a row is in doubt.
+   * Above the table, one such as "#gain,2" is a note. */
+  if (gt_table_wants (self, 0))
+    return row.n_cells >= MAX (self->end_column, 2) && row.n_cells <= self->n_cells
+           && ((row.has_number && is_among_rows)
+               || is_numbered (dialect, (GtSpanOfText){ words, end }));
   /* Prose has a space after its sign, and after its commas. */
   is_prose = is_spaced && memmem (words, end - words, ", ", 2) != NULL;
   looks_like_record = row.has_number || (row.has_value && !is_prose)
@@ -71,7 +78,7 @@ gt_table_doubts_comment (const GtTable *self, const gchar *line)
            || (row.n_cells >= self->end_column && row.n_cells <= self->n_cells + 1);
   /* Words alone are a header if they stand above the data, and there is no other. */
   return !is_spaced && row.n_cells >= MAX (self->end_column, 2) && row.n_cells <= self->n_cells
-         && (line > self->first_row || (self->header != NULL && self->header < self->data));
+         && is_among_rows;
 }
 
 /* The start of the last line that is a row. */

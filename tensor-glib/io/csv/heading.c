@@ -20,6 +20,25 @@ place_column (const GtTable *table, gint64 column)
              : -1;
 }
 
+/* The first name of a header that is a comment: "RH" for "% RH", or @with_sign "% RH". */
+static gchar *
+spell_first_name (const GtTable *table, gboolean with_sign)
+{
+  GtCell cell;
+
+  gt_next_cell (&table->dialect, &(GtCursor){ table->header, FALSE }, &cell);
+  if (with_sign && !cell.is_quoted)
+    cell.start = table->header_sign;
+  return gt_cell_to_name (&cell, &table->dialect);
+}
+
+/* A sign with no space after it, as in "%RH", is part of the first name. */
+static gboolean
+keeps_sign (const GtTable *table)
+{
+  return table->header_sign != NULL && !g_ascii_isspace (*table->header);
+}
+
 /* NULL at the end of the row that starts at @row, or if the call fails. */
 static gchar *
 next_name (GtCall *call, const GtTable *table, const gchar *row, GtCursor *cursor, gint64 column)
@@ -32,8 +51,10 @@ next_name (GtCall *call, const GtTable *table, const gchar *row, GtCursor *curso
     return gt_fail_null (call, LIMIT, "%s: the header is longer than the limit of %d bytes",
                          GT_PLACE (&table->dialect, cell.start, column), MAX_HEADER_SIZE);
   /* A name passes through two strings that grow. */
-  if (!gt_check_room_for_item (call, 0, 8 * (cell.end - cell.start)))
+  if (!gt_check_room_for_item (call, 0, 8 * (column == 0 ? cell.end - row : cell.end - cell.start)))
     return NULL;
+  if (column == 0 && row == table->header && keeps_sign (table))
+    return spell_first_name (table, TRUE);
   return gt_cell_to_name (&cell, &table->dialect);
 }
 
@@ -99,7 +120,8 @@ read_titles (GtCall *call, const GtTable *table)
 
           while (last > line && (last[-1] == dialect->delimiter || g_ascii_isspace (last[-1])))
             last--;
-          g_ptr_array_add (titles, g_strchug (g_utf8_make_valid (line, last - line)));
+          if (kind == GT_LINE_ROW || gt_find_comment (dialect, line) < last)
+            g_ptr_array_add (titles, g_strchug (g_utf8_make_valid (line, last - line)));
         }
       line = gt_pass_line_end (end, dialect->text.end);
     }
@@ -158,6 +180,11 @@ gt_table_choose_by_name (GtCall *call, GtTable *self)
     {
       gpointer key, place;
 
+      if (i == 0 && self->header_sign != NULL && !g_hash_table_contains (places, name))
+        {
+          g_free (name);
+          name = spell_first_name (self, !keeps_sign (self));
+        }
       if (g_hash_table_lookup_extended (places, name, &key, &place)
           && gt_check_room_for_item (call, g_hash_table_size (self->chosen), 0))
         {

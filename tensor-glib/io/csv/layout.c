@@ -108,6 +108,15 @@ is_commented_header (const GtTable *table, const gchar *names, const GtRow *firs
          && row->first_filled == 0;
 }
 
+/* Takes the names from the comment whose words start at @words. */
+static void
+set_commented_header (GtTable *table, const gchar *words)
+{
+  table->header = words;
+  if (table->dialect.settings->comment == NULL && (words[-1] == '#' || words[-1] == '%'))
+    table->header_sign = words - 1;
+}
+
 /* numpy.savetxt puts the names in a comment, which one with units may follow. */
 static void
 find_commented_header (const GtSurvey *survey, GtTable *table, const GtRow *first)
@@ -123,13 +132,29 @@ find_commented_header (const GtSurvey *survey, GtTable *table, const GtRow *firs
     }
   if (!is_commented_header (table, last, first, &row))
     return;
-  table->header = last;
   if (gt_row_is_units (survey, &row) && row.end - row.start > 2 * row.n_cells + 1
       && is_commented_header (table, before, first, &upper))
     {
-      table->header = before;
       table->units = last;
+      set_commented_header (table, before);
     }
+  else
+    set_commented_header (table, last);
+}
+
+/* Whether @row has the first name that the option columns asks for, which makes it the header. */
+static gboolean
+is_named_in_options (const GtTable *table, const GtRow *row)
+{
+  gchar **names = table->dialect.settings->columns_by_name;
+  gsize length = names != NULL ? strlen (names[0]) : 0;
+  GtCursor cursor = { row->start, FALSE };
+  GtCell cell;
+
+  while (length > 0 && gt_next_cell (&table->dialect, &cursor, &cell))
+    if ((gsize) (cell.end - cell.start) == length && memcmp (cell.start, names[0], length) == 0)
+      return TRUE;
+  return FALSE;
 }
 
 /* For a table with no row of text that names all of its columns. It may yet find a @header. */
@@ -152,7 +177,7 @@ settle_first_row (GtCall *call, GtSurvey *survey, GtTable *table, const GtRow *a
   gt_survey_columns (survey, first.end);
   is_padded = gt_row_is_text (above) && above->n_cells == first.n_cells && first.first_filled == 0;
   if (choice == GTENSOR_HEADER_ROW_PRESENT || survey->model.start == NULL
-      || gt_row_is_pandas_header (survey, &first))
+      || is_named_in_options (table, &first) || gt_row_is_pandas_header (survey, &first))
     *header = first;
   else if (gt_row_may_be_names (survey, &first))
     return refuse_top_row (call, table, &first, 0);
@@ -221,6 +246,42 @@ check_unread_cells (GtCall *call, const GtSurvey *survey, const GtRow *first)
   return TRUE;
 }
 
+/* Between blanks, the #1 of "2.5 3 #1" may be a comment or a cell. It is in doubt if all rows would
+ * be as wide with it, unless a header names just the cells before it. */
+static gboolean
+check_trailing_comments (GtCall *call, const GtTable *table, const GtRow *first)
+{
+  const gchar *sign = memchr (first->start, '#', first->end - first->start);
+  GtCsvSettings settings = *table->dialect.settings;
+  GtTable plain = *table;
+  gint64 n_cells;
+
+  /* A comment after the first number hides the blanks from the search for a delimiter. */
+  if (settings.comment != NULL || sign == NULL || sign + 1 == first->end
+      || g_ascii_isspace (sign[1])
+      || (table->dialect.delimiter != GT_BLANKS
+          && (first->n_cells > 1 || !table->is_delimiter_guessed)))
+    return TRUE;
+  settings.comment = (gchar *) "";
+  plain.dialect.settings = &settings;
+  plain.dialect.delimiter = GT_BLANKS;
+  n_cells = gt_describe_row (&plain, first->start).n_cells;
+  if (n_cells <= first->n_cells
+      || (table->header != NULL
+          && gt_describe_row (&plain, table->header).n_cells + table->header_column
+                 == first->n_cells))
+    return TRUE;
+  GT_FOR_EACH_ROW (row, table, first->end, table->sample.end)
+  {
+    if (gt_describe_row (&plain, row.start).n_cells != n_cells)
+      return TRUE;
+  }
+  return gt_fail (call, FORMAT,
+                  "%s: the sign # is ambiguous: it may start a comment or a cell; set the option "
+                  "comment to that sign, or to nothing",
+                  GT_PLACE (&table->dialect, sign, first->n_cells));
+}
+
 /* The first row has been taken for the header, so that the names of a table of text can be listed. */
 static gboolean
 refuse_text (GtCall *call, GtTable *table, const GtRow *header)
@@ -250,7 +311,7 @@ gt_table_find_layout (GtCall *call, GtTable *self)
   if (survey.model.start != NULL && choice != GTENSOR_HEADER_ROW_ABSENT)
     top = gt_pass_preamble (&survey, self);
   if (top.header.start != NULL && choice == GTENSOR_HEADER_ROW_AUTO
-      && gt_row_may_be_record (&survey, &top.header))
+      && !is_named_in_options (self, &top.header) && gt_row_may_be_record (&survey, &top.header))
     return refuse_top_row (call, self, &top.header, 0);
   if (top.header.start == NULL && choice != GTENSOR_HEADER_ROW_ABSENT
       && !settle_first_row (call, &survey, self, &top.above, &top.header))
@@ -270,6 +331,8 @@ gt_table_find_layout (GtCall *call, GtTable *self)
   set_columns (self, &top.header, &first);
   if (survey.model.start == NULL && choice == GTENSOR_HEADER_ROW_AUTO)
     return refuse_text (call, self, &top.header);
+  if (!check_trailing_comments (call, self, &first))
+    return FALSE;
 
   gt_survey_columns (&survey, self->first_row);
   for (gint i = 0; i < GT_SURVEYED_COLUMNS; i++)

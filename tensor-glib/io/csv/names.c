@@ -2,19 +2,30 @@
 
 #include "io/csv/words.h"
 
-static gboolean
-needs_apostrophe (const gchar *name, const GtDialect *dialect)
+gboolean
+gt_starts_formula (const gchar *text)
 {
   static const gchar *const formula_starts[] = { "=",  "+",    "-",  "@",  "\t", "\r",
                                                  "\n", "sep=", "＝", "＋", "－", "＠" };
-  GtCell cell = { name + strspn (name, "' "), strchr (name, '\0'), TRUE };
 
   for (gsize i = 0; i < G_N_ELEMENTS (formula_starts); i++)
-    if (g_str_has_prefix (cell.start, formula_starts[i]))
+    if (g_str_has_prefix (text, formula_starts[i]))
       return TRUE;
+  return FALSE;
+}
+
+static gboolean
+needs_apostrophe (const gchar *name, const GtDialect *dialect)
+{
+  GtCell cell = { name + strspn (name, "' "), strchr (name, '\0'), TRUE };
+
+  if (gt_starts_formula (cell.start))
+    return TRUE;
   while (cell.end > cell.start && cell.end[-1] == ' ')
     cell.end--;
-  return !gt_cell_is_empty (&cell) && gt_cell_get_kind (&cell, dialect) != GT_CELL_TEXT;
+  return !gt_cell_is_empty (&cell)
+         && (gt_cell_get_kind (&cell, dialect) != GT_CELL_TEXT
+             || gt_cell_is_missing (&cell, dialect));
 }
 
 gchar *

@@ -7,3 +7,6 @@
 
 gchar *gt_cell_to_name (const GtCell *cell, const GtDialect *dialect);
 void gt_append_name (GString *line, const gchar *name, const GtDialect *dialect);
+
+/* Whether a spreadsheet would run a cell that starts with @text. */
+gboolean gt_starts_formula (const gchar *text);

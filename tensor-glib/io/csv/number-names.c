@@ -111,12 +111,33 @@ measure_index (const GtTable *table, const GtRow *first)
   return n_rows;
 }
 
-/* Beside an empty corner above labels or an index, numbers of any kind may be names. */
+/* Beside an empty corner, numbers of any kind may be names: a lone one if labels or an index are
+ * below the corner, and several if anything is. */
 static gboolean
 has_corner (const GtSurvey *below, const GtRow *first)
 {
   return first->first_filled == 1 && gt_row_count_filled (first) == first->n_cells - 1
-         && (gt_survey_is_text (below, 0) || measure_index (below->table, first) > 1);
+         && (gt_survey_is_text (below, 0) || measure_index (below->table, first) > 0
+             || (first->n_cells > 2 && below->columns[0].n_numbers > 0));
+}
+
+/* As pandas heads a table of counts with False,True. */
+static gboolean
+has_truth_above_numbers (const GtSurvey *below, const GtRow *first)
+{
+  const GtDialect *dialect = &below->table->dialect;
+  GtCursor cursor = { first->start, FALSE };
+  gboolean has_any = FALSE;
+  GtCell cell;
+
+  for (gint i = 0; i < GT_SURVEYED_COLUMNS && gt_next_cell (dialect, &cursor, &cell); i++)
+    if (gt_cell_is_truth (&cell, dialect))
+      {
+        if (below->columns[i].n_truths > 0)
+          return FALSE;
+        has_any |= below->columns[i].n_numbers > 0;
+      }
+  return has_any;
 }
 
 gboolean
@@ -130,7 +151,8 @@ gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
   GTensorDataType *cell_type = below->table->dialect.settings->cell_type;
   Series series;
 
-  if (is_quoted_as_text (below, first) || has_corner (below, first))
+  if (is_quoted_as_text (below, first) || has_corner (below, first)
+      || has_truth_above_numbers (below, first))
     return TRUE;
   if (!read_series (below, first, &series))
     return FALSE;

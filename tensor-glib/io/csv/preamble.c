@@ -16,6 +16,9 @@ typedef struct
 {
   gint64 n_placeholders;
   gint64 n_units;
+  /* Those of them that are a logger's Smp or Avg; and whether another is more than a letter. */
+  gint64 n_statistics;
+  gboolean has_sure_unit;
   /* A cell is a dash, or a word for NaN. */
   gboolean has_gaps;
   /* Two neighbours are the same. */
@@ -77,6 +80,10 @@ read_wording (const GtSurvey *survey, const GtRow *row)
       self.has_gaps |=
           gt_cell_is_dash (&cell) || (length > 0 && gt_cell_is_missing (&cell, dialect));
       self.n_units += gt_cell_is_unit (&cell);
+      if (gt_cell_is_statistic (&cell))
+        self.n_statistics++;
+      else
+        self.has_sure_unit |= gt_cell_is_unit (&cell) && !gt_cell_may_be_name (&cell);
       self.has_repeats |= length > 0 && (gsize) (before.end - before.start) == length
                           && memcmp (before.start, cell.start, length) == 0;
       self.has_key |= i == 0 && length > 0 && (cell.end[-1] == ':' || cell.end[-1] == '=');
@@ -111,7 +118,9 @@ static gboolean
 can_be_header (const GtSurvey *survey, const GtRow *row)
 {
   const GtRow *model = &survey->model;
-  gboolean is_title = row->end_filled == 1 && model->end_filled > 1;
+  /* Campbell's loggers start their title with the format's name. Their names may look like units. */
+  gboolean is_title = (row->end_filled == 1 && model->end_filled > 1)
+                      || (row->end - row->start > 6 && memcmp (row->start, "\"TOA5\"", 6) == 0);
 
   if (!gt_row_is_text (row))
     return FALSE;
@@ -175,6 +184,20 @@ is_record (const GtSurvey *survey, const GtRow *row, const GtRow *header, gboole
              || read_wording (survey, row).n_placeholders > 0);
 }
 
+/* Whether the units are in the row below @row, which then has the names. */
+static gboolean
+is_above_units (const GtSurvey *survey, const GtRow *row, const Wording *own)
+{
+  Wording lower;
+  GtRow next;
+
+  if (!gt_find_row (survey->table, row->end, survey->model.start, &next)
+      || !gt_row_is_units (survey, &next))
+    return FALSE;
+  lower = read_wording (survey, &next);
+  return lower.has_sure_unit && lower.n_units - lower.n_statistics > own->n_units;
+}
+
 /* Whether @row is the header, and the one found so far only a title. With no such sign, the row may
  * be a record of words. @is_apart says that notes or a blank line lie between the two. */
 static gboolean
@@ -188,7 +211,8 @@ replaces (const GtSurvey *survey, const GtRow *row, const GtRow *header, gboolea
 
   if (lower.n_placeholders > 0 || lower.has_gaps || lower.has_label || lower.lacks_names)
     return FALSE;
-  if ((is_apart || n_filled > n_named) && !lower.has_repeats)
+  if ((is_apart || n_filled > n_named || is_above_units (survey, row, &lower))
+      && !lower.has_repeats)
     return TRUE;
   if (gt_row_is_units (survey, row) && 2 * lower.n_units > n_filled)
     return FALSE;

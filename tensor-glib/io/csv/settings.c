@@ -44,6 +44,7 @@ gt_csv_settings_unshare (GtCsvSettings *self)
   self->missing_values = acquire (self->missing_values);
   self->column_names = acquire (self->column_names);
   self->column_units = acquire (self->column_units);
+  self->titles = acquire (self->titles);
 }
 
 void
@@ -59,6 +60,7 @@ gt_csv_settings_clear (GtCsvSettings *self)
   release_texts (self->missing_values);
   release_texts (self->column_names);
   release_texts (self->column_units);
+  release_texts (self->titles);
 }
 
 static void
@@ -241,8 +243,8 @@ gtensor_file_options_get_comment (GTensorFileOptions *self)
  * @self: the options
  * @encoding: (nullable): a name that g_iconv_open() takes, or %NULL for UTF-8
  *
- * Chooses the encoding that text is read in. A leading byte-order mark is skipped, and text that
- * isn't in the encoding is refused. Writing is always in UTF-8.
+ * Chooses the encoding that text is read and written in. Reading skips a leading byte-order mark,
+ * and refuses text that isn't in the encoding. Writing refuses a character that the encoding lacks.
  *
  * Since: 1.0
  */
@@ -542,7 +544,8 @@ gtensor_file_options_get_columns (GTensorFileOptions *self, gsize *n_columns)
  * @n_names: the length of @names
  *
  * Does gtensor_file_options_set_columns() by name, and takes the place of that choice. A name that
- * the header lacks, or has twice, gives %GTENSOR_ERROR_NAME.
+ * the header lacks, or has twice, gives %GTENSOR_ERROR_NAME. A first row that could be data is the
+ * header if it has these names.
  *
  * Since: 1.1
  */
@@ -584,7 +587,8 @@ gtensor_file_options_get_columns_by_name (GTensorFileOptions *self)
  *   "-999" or "?"
  * @n_missing_values: the length of @missing_values
  *
- * Adds to the cells that are read as NaN: empty ones, NA, N/A, NaN, NULL, None and the like.
+ * Adds to the cells that are read as NaN: empty ones, NA, N/A, NaN, NULL, None and the like. One that
+ * is a number matches by value, so "-999" also stands for -999.0 and -9.99e2.
  *
  * Since: 1.0
  */
@@ -697,4 +701,44 @@ gtensor_file_options_get_column_units (GTensorFileOptions *self)
   g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), NULL);
 
   return copy_texts (self->settings.csv.column_units);
+}
+
+/**
+ * gtensor_file_options_set_titles:
+ * @self: the options
+ * @titles: (array length=n_titles) (nullable): the lines, or none
+ * @n_titles: the length of @titles
+ *
+ * Gives the lines that are written above a table. Each is written as a comment, after "# " unless it
+ * starts so, and with an apostrophe before any part that a spreadsheet would run as a formula.
+ *
+ * Since: 1.1
+ */
+void
+gtensor_file_options_set_titles (GTensorFileOptions *self,
+                                 const gchar *const *titles,
+                                 gsize n_titles)
+{
+  g_return_if_fail (GTENSOR_IS_FILE_OPTIONS (self));
+  g_return_if_fail (titles != NULL || n_titles == 0);
+
+  replace_texts (&self->settings.csv.titles, titles, n_titles);
+}
+
+/**
+ * gtensor_file_options_get_titles:
+ * @self: the options
+ *
+ * Gives what gtensor_file_options_set_titles() set.
+ *
+ * Returns: (array zero-terminated=1) (transfer full): the lines
+ *
+ * Since: 1.1
+ */
+gchar **
+gtensor_file_options_get_titles (GTensorFileOptions *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_FILE_OPTIONS (self), NULL);
+
+  return copy_texts (self->settings.csv.titles);
 }

@@ -27,6 +27,7 @@ typedef struct
   gchar **missing_values;
   gchar **column_names;
   gchar **column_units;
+  gchar **titles;
 } GtCsvSettings;
 
 /* Gives a copy that was made by assignment its own memory and references. */

@@ -76,7 +76,7 @@ gt_row_is_units (const GtSurvey *survey, const GtRow *row)
 {
   const GtDialect *dialect = &survey->table->dialect;
   GtCursor cursor = { row->start, FALSE };
-  gint64 n_words = 0, n_units = 0;
+  gint64 n_words = 0, n_units = 0, n_letters = 0, n_gaps = 0, n_nans = 0;
   gboolean has_sure_unit = FALSE, has_label = FALSE;
   GtCell cell;
 
@@ -85,6 +85,11 @@ gt_row_is_units (const GtSurvey *survey, const GtRow *row)
       GtCellKind kind = gt_cell_get_kind (&cell, dialect);
       gboolean is_letter = cell.end - cell.start == 1 && g_ascii_isalpha (*cell.start);
 
+      if (gt_cell_is_missing (&cell, dialect) && !gt_survey_is_text (survey, i))
+        {
+          n_gaps++;
+          n_nans += kind != GT_CELL_EMPTY;
+        }
       /* Records have T for a trace, M for missing, and H and L for high and low. */
       if (gt_cell_is_missing (&cell, dialect) || gt_cell_is_dash (&cell)
           || (is_letter && strchr ("TMHL", *cell.start) != NULL))
@@ -100,13 +105,17 @@ gt_row_is_units (const GtSurvey *survey, const GtRow *row)
       if (gt_cell_is_unit (&cell))
         {
           n_units++;
+          n_letters += is_letter;
           has_sure_unit |= !gt_cell_may_be_name (&cell);
         }
       else if (kind == GT_CELL_NEAR_NUMBER)
         return FALSE;
     }
+  /* "A," and "Mg,NA" may be records with a label and no value. */
+  if (n_units <= (n_letters == n_units ? n_gaps : n_nans))
+    return FALSE;
   /* Only a sure unit vouches for words that aren't known: "Ann,A" is a record, "year,rain" names. */
-  return has_sure_unit ? 3 * n_units >= n_words : n_units > 0 && n_units == n_words && !has_label;
+  return has_sure_unit ? 3 * n_units >= n_words : n_units == n_words && !has_label;
 }
 
 /* Rows in a run that have both numbers and words: records with a column of text, or notes such as
@@ -155,10 +164,14 @@ find_model (const GtSurvey *self)
   {
     if (gt_row_count_words (&row) == 0 && row.first_kind != GT_CELL_EMPTY)
       {
-        gboolean is_footer =
-            row.n_cells < run.first.end_filled && !run.is_interrupted && !is_title (self, &run);
+        gboolean is_footer = row.n_cells < run.first.end_filled;
+        /* As "NA,70" does below "M,80". */
+        gboolean lacks_label = row.n_cells == run.first.n_cells
+                               && row.counts[GT_CELL_NUMBER] <= run.first.counts[GT_CELL_NUMBER];
 
-        return is_footer ? run.first : row;
+        return (is_footer || lacks_label) && !run.is_interrupted && !is_title (self, &run)
+                   ? run.first
+                   : row;
       }
     if (row.counts[GT_CELL_NUMBER] > 0)
       {
@@ -194,6 +207,13 @@ gt_cell_get_real (const GtCell *self, const GtDialect *dialect, gdouble *value)
          || gt_cell_parse (self, dialect, expects_comma ? '.' : ',', GT_F64, value) == GT_PARSED;
 }
 
+gboolean
+gt_cell_is_truth (const GtCell *self, const GtDialect *dialect)
+{
+  return gt_cell_get_kind (self, dialect) == GT_CELL_KEYWORD
+         && g_ascii_tolower (self->end[-1]) == 'e' && !gt_cell_is_missing (self, dialect);
+}
+
 static void
 survey_cell (GtSurvey *self, GtColumnSurvey *column, const GtCell *cell)
 {
@@ -210,9 +230,10 @@ survey_cell (GtSurvey *self, GtColumnSurvey *column, const GtCell *cell)
         self->largest = MAX (self->largest, fabs (value));
     }
   else if (kind == GT_CELL_KEYWORD)
-    column->n_truths +=
-        g_ascii_tolower (cell->end[-1]) == 'e' && !gt_cell_is_missing (cell, dialect);
-  else if (kind > GT_CELL_NUMBER && !gt_cell_is_placeholder (cell) && !gt_cell_is_dash (cell))
+    column->n_truths += gt_cell_is_truth (cell, dialect);
+  /* The only text that is also a word for NaN is Na, which is more likely a label. */
+  else if (kind > GT_CELL_NUMBER && !gt_cell_is_dash (cell)
+           && (!gt_cell_is_placeholder (cell) || gt_cell_is_missing (cell, dialect)))
     {
       column->n_words++;
       column->n_dates += kind == GT_CELL_NEAR_NUMBER;

@@ -77,6 +77,9 @@ gboolean gt_cell_get_integer (const GtCell *self, gint64 *value);
 /* With either decimal mark, since the table's isn't known yet. */
 gboolean gt_cell_get_real (const GtCell *self, const GtDialect *dialect, gdouble *value);
 
+/* The word true or false. */
+gboolean gt_cell_is_truth (const GtCell *self, const GtDialect *dialect);
+
 /* A sentence that its commas have cut into cells. */
 gboolean gt_row_is_prose (const GtSurvey *survey, const GtRow *row);
 gboolean gt_row_is_units (const GtSurvey *survey, const GtRow *row);

@@ -23,6 +23,8 @@ typedef struct
   /* The start of the names, or NULL; and the column that the first of them is over. */
   const gchar *header;
   gint64 header_column;
+  /* If the header is a comment, its sign, which may be the start of the first name; or NULL. */
+  const gchar *header_sign;
   /* The start of the units, or NULL. */
   const gchar *units;
   /* The line after the header and whatever else is above the numbers. */

@@ -24,6 +24,33 @@ is_word (const GtCell *self, const gchar *word)
   return strlen (word) == length && g_ascii_strncasecmp (self->start, word, length) == 0;
 }
 
+/* Whether both are the same value of @type, or neither is one. */
+static gboolean
+parse_alike (const GtCell *a, gchar a_mark, const GtCell *b, const GtDialect *dialect, GtType type)
+{
+  guint64 x = 0, y = 0;
+
+  return gt_cell_parse (a, dialect, a_mark, type, &x)
+             == gt_cell_parse (b, dialect, dialect->mark, type, &y)
+         && x == y;
+}
+
+/* Whether @text is a number with the cell's value. It may have a point whatever the table's mark. */
+static gboolean
+has_value_of (const GtCell *self, const GtDialect *dialect, const gchar *text)
+{
+  const GtCell marker = { text, strchr (text, '\0'), FALSE };
+  gchar mark = strchr (text, '.') != NULL ? '.' : dialect->mark;
+  gdouble wanted, value;
+
+  if (gt_parse_element (marker.start, marker.end, mark, GT_F64, &wanted) != GT_PARSED
+      || gt_cell_parse (self, dialect, dialect->mark, GT_F64, &value) != GT_PARSED
+      || value != wanted || is_word (self, "true") || is_word (self, "false"))
+    return FALSE;
+  /* Long integers may differ and yet round to the same f64. */
+  return parse_alike (&marker, mark, self, dialect, value < 0 ? GT_I64 : GT_U64);
+}
+
 gboolean
 gt_cell_is_missing (const GtCell *self, const GtDialect *dialect)
 {
@@ -31,7 +58,7 @@ gt_cell_is_missing (const GtCell *self, const GtDialect *dialect)
                                         "#n/a", "#na", "#nv", "#n/d", "#n/b", "-nan(ind)" };
 
   for (gchar **each = dialect->settings->missing_values; each != NULL && *each != NULL; each++)
-    if (equals (self, *each))
+    if (equals (self, *each) || (dialect->mark != 0 && has_value_of (self, dialect, *each)))
       return TRUE;
   if (gt_cell_is_empty (self))
     return TRUE;
@@ -245,6 +272,9 @@ gt_cell_get_kind (const GtCell *self, const GtDialect *dialect)
 {
   if (gt_cell_is_empty (self))
     return GT_CELL_EMPTY;
+  /* Sodium. It is read as NaN among numbers, but no program writes NaN so. */
+  if (equals (self, "Na"))
+    return GT_CELL_TEXT;
   if (gt_cell_is_missing (self, dialect))
     return GT_CELL_KEYWORD;
   if (gt_cell_is_number (self, dialect, '.') || gt_cell_is_number (self, dialect, ','))

@@ -116,6 +116,15 @@ gt_cell_may_be_name (const GtCell *self)
              : length <= MAX_WORD_LENGTH && is_listed_noun (names_or_units, self->start, length);
 }
 
+gboolean
+gt_cell_is_statistic (const GtCell *self)
+{
+  gsize length = self->end - self->start;
+
+  return length <= MAX_WORD_LENGTH
+         && is_listed_noun (" smp avg tot min max std wvc ", self->start, length);
+}
+
 /* One factor of a unit, with its power: "km", "s^-2", "m³". */
 static gboolean
 is_factor (const gchar *start, const gchar *end)

@@ -20,3 +20,6 @@ gboolean gt_cell_is_dash (const GtCell *self);
 
 /* The label of a row that sums up the others. */
 gboolean gt_cell_is_total (const GtCell *self);
+
+/* What a logger writes below a unit to say how it took the values, such as Smp or Avg. */
+gboolean gt_cell_is_statistic (const GtCell *self);

@@ -1,4 +1,4 @@
-/* Writing the rows above a table's numbers: its names, and its units. */
+/* Writing the rows above a table's numbers: its titles, its names and its units. */
 
 #include "io/csv/names.h"
 #include "io/csv/table.h"
@@ -13,6 +13,71 @@ typedef struct
   GString *text;
 } Heading;
 
+/* @noun says what @text is, for a message. */
+static gboolean
+check_text (Heading *self, const gchar *text, const gchar *noun)
+{
+  const gchar *encoding = self->dialect->settings->encoding;
+  g_autofree gchar *converted = NULL;
+
+  if (!g_utf8_validate (text, -1, NULL))
+    return gt_fail (self->call, NAME, "the %s %s isn't UTF-8", noun, GT_QUOTED (text));
+  if (encoding == NULL || !gt_check_room_for_item (self->call, 0, 12 * (gint64) strlen (text)))
+    return !self->call->failed;
+  converted = g_convert (text, -1, encoding, "UTF-8", NULL, NULL, NULL);
+  return converted != NULL
+         || gt_fail (self->call, NAME, "the %s %s can't be written in %s; see the option encoding",
+                     noun, GT_QUOTED (text), GT_QUOTED (encoding));
+}
+
+/* A spreadsheet knows no comments, and may cut one at any of these. */
+#define DELIMITERS ",;\t"
+
+/* Whether a spreadsheet would run the part of a title that starts at @part. */
+static gboolean
+is_formula (const gchar *part, const GtDialect *dialect)
+{
+  GtCell cell = { part + strspn (part, "\" "), NULL, FALSE };
+
+  cell.end = cell.start + strcspn (cell.start, "\"" DELIMITERS);
+  return !gt_cell_is_empty (&cell) && gt_starts_formula (cell.start)
+         && !gt_cell_is_number (&cell, dialect, '.');
+}
+
+static gboolean
+append_title (Heading *self, const gchar *title)
+{
+  if (!check_text (self, title, "title")
+      || !gt_check_room_for_text (self->call, self->text, 2 * strlen (title) + 3))
+    return FALSE;
+  g_string_append (self->text, g_str_has_prefix (title, "# ") ? "" : "# ");
+  for (const gchar *c = title; *c != '\0'; c++)
+    {
+      /* A control character would end the line, or keep the file from looking like text. */
+      g_string_append_c (self->text, g_ascii_iscntrl (*c) && *c != '\t' ? ' ' : *c);
+      if (strchr (DELIMITERS, *c) != NULL && is_formula (c + 1, self->dialect))
+        g_string_append_c (self->text, '\'');
+    }
+  g_string_append_c (self->text, '\n');
+  return TRUE;
+}
+
+static gboolean
+write_titles (GtCall *call, GtSink *sink, const GtDialect *dialect, gboolean has_names)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  Heading self = { call, dialect, 0, text };
+
+  if (dialect->settings->titles == NULL)
+    return TRUE;
+  for (gchar **title = dialect->settings->titles; *title != NULL; title++)
+    if (!append_title (&self, *title))
+      return FALSE;
+  /* An empty comment keeps the last title from being read as the names. */
+  return gt_sink_write (call, sink, text->str, (gint64) text->len)
+         && (has_names || gt_sink_write (call, sink, "#\n", 2));
+}
+
 /* Appends nothing if all @cells are empty. @noun says what they are, for a message. */
 static gboolean
 append_row (Heading *self, gchar **cells, const gchar *noun)
@@ -22,7 +87,7 @@ append_row (Heading *self, gchar **cells, const gchar *noun)
   if (cells == NULL)
     return TRUE;
   if (g_strv_length (cells) != self->width)
-    return gt_fail (self->call, NAME, "there are %u column %ss for %" G_GINT64_FORMAT " columns",
+    return gt_fail (self->call, NAME, "there are %u %ss for %" G_GINT64_FORMAT " columns",
                     g_strv_length (cells), noun, self->width);
   for (gint64 i = 0; i < self->width && !has_any; i++)
     has_any = cells[i][0] != '\0';
@@ -31,9 +96,8 @@ append_row (Heading *self, gchar **cells, const gchar *noun)
                      && gt_check_room_for_text (self->call, self->text, 2 * strlen (cells[i]) + 4);
        i++)
     {
-      if (!g_utf8_validate (cells[i], -1, NULL))
-        return gt_fail (self->call, NAME, "the column %s %s isn't UTF-8", noun,
-                        GT_QUOTED (cells[i]));
+      if (!check_text (self, cells[i], noun))
+        return FALSE;
       gt_append_name (self->text, cells[i], self->dialect);
       g_string_append_c (self->text, i + 1 < self->width ? self->dialect->delimiter : '\n');
     }
@@ -86,13 +150,13 @@ gt_csv_write_heading (GtCall *call, GtSink *sink, const GtDialect *dialect, gint
   Heading self = { call, dialect, width, text };
   gsize names_size;
 
-  if (!append_row (&self, dialect->settings->column_names, "name"))
+  if (!append_row (&self, dialect->settings->column_names, "column name"))
     return FALSE;
   names_size = text->len;
-  if (!append_row (&self, dialect->settings->column_units, "unit"))
+  if (!append_row (&self, dialect->settings->column_units, "column unit"))
     return FALSE;
   if (text->len > names_size && !reads_as_units (&self, names_size))
     comment_out (&self, names_size);
-  return !call->failed
+  return !call->failed && write_titles (call, sink, dialect, names_size > 0)
          && (text->len == 0 || gt_sink_write (call, sink, text->str, (gint64) text->len));
 }

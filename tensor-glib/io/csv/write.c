@@ -125,12 +125,12 @@ choose_delimiter (const gchar *extension, gchar mark)
   return mark == ',' ? ';' : ',';
 }
 
-gboolean
-gt_csv_write (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+static gboolean
+write_text (GtCall *call, GtOutputFile *output, GtSink *sink, GtEntry *entry, GTensor *tensor)
 {
   const GtCsvSettings *settings = &output->settings->csv;
   gsize room = MIN (gt_array_size (&tensor->array) / RUN_LENGTH + 1, RUNS_IN_A_ROUND) * RUN_ROOM;
-  Printer self = { .sink = output->sink,
+  Printer self = { .sink = sink,
                    .type = entry->type,
                    .width = entry->rank == 2 ? entry->shape[1] : 1 };
 
@@ -154,5 +154,26 @@ gt_csv_write (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tenso
   self.text = g_malloc (room);
   gt_each_block (call, tensor, FALSE, write_block, &self);
   g_free (self.text);
+  return !call->failed;
+}
+
+gboolean
+gt_csv_write (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+{
+  const gchar *encoding = output->settings->csv.encoding;
+  GCharsetConverter *converter;
+  GtSink *sink;
+
+  if (encoding == NULL)
+    return write_text (call, output, output->sink, entry, tensor);
+  converter = g_charset_converter_new (encoding, "UTF-8", NULL);
+  if (converter == NULL)
+    return gt_fail (call, NOT_SUPPORTED,
+                    "the option encoding is %s, which this system doesn't know",
+                    GT_QUOTED (encoding));
+  sink = gt_sink_convert (output->sink, G_CONVERTER (converter));
+  if (write_text (call, output, sink, entry, tensor))
+    gt_sink_finish (call, sink);
+  gt_sink_free (sink);
   return !call->failed;
 }

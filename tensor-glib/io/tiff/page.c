@@ -78,6 +78,27 @@ needs_conversion (TIFF *tiff, const GtTiffPage *page)
          && (page->photometric == PHOTOMETRIC_YCBCR || page->photometric == PHOTOMETRIC_CIELAB);
 }
 
+/* A palette's values have 16 bits. Most are 8 bits that were repeated or shifted to fill them, and
+ * some programs write just 8, which libtiff too tells by their size. Gives the bits that count, and
+ * in @shift how many lie below those. */
+static gint
+measure_palette (TIFF *tiff, gint n_bits, gint *shift)
+{
+  gboolean is_short = TRUE, is_widened = TRUE;
+  const guint16 *palette[3];
+
+  if (TIFFGetField (tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
+    for (gint i = 0; i < 3 << n_bits; i++)
+      {
+        guint16 value = palette[i % 3][i / 3];
+
+        is_short &= value <= 255;
+        is_widened &= value % 256 == 0 || value % 257 == 0;
+      }
+  *shift = is_widened && !is_short ? 8 : 0;
+  return is_short || is_widened ? 8 : 16;
+}
+
 /* Samples of up to 8 bits are a picture, and become 8-bit colours. Others are left as they are. */
 static void
 choose_mapping (TIFF *tiff, GtTiffPage *page, gboolean wants_indices, gboolean is_alone)
@@ -92,7 +113,8 @@ choose_mapping (TIFF *tiff, GtTiffPage *page, gboolean wants_indices, gboolean i
   if ((is_grey || has_palette) && !wants_indices)
     {
       page->mapping = GT_TIFF_LOOKED_UP;
-      page->shape.type = GT_U8;
+      page->shape.type =
+          has_palette && measure_palette (tiff, page->n_bits, &(gint){ 0 }) == 16 ? GT_U16 : GT_U8;
       page->shape.n_channels += has_palette || is_alone ? 2 : 0;
     }
   else if (needs_conversion (tiff, page))
@@ -175,16 +197,18 @@ typedef struct
   /* All of a pixel's samples, or one if each has a plane of its own. */
   gint n_samples;
   /* For GT_TIFF_LOOKED_UP: this many channels for each value of the first sample. */
-  guint8 *table;
+  guint16 *table;
   gint n_colours;
 } Blocks;
 
-static guint8
-scale_to_byte (guint value, gint n_bits)
+/* Stretches a sample of up to 8 bits to the range of the page's type. */
+static guint16
+scale (const GtTiffPage *page, guint value)
 {
-  guint most = MAX ((1U << n_bits) - 1, 1);
+  guint most = MAX ((1U << page->n_bits) - 1, 1);
 
-  return (guint8) ((value * 255 + most / 2) / most);
+  return (guint16) ((value * (page->shape.type == GT_U8 ? G_MAXUINT8 : G_MAXUINT16) + most / 2)
+                    / most);
 }
 
 static gboolean
@@ -198,17 +222,14 @@ fill_table (GtTiffHandle *handle, Blocks *self)
       guint8 inversion = self->page->photometric == PHOTOMETRIC_MINISWHITE ? 255 : 0;
 
       for (gint i = 0; i < n_values * self->n_colours; i++)
-        self->table[i] = scale_to_byte (i / self->n_colours, self->page->n_bits) ^ inversion;
+        self->table[i] = scale (self->page, i / self->n_colours) ^ inversion;
       return TRUE;
     }
   if (!TIFFGetField (handle->tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
     return gt_fail (handle->call, FORMAT, "the tiff image is damaged: it lacks its palette");
-  /* A palette's values have 16 bits, but some programs write 8. libtiff tells them apart so too. */
+  measure_palette (handle->tiff, self->page->n_bits, &shift);
   for (gint i = 0; i < 3 * n_values; i++)
-    if (palette[i % 3][i / 3] > 255)
-      shift = 8;
-  for (gint i = 0; i < 3 * n_values; i++)
-    self->table[i] = (guint8) (palette[i % 3][i / 3] >> shift);
+    self->table[i] = palette[i % 3][i / 3] >> shift;
   return TRUE;
 }
 
@@ -227,6 +248,15 @@ unpack (const guint8 *row, gint64 index, gint n_bits)
   return (guint16) (bits >> (-end & 7) & ((1U << n_bits) - 1));
 }
 
+static inline void
+store_channel (const GtTiffPage *page, guint8 *pixel, gint channel, guint16 value)
+{
+  if (page->shape.type == GT_U8)
+    pixel[channel] = (guint8) value;
+  else
+    memcpy (pixel + channel * sizeof value, &value, sizeof value);
+}
+
 /* Stores @value, which is sample number @sample of the pixel at @pixel. */
 static inline void
 store_sample (const Blocks *self, guint8 *pixel, gint sample, guint16 value)
@@ -235,13 +265,11 @@ store_sample (const Blocks *self, guint8 *pixel, gint sample, guint16 value)
 
   if (page->mapping == GT_TIFF_LOOKED_UP && sample == 0)
     for (gint i = 0; i < self->n_colours; i++)
-      pixel[i] = self->table[value * self->n_colours + i];
+      store_channel (page, pixel, i, self->table[value * self->n_colours + i]);
   else if (page->mapping != GT_TIFF_AS_STORED)
-    pixel[sample + self->n_colours - 1] = scale_to_byte (value, page->n_bits);
-  else if (page->shape.type == GT_U8)
-    pixel[sample] = (guint8) value;
+    store_channel (page, pixel, sample + self->n_colours - 1, scale (page, value));
   else
-    memcpy (pixel + sample * sizeof value, &value, sizeof value);
+    store_channel (page, pixel, sample, value);
 }
 
 /* Stores the first @n_pixels of a block's @row. Their first sample is number @plane of a pixel. */
@@ -318,10 +346,11 @@ read_blocks (GtTiffHandle *handle, Blocks *self)
   self->n_colours = (gint) page->shape.n_channels - page->n_samples + 1;
   if (page->mapping == GT_TIFF_LOOKED_UP)
     {
-      table = gt_cpu_allocate (handle->call, (gint64) self->n_colours << page->n_bits, FALSE);
+      table = gt_cpu_allocate (
+          handle->call, (gint64) sizeof *self->table * self->n_colours << page->n_bits, FALSE);
       if (table == NULL)
         return FALSE;
-      self->table = (guint8 *) table->data;
+      self->table = (guint16 *) table->data;
       if (!fill_table (handle, self))
         return FALSE;
     }

@@ -10,7 +10,7 @@
 typedef enum
 {
   GT_TIFF_AS_STORED,
-  /* The first sample is looked up in a table of greys or a palette. Others are scaled to 8 bits. */
+  /* The first sample is looked up in a table of greys or a palette. Others are scaled to match. */
   GT_TIFF_LOOKED_UP,
   /* All are scaled to 8 bits. */
   GT_TIFF_SCALED,

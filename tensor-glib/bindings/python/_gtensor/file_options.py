@@ -1,8 +1,9 @@
-"""File options, whose progress handlers can stop a call by raising."""
+"""File options, whose lists may be lone values, and whose progress handlers may raise."""
 
 import functools
+import numbers
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from gi.repository import GLib
@@ -51,6 +52,19 @@ def _guard(signal: str, handler: Callable[..., Any]) -> Callable[..., Any]:
     return wrapper
 
 
+def as_list(value: Any) -> list[Any]:
+    """A lone value is a list of one. PyGObject would cut a string into its characters."""
+    if value is None:
+        return []
+    is_lone = isinstance(value, str | bytes) or not isinstance(value, Iterable)
+    return [value] if is_lone else list(value)
+
+
+def _spell(marker: Any) -> Any:
+    is_number = isinstance(marker, numbers.Real) and not isinstance(marker, bool)
+    return str(marker) if is_number else marker
+
+
 class FileOptions(GTensor.FileOptions):
     __module__ = OVERRIDE_MODULE
 
@@ -59,3 +73,18 @@ class FileOptions(GTensor.FileOptions):
 
     def connect_after(self, signal: str, handler: Callable[..., Any], *data: Any) -> Any:
         return super().connect_after(signal, _guard(signal, handler), *data)
+
+    def set_missing_values(self, missing_values: Any = None) -> None:
+        super().set_missing_values([_spell(each) for each in as_list(missing_values)])
+
+    def set_columns_by_name(self, names: Any = None) -> None:
+        super().set_columns_by_name(as_list(names))
+
+    def set_column_names(self, column_names: Any = None) -> None:
+        super().set_column_names(as_list(column_names))
+
+    def set_column_units(self, column_units: Any = None) -> None:
+        super().set_column_units(as_list(column_units))
+
+    def set_titles(self, titles: Any = None) -> None:
+        super().set_titles(as_list(titles))

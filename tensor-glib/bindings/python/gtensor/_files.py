@@ -12,6 +12,7 @@ from gi.repository import Gio, GLib
 from _gtensor.attributes import KnownAttributes
 from _gtensor.buffers import wrap_bytes
 from _gtensor.convert import as_tensor
+from _gtensor.file_options import as_list
 from _gtensor.native import GTensor
 from gtensor._classes import DataType, Tensor
 
@@ -35,7 +36,7 @@ def _to_option(key: str, value: Any) -> Any:
 
 
 def _choose_columns(options: Any, value: Any) -> None:
-    columns = [value] if isinstance(value, str) else list(value)
+    columns = as_list(value)
     n_names = sum(isinstance(column, str) for column in columns)
     if n_names == 0:
         options.set_columns(columns)

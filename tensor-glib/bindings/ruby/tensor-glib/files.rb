@@ -5,6 +5,9 @@ require_relative "keywords"
 # Loading and saving. A file is a path, an IO, a Gio::File, a GIO stream or a GLib::Bytes. Keywords
 # are the setters of FileOptions, and also +progress+, a callable, and +cancellable+.
 module GTensor
+  LIST_OPTIONS = %i[columns columns_by_name missing_values column_names column_units titles].freeze
+  private_constant :LIST_OPTIONS
+
   class << self
     # Gives a Tensor, or from a format with names a Hash of them.
     def load(file, cancellable: nil, **options)
@@ -60,11 +63,18 @@ module GTensor
       options.set_columns_by_name(names.map(&:to_s))
     end
 
+    def set_list(options, key, items)
+      return choose_columns(options, items) if key == :columns
+
+      items = items.map { _1.is_a?(Numeric) ? _1.to_s : _1 } if key == :missing_values
+      options.public_send("set_#{key}", items)
+    end
+
     def set_option(options, key, value)
       if key == :progress
         options.signal_connect(key) { |_, done, total| value.call(done, total) }
-      elsif key == :columns
-        choose_columns(options, Array(value))
+      elsif LIST_OPTIONS.include?(key)
+        set_list(options, key, Array(value))
       elsif FileOptions.method_defined?("set_#{key}", false)
         (value.is_a?(Hash) ? value : [[value]]).each { options.public_send("set_#{key}", *_1) }
       else
