@@ -289,25 +289,37 @@ gt_checker_add_node (GtChecker *self, const GtNode *node, const GtTerm *operands
   return term;
 }
 
-/* A `where` whose condition is a constant needs only one of its branches. If the other has a fault,
- * the one that is needed takes its place in @sources. */
-static void
-pass_over_dead_branch (const GtNode *node,
-                       const GtTerm *terms,
-                       GError *const *faults,
-                       guint *sources)
+/* The operand that a `where`, an `and` or an `or` doesn't need, given the truth of its first; or 0. */
+static gint
+find_dead_operand (const GtNode *node, gboolean truth)
 {
-  const GtValue *condition = terms[sources[0]].value;
-  GTensorScalar truth;
-  gint dead;
+  if (node->kind != GT_NODE_APPLY)
+    return 0;
+  if (node->code == GT_OP_where)
+    return truth ? 2 : 1;
+  return node->code == (truth ? GT_OP_logical_or : GT_OP_logical_and) ? 1 : 0;
+}
 
-  if (node->kind != GT_NODE_APPLY || node->code != GT_OP_where || condition == NULL
-      || condition->kind != GT_VALUE_CONSTANT)
-    return;
-  truth = gt_scalar_load (condition->type, &condition->constant);
-  dead = gt_scalar_cast (&truth, GT_BOOL).value.boolean ? 2 : 1;
-  if (faults[sources[dead]] != NULL)
-    sources[dead] = sources[3 - dead];
+/* If the first operand is a constant, and one that isn't needed has a fault, the one that gives the
+ * result takes its place in @sources. */
+static void
+pass_over_dead_branch (
+    GtChecker *self, const GtNode *node, const GtTerm *terms, GError *const *faults, guint *sources)
+{
+  GtTerm condition = terms[sources[0]];
+
+  for (gboolean truth = FALSE; truth <= TRUE && condition.value != NULL; truth++)
+    {
+      gint dead = find_dead_operand (node, truth);
+      GTensorScalar value = gt_scalar_load (condition.value->type, &condition.value->constant);
+
+      if (dead == 0 || faults[sources[dead]] == NULL)
+        continue;
+      if (condition.value->kind != GT_VALUE_CONSTANT)
+        self->lacks_values |= condition.is_literal;
+      else if (gt_scalar_cast (&value, GT_BOOL).value.boolean == truth)
+        sources[dead] = sources[node->code == GT_OP_where ? 3 - dead : 0];
+    }
 }
 
 /* A number that has no value, such as `n // k` when k is 0, is a fault only if a result needs it: it
@@ -325,7 +337,7 @@ add_guarded_node (GtChecker *self, const GtNode *node, GtTerm *terms, GError **f
 
   for (gint i = 0; node->operands[i] != NULL; i++)
     sources[i] = node->operands[i]->index;
-  pass_over_dead_branch (node, terms, faults, sources);
+  pass_over_dead_branch (self, node, terms, faults, sources);
   for (gint i = 0; node->operands[i] != NULL; i++)
     {
       if (faults[sources[i]] != NULL)
@@ -370,7 +382,7 @@ gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *input
       if (faults[index] != NULL && faults[index]->code != GTENSOR_ERROR_OVERFLOW)
         raise_fault (call, faults[index]);
     }
-  for (guint i = 0; i < graph->outputs->len; i++)
+  for (guint i = 0; i < graph->outputs->len && !self->lacks_values; i++)
     {
       guint index = ((const GtNode *) graph->outputs->pdata[i])->index;
 

@@ -75,6 +75,11 @@ test('a fused function follows every variable that it reads', () => {
     const bodies = [
         v => v.sum_axes([axis]), v => flag ? v.negative() : v, v => v.multiply(Math.max(gain, 1)),
         v => v.divide(3).astype(type), v => v.multiply(flag),
+        v => {
+            for (const gain of [1]) // eslint-disable-line no-shadow
+                v = v.add(gain);
+            return v.multiply(gain);
+        },
     ];
     const fused = bodies.map(fuse);
     const stepping = fuse(v => v.multiply(++step));
@@ -92,6 +97,8 @@ test('a number that a fused function tests or computes with is itself', () => {
     for (const body of [
         (v, g) => g === 0 ? v : v.divide(g), (v, g) => v.multiply(g || 1), (v, g) => v.add(g * 2),
         (v, g) => v.add(Math.exp(g)), (v, g) => v.sum_axes([g - g]),
+        (v, g = 1) => g === 0 ? v : v.divide(g), (v, g) => v.add(Math.pow(10, g)),
+        (v, g) => Number.isInteger(g) ? v : v.negative(), (...both) => both[0].add(both[1] || 7),
     ]) {
         const fused = fuse(body);
         for (const g of [0, 2, 0.5])

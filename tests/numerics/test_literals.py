@@ -187,6 +187,8 @@ def test_a_float_that_an_integer_cannot_hold_is_not_written(value):
     with pytest.raises(OverflowError, match="out of range for ui8"):
         x[0] = value
     with pytest.raises(OverflowError, match="out of range for ui8"):
+        x[0] = np.float32(value)
+    with pytest.raises(OverflowError, match="out of range for ui8"):
         gt.pad(x, 1, value=value)
     assert x.tolist() == [255, 255]
 
@@ -199,9 +201,18 @@ def test_an_integer_tensor_beside_a_half_is_not_rounded_first(any_device):
 
 
 @pytest.mark.parametrize("k", [0, 2, -1])
-@pytest.mark.parametrize("text", ["a * (n // k if k != 0 else 0)", "a * (1 << k) if k >= 0 else a"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a * (n // k if k != 0 else 0)",
+        "a * (1 << k) if k >= 0 else a",
+        "a * (n // k if g > 0.5 else 3)",
+        "a * (k != 0 and n // k > 1)",
+        "a * (k == 0 or n % k == 0)",
+    ],
+)
 def test_a_guarded_number_needs_no_value(text, k):
-    inputs = {"a": np.array([1.5]), "n": 5, "k": k}
+    inputs = {"a": np.array([1.5]), "n": 5, "k": k, "g": abs(k) / 1.5}
     assert_same(gt.evaluate(text, **inputs), eval(text, dict(inputs)))
 
 

@@ -160,3 +160,8 @@ def test_a_view_that_pytorch_has_yet_to_negate_is_refused():
 def test_to_numpy_is_what_matplotlib_asks_for():
     x = gt.asarray(A)
     assert type(x.to_numpy()) is np.ndarray and np.shares_memory(x.to_numpy(), A)
+
+
+def test_an_imaginary_part_is_not_dropped():
+    with pytest.raises(TypeError, match="take the real part"):
+        gt.asarray(np.array([1 + 2j]), dtype=gt.float32)

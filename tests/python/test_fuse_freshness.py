@@ -121,7 +121,12 @@ def test_a_function_that_changes_what_it_reads(name):
 
 def test_an_array_that_is_an_operand_and_is_read_too():
     array, tensor = np.ones(2), gt.ones(2)
-    assert_fresh(lambda x: x * array / array.sum(), functools.partial(array.__setitem__, 0))
+    for function in (
+        lambda x: x * array / array.sum(),
+        lambda x: x * array / float(array @ array),
+        lambda x: x * array / math.prod([*array]),
+    ):
+        assert_fresh(function, functools.partial(array.__setitem__, 0))
     assert_fresh(
         lambda x: x * tensor / tensor.max().item(), functools.partial(tensor.__setitem__, 0)
     )
@@ -155,6 +160,22 @@ def test_nothing_is_traced_again_while_nothing_changes():
     for _ in range(3):
         function(X, settings)
     assert count == 1
+
+
+def test_arrays_that_are_only_operands_or_unused_need_no_new_trace():
+    model, array, calls = types.SimpleNamespace(used=X, unused=X + 1), np.ones(2), []
+
+    @gt.fuse
+    def function(x):
+        calls.append(None)
+        return gt.sum(x * model.used * array)
+
+    assert [function(X).item() for _ in range(3)] == [5] * 3 and len(calls) == 1
+
+
+def test_a_function_that_tests_a_numbers_type_gets_the_number():
+    fused = gt.fuse(lambda x, n: x * (n if isinstance(n, int) else 0))
+    assert [fused(X, n).tolist() for n in (3, 3.0, 4)] == [[3, 6], [0, 0], [4, 8]]
 
 
 def test_a_trace_keeps_no_tensor_alive():

@@ -18,7 +18,8 @@ class TestNumbers < Test::Unit::TestCase
       ->(x, n) { x / ((n * 1_000_000)**3) }, ->(x, n) { x * 6.022 * (10**23) * n },
       ->(x, n) { n > 4 ? x : -x }, ->(x, n) { n == 3 ? x : -x }, ->(x, n) { x * (-n % 4) },
       ->(x, n) { x * ((n + 0.5).floor / 2) }, ->(x, n) { x * (n - 0.5).round },
-      ->(x, n) { x * (-n).remainder(4) }, ->(x, n) { (1..5).cover?(n) ? x : -x }
+      ->(x, n) { x * (-n).remainder(4) }, ->(x, n) { (1..5).cover?(n) ? x : -x },
+      ->(x, n) { x * {3 => 10}.fetch(n, 1) }
     ].each do |function|
       fused = GTensor.fuse(&function)
       [3, 7, 3.0, 3].each { assert_equal function.call(vector, _1), fused.call(vector, _1) }
@@ -30,7 +31,10 @@ class TestNumbers < Test::Unit::TestCase
     settings = Settings.new(1)
     gains = [1]
     blocks = [->(x) { x * gain }, ->(x) { x * settings.gain }, ->(x) { x * gains[0] },
-              ->(x) { x * @gain }].map { GTensor.fuse(&_1) }
+              ->(x) { x * @gain }, lambda { |x|
+                more = gain + 1
+                x * (more - 1)
+              }].map { GTensor.fuse(&_1) }
     by_argument = GTensor.fuse { |x, object| x * object.gain }
 
     [2, 2, 0.5].each do |value|

@@ -66,7 +66,7 @@ function traceAgain(program, body, values, inputs) {
 }
 
 export function fuse(body) {
-    const {isClosed, needsValue} = readSource(body);
+    const {isClosed, takesExpression} = readSource(body);
     const programs = [];
 
     return (...values) => {
@@ -77,7 +77,8 @@ export function fuse(body) {
         // An argument that the function gets as itself makes it run at each call, unless it is one
         // of a few values, such as a flag.
         const key = values.map((each, i) => {
-            if (isChangeable(each) || typeof each === 'number' && needsValue[i])
+            const isNumber = typeof each === 'number' || typeof each === 'bigint';
+            if (isChangeable(each) || isNumber && !takesExpression[i])
                 return Object;
             if (!isTraced(each))
                 return each;

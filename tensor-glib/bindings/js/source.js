@@ -1,9 +1,13 @@
 // What a function's source tells fuse(). JavaScript has no other way to look into a closure.
 // Anything that these patterns don't recognise counts against reusing a trace.
 
+import GTensor from 'gi://GTensor?version=1.0';
+
 const NAME = '[\\p{L}_$][\\p{L}\\p{N}_$]*';
+const OPERATION = `(?:${GTensor.Operation.list_names().join('|')})`;
 const COMMENTS_AND_STRINGS = /\/\/.*|\/\*[^]*?\*\/|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"/g;
-const PARAMETERS = new RegExp(`^(?:function[^(]*)?\\(([^()=.{[]*)\\)|^(${NAME})\\s*=>`, 'u');
+const PARAMETERS = new RegExp(
+    `^(?:function)?\\s*(?:${NAME})?\\s*\\(([^()=.{[]*)\\)|^(${NAME})\\s*=>`, 'u');
 const DECLARED = new RegExp(`\\b(?:const|let|var)\\s+(${NAME})`, 'gu');
 // A name that is neither a property, nor a key of an object, nor part of a number.
 const VARIABLE = new RegExp(
@@ -16,32 +20,41 @@ const UNCHANGING = ['Expression', 'GTensor', 'Infinity', 'Math', 'NaN', 'Tensor'
     'evaluate', 'false', 'for', 'function', 'if', 'let', 'null', 'of', 'return', 'true',
     'undefined', 'var'];
 
-// Whether the parameter is only ever passed on or has its methods called, which an expression can
-// stand in for. An operator or a test needs the number itself.
+// Whether the parameter is only ever an operand of an elementwise method, for which an expression
+// can stand in. An operator, a test or any other function needs the number itself.
 function isOnlyOperand(name, body) {
     const escaped = name.replaceAll('$', '\\$');
-    const opening = '(?<=(?<!\\b(?:if|switch|while|Math\\.\\w+)\\s*)\\(\\s*|,\\s*)';
-    const uses = new RegExp(`${opening}${escaped}(?=\\s*[,)])|${escaped}(?=\\s*\\.)`, 'gu');
-    const rest = body.replace(uses, '0');
+    const argument = `(?<=(?<!Math)\\.${OPERATION}\\((?:[^()[{]*,)?\\s*)${escaped}(?=\\s*[,)])`;
+    const receiver = `${escaped}(?=\\s*\\.(?:astype|${OPERATION})\\()`;
+    const rest = body.replace(new RegExp(`${argument}|${receiver}`, 'gu'), '0');
 
     return !(rest.match(VARIABLE) || []).includes(name);
 }
 
-// `isClosed` says that the function reads no variable but its own. `needsValue` has an entry for
-// each parameter, which says that a number must be passed as itself.
+// Those that are declared in an inner block or a loop may hide a variable that is read elsewhere.
+function findOutermostVariables(body) {
+    const innerBlock = /(?<!^[^{]*)\{[^{}]*\}|\bfor\s*\([^)]*\)/;
+    let rest = body;
+
+    while (innerBlock.test(rest))
+        rest = rest.replace(innerBlock, '');
+    return Array.from(rest.matchAll(DECLARED), match => match[1]);
+}
+
+// `isClosed` says that the function reads no variable but its own. `takesExpression` has an entry
+// for each parameter, which says that an expression can stand in for a number there.
 export function readSource(body) {
     const source = Function.prototype.toString.call(body).replace(COMMENTS_AND_STRINGS, '0');
     const head = source.match(PARAMETERS);
 
     if (head === null)
-        return {isClosed: false, needsValue: []};
+        return {isClosed: false, takesExpression: []};
     const parameters = (head[2] || head[1]).split(',').map(name => name.trim()).filter(Boolean);
     const rest = source.replace(TALLY, '').slice(head[0].length);
-    const known = [...parameters, ...Array.from(rest.matchAll(DECLARED), match => match[1]),
-        ...UNCHANGING];
+    const known = [...parameters, ...findOutermostVariables(rest), ...UNCHANGING];
     return {
         isClosed: (rest.match(VARIABLE) || []).every(name => known.includes(name)) &&
             !rest.includes('.random'),
-        needsValue: parameters.map(name => !isOnlyOperand(name, rest)),
+        takesExpression: parameters.map(name => isOnlyOperand(name, rest)),
     };
 }

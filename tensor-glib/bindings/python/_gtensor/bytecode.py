@@ -10,11 +10,16 @@ from typing import NamedTuple
 _READ, _CONSTANT, _COPY, _ITEM, _ADD, _APPEND, _OTHER = "rkci+a."
 # `count += 1`, `counts["key"] += 1` and `log.append(...)` read a name only to add to it.
 _TALLY = re.compile(r"r(?=(?:kcci)?k\+|a)")
+_TAKING_APART = re.compile(r"GET_ITER|UNPACK_|_EXTEND|JUMP\w*_IF_|BINARY_OP @")
 
 
 class Reads(NamedTuple):
-    # Variables and attributes. `__getitem__` is among them if the function indexes anything.
+    # Variables and attributes.
     names: frozenset[str]
+    # Each name with the one that is read just before it: for an attribute, what it is taken from.
+    pairs: frozenset[tuple[str, str]]
+    # Whether it indexes, iterates, branches or multiplies matrices: all may read an array.
+    takes_apart: bool
     # Those that are read only as a counter or a log is, and so can't bear on the result.
     tallies: frozenset[str]
     imports: bool
@@ -46,9 +51,17 @@ def find_reads(code: types.CodeType) -> Reads:
     for place, instruction in enumerate(instructions):
         if letters[place] in (_READ, _APPEND):
             (tallies if place in tallying else names).add(instruction.argval)
-    if _ITEM in letters:
-        names.add("__getitem__")
-    imports = any(each.opname == "IMPORT_NAME" for each in instructions)
+    pairs = frozenset(
+        (instructions[place - 1].argval if letters[place - 1] == _READ else "", each.argval)
+        for place, each in enumerate(instructions)
+        if letters[place] == _READ
+    )
+    listing = " ".join(f"{each.opname} {each.argrepr}" for each in instructions)
+    takes_apart = _ITEM in letters or _TAKING_APART.search(listing) is not None
     return Reads(
-        frozenset(names), frozenset(tallies - names), imports or any(each.imports for each in inner)
+        frozenset(names),
+        pairs.union(*(each.pairs for each in inner)),
+        takes_apart or any(each.takes_apart for each in inner),
+        frozenset(tallies - names),
+        "IMPORT_NAME" in listing or any(each.imports for each in inner),
     )

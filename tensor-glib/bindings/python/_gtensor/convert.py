@@ -136,6 +136,9 @@ def as_source(value: Any, target: Tensor) -> Tensor:
     """What is to be written into `target`."""
     if isinstance(value, PLAIN):
         return as_operand(value)
+    # As a plain number, one of NumPy's scalars is refused where it would wrap.
+    if isinstance(value, numbers.Real) and isinstance(target.dtype, GTensor.IntegerDataType):
+        return as_operand(int(value) if isinstance(value, numbers.Integral) else float(value))
     return as_tensor(value, target.dtype)
 
 

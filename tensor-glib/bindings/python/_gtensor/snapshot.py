@@ -10,6 +10,7 @@ import contextlib
 import enum
 import functools
 import numbers
+import sys
 import types
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
@@ -26,11 +27,22 @@ _CONSTANTS = (
     *(types.MemberDescriptorType, types.GetSetDescriptorType),
 )
 # The functions and classes of these packages depend on their arguments alone, but for `random`.
-_PURE = frozenset("_gtensor _operator builtins cmath enum gi gtensor math numpy operator".split())
-# These built-in functions read what no name shows.
-_UNWATCHABLE = frozenset("__import__ eval exec globals input open vars".split())
-# These can make plain numbers of another library's array.
-_ARRAY_READERS = frozenset("abs bool complex float int iter len list max min sum tuple zip".split())
+_PURE = frozenset(
+    """_functools _gtensor _operator builtins cmath enum functools gi gtensor itertools math numpy
+    operator""".split()
+)
+# These functions read what no name shows.
+_UNWATCHABLE = frozenset(
+    "__import__ eval exec fromfile genfromtxt globals input load loadtxt open vars".split()
+)
+# Besides `item` and `tolist`, which report it, these make plain values of a tensor's elements.
+_TENSOR_READERS = frozenset(
+    "equal get_element to_bytes to_doubles to_floats to_int64s to_numpy to_scalar".split()
+)
+# These do so with another library's array, as do its own methods.
+_ARRAY_READERS = frozenset("bool complex float int iter len list max min sum tuple zip".split())
+# These tell an expression from the number that it stands for.
+_TYPE_TESTS = frozenset("isinstance isscalar type".split())
 # Python calls these methods for operators and conversions, with no name in the bytecode.
 _IMPLICIT = frozenset(
     f"__{name}__"
@@ -77,20 +89,31 @@ class Snapshot:
         # Of modules and classes, only the attributes that some function names are followed.
         self._names: set[str] = set()
         self._tallies: set[str] = set()
+        # Those of the names that aren't attributes of gtensor, whose functions take expressions.
+        self._calls: set[str] = set()
+        self._uses_numpy = self._takes_apart = False
         self._namespaces: list[tuple[Mapping[str, Any], set[str]]] = []
         self._instances: list[Any] = []
 
         while self._is_complete and self._take_step():
             pass
 
+    def tests_types(self) -> bool:
+        return not self._names.isdisjoint(_TYPE_TESTS)
+
     def settle(self, captured: Collection[Any], reads_values: bool) -> None:
         """Takes what the trace showed: the arrays that became inputs of the expression, and whether
         any tensor's elements were read as plain numbers."""
-        self._is_complete &= not reads_values and self._arrays.keys() <= set(map(id, captured))
-        for kind in self._arrays.values():
-            # Nothing tells when NumPy reads an array, so any sign that it might do so counts.
-            signs = [] if issubclass(kind, GTensor.Tensor) else [*_ARRAY_READERS, *dir(kind)]
-            self._is_complete &= self._names.isdisjoint(["__array__", *signs])
+        inputs = set(map(id, captured))
+        for identity, kind in self._arrays.items():
+            if issubclass(kind, GTensor.Tensor):
+                is_read = self._uses_numpy or not self._calls.isdisjoint(_TENSOR_READERS)
+            else:
+                # Nothing tells when such an array is read, so any sign that it might be counts.
+                is_read = self._uses_numpy or self._takes_apart or identity not in inputs
+                is_read |= not self._calls.isdisjoint([*_ARRAY_READERS, *dir(kind), "math"])
+            self._is_complete &= not is_read
+        self._is_complete &= not reads_values
 
     def holds(self) -> bool:
         for read, ids in self._places:
@@ -192,9 +215,7 @@ class Snapshot:
             self._namespaces.append((vars(module), set()))
             return
         self._is_complete &= "random" not in self._names
-        if module.__name__.startswith("numpy"):
-            # Its functions read arrays.
-            self._names.add("__array__")
+        self._uses_numpy |= module.__name__.startswith("numpy")
 
     def _visit_class(self, kind: type) -> None:
         for base in kind.__mro__:
@@ -212,6 +233,11 @@ class Snapshot:
         self._is_complete &= not reads.imports and reads.names.isdisjoint(_UNWATCHABLE)
         self._names |= reads.names
         self._tallies |= reads.tallies
+        self._takes_apart |= reads.takes_apart
+        library = sys.modules.get("gtensor")
+        self._calls |= {
+            name for owner, name in reads.pairs if function.__globals__.get(owner) is not library
+        }
         self._follow(function.__globals__, reads.names)
         self._namespaces.append((vars(function), set()))
         self._pending += [function.__defaults__, function.__kwdefaults__]
@@ -223,7 +249,9 @@ class Snapshot:
 
     def _visit_instance(self, value: Any) -> None:
         kind = type(value)
-        if kind is types.SimpleNamespace or _is_transparent(kind):
+        if kind is types.SimpleNamespace:
+            self._instances.append(value)
+        elif _is_transparent(kind):
             self._instances.append(value)
             self._pending.append(kind)
         else:

@@ -88,6 +88,8 @@ def asarray(
             raise ValueError(f"asarray: a tensor can't share memory with {type(obj).__name__}")
         return _named(copy_of(obj, wanted), names)
     wanted = x.dtype if wanted is None else wanted
+    if x.dtype.is_complex() and not (wanted.is_complex() or wanted.is_bool()):
+        raise TypeError(f"asarray: {wanted} can't hold {x.dtype}; take the real part first")
     if copy is False and wanted != x.dtype:
         raise ValueError(f"asarray: converting {x.dtype} to {wanted} takes a copy")
     return _named(x.astype(wanted) if copy or wanted != x.dtype else x, names)

@@ -154,6 +154,10 @@ def fuse(function: Callable[_Arguments, _Result], /) -> Callable[_Arguments, _Re
     def find_signature(structure: Hashable, static: Hashable) -> _Signature:
         return _Signature()
 
+    @functools.cache
+    def needs_numbers() -> bool:
+        return Snapshot([function]).tests_types()
+
     @functools.wraps(function)
     def fused(*arguments: Any, **keywords: Any) -> Any:
         if trace.current.get() is not None:
@@ -165,7 +169,10 @@ def fuse(function: Callable[_Arguments, _Result], /) -> Callable[_Arguments, _Re
 
         named = {f"x{place}": leaf for place, leaf in enumerate(leaves)}
         inputs = {name: leaf for name, leaf in named.items() if _is_traced(leaf)}
-        static = tuple([item for item in named.items() if item[0] not in inputs])
+        if needs_numbers():
+            inputs = {name: leaf for name, leaf in inputs.items() if not isinstance(leaf, PLAIN)}
+        # The type tells 1 from 1.0.
+        static: Any = tuple([(n, leaf, type(leaf)) for n, leaf in named.items() if n not in inputs])
         signature = find_signature(structure, static)
         program = signature.programs.get(signature.key(inputs))
         if program is not None and (captured := program.find_captured()) is not None:
@@ -174,7 +181,7 @@ def fuse(function: Callable[_Arguments, _Result], /) -> Callable[_Arguments, _Re
         stand_ins = (Expression.input(n) if n in inputs else leaf for n, leaf in named.items())
         positional, by_name = trees.rebuild(structure, stand_ins)
         tracing = trace.Trace(dict(inputs))
-        snapshot = Snapshot([function, static])
+        snapshot = Snapshot([function, *(leaf for _, leaf, _ in static)])
         program = _trace(lambda: function(*positional, **by_name), tracing, snapshot)
         signature.add(inputs, tracing, program)
         return program.run(tracing.inputs)

@@ -9,10 +9,12 @@ module GTensor
     # The last number says how many blocks further out the variable is.
     LOCAL = /^getlocal(?:_WC_(?<level>\d))? +(?<name>[[:word:]]+)@\d+(?:, (?<level>\d+))?/
     # After such a read, these only add to a counter or a log, which can't bear on the result.
-    COUNTING = /\G.*\nputobject.*\nopt_plus.*\n(?:setlocal|dup.*\nsetlocal.*\ndup.*\nbranchunless)/
+    ADDING = /\G.*\nputobject.*\nopt_plus.*\n/
+    STORING = /setlocal\S* +(?<name>[[:word:]]+)@.*\n/
+    COUNTING = /#{ADDING}(?:#{STORING}|dup.*\n#{STORING}dup.*\nbranchunless)/
     LOGGING = /\G.*\n(?:put|getlocal).*\nopt_ltlt/
     CONSTANT = /^(?:getconstant +:|opt_getconstant_path +<ic:\d+ :*)([[:word:]]+)/
-    PURE_CONSTANTS = %w[Complex E Expression Float GTensor INFINITY Integer Math PI Tensor].freeze
+    PURE_CONSTANTS = %w[Complex Expression Float GTensor Integer Math Tensor].freeze
 
     # Whether nothing about the value can change.
     def self.constant?(value)
@@ -33,10 +35,9 @@ module GTensor
       return unless @binding
 
       values = @locals.map { @binding.local_variable_get(_1) }
-      values += @constants.map { @binding.eval(_1) }
+      # One that isn't defined here is inside another, as PI is inside Math.
+      values += @constants.map { @binding.eval("#{_1} if defined?(#{_1})") }
       values if values.all? { self.class.constant?(_1) }
-    rescue NameError
-      nil
     end
 
     private
@@ -59,7 +60,7 @@ module GTensor
     end
 
     def tally?(text, read)
-      return true if text.match?(COUNTING, read.end(0))
+      return true if text.match(COUNTING, read.end(0))&.[](:name) == read[:name]
 
       text.match?(LOGGING, read.end(0)) && @binding&.local_variable_get(read[:name]).is_a?(Array)
     end

@@ -27,7 +27,7 @@ module GTensor
     # A number's other methods, such as round, give plain values.
     OPERATORS = %i[+ - * / % ** & | ^ << >> -@ +@ ~ abs == < <= > >= <=> coerce].freeze
     OTHERS = (Integer.instance_methods | Float.instance_methods) - Object.instance_methods
-    (OTHERS - OPERATORS).each do |name|
+    (OTHERS - OPERATORS + %i[eql? hash]).each do |name|
       define_method(name) do |*arguments, **keywords, &block|
         values = arguments.map { PlainNumber.value_of(_1) }
         next super(*arguments) if values.any? { _1 in Tensor | Expression }
