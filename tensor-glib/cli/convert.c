@@ -172,7 +172,8 @@ convert (Input *input,
   for (gchar **name = queue; *name != NULL; name++)
     if (!transfer (writer, input, *name, wanted, error))
       return FALSE;
-  return gtensor_writer_commit (writer, NULL, error);
+  return input_check_replaceable (input, path, error)
+         && gtensor_writer_commit (writer, NULL, error);
 }
 
 static Status

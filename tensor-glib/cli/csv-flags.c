@@ -143,6 +143,12 @@ apply_csv_input_flags (GTensorFileOptions *options, GError **error)
   return TRUE;
 }
 
+gboolean
+csv_flags_choose_columns (void)
+{
+  return (in.columns != NULL && in.columns[0] != '\0') || in.named_columns != NULL;
+}
+
 void
 apply_csv_output_flags (GTensorFileOptions *options)
 {

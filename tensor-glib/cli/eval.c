@@ -68,6 +68,8 @@ evaluate (GTensorExpression *expression, gchar **names, GHashTable *files, GErro
       if (tensor == NULL)
         return NULL;
       g_ptr_array_add (tensors, tensor);
+      if (output_path != NULL && !input_check_replaceable (input, output_path, error))
+        return NULL;
     }
   return gtensor_expression_evaluate_all (expression, (const gchar *const *) names, tensors->len,
                                           (GTensor *const *) tensors->pdata, tensors->len,

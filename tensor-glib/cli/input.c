@@ -7,6 +7,8 @@
 #include "room.h"
 
 #include <gio/gunixinputstream.h>
+#include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static gchar *format_name;
@@ -136,6 +138,91 @@ input_read (Input *self, const gchar *name, GError **error)
   if (self->n_names == 1)
     progress_erase ();
   return tensor;
+}
+
+static gboolean
+is_read_from (Input *self, const gchar *path)
+{
+  struct stat own, other;
+
+  return !g_str_equal (path, "-") && stat (path, &other) == 0 && S_ISREG (other.st_mode)
+         && (g_str_equal (self->path, "-") ? fstat (STDIN_FILENO, &own) : stat (self->path, &own))
+                == 0
+         && own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
+/* Opens the top of the table again, with its first @width columns chosen by their places. */
+static GTensorReader *
+open_first_columns (const gchar *path, guint width, GTensorFileOptions *options, GError **error)
+{
+  /* The library looks for labels no further down. */
+  const guint64 n_rows = 1000, most = gtensor_file_options_get_max_rows (options);
+  g_autofree guint *places = NULL;
+
+  if (!check_room (2 * sizeof *places * width, 0, error))
+    return NULL;
+  places = g_new (guint, width);
+  for (guint i = 0; i < width; i++)
+    places[i] = i;
+  progress_unfollow (options);
+  gtensor_file_options_set_columns (options, places, width);
+  gtensor_file_options_set_cell_type (options, gtensor_data_type_from_name ("c128", NULL));
+  gtensor_file_options_set_max_rows (options, most > 0 ? MIN (most, n_rows) : n_rows);
+  return gtensor_reader_open (path, options, NULL, error);
+}
+
+/* Whether the first column of a table of c128 holds any value. */
+static gboolean
+starts_with_values (GTensor *table, guint width)
+{
+  const gdouble *parts = GSIZE_TO_POINTER (gtensor_get_address (table));
+
+  for (gint64 i = 0; i < gtensor_get_size (table); i += width)
+    if (!isnan (parts[2 * i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* A reader doesn't say that it has left out a first column. So as many columns as it gave are asked
+ * for by their places. If those can't be read, the first is text. If they have other names, the first
+ * is either an empty margin or R's labels, which may be digits. */
+gboolean
+input_check_replaceable (Input *self, const gchar *path, GError **error)
+{
+  g_autoptr (GTensorFileOptions) options = NULL;
+  g_autoptr (GTensorReader) reader = NULL;
+  g_autoptr (GTensor) table = NULL;
+  g_autoptr (GError) failure = NULL;
+  g_auto (GStrv) names = NULL;
+  g_auto (GStrv) first_names = NULL;
+
+  if (!input_is_text (self) || csv_flags_choose_columns () || !is_read_from (self, path))
+    return TRUE;
+  names = gtensor_reader_get_column_names (self->reader);
+  if (names[0] == NULL)
+    return TRUE;
+  options = make_options (error);
+  if (options == NULL)
+    return FALSE;
+  reader = open_first_columns (path, g_strv_length (names), options, &failure);
+  table = reader != NULL ? gtensor_reader_read (reader, NULL, NULL, &failure) : NULL;
+  if (table != NULL)
+    {
+      first_names = gtensor_reader_get_column_names (reader);
+      if (g_strv_equal ((const gchar *const *) names, (const gchar *const *) first_names)
+          || !starts_with_values (table, g_strv_length (names)))
+        return TRUE;
+    }
+  else if (!g_error_matches (failure, GTENSOR_ERROR, GTENSOR_ERROR_FORMAT))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+               "%s: replacing the file would lose its first column, the labels of the rows; write "
+               "to another file, or choose the columns to keep with --columns",
+               path);
+  return FALSE;
 }
 
 GTensor *

@@ -23,6 +23,9 @@ gboolean input_is_text (Input *self);
 
 GTensor *input_read (Input *self, const gchar *name, GError **error);
 
+/* Fails if @path is the input's own file, and that has labels of rows which reading has left out. */
+gboolean input_check_replaceable (Input *self, const gchar *path, GError **error);
+
 /* Fails unless there is just one. */
 GTensor *input_read_only (Input *self, GError **error);
 

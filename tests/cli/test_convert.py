@@ -175,3 +175,34 @@ def test_a_table_keeps_its_titles():
     for _ in range(2):
         run("convert", "u.csv", "u.csv")
         assert Path("u.csv").read_text() == "# Run 7\n# by Ann\nt,v\ns,mV\n1.0,2.0\n"
+
+
+@pytest.mark.parametrize(
+    "text", [",a\nx,1\ny,2\n", '"","a"\n"1",1\n"2",2\n', '"a"\n"1" 1\n"2" 2\n']
+)
+def test_labels_are_not_lost_in_place(text):
+    path = Path("f.csv")
+    path.write_text(text)
+    os.symlink("f.csv", "link.csv")
+    for arguments in [
+        ("convert", "f.csv", "f.csv"),
+        ("convert", "link.csv", "./f.csv", "--to", "npy"),
+        ("eval", "x + 1", "x=f.csv", "-o", "link.csv"),
+    ]:
+        assert "--columns" in failure(*arguments)
+    with path.open() as file:
+        assert "--columns" in failure("convert", "-", "f.csv", stdin=file, input=None)
+    assert path.read_text() == text and sorted(os.listdir()) == ["f.csv", "link.csv"]
+    run("convert", "f.csv", "other.csv")
+    run("convert", "f.csv", "f.csv", "--columns", "1")
+    assert path.read_text() == Path("other.csv").read_text() == "a\n1.0\n2.0\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [(",a,\n,1,\n,2,\n", "a\n1\n2\n"), (",a\n0,1\n1,2\n", ",a\n0,1\n1,2\n"), ("1;2\n", "1,2\n")],
+)
+def test_a_table_that_loses_no_values_is_converted_in_place(text, expected):
+    Path("f.csv").write_text(text)
+    run("convert", "f.csv", "f.csv", "--cell-type", "i32")
+    assert Path("f.csv").read_text() == expected

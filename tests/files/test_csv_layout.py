@@ -140,6 +140,61 @@ def check(text, values, **choices):
             4,
             [({"max_rows": 2}, [[1], [2]]), ({"max_rows": 3}, [[1], [2], [3]])],
         ),
+        *(
+            (f"{top} / {rest}", columns, line, [({"unit_rows": n_rows}, [[1.5, 0.7]])])
+            for top, rest, columns, line, n_rows in [
+                (",pb,pb / ,mean,std", "site,, / n,1.5,0.7", [], 3, 1),
+                (",pb,pb / ,mean,std", "site,, / 7,1.5,0.7", [1, 2], 3, 1),
+                (",pb,cd / ,mg,mg", "site,, / n,1.5,0.7", [], 3, 2),
+                ("of,pb,pb / kind,a,b", "site,, / n,1.5,0.7", [1, 2], 3, 1),
+                (",,pb,pb / ,,mean,std", "site,day,, / n,Mon,1.5,0.7", [2, 3], 3, 1),
+                (",pb,pb / year,2020,2021", "site,, / n,1.5,0.7", [], 2, 2),
+                (",pb,pb / year,2020,2021", "n,1.5,0.7", [], 2, 1),
+            ]
+        ),
+        (",pb,pb / ,mean,std / n,, / s,4,1", [], 3, [(PRESENT, [[NAN, NAN], [4, 1]])]),
+        *(
+            (
+                f"a,b / {a},{b} / 1,2",
+                [],
+                2,
+                [({"unit_rows": 1}, [[1, 2]]), ({"missing_values": [a, b]}, [[NAN, NAN], [1, 2]])],
+            )
+            for a, b in [("(D)", "(D)"), ("(S)", "[S]"), "NN", "TF", "-V", ("(D)", "lost")]
+        ),
+        *(
+            (f"site,pb / {a},m / {b},1.5", [1], 2, [({"unit_rows": 1}, [[1.5]])])
+            for a, b in ["AB", "mf", ("Mg", "Fe"), ("S", "Ås")]
+        ),
+        ("site,pb / Oslo,mg/L / Bergen,1.5", [1], 2, [({"unit_rows": 1}, [[1.5]])]),
+        *(
+            (text, [1], line, [({"missing_values": ["lost"]}, [[80], [NAN], [70]])])
+            for label in ["NA", ""]
+            for rows in [f"Male,80 / Female,lost / {label},70"]
+            for text, line in [(f"sex,w / {rows}", 3), (rows, 2)]
+        ),
+        ("sex,w / Male,80 / Female,lost / NA,70", [], 2, []),
+        *(
+            (text, [], line, [({"comment": "#"}, [[1], [3]])])
+            for text, line in [
+                ("a / 1 / ##### / 3", 3),
+                ("a / ##### / 1 / 3", 2),
+                ("1 / 3 /  ##", 3),
+                ("##### / 1 / 3", 1),
+            ]
+        ),
+        ("a,b / 1,2 / #####,NA", [], 3, [({"comment": "#"}, [[1, 2]])]),
+        (
+            "Country,2019 / US,100 / UK,300",
+            [1],
+            1,
+            [(PRESENT, [[100], [300]]), (ABSENT, [[2019], [100], [300]])],
+        ),
+        ("Country,Code,2019 / US,a,2000 / UK,b,3", [2], 1, [(PRESENT, [[2000], [3]])]),
+        *(
+            (f"{names} / 1,2,3", [], 1, [(PRESENT, [[1, 2, 3]])])
+            for names in ["25%,50%,75%", "400nm,500nm,600nm", "2024-01,2024-01,2024-01"]
+        ),
         ("id,v / 9007199254740993,0.5", [], 2, [({"cell_type": "f64"}, [[2.0**53, 0.5]])]),
     ],
 )
@@ -172,6 +227,22 @@ def test_what_could_be_either_is_refused_and_an_option_settles_it(text, columns,
         ("element,ppm / Mg, / Na,3.1", {"columns": [1]}, [[NAN], [3.1]]),
         ("day,T / ,K / 2024-01-01,300", {"columns": [1]}, [[300]]),
         ("t,v,n / s,V, / 1,2,3", {}, [[1, 2, 3]]),
+        ("t,v / (s),(V) / 1,2", {}, [[1, 2]]),
+        *(
+            (f"site,pb / {cell},mg/L / Oslo,1.5", {"columns": [1]}, [[1.5]])
+            for cell in ["", "-", "Units", "name"]
+        ),
+        ("site,pb / ,mg/L / A, / B,1.5", {"columns": [1]}, [[NAN], [1.5]]),
+        (",a,b / x,, / y,1,2", {}, [[NAN, NAN], [1, 2]]),
+        (",pb,pb / ,mean,std / n,1.5,0.7", {}, [[1.5, 0.7]]),
+        ("Samples,2 / ok,v / True,2", {}, [[1, 2]]),
+        ("##### / # Run 7 / ##### / 1 / ## Notes / 3", {}, [[1], [3]]),
+        ("##### / a / 1", {}, [[1]]),
+        ("1,2 / ##### / 3,4", {}, [[1, 2], [3, 4]]),
+        ("a / 1 / ##### / 3", {"missing_values": ["#####"]}, [[1], [NAN], [3]]),
+        ("Ann,1990 / Bob,1985", {"columns": [1]}, [[1990], [1985]]),
+        ("2024-01-01,2000 / 2024-01-02,2500", {"columns": [1]}, [[2000], [2500]]),
+        ("2019 / 100", {}, [[2019], [100]]),
         ("Na / 1 / Na", {}, [[1], [NAN]]),
         ("id,Na / s1,140", {"columns_by_name": ["Na"]}, [[140]]),
         ("id,NA / s1,140", {"columns_by_name": ["NA"]}, [[140]]),
@@ -273,6 +344,9 @@ TOA5 = (
         ("Na,K / 1,2", [], "Na,K", ""),
         ("TOA5,st / n,RH / RN,% / ,Avg / 1,2", ["TOA5,st", ",Avg"], "n,RH", "RN,%"),
         ("#,b / 1,2", [], "#,b", ""),
+        ("1st,2nd / 1,2", [], "1st,2nd", ""),
+        ("Sales / 2024-01,2024-02 / 1,2", ["Sales"], "2024-01,2024-02", ""),
+        (",2024-01-31,2024-02-29 / a,1,2", [], "2024-01-31,2024-02-29", ""),
         ("x-axis,1 / second,Volt / 1,2", [], "x-axis,1", "second,Volt"),
         ("Model,TDS / Length,2500 / t,CH1 / 1,2", ["Model,TDS", "Length,2500"], "t,CH1", ""),
         ("Unit,V, / Label,, / t,CH1 / 1,2", ["Unit,V", "Label"], "t,CH1", ""),

@@ -45,6 +45,19 @@ is_numbered (const GtDialect *dialect, GtSpanOfText words)
   return after > digits && after < words.end && *after == dialect->delimiter;
 }
 
+/* Whether the first cell of @line is the run of # that a spreadsheet shows for a number that is too
+ * wide. Between blanks, "## Notes" is a comment. */
+static gboolean
+starts_with_overflow (const GtDialect *dialect, GtSpanOfText line)
+{
+  const gchar *c = line.start;
+  gsize n_signs = 0;
+
+  for (; c < line.end && (*c == '#' || *c == ' '); c++)
+    n_signs += *c == '#';
+  return n_signs > 1 && (c == line.end || *c == dialect->delimiter);
+}
+
 gboolean
 gt_table_doubts_comment (const GtTable *self, const gchar *line)
 {
@@ -63,6 +76,13 @@ gt_table_doubts_comment (const GtTable *self, const gchar *line)
 
   row = uncomment (self, (GtSpanOfText){ line, end });
   is_among_rows = line > self->first_row || (self->header != NULL && self->header < self->data);
+  /* At the top, a run of # is a rule if it borders other comments or the header. */
+  if (starts_with_overflow (dialect, (GtSpanOfText){ line, end }) && row.n_cells >= self->end_column
+      && row.n_cells <= self->n_cells
+      && (is_among_rows
+          || (line == self->sample.start
+              && gt_next_line (end, dialect->text.end) == self->first_row)))
+    return TRUE;
   /* A first column that is read holds numbers, so only a line that is just like a row is in doubt.
    * Above the table, one such as "#gain,2" is a note. */
   if (gt_table_wants (self, 0))

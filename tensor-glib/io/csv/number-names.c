@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-#define FIRST_YEAR 1800
-#define LAST_YEAR 2200
-
 /* The numbers of a row, if all are whole. */
 typedef struct
 {
@@ -144,7 +141,7 @@ gboolean
 gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
 {
   gboolean has_fractions = FALSE, has_integers = FALSE, has_float_column = FALSE;
-  gboolean has_truths = FALSE, is_ordered, is_dense;
+  gboolean has_truths = FALSE, has_other_than_years = FALSE, is_ordered, is_dense;
   /* Text, or an empty corner above a column that is filled. */
   gboolean has_labels =
       below->has_text_columns || (first->first_filled == 1 && below->columns[0].n_numbers > 0);
@@ -161,6 +158,7 @@ gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
       const GtColumnSurvey *column = &below->columns[i];
 
       has_fractions |= column->n_numbers > column->n_integers;
+      has_other_than_years |= column->n_numbers > column->n_years;
       has_integers |= column->n_integers > 0;
       has_truths |= column->n_truths > 0 && column->n_numbers == 0;
       has_float_column |= column->n_numbers > 0 && column->n_integers == 0;
@@ -178,8 +176,12 @@ gt_row_may_be_names (const GtSurvey *below, const GtRow *first)
     return FALSE;
   if (series.counts)
     return has_float_column || has_labels || has_truths;
-  if (series.least >= FIRST_YEAR && series.greatest <= LAST_YEAR)
-    return series.n_numbers > 1 ? has_fractions || has_labels : has_float_column;
+  /* One year is a value in "Ann,1990" above "Bob,1985", and beside a date above dates. */
+  if (series.least >= GT_FIRST_YEAR && series.greatest <= GT_LAST_YEAR)
+    return series.n_numbers > 1 ? has_fractions || has_labels
+                                : has_float_column
+                                      || (below->has_text_columns && has_other_than_years
+                                          && !gt_row_has_label (below, first));
   if (series.n_numbers == 1 || !has_fractions)
     return FALSE;
 
@@ -203,4 +205,37 @@ gt_row_is_pandas_header (const GtSurvey *below, const GtRow *first)
   return first->first_filled == 1 && read_series (below, first, &series) && series.counts
          && series.n_numbers == first->n_cells - 1
          && (gt_survey_is_text (below, 0) || measure_index (below->table, first) > 0);
+}
+
+/* "2024-01", "2024-01-31" or "2nd". Unlike "25%" and "400nm", these are no amounts. */
+static gboolean
+is_period (const GtCell *cell)
+{
+  static const gchar *const endings[] = { "st", "nd", "rd", "th" };
+  guint64 number = 0;
+  const gchar *rest = gt_scan_digits (cell->start, cell->end, &number);
+  const gssize length = cell->end - rest;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (endings); i++)
+    if (rest > cell->start && length == 2 && memcmp (rest, endings[i], 2) == 0)
+      return TRUE;
+  if (number < GT_FIRST_YEAR || number > GT_LAST_YEAR || (length != 3 && length != 6))
+    return FALSE;
+  for (gssize i = 0; i < length; i++)
+    if (i % 3 == 0 ? rest[i] != '-' : !gt_is_digit (rest[i]))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+gt_row_is_periods (const GtSurvey *below, const GtRow *first)
+{
+  GtCursor cursor = { first->start, FALSE };
+  GtCell cell;
+
+  for (gint64 i = 0; gt_next_cell (&below->table->dialect, &cursor, &cell); i++)
+    if (i >= first->first_filled && i < first->end_filled
+        && (!is_period (&cell) || (i < GT_SURVEYED_COLUMNS && below->columns[i].n_words > 0)))
+      return FALSE;
+  return gt_row_count_filled (first) > 1 && !gt_row_has_repeats (below, first);
 }

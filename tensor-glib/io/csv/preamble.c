@@ -103,6 +103,18 @@ read_wording (const GtSurvey *survey, const GtRow *row)
 }
 
 gboolean
+gt_row_has_label (const GtSurvey *survey, const GtRow *row)
+{
+  return read_wording (survey, row).has_label;
+}
+
+gboolean
+gt_row_has_repeats (const GtSurvey *survey, const GtRow *row)
+{
+  return read_wording (survey, row).has_repeats;
+}
+
+gboolean
 gt_row_may_be_record (const GtSurvey *survey, const GtRow *row)
 {
   Wording wording = read_wording (survey, row);
@@ -157,23 +169,45 @@ starts_with_key (const GtTable *table, const GtRow *row)
          && (g_ascii_isupper (*cell.start) || cell.end - cell.start >= 5);
 }
 
+/* Whether the row has its numbers in columns of numbers, and its words in columns that have neither
+ * numbers nor dates. */
+static gboolean
+fits_columns (const GtSurvey *survey, const GtRow *row)
+{
+  const GtDialect *dialect = &survey->table->dialect;
+  GtCursor cursor = { row->start, FALSE };
+  GtCell cell;
+
+  for (gint i = 0; i < GT_SURVEYED_COLUMNS && gt_next_cell (dialect, &cursor, &cell); i++)
+    {
+      const GtColumnSurvey *column = &survey->columns[i];
+      GtCellKind kind = gt_cell_get_kind (&cell, dialect);
+
+      if (kind == GT_CELL_NUMBER
+              ? column->n_numbers == 0
+              : kind == GT_CELL_TEXT && column->n_numbers + column->n_truths + column->n_dates > 0)
+        return FALSE;
+    }
+  return TRUE;
+}
+
 /* For a row above the model that isn't text alone: whether it is data even if a header follows. */
 static gboolean
 is_record (const GtSurvey *survey, const GtRow *row, const GtRow *header, gboolean is_headed)
 {
   const GtTable *table = survey->table;
   gboolean is_as_wide = gt_row_is_as_wide (row, &survey->model);
+  gboolean is_like_model = survey->has_text_columns && row->first_kind == survey->model.first_kind
+                           && row->counts[GT_CELL_NUMBER] == survey->model.counts[GT_CELL_NUMBER];
 
   if (row->first_kind == GT_CELL_NUMBER
       && (row->counts[GT_CELL_NUMBER] > gt_row_count_words (row)
           || (is_as_wide && table->dialect.delimiter != GT_BLANKS
               && !gt_row_is_prose (survey, row))))
     return TRUE;
-  /* "Ann,1" above "Bob,2" may be a record, whatever stands between them. */
-  if (survey->has_text_columns
-      && row->counts[GT_CELL_NUMBER] == survey->model.counts[GT_CELL_NUMBER]
-      && row->counts[GT_CELL_NUMBER] > 0 && row->first_kind == survey->model.first_kind
-      && row->end_filled == survey->model.end_filled && !read_wording (survey, row).has_key)
+  /* "Ann,1" above "Bob,2" or "NA,2" may be a record, whatever stands between them. */
+  if (row->counts[GT_CELL_NUMBER] > 0 && row->end_filled == survey->model.end_filled
+      && (is_like_model || fits_columns (survey, row)) && !read_wording (survey, row).has_key)
     return TRUE;
   if (is_headed && has_chosen_numbers (table, row))
     return TRUE;
@@ -359,7 +393,7 @@ gt_pass_units (const GtSurvey *survey, GtTable *table, const GtRow *header)
   {
     if (!is_rule (table, &row))
       {
-        if (n_given > 0 ? n_passed == n_given : !gt_row_is_units (survey, &row))
+        if (n_given > 0 ? n_passed == n_given : !gt_row_is_surely_units (survey, &row))
           break;
         /* Between blanks, a row that leaves some out doesn't say which. */
         if (n_passed++ == 0

@@ -118,6 +118,42 @@ gt_row_is_units (const GtSurvey *survey, const GtRow *row)
   return has_sure_unit ? 3 * n_units >= n_words : n_units == n_words && !has_label;
 }
 
+/* One of the bits of GtColumnSurvey's initials. */
+static guint
+classify_initial (const GtCell *cell)
+{
+  gunichar initial = g_utf8_get_char_validated (cell->start, cell->end - cell->start);
+
+  return g_unichar_isupper (initial) ? 1 : g_unichar_islower (initial) ? 2 : 4;
+}
+
+gboolean
+gt_row_is_surely_units (const GtSurvey *survey, const GtRow *row)
+{
+  const GtDialect *dialect = &survey->table->dialect;
+  GtCursor cursor = { row->start, FALSE };
+  gboolean has_evidence = FALSE, is_past_labels = FALSE;
+  GtCell cell;
+
+  if (!gt_row_is_units (survey, row))
+    return FALSE;
+  for (gint64 i = 0; gt_next_cell (dialect, &cursor, &cell); i++)
+    if (!gt_survey_is_text (survey, i))
+      has_evidence |= gt_cell_is_unit (&cell) && !gt_cell_is_capital (&cell);
+    else if (!is_past_labels)
+      {
+        is_past_labels = TRUE;
+        /* A record would have a date here, and a row of units has none. */
+        if (survey->columns[i].n_dates == survey->columns[i].n_words
+            || gt_cell_is_unit_of_text (&cell))
+          has_evidence = TRUE;
+        else if (!gt_cell_is_empty (&cell) && !gt_cell_is_dash (&cell)
+                 && (survey->columns[i].initials & classify_initial (&cell)) != 0)
+          return FALSE;
+      }
+  return has_evidence;
+}
+
 /* Rows in a run that have both numbers and words: records with a column of text, or notes such as
  * "Samples,100". */
 typedef struct
@@ -223,8 +259,11 @@ survey_cell (GtSurvey *self, GtColumnSurvey *column, const GtCell *cell)
 
   if (kind == GT_CELL_NUMBER)
     {
+      gint64 integer = 0;
+
       column->n_numbers++;
-      column->n_integers += gt_cell_get_integer (cell, &(gint64){ 0 });
+      column->n_integers += gt_cell_get_integer (cell, &integer);
+      column->n_years += integer >= GT_FIRST_YEAR && integer <= GT_LAST_YEAR;
       column->n_quoted += cell->is_quoted;
       if (gt_cell_get_real (cell, dialect, &value))
         self->largest = MAX (self->largest, fabs (value));
@@ -237,6 +276,7 @@ survey_cell (GtSurvey *self, GtColumnSurvey *column, const GtCell *cell)
     {
       column->n_words++;
       column->n_dates += kind == GT_CELL_NEAR_NUMBER;
+      column->initials |= classify_initial (cell);
     }
 }
 

@@ -5,6 +5,9 @@
 
 #include "io/csv/table.h"
 
+#define GT_FIRST_YEAR 1800
+#define GT_LAST_YEAR 2200
+
 typedef struct
 {
   /* NULL for no row. */
@@ -27,12 +30,16 @@ typedef struct
   gint n_numbers;
   /* The numbers that are written with digits alone. */
   gint n_integers;
+  /* The integers that may be years. */
+  gint n_years;
   /* The numbers that are in quotes, and the cells that say true or false. */
   gint n_quoted;
   gint n_truths;
   /* Cells that are neither numbers nor placeholders for them, and those of them that are like dates. */
   gint n_words;
   gint n_dates;
+  /* A bit for each kind of character that those words start with: capitals, small letters, others. */
+  guint initials;
 } GtColumnSurvey;
 
 typedef struct
@@ -82,7 +89,16 @@ gboolean gt_cell_is_truth (const GtCell *self, const GtDialect *dialect);
 
 /* A sentence that its commas have cut into cells. */
 gboolean gt_row_is_prose (const GtSurvey *survey, const GtRow *row);
+
+/* Whether its words are known as units; and whether, besides, it can't be a record. */
 gboolean gt_row_is_units (const GtSurvey *survey, const GtRow *row);
+gboolean gt_row_is_surely_units (const GtSurvey *survey, const GtRow *row);
+
+/* Whether a cell is like those of its column of text: a date above dates, or S1 above S2. */
+gboolean gt_row_has_label (const GtSurvey *survey, const GtRow *row);
+
+/* Whether two neighbouring cells are the same. */
+gboolean gt_row_has_repeats (const GtSurvey *survey, const GtRow *row);
 
 /* Finds the header, and moves the table's data past it and what stands above it. */
 GtPreamble gt_pass_preamble (const GtSurvey *survey, GtTable *table);
@@ -93,10 +109,11 @@ void gt_pass_units (const GtSurvey *survey, GtTable *table, const GtRow *header)
 /* Whether a row that has been taken for the header may as well be a record without numbers. */
 gboolean gt_row_may_be_record (const GtSurvey *survey, const GtRow *row);
 
-/* These two take a survey of the rows below @first, the first row of a table with no header. They
+/* These take a survey of the rows below @first, the first row of a table with no header. They
  * tell whether its numbers may name the columns, and whether they surely do. */
 gboolean gt_row_may_be_names (const GtSurvey *below, const GtRow *first);
 gboolean gt_row_is_pandas_header (const GtSurvey *below, const GtRow *first);
+gboolean gt_row_is_periods (const GtSurvey *below, const GtRow *first);
 
 static inline gint64
 gt_row_count_words (const GtRow *row)

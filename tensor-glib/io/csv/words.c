@@ -125,6 +125,25 @@ gt_cell_is_statistic (const GtCell *self)
          && is_listed_noun (" smp avg tot min max std wvc ", self->start, length);
 }
 
+gboolean
+gt_cell_is_unit_of_text (const GtCell *self)
+{
+  gsize length = self->end - self->start - (!gt_cell_is_empty (self) && self->end[-1] == ':');
+
+  return length <= MAX_WORD_LENGTH
+         && is_listed_noun (" unit unitless text string ", self->start, length);
+}
+
+gboolean
+gt_cell_is_capital (const GtCell *self)
+{
+  const gchar *c = self->start;
+
+  if (self->end - c == 3 && (*c == '(' || *c == '['))
+    return g_ascii_isupper (c[1]);
+  return self->end - c == 1 && g_ascii_isupper (*c);
+}
+
 /* One factor of a unit, with its power: "km", "s^-2", "m³". */
 static gboolean
 is_factor (const gchar *start, const gchar *end)

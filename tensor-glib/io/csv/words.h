@@ -23,3 +23,10 @@ gboolean gt_cell_is_total (const GtCell *self);
 
 /* What a logger writes below a unit to say how it took the values, such as Smp or Avg. */
 gboolean gt_cell_is_statistic (const GtCell *self);
+
+/* One capital letter, in brackets or not. It may be a unit, a grade, or the code for a value that is
+ * withheld, as "(D)" is. */
+gboolean gt_cell_is_capital (const GtCell *self);
+
+/* What a row of units has over a column of text, such as "Units" or "text". */
+gboolean gt_cell_is_unit_of_text (const GtCell *self);
