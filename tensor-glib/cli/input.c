@@ -157,7 +157,7 @@ open_first_columns (const gchar *path, guint width, GTensorFileOptions *options,
 {
   /* The library looks for labels no further down. */
   const guint64 n_rows = 1000, most = gtensor_file_options_get_max_rows (options);
-  g_autofree guint *places = NULL;
+  guint *places;
 
   if (!check_room (2 * sizeof *places * width, 0, error))
     return NULL;
@@ -166,6 +166,7 @@ open_first_columns (const gchar *path, guint width, GTensorFileOptions *options,
     places[i] = i;
   progress_unfollow (options);
   gtensor_file_options_set_columns (options, places, width);
+  g_free (places);
   gtensor_file_options_set_cell_type (options, gtensor_data_type_from_name ("c128", NULL));
   gtensor_file_options_set_max_rows (options, most > 0 ? MIN (most, n_rows) : n_rows);
   return gtensor_reader_open (path, options, NULL, error);

@@ -12,6 +12,7 @@ sources += files(
   'csv/faults.c',
   'csv/heading.c',
   'csv/layout.c',
+  'csv/levels.c',
   'csv/names.c',
   'csv/number-names.c',
   'csv/preamble.c',

@@ -149,6 +149,9 @@ def check(text, values, **choices):
                 ("of,pb,pb / kind,a,b", "site,, / n,1.5,0.7", [1, 2], 3, 1),
                 (",,pb,pb / ,,mean,std", "site,day,, / n,Mon,1.5,0.7", [2, 3], 3, 1),
                 (",pb,pb / year,2020,2021", "site,, / n,1.5,0.7", [], 2, 2),
+                (",pb,cd / year,2020,2020", "site,, / n,1.5,0.7", [], 2, 2),
+                ("kind,a,a / dose,0.5,2.5", "site,, / n,1.5,0.7", [1, 2], 2, 2),
+                (",pb,pb / k,1,2", "site,, / 7,1.5,0.7", [1, 2], 2, 2),
                 (",pb,pb / year,2020,2021", "n,1.5,0.7", [], 2, 1),
             ]
         ),
@@ -233,6 +236,8 @@ def test_what_could_be_either_is_refused_and_an_option_settles_it(text, columns,
             for cell in ["", "-", "Units", "name"]
         ),
         ("site,pb / ,mg/L / A, / B,1.5", {"columns": [1]}, [[NAN], [1.5]]),
+        (",a,b / x,1.0,2.0 / y,,", {}, [[1, 2], [NAN, NAN]]),
+        ("id,a / x,1 / y, / z,2.5", {"columns": [1]}, [[1], [NAN], [2.5]]),
         (",a,b / x,, / y,1,2", {}, [[NAN, NAN], [1, 2]]),
         (",pb,pb / ,mean,std / n,1.5,0.7", {}, [[1.5, 0.7]]),
         ("Samples,2 / ok,v / True,2", {}, [[1, 2]]),

@@ -247,37 +247,6 @@ check_unread_cells (GtCall *call, const GtSurvey *survey, const GtRow *first)
   return TRUE;
 }
 
-/* pandas writes a row for each level of its columns' names, and then one for the index's name:
- *
- *   ,pb,pb        ,pb,pb
- *   ,mean,std     year,2020,2021
- *   site,,        site,,
- *
- * "site,," may as well be a record with no values, and "year,2020,2021" one with values. */
-static gboolean
-check_levels (GtCall *call, const GtSurvey *survey, const GtRow *header, const GtRow *first)
-{
-  const GtTable *table = survey->table;
-  gboolean is_doubtful = header->end == first->start && header->first_filled > 0
-                         && table->dialect.settings->unit_rows == 0 && gt_survey_is_text (survey, 0)
-                         && gt_row_has_repeats (survey, header);
-
-  if (gt_row_is_text (first) && first->end_filled < header->end_filled)
-    GT_FOR_EACH_ROW (row, table, table->sample.start, MIN (first->start, table->sample.end))
-    {
-      is_doubtful |= gt_skip_to_row (&table->dialect, row.end, first->start) < first->start
-                     && row.end_filled == header->end_filled
-                     && first->end_filled <= MAX (row.first_filled, 1)
-                     && (row.first_filled > 0 || gt_row_has_repeats (survey, &row));
-    }
-  return !is_doubtful
-         || gt_fail (call, FORMAT,
-                     "%s: the row is ambiguous: it may be a record, or part of a header of several "
-                     "rows; set the option unit_rows to pass over it, or the option header_row to "
-                     "present to read it",
-                     GT_PLACE (&table->dialect, first->start, 0));
-}
-
 /* Between blanks, the #1 of "2.5 3 #1" may be a comment or a cell. It is in doubt if all rows would
  * be as wide with it, unless a header names just the cells before it. */
 static gboolean
@@ -375,8 +344,12 @@ gt_table_find_layout (GtCall *call, GtTable *self)
   self->starts_with_number = survey.columns[0].n_numbers > 0 && survey.columns[0].n_words == 0;
   self->is_first_row_text = self->header != NULL && gt_row_is_text (&first);
   if (top.header.start != NULL && choice == GTENSOR_HEADER_ROW_AUTO
-      && !check_levels (call, &survey, &top.header, &first))
-    return FALSE;
+      && gt_row_may_be_level (&survey, &top.header, &first))
+    return gt_fail (call, FORMAT,
+                    "%s: the row is ambiguous: it may be a record, or part of a header of several "
+                    "rows; set the option unit_rows to pass over it, or the option header_row to "
+                    "present to read it",
+                    GT_PLACE (dialect, first.start, 0));
   if (!gt_table_choose_by_name (call, self))
     return FALSE;
   if (self->chosen == NULL || choice == GTENSOR_HEADER_ROW_ABSENT || first.start != self->first_row)

@@ -109,6 +109,9 @@ void gt_pass_units (const GtSurvey *survey, GtTable *table, const GtRow *header)
 /* Whether a row that has been taken for the header may as well be a record without numbers. */
 gboolean gt_row_may_be_record (const GtSurvey *survey, const GtRow *row);
 
+/* Whether @first, which is to be the first row of data, may as well be a lower row of the header. */
+gboolean gt_row_may_be_level (const GtSurvey *survey, const GtRow *header, const GtRow *first);
+
 /* These take a survey of the rows below @first, the first row of a table with no header. They
  * tell whether its numbers may name the columns, and whether they surely do. */
 gboolean gt_row_may_be_names (const GtSurvey *below, const GtRow *first);
