@@ -177,7 +177,8 @@ settle_first_row (GtCall *call, GtSurvey *survey, GtTable *table, const GtRow *a
   gt_survey_columns (survey, first.end);
   is_padded = gt_row_is_text (above) && above->n_cells == first.n_cells && first.first_filled == 0;
   if (choice == GTENSOR_HEADER_ROW_PRESENT || survey->model.start == NULL
-      || is_named_in_options (table, &first) || gt_row_is_pandas_header (survey, &first))
+      || is_named_in_options (table, &first) || gt_row_is_pandas_header (survey, &first)
+      || gt_row_is_periods (survey, &first))
     *header = first;
   else if (gt_row_may_be_names (survey, &first))
     return refuse_top_row (call, table, &first, 0);
@@ -342,6 +343,13 @@ gt_table_find_layout (GtCall *call, GtTable *self)
     }
   self->starts_with_number = survey.columns[0].n_numbers > 0 && survey.columns[0].n_words == 0;
   self->is_first_row_text = self->header != NULL && gt_row_is_text (&first);
+  if (top.header.start != NULL && choice == GTENSOR_HEADER_ROW_AUTO
+      && gt_row_may_be_level (&survey, &top.header, &first))
+    return gt_fail (call, FORMAT,
+                    "%s: the row is ambiguous: it may be a record, or part of a header of several "
+                    "rows; set the option unit_rows to pass over it, or the option header_row to "
+                    "present to read it",
+                    GT_PLACE (dialect, first.start, 0));
   if (!gt_table_choose_by_name (call, self))
     return FALSE;
   if (self->chosen == NULL || choice == GTENSOR_HEADER_ROW_ABSENT || first.start != self->first_row)
