@@ -226,6 +226,7 @@ read_gif (Header *self)
     else
       at++;
   self->found.has_several_frames = n_frames > 1;
+  self->found.has_trailer = at < self->size && self->bytes[at] == ';';
 }
 
 static void
@@ -364,6 +365,9 @@ gt_image_is_whole (const gchar *type, const guint8 *bytes, gint64 size)
 {
   const guint8 *scan = NULL;
 
+  /* An animation that is cut after a frame looks whole but for this, and glycin takes it. */
+  if (strcmp (type, "gif") == 0)
+    return gt_image_read_header (type, bytes, size).has_trailer;
   if (strcmp (type, "bmp") == 0)
     return gt_get_little_endian (bytes + 2, 4) <= (guint64) size;
   if (strcmp (type, "webp") == 0)

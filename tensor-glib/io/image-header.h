@@ -29,6 +29,8 @@ typedef struct
   gint colour_size;
   /* For GIF: the byte whose lowest bit makes a colour transparent, or 0. */
   gint64 transparency_offset;
+  /* For GIF: the byte that ends the file follows its one frame. */
+  gboolean has_trailer;
 } GtImageHeader;
 
 /* GdkPixbuf's name for the format of a file that starts so, or NULL. */
