@@ -3,6 +3,8 @@
 
 import GTensor from 'gi://GTensor?version=1.0';
 
+import {findShape} from './nested-arrays.js';
+
 const {IntegerDataType, Operation, Tensor} = GTensor;
 
 const ALWAYS = ['counts', 'index', 'indices', 'range'];
@@ -14,13 +16,6 @@ const BITWISE = new Set(Operation.list_names().filter(name => name.startsWith('b
 
 function holdsIntegers(tensor) {
     return tensor instanceof Tensor && tensor.get_value_data_type() instanceof IntegerDataType;
-}
-
-function rankOf(value) {
-    let rank = 0;
-    for (let item = value; Array.isArray(item) && rank <= GTensor.MAX_DIMENSIONS; item = item[0])
-        rank++;
-    return rank;
 }
 
 // `values` are all of the call's arguments, not yet converted.
@@ -40,7 +35,7 @@ export function takesIntegers(caller, parameter, receiver, values) {
         return BITWISE.has(values[0]) || holdsIntegers(values[2]);
     // Labels have an axis less than the scores, and probabilities don't.
     case 'cross_entropy':
-        return rankOf(values[0]) < receiver.get_n_dimensions();
+        return findShape(values[0]).length < receiver.get_n_dimensions();
     default:
         return false;
     }

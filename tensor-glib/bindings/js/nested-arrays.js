@@ -14,7 +14,7 @@ export function isRow(item) {
     return Array.isArray(item) || isTypedArray(item);
 }
 
-function findShape(data) {
+export function findShape(data) {
     const shape = [];
     for (let item = data; isRow(item); item = item[0]) {
         if (shape.length === GTensor.MAX_DIMENSIONS) {

@@ -52,8 +52,8 @@ def _named(x: Tensor, names: Names | None) -> Tensor:
 def _exact(number: Any) -> Any:
     """A scalar with every digit of an integer of up to 64 bits."""
     number = number.item() if isinstance(number, Tensor) else number
-    fits = isinstance(number, numbers.Integral) and -(2**63) <= int(number) < 2**64
-    return as_operand(int(number) if fits else float(number)).to_scalar()
+    plain = int(number) if isinstance(number, numbers.Integral) else float(number)
+    return as_operand(plain).to_scalar()
 
 
 def _recorded_fill(filled: Tensor, value: Operand) -> Tensor:
