@@ -87,6 +87,7 @@ config.set('HAVE_SYSINFO', cc.has_header_symbol('sys/sysinfo.h', 'sysinfo'))
 config.set10('USES_LAPACK', uses_lapack)
 
 sources = []
+subdir('runtime')
 subdir('core')
 subdir('ir')
 subdir('backends/cpu')

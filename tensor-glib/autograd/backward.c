@@ -3,12 +3,12 @@
 #include "autograd/backward.h"
 
 #include "autograd/total.h"
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 #include "core/scope.h"
-#include "ops/copy.h"
-#include "ops/literal.h"
-#include "ops/transfer.h"
-#include "ops/views.h"
+#include "ops/data/copy.h"
+#include "ops/data/literal.h"
+#include "ops/data/transfer.h"
+#include "ops/views/views.h"
 
 typedef struct
 {

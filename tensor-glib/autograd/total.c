@@ -1,15 +1,15 @@
 #include "autograd/total.h"
 
 #include "autograd/backward.h"
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 #include "core/scope.h"
-#include "ops/allocate.h"
-#include "ops/apply.h"
-#include "ops/copy.h"
-#include "ops/literal.h"
-#include "ops/reduce.h"
-#include "ops/reshape.h"
-#include "ops/views.h"
+#include "ops/data/allocate.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/data/literal.h"
+#include "ops/reduce/reduce.h"
+#include "ops/views/reshape.h"
+#include "ops/views/views.h"
 
 /* What gt_place_rule needs: for each piece its values, its offsets or NULL, and its pick. */
 struct _GtPlacings

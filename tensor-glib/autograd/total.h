@@ -4,7 +4,7 @@
  * are in no scope, since a user's rule may close the one that the pass began in. A half
  * type's is added up in f32, and rounded once by gt_total_finish(). */
 
-#include "autograd/piece.h"
+#include "ops/indexing/piece.h"
 
 typedef struct _GtPlacings GtPlacings;
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/array.h"
-#include "core/call.h"
+#include "runtime/call.h"
 #include "core/operations.h"
 #include "core/scalar.h"
 #include "core/window.h"
@@ -78,7 +78,7 @@ typedef struct
                       GtAxes axes,
                       gdouble correction);
 
-  /* The result points into @formula, which ir/formula.h defines. */
+  /* The result points into @formula, which ir/typed-graph.h defines. */
   GtPlan *(*compile) (GtCall *call, const GtFormula *formula);
 
   /* Sets element i of the 1-d @out to @start + i * @step, computed in their one type: i64, f64

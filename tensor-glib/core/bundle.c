@@ -1,8 +1,8 @@
 #include "core/bundle.h"
 
-#include "core/hash.h"
-#include "core/headroom.h"
-#include "core/quote.h"
+#include "runtime/hash.h"
+#include "runtime/headroom.h"
+#include "runtime/quote.h"
 
 /**
  * SECTION:gtensor-bundle

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/array.h"
-#include "core/call.h"
+#include "runtime/call.h"
 
 /* The axes of a tensor that is about to be made, built up on the stack. Only the first @rank
  * entries are ever set or read. Names are borrowed, and NULL where an axis has none. */

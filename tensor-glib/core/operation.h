@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/call.h"
+#include "runtime/call.h"
 #include "core/operations.h"
 
 gboolean gt_look_up_operation (const gchar *name, GtOp *op);

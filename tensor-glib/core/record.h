@@ -8,7 +8,7 @@
 
 #include "core/rule-token.h"
 #include "core/tensor.h"
-#include "core/walk.h"
+#include "runtime/walk.h"
 
 /* What a rule is given. Tensors here have no dimension names, unless the rule keeps them. */
 typedef struct

@@ -1,7 +1,7 @@
 #include "core/rule-token.h"
 
 #include "core/record.h"
-#include "core/walk.h"
+#include "runtime/walk.h"
 
 struct _GtRuleToken
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/call.h"
+#include "runtime/call.h"
 #include "core/data-type.h"
 
 #include <complex.h>

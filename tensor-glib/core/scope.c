@@ -1,7 +1,7 @@
 #include "core/scope.h"
 
-#include "core/cancellation.h"
-#include "core/lock.h"
+#include "runtime/cancellation.h"
+#include "runtime/lock.h"
 #include "core/record.h"
 
 /**

@@ -1,6 +1,6 @@
 #include "core/storage.h"
 
-#include "core/walk.h"
+#include "runtime/walk.h"
 
 #include <tensor-glib/gtensor-runtime.h>
 

@@ -2,9 +2,9 @@
 
 #include "core/tensor.h"
 
-#include "core/arguments.h"
-#include "core/cancellation.h"
-#include "core/headroom.h"
+#include "runtime/arguments.h"
+#include "runtime/cancellation.h"
+#include "runtime/headroom.h"
 #include "core/record.h"
 #include "core/scope.h"
 

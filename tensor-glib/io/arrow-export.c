@@ -1,8 +1,8 @@
 #include "io/arrow-abi.h"
 #include "io/arrow-extension.h"
 #include "io/arrow-types.h"
-#include "ops/allocate.h"
-#include "ops/copy.h"
+#include "ops/data/allocate.h"
+#include "ops/data/copy.h"
 
 #include <tensor-glib/gtensor-arrow.h>
 

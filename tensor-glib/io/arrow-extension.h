@@ -2,7 +2,7 @@
 
 /* The JSON that describes an item of the extension type arrow.fixed_shape_tensor. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 #include "core/types.h"
 
 /* The shape and names are in the order of memory. The permutation gives the place in that order of

@@ -1,7 +1,7 @@
 #include "io/catalog.h"
 
-#include "core/hash.h"
-#include "core/worker.h"
+#include "runtime/hash.h"
+#include "runtime/worker.h"
 #include "io/room.h"
 
 #include <string.h>

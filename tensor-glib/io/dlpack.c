@@ -1,5 +1,5 @@
 #include "io/dlpack-abi.h"
-#include "ops/copy.h"
+#include "ops/data/copy.h"
 
 #include <tensor-glib/gtensor-dlpack.h>
 

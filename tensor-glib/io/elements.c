@@ -2,8 +2,8 @@
 
 #include "backends/cpu/allocator.h"
 #include "core/scope.h"
-#include "ops/copy.h"
-#include "ops/views.h"
+#include "ops/data/copy.h"
+#include "ops/views/views.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "io/file-options.h"
 
-#include "core/hash.h"
+#include "runtime/hash.h"
 
 /**
  * SECTION:gtensor-file-options

@@ -1,6 +1,6 @@
 #include "io/glycin.h"
 
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 
 #include <dlfcn.h>
 #include <unistd.h>

@@ -3,8 +3,8 @@
 #include "io/image-codecs.h"
 
 #include "core/scope.h"
-#include "ops/copy.h"
-#include "ops/views.h"
+#include "ops/data/copy.h"
+#include "ops/views/views.h"
 
 /* A pixel of more bytes than this counts as several in the two rules below. */
 #define BYTES_PER_PIXEL 4

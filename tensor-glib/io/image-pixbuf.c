@@ -6,10 +6,10 @@
 
 #ifdef HAVE_GDK_PIXBUF
 
-#include "core/worker.h"
+#include "runtime/worker.h"
 #include "io/glycin.h"
-#include "ops/copy.h"
-#include "ops/views.h"
+#include "ops/data/copy.h"
+#include "ops/views/views.h"
 
 #include <gio/gio.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 
 #include "io/format.h"
 #include "io/image-codecs.h"
-#include "ops/copy.h"
-#include "ops/named-order.h"
-#include "ops/views.h"
+#include "ops/data/copy.h"
+#include "ops/views/named-order.h"
+#include "ops/views/views.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "io/inflater.h"
 #include "io/room.h"
 #include "io/shards.h"
-#include "ops/copy.h"
+#include "ops/data/copy.h"
 
 static GtSource *
 content_of (const GtInputFile *self)

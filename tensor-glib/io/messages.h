@@ -2,7 +2,7 @@
 
 /* Naming files, and what is in them, in messages. */
 
-#include "core/quote.h"
+#include "runtime/quote.h"
 
 /* Reports @code, a value of errno, as a G_IO_ERROR or as NO_MEMORY. @action is such as "read". */
 gboolean gt_fail_with_errno (GtCall *call, gint code, const gchar *action);

@@ -1,7 +1,7 @@
 #include "io/open-files.h"
 
-#include "backends/cpu/platform-files.h"
-#include "core/lock.h"
+#include "runtime/platform-files.h"
+#include "runtime/lock.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
 #include "io/temp-file.h"

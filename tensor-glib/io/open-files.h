@@ -6,7 +6,7 @@
  * rename gives them that for nothing. Before a file is overwritten in place, they are moved onto a
  * copy of it, and that is what this list is for. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 #include "core/storage.h"
 
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 #include "io/overwrite.h"
 
-#include "backends/cpu/platform-files.h"
-#include "core/worker.h"
+#include "runtime/platform-files.h"
+#include "runtime/worker.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
 #include "io/open-files.h"

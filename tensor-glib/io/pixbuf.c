@@ -1,10 +1,10 @@
 #include "io/pixbuf.h"
 
 #include "backends/cpu/allocator.h"
-#include "ops/copy.h"
-#include "ops/named-order.h"
-#include "ops/transfer.h"
-#include "ops/views.h"
+#include "ops/data/copy.h"
+#include "ops/views/named-order.h"
+#include "ops/data/transfer.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-pixbuf.h>
 

@@ -1,6 +1,6 @@
 #include "io/progress.h"
 
-#include "core/worker.h"
+#include "runtime/worker.h"
 
 /* Often enough for a progress bar, and too seldom to flood a main loop. */
 #define BYTES_PER_SIGNAL ((gint64) 2 << 20)

@@ -2,7 +2,7 @@
 
 /* Counts the bytes of one load or save, and emits GTensorFileOptions::progress. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 
 #include <tensor-glib/gtensor-file-options.h>
 

@@ -1,8 +1,8 @@
 #include "io/reader.h"
 
 #include "core/scope.h"
-#include "core/task.h"
-#include "core/worker.h"
+#include "runtime/task.h"
+#include "runtime/worker.h"
 #include "io/input.h"
 #include "io/room.h"
 

@@ -6,8 +6,8 @@
 
 #include "io/replacement.h"
 
-#include "backends/cpu/platform-files.h"
-#include "backends/cpu/pool.h"
+#include "runtime/platform-files.h"
+#include "runtime/pool.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
 #include "io/overwrite.h"

@@ -2,7 +2,7 @@
 
 /* A new local file that takes the place of another once it is complete, or not at all. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 
 /* Which saves wait for the disk. */
 typedef enum

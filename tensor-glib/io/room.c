@@ -1,6 +1,6 @@
 #include "io/room.h"
 
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 
 /* What an item's records count as. It is far more than they take, except on a thread for which
  * glibc could make no heap, where each takes a page. */

@@ -3,7 +3,7 @@
 /* A file decides how many names and records there are, and how long, while GLib aborts if it can't
  * allocate one. So every loop over a file's items asks here first. These look for cancellation too. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 
 /* To be called before an item that takes a few small records and @size bytes more, and that may
  * make the tables of the @n_items before it grow. Most calls cost next to nothing. */

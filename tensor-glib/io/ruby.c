@@ -7,7 +7,7 @@
  * These functions are exported for the Ruby layer, which is installed with the library. They are no
  * part of the API. */
 
-#include "core/lock.h"
+#include "runtime/lock.h"
 
 #include <glib-object.h>
 #include <tensor-glib/gtensor-version.h>

@@ -1,7 +1,7 @@
 #include "io/saving.h"
 
 #include "io/room.h"
-#include "ops/transfer.h"
+#include "ops/data/transfer.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 /* What the parsers of text headers share. Each function first passes over white space, and those
  * that fail say where in the header they stood. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 
 #define GT_MAX_HEADER_DEPTH 32
 

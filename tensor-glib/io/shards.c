@@ -1,6 +1,6 @@
 #include "io/shards.h"
 
-#include "core/hash.h"
+#include "runtime/hash.h"
 #include "io/json.h"
 #include "io/room.h"
 

@@ -1,9 +1,9 @@
 #include "io/source.h"
 
 #include "backends/cpu/allocator.h"
-#include "backends/cpu/platform.h"
-#include "backends/cpu/pool.h"
-#include "core/headroom.h"
+#include "runtime/platform.h"
+#include "runtime/pool.h"
+#include "runtime/headroom.h"
 #include "io/descriptors.h"
 #include "io/inflater.h"
 #include "io/messages.h"

@@ -1,6 +1,6 @@
 #include "io/streams.h"
 
-#include "core/worker.h"
+#include "runtime/worker.h"
 #include "io/messages.h"
 
 #include <errno.h>

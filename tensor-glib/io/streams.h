@@ -4,7 +4,7 @@
  * blocked read, but an interrupt function has to be asked, so these wait in short turns. Only a
  * stream that can't be polled and has no file descriptor may block for as long as one read takes. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 
 #include <gio/gio.h>
 

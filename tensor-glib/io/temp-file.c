@@ -3,8 +3,8 @@
 
 #include "io/temp-file.h"
 
-#include "backends/cpu/platform-files.h"
-#include "core/worker.h"
+#include "runtime/platform-files.h"
+#include "runtime/worker.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
 

@@ -3,7 +3,7 @@
 /* A temporary file, which is deleted unless its owner moves it away. On Linux it has no name until
  * it is given one, so a process that is killed leaves nothing behind. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 
 typedef struct
 {

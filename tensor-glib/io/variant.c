@@ -1,6 +1,6 @@
 #include "backends/cpu/allocator.h"
 #include "io/elements.h"
-#include "ops/transfer.h"
+#include "ops/data/transfer.h"
 
 #include <tensor-glib/gtensor-variant.h>
 

@@ -1,7 +1,7 @@
 #include "io/whole-file.h"
 
 #include "core/scope.h"
-#include "core/task.h"
+#include "runtime/task.h"
 #include "io/input.h"
 #include "io/room.h"
 #include "io/saving.h"

@@ -1,6 +1,6 @@
 /* Expressions made by calls. */
 
-#include "core/arguments.h"
+#include "runtime/arguments.h"
 #include "core/layout.h"
 #include "ir/expression.h"
 #include "ir/vocabulary.h"

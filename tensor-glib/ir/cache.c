@@ -1,7 +1,7 @@
 #include "ir/cache.h"
 
-#include "core/hash.h"
-#include "core/lock.h"
+#include "runtime/hash.h"
+#include "runtime/lock.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 /* Infers types, shapes and names by the rules of eager calls, and so turns a graph into a formula. */
 
 #include "core/promotion.h"
-#include "ir/formula.h"
+#include "ir/typed-graph.h"
 #include "ir/graph.h"
 
 /* What is known of a node. */

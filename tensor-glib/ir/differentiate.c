@@ -2,7 +2,7 @@
 
 #include "ir/differentiate.h"
 
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 #include "core/reduction.h"
 #include "ir/cache.h"
 #include "ir/check.h"

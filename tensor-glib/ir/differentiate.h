@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/formula.h"
+#include "ir/typed-graph.h"
 
 /* The index for an input whose gradient is not wanted, or that the formula never reads. */
 #define GT_NO_SOURCE G_MAXUINT

@@ -1,7 +1,7 @@
 #include "ir/expression.h"
 
-#include "core/headroom.h"
-#include "core/walk.h"
+#include "runtime/headroom.h"
+#include "runtime/walk.h"
 #include "ir/text.h"
 
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 #include "ir/graph.h"
 
-#include "core/hash.h"
-#include "core/walk.h"
+#include "runtime/hash.h"
+#include "runtime/walk.h"
 #include "ir/cache.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/formula.h"
+#include "ir/typed-graph.h"
 
 /* The result of @op on single elements of the types of @signature, from the CPU's kernel. */
 GtElement

@@ -5,7 +5,6 @@ sources += files(
   'differentiate.c',
   'explain.c',
   'expression.c',
-  'formula.c',
   'graph.c',
   'interpret.c',
   'lexer.c',
@@ -32,6 +31,7 @@ sources += files(
   'simplify.c',
   'specialize.c',
   'statistics.c',
+  'typed-graph.c',
   'vocabulary.c',
   'workspace.c',
 )

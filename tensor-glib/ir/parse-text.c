@@ -1,7 +1,7 @@
 /* The text of a whole expression: its assignments, and then its outputs. */
 
-#include "core/hash.h"
-#include "core/headroom.h"
+#include "runtime/hash.h"
+#include "runtime/headroom.h"
 #include "ir/cache.h"
 #include "ir/message.h"
 #include "ir/parse.h"

@@ -3,7 +3,7 @@
 
 #include "ir/parse.h"
 
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 #include "ir/message.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"

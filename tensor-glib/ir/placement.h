@@ -2,7 +2,7 @@
 
 /* The first half of scheduling: which values are kept in memory, and which belong to the band. */
 
-#include "ir/formula.h"
+#include "ir/typed-graph.h"
 
 typedef struct
 {

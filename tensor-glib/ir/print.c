@@ -1,7 +1,7 @@
 /* A graph as text that parses back to an equal one, and as Graphviz. */
 
 #include "core/decimal.h"
-#include "core/hash.h"
+#include "runtime/hash.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"
 

@@ -1,6 +1,6 @@
 #include "ir/schedule.h"
 
-#include "core/walk.h"
+#include "runtime/walk.h"
 #include "ir/placement.h"
 
 #define NO_BUFFER G_MAXUINT

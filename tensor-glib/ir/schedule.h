@@ -6,7 +6,7 @@
  * Where the last passes all treat each row by itself, as in a softmax, they form a band: a back
  * end runs all of them on a few rows before it moves on, and what they keep is as small as that. */
 
-#include "ir/formula.h"
+#include "ir/typed-graph.h"
 
 /* The most that a band keeps for one row, in bytes. */
 #define GT_MAX_BAND_ROW_SIZE ((gint64) 448 << 10)

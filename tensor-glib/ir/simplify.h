@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/formula.h"
+#include "ir/typed-graph.h"
 
 /* A cheaper value that gives the very results of @model, or NULL if none is known. */
 GtValue *gt_simplify (GtFormula *formula, const GtValue *model);

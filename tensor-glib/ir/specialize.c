@@ -6,7 +6,7 @@
 
 #include "ir/specialize.h"
 
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 #include "ir/cache.h"
 #include "ir/interpret.h"
 

@@ -1,7 +1,7 @@
 #include "ir/vocabulary.h"
 
-#include "core/arguments.h"
-#include "core/hash.h"
+#include "runtime/arguments.h"
+#include "runtime/hash.h"
 #include "core/operation.h"
 #include "ir/message.h"
 

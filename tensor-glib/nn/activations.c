@@ -1,7 +1,7 @@
 #include "core/math/normal-tail.h"
 #include "nn/checks.h"
 #include "nn/recipe.h"
-#include "ops/allocate.h"
+#include "ops/data/allocate.h"
 
 #include <tensor-glib/gtensor-activations.h>
 

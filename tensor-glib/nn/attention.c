@@ -2,13 +2,13 @@
 #include "nn/dropout.h"
 #include "nn/recipe.h"
 #include "nn/softmax.h"
-#include "ops/apply.h"
-#include "ops/copy.h"
-#include "ops/literal.h"
-#include "ops/matmul.h"
-#include "ops/range.h"
-#include "ops/reshape.h"
-#include "ops/views.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/data/literal.h"
+#include "ops/products/matmul.h"
+#include "ops/create/range.h"
+#include "ops/views/reshape.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-layers.h>
 

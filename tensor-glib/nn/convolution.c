@@ -1,8 +1,8 @@
 #include "nn/checks.h"
 #include "nn/filter.h"
-#include "ops/apply.h"
-#include "ops/copy.h"
-#include "ops/views.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-convolution.h>
 

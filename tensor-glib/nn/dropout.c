@@ -2,8 +2,8 @@
 
 #include "nn/checks.h"
 #include "nn/recipe.h"
-#include "ops/apply.h"
-#include "ops/literal.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/literal.h"
 
 #include <tensor-glib/gtensor-layers.h>
 

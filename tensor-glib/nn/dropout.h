@@ -1,5 +1,5 @@
 #pragma once
 
-#include "ops/generator.h"
+#include "ops/create/generator.h"
 
 GTensor *gt_dropout (GtCall *call, GTensor *self, gdouble probability, GtDraw *draw);

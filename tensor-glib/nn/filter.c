@@ -6,13 +6,13 @@
 #include "nn/filter.h"
 
 #include "core/record.h"
-#include "ops/allocate.h"
-#include "ops/apply.h"
-#include "ops/copy.h"
-#include "ops/matmul.h"
-#include "ops/reduce.h"
-#include "ops/reshape.h"
-#include "ops/views.h"
+#include "ops/data/allocate.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/products/matmul.h"
+#include "ops/reduce/reduce.h"
+#include "ops/views/reshape.h"
+#include "ops/views/views.h"
 
 /* The gradient of small filters is summed in parts, which threads can share. */
 #define MAX_PARTS 32

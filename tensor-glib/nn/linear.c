@@ -1,11 +1,11 @@
 #include "core/record.h"
 #include "nn/checks.h"
-#include "ops/apply.h"
-#include "ops/copy.h"
-#include "ops/indexing.h"
-#include "ops/matmul.h"
-#include "ops/reshape.h"
-#include "ops/views.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/indexing/indexing.h"
+#include "ops/products/matmul.h"
+#include "ops/views/reshape.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-layers.h>
 

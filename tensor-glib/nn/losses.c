@@ -1,14 +1,14 @@
-#include "core/arguments.h"
+#include "runtime/arguments.h"
 #include "core/record.h"
 #include "nn/checks.h"
 #include "nn/recipe.h"
 #include "nn/softmax.h"
-#include "ops/apply.h"
-#include "ops/data.h"
-#include "ops/indexing.h"
-#include "ops/literal.h"
-#include "ops/range.h"
-#include "ops/views.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/data.h"
+#include "ops/indexing/indexing.h"
+#include "ops/data/literal.h"
+#include "ops/create/range.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-losses.h>
 

@@ -2,12 +2,12 @@
 #include "core/reduction.h"
 #include "nn/checks.h"
 #include "nn/recipe.h"
-#include "ops/allocate.h"
-#include "ops/apply.h"
-#include "ops/literal.h"
-#include "ops/named-order.h"
-#include "ops/reduce.h"
-#include "ops/views.h"
+#include "ops/data/allocate.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/literal.h"
+#include "ops/views/named-order.h"
+#include "ops/reduce/reduce.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-normalization.h>
 

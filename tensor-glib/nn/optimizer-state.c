@@ -1,14 +1,14 @@
 /* An optimiser's state as a bundle, and back. */
 
 #include "core/bundle.h"
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 #include "core/record.h"
 #include "nn/checks.h"
 #include "nn/optimizer.h"
-#include "ops/copy.h"
-#include "ops/data.h"
-#include "ops/literal.h"
-#include "ops/transfer.h"
+#include "ops/data/copy.h"
+#include "ops/data/data.h"
+#include "ops/data/literal.h"
+#include "ops/data/transfer.h"
 
 #define RATE_KEY "optimizer.learning_rate"
 #define METHOD_KEY "optimizer.method"

@@ -1,16 +1,16 @@
 #include "nn/optimizer.h"
 
-#include "core/arguments.h"
-#include "core/headroom.h"
+#include "runtime/arguments.h"
+#include "runtime/headroom.h"
 #include "core/record.h"
 #include "core/scope.h"
 #include "ir/cache.h"
 #include "ir/graph.h"
 #include "nn/checks.h"
 #include "nn/recipe.h"
-#include "ops/allocate.h"
-#include "ops/copy.h"
-#include "ops/literal.h"
+#include "ops/data/allocate.h"
+#include "ops/data/copy.h"
+#include "ops/data/literal.h"
 
 #include <stdlib.h>
 #include <tensor-glib/gtensor-autograd.h>

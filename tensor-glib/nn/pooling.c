@@ -1,13 +1,13 @@
 #include "core/rules.h"
 #include "nn/filter.h"
-#include "ops/allocate.h"
-#include "ops/apply.h"
-#include "ops/copy.h"
-#include "ops/formula.h"
-#include "ops/range.h"
-#include "ops/reduce.h"
-#include "ops/reshape.h"
-#include "ops/views.h"
+#include "ops/data/allocate.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/evaluate/formula.h"
+#include "ops/create/range.h"
+#include "ops/reduce/reduce.h"
+#include "ops/views/reshape.h"
+#include "ops/views/views.h"
 
 #include <math.h>
 #include <tensor-glib/gtensor-convolution.h>

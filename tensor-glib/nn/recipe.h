@@ -13,7 +13,7 @@
  *   TOTAL(x)   is a loss's mean or sum, or the losses themselves
  *   BROADCAST  is, in a derivative, the options of a sum back to the shape of its input */
 
-#include "ops/formula.h"
+#include "ops/evaluate/formula.h"
 
 #define GT_MAX_DERIVATIVES 3
 #define GT_MAX_READS 4

@@ -1,11 +1,11 @@
 #include "core/record.h"
 #include "nn/windows.h"
-#include "ops/copy.h"
-#include "ops/formula.h"
-#include "ops/indexing.h"
-#include "ops/literal.h"
-#include "ops/range.h"
-#include "ops/views.h"
+#include "ops/data/copy.h"
+#include "ops/evaluate/formula.h"
+#include "ops/indexing/indexing.h"
+#include "ops/data/literal.h"
+#include "ops/create/range.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-convolution.h>
 

@@ -2,9 +2,9 @@
 
 #include "nn/checks.h"
 #include "nn/recipe.h"
-#include "ops/allocate.h"
-#include "ops/copy.h"
-#include "ops/literal.h"
+#include "ops/data/allocate.h"
+#include "ops/data/copy.h"
+#include "ops/data/literal.h"
 
 #include <tensor-glib/gtensor-activations.h>
 

@@ -1,11 +1,11 @@
 #include "nn/windows.h"
 
 #include "nn/checks.h"
-#include "ops/allocate.h"
-#include "ops/named-order.h"
-#include "ops/pad.h"
-#include "ops/reshape.h"
-#include "ops/views.h"
+#include "ops/data/allocate.h"
+#include "ops/views/named-order.h"
+#include "ops/arrange/pad.h"
+#include "ops/views/reshape.h"
+#include "ops/views/views.h"
 
 #define CHUNK_ELEMENTS (1 << 22)
 

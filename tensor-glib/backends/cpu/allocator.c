@@ -3,11 +3,11 @@
 
 #include "backends/cpu/allocator.h"
 
-#include "backends/cpu/platform.h"
-#include "backends/cpu/pool.h"
+#include "runtime/platform.h"
+#include "runtime/pool.h"
 #include "core/device.h"
-#include "core/headroom.h"
-#include "core/lock.h"
+#include "runtime/headroom.h"
+#include "runtime/lock.h"
 #include "ir/cache.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/call.h"
+#include "runtime/call.h"
 #include "core/storage.h"
 
 #define GT_ALIGNMENT 64

@@ -1,6 +1,6 @@
 #include "backends/cpu/dispatch.h"
 
-#include "backends/cpu/platform.h"
+#include "runtime/platform.h"
 #include "config.h"
 
 #include <pthread.h>

@@ -13,7 +13,7 @@
 
 #include "backends/cpu/matching.h"
 #include "backends/cpu/modular.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 #include <complex.h>
 #include <float.h>

@@ -6,7 +6,7 @@
 #include "backends/cpu/elimination.h"
 #include "backends/cpu/lapack.h"
 #include "backends/cpu/lu.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 #include <stdatomic.h>
 

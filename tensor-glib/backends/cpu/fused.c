@@ -4,7 +4,7 @@
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/planner.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 /* A thread's unit of work, in additions on bytes, and its bounds in elements. */
 #define TILE_COST ((gint64) 1 << 20)

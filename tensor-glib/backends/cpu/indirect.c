@@ -4,7 +4,7 @@
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
 #include "backends/cpu/planner.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 #include <string.h>
 

@@ -10,7 +10,7 @@
 #include "backends/cpu/lapacke.h"
 #include "backends/cpu/matrix.h"
 #include "backends/cpu/modular.h"
-#include "core/worker.h"
+#include "runtime/worker.h"
 
 #include <float.h>
 #include <gio/gio.h>

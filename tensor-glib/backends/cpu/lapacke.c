@@ -5,8 +5,8 @@
 #include "backends/cpu/lapacke.h"
 
 #include "config.h"
-#include "core/headroom.h"
-#include "core/library.h"
+#include "runtime/headroom.h"
+#include "runtime/library.h"
 
 #include <pthread.h>
 #include <signal.h>

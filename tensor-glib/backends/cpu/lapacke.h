@@ -3,7 +3,7 @@
 /* LAPACKE, which is loaded on first use: a BLAS takes tens of megabytes, and starts threads. Only
  * its `_work` functions are used, which allocate nothing, and its integers have 32 bits. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 #include "core/types.h"
 
 /* The first argument of most routines. */

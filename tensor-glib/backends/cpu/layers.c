@@ -1,8 +1,8 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
-#include "backends/cpu/platform.h"
-#include "backends/cpu/pool.h"
+#include "runtime/platform.h"
+#include "runtime/pool.h"
 
 typedef struct
 {

@@ -5,7 +5,7 @@
 #include "backends/cpu/lu.h"
 
 #include "backends/cpu/matmul.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 typedef struct
 {

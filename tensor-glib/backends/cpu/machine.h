@@ -3,7 +3,7 @@
 /* Runs a routine over tiles, block by block, on one thread. */
 
 #include "backends/cpu/allocator.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 #include "backends/cpu/routine.h"
 #include "backends/cpu/stage.h"
 

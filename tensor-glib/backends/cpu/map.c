@@ -4,8 +4,8 @@
 #include "backends/cpu/backend.h"
 #include "backends/cpu/pieces.h"
 #include "backends/cpu/planner.h"
-#include "backends/cpu/platform.h"
-#include "backends/cpu/pool.h"
+#include "runtime/platform.h"
+#include "runtime/pool.h"
 #include "backends/cpu/stage.h"
 
 /* A thread's unit of work, in bytes of the widest operand. */

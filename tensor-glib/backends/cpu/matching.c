@@ -15,7 +15,7 @@
 
 #include "backends/cpu/matching.h"
 
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/matmul.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/planner.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 #include <stdatomic.h>
 #include <tensor-glib/gtensor-runtime.h>

@@ -2,8 +2,8 @@
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/fused.h"
-#include "backends/cpu/platform.h"
-#include "backends/cpu/pool.h"
+#include "runtime/platform.h"
+#include "runtime/pool.h"
 #include "ir/workspace.h"
 
 /* The elements of the widest pass that a band takes at once. What it reads, keeps and writes of so

@@ -1,5 +1,5 @@
 #include "backends/cpu/backend.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 #include "backends/cpu/stage.h"
 
 #define BLOCK_LENGTH (GT_STAGE_SIZE / GT_MAX_ITEM_SIZE)

@@ -2,7 +2,7 @@
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 #include "core/wide.h"
 
 #define BLOCK_COUNTERS ((gint64) 32 * GT_PHILOX_BATCH)

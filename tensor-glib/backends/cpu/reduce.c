@@ -7,7 +7,7 @@
 #include "backends/cpu/backend.h"
 #include "backends/cpu/fused.h"
 #include "backends/cpu/planner.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 #include "backends/cpu/retry.h"
 #include "backends/cpu/stage.h"
 #include "backends/cpu/wide-product.h"

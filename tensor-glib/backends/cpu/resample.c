@@ -5,7 +5,7 @@
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
 #include "backends/cpu/kernels/window.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 #include <math.h>
 

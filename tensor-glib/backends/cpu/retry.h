@@ -11,7 +11,7 @@
  *   2^600 times that of the elements times 2^-600.
  * - A product runs the kernels of wide-product.h, which keep the exponent apart. */
 
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 #include "backends/cpu/stage.h"
 
 #include <fenv.h>

@@ -4,7 +4,7 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/planner.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 #include "backends/cpu/retry.h"
 #include "backends/cpu/stage.h"
 #include "backends/cpu/wide-product.h"

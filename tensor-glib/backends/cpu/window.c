@@ -11,7 +11,7 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 
 #include <math.h>
 #include <string.h>

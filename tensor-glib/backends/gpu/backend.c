@@ -1,7 +1,7 @@
 #include "backends/gpu/backend.h"
 
 #include "backends/gpu/memory.h"
-#include "ir/formula.h"
+#include "ir/typed-graph.h"
 
 static GtStorage *
 allocate (GtCall *call, GTensorDevice *device, gint64 size, gboolean zeroed)

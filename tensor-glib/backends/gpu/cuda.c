@@ -4,7 +4,7 @@
 #include "backends/gpu/cuda-abi.h"
 #include "backends/gpu/driver.h"
 #include "backends/gpu/emit.h"
-#include "core/library.h"
+#include "runtime/library.h"
 
 #include <string.h>
 

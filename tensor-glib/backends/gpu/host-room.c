@@ -1,6 +1,6 @@
 #include "backends/gpu/host-room.h"
 
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 
 #include <sys/resource.h>
 

@@ -3,7 +3,7 @@
 /* An OpenCL driver and its compiler run inside the process, and abort or crash if the host refuses
  * them memory. So under `ulimit -v` or `ulimit -d` the room for each step is checked beforehand. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 
 /* Whether the process has such a cap. */
 gboolean gt_host_is_capped (void);

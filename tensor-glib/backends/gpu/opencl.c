@@ -2,7 +2,7 @@
 #include "backends/gpu/emit.h"
 #include "backends/gpu/host-room.h"
 #include "backends/gpu/opencl-abi.h"
-#include "core/library.h"
+#include "runtime/library.h"
 
 #include <string.h>
 #include <unistd.h>

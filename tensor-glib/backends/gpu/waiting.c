@@ -1,10 +1,10 @@
 /* No driver can interrupt a wait for its queue. So each GPU has a thread that does the waiting, and
  * a caller waits for that thread's reply, which it can stop doing at any time. Waits are too
- * frequent and too short for core/worker.h, which starts a thread for each. */
+ * frequent and too short for runtime/worker.h, which starts a thread for each. */
 
 #include "backends/gpu/waiting.h"
 
-#include "core/worker.h"
+#include "runtime/worker.h"
 
 /* The waiter and the caller each hold a reference. */
 typedef struct

@@ -1,6 +1,6 @@
 /* Tables of numbers as text. doc/csv.md gives the rules. */
 
-#include "core/worker.h"
+#include "runtime/worker.h"
 #include "io/csv/table.h"
 #include "io/csv/write.h"
 #include "io/room.h"

@@ -1,6 +1,6 @@
 #include "io/csv/encoding.h"
 
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 #include "io/csv/cells.h"
 #include "io/messages.h"
 

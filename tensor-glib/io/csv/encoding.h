@@ -2,7 +2,7 @@
 
 /* From a file's bytes to UTF-8. */
 
-#include "core/call.h"
+#include "runtime/call.h"
 
 typedef struct
 {

@@ -1,6 +1,6 @@
 /* The text above a table's numbers, as strings: its titles, names and units. */
 
-#include "core/hash.h"
+#include "runtime/hash.h"
 #include "io/csv/names.h"
 #include "io/csv/table.h"
 #include "io/room.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/call.h"
+#include "runtime/call.h"
 
 #include <tensor-glib/gtensor-csv-options.h>
 

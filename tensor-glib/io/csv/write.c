@@ -1,6 +1,6 @@
 #include "io/csv/write.h"
 
-#include "backends/cpu/pool.h"
+#include "runtime/pool.h"
 #include "core/decimal.h"
 #include "io/csv/table.h"
 #include "io/room.h"

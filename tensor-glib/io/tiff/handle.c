@@ -2,7 +2,7 @@
 
 #ifdef HAVE_LIBTIFF
 
-#include "core/quote.h"
+#include "runtime/quote.h"
 
 #include <errno.h>
 #include <stdio.h>

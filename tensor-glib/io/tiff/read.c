@@ -6,7 +6,7 @@
 
 #ifdef HAVE_LIBTIFF
 
-#include "core/worker.h"
+#include "runtime/worker.h"
 
 #include <errno.h>
 #include <string.h>

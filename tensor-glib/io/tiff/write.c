@@ -9,7 +9,7 @@
 
 #include "io/elements.h"
 #include "io/room.h"
-#include "ops/views.h"
+#include "ops/views/views.h"
 
 #include <errno.h>
 #include <string.h>

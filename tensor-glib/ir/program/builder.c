@@ -1,4 +1,4 @@
-#include "core/arguments.h"
+#include "runtime/arguments.h"
 #include "ir/expression.h"
 #include "ir/program/listing.h"
 #include "ir/program/object.h"

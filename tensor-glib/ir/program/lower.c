@@ -2,7 +2,7 @@
 
 #include "ir/program/lower.h"
 
-#include "core/hash.h"
+#include "runtime/hash.h"
 #include "ir/program/declarations.h"
 
 static gboolean lower_block (GtLowering *self, const GPtrArray *block);

@@ -1,6 +1,6 @@
 #include "ir/program/object.h"
 
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 #include "ir/lexer.h"
 #include "ir/program/listing.h"
 

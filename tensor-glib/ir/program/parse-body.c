@@ -1,6 +1,6 @@
 /* Statements and blocks. After a fault, reading goes on at the next line. */
 
-#include "core/headroom.h"
+#include "runtime/headroom.h"
 #include "ir/program/declarations.h"
 #include "ir/vocabulary.h"
 

@@ -1,6 +1,6 @@
 /* A listing as text that parses back to one which prints the same. */
 
-#include "core/hash.h"
+#include "runtime/hash.h"
 #include "ir/program/declarations.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"

@@ -1,6 +1,6 @@
 /* The expressions that only a program can compute, made by calls. */
 
-#include "core/arguments.h"
+#include "runtime/arguments.h"
 #include "ir/expression.h"
 #include "ir/program/listing.h"
 #include "ir/vocabulary.h"

@@ -1,0 +1,307 @@
+#include "ir/typed-graph.h"
+
+#include "runtime/hash.h"
+#include "core/reduction.h"
+#include "runtime/walk.h"
+#include "ir/cache.h"
+#include "ir/simplify.h"
+
+#include <string.h>
+
+static guint
+hash_shape (gconstpointer data)
+{
+  const GtShape *shape = data;
+
+  return gt_hash_bytes (0, shape->lengths, shape->rank * sizeof (gint64));
+}
+
+static gboolean
+shapes_equal (gconstpointer first, gconstpointer second)
+{
+  const GtShape *a = first;
+  const GtShape *b = second;
+
+  return a->rank == b->rank
+         && (a->rank == 0 || memcmp (a->lengths, b->lengths, a->rank * sizeof (gint64)) == 0);
+}
+
+/* What follows the index has no padding, and so is compared as bytes. */
+#define TAIL(value) ((const gchar *) (value) + offsetof (GtValue, shape))
+#define TAIL_SIZE (offsetof (GtValue, constant) + sizeof (GtElement) - offsetof (GtValue, shape))
+
+static guint
+hash_value (gconstpointer data)
+{
+  const GtValue *value = data;
+
+  return gt_hash_bytes (((guint) value->code * GT_N_TYPES + value->type) * 8 + value->kind,
+                        TAIL (value), TAIL_SIZE);
+}
+
+static gboolean
+values_equal (gconstpointer first, gconstpointer second)
+{
+  const GtValue *a = first;
+  const GtValue *b = second;
+
+  return a->kind == b->kind && a->code == b->code && a->type == b->type
+         && memcmp (TAIL (a), TAIL (b), TAIL_SIZE) == 0;
+}
+
+static void
+clear_output (gpointer data)
+{
+  g_free (((GtOutput *) data)->names);
+}
+
+GtFormula *
+gt_formula_new (guint n_inputs, gboolean optimises)
+{
+  GtFormula *self = g_atomic_rc_box_new0 (GtFormula);
+
+  self->serial = gt_next_serial ();
+  self->optimises = optimises;
+  self->n_inputs = n_inputs;
+  self->values = g_ptr_array_new_with_free_func (g_free);
+  self->outputs = g_array_new (FALSE, FALSE, sizeof (GtOutput));
+  g_array_set_clear_func (self->outputs, clear_output);
+  self->shapes = g_hash_table_new_full (hash_shape, shapes_equal, g_free, NULL);
+  self->known = g_hash_table_new (hash_value, values_equal);
+  return self;
+}
+
+GtFormula *
+gt_formula_ref (GtFormula *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_formula (gpointer data)
+{
+  GtFormula *self = data;
+
+  for (gint i = 0; i < GT_N_BACKENDS; i++)
+    if (self->plans[i] != NULL)
+      self->plans[i]->free (self->plans[i]);
+  g_clear_pointer (&self->known, g_hash_table_unref);
+  g_array_unref (self->outputs);
+  g_ptr_array_unref (self->values);
+  g_hash_table_unref (self->shapes);
+}
+
+void
+gt_formula_unref (GtFormula *self)
+{
+  g_atomic_rc_box_release_full (self, clear_formula);
+}
+
+const GtShape *
+gt_formula_shape (GtFormula *self, const gint64 *lengths, gint rank)
+{
+  GtShape *shape =
+      g_hash_table_lookup (self->shapes, &(GtShape){ .rank = rank, .lengths = lengths });
+  gint64 *own;
+
+  if (shape != NULL)
+    return shape;
+  shape = g_malloc (sizeof *shape + rank * sizeof *lengths);
+  own = (gint64 *) (shape + 1);
+  for (gint axis = 0; axis < rank; axis++)
+    own[axis] = lengths[axis];
+  *shape = (GtShape){ rank, gt_product (lengths, rank), own };
+  g_hash_table_add (self->shapes, shape);
+  return shape;
+}
+
+GtValue *
+gt_formula_add (GtFormula *self, GtValue model)
+{
+  GtValue *value = self->optimises ? g_hash_table_lookup (self->known, &model) : NULL;
+
+  if (value == NULL && self->optimises)
+    value = gt_simplify (self, &model);
+  if (value != NULL)
+    return value;
+
+  value = g_memdup2 (&model, sizeof model);
+  value->index = self->values->len;
+  g_ptr_array_add (self->values, value);
+  if (self->optimises)
+    g_hash_table_add (self->known, value);
+  return value;
+}
+
+/* An initialiser would leave all but the first member of the union unset. */
+static GtValue
+model_for (GtValueKind kind, gint code, GtType type, const GtShape *shape, GtValue *operand)
+{
+  GtValue model = { kind, code, type, .shape = shape, .operands = { operand } };
+
+  memset (&model.constant, 0, sizeof model.constant);
+  return model;
+}
+
+GtValue *
+gt_formula_input (GtFormula *self, guint position, GtType type, const GtShape *shape)
+{
+  return gt_formula_add (self, model_for (GT_VALUE_INPUT, (gint) position, type, shape, NULL));
+}
+
+GtValue *
+gt_formula_constant (GtFormula *self, GTensorScalar value, GtType type)
+{
+  GtValue model = model_for (GT_VALUE_CONSTANT, 0, type, gt_formula_shape (self, NULL, 0), NULL);
+
+  gt_scalar_store (&value, type, &model.constant);
+  return gt_formula_add (self, model);
+}
+
+GtValue *
+gt_formula_apply (GtFormula *self, GtOp op, GtType type, GtValue *const *operands)
+{
+  GtValue model = model_for (GT_VALUE_APPLY, op, type, NULL, NULL);
+  GtDimensions dimensions[GT_MAX_ARITY];
+  GtLayout layout;
+
+  for (gint i = 0; i < gt_operations[op].arity; i++)
+    {
+      model.operands[i] = operands[i];
+      dimensions[i] = gt_shape_dimensions (operands[i]->shape);
+    }
+  gt_broadcast (GT_CALL ("", NULL), dimensions, gt_operations[op].arity, &layout);
+  model.shape = gt_formula_shape (self, layout.shape, layout.rank);
+  return gt_formula_add (self, model);
+}
+
+GtValue *
+gt_formula_cast (GtFormula *self, GtValue *value, GtType type)
+{
+  if (value->type == type)
+    return value;
+  if (value->kind == GT_VALUE_CONSTANT)
+    return gt_formula_constant (self, gt_scalar_load (value->type, &value->constant), type);
+  return gt_formula_add (self, model_for (GT_VALUE_CAST, 0, type, value->shape, value));
+}
+
+GtValue *
+gt_formula_reduce (GtFormula *self,
+                   GtReduction reduction,
+                   GtType type,
+                   GtValue *value,
+                   GtAxes axes,
+                   GtAxes dropped)
+{
+  GtValue model = model_for (GT_VALUE_REDUCE, reduction, type, NULL, value);
+  GtLayout layout;
+
+  model.axes = axes & GT_FIRST_AXES (value->shape->rank);
+  model.dropped = dropped & model.axes;
+  gt_reduce_dimensions (gt_shape_dimensions (value->shape), model.axes, model.dropped, &layout);
+  model.shape = gt_formula_shape (self, layout.shape, layout.rank);
+  return gt_formula_add (self, model);
+}
+
+GtValue *
+gt_formula_expand (GtFormula *self, GtValue *value, GtAxes inserted, const GtShape *shape)
+{
+  GtValue model = model_for (GT_VALUE_EXPAND, 0, value->type, shape, value);
+
+  /* Broadcasting adds leading axes by itself. */
+  model.axes = (inserted & (inserted + 1)) == 0 ? 0 : inserted;
+  return model.axes == 0 && shape == value->shape ? value : gt_formula_add (self, model);
+}
+
+/* One block holds the list and its strings. */
+static gchar **
+copy_names (const gchar *const *names, gint rank)
+{
+  gsize size = rank * sizeof (gchar *);
+  gchar **copies;
+  gchar *text;
+
+  for (gint axis = 0; axis < rank; axis++)
+    size += names[axis] != NULL ? strlen (names[axis]) + 1 : 0;
+  copies = g_malloc0 (size);
+  text = (gchar *) (copies + rank);
+  for (gint axis = 0; axis < rank; axis++)
+    if (names[axis] != NULL)
+      {
+        copies[axis] = text;
+        text = g_stpcpy (text, names[axis]) + 1;
+      }
+  return copies;
+}
+
+void
+gt_formula_add_output (GtFormula *self,
+                       GtValue *value,
+                       const gchar *const *names,
+                       gboolean is_literal)
+{
+  gint rank = value->shape->rank;
+  GtOutput output = { value, names != NULL && rank > 0 ? copy_names (names, rank) : NULL,
+                      is_literal };
+
+  g_array_append_val (self->outputs, output);
+}
+
+static gpointer
+get_operand (gconstpointer value, guint i, gpointer data)
+{
+  return ((const GtValue *) value)->operands[i];
+}
+
+GtFormula *
+gt_formula_finish (GtFormula *self)
+{
+  g_autoptr (GPtrArray) dead = self->values;
+  g_autoptr (GPtrArray) roots = g_ptr_array_new ();
+
+  g_clear_pointer (&self->known, g_hash_table_unref);
+  for (guint i = 0; i < self->outputs->len; i++)
+    g_ptr_array_add (roots, gt_formula_output (self, i)->value);
+  self->values = gt_postorder (roots->pdata, roots->len, get_operand, NULL);
+  g_ptr_array_set_free_func (self->values, g_free);
+  for (guint index = 0; index < self->values->len; index++)
+    {
+      dead->pdata[gt_formula_value (self, index)->index] = NULL;
+      gt_formula_value (self, index)->index = index;
+    }
+  return self;
+}
+
+gsize
+gt_formula_cost (const GtFormula *self)
+{
+  return 3 * sizeof (GtValue) * (self->values->len + self->outputs->len)
+         + GT_MAX_RANK * sizeof (gint64) * g_hash_table_size (self->shapes);
+}
+
+GtArray
+gt_expand_array (const GtArray *array, GtAxes inserted, const GtShape *shape, gint64 *strides)
+{
+  gint first = shape->rank - array->rank - __builtin_popcountll (inserted);
+
+  for (gint axis = 0, own = 0; axis < shape->rank; axis++)
+    if (axis < first || (inserted & GT_AXIS (axis - first)))
+      strides[axis] = 0;
+    else
+      strides[axis] = gt_array_broadcast_stride (array, array->rank, own++);
+  return (
+      GtArray){ array->storage, array->offset, array->type, shape->rank, shape->lengths, strides };
+}
+
+GtArray
+gt_packed_array (GtStorage *storage, GtType type, const GtShape *shape, gint64 *strides)
+{
+  gint64 stride = gt_type_size (type);
+
+  for (gint axis = shape->rank - 1; axis >= 0; axis--)
+    {
+      strides[axis] = stride;
+      stride *= shape->lengths[axis];
+    }
+  return (GtArray){ storage, 0, type, shape->rank, shape->lengths, strides };
+}

@@ -1,0 +1,75 @@
+#include "ops/arrange/triangle.h"
+
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/data/literal.h"
+#include "ops/create/range.h"
+
+#include <tensor-glib/gtensor-arrange.h>
+
+GTensor *
+gt_triangle (GtCall *call, GTensor *self, GtOp comparison, gint64 offset)
+{
+  g_autoptr (GTensor) zero = gt_literal (GT_BOOLEAN_VALUE (FALSE));
+  g_autoptr (GTensor) is_kept = NULL;
+  const gint64 *shape;
+  GtLayout layout;
+
+  if (!gt_check_matrices (call, self))
+    return NULL;
+  if (gt_array_size (&self->array) == 0)
+    return gt_astype (call, self, self->array.type);
+  shape = self->array.shape + self->array.rank - 2;
+
+  /* One flag for each diagonal, seen as a matrix. */
+  is_kept = gt_ramp (call, self->device, GT_I64, shape[0] - 1 + shape[1], GT_INT64 (1 - shape[0]),
+                     GT_INT64 (1));
+  gt_replace (&is_kept, gt_with_value (call, comparison, is_kept, GT_INT64 (offset)));
+  if (is_kept == NULL)
+    return NULL;
+  gt_layout_init (&layout, shape[0] - 1);
+  gt_layout_append (&layout, shape[0], -1, NULL);
+  gt_layout_append (&layout, shape[1], 1, NULL);
+  gt_replace (&is_kept, gt_tensor_view (is_kept, &layout));
+  return gt_ternary (call, GT_OP_where, is_kept, self, zero);
+}
+
+/**
+ * gtensor_tril:
+ * @self: a #GTensor
+ * @offset: the highest diagonal to keep: 0 for the main one, positive for one above it
+ * @error: return location for a #GError, or %NULL
+ *
+ * Keeps the lower triangle of each matrix in the last two axes.
+ *
+ * Returns: (transfer full): a copy with zeros above that, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_tril (GTensor *self, gint64 offset, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_triangle (GT_CALL ("tril", error), self, GT_OP_le, offset);
+}
+
+/**
+ * gtensor_triu:
+ * @self: a #GTensor
+ * @offset: the lowest diagonal to keep: 0 for the main one, positive for one above it
+ * @error: return location for a #GError, or %NULL
+ *
+ * Keeps the upper triangle of each matrix in the last two axes.
+ *
+ * Returns: (transfer full): a copy with zeros below that, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_triu (GTensor *self, gint64 offset, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_triangle (GT_CALL ("triu", error), self, GT_OP_ge, offset);
+}

@@ -1,0 +1,403 @@
+#include "ops/data/allocate.h"
+#include "ops/data/copy.h"
+#include "ops/views/views.h"
+
+#include <tensor-glib/gtensor-create.h>
+
+/**
+ * SECTION:gtensor-create
+ * @title: Creating tensors
+ * @short_description: Constants, ranges and literals
+ *
+ * Every tensor made here is mutable, except the literals.
+ *
+ * A plain number becomes an operand as a literal: an immutable 0-d tensor that takes the type of
+ * the tensor beside it, if it is of the same kind or a lower one. So an f32 tensor times
+ * `gtensor_literal_double (0.5)` is f32. An integer literal that the type can't hold is an error,
+ * except in a comparison, which is exact.
+ */
+
+static GTensor *
+allocate_shape (GtCall *call,
+                GTensorDevice *device,
+                GTensorDataType *data_type,
+                const gint64 *shape,
+                gsize n_dimensions,
+                gboolean zeroed)
+{
+  GtLayout layout;
+
+  if (!gt_layout_init_shape (call, &layout, shape, n_dimensions))
+    return NULL;
+  return gt_tensor_allocate (call, device, gt_type_of (data_type), &layout, zeroed);
+}
+
+static GTensor *
+filled (GtCall *call, GTensor *tensor, const GTensorScalar *value)
+{
+  gt_fill (call, tensor, value);
+  return gt_finish (call, tensor);
+}
+
+static GtType
+type_or_own (GTensor *self, GTensorDataType *data_type)
+{
+  return data_type != NULL ? gt_type_of (data_type) : self->array.type;
+}
+
+/**
+ * gtensor_empty:
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes a row-major tensor whose elements are left as the memory happened to be.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_empty (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensions, GError **error)
+{
+  return gtensor_device_empty (gtensor_device_get_cpu (), data_type, shape, n_dimensions, error);
+}
+
+/**
+ * gtensor_device_empty:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_empty(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_empty (GTensorDevice *self,
+                      GTensorDataType *data_type,
+                      const gint64 *shape,
+                      gsize n_dimensions,
+                      GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
+
+  return allocate_shape (GT_CALL ("empty", error), gt_device_of (self), data_type, shape,
+                         n_dimensions, FALSE);
+}
+
+/**
+ * gtensor_zeros:
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes a row-major tensor of zeros.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_zeros (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensions, GError **error)
+{
+  return gtensor_device_zeros (gtensor_device_get_cpu (), data_type, shape, n_dimensions, error);
+}
+
+/**
+ * gtensor_device_zeros:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_zeros(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_zeros (GTensorDevice *self,
+                      GTensorDataType *data_type,
+                      const gint64 *shape,
+                      gsize n_dimensions,
+                      GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
+
+  return allocate_shape (GT_CALL ("zeros", error), gt_device_of (self), data_type, shape,
+                         n_dimensions, TRUE);
+}
+
+/**
+ * gtensor_ones:
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes a row-major tensor of ones.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_ones (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensions, GError **error)
+{
+  return gtensor_device_ones (gtensor_device_get_cpu (), data_type, shape, n_dimensions, error);
+}
+
+/**
+ * gtensor_device_ones:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_ones(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_ones (GTensorDevice *self,
+                     GTensorDataType *data_type,
+                     const gint64 *shape,
+                     gsize n_dimensions,
+                     GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
+
+  GtCall *call = GT_CALL ("ones", error);
+
+  return filled (call,
+                 allocate_shape (call, gt_device_of (self), data_type, shape, n_dimensions, FALSE),
+                 &GT_INT64 (1));
+}
+
+/**
+ * gtensor_full:
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @value: the value of every element, converted as gtensor_fill() does
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes a row-major tensor of one value.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_full (GTensorDataType *data_type,
+              const gint64 *shape,
+              gsize n_dimensions,
+              const GTensorScalar *value,
+              GError **error)
+{
+  return gtensor_device_full (gtensor_device_get_cpu (), data_type, shape, n_dimensions, value,
+                              error);
+}
+
+/**
+ * gtensor_device_full:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @value: the value of every element, converted as gtensor_fill() does
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_full(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_full (GTensorDevice *self,
+                     GTensorDataType *data_type,
+                     const gint64 *shape,
+                     gsize n_dimensions,
+                     const GTensorScalar *value,
+                     GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
+  g_return_val_if_fail (value != NULL, NULL);
+
+  GtCall *call = GT_CALL ("full", error);
+
+  return filled (call,
+                 allocate_shape (call, gt_device_of (self), data_type, shape, n_dimensions, FALSE),
+                 value);
+}
+
+/**
+ * gtensor_empty_like:
+ * @self: a #GTensor
+ * @data_type: (nullable): the element type, or %NULL for that of @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_empty(), with the shape, names, memory order and device of @self.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_empty_like (GTensor *self, GTensorDataType *data_type, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), NULL);
+
+  return gt_allocate_like (GT_CALL ("empty_like", error), self, type_or_own (self, data_type));
+}
+
+/**
+ * gtensor_zeros_like:
+ * @self: a #GTensor
+ * @data_type: (nullable): the element type, or %NULL for that of @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_zeros(), with the shape, names, memory order and device of @self.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_zeros_like (GTensor *self, GTensorDataType *data_type, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), NULL);
+
+  return gt_zeros_like (GT_CALL ("zeros_like", error), self, type_or_own (self, data_type));
+}
+
+/**
+ * gtensor_ones_like:
+ * @self: a #GTensor
+ * @data_type: (nullable): the element type, or %NULL for that of @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_ones(), with the shape, names, memory order and device of @self.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_ones_like (GTensor *self, GTensorDataType *data_type, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), NULL);
+
+  GtCall *call = GT_CALL ("ones_like", error);
+
+  return filled (call, gt_allocate_like (call, self, type_or_own (self, data_type)), &GT_INT64 (1));
+}
+
+/**
+ * gtensor_full_like:
+ * @self: a #GTensor
+ * @data_type: (nullable): the element type, or %NULL for that of @self
+ * @value: the value of every element, converted as gtensor_fill() does
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_full(), with the shape, names, memory order and device of @self.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_full_like (GTensor *self,
+                   GTensorDataType *data_type,
+                   const GTensorScalar *value,
+                   GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  g_return_val_if_fail (value != NULL, NULL);
+
+  GtCall *call = GT_CALL ("full_like", error);
+
+  return filled (call, gt_allocate_like (call, self, type_or_own (self, data_type)), value);
+}
+
+/**
+ * gtensor_eye:
+ * @data_type: the element type
+ * @n_rows: the number of rows
+ * @n_columns: the number of columns
+ * @offset: which diagonal: 0 for the main one, positive for one above it
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes a matrix with ones on one diagonal and zeros elsewhere.
+ *
+ * Returns: (transfer full): the matrix, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_eye (
+    GTensorDataType *data_type, gint64 n_rows, gint64 n_columns, gint64 offset, GError **error)
+{
+  return gtensor_device_eye (gtensor_device_get_cpu (), data_type, n_rows, n_columns, offset,
+                             error);
+}
+
+/**
+ * gtensor_device_eye:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @n_rows: the number of rows
+ * @n_columns: the number of columns
+ * @offset: which diagonal: 0 for the main one, positive for one above it
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_eye(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_eye (GTensorDevice *self,
+                    GTensorDataType *data_type,
+                    gint64 n_rows,
+                    gint64 n_columns,
+                    gint64 offset,
+                    GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+
+  GtCall *call = GT_CALL ("eye", error);
+  GTensor *result = allocate_shape (call, gt_device_of (self), data_type,
+                                    (gint64[]){ n_rows, n_columns }, 2, TRUE);
+  g_autoptr (GTensor) diagonal = gt_diagonal (call, result, offset, 0, 1);
+
+  gt_fill (call, diagonal, &GT_INT64 (1));
+  return gt_finish (call, result);
+}

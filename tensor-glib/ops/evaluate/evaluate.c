@@ -1,0 +1,199 @@
+#include "ir/text.h"
+#include "ops/evaluate/request.h"
+
+/**
+ * SECTION:gtensor-evaluate
+ * @title: Evaluating expressions
+ * @short_description: Run a formula over tensors in one pass
+ *
+ * These calls take a #GTensorExpression, or its text, and a tensor for each name in it. Types,
+ * shapes and names follow the rules of eager calls, and elementwise f32, f64 and integer results
+ * equal theirs bit for bit, but no temporary is made for an operator. Half types are computed in
+ * f32, and rounded only in results and explicit casts.
+ *
+ * Inputs that the expression doesn't use are ignored. Every result is a new tensor. What is worked
+ * out for one text and one set of types and shapes is cached, so calling again is cheap.
+ */
+
+/**
+ * gtensor_evaluate:
+ * @text: a formula, as for gtensor_expression_parse()
+ * @names: (array length=n_names) (nullable): the name of each input
+ * @n_names: the length of @names
+ * @tensors: (array length=n_tensors) (nullable): the tensor for each name
+ * @n_tensors: the length of @tensors
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Computes a formula, which must have one output.
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_evaluate (const gchar *text,
+                  const gchar *const *names,
+                  gsize n_names,
+                  GTensor *const *tensors,
+                  gsize n_tensors,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  g_return_val_if_fail (text != NULL, NULL);
+  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
+  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  GtCall *call = GT_LONG_CALL ("evaluate", cancellable, error);
+  g_autoptr (GtGraph) graph = gt_parse_cached (call, text);
+
+  return gt_evaluate_one (call, graph, GT_NAMED_INPUTS);
+}
+
+/**
+ * gtensor_evaluate_all:
+ * @text: a formula, as for gtensor_expression_parse()
+ * @names: (array length=n_names) (nullable): the name of each input
+ * @n_names: the length of @names
+ * @tensors: (array length=n_tensors) (nullable): the tensor for each name
+ * @n_tensors: the length of @tensors
+ * @n_outputs: (out) (optional): the number of outputs
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @error: return location for a #GError, or %NULL
+ *
+ * Computes every output of a formula. Those of one shape are made in one pass.
+ *
+ * Returns: (array length=n_outputs) (transfer full): a tensor for each output, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor **
+gtensor_evaluate_all (const gchar *text,
+                      const gchar *const *names,
+                      gsize n_names,
+                      GTensor *const *tensors,
+                      gsize n_tensors,
+                      gsize *n_outputs,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_return_val_if_fail (text != NULL, NULL);
+  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
+  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+
+  GtCall *call = GT_LONG_CALL ("evaluate", cancellable, error);
+  g_autoptr (GtGraph) graph = gt_parse_cached (call, text);
+
+  return gt_evaluate_all (call, graph, GT_NAMED_INPUTS, GT_ALL_OUTPUTS, n_outputs);
+}
+
+/**
+ * gtensor_evaluate_async:
+ * @text: a formula, as for gtensor_expression_parse()
+ * @names: (array length=n_names) (nullable): the name of each input
+ * @n_names: the length of @names
+ * @tensors: (array length=n_tensors) (nullable): the tensor for each name
+ * @n_tensors: the length of @tensors
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @callback: (scope async) (nullable): what to call when it is done
+ * @user_data: data for @callback
+ *
+ * Does gtensor_evaluate() on another thread. The inputs may be released meanwhile, but not written
+ * to.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_evaluate_async (const gchar *text,
+                        const gchar *const *names,
+                        gsize n_names,
+                        GTensor *const *tensors,
+                        gsize n_tensors,
+                        GCancellable *cancellable,
+                        GAsyncReadyCallback callback,
+                        gpointer user_data)
+{
+  g_return_if_fail (text != NULL);
+  g_return_if_fail (names != NULL || n_names == 0);
+  g_return_if_fail (gt_are_tensors (tensors, n_tensors));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
+
+  gt_evaluation_start (NULL, text, GT_NAMED_INPUTS, GT_ONE_OUTPUT, cancellable, callback,
+                       user_data);
+}
+
+/**
+ * gtensor_evaluate_finish:
+ * @result: what the callback was given
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finishes gtensor_evaluate_async().
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_evaluate_finish (GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (gt_evaluation_is_valid (result), NULL);
+
+  return gt_evaluation_finish_one (result, error);
+}
+
+/**
+ * gtensor_evaluate_all_async:
+ * @text: a formula, as for gtensor_expression_parse()
+ * @names: (array length=n_names) (nullable): the name of each input
+ * @n_names: the length of @names
+ * @tensors: (array length=n_tensors) (nullable): the tensor for each name
+ * @n_tensors: the length of @tensors
+ * @cancellable: (nullable): a #GCancellable, or %NULL
+ * @callback: (scope async) (nullable): what to call when it is done
+ * @user_data: data for @callback
+ *
+ * Does gtensor_evaluate_all() on another thread. The inputs may be released meanwhile, but not
+ * written to.
+ *
+ * Since: 1.0
+ */
+void
+gtensor_evaluate_all_async (const gchar *text,
+                            const gchar *const *names,
+                            gsize n_names,
+                            GTensor *const *tensors,
+                            gsize n_tensors,
+                            GCancellable *cancellable,
+                            GAsyncReadyCallback callback,
+                            gpointer user_data)
+{
+  g_return_if_fail (text != NULL);
+  g_return_if_fail (names != NULL || n_names == 0);
+  g_return_if_fail (gt_are_tensors (tensors, n_tensors));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
+
+  gt_evaluation_start (NULL, text, GT_NAMED_INPUTS, GT_ALL_OUTPUTS, cancellable, callback,
+                       user_data);
+}
+
+/**
+ * gtensor_evaluate_all_finish:
+ * @result: what the callback was given
+ * @n_outputs: (out) (optional): the number of outputs
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finishes gtensor_evaluate_all_async().
+ *
+ * Returns: (array length=n_outputs) (transfer full): a tensor for each output, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor **
+gtensor_evaluate_all_finish (GAsyncResult *result, gsize *n_outputs, GError **error)
+{
+  g_return_val_if_fail (gt_evaluation_is_valid (result), NULL);
+
+  return gt_evaluation_finish_all (result, n_outputs, error);
+}

@@ -1,0 +1,82 @@
+/* Elementwise operations, reductions and whole expressions: their backward pass is a formula too. */
+
+#include "core/rules.h"
+#include "ir/differentiate.h"
+#include "ops/evaluate/formula.h"
+#include "ops/data/transfer.h"
+
+static GtDerivative *
+differentiate (const GtBackward *step)
+{
+  gboolean *given = g_new (gboolean, step->record->n_outputs);
+  GtDerivative *derivative;
+
+  for (guint i = 0; i < step->record->n_outputs; i++)
+    given[i] = step->gradients[i] != NULL;
+  derivative = gt_differentiate (step->record->data, step->wanted, given);
+  g_free (given);
+  return derivative;
+}
+
+static void
+run_derivative (const GtBackward *step, const GtDerivative *derivative)
+{
+  GtFormula *formula = derivative->formula;
+  guint n_saved = step->record->n_inputs + step->record->n_outputs;
+  GTensor **inputs = g_new0 (GTensor *, (gsize) formula->n_inputs + formula->outputs->len);
+  GTensor **outputs = inputs + formula->n_inputs;
+
+  for (guint i = 0; i < formula->n_inputs; i++)
+    if (derivative->is_read[i])
+      inputs[i] = i < n_saved ? step->saved[i] : step->gradients[i - n_saved];
+  if (formula->outputs->len > 0)
+    gt_run_formula_on (step->call,
+                       gt_common_device (step->call, step->gradients, step->record->n_outputs),
+                       formula, inputs, outputs);
+
+  for (guint i = 0; i < step->record->n_inputs; i++)
+    {
+      GtGradientSource source = derivative->sources[i];
+
+      if (source.index != GT_NO_SOURCE)
+        step->results[i] = source.passes_through ? g_object_ref (step->gradients[source.index])
+                                                 : outputs[source.index];
+    }
+  g_free (inputs);
+}
+
+static void
+backward_formula (const GtBackward *step)
+{
+  g_autoptr (GtDerivative) derivative =
+      gt_check_room_for_derivative (step->call, step->record->data) ? differentiate (step) : NULL;
+
+  if (derivative != NULL)
+    run_derivative (step, derivative);
+}
+
+const GtRule gt_formula_rule = { backward_formula, FALSE };
+
+static void
+backward_copy (const GtBackward *step)
+{
+  step->results[0] = g_object_ref (step->gradients[0]);
+}
+
+const GtRule gt_copy_rule = { backward_copy, FALSE };
+
+static void
+backward_transfer (const GtBackward *step)
+{
+  step->results[0] =
+      gt_on_device (step->call, step->gradients[0], *(GTensorDevice **) step->record->data);
+}
+
+const GtRule gt_transfer_rule = { backward_transfer, FALSE };
+
+static void
+pass_nothing (const GtBackward *step)
+{
+}
+
+const GtRule gt_constant_rule = { pass_nothing, FALSE };

@@ -1,0 +1,255 @@
+/* Reading and writing the elements that tensors of indices pick. */
+
+#include "core/rules.h"
+#include "ops/data/allocate.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/data/data.h"
+#include "ops/indexing/indexing.h"
+#include "ops/data/literal.h"
+#include "ops/reduce/reduce.h"
+
+static gboolean
+check_end (GtCall *call,
+           GTensor *indices,
+           GtReduction which,
+           gint64 lowest,
+           gint64 length,
+           const gchar *what,
+           gint64 *end)
+{
+  g_autoptr (GTensor) extreme = gt_reduce (call, which, indices, GT_EVERY_AXIS, FALSE);
+  g_autofree gchar *text = NULL;
+  GTensorScalar value;
+
+  if (extreme == NULL)
+    return FALSE;
+  value = gt_first_element (call, extreme);
+  *end = value.value.int64;
+  if (gt_scalar_fits (&value, GT_I64) && *end >= lowest && *end < length)
+    return TRUE;
+  text = gtensor_scalar_to_string (&value);
+  return gt_fail (call, INDEX, "index %s is out of range for %s", text, what);
+}
+
+GTensor *
+gt_check_indices (
+    GtCall *call, GTensor *indices, gint64 lowest, gint64 length, const gchar *what, gint64 ends[2])
+{
+  ends[0] = 0;
+  ends[1] = -1;
+  if (!gt_check_usable (call, indices))
+    return NULL;
+  /* An empty list has no type of its own to offer. */
+  if (gt_array_size (&indices->array) > 0)
+    {
+      if (!gt_type_is (indices->array.type, GT_INTEGER))
+        return gt_fail_null (call, TYPE, "indices must be integers, not %s",
+                             gt_type_name (indices->array.type));
+      check_end (call, indices, GT_REDUCE_MIN, lowest, length, what, &ends[0]);
+      check_end (call, indices, GT_REDUCE_MAX, lowest, length, what, &ends[1]);
+    }
+  return gt_as_type (call, indices, GT_I64);
+}
+
+GTensor *
+gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis)
+{
+  gint64 length = base->array.shape[axis];
+  g_autofree gchar *what = g_strdup_printf ("axis %d of length %" G_GINT64_FORMAT, axis, length);
+  gint64 ends[2];
+  GTensor *offsets;
+
+  if (gt_check_usable (call, indices))
+    gt_check_device (call, base->device, indices);
+  offsets = gt_check_indices (call, indices, -length, length, what, ends);
+
+  if (ends[0] < 0)
+    {
+      g_autoptr (GTensor) is_negative = gt_with_value (call, GT_OP_lt, offsets, GT_INT64 (0));
+      g_autoptr (GTensor) from_end = gt_with_value (call, GT_OP_add, offsets, GT_INT64 (length));
+
+      gt_replace (&offsets, gt_ternary (call, GT_OP_where, is_negative, from_end, offsets));
+    }
+  gt_replace (&offsets,
+              gt_with_value (call, GT_OP_multiply, offsets, GT_INT64 (base->array.strides[axis])));
+  return offsets;
+}
+
+GTensor *
+gt_locate (GtCall *call, GTensor *mask, const gint64 *weights)
+{
+  g_autoptr (GTensor) count = gt_reduce (call, GT_REDUCE_COUNT_NONZERO, mask, GT_EVERY_AXIS, FALSE);
+  GTensor *result = count != NULL ? gt_allocate_vector (call, mask, GT_I64,
+                                                        gt_first_element (call, count).value.int64)
+                                  : NULL;
+
+  if (result != NULL)
+    gt_backend (mask)->locate (call, &result->array, &mask->array, weights);
+  return gt_finish (call, result);
+}
+
+static GtIndirect
+as_indirect (const GtSelection *self)
+{
+  return (GtIndirect){ gt_layout_array (&self->layout, self->base->array.storage,
+                                        self->base->array.type),
+                       self->offsets->array };
+}
+
+GTensor *
+gt_renumber (GtCall *call, GTensor *positions, const GtNumbering *numbering)
+{
+  g_autoptr (GTensor) rest =
+      gt_with_value (call, GT_OP_subtract, positions, GT_INT64 (numbering->origin));
+  GTensor *numbers = gt_literal (GT_INT64 (numbering->first));
+
+  for (gint i = 0; i < numbering->n_digits; i++)
+    {
+      GTensorScalar place = GT_INT64 (numbering->places[i]);
+      g_autoptr (GTensor) term = gt_with_value (call, GT_OP_floor_divide, rest, place);
+
+      gt_replace (&term,
+                  gt_with_value (call, GT_OP_multiply, term, GT_INT64 (numbering->weights[i])));
+      gt_replace (&numbers, gt_binary (call, GT_OP_add, numbers, term));
+      if (i + 1 < numbering->n_digits)
+        gt_replace (&rest, gt_with_value (call, GT_OP_remainder, rest, place));
+    }
+  return gt_finish (call, numbers);
+}
+
+GTensor *
+gt_as_selectable (GtCall *call, GTensor *self, gint64 n_indices)
+{
+  GtNumbering numbering;
+
+  if (!gt_check_usable (call, self))
+    return NULL;
+  if (!gt_is_tracked (self)
+      || (gt_is_worth_renumbering (n_indices, gt_array_size (&self->array))
+          && gt_numbering_init_array (&numbering, &self->array)))
+    return g_object_ref (self);
+  return gt_as_packed (call, self, self->array.type);
+}
+
+/* The rule needs offsets into a row-major base. Those into any other base are translated. */
+static void
+record_gather (GtCall *call, const GtSelection *self, GTensor *result)
+{
+  const GtArray *base = &self->base->array;
+  const GtLayout *layout = &self->layout;
+  g_autoptr (GTensor) offsets = g_object_ref (self->offsets);
+  GtPick pick = { .unit = gt_type_size (base->type) };
+  GtNumbering numbering;
+  GtRecord *record;
+
+  if (gt_array_is_row_major (base))
+    {
+      pick.offset = (layout->offset - base->offset) / pick.unit;
+      for (gint axis = 0; axis < layout->rank; axis++)
+        pick.strides[axis] = layout->shape[axis] > 1 ? layout->strides[axis] / pick.unit : 0;
+    }
+  else if (gt_array_size (&result->array) > 0 && gt_numbering_init_array (&numbering, base))
+    {
+      gt_numbering_find_pick (&numbering, layout->offset, layout->strides,
+                              gt_layout_dimensions (layout), &pick);
+      pick.unit = 1;
+      numbering.origin -= layout->offset;
+      numbering.first -= pick.offset;
+      gt_replace (&offsets, gt_renumber (call, offsets, &numbering));
+    }
+  record = GT_RECORD (call, &gt_gather_rule, result, self->base);
+  gt_record_copy_data (record, &pick, GT_PICK_SIZE (layout->rank));
+  gt_record_save (record, offsets);
+}
+
+GTensor *
+gt_selection_read (GtCall *call, const GtSelection *self)
+{
+  GtLayout layout;
+  GTensor *result;
+
+  if (call->failed || !gt_check_device (call, self->base->device, self->offsets)
+      || !gt_check_unique_names (call, &self->layout))
+    return NULL;
+  gt_layout_init (&layout, 0);
+  for (gint axis = 0; axis < self->layout.rank; axis++)
+    gt_layout_append (&layout, self->layout.shape[axis], 0, self->layout.names[axis]);
+  result = gt_allocate (call, self->base, self->base->array.type, &layout);
+  if (result != NULL)
+    gt_backend (result)->gather (call, &result->array, (GtIndirect[]){ as_indirect (self) });
+  if (result != NULL && gt_is_tracked (self->base))
+    record_gather (call, self, result);
+  return gt_finish (call, result);
+}
+
+gboolean
+gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboolean adds)
+{
+  g_autoptr (GTensor) converted = NULL;
+  g_autoptr (GTensor) safe = NULL;
+  const GtBackend *backend;
+  GtType type;
+
+  if (!gt_check_writable (call, self->base) || !gt_check_usable (call, values))
+    return FALSE;
+  type = self->base->array.type;
+  if (!gt_check_device (call, self->base->device, values)
+      || !gt_check_device (call, self->base->device, self->offsets)
+      || !gt_check_untracked_source (call, values) || !gt_check_assignable (call, values, type)
+      || !gt_check_size (call, &self->layout, type)
+      || !gt_check_broadcasts_to (call, gt_tensor_dimensions (values),
+                                  gt_layout_dimensions (&self->layout)))
+    return FALSE;
+
+  converted = gt_as_type (call, values, type);
+  if (converted != NULL && !gt_array_is_aligned (&converted->array))
+    gt_replace (&converted, gt_astype (call, converted, type));
+  safe = gt_unalias (call, converted, self->base, FALSE);
+  if (safe == NULL)
+    return FALSE;
+  backend = gt_backend (self->base);
+  gt_note_write (self->base);
+  return (adds ? backend->scatter_add
+               : backend->scatter) (call, (GtIndirect[]){ as_indirect (self) }, &safe->array);
+}
+
+GTensor *
+gt_begin_adding (GtCall *call, GTensor *target, GTensor *values)
+{
+  GtType type;
+
+  if (!gt_check_writable (call, target) || !gt_check_usable (call, values))
+    return NULL;
+  type = target->array.type;
+  if (!gt_kind_fits (values->array.type, type))
+    return gt_fail_null (call, TYPE, "can't add %s to a tensor of %s",
+                         gt_type_name (values->array.type), gt_type_name (type));
+  if (gt_type_is (type, GT_HALF) || !gt_array_is_aligned (&target->array))
+    return gt_allocate_like (call, target, gt_type_arithmetic (type));
+  return g_object_ref (target);
+}
+
+static gboolean
+copy_selected (GtCall *call, const GtSelection *to, const GtSelection *from)
+{
+  GtSelection unnamed = *from;
+  g_autoptr (GTensor) values = NULL;
+
+  /* Where much is picked, one pass over the whole tensor is quicker. */
+  if (gt_product (from->layout.shape, from->layout.rank) >= gt_array_size (&from->base->array) / 16)
+    return gt_assign (call, to->base, from->base);
+  gt_layout_set_names (call, &unnamed.layout, NULL, 0);
+  values = gt_selection_read (call, &unnamed);
+  return gt_selection_write (call, to, values, FALSE);
+}
+
+gboolean
+gt_selection_add (GtCall *call, const GtSelection *target, const GtSelection *sums, GTensor *values)
+{
+  if (call->failed || sums->base == target->base)
+    return gt_selection_write (call, target, values, TRUE);
+  return gt_check_size (call, &sums->layout, sums->base->array.type)
+         && copy_selected (call, sums, target) && gt_selection_write (call, sums, values, TRUE)
+         && copy_selected (call, target, sums);
+}

@@ -1,0 +1,382 @@
+/* What a subscript picks from a tensor. */
+
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/indexing/indexing.h"
+#include "ops/data/literal.h"
+#include "ops/indexing/subscript.h"
+#include "ops/views/views.h"
+
+#include <tensor-glib/gtensor-indexing.h>
+
+typedef struct
+{
+  /* Until the end, its layout has only the axes that slices and the like leave. */
+  GtSelection *selection;
+  /* The next axis of the tensor, and how many the ellipsis stands for. */
+  gint axis;
+  gint n_skipped;
+  /* Where the axes of the offsets go, and whether something has come after an index. */
+  gint place;
+  gboolean has_index;
+  gboolean has_gap;
+  /* That of the axis which a lone tensor indexes. */
+  const gchar *name;
+} Resolver;
+
+static gboolean
+is_mask (const GtSubscriptEntry *entry)
+{
+  return entry->kind == GT_ENTRY_TENSOR && entry->tensor->array.type == GT_BOOL;
+}
+
+/* The size of the subscript's largest tensor, or -1 if it has none. */
+static gint64
+count_indices (const GTensorSubscript *subscript)
+{
+  gint64 most = -1;
+
+  for (guint i = 0; i < subscript->entries->len; i++)
+    {
+      const GtSubscriptEntry *entry = &g_array_index (subscript->entries, GtSubscriptEntry, i);
+
+      if (entry->kind == GT_ENTRY_TENSOR)
+        most = MAX (most, gt_array_size (&entry->tensor->array));
+    }
+  return most;
+}
+
+static gboolean
+count_skipped (GtCall *call, const GArray *entries, GTensor *base, gint *n_skipped)
+{
+  gint64 n_indexed = 0;
+  gint n_ellipses = 0;
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const GtSubscriptEntry *entry = &g_array_index (entries, GtSubscriptEntry, i);
+
+      n_ellipses += entry->kind == GT_ENTRY_ELLIPSIS;
+      n_indexed += is_mask (entry)
+                       ? entry->tensor->array.rank
+                       : entry->kind != GT_ENTRY_ELLIPSIS && entry->kind != GT_ENTRY_NEW_AXIS;
+    }
+  if (n_ellipses > 1)
+    return gt_fail (call, INDEX, "a subscript may have one ellipsis, not %d", n_ellipses);
+  if (n_indexed > base->array.rank)
+    return gt_fail (call, INDEX, "%" G_GINT64_FORMAT " indices are too many for shape %s",
+                    n_indexed, GT_SHAPE (&base->array));
+  *n_skipped = base->array.rank - (gint) n_indexed;
+  return TRUE;
+}
+
+static void
+keep_axes (GtCall *call, Resolver *self, gint n_axes)
+{
+  GtLayout *layout = &self->selection->layout;
+
+  for (gint i = 0; i < n_axes && gt_check_rank (call, layout->rank + 1); i++)
+    gt_layout_append_axis (layout, self->selection->base, self->axis++);
+}
+
+static GTensor *
+mask_offsets (GtCall *call, GTensor *mask, GTensor *base, gint axis)
+{
+  const gint64 *shape = mask->array.shape;
+  GtDimensions covered = { mask->array.rank, shape,
+                           base->names != NULL ? (const gchar *const *) base->names + axis : NULL };
+
+  for (gint i = 0; i < covered.rank; i++)
+    if (shape[i] != 0 && shape[i] != base->array.shape[axis + i])
+      return gt_fail_null (call, INDEX, "a mask of shape %s doesn't match shape %s from axis %d",
+                           GT_SHAPE (&mask->array), GT_SHAPE (&base->array), axis);
+  /* Only the names can still conflict. */
+  gt_check_broadcasts_to (call, gt_tensor_dimensions (mask), covered);
+  return gt_locate (call, mask, base->array.strides + axis);
+}
+
+static void
+add_tensor (GtCall *call, Resolver *self, const GtSubscriptEntry *entry)
+{
+  GtSelection *selection = self->selection;
+  GTensor *base = selection->base;
+  gint n_axes = is_mask (entry) ? entry->tensor->array.rank : 1;
+  g_autoptr (GTensor) offsets = is_mask (entry)
+                                    ? mask_offsets (call, entry->tensor, base, self->axis)
+                                    : gt_index_offsets (call, entry->tensor, base, self->axis);
+
+  self->name = selection->offsets == NULL && n_axes == 1 ? gt_tensor_name (base, self->axis) : NULL;
+  self->axis += n_axes;
+  gt_replace (&selection->offsets, selection->offsets == NULL
+                                       ? g_steal_pointer (&offsets)
+                                       : gt_binary (call, GT_OP_add, selection->offsets, offsets));
+}
+
+static void
+add_entry (GtCall *call, Resolver *self, const GtSubscriptEntry *entry)
+{
+  const GtArray *base = &self->selection->base->array;
+  GtLayout *layout = &self->selection->layout;
+  gboolean is_index = entry->kind == GT_ENTRY_INDEX || entry->kind == GT_ENTRY_TENSOR;
+  gint64 start = entry->start;
+  gint64 length;
+
+  if (is_index)
+    self->place = self->has_gap ? 0 : layout->rank;
+  self->has_gap |= self->has_index && !is_index;
+  self->has_index |= is_index;
+
+  switch (entry->kind)
+    {
+    case GT_ENTRY_INDEX:
+      if (gt_check_index (call, &start, self->axis, base->shape[self->axis]))
+        layout->offset += start * base->strides[self->axis++];
+      break;
+    case GT_ENTRY_SLICE:
+      keep_axes (call, self, 1);
+      if (!call->failed
+          && gt_resolve_slice (call, base->shape[self->axis - 1], &start, entry->stop, entry->step,
+                               &length))
+        gt_layout_slice (layout, layout->rank - 1, start, length, entry->step);
+      break;
+    case GT_ENTRY_NEW_AXIS:
+      if (gt_check_rank (call, layout->rank + 1))
+        gt_layout_append (layout, 1, 0, NULL);
+      break;
+    case GT_ENTRY_ELLIPSIS:
+      keep_axes (call, self, self->n_skipped);
+      break;
+    default:
+      add_tensor (call, self, entry);
+    }
+}
+
+static void
+insert_offset_axes (GtCall *call, const Resolver *self)
+{
+  GtSelection *selection = self->selection;
+  const GtLayout kept = selection->layout;
+  gint rank = selection->offsets->array.rank;
+  const GTensor *offsets;
+
+  if (!gt_check_rank (call, kept.rank + rank))
+    return;
+  gt_replace (&selection->offsets,
+              gt_append_axes (call, selection->offsets, kept.rank - self->place));
+  offsets = selection->offsets;
+  if (offsets == NULL)
+    return;
+
+  selection->layout.rank = self->place;
+  for (gint i = 0; i < rank; i++)
+    gt_layout_append (&selection->layout, offsets->array.shape[i], 0,
+                      rank == 1 && offsets->names == NULL ? self->name
+                                                          : gt_tensor_name (offsets, i));
+  for (gint i = self->place; i < kept.rank; i++)
+    gt_layout_append (&selection->layout, kept.shape[i], kept.strides[i], kept.names[i]);
+}
+
+/* Leaves the offsets NULL if the subscript has no tensors, and so picks a view. */
+static gboolean
+resolve (GtCall *call, GTensor *base, GTensorSubscript *subscript, GtSelection *selection)
+{
+  Resolver self = { .selection = selection };
+
+  selection->base = base;
+  if (!gt_check_usable (call, base)
+      || !count_skipped (call, subscript->entries, base, &self.n_skipped))
+    return FALSE;
+  gt_layout_init (&selection->layout, base->array.offset);
+  for (guint i = 0; i < subscript->entries->len && !call->failed; i++)
+    add_entry (call, &self, &g_array_index (subscript->entries, GtSubscriptEntry, i));
+  if (!call->failed)
+    keep_axes (call, &self, base->array.rank - self.axis);
+  if (!call->failed && selection->offsets != NULL)
+    insert_offset_axes (call, &self);
+  return !call->failed;
+}
+
+static gboolean
+has_ellipsis (const GTensorSubscript *subscript)
+{
+  for (guint i = 0; i < subscript->entries->len; i++)
+    if (g_array_index (subscript->entries, GtSubscriptEntry, i).kind == GT_ENTRY_ELLIPSIS)
+      return TRUE;
+  return FALSE;
+}
+
+/**
+ * gtensor_read_at:
+ * @self: a #GTensor
+ * @subscript: what to pick
+ * @error: return location for a #GError, or %NULL
+ *
+ * Reads `self[subscript]`. An index for every axis gives a copy of that element, which later writes to
+ * @self don't change; add an ellipsis to get a view of it. A subscript with tensors in it gives a
+ * copy too, and any other a view.
+ *
+ * Returns: (transfer full): what was picked, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), NULL);
+
+  GtCall *call = GT_CALL ("read_at", error);
+  gint64 n_indices = count_indices (subscript);
+  g_autoptr (GTensor) base =
+      n_indices >= 0 ? gt_as_selectable (call, self, n_indices) : g_object_ref (self);
+  g_auto (GtSelection) selection = { 0 };
+  g_autoptr (GTensor) view = NULL;
+
+  if (!resolve (call, base, subscript, &selection))
+    return NULL;
+  if (selection.offsets != NULL)
+    return gt_selection_read (call, &selection);
+  view = gt_tensor_view (self, &selection.layout);
+  return view->array.rank == 0 && !has_ellipsis (subscript)
+             ? gt_astype (call, view, view->array.type)
+             : g_steal_pointer (&view);
+}
+
+/**
+ * gtensor_write_at:
+ * @self: a #GTensor
+ * @subscript: what to pick
+ * @values: what to write, which is broadcast and converted as in gtensor_assign()
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does `self[subscript] = values`. Where an element is picked several times, the last value wins.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_write_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
+
+  GtCall *call = gt_commit (GT_CALL ("write_at", error));
+  g_auto (GtSelection) selection = { 0 };
+  g_autoptr (GTensor) view = NULL;
+
+  if (!resolve (call, self, subscript, &selection))
+    return FALSE;
+  if (selection.offsets != NULL)
+    return gt_selection_write (call, &selection, values, FALSE);
+  view = gt_tensor_view (self, &selection.layout);
+  return gt_assign (call, view, values);
+}
+
+static void
+resolve_with_offsets (GtCall *call,
+                      GTensor *base,
+                      GTensorSubscript *subscript,
+                      GtSelection *selection)
+{
+  if (resolve (call, base, subscript, selection) && selection->offsets == NULL)
+    selection->offsets = gt_literal (GT_INT64 (0));
+}
+
+/**
+ * gtensor_add_at:
+ * @self: a #GTensor
+ * @subscript: what to pick
+ * @values: what to add, which must not be of a higher kind than @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Adds to the picked elements, as often as each is picked. The half types are added up in f32.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_add_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
+
+  GtCall *call = gt_commit (GT_CALL ("add_at", error));
+  g_autoptr (GTensor) sums = gt_begin_adding (call, self, values);
+  g_auto (GtSelection) selection = { 0 };
+  g_auto (GtSelection) of_sums = { 0 };
+
+  resolve_with_offsets (call, self, subscript, &selection);
+  if (sums != self)
+    resolve_with_offsets (call, sums, subscript, &of_sums);
+  return gt_selection_add (call, &selection, sums != self ? &of_sums : &selection, values);
+}
+
+static void
+select_masked (GtCall *call, GTensor *self, GTensor *mask, GtSelection *selection)
+{
+  g_autoptr (GTensorSubscript) subscript = gtensor_subscript_new ();
+
+  if (mask->array.type != GT_BOOL)
+    gt_report (call, GTENSOR_ERROR_TYPE, "a mask must be bool, not %s",
+               gt_type_name (mask->array.type));
+  gtensor_subscript_add_tensor (subscript, mask);
+  resolve (call, self, subscript, selection);
+}
+
+/**
+ * gtensor_take_masked:
+ * @self: a #GTensor
+ * @mask: a bool tensor with the shape of the first axes of @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Reads `self[mask]`: the axes that the mask covers become one, with an index for each true
+ * element.
+ *
+ * Returns: (transfer full): a copy of the picked elements, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_take_masked (GTensor *self, GTensor *mask, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (mask), NULL);
+
+  GtCall *call = GT_CALL ("take_masked", error);
+  g_autoptr (GTensor) base = gt_as_selectable (call, self, gt_array_size (&mask->array));
+  g_auto (GtSelection) selection = { 0 };
+
+  select_masked (call, base, mask, &selection);
+  return gt_selection_read (call, &selection);
+}
+
+/**
+ * gtensor_put_masked:
+ * @self: a #GTensor
+ * @mask: a bool tensor with the shape of the first axes of @self
+ * @values: what to write, which must broadcast to what gtensor_take_masked() would give
+ * @error: return location for a #GError, or %NULL
+ *
+ * Does `self[mask] = values`.
+ *
+ * Returns: %TRUE on success
+ *
+ * Since: 1.0
+ */
+gboolean
+gtensor_put_masked (GTensor *self, GTensor *mask, GTensor *values, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (mask), FALSE);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
+
+  GtCall *call = gt_commit (GT_CALL ("put_masked", error));
+  g_auto (GtSelection) selection = { 0 };
+
+  select_masked (call, self, mask, &selection);
+  return gt_selection_write (call, &selection, values, FALSE);
+}

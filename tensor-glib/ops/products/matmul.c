@@ -1,0 +1,261 @@
+/* The one path of every product. */
+
+#include "ops/products/matmul.h"
+
+#include "core/rules.h"
+#include "ops/data/allocate.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/arrange/join.h"
+#include "ops/reduce/reduce.h"
+#include "ops/views/reshape.h"
+#include "ops/data/transfer.h"
+#include "ops/views/views.h"
+
+/* A deep product with a small result is summed in pieces, which threads can share. */
+#define PIECE_DEPTH ((gint64) 4096)
+#define MIN_PIECES 8
+#define SMALL_RESULT 4096
+/* So is a large matrix against a vector. */
+#define VECTOR_PIECES 4
+#define LARGE_MATRIX ((gint64) 1 << 18)
+
+static gint64
+get_depth (const GTensor *a)
+{
+  return a->array.shape[a->array.rank - 1];
+}
+
+/* These take operands that fit, and a @layout for the result that has no names. */
+static GTensor *
+multiply_directly (GtCall *call, GTensor *a, GTensor *b, GtType type, GtLayout *layout)
+{
+  GTensor *result = gt_allocate (call, a, type, layout);
+
+  if (result != NULL && gt_array_size (&result->array) > 0)
+    gt_backend (a)->matmul (call, &result->array, &a->array, &b->array);
+  return gt_finish (call, result);
+}
+
+/* Splits the start of @axis, one of the last two, into pieces along a new axis before them. */
+static GTensor *
+view_pieces (GTensor *self, gint axis, gint64 n_pieces, gint64 depth)
+{
+  GtAxes last_two = ~GT_FIRST_AXES (self->array.rank - 2);
+  GtLayout layout;
+
+  gt_layout_init_tensor (&layout, self, last_two);
+  gt_layout_append (&layout, n_pieces, depth * self->array.strides[axis], NULL);
+  gt_layout_append_others (&layout, self, ~last_two);
+  layout.shape[axis + 1] = depth;
+  return gt_tensor_view (self, &layout);
+}
+
+/* Whether @self is one large matrix, in which the terms of a sum, along @axis, lie far apart. */
+static gboolean
+is_summed_across_rows (const GTensor *self, gint axis)
+{
+  const gint64 *shape = self->array.shape + self->array.rank - 2;
+  const gint64 *strides = self->array.strides + self->array.rank - 2;
+
+  return shape[0] * shape[1] >= LARGE_MATRIX && shape[1 - axis] > 1
+         && ABS (strides[axis]) > ABS (strides[1 - axis]);
+}
+
+/* Gives 0 for a product that is best left whole. */
+static gint64
+choose_piece_depth (const GTensor *a, const GTensor *b, const GtLayout *layout)
+{
+  gint64 size = gt_product (layout->shape, layout->rank);
+
+  if (size > SMALL_RESULT || layout->rank == GT_MAX_RANK)
+    return 0;
+  if (get_depth (a) >= MIN_PIECES * PIECE_DEPTH)
+    return PIECE_DEPTH;
+  /* Each thread then reads whole rows, which memory serves faster than strips. */
+  if ((size == layout->shape[layout->rank - 1] && is_summed_across_rows (b, 0))
+      || (size == layout->shape[layout->rank - 2] && is_summed_across_rows (a, 1)))
+    return get_depth (a) / VECTOR_PIECES;
+  return 0;
+}
+
+static GTensor *
+multiply_real (GtCall *call, GTensor *a, GTensor *b, GtType type, GtLayout *layout)
+{
+  gint64 depth = choose_piece_depth (a, b, layout);
+  gint64 n_pieces = depth > 0 ? get_depth (a) / depth : 0;
+  gint rank = layout->rank;
+  g_autoptr (GTensor) of_a = NULL;
+  g_autoptr (GTensor) of_b = NULL;
+  g_autoptr (GTensor) sum = NULL;
+  g_autoptr (GTensor) rest = NULL;
+  GtLayout pieces;
+
+  g_assert (rank >= 2);
+  if (n_pieces == 0)
+    return multiply_directly (call, a, b, type, layout);
+
+  gt_layout_init (&pieces, 0);
+  for (gint axis = 0; axis <= rank; axis++)
+    gt_layout_append (
+        &pieces, axis == rank - 2 ? n_pieces : layout->shape[axis - (axis > rank - 2)], 0, NULL);
+  of_a = view_pieces (a, a->array.rank - 1, n_pieces, depth);
+  of_b = view_pieces (b, b->array.rank - 2, n_pieces, depth);
+  sum = multiply_directly (call, of_a, of_b, type, &pieces);
+  gt_replace (&sum, gt_reduce_as (call, GT_REDUCE_SUM, sum, type, type, GT_AXIS (rank - 2), FALSE));
+  if (get_depth (a) % depth == 0)
+    return g_steal_pointer (&sum);
+
+  gt_replace (&of_a,
+              gt_slice (call, a, a->array.rank - 1, n_pieces * depth, get_depth (a) % depth, 1));
+  gt_replace (&of_b,
+              gt_slice (call, b, b->array.rank - 2, n_pieces * depth, get_depth (a) % depth, 1));
+  rest = multiply_directly (call, of_a, of_b, type, layout);
+  return gt_binary (call, GT_OP_add, sum, rest);
+}
+
+/* A row of complex numbers is a row of twice as many parts. Against rows that alternate between b
+ * and i b, a real product of those gives the parts of the complex one, with no more arithmetic. */
+static GTensor *
+multiply_complex (GtCall *call, GTensor *a, GTensor *b, GtType type, GtLayout *layout)
+{
+  GtType part = gt_type_real (type);
+  g_autoptr (GTensor) of_a = gt_as_packed (call, a, type);
+  g_autoptr (GTensor) of_b = gt_as_type (call, b, type);
+  g_autoptr (GTensor) turned = gt_with_value (call, GT_OP_multiply, of_b, GT_COMPLEX128 (0, 1));
+  g_autoptr (GTensor) parts = NULL;
+  GtLayout doubled;
+
+  gt_replace (&of_b, gt_stack (call, (GTensor *[]){ of_b, turned }, 2, -2));
+  if (of_b == NULL)
+    return NULL;
+  gt_layout_init_tensor (&doubled, b, 0);
+  doubled.shape[doubled.rank - 2] *= 2;
+  gt_replace (&of_b, gt_reshape (call, of_b, &doubled));
+  gt_replace (&of_b, gt_bitcast (call, of_b, part));
+  gt_replace (&of_a, gt_bitcast (call, of_a, part));
+
+  layout->shape[layout->rank - 1] *= 2;
+  parts = !call->failed ? multiply_real (call, of_a, of_b, part, layout) : NULL;
+  return gt_bitcast (call, parts, type);
+}
+
+static gboolean
+check_summed_axes (GtCall *call, GTensor *a, gint of_a, GTensor *b, gint of_b)
+{
+  if (gt_names_conflict (gt_tensor_name (a, of_a), gt_tensor_name (b, of_b)))
+    return gt_fail (call, NAME, "can't sum '%s' of %s against '%s' of %s", a->names[of_a],
+                    GT_NAMES (a->names, a->array.rank), b->names[of_b],
+                    GT_NAMES (b->names, b->array.rank));
+  if (a->array.shape[of_a] != b->array.shape[of_b])
+    return gt_fail (call, SHAPE,
+                    "shapes %s and %s don't match along the axes to sum (%" G_GINT64_FORMAT
+                    " and %" G_GINT64_FORMAT ")",
+                    GT_SHAPE (&a->array), GT_SHAPE (&b->array), a->array.shape[of_a],
+                    b->array.shape[of_b]);
+  return TRUE;
+}
+
+static GTensor *
+multiply (GtCall *call, GTensor *a, GTensor *b, GtType type)
+{
+  g_autoptr (GTensor) product = NULL;
+  GtDimensions batches[2];
+  GtLayout layout;
+  GtLayout unnamed;
+
+  if (!gt_check_matrices (call, a) || !gt_check_matrices (call, b)
+      || !check_summed_axes (call, a, a->array.rank - 1, b, b->array.rank - 2))
+    return NULL;
+  for (gint i = 0; i < 2; i++)
+    {
+      batches[i] = gt_tensor_dimensions (i == 0 ? a : b);
+      batches[i].rank -= 2;
+    }
+  if (!gt_broadcast (call, batches, 2, &layout))
+    return NULL;
+  gt_layout_append (&layout, a->array.shape[a->array.rank - 2], 0,
+                    gt_tensor_name (a, a->array.rank - 2));
+  gt_layout_append (&layout, get_depth (b), 0, gt_tensor_name (b, b->array.rank - 1));
+  if (!gt_check_unique_names (call, &layout) || !gt_check_size (call, &layout, type))
+    return NULL;
+
+  gt_layout_init_shape (call, &unnamed, layout.shape, layout.rank);
+  if (gt_type_is (type, GT_COMPLEX))
+    product = multiply_complex (call, a, b, type, &unnamed);
+  else if (gt_type_is (type, GT_FLOAT))
+    product = multiply_real (call, a, b, gt_type_arithmetic (type), &unnamed);
+  else
+    product = multiply_real (call, a, b, gt_type_size (type) == 8 ? GT_U64 : GT_U32, &unnamed);
+
+  if (type == GT_I32 || type == GT_I64)
+    gt_replace (&product, gt_bitcast (call, product, type));
+  gt_replace (&product, gt_as_type (call, product, type));
+  if (a->names == NULL && b->names == NULL)
+    return g_steal_pointer (&product);
+  return gt_reshape (call, product, &layout);
+}
+
+static GTensor *
+multiply_on_device (GtCall *call, GTensor *a, GTensor *b, GtType type)
+{
+  GTensor *operands[] = { a, b };
+  GTensorDevice *device =
+      gt_check_all_usable (call, operands, 2) ? gt_common_device (call, operands, 2) : NULL;
+  g_autoptr (GTensor) left = gt_on_device (call, a, device);
+  g_autoptr (GTensor) right = gt_on_device (call, b, device);
+
+  return multiply (call, left, right, type);
+}
+
+GTensor *
+gt_matmul (GtCall *call, GTensor *a, GTensor *b, GtType type)
+{
+  GTensor *product = GT_UNRECORDED (multiply_on_device (call, a, b, type));
+  GtRecord *record = GT_RECORD (call, &gt_matmul_rule, product, a, b);
+
+  gt_record_save (record, gt_is_tracked (b) ? a : NULL);
+  gt_record_save (record, gt_is_tracked (a) ? b : NULL);
+  return product;
+}
+
+/* Keeps the first @n_batch axes, and merges those before @split and those from it on. */
+static GTensor *
+as_matrices (GtCall *call, GTensor *self, gint n_batch, gint split)
+{
+  GtLayout layout;
+
+  gt_layout_init_tensor (&layout, self, ~GT_FIRST_AXES (n_batch));
+  gt_layout_append (&layout, gt_product (self->array.shape + n_batch, split - n_batch), 0, NULL);
+  gt_layout_append (&layout, gt_product (self->array.shape + split, self->array.rank - split), 0,
+                    NULL);
+  return gt_reshape (call, self, &layout);
+}
+
+GTensor *
+gt_contract (GtCall *call, GTensor *a, GTensor *b, gint n_batch, gint n_summed, GtType type)
+{
+  g_autoptr (GTensor) left = NULL;
+  g_autoptr (GTensor) right = NULL;
+  g_autoptr (GTensor) product = NULL;
+  GtLayout layout;
+  gint n_kept;
+
+  if (!gt_check_all_usable (call, (GTensor *[]){ a, b }, 2) || !gt_check_rank (call, n_batch + 2))
+    return NULL;
+  n_kept = a->array.rank - n_summed;
+  for (gint i = 0; i < n_summed; i++)
+    check_summed_axes (call, a, n_kept + i, b, n_batch + i);
+  gt_check_rank (call, n_kept + b->array.rank - n_batch - n_summed);
+
+  left = as_matrices (call, a, n_batch, n_kept);
+  right = as_matrices (call, b, n_batch, n_batch + n_summed);
+  product = gt_matmul (call, left, right, type);
+  if (product == NULL)
+    return NULL;
+
+  gt_layout_init_tensor (&layout, product, ~GT_FIRST_AXES (n_batch));
+  gt_layout_append_others (&layout, a, GT_FIRST_AXES (n_batch) | ~GT_FIRST_AXES (n_kept));
+  gt_layout_append_others (&layout, b, GT_FIRST_AXES (n_batch + n_summed));
+  return gt_check_unique_names (call, &layout) ? gt_reshape (call, product, &layout) : NULL;
+}

@@ -1,0 +1,316 @@
+#include "core/record.h"
+#include "ops/data/allocate.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/data/data.h"
+#include "ops/indexing/indexing.h"
+#include "ops/data/list.h"
+#include "ops/data/literal.h"
+#include "ops/create/range.h"
+#include "ops/reduce/reduce.h"
+#include "ops/views/reshape.h"
+#include "ops/reduce/scan.h"
+#include "ops/sort/sort.h"
+#include "ops/views/views.h"
+
+#include <float.h>
+#include <tensor-glib/gtensor-statistics.h>
+
+/* The @indices are known to be in range, and checking them again would cost as much as counting. */
+static void
+add_ones (GtCall *call, GTensor *counts, GTensor *indices)
+{
+  g_auto (GtSelection) selection = { .base = counts };
+  g_autoptr (GTensor) one = gt_literal (GT_INT64 (1));
+
+  if (call->failed
+      || (gt_backend (counts)->count != NULL
+          && gt_backend (counts)->count (call, &counts->array, &indices->array, NULL)))
+    return;
+
+  gt_layout_init (&selection.layout, 0);
+  gt_layout_append (&selection.layout, indices->array.shape[0], 0, NULL);
+  selection.offsets = gt_with_value (call, GT_OP_multiply, indices, GT_INT64 (sizeof (gint64)));
+  gt_selection_write (call, &selection, one, TRUE);
+}
+
+/* Weights are added up in the widest type, which is the result's too if the device has it. */
+static GtType
+choose_result_type (const GTensor *weights, GtType total_type)
+{
+  return gt_type_is (weights->array.type, GT_FLOAT) && !gt_device_has (weights->device, GT_F64)
+             ? GT_F32
+             : total_type;
+}
+
+static GTensor *
+count_into (GtCall *call, GTensor *bins, GTensor *weights, gint64 n_bins)
+{
+  GtType type = weights != NULL ? gt_type_widest (gt_type_average (weights->array.type)) : GT_I64;
+  g_autoptr (GTensor) amounts = weights != NULL ? gt_flatten (call, weights) : NULL;
+  g_autoptr (GTensor) indices = gt_flatten (call, bins);
+  GtType result_type = weights != NULL ? choose_result_type (weights, type) : type;
+  GTensor *counts;
+
+  if (indices == NULL || !gt_allow_f64_temporaries (call, bins->device, result_type))
+    return NULL;
+  if (weights != NULL && !gt_array_has_shape (&weights->array, bins->array.shape, bins->array.rank))
+    return gt_fail_null (call, SHAPE, "weights of shape %s don't match shape %s",
+                         GT_SHAPE (&weights->array), GT_SHAPE (&bins->array));
+  if (weights != NULL)
+    gt_check_broadcasts_to (call, gt_tensor_dimensions (weights), gt_tensor_dimensions (bins));
+  counts = gt_allocate_vector (call, bins, type, n_bins);
+  gt_fill (call, counts, &GT_INT64 (0));
+  if (weights != NULL)
+    gt_replace (&counts, gt_scatter (call, counts, indices, amounts, 0, TRUE));
+  else
+    add_ones (call, counts, indices);
+  gt_replace (&counts, gt_as_type (call, counts, result_type));
+  return gt_finish (call, counts);
+}
+
+static gboolean
+check_edges (GtCall *call, GTensor *edges)
+{
+  g_autoptr (GTensor) rises = NULL;
+
+  if (!gt_check_vector (call, edges))
+    return FALSE;
+  rises = gt_with_previous (call, GT_OP_ge, edges, 0);
+  gt_replace (&rises, gt_reduce (call, GT_REDUCE_ALL, rises, GT_EVERY_AXIS, FALSE));
+  if (rises == NULL)
+    return FALSE;
+  return (edges->array.shape[0] >= 2 && gt_first_element (call, rises).value.boolean)
+         || gt_fail (call, INVALID_ARGUMENT,
+                     "the %" G_GINT64_FORMAT " edges are not two or more in rising order",
+                     edges->array.shape[0]);
+}
+
+/* Whether f64 orders the elements and the edges just as their common type does. */
+static gboolean
+compare_as_doubles (const GTensor *self, const GTensor *edges)
+{
+  GtType type = self->array.type;
+
+  if (self->is_literal || gt_type_is (type, GT_COMPLEX))
+    return FALSE;
+  return edges->array.type == GT_F64
+         || (edges->array.type == GT_F32
+             && (gt_type_is (type, GT_FLOAT) || gt_type_size (type) <= 2));
+}
+
+/* The back end's short cut, or NULL. */
+static GTensor *
+count_directly (GtCall *call, GTensor *self, GTensor *edges)
+{
+  g_autoptr (GTensor) elements = NULL;
+  g_autoptr (GTensor) bounds = NULL;
+  g_autoptr (GTensor) counts = NULL;
+
+  if (self->device != edges->device || gt_backend (self)->count == NULL
+      || !compare_as_doubles (self, edges))
+    return NULL;
+  elements = gt_flatten (call, self);
+  bounds = gt_as_packed (call, edges, GT_F64);
+  counts = gt_allocate_vector (call, edges, GT_I64, edges->array.shape[0] - 1);
+  gt_fill (call, counts, &GT_INT64 (0));
+  return !call->failed
+                 && gt_backend (self)->count (call, &counts->array, &elements->array,
+                                              &bounds->array)
+             ? g_steal_pointer (&counts)
+             : NULL;
+}
+
+static GTensor *
+histogram (GtCall *call, GTensor *self, GTensor *edges, GTensor *weights)
+{
+  g_autoptr (GTensor) starts = NULL;
+  g_autoptr (GTensor) end = NULL;
+  g_autoptr (GTensor) is_inside = NULL;
+  g_autoptr (GTensor) bins = NULL;
+  g_autoptr (GTensor) counts = NULL;
+  gint64 n_bins;
+
+  if (!check_edges (call, edges))
+    return NULL;
+  counts = weights == NULL ? count_directly (call, self, edges) : NULL;
+  if (counts != NULL || call->failed)
+    return g_steal_pointer (&counts);
+
+  n_bins = edges->array.shape[0] - 1;
+  starts = gt_slice (call, edges, 0, 0, n_bins, 1);
+  end = gt_index (call, edges, 0, n_bins);
+
+  /* Bin 0 is an extra one, for what lies outside. */
+  is_inside = gt_binary (call, GT_OP_le, self, end);
+  bins = gt_search (call, starts, self, TRUE);
+  gt_replace (&bins, gt_binary (call, GT_OP_multiply, bins, is_inside));
+  counts = count_into (call, bins, weights, n_bins + 1);
+  return gt_slice (call, counts, 0, 1, n_bins, 1);
+}
+
+static gdouble
+find_end (GtCall *call, GTensor *self, GtReduction reduction)
+{
+  g_autoptr (GTensor) end = gt_reduce (call, reduction, self, GT_EVERY_AXIS, FALSE);
+
+  return end != NULL ? gtensor_scalar_get_double ((GTensorScalar[]){ gt_first_element (call, end) })
+                     : 0;
+}
+
+static GTensor *
+histogram_range (GtCall *call,
+                 GTensor *self,
+                 gint64 n_bins,
+                 gdouble low,
+                 gdouble high,
+                 GTensor *weights,
+                 GTensor **edges)
+{
+  g_autoptr (GTensor) all_edges = NULL;
+  gdouble margin = low == high ? 0.5 : 0;
+  gdouble farthest = MAX (fabs (low), fabs (high));
+  GTensor *counts = NULL;
+
+  if (n_bins < 1 || n_bins == G_MAXINT64 || !isfinite (low) || !isfinite (high) || low > high)
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "can't make %" G_GINT64_FORMAT " bins from %g to %g", n_bins, low, high);
+  else if (gt_type_is (self->array.type, GT_INTEGER) && farthest >= 0x1p53
+           && (high - low) / (gdouble) n_bins < farthest * DBL_EPSILON)
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "edges in f64 can't tell %" G_GINT64_FORMAT
+               " bins from %.17g to %.17g apart; subtract the least element first",
+               n_bins, low, high);
+  else
+    {
+      /* In the elements' own precision, so that an element that equals an edge compares so. */
+      all_edges =
+          gt_linspace (call, self->device, gt_type_arithmetic (gt_type_average (self->array.type)),
+                       low - margin, high + margin, n_bins + 1, TRUE);
+      counts = histogram (call, self, all_edges, weights);
+    }
+  gt_give (call, edges, all_edges);
+  return counts;
+}
+
+/**
+ * gtensor_histogram:
+ * @self: a #GTensor
+ * @n_bins: how many bins
+ * @weights: (nullable): what each element counts for, in the shape of @self; or %NULL for 1
+ * @edges: (out) (optional) (transfer full): the @n_bins + 1 edges
+ * @error: return location for a #GError, or %NULL
+ *
+ * Counts elements in bins of equal width, from the least element to the greatest. NaN is left out.
+ *
+ * Returns: (transfer full): the counts, as gtensor_histogram_with_edges() gives them, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_histogram (GTensor *self, gint64 n_bins, GTensor *weights, GTensor **edges, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
+
+  GtCall *call = GT_CALL ("histogram", error);
+  gboolean is_empty = gt_array_size (&self->array) == 0;
+  gdouble low = is_empty ? 0 : find_end (call, self, GT_REDUCE_NANMIN);
+  gdouble high = is_empty ? 1 : find_end (call, self, GT_REDUCE_NANMAX);
+
+  GTensor *counts = histogram_range (call, self, n_bins, low, high, weights, edges);
+
+  /* The edges move with the ends of the data. */
+  if (edges != NULL)
+    GT_RECORD (call, NULL, *edges, self);
+  return counts;
+}
+
+/**
+ * gtensor_histogram_range:
+ * @self: a #GTensor
+ * @n_bins: how many bins
+ * @low: the first edge
+ * @high: the last edge
+ * @weights: (nullable): as for gtensor_histogram()
+ * @edges: (out) (optional) (transfer full): the @n_bins + 1 edges
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_histogram(), over a given range.
+ *
+ * Returns: (transfer full): the counts, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_histogram_range (GTensor *self,
+                         gint64 n_bins,
+                         gdouble low,
+                         gdouble high,
+                         GTensor *weights,
+                         GTensor **edges,
+                         GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
+
+  return histogram_range (GT_CALL ("histogram", error), self, n_bins, low, high, weights, edges);
+}
+
+/**
+ * gtensor_histogram_with_edges:
+ * @self: a #GTensor
+ * @edges: a vector of two or more edges, in rising order
+ * @weights: (nullable): as for gtensor_histogram()
+ * @error: return location for a #GError, or %NULL
+ *
+ * Counts the elements between each edge and the next. A bin includes its lower edge, and the last
+ * bin both. NaN and elements outside the edges are left out. On a device that lacks f64, the sums
+ * of float weights are rounded to f32.
+ *
+ * Returns: (transfer full): the counts in i64, or the sums of weights in f64 or c128, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_histogram_with_edges (GTensor *self, GTensor *edges, GTensor *weights, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (edges), NULL);
+  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
+
+  return histogram (GT_CALL ("histogram", error), self, edges, weights);
+}
+
+/**
+ * gtensor_bincount:
+ * @self: a #GTensor
+ * @weights: (nullable): what each element counts for, in the shape of @self; or %NULL for 1
+ * @min_length: the least length of the result
+ * @error: return location for a #GError, or %NULL
+ *
+ * Counts how often each integer from 0 to the greatest occurs. None may be negative. On a device
+ * that lacks f64, the sums of float weights are rounded to f32.
+ *
+ * Returns: (transfer full): the counts in i64, or the sums of weights in f64 or c128, or %NULL on
+ *   error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_bincount (GTensor *self, GTensor *weights, gint64 min_length, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
+
+  GtCall *call = GT_CALL ("bincount", error);
+  gint64 ends[2];
+  g_autoptr (GTensor) bins =
+      gt_check_indices (call, self, 0, G_MAXINT64, "bins that start at 0", ends);
+
+  if (min_length < 0)
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "the least length, %" G_GINT64_FORMAT ", is negative", min_length);
+  return bins != NULL ? count_into (call, bins, weights, MAX (ends[1] + 1, min_length)) : NULL;
+}

@@ -1,0 +1,261 @@
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/arrange/join.h"
+#include "ops/reduce/reduce.h"
+#include "ops/views/reshape.h"
+#include "ops/sort/sort.h"
+#include "ops/views/views.h"
+
+#include <tensor-glib/gtensor-statistics.h>
+
+/* A view, if strides allow, with @axes merged into a new last axis. */
+static GTensor *
+merge_to_back (GtCall *call, GTensor *self, GtAxes axes)
+{
+  g_autoptr (GTensor) moved = NULL;
+  GtLayout layout;
+
+  gt_layout_init_tensor (&layout, self, axes);
+  gt_layout_append_others (&layout, self, ~axes);
+  moved = gt_tensor_view (self, &layout);
+  gt_layout_init_tensor (&layout, self, axes);
+  if (!gt_check_rank (call, layout.rank + 1))
+    return NULL;
+  gt_layout_append (&layout, gt_count_along (gt_tensor_dimensions (self), axes), 0, NULL);
+  return gt_reshape (call, moved, &layout);
+}
+
+/* @sorted is f64, and @place may lie between two indices of its last axis. */
+static GTensor *
+interpolate (GtCall *call, GTensor *sorted, gdouble place)
+{
+  gint last = sorted->array.rank - 1;
+  gdouble share = place - floor (place);
+  g_autoptr (GTensor) low = gt_index (call, sorted, last, (gint64) place);
+  g_autoptr (GTensor) high = gt_index (call, sorted, last, (gint64) ceil (place));
+  g_autoptr (GTensor) mixed = NULL;
+  g_autoptr (GTensor) part = NULL;
+
+  if (share == 0)
+    return g_steal_pointer (&low);
+  /* Unlike low + share * (high - low), this neither overflows nor makes NaN of one infinity. */
+  mixed = gt_with_value (call, GT_OP_multiply, low, GT_DOUBLE (1 - share));
+  part = gt_with_value (call, GT_OP_multiply, high, GT_DOUBLE (share));
+  gt_replace (&mixed, gt_binary (call, GT_OP_add, mixed, part));
+  return gt_ternary (call, GT_OP_clip, mixed, low, high);
+}
+
+static gboolean
+check_arguments (GtCall *call, GTensor *self, const gdouble *qs, gsize n_qs)
+{
+  if (n_qs == 0)
+    return gt_fail (call, INVALID_ARGUMENT, "there are no quantiles to find");
+  for (gsize i = 0; i < n_qs; i++)
+    if (!(qs[i] >= 0 && qs[i] <= 1))
+      return gt_fail (call, INVALID_ARGUMENT, "the quantile %g is not between 0 and 1", qs[i]);
+  return gt_check_usable (call, self);
+}
+
+/* The result has a first axis for @qs. Only the ranks that they span are sorted. */
+static GTensor *
+quantiles (GtCall *call, GTensor *self, const gdouble *qs, gsize n_qs, GtAxes axes)
+{
+  g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (g_object_unref);
+  gdouble last = (gdouble) gt_count_along (gt_tensor_dimensions (self), axes) - 1;
+  g_autoptr (GTensor) highest = NULL;
+  g_autoptr (GTensor) is_nan = NULL;
+  g_autoptr (GTensor) sorted = NULL;
+  g_autoptr (GTensor) result = NULL;
+  gdouble first_rank = last;
+  gdouble last_rank = 0;
+
+  if (!check_arguments (call, self, qs, n_qs)
+      || !gt_allow_f64_temporaries (call, self->device, gt_type_average (self->array.type)))
+    return NULL;
+  for (gsize i = 0; i < n_qs; i++)
+    {
+      first_rank = MIN (first_rank, floor (qs[i] * last));
+      last_rank = MAX (last_rank, ceil (qs[i] * last));
+    }
+  highest = gt_reduce (call, GT_REDUCE_MAX, self, axes, FALSE);
+  is_nan = gt_unary (call, GT_OP_isnan, highest);
+  sorted = merge_to_back (call, self, axes);
+  gt_replace (&sorted, gt_sort (call, sorted, -1, FALSE, (gint64) first_rank,
+                                (gint64) (last_rank - first_rank) + 1, NULL));
+  gt_replace (&sorted, gt_as_type (call, sorted, GT_F64));
+
+  for (gsize i = 0; i < n_qs && !call->failed; i++)
+    {
+      GTensor *one = interpolate (call, sorted, qs[i] * last - first_rank);
+
+      if (one != NULL)
+        g_ptr_array_add (results, one);
+    }
+  result = gt_stack (call, (GTensor **) results->pdata, results->len, 0);
+  gt_replace (&result, gt_ternary (call, GT_OP_where, is_nan, highest, result));
+  return gt_as_type (call, result, gt_type_average (self->array.type));
+}
+
+static GTensor *
+quantile (GtCall *call, GTensor *self, gdouble q, GtAxes axes, gboolean keep_dimensions)
+{
+  g_autoptr (GTensor) result = quantiles (call, self, &q, 1, axes);
+
+  gt_replace (&result, gt_drop_axes (call, result, GT_AXIS (0)));
+  return keep_dimensions ? gt_restore_axes (call, result, self, axes) : g_steal_pointer (&result);
+}
+
+/**
+ * gtensor_quantiles:
+ * @self: a #GTensor
+ * @qs: (array length=n_qs): one or more numbers from 0 to 1
+ * @n_qs: the length of @qs
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_quantile(), for several quantiles with one sort.
+ *
+ * Returns: (transfer full): a vector of the quantiles, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_quantiles (GTensor *self, const gdouble *qs, gsize n_qs, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (qs != NULL || n_qs == 0, NULL);
+
+  return quantiles (GT_CALL ("quantiles", error), self, qs, n_qs, GT_EVERY_AXIS);
+}
+
+/**
+ * gtensor_quantiles_axes:
+ * @self: a #GTensor
+ * @qs: (array length=n_qs): one or more numbers from 0 to 1
+ * @n_qs: the length of @qs
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_quantiles(), along some axes.
+ *
+ * Returns: (transfer full): the quantiles, along a new first axis, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_quantiles_axes (GTensor *self,
+                        const gdouble *qs,
+                        gsize n_qs,
+                        const gint *axes,
+                        gsize n_axes,
+                        gboolean keep_dimensions,
+                        GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (qs != NULL || n_qs == 0, NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("quantiles", error);
+  GtAxes set = gt_axes_of (call, self, axes, n_axes);
+  g_autoptr (GTensor) result = quantiles (call, self, qs, n_qs, set);
+
+  return keep_dimensions ? gt_restore_axes (call, result, self, set) : g_steal_pointer (&result);
+}
+
+/**
+ * gtensor_quantile:
+ * @self: a #GTensor
+ * @q: from 0 for the least element to 1 for the greatest
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds a quantile of all elements, without a full sort, interpolating linearly between two of them.
+ * Integers give f64, any NaN gives NaN, and no elements are an error.
+ *
+ * Returns: (transfer full): the quantile, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_quantile (GTensor *self, gdouble q, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return quantile (GT_CALL ("quantile", error), self, q, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_quantile_axes:
+ * @self: a #GTensor
+ * @q: from 0 for the least element to 1 for the greatest
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_quantile(), along some axes.
+ *
+ * Returns: (transfer full): the quantiles, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_quantile_axes (GTensor *self,
+                       gdouble q,
+                       const gint *axes,
+                       gsize n_axes,
+                       gboolean keep_dimensions,
+                       GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("quantile", error);
+
+  return quantile (call, self, q, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
+}
+
+/**
+ * gtensor_median:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds the quantile 0.5, as gtensor_quantile() does.
+ *
+ * Returns: (transfer full): the median, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_median (GTensor *self, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return quantile (GT_CALL ("median", error), self, 0.5, GT_EVERY_AXIS, FALSE);
+}
+
+/**
+ * gtensor_median_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_median(), along some axes.
+ *
+ * Returns: (transfer full): the medians, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_median_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+
+  GtCall *call = GT_CALL ("median", error);
+
+  return quantile (call, self, 0.5, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
+}

@@ -1,0 +1,240 @@
+#include "ops/sort/sort.h"
+
+#include "runtime/arguments.h"
+#include "core/record.h"
+#include "ops/data/allocate.h"
+#include "ops/elementwise/apply.h"
+#include "ops/data/copy.h"
+#include "ops/indexing/indexing.h"
+#include "ops/data/list.h"
+#include "ops/data/literal.h"
+#include "ops/data/transfer.h"
+#include "ops/views/views.h"
+
+#include <tensor-glib/gtensor-sort.h>
+
+/**
+ * SECTION:gtensor-sort
+ * @title: Order and sets
+ * @short_description: Sorting, searching and distinct elements
+ *
+ * Sorts are stable and never quadratic. In either direction NaN comes last, and -0 equals 0.
+ * Complex numbers are ordered by their real parts, and then by their imaginary ones.
+ */
+
+static GTensor *
+argsort (GtCall *call, GTensor *self, gint axis, gboolean descending)
+{
+  GTensor *positions = NULL;
+  GTensor *values = GT_UNRECORDED (gt_sort (call, self, axis, descending, 0, -1, &positions));
+
+  g_clear_object (&values);
+  return positions;
+}
+
+/* A stable sort by the real parts, of a stable sort by the imaginary ones. */
+static GTensor *
+argsort_complex (GtCall *call, GTensor *self, gint axis, gboolean descending)
+{
+  g_autoptr (GTensor) nan = gt_literal (GT_DOUBLE (NAN));
+  g_autoptr (GTensor) is_nan = gt_unary (call, GT_OP_isnan, self);
+  g_autoptr (GTensor) order = NULL;
+
+  for (gint pass = 0; pass < 2; pass++)
+    {
+      g_autoptr (GTensor) keys = gt_unary (call, pass == 0 ? GT_OP_imag : GT_OP_real, self);
+      g_autoptr (GTensor) moves = NULL;
+
+      gt_replace (&keys, gt_ternary (call, GT_OP_where, is_nan, nan, keys));
+      if (pass > 0)
+        gt_replace (&keys, gt_take_along_axis (call, keys, order, axis));
+      moves = argsort (call, keys, axis, descending);
+      gt_replace (&order, pass > 0 ? gt_take_along_axis (call, order, moves, axis)
+                                   : g_steal_pointer (&moves));
+    }
+  return g_steal_pointer (&order);
+}
+
+GTensor *
+gt_sort (GtCall *call,
+         GTensor *self,
+         gint axis,
+         gboolean descending,
+         gint64 first,
+         gint64 n,
+         GTensor **positions)
+{
+  g_autoptr (GTensor) order = NULL;
+  GTensor *values = NULL;
+  GtLayout layout;
+
+  if (gt_check_usable (call, self) && gt_check_axis (call, &axis, self->array.rank))
+    {
+      gt_layout_init_row_major (&layout, self, 0);
+      layout.shape[axis] = n >= 0 ? n : self->array.shape[axis];
+
+      if (gt_type_is (self->array.type, GT_COMPLEX))
+        {
+          order = argsort_complex (call, self, axis, descending);
+          gt_replace (&order, gt_slice (call, order, axis, first, layout.shape[axis], 1));
+          values = gt_take_along_axis (call, self, order, axis);
+        }
+      else
+        {
+          values = gt_allocate (call, self, self->array.type, &layout);
+          order = positions != NULL || gt_is_tracked (self)
+                      ? gt_allocate (call, self, GT_I64, &layout)
+                      : NULL;
+          if (!call->failed)
+            gt_backend (self)->sort (call, &values->array, order != NULL ? &order->array : NULL,
+                                     &self->array, axis, descending, first);
+          if (gt_is_tracked (self))
+            gt_replace (&values, gt_take_along_axis (call, self, order, axis));
+        }
+    }
+  gt_give (call, positions, order);
+  return gt_finish (call, values);
+}
+
+/* Integers are searched for in the type of the sorted vector. One that wrapped on the way there
+ * lies beyond that type, and so beyond an end of the vector. */
+static GTensor *
+place_wrapped (GtCall *call, GTensor *places, GTensor *values, GTensor *converted, gint64 length)
+{
+  g_autoptr (GTensor) end = gt_literal (GT_INT64 (length));
+  g_autoptr (GTensor) is_above = gt_binary (call, GT_OP_gt, values, converted);
+  g_autoptr (GTensor) is_not_below = gt_binary (call, GT_OP_ge, values, converted);
+  g_autoptr (GTensor) capped = gt_ternary (call, GT_OP_where, is_above, end, places);
+
+  return gt_binary (call, GT_OP_multiply, capped, is_not_below);
+}
+
+GTensor *
+gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals)
+{
+  g_autoptr (GTensor) haystack = NULL;
+  g_autoptr (GTensor) needles = NULL;
+  gboolean are_integers;
+  GTensor *places;
+  GtType type;
+
+  if (!gt_check_vector (call, sorted) || !gt_check_usable (call, values)
+      || !gt_check_device (call, sorted->device, values))
+    return NULL;
+  are_integers =
+      gt_type_is (sorted->array.type, GT_INTEGER) && gt_type_is (values->array.type, GT_INTEGER);
+  type = are_integers ? sorted->array.type : gt_result_type ((GTensor *[]){ sorted, values }, 2);
+  /* As in a comparison, a literal mustn't be rounded to zero or to an infinity. */
+  if (values->is_literal && gt_is_lost_in (gt_literal_value (values), type))
+    type = GT_F64;
+  haystack = gt_as_packed (call, sorted, gt_type_arithmetic (type));
+  needles = gt_as_type (call, values, values->is_literal ? type : gt_type_arithmetic (type));
+  gt_replace (&needles, gt_as_type (call, needles, gt_type_arithmetic (type)));
+
+  gt_replace (&needles, gt_on_device (call, needles, sorted->device));
+  places = gt_allocate_like (call, needles, GT_I64);
+  if (places != NULL)
+    gt_backend (places)->search (call, &places->array, &haystack->array, &needles->array,
+                                 after_equals);
+  if (are_integers && values->array.type != type)
+    gt_replace (&places, place_wrapped (call, places, values, needles, sorted->array.shape[0]));
+  return gt_finish (call, places);
+}
+
+/**
+ * gtensor_sort:
+ * @self: a #GTensor
+ * @axis: the axis; a negative one counts from the end
+ * @descending: whether the greatest comes first
+ * @error: return location for a #GError, or %NULL
+ *
+ * Sorts each lane along an axis.
+ *
+ * Returns: (transfer full): the sorted copy, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_sort (GTensor *self, gint axis, gboolean descending, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return gt_sort (GT_CALL ("sort", error), self, axis, descending, 0, -1, NULL);
+}
+
+/**
+ * gtensor_argsort:
+ * @self: a #GTensor
+ * @axis: the axis; a negative one counts from the end
+ * @descending: whether the greatest comes first
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds the order that gtensor_sort() would give. Equal elements keep theirs, in either direction.
+ *
+ * Returns: (transfer full): the i64 indices, for gtensor_take_along_axis(), or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_argsort (GTensor *self, gint axis, gboolean descending, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  return argsort (GT_CALL ("argsort", error), self, axis, descending);
+}
+
+/**
+ * gtensor_top_k:
+ * @self: a #GTensor
+ * @k: how many, at most the length of @axis
+ * @axis: the axis; a negative one counts from the end
+ * @largest: whether to take the greatest elements, or else the least
+ * @indices: (out) (optional) (transfer full): their i64 indices along @axis
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the first @k elements of each sorted lane, without sorting the rest.
+ *
+ * Returns: (transfer full): the elements, the best first, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_top_k (
+    GTensor *self, gint64 k, gint axis, gboolean largest, GTensor **indices, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  GtCall *call = GT_CALL ("top_k", error);
+
+  if (gt_check_axis (call, &axis, self->array.rank) && (k < 0 || k > self->array.shape[axis]))
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "can't take %" G_GINT64_FORMAT " of the %" G_GINT64_FORMAT " elements along axis %d",
+               k, self->array.shape[axis], axis);
+  return gt_sort (call, self, axis, largest, 0, k, indices);
+}
+
+/**
+ * gtensor_searchsorted:
+ * @self: a vector in rising order
+ * @values: the values to place, in any shape
+ * @side: where a value goes among its equals
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds where each value could be inserted to keep the order.
+ *
+ * Returns: (transfer full): i64 indices, in the shape of @values, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_searchsorted (GTensor *self, GTensor *values, GTensorSearchSide side, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), NULL);
+
+  GtCall *call = GT_CALL ("searchsorted", error);
+
+  if (!gt_check_choice (call, "side", side, GTENSOR_SEARCH_SIDE_RIGHT))
+    return NULL;
+  return gt_search (call, self, values, side == GTENSOR_SEARCH_SIDE_RIGHT);
+}
