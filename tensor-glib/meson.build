@@ -93,9 +93,17 @@ subdir('ir')
 subdir('backends/cpu')
 subdir('backends/gpu')
 subdir('ops')
-subdir('nn')
 subdir('autograd')
+subdir('nn')
+subdir('registry')
 subdir('io')
+
+declarations = custom_target(
+  input: sources,
+  output: ['declarations.c', 'declarations.json'],
+  command: [find_program('../build-aux/declarations.py'), '@OUTPUT@', '@INPUT@'],
+  depend_files: 'core/operations.def',
+)
 
 configure_file(output: 'config.h', configuration: config)
 
@@ -103,7 +111,7 @@ library_deps = [
   gio_dep, gio_unix_dep, dl_dep, libm_dep, threads_dep, zlib_dep, sleef_dep,
   libpng_dep, libtiff_dep, gdk_pixbuf_dep,
 ]
-tensor_glib = library('tensor-glib', sources, enum_types,
+tensor_glib = library('tensor-glib', sources, enum_types, declarations[0],
   c_args: ['-fno-plt', '-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],
   include_directories: [public_include, private_include],
   dependencies: library_deps,

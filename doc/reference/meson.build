@@ -6,7 +6,7 @@ gnome.gtkdoc('tensor-glib',
     meson.current_source_dir(),
   ],
   ignore_headers: [
-    'autograd', 'backends', 'bindings', 'cli', 'core', 'io', 'ir', 'nn', 'ops',
+    'autograd', 'backends', 'bindings', 'cli', 'core', 'io', 'ir', 'nn', 'ops', 'registry', 'runtime',
     'config.h', 'gtensor-enum-types.h', 'tensor-glib.h',
   ],
   dependencies: tensor_glib_dep,

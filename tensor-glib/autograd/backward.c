@@ -3,12 +3,12 @@
 #include "autograd/backward.h"
 
 #include "autograd/total.h"
-#include "runtime/headroom.h"
 #include "core/scope.h"
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
 #include "ops/data/transfer.h"
 #include "ops/views/views.h"
+#include "runtime/headroom.h"
 
 typedef struct
 {

@@ -1,13 +1,13 @@
 #include "autograd/backward.h"
-#include "runtime/arguments.h"
-#include "runtime/headroom.h"
 #include "core/rules.h"
 #include "core/scope.h"
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
-#include "ops/evaluate/formula.h"
 #include "ops/data/list.h"
+#include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
+#include "runtime/arguments.h"
+#include "runtime/headroom.h"
 
 #include <pthread.h>
 #include <tensor-glib/gtensor-autograd.h>

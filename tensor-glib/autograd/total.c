@@ -1,15 +1,15 @@
 #include "autograd/total.h"
 
 #include "autograd/backward.h"
-#include "runtime/headroom.h"
 #include "core/scope.h"
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
+#include "runtime/headroom.h"
 
 /* What gt_place_rule needs: for each piece its values, its offsets or NULL, and its pick. */
 struct _GtPlacings

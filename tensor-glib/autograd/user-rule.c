@@ -1,7 +1,7 @@
 #include "autograd/backward.h"
-#include "runtime/headroom.h"
 #include "core/scope.h"
 #include "ops/data/copy.h"
+#include "runtime/headroom.h"
 
 #include <tensor-glib/gtensor-gradient-context.h>
 

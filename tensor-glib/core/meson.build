@@ -1,11 +1,13 @@
 sources += files(
   'array.c',
+  'backend.c',
   'big-integer.c',
   'broadcast.c',
   'bundle.c',
   'data-type.c',
   'data-types.c',
   'decimal.c',
+  'declaration.c',
   'device.c',
   'exact.c',
   'half.c',

@@ -5,8 +5,8 @@
 #include "core/numbering.h"
 #include "core/record.h"
 
-/* Data: the GtFormula. Saved: its inputs and then its outputs, where the derivative reads them. */
-extern const GtRule gt_formula_rule;
+/* Data: the GtTypedGraph. Saved: its inputs and then its outputs, where the derivative reads them. */
+extern const GtRule gt_graph_rule;
 
 /* A copy or a cast. */
 extern const GtRule gt_copy_rule;

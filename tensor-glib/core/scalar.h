@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/call.h"
 #include "core/data-type.h"
+#include "runtime/call.h"
 
 #include <complex.h>
 #include <math.h>

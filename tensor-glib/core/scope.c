@@ -1,8 +1,8 @@
 #include "core/scope.h"
 
+#include "core/record.h"
 #include "runtime/cancellation.h"
 #include "runtime/lock.h"
-#include "core/record.h"
 
 /**
  * SECTION:gtensor-scope

@@ -2,11 +2,11 @@
 
 #include "core/tensor.h"
 
+#include "core/record.h"
+#include "core/scope.h"
 #include "runtime/arguments.h"
 #include "runtime/cancellation.h"
 #include "runtime/headroom.h"
-#include "core/record.h"
-#include "core/scope.h"
 
 /**
  * SECTION:gtensor-tensor

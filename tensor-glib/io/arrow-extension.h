@@ -2,8 +2,8 @@
 
 /* The JSON that describes an item of the extension type arrow.fixed_shape_tensor. */
 
-#include "runtime/call.h"
 #include "core/types.h"
+#include "runtime/call.h"
 
 /* The shape and names are in the order of memory. The permutation gives the place in that order of
  * each of the item's own axes. */

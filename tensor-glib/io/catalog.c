@@ -1,8 +1,8 @@
 #include "io/catalog.h"
 
+#include "io/room.h"
 #include "runtime/hash.h"
 #include "runtime/worker.h"
-#include "io/room.h"
 
 #include <string.h>
 

@@ -130,7 +130,8 @@ pack_block (const Packer *self, const GtArray *part)
   gt_layout_init_shape (self->call, &layout, part->shape, part->rank);
   gt_layout_pack (&layout, part->type);
   packed = gt_layout_array (&layout, self->block, part->type);
-  if (!gt_check_not_cancelled (self->call) || !gt_cpu_backend.copy (self->call, &packed, part))
+  if (!gt_check_not_cancelled (self->call)
+      || !gt_run_copy (self->call, &gt_cpu_backend, &packed, part))
     return FALSE;
   if (self->swap_bytes)
     swap_parts (self->block->data, count_bytes (part), part->type);

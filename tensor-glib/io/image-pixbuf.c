@@ -6,10 +6,10 @@
 
 #ifdef HAVE_GDK_PIXBUF
 
-#include "runtime/worker.h"
 #include "io/glycin.h"
 #include "ops/data/copy.h"
 #include "ops/views/views.h"
+#include "runtime/worker.h"
 
 #include <gio/gio.h>
 #include <string.h>

@@ -5,9 +5,9 @@
 
 #ifdef HAVE_LIBPNG
 
-#include "runtime/headroom.h"
 #include "io/elements.h"
 #include "ops/data/copy.h"
+#include "runtime/headroom.h"
 
 #include <png.h>
 #include <string.h>

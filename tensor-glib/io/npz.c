@@ -1,10 +1,10 @@
 /* NumPy's .npz: a zip archive with a .npy file for each tensor. An entry's extra is its
  * GtZipMember, and its offset is into the archive if that is stored, or else into the member. */
 
-#include "runtime/pool.h"
 #include "io/format.h"
 #include "io/npy-header.h"
 #include "io/zip.h"
+#include "runtime/pool.h"
 
 #include <string.h>
 #include <zlib.h>

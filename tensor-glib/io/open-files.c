@@ -1,10 +1,10 @@
 #include "io/open-files.h"
 
-#include "runtime/platform-files.h"
-#include "runtime/lock.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
 #include "io/temp-file.h"
+#include "runtime/lock.h"
+#include "runtime/platform-files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,8 +6,8 @@
  * rename gives them that for nothing. Before a file is overwritten in place, they are moved onto a
  * copy of it, and that is what this list is for. */
 
-#include "runtime/call.h"
 #include "core/storage.h"
+#include "runtime/call.h"
 
 #include <sys/stat.h>
 

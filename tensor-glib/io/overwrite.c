@@ -1,10 +1,10 @@
 #include "io/overwrite.h"
 
-#include "runtime/platform-files.h"
-#include "runtime/worker.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
 #include "io/open-files.h"
+#include "runtime/platform-files.h"
+#include "runtime/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>

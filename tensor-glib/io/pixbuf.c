@@ -2,8 +2,8 @@
 
 #include "backends/cpu/allocator.h"
 #include "ops/data/copy.h"
-#include "ops/views/named-order.h"
 #include "ops/data/transfer.h"
+#include "ops/views/named-order.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-pixbuf.h>

@@ -1,10 +1,10 @@
 #include "io/reader.h"
 
 #include "core/scope.h"
-#include "runtime/task.h"
-#include "runtime/worker.h"
 #include "io/input.h"
 #include "io/room.h"
+#include "runtime/task.h"
+#include "runtime/worker.h"
 
 #include <pthread.h>
 

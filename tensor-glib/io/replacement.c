@@ -6,11 +6,11 @@
 
 #include "io/replacement.h"
 
-#include "runtime/platform-files.h"
-#include "runtime/pool.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
 #include "io/overwrite.h"
+#include "runtime/platform-files.h"
+#include "runtime/pool.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "io/shards.h"
 
-#include "runtime/hash.h"
 #include "io/json.h"
 #include "io/room.h"
+#include "runtime/hash.h"
 
 #include <string.h>
 

@@ -1,14 +1,14 @@
 #include "io/source.h"
 
 #include "backends/cpu/allocator.h"
-#include "runtime/platform.h"
-#include "runtime/pool.h"
-#include "runtime/headroom.h"
 #include "io/descriptors.h"
 #include "io/inflater.h"
 #include "io/messages.h"
 #include "io/open-files.h"
 #include "io/streams.h"
+#include "runtime/headroom.h"
+#include "runtime/platform.h"
+#include "runtime/pool.h"
 
 #include <errno.h>
 #include <fcntl.h>

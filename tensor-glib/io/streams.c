@@ -1,7 +1,7 @@
 #include "io/streams.h"
 
-#include "runtime/worker.h"
 #include "io/messages.h"
+#include "runtime/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>

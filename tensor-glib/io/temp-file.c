@@ -3,10 +3,10 @@
 
 #include "io/temp-file.h"
 
-#include "runtime/platform-files.h"
-#include "runtime/worker.h"
 #include "io/descriptors.h"
 #include "io/messages.h"
+#include "runtime/platform-files.h"
+#include "runtime/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>

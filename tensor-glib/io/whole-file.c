@@ -1,10 +1,10 @@
 #include "io/whole-file.h"
 
 #include "core/scope.h"
-#include "runtime/task.h"
 #include "io/input.h"
 #include "io/room.h"
 #include "io/saving.h"
+#include "runtime/task.h"
 
 static GTensorBundle *
 load (GtCall *call, const GtRequest *request, gboolean is_lone)

@@ -1,9 +1,9 @@
 /* Expressions made by calls. */
 
-#include "runtime/arguments.h"
 #include "core/layout.h"
 #include "ir/expression.h"
 #include "ir/vocabulary.h"
+#include "runtime/arguments.h"
 
 /* A null item is left for gt_check_no_nulls(). */
 gboolean

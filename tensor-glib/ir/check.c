@@ -11,9 +11,9 @@
 #define FAILED ((GtTerm){ 0 })
 
 void
-gt_checker_init (GtChecker *self, GtCall *call, GtFormula *formula)
+gt_checker_init (GtChecker *self, GtCall *call, GtTypedGraph *typed)
 {
-  *self = (GtChecker){ call, formula, g_ptr_array_new_with_free_func (g_free),
+  *self = (GtChecker){ call, typed, g_ptr_array_new_with_free_func (g_free),
                        g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free), FALSE };
 }
 
@@ -41,7 +41,7 @@ keep_names (GtChecker *self, const GtLayout *layout)
 GtTerm
 gt_term_literal (GtChecker *self, GTensorScalar value)
 {
-  return (GtTerm){ .value = gt_formula_constant (self->formula, value, value.type),
+  return (GtTerm){ .value = gt_typed_graph_constant (self->typed, value, value.type),
                    .type = value.type,
                    .is_literal = TRUE };
 }
@@ -93,8 +93,8 @@ convert_operand (GtChecker *self, GtOp op, GtTerm term, GtType type)
     self->lacks_values = TRUE;
   /* A literal that is compared with a half, or chosen in its place, is rounded to it first. */
   if (term.is_literal && !gt_is_arithmetic (op))
-    value = gt_formula_cast (self->formula, value, type);
-  return gt_formula_cast (self->formula, value, computed_type (op, type));
+    value = gt_typed_graph_cast (self->typed, value, type);
+  return gt_typed_graph_cast (self->typed, value, computed_type (op, type));
 }
 
 GtTerm
@@ -135,10 +135,11 @@ gt_term_apply (GtChecker *self, GtOp op, const GtTerm *terms)
         self, op, terms[i].big != NULL ? gt_term_literal (self, operands[i].scalar) : terms[i],
         signature.operands[i]);
   type = computed_type (op, gt_unrounded_type (op, &signature));
-  result.value = result.is_literal && is_known ? gt_fold (self->formula, op, type, values)
-                                               : gt_formula_apply (self->formula, op, type, values);
+  result.value = result.is_literal && is_known
+                     ? gt_fold (self->typed, op, type, values)
+                     : gt_typed_graph_apply (self->typed, op, type, values);
   result.value =
-      gt_formula_cast (self->formula, result.value, computed_type (op, signature.result));
+      gt_typed_graph_cast (self->typed, result.value, computed_type (op, signature.result));
   result.type = signature.result;
   result.names = keep_names (self, &layout);
   result.may_be_integer &= result.is_literal && result.type == GT_F64;
@@ -156,7 +157,7 @@ gt_term_cast (GtChecker *self, GtTerm term, GtType type)
   else if (term.big != NULL
            && !gt_check_literal_fits (self->call, (GtOperand[]){ describe (term) }, GT_F64))
     return FAILED;
-  return (GtTerm){ .value = gt_formula_cast (self->formula, term.value, type),
+  return (GtTerm){ .value = gt_typed_graph_cast (self->typed, term.value, type),
                    .type = type,
                    .names = term.names };
 }
@@ -180,11 +181,12 @@ gt_term_reduce (GtChecker *self, GtReduction reduction, GtTerm term, GtAxes axes
       || !gt_check_reducible (self->call, reduction, term.type, gt_term_dimensions (term), axes))
     return FAILED;
   gt_reduce_dimensions (gt_term_dimensions (term), axes, dropped, &layout);
-  value = gt_formula_cast (self->formula, term.value,
+  value =
+      gt_typed_graph_cast (self->typed, term.value,
                            gt_type_arithmetic (gt_reduction_operand_type (reduction, term.type)));
   /* A half total stays wide, so that it is rounded once. */
-  value = gt_formula_reduce (self->formula, reduction, gt_type_is (type, GT_HALF) ? GT_F64 : type,
-                             value, axes, dropped);
+  value = gt_typed_graph_reduce (self->typed, reduction, gt_type_is (type, GT_HALF) ? GT_F64 : type,
+                                 value, axes, dropped);
   return (GtTerm){ .value = value, .type = type, .names = keep_names (self, &layout) };
 }
 

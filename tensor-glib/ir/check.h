@@ -1,10 +1,10 @@
 #pragma once
 
-/* Infers types, shapes and names by the rules of eager calls, and so turns a graph into a formula. */
+/* Infers types, shapes and names by the rules of eager calls, and so turns a graph into a typed graph. */
 
 #include "core/promotion.h"
-#include "ir/typed-graph.h"
 #include "ir/graph.h"
+#include "ir/typed-graph.h"
 
 /* What is known of a node. */
 typedef struct
@@ -22,16 +22,16 @@ typedef struct
 typedef struct
 {
   GtCall *call;
-  GtFormula *formula;
+  GtTypedGraph *typed;
   /* Owns the terms' lists of names and big integers. */
   GPtrArray *owned;
   /* Owns the GError of each number that turned out to have no value. */
   GPtrArray *faults;
-  /* Set on meeting a literal whose value matters here, and isn't known until the formula runs. */
+  /* Set on meeting a literal whose value matters here, and isn't known until the typed graph runs. */
   gboolean lacks_values;
 } GtChecker;
 
-void gt_checker_init (GtChecker *self, GtCall *call, GtFormula *formula);
+void gt_checker_init (GtChecker *self, GtCall *call, GtTypedGraph *typed);
 void gt_checker_clear (GtChecker *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GtChecker, gt_checker_clear)
@@ -71,6 +71,6 @@ GtTerm gt_term_narrow (GtChecker *self, GtTerm term, GtType type);
 /* Adds a node other than an input. A failure is reported with the node's place and a hint. */
 GtTerm gt_checker_add_node (GtChecker *self, const GtNode *node, const GtTerm *operands);
 
-/* Adds @graph to the formula, given a term for each of its inputs, and sets one for each output. */
+/* Adds @graph to the typed graph, given a term for each of its inputs, and sets one for each output. */
 gboolean
 gt_checker_add_graph (GtChecker *self, const GtGraph *graph, const GtTerm *inputs, GtTerm *outputs);

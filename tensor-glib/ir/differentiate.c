@@ -1,17 +1,17 @@
-/* Reverse-mode differentiation of a formula. Elementwise rules are the texts of the operation table. */
+/* Reverse-mode differentiation of a typed graph. Elementwise rules are the texts of the operation table. */
 
 #include "ir/differentiate.h"
 
-#include "runtime/headroom.h"
 #include "core/reduction.h"
 #include "ir/cache.h"
 #include "ir/check.h"
 #include "ir/text.h"
+#include "runtime/headroom.h"
 
 #include <float.h>
 #include <string.h>
 
-/* What is known of a value of the formula that is being differentiated. */
+/* What is known of a value of the typed graph that is being differentiated. */
 typedef struct
 {
   /* The same value in the derivative, and its gradient so far. */
@@ -23,7 +23,7 @@ typedef struct
 typedef struct
 {
   GtChecker checker;
-  GtFormula *formula;
+  GtTypedGraph *typed;
   Facts *facts;
 } Differentiator;
 
@@ -33,7 +33,7 @@ typedef struct
 static const GtShape *
 own_shape (Differentiator *self, const GtValue *value)
 {
-  return gt_formula_shape (self->formula, value->shape->lengths, value->shape->rank);
+  return gt_typed_graph_shape (self->typed, value->shape->lengths, value->shape->rank);
 }
 
 static GtTerm
@@ -52,14 +52,14 @@ accumulate (Differentiator *self, const GtValue *value, GtValue *gradient, const
   gint n_added = space->rank - value->shape->rank;
   GtAxes axes = gt_broadcast_axes (gt_shape_dimensions (value->shape), gt_shape_dimensions (space));
 
-  gradient =
-      gt_formula_expand (self->formula, gt_formula_cast (self->formula, gradient, type), 0, space);
+  gradient = gt_typed_graph_expand (self->typed, gt_typed_graph_cast (self->typed, gradient, type),
+                                    0, space);
   if (axes != 0)
-    gradient = gt_formula_reduce (self->formula, GT_REDUCE_SUM, type, gradient, axes,
-                                  GT_FIRST_AXES (n_added));
+    gradient = gt_typed_graph_reduce (self->typed, GT_REDUCE_SUM, type, gradient, axes,
+                                      GT_FIRST_AXES (n_added));
   *total = *total == NULL ? gradient
-                          : gt_formula_apply (self->formula, GT_OP_add, type,
-                                              (GtValue *[]){ *total, gradient });
+                          : gt_typed_graph_apply (self->typed, GT_OP_add, type,
+                                                  (GtValue *[]){ *total, gradient });
 }
 
 static gboolean
@@ -143,11 +143,11 @@ restore (Differentiator *self, const GtValue *reduction, GtTerm term, GtType typ
   GtLayout kept;
 
   gt_reduce_dimensions (gt_shape_dimensions (whole), reduction->axes, 0, &kept);
-  return gt_term_of (
-      gt_formula_cast (self->formula,
-                       gt_formula_expand (self->formula, term.value, reduction->dropped,
-                                          gt_formula_shape (self->formula, kept.shape, kept.rank)),
-                       type));
+  return gt_term_of (gt_typed_graph_cast (
+      self->typed,
+      gt_typed_graph_expand (self->typed, term.value, reduction->dropped,
+                             gt_typed_graph_shape (self->typed, kept.shape, kept.rank)),
+      type));
 }
 
 static GtTerm
@@ -289,8 +289,8 @@ differentiate_expand (Differentiator *self, const GtValue *value, GtValue *gradi
   gint n_added = value->shape->rank - operand->shape->rank - __builtin_popcountll (value->axes);
 
   if (value->axes != 0)
-    gradient = gt_formula_reduce (self->formula, GT_REDUCE_SUM, gradient->type, gradient,
-                                  value->axes << n_added, value->axes << n_added);
+    gradient = gt_typed_graph_reduce (self->typed, GT_REDUCE_SUM, gradient->type, gradient,
+                                      value->axes << n_added, value->axes << n_added);
   accumulate (self, operand, gradient, gradient->shape);
 }
 
@@ -314,19 +314,19 @@ pass_back (Differentiator *self, const GtValue *value, GtValue *gradient)
 
 /* Outputs are read back, and everything else is computed again if a rule needs it. */
 static void
-copy_values (Differentiator *self, const GtFormula *source, const gboolean *wanted)
+copy_values (Differentiator *self, const GtTypedGraph *source, const gboolean *wanted)
 {
   for (guint i = 0; i < source->outputs->len; i++)
     {
-      const GtValue *value = gt_formula_output (source, i)->value;
+      const GtValue *value = gt_typed_graph_output (source, i)->value;
 
       if (value->operands[0] != NULL)
-        self->facts[value->index].copy = gt_formula_input (self->formula, source->n_inputs + i,
-                                                           value->type, own_shape (self, value));
+        self->facts[value->index].copy = gt_typed_graph_input (
+            self->typed, source->n_inputs + i, value->type, own_shape (self, value));
     }
   for (guint index = 0; index < source->values->len; index++)
     {
-      GtValue model = *gt_formula_value (source, index);
+      GtValue model = *gt_typed_graph_value (source, index);
       Facts *facts = &self->facts[index];
 
       facts->is_active = model.kind == GT_VALUE_INPUT && wanted[model.code];
@@ -338,29 +338,29 @@ copy_values (Differentiator *self, const GtFormula *source, const gboolean *want
         }
       model.shape = own_shape (self, &model);
       if (facts->copy == NULL)
-        facts->copy = gt_formula_add (self->formula, model);
+        facts->copy = gt_typed_graph_add (self->typed, model);
     }
 }
 
 /* FALSE on meeting a complex number. */
 static gboolean
-propagate (Differentiator *self, const GtFormula *source, const gboolean *given)
+propagate (Differentiator *self, const GtTypedGraph *source, const gboolean *given)
 {
   guint first_gradient = source->n_inputs + source->outputs->len;
 
   for (guint i = 0; i < source->outputs->len; i++)
     {
-      const GtValue *value = gt_formula_output (source, i)->value;
+      const GtValue *value = gt_typed_graph_output (source, i)->value;
       const GtShape *shape = own_shape (self, value);
 
       if (given[i] && self->facts[value->index].is_active)
         accumulate (self, value,
-                    gt_formula_input (self->formula, first_gradient + i, value->type, shape),
+                    gt_typed_graph_input (self->typed, first_gradient + i, value->type, shape),
                     shape);
     }
   for (guint index = source->values->len; index-- > 0;)
     {
-      const GtValue *value = gt_formula_value (source, index);
+      const GtValue *value = gt_typed_graph_value (source, index);
 
       if (self->facts[index].gradient == NULL)
         continue;
@@ -373,72 +373,72 @@ propagate (Differentiator *self, const GtFormula *source, const gboolean *given)
 }
 
 static GtGradientSource
-add_source (Differentiator *self, const GtFormula *source, const GtValue *input)
+add_source (Differentiator *self, const GtTypedGraph *source, const GtValue *input)
 {
   GtValue *gradient = self->facts[input->index].gradient;
 
   if (gradient == NULL)
-    gradient = gt_formula_expand (self->formula,
-                                  gt_formula_constant (self->formula, GT_INT64 (0), input->type), 0,
-                                  own_shape (self, input));
-  gradient = gt_formula_cast (self->formula, gradient, input->type);
+    gradient = gt_typed_graph_expand (
+        self->typed, gt_typed_graph_constant (self->typed, GT_INT64 (0), input->type), 0,
+        own_shape (self, input));
+  gradient = gt_typed_graph_cast (self->typed, gradient, input->type);
   if (gradient->kind == GT_VALUE_INPUT
       && (guint) gradient->code >= source->n_inputs + source->outputs->len)
     return (GtGradientSource){ TRUE, gradient->code - source->n_inputs - source->outputs->len };
-  gt_formula_add_output (self->formula, gradient, NULL, FALSE);
-  return (GtGradientSource){ FALSE, self->formula->outputs->len - 1 };
+  gt_typed_graph_add_output (self->typed, gradient, NULL, FALSE);
+  return (GtGradientSource){ FALSE, self->typed->outputs->len - 1 };
 }
 
 static GtDerivative *
-build_derivative (const GtFormula *source, const gboolean *wanted, const gboolean *given)
+build_derivative (const GtTypedGraph *source, const gboolean *wanted, const gboolean *given)
 {
   GtDerivative *derivative = g_atomic_rc_box_new0 (GtDerivative);
-  GtFormula *formula = gt_formula_new (source->n_inputs + 2 * source->outputs->len, TRUE);
-  Differentiator self = { .formula = formula, .facts = g_new0 (Facts, source->values->len) };
+  GtTypedGraph *typed = gt_typed_graph_new (source->n_inputs + 2 * source->outputs->len, TRUE);
+  Differentiator self = { .typed = typed, .facts = g_new0 (Facts, source->values->len) };
 
-  *derivative = (GtDerivative){ formula, g_new (GtGradientSource, source->n_inputs),
-                                g_new0 (gboolean, formula->n_inputs), FALSE };
+  *derivative = (GtDerivative){ typed, g_new (GtGradientSource, source->n_inputs),
+                                g_new0 (gboolean, typed->n_inputs), FALSE };
   for (guint i = 0; i < source->n_inputs; i++)
     derivative->sources[i] = (GtGradientSource){ FALSE, GT_NO_SOURCE };
-  gt_checker_init (&self.checker, GT_CALL ("", NULL), formula);
+  gt_checker_init (&self.checker, GT_CALL ("", NULL), typed);
   copy_values (&self, source, wanted);
   derivative->is_complex = !propagate (&self, source, given);
   for (guint index = 0; index < source->values->len && !derivative->is_complex; index++)
-    if (gt_formula_value (source, index)->kind == GT_VALUE_INPUT && self.facts[index].is_active)
-      derivative->sources[gt_formula_value (source, index)->code] =
-          add_source (&self, source, gt_formula_value (source, index));
+    if (gt_typed_graph_value (source, index)->kind == GT_VALUE_INPUT && self.facts[index].is_active)
+      derivative->sources[gt_typed_graph_value (source, index)->code] =
+          add_source (&self, source, gt_typed_graph_value (source, index));
   gt_checker_clear (&self.checker);
   g_free (self.facts);
 
-  gt_formula_finish (formula);
-  for (guint index = 0; index < formula->values->len; index++)
-    if (gt_formula_value (formula, index)->kind == GT_VALUE_INPUT)
-      derivative->is_read[gt_formula_value (formula, index)->code] = TRUE;
+  gt_typed_graph_finish (typed);
+  for (guint index = 0; index < typed->values->len; index++)
+    if (gt_typed_graph_value (typed, index)->kind == GT_VALUE_INPUT)
+      derivative->is_read[gt_typed_graph_value (typed, index)->code] = TRUE;
   return derivative;
 }
 
 gboolean
-gt_check_room_for_derivative (GtCall *call, const GtFormula *formula)
+gt_check_room_for_derivative (GtCall *call, const GtTypedGraph *typed)
 {
-  return gt_check_room_for (call, (gsize) formula->values->len + formula->outputs->len, 4096);
+  return gt_check_room_for (call, (gsize) typed->values->len + typed->outputs->len, 4096);
 }
 
 GtDerivative *
-gt_differentiate (const GtFormula *formula, const gboolean *wanted, const gboolean *given)
+gt_differentiate (const GtTypedGraph *typed, const gboolean *wanted, const gboolean *given)
 {
   GtDerivative *derivative;
   g_auto (GtKey) key;
 
   gt_key_init (&key, GT_CACHED_DERIVATIVE);
-  gt_key_append_number (&key, formula->serial);
-  gt_key_append (&key, wanted, formula->n_inputs * sizeof *wanted);
-  gt_key_append (&key, given, formula->outputs->len * sizeof *given);
+  gt_key_append_number (&key, typed->serial);
+  gt_key_append (&key, wanted, typed->n_inputs * sizeof *wanted);
+  gt_key_append (&key, given, typed->outputs->len * sizeof *given);
   derivative = gt_cache_look_up (&key);
   if (derivative == NULL)
     {
-      derivative = build_derivative (formula, wanted, given);
+      derivative = build_derivative (typed, wanted, given);
       gt_cache_insert (&key, derivative, (GDestroyNotify) gt_derivative_unref,
-                       gt_formula_cost (derivative->formula));
+                       gt_typed_graph_cost (derivative->typed));
     }
   return derivative;
 }
@@ -448,7 +448,7 @@ clear_derivative (gpointer data)
 {
   GtDerivative *self = data;
 
-  gt_formula_unref (self->formula);
+  gt_typed_graph_unref (self->typed);
   g_free (self->sources);
   g_free (self->is_read);
 }

@@ -8,17 +8,17 @@ typedef struct
 {
   GString *text;
   const GtSchedule *schedule;
-  const GtFormula *formula;
+  const GtTypedGraph *typed;
   const gchar *const *input_names;
 } Explainer;
 
 static void
 append_buffer (const Explainer *self, guint buffer)
 {
-  if (buffer < self->formula->n_inputs)
+  if (buffer < self->typed->n_inputs)
     g_string_append (self->text, self->input_names[buffer]);
   else if (buffer < self->schedule->first_temporary)
-    g_string_append_printf (self->text, "output %u", buffer - self->formula->n_inputs);
+    g_string_append_printf (self->text, "output %u", buffer - self->typed->n_inputs);
   else
     g_string_append_printf (self->text, "temporary %u", buffer - self->schedule->first_temporary);
 }
@@ -72,10 +72,10 @@ append_write (const Explainer *self, const GtPass *pass, const GtAccess *write)
 
 gchar *
 gt_schedule_explain (const GtSchedule *schedule,
-                     const GtFormula *formula,
+                     const GtTypedGraph *typed,
                      const gchar *const *input_names)
 {
-  Explainer self = { g_string_new (NULL), schedule, formula, input_names };
+  Explainer self = { g_string_new (NULL), schedule, typed, input_names };
 
   for (guint index = 0; index < schedule->passes->len; index++)
     {

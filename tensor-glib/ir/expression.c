@@ -1,8 +1,8 @@
 #include "ir/expression.h"
 
+#include "ir/text.h"
 #include "runtime/headroom.h"
 #include "runtime/walk.h"
-#include "ir/text.h"
 
 #include <stdatomic.h>
 

@@ -1,8 +1,8 @@
 #include "ir/graph.h"
 
+#include "ir/cache.h"
 #include "runtime/hash.h"
 #include "runtime/walk.h"
-#include "ir/cache.h"
 
 #include <stdlib.h>
 #include <string.h>

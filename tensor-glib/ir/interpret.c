@@ -15,8 +15,8 @@ gt_apply_to_elements (GtOp op, const GtSignature *signature, const GtElement *co
       storages[i] = (GtStorage){ .data = (gchar *) operands[i] };
       arrays[i] = (GtArray){ .storage = &storages[i], .type = signature->operands[i] };
     }
-  gt_cpu_backend.map (GT_CALL ("", NULL), op, signature,
-                      &(GtArray){ .storage = &storage, .type = signature->result }, arrays);
+  gt_run_map (GT_CALL ("", NULL), &gt_cpu_backend, (GtMapParameters){ op, signature },
+              &(GtArray){ .storage = &storage, .type = signature->result }, arrays);
   return result;
 }
 
@@ -66,16 +66,19 @@ compute (const Interpreter *self, const GtValue *value)
     operands[i] = array_of (self, value->operands[i], &rooms[i]);
 
   if (value->kind == GT_VALUE_APPLY)
-    gt_cpu_backend.map (self->call, value->code, &signature, &out, operands);
+    gt_run_map (self->call, &gt_cpu_backend, (GtMapParameters){ value->code, &signature }, &out,
+                operands);
   else if (value->kind == GT_VALUE_REDUCE)
-    gt_cpu_backend.reduce (
-        self->call, value->code, signature.operands[0],
-        (GtArray[]){ gt_expand_array (&out, value->dropped, value->operands[0]->shape, strides) },
-        operands, value->axes, value->constant.real);
+    gt_run_primitive (self->call, &gt_cpu_backend,
+                      &(GtJob){ "reduce",
+                                (GtArray[]){ gt_expand_array (&out, value->dropped,
+                                                              value->operands[0]->shape, strides) },
+                                operands,
+                                &(GtReduceParameters){ value->code, signature.operands[0],
+                                                       value->axes, value->constant.real } });
   else
-    gt_cpu_backend.copy (
-        self->call, &out,
-        (GtArray[]){ gt_expand_array (operands, value->axes, value->shape, strides) });
+    gt_run_copy (self->call, &gt_cpu_backend, &out,
+                 (GtArray[]){ gt_expand_array (operands, value->axes, value->shape, strides) });
 }
 
 static void
@@ -95,26 +98,28 @@ run_step (const Interpreter *self, const GtValue *value)
 }
 
 gboolean
-gt_interpret (GtCall *call, const GtFormula *formula, const GtArray *inputs, const GtArray *outputs)
+gt_interpret (GtCall *call,
+              const GtTypedGraph *typed,
+              const GtArray *inputs,
+              const GtArray *outputs)
 {
-  guint n_values = formula->values->len;
+  guint n_values = typed->values->len;
   Interpreter self = { call, inputs, g_new0 (Result, n_values) };
   Room room;
 
-  for (guint i = 0; i < formula->outputs->len; i++)
-    self.results[gt_formula_output (formula, i)->value->index].n_uses_left++;
+  for (guint i = 0; i < typed->outputs->len; i++)
+    self.results[gt_typed_graph_output (typed, i)->value->index].n_uses_left++;
   for (guint index = 0; index < n_values; index++)
-    for (GtValue *const *operand = gt_formula_value (formula, index)->operands; *operand != NULL;
+    for (GtValue *const *operand = gt_typed_graph_value (typed, index)->operands; *operand != NULL;
          operand++)
       self.results[(*operand)->index].n_uses_left++;
 
   for (guint index = 0; index < n_values && gt_check_not_cancelled (call); index++)
-    if (gt_formula_value (formula, index)->operands[0] != NULL)
-      run_step (&self, gt_formula_value (formula, index));
-  for (guint i = 0; i < formula->outputs->len && !call->failed; i++)
-    gt_cpu_backend.copy (
-        call, &outputs[i],
-        (GtArray[]){ array_of (&self, gt_formula_output (formula, i)->value, &room) });
+    if (gt_typed_graph_value (typed, index)->operands[0] != NULL)
+      run_step (&self, gt_typed_graph_value (typed, index));
+  for (guint i = 0; i < typed->outputs->len && !call->failed; i++)
+    gt_run_copy (call, &gt_cpu_backend, &outputs[i],
+                 (GtArray[]){ array_of (&self, gt_typed_graph_output (typed, i)->value, &room) });
 
   for (guint index = 0; index < n_values; index++)
     g_clear_pointer (&self.results[index].storage, gt_storage_unref);

@@ -6,9 +6,9 @@
 GtElement
 gt_apply_to_elements (GtOp op, const GtSignature *signature, const GtElement *const *operands);
 
-/* The definition of a formula's meaning: each value in turn, whole, by one eager step on the CPU.
+/* The definition of a typed graph's meaning: each value in turn, whole, by one eager step on the CPU.
  * It takes what GtPlan.run does. */
 gboolean gt_interpret (GtCall *call,
-                       const GtFormula *formula,
+                       const GtTypedGraph *typed,
                        const GtArray *inputs,
                        const GtArray *outputs);

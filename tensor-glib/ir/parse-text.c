@@ -1,12 +1,12 @@
 /* The text of a whole expression: its assignments, and then its outputs. */
 
-#include "runtime/hash.h"
-#include "runtime/headroom.h"
 #include "ir/cache.h"
 #include "ir/message.h"
 #include "ir/parse.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"
+#include "runtime/hash.h"
+#include "runtime/headroom.h"
 
 #include <string.h>
 

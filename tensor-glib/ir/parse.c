@@ -3,10 +3,10 @@
 
 #include "ir/parse.h"
 
-#include "runtime/headroom.h"
 #include "ir/message.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"
+#include "runtime/headroom.h"
 
 #include <string.h>
 

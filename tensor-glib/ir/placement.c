@@ -8,7 +8,7 @@
 #define SMALL_SIZE 16384
 
 /* A value that several passes need is kept if it costs more than this to compute again. The larger
- * bound spares ordinary formulas any full-size temporary, and keeps long ones from taking quadratic
+ * bound spares ordinary typed graphs any full-size temporary, and keeps long ones from taking quadratic
  * time. */
 #define WORTH_CACHING 4
 #define WORTH_MEMORY 256
@@ -31,11 +31,11 @@ typedef struct
 } Facts;
 
 gint
-gt_find_row_axes (const GtFormula *formula, const GtShape **shape)
+gt_find_row_axes (const GtTypedGraph *typed, const GtShape **shape)
 {
   /* The last reduction that something is computed from, if it leaves several rows. */
-  for (guint index = formula->values->len; index-- > 0;)
-    for (GtValue *const *operand = gt_formula_value (formula, index)->operands; *operand != NULL;
+  for (guint index = typed->values->len; index-- > 0;)
+    for (GtValue *const *operand = gt_typed_graph_value (typed, index)->operands; *operand != NULL;
          operand++)
       if ((*operand)->kind == GT_VALUE_REDUCE && (*operand)->axes != 0)
         {
@@ -65,11 +65,11 @@ is_aligned (const GtValue *operand, const GtValue *user)
 }
 
 static void
-learn_facts (const GtFormula *formula, Facts *facts)
+learn_facts (const GtTypedGraph *typed, Facts *facts)
 {
-  for (guint index = 0; index < formula->values->len; index++)
+  for (guint index = 0; index < typed->values->len; index++)
     {
-      const GtValue *value = gt_formula_value (formula, index);
+      const GtValue *value = gt_typed_graph_value (typed, index);
       gboolean is_memory = value->kind == GT_VALUE_REDUCE || gt_value_is_view (value);
       Facts *own = &facts[index];
 
@@ -82,8 +82,8 @@ learn_facts (const GtFormula *formula, Facts *facts)
           own->follows_reduction |= facts[(*operand)->index].follows_reduction;
         }
     }
-  for (guint i = 0; i < formula->outputs->len; i++)
-    facts[gt_formula_output (formula, i)->value->index].is_output = TRUE;
+  for (guint i = 0; i < typed->outputs->len; i++)
+    facts[gt_typed_graph_output (typed, i)->value->index].is_output = TRUE;
 }
 
 static void
@@ -105,19 +105,20 @@ must_keep_for (const GtValue *operand, const Facts *facts, const GtValue *user)
 }
 
 GtPlacement *
-gt_place_values (const GtFormula *formula, const GtShape *shape, gint n_row_axes)
+gt_place_values (const GtTypedGraph *typed, const GtShape *shape, gint n_row_axes)
 {
-  GtPlacement *placements = g_new0 (GtPlacement, formula->values->len);
-  Facts *facts = g_new0 (Facts, formula->values->len);
+  GtPlacement *placements = g_new0 (GtPlacement, typed->values->len);
+  Facts *facts = g_new0 (Facts, typed->values->len);
 
-  learn_facts (formula, facts);
-  for (guint index = 0; index < formula->values->len; index++)
-    placements[index].is_in_band = has_rows (gt_formula_value (formula, index), shape, n_row_axes);
+  learn_facts (typed, facts);
+  for (guint index = 0; index < typed->values->len; index++)
+    placements[index].is_in_band =
+        has_rows (gt_typed_graph_value (typed, index), shape, n_row_axes);
 
   /* Going backwards, all of a value's users have been placed before it is. */
-  for (guint index = formula->values->len; index-- > 0;)
+  for (guint index = typed->values->len; index-- > 0;)
     {
-      const GtValue *value = gt_formula_value (formula, index);
+      const GtValue *value = gt_typed_graph_value (typed, index);
       GtPlacement *own = &placements[index];
       gboolean is_cheap_to_keep = own->is_in_band || value->shape->size <= SMALL_SIZE;
 

@@ -10,11 +10,11 @@ typedef struct
   gboolean is_in_band;
 } GtPlacement;
 
-/* How many leading axes make the rows of the formula's band; 0 if it has none. */
-gint gt_find_row_axes (const GtFormula *formula, const GtShape **shape);
+/* How many leading axes make the rows of the typed graph's band; 0 if it has none. */
+gint gt_find_row_axes (const GtTypedGraph *typed, const GtShape **shape);
 
 /* One placement for each value. The rows are the first @n_row_axes of @shape. */
-GtPlacement *gt_place_values (const GtFormula *formula, const GtShape *shape, gint n_row_axes);
+GtPlacement *gt_place_values (const GtTypedGraph *typed, const GtShape *shape, gint n_row_axes);
 
 /* Whether the value is another's memory, seen with more axes. */
 static inline gboolean

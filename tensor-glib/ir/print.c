@@ -1,9 +1,9 @@
 /* A graph as text that parses back to an equal one, and as Graphviz. */
 
 #include "core/decimal.h"
-#include "runtime/hash.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"
+#include "runtime/hash.h"
 
 #include <string.h>
 

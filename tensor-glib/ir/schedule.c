@@ -1,13 +1,13 @@
 #include "ir/schedule.h"
 
-#include "runtime/walk.h"
 #include "ir/placement.h"
+#include "runtime/walk.h"
 
 #define NO_BUFFER G_MAXUINT
 
 typedef struct
 {
-  const GtFormula *formula;
+  const GtTypedGraph *typed;
   GtSchedule *schedule;
   GtPlacement *placements;
   /* For each value, where it lies once a pass has written it, and its step in the current pass. */
@@ -103,10 +103,10 @@ add_output_pass (Scheduler *self, const GArray *outputs)
 
   for (guint i = 0; i < outputs->len; i++)
     g_ptr_array_add (results,
-                     gt_formula_output (self->formula, g_array_index (outputs, guint, i))->value);
+                     gt_typed_graph_output (self->typed, g_array_index (outputs, guint, i))->value);
   pass = add_pass (self, (GtValue **) results->pdata, results->len);
   for (guint i = 0; i < outputs->len; i++)
-    add_access (self, pass->writes, self->formula->n_inputs + g_array_index (outputs, guint, i), 0,
+    add_access (self, pass->writes, self->typed->n_inputs + g_array_index (outputs, guint, i), 0,
                 self->steps[((GtValue *) results->pdata[i])->index]);
 }
 
@@ -114,21 +114,21 @@ add_output_pass (Scheduler *self, const GArray *outputs)
 static void
 add_passes (Scheduler *self, gboolean of_band)
 {
-  const GtFormula *formula = self->formula;
+  const GtTypedGraph *typed = self->typed;
   g_autoptr (GHashTable) output_buffers = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) group_by_shape = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
 
-  for (guint i = 0; i < formula->outputs->len; i++)
+  for (guint i = 0; i < typed->outputs->len; i++)
     {
-      GtValue *value = gt_formula_output (formula, i)->value;
+      GtValue *value = gt_typed_graph_output (typed, i)->value;
       GArray *group = g_hash_table_lookup (group_by_shape, value->shape);
 
       if (self->placements[value->index].is_in_band != of_band)
         continue;
       if (self->placements[value->index].is_kept && !g_hash_table_contains (output_buffers, value))
         {
-          g_hash_table_insert (output_buffers, value, GUINT_TO_POINTER (formula->n_inputs + i + 1));
+          g_hash_table_insert (output_buffers, value, GUINT_TO_POINTER (typed->n_inputs + i + 1));
           continue;
         }
       if (group == NULL)
@@ -140,12 +140,12 @@ add_passes (Scheduler *self, gboolean of_band)
       g_array_append_val (group, i);
     }
 
-  for (guint index = 0; index < formula->values->len; index++)
+  for (guint index = 0; index < typed->values->len; index++)
     if (self->placements[index].is_kept && self->placements[index].is_in_band == of_band)
-      keep (
-          self, gt_formula_value (formula, index),
-          GPOINTER_TO_UINT (g_hash_table_lookup (output_buffers, gt_formula_value (formula, index)))
-              - 1);
+      keep (self, gt_typed_graph_value (typed, index),
+            GPOINTER_TO_UINT (
+                g_hash_table_lookup (output_buffers, gt_typed_graph_value (typed, index)))
+                - 1);
   for (guint i = 0; i < groups->len; i++)
     add_output_pass (self, groups->pdata[i]);
 }
@@ -196,21 +196,21 @@ clear_pass (gpointer data)
 }
 
 static GtSchedule *
-schedule_with_rows (const GtFormula *formula, const GtShape *shape, gint n_row_axes)
+schedule_with_rows (const GtTypedGraph *typed, const GtShape *shape, gint n_row_axes)
 {
   GtSchedule *schedule = g_new0 (GtSchedule, 1);
-  Scheduler self = { formula, schedule, gt_place_values (formula, shape, n_row_axes),
-                     g_new (guint, formula->values->len), g_new0 (guint, formula->values->len) };
+  Scheduler self = { typed, schedule, gt_place_values (typed, shape, n_row_axes),
+                     g_new (guint, typed->values->len), g_new0 (guint, typed->values->len) };
 
-  schedule->n_inputs = formula->n_inputs;
-  schedule->first_temporary = formula->n_inputs + formula->outputs->len;
+  schedule->n_inputs = typed->n_inputs;
+  schedule->first_temporary = typed->n_inputs + typed->outputs->len;
   schedule->temporaries = g_array_new (FALSE, FALSE, sizeof (GtTemporary));
   schedule->passes = g_array_new (FALSE, FALSE, sizeof (GtPass));
   schedule->n_row_axes = n_row_axes;
   g_array_set_clear_func (schedule->passes, clear_pass);
-  for (guint index = 0; index < formula->values->len; index++)
+  for (guint index = 0; index < typed->values->len; index++)
     {
-      const GtValue *value = gt_formula_value (formula, index);
+      const GtValue *value = gt_typed_graph_value (typed, index);
 
       self.buffers[index] = value->kind == GT_VALUE_INPUT ? (guint) value->code : NO_BUFFER;
     }
@@ -229,16 +229,16 @@ schedule_with_rows (const GtFormula *formula, const GtShape *shape, gint n_row_a
 }
 
 GtSchedule *
-gt_schedule_new (const GtFormula *formula)
+gt_schedule_new (const GtTypedGraph *typed)
 {
   const GtShape *shape = NULL;
-  gint n_row_axes = gt_find_row_axes (formula, &shape);
-  GtSchedule *self = schedule_with_rows (formula, shape, n_row_axes);
+  gint n_row_axes = gt_find_row_axes (typed, &shape);
+  GtSchedule *self = schedule_with_rows (typed, shape, n_row_axes);
 
   if (assign_slots (self))
     return self;
   gt_schedule_free (self);
-  return schedule_with_rows (formula, NULL, 0);
+  return schedule_with_rows (typed, NULL, 0);
 }
 
 void

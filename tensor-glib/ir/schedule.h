@@ -1,6 +1,6 @@
 #pragma once
 
-/* Cuts a formula into passes, each of which is one loop over memory, and decides the few values that
+/* Cuts a typed graph into passes, each of which is one loop over memory, and decides the few values that
  * are kept in between. The rest are computed again by each pass that needs them.
  *
  * Where the last passes all treat each row by itself, as in a softmax, they form a band: a back
@@ -12,7 +12,7 @@
 #define GT_MAX_BAND_ROW_SIZE ((gint64) 448 << 10)
 #define GT_MAX_BAND_SLOTS 64
 
-/* Buffers are numbered: the formula's inputs, then its outputs, then temporaries. */
+/* Buffers are numbered: the typed graph's inputs, then its outputs, then temporaries. */
 typedef struct
 {
   const GtValue *value;
@@ -64,8 +64,8 @@ typedef struct
   gint64 slot_row_sizes[GT_MAX_BAND_SLOTS];
 } GtSchedule;
 
-/* The result points into @formula. */
-GtSchedule *gt_schedule_new (const GtFormula *formula);
+/* The result points into @typed. */
+GtSchedule *gt_schedule_new (const GtTypedGraph *typed);
 void gt_schedule_free (GtSchedule *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtSchedule, gt_schedule_free)
@@ -124,5 +124,5 @@ gt_value_cost (const GtValue *value)
 
 /* The passes, as text for people. @input_names has one for each input. */
 gchar *gt_schedule_explain (const GtSchedule *schedule,
-                            const GtFormula *formula,
+                            const GtTypedGraph *typed,
                             const gchar *const *input_names);

@@ -9,7 +9,7 @@
 #include "ir/interpret.h"
 
 GtValue *
-gt_fold (GtFormula *formula, GtOp op, GtType type, GtValue *const *operands)
+gt_fold (GtTypedGraph *typed, GtOp op, GtType type, GtValue *const *operands)
 {
   GtSignature signature = { .result = type };
   const GtElement *elements[GT_MAX_ARITY] = { NULL };
@@ -22,7 +22,7 @@ gt_fold (GtFormula *formula, GtOp op, GtType type, GtValue *const *operands)
       elements[i] = &operands[i]->constant;
     }
   result = gt_apply_to_elements (op, &signature, elements);
-  return gt_formula_constant (formula, gt_scalar_load (type, &result), type);
+  return gt_typed_graph_constant (typed, gt_scalar_load (type, &result), type);
 }
 
 /* NaN unless @value is a real constant. */
@@ -62,7 +62,7 @@ is_applied (const GtValue *value, GtOp op)
 
 /* For a unary operation, @b is @a again. */
 static GtValue *
-simplify_arithmetic (GtFormula *formula, GtOp op, GtValue *a, GtValue *b)
+simplify_arithmetic (GtTypedGraph *typed, GtOp op, GtValue *a, GtValue *b)
 {
   switch (op)
     {
@@ -72,15 +72,15 @@ simplify_arithmetic (GtFormula *formula, GtOp op, GtValue *a, GtValue *b)
       return is_zero (b, FALSE) ? a : NULL;
     case GT_OP_multiply:
       if (a == b)
-        return gt_formula_apply (formula, GT_OP_square, a->type, &a);
+        return gt_typed_graph_apply (typed, GT_OP_square, a->type, &a);
       return number_of (b) == 1 ? a : number_of (a) == 1 ? b : NULL;
     case GT_OP_divide:
       if (!has_exact_reciprocal (number_of (b), b->type))
         return NULL;
-      b = gt_formula_constant (formula, GT_DOUBLE (1 / number_of (b)), b->type);
-      return gt_formula_apply (formula, GT_OP_multiply, a->type, (GtValue *[]){ a, b });
+      b = gt_typed_graph_constant (typed, GT_DOUBLE (1 / number_of (b)), b->type);
+      return gt_typed_graph_apply (typed, GT_OP_multiply, a->type, (GtValue *[]){ a, b });
     case GT_OP_pow:
-      return number_of (b) == 2   ? gt_formula_apply (formula, GT_OP_square, a->type, &a)
+      return number_of (b) == 2   ? gt_typed_graph_apply (typed, GT_OP_square, a->type, &a)
              : number_of (b) == 1 ? a
                                   : NULL;
     case GT_OP_negative:
@@ -103,7 +103,7 @@ only_broadcasts (const GtValue *value)
 }
 
 static GtValue *
-simplify_apply (GtFormula *formula, const GtValue *model)
+simplify_apply (GtTypedGraph *typed, const GtValue *model)
 {
   GtValue *operands[GT_MAX_ARITY] = { NULL };
   gboolean is_constant = TRUE;
@@ -120,18 +120,18 @@ simplify_apply (GtFormula *formula, const GtValue *model)
 
   /* Broadcasting last leaves fewer elements to compute. */
   if (broadcasts)
-    result = gt_formula_apply (formula, model->code, model->type, operands);
+    result = gt_typed_graph_apply (typed, model->code, model->type, operands);
   else if (is_constant)
-    result = gt_fold (formula, model->code, model->type, operands);
+    result = gt_fold (typed, model->code, model->type, operands);
   /* NOLINTBEGIN(clang-analyzer-core.NullDereference): an operation has its operands. */
   else if (model->code == GT_OP_where && operands[0]->kind == GT_VALUE_CONSTANT)
     result = operands[number_of (operands[0]) != 0 ? 1 : 2];
   else if (model->code == GT_OP_where && operands[1] == operands[2])
     result = operands[1];
   else if (gt_type_is (operands[0]->type, GT_INTEGER | GT_REAL))
-    result = simplify_arithmetic (formula, model->code, operands[0], operands[operands[1] != NULL]);
+    result = simplify_arithmetic (typed, model->code, operands[0], operands[operands[1] != NULL]);
   /* NOLINTEND(clang-analyzer-core.NullDereference) */
-  return result != NULL ? gt_formula_expand (formula, result, 0, model->shape) : NULL;
+  return result != NULL ? gt_typed_graph_expand (typed, result, 0, model->shape) : NULL;
 }
 
 /* Whether every value of @narrow is one of @wide too, and converts from there as it would itself. */
@@ -143,26 +143,26 @@ holds (GtType wide, GtType narrow)
 }
 
 static GtValue *
-simplify_cast (GtFormula *formula, const GtValue *model)
+simplify_cast (GtTypedGraph *typed, const GtValue *model)
 {
   GtValue *operand = model->operands[0];
 
   if (only_broadcasts (operand))
-    return gt_formula_expand (formula, gt_formula_cast (formula, operand->operands[0], model->type),
-                              0, model->shape);
+    return gt_typed_graph_expand (
+        typed, gt_typed_graph_cast (typed, operand->operands[0], model->type), 0, model->shape);
   if (operand->kind == GT_VALUE_CAST && holds (operand->type, operand->operands[0]->type))
-    return gt_formula_cast (formula, operand->operands[0], model->type);
+    return gt_typed_graph_cast (typed, operand->operands[0], model->type);
   return NULL;
 }
 
 GtValue *
-gt_simplify (GtFormula *formula, const GtValue *model)
+gt_simplify (GtTypedGraph *typed, const GtValue *model)
 {
   if (model->kind == GT_VALUE_APPLY)
-    return simplify_apply (formula, model);
+    return simplify_apply (typed, model);
   if (model->kind == GT_VALUE_CAST)
-    return simplify_cast (formula, model);
+    return simplify_cast (typed, model);
   if (only_broadcasts (model) && only_broadcasts (model->operands[0]))
-    return gt_formula_expand (formula, model->operands[0]->operands[0], 0, model->shape);
+    return gt_typed_graph_expand (typed, model->operands[0]->operands[0], 0, model->shape);
   return NULL;
 }

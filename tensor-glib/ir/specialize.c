@@ -1,14 +1,14 @@
-/* Finds the formula of a graph for the inputs of one call, in the cache or by checking the graph.
+/* Finds the typed graph of a graph for the inputs of one call, in the cache or by checking the graph.
  *
- * Integer literals among the inputs become constants of the formula, since their values decide types.
+ * Integer literals among the inputs become constants of the typed graph, since their values decide types.
  * Float literals stay inputs, so that a new learning rate needs no new plan. Where their values turn
  * out to matter too, they become constants as well, and part of the cache's key. */
 
 #include "ir/specialize.h"
 
-#include "runtime/headroom.h"
 #include "ir/cache.h"
 #include "ir/interpret.h"
+#include "runtime/headroom.h"
 
 #include <string.h>
 
@@ -30,11 +30,11 @@ add_input (GtChecker *self, const GtInput *input, guint position, gboolean build
 {
   const GtOperand *operand = &input->operand;
   const GtShape *shape =
-      gt_formula_shape (self->formula, input->dimensions.shape, input->dimensions.rank);
+      gt_typed_graph_shape (self->typed, input->dimensions.shape, input->dimensions.rank);
   GtType type = operand->scalar.type;
   GtValue *value = is_built_in (input, builds_in_all)
-                       ? gt_formula_constant (self->formula, operand->scalar, type)
-                       : gt_formula_input (self->formula, position, type, shape);
+                       ? gt_typed_graph_constant (self->typed, operand->scalar, type)
+                       : gt_typed_graph_input (self->typed, position, type, shape);
 
   return (GtTerm){
     value, type, operand->is_literal, input->dimensions.names, operand->big, operand->may_be_integer
@@ -82,7 +82,7 @@ estimate_node (const GtNode *node, const gdouble *numbers)
   return signature.result == GT_BOOL ? result.boolean : result.real;
 }
 
-/* The narrowest float type in which a tensor of the formula may meet a plain number. */
+/* The narrowest float type in which a tensor of the typed graph may meet a plain number. */
 static GtType
 find_narrowest (const GtGraph *graph, const GtInput *inputs)
 {
@@ -142,7 +142,7 @@ has_extreme_number (const GtGraph *graph, const GtInput *inputs)
 }
 
 /* Gives NULL without failing if the values of float literals matter after all. */
-static GtFormula *
+static GtTypedGraph *
 build_formula (GtCall *call,
                const GtGraph *graph,
                const GtInput *inputs,
@@ -152,21 +152,22 @@ build_formula (GtCall *call,
   if (!gt_check_headroom (call, graph->nodes->len * GT_NODE_COST))
     return NULL;
 
-  g_autoptr (GtFormula) formula = gt_formula_new (graph->inputs->len, optimises);
+  g_autoptr (GtTypedGraph) typed = gt_typed_graph_new (graph->inputs->len, optimises);
   GtTerm *terms = g_new0 (GtTerm, (gsize) graph->inputs->len + graph->outputs->len);
   GtTerm *outputs = terms + graph->inputs->len;
   g_auto (GtChecker) self;
   gboolean is_checked;
 
-  gt_checker_init (&self, call, formula);
+  gt_checker_init (&self, call, typed);
   for (guint i = 0; i < graph->inputs->len; i++)
     terms[i] = add_input (&self, &inputs[i], i, builds_in_all);
   is_checked = gt_checker_add_graph (&self, graph, terms, outputs);
   for (guint i = 0; i < graph->outputs->len && is_checked; i++)
-    gt_formula_add_output (formula, gt_formula_cast (formula, outputs[i].value, outputs[i].type),
-                           outputs[i].names, outputs[i].is_literal);
+    gt_typed_graph_add_output (typed,
+                               gt_typed_graph_cast (typed, outputs[i].value, outputs[i].type),
+                               outputs[i].names, outputs[i].is_literal);
   g_free (terms);
-  return is_checked ? gt_formula_finish (g_steal_pointer (&formula)) : NULL;
+  return is_checked ? gt_typed_graph_finish (g_steal_pointer (&typed)) : NULL;
 }
 
 static void
@@ -206,10 +207,10 @@ check_input_size (GtCall *call, const GtDimensions *dimensions)
          && gt_check_size (call, &layout, GT_C128);
 }
 
-static GtFormula *
+static GtTypedGraph *
 find_formula (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean builds_in_all)
 {
-  GtFormula *formula;
+  GtTypedGraph *typed;
   g_auto (GtKey) key;
 
   gt_key_init (&key, GT_CACHED_FORMULA);
@@ -217,17 +218,17 @@ find_formula (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolea
   for (guint i = 0; i < graph->inputs->len; i++)
     append_input (&key, &inputs[i], builds_in_all);
 
-  formula = gt_cache_look_up (&key);
-  if (formula == NULL
-      && (formula = build_formula (call, graph, inputs, TRUE, builds_in_all)) != NULL)
-    gt_cache_insert (&key, formula, (GDestroyNotify) gt_formula_unref, gt_formula_cost (formula));
-  return formula;
+  typed = gt_cache_look_up (&key);
+  if (typed == NULL && (typed = build_formula (call, graph, inputs, TRUE, builds_in_all)) != NULL)
+    gt_cache_insert (&key, typed, (GDestroyNotify) gt_typed_graph_unref,
+                     gt_typed_graph_cost (typed));
+  return typed;
 }
 
-GtFormula *
+GtTypedGraph *
 gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean optimises)
 {
-  GtFormula *formula;
+  GtTypedGraph *typed;
 
   if (!gt_check_node_count (call, graph->nodes->len)
       || !gt_check_headroom (call, graph->nodes->len * sizeof (gdouble)))
@@ -238,6 +239,6 @@ gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gbool
   if (!optimises)
     return build_formula (call, graph, inputs, FALSE, TRUE);
 
-  formula = has_extreme_number (graph, inputs) ? NULL : find_formula (call, graph, inputs, FALSE);
-  return formula != NULL || call->failed ? formula : find_formula (call, graph, inputs, TRUE);
+  typed = has_extreme_number (graph, inputs) ? NULL : find_formula (call, graph, inputs, FALSE);
+  return typed != NULL || call->failed ? typed : find_formula (call, graph, inputs, TRUE);
 }

@@ -18,7 +18,7 @@ reduce_with_correction (GtChecker *self,
     return result;
   model = *result.value;
   model.constant.real = correction;
-  result.value = gt_formula_add (self->formula, model);
+  result.value = gt_typed_graph_add (self->typed, model);
   return result;
 }
 

@@ -1,10 +1,12 @@
 #include "ir/typed-graph.h"
 
-#include "runtime/hash.h"
 #include "core/reduction.h"
-#include "runtime/walk.h"
 #include "ir/cache.h"
+#include "ir/graph.h"
 #include "ir/simplify.h"
+#include "runtime/hash.h"
+#include "runtime/headroom.h"
+#include "runtime/walk.h"
 
 #include <string.h>
 
@@ -55,10 +57,10 @@ clear_output (gpointer data)
   g_free (((GtOutput *) data)->names);
 }
 
-GtFormula *
-gt_formula_new (guint n_inputs, gboolean optimises)
+GtTypedGraph *
+gt_typed_graph_new (guint n_inputs, gboolean optimises)
 {
-  GtFormula *self = g_atomic_rc_box_new0 (GtFormula);
+  GtTypedGraph *self = g_atomic_rc_box_new0 (GtTypedGraph);
 
   self->serial = gt_next_serial ();
   self->optimises = optimises;
@@ -71,8 +73,8 @@ gt_formula_new (guint n_inputs, gboolean optimises)
   return self;
 }
 
-GtFormula *
-gt_formula_ref (GtFormula *self)
+GtTypedGraph *
+gt_typed_graph_ref (GtTypedGraph *self)
 {
   return g_atomic_rc_box_acquire (self);
 }
@@ -80,9 +82,9 @@ gt_formula_ref (GtFormula *self)
 static void
 clear_formula (gpointer data)
 {
-  GtFormula *self = data;
+  GtTypedGraph *self = data;
 
-  for (gint i = 0; i < GT_N_BACKENDS; i++)
+  for (gint i = 0; i < GT_N_PLANS; i++)
     if (self->plans[i] != NULL)
       self->plans[i]->free (self->plans[i]);
   g_clear_pointer (&self->known, g_hash_table_unref);
@@ -92,13 +94,13 @@ clear_formula (gpointer data)
 }
 
 void
-gt_formula_unref (GtFormula *self)
+gt_typed_graph_unref (GtTypedGraph *self)
 {
   g_atomic_rc_box_release_full (self, clear_formula);
 }
 
 const GtShape *
-gt_formula_shape (GtFormula *self, const gint64 *lengths, gint rank)
+gt_typed_graph_shape (GtTypedGraph *self, const gint64 *lengths, gint rank)
 {
   GtShape *shape =
       g_hash_table_lookup (self->shapes, &(GtShape){ .rank = rank, .lengths = lengths });
@@ -116,7 +118,7 @@ gt_formula_shape (GtFormula *self, const gint64 *lengths, gint rank)
 }
 
 GtValue *
-gt_formula_add (GtFormula *self, GtValue model)
+gt_typed_graph_add (GtTypedGraph *self, GtValue model)
 {
   GtValue *value = self->optimises ? g_hash_table_lookup (self->known, &model) : NULL;
 
@@ -144,22 +146,23 @@ model_for (GtValueKind kind, gint code, GtType type, const GtShape *shape, GtVal
 }
 
 GtValue *
-gt_formula_input (GtFormula *self, guint position, GtType type, const GtShape *shape)
+gt_typed_graph_input (GtTypedGraph *self, guint position, GtType type, const GtShape *shape)
 {
-  return gt_formula_add (self, model_for (GT_VALUE_INPUT, (gint) position, type, shape, NULL));
+  return gt_typed_graph_add (self, model_for (GT_VALUE_INPUT, (gint) position, type, shape, NULL));
 }
 
 GtValue *
-gt_formula_constant (GtFormula *self, GTensorScalar value, GtType type)
+gt_typed_graph_constant (GtTypedGraph *self, GTensorScalar value, GtType type)
 {
-  GtValue model = model_for (GT_VALUE_CONSTANT, 0, type, gt_formula_shape (self, NULL, 0), NULL);
+  GtValue model =
+      model_for (GT_VALUE_CONSTANT, 0, type, gt_typed_graph_shape (self, NULL, 0), NULL);
 
   gt_scalar_store (&value, type, &model.constant);
-  return gt_formula_add (self, model);
+  return gt_typed_graph_add (self, model);
 }
 
 GtValue *
-gt_formula_apply (GtFormula *self, GtOp op, GtType type, GtValue *const *operands)
+gt_typed_graph_apply (GtTypedGraph *self, GtOp op, GtType type, GtValue *const *operands)
 {
   GtValue model = model_for (GT_VALUE_APPLY, op, type, NULL, NULL);
   GtDimensions dimensions[GT_MAX_ARITY];
@@ -171,27 +174,27 @@ gt_formula_apply (GtFormula *self, GtOp op, GtType type, GtValue *const *operand
       dimensions[i] = gt_shape_dimensions (operands[i]->shape);
     }
   gt_broadcast (GT_CALL ("", NULL), dimensions, gt_operations[op].arity, &layout);
-  model.shape = gt_formula_shape (self, layout.shape, layout.rank);
-  return gt_formula_add (self, model);
+  model.shape = gt_typed_graph_shape (self, layout.shape, layout.rank);
+  return gt_typed_graph_add (self, model);
 }
 
 GtValue *
-gt_formula_cast (GtFormula *self, GtValue *value, GtType type)
+gt_typed_graph_cast (GtTypedGraph *self, GtValue *value, GtType type)
 {
   if (value->type == type)
     return value;
   if (value->kind == GT_VALUE_CONSTANT)
-    return gt_formula_constant (self, gt_scalar_load (value->type, &value->constant), type);
-  return gt_formula_add (self, model_for (GT_VALUE_CAST, 0, type, value->shape, value));
+    return gt_typed_graph_constant (self, gt_scalar_load (value->type, &value->constant), type);
+  return gt_typed_graph_add (self, model_for (GT_VALUE_CAST, 0, type, value->shape, value));
 }
 
 GtValue *
-gt_formula_reduce (GtFormula *self,
-                   GtReduction reduction,
-                   GtType type,
-                   GtValue *value,
-                   GtAxes axes,
-                   GtAxes dropped)
+gt_typed_graph_reduce (GtTypedGraph *self,
+                       GtReduction reduction,
+                       GtType type,
+                       GtValue *value,
+                       GtAxes axes,
+                       GtAxes dropped)
 {
   GtValue model = model_for (GT_VALUE_REDUCE, reduction, type, NULL, value);
   GtLayout layout;
@@ -199,18 +202,18 @@ gt_formula_reduce (GtFormula *self,
   model.axes = axes & GT_FIRST_AXES (value->shape->rank);
   model.dropped = dropped & model.axes;
   gt_reduce_dimensions (gt_shape_dimensions (value->shape), model.axes, model.dropped, &layout);
-  model.shape = gt_formula_shape (self, layout.shape, layout.rank);
-  return gt_formula_add (self, model);
+  model.shape = gt_typed_graph_shape (self, layout.shape, layout.rank);
+  return gt_typed_graph_add (self, model);
 }
 
 GtValue *
-gt_formula_expand (GtFormula *self, GtValue *value, GtAxes inserted, const GtShape *shape)
+gt_typed_graph_expand (GtTypedGraph *self, GtValue *value, GtAxes inserted, const GtShape *shape)
 {
   GtValue model = model_for (GT_VALUE_EXPAND, 0, value->type, shape, value);
 
   /* Broadcasting adds leading axes by itself. */
   model.axes = (inserted & (inserted + 1)) == 0 ? 0 : inserted;
-  return model.axes == 0 && shape == value->shape ? value : gt_formula_add (self, model);
+  return model.axes == 0 && shape == value->shape ? value : gt_typed_graph_add (self, model);
 }
 
 /* One block holds the list and its strings. */
@@ -235,10 +238,10 @@ copy_names (const gchar *const *names, gint rank)
 }
 
 void
-gt_formula_add_output (GtFormula *self,
-                       GtValue *value,
-                       const gchar *const *names,
-                       gboolean is_literal)
+gt_typed_graph_add_output (GtTypedGraph *self,
+                           GtValue *value,
+                           const gchar *const *names,
+                           gboolean is_literal)
 {
   gint rank = value->shape->rank;
   GtOutput output = { value, names != NULL && rank > 0 ? copy_names (names, rank) : NULL,
@@ -253,27 +256,27 @@ get_operand (gconstpointer value, guint i, gpointer data)
   return ((const GtValue *) value)->operands[i];
 }
 
-GtFormula *
-gt_formula_finish (GtFormula *self)
+GtTypedGraph *
+gt_typed_graph_finish (GtTypedGraph *self)
 {
   g_autoptr (GPtrArray) dead = self->values;
   g_autoptr (GPtrArray) roots = g_ptr_array_new ();
 
   g_clear_pointer (&self->known, g_hash_table_unref);
   for (guint i = 0; i < self->outputs->len; i++)
-    g_ptr_array_add (roots, gt_formula_output (self, i)->value);
+    g_ptr_array_add (roots, gt_typed_graph_output (self, i)->value);
   self->values = gt_postorder (roots->pdata, roots->len, get_operand, NULL);
   g_ptr_array_set_free_func (self->values, g_free);
   for (guint index = 0; index < self->values->len; index++)
     {
-      dead->pdata[gt_formula_value (self, index)->index] = NULL;
-      gt_formula_value (self, index)->index = index;
+      dead->pdata[gt_typed_graph_value (self, index)->index] = NULL;
+      gt_typed_graph_value (self, index)->index = index;
     }
   return self;
 }
 
 gsize
-gt_formula_cost (const GtFormula *self)
+gt_typed_graph_cost (const GtTypedGraph *self)
 {
   return 3 * sizeof (GtValue) * (self->values->len + self->outputs->len)
          + GT_MAX_RANK * sizeof (gint64) * g_hash_table_size (self->shapes);
@@ -304,4 +307,21 @@ gt_packed_array (GtStorage *storage, GtType type, const GtShape *shape, gint64 *
       stride *= shape->lengths[axis];
     }
   return (GtArray){ storage, 0, type, shape->rank, shape->lengths, strides };
+}
+
+const GtPlan *
+gt_typed_graph_get_plan (GtCall *call,
+                         GtTypedGraph *self,
+                         GtPlanSlot slot,
+                         GtPlan *(*compile) (const GtTypedGraph *typed))
+{
+  GtPlan *plan = g_atomic_pointer_get (&self->plans[slot]);
+
+  if (plan != NULL || !gt_check_headroom (call, self->values->len * GT_NODE_COST))
+    return plan;
+  plan = compile (self);
+  /* Another thread may have been quicker. */
+  if (!g_atomic_pointer_compare_and_exchange (&self->plans[slot], NULL, plan))
+    plan->free (plan);
+  return g_atomic_pointer_get (&self->plans[slot]);
 }

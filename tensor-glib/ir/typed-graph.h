@@ -7,7 +7,7 @@
 #include "core/backend.h"
 #include "core/broadcast.h"
 
-/* A formula has one of each, so equal shapes are equal pointers. */
+/* A typed graph has one of each, so equal shapes are equal pointers. */
 typedef struct
 {
   gint rank;
@@ -51,7 +51,21 @@ typedef struct
   gboolean is_literal;
 } GtOutput;
 
-struct _GtFormula
+/* What a back end has worked out about running a typed graph. It is the first member of the back end's
+ * own struct. Any number of threads may use a plan at once. */
+typedef struct _GtPlan
+{
+  void (*free) (struct _GtPlan *self);
+} GtPlan;
+
+typedef enum
+{
+  GT_PLAN_CPU,
+  GT_PLAN_GPU,
+  GT_N_PLANS
+} GtPlanSlot;
+
+typedef struct
 {
   gint64 serial;
   /* Whether adding a value merges it with an equal one, folds constants and simplifies. */
@@ -63,52 +77,60 @@ struct _GtFormula
   GHashTable *shapes;
   GHashTable *known;
   /* What each back end made of it, once it has run there. */
-  GtPlan *plans[GT_N_BACKENDS];
-};
+  GtPlan *plans[GT_N_PLANS];
+} GtTypedGraph;
 
-GtFormula *gt_formula_new (guint n_inputs, gboolean optimises);
-GtFormula *gt_formula_ref (GtFormula *self);
-void gt_formula_unref (GtFormula *self);
+GtTypedGraph *gt_typed_graph_new (guint n_inputs, gboolean optimises);
+GtTypedGraph *gt_typed_graph_ref (GtTypedGraph *self);
+void gt_typed_graph_unref (GtTypedGraph *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtFormula, gt_formula_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtTypedGraph, gt_typed_graph_unref)
 
-const GtShape *gt_formula_shape (GtFormula *self, const gint64 *lengths, gint rank);
+const GtShape *gt_typed_graph_shape (GtTypedGraph *self, const gint64 *lengths, gint rank);
 
 /* A value that equals @model, whose operands and shape belong to @self. */
-GtValue *gt_formula_add (GtFormula *self, GtValue model);
+GtValue *gt_typed_graph_add (GtTypedGraph *self, GtValue model);
 
 /* These work out the shape. Types and shapes must be known to fit. */
-GtValue *gt_formula_input (GtFormula *self, guint position, GtType type, const GtShape *shape);
-GtValue *gt_formula_constant (GtFormula *self, GTensorScalar value, GtType type);
-GtValue *gt_formula_apply (GtFormula *self, GtOp op, GtType type, GtValue *const *operands);
-GtValue *gt_formula_cast (GtFormula *self, GtValue *value, GtType type);
-GtValue *gt_formula_reduce (GtFormula *self,
-                            GtReduction reduction,
-                            GtType type,
-                            GtValue *value,
-                            GtAxes axes,
-                            GtAxes dropped);
-GtValue *gt_formula_expand (GtFormula *self, GtValue *value, GtAxes inserted, const GtShape *shape);
+GtValue *
+gt_typed_graph_input (GtTypedGraph *self, guint position, GtType type, const GtShape *shape);
+GtValue *gt_typed_graph_constant (GtTypedGraph *self, GTensorScalar value, GtType type);
+GtValue *gt_typed_graph_apply (GtTypedGraph *self, GtOp op, GtType type, GtValue *const *operands);
+GtValue *gt_typed_graph_cast (GtTypedGraph *self, GtValue *value, GtType type);
+GtValue *gt_typed_graph_reduce (GtTypedGraph *self,
+                                GtReduction reduction,
+                                GtType type,
+                                GtValue *value,
+                                GtAxes axes,
+                                GtAxes dropped);
+GtValue *
+gt_typed_graph_expand (GtTypedGraph *self, GtValue *value, GtAxes inserted, const GtShape *shape);
 
-void gt_formula_add_output (GtFormula *self,
-                            GtValue *value,
-                            const gchar *const *names,
-                            gboolean is_literal);
+void gt_typed_graph_add_output (GtTypedGraph *self,
+                                GtValue *value,
+                                const gchar *const *names,
+                                gboolean is_literal);
 
 /* Drops the values that no output needs. Returns @self. */
-GtFormula *gt_formula_finish (GtFormula *self);
+GtTypedGraph *gt_typed_graph_finish (GtTypedGraph *self);
+
+/* The plan in @slot, which @compile makes when it is first wanted. NULL if the call fails. */
+const GtPlan *gt_typed_graph_get_plan (GtCall *call,
+                                       GtTypedGraph *self,
+                                       GtPlanSlot slot,
+                                       GtPlan *(*compile) (const GtTypedGraph *typed));
 
 /* Roughly the bytes that it takes, with its plan. */
-gsize gt_formula_cost (const GtFormula *self);
+gsize gt_typed_graph_cost (const GtTypedGraph *self);
 
 static inline GtValue *
-gt_formula_value (const GtFormula *self, guint index)
+gt_typed_graph_value (const GtTypedGraph *self, guint index)
 {
   return self->values->pdata[index];
 }
 
 static inline const GtOutput *
-gt_formula_output (const GtFormula *self, guint index)
+gt_typed_graph_output (const GtTypedGraph *self, guint index)
 {
   return &g_array_index (self->outputs, GtOutput, index);
 }

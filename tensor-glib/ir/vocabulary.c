@@ -1,9 +1,9 @@
 #include "ir/vocabulary.h"
 
-#include "runtime/arguments.h"
-#include "runtime/hash.h"
 #include "core/operation.h"
 #include "ir/message.h"
+#include "runtime/arguments.h"
+#include "runtime/hash.h"
 
 #include <string.h>
 

@@ -40,10 +40,11 @@ static GTensor *
 run_gelu_kernel (GtCall *call, const GtNamed *inputs)
 {
   GTensor *x = inputs[0].tensor;
-  GTensor *result = gt_backend (x)->gelu != NULL ? gt_allocate_like (call, x, x->array.type) : NULL;
+  GTensor *result = gt_allocate_like (call, x, x->array.type);
 
-  if (result != NULL)
-    gt_backend (x)->gelu (call, &result->array, &x->array);
+  if (result != NULL
+      && !gt_backend (x)->run (call, &(GtJob){ "gelu", &result->array, &x->array, NULL }))
+    g_clear_object (&result);
   return gt_finish (call, result);
 }
 

@@ -2,11 +2,11 @@
 #include "nn/dropout.h"
 #include "nn/recipe.h"
 #include "nn/softmax.h"
-#include "ops/elementwise/apply.h"
+#include "ops/create/range.h"
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
 #include "ops/products/matmul.h"
-#include "ops/create/range.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 

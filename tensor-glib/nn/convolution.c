@@ -1,7 +1,7 @@
 #include "nn/checks.h"
 #include "nn/filter.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-convolution.h>

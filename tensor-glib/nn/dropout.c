@@ -2,8 +2,8 @@
 
 #include "nn/checks.h"
 #include "nn/recipe.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
 
 #include <tensor-glib/gtensor-layers.h>
 

@@ -7,8 +7,8 @@
 
 #include "core/record.h"
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/products/matmul.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/reshape.h"

@@ -1,7 +1,7 @@
 #include "core/record.h"
 #include "nn/checks.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/indexing/indexing.h"
 #include "ops/products/matmul.h"
 #include "ops/views/reshape.h"
@@ -97,7 +97,18 @@ backward_linear (const GtBackward *step)
     step->results[2] = g_steal_pointer (&rows);
 }
 
-static const GtRule linear_rule = { backward_linear, FALSE };
+GT_DECLARE (linear,
+            ((tensor, self), (tensor, weight), (tensor, bias, NULL)),
+            .gradient = { backward_linear },
+            .reads = { "weight", "self" })
+{
+  GtLayout layout;
+  GtType type;
+
+  return check_linear (call, self, weight, bias, &type, &layout)
+             ? apply_linear (call, self, weight, bias, type, &layout)
+             : NULL;
+}
 
 /**
  * gtensor_linear:
@@ -117,23 +128,7 @@ static const GtRule linear_rule = { backward_linear, FALSE };
 GTensor *
 gtensor_linear (GTensor *self, GTensor *weight, GTensor *bias, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (weight), NULL);
-  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
-
-  GtCall *call = GT_CALL ("linear", error);
-  GtRecord *record;
-  GTensor *result;
-  GtLayout layout;
-  GtType type;
-
-  if (!check_linear (call, self, weight, bias, &type, &layout))
-    return NULL;
-  result = GT_UNRECORDED (apply_linear (call, self, weight, bias, type, &layout));
-  record = GT_RECORD (call, &linear_rule, result, self, weight, bias);
-  gt_record_save (record, gt_is_tracked (weight) ? self : NULL);
-  gt_record_save (record, gt_is_tracked (self) ? weight : NULL);
-  return result;
+  return GT_INVOKE (linear, self, weight, bias);
 }
 
 /**

@@ -1,14 +1,14 @@
-#include "runtime/arguments.h"
 #include "core/record.h"
 #include "nn/checks.h"
 #include "nn/recipe.h"
 #include "nn/softmax.h"
-#include "ops/elementwise/apply.h"
-#include "ops/data/data.h"
-#include "ops/indexing/indexing.h"
-#include "ops/data/literal.h"
 #include "ops/create/range.h"
+#include "ops/data/data.h"
+#include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
+#include "ops/indexing/indexing.h"
 #include "ops/views/views.h"
+#include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-losses.h>
 

@@ -3,10 +3,10 @@
 #include "nn/checks.h"
 #include "nn/recipe.h"
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/literal.h"
-#include "ops/views/named-order.h"
+#include "ops/elementwise/apply.h"
 #include "ops/reduce/reduce.h"
+#include "ops/views/named-order.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-normalization.h>
@@ -69,15 +69,18 @@ run_layer_norm_kernel (GtCall *call, const GtNamed *inputs)
   gint n_kept = x->array.rank - weight->array.rank;
   GTensor *result;
 
-  if (gt_backend (x)->normalize == NULL || !is_plain (x, x) || !is_plain (weight, x)
-      || !is_plain (bias, x) || weight->names != NULL || bias->names != NULL
+  if (!is_plain (x, x) || !is_plain (weight, x) || !is_plain (bias, x) || weight->names != NULL
+      || bias->names != NULL
       || !gt_array_has_shape (&weight->array, x->array.shape + n_kept, weight->array.rank)
       || !gt_array_has_shape (&bias->array, weight->array.shape, weight->array.rank))
     return NULL;
   result = gt_allocate_like (call, x, GT_F32);
-  if (result != NULL)
-    gt_backend (x)->normalize (call, &result->array, &x->array, &weight->array, &bias->array,
-                               gt_describe (inputs[3].tensor).scalar.value.real);
+  if (result != NULL
+      && !gt_backend (x)->run (
+          call,
+          &(GtJob){ "layer_norm", &result->array, GT_ARRAYS (x->array, weight->array, bias->array),
+                    (gdouble[]){ gt_describe (inputs[3].tensor).scalar.value.real } }))
+    g_clear_object (&result);
   return gt_finish (call, result);
 }
 

@@ -1,7 +1,6 @@
 /* An optimiser's state as a bundle, and back. */
 
 #include "core/bundle.h"
-#include "runtime/headroom.h"
 #include "core/record.h"
 #include "nn/checks.h"
 #include "nn/optimizer.h"
@@ -9,6 +8,7 @@
 #include "ops/data/data.h"
 #include "ops/data/literal.h"
 #include "ops/data/transfer.h"
+#include "runtime/headroom.h"
 
 #define RATE_KEY "optimizer.learning_rate"
 #define METHOD_KEY "optimizer.method"
@@ -188,7 +188,7 @@ check_lengths (GtCall *call, GTensorBundle *state, const GTensor *parameter, gsi
 }
 
 static void
-read_progress (GtCall *call, GTensorBundle *state, GtParameter *parameter, gsize index)
+read_progress (GtCall *call, GTensorBundle *state, GtTrainable *parameter, gsize index)
 {
   parameter->progress.n_steps =
       find_number (call, state, key_for (index, "steps").text, GT_INTEGER, 1e18).value.int64;
@@ -243,7 +243,7 @@ gtensor_optimizer_get_state (GTensorOptimizer *self, GError **error)
     put_settings (call, state, self->settings);
   for (gsize index = 0; index < self->n_parameters && !call->failed; index++)
     {
-      const GtParameter *parameter = &self->parameters[index];
+      const GtTrainable *parameter = &self->parameters[index];
 
       put_number (call, state, key_for (index, "steps").text,
                   GT_INT64 (parameter->progress.n_steps));
@@ -302,7 +302,7 @@ gtensor_optimizer_set_state (GTensorOptimizer *self, GTensorBundle *state, GErro
   self->settings = settings;
   if (restored != NULL)
     {
-      GtParameter *old = self->parameters;
+      GtTrainable *old = self->parameters;
 
       self->method = restored->method;
       self->parameters = restored->parameters;

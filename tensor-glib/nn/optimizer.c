@@ -1,7 +1,5 @@
 #include "nn/optimizer.h"
 
-#include "runtime/arguments.h"
-#include "runtime/headroom.h"
 #include "core/record.h"
 #include "core/scope.h"
 #include "ir/cache.h"
@@ -11,6 +9,8 @@
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
+#include "runtime/arguments.h"
+#include "runtime/headroom.h"
 
 #include <stdlib.h>
 #include <tensor-glib/gtensor-autograd.h>
@@ -102,7 +102,7 @@ write_formula (const GtMethod *method, GtType type)
 static void
 add_parameter (GtCall *call, GTensorOptimizer *self, GTensor *tensor)
 {
-  GtParameter *parameter = &self->parameters[self->n_parameters++];
+  GtTrainable *parameter = &self->parameters[self->n_parameters++];
 
   parameter->tensor = g_object_ref (tensor);
   parameter->formula = write_formula (self->method, tensor->array.type);
@@ -201,13 +201,13 @@ gt_optimizer_new (GtCall *call,
   for (gsize i = 0; i < n_parameters; i++)
     if (!check_parameter (call, parameters[i], i))
       return NULL;
-  if (!gt_check_room_for (call, n_parameters, sizeof (GtParameter)))
+  if (!gt_check_room_for (call, n_parameters, sizeof (GtTrainable)))
     return NULL;
   check_separate (call, parameters, n_parameters);
 
   self->method = method;
   self->settings = *settings;
-  self->parameters = g_new0 (GtParameter, n_parameters);
+  self->parameters = g_new0 (GtTrainable, n_parameters);
   for (gsize i = 0; i < n_parameters && gt_check_not_cancelled (call); i++)
     if (gt_check_headroom (call, FORMULA_SIZE))
       add_parameter (call, self, parameters[i]);
@@ -215,7 +215,7 @@ gt_optimizer_new (GtCall *call,
 }
 
 static void
-update (GtCall *call, GTensorOptimizer *self, GtParameter *parameter, GTensor *gradient)
+update (GtCall *call, GTensorOptimizer *self, GtTrainable *parameter, GTensor *gradient)
 {
   GtCoefficient coefficients[GT_MAX_COEFFICIENTS + 1] = { 0 };
   GtNamed inputs[2 + GT_MAX_SLOTS + GT_MAX_COEFFICIENTS + 1] = { { "p", parameter->tensor },

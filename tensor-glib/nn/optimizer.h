@@ -41,7 +41,7 @@ typedef struct
   gint n_slots;
   const gchar *slot_names[GT_MAX_SLOTS];
   GtParameterProgress progress;
-} GtParameter;
+} GtTrainable;
 
 /* A stored state has these numbers. */
 typedef enum
@@ -67,7 +67,7 @@ struct _GTensorOptimizer
   GObject parent_instance;
   const GtMethod *method;
   GtHyperparameters settings;
-  GtParameter *parameters;
+  GtTrainable *parameters;
   gsize n_parameters;
 };
 

@@ -1,10 +1,10 @@
 #include "core/record.h"
 #include "nn/windows.h"
+#include "ops/create/range.h"
 #include "ops/data/copy.h"
+#include "ops/data/literal.h"
 #include "ops/evaluate/formula.h"
 #include "ops/indexing/indexing.h"
-#include "ops/data/literal.h"
-#include "ops/create/range.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-convolution.h>
@@ -20,12 +20,13 @@ resample (GtCall *call, GTensor *images, const gint64 *shape, const GtSampling *
   g_autoptr (GTensor) packed = NULL;
   g_autoptr (GTensor) result = NULL;
 
-  if (call->failed || gt_backend (images)->resample == NULL || gt_array_size (&images->array) == 0)
+  if (call->failed || images->device->gpu != NULL || gt_array_size (&images->array) == 0)
     return NULL;
   packed = GT_UNRECORDED (gt_as_packed (call, images, gt_type_arithmetic (images->array.type)));
   result = gt_allocate_images (call, images, gt_type_arithmetic (images->array.type), shape);
   if (call->failed
-      || !gt_backend (images)->resample (call, &result->array, &packed->array, sampling))
+      || !gt_backend (images)->run (
+          call, &(GtJob){ "resample", &result->array, &packed->array, sampling }))
     return NULL;
   gt_record_copy_data (GT_RECORD (call, &resample_rule, result, images), sampling,
                        sizeof *sampling);

@@ -39,12 +39,12 @@ run_softmax_kernel (GtCall *call, const GtNamed *inputs)
   GTensor *x = inputs[0].tensor;
   GTensor *result;
 
-  if (gt_backend (x)->softmax == NULL || !gt_suits_kernel (x)
-      || x->array.shape[x->array.rank - 1] > LONGEST_KERNEL_ROW)
+  if (!gt_suits_kernel (x) || x->array.shape[x->array.rank - 1] > LONGEST_KERNEL_ROW)
     return NULL;
   result = gt_allocate_like (call, x, GT_F32);
-  if (result != NULL)
-    gt_backend (x)->softmax (call, &result->array, &x->array);
+  if (result != NULL
+      && !gt_backend (x)->run (call, &(GtJob){ "softmax", &result->array, &x->array, NULL }))
+    g_clear_object (&result);
   return gt_finish (call, result);
 }
 

@@ -1,9 +1,9 @@
 #include "nn/windows.h"
 
 #include "nn/checks.h"
+#include "ops/arrange/pad.h"
 #include "ops/data/allocate.h"
 #include "ops/views/named-order.h"
-#include "ops/arrange/pad.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
@@ -242,6 +242,6 @@ gt_try_sliding (GtCall *call, GTensor *model, const GtSliding *job)
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     if (arrays[i] != NULL && arrays[i]->storage->device != model->array.storage->device)
       return FALSE;
-  return gt_backend (model)->slide != NULL && gt_array_size (job->images) > 0
-         && gt_array_size (job->maps) > 0 && gt_backend (model)->slide (call, job);
+  return gt_array_size (job->images) > 0 && gt_array_size (job->maps) > 0
+         && gt_backend (model)->run (call, &(GtJob){ "slide", .parameters = job });
 }

@@ -4,8 +4,8 @@
  * [batch, channels, height, width], and a 1-d one has a height of 1. A user's axes that
  * are named channel, height, width or length are moved to those places, and back in the result. */
 
+#include "backends/window.h"
 #include "core/tensor.h"
-#include "core/window.h"
 
 /* A user's setting for the axes: none for the default, one for all, or one for each. */
 typedef struct

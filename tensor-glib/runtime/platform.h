@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* Blocks of memory start on a cache line, which suits the widest vectors too. */
+#define GT_ALIGNMENT 64
+
 /* The processors that this process may really use, given its affinity and its cgroup's quota. */
 guint gt_platform_count_processors (void);
 

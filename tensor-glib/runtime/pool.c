@@ -3,9 +3,8 @@
 
 #include "runtime/pool.h"
 
-#include "backends/cpu/allocator.h"
-#include "runtime/platform.h"
 #include "runtime/headroom.h"
+#include "runtime/platform.h"
 #include "runtime/worker.h"
 
 #include <pthread.h>

@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 LIBRARY = ROOT / "tensor-glib"
 KERNELS = LIBRARY / "backends/cpu/kernels"
-LAYERS = ["core", "ir", "backends/cpu", "backends/gpu", "ops", "autograd", "nn", "io"]
+LAYERS = ["runtime", "core", "ir", "backends", "ops", "autograd", "nn", "registry", "io"]
 
 # What `core/` declares and a later layer supplies: the back ends, and the rules for gradients.
 SUPPLIED = {

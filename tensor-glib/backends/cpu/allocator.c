@@ -3,12 +3,12 @@
 
 #include "backends/cpu/allocator.h"
 
-#include "runtime/platform.h"
-#include "runtime/pool.h"
 #include "core/device.h"
+#include "ir/cache.h"
 #include "runtime/headroom.h"
 #include "runtime/lock.h"
-#include "ir/cache.h"
+#include "runtime/platform.h"
+#include "runtime/pool.h"
 
 #include <pthread.h>
 #include <string.h>

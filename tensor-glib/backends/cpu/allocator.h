@@ -1,9 +1,8 @@
 #pragma once
 
-#include "runtime/call.h"
 #include "core/storage.h"
-
-#define GT_ALIGNMENT 64
+#include "runtime/call.h"
+#include "runtime/platform.h"
 
 GtStorage *gt_cpu_allocate (GtCall *call, gint64 size, gboolean zeroed);
 

@@ -9,28 +9,36 @@ allocate (GtCall *call, GTensorDevice *device, gint64 size, gboolean zeroed)
   return gt_cpu_allocate (call, size, zeroed);
 }
 
-const GtBackend gt_cpu_backend = {
-  .allocate = allocate,
-  .trim = gt_cpu_trim,
-  .copy = gt_cpu_copy,
-  .map = gt_cpu_map,
-  .reduce = gt_cpu_reduce,
-  .compile = gt_cpu_compile,
-  .ramp = gt_cpu_ramp,
-  .scan = gt_cpu_scan,
-  .gather = gt_cpu_gather,
-  .scatter = gt_cpu_scatter,
-  .scatter_add = gt_cpu_scatter_add,
-  .locate = gt_cpu_locate,
-  .sort = gt_cpu_sort,
-  .search = gt_cpu_search,
-  .matmul = gt_cpu_matmul,
-  .slide = gt_cpu_slide,
-  .resample = gt_cpu_resample,
-  .count = gt_cpu_count,
-  .random = gt_cpu_random,
-  .factor = gt_cpu_factor,
-  .gelu = gt_cpu_gelu,
-  .normalize = gt_cpu_normalize,
-  .softmax = gt_cpu_softmax,
+/* The table is searched in order, so the jobs that small calls make come first. */
+static const GtNamedKernel kernels[] = {
+  { "map", gt_cpu_map },
+  { "copy", gt_cpu_copy },
+  { "reduce", gt_cpu_reduce },
+  { "graph", gt_cpu_graph },
+  { "ramp", gt_cpu_ramp },
+  { "scan", gt_cpu_scan },
+  { "gather", gt_cpu_gather },
+  { "scatter", gt_cpu_scatter },
+  { "scatter_add", gt_cpu_scatter_add },
+  { "locate", gt_cpu_locate },
+  { "sort", gt_cpu_sort },
+  { "search", gt_cpu_search },
+  { "matmul", gt_cpu_matmul },
+  { "random", gt_cpu_random },
+  { "factor", gt_cpu_factor },
+  { "slide", gt_cpu_slide },
+  { "resample", gt_cpu_resample },
+  { "count", gt_cpu_count },
+  { "gelu", gt_cpu_gelu },
+  { "softmax", gt_cpu_softmax },
+  { "layer_norm", gt_cpu_normalize },
+  { NULL, NULL },
 };
+
+static gboolean
+run (GtCall *call, const GtJob *job)
+{
+  return gt_run_from_table (call, kernels, job);
+}
+
+const GtBackend gt_cpu_backend = { .run = run, .allocate = allocate, .trim = gt_cpu_trim };

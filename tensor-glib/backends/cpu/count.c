@@ -2,8 +2,8 @@
 
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
-#include "runtime/pool.h"
 #include "backends/cpu/stage.h"
+#include "runtime/pool.h"
 
 #include <tensor-glib/gtensor-runtime.h>
 
@@ -104,8 +104,11 @@ count_parts (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_count (GtCall *call, const GtArray *out, const GtArray *in, const GtArray *edges)
+gt_cpu_count (GtCall *call, const GtJob *job)
 {
+  const GtArray *edges = job->inputs[1].storage != NULL ? &job->inputs[1] : NULL;
+  const GtArray *out = job->outputs;
+  const GtArray *in = job->inputs;
   const gint64 n_bins = out->shape[0];
   const gint64 n_worthwhile =
       MIN (in->shape[0] / MIN_PART_LENGTH, in->shape[0] / MIN_ELEMENTS_PER_BIN / MAX (n_bins, 1));

@@ -1,7 +1,7 @@
 #include "backends/cpu/dispatch.h"
 
-#include "runtime/platform.h"
 #include "config.h"
+#include "runtime/platform.h"
 
 #include <pthread.h>
 #include <tensor-glib/gtensor-runtime.h>

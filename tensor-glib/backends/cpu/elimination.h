@@ -4,7 +4,7 @@
 
 #include "backends/cpu/kernels/factor.h"
 #include "backends/cpu/matrix.h"
-#include "core/backend.h"
+#include "backends/jobs.h"
 
 /* A matrix of no more rows is eliminated without a GtBlockedLu. */
 #define GT_SMALL_SIDE 16

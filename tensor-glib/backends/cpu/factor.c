@@ -49,20 +49,21 @@ eliminate_range (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_factor (GtCall *call,
-               GtFactorization factorization,
-               const GtArray *operands,
-               gint n_operands,
-               gint64 *culprit)
+gt_cpu_factor (GtCall *call, const GtJob *job)
 {
-  const GtArray *a = operands;
-  Batch self = { .operands = operands, .n_operands = n_operands, .culprit = a->shape[0] };
+  const GtFactorParameters *factoring = job->parameters;
+  GtFactorization factorization = factoring->factorization;
+  const GtArray *a = job->outputs;
+  Batch self = { .operands = job->outputs,
+                 .n_operands = factoring->n_operands,
+                 .culprit = a->shape[0] };
   gint64 grain = gt_grain (16 * a->strides[0]);
   g_autoptr (GtStorage) room = NULL;
 
   if (factorization > GT_FACTOR_SOLVE
       || (gt_type_is (a->type, GT_COMPLEX) && a->shape[1] > GT_SMALL_SIDE))
-    return gt_lapack_factor (call, factorization, operands, n_operands, culprit);
+    return gt_lapack_factor (call, factorization, job->outputs, factoring->n_operands,
+                             factoring->culprit);
 
   self.eliminate = gt_cpu_find_elimination (a->type, factorization);
   if (a->shape[1] > MIDDLING_SIDE)
@@ -75,6 +76,6 @@ gt_cpu_factor (GtCall *call,
     }
   if (!gt_parallel_for (call, a->shape[0], grain, eliminate_range, &self))
     return FALSE;
-  *culprit = self.culprit;
-  return *culprit == a->shape[0];
+  *factoring->culprit = self.culprit;
+  return *factoring->culprit == a->shape[0];
 }

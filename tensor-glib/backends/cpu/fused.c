@@ -1,4 +1,4 @@
-/* Runs one pass of a formula through the loop planner and the pool. */
+/* Runs one pass of a typed graph through the loop planner and the pool. */
 
 #include "backends/cpu/fused.h"
 
@@ -13,7 +13,7 @@
 
 typedef struct
 {
-  GtJob *job;
+  GtPassRun *job;
   GtLoop loop;
   gboolean is_transposed;
 } Fused;
@@ -55,7 +55,7 @@ run_tiles (gint64 begin, gint64 end, gpointer data)
 }
 
 static gboolean
-run_map (GtCall *call, GtJob *job)
+run_map (GtCall *call, GtPassRun *job)
 {
   const GtRoutine *routine = job->routine;
   gint64 length =
@@ -76,12 +76,12 @@ run_map (GtCall *call, GtJob *job)
     gt_loop_cut_wide (&self.loop, length);
   gt_parallel_for (call, self.loop.n_tiles, MAX (length / gt_loop_tile_length (&self.loop), 1),
                    run_tiles, &self);
-  return gt_job_finish (call, job);
+  return gt_pass_run_finish (call, job);
 }
 
 /* An axis is as slow as the operand that is slowest along it. */
 static void
-find_order (const GtJob *job, gint64 *strides)
+find_order (const GtPassRun *job, gint64 *strides)
 {
   for (gint axis = 0; axis < job->arrays->rank; axis++)
     {
@@ -92,7 +92,7 @@ find_order (const GtJob *job, gint64 *strides)
 }
 
 gboolean
-gt_cpu_run_pass (GtCall *call, GtJob *job)
+gt_cpu_run_pass (GtCall *call, GtPassRun *job)
 {
   const GtPass *pass = job->routine->pass;
   const GtValue *reduction = pass->reduction;
@@ -106,8 +106,10 @@ gt_cpu_run_pass (GtCall *call, GtJob *job)
   if (pass->reads->len == 1
       && (pass->steps->len == 1
           || (pass->steps->len == 2 && gt_pass_step (pass, 1)->value->kind == GT_VALUE_CAST)))
-    return gt_cpu_reduce (call, reduction->code, reduction->operands[0]->type, &job->arrays[0],
-                          &job->arrays[1], reduction->axes, reduction->constant.real);
+    return gt_cpu_reduce (
+        call, &(GtJob){ "reduce", &job->arrays[0], &job->arrays[1],
+                        &(GtReduceParameters){ reduction->code, reduction->operands[0]->type,
+                                               reduction->axes, reduction->constant.real } });
 
   find_order (job, strides);
   *leader =

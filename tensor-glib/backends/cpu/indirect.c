@@ -33,12 +33,13 @@ walk_tiles (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_gather (GtCall *call, const GtArray *out, const GtIndirect *source)
+gt_cpu_gather (GtCall *call, const GtJob *job)
 {
+  const GtArray *out = job->outputs;
   Walk self = { .kernel = gt_cpu_kernels ()->gather[out->type], .direct = 0 };
   gint64 length;
 
-  gt_loop_init (&self.loop, (GtArray[]){ *out, source->array, source->offsets }, 3, GT_EVERY_AXIS,
+  gt_loop_init (&self.loop, (GtArray[]){ *out, job->inputs[0], job->inputs[1] }, 3, GT_EVERY_AXIS,
                 GT_WALK_MEMORY);
   /* Where an offset serves a whole row, an element costs far less. */
   length = gt_loop_columns (&self.loop)->strides[2] == 0 ? 4 * TILE_LENGTH : TILE_LENGTH;
@@ -69,21 +70,22 @@ scatter_range (gint64 begin, gint64 end, gpointer data)
 }
 
 static gboolean
-scatter (GtCall *call, GtIndirectMove kernel, const GtIndirect *target, const GtArray *values)
+scatter (GtCall *call, GtIndirectMove kernel, const GtJob *job)
 {
+  const GtArray *target = job->outputs;
   Scatter self = { { .kernel = kernel, .direct = 1 }, 0 };
   GtLoop *loop = &self.walk.loop;
-  gint64 block_size = (gint64) target->array.storage->counted_size;
+  gint64 block_size = (gint64) target->storage->counted_size;
   gint64 length = 0;
   gint64 grain = G_MAXINT64;
 
-  gt_loop_init (loop, (GtArray[]){ target->array, *values, target->offsets }, 3, GT_EVERY_AXIS,
+  gt_loop_init (loop, (GtArray[]){ *target, job->inputs[0], job->inputs[1] }, 3, GT_EVERY_AXIS,
                 GT_WALK_ROW_MAJOR);
   if (loop->size == 0)
     return TRUE;
   /* With a write for every cache line, few of the target's pages would be left untouched. */
   if (loop->size >= block_size / 64)
-    gt_cpu_populate (call, target->array.storage->data, block_size);
+    gt_cpu_populate (call, target->storage->data, block_size);
   for (gint axis = 0; axis < loop->rank; axis++)
     if (loop->axes[axis].strides[2] == 0 && loop->axes[axis].strides[0] != 0
         && loop->axes[axis].length > length)
@@ -98,15 +100,15 @@ scatter (GtCall *call, GtIndirectMove kernel, const GtIndirect *target, const Gt
 }
 
 gboolean
-gt_cpu_scatter (GtCall *call, const GtIndirect *target, const GtArray *values)
+gt_cpu_scatter (GtCall *call, const GtJob *job)
 {
-  return scatter (call, gt_cpu_kernels ()->scatter[values->type], target, values);
+  return scatter (call, gt_cpu_kernels ()->scatter[job->inputs->type], job);
 }
 
 gboolean
-gt_cpu_scatter_add (GtCall *call, const GtIndirect *target, const GtArray *values)
+gt_cpu_scatter_add (GtCall *call, const GtJob *job)
 {
-  return scatter (call, gt_cpu_kernels ()->scatter_add[values->type], target, values);
+  return scatter (call, gt_cpu_kernels ()->scatter_add[job->inputs->type], job);
 }
 
 /* The mask is cut into parts. Once each has been counted, each knows where its output starts. */
@@ -185,8 +187,11 @@ visit_parts (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_locate (GtCall *call, const GtArray *out, const GtArray *mask, const gint64 *weights)
+gt_cpu_locate (GtCall *call, const GtJob *job)
 {
+  const gint64 *weights = job->parameters;
+  const GtArray *mask = job->inputs;
+  const GtArray *out = job->outputs;
   GtArray sums = *mask;
   gint64 n_parts;
   Locate self;

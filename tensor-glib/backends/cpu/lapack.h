@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/backend.h"
+#include "backends/jobs.h"
 
 /* As GtBackend's factor. Eliminations must be of a complex type. */
 gboolean gt_lapack_factor (GtCall *call,

@@ -3,8 +3,8 @@
 /* LAPACKE, which is loaded on first use: a BLAS takes tens of megabytes, and starts threads. Only
  * its `_work` functions are used, which allocate nothing, and its integers have 32 bits. */
 
-#include "runtime/call.h"
 #include "core/types.h"
+#include "runtime/call.h"
 
 /* The first argument of most routines. */
 #define GT_COLUMN_MAJOR 102

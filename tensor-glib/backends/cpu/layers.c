@@ -24,14 +24,14 @@ normalize_rows (gint64 begin, gint64 end, gpointer data)
     kernels->stream_fence ();
 }
 
-void
-gt_cpu_normalize (GtCall *call,
-                  const GtArray *out,
-                  const GtArray *in,
-                  const GtArray *weight,
-                  const GtArray *bias,
-                  gdouble epsilon)
+gboolean
+gt_cpu_normalize (GtCall *call, const GtJob *job)
 {
+  const GtArray *weight = &job->inputs[1];
+  const GtArray *bias = &job->inputs[2];
+  gdouble epsilon = *(const gdouble *) job->parameters;
+  const GtArray *out = job->outputs;
+  const GtArray *in = job->inputs;
   gint64 n = gt_array_size (weight);
   gint64 row_size = n * (gint64) sizeof (gfloat);
   gint64 n_rows = gt_array_size (in) / n;
@@ -43,7 +43,7 @@ gt_cpu_normalize (GtCall *call,
                 (gpointer) gt_array_data (out),
                 (gconstpointer) gt_array_data (in) };
 
-  gt_parallel_for (call, n_rows, gt_grain (2 * row_size), normalize_rows, &rows);
+  return gt_parallel_for (call, n_rows, gt_grain (2 * row_size), normalize_rows, &rows);
 }
 
 typedef struct
@@ -62,12 +62,14 @@ softmax_rows (gint64 begin, gint64 end, gpointer data)
                               self->n);
 }
 
-void
-gt_cpu_softmax (GtCall *call, const GtArray *out, const GtArray *in)
+gboolean
+gt_cpu_softmax (GtCall *call, const GtJob *job)
 {
+  const GtArray *out = job->outputs;
+  const GtArray *in = job->inputs;
   gint64 n = in->shape[in->rank - 1];
   Softmax self = { (gpointer) gt_array_data (out), (gconstpointer) gt_array_data (in), n };
 
-  gt_parallel_for (call, gt_array_size (in) / n, gt_grain (2 * n * (gint64) sizeof (gfloat)),
-                   softmax_rows, &self);
+  return gt_parallel_for (call, gt_array_size (in) / n, gt_grain (2 * n * (gint64) sizeof (gfloat)),
+                          softmax_rows, &self);
 }

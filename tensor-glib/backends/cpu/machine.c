@@ -28,7 +28,7 @@ typedef struct
 } Block;
 
 gboolean
-gt_job_finish (GtCall *call, const GtJob *job)
+gt_pass_run_finish (GtCall *call, const GtPassRun *job)
 {
   return !call->failed
          && (!job->lacks_memory
@@ -72,7 +72,7 @@ set_up_registers (GtMachine *self)
 }
 
 gboolean
-gt_machine_init (GtMachine *self, GtJob *job)
+gt_machine_init (GtMachine *self, GtPassRun *job)
 {
   const GtPass *pass = job->routine->pass;
   const gint64 room = GT_BAND_SCRATCH - GT_MACHINE_SCRATCH;

@@ -3,9 +3,9 @@
 /* Runs a routine over tiles, block by block, on one thread. */
 
 #include "backends/cpu/allocator.h"
-#include "runtime/pool.h"
 #include "backends/cpu/routine.h"
 #include "backends/cpu/stage.h"
+#include "runtime/pool.h"
 
 /* How a thread's scratch is shared: a reduction has the start, a machine the next part, and a band
  * the rest. */
@@ -35,14 +35,14 @@ typedef struct
   const GtTraffic *traffic;
 
   gint lacks_memory;
-} GtJob;
+} GtPassRun;
 
 /* Reports what stopped the job, if anything did. */
-gboolean gt_job_finish (GtCall *call, const GtJob *job);
+gboolean gt_pass_run_finish (GtCall *call, const GtPassRun *job);
 
 typedef struct
 {
-  const GtJob *job;
+  const GtPassRun *job;
   /* The caller sets these for each tile: one for each access. */
   GtGrid *grids;
 
@@ -58,7 +58,7 @@ typedef struct
 } GtMachine;
 
 /* On failure this tells the job, and there is nothing to clear. */
-gboolean gt_machine_init (GtMachine *self, GtJob *job);
+gboolean gt_machine_init (GtMachine *self, GtPassRun *job);
 void gt_machine_clear (GtMachine *self);
 
 void gt_machine_run (GtMachine *self, gint64 n_rows, gint64 n_columns);

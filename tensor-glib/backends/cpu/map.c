@@ -4,9 +4,9 @@
 #include "backends/cpu/backend.h"
 #include "backends/cpu/pieces.h"
 #include "backends/cpu/planner.h"
+#include "backends/cpu/stage.h"
 #include "runtime/platform.h"
 #include "runtime/pool.h"
-#include "backends/cpu/stage.h"
 
 /* A thread's unit of work, in bytes of the widest operand. */
 #define TILE_SIZE 65536
@@ -329,17 +329,20 @@ run_map (GtCall *call,
 }
 
 gboolean
-gt_cpu_copy (GtCall *call, const GtArray *out, const GtArray *in)
+gt_cpu_copy (GtCall *call, const GtJob *job)
 {
+  const GtArray *out = job->outputs;
+  const GtArray *in = job->inputs;
+
   return run_map (call, gt_cpu_kernels ()->cast[in->type][out->type], (GtArray[]){ *out, *in },
                   (GtType[]){ out->type, in->type }, 2, 1);
 }
 
-void
-gt_cpu_gelu (GtCall *call, const GtArray *out, const GtArray *in)
+gboolean
+gt_cpu_gelu (GtCall *call, const GtJob *job)
 {
-  run_map (call, gt_cpu_kernels ()->gelu, (GtArray[]){ *out, *in }, (GtType[]){ GT_F32, GT_F32 }, 2,
-           SLOW_KERNEL_COST);
+  return run_map (call, gt_cpu_kernels ()->gelu, (GtArray[]){ *job->outputs, *job->inputs },
+                  (GtType[]){ GT_F32, GT_F32 }, 2, SLOW_KERNEL_COST);
 }
 
 /* Operands of other types go straight to f32, since the half type might round them. */
@@ -368,9 +371,13 @@ find_half_kernel_with_number (GtOp op, GtType type, const GtArray *inputs)
 }
 
 gboolean
-gt_cpu_map (
-    GtCall *call, GtOp op, const GtSignature *signature, const GtArray *out, const GtArray *inputs)
+gt_cpu_map (GtCall *call, const GtJob *job)
 {
+  const GtMapParameters *mapping = job->parameters;
+  const GtSignature *signature = mapping->signature;
+  const GtArray *inputs = job->inputs;
+  const GtArray *out = job->outputs;
+  GtOp op = mapping->op;
   const GtKernels *kernels = gt_cpu_kernels ();
   const GtOpInfo *info = &gt_operations[op];
   GtType last = signature->operands[info->arity - 1];

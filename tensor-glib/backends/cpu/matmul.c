@@ -6,6 +6,7 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/planner.h"
+#include "core/device.h"
 #include "runtime/pool.h"
 
 #include <stdatomic.h>
@@ -370,8 +371,11 @@ stage_for (const GtArray *array, GtType type)
 }
 
 gboolean
-gt_cpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray *b)
+gt_cpu_matmul (GtCall *call, const GtJob *job)
 {
+  const GtArray *a = &job->inputs[0];
+  const GtArray *b = &job->inputs[1];
+  const GtArray *out = job->outputs;
   static _Atomic guint64 n_rounds;
   gint64 n_threads = gtensor_get_n_threads ();
   gint64 n = out->shape[out->rank - 1];
@@ -393,8 +397,8 @@ gt_cpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray
   self.is_swapped = FALSE;
   self.series_length = 0;
   if (self.matmul.whole.k == 0)
-    return gt_cpu_copy (
-        call, out,
+    return gt_run_copy (
+        call, &gt_cpu_backend, out,
         &(GtArray){ &(GtStorage){ .data = (gchar *) &(GtElement){ .complex128 = 0 } },
                     .type = out->type });
 

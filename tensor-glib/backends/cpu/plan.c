@@ -1,10 +1,10 @@
-/* A formula made ready for the CPU: its passes one after another, and then its band slab by slab. */
+/* A typed graph made ready for the CPU: its passes one after another, and then its band slab by slab. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/fused.h"
+#include "ir/workspace.h"
 #include "runtime/platform.h"
 #include "runtime/pool.h"
-#include "ir/workspace.h"
 
 /* The elements of the widest pass that a band takes at once. What it reads, keeps and writes of so
  * many fits the L2 cache, and they are enough to hide the cost of starting each pass. */
@@ -131,7 +131,7 @@ run_pass (GtCall *call, Arrays *self, const Run *run, guint index)
 {
   plan_traffic (self, run, index);
   return gt_cpu_run_pass (
-      call, &(GtJob){ &run->plan->routines[index], self->arrays, self->traffic, FALSE });
+      call, &(GtPassRun){ &run->plan->routines[index], self->arrays, self->traffic, FALSE });
 }
 
 static void
@@ -190,7 +190,7 @@ run_slabs (gint64 begin, gint64 end, gpointer data)
   clear_arrays (&arrays);
 }
 
-/* Temporaries of one element, which lie on the stack. An optimiser's formulas have no others, so
+/* Temporaries of one element, which lie on the stack. An optimiser's typed graphs have no others, so
  * its step can't run out of memory between one parameter and the next. */
 typedef struct
 {
@@ -231,12 +231,11 @@ run_whole_pass (GtCall *call, Run *run, Arrays *arrays, Numbers *numbers, guint 
 
 static gboolean
 run_plan (GtCall *call,
-          const GtPlan *plan,
+          const Plan *self,
           const GtArray *inputs,
           const GtArray *outputs,
           gboolean is_in_place)
 {
-  const Plan *self = (const Plan *) plan;
   const GtSchedule *schedule = self->schedule;
   Run run = { self, .is_in_place = is_in_place };
   Numbers numbers;
@@ -252,7 +251,7 @@ run_plan (GtCall *call,
     gt_parallel_for (call, self->n_slabs, 1, run_slabs, &run);
 
   gt_workspace_clear (&run.workspace);
-  return gt_job_finish (call, &(GtJob){ .lacks_memory = run.lacks_memory });
+  return gt_pass_run_finish (call, &(GtPassRun){ .lacks_memory = run.lacks_memory });
 }
 
 static gint64
@@ -331,14 +330,14 @@ size_of (const GtValue *value)
   return MIN (value->shape->size, G_MAXINT) * gt_type_size (value->type);
 }
 
-GtPlan *
-gt_cpu_compile (GtCall *call, const GtFormula *formula)
+static GtPlan *
+compile (const GtTypedGraph *typed)
 {
   Plan *self = g_new0 (Plan, 1);
 
-  self->plan = (GtPlan){ run_plan, free_plan };
+  self->plan = (GtPlan){ free_plan };
 
-  self->schedule = gt_schedule_new (formula);
+  self->schedule = gt_schedule_new (typed);
   self->routines = g_new (GtRoutine, self->schedule->passes->len);
   for (guint index = 0; index < self->schedule->passes->len; index++)
     {
@@ -348,12 +347,22 @@ gt_cpu_compile (GtCall *call, const GtFormula *formula)
       self->n_arrays = MAX (self->n_arrays, gt_pass_count_accesses (pass) + 1);
       self->rank = MAX (self->rank, pass->shape->rank);
     }
-  for (guint index = 0; index < formula->values->len; index++)
-    if (gt_formula_value (formula, index)->kind == GT_VALUE_INPUT)
-      self->size += size_of (gt_formula_value (formula, index));
-  for (guint i = 0; i < formula->outputs->len; i++)
-    self->size += size_of (gt_formula_output (formula, i)->value);
+  for (guint index = 0; index < typed->values->len; index++)
+    if (gt_typed_graph_value (typed, index)->kind == GT_VALUE_INPUT)
+      self->size += size_of (gt_typed_graph_value (typed, index));
+  for (guint i = 0; i < typed->outputs->len; i++)
+    self->size += size_of (gt_typed_graph_output (typed, i)->value);
   if (self->schedule->first_band_pass < self->schedule->passes->len)
     cut_band (self);
   return &self->plan;
+}
+
+gboolean
+gt_cpu_graph (GtCall *call, const GtJob *job)
+{
+  const GtGraphParameters *graph = job->parameters;
+  const GtPlan *plan = gt_typed_graph_get_plan (call, graph->typed, GT_PLAN_CPU, compile);
+
+  return plan != NULL
+         && run_plan (call, (const Plan *) plan, job->inputs, job->outputs, graph->is_in_place);
 }

@@ -1,6 +1,6 @@
 #include "backends/cpu/backend.h"
-#include "runtime/pool.h"
 #include "backends/cpu/stage.h"
+#include "runtime/pool.h"
 
 #define BLOCK_LENGTH (GT_STAGE_SIZE / GT_MAX_ITEM_SIZE)
 
@@ -51,15 +51,14 @@ fill_range (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_ramp (GtCall *call,
-             const GtArray *out,
-             const GTensorScalar *start,
-             const GTensorScalar *step)
+gt_cpu_ramp (GtCall *call, const GtJob *job)
 {
-  Ramp self = { gt_stage_for (out, start->type),
+  const GtRampParameters *ramp = job->parameters;
+  const GtArray *out = job->outputs;
+  Ramp self = { gt_stage_for (out, ramp->start.type),
                 { gt_array_data (out), 0, out->strides[0] },
-                start->value,
-                step->value };
+                ramp->start.value,
+                ramp->step.value };
 
   return gt_parallel_for (call, out->shape[0], gt_grain (sizeof (gdouble)), fill_range, &self);
 }

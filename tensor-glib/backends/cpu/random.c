@@ -2,8 +2,8 @@
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
-#include "runtime/pool.h"
 #include "core/wide.h"
+#include "runtime/pool.h"
 
 #define BLOCK_COUNTERS ((gint64) 32 * GT_PHILOX_BATCH)
 
@@ -63,12 +63,14 @@ fill_blocks (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_random (GtCall *call, const GtArray *out, guint64 key, guint64 stream, guint64 bound)
+gt_cpu_random (GtCall *call, const GtJob *job)
 {
+  const GtRandomParameters *drawing = job->parameters;
+  const GtArray *out = job->outputs;
   gint64 per_counter = out->type == GT_F32 ? 4 : out->type == GT_F64 ? 2 : 1;
   gint64 per_block = BLOCK_COUNTERS * per_counter;
-  Random self = { out->type, gt_array_data (out), gt_array_size (out), per_counter, key, stream,
-                  bound };
+  Random self = { out->type,    gt_array_data (out), gt_array_size (out), per_counter,
+                  drawing->key, drawing->stream,     drawing->bound };
 
   return gt_parallel_for (call, (self.n_elements + per_block - 1) / per_block, 8, fill_blocks,
                           &self);

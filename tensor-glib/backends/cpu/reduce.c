@@ -7,11 +7,11 @@
 #include "backends/cpu/backend.h"
 #include "backends/cpu/fused.h"
 #include "backends/cpu/planner.h"
-#include "runtime/pool.h"
 #include "backends/cpu/retry.h"
 #include "backends/cpu/stage.h"
 #include "backends/cpu/wide-product.h"
 #include "core/reduction.h"
+#include "runtime/pool.h"
 
 /* The elements that a thread takes on at once, and how many such tasks are plenty. */
 #define TASK_LENGTH 32768
@@ -48,7 +48,7 @@ typedef struct
   Attempt *attempt;
   const GtReducer *reducer;
   /* If set, this computes the input, and the first operand only gives the order to walk in. */
-  GtJob *job;
+  GtPassRun *job;
   /* Replaces the reducer's take_rows, or is NULL. */
   GtTake take_long_rows;
   /* If set, it reads the rows where they lie, though they are of a narrower type. */
@@ -392,7 +392,7 @@ choose_special_kernels (Reduce *self)
 
 /* @operands are the input, the output, and what any @job reads. */
 static gboolean
-run_attempt (GtCall *call, Attempt *attempt, const GtArray *operands, GtAxes axes, GtJob *job)
+run_attempt (GtCall *call, Attempt *attempt, const GtArray *operands, GtAxes axes, GtPassRun *job)
 {
   gint n_operands = job != NULL ? 1 + (gint) gt_pass_count_accesses (job->routine->pass) : 2;
   g_autoptr (GtStorage) partials = NULL;
@@ -439,7 +439,7 @@ run_attempt (GtCall *call, Attempt *attempt, const GtArray *operands, GtAxes axe
 
   if (!gt_parallel_for (call, self.kept.n_tiles * self.n_segments,
                         MAX (TASK_LENGTH / tile_length, 1), run_tasks, &self)
-      || (job != NULL && !gt_job_finish (call, job)))
+      || (job != NULL && !gt_pass_run_finish (call, job)))
     return FALSE;
   if (partials != NULL)
     merge_segments (&self);
@@ -477,7 +477,7 @@ reduce (GtCall *call,
         const GtArray *operands,
         GtAxes axes,
         gdouble correction,
-        GtJob *job)
+        GtPassRun *job)
 {
   Attempt attempt = { reduction, correction, gt_type_arithmetic (type), .scale = 1 };
 
@@ -502,19 +502,17 @@ reduce (GtCall *call,
 }
 
 gboolean
-gt_cpu_reduce (GtCall *call,
-               GtReduction reduction,
-               GtType type,
-               const GtArray *out,
-               const GtArray *in,
-               GtAxes axes,
-               gdouble correction)
+gt_cpu_reduce (GtCall *call, const GtJob *job)
 {
-  return reduce (call, reduction, type, (GtArray[]){ *in, *out }, axes, correction, NULL);
+  const GtReduceParameters *reducing = job->parameters;
+
+  return reduce (call, reducing->reduction, reducing->type,
+                 (GtArray[]){ *job->inputs, *job->outputs }, reducing->axes, reducing->correction,
+                 NULL);
 }
 
 gboolean
-gt_cpu_reduce_job (GtCall *call, GtJob *job, const GtArray *leader)
+gt_cpu_reduce_job (GtCall *call, GtPassRun *job, const GtArray *leader)
 {
   const GtValue *reduction = job->routine->pass->reduction;
 

@@ -135,8 +135,11 @@ resize_bands (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_resample (GtCall *call, const GtArray *out, const GtArray *in, const GtSampling *sampling)
+gt_cpu_resample (GtCall *call, const GtJob *job)
 {
+  const GtSampling *sampling = job->parameters;
+  const GtArray *out = job->outputs;
+  const GtArray *in = job->inputs;
   const GtArray *samples = sampling->is_transposed ? in : out;
   const GtArray *elements = sampling->is_transposed ? out : in;
   Resampler self = { .out = out,

@@ -11,8 +11,8 @@
  *   2^600 times that of the elements times 2^-600.
  * - A product runs the kernels of wide-product.h, which keep the exponent apart. */
 
-#include "runtime/pool.h"
 #include "backends/cpu/stage.h"
+#include "runtime/pool.h"
 
 #include <fenv.h>
 

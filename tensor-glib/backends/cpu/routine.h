@@ -1,6 +1,6 @@
 #pragma once
 
-/* What one pass of a formula does to a block of elements. Each step has a register, which points to
+/* What one pass of a typed graph does to a block of elements. Each step has a register, which points to
  * its block. Runs of common float operations become chains, and any other step calls the very kernel
  * that an eager operation would, so both give the same bits. */
 

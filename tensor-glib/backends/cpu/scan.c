@@ -4,10 +4,10 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/planner.h"
-#include "runtime/pool.h"
 #include "backends/cpu/retry.h"
 #include "backends/cpu/stage.h"
 #include "backends/cpu/wide-product.h"
+#include "runtime/pool.h"
 
 #include <string.h>
 #include <tensor-glib/gtensor-runtime.h>
@@ -227,8 +227,13 @@ sum_lanes (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_scan (GtCall *call, GtReduction reduction, const GtArray *out, const GtArray *in, gint axis)
+gt_cpu_scan (GtCall *call, const GtJob *job)
 {
+  const GtScanParameters *scan = job->parameters;
+  const GtArray *out = job->outputs;
+  const GtArray *in = job->inputs;
+  GtReduction reduction = scan->reduction;
+  gint axis = scan->axis;
   GtType type = gt_type_widest (out->type);
   const GtLoopAxis *across;
   gboolean sums_alone;

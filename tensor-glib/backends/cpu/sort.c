@@ -3,8 +3,8 @@
 #include "backends/cpu/allocator.h"
 #include "backends/cpu/backend.h"
 #include "backends/cpu/planner.h"
-#include "runtime/pool.h"
 #include "backends/cpu/stage.h"
+#include "runtime/pool.h"
 
 #include <tensor-glib/gtensor-runtime.h>
 
@@ -209,21 +209,20 @@ sort_lanes (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_sort (GtCall *call,
-             const GtArray *values,
-             const GtArray *positions,
-             const GtArray *in,
-             gint axis,
-             gboolean descending,
-             gint64 first)
+gt_cpu_sort (GtCall *call, const GtJob *job)
 {
+  const GtSortParameters *sorting = job->parameters;
+  const GtArray *values = &job->outputs[0];
+  const GtArray *positions = job->outputs[1].storage != NULL ? &job->outputs[1] : NULL;
+  const GtArray *in = job->inputs;
+  gint axis = sorting->axis;
   GtArray operands[N_OPERANDS] = { *in, *values, *(positions != NULL ? positions : values) };
   Sort self = { .type = in->type,
                 .length = in->shape[axis],
                 .has_positions = positions != NULL,
-                .wanted = { .first = first,
-                            .last = first + values->shape[axis],
-                            .descending = descending,
+                .wanted = { .first = sorting->first,
+                            .last = sorting->first + values->shape[axis],
+                            .descending = sorting->descending,
                             .type = in->type,
                             .is_stopping = gt_parallel_is_stopping } };
   g_autoptr (GtStorage) memory = NULL;
@@ -286,15 +285,15 @@ search_tiles (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_search (GtCall *call,
-               const GtArray *out,
-               const GtArray *sorted,
-               const GtArray *values,
-               gboolean after_equals)
+gt_cpu_search (GtCall *call, const GtJob *job)
 {
+  const gboolean *after_equals = job->parameters;
+  const GtArray *sorted = &job->inputs[0];
+  const GtArray *values = &job->inputs[1];
+  const GtArray *out = job->outputs;
   Search self = { .stages = { gt_stage_for (out, GT_I64), gt_stage_for (values, values->type) },
                   .sorted = sorted,
-                  .after_equals = after_equals };
+                  .after_equals = *after_equals };
 
   gt_loop_init (&self.loop, (GtArray[]){ *out, *values }, 2, GT_EVERY_AXIS, GT_WALK_MEMORY);
   gt_loop_cut_wide (&self.loop, SEARCH_LENGTH);

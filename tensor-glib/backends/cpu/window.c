@@ -440,21 +440,22 @@ pool_tiles (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_cpu_slide (GtCall *call, const GtSliding *job)
+gt_cpu_slide (GtCall *call, const GtJob *job)
 {
+  const GtSliding *sliding = job->parameters;
   static const GtRangeFunc methods[] = { filter_tiles, correlate_blocks, pool_tiles };
   gint64 n_tasks;
   gdouble work;
   Slide self;
 
-  if (!plan (&self, job))
+  if (!plan (&self, sliding))
     return FALSE;
-  n_tasks = job->n_groups * self.outputs.n_pieces
-            * (job->kind == GT_SLIDE_CORRELATE
-                   ? job->filters->shape[0] * self.inputs.n_pieces
-                   : job->maps->shape[0] * self.rows.n_pieces * self.columns.n_pieces);
-  work = (gdouble) gt_array_size (job->maps)
+  n_tasks = sliding->n_groups * self.outputs.n_pieces
+            * (sliding->kind == GT_SLIDE_CORRELATE
+                   ? sliding->filters->shape[0] * self.inputs.n_pieces
+                   : sliding->maps->shape[0] * self.rows.n_pieces * self.columns.n_pieces);
+  work = (gdouble) gt_array_size (sliding->maps)
          * (gdouble) (self.inputs.length * self.window_size + 16) / (gdouble) n_tasks;
-  gt_parallel_for (call, n_tasks, (gint64) ceil (TASK_WORK / work), methods[job->kind], &self);
+  gt_parallel_for (call, n_tasks, (gint64) ceil (TASK_WORK / work), methods[sliding->kind], &self);
   return TRUE;
 }

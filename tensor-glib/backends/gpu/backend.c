@@ -18,38 +18,50 @@ allocate (GtCall *call, GTensorDevice *device, gint64 size, gboolean zeroed)
 }
 
 static gboolean
-factor (GtCall *call,
-        GtFactorization factorization,
-        const GtArray *operands,
-        gint n_operands,
-        gint64 *culprit)
+copy (GtCall *call, const GtJob *job)
+{
+  return gt_gpu_copy (call, job->outputs, job->inputs);
+}
+
+static gboolean
+refuse_factoring (GtCall *call, const GtJob *job)
 {
   return gt_fail (call, NOT_SUPPORTED,
                   "%s doesn't factorize matrices; move them to the CPU with to_device",
-                  operands->storage->device->name);
+                  job->outputs->storage->device->name);
+}
+
+static const GtNamedKernel kernels[] = {
+  { "map", gt_gpu_map },
+  { "copy", copy },
+  { "reduce", gt_gpu_reduce },
+  { "graph", gt_gpu_graph },
+  { "ramp", gt_gpu_ramp },
+  { "scan", gt_gpu_scan },
+  { "gather", gt_gpu_gather },
+  { "scatter", gt_gpu_scatter },
+  { "scatter_add", gt_gpu_scatter_add },
+  { "locate", gt_gpu_locate },
+  { "sort", gt_gpu_sort },
+  { "search", gt_gpu_search },
+  { "matmul", gt_gpu_matmul },
+  { "random", gt_gpu_random },
+  { "factor", refuse_factoring },
+  { "program", gt_gpu_launch },
+  { NULL, NULL },
+};
+
+static gboolean
+run (GtCall *call, const GtJob *job)
+{
+  return gt_run_from_table (call, kernels, job);
 }
 
 const GtBackend gt_gpu_backend = {
-  .index = 1,
+  .run = run,
   .allocate = allocate,
-  .copy = gt_gpu_copy,
-  .map = gt_gpu_map,
-  .reduce = gt_gpu_reduce,
-  .compile = gt_gpu_compile,
-  .ramp = gt_gpu_ramp,
-  .scan = gt_gpu_scan,
-  .gather = gt_gpu_gather,
-  .scatter = gt_gpu_scatter,
-  .scatter_add = gt_gpu_scatter_add,
-  .locate = gt_gpu_locate,
-  .sort = gt_gpu_sort,
-  .search = gt_gpu_search,
-  .matmul = gt_gpu_matmul,
-  .random = gt_gpu_random,
-  .factor = factor,
   .write = gt_gpu_write,
   .read = gt_gpu_read,
-  .launch = gt_gpu_launch,
   .synchronize = gt_gpu_synchronize,
 };
 

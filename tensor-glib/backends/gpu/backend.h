@@ -1,54 +1,18 @@
 #pragma once
 
-/* The back end of every GPU. core/backend.h says what each function does. An input may also be one
+/* The back end of every GPU. backends/jobs.h says what each job does. An input may also be one
  * number in the host's memory, with which a kernel is launched. */
 
 #include "backends/gpu/gpus.h"
+#include "backends/jobs.h"
 
 extern const GtBackend gt_gpu_backend;
 
 gboolean gt_gpu_copy (GtCall *call, const GtArray *out, const GtArray *in);
-gboolean gt_gpu_map (
-    GtCall *call, GtOp op, const GtSignature *signature, const GtArray *out, const GtArray *inputs);
-gboolean gt_gpu_reduce (GtCall *call,
-                        GtReduction reduction,
-                        GtType type,
-                        const GtArray *out,
-                        const GtArray *in,
-                        GtAxes axes,
-                        gdouble correction);
-GtPlan *gt_gpu_compile (GtCall *call, const GtFormula *formula);
-gboolean gt_gpu_ramp (GtCall *call,
-                      const GtArray *out,
-                      const GTensorScalar *start,
-                      const GTensorScalar *step);
-gboolean
-gt_gpu_scan (GtCall *call, GtReduction reduction, const GtArray *out, const GtArray *in, gint axis);
-gboolean gt_gpu_gather (GtCall *call, const GtArray *out, const GtIndirect *source);
-gboolean gt_gpu_scatter (GtCall *call, const GtIndirect *target, const GtArray *values);
-gboolean gt_gpu_scatter_add (GtCall *call, const GtIndirect *target, const GtArray *values);
-gboolean
-gt_gpu_locate (GtCall *call, const GtArray *out, const GtArray *mask, const gint64 *weights);
-gboolean gt_gpu_sort (GtCall *call,
-                      const GtArray *values,
-                      const GtArray *positions,
-                      const GtArray *in,
-                      gint axis,
-                      gboolean descending,
-                      gint64 first);
-gboolean gt_gpu_search (GtCall *call,
-                        const GtArray *out,
-                        const GtArray *sorted,
-                        const GtArray *values,
-                        gboolean after_equals);
-gboolean gt_gpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray *b);
-gboolean
-gt_gpu_random (GtCall *call, const GtArray *out, guint64 key, guint64 stream, guint64 bound);
-gboolean gt_gpu_launch (GtCall *call,
-                        GTensorDevice *device,
-                        GtProgram *program,
-                        const GtArgument *arguments,
-                        const gint64 *n_groups);
+
+GtJobFunc gt_gpu_map, gt_gpu_reduce, gt_gpu_graph, gt_gpu_ramp, gt_gpu_scan, gt_gpu_gather,
+    gt_gpu_scatter, gt_gpu_scatter_add, gt_gpu_locate, gt_gpu_sort, gt_gpu_search, gt_gpu_matmul,
+    gt_gpu_random, gt_gpu_launch;
 
 /* A kernel may compute in f64 on any GPU, which emulates it if need be. */
 static inline gboolean

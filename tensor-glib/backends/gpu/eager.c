@@ -43,9 +43,13 @@ widen_for_integers (GtOp op, const GtSignature *signature, const GtArray *inputs
 }
 
 gboolean
-gt_gpu_map (
-    GtCall *call, GtOp op, const GtSignature *signature, const GtArray *out, const GtArray *inputs)
+gt_gpu_map (GtCall *call, const GtJob *job)
 {
+  const GtMapParameters *mapping = job->parameters;
+  const GtSignature *signature = mapping->signature;
+  const GtArray *inputs = job->inputs;
+  const GtArray *out = job->outputs;
+  GtOp op = mapping->op;
   GtSignature types = widen_for_integers (op, signature, inputs);
   guint operands[GT_MAX_ARITY];
   g_auto (GtSweep) sweep;
@@ -62,53 +66,49 @@ gt_gpu_map (
 }
 
 gboolean
-gt_gpu_reduce (GtCall *call,
-               GtReduction reduction,
-               GtType type,
-               const GtArray *out,
-               const GtArray *in,
-               GtAxes axes,
-               gdouble correction)
+gt_gpu_reduce (GtCall *call, const GtJob *job)
 {
+  const GtReduceParameters *reducing = job->parameters;
+  const GtArray *in = job->inputs;
   g_auto (GtSweep) sweep;
 
   gt_sweep_init_for (&sweep, in);
-  return gt_sweep_reduce_with_correction (call, &sweep,
-                                          gt_sweep_cast (&sweep, gt_sweep_load (&sweep, in), type),
-                                          reduction, out, axes, correction);
+  return gt_sweep_reduce_with_correction (
+      call, &sweep, gt_sweep_cast (&sweep, gt_sweep_load (&sweep, in), reducing->type),
+      reducing->reduction, job->outputs, reducing->axes, reducing->correction);
 }
 
 gboolean
-gt_gpu_ramp (GtCall *call,
-             const GtArray *out,
-             const GTensorScalar *start,
-             const GTensorScalar *step)
+gt_gpu_ramp (GtCall *call, const GtJob *job)
 {
+  const GtRampParameters *ramp = job->parameters;
+  const GtArray *out = job->outputs;
   static const gint64 one = 1;
-  GtType type = start->type;
+  GtType type = ramp->start.type;
   g_auto (GtSweep) sweep;
   guint term;
 
   gt_sweep_init_for (&sweep, out);
   term = gt_sweep_cast (&sweep, gt_sweep_position (&sweep, &one), type);
   term = gt_sweep_apply (&sweep, GT_OP_multiply, type,
-                         (guint[]){ term, gt_sweep_number (&sweep, type, &step->value) });
+                         (guint[]){ term, gt_sweep_number (&sweep, type, &ramp->step.value) });
   term = gt_sweep_apply (&sweep, GT_OP_add, type,
-                         (guint[]){ gt_sweep_number (&sweep, type, &start->value), term });
+                         (guint[]){ gt_sweep_number (&sweep, type, &ramp->start.value), term });
   gt_sweep_store (&sweep, out, term);
   return gt_sweep_run (call, &sweep);
 }
 
 gboolean
-gt_gpu_gather (GtCall *call, const GtArray *out, const GtIndirect *source)
+gt_gpu_gather (GtCall *call, const GtJob *job)
 {
-  GtArray elements = gt_array_as_bits (&source->array);
+  const GtArray *out = job->outputs;
+  GtArray elements = gt_array_as_bits (&job->inputs[0]);
   GtArray target = gt_array_as_bits (out);
   g_auto (GtSweep) sweep;
 
   gt_sweep_init_for (&sweep, out);
   gt_sweep_store (
       &sweep, &target,
-      gt_sweep_load_displaced (&sweep, &elements, gt_sweep_load (&sweep, &source->offsets)));
+      gt_sweep_load_displaced (&sweep, &elements, gt_sweep_load (&sweep, &job->inputs[1])));
   return gt_sweep_run (call, &sweep);
 }

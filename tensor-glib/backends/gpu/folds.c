@@ -31,7 +31,7 @@
   "sqrt(where(s_0 < 1e-270, s_2, where(isfinite(s_0), s_0, s_1)) / divisor)"                       \
   " * where(s_0 < 1e-270, f64(" FAR_DOWN "), where(isfinite(s_0), f64(1), f64(" FAR_UP ")))"
 
-/* The formula of Chan, Golub and LeVeque, on the sum of squares, the mean and the count. The mean is
+/* The typed graph of Chan, Golub and LeVeque, on the sum of squares, the mean and the count. The mean is
  * relative to the first element, or a large offset would leave it too few digits. */
 #define JOIN_DEVIATIONS                                                                            \
   "let gap = t_1 - s_1; let share = t_2 / maximum(s_2 + t_2, 1); "                                 \

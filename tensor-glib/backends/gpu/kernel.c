@@ -116,7 +116,10 @@ gt_gpu_kernel_new (GtCall *call, GtGpu *gpu, GtProgram *program, const GtKey *ke
 }
 
 static gboolean
-dispatch (GtCall *call, GtGpuKernel *self, const GtArgument *arguments, const gint64 *n_groups)
+dispatch (GtCall *call,
+          GtGpuKernel *self,
+          const GtLaunchArgument *arguments,
+          const gint64 *n_groups)
 {
   const GtInterface *interface = &self->program->interface;
   /* The device's limit on parameters bounds these. */
@@ -159,7 +162,7 @@ dispatch (GtCall *call, GtGpuKernel *self, const GtArgument *arguments, const gi
 gboolean
 gt_gpu_kernel_launch (GtCall *call,
                       GtGpuKernel *self,
-                      const GtArgument *arguments,
+                      const GtLaunchArgument *arguments,
                       const gint64 *n_groups)
 {
   GtGpu *gpu = self->gpu;
@@ -177,22 +180,19 @@ gt_gpu_kernel_launch (GtCall *call,
 }
 
 gboolean
-gt_gpu_launch (GtCall *call,
-               GTensorDevice *device,
-               GtProgram *program,
-               const GtArgument *arguments,
-               const gint64 *n_groups)
+gt_gpu_launch (GtCall *call, const GtJob *job)
 {
+  const GtProgramParameters *run = job->parameters;
   g_autoptr (GtGpuKernel) kernel = NULL;
   g_auto (GtKey) key;
 
-  gt_gpu_kernel_key_init (&key, device->gpu);
-  gt_key_append_number (&key, program->serial);
-  if (!gt_gpu_check_ready (call, device->gpu))
+  gt_gpu_kernel_key_init (&key, run->device->gpu);
+  gt_key_append_number (&key, run->program->serial);
+  if (!gt_gpu_check_ready (call, run->device->gpu))
     return FALSE;
 
   kernel = gt_cache_look_up (&key);
   if (kernel == NULL)
-    kernel = gt_gpu_kernel_new (call, device->gpu, program, &key);
-  return kernel != NULL && gt_gpu_kernel_launch (call, kernel, arguments, n_groups);
+    kernel = gt_gpu_kernel_new (call, run->device->gpu, run->program, &key);
+  return kernel != NULL && gt_gpu_kernel_launch (call, kernel, run->arguments, run->n_groups);
 }

@@ -20,7 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtGpuKernel, gt_gpu_kernel_unref)
 /* Queues it, with an argument for each buffer and GT_GRID_RANK counts of workgroups. */
 gboolean gt_gpu_kernel_launch (GtCall *call,
                                GtGpuKernel *self,
-                               const GtArgument *arguments,
+                               const GtLaunchArgument *arguments,
                                const gint64 *n_groups);
 
 /* The parameters of a kernel's entry point: how many there are, and their bytes. */

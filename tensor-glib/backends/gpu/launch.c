@@ -21,7 +21,7 @@ gt_launch_init (GtLaunch *self, GtGpu *gpu, gboolean is_wide)
   self->index_type = is_wide ? GT_I64 : GT_I32;
   self->types[0] = self->types[1] = GT_BOOL;
   self->parameters = g_array_sized_new (FALSE, FALSE, sizeof (Parameter), 24);
-  self->arguments = g_array_sized_new (FALSE, FALSE, sizeof (GtArgument), 24);
+  self->arguments = g_array_sized_new (FALSE, FALSE, sizeof (GtLaunchArgument), 24);
   self->n_spaces = 0;
   gt_gpu_kernel_key_init (&self->key, gpu);
 }
@@ -40,7 +40,8 @@ add_array (GtLaunch *self, GtName name, GTensorBufferKind kind, const GtArray *a
   g_array_append_vals (self->parameters,
                        &(Parameter){ name, kind, array->type, gt_array_is_aligned (array) }, 1);
   g_array_append_vals (self->arguments,
-                       &(GtArgument){ .storage = array->storage, .offset = array->offset }, 1);
+                       &(GtLaunchArgument){ .storage = array->storage, .offset = array->offset },
+                       1);
 }
 
 void
@@ -60,7 +61,7 @@ gt_launch_add_element (GtLaunch *self, GtName name, GtType type, GtElement value
 {
   g_array_append_vals (self->parameters,
                        &(Parameter){ name, GTENSOR_BUFFER_KIND_UNIFORM, type, TRUE }, 1);
-  g_array_append_vals (self->arguments, &(GtArgument){ .value = value }, 1);
+  g_array_append_vals (self->arguments, &(GtLaunchArgument){ .value = value }, 1);
 }
 
 static void
@@ -147,7 +148,7 @@ find_table_types (const GtLaunch *self)
 static GtStorage *
 move_to_table (GtCall *call, GtLaunch *self, guint types)
 {
-  GtArgument *arguments = (GtArgument *) self->arguments->data;
+  GtLaunchArgument *arguments = (GtLaunchArgument *) self->arguments->data;
   g_autoptr (GArray) table = g_array_new (FALSE, FALSE, sizeof (guint64));
   gint64 size = self->parameters->len * (gint64) sizeof (guint64);
   GtStorage *storage = gt_gpu_storage_new (call, self->gpu, size);
@@ -161,7 +162,7 @@ move_to_table (GtCall *call, GtLaunch *self, guint types)
     }
   g_array_set_size (self->arguments, n_kept);
   for (; types != 0; types &= types - 1)
-    g_array_append_vals (self->arguments, &(GtArgument){ .storage = storage }, 1);
+    g_array_append_vals (self->arguments, &(GtLaunchArgument){ .storage = storage }, 1);
   if (storage != NULL)
     gt_gpu_write (call, storage, 0, table->data, size);
   return storage;
@@ -303,7 +304,7 @@ gt_launch_run (
 
   /* Workgroup buffers are declared last, and their arguments aren't looked at. */
   if (!call->failed)
-    gt_gpu_kernel_launch (call, kernel, (const GtArgument *) self->arguments->data,
+    gt_gpu_kernel_launch (call, kernel, (const GtLaunchArgument *) self->arguments->data,
                           (gint64[]){ n_groups, 1, 1 });
   g_clear_pointer (&table, gt_storage_unref);
   return !call->failed;

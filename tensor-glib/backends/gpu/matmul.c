@@ -137,8 +137,11 @@ multiply_by_sums (GtCall *call, const GtArray *arrays, const GtGpuProduct *produ
 }
 
 gboolean
-gt_gpu_matmul (GtCall *call, const GtArray *out, const GtArray *a, const GtArray *b)
+gt_gpu_matmul (GtCall *call, const GtJob *job)
 {
+  const GtArray *a = &job->inputs[0];
+  const GtArray *b = &job->inputs[1];
+  const GtArray *out = job->outputs;
   GtArray arrays[N_ARRAYS] = { *a, *b, *out };
   GtGpuProduct product = { out->type, out->type, .n_rows = length_from_end (out, 2),
                            .n_columns = length_from_end (out, 1), .depth = length_from_end (a, 1) };

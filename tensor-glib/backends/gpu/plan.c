@@ -1,4 +1,4 @@
-/* A formula made ready for a GPU: a sweep for each pass. A band is run as any other passes are. */
+/* A typed graph made ready for a GPU: a sweep for each pass. A band is run as any other passes are. */
 
 #include "backends/gpu/memory.h"
 #include "backends/gpu/sweep.h"
@@ -7,7 +7,7 @@
 typedef struct
 {
   GtPlan plan;
-  const GtFormula *formula;
+  const GtTypedGraph *typed;
   GtSchedule *schedule;
 } Plan;
 
@@ -121,20 +121,15 @@ run_pass (GtCall *call, Run *run, guint index)
 }
 
 static gboolean
-run_plan (GtCall *call,
-          const GtPlan *plan,
-          const GtArray *inputs,
-          const GtArray *outputs,
-          gboolean is_in_place)
+run_plan (GtCall *call, const Plan *self, const GtArray *inputs, const GtArray *outputs)
 {
-  const Plan *self = (const Plan *) plan;
   const GtSchedule *schedule = self->schedule;
   Run run = { gt_array_gpu (outputs), .numbers = g_new0 (GtElement, schedule->temporaries->len) };
 
   gt_workspace_init (&run.workspace, schedule, inputs, outputs);
 
-  for (guint i = 0; i < self->formula->values->len; i++)
-    gt_check_gpu_computes_in (call, run.gpu, gt_formula_value (self->formula, i)->type);
+  for (guint i = 0; i < self->typed->values->len; i++)
+    gt_check_gpu_computes_in (call, run.gpu, gt_typed_graph_value (self->typed, i)->type);
 
   for (guint index = 0; index < schedule->passes->len && gt_check_not_cancelled (call); index++)
     run_pass (call, &run, index);
@@ -151,9 +146,17 @@ free_plan (GtPlan *plan)
   g_free (plan);
 }
 
-GtPlan *
-gt_gpu_compile (GtCall *call, const GtFormula *formula)
+static GtPlan *
+compile (const GtTypedGraph *typed)
 {
-  return g_memdup2 (&(Plan){ { run_plan, free_plan }, formula, gt_schedule_new (formula) },
-                    sizeof (Plan));
+  return g_memdup2 (&(Plan){ { free_plan }, typed, gt_schedule_new (typed) }, sizeof (Plan));
+}
+
+gboolean
+gt_gpu_graph (GtCall *call, const GtJob *job)
+{
+  const GtGraphParameters *graph = job->parameters;
+  const GtPlan *plan = gt_typed_graph_get_plan (call, graph->typed, GT_PLAN_GPU, compile);
+
+  return plan != NULL && run_plan (call, (const Plan *) plan, job->inputs, job->outputs);
 }

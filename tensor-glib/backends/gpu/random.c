@@ -34,17 +34,19 @@ static const gchar integer_body[] =
             MULTIPLY_WORD ("d") "target[at] = where(bound == 0, ui64(d) << 32 | c, carry)\n";
 
 gboolean
-gt_gpu_random (GtCall *call, const GtArray *out, guint64 key, guint64 stream, guint64 bound)
+gt_gpu_random (GtCall *call, const GtJob *job)
 {
+  const GtRandomParameters *drawing = job->parameters;
+  const GtArray *out = job->outputs;
   gint64 size = gt_array_size (out) * gt_type_size (out->type);
   gint64 item_size = out->type == GT_U64 ? 8 : 16;
   g_auto (GtLaunch) launch;
 
   gt_launch_init (&launch, gt_array_gpu (out), TRUE);
   gt_launch_add_output (&launch, GT_NAME ("target"), out);
-  gt_launch_add_number (&launch, "key", GT_U64, GT_UINT64 (key));
-  gt_launch_add_number (&launch, "stream", GT_U64, GT_UINT64 (stream));
-  gt_launch_add_number (&launch, "bound", GT_U64, GT_UINT64 (bound));
+  gt_launch_add_number (&launch, "key", GT_U64, GT_UINT64 (drawing->key));
+  gt_launch_add_number (&launch, "stream", GT_U64, GT_UINT64 (drawing->stream));
+  gt_launch_add_number (&launch, "bound", GT_U64, GT_UINT64 (drawing->bound));
   gt_launch_add_index (&launch, "item_size", item_size);
   gt_launch_add_index (&launch, "end", size);
   return gt_launch_for_each (call, &launch, gt_divide_up (size, item_size),

@@ -173,16 +173,24 @@ run_level (GtCall *call, Level *self)
 /* NOLINTEND(misc-no-recursion) */
 
 gboolean
-gt_gpu_scan (GtCall *call, GtReduction reduction, const GtArray *out, const GtArray *in, gint axis)
+gt_gpu_scan (GtCall *call, const GtJob *job)
 {
+  const GtScanParameters *scan = job->parameters;
+  const GtArray *out = job->outputs;
+  const GtArray *in = job->inputs;
+
   return gt_array_size (in) == 0
-         || run_level (call, &(Level){ reduction, gt_fold_for (reduction, out->type, FALSE), axis,
-                                       .is_first = TRUE, .sources = in, .targets = out });
+         || run_level (call,
+                       &(Level){ scan->reduction, gt_fold_for (scan->reduction, out->type, FALSE),
+                                 scan->axis, .is_first = TRUE, .sources = in, .targets = out });
 }
 
 gboolean
-gt_gpu_locate (GtCall *call, const GtArray *out, const GtArray *mask, const gint64 *weights)
+gt_gpu_locate (GtCall *call, const GtJob *job)
 {
+  const gint64 *weights = job->parameters;
+  const GtArray *mask = job->inputs;
+  const GtArray *out = job->outputs;
   const gint64 size = gt_array_size (mask);
   const gint64 step = sizeof (gint64);
   /* The counts start at 1. */
@@ -205,5 +213,7 @@ gt_gpu_locate (GtCall *call, const GtArray *out, const GtArray *mask, const gint
                              (guint[]){ terms[1], gt_sweep_number (&sweep, GT_I64, &step) });
   terms[2] = gt_sweep_load (&sweep, mask);
   gt_sweep_store_displaced_if (&sweep, &before_first, terms[0], terms[1], terms[2]);
-  return gt_gpu_scan (call, GT_REDUCE_SUM, &flat, &flat, 0) && gt_sweep_run (call, &sweep);
+  return gt_gpu_scan (call,
+                      &(GtJob){ "scan", &flat, &flat, &(GtScanParameters){ GT_REDUCE_SUM, 0 } })
+         && gt_sweep_run (call, &sweep);
 }

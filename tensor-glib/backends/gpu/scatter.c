@@ -109,13 +109,13 @@ write_entries (GtCall *call, GtGpu *gpu, const GtArray *arrays, gboolean adds)
 }
 
 static gboolean
-scatter (GtCall *call, const GtIndirect *target, const GtArray *values, gboolean adds)
+scatter (GtCall *call, const GtJob *job, gboolean adds)
 {
-  GtArray arrays[N_ARRAYS] = { target->array, target->offsets, *values };
+  GtArray arrays[N_ARRAYS] = { *job->outputs, job->inputs[1], job->inputs[0] };
   GtScratch moved[N_ARRAYS] = { GT_NO_SCRATCH };
-  GtGpu *gpu = gt_array_gpu (&target->array);
+  GtGpu *gpu = gt_array_gpu (job->outputs);
 
-  if (gt_array_size (&target->array) == 0)
+  if (gt_array_size (job->outputs) == 0)
     return TRUE;
 
   for (gint i = 0; i < N_ARRAYS; i++)
@@ -134,13 +134,13 @@ scatter (GtCall *call, const GtIndirect *target, const GtArray *values, gboolean
 }
 
 gboolean
-gt_gpu_scatter (GtCall *call, const GtIndirect *target, const GtArray *values)
+gt_gpu_scatter (GtCall *call, const GtJob *job)
 {
-  return scatter (call, target, values, FALSE);
+  return scatter (call, job, FALSE);
 }
 
 gboolean
-gt_gpu_scatter_add (GtCall *call, const GtIndirect *target, const GtArray *values)
+gt_gpu_scatter_add (GtCall *call, const GtJob *job)
 {
-  return scatter (call, target, values, TRUE);
+  return scatter (call, job, TRUE);
 }

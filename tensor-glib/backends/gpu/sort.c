@@ -106,14 +106,13 @@ copy_ranks (GtCall *call, const GtArray *out, const GtArray *rows, gint axis, gi
 }
 
 gboolean
-gt_gpu_sort (GtCall *call,
-             const GtArray *values,
-             const GtArray *positions,
-             const GtArray *in,
-             gint axis,
-             gboolean descending,
-             gint64 first)
+gt_gpu_sort (GtCall *call, const GtJob *job)
 {
+  const GtSortParameters *sorting = job->parameters;
+  const GtArray *values = &job->outputs[0];
+  const GtArray *positions = job->outputs[1].storage != NULL ? &job->outputs[1] : NULL;
+  const GtArray *in = job->inputs;
+  gint axis = sorting->axis;
   gint64 shape[GT_MAX_RANK];
   gint64 strides[GT_MAX_RANK];
   GtArray rows = with_axis_last (in, axis, shape, strides);
@@ -123,18 +122,20 @@ gt_gpu_sort (GtCall *call,
   return gt_array_size (values) == 0
          || (gt_scratch_init_copy (call, &keys, gt_array_gpu (in), in->type, &rows)
              && gt_scratch_init (call, &order, gt_array_gpu (in), GT_I64, shape, in->rank)
-             && gt_gpu_sort_rows (call, &keys.array, &order.array, in->shape[axis], descending)
-             && copy_ranks (call, values, &keys.array, axis, first)
-             && (positions == NULL || copy_ranks (call, positions, &order.array, axis, first)));
+             && gt_gpu_sort_rows (call, &keys.array, &order.array, in->shape[axis],
+                                  sorting->descending)
+             && copy_ranks (call, values, &keys.array, axis, sorting->first)
+             && (positions == NULL
+                 || copy_ranks (call, positions, &order.array, axis, sorting->first)));
 }
 
 gboolean
-gt_gpu_search (GtCall *call,
-               const GtArray *out,
-               const GtArray *sorted,
-               const GtArray *values,
-               gboolean after_equals)
+gt_gpu_search (GtCall *call, const GtJob *job)
 {
+  const gboolean *after_equals = job->parameters;
+  const GtArray *sorted = &job->inputs[0];
+  const GtArray *values = &job->inputs[1];
+  const GtArray *out = job->outputs;
   GtOperands operands = { out->rank, out->shape, 2, (const GtArray[]){ *out, *values } };
   g_auto (GtLaunch) launch;
   GtSpace space;
@@ -150,6 +151,6 @@ gt_gpu_search (GtCall *call,
   gt_launch_add_space (&launch, &space);
   gt_launch_add_index (&launch, "key_size", gt_type_size (sorted->type));
   gt_launch_add_number (&launch, "n_sorted", GT_I64, GT_INT64 (sorted->shape[0]));
-  gt_launch_add_number (&launch, "after_equals", GT_BOOL, GT_BOOLEAN_VALUE (after_equals));
+  gt_launch_add_number (&launch, "after_equals", GT_BOOL, GT_BOOLEAN_VALUE (*after_equals));
   return gt_launch_for_each (call, &launch, space.size, bisect);
 }

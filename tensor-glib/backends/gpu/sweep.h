@@ -1,6 +1,6 @@
 #pragma once
 
-/* One loop over a shape, as one kernel: a pass of a formula, or an eager operation. It is built a
+/* One loop over a shape, as one kernel: a pass of a typed graph, or an eager operation. It is built a
  * term at a time, and each term is known by its number. What depends on numbers alone is computed
  * on the host, and reaches the kernel as an argument. */
 

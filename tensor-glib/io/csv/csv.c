@@ -1,9 +1,9 @@
 /* Tables of numbers as text. doc/csv.md gives the rules. */
 
-#include "runtime/worker.h"
 #include "io/csv/table.h"
 #include "io/csv/write.h"
 #include "io/room.h"
+#include "runtime/worker.h"
 
 /* One line may be all of the file, and many steps run through a line without a pause. So text of
  * this size is read on a worker thread. */

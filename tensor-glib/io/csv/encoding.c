@@ -1,8 +1,8 @@
 #include "io/csv/encoding.h"
 
-#include "runtime/headroom.h"
 #include "io/csv/cells.h"
 #include "io/messages.h"
+#include "runtime/headroom.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* The text above a table's numbers, as strings: its titles, names and units. */
 
-#include "runtime/hash.h"
 #include "io/csv/names.h"
 #include "io/csv/table.h"
 #include "io/room.h"
+#include "runtime/hash.h"
 
 #define MAX_HEADER_SIZE (16 << 20)
 

@@ -2,12 +2,12 @@
  * reserved by counting lines. Joining the pieces closes the gaps that skipped lines have left, and
  * reads again any piece that turns out to start inside quotes. */
 
-#include "runtime/pool.h"
 #include "io/csv/faults.h"
 #include "io/csv/plain.h"
 #include "io/room.h"
 #include "ops/data/copy.h"
 #include "ops/views/views.h"
+#include "runtime/pool.h"
 
 #define PIECE_SIZE 131072
 #define UNREAD (-1)

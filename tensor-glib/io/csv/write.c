@@ -1,9 +1,9 @@
 #include "io/csv/write.h"
 
-#include "runtime/pool.h"
 #include "core/decimal.h"
 #include "io/csv/table.h"
 #include "io/room.h"
+#include "runtime/pool.h"
 
 /* Threads print runs of elements side by side, and a round of runs is then written in order. */
 #define RUN_LENGTH 2048

@@ -1,7 +1,7 @@
-#include "runtime/arguments.h"
 #include "ir/expression.h"
 #include "ir/program/listing.h"
 #include "ir/program/object.h"
+#include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-program-builder.h>
 

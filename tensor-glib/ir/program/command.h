@@ -2,7 +2,7 @@
 
 /* The body of a checked program: a flat list, in which blocks are marked by their first and last
  * commands. A command that gives a value is known by its position, and sets it nowhere else. As in
- * a formula, every conversion is a command of its own. Indices are i64. */
+ * a typed graph, every conversion is a command of its own. Indices are i64. */
 
 #include "ir/program/faults.h"
 #include "ir/program/program.h"

@@ -22,7 +22,7 @@ typedef struct
 {
   GtCall *call;
   const GtProgram *program;
-  const GtArgument *arguments;
+  const GtLaunchArgument *arguments;
   const gint64 *n_groups;
   gint64 group_size;
   gint64 first_group;
@@ -89,9 +89,10 @@ compute (const Machine *self, guint position)
         signature.operands[i - 1] = type;
     }
   if (command->kind == GT_COMMAND_APPLY)
-    gt_cpu_backend.map (self->call, command->code, &signature, arrays, arrays + 1);
+    gt_run_map (self->call, &gt_cpu_backend, (GtMapParameters){ command->code, &signature }, arrays,
+                arrays + 1);
   else
-    gt_cpu_backend.copy (self->call, arrays, arrays + 1);
+    gt_run_copy (self->call, &gt_cpu_backend, arrays, arrays + 1);
 }
 
 static gint64
@@ -120,7 +121,7 @@ find_element (const Machine *self, guint position, gint64 lane)
 {
   const GtCommand *command = command_at (self, position);
   const GtBuffer *buffer = gt_command_buffer (self->program, command);
-  const GtArgument *argument = &self->arguments[command->target];
+  const GtLaunchArgument *argument = &self->arguments[command->target];
   gint64 index = *(const gint64 *) value_at (self, command->operands[0], lane);
   gint64 size = gt_type_size (buffer->type);
   gchar *element;
@@ -151,8 +152,10 @@ update (const Machine *self, const GtCommand *command, gint64 lane, gchar *eleme
                          { &(GtStorage){ .data = value }, .type = type } };
 
   if (command->code != GT_ATOMIC_EXCHANGE && command->code != GT_ATOMIC_COMPARE_EXCHANGE)
-    gt_cpu_backend.map (self->call, operations[command->code],
-                        &(GtSignature){ { type, type }, type }, operands, operands);
+    gt_run_map (
+        self->call, &gt_cpu_backend,
+        (GtMapParameters){ operations[command->code], &(GtSignature){ { type, type }, type } },
+        operands, operands);
   else if (command->code == GT_ATOMIC_EXCHANGE
            || memcmp (element, value_at (self, command->operands[1], lane), gt_type_size (type))
                   == 0)
@@ -449,7 +452,7 @@ run_grid (Machine *self)
 gboolean
 gt_program_interpret (GtCall *call,
                       const GtProgram *program,
-                      const GtArgument *arguments,
+                      const GtLaunchArgument *arguments,
                       const gint64 *n_groups)
 {
   Machine self = { call, program, arguments, n_groups,

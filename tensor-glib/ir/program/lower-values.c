@@ -57,9 +57,9 @@ gt_lowering_locate (GtLowering *self, GtTerm term)
 GtTerm
 gt_lowering_compute (GtLowering *self, GtCommand command)
 {
-  GtFormula *formula = self->checker.formula;
-  GtValue *value = gt_formula_input (formula, self->program->code->len, command.type,
-                                     gt_formula_shape (formula, NULL, 0));
+  GtTypedGraph *typed = self->checker.typed;
+  GtValue *value = gt_typed_graph_input (typed, self->program->code->len, command.type,
+                                         gt_typed_graph_shape (typed, NULL, 0));
 
   house (self, value, command);
   return gt_term_of (value);
@@ -74,7 +74,7 @@ fetch (GtLowering *self, GtCommand command, guint era)
   g_autoptr (GBytes) key = g_bytes_new (fields, sizeof fields);
   GtValue *value = g_hash_table_lookup (self->fetched, key);
 
-  if (value == NULL || *home_of (self, value) == 0 || !self->checker.formula->optimises)
+  if (value == NULL || *home_of (self, value) == 0 || !self->checker.typed->optimises)
     {
       value = gt_lowering_compute (self, command).value;
       g_hash_table_replace (self->fetched, g_steal_pointer (&key), value);
@@ -172,7 +172,7 @@ GtTerm
 gt_lowering_read (GtLowering *self, GtSymbol *variable)
 {
   if (variable->term.value != NULL
-      && (variable->stretch != self->stretch || !self->checker.formula->optimises))
+      && (variable->stretch != self->stretch || !self->checker.typed->optimises))
     variable->term = gt_lowering_compute (
         self, (GtCommand){ GT_COMMAND_READ, .type = variable->term.type, .n_operands = 1,
                            .operands = { variable->position } });
@@ -229,8 +229,8 @@ lower_name (GtLowering *self, const GtNode *node)
 static GtTerm
 index_constant (GtLowering *self, gint64 number)
 {
-  return gt_term_of (gt_formula_constant (self->checker.formula, GT_INT64 (number),
-                                          self->program->interface.index_type));
+  return gt_term_of (gt_typed_graph_constant (self->checker.typed, GT_INT64 (number),
+                                              self->program->interface.index_type));
 }
 
 static GtTerm

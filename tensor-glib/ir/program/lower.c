@@ -2,15 +2,15 @@
 
 #include "ir/program/lower.h"
 
-#include "runtime/hash.h"
 #include "ir/program/declarations.h"
+#include "runtime/hash.h"
 
 static gboolean lower_block (GtLowering *self, const GPtrArray *block);
 
 static gboolean
 optimises (const GtLowering *self)
 {
-  return self->checker.formula->optimises;
+  return self->checker.typed->optimises;
 }
 
 static void
@@ -327,7 +327,7 @@ GtProgram *
 gt_listing_lower (const GtListing *listing, GtFaults *faults, gboolean optimise)
 {
   g_autoptr (GtProgram) program = gt_program_new (&listing->interface);
-  g_autoptr (GtFormula) formula = gt_formula_new (0, optimise);
+  g_autoptr (GtTypedGraph) typed = gt_typed_graph_new (0, optimise);
   g_autoptr (GHashTable) symbols = g_hash_table_new_full (gt_hash_name, g_str_equal, NULL, g_free);
   g_autoptr (GHashTable) fetched =
       g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
@@ -345,7 +345,7 @@ gt_listing_lower (const GtListing *listing, GtFaults *faults, gboolean optimise)
                       .loop = GT_NO_COMMAND };
 
   gt_check_declarations (listing, faults);
-  gt_checker_init (&self.checker, &faults->call, formula);
+  gt_checker_init (&self.checker, &faults->call, typed);
   for (guint i = 0; i < listing->interface.buffers->len; i++)
     {
       const GtBuffer *buffer = gt_interface_buffer (&listing->interface, i);

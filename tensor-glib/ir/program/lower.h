@@ -1,7 +1,7 @@
 #pragma once
 
-/* What lower-values.c and lower.c share. Values are typed, folded and merged in a formula of 0-d
- * values, just as an expression's are. Whatever isn't arithmetic is an input of that formula. A
+/* What lower-values.c and lower.c share. Values are typed, folded and merged in a typed graph of 0-d
+ * values, just as an expression's are. Whatever isn't arithmetic is an input of that typed graph. A
  * term without a value follows from a fault, and causes no further ones. */
 
 #include "ir/check.h"
@@ -35,7 +35,7 @@ typedef struct
   /* The GtSymbol of each name in scope, and those names from the oldest. */
   GHashTable *symbols;
   GPtrArray *scope;
-  /* For each value of the formula, the command in scope that computes it, counted from 1; and the
+  /* For each value of the typed graph, the command in scope that computes it, counted from 1; and the
    * indices of the values that have one, from the oldest. */
   GArray *homes;
   GArray *housed;

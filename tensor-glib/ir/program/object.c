@@ -1,8 +1,8 @@
 #include "ir/program/object.h"
 
-#include "runtime/headroom.h"
 #include "ir/lexer.h"
 #include "ir/program/listing.h"
+#include "runtime/headroom.h"
 
 #include <string.h>
 

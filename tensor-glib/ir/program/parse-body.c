@@ -1,8 +1,8 @@
 /* Statements and blocks. After a fault, reading goes on at the next line. */
 
-#include "runtime/headroom.h"
 #include "ir/program/declarations.h"
 #include "ir/vocabulary.h"
+#include "runtime/headroom.h"
 
 #include <string.h>
 

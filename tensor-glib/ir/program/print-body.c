@@ -1,9 +1,9 @@
 /* A listing as text that parses back to one which prints the same. */
 
-#include "runtime/hash.h"
 #include "ir/program/declarations.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"
+#include "runtime/hash.h"
 
 #define INDENT 4
 

@@ -42,6 +42,8 @@ typedef struct
   GtType index_type;
 } GtInterface;
 
+typedef struct _GtProgram GtProgram;
+
 struct _GtProgram
 {
   /* No two programs share one, so it can key what a device has compiled. */
@@ -66,7 +68,7 @@ void gt_program_unref (GtProgram *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtProgram, gt_program_unref)
 
 /* What a launch gives for one buffer. That of a workgroup buffer is ignored. */
-struct _GtArgument
+typedef struct
 {
   GtStorage *storage;
   /* Of index 0, in bytes. */
@@ -75,12 +77,12 @@ struct _GtArgument
   gint64 length;
   /* A uniform, stored as an element of its type. */
   GtElement value;
-};
+} GtLaunchArgument;
 
 /* Runs on the CPU, with an argument for each buffer and GT_GRID_RANK counts of workgroups. */
 gboolean gt_program_interpret (GtCall *call,
                                const GtProgram *program,
-                               const GtArgument *arguments,
+                               const GtLaunchArgument *arguments,
                                const gint64 *n_groups);
 
 static inline const GtBuffer *

@@ -1,9 +1,9 @@
 /* The expressions that only a program can compute, made by calls. */
 
-#include "runtime/arguments.h"
 #include "ir/expression.h"
 #include "ir/program/listing.h"
 #include "ir/vocabulary.h"
+#include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-program-builder.h>
 

@@ -1,10 +1,10 @@
 #include "ops/arrange/join.h"
 
-#include "runtime/headroom.h"
 #include "core/rules.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/views/views.h"
+#include "runtime/headroom.h"
 
 #include <tensor-glib/gtensor-arrange.h>
 

@@ -1,13 +1,13 @@
 #include "ops/arrange/pad.h"
 
-#include "runtime/arguments.h"
 #include "core/rules.h"
+#include "ops/create/range.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/indexing/indexing.h"
-#include "ops/create/range.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
+#include "runtime/arguments.h"
 
 /* Along @axis, sets @n places from @to on to those from @from on, which are @step apart. */
 static void

@@ -1,14 +1,14 @@
 /* Tiling, repeating and rolling. */
 
+#include "ops/arrange/join.h"
+#include "ops/create/range.h"
 #include "ops/data/copy.h"
 #include "ops/data/data.h"
-#include "ops/indexing/indexing.h"
-#include "ops/arrange/join.h"
 #include "ops/data/literal.h"
-#include "ops/create/range.h"
+#include "ops/indexing/indexing.h"
 #include "ops/reduce/reduce.h"
-#include "ops/views/reshape.h"
 #include "ops/reduce/scan.h"
+#include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-arrange.h>

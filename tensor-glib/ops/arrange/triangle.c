@@ -1,9 +1,9 @@
 #include "ops/arrange/triangle.h"
 
-#include "ops/elementwise/apply.h"
+#include "ops/create/range.h"
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
-#include "ops/create/range.h"
+#include "ops/elementwise/apply.h"
 
 #include <tensor-glib/gtensor-arrange.h>
 
@@ -34,6 +34,11 @@ gt_triangle (GtCall *call, GTensor *self, GtOp comparison, gint64 offset)
   return gt_ternary (call, GT_OP_where, is_kept, self, zero);
 }
 
+GT_DECLARE (tril, ((tensor, self), (integer, offset, 0)))
+{
+  return gt_triangle (call, self, GT_OP_le, offset);
+}
+
 /**
  * gtensor_tril:
  * @self: a #GTensor
@@ -49,9 +54,12 @@ gt_triangle (GtCall *call, GTensor *self, GtOp comparison, gint64 offset)
 GTensor *
 gtensor_tril (GTensor *self, gint64 offset, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (tril, self, offset);
+}
 
-  return gt_triangle (GT_CALL ("tril", error), self, GT_OP_le, offset);
+GT_DECLARE (triu, ((tensor, self), (integer, offset, 0)))
+{
+  return gt_triangle (call, self, GT_OP_ge, offset);
 }
 
 /**
@@ -69,7 +77,5 @@ gtensor_tril (GTensor *self, gint64 offset, GError **error)
 GTensor *
 gtensor_triu (GTensor *self, gint64 offset, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_triangle (GT_CALL ("triu", error), self, GT_OP_ge, offset);
+  return GT_INVOKE (triu, self, offset);
 }

@@ -1,13 +1,14 @@
 #include "ops/create/generator.h"
 
-#include "ops/elementwise/apply.h"
+#include "backends/jobs.h"
+#include "ops/create/range.h"
 #include "ops/data/copy.h"
 #include "ops/data/data.h"
-#include "ops/evaluate/formula.h"
 #include "ops/data/literal.h"
-#include "ops/create/range.h"
-#include "ops/views/reshape.h"
+#include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
 #include "ops/sort/sort.h"
+#include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
 #include <stdatomic.h>
@@ -120,7 +121,10 @@ draw_on (GtDraw *self,
     return NULL;
   self->has_drawn = TRUE;
   self->counter = self->generator->counter++;
-  gt_backend (result)->random (call, &result->array, self->generator->seed, self->counter, bound);
+  gt_run_primitive (
+      call, gt_backend (result),
+      &(GtJob){ "random", &result->array, NULL,
+                &(GtRandomParameters){ self->generator->seed, self->counter, bound } });
   return gt_finish (call, result);
 }
 

@@ -1,8 +1,8 @@
 /* A given number of evenly spaced values. */
 
-#include "ops/elementwise/apply.h"
-#include "ops/data/copy.h"
 #include "ops/create/range.h"
+#include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-create.h>

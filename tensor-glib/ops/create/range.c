@@ -2,6 +2,7 @@
 
 #include "ops/create/range.h"
 
+#include "backends/jobs.h"
 #include "ops/elementwise/apply.h"
 
 #include <tensor-glib/gtensor-create.h>
@@ -21,7 +22,8 @@ gt_ramp (GtCall *call,
     return NULL;
   result = gt_tensor_allocate (call, device, type, &layout, FALSE);
   if (result != NULL)
-    gt_backend (result)->ramp (call, &result->array, &start, &step);
+    gt_run_primitive (call, gt_backend (result),
+                      &(GtJob){ "ramp", &result->array, NULL, &(GtRampParameters){ start, step } });
   return gt_finish (call, result);
 }
 

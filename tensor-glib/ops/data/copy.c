@@ -1,9 +1,9 @@
 #include "ops/data/copy.h"
 
-#include "runtime/arguments.h"
 #include "core/rules.h"
 #include "ops/data/allocate.h"
 #include "ops/data/literal.h"
+#include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-copy.h>
 
@@ -19,7 +19,7 @@ static GTensor *
 copied (GtCall *call, GTensor *result, GTensor *source)
 {
   if (result != NULL)
-    gt_backend (result)->copy (call, &result->array, &source->array);
+    gt_run_copy (call, gt_backend (result), &result->array, &source->array);
   if (gt_is_tracked (source))
     GT_RECORD (call, &gt_copy_rule, result, source);
   return gt_finish (call, result);
@@ -140,8 +140,8 @@ gt_fill (GtCall *call, GTensor *self, const GTensorScalar *value)
     return FALSE;
   gt_scalar_store (value, self->array.type, &element);
   gt_note_write (self);
-  return gt_backend (self)->copy (call, &self->array,
-                                  &(GtArray){ .storage = &storage, .type = self->array.type });
+  return gt_run_copy (call, gt_backend (self), &self->array,
+                      &(GtArray){ .storage = &storage, .type = self->array.type });
 }
 
 gboolean
@@ -158,7 +158,7 @@ gt_assign (GtCall *call, GTensor *self, GTensor *source)
   if (safe == NULL)
     return FALSE;
   gt_note_write (self);
-  return gt_backend (self)->copy (call, &self->array, &safe->array);
+  return gt_run_copy (call, gt_backend (self), &self->array, &safe->array);
 }
 
 /**

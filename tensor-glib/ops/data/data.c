@@ -1,10 +1,10 @@
 #include "ops/data/data.h"
 
-#include "runtime/arguments.h"
 #include "core/record.h"
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
 #include "ops/data/transfer.h"
+#include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-data.h>
 
@@ -73,7 +73,7 @@ copy_in (GtCall *call,
   result = gt_tensor_allocate (call, gtensor_device_get_cpu (), type, &layout, FALSE);
   source = gt_layout_array (&layout, &storage, type);
   if (result != NULL && size > 0)
-    gt_backend (result)->copy (call, &result->array, &source);
+    gt_run_copy (call, gt_backend (result), &result->array, &source);
   return gt_finish (call, result);
 }
 

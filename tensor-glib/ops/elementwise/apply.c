@@ -2,24 +2,12 @@
 
 #include "ops/elementwise/apply.h"
 
-#include "runtime/arguments.h"
-#include "core/operation.h"
+#include "core/declaration.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/evaluate/record.h"
 
 #include <tensor-glib/gtensor-call.h>
-
-/**
- * SECTION:gtensor-call
- * @title: Calling by name
- * @short_description: Elementwise operations chosen at run time, or into an existing tensor
- *
- * |[<!-- language="C" -->
- * // a += b
- * g_autoptr (GTensor) same = gtensor_call ("add", (GTensor *[]){ a, b }, 2, a, &error);
- * ]|
- */
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
 GtType
@@ -57,7 +45,8 @@ run (GtCall *call,
       storages[i] = (GtStorage){ .data = (gchar *) &elements[i] };
       arrays[i] = (GtArray){ .storage = &storages[i], .type = signature->operands[i] };
     }
-  return gt_backend (output)->map (call, op, &unrounded, &output->array, arrays);
+  return gt_run_map (call, gt_backend (output), (GtMapParameters){ op, &unrounded }, &output->array,
+                     arrays);
 }
 
 static gboolean
@@ -164,45 +153,27 @@ gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value)
   return gt_binary (call, op, a, literal);
 }
 
-/**
- * gtensor_call:
- * @name: the operation, as gtensor_operation_from_name() takes it
- * @inputs: (array length=n_inputs): its operands
- * @n_inputs: the length of @inputs
- * @output: (nullable): a mutable tensor to write the result to, or %NULL for a new one
- * @error: return location for a #GError, or %NULL
- *
- * Runs an elementwise operation. The result is broadcast to @output and converted to its type,
- * which must not be of a lower kind: a float can't go into an integer.
- *
- * @output may be an input, or overlap one in any way: the result is as if the inputs had been
- * copied first.
- *
- * Returns: (transfer full): the result, which is @output if that is given, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_call (
-    const gchar *name, GTensor *const *inputs, gsize n_inputs, GTensor *output, GError **error)
+/* The rows of the operation table, as declarations. */
+#define OPERANDS_1 ((tensor, a))
+#define OPERANDS_2 ((tensor, a), (tensor, b))
+#define OPERANDS_3 ((tensor, a), (tensor, b), (tensor, c))
+#define GT_OPERATION(name, arity, ...)                                                             \
+  GT_DECLARE (name, OPERANDS_##arity)                                                              \
+  {                                                                                                \
+    return apply_to_arguments (call, GT_OP_##name, invocation->arguments);                         \
+  }
+
+static GTensor *
+apply_to_arguments (GtCall *call, GtOp op, const GtArgument *arguments)
 {
-  g_return_val_if_fail (name != NULL, NULL);
-  g_return_val_if_fail (gt_are_tensors (inputs, n_inputs), NULL);
-  g_return_val_if_fail (output == NULL || GTENSOR_IS_TENSOR (output), NULL);
+  GTensor *inputs[GT_MAX_ARITY] = { NULL };
 
-  GtCall *call = GT_CALL ("call", error);
-  GtOp op;
-
-  if (!gt_find_operation (call, name, &op))
-    return NULL;
-  call->name = gt_operations[op].name;
-  if (n_inputs != (gsize) gt_operations[op].arity)
-    return gt_fail_null (call, INVALID_ARGUMENT, "takes %d operands, not %" G_GSIZE_FORMAT,
-                         gt_operations[op].arity, n_inputs);
-  if (output != NULL)
-    gt_commit (call);
-  return gt_check_no_nulls (call, inputs, n_inputs) ? gt_apply (call, op, inputs, output) : NULL;
+  for (gint i = 0; i < gt_operations[op].arity; i++)
+    inputs[i] = arguments[i].tensor;
+  return gt_apply (call, op, inputs, NULL);
 }
+
+#include "core/operations.def"
 
 /**
  * gtensor_result_type:

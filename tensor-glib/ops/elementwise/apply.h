@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/declaration.h"
 #include "ops/data/literal.h"
 
 /* Runs a row of the operation table. @output may be NULL; either way a reference is returned. */
@@ -28,7 +29,13 @@ GTensor *gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value);
 
 /* The whole body of an operation's public function. */
 #define GT_APPLY(name, ...)                                                                        \
-  gt_apply (GT_CALL (#name, error), GT_OP_##name, (GTensor *[GT_MAX_ARITY]){ __VA_ARGS__ }, NULL)
+  __extension__({                                                                                  \
+    extern const GtDeclaration gt_##name##_declaration;                                            \
+    GTensor *gt_inputs[GT_MAX_ARITY] = { __VA_ARGS__ };                                            \
+    gt_invoke (GT_CALL (#name, error), &gt_##name##_declaration,                                   \
+               (GtArgument[]){ { gt_inputs[0] }, { gt_inputs[1] }, { gt_inputs[2] } })             \
+        .tensor;                                                                                   \
+  })
 
 /* The type that usable tensors promote to. */
 GtType gt_result_type (GTensor *const *tensors, gsize n_tensors);

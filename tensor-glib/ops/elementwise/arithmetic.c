@@ -29,9 +29,6 @@
 GTensor *
 gtensor_add (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (add, self, other);
 }
 
@@ -50,9 +47,6 @@ gtensor_add (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_subtract (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (subtract, self, other);
 }
 
@@ -71,9 +65,6 @@ gtensor_subtract (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_multiply (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (multiply, self, other);
 }
 
@@ -92,9 +83,6 @@ gtensor_multiply (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_divide (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (divide, self, other);
 }
 
@@ -113,9 +101,6 @@ gtensor_divide (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_floor_divide (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (floor_divide, self, other);
 }
 
@@ -135,9 +120,6 @@ gtensor_floor_divide (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_remainder (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (remainder, self, other);
 }
 
@@ -157,10 +139,6 @@ gtensor_remainder (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_fma (GTensor *self, GTensor *factor, GTensor *addend, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (factor), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (addend), NULL);
-
   return GT_APPLY (fma, self, factor, addend);
 }
 
@@ -178,8 +156,6 @@ gtensor_fma (GTensor *self, GTensor *factor, GTensor *addend, GError **error)
 GTensor *
 gtensor_negative (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (negative, self);
 }
 
@@ -197,8 +173,6 @@ gtensor_negative (GTensor *self, GError **error)
 GTensor *
 gtensor_positive (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (positive, self);
 }
 
@@ -217,8 +191,6 @@ gtensor_positive (GTensor *self, GError **error)
 GTensor *
 gtensor_abs (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (abs, self);
 }
 
@@ -238,9 +210,6 @@ gtensor_abs (GTensor *self, GError **error)
 GTensor *
 gtensor_abs_diff (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (abs_diff, self, other);
 }
 
@@ -258,8 +227,6 @@ gtensor_abs_diff (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_sign (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (sign, self);
 }
 
@@ -277,8 +244,6 @@ gtensor_sign (GTensor *self, GError **error)
 GTensor *
 gtensor_reciprocal (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (reciprocal, self);
 }
 
@@ -296,8 +261,6 @@ gtensor_reciprocal (GTensor *self, GError **error)
 GTensor *
 gtensor_square (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (square, self);
 }
 
@@ -315,8 +278,6 @@ gtensor_square (GTensor *self, GError **error)
 GTensor *
 gtensor_real (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (real, self);
 }
 
@@ -334,8 +295,6 @@ gtensor_real (GTensor *self, GError **error)
 GTensor *
 gtensor_imag (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (imag, self);
 }
 
@@ -353,8 +312,6 @@ gtensor_imag (GTensor *self, GError **error)
 GTensor *
 gtensor_conj (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (conj, self);
 }
 
@@ -373,9 +330,6 @@ gtensor_conj (GTensor *self, GError **error)
 GTensor *
 gtensor_minimum (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (minimum, self, other);
 }
 
@@ -394,9 +348,6 @@ gtensor_minimum (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_maximum (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (maximum, self, other);
 }
 
@@ -415,9 +366,6 @@ gtensor_maximum (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_fmin (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (fmin, self, other);
 }
 
@@ -436,9 +384,6 @@ gtensor_fmin (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_fmax (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (fmax, self, other);
 }
 
@@ -456,8 +401,6 @@ gtensor_fmax (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_floor (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (floor, self);
 }
 
@@ -475,8 +418,6 @@ gtensor_floor (GTensor *self, GError **error)
 GTensor *
 gtensor_ceil (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (ceil, self);
 }
 
@@ -494,8 +435,6 @@ gtensor_ceil (GTensor *self, GError **error)
 GTensor *
 gtensor_trunc (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (trunc, self);
 }
 
@@ -513,8 +452,6 @@ gtensor_trunc (GTensor *self, GError **error)
 GTensor *
 gtensor_round (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (round, self);
 }
 
@@ -533,9 +470,6 @@ gtensor_round (GTensor *self, GError **error)
 GTensor *
 gtensor_copysign (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (copysign, self, other);
 }
 
@@ -555,9 +489,6 @@ gtensor_copysign (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_nextafter (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (nextafter, self, other);
 }
 

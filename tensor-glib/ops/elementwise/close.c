@@ -1,8 +1,8 @@
 /* Comparing within a tolerance. */
 
+#include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
 #include "ops/evaluate/formula.h"
-#include "ops/data/literal.h"
 #include "ops/reduce/reduce.h"
 
 #include <tensor-glib/gtensor-statistics.h>

@@ -1,5 +1,5 @@
-#include "ops/elementwise/apply.h"
 #include "ops/data/data.h"
+#include "ops/elementwise/apply.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/views.h"
 

@@ -27,9 +27,6 @@
 GTensor *
 gtensor_eq (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (eq, self, other);
 }
 
@@ -48,9 +45,6 @@ gtensor_eq (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_ne (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (ne, self, other);
 }
 
@@ -69,9 +63,6 @@ gtensor_ne (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_lt (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (lt, self, other);
 }
 
@@ -90,9 +81,6 @@ gtensor_lt (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_le (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (le, self, other);
 }
 
@@ -111,9 +99,6 @@ gtensor_le (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_gt (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (gt, self, other);
 }
 
@@ -132,9 +117,6 @@ gtensor_gt (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_ge (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (ge, self, other);
 }
 
@@ -152,8 +134,6 @@ gtensor_ge (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_isnan (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (isnan, self);
 }
 
@@ -171,8 +151,6 @@ gtensor_isnan (GTensor *self, GError **error)
 GTensor *
 gtensor_isinf (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (isinf, self);
 }
 
@@ -190,8 +168,6 @@ gtensor_isinf (GTensor *self, GError **error)
 GTensor *
 gtensor_isfinite (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (isfinite, self);
 }
 
@@ -209,8 +185,6 @@ gtensor_isfinite (GTensor *self, GError **error)
 GTensor *
 gtensor_signbit (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (signbit, self);
 }
 
@@ -229,9 +203,6 @@ gtensor_signbit (GTensor *self, GError **error)
 GTensor *
 gtensor_logical_and (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (logical_and, self, other);
 }
 
@@ -250,9 +221,6 @@ gtensor_logical_and (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_logical_or (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (logical_or, self, other);
 }
 
@@ -271,9 +239,6 @@ gtensor_logical_or (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_logical_xor (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (logical_xor, self, other);
 }
 
@@ -291,8 +256,6 @@ gtensor_logical_xor (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_logical_not (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (logical_not, self);
 }
 
@@ -312,10 +275,6 @@ gtensor_logical_not (GTensor *self, GError **error)
 GTensor *
 gtensor_where (GTensor *self, GTensor *if_true, GTensor *if_false, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (if_true), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (if_false), NULL);
-
   return GT_APPLY (where, self, if_true, if_false);
 }
 
@@ -334,9 +293,6 @@ gtensor_where (GTensor *self, GTensor *if_true, GTensor *if_false, GError **erro
 GTensor *
 gtensor_bitwise_and (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (bitwise_and, self, other);
 }
 
@@ -355,9 +311,6 @@ gtensor_bitwise_and (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_bitwise_or (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (bitwise_or, self, other);
 }
 
@@ -376,9 +329,6 @@ gtensor_bitwise_or (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_bitwise_xor (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (bitwise_xor, self, other);
 }
 
@@ -396,8 +346,6 @@ gtensor_bitwise_xor (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_bitwise_invert (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (bitwise_invert, self);
 }
 
@@ -416,9 +364,6 @@ gtensor_bitwise_invert (GTensor *self, GError **error)
 GTensor *
 gtensor_bitwise_left_shift (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (bitwise_left_shift, self, other);
 }
 
@@ -438,9 +383,6 @@ gtensor_bitwise_left_shift (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_bitwise_right_shift (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (bitwise_right_shift, self, other);
 }
 
@@ -458,8 +400,6 @@ gtensor_bitwise_right_shift (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_popcount (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (popcount, self);
 }
 
@@ -477,8 +417,6 @@ gtensor_popcount (GTensor *self, GError **error)
 GTensor *
 gtensor_count_leading_zeros (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (count_leading_zeros, self);
 }
 
@@ -496,8 +434,6 @@ gtensor_count_leading_zeros (GTensor *self, GError **error)
 GTensor *
 gtensor_count_trailing_zeros (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (count_trailing_zeros, self);
 }
 
@@ -515,7 +451,5 @@ gtensor_count_trailing_zeros (GTensor *self, GError **error)
 GTensor *
 gtensor_bit_reverse (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (bit_reverse, self);
 }

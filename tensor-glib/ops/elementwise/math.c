@@ -28,9 +28,6 @@
 GTensor *
 gtensor_pow (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (pow, self, other);
 }
 
@@ -48,8 +45,6 @@ gtensor_pow (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_sqrt (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (sqrt, self);
 }
 
@@ -67,8 +62,6 @@ gtensor_sqrt (GTensor *self, GError **error)
 GTensor *
 gtensor_rsqrt (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (rsqrt, self);
 }
 
@@ -86,8 +79,6 @@ gtensor_rsqrt (GTensor *self, GError **error)
 GTensor *
 gtensor_cbrt (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (cbrt, self);
 }
 
@@ -106,9 +97,6 @@ gtensor_cbrt (GTensor *self, GError **error)
 GTensor *
 gtensor_hypot (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (hypot, self, other);
 }
 
@@ -126,8 +114,6 @@ gtensor_hypot (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_exp (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (exp, self);
 }
 
@@ -145,8 +131,6 @@ gtensor_exp (GTensor *self, GError **error)
 GTensor *
 gtensor_exp2 (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (exp2, self);
 }
 
@@ -164,8 +148,6 @@ gtensor_exp2 (GTensor *self, GError **error)
 GTensor *
 gtensor_expm1 (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (expm1, self);
 }
 
@@ -183,8 +165,6 @@ gtensor_expm1 (GTensor *self, GError **error)
 GTensor *
 gtensor_log (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (log, self);
 }
 
@@ -202,8 +182,6 @@ gtensor_log (GTensor *self, GError **error)
 GTensor *
 gtensor_log2 (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (log2, self);
 }
 
@@ -221,8 +199,6 @@ gtensor_log2 (GTensor *self, GError **error)
 GTensor *
 gtensor_log10 (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (log10, self);
 }
 
@@ -240,8 +216,6 @@ gtensor_log10 (GTensor *self, GError **error)
 GTensor *
 gtensor_log1p (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (log1p, self);
 }
 
@@ -260,9 +234,6 @@ gtensor_log1p (GTensor *self, GError **error)
 GTensor *
 gtensor_logaddexp (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (logaddexp, self, other);
 }
 
@@ -280,8 +251,6 @@ gtensor_logaddexp (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_sigmoid (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (sigmoid, self);
 }
 
@@ -299,8 +268,6 @@ gtensor_sigmoid (GTensor *self, GError **error)
 GTensor *
 gtensor_erf (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (erf, self);
 }
 
@@ -318,8 +285,6 @@ gtensor_erf (GTensor *self, GError **error)
 GTensor *
 gtensor_erfc (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (erfc, self);
 }
 
@@ -337,8 +302,6 @@ gtensor_erfc (GTensor *self, GError **error)
 GTensor *
 gtensor_sin (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (sin, self);
 }
 
@@ -356,8 +319,6 @@ gtensor_sin (GTensor *self, GError **error)
 GTensor *
 gtensor_cos (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (cos, self);
 }
 
@@ -375,8 +336,6 @@ gtensor_cos (GTensor *self, GError **error)
 GTensor *
 gtensor_tan (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (tan, self);
 }
 
@@ -394,8 +353,6 @@ gtensor_tan (GTensor *self, GError **error)
 GTensor *
 gtensor_asin (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (asin, self);
 }
 
@@ -413,8 +370,6 @@ gtensor_asin (GTensor *self, GError **error)
 GTensor *
 gtensor_acos (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (acos, self);
 }
 
@@ -432,8 +387,6 @@ gtensor_acos (GTensor *self, GError **error)
 GTensor *
 gtensor_atan (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (atan, self);
 }
 
@@ -452,9 +405,6 @@ gtensor_atan (GTensor *self, GError **error)
 GTensor *
 gtensor_atan2 (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
   return GT_APPLY (atan2, self, other);
 }
 
@@ -472,8 +422,6 @@ gtensor_atan2 (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_sinh (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (sinh, self);
 }
 
@@ -491,8 +439,6 @@ gtensor_sinh (GTensor *self, GError **error)
 GTensor *
 gtensor_cosh (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (cosh, self);
 }
 
@@ -510,8 +456,6 @@ gtensor_cosh (GTensor *self, GError **error)
 GTensor *
 gtensor_tanh (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (tanh, self);
 }
 
@@ -529,8 +473,6 @@ gtensor_tanh (GTensor *self, GError **error)
 GTensor *
 gtensor_asinh (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (asinh, self);
 }
 
@@ -548,8 +490,6 @@ gtensor_asinh (GTensor *self, GError **error)
 GTensor *
 gtensor_acosh (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (acosh, self);
 }
 
@@ -567,7 +507,5 @@ gtensor_acosh (GTensor *self, GError **error)
 GTensor *
 gtensor_atanh (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   return GT_APPLY (atanh, self);
 }

@@ -1,9 +1,9 @@
 /* The methods of a #GTensorExpression that take tensors. */
 
-#include "runtime/headroom.h"
 #include "ir/schedule.h"
-#include "ops/evaluate/request.h"
 #include "ops/data/list.h"
+#include "ops/evaluate/request.h"
+#include "runtime/headroom.h"
 
 /**
  * gtensor_expression_evaluate:
@@ -282,10 +282,10 @@ gtensor_expression_check (GTensorExpression *self,
   g_autoptr (GtEvaluation) evaluation = gt_evaluation_new (
       call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS, GT_ALL_OUTPUTS);
   GTensor **outputs =
-      evaluation != NULL ? gt_list_new (call, evaluation->formula->outputs->len) : NULL;
+      evaluation != NULL ? gt_list_new (call, evaluation->typed->outputs->len) : NULL;
 
-  for (guint i = 0; outputs != NULL && i < evaluation->formula->outputs->len; i++)
-    outputs[i] = make_placeholder (call, gt_formula_output (evaluation->formula, i));
+  for (guint i = 0; outputs != NULL && i < evaluation->typed->outputs->len; i++)
+    outputs[i] = make_placeholder (call, gt_typed_graph_output (evaluation->typed, i));
   return gt_list_finish (call, outputs, n_outputs);
 }
 
@@ -323,14 +323,13 @@ gtensor_expression_explain (GTensorExpression *self,
   g_auto (GStrv) input_names =
       evaluation != NULL ? gtensor_expression_get_input_names (self) : NULL;
   g_autoptr (GtSchedule) schedule =
-      evaluation != NULL
-              && gt_check_headroom (call, evaluation->formula->values->len * GT_NODE_COST)
-          ? gt_schedule_new (evaluation->formula)
+      evaluation != NULL && gt_check_headroom (call, evaluation->typed->values->len * GT_NODE_COST)
+          ? gt_schedule_new (evaluation->typed)
           : NULL;
 
   /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
-  return schedule != NULL ? gt_schedule_explain (schedule, evaluation->formula,
-                                                 (const gchar *const *) input_names)
-                          : NULL;
+  return schedule != NULL
+             ? gt_schedule_explain (schedule, evaluation->typed, (const gchar *const *) input_names)
+             : NULL;
   /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }

@@ -1,6 +1,6 @@
 #include "ops/evaluate/formula.h"
 
-#include "runtime/headroom.h"
+#include "backends/jobs.h"
 #include "ir/interpret.h"
 #include "ir/specialize.h"
 #include "ir/text.h"
@@ -13,10 +13,13 @@
 /* The library's own formulas have no more. */
 #define MAX_OWN_INPUTS 16
 
-GtFormula *
-gt_formula_for (GtCall *call, const GtGraph *graph, GTensor *const *tensors, gboolean optimises)
+GtTypedGraph *
+gt_check_for_tensors (GtCall *call,
+                      const GtGraph *graph,
+                      GTensor *const *tensors,
+                      gboolean optimises)
 {
-  GtFormula *formula;
+  GtTypedGraph *typed;
   GtInput *inputs;
 
   if (!gt_check_all_usable (call, tensors, graph->inputs->len))
@@ -24,49 +27,36 @@ gt_formula_for (GtCall *call, const GtGraph *graph, GTensor *const *tensors, gbo
   inputs = g_new (GtInput, graph->inputs->len);
   for (guint i = 0; i < graph->inputs->len; i++)
     inputs[i] = (GtInput){ gt_describe (tensors[i]), gt_tensor_dimensions (tensors[i]) };
-  formula = gt_check_graph (call, graph, inputs, optimises);
+  typed = gt_check_graph (call, graph, inputs, optimises);
   g_free (inputs);
-  return formula;
-}
-
-static const GtPlan *
-get_plan (GtCall *call, GtFormula *formula, const GtBackend *backend)
-{
-  GtPlan *plan = g_atomic_pointer_get (&formula->plans[backend->index]);
-
-  if (plan != NULL || !gt_check_headroom (call, formula->values->len * GT_NODE_COST)
-      || (plan = backend->compile (call, formula)) == NULL)
-    return plan;
-  /* Another thread may have been quicker. */
-  if (!g_atomic_pointer_compare_and_exchange (&formula->plans[backend->index], NULL, plan))
-    plan->free (plan);
-  return g_atomic_pointer_get (&formula->plans[backend->index]);
+  return typed;
 }
 
 static gboolean
 run (GtCall *call,
-     GtFormula *formula,
+     GtTypedGraph *typed,
      GTensor *const *inputs,
      GTensor *const *outputs,
      gboolean is_in_place)
 {
-  guint n_inputs = formula->n_inputs;
-  GtArray *arrays = g_new0 (GtArray, (gsize) n_inputs + formula->outputs->len);
-  const GtPlan *plan;
+  guint n_inputs = typed->n_inputs;
+  GtArray *arrays = g_new0 (GtArray, (gsize) n_inputs + typed->outputs->len);
 
   for (guint i = 0; i < n_inputs; i++)
     if (inputs[i] != NULL)
       arrays[i] = inputs[i]->array;
-  for (guint i = 0; i < formula->outputs->len; i++)
+  for (guint i = 0; i < typed->outputs->len; i++)
     arrays[n_inputs + i] = outputs[i]->array;
 
-  if (!formula->optimises)
+  if (!typed->optimises)
     {
       if (gt_check_on_cpu (call, outputs[0]))
-        gt_interpret (call, formula, arrays, arrays + n_inputs);
+        gt_interpret (call, typed, arrays, arrays + n_inputs);
     }
-  else if ((plan = get_plan (call, formula, gt_backend (outputs[0]))) != NULL)
-    plan->run (call, plan, arrays, arrays + n_inputs, is_in_place);
+  else
+    gt_run_primitive (
+        call, gt_backend (outputs[0]),
+        &(GtJob){ "graph", arrays + n_inputs, arrays, &(GtGraphParameters){ typed, is_in_place } });
   g_free (arrays);
   return !call->failed;
 }
@@ -100,37 +90,37 @@ allocate_output (GtCall *call,
 }
 
 gboolean
-gt_run_formula (GtCall *call, GtFormula *formula, GTensor *const *inputs, GTensor **outputs)
+gt_run_graph (GtCall *call, GtTypedGraph *typed, GTensor *const *inputs, GTensor **outputs)
 {
-  return gt_run_formula_on (call, gt_common_device (call, inputs, formula->n_inputs), formula,
-                            inputs, outputs);
+  return gt_run_graph_on (call, gt_common_device (call, inputs, typed->n_inputs), typed, inputs,
+                          outputs);
 }
 
 gboolean
-gt_run_formula_on (GtCall *call,
-                   GTensorDevice *device,
-                   GtFormula *formula,
-                   GTensor *const *inputs,
-                   GTensor **outputs)
+gt_run_graph_on (GtCall *call,
+                 GTensorDevice *device,
+                 GtTypedGraph *typed,
+                 GTensor *const *inputs,
+                 GTensor **outputs)
 {
-  for (guint i = 0; i < formula->n_inputs && !call->failed; i++)
+  for (guint i = 0; i < typed->n_inputs && !call->failed; i++)
     if (inputs[i] != NULL)
       gt_check_device (call, device, inputs[i]);
 
-  for (guint i = 0; i < formula->outputs->len; i++)
+  for (guint i = 0; i < typed->outputs->len; i++)
     outputs[i] =
-        allocate_output (call, device, gt_formula_output (formula, i), inputs, formula->n_inputs);
-  if (!call->failed && run (call, formula, inputs, outputs, FALSE)
-      && gt_any_tracked (inputs, formula->n_inputs))
-    gt_record_formula (call, formula, inputs, outputs);
+        allocate_output (call, device, gt_typed_graph_output (typed, i), inputs, typed->n_inputs);
+  if (!call->failed && run (call, typed, inputs, outputs, FALSE)
+      && gt_any_tracked (inputs, typed->n_inputs))
+    gt_record_graph (call, typed, inputs, outputs);
   if (!call->failed)
     return TRUE;
-  for (guint i = 0; i < formula->outputs->len; i++)
+  for (guint i = 0; i < typed->outputs->len; i++)
     g_clear_object (&outputs[i]);
   return FALSE;
 }
 
-static GtFormula *
+static GtTypedGraph *
 prepare_own (GtCall *call, const gchar *text, const GtNamed *named, GTensor **inputs)
 {
   g_autoptr (GtGraph) graph = gt_parse_own (call, text);
@@ -146,16 +136,16 @@ prepare_own (GtCall *call, const gchar *text, const GtNamed *named, GTensor **in
         match++;
       inputs[i] = match->tensor;
     }
-  return gt_formula_for (call, graph, inputs, TRUE);
+  return gt_check_for_tensors (call, graph, inputs, TRUE);
 }
 
 gboolean
 gt_compute_all (GtCall *call, const gchar *text, const GtNamed *named, GTensor **outputs)
 {
   GTensor *inputs[MAX_OWN_INPUTS] = { NULL };
-  g_autoptr (GtFormula) formula = prepare_own (call, text, named, inputs);
+  g_autoptr (GtTypedGraph) typed = prepare_own (call, text, named, inputs);
 
-  return formula != NULL && gt_run_formula (call, formula, inputs, outputs);
+  return typed != NULL && gt_run_graph (call, typed, inputs, outputs);
 }
 
 GTensor *
@@ -171,17 +161,17 @@ gboolean
 gt_compute_into (GtCall *call, const gchar *text, const GtNamed *named, GTensor *const *targets)
 {
   GTensor *inputs[MAX_OWN_INPUTS] = { NULL };
-  g_autoptr (GtFormula) formula = prepare_own (call, text, named, inputs);
+  g_autoptr (GtTypedGraph) typed = prepare_own (call, text, named, inputs);
 
-  for (guint i = 0; formula != NULL && i < formula->outputs->len; i++)
+  for (guint i = 0; typed != NULL && i < typed->outputs->len; i++)
     if (gt_check_writable (call, targets[i]))
       gt_check_device (call, targets[0]->device, targets[i]);
-  for (guint i = 0; formula != NULL && i < formula->n_inputs; i++)
+  for (guint i = 0; typed != NULL && i < typed->n_inputs; i++)
     if (gt_check_device (call, targets[0]->device, inputs[i]))
       gt_check_untracked_source (call, inputs[i]);
-  if (formula == NULL || call->failed || !run (call, formula, inputs, targets, TRUE))
+  if (typed == NULL || call->failed || !run (call, typed, inputs, targets, TRUE))
     return FALSE;
-  for (guint i = 0; i < formula->outputs->len; i++)
+  for (guint i = 0; i < typed->outputs->len; i++)
     gt_note_write (targets[i]);
   return TRUE;
 }

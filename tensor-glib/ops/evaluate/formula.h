@@ -3,24 +3,26 @@
 /* Formulas over tensors. */
 
 #include "core/tensor.h"
-#include "ir/typed-graph.h"
 #include "ir/graph.h"
+#include "ir/typed-graph.h"
 
 /* @tensors has one for each input of @graph. */
-GtFormula *
-gt_formula_for (GtCall *call, const GtGraph *graph, GTensor *const *tensors, gboolean optimises);
+GtTypedGraph *gt_check_for_tensors (GtCall *call,
+                                    const GtGraph *graph,
+                                    GTensor *const *tensors,
+                                    gboolean optimises);
 
 /* Sets each of @outputs to a new tensor, or on failure to NULL. An unoptimised formula is run by the
  * reference interpreter. Inputs that the formula doesn't read may be NULL. */
 gboolean
-gt_run_formula (GtCall *call, GtFormula *formula, GTensor *const *inputs, GTensor **outputs);
+gt_run_graph (GtCall *call, GtTypedGraph *typed, GTensor *const *inputs, GTensor **outputs);
 
 /* The same where the inputs may not tell the device, since none need be read. */
-gboolean gt_run_formula_on (GtCall *call,
-                            GTensorDevice *device,
-                            GtFormula *formula,
-                            GTensor *const *inputs,
-                            GTensor **outputs);
+gboolean gt_run_graph_on (GtCall *call,
+                          GTensorDevice *device,
+                          GtTypedGraph *typed,
+                          GTensor *const *inputs,
+                          GTensor **outputs);
 
 /* A tensor under its name in a formula of the library's own. A list of them ends with zeros. */
 typedef struct

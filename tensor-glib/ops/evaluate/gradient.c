@@ -2,8 +2,8 @@
 
 #include "core/rules.h"
 #include "ir/differentiate.h"
-#include "ops/evaluate/formula.h"
 #include "ops/data/transfer.h"
+#include "ops/evaluate/formula.h"
 
 static GtDerivative *
 differentiate (const GtBackward *step)
@@ -21,18 +21,18 @@ differentiate (const GtBackward *step)
 static void
 run_derivative (const GtBackward *step, const GtDerivative *derivative)
 {
-  GtFormula *formula = derivative->formula;
+  GtTypedGraph *typed = derivative->typed;
   guint n_saved = step->record->n_inputs + step->record->n_outputs;
-  GTensor **inputs = g_new0 (GTensor *, (gsize) formula->n_inputs + formula->outputs->len);
-  GTensor **outputs = inputs + formula->n_inputs;
+  GTensor **inputs = g_new0 (GTensor *, (gsize) typed->n_inputs + typed->outputs->len);
+  GTensor **outputs = inputs + typed->n_inputs;
 
-  for (guint i = 0; i < formula->n_inputs; i++)
+  for (guint i = 0; i < typed->n_inputs; i++)
     if (derivative->is_read[i])
       inputs[i] = i < n_saved ? step->saved[i] : step->gradients[i - n_saved];
-  if (formula->outputs->len > 0)
-    gt_run_formula_on (step->call,
-                       gt_common_device (step->call, step->gradients, step->record->n_outputs),
-                       formula, inputs, outputs);
+  if (typed->outputs->len > 0)
+    gt_run_graph_on (step->call,
+                     gt_common_device (step->call, step->gradients, step->record->n_outputs), typed,
+                     inputs, outputs);
 
   for (guint i = 0; i < step->record->n_inputs; i++)
     {
@@ -55,7 +55,7 @@ backward_formula (const GtBackward *step)
     run_derivative (step, derivative);
 }
 
-const GtRule gt_formula_rule = { backward_formula, FALSE };
+const GtRule gt_graph_rule = { backward_formula, FALSE };
 
 static void
 backward_copy (const GtBackward *step)

@@ -1,13 +1,14 @@
 /* Runs a kernel program on tensors. */
 
 #include "backends/gpu/emit.h"
-#include "runtime/arguments.h"
+#include "backends/jobs.h"
 #include "core/promotion.h"
 #include "core/record.h"
-#include "runtime/task.h"
 #include "ir/program/object.h"
 #include "ops/data/copy.h"
 #include "ops/data/data.h"
+#include "runtime/arguments.h"
+#include "runtime/task.h"
 
 /* CUDA's, which are the tightest. */
 static const gint64 max_groups[GT_GRID_RANK] = { G_MAXINT32, 65535, 65535 };
@@ -28,7 +29,7 @@ typedef struct
   GTensorDevice *device;
   gint64 n_groups[GT_GRID_RANK];
   Binding *bindings;
-  GtArgument *arguments;
+  GtLaunchArgument *arguments;
 } Launch;
 
 static void
@@ -187,7 +188,7 @@ prepare (GtCall *call,
   self->program = g_object_ref (program);
   self->interface = &program->as_written->interface;
   self->bindings = g_new0 (Binding, self->interface->buffers->len + 1);
-  self->arguments = g_new0 (GtArgument, self->interface->buffers->len + 1);
+  self->arguments = g_new0 (GtLaunchArgument, self->interface->buffers->len + 1);
   set_grid (call, self, n_groups, n_axes);
   gt_check_no_nulls (call, tensors, n_tensors);
   if (n_names != n_tensors)
@@ -213,8 +214,8 @@ pack (GtCall *call, Launch *self, guint position)
                                 : gt_as_packed (call, binding->tensor, type);
   if (binding->working != NULL)
     self->arguments[position] =
-        (GtArgument){ binding->working->array.storage, binding->working->array.offset,
-                      .length = gt_array_size (&binding->working->array) };
+        (GtLaunchArgument){ binding->working->array.storage, binding->working->array.offset,
+                            .length = gt_array_size (&binding->working->array) };
 }
 
 static void
@@ -222,7 +223,8 @@ write_back (GtCall *call, const Binding *binding)
 {
   gt_note_write (binding->tensor);
   if (binding->working != binding->tensor)
-    gt_backend (binding->tensor)->copy (call, &binding->tensor->array, &binding->working->array);
+    gt_run_copy (call, gt_backend (binding->tensor), &binding->tensor->array,
+                 &binding->working->array);
 }
 
 static gpointer
@@ -238,8 +240,10 @@ run (GtCall *call, gpointer data)
   if (call->failed)
     return NULL;
   if (self->device->gpu != NULL)
-    self->device->backend->launch (gt_commit (call), self->device, self->program->optimised,
-                                   self->arguments, self->n_groups);
+    gt_run_primitive (gt_commit (call), self->device->backend,
+                      &(GtJob){ "program", .parameters = &(GtProgramParameters){
+                                               self->device, self->program->optimised,
+                                               self->arguments, self->n_groups } });
   else
     gt_program_interpret (call, self->program->as_written, self->arguments, self->n_groups);
   gt_commit (call);

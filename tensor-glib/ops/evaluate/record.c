@@ -7,15 +7,12 @@
 #include "ops/evaluate/formula.h"
 
 void
-gt_record_formula (GtCall *call,
-                   GtFormula *formula,
-                   GTensor *const *inputs,
-                   GTensor *const *outputs)
+gt_record_graph (GtCall *call, GtTypedGraph *typed, GTensor *const *inputs, GTensor *const *outputs)
 {
-  guint n_inputs = formula->n_inputs;
-  guint n_outputs = formula->outputs->len;
-  GtRecord *record = gt_check_room_for_derivative (call, formula)
-                         ? gt_record (call, &gt_formula_rule, inputs, n_inputs, outputs, n_outputs)
+  guint n_inputs = typed->n_inputs;
+  guint n_outputs = typed->outputs->len;
+  GtRecord *record = gt_check_room_for_derivative (call, typed)
+                         ? gt_record (call, &gt_graph_rule, inputs, n_inputs, outputs, n_outputs)
                          : NULL;
   g_autoptr (GtDerivative) derivative = NULL;
   gboolean *marks;
@@ -25,13 +22,13 @@ gt_record_formula (GtCall *call,
   marks = g_new (gboolean, (gsize) n_inputs + n_outputs);
   for (guint i = 0; i < n_inputs + n_outputs; i++)
     marks[i] = i >= n_inputs || record->inputs[i].record != NULL;
-  derivative = gt_differentiate (formula, marks, marks + n_inputs);
+  derivative = gt_differentiate (typed, marks, marks + n_inputs);
   g_free (marks);
 
   if (derivative->is_complex)
     record->rule = NULL;
-  record->data = gt_formula_ref (formula);
-  record->free_data = (GDestroyNotify) gt_formula_unref;
+  record->data = gt_typed_graph_ref (typed);
+  record->free_data = (GDestroyNotify) gt_typed_graph_unref;
   for (guint i = 0; i < n_inputs + n_outputs; i++)
     gt_record_save (record, !derivative->is_read[i] ? NULL
                             : i < n_inputs          ? inputs[i]
@@ -44,10 +41,11 @@ record_text (GtCall *call, const gchar *text, GTensor *const *inputs, GTensor *o
 {
   g_autoptr (GtGraph) graph =
       gt_type_is (output->array.type, GT_INEXACT) ? gt_parse_own (call, text) : NULL;
-  g_autoptr (GtFormula) formula = graph != NULL ? gt_formula_for (call, graph, inputs, TRUE) : NULL;
+  g_autoptr (GtTypedGraph) typed =
+      graph != NULL ? gt_check_for_tensors (call, graph, inputs, TRUE) : NULL;
 
-  if (formula != NULL)
-    gt_record_formula (call, formula, inputs, &output);
+  if (typed != NULL)
+    gt_record_graph (call, typed, inputs, &output);
 }
 
 void

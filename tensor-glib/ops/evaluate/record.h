@@ -6,10 +6,10 @@
 #include "core/record.h"
 #include "ir/typed-graph.h"
 
-void gt_record_formula (GtCall *call,
-                        GtFormula *formula,
-                        GTensor *const *inputs,
-                        GTensor *const *outputs);
+void gt_record_graph (GtCall *call,
+                      GtTypedGraph *typed,
+                      GTensor *const *inputs,
+                      GTensor *const *outputs);
 void gt_record_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output);
 
 /* As gt_reduce_as() does it. */

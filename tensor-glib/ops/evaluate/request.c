@@ -1,19 +1,19 @@
 #include "ops/evaluate/request.h"
 
 #include "core/scope.h"
-#include "runtime/task.h"
 #include "ir/message.h"
 #include "ir/text.h"
 #include "ir/vocabulary.h"
-#include "ops/evaluate/formula.h"
 #include "ops/data/list.h"
+#include "ops/evaluate/formula.h"
+#include "runtime/task.h"
 
 void
 gt_evaluation_free (GtEvaluation *self)
 {
   if (self == NULL)
     return;
-  g_clear_pointer (&self->formula, gt_formula_unref);
+  g_clear_pointer (&self->typed, gt_typed_graph_unref);
   g_ptr_array_unref (self->inputs);
   g_free (self);
 }
@@ -63,10 +63,10 @@ gt_evaluation_new (GtCall *call,
   for (guint i = 0; i < graph->inputs->len && !call->failed; i++)
     if (self->inputs->pdata[i] == NULL)
       report_unknown_input (call, graph, graph->inputs->pdata[i], arguments);
-  self->formula =
-      gt_formula_for (call, graph, (GTensor **) self->inputs->pdata, manner != GT_UNOPTIMISED);
+  self->typed = gt_check_for_tensors (call, graph, (GTensor **) self->inputs->pdata,
+                                      manner != GT_UNOPTIMISED);
   /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
-  return self->formula != NULL ? g_steal_pointer (&self) : NULL;
+  return self->typed != NULL ? g_steal_pointer (&self) : NULL;
 }
 
 static gpointer
@@ -74,11 +74,11 @@ run (GtCall *call, gpointer data)
 {
   const GtEvaluation *self = data;
   GTensor **outputs = self != NULL && gt_check_not_cancelled (call)
-                          ? gt_list_new (call, self->formula->outputs->len)
+                          ? gt_list_new (call, self->typed->outputs->len)
                           : NULL;
 
   if (outputs != NULL)
-    gt_run_formula (call, self->formula, (GTensor **) self->inputs->pdata, outputs);
+    gt_run_graph (call, self->typed, (GTensor **) self->inputs->pdata, outputs);
   return gt_list_finish (call, outputs, NULL);
 }
 

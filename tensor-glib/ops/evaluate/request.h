@@ -28,7 +28,7 @@ typedef enum
 
 typedef struct
 {
-  GtFormula *formula;
+  GtTypedGraph *typed;
   GPtrArray *inputs;
 } GtEvaluation;
 

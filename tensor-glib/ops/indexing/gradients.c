@@ -1,12 +1,12 @@
 /* Views, gathers, scatters and joins. They only move elements, and their rules move gradients back. */
 
-#include "ops/indexing/piece.h"
-#include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
-#include "ops/data/copy.h"
-#include "ops/indexing/indexing.h"
-#include "ops/data/literal.h"
 #include "ops/create/range.h"
+#include "ops/data/allocate.h"
+#include "ops/data/copy.h"
+#include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
+#include "ops/indexing/indexing.h"
+#include "ops/indexing/piece.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 

@@ -2,10 +2,10 @@
 
 #include "core/rules.h"
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
 #include "ops/data/list.h"
 #include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-indexing.h>

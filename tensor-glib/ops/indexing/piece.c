@@ -1,8 +1,8 @@
 #include "ops/indexing/piece.h"
 
-#include "ops/elementwise/apply.h"
-#include "ops/data/literal.h"
 #include "ops/create/range.h"
+#include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
 #include "ops/views/views.h"
 
 #include <string.h>

@@ -1,12 +1,13 @@
 /* Reading and writing the elements that tensors of indices pick. */
 
+#include "backends/jobs.h"
 #include "core/rules.h"
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
 #include "ops/data/data.h"
-#include "ops/indexing/indexing.h"
 #include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
+#include "ops/indexing/indexing.h"
 #include "ops/reduce/reduce.h"
 
 static gboolean
@@ -85,16 +86,15 @@ gt_locate (GtCall *call, GTensor *mask, const gint64 *weights)
                                   : NULL;
 
   if (result != NULL)
-    gt_backend (mask)->locate (call, &result->array, &mask->array, weights);
+    gt_run_primitive (call, gt_backend (mask),
+                      &(GtJob){ "locate", &result->array, &mask->array, weights });
   return gt_finish (call, result);
 }
 
-static GtIndirect
-as_indirect (const GtSelection *self)
+static GtArray
+displaced_array (const GtSelection *self)
 {
-  return (GtIndirect){ gt_layout_array (&self->layout, self->base->array.storage,
-                                        self->base->array.type),
-                       self->offsets->array };
+  return gt_layout_array (&self->layout, self->base->array.storage, self->base->array.type);
 }
 
 GTensor *
@@ -177,7 +177,9 @@ gt_selection_read (GtCall *call, const GtSelection *self)
     gt_layout_append (&layout, self->layout.shape[axis], 0, self->layout.names[axis]);
   result = gt_allocate (call, self->base, self->base->array.type, &layout);
   if (result != NULL)
-    gt_backend (result)->gather (call, &result->array, (GtIndirect[]){ as_indirect (self) });
+    gt_run_primitive (call, gt_backend (result),
+                      &(GtJob){ "gather", &result->array,
+                                GT_ARRAYS (displaced_array (self), self->offsets->array), NULL });
   if (result != NULL && gt_is_tracked (self->base))
     record_gather (call, self, result);
   return gt_finish (call, result);
@@ -188,7 +190,6 @@ gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboo
 {
   g_autoptr (GTensor) converted = NULL;
   g_autoptr (GTensor) safe = NULL;
-  const GtBackend *backend;
   GtType type;
 
   if (!gt_check_writable (call, self->base) || !gt_check_usable (call, values))
@@ -208,10 +209,11 @@ gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboo
   safe = gt_unalias (call, converted, self->base, FALSE);
   if (safe == NULL)
     return FALSE;
-  backend = gt_backend (self->base);
   gt_note_write (self->base);
-  return (adds ? backend->scatter_add
-               : backend->scatter) (call, (GtIndirect[]){ as_indirect (self) }, &safe->array);
+  return gt_run_primitive (call, gt_backend (self->base),
+                           &(GtJob){ adds ? "scatter_add" : "scatter",
+                                     GT_ARRAYS (displaced_array (self)),
+                                     GT_ARRAYS (safe->array, self->offsets->array), NULL });
 }
 
 GTensor *

@@ -1,9 +1,9 @@
 /* What a subscript picks from a tensor. */
 
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
-#include "ops/indexing/indexing.h"
 #include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
+#include "ops/indexing/indexing.h"
 #include "ops/indexing/subscript.h"
 #include "ops/views/views.h"
 

@@ -1,9 +1,9 @@
 #include "ops/linalg/algebra.h"
 
-#include "ops/elementwise/apply.h"
-#include "ops/data/copy.h"
-#include "ops/products/matmul.h"
 #include "ops/create/range.h"
+#include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
+#include "ops/products/matmul.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 

@@ -1,8 +1,8 @@
 #include "ops/linalg/batch.h"
 
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/views/views.h"
 
 /* LAPACK counts its workspace, which is up to four times a matrix, in 32 bits. */
@@ -121,7 +121,10 @@ gt_batch_factor (const GtBatch *self,
       strides[i][0] = strides[i][2] * shapes[i][2];
       arrays[i] = (GtArray){ array->storage, 0, array->type, 3, shapes[i], strides[i] };
     }
-  if (!gt_backend (self->input)->factor (self->call, factorization, arrays, n_operands, &culprit))
+  if (!gt_backend (self->input)
+           ->run (self->call,
+                  &(GtJob){ "factor", arrays, NULL,
+                            &(GtFactorParameters){ factorization, n_operands, &culprit } }))
     report_culprit (self, factorization, culprit);
 }
 

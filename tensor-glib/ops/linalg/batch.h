@@ -2,6 +2,7 @@
 
 /* What the factorizations share: a batch of matrices, as the back end wants them. */
 
+#include "backends/jobs.h"
 #include "core/rules.h"
 
 typedef struct

@@ -1,9 +1,9 @@
 #include "core/promotion.h"
-#include "ops/linalg/batch.h"
-#include "ops/data/copy.h"
-#include "ops/linalg/linalg.h"
-#include "ops/data/list.h"
 #include "ops/arrange/triangle.h"
+#include "ops/data/copy.h"
+#include "ops/data/list.h"
+#include "ops/linalg/batch.h"
+#include "ops/linalg/linalg.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-linalg.h>

@@ -1,10 +1,10 @@
 /* Factorizations. A result that has no gradient has NULL for one, which the algebra takes as zero. */
 
-#include "ops/linalg/algebra.h"
 #include "core/rules.h"
+#include "ops/arrange/join.h"
 #include "ops/data/allocate.h"
 #include "ops/evaluate/formula.h"
-#include "ops/arrange/join.h"
+#include "ops/linalg/algebra.h"
 #include "ops/linalg/linalg.h"
 #include "ops/views/views.h"
 

@@ -1,13 +1,13 @@
 /* Solutions, inverses and determinants. */
 
-#include "ops/linalg/algebra.h"
 #include "core/rules.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
 #include "ops/data/data.h"
-#include "ops/evaluate/formula.h"
-#include "ops/linalg/linalg.h"
 #include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
+#include "ops/linalg/algebra.h"
+#include "ops/linalg/linalg.h"
 #include "ops/reduce/scan.h"
 #include "ops/views/views.h"
 

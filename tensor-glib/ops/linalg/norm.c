@@ -1,13 +1,13 @@
-#include "runtime/arguments.h"
 #include "core/promotion.h"
 #include "core/record.h"
-#include "ops/linalg/batch.h"
 #include "ops/data/copy.h"
-#include "ops/evaluate/formula.h"
-#include "ops/linalg/linalg.h"
 #include "ops/data/literal.h"
+#include "ops/evaluate/formula.h"
+#include "ops/linalg/batch.h"
+#include "ops/linalg/linalg.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/views.h"
+#include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-linalg.h>
 

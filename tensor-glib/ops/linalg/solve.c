@@ -1,12 +1,12 @@
 /* Inverses and solutions, exact or in the sense of least squares. */
 
-#include "ops/elementwise/apply.h"
-#include "ops/linalg/batch.h"
 #include "ops/data/copy.h"
-#include "ops/evaluate/formula.h"
-#include "ops/linalg/linalg.h"
 #include "ops/data/list.h"
 #include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
+#include "ops/linalg/batch.h"
+#include "ops/linalg/linalg.h"
 #include "ops/products/matmul.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/reshape.h"

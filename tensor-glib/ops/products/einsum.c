@@ -1,12 +1,12 @@
 /* einsum, as sums of single operands and then products of pairs. */
 
-#include "runtime/headroom.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/products/einsum-parse.h"
 #include "ops/products/matmul.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/views.h"
+#include "runtime/headroom.h"
 
 #include <string.h>
 #include <tensor-glib/gtensor-products.h>

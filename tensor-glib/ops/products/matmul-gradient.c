@@ -1,5 +1,5 @@
-#include "ops/linalg/algebra.h"
 #include "core/rules.h"
+#include "ops/linalg/algebra.h"
 #include "ops/views/views.h"
 
 static void

@@ -2,14 +2,15 @@
 
 #include "ops/products/matmul.h"
 
+#include "backends/jobs.h"
 #include "core/rules.h"
-#include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
-#include "ops/data/copy.h"
 #include "ops/arrange/join.h"
+#include "ops/data/allocate.h"
+#include "ops/data/copy.h"
+#include "ops/data/transfer.h"
+#include "ops/elementwise/apply.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/reshape.h"
-#include "ops/data/transfer.h"
 #include "ops/views/views.h"
 
 /* A deep product with a small result is summed in pieces, which threads can share. */
@@ -33,7 +34,8 @@ multiply_directly (GtCall *call, GTensor *a, GTensor *b, GtType type, GtLayout *
   GTensor *result = gt_allocate (call, a, type, layout);
 
   if (result != NULL && gt_array_size (&result->array) > 0)
-    gt_backend (a)->matmul (call, &result->array, &a->array, &b->array);
+    gt_run_primitive (call, gt_backend (a),
+                      &(GtJob){ "matmul", &result->array, GT_ARRAYS (a->array, b->array), NULL });
   return gt_finish (call, result);
 }
 

@@ -1,7 +1,7 @@
+#include "ops/create/range.h"
 #include "ops/elementwise/apply.h"
 #include "ops/indexing/indexing.h"
 #include "ops/products/matmul.h"
-#include "ops/create/range.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/views.h"
 

@@ -1,16 +1,16 @@
 #include "core/record.h"
+#include "ops/create/range.h"
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
 #include "ops/data/data.h"
-#include "ops/indexing/indexing.h"
 #include "ops/data/list.h"
 #include "ops/data/literal.h"
-#include "ops/create/range.h"
+#include "ops/elementwise/apply.h"
+#include "ops/indexing/indexing.h"
 #include "ops/reduce/reduce.h"
-#include "ops/views/reshape.h"
 #include "ops/reduce/scan.h"
 #include "ops/sort/sort.h"
+#include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
 #include <float.h>
@@ -24,8 +24,8 @@ add_ones (GtCall *call, GTensor *counts, GTensor *indices)
   g_autoptr (GTensor) one = gt_literal (GT_INT64 (1));
 
   if (call->failed
-      || (gt_backend (counts)->count != NULL
-          && gt_backend (counts)->count (call, &counts->array, &indices->array, NULL)))
+      || gt_backend (counts)->run (
+          call, &(GtJob){ "count", &counts->array, GT_ARRAYS (indices->array, GT_NO_ARRAY), NULL }))
     return;
 
   gt_layout_init (&selection.layout, 0);
@@ -107,7 +107,7 @@ count_directly (GtCall *call, GTensor *self, GTensor *edges)
   g_autoptr (GTensor) bounds = NULL;
   g_autoptr (GTensor) counts = NULL;
 
-  if (self->device != edges->device || gt_backend (self)->count == NULL
+  if (self->device != edges->device || self->device->gpu != NULL
       || !compare_as_doubles (self, edges))
     return NULL;
   elements = gt_flatten (call, self);
@@ -115,8 +115,9 @@ count_directly (GtCall *call, GTensor *self, GTensor *edges)
   counts = gt_allocate_vector (call, edges, GT_I64, edges->array.shape[0] - 1);
   gt_fill (call, counts, &GT_INT64 (0));
   return !call->failed
-                 && gt_backend (self)->count (call, &counts->array, &elements->array,
-                                              &bounds->array)
+                 && gt_backend (self)->run (
+                     call, &(GtJob){ "count", &counts->array,
+                                     GT_ARRAYS (elements->array, bounds->array), NULL })
              ? g_steal_pointer (&counts)
              : NULL;
 }

@@ -1,9 +1,9 @@
-#include "ops/elementwise/apply.h"
-#include "ops/data/copy.h"
 #include "ops/arrange/join.h"
+#include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/reduce/reduce.h"
-#include "ops/views/reshape.h"
 #include "ops/sort/sort.h"
+#include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-statistics.h>

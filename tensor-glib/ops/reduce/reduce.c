@@ -34,10 +34,11 @@ gt_reduce_as (GtCall *call,
     else
       gt_layout_append (&aligned, 1, 0, NULL);
 
-  gt_backend (self)->reduce (
-      call, reduction, type,
-      (GtArray[]){ gt_layout_array (&aligned, result->array.storage, result->array.type) },
-      &self->array, axes, 0);
+  gt_run_primitive (call, gt_backend (self),
+                    &(GtJob){ "reduce",
+                              (GtArray[]){ gt_layout_array (&aligned, result->array.storage,
+                                                            result->array.type) },
+                              &self->array, &(GtReduceParameters){ reduction, type, axes, 0 } });
   if (gt_is_tracked (self))
     gt_record_reduction (call, reduction, self, type, axes, keep_dimensions, result);
   return gt_finish (call, result);

@@ -1,10 +1,10 @@
 #include "core/rules.h"
-#include "ops/elementwise/apply.h"
+#include "ops/arrange/join.h"
 #include "ops/data/copy.h"
 #include "ops/data/data.h"
-#include "ops/evaluate/formula.h"
-#include "ops/arrange/join.h"
 #include "ops/data/literal.h"
+#include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
 #include "ops/reduce/scan.h"
 #include "ops/views/views.h"
 

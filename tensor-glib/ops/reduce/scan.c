@@ -2,10 +2,11 @@
 
 #include "ops/reduce/scan.h"
 
+#include "backends/jobs.h"
 #include "core/rules.h"
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/views.h"
 
@@ -31,7 +32,9 @@ gt_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gboolean
   initial = gt_slice (call, result, axis, 0, n_initial, 1);
   totals = gt_slice (call, result, axis, n_initial, self->array.shape[axis], 1);
   if (gt_fill (call, initial, &GT_INT64 (reduction == GT_REDUCE_PROD)))
-    gt_backend (self)->scan (call, reduction, &totals->array, &self->array, axis);
+    gt_run_primitive (
+        call, gt_backend (self),
+        &(GtJob){ "scan", &totals->array, &self->array, &(GtScanParameters){ reduction, axis } });
 
   record = GT_RECORD (
       call, reduction == GT_REDUCE_PROD ? &gt_cumulative_prod_rule : &gt_cumulative_sum_rule,

@@ -1,13 +1,13 @@
 /* Distinct elements and membership, by way of sorting. */
 
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
-#include "ops/indexing/indexing.h"
 #include "ops/data/list.h"
-#include "ops/views/reshape.h"
+#include "ops/elementwise/apply.h"
+#include "ops/indexing/indexing.h"
 #include "ops/reduce/scan.h"
 #include "ops/sort/sort.h"
+#include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-sort.h>

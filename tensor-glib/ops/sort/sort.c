@@ -1,15 +1,16 @@
 #include "ops/sort/sort.h"
 
-#include "runtime/arguments.h"
+#include "backends/jobs.h"
 #include "core/record.h"
 #include "ops/data/allocate.h"
-#include "ops/elementwise/apply.h"
 #include "ops/data/copy.h"
-#include "ops/indexing/indexing.h"
 #include "ops/data/list.h"
 #include "ops/data/literal.h"
 #include "ops/data/transfer.h"
+#include "ops/elementwise/apply.h"
+#include "ops/indexing/indexing.h"
 #include "ops/views/views.h"
+#include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-sort.h>
 
@@ -86,8 +87,11 @@ gt_sort (GtCall *call,
                       ? gt_allocate (call, self, GT_I64, &layout)
                       : NULL;
           if (!call->failed)
-            gt_backend (self)->sort (call, &values->array, order != NULL ? &order->array : NULL,
-                                     &self->array, axis, descending, first);
+            gt_run_primitive (
+                call, gt_backend (self),
+                &(GtJob){ "sort",
+                          GT_ARRAYS (values->array, order != NULL ? order->array : GT_NO_ARRAY),
+                          &self->array, &(GtSortParameters){ axis, descending, first } });
           if (gt_is_tracked (self))
             gt_replace (&values, gt_take_along_axis (call, self, order, axis));
         }
@@ -134,8 +138,9 @@ gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals
   gt_replace (&needles, gt_on_device (call, needles, sorted->device));
   places = gt_allocate_like (call, needles, GT_I64);
   if (places != NULL)
-    gt_backend (places)->search (call, &places->array, &haystack->array, &needles->array,
-                                 after_equals);
+    gt_run_primitive (call, gt_backend (places),
+                      &(GtJob){ "search", &places->array,
+                                GT_ARRAYS (haystack->array, needles->array), &after_equals });
   if (are_integers && values->array.type != type)
     gt_replace (&places, place_wrapped (call, places, values, needles, sorted->array.shape[0]));
   return gt_finish (call, places);

@@ -1,8 +1,8 @@
 /* Views for other operations to build on. */
 
 #include "core/record.h"
-#include "ops/data/copy.h"
 #include "ops/create/range.h"
+#include "ops/data/copy.h"
 #include "ops/views/views.h"
 
 void

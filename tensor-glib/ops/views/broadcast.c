@@ -1,9 +1,9 @@
 /* Bringing several tensors to one shape. */
 
-#include "runtime/arguments.h"
 #include "ops/data/copy.h"
 #include "ops/data/list.h"
 #include "ops/views/views.h"
+#include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-arrange.h>
 

@@ -122,8 +122,8 @@ run_with_number (Apply apply,
   } \
   DEFINE_WITH_NUMBER (name, type, 0, number operator a) \
   DEFINE_WITH_NUMBER (name, type, 1, a operator number)
-#define DEFINE_WITH_NUMBER(name, type, place, formula) \
-  GT_INLINE Floats name##_##type##_##place (Floats a, Floats b, float number) { return formula; } \
+#define DEFINE_WITH_NUMBER(name, type, place, typed) \
+  GT_INLINE Floats name##_##type##_##place (Floats a, Floats b, float number) { return typed; } \
   static void \
   run_##name##_##type##_##place (void *out, const void *const *inputs, unsigned repeated, int64_t n) \
   { \

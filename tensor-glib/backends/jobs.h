@@ -1,0 +1,108 @@
+#pragma once
+
+/* The jobs that back ends run, by name, with the parameters of each. core/backend.h has the three that
+ * expressions are made of: "copy", "map" and "reduce". */
+
+#include "backends/window.h"
+#include "ir/program/program.h"
+#include "ir/typed-graph.h"
+
+/* Primitives, which every back end runs. */
+
+/* "graph" runs a typed graph, on arrays of its types and shapes. If it @is_in_place, an output may be
+ * the very elements of an input; the graph then has no reductions, and its outputs have one shape. */
+typedef struct
+{
+  GtTypedGraph *typed;
+  gboolean is_in_place;
+} GtGraphParameters;
+
+/* "ramp" sets element i of its 1-d output to @start + i * @step, computed in their one type: i64,
+ * f64 or c128. */
+typedef struct
+{
+  GTensorScalar start;
+  GTensorScalar step;
+} GtRampParameters;
+
+/* "scan" is a running GT_REDUCE_SUM or GT_REDUCE_PROD along @axis. */
+typedef struct
+{
+  GtReduction reduction;
+  gint axis;
+} GtScanParameters;
+
+/* "gather" reads each element of its first input from as many bytes further on as the matching i64 of
+ * its second input says. "scatter" and "scatter_add" displace the elements of their output by their
+ * second input in the same way, and write or add their first input there. Inputs are broadcast to the
+ * shape of the displaced array. Elements that meet are written, or added, in row-major order. Adding
+ * needs an aligned type that isn't a half. */
+
+/* "locate" takes a gint64 weight for each axis of its input, a mask. For each true element in
+ * row-major order, it puts the sum of the element's indices times the weights in its output, a packed
+ * i64 vector. */
+
+/* "sort" sorts a real type stably along @axis, with NaN last. Its outputs are the values and,
+ * optionally, their positions. It gives as many ranks from @first on as those have room for. */
+typedef struct
+{
+  gint axis;
+  gboolean descending;
+  gint64 first;
+} GtSortParameters;
+
+/* "search" counts the elements of its first input, a packed and sorted vector, that come before each
+ * element of its second. Its parameter is a gboolean: whether equal elements count too. Both inputs
+ * have one type, which is not a half. */
+
+/* "matmul" multiplies matrices, broadcasting the axes before the last two. Its output is row-major,
+ * not empty, and of the type to compute in: f32, f64, ui32 or ui64. */
+
+/* "random" fills its row-major output from Philox4x32-10: f32 or f64 in [0, 1), or ui64 below @bound,
+ * for which 0 stands for 2^64. */
+typedef struct
+{
+  guint64 key;
+  guint64 stream;
+  guint64 bound;
+} GtRandomParameters;
+
+/* Each is done on a batch of packed column-major matrices, and overwrites the first operand, a. */
+typedef enum
+{
+  GT_FACTOR_LU,       /* the second operand gets det a, or its sign if a third gets log |det a| */
+  GT_FACTOR_SOLVE,    /* the second operand, b, becomes the x of a x = b */
+  GT_FACTOR_CHOLESKY, /* the lower triangle of a becomes its factor */
+  GT_FACTOR_QR,       /* the upper triangle of a becomes R; the second operand gets Q */
+  GT_FACTOR_EIGH,     /* the second operand gets the values, and any third the vectors */
+  GT_FACTOR_EIG,      /* likewise, in a complex type */
+  GT_FACTOR_SVD,      /* the second operand gets the values, and any others U and V^H */
+} GtFactorization;
+
+/* "factor" works in place on its @n_operands outputs, each [batch, rows, columns]. Where a matrix has
+ * no such factorization, it declines, and sets @culprit to that matrix's place in the batch. */
+typedef struct
+{
+  GtFactorization factorization;
+  gint n_operands;
+  gint64 *culprit;
+} GtFactorParameters;
+
+/* "program" queues a kernel program, with an argument for each buffer. The CPU lacks it, since
+ * programs are interpreted there. */
+typedef struct
+{
+  GTensorDevice *device;
+  GtProgram *program;
+  const GtLaunchArgument *arguments;
+  const gint64 *n_groups;
+} GtProgramParameters;
+
+/* Jobs that a back end may decline, beside the declared operations. */
+
+/* "slide" takes a GtSliding, which holds its arrays. "resample" takes a GtSampling, and arrays like
+ * the images of a GtSliding. A back end that resamples a pair of shapes also takes their transpose. */
+
+/* "count" adds to its output, a packed i64 vector, how many elements of its first input, a vector, fall
+ * in each bin. Those elements are the bins' numbers, or if there is a second input, real numbers to
+ * place between its packed f64 edges. */
