@@ -100,8 +100,8 @@ typedef struct
 
 /* Jobs that a back end may decline, beside the declared operations. */
 
-/* "slide" takes a GtSliding, which holds its arrays. "resample" takes a GtSampling, and arrays like
- * the images of a GtSliding. A back end that resamples a pair of shapes also takes their transpose. */
+/* "window" takes a GtWindowParameters, which holds its arrays. "resample" takes a GtSampling, and arrays like
+ * the images of a GtWindowParameters. A back end that resamples a pair of shapes also takes their transpose. */
 
 /* "count" adds to its output, a packed i64 vector, how many elements of its first input, a vector, fall
  * in each bin. Those elements are the bins' numbers, or if there is a second input, real numbers to

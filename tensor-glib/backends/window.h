@@ -1,42 +1,54 @@
 #pragma once
 
-/* A window that slides over the last two axes of images, as in convolution and pooling. */
+/* The parameters of the jobs "window" and "resample", which work on the last two axes of images.
+ *
+ * In convolution and pooling, each output element is computed from a window of input pixels. One
+ * position within that window is a tap. For example, with a size of 3, a stride of 2 and a padding
+ * of 1, output 0 reads pixels -1 (padding), 0 and 1, and output 1 reads pixels 1, 2 and 3. */
 
 #include "core/array.h"
 
-/* Tap k of output i reads element i * stride + k * dilation - padding. Any outside the image is
- * padding, so the number of outputs is up to the caller, and the padding may be negative. */
+/* How a window moves along one axis. Tap k of output i reads pixel
+ * i * stride + k * dilation - padding. Any pixel outside the image counts as padding, so the caller
+ * chooses the number of outputs, and the padding may be negative. */
 typedef struct
 {
   gint64 size;
   gint64 stride;
   gint64 padding;
   gint64 dilation;
-} GtSlide;
+} GtWindowAxis;
 
 typedef enum
 {
-  GT_SLIDE_FILTER, /* maps = filters * images + extra, a bias for each map */
-  GT_SLIDE_CORRELATE, /* filters = maps * images, as parts along one more axis in front, to be summed */
-  GT_SLIDE_MAXIMUM, /* maps = the greatest of each window; extra, in i64, is the byte offset of that in its image */
-} GtSlideKind;
+  /* Writes the output: the images convolved with the weight. @extra is a bias for each channel. */
+  GT_WINDOW_CONVOLVE,
+  /* Writes the weight's gradient to @weight, given the output's gradient in @output. The result is
+   * [parts, groups * outputs, inputs, taps], and the caller sums over the parts. */
+  GT_WINDOW_WEIGHT_GRADIENT,
+  /* Writes the maximum of each window to the output. @extra, in i64, gets the byte offset of each
+   * maximum within its image plane. There is no weight. */
+  GT_WINDOW_MAX_POOL,
+} GtWindowKind;
 
-/* Images are [batch, groups * inputs, height, width], maps [batch, groups * outputs, rows, columns],
- * and filters [groups * outputs, inputs, window's height, window's width]. All are f32 or all f64,
- * aligned and not empty, and row-major but for maps that are written. @extra may be NULL. */
+/* @images is [batch, groups * inputs, height, width], @output is [batch, groups * outputs, rows,
+ * columns], and @weight is [groups * outputs, inputs, window's height, window's width]. All are f32
+ * or all f64, aligned and not empty. They are row-major, except for an output that the job writes.
+ * @extra may be NULL. */
 typedef struct
 {
-  GtSlideKind kind;
-  GtSlide axes[2];
+  GtWindowKind kind;
+  GtWindowAxis axes[2];
   gint64 n_groups;
   const GtArray *images;
-  const GtArray *maps;
-  const GtArray *filters;
+  const GtArray *output;
+  const GtArray *weight;
   const GtArray *extra;
-} GtSliding;
+} GtWindowParameters;
 
 /* Along each axis, output i lies at start + i * step, kept within the image, and is interpolated from
- * the two elements around that. The transposed map shares each sample out to those two instead. */
+ * the two pixels around that place. The transposed map, which is the gradient, instead shares each
+ * sample out to those two pixels. */
 typedef struct
 {
   gdouble starts[2];
@@ -44,9 +56,10 @@ typedef struct
   gboolean is_transposed;
 } GtSampling;
 
-/* Taps this far apart read the same elements, for outputs that are @shift apart. */
+/* Gives the least p such that tap k + p of output i reads the same element as tap k of output
+ * i + @shift. With a stride of 2 and no dilation, for example, p is 2 and @shift is 1. */
 static inline gint64
-gt_slide_period (const GtSlide *self, gint64 *shift)
+gt_window_period (const GtWindowAxis *self, gint64 *shift)
 {
   gint64 divisor = self->stride;
 

@@ -90,24 +90,24 @@ convolve (GtCall *call,
           GtWindowOptions options,
           gint64 groups)
 {
-  g_autoptr (GTensor) maps = NULL;
-  g_autoptr (GTensor) filters = NULL;
+  g_autoptr (GTensor) output = NULL;
+  g_autoptr (GTensor) kernel = NULL;
   g_autoptr (GTensor) biases = NULL;
   GtWindow window;
 
   if (!check_weight (call, weight, options.n_axes)
-      || (filters = gt_as_filters (call, weight, options.n_axes)) == NULL)
+      || (kernel = gt_as_weight (call, weight, options.n_axes)) == NULL)
     return NULL;
-  options.size = (GtSetting){ filters->array.shape + 4 - options.n_axes, options.n_axes };
+  options.size = (GtSetting){ kernel->array.shape + 4 - options.n_axes, options.n_axes };
   if (!check_convolution (call, self, weight, bias, &options, groups, &window))
     return NULL;
-  maps = gt_as_images (call, self, options.n_axes);
+  output = gt_as_images (call, self, options.n_axes);
   biases = bias != NULL ? gt_unnamed (call, bias) : NULL;
-  gt_replace (&maps, gt_filter (call, &window, maps, filters, biases));
-  gt_replace (&maps, gt_as_type (call, maps,
-                                 gt_result_type ((GTensor *[]){ self, weight, bias },
-                                                 bias != NULL ? 3 : 2)));
-  return gt_from_images (call, maps, &window.layout, self, options.n_axes);
+  gt_replace (&output, gt_convolve (call, &window, output, kernel, biases));
+  gt_replace (&output, gt_as_type (call, output,
+                                   gt_result_type ((GTensor *[]){ self, weight, bias },
+                                                   bias != NULL ? 3 : 2)));
+  return gt_from_images (call, output, &window.layout, self, options.n_axes);
 }
 
 /**

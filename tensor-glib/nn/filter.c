@@ -1,4 +1,4 @@
-/* Convolution ties together images, filters and maps. Each can be computed from the other two, and
+/* Convolution ties together images, weight and output. Each can be computed from the other two, and
  * those three functions are one another's derivatives, so one rule serves to any order.
  *
  * Where a device has no kernel for it, windows are copied to the columns of a matrix product. */
@@ -14,7 +14,7 @@
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
-/* The gradient of small filters is summed in parts, which threads can share. */
+/* The gradient of small weight is summed in parts, which threads can share. */
 #define MAX_PARTS 32
 #define PARTS_SIZE ((gint64) 1 << 18)
 
@@ -23,20 +23,20 @@
 typedef enum
 {
   IMAGES,
-  FILTERS,
-  MAPS,
+  WEIGHT,
+  OUTPUT,
   BIAS,
   N_ROLES
 } Role;
 
 typedef struct
 {
-  GtSlide axes[2];
+  GtWindowAxis axes[2];
   gint64 n_groups;
   GtType type;
   /* The one that is computed. */
   Role role;
-} Filtering;
+} Convolution;
 
 #define RESHAPE(call, tensor, ...)                                                                 \
   reshape (call, tensor, (const gint64[]){ __VA_ARGS__ },                                          \
@@ -51,21 +51,21 @@ reshape (GtCall *call, GTensor *self, const gint64 *shape, gsize rank)
                                                            : NULL;
 }
 
-/* A block of the maps, with all their channels, whose windows are copied at once. The copy holds a
+/* A block of the output, with all their channels, whose windows are copied at once. The copy holds a
  * pixel once for each window over it, so with large windows a chunk is only part of one image. */
 typedef struct
 {
-  /* Each is by axis of the maps. A length is less than the step only at the end of its axis. */
+  /* Each is by axis of the output. A length is less than the step only at the end of its axis. */
   gint64 steps[4];
   gint64 starts[4];
   gint64 lengths[4];
 } Chunk;
 
-/* @maps isn't empty. */
+/* @output isn't empty. */
 static Chunk
-first_chunk (const Filtering *self, GTensor *images, GTensor *maps)
+first_chunk (const Convolution *self, GTensor *images, GTensor *output)
 {
-  const gint64 *shape = maps->array.shape;
+  const gint64 *shape = output->array.shape;
   /* The temporary elements for one step along an axis, starting with those for one place. */
   gdouble n_elements =
       (gdouble) images->array.shape[1] * (gdouble) (self->axes[0].size * self->axes[1].size)
@@ -83,14 +83,14 @@ first_chunk (const Filtering *self, GTensor *images, GTensor *maps)
 
 /* Moves on in row-major order. FALSE after the last chunk. */
 static gboolean
-advance_chunk (Chunk *self, GTensor *maps)
+advance_chunk (Chunk *self, GTensor *output)
 {
   for (gint axis = 3; axis >= 0; axis--)
     {
       gint64 next = self->starts[axis] + self->steps[axis];
 
-      self->starts[axis] = next < maps->array.shape[axis] ? next : 0;
-      self->lengths[axis] = MIN (self->steps[axis], maps->array.shape[axis] - self->starts[axis]);
+      self->starts[axis] = next < output->array.shape[axis] ? next : 0;
+      self->lengths[axis] = MIN (self->steps[axis], output->array.shape[axis] - self->starts[axis]);
       if (self->starts[axis] > 0)
         return TRUE;
     }
@@ -99,38 +99,38 @@ advance_chunk (Chunk *self, GTensor *maps)
 
 /* A view of shape [channels, images, rows, columns]. */
 static GTensor *
-take_chunk (GtCall *call, GTensor *maps, const Chunk *chunk)
+take_chunk (GtCall *call, GTensor *output, const Chunk *chunk)
 {
   g_autoptr (GTensor) block = NULL;
   GtLayout layout;
 
-  gt_layout_init_tensor (&layout, maps, 0);
+  gt_layout_init_tensor (&layout, output, 0);
   for (gint axis = 0; axis < 4; axis++)
     gt_layout_slice (&layout, axis, chunk->starts[axis], chunk->lengths[axis], 1);
-  block = gt_tensor_view (maps, &layout);
+  block = gt_tensor_view (output, &layout);
   return gt_permute (call, block, (const gint[]){ 1, 0, 2, 3 });
 }
 
 /* Wide windows that share no pixels are best copied whole, to the rows of a matrix product. */
 static gboolean
-takes_patches (const Filtering *self, const gint64 *of_images, GTensor *maps)
+takes_patches (const Convolution *self, const gint64 *images_shape, GTensor *output)
 {
   return self->n_groups == 1 && self->axes[1].size >= WIDE_PATCH
-         && gt_windows_are_apart (self->axes, of_images, maps->array.shape);
+         && gt_windows_are_apart (self->axes, images_shape, output->array.shape);
 }
 
 /* Has shape [groups, taps, places], for the places of @chunk. */
 static GTensor *
-unfold (GtCall *call, const Filtering *self, GTensor *images, GTensor *maps, const Chunk *chunk)
+im2col (GtCall *call, const Convolution *self, GTensor *images, GTensor *output, const Chunk *chunk)
 {
   g_autoptr (GTensor) windows = gt_slice (call, images, 0, chunk->starts[0], chunk->lengths[0], 1);
-  GtSlide axes[2] = { self->axes[0], self->axes[1] };
+  GtWindowAxis axes[2] = { self->axes[0], self->axes[1] };
 
   /* Less padding moves the first window to the chunk's corner. */
   for (gint i = 0; i < 2; i++)
     axes[i].padding -= chunk->starts[2 + i] * axes[i].stride;
   gt_replace (&windows, gt_view_windows (call, windows, axes, chunk->lengths, 0));
-  if (windows != NULL && takes_patches (self, images->array.shape, maps))
+  if (windows != NULL && takes_patches (self, images->array.shape, output))
     {
       gt_replace (&windows, gt_permute (call, windows, (const gint[]){ 0, 4, 5, 1, 2, 3 }));
       gt_replace (&windows,
@@ -145,40 +145,40 @@ unfold (GtCall *call, const Filtering *self, GTensor *images, GTensor *maps, con
                          : NULL;
 }
 
-/* Fills @maps, which may be a view. The other operands are packed. */
+/* Fills @output, which may be a view. The other operands are packed. */
 static void
-filter_into (GtCall *call,
-             const Filtering *self,
-             GTensor *images,
-             GTensor *filters,
-             GTensor *bias,
-             GTensor *maps)
+convolve_into (GtCall *call,
+               const Convolution *self,
+               GTensor *images,
+               GTensor *weight,
+               GTensor *bias,
+               GTensor *output)
 {
   g_autoptr (GTensor) rows = NULL;
   g_autoptr (GTensor) column = NULL;
   const gint64 *shape;
   Chunk chunk;
 
-  if (call->failed || gt_array_size (&maps->array) == 0
-      || (!takes_patches (self, images->array.shape, maps)
-          && gt_try_sliding (call, maps,
-                             &(GtSliding){ GT_SLIDE_FILTER,
-                                           { self->axes[0], self->axes[1] },
-                                           self->n_groups,
-                                           &images->array,
-                                           &maps->array,
-                                           &filters->array,
-                                           bias != NULL ? &bias->array : NULL })))
+  if (call->failed || gt_array_size (&output->array) == 0
+      || (!takes_patches (self, images->array.shape, output)
+          && gt_try_window_kernel (call, output,
+                                   &(GtWindowParameters){ GT_WINDOW_CONVOLVE,
+                                                          { self->axes[0], self->axes[1] },
+                                                          self->n_groups,
+                                                          &images->array,
+                                                          &output->array,
+                                                          &weight->array,
+                                                          bias != NULL ? &bias->array : NULL })))
     return;
-  shape = maps->array.shape;
-  chunk = first_chunk (self, images, maps);
-  rows = RESHAPE (call, filters, self->n_groups, shape[1] / self->n_groups,
-                  gt_array_size (&filters->array) / shape[1]);
+  shape = output->array.shape;
+  chunk = first_chunk (self, images, output);
+  rows = RESHAPE (call, weight, self->n_groups, shape[1] / self->n_groups,
+                  gt_array_size (&weight->array) / shape[1]);
   column = bias != NULL ? gt_append_axes (call, bias, 3) : NULL;
   do
     {
-      g_autoptr (GTensor) target = take_chunk (call, maps, &chunk);
-      g_autoptr (GTensor) product = unfold (call, self, images, maps, &chunk);
+      g_autoptr (GTensor) target = take_chunk (call, output, &chunk);
+      g_autoptr (GTensor) product = im2col (call, self, images, output, &chunk);
 
       gt_replace (&product, gt_matmul (call, rows, product, self->type));
       gt_replace (&product, RESHAPE (call, product, shape[1], chunk.lengths[0], chunk.lengths[2],
@@ -187,45 +187,45 @@ filter_into (GtCall *call,
         gt_replace (&product, gt_binary (call, GT_OP_add, product, column));
       gt_assign (call, target, product);
     }
-  while (!call->failed && advance_chunk (&chunk, maps));
+  while (!call->failed && advance_chunk (&chunk, output));
 }
 
 static GTensor *
 correlate_by_kernel (
-    GtCall *call, const Filtering *self, GTensor *images, GTensor *maps, const gint64 *shape)
+    GtCall *call, const Convolution *self, GTensor *images, GTensor *output, const gint64 *shape)
 {
   gint64 size = gt_product (shape, 4);
-  gint64 n_parts =
-      CLAMP (MIN (PARTS_SIZE / size, gt_array_size (&maps->array) / shape[0] / 512), 1, MAX_PARTS);
+  gint64 n_parts = CLAMP (MIN (PARTS_SIZE / size, gt_array_size (&output->array) / shape[0] / 512),
+                          1, MAX_PARTS);
   g_autoptr (GTensor) parts =
       gt_allocate_images (call, images, self->type,
                           (const gint64[]){ n_parts, shape[0], shape[1], shape[2] * shape[3] });
 
   if (parts == NULL
-      || !gt_try_sliding (call, parts,
-                          &(GtSliding){ GT_SLIDE_CORRELATE,
-                                        { self->axes[0], self->axes[1] },
-                                        self->n_groups,
-                                        &images->array,
-                                        &maps->array,
-                                        &parts->array,
-                                        NULL }))
+      || !gt_try_window_kernel (call, parts,
+                                &(GtWindowParameters){ GT_WINDOW_WEIGHT_GRADIENT,
+                                                       { self->axes[0], self->axes[1] },
+                                                       self->n_groups,
+                                                       &images->array,
+                                                       &output->array,
+                                                       &parts->array,
+                                                       NULL }))
     return NULL;
   return n_parts > 1 ? gt_reduce (call, GT_REDUCE_SUM, parts, GT_AXIS (0), FALSE)
                      : g_steal_pointer (&parts);
 }
 
 static GTensor *
-correlate_by_products (GtCall *call, const Filtering *self, GTensor *images, GTensor *maps)
+correlate_by_products (GtCall *call, const Convolution *self, GTensor *images, GTensor *output)
 {
-  const gint64 *shape = maps->array.shape;
-  Chunk chunk = first_chunk (self, images, maps);
+  const gint64 *shape = output->array.shape;
+  Chunk chunk = first_chunk (self, images, output);
   GTensor *total = NULL;
 
   do
     {
-      g_autoptr (GTensor) rows = take_chunk (call, maps, &chunk);
-      g_autoptr (GTensor) product = unfold (call, self, images, maps, &chunk);
+      g_autoptr (GTensor) rows = take_chunk (call, output, &chunk);
+      g_autoptr (GTensor) product = im2col (call, self, images, output, &chunk);
 
       gt_replace (&rows, RESHAPE (call, rows, self->n_groups, shape[1] / self->n_groups,
                                   chunk.lengths[0] * chunk.lengths[2] * chunk.lengths[3]));
@@ -234,53 +234,58 @@ correlate_by_products (GtCall *call, const Filtering *self, GTensor *images, GTe
       gt_replace (&total, total != NULL ? gt_binary (call, GT_OP_add, total, product)
                                         : g_steal_pointer (&product));
     }
-  while (!call->failed && advance_chunk (&chunk, maps));
+  while (!call->failed && advance_chunk (&chunk, output));
   return total;
 }
 
 static GTensor *
 find_filters (
-    GtCall *call, const Filtering *self, GTensor *images, GTensor *maps, const gint64 *shape)
+    GtCall *call, const Convolution *self, GTensor *images, GTensor *output, const gint64 *shape)
 {
-  g_autoptr (GTensor) filters = takes_patches (self, images->array.shape, maps)
-                                    ? NULL
-                                    : correlate_by_kernel (call, self, images, maps, shape);
+  g_autoptr (GTensor) weight = takes_patches (self, images->array.shape, output)
+                                   ? NULL
+                                   : correlate_by_kernel (call, self, images, output, shape);
 
-  if (filters == NULL)
-    filters = correlate_by_products (call, self, images, maps);
-  return reshape (call, filters, shape, 4);
+  if (weight == NULL)
+    weight = correlate_by_products (call, self, images, output);
+  return reshape (call, weight, shape, 4);
 }
 
 /* The pixels from @phase on, in steps of the stride, are all read by the same taps. Running those
- * backwards over the maps, with a stride of 1, thus gives their gradient. This narrows the layouts of
+ * backwards over the output, with a stride of 1, thus gives their gradient. This narrows the layouts of
  * the pixels and the taps along @axis, and gives that slide. Its size is 0 if there are no taps. */
-static GtSlide
-reverse_phase (const GtSlide *slide, gint64 phase, gint axis, GtLayout *pixels, GtLayout *taps)
+static GtWindowAxis
+reverse_phase (
+    const GtWindowAxis *window_axis, gint64 phase, gint axis, GtLayout *pixels, GtLayout *taps)
 {
-  GtSlide reversed = { .stride = 1 };
-  gint64 period = gt_slide_period (slide, &reversed.dilation);
-  gint64 last = slide->size - 1;
+  GtWindowAxis reversed = { .stride = 1 };
+  gint64 period = gt_window_period (window_axis, &reversed.dilation);
+  gint64 last = window_axis->size - 1;
 
   gt_layout_slice (pixels, 2 + axis, phase,
-                   (pixels->shape[2 + axis] - phase - 1) / slide->stride + 1, slide->stride);
-  while (last >= 0 && (last * slide->dilation - slide->padding - phase) % slide->stride != 0)
+                   (pixels->shape[2 + axis] - phase - 1) / window_axis->stride + 1,
+                   window_axis->stride);
+  while (last >= 0
+         && (last * window_axis->dilation - window_axis->padding - phase) % window_axis->stride
+                != 0)
     last--;
   if (last < 0)
     return reversed;
   reversed.size = last / period + 1;
-  reversed.padding = (last * slide->dilation - slide->padding - phase) / slide->stride;
+  reversed.padding =
+      (last * window_axis->dilation - window_axis->padding - phase) / window_axis->stride;
   gt_layout_slice (taps, 3 + axis, last, reversed.size, -period);
   return reversed;
 }
 
 static GTensor *
 find_images (
-    GtCall *call, const Filtering *self, GTensor *filters, GTensor *maps, const gint64 *shape)
+    GtCall *call, const Convolution *self, GTensor *weight, GTensor *output, const gint64 *shape)
 {
-  const gint64 *lengths = filters->array.shape;
-  g_autoptr (GTensor) turned = RESHAPE (call, filters, self->n_groups, lengths[0] / self->n_groups,
+  const gint64 *lengths = weight->array.shape;
+  g_autoptr (GTensor) turned = RESHAPE (call, weight, self->n_groups, lengths[0] / self->n_groups,
                                         lengths[1], lengths[2], lengths[3]);
-  GTensor *images = gt_allocate_images (call, maps, self->type, shape);
+  GTensor *images = gt_allocate_images (call, output, self->type, shape);
 
   gt_replace (&turned, gt_permute (call, turned, (const gint[]){ 0, 2, 1, 3, 4 }));
   for (gint64 row = 0; row < MIN (self->axes[0].stride, shape[2]) && !call->failed; row++)
@@ -289,7 +294,7 @@ find_images (
       {
         g_autoptr (GTensor) part = NULL;
         g_autoptr (GTensor) used = NULL;
-        Filtering reversed = *self;
+        Convolution reversed = *self;
         GtLayout pixels, taps;
 
         gt_layout_init_tensor (&pixels, images, 0);
@@ -304,28 +309,29 @@ find_images (
           }
         used = gt_tensor_view (turned, &taps);
         gt_replace (&used, gt_as_packed (call, used, self->type));
-        filter_into (call, &reversed, maps, used, NULL, part);
+        convolve_into (call, &reversed, output, used, NULL, part);
       }
   return gt_finish (call, images);
 }
 
-/* Where windows are apart, a pixel has one place at most, so its gradient is one sum over the maps. */
+/* Where windows are apart, a pixel has one place at most, so its gradient is one sum over the output. */
 static GTensor *
 find_patches (
-    GtCall *call, const Filtering *self, GTensor *filters, GTensor *maps, const gint64 *shape)
+    GtCall *call, const Convolution *self, GTensor *weight, GTensor *output, const gint64 *shape)
 {
-  const gint64 *of_filters = filters->array.shape;
-  const gint64 *of_maps = maps->array.shape;
-  GTensor *images = gt_allocate_images (call, maps, self->type, shape);
-  g_autoptr (GTensor) windows = gt_view_windows (call, images, self->axes, of_maps, 0);
-  g_autoptr (GTensor) rows = RESHAPE (call, filters, of_filters[0], gt_product (of_filters + 1, 3));
+  const gint64 *weight_shape = weight->array.shape;
+  const gint64 *output_shape = output->array.shape;
+  GTensor *images = gt_allocate_images (call, output, self->type, shape);
+  g_autoptr (GTensor) windows = gt_view_windows (call, images, self->axes, output_shape, 0);
+  g_autoptr (GTensor) rows =
+      RESHAPE (call, weight, weight_shape[0], gt_product (weight_shape + 1, 3));
   g_autoptr (GTensor) patches =
-      RESHAPE (call, maps, of_maps[0], of_maps[1], of_maps[2] * of_maps[3]);
+      RESHAPE (call, output, output_shape[0], output_shape[1], output_shape[2] * output_shape[3]);
 
   gt_replace (&patches, gt_swap_last_axes (call, patches));
   gt_replace (&patches, gt_matmul (call, patches, rows, self->type));
-  gt_replace (&patches, RESHAPE (call, patches, of_maps[0], of_maps[2], of_maps[3], of_filters[1],
-                                 of_filters[2], of_filters[3]));
+  gt_replace (&patches, RESHAPE (call, patches, output_shape[0], output_shape[2], output_shape[3],
+                                 weight_shape[1], weight_shape[2], weight_shape[3]));
   gt_replace (&patches, gt_permute (call, patches, (const gint[]){ 0, 3, 4, 5, 1, 2 }));
   if (windows != NULL && gt_array_size (&windows->array) < gt_product (shape, 4))
     gt_fill (call, images, &GT_INT64 (0));
@@ -334,7 +340,7 @@ find_patches (
 }
 
 static GTensor *
-compute (GtCall *call, const Filtering *self, GTensor *const *operands, const gint64 *shape)
+compute (GtCall *call, const Convolution *self, GTensor *const *operands, const gint64 *shape)
 {
   GTensor *packed[N_ROLES] = { NULL };
   gboolean has_no_terms = gt_product (shape, 4) == 0;
@@ -346,20 +352,20 @@ compute (GtCall *call, const Filtering *self, GTensor *const *operands, const gi
         packed[role] = gt_as_packed (call, operands[role], self->type);
         has_no_terms |= gt_array_size (&operands[role]->array) == 0;
       }
-  if (self->role == MAPS || has_no_terms)
-    result =
-        gt_allocate_images (call, packed[self->role == MAPS ? IMAGES : MAPS], self->type, shape);
+  if (self->role == OUTPUT || has_no_terms)
+    result = gt_allocate_images (call, packed[self->role == OUTPUT ? IMAGES : OUTPUT], self->type,
+                                 shape);
 
-  if (self->role == MAPS)
-    filter_into (call, self, packed[IMAGES], packed[FILTERS], packed[BIAS], result);
+  if (self->role == OUTPUT)
+    convolve_into (call, self, packed[IMAGES], packed[WEIGHT], packed[BIAS], result);
   else if (has_no_terms || call->failed)
     gt_fill (call, result, &GT_INT64 (0));
-  else if (self->role == IMAGES && takes_patches (self, shape, packed[MAPS]))
-    result = find_patches (call, self, packed[FILTERS], packed[MAPS], shape);
+  else if (self->role == IMAGES && takes_patches (self, shape, packed[OUTPUT]))
+    result = find_patches (call, self, packed[WEIGHT], packed[OUTPUT], shape);
   else if (self->role == IMAGES)
-    result = find_images (call, self, packed[FILTERS], packed[MAPS], shape);
+    result = find_images (call, self, packed[WEIGHT], packed[OUTPUT], shape);
   else
-    result = find_filters (call, self, packed[IMAGES], packed[MAPS], shape);
+    result = find_filters (call, self, packed[IMAGES], packed[OUTPUT], shape);
   for (Role role = 0; role < N_ROLES; role++)
     g_clear_object (&packed[role]);
   return gt_finish (call, result);
@@ -371,7 +377,7 @@ static const GtRule filter_rule = { backward_filter, FALSE };
 
 static GTensor *
 compute_and_record (GtCall *call,
-                    const Filtering *self,
+                    const Convolution *self,
                     GTensor *const *operands,
                     const gint64 *shape)
 {
@@ -390,14 +396,14 @@ compute_and_record (GtCall *call,
 static void
 backward_filter (const GtBackward *step)
 {
-  const Filtering *self = step->record->data;
+  const Convolution *self = step->record->data;
 
   for (Role role = 0; role < BIAS; role++)
     if (step->wanted[role])
       {
-        GTensor *operands[N_ROLES] = { step->saved[IMAGES], step->saved[FILTERS],
-                                       step->saved[MAPS] };
-        Filtering other = *self;
+        GTensor *operands[N_ROLES] = { step->saved[IMAGES], step->saved[WEIGHT],
+                                       step->saved[OUTPUT] };
+        Convolution other = *self;
 
         other.role = role;
         operands[role] = NULL;
@@ -411,18 +417,18 @@ backward_filter (const GtBackward *step)
 }
 
 GTensor *
-gt_filter (GtCall *call, const GtWindow *window, GTensor *images, GTensor *filters, GTensor *bias)
+gt_convolve (GtCall *call, const GtWindow *window, GTensor *images, GTensor *weight, GTensor *bias)
 {
-  Filtering self = { { window->axes[0], window->axes[1] }, window->n_groups, GT_F32, MAPS };
+  Convolution self = { { window->axes[0], window->axes[1] }, window->n_groups, GT_F32, OUTPUT };
   GtLayout layout;
 
   if (call->failed)
     return NULL;
   self.type = gt_type_arithmetic (
-      gt_result_type ((GTensor *[]){ images, filters, bias }, bias != NULL ? 3 : 2));
+      gt_result_type ((GTensor *[]){ images, weight, bias }, bias != NULL ? 3 : 2));
   if (!gt_layout_init_shape (call, &layout, window->shape, 4)
       || !gt_check_size (call, &layout, self.type))
     return NULL;
-  return compute_and_record (call, &self, (GTensor *[N_ROLES]){ images, filters, NULL, bias },
+  return compute_and_record (call, &self, (GTensor *[N_ROLES]){ images, weight, NULL, bias },
                              window->shape);
 }

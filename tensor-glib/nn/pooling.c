@@ -79,14 +79,14 @@ find_maxima (GtCall *call, const GtWindow *window, GTensor *self, GTensor *offse
       gt_allocate_images (call, self, gt_type_arithmetic (self->array.type), window->shape);
 
   if (!call->failed && gt_array_size (&maps->array) > 0
-      && !gt_try_sliding (call, maps,
-                          &(GtSliding){ GT_SLIDE_MAXIMUM,
-                                        { window->axes[0], window->axes[1] },
-                                        window->shape[1],
-                                        &images->array,
-                                        &maps->array,
-                                        NULL,
-                                        offsets != NULL ? &offsets->array : NULL }))
+      && !gt_try_window_kernel (call, maps,
+                                &(GtWindowParameters){ GT_WINDOW_MAX_POOL,
+                                                       { window->axes[0], window->axes[1] },
+                                                       window->shape[1],
+                                                       &images->array,
+                                                       &maps->array,
+                                                       NULL,
+                                                       offsets != NULL ? &offsets->array : NULL }))
     reduce_windows (call, window, images, maps, offsets);
   gt_replace (&maps, gt_as_type (call, maps, self->array.type));
   return maps;
@@ -98,18 +98,18 @@ check_windows_meet_image (GtCall *call, const GtWindow *window, GTensor *images)
 {
   for (gint axis = 0; axis < 2; axis++)
     {
-      const GtSlide *slide = &window->axes[axis];
+      const GtWindowAxis *along = &window->axes[axis];
       gint64 length = images->array.shape[2 + axis];
 
-      for (gint64 i = 0; i < window->shape[2 + axis] && i * slide->stride < slide->padding
-                         && length < slide->dilation;
+      for (gint64 i = 0; i < window->shape[2 + axis] && i * along->stride < along->padding
+                         && length < along->dilation;
            i++)
-        if (slide->dilation - 1 - (slide->padding - i * slide->stride - 1) % slide->dilation
+        if (along->dilation - 1 - (along->padding - i * along->stride - 1) % along->dilation
             >= length)
           return gt_fail (call, SHAPE,
                           "with a dilation of %" G_GINT64_FORMAT
                           ", a window misses all of an axis of length %" G_GINT64_FORMAT,
-                          slide->dilation, length);
+                          along->dilation, length);
     }
   return TRUE;
 }
@@ -179,7 +179,7 @@ filter_evenly (GtCall *call, GtWindow window, GTensor *images, GtType type)
 
   window.n_groups = MAX (window.shape[1], 1);
   gt_fill (call, taps, &GT_DOUBLE (find_weight (&window)));
-  return gt_filter (call, &window, images, taps, NULL);
+  return gt_convolve (call, &window, images, taps, NULL);
 }
 
 /* Whether it saves many additions to sum along the rows first, and then down the columns. */
@@ -201,7 +201,7 @@ sum_rows_then_columns (GtCall *call, const GtWindow *window, GTensor *images, Gt
   GtWindow across = *window;
   GtWindow down = *window;
 
-  across.axes[0] = down.axes[1] = (GtSlide){ .size = 1, .stride = 1, .dilation = 1 };
+  across.axes[0] = down.axes[1] = (GtWindowAxis){ .size = 1, .stride = 1, .dilation = 1 };
   across.shape[2] = images->array.shape[2];
   row_sums = filter_evenly (call, across, images, type);
   return row_sums != NULL ? filter_evenly (call, down, row_sums, type) : NULL;
@@ -212,7 +212,7 @@ static GTensor *
 average_windows (
     GtCall *call, const GtWindow *window, GTensor *images, GtType type, gboolean counts_padding)
 {
-  const GtSlide *axes = window->axes;
+  const GtWindowAxis *axes = window->axes;
   g_autoptr (GTensor) operand = NULL;
   g_autoptr (GTensor) counts = NULL;
   g_autoptr (GTensor) widths = NULL;

@@ -63,29 +63,34 @@ read_setting (
 }
 
 static gint64
-count_places (GtCall *call, const GtSlide *slide, gint64 length, const GtWindowOptions *options)
+count_places (GtCall *call,
+              const GtWindowAxis *window_axis,
+              gint64 length,
+              const GtWindowOptions *options)
 {
-  gint64 span = (slide->size - 1) * slide->dilation + 1;
+  gint64 span = (window_axis->size - 1) * window_axis->dilation + 1;
   gint64 room, n_places;
 
   if (length > G_MAXINT64 / 2)
     return gt_fail (call, OVERFLOW, "an axis of length %" G_GINT64_FORMAT " is too long", length);
-  if (options->is_pooling && slide->padding > slide->size / 2)
+  if (options->is_pooling && window_axis->padding > window_axis->size / 2)
     return gt_fail (call, INVALID_ARGUMENT,
                     "a padding of %" G_GINT64_FORMAT
                     " is more than half of a window of %" G_GINT64_FORMAT,
-                    slide->padding, slide->size);
-  room = length + 2 * slide->padding - span + (options->ceil_mode ? slide->stride - 1 : 0);
+                    window_axis->padding, window_axis->size);
+  room =
+      length + 2 * window_axis->padding - span + (options->ceil_mode ? window_axis->stride - 1 : 0);
   if (room < 0 || (options->is_pooling && length == 0))
     return gt_fail (call, SHAPE,
                     "a window that spans %" G_GINT64_FORMAT
                     " doesn't fit an axis of length %" G_GINT64_FORMAT
                     " with a padding of %" G_GINT64_FORMAT,
-                    span, length, slide->padding);
-  n_places = room / slide->stride + 1;
+                    span, length, window_axis->padding);
+  n_places = room / window_axis->stride + 1;
   /* No window is added that would start beyond the image. */
   return n_places
-         - (options->ceil_mode && (n_places - 1) * slide->stride >= length + slide->padding);
+         - (options->ceil_mode
+            && (n_places - 1) * window_axis->stride >= length + window_axis->padding);
 }
 
 gboolean
@@ -98,24 +103,24 @@ gt_window_init (GtCall *call, GtWindow *self, GTensor *images, const GtWindowOpt
   first = images->array.rank - options->n_axes;
   gt_layout_init_images (&self->layout, images, options->n_axes);
   self->n_groups = 1;
-  self->axes[0] = (GtSlide){ 1, 1, 0, 1 };
+  self->axes[0] = (GtWindowAxis){ 1, 1, 0, 1 };
   self->shape[0] = first == 2 ? self->layout.shape[0] : 1;
   self->shape[1] = self->layout.shape[first - 1];
   self->shape[2] = 1;
   for (gint i = 0; i < options->n_axes; i++)
     {
       gint axis = 2 - options->n_axes + i;
-      GtSlide *slide = &self->axes[axis];
+      GtWindowAxis *window_axis = &self->axes[axis];
 
-      slide->size = read_setting (call, options->size, "window's size", i, 1, 0);
-      slide->stride = read_setting (call, options->stride, "stride", i, 1,
-                                    options->is_pooling ? slide->size : 1);
-      slide->padding = read_setting (call, options->padding, "padding", i, 0, 0);
-      slide->dilation = read_setting (call, options->dilation, "dilation", i, 1, 1);
+      window_axis->size = read_setting (call, options->size, "window's size", i, 1, 0);
+      window_axis->stride = read_setting (call, options->stride, "stride", i, 1,
+                                          options->is_pooling ? window_axis->size : 1);
+      window_axis->padding = read_setting (call, options->padding, "padding", i, 0, 0);
+      window_axis->dilation = read_setting (call, options->dilation, "dilation", i, 1, 1);
       if (call->failed)
         return FALSE;
       self->layout.shape[first + i] = self->shape[2 + axis] =
-          count_places (call, slide, self->layout.shape[first + i], options);
+          count_places (call, window_axis, self->layout.shape[first + i], options);
     }
   return !call->failed;
 }
@@ -138,7 +143,7 @@ gt_as_images (GtCall *call, GTensor *self, gint n_axes)
 }
 
 GTensor *
-gt_as_filters (GtCall *call, GTensor *self, gint n_axes)
+gt_as_weight (GtCall *call, GTensor *self, gint n_axes)
 {
   gint order[4];
 
@@ -152,9 +157,9 @@ gt_as_filters (GtCall *call, GTensor *self, gint n_axes)
 }
 
 GTensor *
-gt_from_images (GtCall *call, GTensor *maps, GtLayout *layout, GTensor *images, gint n_axes)
+gt_from_images (GtCall *call, GTensor *output, GtLayout *layout, GTensor *images, gint n_axes)
 {
-  GTensor *result = gt_reshape (call, maps, layout);
+  GTensor *result = gt_reshape (call, output, layout);
   gint order[4], inverse[4];
 
   if (result == NULL || !find_order (images, get_roles (n_axes), order))
@@ -175,8 +180,11 @@ gt_allocate_images (GtCall *call, GTensor *model, GtType type, const gint64 shap
 }
 
 GTensor *
-gt_view_windows (
-    GtCall *call, GTensor *images, const GtSlide axes[2], const gint64 *of_maps, gdouble padding)
+gt_view_windows (GtCall *call,
+                 GTensor *images,
+                 const GtWindowAxis axes[2],
+                 const gint64 *output_shape,
+                 gdouble padding)
 {
   g_autoptr (GTensor) covered = NULL;
   gint64 widths[4][2] = { 0 };
@@ -188,7 +196,7 @@ gt_view_windows (
   for (gint i = 0; i < 2; i++)
     {
       gint64 extent =
-          (of_maps[2 + i] - 1) * axes[i].stride + (axes[i].size - 1) * axes[i].dilation + 1;
+          (output_shape[2 + i] - 1) * axes[i].stride + (axes[i].size - 1) * axes[i].dilation + 1;
       gint64 start = CLAMP (-axes[i].padding, 0, layout.shape[2 + i]);
       gint64 stop = CLAMP (extent - axes[i].padding, start, layout.shape[2 + i]);
 
@@ -206,7 +214,7 @@ gt_view_windows (
   gt_layout_init_tensor (&layout, covered, ~GT_FIRST_AXES (2));
   for (gint i = 0; i < 4; i++)
     {
-      gint64 length = i < 2 ? axes[i].size : of_maps[i];
+      gint64 length = i < 2 ? axes[i].size : output_shape[i];
       gint64 step = i < 2 ? axes[i].dilation : axes[i - 2].stride;
 
       gt_layout_append (&layout, length, length > 1 ? step * covered->array.strides[2 + i % 2] : 0,
@@ -217,12 +225,14 @@ gt_view_windows (
 }
 
 gboolean
-gt_windows_are_apart (const GtSlide axes[2], const gint64 *of_images, const gint64 *of_maps)
+gt_windows_are_apart (const GtWindowAxis axes[2],
+                      const gint64 *images_shape,
+                      const gint64 *output_shape)
 {
   for (gint i = 0; i < 2; i++)
     if (axes[i].padding != 0 || axes[i].dilation != 1
-        || (axes[i].stride < axes[i].size && of_maps[2 + i] > 1)
-        || (of_maps[2 + i] - 1) * axes[i].stride + axes[i].size > of_images[2 + i])
+        || (axes[i].stride < axes[i].size && output_shape[2 + i] > 1)
+        || (output_shape[2 + i] - 1) * axes[i].stride + axes[i].size > images_shape[2 + i])
       return FALSE;
   return TRUE;
 }
@@ -234,14 +244,14 @@ gt_chunk_length (gdouble n_elements)
 }
 
 gboolean
-gt_try_sliding (GtCall *call, GTensor *model, const GtSliding *job)
+gt_try_window_kernel (GtCall *call, GTensor *model, const GtWindowParameters *job)
 {
-  const GtArray *arrays[] = { job->images, job->maps, job->filters, job->extra };
+  const GtArray *arrays[] = { job->images, job->output, job->weight, job->extra };
 
   /* The long way round reports operands on different devices. */
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     if (arrays[i] != NULL && arrays[i]->storage->device != model->array.storage->device)
       return FALSE;
-  return gt_array_size (job->images) > 0 && gt_array_size (job->maps) > 0
-         && gt_backend (model)->run (call, &(GtJob){ "slide", .parameters = job });
+  return gt_array_size (job->images) > 0 && gt_array_size (job->output) > 0
+         && gt_backend (model)->run (call, &(GtJob){ "window", .parameters = job });
 }

@@ -31,7 +31,7 @@ typedef struct
 
 typedef struct
 {
-  GtSlide axes[2];
+  GtWindowAxis axes[2];
   gint64 n_groups;
   /* The shape of the result inside, and its axes as gt_from_images() takes them. */
   gint64 shape[4];
@@ -51,27 +51,31 @@ gt_window_init (GtCall *call, GtWindow *self, GTensor *images, const GtWindowOpt
 
 /* Views in the form used inside. Only a filter's window is found by name. */
 GTensor *gt_as_images (GtCall *call, GTensor *self, gint n_axes);
-GTensor *gt_as_filters (GtCall *call, GTensor *self, gint n_axes);
+GTensor *gt_as_weight (GtCall *call, GTensor *self, gint n_axes);
 
-/* Gives @maps, which are in the form used inside, the shape and names of @layout, and then the order
+/* Gives @output, which are in the form used inside, the shape and names of @layout, and then the order
  * of axes that @images have. */
 GTensor *
-gt_from_images (GtCall *call, GTensor *maps, GtLayout *layout, GTensor *images, gint n_axes);
+gt_from_images (GtCall *call, GTensor *output, GtLayout *layout, GTensor *images, gint n_axes);
 
 /* Row-major, and with no names. */
 GTensor *gt_allocate_images (GtCall *call, GTensor *model, GtType type, const gint64 shape[4]);
 
 /* A view of shape [batch, channels, window's height, window's width, rows, columns], where the last
- * two are the maps'. It may be of a padded copy, and is to be recorded only if the windows are apart. */
-GTensor *gt_view_windows (
-    GtCall *call, GTensor *images, const GtSlide axes[2], const gint64 *of_maps, gdouble padding);
+ * two are the output'. It may be of a padded copy, and is to be recorded only if the windows are apart. */
+GTensor *gt_view_windows (GtCall *call,
+                          GTensor *images,
+                          const GtWindowAxis axes[2],
+                          const gint64 *output_shape,
+                          gdouble padding);
 
-/* Whether the windows of maps of one shape lie within images of another, and share no pixels. */
-gboolean
-gt_windows_are_apart (const GtSlide axes[2], const gint64 *of_images, const gint64 *of_maps);
+/* Whether the windows of output of one shape lie within images of another, and share no pixels. */
+gboolean gt_windows_are_apart (const GtWindowAxis axes[2],
+                               const gint64 *images_shape,
+                               const gint64 *output_shape);
 
 /* How many of a batch to take at once, if each needs temporaries of this many elements. */
 gint64 gt_chunk_length (gdouble n_elements);
 
 /* TRUE if the device has done @job with a kernel of its own. */
-gboolean gt_try_sliding (GtCall *call, GTensor *model, const GtSliding *job);
+gboolean gt_try_window_kernel (GtCall *call, GTensor *model, const GtWindowParameters *job);

@@ -69,38 +69,38 @@ exercise_multiplier (const GtMultiplier *multiplier, GtType type, int64_t n)
 }
 
 static void
-exercise_slider (const GtSlider *slider, GtType type, int64_t n, int64_t n_maps)
+exercise_window (const GtWindowKernels *window, GtType type, int64_t n, int64_t n_channels)
 {
   static const int32_t offsets[N_TAPS] = { 0, 1, 2, 5, 6, 7, 10, 11, 12 };
-  const GtStrip strip = { 1, n + 12, 0, 1, 2, n + 9, 0, n_maps % 3 + 1 };
+  const GtStrip strip = { 1, n + 12, 0, 1, 2, n + 9, 0, n_channels % 3 + 1 };
   GtTaps taps = {
-    .offsets = offsets, .n_taps = N_TAPS, .n_runs = 1, .n_places = n, .n_maps = n_maps
+    .offsets = offsets, .n_taps = N_TAPS, .n_runs = 1, .n_places = n, .n_channels = n_channels
   };
   void *staged;
   int32_t *winners;
 
   begin ("window", type, n);
   taps.staged = staged = blank (type, n + 12 + ROOM);
-  slider->stage (staged, draw (type, 3 * (n + 12), WHOLE), &strip, 2);
+  window->stage (staged, draw (type, 3 * (n + 12), WHOLE), &strip, 2);
   check (staged, type, n + 12, 0);
 
-  taps.filters = rows_of (draw (type, n_maps * N_TAPS, WHOLE), type, N_TAPS);
-  taps.biases = draw (type, n_maps, WHOLE);
-  taps.maps = taps.results = rows_of (blank (type, n_maps * n), type, n);
-  slider->filter (&taps);
-  check_blank (taps.results.data, type, n_maps * n, 0.25);
-  slider->correlate (&taps);
-  check_blank (taps.filters.data, type, n_maps * N_TAPS, 0.25);
+  taps.filters = rows_of (draw (type, n_channels * N_TAPS, WHOLE), type, N_TAPS);
+  taps.biases = draw (type, n_channels, WHOLE);
+  taps.channels = taps.results = rows_of (blank (type, n_channels * n), type, n);
+  window->convolve (&taps);
+  check_blank (taps.results.data, type, n_channels * n, 0.25);
+  window->weight_gradient (&taps);
+  check_blank (taps.filters.data, type, n_channels * N_TAPS, 0.25);
 
-  taps.maps.data = blank (type, n + ROOM);
+  taps.channels.data = blank (type, n + ROOM);
   winners = blank (GT_I32, n + ROOM);
-  slider->maximum (&taps, winners);
-  check (taps.maps.data, type, n, 0);
+  window->maximum (&taps, winners);
+  check (taps.channels.data, type, n, 0);
   check (winners, GT_I32, n, 0);
 }
 
 static void
-exercise_blend (const GtSlider *slider, GtType type, int64_t n)
+exercise_blend (const GtWindowKernels *window, GtType type, int64_t n)
 {
   static const double weights[] = { 0.25, 0.5, -1 };
   static const GtBlend blends[] = { { weights, 5, 3 }, { weights, 7, 1 } };
@@ -109,7 +109,7 @@ exercise_blend (const GtSlider *slider, GtType type, int64_t n)
   begin ("blend", type, n);
   from = rows_of (draw (type, 3 * n, WHOLE), type, n);
   to = rows_of (blank (type, 2 * n), type, n);
-  slider->blend (&to, &from, 5, blends, 2, n);
+  window->blend (&to, &from, 5, blends, 2, n);
   check_blank (to.data, type, 2 * n, 0.25);
 }
 
@@ -145,10 +145,10 @@ exercise_products (int64_t n)
     {
       if (kernels.multipliers[type] != NULL)
         exercise_multiplier (kernels.multipliers[type], type, n);
-      for (int64_t n_maps = 1; n_maps < 8 && kernels.sliders[type] != NULL; n_maps += 2)
-        exercise_slider (kernels.sliders[type], type, n, n_maps);
-      if (kernels.sliders[type] != NULL)
-        exercise_blend (kernels.sliders[type], type, n);
+      for (int64_t n_channels = 1; n_channels < 8 && kernels.windows[type] != NULL; n_channels += 2)
+        exercise_window (kernels.windows[type], type, n, n_channels);
+      if (kernels.windows[type] != NULL)
+        exercise_blend (kernels.windows[type], type, n);
       if (kernels.factorizers[type] != NULL)
         exercise_factorizer (kernels.factorizers[type], type, n);
     }

@@ -26,7 +26,7 @@ static const GtNamedKernel kernels[] = {
   { "matmul", gt_cpu_matmul },
   { "random", gt_cpu_random },
   { "factor", gt_cpu_factor },
-  { "slide", gt_cpu_slide },
+  { "window", gt_cpu_window },
   { "resample", gt_cpu_resample },
   { "count", gt_cpu_count },
   { "gelu", gt_cpu_gelu },

@@ -19,7 +19,7 @@ typedef struct
 {
   const GtArray *out;
   const GtArray *in;
-  const GtSlider *kernels;
+  const GtWindowKernels *kernels;
   GtMove move;
   gint64 size;
   /* One for each new row, and each new column. */
@@ -144,7 +144,7 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
   const GtArray *elements = sampling->is_transposed ? out : in;
   Resampler self = { .out = out,
                      .in = in,
-                     .kernels = gt_cpu_kernels ()->sliders[out->type],
+                     .kernels = gt_cpu_kernels ()->windows[out->type],
                      .move = gt_cpu_kernels ()->move[out->type],
                      .size = gt_type_size (out->type) };
   gint64 row_size = MAX (out->shape[3], in->shape[3]) * self.size;

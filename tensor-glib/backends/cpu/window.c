@@ -2,7 +2,7 @@
  *
  * What the tile reads is staged once for each column of the window, in strips that are as wide as
  * the tile and have the padding and the stride taken out. Each tap then finds its inputs as one
- * packed run, and the rows of a window share strips, so a 3 x 3 filter copies its input 3 times
+ * packed run, and the rows of a window share strips, so a 3 x 3 convolution copies its input 3 times
   * where a matrix product would need 9. With so few outputs that even this costs more than the
  * arithmetic, its columns share wider strips too, and each row of the tile is a run of its own.
  * No sum's order depends on the number of threads. */
@@ -16,14 +16,14 @@
 #include <math.h>
 #include <string.h>
 
-/* The scratch memory holds the strips, a tile of some maps, and a maximum's winners. */
+/* The scratch memory holds the strips, a tile of some channels, and a maximum's winners. */
 #define AREA_SIZE ((gint64) 384 * 1024)
 #define TILE_SIZE ((gint64) 192 * 1024)
 #define MIN_PLACES 16
 
 #define LONG_ROW 32
 #define MAX_PLACES ((gint64) 1024)
-#define MAX_MAPS ((gint64) 192)
+#define MAX_CHANNELS ((gint64) 192)
 /* A panel of this many taps stays in L1. */
 #define BLOCK_TAPS ((gint64) 160)
 #define MAX_TAPS 2048
@@ -48,8 +48,8 @@ typedef struct
 
 typedef struct
 {
-  const GtSliding *job;
-  const GtSlider *kernels;
+  const GtWindowParameters *job;
+  const GtWindowKernels *kernels;
   gint64 size;
   gint64 window_size;
   /* Within a group. */
@@ -61,8 +61,8 @@ typedef struct
   Sharing across;
   /* In elements. */
   gint64 strip_pitch;
-  gint64 map_pitch;
-} Slide;
+  gint64 channel_pitch;
+} Tiling;
 
 typedef struct
 {
@@ -104,17 +104,17 @@ take_piece (const Cut *self, gint64 *index, gint64 *first)
 
 /* An odd number of cache lines, so that rows don't compete for the same sets. */
 static gint64
-pitch_for (const Slide *self, gint64 n_elements)
+pitch_for (const Tiling *self, gint64 n_elements)
 {
   return (divide_up (n_elements * self->size, GT_ALIGNMENT) | 1) * GT_ALIGNMENT / self->size;
 }
 
 /* Taps share strips if that takes a shift below @limit. */
 static Sharing
-share_strips (const GtSlide *axis, gint64 limit)
+share_strips (const GtWindowAxis *axis, gint64 limit)
 {
   Sharing self;
-  gint64 period = gt_slide_period (axis, &self.shift);
+  gint64 period = gt_window_period (axis, &self.shift);
 
   self.n_phases = self.shift < limit ? MIN (period, axis->size) : axis->size;
   self.margin = (axis->size - 1) / self.n_phases * self.shift;
@@ -123,31 +123,31 @@ share_strips (const GtSlide *axis, gint64 limit)
 
 /* FALSE if the images are too small for vectors to run along, or the window too large. */
 static gboolean
-plan (Slide *self, const GtSliding *job)
+plan (Tiling *self, const GtWindowParameters *job)
 {
-  const gint64 *shape = job->maps->shape;
+  const gint64 *shape = job->output->shape;
   gint64 n_places, channel_size;
   gboolean has_runs;
 
-  *self = (Slide){ .job = job,
-                   .kernels = gt_cpu_kernels ()->sliders[job->maps->type],
-                   .size = gt_type_size (job->maps->type),
-                   .window_size = job->axes[0].size * job->axes[1].size };
+  *self = (Tiling){ .job = job,
+                    .kernels = gt_cpu_kernels ()->windows[job->output->type],
+                    .size = gt_type_size (job->output->type),
+                    .window_size = job->axes[0].size * job->axes[1].size };
   if (shape[2] * shape[3] < MIN_PLACES || self->window_size > MAX_TAPS)
     return FALSE;
-  self->outputs = cut (shape[1] / job->n_groups, MAX_MAPS, (gint64) 2 * GT_PANEL_HEIGHT);
+  self->outputs = cut (shape[1] / job->n_groups, MAX_CHANNELS, (gint64) 2 * GT_PANEL_HEIGHT);
   n_places = MIN (TILE_SIZE / self->size / self->outputs.piece, MAX_PLACES);
   n_places = MIN (n_places, AREA_SIZE / 4 / self->size / self->window_size);
   self->columns = cut (shape[3], n_places, 16);
   self->rows = cut (shape[2], self->columns.n_pieces > 1 ? 1 : n_places / shape[3], 1);
 
-  has_runs = self->outputs.length <= GT_FEW_MAPS && self->columns.piece >= LONG_ROW;
+  has_runs = self->outputs.length <= GT_FEW_CHANNELS && self->columns.piece >= LONG_ROW;
   self->down = share_strips (&job->axes[0], self->rows.piece);
   self->across = share_strips (&job->axes[1], has_runs ? self->columns.piece : 0);
   self->strip_pitch = pitch_for (self, (self->rows.piece + self->down.margin)
                                                * (self->columns.piece + self->across.margin)
                                            + GT_ALIGNMENT / self->size);
-  self->map_pitch = pitch_for (self, self->rows.piece * self->columns.piece);
+  self->channel_pitch = pitch_for (self, self->rows.piece * self->columns.piece);
 
   channel_size = self->strip_pitch * self->down.n_phases * self->across.n_phases * self->size;
   self->inputs = cut (job->images->shape[1] / job->n_groups,
@@ -157,7 +157,7 @@ plan (Slide *self, const GtSliding *job)
 
 /* In elements. */
 static gint64
-find_strip (const Slide *self, gint64 input, gint64 row, gint64 column)
+find_strip (const Tiling *self, gint64 input, gint64 row, gint64 column)
 {
   return ((input * self->across.n_phases + column % self->across.n_phases) * self->down.n_phases
           + row % self->down.n_phases)
@@ -166,9 +166,9 @@ find_strip (const Slide *self, gint64 input, gint64 row, gint64 column)
 
 /* Only a tile of one row is ever narrower than the others, and its strips have no second row. */
 static GtTaps
-start_range (const Slide *self, gint32 *offsets)
+start_range (const Tiling *self, gint32 *offsets)
 {
-  const GtSlide *axes = self->job->axes;
+  const GtWindowAxis *axes = self->job->axes;
   gint64 run_pitch = self->columns.piece + self->across.margin;
   gint64 n_taps = 0;
 
@@ -182,20 +182,20 @@ start_range (const Slide *self, gint32 *offsets)
     offsets[n_taps] = offsets[n_taps - self->window_size] + step;
   return (GtTaps){ .staged = gt_cpu_scratch (),
                    .offsets = offsets,
-                   .maps = { gt_cpu_scratch () + AREA_SIZE + GT_ALIGNMENT,
-                             self->map_pitch * self->size, self->size },
+                   .channels = { gt_cpu_scratch () + AREA_SIZE + GT_ALIGNMENT,
+                                 self->channel_pitch * self->size, self->size },
                    .run_pitch = run_pitch };
 }
 
 static void
-count_places (const Slide *self, const Tile *tile, GtTaps *taps)
+count_places (const Tiling *self, const Tile *tile, GtTaps *taps)
 {
   taps->n_runs = self->across.margin > 0 ? tile->n_rows : 1;
   taps->n_places = tile->n_columns * (self->across.margin > 0 ? 1 : tile->n_rows);
 }
 
 static void
-take_tile (const Slide *self, gint64 *index, Tile *tile)
+take_tile (const Tiling *self, gint64 *index, Tile *tile)
 {
   tile->n_columns = take_piece (&self->columns, index, &tile->left);
   tile->n_rows = take_piece (&self->rows, index, &tile->top);
@@ -212,9 +212,9 @@ clip (gint64 first, gint64 step, gint64 n, gint64 length, gint64 *begin, gint64 
 }
 
 static void
-stage (const Slide *self, const Tile *tile, gint64 first_input, gint64 n_inputs)
+stage (const Tiling *self, const Tile *tile, gint64 first_input, gint64 n_inputs)
 {
-  const GtSlide *axes = self->job->axes;
+  const GtWindowAxis *axes = self->job->axes;
   const GtArray *images = self->job->images;
   gint64 height = images->shape[2];
   gint64 width = images->shape[3];
@@ -244,61 +244,62 @@ stage (const Slide *self, const Tile *tile, gint64 first_input, gint64 n_inputs)
           self->kernels->stage (target + input * input_pitch,
                                 gt_array_data (images)
                                     + ((first_plane + input) * height * width + first) * self->size,
-                                &strip, self->job->kind == GT_SLIDE_MAXIMUM ? -INFINITY : 0);
+                                &strip, self->job->kind == GT_WINDOW_MAX_POOL ? -INFINITY : 0);
       }
 }
 
 static GtGrid
-locate (const Slide *self, const GtArray *maps, const Tile *tile, gint64 output)
+locate (const Tiling *self, const GtArray *array, const Tile *tile, gint64 output)
 {
-  GtGrid plane = { gt_array_data (maps) + tile->image * gt_array_broadcast_stride (maps, 4, 0)
+  GtGrid plane = { gt_array_data (array) + tile->image * gt_array_broadcast_stride (array, 4, 0)
                        + (tile->group * self->outputs.length + output)
-                             * gt_array_broadcast_stride (maps, 4, 1),
-                   gt_array_broadcast_stride (maps, 4, 2), gt_array_broadcast_stride (maps, 4, 3) };
+                             * gt_array_broadcast_stride (array, 4, 1),
+                   gt_array_broadcast_stride (array, 4, 2),
+                   gt_array_broadcast_stride (array, 4, 3) };
 
   return gt_grid_at (&plane, tile->top, tile->left);
 }
 
-/* The tile's part of the result, as a row for each map. Its data is NULL if that isn't packed. */
+/* The tile's part of the result, as a row for each channel. Its data is NULL if that isn't packed. */
 static GtGrid
-locate_runs (const Slide *self, const Tile *tile, gint64 output)
+locate_runs (const Tiling *self, const Tile *tile, gint64 output)
 {
-  GtGrid plane = locate (self, self->job->maps, tile, output);
+  GtGrid plane = locate (self, self->job->output, tile, output);
   gboolean is_packed = plane.column_stride == self->size
                        && (tile->n_rows == 1 || plane.row_stride == tile->n_columns * self->size);
 
-  return (GtGrid){ is_packed ? plane.data : NULL, gt_array_broadcast_stride (self->job->maps, 4, 1),
-                   self->size };
+  return (GtGrid){ is_packed ? plane.data : NULL,
+                   gt_array_broadcast_stride (self->job->output, 4, 1), self->size };
 }
 
 static void
-store_maps (const Slide *self, const Tile *tile, gint64 first_output, const GtTaps *taps)
+store_output (const Tiling *self, const Tile *tile, gint64 first_output, const GtTaps *taps)
 {
-  for (gint64 map = 0; map < taps->n_maps; map++)
+  for (gint64 channel = 0; channel < taps->n_channels; channel++)
     {
-      GtGrid to = locate (self, self->job->maps, tile, first_output + map);
-      GtGrid from = { gt_grid_at (&taps->maps, map, 0).data, tile->n_columns * self->size,
+      GtGrid to = locate (self, self->job->output, tile, first_output + channel);
+      GtGrid from = { gt_grid_at (&taps->channels, channel, 0).data, tile->n_columns * self->size,
                       self->size };
 
-      gt_cpu_kernels ()->move[self->job->maps->type](&to, &from, tile->n_rows, tile->n_columns);
+      gt_cpu_kernels ()->move[self->job->output->type](&to, &from, tile->n_rows, tile->n_columns);
     }
 }
 
 /* The filters of @output, counted over all groups and parts, from @input on. */
 static GtGrid
-find_filters (const Slide *self, gint64 output, gint64 input)
+find_filters (const Tiling *self, gint64 output, gint64 input)
 {
-  GtGrid filters = { gt_array_data (self->job->filters),
+  GtGrid filters = { gt_array_data (self->job->weight),
                      self->inputs.length * self->window_size * self->size, self->size };
 
   return gt_grid_at (&filters, output, input * self->window_size);
 }
 
 static void
-filter_tiles (gint64 begin, gint64 end, gpointer data)
+convolve_tiles (gint64 begin, gint64 end, gpointer data)
 {
-  const Slide *self = data;
-  const GtSliding *job = self->job;
+  const Tiling *self = data;
+  const GtWindowParameters *job = self->job;
   gint32 offsets[MAX_TAPS];
   GtTaps taps = start_range (self, offsets);
 
@@ -309,7 +310,7 @@ filter_tiles (gint64 begin, gint64 end, gpointer data)
       GtGrid runs;
       Tile tile;
 
-      taps.n_maps = take_piece (&self->outputs, &index, &first_output);
+      taps.n_channels = take_piece (&self->outputs, &index, &first_output);
       take_tile (self, &index, &tile);
       tile.group = index % job->n_groups;
       tile.image = index / job->n_groups;
@@ -328,26 +329,26 @@ filter_tiles (gint64 begin, gint64 end, gpointer data)
           taps.filters = find_filters (self, output, input);
           taps.accumulates = input > 0;
           taps.results =
-              input + n_inputs == self->inputs.length && runs.data != NULL ? runs : taps.maps;
-          self->kernels->filter (&taps);
+              input + n_inputs == self->inputs.length && runs.data != NULL ? runs : taps.channels;
+          self->kernels->convolve (&taps);
         }
       if (runs.data == NULL)
-        store_maps (self, &tile, first_output, &taps);
+        store_output (self, &tile, first_output, &taps);
     }
 }
 
 /* A task is a block of one part's filters, and goes through that part's share of all the tiles. */
 static void
-correlate_blocks (gint64 begin, gint64 end, gpointer data)
+weight_gradient_blocks (gint64 begin, gint64 end, gpointer data)
 {
-  const Slide *self = data;
-  const GtSliding *job = self->job;
-  gint64 n_tiles = job->maps->shape[0] * self->rows.n_pieces * self->columns.n_pieces;
-  gint64 n_parts = job->filters->shape[0];
+  const Tiling *self = data;
+  const GtWindowParameters *job = self->job;
+  gint64 n_tiles = job->output->shape[0] * self->rows.n_pieces * self->columns.n_pieces;
+  gint64 n_parts = job->weight->shape[0];
   gint32 offsets[MAX_TAPS];
   GtTaps taps = start_range (self, offsets);
 
-  memset (taps.maps.data, 0, self->outputs.piece * taps.maps.row_stride);
+  memset (taps.channels.data, 0, self->outputs.piece * taps.channels.row_stride);
   for (gint64 task = begin; task < end; task++)
     {
       gint64 index = task;
@@ -355,13 +356,13 @@ correlate_blocks (gint64 begin, gint64 end, gpointer data)
       gint64 n_inputs = take_piece (&self->inputs, &index, &first_input);
       Tile tile;
 
-      taps.n_maps = take_piece (&self->outputs, &index, &first_output);
+      taps.n_channels = take_piece (&self->outputs, &index, &first_output);
       taps.n_taps = n_inputs * self->window_size;
       taps.filters = find_filters (self, index * self->outputs.length + first_output, first_input);
       tile.group = index % job->n_groups;
       part = index / job->n_groups;
-      for (gint64 map = 0; map < taps.n_maps; map++)
-        memset (gt_grid_at (&taps.filters, map, 0).data, 0, taps.n_taps * self->size);
+      for (gint64 channel = 0; channel < taps.n_channels; channel++)
+        memset (gt_grid_at (&taps.filters, channel, 0).data, 0, taps.n_taps * self->size);
       for (gint64 i = n_tiles * part / n_parts; i < n_tiles * (part + 1) / n_parts; i++)
         {
           if (gt_parallel_stops_at (i))
@@ -370,11 +371,11 @@ correlate_blocks (gint64 begin, gint64 end, gpointer data)
           take_tile (self, &tile.image, &tile);
           count_places (self, &tile, &taps);
           stage (self, &tile, first_input, n_inputs);
-          for (gint64 map = 0; map < taps.n_maps; map++)
-            memcpy (gt_grid_at (&taps.maps, map, 0).data,
-                    locate (self, job->maps, &tile, first_output + map).data,
+          for (gint64 channel = 0; channel < taps.n_channels; channel++)
+            memcpy (gt_grid_at (&taps.channels, channel, 0).data,
+                    locate (self, job->output, &tile, first_output + channel).data,
                     tile.n_rows * tile.n_columns * self->size);
-          self->kernels->correlate (&taps);
+          self->kernels->weight_gradient (&taps);
         }
     }
 }
@@ -388,9 +389,9 @@ first_inside (gint64 position, gint64 dilation)
 }
 
 static void
-store_winners (const Slide *self, const Tile *tile, const gint32 *winners, const gint64 *distances)
+store_winners (const Tiling *self, const Tile *tile, const gint32 *winners, const gint64 *distances)
 {
-  const GtSlide *axes = self->job->axes;
+  const GtWindowAxis *axes = self->job->axes;
   gint64 width = self->job->images->shape[3];
   gint64 *offsets = (gint64 *) (gpointer) locate (self, self->job->extra, tile, 0).data;
 
@@ -410,8 +411,8 @@ store_winners (const Slide *self, const Tile *tile, const gint32 *winners, const
 static void
 pool_tiles (gint64 begin, gint64 end, gpointer data)
 {
-  const Slide *self = data;
-  const GtSliding *job = self->job;
+  const Tiling *self = data;
+  const GtWindowParameters *job = self->job;
   gint64 *distances = (gint64 *) (gpointer) (gt_cpu_scratch () + 2 * AREA_SIZE);
   gint32 *winners = (gint32 *) (distances + MAX_TAPS);
   gint32 offsets[MAX_TAPS];
@@ -420,7 +421,7 @@ pool_tiles (gint64 begin, gint64 end, gpointer data)
   for (gint64 tap = 0; tap < self->window_size; tap++)
     distances[tap] = tap / job->axes[1].size * job->axes[0].dilation * job->images->shape[3]
                      + tap % job->axes[1].size * job->axes[1].dilation;
-  taps.n_maps = 1;
+  taps.n_channels = 1;
   taps.n_taps = self->window_size;
   for (gint64 task = begin; task < end; task++)
     {
@@ -433,29 +434,30 @@ pool_tiles (gint64 begin, gint64 end, gpointer data)
       count_places (self, &tile, &taps);
       stage (self, &tile, 0, 1);
       self->kernels->maximum (&taps, winners);
-      store_maps (self, &tile, 0, &taps);
+      store_output (self, &tile, 0, &taps);
       if (job->extra != NULL)
         store_winners (self, &tile, winners, distances);
     }
 }
 
 gboolean
-gt_cpu_slide (GtCall *call, const GtJob *job)
+gt_cpu_window (GtCall *call, const GtJob *job)
 {
-  const GtSliding *sliding = job->parameters;
-  static const GtRangeFunc methods[] = { filter_tiles, correlate_blocks, pool_tiles };
+  const GtWindowParameters *parameters = job->parameters;
+  static const GtRangeFunc methods[] = { convolve_tiles, weight_gradient_blocks, pool_tiles };
   gint64 n_tasks;
   gdouble work;
-  Slide self;
+  Tiling self;
 
-  if (!plan (&self, sliding))
+  if (!plan (&self, parameters))
     return FALSE;
-  n_tasks = sliding->n_groups * self.outputs.n_pieces
-            * (sliding->kind == GT_SLIDE_CORRELATE
-                   ? sliding->filters->shape[0] * self.inputs.n_pieces
-                   : sliding->maps->shape[0] * self.rows.n_pieces * self.columns.n_pieces);
-  work = (gdouble) gt_array_size (sliding->maps)
+  n_tasks = parameters->n_groups * self.outputs.n_pieces
+            * (parameters->kind == GT_WINDOW_WEIGHT_GRADIENT
+                   ? parameters->weight->shape[0] * self.inputs.n_pieces
+                   : parameters->output->shape[0] * self.rows.n_pieces * self.columns.n_pieces);
+  work = (gdouble) gt_array_size (parameters->output)
          * (gdouble) (self.inputs.length * self.window_size + 16) / (gdouble) n_tasks;
-  gt_parallel_for (call, n_tasks, (gint64) ceil (TASK_WORK / work), methods[sliding->kind], &self);
+  gt_parallel_for (call, n_tasks, (gint64) ceil (TASK_WORK / work), methods[parameters->kind],
+                   &self);
   return TRUE;
 }

@@ -217,7 +217,7 @@ typedef void (*GtSearch) (int64_t *out,
 
 /* These are in matmul.h, window.h and factor.h. */
 typedef struct GtMultiplier GtMultiplier;
-typedef struct GtSlider GtSlider;
+typedef struct GtWindowKernels GtWindowKernels;
 typedef struct GtFactorizer GtFactorizer;
 
 /* Gives the four words of each of @n counters, from @first on. It may round @n up to a batch. */
@@ -269,7 +269,7 @@ typedef struct
   GtQuicksort quicksorts[GT_N_TYPES];
   GtSearch search[GT_N_TYPES];
   const GtMultiplier *multipliers[GT_N_TYPES];
-  const GtSlider *sliders[GT_N_TYPES];
+  const GtWindowKernels *windows[GT_N_TYPES];
   const GtFactorizer *factorizers[GT_N_TYPES];
   GtKernel gelu;
   void (*normalize_row) (const GtNormalization *job, float *out, const float *x);

@@ -17,26 +17,26 @@ typedef struct
   int64_t step;
 } GtStrip;
 
-/* The most maps that can have several runs. */
-#define GT_FEW_MAPS 3
+/* The most channels that can have several runs. */
+#define GT_FEW_CHANNELS 3
 
 /* The places are @n_runs runs of @n_places. A tap's inputs for the first start at its offset, and for
- * the next @run_pitch further on, in elements. A map is a row of @maps, in which the runs follow on.
- * Both can be read up to a vector beyond their ends. @filters has a row for each map. */
+ * the next @run_pitch further on, in elements. A channel is a row of @channels, in which the runs follow on.
+ * Both can be read up to a vector beyond their ends. @filters has a row for each channel. */
 typedef struct
 {
   const void *staged;
   const int32_t *offsets;
   GtGrid filters;
-  GtGrid maps;
-  /* Where a filter puts its maps, with nothing beyond them. They may be @maps. */
+  GtGrid channels;
+  /* Where a convolution puts its channels, with nothing beyond them. They may be @channels. */
   GtGrid results;
   int64_t n_taps;
   int64_t n_runs;
   int64_t run_pitch;
   int64_t n_places;
-  int64_t n_maps;
-  /* May be NULL. They are added to the results, or else the maps are, if it accumulates. */
+  int64_t n_channels;
+  /* May be NULL. They are added to the results, or else the channels are, if it accumulates. */
   const void *biases;
   bool accumulates;
 } GtTaps;
@@ -49,15 +49,15 @@ typedef struct
   int64_t n_rows;
 } GtBlend;
 
-struct GtSlider
+struct GtWindowKernels
 {
   /* @source is the first element of the rectangle. A vector of zeros follows the strip. */
   void (*stage) (void *target, const void *source, const GtStrip *strip, double padding);
   /* Computes the results. */
-  void (*filter) (const GtTaps *taps);
+  void (*convolve) (const GtTaps *taps);
   /* Adds to the filters. */
-  void (*correlate) (const GtTaps *taps);
-  /* Computes one map, and for each place the first tap that has the maximum. */
+  void (*weight_gradient) (const GtTaps *taps);
+  /* Computes one channel, and for each place the first tap that has the maximum. */
   void (*maximum) (const GtTaps *taps, int32_t *winners);
   /* Makes a packed row of @to for each blend. The first row of @from has the number @origin. */
   void (*blend) (const GtGrid *to,

@@ -89,12 +89,12 @@ NAME (stage) (void *target, const void *source, const GtStrip *strip, double pad
 
 /* Inlined with a constant size, so that the sums stay in registers. */
 GT_INLINE void
-NAME (filter_tile) (
-    const GtTaps *taps, int64_t first_map, int64_t place, const int n_maps, const int n_vectors)
+NAME (convolve_tile) (
+    const GtTaps *taps, int64_t first_channel, int64_t place, const int n_channels, const int n_vectors)
 {
-  const GtGrid filters = gt_grid_at (&taps->filters, first_map, 0);
-  const GtGrid maps = gt_grid_at (&taps->maps, first_map, place);
-  const GtGrid results = gt_grid_at (&taps->results, first_map, place);
+  const GtGrid filters = gt_grid_at (&taps->filters, first_channel, 0);
+  const GtGrid channels = gt_grid_at (&taps->channels, first_channel, place);
+  const GtGrid results = gt_grid_at (&taps->results, first_channel, place);
   const int64_t n_last = taps->n_places - place - (n_vectors - 1) * WIDTH;
   const T *staged = (const T *) taps->staged + place;
   /* These count from their ends, so that one index serves them all and ends the loop. */
@@ -103,14 +103,14 @@ NAME (filter_tile) (
   VECTOR sums[GT_PANEL_HEIGHT][4];
   int64_t tap = -taps->n_taps;
 
-  FOR_UNROLLED (map, n_maps)
+  FOR_UNROLLED (channel, n_channels)
     {
-      weights[map] = GT_ROW (T, &filters, map) - tap;
-      SETTLE_SCALAR (weights[map]);
-      if (n_maps > 1)
-        gt_prefetch_far (GT_ROW (T, &results, map), (int64_t) n_vectors * GT_VECTOR_SIZE + 64);
+      weights[channel] = GT_ROW (T, &filters, channel) - tap;
+      SETTLE_SCALAR (weights[channel]);
+      if (n_channels > 1)
+        gt_prefetch_far (GT_ROW (T, &results, channel), (int64_t) n_vectors * GT_VECTOR_SIZE + 64);
       FOR_UNROLLED (i, n_vectors)
-        sums[map][i] = (VECTOR){ 0 };
+        sums[channel][i] = (VECTOR){ 0 };
     }
 #pragma GCC unroll 3
   do
@@ -121,104 +121,104 @@ NAME (filter_tile) (
       SETTLE_SCALAR (run);
       FOR_UNROLLED (i, n_vectors)
         pixels[i] = AT (run, i);
-      FOR_UNROLLED (map, n_maps)
+      FOR_UNROLLED (channel, n_channels)
         {
-          VECTOR weight = SPLAT (weights[map][tap]);
+          VECTOR weight = SPLAT (weights[channel][tap]);
 
           FOR_UNROLLED (i, n_vectors)
-            sums[map][i] = NAME (VECTOR_MULADD) (weight, pixels[i], sums[map][i]);
+            sums[channel][i] = NAME (VECTOR_MULADD) (weight, pixels[i], sums[channel][i]);
         }
     }
   while (++tap < 0);
-  FOR_UNROLLED (map, n_maps)
+  FOR_UNROLLED (channel, n_channels)
     FOR_UNROLLED (i, n_vectors)
       {
         if (taps->accumulates)
-          sums[map][i] += AT (GT_ROW (T, &maps, map), i);
+          sums[channel][i] += AT (GT_ROW (T, &channels, channel), i);
         else if (taps->biases != NULL)
-          sums[map][i] += ((const T *) taps->biases)[first_map + map];
+          sums[channel][i] += ((const T *) taps->biases)[first_channel + channel];
         if (i < n_vectors - 1 || __builtin_expect (n_last >= WIDTH, 1))
-          AT (GT_ROW (T, &results, map), i) = sums[map][i];
+          AT (GT_ROW (T, &results, channel), i) = sums[channel][i];
         else
-          NAME (store_lanes) (GT_ROW (T, &results, map) + i * WIDTH, sums[map][i], n_last, false);
+          NAME (store_lanes) (GT_ROW (T, &results, channel) + i * WIDTH, sums[channel][i], n_last, false);
       }
 }
 
 GT_INLINE void
-NAME (filter_panel) (const GtTaps *taps, int64_t place, const int n_vectors)
+NAME (convolve_panel) (const GtTaps *taps, int64_t place, const int n_vectors)
 {
-  int64_t map = 0;
+  int64_t channel = 0;
 
-  for (; map + GT_PANEL_HEIGHT <= taps->n_maps && taps->n_maps - map != 8; map += GT_PANEL_HEIGHT)
-    NAME (filter_tile) (taps, map, place, GT_PANEL_HEIGHT, n_vectors);
-  for (; map + 4 <= taps->n_maps; map += 4)
-    NAME (filter_tile) (taps, map, place, 4, n_vectors);
-  if (taps->n_maps - map == 3)
-    NAME (filter_tile) (taps, map, place, 3, n_vectors);
+  for (; channel + GT_PANEL_HEIGHT <= taps->n_channels && taps->n_channels - channel != 8; channel += GT_PANEL_HEIGHT)
+    NAME (convolve_tile) (taps, channel, place, GT_PANEL_HEIGHT, n_vectors);
+  for (; channel + 4 <= taps->n_channels; channel += 4)
+    NAME (convolve_tile) (taps, channel, place, 4, n_vectors);
+  if (taps->n_channels - channel == 3)
+    NAME (convolve_tile) (taps, channel, place, 3, n_vectors);
   else
-    for (; map < taps->n_maps; map++)
-      NAME (filter_tile) (taps, map, place, 1, n_vectors);
+    for (; channel < taps->n_channels; channel++)
+      NAME (convolve_tile) (taps, channel, place, 1, n_vectors);
 }
 
-/* A few maps need a wider tile to keep the arithmetic busy. Only they have several runs. */
+/* A few channels need a wider tile to keep the arithmetic busy. Only they have several runs. */
 GT_INLINE void
-NAME (filter_runs) (GtTaps taps, const int n_maps, const int n_vectors)
+NAME (convolve_runs) (GtTaps taps, const int n_channels, const int n_vectors)
 {
   for (int64_t run = 0; run < taps.n_runs; run++)
     {
       int64_t place = 0;
 
       for (; place + (n_vectors - 1) * WIDTH < taps.n_places; place += n_vectors * WIDTH)
-        NAME (filter_tile) (&taps, 0, place, n_maps, n_vectors);
+        NAME (convolve_tile) (&taps, 0, place, n_channels, n_vectors);
       if (n_vectors > 3 && place + 2 * WIDTH < taps.n_places)
-        NAME (filter_tile) (&taps, 0, place, n_maps, 3);
+        NAME (convolve_tile) (&taps, 0, place, n_channels, 3);
       else if (place + WIDTH < taps.n_places)
-        NAME (filter_tile) (&taps, 0, place, n_maps, 2);
+        NAME (convolve_tile) (&taps, 0, place, n_channels, 2);
       else if (place < taps.n_places)
-        NAME (filter_tile) (&taps, 0, place, n_maps, 1);
+        NAME (convolve_tile) (&taps, 0, place, n_channels, 1);
       taps.staged = (const T *) taps.staged + taps.run_pitch;
-      taps.maps = gt_grid_at (&taps.maps, 0, taps.n_places);
+      taps.channels = gt_grid_at (&taps.channels, 0, taps.n_places);
       taps.results = gt_grid_at (&taps.results, 0, taps.n_places);
     }
 }
 
 __attribute__ ((noinline)) static void
-NAME (filter_many) (const GtTaps *given)
+NAME (convolve_many) (const GtTaps *given)
 {
-  /* A copy, which no store to the maps can change. */
+  /* A copy, which no store to the channels can change. */
   const GtTaps taps = *given;
   int64_t place = 0;
 
   for (; place + (PANEL_VECTORS - 1) * WIDTH < taps.n_places; place += PANEL_VECTORS * WIDTH)
-    NAME (filter_panel) (&taps, place, PANEL_VECTORS);
+    NAME (convolve_panel) (&taps, place, PANEL_VECTORS);
   for (; place < taps.n_places; place += WIDTH)
-    NAME (filter_panel) (&taps, place, 1);
+    NAME (convolve_panel) (&taps, place, 1);
 }
 
 static void
-NAME (filter) (const GtTaps *taps)
+NAME (convolve) (const GtTaps *taps)
 {
-  if (taps->n_maps > GT_FEW_MAPS)
-    NAME (filter_many) (taps);
-  else if (taps->n_maps == 1)
-    NAME (filter_runs) (*taps, 1, 4);
-  else if (taps->n_maps == 2)
-    NAME (filter_runs) (*taps, 2, 4);
+  if (taps->n_channels > GT_FEW_CHANNELS)
+    NAME (convolve_many) (taps);
+  else if (taps->n_channels == 1)
+    NAME (convolve_runs) (*taps, 1, 4);
+  else if (taps->n_channels == 2)
+    NAME (convolve_runs) (*taps, 2, 4);
   else
-    NAME (filter_runs) (*taps, 3, 3);
+    NAME (convolve_runs) (*taps, 3, 3);
 }
 
 GT_INLINE void
-NAME (correlate_tile) (const GtTaps *taps,
+NAME (weight_gradient_tile) (const GtTaps *taps,
                        const MASK *tail,
-                       int64_t first_map,
+                       int64_t first_channel,
                        int64_t first_tap,
-                       const int n_maps,
+                       const int n_channels,
                        const int n_taps)
 {
-  GtGrid maps = gt_grid_at (&taps->maps, first_map, 0);
+  GtGrid channels = gt_grid_at (&taps->channels, first_channel, 0);
   const int64_t last = (taps->n_places - 1) / WIDTH;
-  const int64_t n_runs = n_maps == 1 ? taps->n_runs : 1;
+  const int64_t n_runs = n_channels == 1 ? taps->n_runs : 1;
   const T *pixels[9];
   VECTOR sums[4][9] = { 0 };
 
@@ -229,56 +229,56 @@ NAME (correlate_tile) (const GtTaps *taps,
         {
           pixels[tap] =
               (const T *) taps->staged + run * taps->run_pitch + taps->offsets[first_tap + tap];
-          FOR_UNROLLED (map, n_maps)
+          FOR_UNROLLED (channel, n_channels)
             {
               VECTOR end =
-                  (VECTOR) ((MASK) (AT (pixels[tap], last) * AT (GT_ROW (T, &maps, map), last))
+                  (VECTOR) ((MASK) (AT (pixels[tap], last) * AT (GT_ROW (T, &channels, channel), last))
                             & *tail);
 
-              sums[map][tap] = n_maps == 1 ? sums[map][tap] + end : end;
+              sums[channel][tap] = n_channels == 1 ? sums[channel][tap] + end : end;
             }
         }
       for (int64_t i = 0; i < last; i++)
         {
-          FOR_UNROLLED (map, n_maps)
+          FOR_UNROLLED (channel, n_channels)
             FOR_UNROLLED (tap, n_taps)
-              sums[map][tap] = NAME (VECTOR_MULADD) (AT (GT_ROW (T, &maps, map), i),
-                                                     AT (pixels[tap], i), sums[map][tap]);
+              sums[channel][tap] = NAME (VECTOR_MULADD) (AT (GT_ROW (T, &channels, channel), i),
+                                                     AT (pixels[tap], i), sums[channel][tap]);
         }
-      maps = gt_grid_at (&maps, 0, taps->n_places);
+      channels = gt_grid_at (&channels, 0, taps->n_places);
     }
-  FOR_UNROLLED (map, n_maps)
+  FOR_UNROLLED (channel, n_channels)
     {
-      T *filter = GT_ROW (T, &taps->filters, first_map + map);
+      T *filter = GT_ROW (T, &taps->filters, first_channel + channel);
 
       FOR_UNROLLED (tap, n_taps)
-        filter[first_tap + tap] += NAME (sum_lanes) (sums[map][tap]);
+        filter[first_tap + tap] += NAME (sum_lanes) (sums[channel][tap]);
     }
 }
 
 GT_INLINE void
-NAME (correlate_maps) (const GtTaps *taps, const MASK *tail, int64_t map, const int n_maps)
+NAME (weight_gradient_channels) (const GtTaps *taps, const MASK *tail, int64_t channel, const int n_channels)
 {
   int64_t tap = 0;
 
-  for (; n_maps == 1 && tap + 9 <= taps->n_taps; tap += 9)
-    NAME (correlate_tile) (taps, tail, map, tap, 1, 9);
+  for (; n_channels == 1 && tap + 9 <= taps->n_taps; tap += 9)
+    NAME (weight_gradient_tile) (taps, tail, channel, tap, 1, 9);
   for (; tap + 3 <= taps->n_taps; tap += 3)
-    NAME (correlate_tile) (taps, tail, map, tap, n_maps, 3);
+    NAME (weight_gradient_tile) (taps, tail, channel, tap, n_channels, 3);
   for (; tap < taps->n_taps; tap++)
-    NAME (correlate_tile) (taps, tail, map, tap, n_maps, 1);
+    NAME (weight_gradient_tile) (taps, tail, channel, tap, n_channels, 1);
 }
 
 static void
-NAME (correlate) (const GtTaps *taps)
+NAME (weight_gradient) (const GtTaps *taps)
 {
-  int64_t map = 0;
+  int64_t channel = 0;
   MASK tail = NAME (first_lanes) ((taps->n_places - 1) % WIDTH + 1);
 
-  for (; map + 4 <= taps->n_maps && taps->n_runs == 1; map += 4)
-    NAME (correlate_maps) (taps, &tail, map, 4);
-  for (; map < taps->n_maps; map++)
-    NAME (correlate_maps) (taps, &tail, map, 1);
+  for (; channel + 4 <= taps->n_channels && taps->n_runs == 1; channel += 4)
+    NAME (weight_gradient_channels) (taps, &tail, channel, 4);
+  for (; channel < taps->n_channels; channel++)
+    NAME (weight_gradient_channels) (taps, &tail, channel, 1);
 }
 
 static void
@@ -302,7 +302,7 @@ NAME (maximum) (const GtTaps *given, int32_t *winners)
             best = (VECTOR) (((MASK) best & stays) | ((MASK) pixels & ~stays));
             winner = (winner & stays) | (tap & ~stays);
           }
-        AT (GT_ROW (T, &taps.maps, 0) + place, 0) = best;
+        AT (GT_ROW (T, &taps.channels, 0) + place, 0) = best;
         for (int lane = 0; lane < WIDTH; lane++)
           winners[place + lane] = (int32_t) winner[lane];
       }
@@ -364,10 +364,10 @@ NAME (blend) (const GtGrid *to,
 static void
 NAME (enter) (GtKernels *kernels)
 {
-  static const GtSlider slider = { NAME (stage), NAME (filter), NAME (correlate), NAME (maximum),
+  static const GtWindowKernels window = { NAME (stage), NAME (convolve), NAME (weight_gradient), NAME (maximum),
                                    NAME (blend) };
 
-  kernels->sliders[TYPE] = &slider;
+  kernels->windows[TYPE] = &window;
 }
 
 #endif
