@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/csv/settings.h"
-#include "io/replacement.h"
+#include "io/formats/csv/settings.h"
+#include "io/streams/replacement.h"
 
 #include <tensor-glib/gtensor-file-options.h>
 

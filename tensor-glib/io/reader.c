@@ -1,8 +1,8 @@
 #include "io/reader.h"
 
 #include "core/scope.h"
-#include "io/input.h"
-#include "io/room.h"
+#include "io/input-file.h"
+#include "io/streams/room.h"
 #include "runtime/task.h"
 #include "runtime/worker.h"
 

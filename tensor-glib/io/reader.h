@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/catalog.h"
+#include "io/formats/catalog.h"
 
 #include <tensor-glib/gtensor-reader.h>
 

@@ -1,6 +1,6 @@
 #include "io/request.h"
 
-#include "io/messages.h"
+#include "io/streams/messages.h"
 
 #include <gio/gio.h>
 

@@ -4,7 +4,7 @@
  * it can pass to another thread. */
 
 #include "io/file-options.h"
-#include "io/progress.h"
+#include "io/streams/progress.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
 #include "io/shards.h"
 
-#include "io/json.h"
-#include "io/room.h"
+#include "io/formats/json.h"
+#include "io/streams/room.h"
 #include "runtime/hash.h"
 
 #include <string.h>

@@ -7,7 +7,7 @@
  *
  * An open index is a GtInputFile that lists the tensors of all its shards, and keeps those open. */
 
-#include "io/input.h"
+#include "io/input-file.h"
 
 /* Whether @content is an index, if it is to be read as @format. */
 gboolean gt_is_shard_index (GtCall *call, GtSource *content, GTensorFormat format);

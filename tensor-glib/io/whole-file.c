@@ -1,9 +1,9 @@
 #include "io/whole-file.h"
 
 #include "core/scope.h"
-#include "io/input.h"
-#include "io/room.h"
-#include "io/saving.h"
+#include "io/input-file.h"
+#include "io/output-file.h"
+#include "io/streams/room.h"
 #include "runtime/task.h"
 
 static GTensorBundle *

@@ -1,4 +1,4 @@
-#include "io/saving.h"
+#include "io/output-file.h"
 
 #include <gio/gio.h>
 #include <tensor-glib/gtensor-writer.h>

@@ -1,7 +1,7 @@
 /* An input is Arrow's tensor message, or if it starts with a brace, the metadata of the type
  * arrow.fixed_shape_tensor. */
 
-#include "../../tensor-glib/io/arrow-abi.h"
+#include "../../tensor-glib/io/exchange/arrow-abi.h"
 #include "checks.h"
 #include "targets.h"
 

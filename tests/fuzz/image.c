@@ -3,7 +3,7 @@
  * since the library chooses their samples and places them. */
 
 #include "checks.h"
-#include "io/image-header.h"
+#include "io/formats/image/header.h"
 #include "targets.h"
 
 /* What loads must load again from a TIFF of ours. */

@@ -9,7 +9,7 @@ fuzz_targets = static_library('fuzz-targets',
   'layout.c',
   'program.c',
   'targets.c',
-  '../../tensor-glib/io/image-header.c',
+  '../../tensor-glib/io/formats/image/header.c',
   include_directories: private_include,
   dependencies: tensor_glib_dep,
 )

@@ -1,7 +1,7 @@
 #include "../support.h"
 #include "trial.h"
 
-#include "io/arrow-abi.h"
+#include "io/exchange/arrow-abi.h"
 
 #define TYPE (gtensor_data_type_from_value_type (in->setting.type))
 #define N_COLUMNS (in->setting.n_columns)

@@ -10,7 +10,7 @@ module GTensor
   #
   #   layer -> output -> token -> rule -> layer
   #
-  # Tensors and tokens on that path are watched: see io/ruby.c. So a rule also lives on
+  # Tensors and tokens on that path are watched: see io/exchange/ruby.c. So a rule also lives on
   # while a tensor that needs it is known only to C.
   module Tokens
     TAKE = Native.function("gtensor_take_rule_token", [:uintptr_t], :uintptr_t)

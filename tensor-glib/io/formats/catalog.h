@@ -1,0 +1,105 @@
+#pragma once
+
+/* What a file holds, or is to hold: its tensors without their elements, and its metadata. */
+
+#include "core/tensor.h"
+#include "io/streams/messages.h"
+
+/* The most tensors, and the most items of metadata, in one file. */
+#define GT_MAX_ENTRIES 1000000
+
+/* One allocation, which its name and its arrays are part of. */
+typedef struct
+{
+  /* Empty in a format that holds one tensor. */
+  gchar *name;
+  GtType type;
+  gint rank;
+  gint64 *shape;
+  /* One for each axis, empty where it has none, and then NULL. See gt_entry_set_names(). */
+  gchar **names;
+
+  /* Set by gt_entry_refuse(): why this tensor alone can't be read. Its type then means nothing. */
+  GError *refusal;
+
+  /* Where the elements lie in the source, for formats that store them as they are in memory.
+   * The strides start out row-major; a format may put others, which must not be negative. */
+  gint64 offset;
+  gint64 *strides;
+  gboolean is_byte_swapped;
+  /* The source doesn't have them so, and only the format's read function can get them. */
+  gboolean is_encoded;
+
+  /* For formats that have to decode a tensor to learn its shape: see gt_catalog_add_decoded(). */
+  GTensor *decoded;
+
+  /* The format's own, freed with g_free(). */
+  gpointer extra;
+} GtEntry;
+
+/* The text above the numbers of a table. Each array ends in NULL, or is NULL itself. */
+typedef struct
+{
+  /* These two have one string for each column. */
+  gchar **names;
+  gchar **units;
+  /* The other lines. */
+  gchar **titles;
+} GtHeading;
+
+void gt_heading_clear (GtHeading *self);
+
+typedef struct
+{
+  /* Of GtEntry, in the file's order. */
+  GPtrArray *entries;
+  GHashTable *entries_by_name;
+  /* From strings to strings, which it owns. */
+  GHashTable *metadata;
+  GtHeading heading;
+} GtCatalog;
+
+GtCatalog *gt_catalog_new (void);
+void gt_catalog_free (GtCatalog *self);
+
+/* Takes the shape and names of @layout. Fails if the size overflows, if @name is taken or not
+ * UTF-8, or if memory is short. */
+GtEntry *gt_catalog_add (
+    GtCall *call, GtCatalog *self, const gchar *name, GtType type, const GtLayout *layout);
+
+/* Adds an unnamed entry with its own hold on @tensor, which must be mutable and not shared. */
+GtEntry *gt_catalog_add_decoded (GtCall *call, GtCatalog *self, GTensor *tensor);
+
+/* A @name of NULL stands for the only tensor. */
+GtEntry *gt_catalog_find (GtCall *call, const GtCatalog *self, const gchar *name);
+
+/* The keys of @metadata, which may be NULL, in no order. The array ends in NULL. */
+GArray *gt_metadata_list_keys (GHashTable *metadata);
+gint gt_metadata_compare_keys (gconstpointer a, gconstpointer b);
+
+/* Copies the dimension names of @layout. */
+void gt_entry_set_names (GtEntry *self, const GtLayout *layout);
+
+/* The bytes of a tensor's name and its dimension names, of which @names or any one may be NULL. */
+gint64 gt_count_name_bytes (const gchar *name, const gchar *const *names, gint rank);
+
+void gt_entry_refuse (GtEntry *self, GTensorError code, const gchar *format, ...)
+    G_GNUC_PRINTF (3, 4);
+void gt_entry_get_layout (const GtEntry *self, GtLayout *layout);
+
+/* The size of the elements when packed. */
+gint64 gt_entry_count_bytes (const GtEntry *self);
+
+/* As gt_check_rank(), but a file with too many axes is past a limit. */
+gboolean gt_check_stored_rank (GtCall *call, gint64 rank);
+
+#define GT_ENTRY_NAME_BYTES(entry)                                                                 \
+  gt_count_name_bytes ((entry)->name, (const gchar *const *) (entry)->names, (entry)->rank)
+
+#define GT_TENSOR_NAME_BYTES(name, tensor)                                                         \
+  gt_count_name_bytes (name, (const gchar *const *) (tensor)->names, (tensor)->array.rank)
+
+#define GT_ABOUT_ENTRY(call, entry)                                                                \
+  GT_ABOUT (call, (entry)->name[0] != '\0' ? GT_QUOTED ((entry)->name) : NULL)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtCatalog, gt_catalog_free)

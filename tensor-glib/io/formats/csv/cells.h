@@ -1,0 +1,123 @@
+#pragma once
+
+/* Cutting text into rows and cells, and what one cell means. */
+
+#include "core/numeral.h"
+#include "io/formats/csv/encoding.h"
+#include "io/formats/csv/settings.h"
+
+/* The delimiter that stands for any run of spaces and tabs. */
+#define GT_BLANKS ' '
+
+typedef struct
+{
+  /* All of the file. */
+  GtSpanOfText text;
+  const GtCsvSettings *settings;
+  gchar delimiter;
+  gchar mark;
+} GtDialect;
+
+/* Without its quotes and padding. A quote inside is still doubled. */
+typedef struct
+{
+  const gchar *start;
+  const gchar *end;
+  gboolean is_quoted;
+} GtCell;
+
+/* A place in a row: the start of its next cell, or once it @is_done, the end of its last line. */
+typedef struct
+{
+  const gchar *at;
+  gboolean is_done;
+} GtCursor;
+
+typedef enum
+{
+  GT_CELL_EMPTY,
+  /* A value that could also be a name, such as NA, true or inf. */
+  GT_CELL_KEYWORD,
+  GT_CELL_NUMBER,
+  /* Such as "12 kg", "1.2.3", "?" or "#DIV/0!": more likely spoilt data than a name. */
+  GT_CELL_NEAR_NUMBER,
+  GT_CELL_TEXT,
+  GT_N_CELL_KINDS
+} GtCellKind;
+
+typedef enum
+{
+  GT_LINE_BLANK,
+  /* Delimiters, with nothing between them. */
+  GT_LINE_EMPTY_ROW,
+  GT_LINE_COMMENT,
+  GT_LINE_ROW,
+} GtLineKind;
+
+static inline gboolean
+gt_is_line_end (gchar c)
+{
+  return c == '\n' || c == '\r';
+}
+
+static inline gboolean
+gt_cell_is_empty (const GtCell *self)
+{
+  return self->start == self->end;
+}
+
+/* Takes the place of a line end, or the end of the text. */
+static inline const gchar *
+gt_pass_line_end (const gchar *c, const gchar *end)
+{
+  if (c == end)
+    return c;
+  return c + 1 + (*c == '\r' && c + 1 < end && c[1] == '\n');
+}
+
+const gchar *gt_find_line_end (const gchar *c, const gchar *end);
+const gchar *gt_next_line (const gchar *c, const gchar *end);
+
+/* The number of the line that @at is in, from 1. */
+gint64 gt_count_line (GtSpanOfText text, const gchar *at);
+
+/* "line 3, column 2", for a message. @column counts from 0 here and from 1 there. */
+GtText gt_format_place (const GtDialect *dialect, const gchar *at, gint64 column);
+
+#define GT_PLACE(dialect, at, column) (gt_format_place (dialect, at, column).text)
+
+/* The words of the comment that fills the line at @line, or NULL if that is no comment. */
+const gchar *gt_find_comment (const GtDialect *dialect, const gchar *line);
+
+GtLineKind gt_classify_line (const GtDialect *dialect, const gchar *line);
+
+/* Passes over comments and empty rows, from the start of a line to @limit at most. */
+const gchar *gt_skip_to_row (const GtDialect *dialect, const gchar *c, const gchar *limit);
+
+/* FALSE once the row is done. */
+gboolean gt_next_cell (const GtDialect *dialect, GtCursor *cursor, GtCell *cell);
+
+/* Quoted for a message. */
+GtText gt_format_cell (const GtCell *self);
+
+/* Empty, or a word for no value. Once the mark is known, also a number that stands for none. */
+gboolean gt_cell_is_missing (const GtCell *self, const GtDialect *dialect);
+
+/* Reads a cell that isn't missing, with @mark in place of the dialect's. */
+GtParsed gt_cell_parse (
+    const GtCell *self, const GtDialect *dialect, gchar mark, GtType type, gpointer element);
+
+/* Whether it is a whole number, written with no mark or exponent, that f64 would round. */
+gboolean gt_cell_is_long_integer (const GtCell *self, const GtDialect *dialect);
+
+/* Of any type, complex too. */
+gboolean gt_cell_is_number (const GtCell *self, const GtDialect *dialect, gchar mark);
+
+/* A number is one with either decimal mark. */
+GtCellKind gt_cell_get_kind (const GtCell *self, const GtDialect *dialect);
+
+/* The length of the Unicode space at @c, or 0. */
+gint gt_measure_wide_space (const gchar *c, const gchar *end);
+
+/* Whether a cell that starts with # is what a spreadsheet shows in place of a value. */
+gboolean gt_cell_is_spreadsheet_error (const GtCell *self);

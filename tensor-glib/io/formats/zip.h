@@ -1,0 +1,42 @@
+#pragma once
+
+/* As much of the zip format as .npz needs: stored and deflated members, and zip64. */
+
+#include "io/streams/sink.h"
+#include "io/streams/source.h"
+
+#define GT_ZIP_STORED 0
+#define GT_ZIP_DEFLATED 8
+
+typedef struct
+{
+  guint method;
+  gboolean is_encrypted;
+  guint32 checksum;
+  /* Before and after compression. */
+  gint64 size;
+  gint64 stored_size;
+  /* Of its local header, and of its data. */
+  gint64 header_offset;
+  gint64 offset;
+} GtZipMember;
+
+gboolean gt_zip_sniff (const guint8 *head, gsize size);
+
+typedef gboolean (*GtZipFunc) (GtCall *call,
+                               const gchar *name,
+                               const GtZipMember *member,
+                               gpointer data);
+
+/* Calls @func for each member in the directory, once its data is known to lie within the file. */
+gboolean gt_zip_each_member (GtCall *call, GtSource *source, GtZipFunc func, gpointer data);
+
+/* These write what comes before and after a member's data. The first needs the method and the size,
+ * and the checksum if it is stored; the second needs the checksum. They fill in the rest. */
+gboolean gt_zip_begin_member (GtCall *call, GtSink *sink, const gchar *name, GtZipMember *member);
+gboolean gt_zip_end_member (GtCall *call, GtSink *sink, GtZipMember *member);
+
+/* After the last member comes a record for each, starting at @start, and then the end. */
+gboolean
+gt_zip_write_record (GtCall *call, GtSink *sink, const gchar *name, const GtZipMember *member);
+gboolean gt_zip_write_end (GtCall *call, GtSink *sink, gint64 start, gint64 n_members);

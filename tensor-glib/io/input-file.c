@@ -1,0 +1,120 @@
+#include "io/input-file.h"
+
+#include "io/shards.h"
+#include "io/streams/inflater.h"
+#include "io/streams/room.h"
+#include "ops/data/copy.h"
+
+static GtSource *
+content_of (const GtInputFile *self)
+{
+  return self->inflated != NULL ? self->inflated : self->file;
+}
+
+static gboolean
+is_gzipped (GtCall *call, GtSource *source)
+{
+  guint8 head[10];
+  gint64 size = gt_source_count (call, source, 0, sizeof head);
+
+  /* The size that a safetensors file starts with may look like gzip's signature. */
+  return size > 0 && gt_source_read (call, source, 0, head, size, "the start")
+         && gt_is_gzip (head, size) && !gt_safetensors_format.sniff (head, size);
+}
+
+GtInputFile *
+gt_input_open (GtCall *call, const GtRequest *request)
+{
+  g_autoptr (GtInputFile) self = g_new0 (GtInputFile, 1);
+
+  self->catalog = gt_catalog_new ();
+  self->file = request->bytes != NULL ? gt_source_from_bytes (request->bytes)
+                                      : gt_source_open (call, request->place);
+  if (self->file == NULL)
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
+    return NULL;
+  gt_progress_expect (request->progress, gt_source_peek_size (self->file));
+  gt_source_watch (self->file, request->progress);
+
+  if (is_gzipped (call, self->file))
+    self->inflated = gt_source_inflate (self->file, 0, -1, G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+  if (gt_is_shard_index (call, content_of (self), request->settings.format))
+    return gt_open_shards (call, self, content_of (self), request) ? g_steal_pointer (&self) : NULL;
+  self->format = request->settings.format == GTENSOR_FORMAT_AUTO
+                     ? gt_format_from_content (call, content_of (self))
+                     : gt_format_from_id (call, request->settings.format);
+  if (self->format == NULL || call->failed
+      || !self->format->list (call, content_of (self), &request->settings, self->catalog))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+void
+gt_input_close (GtInputFile *self)
+{
+  g_clear_pointer (&self->shards, g_ptr_array_unref);
+  g_clear_pointer (&self->inflated, gt_source_free);
+  g_clear_pointer (&self->file, gt_source_free);
+  for (guint i = 0; i < self->catalog->entries->len; i++)
+    g_clear_object (&((GtEntry *) self->catalog->entries->pdata[i])->decoded);
+}
+
+void
+gt_input_free (GtInputFile *self)
+{
+  gt_input_close (self);
+  gt_catalog_free (self->catalog);
+  g_free (self);
+}
+
+gboolean
+gt_input_check_entry (GtCall *call, const GtEntry *entry)
+{
+  GT_ABOUT_ENTRY (call, entry);
+
+  return entry->refusal == NULL || gt_fail_with (call, g_error_copy (entry->refusal));
+}
+
+/* A tensor and each view on the way to it have their own copies of the dimension names. */
+static gboolean
+check_readable (GtCall *call, const GtEntry *entry)
+{
+  return gt_check_room_for_item (call, 0, 2 * GT_ENTRY_NAME_BYTES (entry))
+         && gt_input_check_entry (call, entry);
+}
+
+GTensor *
+gt_input_read (GtCall *call, GtInputFile *self, const GtEntry *entry, gboolean is_last)
+{
+  GtLayout layout;
+
+  if (self->shards != NULL)
+    return gt_read_from_shard (call, self, entry);
+  if (!check_readable (call, entry))
+    return NULL;
+
+  GT_ABOUT_ENTRY (call, entry);
+  if (entry->decoded == NULL && self->format->read != NULL)
+    return self->format->read (call, content_of (self), entry, is_last);
+  if (entry->decoded == NULL)
+    return gt_read_elements (call, content_of (self), entry, is_last);
+  if (!is_last)
+    return gt_astype (call, entry->decoded, entry->type);
+  gt_layout_init_tensor (&layout, entry->decoded, 0);
+  return gt_tensor_view (entry->decoded, &layout);
+}
+
+GTensor *
+gt_input_map (GtCall *call, GtInputFile *self, const GtEntry *entry)
+{
+  if (self->shards != NULL)
+    return gt_map_from_shard (call, entry);
+  if (!check_readable (call, entry))
+    return NULL;
+
+  GT_ABOUT_ENTRY (call, entry);
+  if (entry->decoded != NULL || entry->is_encoded)
+    return gt_fail_null (call, NOT_SUPPORTED,
+                         "compressed or encoded elements can't be mapped; read the tensor instead");
+  return gt_map_elements (call, content_of (self), entry);
+}

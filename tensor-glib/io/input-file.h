@@ -1,0 +1,34 @@
+#pragma once
+
+/* A file that is open for reading and has been listed: what loading and GTensorReader share. The
+ * callers name the file in messages. */
+
+#include "io/formats/format.h"
+#include "io/request.h"
+
+typedef struct
+{
+  GtSource *file;
+  /* What a gzipped file inflates to, or NULL. */
+  GtSource *inflated;
+  const GtFormat *format;
+  GtCatalog *catalog;
+  /* Of GtInputFile, if this is the index of a sharded model; see io/shards.h. Otherwise NULL. */
+  GPtrArray *shards;
+} GtInputFile;
+
+/* What it reads, now and later, is added to the request's progress. */
+GtInputFile *gt_input_open (GtCall *call, const GtRequest *request);
+
+/* Lets go of the file and of decoded tensors, and keeps the listing. */
+void gt_input_close (GtInputFile *self);
+void gt_input_free (GtInputFile *self);
+
+/* Fails if the entry was refused. */
+gboolean gt_input_check_entry (GtCall *call, const GtEntry *entry);
+
+/* With @is_last, nothing will be read afterwards. */
+GTensor *gt_input_read (GtCall *call, GtInputFile *self, const GtEntry *entry, gboolean is_last);
+GTensor *gt_input_map (GtCall *call, GtInputFile *self, const GtEntry *entry);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtInputFile, gt_input_free)
