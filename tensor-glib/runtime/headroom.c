@@ -1,6 +1,6 @@
 #include "runtime/headroom.h"
 
-#include "core/device.h"
+#include "runtime/allocator.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -46,7 +46,7 @@ gt_make_headroom (guint64 size)
 {
   if (gt_has_headroom (size))
     return TRUE;
-  gt_cpu_backend.trim ();
+  gt_trim_blocks ();
   return gt_has_headroom (size);
 }
 

@@ -1,4 +1,5 @@
 sources += files(
+  'allocator.c',
   'call.c',
   'cancellation.c',
   'hash.c',

@@ -1,7 +1,7 @@
 /* Matrix products, windows and factorizations. */
 
-#include "backends/cpu/kernels/factor.h"
-#include "backends/cpu/kernels/window.h"
+#include "backends/cpu/conv/kernels/window.h"
+#include "backends/cpu/linalg/kernels/factor.h"
 #include "exercise.h"
 
 #define DEPTH 37

@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 LIBRARY = ROOT / "tensor-glib"
-KERNELS = LIBRARY / "backends/cpu/kernels"
+KERNELS = list((LIBRARY / "backends/cpu").rglob("kernels"))
 LAYERS = ["runtime", "core", "ir", "backends", "ops", "autograd", "nn", "registry", "io"]
 
 # What `core/` declares and a later layer supplies: the back ends, and the rules for gradients.
@@ -88,7 +88,7 @@ def test_a_layer_calls_no_later_one(objects):
 
 
 def test_kernels_include_no_glib_even_indirectly():
-    reached = set(c_files(KERNELS))
+    reached = {path for folder in KERNELS for path in c_files(folder)}
     waiting = list(reached)
     outside = set()
     while waiting:

@@ -1,6 +1,6 @@
 #include "backends/cpu/backend.h"
 
-#include "backends/cpu/allocator.h"
+#include "backends/cpu/storage.h"
 #include "core/device.h"
 
 static GtStorage *
@@ -41,4 +41,4 @@ run (GtCall *call, const GtJob *job)
   return gt_run_from_table (call, kernels, job);
 }
 
-const GtBackend gt_cpu_backend = { .run = run, .allocate = allocate, .trim = gt_cpu_trim };
+const GtBackend gt_cpu_backend = { .run = run, .allocate = allocate, .trim = gt_trim_blocks };

@@ -1,37 +1,114 @@
-subdir('kernels')
-
 sources += files(
-  'allocator.c',
   'backend.c',
-  'count.c',
+  'conv/resample.c',
+  'conv/window.c',
+  'create/ramp.c',
+  'create/random.c',
   'dispatch.c',
-  'elimination.c',
-  'factor.c',
-  'fused.c',
-  'indirect.c',
-  'lapack.c',
-  'lapacke.c',
-  'layers.c',
-  'links.c',
-  'lu.c',
-  'machine.c',
-  'map.c',
-  'matching.c',
-  'matmul-methods.c',
-  'matmul.c',
-  'modular.c',
-  'pieces.c',
-  'plan.c',
-  'planner.c',
-  'ramp.c',
-  'random.c',
-  'reduce.c',
-  'resample.c',
-  'retry.c',
-  'routine.c',
-  'scan.c',
-  'sort.c',
-  'stage.c',
-  'wide-product.c',
-  'window.c',
+  'elementwise/fused.c',
+  'elementwise/links.c',
+  'elementwise/machine.c',
+  'elementwise/map.c',
+  'elementwise/pieces.c',
+  'elementwise/plan.c',
+  'elementwise/routine.c',
+  'indexing/indirect.c',
+  'layers/layers.c',
+  'linalg/elimination.c',
+  'linalg/factor.c',
+  'linalg/lapack.c',
+  'linalg/lapacke.c',
+  'linalg/lu.c',
+  'linalg/matching.c',
+  'linalg/modular.c',
+  'loop/planner.c',
+  'loop/stage.c',
+  'matmul/matmul-methods.c',
+  'matmul/matmul.c',
+  'reduce/count.c',
+  'reduce/reduce.c',
+  'reduce/retry.c',
+  'reduce/scan.c',
+  'reduce/wide-product.c',
+  'sort/sort.c',
+  'storage.c',
 )
+
+# What is in a folder named kernels is plain C, compiled once for each instruction set.
+kernel_sources = files(
+  'conv/kernels/window.c',
+  'create/kernels/philox.c',
+  'elementwise/kernels/chain.c',
+  'elementwise/kernels/elementwise.c',
+  'elementwise/kernels/halves.c',
+  'elementwise/kernels/logaddexp.c',
+  'elementwise/kernels/special-cases.c',
+  'indexing/kernels/indirect.c',
+  'kernels/table.c',
+  'layers/kernels/layers.c',
+  'layers/kernels/softmax.c',
+  'linalg/kernels/factor.c',
+  'loop/kernels/cast.c',
+  'loop/kernels/move.c',
+  'loop/kernels/vector-casts.c',
+  'matmul/kernels/matmul.c',
+  'reduce/kernels/deviation.c',
+  'reduce/kernels/half-extremes.c',
+  'reduce/kernels/reduce.c',
+  'reduce/kernels/scan.c',
+  'reduce/kernels/widening.c',
+  'sort/kernels/quicksort.c',
+  'sort/kernels/search.c',
+  'sort/kernels/sort.c',
+)
+
+avx2_args = ['-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt']
+avx512_args = avx2_args + [
+  '-mavx512f', '-mavx512bw', '-mavx512cd', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512',
+]
+
+# For each set: compiler flags, bytes in a vector, and the suffix of SLEEF's functions.
+instruction_sets = {'baseline': [[], 16, '']}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets = {'baseline': [[], 16, 'sse2']}
+  if get_option('simd').allowed()
+    instruction_sets += {'avx2': [avx2_args, 32, 'avx2'], 'avx512': [avx512_args, 64, 'avx512f']}
+  endif
+elif host_machine.cpu_family() == 'aarch64' and get_option('simd').allowed()
+  instruction_sets += {'neon': [['-DGT_ISA_NEON'], 16, 'advsimd']}
+endif
+
+# Loops vectorise only with these, and distributions build with -O2, so they are set here. With
+# counters or a sanitizer's checks they don't anyway, and would take minutes to optimise.
+kernel_args = []
+if get_option('b_sanitize') == 'none'
+  kernel_args += get_option('b_coverage') ? '-O1' : '-O3'
+elif cc.get_id() == 'gcc'
+  # It warns, with no flag to stop it, of unrolling a loop whose condition is checked.
+  kernel_args += '-Wno-error'
+endif
+kernel_args += ['-fno-math-errno', '-fno-trapping-math']
+# GCC would otherwise emit each loop once more for half a vector, for little gain.
+kernel_args += cc.get_supported_arguments('--param=vect-epilogues-nomask=0', '-Wno-pass-failed', '-g1')
+
+kernel_libraries = []
+foreach name, set : instruction_sets
+  with_sleef = sleef_dep.found() and set[2] != ''
+  kernel_libraries += static_library('kernels-' + name,
+    kernel_sources,
+    with_sleef ? files('elementwise/kernels/sleef.c') : [],
+    c_args: [
+      kernel_args,
+      set[0],
+      '-DGT_ISA=' + name,
+      '-DGT_VECTOR_SIZE=@0@'.format(set[1]),
+      with_sleef ? '-DGT_SLEEF_SUFFIX=' + set[2] : [],
+    ],
+    include_directories: private_include,
+    implicit_include_directories: false,
+    dependencies: with_sleef ? sleef_dep : [],
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+  config.set('HAVE_KERNELS_' + name.to_upper(), true)
+endforeach

@@ -1,6 +1,6 @@
 #include "io/exchange/pixbuf.h"
 
-#include "backends/cpu/allocator.h"
+#include "backends/cpu/storage.h"
 #include "ops/data/copy.h"
 #include "ops/data/transfer.h"
 #include "ops/views/named-order.h"

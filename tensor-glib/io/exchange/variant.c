@@ -1,4 +1,4 @@
-#include "backends/cpu/allocator.h"
+#include "backends/cpu/storage.h"
 #include "io/formats/elements.h"
 #include "ops/data/transfer.h"
 

@@ -1,6 +1,6 @@
 #include "io/formats/elements.h"
 
-#include "backends/cpu/allocator.h"
+#include "backends/cpu/storage.h"
 #include "core/scope.h"
 #include "ops/data/copy.h"
 #include "ops/views/views.h"

@@ -1,6 +1,6 @@
 #include "io/formats/float8.h"
 
-#include "backends/cpu/allocator.h"
+#include "backends/cpu/storage.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "io/streams/source.h"
 
-#include "backends/cpu/allocator.h"
+#include "backends/cpu/storage.h"
 #include "io/streams/descriptors.h"
 #include "io/streams/gio-streams.h"
 #include "io/streams/inflater.h"

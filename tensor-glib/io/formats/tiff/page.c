@@ -5,7 +5,7 @@
 
 #ifdef HAVE_LIBTIFF
 
-#include "backends/cpu/allocator.h"
+#include "backends/cpu/storage.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,0 +1,182 @@
+/* Bilinear resizing and its transpose, a band of one image's new rows at a time. Vectors run along
+ * rows, so the width is resized in a transposed copy, and while the band has the fewest rows. */
+
+#include "backends/cpu/backend.h"
+#include "backends/cpu/conv/kernels/window.h"
+#include "backends/cpu/dispatch.h"
+#include "backends/cpu/storage.h"
+#include "runtime/pool.h"
+
+#include <math.h>
+
+/* The scratch memory holds a band, and its transpose at both widths. */
+#define AREA_SIZE (GT_SCRATCH_SIZE / 4)
+#define MAX_BAND ((gint64) 64)
+/* Where an image grows higher, a band comes from at most this many more rows than it has. */
+#define MARGIN 3
+
+typedef struct
+{
+  const GtArray *out;
+  const GtArray *in;
+  const GtWindowKernels *kernels;
+  GtMove move;
+  gint64 size;
+  /* One for each new row, and each new column. */
+  GtBlend *blends[2];
+  gint64 band;
+  gint64 n_bands;
+} Resampler;
+
+typedef struct
+{
+  gdouble start;
+  gdouble step;
+  gint64 n_samples;
+  gint64 n_elements;
+} Axis;
+
+static gdouble
+find_place (const Axis *axis, gint64 sample)
+{
+  gdouble place = axis->start + (gdouble) sample * axis->step;
+
+  return CLAMP (place, 0, (gdouble) (axis->n_elements - 1));
+}
+
+/* This and the next take room for two @weights a sample. */
+static void
+list_samples (const Axis *axis, GtBlend *blends, gdouble *weights)
+{
+  for (gint64 sample = 0; sample < axis->n_samples; sample++, weights += 2)
+    {
+      gdouble place = find_place (axis, sample);
+      gint64 before = (gint64) place;
+
+      weights[1] = place - (gdouble) before;
+      weights[0] = 1 - weights[1];
+      blends[sample] = (GtBlend){ weights, before, weights[1] > 0 ? 2 : 1 };
+    }
+}
+
+static void
+list_elements (const Axis *axis, GtBlend *blends, gdouble *weights)
+{
+  for (gint64 element = 0, first = 0; element < axis->n_elements; element++)
+    {
+      gdouble here = (gdouble) element;
+      gint64 n = 0;
+
+      while (first < axis->n_samples && find_place (axis, first) <= here - 1)
+        first++;
+      for (; first + n < axis->n_samples && find_place (axis, first + n) < here + 1; n++)
+        weights[n] = 1 - fabs (find_place (axis, first + n) - here);
+      blends[element] = (GtBlend){ weights, first, n };
+      weights += n;
+    }
+}
+
+static GtGrid
+scratch_rows (const Resampler *self, gint area, gint64 n_columns)
+{
+  return (GtGrid){ gt_cpu_scratch () + area * AREA_SIZE, n_columns * self->size, self->size };
+}
+
+static GtGrid
+image_rows (const Resampler *self, const GtArray *images, gint64 plane)
+{
+  gint64 pitch = images->shape[3] * self->size;
+
+  return (GtGrid){ gt_array_data (images) + plane * images->shape[2] * pitch, pitch, self->size };
+}
+
+static void
+resize_width (const Resampler *self, GtGrid to, GtGrid from, gint64 height)
+{
+  GtGrid columns = scratch_rows (self, 1, height);
+  GtGrid blended = scratch_rows (self, 2, height);
+
+  from = gt_grid_transposed (from);
+  self->move (&columns, &from, self->in->shape[3], height);
+  self->kernels->blend (&blended, &columns, 0, self->blends[1], self->out->shape[3], height);
+  blended = gt_grid_transposed (blended);
+  self->move (&to, &blended, height, self->out->shape[3]);
+}
+
+static void
+resize_bands (gint64 begin, gint64 end, gpointer data)
+{
+  const Resampler *self = data;
+  gboolean grows = self->out->shape[2] > self->in->shape[2];
+  gint64 width = (grows ? self->out : self->in)->shape[3];
+  GtGrid halfway = scratch_rows (self, 0, width);
+
+  for (gint64 task = begin; task < end; task++)
+    {
+      gint64 top = task % self->n_bands * self->band;
+      gint64 height = MIN (self->band, self->out->shape[2] - top);
+      const GtBlend *blends = self->blends[0] + top;
+      GtGrid from = image_rows (self, self->in, task / self->n_bands);
+      GtGrid to = image_rows (self, self->out, task / self->n_bands);
+
+      to = gt_grid_at (&to, top, 0);
+      if (grows)
+        {
+          resize_width (self, halfway, gt_grid_at (&from, blends->first, 0),
+                        blends[height - 1].first + blends[height - 1].n_rows - blends->first);
+          self->kernels->blend (&to, &halfway, blends->first, blends, height, width);
+        }
+      else
+        {
+          self->kernels->blend (&halfway, &from, 0, blends, height, width);
+          resize_width (self, to, halfway, height);
+        }
+    }
+}
+
+gboolean
+gt_cpu_resample (GtCall *call, const GtJob *job)
+{
+  const GtSampling *sampling = job->parameters;
+  const GtArray *out = job->outputs;
+  const GtArray *in = job->inputs;
+  const GtArray *samples = sampling->is_transposed ? in : out;
+  const GtArray *elements = sampling->is_transposed ? out : in;
+  Resampler self = { .out = out,
+                     .in = in,
+                     .kernels = gt_cpu_kernels ()->windows[out->type],
+                     .move = gt_cpu_kernels ()->move[out->type],
+                     .size = gt_type_size (out->type) };
+  gint64 row_size = MAX (out->shape[3], in->shape[3]) * self.size;
+  g_autoptr (GtStorage) tables = NULL;
+  gchar *room;
+
+  self.band = MIN (AREA_SIZE / row_size - MARGIN, MAX_BAND);
+  if (self.band < 1 || MAX (out->shape[2], in->shape[2]) > G_MAXINT32)
+    return FALSE;
+  /* Whole squares transpose fastest. */
+  self.band -= self.band > 8 ? self.band % 8 : 0;
+  self.n_bands = (out->shape[2] - 1) / self.band + 1;
+
+  tables = gt_cpu_allocate (call,
+                            (out->shape[2] + out->shape[3]) * (gint64) sizeof (GtBlend)
+                                + (samples->shape[2] + samples->shape[3]) * 2
+                                      * (gint64) sizeof (gdouble),
+                            FALSE);
+  if (tables == NULL)
+    return FALSE;
+  room = tables->data;
+  for (gint i = 0; i < 2; i++)
+    {
+      Axis axis = { sampling->starts[i], sampling->steps[i], samples->shape[2 + i],
+                    elements->shape[2 + i] };
+      gdouble *weights = (gdouble *) (gpointer) room;
+
+      self.blends[i] = (GtBlend *) (weights + 2 * axis.n_samples);
+      room = (gchar *) (self.blends[i] + out->shape[2 + i]);
+      (sampling->is_transposed ? list_elements : list_samples) (&axis, self.blends[i], weights);
+    }
+  return gt_parallel_for (call, out->shape[0] * out->shape[1] * self.n_bands,
+                          gt_grain (MIN (self.band, out->shape[2]) * row_size * 2), resize_bands,
+                          &self);
+}

@@ -1,0 +1,64 @@
+#include "backends/cpu/backend.h"
+#include "backends/cpu/loop/stage.h"
+#include "runtime/pool.h"
+
+#define BLOCK_LENGTH (GT_STAGE_SIZE / GT_MAX_ITEM_SIZE)
+
+typedef struct
+{
+  GtStage stage;
+  GtGrid out;
+  GtElement start;
+  GtElement step;
+} Ramp;
+
+static void
+fill_block (const Ramp *self, void *elements, gint64 first, gint n)
+{
+  GtElement start = self->start;
+  GtElement step = self->step;
+
+  if (self->stage.computed == GT_I64)
+    for (gint i = 0; i < n; i++)
+      ((guint64 *) elements)[i] = start.uint64 + (first + i) * step.uint64;
+  else if (self->stage.computed == GT_F64)
+    for (gint i = 0; i < n; i++)
+      ((gdouble *) elements)[i] = start.real + ((gdouble) first + i) * step.real;
+  else
+    for (gint i = 0; i < n; i++)
+      ((double _Complex *) elements)[i] =
+          start.complex128 + ((gdouble) first + i) * step.complex128;
+}
+
+static void
+fill_range (gint64 begin, gint64 end, gpointer data)
+{
+  const Ramp *self = data;
+  GtElement buffers[2][BLOCK_LENGTH];
+  GtStage stage = self->stage;
+
+  stage.buffer = (gchar *) buffers[0];
+  stage.spare = (gchar *) buffers[1];
+  for (gint64 first = begin; first < end; first += BLOCK_LENGTH)
+    {
+      gint n = MIN (end - first, BLOCK_LENGTH);
+      GtGrid block = gt_grid_at (&self->out, 0, first);
+      void *elements = gt_stage_prepare (&stage, &block, 1, n);
+
+      fill_block (self, elements, first, n);
+      gt_stage_store (&stage, elements, &block, 1, n);
+    }
+}
+
+gboolean
+gt_cpu_ramp (GtCall *call, const GtJob *job)
+{
+  const GtRampParameters *ramp = job->parameters;
+  const GtArray *out = job->outputs;
+  Ramp self = { gt_stage_for (out, ramp->start.type),
+                { gt_array_data (out), 0, out->strides[0] },
+                ramp->start.value,
+                ramp->step.value };
+
+  return gt_parallel_for (call, out->shape[0], gt_grain (sizeof (gdouble)), fill_range, &self);
+}

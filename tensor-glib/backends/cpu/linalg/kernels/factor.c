@@ -1,0 +1,16 @@
+/* The inner loops of factorizations. */
+
+#include "backends/cpu/linalg/kernels/factor.h"
+
+#include "backends/cpu/kernels/vectors.h"
+
+#define TEMPLATE "backends/cpu/linalg/kernels/factor.inc"
+#define TEMPLATE_KINDS GT_REAL
+#include "core/template/each-type.h"
+
+void
+ISA (gt_add_factorizers) (GtKernels *kernels)
+{
+  enter_F32 (kernels);
+  enter_F64 (kernels);
+}

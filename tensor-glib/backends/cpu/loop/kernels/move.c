@@ -1,0 +1,316 @@
+/* Gathers, scatters and transposes, which need to know only the size of an element. */
+
+#include "backends/cpu/kernels/stream.h"
+#include "backends/cpu/kernels/transpose.h"
+#include "backends/cpu/loop/kernels/bytes.h"
+
+/* Inlined with constant strides, this becomes vector loads and shuffles. */
+GT_INLINE void
+move_strided (char *restrict to,
+              int64_t to_stride,
+              const char *restrict from,
+              int64_t from_stride,
+              int64_t n,
+              int64_t size)
+{
+  for (int64_t i = 0; i < n; i++)
+    memcpy (to + i * to_stride, from + i * from_stride, size);
+}
+
+GT_INLINE void
+move_one_by_one (char *restrict to,
+                 int64_t to_stride,
+                 const char *restrict from,
+                 int64_t from_stride,
+                 int64_t n,
+                 int64_t size)
+{
+  int64_t i = 0;
+
+  for (; i + 4 <= n; i += 4, to += 4 * to_stride, from += 4 * from_stride)
+    move_strided (to, to_stride, from, from_stride, 4, size);
+  move_strided (to, to_stride, from, from_stride, n - i, size);
+}
+
+GT_INLINE Chunk
+repeat_element (const char *element, int64_t size)
+{
+  typedef uint64_t Words __attribute__ ((vector_size (CHUNK_SIZE)));
+  typedef uint32_t HalfWords __attribute__ ((vector_size (CHUNK_SIZE)));
+  uint64_t word = 0;
+  uint32_t half_word = 0;
+
+  if (size >= 8)
+    {
+      memcpy (&word, element, 8);
+      return (Chunk) ((Words){ 0 } + word);
+    }
+  for (int64_t i = 0; i < 4; i += size)
+    memcpy ((char *) &half_word + i, element, size < 4 ? size : 4);
+  return (Chunk) ((HalfWords){ 0 } + half_word);
+}
+
+/* The last chunk overlaps the one before, so that a short run needs no scalar tail. */
+GT_INLINE void
+fill_run (char *restrict to, const char *restrict from, int64_t n, int64_t size)
+{
+  Chunk chunk;
+
+  if (size > 8 || n * size < CHUNK_SIZE)
+    {
+      move_strided (to, size, from, 0, n, size);
+      return;
+    }
+  chunk = repeat_element (from, size);
+  for (int64_t i = 0; i < n * size - CHUNK_SIZE; i += CHUNK_SIZE)
+    *(Chunk *) (to + i) = chunk;
+  *(Chunk *) (to + n * size - CHUNK_SIZE) = chunk;
+}
+
+/* Fills packed rows with whole chunks, since the next row mends what runs over. Gives how many rows
+ * it could do so without running over the last. */
+GT_INLINE int64_t
+fill_packed_rows (char *to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t size)
+{
+  const int64_t row_size = n_columns * size;
+  int64_t row = 0;
+
+  for (const char *end = to + n_rows * row_size; end - to >= row_size + CHUNK_SIZE;
+       row++, to += row_size)
+    {
+      Chunk chunk = repeat_element (from.data + row * from.row_stride, size);
+
+      if (row_size <= 16)
+        memcpy (to, &chunk, 16);
+      else
+        for (int64_t i = 0; i < row_size; i += CHUNK_SIZE)
+          *(Chunk *) (to + i) = chunk;
+    }
+  return row;
+}
+
+/* Tells whether it could. It reads the gaps between them, but nothing past the last. */
+GT_INLINE bool
+move_every_other (char *to, const char *from, int64_t n, int64_t size)
+{
+#ifdef __AVX2__
+  const int64_t width = 32 / size;
+  int64_t i = 0;
+  __m256 a;
+  __m256 b;
+
+  if ((size != 4 && size != 8) || n < width)
+    return false;
+  for (; i + width < n; i += width)
+    {
+      a = _mm256_loadu_ps ((const void *) (from + 2 * i * size));
+      b = _mm256_loadu_ps ((const void *) (from + 2 * i * size + 32));
+      a = size == 4 ? _mm256_shuffle_ps (a, b, 0x88) : _mm256_shuffle_ps (a, b, 0x44);
+      _mm256_storeu_pd ((void *) (to + i * size), _mm256_permute4x64_pd ((__m256d) a, 0xd8));
+    }
+  /* The last vector's second half is read from one element earlier, so as to end with the run. */
+  i = n - width;
+  a = _mm256_loadu_ps ((const void *) (from + 2 * i * size));
+  b = _mm256_loadu_ps ((const void *) (from + 2 * i * size + 32 - size));
+  a = size == 4 ? _mm256_shuffle_ps (a, b, 0xd8) : _mm256_shuffle_ps (a, b, 0xe4);
+  _mm256_storeu_pd ((void *) (to + i * size), _mm256_permute4x64_pd ((__m256d) a, 0xd8));
+  return true;
+#else
+  return false;
+#endif
+}
+
+/* For a channel of RGB pixels. Gives how many it moved, and reads nothing past the last of them. */
+GT_INLINE int64_t
+move_every_third_byte (char *to, const char *from, int64_t n)
+{
+  int64_t i = 0;
+
+#ifdef __AVX2__
+  /* Sixteen bytes come from three loads, of which the last ends on the last byte. */
+  static const int starts[3] = { 0, 16, 30 };
+  static const int8_t picks[3][16] = {
+    { 0, 3, 6, 9, 12, 15, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1 },
+    { -1, -1, -1, -1, -1, -1, 2, 5, 8, 11, 14, -1, -1, -1, -1, -1 },
+    { -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, 3, 6, 9, 12, 15 },
+  };
+
+  for (; i + 32 <= n; i += 32)
+    {
+      __m256i packed = _mm256_setzero_si256 ();
+
+      for (int part = 0; part < 3; part++)
+        packed |= _mm256_shuffle_epi8 (
+            load_squares (from + 3 * i + starts[part], 48),
+            _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const void *) picks[part])));
+      _mm256_storeu_si256 ((void *) (to + i), packed);
+    }
+#endif
+  return i;
+}
+
+GT_INLINE void
+pack_run (char *to, const char *from, int64_t stride, int64_t n, int64_t size)
+{
+  if (stride == size)
+    copy_bytes (to, from, n * size);
+  else if (stride == 0)
+    fill_run (to, from, n, size);
+  else if (stride == -size)
+    move_strided (to, size, from, -size, n, size);
+  else if (stride == 2 * size)
+    {
+      if (!move_every_other (to, from, n, size))
+        move_strided (to, size, from, 2 * size, n, size);
+    }
+  else if (stride == 3 * size)
+    {
+      int64_t done = size == 1 ? move_every_third_byte (to, from, n) : 0;
+
+      move_strided (to + done, size, from + 3 * done, 3 * size, n - done, size);
+    }
+  else if (stride == 4 * size)
+    move_strided (to, size, from, 4 * size, n, size);
+  else
+    move_one_by_one (to, size, from, stride, n, size);
+}
+
+GT_INLINE void
+move_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t size)
+{
+  if (size <= 8 && from.column_stride == 0 && to.column_stride == size
+      && to.row_stride == n_columns * size)
+    {
+      int64_t done = fill_packed_rows (to.data, from, n_rows, n_columns, size);
+
+      to = gt_grid_at (&to, done, 0);
+      from = gt_grid_at (&from, done, 0);
+      n_rows -= done;
+    }
+  /* A few long columns go faster than many short rows. */
+  if (n_columns < 8 && n_rows > n_columns)
+    {
+      int64_t swapped = n_rows;
+
+      to = (GtGrid){ to.data, to.column_stride, to.row_stride };
+      from = (GtGrid){ from.data, from.column_stride, from.row_stride };
+      n_rows = n_columns;
+      n_columns = swapped;
+    }
+  /* The rows of a matrix product's panels are too short to choose a way for each. */
+  if (to.column_stride == size && from.column_stride == size && n_columns * size == 64)
+    {
+      for (int64_t row = 0; row < n_rows; row++)
+        for (int64_t i = 0; i < 64; i += CHUNK_SIZE)
+          *(Chunk *) (to.data + row * to.row_stride + i) =
+              *(const Chunk *) (from.data + row * from.row_stride + i);
+      return;
+    }
+  for (int64_t row = 0; row < n_rows; row++)
+    if (to.column_stride == size)
+      pack_run (to.data + row * to.row_stride, from.data + row * from.row_stride,
+                from.column_stride, n_columns, size);
+    else
+      move_one_by_one (to.data + row * to.row_stride, to.column_stride,
+                       from.data + row * from.row_stride, from.column_stride, n_columns, size);
+}
+
+typedef void (*MoveRows) (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns);
+
+GT_INLINE void
+move (MoveRows plainly,
+      const GtGrid *to,
+      const GtGrid *from,
+      int64_t n_rows,
+      int64_t n_columns,
+      int64_t size)
+{
+#ifdef N_SQUARES
+  const int64_t height = SQUARE_SIDE / size;
+  const int64_t width = height * N_SQUARES;
+
+  if (to->column_stride == size && from->row_stride == size && from->column_stride != 0
+      && n_rows >= height && n_columns >= width)
+    {
+      const GtGrid target = *to;
+      const GtGrid source = *from;
+      int64_t whole_rows = n_rows / height * height;
+      int64_t whole_columns = n_columns / width * width;
+
+      for (int64_t column = 0; column < whole_columns; column += width)
+        for (int64_t row = 0; row < whole_rows; row += height)
+          transpose_squares (
+              target.data + row * target.row_stride + column * size, target.row_stride,
+              source.data + row * size + column * source.column_stride, source.column_stride, size);
+      if (whole_columns < n_columns)
+        plainly (gt_grid_at (to, 0, whole_columns), gt_grid_at (from, 0, whole_columns), whole_rows,
+                 n_columns - whole_columns);
+      if (whole_rows < n_rows)
+        plainly (gt_grid_at (to, whole_rows, 0), gt_grid_at (from, whole_rows, 0),
+                 n_rows - whole_rows, n_columns);
+      return;
+    }
+#endif
+  plainly (*to, *from, n_rows, n_columns);
+}
+
+#define DEFINE_MOVE(size)                                                                          \
+  static void pack_##size (void *to, const void *from, int64_t stride, int64_t n)                  \
+  {                                                                                                \
+    pack_run (to, from, stride, n, size);                                                          \
+  }                                                                                                \
+  static void move_rows_##size (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns)         \
+  {                                                                                                \
+    move_rows (to, from, n_rows, n_columns, size);                                                 \
+  }                                                                                                \
+  static void move_##size (const GtGrid *to, const GtGrid *from, int64_t n_rows,                   \
+                           int64_t n_columns)                                                      \
+  {                                                                                                \
+    move (move_rows_##size, to, from, n_rows, n_columns, size);                                    \
+  }
+DEFINE_MOVE (1)
+DEFINE_MOVE (2)
+DEFINE_MOVE (4)
+DEFINE_MOVE (8)
+DEFINE_MOVE (16)
+
+#ifdef __SSE2__
+static void
+stream (void *to, const void *from, int64_t size)
+{
+  for (int64_t offset = 0; offset < size; offset += GT_VECTOR_SIZE)
+    {
+      GtBits value;
+
+      memcpy (&value, (const char *) from + offset, sizeof value);
+      gt_stream_vector ((char *) to + offset, value);
+    }
+}
+
+static void
+stream_fence (void)
+{
+  _mm_sfence ();
+}
+#endif
+
+void
+ISA (gt_add_moves) (GtKernels *kernels)
+{
+  static const GtPack packs[] = {
+    [1] = pack_1, [2] = pack_2, [4] = pack_4, [8] = pack_8, [16] = pack_16
+  };
+  static const GtMove moves[] = {
+    [1] = move_1, [2] = move_2, [4] = move_4, [8] = move_8, [16] = move_16
+  };
+
+  for (GtType type = 0; type < GT_N_TYPES; type++)
+    {
+      kernels->pack[type] = packs[gt_type_size (type)];
+      kernels->move[type] = moves[gt_type_size (type)];
+    }
+#ifdef __SSE2__
+  kernels->stream = stream;
+  kernels->stream_fence = stream_fence;
+#endif
+}

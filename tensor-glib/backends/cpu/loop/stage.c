@@ -1,0 +1,131 @@
+#include "backends/cpu/loop/stage.h"
+
+#include "backends/cpu/storage.h"
+
+static gboolean
+is_packed (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns)
+{
+  gint64 size = gt_type_size (self->stored);
+
+  return self->is_aligned && (n_columns == 1 || block->column_stride == size)
+         && (n_rows == 1 || block->row_stride == n_columns * size);
+}
+
+static GtGrid
+packed_grid (const GtStage *self, const void *data, gint64 n_columns)
+{
+  gint64 size = gt_type_size (self->stored);
+
+  return (GtGrid){ (gchar *) data, n_columns * size, size };
+}
+
+const void *
+gt_stage_load (GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns)
+{
+  gboolean converts = self->stored != self->computed;
+  gboolean packed = is_packed (self, block, n_rows, n_columns);
+  const void *source = block->data;
+
+  if (packed && !converts)
+    return source;
+  if (block->data == self->loaded && n_rows <= self->n_loaded_rows
+      && n_columns == self->n_loaded_columns)
+    return self->buffer;
+
+  if (!packed)
+    {
+      GtGrid gathered = packed_grid (self, converts ? self->spare : self->buffer, n_columns);
+
+      self->kernels->move[self->stored](&gathered, block, n_rows, n_columns);
+      source = gathered.data;
+    }
+  if (converts)
+    self->kernels->cast[self->stored][self->computed](self->buffer, &source, 0, n_rows * n_columns);
+
+  self->loaded = block->data;
+  self->n_loaded_rows = n_rows;
+  self->n_loaded_columns = n_columns;
+  return self->buffer;
+}
+
+void
+gt_stage_load_into (const GtStage *self,
+                    gchar *to,
+                    gint64 pitch,
+                    const GtGrid *block,
+                    gint64 n_rows,
+                    gint64 n_columns,
+                    gint64 spare_size)
+{
+  gboolean has_packed_rows = is_packed (self, block, 1, n_columns);
+  GtKernel cast = self->kernels->cast[self->stored][self->computed];
+  GtGrid spare = packed_grid (self, self->spare, n_columns);
+  gint64 height;
+
+  if (self->stored == self->computed)
+    {
+      self->kernels->move[self->stored](&(GtGrid){ to, pitch, spare.column_stride }, block, n_rows,
+                                        n_columns);
+      return;
+    }
+  height = spare_size / spare.row_stride;
+  for (gint64 first = 0; first < n_rows; first += height)
+    {
+      GtGrid part = gt_grid_at (block, first, 0);
+      gint64 n = MIN (height, n_rows - first);
+
+      if (!has_packed_rows)
+        {
+          self->kernels->move[self->stored](&spare, &part, n, n_columns);
+          part = spare;
+        }
+      for (gint64 row = 0; row < n; row++)
+        cast (to + (first + row) * pitch, (const void *[]){ part.data + row * part.row_stride }, 0,
+              n_columns);
+    }
+}
+
+gint64
+gt_stage_transpose (
+    GtStage *self, GtGrid *tile, gint64 n_rows, gint64 n_columns, gchar *room, gint64 room_size)
+{
+  gint64 size = gt_type_size (self->stored);
+  /* An odd number of cache lines to a row spreads a column over all of the cache's sets. */
+  GtGrid copy = { room, ((n_columns * size + GT_ALIGNMENT - 1) / GT_ALIGNMENT | 1) * GT_ALIGNMENT,
+                  size };
+
+  self->loaded = NULL;
+  if (tile->row_stride != size || ABS (tile->column_stride) <= 4 * size
+      || copy.row_stride * n_rows > room_size)
+    return 0;
+  self->kernels->move[self->stored](&copy, tile, n_rows, n_columns);
+  *tile = copy;
+  return copy.row_stride * n_rows;
+}
+
+void *
+gt_stage_prepare (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns)
+{
+  return self->stored == self->computed && is_packed (self, block, n_rows, n_columns)
+             ? block->data
+             : self->buffer;
+}
+
+void
+gt_stage_store (
+    const GtStage *self, const void *elements, const GtGrid *block, gint64 n_rows, gint64 n_columns)
+{
+  GtGrid source;
+
+  if (self->stored != self->computed)
+    {
+      gchar *target = is_packed (self, block, n_rows, n_columns) ? block->data : self->spare;
+
+      self->kernels->cast[self->computed][self->stored](target, &elements, 0, n_rows * n_columns);
+      elements = target;
+    }
+  if (elements == block->data)
+    return;
+  source = packed_grid (self, elements, n_columns);
+  self->kernels->move[self->stored](block, &source, n_rows, n_columns);
+}

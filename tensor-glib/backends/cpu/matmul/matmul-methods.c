@@ -1,0 +1,264 @@
+#include "backends/cpu/matmul/matmul.h"
+#include "backends/cpu/storage.h"
+#include "runtime/pool.h"
+
+#include <string.h>
+
+/* The scratch memory has an area for a block of each operand, one for both as pairs, and a spare. */
+#define AREA_SIZE (GT_BLOCK_DEPTH * GT_BLOCK_ROW_SIZE)
+#define SPARE_SIZE ((gint64) 32768)
+/* Along its rows, b is packed this many whole rows at a time, to keep the prefetcher going. */
+#define SPREAD_HEIGHT 16
+/* An a of up to this size is near enough without prefetching. */
+#define CACHED_SIZE (2 * AREA_SIZE)
+
+typedef enum
+{
+  AREA_B,
+  AREA_A,
+  AREA_PAIRS,
+  AREA_SUMS = AREA_PAIRS,
+  AREA_SPARE
+} Area;
+
+G_STATIC_ASSERT ((AREA_SPARE + 1) * AREA_SIZE <= GT_SCRATCH_SIZE);
+
+/* The block of b in this thread's scratch memory. */
+typedef struct
+{
+  guint64 round;
+  const gchar *source;
+  gint64 n;
+  gboolean has_pairs;
+} Packed;
+
+static gchar *
+find_area (Area area)
+{
+  return gt_cpu_scratch () + area * AREA_SIZE;
+}
+
+static GtGrid
+pack (
+    const GtStage *operand, gchar *to, gint64 pitch, GtGrid block, gint64 n_rows, gint64 n_columns)
+{
+  GtStage stage = *operand;
+
+  stage.spare = stage.stored != stage.computed ? find_area (AREA_SPARE) : NULL;
+  gt_stage_load_into (&stage, to, pitch, &block, n_rows, n_columns, SPARE_SIZE);
+  return (GtGrid){ to, pitch, gt_type_size (stage.computed) };
+}
+
+/* Gives the block as packed rows: where it lies if possible, or else in @area. */
+static GtGrid
+as_rows (const GtStage *operand, Area area, GtGrid block, gint64 n_rows, gint64 n_columns)
+{
+  if (gt_stage_is_direct (operand, block.column_stride))
+    return block;
+  return pack (operand, find_area (area), n_columns * gt_type_size (operand->computed), block,
+               n_rows, n_columns);
+}
+
+/* Lays a block of b out as panels, one after another, with zeros to fill the last. */
+static void
+pack_panels (const GtMatmul *self, gchar *to, GtGrid b, gint64 depth, gint64 n)
+{
+  gint64 width = self->kernels->panel_width;
+  gint64 pitch = width * self->size;
+
+  if (b.column_stride == gt_type_size (self->b.stored))
+    {
+      for (gint64 row = 0; row < depth; row += SPREAD_HEIGHT)
+        {
+          gint64 height = MIN (SPREAD_HEIGHT, depth - row);
+          GtGrid rows = as_rows (&self->b, AREA_A, gt_grid_at (&b, row, 0), height, n);
+
+          self->kernels->spread (to + row * pitch, depth, &rows, height, n);
+        }
+      return;
+    }
+  if (n % width != 0)
+    memset (to + n / width * depth * pitch, 0, depth * pitch);
+  for (gint64 column = 0; column < n; column += width)
+    pack (&self->b, to + column / width * depth * pitch, pitch, gt_grid_at (&b, 0, column), depth,
+          MIN (width, n - column));
+}
+
+/* Packs what @part has of b from @column on, unless it is there. Gives whether it is as pairs too. */
+static gboolean
+prepare_b (const GtMatmul *self, const GtProduct *part, gint64 column)
+{
+  static _Thread_local Packed packed;
+  GtGrid b = gt_grid_at (&part->b, 0, column);
+  gint64 n = part->n - column;
+
+  if (n == 0)
+    return FALSE;
+  if (self->round == 0 || packed.round != self->round || packed.source != b.data || packed.n != n)
+    {
+      pack_panels (self, find_area (AREA_B), b, part->k, n);
+      packed = (Packed){ self->round, b.data, n,
+                         !self->reads_b_in_place && self->kernels->pair_b != NULL
+                             && self->kernels->pair_b (find_area (AREA_PAIRS), find_area (AREA_B),
+                                                       part->k, n) };
+    }
+  return packed.has_pairs;
+}
+
+/* Runs @kernel across @n columns, from where @part and @series stand, and moves those along. */
+GT_INLINE void
+multiply_across (
+    const GtMatmul *self, GtPanelKernel kernel, GtProduct *part, GtSeries *series, gint64 n)
+{
+  gint64 width = self->kernels->panel_width;
+
+  for (; n > 0; n -= series->length * width)
+    {
+      part->n = MIN (width, n);
+      /* A few rows all take one panel before the next. */
+      series->length = self->order != GT_BY_PANELS && n > width ? n / width : 1;
+      kernel (part, series);
+      part->b.data = gt_offset_address (part->b.data, series->length * series->b_step);
+      part->c.data = gt_offset_address (part->c.data, series->length * series->c_step);
+      series->wanted.data =
+          gt_offset_address (series->wanted.data, series->length * series->wanted_size);
+    }
+}
+
+/* At most GT_BLOCK_HEIGHT rows. */
+static void
+multiply_band (const GtMatmul *self, const GtProduct *band, gint64 n_in_place, gboolean has_pairs)
+{
+  gboolean prefetches = self->order == GT_BY_SLIVERS
+                        && band->a.column_stride == gt_type_size (self->a.stored)
+                        && self->whole.m * self->whole.k > CACHED_SIZE / self->size;
+  GtGrid a = as_rows (&self->a, AREA_A, band->a, band->m, band->k);
+  GtPanelKernel kernel = self->kernels->panel;
+  gint64 width = self->kernels->panel_width;
+  GtSeries series = { .c_step = width * self->size, .wanted = band->a };
+  gchar *panels = find_area (AREA_B);
+  GtProduct part = *band;
+  /* Where a is copied, a whole band is needed at once. */
+  gint64 lead = a.data == band->a.data ? GT_PANEL_HEIGHT : band->m;
+
+  if (has_pairs)
+    {
+      GtGrid pairs = { find_area (AREA_PAIRS) + AREA_SIZE / 2, (band->k + 1) / 2 * self->size,
+                       self->size };
+
+      if (self->kernels->pair_a (&pairs, &a, band->m, band->k))
+        {
+          a = pairs;
+          kernel = self->kernels->panel_of_pairs;
+          panels = find_area (AREA_PAIRS);
+          part.k = (band->k + 1) / 2;
+          lead = band->m;
+        }
+    }
+  /* The next rows of a are asked for a share at a time, so that the arithmetic hides their wait. */
+  if (prefetches)
+    series.wanted_size = (band->k * band->a.column_stride - 1) / ((band->n - 1) / width + 1) + 1;
+  for (gint64 row = 0; row < band->m; row += part.m)
+    {
+      gboolean takes_rest = self->order != GT_BY_SLIVERS || band->m - row <= GT_PANEL_HEIGHT + 2;
+
+      part.m = takes_rest ? band->m - row : GT_PANEL_HEIGHT;
+      part.a = gt_grid_at (&a, row, 0);
+      series.wanted.data = gt_offset_address (band->a.data, (row + lead) * band->a.row_stride);
+      part.c = gt_grid_at (&band->c, row, 0);
+
+      part.b = band->b;
+      series.b_step = width * self->size;
+      multiply_across (self, kernel, &part, &series, n_in_place);
+
+      part.b = (GtGrid){ panels, width * self->size, self->size };
+      series.b_step = part.k * width * self->size;
+      multiply_across (self, kernel, &part, &series, band->n - n_in_place);
+    }
+}
+
+void
+gt_multiply_panels (const GtMatmul *self, const GtProduct *block)
+{
+  gint64 n_in_place = self->reads_b_in_place ? block->n : 0;
+  GtProduct part = *block;
+  gint64 n_steps = 0;
+
+  /* The kernel reads whole vectors, so a ragged last panel is always packed. */
+  if (n_in_place % self->kernels->vector_width != 0)
+    n_in_place -= n_in_place % self->kernels->panel_width;
+  for (gint64 k = 0; k < block->k; k += self->depth)
+    {
+      gboolean has_pairs;
+
+      part.k = MIN (self->depth, block->k - k);
+      part.b = gt_grid_at (&block->b, k, 0);
+      part.accumulates = block->accumulates || k > 0;
+      has_pairs = prepare_b (self, &part, n_in_place);
+      for (gint64 top = 0; top < block->m; top += GT_BLOCK_HEIGHT)
+        {
+          if (gt_parallel_stops_at (n_steps++))
+            return;
+          part.m = MIN (GT_BLOCK_HEIGHT, block->m - top);
+          part.a = gt_grid_at (&block->a, top, k);
+          part.c = gt_grid_at (&block->c, top, 0);
+          multiply_band (self, &part, n_in_place, has_pairs);
+        }
+    }
+}
+
+void
+gt_multiply_dots (const GtMatmul *self, const GtProduct *block)
+{
+  gint64 run = MIN (GT_VECTOR_RUN / MIN (block->n, 2), AREA_SIZE / self->size / block->n);
+  GtProduct part = *block;
+  gint64 n_steps = 0;
+
+  for (gint64 k = 0; k < block->k; k += run)
+    {
+      gint64 height;
+
+      part.k = MIN (run, block->k - k);
+      part.accumulates = k > 0;
+      part.b = gt_grid_transposed (as_rows (
+          &self->b, AREA_B, gt_grid_transposed (gt_grid_at (&block->b, k, 0)), part.n, part.k));
+      height = GT_VECTOR_RUN / part.k * GT_DOT_HEIGHT;
+      for (gint64 row = 0; row < block->m; row += height)
+        {
+          if (gt_parallel_stops_at (n_steps++))
+            return;
+          part.m = MIN (height, block->m - row);
+          part.a = as_rows (&self->a, AREA_A, gt_grid_at (&block->a, row, k), part.m, part.k);
+          part.c = gt_grid_at (&block->c, row, 0);
+          self->kernels->dots (&part);
+        }
+    }
+}
+
+void
+gt_multiply_rows (const GtMatmul *self, const GtProduct *block)
+{
+  /* A multiple of the kernel's 8 rows, so that the width doesn't change how terms are grouped. */
+  gint64 depth = gt_stage_is_direct (&self->b, block->b.column_stride)
+                     ? GT_VECTOR_RUN
+                     : MAX (GT_VECTOR_RUN / block->n / 8, 1) * 8;
+  GtProduct part = *block;
+
+  /* The sums are updated again and again, which is costly in a line that another thread writes. */
+  part.c.data = find_area (AREA_SUMS);
+  for (gint64 k = 0; k < block->k && (k == 0 || !gt_parallel_is_stopping ()); k += depth)
+    {
+      part.k = MIN (depth, block->k - k);
+      part.accumulates = k > 0;
+      part.a = as_rows (&self->a, AREA_A, gt_grid_at (&block->a, 0, k), 1, part.k);
+      part.b = as_rows (&self->b, AREA_B, gt_grid_at (&block->b, k, 0), part.k, block->n);
+      self->kernels->combine_rows (&part);
+    }
+  memcpy (block->c.data, part.c.data, block->n * self->size);
+}
+
+void
+gt_multiply_tiny (const GtMatmul *self, const GtProduct *block)
+{
+  self->kernels->tiny (block);
+}

@@ -1,0 +1,26 @@
+/* Binary search, without branches. */
+
+#include "backends/cpu/kernels/isa.h"
+#include "core/math/definitions.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+/* Searches that go in step hide one another's cache misses. This many fit the registers. */
+#define N_SEARCHES 8
+
+/* Up to this many elements, comparing vectors with every one is faster than halving. */
+#define SHORT_SEARCH 256
+
+#define TEMPLATE "backends/cpu/sort/kernels/search.inc"
+#define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
+#include "core/template/each-type.h"
+
+void
+ISA (gt_add_searches) (GtKernels *kernels)
+{
+#define TEMPLATE "backends/cpu/kernels/enter.inc"
+#define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
+#include "core/template/each-type.h"
+}
