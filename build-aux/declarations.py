@@ -11,6 +11,9 @@ the tests. It has a record for each operation, with:
     gives       "tensor", "list", or "flag" for a write to its first operand
     parameters  each with a name and a kind, and with its default as C text if it has one
     options     the text of the declaration's initializers
+    formula     for a composite operation whose formula is written out in its declaration, that text.
+                It is statements in Python's syntax, of which the last is the value, and it names the
+                parameters. Any other name is one that the definition binds.
     functions   the public C functions that invoke it
 """
 
@@ -46,6 +49,13 @@ def read_parameter(text: str) -> dict[str, str]:
     return {"name": name, "kind": kind} | ({"default": default[0]} if default else {})
 
 
+def read_formula(options: list[str]) -> dict[str, str]:
+    for option in options:
+        if re.fullmatch(r'\.formula =( "[^"]*")+', option):
+            return {"formula": "".join(re.findall(r'"([^"]*)"', option))}
+    return {}
+
+
 def read_declared(text: str) -> Iterator[dict[str, Any]]:
     for match in re.finditer(r"^GT_DECLARE(|_LIST|_WRITE) (?=\()", text, re.MULTILINE):
         name, parameters, *options = split_arguments(text, match.end())
@@ -54,7 +64,7 @@ def read_declared(text: str) -> Iterator[dict[str, Any]]:
             "gives": GIVES[match[1]],
             "parameters": [read_parameter(each) for each in split_arguments(parameters)],
             "options": options,
-        }
+        } | read_formula(options)
 
 
 def read_elementwise() -> Iterator[dict[str, Any]]:

@@ -135,6 +135,14 @@ struct _GtDeclaration
    * "out" stands for all the results. Other tensors aren't saved. */
   const gchar *reads[GT_MAX_PARAMETERS];
 
+  /* For a composite operation, its value as the text of an expression, and optionally the gradient of
+   * each tensor parameter as another. ops/evaluate/composite.h says how to write and run them. */
+  const gchar *formula;
+  const gchar *derivatives[GT_MAX_PARAMETERS];
+  /* Whether that value has the shape of the first tensor. A back end's kernel can then run without the
+   * formula being checked first, which matters to small calls. */
+  gboolean keeps_shape;
+
   /* Whether the shape of a result depends on elements, so that it can't be inferred. */
   gboolean has_dynamic_shape;
 };
@@ -148,6 +156,9 @@ GtArgument gt_invoke (GtCall *call, const GtDeclaration *declaration, GtArgument
 #define GT_DECLARE(...) GT_DECLARE_GIVING (tensor, __VA_ARGS__)
 #define GT_DECLARE_LIST(...) GT_DECLARE_GIVING (list, __VA_ARGS__)
 #define GT_DECLARE_WRITE(...) GT_DECLARE_GIVING (flag, __VA_ARGS__)
+
+/* A step of a public operation, which can't be called by name and which no binding sees. */
+#define GT_DECLARE_INTERNAL(...) GT_DECLARE (__VA_ARGS__)
 
 /* The whole body of a public function, whose last parameter is `error`. */
 #define GT_INVOKE(op, ...) invoke_##op (GT_CALL (#op, error), __VA_ARGS__)
