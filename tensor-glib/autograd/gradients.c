@@ -546,12 +546,12 @@ gtensor_zero_grad (GTensor *self)
 }
 
 /**
- * gtensor_backward:
+ * gtensor_backward: (attributes repeatable=false)
  * @self: a #GTensor
- * @seed: (nullable): the gradient of @self, which is broadcast to its shape; %NULL stands for 1,
- *   if @self has a single element
- * @keep_graph: whether another pass may go through the same operations; otherwise what they saved
- *   is freed on the way
+ * @seed: (nullable) (attributes default=null): the gradient of @self, which is broadcast to its
+ *   shape; %NULL stands for 1, if @self has a single element
+ * @keep_graph: (attributes default=false): whether another pass may go through the same operations;
+ *   otherwise what they saved is freed on the way
  * @error: return location for a #GError, or %NULL
  *
  * Adds the gradient of @self to that of every leaf that it was computed from. On an error,
@@ -574,14 +574,14 @@ gtensor_backward (GTensor *self, GTensor *seed, gboolean keep_graph, GError **er
 }
 
 /**
- * gtensor_gradients:
+ * gtensor_gradients: (attributes repeatable=false)
  * @self: a #GTensor
  * @inputs: (array length=n_inputs) (nullable): tensors that require gradients, leaves or not
  * @n_inputs: the length of @inputs
- * @seed: (nullable): as for gtensor_backward()
- * @keep_graph: as for gtensor_backward()
- * @differentiable: whether to record this pass, so that its results can be differentiated; that
- *   keeps the graph too
+ * @seed: (nullable) (attributes default=null): as for gtensor_backward()
+ * @keep_graph: (attributes default=false): as for gtensor_backward()
+ * @differentiable: (attributes default=false): whether to record this pass, so that its results can
+ *   be differentiated; that keeps the graph too
  * @n_gradients: (out) (optional): the same as @n_inputs
  * @error: return location for a #GError, or %NULL
  *

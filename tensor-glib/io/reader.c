@@ -358,7 +358,7 @@ find (GtCall *call, GTensorReader *self, const gchar *name)
 /**
  * gtensor_reader_get_data_type:
  * @self: a #GTensorReader
- * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @name: (nullable) (attributes default=null): the name of a tensor, or %NULL for the only one
  * @error: return location for a #GError, or %NULL
  *
  * Gives a tensor's element type. For one that can't be read, such as pickled objects or a table
@@ -383,7 +383,7 @@ gtensor_reader_get_data_type (GTensorReader *self, const gchar *name, GError **e
 /**
  * gtensor_reader_get_shape:
  * @self: a #GTensorReader
- * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @name: (nullable) (attributes default=null): the name of a tensor, or %NULL for the only one
  * @n_dimensions: (out) (optional): the length of the result
  * @error: return location for a #GError, or %NULL
  *
@@ -411,7 +411,7 @@ gtensor_reader_get_shape (GTensorReader *self,
 /**
  * gtensor_reader_get_dimension_names:
  * @self: a #GTensorReader
- * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @name: (nullable) (attributes default=null): the name of a tensor, or %NULL for the only one
  * @error: return location for a #GError, or %NULL
  *
  * Gives a tensor's dimension names.
@@ -576,7 +576,7 @@ static const GtTaskKind read_task = { "read", read_entry, (GDestroyNotify) end_u
 /**
  * gtensor_reader_read:
  * @self: a #GTensorReader
- * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @name: (nullable) (attributes default=null): the name of a tensor, or %NULL for the only one
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @error: return location for a #GError, or %NULL
  *
@@ -605,7 +605,7 @@ gtensor_reader_read (GTensorReader *self,
 /**
  * gtensor_reader_read_async:
  * @self: a #GTensorReader
- * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @name: (nullable) (attributes default=null): the name of a tensor, or %NULL for the only one
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @callback: (scope async) (nullable): what to call when it is done
  * @user_data: data for @callback
@@ -661,7 +661,7 @@ gtensor_reader_read_finish (GTensorReader *self, GAsyncResult *result, GError **
 /**
  * gtensor_reader_map:
  * @self: a #GTensorReader
- * @name: (nullable): the name of a tensor, or %NULL for the only one
+ * @name: (nullable) (attributes default=null): the name of a tensor, or %NULL for the only one
  * @error: return location for a #GError, or %NULL
  *
  * Gives an immutable tensor over the file itself, whose pages are read only when they are touched.

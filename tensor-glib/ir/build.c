@@ -170,7 +170,7 @@ gtensor_expression_astype (GTensorExpression *self, GTensorDataType *data_type, 
  * @self: a #GTensorExpression
  * @name: sum, prod, mean, min, max, argmin, argmax, all, any, count_nonzero, var, std, logsumexp,
  *   nansum, nanmean, nanmin or nanmax
- * @keep_dimensions: whether reduced axes stay, with length 1
+ * @keep_dimensions: (attributes default=false): whether reduced axes stay, with length 1
  * @error: return location for a #GError, or %NULL
  *
  * Reduces the value over every axis.
@@ -199,7 +199,7 @@ gtensor_expression_reduce (GTensorExpression *self,
  * @n_axes: the length of @axes
  * @axis_names: (array length=n_axis_names) (nullable): further axes, by name
  * @n_axis_names: the length of @axis_names
- * @keep_dimensions: whether reduced axes stay, with length 1
+ * @keep_dimensions: (attributes default=false): whether reduced axes stay, with length 1
  * @error: return location for a #GError, or %NULL
  *
  * Reduces the value over some axes. For a variance with a correction, parse its text and use

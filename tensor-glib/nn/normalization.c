@@ -327,7 +327,7 @@ gtensor_rms_norm (
 }
 
 /**
- * gtensor_batch_norm:
+ * gtensor_batch_norm: (attributes repeatable=false)
  * @self: a tensor of shape `[batch, channel, ...]`, or with an axis named `channel` anywhere
  * @running_mean: (nullable): a value for each channel, which starts as 0; training can do without
  * @running_variance: (nullable): the same, which starts as 1

@@ -92,10 +92,12 @@ gt_optimizer_for (GtCall *call,
  * gtensor_optimizer_sgd:
  * @parameters: (array length=n_parameters): mutable float leaves that share no memory
  * @n_parameters: the length of @parameters
- * @learning_rate: the size of a step for a gradient of 1
- * @momentum: how much of the velocity is left after a step, such as 0.9; or 0 for none
- * @weight_decay: the factor with which each parameter is added to its gradient; usually 0
- * @nesterov: whether to look a step ahead along the velocity
+ * @learning_rate: (attributes default=1e-3): the size of a step for a gradient of 1
+ * @momentum: (attributes default=0): how much of the velocity is left after a step, such as 0.9; or
+ *   0 for none
+ * @weight_decay: (attributes default=0): the factor with which each parameter is added to its
+ *   gradient
+ * @nesterov: (attributes default=false): whether to look a step ahead along the velocity
  * @error: return location for a #GError, or %NULL
  *
  * Makes an optimiser that does stochastic gradient descent.
@@ -125,11 +127,12 @@ gtensor_optimizer_sgd (GTensor *const *parameters,
  * gtensor_optimizer_adam:
  * @parameters: (array length=n_parameters): mutable float leaves that share no memory
  * @n_parameters: the length of @parameters
- * @learning_rate: roughly the largest step, usually 0.001
- * @beta1: how much of the mean gradient is left after a step, usually 0.9
- * @beta2: the same for the mean squared gradient, usually 0.999
- * @epsilon: what is added to the root of that, usually 1e-8
- * @weight_decay: the factor with which each parameter is added to its gradient; usually 0
+ * @learning_rate: (attributes default=1e-3): roughly the largest step
+ * @beta1: (attributes default=0.9): how much of the mean gradient is left after a step
+ * @beta2: (attributes default=0.999): the same for the mean squared gradient
+ * @epsilon: (attributes default=1e-8): what is added to the root of that
+ * @weight_decay: (attributes default=0): the factor with which each parameter is added to its
+ *   gradient
  * @error: return location for a #GError, or %NULL
  *
  * Makes an optimiser that follows Kingma and Ba's Adam: each element steps by its mean gradient
@@ -162,12 +165,12 @@ gtensor_optimizer_adam (GTensor *const *parameters,
  * gtensor_optimizer_adamw:
  * @parameters: (array length=n_parameters): mutable float leaves that share no memory
  * @n_parameters: the length of @parameters
- * @learning_rate: roughly the largest step, usually 0.001
- * @beta1: as for gtensor_optimizer_adam()
- * @beta2: as for gtensor_optimizer_adam()
- * @epsilon: as for gtensor_optimizer_adam()
- * @weight_decay: the share of each parameter, times @learning_rate, that a step takes away;
- *   usually 0.01
+ * @learning_rate: (attributes default=1e-3): roughly the largest step
+ * @beta1: (attributes default=0.9): as for gtensor_optimizer_adam()
+ * @beta2: (attributes default=0.999): as for gtensor_optimizer_adam()
+ * @epsilon: (attributes default=1e-8): as for gtensor_optimizer_adam()
+ * @weight_decay: (attributes default=0.01): the share of each parameter, times @learning_rate, that
+ *   a step takes away
  * @error: return location for a #GError, or %NULL
  *
  * Makes an optimiser that follows Loshchilov and Hutter's AdamW, which is Adam with weight decay

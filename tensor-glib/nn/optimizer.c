@@ -274,7 +274,7 @@ take_step (GtCall *call, GTensorOptimizer *self)
 }
 
 /**
- * gtensor_optimizer_step:
+ * gtensor_optimizer_step: (attributes repeatable=false)
  * @self: a #GTensorOptimizer
  * @error: return location for a #GError, or %NULL
  *

@@ -20,7 +20,8 @@
  * @name: the operation, as gtensor_operation_from_name() takes it
  * @inputs: (array length=n_inputs): its operands
  * @n_inputs: the length of @inputs
- * @output: (nullable): a mutable tensor to write the result to, or %NULL for a new one
+ * @output: (nullable) (attributes default=null): a mutable tensor to write the result to, or %NULL
+ *   for a new one
  * @error: return location for a #GError, or %NULL
  *
  * Runs an elementwise operation. The result is broadcast to @output and converted to its type,

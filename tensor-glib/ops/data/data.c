@@ -237,7 +237,7 @@ gtensor_from_int64s (
 /**
  * gtensor_to_bytes:
  * @self: a #GTensor
- * @order: the order of the elements
+ * @order: (attributes default=row_major): the order of the elements
  * @error: return location for a #GError, or %NULL
  *
  * Copies the elements out, with no gaps between them.

@@ -97,7 +97,7 @@ gtensor_iterate (GTensor *self, GError **error)
 /**
  * gtensor_iterate_axis:
  * @self: a #GTensor
- * @axis: the axis; a negative one counts from the end
+ * @axis: (attributes kind=axis): the axis; a negative one counts from the end
  * @error: return location for a #GError, or %NULL
  *
  * Steps through one axis, giving what lies at each of its indices.
@@ -117,7 +117,8 @@ gtensor_iterate_axis (GTensor *self, gint axis, GError **error)
 /**
  * gtensor_iterate_axes:
  * @self: a #GTensor
- * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @axes: (array length=n_axes) (nullable) (attributes kind=axis_list): the axes; negative ones
+ *   count from the end
  * @n_axes: the length of @axes
  * @error: return location for a #GError, or %NULL
  *

@@ -256,7 +256,7 @@ run (GtCall *call, gpointer data)
 static const GtTaskKind launching = { "launch", run, (GDestroyNotify) free_launch, NULL };
 
 /**
- * gtensor_program_launch:
+ * gtensor_program_launch: (attributes repeatable=false)
  * @self: a #GTensorProgram
  * @n_groups: (array length=n_axes) (nullable): the number of workgroups along each of one to three
  *   axes

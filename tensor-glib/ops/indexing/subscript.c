@@ -99,7 +99,7 @@ gtensor_subscript_add_index (GTensorSubscript *self, gint64 index)
  * @self: a #GTensorSubscript
  * @start: the first index
  * @stop: the index to end before
- * @step: the distance between indices
+ * @step: (attributes default=1): the distance between indices
  *
  * Picks a range of the next axis, as gtensor_slice_axis() does.
  *
