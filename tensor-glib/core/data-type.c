@@ -1,10 +1,6 @@
+/* The names of the element types, and the base class that answers questions about one. */
+
 #include "core/data-type.h"
-
-#include "core/promotion.h"
-#include "core/scalar.h"
-
-#include <float.h>
-#include <tensor-glib/gtensor-data-types.h>
 
 /**
  * SECTION:gtensor-data-type
@@ -32,38 +28,23 @@ G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GTensorDataType, gtensor_data_type, G_TYPE_
 
 G_STATIC_ASSERT ((gint) GT_C128 == (gint) GTENSOR_VALUE_TYPE_COMPLEX128);
 
-static const struct
-{
-  GType (*get_type) (void);
-  const gchar *names[5];
-} types[GT_N_TYPES] = {
-  [GT_BOOL] = { gtensor_boolean_data_type_get_type, { "bool", "boolean", "i1", "pred" } },
-  [GT_I8] = { gtensor_int8_data_type_get_type, { "i8", "int8" } },
-  [GT_I16] = { gtensor_int16_data_type_get_type, { "i16", "int16" } },
-  [GT_I32] = { gtensor_int32_data_type_get_type, { "i32", "int32" } },
-  [GT_I64] = { gtensor_int64_data_type_get_type, { "i64", "int64" } },
-  [GT_U8] = { gtensor_uint8_data_type_get_type, { "ui8", "uint8", "u8" } },
-  [GT_U16] = { gtensor_uint16_data_type_get_type, { "ui16", "uint16", "u16" } },
-  [GT_U32] = { gtensor_uint32_data_type_get_type, { "ui32", "uint32", "u32" } },
-  [GT_U64] = { gtensor_uint64_data_type_get_type, { "ui64", "uint64", "u64" } },
-  [GT_F16] = { gtensor_float16_data_type_get_type, { "f16", "float16" } },
-  [GT_BF16] = { gtensor_bfloat16_data_type_get_type, { "bf16", "bfloat16" } },
-  [GT_F32] = { gtensor_float32_data_type_get_type, { "f32", "float32" } },
-  [GT_F64] = { gtensor_float64_data_type_get_type, { "f64", "float64" } },
-  [GT_C64] = { gtensor_complex64_data_type_get_type, { "c64", "complex64" } },
-  [GT_C128] = { gtensor_complex128_data_type_get_type, { "c128", "complex128" } },
-};
-
-static const struct
-{
-  gdouble max;
-  gdouble epsilon;
-  gdouble smallest_normal;
-} float_limits[GT_N_TYPES] = {
-  [GT_F16] = { 0x1.ffcp15, 0x1p-10, 0x1p-14 },
-  [GT_BF16] = { 0x1.fep127, 0x1p-7, 0x1p-126 },
-  [GT_F32] = { FLT_MAX, FLT_EPSILON, FLT_MIN },
-  [GT_F64] = { DBL_MAX, DBL_EPSILON, DBL_MIN },
+/* The canonical name comes first. */
+static const gchar *const names[GT_N_TYPES][5] = {
+  [GT_BOOL] = { "bool", "boolean", "i1", "pred" },
+  [GT_I8] = { "i8", "int8" },
+  [GT_I16] = { "i16", "int16" },
+  [GT_I32] = { "i32", "int32" },
+  [GT_I64] = { "i64", "int64" },
+  [GT_U8] = { "ui8", "uint8", "u8" },
+  [GT_U16] = { "ui16", "uint16", "u16" },
+  [GT_U32] = { "ui32", "uint32", "u32" },
+  [GT_U64] = { "ui64", "uint64", "u64" },
+  [GT_F16] = { "f16", "float16" },
+  [GT_BF16] = { "bf16", "bfloat16" },
+  [GT_F32] = { "f32", "float32" },
+  [GT_F64] = { "f64", "float64" },
+  [GT_C64] = { "c64", "complex64" },
+  [GT_C128] = { "c128", "complex128" },
 };
 
 enum
@@ -157,7 +138,7 @@ gboolean
 gt_look_up_type (const gchar *name, GtType *type)
 {
   for (*type = 0; *type < GT_N_TYPES; (*type)++)
-    if (g_strv_contains (types[*type].names, name))
+    if (g_strv_contains (names[*type], name))
       return TRUE;
   return FALSE;
 }
@@ -165,65 +146,7 @@ gt_look_up_type (const gchar *name, GtType *type)
 const gchar *
 gt_type_name (GtType type)
 {
-  return types[type].names[0];
-}
-
-GTensorDataType *
-gt_type_object (GtType type)
-{
-  static GTensorDataType *shared[GT_N_TYPES];
-
-  if (g_once_init_enter (&shared[type]))
-    g_once_init_leave (&shared[type], g_object_new (types[type].get_type (), NULL));
-  return shared[type];
-}
-
-/**
- * gtensor_data_type_from_name:
- * @name: a short name that counts bits (`f32`, `ui8`, `u8`, `c64`), a long one (`float32`), or
- *   `bool`, `i1` or `pred`
- * @error: return location for a #GError, or %NULL
- *
- * Looks up an element type.
- *
- * Returns: (transfer none): the shared instance, or %NULL on error
- *
- * Since: 1.0
- */
-GTensorDataType *
-gtensor_data_type_from_name (const gchar *name, GError **error)
-{
-  g_return_val_if_fail (name != NULL, NULL);
-
-  g_autoptr (GString) known = NULL;
-  GtType found;
-
-  if (gt_look_up_type (name, &found))
-    return gt_type_object (found);
-
-  known = g_string_new (NULL);
-  for (GtType type = 0; type < GT_N_TYPES; type++)
-    g_string_append_printf (known, " %s", gt_type_name (type));
-  return gt_fail_null (GT_CALL ("from_name", error), TYPE, "unknown data type '%s' (known:%s)",
-                       name, known->str);
-}
-
-/**
- * gtensor_data_type_from_value_type:
- * @value_type: an element type as a number
- *
- * Gives the element type that a #GTensorValueType stands for.
- *
- * Returns: (transfer none): the shared instance
- *
- * Since: 1.0
- */
-GTensorDataType *
-gtensor_data_type_from_value_type (GTensorValueType value_type)
-{
-  g_return_val_if_fail ((guint) value_type < GT_N_TYPES, NULL);
-
-  return gt_type_object ((GtType) value_type);
+  return names[type][0];
 }
 
 /**
@@ -436,108 +359,4 @@ gtensor_data_type_equal (GTensorDataType *self, GTensorDataType *other)
   g_return_val_if_fail (other == NULL || GTENSOR_IS_DATA_TYPE (other), FALSE);
 
   return other != NULL && gt_type_of (self) == gt_type_of (other);
-}
-
-/**
- * gtensor_data_type_promote:
- * @self: a #GTensorDataType
- * @other: the type of the other operand
- *
- * Gives the type in which an operation combines tensors of two types. bool yields to anything, an
- * integer to any float, f16 with bf16 gives f32, and ui64 with a signed integer gives f64.
- *
- * Returns: (transfer none): the shared instance of the common type
- *
- * Since: 1.0
- */
-GTensorDataType *
-gtensor_data_type_promote (GTensorDataType *self, GTensorDataType *other)
-{
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (other), NULL);
-
-  return gt_type_object (gt_promote (gt_type_of (self), gt_type_of (other)));
-}
-
-static GTensorScalar *
-finite_end (GtType type, gdouble sign)
-{
-  GtType real = gt_type_real (type);
-  gdouble end = gt_type_is (real, GT_FLOAT) ? sign * float_limits[real].max : sign * INFINITY;
-  /* A cast to an integer saturates. */
-  GTensorScalar scalar = gt_scalar_cast (&GT_DOUBLE (type == GT_BOOL ? sign > 0 : end), real);
-
-  return gtensor_scalar_copy (&scalar);
-}
-
-/**
- * gtensor_data_type_get_min:
- * @self: a #GTensorDataType
- *
- * Gives the lowest finite value; for a complex type, that of one part.
- *
- * Returns: (transfer full): the value
- *
- * Since: 1.0
- */
-GTensorScalar *
-gtensor_data_type_get_min (GTensorDataType *self)
-{
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), NULL);
-
-  return finite_end (gt_type_of (self), -1);
-}
-
-/**
- * gtensor_data_type_get_max:
- * @self: a #GTensorDataType
- *
- * Gives the highest finite value; for a complex type, that of one part.
- *
- * Returns: (transfer full): the value
- *
- * Since: 1.0
- */
-GTensorScalar *
-gtensor_data_type_get_max (GTensorDataType *self)
-{
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), NULL);
-
-  return finite_end (gt_type_of (self), 1);
-}
-
-/**
- * gtensor_data_type_get_epsilon:
- * @self: a #GTensorDataType
- *
- * Gives the step from 1 to the next value.
- *
- * Returns: the step, or 0 for bool and integers
- *
- * Since: 1.0
- */
-gdouble
-gtensor_data_type_get_epsilon (GTensorDataType *self)
-{
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), 0);
-
-  return float_limits[gt_type_real (gt_type_of (self))].epsilon;
-}
-
-/**
- * gtensor_data_type_get_smallest_normal:
- * @self: a #GTensorDataType
- *
- * Gives the least positive value that has the type's full precision.
- *
- * Returns: the value, or 0 for bool and integers
- *
- * Since: 1.0
- */
-gdouble
-gtensor_data_type_get_smallest_normal (GTensorDataType *self)
-{
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), 0);
-
-  return float_limits[gt_type_real (gt_type_of (self))].smallest_normal;
 }

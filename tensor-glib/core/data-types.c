@@ -1,4 +1,7 @@
+/* The class of each element type, and the one instance of each that the library shares. */
+
 #include "core/data-type.h"
+#include "runtime/call.h"
 
 #include <tensor-glib/gtensor-data-types.h>
 
@@ -17,6 +20,7 @@
   static void gtensor_##name##_data_type_init (GTensor##Name##DataType *self) {}                   \
   static void gtensor_##name##_data_type_class_init (GTensor##Name##DataTypeClass *klass) {}
 
+/* A final class, and its constructor. */
 #define DEFINE_MEMBER(Name, name, NAME, Family, PARENT)                                            \
   struct _GTensor##Name##DataType                                                                  \
   {                                                                                                \
@@ -27,6 +31,10 @@
   static void gtensor_##name##_data_type_init (GTensor##Name##DataType *self)                      \
   {                                                                                                \
     gt_data_type_set_up (GTENSOR_DATA_TYPE (self), GTENSOR_VALUE_TYPE_##NAME);                     \
+  }                                                                                                \
+  GTensor##Name##DataType *gtensor_##name##_data_type_new (void)                                   \
+  {                                                                                                \
+    return g_object_new (gtensor_##name##_data_type_get_type (), NULL);                            \
   }
 
 /**
@@ -72,7 +80,6 @@ DEFINE_FAMILY (Complex, complex, NUMERIC_DATA_TYPE)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Boolean, boolean, BOOLEAN, , DATA_TYPE)
 
 /**
  * gtensor_boolean_data_type_new:
@@ -83,11 +90,7 @@ DEFINE_MEMBER (Boolean, boolean, BOOLEAN, , DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorBooleanDataType *
-gtensor_boolean_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_BOOLEAN_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (Boolean, boolean, BOOLEAN, , DATA_TYPE)
 
 /**
  * GTensorInt8DataType:
@@ -96,7 +99,6 @@ gtensor_boolean_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Int8, int8, INT8, Integer, INTEGER_DATA_TYPE)
 
 /**
  * gtensor_int8_data_type_new:
@@ -107,11 +109,7 @@ DEFINE_MEMBER (Int8, int8, INT8, Integer, INTEGER_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorInt8DataType *
-gtensor_int8_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_INT8_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (Int8, int8, INT8, Integer, INTEGER_DATA_TYPE)
 
 /**
  * GTensorInt16DataType:
@@ -120,7 +118,6 @@ gtensor_int8_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Int16, int16, INT16, Integer, INTEGER_DATA_TYPE)
 
 /**
  * gtensor_int16_data_type_new:
@@ -131,11 +128,7 @@ DEFINE_MEMBER (Int16, int16, INT16, Integer, INTEGER_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorInt16DataType *
-gtensor_int16_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_INT16_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (Int16, int16, INT16, Integer, INTEGER_DATA_TYPE)
 
 /**
  * GTensorInt32DataType:
@@ -144,7 +137,6 @@ gtensor_int16_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Int32, int32, INT32, Integer, INTEGER_DATA_TYPE)
 
 /**
  * gtensor_int32_data_type_new:
@@ -155,11 +147,7 @@ DEFINE_MEMBER (Int32, int32, INT32, Integer, INTEGER_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorInt32DataType *
-gtensor_int32_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_INT32_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (Int32, int32, INT32, Integer, INTEGER_DATA_TYPE)
 
 /**
  * GTensorInt64DataType:
@@ -168,7 +156,6 @@ gtensor_int32_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Int64, int64, INT64, Integer, INTEGER_DATA_TYPE)
 
 /**
  * gtensor_int64_data_type_new:
@@ -179,11 +166,7 @@ DEFINE_MEMBER (Int64, int64, INT64, Integer, INTEGER_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorInt64DataType *
-gtensor_int64_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_INT64_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (Int64, int64, INT64, Integer, INTEGER_DATA_TYPE)
 
 /**
  * GTensorUInt8DataType:
@@ -192,7 +175,6 @@ gtensor_int64_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (UInt8, uint8, UINT8, Integer, INTEGER_DATA_TYPE)
 
 /**
  * gtensor_uint8_data_type_new:
@@ -203,11 +185,7 @@ DEFINE_MEMBER (UInt8, uint8, UINT8, Integer, INTEGER_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorUInt8DataType *
-gtensor_uint8_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_UINT8_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (UInt8, uint8, UINT8, Integer, INTEGER_DATA_TYPE)
 
 /**
  * GTensorUInt16DataType:
@@ -216,7 +194,6 @@ gtensor_uint8_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (UInt16, uint16, UINT16, Integer, INTEGER_DATA_TYPE)
 
 /**
  * gtensor_uint16_data_type_new:
@@ -227,11 +204,7 @@ DEFINE_MEMBER (UInt16, uint16, UINT16, Integer, INTEGER_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorUInt16DataType *
-gtensor_uint16_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_UINT16_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (UInt16, uint16, UINT16, Integer, INTEGER_DATA_TYPE)
 
 /**
  * GTensorUInt32DataType:
@@ -240,7 +213,6 @@ gtensor_uint16_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (UInt32, uint32, UINT32, Integer, INTEGER_DATA_TYPE)
 
 /**
  * gtensor_uint32_data_type_new:
@@ -251,11 +223,7 @@ DEFINE_MEMBER (UInt32, uint32, UINT32, Integer, INTEGER_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorUInt32DataType *
-gtensor_uint32_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_UINT32_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (UInt32, uint32, UINT32, Integer, INTEGER_DATA_TYPE)
 
 /**
  * GTensorUInt64DataType:
@@ -264,7 +232,6 @@ gtensor_uint32_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (UInt64, uint64, UINT64, Integer, INTEGER_DATA_TYPE)
 
 /**
  * gtensor_uint64_data_type_new:
@@ -275,11 +242,7 @@ DEFINE_MEMBER (UInt64, uint64, UINT64, Integer, INTEGER_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorUInt64DataType *
-gtensor_uint64_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_UINT64_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (UInt64, uint64, UINT64, Integer, INTEGER_DATA_TYPE)
 
 /**
  * GTensorFloat16DataType:
@@ -288,7 +251,6 @@ gtensor_uint64_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Float16, float16, FLOAT16, FloatingPoint, FLOATING_POINT_DATA_TYPE)
 
 /**
  * gtensor_float16_data_type_new:
@@ -299,11 +261,7 @@ DEFINE_MEMBER (Float16, float16, FLOAT16, FloatingPoint, FLOATING_POINT_DATA_TYP
  *
  * Since: 1.0
  */
-GTensorFloat16DataType *
-gtensor_float16_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_FLOAT16_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (Float16, float16, FLOAT16, FloatingPoint, FLOATING_POINT_DATA_TYPE)
 
 /**
  * GTensorBFloat16DataType:
@@ -312,7 +270,6 @@ gtensor_float16_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (BFloat16, bfloat16, BFLOAT16, FloatingPoint, FLOATING_POINT_DATA_TYPE)
 
 /**
  * gtensor_bfloat16_data_type_new:
@@ -323,11 +280,7 @@ DEFINE_MEMBER (BFloat16, bfloat16, BFLOAT16, FloatingPoint, FLOATING_POINT_DATA_
  *
  * Since: 1.0
  */
-GTensorBFloat16DataType *
-gtensor_bfloat16_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_BFLOAT16_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (BFloat16, bfloat16, BFLOAT16, FloatingPoint, FLOATING_POINT_DATA_TYPE)
 
 /**
  * GTensorFloat32DataType:
@@ -336,7 +289,6 @@ gtensor_bfloat16_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Float32, float32, FLOAT32, FloatingPoint, FLOATING_POINT_DATA_TYPE)
 
 /**
  * gtensor_float32_data_type_new:
@@ -347,11 +299,7 @@ DEFINE_MEMBER (Float32, float32, FLOAT32, FloatingPoint, FLOATING_POINT_DATA_TYP
  *
  * Since: 1.0
  */
-GTensorFloat32DataType *
-gtensor_float32_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_FLOAT32_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (Float32, float32, FLOAT32, FloatingPoint, FLOATING_POINT_DATA_TYPE)
 
 /**
  * GTensorFloat64DataType:
@@ -360,7 +308,6 @@ gtensor_float32_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Float64, float64, FLOAT64, FloatingPoint, FLOATING_POINT_DATA_TYPE)
 
 /**
  * gtensor_float64_data_type_new:
@@ -371,11 +318,7 @@ DEFINE_MEMBER (Float64, float64, FLOAT64, FloatingPoint, FLOATING_POINT_DATA_TYP
  *
  * Since: 1.0
  */
-GTensorFloat64DataType *
-gtensor_float64_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_FLOAT64_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (Float64, float64, FLOAT64, FloatingPoint, FLOATING_POINT_DATA_TYPE)
 
 /**
  * GTensorComplex64DataType:
@@ -384,7 +327,6 @@ gtensor_float64_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Complex64, complex64, COMPLEX64, Complex, COMPLEX_DATA_TYPE)
 
 /**
  * gtensor_complex64_data_type_new:
@@ -395,11 +337,7 @@ DEFINE_MEMBER (Complex64, complex64, COMPLEX64, Complex, COMPLEX_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorComplex64DataType *
-gtensor_complex64_data_type_new (void)
-{
-  return g_object_new (GTENSOR_TYPE_COMPLEX64_DATA_TYPE, NULL);
-}
+DEFINE_MEMBER (Complex64, complex64, COMPLEX64, Complex, COMPLEX_DATA_TYPE)
 
 /**
  * GTensorComplex128DataType:
@@ -408,7 +346,6 @@ gtensor_complex64_data_type_new (void)
  *
  * Since: 1.0
  */
-DEFINE_MEMBER (Complex128, complex128, COMPLEX128, Complex, COMPLEX_DATA_TYPE)
 
 /**
  * gtensor_complex128_data_type_new:
@@ -419,8 +356,80 @@ DEFINE_MEMBER (Complex128, complex128, COMPLEX128, Complex, COMPLEX_DATA_TYPE)
  *
  * Since: 1.0
  */
-GTensorComplex128DataType *
-gtensor_complex128_data_type_new (void)
+DEFINE_MEMBER (Complex128, complex128, COMPLEX128, Complex, COMPLEX_DATA_TYPE)
+
+static GType (*const classes[GT_N_TYPES]) (void) = {
+  [GT_BOOL] = gtensor_boolean_data_type_get_type,
+  [GT_I8] = gtensor_int8_data_type_get_type,
+  [GT_I16] = gtensor_int16_data_type_get_type,
+  [GT_I32] = gtensor_int32_data_type_get_type,
+  [GT_I64] = gtensor_int64_data_type_get_type,
+  [GT_U8] = gtensor_uint8_data_type_get_type,
+  [GT_U16] = gtensor_uint16_data_type_get_type,
+  [GT_U32] = gtensor_uint32_data_type_get_type,
+  [GT_U64] = gtensor_uint64_data_type_get_type,
+  [GT_F16] = gtensor_float16_data_type_get_type,
+  [GT_BF16] = gtensor_bfloat16_data_type_get_type,
+  [GT_F32] = gtensor_float32_data_type_get_type,
+  [GT_F64] = gtensor_float64_data_type_get_type,
+  [GT_C64] = gtensor_complex64_data_type_get_type,
+  [GT_C128] = gtensor_complex128_data_type_get_type,
+};
+
+GTensorDataType *
+gt_type_object (GtType type)
 {
-  return g_object_new (GTENSOR_TYPE_COMPLEX128_DATA_TYPE, NULL);
+  static GTensorDataType *shared[GT_N_TYPES];
+
+  if (g_once_init_enter (&shared[type]))
+    g_once_init_leave (&shared[type], g_object_new (classes[type](), NULL));
+  return shared[type];
+}
+
+/**
+ * gtensor_data_type_from_name:
+ * @name: a short name that counts bits (`f32`, `ui8`, `u8`, `c64`), a long one (`float32`), or
+ *   `bool`, `i1` or `pred`
+ * @error: return location for a #GError, or %NULL
+ *
+ * Looks up an element type.
+ *
+ * Returns: (transfer none): the shared instance, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorDataType *
+gtensor_data_type_from_name (const gchar *name, GError **error)
+{
+  g_return_val_if_fail (name != NULL, NULL);
+
+  g_autoptr (GString) known = NULL;
+  GtType found;
+
+  if (gt_look_up_type (name, &found))
+    return gt_type_object (found);
+
+  known = g_string_new (NULL);
+  for (GtType type = 0; type < GT_N_TYPES; type++)
+    g_string_append_printf (known, " %s", gt_type_name (type));
+  return gt_fail_null (GT_CALL ("from_name", error), TYPE, "unknown data type '%s' (known:%s)",
+                       name, known->str);
+}
+
+/**
+ * gtensor_data_type_from_value_type:
+ * @value_type: an element type as a number
+ *
+ * Gives the element type that a #GTensorValueType stands for.
+ *
+ * Returns: (transfer none): the shared instance
+ *
+ * Since: 1.0
+ */
+GTensorDataType *
+gtensor_data_type_from_value_type (GTensorValueType value_type)
+{
+  g_return_val_if_fail ((guint) value_type < GT_N_TYPES, NULL);
+
+  return gt_type_object ((GtType) value_type);
 }

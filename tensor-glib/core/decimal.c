@@ -224,3 +224,69 @@ gt_parse_value (const gchar *text, GtType type, GTensorScalar *scalar)
   *scalar = GT_BOOLEAN_VALUE (g_ascii_strcasecmp (stripped, "true") == 0);
   return scalar->value.boolean || g_ascii_strcasecmp (stripped, "false") == 0;
 }
+
+/**
+ * gtensor_scalar_to_string:
+ * @self: a #GTensorScalar
+ *
+ * Writes the shortest text that gtensor_scalar_from_string() reads back as the same value,
+ * whatever the locale. JavaScript needs it for 64-bit integers, which GJS would round.
+ *
+ * Returns: (transfer full): the text
+ *
+ * Since: 1.0
+ */
+gchar *
+gtensor_scalar_to_string (const GTensorScalar *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  GString *text = g_string_new (NULL);
+
+  gt_append_value (text, self);
+  return g_string_free (text, FALSE);
+}
+
+gboolean
+gt_check_scalar_fits (GtCall *call, const GTensorScalar *self, GtType type)
+{
+  g_autofree gchar *text = NULL;
+
+  if (gt_scalar_fits (self, type))
+    return TRUE;
+  text = gtensor_scalar_to_string (self);
+  return gt_fail (call, OVERFLOW, "the integer %s is out of range for %s", text,
+                  gt_type_name (type));
+}
+
+/**
+ * gtensor_scalar_from_string:
+ * @data_type: the element type
+ * @text: what gtensor_scalar_to_string() gives, such as `true`, `-7`, `1.5e-3`, `nan` or
+ *   `1.0-2.0j`
+ * @error: return location for a #GError, or %NULL
+ *
+ * Reads a value of the given type, whatever the locale.
+ *
+ * Returns: (transfer full): the scalar, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensorScalar *
+gtensor_scalar_from_string (GTensorDataType *data_type, const gchar *text, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  g_return_val_if_fail (text != NULL, NULL);
+
+  GtCall *call = GT_CALL ("from_string", error);
+  GtType type = gt_type_of (data_type);
+  GTensorScalar scalar;
+
+  if (!gt_parse_value (text, type, &scalar))
+    return gt_fail_null (call, INVALID_ARGUMENT, "'%s' is not a value of type %s", text,
+                         gt_type_name (type));
+  if (!gt_check_scalar_fits (call, &scalar, type))
+    return NULL;
+  scalar = gt_scalar_cast (&scalar, type);
+  return gtensor_scalar_copy (&scalar);
+}

@@ -64,6 +64,18 @@ gtensor_device_init (GTensorDevice *self)
   self->memory_size = MAX ((gint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE), 0);
   self->types = (1U << GT_N_TYPES) - 1;
   self->backend = &gt_cpu_backend;
+  self->is_cpu = TRUE;
+}
+
+GTensorDevice *
+gt_device_new (const gchar *name, const GtBackend *backend)
+{
+  GTensorDevice *self = g_object_new (GTENSOR_TYPE_DEVICE, NULL);
+
+  self->name = self->description = name;
+  self->backend = backend;
+  self->is_cpu = FALSE;
+  return self;
 }
 
 /**
@@ -83,27 +95,6 @@ gtensor_device_get_cpu (void)
   if (g_once_init_enter (&cpu))
     g_once_init_leave (&cpu, g_object_new (GTENSOR_TYPE_DEVICE, NULL));
   return cpu;
-}
-
-/**
- * gtensor_device_from_name:
- * @name: `cpu`, or a driver and a number, as in `cuda:0` and `opencl:1`; `cuda` alone is `cuda:0`
- * @error: return location for a #GError, or %NULL
- *
- * Looks up a device. If its driver is missing, %GTENSOR_ERROR_NOT_SUPPORTED says so.
- *
- * Returns: (transfer none): the device, or %NULL on error
- *
- * Since: 1.0
- */
-GTensorDevice *
-gtensor_device_from_name (const gchar *name, GError **error)
-{
-  g_return_val_if_fail (name != NULL, NULL);
-
-  GTensorDevice *cpu = gtensor_device_get_cpu ();
-
-  return g_str_equal (name, cpu->name) ? cpu : gt_gpus_find (GT_CALL ("from_name", error), name);
 }
 
 /**
@@ -142,30 +133,6 @@ gtensor_device_equal (GTensorDevice *self, GTensorDevice *other)
   g_return_val_if_fail (other == NULL || GTENSOR_IS_DEVICE (other), FALSE);
 
   return other != NULL && g_str_equal (self->name, other->name);
-}
-
-/**
- * gtensor_device_list:
- * @n_devices: (out) (optional): the length of the result
- *
- * Lists the CPU, then CUDA's GPUs, then OpenCL's devices, with its GPUs first. This loads every
- * driver that is installed.
- *
- * Returns: (array length=n_devices) (transfer container): the devices
- *
- * Since: 1.0
- */
-GTensorDevice **
-gtensor_device_list (gsize *n_devices)
-{
-
-  GPtrArray *devices = g_ptr_array_new ();
-
-  g_ptr_array_add (devices, gtensor_device_get_cpu ());
-  gt_gpus_list (devices);
-  if (n_devices != NULL)
-    *n_devices = devices->len;
-  return (GTensorDevice **) g_ptr_array_free (devices, FALSE);
 }
 
 /**
@@ -242,5 +209,5 @@ gtensor_device_synchronize (GTensorDevice *self, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_DEVICE (self), FALSE);
 
-  return self->gpu == NULL || self->backend->synchronize (GT_CALL ("synchronize", error), self);
+  return self->is_cpu || self->backend->synchronize (GT_CALL ("synchronize", error), self);
 }

@@ -15,23 +15,25 @@ struct _GTensorDevice
   /* A bit for each GtType that it has. */
   guint types;
   const GtBackend *backend;
-  /* NULL for the CPU. */
+  /* Whether the host can reach its tensors' elements through their addresses. */
+  gboolean is_cpu;
+  /* NULL unless it is a GPU. */
   GtGpu *gpu;
 };
 
-/* Every build links a CPU back end, which defines this. */
+/* backends/cpu/backend.c defines this, and it is the only symbol that any folder takes from a later one.
+ * A tensor is on the CPU by default, and ir/ folds constants with the CPU's kernels, so that they round
+ * as eager operations do. No circle follows, since that back end uses neither tensors nor the checker. */
 extern const GtBackend gt_cpu_backend;
 
-/* The GPUs' back end defines these. The first two load drivers. */
-void gt_gpus_list (GPtrArray *devices);
-GTensorDevice *gt_gpus_find (GtCall *call, const gchar *name);
-void gt_gpus_trim (void);
+/* A device other than the CPU, with every type. It lasts as long as the process, and so must @name. */
+GTensorDevice *gt_device_new (const gchar *name, const GtBackend *backend);
 
 /* The object that tensors point to, for a device that a user may have made. */
 static inline GTensorDevice *
 gt_device_of (GTensorDevice *device)
 {
-  return device->gpu != NULL ? device : gtensor_device_get_cpu ();
+  return device->is_cpu ? gtensor_device_get_cpu () : device;
 }
 
 static inline gboolean

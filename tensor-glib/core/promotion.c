@@ -264,3 +264,24 @@ gt_resolve_signature (GtCall *call, GtOp op, GtOperand *operands, GtSignature *s
     signature->result = info->result == GT_RESULT_PART ? gt_type_real (common) : common;
   return TRUE;
 }
+
+/**
+ * gtensor_data_type_promote:
+ * @self: a #GTensorDataType
+ * @other: the type of the other operand
+ *
+ * Gives the type in which an operation combines tensors of two types. bool yields to anything, an
+ * integer to any float, f16 with bf16 gives f32, and ui64 with a signed integer gives f64.
+ *
+ * Returns: (transfer none): the shared instance of the common type
+ *
+ * Since: 1.0
+ */
+GTensorDataType *
+gtensor_data_type_promote (GTensorDataType *self, GTensorDataType *other)
+{
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (other), NULL);
+
+  return gt_type_object (gt_promote (gt_type_of (self), gt_type_of (other)));
+}

@@ -1,18 +1,8 @@
+/* Making and freeing the records of core/record.h. */
+
 #include "core/record.h"
 
-#include "core/scope.h"
-
 #include <string.h>
-
-_Thread_local gboolean gt_is_paused;
-
-static GtEdge
-edge_to (GTensor *tensor)
-{
-  if (tensor->record != NULL)
-    g_atomic_ref_count_inc (&tensor->record->ref_count);
-  return (GtEdge){ tensor->record, tensor->record_output, gt_tensor_version (tensor) };
-}
 
 void
 gt_record_spend (GtRecord *self)
@@ -73,8 +63,8 @@ gt_tensor_set_record (GTensor *tensor, GtRecord *record, guint output)
 }
 
 /* One block holds the record, its edges and its outputs' shapes. */
-static GtRecord *
-new_record (gsize n_inputs, GTensor *const *outputs, gsize n_outputs)
+GtRecord *
+gt_record_new (gsize n_inputs, GTensor *const *outputs, gsize n_outputs)
 {
   static guint64 n_records;
   gsize n_lengths = 0;
@@ -126,14 +116,14 @@ gt_record (GtCall *call,
   if (!is_needed)
     return NULL;
 
-  self = new_record (n_inputs, outputs, n_outputs);
+  self = gt_record_new (n_inputs, outputs, n_outputs);
   self->rule = rule;
   self->name = call->name;
   self->token = gt_rule_token_join (inputs, n_inputs);
   for (gsize i = 0; i < n_inputs; i++)
     if (gt_is_tracked (inputs[i]))
       {
-        self->inputs[i] = edge_to (inputs[i]);
+        self->inputs[i] = gt_edge_to (inputs[i]);
         self->reaches_leaf |= inputs[i]->record->reaches_leaf;
       }
   for (gsize i = 0; i < n_outputs; i++)
@@ -146,51 +136,6 @@ gt_record (GtCall *call,
   gt_rule_token_finish (self->token);
   g_atomic_ref_count_dec (&self->ref_count);
   return self;
-}
-
-void
-gt_record_source (GTensor *tensor, const GtRule *rule)
-{
-  GtRecord *self = new_record (0, &tensor, 1);
-
-  self->rule = rule;
-  self->name = rule != NULL ? "gradients" : NULL;
-  self->reaches_leaf = rule == NULL;
-  self->parameter = rule != NULL ? NULL : gt_detached_twin (tensor, TRUE);
-  gt_tensor_set_record (tensor, self, 0);
-  g_atomic_ref_count_dec (&self->ref_count);
-}
-
-GTensor *
-gt_detached_twin (GTensor *tensor, gboolean keeps_names)
-{
-  GtLayout layout;
-  GTensor *twin;
-
-  gt_layout_init_tensor (&layout, tensor, 0);
-  for (gint axis = 0; axis < layout.rank && !keeps_names; axis++)
-    layout.names[axis] = NULL;
-  twin = GT_UNRECORDED (gt_tensor_view (tensor, &layout));
-  twin->is_literal = tensor->is_literal;
-  gt_scope_forget (twin);
-  return twin;
-}
-
-void
-gt_record_save (GtRecord *self, GTensor *tensor)
-{
-  GtSaved saved = { 0 };
-
-  if (self == NULL || self->rule == NULL)
-    return;
-  if (tensor != NULL)
-    saved = (GtSaved){ gt_detached_twin (tensor, self->rule->keeps_names), edge_to (tensor) };
-  if (saved.origin.record == self)
-    g_atomic_ref_count_dec (&self->ref_count);
-  if (self->saved == NULL)
-    self->saved =
-        g_array_sized_new (FALSE, FALSE, sizeof (GtSaved), self->n_inputs + self->n_outputs + 2);
-  g_array_append_val (self->saved, saved);
 }
 
 void

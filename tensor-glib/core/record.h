@@ -86,8 +86,6 @@ struct _GtRecord
   GtDrop drop;
 };
 
-extern _Thread_local gboolean gt_is_paused;
-
 /* Whether an operation on @tensor, which may be NULL, has to be recorded. */
 static inline gboolean
 gt_is_tracked (const GTensor *tensor)
@@ -144,6 +142,9 @@ void gt_tensor_set_record (GTensor *tensor, GtRecord *record, guint output);
 /* A tensor over the same elements that requires no gradient, and is in no scope. */
 GTensor *gt_detached_twin (GTensor *tensor, gboolean keeps_names);
 
+/* A record with room for its edges, and with the types and shapes of @outputs. */
+GtRecord *gt_record_new (gsize n_inputs, GTensor *const *outputs, gsize n_outputs);
+
 /* Frees what only a backward pass needs. */
 void gt_record_spend (GtRecord *self);
 void gt_record_unref (GtRecord *self);
@@ -181,4 +182,13 @@ static inline guint
 gt_tensor_version (const GTensor *tensor)
 {
   return __atomic_load_n (&tensor->array.storage->version, __ATOMIC_RELAXED);
+}
+
+/* An edge to the operation that made @tensor. It holds a reference to that record. */
+static inline GtEdge
+gt_edge_to (GTensor *tensor)
+{
+  if (tensor->record != NULL)
+    g_atomic_ref_count_inc (&tensor->record->ref_count);
+  return (GtEdge){ tensor->record, tensor->record_output, gt_tensor_version (tensor) };
 }

@@ -89,6 +89,19 @@ gt_scope_forget (GTensor *tensor)
   drop_lock ();
 }
 
+void
+gt_scope_keep (GTensorScope *self, GTensor *tensor)
+{
+  take_lock ();
+  for (GTensorScope *scope = tensor->scope; scope != NULL; scope = scope->enclosing)
+    if (scope == self)
+      {
+        move_tensor (tensor, self->enclosing);
+        break;
+      }
+  drop_lock ();
+}
+
 /* Coroutines close scopes in any order, so this one need not be the innermost. */
 static void
 leave_stack (GTensorScope *self)
@@ -166,35 +179,6 @@ GTensorScope *
 gtensor_scope_new (void)
 {
   return g_object_new (GTENSOR_TYPE_SCOPE, NULL);
-}
-
-/**
- * gtensor_scope_keep:
- * @self: a #GTensorScope
- * @tensor: the tensor to keep
- *
- * Lets a tensor outlive this scope, by passing it to the enclosing one if there is one. A tensor
- * that doesn't belong to this scope, or to one inside it, is left as it is.
- *
- * Returns: (transfer none): @tensor
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_scope_keep (GTensorScope *self, GTensor *tensor)
-{
-  g_return_val_if_fail (GTENSOR_IS_SCOPE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (tensor), NULL);
-
-  take_lock ();
-  for (GTensorScope *scope = tensor->scope; scope != NULL; scope = scope->enclosing)
-    if (scope == self)
-      {
-        move_tensor (tensor, self->enclosing);
-        break;
-      }
-  drop_lock ();
-  return tensor;
 }
 
 /**

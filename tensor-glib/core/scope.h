@@ -7,3 +7,6 @@ void gt_scope_adopt (GTensor *tensor);
 
 /* Takes a tensor out of its scope, if it is in one. */
 void gt_scope_forget (GTensor *tensor);
+
+/* gtensor_scope_keep(), whose check of its argument belongs with the tensor's class. */
+void gt_scope_keep (GTensorScope *self, GTensor *tensor);

@@ -75,33 +75,12 @@ gtensor_get_buffer (GTensor *self)
 
   GtSpan span;
 
-  if (self->array.storage == NULL || self->device->gpu != NULL)
+  if (self->array.storage == NULL || !self->device->is_cpu)
     return NULL;
   gt_array_get_span (&self->array, &span);
   return g_bytes_new_with_free_func (gt_array_data (&self->array) - span.before, span.size,
                                      (GDestroyNotify) gt_storage_unref,
                                      gt_storage_ref (self->array.storage));
-}
-
-/**
- * gtensor_get_offset:
- * @self: a #GTensor
- *
- * Gives the place of element 0 in gtensor_get_buffer(). It is 0 unless a stride is negative.
- *
- * Returns: the offset in bytes
- *
- * Since: 1.0
- */
-gint64
-gtensor_get_offset (GTensor *self)
-{
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), 0);
-
-  GtSpan span;
-
-  gt_array_get_span (&self->array, &span);
-  return span.before;
 }
 
 /**
@@ -121,8 +100,7 @@ gtensor_get_address (GTensor *self)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), 0);
 
-  return self->array.storage != NULL && self->device->gpu == NULL ? gt_array_address (&self->array)
-                                                                  : 0;
+  return self->array.storage != NULL && self->device->is_cpu ? gt_array_address (&self->array) : 0;
 }
 
 /**
@@ -205,29 +183,6 @@ gtensor_get_dimension_name (GTensor *self, gint i)
   if (i < 0 || i >= self->array.rank)
     return NULL;
   return gt_tensor_name (self, i) != NULL ? gt_tensor_name (self, i) : "";
-}
-
-/**
- * gtensor_get_dimension_names:
- * @self: a #GTensor
- *
- * Gives the names of all axes.
- *
- * Returns: (transfer full) (array zero-terminated=1): one name for each axis, which is empty where
- *   it has none
- *
- * Since: 1.0
- */
-gchar **
-gtensor_get_dimension_names (GTensor *self)
-{
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  gchar **names = g_new0 (gchar *, self->array.rank + 1);
-
-  for (gint axis = 0; axis < self->array.rank; axis++)
-    names[axis] = g_strdup (gtensor_get_dimension_name (self, axis));
-  return names;
 }
 
 /**

@@ -43,6 +43,50 @@ enum
   N_PROPERTIES
 };
 
+/**
+ * gtensor_get_offset:
+ * @self: a #GTensor
+ *
+ * Gives the place of element 0 in gtensor_get_buffer(). It is 0 unless a stride is negative.
+ *
+ * Returns: the offset in bytes
+ *
+ * Since: 1.0
+ */
+gint64
+gtensor_get_offset (GTensor *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), 0);
+
+  GtSpan span;
+
+  gt_array_get_span (&self->array, &span);
+  return span.before;
+}
+
+/**
+ * gtensor_get_dimension_names:
+ * @self: a #GTensor
+ *
+ * Gives the names of all axes.
+ *
+ * Returns: (transfer full) (array zero-terminated=1): one name for each axis, which is empty where
+ *   it has none
+ *
+ * Since: 1.0
+ */
+gchar **
+gtensor_get_dimension_names (GTensor *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+
+  gchar **names = g_new0 (gchar *, self->array.rank + 1);
+
+  for (gint axis = 0; axis < self->array.rank; axis++)
+    names[axis] = g_strdup (gt_tensor_name (self, axis) != NULL ? gt_tensor_name (self, axis) : "");
+  return names;
+}
+
 static void
 gtensor_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
@@ -51,7 +95,7 @@ gtensor_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec
   switch (id)
     {
     case PROP_VALUE_DATA_TYPE:
-      g_value_set_object (value, gtensor_get_value_data_type (self));
+      g_value_set_object (value, gt_type_object (self->array.type));
       break;
     case PROP_DEVICE:
       g_value_set_object (value, self->device);
@@ -60,7 +104,7 @@ gtensor_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec
       g_value_set_int (value, self->array.rank);
       break;
     case PROP_SIZE:
-      g_value_set_int64 (value, gtensor_get_size (self));
+      g_value_set_int64 (value, gt_array_size (&self->array));
       break;
     case PROP_OFFSET:
       g_value_set_int64 (value, gtensor_get_offset (self));
@@ -315,7 +359,7 @@ gboolean
 gt_check_on_cpu (GtCall *call, GTensor *self)
 {
   return gt_check_usable (call, self)
-         && (self->device->gpu == NULL
+         && (self->device->is_cpu
              || gt_fail (
                  call, NOT_SUPPORTED,
                  "the tensor is on %s, and this needs it on the CPU; move it with to_device",
@@ -376,4 +420,26 @@ gtensor_release (GTensor *self)
 
   if (!gt_is_in_interrupt ())
     let_go (self);
+}
+
+/**
+ * gtensor_scope_keep:
+ * @self: a #GTensorScope
+ * @tensor: the tensor to keep
+ *
+ * Lets a tensor outlive this scope, by passing it to the enclosing one if there is one. A tensor
+ * that doesn't belong to this scope, or to one inside it, is left as it is.
+ *
+ * Returns: (transfer none): @tensor
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_scope_keep (GTensorScope *self, GTensor *tensor)
+{
+  g_return_val_if_fail (GTENSOR_IS_SCOPE (self), NULL);
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (tensor), NULL);
+
+  gt_scope_keep (self, tensor);
+  return tensor;
 }

@@ -22,6 +22,7 @@ sources += files(
   'program/lower-values.c',
   'program/lower.c',
   'program/object.c',
+  'program/own-text.c',
   'program/parse-body.c',
   'program/print-body.c',
   'program/program.c',

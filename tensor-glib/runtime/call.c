@@ -14,6 +14,8 @@
  * runs to its end once it has begun, so that it is never left half done.
  */
 
+_Thread_local gboolean gt_is_paused;
+
 /**
  * gtensor_error_quark:
  *

@@ -28,6 +28,9 @@ typedef struct
 #define GT_LONG_CALL(name, cancellable, error)                                                     \
   (&(GtCall){ name, error, FALSE, cancellable, _Generic(error, GError * * : FALSE, default : TRUE), FALSE })
 
+/* Whether this thread has switched off the recording of gradients (core/record.h). */
+extern _Thread_local gboolean gt_is_paused;
+
 void gt_report (GtCall *call, GTensorError code, const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 
 #define gt_fail(call, code, ...) (gt_report (call, GTENSOR_ERROR_##code, __VA_ARGS__), FALSE)

@@ -3,8 +3,6 @@
 
 #include "runtime/cancellation.h"
 
-#include "core/record.h"
-
 #include <gio/gio.h>
 #include <tensor-glib/gtensor-runtime.h>
 #include <time.h>

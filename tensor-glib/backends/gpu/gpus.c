@@ -82,13 +82,12 @@ watch_for_forks (gpointer data)
 static void
 make_device (GtGpu *gpu, const GtDriver *driver, guint index)
 {
-  GTensorDevice *device = g_object_new (GTENSOR_TYPE_DEVICE, NULL);
+  GTensorDevice *device =
+      gt_device_new (g_strdup_printf ("%s:%u", driver->name, index), &gt_gpu_backend);
 
-  device->name = g_strdup_printf ("%s:%u", driver->name, index);
   device->description = gpu->description;
   device->memory_size = gpu->memory_size;
   device->types &= ~(1U << GT_C64 | 1U << GT_C128 | (gpu->has_f64 ? 0 : 1U << GT_F64));
-  device->backend = &gt_gpu_backend;
   device->gpu = gpu;
   gpu->driver = driver;
   gpu->device = device;

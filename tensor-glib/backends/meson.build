@@ -1,0 +1,6 @@
+sources += files(
+  'devices.c',
+)
+
+subdir('cpu')
+subdir('gpu')
