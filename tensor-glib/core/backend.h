@@ -37,9 +37,6 @@ typedef struct
   GtJobFunc *run;
   GtStorage *(*allocate) (GtCall *call, GTensorDevice *device, gint64 size, gboolean zeroed);
 
-  /* Gives the memory that is cached for future tensors back to the system. Only the CPU has it. */
-  void (*trim) (void);
-
   /* The CPU has none of the rest. These two move bytes from the host and to it. */
   gboolean (*write) (
       GtCall *call, GtStorage *storage, gint64 offset, gconstpointer data, gint64 size);

@@ -18,6 +18,8 @@
 #define DEFAULT_CACHE_LIMIT ((guint64) 256 << 20)
 #define MAX_CACHED_BLOCKS 256
 
+void (*gt_trim_devices) (void);
+
 /* Guards the cache. */
 GT_DEFINE_FILE_LOCK
 

@@ -26,3 +26,7 @@ gboolean gt_populate (GtCall *call, gchar *memory, gint64 size);
 
 /* Gives the cached blocks back to the system. */
 void gt_trim_blocks (void);
+
+/* Does the same for other devices, whose caches may take up the host's memory too. Their back end sets
+ * this, atomically, when it first opens a device. */
+extern void (*gt_trim_devices) (void);

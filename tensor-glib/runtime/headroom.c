@@ -1,28 +1,12 @@
+/* Restores the reserve of runtime/headroom.h from the allocator's cache, or else fails the call. */
+
 #include "runtime/headroom.h"
 
 #include "runtime/allocator.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-
-/* Many intervals' worth: a thread for which malloc() could not reserve an arena spends a whole page
- * on each allocation, and the stack may have to grow too. */
-#define RESERVE ((gsize) 8 << 20)
 
 gsize gt_unchecked_bytes;
-
-/* Pages that are never touched cost nothing, but count against `ulimit -v` and `ulimit -d`. */
-static gboolean
-can_map (gsize size)
-{
-  gpointer pages =
-      mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-  if (pages == MAP_FAILED)
-    return FALSE;
-  munmap (pages, size);
-  return TRUE;
-}
 
 /* What the program has freed may be in malloc()'s hands, and not the system's. */
 static gboolean
@@ -33,12 +17,6 @@ can_malloc (gsize size)
 
   free (memory);
   return is_granted;
-}
-
-gboolean
-gt_has_headroom (guint64 size)
-{
-  return size <= G_MAXSSIZE - RESERVE && can_map (size + RESERVE);
 }
 
 gboolean
@@ -62,10 +40,10 @@ gt_renew_headroom (GtCall *call, gsize size)
       gt_count_allocation (size);
       return TRUE;
     }
-  if (!gt_make_headroom (size) && (size > G_MAXSSIZE - RESERVE || !can_malloc (size + RESERVE)))
+  if (!gt_make_headroom (size) && (size > G_MAXSSIZE - GT_RESERVE || !can_malloc (size + GT_RESERVE)))
     return gt_fail (call, NO_MEMORY,
                     "out of memory: this process can't have %" G_GSIZE_FORMAT " MiB more",
-                    (size >> 20) + (RESERVE >> 20));
+                    (size >> 20) + (GT_RESERVE >> 20));
   __atomic_store_n (&gt_unchecked_bytes, 0, __ATOMIC_RELAXED);
   return TRUE;
 }

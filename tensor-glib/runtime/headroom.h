@@ -10,6 +10,10 @@
 /* How many bytes may be allocated between two looks at the reserve. */
 #define GT_HEADROOM_INTERVAL ((gsize) 512 << 10)
 
+/* The bytes kept free, which are many intervals' worth: a thread for which malloc() could not reserve an arena spends a whole page
+ * on each allocation, and the stack may have to grow too. */
+#define GT_RESERVE ((gsize) 8 << 20)
+
 /* The bytes counted since the last look. Threads may lose one another's additions, which the
  * reserve allows for. */
 extern gsize gt_unchecked_bytes;

@@ -3,6 +3,7 @@ sources += files(
   'call.c',
   'cancellation.c',
   'hash.c',
+  'headroom-probe.c',
   'headroom.c',
   'library.c',
   'platform-files.c',

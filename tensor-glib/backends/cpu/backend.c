@@ -41,4 +41,4 @@ run (GtCall *call, const GtJob *job)
   return gt_run_from_table (call, kernels, job);
 }
 
-const GtBackend gt_cpu_backend = { .run = run, .allocate = allocate, .trim = gt_trim_blocks };
+const GtBackend gt_cpu_backend = { .run = run, .allocate = allocate };

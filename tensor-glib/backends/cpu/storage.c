@@ -2,7 +2,6 @@
 
 #include "backends/cpu/storage.h"
 
-#include "core/device.h"
 #include "ir/cache.h"
 #include "runtime/headroom.h"
 
@@ -111,7 +110,10 @@ gt_cpu_allocate (GtCall *call, gint64 size, gboolean zeroed)
 void
 gtensor_trim_cache (void)
 {
+  void (*trim_devices) (void) = __atomic_load_n (&gt_trim_devices, __ATOMIC_RELAXED);
+
   gt_cache_clear ();
-  gt_gpus_trim ();
+  if (trim_devices != NULL)
+    trim_devices ();
   gt_trim_blocks ();
 }

@@ -3,6 +3,7 @@
 #include "backends/gpu/backend.h"
 #include "backends/gpu/memory.h"
 #include "backends/gpu/waiting.h"
+#include "runtime/allocator.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -54,8 +55,8 @@ drain_all (void)
   visit_open (drain);
 }
 
-void
-gt_gpus_trim (void)
+static void
+trim_all (void)
 {
   visit_open (gt_gpu_trim);
 }
@@ -218,6 +219,7 @@ gt_gpu_check_ready (GtCall *call, GtGpu *self)
       g_atomic_pointer_set (&self->idle_blocks, gt_idle_blocks_new ());
       /* Handlers run last to first, so this comes before those that the driver has just added. */
       (void) atexit (drain_all);
+      __atomic_store_n (&gt_trim_devices, trim_all, __ATOMIC_RELAXED);
     }
   g_mutex_unlock (&self->lock);
   return !call->failed;

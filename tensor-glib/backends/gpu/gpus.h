@@ -9,8 +9,6 @@
 void gt_gpus_list (GPtrArray *devices);
 GTensorDevice *gt_gpus_find (GtCall *call, const gchar *name);
 
-void gt_gpus_trim (void);
-
 /* TRUE in a child of a process that had loaded a driver. Neither OpenCL nor CUDA survives that, and
  * the locks may be held for good, so the child must touch none of them. */
 gboolean gt_gpus_are_lost (void);
