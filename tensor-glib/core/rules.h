@@ -42,31 +42,5 @@ typedef struct
 /* Data: a GtJoin. */
 extern const GtRule gt_join_rule;
 
-typedef struct
-{
-  gint axis;
-  gboolean includes_initial;
-} GtScanning;
-
-/* Data: a GtScanning. Saved, for a product: the input. */
-extern const GtRule gt_cumulative_sum_rule;
-extern const GtRule gt_cumulative_prod_rule;
-
-/* Saved: both operands, each where the other requires a gradient. */
-extern const GtRule gt_matmul_rule;
-
 /* A result whose derivative is zero. */
 extern const GtRule gt_constant_rule;
-
-/* Saved, for all of these: the matrices, and then the results. Those of slogdet are the sign and the
- * logarithm, and eigh and svd serve for their values alone too. Data, for solve: whether the right
- * side is a vector; for Cholesky: whether the factor is the upper one. */
-extern const GtRule gt_solve_rule;
-extern const GtRule gt_inv_rule;
-extern const GtRule gt_pinv_rule;
-extern const GtRule gt_det_rule;
-extern const GtRule gt_slogdet_rule;
-extern const GtRule gt_cholesky_rule;
-extern const GtRule gt_qr_rule;
-extern const GtRule gt_eigh_rule;
-extern const GtRule gt_svd_rule;

@@ -98,7 +98,7 @@ convolve (GtCall *call,
   if (!check_weight (call, weight, options.n_axes)
       || (kernel = gt_as_weight (call, weight, options.n_axes)) == NULL)
     return NULL;
-  options.size = (GtSetting){ kernel->array.shape + 4 - options.n_axes, options.n_axes };
+  options.size = (GtIntegers){ kernel->array.shape + 4 - options.n_axes, options.n_axes };
   if (!check_convolution (call, self, weight, bias, &options, groups, &window))
     return NULL;
   output = gt_as_images (call, self, options.n_axes);
@@ -108,6 +108,21 @@ convolve (GtCall *call,
                                    gt_result_type ((GTensor *[]){ self, weight, bias },
                                                    bias != NULL ? 3 : 2)));
   return gt_from_images (call, output, &window.layout, self, options.n_axes);
+}
+
+GT_DECLARE (conv1d,
+            ((tensor, self),
+             (tensor, weight),
+             (tensor, bias, NULL),
+             (integer, stride, 1),
+             (integer, padding, 0),
+             (integer, dilation, 1),
+             (integer, groups, 1)))
+{
+  GtWindowOptions options = { 1, .stride = { &stride, 1 }, .padding = { &padding, 1 },
+                              .dilation = { &dilation, 1 } };
+
+  return convolve (call, self, weight, bias, options, groups);
 }
 
 /**
@@ -138,16 +153,21 @@ gtensor_conv1d (GTensor *self,
                 gint64 groups,
                 GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (weight), NULL);
-  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
+  return GT_INVOKE (conv1d, self, weight, bias, stride, padding, dilation, groups);
+}
 
-  return convolve (GT_CALL ("conv1d", error), self, weight, bias,
-                   (GtWindowOptions){ .n_axes = 1,
-                                      .stride = GT_ONLY (stride),
-                                      .padding = GT_ONLY (padding),
-                                      .dilation = GT_ONLY (dilation) },
-                   groups);
+GT_DECLARE (conv2d,
+            ((tensor, self),
+             (tensor, weight),
+             (tensor, bias, NULL),
+             (integers, stride, (GtIntegers){ 0 }),
+             (integers, padding, (GtIntegers){ 0 }),
+             (integers, dilation, (GtIntegers){ 0 }),
+             (integer, groups, 1)))
+{
+  GtWindowOptions options = { 2, .stride = stride, .padding = padding, .dilation = dilation };
+
+  return convolve (call, self, weight, bias, options, groups);
 }
 
 /**
@@ -184,17 +204,7 @@ gtensor_conv2d (GTensor *self,
                 gint64 groups,
                 GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (weight), NULL);
-  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
-  g_return_val_if_fail (stride != NULL || n_strides == 0, NULL);
-  g_return_val_if_fail (padding != NULL || n_paddings == 0, NULL);
-  g_return_val_if_fail (dilation != NULL || n_dilations == 0, NULL);
-
-  return convolve (GT_CALL ("conv2d", error), self, weight, bias,
-                   (GtWindowOptions){ .n_axes = 2,
-                                      .stride = { stride, n_strides },
-                                      .padding = { padding, n_paddings },
-                                      .dilation = { dilation, n_dilations } },
-                   groups);
+  return GT_INVOKE (conv2d, self, weight, bias, (GtIntegers){ stride, n_strides },
+                    (GtIntegers){ padding, n_paddings }, (GtIntegers){ dilation, n_dilations },
+                    groups);
 }

@@ -1,4 +1,5 @@
-#include "core/record.h"
+/* Linear layers and embeddings. */
+
 #include "nn/checks.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
@@ -131,6 +132,19 @@ gtensor_linear (GTensor *self, GTensor *weight, GTensor *bias, GError **error)
   return GT_INVOKE (linear, self, weight, bias);
 }
 
+GT_DECLARE (embedding, ((tensor, self), (tensor, weight)))
+{
+  g_autoptr (GTensor) indices = NULL;
+  g_autofree gchar *what = NULL;
+  gint64 ends[2];
+
+  if (!check_matrix (call, weight, "[rows, features]"))
+    return NULL;
+  what = g_strdup_printf ("a weight of %" G_GINT64_FORMAT " rows", weight->array.shape[0]);
+  indices = gt_check_indices (call, self, 0, weight->array.shape[0], what, ends);
+  return gt_take (call, weight, indices, 0);
+}
+
 /**
  * gtensor_embedding:
  * @self: integers from 0 up to below the number of rows, in any shape
@@ -148,17 +162,5 @@ gtensor_linear (GTensor *self, GTensor *weight, GTensor *bias, GError **error)
 GTensor *
 gtensor_embedding (GTensor *self, GTensor *weight, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (weight), NULL);
-
-  GtCall *call = GT_CALL ("embedding", error);
-  g_autoptr (GTensor) indices = NULL;
-  g_autofree gchar *what = NULL;
-  gint64 ends[2];
-
-  if (!check_matrix (call, weight, "[rows, features]"))
-    return NULL;
-  what = g_strdup_printf ("a weight of %" G_GINT64_FORMAT " rows", weight->array.shape[0]);
-  indices = gt_check_indices (call, self, 0, weight->array.shape[0], what, ends);
-  return gt_take (call, weight, indices, 0);
+  return GT_INVOKE (embedding, self, weight);
 }

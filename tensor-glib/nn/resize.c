@@ -1,4 +1,4 @@
-#include "core/record.h"
+#include "core/declaration.h"
 #include "nn/windows.h"
 #include "ops/create/range.h"
 #include "ops/data/copy.h"
@@ -100,30 +100,9 @@ resize (GtCall *call, GTensor *images, const gint64 lengths[2], gboolean aligns_
   return result;
 }
 
-/**
- * gtensor_resize_bilinear:
- * @self: floats of shape `[batch, channels, height, width]`, or with axes of those names in any
- *   order
- * @height: the new height
- * @width: the new width
- * @align_corners: whether the centres of the corner pixels stay in place, rather than the edges of
- *   the image
- * @error: return location for a #GError, or %NULL
- *
- * Scales images, taking each new pixel from the four around it. It doesn't smooth first, so shrink
- * by more than half with gtensor_avg_pool2d().
- *
- * Returns: (transfer full): a new tensor, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_resize_bilinear (
-    GTensor *self, gint64 height, gint64 width, gboolean align_corners, GError **error)
+GT_DECLARE (resize_bilinear,
+            ((tensor, self), (integer, height), (integer, width), (flag, align_corners, FALSE)))
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  GtCall *call = GT_CALL ("resize_bilinear", error);
   g_autoptr (GTensor) images = NULL;
   const gint64 lengths[] = { height, width };
   gint rank = self->array.rank;
@@ -147,4 +126,28 @@ gtensor_resize_bilinear (
   layout.shape[rank - 2] = height;
   layout.shape[rank - 1] = width;
   return gt_from_images (call, images, &layout, self, 2);
+}
+
+/**
+ * gtensor_resize_bilinear:
+ * @self: floats of shape `[batch, channels, height, width]`, or with axes of those names in any
+ *   order
+ * @height: the new height
+ * @width: the new width
+ * @align_corners: whether the centres of the corner pixels stay in place, rather than the edges of
+ *   the image
+ * @error: return location for a #GError, or %NULL
+ *
+ * Scales images, taking each new pixel from the four around it. It doesn't smooth first, so shrink
+ * by more than half with gtensor_avg_pool2d().
+ *
+ * Returns: (transfer full): a new tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_resize_bilinear (
+    GTensor *self, gint64 height, gint64 width, gboolean align_corners, GError **error)
+{
+  return GT_INVOKE (resize_bilinear, self, height, width, align_corners);
 }

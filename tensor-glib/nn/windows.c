@@ -50,15 +50,15 @@ gt_layout_init_images (GtLayout *layout, GTensor *images, gint n_axes)
 
 static gint64
 read_setting (
-    GtCall *call, GtSetting setting, const gchar *role, gint axis, gint64 least, gint64 otherwise)
+    GtCall *call, GtIntegers setting, const gchar *role, gint axis, gint64 least, gint64 otherwise)
 {
-  gint64 value = setting.n_values > 0 ? setting.values[setting.n_values > 1 ? axis : 0] : otherwise;
+  gint64 value = setting.length > 0 ? setting.items[setting.length > 1 ? axis : 0] : otherwise;
 
-  if (setting.n_values > 2 || value < least || value > G_MAXINT32)
+  if (setting.length > 2 || value < least || value > G_MAXINT32)
     gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
                "the %s must be one number for all axes or one for each, from %" G_GINT64_FORMAT
                " to %d, not %s",
-               role, least, G_MAXINT32, GT_LIST (setting.values, setting.n_values));
+               role, least, G_MAXINT32, GT_LIST (setting.items, setting.length));
   return value;
 }
 

@@ -5,25 +5,19 @@
  * are named channel, height, width or length are moved to those places, and back in the result. */
 
 #include "backends/window.h"
-#include "core/tensor.h"
+#include "core/declaration.h"
 
-/* A user's setting for the axes: none for the default, one for all, or one for each. */
-typedef struct
-{
-  const gint64 *values;
-  gsize n_values;
-} GtSetting;
-
-#define GT_ONLY(value) ((GtSetting){ &(value), 1 })
+#define GT_ONLY(value) ((GtIntegers){ &(value), 1 })
 
 typedef struct
 {
   /* 1 or 2. */
   gint n_axes;
-  GtSetting size;
-  GtSetting stride;
-  GtSetting padding;
-  GtSetting dilation;
+  /* Each has no number for the default, one for all axes, or one for each. */
+  GtIntegers size;
+  GtIntegers stride;
+  GtIntegers padding;
+  GtIntegers dilation;
   /* The stride is then the size by default, and the padding at most half of the window. */
   gboolean is_pooling;
   gboolean ceil_mode;

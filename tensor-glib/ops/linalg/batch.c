@@ -1,5 +1,6 @@
 #include "ops/linalg/batch.h"
 
+#include "core/promotion.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
@@ -25,6 +26,52 @@ gt_batch_init (GtBatch *self, GtCall *call, GTensor *input, gboolean needs_squar
   self->column_name = gt_tensor_name (input, rank + 1);
   return !needs_square || self->n_rows == self->n_columns
          || gt_fail (call, SHAPE, "needs square matrices, not shape %s", GT_SHAPE (&input->array));
+}
+
+GTensor *
+gt_batch_add_sides (GtBatch *self, GTensor *sides)
+{
+  GtCall *call = self->call;
+  g_autoptr (GTensor) matrices = gt_append_axes (call, sides, sides->array.rank == 1);
+  GtLayout own = self->layout;
+  GtDimensions theirs;
+
+  if (!gt_check_matrices (call, matrices))
+    return NULL;
+  self->sides = sides;
+  theirs = gt_tensor_dimensions (sides);
+  theirs.rank = matrices->array.rank - 2;
+  if (theirs.shape[theirs.rank] != self->n_rows)
+    return gt_fail_null (call, SHAPE,
+                         "right-hand sides of shape %s don't have the %" G_GINT64_FORMAT
+                         " rows of shape %s",
+                         GT_SHAPE (&sides->array), self->n_rows, GT_SHAPE (&self->input->array));
+  if (gt_names_conflict (self->row_name, gt_tensor_name (sides, theirs.rank)))
+    return gt_fail_null (call, NAME, "the rows are named both '%s' and '%s'", self->row_name,
+                         sides->names[theirs.rank]);
+  gt_broadcast (call, (GtDimensions[]){ gt_layout_dimensions (&own), theirs }, 2, &self->layout);
+  self->result_type = gt_type_inexact (gt_promote (self->input->array.type, sides->array.type));
+  self->type = gt_type_arithmetic (self->result_type);
+  return gt_batch_copy (self, matrices);
+}
+
+GtAxes
+gt_batch_drop_repeats (GtBatch *self)
+{
+  const GtArray *input = &self->input->array;
+  GtAxes repeated = 0;
+
+  for (gint axis = 0; axis < self->layout.rank; axis++)
+    {
+      gint own = axis - (self->layout.rank - (input->rank - 2));
+
+      if (self->layout.shape[axis] > 1 && (own < 0 || input->shape[own] == 1))
+        {
+          repeated |= GT_AXIS (axis);
+          self->layout.shape[axis] = 1;
+        }
+    }
+  return repeated;
 }
 
 GTensor *
@@ -95,21 +142,19 @@ report_culprit (const GtBatch *self, GtFactorization factorization, gint64 culpr
 }
 
 void
-gt_batch_factor (const GtBatch *self,
-                 GtFactorization factorization,
-                 GTensor *const *operands,
-                 gint n_operands)
+gt_batch_factor (const GtBatch *self, GtFactorization factorization, GTensor *const *operands)
 {
   gint rank = self->layout.rank;
   gint64 shapes[4][3];
   gint64 strides[4][3];
   GtArray arrays[4];
   gint64 culprit = 0;
+  GtFactorParameters parameters = { factorization, 0, &culprit };
 
-  if (!gt_check_all_usable (self->call, operands, n_operands)
-      || gt_array_size (&operands[0]->array) == 0)
+  if (self->call->failed || gt_array_size (&operands[0]->array) == 0)
     return;
-  for (gint i = 0; i < n_operands; i++)
+  /* The job sees the batch as one axis, and a vector or a number as a matrix. */
+  for (gint i = 0; operands[i] != NULL; i++, parameters.n_operands++)
     {
       const GtArray *array = &operands[i]->array;
 
@@ -121,10 +166,7 @@ gt_batch_factor (const GtBatch *self,
       strides[i][0] = strides[i][2] * shapes[i][2];
       arrays[i] = (GtArray){ array->storage, 0, array->type, 3, shapes[i], strides[i] };
     }
-  if (!gt_backend (self->input)
-           ->run (self->call,
-                  &(GtJob){ "factor", arrays, NULL,
-                            &(GtFactorParameters){ factorization, n_operands, &culprit } }))
+  if (!gt_backend (self->input)->run (self->call, &(GtJob){ "factor", arrays, NULL, &parameters }))
     report_culprit (self, factorization, culprit);
 }
 
@@ -150,30 +192,32 @@ gt_batch_present (const GtBatch *self,
     layout.names[axis] = axis < self->layout.rank    ? self->layout.names[axis]
                          : axis == self->layout.rank ? row_name
                                                      : column_name;
-  return gt_check_unique_names (self->call, &layout) ? gt_tensor_view (packed, &layout) : NULL;
-}
-
-GTensor *
-gt_batch_finish (const GtBatch *self,
-                 GTensor *result,
-                 const gchar *row_name,
-                 const gchar *column_name)
-{
-  result = gt_batch_present (self, result, row_name, column_name);
-  GT_RECORD (self->call, NULL, result, self->input, self->sides);
+  result = gt_check_unique_names (self->call, &layout) ? gt_tensor_view (packed, &layout) : NULL;
+  if (!gt_is_tracked (result))
+    GT_RECORD (self->call, NULL, result, self->input, self->sides);
   return result;
 }
 
-GtRecord *
+GTensor *
+gt_batch_present_solution (const GtBatch *self, GTensor *solution)
+{
+  gint last = !self->call->failed ? self->sides->array.rank - 1 : 0;
+  g_autoptr (GTensor) shaped =
+      gt_drop_axes (self->call, solution, last == 0 ? GT_AXIS (self->layout.rank + 1) : 0);
+
+  return shaped != NULL ? gt_batch_present (self, shaped, self->column_name,
+                                            gt_tensor_name (self->sides, last))
+                        : NULL;
+}
+
+void
 gt_batch_record (const GtBatch *self, const GtRule *rule, GTensor *const *results, gsize n_results)
 {
-  GtRecord *record = gt_record (self->call, rule, (GTensor *[]){ self->input, self->sides }, 2,
-                                results, n_results);
+  GtRecord *record = gt_record (self->call, rule, &self->input, 1, results, n_results);
 
   gt_record_save (record, self->input);
   for (gsize i = 0; i < n_results; i++)
     gt_record_save (record, results[i]);
-  return record;
 }
 
 GTensor *
@@ -185,7 +229,7 @@ gt_batch_svd (const GtBatch *self, gboolean is_full, GTensor **u, GTensor **vh)
                                  ? gt_swap_last_axes (self->call, self->input)
                                  : g_object_ref (self->input);
   g_autoptr (GTensor) a = gt_batch_copy (self, tall);
-  GTensor *operands[4] = { a, gt_batch_allocate (self, gt_type_real (self->type), n_values, -1) };
+  GTensor *operands[5] = { a, gt_batch_allocate (self, gt_type_real (self->type), n_values, -1) };
 
   if (u != NULL)
     {
@@ -193,7 +237,7 @@ gt_batch_svd (const GtBatch *self, gboolean is_full, GTensor **u, GTensor **vh)
       *vh = operands[3] =
           gt_batch_identity (self, is_full ? self->n_columns : n_values, self->n_columns);
     }
-  gt_batch_factor (self, GT_FACTOR_SVD, operands, u != NULL ? 4 : 2);
+  gt_batch_factor (self, GT_FACTOR_SVD, operands);
   return gt_finish (self->call, operands[1]);
 }
 

@@ -1,97 +1,54 @@
-/* Inverses and solutions, exact or in the sense of least squares. */
+/* Square systems of equations, inverses and matrix powers, with their gradients. */
 
+#include "core/rules.h"
 #include "ops/data/copy.h"
-#include "ops/data/list.h"
-#include "ops/data/literal.h"
-#include "ops/elementwise/apply.h"
-#include "ops/evaluate/formula.h"
 #include "ops/linalg/batch.h"
 #include "ops/linalg/linalg.h"
+#include "ops/linalg/workspace.h"
 #include "ops/products/matmul.h"
-#include "ops/reduce/reduce.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-linalg.h>
 
-/* Factoring a matrix of no more rows again for each right-hand side costs little. */
+/**
+ * SECTION:gtensor-linalg
+ * @title: Linear algebra
+ * @short_description: Factorizations, solving and norms
+ *
+ * Each function works on the matrices in the last two axes, real or complex, and treats any axes
+ * before them as a batch. Integers become floats, and the half types are computed in f32. NaN or an
+ * infinity in a matrix gives NaN in its results, and leaves the rest of the batch alone, except
+ * that its rank is an error.
+ *
+ * Factorizations come from LAPACK, and fail with %GTENSOR_ERROR_NOT_SUPPORTED in a build without
+ * it. Their last bits may vary with the number of threads that LAPACK uses.
+ *
+ * All have gradients for real matrices, except gtensor_eig(), gtensor_eigvals(), gtensor_lstsq(),
+ * and the extra vectors of a complete QR or a full SVD. Those that read one triangle of a symmetric
+ * matrix put the whole gradient in that triangle. The gradients of eigenvectors and singular
+ * vectors are infinite or NaN where two values are equal.
+ */
+
+/* With up to this many rows, factoring a matrix again for each right-hand side costs little. */
 #define SMALL_SYSTEM 16
-
-/* Widens the batch and its type to take in right-hand sides, and gives those as matrices. */
-static GTensor *
-add_right_sides (GtBatch *batch, GTensor *sides)
-{
-  GtCall *call = batch->call;
-  g_autoptr (GTensor) matrices = gt_append_axes (call, sides, sides->array.rank == 1);
-  GtLayout own = batch->layout;
-  GtDimensions theirs;
-
-  if (!gt_check_matrices (call, matrices))
-    return NULL;
-  batch->sides = sides;
-  theirs = gt_tensor_dimensions (sides);
-  theirs.rank = matrices->array.rank - 2;
-  if (theirs.shape[theirs.rank] != batch->n_rows)
-    return gt_fail_null (call, SHAPE,
-                         "right-hand sides of shape %s don't have the %" G_GINT64_FORMAT
-                         " rows of shape %s",
-                         GT_SHAPE (&sides->array), batch->n_rows, GT_SHAPE (&batch->input->array));
-  if (gt_names_conflict (batch->row_name, gt_tensor_name (sides, theirs.rank)))
-    return gt_fail_null (call, NAME, "the rows are named both '%s' and '%s'", batch->row_name,
-                         sides->names[theirs.rank]);
-  gt_broadcast (call, (GtDimensions[]){ gt_layout_dimensions (&own), theirs }, 2, &batch->layout);
-  batch->result_type = gt_type_inexact (gt_promote (batch->input->array.type, sides->array.type));
-  batch->type = gt_type_arithmetic (batch->result_type);
-  return gt_batch_copy (batch, matrices);
-}
-
-static GTensor *
-finish_solution (const GtBatch *batch, GTensor *solution, GTensor *sides)
-{
-  g_autoptr (GTensor) shaped = gt_drop_axes (
-      batch->call, solution, sides->array.rank == 1 ? GT_AXIS (batch->layout.rank + 1) : 0);
-
-  return shaped != NULL ? gt_batch_finish (batch, shaped, batch->column_name,
-                                           gt_tensor_name (sides, sides->array.rank - 1))
-                        : NULL;
-}
 
 static void
 solve_in_place (const GtBatch *batch, GTensor *sides)
 {
   g_autoptr (GTensor) a = gt_batch_copy (batch, batch->input);
 
-  gt_batch_factor (batch, GT_FACTOR_SOLVE, (GTensor *[]){ a, sides }, 2);
+  gt_batch_factor (batch, GT_FACTOR_SOLVE, (GTensor *[]){ a, sides, NULL });
 }
 
-/* Narrows @batch to the matrices themselves, and gives the axes along which they were broadcast to
- * suit the right-hand sides. */
-static GtAxes
-drop_repeats (GtBatch *batch)
-{
-  const GtArray *input = &batch->input->array;
-  GtAxes repeated = 0;
-
-  for (gint axis = 0; axis < batch->layout.rank; axis++)
-    {
-      gint own = axis - (batch->layout.rank - (input->rank - 2));
-
-      if (batch->layout.shape[axis] > 1 && (own < 0 || input->shape[own] == 1))
-        {
-          repeated |= GT_AXIS (axis);
-          batch->layout.shape[axis] = 1;
-        }
-    }
-  return repeated;
-}
-
-/* A matrix that serves many right-hand sides is factored once, for all of their columns. */
+/* A matrix that is broadcast over many right-hand sides is factored once. Those sides are copied
+ * side by side into one wide matrix, which is solved for and copied back. */
 static void
 solve_for_many (const GtBatch *batch, GTensor *sides)
 {
   GtCall *call = batch->call;
   GtBatch distinct = *batch;
-  GtAxes repeated = drop_repeats (&distinct);
+  GtAxes repeated = gt_batch_drop_repeats (&distinct);
   g_autoptr (GTensor) columns = NULL;
   g_autoptr (GTensor) all = NULL;
   GtLayout layout;
@@ -116,22 +73,49 @@ solve_for_many (const GtBatch *batch, GTensor *sides)
   gt_assign (call, columns, all);
 }
 
-GTensor *
-gt_solve (GtCall *call, GTensor *self, GTensor *other)
+/* For x = solve (a, b), the gradient of b is solve (a^T, g), and that of a is minus that times x^T. */
+static void
+backward_solve (const GtBackward *step)
+{
+  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  GTensor *a = step->saved[0];
+  GTensor *x = step->saved[2];
+  GTensor *g = step->gradients[0];
+  gboolean is_vector = g->array.rank < a->array.rank;
+  GTensor *b_gradient;
+
+  if (w == NULL)
+    return;
+  g = gt_widened (w, is_vector ? gt_as_column (w, g) : g);
+  b_gradient = gt_keep (w, gt_solve (w->call, gt_transposed (w, a), g));
+  if (step->wanted[0])
+    step->results[0] =
+        gt_matmul_gradient (w->call, gt_record_input (step->record, 0),
+                            gt_transposed (w, gt_minus (w, NULL, b_gradient)),
+                            is_vector ? gt_as_row (w, x) : gt_transposed (w, x), w->type);
+  if (step->wanted[1])
+    step->results[1] =
+        gt_drop_axes (w->call, b_gradient, is_vector ? GT_AXIS (a->array.rank - 1) : 0);
+}
+
+GT_DECLARE (solve,
+            ((tensor, self), (tensor, other)),
+            .gradient = { backward_solve },
+            .reads = { "self out", "self" })
 {
   g_autoptr (GTensor) solution = NULL;
   GtBatch batch;
 
-  if (call->failed)
-    return NULL;
-
   gt_batch_init (&batch, call, self, TRUE);
-  solution = add_right_sides (&batch, other);
+  solution = gt_batch_add_sides (&batch, other);
   solve_for_many (&batch, solution);
-  gt_replace (&solution, finish_solution (&batch, solution, other));
-  gt_record_copy_data (gt_batch_record (&batch, &gt_solve_rule, &solution, 1),
-                       &(gboolean){ other->array.rank == 1 }, sizeof (gboolean));
-  return g_steal_pointer (&solution);
+  return gt_batch_present_solution (&batch, solution);
+}
+
+GTensor *
+gt_solve (GtCall *call, GTensor *self, GTensor *other)
+{
+  return invoke_solve (call, self, other);
 }
 
 /**
@@ -152,25 +136,35 @@ gt_solve (GtCall *call, GTensor *self, GTensor *other)
 GTensor *
 gtensor_solve (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+  return GT_INVOKE (solve, self, other);
+}
 
-  return gt_solve (GT_CALL ("solve", error), self, other);
+/* For x = inv (a), the gradient is -x^T g x^T. */
+static void
+backward_inv (const GtBackward *step)
+{
+  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  GTensor *xt = w != NULL ? gt_transposed (w, step->saved[1]) : NULL;
+
+  if (xt != NULL)
+    gt_set_gradient (w, gt_minus (w, NULL, gt_times (w, gt_times (w, xt, step->gradients[0]), xt)));
+}
+
+GT_DECLARE (inv, ((tensor, self)), .gradient = { backward_inv }, .reads = { "self out" })
+{
+  g_autoptr (GTensor) inverse = NULL;
+  GtBatch batch;
+
+  gt_batch_init (&batch, call, self, TRUE);
+  inverse = gt_batch_identity (&batch, batch.n_rows, batch.n_rows);
+  solve_in_place (&batch, inverse);
+  return gt_batch_present (&batch, inverse, batch.column_name, batch.row_name);
 }
 
 GTensor *
 gt_inv (GtCall *call, GTensor *self)
 {
-  GTensor *inverse;
-  GtBatch batch;
-
-  if (call->failed || !gt_batch_init (&batch, call, self, TRUE))
-    return NULL;
-  inverse = gt_batch_identity (&batch, batch.n_rows, batch.n_rows);
-  solve_in_place (&batch, inverse);
-  gt_replace (&inverse, gt_batch_present (&batch, inverse, batch.column_name, batch.row_name));
-  gt_batch_record (&batch, &gt_inv_rule, &inverse, 1);
-  return inverse;
+  return invoke_inv (call, self);
 }
 
 /**
@@ -188,29 +182,12 @@ gt_inv (GtCall *call, GTensor *self)
 GTensor *
 gtensor_inv (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_inv (GT_CALL ("inv", error), self);
+  return GT_INVOKE (inv, self);
 }
 
-/**
- * gtensor_matrix_power:
- * @self: a #GTensor
- * @exponent: the power; a negative one inverts first, and may fail as gtensor_inv() does
- * @error: return location for a #GError, or %NULL
- *
- * Multiplies each square matrix by itself. Integers stay integers, unless the power is negative.
- *
- * Returns: (transfer full): the powers, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_matrix_power (GTensor *self, gint64 exponent, GError **error)
+/* By repeated squaring. */
+GT_DECLARE (matrix_power, ((tensor, self), (integer, exponent)))
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  GtCall *call = GT_CALL ("matrix_power", error);
   g_autoptr (GTensor) square = NULL;
   g_autoptr (GTensor) power = NULL;
   GtBatch batch;
@@ -241,271 +218,20 @@ gtensor_matrix_power (GTensor *self, gint64 exponent, GError **error)
                            exponent < 0 ? batch.row_name : batch.column_name);
 }
 
-/* A power of two for each of @matrices, or for each of their columns, that takes it away from the
- * ends of the range. Its norm then can't overflow, nor epsilon times its norm vanish. Mostly it is 1. */
-static GTensor *
-choose_factors (const GtBatch *batch, GTensor *matrices, gboolean is_by_column)
-{
-  gboolean is_single = gt_type_real (batch->type) == GT_F32;
-  gchar text[256];
-
-  if (!gt_check_matrices (batch->call, matrices))
-    return NULL;
-  g_snprintf (text, sizeof text,
-              "most = %s(abs(%s(x)), axis=%s, keepdims=true); step = %d.0; end = %d.0\n"
-              "%s(where(most > exp2(end), exp2(-step), where(most < exp2(-end), exp2(step), 1)))",
-              gt_array_size (&matrices->array) > 0 ? "max" : "sum", gt_type_name (batch->type),
-              is_by_column ? "-2" : "(-2, -1)", is_single ? 40 : 64, is_single ? 88 : 960,
-              is_single ? "f32" : "f64");
-  return GT_COMPUTE (batch->call, text, { "x", matrices });
-}
-
-/* Gives @matrices times their @factors, unnamed and in the type to compute in. */
-static GTensor *
-move_from_ends (const GtBatch *batch, GTensor *matrices, gboolean is_by_column, GTensor **factors)
-{
-  g_autoptr (GTensor) plain = gt_unnamed (batch->call, matrices);
-
-  *factors = GT_UNRECORDED (choose_factors (batch, plain, is_by_column));
-  return GT_UNRECORDED (gt_binary (batch->call, GT_OP_multiply, plain, *factors));
-}
-
-static gboolean
-has_nan (GtCall *call, GTensor *tensor)
-{
-  g_autoptr (GTensor) found = GT_COMPUTE (call, "any(isnan(x))", { "x", tensor });
-
-  return found != NULL && gt_first_element (call, found).value.boolean;
-}
-
-/* Which singular values are more than a share of the largest. */
-static GTensor *
-find_significant (const GtBatch *batch, GTensor *values, GTensor *tolerance)
-{
-  GtCall *call = batch->call;
-  gdouble rounding = gtensor_data_type_get_epsilon (gt_type_object (batch->type))
-                     * (gdouble) MAX (batch->n_rows, batch->n_columns);
-  g_autoptr (GTensor) share =
-      tolerance != NULL ? gt_append_axes (call, tolerance, 1) : gt_literal (GT_DOUBLE (rounding));
-  g_autoptr (GTensor) cutoff =
-      gt_slice (call, values, batch->layout.rank, 0, MIN (batch->n_rows, batch->n_columns) > 0, 1);
-
-  if (tolerance != NULL
-      && gt_check_broadcasts_to (call, gt_tensor_dimensions (tolerance),
-                                 gt_layout_dimensions (&batch->layout))
-      && has_nan (call, tolerance))
-    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "the tolerance is NaN");
-  gt_replace (&cutoff, gt_binary (call, GT_OP_multiply, cutoff, share));
-  return gt_binary (call, GT_OP_gt, values, cutoff);
-}
-
-/* No integer could stand for the rank of a matrix whose singular @values are NaN. */
-static GTensor *
-count_significant (const GtBatch *batch, GTensor *values, GTensor *is_significant)
-{
-  g_autoptr (GTensor) count =
-      gt_reduce (batch->call, GT_REDUCE_SUM, is_significant, GT_AXIS (batch->layout.rank), FALSE);
-
-  if (has_nan (batch->call, values))
-    return gt_fail_null (batch->call, LINEAR_ALGEBRA,
-                         "a matrix with NaN or an infinity in it has no rank");
-  return gt_batch_finish (batch, count, NULL, NULL);
-}
-
-/* gt_batch_svd() of the matrices times their @factors, once for each matrix that is repeated. Only
- * the values are broadcast. */
-static GTensor *
-find_values (const GtBatch *batch, GTensor **factors, GTensor **u, GTensor **vh)
-{
-  GtBatch distinct = *batch;
-  GtAxes repeated = drop_repeats (&distinct);
-  g_autoptr (GTensor) moved = move_from_ends (batch, batch->input, FALSE, factors);
-  g_autoptr (GTensor) values = NULL;
-  GtLayout layout;
-
-  if (moved == NULL)
-    return NULL;
-  distinct.input = moved;
-  values = gt_batch_svd (&distinct, FALSE, u, vh);
-  if (values == NULL || repeated == 0)
-    return g_steal_pointer (&values);
-  gt_layout_init_shape (batch->call, &layout, batch->layout.shape, batch->layout.rank);
-  gt_layout_append (&layout, MIN (batch->n_rows, batch->n_columns), 0, NULL);
-  return gt_broadcast_to (batch->call, values, &layout);
-}
-
-/* V diag (1 / S) U^H, times @sides unless they are NULL. */
-static GTensor *
-apply_pseudoinverse (const GtBatch *batch,
-                     GTensor *sides,
-                     GTensor *tolerance,
-                     GTensor **values,
-                     GTensor **is_significant)
-{
-  GtCall *call = batch->call;
-  g_autoptr (GTensor) infinity = gt_literal (GT_DOUBLE (INFINITY));
-  g_autoptr (GTensor) factors = NULL;
-  g_autoptr (GTensor) divisors = NULL;
-  g_autoptr (GTensor) left = NULL;
-  g_autoptr (GTensor) right = NULL;
-
-  *values = find_values (batch, &factors, &left, &right);
-  *is_significant = find_significant (batch, *values, tolerance);
-  divisors = gt_ternary (call, GT_OP_where, *is_significant, *values, infinity);
-  gt_replace (&divisors, gt_append_axes (call, divisors, 1));
-  if (factors != NULL)
-    {
-      g_autoptr (GTensor) each = gt_drop_axes (call, factors, GT_AXIS (factors->array.rank - 1));
-
-      gt_replace (values, gt_binary (call, GT_OP_divide, *values, each));
-    }
-
-  gt_replace (&left, gt_adjoint (call, left));
-  if (sides != NULL)
-    {
-      g_autoptr (GTensor) of_sides = NULL;
-      g_autoptr (GTensor) moved = move_from_ends (batch, sides, TRUE, &of_sides);
-
-      gt_replace (&left, gt_matmul (call, left, moved, batch->type));
-      gt_replace (&factors, gt_binary (call, GT_OP_divide, factors, of_sides));
-    }
-  gt_replace (&left, gt_binary (call, GT_OP_divide, left, divisors));
-  gt_replace (&right, gt_adjoint (call, right));
-  gt_replace (&right, gt_matmul (call, right, left, batch->type));
-  return gt_binary (call, GT_OP_multiply, right, factors);
-}
-
 /**
- * gtensor_matrix_rank:
+ * gtensor_matrix_power:
  * @self: a #GTensor
- * @tolerance: (nullable): the share of the largest singular value up to which one counts as zero,
- *   for all matrices or for each; or %NULL for the type's epsilon times the longer side
+ * @exponent: the power; a negative one inverts first, and may fail as gtensor_inv() does
  * @error: return location for a #GError, or %NULL
  *
- * Counts the singular values of each matrix that aren't zero. NaN or an infinity in a matrix is a
- * %GTENSOR_ERROR_LINEAR_ALGEBRA.
+ * Multiplies each square matrix by itself. Integers stay integers, unless the power is negative.
  *
- * Returns: (transfer full): the ranks, in i64, or %NULL on error
+ * Returns: (transfer full): the powers, or %NULL on error
  *
  * Since: 1.0
  */
 GTensor *
-gtensor_matrix_rank (GTensor *self, GTensor *tolerance, GError **error)
+gtensor_matrix_power (GTensor *self, gint64 exponent, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (tolerance == NULL || GTENSOR_IS_TENSOR (tolerance), NULL);
-
-  GtCall *call = GT_CALL ("matrix_rank", error);
-  g_autoptr (GTensor) factors = NULL;
-  g_autoptr (GTensor) values = NULL;
-  g_autoptr (GTensor) is_significant = NULL;
-  GtBatch batch;
-
-  gt_batch_init (&batch, call, self, FALSE);
-  values = find_values (&batch, &factors, NULL, NULL);
-  is_significant = find_significant (&batch, values, tolerance);
-  return count_significant (&batch, values, is_significant);
-}
-
-/**
- * gtensor_pinv:
- * @self: a #GTensor
- * @tolerance: (nullable): as for gtensor_matrix_rank()
- * @error: return location for a #GError, or %NULL
- *
- * Gives the Moore-Penrose pseudoinverse of each matrix, of any shape and rank.
- *
- * Returns: (transfer full): the pseudoinverses, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_pinv (GTensor *self, GTensor *tolerance, GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (tolerance == NULL || GTENSOR_IS_TENSOR (tolerance), NULL);
-
-  GtCall *call = GT_CALL ("pinv", error);
-  g_autoptr (GTensor) values = NULL;
-  g_autoptr (GTensor) is_significant = NULL;
-  g_autoptr (GTensor) inverse = NULL;
-  GtBatch batch;
-
-  gt_batch_init (&batch, call, self, FALSE);
-  inverse = apply_pseudoinverse (&batch, NULL, tolerance, &values, &is_significant);
-  gt_replace (&inverse, gt_batch_present (&batch, inverse, batch.column_name, batch.row_name));
-  gt_batch_record (&batch, &gt_pinv_rule, &inverse, 1);
-  return g_steal_pointer (&inverse);
-}
-
-static GTensor *
-sum_squared_residuals (const GtBatch *batch, GTensor *solution, GTensor *sides, GTensor *other)
-{
-  GtCall *call = batch->call;
-  g_autoptr (GTensor) errors = gt_unnamed (call, batch->input);
-  gboolean is_vector = other->array.rank == 1;
-  gint rows = batch->layout.rank;
-
-  gt_replace (&errors, gt_matmul (call, errors, solution, batch->type));
-  gt_replace (&errors, gt_binary (call, GT_OP_abs_diff, errors, sides));
-  gt_replace (&errors, gt_unary (call, GT_OP_square, errors));
-  gt_replace (&errors,
-              gt_reduce (call, GT_REDUCE_SUM, errors, (GtAxes) (is_vector ? 3 : 1) << rows, FALSE));
-  return errors != NULL
-             ? gt_batch_finish (batch, errors, gt_tensor_name (other, other->array.rank - 1), NULL)
-             : NULL;
-}
-
-/**
- * gtensor_lstsq:
- * @self: a #GTensor
- * @other: the right-hand sides, as for gtensor_solve()
- * @tolerance: (nullable): as for gtensor_matrix_rank()
- * @residuals: (out) (optional) (transfer full): the sum of squared errors for each right-hand side
- * @rank: (out) (optional) (transfer full): the rank of each matrix, or an error as from
- *   gtensor_matrix_rank()
- * @singular_values: (out) (optional) (transfer full): those of each matrix
- * @error: return location for a #GError, or %NULL
- *
- * Finds the x that brings `self x` closest to @other, for matrices of any shape and rank. Of
- * several such, it is the shortest.
- *
- * Returns: (transfer full): the solutions, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_lstsq (GTensor *self,
-               GTensor *other,
-               GTensor *tolerance,
-               GTensor **residuals,
-               GTensor **rank,
-               GTensor **singular_values,
-               GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-  g_return_val_if_fail (tolerance == NULL || GTENSOR_IS_TENSOR (tolerance), NULL);
-
-  GtCall *call = GT_CALL ("lstsq", error);
-  g_autoptr (GTensor) values = NULL;
-  g_autoptr (GTensor) count = NULL;
-  g_autoptr (GTensor) sides = NULL;
-  g_autoptr (GTensor) solution = NULL;
-  g_autoptr (GTensor) errors = NULL;
-  GTensor *result;
-  GtBatch batch;
-
-  gt_batch_init (&batch, call, self, FALSE);
-  sides = add_right_sides (&batch, other);
-  solution = apply_pseudoinverse (&batch, sides, tolerance, &values, &count);
-  errors = residuals != NULL ? sum_squared_residuals (&batch, solution, sides, other) : NULL;
-  gt_replace (&count, rank != NULL ? count_significant (&batch, values, count) : NULL);
-  gt_replace (&values, gt_batch_finish (&batch, values, NULL, NULL));
-  result = finish_solution (&batch, solution, other);
-
-  gt_give (call, residuals, errors);
-  gt_give (call, rank, count);
-  gt_give (call, singular_values, values);
-  return result;
+  return GT_INVOKE (matrix_power, self, exponent);
 }

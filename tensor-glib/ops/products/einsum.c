@@ -255,6 +255,49 @@ evaluate (Einsum *self, Term *terms, gsize n_terms)
 }
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
+GT_DECLARE (einsum, ((text, equation), (tensors, operands)))
+{
+  g_autofree GtLabels *inputs = NULL;
+  g_autofree Term *terms = NULL;
+  Einsum self = { .call = call };
+  g_autoptr (GTensor) result = NULL;
+  GtLayout layout;
+  GtType type;
+
+  if (!gt_check_all_usable (call, operands.items, operands.length)
+      || !gt_check_room_for (call, operands.length, 1024))
+    return NULL;
+  inputs = self.equation.inputs = g_new (GtLabels, operands.length);
+  terms = g_new (Term, operands.length);
+  if (!gt_parse_equation (call, equation, operands.items, operands.length, &self.equation))
+    return NULL;
+  for (gint label = 0; label < GT_MAX_RANK; label++)
+    self.lengths[label] = 1;
+  for (gsize i = 0; i < operands.length; i++)
+    measure_labels (&self, operands.items[i], &inputs[i]);
+  if (call->failed)
+    return NULL;
+
+  type = gt_result_type (operands.items, operands.length);
+  self.type = gt_type_arithmetic (type);
+  for (gsize i = 0; i < operands.length; i++)
+    {
+      terms[i] = make_term (&self, operands.items[i], &inputs[i]);
+      if (operands.items[i]->is_literal && gt_check_assignable (call, operands.items[i], type))
+        gt_replace (&terms[i].tensor, gt_as_type (call, operands.items[i], type));
+    }
+  result = evaluate (&self, terms, operands.length);
+  gt_replace (&result, gt_as_type (call, result, type));
+  if (result == NULL)
+    return NULL;
+
+  gt_layout_init_tensor (&layout, result, 0);
+  for (gint axis = 0; axis < layout.rank; axis++)
+    layout.names[axis] = self.names[self.equation.output.labels[axis]];
+  return gt_check_unique_names (call, &layout) ? gt_tensor_view (result, &layout) : NULL;
+}
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
+
 /**
  * gtensor_einsum:
  * @equation: a word of letters for each operand's axes, separated by commas, such as
@@ -279,46 +322,5 @@ evaluate (Einsum *self, Term *terms, gsize n_terms)
 GTensor *
 gtensor_einsum (const gchar *equation, GTensor *const *operands, gsize n_operands, GError **error)
 {
-  g_return_val_if_fail (equation != NULL, NULL);
-  g_return_val_if_fail (gt_are_tensors (operands, n_operands), NULL);
-
-  g_autofree GtLabels *inputs = NULL;
-  g_autofree Term *terms = NULL;
-  Einsum self = { .call = GT_CALL ("einsum", error) };
-  g_autoptr (GTensor) result = NULL;
-  GtLayout layout;
-  GtType type;
-
-  if (!gt_check_all_usable (self.call, operands, n_operands)
-      || !gt_check_room_for (self.call, n_operands, 1024))
-    return NULL;
-  inputs = self.equation.inputs = g_new (GtLabels, n_operands);
-  terms = g_new (Term, n_operands);
-  if (!gt_parse_equation (self.call, equation, operands, n_operands, &self.equation))
-    return NULL;
-  for (gint label = 0; label < GT_MAX_RANK; label++)
-    self.lengths[label] = 1;
-  for (gsize i = 0; i < n_operands; i++)
-    measure_labels (&self, operands[i], &inputs[i]);
-  if (self.call->failed)
-    return NULL;
-
-  type = gt_result_type (operands, n_operands);
-  self.type = gt_type_arithmetic (type);
-  for (gsize i = 0; i < n_operands; i++)
-    {
-      terms[i] = make_term (&self, operands[i], &inputs[i]);
-      if (operands[i]->is_literal && gt_check_assignable (self.call, operands[i], type))
-        gt_replace (&terms[i].tensor, gt_as_type (self.call, operands[i], type));
-    }
-  result = evaluate (&self, terms, n_operands);
-  gt_replace (&result, gt_as_type (self.call, result, type));
-  if (result == NULL)
-    return NULL;
-
-  gt_layout_init_tensor (&layout, result, 0);
-  for (gint axis = 0; axis < layout.rank; axis++)
-    layout.names[axis] = self.names[self.equation.output.labels[axis]];
-  return gt_check_unique_names (self.call, &layout) ? gt_tensor_view (result, &layout) : NULL;
+  return GT_INVOKE (einsum, equation, (GtTensors){ operands, n_operands });
 }
-/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -3,7 +3,7 @@
 #include "ops/products/matmul.h"
 
 #include "backends/jobs.h"
-#include "core/rules.h"
+#include "core/record.h"
 #include "ops/arrange/join.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
@@ -210,11 +210,81 @@ multiply_on_device (GtCall *call, GTensor *a, GTensor *b, GtType type)
   return multiply (call, left, right, type);
 }
 
+/* The axes of the batch of @operand along which matrices of @form are broadcast. */
+static GtAxes
+find_shared_axes (const GtForm *form, const GTensor *operand)
+{
+  GtAxes axes = 0;
+
+  for (gint axis = 0; axis < operand->array.rank - 2; axis++)
+    {
+      gint own = axis - (operand->array.rank - form->rank);
+
+      axes |= own < 0 || form->shape[own] == 1 ? GT_AXIS (axis) : 0;
+    }
+  return axes;
+}
+
+static GTensor *
+stack_shared (GtCall *call, const GtForm *form, GTensor *operand)
+{
+  g_autoptr (GTensor) stacked = gt_stack_matrices (call, operand, find_shared_axes (form, operand));
+
+  return gt_drop_axes (call, stacked, GT_FIRST_AXES (MAX (operand->array.rank - form->rank, 0)));
+}
+
+GTensor *
+gt_matmul_gradient (GtCall *call, const GtForm *form, GTensor *left, GTensor *right, GtType type)
+{
+  const gint64 *sides = form->shape + form->rank - 2;
+  g_autoptr (GTensor) a = NULL;
+  g_autoptr (GTensor) b = NULL;
+  gboolean stacks;
+  gdouble depth;
+
+  if (!gt_check_usable (call, left) || !gt_check_usable (call, right))
+    return NULL;
+  /* Stacking may copy both operands, which pays where they are smaller than the product. */
+  depth = (gdouble) left->array.shape[left->array.rank - 2];
+  stacks =
+      find_shared_axes (form, left) != 0
+      && (form->rank == 2
+          || (gdouble) sides[0] * (gdouble) sides[1] > depth * (gdouble) (sides[0] + sides[1]));
+  a = stacks ? stack_shared (call, form, left) : g_object_ref (left);
+  b = stacks ? stack_shared (call, form, right) : g_object_ref (right);
+  gt_replace (&a, gt_swap_last_axes (call, a));
+  return gt_matmul (call, a, b, type);
+}
+
+/* For a b, the gradient of a is g b^T, and that of b is a^T g. */
+static void
+backward_matmul (const GtBackward *step)
+{
+  GtCall *call = step->call;
+  GTensor *gradient = step->gradients[0];
+  GtType type = gt_type_arithmetic (gradient->array.type);
+
+  if (step->wanted[0])
+    {
+      g_autoptr (GTensor) rows = gt_swap_last_axes (call, gradient);
+      g_autoptr (GTensor) columns = gt_swap_last_axes (call, step->saved[1]);
+
+      step->results[0] =
+          gt_matmul_gradient (call, gt_record_input (step->record, 0), rows, columns, type);
+    }
+  if (step->wanted[1])
+    step->results[1] = gt_matmul_gradient (call, gt_record_input (step->record, 1), step->saved[0],
+                                           gradient, type);
+}
+
+/* Saved: each operand, if the other requires a gradient. */
+static const GtRule matmul_rule = { backward_matmul, FALSE };
+
 GTensor *
 gt_matmul (GtCall *call, GTensor *a, GTensor *b, GtType type)
 {
   GTensor *product = GT_UNRECORDED (multiply_on_device (call, a, b, type));
-  GtRecord *record = GT_RECORD (call, &gt_matmul_rule, product, a, b);
+  GtRecord *record = GT_RECORD (call, &matmul_rule, product, a, b);
 
   gt_record_save (record, gt_is_tracked (b) ? a : NULL);
   gt_record_save (record, gt_is_tracked (a) ? b : NULL);

@@ -1,3 +1,5 @@
+/* The public products. Those that sum come down to gt_matmul(). */
+
 #include "ops/create/range.h"
 #include "ops/elementwise/apply.h"
 #include "ops/indexing/indexing.h"
@@ -19,21 +21,25 @@
  * Axes that are summed against each other must not have different names; the others keep theirs.
  */
 
+/* The type that two operands promote to. After a failure, either may be NULL. */
 static GtType
 common_type (GtCall *call, GTensor *a, GTensor *b)
 {
-  GTensor *both[] = { a, b };
-
-  return gt_check_all_usable (call, both, 2) ? gt_result_type (both, 2) : GT_BOOL;
+  return !call->failed ? gt_result_type ((GTensor *[]){ a, b }, 2) : GT_BOOL;
 }
 
-static GTensor *
-tensordot (GtCall *call, GTensor *a, GTensor *b, const gint *of_a, const gint *of_b, gsize n_axes)
+GT_DECLARE (tensordot_axes,
+            ((tensor, self), (tensor, other), (axis_list, axes), (axis_list, other_axes)))
 {
-  g_autoptr (GTensor) left = gt_gather_axes (call, a, of_a, n_axes, FALSE);
-  g_autoptr (GTensor) right = gt_gather_axes (call, b, of_b, n_axes, TRUE);
+  g_autoptr (GTensor) left = NULL;
+  g_autoptr (GTensor) right = NULL;
 
-  return gt_contract (call, left, right, 0, (gint) n_axes, common_type (call, a, b));
+  if (axes.length != other_axes.length)
+    return gt_fail_null (call, AXIS, "can't pair %" G_GSIZE_FORMAT " axes with %" G_GSIZE_FORMAT,
+                         axes.length, other_axes.length);
+  left = gt_gather_axes (call, self, axes.items, axes.length, FALSE);
+  right = gt_gather_axes (call, other, other_axes.items, axes.length, TRUE);
+  return gt_contract (call, left, right, 0, (gint) axes.length, common_type (call, self, other));
 }
 
 /* Multiplies with a new axis of length 1 in each operand that is a vector, or a batch of them. */
@@ -53,6 +59,16 @@ multiply_vectors (GtCall *call, GTensor *a, gboolean a_is_vector, GTensor *b, gb
                        (GtAxes) (a_is_vector | b_is_vector << 1) << (product->array.rank - 2));
 }
 
+GT_DECLARE (matmul, ((tensor, self), (tensor, other)))
+{
+  if (self->array.rank > 1 && other->array.rank > 1)
+    return gt_matmul (call, self, other, common_type (call, self, other));
+  if (self->array.rank == 0 || other->array.rank == 0)
+    return gt_fail_null (call, SHAPE, "shapes %s and %s need at least one dimension each",
+                         GT_SHAPE (&self->array), GT_SHAPE (&other->array));
+  return multiply_vectors (call, self, self->array.rank == 1, other, other->array.rank == 1);
+}
+
 /**
  * gtensor_matmul:
  * @self: a #GTensor
@@ -70,17 +86,17 @@ multiply_vectors (GtCall *call, GTensor *a, gboolean a_is_vector, GTensor *b, gb
 GTensor *
 gtensor_matmul (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+  return GT_INVOKE (matmul, self, other);
+}
 
-  GtCall *call = GT_CALL ("matmul", error);
+GT_DECLARE (dot, ((tensor, self), (tensor, other)))
+{
+  gint axes[] = { -1, MAX (other->array.rank - 2, 0) };
 
-  if (self->array.rank > 1 && other->array.rank > 1)
-    return gt_matmul (call, self, other, common_type (call, self, other));
   if (self->array.rank == 0 || other->array.rank == 0)
-    return gt_fail_null (call, SHAPE, "shapes %s and %s need at least one dimension each",
-                         GT_SHAPE (&self->array), GT_SHAPE (&other->array));
-  return multiply_vectors (call, self, self->array.rank == 1, other, other->array.rank == 1);
+    return gt_binary (call, GT_OP_multiply, self, other);
+  return invoke_tensordot_axes (call, self, other, (GtAxisList){ &axes[0], 1 },
+                                (GtAxisList){ &axes[1], 1 });
 }
 
 /**
@@ -99,15 +115,17 @@ gtensor_matmul (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_dot (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+  return GT_INVOKE (dot, self, other);
+}
 
-  GtCall *call = GT_CALL ("dot", error);
+GT_DECLARE (vecdot, ((tensor, self), (tensor, other), (loose_axis, axis, -1)))
+{
+  g_autoptr (GTensor) left = gt_gather_axes (call, self, &axis, 1, FALSE);
+  g_autoptr (GTensor) right = gt_gather_axes (call, other, &axis, 1, FALSE);
 
-  if (self->array.rank == 0 || other->array.rank == 0)
-    return gt_binary (call, GT_OP_multiply, self, other);
-  return tensordot (call, self, other, (gint[]){ -1 }, (gint[]){ MAX (other->array.rank - 2, 0) },
-                    1);
+  if (gt_type_is (self->array.type, GT_COMPLEX))
+    gt_replace (&left, gt_unary (call, GT_OP_conj, left));
+  return multiply_vectors (call, left, TRUE, right, TRUE);
 }
 
 /**
@@ -126,16 +144,16 @@ gtensor_dot (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_vecdot (GTensor *self, GTensor *other, gint axis, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+  return GT_INVOKE (vecdot, self, other, axis);
+}
 
-  GtCall *call = GT_CALL ("vecdot", error);
-  g_autoptr (GTensor) left = gt_gather_axes (call, self, &axis, 1, FALSE);
-  g_autoptr (GTensor) right = gt_gather_axes (call, other, &axis, 1, FALSE);
+GT_DECLARE (outer, ((tensor, self), (tensor, other)))
+{
+  g_autoptr (GTensor) column = gt_check_vector (call, self) && gt_check_vector (call, other)
+                                   ? gt_append_axes (call, self, 1)
+                                   : NULL;
 
-  if (gt_type_is (self->array.type, GT_COMPLEX))
-    gt_replace (&left, gt_unary (call, GT_OP_conj, left));
-  return multiply_vectors (call, left, TRUE, right, TRUE);
+  return gt_binary (call, GT_OP_multiply, column, other);
 }
 
 /**
@@ -153,15 +171,15 @@ gtensor_vecdot (GTensor *self, GTensor *other, gint axis, GError **error)
 GTensor *
 gtensor_outer (GTensor *self, GTensor *other, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+  return GT_INVOKE (outer, self, other);
+}
 
-  GtCall *call = GT_CALL ("outer", error);
-  g_autoptr (GTensor) column = gt_check_vector (call, self) && gt_check_vector (call, other)
-                                   ? gt_append_axes (call, self, 1)
-                                   : NULL;
-
-  return gt_binary (call, GT_OP_multiply, column, other);
+GT_DECLARE (tensordot, ((tensor, self), (tensor, other), (integer, n_axes, 2)))
+{
+  if (n_axes < 0 || n_axes > MIN (self->array.rank, other->array.rank))
+    return gt_fail_null (call, AXIS, "can't sum %" G_GINT64_FORMAT " axes of shapes %s and %s",
+                         n_axes, GT_SHAPE (&self->array), GT_SHAPE (&other->array));
+  return gt_contract (call, self, other, 0, (gint) n_axes, common_type (call, self, other));
 }
 
 /**
@@ -180,15 +198,7 @@ gtensor_outer (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_tensordot (GTensor *self, GTensor *other, gint n_axes, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
-  GtCall *call = GT_CALL ("tensordot", error);
-
-  if (n_axes < 0 || n_axes > MIN (self->array.rank, other->array.rank))
-    return gt_fail_null (call, AXIS, "can't sum %d axes of shapes %s and %s", n_axes,
-                         GT_SHAPE (&self->array), GT_SHAPE (&other->array));
-  return gt_contract (call, self, other, 0, n_axes, common_type (call, self, other));
+  return GT_INVOKE (tensordot, self, other, n_axes);
 }
 
 /**
@@ -216,17 +226,19 @@ gtensor_tensordot_axes (GTensor *self,
                         gsize n_other_axes,
                         GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
-  g_return_val_if_fail (other_axes != NULL || n_other_axes == 0, NULL);
+  return invoke_tensordot_axes (GT_CALL ("tensordot", error), self, other,
+                                (GtAxisList){ axes, n_axes },
+                                (GtAxisList){ other_axes, n_other_axes });
+}
 
-  GtCall *call = GT_CALL ("tensordot", error);
+GT_DECLARE (trace, ((tensor, self), (integer, offset, 0)))
+{
+  g_autoptr (GTensor) diagonal =
+      gt_check_matrices (call, self) ? gt_diagonal (call, self, offset, -2, -1) : NULL;
 
-  if (n_axes != n_other_axes)
-    return gt_fail_null (call, AXIS, "can't pair %" G_GSIZE_FORMAT " axes with %" G_GSIZE_FORMAT,
-                         n_axes, n_other_axes);
-  return tensordot (call, self, other, axes, other_axes, n_axes);
+  return diagonal != NULL
+             ? gt_reduce (call, GT_REDUCE_SUM, diagonal, GT_AXIS (self->array.rank - 2), FALSE)
+             : NULL;
 }
 
 /**
@@ -244,20 +256,12 @@ gtensor_tensordot_axes (GTensor *self,
 GTensor *
 gtensor_trace (GTensor *self, gint64 offset, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  GtCall *call = GT_CALL ("trace", error);
-  g_autoptr (GTensor) diagonal =
-      gt_check_matrices (call, self) ? gt_diagonal (call, self, offset, -2, -1) : NULL;
-
-  return diagonal != NULL
-             ? gt_reduce (call, GT_REDUCE_SUM, diagonal, GT_AXIS (diagonal->array.rank - 1), FALSE)
-             : NULL;
+  return GT_INVOKE (trace, self, offset);
 }
 
-/* Element i is @a at i + @shift times @b at i - @shift, counting round an axis of length 3. */
+/* Element i of the result is a[i + @shift] * b[i - @shift], with indices modulo 3 along @axis. */
 static GTensor *
-multiply_turned (GtCall *call, GTensor *a, GTensor *b, gint axis, gint64 shift)
+multiply_rotated (GtCall *call, GTensor *a, GTensor *b, gint axis, gint64 shift)
 {
   g_autoptr (GTensor) of_a =
       gt_ramp (call, a->device, GT_I64, 3, GT_INT64 (shift - 3), GT_INT64 (1));
@@ -266,6 +270,25 @@ multiply_turned (GtCall *call, GTensor *a, GTensor *b, gint axis, gint64 shift)
   gt_replace (&of_a, gt_take (call, a, of_a, axis));
   gt_replace (&of_b, gt_take (call, b, of_b, axis));
   return gt_binary (call, GT_OP_multiply, of_a, of_b);
+}
+
+GT_DECLARE (cross, ((tensor, self), (tensor, other), (loose_axis, axis, -1)))
+{
+  gint rank = MAX (self->array.rank, other->array.rank);
+  g_autoptr (GTensor) forward = NULL;
+  g_autoptr (GTensor) backward = NULL;
+
+  if (!gt_check_axis (call, &axis, rank))
+    return NULL;
+  axis -= rank;
+  if (-axis > MIN (self->array.rank, other->array.rank)
+      || self->array.shape[self->array.rank + axis] != 3
+      || other->array.shape[other->array.rank + axis] != 3)
+    return gt_fail_null (call, SHAPE, "shapes %s and %s don't both have length 3 along axis %d",
+                         GT_SHAPE (&self->array), GT_SHAPE (&other->array), axis);
+  forward = multiply_rotated (call, self, other, axis, 1);
+  backward = multiply_rotated (call, self, other, axis, 2);
+  return gt_binary (call, GT_OP_subtract, forward, backward);
 }
 
 /**
@@ -284,23 +307,5 @@ multiply_turned (GtCall *call, GTensor *a, GTensor *b, gint axis, gint64 shift)
 GTensor *
 gtensor_cross (GTensor *self, GTensor *other, gint axis, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
-  GtCall *call = GT_CALL ("cross", error);
-  gint rank = MAX (self->array.rank, other->array.rank);
-  g_autoptr (GTensor) forward = NULL;
-  g_autoptr (GTensor) backward = NULL;
-
-  if (!gt_check_axis (call, &axis, rank))
-    return NULL;
-  axis -= rank;
-  if (-axis > MIN (self->array.rank, other->array.rank)
-      || self->array.shape[self->array.rank + axis] != 3
-      || other->array.shape[other->array.rank + axis] != 3)
-    return gt_fail_null (call, SHAPE, "shapes %s and %s don't both have length 3 along axis %d",
-                         GT_SHAPE (&self->array), GT_SHAPE (&other->array), axis);
-  forward = multiply_turned (call, self, other, axis, 1);
-  backward = multiply_turned (call, self, other, axis, 2);
-  return gt_binary (call, GT_OP_subtract, forward, backward);
+  return GT_INVOKE (cross, self, other, axis);
 }

@@ -1,4 +1,5 @@
-#include "core/record.h"
+/* Counting elements in bins: histograms and bincount. */
+
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
@@ -122,8 +123,7 @@ count_directly (GtCall *call, GTensor *self, GTensor *edges)
              : NULL;
 }
 
-static GTensor *
-histogram (GtCall *call, GTensor *self, GTensor *edges, GTensor *weights)
+GT_DECLARE (histogram_with_edges, ((tensor, self), (tensor, edges), (tensor, weights, NULL)))
 {
   g_autoptr (GTensor) starts = NULL;
   g_autoptr (GTensor) end = NULL;
@@ -159,38 +159,46 @@ find_end (GtCall *call, GTensor *self, GtReduction reduction)
                      : 0;
 }
 
-static GTensor *
-histogram_range (GtCall *call,
-                 GTensor *self,
-                 gint64 n_bins,
-                 gdouble low,
-                 gdouble high,
-                 GTensor *weights,
-                 GTensor **edges)
+GT_DECLARE (histogram_range,
+            ((tensor, self),
+             (integer, n_bins),
+             (number, low),
+             (number, high),
+             (tensor, weights, NULL),
+             (result, edges, NULL)))
 {
   g_autoptr (GTensor) all_edges = NULL;
   gdouble margin = low == high ? 0.5 : 0;
   gdouble farthest = MAX (fabs (low), fabs (high));
-  GTensor *counts = NULL;
 
   if (n_bins < 1 || n_bins == G_MAXINT64 || !isfinite (low) || !isfinite (high) || low > high)
-    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
-               "can't make %" G_GINT64_FORMAT " bins from %g to %g", n_bins, low, high);
-  else if (gt_type_is (self->array.type, GT_INTEGER) && farthest >= 0x1p53
-           && (high - low) / (gdouble) n_bins < farthest * DBL_EPSILON)
-    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
-               "edges in f64 can't tell %" G_GINT64_FORMAT
-               " bins from %.17g to %.17g apart; subtract the least element first",
-               n_bins, low, high);
-  else
-    {
-      /* In the elements' own precision, so that an element that equals an edge compares so. */
-      all_edges =
-          gt_linspace (call, self->device, gt_type_arithmetic (gt_type_average (self->array.type)),
-                       low - margin, high + margin, n_bins + 1, TRUE);
-      counts = histogram (call, self, all_edges, weights);
-    }
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "can't make %" G_GINT64_FORMAT " bins from %g to %g", n_bins, low, high);
+  if (gt_type_is (self->array.type, GT_INTEGER) && farthest >= 0x1p53
+      && (high - low) / (gdouble) n_bins < farthest * DBL_EPSILON)
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "edges in f64 can't tell %" G_GINT64_FORMAT
+                         " bins from %.17g to %.17g apart; subtract the least element first",
+                         n_bins, low, high);
+  /* The edges have the elements' own precision, so that an element that equals an edge compares so. */
+  all_edges =
+      gt_linspace (call, self->device, gt_type_arithmetic (gt_type_average (self->array.type)),
+                   low - margin, high + margin, n_bins + 1, TRUE);
   gt_give (call, edges, all_edges);
+  return invoke_histogram_with_edges (call, self, all_edges, weights);
+}
+
+GT_DECLARE (histogram,
+            ((tensor, self), (integer, n_bins), (tensor, weights, NULL), (result, edges, NULL)))
+{
+  gboolean is_empty = gt_array_size (&self->array) == 0;
+  gdouble low = is_empty ? 0 : find_end (call, self, GT_REDUCE_NANMIN);
+  gdouble high = is_empty ? 1 : find_end (call, self, GT_REDUCE_NANMAX);
+  GTensor *counts = invoke_histogram_range (call, self, n_bins, low, high, weights, edges);
+
+  /* The edges move with the ends of the data, and there is no rule for that. */
+  if (edges != NULL)
+    GT_RECORD (call, NULL, *edges, self);
   return counts;
 }
 
@@ -211,20 +219,7 @@ histogram_range (GtCall *call,
 GTensor *
 gtensor_histogram (GTensor *self, gint64 n_bins, GTensor *weights, GTensor **edges, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
-
-  GtCall *call = GT_CALL ("histogram", error);
-  gboolean is_empty = gt_array_size (&self->array) == 0;
-  gdouble low = is_empty ? 0 : find_end (call, self, GT_REDUCE_NANMIN);
-  gdouble high = is_empty ? 1 : find_end (call, self, GT_REDUCE_NANMAX);
-
-  GTensor *counts = histogram_range (call, self, n_bins, low, high, weights, edges);
-
-  /* The edges move with the ends of the data. */
-  if (edges != NULL)
-    GT_RECORD (call, NULL, *edges, self);
-  return counts;
+  return GT_INVOKE (histogram, self, n_bins, weights, edges);
 }
 
 /**
@@ -252,10 +247,8 @@ gtensor_histogram_range (GTensor *self,
                          GTensor **edges,
                          GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
-
-  return histogram_range (GT_CALL ("histogram", error), self, n_bins, low, high, weights, edges);
+  return invoke_histogram_range (GT_CALL ("histogram", error), self, n_bins, low, high, weights,
+                                 edges);
 }
 
 /**
@@ -277,11 +270,21 @@ gtensor_histogram_range (GTensor *self,
 GTensor *
 gtensor_histogram_with_edges (GTensor *self, GTensor *edges, GTensor *weights, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (edges), NULL);
-  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
+  return invoke_histogram_with_edges (GT_CALL ("histogram", error), self, edges, weights);
+}
 
-  return histogram (GT_CALL ("histogram", error), self, edges, weights);
+GT_DECLARE (bincount,
+            ((tensor, self), (tensor, weights, NULL), (integer, min_length, 0)),
+            .has_dynamic_shape = TRUE)
+{
+  gint64 ends[2];
+  g_autoptr (GTensor) bins =
+      gt_check_indices (call, self, 0, G_MAXINT64, "bins that start at 0", ends);
+
+  if (min_length < 0)
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "the least length, %" G_GINT64_FORMAT ", is negative", min_length);
+  return bins != NULL ? count_into (call, bins, weights, MAX (ends[1] + 1, min_length)) : NULL;
 }
 
 /**
@@ -302,16 +305,5 @@ gtensor_histogram_with_edges (GTensor *self, GTensor *edges, GTensor *weights, G
 GTensor *
 gtensor_bincount (GTensor *self, GTensor *weights, gint64 min_length, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (weights == NULL || GTENSOR_IS_TENSOR (weights), NULL);
-
-  GtCall *call = GT_CALL ("bincount", error);
-  gint64 ends[2];
-  g_autoptr (GTensor) bins =
-      gt_check_indices (call, self, 0, G_MAXINT64, "bins that start at 0", ends);
-
-  if (min_length < 0)
-    return gt_fail_null (call, INVALID_ARGUMENT,
-                         "the least length, %" G_GINT64_FORMAT ", is negative", min_length);
-  return bins != NULL ? count_into (call, bins, weights, MAX (ends[1] + 1, min_length)) : NULL;
+  return GT_INVOKE (bincount, self, weights, min_length);
 }

@@ -1,3 +1,5 @@
+/* Quantiles and medians, by a partial sort. */
+
 #include "ops/arrange/join.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
@@ -25,7 +27,7 @@ merge_to_back (GtCall *call, GTensor *self, GtAxes axes)
   return gt_reshape (call, moved, &layout);
 }
 
-/* @sorted is f64, and @place may lie between two indices of its last axis. */
+/* The value at @place along the last axis of @sorted, which is f64. @place may lie between two indices. */
 static GTensor *
 interpolate (GtCall *call, GTensor *sorted, gdouble place)
 {
@@ -45,23 +47,13 @@ interpolate (GtCall *call, GTensor *sorted, gdouble place)
   return gt_ternary (call, GT_OP_clip, mixed, low, high);
 }
 
-static gboolean
-check_arguments (GtCall *call, GTensor *self, const gdouble *qs, gsize n_qs)
-{
-  if (n_qs == 0)
-    return gt_fail (call, INVALID_ARGUMENT, "there are no quantiles to find");
-  for (gsize i = 0; i < n_qs; i++)
-    if (!(qs[i] >= 0 && qs[i] <= 1))
-      return gt_fail (call, INVALID_ARGUMENT, "the quantile %g is not between 0 and 1", qs[i]);
-  return gt_check_usable (call, self);
-}
-
 /* The result has a first axis for @qs. Only the ranks that they span are sorted. */
-static GTensor *
-quantiles (GtCall *call, GTensor *self, const gdouble *qs, gsize n_qs, GtAxes axes)
+GT_DECLARE (
+    quantiles,
+    ((tensor, self), (numbers, qs), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
 {
   g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (g_object_unref);
-  gdouble last = (gdouble) gt_count_along (gt_tensor_dimensions (self), axes) - 1;
+  gdouble last = (gdouble) gt_count_along (gt_tensor_dimensions (self), axes.mask) - 1;
   g_autoptr (GTensor) highest = NULL;
   g_autoptr (GTensor) is_nan = NULL;
   g_autoptr (GTensor) sorted = NULL;
@@ -69,40 +61,39 @@ quantiles (GtCall *call, GTensor *self, const gdouble *qs, gsize n_qs, GtAxes ax
   gdouble first_rank = last;
   gdouble last_rank = 0;
 
-  if (!check_arguments (call, self, qs, n_qs)
-      || !gt_allow_f64_temporaries (call, self->device, gt_type_average (self->array.type)))
-    return NULL;
-  for (gsize i = 0; i < n_qs; i++)
+  if (qs.length == 0)
+    return gt_fail_null (call, INVALID_ARGUMENT, "there are no quantiles to find");
+  for (gsize i = 0; i < qs.length; i++)
     {
-      first_rank = MIN (first_rank, floor (qs[i] * last));
-      last_rank = MAX (last_rank, ceil (qs[i] * last));
+      if (!(qs.items[i] >= 0 && qs.items[i] <= 1))
+        return gt_fail_null (call, INVALID_ARGUMENT, "the quantile %g is not between 0 and 1",
+                             qs.items[i]);
+      first_rank = MIN (first_rank, floor (qs.items[i] * last));
+      last_rank = MAX (last_rank, ceil (qs.items[i] * last));
     }
-  highest = gt_reduce (call, GT_REDUCE_MAX, self, axes, FALSE);
+  if (!gt_allow_f64_temporaries (call, self->device, gt_type_average (self->array.type)))
+    return NULL;
+
+  /* NaN sorts last, and may be beyond the ranks that are sorted. The maximum shows it. */
+  highest = gt_reduce (call, GT_REDUCE_MAX, self, axes.mask, FALSE);
   is_nan = gt_unary (call, GT_OP_isnan, highest);
-  sorted = merge_to_back (call, self, axes);
+  sorted = merge_to_back (call, self, axes.mask);
   gt_replace (&sorted, gt_sort (call, sorted, -1, FALSE, (gint64) first_rank,
                                 (gint64) (last_rank - first_rank) + 1, NULL));
   gt_replace (&sorted, gt_as_type (call, sorted, GT_F64));
 
-  for (gsize i = 0; i < n_qs && !call->failed; i++)
+  for (gsize i = 0; i < qs.length && !call->failed; i++)
     {
-      GTensor *one = interpolate (call, sorted, qs[i] * last - first_rank);
+      GTensor *one = interpolate (call, sorted, qs.items[i] * last - first_rank);
 
       if (one != NULL)
         g_ptr_array_add (results, one);
     }
   result = gt_stack (call, (GTensor **) results->pdata, results->len, 0);
   gt_replace (&result, gt_ternary (call, GT_OP_where, is_nan, highest, result));
-  return gt_as_type (call, result, gt_type_average (self->array.type));
-}
-
-static GTensor *
-quantile (GtCall *call, GTensor *self, gdouble q, GtAxes axes, gboolean keep_dimensions)
-{
-  g_autoptr (GTensor) result = quantiles (call, self, &q, 1, axes);
-
-  gt_replace (&result, gt_drop_axes (call, result, GT_AXIS (0)));
-  return keep_dimensions ? gt_restore_axes (call, result, self, axes) : g_steal_pointer (&result);
+  gt_replace (&result, gt_as_type (call, result, gt_type_average (self->array.type)));
+  return keep_dimensions ? gt_restore_axes (call, result, self, axes.mask)
+                         : g_steal_pointer (&result);
 }
 
 /**
@@ -121,10 +112,7 @@ quantile (GtCall *call, GTensor *self, gdouble q, GtAxes axes, gboolean keep_dim
 GTensor *
 gtensor_quantiles (GTensor *self, const gdouble *qs, gsize n_qs, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (qs != NULL || n_qs == 0, NULL);
-
-  return quantiles (GT_CALL ("quantiles", error), self, qs, n_qs, GT_EVERY_AXIS);
+  return GT_INVOKE (quantiles, self, (GtDoubles){ qs, n_qs }, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -152,15 +140,19 @@ gtensor_quantiles_axes (GTensor *self,
                         gboolean keep_dimensions,
                         GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (qs != NULL || n_qs == 0, NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (quantiles, self, (GtDoubles){ qs, n_qs }, GT_AXIS_SET (axes, n_axes),
+                    keep_dimensions);
+}
 
-  GtCall *call = GT_CALL ("quantiles", error);
-  GtAxes set = gt_axes_of (call, self, axes, n_axes);
-  g_autoptr (GTensor) result = quantiles (call, self, qs, n_qs, set);
+GT_DECLARE (
+    quantile,
+    ((tensor, self), (number, q), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  g_autoptr (GTensor) result = invoke_quantiles (call, self, (GtDoubles){ &q, 1 }, axes, FALSE);
 
-  return keep_dimensions ? gt_restore_axes (call, result, self, set) : g_steal_pointer (&result);
+  gt_replace (&result, gt_drop_axes (call, result, GT_AXIS (0)));
+  return keep_dimensions ? gt_restore_axes (call, result, self, axes.mask)
+                         : g_steal_pointer (&result);
 }
 
 /**
@@ -179,9 +171,7 @@ gtensor_quantiles_axes (GTensor *self,
 GTensor *
 gtensor_quantile (GTensor *self, gdouble q, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return quantile (GT_CALL ("quantile", error), self, q, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (quantile, self, q, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -207,12 +197,12 @@ gtensor_quantile_axes (GTensor *self,
                        gboolean keep_dimensions,
                        GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (quantile, self, q, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  GtCall *call = GT_CALL ("quantile", error);
-
-  return quantile (call, self, q, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
+GT_DECLARE (median, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return invoke_quantile (call, self, 0.5, axes, keep_dimensions);
 }
 
 /**
@@ -229,9 +219,7 @@ gtensor_quantile_axes (GTensor *self,
 GTensor *
 gtensor_median (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return quantile (GT_CALL ("median", error), self, 0.5, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (median, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -252,10 +240,5 @@ GTensor *
 gtensor_median_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
-
-  GtCall *call = GT_CALL ("median", error);
-
-  return quantile (call, self, 0.5, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
+  return GT_INVOKE (median, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
 }

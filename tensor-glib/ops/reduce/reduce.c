@@ -54,14 +54,3 @@ gt_reduce (
       call, reduction, self, gt_reduction_operand_type (reduction, self->array.type),
       gt_reduction_result_type (reduction, self->array.type), axes, keep_dimensions);
 }
-
-GTensor *
-gt_reduce_axes (GtCall *call,
-                GtReduction reduction,
-                GTensor *self,
-                const gint *axes,
-                gsize n_axes,
-                gboolean keep_dimensions)
-{
-  return gt_reduce (call, reduction, self, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
-}

@@ -24,11 +24,3 @@ gt_axes_of (GtCall *call, GTensor *self, const gint *axes, gsize n_axes)
   gt_check_axes (call, axes, n_axes, self->array.rank, &set);
   return set;
 }
-
-/* gt_reduce() for a user's list of axes. */
-GTensor *gt_reduce_axes (GtCall *call,
-                         GtReduction reduction,
-                         GTensor *self,
-                         const gint *axes,
-                         gsize n_axes,
-                         gboolean keep_dimensions);

@@ -1,3 +1,7 @@
+/* The reductions that back ends have as primitives. Each has a public function over everything, and
+ * one along a list of axes, which share a declaration. */
+
+#include "core/declaration.h"
 #include "ops/reduce/reduce.h"
 
 #include <tensor-glib/gtensor-reductions.h>
@@ -15,6 +19,11 @@
  * overflows or underflows only if its result does.
  */
 
+GT_DECLARE (sum, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_SUM, self, axes.mask, keep_dimensions);
+}
+
 /**
  * gtensor_sum:
  * @self: a #GTensor
@@ -30,9 +39,7 @@
 GTensor *
 gtensor_sum (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("sum", error), GT_REDUCE_SUM, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (sum, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -53,11 +60,12 @@ GTensor *
 gtensor_sum_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (sum, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("sum", error), GT_REDUCE_SUM, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (prod, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_PROD, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -74,9 +82,7 @@ gtensor_sum_axes (
 GTensor *
 gtensor_prod (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("prod", error), GT_REDUCE_PROD, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (prod, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -97,11 +103,12 @@ GTensor *
 gtensor_prod_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (prod, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("prod", error), GT_REDUCE_PROD, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (mean, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_MEAN, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -118,9 +125,7 @@ gtensor_prod_axes (
 GTensor *
 gtensor_mean (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("mean", error), GT_REDUCE_MEAN, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (mean, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -141,11 +146,12 @@ GTensor *
 gtensor_mean_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (mean, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("mean", error), GT_REDUCE_MEAN, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (min, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_MIN, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -162,9 +168,7 @@ gtensor_mean_axes (
 GTensor *
 gtensor_min (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("min", error), GT_REDUCE_MIN, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (min, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -185,11 +189,12 @@ GTensor *
 gtensor_min_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (min, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("min", error), GT_REDUCE_MIN, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (max, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_MAX, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -206,9 +211,7 @@ gtensor_min_axes (
 GTensor *
 gtensor_max (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("max", error), GT_REDUCE_MAX, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (max, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -230,11 +233,12 @@ GTensor *
 gtensor_max_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (max, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("max", error), GT_REDUCE_MAX, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (argmin, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_ARGMIN, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -251,9 +255,7 @@ gtensor_max_axes (
 GTensor *
 gtensor_argmin (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("argmin", error), GT_REDUCE_ARGMIN, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (argmin, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -276,11 +278,12 @@ GTensor *
 gtensor_argmin_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (argmin, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("argmin", error), GT_REDUCE_ARGMIN, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (argmax, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_ARGMAX, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -297,9 +300,7 @@ gtensor_argmin_axes (
 GTensor *
 gtensor_argmax (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("argmax", error), GT_REDUCE_ARGMAX, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (argmax, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -322,11 +323,12 @@ GTensor *
 gtensor_argmax_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (argmax, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("argmax", error), GT_REDUCE_ARGMAX, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (nansum, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_NANSUM, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -343,9 +345,7 @@ gtensor_argmax_axes (
 GTensor *
 gtensor_nansum (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("nansum", error), GT_REDUCE_NANSUM, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (nansum, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -366,11 +366,12 @@ GTensor *
 gtensor_nansum_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (nansum, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("nansum", error), GT_REDUCE_NANSUM, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (nanmin, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_NANMIN, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -387,9 +388,7 @@ gtensor_nansum_axes (
 GTensor *
 gtensor_nanmin (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("nanmin", error), GT_REDUCE_NANMIN, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (nanmin, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -410,11 +409,12 @@ GTensor *
 gtensor_nanmin_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (nanmin, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("nanmin", error), GT_REDUCE_NANMIN, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (nanmax, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_NANMAX, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -431,9 +431,7 @@ gtensor_nanmin_axes (
 GTensor *
 gtensor_nanmax (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("nanmax", error), GT_REDUCE_NANMAX, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (nanmax, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -455,11 +453,12 @@ GTensor *
 gtensor_nanmax_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (nanmax, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("nanmax", error), GT_REDUCE_NANMAX, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (all, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_ALL, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -476,9 +475,7 @@ gtensor_nanmax_axes (
 GTensor *
 gtensor_all (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("all", error), GT_REDUCE_ALL, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (all, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -499,11 +496,12 @@ GTensor *
 gtensor_all_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (all, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("all", error), GT_REDUCE_ALL, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (any, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_ANY, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -520,9 +518,7 @@ gtensor_all_axes (
 GTensor *
 gtensor_any (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("any", error), GT_REDUCE_ANY, self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (any, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -543,11 +539,13 @@ GTensor *
 gtensor_any_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (any, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  return gt_reduce_axes (GT_CALL ("any", error), GT_REDUCE_ANY, self, axes, n_axes,
-                         keep_dimensions);
+GT_DECLARE (count_nonzero,
+            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return gt_reduce (call, GT_REDUCE_COUNT_NONZERO, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -564,10 +562,7 @@ gtensor_any_axes (
 GTensor *
 gtensor_count_nonzero (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_reduce (GT_CALL ("count_nonzero", error), GT_REDUCE_COUNT_NONZERO, self, GT_EVERY_AXIS,
-                    FALSE);
+  return GT_INVOKE (count_nonzero, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -588,9 +583,5 @@ GTensor *
 gtensor_count_nonzero_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
-
-  return gt_reduce_axes (GT_CALL ("count_nonzero", error), GT_REDUCE_COUNT_NONZERO, self, axes,
-                         n_axes, keep_dimensions);
+  return GT_INVOKE (count_nonzero, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
 }

@@ -1,29 +1,26 @@
-/* Running totals, and the differences that undo them. */
+/* Running sums and products with their gradients, and the differences that undo running sums. */
 
 #include "ops/reduce/scan.h"
 
 #include "backends/jobs.h"
-#include "core/rules.h"
+#include "core/reduction.h"
+#include "ops/arrange/join.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
-#include "ops/reduce/reduce.h"
+#include "ops/evaluate/formula.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-statistics.h>
 
-GTensor *
-gt_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gboolean include_initial)
+static GTensor *
+run_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gint64 n_initial)
 {
-  gint64 n_initial = include_initial != FALSE;
   g_autoptr (GTensor) initial = NULL;
   g_autoptr (GTensor) totals = NULL;
-  GtRecord *record;
   GTensor *result;
   GtLayout layout;
 
-  if (!gt_check_usable (call, self) || !gt_check_axis (call, &axis, self->array.rank))
-    return NULL;
   gt_layout_init_tensor (&layout, self, 0);
   gt_layout_follow (&layout, &self, 1);
   layout.shape[axis] = MIN (layout.shape[axis], G_MAXINT64 - 1) + n_initial;
@@ -35,24 +32,39 @@ gt_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gboolean
     gt_run_primitive (
         call, gt_backend (self),
         &(GtJob){ "scan", &totals->array, &self->array, &(GtScanParameters){ reduction, axis } });
-
-  record = GT_RECORD (
-      call, reduction == GT_REDUCE_PROD ? &gt_cumulative_prod_rule : &gt_cumulative_sum_rule,
-      result, self);
-  gt_record_copy_data (record, &(GtScanning){ axis, include_initial != FALSE },
-                       sizeof (GtScanning));
-  gt_record_save (record, reduction == GT_REDUCE_PROD ? self : NULL);
-  return gt_finish (call, result);
+  return result;
 }
 
-GTensor *
-gt_with_previous (GtCall *call, GtOp op, GTensor *self, gint axis)
+/* The gradient of a scan's totals, without that of an initial value. Sets the axis of the scan, and
+ * the length of its input along that. */
+static GTensor *
+get_totals_gradient (const GtBackward *step, gint *axis, gint64 *length)
 {
-  gint64 length = self != NULL ? MAX (self->array.shape[axis] - 1, 0) : 0;
-  g_autoptr (GTensor) later = gt_slice (call, self, axis, 1, length, 1);
-  g_autoptr (GTensor) earlier = gt_slice (call, self, axis, 0, length, 1);
+  const GtArgument *arguments = step->record->data;
 
-  return gt_binary (call, op, later, earlier);
+  *axis = arguments[1].axis;
+  *length = gt_record_input (step->record, 0)->shape[*axis];
+  return gt_slice (step->call, step->gradients[0], *axis, arguments[2].flag, *length, 1);
+}
+
+/* An element is in all sums from its own on, so its gradient is a running sum from the far end. */
+static void
+backward_cumulative_sum (const GtBackward *step)
+{
+  gint64 length;
+  gint axis;
+  g_autoptr (GTensor) sums = get_totals_gradient (step, &axis, &length);
+
+  gt_replace (&sums, gt_slice (step->call, sums, axis, length - 1, length, -1));
+  gt_replace (&sums, gt_scan (step->call, GT_REDUCE_SUM, sums, axis, FALSE));
+  step->results[0] = gt_slice (step->call, sums, axis, length - 1, length, -1);
+}
+
+GT_DECLARE (cumulative_sum,
+            ((tensor, self), (axis, axis), (flag, include_initial, FALSE)),
+            .gradient = { backward_cumulative_sum })
+{
+  return run_scan (call, GT_REDUCE_SUM, self, axis, include_initial);
 }
 
 /**
@@ -72,9 +84,194 @@ gt_with_previous (GtCall *call, GtOp op, GTensor *self, gint axis)
 GTensor *
 gtensor_cumulative_sum (GTensor *self, gint axis, gboolean include_initial, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (cumulative_sum, self, axis, include_initial);
+}
 
-  return gt_scan (GT_CALL ("cumulative_sum", error), GT_REDUCE_SUM, self, axis, include_initial);
+/* The gradient of a running product of x is, for element i,
+ *
+ *   (x[0] ... x[i - 1]) * (g[i] + x[i + 1] g[i + 1] + x[i + 1] x[i + 2] g[i + 2] + ...)
+ *
+ * The code calls these two factors `earlier` and `later`. Either may overflow though their product
+ * doesn't. If there is a risk of that, numbers are split into a value near 1 and an exponent.
+ *
+ * A formula multiplies by 2 to a power in two halves, so that each factor is finite. In the formulas,
+ * `top` is the largest exponent of the type, and `one` is 1 in the type to compute in. */
+
+/* Stands for values * 2 ** exponents, or for the values alone if @exponents is NULL. */
+typedef struct
+{
+  GTensor *values;
+  GTensor *exponents;
+} Scaled;
+
+static void
+clear_scaled (Scaled *self)
+{
+  g_clear_object (&self->values);
+  g_clear_object (&self->exponents);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scaled, clear_scaled)
+
+static Scaled
+slice_scaled (GtCall *call, Scaled self, gint axis, gint64 start, gint64 length)
+{
+  return (Scaled){ gt_slice (call, self.values, axis, start, length, 1),
+                   self.exponents != NULL ? gt_slice (call, self.exponents, axis, start, length, 1)
+                                          : NULL };
+}
+
+/* Evaluates @text after defining `one` and `top` for @type. */
+static void
+compute_scaled (
+    GtCall *call, GtType type, const gchar *text, const GtNamed *named, GTensor **outputs)
+{
+  g_autofree gchar *whole =
+      g_strdup_printf ("one = %s(1); top = %d; %s", gt_type_name (gt_type_arithmetic (type)),
+                       type == GT_F64 ? 1023 : 127, text);
+
+  gt_compute_all (call, whole, named, outputs);
+}
+
+/* near + factors * far. The sum takes the larger exponent, though never that of a term that is 0. */
+static Scaled
+add_product (GtCall *call, Scaled near, GTensor *factors, Scaled far)
+{
+  static const gchar scaled[] =
+      "term = factors * far\n"
+      "power = where(term == 0, near_power, where(near == 0, far_power, maximum(near_power, "
+      "far_power)))\n"
+      "p = one * clip(near_power - power, -2 * top, 2 * top); p_half = floor(p / 2)\n"
+      "q = one * clip(far_power - power, -2 * top, 2 * top); q_half = floor(q / 2)\n"
+      "near * exp2(p_half) * exp2(p - p_half) + term * exp2(q_half) * exp2(q - q_half), power";
+  const GtNamed named[] = { { "near", near.values },          { "far", far.values },
+                            { "near_power", near.exponents }, { "far_power", far.exponents },
+                            { "factors", factors },           { NULL, NULL } };
+  GTensor *outputs[2] = { NULL };
+
+  if (near.exponents == NULL)
+    outputs[0] = gt_compute (call, "near + factors * far", named);
+  else
+    compute_scaled (call, near.values->array.type, scaled, named, outputs);
+  return (Scaled){ outputs[0], outputs[1] };
+}
+
+/* Solves r[i] = g[i] + x[i + 1] r[i + 1], doubling the number of terms in each sum at every step.
+ * Unlike the usual division by x, that is right where x is 0. @sums starts as g, and ends as r. */
+static void
+sum_later_products (GtCall *call, Scaled *sums, GTensor *x, gint axis, gint64 length)
+{
+  /* Element i is the product of the next `reach` elements of x. */
+  g_autoptr (GTensor) factors = gt_slice (call, x, axis, 1, MAX (length - 1, 0), 1);
+
+  for (gint64 reach = 1; reach < length && !call->failed; reach *= 2)
+    {
+      gint64 n_longer = MAX (length - 2 * reach, 0);
+      g_auto (Scaled) near = slice_scaled (call, *sums, axis, 0, length - reach);
+      g_auto (Scaled) far = slice_scaled (call, *sums, axis, reach, length - reach);
+      g_auto (Scaled) done = slice_scaled (call, *sums, axis, length - reach, reach);
+      g_auto (Scaled) longer = add_product (call, near, factors, far);
+      g_autoptr (GTensor) first = gt_slice (call, factors, axis, 0, n_longer, 1);
+      g_autoptr (GTensor) second = gt_slice (call, factors, axis, reach, n_longer, 1);
+
+      gt_replace (&sums->values,
+                  gt_concat (call, (GTensor *[]){ longer.values, done.values }, 2, axis));
+      if (sums->exponents != NULL)
+        gt_replace (&sums->exponents,
+                    gt_concat (call, (GTensor *[]){ longer.exponents, done.exponents }, 2, axis));
+      gt_replace (&factors, gt_binary (call, GT_OP_multiply, first, second));
+    }
+}
+
+/* Whether running @products lie within the square root of their type's range. The product of any run
+ * of their factors is the quotient of two of them, and so is then in range. */
+static gboolean
+are_moderate (GtCall *call, GTensor *products, GtType type)
+{
+  g_autoptr (GTensor) limit = gt_literal (GT_DOUBLE (type == GT_F64   ? 0x1p500
+                                                     : type == GT_F16 ? 0x1p7
+                                                                      : 0x1p60));
+  g_autoptr (GTensor) is_far = GT_COMPUTE (call, "any(abs(p) > limit or abs(p) < 1 / limit)",
+                                           { "p", products }, { "limit", limit });
+
+  return is_far == NULL || !gt_first_element (call, is_far).value.boolean;
+}
+
+/* The same for the running @products of @x, as they would be without its zeros. */
+static gboolean
+has_moderate_products (GtCall *call, GTensor *x, gint axis, GTensor *products)
+{
+  g_autoptr (GTensor) others = NULL;
+
+  if (are_moderate (call, products, x->array.type))
+    return TRUE;
+  others = GT_COMPUTE (call, "where(x == 0, 1, x)", { "x", x });
+  gt_replace (&others, gt_scan (call, GT_REDUCE_PROD, others, axis, FALSE));
+  return are_moderate (call, others, x->array.type);
+}
+
+/* Divides each element of @x by a power of two, such that all running products are near 1. Sets
+ * @exponents to the running sums of those powers' exponents. */
+static Scaled
+balance (GtCall *call, GTensor *x, gint axis, GTensor **exponents)
+{
+  gint64 length = x->array.shape[axis];
+  g_autoptr (GTensor) sums = NULL;
+  Scaled result = { NULL, NULL };
+
+  compute_scaled (call, x->array.type, "log2(where(isfinite(x) and x != 0, abs(one * x), 1))",
+                  (GtNamed[]){ { "x", x }, { NULL, NULL } }, &sums);
+  gt_replace (&sums, gt_scan (call, GT_REDUCE_SUM, sums, axis, TRUE));
+  gt_replace (&sums, gt_as_type (call, sums, GT_I64));
+  *exponents = gt_slice (call, sums, axis, 1, length, 1);
+  result.exponents = gt_with_previous (call, GT_OP_subtract, sums, axis);
+  compute_scaled (call, x->array.type,
+                  "p = one * clip(-own, -2 * top, 2 * top); half = floor(p / 2)\n"
+                  "x * exp2(half) * exp2(p - half)",
+                  (GtNamed[]){ { "x", x }, { "own", result.exponents }, { NULL, NULL } },
+                  &result.values);
+  return result;
+}
+
+static void
+backward_cumulative_prod (const GtBackward *step)
+{
+  GtCall *call = step->call;
+  GTensor *x = step->saved[0];
+  gint64 length;
+  gint axis;
+  g_auto (Scaled) later = { get_totals_gradient (step, &axis, &length), NULL };
+  g_autoptr (GTensor) earlier = gt_scan (call, GT_REDUCE_PROD, x, axis, TRUE);
+  g_auto (Scaled) factors = GT_UNRECORDED (has_moderate_products (call, x, axis, earlier))
+                                ? (Scaled){ g_object_ref (x), NULL }
+                                : balance (call, x, axis, &later.exponents);
+  g_autoptr (GTensor) result = NULL;
+
+  if (factors.exponents != NULL)
+    gt_replace (&earlier, gt_scan (call, GT_REDUCE_PROD, factors.values, axis, TRUE));
+  gt_replace (&earlier, gt_slice (call, earlier, axis, 0, length, 1));
+  sum_later_products (call, &later, factors.values, axis, length);
+  if (factors.exponents == NULL)
+    result = gt_binary (call, GT_OP_multiply, earlier, later.values);
+  else
+    compute_scaled (call, x->array.type,
+                    "p = one * clip(power - own, -2 * top, 2 * top); half = floor(p / 2)\n"
+                    "earlier * later * exp2(half) * exp2(p - half)",
+                    (GtNamed[]){ { "earlier", earlier },
+                                 { "later", later.values },
+                                 { "power", later.exponents },
+                                 { "own", factors.exponents },
+                                 { NULL, NULL } },
+                    &result);
+  step->results[0] = gt_as_type (call, result, x->array.type);
+}
+
+GT_DECLARE (cumulative_prod,
+            ((tensor, self), (axis, axis), (flag, include_initial, FALSE)),
+            .gradient = { backward_cumulative_prod },
+            .reads = { "self" })
+{
+  return run_scan (call, GT_REDUCE_PROD, self, axis, include_initial);
 }
 
 /**
@@ -95,9 +292,46 @@ gtensor_cumulative_sum (GTensor *self, gint axis, gboolean include_initial, GErr
 GTensor *
 gtensor_cumulative_prod (GTensor *self, gint axis, gboolean include_initial, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (cumulative_prod, self, axis, include_initial);
+}
 
-  return gt_scan (GT_CALL ("cumulative_prod", error), GT_REDUCE_PROD, self, axis, include_initial);
+GTensor *
+gt_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gboolean include_initial)
+{
+  return reduction == GT_REDUCE_PROD ? invoke_cumulative_prod (call, self, axis, include_initial)
+                                     : invoke_cumulative_sum (call, self, axis, include_initial);
+}
+
+GTensor *
+gt_with_previous (GtCall *call, GtOp op, GTensor *self, gint axis)
+{
+  gint64 length = self != NULL ? MAX (self->array.shape[axis] - 1, 0) : 0;
+  g_autoptr (GTensor) later = gt_slice (call, self, axis, 1, length, 1);
+  g_autoptr (GTensor) earlier = gt_slice (call, self, axis, 0, length, 1);
+
+  return gt_binary (call, op, later, earlier);
+}
+
+GT_DECLARE (diff, ((tensor, self), (axis, axis, -1), (integer, order, 1)))
+{
+  GtOp op = self->array.type == GT_BOOL ? GT_OP_ne : GT_OP_subtract;
+  GTensor *result;
+
+  if (order < 0)
+    return gt_fail_null (call, INVALID_ARGUMENT, "the order, %" G_GINT64_FORMAT ", is negative",
+                         order);
+  /* With nothing to subtract, the result is a copy, however great the order. */
+  if (order == 0 || order >= self->array.shape[axis] || gt_array_size (&self->array) == 0)
+    {
+      g_autoptr (GTensor) left =
+          gt_slice (call, self, axis, 0, MAX (self->array.shape[axis] - order, 0), 1);
+
+      return gt_astype (call, left, self->array.type);
+    }
+  result = g_object_ref (self);
+  for (gint64 i = 0; i < order && !call->failed; i++)
+    gt_replace (&result, gt_with_previous (call, op, result, axis));
+  return result;
 }
 
 /**
@@ -117,27 +351,5 @@ gtensor_cumulative_prod (GTensor *self, gint axis, gboolean include_initial, GEr
 GTensor *
 gtensor_diff (GTensor *self, gint axis, gint64 order, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  GtCall *call = GT_CALL ("diff", error);
-  GTensor *result;
-
-  if (!gt_check_axis (call, &axis, self->array.rank))
-    return NULL;
-  if (order < 0)
-    return gt_fail_null (call, INVALID_ARGUMENT, "the order, %" G_GINT64_FORMAT ", is negative",
-                         order);
-  if (order == 0 || order >= self->array.shape[axis] || gt_array_size (&self->array) == 0)
-    {
-      g_autoptr (GTensor) left =
-          gt_slice (call, self, axis, 0, MAX (self->array.shape[axis] - order, 0), 1);
-
-      return gt_astype (call, left, self->array.type);
-    }
-  result = g_object_ref (self);
-  for (gint64 i = 0; i < order && !call->failed; i++)
-    gt_replace (&result,
-                gt_with_previous (call, self->array.type == GT_BOOL ? GT_OP_ne : GT_OP_subtract,
-                                  result, axis));
-  return result;
+  return GT_INVOKE (diff, self, axis, order);
 }

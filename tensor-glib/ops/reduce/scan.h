@@ -2,6 +2,7 @@
 
 #include "core/tensor.h"
 
+/* gtensor_cumulative_sum() for GT_REDUCE_SUM, or gtensor_cumulative_prod() for GT_REDUCE_PROD. */
 GTensor *
 gt_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gboolean include_initial);
 

@@ -2,7 +2,6 @@
 
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
-#include "ops/data/list.h"
 #include "ops/elementwise/apply.h"
 #include "ops/indexing/indexing.h"
 #include "ops/reduce/scan.h"
@@ -12,8 +11,8 @@
 
 #include <tensor-glib/gtensor-sort.h>
 
-/* For each gap of a sorted vector, those at its two ends included, whether a run of equal elements
- * begins or ends there. */
+/* Marks where runs of equal elements begin and end in a sorted vector, with a flag before each element
+ * and one after the last. For [3, 3, 5], that is [true, false, true, true]. */
 static GTensor *
 find_breaks (GtCall *call, GTensor *sorted, gint64 length)
 {
@@ -26,6 +25,7 @@ find_breaks (GtCall *call, GTensor *sorted, gint64 length)
   return gt_finish (call, breaks);
 }
 
+/* For each element of @self, the number of its run. @order is where each sorted element came from. */
 static GTensor *
 number_runs (GtCall *call, GTensor *self, GTensor *breaks, GTensor *order)
 {
@@ -49,8 +49,9 @@ sort_flat (GtCall *call, GTensor *self, GTensor **order)
   return gt_sort (call, flat, 0, FALSE, 0, -1, order);
 }
 
-static GTensor *
-unique (GtCall *call, GTensor *self, GTensor **indices, GTensor **inverse_indices, GTensor **counts)
+GT_DECLARE (unique_all,
+            ((tensor, self), (result, indices), (result, inverse_indices), (result, counts)),
+            .has_dynamic_shape = TRUE)
 {
   g_autoptr (GTensor) order = NULL;
   g_autoptr (GTensor) sorted =
@@ -60,17 +61,19 @@ unique (GtCall *call, GTensor *self, GTensor **indices, GTensor **inverse_indice
   g_autoptr (GTensor) bounds = gt_locate (call, breaks, (gint64[]){ 1 });
   g_autoptr (GTensor) starts =
       bounds != NULL ? gt_slice (call, bounds, 0, 0, bounds->array.shape[0] - 1, 1) : NULL;
-  g_autoptr (GTensor) firsts = indices != NULL ? gt_take (call, order, starts, 0) : NULL;
-  g_autoptr (GTensor) numbers =
-      inverse_indices != NULL ? number_runs (call, self, breaks, order) : NULL;
-  g_autoptr (GTensor) lengths =
-      counts != NULL ? gt_with_previous (call, GT_OP_subtract, bounds, 0) : NULL;
-  GTensor *values = gt_take (call, sorted, starts, 0);
 
-  gt_give (call, indices, firsts);
-  gt_give (call, inverse_indices, numbers);
-  gt_give (call, counts, lengths);
-  return values;
+  if (indices != NULL)
+    *indices = gt_take (call, order, starts, 0);
+  if (inverse_indices != NULL)
+    *inverse_indices = number_runs (call, self, breaks, order);
+  if (counts != NULL)
+    *counts = gt_with_previous (call, GT_OP_subtract, bounds, 0);
+  return gt_take (call, sorted, starts, 0);
+}
+
+GT_DECLARE (unique_values, ((tensor, self)), .has_dynamic_shape = TRUE)
+{
+  return invoke_unique_all (call, self, NULL, NULL, NULL);
 }
 
 /**
@@ -87,9 +90,12 @@ unique (GtCall *call, GTensor *self, GTensor **indices, GTensor **inverse_indice
 GTensor *
 gtensor_unique_values (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (unique_values, self);
+}
 
-  return unique (GT_CALL ("unique_values", error), self, NULL, NULL, NULL);
+GT_DECLARE (unique_counts, ((tensor, self), (result, counts)), .has_dynamic_shape = TRUE)
+{
+  return invoke_unique_all (call, self, NULL, NULL, counts);
 }
 
 /**
@@ -107,9 +113,12 @@ gtensor_unique_values (GTensor *self, GError **error)
 GTensor *
 gtensor_unique_counts (GTensor *self, GTensor **counts, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (unique_counts, self, counts);
+}
 
-  return unique (GT_CALL ("unique_counts", error), self, NULL, NULL, counts);
+GT_DECLARE (unique_inverse, ((tensor, self), (result, inverse_indices)), .has_dynamic_shape = TRUE)
+{
+  return invoke_unique_all (call, self, NULL, inverse_indices, NULL);
 }
 
 /**
@@ -128,9 +137,7 @@ gtensor_unique_counts (GTensor *self, GTensor **counts, GError **error)
 GTensor *
 gtensor_unique_inverse (GTensor *self, GTensor **inverse_indices, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return unique (GT_CALL ("unique_inverse", error), self, NULL, inverse_indices, NULL);
+  return GT_INVOKE (unique_inverse, self, inverse_indices);
 }
 
 /**
@@ -151,9 +158,30 @@ GTensor *
 gtensor_unique_all (
     GTensor *self, GTensor **indices, GTensor **inverse_indices, GTensor **counts, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (unique_all, self, indices, inverse_indices, counts);
+}
 
-  return unique (GT_CALL ("unique_all", error), self, indices, inverse_indices, counts);
+GT_DECLARE (isin, ((tensor, self), (tensor, candidates), (flag, invert, FALSE)))
+{
+  gint64 n_candidates = gt_array_size (&candidates->array);
+  g_autoptr (GTensor) sorted = NULL;
+  g_autoptr (GTensor) nearest = NULL;
+
+  if (candidates->array.rank == 0)
+    return gt_binary (call, invert ? GT_OP_ne : GT_OP_eq, self, candidates);
+  sorted = sort_flat (call, candidates, NULL);
+  if (n_candidates == 0)
+    {
+      GTensor *result = gt_allocate_like (call, self, GT_BOOL);
+
+      gt_fill (call, result, &GT_BOOLEAN_VALUE (invert));
+      return result;
+    }
+
+  nearest = gt_search (call, sorted, self, FALSE);
+  gt_replace (&nearest, gt_with_value (call, GT_OP_minimum, nearest, GT_INT64 (n_candidates - 1)));
+  gt_replace (&nearest, gt_take (call, sorted, nearest, 0));
+  return gt_binary (call, invert ? GT_OP_ne : GT_OP_eq, self, nearest);
 }
 
 /**
@@ -172,27 +200,5 @@ gtensor_unique_all (
 GTensor *
 gtensor_isin (GTensor *self, GTensor *candidates, gboolean invert, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (candidates), NULL);
-
-  GtCall *call = GT_CALL ("isin", error);
-  gint64 n_candidates = gt_array_size (&candidates->array);
-  g_autoptr (GTensor) sorted = NULL;
-  g_autoptr (GTensor) nearest = NULL;
-
-  if (candidates->array.rank == 0)
-    return gt_binary (call, invert ? GT_OP_ne : GT_OP_eq, self, candidates);
-  sorted = sort_flat (call, candidates, NULL);
-  if (n_candidates == 0)
-    {
-      GTensor *result = gt_allocate_like (call, self, GT_BOOL);
-
-      gt_fill (call, result, &GT_BOOLEAN_VALUE (invert));
-      return gt_finish (call, result);
-    }
-
-  nearest = gt_search (call, sorted, self, FALSE);
-  gt_replace (&nearest, gt_with_value (call, GT_OP_minimum, nearest, GT_INT64 (n_candidates - 1)));
-  gt_replace (&nearest, gt_take (call, sorted, nearest, 0));
-  return gt_binary (call, invert ? GT_OP_ne : GT_OP_eq, self, nearest);
+  return GT_INVOKE (isin, self, candidates, invert);
 }

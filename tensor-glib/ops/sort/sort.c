@@ -1,7 +1,8 @@
+/* Sorting along an axis, and searching a sorted vector. */
+
 #include "ops/sort/sort.h"
 
 #include "backends/jobs.h"
-#include "core/record.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/data/list.h"
@@ -23,8 +24,7 @@
  * Complex numbers are ordered by their real parts, and then by their imaginary ones.
  */
 
-static GTensor *
-argsort (GtCall *call, GTensor *self, gint axis, gboolean descending)
+GT_DECLARE (argsort, ((tensor, self), (axis, axis, -1), (flag, descending, FALSE)))
 {
   GTensor *positions = NULL;
   GTensor *values = GT_UNRECORDED (gt_sort (call, self, axis, descending, 0, -1, &positions));
@@ -49,7 +49,7 @@ argsort_complex (GtCall *call, GTensor *self, gint axis, gboolean descending)
       gt_replace (&keys, gt_ternary (call, GT_OP_where, is_nan, nan, keys));
       if (pass > 0)
         gt_replace (&keys, gt_take_along_axis (call, keys, order, axis));
-      moves = argsort (call, keys, axis, descending);
+      moves = invoke_argsort (call, keys, axis, descending);
       gt_replace (&order, pass > 0 ? gt_take_along_axis (call, order, moves, axis)
                                    : g_steal_pointer (&moves));
     }
@@ -146,6 +146,11 @@ gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals
   return gt_finish (call, places);
 }
 
+GT_DECLARE (sort, ((tensor, self), (axis, axis, -1), (flag, descending, FALSE)))
+{
+  return gt_sort (call, self, axis, descending, 0, -1, NULL);
+}
+
 /**
  * gtensor_sort:
  * @self: a #GTensor
@@ -162,9 +167,7 @@ gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals
 GTensor *
 gtensor_sort (GTensor *self, gint axis, gboolean descending, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_sort (GT_CALL ("sort", error), self, axis, descending, 0, -1, NULL);
+  return GT_INVOKE (sort, self, axis, descending);
 }
 
 /**
@@ -183,9 +186,21 @@ gtensor_sort (GTensor *self, gint axis, gboolean descending, GError **error)
 GTensor *
 gtensor_argsort (GTensor *self, gint axis, gboolean descending, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (argsort, self, axis, descending);
+}
 
-  return argsort (GT_CALL ("argsort", error), self, axis, descending);
+GT_DECLARE (top_k,
+            ((tensor, self),
+             (integer, k),
+             (axis, axis, -1),
+             (flag, largest, TRUE),
+             (result, indices, NULL)))
+{
+  if (k < 0 || k > self->array.shape[axis])
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "can't take %" G_GINT64_FORMAT " of the %" G_GINT64_FORMAT " elements along axis %d",
+               k, self->array.shape[axis], axis);
+  return gt_sort (call, self, axis, largest, 0, k, indices);
 }
 
 /**
@@ -207,15 +222,14 @@ GTensor *
 gtensor_top_k (
     GTensor *self, gint64 k, gint axis, gboolean largest, GTensor **indices, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (top_k, self, k, axis, largest, indices);
+}
 
-  GtCall *call = GT_CALL ("top_k", error);
-
-  if (gt_check_axis (call, &axis, self->array.rank) && (k < 0 || k > self->array.shape[axis]))
-    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
-               "can't take %" G_GINT64_FORMAT " of the %" G_GINT64_FORMAT " elements along axis %d",
-               k, self->array.shape[axis], axis);
-  return gt_sort (call, self, axis, largest, 0, k, indices);
+GT_DECLARE (searchsorted,
+            ((tensor, self), (tensor, values), (choice, side, GTENSOR_SEARCH_SIDE_LEFT)))
+{
+  gt_check_choice (call, "side", side, GTENSOR_SEARCH_SIDE_RIGHT);
+  return gt_search (call, self, values, side == GTENSOR_SEARCH_SIDE_RIGHT);
 }
 
 /**
@@ -234,12 +248,5 @@ gtensor_top_k (
 GTensor *
 gtensor_searchsorted (GTensor *self, GTensor *values, GTensorSearchSide side, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), NULL);
-
-  GtCall *call = GT_CALL ("searchsorted", error);
-
-  if (!gt_check_choice (call, "side", side, GTENSOR_SEARCH_SIDE_RIGHT))
-    return NULL;
-  return gt_search (call, self, values, side == GTENSOR_SEARCH_SIDE_RIGHT);
+  return GT_INVOKE (searchsorted, self, values, side);
 }

@@ -1,0 +1,125 @@
+#include "ops/linalg/workspace.h"
+
+#include "ops/create/range.h"
+#include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
+#include "ops/products/matmul.h"
+#include "ops/views/views.h"
+
+GtWorkspace *
+gt_workspace_new (const GtBackward *step)
+{
+  GtWorkspace *self;
+
+  if (gt_array_size (&step->saved[0]->array) == 0)
+    return NULL;
+  self = g_new (GtWorkspace, 1);
+  *self = (GtWorkspace){ step, step->call, gt_type_arithmetic (step->record->outputs[0].type),
+                         g_ptr_array_new_with_free_func (g_object_unref) };
+  return self;
+}
+
+void
+gt_workspace_free (GtWorkspace *self)
+{
+  g_ptr_array_unref (self->owned);
+  g_free (self);
+}
+
+GTensor *
+gt_keep (GtWorkspace *w, GTensor *tensor)
+{
+  if (tensor != NULL)
+    g_ptr_array_add (w->owned, tensor);
+  return tensor;
+}
+
+void
+gt_set_gradient (GtWorkspace *w, GTensor *gradient)
+{
+  g_set_object (&w->step->results[0], gradient);
+}
+
+GTensor *
+gt_widened (GtWorkspace *w, GTensor *a)
+{
+  return a != NULL ? gt_keep (w, gt_as_type (w->call, a, w->type)) : NULL;
+}
+
+GTensor *
+gt_transposed (GtWorkspace *w, GTensor *a)
+{
+  return a != NULL ? gt_keep (w, gt_swap_last_axes (w->call, a)) : NULL;
+}
+
+GTensor *
+gt_times (GtWorkspace *w, GTensor *a, GTensor *b)
+{
+  return a != NULL && b != NULL ? gt_keep (w, gt_matmul (w->call, a, b, w->type)) : NULL;
+}
+
+GTensor *
+gt_plus (GtWorkspace *w, GTensor *a, GTensor *b)
+{
+  if (a == NULL || b == NULL)
+    return a != NULL ? a : b;
+  return gt_keep (w, gt_binary (w->call, GT_OP_add, a, b));
+}
+
+GTensor *
+gt_minus (GtWorkspace *w, GTensor *a, GTensor *b)
+{
+  if (b == NULL)
+    return a;
+  return gt_keep (w, a != NULL ? gt_binary (w->call, GT_OP_subtract, a, b)
+                               : gt_unary (w->call, GT_OP_negative, b));
+}
+
+GTensor *
+gt_as_column (GtWorkspace *w, GTensor *vectors)
+{
+  return vectors != NULL ? gt_keep (w, gt_append_axes (w->call, vectors, 1)) : NULL;
+}
+
+GTensor *
+gt_as_row (GtWorkspace *w, GTensor *vectors)
+{
+  return gt_transposed (w, gt_as_column (w, vectors));
+}
+
+/* The numbers of the columns of @model: 0, 1, 2 and so on. */
+static GTensor *
+number_columns (GtWorkspace *w, GTensor *model)
+{
+  if (w->call->failed)
+    return NULL;
+  return gt_keep (w,
+                  gt_ramp (w->call, model->device, GT_I64,
+                           model->array.shape[model->array.rank - 1], GT_INT64 (0), GT_INT64 (1)));
+}
+
+GTensor *
+gt_diagonal_mask (GtWorkspace *w, GTensor *model)
+{
+  GTensor *numbers = number_columns (w, model);
+
+  return gt_keep (w, gt_binary (w->call, GT_OP_eq, numbers, gt_as_column (w, numbers)));
+}
+
+GTensor *
+gt_lower_half (GtWorkspace *w, GTensor *a)
+{
+  GTensor *numbers = a != NULL ? number_columns (w, a) : NULL;
+
+  if (numbers == NULL)
+    return NULL;
+  return gt_keep (w, GT_COMPUTE (w->call, "where(j < i, a, where(j == i, a / 2, 0))",
+                                 { "i", gt_as_column (w, numbers) }, { "j", numbers }, { "a", a }));
+}
+
+GTensor *
+gt_fold_symmetric (GtWorkspace *w, GTensor *gradient)
+{
+  return gt_lower_half (w, gt_plus (w, gradient, gt_transposed (w, gradient)));
+}
