@@ -25,10 +25,10 @@ from pathlib import Path
 from typing import Any
 
 LIBRARY = Path(__file__).resolve().parents[1] / "tensor-glib"
-GIVES = {"": "tensor", "_LIST": "list", "_WRITE": "flag"}
+GIVES = {"": "tensor", "_ELEMENTWISE": "tensor", "_LIST": "list", "_WRITE": "flag"}
 TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|/\*.*?\*/|[(){},]', re.DOTALL)
 PUBLIC_FUNCTION = re.compile(r"^(gtensor_\w+) \(.*?^}", re.DOTALL | re.MULTILINE)
-INVOCATION = re.compile(r"\b(?:GT_INVOKE \(|GT_APPLY \(|invoke_)(\w+)")
+INVOCATION = re.compile(r"\b(?:GT_INVOKE \(|invoke_)(\w+)")
 
 
 def split_arguments(text: str, start: int = 0) -> list[str]:
@@ -57,7 +57,7 @@ def read_formula(options: list[str]) -> dict[str, str]:
 
 
 def read_declared(text: str) -> Iterator[dict[str, Any]]:
-    for match in re.finditer(r"^GT_DECLARE(|_LIST|_WRITE) (?=\()", text, re.MULTILINE):
+    for match in re.finditer(r"^GT_DECLARE(|_ELEMENTWISE|_LIST|_WRITE) (?=\()", text, re.MULTILINE):
         name, parameters, *options = split_arguments(text, match.end())
         yield {
             "name": name,
@@ -67,20 +67,15 @@ def read_declared(text: str) -> Iterator[dict[str, Any]]:
         } | read_formula(options)
 
 
-def read_elementwise() -> Iterator[dict[str, Any]]:
-    table = (LIBRARY / "core/operations.def").read_text(encoding="utf-8")
-    for name, arity in re.findall(r"^GT_OPERATION \((\w+), *(\d)", table, re.MULTILINE):
-        parameters = [{"name": each, "kind": "tensor"} for each in "abc"[: int(arity)]]
-        yield {"name": name, "gives": "tensor", "parameters": parameters, "options": []}
-
-
 def read_all(sources: list[Path]) -> list[dict[str, Any]]:
-    found = [each | {"family": "ops/elementwise"} for each in read_elementwise()]
+    found: list[dict[str, Any]] = []
     callers: dict[str, list[str]] = {}
     for source in sorted(sources):
         text = source.read_text(encoding="utf-8")
         family = source.resolve().parent.relative_to(LIBRARY).as_posix()
         found += [each | {"family": family} for each in read_declared(text)]
+        for name in re.findall(r"^GT_DECLARE_ELEMENTWISE \((\w+)", text, re.MULTILINE):
+            callers[name] = [f"gtensor_{name}"]
         for function in PUBLIC_FUNCTION.finditer(text):
             if invoked := INVOCATION.search(function[0]):
                 callers.setdefault(invoked[1], []).append(function[1])

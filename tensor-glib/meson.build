@@ -101,7 +101,6 @@ declarations = custom_target(
   input: sources,
   output: ['declarations.c', 'declarations.json'],
   command: [find_program('../build-aux/declarations.py'), '@OUTPUT@', '@INPUT@'],
-  depend_files: 'core/operations.def',
 )
 
 configure_file(output: 'config.h', configuration: config)

@@ -38,7 +38,9 @@
 #define GT_AS_ACTUAL(i, kind, name, ...) , invocation->arguments[i].kind
 #define GT_AS_ARGUMENT(i, kind, name, ...) { .kind = name },
 #define GT_AS_DEFAULT(i, kind, name, ...) __VA_OPT__ (arguments[i].kind = __VA_ARGS__;)
-#define GT_AS_ROW(i, kind, name, ...) { GT_KIND_##kind, #name, FALSE __VA_OPT__ (|| TRUE) },
+#define GT_AS_ROW(i, kind, name, ...)                                                              \
+  { GT_KIND_##kind, #name, FALSE __VA_OPT__ (|| TRUE),                                             \
+    FALSE __VA_OPT__ (|| _Generic ((__VA_ARGS__), void *: TRUE, default: FALSE)) },
 
 /* Applies @f to each parameter in @list. A macro can't recurse, so each place has its own. */
 #define GT_EACH(f, list) GT_EACH_OF (f, GT_UNWRAP list)

@@ -6,59 +6,66 @@
 
 #include <string.h>
 
-/* Whether @argument is a value of its kind at all. If not, the calling program has a bug. */
-static gboolean
-is_well_formed (const GtParameter *parameter, const GtArgument *argument)
+/* Checks one argument by its kind. What a user may have got wrong fails the call. FALSE means that
+ * the argument is no value of its kind at all, which is a bug in the calling program. @first is the
+ * first tensor, or NULL before that is met. */
+static inline gboolean
+check_argument (GtCall *call,
+                const GtParameter *parameter,
+                GtArgument *argument,
+                const GTensor *first)
 {
-  gboolean is_absent = argument->object == NULL && parameter->has_default;
+  GtAxes listed = 0;
 
+  if (parameter->is_nullable && argument->object == NULL)
+    return TRUE;
   switch (parameter->kind)
     {
     case GT_KIND_tensor:
-      return is_absent || GTENSOR_IS_TENSOR (argument->tensor);
+      if (!GTENSOR_IS_TENSOR (argument->tensor))
+        return FALSE;
+      gt_check_usable (call, argument->tensor);
+      return TRUE;
     case GT_KIND_tensors:
-      return gt_are_tensors (argument->tensors.items, argument->tensors.length);
-    case GT_KIND_data_type:
-      return is_absent || GTENSOR_IS_DATA_TYPE (argument->data_type);
-    case GT_KIND_device:
-      return is_absent || GTENSOR_IS_DEVICE (argument->device);
-    case GT_KIND_scalar:
-    case GT_KIND_text:
-    case GT_KIND_object:
-      return is_absent || argument->object != NULL;
+      if (!gt_are_tensors (argument->tensors.items, argument->tensors.length))
+        return FALSE;
+      gt_check_no_nulls (call, argument->tensors.items, argument->tensors.length);
+      return TRUE;
+    case GT_KIND_axis:
+      if (first != NULL)
+        gt_check_axis (call, &argument->axis, first->array.rank);
+      return TRUE;
     case GT_KIND_axis_set:
+      if (argument->axis_set.items == NULL)
+        return argument->axis_set.length == 0;
+      if (first != NULL)
+        gt_check_axes (call, argument->axis_set.items, argument->axis_set.length, first->array.rank,
+                       &listed);
+      argument->axis_set.mask |= listed;
+      return TRUE;
     case GT_KIND_axis_list:
     case GT_KIND_integers:
     case GT_KIND_numbers:
     case GT_KIND_names:
       /* Every kind of list starts with the same two members. */
       return argument->integers.items != NULL || argument->integers.length == 0;
+    case GT_KIND_flag:
+      argument->flag = argument->flag != FALSE;
+      return TRUE;
+    case GT_KIND_data_type:
+      return GTENSOR_IS_DATA_TYPE (argument->data_type);
+    case GT_KIND_device:
+      if (!GTENSOR_IS_DEVICE (argument->device))
+        return FALSE;
+      argument->device = gt_device_of (argument->device);
+      return TRUE;
+    case GT_KIND_scalar:
+    case GT_KIND_text:
+    case GT_KIND_object:
+      return argument->object != NULL;
     default:
       return TRUE;
     }
-}
-
-/* Checks what a user may have got wrong. @first is the first tensor, or NULL before that is met. */
-static void
-check_argument (GtCall *call, GtArgumentKind kind, GtArgument *argument, GTensor **first)
-{
-  GtAxes listed = 0;
-
-  if (kind == GT_KIND_tensor && argument->tensor != NULL)
-    {
-      gt_check_usable (call, argument->tensor);
-      *first = *first != NULL ? *first : argument->tensor;
-    }
-  else if (kind == GT_KIND_tensors)
-    gt_check_no_nulls (call, argument->tensors.items, argument->tensors.length);
-  else if (kind == GT_KIND_axis && *first != NULL)
-    gt_check_axis (call, &argument->axis, (*first)->array.rank);
-  else if (kind == GT_KIND_axis_set && *first != NULL
-           && gt_check_axes (call, argument->axis_set.items, argument->axis_set.length,
-                             (*first)->array.rank, &listed))
-    argument->axis_set.mask |= listed;
-  else if (kind == GT_KIND_flag)
-    argument->flag = argument->flag != FALSE;
 }
 
 static gboolean
@@ -92,7 +99,7 @@ is_read (const GtDeclaration *declaration, const Operands *operands, const gchar
 }
 
 /* The rule may need results that the caller doesn't want, so the definition is asked for all. */
-static GtArgument
+G_NO_INLINE static GtArgument
 define_with_rule (GtCall *call, const GtDeclaration *declaration, const GtArgument *arguments)
 {
   const GtParameter *parameters = declaration->parameters;
@@ -131,39 +138,44 @@ define_with_rule (GtCall *call, const GtDeclaration *declaration, const GtArgume
   return (GtArgument){ .tensor = all.outputs[0] };
 }
 
+/* Every small call comes through here, so the arguments are walked once unless the call fails. */
 GtArgument
 gt_invoke (GtCall *call, const GtDeclaration *declaration, GtArgument *arguments)
 {
   const GtParameter *parameters = declaration->parameters;
-  gboolean is_tracked = FALSE;
-  GtArgument given = { NULL };
-  GTensor *first = NULL;
+  const GTensor *first = NULL;
+  gboolean has_record = FALSE;
+  GtArgument given;
 
-  for (gint i = 0; parameters[i].kind != GT_KIND_none; i++)
+  for (gsize i = 0; parameters[i].kind != GT_KIND_none; i++)
     if (parameters[i].kind == GT_KIND_result && arguments[i].result != NULL)
       *arguments[i].result = NULL;
-    else if (!call->failed && G_UNLIKELY (!is_well_formed (&parameters[i], &arguments[i])))
+    else if (G_UNLIKELY (call->failed))
+      continue;
+    else if (G_UNLIKELY (!check_argument (call, &parameters[i], &arguments[i], first)))
       {
         g_critical ("gtensor_%s: the argument '%s' is invalid", call->name, parameters[i].name);
         call->failed = TRUE;
       }
-  for (gint i = 0; parameters[i].kind != GT_KIND_none && !call->failed; i++)
-    {
-      check_argument (call, parameters[i].kind, &arguments[i], &first);
-      is_tracked |= parameters[i].kind == GT_KIND_tensor && gt_is_tracked (arguments[i].tensor);
-    }
+    else if (parameters[i].kind == GT_KIND_tensor && arguments[i].tensor != NULL)
+      {
+        first = first != NULL ? first : arguments[i].tensor;
+        has_record |= arguments[i].tensor->record != NULL;
+      }
   if (call->failed)
-    return given;
+    return (GtArgument){ NULL };
 
-  given = is_tracked && declaration->gradient.backward != NULL
+  given = has_record && declaration->gradient.backward != NULL && !gt_is_paused
               ? define_with_rule (call, declaration, arguments)
               : declaration->define (call, &(GtInvocation){ declaration, arguments });
+  if (G_LIKELY (!call->failed))
+    return given;
 
   /* A definition need not tidy up its results after a step has failed. */
-  for (gint i = 0; call->failed && parameters[i].kind != GT_KIND_none; i++)
+  for (gsize i = 0; parameters[i].kind != GT_KIND_none; i++)
     if (parameters[i].kind == GT_KIND_result && arguments[i].result != NULL)
       g_clear_object (arguments[i].result);
-  if (call->failed && declaration->gives == GT_KIND_tensor)
+  if (declaration->gives == GT_KIND_tensor)
     g_clear_object (&given.tensor);
   return given;
 }

@@ -51,7 +51,7 @@ typedef struct
 #define GT_AXIS_SET(items, length) ((GtAxisSet){ items, length, 0 })
 #define GT_ALL_AXES ((GtAxisSet){ NULL, 0, GT_EVERY_AXIS })
 
-/* One argument. Its members are the kinds of parameter. A pointer may be NULL if it has a default. */
+/* One argument. Its members are the kinds of parameter. A pointer may be NULL if that is its default. */
 typedef union
 {
   GTensor *tensor; /* checked to be usable */
@@ -67,7 +67,7 @@ typedef union
   gboolean flag;
   guint choice; /* a member of a public enumeration */
   GTensorDataType *data_type;
-  GTensorDevice *device;
+  GTensorDevice *device; /* replaced by gt_device_of() it */
   const GTensorScalar *scalar;
   const gchar *text;
   GtStrings names;
@@ -106,6 +106,8 @@ typedef struct
   GtArgumentKind kind;
   const gchar *name;
   gboolean has_default;
+  /* Whether that default is NULL. */
+  gboolean is_nullable;
 } GtParameter;
 
 typedef struct _GtDeclaration GtDeclaration;

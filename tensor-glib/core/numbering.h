@@ -4,8 +4,7 @@
  * elements are numbered in row-major order, whatever its strides. In a 3 x 4 matrix, column 1 is the
  * pick with offset 1 and stride 4. */
 
-#include "core/array.h"
-#include "core/broadcast.h"
+#include "core/record.h"
 
 /* Where the elements of one tensor lie in a row-major other, counted in elements. */
 typedef struct
@@ -47,3 +46,9 @@ gboolean gt_numbering_has_pick (const GtNumbering *self,
                                 GtDimensions shape);
 void gt_numbering_find_pick (
     const GtNumbering *self, gint64 start, const gint64 *strides, GtDimensions shape, GtPick *pick);
+
+/* These stand in for a rule in the record of a view or a gather. They have no function: the record says
+ * which elements were read, and the backward pass adds the gradient straight to those.
+ * Data: a GtPick. Saved, for a gather: the offsets. */
+extern const GtRule gt_view_rule;
+extern const GtRule gt_gather_rule;

@@ -1,7 +1,10 @@
 /* Every view is an affine map into the row-major numbering of its base's elements. Reading that map
  * off the addresses serves all kinds of view with one rule. */
 
-#include "core/rules.h"
+#include "core/numbering.h"
+
+const GtRule gt_view_rule = { .backward = NULL };
+const GtRule gt_gather_rule = { .backward = NULL };
 
 void
 gt_record_view (GTensor *base, GTensor *view)

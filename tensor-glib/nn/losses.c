@@ -3,7 +3,7 @@
 #include "nn/recipe.h"
 #include "nn/softmax.h"
 #include "ops/create/range.h"
-#include "ops/data/data.h"
+#include "ops/data/element.h"
 #include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
 #include "ops/indexing/indexing.h"

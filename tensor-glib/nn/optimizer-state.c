@@ -5,7 +5,7 @@
 #include "nn/checks.h"
 #include "nn/optimizer.h"
 #include "ops/data/copy.h"
-#include "ops/data/data.h"
+#include "ops/data/element.h"
 #include "ops/data/literal.h"
 #include "ops/data/transfer.h"
 #include "runtime/headroom.h"

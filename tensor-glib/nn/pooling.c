@@ -1,4 +1,4 @@
-#include "core/rules.h"
+#include "core/numbering.h"
 #include "nn/filter.h"
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"

@@ -1,6 +1,8 @@
+/* Joining tensors: concat along an axis that they have, and stack along a new one. Each tensor is
+ * assigned to its part of the result, and its gradient is the same part of the result's gradient. */
+
 #include "ops/arrange/join.h"
 
-#include "core/rules.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
 #include "ops/views/views.h"
@@ -17,14 +19,38 @@
  * free an array of tensors with gtensor_list_free().
  */
 
-static gboolean
-check_joinable (GtCall *call, GTensor *const *tensors, gsize n_tensors)
+/* Where the tensors lie in the result. */
+typedef struct
 {
-  return n_tensors > 0 ? gt_check_all_usable (call, tensors, n_tensors)
-                       : gt_fail (call, INVALID_ARGUMENT, "there are no tensors");
+  gint axis;
+  gboolean stacks;
+  /* The index along @axis at which each tensor starts, and then the length of that axis. */
+  gint64 starts[];
+} Parts;
+
+/* The view of @whole that belongs to tensor number @i. */
+static GTensor *
+view_part (GtCall *call, GTensor *whole, const Parts *parts, gsize i)
+{
+  gint64 start = parts->starts[i];
+
+  return parts->stacks
+             ? gt_index (call, whole, parts->axis, start)
+             : gt_slice (call, whole, parts->axis, start, parts->starts[i + 1] - start, 1);
 }
 
-/* Starts @layout with the shape and names that the tensors share, but for the length of @axis. */
+static void
+backward_join (const GtBackward *step)
+{
+  for (guint i = 0; i < step->record->n_inputs && gt_check_not_cancelled (step->call); i++)
+    if (step->wanted[i])
+      step->results[i] = view_part (step->call, step->gradients[0], step->record->data, i);
+}
+
+static const GtRule join_rule = { .backward = backward_join };
+
+/* Starts @layout with the shape and names that the tensors share. They may differ along @axis, which is
+ * -1 if they may not differ at all. */
 static gboolean
 find_common_layout (
     GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis, GtLayout *layout)
@@ -54,85 +80,76 @@ find_common_layout (
   return gt_check_unique_names (call, layout);
 }
 
-static GTensor *
-finish_join (GtCall *call,
-             GTensor *result,
-             GTensor *const *tensors,
-             gsize n_tensors,
-             gint axis,
-             gboolean stacks)
+/* Makes room for a new axis, which has no name and as yet no length. */
+static void
+insert_axis (GtLayout *layout, gint axis)
 {
-  GtRecord *record;
-  GtJoin *join;
-
-  gt_check_room_for (call, n_tensors, sizeof (GtEdge) + sizeof (gint64));
-  record = gt_record (call, &gt_join_rule, tensors, n_tensors, &result, 1);
-  if (record == NULL)
-    return gt_finish (call, result);
-  record->data = join = g_malloc0 (sizeof *join + n_tensors * sizeof (gint64));
-  record->free_data = g_free;
-  join->axis = axis;
-  join->stacks = stacks;
-  for (gsize i = 1; i < n_tensors && !stacks; i++)
-    join->starts[i] = join->starts[i - 1] + tensors[i - 1]->array.shape[axis];
-  return result;
-}
-
-GTensor *
-gt_concat (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
-{
-  GTensor *result;
-  GtLayout layout;
-  gint64 start = 0;
-
-  if (!check_joinable (call, tensors, n_tensors)
-      || !gt_check_axis (call, &axis, tensors[0]->array.rank)
-      || !find_common_layout (call, tensors, n_tensors, axis, &layout))
-    return NULL;
-  for (gsize i = 1; i < n_tensors; i++)
-    if (__builtin_add_overflow (layout.shape[axis], tensors[i]->array.shape[axis],
-                                &layout.shape[axis]))
-      return gt_fail_null (call, OVERFLOW, "the length of axis %d overflows 64 bits", axis);
-
-  result = gt_tensor_allocate (call, gt_common_device (call, tensors, n_tensors),
-                               gt_result_type (tensors, n_tensors), &layout, FALSE);
-  for (gsize i = 0; i < n_tensors && gt_check_not_cancelled (call);
-       start += tensors[i++]->array.shape[axis])
+  gt_layout_append (layout, 0, 0, NULL);
+  for (gint i = layout->rank - 1; i > axis; i--)
     {
-      g_autoptr (GTensor) place =
-          gt_slice (call, result, axis, start, tensors[i]->array.shape[axis], 1);
-
-      GT_UNRECORDED (gt_assign (call, place, tensors[i]));
+      layout->shape[i] = layout->shape[i - 1];
+      layout->names[i] = layout->names[i - 1];
     }
-  return finish_join (call, result, tensors, n_tensors, axis, FALSE);
+  layout->names[axis] = NULL;
 }
 
-GTensor *
-gt_stack (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
+static GTensor *
+join (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis, gboolean stacks)
 {
+  gsize parts_size = sizeof (Parts) + (n_tensors + 1) * sizeof (gint64);
+  g_autofree Parts *parts = NULL;
   GTensor *result;
-  GtLayout common;
   GtLayout layout;
 
-  if (!check_joinable (call, tensors, n_tensors)
-      || !gt_check_rank (call, tensors[0]->array.rank + 1)
-      || !gt_check_axis (call, &axis, tensors[0]->array.rank + 1)
-      || !find_common_layout (call, tensors, n_tensors, -1, &common))
+  if (n_tensors == 0)
+    return gt_fail_null (call, INVALID_ARGUMENT, "there are no tensors");
+  if (!gt_check_all_usable (call, tensors, n_tensors)
+      || !gt_check_rank (call, tensors[0]->array.rank + stacks)
+      || !gt_check_axis (call, &axis, tensors[0]->array.rank + stacks)
+      || !find_common_layout (call, tensors, n_tensors, stacks ? -1 : axis, &layout))
     return NULL;
-  gt_layout_init (&layout, 0);
-  for (gint i = 0; i <= common.rank; i++)
-    gt_layout_append (&layout, i == axis ? (gint64) n_tensors : common.shape[i - (i > axis)], 0,
-                      i == axis ? NULL : common.names[i - (i > axis)]);
+  parts = g_malloc (parts_size);
+  *parts = (Parts){ .axis = axis, .stacks = stacks };
+  parts->starts[0] = 0;
+  for (gsize i = 0; i < n_tensors; i++)
+    if (__builtin_add_overflow (parts->starts[i], stacks ? 1 : tensors[i]->array.shape[axis],
+                                &parts->starts[i + 1]))
+      return gt_fail_null (call, OVERFLOW, "the length of axis %d overflows 64 bits", axis);
+  if (stacks)
+    insert_axis (&layout, axis);
+  layout.shape[axis] = parts->starts[n_tensors];
 
   result = gt_tensor_allocate (call, gt_common_device (call, tensors, n_tensors),
                                gt_result_type (tensors, n_tensors), &layout, FALSE);
   for (gsize i = 0; i < n_tensors && gt_check_not_cancelled (call); i++)
     {
-      g_autoptr (GTensor) place = gt_index (call, result, axis, (gint64) i);
+      g_autoptr (GTensor) part = view_part (call, result, parts, i);
 
-      GT_UNRECORDED (gt_assign (call, place, tensors[i]));
+      GT_UNRECORDED (gt_assign (call, part, tensors[i]));
     }
-  return finish_join (call, result, tensors, n_tensors, axis, TRUE);
+  gt_check_room_for (call, n_tensors, sizeof (GtEdge) + sizeof (gint64));
+  gt_record_copy_data (gt_record (call, &join_rule, tensors, n_tensors, &result, 1), parts,
+                       parts_size);
+  return gt_finish (call, result);
+}
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
+
+GTensor *
+gt_concat (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
+{
+  return join (call, tensors, n_tensors, axis, FALSE);
+}
+
+GTensor *
+gt_stack (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
+{
+  return join (call, tensors, n_tensors, axis, TRUE);
+}
+
+GT_DECLARE (concat, ((tensors, tensors), (loose_axis, axis, 0)))
+{
+  return gt_concat (call, tensors.items, tensors.length, axis);
 }
 
 /**
@@ -151,9 +168,12 @@ gt_stack (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis)
 GTensor *
 gtensor_concat (GTensor *const *tensors, gsize n_tensors, gint axis, GError **error)
 {
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
+  return GT_INVOKE (concat, (GtTensors){ tensors, n_tensors }, axis);
+}
 
-  return gt_concat (GT_CALL ("concat", error), tensors, n_tensors, axis);
+GT_DECLARE (stack, ((tensors, tensors), (loose_axis, axis, 0)))
+{
+  return gt_stack (call, tensors.items, tensors.length, axis);
 }
 
 /**
@@ -172,7 +192,5 @@ gtensor_concat (GTensor *const *tensors, gsize n_tensors, gint axis, GError **er
 GTensor *
 gtensor_stack (GTensor *const *tensors, gsize n_tensors, gint axis, GError **error)
 {
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
-
-  return gt_stack (GT_CALL ("stack", error), tensors, n_tensors, axis);
+  return GT_INVOKE (stack, (GtTensors){ tensors, n_tensors }, axis);
 }

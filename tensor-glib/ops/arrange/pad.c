@@ -1,15 +1,21 @@
+/* Padding. The tensor is assigned to the middle of the result, and the borders are then filled one
+ * axis at a time: with a constant, or with copies of what is there already. For example, reflecting
+ * [a, b, c] by 5 at the end first mirrors b, which completes the period [a, b, c, b], and then copies
+ * that period to give [a, b, c, b, a, b, c, b]. */
+
 #include "ops/arrange/pad.h"
 
-#include "core/rules.h"
+#include "core/declaration.h"
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
-#include "ops/indexing/indexing.h"
+#include "ops/indexing/piece.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 #include "runtime/arguments.h"
 
-/* Along @axis, sets @n places from @to on to those from @from on, which are @step apart. */
+/* Copies @n slices along @axis. The targets start at index @to. The sources start at @from and are
+ * @step apart; a step of 0 repeats one slice. */
 static void
 copy_places (GtCall *call, GTensor *line, gint axis, gint64 to, gint64 from, gint64 step, gint64 n)
 {
@@ -20,7 +26,7 @@ copy_places (GtCall *call, GTensor *line, gint axis, gint64 to, gint64 from, gin
   gt_assign (call, target, source);
 }
 
-/* Fills the rest of @line from its first @length places. */
+/* Fills the rest of @line along @axis from its first @length slices. */
 static void
 extend (GtCall *call, GTensor *line, gint axis, gint64 length, GTensorPadMode mode)
 {
@@ -39,7 +45,7 @@ extend (GtCall *call, GTensor *line, gint axis, gint64 length, GTensorPadMode mo
       copy_places (call, line, axis, length, length - 1 - n_skipped, -1, n_mirrored);
       length += n_mirrored;
     }
-  /* What is there now is a whole period. */
+  /* The filled part is now one whole period, and each copy doubles it. */
   for (; length < end; length += MIN (length, end - length))
     copy_places (call, line, axis, length, 0, 1, MIN (length, end - length));
 }
@@ -67,7 +73,7 @@ fill_borders (GtCall *call,
           gt_fill (call, part, value);
           continue;
         }
-      /* Seen backwards, the first border comes last too. */
+      /* extend() fills a border at the end, so the border at the start is given to it reversed. */
       part = gt_slice (call, whole, axis, widths[0] + (side == 0 ? length - 1 : 0),
                        length + widths[side], side == 0 ? -1 : 1);
       if (part != NULL)
@@ -126,22 +132,20 @@ pad (GtCall *call,
   return gt_finish (call, result);
 }
 
-/* Pads the elements' numbers, and gathers by those, whose gradient sums the copies of each. */
+/* For a tensor that requires a gradient, in a mode that repeats elements. This pads the elements' flat
+ * indices and gathers by those, since the gradient of a gather sums over the copies of each element. */
 static GTensor *
 pad_by_gathering (
     GtCall *call, GTensor *self, const gint64 *widths, gsize n_widths, GTensorPadMode mode)
 {
-  g_autoptr (GTensor) numbers = gt_ramp (call, self->device, GT_I64, gt_array_size (&self->array),
-                                         GT_INT64 (0), GT_INT64 (1));
+  g_autoptr (GTensor) numbers = gt_flat_indices (call, self);
   g_autoptr (GTensor) flat = gt_flatten (call, self);
-  GtLayout layout;
 
-  gt_layout_init_tensor (&layout, self, 0);
-  gt_replace (&numbers, gt_reshape (call, numbers, &layout));
   gt_replace (&numbers, numbers != NULL ? pad (call, numbers, widths, n_widths, mode, NULL) : NULL);
   return gt_take (call, flat, numbers, 0);
 }
 
+/* Constant padding places @self in the middle of a tensor of constants. */
 static void
 record_placing (GtCall *call, GTensor *self, const gint64 *widths, GTensor *result)
 {
@@ -176,6 +180,16 @@ gt_pad (GtCall *call,
   return result;
 }
 
+GT_DECLARE (pad,
+            ((tensor, self),
+             (integers, widths),
+             (choice, mode, GTENSOR_PAD_MODE_CONSTANT),
+             (scalar, value, NULL)))
+{
+  gt_check_choice (call, "mode", mode, GTENSOR_PAD_MODE_WRAP);
+  return gt_pad (call, self, widths.items, widths.length, mode, value);
+}
+
 /**
  * gtensor_pad:
  * @self: a #GTensor
@@ -200,12 +214,5 @@ gtensor_pad (GTensor *self,
              const GTensorScalar *value,
              GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (widths != NULL || n_widths == 0, NULL);
-
-  GtCall *call = GT_CALL ("pad", error);
-
-  if (!gt_check_choice (call, "mode", mode, GTENSOR_PAD_MODE_WRAP))
-    return NULL;
-  return gt_pad (call, self, widths, n_widths, mode, value);
+  return GT_INVOKE (pad, self, (GtIntegers){ widths, n_widths }, mode, value);
 }

@@ -1,9 +1,8 @@
-/* Tiling, repeating and rolling. */
+/* Repeating: tile repeats a whole tensor, and repeat each of its slices. */
 
-#include "ops/arrange/join.h"
+#include "core/declaration.h"
 #include "ops/create/range.h"
 #include "ops/data/copy.h"
-#include "ops/data/data.h"
 #include "ops/data/literal.h"
 #include "ops/indexing/indexing.h"
 #include "ops/reduce/reduce.h"
@@ -13,8 +12,9 @@
 
 #include <tensor-glib/gtensor-arrange.h>
 
-/* Repeats each axis as often as @counts says: the whole of it, or else each of its elements. That is
- * one copy of a view that has a broadcast axis beside each repeated one. */
+/* Repeats each axis as often as @counts says: the whole axis if @as_whole, or else each of its
+ * elements. This takes one copy, of a view that has a broadcast axis beside each repeated one. Tiling a
+ * vector of 3 twice copies a view of shape [2, 3], and repeating its elements one of shape [3, 2]. */
 static GTensor *
 repeat_axes (GtCall *call, GTensor *self, const gint64 *counts, gboolean as_whole)
 {
@@ -53,14 +53,19 @@ repeat_axes (GtCall *call, GTensor *self, const gint64 *counts, gboolean as_whol
   return gt_reshape (call, copies, &result);
 }
 
-static GTensor *
-repeat_elements (GtCall *call, GTensor *self, gint axis, gint64 count)
+GT_DECLARE (tile, ((tensor, self), (integers, counts)))
 {
-  gint64 counts[GT_MAX_RANK];
+  gint rank = MAX (self->array.rank, (gint) counts.length);
+  gint first = rank - (gint) counts.length;
+  g_autoptr (GTensor) padded = NULL;
+  gint64 all_counts[GT_MAX_RANK];
 
-  for (gint i = 0; i < GT_MAX_RANK; i++)
-    counts[i] = i == axis ? count : 1;
-  return repeat_axes (call, self, counts, FALSE);
+  if (!gt_check_rank (call, counts.length))
+    return NULL;
+  for (gint axis = 0; axis < GT_MAX_RANK; axis++)
+    all_counts[axis] = axis >= first && axis < rank ? counts.items[axis - first] : 1;
+  padded = gt_insert_axes (call, self, GT_FIRST_AXES (rank - self->array.rank));
+  return repeat_axes (call, padded, all_counts, TRUE);
 }
 
 /**
@@ -80,26 +85,11 @@ repeat_elements (GtCall *call, GTensor *self, gint axis, gint64 count)
 GTensor *
 gtensor_tile (GTensor *self, const gint64 *counts, gsize n_counts, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (counts != NULL || n_counts == 0, NULL);
-
-  GtCall *call = GT_CALL ("tile", error);
-  g_autoptr (GTensor) padded = NULL;
-  gint64 all_counts[GT_MAX_RANK];
-  gint n_skipped;
-
-  if (!gt_check_rank (call, n_counts))
-    return NULL;
-  n_skipped = MAX (self->array.rank - (gint) n_counts, 0);
-  for (gint axis = 0; axis < GT_MAX_RANK; axis++)
-    all_counts[axis] =
-        axis >= n_skipped && axis < n_skipped + (gint) n_counts ? counts[axis - n_skipped] : 1;
-  padded =
-      gt_insert_axes (call, self, GT_FIRST_AXES (n_skipped + (gint) n_counts - self->array.rank));
-  return repeat_axes (call, padded, all_counts, TRUE);
+  return GT_INVOKE (tile, self, (GtIntegers){ counts, n_counts });
 }
 
-/* For each index of the result, the index that it repeats: the number of runs that end by it. */
+/* The source index of each slice of the result, so that the counts [2, 0, 1] give [0, 0, 2]. This adds 1
+ * where each run of copies ends, and takes the running sum. A sum in f64 first rules out overflow. */
 static GTensor *
 expand_counts (GtCall *call, GTensor *counts)
 {
@@ -126,6 +116,29 @@ expand_counts (GtCall *call, GTensor *counts)
   return gt_scan (call, GT_REDUCE_SUM, marks, 0, FALSE);
 }
 
+GT_DECLARE (repeat, ((tensor, self), (tensor, counts), (axis, axis)), .has_dynamic_shape = TRUE)
+{
+  g_autoptr (GTensor) checked = NULL;
+  g_autoptr (GTensor) indices = NULL;
+  gint64 all_counts[GT_MAX_RANK];
+  gint64 ends[2];
+
+  if (counts->array.rank > 1
+      || (gt_array_size (&counts->array) != 1 && counts->array.shape[0] != self->array.shape[axis]))
+    return gt_fail_null (call, SHAPE, "counts of shape %s don't match axis %d of shape %s",
+                         GT_SHAPE (&counts->array), axis, GT_SHAPE (&self->array));
+  checked = gt_check_indices (call, counts, G_MININT64, G_MAXINT64, "a count", ends);
+  /* Equal counts need no indices, and repeat_axes() reports a negative one. */
+  if (ends[0] == ends[1] || ends[0] < 0)
+    {
+      for (gint i = 0; i < GT_MAX_RANK; i++)
+        all_counts[i] = i == axis ? ends[0] : 1;
+      return repeat_axes (call, self, all_counts, FALSE);
+    }
+  indices = expand_counts (call, checked);
+  return gt_take (call, self, indices, axis);
+}
+
 /**
  * gtensor_repeat:
  * @self: a #GTensor
@@ -143,122 +156,5 @@ expand_counts (GtCall *call, GTensor *counts)
 GTensor *
 gtensor_repeat (GTensor *self, GTensor *counts, gint axis, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (counts), NULL);
-
-  GtCall *call = GT_CALL ("repeat", error);
-  g_autoptr (GTensor) checked = NULL;
-  g_autoptr (GTensor) indices = NULL;
-  gint64 ends[2];
-
-  if (!gt_check_axis (call, &axis, self->array.rank))
-    return NULL;
-  if (counts->array.rank > 1
-      || (gt_array_size (&counts->array) != 1 && counts->array.shape[0] != self->array.shape[axis]))
-    return gt_fail_null (call, SHAPE, "counts of shape %s don't match axis %d of shape %s",
-                         GT_SHAPE (&counts->array), axis, GT_SHAPE (&self->array));
-  checked = gt_check_indices (call, counts, G_MININT64, G_MAXINT64, "a count", ends);
-  if (ends[0] == ends[1] || ends[0] < 0)
-    return repeat_elements (call, self, axis, ends[0]);
-  indices = expand_counts (call, checked);
-  return gt_take (call, self, indices, axis);
-}
-
-/* The same shift, from 0 up to below @length. */
-static gint64
-wrap_shift (gint64 shift, gint64 length)
-{
-  return length > 0 ? shift % length + (shift % length < 0 ? length : 0) : 0;
-}
-
-static GTensor *
-roll_axis (GtCall *call, GTensor *self, gint axis, gint64 shift)
-{
-  gint64 length = self->array.shape[axis];
-  gint64 n_wrapped = wrap_shift (shift, length);
-  g_autoptr (GTensor) front = gt_slice (call, self, axis, length - n_wrapped, n_wrapped, 1);
-  g_autoptr (GTensor) back = gt_slice (call, self, axis, 0, length - n_wrapped, 1);
-
-  return gt_concat (call, (GTensor *[]){ front, back }, 2, axis);
-}
-
-/**
- * gtensor_roll:
- * @self: a #GTensor
- * @shift: how many places toward the end; it may be negative
- * @error: return location for a #GError, or %NULL
- *
- * Shifts all elements in row-major order. Those that fall off one end come back at the other.
- *
- * Returns: (transfer full): the shifted copy, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_roll (GTensor *self, gint64 shift, GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  GtCall *call = GT_CALL ("roll", error);
-  g_autoptr (GTensor) flat = gt_flatten (call, self);
-  g_autoptr (GTensor) rolled = flat != NULL ? roll_axis (call, flat, 0, shift) : NULL;
-  GtLayout layout;
-
-  gt_layout_init_tensor (&layout, self, 0);
-  return gt_reshape (call, rolled, &layout);
-}
-
-/**
- * gtensor_roll_axes:
- * @self: a #GTensor
- * @shifts: (array length=n_shifts) (nullable): how many places along each of @axes, or one number
- *   for all
- * @n_shifts: the length of @shifts
- * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
- * @n_axes: the length of @axes
- * @error: return location for a #GError, or %NULL
- *
- * Like gtensor_roll(), along some axes.
- *
- * Returns: (transfer full): the shifted copy, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_roll_axes (GTensor *self,
-                   const gint64 *shifts,
-                   gsize n_shifts,
-                   const gint *axes,
-                   gsize n_axes,
-                   GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (shifts != NULL || n_shifts == 0, NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
-
-  GtCall *call = GT_CALL ("roll", error);
-  gint64 totals[GT_MAX_RANK] = { 0 };
-  GtAxes rolled = 0;
-  GTensor *result;
-
-  if (n_shifts != 1 && n_shifts != n_axes)
-    return gt_fail_null (call, AXIS, "shifts %s don't match %" G_GSIZE_FORMAT " axes",
-                         GT_LIST (shifts, n_shifts), n_axes);
-  for (gsize i = 0; i < n_axes; i++)
-    {
-      gint axis = axes[i];
-      gint64 length, shift;
-
-      if (!gt_check_axis (call, &axis, self->array.rank))
-        return NULL;
-      length = self->array.shape[axis];
-      shift = wrap_shift (shifts[n_shifts > 1 ? i : 0], length);
-      totals[axis] = wrap_shift (totals[axis] - length + shift, length);
-      rolled |= GT_AXIS (axis);
-    }
-  result = rolled != 0 ? g_object_ref (self) : gt_astype (call, self, self->array.type);
-  for (gint axis = 0; axis < self->array.rank && !call->failed; axis++)
-    if (rolled & GT_AXIS (axis))
-      gt_replace (&result, roll_axis (call, result, axis, totals[axis]));
-  return gt_finish (call, result);
+  return GT_INVOKE (repeat, self, counts, axis);
 }

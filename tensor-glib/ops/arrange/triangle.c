@@ -1,3 +1,5 @@
+/* tril and triu: keeping one triangle of each matrix, and zeroing the rest. */
+
 #include "ops/arrange/triangle.h"
 
 #include "ops/create/range.h"
@@ -21,7 +23,8 @@ gt_triangle (GtCall *call, GTensor *self, GtOp comparison, gint64 offset)
     return gt_astype (call, self, self->array.type);
   shape = self->array.shape + self->array.rank - 2;
 
-  /* One flag for each diagonal, seen as a matrix. */
+  /* The mask has one flag for each diagonal. With the strides [-1, 1], element [i, j] of a view of it
+   * is the flag of diagonal j - i. */
   is_kept = gt_ramp (call, self->device, GT_I64, shape[0] - 1 + shape[1], GT_INT64 (1 - shape[0]),
                      GT_INT64 (1));
   gt_replace (&is_kept, gt_with_value (call, comparison, is_kept, GT_INT64 (offset)));

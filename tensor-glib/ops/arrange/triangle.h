@@ -2,5 +2,6 @@
 
 #include "core/tensor.h"
 
-/* Keeps the elements whose column, less their row, is GT_OP_le or GT_OP_ge @offset. */
+/* Keeps each element [i, j] for which `j - i` passes @comparison with @offset: GT_OP_le for the lower
+ * triangle, GT_OP_ge for the upper. The other elements become zero. */
 GTensor *gt_triangle (GtCall *call, GTensor *self, GtOp comparison, gint64 offset);

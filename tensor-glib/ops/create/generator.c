@@ -1,15 +1,9 @@
+/* GTensorGenerator: a seed and a count of draws, from which the "random" job makes uniform numbers.
+ * random.c turns those into the public distributions. */
+
 #include "ops/create/generator.h"
 
 #include "backends/jobs.h"
-#include "ops/create/range.h"
-#include "ops/data/copy.h"
-#include "ops/data/data.h"
-#include "ops/data/literal.h"
-#include "ops/elementwise/apply.h"
-#include "ops/evaluate/formula.h"
-#include "ops/sort/sort.h"
-#include "ops/views/reshape.h"
-#include "ops/views/views.h"
 
 #include <stdatomic.h>
 
@@ -92,7 +86,8 @@ gtensor_generator_init (GTensorGenerator *self)
   self->device = gtensor_device_get_cpu ();
 }
 
-/* If another thread has drawn since, the numbers are skipped: none may be given twice. */
+/* A failed call winds the counter back, unless another thread has drawn since. Then the failed draw is
+ * skipped, because no two draws may give the same numbers. */
 void
 gt_draw_finish (GtDraw *self)
 {
@@ -129,25 +124,15 @@ draw_on (GtDraw *self,
 }
 
 GTensor *
+gt_draw (GtDraw *self, GtType type, GtIntegers shape, guint64 bound)
+{
+  return draw_on (self, self->generator->device, type, shape.items, shape.length, bound);
+}
+
+GTensor *
 gt_draw_like (GtDraw *self, GTensor *model)
 {
   return draw_on (self, model->device, GT_F32, model->array.shape, model->array.rank, 0);
-}
-
-static void
-update (GtCall *call, GtOp op, GTensor *values, GTensorScalar value)
-{
-  GTensor *operand = gt_literal (value);
-
-  gt_replace (&operand, gt_apply (call, op, (GTensor *[]){ values, operand }, values));
-  g_clear_object (&operand);
-}
-
-static gboolean
-check_float (GtCall *call, GtType type)
-{
-  return gt_type_is (type, GT_FLOAT)
-         || gt_fail (call, TYPE, "needs a real float type, not %s", gt_type_name (type));
 }
 
 /**
@@ -220,213 +205,6 @@ gtensor_generator_set_counter (GTensorGenerator *self, guint64 counter)
   g_return_if_fail (GTENSOR_IS_GENERATOR (self));
 
   self->counter = counter;
-}
-
-/**
- * gtensor_generator_uniform:
- * @self: a #GTensorGenerator
- * @data_type: a real float type
- * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
- * @n_dimensions: the length of @shape
- * @low: the least value
- * @high: the end of the range, which never comes up, even after rounding
- * @error: return location for a #GError, or %NULL
- *
- * Draws evenly from a range.
- *
- * Returns: (transfer full): the values, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_generator_uniform (GTensorGenerator *self,
-                           GTensorDataType *data_type,
-                           const gint64 *shape,
-                           gsize n_dimensions,
-                           gdouble low,
-                           gdouble high,
-                           GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
-
-  GtCall *call = GT_CALL ("uniform", error);
-  g_auto (GtDraw) draw = GT_DRAW (call, self);
-  GtType type = gt_type_of (data_type);
-  g_autoptr (GTensor) top = gt_literal (GT_DOUBLE (high));
-  GTensor *values;
-
-  if (!check_float (call, type))
-    return NULL;
-  low = gt_scalar_cast (&GT_DOUBLE (low), type).value.real;
-  high = gt_scalar_cast (&GT_DOUBLE (high), type).value.real;
-  if (!(low < high)
-      || !isfinite (gt_scalar_cast (&GT_DOUBLE (high - low), gt_type_arithmetic (type)).value.real))
-    return gt_fail_null (call, INVALID_ARGUMENT, "%g to %g is no finite range of %s", low, high,
-                         gt_type_name (type));
-
-  values = draw_on (&draw, self->device, gt_type_arithmetic (type), shape, n_dimensions, 0);
-  if (low == 0 && high == 1 && !gt_type_is (type, GT_HALF))
-    return values;
-  update (call, GT_OP_multiply, values, GT_DOUBLE (high - low));
-  update (call, GT_OP_add, values, GT_DOUBLE (low));
-  gt_replace (&values, gt_as_type (call, values, type));
-  gt_replace (&top, gt_astype (call, top, type));
-  gt_replace (&top, gt_with_value (call, GT_OP_nextafter, top, GT_DOUBLE (low)));
-  if (top != NULL)
-    update (call, GT_OP_minimum, values, gt_first_element (call, top));
-  return gt_finish (call, values);
-}
-
-/* The transform of Box and Muller, in place: row 0 of @pairs gives radii, and row 1 angles. */
-static void
-make_normal (GtCall *call, GTensor *pairs, gdouble mean, gdouble deviation)
-{
-  g_autoptr (GTensor) first = gt_index (call, pairs, 0, 0);
-  g_autoptr (GTensor) second = gt_index (call, pairs, 0, 1);
-  g_autoptr (GTensor) centre = gt_literal (GT_DOUBLE (mean));
-  g_autoptr (GTensor) spread = gt_literal (GT_DOUBLE (deviation));
-
-  gt_compute_into (call,
-                   "radius = sqrt(log(1 - u) * -2) * spread; angle = v * (2 * pi);"
-                   "cos(angle) * radius + centre, sin(angle) * radius + centre",
-                   (GtNamed[]){ { "u", first },
-                                { "v", second },
-                                { "centre", centre },
-                                { "spread", spread },
-                                { NULL, NULL } },
-                   (GTensor *[]){ first, second });
-}
-
-/**
- * gtensor_generator_normal:
- * @self: a #GTensorGenerator
- * @data_type: a real float type
- * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
- * @n_dimensions: the length of @shape
- * @mean: the centre
- * @deviation: the standard deviation
- * @error: return location for a #GError, or %NULL
- *
- * Draws from a normal distribution. The last bits of a value may differ between instruction sets.
- *
- * Returns: (transfer full): the values, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_generator_normal (GTensorGenerator *self,
-                          GTensorDataType *data_type,
-                          const gint64 *shape,
-                          gsize n_dimensions,
-                          gdouble mean,
-                          gdouble deviation,
-                          GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
-
-  GtCall *call = GT_CALL ("normal", error);
-  g_auto (GtDraw) draw = GT_DRAW (call, self);
-  GtType type = gt_type_of (data_type);
-  g_autoptr (GTensor) values = NULL;
-  GtLayout layout;
-  gint64 size;
-
-  if (!isfinite (mean) || !isfinite (deviation) || deviation < 0)
-    return gt_fail_null (call, INVALID_ARGUMENT,
-                         "there is no distribution with mean %g and deviation %g", mean, deviation);
-  if (!check_float (call, type) || !gt_check_in_range (call, mean, type)
-      || !gt_check_in_range (call, deviation, type)
-      || !gt_layout_init_shape (call, &layout, shape, n_dimensions)
-      || !gt_check_size (call, &layout, type))
-    return NULL;
-  size = gt_product (layout.shape, layout.rank);
-
-  values = draw_on (&draw, self->device, gt_type_arithmetic (type), (gint64[]){ 2, (size + 1) / 2 },
-                    2, 0);
-  make_normal (call, values, mean, deviation);
-  gt_replace (&values, gt_flatten (call, values));
-  gt_replace (&values, gt_slice (call, values, 0, 0, size, 1));
-  gt_replace (&values, gt_as_type (call, values, type));
-  return gt_reshape (call, values, &layout);
-}
-
-/**
- * gtensor_generator_integers:
- * @self: a #GTensorGenerator
- * @data_type: an integer type that holds the range, or bool
- * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
- * @n_dimensions: the length of @shape
- * @low: the least value
- * @high: the end of the range, which is not included
- * @error: return location for a #GError, or %NULL
- *
- * Draws integers evenly from a range.
- *
- * Returns: (transfer full): the values, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_generator_integers (GTensorGenerator *self,
-                            GTensorDataType *data_type,
-                            const gint64 *shape,
-                            gsize n_dimensions,
-                            gint64 low,
-                            gint64 high,
-                            GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
-
-  GtCall *call = GT_CALL ("integers", error);
-  g_auto (GtDraw) draw = GT_DRAW (call, self);
-  GtType type = gt_type_of (data_type);
-  g_autoptr (GTensor) values = NULL;
-
-  if (gt_type_is (type, GT_INEXACT))
-    return gt_fail_null (call, TYPE, "needs an integer type, not %s", gt_type_name (type));
-  if (low >= high || (type == GT_BOOL && (low < 0 || high > 2)))
-    return gt_fail_null (call, INVALID_ARGUMENT,
-                         "%" G_GINT64_FORMAT " up to %" G_GINT64_FORMAT " is no range of %s", low,
-                         high, gt_type_name (type));
-  if (!gt_check_scalar_fits (call, &GT_INT64 (low), type)
-      || !gt_check_scalar_fits (call, &GT_INT64 (high - 1), type))
-    return NULL;
-
-  values = draw_on (&draw, self->device, GT_U64, shape, n_dimensions, (guint64) high - low);
-  update (call, GT_OP_add, values, GT_UINT64 (low));
-  return gt_as_type (call, values, type);
-}
-
-/**
- * gtensor_generator_permutation:
- * @self: a #GTensorGenerator
- * @n: how many integers
- * @error: return location for a #GError, or %NULL
- *
- * Shuffles the integers below @n. To shuffle a tensor, pass the result to gtensor_take().
- *
- * Returns: (transfer full): an i64 vector, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_generator_permutation (GTensorGenerator *self, gint64 n, GError **error)
-{
-  g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
-
-  GtCall *call = GT_CALL ("permutation", error);
-  g_auto (GtDraw) draw = GT_DRAW (call, self);
-  g_autoptr (GTensor) keys = draw_on (&draw, self->device, GT_U64, &n, 1, 0);
-  GTensor *order = NULL;
-
-  gt_replace (&keys, gt_sort (call, keys, 0, FALSE, 0, -1, &order));
-  return order;
 }
 
 /**

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor.h"
+#include "core/declaration.h"
 
 #include <tensor-glib/gtensor-generator.h>
 
@@ -19,5 +19,9 @@ void gt_draw_finish (GtDraw *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GtDraw, gt_draw_finish)
 
-/* f32 values from 0 up to below 1, with the shape of @model . */
+/* Uniform numbers on the generator's device: f32 or f64 in [0, 1), or ui64 below @bound, for which 0
+ * stands for 2^64. */
+GTensor *gt_draw (GtDraw *self, GtType type, GtIntegers shape, guint64 bound);
+
+/* f32 numbers in [0, 1), with the shape and device of @model. */
 GTensor *gt_draw_like (GtDraw *self, GTensor *model);

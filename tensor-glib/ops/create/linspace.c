@@ -1,4 +1,5 @@
-/* A given number of evenly spaced values. */
+/* linspace: a given number of evenly spaced values. Floats come from a ramp in f64. Integers between
+ * whole ends are computed in integer arithmetic, so that they are exact past 2^53 too. */
 
 #include "ops/create/range.h"
 #include "ops/data/copy.h"
@@ -6,6 +7,7 @@
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-create.h>
+#include <tensor-glib/gtensor-data-types.h>
 
 GTensor *
 gt_linspace (GtCall *call,
@@ -20,8 +22,8 @@ gt_linspace (GtCall *call,
   gboolean overflows = isinf (creal (stop - start)) || isinf (cimag (stop - start));
   double _Complex step =
       overflows ? stop / MAX (n_steps, 2) - start / MAX (n_steps, 2) : (stop - start) / n_steps;
-  /* The end is reached from @stop, to be exact. So is the whole second half of a range that is
-   * too wide for a double. */
+  /* The last value is counted back from @stop, so that it is exact. If the distance between the ends
+   * overflows a double, the whole second half is counted back from there. */
   gint64 n_from_stop = overflows ? n_values / 2 : endpoint && n_values > 1;
   GtType wide = gt_type_is (type, GT_COMPLEX) ? GT_C128 : GT_F64;
   GTensorScalar values[] = { { GT_C128, { .complex128 = start } },
@@ -51,7 +53,8 @@ is_negative (const GTensorScalar *whole)
   return whole->type == GT_I64 && whole->value.int64 < 0;
 }
 
-/* Gives a whole number of 64 bits as an i64 if it is negative, and otherwise as a ui64. */
+/* Whether @number is whole and fits 64 bits. @whole gets it as an i64 if it is negative, and otherwise
+ * as a ui64. */
 static gboolean
 read_whole (const GTensorScalar *number, GTensorScalar *whole)
 {
@@ -62,8 +65,9 @@ read_whole (const GTensorScalar *number, GTensorScalar *whole)
          || (real == trunc (real) && real >= -0x1p63 && real < 0x1p64);
 }
 
-/* With the distance as q * n_steps + r, value i is start + i * q + floor (i * r / n_steps). The
- * first two terms may wrap in i64, and still add up to the right bits. */
+/* Write the distance between the ends as quotient * n_steps + remainder. Then value i is
+ * start + i * quotient + floor (i * remainder / n_steps). The first two terms may wrap around in i64,
+ * and still add up to the right bits. */
 static GTensor *
 space_between_integers (GtCall *call,
                         GTensorDevice *device,
@@ -141,15 +145,15 @@ space_and_round_down (GtCall *call,
   return gt_astype (call, values, type);
 }
 
-static GTensor *
-linspace (GtCall *call,
-          GTensorDevice *device,
-          GtType type,
-          const GTensorScalar *start,
-          const GTensorScalar *stop,
-          gint64 n_values,
-          gboolean endpoint)
+GT_DECLARE (linspace,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_F64),
+             (scalar, start),
+             (scalar, stop),
+             (integer, n_values),
+             (flag, endpoint, TRUE)))
 {
+  GtType type = gt_type_of (data_type);
   double _Complex first = gt_scalar_cast (start, GT_C128).value.complex128;
   double _Complex last = gt_scalar_cast (stop, GT_C128).value.complex128;
   GTensorScalar wholes[2];
@@ -192,8 +196,8 @@ gtensor_linspace (GTensorDataType *data_type,
                   gboolean endpoint,
                   GError **error)
 {
-  return gtensor_device_linspace (gtensor_device_get_cpu (), data_type, start, stop, n_values,
-                                  endpoint, error);
+  return GT_INVOKE (linspace, gtensor_device_get_cpu (), data_type, &GT_DOUBLE (start),
+                    &GT_DOUBLE (stop), n_values, endpoint);
 }
 
 /**
@@ -221,11 +225,8 @@ gtensor_device_linspace (GTensorDevice *self,
                          gboolean endpoint,
                          GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-
-  return gtensor_device_linspace_scalars (self, data_type, &GT_DOUBLE (start), &GT_DOUBLE (stop),
-                                          n_values, endpoint, error);
+  return GT_INVOKE (linspace, self, data_type, &GT_DOUBLE (start), &GT_DOUBLE (stop), n_values,
+                    endpoint);
 }
 
 /**
@@ -254,13 +255,21 @@ gtensor_device_linspace_scalars (GTensorDevice *self,
                                  gboolean endpoint,
                                  GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (start != NULL, NULL);
-  g_return_val_if_fail (stop != NULL, NULL);
+  return GT_INVOKE (linspace, self, data_type, start, stop, n_values, endpoint);
+}
 
-  return linspace (GT_CALL ("linspace", error), gt_device_of (self), gt_type_of (data_type), start,
-                   stop, n_values, endpoint);
+/* The ends count as complex whatever their types are, so a real @data_type is refused. */
+GT_DECLARE (linspace_complex,
+            ((data_type, data_type),
+             (scalar, start),
+             (scalar, stop),
+             (integer, n_values),
+             (flag, endpoint, TRUE)))
+{
+  GTensorScalar first = gt_scalar_cast (start, GT_C128);
+
+  return invoke_linspace (call, gtensor_device_get_cpu (), data_type, &first, stop, n_values,
+                          endpoint);
 }
 
 /**
@@ -272,7 +281,8 @@ gtensor_device_linspace_scalars (GTensorDevice *self,
  * @endpoint: whether the last value is @stop, or one step before it
  * @error: return location for a #GError, or %NULL
  *
- * Like gtensor_linspace(), along a line in the complex plane.
+ * Like gtensor_linspace(), along a line in the complex plane. gtensor_device_linspace_scalars() does
+ * the same for every type.
  *
  * Returns: (transfer full): the vector, or %NULL on error
  *
@@ -286,14 +296,6 @@ gtensor_linspace_complex (GTensorDataType *data_type,
                           gboolean endpoint,
                           GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (start != NULL, NULL);
-  g_return_val_if_fail (stop != NULL, NULL);
-
-  GtCall *call = GT_CALL ("linspace", error);
-  GtType type = gt_type_of (data_type);
-
-  if (!gt_type_is (type, GT_COMPLEX))
-    return gt_fail_null (call, TYPE, "%s can't hold complex values", gt_type_name (type));
-  return linspace (call, gtensor_device_get_cpu (), type, start, stop, n_values, endpoint);
+  return invoke_linspace_complex (GT_CALL ("linspace", error), data_type, start, stop, n_values,
+                                  endpoint);
 }

@@ -1,11 +1,13 @@
-/* Values a given step apart. */
+/* Vectors whose values are a given step apart: arange, and the "ramp" job that it is made of. */
 
 #include "ops/create/range.h"
 
 #include "backends/jobs.h"
 #include "ops/elementwise/apply.h"
+#include "ops/views/reshape.h"
 
 #include <tensor-glib/gtensor-create.h>
+#include <tensor-glib/gtensor-data-types.h>
 
 GTensor *
 gt_ramp (GtCall *call,
@@ -25,6 +27,34 @@ gt_ramp (GtCall *call,
     gt_run_primitive (call, gt_backend (result),
                       &(GtJob){ "ramp", &result->array, NULL, &(GtRampParameters){ start, step } });
   return gt_finish (call, result);
+}
+
+GTensor *
+gt_flat_indices (GtCall *call, GTensor *model)
+{
+  g_autoptr (GTensor) indices = NULL;
+  GtLayout layout;
+
+  if (!gt_check_usable (call, model))
+    return NULL;
+  indices = gt_ramp (call, model->device, GT_I64, gt_array_size (&model->array), GT_INT64 (0),
+                     GT_INT64 (1));
+  gt_layout_init_tensor (&layout, model, 0);
+  return gt_reshape (call, indices, &layout);
+}
+
+gboolean
+gt_check_in_range (GtCall *call, gdouble value, GtType type)
+{
+  gdouble whole = trunc (value);
+  GTensorScalar cast = gt_scalar_cast (&GT_DOUBLE (value), gt_type_real (type));
+  gboolean fits = gt_type_is (type, GT_INEXACT) ? isfinite (cast.value.real) || !isfinite (value)
+                  : whole >= 0
+                      ? whole < 0x1p64 && gt_scalar_fits (&GT_UINT64 ((guint64) whole), type)
+                      : whole >= -0x1p63 && gt_scalar_fits (&GT_INT64 ((gint64) whole), type);
+
+  return fits || type == GT_BOOL
+         || gt_fail (call, OVERFLOW, "%.17g is out of range for %s", value, gt_type_name (type));
 }
 
 static GTensor *
@@ -53,28 +83,15 @@ is_int64 (gdouble value)
   return fabs (value) < 0x1p63 && value == trunc (value);
 }
 
-gboolean
-gt_check_in_range (GtCall *call, gdouble value, GtType type)
-{
-  gdouble whole = trunc (value);
-  GTensorScalar cast = gt_scalar_cast (&GT_DOUBLE (value), gt_type_real (type));
-  gboolean fits = gt_type_is (type, GT_INEXACT) ? isfinite (cast.value.real) || !isfinite (value)
-                  : whole >= 0
-                      ? whole < 0x1p64 && gt_scalar_fits (&GT_UINT64 ((guint64) whole), type)
-                      : whole >= -0x1p63 && gt_scalar_fits (&GT_INT64 ((gint64) whole), type);
-
-  return fits || type == GT_BOOL
-         || gt_fail (call, OVERFLOW, "%.17g is out of range for %s", value, gt_type_name (type));
-}
-
-/* The bits of a whole number from -2^64 up to 2^64, in which sums wrap to the right value. */
+/* A whole number between -2^64 and 2^64, modulo 2^64. Sums of these wrap around to the right value. */
 static gint64
 wrap_whole (gdouble value)
 {
   return (gint64) (value >= 0 ? (guint64) value : -(guint64) -value);
 }
 
-/* The values are known to be in range. */
+/* The caller has checked that @type holds every value. Where the whole range is too wide for a double,
+ * the values are computed at half their size and then doubled. */
 static GTensor *
 arange_doubles (
     GtCall *call, GTensorDevice *device, GtType type, gint64 length, gdouble start, gdouble step)
@@ -89,6 +106,38 @@ arange_doubles (
     return gt_ramp (call, device, type, length, GT_DOUBLE (start), GT_DOUBLE (step));
   halves = gt_ramp (call, device, type, length, GT_DOUBLE (start / 2), GT_DOUBLE (step / 2));
   return gt_binary (call, GT_OP_add, halves, halves);
+}
+
+GT_DECLARE (arange,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_F64),
+             (number, start, 0),
+             (number, stop),
+             (number, step, 1)))
+{
+  GtType type = gt_type_of (data_type);
+  gdouble length =
+      ceil (isinf (stop - start) ? (stop / 2 - start / 2) / step * 2 : (stop - start) / step);
+
+  if (gt_type_is (type, GT_INTEGER) && is_int64 (start) && is_int64 (step)
+      && is_int64 (trunc (stop)))
+    return arange_int64 (call, device, type, (gint64) start,
+                         (gint64) (step > 0 ? ceil (stop) : floor (stop)), (gint64) step);
+  if (step == 0)
+    return gt_fail_null (call, INVALID_ARGUMENT, "the step is 0");
+  if (!isfinite (step) || isnan (length))
+    return gt_fail_null (call, INVALID_ARGUMENT, "can't count from %g to %g in steps of %g", start,
+                         stop, step);
+  if (length >= 0x1p63)
+    return gt_fail_null (call, OVERFLOW, "there are too many values from %g to %g in steps of %g",
+                         start, stop, step);
+  /* A huge step makes the quotient underflow to 0, but the range still holds its start. */
+  length = MAX (length, step > 0 ? start < stop : start > stop);
+  if (length > 0
+      && (!gt_check_in_range (call, start, type)
+          || !gt_check_in_range (call, fma (length - 1, step, start), type)))
+    return NULL;
+  return arange_doubles (call, device, type, (gint64) length, start, step);
 }
 
 /**
@@ -111,7 +160,7 @@ GTensor *
 gtensor_arange (
     GTensorDataType *data_type, gdouble start, gdouble stop, gdouble step, GError **error)
 {
-  return gtensor_device_arange (gtensor_device_get_cpu (), data_type, start, stop, step, error);
+  return GT_INVOKE (arange, gtensor_device_get_cpu (), data_type, start, stop, step);
 }
 
 /**
@@ -137,33 +186,17 @@ gtensor_device_arange (GTensorDevice *self,
                        gdouble step,
                        GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  return GT_INVOKE (arange, self, data_type, start, stop, step);
+}
 
-  GtCall *call = GT_CALL ("arange", error);
-  GtType type = gt_type_of (data_type);
-  gdouble length =
-      ceil (isinf (stop - start) ? (stop / 2 - start / 2) / step * 2 : (stop - start) / step);
-
-  if (gt_type_is (type, GT_INTEGER) && is_int64 (start) && is_int64 (step)
-      && is_int64 (trunc (stop)))
-    return arange_int64 (call, gt_device_of (self), type, (gint64) start,
-                         (gint64) (step > 0 ? ceil (stop) : floor (stop)), (gint64) step);
-  if (step == 0)
-    return gt_fail_null (call, INVALID_ARGUMENT, "the step is 0");
-  if (!isfinite (step) || isnan (length))
-    return gt_fail_null (call, INVALID_ARGUMENT, "can't count from %g to %g in steps of %g", start,
-                         stop, step);
-  if (length >= 0x1p63)
-    return gt_fail_null (call, OVERFLOW, "there are too many values from %g to %g in steps of %g",
-                         start, stop, step);
-  /* The quotient underflows to 0 where the step dwarfs the range, which still holds its start. */
-  length = MAX (length, step > 0 ? start < stop : start > stop);
-  if (length > 0
-      && (!gt_check_in_range (call, start, type)
-          || !gt_check_in_range (call, fma (length - 1, step, start), type)))
-    return NULL;
-  return arange_doubles (call, gt_device_of (self), type, (gint64) length, start, step);
+GT_DECLARE (arange_int64,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_I64),
+             (integer, start, 0),
+             (integer, stop),
+             (integer, step, 1)))
+{
+  return arange_int64 (call, device, gt_type_of (data_type), start, stop, step);
 }
 
 /**
@@ -184,8 +217,8 @@ GTensor *
 gtensor_arange_int64 (
     GTensorDataType *data_type, gint64 start, gint64 stop, gint64 step, GError **error)
 {
-  return gtensor_device_arange_int64 (gtensor_device_get_cpu (), data_type, start, stop, step,
-                                      error);
+  return invoke_arange_int64 (GT_CALL ("arange", error), gtensor_device_get_cpu (), data_type,
+                              start, stop, step);
 }
 
 /**
@@ -211,9 +244,5 @@ gtensor_device_arange_int64 (GTensorDevice *self,
                              gint64 step,
                              GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-
-  return arange_int64 (GT_CALL ("arange", error), gt_device_of (self), gt_type_of (data_type),
-                       start, stop, step);
+  return invoke_arange_int64 (GT_CALL ("arange", error), self, data_type, start, stop, step);
 }

@@ -10,11 +10,14 @@ GTensor *gt_ramp (GtCall *call,
                   GTensorScalar start,
                   GTensorScalar step);
 
+/* An i64 tensor with the shape, names and device of @model, which counts from 0 in row-major order. */
+GTensor *gt_flat_indices (GtCall *call, GTensor *model);
+
 /* Fails for a finite @value that would become infinite in @type, and for any whose whole part an
  * integer type can't hold. */
 gboolean gt_check_in_range (GtCall *call, gdouble value, GtType type);
 
-/* For an inexact @type. */
+/* Evenly spaced values of a float or complex @type. */
 GTensor *gt_linspace (GtCall *call,
                       GTensorDevice *device,
                       GtType type,

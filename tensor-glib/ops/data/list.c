@@ -1,3 +1,5 @@
+/* The NULL-terminated arrays in which operations return several tensors. */
+
 #include "ops/data/list.h"
 
 #include "runtime/headroom.h"
@@ -21,17 +23,23 @@ gt_list_new (GtCall *call, gint64 n_tensors)
 }
 
 GTensor **
+gt_list_count (GTensor **list, gsize *n_tensors)
+{
+  if (n_tensors != NULL)
+    for (*n_tensors = 0; list != NULL && list[*n_tensors] != NULL;)
+      ++*n_tensors;
+  return list;
+}
+
+GTensor **
 gt_list_finish (GtCall *call, GTensor **list, gsize *n_tensors)
 {
-  gsize length = 0;
+  gsize length;
 
-  while (list != NULL && list[length] != NULL)
-    length++;
+  gt_list_count (list, &length);
   if (!gt_check_room_for (call, length, WRAPPER_SIZE))
     g_clear_pointer (&list, gtensor_list_free);
-  if (n_tensors != NULL)
-    *n_tensors = list != NULL ? length : 0;
-  return list;
+  return gt_list_count (list, n_tensors);
 }
 
 /**

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/exact.h"
-#include "ops/data/data.h"
+#include "ops/data/element.h"
 
 GTensor *gt_literal (GTensorScalar value);
 GTensor *gt_literal_exact (const GtExact *value);

@@ -1,7 +1,7 @@
 /* A tensor as text, laid out as NumPy does. */
 
 #include "core/tensor.h"
-#include "ops/data/data.h"
+#include "ops/data/element.h"
 #include "ops/data/print-column.h"
 
 #include <tensor-glib/gtensor-data.h>

@@ -1,8 +1,8 @@
-/* Moving tensors between devices. */
+/* Moving tensors between devices. A move from one GPU to another goes through the CPU. */
 
 #include "ops/data/transfer.h"
 
-#include "core/rules.h"
+#include "core/declaration.h"
 #include "core/scope.h"
 #include "ops/data/copy.h"
 
@@ -45,6 +45,16 @@ move (GtCall *call, GTensor *self, GTensorDevice *device)
   return cross (call, halfway, device);
 }
 
+/* The record's data is a pointer to the device that the tensor came from. */
+static void
+backward_transfer (const GtBackward *step)
+{
+  step->results[0] =
+      gt_on_device (step->call, step->gradients[0], *(GTensorDevice **) step->record->data);
+}
+
+static const GtRule transfer_rule = { .backward = backward_transfer };
+
 GTensor *
 gt_on_device (GtCall *call, GTensor *self, GTensorDevice *device)
 {
@@ -56,7 +66,7 @@ gt_on_device (GtCall *call, GTensor *self, GTensorDevice *device)
     return g_object_ref (self);
 
   result = GT_UNRECORDED (move (call, self, device));
-  gt_record_copy_data (GT_RECORD (call, &gt_transfer_rule, result, self), &self->device,
+  gt_record_copy_data (GT_RECORD (call, &transfer_rule, result, self), &self->device,
                        sizeof (gpointer));
   return result;
 }
@@ -69,6 +79,16 @@ gt_on_cpu (GtCall *call, GTensor *self)
   if (result != NULL && result != self)
     gt_scope_forget (result);
   return result;
+}
+
+GT_DECLARE (to_device, ((tensor, self), (device, device)))
+{
+  GtLayout layout;
+
+  if (self->device != device)
+    return gt_on_device (call, self, device);
+  gt_layout_init_tensor (&layout, self, 0);
+  return gt_tensor_view (self, &layout);
 }
 
 /**
@@ -88,15 +108,5 @@ gt_on_cpu (GtCall *call, GTensor *self)
 GTensor *
 gtensor_to_device (GTensor *self, GTensorDevice *device, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (device), NULL);
-
-  GtCall *call = GT_CALL ("to_device", error);
-  GtLayout layout;
-
-  if (!gt_check_usable (call, self) || self->device != gt_device_of (device))
-    return gt_on_device (call, self, gt_device_of (device));
-
-  gt_layout_init_tensor (&layout, self, 0);
-  return gt_tensor_view (self, &layout);
+  return GT_INVOKE (to_device, self, device);
 }

@@ -2,7 +2,6 @@
 
 #include "ops/elementwise/apply.h"
 
-#include "core/declaration.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/evaluate/record.h"
@@ -152,28 +151,6 @@ gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value)
 
   return gt_binary (call, op, a, literal);
 }
-
-/* The rows of the operation table, as declarations. */
-#define OPERANDS_1 ((tensor, a))
-#define OPERANDS_2 ((tensor, a), (tensor, b))
-#define OPERANDS_3 ((tensor, a), (tensor, b), (tensor, c))
-#define GT_OPERATION(name, arity, ...)                                                             \
-  GT_DECLARE (name, OPERANDS_##arity)                                                              \
-  {                                                                                                \
-    return apply_to_arguments (call, GT_OP_##name, invocation->arguments);                         \
-  }
-
-static GTensor *
-apply_to_arguments (GtCall *call, GtOp op, const GtArgument *arguments)
-{
-  GTensor *inputs[GT_MAX_ARITY] = { NULL };
-
-  for (gint i = 0; i < gt_operations[op].arity; i++)
-    inputs[i] = arguments[i].tensor;
-  return gt_apply (call, op, inputs, NULL);
-}
-
-#include "core/operations.def"
 
 /**
  * gtensor_result_type:

@@ -27,15 +27,24 @@ gt_ternary (GtCall *call, GtOp op, GTensor *a, GTensor *b, GTensor *c)
 /* With a literal for the second operand. */
 GTensor *gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value);
 
-/* The whole body of an operation's public function. */
-#define GT_APPLY(name, ...)                                                                        \
-  __extension__({                                                                                  \
-    extern const GtDeclaration gt_##name##_declaration;                                            \
-    GTensor *gt_inputs[GT_MAX_ARITY] = { __VA_ARGS__ };                                            \
-    gt_invoke (GT_CALL (#name, error), &gt_##name##_declaration,                                   \
-               (GtArgument[]){ { gt_inputs[0] }, { gt_inputs[1] }, { gt_inputs[2] } })             \
-        .tensor;                                                                                   \
-  })
+/* Declares a row of the operation table, and defines its public function, gtensor_NAME(). The
+ * parameters are listed as for GT_DECLARE, and all are tensors. */
+/* clang-format off */
+#define GT_DECLARE_ELEMENTWISE(op, list)                                                           \
+  GT_DECLARE (op, list)                                                                            \
+  {                                                                                                \
+    GTensor *inputs[GT_MAX_ARITY] = { GT_EACH (GT_AS_OPERAND, list) };                             \
+    return gt_apply (call, GT_OP_##op, inputs, NULL);                                              \
+  }                                                                                                \
+  GTensor *                                                                                        \
+  gtensor_##op (GT_EACH (GT_AS_TENSOR, list) GError **error)                                       \
+  {                                                                                                \
+    return gt_invoke (GT_CALL (#op, error), &gt_##op##_declaration,                                \
+                      (GtArgument[]){ GT_EACH (GT_AS_ARGUMENT, list) }).tensor;                    \
+  }
+#define GT_AS_OPERAND(i, kind, name) name,
+#define GT_AS_TENSOR(i, kind, name) GTensor *name,
+/* clang-format on */
 
 /* The type that usable tensors promote to. */
 GtType gt_result_type (GTensor *const *tensors, gsize n_tensors);

@@ -1,3 +1,6 @@
+/* The elementwise operations of arithmetic and rounding. core/operations.def has the type rules and
+ * derivative of each, and apply.c runs them. */
+
 #include "ops/elementwise/apply.h"
 
 #include <tensor-glib/gtensor-arithmetic.h>
@@ -26,11 +29,7 @@
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_add (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (add, self, other);
-}
+GT_DECLARE_ELEMENTWISE (add, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_subtract:
@@ -44,11 +43,7 @@ gtensor_add (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_subtract (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (subtract, self, other);
-}
+GT_DECLARE_ELEMENTWISE (subtract, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_multiply:
@@ -62,11 +57,7 @@ gtensor_subtract (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_multiply (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (multiply, self, other);
-}
+GT_DECLARE_ELEMENTWISE (multiply, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_divide:
@@ -80,11 +71,7 @@ gtensor_multiply (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_divide (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (divide, self, other);
-}
+GT_DECLARE_ELEMENTWISE (divide, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_floor_divide:
@@ -98,11 +85,7 @@ gtensor_divide (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_floor_divide (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (floor_divide, self, other);
-}
+GT_DECLARE_ELEMENTWISE (floor_divide, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_remainder:
@@ -117,11 +100,7 @@ gtensor_floor_divide (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_remainder (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (remainder, self, other);
-}
+GT_DECLARE_ELEMENTWISE (remainder, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_fma:
@@ -136,11 +115,7 @@ gtensor_remainder (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_fma (GTensor *self, GTensor *factor, GTensor *addend, GError **error)
-{
-  return GT_APPLY (fma, self, factor, addend);
-}
+GT_DECLARE_ELEMENTWISE (fma, ((tensor, self), (tensor, factor), (tensor, addend)))
 
 /**
  * gtensor_negative:
@@ -153,11 +128,7 @@ gtensor_fma (GTensor *self, GTensor *factor, GTensor *addend, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_negative (GTensor *self, GError **error)
-{
-  return GT_APPLY (negative, self);
-}
+GT_DECLARE_ELEMENTWISE (negative, ((tensor, self)))
 
 /**
  * gtensor_positive:
@@ -170,11 +141,7 @@ gtensor_negative (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_positive (GTensor *self, GError **error)
-{
-  return GT_APPLY (positive, self);
-}
+GT_DECLARE_ELEMENTWISE (positive, ((tensor, self)))
 
 /**
  * gtensor_abs:
@@ -188,11 +155,7 @@ gtensor_positive (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_abs (GTensor *self, GError **error)
-{
-  return GT_APPLY (abs, self);
-}
+GT_DECLARE_ELEMENTWISE (abs, ((tensor, self)))
 
 /**
  * gtensor_abs_diff:
@@ -207,11 +170,7 @@ gtensor_abs (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_abs_diff (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (abs_diff, self, other);
-}
+GT_DECLARE_ELEMENTWISE (abs_diff, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_sign:
@@ -224,11 +183,7 @@ gtensor_abs_diff (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_sign (GTensor *self, GError **error)
-{
-  return GT_APPLY (sign, self);
-}
+GT_DECLARE_ELEMENTWISE (sign, ((tensor, self)))
 
 /**
  * gtensor_reciprocal:
@@ -241,11 +196,7 @@ gtensor_sign (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_reciprocal (GTensor *self, GError **error)
-{
-  return GT_APPLY (reciprocal, self);
-}
+GT_DECLARE_ELEMENTWISE (reciprocal, ((tensor, self)))
 
 /**
  * gtensor_square:
@@ -258,11 +209,7 @@ gtensor_reciprocal (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_square (GTensor *self, GError **error)
-{
-  return GT_APPLY (square, self);
-}
+GT_DECLARE_ELEMENTWISE (square, ((tensor, self)))
 
 /**
  * gtensor_real:
@@ -275,11 +222,7 @@ gtensor_square (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_real (GTensor *self, GError **error)
-{
-  return GT_APPLY (real, self);
-}
+GT_DECLARE_ELEMENTWISE (real, ((tensor, self)))
 
 /**
  * gtensor_imag:
@@ -292,11 +235,7 @@ gtensor_real (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_imag (GTensor *self, GError **error)
-{
-  return GT_APPLY (imag, self);
-}
+GT_DECLARE_ELEMENTWISE (imag, ((tensor, self)))
 
 /**
  * gtensor_conj:
@@ -309,11 +248,7 @@ gtensor_imag (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_conj (GTensor *self, GError **error)
-{
-  return GT_APPLY (conj, self);
-}
+GT_DECLARE_ELEMENTWISE (conj, ((tensor, self)))
 
 /**
  * gtensor_minimum:
@@ -327,11 +262,7 @@ gtensor_conj (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_minimum (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (minimum, self, other);
-}
+GT_DECLARE_ELEMENTWISE (minimum, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_maximum:
@@ -345,11 +276,7 @@ gtensor_minimum (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_maximum (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (maximum, self, other);
-}
+GT_DECLARE_ELEMENTWISE (maximum, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_fmin:
@@ -363,11 +290,7 @@ gtensor_maximum (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_fmin (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (fmin, self, other);
-}
+GT_DECLARE_ELEMENTWISE (fmin, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_fmax:
@@ -381,11 +304,7 @@ gtensor_fmin (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_fmax (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (fmax, self, other);
-}
+GT_DECLARE_ELEMENTWISE (fmax, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_floor:
@@ -398,11 +317,7 @@ gtensor_fmax (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_floor (GTensor *self, GError **error)
-{
-  return GT_APPLY (floor, self);
-}
+GT_DECLARE_ELEMENTWISE (floor, ((tensor, self)))
 
 /**
  * gtensor_ceil:
@@ -415,11 +330,7 @@ gtensor_floor (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_ceil (GTensor *self, GError **error)
-{
-  return GT_APPLY (ceil, self);
-}
+GT_DECLARE_ELEMENTWISE (ceil, ((tensor, self)))
 
 /**
  * gtensor_trunc:
@@ -432,11 +343,7 @@ gtensor_ceil (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_trunc (GTensor *self, GError **error)
-{
-  return GT_APPLY (trunc, self);
-}
+GT_DECLARE_ELEMENTWISE (trunc, ((tensor, self)))
 
 /**
  * gtensor_round:
@@ -449,11 +356,7 @@ gtensor_trunc (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_round (GTensor *self, GError **error)
-{
-  return GT_APPLY (round, self);
-}
+GT_DECLARE_ELEMENTWISE (round, ((tensor, self)))
 
 /**
  * gtensor_copysign:
@@ -467,11 +370,7 @@ gtensor_round (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_copysign (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (copysign, self, other);
-}
+GT_DECLARE_ELEMENTWISE (copysign, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_nextafter:
@@ -486,10 +385,15 @@ gtensor_copysign (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_nextafter (GTensor *self, GTensor *other, GError **error)
+GT_DECLARE_ELEMENTWISE (nextafter, ((tensor, self), (tensor, other)))
+
+GT_DECLARE (clip, ((tensor, self), (tensor, low, NULL), (tensor, high, NULL)))
 {
-  return GT_APPLY (nextafter, self, other);
+  if (low != NULL && high != NULL)
+    return gt_ternary (call, GT_OP_clip, self, low, high);
+  if (low != NULL)
+    return gt_binary (call, GT_OP_maximum, self, low);
+  return gt_binary (call, GT_OP_minimum, self, high != NULL ? high : self);
 }
 
 /**
@@ -509,15 +413,5 @@ gtensor_nextafter (GTensor *self, GTensor *other, GError **error)
 GTensor *
 gtensor_clip (GTensor *self, GTensor *low, GTensor *high, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (low == NULL || GTENSOR_IS_TENSOR (low), NULL);
-  g_return_val_if_fail (high == NULL || GTENSOR_IS_TENSOR (high), NULL);
-
-  GtCall *call = GT_CALL ("clip", error);
-
-  if (low != NULL && high != NULL)
-    return gt_ternary (call, GT_OP_clip, self, low, high);
-  if (low != NULL)
-    return gt_binary (call, GT_OP_maximum, self, low);
-  return gt_binary (call, GT_OP_minimum, self, high != NULL ? high : self);
+  return GT_INVOKE (clip, self, low, high);
 }

@@ -1,4 +1,4 @@
-#include "ops/data/data.h"
+#include "ops/data/element.h"
 #include "ops/elementwise/apply.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/views.h"

@@ -1,3 +1,6 @@
+/* The elementwise comparisons, and the logical and bitwise operations. core/operations.def has the type rules and
+ * derivative of each, and apply.c runs them. */
+
 #include "ops/elementwise/apply.h"
 
 #include <tensor-glib/gtensor-logic.h>
@@ -24,11 +27,7 @@
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_eq (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (eq, self, other);
-}
+GT_DECLARE_ELEMENTWISE (eq, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_ne:
@@ -42,11 +41,7 @@ gtensor_eq (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_ne (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (ne, self, other);
-}
+GT_DECLARE_ELEMENTWISE (ne, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_lt:
@@ -60,11 +55,7 @@ gtensor_ne (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_lt (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (lt, self, other);
-}
+GT_DECLARE_ELEMENTWISE (lt, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_le:
@@ -78,11 +69,7 @@ gtensor_lt (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_le (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (le, self, other);
-}
+GT_DECLARE_ELEMENTWISE (le, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_gt:
@@ -96,11 +83,7 @@ gtensor_le (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_gt (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (gt, self, other);
-}
+GT_DECLARE_ELEMENTWISE (gt, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_ge:
@@ -114,11 +97,7 @@ gtensor_gt (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_ge (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (ge, self, other);
-}
+GT_DECLARE_ELEMENTWISE (ge, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_isnan:
@@ -131,11 +110,7 @@ gtensor_ge (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_isnan (GTensor *self, GError **error)
-{
-  return GT_APPLY (isnan, self);
-}
+GT_DECLARE_ELEMENTWISE (isnan, ((tensor, self)))
 
 /**
  * gtensor_isinf:
@@ -148,11 +123,7 @@ gtensor_isnan (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_isinf (GTensor *self, GError **error)
-{
-  return GT_APPLY (isinf, self);
-}
+GT_DECLARE_ELEMENTWISE (isinf, ((tensor, self)))
 
 /**
  * gtensor_isfinite:
@@ -165,11 +136,7 @@ gtensor_isinf (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_isfinite (GTensor *self, GError **error)
-{
-  return GT_APPLY (isfinite, self);
-}
+GT_DECLARE_ELEMENTWISE (isfinite, ((tensor, self)))
 
 /**
  * gtensor_signbit:
@@ -182,11 +149,7 @@ gtensor_isfinite (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_signbit (GTensor *self, GError **error)
-{
-  return GT_APPLY (signbit, self);
-}
+GT_DECLARE_ELEMENTWISE (signbit, ((tensor, self)))
 
 /**
  * gtensor_logical_and:
@@ -200,11 +163,7 @@ gtensor_signbit (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_logical_and (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (logical_and, self, other);
-}
+GT_DECLARE_ELEMENTWISE (logical_and, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_logical_or:
@@ -218,11 +177,7 @@ gtensor_logical_and (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_logical_or (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (logical_or, self, other);
-}
+GT_DECLARE_ELEMENTWISE (logical_or, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_logical_xor:
@@ -236,11 +191,7 @@ gtensor_logical_or (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_logical_xor (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (logical_xor, self, other);
-}
+GT_DECLARE_ELEMENTWISE (logical_xor, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_logical_not:
@@ -253,11 +204,7 @@ gtensor_logical_xor (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_logical_not (GTensor *self, GError **error)
-{
-  return GT_APPLY (logical_not, self);
-}
+GT_DECLARE_ELEMENTWISE (logical_not, ((tensor, self)))
 
 /**
  * gtensor_where:
@@ -272,11 +219,7 @@ gtensor_logical_not (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_where (GTensor *self, GTensor *if_true, GTensor *if_false, GError **error)
-{
-  return GT_APPLY (where, self, if_true, if_false);
-}
+GT_DECLARE_ELEMENTWISE (where, ((tensor, self), (tensor, if_true), (tensor, if_false)))
 
 /**
  * gtensor_bitwise_and:
@@ -290,11 +233,7 @@ gtensor_where (GTensor *self, GTensor *if_true, GTensor *if_false, GError **erro
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_bitwise_and (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (bitwise_and, self, other);
-}
+GT_DECLARE_ELEMENTWISE (bitwise_and, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_bitwise_or:
@@ -308,11 +247,7 @@ gtensor_bitwise_and (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_bitwise_or (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (bitwise_or, self, other);
-}
+GT_DECLARE_ELEMENTWISE (bitwise_or, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_bitwise_xor:
@@ -326,11 +261,7 @@ gtensor_bitwise_or (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_bitwise_xor (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (bitwise_xor, self, other);
-}
+GT_DECLARE_ELEMENTWISE (bitwise_xor, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_bitwise_invert:
@@ -343,11 +274,7 @@ gtensor_bitwise_xor (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_bitwise_invert (GTensor *self, GError **error)
-{
-  return GT_APPLY (bitwise_invert, self);
-}
+GT_DECLARE_ELEMENTWISE (bitwise_invert, ((tensor, self)))
 
 /**
  * gtensor_bitwise_left_shift:
@@ -361,11 +288,7 @@ gtensor_bitwise_invert (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_bitwise_left_shift (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (bitwise_left_shift, self, other);
-}
+GT_DECLARE_ELEMENTWISE (bitwise_left_shift, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_bitwise_right_shift:
@@ -380,11 +303,7 @@ gtensor_bitwise_left_shift (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_bitwise_right_shift (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (bitwise_right_shift, self, other);
-}
+GT_DECLARE_ELEMENTWISE (bitwise_right_shift, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_popcount:
@@ -397,11 +316,7 @@ gtensor_bitwise_right_shift (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_popcount (GTensor *self, GError **error)
-{
-  return GT_APPLY (popcount, self);
-}
+GT_DECLARE_ELEMENTWISE (popcount, ((tensor, self)))
 
 /**
  * gtensor_count_leading_zeros:
@@ -414,11 +329,7 @@ gtensor_popcount (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_count_leading_zeros (GTensor *self, GError **error)
-{
-  return GT_APPLY (count_leading_zeros, self);
-}
+GT_DECLARE_ELEMENTWISE (count_leading_zeros, ((tensor, self)))
 
 /**
  * gtensor_count_trailing_zeros:
@@ -431,11 +342,7 @@ gtensor_count_leading_zeros (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_count_trailing_zeros (GTensor *self, GError **error)
-{
-  return GT_APPLY (count_trailing_zeros, self);
-}
+GT_DECLARE_ELEMENTWISE (count_trailing_zeros, ((tensor, self)))
 
 /**
  * gtensor_bit_reverse:
@@ -448,8 +355,4 @@ gtensor_count_trailing_zeros (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_bit_reverse (GTensor *self, GError **error)
-{
-  return GT_APPLY (bit_reverse, self);
-}
+GT_DECLARE_ELEMENTWISE (bit_reverse, ((tensor, self)))

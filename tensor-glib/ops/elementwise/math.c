@@ -1,3 +1,6 @@
+/* The elementwise powers, logarithms and trigonometric functions. core/operations.def has the type rules and
+ * derivative of each, and apply.c runs them. */
+
 #include "ops/elementwise/apply.h"
 
 #include <tensor-glib/gtensor-math.h>
@@ -25,11 +28,7 @@
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_pow (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (pow, self, other);
-}
+GT_DECLARE_ELEMENTWISE (pow, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_sqrt:
@@ -42,11 +41,7 @@ gtensor_pow (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_sqrt (GTensor *self, GError **error)
-{
-  return GT_APPLY (sqrt, self);
-}
+GT_DECLARE_ELEMENTWISE (sqrt, ((tensor, self)))
 
 /**
  * gtensor_rsqrt:
@@ -59,11 +54,7 @@ gtensor_sqrt (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_rsqrt (GTensor *self, GError **error)
-{
-  return GT_APPLY (rsqrt, self);
-}
+GT_DECLARE_ELEMENTWISE (rsqrt, ((tensor, self)))
 
 /**
  * gtensor_cbrt:
@@ -76,11 +67,7 @@ gtensor_rsqrt (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_cbrt (GTensor *self, GError **error)
-{
-  return GT_APPLY (cbrt, self);
-}
+GT_DECLARE_ELEMENTWISE (cbrt, ((tensor, self)))
 
 /**
  * gtensor_hypot:
@@ -94,11 +81,7 @@ gtensor_cbrt (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_hypot (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (hypot, self, other);
-}
+GT_DECLARE_ELEMENTWISE (hypot, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_exp:
@@ -111,11 +94,7 @@ gtensor_hypot (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_exp (GTensor *self, GError **error)
-{
-  return GT_APPLY (exp, self);
-}
+GT_DECLARE_ELEMENTWISE (exp, ((tensor, self)))
 
 /**
  * gtensor_exp2:
@@ -128,11 +107,7 @@ gtensor_exp (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_exp2 (GTensor *self, GError **error)
-{
-  return GT_APPLY (exp2, self);
-}
+GT_DECLARE_ELEMENTWISE (exp2, ((tensor, self)))
 
 /**
  * gtensor_expm1:
@@ -145,11 +120,7 @@ gtensor_exp2 (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_expm1 (GTensor *self, GError **error)
-{
-  return GT_APPLY (expm1, self);
-}
+GT_DECLARE_ELEMENTWISE (expm1, ((tensor, self)))
 
 /**
  * gtensor_log:
@@ -162,11 +133,7 @@ gtensor_expm1 (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_log (GTensor *self, GError **error)
-{
-  return GT_APPLY (log, self);
-}
+GT_DECLARE_ELEMENTWISE (log, ((tensor, self)))
 
 /**
  * gtensor_log2:
@@ -179,11 +146,7 @@ gtensor_log (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_log2 (GTensor *self, GError **error)
-{
-  return GT_APPLY (log2, self);
-}
+GT_DECLARE_ELEMENTWISE (log2, ((tensor, self)))
 
 /**
  * gtensor_log10:
@@ -196,11 +159,7 @@ gtensor_log2 (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_log10 (GTensor *self, GError **error)
-{
-  return GT_APPLY (log10, self);
-}
+GT_DECLARE_ELEMENTWISE (log10, ((tensor, self)))
 
 /**
  * gtensor_log1p:
@@ -213,11 +172,7 @@ gtensor_log10 (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_log1p (GTensor *self, GError **error)
-{
-  return GT_APPLY (log1p, self);
-}
+GT_DECLARE_ELEMENTWISE (log1p, ((tensor, self)))
 
 /**
  * gtensor_logaddexp:
@@ -231,11 +186,7 @@ gtensor_log1p (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_logaddexp (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (logaddexp, self, other);
-}
+GT_DECLARE_ELEMENTWISE (logaddexp, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_sigmoid:
@@ -248,11 +199,7 @@ gtensor_logaddexp (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_sigmoid (GTensor *self, GError **error)
-{
-  return GT_APPLY (sigmoid, self);
-}
+GT_DECLARE_ELEMENTWISE (sigmoid, ((tensor, self)))
 
 /**
  * gtensor_erf:
@@ -265,11 +212,7 @@ gtensor_sigmoid (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_erf (GTensor *self, GError **error)
-{
-  return GT_APPLY (erf, self);
-}
+GT_DECLARE_ELEMENTWISE (erf, ((tensor, self)))
 
 /**
  * gtensor_erfc:
@@ -282,11 +225,7 @@ gtensor_erf (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_erfc (GTensor *self, GError **error)
-{
-  return GT_APPLY (erfc, self);
-}
+GT_DECLARE_ELEMENTWISE (erfc, ((tensor, self)))
 
 /**
  * gtensor_sin:
@@ -299,11 +238,7 @@ gtensor_erfc (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_sin (GTensor *self, GError **error)
-{
-  return GT_APPLY (sin, self);
-}
+GT_DECLARE_ELEMENTWISE (sin, ((tensor, self)))
 
 /**
  * gtensor_cos:
@@ -316,11 +251,7 @@ gtensor_sin (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_cos (GTensor *self, GError **error)
-{
-  return GT_APPLY (cos, self);
-}
+GT_DECLARE_ELEMENTWISE (cos, ((tensor, self)))
 
 /**
  * gtensor_tan:
@@ -333,11 +264,7 @@ gtensor_cos (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_tan (GTensor *self, GError **error)
-{
-  return GT_APPLY (tan, self);
-}
+GT_DECLARE_ELEMENTWISE (tan, ((tensor, self)))
 
 /**
  * gtensor_asin:
@@ -350,11 +277,7 @@ gtensor_tan (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_asin (GTensor *self, GError **error)
-{
-  return GT_APPLY (asin, self);
-}
+GT_DECLARE_ELEMENTWISE (asin, ((tensor, self)))
 
 /**
  * gtensor_acos:
@@ -367,11 +290,7 @@ gtensor_asin (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_acos (GTensor *self, GError **error)
-{
-  return GT_APPLY (acos, self);
-}
+GT_DECLARE_ELEMENTWISE (acos, ((tensor, self)))
 
 /**
  * gtensor_atan:
@@ -384,11 +303,7 @@ gtensor_acos (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_atan (GTensor *self, GError **error)
-{
-  return GT_APPLY (atan, self);
-}
+GT_DECLARE_ELEMENTWISE (atan, ((tensor, self)))
 
 /**
  * gtensor_atan2:
@@ -402,11 +317,7 @@ gtensor_atan (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_atan2 (GTensor *self, GTensor *other, GError **error)
-{
-  return GT_APPLY (atan2, self, other);
-}
+GT_DECLARE_ELEMENTWISE (atan2, ((tensor, self), (tensor, other)))
 
 /**
  * gtensor_sinh:
@@ -419,11 +330,7 @@ gtensor_atan2 (GTensor *self, GTensor *other, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_sinh (GTensor *self, GError **error)
-{
-  return GT_APPLY (sinh, self);
-}
+GT_DECLARE_ELEMENTWISE (sinh, ((tensor, self)))
 
 /**
  * gtensor_cosh:
@@ -436,11 +343,7 @@ gtensor_sinh (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_cosh (GTensor *self, GError **error)
-{
-  return GT_APPLY (cosh, self);
-}
+GT_DECLARE_ELEMENTWISE (cosh, ((tensor, self)))
 
 /**
  * gtensor_tanh:
@@ -453,11 +356,7 @@ gtensor_cosh (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_tanh (GTensor *self, GError **error)
-{
-  return GT_APPLY (tanh, self);
-}
+GT_DECLARE_ELEMENTWISE (tanh, ((tensor, self)))
 
 /**
  * gtensor_asinh:
@@ -470,11 +369,7 @@ gtensor_tanh (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_asinh (GTensor *self, GError **error)
-{
-  return GT_APPLY (asinh, self);
-}
+GT_DECLARE_ELEMENTWISE (asinh, ((tensor, self)))
 
 /**
  * gtensor_acosh:
@@ -487,11 +382,7 @@ gtensor_asinh (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_acosh (GTensor *self, GError **error)
-{
-  return GT_APPLY (acosh, self);
-}
+GT_DECLARE_ELEMENTWISE (acosh, ((tensor, self)))
 
 /**
  * gtensor_atanh:
@@ -504,8 +395,4 @@ gtensor_acosh (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_atanh (GTensor *self, GError **error)
-{
-  return GT_APPLY (atanh, self);
-}
+GT_DECLARE_ELEMENTWISE (atanh, ((tensor, self)))

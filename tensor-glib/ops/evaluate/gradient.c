@@ -2,7 +2,6 @@
 
 #include "core/rules.h"
 #include "ir/differentiate.h"
-#include "ops/data/transfer.h"
 #include "ops/evaluate/formula.h"
 
 static GtDerivative *
@@ -56,23 +55,6 @@ backward_formula (const GtBackward *step)
 }
 
 const GtRule gt_graph_rule = { backward_formula, FALSE };
-
-static void
-backward_copy (const GtBackward *step)
-{
-  step->results[0] = g_object_ref (step->gradients[0]);
-}
-
-const GtRule gt_copy_rule = { backward_copy, FALSE };
-
-static void
-backward_transfer (const GtBackward *step)
-{
-  step->results[0] =
-      gt_on_device (step->call, step->gradients[0], *(GTensorDevice **) step->record->data);
-}
-
-const GtRule gt_transfer_rule = { backward_transfer, FALSE };
 
 static void
 pass_nothing (const GtBackward *step)

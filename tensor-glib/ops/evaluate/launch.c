@@ -6,7 +6,7 @@
 #include "core/record.h"
 #include "ir/program/object.h"
 #include "ops/data/copy.h"
-#include "ops/data/data.h"
+#include "ops/data/element.h"
 #include "runtime/arguments.h"
 #include "runtime/task.h"
 

@@ -1,7 +1,7 @@
 #include "ops/indexing/piece.h"
 
 #include "ops/create/range.h"
-#include "ops/data/literal.h"
+#include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
 #include "ops/views/views.h"
 
@@ -113,3 +113,29 @@ gt_piece_select (GtCall *call, const GtPiece *self, GTensor *whole, GtSelection 
             ? gt_with_value (call, GT_OP_multiply, self->offsets, GT_INT64 (size / unit))
             : gt_with_value (call, GT_OP_floor_divide, self->offsets, GT_INT64 (unit / size));
 }
+
+static void
+backward_place (const GtBackward *step)
+{
+  const gchar *picks = step->record->data;
+  g_autoptr (GTensor) whole =
+      gt_as_packed (step->call, step->gradients[0], step->gradients[0]->array.type);
+
+  for (guint i = 0; i < step->record->n_inputs && gt_check_not_cancelled (step->call); i++)
+    {
+      const GtForm *form = gt_record_input (step->record, i);
+      g_auto (GtSelection) selection = { 0 };
+      g_auto (GtPiece) piece;
+
+      gt_piece_init (&piece, gt_form_dimensions (form), (gconstpointer) picks, step->saved[i]);
+      picks += GT_PICK_SIZE (form->rank);
+      if (!step->wanted[i])
+        continue;
+      gt_piece_select (step->call, &piece, whole, &selection);
+      step->results[i] = piece.offsets != NULL
+                             ? gt_selection_read (step->call, &selection)
+                             : gt_overlapping_view (step->call, whole, &selection.layout);
+    }
+}
+
+const GtRule gt_place_rule = { .backward = backward_place };

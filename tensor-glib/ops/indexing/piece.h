@@ -3,7 +3,7 @@
 /* The gradient of a view or a gather is a piece of its base's: some values, and where they belong.
  * A piece is never spread over zeros by itself, or n rows of a matrix would cost n matrices. */
 
-#include "core/rules.h"
+#include "core/record.h"
 #include "ops/indexing/indexing.h"
 
 typedef struct
@@ -34,3 +34,8 @@ gboolean gt_piece_move_by_offsets (
 
 /* The piece's elements within the packed @whole. */
 void gt_piece_select (GtCall *call, const GtPiece *self, GTensor *whole, GtSelection *selection);
+
+/* The rule of an operation that adds each of its inputs to a piece of a constant tensor, as constant
+ * padding does. The gradient of each input is that piece of the result's gradient.
+ * Data: a GtPick for each input, each cut to GT_PICK_SIZE(). Saved: the offsets of each, or NULL. */
+extern const GtRule gt_place_rule;

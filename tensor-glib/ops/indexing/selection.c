@@ -1,95 +1,9 @@
 /* Reading and writing the elements that tensors of indices pick. */
 
-#include "backends/jobs.h"
-#include "core/rules.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
-#include "ops/data/data.h"
-#include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
 #include "ops/indexing/indexing.h"
-#include "ops/reduce/reduce.h"
-
-static gboolean
-check_end (GtCall *call,
-           GTensor *indices,
-           GtReduction which,
-           gint64 lowest,
-           gint64 length,
-           const gchar *what,
-           gint64 *end)
-{
-  g_autoptr (GTensor) extreme = gt_reduce (call, which, indices, GT_EVERY_AXIS, FALSE);
-  g_autofree gchar *text = NULL;
-  GTensorScalar value;
-
-  if (extreme == NULL)
-    return FALSE;
-  value = gt_first_element (call, extreme);
-  *end = value.value.int64;
-  if (gt_scalar_fits (&value, GT_I64) && *end >= lowest && *end < length)
-    return TRUE;
-  text = gtensor_scalar_to_string (&value);
-  return gt_fail (call, INDEX, "index %s is out of range for %s", text, what);
-}
-
-GTensor *
-gt_check_indices (
-    GtCall *call, GTensor *indices, gint64 lowest, gint64 length, const gchar *what, gint64 ends[2])
-{
-  ends[0] = 0;
-  ends[1] = -1;
-  if (!gt_check_usable (call, indices))
-    return NULL;
-  /* An empty list has no type of its own to offer. */
-  if (gt_array_size (&indices->array) > 0)
-    {
-      if (!gt_type_is (indices->array.type, GT_INTEGER))
-        return gt_fail_null (call, TYPE, "indices must be integers, not %s",
-                             gt_type_name (indices->array.type));
-      check_end (call, indices, GT_REDUCE_MIN, lowest, length, what, &ends[0]);
-      check_end (call, indices, GT_REDUCE_MAX, lowest, length, what, &ends[1]);
-    }
-  return gt_as_type (call, indices, GT_I64);
-}
-
-GTensor *
-gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis)
-{
-  gint64 length = base->array.shape[axis];
-  g_autofree gchar *what = g_strdup_printf ("axis %d of length %" G_GINT64_FORMAT, axis, length);
-  gint64 ends[2];
-  GTensor *offsets;
-
-  if (gt_check_usable (call, indices))
-    gt_check_device (call, base->device, indices);
-  offsets = gt_check_indices (call, indices, -length, length, what, ends);
-
-  if (ends[0] < 0)
-    {
-      g_autoptr (GTensor) is_negative = gt_with_value (call, GT_OP_lt, offsets, GT_INT64 (0));
-      g_autoptr (GTensor) from_end = gt_with_value (call, GT_OP_add, offsets, GT_INT64 (length));
-
-      gt_replace (&offsets, gt_ternary (call, GT_OP_where, is_negative, from_end, offsets));
-    }
-  gt_replace (&offsets,
-              gt_with_value (call, GT_OP_multiply, offsets, GT_INT64 (base->array.strides[axis])));
-  return offsets;
-}
-
-GTensor *
-gt_locate (GtCall *call, GTensor *mask, const gint64 *weights)
-{
-  g_autoptr (GTensor) count = gt_reduce (call, GT_REDUCE_COUNT_NONZERO, mask, GT_EVERY_AXIS, FALSE);
-  GTensor *result = count != NULL ? gt_allocate_vector (call, mask, GT_I64,
-                                                        gt_first_element (call, count).value.int64)
-                                  : NULL;
-
-  if (result != NULL)
-    gt_run_primitive (call, gt_backend (mask),
-                      &(GtJob){ "locate", &result->array, &mask->array, weights });
-  return gt_finish (call, result);
-}
 
 static GtArray
 displaced_array (const GtSelection *self)

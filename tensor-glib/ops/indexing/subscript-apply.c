@@ -24,52 +24,6 @@ typedef struct
   const gchar *name;
 } Resolver;
 
-static gboolean
-is_mask (const GtSubscriptEntry *entry)
-{
-  return entry->kind == GT_ENTRY_TENSOR && entry->tensor->array.type == GT_BOOL;
-}
-
-/* The size of the subscript's largest tensor, or -1 if it has none. */
-static gint64
-count_indices (const GTensorSubscript *subscript)
-{
-  gint64 most = -1;
-
-  for (guint i = 0; i < subscript->entries->len; i++)
-    {
-      const GtSubscriptEntry *entry = &g_array_index (subscript->entries, GtSubscriptEntry, i);
-
-      if (entry->kind == GT_ENTRY_TENSOR)
-        most = MAX (most, gt_array_size (&entry->tensor->array));
-    }
-  return most;
-}
-
-static gboolean
-count_skipped (GtCall *call, const GArray *entries, GTensor *base, gint *n_skipped)
-{
-  gint64 n_indexed = 0;
-  gint n_ellipses = 0;
-
-  for (guint i = 0; i < entries->len; i++)
-    {
-      const GtSubscriptEntry *entry = &g_array_index (entries, GtSubscriptEntry, i);
-
-      n_ellipses += entry->kind == GT_ENTRY_ELLIPSIS;
-      n_indexed += is_mask (entry)
-                       ? entry->tensor->array.rank
-                       : entry->kind != GT_ENTRY_ELLIPSIS && entry->kind != GT_ENTRY_NEW_AXIS;
-    }
-  if (n_ellipses > 1)
-    return gt_fail (call, INDEX, "a subscript may have one ellipsis, not %d", n_ellipses);
-  if (n_indexed > base->array.rank)
-    return gt_fail (call, INDEX, "%" G_GINT64_FORMAT " indices are too many for shape %s",
-                    n_indexed, GT_SHAPE (&base->array));
-  *n_skipped = base->array.rank - (gint) n_indexed;
-  return TRUE;
-}
-
 static void
 keep_axes (GtCall *call, Resolver *self, gint n_axes)
 {
@@ -100,8 +54,8 @@ add_tensor (GtCall *call, Resolver *self, const GtSubscriptEntry *entry)
 {
   GtSelection *selection = self->selection;
   GTensor *base = selection->base;
-  gint n_axes = is_mask (entry) ? entry->tensor->array.rank : 1;
-  g_autoptr (GTensor) offsets = is_mask (entry)
+  gint n_axes = gt_entry_is_mask (entry) ? entry->tensor->array.rank : 1;
+  g_autoptr (GTensor) offsets = gt_entry_is_mask (entry)
                                     ? mask_offsets (call, entry->tensor, base, self->axis)
                                     : gt_index_offsets (call, entry->tensor, base, self->axis);
 
@@ -183,9 +137,15 @@ resolve (GtCall *call, GTensor *base, GTensorSubscript *subscript, GtSelection *
   Resolver self = { .selection = selection };
 
   selection->base = base;
-  if (!gt_check_usable (call, base)
-      || !count_skipped (call, subscript->entries, base, &self.n_skipped))
+  if (!gt_check_usable (call, base))
     return FALSE;
+  if (subscript->n_ellipses > 1)
+    return gt_fail (call, INDEX, "a subscript may have one ellipsis, not %d",
+                    subscript->n_ellipses);
+  if (subscript->n_indexed > base->array.rank)
+    return gt_fail (call, INDEX, "%" G_GINT64_FORMAT " indices are too many for shape %s",
+                    subscript->n_indexed, GT_SHAPE (&base->array));
+  self.n_skipped = base->array.rank - (gint) subscript->n_indexed;
   gt_layout_init (&selection->layout, base->array.offset);
   for (guint i = 0; i < subscript->entries->len && !call->failed; i++)
     add_entry (call, &self, &g_array_index (subscript->entries, GtSubscriptEntry, i));
@@ -196,13 +156,23 @@ resolve (GtCall *call, GTensor *base, GTensorSubscript *subscript, GtSelection *
   return !call->failed;
 }
 
-static gboolean
-has_ellipsis (const GTensorSubscript *subscript)
+/* The shape depends on elements if the subscript has a mask. */
+GT_DECLARE (read_at, ((tensor, self), (object, subscript)), .has_dynamic_shape = TRUE)
 {
-  for (guint i = 0; i < subscript->entries->len; i++)
-    if (g_array_index (subscript->entries, GtSubscriptEntry, i).kind == GT_ENTRY_ELLIPSIS)
-      return TRUE;
-  return FALSE;
+  const GTensorSubscript *parts = subscript;
+  g_autoptr (GTensor) base = parts->most_indices >= 0
+                                 ? gt_as_selectable (call, self, parts->most_indices)
+                                 : g_object_ref (self);
+  g_auto (GtSelection) selection = { 0 };
+  g_autoptr (GTensor) view = NULL;
+
+  if (!resolve (call, base, subscript, &selection))
+    return NULL;
+  if (selection.offsets != NULL)
+    return gt_selection_read (call, &selection);
+  view = gt_tensor_view (self, &selection.layout);
+  return view->array.rank == 0 && parts->n_ellipses == 0 ? gt_astype (call, view, view->array.type)
+                                                         : g_steal_pointer (&view);
 }
 
 /**
@@ -222,24 +192,22 @@ has_ellipsis (const GTensorSubscript *subscript)
 GTensor *
 gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), NULL);
 
-  GtCall *call = GT_CALL ("read_at", error);
-  gint64 n_indices = count_indices (subscript);
-  g_autoptr (GTensor) base =
-      n_indices >= 0 ? gt_as_selectable (call, self, n_indices) : g_object_ref (self);
+  return GT_INVOKE (read_at, self, subscript);
+}
+
+GT_DECLARE_WRITE (write_at, ((tensor, self), (object, subscript), (tensor, values)))
+{
   g_auto (GtSelection) selection = { 0 };
   g_autoptr (GTensor) view = NULL;
 
-  if (!resolve (call, base, subscript, &selection))
-    return NULL;
+  if (!resolve (gt_commit (call), self, subscript, &selection))
+    return FALSE;
   if (selection.offsets != NULL)
-    return gt_selection_read (call, &selection);
+    return gt_selection_write (call, &selection, values, FALSE);
   view = gt_tensor_view (self, &selection.layout);
-  return view->array.rank == 0 && !has_ellipsis (subscript)
-             ? gt_astype (call, view, view->array.type)
-             : g_steal_pointer (&view);
+  return gt_assign (call, view, values);
 }
 
 /**
@@ -258,20 +226,9 @@ gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
 gboolean
 gtensor_write_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
 
-  GtCall *call = gt_commit (GT_CALL ("write_at", error));
-  g_auto (GtSelection) selection = { 0 };
-  g_autoptr (GTensor) view = NULL;
-
-  if (!resolve (call, self, subscript, &selection))
-    return FALSE;
-  if (selection.offsets != NULL)
-    return gt_selection_write (call, &selection, values, FALSE);
-  view = gt_tensor_view (self, &selection.layout);
-  return gt_assign (call, view, values);
+  return GT_INVOKE (write_at, self, subscript, values);
 }
 
 static void
@@ -282,6 +239,18 @@ resolve_with_offsets (GtCall *call,
 {
   if (resolve (call, base, subscript, selection) && selection->offsets == NULL)
     selection->offsets = gt_literal (GT_INT64 (0));
+}
+
+GT_DECLARE_WRITE (add_at, ((tensor, self), (object, subscript), (tensor, values)))
+{
+  g_autoptr (GTensor) sums = gt_begin_adding (gt_commit (call), self, values);
+  g_auto (GtSelection) selection = { 0 };
+  g_auto (GtSelection) of_sums = { 0 };
+
+  resolve_with_offsets (call, self, subscript, &selection);
+  if (sums != self)
+    resolve_with_offsets (call, sums, subscript, &of_sums);
+  return gt_selection_add (call, &selection, sums != self ? &of_sums : &selection, values);
 }
 
 /**
@@ -300,19 +269,9 @@ resolve_with_offsets (GtCall *call,
 gboolean
 gtensor_add_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
 
-  GtCall *call = gt_commit (GT_CALL ("add_at", error));
-  g_autoptr (GTensor) sums = gt_begin_adding (call, self, values);
-  g_auto (GtSelection) selection = { 0 };
-  g_auto (GtSelection) of_sums = { 0 };
-
-  resolve_with_offsets (call, self, subscript, &selection);
-  if (sums != self)
-    resolve_with_offsets (call, sums, subscript, &of_sums);
-  return gt_selection_add (call, &selection, sums != self ? &of_sums : &selection, values);
+  return GT_INVOKE (add_at, self, subscript, values);
 }
 
 static void
@@ -325,6 +284,15 @@ select_masked (GtCall *call, GTensor *self, GTensor *mask, GtSelection *selectio
                gt_type_name (mask->array.type));
   gtensor_subscript_add_tensor (subscript, mask);
   resolve (call, self, subscript, selection);
+}
+
+GT_DECLARE (take_masked, ((tensor, self), (tensor, mask)), .has_dynamic_shape = TRUE)
+{
+  g_autoptr (GTensor) base = gt_as_selectable (call, self, gt_array_size (&mask->array));
+  g_auto (GtSelection) selection = { 0 };
+
+  select_masked (call, base, mask, &selection);
+  return gt_selection_read (call, &selection);
 }
 
 /**
@@ -343,15 +311,15 @@ select_masked (GtCall *call, GTensor *self, GTensor *mask, GtSelection *selectio
 GTensor *
 gtensor_take_masked (GTensor *self, GTensor *mask, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (mask), NULL);
+  return GT_INVOKE (take_masked, self, mask);
+}
 
-  GtCall *call = GT_CALL ("take_masked", error);
-  g_autoptr (GTensor) base = gt_as_selectable (call, self, gt_array_size (&mask->array));
+GT_DECLARE_WRITE (put_masked, ((tensor, self), (tensor, mask), (tensor, values)))
+{
   g_auto (GtSelection) selection = { 0 };
 
-  select_masked (call, base, mask, &selection);
-  return gt_selection_read (call, &selection);
+  select_masked (gt_commit (call), self, mask, &selection);
+  return gt_selection_write (call, &selection, values, FALSE);
 }
 
 /**
@@ -370,13 +338,5 @@ gtensor_take_masked (GTensor *self, GTensor *mask, GError **error)
 gboolean
 gtensor_put_masked (GTensor *self, GTensor *mask, GTensor *values, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (mask), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (values), FALSE);
-
-  GtCall *call = gt_commit (GT_CALL ("put_masked", error));
-  g_auto (GtSelection) selection = { 0 };
-
-  select_masked (call, self, mask, &selection);
-  return gt_selection_write (call, &selection, values, FALSE);
+  return GT_INVOKE (put_masked, self, mask, values);
 }

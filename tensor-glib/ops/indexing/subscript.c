@@ -1,3 +1,5 @@
+/* GTensorSubscript: the list of entries between the brackets. subscript-apply.c applies it. */
+
 #include "ops/indexing/subscript.h"
 
 /**
@@ -54,11 +56,20 @@ gtensor_subscript_init (GTensorSubscript *self)
 {
   self->entries = g_array_new (FALSE, FALSE, sizeof (GtSubscriptEntry));
   g_array_set_clear_func (self->entries, clear_entry);
+  self->most_indices = -1;
 }
 
 static void
 append (GTensorSubscript *self, GtSubscriptEntry entry)
 {
+  g_return_if_fail (GTENSOR_IS_SUBSCRIPT (self));
+
+  if (entry.kind == GT_ENTRY_ELLIPSIS)
+    self->n_ellipses++;
+  else if (entry.kind != GT_ENTRY_NEW_AXIS)
+    self->n_indexed += gt_entry_is_mask (&entry) ? entry.tensor->array.rank : 1;
+  if (entry.tensor != NULL)
+    self->most_indices = MAX (self->most_indices, gt_array_size (&entry.tensor->array));
   g_array_append_val (self->entries, entry);
 }
 
@@ -89,8 +100,6 @@ gtensor_subscript_new (void)
 void
 gtensor_subscript_add_index (GTensorSubscript *self, gint64 index)
 {
-  g_return_if_fail (GTENSOR_IS_SUBSCRIPT (self));
-
   append (self, (GtSubscriptEntry){ .kind = GT_ENTRY_INDEX, .start = index });
 }
 
@@ -108,8 +117,6 @@ gtensor_subscript_add_index (GTensorSubscript *self, gint64 index)
 void
 gtensor_subscript_add_slice (GTensorSubscript *self, gint64 start, gint64 stop, gint64 step)
 {
-  g_return_if_fail (GTENSOR_IS_SUBSCRIPT (self));
-
   append (self, (GtSubscriptEntry){ GT_ENTRY_SLICE, start, stop, step, NULL });
 }
 
@@ -124,8 +131,6 @@ gtensor_subscript_add_slice (GTensorSubscript *self, gint64 start, gint64 stop, 
 void
 gtensor_subscript_add_new_axis (GTensorSubscript *self)
 {
-  g_return_if_fail (GTENSOR_IS_SUBSCRIPT (self));
-
   append (self, (GtSubscriptEntry){ .kind = GT_ENTRY_NEW_AXIS });
 }
 
@@ -140,8 +145,6 @@ gtensor_subscript_add_new_axis (GTensorSubscript *self)
 void
 gtensor_subscript_add_ellipsis (GTensorSubscript *self)
 {
-  g_return_if_fail (GTENSOR_IS_SUBSCRIPT (self));
-
   append (self, (GtSubscriptEntry){ .kind = GT_ENTRY_ELLIPSIS });
 }
 
@@ -158,7 +161,6 @@ gtensor_subscript_add_ellipsis (GTensorSubscript *self)
 void
 gtensor_subscript_add_tensor (GTensorSubscript *self, GTensor *tensor)
 {
-  g_return_if_fail (GTENSOR_IS_SUBSCRIPT (self));
   g_return_if_fail (GTENSOR_IS_TENSOR (tensor));
 
   append (self, (GtSubscriptEntry){ .kind = GT_ENTRY_TENSOR, .tensor = g_object_ref (tensor) });

@@ -26,4 +26,15 @@ struct _GTensorSubscript
 {
   GObject parent_instance;
   GArray *entries;
+  /* How many axes the entries index, leaving aside those that an ellipsis passes over. */
+  gint64 n_indexed;
+  gint n_ellipses;
+  /* The size of the largest tensor among the entries, or -1 if there is none. */
+  gint64 most_indices;
 };
+
+static inline gboolean
+gt_entry_is_mask (const GtSubscriptEntry *entry)
+{
+  return entry->kind == GT_ENTRY_TENSOR && entry->tensor->array.type == GT_BOOL;
+}

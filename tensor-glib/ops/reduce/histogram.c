@@ -3,7 +3,7 @@
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
-#include "ops/data/data.h"
+#include "ops/data/element.h"
 #include "ops/data/list.h"
 #include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"

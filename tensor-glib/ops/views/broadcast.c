@@ -1,13 +1,82 @@
-/* Bringing several tensors to one shape. */
+/* Broadcasting as an operation of its own: to a shape, against other tensors, or over a grid. */
 
+#include "core/declaration.h"
 #include "ops/data/copy.h"
 #include "ops/data/list.h"
 #include "ops/views/views.h"
 #include "runtime/arguments.h"
 
-#include <tensor-glib/gtensor-arrange.h>
+#include <tensor-glib/gtensor-views.h>
+
+GTensor *
+gt_broadcast_to (GtCall *call, GTensor *self, const GtLayout *target)
+{
+  GtLayout layout;
+  GTensor *view;
+
+  if (!gt_check_usable (call, self)
+      || !gt_check_broadcasts_to (call, gt_tensor_dimensions (self), gt_layout_dimensions (target))
+      || !gt_check_size (call, target, self->array.type))
+    return NULL;
+
+  gt_broadcast (call,
+                (GtDimensions[]){ gt_tensor_dimensions (self), gt_layout_dimensions (target) }, 2,
+                &layout);
+  layout.offset = self->array.offset;
+  for (gint axis = 0; axis < layout.rank; axis++)
+    layout.strides[axis] = gt_array_broadcast_stride (&self->array, layout.rank, axis);
+  view = gt_tensor_view (self, &layout);
+  view->is_mutable &= gt_array_size (&view->array) <= gt_array_size (&self->array);
+  return view;
+}
+
+GT_DECLARE (broadcast_to, ((tensor, self), (integers, shape)))
+{
+  GtLayout target;
+
+  gt_layout_init_shape (call, &target, shape.items, shape.length);
+  return gt_broadcast_to (call, self, &target);
+}
+
+/**
+ * gtensor_broadcast_to:
+ * @self: a #GTensor
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @error: return location for a #GError, or %NULL
+ *
+ * Repeats the tensor along axes of length 1, and along new ones in front. The view is immutable if
+ * anything is repeated.
+ *
+ * Returns: (transfer full): the view, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_broadcast_to (GTensor *self, const gint64 *shape, gsize n_dimensions, GError **error)
+{
+  return GT_INVOKE (broadcast_to, self, (GtIntegers){ shape, n_dimensions });
+}
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
+GT_DECLARE_LIST (broadcast_arrays, ((tensors, tensors)))
+{
+  g_autofree GtDimensions *dimensions = NULL;
+  GTensor **views = gt_list_new (call, (gint64) tensors.length);
+  GtLayout layout;
+
+  if (!gt_check_all_usable (call, tensors.items, tensors.length))
+    return gt_list_finish (call, views, NULL);
+  dimensions = g_new (GtDimensions, tensors.length);
+  for (gsize i = 0; i < tensors.length; i++)
+    dimensions[i] = gt_tensor_dimensions (tensors.items[i]);
+  gt_broadcast (call, dimensions, tensors.length, &layout);
+  for (gsize i = 0; i < tensors.length && gt_check_not_cancelled (call); i++)
+    views[i] = gt_broadcast_to (call, tensors.items[i], &layout);
+  return gt_list_finish (call, views, NULL);
+}
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
+
 /**
  * gtensor_broadcast_arrays:
  * @tensors: (array length=n_tensors) (nullable): the tensors
@@ -25,24 +94,8 @@
 GTensor **
 gtensor_broadcast_arrays (GTensor *const *tensors, gsize n_tensors, gsize *n_views, GError **error)
 {
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
-
-  GtCall *call = GT_CALL ("broadcast_arrays", error);
-  g_autofree GtDimensions *dimensions = NULL;
-  GTensor **views = gt_list_new (call, (gint64) n_tensors);
-  GtLayout layout;
-
-  if (!gt_check_all_usable (call, tensors, n_tensors))
-    return gt_list_finish (call, views, n_views);
-  dimensions = g_new (GtDimensions, n_tensors);
-  for (gsize i = 0; i < n_tensors; i++)
-    dimensions[i] = gt_tensor_dimensions (tensors[i]);
-  gt_broadcast (call, dimensions, n_tensors, &layout);
-  for (gsize i = 0; i < n_tensors && gt_check_not_cancelled (call); i++)
-    views[i] = gt_broadcast_to (call, tensors[i], &layout);
-  return gt_list_finish (call, views, n_views);
+  return gt_list_count (GT_INVOKE (broadcast_arrays, (GtTensors){ tensors, n_tensors }), n_views);
 }
-/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 /**
  * gtensor_broadcast_shapes:
@@ -88,6 +141,34 @@ gtensor_broadcast_shapes (const gint64 *first,
   return g_memdup2 (common.shape, MAX (common.rank, 1) * sizeof (gint64));
 }
 
+GT_DECLARE_LIST (meshgrid, ((tensors, vectors), (choice, indexing, GTENSOR_GRID_INDEXING_XY)))
+{
+  gsize rank = vectors.length;
+  /* XY indexing swaps the first two axes. */
+  gsize n_swapped = indexing == GTENSOR_GRID_INDEXING_XY && rank > 1 ? 2 : 0;
+  GTensor **grids = gt_check_rank (call, rank) ? gt_list_new (call, (gint64) rank) : NULL;
+  GtLayout layout;
+
+  gt_check_choice (call, "indexing", indexing, GTENSOR_GRID_INDEXING_IJ);
+  gt_layout_init (&layout, 0);
+  for (gsize i = 0; i < rank && !call->failed; i++)
+    {
+      GTensor *vector = vectors.items[i < n_swapped ? 1 - i : i];
+
+      if (gt_check_vector (call, vector))
+        gt_layout_append_axis (&layout, vector, 0);
+    }
+  for (gsize i = 0; i < rank && grids != NULL && !call->failed; i++)
+    {
+      g_autoptr (GTensor) line = gt_insert_axes (
+          call, vectors.items[i], GT_FIRST_AXES (rank) & ~GT_AXIS (i < n_swapped ? 1 - i : i));
+      g_autoptr (GTensor) spread = gt_broadcast_to (call, line, &layout);
+
+      grids[i] = gt_copy (call, spread, vectors.items[i]->array.type, GTENSOR_ORDER_ROW_MAJOR);
+    }
+  return gt_list_finish (call, grids, NULL);
+}
+
 /**
  * gtensor_meshgrid:
  * @vectors: (array length=n_vectors) (nullable): the coordinates along each axis of the grid
@@ -110,30 +191,5 @@ gtensor_meshgrid (GTensor *const *vectors,
                   gsize *n_grids,
                   GError **error)
 {
-  g_return_val_if_fail (gt_are_tensors (vectors, n_vectors), NULL);
-
-  GtCall *call = GT_CALL ("meshgrid", error);
-  gsize n_swapped = indexing == GTENSOR_GRID_INDEXING_XY && n_vectors > 1 ? 2 : 0;
-  GTensor **grids = gt_check_rank (call, n_vectors) ? gt_list_new (call, (gint64) n_vectors) : NULL;
-  GtLayout layout;
-
-  gt_check_no_nulls (call, vectors, n_vectors);
-  gt_check_choice (call, "indexing", indexing, GTENSOR_GRID_INDEXING_IJ);
-  gt_layout_init (&layout, 0);
-  for (gsize i = 0; i < n_vectors && !call->failed; i++)
-    {
-      GTensor *vector = vectors[i < n_swapped ? 1 - i : i];
-
-      if (gt_check_vector (call, vector))
-        gt_layout_append_axis (&layout, vector, 0);
-    }
-  for (gsize i = 0; i < n_vectors && grids != NULL && !call->failed; i++)
-    {
-      g_autoptr (GTensor) line = gt_insert_axes (
-          call, vectors[i], GT_FIRST_AXES (n_vectors) & ~GT_AXIS (i < n_swapped ? 1 - i : i));
-      g_autoptr (GTensor) spread = gt_broadcast_to (call, line, &layout);
-
-      grids[i] = gt_copy (call, spread, vectors[i]->array.type, GTENSOR_ORDER_ROW_MAJOR);
-    }
-  return gt_list_finish (call, grids, n_grids);
+  return gt_list_count (GT_INVOKE (meshgrid, (GtTensors){ vectors, n_vectors }, indexing), n_grids);
 }

@@ -1,4 +1,7 @@
-#include "core/tensor.h"
+/* Finding an axis by its name, and views that rename the axes or order them by name. */
+
+#include "core/declaration.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-names.h>
 
@@ -54,6 +57,22 @@ gtensor_find_axis (GTensor *self, const gchar *name, GError **error)
   return axis;
 }
 
+/* A view of @self with @layout, once the @names that a user gave have passed their checks. */
+static GTensor *
+view_with_names (
+    GtCall *call, GTensor *self, GtLayout *layout, const gchar *const *names, gsize n_names)
+{
+  return gt_layout_set_names (call, layout, names, n_names) ? gt_tensor_view (self, layout) : NULL;
+}
+
+GT_DECLARE (rename, ((tensor, self), (names, names)))
+{
+  GtLayout layout;
+
+  gt_layout_init_tensor (&layout, self, 0);
+  return view_with_names (call, self, &layout, names.items, names.length);
+}
+
 /**
  * gtensor_rename:
  * @self: a #GTensor
@@ -71,16 +90,24 @@ gtensor_find_axis (GTensor *self, const gchar *name, GError **error)
 GTensor *
 gtensor_rename (GTensor *self, const gchar *const *names, gsize n_names, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
+  return GT_INVOKE (rename, self, (GtStrings){ names, n_names });
+}
 
-  GtCall *call = GT_CALL ("rename", error);
+GTensor *
+gt_unnamed (GtCall *call, GTensor *self)
+{
+  if (!gt_check_usable (call, self))
+    return NULL;
+  return self->names != NULL ? invoke_rename (call, self, (GtStrings){ 0 }) : g_object_ref (self);
+}
+
+GT_DECLARE (rename_axis, ((tensor, self), (axis, axis), (text, name)))
+{
   GtLayout layout;
 
   gt_layout_init_tensor (&layout, self, 0);
-  return gt_check_usable (call, self) && gt_layout_set_names (call, &layout, names, n_names)
-             ? gt_tensor_view (self, &layout)
-             : NULL;
+  layout.names[axis] = name;
+  return view_with_names (call, self, &layout, layout.names, layout.rank);
 }
 
 /**
@@ -99,19 +126,42 @@ gtensor_rename (GTensor *self, const gchar *const *names, gsize n_names, GError 
 GTensor *
 gtensor_rename_axis (GTensor *self, gint axis, const gchar *name, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (name != NULL, NULL);
+  return GT_INVOKE (rename_axis, self, axis, name);
+}
 
-  GtCall *call = GT_CALL ("rename_axis", error);
+GT_DECLARE (align_to, ((tensor, self), (names, names)))
+{
+  GtAxes mentioned = 0;
+  gsize n_ellipses = 0;
   GtLayout layout;
+  gint n_left;
 
-  if (!gt_check_usable (call, self) || !gt_check_axis (call, &axis, self->array.rank))
+  for (gsize i = 0; i < names.length; i++)
+    {
+      gint axis = look_up (self, names.items[i]);
+
+      if (g_strcmp0 (names.items[i], "...") == 0)
+        n_ellipses++;
+      else if (axis != GTENSOR_NO_AXIS)
+        mentioned |= GT_AXIS (axis);
+    }
+  n_left = self->array.rank - __builtin_popcountll (mentioned);
+  if (!gt_check_rank (call, names.length - n_ellipses + n_left))
     return NULL;
-  gt_layout_init_tensor (&layout, self, 0);
-  layout.names[axis] = name;
-  return gt_layout_set_names (call, &layout, layout.names, layout.rank)
-             ? gt_tensor_view (self, &layout)
-             : NULL;
+  if (n_ellipses > 1 || (n_ellipses == 0 && n_left > 0))
+    return gt_fail_null (call, NAME, "%s must mention each axis of %s, or have one '...'",
+                         GT_NAMES (names.items, MIN (names.length, GT_MAX_RANK)),
+                         GT_NAMES (self->names, self->array.rank));
+
+  gt_layout_init (&layout, self->array.offset);
+  for (gsize i = 0; i < names.length; i++)
+    if (g_strcmp0 (names.items[i], "...") == 0)
+      gt_layout_append_others (&layout, self, mentioned);
+    else if (look_up (self, names.items[i]) != GTENSOR_NO_AXIS)
+      gt_layout_append_axis (&layout, self, look_up (self, names.items[i]));
+    else
+      gt_layout_append (&layout, 1, 0, names.items[i]);
+  return view_with_names (call, self, &layout, layout.names, layout.rank);
 }
 
 /**
@@ -133,41 +183,5 @@ gtensor_rename_axis (GTensor *self, gint axis, const gchar *name, GError **error
 GTensor *
 gtensor_align_to (GTensor *self, const gchar *const *names, gsize n_names, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-
-  GtCall *call = GT_CALL ("align_to", error);
-  GtAxes mentioned = 0;
-  gsize n_ellipses = 0;
-  GtLayout layout;
-  gint n_left;
-
-  for (gsize i = 0; i < n_names; i++)
-    {
-      gint axis = look_up (self, names[i]);
-
-      if (g_strcmp0 (names[i], "...") == 0)
-        n_ellipses++;
-      else if (axis != GTENSOR_NO_AXIS)
-        mentioned |= GT_AXIS (axis);
-    }
-  n_left = self->array.rank - __builtin_popcountll (mentioned);
-  if (!gt_check_usable (call, self) || !gt_check_rank (call, n_names - n_ellipses + n_left))
-    return NULL;
-  if (n_ellipses > 1 || (n_ellipses == 0 && n_left > 0))
-    return gt_fail_null (call, NAME, "%s must mention each axis of %s, or have one '...'",
-                         GT_NAMES (names, MIN (n_names, GT_MAX_RANK)),
-                         GT_NAMES (self->names, self->array.rank));
-
-  gt_layout_init (&layout, self->array.offset);
-  for (gsize i = 0; i < n_names; i++)
-    if (g_strcmp0 (names[i], "...") == 0)
-      gt_layout_append_others (&layout, self, mentioned);
-    else if (look_up (self, names[i]) != GTENSOR_NO_AXIS)
-      gt_layout_append_axis (&layout, self, look_up (self, names[i]));
-    else
-      gt_layout_append (&layout, 1, 0, names[i]);
-  return gt_layout_set_names (call, &layout, layout.names, layout.rank)
-             ? gt_tensor_view (self, &layout)
-             : NULL;
+  return GT_INVOKE (align_to, self, (GtStrings){ names, n_names });
 }

@@ -1,11 +1,15 @@
+/* Giving the same elements another shape: as a view where the strides allow one, or else as a copy. */
+
 #include "ops/views/reshape.h"
 
+#include "core/declaration.h"
 #include "ops/data/copy.h"
 
 #include <tensor-glib/gtensor-views.h>
 
-/* Walks both shapes from the back. A new axis has a stride if it lies within one evenly strided
- * run of the old axes. */
+/* Sets the strides with which @layout shows the elements of @array, or gives FALSE if there are none.
+ * Both shapes are walked from the back. Old axes that follow each other in memory form a run, and a new
+ * axis has a stride only if it lies within one run. */
 static gboolean
 find_strides (const GtArray *array, GtLayout *layout)
 {
@@ -43,21 +47,16 @@ find_strides (const GtArray *array, GtLayout *layout)
 GTensor *
 gt_reshape (GtCall *call, GTensor *self, GtLayout *layout)
 {
-  g_autoptr (GTensor) base = NULL;
+  g_autoptr (GTensor) copy = NULL;
 
   if (!gt_check_usable (call, self) || !gt_check_size (call, layout, self->array.type))
     return NULL;
+  layout->offset = self->array.offset;
   if (find_strides (&self->array, layout))
-    base = g_object_ref (self);
-  else
-    {
-      base = gt_copy (call, self, self->array.type, GTENSOR_ORDER_ROW_MAJOR);
-      if (base == NULL)
-        return NULL;
-      find_strides (&base->array, layout);
-    }
-  layout->offset = base->array.offset;
-  return gt_tensor_view (base, layout);
+    return gt_tensor_view (self, layout);
+  /* A row-major copy has strides for any shape. */
+  copy = gt_copy (call, self, self->array.type, GTENSOR_ORDER_ROW_MAJOR);
+  return gt_reshape (call, copy, layout);
 }
 
 GTensor *
@@ -137,6 +136,7 @@ carry_names (GTensor *self, GtLayout *layout)
         }
 }
 
+/* Starts @layout with the shape that a user asked for, in which one length may be -1. */
 static gboolean
 resolve_shape (
     GtCall *call, GTensor *self, const gint64 *shape, gsize n_dimensions, GtLayout *layout)
@@ -146,7 +146,7 @@ resolve_shape (
   gint open = -1;
 
   gt_layout_init (layout, 0);
-  if (!gt_check_usable (call, self) || !gt_check_rank (call, n_dimensions))
+  if (!gt_check_rank (call, n_dimensions))
     return FALSE;
   for (gint axis = 0; axis < (gint) n_dimensions; axis++)
     {
@@ -171,6 +171,14 @@ resolve_shape (
   return TRUE;
 }
 
+GT_DECLARE (reshape, ((tensor, self), (integers, shape)))
+{
+  GtLayout layout;
+
+  resolve_shape (call, self, shape.items, shape.length, &layout);
+  return gt_reshape (call, self, &layout);
+}
+
 /**
  * gtensor_reshape:
  * @self: a #GTensor
@@ -190,14 +198,19 @@ resolve_shape (
 GTensor *
 gtensor_reshape (GTensor *self, const gint64 *shape, gsize n_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
+  return GT_INVOKE (reshape, self, (GtIntegers){ shape, n_dimensions });
+}
 
-  GtCall *call = GT_CALL ("reshape", error);
+GT_DECLARE (reshape_view, ((tensor, self), (integers, shape)))
+{
   GtLayout layout;
 
-  return resolve_shape (call, self, shape, n_dimensions, &layout) ? gt_reshape (call, self, &layout)
-                                                                  : NULL;
+  if (resolve_shape (call, self, shape.items, shape.length, &layout)
+      && !find_strides (&self->array, &layout))
+    return gt_fail_null (call, SHAPE, "shape %s with strides %s can't be seen as %s without a copy",
+                         GT_SHAPE (&self->array), GT_LIST (self->array.strides, self->array.rank),
+                         GT_SHAPE (&layout));
+  return gt_reshape (call, self, &layout);
 }
 
 /**
@@ -216,20 +229,10 @@ gtensor_reshape (GTensor *self, const gint64 *shape, gsize n_dimensions, GError 
 GTensor *
 gtensor_reshape_view (GTensor *self, const gint64 *shape, gsize n_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
-
-  GtCall *call = GT_CALL ("reshape_view", error);
-  GtLayout layout;
-
-  if (!resolve_shape (call, self, shape, n_dimensions, &layout))
-    return NULL;
-  if (!find_strides (&self->array, &layout))
-    return gt_fail_null (call, SHAPE, "shape %s with strides %s can't be seen as %s without a copy",
-                         GT_SHAPE (&self->array), GT_LIST (self->array.strides, self->array.rank),
-                         GT_SHAPE (&layout));
-  return gt_reshape (call, self, &layout);
+  return GT_INVOKE (reshape_view, self, (GtIntegers){ shape, n_dimensions });
 }
+
+GT_DECLARE (flatten, ((tensor, self))) { return gt_flatten (call, self); }
 
 /**
  * gtensor_flatten:
@@ -246,7 +249,5 @@ gtensor_reshape_view (GTensor *self, const gint64 *shape, gsize n_dimensions, GE
 GTensor *
 gtensor_flatten (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return gt_flatten (GT_CALL ("flatten", error), self);
+  return GT_INVOKE (flatten, self);
 }

@@ -1,10 +1,22 @@
-/* Cutting a tensor into views. */
+/* Cutting a tensor along an axis into a list of views. */
 
+#include "core/declaration.h"
 #include "ops/data/copy.h"
 #include "ops/data/list.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-arrange.h>
+
+GT_DECLARE_LIST (unstack, ((tensor, self), (axis, axis, 0)))
+{
+  GTensor **views = gt_list_new (call, self->array.shape[axis]);
+  g_autoptr (GTensor) source =
+      self->array.rank == 1 ? gt_astype (call, self, self->array.type) : g_object_ref (self);
+
+  for (gint64 i = 0; i < self->array.shape[axis] && gt_check_not_cancelled (call); i++)
+    views[i] = gt_index (call, source, axis, i);
+  return gt_list_finish (call, views, NULL);
+}
 
 /**
  * gtensor_unstack:
@@ -23,19 +35,23 @@
 GTensor **
 gtensor_unstack (GTensor *self, gint axis, gsize *n_tensors, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return gt_list_count (GT_INVOKE (unstack, self, axis), n_tensors);
+}
 
-  GtCall *call = GT_CALL ("unstack", error);
-  GTensor **views = gt_check_usable (call, self) && gt_check_axis (call, &axis, self->array.rank)
-                        ? gt_list_new (call, self->array.shape[axis])
-                        : NULL;
-  g_autoptr (GTensor) source =
-      self->array.rank == 1 ? gt_astype (call, self, self->array.type) : g_object_ref (self);
+GT_DECLARE_LIST (split, ((tensor, self), (integers, indices), (axis, axis, 0)))
+{
+  GTensor **views = gt_list_new (call, (gint64) indices.length + 1);
 
-  for (gint64 i = 0; views != NULL && i < self->array.shape[axis] && gt_check_not_cancelled (call);
-       i++)
-    views[i] = gt_index (call, source, axis, i);
-  return gt_list_finish (call, views, n_tensors);
+  for (gsize i = 0; i <= indices.length && gt_check_not_cancelled (call); i++)
+    {
+      gint64 start = i > 0 ? indices.items[i - 1] : 0;
+      gint64 length;
+
+      gt_resolve_slice (call, self->array.shape[axis], &start,
+                        i < indices.length ? indices.items[i] : G_MAXINT64, 1, &length);
+      views[i] = gt_slice (call, self, axis, start, length, 1);
+    }
+  return gt_list_finish (call, views, NULL);
 }
 
 /**
@@ -62,24 +78,25 @@ gtensor_split (GTensor *self,
                gsize *n_tensors,
                GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (indices != NULL || n_indices == 0, NULL);
+  return gt_list_count (GT_INVOKE (split, self, (GtIntegers){ indices, n_indices }, axis),
+                        n_tensors);
+}
 
-  GtCall *call = GT_CALL ("split", error);
-  GTensor **views = gt_check_axis (call, &axis, self->array.rank)
-                        ? gt_list_new (call, (gint64) n_indices + 1)
-                        : NULL;
+GT_DECLARE_LIST (split_evenly, ((tensor, self), (integer, n_parts), (axis, axis, 0)))
+{
+  GTensor **views;
 
-  for (gsize i = 0; views != NULL && i <= n_indices && gt_check_not_cancelled (call); i++)
+  if (n_parts < 1)
+    return gt_fail_null (call, INVALID_ARGUMENT, "can't make %" G_GINT64_FORMAT " parts", n_parts);
+  views = gt_list_new (call, n_parts);
+  for (gint64 i = 0, start = 0; i < n_parts && gt_check_not_cancelled (call); i++)
     {
-      gint64 start = i > 0 ? indices[i - 1] : 0;
-      gint64 length;
+      gint64 length = self->array.shape[axis] / n_parts + (i < self->array.shape[axis] % n_parts);
 
-      gt_resolve_slice (call, self->array.shape[axis], &start,
-                        i < n_indices ? indices[i] : G_MAXINT64, 1, &length);
       views[i] = gt_slice (call, self, axis, start, length, 1);
+      start += length;
     }
-  return gt_list_finish (call, views, n_tensors);
+  return gt_list_finish (call, views, NULL);
 }
 
 /**
@@ -100,23 +117,5 @@ gtensor_split (GTensor *self,
 GTensor **
 gtensor_split_evenly (GTensor *self, gint64 n_parts, gint axis, gsize *n_tensors, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  GtCall *call = GT_CALL ("split_evenly", error);
-  GTensor **views = NULL;
-
-  if (n_parts < 1)
-    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "can't make %" G_GINT64_FORMAT " parts",
-               n_parts);
-  else if (gt_check_axis (call, &axis, self->array.rank))
-    views = gt_list_new (call, n_parts);
-
-  for (gint64 i = 0, start = 0; views != NULL && i < n_parts && gt_check_not_cancelled (call); i++)
-    {
-      gint64 length = self->array.shape[axis] / n_parts + (i < self->array.shape[axis] % n_parts);
-
-      views[i] = gt_slice (call, self, axis, start, length, 1);
-      start += length;
-    }
-  return gt_list_finish (call, views, n_tensors);
+  return gt_list_count (GT_INVOKE (split_evenly, self, n_parts, axis), n_tensors);
 }

@@ -139,16 +139,15 @@ def linspace(
         slope_type = x.dtype if x.dtype in (float64, complex128) else "f32"
         x = with_slope(x, start, lambda: spaced(1, 0, dtype=slope_type))
         return with_slope(x, stop, lambda: spaced(0, 1, dtype=slope_type))
-    if isinstance(start, complex) or isinstance(stop, complex):
-        first, last = (as_operand(complex(end)).to_scalar() for end in (start, stop))
-        x = Tensor.linspace_complex(_type_for(dtype, complex128), first, last, num, endpoint)
-        return x.to_device(as_device(device))
     ends: tuple[Any, Any] = start, stop
-    if dtype is not None and isinstance(as_data_type(dtype), GTensor.IntegerDataType):
-        return as_device(device).linspace_scalars(
-            as_data_type(dtype), _exact(start), _exact(stop), num, endpoint
-        )
-    return as_device(device).linspace(_type_for(dtype, float64), *ends, num, endpoint)
+    if isinstance(start, complex) or isinstance(stop, complex):
+        dtype = _type_for(dtype, complex128)
+        first, last = (as_operand(complex(end)).to_scalar() for end in ends)
+    elif isinstance(dtype := _type_for(dtype, float64), GTensor.IntegerDataType):
+        first, last = map(_exact, ends)
+    else:
+        return as_device(device).linspace(dtype, *ends, num, endpoint)
+    return as_device(device).linspace_scalars(dtype, first, last, num, endpoint)
 
 
 def empty(

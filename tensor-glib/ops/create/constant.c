@@ -1,8 +1,15 @@
+/* New tensors of one value, or of none yet, and the identity matrix.
+ *
+ * Like every operation that makes a tensor from nothing, each has a parameter for the device. So
+ * gtensor_zeros() and gtensor_device_zeros() invoke one declaration, and the first passes the CPU. */
+
+#include "core/declaration.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-create.h>
+#include <tensor-glib/gtensor-data-types.h>
 
 /**
  * SECTION:gtensor-create
@@ -21,13 +28,12 @@ static GTensor *
 allocate_shape (GtCall *call,
                 GTensorDevice *device,
                 GTensorDataType *data_type,
-                const gint64 *shape,
-                gsize n_dimensions,
+                GtIntegers shape,
                 gboolean zeroed)
 {
   GtLayout layout;
 
-  if (!gt_layout_init_shape (call, &layout, shape, n_dimensions))
+  if (!gt_layout_init_shape (call, &layout, shape.items, shape.length))
     return NULL;
   return gt_tensor_allocate (call, device, gt_type_of (data_type), &layout, zeroed);
 }
@@ -36,13 +42,21 @@ static GTensor *
 filled (GtCall *call, GTensor *tensor, const GTensorScalar *value)
 {
   gt_fill (call, tensor, value);
-  return gt_finish (call, tensor);
+  return tensor;
 }
 
 static GtType
 type_or_own (GTensor *self, GTensorDataType *data_type)
 {
   return data_type != NULL ? gt_type_of (data_type) : self->array.type;
+}
+
+GT_DECLARE (empty,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_F64),
+             (integers, shape)))
+{
+  return allocate_shape (call, device, data_type, shape, FALSE);
 }
 
 /**
@@ -61,7 +75,8 @@ type_or_own (GTensor *self, GTensorDataType *data_type)
 GTensor *
 gtensor_empty (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensions, GError **error)
 {
-  return gtensor_device_empty (gtensor_device_get_cpu (), data_type, shape, n_dimensions, error);
+  return GT_INVOKE (empty, gtensor_device_get_cpu (), data_type,
+                    (GtIntegers){ shape, n_dimensions });
 }
 
 /**
@@ -85,12 +100,15 @@ gtensor_device_empty (GTensorDevice *self,
                       gsize n_dimensions,
                       GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
+  return GT_INVOKE (empty, self, data_type, (GtIntegers){ shape, n_dimensions });
+}
 
-  return allocate_shape (GT_CALL ("empty", error), gt_device_of (self), data_type, shape,
-                         n_dimensions, FALSE);
+GT_DECLARE (zeros,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_F64),
+             (integers, shape)))
+{
+  return allocate_shape (call, device, data_type, shape, TRUE);
 }
 
 /**
@@ -109,7 +127,8 @@ gtensor_device_empty (GTensorDevice *self,
 GTensor *
 gtensor_zeros (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensions, GError **error)
 {
-  return gtensor_device_zeros (gtensor_device_get_cpu (), data_type, shape, n_dimensions, error);
+  return GT_INVOKE (zeros, gtensor_device_get_cpu (), data_type,
+                    (GtIntegers){ shape, n_dimensions });
 }
 
 /**
@@ -133,12 +152,15 @@ gtensor_device_zeros (GTensorDevice *self,
                       gsize n_dimensions,
                       GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
+  return GT_INVOKE (zeros, self, data_type, (GtIntegers){ shape, n_dimensions });
+}
 
-  return allocate_shape (GT_CALL ("zeros", error), gt_device_of (self), data_type, shape,
-                         n_dimensions, TRUE);
+GT_DECLARE (ones,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_F64),
+             (integers, shape)))
+{
+  return filled (call, allocate_shape (call, device, data_type, shape, FALSE), &GT_INT64 (1));
 }
 
 /**
@@ -157,7 +179,8 @@ gtensor_device_zeros (GTensorDevice *self,
 GTensor *
 gtensor_ones (GTensorDataType *data_type, const gint64 *shape, gsize n_dimensions, GError **error)
 {
-  return gtensor_device_ones (gtensor_device_get_cpu (), data_type, shape, n_dimensions, error);
+  return GT_INVOKE (ones, gtensor_device_get_cpu (), data_type,
+                    (GtIntegers){ shape, n_dimensions });
 }
 
 /**
@@ -181,15 +204,16 @@ gtensor_device_ones (GTensorDevice *self,
                      gsize n_dimensions,
                      GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
+  return GT_INVOKE (ones, self, data_type, (GtIntegers){ shape, n_dimensions });
+}
 
-  GtCall *call = GT_CALL ("ones", error);
-
-  return filled (call,
-                 allocate_shape (call, gt_device_of (self), data_type, shape, n_dimensions, FALSE),
-                 &GT_INT64 (1));
+GT_DECLARE (full,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_F64),
+             (integers, shape),
+             (scalar, value)))
+{
+  return filled (call, allocate_shape (call, device, data_type, shape, FALSE), value);
 }
 
 /**
@@ -213,8 +237,8 @@ gtensor_full (GTensorDataType *data_type,
               const GTensorScalar *value,
               GError **error)
 {
-  return gtensor_device_full (gtensor_device_get_cpu (), data_type, shape, n_dimensions, value,
-                              error);
+  return GT_INVOKE (full, gtensor_device_get_cpu (), data_type, (GtIntegers){ shape, n_dimensions },
+                    value);
 }
 
 /**
@@ -240,16 +264,12 @@ gtensor_device_full (GTensorDevice *self,
                      const GTensorScalar *value,
                      GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
-  g_return_val_if_fail (value != NULL, NULL);
+  return GT_INVOKE (full, self, data_type, (GtIntegers){ shape, n_dimensions }, value);
+}
 
-  GtCall *call = GT_CALL ("full", error);
-
-  return filled (call,
-                 allocate_shape (call, gt_device_of (self), data_type, shape, n_dimensions, FALSE),
-                 value);
+GT_DECLARE (empty_like, ((tensor, self), (data_type, data_type, NULL)))
+{
+  return gt_allocate_like (call, self, type_or_own (self, data_type));
 }
 
 /**
@@ -267,10 +287,12 @@ gtensor_device_full (GTensorDevice *self,
 GTensor *
 gtensor_empty_like (GTensor *self, GTensorDataType *data_type, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  return GT_INVOKE (empty_like, self, data_type);
+}
 
-  return gt_allocate_like (GT_CALL ("empty_like", error), self, type_or_own (self, data_type));
+GT_DECLARE (zeros_like, ((tensor, self), (data_type, data_type, NULL)))
+{
+  return gt_zeros_like (call, self, type_or_own (self, data_type));
 }
 
 /**
@@ -288,10 +310,12 @@ gtensor_empty_like (GTensor *self, GTensorDataType *data_type, GError **error)
 GTensor *
 gtensor_zeros_like (GTensor *self, GTensorDataType *data_type, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  return GT_INVOKE (zeros_like, self, data_type);
+}
 
-  return gt_zeros_like (GT_CALL ("zeros_like", error), self, type_or_own (self, data_type));
+GT_DECLARE (ones_like, ((tensor, self), (data_type, data_type, NULL)))
+{
+  return filled (call, gt_allocate_like (call, self, type_or_own (self, data_type)), &GT_INT64 (1));
 }
 
 /**
@@ -309,12 +333,12 @@ gtensor_zeros_like (GTensor *self, GTensorDataType *data_type, GError **error)
 GTensor *
 gtensor_ones_like (GTensor *self, GTensorDataType *data_type, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  return GT_INVOKE (ones_like, self, data_type);
+}
 
-  GtCall *call = GT_CALL ("ones_like", error);
-
-  return filled (call, gt_allocate_like (call, self, type_or_own (self, data_type)), &GT_INT64 (1));
+GT_DECLARE (full_like, ((tensor, self), (data_type, data_type, NULL), (scalar, value)))
+{
+  return filled (call, gt_allocate_like (call, self, type_or_own (self, data_type)), value);
 }
 
 /**
@@ -336,13 +360,22 @@ gtensor_full_like (GTensor *self,
                    const GTensorScalar *value,
                    GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (value != NULL, NULL);
+  return GT_INVOKE (full_like, self, data_type, value);
+}
 
-  GtCall *call = GT_CALL ("full_like", error);
+GT_DECLARE (eye,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_F64),
+             (integer, n_rows),
+             (integer, n_columns),
+             (integer, offset, 0)))
+{
+  gint64 shape[] = { n_rows, n_columns };
+  GTensor *result = allocate_shape (call, device, data_type, (GtIntegers){ shape, 2 }, TRUE);
+  g_autoptr (GTensor) diagonal = gt_diagonal (call, result, offset, 0, 1);
 
-  return filled (call, gt_allocate_like (call, self, type_or_own (self, data_type)), value);
+  gt_fill (call, diagonal, &GT_INT64 (1));
+  return result;
 }
 
 /**
@@ -363,8 +396,7 @@ GTensor *
 gtensor_eye (
     GTensorDataType *data_type, gint64 n_rows, gint64 n_columns, gint64 offset, GError **error)
 {
-  return gtensor_device_eye (gtensor_device_get_cpu (), data_type, n_rows, n_columns, offset,
-                             error);
+  return GT_INVOKE (eye, gtensor_device_get_cpu (), data_type, n_rows, n_columns, offset);
 }
 
 /**
@@ -390,14 +422,5 @@ gtensor_device_eye (GTensorDevice *self,
                     gint64 offset,
                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-
-  GtCall *call = GT_CALL ("eye", error);
-  GTensor *result = allocate_shape (call, gt_device_of (self), data_type,
-                                    (gint64[]){ n_rows, n_columns }, 2, TRUE);
-  g_autoptr (GTensor) diagonal = gt_diagonal (call, result, offset, 0, 1);
-
-  gt_fill (call, diagonal, &GT_INT64 (1));
-  return gt_finish (call, result);
+  return GT_INVOKE (eye, self, data_type, n_rows, n_columns, offset);
 }

@@ -1,0 +1,130 @@
+/* From a user's indices and masks to the byte offsets that gathers and scatters take. Kernels trust
+ * those offsets, so every index is checked here first. */
+
+#include "ops/data/allocate.h"
+#include "ops/data/copy.h"
+#include "ops/data/list.h"
+#include "ops/elementwise/apply.h"
+#include "ops/indexing/indexing.h"
+#include "ops/reduce/reduce.h"
+
+#include <tensor-glib/gtensor-indexing.h>
+
+/* Finds the least or the greatest of @indices, as @which says, and checks that it is in range. */
+static gboolean
+check_end (GtCall *call,
+           GTensor *indices,
+           GtReduction which,
+           gint64 lowest,
+           gint64 length,
+           const gchar *what,
+           gint64 *end)
+{
+  g_autoptr (GTensor) extreme = gt_reduce (call, which, indices, GT_EVERY_AXIS, FALSE);
+  g_autofree gchar *text = NULL;
+  GTensorScalar value;
+
+  if (extreme == NULL)
+    return FALSE;
+  value = gt_first_element (call, extreme);
+  *end = value.value.int64;
+  if (gt_scalar_fits (&value, GT_I64) && *end >= lowest && *end < length)
+    return TRUE;
+  text = gtensor_scalar_to_string (&value);
+  return gt_fail (call, INDEX, "index %s is out of range for %s", text, what);
+}
+
+GTensor *
+gt_check_indices (
+    GtCall *call, GTensor *indices, gint64 lowest, gint64 length, const gchar *what, gint64 ends[2])
+{
+  ends[0] = 0;
+  ends[1] = -1;
+  if (!gt_check_usable (call, indices))
+    return NULL;
+  /* A binding makes an empty list a float tensor, so empty indices may have any type. */
+  if (gt_array_size (&indices->array) > 0)
+    {
+      if (!gt_type_is (indices->array.type, GT_INTEGER))
+        return gt_fail_null (call, TYPE, "indices must be integers, not %s",
+                             gt_type_name (indices->array.type));
+      check_end (call, indices, GT_REDUCE_MIN, lowest, length, what, &ends[0]);
+      check_end (call, indices, GT_REDUCE_MAX, lowest, length, what, &ends[1]);
+    }
+  return gt_as_type (call, indices, GT_I64);
+}
+
+GTensor *
+gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis)
+{
+  gint64 length = base->array.shape[axis];
+  g_autofree gchar *what = g_strdup_printf ("axis %d of length %" G_GINT64_FORMAT, axis, length);
+  gint64 ends[2];
+  GTensor *offsets;
+
+  if (gt_check_usable (call, indices))
+    gt_check_device (call, base->device, indices);
+  offsets = gt_check_indices (call, indices, -length, length, what, ends);
+
+  if (ends[0] < 0)
+    {
+      g_autoptr (GTensor) is_negative = gt_with_value (call, GT_OP_lt, offsets, GT_INT64 (0));
+      g_autoptr (GTensor) from_end = gt_with_value (call, GT_OP_add, offsets, GT_INT64 (length));
+
+      gt_replace (&offsets, gt_ternary (call, GT_OP_where, is_negative, from_end, offsets));
+    }
+  gt_replace (&offsets,
+              gt_with_value (call, GT_OP_multiply, offsets, GT_INT64 (base->array.strides[axis])));
+  return offsets;
+}
+
+GTensor *
+gt_locate (GtCall *call, GTensor *mask, const gint64 *weights)
+{
+  g_autoptr (GTensor) count = gt_reduce (call, GT_REDUCE_COUNT_NONZERO, mask, GT_EVERY_AXIS, FALSE);
+  GTensor *result = count != NULL ? gt_allocate_vector (call, mask, GT_I64,
+                                                        gt_first_element (call, count).value.int64)
+                                  : NULL;
+
+  if (result != NULL)
+    gt_run_primitive (call, gt_backend (mask),
+                      &(GtJob){ "locate", &result->array, &mask->array, weights });
+  return gt_finish (call, result);
+}
+
+GT_DECLARE_LIST (nonzero, ((tensor, self)), .has_dynamic_shape = TRUE)
+{
+  g_autoptr (GTensor) mask = gt_as_type (call, self, GT_BOOL);
+  gint64 weights[GT_MAX_RANK] = { 0 };
+  GTensor **indices;
+
+  if (self->array.rank == 0)
+    return gt_fail_null (call, SHAPE, "a 0-d tensor has no indices");
+  indices = gt_list_new (call, self->array.rank);
+  for (gint axis = 0; axis < self->array.rank && !call->failed; axis++)
+    {
+      weights[axis] = 1;
+      indices[axis] = gt_locate (call, mask, weights);
+      weights[axis] = 0;
+    }
+  return gt_list_finish (call, indices, NULL);
+}
+
+/**
+ * gtensor_nonzero:
+ * @self: a #GTensor
+ * @n_tensors: (out) (optional): the rank of @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds the elements that aren't zero, in row-major order. @self must have at least one axis.
+ *
+ * Returns: (array length=n_tensors) (transfer full): for each axis, an i64 vector of their indices
+ *   along it, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor **
+gtensor_nonzero (GTensor *self, gsize *n_tensors, GError **error)
+{
+  return gt_list_count (GT_INVOKE (nonzero, self), n_tensors);
+}
