@@ -1,5 +1,5 @@
 #include "nn/checks.h"
-#include "nn/filter.h"
+#include "nn/convolve.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
 #include "ops/views/views.h"

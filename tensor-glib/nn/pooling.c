@@ -1,5 +1,5 @@
 #include "core/numbering.h"
-#include "nn/filter.h"
+#include "nn/convolve.h"
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"

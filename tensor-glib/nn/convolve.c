@@ -3,7 +3,7 @@
  *
  * Where a device has no kernel for it, windows are copied to the columns of a matrix product. */
 
-#include "nn/filter.h"
+#include "nn/convolve.h"
 
 #include "core/record.h"
 #include "ops/data/allocate.h"
