@@ -100,9 +100,12 @@ typedef struct
 
 /* Jobs that a back end may decline, beside the declared operations. */
 
-/* "window" takes a GtWindowParameters, which holds its arrays. "resample" takes a GtSampling, and arrays like
- * the images of a GtWindowParameters. A back end that resamples a pair of shapes also takes their transpose. */
+/* "window" takes a GtWindowParameters, which holds its arrays. */
 
-/* "count" adds to its output, a packed i64 vector, how many elements of its first input, a vector, fall
+/* "resample" takes a GtSampling. Its input and its output are images, both f32 or both f64 and not
+ * empty, and the output is row-major. A back end that takes a pair of shapes also takes their
+ * transpose. */
+
+/* "count" sets its output, a packed i64 vector, to how many elements of its first input, a vector, fall
  * in each bin. Those elements are the bins' numbers, or if there is a second input, real numbers to
- * place between its packed f64 edges. */
+ * place between those edges, which are f32 or f64. */

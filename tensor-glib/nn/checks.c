@@ -19,8 +19,13 @@ gt_check_shape (GtCall *call, GTensor *self, const gchar *role, const gint64 *sh
 }
 
 gboolean
-gt_check_bias (GtCall *call, GTensor *bias, GtLayout *result, gint axis)
+gt_map_features (GtCall *call, GtLayout *result, gint axis, GTensor *weight, GTensor *bias)
 {
+  if (gt_names_conflict (result->names[axis], gt_tensor_name (weight, 1)))
+    return gt_fail (call, NAME, "the weight takes '%s', but the input has '%s'", weight->names[1],
+                    result->names[axis]);
+  result->shape[axis] = weight->array.shape[0];
+  result->names[axis] = gt_tensor_name (weight, 0);
   if (bias == NULL)
     return !call->failed;
   if (!gt_check_float (call, bias, "the bias")

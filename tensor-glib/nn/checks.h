@@ -11,9 +11,10 @@ gboolean gt_check_float (GtCall *call, GTensor *self, const gchar *role);
 gboolean
 gt_check_shape (GtCall *call, GTensor *self, const gchar *role, const gint64 *shape, gint rank);
 
-/* @bias, which may be NULL, has a float for each place along @axis of @result, and gives that axis
- * its name if it has none. */
-gboolean gt_check_bias (GtCall *call, GTensor *bias, GtLayout *result, gint axis);
+/* Turns @axis of @result from the inputs of @weight, which is [outputs, inputs, ...], into its outputs.
+ * @bias, which may be NULL, has a float for each output, and names the axis if the weight doesn't. */
+gboolean
+gt_map_features (GtCall *call, GtLayout *result, gint axis, GTensor *weight, GTensor *bias);
 
 /* From @low to @high, both included, and so not NaN. */
 gboolean

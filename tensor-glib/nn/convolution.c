@@ -1,3 +1,5 @@
+/* The public convolutions: their checks, and the names of their axes. nn/convolve.c computes them. */
+
 #include "nn/checks.h"
 #include "nn/convolve.h"
 #include "ops/data/copy.h"
@@ -24,62 +26,28 @@
  * both; or of none, for the default.
  */
 
+/* Checks the channels of @self, which are along @axis of the window's layout, against the weight and the
+ * bias. Then puts the result's channels in their place. */
 static gboolean
-check_channels (
-    GtCall *call, GTensor *self, const GtLayout *layout, gint axis, GTensor *weight, gint64 groups)
+set_channels (
+    GtCall *call, GtWindow *window, gint axis, GTensor *self, GTensor *weight, GTensor *bias)
 {
-  gint64 n_channels = layout->shape[axis];
+  GtLayout *layout = &window->layout;
+  const gint64 *shape = weight->array.shape;
+  gint64 groups = window->n_groups;
 
-  if (groups < 1 || n_channels % groups != 0 || weight->array.shape[0] % groups != 0)
+  if (groups < 1 || layout->shape[axis] % groups != 0 || shape[0] % groups != 0)
     return gt_fail (call, INVALID_ARGUMENT,
                     "%" G_GINT64_FORMAT " input and %" G_GINT64_FORMAT
                     " output channels can't be split into %" G_GINT64_FORMAT " groups",
-                    n_channels, weight->array.shape[0], groups);
-  if (weight->array.shape[1] != n_channels / groups)
+                    layout->shape[axis], shape[0], groups);
+  if (shape[1] != layout->shape[axis] / groups)
     return gt_fail (call, SHAPE,
                     "a weight of shape %s takes %" G_GINT64_FORMAT
                     " channels in each of %" G_GINT64_FORMAT " groups, but the input has shape %s",
-                    GT_SHAPE (&weight->array), weight->array.shape[1], groups,
-                    GT_SHAPE (&self->array));
-  return !gt_names_conflict (layout->names[axis], gt_tensor_name (weight, 1))
-         || gt_fail (call, NAME, "the weight takes '%s', but the input has '%s'", weight->names[1],
-                     layout->names[axis]);
-}
-
-static gboolean
-check_weight (GtCall *call, GTensor *weight, gint n_axes)
-{
-  return gt_check_float (call, weight, "the weight")
-         && (weight->array.rank == n_axes + 2
-             || gt_fail (call, SHAPE, "the weight must have shape [outputs, inputs, %s], not %s",
-                         n_axes == 1 ? "length" : "height, width", GT_SHAPE (&weight->array)));
-}
-
-static gboolean
-check_convolution (GtCall *call,
-                   GTensor *self,
-                   GTensor *weight,
-                   GTensor *bias,
-                   const GtWindowOptions *options,
-                   gint64 groups,
-                   GtWindow *window)
-{
-  gint axis = self->array.rank - options->n_axes - 1;
-  GtLayout input;
-
-  if (!gt_window_init (call, window, self, options)
-      || !check_channels (call, self, &window->layout, axis, weight, groups))
-    return FALSE;
-
-  window->n_groups = groups;
-  window->layout.shape[axis] = window->shape[1] = weight->array.shape[0];
-  window->layout.names[axis] = gt_tensor_name (weight, 0);
-  if (!gt_check_bias (call, bias, &window->layout, axis))
-    return FALSE;
-  /* Channels that are out of their usual place need a name for the next layer to find them by. */
-  if (window->layout.names[axis] == NULL && gt_layout_init_images (&input, self, options->n_axes))
-    window->layout.names[axis] = input.names[axis];
-  return gt_check_unique_names (call, &window->layout);
+                    GT_SHAPE (&weight->array), shape[1], groups, GT_SHAPE (&self->array));
+  window->shape[1] = shape[0];
+  return gt_map_features (call, layout, axis, weight, bias);
 }
 
 static GTensor *
@@ -90,24 +58,33 @@ convolve (GtCall *call,
           GtWindowOptions options,
           gint64 groups)
 {
+  gint n_axes = options.n_axes;
+  gint axis = self->array.rank - n_axes - 1;
+  g_autoptr (GTensor) kernel = gt_as_weight (call, weight, n_axes);
   g_autoptr (GTensor) output = NULL;
-  g_autoptr (GTensor) kernel = NULL;
   g_autoptr (GTensor) biases = NULL;
   GtWindow window;
+  GtLayout input;
+  GtType type;
 
-  if (!check_weight (call, weight, options.n_axes)
-      || (kernel = gt_as_weight (call, weight, options.n_axes)) == NULL)
+  if (kernel == NULL)
     return NULL;
-  options.size = (GtIntegers){ kernel->array.shape + 4 - options.n_axes, options.n_axes };
-  if (!check_convolution (call, self, weight, bias, &options, groups, &window))
+  options.size = (GtIntegers){ kernel->array.shape + 4 - n_axes, n_axes };
+  gt_window_init (call, &window, self, &options);
+  window.n_groups = groups;
+  if (call->failed || !set_channels (call, &window, axis, self, weight, bias))
     return NULL;
-  output = gt_as_images (call, self, options.n_axes);
+  /* Channels that are out of their usual place need a name for the next layer to find them by. */
+  if (window.layout.names[axis] == NULL && gt_layout_init_images (&input, self, n_axes))
+    window.layout.names[axis] = input.names[axis];
+  gt_check_unique_names (call, &window.layout);
+
+  type = gt_result_type ((GTensor *[]){ self, weight, bias }, bias != NULL ? 3 : 2);
+  output = gt_as_images (call, self, n_axes);
   biases = bias != NULL ? gt_unnamed (call, bias) : NULL;
   gt_replace (&output, gt_convolve (call, &window, output, kernel, biases));
-  gt_replace (&output, gt_as_type (call, output,
-                                   gt_result_type ((GTensor *[]){ self, weight, bias },
-                                                   bias != NULL ? 3 : 2)));
-  return gt_from_images (call, output, &window.layout, self, options.n_axes);
+  gt_replace (&output, gt_as_type (call, output, type));
+  return gt_from_images (call, output, &window.layout, self, n_axes);
 }
 
 GT_DECLARE (conv1d,

@@ -28,48 +28,6 @@ check_matrix (GtCall *call, GTensor *weight, const gchar *axes)
                          GT_SHAPE (&weight->array)));
 }
 
-/* Works out the type and the axes of the result. */
-static gboolean
-check_linear (
-    GtCall *call, GTensor *self, GTensor *weight, GTensor *bias, GtType *type, GtLayout *layout)
-{
-  gint last = self->array.rank - 1;
-
-  if (!gt_check_float (call, self, "the input")
-      || !check_matrix (call, weight, "[outputs, inputs]"))
-    return FALSE;
-  if (last < 0 || self->array.shape[last] != weight->array.shape[1])
-    return gt_fail (call, SHAPE,
-                    "a weight of shape %s takes %" G_GINT64_FORMAT
-                    " features, but the input has shape %s",
-                    GT_SHAPE (&weight->array), weight->array.shape[1], GT_SHAPE (&self->array));
-  if (gt_names_conflict (gt_tensor_name (self, last), gt_tensor_name (weight, 1)))
-    return gt_fail (call, NAME, "the weight takes '%s', but the input has '%s'", weight->names[1],
-                    self->names[last]);
-
-  gt_layout_init_row_major (layout, self, GT_AXIS (last));
-  gt_layout_append (layout, weight->array.shape[0], 0, gt_tensor_name (weight, 0));
-  if (!gt_check_bias (call, bias, layout, last))
-    return FALSE;
-  *type = gt_result_type ((GTensor *[]){ self, weight, bias }, bias != NULL ? 3 : 2);
-  return gt_check_unique_names (call, layout);
-}
-
-static GTensor *
-apply_linear (
-    GtCall *call, GTensor *self, GTensor *weight, GTensor *bias, GtType type, GtLayout *layout)
-{
-  g_autoptr (GTensor) rows = gt_stack_rows (call, self);
-  g_autoptr (GTensor) columns = gt_swap_last_axes (call, weight);
-  g_autoptr (GTensor) result = gt_matmul (call, rows, columns, gt_type_arithmetic (type));
-
-  if (bias != NULL && result != NULL)
-    gt_replace (&result,
-                gt_apply (call, GT_OP_add, (GTensor *[GT_MAX_ARITY]){ result, bias }, result));
-  gt_replace (&result, gt_as_type (call, result, type));
-  return gt_reshape (call, result, layout);
-}
-
 /* The weight's gradient is made row-major, as weights are, so that an optimiser reads both alike. */
 static void
 backward_linear (const GtBackward *step)
@@ -103,12 +61,34 @@ GT_DECLARE (linear,
             .gradient = { backward_linear },
             .reads = { "weight", "self" })
 {
+  GtType type = gt_result_type ((GTensor *[]){ self, weight, bias }, bias != NULL ? 3 : 2);
+  gint last = self->array.rank - 1;
+  g_autoptr (GTensor) columns = NULL;
+  g_autoptr (GTensor) result = NULL;
   GtLayout layout;
-  GtType type;
 
-  return check_linear (call, self, weight, bias, &type, &layout)
-             ? apply_linear (call, self, weight, bias, type, &layout)
-             : NULL;
+  if (!gt_check_float (call, self, "the input")
+      || !check_matrix (call, weight, "[outputs, inputs]"))
+    return NULL;
+  if (last < 0 || self->array.shape[last] != weight->array.shape[1])
+    return gt_fail_null (
+        call, SHAPE,
+        "a weight of shape %s takes %" G_GINT64_FORMAT " features, but the input has shape %s",
+        GT_SHAPE (&weight->array), weight->array.shape[1], GT_SHAPE (&self->array));
+  gt_layout_init_row_major (&layout, self, 0);
+  if (!gt_map_features (call, &layout, last, weight, bias)
+      || !gt_check_unique_names (call, &layout))
+    return NULL;
+
+  result = gt_stack_rows (call, self);
+  columns = gt_swap_last_axes (call, weight);
+  gt_replace (&result, gt_matmul (call, result, columns, gt_type_arithmetic (type)));
+  /* The bias is added in place. */
+  if (bias != NULL && result != NULL)
+    gt_replace (&result,
+                gt_apply (call, GT_OP_add, (GTensor *[GT_MAX_ARITY]){ result, bias }, result));
+  gt_replace (&result, gt_as_type (call, result, type));
+  return gt_reshape (call, result, &layout);
 }
 
 /**

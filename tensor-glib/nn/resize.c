@@ -1,4 +1,6 @@
-#include "core/declaration.h"
+/* Bilinear resizing. It is offered to the back end as the job "resample". If that declines, each axis
+ * is resized in turn, by gathering the two neighbours of each new pixel. */
+
 #include "nn/windows.h"
 #include "ops/create/range.h"
 #include "ops/data/copy.h"
@@ -11,37 +13,33 @@
 
 static void backward_resample (const GtBackward *step);
 
+/* Data: the GtSampling. */
 static const GtRule resample_rule = { backward_resample, FALSE };
 
-/* Gives NULL with no error if the device has no kernel for it. */
+/* Gives NULL with no error if the back end declines. */
 static GTensor *
-resample (GtCall *call, GTensor *images, const gint64 *shape, const GtSampling *sampling)
+try_resample (GtCall *call, GTensor *images, const gint64 *shape, const GtSampling *sampling)
 {
-  g_autoptr (GTensor) packed = NULL;
-  g_autoptr (GTensor) result = NULL;
+  g_autoptr (GTensor) result = gt_allocate_images (call, images, images->array.type, shape);
 
-  if (call->failed || images->device->gpu != NULL || gt_array_size (&images->array) == 0)
-    return NULL;
-  packed = GT_UNRECORDED (gt_as_packed (call, images, gt_type_arithmetic (images->array.type)));
-  result = gt_allocate_images (call, images, gt_type_arithmetic (images->array.type), shape);
-  if (call->failed
+  if (result == NULL || gt_array_size (&images->array) == 0
       || !gt_backend (images)->run (
-          call, &(GtJob){ "resample", &result->array, &packed->array, sampling }))
+          call, &(GtJob){ "resample", &result->array, &images->array, sampling }))
     return NULL;
   gt_record_copy_data (GT_RECORD (call, &resample_rule, result, images), sampling,
                        sizeof *sampling);
-  return gt_finish (call, g_steal_pointer (&result));
+  return g_steal_pointer (&result);
 }
 
-/* The map is linear, so it and its transpose are each other's derivatives. */
+/* Resampling is linear, so it and its transpose are each other's derivatives. */
 static void
 backward_resample (const GtBackward *step)
 {
   GtSampling sampling = *(const GtSampling *) step->record->data;
 
   sampling.is_transposed = !sampling.is_transposed;
-  step->results[0] = resample (step->call, step->gradients[0],
-                               gt_record_input (step->record, 0)->shape, &sampling);
+  step->results[0] = try_resample (step->call, step->gradients[0],
+                                   gt_record_input (step->record, 0)->shape, &sampling);
 }
 
 /* Resizes one of the last two axes of @images, on any device. */
@@ -91,8 +89,8 @@ resize (GtCall *call, GTensor *images, const gint64 lengths[2], gboolean aligns_
       sampling.steps[i] = (gdouble) (old[2 + i] - margin) / (gdouble) MAX (lengths[i] - margin, 1);
       sampling.starts[i] = aligns_corners ? 0 : (sampling.steps[i] - 1) / 2;
     }
-  result = resample (call, images, (const gint64[]){ old[0], old[1], lengths[0], lengths[1] },
-                     &sampling);
+  result = try_resample (call, images, (const gint64[]){ old[0], old[1], lengths[0], lengths[1] },
+                         &sampling);
   if (result != NULL)
     return result;
   result = interpolate (call, images, 2 + first, lengths[first], &sampling);

@@ -1,3 +1,5 @@
+/* The windows of convolution and pooling: their settings, and views of images as windows. */
+
 #include "nn/windows.h"
 
 #include "nn/checks.h"
@@ -7,6 +9,7 @@
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
+/* A batch is taken in chunks whose temporaries have about this many elements. */
 #define CHUNK_ELEMENTS (1 << 22)
 
 gboolean
@@ -20,15 +23,9 @@ gt_check_images (GtCall *call, GTensor *images, gint n_axes)
                          axes, GT_SHAPE (&images->array)));
 }
 
-/* The channels, and then the axes that a window slides along. */
-static const gchar *const *
-get_roles (gint n_axes)
-{
-  static const gchar *const roles[][4] = { { "channel", "length" },
-                                           { "channel", "height", "width" } };
-
-  return roles[n_axes - 1];
-}
+/* The names that the last axes are found by, for windows of one axis and of two. */
+static const gchar *const axis_roles[][4] = { { "channel", "length" },
+                                              { "channel", "height", "width" } };
 
 static gboolean
 find_order (GTensor *self, const gchar *const *roles, gint order[4])
@@ -40,7 +37,7 @@ gboolean
 gt_layout_init_images (GtLayout *layout, GTensor *images, gint n_axes)
 {
   gint order[4];
-  gboolean moves = find_order (images, get_roles (n_axes), order);
+  gboolean moves = find_order (images, axis_roles[n_axes - 1], order);
 
   gt_layout_init (layout, 0);
   for (gint i = 0; i < images->array.rank; i++)
@@ -48,6 +45,7 @@ gt_layout_init_images (GtLayout *layout, GTensor *images, gint n_axes)
   return moves;
 }
 
+/* The number that @setting has for @axis, or @otherwise if it has none. */
 static gint64
 read_setting (
     GtCall *call, GtIntegers setting, const gchar *role, gint axis, gint64 least, gint64 otherwise)
@@ -63,34 +61,29 @@ read_setting (
 }
 
 static gint64
-count_places (GtCall *call,
-              const GtWindowAxis *window_axis,
-              gint64 length,
-              const GtWindowOptions *options)
+count_outputs (GtCall *call, GtWindowAxis window, gint64 length, const GtWindowOptions *options)
 {
-  gint64 span = (window_axis->size - 1) * window_axis->dilation + 1;
-  gint64 room, n_places;
+  gint64 span = (window.size - 1) * window.dilation + 1;
+  gint64 room, n_outputs;
 
   if (length > G_MAXINT64 / 2)
     return gt_fail (call, OVERFLOW, "an axis of length %" G_GINT64_FORMAT " is too long", length);
-  if (options->is_pooling && window_axis->padding > window_axis->size / 2)
+  if (options->is_pooling && window.padding > window.size / 2)
     return gt_fail (call, INVALID_ARGUMENT,
                     "a padding of %" G_GINT64_FORMAT
                     " is more than half of a window of %" G_GINT64_FORMAT,
-                    window_axis->padding, window_axis->size);
-  room =
-      length + 2 * window_axis->padding - span + (options->ceil_mode ? window_axis->stride - 1 : 0);
+                    window.padding, window.size);
+  room = length + 2 * window.padding - span + (options->ceil_mode ? window.stride - 1 : 0);
   if (room < 0 || (options->is_pooling && length == 0))
     return gt_fail (call, SHAPE,
                     "a window that spans %" G_GINT64_FORMAT
                     " doesn't fit an axis of length %" G_GINT64_FORMAT
                     " with a padding of %" G_GINT64_FORMAT,
-                    span, length, window_axis->padding);
-  n_places = room / window_axis->stride + 1;
+                    span, length, window.padding);
+  n_outputs = room / window.stride + 1;
   /* No window is added that would start beyond the image. */
-  return n_places
-         - (options->ceil_mode
-            && (n_places - 1) * window_axis->stride >= length + window_axis->padding);
+  return n_outputs
+         - (options->ceil_mode && (n_outputs - 1) * window.stride >= length + window.padding);
 }
 
 gboolean
@@ -110,21 +103,22 @@ gt_window_init (GtCall *call, GtWindow *self, GTensor *images, const GtWindowOpt
   for (gint i = 0; i < options->n_axes; i++)
     {
       gint axis = 2 - options->n_axes + i;
-      GtWindowAxis *window_axis = &self->axes[axis];
+      GtWindowAxis *window = &self->axes[axis];
 
-      window_axis->size = read_setting (call, options->size, "window's size", i, 1, 0);
-      window_axis->stride = read_setting (call, options->stride, "stride", i, 1,
-                                          options->is_pooling ? window_axis->size : 1);
-      window_axis->padding = read_setting (call, options->padding, "padding", i, 0, 0);
-      window_axis->dilation = read_setting (call, options->dilation, "dilation", i, 1, 1);
+      window->size = read_setting (call, options->size, "window's size", i, 1, 0);
+      window->stride = read_setting (call, options->stride, "stride", i, 1,
+                                     options->is_pooling ? window->size : 1);
+      window->padding = read_setting (call, options->padding, "padding", i, 0, 0);
+      window->dilation = read_setting (call, options->dilation, "dilation", i, 1, 1);
       if (call->failed)
         return FALSE;
       self->layout.shape[first + i] = self->shape[2 + axis] =
-          count_places (call, window_axis, self->layout.shape[first + i], options);
+          count_outputs (call, *window, self->layout.shape[first + i], options);
     }
   return !call->failed;
 }
 
+/* A view in the internal form, with the axes that are named as @roles last. */
 static GTensor *
 arrange (GtCall *call, GTensor *self, gint n_axes, const gchar *const *roles)
 {
@@ -139,7 +133,7 @@ arrange (GtCall *call, GTensor *self, gint n_axes, const gchar *const *roles)
 GTensor *
 gt_as_images (GtCall *call, GTensor *self, gint n_axes)
 {
-  return arrange (call, self, n_axes, get_roles (n_axes));
+  return arrange (call, self, n_axes, axis_roles[n_axes - 1]);
 }
 
 GTensor *
@@ -147,13 +141,18 @@ gt_as_weight (GtCall *call, GTensor *self, gint n_axes)
 {
   gint order[4];
 
+  if (!gt_check_float (call, self, "the weight"))
+    return NULL;
+  if (self->array.rank != n_axes + 2)
+    return gt_fail_null (call, SHAPE, "the weight must have shape [outputs, inputs, %s], not %s",
+                         n_axes == 1 ? "length" : "height, width", GT_SHAPE (&self->array));
   /* Libraries that put the window elsewhere differ on whether the outputs or the inputs follow. */
-  find_order (self, get_roles (n_axes) + 1, order);
+  find_order (self, axis_roles[n_axes - 1] + 1, order);
   if (order[0] != 0 || order[1] != 1)
     return gt_fail_null (
         call, NAME, "the weight's outputs and inputs must be its first two axes, but it has %s",
         GT_NAMES (self->names, self->array.rank));
-  return arrange (call, self, n_axes, get_roles (n_axes) + 1);
+  return arrange (call, self, n_axes, axis_roles[n_axes - 1] + 1);
 }
 
 GTensor *
@@ -162,7 +161,7 @@ gt_from_images (GtCall *call, GTensor *output, GtLayout *layout, GTensor *images
   GTensor *result = gt_reshape (call, output, layout);
   gint order[4], inverse[4];
 
-  if (result == NULL || !find_order (images, get_roles (n_axes), order))
+  if (result == NULL || !find_order (images, axis_roles[n_axes - 1], order))
     return result;
   for (gint i = 0; i < layout->rank; i++)
     inverse[order[i]] = i;
@@ -192,6 +191,7 @@ gt_view_windows (GtCall *call,
 
   if (call->failed)
     return NULL;
+  /* First the pixels that the windows cover: the images, cropped or padded on each side. */
   gt_layout_init_tensor (&layout, images, 0);
   for (gint i = 0; i < 2; i++)
     {
@@ -211,6 +211,7 @@ gt_view_windows (GtCall *call,
   if (covered == NULL)
     return NULL;
 
+  /* Then two axes for the taps of a window, and two for the output pixels. */
   gt_layout_init_tensor (&layout, covered, ~GT_FIRST_AXES (2));
   for (gint i = 0; i < 4; i++)
     {
@@ -248,7 +249,7 @@ gt_try_window_kernel (GtCall *call, GTensor *model, const GtWindowParameters *jo
 {
   const GtArray *arrays[] = { job->images, job->output, job->weight, job->extra };
 
-  /* The long way round reports operands on different devices. */
+  /* Operands on different devices are left for the caller's other steps to report. */
   for (gsize i = 0; i < G_N_ELEMENTS (arrays); i++)
     if (arrays[i] != NULL && arrays[i]->storage->device != model->array.storage->device)
       return FALSE;

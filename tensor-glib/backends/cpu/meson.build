@@ -25,6 +25,7 @@ sources += files(
   'loop/stage.c',
   'matmul/matmul-methods.c',
   'matmul/matmul.c',
+  'pack.c',
   'reduce/count.c',
   'reduce/reduce.c',
   'reduce/retry.c',

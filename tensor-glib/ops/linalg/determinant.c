@@ -226,8 +226,7 @@ try_inverse (GtCall *call, GTensor *a)
   GTensor *inverse =
       !call->failed ? gt_inv (GT_LONG_CALL (call->name, call->cancellable, &cause), a) : NULL;
 
-  if (cause != NULL && !g_error_matches (cause, GTENSOR_ERROR, GTENSOR_ERROR_LINEAR_ALGEBRA)
-      && !call->failed)
+  if (cause != NULL && !g_error_matches (cause, GTENSOR_ERROR, GTENSOR_ERROR_LINEAR_ALGEBRA))
     {
       call->failed = TRUE;
       g_propagate_error (call->error, g_steal_pointer (&cause));

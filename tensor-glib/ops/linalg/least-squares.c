@@ -262,12 +262,12 @@ static GTensor *
 sum_squared_residuals (const GtBatch *batch, GTensor *solution, GTensor *sides)
 {
   GtCall *call = batch->call;
-  /* The residuals have no gradient, as the solution has none. */
-  g_autoptr (GTensor) errors = GT_UNRECORDED (gt_unnamed (call, batch->input));
+  g_autoptr (GTensor) errors = gt_unnamed (call, batch->input);
   gint last = batch->sides->array.rank - 1;
   GtAxes summed = GT_AXIS (batch->layout.rank) | (last == 0 ? GT_AXIS (batch->layout.rank + 1) : 0);
 
-  gt_replace (&errors, gt_matmul (call, errors, solution, batch->type));
+  /* The solution has no rule, so a gradient through this product alone would be wrong. */
+  gt_replace (&errors, GT_UNRECORDED (gt_matmul (call, errors, solution, batch->type)));
   gt_replace (&errors, gt_binary (call, GT_OP_abs_diff, errors, sides));
   gt_replace (&errors, gt_unary (call, GT_OP_square, errors));
   gt_replace (&errors, gt_reduce (call, GT_REDUCE_SUM, errors, summed, FALSE));

@@ -144,10 +144,11 @@ static void
 backward_inv (const GtBackward *step)
 {
   g_autoptr (GtWorkspace) w = gt_workspace_new (step);
-  GTensor *xt = w != NULL ? gt_transposed (w, step->saved[1]) : NULL;
+  GTensor *x = step->saved[1];
+  GTensor *left = w != NULL ? gt_times (w, gt_transposed (w, x), step->gradients[0]) : NULL;
 
-  if (xt != NULL)
-    gt_set_gradient (w, gt_minus (w, NULL, gt_times (w, gt_times (w, xt, step->gradients[0]), xt)));
+  if (left != NULL)
+    gt_set_gradient (w, gt_minus (w, NULL, gt_times (w, left, gt_transposed (w, x))));
 }
 
 GT_DECLARE (inv, ((tensor, self)), .gradient = { backward_inv }, .reads = { "self out" })

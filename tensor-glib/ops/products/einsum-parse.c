@@ -1,3 +1,6 @@
+/* Parses the equation of einsum. In "...ij,jk", with operands of ranks 4 and 2, the ellipsis stands for
+ * the labels 0 and 1, and i, j and k become 2, 3 and 4. */
+
 #include "ops/products/einsum-parse.h"
 
 #include <string.h>
@@ -16,6 +19,7 @@ typedef struct
   gint n_hidden;
 } Parser;
 
+/* The subscripts of one operand or of the output, such as "i...j". */
 typedef struct
 {
   gint n_letters;
@@ -50,6 +54,7 @@ read_word (Parser *self, Word *word)
   return TRUE;
 }
 
+/* The first pass over the inputs: checks them against the operands, and counts the uses of letters. */
 static gboolean
 survey_inputs (Parser *self, GTensor *const *operands, gsize n_operands)
 {
@@ -79,7 +84,8 @@ survey_inputs (Parser *self, GTensor *const *operands, gsize n_operands)
                      self->text, n_words, n_operands);
 }
 
-/* An ellipsis that stands for fewer axes than the longest stands for its last ones. */
+/* Turns @word into labels. An ellipsis of fewer axes than the longest one takes the last of that one's
+ * labels, as broadcasting aligns shapes at their ends. */
 static void
 spell_out (const Parser *self, const Word *word, gint n_hidden, GtLabels *labels)
 {
@@ -93,6 +99,7 @@ spell_out (const Parser *self, const Word *word, gint n_hidden, GtLabels *labels
     }
 }
 
+/* With no arrow, the output has the ellipsis and then the letters that were used once. */
 static gboolean
 read_output (Parser *self, Word *word)
 {

@@ -1,4 +1,8 @@
-/* einsum, as sums of single operands and then products of pairs. */
+/* einsum, as sums of single operands and then products of pairs.
+ *
+ * Take "ij,jk,kl->i". Only the third operand has the label l, so it is first summed along l. Pairs are
+ * then multiplied, the pair that shrinks the data most going first: here probably "jk" and "k", which
+ * gives "j", and then "ij" and "j". A label is summed as soon as no other term has it. */
 
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
@@ -12,7 +16,7 @@
 #include <tensor-glib/gtensor-products.h>
 
 /* The next pair is chosen among this many terms, so that planning is linear in their number. */
-#define WINDOW 32
+#define MAX_CANDIDATES 32
 
 /* An unnamed tensor with one axis for each of its labels. */
 typedef struct
@@ -56,7 +60,7 @@ count_holder (Einsum *self, const GtLabels *order, gint change)
     self->n_holders[order->labels[i]] += change;
 }
 
-/* The labels that no more than @n terms have. */
+/* The set of labels that no more than @n terms have. */
 static GtAxes
 held_by (const Einsum *self, gint n)
 {
@@ -67,6 +71,7 @@ held_by (const Einsum *self, gint n)
   return set;
 }
 
+/* Notes the length and the name of each label of @operand, and checks them against those known. */
 static void
 measure_labels (Einsum *self, GTensor *operand, const GtLabels *order)
 {
@@ -86,7 +91,7 @@ measure_labels (Einsum *self, GTensor *operand, const GtLabels *order)
                    first < axis ? operand->array.shape[first] : known, length);
       self->lengths[label] = length != 1 ? length : known;
 
-      /* The axes of a diagonal have different names, and so it has none. */
+      /* The axes of a diagonal can't share a name, so the diagonal has none. */
       if (name == NULL || first < axis
           || memchr (order->labels + axis + 1, label, order->rank - axis - 1) != NULL)
         continue;
@@ -124,6 +129,7 @@ make_term (const Einsum *self, GTensor *operand, const GtLabels *order)
   return term;
 }
 
+/* A view of @term with its axes in @order. */
 static GTensor *
 arrange (const Einsum *self, const Term *term, const GtLabels *order)
 {
@@ -134,6 +140,7 @@ arrange (const Einsum *self, const Term *term, const GtLabels *order)
   return gt_permute (self->call, term->tensor, axes);
 }
 
+/* Sums @term over the labels that neither another term nor the output has. */
 static void
 sum_own_labels (Einsum *self, Term *term)
 {
@@ -172,7 +179,7 @@ choose_pair (const Einsum *self, const Term *terms, gsize n_terms, gsize pair[2]
 
   pair[0] = 0;
   pair[1] = 1;
-  for (gsize j = 1; j < MIN (n_terms, WINDOW); j++)
+  for (gsize j = 1; j < MIN (n_terms, MAX_CANDIDATES); j++)
     for (gsize i = 0; i < j; i++)
       {
         GtAxes shared = terms[i].set & terms[j].set;
@@ -203,6 +210,7 @@ multiply_pair (Einsum *self, Term *a, Term *b)
   GtLabels of_b;
   GtLabels result;
 
+  /* These are the orders of gt_contract(): [batch, own, summed] times [batch, summed, own]. */
   append_labels (&batch, &a->order, shared & ~summed);
   of_a = of_b = batch;
   append_labels (&of_a, &a->order, ~shared);

@@ -1,4 +1,7 @@
-/* The one path of every product. */
+/* The matrix product that every other product comes down to, and its gradient.
+ *
+ * The job "matmul" knows four real types. This file checks shapes and names, turns other types into
+ * those four, and splits a product that would otherwise keep only one thread busy. */
 
 #include "ops/products/matmul.h"
 
@@ -13,11 +16,12 @@
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
-/* A deep product with a small result is summed in pieces, which threads can share. */
+/* The depth of a product is the number of terms in each sum. A deep product with a small result is
+ * summed in pieces, which threads can share. */
 #define PIECE_DEPTH ((gint64) 4096)
 #define MIN_PIECES 8
 #define SMALL_RESULT 4096
-/* So is a large matrix against a vector. */
+/* So is the product of a large matrix and a vector. */
 #define VECTOR_PIECES 4
 #define LARGE_MATRIX ((gint64) 1 << 18)
 
@@ -27,7 +31,7 @@ get_depth (const GTensor *a)
   return a->array.shape[a->array.rank - 1];
 }
 
-/* These take operands that fit, and a @layout for the result that has no names. */
+/* This and the other multiply_*() functions take checked operands, and an unnamed @layout for the result. */
 static GTensor *
 multiply_directly (GtCall *call, GTensor *a, GTensor *b, GtType type, GtLayout *layout)
 {
@@ -86,6 +90,7 @@ multiply_real (GtCall *call, GTensor *a, GTensor *b, GtType type, GtLayout *layo
 {
   gint64 depth = choose_piece_depth (a, b, layout);
   gint64 n_pieces = depth > 0 ? get_depth (a) / depth : 0;
+  gint64 n_left = get_depth (a) - n_pieces * depth;
   gint rank = layout->rank;
   g_autoptr (GTensor) of_a = NULL;
   g_autoptr (GTensor) of_b = NULL;
@@ -105,30 +110,29 @@ multiply_real (GtCall *call, GTensor *a, GTensor *b, GtType type, GtLayout *layo
   of_b = view_pieces (b, b->array.rank - 2, n_pieces, depth);
   sum = multiply_directly (call, of_a, of_b, type, &pieces);
   gt_replace (&sum, gt_reduce_as (call, GT_REDUCE_SUM, sum, type, type, GT_AXIS (rank - 2), FALSE));
-  if (get_depth (a) % depth == 0)
+  if (n_left == 0)
     return g_steal_pointer (&sum);
 
-  gt_replace (&of_a,
-              gt_slice (call, a, a->array.rank - 1, n_pieces * depth, get_depth (a) % depth, 1));
-  gt_replace (&of_b,
-              gt_slice (call, b, b->array.rank - 2, n_pieces * depth, get_depth (a) % depth, 1));
+  gt_replace (&of_a, gt_slice (call, a, a->array.rank - 1, n_pieces * depth, n_left, 1));
+  gt_replace (&of_b, gt_slice (call, b, b->array.rank - 2, n_pieces * depth, n_left, 1));
   rest = multiply_directly (call, of_a, of_b, type, layout);
   return gt_binary (call, GT_OP_add, sum, rest);
 }
 
-/* A row of complex numbers is a row of twice as many parts. Against rows that alternate between b
- * and i b, a real product of those gives the parts of the complex one, with no more arithmetic. */
+/* A row of complex numbers of @a is viewed as a real row of twice the length. Each row r of @b becomes
+ * two, r and i r, likewise viewed as real. The real product of those has the real and imaginary parts
+ * of the complex product, side by side, and takes no more arithmetic. */
 static GTensor *
 multiply_complex (GtCall *call, GTensor *a, GTensor *b, GtType type, GtLayout *layout)
 {
   GtType part = gt_type_real (type);
   g_autoptr (GTensor) of_a = gt_as_packed (call, a, type);
   g_autoptr (GTensor) of_b = gt_as_type (call, b, type);
-  g_autoptr (GTensor) turned = gt_with_value (call, GT_OP_multiply, of_b, GT_COMPLEX128 (0, 1));
+  g_autoptr (GTensor) times_i = gt_with_value (call, GT_OP_multiply, of_b, GT_COMPLEX128 (0, 1));
   g_autoptr (GTensor) parts = NULL;
   GtLayout doubled;
 
-  gt_replace (&of_b, gt_stack (call, (GTensor *[]){ of_b, turned }, 2, -2));
+  gt_replace (&of_b, gt_stack (call, (GTensor *[]){ of_b, times_i }, 2, -2));
   if (of_b == NULL)
     return NULL;
   gt_layout_init_tensor (&doubled, b, 0);
@@ -163,17 +167,13 @@ multiply (GtCall *call, GTensor *a, GTensor *b, GtType type)
 {
   g_autoptr (GTensor) product = NULL;
   GtDimensions batches[2];
-  GtLayout layout;
-  GtLayout unnamed;
+  GtLayout layout, unnamed;
 
   if (!gt_check_matrices (call, a) || !gt_check_matrices (call, b)
       || !check_summed_axes (call, a, a->array.rank - 1, b, b->array.rank - 2))
     return NULL;
-  for (gint i = 0; i < 2; i++)
-    {
-      batches[i] = gt_tensor_dimensions (i == 0 ? a : b);
-      batches[i].rank -= 2;
-    }
+  batches[0] = (GtDimensions){ a->array.rank - 2, a->array.shape, (const gchar *const *) a->names };
+  batches[1] = (GtDimensions){ b->array.rank - 2, b->array.shape, (const gchar *const *) b->names };
   if (!gt_broadcast (call, batches, 2, &layout))
     return NULL;
   gt_layout_append (&layout, a->array.shape[a->array.rank - 2], 0,
@@ -198,18 +198,6 @@ multiply (GtCall *call, GTensor *a, GTensor *b, GtType type)
   return gt_reshape (call, product, &layout);
 }
 
-static GTensor *
-multiply_on_device (GtCall *call, GTensor *a, GTensor *b, GtType type)
-{
-  GTensor *operands[] = { a, b };
-  GTensorDevice *device =
-      gt_check_all_usable (call, operands, 2) ? gt_common_device (call, operands, 2) : NULL;
-  g_autoptr (GTensor) left = gt_on_device (call, a, device);
-  g_autoptr (GTensor) right = gt_on_device (call, b, device);
-
-  return multiply (call, left, right, type);
-}
-
 /* The axes of the batch of @operand along which matrices of @form are broadcast. */
 static GtAxes
 find_shared_axes (const GtForm *form, const GTensor *operand)
@@ -225,6 +213,7 @@ find_shared_axes (const GtForm *form, const GTensor *operand)
   return axes;
 }
 
+/* Stacks the matrices of @operand along those axes into taller ones. */
 static GTensor *
 stack_shared (GtCall *call, const GtForm *form, GTensor *operand)
 {
@@ -236,24 +225,24 @@ stack_shared (GtCall *call, const GtForm *form, GTensor *operand)
 GTensor *
 gt_matmul_gradient (GtCall *call, const GtForm *form, GTensor *left, GTensor *right, GtType type)
 {
-  const gint64 *sides = form->shape + form->rank - 2;
+  gdouble n_rows = (gdouble) form->shape[form->rank - 2];
+  gdouble n_columns = (gdouble) form->shape[form->rank - 1];
   g_autoptr (GTensor) a = NULL;
   g_autoptr (GTensor) b = NULL;
-  gboolean stacks;
   gdouble depth;
 
-  if (!gt_check_usable (call, left) || !gt_check_usable (call, right))
+  if (call->failed)
     return NULL;
   /* Stacking may copy both operands, which pays where they are smaller than the product. */
   depth = (gdouble) left->array.shape[left->array.rank - 2];
-  stacks =
-      find_shared_axes (form, left) != 0
-      && (form->rank == 2
-          || (gdouble) sides[0] * (gdouble) sides[1] > depth * (gdouble) (sides[0] + sides[1]));
-  a = stacks ? stack_shared (call, form, left) : g_object_ref (left);
-  b = stacks ? stack_shared (call, form, right) : g_object_ref (right);
-  gt_replace (&a, gt_swap_last_axes (call, a));
-  return gt_matmul (call, a, b, type);
+  if (find_shared_axes (form, left) != 0
+      && (form->rank == 2 || n_rows * n_columns > depth * (n_rows + n_columns)))
+    {
+      left = a = stack_shared (call, form, left);
+      right = b = stack_shared (call, form, right);
+    }
+  gt_replace (&a, gt_swap_last_axes (call, left));
+  return gt_matmul (call, a, right, type);
 }
 
 /* For a b, the gradient of a is g b^T, and that of b is a^T g. */
@@ -283,8 +272,13 @@ static const GtRule matmul_rule = { backward_matmul, FALSE };
 GTensor *
 gt_matmul (GtCall *call, GTensor *a, GTensor *b, GtType type)
 {
-  GTensor *product = GT_UNRECORDED (multiply_on_device (call, a, b, type));
-  GtRecord *record = GT_RECORD (call, &matmul_rule, product, a, b);
+  GTensor *operands[] = { a, b };
+  GTensorDevice *device =
+      gt_check_all_usable (call, operands, 2) ? gt_common_device (call, operands, 2) : NULL;
+  g_autoptr (GTensor) left = GT_UNRECORDED (gt_on_device (call, a, device));
+  g_autoptr (GTensor) right = GT_UNRECORDED (gt_on_device (call, b, device));
+  GTensor *product = GT_UNRECORDED (multiply (call, left, right, type));
+  GtRecord *record = gt_record (call, &matmul_rule, operands, 2, &product, 1);
 
   gt_record_save (record, gt_is_tracked (b) ? a : NULL);
   gt_record_save (record, gt_is_tracked (a) ? b : NULL);

@@ -17,57 +17,67 @@
 #include <float.h>
 #include <tensor-glib/gtensor-statistics.h>
 
-/* The @indices are known to be in range, and checking them again would cost as much as counting. */
-static void
-add_ones (GtCall *call, GTensor *counts, GTensor *indices)
+/* Offers the job "count", for which @edges may be NULL. Gives NULL with no error if it is declined. */
+static GTensor *
+try_count (GtCall *call, GTensor *elements, GTensor *edges, gint64 n_bins)
 {
-  g_auto (GtSelection) selection = { .base = counts };
-  g_autoptr (GTensor) one = gt_literal (GT_INT64 (1));
+  g_autoptr (GTensor) counts = gt_allocate_vector (call, elements, GT_I64, n_bins);
 
-  if (call->failed
-      || gt_backend (counts)->run (
-          call, &(GtJob){ "count", &counts->array, GT_ARRAYS (indices->array, GT_NO_ARRAY), NULL }))
-    return;
+  if (counts == NULL
+      || !gt_backend (counts)->run (
+          call, &(GtJob){ "count", &counts->array,
+                          GT_ARRAYS (elements->array, edges != NULL ? edges->array : GT_NO_ARRAY),
+                          NULL }))
+    return NULL;
+  return g_steal_pointer (&counts);
+}
 
-  gt_layout_init (&selection.layout, 0);
+/* How often each bin's number occurs in @bins. They are known to be in range, and checking them again
+ * would cost as much as counting. */
+static GTensor *
+count_bins (GtCall *call, GTensor *bins, gint64 n_bins)
+{
+  g_autoptr (GTensor) indices = gt_flatten (call, bins);
+  g_auto (GtSelection) selection = { .base = try_count (call, indices, NULL, n_bins) };
+  g_autoptr (GTensor) one = NULL;
+
+  if (selection.base != NULL || call->failed)
+    return selection.base;
+  one = gt_literal (GT_INT64 (1));
+  selection.base = gt_allocate_vector (call, bins, GT_I64, n_bins);
+  gt_fill (call, selection.base, &GT_INT64 (0));
   gt_layout_append (&selection.layout, indices->array.shape[0], 0, NULL);
   selection.offsets = gt_with_value (call, GT_OP_multiply, indices, GT_INT64 (sizeof (gint64)));
   gt_selection_write (call, &selection, one, TRUE);
+  return selection.base;
 }
 
-/* Weights are added up in the widest type, which is the result's too if the device has it. */
-static GtType
-choose_result_type (const GTensor *weights, GtType total_type)
-{
-  return gt_type_is (weights->array.type, GT_FLOAT) && !gt_device_has (weights->device, GT_F64)
-             ? GT_F32
-             : total_type;
-}
-
+/* The sum of the weights in each bin, or with no @weights, its count. */
 static GTensor *
-count_into (GtCall *call, GTensor *bins, GTensor *weights, gint64 n_bins)
+sum_bins (GtCall *call, GTensor *bins, GTensor *weights, gint64 n_bins)
 {
-  GtType type = weights != NULL ? gt_type_widest (gt_type_average (weights->array.type)) : GT_I64;
-  g_autoptr (GTensor) amounts = weights != NULL ? gt_flatten (call, weights) : NULL;
-  g_autoptr (GTensor) indices = gt_flatten (call, bins);
-  GtType result_type = weights != NULL ? choose_result_type (weights, type) : type;
-  GTensor *counts;
+  g_autoptr (GTensor) amounts = NULL;
+  g_autoptr (GTensor) indices = NULL;
+  g_autoptr (GTensor) sums = NULL;
+  GtType type, result_type;
 
-  if (indices == NULL || !gt_allow_f64_temporaries (call, bins->device, result_type))
-    return NULL;
-  if (weights != NULL && !gt_array_has_shape (&weights->array, bins->array.shape, bins->array.rank))
+  if (weights == NULL || call->failed)
+    return count_bins (call, bins, n_bins);
+  /* Weights are added up in the widest type, which is the result's too if the device has it. */
+  result_type = type = gt_type_widest (gt_type_average (weights->array.type));
+  if (gt_type_is (weights->array.type, GT_FLOAT) && !gt_device_has (weights->device, GT_F64))
+    result_type = GT_F32;
+  gt_allow_f64_temporaries (call, bins->device, result_type);
+  if (!gt_array_has_shape (&weights->array, bins->array.shape, bins->array.rank))
     return gt_fail_null (call, SHAPE, "weights of shape %s don't match shape %s",
                          GT_SHAPE (&weights->array), GT_SHAPE (&bins->array));
-  if (weights != NULL)
-    gt_check_broadcasts_to (call, gt_tensor_dimensions (weights), gt_tensor_dimensions (bins));
-  counts = gt_allocate_vector (call, bins, type, n_bins);
-  gt_fill (call, counts, &GT_INT64 (0));
-  if (weights != NULL)
-    gt_replace (&counts, gt_scatter (call, counts, indices, amounts, 0, TRUE));
-  else
-    add_ones (call, counts, indices);
-  gt_replace (&counts, gt_as_type (call, counts, result_type));
-  return gt_finish (call, counts);
+  gt_check_broadcasts_to (call, gt_tensor_dimensions (weights), gt_tensor_dimensions (bins));
+  amounts = gt_flatten (call, weights);
+  indices = gt_flatten (call, bins);
+  sums = gt_allocate_vector (call, bins, type, n_bins);
+  gt_fill (call, sums, &GT_INT64 (0));
+  gt_replace (&sums, gt_scatter (call, sums, indices, amounts, 0, TRUE));
+  return gt_as_type (call, sums, result_type);
 }
 
 static gboolean
@@ -100,54 +110,36 @@ compare_as_doubles (const GTensor *self, const GTensor *edges)
              && (gt_type_is (type, GT_FLOAT) || gt_type_size (type) <= 2));
 }
 
-/* The back end's short cut, or NULL. */
-static GTensor *
-count_directly (GtCall *call, GTensor *self, GTensor *edges)
-{
-  g_autoptr (GTensor) elements = NULL;
-  g_autoptr (GTensor) bounds = NULL;
-  g_autoptr (GTensor) counts = NULL;
-
-  if (self->device != edges->device || self->device->gpu != NULL
-      || !compare_as_doubles (self, edges))
-    return NULL;
-  elements = gt_flatten (call, self);
-  bounds = gt_as_packed (call, edges, GT_F64);
-  counts = gt_allocate_vector (call, edges, GT_I64, edges->array.shape[0] - 1);
-  gt_fill (call, counts, &GT_INT64 (0));
-  return !call->failed
-                 && gt_backend (self)->run (
-                     call, &(GtJob){ "count", &counts->array,
-                                     GT_ARRAYS (elements->array, bounds->array), NULL })
-             ? g_steal_pointer (&counts)
-             : NULL;
-}
-
 GT_DECLARE (histogram_with_edges, ((tensor, self), (tensor, edges), (tensor, weights, NULL)))
 {
+  g_autoptr (GTensor) elements = g_object_ref (self);
   g_autoptr (GTensor) starts = NULL;
-  g_autoptr (GTensor) end = NULL;
   g_autoptr (GTensor) is_inside = NULL;
   g_autoptr (GTensor) bins = NULL;
-  g_autoptr (GTensor) counts = NULL;
+  GTensor *counts;
   gint64 n_bins;
 
   if (!check_edges (call, edges))
     return NULL;
-  counts = weights == NULL ? count_directly (call, self, edges) : NULL;
-  if (counts != NULL || call->failed)
-    return g_steal_pointer (&counts);
-
   n_bins = edges->array.shape[0] - 1;
-  starts = gt_slice (call, edges, 0, 0, n_bins, 1);
-  end = gt_index (call, edges, 0, n_bins);
+  if (weights == NULL && self->device == edges->device && compare_as_doubles (self, edges))
+    {
+      /* If this takes a copy and the job is declined, the steps below read the copy. */
+      gt_replace (&elements, gt_flatten (call, self));
+      if ((counts = try_count (call, elements, edges, n_bins)) != NULL)
+        return counts;
+    }
 
-  /* Bin 0 is an extra one, for what lies outside. */
-  is_inside = gt_binary (call, GT_OP_le, self, end);
-  bins = gt_search (call, starts, self, TRUE);
+  /* An element's bin is the number of lower edges up to it. Bin 0 is thus an extra one, for what lies
+   * below the first edge, and it also takes NaN and what lies above the last. */
+  is_inside = gt_index (call, edges, 0, n_bins);
+  gt_replace (&is_inside, gt_binary (call, GT_OP_le, elements, is_inside));
+  starts = gt_slice (call, edges, 0, 0, n_bins, 1);
+  bins = gt_search (call, starts, elements, TRUE);
   gt_replace (&bins, gt_binary (call, GT_OP_multiply, bins, is_inside));
-  counts = count_into (call, bins, weights, n_bins + 1);
-  return gt_slice (call, counts, 0, 1, n_bins, 1);
+  counts = sum_bins (call, bins, weights, n_bins + 1);
+  gt_replace (&counts, gt_slice (call, counts, 0, 1, n_bins, 1));
+  return counts;
 }
 
 static gdouble
@@ -284,7 +276,7 @@ GT_DECLARE (bincount,
   if (min_length < 0)
     return gt_fail_null (call, INVALID_ARGUMENT,
                          "the least length, %" G_GINT64_FORMAT ", is negative", min_length);
-  return bins != NULL ? count_into (call, bins, weights, MAX (ends[1] + 1, min_length)) : NULL;
+  return bins != NULL ? sum_bins (call, bins, weights, MAX (ends[1] + 1, min_length)) : NULL;
 }
 
 /**

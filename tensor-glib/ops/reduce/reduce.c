@@ -1,4 +1,4 @@
-/* The one path of every reduction. */
+/* Runs a reduction as the job "reduce", and records its gradient. */
 
 #include "ops/reduce/reduce.h"
 
@@ -27,6 +27,7 @@ gt_reduce_as (GtCall *call,
   if (result == NULL)
     return NULL;
 
+  /* The job sees the result with the input's rank, even where the reduced axes are dropped. */
   gt_layout_init (&aligned, 0);
   for (gint axis = 0, next = 0; axis < self->array.rank; axis++)
     if (!(axes & GT_AXIS (axis)) || keep_dimensions)

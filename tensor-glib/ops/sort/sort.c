@@ -33,7 +33,8 @@ GT_DECLARE (argsort, ((tensor, self), (axis, axis, -1), (flag, descending, FALSE
   return positions;
 }
 
-/* A stable sort by the real parts, of a stable sort by the imaginary ones. */
+/* A stable sort by the real parts, after a stable sort by the imaginary ones. A number with NaN in
+ * either part counts as NaN in both. */
 static GTensor *
 argsort_complex (GtCall *call, GTensor *self, gint axis, gboolean descending)
 {
@@ -69,39 +70,36 @@ gt_sort (GtCall *call,
   GTensor *values = NULL;
   GtLayout layout;
 
-  if (gt_check_usable (call, self) && gt_check_axis (call, &axis, self->array.rank))
+  if (!gt_check_usable (call, self))
+    return NULL;
+  axis = gt_axis_from_start (axis, self->array.rank);
+  gt_layout_init_row_major (&layout, self, 0);
+  layout.shape[axis] = n >= 0 ? n : self->array.shape[axis];
+  if (gt_type_is (self->array.type, GT_COMPLEX))
     {
-      gt_layout_init_row_major (&layout, self, 0);
-      layout.shape[axis] = n >= 0 ? n : self->array.shape[axis];
-
-      if (gt_type_is (self->array.type, GT_COMPLEX))
-        {
-          order = argsort_complex (call, self, axis, descending);
-          gt_replace (&order, gt_slice (call, order, axis, first, layout.shape[axis], 1));
-          values = gt_take_along_axis (call, self, order, axis);
-        }
-      else
-        {
-          values = gt_allocate (call, self, self->array.type, &layout);
-          order = positions != NULL || gt_is_tracked (self)
-                      ? gt_allocate (call, self, GT_I64, &layout)
-                      : NULL;
-          if (!call->failed)
-            gt_run_primitive (
-                call, gt_backend (self),
-                &(GtJob){ "sort",
-                          GT_ARRAYS (values->array, order != NULL ? order->array : GT_NO_ARRAY),
-                          &self->array, &(GtSortParameters){ axis, descending, first } });
-          if (gt_is_tracked (self))
-            gt_replace (&values, gt_take_along_axis (call, self, order, axis));
-        }
+      order = argsort_complex (call, self, axis, descending);
+      gt_replace (&order, gt_slice (call, order, axis, first, layout.shape[axis], 1));
     }
+  else
+    {
+      values = gt_allocate (call, self, self->array.type, &layout);
+      if (positions != NULL || gt_is_tracked (self))
+        order = gt_allocate (call, self, GT_I64, &layout);
+      if (!call->failed)
+        gt_run_primitive (
+            call, gt_backend (self),
+            &(GtJob){ "sort", GT_ARRAYS (values->array, order != NULL ? order->array : GT_NO_ARRAY),
+                      &self->array, &(GtSortParameters){ axis, descending, first } });
+    }
+  /* Where a gradient is needed, gathering the values again records it. */
+  if (values == NULL || gt_is_tracked (self))
+    gt_replace (&values, gt_take_along_axis (call, self, order, axis));
   gt_give (call, positions, order);
   return gt_finish (call, values);
 }
 
-/* Integers are searched for in the type of the sorted vector. One that wrapped on the way there
- * lies beyond that type, and so beyond an end of the vector. */
+/* Integer @values were @converted to the type of the sorted vector to find their @places. A value that
+ * wrapped in that conversion is beyond the type's range, so its place is an end of the vector. */
 static GTensor *
 place_wrapped (GtCall *call, GTensor *places, GTensor *values, GTensor *converted, gint64 length)
 {
@@ -116,8 +114,8 @@ place_wrapped (GtCall *call, GTensor *places, GTensor *values, GTensor *converte
 GTensor *
 gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals)
 {
-  g_autoptr (GTensor) haystack = NULL;
-  g_autoptr (GTensor) needles = NULL;
+  g_autoptr (GTensor) packed = NULL;
+  g_autoptr (GTensor) converted = NULL;
   gboolean are_integers;
   GTensor *places;
   GtType type;
@@ -131,18 +129,18 @@ gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals
   /* As in a comparison, a literal mustn't be rounded to zero or to an infinity. */
   if (values->is_literal && gt_is_lost_in (gt_literal_value (values), type))
     type = GT_F64;
-  haystack = gt_as_packed (call, sorted, gt_type_arithmetic (type));
-  needles = gt_as_type (call, values, values->is_literal ? type : gt_type_arithmetic (type));
-  gt_replace (&needles, gt_as_type (call, needles, gt_type_arithmetic (type)));
+  packed = gt_as_packed (call, sorted, gt_type_arithmetic (type));
+  converted = gt_as_type (call, values, values->is_literal ? type : gt_type_arithmetic (type));
+  gt_replace (&converted, gt_as_type (call, converted, gt_type_arithmetic (type)));
 
-  gt_replace (&needles, gt_on_device (call, needles, sorted->device));
-  places = gt_allocate_like (call, needles, GT_I64);
+  gt_replace (&converted, gt_on_device (call, converted, sorted->device));
+  places = gt_allocate_like (call, converted, GT_I64);
   if (places != NULL)
     gt_run_primitive (call, gt_backend (places),
                       &(GtJob){ "search", &places->array,
-                                GT_ARRAYS (haystack->array, needles->array), &after_equals });
+                                GT_ARRAYS (packed->array, converted->array), &after_equals });
   if (are_integers && values->array.type != type)
-    gt_replace (&places, place_wrapped (call, places, values, needles, sorted->array.shape[0]));
+    gt_replace (&places, place_wrapped (call, places, values, converted, sorted->array.shape[0]));
   return gt_finish (call, places);
 }
 

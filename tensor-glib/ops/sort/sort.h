@@ -2,8 +2,8 @@
 
 #include "core/tensor.h"
 
-/* Gives @n ranks of the sorted lanes, from @first on, and if asked where each came from. An @n of
- * -1 stands for the whole lane. */
+/* Sorts along a valid @axis, and gives the @n elements from place @first on, or with an @n of -1 all of
+ * them. Unless the call has already failed, it sets the optional @positions to where each came from. */
 GTensor *gt_sort (GtCall *call,
                   GTensor *self,
                   gint axis,
@@ -12,5 +12,5 @@ GTensor *gt_sort (GtCall *call,
                   gint64 n,
                   GTensor **positions);
 
-/* Where in the vector @sorted each of @values would go. */
+/* Where in the vector @sorted each of @values would be inserted. */
 GTensor *gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals);

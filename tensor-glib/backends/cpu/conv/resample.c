@@ -4,6 +4,7 @@
 #include "backends/cpu/backend.h"
 #include "backends/cpu/conv/kernels/window.h"
 #include "backends/cpu/dispatch.h"
+#include "backends/cpu/pack.h"
 #include "backends/cpu/storage.h"
 #include "runtime/pool.h"
 
@@ -139,7 +140,7 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
 {
   const GtSampling *sampling = job->parameters;
   const GtArray *out = job->outputs;
-  const GtArray *in = job->inputs;
+  GtArray in[] = { job->inputs[0] };
   const GtArray *samples = sampling->is_transposed ? in : out;
   const GtArray *elements = sampling->is_transposed ? out : in;
   Resampler self = { .out = out,
@@ -148,7 +149,9 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
                      .move = gt_cpu_kernels ()->move[out->type],
                      .size = gt_type_size (out->type) };
   gint64 row_size = MAX (out->shape[3], in->shape[3]) * self.size;
+  g_autoptr (GtStorage) packed = NULL;
   g_autoptr (GtStorage) tables = NULL;
+  gint64 strides[4];
   gchar *room;
 
   self.band = MIN (AREA_SIZE / row_size - MARGIN, MAX_BAND);
@@ -158,12 +161,13 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
   self.band -= self.band > 8 ? self.band % 8 : 0;
   self.n_bands = (out->shape[2] - 1) / self.band + 1;
 
+  packed = gt_cpu_pack (call, in, in->type, strides);
   tables = gt_cpu_allocate (call,
                             (out->shape[2] + out->shape[3]) * (gint64) sizeof (GtBlend)
                                 + (samples->shape[2] + samples->shape[3]) * 2
                                       * (gint64) sizeof (gdouble),
                             FALSE);
-  if (tables == NULL)
+  if (call->failed)
     return FALSE;
   room = tables->data;
   for (gint i = 0; i < 2; i++)

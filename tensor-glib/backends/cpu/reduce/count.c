@@ -2,9 +2,11 @@
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/loop/stage.h"
+#include "backends/cpu/pack.h"
 #include "backends/cpu/storage.h"
 #include "runtime/pool.h"
 
+#include <string.h>
 #include <tensor-glib/gtensor-runtime.h>
 
 #define BLOCK_LENGTH ((gint64) 1024)
@@ -106,15 +108,18 @@ count_parts (gint64 begin, gint64 end, gpointer data)
 gboolean
 gt_cpu_count (GtCall *call, const GtJob *job)
 {
-  const GtArray *edges = job->inputs[1].storage != NULL ? &job->inputs[1] : NULL;
+  GtArray edges = job->inputs[1];
   const GtArray *out = job->outputs;
   const GtArray *in = job->inputs;
   const gint64 n_bins = out->shape[0];
   const gint64 n_worthwhile =
       MIN (in->shape[0] / MIN_PART_LENGTH, in->shape[0] / MIN_ELEMENTS_PER_BIN / MAX (n_bins, 1));
+  gint64 stride;
+  g_autoptr (GtStorage) packed =
+      edges.storage != NULL ? gt_cpu_pack (call, &edges, GT_F64, &stride) : NULL;
   g_autoptr (GtStorage) others = NULL;
   Count self = {
-    .input = gt_stage_for (in, edges != NULL ? GT_F64 : GT_I64),
+    .input = gt_stage_for (in, edges.storage != NULL ? GT_F64 : GT_I64),
     .elements = { gt_array_data (in), 0, in->strides[0] },
     .n_elements = in->shape[0],
     .n_parts = CLAMP (n_worthwhile, 1, (gint64) gtensor_get_n_threads ()),
@@ -123,9 +128,11 @@ gt_cpu_count (GtCall *call, const GtJob *job)
     .pitch = n_bins + GT_ALIGNMENT / (gint64) sizeof (gint64),
   };
 
-  if (edges != NULL)
+  if (call->failed)
+    return FALSE;
+  if (edges.storage != NULL)
     {
-      const gdouble *values = (gconstpointer) gt_array_data (edges);
+      const gdouble *values = (gconstpointer) gt_array_data (&edges);
 
       self.edges = (Edges){ values, n_bins, (gdouble) n_bins / (values[n_bins] - values[0]) };
       if (!are_even (&self.edges))
@@ -140,6 +147,7 @@ gt_cpu_count (GtCall *call, const GtJob *job)
       self.others = (gpointer) others->data;
     }
 
+  memset (self.out, 0, n_bins * sizeof *self.out);
   if (!gt_parallel_for (call, self.n_parts, 1, count_parts, &self))
     return FALSE;
   for (gint64 part = 1; part < self.n_parts; part++)
