@@ -51,4 +51,11 @@ GTensor **gtensor_gradients (GTensor *self,
                              gsize *n_gradients,
                              GError **error);
 
+GTENSOR_API
+GTensor *gtensor_to_variable (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor **gtensor_value_and_gradients (
+    GTensor *self, GTensor *const *variables, gsize n_variables, gsize *n_results, GError **error);
+
 G_END_DECLS

@@ -88,4 +88,20 @@ GTensorExpression *gtensor_expression_group (GTensorExpression *const *outputs,
                                              gsize n_names,
                                              GError **error);
 
+GTENSOR_API
+GTensorExpression *gtensor_expression_argument (guint place);
+
+GTENSOR_API
+GTensorExpression *gtensor_expression_from_trace (GTensorExpression *const *outputs,
+                                                  gsize n_outputs,
+                                                  GTensorExpression *previous,
+                                                  GError **error);
+
+GTENSOR_API
+GTensor **gtensor_expression_replay (GTensorExpression *self,
+                                     GTensor *const *arguments,
+                                     gsize n_arguments,
+                                     gsize *n_outputs,
+                                     GError **error);
+
 G_END_DECLS

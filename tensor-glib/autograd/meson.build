@@ -1,6 +1,7 @@
 sources += files(
   'backward.c',
   'gradients.c',
+  'leaf.c',
   'total.c',
   'user-rule.c',
 )

@@ -1,3 +1,6 @@
+/* Backward rules that users write. gtensor_with_gradient_rule() makes a record whose rule calls the
+ * user's function, and a GTensorGradientContext is that function's view of the GtBackward step. */
+
 #include "autograd/backward.h"
 #include "core/scope.h"
 #include "ops/data/copy.h"
@@ -10,33 +13,37 @@
  * @title: GTensorGradientContext
  * @short_description: Functions with a backward rule of their own
  *
- * To define such a function, compute its result in any way, with gradients switched off or outside
- * the library, and pass it to gtensor_with_gradient_rule(). A backward pass then calls the rule with
- * a context, from which it takes the gradient of the result and the saved tensors.
+ * To give a function its own backward rule, compute its result in any way, with gradients switched
+ * off or outside the library, and pass that result to gtensor_with_gradient_rule(). A backward pass
+ * then calls the rule with a context. The rule reads the gradient of the result and the saved tensors
+ * from the context, and stores the gradient of each input in it.
  */
 
 /**
  * GTensorGradientContext:
  *
- * One call of a #GTensorGradientFunc. Outside that call it has no tensors.
+ * The arguments and results of one call of a #GTensorGradientFunc. After that call it is empty.
  *
  * Since: 1.0
  */
 struct _GTensorGradientContext
 {
   GObject parent_instance;
+  /* NULL unless the user's rule is running. */
   const GtBackward *step;
 };
 
 G_DEFINE_FINAL_TYPE (GTensorGradientContext, gtensor_gradient_context, G_TYPE_OBJECT)
 
+/* The data of a record that has a user's rule. It is reference-counted, since the rule may free its
+ * own record by running another backward pass. */
 typedef struct
 {
   GTensorGradientFunc func;
   gpointer user_data;
   GDestroyNotify destroy;
-  /* This owns the tensor that gtensor_with_gradient_rule() was called on, the receiver: GJS keeps a
-   * method's callback only as long as that. NULL if nothing was recorded. */
+  /* The token owns the "receiver", the tensor that gtensor_with_gradient_rule() was called on, since
+   * GJS frees a method's callback together with the receiver. NULL if nothing was recorded. */
   GtRuleToken *token;
 } UserRule;
 
@@ -90,7 +97,8 @@ call_user_rule (const GtBackward *step)
 
 static const GtRule user_rule = { call_user_rule, TRUE };
 
-/* The user may release what they get, and a scope may, so they never get the pass's own tensors. */
+/* A read-only view of @tensor for the user's rule. The rule never gets the pass's own tensors, since
+ * it, or a scope around it, might release them. */
 static GTensor *
 lend (GTensor *tensor)
 {
@@ -103,9 +111,9 @@ lend (GTensor *tensor)
   return twin;
 }
 
-/* Saves for the rule of @result, and gives its record a token of its own. That covers the saved
- * tensors as well as the inputs, since a differentiable backward pass makes its results depend on
- * those. */
+/* Stores @saved in the record of @result, and gives that record a new rule token (core/rule-token.h).
+ * The token owns the tokens of the saved tensors as well as those of the inputs, since the results of
+ * a differentiable backward pass depend on the saved tensors too. */
 static void
 complete_record (GTensor *result,
                  GTensor *receiver,
@@ -153,10 +161,10 @@ complete_record (GTensor *result,
  * @destroy: (nullable): frees @user_data, once the rule can no longer be called
  * @error: return location for a #GError, or %NULL
  *
- * Gives a result a backward rule, in the place of whatever was recorded of how it was computed.
+ * Attaches a backward rule to a result. The rule replaces whatever was recorded for @self.
  *
- * The graph owns @user_data, and the result and all that is computed from it own the graph. So
- * @user_data must not own one of those in turn, or none of them is freed before a backward pass.
+ * The graph owns @user_data, and is itself owned by the result and by every tensor computed from
+ * the result. If @user_data owns one of those tensors, the cycle lasts until a backward pass.
  * The layers for Python, Ruby and JavaScript lift this restriction, with gtensor_take_rule_token().
  *
  * Returns: (transfer full): a tensor with the elements of @self, which requires a gradient if one
@@ -178,7 +186,6 @@ gtensor_with_gradient_rule (GTensor *self,
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
   g_return_val_if_fail (gt_are_tensors (inputs, n_inputs), NULL);
   g_return_val_if_fail (gt_are_tensors (saved, n_saved), NULL);
-
   g_return_val_if_fail (rule != NULL, NULL);
 
   GtCall *call = GT_CALL ("with_gradient_rule", error);
@@ -215,16 +222,17 @@ gtensor_with_gradient_rule (GTensor *self,
  * may refer to its own result and still be collected. Programs have no use for this.
  *
  * A token is a plain #GObject. Each rule has one, and so has a result that joins several tokens. A
- * tensor that depends on any rule owns one token, and each token owns those that it depends on. A
- * rule's token first of all owns the tensor that gtensor_with_gradient_rule() was called on. This
- * function gives away the next of the references that @owner has, and the caller must then keep
- * that object alive for as long as @owner lives. Only GJS needs to keep the tensor, since it keeps
- * the callback there.
+ * tensor that depends on any rule owns one token, and each token owns the tokens that it depends on.
+ * The first reference that a rule's token owns is to the tensor that gtensor_with_gradient_rule() was
+ * called on. Only GJS needs that tensor, in whose wrapper it keeps the callback.
  *
- * A binding stores each rule in the wrapper of its token, and gives the library a callback that
- * refers to that weakly. It takes all references from each tensor that it wraps, and from their
- * tokens, and repeats them between the wrappers. A tensor that it never sees still owns its token,
- * and thus keeps the rule.
+ * Each call transfers one of @owner's references to the caller, who must then keep that object alive
+ * for as long as @owner lives.
+ *
+ * A binding stores each rule in the wrapper of the rule's token, and gives the library a callback
+ * with a weak reference to that wrapper. It takes all references from each tensor that it wraps, and
+ * from the tokens, and stores them as references between its wrappers, where its collector sees them.
+ * A tensor that the binding never wraps still owns its token, which keeps the rule alive.
  *
  * Returns: (transfer full) (nullable): an object that @owner owned, or %NULL if there are no more
  *
@@ -244,7 +252,7 @@ gtensor_take_rule_token (GObject *owner)
  * gtensor_gradient_context_get_output_gradient:
  * @self: a #GTensorGradientContext
  *
- * Gives the gradient of the function's result, which has its type and shape.
+ * Gives the gradient of the function's result, with the type and shape of that result.
  *
  * Returns: (transfer full) (nullable): a read-only tensor, or %NULL outside the rule
  *
@@ -323,8 +331,8 @@ gtensor_gradient_context_needs_gradient (GTensorGradientContext *self, guint inp
  * @gradient: a real tensor with the shape of that input, or one that the input broadcasts to,
  *   which is summed
  *
- * Gives the result of the rule for one input. It is ignored unless it is needed. One that doesn't
- * fit makes the backward pass fail.
+ * Stores the gradient that the rule has computed for one input. A gradient that this pass doesn't
+ * need is ignored. A gradient of the wrong type or shape makes the backward pass fail.
  *
  * Since: 1.0
  */

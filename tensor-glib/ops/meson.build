@@ -33,6 +33,7 @@ sources += files(
   'evaluate/launch.c',
   'evaluate/record.c',
   'evaluate/request.c',
+  'evaluate/trace.c',
   'indexing/offsets.c',
   'indexing/piece.c',
   'indexing/scatter.c',

@@ -52,6 +52,7 @@ c_tests = {
   'program': [c_dep, 'threads'],
   'tensor': [c_dep, []],
   'threads': [[workload_dep, c_dep], 'threads'],
+  'tracing': [c_dep, 'threads'],
   'workload': [[workload_dep, c_dep], 'threads'],
 }
 

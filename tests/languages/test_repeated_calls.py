@@ -53,6 +53,7 @@ PROGRAM = "program version 1\nworkgroup_size 1\nread_write y: f64[]\ny[0] = y[0]
             "ones(2, 1).batch_norm(ones(1), ones(1), null, null, true)",
             False,
         ),
+        ("Tensor", "value_and_gradients", "x.exp().value_and_gradients([x])", False),
         ("Optimizer", "step", "Optimizer.sgd([x]).step()", False),
         ("Program", "launch", f"Program.parse({PROGRAM!r}).launch([1], ['y'], [ones(1)])", False),
     ],

@@ -185,3 +185,29 @@ def test_a_trace_keeps_no_tensor_alive():
     weights = None
     gc.collect()
     assert reference() is None
+
+
+@pytest.mark.parametrize("dtype", [gt.float16, gt.float32, gt.float64, gt.uint8, gt.bool])
+def test_a_changed_number_gives_what_a_first_trace_would(dtype):
+    """The library makes such a number an input, which must change no value, type or error."""
+    x = gt.astype(gt.asarray([0, 1, 3, 200]), dtype)
+
+    def outcome(function, *arguments):
+        try:
+            result = function(x, *arguments)
+        except (OverflowError, TypeError, ValueError) as error:
+            return str(error)
+        return result.dtype, repr(result.tolist())
+
+    numbers = [3.0, 2.0, 0.0, -0.0, 0.1, 8.0, 1e-50, 1e40, math.inf, 2, 300, -1, True, 2**70, 1.0]
+    for apply in (gt.multiply, gt.divide, gt.pow, gt.less, gt.maximum, gt.bitwise_and):
+        for argument in (0, 2, 0.5):
+            settings = Settings()
+
+            def function(x, n, apply=apply, settings=settings):
+                return apply(x, settings.gain), x * (settings.gain / (n + 1) + n // settings.gain)
+
+            for output in (lambda *a, f=function: f(*a)[0], lambda *a, f=function: f(*a)[1]):
+                fused = gt.fuse(output)
+                for settings.gain in numbers:
+                    assert outcome(fused, argument) == outcome(gt.fuse(output), argument)

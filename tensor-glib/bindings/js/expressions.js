@@ -1,15 +1,9 @@
-// Formulas that run in one pass.
+// evaluate(), which runs a formula in one pass, and the methods that build expressions.
 
 import GTensor from 'gi://GTensor?version=1.0';
 
-import {isComplex, isRow} from './nested-arrays.js';
-import {readSource} from './source.js';
-import {isTracing, trace} from './trace.js';
-import {leavesOf, mapLeaves, refill} from './trees.js';
+const {Expression, Operation, Tensor} = GTensor;
 
-const {DataType, Device, Expression, Operation, Tensor} = GTensor;
-
-const MAX_TRACES = 64;
 const REDUCTIONS = ['all', 'any', 'argmax', 'argmin', 'count_nonzero', 'logsumexp', 'max', 'mean',
     'min', 'nanmax', 'nanmean', 'nanmin', 'nansum', 'prod', 'sum'];
 
@@ -31,72 +25,6 @@ export function evaluate(formula, inputs = {}, cancellable = null) {
 
 export async function evaluateAsync(formula, inputs = {}, cancellable = null) {
     return oneOrAll(await run('evaluate_all_async', formula, inputs, cancellable));
-}
-
-function isTraced(value) {
-    return value instanceof Tensor || ['number', 'bigint'].includes(typeof value) ||
-        isRow(value) || isComplex(value);
-}
-
-// An object's properties, or what a function gives, may differ at the next call.
-function isChangeable(value) {
-    return Object(value) === value && !isTraced(value) &&
-        !(value instanceof DataType || value instanceof Device);
-}
-
-function traceProgram(body, values, inputs, liftsNumbers) {
-    const count = inputs.size;
-    const standIns = values.map((each, i) =>
-        inputs.has(`x${i}`) ? Expression.input(`x${i}`) : each);
-
-    return trace(inputs, liftsNumbers, () => {
-        const outputs = body(...standIns);
-        const expression = Expression.group(leavesOf(outputs), []);
-        return {expression, outputs: mapLeaves(outputs, () => null), captures: inputs.size > count};
-    });
-}
-
-// The library's plans belong to the expression that it has seen, so an equal one is dropped.
-// If the expression has changed, its numbers become inputs from now on, and need no new plans.
-function traceAgain(program, body, values, inputs) {
-    const {expression, ...rest} = traceProgram(body, values, inputs, program.liftsNumbers);
-
-    Object.assign(program, rest,
-        expression.equal(program.expression) ? {} : {expression, liftsNumbers: true});
-}
-
-export function fuse(body) {
-    const {isClosed, takesExpression} = readSource(body);
-    const programs = [];
-
-    return (...values) => {
-        if (isTracing() || values.some(each => each instanceof Expression))
-            return body(...values);
-
-        const inputs = new Map();
-        // An argument that the function gets as itself makes it run at each call, unless it is one
-        // of a few values, such as a flag.
-        const key = values.map((each, i) => {
-            const isNumber = typeof each === 'number' || typeof each === 'bigint';
-            if (isChangeable(each) || isNumber && !takesExpression[i])
-                return Object;
-            if (!isTraced(each))
-                return each;
-            inputs.set(`x${i}`, each);
-            return Expression;
-        });
-        let program = programs.find(each =>
-            each.key.length === key.length && each.key.every((part, i) => part === key[i]));
-
-        if (!program) {
-            program = {key, liftsNumbers: false, ...traceProgram(body, values, inputs, false)};
-            programs.unshift(program);
-            programs.splice(MAX_TRACES);
-        } else if (!isClosed || program.captures || key.includes(Object)) {
-            traceAgain(program, body, values, inputs);
-        }
-        return refill(program.outputs, run('evaluate_all', program.expression, inputs, null));
-    };
 }
 
 function reduceAxes(operand, name, axes, keepDimensions = false) {

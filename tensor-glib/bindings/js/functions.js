@@ -21,7 +21,8 @@ const optionsOfFiles = new WeakMap();
 const optionsOfResults = new WeakMap();
 // These may have done part of their work when they fail: written to tensors, freed some of a graph
 // or run the user's rules. Ruby has the same list, as a test checks.
-const UNREPEATABLE = ['backward', 'batch_norm', 'gradients', 'launch', 'step'];
+const UNREPEATABLE = ['backward', 'batch_norm', 'gradients', 'launch', 'step',
+    'value_and_gradients'];
 
 function placeOf(kind, {parameters}) {
     return parameters.findIndex(each => each.kind === kind);

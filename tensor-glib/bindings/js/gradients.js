@@ -1,4 +1,7 @@
-// Gradients of functions, switching their recording off, and rules of one's own.
+// Gradients of functions, noGrad(), and functions with a backward rule of their own.
+//
+// C decides how a function is differentiated, in gtensor_to_variable() and
+// gtensor_value_and_gradients(). This module only flattens the arguments and calls the function.
 
 import GTensor from 'gi://GTensor?version=1.0';
 
@@ -26,23 +29,8 @@ export function noGrad(body) {
     return recording(false, body);
 }
 
-// A copy, so that other uses of the same tensor count as constants.
 function toVariable(value) {
-    const copy = value instanceof Tensor
-        ? value.astype(value.get_value_data_type())
-        : Tensor.fromArray(value);
-    copy.set_requires_grad(true);
-    return copy;
-}
-
-// Gives the value, and then each gradient. They are recorded only if something can use that.
-function differentiate(value, variables) {
-    if (value.get_size() !== 1)
-        throw new RangeError(`grad: the function gave shape [${value.shape}], not a single value`);
-    if (!value.get_requires_grad())
-        return [value, ...variables.map(each => each.zeros_like())];
-    const records = GTensor.is_grad_enabled() && !value.depends_only_on(variables);
-    return [records ? value : value.detach(), ...value.gradients(variables, null, false, records)];
+    return (value instanceof Tensor ? value : Tensor.fromArray(value)).to_variable();
 }
 
 export function valueAndGrad(body, argnums = 0) {
@@ -54,7 +42,12 @@ export function valueAndGrad(body, argnums = 0) {
             return values[place];
         });
         const result = toTensor(recording(true, () => body(...values)), 'grad');
-        const [value, ...flat] = differentiate(result, leavesOf(trees));
+        // C refuses this too, but not with a RangeError.
+        if (result.get_size() !== 1) {
+            throw new RangeError(
+                `grad: the function gave shape [${result.shape}], not a single value`);
+        }
+        const [value, ...flat] = result.value_and_gradients(leavesOf(trees));
         const gradients = refill(trees, flat);
         return [value, Array.isArray(argnums) ? gradients : gradients[0]];
     };
@@ -65,7 +58,8 @@ export function grad(body, argnums = 0) {
     return (...values) => both(...values)[1];
 }
 
-// Made apart from the call, since a closure would keep all of the call's tensors alive.
+// Makes the rule in a function of its own, since a closure in customGradient() would keep all of
+// that call's tensors alive. In `constants`, the class Tensor marks the place of each tensor.
 function makeBackward(rule, constants) {
     return context => {
         if (context.needs_gradient(constants.filter(each => each === Tensor).length)) {
@@ -94,7 +88,8 @@ export function customGradient(body, rule) {
             each => each instanceof Tensor && each.get_requires_grad() ? each.detach() : each);
         const computed = toTensor(
             recording(GTensor.is_grad_enabled(), () => body(...detached)), 'customGradient');
-        // Only a captured tensor can have made the result require a gradient.
+        // If the result requires a gradient, the function captured a tensor that does. That result
+        // becomes an extra input, so that the rule can refuse a pass that needs it.
         const captured = computed.get_requires_grad() ? [computed] : [];
         const result = captured.length > 0 ? computed.detach() : computed;
         return result.with_gradient_rule(

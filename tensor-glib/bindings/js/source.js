@@ -1,5 +1,5 @@
 // What a function's source tells fuse(). JavaScript has no other way to look into a closure.
-// Anything that these patterns don't recognise counts against reusing a trace.
+// A function with anything that these patterns don't recognise is traced at every call.
 
 import GTensor from 'gi://GTensor?version=1.0';
 
@@ -31,7 +31,8 @@ function isOnlyOperand(name, body) {
     return !(rest.match(VARIABLE) || []).includes(name);
 }
 
-// Those that are declared in an inner block or a loop may hide a variable that is read elsewhere.
+// Leaves out the variables of inner blocks and loops, since such a variable may have the name of an
+// outer one that the rest of the function reads.
 function findOutermostVariables(body) {
     const innerBlock = /(?<!^[^{]*)\{[^{}]*\}|\bfor\s*\([^)]*\)/;
     let rest = body;

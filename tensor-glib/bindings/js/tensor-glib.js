@@ -6,7 +6,7 @@ import GTensor from 'gi://GTensor?version=1.0';
 import {guardAssignments} from './assignments.js';
 import {guardCallbacks} from './callbacks.js';
 import {mendGetters} from './exact-getters.js';
-import {evaluate, evaluateAsync, expressionMethods, fuse} from './expressions.js';
+import {evaluate, evaluateAsync, expressionMethods} from './expressions.js';
 import {load, loadAsync, open, save, saveAsync} from './files.js';
 import {wrapFunctions} from './functions.js';
 import {customGradient, grad, noGrad, valueAndGrad} from './gradients.js';
@@ -15,6 +15,7 @@ import {programMethods} from './programs.js';
 import {acceptExactEnds} from './ranges.js';
 import {wrapRules} from './rules.js';
 import {tidy} from './tidy.js';
+import {fuse} from './trace.js';
 import {fromTypedArray, toTypedArray} from './typed-arrays.js';
 import {fromScalar, toDataType} from './values.js';
 

@@ -2,7 +2,7 @@
 
 import {isComplex} from './nested-arrays.js';
 
-// Gives a container's items and a function that makes one like it of others, or null for a leaf.
+// Gives a container's items and a function that builds such a container, or null for a leaf.
 function takeApart(value) {
     const withKeys = (keys, items) => keys.map((key, i) => [key, items[i]]);
 
@@ -20,7 +20,7 @@ function takeApart(value) {
     return null;
 }
 
-// It keeps its own stack, so that nesting has no limit.
+// Copies the tree with `change` applied to each leaf. An explicit stack allows any depth.
 export function mapLeaves(tree, change) {
     const stack = [{items: [tree], mapped: []}];
     const enclosing = new Set();

@@ -119,6 +119,28 @@ interpret (const gchar *text, const Inputs *in, GError **error)
       gtensor_expression_interpret (expression, NAMES ("a", "b", "row"), in->all, 3, NULL, error));
 }
 
+/* A second trace, in which a number has changed. */
+static GTensor *
+replay (const Inputs *in, GError **error)
+{
+  g_autoptr (GTensorExpression) previous = gtensor_expression_parse ("x0 * 2 + x1", NULL);
+  g_autoptr (GTensorExpression) output = gtensor_expression_parse ("x0 * 3 + x1", NULL);
+  g_autoptr (GTensorExpression) trace = gtensor_expression_from_trace (&output, 1, previous, error);
+
+  return trace != NULL ? last_of (gtensor_expression_replay (trace, in->all, 2, NULL, error))
+                       : NULL;
+}
+
+static GTensor *
+differentiate (GTensor *tensor, GError **error)
+{
+  g_autoptr (GTensor) x = gtensor_to_variable (tensor, error);
+  g_autoptr (GTensor) value =
+      x != NULL ? gtensor_evaluate ("sum(x * x)", NAMES ("x"), &x, 1, NULL, error) : NULL;
+
+  return value != NULL ? last_of (gtensor_value_and_gradients (value, &x, 1, NULL, error)) : NULL;
+}
+
 /* [3:0:-1, index] or, with a mask of two axes, [mask]. */
 static GTensorSubscript *
 subscript_of (GPtrArray *loans, GTensor *index)

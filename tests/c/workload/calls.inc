@@ -130,6 +130,8 @@ GIVES (formula_of_rows,
                  error))
 GIVES (formula_of_columns,
        evaluate ("c = a - mean(a, axis=0); argmax(b), c * row / std(a)", in, error))
+GIVES (replay, replay (in, error))
+GIVES (value_and_gradients, differentiate (in->a, error))
 GIVES (interpret, interpret ("a * b, sum(a * b - row, axis=0)", in, error))
 
 /* Neural networks */

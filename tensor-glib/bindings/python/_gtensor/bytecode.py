@@ -1,4 +1,4 @@
-"""The names that a function reads, from its bytecode."""
+"""Finds the names that a function reads, from its bytecode, for `snapshot.py`."""
 
 import dis
 import functools
@@ -6,7 +6,7 @@ import re
 import types
 from typing import NamedTuple
 
-# A letter for each instruction that matters here.
+# Each instruction is classified as one letter, so that a regular expression can find patterns.
 _READ, _CONSTANT, _COPY, _ITEM, _ADD, _APPEND, _OTHER = "rkci+a."
 # `count += 1`, `counts["key"] += 1` and `log.append(...)` read a name only to add to it.
 _TALLY = re.compile(r"r(?=(?:kcci)?k\+|a)")
@@ -20,7 +20,7 @@ class Reads(NamedTuple):
     pairs: frozenset[tuple[str, str]]
     # Whether it indexes, iterates, branches or multiplies matrices: all may read an array.
     takes_apart: bool
-    # Those that are read only as a counter or a log is, and so can't bear on the result.
+    # Names that are only counted up or appended to, and so can't affect the result.
     tallies: frozenset[str]
     imports: bool
 

@@ -39,7 +39,7 @@ def as_expression(value: Any) -> Expression:
         raise TypeError(f"can't make an expression from {type(value).__name__}")
     if (tracing := trace.current.get()) is None:
         raise TypeError("an expression holds no tensors: name an input, and pass it to evaluate")
-    return Expression.input(tracing.capture(value))
+    return cast(Expression, tracing.capture(value))
 
 
 def are_symbolic(*values: object) -> bool:

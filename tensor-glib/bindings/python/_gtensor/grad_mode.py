@@ -14,12 +14,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 class Recording:
     """Switches the recording of gradients on or off, for this task or thread."""
 
-    __slots__ = ("_block", "_enabled", "was_enabled")
+    __slots__ = ("_block", "_enabled")
 
     def __init__(self, enabled: bool) -> None:
         self._enabled = enabled
         self._block = tasks.Block()
-        self.was_enabled = True
 
     def __enter__(self) -> None:
         if trace.current.get() is not None:
@@ -29,7 +28,7 @@ class Recording:
         if self._block.records is not None and self._block.is_open:
             raise RuntimeError("this no_grad() is in use; call it again for each block")
         self._block = tasks.Block(records=self._enabled)
-        self.was_enabled = self._block.begin()
+        self._block.begin()
 
     @tasks.SureExit
     def __exit__(self, *exception: object) -> None:

@@ -26,7 +26,7 @@ _take_token: Any = GTensor.take_rule_token
 _is_tensor = GTensor.Tensor.__instancecheck__
 
 
-# The callbacks that C still has. While there are none, no result needs `adopt`.
+# The callbacks that C still holds. While there are none, no result needs `adopt`.
 live_rules: set[weakref.ref[_Function]] = set()
 
 

@@ -2,8 +2,9 @@
 
 A number that `lambda x: x * settings.gain` reads becomes a constant of the expression. A snapshot
 follows the function's closure and globals to `settings` and its attributes, and notes which object
-is in each place. The trace holds for as long as all those places hold the same objects. Where it
-meets something that it can't see into, the snapshot is incomplete, and never holds.
+is in each place. The trace holds for as long as all those places hold the same objects. If the
+snapshot meets something that it can't see into, it is incomplete, and the function is traced at
+every call.
 """
 
 import contextlib
@@ -26,22 +27,23 @@ _CONSTANTS = (
     *(GTensor.DataType, GTensor.Device, GTensor.Expression),
     *(types.MemberDescriptorType, types.GetSetDescriptorType),
 )
-# The functions and classes of these packages depend on their arguments alone, but for `random`.
+# The functions and classes of these packages depend on their arguments alone, except in `random`.
 _PURE = frozenset(
     """_functools _gtensor _operator builtins cmath enum functools gi gtensor itertools math numpy
     operator""".split()
 )
-# These functions read what no name shows.
+# These functions read state that no name in the bytecode reveals.
 _UNWATCHABLE = frozenset(
     "__import__ eval exec fromfile genfromtxt globals input load loadtxt open vars".split()
 )
-# Besides `item` and `tolist`, which report it, these make plain values of a tensor's elements.
+# These methods turn a tensor's elements into plain values. So do `item` and `tolist`, but those
+# tell the trace themselves.
 _TENSOR_READERS = frozenset(
     "equal get_element to_bytes to_doubles to_floats to_int64s to_numpy to_scalar".split()
 )
-# These do so with another library's array, as do its own methods.
+# These functions read the elements of another library's array, as that array's own methods may.
 _ARRAY_READERS = frozenset("bool complex float int iter len list max min sum tuple zip".split())
-# These tell an expression from the number that it stands for.
+# These functions can tell an expression from the number that it stands for.
 _TYPE_TESTS = frozenset("isinstance isscalar type".split())
 # Python calls these methods for operators and conversions, with no name in the bytecode.
 _IMPLICIT = frozenset(
@@ -79,7 +81,7 @@ def _read_items(mapping: Mapping[Any, Any], skipped: Collection[str] = ()) -> li
 
 class Snapshot:
     def __init__(self, roots: Iterable[Any]) -> None:
-        # Each place is a function that reads it, and the identities of what that gave.
+        # For each watched place, a function that reads it, and the `id` of each value that it gave.
         self._places: list[tuple[Callable[[], Iterable[Any]], list[int]]] = []
         # Holding an object keeps its identity from passing to another. Arrays aren't kept alive.
         self._seen: dict[int, Any] = {}
@@ -88,8 +90,9 @@ class Snapshot:
         self._pending = list(roots)
         # Of modules and classes, only the attributes that some function names are followed.
         self._names: set[str] = set()
+        # Names that are only counters or logs. See `Reads.tallies`.
         self._tallies: set[str] = set()
-        # Those of the names that aren't attributes of gtensor, whose functions take expressions.
+        # The names that aren't attributes of gtensor. Unlike its functions, these may read arrays.
         self._calls: set[str] = set()
         self._uses_numpy = self._takes_apart = False
         self._namespaces: list[tuple[Mapping[str, Any], set[str]]] = []
@@ -102,8 +105,11 @@ class Snapshot:
         return not self._names.isdisjoint(_TYPE_TESTS)
 
     def settle(self, captured: Collection[Any], reads_values: bool) -> None:
-        """Takes what the trace showed: the arrays that became inputs of the expression, and whether
-        any tensor's elements were read as plain numbers."""
+        """Marks the snapshot incomplete if the trace may have read the elements of an array.
+
+        `captured` are the arrays that became inputs of the expression, and `reads_values` says that
+        a tensor's elements were read as plain numbers.
+        """
         inputs = set(map(id, captured))
         for identity, kind in self._arrays.items():
             if issubclass(kind, GTensor.Tensor):
@@ -116,6 +122,7 @@ class Snapshot:
         self._is_complete &= not reads_values
 
     def holds(self) -> bool:
+        """Whether the function would still give the expression that it gave when traced."""
         for read, ids in self._places:
             if list(map(id, read())) != ids:
                 return False

@@ -62,8 +62,7 @@ class Block:
         # Inside a backward rule, C has set the mode by itself, whatever the task's is.
         self._mode_of_rule: bool | None = None
 
-    def begin(self) -> bool:
-        """Gives whether gradients were recorded before."""
+    def begin(self) -> None:
         in_use.add(True)
         self.generator = _find_generator()
         try:
@@ -77,7 +76,6 @@ class Block:
         except BaseException:
             self.end()
             raise
-        return was_enabled
 
     def is_paused(self) -> bool:
         """Whether its generator is suspended, in which state a frame has no caller."""

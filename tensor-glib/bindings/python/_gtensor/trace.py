@@ -1,4 +1,10 @@
-"""What is known while `gtensor.fuse` runs a function on expressions."""
+"""The state of `gtensor.fuse` while it traces a function, by calling it on expressions.
+
+An expression has no type or shape, yet a traced function may ask for `x.shape`, or for `float(n)`
+of a number that it was passed. The answer comes from an *example*: a tensor that is inferred from
+the arguments of the call being traced. The trace notes each such question, since its expression is
+then valid only for calls that give the same answer.
+"""
 
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
@@ -22,7 +28,8 @@ class Example(NamedTuple):
 
     expression: Any
     tensor: Any
-    # If it is made of plain numbers alone, their names. The tensor then holds the value itself.
+    # If the expression is made of plain numbers alone, the names of those inputs. The tensor then
+    # holds the value itself.
     numbers: frozenset[str] | None
     # Whether a step on the way may have been an integer past 64 bits, which a tensor rounds.
     is_rounded: bool = False
@@ -31,23 +38,33 @@ class Example(NamedTuple):
 @dataclass
 class Trace:
     # The value of each input in the call being traced: the arguments, then what was captured.
-    inputs: dict[str, Any] = field(default_factory=dict)
-    # What the function looked at. Its expression holds only while that stays the same.
+    inputs: list[Any] = field(default_factory=list)
+    # The place in that list of each input, by its name.
+    places: dict[str, int] = field(default_factory=dict)
+    # What the function read: types or shapes, a tensor's elements, or the numbers at these places.
     reads_layout: bool = False
     reads_values: bool = False
-    numbers_read: set[str] = field(default_factory=set)
-    # The rest is by identity. Each object is held, so that no other can take its identity.
-    captured_names: dict[int, str] = field(default_factory=dict)
+    numbers_read: set[int] = field(default_factory=set)
+    # These are keyed by `id`. Each keeps its object alive, so that no other can take the same `id`.
+    captured: dict[int, Any] = field(default_factory=dict)
     steps: dict[int, Step] = field(default_factory=dict)
     examples: dict[int, Example] = field(default_factory=dict)
 
-    def capture(self, array: Any) -> str:
-        name = self.captured_names.setdefault(id(array), f"captured{len(self.inputs)}")
-        self.inputs[name] = array
-        return name
+    def add_input(self, value: Any) -> Any:
+        """Gives the expression that stands for the value."""
+        stand_in = GTensor.Expression.argument(len(self.inputs))
+        self.places[str(stand_in)] = len(self.inputs)
+        self.inputs.append(value)
+        return stand_in
+
+    def capture(self, array: Any) -> Any:
+        """Like `add_input`, but an array that is used many times becomes a single input."""
+        if id(array) not in self.captured:
+            self.captured[id(array)] = self.add_input(array)
+        return self.captured[id(array)]
 
     def find_example(self, expression: Any) -> Example:
-        """Checks each step only once, since a function may ask for a shape after every one."""
+        """Infers each step only once, since a function may ask for a shape after every one."""
         pending = [expression]
         while pending:
             last = pending[-1]
@@ -59,14 +76,14 @@ class Trace:
         return self.examples[id(expression)]
 
     def find_number(self, expression: Any) -> Any:
-        """The value of what is made of plain numbers alone, or else None."""
+        """The value of an expression that is made of plain numbers alone, or else None."""
         example = self.find_example(expression)
         if example.numbers is None:
             return None
-        self.numbers_read |= example.numbers
+        self.numbers_read.update(map(self.places.__getitem__, example.numbers))
         tensor = example.tensor
         if example.is_rounded:
-            literals = [as_operand(self.inputs[name]) for name in example.numbers]
+            literals = [self._input_example(name).tensor for name in example.numbers]
             tensor = expression.evaluate_all(list(example.numbers), literals, None)[0]
         return to_number(tensor.to_scalar())
 
@@ -75,13 +92,13 @@ class Trace:
         return example is not None and not example.tensor.is_released()
 
     def _input_example(self, name: str) -> Example:
-        value = self.inputs[name]
+        value = self.inputs[self.places[name]]
         numbers = frozenset([name]) if isinstance(value, PLAIN) else None
         return Example(None, as_operand(value), numbers)
 
     def _make_example(self, expression: Any) -> Example:
         if (step := self.steps.get(id(expression))) is None:
-            names = [name for name in expression.get_input_names() if name in self.inputs]
+            names = [name for name in expression.get_input_names() if name in self.places]
             operands, formula = list(map(self._input_example, names)), expression
         else:
             names = [f"operand{i}" for i in range(len(step.operands))]
@@ -91,7 +108,7 @@ class Trace:
         tensors = [operand.tensor for operand in operands]
         sets = [operand.numbers for operand in operands if operand.numbers is not None]
         numbers = frozenset().union(*sets) if len(sets) == len(operands) else None
-        # The value of a literal has a say in the types of what is made from it.
+        # A literal is evaluated, since its value affects the types of the steps that use it.
         if numbers is not None or all(tensor.is_literal() for tensor in tensors):
             tensor = formula.evaluate_all(names, tensors, None)[0]
             is_large = tensor.get_size() == 1 and abs(to_number(tensor.to_scalar())) >= 2**63
@@ -104,7 +121,7 @@ current: ContextVar[Trace | None] = ContextVar("trace", default=None)
 
 
 def note_value_read() -> None:
-    """A number that a traced function takes from a tensor may differ at its next call."""
+    """Marks the current trace as valid for one call only, since it read a tensor's elements."""
     if (tracing := current.get()) is not None:
         tracing.reads_values = True
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-# Each item after those inside it: None for a leaf, and otherwise its class, length and keys.
+# The items in post-order: None for a leaf, and for a container its class, length and keys. That of
+# `[x, {"k": y}]` is `(None, None, (dict, 1, ("k",)), (list, 2, ()))`.
 Structure = tuple[tuple[type, int, tuple[Any, ...]] | None, ...]
 
 
@@ -18,7 +19,7 @@ def flatten(tree: Any, leaves: list[Any]) -> Structure:
     """Appends the leaves, and gives the structure that `rebuild` takes."""
     structure: list[Any] = []
     items = iter((tree,))
-    # The branches that are open, by identity, each with what is left of the branch around it.
+    # The containers being walked, by `id`, each with the iterator of the container around it.
     path: dict[int, tuple[Any, Iterator[Any]]] = {}
     while True:
         for item in items:

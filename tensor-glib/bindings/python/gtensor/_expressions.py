@@ -1,4 +1,10 @@
-"""Formulas that run in one pass."""
+"""`evaluate` and `fuse`, which run a formula in one pass over memory.
+
+`fuse` traces a function: it calls the function with expressions in place of its tensors, and keeps
+the expression that comes back. C names the inputs, reuses compiled plans and runs the expression
+(ops/evaluate/trace.c). This module decides what only Python can know: which arguments are tensors,
+and whether a trace still stands for the function.
+"""
 
 import functools
 import sys
@@ -65,7 +71,11 @@ def _is_traced(value: object) -> bool:
 
 
 def _watch(array: Any) -> Callable[[], Any]:
-    """What a function computed from captured arrays dies with its trace, and so is never stale."""
+    """A weak reference to a captured array.
+
+    An array that the function computed while it was traced dies after that call. The next call then
+    traces the function again, and so never uses a stale value.
+    """
     try:
         return weakref.ref(array)
     except TypeError:
@@ -74,72 +84,74 @@ def _watch(array: Any) -> Callable[[], Any]:
 
 @dataclass
 class _Program:
+    """The result of one trace."""
+
     expression: Expression
+    # How the outputs are nested in what the function returns.
     structure: trees.Structure
-    captured: dict[str, Callable[[], Any]]
+    captured: list[Callable[[], Any]]
     snapshot: Snapshot
 
-    def find_captured(self) -> dict[str, Any] | None:
-        """Gives None if the function would now give another expression, or other arrays for it."""
+    def find_captured(self) -> list[Any] | None:
+        """Gives the captured arrays, or None if the function has to be traced again."""
         if not self.snapshot.holds():
             return None
-        found = {name: reference() for name, reference in self.captured.items()}
-        for value in found.values():
+        found = [reference() for reference in self.captured]
+        for value in found:
             if value is None or (isinstance(value, Tensor) and value.is_released()):
                 return None
         return found
 
-    def run(self, inputs: dict[str, Any]) -> Any:
-        tensors = _as_inputs(inputs.values())
-        outputs = self.expression.evaluate_all(list(inputs), tensors, None)
-        return trees.rebuild(self.structure, iter(outputs))
+    def run(self, inputs: list[Any]) -> Any:
+        return trees.rebuild(self.structure, iter(self.expression.replay(_as_inputs(inputs))))
 
 
 @dataclass
 class _Signature:
-    """The programs for one structure of arguments, by whatever else the function looked at."""
+    """The programs for calls whose arguments have the same nesting and the same static values.
+
+    Usually there is one. If the function reads the types or shapes of its inputs, or the value of a
+    number among them, there is one for each combination of what it reads.
+    """
 
     reads_layout: bool = False
-    numbers_read: frozenset[str] = frozenset()
+    numbers_read: frozenset[int] = frozenset()
     programs: dict[Hashable, _Program] = field(default_factory=dict)
 
-    def key(self, inputs: dict[str, Any]) -> Hashable:
+    def key(self, inputs: list[Any]) -> Hashable:
         if not self.reads_layout and not self.numbers_read:
             return None
-        return tuple(self._describe(name, value) for name, value in inputs.items())
+        return tuple(self._describe(place, value) for place, value in enumerate(inputs))
 
-    def _describe(self, name: str, value: Any) -> object:
+    def _describe(self, place: int, value: Any) -> object:
         if isinstance(value, PLAIN):
-            return repr(value) if name in self.numbers_read else type(value)
+            return repr(value) if place in self.numbers_read else type(value)
         tensor = as_operand(value)
         return (tensor.dtype, tensor.shape, tensor.names) if self.reads_layout else None
 
-    def add(self, inputs: dict[str, Any], tracing: trace.Trace, program: _Program) -> None:
+    def add(self, inputs: list[Any], tracing: trace.Trace, program: _Program) -> None:
         self.reads_layout |= tracing.reads_layout
         self.numbers_read |= tracing.numbers_read
         if len(self.programs) >= _MAX_TRACES:
             self.programs.clear()
-        key = self.key(inputs)
-        previous = self.programs.get(key)
-        # The library's plans belong to the expression that it has already seen.
-        if previous is not None and previous.expression.equal(program.expression):
-            program.expression = previous.expression
-        self.programs[key] = program
+        self.programs[self.key(inputs)] = program
 
 
-def _trace(call: Callable[[], Any], tracing: trace.Trace, snapshot: Snapshot) -> _Program:
+def _trace(
+    call: Callable[[], Any], tracing: trace.Trace, snapshot: Snapshot, previous: _Program | None
+) -> _Program:
     n_arguments = len(tracing.inputs)
     outputs: list[Any] = []
     token = trace.current.set(tracing)
     try:
         structure = trees.flatten(call(), outputs)
-        expression = Expression.group(list(map(as_expression, outputs)), [])
+        outputs = list(map(as_expression, outputs))
     finally:
         trace.current.reset(token)
-    captured = dict(list(tracing.inputs.items())[n_arguments:])
-    snapshot.settle(captured.values(), tracing.reads_values)
-    watched = {name: _watch(array) for name, array in captured.items()}
-    return _Program(expression, structure, watched, snapshot)
+    expression = Expression.from_trace(outputs, previous.expression if previous else None)
+    captured = tracing.inputs[n_arguments:]
+    snapshot.settle(captured, tracing.reads_values)
+    return _Program(expression, structure, list(map(_watch, captured)), snapshot)
 
 
 def fuse(function: Callable[_Arguments, _Result], /) -> Callable[_Arguments, _Result]:
@@ -156,6 +168,7 @@ def fuse(function: Callable[_Arguments, _Result], /) -> Callable[_Arguments, _Re
 
     @functools.cache
     def needs_numbers() -> bool:
+        """Whether the function may test a number's type, which an expression would fail."""
         return Snapshot([function]).tests_types()
 
     @functools.wraps(function)
@@ -167,22 +180,23 @@ def fuse(function: Callable[_Arguments, _Result], /) -> Callable[_Arguments, _Re
         if are_symbolic(*leaves):
             return function(*arguments, **keywords)
 
-        named = {f"x{place}": leaf for place, leaf in enumerate(leaves)}
-        inputs = {name: leaf for name, leaf in named.items() if _is_traced(leaf)}
-        if needs_numbers():
-            inputs = {name: leaf for name, leaf in inputs.items() if not isinstance(leaf, PLAIN)}
+        static_types = PLAIN if needs_numbers() else ()
+        marked = [
+            (leaf, _is_traced(leaf) and not isinstance(leaf, static_types)) for leaf in leaves
+        ]
+        inputs = [leaf for leaf, is_input in marked if is_input]
         # The type tells 1 from 1.0.
-        static: Any = tuple([(n, leaf, type(leaf)) for n, leaf in named.items() if n not in inputs])
+        static: Any = tuple([() if is_input else (leaf, type(leaf)) for leaf, is_input in marked])
         signature = find_signature(structure, static)
         program = signature.programs.get(signature.key(inputs))
         if program is not None and (captured := program.find_captured()) is not None:
-            return program.run(inputs | captured)
+            return program.run(inputs + captured)
 
-        stand_ins = (Expression.input(n) if n in inputs else leaf for n, leaf in named.items())
+        tracing = trace.Trace()
+        stand_ins = (tracing.add_input(leaf) if is_input else leaf for leaf, is_input in marked)
         positional, by_name = trees.rebuild(structure, stand_ins)
-        tracing = trace.Trace(dict(inputs))
-        snapshot = Snapshot([function, *(leaf for _, leaf, _ in static)])
-        program = _trace(lambda: function(*positional, **by_name), tracing, snapshot)
+        snapshot = Snapshot([function, *(leaf for leaf, is_input in marked if not is_input)])
+        program = _trace(lambda: function(*positional, **by_name), tracing, snapshot, program)
         signature.add(inputs, tracing, program)
         return program.run(tracing.inputs)
 

@@ -1,4 +1,8 @@
-"""Gradients of functions, switching their recording off, and rules of one's own."""
+"""Gradients of functions, `no_grad`, and functions with a backward rule of their own.
+
+C decides how a function is differentiated, in `gtensor_to_variable` and
+`gtensor_value_and_gradients`. This module only flattens the arguments and calls the function.
+"""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -25,25 +29,6 @@ def is_grad_enabled() -> bool:
     return tasks.is_recording()
 
 
-def _as_variable(value: Any) -> Tensor:
-    """A copy, so that other uses of the same tensor count as constants."""
-    x = as_tensor(value, as_data_type("f64"))
-    variable = x.astype(x.dtype)
-    variable.requires_grad = True
-    return variable
-
-
-def _differentiate(value: Tensor, variables: list[Tensor], may_record: bool) -> list[Tensor]:
-    """Gives the value, and then each gradient. They are recorded only if something can use that."""
-    if value.size != 1:
-        raise ValueError(f"grad: the function gave shape {value.shape}, not a single value")
-    if not value.requires_grad:
-        return [value, *(variable.zeros_like() for variable in variables)]
-    records = may_record and not value.depends_only_on(variables)
-    gradients = value.gradients(variables, differentiable=records)
-    return [value if records else value.detach(), *gradients]
-
-
 def value_and_grad(
     function: Callable[_Arguments, Any], /, argnums: int | Sequence[int] = 0
 ) -> Callable[_Arguments, tuple[Tensor, Any]]:
@@ -59,15 +44,18 @@ def value_and_grad(
             )
         leaves: list[Any] = []
         structure = trees.flatten(tuple(given[place] for place in places), leaves)
-        variables, arguments = list(map(_as_variable, leaves)), list(given)
+        variables = [as_tensor(leaf, as_data_type("f64")).to_variable() for leaf in leaves]
+        arguments = list(given)
         for place, tree in zip(places, trees.rebuild(structure, iter(variables)), strict=True):
             arguments[place] = tree
 
-        recording = Recording(True)
-        with recording:
+        with Recording(True):
             call: Callable[..., Any] = function
             value = as_tensor(call(*arguments, **keywords))
-            value, *flat = _differentiate(value, variables, recording.was_enabled)
+        # C refuses this too, but its message doesn't write the shape as a tuple.
+        if value.size != 1:
+            raise ValueError(f"grad: the function gave shape {value.shape}, not a single value")
+        value, *flat = value.value_and_gradients(variables)
         gradients = trees.rebuild(structure, iter(flat))
         return value, gradients[0] if isinstance(argnums, int) else gradients
 
@@ -93,6 +81,7 @@ def _apply_rule(
     keywords: dict[str, Any],
     context: Any,
 ) -> None:
+    """Calls a user's rule. `places` are the positions of the tensors among the arguments."""
     if context.needs_gradient(len(places)):
         raise ValueError(
             "custom_gradient: the function captured a tensor that requires a gradient; "
@@ -136,7 +125,8 @@ def custom_gradient(
             ]
             with Recording(is_grad_enabled()):
                 result = as_tensor(function(*detached, **keywords))
-            # Only a captured tensor can have made the result require a gradient.
+            # If the result requires a gradient, the function captured a tensor that does. That
+            # result becomes an extra input, so that `_apply_rule` can refuse a pass that needs it.
             captured, result = ([result], result.detach()) if result.requires_grad else ([], result)
             backward = functools.partial(_apply_rule, rule, places, constants, keywords)
             return result.with_gradient_rule(inputs + captured, [result, *inputs], backward)

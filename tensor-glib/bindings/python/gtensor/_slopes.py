@@ -1,6 +1,7 @@
 """Gradients for the functions that make a tensor from a few numbers, such as `linspace`.
 
-C takes those numbers as constants. Each result is linear in them, so its gradient is added after.
+C takes those numbers as constants. Each result is linear in them, so Python can add the gradient
+afterwards, as a recorded term whose value is zero.
 """
 
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from gtensor._classes import Tensor
 
 
 def constant(value: Any) -> Any:
-    """The value of an argument whose gradient the caller takes care of."""
+    """Detaches an argument, whose gradient the caller then adds with `with_slope`."""
     return value.detach() if is_tracked(value) else value
 
 
@@ -26,7 +27,7 @@ def with_slope(result: Tensor, argument: Any, slope: Callable[[], Any]) -> Tenso
 
 
 def spread_out(value: Tensor, like: Tensor) -> Tensor:
-    """A single value, recorded, in every place of a tensor with the type and names of `like`."""
+    """Broadcasts a single value to the shape, type and names of `like`, keeping its gradient."""
     single = value.reshape([]).to_device(like.device)
     spread = single.broadcast_to(like.shape).astype(like.dtype)
     return spread.rename(like.names) if any(like.names) else spread

@@ -25,7 +25,7 @@ module GTensor
 
     # These may call back into Ruby, or have done part of their work when they are cancelled.
     # JavaScript has the same list, as a test checks.
-    UNREPEATABLE = %w[backward batch_norm gradients launch step].freeze
+    UNREPEATABLE = %w[backward batch_norm gradients launch step value_and_gradients].freeze
     # Apart from those that read or write a file, these classes' functions only keep records.
     BOOKKEEPING = /\Agtensor_(bundle|program_builder|reader|writer)_/
 

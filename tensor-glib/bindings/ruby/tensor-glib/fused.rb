@@ -4,7 +4,12 @@ require_relative "outer-variables"
 require_relative "plain-number"
 require_relative "trees"
 
-# Tracing blocks into expressions.
+# GTensor.fuse, which traces a block: it calls the block with expressions in place of its tensors,
+# and keeps the expression that comes back.
+#
+# C names the inputs, reuses compiled plans and runs the expression (ops/evaluate/trace.c). This
+# file decides what only Ruby can know: which arguments are tensors, and whether a trace is still
+# valid.
 module GTensor
   # Gives a lambda that runs a block of elementwise operations, casts and reductions in one pass.
   # The block gets expressions for the tensors, Arrays and numbers among the positional arguments.
@@ -15,23 +20,24 @@ module GTensor
     Fused.new(block).method(:call).to_proc
   end
 
-  # A block, and the expressions that it has given.
+  # A fused block, with a traced program for each combination of its static arguments.
   class Fused
     MAX_TRACES = 64
-    # +variables+ are the values that the block read, or nil if the expression serves one call only.
+    # +outputs+ shows how the results are nested. +variables+ are the outer variables that the block
+    # read, or nil if the program serves one call only.
     Program = Struct.new(:expression, :outputs, :variables)
-    # +reusable+ turns false if the block's course depended on what the next call may change.
+    # +inputs+ are the traced arguments and then the captured tensors. +reusable+ turns false if the
+    # block depended on something that the next call may change.
     Trace = Struct.new(:inputs, :reusable)
 
     def self.trace = Thread.current[:gtensor_trace]
-    def self.inputs = trace&.inputs
 
     def self.capture(tensor)
-      raise TypeError, "an expression holds no tensors: name an input instead" unless inputs
+      raise TypeError, "an expression holds no tensors: name an input instead" unless trace
 
-      # It may have been computed from tensors that will have changed.
+      # The block may have computed this tensor from others, which may change before the next call.
       trace.reusable = false
-      Expression.input("captured#{inputs.size}".tap { inputs[_1] = tensor })
+      Expression.argument(trace.inputs.push(tensor).size - 1)
     end
 
     def initialize(block)
@@ -43,48 +49,50 @@ module GTensor
     def call(*arguments, **keywords)
       return @block.call(*arguments, **keywords) if Fused.trace || arguments.any?(Expression)
 
-      named = arguments.each_with_index.to_h { |value, place| ["x#{place}", value] }
-      inputs = named.select { |_, value| value in Tensor | Array | Numeric }
-      key = [inputs.keys, *[named.except(*inputs.keys), keywords].map { to_key(_1.to_a) }]
-      program = find_program(key) { trace(named, inputs, keywords) }
-      Trees.refill(program.outputs, program.expression.evaluate_all(inputs.keys, inputs.values))
+      inputs = arguments.select { traced?(_1) }
+      key = [*arguments.map { traced?(_1) ? Expression : to_key(_1) }, to_key(keywords.to_a)]
+      program = find_program(key) { trace(arguments, keywords, inputs, key) }
+      Trees.refill(program.outputs, program.expression.replay(inputs))
     end
 
     private
 
-    # A copy that later changes don't reach. What can't be copied gives a key that equals no other.
+    def traced?(value) = (value in Tensor | Array | Numeric)
+
+    # A copy of a static argument that later changes don't reach. The class Object stands for a
+    # value that can't be copied, which makes the block run at each call.
     def to_key(value, depth = 3)
       return value.map { to_key(_1, depth - 1) } if value.is_a?(Array) && depth.positive?
       return value.dup if value.is_a?(String)
 
-      OuterVariables.constant?(value) ? value : Object.new
+      OuterVariables.constant?(value) ? value : Object
     end
 
-    # The library's plans belong to the expression that it has already seen.
     def find_program(key)
       known = @programs[key]
       return known if known&.variables && known.variables.eql?(@variables.read)
 
-      program = yield
-      seen = [known&.expression, @latest].find { _1 == program.expression }
-      @latest = program.expression = seen || program.expression
-      @programs.clear if @programs.size >= MAX_TRACES
-      @programs[key] = program
+      @programs.clear if !known && @programs.size >= MAX_TRACES
+      @programs[key] = yield
     end
 
-    def trace(named, inputs, keywords)
-      trace = Thread.current[:gtensor_trace] = Trace.new(inputs, true)
-      stand_ins = named.map { |name, value| inputs.key?(name) ? stand_in(name, value) : value }
+    def trace(arguments, keywords, inputs, key)
+      trace = Thread.current[:gtensor_trace] = Trace.new(inputs, !key.flatten.include?(Object))
       variables = @variables.read
-      outputs = @block.call(*stand_ins, **keywords)
-      expression = Expression.group(Trees.leaves(outputs), [])
+      outputs = @block.call(*stand_ins(arguments), **keywords)
+      expression = Expression.from_trace(Trees.leaves(outputs), @programs[key]&.expression)
       Program.new(expression, Trees.map(outputs) { nil }, (variables if trace.reusable))
     ensure
       Thread.current[:gtensor_trace] = nil
     end
 
-    def stand_in(name, value)
-      Expression.input(name).tap { PlainNumber.mark(_1, value) if value.is_a?(Numeric) }
+    def stand_ins(arguments)
+      place = -1
+      arguments.map do |value|
+        next value unless traced?(value)
+
+        Expression.argument(place += 1).tap { PlainNumber.mark(_1, value) if value.is_a?(Numeric) }
+      end
     end
   end
   private_constant :Fused

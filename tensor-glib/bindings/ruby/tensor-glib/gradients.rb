@@ -5,7 +5,10 @@ require_relative "keywords"
 require_relative "rules"
 require_relative "trees"
 
-# Gradients of blocks, switching their recording off, and rules of one's own.
+# Gradients of blocks, no_grad, and blocks with a backward rule of their own.
+#
+# C decides how a block is differentiated, in gtensor_to_variable and gtensor_value_and_gradients.
+# This file only flattens the arguments and calls the block.
 module GTensor
   CAPTURED = "the block captured a tensor that requires a gradient; " \
              "pass it as an argument, or detach it"
@@ -55,28 +58,24 @@ module GTensor
     private
 
     def recording(enabled, &)
-      raise TypeError, "gradients can't be controlled inside a fused block" if Fused.inputs
+      raise TypeError, "gradients can't be controlled inside a fused block" if Fused.trace
 
       Fibers.with_recording(enabled, &)
     end
 
-    # A copy, so that other uses of the same tensor count as constants.
-    def variable(value)
-      copy = value.is_a?(Tensor) ? value.copy : Tensor.from_array(value, :f64)
-      copy.tap { copy.requires_grad = true }
-    end
+    def variable(value) = (value.is_a?(Tensor) ? value : Tensor.from_array(value, :f64)).to_variable
 
-    # Gives the value, and then each gradient. They are recorded only if something can use that.
+    # Runs the block, and gives its value and then the gradient for each variable.
     def differentiate(variables, &)
       value = Values.tensor(recording(true, &), "grad")
+      # C refuses this too, but not with an ArgumentError.
       raise ArgumentError, "grad: shape #{value.shape} is not a single value" if value.size != 1
-      return [value, *variables.map(&:zeros_like)] unless value.requires_grad?
 
-      differentiable = grad_enabled? && !value.depends_only_on(variables)
-      [differentiable ? value : value.detach, *value.gradients(variables, differentiable:)]
+      value.value_and_gradients(variables)
     end
 
-    # Gives the result, detached; and then as it was, if a captured tensor is behind it.
+    # Gives an Array of the detached result. If the block captured a tensor that requires a
+    # gradient, the undetached result follows, so that the rule can refuse a pass that needs it.
     def call_detached(function, arguments, keywords)
       detached = arguments.map { _1.is_a?(Tensor) && _1.requires_grad? ? _1.detach : _1 }
       value = recording(grad_enabled?) { function.call(*detached, **keywords) }
@@ -84,7 +83,8 @@ module GTensor
       result.requires_grad? ? [result.detach, result] : [result]
     end
 
-    # Made apart from the call, since a block would keep all of the call's tensors alive.
+    # Makes the rule in a method of its own, since a block in custom_gradient would keep all of that
+    # call's tensors alive. In +constants+, the class Tensor marks the place of each tensor.
     def backward(rule, constants, keywords)
       places = constants.each_index.select { constants[_1].equal?(Tensor) }
       lambda do |context|
@@ -100,7 +100,7 @@ module GTensor
 
   # What Ruby adds for gradients.
   class Tensor
-    %i[backward gradients].each do |name|
+    %i[backward gradients value_and_gradients].each do |name|
       plain = instance_method(name)
       remove_method name
       define_method(name) do |*arguments, **keywords|
@@ -125,7 +125,7 @@ module GTensor
   class GradientContext
     plain = instance_method(:output_gradient)
     remove_method :output_gradient
-    # A plain getter has no Function in front of it to do this.
+    # Plain getters aren't wrapped in a Function, which would otherwise adopt the rule tokens.
     define_method(:output_gradient) { Tokens.adopt(plain.bind_call(self)) }
   end
 end

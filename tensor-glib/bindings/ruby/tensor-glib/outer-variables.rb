@@ -8,7 +8,8 @@ module GTensor
     UNWATCHED = /^(?:putself|get(?:instancevariable|global|classvariable|blockparam))/
     # The last number says how many blocks further out the variable is.
     LOCAL = /^getlocal(?:_WC_(?<level>\d))? +(?<name>[[:word:]]+)@\d+(?:, (?<level>\d+))?/
-    # After such a read, these only add to a counter or a log, which can't bear on the result.
+    # These patterns match a variable that is read only to count up or to append to a log, and that
+    # therefore can't affect the result.
     ADDING = /\G.*\nputobject.*\nopt_plus.*\n/
     STORING = /setlocal\S* +(?<name>[[:word:]]+)@.*\n/
     COUNTING = /#{ADDING}(?:#{STORING}|dup.*\n#{STORING}dup.*\nbranchunless)/

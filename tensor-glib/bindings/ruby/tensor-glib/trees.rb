@@ -3,7 +3,7 @@
 module GTensor
   # Values nested in Arrays and Hashes.
   module Trees
-    # Yields the leaves in order. It keeps a stack of its own, so any depth will do.
+    # Copies the tree, with the block's value for each leaf. An explicit stack allows any depth.
     def self.map(tree)
       root = [tree]
       # For each container on the way down: the original, its copy, and the keys yet to be visited.
