@@ -1,8 +1,17 @@
-/* The backward pass: the records in reverse order of their making, each through its rule. */
+/* The backward pass. It visits the records in reverse order of their making, and each one's rule turns
+ * the gradients of its outputs into terms of its inputs' gradients.
+ *
+ * For example, with the target x, the pass over sum (x.T[0] * w) goes like this:
+ *
+ * 1. list_records() finds x's leaf, the two views, the product and the sum.
+ * 2. plan_pass() checks each record that leads to x, before anything is computed or freed. It also
+ *    composes the two views' index maps, and so learns that x.T[0] is column 0 of x.
+ * 3. visit() runs the rule of the sum, and then that of the product, which gives w for x.T[0].
+ * 4. A view has no rule: w is added in place to column 0 of x's accumulator. No gradient of x.T is made. */
 
 #include "autograd/backward.h"
 
-#include "autograd/total.h"
+#include "autograd/accumulator.h"
 #include "core/scope.h"
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
@@ -10,17 +19,18 @@
 #include "ops/views/views.h"
 #include "runtime/headroom.h"
 
+/* What a pass knows about one record. */
 typedef struct
 {
   gboolean is_target;
-  /* Whether a target lies behind it, so that its rule has to run. */
-  gboolean leads_on;
-  /* For a view, the tensor that its gradient is a piece of, and which piece. A view of a view passes
-   * over the one between, unless that is a target. */
+  /* Whether one of its inputs is a target or depends on one, so that its rule has to run. */
+  gboolean leads_to_target;
+  /* For a view, the tensor that its gradient is added to, and the view's index map in that tensor. A
+   * view of a view passes over the one between, unless that is a target. */
   const GtEdge *base;
-  GtPick *pick;
-  /* For each output, the sum of what its users have passed back. */
-  GtTotal totals[];
+  GtIndexMap *map;
+  /* For each output, the sum of the gradients that later records have passed back. */
+  GtAccumulator sums[];
 } State;
 
 typedef struct
@@ -35,7 +45,7 @@ free_state (gpointer data)
 {
   State *state = data;
 
-  g_free (state->pick);
+  g_free (state->map);
   g_free (state);
 }
 
@@ -46,6 +56,7 @@ typedef struct
   gsize n_seen;
 } Walk;
 
+/* Gives gt_postorder() the inputs of a record, and NULL after the last. */
 static gpointer
 get_input (gconstpointer node, guint i, gpointer data)
 {
@@ -58,13 +69,13 @@ get_input (gconstpointer node, guint i, gpointer data)
   if (i == record->n_inputs || walk->call->failed)
     return NULL;
   input = record->inputs[i].record;
-  /* The walk has seen the record itself, and so passes over it. */
+  /* To skip an input, this gives the record itself, which the walk has already seen. */
   return input != NULL && input->serial >= walk->oldest ? input : (gpointer) record;
 }
 
-/* @root and the records behind it, each after its inputs, back to the serial number @oldest. No older
- * record can lead to that one, so each of many unrolled steps walks only its own part of the graph.
- * The list is empty if the call has failed. */
+/* @root and the records that it depends on, each after its inputs, back to the serial number @oldest. An
+ * older record can't depend on a target, so in a loop of many steps each pass walks only its own part
+ * of the graph. The list is empty if the call has failed. */
 static GPtrArray *
 list_records (GtCall *call, GtRecord *root, guint64 oldest)
 {
@@ -131,7 +142,7 @@ is_wanted (const Pass *self, const GtEdge *edge)
 {
   const State *state = edge->record != NULL ? state_of (self, edge->record) : NULL;
 
-  return state != NULL && (state->is_target || state->leads_on);
+  return state != NULL && (state->is_target || state->leads_to_target);
 }
 
 static void
@@ -150,6 +161,7 @@ is_complex (const GtForm *form)
   return gt_type_is (form->type, GT_COMPLEX);
 }
 
+/* Fails the call if the pass can't go through @record. */
 static void
 check_record (GtCall *call, const GtRecord *record)
 {
@@ -171,33 +183,29 @@ check_record (GtCall *call, const GtRecord *record)
   for (guint i = 0; record->saved != NULL && i < record->saved->len; i++)
     check_unchanged (call, record, g_array_index (record->saved, GtSaved, i).twin,
                      g_array_index (record->saved, GtSaved, i).origin.version);
-  /* A view shows a parameter as it is now, so it may be made once and used after every update. */
-  for (guint i = 0; i < record->n_inputs && record->rule != &gt_view_rule; i++)
+  /* A parameter must not have changed since an operation used it. A view is exempt: it always shows the
+   * current values, so it may be made once and used after every update. */
+  for (guint i = 0; i < record->n_inputs && !gt_record_is_view (record); i++)
     if (record->inputs[i].record != NULL)
       check_unchanged (call, record, record->inputs[i].record->parameter,
                        record->inputs[i].version);
 }
 
-static gboolean
-picks (const GtRecord *record)
-{
-  return record->rule == &gt_view_rule || record->rule == &gt_gather_rule;
-}
-
-/* Moves @piece, which is of the tensor at @base, back through the views that this tensor came from.
- * Gives the tensor that it is then a piece of. Without a @device, it does no work on tensors. */
+/* Moves @region, which lies in the tensor at @base, back through the views that this tensor came from.
+ * Gives the tensor that the region then lies in. Without a @device, it only composes strides, and makes
+ * no tensors of offsets. */
 static const GtEdge *
-pass_over_views (const Pass *self, const GtEdge *base, GtPiece *piece, GTensorDevice *device)
+pass_over_views (const Pass *self, const GtEdge *base, GtRegion *region, GTensorDevice *device)
 {
-  while (base->record->rule == &gt_view_rule)
+  while (gt_record_is_view (base->record))
     {
       const State *view = state_of (self, base->record);
       const GtForm *form = base->record->outputs;
 
       if (view->is_target
-          || !(gt_piece_move_by_strides (piece, view->pick, form)
+          || !(gt_region_move_by_strides (region, view->map, form)
                || (device != NULL
-                   && gt_piece_move_by_offsets (self->call, piece, view->pick, form, device))))
+                   && gt_region_move_by_offsets (self->call, region, view->map, form, device))))
         break;
       base = view->base;
     }
@@ -208,11 +216,11 @@ pass_over_views (const Pass *self, const GtEdge *base, GtPiece *piece, GTensorDe
 static void
 plan_view (const Pass *self, const GtRecord *record, State *state)
 {
-  g_auto (GtPiece) piece;
+  g_auto (GtRegion) region;
 
-  gt_piece_init (&piece, gt_form_dimensions (record->outputs), record->data, NULL);
-  state->base = pass_over_views (self, record->inputs, &piece, NULL);
-  state->pick = g_memdup2 (&piece.pick, GT_PICK_SIZE (piece.shape.rank));
+  gt_region_init (&region, gt_form_dimensions (record->outputs), record->data, NULL);
+  state->base = pass_over_views (self, record->inputs, &region, NULL);
+  state->map = g_memdup2 (&region.map, GT_INDEX_MAP_SIZE (region.shape.rank));
 }
 
 static void
@@ -221,7 +229,7 @@ add_states (const Pass *self)
   for (guint index = 0; index < self->order->len; index++)
     {
       GtRecord *record = self->order->pdata[index];
-      gsize size = sizeof (State) + record->n_outputs * sizeof (GtTotal);
+      gsize size = sizeof (State) + record->n_outputs * sizeof (GtAccumulator);
 
       if (!gt_check_growth (self->call, index, 80) || !gt_check_headroom (self->call, size))
         return;
@@ -245,45 +253,50 @@ plan_pass (const Pass *self, const GtEdge *targets, gsize n_targets)
       State *state = state_of (self, record);
 
       for (guint i = 0; i < record->n_inputs; i++)
-        state->leads_on |= is_wanted (self, &record->inputs[i]);
-      if (state->leads_on && record->rule == &gt_view_rule
-          && gt_check_headroom (call, sizeof (GtPick)))
+        state->leads_to_target |= is_wanted (self, &record->inputs[i]);
+      if (state->leads_to_target && gt_record_is_view (record)
+          && gt_check_headroom (call, sizeof (GtIndexMap)))
         plan_view (self, record, state);
     }
-  /* From the end, where the user will recognise the operation. */
+  /* Records are checked from the last one back, so that an error names an operation that the user has
+   * just called. */
   for (guint index = self->order->len; index-- > 0 && gt_check_not_cancelled (call);)
-    if (state_of (self, self->order->pdata[index])->leads_on)
+    if (state_of (self, self->order->pdata[index])->leads_to_target)
       check_record (call, self->order->pdata[index]);
 }
 
-static GtTotal *
-total_of (const Pass *self, const GtEdge *edge)
+static GtAccumulator *
+accumulator_of (const Pass *self, const GtEdge *edge)
 {
-  return &state_of (self, edge->record)->totals[edge->output];
+  return &state_of (self, edge->record)->sums[edge->output];
 }
 
 static void
 accumulate (const Pass *self, const GtEdge *edge, GTensor *gradient)
 {
-  gt_total_add (self->call, total_of (self, edge), &edge->record->outputs[edge->output], gradient);
+  gt_accumulator_add (self->call, accumulator_of (self, edge), &edge->record->outputs[edge->output],
+                      gradient);
 }
 
+/* What a view or a gather does in place of running a rule. */
 static void
-pass_piece_back (const Pass *self, const GtRecord *record, const State *state)
+pass_region_back (const Pass *self, const GtRecord *record, const State *state)
 {
-  gboolean is_view = record->rule == &gt_view_rule;
-  GTensor *values = state->totals->whole;
-  g_auto (GtPiece) piece;
+  gboolean is_view = gt_record_is_view (record);
+  GTensor *values = state->sums->whole;
+  g_auto (GtRegion) region;
   const GtEdge *base;
 
-  gt_piece_init (&piece, gt_form_dimensions (record->outputs), is_view ? state->pick : record->data,
-                 is_view ? NULL : g_array_index (record->saved, GtSaved, 0).twin);
-  base = pass_over_views (self, is_view ? state->base : record->inputs, &piece, values->device);
-  gt_total_add_piece (self->call, total_of (self, base), &base->record->outputs[base->output],
-                      &piece, values);
+  gt_region_init (&region, gt_form_dimensions (record->outputs),
+                  is_view ? state->map : record->data,
+                  is_view ? NULL : g_array_index (record->saved, GtSaved, 0).twin);
+  base = pass_over_views (self, is_view ? state->base : record->inputs, &region, values->device);
+  gt_accumulator_add_region (self->call, accumulator_of (self, base),
+                             &base->record->outputs[base->output], &region, values);
 }
 
-/* While the pass is itself recorded, a saved value depends again on what it once did. */
+/* Gives a saved tensor to a rule. If the pass is itself recorded, for a higher derivative, the tensor gets
+ * back the record that it had when it was saved. */
 static GTensor *
 restore (const GtSaved *saved)
 {
@@ -308,7 +321,7 @@ run_rule (const Pass *self, const GtRecord *record, const State *state)
   GtBackward step = { self->call, record, gradients, tensors, wanted, tensors + n_saved };
 
   for (guint i = 0; i < record->n_outputs; i++)
-    gradients[i] = state->totals[i].whole;
+    gradients[i] = state->sums[i].whole;
   for (guint i = 0; i < n_saved && gt_check_headroom (self->call, 0); i++)
     tensors[i] = restore (&g_array_index (record->saved, GtSaved, i));
   for (guint i = 0; i < record->n_inputs; i++)
@@ -329,7 +342,7 @@ static void
 clear_gradients (State *state, const GtRecord *record)
 {
   for (guint i = 0; i < record->n_outputs; i++)
-    gt_total_clear (&state->totals[i]);
+    gt_accumulator_clear (&state->sums[i]);
 }
 
 static void
@@ -340,16 +353,17 @@ visit (const Pass *self, GtRecord *record, gboolean keeps_graph)
 
   for (guint i = 0; i < record->n_outputs; i++)
     {
-      gt_total_finish (self->call, &state->totals[i], &record->outputs[i]);
-      has_gradient |= state->totals[i].whole != NULL;
+      gt_accumulator_finish (self->call, &state->sums[i], &record->outputs[i]);
+      has_gradient |= state->sums[i].whole != NULL;
     }
   /* A user's rule may have written to a tensor, or run a pass of its own, since the plan was made. */
-  if (state->leads_on)
+  if (state->leads_to_target)
     check_record (self->call, record);
-  if (state->leads_on && has_gradient
+  if (state->leads_to_target && has_gradient
       && gt_check_room_for (self->call, (gsize) record->n_inputs + record->n_outputs, 32))
-    (picks (record) ? pass_piece_back : run_rule) (self, record, state);
-  if (state->leads_on && !keeps_graph && record->rule != &gt_view_rule && !self->call->failed)
+    (gt_record_is_view (record) || gt_record_is_gather (record) ? pass_region_back
+                                                                : run_rule) (self, record, state);
+  if (state->leads_to_target && !keeps_graph && !gt_record_is_view (record) && !self->call->failed)
     gt_record_spend (record);
   if (!state->is_target)
     clear_gradients (state, record);
@@ -410,11 +424,11 @@ gt_run_backward (GtCall *call,
     {
       const State *state = call->failed ? NULL : state_of (&self, targets[i].record);
 
-      gradients[i] = state != NULL ? state->totals[targets[i].output].whole : NULL;
+      gradients[i] = state != NULL ? state->sums[targets[i].output].whole : NULL;
       if (gradients[i] != NULL)
         g_object_ref (gradients[i]);
     }
-  /* States were made in order, up to any failure. */
+  /* States were made in the order of the list, and a failure may have left the last ones unmade. */
   for (guint index = 0; index < g_hash_table_size (states); index++)
     clear_gradients (state_of (&self, order->pdata[index]), order->pdata[index]);
   return !call->failed;

@@ -1,7 +1,7 @@
 sources += files(
+  'accumulator.c',
   'backward.c',
   'gradients.c',
   'leaf.c',
-  'total.c',
   'user-rule.c',
 )

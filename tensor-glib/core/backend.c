@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+/* The linker merges equal string literals, so comparing the pointers usually spares the strcmp(). */
 gboolean
 gt_run_from_table (GtCall *call, const GtNamedKernel *kernels, const GtJob *job)
 {
   for (; kernels->name != NULL; kernels++)
-    if (kernels->name[0] == job->name[0] && strcmp (kernels->name, job->name) == 0)
+    if (kernels->name == job->name
+        || (kernels->name[0] == job->name[0] && strcmp (kernels->name, job->name) == 0))
       return kernels->run (call, job);
   return FALSE;
 }

@@ -25,8 +25,11 @@
   G_GNUC_UNUSED static GT_TYPE_OF (kind)                                                           \
   invoke_##op (GtCall *call GT_EACH (GT_AS_FORMAL, list))                                          \
   {                                                                                                \
-    return gt_invoke (call, &gt_##op##_declaration,                                                \
-                      (GtArgument[]){ GT_EACH (GT_AS_ARGUMENT, list) }).kind;                      \
+    const GtDeclaration *gt_declaration = &gt_##op##_declaration;                                  \
+    GtArgument gt_arguments[] = { GT_EACH (GT_AS_ARGUMENT, list) };                                \
+    GtTensorsSeen gt_seen = { NULL, FALSE };                                                       \
+    GT_EACH (GT_AS_CHECK, list)                                                                    \
+    return gt_run_definition (call, gt_declaration, gt_arguments, &gt_seen).kind;                  \
   }                                                                                                \
   static GT_TYPE_OF (kind)                                                                         \
   define_##op (GtCall *call, const GtInvocation *invocation GT_EACH (GT_AS_FORMAL, list))
@@ -37,6 +40,8 @@
 #define GT_AS_FORMAL(i, kind, name, ...) , GT_TYPE_OF (kind) name
 #define GT_AS_ACTUAL(i, kind, name, ...) , invocation->arguments[i].kind
 #define GT_AS_ARGUMENT(i, kind, name, ...) { .kind = name },
+#define GT_AS_CHECK(i, ...)                                                                        \
+  gt_take_argument (call, &gt_declaration->parameters[i], &gt_arguments[i], &gt_seen);
 #define GT_AS_DEFAULT(i, kind, name, ...) __VA_OPT__ (arguments[i].kind = __VA_ARGS__;)
 #define GT_AS_ROW(i, kind, name, ...)                                                              \
   { GT_KIND_##kind, #name, FALSE __VA_OPT__ (|| TRUE),                                             \

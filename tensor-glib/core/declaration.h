@@ -166,3 +166,4 @@ GtArgument gt_invoke (GtCall *call, const GtDeclaration *declaration, GtArgument
 #define GT_INVOKE(op, ...) invoke_##op (GT_CALL (#op, error), __VA_ARGS__)
 
 #include "core/declaration-macros.h"
+#include "core/invoke.h"

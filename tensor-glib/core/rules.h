@@ -2,7 +2,6 @@
 
 /* The rules that ops/ records and autograd/ defines, and what each needs. */
 
-#include "core/numbering.h"
 #include "core/record.h"
 
 /* Data: the GtTypedGraph. Saved: its inputs and then its outputs, where the derivative reads them. */

@@ -311,14 +311,11 @@ gt_layout_append_others (GtLayout *layout, const GTensor *tensor, GtAxes omitted
       gt_layout_append_axis (layout, tensor, axis);
 }
 
-gboolean
-gt_check_usable (GtCall *call, GTensor *self)
+void
+gt_report_released (GtCall *call, const GTensor *self)
 {
-  if (self == NULL || !gt_check_headroom (call, 0))
-    return FALSE;
-  return self->array.storage != NULL
-         || gt_fail (call, RELEASED, "the %s tensor of shape %s has been released",
-                     gt_type_name (self->array.type), GT_SHAPE (&self->array));
+  gt_report (call, GTENSOR_ERROR_RELEASED, "the %s tensor of shape %s has been released",
+             gt_type_name (self->array.type), GT_SHAPE (&self->array));
 }
 
 gboolean

@@ -4,6 +4,7 @@
 #include "core/data-type.h"
 #include "core/device.h"
 #include "core/layout.h"
+#include "runtime/headroom.h"
 
 #include <tensor-glib/gtensor-scope.h>
 #include <tensor-glib/gtensor-tensor.h>
@@ -52,8 +53,19 @@ GTensor *gt_tensor_view (GTensor *base, const GtLayout *layout);
 /* A twin of @self that outlives its release and its scope. NULL if it is released already. */
 GTensor *gt_tensor_hold (GtCall *call, GTensor *self);
 
+void gt_report_released (GtCall *call, const GTensor *self);
+
 /* FALSE if @self is released or the call has failed, which is the only time it may be NULL. */
-gboolean gt_check_usable (GtCall *call, GTensor *self);
+static inline gboolean
+gt_check_usable (GtCall *call, GTensor *self)
+{
+  if (G_UNLIKELY (self == NULL || !gt_check_headroom (call, 0)))
+    return FALSE;
+  if (G_UNLIKELY (self->array.storage == NULL))
+    gt_report_released (call, self);
+  return self->array.storage != NULL;
+}
+
 gboolean gt_check_all_usable (GtCall *call, GTensor *const *tensors, gsize n_tensors);
 gboolean gt_check_writable (GtCall *call, GTensor *self);
 

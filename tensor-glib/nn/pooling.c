@@ -1,4 +1,4 @@
-#include "core/numbering.h"
+#include "core/index-map.h"
 #include "nn/convolve.h"
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"
@@ -121,8 +121,7 @@ max_pool (GtCall *call, GTensor *self, GtWindowOptions options)
   g_autoptr (GTensor) images = NULL;
   g_autoptr (GTensor) offsets = NULL;
   g_autoptr (GTensor) maps = NULL;
-  GtPick pick = { .unit = gt_type_size (gt_type_arithmetic (self->array.type)) };
-  GtRecord *record;
+  GtIndexMap index_map = { .unit = gt_type_size (gt_type_arithmetic (self->array.type)) };
   GtWindow window;
 
   if (!gt_window_init (call, &window, self, &options)
@@ -133,11 +132,9 @@ max_pool (GtCall *call, GTensor *self, GtWindowOptions options)
     offsets = gt_allocate_images (call, images, GT_I64, window.shape);
   maps = GT_UNRECORDED (find_maxima (call, &window, images, offsets));
 
-  pick.strides[0] = gt_product (images->array.shape + 1, 3);
-  pick.strides[1] = gt_product (images->array.shape + 2, 2);
-  record = GT_RECORD (call, &gt_gather_rule, maps, images);
-  gt_record_copy_data (record, &pick, GT_PICK_SIZE (4));
-  gt_record_save (record, offsets);
+  index_map.strides[0] = gt_product (images->array.shape + 1, 3);
+  index_map.strides[1] = gt_product (images->array.shape + 2, 2);
+  gt_record_gather (call, maps, images, &index_map, offsets);
   return gt_from_images (call, maps, &window.layout, self, options.n_axes);
 }
 

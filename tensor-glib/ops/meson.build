@@ -35,7 +35,7 @@ sources += files(
   'evaluate/request.c',
   'evaluate/trace.c',
   'indexing/offsets.c',
-  'indexing/piece.c',
+  'indexing/region.c',
   'indexing/scatter.c',
   'indexing/selection.c',
   'indexing/subscript-apply.c',

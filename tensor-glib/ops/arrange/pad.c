@@ -9,7 +9,7 @@
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
-#include "ops/indexing/piece.h"
+#include "ops/indexing/region.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 #include "runtime/arguments.h"
@@ -150,14 +150,14 @@ static void
 record_placing (GtCall *call, GTensor *self, const gint64 *widths, GTensor *result)
 {
   GtRecord *record = GT_RECORD (call, &gt_place_rule, result, self);
-  GtPick pick = { 0 };
+  GtIndexMap map = { 0 };
 
   for (gint axis = 0; record != NULL && axis < self->array.rank; axis++)
     {
-      pick.strides[axis] = result->array.strides[axis] / gt_type_size (result->array.type);
-      pick.offset += widths[2 * (gsize) axis] * pick.strides[axis];
+      map.strides[axis] = result->array.strides[axis] / gt_type_size (result->array.type);
+      map.offset += widths[2 * (gsize) axis] * map.strides[axis];
     }
-  gt_record_copy_data (record, &pick, GT_PICK_SIZE (self->array.rank));
+  gt_record_copy_data (record, &map, GT_INDEX_MAP_SIZE (self->array.rank));
   gt_record_save (record, NULL);
 }
 

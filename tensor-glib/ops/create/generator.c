@@ -98,18 +98,13 @@ gt_draw_finish (GtDraw *self)
 }
 
 static GTensor *
-draw_on (GtDraw *self,
-         GTensorDevice *device,
-         GtType type,
-         const gint64 *shape,
-         gsize n_dimensions,
-         guint64 bound)
+draw_on (GtDraw *self, GTensorDevice *device, GtType type, GtIntegers shape, guint64 bound)
 {
   GtCall *call = self->call;
   GtLayout layout;
   GTensor *result;
 
-  if (!gt_layout_init_shape (call, &layout, shape, n_dimensions))
+  if (!gt_layout_init_shape (call, &layout, shape.items, shape.length))
     return NULL;
   result = gt_tensor_allocate (call, device, type, &layout, FALSE);
   if (result == NULL)
@@ -126,13 +121,14 @@ draw_on (GtDraw *self,
 GTensor *
 gt_draw (GtDraw *self, GtType type, GtIntegers shape, guint64 bound)
 {
-  return draw_on (self, self->generator->device, type, shape.items, shape.length, bound);
+  return draw_on (self, self->generator->device, type, shape, bound);
 }
 
 GTensor *
 gt_draw_like (GtDraw *self, GTensor *model)
 {
-  return draw_on (self, model->device, GT_F32, model->array.shape, model->array.rank, 0);
+  return draw_on (self, model->device, GT_F32,
+                  (GtIntegers){ model->array.shape, model->array.rank }, 0);
 }
 
 /**

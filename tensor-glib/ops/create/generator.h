@@ -1,10 +1,12 @@
 #pragma once
 
+/* Drawing random numbers, for the operations that take a generator. */
+
 #include "core/declaration.h"
 
 #include <tensor-glib/gtensor-generator.h>
 
-/* A call's one use of a generator. Declared with g_auto(), it is undone if the call fails. */
+/* One draw from a generator. Declare it with g_auto(), which undoes the draw if the call fails. */
 typedef struct
 {
   GtCall *call;

@@ -57,10 +57,14 @@ gt_check_in_range (GtCall *call, gdouble value, GtType type)
          || gt_fail (call, OVERFLOW, "%.17g is out of range for %s", value, gt_type_name (type));
 }
 
-static GTensor *
-arange_int64 (
-    GtCall *call, GTensorDevice *device, GtType type, gint64 start, gint64 stop, gint64 step)
+GT_DECLARE (arange_int64,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_I64),
+             (integer, start, 0),
+             (integer, stop),
+             (integer, step, 1)))
 {
+  GtType type = gt_type_of (data_type);
   guint64 length;
 
   if (step == 0)
@@ -75,6 +79,54 @@ arange_int64 (
           || !gt_check_scalar_fits (call, &GT_INT64 (start + (length - 1) * step), type)))
     return NULL;
   return gt_ramp (call, device, type, (gint64) length, GT_INT64 (start), GT_INT64 (step));
+}
+
+/**
+ * gtensor_arange_int64:
+ * @data_type: the element type
+ * @start: the first value
+ * @stop: the end, which is not included
+ * @step: the distance between values, which may be negative
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_arange(), for integers that a double can't hold exactly.
+ *
+ * Returns: (transfer full): the vector, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_arange_int64 (
+    GTensorDataType *data_type, gint64 start, gint64 stop, gint64 step, GError **error)
+{
+  return invoke_arange_int64 (GT_CALL ("arange", error), gtensor_device_get_cpu (), data_type,
+                              start, stop, step);
+}
+
+/**
+ * gtensor_device_arange_int64:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @start: the first value
+ * @stop: the end, which is not included
+ * @step: the distance between values, which may be negative
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_arange_int64(), on this device.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_device_arange_int64 (GTensorDevice *self,
+                             GTensorDataType *data_type,
+                             gint64 start,
+                             gint64 stop,
+                             gint64 step,
+                             GError **error)
+{
+  return invoke_arange_int64 (GT_CALL ("arange", error), self, data_type, start, stop, step);
 }
 
 static gboolean
@@ -121,8 +173,8 @@ GT_DECLARE (arange,
 
   if (gt_type_is (type, GT_INTEGER) && is_int64 (start) && is_int64 (step)
       && is_int64 (trunc (stop)))
-    return arange_int64 (call, device, type, (gint64) start,
-                         (gint64) (step > 0 ? ceil (stop) : floor (stop)), (gint64) step);
+    return invoke_arange_int64 (call, device, data_type, (gint64) start,
+                                (gint64) (step > 0 ? ceil (stop) : floor (stop)), (gint64) step);
   if (step == 0)
     return gt_fail_null (call, INVALID_ARGUMENT, "the step is 0");
   if (!isfinite (step) || isnan (length))
@@ -187,62 +239,4 @@ gtensor_device_arange (GTensorDevice *self,
                        GError **error)
 {
   return GT_INVOKE (arange, self, data_type, start, stop, step);
-}
-
-GT_DECLARE (arange_int64,
-            ((device, device, gtensor_device_get_cpu ()),
-             (data_type, data_type, GTENSOR_I64),
-             (integer, start, 0),
-             (integer, stop),
-             (integer, step, 1)))
-{
-  return arange_int64 (call, device, gt_type_of (data_type), start, stop, step);
-}
-
-/**
- * gtensor_arange_int64:
- * @data_type: the element type
- * @start: the first value
- * @stop: the end, which is not included
- * @step: the distance between values, which may be negative
- * @error: return location for a #GError, or %NULL
- *
- * Like gtensor_arange(), for integers that a double can't hold exactly.
- *
- * Returns: (transfer full): the vector, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_arange_int64 (
-    GTensorDataType *data_type, gint64 start, gint64 stop, gint64 step, GError **error)
-{
-  return invoke_arange_int64 (GT_CALL ("arange", error), gtensor_device_get_cpu (), data_type,
-                              start, stop, step);
-}
-
-/**
- * gtensor_device_arange_int64:
- * @self: a #GTensorDevice
- * @data_type: the element type
- * @start: the first value
- * @stop: the end, which is not included
- * @step: the distance between values, which may be negative
- * @error: return location for a #GError, or %NULL
- *
- * Like gtensor_arange_int64(), on this device.
- *
- * Returns: (transfer full): the tensor, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_device_arange_int64 (GTensorDevice *self,
-                             GTensorDataType *data_type,
-                             gint64 start,
-                             gint64 stop,
-                             gint64 step,
-                             GError **error)
-{
-  return invoke_arange_int64 (GT_CALL ("arange", error), self, data_type, start, stop, step);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+/* Evenly spaced values, for other operations to build on. */
+
 #include "core/tensor.h"
 
 /* @length values from @start in steps of @step, which are both i64, f64 or c128. */

@@ -1,3 +1,5 @@
+/* Allocating an operation's result, and choosing the order of its axes in memory. */
+
 #include "ops/data/allocate.h"
 
 GTensor *
@@ -5,14 +7,6 @@ gt_allocate (GtCall *call, GTensor *model, GtType type, GtLayout *layout)
 {
   return gt_check_usable (call, model)
              ? gt_tensor_allocate (call, model->device, type, layout, FALSE)
-             : NULL;
-}
-
-GTensor *
-gt_allocate_zeros (GtCall *call, GTensor *model, GtType type, GtLayout *layout)
-{
-  return gt_check_usable (call, model)
-             ? gt_tensor_allocate (call, model->device, type, layout, TRUE)
              : NULL;
 }
 
@@ -26,7 +20,8 @@ gt_allocate_vector (GtCall *call, GTensor *model, GtType type, gint64 length)
   return gt_allocate (call, model, type, &layout);
 }
 
-/* Whether @array, broadcast to @layout, has a stride of its own along every axis that counts. */
+/* Whether @array is repeated along no axis when it is broadcast to @layout. Only then do its strides
+ * put all the axes in an order. */
 static gboolean
 has_an_order (const GtArray *array, const GtLayout *layout)
 {
@@ -36,6 +31,7 @@ has_an_order (const GtArray *array, const GtLayout *layout)
   return TRUE;
 }
 
+/* Whether the strides of @array never grow along the axes in @order. NULL stands for row-major order. */
 static gboolean
 follows_order (const GtArray *array, gint rank, const gint *order)
 {

@@ -1,10 +1,11 @@
 #pragma once
 
+/* New tensors for results. Their elements are uninitialised, except those of gt_zeros_like(). */
+
 #include "core/tensor.h"
 
 /* A new tensor on the device of @model, which a failed call may have left NULL. */
 GTensor *gt_allocate (GtCall *call, GTensor *model, GtType type, GtLayout *layout);
-GTensor *gt_allocate_zeros (GtCall *call, GTensor *model, GtType type, GtLayout *layout);
 GTensor *gt_allocate_vector (GtCall *call, GTensor *model, GtType type, gint64 length);
 
 /* With the shape, names and memory order of @model. */

@@ -1,5 +1,7 @@
 #pragma once
 
+/* Copies and casts (copy.c), and writes to a tensor that exists (assign.c). */
+
 #include "core/tensor.h"
 
 GTensor *gt_copy (GtCall *call, GTensor *self, GtType type, GTensorOrder order);
@@ -16,7 +18,7 @@ GTensor *gt_unalias (GtCall *call, GTensor *input, GTensor *output, gboolean is_
 gboolean gt_fill (GtCall *call, GTensor *self, const GTensorScalar *value);
 gboolean gt_assign (GtCall *call, GTensor *self, GTensor *source);
 
-/* What a write may convert: anything but a complex number to a real one, or an integer that is
- * out of range. Only literals and scalars are checked for range. */
+/* Whether a write may convert a value to @type. It may not turn a complex number into a real one, nor
+ * store a number that is out of range. Only literals and scalars are checked for range. */
 gboolean gt_check_storable (GtCall *call, const GTensorScalar *value, GtType type);
 gboolean gt_check_assignable (GtCall *call, GTensor *source, GtType type);

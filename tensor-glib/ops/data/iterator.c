@@ -1,3 +1,5 @@
+/* GTensorIterator: views of a tensor, one for each index along some axes. */
+
 #include "core/scope.h"
 #include "ops/data/copy.h"
 #include "ops/views/views.h"
@@ -62,7 +64,7 @@ gtensor_iterator_init (GTensorIterator *self)
 static GTensorIterator *
 iterate (GtCall *call, GTensor *tensor, const gint *axes, gsize n_axes, gboolean copies)
 {
-  GTensor *view = gt_gather_axes (call, tensor, axes, n_axes, TRUE);
+  GTensor *view = gt_group_axes (call, tensor, axes, n_axes, TRUE);
   GTensorIterator *self;
 
   if (view == NULL)
@@ -196,7 +198,8 @@ gtensor_iterator_next_value (GTensorIterator *self)
     }
   view = gt_tensor_view (self->view, &layout);
   copy = self->copies ? gt_astype (GT_CALL ("iterate", NULL), view, view->array.type) : NULL;
-  /* A step has no error to give. With no memory left for a copy, the view still has the right value. */
+  /* This function can't report an error. If there is no memory for a copy, it gives the view, which has
+   * the same value. */
   return copy != NULL ? copy : g_steal_pointer (&view);
 }
 

@@ -7,7 +7,7 @@
 /* Views cost no tensor memory, but their objects could fill the machine's. */
 #define MAX_TENSORS ((gint64) 1 << 22)
 
-/* A binding goes on to wrap each tensor, and has no way to fail. */
+/* The bytes that a binding needs to wrap one tensor. It can't report a failure, so there must be room. */
 #define WRAPPER_SIZE 256
 
 GTensor **

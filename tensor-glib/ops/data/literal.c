@@ -1,8 +1,11 @@
+/* Literals: 0-d tensors that stand for plain numbers, and adapt their type to the other operands. */
+
 #include "ops/data/literal.h"
 
 #include <tensor-glib/gtensor-create.h>
 
-/* A literal that is the result of a kernel has ordinary storage instead. */
+/* The memory of a literal, with what the type rules need to know beyond its value. A literal that a
+ * kernel computed has ordinary storage instead. */
 typedef struct
 {
   GtStorage storage;

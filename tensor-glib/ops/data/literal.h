@@ -1,5 +1,7 @@
 #pragma once
 
+/* Making literals, and describing any tensor to the type rules of core/promotion.h. */
+
 #include "core/exact.h"
 #include "ops/data/element.h"
 

@@ -1,3 +1,5 @@
+/* Formatting the elements of a printed tensor, so that all have one width and their points line up. */
+
 #include "ops/data/print-column.h"
 
 #include "core/decimal.h"
@@ -46,6 +48,8 @@ count_after_point (const GtFloatColumn *format)
   return format->n_after + (format->is_scientific ? format->n_exponent + 2 : 0);
 }
 
+/* Chooses plain or scientific notation by NumPy's thresholds, and the digits on each side of the point,
+ * for the real (0) or imaginary (1) @part of @values. Gives the width. */
 static gint
 choose_format (GtFloatColumn *format, const GTensorScalar *values, gsize n_values, gint part)
 {

@@ -56,7 +56,8 @@ collect (Printer *self, gint axis, gint64 offset)
       collect (self, axis + 1, offset + i * self->array->strides[axis]);
 }
 
-/* Comes between the items of @axis, the next of which is @width wide if it is an element. */
+/* Writes what comes between two items of @axis: a comma, and a space or new lines. If the next item is
+ * an element, it is @width wide. */
 static void
 separate (Printer *self, gint axis, gint width)
 {

@@ -1,4 +1,9 @@
-/* The one path of every elementwise operation: promote, broadcast, allocate, call the back end. */
+/* The one path of every elementwise operation: promote, broadcast, allocate, call the back end.
+ *
+ * For example, gtensor_add() of an f32 matrix and the literal 2 comes to gt_apply(). The type rules make
+ * both operands f32, and broadcasting gives the result the matrix's shape. The result is allocated in the
+ * matrix's memory order, and filled by a "map" job. If the matrix requires a gradient, the sum is then
+ * recorded, with the derivative from its row in core/operations.def. */
 
 #include "ops/elementwise/apply.h"
 
@@ -20,6 +25,7 @@ gt_result_type (GTensor *const *tensors, gsize n_tensors)
 }
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
 
+/* Runs the "map" job. A literal is converted here and passed as host memory, so it suits any device. */
 static gboolean
 run (GtCall *call,
      GtOp op,
@@ -48,6 +54,7 @@ run (GtCall *call,
                      arrays);
 }
 
+/* The same for a tensor that the user has, which may overlap the inputs. */
 static gboolean
 run_into (GtCall *call,
           GtOp op,
@@ -78,6 +85,7 @@ check_output (GtCall *call, GTensor *output, GtType type, const GtLayout *layout
                                  gt_tensor_dimensions (output));
 }
 
+/* Integer literals are combined exactly, as Python's integers are, and the result is a literal again. */
 static GTensor *
 apply_exactly (GtCall *call, GtOp op, const GtOperand *operands, GTensor *output)
 {

@@ -1,5 +1,7 @@
 #pragma once
 
+/* Elementwise operations, for other operations to build on. */
+
 #include "core/declaration.h"
 #include "ops/data/literal.h"
 
@@ -39,9 +41,9 @@ GTensor *gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value);
   GTensor *                                                                                        \
   gtensor_##op (GT_EACH (GT_AS_TENSOR, list) GError **error)                                       \
   {                                                                                                \
-    return gt_invoke (GT_CALL (#op, error), &gt_##op##_declaration,                                \
-                      (GtArgument[]){ GT_EACH (GT_AS_ARGUMENT, list) }).tensor;                    \
+    return invoke_##op (GT_CALL (#op, error) GT_EACH (GT_AS_NAME, list));                          \
   }
+#define GT_AS_NAME(i, kind, name) , name
 #define GT_AS_OPERAND(i, kind, name) name,
 #define GT_AS_TENSOR(i, kind, name) GTensor *name,
 /* clang-format on */

@@ -1,3 +1,5 @@
+/* Whether two whole tensors are equal. */
+
 #include "ops/data/element.h"
 #include "ops/elementwise/apply.h"
 #include "ops/reduce/reduce.h"
@@ -5,8 +7,8 @@
 
 #include <tensor-glib/gtensor-logic.h>
 
-/* Comparing in pieces needs little memory, and stops soon after the first difference. */
-#define PIECE_LENGTH ((gint64) 1 << 20)
+/* Comparing in chunks needs little memory, and stops soon after the first difference. */
+#define CHUNK_LENGTH ((gint64) 1 << 20)
 
 static gboolean all_equal (GtCall *call, GTensor *a, GTensor *b);
 
@@ -35,8 +37,8 @@ all_equal (GtCall *call, GTensor *a, GTensor *b)
 
       return !call->failed && gtensor_scalar_equal (&first, &second);
     }
-  /* There is no error to give, so where memory runs out the pieces get smaller. */
-  if (gt_array_size (&a->array) <= PIECE_LENGTH)
+  /* gtensor_equal() can't report an error, so if memory runs out it goes on with smaller chunks. */
+  if (gt_array_size (&a->array) <= CHUNK_LENGTH)
     {
       GtCall *attempt = GT_CALL (call->name, NULL);
       g_autoptr (GTensor) same = gt_binary (attempt, GT_OP_eq, a, b);

@@ -1,10 +1,17 @@
 #pragma once
 
-#include "core/numbering.h"
+/* Indexing by tensors. Every form of it becomes a selection: a layout over the base's memory, as for a
+ * view, and a tensor of byte offsets that is added to the address of each element.
+ *
+ * For example, take rows [2, 0] of an f32 matrix with the shape [3, 4] and the strides [16, 4]. The
+ * selection has the shape [2, 4], the strides [0, 4] and the offsets [[32], [0]]. A "gather" job reads
+ * those elements, and a "scatter" job writes them. */
+
+#include "core/index-map.h"
 #include "core/tensor.h"
 
-/* Elements of @base that indices pick. @layout is their shape and names, with strides of 0 along
- * the axes that @offsets, an i64 tensor of bytes that broadcasts to it, steps through instead. */
+/* @layout has the shape and names of the selected elements, with strides of 0 along the axes that
+ * @offsets steps through. @offsets is an owned i64 tensor that broadcasts to that shape. */
 typedef struct
 {
   GTensor *base;
@@ -20,29 +27,32 @@ gt_selection_clear (GtSelection *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GtSelection, gt_selection_clear)
 
-/* gt_numbering_find() for each of the i64 @positions. */
+/* The flat index that @numbering gives to each of the i64 @positions. */
 GTensor *gt_renumber (GtCall *call, GTensor *positions, const GtNumbering *numbering);
 
-/* Whether that costs less than a pass over a tensor of @size elements. It divides, which is slow. */
+/* Whether renumbering @n_positions costs less than a pass over a tensor of @size elements. Renumbering
+ * divides, which is slow. */
 static inline gboolean
 gt_is_worth_renumbering (gint64 n_positions, gint64 size)
 {
   return n_positions < size / 16;
 }
 
-/* The base for a selection that will be read, with about @n_indices offsets: @self, or a packed copy
- * if its gradient calls for one. */
+/* The base for a selection that will be read, with about @n_indices offsets. That is @self, unless it
+ * requires a gradient and a row-major copy is the cheaper way to record the gather. */
 GTensor *gt_as_selectable (GtCall *call, GTensor *self, gint64 n_indices);
 
-/* These two do nothing if the call has failed, so the selection need not be whole. */
+/* These two do nothing if the call has failed, so the selection may then be incomplete. */
 GTensor *gt_selection_read (GtCall *call, const GtSelection *self);
 gboolean gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboolean adds);
 
-/* The back end adds only to aligned elements, and a long sum of halves would stall. So additions go
- * to the tensor that this gives: @target, or a stand-in of its shape with nothing in it yet. */
+/* A back end adds only to aligned elements, and a long sum in a half type would stop growing. So
+ * additions go to the tensor that this gives: @target itself where possible, or else an uninitialised
+ * temporary of its shape. */
 GTensor *gt_begin_adding (GtCall *call, GTensor *target, GTensor *values);
 
-/* Adds @values to the elements of @target. @sums picks the same ones from what gt_begin_adding() gave. */
+/* Adds @values to the elements of @target. @sums selects the same elements of the tensor that
+ * gt_begin_adding() gave. */
 gboolean gt_selection_add (GtCall *call,
                            const GtSelection *target,
                            const GtSelection *sums,

@@ -149,7 +149,7 @@ GT_DECLARE (one_hot, ((tensor, self), (integer, n_classes), (data_type, data_typ
 
   gt_layout_init_row_major (&layout, self, 0);
   gt_layout_append (&layout, n_classes, 0, NULL);
-  result = gt_allocate_zeros (call, self, gt_type_of (data_type), &layout);
+  result = gt_tensor_allocate (call, self->device, gt_type_of (data_type), &layout, TRUE);
   gt_put_along_axis (call, result, classes, one, -1, FALSE);
   return result;
 }

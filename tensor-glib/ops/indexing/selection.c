@@ -1,10 +1,11 @@
-/* Reading and writing the elements that tensors of indices pick. */
+/* Reading a selection with a "gather" job, and writing or adding to one with a "scatter" job. */
 
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
 #include "ops/indexing/indexing.h"
 
+/* The selection's layout over the base's memory, before the offsets are added. */
 static GtArray
 displaced_array (const GtSelection *self)
 {
@@ -46,35 +47,33 @@ gt_as_selectable (GtCall *call, GTensor *self, gint64 n_indices)
   return gt_as_packed (call, self, self->array.type);
 }
 
-/* The rule needs offsets into a row-major base. Those into any other base are translated. */
+/* A record counts in the flat indices of its base. If the base is row-major those are the byte offsets
+ * over the element size. For any other base, each offset has to be renumbered. */
 static void
 record_gather (GtCall *call, const GtSelection *self, GTensor *result)
 {
   const GtArray *base = &self->base->array;
   const GtLayout *layout = &self->layout;
   g_autoptr (GTensor) offsets = g_object_ref (self->offsets);
-  GtPick pick = { .unit = gt_type_size (base->type) };
+  GtIndexMap map = { .unit = gt_type_size (base->type) };
   GtNumbering numbering;
-  GtRecord *record;
 
   if (gt_array_is_row_major (base))
     {
-      pick.offset = (layout->offset - base->offset) / pick.unit;
+      map.offset = (layout->offset - base->offset) / map.unit;
       for (gint axis = 0; axis < layout->rank; axis++)
-        pick.strides[axis] = layout->shape[axis] > 1 ? layout->strides[axis] / pick.unit : 0;
+        map.strides[axis] = layout->shape[axis] > 1 ? layout->strides[axis] / map.unit : 0;
     }
   else if (gt_array_size (&result->array) > 0 && gt_numbering_init_array (&numbering, base))
     {
-      gt_numbering_find_pick (&numbering, layout->offset, layout->strides,
-                              gt_layout_dimensions (layout), &pick);
-      pick.unit = 1;
+      gt_numbering_find_map (&numbering, layout->offset, layout->strides,
+                             gt_layout_dimensions (layout), &map);
+      map.unit = 1;
       numbering.origin -= layout->offset;
-      numbering.first -= pick.offset;
+      numbering.first -= map.offset;
       gt_replace (&offsets, gt_renumber (call, offsets, &numbering));
     }
-  record = GT_RECORD (call, &gt_gather_rule, result, self->base);
-  gt_record_copy_data (record, &pick, GT_PICK_SIZE (layout->rank));
-  gt_record_save (record, offsets);
+  gt_record_gather (call, result, self->base, &map, offsets);
 }
 
 GTensor *
@@ -146,13 +145,14 @@ gt_begin_adding (GtCall *call, GTensor *target, GTensor *values)
   return g_object_ref (target);
 }
 
+/* Copies the selected elements between two tensors of one shape, converting their type. */
 static gboolean
 copy_selected (GtCall *call, const GtSelection *to, const GtSelection *from)
 {
   GtSelection unnamed = *from;
   g_autoptr (GTensor) values = NULL;
 
-  /* Where much is picked, one pass over the whole tensor is quicker. */
+  /* Where a large part is selected, one pass over the whole tensor is quicker. */
   if (gt_product (from->layout.shape, from->layout.rank) >= gt_array_size (&from->base->array) / 16)
     return gt_assign (call, to->base, from->base);
   gt_layout_set_names (call, &unnamed.layout, NULL, 0);

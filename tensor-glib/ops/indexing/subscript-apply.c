@@ -1,4 +1,5 @@
-/* What a subscript picks from a tensor. */
+/* Indexing by a subscript or a mask. resolve() walks the entries by NumPy's rules, and builds a
+ * selection. Indices, slices and new axes change its layout, and each tensor adds to its offsets. */
 
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
@@ -11,19 +12,21 @@
 
 typedef struct
 {
-  /* Until the end, its layout has only the axes that slices and the like leave. */
+  /* Until insert_offset_axes() has run, its layout lacks the axes that tensors of indices give. */
   GtSelection *selection;
-  /* The next axis of the tensor, and how many the ellipsis stands for. */
+  /* The next axis of the base to index, and how many axes the ellipsis stands for. */
   gint axis;
   gint n_skipped;
-  /* Where the axes of the offsets go, and whether something has come after an index. */
+  /* Where the axes of the offsets go in the result. They go first if a slice or the like has come
+   * between two indices, which @has_index and @has_gap keep track of. */
   gint place;
   gboolean has_index;
   gboolean has_gap;
-  /* That of the axis which a lone tensor indexes. */
+  /* If there is just one tensor and it indexes one axis, the name of that axis. */
   const gchar *name;
 } Resolver;
 
+/* Passes the next @n_axes of the base into the selection whole. */
 static void
 keep_axes (GtCall *call, Resolver *self, gint n_axes)
 {
@@ -33,6 +36,7 @@ keep_axes (GtCall *call, Resolver *self, gint n_axes)
     gt_layout_append_axis (layout, self->selection->base, self->axis++);
 }
 
+/* The byte offset of each true element of @mask, which covers the axes of @base from @axis on. */
 static GTensor *
 mask_offsets (GtCall *call, GTensor *mask, GTensor *base, gint axis)
 {
@@ -231,6 +235,7 @@ gtensor_write_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, G
   return GT_INVOKE (write_at, self, subscript, values);
 }
 
+/* For a "scatter_add" job, which needs offsets even where the subscript picks a view. */
 static void
 resolve_with_offsets (GtCall *call,
                       GTensor *base,

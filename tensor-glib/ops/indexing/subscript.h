@@ -1,5 +1,7 @@
 #pragma once
 
+/* The members of GTensorSubscript. */
+
 #include "core/tensor.h"
 
 #include <tensor-glib/gtensor-subscript.h>

@@ -37,8 +37,8 @@ GT_DECLARE (tensordot_axes,
   if (axes.length != other_axes.length)
     return gt_fail_null (call, AXIS, "can't pair %" G_GSIZE_FORMAT " axes with %" G_GSIZE_FORMAT,
                          axes.length, other_axes.length);
-  left = gt_gather_axes (call, self, axes.items, axes.length, FALSE);
-  right = gt_gather_axes (call, other, other_axes.items, axes.length, TRUE);
+  left = gt_group_axes (call, self, axes.items, axes.length, FALSE);
+  right = gt_group_axes (call, other, other_axes.items, axes.length, TRUE);
   return gt_contract (call, left, right, 0, (gint) axes.length, common_type (call, self, other));
 }
 
@@ -120,8 +120,8 @@ gtensor_dot (GTensor *self, GTensor *other, GError **error)
 
 GT_DECLARE (vecdot, ((tensor, self), (tensor, other), (loose_axis, axis, -1)))
 {
-  g_autoptr (GTensor) left = gt_gather_axes (call, self, &axis, 1, FALSE);
-  g_autoptr (GTensor) right = gt_gather_axes (call, other, &axis, 1, FALSE);
+  g_autoptr (GTensor) left = gt_group_axes (call, self, &axis, 1, FALSE);
+  g_autoptr (GTensor) right = gt_group_axes (call, other, &axis, 1, FALSE);
 
   if (gt_type_is (self->array.type, GT_COMPLEX))
     gt_replace (&left, gt_unary (call, GT_OP_conj, left));

@@ -1,3 +1,5 @@
+/* Ordering axes by their names, for operations that expect certain axes in certain places. */
+
 #include "ops/views/named-order.h"
 
 #include "ops/views/views.h"

@@ -44,7 +44,7 @@ gt_swap_last_axes (GtCall *call, GTensor *self)
 }
 
 GTensor *
-gt_gather_axes (GtCall *call, GTensor *self, const gint *axes, gsize n_axes, gboolean to_front)
+gt_group_axes (GtCall *call, GTensor *self, const gint *axes, gsize n_axes, gboolean to_front)
 {
   gint rank = self->array.rank;
   GtLayout layout;

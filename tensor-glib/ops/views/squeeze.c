@@ -117,43 +117,15 @@ gtensor_squeeze_axes (GTensor *self, const gint *axes, gsize n_axes, GError **er
   return GT_INVOKE (squeeze, self, GT_AXIS_SET (axes, n_axes));
 }
 
-static GTensor *
-expand_dims (GtCall *call, GTensor *self, const gint *axes, gsize n_axes)
+GT_DECLARE (expand_dims_axes, ((tensor, self), (axis_list, axes)))
 {
   GtAxes set;
 
-  if (!gt_check_rank (call, self->array.rank + n_axes)
-      || !gt_check_axes (call, axes, n_axes, self->array.rank + (gint) n_axes, &set))
+  if (!gt_check_rank (call, self->array.rank + axes.length)
+      || !gt_check_axes (call, axes.items, axes.length, self->array.rank + (gint) axes.length,
+                         &set))
     return NULL;
   return gt_insert_axes (call, self, set);
-}
-
-GT_DECLARE (expand_dims, ((tensor, self), (loose_axis, axis, 0)))
-{
-  return expand_dims (call, self, &axis, 1);
-}
-
-/**
- * gtensor_expand_dims:
- * @self: a #GTensor
- * @axis: the place of the new axis in the view; -1 is the last
- * @error: return location for a #GError, or %NULL
- *
- * Adds an axis of length 1.
- *
- * Returns: (transfer full): the view, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_expand_dims (GTensor *self, gint axis, GError **error)
-{
-  return GT_INVOKE (expand_dims, self, axis);
-}
-
-GT_DECLARE (expand_dims_axes, ((tensor, self), (axis_list, axes)))
-{
-  return expand_dims (call, self, axes.items, axes.length);
 }
 
 /**
@@ -174,4 +146,27 @@ gtensor_expand_dims_axes (GTensor *self, const gint *axes, gsize n_axes, GError 
 {
   return invoke_expand_dims_axes (GT_CALL ("expand_dims", error), self,
                                   (GtAxisList){ axes, n_axes });
+}
+
+GT_DECLARE (expand_dims, ((tensor, self), (loose_axis, axis, 0)))
+{
+  return invoke_expand_dims_axes (call, self, (GtAxisList){ &axis, 1 });
+}
+
+/**
+ * gtensor_expand_dims:
+ * @self: a #GTensor
+ * @axis: the place of the new axis in the view; -1 is the last
+ * @error: return location for a #GError, or %NULL
+ *
+ * Adds an axis of length 1.
+ *
+ * Returns: (transfer full): the view, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_expand_dims (GTensor *self, gint axis, GError **error)
+{
+  return GT_INVOKE (expand_dims, self, axis);
 }

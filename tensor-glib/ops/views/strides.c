@@ -6,23 +6,16 @@
 
 #include <tensor-glib/gtensor-views.h>
 
-GTensor *
-gt_diagonal (GtCall *call, GTensor *self, gint64 offset, gint axis1, gint axis2)
+GT_DECLARE (diagonal, ((tensor, self), (integer, offset, 0), (axis, axis1, -2), (axis, axis2, -1)))
 {
-  const GtArray *array;
+  const GtArray *array = &self->array;
+  gint64 length =
+      MAX (MIN (array->shape[axis1] + MIN (offset, 0), array->shape[axis2] - MAX (offset, 0)), 0);
   GtLayout layout;
   GtAxes both;
-  gint64 length;
 
-  if (!gt_check_usable (call, self)
-      || !gt_check_axes (call, (gint[]){ axis1, axis2 }, 2, self->array.rank, &both))
+  if (!gt_check_axes (call, (gint[]){ axis1, axis2 }, 2, array->rank, &both))
     return NULL;
-  array = &self->array;
-  axis1 = gt_axis_from_start (axis1, array->rank);
-  axis2 = gt_axis_from_start (axis2, array->rank);
-  length =
-      MAX (MIN (array->shape[axis1] + MIN (offset, 0), array->shape[axis2] - MAX (offset, 0)), 0);
-
   gt_layout_init_tensor (&layout, self, both);
   if (length > 0)
     layout.offset += offset > 0 ? offset * array->strides[axis2] : -offset * array->strides[axis1];
@@ -31,9 +24,10 @@ gt_diagonal (GtCall *call, GTensor *self, gint64 offset, gint axis1, gint axis2)
   return gt_tensor_view (self, &layout);
 }
 
-GT_DECLARE (diagonal, ((tensor, self), (integer, offset, 0), (axis, axis1, -2), (axis, axis2, -1)))
+GTensor *
+gt_diagonal (GtCall *call, GTensor *self, gint64 offset, gint axis1, gint axis2)
 {
-  return gt_diagonal (call, self, offset, axis1, axis2);
+  return invoke_diagonal (call, self, offset, axis1, axis2);
 }
 
 /**

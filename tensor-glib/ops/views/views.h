@@ -1,7 +1,7 @@
 #pragma once
 
-/* Views for other operations to build on. Unless they say otherwise, these take axes and ranges
- * that are known to be valid. */
+/* The views that other operations are built of; slice.c explains how a view works. Unless they say
+ * otherwise, these functions trust their axes and ranges. */
 
 #include "core/tensor.h"
 
@@ -21,16 +21,17 @@ GTensor *gt_insert_axes (GtCall *call, GTensor *self, GtAxes axes);
 
 GTensor *gt_append_axes (GtCall *call, GTensor *self, gint n_axes);
 
-/* Undoes the dropping of @axes from @model, with their names. @self may have more axes in front. */
+/* Gives back the @axes of @model that a reduction dropped, with length 1 and their names. @self may have
+ * more axes in front. */
 GTensor *gt_restore_axes (GtCall *call, GTensor *self, GTensor *model, GtAxes axes);
 
-/* A view whose elements may overlap. If they do it is immutable, or where it requires a gradient, a
- * copy: a further view of it could not be traced back. */
+/* A view whose elements may overlap, which then is immutable. If it also requires a gradient it is
+ * copied, since an address in it wouldn't tell the backward pass which element a further view reads. */
 GTensor *gt_overlapping_view (GtCall *call, GTensor *self, const GtLayout *layout);
 
 /* Checks @axes, and moves them, in their order, to the front or else to the back. */
 GTensor *
-gt_gather_axes (GtCall *call, GTensor *self, const gint *axes, gsize n_axes, gboolean to_front);
+gt_group_axes (GtCall *call, GTensor *self, const gint *axes, gsize n_axes, gboolean to_front);
 
 /* These check their arguments. */
 GTensor *gt_bitcast (GtCall *call, GTensor *self, GtType type);
@@ -43,5 +44,5 @@ GTensor *gt_broadcast_to (GtCall *call, GTensor *self, const GtLayout *target);
 gboolean gt_resolve_slice (
     GtCall *call, gint64 length, gint64 *start, gint64 stop, gint64 step, gint64 *n_elements);
 
-/* Narrows @axis of @layout to such a slice. */
+/* Narrows @axis of @layout as gt_slice() does. */
 void gt_layout_slice (GtLayout *layout, gint axis, gint64 start, gint64 length, gint64 step);

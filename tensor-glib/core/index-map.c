@@ -1,4 +1,6 @@
-#include "core/numbering.h"
+/* Finding the index map of a view from its strides, and recording views and gathers. */
+
+#include "core/index-map.h"
 
 static void
 append_digit (GtNumbering *self, gint64 place, gint64 length, gint64 weight)
@@ -40,14 +42,15 @@ gt_numbering_init_array (GtNumbering *self, const GtArray *array)
   return TRUE;
 }
 
-/* Axes that continue each other become one digit, so that a reshape has no more than one. */
+/* Neighbouring axes that are contiguous in the base merge into one digit. So a reshape has one digit at
+ * most, and any slice of it has a map in the base. */
 void
-gt_numbering_init_view (GtNumbering *self, const GtPick *pick, GtDimensions view)
+gt_numbering_init_view (GtNumbering *self, const GtIndexMap *map, GtDimensions view)
 {
   gint64 place = gt_product (view.shape, view.rank);
 
   self->origin = 0;
-  self->first = pick->offset;
+  self->first = map->offset;
   self->n_digits = 0;
   for (gint axis = 0; axis < view.rank; axis++)
     {
@@ -56,9 +59,9 @@ gt_numbering_init_view (GtNumbering *self, const GtPick *pick, GtDimensions view
       if (length == 1)
         continue;
       place /= length;
-      if (self->n_digits > 0 && self->weights[self->n_digits - 1] == pick->strides[axis] * length)
+      if (self->n_digits > 0 && self->weights[self->n_digits - 1] == map->strides[axis] * length)
         length *= self->lengths[--self->n_digits];
-      append_digit (self, place, length, pick->strides[axis]);
+      append_digit (self, place, length, map->strides[axis]);
     }
 }
 
@@ -74,8 +77,8 @@ find_digits (const GtNumbering *self, gint64 position, gint64 *digits)
     }
 }
 
-gint64
-gt_numbering_find (const GtNumbering *self, gint64 position)
+static gint64
+find_index (const GtNumbering *self, gint64 position)
 {
   gint64 digits[GT_MAX_RANK];
   gint64 number = self->first;
@@ -86,12 +89,13 @@ gt_numbering_find (const GtNumbering *self, gint64 position)
   return number;
 }
 
-/* The spacing is even unless a digit runs past either of its ends, and carries into another. */
+/* The flat indices are evenly spaced along each axis unless some digit leaves its range, and so carries
+ * into another. This follows the lowest and the highest value of each digit. */
 gboolean
-gt_numbering_has_pick (const GtNumbering *self,
-                       gint64 start,
-                       const gint64 *strides,
-                       GtDimensions shape)
+gt_numbering_has_map (const GtNumbering *self,
+                      gint64 start,
+                      const gint64 *strides,
+                      GtDimensions shape)
 {
   gint64 first[GT_MAX_RANK], lowest[GT_MAX_RANK], highest[GT_MAX_RANK], next[GT_MAX_RANK];
 
@@ -118,11 +122,59 @@ gt_numbering_has_pick (const GtNumbering *self,
 }
 
 void
-gt_numbering_find_pick (
-    const GtNumbering *self, gint64 start, const gint64 *strides, GtDimensions shape, GtPick *pick)
+gt_numbering_find_map (const GtNumbering *self,
+                       gint64 start,
+                       const gint64 *strides,
+                       GtDimensions shape,
+                       GtIndexMap *map)
 {
-  pick->offset = gt_numbering_find (self, start);
+  map->offset = find_index (self, start);
   for (gint axis = 0; axis < shape.rank; axis++)
-    pick->strides[axis] =
-        shape.shape[axis] > 1 ? gt_numbering_find (self, start + strides[axis]) - pick->offset : 0;
+    map->strides[axis] =
+        shape.shape[axis] > 1 ? find_index (self, start + strides[axis]) - map->offset : 0;
+}
+
+/* A record whose rule is NULL can't be differentiated, so these records point to a rule with no function,
+ * whose address tells the two kinds apart. */
+static const GtRule view_marker = { .backward = NULL };
+static const GtRule gather_marker = { .backward = NULL };
+
+void
+gt_record_view (GTensor *base, GTensor *view)
+{
+  gboolean is_empty = gt_array_size (&view->array) == 0;
+  GtNumbering numbering;
+  gboolean is_known = is_empty || gt_numbering_init_array (&numbering, &base->array);
+  GtRecord *record = GT_RECORD (GT_CALL ("view", NULL), is_known ? &view_marker : NULL, view, base);
+  GtIndexMap map = { 0 };
+
+  if (is_known && !is_empty)
+    gt_numbering_find_map (&numbering, view->array.offset, view->array.strides,
+                           gt_tensor_dimensions (view), &map);
+  gt_record_copy_data (record, &map, GT_INDEX_MAP_SIZE (view->array.rank));
+  if (record != NULL)
+    record->parameter = base->record->parameter;
+}
+
+void
+gt_record_gather (
+    GtCall *call, GTensor *result, GTensor *base, const GtIndexMap *map, GTensor *offsets)
+{
+  GtRecord *record = GT_RECORD (call, &gather_marker, result, base);
+
+  if (record != NULL)
+    gt_record_copy_data (record, map, GT_INDEX_MAP_SIZE (result->array.rank));
+  gt_record_save (record, offsets);
+}
+
+gboolean
+gt_record_is_view (const GtRecord *record)
+{
+  return record->rule == &view_marker;
+}
+
+gboolean
+gt_record_is_gather (const GtRecord *record)
+{
+  return record->rule == &gather_marker;
 }

@@ -1,6 +1,7 @@
-#include "autograd/total.h"
+/* Adding up the terms of one tensor's gradient. */
 
-#include "autograd/backward.h"
+#include "autograd/accumulator.h"
+
 #include "core/scope.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
@@ -11,12 +12,13 @@
 #include "ops/views/views.h"
 #include "runtime/headroom.h"
 
-/* What gt_place_rule needs: for each piece its values, its offsets or NULL, and its pick. */
+/* When a pass is itself recorded, the sum of the regions becomes one record with gt_place_rule. These
+ * are its inputs, its saved tensors and its data: for each region the values, any offsets, and the map. */
 struct _GtPlacings
 {
   GPtrArray *values;
   GPtrArray *offsets;
-  GString *picks;
+  GString *maps;
 };
 
 static GTensor *
@@ -27,8 +29,8 @@ unscoped (GTensor *tensor)
   return tensor;
 }
 
-/* Sums @gradient over the axes that a tensor of @form was broadcast along. It then has that tensor's
- * type, or the wider one that the type is computed in. */
+/* Sums @gradient over the axes that a tensor of @form was broadcast along. The result has that tensor's
+ * type, or for a half type perhaps f32. */
 static GTensor *
 conform (GtCall *call, GTensor *gradient, const GtForm *form)
 {
@@ -50,11 +52,11 @@ conform (GtCall *call, GTensor *gradient, const GtForm *form)
 }
 
 void
-gt_total_add (GtCall *call, GtTotal *self, const GtForm *form, GTensor *gradient)
+gt_accumulator_add (GtCall *call, GtAccumulator *self, const GtForm *form, GTensor *gradient)
 {
   g_autoptr (GTensor) conformed = conform (call, gradient, form);
 
-  /* A sum in bf16 would stop at 256 times its terms. */
+  /* A sum in bf16 would stop growing once it is 256 times its terms. */
   if (self->whole != NULL && gt_type_is (self->whole->array.type, GT_HALF))
     gt_replace (&conformed, gt_as_type (call, conformed, GT_F32));
   gt_replace (&self->whole,
@@ -62,53 +64,57 @@ gt_total_add (GtCall *call, GtTotal *self, const GtForm *form, GTensor *gradient
                                             : gt_binary (call, GT_OP_add, self->whole, conformed)));
 }
 
-/* Undoes a view that shows each element once, without a copy where strides allow. */
+/* For a view that shows each element of its base once, such as a transpose: puts @values, the view's
+ * gradient, in the base's order and shape. That needs no copy where the strides allow. */
 static GTensor *
-rearrange (GtCall *call, GTensor *values, const GtPick *pick, const GtForm *form)
+rearrange (GtCall *call, GTensor *values, const GtIndexMap *map, const GtForm *form)
 {
   g_autoptr (GTensor) ordered = NULL;
   gint order[GT_MAX_RANK];
   GtLayout layout;
 
-  gt_sort_axes (pick->strides, values->array.rank, order);
+  gt_sort_axes (map->strides, values->array.rank, order);
   gt_layout_init (&layout, values->array.offset);
   for (gint i = 0; i < values->array.rank; i++)
     {
       gt_layout_append_axis (&layout, values, order[i]);
-      if (pick->strides[order[i]] < 0)
+      if (map->strides[order[i]] < 0)
         gt_layout_slice (&layout, i, layout.shape[i] - 1, layout.shape[i], -1);
     }
   ordered = gt_tensor_view (values, &layout);
-  return gt_reshape (call, ordered, gt_layout_init_form (&layout, form));
+  gt_layout_init_shape (call, &layout, form->shape, form->rank);
+  return gt_reshape (call, ordered, &layout);
 }
 
+/* Adds @values to their @region of self->regions. */
 static gboolean
 add_in_place (
-    GtCall *call, GtTotal *self, const GtForm *form, const GtPiece *piece, GTensor *values)
+    GtCall *call, GtAccumulator *self, const GtForm *form, const GtRegion *region, GTensor *values)
 {
-  gboolean is_first = self->pieces == NULL;
+  gboolean is_first = self->regions == NULL;
   g_auto (GtSelection) selection = { 0 };
   g_autoptr (GTensor) place = NULL;
   GtLayout layout;
 
   if (is_first)
     {
-      self->pieces = unscoped (gt_allocate (call, values, gt_type_arithmetic (form->type),
-                                            gt_layout_init_form (&layout, form)));
-      /* Memory that comes zeroed is new from the system, and costs more in page faults than this. */
-      gt_fill (call, self->pieces, &GT_INT64 (0));
+      gt_layout_init_shape (call, &layout, form->shape, form->rank);
+      self->regions =
+          unscoped (gt_allocate (call, values, gt_type_arithmetic (form->type), &layout));
+      /* Zeroed memory comes fresh from the system, and its page faults cost more than this fill. */
+      gt_fill (call, self->regions, &GT_INT64 (0));
     }
   if (call->failed || gt_array_size (&values->array) == 0)
     return !call->failed;
 
-  gt_piece_select (call, piece, self->pieces, &selection);
-  if (gt_piece_repeats (piece))
+  gt_region_select (call, region, self->regions, &selection);
+  if (gt_region_repeats (region))
     {
-      if (piece->offsets == NULL)
+      if (region->offsets == NULL)
         selection.offsets = gt_literal (GT_INT64 (0));
       return gt_selection_write (call, &selection, values, TRUE);
     }
-  place = gt_tensor_view (self->pieces, &selection.layout);
+  place = gt_tensor_view (self->regions, &selection.layout);
   if (is_first)
     return gt_assign (call, place, values);
   gt_replace (&place,
@@ -124,7 +130,7 @@ unref_if_any (gpointer tensor)
 }
 
 static void
-note_placing (GtCall *call, GtTotal *self, const GtPiece *piece, GTensor *values)
+note_placing (GtCall *call, GtAccumulator *self, const GtRegion *region, GTensor *values)
 {
   GtPlacings *placings = self->placings;
 
@@ -135,13 +141,14 @@ note_placing (GtCall *call, GtTotal *self, const GtPiece *piece, GTensor *values
           (GtPlacings){ g_ptr_array_new_with_free_func (g_object_unref),
                         g_ptr_array_new_with_free_func (unref_if_any), g_string_new (NULL) };
     }
-  if (!gt_check_growth (call, placings->values->len, 32 + 2 * GT_PICK_SIZE (piece->shape.rank)))
+  if (!gt_check_growth (call, placings->values->len,
+                        32 + 2 * GT_INDEX_MAP_SIZE (region->shape.rank)))
     return;
   g_ptr_array_add (placings->values, unscoped (g_object_ref (values)));
   g_ptr_array_add (placings->offsets,
-                   piece->offsets != NULL ? unscoped (g_object_ref (piece->offsets)) : NULL);
-  g_string_append_len (placings->picks, (const gchar *) &piece->pick,
-                       (gssize) GT_PICK_SIZE (piece->shape.rank));
+                   region->offsets != NULL ? unscoped (g_object_ref (region->offsets)) : NULL);
+  g_string_append_len (placings->maps, (const gchar *) &region->map,
+                       (gssize) GT_INDEX_MAP_SIZE (region->shape.rank));
 }
 
 static void
@@ -149,42 +156,42 @@ free_placings (GtPlacings *self)
 {
   g_ptr_array_unref (self->values);
   g_ptr_array_unref (self->offsets);
-  g_string_free (self->picks, TRUE);
+  g_string_free (self->maps, TRUE);
   g_free (self);
 }
 
 /* The axes along which a view is broadcast. */
 static GtAxes
-find_repeated_axes (const GtPiece *piece)
+find_broadcast_axes (const GtRegion *region)
 {
   GtAxes axes = 0;
 
-  if (piece->offsets != NULL || gt_product (piece->shape.shape, piece->shape.rank) == 0)
+  if (region->offsets != NULL || gt_product (region->shape.shape, region->shape.rank) == 0)
     return 0;
-  for (gint axis = 0; axis < piece->shape.rank; axis++)
-    axes |= piece->pick.strides[axis] == 0 && piece->shape.shape[axis] > 1 ? GT_AXIS (axis) : 0;
+  for (gint axis = 0; axis < region->shape.rank; axis++)
+    axes |= region->map.strides[axis] == 0 && region->shape.shape[axis] > 1 ? GT_AXIS (axis) : 0;
   return axes;
 }
 
 void
-gt_total_add_piece (
-    GtCall *call, GtTotal *self, const GtForm *form, const GtPiece *piece, GTensor *values)
+gt_accumulator_add_region (
+    GtCall *call, GtAccumulator *self, const GtForm *form, const GtRegion *region, GTensor *values)
 {
-  GtAxes repeated = find_repeated_axes (piece);
+  GtAxes repeated = find_broadcast_axes (region);
   g_autoptr (GTensor) sums = repeated != 0 ? gt_reduce (call, GT_REDUCE_SUM, values, repeated, TRUE)
                                            : g_object_ref (values);
-  g_auto (GtPiece) distinct = { .offsets = NULL };
+  g_auto (GtRegion) distinct = { .offsets = NULL };
   gint64 size;
 
   if (!gt_check_usable (call, sums))
     return;
   size = gt_array_size (&sums->array);
-  gt_piece_init (&distinct, gt_tensor_dimensions (sums), &piece->pick, piece->offsets);
-  if (size > 0 && size == gt_product (form->shape, form->rank) && !gt_piece_repeats (&distinct))
+  gt_region_init (&distinct, gt_tensor_dimensions (sums), &region->map, region->offsets);
+  if (size > 0 && size == gt_product (form->shape, form->rank) && !gt_region_repeats (&distinct))
     {
-      g_autoptr (GTensor) whole = rearrange (call, sums, &piece->pick, form);
+      g_autoptr (GTensor) whole = rearrange (call, sums, &region->map, form);
 
-      gt_total_add (call, self, form, whole);
+      gt_accumulator_add (call, self, form, whole);
     }
   else if (GT_UNRECORDED (add_in_place (call, self, form, &distinct, sums)) && gt_is_tracked (sums))
     note_placing (call, self, &distinct, sums);
@@ -193,36 +200,36 @@ gt_total_add_piece (
 static void
 record_placings (GtCall *call, const GtPlacings *placings, GTensor *sum)
 {
-  guint n_pieces = placings->values->len;
+  guint n_regions = placings->values->len;
   GtRecord *record;
 
-  gt_check_room_for (call, n_pieces,
-                     sizeof (GtEdge) + sizeof (GtSaved) + placings->picks->len / MAX (n_pieces, 1));
+  gt_check_room_for (call, n_regions,
+                     sizeof (GtEdge) + sizeof (GtSaved) + placings->maps->len / MAX (n_regions, 1));
   record =
-      gt_record (call, &gt_place_rule, (GTensor **) placings->values->pdata, n_pieces, &sum, 1);
-  gt_record_copy_data (record, placings->picks->str, placings->picks->len);
-  for (guint i = 0; i < n_pieces && gt_check_headroom (call, 0); i++)
+      gt_record (call, &gt_place_rule, (GTensor **) placings->values->pdata, n_regions, &sum, 1);
+  gt_record_copy_data (record, placings->maps->str, placings->maps->len);
+  for (guint i = 0; i < n_regions && gt_check_headroom (call, 0); i++)
     gt_record_save (record, placings->offsets->pdata[i]);
 }
 
 void
-gt_total_finish (GtCall *call, GtTotal *self, const GtForm *form)
+gt_accumulator_finish (GtCall *call, GtAccumulator *self, const GtForm *form)
 {
-  g_autoptr (GTensor) sum = g_steal_pointer (&self->pieces);
+  g_autoptr (GTensor) sum = g_steal_pointer (&self->regions);
 
   if (sum != NULL && self->placings != NULL)
     record_placings (call, self->placings, sum);
   g_clear_pointer (&self->placings, free_placings);
   if (sum != NULL)
-    gt_total_add (call, self, form, sum);
+    gt_accumulator_add (call, self, form, sum);
   if (self->whole != NULL && self->whole->array.type != form->type)
     gt_replace (&self->whole, unscoped (gt_as_type (call, self->whole, form->type)));
 }
 
 void
-gt_total_clear (GtTotal *self)
+gt_accumulator_clear (GtAccumulator *self)
 {
   g_clear_object (&self->whole);
-  g_clear_object (&self->pieces);
+  g_clear_object (&self->regions);
   g_clear_pointer (&self->placings, free_placings);
 }

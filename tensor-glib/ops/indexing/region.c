@@ -1,4 +1,6 @@
-#include "ops/indexing/piece.h"
+/* Moving a region from a view to its base, and selecting its elements. */
+
+#include "ops/indexing/region.h"
 
 #include "ops/create/range.h"
 #include "ops/data/copy.h"
@@ -8,69 +10,69 @@
 #include <string.h>
 
 void
-gt_piece_init (GtPiece *self, GtDimensions shape, const GtPick *pick, GTensor *offsets)
+gt_region_init (GtRegion *self, GtDimensions shape, const GtIndexMap *map, GTensor *offsets)
 {
   self->shape = shape;
-  memcpy (&self->pick, pick, GT_PICK_SIZE (shape.rank));
+  memcpy (&self->map, map, GT_INDEX_MAP_SIZE (shape.rank));
   self->offsets = offsets != NULL ? g_object_ref (offsets) : NULL;
 }
 
 void
-gt_piece_clear (GtPiece *self)
+gt_region_clear (GtRegion *self)
 {
   g_clear_object (&self->offsets);
 }
 
 static gint64
-count_elements (const GtPiece *self)
+count_elements (const GtRegion *self)
 {
   return gt_product (self->shape.shape, self->shape.rank);
 }
 
 gboolean
-gt_piece_repeats (const GtPiece *self)
+gt_region_repeats (const GtRegion *self)
 {
   return self->offsets != NULL
          || gt_array_overlaps_itself (&(GtArray){ .type = GT_U8,
                                                   .rank = self->shape.rank,
                                                   .shape = self->shape.shape,
-                                                  .strides = self->pick.strides });
+                                                  .strides = self->map.strides });
 }
 
 gboolean
-gt_piece_move_by_strides (GtPiece *self, const GtPick *pick, const GtForm *view)
+gt_region_move_by_strides (GtRegion *self, const GtIndexMap *map, const GtForm *view)
 {
   GtNumbering numbering;
 
   if (count_elements (self) == 0)
     return TRUE;
-  gt_numbering_init_view (&numbering, pick, gt_form_dimensions (view));
+  gt_numbering_init_view (&numbering, map, gt_form_dimensions (view));
+  /* A view of one contiguous run only shifts the flat indices, so even offsets pass through it. */
   if (numbering.n_digits == 1 && numbering.weights[0] == 1)
-    self->pick.offset += numbering.first;
+    self->map.offset += numbering.first;
   else if (self->offsets == NULL
-           && gt_numbering_has_pick (&numbering, self->pick.offset, self->pick.strides,
-                                     self->shape))
-    gt_numbering_find_pick (&numbering, self->pick.offset, self->pick.strides, self->shape,
-                            &self->pick);
+           && gt_numbering_has_map (&numbering, self->map.offset, self->map.strides, self->shape))
+    gt_numbering_find_map (&numbering, self->map.offset, self->map.strides, self->shape,
+                           &self->map);
   else
     return FALSE;
   return TRUE;
 }
 
-/* The number of each element, in a tensor that broadcasts to the piece's shape. */
+/* The flat index of each element, in a tensor that broadcasts to the region's shape. */
 static GTensor *
-list_numbers (GtCall *call, const GtPiece *self, GTensorDevice *device)
+list_indices (GtCall *call, const GtRegion *self, GTensorDevice *device)
 {
   GTensor *numbers = self->offsets != NULL ? gt_with_value (call, GT_OP_floor_divide, self->offsets,
-                                                            GT_INT64 (self->pick.unit))
+                                                            GT_INT64 (self->map.unit))
                                            : gt_literal (GT_INT64 (0));
 
-  gt_replace (&numbers, gt_with_value (call, GT_OP_add, numbers, GT_INT64 (self->pick.offset)));
+  gt_replace (&numbers, gt_with_value (call, GT_OP_add, numbers, GT_INT64 (self->map.offset)));
   for (gint axis = 0; axis < self->shape.rank; axis++)
-    if (self->pick.strides[axis] != 0)
+    if (self->map.strides[axis] != 0)
       {
         g_autoptr (GTensor) steps = gt_ramp (call, device, GT_I64, self->shape.shape[axis],
-                                             GT_INT64 (0), GT_INT64 (self->pick.strides[axis]));
+                                             GT_INT64 (0), GT_INT64 (self->map.strides[axis]));
 
         gt_replace (&steps, gt_append_axes (call, steps, self->shape.rank - 1 - axis));
         gt_replace (&numbers, gt_binary (call, GT_OP_add, numbers, steps));
@@ -79,31 +81,31 @@ list_numbers (GtCall *call, const GtPiece *self, GTensorDevice *device)
 }
 
 gboolean
-gt_piece_move_by_offsets (
-    GtCall *call, GtPiece *self, const GtPick *pick, const GtForm *view, GTensorDevice *device)
+gt_region_move_by_offsets (
+    GtCall *call, GtRegion *self, const GtIndexMap *map, const GtForm *view, GTensorDevice *device)
 {
   g_autoptr (GTensor) numbers = NULL;
   GtNumbering numbering;
 
   if (!gt_is_worth_renumbering (count_elements (self), gt_product (view->shape, view->rank)))
     return FALSE;
-  gt_numbering_init_view (&numbering, pick, gt_form_dimensions (view));
-  numbers = list_numbers (call, self, device);
+  gt_numbering_init_view (&numbering, map, gt_form_dimensions (view));
+  numbers = list_indices (call, self, device);
   gt_replace (&self->offsets, gt_renumber (call, numbers, &numbering));
-  self->pick = (GtPick){ .unit = 1 };
+  self->map = (GtIndexMap){ .unit = 1 };
   return !call->failed;
 }
 
 void
-gt_piece_select (GtCall *call, const GtPiece *self, GTensor *whole, GtSelection *selection)
+gt_region_select (GtCall *call, const GtRegion *self, GTensor *whole, GtSelection *selection)
 {
   gint64 size = gt_type_size (whole->array.type);
-  gint64 unit = self->pick.unit;
+  gint64 unit = self->map.unit;
 
   selection->base = whole;
-  gt_layout_init (&selection->layout, whole->array.offset + self->pick.offset * size);
+  gt_layout_init (&selection->layout, whole->array.offset + self->map.offset * size);
   for (gint axis = 0; axis < self->shape.rank; axis++)
-    gt_layout_append (&selection->layout, self->shape.shape[axis], self->pick.strides[axis] * size,
+    gt_layout_append (&selection->layout, self->shape.shape[axis], self->map.strides[axis] * size,
                       NULL);
   if (self->offsets != NULL && size == unit)
     selection->offsets = g_object_ref (self->offsets);
@@ -117,7 +119,7 @@ gt_piece_select (GtCall *call, const GtPiece *self, GTensor *whole, GtSelection 
 static void
 backward_place (const GtBackward *step)
 {
-  const gchar *picks = step->record->data;
+  const gchar *maps = step->record->data;
   g_autoptr (GTensor) whole =
       gt_as_packed (step->call, step->gradients[0], step->gradients[0]->array.type);
 
@@ -125,14 +127,14 @@ backward_place (const GtBackward *step)
     {
       const GtForm *form = gt_record_input (step->record, i);
       g_auto (GtSelection) selection = { 0 };
-      g_auto (GtPiece) piece;
+      g_auto (GtRegion) region;
 
-      gt_piece_init (&piece, gt_form_dimensions (form), (gconstpointer) picks, step->saved[i]);
-      picks += GT_PICK_SIZE (form->rank);
+      gt_region_init (&region, gt_form_dimensions (form), (gconstpointer) maps, step->saved[i]);
+      maps += GT_INDEX_MAP_SIZE (form->rank);
       if (!step->wanted[i])
         continue;
-      gt_piece_select (step->call, &piece, whole, &selection);
-      step->results[i] = piece.offsets != NULL
+      gt_region_select (step->call, &region, whole, &selection);
+      step->results[i] = region.offsets != NULL
                              ? gt_selection_read (step->call, &selection)
                              : gt_overlapping_view (step->call, whole, &selection.layout);
     }
