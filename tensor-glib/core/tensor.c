@@ -228,7 +228,7 @@ gtensor_init (GTensor *self)
 GTensor *
 gt_tensor_new (GTensorDevice *device, GtStorage *storage, GtType type, const GtLayout *layout)
 {
-  GTensor *self = g_object_new (GTENSOR_TYPE_TENSOR, NULL);
+  GTensor *self = (GTensor *) g_object_new_with_properties (GTENSOR_TYPE_TENSOR, 0, NULL, NULL);
   gint rank = layout->rank;
   gint64 *axes = rank <= GT_INLINE_RANK ? self->inline_axes : g_new (gint64, 2 * (gsize) rank);
   gboolean is_empty = FALSE;

@@ -56,25 +56,22 @@ check_float_fits (GtCall *call, const GTensorScalar *value, GtType type)
   return gt_fail (call, OVERFLOW, "%s is out of range for %s", text, gt_type_name (type));
 }
 
-static gboolean
-check_operand_storable (GtCall *call, const GtOperand *operand, GtType type)
-{
-  return check_keeps_imaginary_part (call, operand->scalar.type, type)
-         && (!operand->is_literal
-             || (gt_check_literal_fits (call, operand, type)
-                 && check_float_fits (call, &operand->scalar, type)));
-}
-
 gboolean
 gt_check_storable (GtCall *call, const GTensorScalar *value, GtType type)
 {
-  return check_operand_storable (call, &(GtOperand){ .is_literal = TRUE, .scalar = *value }, type);
+  return check_keeps_imaginary_part (call, value->type, type)
+         && gt_check_scalar_fits (call, value, type) && check_float_fits (call, value, type);
 }
 
 gboolean
 gt_check_assignable (GtCall *call, GTensor *source, GtType type)
 {
-  return check_operand_storable (call, (GtOperand[]){ gt_describe (source) }, type);
+  GtOperand operand = gt_describe (source);
+
+  return check_keeps_imaginary_part (call, source->array.type, type)
+         && (!operand.is_literal
+             || (gt_check_literal_fits (call, &operand, type)
+                 && check_float_fits (call, &operand.scalar, type)));
 }
 
 gboolean
