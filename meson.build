@@ -40,6 +40,8 @@ dl_dep = dependency('dl')
 libm_dep = cc.find_library('m', required: false)
 # GIO needs zlib itself, but doesn't offer its checksum.
 zlib_dep = dependency('zlib', version: '>= 1.2.9')
+# From 2.11 on, errors have codes.
+jansson_dep = dependency('jansson', version: '>= 2.11')
 threads_dep = dependency('threads')
 sleef_dep = dependency('sleef', required: get_option('sleef'))
 libpng_dep = dependency('libpng', version: '>= 1.6', required: get_option('libpng'))
@@ -60,7 +62,11 @@ build_vapi = get_option('vapi') \
   .allowed()
 
 subdir('tensor-glib')
-build_cli = get_option('cli').disable_auto_if(meson.is_subproject()).allowed()
+# Only the program draws charts, so the library never links Cairo.
+cairo_dep = dependency('cairo-svg', version: '>= 1.16',
+  required: get_option('cli').disable_auto_if(meson.is_subproject()),
+)
+build_cli = cairo_dep.found()
 if build_cli
   subdir('tensor-glib/cli')
 endif

@@ -3,11 +3,11 @@
 
 venv=$PWD/_build/venv
 
-# The packages that build the C library.
+# The packages that build the C library and the program.
 library_packages=(
   gcc libc6-dev meson ninja-build pkg-config
-  libglib2.0-dev zlib1g-dev libsleef-dev liblapacke libopenblas0
-  libpng-dev libtiff-dev libgdk-pixbuf-2.0-dev
+  libglib2.0-dev zlib1g-dev libjansson-dev libsleef-dev liblapacke libopenblas0
+  libpng-dev libtiff-dev libgdk-pixbuf-2.0-dev libcairo2-dev
 )
 # Those that make it usable from Python.
 python_packages=(gobject-introspection libgirepository1.0-dev python3-gi python3-venv)

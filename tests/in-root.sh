@@ -36,7 +36,7 @@ prepare() {
   pip install --quiet --disable-pip-version-check 'pip>=23.1'
   dpkg-query --show --showformat='${Package} ${Version}\n' gcc meson libglib2.0-dev \
     gobject-introspection libpng-dev libtiff-dev libgdk-pixbuf-2.0-dev python3 python3-gi gjs \
-    valac ruby-gio2 2>/dev/null || true
+    libjansson-dev libcairo2-dev valac ruby-gio2 2>/dev/null || true
 }
 
 # This comes before Meson's installation, which could hide a file that the wheel lacks.

@@ -14,7 +14,7 @@ all_features=(
 install_test_packages() {
   install_packages "${benchmark_packages[@]}" \
     dataset-fashion-mnist locales gtk-doc-tools docbook-xml docbook-xsl \
-    git xz-utils python3-cairo python3-dev gir1.2-gtk-4.0 xvfb \
+    git xz-utils python3-cairo python3-dev gir1.2-gtk-4.0 librsvg2-common xvfb \
     gjs node-typescript valac ruby ruby-gobject-introspection ruby-gio2 ruby-test-unit \
     pocl-opencl-icd ocl-icd-libopencl1 libclblast1 \
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \

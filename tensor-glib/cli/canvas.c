@@ -1,184 +1,112 @@
+/* The drawing of charts, with Cairo. Cairo writes SVG itself. Its pixels are saved by the library,
+ * which knows more formats, and replaces a file safely. */
+
 #include "canvas.h"
 
 #include "command.h"
 #include "describe.h"
 #include "output.h"
 
-#include <stdlib.h>
+#include <cairo-svg.h>
 
-#define GLYPH_COLUMNS 5
-#define GLYPH_ROWS 7
-#define DOT_SIZE (NUMBER_HEIGHT / GLYPH_ROWS)
-#define ADVANCE ((GLYPH_COLUMNS + 1) * DOT_SIZE)
-
-/* A monospace font of this size has digits about as large as ours. */
-#define SVG_FONT_SIZE 19
-
-/* In SVG, a grid of more cells than this is an embedded image, and not a shape for each. */
-#define MAX_SHAPES 16384
-
-/* A font of our own, so that labels need neither a text library nor installed fonts. */
-static const gchar glyph_names[] = "0123456789.-+e";
-static const gchar *const glyph_rows[GLYPH_ROWS] = {
-  " ###    #    ###  ####     #  #####   ##  #####  ###   ###                         ",
-  "#   #  ##   #   #     #   ##  #      #        # #   # #   #               #        ",
-  "#   #   #       #     #  # #  ####  #        #  #   # #   #               #    ### ",
-  "#   #   #      #   ###  #  #      # ####    #    ###   ####        ###  ##### #   #",
-  "#   #   #     #       # #####     # #   #   #   #   #     #               #   #####",
-  "#   #   #    #        #    #  #   # #   #   #   #   #    #   ##           #   #    ",
-  " ###   ###  ##### ####     #   ###   ###    #    ###   ##    ##                ### ",
-};
-
-G_STATIC_ASSERT (sizeof (Color) == 3);
-
-/* In lower case and with its dot, or empty. That of a gzipped file is the one before ".gz". */
-static gchar *
-get_extension (const gchar *path, gboolean *is_gzipped)
-{
-  g_autofree gchar *base_name = g_path_get_basename (path);
-  g_autofree gchar *name = g_ascii_strdown (base_name, -1);
-  const gchar *dot;
-
-  *is_gzipped = g_str_has_suffix (name, ".gz");
-  if (*is_gzipped)
-    name[strlen (name) - strlen (".gz")] = '\0';
-  dot = strrchr (name, '.');
-  return g_strdup (dot != NULL ? dot : "");
-}
+/* Cairo's own font, so that a chart looks the same whichever fonts are installed. At this size its
+ * digits are NUMBER_HEIGHT high, and the longest number is less than NUMBER_WIDTH wide. */
+#define FONT_FAMILY "@cairo:monospace"
+#define FONT_SIZE 21
 
 gboolean
 canvas_init (Canvas *self, const gchar *path, GError **error)
 {
-  static const gchar *const of_images[] = { "",     ".png",  ".jpg", ".jpeg",
-                                            ".tif", ".tiff", ".bmp", NULL };
-  gboolean is_gzipped;
-  g_autofree gchar *extension = get_extension (path, &is_gzipped);
+  /* The library gzips an image whose name ends in .gz. */
+  const gchar *image_pattern = "^[^.]*(.*\\.(png|jpe?g|tiff?|bmp))?(\\.gz)?$";
+  g_autofree gchar *name = g_filename_display_basename (path);
 
   *self = (Canvas){ .path = path };
-  if (g_str_equal (extension, ".svg") && !is_gzipped)
+  if (g_regex_match_simple ("\\.svg$", name, G_REGEX_CASELESS, 0))
     self->svg = g_string_new (NULL);
-  return self->svg != NULL || g_strv_contains (of_images, extension)
+  return self->svg != NULL
+         || g_regex_match_simple (image_pattern, name, G_REGEX_CASELESS | G_REGEX_DOTALL, 0)
          || fail_usage (error, "a chart is a .png, .svg, .jpg, .tif or .bmp file, not '%s'", path);
 }
 
 void
 canvas_clear (Canvas *self)
 {
-  g_clear_pointer (&self->pixels, g_free);
+  g_clear_pointer (&self->cairo, cairo_destroy);
   if (self->svg != NULL)
     g_string_free (g_steal_pointer (&self->svg), TRUE);
+}
+
+static cairo_status_t
+append_svg (void *svg, const unsigned char *data, unsigned int size)
+{
+  g_string_append_len (svg, (const gchar *) data, size);
+  return CAIRO_STATUS_SUCCESS;
 }
 
 void
 canvas_set_size (Canvas *self, gint width, gint height)
 {
-  self->width = width;
-  self->height = height;
-  if (self->svg == NULL)
-    self->pixels = g_new (Color, (gsize) width * height);
-  else
-    g_string_append_printf (self->svg,
-                            "<svg xmlns=\"http://www.w3.org/2000/svg\" "
-                            "xmlns:xlink=\"http://www.w3.org/1999/xlink\" width=\"%d\" "
-                            "height=\"%d\" viewBox=\"0 0 %d %d\" shape-rendering=\"crispEdges\" "
-                            "font-family=\"monospace\" font-size=\"%d\">\n",
-                            width, height, width, height, SVG_FONT_SIZE);
-  canvas_fill (self, 0, 0, width, height, (Color){ 255, 255, 255 });
+  cairo_surface_t *surface =
+      self->svg != NULL ? cairo_svg_surface_create_for_stream (append_svg, self->svg, width, height)
+                        : cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height);
+
+  if (self->svg != NULL)
+    cairo_svg_surface_set_document_unit (surface, CAIRO_SVG_UNIT_PX);
+  self->cairo = cairo_create (surface);
+  cairo_surface_destroy (surface);
+  cairo_select_font_face (self->cairo, FONT_FAMILY, CAIRO_FONT_SLANT_NORMAL,
+                          CAIRO_FONT_WEIGHT_NORMAL);
+  cairo_set_font_size (self->cairo, FONT_SIZE);
+  canvas_fill (self, 0, 0, width, height, 0xffffff);
+}
+
+static void
+set_color (Canvas *self, Color color)
+{
+  cairo_set_source_rgb (self->cairo, (color >> 16) / 255.0, (color >> 8 & 0xff) / 255.0,
+                        (color & 0xff) / 255.0);
 }
 
 void
 canvas_fill (Canvas *self, gint x, gint y, gint width, gint height, Color color)
 {
-  if (self->svg == NULL)
-    for (gint row = MAX (y, 0); row < MIN (y + height, self->height); row++)
-      for (gint column = MAX (x, 0); column < MIN (x + width, self->width); column++)
-        self->pixels[row * self->width + column] = color;
-  else if (width > 0 && height > 0)
-    g_string_append_printf (
-        self->svg, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#%02x%02x%02x\"/>\n",
-        x, y, width, height, color.red, color.green, color.blue);
-}
-
-static void
-draw_glyph (Canvas *self, gint x, gint y, gchar character)
-{
-  const gchar *found = strchr (glyph_names, character);
-
-  for (gint row = 0; found != NULL && row < GLYPH_ROWS; row++)
-    for (gint column = 0; column < GLYPH_COLUMNS; column++)
-      if (glyph_rows[row][(found - glyph_names) * (GLYPH_COLUMNS + 1) + column] == '#')
-        canvas_fill (self, x + column * DOT_SIZE, y + row * DOT_SIZE, DOT_SIZE, DOT_SIZE, INK);
+  set_color (self, color);
+  cairo_rectangle (self->cairo, x, y, width, height);
+  cairo_fill (self->cairo);
 }
 
 void
 canvas_draw_number (Canvas *self, gint x, gint y, Alignment alignment, gdouble value)
 {
-  static const gchar *const anchors[] = { "start", "middle", "end" };
   g_autofree gchar *text = describe_number (value);
-  gint length = (gint) strlen (text);
+  cairo_text_extents_t extents;
 
-  if (self->svg != NULL)
-    {
-      g_string_append_printf (self->svg, "<text x=\"%d\" y=\"%d\" text-anchor=\"%s\">%s</text>\n",
-                              x, y + NUMBER_HEIGHT, anchors[alignment], text);
-      return;
-    }
-  x -= (length * ADVANCE - DOT_SIZE) * (gint) alignment / ALIGN_RIGHT;
-  for (gint i = 0; i < length; i++)
-    draw_glyph (self, x + i * ADVANCE, y, text[i]);
+  cairo_text_extents (self->cairo, text, &extents);
+  cairo_move_to (self->cairo, x - (gint) (extents.x_advance * alignment / ALIGN_RIGHT),
+                 y + NUMBER_HEIGHT);
+  set_color (self, BLACK);
+  cairo_show_text (self->cairo, text);
 }
 
-static GTensor *
-make_image (const Color *pixels, gint width, gint height, GError **error)
-{
-  const gint64 shape[] = { height, width, sizeof (Color) };
-
-  return gtensor_from_data (GTENSOR_UI8, pixels, sizeof (Color) * width * height, shape,
-                            G_N_ELEMENTS (shape), error);
-}
-
-static GTensorFileOptions *
-make_image_options (void)
-{
-  GTensorFileOptions *options = gtensor_file_options_new ();
-
-  gtensor_file_options_set_format (options, GTENSOR_FORMAT_IMAGE);
-  return options;
-}
-
-/* FALSE if the PNG can't be made, as in a build without libpng. */
-static gboolean
-embed_grid (Canvas *self, gint x, gint y, const Grid *grid)
-{
-  g_autoptr (GTensorFileOptions) options = make_image_options ();
-  g_autoptr (GTensor) image = make_image (grid->colors, grid->n_columns, grid->n_rows, NULL);
-  g_autoptr (GBytes) png = image != NULL ? gtensor_save_bytes (image, options, NULL, NULL) : NULL;
-  g_autofree gchar *text = NULL;
-
-  if (png == NULL)
-    return FALSE;
-  text = g_base64_encode (g_bytes_get_data (png, NULL), g_bytes_get_size (png));
-  g_string_append_printf (self->svg,
-                          "<image x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" "
-                          "preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" "
-                          "style=\"image-rendering:pixelated\" "
-                          "xlink:href=\"data:image/png;base64,%s\"/>\n",
-                          x, y, grid->n_columns * grid->cell_width,
-                          grid->n_rows * grid->cell_height, text);
-  return TRUE;
-}
-
+/* The cells are enlarged into an image before they are painted. As shapes, a million of them would
+ * make a huge SVG; and a viewer would blur an image that it had to enlarge itself. */
 void
 canvas_draw_grid (Canvas *self, gint x, gint y, const Grid *grid)
 {
-  if (self->svg != NULL && grid->n_rows * grid->n_columns > MAX_SHAPES
-      && embed_grid (self, x, y, grid))
-    return;
-  for (gint row = 0; row < grid->n_rows; row++)
-    for (gint column = 0; column < grid->n_columns; column++)
-      canvas_fill (self, x + column * grid->cell_width, y + row * grid->cell_height,
-                   grid->cell_width, grid->cell_height,
-                   grid->colors[row * grid->n_columns + column]);
+  const gint width = grid->n_columns * grid->cell_width, height = grid->n_rows * grid->cell_height;
+  cairo_surface_t *image = cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height);
+  /* Rows of this format have no padding. It is NULL if memory is short, and painting then fails. */
+  Color *pixel = (Color *) cairo_image_surface_get_data (image);
+
+  for (gint row = 0; pixel != NULL && row < height; row++)
+    for (gint column = 0; column < width; column++)
+      *pixel++ =
+          grid->colors[row / grid->cell_height * grid->n_columns + column / grid->cell_width];
+  cairo_surface_mark_dirty (image);
+  cairo_set_source_surface (self->cairo, image, x, y);
+  cairo_paint (self->cairo);
+  cairo_surface_destroy (image);
 }
 
 /* g_file_replace_contents() would put half a file in the old one's place if the disk filled up. */
@@ -204,15 +132,36 @@ save_text (const gchar *path, const GString *text, GError **error)
   return FALSE;
 }
 
+static gboolean
+save_pixels (const gchar *path, cairo_surface_t *surface, GError **error)
+{
+  const gint64 shape[] = { cairo_image_surface_get_height (surface),
+                           cairo_image_surface_get_width (surface), 3 };
+  const gint64 size = shape[0] * shape[1] * shape[2];
+  const Color *pixels = (const Color *) cairo_image_surface_get_data (surface);
+  g_autoptr (GTensorFileOptions) options = gtensor_file_options_new ();
+  g_autofree guint8 *samples = g_malloc (size);
+  g_autoptr (GTensor) image = NULL;
+
+  for (gint64 i = 0; i < size; i++)
+    samples[i] = (guint8) (pixels[i / 3] >> (16 - 8 * (i % 3)));
+  image = gtensor_from_data (GTENSOR_UI8, samples, size, shape, G_N_ELEMENTS (shape), error);
+  gtensor_file_options_set_format (options, GTENSOR_FORMAT_IMAGE);
+  return image != NULL && output_save (path, options, (const gchar *[]){ "", NULL }, &image, error);
+}
+
 gboolean
 canvas_save (Canvas *self, GError **error)
 {
-  g_autoptr (GTensorFileOptions) options = make_image_options ();
-  g_autoptr (GTensor) image = NULL;
+  cairo_surface_t *surface = cairo_get_target (self->cairo);
+  cairo_status_t status = cairo_status (self->cairo);
 
-  if (self->svg != NULL)
-    return save_text (self->path, g_string_append (self->svg, "</svg>\n"), error);
-  image = make_image (self->pixels, self->width, self->height, error);
-  return image != NULL
-         && output_save (self->path, options, (const gchar *[]){ "", NULL }, &image, error);
+  (self->svg != NULL ? cairo_surface_finish : cairo_surface_flush) (surface);
+  if (status == CAIRO_STATUS_SUCCESS)
+    status = cairo_surface_status (surface);
+  if (status != CAIRO_STATUS_SUCCESS)
+    return fail (error, "%s: the chart can't be drawn: %s", self->path,
+                 cairo_status_to_string (status));
+  return self->svg != NULL ? save_text (self->path, self->svg, error)
+                           : save_pixels (self->path, surface, error);
 }

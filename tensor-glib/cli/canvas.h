@@ -1,24 +1,22 @@
 #pragma once
 
-/* A picture to draw charts on, of pixels or of SVG shapes. The origin is at the top left, and drawing
- * is clipped. */
+/* A picture that charts are drawn on with Cairo, and that is saved as SVG or as pixels. Coordinates
+ * count pixels from the top left. */
 
+#include <cairo.h>
 #include <tensor-glib/tensor-glib.h>
 
-typedef struct
-{
-  guint8 red, green, blue;
-} Color;
+/* As 0xRRGGBB. */
+typedef guint32 Color;
 
 typedef struct
 {
   /* The name of the file that it is for, which chooses the format. */
   const gchar *path;
-  gint width;
-  gint height;
-  /* One of these is set once it has a size. */
-  Color *pixels;
+  /* What Cairo has written, for an SVG file. NULL for any other. */
   GString *svg;
+  /* NULL until it has a size. */
+  cairo_t *cairo;
 } Canvas;
 
 typedef enum
@@ -28,7 +26,7 @@ typedef enum
   ALIGN_RIGHT,
 } Alignment;
 
-#define INK ((Color){ 0, 0, 0 })
+#define BLACK 0x000000
 
 /* The room that any number takes. */
 #define NUMBER_WIDTH 156
@@ -56,6 +54,7 @@ typedef struct
 
 void canvas_draw_grid (Canvas *self, gint x, gint y, const Grid *grid);
 
+/* Also reports any drawing that has failed, as for want of memory. */
 gboolean canvas_save (Canvas *self, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Canvas, canvas_clear)

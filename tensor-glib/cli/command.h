@@ -40,5 +40,7 @@ extern const Command eval_command;
 extern const Command info_command;
 extern const Command show_command;
 
+/* These set @error and give FALSE. After a mistake of usage, the program suggests --help. */
+#define fail(error, ...) (g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, __VA_ARGS__), FALSE)
 #define fail_usage(error, ...)                                                                     \
   (g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), FALSE)

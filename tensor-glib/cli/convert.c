@@ -77,9 +77,9 @@ check_values (const gchar *name, GTensor *tensor, GTensor *converted, GError **e
 {
   g_auto (Blocks) old = { 0 };
   g_auto (Blocks) new = { 0 };
-  GError *failure = NULL;
+  
 
-  while (blocks_next (&old, tensor, &failure) && blocks_next (&new, converted, &failure))
+  while (blocks_next (&old, tensor, error) && blocks_next (&new, converted, error))
     for (gint64 i = 0; i < old.size; i++)
       {
         long double complex before = blocks_get (&old, i), after = blocks_get (&new, i);
@@ -93,18 +93,13 @@ check_values (const gchar *name, GTensor *tensor, GTensor *converted, GError **e
           continue;
         g_ascii_formatd (value, sizeof value, "%.15g",
                          (gdouble) (is_real_kept ? cimagl (before) : creall (before)));
-        g_set_error (
-            error, GTENSOR_ERROR, GTENSOR_ERROR_OVERFLOW,
+        return fail (error,
             "%s%s%s can't hold the value %s%s; to convert it all the same, use gtensor eval "
             "'astype(x, %s)' x=IN -o OUT",
             name, name[0] != '\0' ? ": " : "", type_name, value, is_real_kept ? "j" : "",
             type_name);
-        return FALSE;
-      }
-  if (failure == NULL)
-    return TRUE;
-  g_propagate_error (error, failure);
-  return FALSE;
+ }
+  return old.size == 0;
 }
 
 static gboolean

@@ -22,20 +22,10 @@ describe_shape (const gint64 *shape, gsize rank, gchar *const *names)
   return g_string_free (g_string_append_c (text, ']'), FALSE);
 }
 
-gchar **
-get_dimension_names (GTensor *tensor)
-{
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-
-  for (gint axis = 0; axis < gtensor_get_n_dimensions (tensor); axis++)
-    g_strv_builder_add (names, gtensor_get_dimension_name (tensor, axis));
-  return g_strv_builder_end (names);
-}
-
 gchar *
 describe_axes (GTensor *tensor)
 {
-  g_auto (GStrv) names = get_dimension_names (tensor);
+  g_auto (GStrv) names = gtensor_get_dimension_names (tensor);
   gsize rank;
   const gint64 *shape = gtensor_get_shape (tensor, &rank);
 

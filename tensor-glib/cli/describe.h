@@ -14,8 +14,7 @@ gchar *describe_number (gdouble value);
 /* Exactly. */
 gchar *describe_element (GTensor *tensor, const gint64 *indices);
 
-/* Free it with g_strfreev(). */
-gchar **get_dimension_names (GTensor *tensor);
+
 
 /* A line with the name, type and shape, and then the values. */
 void print_tensor (const gchar *name, GTensor *tensor);

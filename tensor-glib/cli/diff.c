@@ -123,8 +123,8 @@ compare_tensors (const gchar *name, GTensor *a, GTensor *b, GError **error)
   const gchar *type_b = gtensor_data_type_get_name (gtensor_get_value_data_type (b));
   g_autofree gchar *axes_a = describe_axes (a);
   g_autofree gchar *axes_b = describe_axes (b);
-  g_auto (GStrv) names_a = get_dimension_names (a);
-  g_auto (GStrv) names_b = get_dimension_names (b);
+  g_auto (GStrv) names_a = gtensor_get_dimension_names (a);
+  g_auto (GStrv) names_b = gtensor_get_dimension_names (b);
   Status status = STATUS_SUCCESS, of_values;
 
   if (!have_same_shape (a, b))

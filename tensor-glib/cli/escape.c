@@ -1,9 +1,9 @@
 #include "escape.h"
 
+#include "command.h"
 #include "flag-names.h"
 
 #include <stdio.h>
-#include <tensor-glib/tensor-glib.h>
 
 /* Format characters, which g_unichar_isprint() rejects, include those that reorder text. */
 static gboolean
@@ -51,19 +51,20 @@ escape (const gchar *text)
   return g_string_free (output, FALSE);
 }
 
-void
-append_json_string (GString *output, const gchar *text)
+/* Jansson escapes only what JSON requires, so what else a terminal might obey is escaped here. */
+gboolean
+append_json (GString *output, json_t *value, gsize flags, GError **error)
 {
-  g_autofree gchar *valid = g_utf8_make_valid (text, -1);
+  g_autofree gchar *text = json_dumps (value, flags);
 
-  g_string_append_c (output, '"');
-  for (const gchar *next = valid; *next != '\0'; next = g_utf8_next_char (next))
+  json_decref (value);
+  if (text == NULL)
+    return fail (error, "out of memory for the names in the file");
+  for (const gchar *next = text; *next != '\0'; next = g_utf8_next_char (next))
     {
       gunichar character = g_utf8_get_char (next);
 
-      if (character == '"' || character == '\\')
-        g_string_append_printf (output, "\\%c", *next);
-      else if (is_printable (character))
+      if (is_printable (character))
         g_string_append_unichar (output, character);
       else if (character <= 0xffff)
         g_string_append_printf (output, "\\u%04x", character);
@@ -71,7 +72,7 @@ append_json_string (GString *output, const gchar *text)
         g_string_append_printf (output, "\\u%04x\\u%04x", 0xd800 + ((character - 0x10000) >> 10),
                                 0xdc00 + (character & 0x3ff));
     }
-  g_string_append_c (output, '"');
+  return TRUE;
 }
 
 void

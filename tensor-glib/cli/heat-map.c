@@ -11,12 +11,10 @@
 #define MIN_SIDE 128
 
 #define SCALE_WIDTH 16
-#define NAN_COLOR ((Color){ 160, 160, 160 })
+#define NAN_COLOR 0xa0a0a0
 
 /* Their lightness rises, so the order survives printing in grey and colour blindness. */
-static const Color palette[] = {
-  { 16, 8, 64 }, { 104, 28, 128 }, { 200, 64, 96 }, { 248, 148, 48 }, { 252, 244, 168 },
-};
+static const Color palette[] = { 0x100840, 0x681c80, 0xc84060, 0xf89430, 0xfcf4a8 };
 
 typedef struct
 {
@@ -31,27 +29,25 @@ typedef struct
   gint64 count;
 } Cell;
 
-static guint8
-mix (guint8 from, guint8 to, gdouble share)
-{
-  return (guint8) lround (from + (to - from) * share);
-}
-
+/* Interpolates in the palette. @position runs from 0 at its first colour to 1 at its last. */
 static Color
 choose_color (long double position)
 {
   const gint n_spans = G_N_ELEMENTS (palette) - 1;
   gdouble scaled = (gdouble) CLAMP (position, 0, 1) * n_spans;
-  const Color *from;
+  Color color = 0;
   gint span;
 
   if (isnan (position))
     return NAN_COLOR;
   span = MIN ((gint) scaled, n_spans - 1);
-  from = &palette[span];
-  return (Color){ mix (from[0].red, from[1].red, scaled - span),
-                  mix (from[0].green, from[1].green, scaled - span),
-                  mix (from[0].blue, from[1].blue, scaled - span) };
+  for (gint shift = 0; shift < 24; shift += 8)
+    {
+      gint from = (guint8) (palette[span] >> shift), to = (guint8) (palette[span + 1] >> shift);
+
+      color |= (Color) lround (from + (to - from) * (scaled - span)) << shift;
+    }
+  return color;
 }
 
 /* The last axis that is longer than 1 runs across, and the others run down together. */
@@ -105,10 +101,11 @@ draw_scale (Canvas *canvas, gint x, gint height, Range range)
 {
   gint label_x = x + SCALE_WIDTH + CHART_MARGIN / 2;
   gint label_span = height - NUMBER_HEIGHT;
+  g_autofree Color *colors = g_new (Color, height);
 
   for (gint y = 0; y < height; y++)
-    canvas_fill (canvas, x, CHART_MARGIN + y, SCALE_WIDTH, 1,
-                 choose_color (1 - y / (height - 1.0)));
+    colors[y] = choose_color (1 - y / (height - 1.0));
+  canvas_draw_grid (canvas, x, CHART_MARGIN, &(Grid){ colors, height, 1, SCALE_WIDTH, 1 });
   canvas_draw_number (canvas, label_x, CHART_MARGIN, ALIGN_LEFT, range.high);
   canvas_draw_number (canvas, label_x, CHART_MARGIN + label_span / 2, ALIGN_LEFT,
                       range_get_middle (range));

@@ -6,7 +6,7 @@
 #define WANTED_WIDTH 640
 #define PLOT_HEIGHT 320
 #define TICK_LENGTH 6
-#define BAR_COLOR ((Color){ 53, 132, 228 })
+#define BAR_COLOR 0x3584e4
 
 /* As in NumPy, the last bin has both its edges. What is outside the range isn't counted. */
 static gboolean
@@ -35,16 +35,16 @@ draw_axes (Canvas *canvas, gint left, gint width, Range range, gint64 highest)
   };
   const gint bottom = CHART_MARGIN + PLOT_HEIGHT;
 
-  canvas_fill (canvas, left - TICK_LENGTH, bottom, width + TICK_LENGTH, 1, INK);
-  canvas_fill (canvas, left - 1, CHART_MARGIN, 1, PLOT_HEIGHT, INK);
-  canvas_fill (canvas, left - TICK_LENGTH, CHART_MARGIN, TICK_LENGTH, 1, INK);
+  canvas_fill (canvas, left - TICK_LENGTH, bottom, width + TICK_LENGTH, 1, BLACK);
+  canvas_fill (canvas, left - 1, CHART_MARGIN, 1, PLOT_HEIGHT, BLACK);
+  canvas_fill (canvas, left - TICK_LENGTH, CHART_MARGIN, TICK_LENGTH, 1, BLACK);
   canvas_draw_number (canvas, left - 2 * TICK_LENGTH, CHART_MARGIN, ALIGN_RIGHT, (gdouble) highest);
   canvas_draw_number (canvas, left - 2 * TICK_LENGTH, bottom - NUMBER_HEIGHT, ALIGN_RIGHT, 0);
   for (Alignment place = ALIGN_LEFT; place <= ALIGN_RIGHT; place++)
     {
       gint x = left - 1 + width * (gint) place / ALIGN_RIGHT;
 
-      canvas_fill (canvas, x, bottom, 1, TICK_LENGTH, INK);
+      canvas_fill (canvas, x, bottom, 1, TICK_LENGTH, BLACK);
       canvas_draw_number (canvas, x, bottom + 2 * TICK_LENGTH, place, marks[place]);
     }
 }

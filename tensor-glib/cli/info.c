@@ -23,6 +23,9 @@ static const GOptionEntry flags[] = {
 
 static const gchar *const statistic_names[] = { "min", "max", "mean", "std", "nan", "inf" };
 
+/* What an item of a heading takes besides its text, in printed bytes: Jansson has a node for it. */
+#define ITEM_OVERHEAD 8
+
 #define N_STATISTICS G_N_ELEMENTS (statistic_names)
 
 /* What is said of one tensor. */
@@ -30,7 +33,7 @@ typedef struct
 {
   const gchar *name;
   /* NULL for a type that the library lacks. */
-  GTensorDataType *data_type;
+  const gchar *type_name;
   const gint64 *shape;
   gsize rank;
   gchar **dimension_names;
@@ -94,8 +97,10 @@ add_statistics (Row *row, Input *input, GError **error)
 static gboolean
 read_row (Row *row, Input *input, const gchar *name, gsize growth, GError **error)
 {
+  GTensorDataType *data_type = gtensor_reader_get_data_type (input->reader, name, NULL);
+
   row->name = name;
-  row->data_type = gtensor_reader_get_data_type (input->reader, name, NULL);
+  row->type_name = data_type != NULL ? gtensor_data_type_get_name (data_type) : NULL;
   row->shape = gtensor_reader_get_shape (input->reader, name, &row->rank, error);
   if (row->shape != NULL)
     row->dimension_names = gtensor_reader_get_dimension_names (input->reader, name, error);
@@ -104,7 +109,7 @@ read_row (Row *row, Input *input, const gchar *name, gsize growth, GError **erro
          && check_room (BYTES_PER_PRINTED_BYTE
                             * (strlen (name) + measure_strings (row->dimension_names)),
                         growth, error)
-         && (!wants_statistics || (row->data_type == NULL && !input_is_text (input))
+         && (!wants_statistics || (data_type == NULL && !input_is_text (input))
              || add_statistics (row, input, error));
 }
 
@@ -123,28 +128,6 @@ typedef struct
   gchar **units;
 } Heading;
 
-static Heading
-heading_of (Input *input)
-{
-  return (Heading){
-    .keys = gtensor_reader_get_metadata_keys (input->reader),
-    .titles = gtensor_reader_get_titles (input->reader),
-    .columns = gtensor_reader_get_column_names (input->reader),
-    .units = gtensor_reader_get_column_units (input->reader),
-  };
-}
-
-static void
-heading_clear (Heading *self)
-{
-  g_strfreev (self->keys);
-  g_strfreev (self->titles);
-  g_strfreev (self->columns);
-  g_strfreev (self->units);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Heading, heading_clear)
-
 /* Makes sure of room to print it. */
 static gboolean
 check_heading (Input *input, const Heading *heading, GError **error)
@@ -153,72 +136,90 @@ check_heading (Input *input, const Heading *heading, GError **error)
   gsize length = 0;
 
   for (gchar **key = heading->keys; *key != NULL; key++)
-    length += 1 + strlen (*key) + strlen (gtensor_reader_get_metadata (input->reader, *key));
+    length +=
+        ITEM_OVERHEAD + strlen (*key) + strlen (gtensor_reader_get_metadata (input->reader, *key));
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     for (gchar **text = lists[i]; *text != NULL; text++)
-      length += 1 + strlen (*text);
+      length += ITEM_OVERHEAD + strlen (*text);
   return check_room (BYTES_PER_PRINTED_BYTE * length, 0, error);
 }
 
-static void
-append_json_strings (GString *json, gchar **strings)
+/* These two give NULL if memory runs out. So does json_pack() when it is given that NULL. */
+static json_t *
+pack_strings (gchar **strings)
 {
-  g_string_append_c (json, '[');
-  for (gsize i = 0; strings[i] != NULL; i++)
-    append_json_string (g_string_append (json, i > 0 ? ", " : ""), strings[i]);
-  g_string_append_c (json, ']');
+  json_t *array = json_array ();
+
+  for (; *strings != NULL; strings++)
+    if (json_array_append_new (array, json_string (*strings)) != 0)
+      g_clear_pointer (&array, json_decref);
+  return array;
 }
 
-static void
-append_json_row (GString *json, const Row *row)
+static json_t *
+pack_metadata (Input *input, gchar **keys)
 {
-  g_autofree gchar *shape = describe_shape (row->shape, row->rank, NULL);
+  json_t *object = json_object ();
 
-  append_json_string (g_string_append (json, "{\"name\": "), row->name);
-  g_string_append (json, ", \"type\": ");
-  if (row->data_type != NULL)
-    append_json_string (json, gtensor_data_type_get_name (row->data_type));
-  else
-    g_string_append (json, "null");
-  g_string_append_printf (json, ", \"shape\": %s, \"dimension_names\": ", shape);
-  append_json_strings (json, row->dimension_names);
+  for (; *keys != NULL; keys++)
+    if (json_object_set_new (object, *keys,
+                             json_string (gtensor_reader_get_metadata (input->reader, *keys)))
+        != 0)
+      g_clear_pointer (&object, json_decref);
+  return object;
+}
+
+/* JSON_EMBED leaves out an object's braces, so that members can follow. The statistics do, as text,
+ * since Jansson has no integers past 2^63 - 1 and prints 0.1 with 17 digits. */
+static gboolean
+append_json_row (GString *json, const Row *row, GError **error)
+{
+  json_t *shape = json_array ();
+
+  for (gsize axis = 0; axis < row->rank; axis++)
+    if (json_array_append_new (shape, json_integer (row->shape[axis])) != 0)
+      g_clear_pointer (&shape, json_decref);
+  if (!append_json (json,
+                    json_pack ("{ss ss? so so}", "name", row->name, "type", row->type_name, "shape",
+                               shape, "dimension_names", pack_strings (row->dimension_names)),
+                    JSON_EMBED, error))
+    return FALSE;
   for (gsize i = 0; wants_statistics && i < N_STATISTICS; i++)
     g_string_append_printf (json, ", \"%s\": %s", statistic_names[i],
                             row->statistics[i] != NULL ? row->statistics[i] : "null");
-  g_string_append_c (json, '}');
+  return TRUE;
 }
 
+/* The tensors are printed one by one, since a tree of them all would take a kilobyte for each. */
 static gboolean
-print_json (Input *input, GError **error)
+print_json (Input *input, const Heading *heading, GError **error)
 {
-  g_auto (Heading) heading = heading_of (input);
-  g_autoptr (GString) json = g_string_new ("{\"file\": ");
-  gchar **keys = heading.keys;
+  g_autofree gchar *path = g_utf8_make_valid (input->path, -1);
+  g_autoptr (GString) json = g_string_new ("{");
+  json_t *file;
 
-  if (!check_heading (input, &heading, error))
+  if (!check_heading (input, heading, error))
     return FALSE;
-  append_json_string (json, input->path);
-  g_string_append_printf (json, ", \"format\": \"%s\", \"metadata\": {", get_format_name (input));
-  for (gsize i = 0; keys[i] != NULL; i++)
+  file = json_pack ("{ss ss so so so so}", "file", path, "format", get_format_name (input),
+                    "metadata", pack_metadata (input, heading->keys), "column_names",
+                    pack_strings (heading->columns), "column_units", pack_strings (heading->units),
+                    "titles", pack_strings (heading->titles));
+  if (!input_is_text (input))
     {
-      append_json_string (g_string_append (json, i > 0 ? ", " : ""), keys[i]);
-      append_json_string (g_string_append (json, ": "),
-                          gtensor_reader_get_metadata (input->reader, keys[i]));
+      json_object_del (file, "column_units");
+      json_object_del (file, "titles");
     }
-  append_json_strings (g_string_append (json, "}, \"column_names\": "), heading.columns);
-  if (input_is_text (input))
-    {
-      append_json_strings (g_string_append (json, ", \"column_units\": "), heading.units);
-      append_json_strings (g_string_append (json, ", \"titles\": "), heading.titles);
-    }
+  if (!append_json (json, file, JSON_EMBED, error))
+    return FALSE;
   g_string_append (json, ", \"tensors\": [");
   for (guint i = 0; i < input->n_names; i++)
     {
       g_auto (Row) row = { 0 };
 
-      if (!read_row (&row, input, input->names[i], 2 * json->allocated_len, error))
+      if (!read_row (&row, input, input->names[i], 2 * json->allocated_len, error)
+          || !append_json_row (g_string_append (json, i > 0 ? ", {" : "{"), &row, error))
         return FALSE;
-      append_json_row (g_string_append (json, i > 0 ? ", " : ""), &row);
+      g_string_append_c (json, '}');
     }
   printf ("%s]}\n", json->str);
   return TRUE;
@@ -249,42 +250,50 @@ print_heading (Input *input, const Heading *heading)
 }
 
 static void
-add_table_row (Table *table, const Row *row)
+add_table_row (GPtrArray *cells, const Row *row)
 {
-  table_add (table, escape (row->name[0] != '\0' ? row->name : "-"));
-  table_add (table,
-             g_strdup (row->data_type != NULL ? gtensor_data_type_get_name (row->data_type) : "?"));
-  table_add (table, describe_shape (row->shape, row->rank, row->dimension_names));
+  g_ptr_array_add (cells, escape (row->name[0] != '\0' ? row->name : "-"));
+  g_ptr_array_add (cells, g_strdup (row->type_name != NULL ? row->type_name : "?"));
+  g_ptr_array_add (cells, describe_shape (row->shape, row->rank, row->dimension_names));
   for (gsize i = 0; wants_statistics && i < N_STATISTICS; i++)
-    table_add (table, g_strdup (row->statistics[i] != NULL ? row->statistics[i] : "-"));
-  table_end_row (table);
+    g_ptr_array_add (cells, g_strdup (row->statistics[i] != NULL ? row->statistics[i] : "-"));
 }
 
 static gboolean
-print_table (Input *input, GError **error)
+print_table (Input *input, const Heading *heading, GError **error)
 {
-  g_auto (Heading) heading = heading_of (input);
-  g_autoptr (Table) table = table_new ();
+  g_autoptr (GPtrArray) cells = g_ptr_array_new_with_free_func (g_free);
 
-  table_add (table, g_strdup ("NAME"));
-  table_add (table, g_strdup ("TYPE"));
-  table_add (table, g_strdup ("SHAPE"));
+  g_ptr_array_add (cells, g_strdup ("NAME"));
+  g_ptr_array_add (cells, g_strdup ("TYPE"));
+  g_ptr_array_add (cells, g_strdup ("SHAPE"));
   for (gsize i = 0; wants_statistics && i < N_STATISTICS; i++)
-    table_add (table, g_ascii_strup (statistic_names[i], -1));
-  table_end_row (table);
+    g_ptr_array_add (cells, g_ascii_strup (statistic_names[i], -1));
   for (guint i = 0; i < input->n_names; i++)
     {
       g_auto (Row) row = { 0 };
 
-      if (!read_row (&row, input, input->names[i], table_get_growth (table), error))
+      if (!read_row (&row, input, input->names[i], 2 * sizeof (gpointer) * cells->len, error))
         return FALSE;
-      add_table_row (table, &row);
+      add_table_row (cells, &row);
     }
-  if (!check_heading (input, &heading, error))
+  if (!check_heading (input, heading, error))
     return FALSE;
-  print_heading (input, &heading);
-  table_print (table);
+  print_heading (input, heading);
+  print_columns (cells, wants_statistics ? 3 + N_STATISTICS : 3);
   return TRUE;
+}
+
+static gboolean
+print_file (Input *input, GError **error)
+{
+  g_auto (GStrv) keys = gtensor_reader_get_metadata_keys (input->reader);
+  g_auto (GStrv) titles = gtensor_reader_get_titles (input->reader);
+  g_auto (GStrv) columns = gtensor_reader_get_column_names (input->reader);
+  g_auto (GStrv) units = gtensor_reader_get_column_units (input->reader);
+
+  return (wants_json ? print_json : print_table) (input, &(Heading){ keys, titles, columns, units },
+                                                  error);
 }
 
 static Status
@@ -298,7 +307,7 @@ run (gchar **arguments, GError **error)
 
       if (input != NULL && each > arguments && !wants_json)
         printf ("\n");
-      if (input != NULL && (wants_json ? print_json : print_table) (input, error))
+      if (input != NULL && print_file (input, error))
         continue;
 
       /* One bad file doesn't stop the others. */

@@ -167,7 +167,7 @@ open_first_columns (const gchar *path, guint width, GTensorFileOptions *options,
   progress_unfollow (options);
   gtensor_file_options_set_columns (options, places, width);
   g_free (places);
-  gtensor_file_options_set_cell_type (options, gtensor_data_type_from_name ("c128", NULL));
+  gtensor_file_options_set_cell_type (options, GTENSOR_C128);
   gtensor_file_options_set_max_rows (options, most > 0 ? MIN (most, n_rows) : n_rows);
   return gtensor_reader_open (path, options, NULL, error);
 }
@@ -219,19 +219,17 @@ input_check_replaceable (Input *self, const gchar *path, GError **error)
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+  return fail (error, 
                "%s: replacing the file would lose its first column, the labels of the rows; write "
                "to another file, or choose the columns to keep with --columns",
                path);
-  return FALSE;
 }
 
 GTensor *
 input_read_only (Input *self, GError **error)
 {
-  if (self->n_names == 1)
-    return input_read (self, self->names[0], error);
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-               "%s holds %u tensors; choose one as %s:NAME", self->path, self->n_names, self->path);
-  return NULL;
+  if (self->n_names != 1 && !fail (error,
+               "%s holds %u tensors; choose one as %s:NAME", self->path, self->n_names, self->path))
+ return NULL;
+ return input_read (self, self->names[0], error);
 }

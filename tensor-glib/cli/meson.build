@@ -22,7 +22,7 @@ executable('gtensor',
   'show.c',
   'summary.c',
   'table.c',
-  dependencies: [tensor_glib_dep, gio_unix_dep, libm_dep, threads_dep],
+  dependencies: [tensor_glib_dep, gio_unix_dep, cairo_dep, jansson_dep, libm_dep, threads_dep],
   install: true,
 )
 install_man(meson.project_source_root() / 'doc/gtensor.1')

@@ -3,7 +3,7 @@
 #include "choice.h"
 #include "command.h"
 #include "csv-flags.h"
-#include "describe.h"
+
 #include "interrupt.h"
 #include "progress.h"
 
@@ -47,36 +47,27 @@ check_standard_output (GTensorFileOptions *options, GError **error)
          || fail_usage (error, "binary data isn't written to a terminal");
 }
 
-static GTensorWriter *
-open_file (const gchar *path, GTensorFileOptions *options, GError **error)
+GTensorWriter *
+output_open (const gchar *path, GTensorFileOptions *options, GError **error)
 {
-  GTensorWriter *writer = gtensor_writer_open (path, options, NULL, error);
+  gboolean is_standard = g_str_equal (path, "-");
+  g_autoptr (GOutputStream) stream = is_standard ? g_unix_output_stream_new (STDOUT_FILENO, FALSE) : NULL;
+ GTensorWriter *writer;
 
+  if (!is_standard || !isatty (STDOUT_FILENO))
+    progress_follow (options, "writing");
+  if (is_standard)
+    return check_standard_output (options, error) ? gtensor_writer_open_stream (stream, options, NULL, error) : NULL;
+  writer = gtensor_writer_open (path, options, NULL, error);
   if (writer != NULL)
     interrupt_wait_for (G_OBJECT (writer));
   return writer;
 }
 
-GTensorWriter *
-output_open (const gchar *path, GTensorFileOptions *options, GError **error)
-{
-  gboolean is_standard = g_str_equal (path, "-");
-  g_autoptr (GOutputStream) stream = NULL;
-
-  if (!is_standard || !isatty (STDOUT_FILENO))
-    progress_follow (options, "writing");
-  if (!is_standard)
-    return open_file (path, options, error);
-  if (!check_standard_output (options, error))
-    return NULL;
-  stream = g_unix_output_stream_new (STDOUT_FILENO, FALSE);
-  return gtensor_writer_open_stream (stream, options, NULL, error);
-}
-
 static gboolean
 declare (GTensorWriter *writer, const gchar *name, GTensor *tensor, GError **error)
 {
-  g_auto (GStrv) dimension_names = get_dimension_names (tensor);
+  g_auto (GStrv) dimension_names = gtensor_get_dimension_names (tensor);
   gsize rank;
   const gint64 *shape = gtensor_get_shape (tensor, &rank);
 

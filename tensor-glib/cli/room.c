@@ -1,6 +1,6 @@
 #include "room.h"
 
-#include <tensor-glib/tensor-glib.h>
+#include "command.h"
 
 #define ITEM_SIZE 1024
 #define CHECK_INTERVAL ((gsize) 256 << 10)
@@ -20,11 +20,7 @@ check_room (gsize size, gsize growth, GError **error)
     return TRUE;
   probe = g_try_malloc (size + growth + RESERVE);
   if (probe == NULL)
-    {
-      g_set_error (error, GTENSOR_ERROR, GTENSOR_ERROR_NO_MEMORY,
-                   "out of memory for the names in the file");
-      return FALSE;
-    }
+    return fail (error, "out of memory for the names in the file");
   g_free (probe);
   unchecked = 0;
   return TRUE;

@@ -57,11 +57,8 @@ draw_charts (Input *input, Canvas *heat_map, Canvas *histogram, Range range, GEr
   if (tensor == NULL)
     return FALSE;
   if (gtensor_get_size (tensor) == 0)
-    {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+    return fail (error, 
                    "%s: an empty tensor has nothing to draw", input->path);
-      return FALSE;
-    }
   return (range_text != NULL || find_range (tensor, &range, error))
          && (heat_map_path == NULL
              || (draw_heat_map (heat_map, tensor, range, error) && canvas_save (heat_map, error)))

@@ -7,14 +7,7 @@
 /* A cell that is wider than this pushes its own row along, and no other. */
 #define MAX_WIDTH 100
 
-struct _Table
-{
-  /* With NULL after each row. */
-  GPtrArray *cells;
-  GArray *widths;
-  guint column;
-};
-
+/* How many columns of a terminal @text takes. */
 static gint
 measure (const gchar *text)
 {
@@ -29,66 +22,20 @@ measure (const gchar *text)
   return width;
 }
 
-Table *
-table_new (void)
-{
-  Table *self = g_new0 (Table, 1);
-
-  self->cells = g_ptr_array_new_with_free_func (g_free);
-  self->widths = g_array_new (FALSE, TRUE, sizeof (gint));
-  return self;
-}
-
 void
-table_free (Table *self)
+print_columns (const GPtrArray *cells, guint n_columns)
 {
-  g_ptr_array_unref (self->cells);
-  g_array_unref (self->widths);
-  g_free (self);
-}
+  gint widths[MAX_TABLE_COLUMNS] = { 0 };
 
-void
-table_add (Table *self, gchar *cell)
-{
-  gint own = measure (cell);
-  gint *width;
-
-  g_array_set_size (self->widths, MAX (self->widths->len, self->column + 1));
-  width = &g_array_index (self->widths, gint, self->column++);
-  *width = MAX (*width, own);
-  g_ptr_array_add (self->cells, cell);
-}
-
-void
-table_end_row (Table *self)
-{
-  g_ptr_array_add (self->cells, NULL);
-  self->column = 0;
-}
-
-gsize
-table_get_growth (const Table *self)
-{
-  return 2 * sizeof (gpointer) * self->cells->len;
-}
-
-void
-table_print (Table *self)
-{
-  guint column = 0;
-  gint padding = 0;
-
-  for (guint i = 0; i < self->cells->len; i++)
+  for (guint i = 0; i < cells->len; i++)
+    widths[i % n_columns] = MAX (widths[i % n_columns], measure (cells->pdata[i]));
+  for (guint i = 0; i < cells->len; i++)
     {
-      const gchar *cell = self->cells->pdata[i];
+      const gchar *cell = cells->pdata[i];
 
-      if (cell == NULL)
-        {
-          printf ("\n");
-          column = padding = 0;
-          continue;
-        }
-      printf ("%*s%s", padding, "", cell);
-      padding = g_array_index (self->widths, gint, column++) - measure (cell) + GAP;
+      if ((i + 1) % n_columns == 0)
+        printf ("%s\n", cell);
+      else
+        printf ("%s%*s", cell, widths[i % n_columns] - measure (cell) + GAP, "");
     }
 }

@@ -1,21 +1,10 @@
 #pragma once
 
-/* Rows of text, printed in aligned columns. */
+/* Prints rows of text in aligned columns. */
 
 #include <glib.h>
 
-typedef struct _Table Table;
+#define MAX_TABLE_COLUMNS 16
 
-Table *table_new (void);
-void table_free (Table *self);
-
-/* Takes over @cell, which is fit for a terminal. */
-void table_add (Table *self, gchar *cell);
-void table_end_row (Table *self);
-
-/* The bytes that the table may ask for at once, as it does when its list of cells is full. */
-gsize table_get_growth (const Table *self);
-
-void table_print (Table *self);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Table, table_free)
+/* @cells are strings that are fit for a terminal, row after row. */
+void print_columns (const GPtrArray *cells, guint n_columns);

@@ -1,9 +1,7 @@
 /* Loading and saving a bundle. */
 
-#include "core/bundle.h"
 #include "io/whole-file.h"
 
-#include <gio/gio.h>
 
 /**
  * gtensor_bundle_load:
@@ -27,10 +25,8 @@ gtensor_bundle_load (const gchar *path,
                      GError **error)
 {
   g_return_val_if_fail (path != NULL, NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return gt_load (gt_request_for_path (path, options), FALSE, cancellable, error);
+  return gt_load (GT_AT (path, path), options, FALSE, cancellable, error);
 }
 
 /**
@@ -53,10 +49,8 @@ gtensor_bundle_load_file (GFile *file,
                           GError **error)
 {
   g_return_val_if_fail (G_IS_FILE (file), NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return gt_load (gt_request_new (file, options), FALSE, cancellable, error);
+  return gt_load (GT_AT (object, file), options, FALSE, cancellable, error);
 }
 
 /**
@@ -80,10 +74,8 @@ gtensor_bundle_load_stream (GInputStream *stream,
                             GError **error)
 {
   g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return gt_load (gt_request_new (stream, options), FALSE, cancellable, error);
+  return gt_load (GT_AT (object, stream), options, FALSE, cancellable, error);
 }
 
 /**
@@ -106,10 +98,8 @@ gtensor_bundle_load_bytes (GBytes *bytes,
                            GError **error)
 {
   g_return_val_if_fail (bytes != NULL, NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return gt_load (gt_request_for_bytes (bytes, options), FALSE, cancellable, error);
+  return gt_load (GT_AT (bytes, bytes), options, FALSE, cancellable, error);
 }
 
 /**
@@ -132,10 +122,8 @@ gtensor_bundle_load_file_async (GFile *file,
                                 gpointer user_data)
 {
   g_return_if_fail (G_IS_FILE (file));
-  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
-  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  gt_load_async (gt_request_new_async (file, options), FALSE, cancellable, callback, user_data);
+  gt_load_async (file, options, FALSE, cancellable, callback, user_data);
 }
 
 /**
@@ -152,8 +140,6 @@ gtensor_bundle_load_file_async (GFile *file,
 GTensorBundle *
 gtensor_bundle_load_file_finish (GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (result != NULL, NULL);
-
   return gt_load_finish (result, FALSE, error);
 }
 
@@ -177,10 +163,8 @@ gtensor_bundle_load_stream_async (GInputStream *stream,
                                   gpointer user_data)
 {
   g_return_if_fail (G_IS_INPUT_STREAM (stream));
-  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
-  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  gt_load_async (gt_request_new_async (stream, options), FALSE, cancellable, callback, user_data);
+  gt_load_async (stream, options, FALSE, cancellable, callback, user_data);
 }
 
 /**
@@ -197,8 +181,6 @@ gtensor_bundle_load_stream_async (GInputStream *stream,
 GTensorBundle *
 gtensor_bundle_load_stream_finish (GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (result != NULL, NULL);
-
   return gt_load_finish (result, FALSE, error);
 }
 
@@ -231,10 +213,8 @@ gtensor_bundle_save (GTensorBundle *self,
 {
   g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
   g_return_val_if_fail (path != NULL, FALSE);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), FALSE);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
 
-  return gt_save (self, gt_request_for_path (path, options), cancellable, error);
+  return gt_save (self, GT_AT (path, path), options, cancellable, error);
 }
 
 /**
@@ -261,10 +241,8 @@ gtensor_bundle_save_file (GTensorBundle *self,
 {
   g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
   g_return_val_if_fail (G_IS_FILE (file), FALSE);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), FALSE);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
 
-  return gt_save (self, gt_request_new (file, options), cancellable, error);
+  return gt_save (self, GT_AT (object, file), options, cancellable, error);
 }
 
 /**
@@ -290,10 +268,8 @@ gtensor_bundle_save_stream (GTensorBundle *self,
 {
   g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
   g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream), FALSE);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), FALSE);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
 
-  return gt_save (self, gt_request_new (stream, options), cancellable, error);
+  return gt_save (self, GT_AT (object, stream), options, cancellable, error);
 }
 
 /**
@@ -316,8 +292,6 @@ gtensor_bundle_save_bytes (GTensorBundle *self,
                            GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
   return gt_save_bytes (self, options, cancellable, error);
 }
@@ -346,10 +320,8 @@ gtensor_bundle_save_file_async (GTensorBundle *self,
 {
   g_return_if_fail (GTENSOR_IS_BUNDLE (self));
   g_return_if_fail (G_IS_FILE (file));
-  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
-  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  gt_save_async (self, gt_request_new_async (file, options), cancellable, callback, user_data);
+  gt_save_async (self, file, options, cancellable, callback, user_data);
 }
 
 /**
@@ -368,7 +340,6 @@ gboolean
 gtensor_bundle_save_file_finish (GTensorBundle *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
-  g_return_val_if_fail (result != NULL, FALSE);
 
   return gt_save_finish (result, error);
 }
@@ -397,10 +368,8 @@ gtensor_bundle_save_stream_async (GTensorBundle *self,
 {
   g_return_if_fail (GTENSOR_IS_BUNDLE (self));
   g_return_if_fail (G_IS_OUTPUT_STREAM (stream));
-  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
-  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  gt_save_async (self, gt_request_new_async (stream, options), cancellable, callback, user_data);
+  gt_save_async (self, stream, options, cancellable, callback, user_data);
 }
 
 /**
@@ -419,7 +388,6 @@ gboolean
 gtensor_bundle_save_stream_finish (GTensorBundle *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
-  g_return_val_if_fail (result != NULL, FALSE);
 
   return gt_save_finish (result, error);
 }

@@ -15,7 +15,7 @@
  */
 
 static GTensor *
-take_lone (GTensorBundle *bundle)
+take_only (GTensorBundle *bundle)
 {
   g_autoptr (GTensorBundle) owned = bundle;
 
@@ -43,10 +43,8 @@ gtensor_load (const gchar *path,
               GError **error)
 {
   g_return_val_if_fail (path != NULL, NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return take_lone (gt_load (gt_request_for_path (path, options), TRUE, cancellable, error));
+  return take_only (gt_load (GT_AT (path, path), options, TRUE, cancellable, error));
 }
 
 /**
@@ -69,10 +67,8 @@ gtensor_load_file (GFile *file,
                    GError **error)
 {
   g_return_val_if_fail (G_IS_FILE (file), NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return take_lone (gt_load (gt_request_new (file, options), TRUE, cancellable, error));
+  return take_only (gt_load (GT_AT (object, file), options, TRUE, cancellable, error));
 }
 
 /**
@@ -96,10 +92,8 @@ gtensor_load_stream (GInputStream *stream,
                      GError **error)
 {
   g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return take_lone (gt_load (gt_request_new (stream, options), TRUE, cancellable, error));
+  return take_only (gt_load (GT_AT (object, stream), options, TRUE, cancellable, error));
 }
 
 /**
@@ -122,10 +116,8 @@ gtensor_load_bytes (GBytes *bytes,
                     GError **error)
 {
   g_return_val_if_fail (bytes != NULL, NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return take_lone (gt_load (gt_request_for_bytes (bytes, options), TRUE, cancellable, error));
+  return take_only (gt_load (GT_AT (bytes, bytes), options, TRUE, cancellable, error));
 }
 
 /**
@@ -148,10 +140,8 @@ gtensor_load_file_async (GFile *file,
                          gpointer user_data)
 {
   g_return_if_fail (G_IS_FILE (file));
-  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
-  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  gt_load_async (gt_request_new_async (file, options), TRUE, cancellable, callback, user_data);
+  gt_load_async (file, options, TRUE, cancellable, callback, user_data);
 }
 
 /**
@@ -168,9 +158,7 @@ gtensor_load_file_async (GFile *file,
 GTensor *
 gtensor_load_file_finish (GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (result != NULL, NULL);
-
-  return take_lone (gt_load_finish (result, TRUE, error));
+  return take_only (gt_load_finish (result, TRUE, error));
 }
 
 /**
@@ -193,10 +181,8 @@ gtensor_load_stream_async (GInputStream *stream,
                            gpointer user_data)
 {
   g_return_if_fail (G_IS_INPUT_STREAM (stream));
-  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
-  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  gt_load_async (gt_request_new_async (stream, options), TRUE, cancellable, callback, user_data);
+  gt_load_async (stream, options, TRUE, cancellable, callback, user_data);
 }
 
 /**
@@ -213,9 +199,7 @@ gtensor_load_stream_async (GInputStream *stream,
 GTensor *
 gtensor_load_stream_finish (GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (result != NULL, NULL);
-
-  return take_lone (gt_load_finish (result, TRUE, error));
+  return take_only (gt_load_finish (result, TRUE, error));
 }
 
 /**
@@ -247,10 +231,8 @@ gtensor_save (GTensor *self,
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (path != NULL, FALSE);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), FALSE);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
 
-  return gt_save (self, gt_request_for_path (path, options), cancellable, error);
+  return gt_save (self, GT_AT (path, path), options, cancellable, error);
 }
 
 /**
@@ -277,10 +259,8 @@ gtensor_save_file (GTensor *self,
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (G_IS_FILE (file), FALSE);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), FALSE);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
 
-  return gt_save (self, gt_request_new (file, options), cancellable, error);
+  return gt_save (self, GT_AT (object, file), options, cancellable, error);
 }
 
 /**
@@ -306,10 +286,8 @@ gtensor_save_stream (GTensor *self,
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream), FALSE);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), FALSE);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
 
-  return gt_save (self, gt_request_new (stream, options), cancellable, error);
+  return gt_save (self, GT_AT (object, stream), options, cancellable, error);
 }
 
 /**
@@ -332,8 +310,6 @@ gtensor_save_bytes (GTensor *self,
                     GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
   return gt_save_bytes (self, options, cancellable, error);
 }
@@ -362,10 +338,8 @@ gtensor_save_file_async (GTensor *self,
 {
   g_return_if_fail (GTENSOR_IS_TENSOR (self));
   g_return_if_fail (G_IS_FILE (file));
-  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
-  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  gt_save_async (self, gt_request_new_async (file, options), cancellable, callback, user_data);
+  gt_save_async (self, file, options, cancellable, callback, user_data);
 }
 
 /**
@@ -384,7 +358,6 @@ gboolean
 gtensor_save_file_finish (GTensor *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
-  g_return_val_if_fail (result != NULL, FALSE);
 
   return gt_save_finish (result, error);
 }
@@ -413,10 +386,8 @@ gtensor_save_stream_async (GTensor *self,
 {
   g_return_if_fail (GTENSOR_IS_TENSOR (self));
   g_return_if_fail (G_IS_OUTPUT_STREAM (stream));
-  g_return_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options));
-  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  gt_save_async (self, gt_request_new_async (stream, options), cancellable, callback, user_data);
+  gt_save_async (self, stream, options, cancellable, callback, user_data);
 }
 
 /**
@@ -435,7 +406,6 @@ gboolean
 gtensor_save_stream_finish (GTensor *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
-  g_return_val_if_fail (result != NULL, FALSE);
 
   return gt_save_finish (result, error);
 }

@@ -1,13 +1,16 @@
 #include "io/input-file.h"
 
-#include "io/shards.h"
+#include "io/formats/shards.h"
 #include "io/streams/inflater.h"
 #include "io/streams/room.h"
 #include "ops/data/copy.h"
 
+/* The bytes that a format sees: those of the entry's shard, or else of the file with gzip undone. */
 static GtSource *
-content_of (const GtInputFile *self)
+content_of (const GtInputFile *self, const GtEntry *entry)
 {
+  if (entry != NULL && entry->source != NULL)
+    return entry->source;
   return self->inflated != NULL ? self->inflated : self->file;
 }
 
@@ -15,11 +18,25 @@ static gboolean
 is_gzipped (GtCall *call, GtSource *source)
 {
   guint8 head[10];
-  gint64 size = gt_source_count (call, source, 0, sizeof head);
+  gint64 size = gt_source_peek (call, source, 0, head, sizeof head);
 
   /* The size that a safetensors file starts with may look like gzip's signature. */
-  return size > 0 && gt_source_read (call, source, 0, head, size, "the start")
-         && gt_is_gzip (head, size) && !gt_safetensors_format.sniff (head, size);
+  return size > 0 && gt_is_gzip (head, size) && !gt_safetensors_format.sniff (head, size);
+}
+
+static gboolean
+list_content (GtCall *call, GtInputFile *self, GtSource *content, const GtRequest *request)
+{
+  GTensorFormat asked = request->settings.format;
+
+  if (gt_is_shard_index (call, content, asked))
+    {
+      self->format = &gt_safetensors_format;
+      return gt_list_shards (call, content, request->place, request->progress, self->catalog);
+    }
+  self->format = asked == GTENSOR_FORMAT_AUTO ? gt_format_from_content (call, content)
+                                              : gt_format_from_id (call, asked);
+  return !call->failed && self->format->list (call, content, &request->settings, self->catalog);
 }
 
 GtInputFile *
@@ -38,21 +55,16 @@ gt_input_open (GtCall *call, const GtRequest *request)
 
   if (is_gzipped (call, self->file))
     self->inflated = gt_source_inflate (self->file, 0, -1, G_ZLIB_COMPRESSOR_FORMAT_GZIP);
-  if (gt_is_shard_index (call, content_of (self), request->settings.format))
-    return gt_open_shards (call, self, content_of (self), request) ? g_steal_pointer (&self) : NULL;
-  self->format = request->settings.format == GTENSOR_FORMAT_AUTO
-                     ? gt_format_from_content (call, content_of (self))
-                     : gt_format_from_id (call, request->settings.format);
-  if (self->format == NULL || call->failed
-      || !self->format->list (call, content_of (self), &request->settings, self->catalog))
+  if (!list_content (call, self, content_of (self, NULL), request))
     return NULL;
+  gt_source_watch (self->file, NULL);
   return g_steal_pointer (&self);
 }
 
 void
 gt_input_close (GtInputFile *self)
 {
-  g_clear_pointer (&self->shards, g_ptr_array_unref);
+  g_ptr_array_set_size (self->catalog->sources, 0);
   g_clear_pointer (&self->inflated, gt_source_free);
   g_clear_pointer (&self->file, gt_source_free);
   for (guint i = 0; i < self->catalog->entries->len; i++)
@@ -70,7 +82,7 @@ gt_input_free (GtInputFile *self)
 gboolean
 gt_input_check_entry (GtCall *call, const GtEntry *entry)
 {
-  GT_ABOUT_ENTRY (call, entry);
+  GT_ABOUT_TENSOR (call, entry->name);
 
   return entry->refusal == NULL || gt_fail_with (call, g_error_copy (entry->refusal));
 }
@@ -83,21 +95,12 @@ check_readable (GtCall *call, const GtEntry *entry)
          && gt_input_check_entry (call, entry);
 }
 
-GTensor *
-gt_input_read (GtCall *call, GtInputFile *self, const GtEntry *entry, gboolean is_last)
+/* The tensor that listing had to decode. The last reader gets its memory, and others a copy. */
+static GTensor *
+take_decoded (GtCall *call, const GtEntry *entry, gboolean is_last)
 {
   GtLayout layout;
 
-  if (self->shards != NULL)
-    return gt_read_from_shard (call, self, entry);
-  if (!check_readable (call, entry))
-    return NULL;
-
-  GT_ABOUT_ENTRY (call, entry);
-  if (entry->decoded == NULL && self->format->read != NULL)
-    return self->format->read (call, content_of (self), entry, is_last);
-  if (entry->decoded == NULL)
-    return gt_read_elements (call, content_of (self), entry, is_last);
   if (!is_last)
     return gt_astype (call, entry->decoded, entry->type);
   gt_layout_init_tensor (&layout, entry->decoded, 0);
@@ -105,16 +108,36 @@ gt_input_read (GtCall *call, GtInputFile *self, const GtEntry *entry, gboolean i
 }
 
 GTensor *
-gt_input_map (GtCall *call, GtInputFile *self, const GtEntry *entry)
+gt_input_read (
+    GtCall *call, GtInputFile *self, const GtEntry *entry, GtProgress *progress, gboolean is_last)
 {
-  if (self->shards != NULL)
-    return gt_map_from_shard (call, entry);
+  /* Progress counts the bytes of the file as it is stored, before any gzip is undone. */
+  GtSource *stored = entry->source != NULL ? entry->source : self->file;
+  GTensor *tensor;
+
   if (!check_readable (call, entry))
     return NULL;
 
-  GT_ABOUT_ENTRY (call, entry);
+  GT_ABOUT_TENSOR (call, entry->name);
+  if (entry->decoded != NULL)
+    return take_decoded (call, entry, is_last);
+  gt_source_watch (stored, progress);
+  tensor = (self->format->read != NULL ? self->format->read : gt_read_elements) (
+      call, content_of (self, entry), entry, is_last);
+  gt_source_watch (stored, NULL);
+  return tensor;
+}
+
+GTensor *
+gt_input_map (GtCall *call, GtInputFile *self, const GtEntry *entry)
+{
+
+  if (!check_readable (call, entry))
+    return NULL;
+
+  GT_ABOUT_TENSOR (call, entry->name);
   if (entry->decoded != NULL || entry->is_encoded)
     return gt_fail_null (call, NOT_SUPPORTED,
                          "compressed or encoded elements can't be mapped; read the tensor instead");
-  return gt_map_elements (call, content_of (self), entry);
+  return gt_map_elements (call, content_of (self, entry), entry);
 }

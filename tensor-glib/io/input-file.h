@@ -13,11 +13,9 @@ typedef struct
   GtSource *inflated;
   const GtFormat *format;
   GtCatalog *catalog;
-  /* Of GtInputFile, if this is the index of a sharded model; see io/shards.h. Otherwise NULL. */
-  GPtrArray *shards;
 } GtInputFile;
 
-/* What it reads, now and later, is added to the request's progress. */
+/* The bytes that this reads are added to the request's progress. */
 GtInputFile *gt_input_open (GtCall *call, const GtRequest *request);
 
 /* Lets go of the file and of decoded tensors, and keeps the listing. */
@@ -27,8 +25,10 @@ void gt_input_free (GtInputFile *self);
 /* Fails if the entry was refused. */
 gboolean gt_input_check_entry (GtCall *call, const GtEntry *entry);
 
-/* With @is_last, nothing will be read afterwards. */
-GTensor *gt_input_read (GtCall *call, GtInputFile *self, const GtEntry *entry, gboolean is_last);
+/* @progress may be NULL. @is_last promises that nothing will be read afterwards, which can save a
+ * copy. */
+GTensor *gt_input_read (
+    GtCall *call, GtInputFile *self, const GtEntry *entry, GtProgress *progress, gboolean is_last);
 GTensor *gt_input_map (GtCall *call, GtInputFile *self, const GtEntry *entry);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtInputFile, gt_input_free)

@@ -3,14 +3,13 @@
 #include "io/streams/room.h"
 #include "ops/data/transfer.h"
 
-#include <string.h>
 
 #define GZIP_SUFFIX ".gz"
 
-GtSaving *
-gt_saving_new (GtCall *call, const GtRequest *request)
+GtOutputFile *
+gt_output_new (GtCall *call, const GtRequest *request)
 {
-  g_autoptr (GtSaving) self = g_new0 (GtSaving, 1);
+  g_autoptr (GtOutputFile) self = g_new0 (GtOutputFile, 1);
   g_autofree gchar *base_name =
       G_IS_FILE (request->place) ? g_file_get_basename (G_FILE (request->place)) : NULL;
   g_autofree gchar *name = base_name != NULL ? g_ascii_strdown (base_name, -1) : NULL;
@@ -23,8 +22,8 @@ gt_saving_new (GtCall *call, const GtRequest *request)
     name[strlen (name) - strlen (GZIP_SUFFIX)] = '\0';
   dot = name != NULL ? strrchr (name, '.') : NULL;
   self->extension = g_strdup (dot != NULL ? dot : "");
-  self->output = (GtOutputFile){ NULL, &request->settings, self->extension, self->catalog,
-                                 g_ptr_array_new () };
+  self->context = (GtWriteContext){ NULL, &request->settings, self->extension, self->catalog,
+                                    g_ptr_array_new () };
 
   self->format = request->settings.format == GTENSOR_FORMAT_AUTO
                      ? gt_format_from_file_name (call, name)
@@ -37,18 +36,18 @@ gt_saving_new (GtCall *call, const GtRequest *request)
 }
 
 void
-gt_saving_free (GtSaving *self)
+gt_output_free (GtOutputFile *self)
 {
   g_clear_pointer (&self->gzip, gt_sink_free);
   g_clear_pointer (&self->file, gt_sink_free);
-  g_ptr_array_unref (self->output.queue);
+  g_ptr_array_unref (self->context.queue);
   gt_catalog_free (self->catalog);
   g_free (self->extension);
   g_free (self);
 }
 
 gboolean
-gt_saving_open (GtCall *call, GtSaving *self)
+gt_output_open (GtCall *call, GtOutputFile *self)
 {
   if (self->file != NULL)
     return TRUE;
@@ -57,15 +56,15 @@ gt_saving_open (GtCall *call, GtSaving *self)
     return FALSE;
   if (self->is_gzipped)
     self->gzip = gt_sink_deflate (self->file, G_ZLIB_COMPRESSOR_FORMAT_GZIP);
-  self->output.sink = self->gzip != NULL ? self->gzip : self->file;
-  gt_sink_watch (self->output.sink, self->request->progress);
+  self->context.sink = self->gzip != NULL ? self->gzip : self->file;
+  gt_sink_watch (self->context.sink, self->request->progress);
   return TRUE;
 }
 
 static gboolean
-check_entry (GtCall *call, GtSaving *self, const GtEntry *entry)
+check_entry (GtCall *call, GtOutputFile *self, const GtEntry *entry)
 {
-  GT_ABOUT_ENTRY (call, entry);
+  GT_ABOUT_TENSOR (call, entry->name);
 
   if (gt_entry_count_bytes (entry) > G_MAXINT64 / 2 - self->n_bytes)
     return gt_fail (call, OVERFLOW, "the size of the file overflows");
@@ -73,8 +72,8 @@ check_entry (GtCall *call, GtSaving *self, const GtEntry *entry)
 }
 
 gboolean
-gt_saving_declare (
-    GtCall *call, GtSaving *self, const gchar *name, GtType type, const GtLayout *layout)
+gt_output_declare (
+    GtCall *call, GtOutputFile *self, const gchar *name, GtType type, const GtLayout *layout)
 {
   const gchar *default_name = self->format->default_name;
   gboolean is_unnamed = name == NULL || name[0] == '\0';
@@ -106,10 +105,10 @@ gt_saving_declare (
 }
 
 const GPtrArray *
-gt_saving_get_queue (GtSaving *self)
+gt_output_get_queue (GtOutputFile *self)
 {
   const GPtrArray *entries = self->catalog->entries;
-  GPtrArray *queue = self->output.queue;
+  GPtrArray *queue = self->context.queue;
 
   if (queue->len == entries->len)
     return queue;
@@ -124,20 +123,20 @@ gt_saving_get_queue (GtSaving *self)
 }
 
 const gchar *
-gt_saving_get_name (const GtSaving *self, const GtEntry *entry)
+gt_output_get_name (const GtOutputFile *self, const GtEntry *entry)
 {
   return entry == self->unnamed ? "" : entry->name;
 }
 
 gboolean
-gt_saving_check_next (GtCall *call, GtSaving *self, const gchar *name, GTensor *tensor)
+gt_output_check_next (GtCall *call, GtOutputFile *self, const gchar *name, GTensor *tensor)
 {
-  const GPtrArray *queue = gt_saving_get_queue (self);
+  const GPtrArray *queue = gt_output_get_queue (self);
   const GtEntry *next = self->n_written < queue->len ? queue->pdata[self->n_written] : NULL;
 
   if (tensor == NULL && next != NULL)
     return gt_fail (call, INVALID_ARGUMENT, "%s is declared but not written",
-                    GT_QUOTED (gt_saving_get_name (self, next)));
+                    GT_QUOTED (gt_output_get_name (self, next)));
   if (tensor == NULL)
     return queue->len > 0 || self->format->default_name != NULL
            || gt_fail (call, INVALID_ARGUMENT, "%s holds one tensor, but there is none",
@@ -147,9 +146,9 @@ gt_saving_check_next (GtCall *call, GtSaving *self, const gchar *name, GTensor *
   if (next == NULL)
     return gt_fail (call, INVALID_ARGUMENT, "%s is not declared, or is written already",
                     GT_QUOTED (name));
-  if (!g_str_equal (name, gt_saving_get_name (self, next)))
+  if (!g_str_equal (name, gt_output_get_name (self, next)))
     return gt_fail (call, NAME, "the next tensor in the writer's order is %s, not %s",
-                    GT_QUOTED (gt_saving_get_name (self, next)), GT_QUOTED (name));
+                    GT_QUOTED (gt_output_get_name (self, next)), GT_QUOTED (name));
   if (tensor->array.type != next->type)
     return gt_fail (call, TYPE, "%s is declared as %s, not %s", GT_QUOTED (name),
                     gt_type_name (next->type), gt_type_name (tensor->array.type));
@@ -159,7 +158,7 @@ gt_saving_check_next (GtCall *call, GtSaving *self, const gchar *name, GTensor *
 }
 
 static gboolean
-begin (GtCall *call, GtSaving *self)
+begin (GtCall *call, GtOutputFile *self)
 {
   if (self->has_begun)
     return gt_check_not_cancelled (call);
@@ -168,14 +167,14 @@ begin (GtCall *call, GtSaving *self)
   gt_progress_expect (
       self->request->progress,
       self->format->compresses && self->request->settings.is_compressed ? -1 : self->n_bytes);
-  return gt_saving_open (call, self)
-         && (self->format->begin == NULL || self->format->begin (call, &self->output));
+  return gt_output_open (call, self)
+         && (self->format->begin == NULL || self->format->begin (call, &self->context));
 }
 
 gboolean
-gt_saving_write (GtCall *call, GtSaving *self, GTensor *tensor)
+gt_output_write (GtCall *call, GtOutputFile *self, GTensor *tensor)
 {
-  GtEntry *entry = self->output.queue->pdata[self->n_written];
+  GtEntry *entry = self->context.queue->pdata[self->n_written];
   g_autoptr (GTensor) held = NULL;
 
   /* A format may make several views of the tensor, and each has its own copy of the names. */
@@ -186,21 +185,15 @@ gt_saving_write (GtCall *call, GtSaving *self, GTensor *tensor)
   held = gt_tensor_hold (call, tensor);
   gt_replace (&held, gt_on_cpu (call, held));
   return held != NULL && begin (call, self)
-         && self->format->write (call, &self->output, entry, held) && !call->failed;
+         && self->format->write (call, &self->context, entry, held) && !call->failed;
 }
 
 gboolean
-gt_saving_finish (GtCall *call, GtSaving *self)
+gt_output_finish (GtCall *call, GtOutputFile *self)
 {
   return begin (call, self)
-         && (self->format->end == NULL || self->format->end (call, &self->output))
+         && (self->format->end == NULL || self->format->end (call, &self->context))
          && (self->gzip == NULL || gt_sink_finish (call, self->gzip))
          && gt_sink_finish (call, self->file)
-         && gt_progress_complete_and_wait (call, self->request->progress);
-}
-
-gboolean
-gt_saving_commit (GtCall *call, GtSaving *self)
-{
-  return gt_sink_commit (call, self->file);
+         && gt_progress_complete (call, self->request->progress, TRUE);
 }

@@ -21,34 +21,35 @@ typedef struct
 
   GtSink *file;
   GtSink *gzip;
-  GtOutputFile output;
+  GtWriteContext context;
   gboolean has_begun;
   guint n_written;
-} GtSaving;
+} GtOutputFile;
 
 /* Chooses the format, and doesn't touch the file yet. @request must outlive the result. */
-GtSaving *gt_saving_new (GtCall *call, const GtRequest *request);
-void gt_saving_free (GtSaving *self);
+GtOutputFile *gt_output_new (GtCall *call, const GtRequest *request);
+void gt_output_free (GtOutputFile *self);
 
 /* Beginning does this too, if it is still to be done. */
-gboolean gt_saving_open (GtCall *call, GtSaving *self);
+gboolean gt_output_open (GtCall *call, GtOutputFile *self);
 
 /* A failure leaves it as it was. */
-gboolean gt_saving_declare (
-    GtCall *call, GtSaving *self, const gchar *name, GtType type, const GtLayout *layout);
+gboolean gt_output_declare (
+    GtCall *call, GtOutputFile *self, const gchar *name, GtType type, const GtLayout *layout);
 
 /* The entries in the order to write them, and the name that each was declared with. */
-const GPtrArray *gt_saving_get_queue (GtSaving *self);
-const gchar *gt_saving_get_name (const GtSaving *self, const GtEntry *entry);
+const GPtrArray *gt_output_get_queue (GtOutputFile *self);
+const gchar *gt_output_get_name (const GtOutputFile *self, const GtEntry *entry);
 
 /* Fails unless @tensor is the next, or with a @tensor of NULL unless all have been written. */
-gboolean gt_saving_check_next (GtCall *call, GtSaving *self, const gchar *name, GTensor *tensor);
+gboolean
+gt_output_check_next (GtCall *call, GtOutputFile *self, const gchar *name, GTensor *tensor);
 
 /* These need that check first. After a failure, all that is left to do is to free it. */
-gboolean gt_saving_write (GtCall *call, GtSaving *self, GTensor *tensor);
+gboolean gt_output_write (GtCall *call, GtOutputFile *self, GTensor *tensor);
 
-/* Ends the content, and emits the last progress signal. The old file stays until the commit. */
-gboolean gt_saving_finish (GtCall *call, GtSaving *self);
-gboolean gt_saving_commit (GtCall *call, GtSaving *self);
+/* Ends the content, and emits the last progress signal. The old file stays until the caller
+ * passes the sink `file` to gt_sink_commit(). */
+gboolean gt_output_finish (GtCall *call, GtOutputFile *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtSaving, gt_saving_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtOutputFile, gt_output_free)

@@ -2,50 +2,24 @@
 
 #include "io/streams/messages.h"
 
-#include <gio/gio.h>
 
-static GtRequest *
-new_request (gpointer place, const gchar *name, GTensorFileOptions *options, gboolean is_async)
+GtRequest *
+gt_request_new (GtPlace place, GTensorFileOptions *options, gboolean is_async)
 {
-  g_autofree gchar *parse_name =
-      name == NULL && G_IS_FILE (place) ? g_file_get_parse_name (place) : NULL;
+  g_autofree gchar *name =
+      G_IS_FILE (place.object) ? g_file_get_parse_name (place.object) : g_strdup (place.path);
   GtRequest *self = g_new0 (GtRequest, 1);
 
-  g_set_object (&self->place, place);
+  if (place.path != NULL)
+    self->place = G_OBJECT (g_file_new_for_path (place.path));
+  else if (place.object != NULL)
+    self->place = g_object_ref (place.object);
+  else
+    self->bytes = g_bytes_ref (place.bytes);
+  self->label = name != NULL ? gt_escape_controls (name) : NULL;
   g_set_object (&self->options, options);
-  if (name != NULL || parse_name != NULL)
-    self->label = gt_escape_controls (name != NULL ? name : parse_name);
   gt_file_settings_init (&self->settings, options);
   self->progress = gt_progress_new (options, is_async);
-  return self;
-}
-
-GtRequest *
-gt_request_new (gpointer place, GTensorFileOptions *options)
-{
-  return new_request (place, NULL, options, FALSE);
-}
-
-GtRequest *
-gt_request_new_async (gpointer place, GTensorFileOptions *options)
-{
-  return new_request (place, NULL, options, TRUE);
-}
-
-GtRequest *
-gt_request_for_path (const gchar *path, GTensorFileOptions *options)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-
-  return new_request (file, path, options, FALSE);
-}
-
-GtRequest *
-gt_request_for_bytes (GBytes *bytes, GTensorFileOptions *options)
-{
-  GtRequest *self = new_request (NULL, NULL, options, FALSE);
-
-  self->bytes = g_bytes_ref (bytes);
   return self;
 }
 
@@ -58,5 +32,6 @@ gt_request_free (GtRequest *self)
   g_clear_object (&self->options);
   gt_file_settings_clear (&self->settings);
   gt_progress_free (self->progress);
+  g_clear_object (&self->tensors);
   g_free (self);
 }

@@ -1,31 +1,48 @@
 #pragma once
 
-/* Loading or saving all of a file in one call. A lone tensor goes as a bundle with the empty name.
- * Each function takes over its request. */
+/* Loading or saving all of a file in one call. A single tensor travels as a bundle in which its name
+ * is empty.
+ *
+ * For example, gtensor_load ("a.npy.gz") takes these steps:
+ *
+ *   files.c               checks its arguments, and calls gt_load()
+ *   request.c             copies the options
+ *   input-file.c          opens a source, sees the signature of gzip, and adds an inflater
+ *   formats/detection.c   finds the format that knows the first bytes
+ *   formats/npy.c         lists the header into a catalog, as one entry
+ *   formats/elements.c    reads that entry's bytes into a tensor
+ *
+ * A save goes the other way: output-file.c gives the format a sink, and commits it at the end. */
 
-#include "core/bundle.h"
 #include "io/request.h"
 
-#include <gio/gio.h>
-
-/* With @is_lone, the file must have just one tensor. */
-GTensorBundle *
-gt_load (GtRequest *request, gboolean is_lone, GCancellable *cancellable, GError **error);
-void gt_load_async (GtRequest *request,
-                    gboolean is_lone,
+/* With @wants_one, the file must have just one tensor. */
+GTensorBundle *gt_load (GtPlace place,
+                        GTensorFileOptions *options,
+                        gboolean wants_one,
+                        GCancellable *cancellable,
+                        GError **error);
+void gt_load_async (gpointer object,
+                    GTensorFileOptions *options,
+                    gboolean wants_one,
                     GCancellable *cancellable,
                     GAsyncReadyCallback callback,
                     gpointer user_data);
-GTensorBundle *gt_load_finish (GAsyncResult *result, gboolean is_lone, GError **error);
+GTensorBundle *gt_load_finish (GAsyncResult *result, gboolean wants_one, GError **error);
 
-/* @content is a GTensor or a GTensorBundle. */
-gboolean gt_save (gpointer content, GtRequest *request, GCancellable *cancellable, GError **error);
+/* @content is a GTensor or a GTensorBundle. @object is a GFile or a stream. */
+gboolean gt_save (gpointer content,
+                  GtPlace place,
+                  GTensorFileOptions *options,
+                  GCancellable *cancellable,
+                  GError **error);
 GBytes *gt_save_bytes (gpointer content,
                        GTensorFileOptions *options,
                        GCancellable *cancellable,
                        GError **error);
 void gt_save_async (gpointer content,
-                    GtRequest *request,
+                    gpointer object,
+                    GTensorFileOptions *options,
                     GCancellable *cancellable,
                     GAsyncReadyCallback callback,
                     gpointer user_data);

@@ -1,6 +1,5 @@
 #include "io/output-file.h"
 
-#include <gio/gio.h>
 #include <tensor-glib/gtensor-writer.h>
 
 /**
@@ -37,7 +36,7 @@ struct _GTensorWriter
   GtRequest *request;
   /* NULL once it is closed. A call that writes takes it out meanwhile, since a progress handler
    * may call back. */
-  GtSaving *saving;
+  GtOutputFile *output;
   gboolean is_closed;
 };
 
@@ -48,7 +47,7 @@ gtensor_writer_finalize (GObject *object)
 {
   GTensorWriter *self = GTENSOR_WRITER (object);
 
-  g_clear_pointer (&self->saving, gt_saving_free);
+  g_clear_pointer (&self->output, gt_output_free);
   g_clear_pointer (&self->request, gt_request_free);
   G_OBJECT_CLASS (gtensor_writer_parent_class)->finalize (object);
 }
@@ -65,15 +64,18 @@ gtensor_writer_init (GTensorWriter *self)
 }
 
 static GTensorWriter *
-open_request (GtRequest *request, GCancellable *cancellable, GError **error)
+open_place (GtPlace place, GTensorFileOptions *options, GCancellable *cancellable, GError **error)
 {
+  g_return_val_if_fail (gt_is_options_and_cancellable (options, cancellable), NULL);
+
+  GtRequest *request = gt_request_new (place, options, FALSE);
   g_autoptr (GTensorWriter) self = g_object_new (GTENSOR_TYPE_WRITER, NULL);
   GtCall *call = GT_LONG_CALL ("open", cancellable, error);
   GT_ABOUT (call, request->label);
 
   self->request = request;
-  self->saving = gt_saving_new (call, request);
-  return self->saving != NULL && gt_saving_open (call, self->saving) ? g_steal_pointer (&self)
+  self->output = gt_output_new (call, request);
+  return self->output != NULL && gt_output_open (call, self->output) ? g_steal_pointer (&self)
                                                                      : NULL;
 }
 
@@ -86,7 +88,7 @@ label_of (const GTensorWriter *self)
 static gboolean
 check_open (GtCall *call, const GTensorWriter *self)
 {
-  return self->saving != NULL
+  return self->output != NULL
          || gt_fail_with (
              call, g_error_new (G_IO_ERROR, G_IO_ERROR_CLOSED, "the writer is closed or busy"));
 }
@@ -112,10 +114,8 @@ gtensor_writer_open (const gchar *path,
                      GError **error)
 {
   g_return_val_if_fail (path != NULL, NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return open_request (gt_request_for_path (path, options), cancellable, error);
+  return open_place (GT_AT (path, path), options, cancellable, error);
 }
 
 /**
@@ -138,10 +138,8 @@ gtensor_writer_open_file (GFile *file,
                           GError **error)
 {
   g_return_val_if_fail (G_IS_FILE (file), NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return open_request (gt_request_new (file, options), cancellable, error);
+  return open_place (GT_AT (object, file), options, cancellable, error);
 }
 
 /**
@@ -164,10 +162,8 @@ gtensor_writer_open_stream (GOutputStream *stream,
                             GError **error)
 {
   g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream), NULL);
-  g_return_val_if_fail (options == NULL || GTENSOR_IS_FILE_OPTIONS (options), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  return open_request (gt_request_new (stream, options), cancellable, error);
+  return open_place (GT_AT (object, stream), options, cancellable, error);
 }
 
 /**
@@ -210,7 +206,7 @@ gtensor_writer_declare (GTensorWriter *self,
 
   return check_open (call, self) && gt_layout_init_shape (call, &layout, shape, n_dimensions)
          && gt_layout_set_names (call, &layout, dimension_names, n_dimension_names)
-         && gt_saving_declare (call, self->saving, name, gt_type_of (data_type), &layout);
+         && gt_output_declare (call, self->output, name, gt_type_of (data_type), &layout);
 }
 
 /**
@@ -230,12 +226,12 @@ gtensor_writer_get_names (GTensorWriter *self)
 {
   g_return_val_if_fail (GTENSOR_IS_WRITER (self), NULL);
 
-  const GPtrArray *queue = self->saving != NULL ? gt_saving_get_queue (self->saving) : NULL;
+  const GPtrArray *queue = self->output != NULL ? gt_output_get_queue (self->output) : NULL;
   guint n_names = queue != NULL ? queue->len : 0;
   gchar **names = g_new0 (gchar *, n_names + 1);
 
   for (guint i = 0; i < n_names; i++)
-    names[i] = g_strdup (gt_saving_get_name (self->saving, queue->pdata[i]));
+    names[i] = g_strdup (gt_output_get_name (self->output, queue->pdata[i]));
   return names;
 }
 
@@ -266,14 +262,14 @@ gtensor_writer_write (GTensorWriter *self,
 
   GtCall *call = GT_LONG_CALL ("write", cancellable, error);
   GT_ABOUT (call, label_of (self));
-  g_autoptr (GtSaving) saving = NULL;
+  g_autoptr (GtOutputFile) output = NULL;
 
   if (!check_open (call, self) || !gt_check_usable (call, tensor)
-      || !gt_saving_check_next (call, self->saving, name, tensor))
+      || !gt_output_check_next (call, self->output, name, tensor))
     return FALSE;
-  saving = g_steal_pointer (&self->saving);
-  if (gt_saving_write (call, saving, tensor) && !self->is_closed)
-    self->saving = g_steal_pointer (&saving);
+  output = g_steal_pointer (&self->output);
+  if (gt_output_write (call, output, tensor) && !self->is_closed)
+    self->output = g_steal_pointer (&output);
   return !call->failed;
 }
 
@@ -298,14 +294,14 @@ gtensor_writer_commit (GTensorWriter *self, GCancellable *cancellable, GError **
 
   GtCall *call = GT_LONG_CALL ("commit", cancellable, error);
   GT_ABOUT (call, label_of (self));
-  g_autoptr (GtSaving) saving = NULL;
+  g_autoptr (GtOutputFile) output = NULL;
 
-  if (!check_open (call, self) || !gt_saving_check_next (call, self->saving, NULL, NULL))
+  if (!check_open (call, self) || !gt_output_check_next (call, self->output, NULL, NULL))
     return FALSE;
-  saving = g_steal_pointer (&self->saving);
+  output = g_steal_pointer (&self->output);
   /* A handler of the last progress signal may close the writer, which discards the file. */
-  return gt_saving_finish (call, saving)
-         && (self->is_closed ? check_open (call, self) : gt_saving_commit (call, saving));
+  return gt_output_finish (call, output)
+         && (self->is_closed ? check_open (call, self) : gt_sink_commit (call, output->file));
 }
 
 /**
@@ -323,5 +319,5 @@ gtensor_writer_close (GTensorWriter *self)
   g_return_if_fail (GTENSOR_IS_WRITER (self));
 
   self->is_closed = TRUE;
-  g_clear_pointer (&self->saving, gt_saving_free);
+  g_clear_pointer (&self->output, gt_output_free);
 }

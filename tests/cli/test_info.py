@@ -69,6 +69,11 @@ def test_statistics_keep_their_digits():
     assert (huge["mean"], void["mean"], void["nan"]) == (1.5e308, None, 1)
 
 
+def test_json_has_every_ui64():
+    np.save("x.npy", np.array([2**64 - 1], "u8"))
+    assert info("--stats", "x.npy")["tensors"][0]["max"] == 2**64 - 1
+
+
 def test_text_from_a_file_is_escaped():
     write_safetensors("m", {HOSTILE: np.zeros(1)}, {HOSTILE: HOSTILE})
     escaped = r'a\x1b[2J\x0a"b"\\\u009b\u202e\U000e0001é名'

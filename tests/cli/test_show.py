@@ -1,10 +1,11 @@
-import base64
 import resource
 import signal
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import cairo
+import gi
 import numpy as np
 import pytest
 from PIL import Image
@@ -44,19 +45,57 @@ def test_heat_map():
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-@pytest.mark.parametrize("kind", ["--heat-map", "--histogram"])
-def test_an_svg_has_the_shapes_of_the_png(kind):
+def render_svg(path):
+    """With librsvg, through GdkPixbuf."""
+    gi.require_version("GdkPixbuf", "2.0")
+    from gi.repository import GdkPixbuf
+
+    pixbuf = GdkPixbuf.Pixbuf.new_from_file(path)
+    shape = pixbuf.get_height(), pixbuf.get_width(), 4
+    return np.frombuffer(pixbuf.get_pixels(), "u1").reshape(shape)[..., :3]
+
+
+def count_labels(picture, text):
+    """How many times the picture has exactly this text, with white all around it."""
+    surface = cairo.ImageSurface(cairo.FORMAT_RGB24, 200, 40)
+    context = cairo.Context(surface)
+    context.set_source_rgb(1, 1, 1)
+    context.paint()
+    context.set_source_rgb(0, 0, 0)
+    context.select_font_face("@cairo:monospace")
+    context.set_font_size(21)
+    context.move_to(10, 25)
+    context.show_text(text)
+    label = np.ndarray((40, 200, 4), "u1", surface.get_data())[..., 1] < 255
+    rows, columns = np.nonzero(label)
+    label = label[rows.min() - 1 : rows.max() + 2, columns.min() - 6 : columns.max() + 7]
+    windows = np.lib.stride_tricks.sliding_window_view((picture < 255).any(2), label.shape)
+    return sum(int((row == label).all((1, 2)).sum()) for row in windows)
+
+
+@pytest.mark.parametrize(
+    ("kind", "labels"),
+    [("--heat-map", {"-2": 1, "0": 1, "2": 1}), ("--histogram", {"-2": 1, "0": 2, "2": 2})],
+)
+def test_an_svg_looks_like_the_png(kind, labels):
     picture = draw(kind, [[-2, 0, 2], [np.nan, 1, 1]])
+    assert {text: count_labels(picture, text) for text in labels} == labels
     output("show", "x.npy", kind, "x.SVG")
-    root = ElementTree.parse("x.SVG").getroot()
-    assert root.tag == f"{SVG}svg"
-    painted = np.zeros((int(root.get("height")), int(root.get("width")), 3), "u1")
-    for shape in root.iter(f"{SVG}rect"):
-        x, y, width, height = (int(shape.get(key)) for key in ("x", "y", "width", "height"))
-        painted[y : y + height, x : x + width] = list(bytes.fromhex(shape.get("fill")[1:]))
-    # They differ only in the black digits, which are text in the SVG.
-    assert not picture[(painted != picture).any(2)].any()
-    assert {"-2", "0", "2"} == {label.text for label in root.iter(f"{SVG}text")}
+    assert ElementTree.parse("x.SVG").getroot().tag == f"{SVG}svg"
+    rendered = render_svg("x.SVG")
+    # They differ only in the grey of the digits, which the PNG fits to its pixels.
+    differs = (rendered != picture).any(2)
+    assert not np.ptp(picture[differs], axis=1).any()
+    inks = [(each < 128).all(2) for each in (rendered, picture)]
+    for ink, other in inks, inks[::-1]:
+        near = np.lib.stride_tricks.sliding_window_view(np.pad(other, 2), (5, 5)).any((2, 3))
+        assert near[ink].all()
+
+
+def test_the_longest_label_fits():
+    for kind in "--heat-map", "--histogram":
+        picture = draw(kind, [-1.23456e-300, 7.65432e-300])
+        assert count_labels(picture, "-1.23456e-300") == 1
 
 
 def test_a_full_disk_leaves_the_old_svg():
@@ -76,8 +115,8 @@ def test_a_large_svg_embeds_its_cells():
     values = np.arange(200 * 256).reshape(200, 256) % 7
     expected = cells(draw("--heat-map", values), values.shape, 2)
     output("show", "x.npy", "--heat-map", "x.svg")
-    link = ElementTree.parse("x.svg").find(f"{SVG}image").get("{http://www.w3.org/1999/xlink}href")
-    assert read_png(base64.b64decode(link.split(",")[1])).tolist() == expected
+    assert cells(render_svg("x.svg"), values.shape, 2) == expected
+    assert Path("x.svg").stat().st_size < values.size
 
 
 @pytest.mark.parametrize("kind", ["--heat-map", "--histogram"])

@@ -53,6 +53,14 @@ def test_none_and_one():
     assert list(np.load(io.BytesIO(saved([1], format="npz")))) == ["arr_0"]
 
 
+def test_a_name_may_have_control_characters():
+    """libzip 1.7 refuses a whole archive that has such a name and marks it as UTF-8."""
+    arrays = {"a\x1bb": np.arange(2), "größe\x01": np.arange(3)}
+    data = saved({name: wrap(array) for name, array in arrays.items()})
+    assert_identical(load(data), arrays)
+    assert_identical(dict(np.load(io.BytesIO(data))), arrays)
+
+
 def test_zip64_directory(monkeypatch, arrays):
     monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)
     data = written_by(np.savez, **arrays)

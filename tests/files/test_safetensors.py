@@ -145,6 +145,8 @@ BAD = {
     "after the object": (b'{"a":%s}x' % ONE, "its end", True),
     "not UTF-8": (b'{"\xff":%s}' % ONE, "UTF-8", True),
     "lone surrogate": (b'{"\\ud800":%s}' % ONE, "escape", True),
+    "NUL after a number": (b'{"a":%s}' % ONE.replace(b"1]", b"1\0]", 1), "damaged", True),
+    "repeated metadata": (b'{"__metadata__":{},"__metadata__":{},"a":%s}' % ONE, "twice", True),
     "NUL": (b'{"a\\u0000":%s}' % ONE, "NUL", False),
 }
 
@@ -181,6 +183,32 @@ def test_limits():
         load(safetensors_file(b'{"a":{"more":' + b"[" * 100_000))
     with fails("LIMIT", "64"):
         load(safetensors_file({"a": info(shape=[1] * 65)}, b"x"))
+
+
+def test_nesting_is_counted_exactly():
+    def nested(depth):
+        lists = b"[" * (depth - 2) + b"]" * (depth - 2)
+        return safetensors_file(b'{"a":{"more":%s,%s}' % (lists, ONE[1:]), b"x")
+
+    assert list(load(nested(32))) == ["a"]
+    with fails("LIMIT", "32"):
+        load(nested(33))
+
+
+def test_lengths_have_63_bits():
+    data = safetensors_file({"a": info(shape=[0, 2**63 - 1], offsets=[0, 0])})
+    assert load(saved(load(data), format="safetensors"))["a"].shape == (0, 2**63 - 1)
+    with fails("OVERFLOW", "'a'", "64 bits"):
+        load(safetensors_file({"a": info(shape=[0, 2**63], offsets=[0, 0])}))
+
+
+def test_long_strings_have_no_limit_of_their_own():
+    text = 'é"' * 2**21
+    tensor = gt.asarray([1], names=(text,))
+    file = gt.open_file(
+        GLib.Bytes(saved({text: tensor}, format="safetensors", metadata={"k": text}))
+    )
+    assert (file.metadata, file.dimension_names(text)) == ({"k": text}, (text,))
 
 
 def test_what_cant_be_saved():

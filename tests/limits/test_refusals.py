@@ -213,6 +213,11 @@ def nested_header():
     return loading(safetensors_file(b'{"a":{"b":' + b"[" * 10**7))
 
 
+@refused("An array or object inside a safetensors header or index", "4194304", megabytes=256)
+def long_shape():
+    return loading(safetensors_file(b'{"a":{"shape":[' + b"1," * 10**7))
+
+
 @refused("Tensors or items of metadata", "1000000", megabytes=512)
 def many_tensors():
     entry = b'"%d":{"dtype":"U8","shape":[0],"data_offsets":[0,0]}'

@@ -139,8 +139,8 @@ find_item_order (const GtArray *array, gint *order)
   return TRUE;
 }
 
-static gchar *
-describe_item (GTensor *tensor, const gint *order)
+static void
+describe_item (GtCall *call, GTensor *tensor, const gint *order, GString *json)
 {
   GtArrowItem item = { .rank = tensor->array.rank - 1 };
 
@@ -150,7 +150,7 @@ describe_item (GTensor *tensor, const gint *order)
       item.names[i] = gt_tensor_name (tensor, order[i] + 1);
       item.permutation[order[i]] = i;
     }
-  return gt_arrow_item_to_json (&item);
+  gt_arrow_item_to_json (call, &item, json);
 }
 
 static void
@@ -168,8 +168,9 @@ append_pair (GString *metadata, const gchar *key, const gchar *value)
   g_string_append (metadata, value);
 }
 
+/* NULL if there is none, or if the call fails. */
 static gchar *
-make_metadata (GTensor *tensor, const gint *order)
+make_metadata (GtCall *call, GTensor *tensor, const gint *order)
 {
   const gchar *first_name = gt_tensor_name (tensor, 0);
   gint32 n_pairs = (tensor->array.rank > 1 ? 2 : 0) + (first_name != NULL);
@@ -181,14 +182,15 @@ make_metadata (GTensor *tensor, const gint *order)
   append_number (metadata, n_pairs);
   if (tensor->array.rank > 1)
     {
-      g_autofree gchar *item = describe_item (tensor, order);
+      g_autoptr (GString) item = g_string_new (NULL);
 
+      describe_item (call, tensor, order, item);
       append_pair (metadata, GT_ARROW_EXTENSION_NAME, GT_ARROW_FIXED_SHAPE_TENSOR);
-      append_pair (metadata, GT_ARROW_EXTENSION_METADATA, item);
+      append_pair (metadata, GT_ARROW_EXTENSION_METADATA, item->str);
     }
   if (first_name != NULL)
     append_pair (metadata, GT_ARROW_FIRST_AXIS_NAME, first_name);
-  return g_string_free (metadata, FALSE);
+  return g_string_free (metadata, call->failed);
 }
 
 /* A bit for each element of @flags, which has no gaps, in the order of memory. */
@@ -269,10 +271,10 @@ gtensor_to_arrow (GTensor *self,
     find_item_order (&values->array, order);
   if (values != NULL && own->type == GT_BOOL)
     gt_replace (&values, pack_bits (call, values));
-  if (values == NULL)
+  metadata = values != NULL ? make_metadata (call, self, order) : NULL;
+  if (values == NULL || call->failed)
     return FALSE;
 
-  metadata = make_metadata (self, order);
   if (own->rank == 1)
     {
       init_schema (schema, "", gt_arrow_type_format (own->type), metadata);

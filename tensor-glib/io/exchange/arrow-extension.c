@@ -3,66 +3,40 @@
 #include "core/layout.h"
 #include "io/formats/json.h"
 
-#include <string.h>
 
-enum
+gboolean
+gt_arrow_item_to_json (GtCall *call, const GtArrowItem *self, GString *out)
 {
-  KEY_SHAPE,
-  KEY_PERMUTATION,
-  KEY_NAMES,
-  N_KEYS,
-};
-
-static const gchar *const keys[N_KEYS + 1] = { "shape", "permutation", "dim_names" };
-
-static void
-append_list (GString *json, const GtArrowItem *self, gint key)
-{
-  g_string_append_printf (json, "%s\"%s\":[", key == KEY_SHAPE ? "{" : ",", keys[key]);
-  for (gint i = 0; i < self->rank; i++)
-    {
-      g_string_append (json, i > 0 ? "," : "");
-      if (key == KEY_NAMES)
-        gt_json_append_string (json, self->names[i] != NULL ? self->names[i] : "");
-      else
-        g_string_append_printf (json, "%" G_GINT64_FORMAT,
-                                key == KEY_SHAPE ? self->shape[i] : self->permutation[i]);
-    }
-  g_string_append_c (json, ']');
-}
-
-gchar *
-gt_arrow_item_to_json (const GtArrowItem *self)
-{
-  GString *json = g_string_new (NULL);
-  gboolean is_needed[N_KEYS] = { [KEY_SHAPE] = TRUE };
+  json_t *json = json_pack ("{so so so}", "shape", gt_json_from_counts (self->shape, self->rank),
+                            "permutation", gt_json_from_counts (self->permutation, self->rank),
+                            "dim_names", gt_json_from_strings (self->names, self->rank));
+  gboolean is_permuted = FALSE, is_named = FALSE;
 
   for (gint i = 0; i < self->rank; i++)
     {
-      is_needed[KEY_PERMUTATION] |= self->permutation[i] != i;
-      is_needed[KEY_NAMES] |= self->names[i] != NULL;
+      is_permuted |= self->permutation[i] != i;
+      is_named |= self->names[i] != NULL;
     }
-  for (gint key = 0; key < N_KEYS; key++)
-    if (is_needed[key])
-      append_list (json, self, key);
-  return g_string_free (g_string_append_c (json, '}'), FALSE);
+  if (!is_permuted)
+    json_object_del (json, "permutation");
+  if (!is_named)
+    json_object_del (json, "dim_names");
+  return gt_json_append (call, out, json);
 }
 
-/* Gives the list's length, or -1 for null. */
-static gint
-read_list (GtScanner *scanner, GtArrowItem *self, gint key, GStringChunk *texts)
+/* Whether @json has the optional @key. Fails unless its value has an entry for each axis. */
+static gboolean
+has_list (GtCall *call, const json_t *json, const gchar *key, gint rank)
 {
-  g_autoptr (GString) name = g_string_new (NULL);
-  gint i;
+  const json_t *list = json_object_get (json, key);
 
-  if (gt_scanner_accept (scanner, "null"))
-    return -1;
-  for (i = 0; gt_json_next_item (scanner, i) && gt_check_rank (scanner->call, i + 1); i++)
-    if (key != KEY_NAMES)
-      gt_scanner_read_count (scanner, key == KEY_SHAPE ? &self->shape[i] : &self->permutation[i]);
-    else if (gt_json_read_string (scanner, name))
-      self->names[i] = g_string_chunk_insert (texts, name->str);
-  return i;
+  if (list == NULL || json_is_null (list))
+    return FALSE;
+  if (!json_is_array (list))
+    return gt_json_fail (call, list, key, "an array");
+  return json_array_size (list) == (gsize) rank
+         || gt_fail (call, FORMAT, "'%s' has %zu entries for %d axes", key, json_array_size (list),
+                     rank);
 }
 
 static gboolean
@@ -89,37 +63,31 @@ check_item (GtCall *call, const GtArrowItem *self, gint64 n_elements)
 
 gboolean
 gt_arrow_item_from_json (
-    GtCall *call, GtArrowItem *self, const gchar *json, gint64 n_elements, GStringChunk *texts)
+    GtCall *call, GtArrowItem *self, const gchar *text, gint64 n_elements, GStringChunk *texts)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
-  gint lengths[N_KEYS] = { -1, -1, -1 };
-  GtScanner scanner;
-  guint seen = 0;
+  GtScanner scanner = gt_scanner_on (call, text, strlen (text));
+  g_autoptr (json_t) json = gt_scanner_peek (&scanner) == '{' ? gt_json_read (&scanner, 0) : NULL;
+  const json_t *shape = json_object_get (json, "shape"),
+               *names = json_object_get (json, "dim_names");
 
-  *self = (GtArrowItem){ 0 };
-  if (!g_utf8_validate (json, -1, NULL))
-    return gt_fail (call, FORMAT, "the text is not UTF-8");
-  gt_scanner_init (&scanner, call, json, strlen (json));
-  for (gint64 i = 0; gt_json_next_member (&scanner, i, text); i++)
-    {
-      gint key = gt_scanner_find_key (&scanner, keys, text->str, &seen);
-
-      if (key < 0)
-        gt_json_skip (&scanner, 1);
-      else
-        lengths[key] = read_list (&scanner, self, key, texts);
-    }
-  if (!gt_scanner_expect_end (&scanner))
+  if (json == NULL)
+    return gt_scanner_fail (&scanner, "{");
+  if (!gt_scanner_expect_end (&scanner) || !gt_check_rank (call, json_array_size (shape)))
     return FALSE;
-
-  self->rank = lengths[KEY_SHAPE];
-  if (self->rank < 0)
+  if (shape == NULL || json_is_null (shape))
     return gt_fail (call, FORMAT, "there is no shape");
-  for (gint key = 0; key < N_KEYS; key++)
-    if (lengths[key] >= 0 && lengths[key] != self->rank)
-      return gt_fail (call, FORMAT, "'%s' has %d entries for %d axes", keys[key], lengths[key],
-                      self->rank);
-  for (gint i = 0; lengths[KEY_PERMUTATION] < 0 && i < self->rank; i++)
+  *self = (GtArrowItem){ .rank = (gint) json_array_size (shape) };
+  gt_json_get_counts (call, json, "shape", self->shape, self->rank);
+
+  for (gint i = 0; i < self->rank; i++)
     self->permutation[i] = i;
-  return check_item (call, self, n_elements);
+  if (has_list (call, json, "permutation", self->rank))
+    gt_json_get_counts (call, json, "permutation", self->permutation, self->rank);
+
+  for (gint i = 0; has_list (call, json, "dim_names", self->rank) && i < self->rank; i++)
+    if (json_is_string (json_array_get (names, i)))
+      self->names[i] = g_string_chunk_insert (texts, json_string_value (json_array_get (names, i)));
+    else
+      return gt_json_fail (call, names, "dim_names", "a string");
+  return !call->failed && check_item (call, self, n_elements);
 }

@@ -16,8 +16,8 @@ typedef struct
   const gchar *names[GT_MAX_RANK];
 } GtArrowItem;
 
-gchar *gt_arrow_item_to_json (const GtArrowItem *self);
+gboolean gt_arrow_item_to_json (GtCall *call, const GtArrowItem *self, GString *out);
 
 /* The item must have @n_elements. Its names are kept in @texts. */
 gboolean gt_arrow_item_from_json (
-    GtCall *call, GtArrowItem *self, const gchar *json, gint64 n_elements, GStringChunk *texts);
+    GtCall *call, GtArrowItem *self, const gchar *text, gint64 n_elements, GStringChunk *texts);

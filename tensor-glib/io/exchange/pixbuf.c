@@ -78,18 +78,12 @@ gt_from_pixbuf (GtCall *call, GdkPixbuf *pixbuf)
   return gt_copy (call, pixels, GT_U8, GTENSOR_ORDER_ROW_MAJOR);
 }
 
-/* Broadcasts one channel of @from over several of @to. */
+/* Broadcasts channel @from_channel of @from over @n_channels of @to, which start at @to_channel. */
 static void
-copy_channels (GtCall *call,
-               GTensor *to,
-               gint64 to_start,
-               gint64 to_length,
-               GTensor *from,
-               gint64 from_start,
-               gint64 from_length)
+spread_channel (GtCall *call, GTensor *to, gint to_channel, gint n_channels, GTensor *from, gint from_channel)
 {
-  g_autoptr (GTensor) target = gt_slice (call, to, 2, to_start, to_length, 1);
-  g_autoptr (GTensor) source = gt_slice (call, from, 2, from_start, from_length, 1);
+  g_autoptr (GTensor) target = gt_slice (call, to, 2, to_channel, n_channels, 1);
+  g_autoptr (GTensor) source = gt_slice (call, from, 2, from_channel, 1, 1);
 
   gt_assign (call, target, source);
 }
@@ -144,9 +138,9 @@ gt_to_pixbuf (GtCall *call, GTensor *tensor)
   if (shape[2] >= 3)
     gt_assign (call, pixels, source);
   else
-    copy_channels (call, pixels, 0, 3, source, 0, 1);
+    spread_channel (call, pixels, 0, 3, source, 0);
   if (shape[2] == 2)
-    copy_channels (call, pixels, 3, 1, source, 1, 1);
+    spread_channel (call, pixels, 3, 1, source, 1);
   return call->failed ? NULL : g_steal_pointer (&pixbuf);
 }
 

@@ -5,7 +5,6 @@
 #include "io/formats/flatbuffer.h"
 #include "io/formats/format.h"
 
-#include <string.h>
 
 #define MARKER G_MAXUINT32
 #define PREFIX_SIZE (2 * sizeof (guint32))
@@ -71,23 +70,22 @@ refuse_table (GtCall *call)
   return gt_fail (call, FORMAT, "this is an Arrow table, not a tensor message");
 }
 
-static GBytes *
-read_header (GtCall *call, GtSource *source, gint64 *end)
+/* Gives the flatbuffer, with its @size and the offset of its @end. */
+static GtStorage *
+read_header (GtCall *call, GtSource *source, gsize *size, gint64 *end)
 {
   guint8 prefix[PREFIX_SIZE];
-  gint64 start, size;
+  gint64 start;
 
   if (!gt_source_read (call, source, 0, prefix, sizeof prefix, "the header's length")
       || (is_table_file (prefix) && !refuse_table (call)))
     return NULL;
   start = load_word (prefix) == MARKER ? PREFIX_SIZE : sizeof (guint32);
-  size = load_word (prefix + start - sizeof (guint32));
-  if (size > MAX_HEADER_SIZE)
-    return gt_fail_null (call, LIMIT,
-                         "a header of %" G_GINT64_FORMAT " bytes is past the limit of %d", size,
-                         MAX_HEADER_SIZE);
-  *end = start + size;
-  return gt_source_read_bytes (call, source, start, size, "the header");
+  *size = load_word (prefix + start - sizeof (guint32));
+  if (!gt_check_size_limit (call, "a header", *size, MAX_HEADER_SIZE))
+    return NULL;
+  *end = start + (gint64) *size;
+  return gt_source_read_copy (call, source, start, *end - start, "the header");
 }
 
 static gboolean
@@ -210,8 +208,8 @@ static gboolean
 list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog *catalog)
 {
   gint64 body_start = 0, body_size;
-  g_autoptr (GBytes) header = read_header (call, source, &body_start);
   GtFlatReader reader = { 0 };
+ g_autoptr (GtStorage) header = read_header (call, source, &reader.size, &body_start);
   GtFlatTable message, tensor;
   GtLayout layout;
   GtEntry *entry;
@@ -219,7 +217,7 @@ list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog 
 
   if (header == NULL)
     return FALSE;
-  reader.data = g_bytes_get_data (header, &reader.size);
+  reader.data = (const guint8 *) header->data;
   message = gt_flat_get_root (&reader);
   tensor = gt_flat_get_table (message, MESSAGE_HEADER);
   body_size = gt_flat_get_number (message, MESSAGE_BODY_SIZE, sizeof (gint64));
@@ -306,7 +304,7 @@ make_header (const GtEntry *entry, gboolean is_column_major)
 }
 
 static gboolean
-write_tensor (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+write_tensor (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tensor)
 {
   g_autoptr (GString) header = make_header (entry, gt_is_stored_by_columns (tensor));
   guint32 prefix[] = { MARKER, GUINT32_TO_LE (header->len) };
@@ -317,7 +315,7 @@ write_tensor (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tenso
                     MAX_HEADER_SIZE);
 
   return gt_sink_write (call, output->sink, prefix, sizeof prefix)
-         && gt_sink_write (call, output->sink, header->str, (gint64) header->len)
+         && gt_sink_write_string (call, output->sink, header)
          && gt_write_elements (call, output->sink, in_order, GT_IS_BIG_ENDIAN);
 }
 

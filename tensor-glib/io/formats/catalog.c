@@ -4,7 +4,6 @@
 #include "runtime/hash.h"
 #include "runtime/worker.h"
 
-#include <string.h>
 
 /* Freeing this many records would keep a cancelled call waiting. */
 #define MANY_ITEMS 50000
@@ -73,6 +72,7 @@ gt_catalog_new (void)
   self->entries = g_ptr_array_new_with_free_func (free_entry);
   self->entries_by_name = g_hash_table_new (gt_hash_name, g_str_equal);
   self->metadata = g_hash_table_new_full (gt_hash_name, g_str_equal, g_free, g_free);
+  self->sources = g_ptr_array_new_with_free_func ((GDestroyNotify) gt_source_free);
   return self;
 }
 
@@ -93,6 +93,7 @@ clear_catalog (gpointer data)
   g_hash_table_unref (self->metadata);
   g_hash_table_unref (self->entries_by_name);
   g_ptr_array_unref (self->entries);
+  g_ptr_array_unref (self->sources);
 }
 
 void
@@ -132,9 +133,7 @@ gt_catalog_add (
                                gt_count_name_bytes (name, layout->names, layout->rank)))
     return NULL;
 
-  gt_layout_init (&packed, 0);
-  for (gint axis = 0; axis < layout->rank; axis++)
-    gt_layout_append (&packed, layout->shape[axis], 0, NULL);
+  gt_layout_init_shape (call, &packed, layout->shape, layout->rank);
   gt_layout_pack (&packed, type);
 
   entry = allocate_entry (name, layout->rank);
@@ -196,38 +195,20 @@ gt_catalog_find (GtCall *call, const GtCatalog *self, const gchar *name)
   return entry;
 }
 
-gint
-gt_metadata_compare_keys (gconstpointer a, gconstpointer b)
+static gint
+compare_keys (gconstpointer a, gconstpointer b)
 {
   return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
 }
 
-static void
-append_key (gpointer key, gpointer value, gpointer keys)
+gchar **
+gt_metadata_sort_keys (GtCall *call, GHashTable *metadata)
 {
-  g_array_append_val (keys, key);
-}
+  guint n_keys;
+  gchar **keys = (gchar **) g_hash_table_get_keys_as_array (metadata, &n_keys);
 
-GArray *
-gt_metadata_list_keys (GHashTable *metadata)
-{
-  GArray *keys = g_array_sized_new (TRUE, FALSE, sizeof (gchar *),
-                                    metadata != NULL ? g_hash_table_size (metadata) : 0);
-
-  if (metadata != NULL)
-    g_hash_table_foreach (metadata, append_key, keys);
+  gt_sort_items (call, keys, n_keys, sizeof *keys, compare_keys);
   return keys;
-}
-
-void
-gt_entry_refuse (GtEntry *self, GTensorError code, const gchar *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_clear_error (&self->refusal);
-  self->refusal = g_error_new_valist (GTENSOR_ERROR, code, format, arguments);
-  va_end (arguments);
 }
 
 void

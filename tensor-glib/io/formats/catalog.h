@@ -4,6 +4,7 @@
 
 #include "core/tensor.h"
 #include "io/streams/messages.h"
+#include "io/streams/source.h"
 
 /* The most tensors, and the most items of metadata, in one file. */
 #define GT_MAX_ENTRIES 1000000
@@ -19,8 +20,11 @@ typedef struct
   /* One for each axis, empty where it has none, and then NULL. See gt_entry_set_names(). */
   gchar **names;
 
-  /* Set by gt_entry_refuse(): why this tensor alone can't be read. Its type then means nothing. */
+  /* Why this tensor alone can't be read (see GT_REFUSAL), or NULL. Its type then means nothing. */
   GError *refusal;
+
+  /* The shard that holds the elements, or NULL if they are in the file that was listed. */
+  GtSource *source;
 
   /* Where the elements lie in the source, for formats that store them as they are in memory.
    * The strides start out row-major; a format may put others, which must not be negative. */
@@ -57,6 +61,8 @@ typedef struct
   /* From strings to strings, which it owns. */
   GHashTable *metadata;
   GtHeading heading;
+  /* Of GtSource: the open shards of a sharded model. */
+  GPtrArray *sources;
 } GtCatalog;
 
 GtCatalog *gt_catalog_new (void);
@@ -73,9 +79,8 @@ GtEntry *gt_catalog_add_decoded (GtCall *call, GtCatalog *self, GTensor *tensor)
 /* A @name of NULL stands for the only tensor. */
 GtEntry *gt_catalog_find (GtCall *call, const GtCatalog *self, const gchar *name);
 
-/* The keys of @metadata, which may be NULL, in no order. The array ends in NULL. */
-GArray *gt_metadata_list_keys (GHashTable *metadata);
-gint gt_metadata_compare_keys (gconstpointer a, gconstpointer b);
+/* The keys of @metadata in order, in an array that ends in NULL. Free the array alone. */
+gchar **gt_metadata_sort_keys (GtCall *call, GHashTable *metadata);
 
 /* Copies the dimension names of @layout. */
 void gt_entry_set_names (GtEntry *self, const GtLayout *layout);
@@ -83,8 +88,8 @@ void gt_entry_set_names (GtEntry *self, const GtLayout *layout);
 /* The bytes of a tensor's name and its dimension names, of which @names or any one may be NULL. */
 gint64 gt_count_name_bytes (const gchar *name, const gchar *const *names, gint rank);
 
-void gt_entry_refuse (GtEntry *self, GTensorError code, const gchar *format, ...)
-    G_GNUC_PRINTF (3, 4);
+#define GT_REFUSAL(code, ...) g_error_new (GTENSOR_ERROR, GTENSOR_ERROR_##code, __VA_ARGS__)
+
 void gt_entry_get_layout (const GtEntry *self, GtLayout *layout);
 
 /* The size of the elements when packed. */
@@ -99,7 +104,7 @@ gboolean gt_check_stored_rank (GtCall *call, gint64 rank);
 #define GT_TENSOR_NAME_BYTES(name, tensor)                                                         \
   gt_count_name_bytes (name, (const gchar *const *) (tensor)->names, (tensor)->array.rank)
 
-#define GT_ABOUT_ENTRY(call, entry)                                                                \
-  GT_ABOUT (call, (entry)->name[0] != '\0' ? GT_QUOTED ((entry)->name) : NULL)
+/* Names a tensor in messages, unless it is the unnamed one of its file. */
+#define GT_ABOUT_TENSOR(call, name) GT_ABOUT_NAME (call, (name)[0] != '\0' ? (name) : NULL)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtCatalog, gt_catalog_free)

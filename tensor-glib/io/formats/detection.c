@@ -2,7 +2,6 @@
 
 #include "io/formats/format.h"
 
-#include <string.h>
 
 /* Those with the surest signatures come first. */
 static const GtFormat *const formats[] = {
@@ -37,19 +36,11 @@ gt_format_from_id (GtCall *call, GTensorFormat id)
   return gt_fail_null (call, INVALID_ARGUMENT, "there is no format number %d", id);
 }
 
-static gssize
-read_head (GtCall *call, GtSource *source, guint8 *head, gsize most)
-{
-  gint64 size = gt_source_count (call, source, 0, (gint64) most);
-
-  return size >= 0 && gt_source_read (call, source, 0, head, size, "the start") ? size : -1;
-}
-
 const GtFormat *
 gt_format_from_content (GtCall *call, GtSource *source)
 {
   guint8 head[GT_SNIFF_SIZE];
-  gssize size = read_head (call, source, head, 8);
+  gint64 size = gt_source_peek (call, source, 0, head, 8);
 
   /* One of these may follow another down a pipe, and a longer look would take from the next. */
   if (size > 0 && gt_npy_format.sniff (head, size))
@@ -57,7 +48,7 @@ gt_format_from_content (GtCall *call, GtSource *source)
   if (size > 0 && gt_arrow_format.sniff (head, size))
     return &gt_arrow_format;
 
-  size = read_head (call, source, head, sizeof head);
+  size = gt_source_peek (call, source, 0, head, sizeof head);
   if (size < 0)
     return NULL;
   if (size == 0)

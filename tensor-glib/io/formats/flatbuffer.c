@@ -2,7 +2,6 @@
 
 #include "io/formats/bytes.h"
 
-#include <string.h>
 
 /* A vtable has its own size and its table's, and then the offset of each field, in 16 bits each. */
 #define ENTRY_SIZE ((gsize) 2)
@@ -153,12 +152,6 @@ append_zeros (GString *buffer, gsize size)
 }
 
 static void
-append_number (GString *buffer, guint64 value, gsize size)
-{
-  store (buffer, append_zeros (buffer, size), value, size);
-}
-
-static void
 refer_to_end (GString *buffer, gsize referrer)
 {
   store (buffer, referrer, buffer->len - referrer, GT_FLAT_REFERENCE_SIZE);
@@ -186,14 +179,14 @@ gt_flat_add_table (GString *buffer, gsize referrer, guint n_fields, guint n_slot
 
   gt_flat_align (buffer, ENTRY_SIZE, 0);
   vtable = buffer->len;
-  append_number (buffer, VTABLE_HEADER_SIZE + n_fields * ENTRY_SIZE, ENTRY_SIZE);
-  append_number (buffer, gt_flat_slot (sizeof (gint32), n_slots), ENTRY_SIZE);
+  gt_append_little_endian (buffer, VTABLE_HEADER_SIZE + n_fields * ENTRY_SIZE, ENTRY_SIZE);
+  gt_append_little_endian (buffer, gt_flat_slot (sizeof (gint32), n_slots), ENTRY_SIZE);
   for (guint field = 0; field < n_fields; field++)
-    append_number (buffer, gt_flat_slot (sizeof (gint32), field), ENTRY_SIZE);
+    gt_append_little_endian (buffer, gt_flat_slot (sizeof (gint32), field), ENTRY_SIZE);
 
   gt_flat_align (buffer, GT_FLAT_SLOT_SIZE, sizeof (gint32));
   refer_to_end (buffer, referrer);
-  append_number (buffer, buffer->len - vtable, sizeof (gint32));
+  gt_append_little_endian (buffer, buffer->len - vtable, sizeof (gint32));
   return append_zeros (buffer, gt_flat_slot (0, n_slots));
 }
 
@@ -202,7 +195,7 @@ gt_flat_add_vector (GString *buffer, gsize referrer, guint32 length, gsize item_
 {
   gt_flat_align (buffer, GT_FLAT_SLOT_SIZE, sizeof length);
   refer_to_end (buffer, referrer);
-  append_number (buffer, length, sizeof length);
+  gt_append_little_endian (buffer, length, sizeof length);
   return append_zeros (buffer, length * item_size);
 }
 

@@ -3,7 +3,6 @@
 #include "backends/cpu/storage.h"
 
 #include <math.h>
-#include <string.h>
 
 #define BLOCK_SIZE ((gint64) 1 << 20)
 

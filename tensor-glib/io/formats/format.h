@@ -20,7 +20,7 @@ typedef struct
   const GtCatalog *catalog;
   /* The catalog's entries in the order in which they will be written. */
   GPtrArray *queue;
-} GtOutputFile;
+} GtWriteContext;
 
 typedef struct
 {
@@ -53,9 +53,9 @@ typedef struct
 
   /* The first and the last may be NULL. @tensor is on the CPU, with the
    * type and shape of @entry and any strides. */
-  gboolean (*begin) (GtCall *call, GtOutputFile *output);
-  gboolean (*write) (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor);
-  gboolean (*end) (GtCall *call, GtOutputFile *output);
+  gboolean (*begin) (GtCall *call, GtWriteContext *output);
+  gboolean (*write) (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tensor);
+  gboolean (*end) (GtCall *call, GtWriteContext *output);
 } GtFormat;
 
 extern const GtFormat gt_arrow_format;

@@ -66,7 +66,7 @@ check (GtCall *call, const GtEntry *entry)
 }
 
 static gboolean
-write_tensor (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+write_tensor (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tensor)
 {
   const guint8 head[] = { 0, 0, type_codes[entry->type], entry->rank };
 

@@ -1,100 +1,139 @@
+/* Calls Jansson within a call's limits on memory and time, and words its errors. See json.h. */
+
 #include "io/formats/json.h"
 
 #include "io/streams/room.h"
+#include "runtime/headroom.h"
+#include "runtime/quote.h"
 
-#include <string.h>
+/* The most memory that Jansson's tree takes for each byte of text, as in "[{},{},{}]". */
+#define TREE_BYTES_PER_BYTE 128
 
-/* A long string is read in pieces of about this size, with a look at the call between. */
-#define PIECE_SIZE 16384
+/* The longest array or object inside a header. With the ratio above, this bounds its tree. */
+#define MAX_NESTED_SIZE (4 << 20)
 
-static const gchar escape_letters[] = "\"\\bfnrt/";
-static const gchar escaped_characters[] = "\"\\\b\f\n\r\t/";
+/* Jansson gathers a string in a buffer that doubles, and then copies it. There must be room for
+ * that each time that this many more bytes of one value have been read. */
+#define BYTES_PER_GROWTH_CHECK 65536
 
-/* Unlike gt_scanner_accept(), this allows no space first. */
-static gboolean
-take_one_of (GtScanner *scanner, const gchar *characters)
+/* The text of one value, which Jansson asks for a kilobyte at a time. */
+typedef struct
 {
-  if (scanner->at == scanner->end || *scanner->at == '\0'
-      || strchr (characters, *scanner->at) == NULL)
-    return FALSE;
-  scanner->at++;
-  return TRUE;
-}
+  GtScanner *scanner;
+  gsize n_given;
+  gboolean is_limited;
+} Feed;
 
-/* The code unit of "uXXXX", or 0. */
-static gunichar
-read_code_unit (GtScanner *scanner)
+/* Jansson doesn't notice every failed allocation while it reads a string, so it is given text only
+ * while memory is sure to last. Giving none ends the parse. */
+static size_t
+feed_text (void *buffer, size_t capacity, void *data)
 {
-  gunichar unit = 0;
+  Feed *self = data;
+  GtCall *call = self->scanner->call;
+  const gchar *next = self->scanner->at + self->n_given;
+  /* Jansson would drop a NUL that follows a number, so the text ends at one. */
+  gsize size = strnlen (next, MIN (capacity, (gsize) (self->scanner->end - next)));
+  gsize growth = self->n_given % BYTES_PER_GROWTH_CHECK == 0 ? 4 * self->n_given : 0;
 
-  if (!take_one_of (scanner, "u"))
+  if (self->is_limited && self->n_given >= MAX_NESTED_SIZE)
+    gt_report (call, GTENSOR_ERROR_LIMIT,
+               "an array or object inside the header is past the limit of %d bytes",
+               MAX_NESTED_SIZE);
+  if (!gt_check_not_cancelled (call)
+      || (self->n_given > 0 && !gt_check_headroom (call, growth + size * TREE_BYTES_PER_BYTE)))
     return 0;
-  for (gint i = 0; i < 4; i++)
-    {
-      if (!take_one_of (scanner, "0123456789abcdefABCDEF"))
-        return 0;
-      unit = unit << 4 | g_ascii_xdigit_value (scanner->at[-1]);
-    }
-  return unit;
+  memcpy (buffer, next, size);
+  self->n_given += size;
+  return size;
 }
 
-static gboolean
-read_escape (GtScanner *scanner, GString *text)
+static void
+report_error (GtScanner *scanner, const json_error_t *error)
 {
-  gunichar character;
+  g_autofree gchar *text = gt_escape_controls (error->text);
+  GtCall *call = scanner->call;
 
-  if (take_one_of (scanner, escape_letters))
-    character =
-        (guchar) escaped_characters[strchr (escape_letters, scanner->at[-1]) - escape_letters];
+  /* Jansson has no message, and no code, for a failed allocation. */
+  if (text[0] == '\0')
+    gt_report (call, GTENSOR_ERROR_NO_MEMORY, "there is no memory to parse the header");
+  else if (json_error_code (error) == json_error_stack_overflow)
+    gt_scanner_check_depth (scanner, G_MAXINT);
+  else if (json_error_code (error) == json_error_numeric_overflow)
+    gt_report (call, GTENSOR_ERROR_OVERFLOW, "a number in the header overflows 64 bits");
+  else if (json_error_code (error) == json_error_invalid_utf8)
+    gt_report (call, GTENSOR_ERROR_FORMAT, "the header is not UTF-8 text");
+  else if (json_error_code (error) == json_error_duplicate_key)
+    gt_report (call, GTENSOR_ERROR_FORMAT, "the header has a key twice: %s", text);
+  else if (json_error_code (error) == json_error_null_character
+           || json_error_code (error) == json_error_null_byte_in_key
+           || g_str_has_prefix (text, "invalid Unicode"))
+    gt_scanner_fail (scanner, "the escape of a character other than NUL");
+  /* As in "'}' expected". */
+  else if (text[0] == '\'')
+    gt_scanner_fail (scanner, (const gchar[]){ text[1], '\0' });
   else
-    character = read_code_unit (scanner);
+    gt_report (call, GTENSOR_ERROR_FORMAT, "the header is damaged at its byte %td: %s",
+               scanner->at - scanner->start, text);
+}
 
-  if ((character & 0xfc00) == 0xd800 && take_one_of (scanner, "\\"))
-    {
-      gunichar low = read_code_unit (scanner);
+/* Jansson stops only at 2,048 levels, which is far past the limit of a header. */
+static void
+check_nesting (GtScanner *scanner, json_t *value, gint depth)
+{
+  const gchar *key;
+  json_t *inner;
 
-      if ((low & 0xfc00) == 0xdc00)
-        character = 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
-    }
-  if (character == 0 || !g_unichar_validate (character))
-    return gt_scanner_fail (scanner, "the escape of a character other than NUL");
-  g_string_append_unichar (text, character);
-  return TRUE;
+  if ((!json_is_array (value) && !json_is_object (value))
+      || !gt_scanner_check_depth (scanner, depth + 1))
+    return;
+  for (gsize i = 0; (inner = json_array_get (value, i)) != NULL; i++)
+    check_nesting (scanner, inner, depth + 1);
+  json_object_foreach (value, key, inner)
+    check_nesting (scanner, inner, depth + 1);
+}
+
+static json_t *
+parse_value (GtScanner *scanner, gint depth, gsize flags)
+{
+  Feed feed = { scanner, 0, gt_scanner_peek (scanner) != '"' && depth > 0 };
+  json_error_t error;
+  g_autoptr (json_t) value = json_load_callback (
+      feed_text, &feed, flags | JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &error);
+
+  /* This is the number of bytes that were read, after a success too. */
+  scanner->at += error.position;
+  if (value == NULL)
+    report_error (scanner, &error);
+  check_nesting (scanner, value, depth);
+  return scanner->call->failed ? NULL : g_steal_pointer (&value);
+}
+
+json_t *
+gt_json_read (GtScanner *scanner, gint depth)
+{
+  return parse_value (scanner, depth, JSON_REJECT_DUPLICATES);
 }
 
 gboolean
-gt_json_read_string (GtScanner *scanner, GString *text)
+gt_json_skip (GtScanner *scanner, gint depth)
 {
-  g_string_truncate (text, 0);
-  if (!gt_scanner_accept (scanner, "\""))
-    return gt_scanner_fail (scanner, "a string");
-
-  for (const gchar *piece = scanner->at;
-       scanner->at < scanner->end && (guchar) *scanner->at >= ' ';)
-    {
-      gchar next = *scanner->at++;
-
-      if (scanner->at - piece >= PIECE_SIZE)
-        {
-          piece = scanner->at;
-          if (!gt_check_room_for_text (scanner->call, text, 2 * (gsize) PIECE_SIZE))
-            return FALSE;
-        }
-      if (next == '"')
-        return TRUE;
-      if (next != '\\')
-        g_string_append_c (text, next);
-      else if (!read_escape (scanner, text))
-        return FALSE;
-    }
-  return gt_scanner_fail (scanner, "the end of a string");
+  json_decref (parse_value (scanner, depth, JSON_DECODE_INT_AS_REAL));
+  return !scanner->call->failed;
 }
 
+json_t *
+gt_json_read_string (GtScanner *scanner)
+{
+  return gt_scanner_peek (scanner) == '"' || gt_scanner_fail (scanner, "a string")
+             ? gt_json_read (scanner, 0)
+             : NULL;
+}
+
+/* Passes the bracket or the comma that comes before an item, or else the closing bracket. */
 static gboolean
 step (GtScanner *scanner, gint64 index, const gchar *opening, const gchar *closing)
 {
-  if (!gt_check_not_cancelled (scanner->call))
-    return FALSE;
   if (index == 0)
     return gt_scanner_expect (scanner, opening) && !gt_scanner_accept (scanner, closing);
   if (gt_scanner_accept (scanner, ","))
@@ -104,10 +143,11 @@ step (GtScanner *scanner, gint64 index, const gchar *opening, const gchar *closi
 }
 
 gboolean
-gt_json_next_member (GtScanner *scanner, gint64 index, GString *key)
+gt_json_next_member (GtScanner *scanner, gint64 index, json_t **key)
 {
-  return step (scanner, index, "{", "}") && gt_json_read_string (scanner, key)
-         && gt_scanner_expect (scanner, ":");
+  json_decref (*key);
+  *key = step (scanner, index, "{", "}") ? gt_json_read_string (scanner) : NULL;
+  return *key != NULL && gt_scanner_expect (scanner, ":");
 }
 
 gboolean
@@ -116,90 +156,78 @@ gt_json_next_item (GtScanner *scanner, gint64 index)
   return step (scanner, index, "[", "]");
 }
 
-static gboolean
-skip_digits (GtScanner *scanner)
+gboolean
+gt_json_fail (GtCall *call, const json_t *value, const gchar *key, const gchar *expected)
 {
-  const gchar *start = scanner->at;
-
-  while (scanner->at < scanner->end && g_ascii_isdigit (*scanner->at))
-    scanner->at++;
-  return scanner->at > start;
-}
-
-static gboolean
-skip_number (GtScanner *scanner)
-{
-  take_one_of (scanner, "-");
-  if (!take_one_of (scanner, "0") && !skip_digits (scanner))
-    return FALSE;
-  if (take_one_of (scanner, ".") && !skip_digits (scanner))
-    return FALSE;
-  if (!take_one_of (scanner, "eE"))
-    return TRUE;
-  take_one_of (scanner, "+-");
-  return skip_digits (scanner);
-}
-
-static void
-skip_value (GtScanner *scanner, gint depth, GString *scratch)
-{
-  gchar next = gt_scanner_peek (scanner);
-
-  if ((next == '{' || next == '[') && gt_scanner_check_depth (scanner, depth + 1))
-    for (gint64 i = 0;
-         next == '{' ? gt_json_next_member (scanner, i, scratch) : gt_json_next_item (scanner, i);
-         i++)
-      skip_value (scanner, depth + 1, scratch);
-  else if (next == '"')
-    gt_json_read_string (scanner, scratch);
-  else if (!gt_scanner_accept (scanner, "true") && !gt_scanner_accept (scanner, "false")
-           && !gt_scanner_accept (scanner, "null") && !skip_number (scanner))
-    gt_scanner_fail (scanner, "a value");
+  if (value == NULL)
+    return gt_fail (call, FORMAT, "the header lacks the key '%s'", key);
+  return gt_fail (call, FORMAT, "the header is damaged: expected %s in '%s'", expected, key);
 }
 
 gboolean
-gt_json_skip (GtScanner *scanner, gint depth)
+gt_json_get_counts (
+    GtCall *call, const json_t *object, const gchar *key, gint64 *counts, gsize length)
 {
-  g_autoptr (GString) scratch = g_string_new (NULL);
+  const json_t *array = json_object_get (object, key);
 
-  skip_value (scanner, depth, scratch);
-  return !scanner->call->failed;
+  if (!json_is_array (array) || json_array_size (array) != length)
+    return gt_json_fail (call, array, key, "an array of the right length");
+  for (gsize i = 0; i < length; i++)
+    {
+      counts[i] = json_integer_value (json_array_get (array, i));
+      if (!json_is_integer (json_array_get (array, i)) || counts[i] < 0)
+        return gt_json_fail (call, array, key, "a whole number that isn't negative");
+    }
+  return TRUE;
+}
+
+json_t *
+gt_json_from_counts (const gint64 *counts, gint length)
+{
+  g_autoptr (json_t) array = json_array ();
+
+  for (gint i = 0; i < length; i++)
+    if (json_array_append_new (array, json_integer (counts[i])) != 0)
+      return NULL;
+  return g_steal_pointer (&array);
+}
+
+json_t *
+gt_json_from_strings (const gchar *const *strings, gint length)
+{
+  g_autoptr (json_t) array = json_array ();
+
+  for (gint i = 0; i < length; i++)
+    if (json_array_append_new (array, json_string (strings[i] != NULL ? strings[i] : "")) != 0)
+      return NULL;
+  return g_steal_pointer (&array);
+}
+
+typedef struct
+{
+  GtCall *call;
+  GString *text;
+} Output;
+
+static int
+append_text (const char *text, size_t size, void *data)
+{
+  const Output *self = data;
+
+  /* The extra bytes are for the punctuation and padding that the caller puts after the value. */
+  if (!gt_check_room_for_text (self->call, self->text, size + 16))
+    return -1;
+  g_string_append_len (self->text, text, (gssize) size);
+  return 0;
 }
 
 gboolean
-gt_json_check_utf8 (GtCall *call, const gchar *text, gint64 size)
+gt_json_append (GtCall *call, GString *out, json_t *value)
 {
-  const gint64 piece_size = 1 << 20;
-
-  /* A piece may end within a character, and the next then starts with that. */
-  for (const gchar *at = text, *valid_end; at < text + size && gt_check_not_cancelled (call);
-       at = valid_end)
-    if (!g_utf8_validate_len (at, MIN (text + size - at, piece_size), &valid_end)
-        && valid_end == at)
-      return gt_fail (call, FORMAT, "the header is not UTF-8 text");
+  if (json_dump_callback (value, append_text, &(Output){ call, out },
+                          JSON_COMPACT | JSON_ENCODE_ANY)
+      != 0)
+    gt_report (call, GTENSOR_ERROR_NO_MEMORY, "there is no memory to write the header");
+  json_decref (value);
   return !call->failed;
-}
-
-gsize
-gt_json_measure_string (const gchar *text)
-{
-  gsize size = 2;
-
-  for (; *text != '\0'; text++)
-    size += (guchar) *text < ' ' ? 6 : 1 + (*text == '"' || *text == '\\');
-  return size;
-}
-
-void
-gt_json_append_string (GString *out, const gchar *text)
-{
-  g_string_append_c (out, '"');
-  for (; *text != '\0'; text++)
-    if (*text == '"' || *text == '\\')
-      g_string_append_printf (out, "\\%c", *text);
-    else if ((guchar) *text < ' ')
-      g_string_append_printf (out, "\\u%04x", *text);
-    else
-      g_string_append_c (out, *text);
-  g_string_append_c (out, '"');
 }

@@ -8,7 +8,6 @@
 #include "io/formats/elements.h"
 #include "io/formats/scanner.h"
 
-#include <string.h>
 
 #define MAGIC "\x93NUMPY"
 #define MAGIC_SIZE 6
@@ -103,6 +102,21 @@ parse_order (GtScanner *scanner, Header *header)
          || gt_scanner_fail (scanner, "True or False");
 }
 
+/* Decimal digits, with no sign and no leading zero. */
+static gboolean
+parse_count (GtScanner *scanner, gint64 *count)
+{
+  *count = 0;
+  if (!g_ascii_isdigit (gt_scanner_peek (scanner)))
+    return gt_scanner_fail (scanner, "a whole number that isn't negative");
+  do
+    if (__builtin_mul_overflow (*count, 10, count)
+        || __builtin_add_overflow (*count, *scanner->at++ - '0', count))
+      return gt_fail (scanner->call, OVERFLOW, "a number in the header overflows 64 bits");
+  while (*count > 0 && scanner->at < scanner->end && g_ascii_isdigit (*scanner->at));
+  return TRUE;
+}
+
 static gboolean
 parse_shape (GtScanner *scanner, Header *header)
 {
@@ -112,7 +126,7 @@ parse_shape (GtScanner *scanner, Header *header)
     {
       gint64 length;
 
-      if (!gt_scanner_read_count (scanner, &length)
+      if (!parse_count (scanner, &length)
           || !gt_check_stored_rank (scanner->call, header->layout.rank + 1))
         return FALSE;
       gt_layout_append (&header->layout, length, 0, NULL);
@@ -126,49 +140,53 @@ parse_shape (GtScanner *scanner, Header *header)
 static gboolean
 parse_header (GtScanner *scanner, Header *header)
 {
-  static const gchar *const keys[] = { "descr", "fortran_order", "shape", NULL };
+  static const gchar *const keys[] = { "descr", "fortran_order", "shape" };
   static gboolean (*const parsers[]) (GtScanner *, Header *) = { parse_descr, parse_order,
                                                                  parse_shape };
-  guint seen = 0;
+  gboolean is_seen[G_N_ELEMENTS (keys)] = { FALSE };
 
   if (!gt_scanner_expect (scanner, "{"))
     return FALSE;
   while (gt_scanner_peek (scanner) != '}')
     {
       gchar key[64];
-      gint field;
+      gsize field = 0;
 
       if (!parse_string (scanner, key, sizeof key) || !gt_scanner_expect (scanner, ":"))
         return FALSE;
-      field = gt_scanner_find_key (scanner, keys, key, &seen);
-      if (field < 0)
+      while (field < G_N_ELEMENTS (keys) && !g_str_equal (keys[field], key))
+        field++;
+      if (field == G_N_ELEMENTS (keys))
         return gt_fail (scanner->call, FORMAT, "the header has the unknown key %s",
                         GT_QUOTED (key));
+      if (is_seen[field])
+        return gt_fail (scanner->call, FORMAT, "the header has the key '%s' twice", key);
+      is_seen[field] = TRUE;
       if (!parsers[field](scanner, header))
         return FALSE;
       if (!gt_scanner_accept (scanner, ","))
         break;
     }
-  return gt_scanner_expect (scanner, "}") && gt_scanner_expect_end (scanner)
-         && gt_scanner_check_keys (scanner, keys, seen);
+  if (!gt_scanner_expect (scanner, "}") || !gt_scanner_expect_end (scanner))
+    return FALSE;
+  for (gsize field = 0; field < G_N_ELEMENTS (keys); field++)
+    if (!is_seen[field])
+      return gt_fail (scanner->call, FORMAT, "the header lacks the key '%s'", keys[field]);
+  return TRUE;
 }
 
-static void
-refuse (GtEntry *entry, const gchar *descr, const gchar *code)
+/* Says why NumPy's type @descr can't be read. @code is that without its byte order. */
+static GError *
+explain_type (const gchar *descr, const gchar *code)
 {
   if (descr[0] == '\0')
-    gt_entry_refuse (entry, GTENSOR_ERROR_TYPE,
-                     "the array is structured; save each field as an array of its own");
-  else if (code[0] == 'O')
-    gt_entry_refuse (entry, GTENSOR_ERROR_TYPE,
-                     "the array holds pickled Python objects, which are never loaded");
-  else if (g_str_equal (code, "V2"))
-    gt_entry_refuse (entry, GTENSOR_ERROR_TYPE,
-                     "the elements are untyped pairs of bytes, as NumPy saves bfloat16; save that "
-                     "as safetensors");
-  else
-    gt_entry_refuse (entry, GTENSOR_ERROR_TYPE, "no element type matches NumPy's %s",
-                     GT_QUOTED (descr));
+    return GT_REFUSAL (TYPE, "the array is structured; save each field as an array of its own");
+  if (code[0] == 'O')
+    return GT_REFUSAL (TYPE, "the array holds pickled Python objects, which are never loaded");
+  if (g_str_equal (code, "V2"))
+    return GT_REFUSAL (TYPE, "the elements are untyped pairs of bytes, as NumPy saves bfloat16; "
+                             "save that as safetensors");
+  return GT_REFUSAL (TYPE, "no element type matches NumPy's %s", GT_QUOTED (descr));
 }
 
 static GtEntry *
@@ -185,7 +203,7 @@ add_entry (GtCall *call, GtCatalog *catalog, const gchar *name, Header *header)
   if (entry == NULL)
     return NULL;
   if (type == GT_N_TYPES)
-    refuse (entry, header->descr, code);
+    entry->refusal = explain_type (header->descr, code);
 
   entry->is_byte_swapped = header->descr[0] == (GT_IS_BIG_ENDIAN ? '<' : '>');
   for (gint axis = 0; header->is_fortran_order && axis < entry->rank; axis++)
@@ -198,7 +216,7 @@ GtEntry *
 gt_npy_read_header (
     GtCall *call, GtSource *source, gint64 offset, GtCatalog *catalog, const gchar *name)
 {
-  g_autoptr (GBytes) text = NULL;
+  g_autoptr (GtStorage) text = NULL;
   Header header = { .descr = "" };
   guint8 start[8], length_field[4];
   GtScanner scanner;
@@ -219,15 +237,13 @@ gt_npy_read_header (
   if (!gt_source_read (call, source, offset + 8, length_field, field_size, "the header"))
     return NULL;
   size = (gint64) gt_get_little_endian (length_field, field_size);
-  if (size > MAX_HEADER_SIZE)
-    return gt_fail_null (call, LIMIT,
-                         "a header of %" G_GINT64_FORMAT " bytes is past the limit of %d", size,
-                         MAX_HEADER_SIZE);
-  text = gt_source_read_bytes (call, source, offset + 8 + field_size, size, "the header");
+  if (!gt_check_size_limit (call, "a header", size, MAX_HEADER_SIZE))
+    return NULL;
+  text = gt_source_read_copy (call, source, offset + 8 + field_size, size, "the header");
   if (text == NULL)
     return NULL;
 
-  gt_scanner_init (&scanner, call, g_bytes_get_data (text, NULL), size);
+  scanner = gt_scanner_on (call, text->data, size);
   entry = parse_header (&scanner, &header) ? add_entry (call, catalog, name, &header) : NULL;
   if (entry != NULL)
     entry->offset = offset + 8 + field_size + size;

@@ -10,8 +10,7 @@ is_followed_by_another (GtCall *call, GtSource *source, gint64 end)
   guint8 head[8];
 
   return !gt_source_is_stream (source)
-         && gt_source_count (call, source, end, sizeof head) == sizeof head
-         && gt_source_read (call, source, end, head, sizeof head, "the next header")
+         && gt_source_peek (call, source, end, head, sizeof head) == sizeof head
          && gt_npy_has_magic (head, sizeof head);
 }
 
@@ -50,12 +49,12 @@ list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog 
 }
 
 static gboolean
-write_tensor (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+write_tensor (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tensor)
 {
   g_autoptr (GString) header = gt_npy_make_header (tensor);
   g_autoptr (GTensor) elements = gt_in_stored_order (call, tensor);
 
-  gt_sink_write (call, output->sink, header->str, (gint64) header->len);
+  gt_sink_write_string (call, output->sink, header);
   return gt_write_elements (call, output->sink, elements, FALSE);
 }
 

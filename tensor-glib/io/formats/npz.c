@@ -4,9 +4,9 @@
 #include "io/formats/format.h"
 #include "io/formats/npy-header.h"
 #include "io/formats/zip.h"
+#include "io/streams/inflater.h"
 #include "runtime/pool.h"
 
-#include <string.h>
 #include <zlib.h>
 
 #define SUFFIX ".npy"
@@ -77,20 +77,13 @@ add_refused (GtCall *call, GtCatalog *catalog, const gchar *name, const gchar *r
   GtEntry *entry = gt_catalog_add (call, catalog, name, GT_U8, &(GtLayout){ .rank = 0 });
 
   if (entry != NULL)
-    gt_entry_refuse (entry, GTENSOR_ERROR_FORMAT, "the member is %s", reason);
+    entry->refusal = GT_REFUSAL (FORMAT, "the member is %s", reason);
   return entry != NULL;
 }
 
-typedef struct
-{
-  GtSource *archive;
-  GtCatalog *catalog;
-} Listing;
-
 static gboolean
-add_member (GtCall *call, const gchar *file_name, const GtZipMember *member, gpointer data)
+add_member (GtCall *call, GtSource *archive, const gchar *file_name, const GtZipMember *member, GtCatalog *catalog)
 {
-  const Listing *listing = data;
   gboolean has_suffix = g_str_has_suffix (file_name, SUFFIX);
   g_autofree gchar *name =
       g_strndup (file_name, strlen (file_name) - (has_suffix ? strlen (SUFFIX) : 0));
@@ -105,20 +98,20 @@ add_member (GtCall *call, const gchar *file_name, const GtZipMember *member, gpo
     return gt_fail (call, FORMAT,
                     "this is a PyTorch checkpoint, which is a pickle; save it as safetensors");
 
-  GT_ABOUT (call, GT_QUOTED (name));
+  GT_ABOUT_NAME (call, name);
   if (member->is_encrypted)
-    return add_refused (call, listing->catalog, name, "encrypted");
+    return add_refused (call, catalog, name, "encrypted");
   if (member->method != GT_ZIP_STORED && member->method != GT_ZIP_DEFLATED)
-    return add_refused (call, listing->catalog, name, "compressed by a method other than deflate");
+    return add_refused (call, catalog, name, "compressed by a method other than deflate");
 
-  inflated = inflate_member (listing->archive, member);
-  source = inflated != NULL ? inflated : listing->archive;
+  inflated = inflate_member (archive, member);
+  source = inflated != NULL ? inflated : archive;
   if (member->size < (gint64) sizeof head
       || !gt_source_read (call, source, start_of (member), head, sizeof head, "the header")
       || !gt_npy_has_magic (head, sizeof head))
-    return add_refused (call, listing->catalog, name, "not a .npy file");
+    return add_refused (call, catalog, name, "not a .npy file");
 
-  entry = gt_npy_read_header (call, source, start_of (member), listing->catalog, name);
+  entry = gt_npy_read_header (call, source, start_of (member), catalog, name);
   if (entry == NULL)
     return FALSE;
   entry->extra = g_memdup2 (member, sizeof *member);
@@ -133,7 +126,7 @@ add_member (GtCall *call, const gchar *file_name, const GtZipMember *member, gpo
 static gboolean
 list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog *catalog)
 {
-  return gt_zip_each_member (call, source, add_member, &(Listing){ source, catalog });
+  return gt_zip_each_member (call, source, add_member, catalog);
 }
 
 static GTensor *
@@ -166,7 +159,7 @@ check (GtCall *call, const GtEntry *entry)
 }
 
 static gboolean
-write_tensor (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+write_tensor (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tensor)
 {
   g_autofree gchar *name = g_strconcat (entry->name, SUFFIX, NULL);
   g_autoptr (GString) header = gt_npy_make_header (tensor);
@@ -188,7 +181,7 @@ write_tensor (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tenso
 
   if (member->method == GT_ZIP_DEFLATED)
     sink = deflated = gt_sink_deflate (output->sink, G_ZLIB_COMPRESSOR_FORMAT_RAW);
-  gt_sink_write (call, sink, header->str, (gint64) header->len);
+  gt_sink_write_string (call, sink, header);
   gt_write_elements (call, sink, elements, FALSE);
   if (deflated != NULL)
     gt_sink_finish (call, deflated);
@@ -196,7 +189,7 @@ write_tensor (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tenso
 }
 
 static gboolean
-end (GtCall *call, GtOutputFile *output)
+end (GtCall *call, GtWriteContext *output)
 {
   gint64 start = gt_sink_tell (output->sink);
 

@@ -6,12 +6,10 @@
 #include "io/formats/format.h"
 #include "io/formats/json.h"
 #include "io/streams/room.h"
+#include "runtime/headroom.h"
 
-#include <string.h>
 
 #define MAX_HEADER_SIZE 100000000
-/* More than the header has for a tensor, besides its name. */
-#define MAX_RECORD_SIZE (128 + 21 * GT_MAX_RANK)
 #define METADATA_KEY "__metadata__"
 
 /* With a tensor's name after it, this is the metadata key of its dimension names, as a JSON array.
@@ -44,24 +42,6 @@ sniff (const guint8 *head, gsize size)
   return memcmp (head + 8, "{\"", 2) == 0 && !gt_idx_format.sniff (head, size);
 }
 
-static void
-parse_shape (GtScanner *scanner, GtLayout *layout)
-{
-  gint64 length;
-
-  while (gt_json_next_item (scanner, layout->rank) && gt_scanner_read_count (scanner, &length)
-         && gt_check_stored_rank (scanner->call, layout->rank + 1))
-    gt_layout_append (layout, length, 0, NULL);
-}
-
-static gboolean
-parse_range (GtScanner *scanner, Range *range)
-{
-  return gt_scanner_expect (scanner, "[") && gt_scanner_read_count (scanner, &range->begin)
-         && gt_scanner_expect (scanner, ",") && gt_scanner_read_count (scanner, &range->end)
-         && gt_scanner_expect (scanner, "]");
-}
-
 /* Of the types that we lack, the small floats such as F6_E2M3 and F4 tell their width. */
 static gboolean
 has_right_size (const Range *range, const gchar *dtype)
@@ -80,55 +60,47 @@ has_right_size (const Range *range, const gchar *dtype)
 static gboolean
 parse_tensor (GtScanner *scanner, GtCatalog *catalog, const gchar *name, Range *range)
 {
-  static const gchar *const keys[] = { "dtype", "shape", "data_offsets", NULL };
   GtCall *call = scanner->call;
-  GT_ABOUT (call, GT_QUOTED (name));
-  g_autoptr (GString) key = g_string_new (NULL);
-  g_autoptr (GString) dtype = g_string_new (NULL);
+  GT_ABOUT_NAME (call, name);
+  g_autoptr (json_t) record = gt_json_read (scanner, 1);
+  const gchar *dtype = json_string_value (json_object_get (record, "dtype"));
+  gsize rank = json_array_size (json_object_get (record, "shape"));
+  gint64 shape[GT_MAX_RANK], offsets[2];
   const GtFloat8 *float8;
   GtType type = 0;
   GtLayout layout;
-  guint seen = 0;
 
-  gt_layout_init (&layout, 0);
-  for (gint64 i = 0; gt_json_next_member (scanner, i, key); i++)
-    {
-      gint field = gt_scanner_find_key (scanner, keys, key->str, &seen);
-
-      if (field == 0)
-        gt_json_read_string (scanner, dtype);
-      else if (field == 1)
-        parse_shape (scanner, &layout);
-      else if (field == 2)
-        parse_range (scanner, range);
-      else
-        gt_json_skip (scanner, 2);
-    }
-  if (!gt_scanner_check_keys (scanner, keys, seen))
+  if (dtype == NULL)
+    return gt_json_fail (call, json_object_get (record, "dtype"), "dtype", "a string");
+  if (!gt_check_stored_rank (call, (gint64) rank)
+      || !gt_json_get_counts (call, record, "shape", shape, rank)
+      || !gt_json_get_counts (call, record, "data_offsets", offsets, 2)
+      || !gt_layout_init_shape (call, &layout, shape, rank))
     return FALSE;
   if (g_hash_table_contains (catalog->entries_by_name, name))
     return gt_fail (call, FORMAT, "the header has this name twice");
 
-  while (type < GT_N_TYPES && g_strcmp0 (type_names[type], dtype->str) != 0)
+  while (type < GT_N_TYPES && g_strcmp0 (type_names[type], dtype) != 0)
     type++;
-  float8 = gt_float8_from_name (dtype->str);
+  float8 = gt_float8_from_name (dtype);
   if (float8 != NULL)
     type = GT_BF16;
-  range->entry = gt_catalog_add (call, catalog, name, type < GT_N_TYPES ? type : GT_U8, &layout);
+  *range =
+      (Range){ offsets[0], offsets[1],
+               gt_catalog_add (call, catalog, name, type < GT_N_TYPES ? type : GT_U8, &layout) };
   if (range->entry == NULL)
     return FALSE;
   if (type == GT_N_TYPES)
-    gt_entry_refuse (range->entry, GTENSOR_ERROR_TYPE, "no element type matches %s",
-                     GT_QUOTED (dtype->str));
+    range->entry->refusal = GT_REFUSAL (TYPE, "no element type matches %s", GT_QUOTED (dtype));
   range->entry->is_byte_swapped = GT_IS_BIG_ENDIAN;
   range->entry->is_encoded = float8 != NULL;
   range->entry->extra = g_memdup2 (float8, sizeof *float8);
 
-  return has_right_size (range, dtype->str)
+  return has_right_size (range, dtype)
          || gt_fail (call, FORMAT,
                      "the offsets %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
                      " are the wrong size for shape %s of %s",
-                     range->begin, range->end, GT_SHAPE (&layout), GT_QUOTED (dtype->str));
+                     range->begin, range->end, GT_SHAPE (&layout), GT_QUOTED (dtype));
 }
 
 static gboolean
@@ -142,34 +114,40 @@ static void
 parse_metadata (GtScanner *scanner, GHashTable *metadata)
 {
   GT_ABOUT (scanner->call, "the metadata");
-  g_autoptr (GString) key = g_string_new (NULL);
-  g_autoptr (GString) value = g_string_new (NULL);
+  g_autoptr (json_t) key = NULL;
 
   if (gt_scanner_accept (scanner, "null"))
     return;
-  for (gint64 i = 0; gt_json_next_member (scanner, i, key) && gt_json_read_string (scanner, value);
-       i++)
-    if (check_n_metadata (scanner->call, i + 1)
-        && gt_check_room_for_item (scanner->call, i, (gint64) (key->len + value->len))
-        && !g_hash_table_insert (metadata, g_strdup (key->str), g_strdup (value->str)))
-      gt_report (scanner->call, GTENSOR_ERROR_FORMAT, "the header has the key %s twice",
-                 GT_QUOTED (key->str));
+  for (gint64 i = 0; gt_json_next_member (scanner, i, &key); i++)
+    {
+      g_autoptr (json_t) value = gt_json_read_string (scanner);
+
+      if (value != NULL && check_n_metadata (scanner->call, i + 1)
+          && gt_check_room_for_item (
+              scanner->call, i, (gint64) (json_string_length (key) + json_string_length (value)))
+          && !g_hash_table_insert (metadata, g_strdup (json_string_value (key)),
+                                   g_strdup (json_string_value (value))))
+        gt_report (scanner->call, GTENSOR_ERROR_FORMAT, "the header has the key %s twice",
+                   GT_QUOTED (json_string_value (key)));
+    }
 }
 
 static gboolean
 parse_header (GtScanner *scanner, GtCatalog *catalog, GArray *ranges)
 {
-  static const gchar *const reserved[] = { METADATA_KEY, NULL };
-  g_autoptr (GString) name = g_string_new (NULL);
-  guint seen = 0;
+  g_autoptr (json_t) name = NULL;
+  gint n_metadata = 0;
+  Range range;
 
-  for (gint64 i = 0; gt_json_next_member (scanner, i, name); i++)
+  for (gint64 i = 0; gt_json_next_member (scanner, i, &name); i++)
     {
-      Range range = { 0 };
+      gboolean is_metadata = g_str_equal (json_string_value (name), METADATA_KEY);
 
-      if (gt_scanner_find_key (scanner, reserved, name->str, &seen) == 0)
+      if (is_metadata && ++n_metadata > 1)
+        return gt_fail (scanner->call, FORMAT, "the header has the key '" METADATA_KEY "' twice");
+      if (is_metadata)
         parse_metadata (scanner, catalog->metadata);
-      else if (parse_tensor (scanner, catalog, name->str, &range))
+      else if (parse_tensor (scanner, catalog, json_string_value (name), &range))
         g_array_append_val (ranges, range);
     }
   return gt_scanner_expect_end (scanner);
@@ -191,7 +169,9 @@ place_tensors (GtCall *call, GtSource *source, GArray *ranges, gint64 start)
 {
   gint64 end = 0;
 
-  if (!gt_sort_items (call, ranges, compare_ranges))
+  if (gt_check_room_for_item (call, 0, ranges->len * (gint64) sizeof (Range)))
+    gt_sort_items (call, ranges->data, ranges->len, sizeof (Range), compare_ranges);
+  if (call->failed)
     return FALSE;
   for (guint i = 0; i < ranges->len; i++)
     {
@@ -220,15 +200,16 @@ parse_dimension_names (GtCall *call, GtEntry *entry, const gchar *text)
 {
   g_autoptr (GError) error = NULL;
   GtCall *attempt = GT_LONG_CALL (call->name, call->cancellable, &error);
+  GtScanner scanner = gt_scanner_on (attempt, text, strlen (text));
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GString) name = g_string_new (NULL);
-  GtScanner scanner;
   GtLayout layout;
 
-  gt_scanner_init (&scanner, attempt, text, strlen (text));
-  while (names->len <= GT_MAX_RANK && gt_json_next_item (&scanner, names->len)
-         && gt_json_read_string (&scanner, name))
-    g_ptr_array_add (names, g_strdup (name->str));
+  while (names->len <= GT_MAX_RANK && gt_json_next_item (&scanner, names->len))
+    {
+      g_autoptr (json_t) name = gt_json_read_string (&scanner);
+
+      g_ptr_array_add (names, g_strdup (json_string_value (name)));
+    }
 
   gt_entry_get_layout (entry, &layout);
   if (gt_scanner_expect_end (&scanner)
@@ -255,7 +236,7 @@ take_dimension_names (GtCall *call, GtCatalog *catalog)
         GtEntry *entry =
             g_hash_table_lookup (catalog->entries_by_name, (gchar *) key + strlen (NAMES_PREFIX));
 
-        /* The text is copied to a growing string, to a list, to the entry and maybe to a message. */
+        /* The text is copied by the parser, to a list, to the entry and maybe to a message. */
         if (entry != NULL && gt_check_room_for_item (call, i++, 8 * (gint64) strlen (value)))
           parse_dimension_names (call, entry, value);
         g_hash_table_iter_remove (&items);
@@ -264,31 +245,23 @@ take_dimension_names (GtCall *call, GtCatalog *catalog)
 }
 
 static gboolean
-check_header_size (GtCall *call, guint64 size)
-{
-  return size <= MAX_HEADER_SIZE
-         || gt_fail (call, LIMIT, "a header of %" G_GUINT64_FORMAT " bytes is past the limit of %d",
-                     size, MAX_HEADER_SIZE);
-}
-
-static gboolean
 list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog *catalog)
 {
   g_autoptr (GArray) ranges = g_array_new (FALSE, FALSE, sizeof (Range));
-  g_autoptr (GBytes) text = NULL;
+  g_autoptr (GtStorage) text = NULL;
   GtScanner scanner;
   guint8 start[8];
   gint64 size;
 
   if (!gt_source_read (call, source, 0, start, sizeof start, "the header")
-      || !check_header_size (call, gt_get_little_endian (start, 8)))
+      || !gt_check_size_limit (call, "a header", gt_get_little_endian (start, 8), MAX_HEADER_SIZE))
     return FALSE;
   size = (gint64) gt_get_little_endian (start, 8);
-  text = gt_source_read_bytes (call, source, 8, size, "the header");
-  if (text == NULL || !gt_json_check_utf8 (call, g_bytes_get_data (text, NULL), size))
+  text = gt_source_read_copy (call, source, 8, size, "the header");
+  if (text == NULL)
     return FALSE;
 
-  gt_scanner_init (&scanner, call, g_bytes_get_data (text, NULL), size);
+  scanner = gt_scanner_on (call, text->data, size);
   return parse_header (&scanner, catalog, ranges) && place_tensors (call, source, ranges, 8 + size)
          && take_dimension_names (call, catalog);
 }
@@ -311,29 +284,28 @@ check (GtCall *call, const GtEntry *entry)
                      gt_type_name (entry->type));
 }
 
-/* Also makes sure of room for the short text that follows the string. */
-static gboolean
-append_string (GtCall *call, GString *out, const gchar *text)
+/* A string that no header could hold is refused before it is copied. */
+static json_t *
+make_string (GtCall *call, const gchar *text)
 {
-  gsize size = gt_json_measure_string (text);
+  gsize size = strlen (text);
 
-  if (!check_header_size (call, out->len + size)
-      || !gt_check_room_for_text (call, out, size + MAX_RECORD_SIZE))
-    return FALSE;
-  gt_json_append_string (out, text);
-  return TRUE;
+  return gt_check_size_limit (call, "a header", size, MAX_HEADER_SIZE)
+                 && gt_check_headroom (call, size)
+             ? json_stringn (text, size)
+             : NULL;
 }
 
-/* Starts a member of the object that @out ends in. */
+/* Adds a member to the unfinished object that @out ends in. Takes over @value. */
 static gboolean
-append_key (GtCall *call, GString *out, const gchar *key)
+append_member (GtCall *call, GString *out, const gchar *key, json_t *value)
 {
   if (out->str[out->len - 1] != '{')
     g_string_append_c (out, ',');
-  if (!append_string (call, out, key))
-    return FALSE;
-  g_string_append_c (out, ':');
-  return TRUE;
+  if (gt_json_append (call, out, make_string (call, key)))
+    g_string_append_c (out, ':');
+  return gt_json_append (call, out, value)
+         && gt_check_size_limit (call, "a header", out->len, MAX_HEADER_SIZE);
 }
 
 static gboolean
@@ -345,16 +317,16 @@ has_dimension_names (const GtEntry *entry)
   return FALSE;
 }
 
+/* Metadata must be strings, so the array of names is printed, and that text is the value. */
 static void
 append_dimension_names (GtCall *call, GString *out, const GtEntry *entry)
 {
   g_autoptr (GString) names = g_string_new (NULL);
   g_autofree gchar *key = g_strconcat (NAMES_PREFIX, entry->name, NULL);
 
-  for (gint axis = 0; axis < entry->rank && !call->failed; axis++)
-    append_string (call, g_string_append_c (names, axis == 0 ? '[' : ','), entry->names[axis]);
-  if (append_key (call, out, key))
-    append_string (call, out, g_string_append_c (names, ']')->str);
+  if (gt_json_append (call, names,
+                      gt_json_from_strings ((const gchar *const *) entry->names, entry->rank)))
+    append_member (call, out, key, make_string (call, names->str));
 }
 
 static void
@@ -366,28 +338,26 @@ append_item (GtCall *call, GString *out, const gchar *key, const gchar *value)
   else if (!g_utf8_validate (key, -1, NULL) || !g_utf8_validate (value, -1, NULL))
     gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "the metadata item %s is not UTF-8",
                GT_QUOTED (key));
-  else if (append_key (call, out, key))
-    append_string (call, out, value);
+  else
+    append_member (call, out, key, make_string (call, value));
 }
 
 static gboolean
-append_metadata (GtCall *call, GString *out, const GtOutputFile *output)
+append_metadata (GtCall *call, GString *out, const GtWriteContext *output)
 {
   GHashTable *metadata = output->settings->metadata;
   const GPtrArray *entries = output->catalog->entries;
   gint64 n_items = metadata != NULL ? g_hash_table_size (metadata) : 0;
-  g_autoptr (GArray) keys = NULL;
+  g_autofree gchar **keys = NULL;
   gsize start = out->len;
 
   if (!gt_check_room_for_item (call, 0, 2 * n_items * (gint64) sizeof (gchar *)))
     return FALSE;
-  keys = gt_metadata_list_keys (metadata);
-  gt_sort_items (call, keys, gt_metadata_compare_keys);
+  keys = metadata != NULL ? gt_metadata_sort_keys (call, metadata) : NULL;
 
   g_string_append (out, "\"" METADATA_KEY "\":{");
-  for (const gchar **key = &g_array_index (keys, const gchar *, 0); *key != NULL && !call->failed;
-       key++)
-    append_item (call, out, *key, g_hash_table_lookup (metadata, *key));
+  for (gint64 i = 0; i < n_items && !call->failed; i++)
+    append_item (call, out, keys[i], g_hash_table_lookup (metadata, keys[i]));
   for (guint i = 0; i < entries->len && !call->failed; i++)
     if (has_dimension_names (entries->pdata[i])
         && gt_check_room_for_item (call, n_items++,
@@ -404,18 +374,16 @@ append_metadata (GtCall *call, GString *out, const GtOutputFile *output)
 static gboolean
 append_tensor (GtCall *call, GString *out, const GtEntry *entry)
 {
-  if (!append_key (call, out, entry->name))
-    return FALSE;
-  g_string_append_printf (out, "{\"dtype\":\"%s\",\"shape\":[", type_names[entry->type]);
-  for (gint axis = 0; axis < entry->rank; axis++)
-    g_string_append_printf (out, "%s%" G_GINT64_FORMAT, axis > 0 ? "," : "", entry->shape[axis]);
-  g_string_append_printf (out, "],\"data_offsets\":[%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT "]}",
-                          entry->offset, entry->offset + gt_entry_count_bytes (entry));
-  return TRUE;
+  const json_int_t begin = entry->offset, end = begin + gt_entry_count_bytes (entry);
+
+  return append_member (call, out, entry->name,
+                        json_pack ("{ss so s[II]}", "dtype", type_names[entry->type], "shape",
+                                   gt_json_from_counts (entry->shape, entry->rank), "data_offsets",
+                                   begin, end));
 }
 
 static gboolean
-begin (GtCall *call, GtOutputFile *output)
+begin (GtCall *call, GtWriteContext *output)
 {
   g_autoptr (GString) header = g_string_new ("{");
   gint64 offset = 0;
@@ -432,16 +400,18 @@ begin (GtCall *call, GtOutputFile *output)
   for (guint i = 0; i < output->catalog->entries->len; i++)
     if (!append_tensor (call, header, output->catalog->entries->pdata[i]))
       return FALSE;
+  /* Spaces pad the header to a multiple of 8 bytes, so that the elements are aligned. */
+
   g_string_append_printf (header, "}%*s", (gint) (-(header->len + 1) % 8), "");
 
-  return check_header_size (call, header->len)
+  return gt_check_size_limit (call, "a header", header->len, MAX_HEADER_SIZE)
          && gt_sink_write (call, output->sink, &(guint64){ GUINT64_TO_LE (header->len) }, 8)
-         && gt_sink_write (call, output->sink, header->str, (gint64) header->len)
+         && gt_sink_write_string (call, output->sink, header)
          && gt_sink_reserve (call, output->sink, offset);
 }
 
 static gboolean
-write_tensor (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+write_tensor (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tensor)
 {
   return gt_write_elements (call, output->sink, tensor, GT_IS_BIG_ENDIAN);
 }

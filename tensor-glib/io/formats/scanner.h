@@ -1,11 +1,9 @@
 #pragma once
 
-/* What the parsers of text headers share. Each function first passes over white space, and those
- * that fail say where in the header they stood. */
+/* A position in a header that is text: the Python literal of a .npy file, or JSON. Each function
+ * first passes over white space. Those that fail say at which byte of the header. */
 
 #include "runtime/call.h"
-
-#define GT_MAX_HEADER_DEPTH 32
 
 typedef struct
 {
@@ -15,27 +13,22 @@ typedef struct
   const gchar *end;
 } GtScanner;
 
-void gt_scanner_init (GtScanner *self, GtCall *call, const gchar *text, gsize size);
+static inline GtScanner
+gt_scanner_on (GtCall *call, const gchar *text, gsize size)
+{
+  return (GtScanner){ call, text, text, text + size };
+}
 
 /* The next character, or 0 at the end or once the call has failed. */
 gchar gt_scanner_peek (GtScanner *self);
 
-/* Both pass over @word if it comes next; otherwise the second fails. */
+/* Both pass over @word if it comes next. If it doesn't, the second fails the call. */
 gboolean gt_scanner_accept (GtScanner *self, const gchar *word);
 gboolean gt_scanner_expect (GtScanner *self, const gchar *word);
 gboolean gt_scanner_expect_end (GtScanner *self);
 
-/* Decimal digits, with no sign and no leading zero. */
-gboolean gt_scanner_read_count (GtScanner *self, gint64 *count);
-
 /* Reports that @expected should have come next. Returns FALSE. */
 gboolean gt_scanner_fail (GtScanner *self, const gchar *expected);
 
+/* Fails if @depth brackets are more than a header may have open. */
 gboolean gt_scanner_check_depth (GtScanner *self, gint depth);
-
-/* The place of @key among @keys, or -1. It is noted in the bits of @seen, and fails the call if it
- * is there already. */
-gint gt_scanner_find_key (GtScanner *self, const gchar *const *keys, const gchar *key, guint *seen);
-
-/* Fails unless all of @keys were @seen. */
-gboolean gt_scanner_check_keys (GtScanner *self, const gchar *const *keys, guint seen);

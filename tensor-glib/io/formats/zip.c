@@ -5,7 +5,6 @@
 #include "io/formats/bytes.h"
 #include "io/streams/messages.h"
 
-#include <string.h>
 
 #define LOCAL_SIGNATURE "PK\3\4"
 #define RECORD_SIGNATURE "PK\1\2"
@@ -79,12 +78,12 @@ find_directory (GtCall *call, GtSource *source, Directory *directory)
 {
   gint64 file_size = gt_source_get_size (call, source);
   gint64 size = MIN (file_size, LOCATOR_SIZE + END_SIZE + G_MAXUINT16);
-  g_autoptr (GBytes) bytes =
-      gt_source_read_bytes (call, source, file_size - size, size, "the directory");
+  g_autoptr (GtStorage) bytes =
+      gt_source_read_copy (call, source, file_size - size, size, "the directory");
 
   for (gint64 at = size - END_SIZE; bytes != NULL && at >= 0; at--)
     {
-      const guint8 *end = (const guint8 *) g_bytes_get_data (bytes, NULL) + at;
+      const guint8 *end = (const guint8 *) bytes->data + at;
 
       if (!has_signature (end, END_SIGNATURE) || at + END_SIZE + field (end, 20, 2) > size)
         continue;
@@ -121,9 +120,9 @@ static gboolean
 find_data (
     GtCall *call, GtSource *source, const guint8 *name, gint64 name_size, GtZipMember *member)
 {
-  g_autoptr (GBytes) bytes = gt_source_read_bytes (call, source, member->header_offset,
+  g_autoptr (GtStorage) bytes = gt_source_read_copy (call, source, member->header_offset,
                                                    LOCAL_SIZE + name_size, "a member's header");
-  const guint8 *local = bytes != NULL ? g_bytes_get_data (bytes, NULL) : NULL;
+  const guint8 *local = bytes != NULL ? (const guint8 *) bytes->data : NULL;
 
   if (local == NULL)
     return FALSE;
@@ -172,25 +171,22 @@ read_record (GtCall *call, GtSource *source, const guint8 *record, GtZipMember *
 }
 
 gboolean
-gt_zip_each_member (GtCall *call, GtSource *source, GtZipFunc func, gpointer data)
+gt_zip_each_member (GtCall *call, GtSource *source, GtZipFunc func, GtCatalog *catalog)
 {
-  g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (GtStorage) bytes = NULL;
   Directory directory = { 0 };
   gint64 unclaimed, at = 0, n_members = 0;
 
-  if (!find_directory (call, source, &directory))
+  if (!find_directory (call, source, &directory)
+      || !gt_check_size_limit (call, "a directory", MAX (directory.size, 0), MAX_DIRECTORY_SIZE))
     return FALSE;
-  if (directory.size > MAX_DIRECTORY_SIZE)
-    return gt_fail (call, LIMIT,
-                    "a directory of %" G_GINT64_FORMAT " bytes is past the limit of %d",
-                    directory.size, MAX_DIRECTORY_SIZE);
-  bytes = gt_source_read_bytes (call, source, directory.offset, directory.size, "the directory");
+  bytes = gt_source_read_copy (call, source, directory.offset, directory.size, "the directory");
   if (bytes == NULL)
     return FALSE;
 
   for (unclaimed = directory.offset; at + RECORD_SIZE <= directory.size; n_members++)
     {
-      const guint8 *record = (const guint8 *) g_bytes_get_data (bytes, NULL) + at;
+      const guint8 *record = (const guint8 *) bytes->data + at;
       g_autofree gchar *name = NULL;
       GtZipMember member;
 
@@ -205,16 +201,10 @@ gt_zip_each_member (GtCall *call, GtSource *source, GtZipFunc func, gpointer dat
       unclaimed -= member.offset - member.header_offset + member.stored_size;
       if (unclaimed < 0)
         return gt_fail (call, FORMAT, "the archive's members overlap");
-      if (!func (call, name, &member, data))
+      if (!func (call, source, name, &member, catalog))
         return FALSE;
     }
   return (at == directory.size && n_members == directory.n_members) || fail_damaged (call);
-}
-
-static gboolean
-send (GtCall *call, GtSink *sink, GString *record)
-{
-  return gt_sink_write (call, sink, record->str, (gint64) record->len);
 }
 
 /* The fields that local headers and directory records share. Sizes are always left to zip64, as
@@ -253,7 +243,7 @@ gt_zip_begin_member (GtCall *call, GtSink *sink, const gchar *name, GtZipMember 
   append_zip64_fields (out, (const gint64[]){ known_size, known_size }, 2);
   member->header_offset = gt_sink_tell (sink);
   member->offset = member->header_offset + (gint64) out->len;
-  return send (call, sink, out);
+  return gt_sink_write_string (call, sink, out);
 }
 
 gboolean
@@ -267,7 +257,7 @@ gt_zip_end_member (GtCall *call, GtSink *sink, GtZipMember *member)
   gt_append_little_endian (out, member->checksum, 4);
   gt_append_little_endian (out, member->stored_size, 8);
   gt_append_little_endian (out, member->size, 8);
-  return send (call, sink, out);
+  return gt_sink_write_string (call, sink, out);
 }
 
 gboolean
@@ -285,7 +275,7 @@ gt_zip_write_record (GtCall *call, GtSink *sink, const gchar *name, const GtZipM
   g_string_append (out, name);
   append_zip64_fields (
       out, (const gint64[]){ member->size, member->stored_size, member->header_offset }, 3);
-  return send (call, sink, out);
+  return gt_sink_write_string (call, sink, out);
 }
 
 static void
@@ -312,10 +302,8 @@ gt_zip_write_end (GtCall *call, GtSink *sink, gint64 start, gint64 n_members)
   Directory directory = { start, gt_sink_tell (sink) - start, n_members };
   g_autoptr (GString) out = g_string_new (NULL);
 
-  if (directory.size > MAX_DIRECTORY_SIZE)
-    return gt_fail (call, LIMIT,
-                    "a directory of %" G_GINT64_FORMAT " bytes is past the limit of %d",
-                    directory.size, MAX_DIRECTORY_SIZE);
+  if (!gt_check_size_limit (call, "a directory", directory.size, MAX_DIRECTORY_SIZE))
+    return FALSE;
   /* NumPy knows an empty archive only by the plain end record at its start. */
   if (n_members > 0)
     append_end64 (out, &directory);
@@ -327,5 +315,5 @@ gt_zip_write_end (GtCall *call, GtSink *sink, gint64 start, gint64 n_members)
   gt_append_little_endian (out, directory.size, 4);
   gt_append_little_endian (out, MIN (start, G_MAXUINT32), 4);
   gt_append_little_endian (out, 0, 2);
-  return send (call, sink, out);
+  return gt_sink_write_string (call, sink, out);
 }

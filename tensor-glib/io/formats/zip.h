@@ -2,8 +2,7 @@
 
 /* As much of the zip format as .npz needs: stored and deflated members, and zip64. */
 
-#include "io/streams/sink.h"
-#include "io/streams/source.h"
+#include "io/formats/elements.h"
 
 #define GT_ZIP_STORED 0
 #define GT_ZIP_DEFLATED 8
@@ -23,13 +22,10 @@ typedef struct
 
 gboolean gt_zip_sniff (const guint8 *head, gsize size);
 
-typedef gboolean (*GtZipFunc) (GtCall *call,
-                               const gchar *name,
-                               const GtZipMember *member,
-                               gpointer data);
+typedef gboolean (*GtZipFunc) (GtCall *call, GtSource *archive, const gchar *name, const GtZipMember *member, GtCatalog *catalog);
 
 /* Calls @func for each member in the directory, once its data is known to lie within the file. */
-gboolean gt_zip_each_member (GtCall *call, GtSource *source, GtZipFunc func, gpointer data);
+gboolean gt_zip_each_member (GtCall *call, GtSource *source, GtZipFunc func, GtCatalog *catalog);
 
 /* These write what comes before and after a member's data. The first needs the method and the size,
  * and the checksum if it is stored; the second needs the checksum. They fill in the rest. */

@@ -1,13 +1,11 @@
 #include "io/streams/inflater.h"
 
-#include <gio/gio.h>
-#include <string.h>
 
 /* Listing an archive inflates only the start of each member, so the first reads are small. */
 #define FIRST_INPUT_SIZE 512
 #define MAX_INPUT_SIZE 65536
 
-struct _GtInflater
+typedef struct
 {
   GtSource *input;
   GConverter *converter;
@@ -22,7 +20,7 @@ struct _GtInflater
   const guint8 *waiting;
   gsize n_waiting;
   guint8 buffer[];
-};
+} Inflater;
 
 gboolean
 gt_is_gzip (const guint8 *head, gsize size)
@@ -30,49 +28,28 @@ gt_is_gzip (const guint8 *head, gsize size)
   return size >= 3 && memcmp (head, "\x1f\x8b\x08", 3) == 0;
 }
 
-GtInflater *
-gt_inflater_new (GtSource *input, gint64 offset, gint64 size, GZlibCompressorFormat format)
+static void
+free_inflater (gpointer self)
 {
-  GtInflater *self = g_malloc (sizeof *self + MAX_INPUT_SIZE);
-
-  *self = (GtInflater){
-    .input = input,
-    .converter = G_CONVERTER (g_zlib_decompressor_new (format)),
-    .position = offset,
-    .end = size < 0 ? G_MAXINT64 : offset + size,
-    .is_gzip = format == G_ZLIB_COMPRESSOR_FORMAT_GZIP,
-    .next_input_size = FIRST_INPUT_SIZE,
-  };
-  return self;
-}
-
-void
-gt_inflater_free (GtInflater *self)
-{
-  g_object_unref (self->converter);
+  g_object_unref (((Inflater *) self)->converter);
   g_free (self);
 }
 
-/* Takes in up to @most bytes from the current position, in place of any that wait. */
+/* Reads up to @most compressed bytes from the current position, in place of any that wait. */
 static gboolean
-refill (GtCall *call, GtInflater *self, gint64 most)
+refill (GtCall *call, Inflater *self, gint64 most)
 {
-  gint64 size =
-      gt_source_count (call, self->input, self->position, MIN (most, self->end - self->position));
+  gint64 size = gt_source_peek (call, self->input, self->position, self->buffer,
+                                MIN (most, self->end - self->position));
 
   self->waiting = self->buffer;
-  self->n_waiting = 0;
-  if (size < 0
-      || !gt_source_read (call, self->input, self->position, self->buffer, size,
-                          "the compressed data"))
-    return FALSE;
-  self->n_waiting = size;
-  return TRUE;
+  self->n_waiting = MAX (size, 0);
+  return size >= 0;
 }
 
 /* A gzip file may be several joined together, and may be padded with zeros. */
 static gboolean
-begin_next_member (GtCall *call, GtInflater *self)
+begin_next_member (GtCall *call, Inflater *self)
 {
   if (!refill (call, self, 3))
     return FALSE;
@@ -91,9 +68,10 @@ begin_next_member (GtCall *call, GtInflater *self)
   return FALSE;
 }
 
-gint64
-gt_inflater_read (GtCall *call, GtInflater *self, gpointer buffer, gint64 size)
+static gint64
+pull_inflated (GtCall *call, gpointer data, gpointer buffer, gint64 size)
 {
+  Inflater *self = data;
   gsize n_written = 0;
 
   while (n_written == 0 && !self->is_finished && gt_check_not_cancelled (call))
@@ -124,4 +102,20 @@ gt_inflater_read (GtCall *call, GtInflater *self, gpointer buffer, gint64 size)
       self->is_finished = self->is_after_member && !self->is_gzip;
     }
   return call->failed ? -1 : (gint64) n_written;
+}
+
+GtSource *
+gt_source_inflate (GtSource *input, gint64 offset, gint64 size, GZlibCompressorFormat format)
+{
+  Inflater *self = g_malloc (sizeof *self + MAX_INPUT_SIZE);
+
+  *self = (Inflater){
+    .input = input,
+    .converter = G_CONVERTER (g_zlib_decompressor_new (format)),
+    .position = offset,
+    .end = size < 0 ? G_MAXINT64 : offset + size,
+    .is_gzip = format == G_ZLIB_COMPRESSOR_FORMAT_GZIP,
+    .next_input_size = FIRST_INPUT_SIZE,
+  };
+  return gt_source_from_func (pull_inflated, self, free_inflater);
 }

@@ -12,19 +12,25 @@ gt_fail_with_errno (GtCall *call, gint code, const gchar *action)
                                           action, g_strerror (code)));
 }
 
-GtSubject
-gt_subject_enter (GtCall *call, const gchar *text)
+gboolean
+gt_check_size_limit (GtCall *call, const gchar *what, guint64 size, gint limit)
 {
-  GtSubject self = { call, call->name, NULL };
-
-  if (text != NULL)
-    call->name = self.name = g_strconcat (call->name, ": ", text, NULL);
-  return self;
+  return size <= (guint64) limit
+         || gt_fail (call, LIMIT, "%s of %" G_GUINT64_FORMAT " bytes is past the limit of %d", what,
+                     size, limit);
 }
 
 void
 gt_subject_leave (GtSubject *self)
 {
-  self->call->name = self->outer_name;
-  g_free (self->name);
+  const GtCall *call = self->call;
+  GError *error = call->failed && call->error != NULL ? *call->error : NULL;
+  g_autofree gchar *old = NULL;
+
+  if (self->text == NULL || error == NULL || !g_str_has_prefix (error->message, call->name))
+    return;
+  old = error->message;
+  error->message =
+      g_strconcat (call->name, ": ", self->is_quoted ? GT_QUOTED (self->text) : self->text,
+                   old + strlen (call->name), NULL);
 }

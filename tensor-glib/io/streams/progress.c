@@ -132,22 +132,10 @@ gt_progress_advance (GtCall *call, GtProgress *self, gint64 n_bytes)
   return !call->failed;
 }
 
-static gboolean
-complete (GtCall *call, GtProgress *self, gboolean waits)
+gboolean
+gt_progress_complete (GtCall *call, GtProgress *self, gboolean waits)
 {
   if (self != NULL)
     send_report (call, self, MAX (self->done, self->total), MAX (self->done, self->total), waits);
   return !call->failed;
-}
-
-gboolean
-gt_progress_complete (GtCall *call, GtProgress *self)
-{
-  return complete (call, self, FALSE);
-}
-
-gboolean
-gt_progress_complete_and_wait (GtCall *call, GtProgress *self)
-{
-  return complete (call, self, TRUE);
 }

@@ -18,9 +18,9 @@ void gt_progress_expect (GtProgress *self, gint64 total);
 
 /* A handler may cancel the call, so these give FALSE if it has failed by the end of the signal. */
 gboolean gt_progress_advance (GtCall *call, GtProgress *self, gint64 n_bytes);
-gboolean gt_progress_complete (GtCall *call, GtProgress *self);
 
-/* The same, for a call that has yet to commit: it waits until a main context has run the handlers. */
-gboolean gt_progress_complete_and_wait (GtCall *call, GtProgress *self);
+/* Sends the last report. A save that has yet to commit @waits until the main context has run the
+ * handlers, since they may still cancel it. */
+gboolean gt_progress_complete (GtCall *call, GtProgress *self, gboolean waits);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtProgress, gt_progress_free)

@@ -53,10 +53,9 @@ compare_until_cancelled (gconstpointer a, gconstpointer b, gpointer data)
   return sorting->call->failed ? 0 : sorting->compare (a, b);
 }
 
-gboolean
-gt_sort_items (GtCall *call, GArray *items, GCompareFunc compare)
+void
+gt_sort_items (GtCall *call, gpointer items, guint n_items, gsize item_size, GCompareFunc compare)
 {
-  if (gt_check_room_for_item (call, 0, (gint64) items->len * g_array_get_element_size (items)))
-    g_array_sort_with_data (items, compare_until_cancelled, &(Sorting){ call, compare, 0 });
-  return !call->failed;
+  g_qsort_with_data (items, (gint) n_items, item_size, compare_until_cancelled,
+                     &(Sorting){ call, compare, 0 });
 }

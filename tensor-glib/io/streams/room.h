@@ -12,5 +12,7 @@ gboolean gt_check_room_for_item (GtCall *call, gint64 n_items, gint64 size);
 /* To be called before appending up to @size bytes to @text. */
 gboolean gt_check_room_for_text (GtCall *call, const GString *text, gsize size);
 
-/* A stable sort, which leaves the items in any order if the call fails. */
-gboolean gt_sort_items (GtCall *call, GArray *items, GCompareFunc compare);
+/* A stable sort that can be cancelled, and then leaves the items in any order. GLib's sort takes
+ * as much memory again as the items, so check for room first. */
+void
+gt_sort_items (GtCall *call, gpointer items, guint n_items, gsize item_size, GCompareFunc compare);

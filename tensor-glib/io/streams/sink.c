@@ -2,8 +2,6 @@
 
 #include "io/streams/gio-streams.h"
 
-#include <gio/gio.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #define BUFFER_SIZE ((gint64) 1 << 16)

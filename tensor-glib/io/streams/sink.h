@@ -28,6 +28,12 @@ gboolean gt_sink_reserve (GtCall *call, GtSink *self, gint64 size);
 
 gboolean gt_sink_write (GtCall *call, GtSink *self, gconstpointer data, gint64 size);
 
+static inline gboolean
+gt_sink_write_string (GtCall *call, GtSink *self, const GString *bytes)
+{
+  return gt_sink_write (call, self, bytes->str, (gint64) bytes->len);
+}
+
 /* How many bytes it has been given. */
 gint64 gt_sink_tell (GtSink *self);
 

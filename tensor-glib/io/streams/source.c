@@ -3,7 +3,7 @@
 #include "backends/cpu/storage.h"
 #include "io/streams/descriptors.h"
 #include "io/streams/gio-streams.h"
-#include "io/streams/inflater.h"
+
 #include "io/streams/messages.h"
 #include "io/streams/open-files.h"
 #include "runtime/headroom.h"
@@ -12,8 +12,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gio/gio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,7 +19,9 @@
 #define STEP_SIZE ((gint64) 16 << 20)
 #define MIN_CAPACITY ((gint64) 4096)
 
-/* One of fd, bytes, stream and inflater is set. */
+#define SHRUNK "the file has been truncated since it was opened"
+
+/* One of fd, bytes, stream and pull is set. */
 struct _GtSource
 {
   gint fd;
@@ -29,7 +29,9 @@ struct _GtSource
   GtOpenFile *file;
   GBytes *bytes;
   GInputStream *stream;
-  GtInflater *inflater;
+  GtPullFunc pull;
+  gpointer pull_data;
+  GDestroyNotify destroy_pull_data;
 
   /* -1 until the end of what can only be read in order has been met. */
   gint64 size;
@@ -131,11 +133,13 @@ gt_source_from_bytes (GBytes *bytes)
 }
 
 GtSource *
-gt_source_inflate (GtSource *parent, gint64 offset, gint64 size, GZlibCompressorFormat format)
+gt_source_from_func (GtPullFunc pull, gpointer data, GDestroyNotify destroy)
 {
   GtSource *self = new_source (-1);
 
-  self->inflater = gt_inflater_new (parent, offset, size, format);
+  self->pull = pull;
+  self->pull_data = data;
+  self->destroy_pull_data = destroy;
   return self;
 }
 
@@ -145,7 +149,7 @@ gt_source_free (GtSource *self)
   g_clear_pointer (&self->file, gt_open_file_unref);
   g_clear_pointer (&self->bytes, g_bytes_unref);
   g_clear_object (&self->stream);
-  g_clear_pointer (&self->inflater, gt_inflater_free);
+  g_clear_pointer (&self->pull_data, self->destroy_pull_data);
   g_clear_pointer (&self->mapping, gt_storage_unref);
   g_free (self->kept);
   g_free (self);
@@ -155,12 +159,6 @@ void
 gt_source_watch (GtSource *self, GtProgress *progress)
 {
   self->progress = progress;
-}
-
-GtProgress *
-gt_source_get_watcher (GtSource *self)
-{
-  return self->progress;
 }
 
 gint64
@@ -205,8 +203,8 @@ keep_until (GtCall *call, GtSource *self, gint64 end)
     {
       gint64 wanted = MIN (MIN (end, self->capacity) - self->n_kept, GT_PIECE_SIZE);
       gchar *space = self->kept + self->n_kept;
-      gint64 size = self->inflater != NULL ? gt_inflater_read (call, self->inflater, space, wanted)
-                                           : gt_stream_read (call, self->stream, space, wanted);
+      gint64 size = self->pull != NULL ? self->pull (call, self->pull_data, space, wanted)
+                                       : gt_stream_read (call, self->stream, space, wanted);
 
       if (size < 0)
         return FALSE;
@@ -291,12 +289,6 @@ read_pieces (gint64 begin, gint64 end, gpointer data)
     }
 }
 
-static gboolean
-fail_shrunk (GtCall *call)
-{
-  return gt_fail (call, FORMAT, "the file has been truncated since it was opened");
-}
-
 /* Copying from the page cache, and faulting in the buffer, are work that threads can share. */
 static gboolean
 read_file (GtCall *call, GtSource *self, gint64 offset, gchar *buffer, gint64 size)
@@ -306,7 +298,7 @@ read_file (GtCall *call, GtSource *self, gint64 offset, gchar *buffer, gint64 si
   if (!gt_parallel_for (call, (size + GT_PIECE_SIZE - 1) / GT_PIECE_SIZE, 1, read_pieces, &job))
     return FALSE;
   if (job.failure == ENODATA)
-    return fail_shrunk (call);
+    return gt_fail (call, FORMAT, SHRUNK);
   return job.failure == 0 || gt_fail_with_errno (call, job.failure, "read");
 }
 
@@ -322,7 +314,7 @@ read_stream (GtCall *call, GtSource *self, gint64 offset, gchar *buffer, gint64 
     {
       n_read = gt_stream_read (call, self->stream, buffer + done, size - done);
       if (n_read <= 0)
-        return n_read == 0 && fail_shrunk (call);
+        return n_read == 0 && gt_fail (call, FORMAT, SHRUNK);
     }
   return TRUE;
 }
@@ -354,28 +346,21 @@ gt_source_read (
   return !call->failed;
 }
 
-static GtStorage *
-read_copy (GtCall *call, GtSource *self, gint64 offset, gint64 size)
+gint64
+gt_source_peek (GtCall *call, GtSource *self, gint64 offset, gpointer buffer, gint64 size)
 {
-  g_autoptr (GtStorage) storage = gt_cpu_allocate (call, size, FALSE);
-
-  if (storage == NULL || !gt_source_read (call, self, offset, storage->data, size, "the data"))
-    return NULL;
-  return g_steal_pointer (&storage);
+  size = gt_source_count (call, self, offset, size);
+  return size <= 0 || gt_source_read (call, self, offset, buffer, size, "the data") ? size : -1;
 }
 
-GBytes *
-gt_source_read_bytes (GtCall *call, GtSource *self, gint64 offset, gint64 size, const gchar *what)
+GtStorage *
+gt_source_read_copy (GtCall *call, GtSource *self, gint64 offset, gint64 size, const gchar *what)
 {
-  GtStorage *storage;
+  g_autoptr (GtStorage) storage = gt_source_require (call, self, offset, size, what) ? gt_cpu_allocate (call, size, FALSE) : NULL;
 
-  if (!gt_source_require (call, self, offset, size, what))
+  if (storage == NULL || !gt_source_read (call, self, offset, storage->data, size, what))
     return NULL;
-  storage = read_copy (call, self, offset, size);
-  if (storage == NULL)
-    return NULL;
-  return g_bytes_new_with_free_func (storage->data, size, (GDestroyNotify) gt_storage_unref,
-                                     storage);
+  return g_steal_pointer (&storage);
 }
 
 /* A memmove() in steps, which run from the end that doesn't overwrite what is still to move. */
@@ -393,18 +378,15 @@ move_bytes (GtCall *call, gchar *to, const gchar *from, gint64 size)
 GtStorage *
 gt_source_read_storage (GtCall *call, GtSource *self, gint64 offset, gint64 size, gboolean is_last)
 {
-  gchar *kept;
-  gchar *aligned;
+  gchar *kept = NULL, *aligned;
 
   if (!gt_source_require (call, self, offset, size, "the data"))
     return NULL;
   /* A small part of the buffer mustn't keep all of it alive. */
-  if (!is_last || !self->is_sequential || size < MAX (self->n_kept / 2, GT_PIECE_SIZE))
-    return read_copy (call, self, offset, size);
-
-  kept = g_try_realloc (self->kept, offset + size + GT_ALIGNMENT);
+  if (is_last && self->is_sequential && size >= MAX (self->n_kept / 2, GT_PIECE_SIZE))
+    kept = g_try_realloc (self->kept, offset + size + GT_ALIGNMENT);
   if (kept == NULL)
-    return read_copy (call, self, offset, size);
+    return gt_source_read_copy (call, self, offset, size, "the data");
   self->kept = NULL;
   self->size = self->n_kept = self->capacity = 0;
   aligned = kept + -(guintptr) kept % GT_ALIGNMENT;
@@ -428,10 +410,7 @@ gt_source_map (GtCall *call, GtSource *self)
         call, NOT_SUPPORTED,
         "only bytes and local files that aren't compressed can be mapped; read the tensor instead");
   if (fstat (self->fd, &status) == 0 && status.st_size < self->size)
-    {
-      fail_shrunk (call);
-      return NULL;
-    }
+    return gt_fail_null (call, FORMAT, SHRUNK);
   if (self->mapping == NULL)
     self->mapping = gt_open_file_map (call, self->file);
   return self->mapping != NULL ? gt_storage_ref (self->mapping) : NULL;

@@ -17,16 +17,16 @@ typedef struct _GtSource GtSource;
 GtSource *gt_source_open (GtCall *call, GObject *place);
 GtSource *gt_source_from_bytes (GBytes *bytes);
 
-/* What @size bytes of @parent inflate to, or all from @offset on if @size is -1. @parent must
- * outlive the result. */
-GtSource *
-gt_source_inflate (GtSource *parent, gint64 offset, gint64 size, GZlibCompressorFormat format);
+/* Gives some of the next @size bytes: how many, which is 0 only at the end, or -1 on failure. */
+typedef gint64 (*GtPullFunc) (GtCall *call, gpointer data, gpointer buffer, gint64 size);
+
+/* The bytes that @pull gives, one after another. The source takes over @data. */
+GtSource *gt_source_from_func (GtPullFunc pull, gpointer data, GDestroyNotify destroy);
 
 void gt_source_free (GtSource *self);
 
 /* Bytes that are read from now on are added to @progress, which may be NULL. */
 void gt_source_watch (GtSource *self, GtProgress *progress);
-GtProgress *gt_source_get_watcher (GtSource *self);
 
 /* How many of @size bytes at @offset there are. These two give -1 on failure. */
 gint64 gt_source_count (GtCall *call, GtSource *self, gint64 offset, gint64 size);
@@ -46,11 +46,14 @@ gt_source_require (GtCall *call, GtSource *self, gint64 offset, gint64 size, con
 /* The same for data that must end the file, unless that is a caller's stream. */
 gboolean gt_source_require_last (GtCall *call, GtSource *self, gint64 offset, gint64 size);
 
+/* Reads as many of the @size bytes at @offset as there are. Gives how many, or -1 on failure. */
+gint64 gt_source_peek (GtCall *call, GtSource *self, gint64 offset, gpointer buffer, gint64 size);
+
 /* These require the bytes too. */
 gboolean gt_source_read (
     GtCall *call, GtSource *self, gint64 offset, gpointer buffer, gint64 size, const gchar *what);
-GBytes *
-gt_source_read_bytes (GtCall *call, GtSource *self, gint64 offset, gint64 size, const gchar *what);
+GtStorage *
+gt_source_read_copy (GtCall *call, GtSource *self, gint64 offset, gint64 size, const gchar *what);
 
 /* Aligned, writable memory with the bytes. With @is_last, nothing will be read afterwards, so what
  * was kept of a stream is handed over in place of a copy. */

@@ -61,20 +61,6 @@ gt_format_cell (const GtCell *self)
   return gt_format_quoted (start.text);
 }
 
-gint
-gt_measure_wide_space (const gchar *c, const gchar *end)
-{
-  gunichar character;
-
-  if (c == end || (guchar) *c < 0xc2)
-    return 0;
-  character = g_utf8_get_char_validated (c, end - c);
-  /* The two of zero width come with pasted text and with files joined end to end. */
-  if (character == 0x200b || character == 0xfeff || g_unichar_isspace (character))
-    return (gint) (g_utf8_next_char (c) - c);
-  return 0;
-}
-
 static gint
 measure_padding (const GtDialect *dialect, const gchar *c, const gchar *end)
 {

@@ -97,6 +97,25 @@ const gchar *gt_skip_to_row (const GtDialect *dialect, const gchar *c, const gch
 /* FALSE once the row is done. */
 gboolean gt_next_cell (const GtDialect *dialect, GtCursor *cursor, GtCell *cell);
 
+/* The first cell of the row that starts at @row. */
+static inline GtCell
+gt_first_cell (const GtDialect *dialect, const gchar *row)
+{
+  GtCell cell;
+
+  gt_next_cell (dialect, &(GtCursor){ row, FALSE }, &cell);
+  return cell;
+}
+
+/* Loops over up to @most cells of the row that starts at @row, and declares each as @cell and its
+ * @column, from 0. The two outer loops run once, and only declare variables of other types. */
+#define GT_FOR_CELLS(cell, column, dialect, row, most) \
+  for (GtCursor cursor_ = { row, FALSE }, *once_ = &cursor_; once_ != NULL; once_ = NULL) \
+    for (GtCell cell; once_ != NULL; once_ = NULL) \
+      for (gint64 column = 0; (column) < (most) && gt_next_cell (dialect, &cursor_, &(cell)); (column)++)
+
+#define GT_FOR_EACH_CELL(cell, column, dialect, row) GT_FOR_CELLS (cell, column, dialect, row, G_MAXINT64)
+
 /* Quoted for a message. */
 GtText gt_format_cell (const GtCell *self);
 

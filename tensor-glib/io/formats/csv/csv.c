@@ -128,12 +128,10 @@ add_entry (GtCall *call, GtCatalog *catalog, Reading *job)
 
   if (job->refusal == NULL)
     return gt_catalog_add_decoded (call, catalog, job->tensor) != NULL;
-  gt_layout_init (&layout, 0);
-  gt_layout_append (&layout, job->shape[0], 0, NULL);
-  gt_layout_append (&layout, job->shape[1], 0, NULL);
+  gt_layout_init_shape (call, &layout, job->shape, 2);
   entry = gt_catalog_add (call, catalog, "", GT_F64, &layout);
   if (entry != NULL)
-    gt_entry_refuse (entry, GTENSOR_ERROR_FORMAT, "%s", job->refusal->message);
+    entry->refusal = g_steal_pointer (&job->refusal);
   return entry != NULL;
 }
 

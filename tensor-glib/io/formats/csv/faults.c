@@ -121,13 +121,11 @@ gboolean
 gt_table_check_last_row (GtCall *call, const GtTable *self, gint64 n_rows)
 {
   const GtDialect *dialect = &self->dialect;
-  GtCursor cursor = { 0 };
-  GtCell cell;
+  
 
   if (dialect->settings->max_rows > 0 || n_rows < 3 || (self->chosen == NULL && !self->has_labels))
     return TRUE;
-  cursor.at = find_last_row (self);
-  for (gint64 i = 0; gt_next_cell (dialect, &cursor, &cell); i++)
+  GT_FOR_EACH_CELL (cell, i, dialect, find_last_row (self))
     if (gt_cell_is_total (&cell) && !gt_table_wants (self, i))
       return gt_fail (
           call, FORMAT,

@@ -24,9 +24,8 @@ place_column (const GtTable *table, gint64 column)
 static gchar *
 spell_first_name (const GtTable *table, gboolean with_sign)
 {
-  GtCell cell;
+  GtCell cell = gt_first_cell (&table->dialect, table->header);
 
-  gt_next_cell (&table->dialect, &(GtCursor){ table->header, FALSE }, &cell);
   if (with_sign && !cell.is_quoted)
     cell.start = table->header_sign;
   return gt_cell_to_name (&cell, &table->dialect);
@@ -62,29 +61,25 @@ static gchar **
 read_names (GtCall *call, const GtTable *table, const gchar *row, gint64 width)
 {
   GtCursor cursor = { row, FALSE };
-  gchar **names, *name;
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+ gchar *name;
 
-  if (row == NULL || !gt_check_room_for_item (call, 0, width * (gint64) sizeof *names))
-    return NULL;
-  names = g_new0 (gchar *, width + 1);
+  if (row == NULL || !gt_check_room_for_item (call, 0, 2 * width * (gint64) sizeof name))
+ return NULL;
+ g_ptr_array_set_size (names, (gint) width);
   for (gint64 i = 0; (name = next_name (call, table, row, &cursor, i)) != NULL; i++)
     {
       gint64 place = place_column (table, i + table->header_column);
 
       if (place >= 0 && place < width)
-        names[place] = name;
+        names->pdata[place] = name;
       else
         g_free (name);
     }
   for (gint64 i = 0; i < width; i++)
-    if (names[i] == NULL && gt_check_room_for_item (call, 0, 0))
-      names[i] = g_strdup ("");
-  if (!call->failed)
-    return names;
-  for (gint64 i = 0; i < width; i++)
-    g_free (names[i]);
-  g_free (names);
-  return NULL;
+    if (names->pdata[i] == NULL && gt_check_room_for_item (call, 0, 0))
+      names->pdata[i] = g_strdup ("");
+  return call->failed ? NULL : (gchar **) g_ptr_array_free (g_steal_pointer (&names), FALSE);
 }
 
 static gchar **

@@ -44,16 +44,16 @@ may_be_one_column (const GtTable *table, const GtRow *above, const GtRow *first)
       || (dialect->delimiter == ',' && dialect->mark != 0))
     return FALSE;
   GT_FOR_EACH_ROW (row, table, first->start, table->sample.end)
-  {
-    GtCell line = { row.start, gt_find_line_end (row.start, row.end), FALSE };
-    const gchar *cut = memchr (line.start, dialect->delimiter, line.end - line.start);
+    {
+      GtCell line = { row.start, gt_find_line_end (row.start, row.end), FALSE };
+      const gchar *cut = memchr (line.start, dialect->delimiter, line.end - line.start);
 
-    if (gt_cell_get_kind (&line, dialect) != GT_CELL_NUMBER)
-      return FALSE;
-    if (cut != NULL)
-      is_hinted |= (line.end - cut > 2 && cut[1] == '0' && gt_is_digit (cut[2]))
-                   || (cut - line.start == 2 && memcmp (line.start, "-0", 2) == 0);
-  }
+      if (gt_cell_get_kind (&line, dialect) != GT_CELL_NUMBER)
+        return FALSE;
+      if (cut != NULL)
+        is_hinted |= (line.end - cut > 2 && cut[1] == '0' && gt_is_digit (cut[2]))
+                     || (cut - line.start == 2 && memcmp (line.start, "-0", 2) == 0);
+    }
   return is_hinted;
 }
 
@@ -148,10 +148,10 @@ is_named_in_options (const GtTable *table, const GtRow *row)
 {
   gchar **names = table->dialect.settings->columns_by_name;
   gsize length = names != NULL ? strlen (names[0]) : 0;
-  GtCursor cursor = { row->start, FALSE };
-  GtCell cell;
-
-  while (length > 0 && gt_next_cell (&table->dialect, &cursor, &cell))
+  
+ if (length == 0)
+ return FALSE;
+ GT_FOR_EACH_CELL (cell, i, &table->dialect, row->start)
     if ((gsize) (cell.end - cell.start) == length && memcmp (cell.start, names[0], length) == 0)
       return TRUE;
   return FALSE;
@@ -229,10 +229,8 @@ check_unread_cells (GtCall *call, const GtSurvey *survey, const GtRow *first)
 {
   const GtTable *table = survey->table;
   const GtDialect *dialect = &table->dialect;
-  GtCursor cursor = { first->start, FALSE };
-  GtCell cell;
 
-  for (gint i = 0; i < GT_SURVEYED_COLUMNS && gt_next_cell (dialect, &cursor, &cell); i++)
+  GT_FOR_CELLS (cell, i, dialect, first->start, GT_SURVEYED_COLUMNS)
     {
       if (gt_table_wants (table, i) || survey->columns[i].n_numbers == 0
           || survey->columns[i].n_words > 0 || gt_cell_get_kind (&cell, dialect) != GT_CELL_TEXT
@@ -273,10 +271,8 @@ check_trailing_comments (GtCall *call, const GtTable *table, const GtRow *first)
                  == first->n_cells))
     return TRUE;
   GT_FOR_EACH_ROW (row, table, first->end, table->sample.end)
-  {
     if (gt_describe_row (&plain, row.start).n_cells != n_cells)
-      return TRUE;
-  }
+ return TRUE;
   return gt_fail (call, FORMAT,
                   "%s: the sign # is ambiguous: it may start a comment or a cell; set the option "
                   "comment to that sign, or to nothing",

@@ -28,10 +28,7 @@ may_name_index (const GtRow *row, const GtRow *top)
 static gboolean
 has_fraction (const GtTable *table, const GtRow *row)
 {
-  GtCursor cursor = { row->start, FALSE };
-  GtCell cell;
-
-  while (gt_next_cell (&table->dialect, &cursor, &cell))
+  GT_FOR_EACH_CELL (cell, i, &table->dialect, row->start)
     if (gt_cell_get_kind (&cell, &table->dialect) == GT_CELL_NUMBER
         && !gt_cell_get_integer (&cell, &(gint64){ 0 }))
       return TRUE;
@@ -62,11 +59,9 @@ gt_row_may_be_level (const GtSurvey *survey, const GtRow *header, const GtRow *f
   const GtTable *table = survey->table;
 
   GT_FOR_EACH_ROW (top, table, table->sample.start, MIN (first->start, table->sample.end))
-  {
     if (top.end_filled == header->end_filled && may_name_index (first, &top)
-        && may_be_top (survey, &top)
-        && gt_skip_to_row (&table->dialect, top.end, first->start) < first->start)
-      return TRUE;
-  }
+          && may_be_top (survey, &top)
+          && gt_skip_to_row (&table->dialect, top.end, first->start) < first->start)
+        return TRUE;
   return may_be_lower_level (survey, header, first);
 }

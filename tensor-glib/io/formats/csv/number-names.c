@@ -21,12 +21,10 @@ typedef struct
 static gboolean
 read_series (const GtSurvey *below, const GtRow *row, Series *self)
 {
-  GtCursor cursor = { row->start, FALSE };
   gint64 value = 0, before = 0;
-  GtCell cell;
 
   *self = (Series){ 0, G_MAXINT64, G_MININT64, TRUE, TRUE, TRUE };
-  for (gint64 i = 0; gt_next_cell (&below->table->dialect, &cursor, &cell); i++)
+  GT_FOR_EACH_CELL (cell, i, &below->table->dialect, row->start)
     {
       if (i < row->first_filled || i >= row->end_filled)
         continue;
@@ -53,18 +51,17 @@ starts_even_steps (const GtTable *table, const GtRow *first)
 {
   gdouble values[3] = { 0 };
   gsize n_values = 0;
-  GtCell cell;
 
-  for (const gchar *row = first->start; n_values < G_N_ELEMENTS (values); n_values++)
+  GT_FOR_SAMPLED_ROWS (row, table, first->start)
     {
-      GtCursor cursor = { row, FALSE };
+      GtCell cell = gt_first_cell (&table->dialect, row);
 
-      if (row >= table->sample.end || !gt_next_cell (&table->dialect, &cursor, &cell)
-          || !gt_cell_get_real (&cell, &table->dialect, &values[n_values]))
-        return FALSE;
-      row = gt_table_next_row (table, cursor, table->sample.end);
+      if (!gt_cell_get_real (&cell, &table->dialect, &values[n_values]))
+        break;
+      if (++n_values == G_N_ELEMENTS (values))
+        return fabs (values[2] - 2 * values[1] + values[0]) < 1e-4 * fabs (values[1] - values[0]);
     }
-  return fabs (values[2] - 2 * values[1] + values[0]) < 1e-4 * fabs (values[1] - values[0]);
+  return FALSE;
 }
 
 /* Programs that quote all text and no number write names as "2018" or "400.5". A number with a
@@ -73,11 +70,8 @@ static gboolean
 is_quoted_as_text (const GtSurvey *below, const GtRow *first)
 {
   gboolean has_numbers = FALSE;
-  const GtDialect *dialect = &below->table->dialect;
-  GtCursor cursor = { first->start, FALSE };
-  GtCell cell;
 
-  for (gint i = 0; i < GT_SURVEYED_COLUMNS && gt_next_cell (dialect, &cursor, &cell); i++)
+  GT_FOR_CELLS (cell, i, &below->table->dialect, first->start, GT_SURVEYED_COLUMNS)
     {
       if (!cell.is_quoted || below->columns[i].n_quoted > 0
           || memchr (cell.start, ',', cell.end - cell.start) != NULL)
@@ -94,16 +88,13 @@ measure_index (const GtTable *table, const GtRow *first)
 {
   gint64 n_rows = 0, before = 0, index = 0;
 
-  for (const gchar *row = gt_skip_to_row (&table->dialect, first->end, table->sample.end);
-       row < table->sample.end; n_rows++, before = index)
+  GT_FOR_SAMPLED_ROWS (row, table, first->end)
     {
-      GtCursor cursor = { row, FALSE };
-      GtCell cell;
+      GtCell cell = gt_first_cell (&table->dialect, row);
 
-      gt_next_cell (&table->dialect, &cursor, &cell);
-      if (!gt_cell_get_integer (&cell, &index) || (n_rows > 0 && index - 1 != before))
+      if (!gt_cell_get_integer (&cell, &index) || (n_rows++ > 0 && index - 1 != before))
         return 0;
-      row = gt_table_next_row (table, cursor, table->sample.end);
+      before = index;
     }
   return n_rows;
 }
@@ -123,11 +114,9 @@ static gboolean
 has_truth_above_numbers (const GtSurvey *below, const GtRow *first)
 {
   const GtDialect *dialect = &below->table->dialect;
-  GtCursor cursor = { first->start, FALSE };
   gboolean has_any = FALSE;
-  GtCell cell;
 
-  for (gint i = 0; i < GT_SURVEYED_COLUMNS && gt_next_cell (dialect, &cursor, &cell); i++)
+  GT_FOR_CELLS (cell, i, dialect, first->start, GT_SURVEYED_COLUMNS)
     if (gt_cell_is_truth (&cell, dialect))
       {
         if (below->columns[i].n_truths > 0)
@@ -230,10 +219,7 @@ is_period (const GtCell *cell)
 gboolean
 gt_row_is_periods (const GtSurvey *below, const GtRow *first)
 {
-  GtCursor cursor = { first->start, FALSE };
-  GtCell cell;
-
-  for (gint64 i = 0; gt_next_cell (&below->table->dialect, &cursor, &cell); i++)
+  GT_FOR_EACH_CELL (cell, i, &below->table->dialect, first->start)
     if (i >= first->first_filled && i < first->end_filled
         && (!is_period (&cell) || (i < GT_SURVEYED_COLUMNS && below->columns[i].n_words > 0)))
       return FALSE;

@@ -145,13 +145,11 @@ can_be_header (const GtSurvey *survey, const GtRow *row)
 static gboolean
 has_chosen_numbers (const GtTable *table, const GtRow *row)
 {
-  GtCursor cursor = { row->start, FALSE };
   guint n_numbers = 0;
-  GtCell cell;
 
   if (table->chosen == NULL)
     return FALSE;
-  for (gint64 i = 0; gt_next_cell (&table->dialect, &cursor, &cell); i++)
+  GT_FOR_EACH_CELL (cell, i, &table->dialect, row->start)
     n_numbers +=
         gt_table_wants (table, i) && gt_cell_get_kind (&cell, &table->dialect) == GT_CELL_NUMBER;
   return n_numbers == g_hash_table_size (table->chosen);
@@ -162,9 +160,8 @@ has_chosen_numbers (const GtTable *table, const GtRow *row)
 static gboolean
 starts_with_key (const GtTable *table, const GtRow *row)
 {
-  GtCell cell;
+  GtCell cell = gt_first_cell (&table->dialect, row->start);
 
-  gt_next_cell (&table->dialect, &(GtCursor){ row->start, FALSE }, &cell);
   return row->first_kind == GT_CELL_TEXT && cell.end - cell.start >= 3
          && (g_ascii_isupper (*cell.start) || cell.end - cell.start >= 5);
 }
@@ -175,10 +172,8 @@ static gboolean
 fits_columns (const GtSurvey *survey, const GtRow *row)
 {
   const GtDialect *dialect = &survey->table->dialect;
-  GtCursor cursor = { row->start, FALSE };
-  GtCell cell;
 
-  for (gint i = 0; i < GT_SURVEYED_COLUMNS && gt_next_cell (dialect, &cursor, &cell); i++)
+  GT_FOR_CELLS (cell, i, dialect, row->start, GT_SURVEYED_COLUMNS)
     {
       const GtColumnSurvey *column = &survey->columns[i];
       GtCellKind kind = gt_cell_get_kind (&cell, dialect);
@@ -272,11 +267,9 @@ is_rule (const GtTable *table, const GtRow *row)
 {
   const gchar delimiter = table->dialect.delimiter;
   const gssize least = delimiter == GT_BLANKS || delimiter == '|' ? 3 : 4;
-  GtCursor cursor = { row->start, FALSE };
   gssize longest = 0;
-  GtCell cell;
 
-  while (gt_next_cell (&table->dialect, &cursor, &cell))
+  GT_FOR_EACH_CELL (cell, i, &table->dialect, row->start)
     {
       for (const gchar *c = cell.start; c < cell.end; c++)
         if (*c == '\0' || strchr ("-=_:+", *c) == NULL)
@@ -306,34 +299,35 @@ find_header (const GtSurvey *survey, const gchar **limit)
 
   *limit = survey->model.start;
   GT_FOR_EACH_ROW (row, table, table->sample.start, survey->model.start)
-  {
-    gboolean is_headed = gt_row_is_text (&previous) && previous.n_cells == row.n_cells;
+    {
+      gboolean is_headed = gt_row_is_text (&previous) && previous.n_cells == row.n_cells;
 
-    if (!gt_row_is_text (&row) && is_record (survey, &row, &header, is_headed))
-      {
-        *limit = row.start;
-        break;
-      }
-    if (is_rule (table, &row))
-      continue;
-    if (!can_be_header (survey, &row))
-      has_notes |= is_note (survey, &row);
-    else
-      {
-        /* In a double-spaced file a blank line sets nothing apart. */
-        gboolean is_apart =
-            has_notes
-            || (row.start != previous.end && gt_find_line_end (row.end, *limit) != row.end)
-            || (row.start != previous.end && row.end == *limit);
+      if (!gt_row_is_text (&row) && is_record (survey, &row, &header, is_headed))
+        {
+          *limit = row.start;
+          break;
+        }
+      if (is_rule (table, &row))
+        continue;
+      if (!can_be_header (survey, &row))
+        has_notes |= is_note (survey, &row);
+      else
+        {
+          /* In a double-spaced file a blank line sets nothing apart. */
+          gboolean is_apart =
+              has_notes
+              || (row.start != previous.end && gt_find_line_end (row.end, *limit) != row.end)
+              || (row.start != previous.end && row.end == *limit);
 
-        if (header.start == NULL || replaces (survey, &row, &header, is_apart))
-          {
-            header = header.start == NULL && is_named_by (survey, &row, &previous) ? previous : row;
-            has_notes = FALSE;
-          }
-      }
-    previous = row;
-  }
+          if (header.start == NULL || replaces (survey, &row, &header, is_apart))
+            {
+              header =
+                  header.start == NULL && is_named_by (survey, &row, &previous) ? previous : row;
+              has_notes = FALSE;
+            }
+        }
+      previous = row;
+    }
   return header;
 }
 
@@ -373,12 +367,12 @@ gt_pass_preamble (const GtSurvey *survey, GtTable *table)
       return self;
     }
   GT_FOR_EACH_ROW (row, table, table->sample.start, limit)
-  {
-    if (can_be_data (survey, &row))
-      break;
-    self.above = row;
-    table->data = row.end;
-  }
+    {
+      if (can_be_data (survey, &row))
+        break;
+      self.above = row;
+      table->data = row.end;
+    }
   return self;
 }
 
@@ -390,16 +384,16 @@ gt_pass_units (const GtSurvey *survey, GtTable *table, const GtRow *header)
 
   GT_FOR_EACH_ROW (row, table, header->end,
                    n_given > 0 ? table->dialect.text.end : table->sample.end)
-  {
-    if (!is_rule (table, &row))
-      {
-        if (n_given > 0 ? n_passed == n_given : !gt_row_is_surely_units (survey, &row))
-          break;
-        /* Between blanks, a row that leaves some out doesn't say which. */
-        if (n_passed++ == 0
-            && (table->dialect.delimiter != GT_BLANKS || row.n_cells == header->n_cells))
-          table->units = row.start;
-      }
-    table->data = row.end;
-  }
+    {
+      if (!is_rule (table, &row))
+        {
+          if (n_given > 0 ? n_passed == n_given : !gt_row_is_surely_units (survey, &row))
+            break;
+          /* Between blanks, a row that leaves some out doesn't say which. */
+          if (n_passed++ == 0
+              && (table->dialect.delimiter != GT_BLANKS || row.n_cells == header->n_cells))
+            table->units = row.start;
+        }
+      table->data = row.end;
+    }
 }

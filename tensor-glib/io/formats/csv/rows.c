@@ -396,9 +396,7 @@ run (GtCall *call, Job *job, Piece *whole)
   if (settings->max_rows > 0)
     whole->max_rows = (gint64) MIN ((guint64) whole->max_rows, settings->max_rows);
 
-  gt_layout_init (&layout, 0);
-  gt_layout_append (&layout, whole->max_rows, 0, NULL);
-  gt_layout_append (&layout, job->width, 0, NULL);
+  gt_layout_init_shape (call, &layout, (const gint64[]){ whole->max_rows, job->width }, 2);
   if (!gt_check_size (call, &layout, job->type))
     return NULL;
   result = gt_tensor_allocate (call, gtensor_device_get_cpu (), job->type, &layout, FALSE);

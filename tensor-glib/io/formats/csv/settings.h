@@ -33,3 +33,13 @@ typedef struct
 /* Gives a copy that was made by assignment its own memory and references. */
 void gt_csv_settings_unshare (GtCsvSettings *self);
 void gt_csv_settings_clear (GtCsvSettings *self);
+
+/* Drops a reference to one of its lists of strings, which may be NULL. */
+void gt_release_strings (gchar **texts);
+
+/* A copy of a list of strings, for a public function to give. NULL becomes an empty list. */
+static inline gchar **
+gt_copy_strings (gchar **texts)
+{
+  return texts != NULL ? g_strdupv (texts) : g_new0 (gchar *, 1);
+}

@@ -75,12 +75,10 @@ gboolean
 gt_row_is_units (const GtSurvey *survey, const GtRow *row)
 {
   const GtDialect *dialect = &survey->table->dialect;
-  GtCursor cursor = { row->start, FALSE };
   gint64 n_words = 0, n_units = 0, n_letters = 0, n_gaps = 0, n_nans = 0;
   gboolean has_sure_unit = FALSE, has_label = FALSE;
-  GtCell cell;
 
-  for (gint64 i = 0; gt_next_cell (dialect, &cursor, &cell); i++)
+  GT_FOR_EACH_CELL (cell, i, dialect, row->start)
     {
       GtCellKind kind = gt_cell_get_kind (&cell, dialect);
       gboolean is_letter = cell.end - cell.start == 1 && g_ascii_isalpha (*cell.start);
@@ -130,14 +128,11 @@ classify_initial (const GtCell *cell)
 gboolean
 gt_row_is_surely_units (const GtSurvey *survey, const GtRow *row)
 {
-  const GtDialect *dialect = &survey->table->dialect;
-  GtCursor cursor = { row->start, FALSE };
   gboolean has_evidence = FALSE, is_past_labels = FALSE;
-  GtCell cell;
 
   if (!gt_row_is_units (survey, row))
     return FALSE;
-  for (gint64 i = 0; gt_next_cell (dialect, &cursor, &cell); i++)
+  GT_FOR_EACH_CELL (cell, i, &survey->table->dialect, row->start)
     if (!gt_survey_is_text (survey, i))
       has_evidence |= gt_cell_is_unit (&cell) && !gt_cell_is_capital (&cell);
     else if (!is_past_labels)
@@ -197,40 +192,40 @@ find_model (const GtSurvey *self)
   Run run = { 0 };
 
   GT_FOR_EACH_ROW (row, table, table->sample.start, table->sample.end)
-  {
-    if (gt_row_count_words (&row) == 0 && row.first_kind != GT_CELL_EMPTY)
-      {
-        gboolean is_footer = row.n_cells < run.first.end_filled;
-        /* As "NA,70" does below "M,80". */
-        gboolean lacks_label = row.n_cells == run.first.n_cells
-                               && row.counts[GT_CELL_NUMBER] <= run.first.counts[GT_CELL_NUMBER];
+    {
+      if (gt_row_count_words (&row) == 0 && row.first_kind != GT_CELL_EMPTY)
+        {
+          gboolean is_footer = row.n_cells < run.first.end_filled;
+          /* As "NA,70" does below "M,80". */
+          gboolean lacks_label = row.n_cells == run.first.n_cells
+                                 && row.counts[GT_CELL_NUMBER] <= run.first.counts[GT_CELL_NUMBER];
 
-        return (is_footer || lacks_label) && !run.is_interrupted && !is_title (self, &run)
-                   ? run.first
-                   : row;
-      }
-    if (row.counts[GT_CELL_NUMBER] > 0)
-      {
-        if (gives_way (self, &run, &row))
-          run = (Run){ row, .is_headed =
-                                gt_row_is_text (&previous) && gt_row_is_as_wide (&previous, &row) };
-        run.n_rows++;
-        run.end_filled = MAX (run.end_filled, row.end_filled);
-        run.is_interrupted = run.is_ended = FALSE;
-        if (row.start - run.first.start > MAX_NOTES_SIZE)
-          break;
-      }
-    else if (gt_row_is_text (&row))
-      {
-        run.is_interrupted = TRUE;
-        run.is_ended |= row.end_filled > run.end_filled || row.start != previous.end
-                        || (gt_row_is_text (&previous) && gt_row_is_units (self, &row));
-      }
-    if (row.counts[GT_CELL_NEAR_NUMBER] > 0
-        && (row.n_cells != near.n_cells || (gt_row_is_text (&near) && !gt_row_is_text (&row))))
-      near = row;
-    previous = row;
-  }
+          return (is_footer || lacks_label) && !run.is_interrupted && !is_title (self, &run)
+                     ? run.first
+                     : row;
+        }
+      if (row.counts[GT_CELL_NUMBER] > 0)
+        {
+          if (gives_way (self, &run, &row))
+            run = (Run){ row, .is_headed = gt_row_is_text (&previous)
+                                           && gt_row_is_as_wide (&previous, &row) };
+          run.n_rows++;
+          run.end_filled = MAX (run.end_filled, row.end_filled);
+          run.is_interrupted = run.is_ended = FALSE;
+          if (row.start - run.first.start > MAX_NOTES_SIZE)
+            break;
+        }
+      else if (gt_row_is_text (&row))
+        {
+          run.is_interrupted = TRUE;
+          run.is_ended |= row.end_filled > run.end_filled || row.start != previous.end
+                          || (gt_row_is_text (&previous) && gt_row_is_units (self, &row));
+        }
+      if (row.counts[GT_CELL_NEAR_NUMBER] > 0
+          && (row.n_cells != near.n_cells || (gt_row_is_text (&near) && !gt_row_is_text (&row))))
+        near = row;
+      previous = row;
+    }
   return run.n_rows > 0 ? run.first : near;
 }
 
@@ -312,7 +307,7 @@ gt_survey_init (GtSurvey *self, const GtTable *table)
   self->model = find_model (self);
   if (self->model.start == NULL)
     return;
-  gt_next_cell (&table->dialect, &(GtCursor){ self->model.start, FALSE }, &self->model_label);
+  self->model_label = gt_first_cell (&table->dialect, self->model.start);
   self->is_spaced = has_spaced_comma (&self->model);
   gt_survey_columns (self, self->model.start);
 }

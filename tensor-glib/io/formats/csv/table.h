@@ -82,7 +82,7 @@ gt_table_wants (const GtTable *self, gint64 column)
                               : column >= self->has_labels;
 }
 
-/* The start of the row after the one that @cursor has finished, or @limit or later if there is none. */
+/* The start of the row after the one that @cursor is in, or @limit or later if there is none. */
 static inline const gchar *
 gt_table_next_row (const GtTable *self, GtCursor cursor, const gchar *limit)
 {
@@ -93,3 +93,8 @@ gt_table_next_row (const GtTable *self, GtCursor cursor, const gchar *limit)
   return gt_skip_to_row (&self->dialect, gt_pass_line_end (cursor.at, self->dialect.text.end),
                          limit);
 }
+
+/* Loops over the starts of the rows from the line at @from on, as far as the end of the sample. */
+#define GT_FOR_SAMPLED_ROWS(row, table, from) \
+  for (const gchar *row = gt_skip_to_row (&(table)->dialect, from, (table)->sample.end); (row) < (table)->sample.end; \
+       (row) = gt_table_next_row (table, (GtCursor){ row, FALSE }, (table)->sample.end))

@@ -82,6 +82,20 @@ gt_cell_is_spreadsheet_error (const GtCell *self)
   return TRUE;
 }
 
+gint
+gt_measure_wide_space (const gchar *c, const gchar *end)
+{
+  gunichar character;
+
+  if (c == end || (guchar) *c < 0xc2)
+    return 0;
+  character = g_utf8_get_char_validated (c, end - c);
+  /* The two of zero width come with pasted text and with files joined end to end. */
+  if (character == 0x200b || character == 0xfeff || g_unichar_isspace (character))
+    return (gint) (g_utf8_next_char (c) - c);
+  return 0;
+}
+
 static gint
 measure_separator (const gchar *c, const gchar *end, gchar mark, gboolean has_spaces)
 {

@@ -100,7 +100,9 @@ is_listed_noun (const gchar *list, const gchar *word, gsize length)
 {
   gchar lower[MAX_WORD_LENGTH];
 
-  for (gsize i = 0; i < length; i++)
+ if (length > MAX_WORD_LENGTH)
+ return FALSE;
+ for (gsize i = 0; i < length; i++)
     lower[i] = g_ascii_tolower (word[i]);
   return is_listed (list, lower, length)
          || (length > 2 && lower[length - 1] == 's' && is_listed (list, lower, length - 1));
@@ -113,16 +115,13 @@ gt_cell_may_be_name (const GtCell *self)
 
   return length == 1
              ? g_ascii_isalpha (*self->start)
-             : length <= MAX_WORD_LENGTH && is_listed_noun (names_or_units, self->start, length);
+             : is_listed_noun (names_or_units, self->start, length);
 }
 
 gboolean
 gt_cell_is_statistic (const GtCell *self)
 {
-  gsize length = self->end - self->start;
-
-  return length <= MAX_WORD_LENGTH
-         && is_listed_noun (" smp avg tot min max std wvc ", self->start, length);
+  return is_listed_noun (" smp avg tot min max std wvc ", self->start, self->end - self->start);
 }
 
 gboolean
@@ -130,8 +129,7 @@ gt_cell_is_unit_of_text (const GtCell *self)
 {
   gsize length = self->end - self->start - (!gt_cell_is_empty (self) && self->end[-1] == ':');
 
-  return length <= MAX_WORD_LENGTH
-         && is_listed_noun (" unit unitless text string ", self->start, length);
+  return is_listed_noun (" unit unitless text string ", self->start, length);
 }
 
 gboolean

@@ -74,7 +74,7 @@ write_titles (GtCall *call, GtSink *sink, const GtDialect *dialect, gboolean has
     if (!append_title (&self, *title))
       return FALSE;
   /* An empty comment keeps the last title from being read as the names. */
-  return gt_sink_write (call, sink, text->str, (gint64) text->len)
+  return gt_sink_write_string (call, sink, text)
          && (has_names || gt_sink_write (call, sink, "#\n", 2));
 }
 
@@ -158,5 +158,5 @@ gt_csv_write_heading (GtCall *call, GtSink *sink, const GtDialect *dialect, gint
   if (text->len > names_size && !reads_as_units (&self, names_size))
     comment_out (&self, names_size);
   return !call->failed && write_titles (call, sink, dialect, names_size > 0)
-         && (text->len == 0 || gt_sink_write (call, sink, text->str, (gint64) text->len));
+         && gt_sink_write_string (call, sink, text);
 }

@@ -32,12 +32,10 @@ typedef struct
 gboolean
 gt_csv_check (GtCall *call, const GtEntry *entry)
 {
-  if (entry->rank > 2)
-    return gt_fail (
+  return entry->rank <= 2 || gt_fail (
         call, SHAPE,
         "text holds rows and columns, not shape %s; reshape it, or save it as .npy or .safetensors",
         GT_SHAPE (entry));
-  return TRUE;
 }
 
 static void
@@ -126,7 +124,7 @@ choose_delimiter (const gchar *extension, gchar mark)
 }
 
 static gboolean
-write_text (GtCall *call, GtOutputFile *output, GtSink *sink, GtEntry *entry, GTensor *tensor)
+write_text (GtCall *call, GtWriteContext *output, GtSink *sink, GtEntry *entry, GTensor *tensor)
 {
   const GtCsvSettings *settings = &output->settings->csv;
   gsize room = MIN (gt_array_size (&tensor->array) / RUN_LENGTH + 1, RUNS_IN_A_ROUND) * RUN_ROOM;
@@ -146,10 +144,7 @@ write_text (GtCall *call, GtOutputFile *output, GtSink *sink, GtEntry *entry, GT
   /* Reading expects a comma between semicolons, and a point anywhere else. */
   self.is_mark_in_doubt =
       (self.dialect.mark == ',') != (self.dialect.delimiter == ';' && self.width > 1);
-  if (!gt_csv_write_heading (call, self.sink, &self.dialect, self.width))
-    return FALSE;
-
-  if (!gt_check_room_for_item (call, 0, (gint64) room))
+  if (!gt_csv_write_heading (call, self.sink, &self.dialect, self.width) || !gt_check_room_for_item (call, 0, (gint64) room))
     return FALSE;
   self.text = g_malloc (room);
   gt_each_block (call, tensor, FALSE, write_block, &self);
@@ -158,7 +153,7 @@ write_text (GtCall *call, GtOutputFile *output, GtSink *sink, GtEntry *entry, GT
 }
 
 gboolean
-gt_csv_write (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+gt_csv_write (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tensor)
 {
   const gchar *encoding = output->settings->csv.encoding;
   GCharsetConverter *converter;

@@ -7,12 +7,12 @@
 #ifdef HAVE_GDK_PIXBUF
 
 #include "io/formats/image/glycin.h"
+#include "io/streams/gio-streams.h"
 #include "ops/data/copy.h"
 #include "ops/views/views.h"
 #include "runtime/worker.h"
 
-#include <gio/gio.h>
-#include <string.h>
+
 
 #define BLOCK_SIZE 65536
 
@@ -28,7 +28,7 @@ fail_in_pixbuf (GtCall *call, const gchar *action, const gchar *type, GError *ca
   if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE)
       || g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNSUPPORTED_OPERATION))
     code = GTENSOR_ERROR_NOT_SUPPORTED;
-  if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_INSUFFICIENT_MEMORY))
+  if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_INSUFFICIENT_MEMORY) || g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_NO_SPACE))
     code = GTENSOR_ERROR_NO_MEMORY;
   gt_report (call, code, "GdkPixbuf can't %s the %s image: %s", action, type,
              cause != NULL ? cause->message : "it is incomplete");
@@ -180,10 +180,7 @@ typedef struct
 {
   GdkPixbuf *pixbuf;
   const gchar *type;
-  GtCall *call;
-  gchar *bytes;
-  gsize size;
-  gsize capacity;
+  GMemoryOutputStream *encoded;
 } Encoding;
 
 static void
@@ -192,38 +189,7 @@ clear_encoding (gpointer data)
   Encoding *job = data;
 
   g_object_unref (job->pixbuf);
-  g_free (job->bytes);
-}
-
-static gboolean
-grow (Encoding *job, gsize size)
-{
-  gchar *larger = g_try_realloc (job->bytes, size + size / 2);
-
-  if (larger == NULL)
-    return gt_fail (job->call, NO_MEMORY, "there is no memory for the encoded image");
-  job->bytes = larger;
-  job->capacity = size + size / 2;
-  return TRUE;
-}
-
-static gboolean
-keep_encoded (const gchar *bytes, gsize size, GError **error, gpointer data)
-{
-  Encoding *job = data;
-
-  if (size == 0)
-    return TRUE;
-  if (gt_check_not_cancelled (job->call)
-      && (job->size + size <= job->capacity || grow (job, job->size + size)))
-    {
-      memcpy (job->bytes + job->size, bytes, size);
-      job->size += size;
-      return TRUE;
-    }
-  /* The call has the real cause, but the encoder needs one too. */
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, "the write failed");
-  return FALSE;
+  g_object_unref (job->encoded);
 }
 
 static void
@@ -232,10 +198,11 @@ encode (GtCall *call, gpointer data)
   Encoding *job = data;
   GError *cause = NULL;
 
-  job->call = call;
-  if (!gdk_pixbuf_save_to_callback (job->pixbuf, keep_encoded, job, job->type, &cause,
-                                    strcmp (job->type, "jpeg") == 0 ? "quality" : NULL, "95", NULL))
-    fail_in_pixbuf (call, "encode", job->type, cause);
+  if (gdk_pixbuf_save_to_stream (job->pixbuf, G_OUTPUT_STREAM (job->encoded), job->type, gt_get_cancellable (call), &cause,
+                                 strcmp (job->type, "jpeg") == 0 ? "quality" : NULL, "95", NULL))
+    return;
+  gt_check_not_cancelled_now (call);
+  fail_in_pixbuf (call, "encode", job->type, cause);
 }
 
 gboolean
@@ -249,9 +216,10 @@ gt_encode_with_pixbuf (GtCall *call, GtSink *sink, GTensor *image, const gchar *
     return FALSE;
 
   job = g_atomic_rc_box_new (Encoding);
-  *job = (Encoding){ .pixbuf = g_steal_pointer (&pixbuf), .type = type };
+  /* The resizable stream that GIO offers aborts when memory runs out. */
+ *job = (Encoding){ g_steal_pointer (&pixbuf), type, (GMemoryOutputStream *) g_memory_output_stream_new (NULL, 0, g_try_realloc, g_free) };
   if (gt_run_on_worker (call, n_pixels >= GT_MIN_LONG_IMAGE_SIZE, encode, job, clear_encoding))
-    gt_sink_write (call, sink, job->bytes, (gint64) job->size);
+    gt_sink_write (call, sink, g_memory_output_stream_get_data (job->encoded), (gint64) g_memory_output_stream_get_data_size (job->encoded));
   g_atomic_rc_box_release_full (job, clear_encoding);
   return !call->failed;
 }

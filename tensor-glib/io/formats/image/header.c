@@ -7,7 +7,6 @@
 
 #include "io/formats/bytes.h"
 
-#include <string.h>
 
 #define HAS_AT(offset, literal)                                                                    \
   (size >= (offset) + sizeof (literal) - 1                                                         \

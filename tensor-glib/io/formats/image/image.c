@@ -7,7 +7,6 @@
 #include "ops/views/named-order.h"
 #include "ops/views/views.h"
 
-#include <string.h>
 
 static gboolean
 sniff (const guint8 *head, gsize size)
@@ -138,22 +137,15 @@ check (GtCall *call, const GtEntry *entry)
                      GT_MAX_PIXELS, GT_SHAPE (entry));
 }
 
+/* The codec's name for the format that a file's extension asks for. */
 static const gchar *
 choose_type (const gchar *extension)
 {
-  static const struct
-  {
-    const gchar *extension;
-    const gchar *type;
-  } types[] = {
-    { ".jpg", "jpeg" },  { ".jpeg", "jpeg" }, { ".tif", "tiff" },
-    { ".tiff", "tiff" }, { ".bmp", "bmp" },
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
-    if (strcmp (extension, types[i].extension) == 0)
-      return types[i].type;
-  return "png";
+  if (g_str_equal (extension, ".jpg") || g_str_equal (extension, ".jpeg"))
+    return "jpeg";
+  if (g_str_equal (extension, ".tif") || g_str_equal (extension, ".tiff"))
+    return "tiff";
+  return g_str_equal (extension, ".bmp") ? "bmp" : "png";
 }
 
 /* For every format but TIFF. */
@@ -178,7 +170,7 @@ check_picture (GtCall *call, const GtEntry *entry, const gint64 *shape, const gc
 }
 
 static gboolean
-write_image (GtCall *call, GtOutputFile *output, GtEntry *entry, GTensor *tensor)
+write_image (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tensor)
 {
   const gchar *type =
       output->settings->format == GTENSOR_FORMAT_TIFF ? "tiff" : choose_type (output->extension);

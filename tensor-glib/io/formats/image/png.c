@@ -10,7 +10,6 @@
 #include "runtime/headroom.h"
 
 #include <png.h>
-#include <string.h>
 
 typedef struct
 {

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 
 /* Giving 1 keeps libtiff from also calling the process's handler, which prints. */
 G_GNUC_PRINTF (4, 0)

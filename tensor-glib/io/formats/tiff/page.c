@@ -8,7 +8,6 @@
 #include "backends/cpu/storage.h"
 
 #include <errno.h>
-#include <string.h>
 
 static guint16
 get_short (TIFF *tiff, guint32 tag, guint16 otherwise)

@@ -9,7 +9,6 @@
 #include "runtime/worker.h"
 
 #include <errno.h>
-#include <string.h>
 
 /* MetaMorph's tag, which has an item for each plane that follows the one in the directory. */
 #define TIFFTAG_UIC2 33629

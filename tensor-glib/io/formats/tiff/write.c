@@ -12,7 +12,6 @@
 #include "ops/views/views.h"
 
 #include <errno.h>
-#include <string.h>
 
 #define STRIP_SIZE ((gint64) 1 << 16)
 
