@@ -77,7 +77,6 @@ check_values (const gchar *name, GTensor *tensor, GTensor *converted, GError **e
 {
   g_auto (Blocks) old = { 0 };
   g_auto (Blocks) new = { 0 };
-  
 
   while (blocks_next (&old, tensor, error) && blocks_next (&new, converted, error))
     for (gint64 i = 0; i < old.size; i++)
@@ -93,12 +92,13 @@ check_values (const gchar *name, GTensor *tensor, GTensor *converted, GError **e
           continue;
         g_ascii_formatd (value, sizeof value, "%.15g",
                          (gdouble) (is_real_kept ? cimagl (before) : creall (before)));
-        return fail (error,
+        return fail (
+            error,
             "%s%s%s can't hold the value %s%s; to convert it all the same, use gtensor eval "
             "'astype(x, %s)' x=IN -o OUT",
             name, name[0] != '\0' ? ": " : "", type_name, value, is_real_kept ? "j" : "",
             type_name);
- }
+      }
   return old.size == 0;
 }
 

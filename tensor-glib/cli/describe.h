@@ -14,7 +14,5 @@ gchar *describe_number (gdouble value);
 /* Exactly. */
 gchar *describe_element (GTensor *tensor, const gint64 *indices);
 
-
-
 /* A line with the name, type and shape, and then the values. */
 void print_tensor (const gchar *name, GTensor *tensor);

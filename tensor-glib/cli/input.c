@@ -219,7 +219,7 @@ input_check_replaceable (Input *self, const gchar *path, GError **error)
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
-  return fail (error, 
+  return fail (error,
                "%s: replacing the file would lose its first column, the labels of the rows; write "
                "to another file, or choose the columns to keep with --columns",
                path);
@@ -228,8 +228,9 @@ input_check_replaceable (Input *self, const gchar *path, GError **error)
 GTensor *
 input_read_only (Input *self, GError **error)
 {
-  if (self->n_names != 1 && !fail (error,
-               "%s holds %u tensors; choose one as %s:NAME", self->path, self->n_names, self->path))
- return NULL;
- return input_read (self, self->names[0], error);
+  if (self->n_names != 1
+      && !fail (error, "%s holds %u tensors; choose one as %s:NAME", self->path, self->n_names,
+                self->path))
+    return NULL;
+  return input_read (self, self->names[0], error);
 }

@@ -51,13 +51,16 @@ GTensorWriter *
 output_open (const gchar *path, GTensorFileOptions *options, GError **error)
 {
   gboolean is_standard = g_str_equal (path, "-");
-  g_autoptr (GOutputStream) stream = is_standard ? g_unix_output_stream_new (STDOUT_FILENO, FALSE) : NULL;
- GTensorWriter *writer;
+  g_autoptr (GOutputStream) stream =
+      is_standard ? g_unix_output_stream_new (STDOUT_FILENO, FALSE) : NULL;
+  GTensorWriter *writer;
 
   if (!is_standard || !isatty (STDOUT_FILENO))
     progress_follow (options, "writing");
   if (is_standard)
-    return check_standard_output (options, error) ? gtensor_writer_open_stream (stream, options, NULL, error) : NULL;
+    return check_standard_output (options, error)
+               ? gtensor_writer_open_stream (stream, options, NULL, error)
+               : NULL;
   writer = gtensor_writer_open (path, options, NULL, error);
   if (writer != NULL)
     interrupt_wait_for (G_OBJECT (writer));

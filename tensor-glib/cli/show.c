@@ -57,8 +57,7 @@ draw_charts (Input *input, Canvas *heat_map, Canvas *histogram, Range range, GEr
   if (tensor == NULL)
     return FALSE;
   if (gtensor_get_size (tensor) == 0)
-    return fail (error, 
-                   "%s: an empty tensor has nothing to draw", input->path);
+    return fail (error, "%s: an empty tensor has nothing to draw", input->path);
   return (range_text != NULL || find_range (tensor, &range, error))
          && (heat_map_path == NULL
              || (draw_heat_map (heat_map, tensor, range, error) && canvas_save (heat_map, error)))

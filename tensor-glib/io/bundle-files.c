@@ -2,7 +2,6 @@
 
 #include "io/whole-file.h"
 
-
 /**
  * gtensor_bundle_load:
  * @path: (type filename): the name of a file

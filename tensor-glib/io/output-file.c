@@ -3,7 +3,6 @@
 #include "io/streams/room.h"
 #include "ops/data/transfer.h"
 
-
 #define GZIP_SUFFIX ".gz"
 
 GtOutputFile *

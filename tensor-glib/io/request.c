@@ -2,7 +2,6 @@
 
 #include "io/streams/messages.h"
 
-
 GtRequest *
 gt_request_new (GtPlace place, GTensorFileOptions *options, gboolean is_async)
 {

@@ -3,7 +3,6 @@
 #include "core/layout.h"
 #include "io/formats/json.h"
 
-
 gboolean
 gt_arrow_item_to_json (GtCall *call, const GtArrowItem *self, GString *out)
 {

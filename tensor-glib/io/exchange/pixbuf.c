@@ -80,7 +80,8 @@ gt_from_pixbuf (GtCall *call, GdkPixbuf *pixbuf)
 
 /* Broadcasts channel @from_channel of @from over @n_channels of @to, which start at @to_channel. */
 static void
-spread_channel (GtCall *call, GTensor *to, gint to_channel, gint n_channels, GTensor *from, gint from_channel)
+spread_channel (
+    GtCall *call, GTensor *to, gint to_channel, gint n_channels, GTensor *from, gint from_channel)
 {
   g_autoptr (GTensor) target = gt_slice (call, to, 2, to_channel, n_channels, 1);
   g_autoptr (GTensor) source = gt_slice (call, from, 2, from_channel, 1, 1);

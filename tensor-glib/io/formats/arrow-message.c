@@ -5,7 +5,6 @@
 #include "io/formats/flatbuffer.h"
 #include "io/formats/format.h"
 
-
 #define MARKER G_MAXUINT32
 #define PREFIX_SIZE (2 * sizeof (guint32))
 #define BODY_ALIGNMENT 64
@@ -209,7 +208,7 @@ list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog 
 {
   gint64 body_start = 0, body_size;
   GtFlatReader reader = { 0 };
- g_autoptr (GtStorage) header = read_header (call, source, &reader.size, &body_start);
+  g_autoptr (GtStorage) header = read_header (call, source, &reader.size, &body_start);
   GtFlatTable message, tensor;
   GtLayout layout;
   GtEntry *entry;

@@ -4,7 +4,6 @@
 #include "runtime/hash.h"
 #include "runtime/worker.h"
 
-
 /* Freeing this many records would keep a cancelled call waiting. */
 #define MANY_ITEMS 50000
 

@@ -2,7 +2,6 @@
 
 #include "io/formats/format.h"
 
-
 /* Those with the surest signatures come first. */
 static const GtFormat *const formats[] = {
   &gt_npy_format, &gt_safetensors_format, &gt_npz_format, &gt_arrow_format,

@@ -5,7 +5,6 @@
 #include "ops/data/copy.h"
 #include "ops/views/views.h"
 
-
 #define BLOCK_SIZE ((gint64) 4 << 20)
 
 #define SWAP_EACH(bits)                                                                            \

@@ -2,7 +2,6 @@
 
 #include "io/formats/bytes.h"
 
-
 /* A vtable has its own size and its table's, and then the offset of each field, in 16 bits each. */
 #define ENTRY_SIZE ((gsize) 2)
 #define VTABLE_HEADER_SIZE (2 * ENTRY_SIZE)

@@ -16,6 +16,9 @@
  * that each time that this many more bytes of one value have been read. */
 #define BYTES_PER_GROWTH_CHECK 65536
 
+/* A string up to this long is copied without a check for memory. */
+#define MAX_PLAIN_SIZE 1024
+
 /* The text of one value, which Jansson asks for a kilobyte at a time. */
 typedef struct
 {
@@ -125,9 +128,23 @@ gt_json_skip (GtScanner *scanner, gint depth)
 json_t *
 gt_json_read_string (GtScanner *scanner)
 {
-  return gt_scanner_peek (scanner) == '"' || gt_scanner_fail (scanner, "a string")
-             ? gt_json_read (scanner, 0)
-             : NULL;
+  json_t *plain = NULL;
+  const gchar *end;
+
+  if (gt_scanner_peek (scanner) != '"' && !gt_scanner_fail (scanner, "a string"))
+    return NULL;
+  /* Names are half of a header, and the parser takes 150 instructions for each byte. So a short
+   * string with no escapes is only validated and copied. */
+  for (end = scanner->at + 1;
+       end < scanner->end && (guchar) *end >= ' ' && *end != '"' && *end != '\\';)
+    end++;
+  if (end < scanner->end && *end == '"' && end - scanner->at < MAX_PLAIN_SIZE
+      && gt_check_not_cancelled (scanner->call))
+    plain = json_stringn (scanner->at + 1, end - scanner->at - 1);
+  if (plain == NULL)
+    return gt_json_read (scanner, 0);
+  scanner->at = end + 1;
+  return plain;
 }
 
 /* Passes the bracket or the comma that comes before an item, or else the closing bracket. */
@@ -203,31 +220,22 @@ gt_json_from_strings (const gchar *const *strings, gint length)
   return g_steal_pointer (&array);
 }
 
-typedef struct
-{
-  GtCall *call;
-  GString *text;
-} Output;
-
-static int
-append_text (const char *text, size_t size, void *data)
-{
-  const Output *self = data;
-
-  /* The extra bytes are for the punctuation and padding that the caller puts after the value. */
-  if (!gt_check_room_for_text (self->call, self->text, size + 16))
-    return -1;
-  g_string_append_len (self->text, text, (gssize) size);
-  return 0;
-}
-
 gboolean
 gt_json_append (GtCall *call, GString *out, json_t *value)
 {
-  if (json_dump_callback (value, append_text, &(Output){ call, out },
-                          JSON_COMPACT | JSON_ENCODE_ANY)
-      != 0)
+  /* The margin is for the punctuation and padding that the caller puts after the value. */
+  const gsize flags = JSON_COMPACT | JSON_ENCODE_ANY, margin = 16;
+  const gsize start = out->len, spare = out->allocated_len - start - 1;
+  /* This gives the size that the text needs, whether it fits or not, or 0 on failure. */
+  const gsize size = json_dumpb (value, out->str + start, spare, flags);
+
+  if (gt_check_room_for_text (call, out, size + margin))
+    g_string_set_size (out, start + size);
+  if (size == 0
+      || (size > spare && !call->failed
+          && json_dumpb (value, out->str + start, size, flags) != size))
     gt_report (call, GTENSOR_ERROR_NO_MEMORY, "there is no memory to write the header");
   json_decref (value);
+  out->str[out->len] = '\0';
   return !call->failed;
 }

@@ -8,7 +8,6 @@
 #include "io/formats/elements.h"
 #include "io/formats/scanner.h"
 
-
 #define MAGIC "\x93NUMPY"
 #define MAGIC_SIZE 6
 #define MAX_HEADER_SIZE (1 << 20)

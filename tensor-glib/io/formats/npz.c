@@ -82,7 +82,11 @@ add_refused (GtCall *call, GtCatalog *catalog, const gchar *name, const gchar *r
 }
 
 static gboolean
-add_member (GtCall *call, GtSource *archive, const gchar *file_name, const GtZipMember *member, GtCatalog *catalog)
+add_member (GtCall *call,
+            GtSource *archive,
+            const gchar *file_name,
+            const GtZipMember *member,
+            GtCatalog *catalog)
 {
   gboolean has_suffix = g_str_has_suffix (file_name, SUFFIX);
   g_autofree gchar *name =

@@ -8,7 +8,6 @@
 #include "io/streams/room.h"
 #include "runtime/headroom.h"
 
-
 #define MAX_HEADER_SIZE 100000000
 #define METADATA_KEY "__metadata__"
 

@@ -4,7 +4,6 @@
 #include "io/streams/room.h"
 #include "runtime/hash.h"
 
-
 #define MAX_INDEX_SIZE 100000000
 
 /* What an open shard takes, besides its listing. */

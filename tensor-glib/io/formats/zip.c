@@ -5,7 +5,6 @@
 #include "io/formats/bytes.h"
 #include "io/streams/messages.h"
 
-
 #define LOCAL_SIGNATURE "PK\3\4"
 #define RECORD_SIGNATURE "PK\1\2"
 #define DESCRIPTOR_SIGNATURE "PK\7\10"
@@ -121,7 +120,7 @@ find_data (
     GtCall *call, GtSource *source, const guint8 *name, gint64 name_size, GtZipMember *member)
 {
   g_autoptr (GtStorage) bytes = gt_source_read_copy (call, source, member->header_offset,
-                                                   LOCAL_SIZE + name_size, "a member's header");
+                                                     LOCAL_SIZE + name_size, "a member's header");
   const guint8 *local = bytes != NULL ? (const guint8 *) bytes->data : NULL;
 
   if (local == NULL)

@@ -22,7 +22,11 @@ typedef struct
 
 gboolean gt_zip_sniff (const guint8 *head, gsize size);
 
-typedef gboolean (*GtZipFunc) (GtCall *call, GtSource *archive, const gchar *name, const GtZipMember *member, GtCatalog *catalog);
+typedef gboolean (*GtZipFunc) (GtCall *call,
+                               GtSource *archive,
+                               const gchar *name,
+                               const GtZipMember *member,
+                               GtCatalog *catalog);
 
 /* Calls @func for each member in the directory, once its data is known to lie within the file. */
 gboolean gt_zip_each_member (GtCall *call, GtSource *source, GtZipFunc func, GtCatalog *catalog);

@@ -1,6 +1,5 @@
 #include "io/streams/inflater.h"
 
-
 /* Listing an archive inflates only the start of each member, so the first reads are small. */
 #define FIRST_INPUT_SIZE 512
 #define MAX_INPUT_SIZE 65536

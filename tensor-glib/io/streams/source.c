@@ -356,7 +356,9 @@ gt_source_peek (GtCall *call, GtSource *self, gint64 offset, gpointer buffer, gi
 GtStorage *
 gt_source_read_copy (GtCall *call, GtSource *self, gint64 offset, gint64 size, const gchar *what)
 {
-  g_autoptr (GtStorage) storage = gt_source_require (call, self, offset, size, what) ? gt_cpu_allocate (call, size, FALSE) : NULL;
+  g_autoptr (GtStorage) storage = gt_source_require (call, self, offset, size, what)
+                                      ? gt_cpu_allocate (call, size, FALSE)
+                                      : NULL;
 
   if (storage == NULL || !gt_source_read (call, self, offset, storage->data, size, what))
     return NULL;

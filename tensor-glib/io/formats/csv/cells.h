@@ -109,12 +109,14 @@ gt_first_cell (const GtDialect *dialect, const gchar *row)
 
 /* Loops over up to @most cells of the row that starts at @row, and declares each as @cell and its
  * @column, from 0. The two outer loops run once, and only declare variables of other types. */
-#define GT_FOR_CELLS(cell, column, dialect, row, most) \
-  for (GtCursor cursor_ = { row, FALSE }, *once_ = &cursor_; once_ != NULL; once_ = NULL) \
-    for (GtCell cell; once_ != NULL; once_ = NULL) \
-      for (gint64 column = 0; (column) < (most) && gt_next_cell (dialect, &cursor_, &(cell)); (column)++)
+#define GT_FOR_CELLS(cell, column, dialect, row, most)                                             \
+  for (GtCursor cursor_ = { row, FALSE }, *once_ = &cursor_; once_ != NULL; once_ = NULL)          \
+    for (GtCell cell; once_ != NULL; once_ = NULL)                                                 \
+      for (gint64 column = 0; (column) < (most) && gt_next_cell (dialect, &cursor_, &(cell));      \
+           (column)++)
 
-#define GT_FOR_EACH_CELL(cell, column, dialect, row) GT_FOR_CELLS (cell, column, dialect, row, G_MAXINT64)
+#define GT_FOR_EACH_CELL(cell, column, dialect, row)                                               \
+  GT_FOR_CELLS (cell, column, dialect, row, G_MAXINT64)
 
 /* Quoted for a message. */
 GtText gt_format_cell (const GtCell *self);

@@ -4,7 +4,6 @@
 #include "io/streams/messages.h"
 #include "runtime/headroom.h"
 
-
 #define END_OF_FILE '\x1a'
 #define ESCAPE '\x1b'
 

@@ -121,7 +121,6 @@ gboolean
 gt_table_check_last_row (GtCall *call, const GtTable *self, gint64 n_rows)
 {
   const GtDialect *dialect = &self->dialect;
-  
 
   if (dialect->settings->max_rows > 0 || n_rows < 3 || (self->chosen == NULL && !self->has_labels))
     return TRUE;

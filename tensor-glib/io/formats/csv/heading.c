@@ -62,11 +62,11 @@ read_names (GtCall *call, const GtTable *table, const gchar *row, gint64 width)
 {
   GtCursor cursor = { row, FALSE };
   g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, g_free, TRUE);
- gchar *name;
+  gchar *name;
 
   if (row == NULL || !gt_check_room_for_item (call, 0, 2 * width * (gint64) sizeof name))
- return NULL;
- g_ptr_array_set_size (names, (gint) width);
+    return NULL;
+  g_ptr_array_set_size (names, (gint) width);
   for (gint64 i = 0; (name = next_name (call, table, row, &cursor, i)) != NULL; i++)
     {
       gint64 place = place_column (table, i + table->header_column);

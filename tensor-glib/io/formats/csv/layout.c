@@ -148,10 +148,10 @@ is_named_in_options (const GtTable *table, const GtRow *row)
 {
   gchar **names = table->dialect.settings->columns_by_name;
   gsize length = names != NULL ? strlen (names[0]) : 0;
-  
- if (length == 0)
- return FALSE;
- GT_FOR_EACH_CELL (cell, i, &table->dialect, row->start)
+
+  if (length == 0)
+    return FALSE;
+  GT_FOR_EACH_CELL (cell, i, &table->dialect, row->start)
     if ((gsize) (cell.end - cell.start) == length && memcmp (cell.start, names[0], length) == 0)
       return TRUE;
   return FALSE;
@@ -272,7 +272,7 @@ check_trailing_comments (GtCall *call, const GtTable *table, const GtRow *first)
     return TRUE;
   GT_FOR_EACH_ROW (row, table, first->end, table->sample.end)
     if (gt_describe_row (&plain, row.start).n_cells != n_cells)
- return TRUE;
+      return TRUE;
   return gt_fail (call, FORMAT,
                   "%s: the sign # is ambiguous: it may start a comment or a cell; set the option "
                   "comment to that sign, or to nothing",

@@ -60,8 +60,8 @@ gt_row_may_be_level (const GtSurvey *survey, const GtRow *header, const GtRow *f
 
   GT_FOR_EACH_ROW (top, table, table->sample.start, MIN (first->start, table->sample.end))
     if (top.end_filled == header->end_filled && may_name_index (first, &top)
-          && may_be_top (survey, &top)
-          && gt_skip_to_row (&table->dialect, top.end, first->start) < first->start)
-        return TRUE;
+        && may_be_top (survey, &top)
+        && gt_skip_to_row (&table->dialect, top.end, first->start) < first->start)
+      return TRUE;
   return may_be_lower_level (survey, header, first);
 }

@@ -95,6 +95,7 @@ gt_table_next_row (const GtTable *self, GtCursor cursor, const gchar *limit)
 }
 
 /* Loops over the starts of the rows from the line at @from on, as far as the end of the sample. */
-#define GT_FOR_SAMPLED_ROWS(row, table, from) \
-  for (const gchar *row = gt_skip_to_row (&(table)->dialect, from, (table)->sample.end); (row) < (table)->sample.end; \
+#define GT_FOR_SAMPLED_ROWS(row, table, from)                                                      \
+  for (const gchar *row = gt_skip_to_row (&(table)->dialect, from, (table)->sample.end);           \
+       (row) < (table)->sample.end;                                                                \
        (row) = gt_table_next_row (table, (GtCursor){ row, FALSE }, (table)->sample.end))

@@ -100,9 +100,9 @@ is_listed_noun (const gchar *list, const gchar *word, gsize length)
 {
   gchar lower[MAX_WORD_LENGTH];
 
- if (length > MAX_WORD_LENGTH)
- return FALSE;
- for (gsize i = 0; i < length; i++)
+  if (length > MAX_WORD_LENGTH)
+    return FALSE;
+  for (gsize i = 0; i < length; i++)
     lower[i] = g_ascii_tolower (word[i]);
   return is_listed (list, lower, length)
          || (length > 2 && lower[length - 1] == 's' && is_listed (list, lower, length - 1));
@@ -113,9 +113,8 @@ gt_cell_may_be_name (const GtCell *self)
 {
   gsize length = self->end - self->start;
 
-  return length == 1
-             ? g_ascii_isalpha (*self->start)
-             : is_listed_noun (names_or_units, self->start, length);
+  return length == 1 ? g_ascii_isalpha (*self->start)
+                     : is_listed_noun (names_or_units, self->start, length);
 }
 
 gboolean

@@ -32,10 +32,11 @@ typedef struct
 gboolean
 gt_csv_check (GtCall *call, const GtEntry *entry)
 {
-  return entry->rank <= 2 || gt_fail (
-        call, SHAPE,
-        "text holds rows and columns, not shape %s; reshape it, or save it as .npy or .safetensors",
-        GT_SHAPE (entry));
+  return entry->rank <= 2
+         || gt_fail (call, SHAPE,
+                     "text holds rows and columns, not shape %s; reshape it, or save it as .npy or "
+                     ".safetensors",
+                     GT_SHAPE (entry));
 }
 
 static void
@@ -144,7 +145,8 @@ write_text (GtCall *call, GtWriteContext *output, GtSink *sink, GtEntry *entry, 
   /* Reading expects a comma between semicolons, and a point anywhere else. */
   self.is_mark_in_doubt =
       (self.dialect.mark == ',') != (self.dialect.delimiter == ';' && self.width > 1);
-  if (!gt_csv_write_heading (call, self.sink, &self.dialect, self.width) || !gt_check_room_for_item (call, 0, (gint64) room))
+  if (!gt_csv_write_heading (call, self.sink, &self.dialect, self.width)
+      || !gt_check_room_for_item (call, 0, (gint64) room))
     return FALSE;
   self.text = g_malloc (room);
   gt_each_block (call, tensor, FALSE, write_block, &self);

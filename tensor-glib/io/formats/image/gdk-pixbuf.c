@@ -12,8 +12,6 @@
 #include "ops/views/views.h"
 #include "runtime/worker.h"
 
-
-
 #define BLOCK_SIZE 65536
 
 /* Some codecs abort when memory runs out. They hold up to about two images of four channels. */
@@ -28,7 +26,8 @@ fail_in_pixbuf (GtCall *call, const gchar *action, const gchar *type, GError *ca
   if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE)
       || g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNSUPPORTED_OPERATION))
     code = GTENSOR_ERROR_NOT_SUPPORTED;
-  if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_INSUFFICIENT_MEMORY) || g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_NO_SPACE))
+  if (g_error_matches (cause, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_INSUFFICIENT_MEMORY)
+      || g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_NO_SPACE))
     code = GTENSOR_ERROR_NO_MEMORY;
   gt_report (call, code, "GdkPixbuf can't %s the %s image: %s", action, type,
              cause != NULL ? cause->message : "it is incomplete");
@@ -198,7 +197,8 @@ encode (GtCall *call, gpointer data)
   Encoding *job = data;
   GError *cause = NULL;
 
-  if (gdk_pixbuf_save_to_stream (job->pixbuf, G_OUTPUT_STREAM (job->encoded), job->type, gt_get_cancellable (call), &cause,
+  if (gdk_pixbuf_save_to_stream (job->pixbuf, G_OUTPUT_STREAM (job->encoded), job->type,
+                                 gt_get_cancellable (call), &cause,
                                  strcmp (job->type, "jpeg") == 0 ? "quality" : NULL, "95", NULL))
     return;
   gt_check_not_cancelled_now (call);
@@ -217,9 +217,12 @@ gt_encode_with_pixbuf (GtCall *call, GtSink *sink, GTensor *image, const gchar *
 
   job = g_atomic_rc_box_new (Encoding);
   /* The resizable stream that GIO offers aborts when memory runs out. */
- *job = (Encoding){ g_steal_pointer (&pixbuf), type, (GMemoryOutputStream *) g_memory_output_stream_new (NULL, 0, g_try_realloc, g_free) };
+  *job = (Encoding){ g_steal_pointer (&pixbuf), type,
+                     (GMemoryOutputStream *) g_memory_output_stream_new (NULL, 0, g_try_realloc,
+                                                                         g_free) };
   if (gt_run_on_worker (call, n_pixels >= GT_MIN_LONG_IMAGE_SIZE, encode, job, clear_encoding))
-    gt_sink_write (call, sink, g_memory_output_stream_get_data (job->encoded), (gint64) g_memory_output_stream_get_data_size (job->encoded));
+    gt_sink_write (call, sink, g_memory_output_stream_get_data (job->encoded),
+                   (gint64) g_memory_output_stream_get_data_size (job->encoded));
   g_atomic_rc_box_release_full (job, clear_encoding);
   return !call->failed;
 }

@@ -7,7 +7,6 @@
 
 #include "io/formats/bytes.h"
 
-
 #define HAS_AT(offset, literal)                                                                    \
   (size >= (offset) + sizeof (literal) - 1                                                         \
    && memcmp (head + (offset), literal, sizeof (literal) - 1) == 0)

@@ -7,7 +7,6 @@
 #include "ops/views/named-order.h"
 #include "ops/views/views.h"
 
-
 static gboolean
 sniff (const guint8 *head, gsize size)
 {
