@@ -65,6 +65,7 @@ const ARRAY_FUNCTIONS = {
     'Expression.evaluate_all': x => evaluate(TWO, {x}),
     'Expression.evaluate_all_finish': x => evaluateAsync(TWO, {x}),
     'Expression.interpret': x => TWO.interpret(['x'], [x]),
+    'Expression.replay': x => Expression.parse('x0 + 1, x0 + 2').replay([x]),
     'Tensor.broadcast_arrays': x => Tensor.broadcast_arrays([x, x]),
     'Tensor.evaluate_all': x => evaluate('x, x', {x}),
     'Tensor.evaluate_all_finish': x => new Promise(resolve => Tensor.evaluate_all_async(
@@ -78,6 +79,10 @@ const ARRAY_FUNCTIONS = {
     'Tensor.split': x => x.split([1]),
     'Tensor.split_evenly': x => x.split_evenly(2),
     'Tensor.unstack': x => x.unstack(),
+    'Tensor.value_and_gradients': x => {
+        const variable = x.to_variable();
+        return variable.square().sum().value_and_gradients([variable]);
+    },
 };
 
 test('every function that gives an array of objects is tried', () => {

@@ -64,6 +64,6 @@ def test_nothing_is_left_out():
     # These need a main loop, and are in each language's own tests.
     called |= {"evaluate_async", "evaluate_all_async", "evaluate_all_finish"}
     # These need a graph, and are in each language's tests of gradients.
-    called |= {"depends_only_on", "gradients", "with_gradient_rule"}
+    called |= {"depends_only_on", "gradients", "value_and_gradients", "with_gradient_rule"}
     # The results of these two aren't tensors.
     assert set(filter(is_awkward, FUNCTIONS)) - called == {"result_type", "to_bytes"}

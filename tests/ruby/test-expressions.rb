@@ -60,6 +60,15 @@ class TestExpressions < Test::Unit::TestCase
     assert_equal 2, count
   end
 
+  test "a mutable keyword is read at each call" do
+    gains = [{value: 1}]
+    scale = GTensor.fuse { |x, by:| x * by[0][:value] }
+    [2, 3.5, 2].each do |gain|
+      gains[0][:value] = gain
+      assert_equal X * gain, scale.call(X, by: gains)
+    end
+  end
+
   test "captured tensors are never stale" do
     weights = Tensor[1.0, 2.0]
     scale = GTensor.fuse { |x| (weights + 1) * x }

@@ -146,6 +146,14 @@ void check_gradients () throws GLib.Error {
     assert (is_grad_enabled () && x.get_grad ().to_double () == 12);
 }
 
+void check_tracing () throws GLib.Error {
+    var square = Expression.call ("square", { Expression.argument (0) });
+    var trace = Expression.from_trace ({ square }, null);
+    var x = Tensor.literal_double (3).to_variable ();
+    var found = trace.replay ({ x })[0].value_and_gradients ({ x });
+    assert (found.length == 2 && found[0].to_double () == 9 && found[1].to_double () == 6);
+}
+
 void check_defaults () throws GLib.Error {
     var image = Tensor.arange (DataType.from_name ("f32"), 0, 9).reshape ({ 1, 3, 3 });
     var weight = Tensor.ones (image.value_data_type, { 1, 1, 2, 2 });
@@ -163,6 +171,7 @@ int main (string[] args) {
     Test.add_func ("/vala/foreach", () => succeeds (check_foreach));
     Test.add_func ("/vala/expressions", () => succeeds (check_expressions));
     Test.add_func ("/vala/gradients", () => succeeds (check_gradients));
+    Test.add_func ("/vala/tracing", () => succeeds (check_tracing));
     Test.add_func ("/vala/defaults", () => succeeds (check_defaults));
     Test.add_func ("/vala/bad-input", check_bad_input);
     return Test.run ();
