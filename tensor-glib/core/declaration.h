@@ -145,7 +145,8 @@ struct _GtDeclaration
    * formula being checked first, which matters to small calls. */
   gboolean keeps_shape;
 
-  /* Whether the shape of a result depends on elements, so that it can't be inferred. */
+  /* Whether the shape of a result, or of the part that is written, depends on elements, so that it
+   * can't be inferred. */
   gboolean has_dynamic_shape;
 };
 

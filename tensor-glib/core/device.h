@@ -1,5 +1,7 @@
 #pragma once
 
+/* The members of GTensorDevice. Each device has a back end (core/backend.h), which does its work. */
+
 #include "core/backend.h"
 
 #include <tensor-glib/gtensor-device.h>
@@ -17,6 +19,9 @@ struct _GTensorDevice
   const GtBackend *backend;
   /* Whether the host can reach its tensors' elements through their addresses. */
   gboolean is_cpu;
+  /* Whether it is the device of registry/infer.c, whose tensors have no elements and read as zeros. A
+   * check of elements that zeros would fail must be skipped there. */
+  gboolean is_meta;
   /* NULL unless it is a GPU. */
   GtGpu *gpu;
 };

@@ -1,3 +1,5 @@
+/* Turns the rows of core/operations.def into a table, which GTensorOperation shows to users. */
+
 #include "core/operation.h"
 
 #include "core/data-type.h"
@@ -10,7 +12,7 @@
  * @title: GTensorOperation
  * @short_description: The table of elementwise operations
  *
- * Lists and describes the operations that gtensor_call() runs by name.
+ * Lists and describes the elementwise operations, which gtensor_call() runs by name.
  */
 
 /**
@@ -63,13 +65,6 @@ gt_look_up_operation (const gchar *name, GtOp *op)
   return FALSE;
 }
 
-gboolean
-gt_find_operation (GtCall *call, const gchar *name, GtOp *op)
-{
-  return gt_look_up_operation (name, op)
-         || gt_fail (call, INVALID_ARGUMENT, "unknown operation '%s'", name);
-}
-
 /**
  * gtensor_operation_list_names:
  *
@@ -109,8 +104,9 @@ gtensor_operation_from_name (const gchar *name, GError **error)
   static GTensorOperation *shared[GT_N_OPS];
   GtOp op;
 
-  if (!gt_find_operation (GT_CALL ("from_name", error), name, &op))
-    return NULL;
+  if (!gt_look_up_operation (name, &op))
+    return gt_fail_null (GT_CALL ("from_name", error), INVALID_ARGUMENT, "unknown operation '%s'",
+                         name);
   if (g_once_init_enter (&shared[op]))
     {
       GTensorOperation *self = g_object_new (GTENSOR_TYPE_OPERATION, NULL);

@@ -1,5 +1,8 @@
+/* Runs an operation that is given by its name. */
+
 #include "core/operation.h"
 #include "ops/elementwise/apply.h"
+#include "registry/registry.h"
 #include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-call.h>
@@ -7,7 +10,7 @@
 /**
  * SECTION:gtensor-call
  * @title: Calling by name
- * @short_description: Elementwise operations chosen at run time, or into an existing tensor
+ * @short_description: Operations chosen at run time, or into an existing tensor
  *
  * |[<!-- language="C" -->
  * // a += b
@@ -15,17 +18,80 @@
  * ]|
  */
 
+gboolean
+gt_can_call_by_name (const GtDeclaration *declaration, gsize *least, gsize *most)
+{
+  *least = *most = 0;
+  for (const GtParameter *each = declaration->parameters; each->kind != GT_KIND_none; each++)
+    if (each->kind == GT_KIND_tensor)
+      {
+        ++*most;
+        *least = each->has_default ? *least : *most;
+      }
+    else if (!each->has_default || each->kind == GT_KIND_result)
+      return FALSE;
+  return declaration->gives == GT_KIND_tensor;
+}
+
+static const GtDeclaration *
+find_declaration (GtCall *call, const gchar *name)
+{
+  for (const GtDeclaration *const *each = gt_declarations; *each != NULL; each++)
+    if (g_str_equal (name, (*each)->name))
+      return *each;
+  return gt_fail_null (call, INVALID_ARGUMENT, "unknown operation '%s'", name);
+}
+
+static gboolean
+check_inputs (GtCall *call, GTensor *const *inputs, gsize n_inputs, gsize least, gsize most)
+{
+  if (n_inputs >= least && n_inputs <= most)
+    return gt_check_no_nulls (call, inputs, n_inputs);
+  if (least == most)
+    return gt_fail (call, INVALID_ARGUMENT, "takes %d operands, not %" G_GSIZE_FORMAT, (gint) most,
+                    n_inputs);
+  return gt_fail (call, INVALID_ARGUMENT, "takes %d to %d operands, not %" G_GSIZE_FORMAT,
+                  (gint) least, (gint) most, n_inputs);
+}
+
+static GTensor *
+call_declared (GtCall *call, const gchar *name, GTensor *const *inputs, gsize n_inputs)
+{
+  const GtDeclaration *declaration = find_declaration (call, name);
+  GtArgument arguments[GT_MAX_PARAMETERS];
+  gsize least, most;
+
+  if (declaration == NULL)
+    return NULL;
+  if (!gt_can_call_by_name (declaration, &least, &most))
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "'%s' needs more than tensors, or doesn't give just one; use its function",
+                         name);
+  call->name = declaration->name;
+  if (!check_inputs (call, inputs, n_inputs, least, most))
+    return NULL;
+  declaration->set_defaults (arguments);
+  for (gsize i = 0, n_given = 0; n_given < n_inputs; i++)
+    if (declaration->parameters[i].kind == GT_KIND_tensor)
+      arguments[i].tensor = inputs[n_given++];
+  return gt_invoke (call, declaration, arguments).tensor;
+}
+
 /**
  * gtensor_call:
- * @name: the operation, as gtensor_operation_from_name() takes it
+ * @name: the operation, named as its function is or as gtensor_operation_from_name() takes it
  * @inputs: (array length=n_inputs): its operands
  * @n_inputs: the length of @inputs
  * @output: (nullable) (attributes default=null): a mutable tensor to write the result to, or %NULL
  *   for a new one
  * @error: return location for a #GError, or %NULL
  *
- * Runs an elementwise operation. The result is broadcast to @output and converted to its type,
- * which must not be of a lower kind: a float can't go into an integer.
+ * Runs an elementwise operation, or since 1.1 any other that gives one tensor and has a default for
+ * every parameter that isn't a tensor, such as `matmul`, `sum` or `softmax`. The inputs fill its tensor
+ * parameters in order, and those at the end that are optional may be left out.
+ *
+ * The result is broadcast to @output and converted to its type, which must not be of a lower kind: a
+ * float can't go into an integer.
  *
  * @output may be an input, or overlap one in any way: the result is as if the inputs had been
  * copied first.
@@ -43,15 +109,19 @@ gtensor_call (
   g_return_val_if_fail (output == NULL || GTENSOR_IS_TENSOR (output), NULL);
 
   GtCall *call = GT_CALL ("call", error);
+  g_autoptr (GTensor) result = NULL;
   GtOp op;
 
-  if (!gt_find_operation (call, name, &op))
-    return NULL;
-  call->name = gt_operations[op].name;
-  if (n_inputs != (gsize) gt_operations[op].arity)
-    return gt_fail_null (call, INVALID_ARGUMENT, "takes %d operands, not %" G_GSIZE_FORMAT,
-                         gt_operations[op].arity, n_inputs);
-  if (output != NULL)
-    gt_commit (call);
-  return gt_check_no_nulls (call, inputs, n_inputs) ? gt_apply (call, op, inputs, output) : NULL;
+  /* An elementwise operation can write straight into the output. */
+  if (gt_look_up_operation (name, &op))
+    {
+      call->name = gt_operations[op].name;
+      return check_inputs (call, inputs, n_inputs, gt_operations[op].arity, gt_operations[op].arity)
+                 ? gt_apply (output != NULL ? gt_commit (call) : call, op, inputs, output)
+                 : NULL;
+    }
+  result = call_declared (call, name, inputs, n_inputs);
+  if (result == NULL || output == NULL)
+    return g_steal_pointer (&result);
+  return gt_store_result (gt_commit (call), result, output);
 }

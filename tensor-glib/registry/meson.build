@@ -1,3 +1,4 @@
 sources += files(
   'call.c',
+  'infer.c',
 )

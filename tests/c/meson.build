@@ -24,6 +24,13 @@ if get_option('b_sanitize') == 'thread'
   )
 endif
 
+# For tests that read the declarations, which the shared library doesn't export.
+registry_dep = declare_dependency(
+  compile_args: '-DGTENSOR_COMPILATION',
+  include_directories: private_include,
+  dependencies: get_option('b_sanitize') == 'thread' ? c_dep : linked_in_dep,
+)
+
 workload_dep = declare_dependency(
   link_with: static_library('workload', 'workload/calls.c', 'workload/inputs.c', 'workload/trial.c',
     enum_types[1],
@@ -35,13 +42,14 @@ workload_dep = declare_dependency(
 mock_dep = declare_dependency(
   link_whole: static_library('mock-cuda', '../devices/mock-cuda.c', c_args: '-Wno-missing-prototypes'),
   link_args: ['-Wl,--wrap=dlopen', '-Wl,--export-dynamic'],
-  dependencies: get_option('b_sanitize') == 'thread' ? c_dep : linked_in_dep,
+  dependencies: registry_dep,
 )
 
 # What each test needs, and its suites. Those in `threads` are for ThreadSanitizer too.
 c_tests = {
   'arrow': [c_dep, []],
   'async': [c_dep, []],
+  'declarations': [registry_dep, []],
   'dlpack': [c_dep, []],
   'expression': [c_dep, []],
   'file-caps': [c_dep, []],
@@ -51,9 +59,9 @@ c_tests = {
   'mock-gpu': [[workload_dep, mock_dep], 'threads'],
   'program': [c_dep, 'threads'],
   'tensor': [c_dep, []],
-  'threads': [[workload_dep, c_dep], 'threads'],
+  'threads': [[workload_dep, registry_dep], 'threads'],
   'tracing': [c_dep, 'threads'],
-  'workload': [[workload_dep, c_dep], 'threads'],
+  'workload': [[workload_dep, registry_dep], 'threads'],
 }
 
 # These are glibc's names.

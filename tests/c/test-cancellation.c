@@ -115,12 +115,12 @@ test_long_items (void)
     Call call;
     gint64 shape[2];
   } cases[] = {
-    { { "sort", sort, FALSE }, { 1, 600000 } },
-    { { "argsort", argsort, FALSE }, { 1, 600000 } },
-    { { "cumulative_sum", cumulative_sum, FALSE }, { 1, 600000 } },
-    { { "inv", inv, FALSE }, { 270, 270 } },
-    { { "matmul", matmul, FALSE }, { 300, 300 } },
-    { { "softmax", softmax, FALSE }, { 600, 1000 } },
+    { { "sort", sort, .writes = FALSE }, { 1, 600000 } },
+    { { "argsort", argsort, .writes = FALSE }, { 1, 600000 } },
+    { { "cumulative_sum", cumulative_sum, .writes = FALSE }, { 1, 600000 } },
+    { { "inv", inv, .writes = FALSE }, { 270, 270 } },
+    { { "matmul", matmul, .writes = FALSE }, { 300, 300 } },
+    { { "softmax", softmax, .writes = FALSE }, { 600, 1000 } },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -143,8 +143,8 @@ test_scaling (void)
   for (gint64 offset = 0; offset < 2; offset++)
     {
       operand = SUCCEEDS (gtensor_tril (upper, offset, &error));
-      g_assert_cmpint (check_stops (&(Call){ "inv", inv, FALSE }, inputs, IS_SANITIZED ? 2 : 8), >,
-                       2);
+      g_assert_cmpint (
+          check_stops (&(Call){ "inv", inv, .writes = FALSE }, inputs, IS_SANITIZED ? 2 : 8), >, 2);
       g_clear_object (&operand);
     }
 }

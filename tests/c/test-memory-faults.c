@@ -95,8 +95,9 @@ test_long_formula (void)
   g_autoptr (Inputs) inputs =
       inputs_new ((Setting){ GTENSOR_VALUE_TYPE_INT32, 2, 2, LAYOUT_PACKED, FALSE });
 
-  g_assert_cmpint (
-      check_every_fault (&(Call){ "a long formula", evaluate_long_formula, FALSE }, inputs), >, 1);
+  g_assert_cmpint (check_every_fault (
+                       &(Call){ "a long formula", evaluate_long_formula, .writes = FALSE }, inputs),
+                   >, 1);
 }
 
 static void

@@ -11,7 +11,7 @@ gt_element_at (GtCall *call, const GTensor *self, gint64 offset)
 {
   GtElement element = { .complex128 = 0 };
 
-  if (self->device->gpu == NULL)
+  if (self->device->is_cpu)
     return gt_scalar_load (self->array.type, gt_array_data (&self->array) + offset);
 
   gt_backend (self)->read (call, self->array.storage, self->array.offset + offset, &element,
@@ -80,9 +80,9 @@ GT_DECLARE_WRITE (set_element, ((tensor, self), (integers, indices), (scalar, va
     return FALSE;
   gt_note_write (self);
   gt_scalar_store (value, self->array.type,
-                   self->device->gpu == NULL ? (gpointer) (self->array.storage->data + offset)
-                                             : &element);
-  return self->device->gpu == NULL
+                   self->device->is_cpu ? (gpointer) (self->array.storage->data + offset)
+                                        : &element);
+  return self->device->is_cpu
          || gt_backend (self)->write (call, self->array.storage, offset, &element,
                                       gt_type_size (self->array.type));
 }

@@ -27,7 +27,7 @@ cross (GtCall *call, GTensor *self, GTensorDevice *device)
   gt_layout_init_tensor (&layout, packed, 0);
   result = gt_tensor_allocate (call, device, packed->array.type, &layout, FALSE);
   size = gt_array_size (&packed->array) * gt_type_size (packed->array.type);
-  if (result != NULL && device->gpu != NULL)
+  if (result != NULL && !device->is_cpu)
     device->backend->write (call, result->array.storage, 0, gt_array_data (&packed->array), size);
   else if (result != NULL)
     gt_backend (packed)->read (call, packed->array.storage, packed->array.offset,
@@ -38,7 +38,7 @@ cross (GtCall *call, GTensor *self, GTensorDevice *device)
 static GTensor *
 move (GtCall *call, GTensor *self, GTensorDevice *device)
 {
-  g_autoptr (GTensor) halfway = self->device->gpu != NULL && device->gpu != NULL
+  g_autoptr (GTensor) halfway = !self->device->is_cpu && !device->is_cpu
                                     ? cross (call, self, gtensor_device_get_cpu ())
                                     : g_object_ref (self);
 

@@ -85,23 +85,29 @@ check_output (GtCall *call, GTensor *output, GtType type, const GtLayout *layout
                                  gt_tensor_dimensions (output));
 }
 
+GTensor *
+gt_store_result (GtCall *call, GTensor *result, GTensor *output)
+{
+  GtLayout layout;
+
+  gt_layout_init_tensor (&layout, result, 0);
+  return check_output (call, output, result->array.type, &layout)
+                 && gt_assign (call, output, result)
+             ? g_object_ref (output)
+             : NULL;
+}
+
 /* Integer literals are combined exactly, as Python's integers are, and the result is a literal again. */
 static GTensor *
 apply_exactly (GtCall *call, GtOp op, const GtOperand *operands, GTensor *output)
 {
   g_autoptr (GTensor) result = NULL;
-  GtLayout layout;
   GtExact exact;
 
   if (!gt_compute_exactly (call, op, operands, &exact))
     return NULL;
   result = gt_literal_exact (&exact);
-  if (output == NULL)
-    return g_steal_pointer (&result);
-  gt_layout_init (&layout, 0);
-  return check_output (call, output, exact.scalar.type, &layout) && gt_assign (call, output, result)
-             ? g_object_ref (output)
-             : NULL;
+  return output != NULL ? gt_store_result (call, result, output) : g_steal_pointer (&result);
 }
 
 GTensor *

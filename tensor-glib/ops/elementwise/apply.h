@@ -8,6 +8,9 @@
 /* Runs a row of the operation table. @output may be NULL; either way a reference is returned. */
 GTensor *gt_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output);
 
+/* Writes the usable @result into @output, by the rules of gtensor_call(), and returns a reference to that. */
+GTensor *gt_store_result (GtCall *call, GTensor *result, GTensor *output);
+
 static inline GTensor *
 gt_unary (GtCall *call, GtOp op, GTensor *a)
 {

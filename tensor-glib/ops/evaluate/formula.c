@@ -84,7 +84,7 @@ allocate_output (GtCall *call,
   gt_layout_follow (&layout, models, n_models);
 
   result = gt_tensor_allocate (call, device, output->value->type, &layout, FALSE);
-  if (result != NULL && output->is_literal && device->gpu == NULL)
+  if (result != NULL && output->is_literal && device->is_cpu)
     gt_tensor_make_literal (result);
   return result;
 }

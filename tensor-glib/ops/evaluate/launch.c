@@ -75,7 +75,7 @@ bind_uniform (GtCall *call, const GtBuffer *buffer, GTensor *tensor, GtElement *
   if (gt_array_size (&tensor->array) != 1)
     return gt_fail (call, SHAPE, "the uniform '%.80s' is one number, not a tensor of shape %s",
                     buffer->name, GT_SHAPE (&tensor->array));
-  if (tensor->device != gtensor_device_get_cpu ())
+  if (!tensor->device->is_cpu)
     return gt_fail (call, INVALID_ARGUMENT,
                     "the uniform '%.80s' is on %s; pass a plain number, or declare a 'read' buffer",
                     buffer->name, tensor->device->name);
@@ -207,8 +207,8 @@ pack (GtCall *call, Launch *self, guint position)
   Binding *binding = &self->bindings[position];
   GtType type = binding->tensor->array.type;
   /* The interpreter may stop half way, and a failed call must change nothing. */
-  gboolean needs_copy = is_written (self, position) ? self->device == gtensor_device_get_cpu ()
-                                                    : find_overwriter (self, position) >= 0;
+  gboolean needs_copy =
+      is_written (self, position) ? self->device->is_cpu : find_overwriter (self, position) >= 0;
 
   binding->working = needs_copy ? gt_copy (call, binding->tensor, type, GTENSOR_ORDER_ROW_MAJOR)
                                 : gt_as_packed (call, binding->tensor, type);
@@ -239,7 +239,7 @@ run (GtCall *call, gpointer data)
       pack (call, self, i);
   if (call->failed)
     return NULL;
-  if (self->device->gpu != NULL)
+  if (!self->device->is_cpu)
     gt_run_primitive (gt_commit (call), self->device->backend,
                       &(GtJob){ "program", .parameters = &(GtProgramParameters){
                                                self->device, self->program->optimised,
@@ -365,7 +365,6 @@ gtensor_program_launch_finish (GTensorProgram *self, GAsyncResult *result, GErro
 {
   g_return_val_if_fail (GTENSOR_IS_PROGRAM (self), FALSE);
   g_return_val_if_fail (result != NULL, FALSE);
-
   g_return_val_if_fail (gt_task_is_valid (&launching, result), FALSE);
 
   gboolean has_failed = g_task_had_error (G_TASK (result));

@@ -201,7 +201,9 @@ gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
   return GT_INVOKE (read_at, self, subscript);
 }
 
-GT_DECLARE_WRITE (write_at, ((tensor, self), (object, subscript), (tensor, values)))
+GT_DECLARE_WRITE (write_at,
+                  ((tensor, self), (object, subscript), (tensor, values)),
+                  .has_dynamic_shape = TRUE)
 {
   g_auto (GtSelection) selection = { 0 };
   g_autoptr (GTensor) view = NULL;
@@ -246,7 +248,9 @@ resolve_with_offsets (GtCall *call,
     selection->offsets = gt_literal (GT_INT64 (0));
 }
 
-GT_DECLARE_WRITE (add_at, ((tensor, self), (object, subscript), (tensor, values)))
+GT_DECLARE_WRITE (add_at,
+                  ((tensor, self), (object, subscript), (tensor, values)),
+                  .has_dynamic_shape = TRUE)
 {
   g_autoptr (GTensor) sums = gt_begin_adding (gt_commit (call), self, values);
   g_auto (GtSelection) selection = { 0 };
@@ -319,7 +323,9 @@ gtensor_take_masked (GTensor *self, GTensor *mask, GError **error)
   return GT_INVOKE (take_masked, self, mask);
 }
 
-GT_DECLARE_WRITE (put_masked, ((tensor, self), (tensor, mask), (tensor, values)))
+GT_DECLARE_WRITE (put_masked,
+                  ((tensor, self), (tensor, mask), (tensor, values)),
+                  .has_dynamic_shape = TRUE)
 {
   g_auto (GtSelection) selection = { 0 };
 

@@ -91,7 +91,8 @@ check_edges (GtCall *call, GTensor *edges)
   gt_replace (&rises, gt_reduce (call, GT_REDUCE_ALL, rises, GT_EVERY_AXIS, FALSE));
   if (rises == NULL)
     return FALSE;
-  return (edges->array.shape[0] >= 2 && gt_first_element (call, rises).value.boolean)
+  return (edges->array.shape[0] >= 2
+          && (rises->device->is_meta || gt_first_element (call, rises).value.boolean))
          || gt_fail (call, INVALID_ARGUMENT,
                      "the %" G_GINT64_FORMAT " edges are not two or more in rising order",
                      edges->array.shape[0]);
@@ -174,8 +175,9 @@ GT_DECLARE (histogram_range,
                          n_bins, low, high);
   /* The edges have the elements' own precision, so that an element that equals an edge compares so. */
   all_edges =
-      gt_linspace (call, self->device, gt_type_arithmetic (gt_type_average (self->array.type)),
-                   low - margin, high + margin, n_bins + 1, TRUE);
+      gt_linspace (call, self->is_literal && weights != NULL ? weights->device : self->device,
+                   gt_type_arithmetic (gt_type_average (self->array.type)), low - margin,
+                   high + margin, n_bins + 1, TRUE);
   gt_give (call, edges, all_edges);
   return invoke_histogram_with_edges (call, self, all_edges, weights);
 }

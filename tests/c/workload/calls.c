@@ -1,7 +1,9 @@
 #include "../support.h"
 #include "trial.h"
 
+#include "core/operation.h"
 #include "io/exchange/arrow-abi.h"
+#include "registry/registry.h"
 
 #define TYPE (gtensor_data_type_from_value_type (in->setting.type))
 #define N_COLUMNS (in->setting.n_columns)
@@ -102,6 +104,23 @@ sort_and_search (GTensor *edges, GTensor *values, GError **error)
 
   return sorted != NULL ? gtensor_searchsorted (sorted, values, GTENSOR_SEARCH_SIDE_RIGHT, error)
                         : NULL;
+}
+
+static GTensor *
+sort_and_count (GTensor *edges, GTensor *values, GError **error)
+{
+  g_autoptr (GTensor) sorted = gtensor_sort (edges, 0, FALSE, error);
+
+  return sorted != NULL ? gtensor_histogram_with_edges (values, sorted, NULL, error) : NULL;
+}
+
+/* The elements of an empty tensor would differ from one run to the next. */
+static GTensor *
+assign_to_empty (GTensor *values, GError **error)
+{
+  g_autoptr (GTensor) empty = gtensor_empty_like (values, NULL, error);
+
+  return empty != NULL && gtensor_assign (empty, values, error) ? g_steal_pointer (&empty) : NULL;
 }
 
 static GTensor *
@@ -210,34 +229,96 @@ drop (GTensor *tensor)
 #undef WRITES
 
 static gboolean
-run_elementwise (Trial *trial, const Inputs *in, GError **error)
+run_by_name (Trial *trial, const Inputs *in, GError **error)
 {
-  GTensorOperation *operation = gtensor_operation_from_name (trial->call->name, NULL);
-  GTensor *first = g_str_equal (trial->call->name, "where") ? in->mask : in->a;
+  const Call *call = trial->call;
+  GTensor *operands[MAX_OPERANDS];
 
-  *OUT (0) = gtensor_call (trial->call->name, (GTensor *[]){ first, in->b, in->row },
-                           gtensor_operation_get_arity (operation), NULL, error);
+  for (gsize i = 0; i < call->n_operands; i++)
+    operands[i] = in->all[call->operands[i]];
+  *OUT (0) = gtensor_call (call->name, operands, call->n_operands, NULL, error);
   return *OUT (0) != NULL;
+}
+
+#define AT(member) ((offsetof (Inputs, member) - offsetof (Inputs, all)) / sizeof (GTensor *))
+
+/* The inputs that an operation may be given, of which it gets the first set that suits it. */
+static const gsize operand_sets[][MAX_OPERANDS] = {
+  { AT (a), AT (b), AT (row) },
+  { AT (a), AT (row), AT (row) },
+  { AT (square), AT (square), AT (square) },
+  { AT (row), AT (row), AT (row) },
+  { AT (filters), AT (filters), AT (filters) },
+  { AT (images), AT (filters), AT (row) },
+  { AT (a), AT (places), AT (b) },
+  { AT (a), AT (labels), AT (b) },
+  { AT (a), AT (mask), AT (b) },
+  { AT (labels), AT (a), AT (b) },
+  { AT (labels), AT (labels), AT (labels) },
+};
+static const gsize selection_operands[MAX_OPERANDS] = { AT (mask), AT (b), AT (row) };
+
+/* Inference leaves the kernels and libraries untouched, for threads to race for. */
+static gboolean
+suits (const GtDeclaration *declaration, const Call *call, const Inputs *in)
+{
+  GtArgument arguments[GT_MAX_PARAMETERS];
+  G_GNUC_UNUSED g_autoptr (GPtrArray) seen = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (declaration->has_dynamic_shape)
+    seen = run_call (call, in, &error);
+  else
+    {
+      declaration->set_defaults (arguments);
+      for (gsize i = 0, n = 0; n < call->n_operands; i++)
+        if (declaration->parameters[i].kind == GT_KIND_tensor)
+          arguments[i].tensor = in->all[call->operands[n++]];
+      drop (gt_infer (GT_CALL (call->name, &error), declaration, arguments).tensor);
+    }
+  return error == NULL;
+}
+
+static void
+add_by_name (GArray *calls, const GtDeclaration *declaration, const Inputs *in)
+{
+  Call call = { declaration->name, run_by_name, .operands = operand_sets[0] };
+  gsize most;
+  GtOp op;
+
+  if (!gt_can_call_by_name (declaration, &call.n_operands, &most))
+    return;
+  for (guint i = 0; i < calls->len; i++)
+    if (g_str_equal (call.name, g_array_index (calls, Call, i).name))
+      return;
+  g_assert_cmpuint (call.n_operands, <=, MAX_OPERANDS);
+  if (!gt_look_up_operation (call.name, &op))
+    for (gsize i = 1; i < G_N_ELEMENTS (operand_sets) && !suits (declaration, &call, in); i++)
+      call.operands = operand_sets[i];
+  else if (gt_operations[op].result == GT_RESULT_SELECTION)
+    call.operands = selection_operands;
+  g_array_append_val (calls, call);
 }
 
 const Call *
 list_calls (void)
 {
   static const Call listed[] = {
-#define GIVES(name, call) { #name, run_##name, FALSE },
-#define WRITES(name, call) { #name, run_##name, TRUE },
+#define GIVES(name, call) { #name, run_##name, .writes = FALSE },
+#define WRITES(name, call) { #name, run_##name, .writes = TRUE },
 #include "calls.inc"
   };
   static GArray *calls;
 
   if (calls == NULL)
     {
-      g_auto (GStrv) names = gtensor_operation_list_names ();
+      g_autoptr (Inputs) in =
+          inputs_new ((Setting){ GTENSOR_VALUE_TYPE_FLOAT32, 9, 7, LAYOUT_PACKED, FALSE });
 
       calls = g_array_new (TRUE, TRUE, sizeof (Call));
       g_array_append_vals (calls, listed, G_N_ELEMENTS (listed));
-      for (gchar **name = names; *name != NULL; name++)
-        g_array_append_vals (calls, &(Call){ g_intern_string (*name), run_elementwise, FALSE }, 1);
+      for (const GtDeclaration *const *each = gt_declarations; *each != NULL; each++)
+        add_by_name (calls, *each, in);
     }
   return &g_array_index (calls, Call, 0);
 }

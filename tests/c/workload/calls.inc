@@ -1,9 +1,12 @@
-/* The calls of the workload, beside every elementwise operation. One that GIVES has results, and one
- * that WRITES changes the state of its trial. */
+/* The calls of the workload that are written out. One that GIVES has results, and one that WRITES changes
+ * the state of its trial.
+ *
+ * Every operation that gtensor_call() can run joins the workload by itself, with its defaults, unless a
+ * row here has its name. So a row is needed only for other operations, or for other arguments. */
 
 /* Making and copying */
 GIVES (ones, gtensor_ones (TYPE, SHAPE (in->setting.n_rows, N_COLUMNS), error))
-GIVES (zeros_like, gtensor_zeros_like (in->a, NULL, error))
+GIVES (empty_like, assign_to_empty (in->a, error))
 GIVES (full_like, gtensor_full_like (in->a, NULL, number (loans, 1), error))
 GIVES (eye, gtensor_eye (TYPE, N_COLUMNS, N_COLUMNS + 1, 1, error))
 GIVES (arange, gtensor_arange (TYPE, 0, 100, 3, error))
@@ -56,10 +59,6 @@ GIVES (tril, gtensor_tril (in->a, 1, error))
 
 /* Indexing and sorting */
 GIVES (take, gtensor_take (in->row, in->labels, 0, error))
-GIVES (take_along_axis, gtensor_take_along_axis (in->a, in->places, 1, error))
-GIVES (take_masked, gtensor_take_masked (in->a, in->mask, error))
-GIVES (scatter, gtensor_scatter (in->a, in->places, in->b, 1, error))
-GIVES (scatter_add, gtensor_scatter_add (in->a, in->places, in->b, 1, error))
 GIVES (nonzero, last_of (gtensor_nonzero (in->a, NULL, error)))
 GIVES (one_hot, gtensor_one_hot (in->labels, N_COLUMNS, TYPE, error))
 GIVES (read_at, gtensor_read_at (in->a, subscript_of (loans, in->labels), error))
@@ -68,25 +67,17 @@ GIVES (argsort, gtensor_argsort (in->a, 1, TRUE, error))
 GIVES (top_k, gtensor_top_k (in->a, 2, 0, TRUE, OUT (1), error))
 GIVES (searchsorted, sort_and_search (in->row, in->a, error))
 GIVES (unique_all, gtensor_unique_all (in->a, OUT (1), OUT (2), OUT (3), error))
-GIVES (isin, gtensor_isin (in->a, in->b, FALSE, error))
 
 /* Reductions and statistics */
-GIVES (sum, gtensor_sum (in->a, error))
 GIVES (sum_rows, gtensor_sum_axes (in->a, AXES (1), FALSE, error))
 GIVES (sum_columns, gtensor_sum_axes (in->a, AXES (0), TRUE, error))
 GIVES (prod, gtensor_prod_axes (in->a, AXES (1), FALSE, error))
 GIVES (mean, gtensor_mean_axes (in->images, AXES (0, 2), FALSE, error))
 GIVES (max, gtensor_max_axes (in->a, AXES (0), FALSE, error))
-GIVES (argmin, gtensor_argmin (in->a, error))
 GIVES (argmax, gtensor_argmax_axes (in->a, AXES (0), FALSE, error))
-GIVES (nanmin, gtensor_nanmin (in->a, error))
-GIVES (nanmean, gtensor_nanmean (in->a, error))
 GIVES (all, gtensor_all_axes (in->a, AXES (1), FALSE, error))
-GIVES (count_nonzero, gtensor_count_nonzero (in->a, error))
 GIVES (std, gtensor_std_axes (in->a, 1, AXES (0), FALSE, error))
 GIVES (logsumexp, gtensor_logsumexp_axes (in->a, AXES (1), FALSE, error))
-GIVES (max_magnitude, gtensor_max_magnitude (in->a, error))
-GIVES (median, gtensor_median (in->a, error))
 GIVES (quantiles,
        gtensor_quantiles_axes (in->a, (const gdouble[]){ 0.1, 0.75 }, 2, AXES (0), TRUE, error))
 GIVES (cumulative_sum, gtensor_cumulative_sum (in->a, 0, TRUE, error))
@@ -95,6 +86,7 @@ GIVES (diff, gtensor_diff (in->a, 0, 2, error))
 GIVES (clip, gtensor_clip (in->a, in->b, in->row, error))
 GIVES (allclose, gtensor_allclose (in->a, in->b, 0.1, 0.1, TRUE, error))
 GIVES (histogram, gtensor_histogram (in->a, 5, in->b, OUT (1), error))
+GIVES (histogram_with_edges, sort_and_count (in->row, in->a, error))
 GIVES (bincount, gtensor_bincount (in->labels, NULL, 3, error))
 
 /* Products and linear algebra */
@@ -106,10 +98,8 @@ GIVES (tensordot, gtensor_tensordot_axes (in->a, in->b, AXES (0), AXES (0), erro
 GIVES (trace, gtensor_trace (in->square, 0, error))
 GIVES (cross, gtensor_cross (in->filters, in->filters, -1, error))
 GIVES (einsum, gtensor_einsum ("ij,bjk,k->bi", TENSORS (in->a, in->square, in->row), error))
-GIVES (det, gtensor_det (in->square, error))
 GIVES (slogdet, gtensor_slogdet (in->square, OUT (1), error))
 GIVES (solve, gtensor_solve (in->square, in->row, error))
-GIVES (inv, gtensor_inv (in->square, error))
 GIVES (matrix_power, gtensor_matrix_power (in->square, -3, error))
 GIVES (vector_norm, gtensor_vector_norm (in->a, 3, error))
 GIVES (matrix_norm, gtensor_matrix_norm (in->a, GTENSOR_MATRIX_NORM_MAX_ROW_SUM, FALSE, error))
@@ -135,9 +125,6 @@ GIVES (value_and_gradients, differentiate (in->a, error))
 GIVES (interpret, interpret ("a * b, sum(a * b - row, axis=0)", in, error))
 
 /* Neural networks */
-GIVES (gelu, gtensor_gelu (in->a, error))
-GIVES (silu, gtensor_silu (in->a, error))
-GIVES (softmax, gtensor_softmax (in->a, -1, error))
 GIVES (log_softmax, gtensor_log_softmax (in->a, 0, error))
 GIVES (linear,
        gtensor_linear (in->a, LEND (gtensor_index_axis (in->square, 0, 0, NULL)), in->row, error))
@@ -154,7 +141,6 @@ GIVES (cross_entropy,
        gtensor_cross_entropy (in->a, in->labels, -1, GTENSOR_LOSS_REDUCTION_MEAN, error))
 GIVES (logistic_loss,
        gtensor_binary_cross_entropy_with_logits (in->a, in->b, GTENSOR_LOSS_REDUCTION_NONE, error))
-GIVES (mse_loss, gtensor_mse_loss (in->a, in->b, GTENSOR_LOSS_REDUCTION_MEAN, error))
 GIVES (conv1d,
        gtensor_conv1d (LEND (gtensor_index_axis (in->images, 2, 0, NULL)),
                        LEND (gtensor_index_axis (in->filters, 2, 0, NULL)),

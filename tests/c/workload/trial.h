@@ -5,6 +5,7 @@
 #include "inputs.h"
 
 #define N_RESULTS 4
+#define MAX_OPERANDS 3
 
 typedef struct Trial Trial;
 
@@ -14,6 +15,9 @@ typedef struct
   gboolean (*run) (Trial *trial, const Inputs *in, GError **error);
   /* Whether it changes the trial's state, in place of giving results. */
   gboolean writes;
+  /* For a call by name, the places of its operands among the inputs. */
+  const gsize *operands;
+  gsize n_operands;
 } Call;
 
 /* Every call, and then one with no name. */
