@@ -1,8 +1,9 @@
-"""Each folder of the library depends only on those above it in doc/architecture.md."""
+"""A folder uses only those above it in doc/architecture.md, and no C files form a circle."""
 
 import re
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -12,12 +13,8 @@ LIBRARY = ROOT / "tensor-glib"
 KERNELS = list((LIBRARY / "backends/cpu").rglob("kernels"))
 LAYERS = ["runtime", "core", "ir", "backends", "ops", "autograd", "nn", "registry", "io"]
 
-# What `core/` declares and a later layer supplies: the back ends, and the rules for gradients.
-SUPPLIED = {
-    "backends/cpu": "gt_cpu_backend",
-    "backends/gpu": r"gt_gpus_(find|list|trim)",
-    "autograd": r"gt_\w+_rule",
-}
+# The one symbol that goes the other way. core/device.h says why.
+CPU_BACKEND = "gt_cpu_backend"
 
 
 def c_files(folder):
@@ -53,6 +50,17 @@ def objects(build_dir):
     return [folder / name for name in names if (folder / name).exists()]
 
 
+@pytest.fixture(scope="module")
+def uses(objects):
+    """Each use of another file's symbol, as (user, symbol, definer).
+
+    Any file can include the public headers, so this reads what the compiler made.
+    """
+    homes = {symbol: file for file, symbol in list_symbols(objects, "--defined-only")}
+    used = list_symbols(objects, "--undefined-only")
+    return [(file, symbol, homes[symbol]) for file, symbol in used if symbol in homes]
+
+
 def test_the_layers_are_the_folders_in_the_order_of_the_manual():
     page = (ROOT / "doc/architecture.md").read_text()
     listed = re.findall(r"^\| `([\w/]+)/` \|", page[: page.index("## How")], re.MULTILINE)
@@ -73,18 +81,25 @@ def test_a_layer_includes_no_later_one(layer):
     assert faults == []
 
 
-def test_a_layer_calls_no_later_one(objects):
-    """Any layer can include the public headers, so this reads what the compiler made."""
-    homes = {symbol: layer_of(file) for file, symbol in list_symbols(objects, "--defined-only")}
-    assert set(homes.values()) == set(LAYERS)
+def test_a_layer_calls_no_later_one(uses):
+    assert {layer_of(file) for file, _, _ in uses} == set(LAYERS)
     faults = [
         (file, symbol)
-        for file, symbol in list_symbols(objects, "--undefined-only")
-        if symbol in homes
-        and LAYERS.index(homes[symbol]) > LAYERS.index(layer_of(file))
-        and not re.fullmatch(SUPPLIED.get(homes[symbol], ""), symbol)
+        for file, symbol, home in uses
+        if LAYERS.index(layer_of(home)) > LAYERS.index(layer_of(file)) and symbol != CPU_BACKEND
     ]
     assert faults == []
+
+
+def test_no_files_use_each_other_in_a_circle(uses):
+    graph = defaultdict(set)
+    for file, _, home in uses:
+        graph[file].add(home)
+    assert "core_storage.c.o" in graph["core_tensor.c.o"]
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        pytest.fail("each of these is used by the next: " + ", ".join(error.args[1]))
 
 
 def test_kernels_include_no_glib_even_indirectly():
