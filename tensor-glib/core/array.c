@@ -1,3 +1,5 @@
+/* Whether an array is packed, aligned or overlapping, and which bytes it reaches. */
+
 #include "core/array.h"
 
 gboolean

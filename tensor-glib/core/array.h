@@ -1,5 +1,7 @@
 #pragma once
 
+/* A strided array without an owner, and questions about its layout in memory. */
+
 #include "core/storage.h"
 #include "core/types.h"
 
@@ -58,8 +60,8 @@ gt_array_size (const GtArray *self)
   return gt_product (self->shape, self->rank);
 }
 
-/* The stride of @self along @axis of a shape of @rank axes that it is broadcast to. One that
- * is never stepped by may be any number at all, so it counts as 0. */
+/* The stride of @self along @axis, once it is broadcast to @rank axes. An axis of length 0 or 1 may have
+ * any stride at all, so this gives 0 for it. */
 static inline gint64
 gt_array_broadcast_stride (const GtArray *self, gint rank, gint axis)
 {

@@ -1,3 +1,5 @@
+/* Finds and runs a back end's kernel for a job. */
+
 #include "core/backend.h"
 
 #include <string.h>

@@ -1,3 +1,5 @@
+/* Schoolbook arithmetic on fixed-width integers of 32-bit limbs. */
+
 #include "core/big-integer.h"
 
 #include <string.h>

@@ -1,3 +1,5 @@
+/* Broadcasts shapes and merges dimension names. */
+
 #include "core/broadcast.h"
 
 /* Shapes align at their last axes. */

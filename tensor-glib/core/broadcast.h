@@ -1,5 +1,9 @@
 #pragma once
 
+/* The rules of broadcasting and of dimension names. Shapes line up at their last axes, and a length of
+ * 1 stretches: [3, 1] and [4] give [3, 4]. Names line up in the same way, and must agree where both axes
+ * have one. */
+
 #include "core/layout.h"
 
 /* What the broadcast and name rules know of an operand. @names may be NULL as a whole. */

@@ -1,3 +1,5 @@
+/* GTensorBundle: an ordered table of named tensors. */
+
 #include "core/bundle.h"
 
 #include "runtime/hash.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+/* The members of GTensorBundle, for the code that loads and saves one. */
+
 #include "core/tensor.h"
 
 #include <tensor-glib/gtensor-bundle.h>

@@ -1,5 +1,7 @@
 #pragma once
 
+/* Converts between a GtType, its name, and the GTensorDataType object that users see. */
+
 #include "core/types.h"
 
 #include <tensor-glib/gtensor-data-type.h>

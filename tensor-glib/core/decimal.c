@@ -1,3 +1,5 @@
+/* Prints numbers in decimal, and converts scalars to and from text. */
+
 #include "core/decimal.h"
 
 #include "core/numeral.h"

@@ -1,3 +1,5 @@
+/* The class GTensorDevice, and the CPU's instance. backends/devices.c finds the other devices. */
+
 #include "core/device.h"
 
 #include <unistd.h>

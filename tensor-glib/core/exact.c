@@ -1,3 +1,5 @@
+/* Applies an elementwise operation to integer literals, with no limit of 64 bits. */
+
 #include "core/exact.h"
 
 gboolean

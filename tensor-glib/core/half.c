@@ -1,3 +1,5 @@
+/* The public conversions between C's floats and the two 16-bit types. */
+
 #include "core/math/cast.h"
 
 #include <tensor-glib/gtensor-half.h>

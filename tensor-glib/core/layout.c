@@ -1,3 +1,5 @@
+/* Builds layouts from users' shapes and names, and checks axes and indices. */
+
 #include "core/layout.h"
 
 #include "core/data-type.h"

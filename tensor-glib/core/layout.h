@@ -1,5 +1,13 @@
 #pragma once
 
+/* Describes the axes of a tensor before it is made, and checks users' shapes, axes and indices. To
+ * allocate a row-major [2, 3]:
+ *
+ *   gt_layout_init (&layout, 0);
+ *   gt_layout_append (&layout, 2, 0, NULL);
+ *   gt_layout_append (&layout, 3, 0, NULL);
+ *   result = gt_tensor_allocate (call, device, GT_F32, &layout, FALSE); */
+
 #include "core/array.h"
 #include "runtime/call.h"
 

@@ -1,3 +1,5 @@
+/* The rare and slow cases of reading a decimal number. core/numeral.h has the common ones. */
+
 #include "core/numeral.h"
 
 /* The next digit from *@c, or -1 after the last. */

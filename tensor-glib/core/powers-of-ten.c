@@ -1,3 +1,5 @@
+/* Computes the table of powers of ten, on first use. */
+
 #include "core/powers-of-ten.h"
 
 /* Enough to leave 128 bits after the last division. */

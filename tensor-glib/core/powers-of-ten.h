@@ -1,6 +1,6 @@
 #pragma once
 
-/* What lets numbers be read and written with a few 64-bit products, and no long arithmetic. */
+/* A table of powers of ten, with which a number is parsed or printed in a few 64-bit products. */
 
 #include "core/wide.h"
 

@@ -1,3 +1,5 @@
+/* The rules of type promotion, for tensors and literals. */
+
 #include "core/promotion.h"
 
 #include <float.h>
@@ -5,7 +7,8 @@
 /* Up to here, no two integers round to the same f64. */
 #define MAX_SAFE_INTEGER (0x1p53 - 1)
 
-/* Types of one tier mix by width; a lower tier yields to a higher one. */
+/* The tiers are bool, integer, float and complex. Types of one tier promote to the wider, and types of
+ * two tiers to the higher. */
 static gint
 tier (GtType type)
 {

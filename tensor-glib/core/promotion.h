@@ -1,5 +1,9 @@
 #pragma once
 
+/* Type promotion: which type an operation computes in, given its operands. Tensors decide, and a literal
+ * (a plain number) only matters when it is of a higher kind. So an i8 tensor plus 1 is i8, an i8 tensor
+ * plus 0.5 is f32, and an i8 tensor plus a ui8 tensor is i16. */
+
 #include "core/big-integer.h"
 #include "core/operations.h"
 
@@ -29,7 +33,7 @@ gt_is_arithmetic (GtOp op)
   return gt_operations[op].arity > 1 && gt_operations[op].f32_bound > 0;
 }
 
-/* The i64 that @operand is where only an integer can stand, if it can be one. Otherwise its own value. */
+/* @operand as an i64, if it is a whole number from gtensor_literal_number(). Otherwise its own value. */
 GTensorScalar gt_operand_as_integer (const GtOperand *operand);
 gboolean gt_stands_for_integer (GtOp op, const GtOperand *operand);
 
@@ -45,7 +49,8 @@ gboolean gt_check_literal_fits (GtCall *call, const GtOperand *operand, GtType t
 GtType gt_promote (GtType a, GtType b);
 GtType gt_common_type (const GtOperand *operands, gsize n_operands);
 
-/* The float that @type becomes when it must; an inexact type itself. */
+/* The float type that an integer or bool is converted to for an operation such as sqrt. A float or complex
+ * type stays as it is. */
 GtType gt_type_inexact (GtType type);
 GtType gt_type_complex (GtType type);
 

@@ -1,7 +1,10 @@
 #pragma once
 
-/* What an operation leaves behind for the backward pass. A tensor requires a gradient when it has a
- * record: that of the operation that made it, or a leaf's.
+/* Records are the nodes of the autograd graph: what each operation leaves for the backward pass. A tensor
+ * requires a gradient when it has a record, either of the operation that made it or as a leaf.
+ *
+ * For example, if x is a leaf, y = x * w gets a record with an edge to the record of x, a saved twin of w,
+ * and the rule (a vector-Jacobian product) that turns the gradient of y into that of x.
  *
  * An operation that is composed of others needs nothing. One that calls the back end, or that has a
  * better rule than its steps, computes under GT_UNRECORDED() and then calls gt_record(). */
@@ -32,12 +35,13 @@ typedef struct
   gboolean keeps_names;
 } GtRule;
 
+/* Where an input came from: which output of which record. */
 typedef struct
 {
   /* NULL for a tensor that requires no gradient. */
   GtRecord *record;
   guint output;
-  /* That of the tensor's storage at the time. */
+  /* The version of the tensor's storage when the edge was made, which shows any later write. */
   guint version;
 } GtEdge;
 
@@ -48,6 +52,7 @@ typedef struct
   GtEdge origin;
 } GtSaved;
 
+/* The type and shape of an output, which its gradient must have too. */
 typedef struct
 {
   GtType type;
@@ -60,7 +65,7 @@ struct _GtRecord
   gatomicrefcount ref_count;
   /* Whether it is a leaf's, or a backward pass from it would reach one. */
   gboolean reaches_leaf;
-  /* Larger for each new record, so that none depends on one with a larger. */
+  /* Counts up with each new record, so a record depends only on those with smaller serials. */
   guint64 serial;
   /* NULL for a leaf, and for an operation that has no rule. */
   const GtRule *rule;
@@ -73,7 +78,7 @@ struct _GtRecord
   /* NULL unless it has a user's rule, or depends on a record that has. */
   GtRuleToken *token;
 
-  /* These go once a backward pass has been through. */
+  /* These are freed once a backward pass has used them. */
   GArray *saved;
   gpointer data;
   GDestroyNotify free_data;

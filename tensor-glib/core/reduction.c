@@ -1,3 +1,5 @@
+/* The type and shape of each reduction's result. */
+
 #include "core/reduction.h"
 
 #include "core/data-type.h"

@@ -1,3 +1,5 @@
+/* Keeps users' backward rules alive for as long as a tensor depends on them. See core/rule-token.h. */
+
 #include "core/rule-token.h"
 
 #include "core/record.h"

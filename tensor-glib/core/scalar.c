@@ -1,3 +1,5 @@
+/* GTensorScalar, and conversion of one value between types. core/decimal.c has its text form. */
+
 #include "core/scalar.h"
 
 #include "core/math/cast.h"

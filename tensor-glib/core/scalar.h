@@ -1,5 +1,7 @@
 #pragma once
 
+/* One value with its type, and how to load, store and convert it. */
+
 #include "core/data-type.h"
 #include "runtime/call.h"
 

@@ -1,3 +1,5 @@
+/* GTensorScope. Each thread has a stack of open scopes, and each scope a list of its tensors. */
+
 #include "core/scope.h"
 
 #include "core/record.h"

@@ -1,3 +1,5 @@
+/* Counts references to storage and the bytes in use, and wraps memory that others own. */
+
 #include "core/storage.h"
 
 #include "runtime/walk.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+/* The reference-counted memory under a tensor. */
+
 #include <tensor-glib/gtensor-device.h>
 
 typedef struct _GtStorage GtStorage;
@@ -18,13 +20,13 @@ struct _GtStorage
   gint n_tracked;
   /* NULL for the host's memory. */
   GTensorDevice *device;
-  /* Whether it holds a literal, which any device takes, under any view. */
+  /* Whether this is a literal's memory. A literal, or any view of one, can be an operand on any device. */
   gboolean is_number;
   /* Its share of gtensor_get_memory_in_use(). 0 for memory that a caller lent. */
   gsize counted_size;
 };
 
-/* Starts the life of a block whose data and free function are set. */
+/* Initializes all but the data and the free function, with one reference. */
 static inline void
 gt_storage_init (GtStorage *self)
 {

@@ -1,4 +1,5 @@
-/* What a tensor says about itself. All but its memory stay readable after it is released. */
+/* The public getters of a tensor, apart from two in tensor.c that its properties need. All but its memory
+ * stays readable after it is released. */
 
 #include "core/tensor.h"
 

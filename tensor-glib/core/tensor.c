@@ -1,4 +1,4 @@
-/* A tensor's life: making it, checking it before use, and letting it go. */
+/* The class GTensor: making a tensor, checking it before use, and releasing it. */
 
 #include "core/tensor.h"
 

@@ -1,5 +1,13 @@
 #pragma once
 
+/* The members of GTensor, and how operations make and check tensors. Three types divide the work:
+ *
+ *   GtStorage  a block of memory on some device
+ *   GtArray    a type, shape, strides and offset over a storage; all that a back end sees
+ *   GTensor    an array that owns a reference to its storage, with names, a device and a gradient record
+ *
+ * A view, such as a transpose, is a new GTensor over the same GtStorage. */
+
 #include "core/broadcast.h"
 #include "core/data-type.h"
 #include "core/device.h"
@@ -50,7 +58,8 @@ GTensor *gt_tensor_allocate (
 /* A tensor over the memory of @base, and as mutable. */
 GTensor *gt_tensor_view (GTensor *base, const GtLayout *layout);
 
-/* A twin of @self that outlives its release and its scope. NULL if it is released already. */
+/* A view of all of @self that stays usable after @self is released or its scope is closed. NULL if @self
+ * is released already. */
 GTensor *gt_tensor_hold (GtCall *call, GTensor *self);
 
 void gt_report_released (GtCall *call, const GTensor *self);
@@ -110,7 +119,7 @@ gt_tensor_make_literal (GTensor *self)
 gboolean gt_check_vector (GtCall *call, GTensor *self);
 gboolean gt_check_matrices (GtCall *call, GTensor *self);
 
-/* For preconditions. */
+/* For g_return_val_if_fail(): whether each item is a tensor or NULL. */
 gboolean gt_are_tensors (GTensor *const *tensors, gsize n_tensors);
 
 static inline const gchar *
@@ -157,7 +166,8 @@ gt_layout_init_row_major (GtLayout *layout, const GTensor *tensor, GtAxes omitte
     layout->strides[axis] = 0;
 }
 
-/* Moves a variable on to the next step of a computation, and frees the last at once. */
+/* Sets @variable to @next, and drops the tensor that it held, so that a chain of steps frees each
+ * intermediate result at once. */
 static inline void
 gt_replace (GTensor **variable, GTensor *next)
 {

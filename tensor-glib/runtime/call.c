@@ -1,3 +1,5 @@
+/* Reports errors, and formats shapes and names for their messages. */
+
 #include "runtime/call.h"
 
 /**

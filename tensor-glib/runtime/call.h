@@ -1,12 +1,23 @@
 #pragma once
 
+/* The state of one public call, through which every private function reports errors and learns of
+ * cancellation. For example:
+ *
+ *   GtCall *call = GT_CALL ("hypot", error);
+ *   g_autoptr (GTensor) sum = gt_binary (call, GT_OP_add, aa, bb);
+ *
+ *   return gt_unary (call, GT_OP_sqrt, sum);
+ *
+ * If the addition fails, the user reads "hypot: shapes [3] and [4] don't broadcast ...", and the square
+ * root does nothing. */
+
 #include <glib-object.h>
 #include <tensor-glib/gtensor-error.h>
 
 /* Reading all of GIO's headers would double the time that most files take to compile. */
 typedef struct _GCancellable GCancellable;
 
-/* One public call. Private functions take it in place of a GError, so that a message names the
+/* Private functions take this in place of a GError, so that a message names the
  * operation that the user asked for even when that is composed of others.
  *
  * Only the first failure is reported, and functions that take tensors do nothing once the call
@@ -33,6 +44,7 @@ extern _Thread_local gboolean gt_is_paused;
 
 void gt_report (GtCall *call, GTensorError code, const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 
+/* These report an error, and give FALSE or NULL for the caller to return. */
 #define gt_fail(call, code, ...) (gt_report (call, GTENSOR_ERROR_##code, __VA_ARGS__), FALSE)
 #define gt_fail_null(call, code, ...) (gt_report (call, GTENSOR_ERROR_##code, __VA_ARGS__), NULL)
 
@@ -46,8 +58,8 @@ gboolean gt_check_not_cancelled (GtCall *call);
 /* The same, but it runs the interrupt function even if that has only just run. */
 gboolean gt_check_not_cancelled_now (GtCall *call);
 
-/* For a call that is about to change what the user already has: it is cancelled now or never, since
- * stopping half way would lose data. Gives @call. */
+/* Checks for cancellation one last time, and then switches it off. A call does this before it writes to
+ * a user's tensor, since stopping half way would lose data. Gives @call. */
 static inline GtCall *
 gt_commit (GtCall *call)
 {
@@ -56,7 +68,7 @@ gt_commit (GtCall *call)
   return call;
 }
 
-/* Returned by value, so that it can stand in the arguments of a message with nothing to free. */
+/* A short string that is returned by value, so that a message can use it with nothing to free. */
 typedef struct
 {
   gchar text[320];

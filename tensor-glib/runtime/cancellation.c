@@ -39,7 +39,8 @@ release_interrupt (gpointer data)
 
 static GPrivate thread_interrupt = G_PRIVATE_INIT (release_interrupt);
 
-/* More than one if a function has replaced itself, and its successor has interrupted it. */
+/* How many interrupt functions are running on this thread. There can be two if one installs another, and
+ * then makes a call that the new one interrupts. */
 static _Thread_local guint n_running;
 
 /* In milliseconds. Every operation reads it, and the coarse clock is several times as quick. */

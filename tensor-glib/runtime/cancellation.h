@@ -4,5 +4,5 @@
 
 #include "runtime/call.h"
 
-/* Whether this thread is in its interrupt function, with a call half done beneath it. */
+/* Whether this thread is in its interrupt function. The interrupted call may still be using any tensor. */
 gboolean gt_is_in_interrupt (void);

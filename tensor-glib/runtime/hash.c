@@ -1,3 +1,5 @@
+/* A multiply-and-shift hash, of bytes and of strings. */
+
 #include "runtime/hash.h"
 
 #include <string.h>

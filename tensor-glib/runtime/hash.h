@@ -1,9 +1,11 @@
 #pragma once
 
+/* Hash functions for GHashTable keys. */
+
 #include <glib.h>
 
 guint gt_hash_bytes (guint seed, gconstpointer data, gsize size);
 
-/* For names from files and texts, which could be chosen to collide under g_str_hash() and then take
- * hours to list. */
+/* A string hash with a random seed. Names in a file could be chosen to collide under g_str_hash(), and
+ * reading that file would then take hours. */
 guint gt_hash_name (gconstpointer name);

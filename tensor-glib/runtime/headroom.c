@@ -8,7 +8,7 @@
 
 gsize gt_unchecked_bytes;
 
-/* What the program has freed may be in malloc()'s hands, and not the system's. */
+/* malloc() may still hold memory that the program has freed, even when the system has none to map. */
 static gboolean
 can_malloc (gsize size)
 {
@@ -33,14 +33,15 @@ gt_renew_headroom (GtCall *call, gsize size)
 {
   if (call->failed)
     return FALSE;
-  /* A little of the reserve is better spent than a write left half done, or a failure that has no
-   * error to go with it. */
+  /* A call that must run to its end may use a little of the reserve. Failing would leave a write half
+   * done, or go unreported for want of a GError. */
   if (call->runs_to_end && size < GT_HEADROOM_INTERVAL)
     {
       gt_count_allocation (size);
       return TRUE;
     }
-  if (!gt_make_headroom (size) && (size > G_MAXSSIZE - GT_RESERVE || !can_malloc (size + GT_RESERVE)))
+  if (!gt_make_headroom (size)
+      && (size > G_MAXSSIZE - GT_RESERVE || !can_malloc (size + GT_RESERVE)))
     return gt_fail (call, NO_MEMORY,
                     "out of memory: this process can't have %" G_GSIZE_FORMAT " MiB more",
                     (size >> 20) + (GT_RESERVE >> 20));

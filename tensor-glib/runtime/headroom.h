@@ -27,7 +27,7 @@ gboolean gt_make_headroom (guint64 size);
 /* The slow part of gt_check_headroom(). */
 gboolean gt_renew_headroom (GtCall *call, gsize size);
 
-/* Counts an allocation that can't fail a call. The next gt_check_headroom() answers for it. */
+/* Counts an allocation made where no error can be reported. The next gt_check_headroom() includes it. */
 static inline void
 gt_count_allocation (gsize size)
 {
@@ -59,7 +59,8 @@ gt_check_growth (GtCall *call, gsize n_items, gsize item_size)
          && gt_check_headroom (call, n_items % 1024 == 0 ? n_items * item_size : 0);
 }
 
-/* gt_check_headroom() for @n_items of @item_size bytes each. The reserve covers a few. */
+/* gt_check_headroom() for @n_items of @item_size bytes each. Up to 256 items aren't counted, since the
+ * reserve has room for them. */
 static inline gboolean
 gt_check_room_for (GtCall *call, gsize n_items, gsize item_size)
 {

@@ -1,5 +1,7 @@
 #pragma once
 
+/* A mutex that is safe across fork(). */
+
 #include <glib.h>
 #include <pthread.h>
 

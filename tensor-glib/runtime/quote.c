@@ -1,3 +1,5 @@
+/* Escapes and shortens text for messages. */
+
 #include "runtime/quote.h"
 
 #define MAX_QUOTED_SIZE 200

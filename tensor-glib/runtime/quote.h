@@ -1,5 +1,7 @@
 #pragma once
 
+/* Makes untrusted text safe to show in a message. */
+
 #include "runtime/call.h"
 
 /* Text from a file, made fit for a message: quoted, shortened, and with controls escaped. */

@@ -1,3 +1,5 @@
+/* Runs the work of an asynchronous call in a GTask. */
+
 #include "runtime/task.h"
 
 static void
@@ -32,7 +34,8 @@ gt_task_start (const GtTaskKind *kind,
   g_task_set_name (task, kind->name);
   g_task_set_source_tag (task, (gpointer) kind);
   g_task_set_task_data (task, data, kind->free_data);
-  /* Work that ran to its end has had its effect, which a late cancellation must not deny. */
+  /* Work that has finished may have written to a tensor, so a later cancellation must not report it as
+   * undone. */
   g_task_set_check_cancellable (task, FALSE);
   if (error != NULL)
     g_task_return_error (task, error);

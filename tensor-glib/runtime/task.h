@@ -1,6 +1,6 @@
 #pragma once
 
-/* What every asynchronous call shares. */
+/* Runs the work of a public function that ends in _async on another thread, through GTask. */
 
 #include "runtime/call.h"
 

@@ -1,3 +1,5 @@
+/* Graph walks that keep their stack on the heap. */
+
 #include "runtime/walk.h"
 
 typedef struct

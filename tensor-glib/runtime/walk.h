@@ -1,5 +1,7 @@
 #pragma once
 
+/* Walks and frees graphs of any depth without recursion. */
+
 #include <glib.h>
 
 /* The @i-th node that @node leads to, or NULL after the last. */

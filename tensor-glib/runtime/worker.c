@@ -1,3 +1,5 @@
+/* Runs one long step on its own thread, while the caller watches for cancellation. */
+
 #include "runtime/worker.h"
 
 #include "runtime/headroom.h"

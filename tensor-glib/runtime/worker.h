@@ -1,7 +1,7 @@
 #pragma once
 
 /* Runs a step that can't look for cancellation often enough, such as fsync(), LAPACK or another
- * library's decoder, on a thread of its own. The calling thread waits, and looks in its place. If
+ * library's decoder, on a thread of its own. The calling thread waits, and checks instead. If
  * the call is cancelled, it returns without the step, which ends in the background.
  *
  * The step may thus outlive its caller. All that it uses must be owned by its data, which is a

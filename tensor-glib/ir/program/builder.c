@@ -1,3 +1,5 @@
+/* GTensorProgramBuilder, which makes a listing (listing.h) by calls in place of text. */
+
 #include "ir/expression.h"
 #include "ir/program/listing.h"
 #include "ir/program/object.h"

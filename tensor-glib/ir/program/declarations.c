@@ -1,3 +1,5 @@
+/* Parses, checks and prints the lines before a program's body: its version, workgroup size and buffers. */
+
 #include "ir/program/declarations.h"
 
 #include "ir/vocabulary.h"

@@ -1,3 +1,5 @@
+/* Collects a program's errors, and lists them in the order of their places in the text. */
+
 #include "ir/program/faults.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-/* Validation goes on after a fault, so that it can list them all. */
+/* A list of a program's errors. Validation goes on after each, so that the user sees them all at once. */
 
 #include "ir/message.h"
 

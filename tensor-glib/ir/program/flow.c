@@ -1,5 +1,6 @@
-/* Two analyses that each spread a mark along dependencies, and so take linear time: divergence
- * flows from causes to effects, and being needed flows back. */
+/* Two data-flow analyses. Divergence analysis finds barriers that only part of a workgroup may reach, and
+ * dead code elimination drops commands that nothing needs. Each marks some commands and then follows
+ * dependencies from them, the first forwards and the second backwards, so both take linear time. */
 
 #include "ir/program/command.h"
 #include "ir/vocabulary.h"
@@ -143,7 +144,8 @@ link_divergence (Flow *flow, const GtProgram *program)
   g_free (outer_continues);
 }
 
-/* Follows the causes back to the statement that parts the invocations, and on to why. */
+/* Follows the causes back to the statement at which invocations diverge, and then to the value that makes
+ * them do so. */
 static void
 report_barrier (const Flow *flow, const GtProgram *program, guint position, GtFaults *faults)
 {

@@ -1,5 +1,5 @@
-/* The definition of a program's meaning. The invocations of a few workgroups, the lanes, run in
- * step: each command is done for all that reach it before the next starts. Validation has shown
+/* The reference interpreter, which defines what a program means. The invocations of a few workgroups run
+ * in lockstep, as the lanes of a SIMT machine do: each command is done for all that reach it before the next starts. Validation has shown
  * that a workgroup reaches a barrier whole or not at all, so no lane ever has to wait at one. */
 
 #include "core/device.h"
@@ -40,27 +40,27 @@ typedef struct
    * or a loop, that it opens. */
   guint *block_ends;
   GtRaces *races;
-} Machine;
+} Interpreter;
 
 #define EACH_RUNNING(self, lane)                                                                   \
   for (gint64 lane = (self)->begin; lane < (self)->end; lane++)                                    \
     if ((self)->states[lane] == RUNNING)
 
 static const GtCommand *
-command_at (const Machine *self, guint position)
+command_at (const Interpreter *self, guint position)
 {
   return gt_program_command (self->program, position);
 }
 
 static gchar *
-value_at (const Machine *self, guint position, gint64 lane)
+value_at (const Interpreter *self, guint position, gint64 lane)
 {
   return self->memory->data + self->value_offsets[position]
          + lane * gt_type_size (command_at (self, position)->type);
 }
 
 static void
-copy_value (const Machine *self, guint position, gint64 lane, gconstpointer element)
+copy_value (const Interpreter *self, guint position, gint64 lane, gconstpointer element)
 {
   memcpy (value_at (self, position, lane), element,
           gt_type_size (command_at (self, position)->type));
@@ -68,7 +68,7 @@ copy_value (const Machine *self, guint position, gint64 lane, gconstpointer elem
 
 /* Lanes in the range that aren't running compute too, and nothing sees their results. */
 static void
-compute (const Machine *self, guint position)
+compute (const Interpreter *self, guint position)
 {
   const GtCommand *command = command_at (self, position);
   GtSignature signature = { .result = command->type };
@@ -102,7 +102,7 @@ coordinate (gint64 number, const gint64 *lengths, guint axis)
 }
 
 static gint64
-find_id (const Machine *self, const GtCommand *command, gint64 lane)
+find_id (const Interpreter *self, const GtCommand *command, gint64 lane)
 {
   const gint64 *size = self->program->interface.workgroup_size;
   gint64 local = coordinate (lane % self->group_size, size, command->target);
@@ -117,7 +117,7 @@ find_id (const Machine *self, const GtCommand *command, gint64 lane)
 
 /* The element that a lane's index picks, or NULL if that is out of range. */
 static gchar *
-find_element (const Machine *self, guint position, gint64 lane)
+find_element (const Interpreter *self, guint position, gint64 lane)
 {
   const GtCommand *command = command_at (self, position);
   const GtBuffer *buffer = gt_command_buffer (self->program, command);
@@ -139,7 +139,7 @@ find_element (const Machine *self, guint position, gint64 lane)
 }
 
 static void
-update (const Machine *self, const GtCommand *command, gint64 lane, gchar *element)
+update (const Interpreter *self, const GtCommand *command, gint64 lane, gchar *element)
 {
   static const GtOp operations[GT_N_ATOMICS] = {
     [GT_ATOMIC_ADD] = GT_OP_add,       [GT_ATOMIC_MIN] = GT_OP_minimum,
@@ -163,7 +163,7 @@ update (const Machine *self, const GtCommand *command, gint64 lane, gchar *eleme
 }
 
 static void
-access_memory (const Machine *self, guint position)
+access_memory (const Interpreter *self, guint position)
 {
   static const GtElement zero = { .complex128 = 0 };
   const GtCommand *command = command_at (self, position);
@@ -187,7 +187,7 @@ access_memory (const Machine *self, guint position)
 
 /* Lets the lanes that are in @state run again. */
 static void
-resume (Machine *self, guint state)
+resume (Interpreter *self, guint state)
 {
   self->begin = self->end = 0;
   for (gint64 lane = 0; lane < self->n_lanes; lane++)
@@ -200,7 +200,7 @@ resume (Machine *self, guint state)
 }
 
 static void
-narrow_range (Machine *self)
+narrow_range (Interpreter *self)
 {
   while (self->begin < self->end && self->states[self->begin] != RUNNING)
     self->begin++;
@@ -209,7 +209,7 @@ narrow_range (Machine *self)
 }
 
 static void
-suspend (Machine *self, guint state)
+suspend (Interpreter *self, guint state)
 {
   EACH_RUNNING (self, lane)
   self->states[lane] = state;
@@ -217,7 +217,7 @@ suspend (Machine *self, guint state)
 }
 
 static __int128
-integer_at (const Machine *self, guint position, gint64 lane)
+integer_at (const Interpreter *self, guint position, gint64 lane)
 {
   GTensorScalar scalar =
       gt_scalar_load (command_at (self, position)->type, value_at (self, position, lane));
@@ -227,7 +227,7 @@ integer_at (const Machine *self, guint position, gint64 lane)
 
 /* Sets the counter for the first pass of a loop or the next, and stops the lanes that have none. */
 static void
-count (Machine *self, guint position, gboolean is_first)
+count (Interpreter *self, guint position, gboolean is_first)
 {
   const GtCommand *loop = command_at (self, position);
 
@@ -248,7 +248,7 @@ count (Machine *self, guint position, gboolean is_first)
 
 /* Gives the position to go on from. */
 static guint
-end_block (Machine *self, guint position)
+end_block (Interpreter *self, guint position)
 {
   guint head = command_at (self, position)->parent;
 
@@ -264,7 +264,7 @@ end_block (Machine *self, guint position)
 }
 
 static void
-run_control (Machine *self, guint position)
+run_control (Interpreter *self, guint position)
 {
   const GtCommand *command = command_at (self, position);
 
@@ -296,7 +296,7 @@ run_control (Machine *self, guint position)
 }
 
 static void
-run_command (Machine *self, guint position)
+run_command (Interpreter *self, guint position)
 {
   const GtCommand *command = command_at (self, position);
 
@@ -336,7 +336,7 @@ run_command (Machine *self, guint position)
 }
 
 static void
-run_groups (Machine *self)
+run_groups (Interpreter *self)
 {
   memset (self->states, RUNNING, self->n_lanes * sizeof *self->states);
   self->begin = 0;
@@ -352,7 +352,7 @@ run_groups (Machine *self)
 }
 
 static void
-find_block_ends (Machine *self)
+find_block_ends (Interpreter *self)
 {
   g_autoptr (GArray) outer_ends = g_array_new (FALSE, FALSE, sizeof (guint));
   guint end = self->program->code->len;
@@ -386,7 +386,7 @@ reserve (gint64 *size, gint64 n_elements, GtType type)
 
 /* Gives the bytes that @n_groups take, of which the first @shared_size are workgroup buffers. */
 static gint64
-lay_out (Machine *self, gint64 n_groups, gint64 *shared_size)
+lay_out (Interpreter *self, gint64 n_groups, gint64 *shared_size)
 {
   const GtInterface *interface = &self->program->interface;
   gint64 size = 0;
@@ -403,7 +403,7 @@ lay_out (Machine *self, gint64 n_groups, gint64 *shared_size)
 }
 
 static void
-set_constants (const Machine *self)
+set_constants (const Interpreter *self)
 {
   for (guint i = 0; i < self->program->code->len; i++)
     {
@@ -419,7 +419,7 @@ set_constants (const Machine *self)
 }
 
 static void
-run_grid (Machine *self)
+run_grid (Interpreter *self)
 {
   gint64 n_groups = gt_product (self->n_groups, GT_GRID_RANK);
   gint64 shared_size;
@@ -455,8 +455,8 @@ gt_program_interpret (GtCall *call,
                       const GtLaunchArgument *arguments,
                       const gint64 *n_groups)
 {
-  Machine self = { call, program, arguments, n_groups,
-                   .group_size = gt_product (program->interface.workgroup_size, GT_GRID_RANK) };
+  Interpreter self = { call, program, arguments, n_groups,
+                       .group_size = gt_product (program->interface.workgroup_size, GT_GRID_RANK) };
 
   g_return_val_if_fail (!program->interface.is_unchecked && program->interface.index_type == GT_I64,
                         FALSE);

@@ -1,3 +1,5 @@
+/* Makes and frees listings, and knows the words that programs reserve. */
+
 #include "ir/program/listing.h"
 
 #include "ir/vocabulary.h"

@@ -1,3 +1,5 @@
+/* Checks the expressions within a statement, and turns them into commands. lower.c does the statements. */
+
 #include "ir/program/lower.h"
 #include "ir/vocabulary.h"
 
@@ -65,7 +67,8 @@ gt_lowering_compute (GtLowering *self, GtCommand command)
   return gt_term_of (value);
 }
 
-/* The same, unless an equal command in scope was run in the same @era. */
+/* Like gt_lowering_compute(), but reuses an equal command that is in scope, if memory can't have changed
+ * since: that is, if it has the same @era. */
 static GtTerm
 fetch (GtLowering *self, GtCommand command, guint era)
 {

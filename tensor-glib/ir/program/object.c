@@ -1,3 +1,5 @@
+/* GTensorProgram: a checked kernel program, as users see it. */
+
 #include "ir/program/object.h"
 
 #include "ir/lexer.h"

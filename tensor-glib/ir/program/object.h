@@ -1,5 +1,7 @@
 #pragma once
 
+/* The members of GTensorProgram. */
+
 #include "ir/program/program.h"
 
 struct _GTensorProgram

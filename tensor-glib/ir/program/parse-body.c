@@ -1,4 +1,4 @@
-/* Statements and blocks. After a fault, reading goes on at the next line. */
+/* Parses a program's statements and blocks. After an error, parsing resumes at the next line. */
 
 #include "ir/program/declarations.h"
 #include "ir/vocabulary.h"

@@ -1,4 +1,4 @@
-/* A listing as text that parses back to one which prints the same. */
+/* Prints a listing. Parsing the text and printing it again gives the same text. */
 
 #include "ir/program/declarations.h"
 #include "ir/text.h"

@@ -1,3 +1,5 @@
+/* Detects data races on workgroup buffers, from a history of accesses to each element. */
+
 #include "ir/program/races.h"
 
 typedef enum

@@ -1,6 +1,6 @@
 #pragma once
 
-/* The interpreter's lanes run in step, so a program that lacks a barrier would work there and
+/* The interpreter runs invocations in lockstep, so a program that lacks a barrier would work there and
  * nowhere else. This watches the workgroup buffers for accesses that only a barrier could order. */
 
 #include "ir/program/command.h"
