@@ -3,10 +3,10 @@
 
 #include "autograd/backward.h"
 #include "autograd/leaf.h"
-#include "core/rules.h"
 #include "core/scope.h"
 #include "ops/data/allocate.h"
 #include "ops/data/list.h"
+#include "ops/evaluate/record.h"
 #include "runtime/arguments.h"
 #include "runtime/headroom.h"
 

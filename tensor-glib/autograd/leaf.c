@@ -81,18 +81,13 @@ add_unrounded (GtCall *call, GTensor *before, GTensor *term)
 {
   GTensor *unrounded = g_object_get_data (G_OBJECT (before), UNROUNDED_KEY);
   GTensor *results[2];
-  const gchar *text =
-      before->array.type == GT_F16
-          ? "total = where(f16(kept) == before, f32(kept), f32(before)) + term; f16(total), total"
-          : "total = where(bf16(kept) == before, f32(kept), f32(before)) + term; bf16(total), "
-            "total";
 
-  if (!gt_compute_all (call, text,
-                       (GtNamed[]){ { "before", before },
-                                    { "kept", unrounded != NULL ? unrounded : before },
-                                    { "term", term },
-                                    { NULL, NULL } },
-                       results))
+  if (!gt_compute_all (
+          call,
+          "total = where(half(kept) == before, f32(kept), f32(before)) + term; half(total), total",
+          GT_NAMED ({ "before", before }, { "kept", unrounded != NULL ? unrounded : before },
+                    { "term", term }, GT_TYPE ("half", before->array.type)),
+          results))
     return NULL;
   gt_scope_forget (results[1]);
   g_object_set_data_full (G_OBJECT (results[0]), UNROUNDED_KEY, results[1], g_object_unref);

@@ -104,7 +104,7 @@ static GtGraph *
 parse_rules (GtOp op)
 {
   gchar *text = g_strdelimit (g_strdup (gt_operations[op].derivatives), ";", ',');
-  GtGraph *rules = gt_parse_own (GT_CALL ("", NULL), text);
+  GtGraph *rules = gt_parse_formula (GT_CALL ("", NULL), text);
 
   g_free (text);
   return rules;

@@ -33,7 +33,7 @@ hash_node (gconstpointer data)
   Identity identity = identify (node);
   guint hash = gt_hash_bytes (0, &identity, sizeof identity);
 
-  if (node->kind == GT_NODE_INPUT || gt_node_has_buffer (node))
+  if (gt_node_is_named (node))
     return gt_hash_bytes (hash, node->name, strlen (node->name));
   if (node->axes != NULL)
     return gt_hash_bytes (hash, g_variant_get_data (node->axes), g_variant_get_size (node->axes));
@@ -49,7 +49,7 @@ nodes_equal (gconstpointer first, gconstpointer second)
 
   if (memcmp (&identities[0], &identities[1], sizeof (Identity)) != 0)
     return FALSE;
-  if (a->kind == GT_NODE_INPUT || gt_node_has_buffer (a))
+  if (gt_node_is_named (a))
     return strcmp (a->name, b->name) == 0;
   return a->axes == NULL || b->axes == NULL ? a->axes == b->axes
                                             : g_variant_equal (a->axes, b->axes);

@@ -19,6 +19,7 @@ typedef enum
   GT_NODE_APPLY,  /* its code is a GtOp */
   GT_NODE_CAST,   /* a GtType */
   GT_NODE_REDUCE, /* a GtReduction or a GtStatistic */
+  GT_NODE_CALL,   /* only in a formula: a call of the parameter @name, which binding replaces */
   /* The rest have a meaning only in kernel programs. */
   GT_NODE_BITCAST, /* a GtType */
   GT_NODE_ID,      /* a GtId, whose axis is the operand */
@@ -81,10 +82,12 @@ struct _GtNode
   GtNode *operands[GT_MAX_ARITY + 1];
   /* A literal, or the correction of a variance. */
   GTensorScalar value;
-  /* A reduction's axes, as an `av` of numbers and names. NULL for every axis. */
+  /* A reduction's axes, as an `av` of numbers and names. NULL for every axis, and in a formula that
+   * takes them as a parameter, which is then the second operand. */
   GVariant *axes;
   gboolean keeps_dimensions;
-  /* The name of an input or a buffer. On other nodes, the one that the text gave it, which equality ignores. */
+  /* The name of an input, a parameter or a buffer. On other nodes, the variable that the text assigned
+   * the node to, which equality ignores. */
   gchar *name;
 
   GtPlace place;
@@ -141,6 +144,12 @@ static inline gboolean
 gt_node_has_buffer (const GtNode *self)
 {
   return self->kind >= GT_NODE_LENGTH;
+}
+
+static inline gboolean
+gt_node_is_named (const GtNode *self)
+{
+  return self->kind == GT_NODE_INPUT || self->kind == GT_NODE_CALL || gt_node_has_buffer (self);
 }
 
 static inline gboolean

@@ -1,4 +1,5 @@
 sources += files(
+  'bind.c',
   'build.c',
   'cache.c',
   'check.c',
@@ -32,6 +33,7 @@ sources += files(
   'simplify.c',
   'specialize.c',
   'statistics.c',
+  'terms.c',
   'typed-graph.c',
   'vocabulary.c',
   'workspace.c',

@@ -103,12 +103,14 @@ parse_outputs (GtParser *self)
                   "between outputs?");
 }
 
-GtGraph *
-gt_parse (GtCall *call, const gchar *text)
+static GtGraph *
+parse (GtCall *call, const gchar *text, gboolean is_formula)
 {
   g_autoptr (GtGraph) graph = gt_graph_new ();
   g_autoptr (GHashTable) variables = g_hash_table_new (gt_hash_name, g_str_equal);
-  GtParser self = { .call = call, .graph = graph, .variables = variables };
+  GtParser self = {
+    .call = call, .graph = graph, .variables = variables, .is_formula = is_formula
+  };
   gboolean continues = TRUE;
 
   gt_lexer_init (&self.lexer, call, text);
@@ -124,6 +126,12 @@ gt_parse (GtCall *call, const gchar *text)
              : NULL;
 }
 
+GtGraph *
+gt_parse (GtCall *call, const gchar *text)
+{
+  return parse (call, text, FALSE);
+}
+
 static GtGraph *
 parse_through_cache (GtCall *call, const gchar *text, GtCached kind)
 {
@@ -136,10 +144,10 @@ parse_through_cache (GtCall *call, const gchar *text, GtCached kind)
     return NULL;
   gt_key_append (&key, text, length);
   graph = gt_cache_look_up (&key);
-  if (graph != NULL || (graph = gt_parse (call, text)) == NULL)
+  if (graph != NULL || (graph = parse (call, text, kind == GT_CACHED_FORMULA)) == NULL)
     return graph;
 
-  for (guint i = 0; i < graph->nodes->len && kind == GT_CACHED_OWN_TEXT; i++)
+  for (guint i = 0; i < graph->nodes->len && kind == GT_CACHED_FORMULA; i++)
     gt_graph_node (graph, i)->place = GT_OWN_PLACE;
   gt_cache_insert (&key, graph, (GDestroyNotify) gt_graph_unref,
                    2 * sizeof (GtNode) * graph->nodes->len + key.size);
@@ -153,7 +161,7 @@ gt_parse_cached (GtCall *call, const gchar *text)
 }
 
 GtGraph *
-gt_parse_own (GtCall *call, const gchar *text)
+gt_parse_formula (GtCall *call, const gchar *text)
 {
-  return parse_through_cache (call, text, GT_CACHED_OWN_TEXT);
+  return parse_through_cache (call, text, GT_CACHED_FORMULA);
 }

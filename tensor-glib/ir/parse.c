@@ -218,6 +218,8 @@ parse_options (GtParser *self, GtNode *node)
         gt_lexer_fail (lexer, "an option's name", "did you mean axis=(0, 1), or keepdims=true?");
       else if (given & 1U << option)
         gt_report_at (self->call, place, GTENSOR_ERROR_SYNTAX, "this option is given twice");
+      else if (option == OPTION_AXIS && self->is_formula && lexer->token.kind == GT_TOKEN_NAME)
+        node->operands[1] = gt_parser_read_value (self);
       else if (option == OPTION_AXIS)
         node->axes = parse_axes (self, node->code);
       else if (option == OPTION_KEEPDIMS
@@ -256,7 +258,7 @@ parse_operands (GtParser *self, GtNode *node, const gchar *name, gint arity)
       if (n++ < arity)
         node->operands[n - 1] = operand;
     }
-  if (n != arity && gt_lexer_is_at (&self->lexer, ")"))
+  if (n != arity && node->kind != GT_NODE_CALL && gt_lexer_is_at (&self->lexer, ")"))
     gt_report_at (self->call, node->place, GTENSOR_ERROR_SYNTAX,
                   "%s takes %d operand%s, not %d; did you mean %s(%.*s)?", name, arity,
                   arity > 1 ? "s" : "", n, name, 3 * arity - 2, "a, b, c");
@@ -344,6 +346,12 @@ parse_call (GtParser *self, const gchar *name, GtPlace place)
     {
       model.kind = GT_NODE_CAST;
       parse_conversion (self, &model);
+    }
+  else if (self->is_formula && !gt_find_function (GT_CALL ("", NULL), name, place, &model))
+    {
+      model.kind = GT_NODE_CALL;
+      model.name = g_strdup (name);
+      parse_operands (self, &model, name, GT_MAX_ARITY);
     }
   else if ((self->is_in_program ? gt_find_program_function : gt_find_function) (self->call, name,
                                                                                 place, &model))

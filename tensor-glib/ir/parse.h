@@ -12,6 +12,8 @@ typedef struct
   /* The node that each assigned name stands for. In a program, every name is an input. */
   GHashTable *variables;
   gboolean is_in_program;
+  /* Whether the text is one of the library's formulas, which may have parameters (ir/bind.h). */
+  gboolean is_formula;
   gint nesting;
 } GtParser;
 

@@ -1,12 +1,17 @@
-/* Every rule here holds for infinities, NaN, signed zeros and subnormals too. That rules out
+/* Adds values to a typed graph. If the graph optimises, each is first merged with an equal one, folded
+ * or simplified, so `x * 1` adds nothing and `x / 4` adds `x * 0.25`.
+ *
+ * Every rule here holds for infinities, NaN, signed zeros and subnormals too. That rules out
  * x + 0, x * 0 and x - x for floats, regrouping of any kind, and nearly everything for complex
  * numbers, whose product with 1 makes NaN of an infinity. */
 
 #include "ir/simplify.h"
 
-#include "core/device.h"
 #include "core/promotion.h"
+#include "core/reduction.h"
 #include "ir/interpret.h"
+
+#include <string.h>
 
 GtValue *
 gt_fold (GtTypedGraph *typed, GtOp op, GtType type, GtValue *const *operands)
@@ -155,8 +160,9 @@ simplify_cast (GtTypedGraph *typed, const GtValue *model)
   return NULL;
 }
 
-GtValue *
-gt_simplify (GtTypedGraph *typed, const GtValue *model)
+/* A cheaper value that gives the very results of @model, or NULL if none is known. */
+static GtValue *
+simplify (GtTypedGraph *typed, const GtValue *model)
 {
   if (model->kind == GT_VALUE_APPLY)
     return simplify_apply (typed, model);
@@ -165,4 +171,103 @@ gt_simplify (GtTypedGraph *typed, const GtValue *model)
   if (only_broadcasts (model) && only_broadcasts (model->operands[0]))
     return gt_typed_graph_expand (typed, model->operands[0]->operands[0], 0, model->shape);
   return NULL;
+}
+
+GtValue *
+gt_typed_graph_add (GtTypedGraph *self, GtValue model)
+{
+  GtValue *value = self->optimises ? g_hash_table_lookup (self->known, &model) : NULL;
+
+  if (value == NULL && self->optimises)
+    value = simplify (self, &model);
+  if (value != NULL)
+    return value;
+
+  value = g_memdup2 (&model, sizeof model);
+  value->index = self->values->len;
+  g_ptr_array_add (self->values, value);
+  if (self->optimises)
+    g_hash_table_add (self->known, value);
+  return value;
+}
+
+/* An initialiser would leave all but the first member of the union unset. */
+static GtValue
+model_for (GtValueKind kind, gint code, GtType type, const GtShape *shape, GtValue *operand)
+{
+  GtValue model = { kind, code, type, .shape = shape, .operands = { operand } };
+
+  memset (&model.constant, 0, sizeof model.constant);
+  return model;
+}
+
+GtValue *
+gt_typed_graph_input (GtTypedGraph *self, guint position, GtType type, const GtShape *shape)
+{
+  return gt_typed_graph_add (self, model_for (GT_VALUE_INPUT, (gint) position, type, shape, NULL));
+}
+
+GtValue *
+gt_typed_graph_constant (GtTypedGraph *self, GTensorScalar value, GtType type)
+{
+  GtValue model =
+      model_for (GT_VALUE_CONSTANT, 0, type, gt_typed_graph_shape (self, NULL, 0), NULL);
+
+  gt_scalar_store (&value, type, &model.constant);
+  return gt_typed_graph_add (self, model);
+}
+
+GtValue *
+gt_typed_graph_apply (GtTypedGraph *self, GtOp op, GtType type, GtValue *const *operands)
+{
+  GtValue model = model_for (GT_VALUE_APPLY, op, type, NULL, NULL);
+  GtDimensions dimensions[GT_MAX_ARITY];
+  GtLayout layout;
+
+  for (gint i = 0; i < gt_operations[op].arity; i++)
+    {
+      model.operands[i] = operands[i];
+      dimensions[i] = gt_shape_dimensions (operands[i]->shape);
+    }
+  gt_broadcast (GT_CALL ("", NULL), dimensions, gt_operations[op].arity, &layout);
+  model.shape = gt_typed_graph_shape (self, layout.shape, layout.rank);
+  return gt_typed_graph_add (self, model);
+}
+
+GtValue *
+gt_typed_graph_cast (GtTypedGraph *self, GtValue *value, GtType type)
+{
+  if (value->type == type)
+    return value;
+  if (value->kind == GT_VALUE_CONSTANT)
+    return gt_typed_graph_constant (self, gt_scalar_load (value->type, &value->constant), type);
+  return gt_typed_graph_add (self, model_for (GT_VALUE_CAST, 0, type, value->shape, value));
+}
+
+GtValue *
+gt_typed_graph_reduce (GtTypedGraph *self,
+                       GtReduction reduction,
+                       GtType type,
+                       GtValue *value,
+                       GtAxes axes,
+                       GtAxes dropped)
+{
+  GtValue model = model_for (GT_VALUE_REDUCE, reduction, type, NULL, value);
+  GtLayout layout;
+
+  model.axes = axes & GT_FIRST_AXES (value->shape->rank);
+  model.dropped = dropped & model.axes;
+  gt_reduce_dimensions (gt_shape_dimensions (value->shape), model.axes, model.dropped, &layout);
+  model.shape = gt_typed_graph_shape (self, layout.shape, layout.rank);
+  return gt_typed_graph_add (self, model);
+}
+
+GtValue *
+gt_typed_graph_expand (GtTypedGraph *self, GtValue *value, GtAxes inserted, const GtShape *shape)
+{
+  GtValue model = model_for (GT_VALUE_EXPAND, 0, value->type, shape, value);
+
+  /* Broadcasting adds leading axes by itself. */
+  model.axes = (inserted & (inserted + 1)) == 0 ? 0 : inserted;
+  return model.axes == 0 && shape == value->shape ? value : gt_typed_graph_add (self, model);
 }

@@ -143,11 +143,11 @@ has_extreme_number (const GtGraph *graph, const GtInput *inputs)
 
 /* Gives NULL without failing if the values of float literals matter after all. */
 static GtTypedGraph *
-build_formula (GtCall *call,
-               const GtGraph *graph,
-               const GtInput *inputs,
-               gboolean optimises,
-               gboolean builds_in_all)
+build_typed_graph (GtCall *call,
+                   const GtGraph *graph,
+                   const GtInput *inputs,
+                   gboolean optimises,
+                   gboolean builds_in_all)
 {
   if (!gt_check_headroom (call, graph->nodes->len * GT_NODE_COST))
     return NULL;
@@ -208,18 +208,19 @@ check_input_size (GtCall *call, const GtDimensions *dimensions)
 }
 
 static GtTypedGraph *
-find_formula (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean builds_in_all)
+find_typed_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean builds_in_all)
 {
   GtTypedGraph *typed;
   g_auto (GtKey) key;
 
-  gt_key_init (&key, GT_CACHED_FORMULA);
+  gt_key_init (&key, GT_CACHED_TYPED_GRAPH);
   gt_key_append_number (&key, graph->serial);
   for (guint i = 0; i < graph->inputs->len; i++)
     append_input (&key, &inputs[i], builds_in_all);
 
   typed = gt_cache_look_up (&key);
-  if (typed == NULL && (typed = build_formula (call, graph, inputs, TRUE, builds_in_all)) != NULL)
+  if (typed == NULL
+      && (typed = build_typed_graph (call, graph, inputs, TRUE, builds_in_all)) != NULL)
     gt_cache_insert (&key, typed, (GDestroyNotify) gt_typed_graph_unref,
                      gt_typed_graph_cost (typed));
   return typed;
@@ -237,8 +238,8 @@ gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gbool
     if (!check_input_size (call, &inputs[i].dimensions))
       return NULL;
   if (!optimises)
-    return build_formula (call, graph, inputs, FALSE, TRUE);
+    return build_typed_graph (call, graph, inputs, FALSE, TRUE);
 
-  typed = has_extreme_number (graph, inputs) ? NULL : find_formula (call, graph, inputs, FALSE);
-  return typed != NULL || call->failed ? typed : find_formula (call, graph, inputs, TRUE);
+  typed = has_extreme_number (graph, inputs) ? NULL : find_typed_graph (call, graph, inputs, FALSE);
+  return typed != NULL || call->failed ? typed : find_typed_graph (call, graph, inputs, TRUE);
 }

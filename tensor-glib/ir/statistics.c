@@ -1,7 +1,8 @@
 /* The reductions that are composed of others. Eager calls run these too. */
 
+#include "ir/statistics.h"
+
 #include "core/reduction.h"
-#include "ir/check.h"
 
 static GtTerm
 reduce_with_correction (GtChecker *self,

@@ -12,7 +12,7 @@ GtGraph *gt_parse (GtCall *call, const gchar *text);
 GtGraph *gt_parse_cached (GtCall *call, const gchar *text);
 
 /* For the library's own formulas. Messages about them quote no place, since users never see them. */
-GtGraph *gt_parse_own (GtCall *call, const gchar *text);
+GtGraph *gt_parse_formula (GtCall *call, const gchar *text);
 
 gchar *gt_graph_to_text (const GtGraph *graph);
 gchar *gt_graph_to_graphviz (const GtGraph *graph);

@@ -1,9 +1,9 @@
+/* The typed graph as a container. ir/simplify.c adds the values. */
+
 #include "ir/typed-graph.h"
 
-#include "core/reduction.h"
 #include "ir/cache.h"
 #include "ir/graph.h"
-#include "ir/simplify.h"
 #include "runtime/hash.h"
 #include "runtime/headroom.h"
 #include "runtime/walk.h"
@@ -80,7 +80,7 @@ gt_typed_graph_ref (GtTypedGraph *self)
 }
 
 static void
-clear_formula (gpointer data)
+clear_typed_graph (gpointer data)
 {
   GtTypedGraph *self = data;
 
@@ -96,7 +96,7 @@ clear_formula (gpointer data)
 void
 gt_typed_graph_unref (GtTypedGraph *self)
 {
-  g_atomic_rc_box_release_full (self, clear_formula);
+  g_atomic_rc_box_release_full (self, clear_typed_graph);
 }
 
 const GtShape *
@@ -115,105 +115,6 @@ gt_typed_graph_shape (GtTypedGraph *self, const gint64 *lengths, gint rank)
   *shape = (GtShape){ rank, gt_product (lengths, rank), own };
   g_hash_table_add (self->shapes, shape);
   return shape;
-}
-
-GtValue *
-gt_typed_graph_add (GtTypedGraph *self, GtValue model)
-{
-  GtValue *value = self->optimises ? g_hash_table_lookup (self->known, &model) : NULL;
-
-  if (value == NULL && self->optimises)
-    value = gt_simplify (self, &model);
-  if (value != NULL)
-    return value;
-
-  value = g_memdup2 (&model, sizeof model);
-  value->index = self->values->len;
-  g_ptr_array_add (self->values, value);
-  if (self->optimises)
-    g_hash_table_add (self->known, value);
-  return value;
-}
-
-/* An initialiser would leave all but the first member of the union unset. */
-static GtValue
-model_for (GtValueKind kind, gint code, GtType type, const GtShape *shape, GtValue *operand)
-{
-  GtValue model = { kind, code, type, .shape = shape, .operands = { operand } };
-
-  memset (&model.constant, 0, sizeof model.constant);
-  return model;
-}
-
-GtValue *
-gt_typed_graph_input (GtTypedGraph *self, guint position, GtType type, const GtShape *shape)
-{
-  return gt_typed_graph_add (self, model_for (GT_VALUE_INPUT, (gint) position, type, shape, NULL));
-}
-
-GtValue *
-gt_typed_graph_constant (GtTypedGraph *self, GTensorScalar value, GtType type)
-{
-  GtValue model =
-      model_for (GT_VALUE_CONSTANT, 0, type, gt_typed_graph_shape (self, NULL, 0), NULL);
-
-  gt_scalar_store (&value, type, &model.constant);
-  return gt_typed_graph_add (self, model);
-}
-
-GtValue *
-gt_typed_graph_apply (GtTypedGraph *self, GtOp op, GtType type, GtValue *const *operands)
-{
-  GtValue model = model_for (GT_VALUE_APPLY, op, type, NULL, NULL);
-  GtDimensions dimensions[GT_MAX_ARITY];
-  GtLayout layout;
-
-  for (gint i = 0; i < gt_operations[op].arity; i++)
-    {
-      model.operands[i] = operands[i];
-      dimensions[i] = gt_shape_dimensions (operands[i]->shape);
-    }
-  gt_broadcast (GT_CALL ("", NULL), dimensions, gt_operations[op].arity, &layout);
-  model.shape = gt_typed_graph_shape (self, layout.shape, layout.rank);
-  return gt_typed_graph_add (self, model);
-}
-
-GtValue *
-gt_typed_graph_cast (GtTypedGraph *self, GtValue *value, GtType type)
-{
-  if (value->type == type)
-    return value;
-  if (value->kind == GT_VALUE_CONSTANT)
-    return gt_typed_graph_constant (self, gt_scalar_load (value->type, &value->constant), type);
-  return gt_typed_graph_add (self, model_for (GT_VALUE_CAST, 0, type, value->shape, value));
-}
-
-GtValue *
-gt_typed_graph_reduce (GtTypedGraph *self,
-                       GtReduction reduction,
-                       GtType type,
-                       GtValue *value,
-                       GtAxes axes,
-                       GtAxes dropped)
-{
-  GtValue model = model_for (GT_VALUE_REDUCE, reduction, type, NULL, value);
-  GtLayout layout;
-
-  model.axes = axes & GT_FIRST_AXES (value->shape->rank);
-  model.dropped = dropped & model.axes;
-  gt_reduce_dimensions (gt_shape_dimensions (value->shape), model.axes, model.dropped, &layout);
-  model.shape = gt_typed_graph_shape (self, layout.shape, layout.rank);
-  return gt_typed_graph_add (self, model);
-}
-
-GtValue *
-gt_typed_graph_expand (GtTypedGraph *self, GtValue *value, GtAxes inserted, const GtShape *shape)
-{
-  GtValue model = model_for (GT_VALUE_EXPAND, 0, value->type, shape, value);
-
-  /* Broadcasting adds leading axes by itself. */
-  model.axes = (inserted & (inserted + 1)) == 0 ? 0 : inserted;
-  return model.axes == 0 && shape == value->shape ? value : gt_typed_graph_add (self, model);
 }
 
 /* One block holds the list and its strings. */

@@ -48,13 +48,13 @@ static const gchar *const reductions[GT_STATISTIC_END] = {
   [GT_REDUCE_ALL] = "all",
   [GT_REDUCE_ANY] = "any",
   [GT_REDUCE_COUNT_NONZERO] = "count_nonzero",
-  /* These three only name steps in an explanation. Text reaches them as the statistics below. */
+  /* These five only name steps in an explanation. Text reaches the first three as the statistics
+   * below, and the library binds the other two to parameters of its formulas. */
   [GT_REDUCE_VARIANCE] = "variance",
   [GT_REDUCE_DEVIATION] = "standard_deviation",
   [GT_REDUCE_NANMEAN] = "mean_of_numbers",
-  /* These two are for the library's own texts, and are never suggested. */
-  [GT_REDUCE_MEAN_SQUARE] = "_mean_square",
-  [GT_REDUCE_ROOT_MEAN_SQUARE] = "_root_mean_square",
+  [GT_REDUCE_MEAN_SQUARE] = "mean_square",
+  [GT_REDUCE_ROOT_MEAN_SQUARE] = "root_mean_square",
   [GT_STATISTIC_VAR] = "var",
   [GT_STATISTIC_STD] = "std",
   [GT_STATISTIC_LOGSUMEXP] = "logsumexp",
@@ -193,7 +193,7 @@ gt_find_function (GtCall *call, const gchar *name, GtPlace place, GtNode *node)
   if (gt_look_up_operation (name, &op))
     return found (node, GT_NODE_APPLY, op);
   for (gint code = 0; code < GT_STATISTIC_END; code++)
-    if ((is_public (code) || name[0] == '_') && strcmp (name, reductions[code]) == 0)
+    if (is_public (code) && strcmp (name, reductions[code]) == 0)
       return found (node, GT_NODE_REDUCE, code);
   if (gt_look_up_type (name, &type))
     return found (node, GT_NODE_CAST, type);

@@ -1,7 +1,5 @@
-#include "core/math/normal-tail.h"
 #include "nn/checks.h"
-#include "nn/recipe.h"
-#include "ops/data/allocate.h"
+#include "ops/evaluate/composite.h"
 
 #include <tensor-glib/gtensor-activations.h>
 
@@ -14,71 +12,18 @@
  * computed in f32 and rounded once. Values and gradients are right out to the infinities.
  */
 
-static const GtRecipe relu = {
-  "maximum(x, 0)",
-  { "where(out <= 0, 0, g)" },
-  { "out" },
-};
-
-/* The chance that a standard normal number exceeds a, where bell is exp (-a * a / 2). */
-#define STEP(sum, coefficient) "(" sum " * t + " #coefficient ")"
-#define KNEE G_STRINGIFY (GT_TAIL_KNEE)
-#define NARROW_TAIL                                                                                \
-  "t = " KNEE " / (a + " KNEE "); tail = " GT_TAIL_POLYNOMIAL (STEP, G_STRINGIFY) " * t * bell;"
-#define WIDE_TAIL "tail = erfc(a * 0.7071067811865476) / 2;"
-
-/* Beyond 40 the bell is 0 in every type. Unlike abs, the derivative's where has a slope at 0. */
-#define BELL "bell = exp(a * a * -0.5);"
-#define GELU(tail)                                                                                 \
-  "x = WIDE(x); a = minimum(abs(x), 40);" BELL tail "RESULT(maximum(x, 0) - a * tail)"
-#define GELU_SLOPE(tail)                                                                           \
-  GT_IGNORE_UNUSED_NAN                                                                             \
-  "a = minimum(where(x < 0, -x, x), 40);" BELL tail                                                \
-  "slope = tail - a * bell * 0.3989422804014327; RESULT(g * where(x < 0, slope, 1 - slope))"
-
 static GTensor *
-run_gelu_kernel (GtCall *call, const GtNamed *inputs)
+activate (GtCall *call, const GtInvocation *invocation, GTensor *self)
 {
-  GTensor *x = inputs[0].tensor;
-  GTensor *result = gt_allocate_like (call, x, x->array.type);
-
-  if (result != NULL
-      && !gt_backend (x)->run (call, &(GtJob){ "gelu", &result->array, &x->array, NULL }))
-    g_clear_object (&result);
-  return gt_finish (call, result);
+  return gt_check_float (call, self, "the input") ? GT_RUN_COMPOSITE (self->array.type) : NULL;
 }
 
-static const GtRecipe narrow_gelu = { GELU (NARROW_TAIL), { GELU_SLOPE (NARROW_TAIL) }, { "x" } };
-static const GtRecipe wide_gelu = { GELU (WIDE_TAIL), { GELU_SLOPE (WIDE_TAIL) }, { "x" } };
-
-/* (1 + tanh (u)) / 2 is the sigmoid of 2 u, which doesn't cancel for negative u. These two clamp x
- * where the sigmoid has reached its limit, so that no infinity meets a zero. */
-static const GtRecipe gelu_tanh = {
-  "x = maximum(WIDE(x), -30);"
-  "RESULT(x / (exp((x * x * -0.07135481627260025 - 1.5957691216057308) * x) + 1))",
-  { GT_IGNORE_UNUSED_NAN
-    "x = minimum(maximum(x, -30), 30);"
-    "s = sigmoid((x * x * 0.07135481627260025 + 1.5957691216057308) * x);"
-    "RESULT(((x * x * 0.21406444881780073 + 1.5957691216057308) * x * (1 - s) + 1) * s * g)" },
-  { "x" },
-};
-
-static const GtRecipe silu = {
-  "x = maximum(WIDE(x), -1000); RESULT(x / (exp(-x) + 1))",
-  { GT_IGNORE_UNUSED_NAN "x = minimum(maximum(x, -1000), 1000); s = sigmoid(x);"
-                         "RESULT(((1 - s) * x + 1) * s * g)" },
-  { "x" },
-};
-
-static GTensor *
-activate (GtCall *call, const GtRecipe *recipe, GTensor *self)
+GT_DECLARE (relu,
+            ((tensor, self)),
+            .formula = "maximum(self, 0)",
+            .derivatives = { "where(out <= 0, 0, g)" })
 {
-  GtWording wording = { .type = self->array.type,
-                        .shortcut = recipe == &narrow_gelu ? run_gelu_kernel : NULL };
-
-  if (!gt_check_float (call, self, "the input"))
-    return NULL;
-  return GT_FOLLOW (call, recipe, &wording, { "x", self });
+  return activate (call, invocation, self);
 }
 
 /**
@@ -95,9 +40,29 @@ activate (GtCall *call, const GtRecipe *recipe, GTensor *self)
 GTensor *
 gtensor_relu (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (relu, self);
+}
 
-  return activate (GT_CALL ("relu", error), &relu, self);
+/* Defines `tail`, the chance that a standard normal number exceeds a. Outside f64 it is the bell curve
+ * times a minimax polynomial, which has a relative error of 1.3e-7 and is several times faster than
+ * erfc. The CPU's kernel uses the same one. */
+#define NORMAL_TAIL                                                                                \
+  "bell = exp(a * a * -0.5); t = 4.25 / (a + 4.25);"                                               \
+  "fit = ((-0.0634559956 * t + 0.206461003) * t - 0.140295067) * t + 0.175434396;"                 \
+  "fit = (((fit * t + 0.0376033909) * t + 0.0975177343) * t + 0.0928126187) * t + 0.0939218598;"   \
+  "tail = erfc(a * 0.7071067811865476) / 2 if is_f64 else fit * t * bell;"
+
+/* Beyond 40 the bell is 0 in every type. Unlike abs, the derivative's where has a slope at 0. */
+GT_DECLARE (gelu,
+            ((tensor, self)),
+            .formula = "a = minimum(abs(self), 40);" NORMAL_TAIL "maximum(self, 0) - a * tail",
+            .derivatives = { GT_IGNORE_UNUSED_NAN
+                             "a = minimum(where(x < 0, -x, x), 40);" NORMAL_TAIL
+                             "slope = tail - a * bell * 0.3989422804014327;"
+                             "g * where(x < 0, slope, 1 - slope)" },
+            .keeps_shape = TRUE)
+{
+  return activate (call, invocation, self);
 }
 
 /**
@@ -115,10 +80,22 @@ gtensor_relu (GTensor *self, GError **error)
 GTensor *
 gtensor_gelu (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (gelu, self);
+}
 
-  return activate (GT_CALL ("gelu", error), self->array.type == GT_F64 ? &wide_gelu : &narrow_gelu,
-                   self);
+/* (1 + tanh (u)) / 2 is the sigmoid of 2 u, which doesn't cancel for negative u. Here and in silu, x is
+ * clamped where the sigmoid has reached its limit, so that no infinity meets a zero. */
+GT_DECLARE (gelu_tanh,
+            ((tensor, self)),
+            .formula = "x = maximum(self, -30);"
+                       "x / (exp((x * x * -0.07135481627260025 - 1.5957691216057308) * x) + 1)",
+            .derivatives = {
+                GT_IGNORE_UNUSED_NAN
+                "x = minimum(maximum(x, -30), 30);"
+                "s = sigmoid((x * x * 0.07135481627260025 + 1.5957691216057308) * x);"
+                "((x * x * 0.21406444881780073 + 1.5957691216057308) * x * (1 - s) + 1) * s * g" })
+{
+  return activate (call, invocation, self);
 }
 
 /**
@@ -136,9 +113,17 @@ gtensor_gelu (GTensor *self, GError **error)
 GTensor *
 gtensor_gelu_tanh (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (gelu_tanh, self);
+}
 
-  return activate (GT_CALL ("gelu_tanh", error), &gelu_tanh, self);
+GT_DECLARE (silu,
+            ((tensor, self)),
+            .formula = "x = maximum(self, -1000); x / (exp(-x) + 1)",
+            .derivatives = { GT_IGNORE_UNUSED_NAN
+                             "x = minimum(maximum(x, -1000), 1000); s = sigmoid(x);"
+                             "((1 - s) * x + 1) * s * g" })
+{
+  return activate (call, invocation, self);
 }
 
 /**
@@ -155,7 +140,5 @@ gtensor_gelu_tanh (GTensor *self, GError **error)
 GTensor *
 gtensor_silu (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return activate (GT_CALL ("silu", error), &silu, self);
+  return GT_INVOKE (silu, self);
 }

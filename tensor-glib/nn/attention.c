@@ -1,18 +1,18 @@
+/* Scaled dot-product attention: two matrix products, with a masked softmax between them. */
+
+#include "core/declaration.h"
 #include "nn/checks.h"
 #include "nn/dropout.h"
-#include "nn/recipe.h"
 #include "nn/softmax.h"
 #include "ops/create/range.h"
 #include "ops/data/copy.h"
-#include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
 #include "ops/products/matmul.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-layers.h>
-
-static const GtRecipe scaled = { .value = "WIDE(x) * WIDE(scale)" };
 
 static gboolean
 check_operand (GtCall *call, GTensor *self, const gchar *role)
@@ -42,11 +42,9 @@ check_shared_axis (GtCall *call, GTensor *a, GTensor *b, gint from_end, const gc
 static gboolean
 check_mask (GtCall *call, GTensor *mask)
 {
-  return mask == NULL
-         || (gt_check_usable (call, mask)
-             && (gt_type_is (mask->array.type, GT_BOOLEAN | GT_FLOAT)
-                 || gt_fail (call, TYPE, "the mask must be bool or of a real float type, not %s",
-                             gt_type_name (mask->array.type))));
+  return mask == NULL || gt_type_is (mask->array.type, GT_BOOLEAN | GT_FLOAT)
+         || gt_fail (call, TYPE, "the mask must be bool or of a real float type, not %s",
+                     gt_type_name (mask->array.type));
 }
 
 static gboolean
@@ -84,9 +82,10 @@ static GTensor *
 score (GtCall *call, GTensor *query, GTensor *key, GTensor *scale, GtType wide)
 {
   gint64 n_features = query->array.shape[query->array.rank - 1];
-  g_autoptr (GTensor) usual = gt_literal (GT_DOUBLE (1 / sqrt ((gdouble) MAX (n_features, 1))));
-  g_autoptr (GTensor) rows = GT_FOLLOW (call, &scaled, &(GtWording){ .type = wide }, { "x", query },
-                                        { "scale", scale != NULL ? scale : usual });
+  GtNamed factor = scale != NULL ? (GtNamed){ "scale", scale }
+                                 : GT_NUMBER ("scale", 1 / sqrt ((gdouble) MAX (n_features, 1)));
+  g_autoptr (GTensor) rows =
+      GT_COMPUTE (call, "wide(x) * wide(scale)", { "x", query }, factor, GT_TYPE ("wide", wide));
   g_autoptr (GTensor) columns = unname_last_axes (call, key);
 
   gt_replace (&columns, gt_swap_last_axes (call, columns));
@@ -130,6 +129,37 @@ weigh (GtCall *call, GTensor *scores, GTensor *mask, gboolean is_causal)
   return gt_masked_softmax (call, scores, bias, allowed);
 }
 
+GT_DECLARE (scaled_dot_product_attention,
+            ((tensor, self),
+             (tensor, key),
+             (tensor, value),
+             (tensor, mask, NULL),
+             (flag, is_causal, FALSE),
+             (tensor, scale, NULL),
+             (number, dropout, 0),
+             (object, generator, NULL)))
+{
+  g_auto (GtDraw) draw = GT_DRAW (call, generator);
+  g_autoptr (GTensor) result = NULL;
+  GtType type;
+
+  if (!check_operand (call, self, "the query") || !check_operand (call, key, "the key")
+      || !check_operand (call, value, "the value")
+      || !check_shared_axis (call, self, key, 1, "the query and the key")
+      || !check_shared_axis (call, key, value, 2, "the key and the value")
+      || !check_mask (call, mask) || !check_scale (call, scale)
+      || !check_dropout (call, dropout, generator))
+    return NULL;
+  type = gt_result_type ((GTensor *[]){ self, key, value }, 3);
+
+  result = score (call, self, key, scale, gt_type_arithmetic (type));
+  gt_replace (&result, weigh (call, result, mask, is_causal));
+  if (dropout > 0)
+    gt_replace (&result, gt_dropout (call, result, dropout, &draw));
+  gt_replace (&result, gt_matmul (call, result, value, gt_type_arithmetic (type)));
+  return gt_as_type (call, result, type);
+}
+
 /**
  * gtensor_scaled_dot_product_attention:
  * @self: the queries, of shape `[..., queries, features]`
@@ -162,31 +192,8 @@ gtensor_scaled_dot_product_attention (GTensor *self,
                                       GTensorGenerator *generator,
                                       GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (key), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (value), NULL);
-  g_return_val_if_fail (mask == NULL || GTENSOR_IS_TENSOR (mask), NULL);
-  g_return_val_if_fail (scale == NULL || GTENSOR_IS_TENSOR (scale), NULL);
   g_return_val_if_fail (generator == NULL || GTENSOR_IS_GENERATOR (generator), NULL);
 
-  GtCall *call = GT_CALL ("scaled_dot_product_attention", error);
-  g_auto (GtDraw) draw = GT_DRAW (call, generator);
-  g_autoptr (GTensor) result = NULL;
-  GtType type;
-
-  if (!check_operand (call, self, "the query") || !check_operand (call, key, "the key")
-      || !check_operand (call, value, "the value")
-      || !check_shared_axis (call, self, key, 1, "the query and the key")
-      || !check_shared_axis (call, key, value, 2, "the key and the value")
-      || !check_mask (call, mask) || !check_scale (call, scale)
-      || !check_dropout (call, dropout, generator))
-    return NULL;
-  type = gt_result_type ((GTensor *[]){ self, key, value }, 3);
-
-  result = score (call, self, key, scale, gt_type_arithmetic (type));
-  gt_replace (&result, weigh (call, result, mask, is_causal));
-  if (dropout > 0)
-    gt_replace (&result, gt_dropout (call, result, dropout, &draw));
-  gt_replace (&result, gt_matmul (call, result, value, gt_type_arithmetic (type)));
-  return gt_as_type (call, result, type);
+  return GT_INVOKE (scaled_dot_product_attention, self, key, value, mask, is_causal, scale, dropout,
+                    generator);
 }

@@ -1,22 +1,22 @@
 #include "nn/dropout.h"
 
 #include "nn/checks.h"
-#include "nn/recipe.h"
-#include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
+#include "ops/evaluate/composite.h"
 
 #include <tensor-glib/gtensor-layers.h>
 
-static const GtRecipe dropout = {
-  "RESULT(where(stays, WIDE(x) * scale, 0))",
-  { "RESULT(where(stays, WIDE(g) * scale, 0))" },
-  { "stays", "scale" },
-};
+GT_DECLARE_INTERNAL (scale_survivors,
+                     ((tensor, self), (tensor, stays), (number, scale)),
+                     .formula = "where(stays, self * scale, 0)",
+                     .derivatives = { "where(stays, g * scale, 0)" })
+{
+  return GT_RUN_COMPOSITE (self->array.type);
+}
 
 GTensor *
 gt_dropout (GtCall *call, GTensor *self, gdouble probability, GtDraw *draw)
 {
-  g_autoptr (GTensor) scale = gt_literal (GT_DOUBLE (probability < 1 ? 1 / (1 - probability) : 0));
   g_autoptr (GTensor) stays = NULL;
 
   if (!gt_check_float (call, self, "the input")
@@ -24,8 +24,14 @@ gt_dropout (GtCall *call, GTensor *self, gdouble probability, GtDraw *draw)
     return NULL;
   stays = gt_draw_like (draw, self);
   gt_replace (&stays, gt_with_value (call, GT_OP_ge, stays, GT_DOUBLE (probability)));
-  return GT_FOLLOW (call, &dropout, &(GtWording){ .type = self->array.type }, { "x", self },
-                    { "stays", stays }, { "scale", scale });
+  return invoke_scale_survivors (call, self, stays, probability < 1 ? 1 / (1 - probability) : 0);
+}
+
+GT_DECLARE (dropout, ((tensor, self), (number, probability), (object, generator)))
+{
+  g_auto (GtDraw) draw = GT_DRAW (call, generator);
+
+  return gt_dropout (call, self, probability, &draw);
 }
 
 /**
@@ -46,11 +52,7 @@ gt_dropout (GtCall *call, GTensor *self, gdouble probability, GtDraw *draw)
 GTensor *
 gtensor_dropout (GTensor *self, gdouble probability, GTensorGenerator *generator, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
   g_return_val_if_fail (GTENSOR_IS_GENERATOR (generator), NULL);
 
-  GtCall *call = GT_CALL ("dropout", error);
-  g_auto (GtDraw) draw = GT_DRAW (call, generator);
-
-  return gt_dropout (call, self, probability, &draw);
+  return GT_INVOKE (dropout, self, probability, generator);
 }

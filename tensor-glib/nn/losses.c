@@ -1,11 +1,9 @@
-#include "core/record.h"
 #include "nn/checks.h"
-#include "nn/recipe.h"
 #include "nn/softmax.h"
 #include "ops/create/range.h"
 #include "ops/data/element.h"
-#include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
+#include "ops/evaluate/composite.h"
 #include "ops/indexing/indexing.h"
 #include "ops/views/views.h"
 #include "runtime/arguments.h"
@@ -21,88 +19,29 @@
  * the type that the outputs and the targets promote to, and is computed in f32 or wider.
  */
 
-/* The softmax p, for derivatives. It does without fmin and maximum of x, whose ties would halve its
- * own slope. */
-#define PROBABILITIES                                                                              \
-  "x = WIDE(x); top = maximum(max(x, AXES), -LARGEST); e = exp(where(x == inf, 0, x - top));"      \
-  "total = sum(e, AXES); total = where(total == 0, 1, total); p = e * (1 / total);"
-
-/* The losses are halved on the way, since one may overflow where their mean doesn't. */
-static const GtRecipe against_labels = {
-  "x = WIDE(x);" GT_EXPONENTIALS
-  "RESULT(2 * TOTAL(log(total) / 2 - fmin(WIDE(picked) / 2 - maximum(top, -LARGEST) / 2, 0)))",
-  { PROBABILITIES "RESULT((p - WIDE(classes == labels)) * (WIDE(g) * share))" },
-  { "x", "classes", "labels", "share" },
-};
-
-/* A class that is both impossible and unwanted costs nothing. */
-#define SPARE_UNWANTED "t = WIDE(target); half = where(t == 0 and half == inf, 0, half);"
-
-static const GtRecipe against_probabilities = {
-  "x = WIDE(x);" GT_EXPONENTIALS
-  "half = log(total) / 2 - fmin(x / 2 - maximum(top, -LARGEST) / 2, 0);" SPARE_UNWANTED
-  "RESULT(2 * TOTAL(sum(t * half, AXES)))",
-  {
-      PROBABILITIES "t = WIDE(target); RESULT((p * sum(t, AXES) - t) * (WIDE(g) * share))",
-      PROBABILITIES "half = log(total) / 2 - where(x == inf, 0, x / 2 - top / 2);" SPARE_UNWANTED
-                    "RESULT(where(g == 0 and not isfinite(half), 0, half) * (WIDE(g) * share) * 2)",
-  },
-  { "x", "target", "share" },
-};
-
-/* With no classes there is no greatest logit, and each loss is an empty sum. */
-static const GtRecipe against_nothing = {
-  .value = "RESULT(TOTAL(sum(WIDE(x) * WIDE(target), AXES)))",
-};
-
-static const GtRecipe squared_error = { .value = "RESULT(TOTAL(square(WIDE(x) - WIDE(target))))" };
-
-/* One square may overflow where the mean doesn't. */
-static const GtRecipe mean_squared_error = {
-  .value = "RESULT(_mean_square(WIDE(x) - WIDE(target)))",
-};
-
-static const GtRecipe binary_from_logits = {
-  "x = WIDE(x); t = WIDE(target); wrong = where(x > 0, 1 - t, -t);"
-  "RESULT(TOTAL(where(wrong == 0, 0, wrong * x) + log1p(exp(-abs(x)))))",
-  {
-      GT_IGNORE_UNUSED_NAN "t = WIDE(target);"
-                           "RESULT(((1 - t) * sigmoid(x) - t * sigmoid(-x)) * share * g)",
-      "RESULT(where(g == 0 and not isfinite(x), 0, -WIDE(x)) * share * g)",
-  },
-  { "x", "target", "share" },
-};
-
-#define LOGARITHMS "yes = maximum(log(x), -100); no = maximum(log1p(-x), -100);"
-#define BINARY "x = WIDE(x); t = WIDE(target);" LOGARITHMS "RESULT(TOTAL((t - 1) * no - t * yes))"
-#define TARGET_SLOPE GT_IGNORE_UNUSED_NAN LOGARITHMS "RESULT((no - yes) * share * g)"
-
-/* This isn't the slope of the clamped logarithms, or a prediction that is quite wrong would stay so. */
-#define SLOPE(least)                                                                               \
-  GT_IGNORE_UNUSED_NAN "spread = maximum(x * (1 - x), " #least ");"                                \
-                       "RESULT((x - WIDE(target)) / spread * share * g)"
-
-static const GtRecipe binary_from_probabilities = {
-  BINARY,
-  { SLOPE (1e-12), TARGET_SLOPE },
-  { "x", "target", "share" },
-};
-
-static const GtRecipe binary_from_f16 = {
-  BINARY,
-  { SLOPE (2e-5), TARGET_SLOPE },
-  { "x", "target", "share" },
-};
-
 static gboolean
-choose_total (GtCall *call, GTensorLossReduction reduction, GtWording *wording)
+check_reduction (GtCall *call, GTensorLossReduction reduction)
 {
-  static const gchar *const totals[] = { "mean", "sum", "" };
+  return gt_check_choice (call, "reduction", reduction, GTENSOR_LOSS_REDUCTION_NONE);
+}
 
-  if (!gt_check_choice (call, "reduction", reduction, G_N_ELEMENTS (totals) - 1))
-    return FALSE;
-  wording->total = totals[reduction];
-  return TRUE;
+/* Binds `combine`, which gives the mean of the losses, their sum, or the losses as they are. */
+static GtNamed
+bind_combine (GTensorLossReduction reduction)
+{
+  if (reduction == GTENSOR_LOSS_REDUCTION_NONE)
+    return (GtNamed){ "combine", NULL, GT_NAMED_OPERATION, GT_OP_positive };
+  return GT_REDUCTION ("combine",
+                       reduction == GTENSOR_LOSS_REDUCTION_MEAN ? GT_REDUCE_MEAN : GT_REDUCE_SUM,
+                       GT_EVERY_AXIS, FALSE);
+}
+
+/* Binds `share`: how much each of @n_losses counts in the result. */
+static GtNamed
+bind_share (GTensorLossReduction reduction, gint64 n_losses)
+{
+  return GT_NUMBER ("share",
+                    reduction == GTENSOR_LOSS_REDUCTION_MEAN ? 1 / (gdouble) MAX (n_losses, 1) : 1);
 }
 
 static gboolean
@@ -115,32 +54,6 @@ check_targets (GtCall *call, GTensor *self, GTensor *target, GtType *type)
   return gt_type_is (*type, GT_FLOAT)
          || gt_fail (call, TYPE, "the target must be real, not %s",
                      gt_type_name (target->array.type));
-}
-
-/* How much each of @n_losses counts. */
-static GTensor *
-find_share (gint64 n_losses, GTensorLossReduction reduction)
-{
-  gint64 count = reduction == GTENSOR_LOSS_REDUCTION_MEAN ? n_losses : 1;
-
-  return gt_literal (GT_DOUBLE (1 / (gdouble) MAX (count, 1)));
-}
-
-static GTensor *
-compare (GtCall *call,
-         const GtRecipe *recipe,
-         GTensor *self,
-         GTensor *target,
-         GTensorLossReduction reduction)
-{
-  g_autoptr (GTensor) share = find_share (gt_array_size (&target->array), reduction);
-  GtWording wording = { 0 };
-
-  if (!check_targets (call, self, target, &wording.type)
-      || !choose_total (call, reduction, &wording))
-    return NULL;
-  return GT_FOLLOW (call, recipe, &wording, { "x", self }, { "target", target },
-                    { "share", share });
 }
 
 /* Gives the labels as i64, with @axis put in. */
@@ -160,62 +73,81 @@ check_labels (GtCall *call, GTensor *self, GTensor *labels, gint axis)
   return gt_insert_axes (call, checked, GT_AXIS (axis));
 }
 
-static GTensor *
-compare_with_labels (GtCall *call,
-                     GTensor *self,
-                     GTensor *target,
-                     gint axis,
-                     GTensorLossReduction reduction,
-                     const GtWording *wording)
+/* Defines the softmax p, for derivatives. It does without fmin and maximum of the logits, whose ties
+ * would halve its own slope. */
+#define PROBABILITIES                                                                              \
+  GT_LOWEST "top = maximum(max(self, axis, keepdims=true), lowest);"                               \
+            "e = exp(where(self == inf, 0, self - top)); total = sum(e, axis, keepdims=true);"     \
+            "total = where(total == 0, 1, total); p = e * (1 / total);"
+
+/* Both kinds of cross entropy halve the losses on the way, since one may overflow where their mean
+ * doesn't. @picked has the logit of each label's class. */
+GT_DECLARE_INTERNAL (
+    cross_entropy_of_labels,
+    ((tensor, self), (tensor, labels), (axis, axis), (choice, reduction)),
+    .formula = "x = self;" GT_EXPONENTIALS
+               "2 * combine(log(total) / 2 - fmin(wide(picked) / 2 - maximum(top, lowest) / 2, 0))",
+    .derivatives = { PROBABILITIES "(p - wide(classes == labels)) * (g * share)" })
 {
-  g_autoptr (GTensor) labels = check_labels (call, self, target, axis);
   g_autoptr (GTensor) picked = GT_UNRECORDED (gt_take_along_axis (call, self, labels, axis));
-  g_autoptr (GTensor) share = find_share (gt_array_size (&target->array), reduction);
   g_autoptr (GTensor) classes = NULL;
 
-  if (picked == NULL)
-    return NULL;
   if (gt_is_tracked (self))
     {
       classes =
           gt_ramp (call, self->device, GT_I64, self->array.shape[axis], GT_INT64 (0), GT_INT64 (1));
       gt_replace (&classes, gt_append_axes (call, classes, self->array.rank - 1 - axis));
     }
-  return GT_FOLLOW (call, &against_labels, wording, { "x", self }, { "picked", picked },
-                    { "classes", classes }, { "labels", labels }, { "share", share });
+  return GT_RUN_COMPOSITE (self->array.type, { "picked", picked }, { "classes", classes },
+                           bind_combine (reduction),
+                           bind_share (reduction, gt_array_size (&labels->array)));
 }
 
-static GTensor *
-compare_with_probabilities (GtCall *call,
-                            GTensor *self,
-                            GTensor *target,
-                            gint axis,
-                            GTensorLossReduction reduction,
-                            GtWording *wording)
+/* A class that is both impossible and unwanted costs nothing. */
+#define SPARE_UNWANTED "half = where(target == 0 and half == inf, 0, half);"
+
+GT_DECLARE_INTERNAL (
+    cross_entropy_of_probabilities,
+    ((tensor, self), (tensor, target), (axis, axis), (choice, reduction)),
+    .formula = "x = self;" GT_EXPONENTIALS
+               "half = log(total) / 2 - fmin(x / 2 - maximum(top, lowest) / 2, 0);" SPARE_UNWANTED
+               "2 * combine(sum(target * half, axis, keepdims=true))",
+    .derivatives = {
+        PROBABILITIES "(p * sum(target, axis, keepdims=true) - target) * (g * share)", PROBABILITIES
+        "half = log(total) / 2 - where(self == inf, 0, self / 2 - top / 2);" SPARE_UNWANTED
+        "where(g == 0 and not isfinite(half), 0, half) * (g * share) * 2" })
 {
   gint64 n_classes = self->array.shape[axis];
-  g_autoptr (GTensor) share =
-      find_share (gt_array_size (&self->array) / MAX (n_classes, 1), reduction);
+  GtType type;
 
-  if (!check_targets (call, self, target, &wording->type))
+  if (!check_targets (call, self, target, &type))
     return NULL;
-  return GT_FOLLOW (call, n_classes > 0 ? &against_probabilities : &against_nothing, wording,
-                    { "x", self }, { "target", target }, { "share", share });
+  /* With no classes there is no greatest logit, and each loss is an empty sum. */
+  if (n_classes == 0)
+    return GT_COMPUTE (call, "result(combine(sum(x * target, axis, keepdims=true)))", { "x", self },
+                       { "target", target }, GT_AXES ("axis", GT_AXIS (axis)),
+                       bind_combine (reduction), GT_TYPE ("result", type));
+  return GT_RUN_COMPOSITE (type, bind_combine (reduction),
+                           bind_share (reduction, gt_array_size (&self->array) / n_classes));
 }
 
-static gboolean
-check_probabilities (GtCall *call, GTensor *self)
+GT_DECLARE (cross_entropy,
+            ((tensor, self),
+             (tensor, target),
+             (axis, axis, 1),
+             (choice, reduction, GTENSOR_LOSS_REDUCTION_MEAN)))
 {
-  g_autoptr (GTensor) stray = NULL;
+  g_autoptr (GTensor) labels = NULL;
+  g_autoptr (GTensor) losses = NULL;
 
-  if (!gt_check_float (call, self, "the input"))
-    return FALSE;
-  stray = GT_COMPUTE (call, "any(x < 0 or x > 1)", { "x", self });
-  return stray != NULL
-         && (!gt_first_element (call, stray).value.boolean
-             || gt_fail (call, INVALID_ARGUMENT,
-                         "probabilities must be from 0 to 1; did you mean "
-                         "binary_cross_entropy_with_logits?"));
+  if (!gt_check_float (call, self, "the input") || !check_reduction (call, reduction))
+    return NULL;
+  if (gt_type_is (target->array.type, GT_INEXACT))
+    losses = invoke_cross_entropy_of_probabilities (call, self, target, axis, reduction);
+  else if ((labels = check_labels (call, self, target, axis)) != NULL)
+    losses = invoke_cross_entropy_of_labels (call, self, labels, axis, reduction);
+  return reduction == GTENSOR_LOSS_REDUCTION_NONE ? gt_drop_axes (call, losses, GT_AXIS (axis))
+                                                  : g_steal_pointer (&losses);
 }
 
 /**
@@ -238,22 +170,56 @@ GTensor *
 gtensor_cross_entropy (
     GTensor *self, GTensor *target, gint axis, GTensorLossReduction reduction, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
+  return GT_INVOKE (cross_entropy, self, target, axis, reduction);
+}
 
-  GtCall *call = GT_CALL ("cross_entropy", error);
-  GtWording wording = { .type = self->array.type };
-  g_autoptr (GTensor) losses = NULL;
+/* What the binary cross entropies share. */
+static GTensor *
+compare_binary (GtCall *call,
+                const GtInvocation *invocation,
+                GTensor *self,
+                GTensor *target,
+                GTensorLossReduction reduction)
+{
+  GtType type;
 
-  if (!gt_check_float (call, self, "the input") || !gt_check_axis (call, &axis, self->array.rank)
-      || !choose_total (call, reduction, &wording))
+  if (!check_targets (call, self, target, &type) || !check_reduction (call, reduction))
     return NULL;
-  wording.axes = gt_format_reduced (self, GT_AXIS (axis), TRUE);
-  losses = gt_type_is (target->array.type, GT_INEXACT)
-               ? compare_with_probabilities (call, self, target, axis, reduction, &wording)
-               : compare_with_labels (call, self, target, axis, reduction, &wording);
-  return reduction == GTENSOR_LOSS_REDUCTION_NONE ? gt_drop_axes (call, losses, GT_AXIS (axis))
-                                                  : g_steal_pointer (&losses);
+  return GT_RUN_COMPOSITE (type, bind_combine (reduction),
+                           bind_share (reduction, gt_array_size (&target->array)),
+                           GT_FLAG ("is_f16", self->array.type == GT_F16));
+}
+
+static gboolean
+check_probabilities (GtCall *call, GTensor *self)
+{
+  g_autoptr (GTensor) stray = NULL;
+
+  if (!gt_check_float (call, self, "the input"))
+    return FALSE;
+  stray = GT_COMPUTE (call, "any(x < 0 or x > 1)", { "x", self });
+  return stray != NULL
+         && (!gt_first_element (call, stray).value.boolean
+             || gt_fail (call, INVALID_ARGUMENT,
+                         "probabilities must be from 0 to 1; did you mean "
+                         "binary_cross_entropy_with_logits?"));
+}
+
+#define LOGARITHMS "yes = maximum(log(x), -100); no = maximum(log1p(-x), -100);"
+
+/* The first derivative isn't the slope of the clamped logarithms, or a prediction that is quite wrong
+ * would stay so. */
+GT_DECLARE (binary_cross_entropy,
+            ((tensor, self), (tensor, target), (choice, reduction, GTENSOR_LOSS_REDUCTION_MEAN)),
+            .formula = "x = self; t = wide(target);" LOGARITHMS "combine((t - 1) * no - t * yes)",
+            .derivatives = { GT_IGNORE_UNUSED_NAN
+                             "spread = maximum(x * (1 - x), 2e-5 if is_f16 else 1e-12);"
+                             "(x - wide(target)) / spread * share * g",
+                             GT_IGNORE_UNUSED_NAN LOGARITHMS "(no - yes) * share * g" })
+{
+  return check_probabilities (call, self)
+             ? compare_binary (call, invocation, self, target, reduction)
+             : NULL;
 }
 
 /**
@@ -277,15 +243,19 @@ gtensor_binary_cross_entropy (GTensor *self,
                               GTensorLossReduction reduction,
                               GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
+  return GT_INVOKE (binary_cross_entropy, self, target, reduction);
+}
 
-  GtCall *call = GT_CALL ("binary_cross_entropy", error);
-
-  if (!check_probabilities (call, self))
-    return NULL;
-  return compare (call, self->array.type == GT_F16 ? &binary_from_f16 : &binary_from_probabilities,
-                  self, target, reduction);
+GT_DECLARE (binary_cross_entropy_with_logits,
+            ((tensor, self), (tensor, target), (choice, reduction, GTENSOR_LOSS_REDUCTION_MEAN)),
+            .formula = "t = wide(target); wrong = where(self > 0, 1 - t, -t);"
+                       "combine(where(wrong == 0, 0, wrong * self) + log1p(exp(-abs(self))))",
+            .derivatives = { GT_IGNORE_UNUSED_NAN
+                             "t = wide(target);"
+                             "((1 - t) * sigmoid(x) - t * sigmoid(-x)) * share * g",
+                             "where(g == 0 and not isfinite(self), 0, -self) * share * g" })
+{
+  return compare_binary (call, invocation, self, target, reduction);
 }
 
 /**
@@ -307,11 +277,23 @@ gtensor_binary_cross_entropy_with_logits (GTensor *self,
                                           GTensorLossReduction reduction,
                                           GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
+  return GT_INVOKE (binary_cross_entropy_with_logits, self, target, reduction);
+}
 
-  return compare (GT_CALL ("binary_cross_entropy_with_logits", error), &binary_from_logits, self,
-                  target, reduction);
+/* One square may overflow where the mean doesn't, so the mean of squares is a reduction of its own. */
+GT_DECLARE (
+    mse_loss,
+    ((tensor, self), (tensor, target), (choice, reduction, GTENSOR_LOSS_REDUCTION_MEAN)),
+    .formula =
+        "error = self - wide(target); mean_square(error) if is_mean else combine(square(error))")
+{
+  GtType type;
+
+  if (!check_targets (call, self, target, &type) || !check_reduction (call, reduction))
+    return NULL;
+  return GT_RUN_COMPOSITE (
+      type, bind_combine (reduction), GT_FLAG ("is_mean", reduction == GTENSOR_LOSS_REDUCTION_MEAN),
+      GT_REDUCTION ("mean_square", GT_REDUCE_MEAN_SQUARE, GT_EVERY_AXIS, FALSE));
 }
 
 /**
@@ -331,10 +313,5 @@ gtensor_binary_cross_entropy_with_logits (GTensor *self,
 GTensor *
 gtensor_mse_loss (GTensor *self, GTensor *target, GTensorLossReduction reduction, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (target), NULL);
-
-  return compare (GT_CALL ("mse_loss", error),
-                  reduction == GTENSOR_LOSS_REDUCTION_MEAN ? &mean_squared_error : &squared_error,
-                  self, target, reduction);
+  return GT_INVOKE (mse_loss, self, target, reduction);
 }

@@ -12,7 +12,6 @@ sources += files(
   'optimizer-state.c',
   'optimizer.c',
   'pooling.c',
-  'recipe.c',
   'resize.c',
   'softmax.c',
   'windows.c',

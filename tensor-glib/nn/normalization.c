@@ -1,11 +1,7 @@
-#include "core/record.h"
+#include "core/promotion.h"
 #include "core/reduction.h"
 #include "nn/checks.h"
-#include "nn/recipe.h"
-#include "ops/data/allocate.h"
-#include "ops/data/literal.h"
-#include "ops/elementwise/apply.h"
-#include "ops/reduce/reduce.h"
+#include "ops/evaluate/composite.h"
 #include "ops/views/named-order.h"
 #include "ops/views/views.h"
 
@@ -21,112 +17,37 @@
  * and the bias.
  */
 
-#define MOMENTS "centre = mean(f64(x), AXES); spread = std(f64(x), AXES);"
+/* The parts of the formulas. Each defines variables that a later part reads. */
+
+#define MOMENTS                                                                                    \
+  "centre = mean(f64(self), axes, keepdims=true); spread = std(f64(self), axes, keepdims=true);"
 
 /* Where the spread is far from 1, its square, its reciprocal or a distance from the centre may be out of
  * range. So everything is measured in a unit, which is a power of two, and 1 for ordinary data. With
- * no spread, x may be huge, and is never scaled up. */
+ * no spread, the elements may be huge, and are never scaled up. */
 #define SCALE                                                                                      \
   "size = maximum(spread, sqrt(epsilon));"                                                         \
-  "unit = where(size > 1e30, 1 / f64(FAR), where(size < 1e-30 and spread > 0, f64(FAR), 1));"      \
-  "scale = WIDE(rsqrt(square(spread * unit) + epsilon * unit * unit));"
+  "far = f64(4.149515568880993e180 if is_f64 else 1.8446744073709552e19);"                         \
+  "unit = where(size > 1e30, 1 / far, where(size < 1e-30 and spread > 0, far, 1));"                \
+  "scale = wide(rsqrt(square(spread * unit) + epsilon * unit * unit));"
 
-#define DISTANCE "high = WIDE(centre * unit); distance = WIDE(x) * WIDE(unit) - high;"
+/* An f64 centre is taken from f32 in two parts, since one would be rounded as coarsely as the elements
+ * are large. */
+#define DISTANCE                                                                                   \
+  "high = wide(centre * unit); distance = self * wide(unit) - high;"                               \
+  "fine_distance = distance if is_f64 else distance - wide(centre * unit - high);"
 
-/* An f64 centre is taken from f32 in two parts, since one would be rounded as coarsely as x is large. */
-#define LESS_LOW_PART "normal = (distance - where(NARROW, WIDE(centre * unit - high), 0)) * scale;"
-
-#define CENTRED SCALE DISTANCE LESS_LOW_PART
-
+#define CENTRED SCALE DISTANCE "normal = fine_distance * scale;"
 #define UNCENTRED                                                                                  \
-  "spread = _root_mean_square(f64(x), AXES);" SCALE "normal = WIDE(x) * WIDE(unit) * scale;"
+  "spread = root_mean_square(f64(self));" SCALE "normal = self * wide(unit) * scale;"
 
-#define AFFINE "RESULT(normal * WIDE(weight) + WIDE(bias))"
-#define WEIGHT_SLOPE "RESULT(sum(normal * g, BROADCAST))"
-
-/* The moments are worked out again, so that higher derivatives see how they depend on x. */
+/* The moments are worked out again, so that higher derivatives see how they depend on the input. */
 #define CENTRED_SLOPES                                                                             \
   {                                                                                                \
-    MOMENTS CENTRED "h = WIDE(g) * WIDE(weight);"                                                  \
-                    "RESULT((h - normal * mean(normal * h, AXES) - mean(h, AXES)) * scale"         \
-                    " * WIDE(unit))",                                                              \
-        MOMENTS CENTRED WEIGHT_SLOPE, "RESULT(sum(WIDE(g), BROADCAST))",                           \
+    MOMENTS CENTRED "h = g * weight; along = mean(normal * h, axes, keepdims=true);"               \
+                    "(h - normal * along - mean(h, axes, keepdims=true)) * scale * wide(unit)",    \
+        MOMENTS CENTRED "unbroadcast(normal * g)", "unbroadcast(g)"                                \
   }
-
-static gboolean
-is_plain (const GTensor *self, const GTensor *x)
-{
-  return self->device == x->device && gt_suits_kernel (self);
-}
-
-/* Takes packed f32 whose weight and bias have the shape of its last axes, to normalize those. */
-static GTensor *
-run_layer_norm_kernel (GtCall *call, const GtNamed *inputs)
-{
-  GTensor *x = inputs[0].tensor;
-  GTensor *weight = inputs[1].tensor;
-  GTensor *bias = inputs[2].tensor;
-  gint n_kept = x->array.rank - weight->array.rank;
-  GTensor *result;
-
-  if (!is_plain (x, x) || !is_plain (weight, x) || !is_plain (bias, x) || weight->names != NULL
-      || bias->names != NULL
-      || !gt_array_has_shape (&weight->array, x->array.shape + n_kept, weight->array.rank)
-      || !gt_array_has_shape (&bias->array, weight->array.shape, weight->array.rank))
-    return NULL;
-  result = gt_allocate_like (call, x, GT_F32);
-  if (result != NULL
-      && !gt_backend (x)->run (
-          call,
-          &(GtJob){ "layer_norm", &result->array, GT_ARRAYS (x->array, weight->array, bias->array),
-                    (gdouble[]){ gt_describe (inputs[3].tensor).scalar.value.real } }))
-    g_clear_object (&result);
-  return gt_finish (call, result);
-}
-
-static const GtRecipe layer_norm = {
-  MOMENTS CENTRED AFFINE,
-  CENTRED_SLOPES,
-  { "x", "weight", "epsilon" },
-};
-
-static const GtRecipe rms_norm = {
-  UNCENTRED "RESULT(normal * WIDE(weight))",
-  { UNCENTRED "h = WIDE(g) * WIDE(weight);"
-              "RESULT((h - normal * mean(normal * h, AXES)) * scale * WIDE(unit))",
-    UNCENTRED WEIGHT_SLOPE },
-  { "x", "weight", "epsilon" },
-};
-
-static const GtRecipe norm_by_batch = {
-  CENTRED AFFINE,
-  CENTRED_SLOPES,
-  { "x", "weight", "epsilon" },
-};
-
-/* The variance is in range here, but x may be any distance from a large centre. */
-#define RUNNING                                                                                    \
-  "centre = f64(centre); unit = where(abs(centre) > 1e30, 0.5, f64(1));"                           \
-  "scale = WIDE(rsqrt(f64(variance) + epsilon) / unit);" DISTANCE
-
-static const GtRecipe norm_by_running = { .value = RUNNING "normal = distance * scale;" AFFINE };
-static const GtRecipe norm_by_running_f64 = { .value = RUNNING LESS_LOW_PART AFFINE };
-
-static const gchar update_running[] =
-    "(RESULT(f64(running_mean) * (1 - momentum) + centre * momentum),"
-    " RESULT(f64(running_variance) * (1 - momentum) + spread * unbiased_momentum * spread))";
-
-typedef struct
-{
-  GTensor *x;
-  GTensor *weight;
-  GTensor *bias;
-  /* Only for batch normalization. */
-  GTensor *centre;
-  /* A running variance, or else the standard deviation of the batch. */
-  GTensor *variance;
-  GTensor *spread;
-} Operands;
 
 /* Checks a weight or a bias, which may be NULL, and promotes @type with it. */
 static gboolean
@@ -141,123 +62,52 @@ check_parameter (GtCall *call, GTensor *self, GTensor *parameter, const gchar *r
                                  gt_tensor_dimensions (self));
 }
 
+/* Runs the formula of @invocation, whose first parameters are the input and the weight. @statistics
+ * binds up to three further names. */
 static GTensor *
-normalize (
-    GtCall *call, const GtRecipe *recipe, const Operands *operands, GtAxes axes, gdouble epsilon)
+normalize (GtCall *call,
+           const GtInvocation *invocation,
+           GTensor *bias,
+           gdouble epsilon,
+           const GtNamed statistics[3])
 {
-  g_autoptr (GTensor) one = gt_literal (GT_INT64 (1));
-  g_autoptr (GTensor) zero = gt_literal (GT_INT64 (0));
-  g_autoptr (GTensor) addend = gt_literal (GT_DOUBLE (epsilon));
-  GTensor *x = operands->x;
-  GtWording wording = { .type = x->array.type, .axes = gt_format_reduced (x, axes, TRUE) };
+  GTensor *self = invocation->arguments[0].tensor;
+  GtType type = self->array.type;
 
-  if (!gt_check_float (call, x, "the input") || !gt_check_not_negative (call, "epsilon", epsilon)
-      || !check_parameter (call, x, operands->weight, "the weight", &wording.type)
-      || !check_parameter (call, x, operands->bias, "the bias", &wording.type))
+  if (!gt_check_float (call, self, "the input") || !gt_check_not_negative (call, "epsilon", epsilon)
+      || !check_parameter (call, self, invocation->arguments[1].tensor, "the weight", &type)
+      || !check_parameter (call, self, bias, "the bias", &type))
     return NULL;
-  if (recipe == &layer_norm && operands->weight != NULL
-      && axes
-             == (GT_FIRST_AXES (x->array.rank)
-                 & ~GT_FIRST_AXES (x->array.rank - operands->weight->array.rank)))
-    wording.shortcut = run_layer_norm_kernel;
-  return GT_FOLLOW (call, recipe, &wording, { "x", x },
-                    { "weight", operands->weight != NULL ? operands->weight : one },
-                    { "bias", operands->bias != NULL ? operands->bias : zero },
-                    { "epsilon", addend }, { "centre", operands->centre },
-                    { "variance", operands->variance }, { "spread", operands->spread });
+  return GT_RUN_COMPOSITE (type, GT_CONSTANT ("weight", GT_INT64 (1)),
+                           GT_CONSTANT ("bias", GT_INT64 (0)), statistics[0], statistics[1],
+                           statistics[2]);
 }
 
-static GtAxes
-choose_axes (GtCall *call, GTensor *self, GTensor *weight, const gint *axes, gsize n_axes)
+/* The axes to normalize if the caller lists none: as many of the last as @weight has. */
+static GtAxisSet
+choose_axes (GtCall *call, GTensor *self, GTensor *weight)
 {
   gint rank = self->array.rank;
   gint n_last = weight != NULL ? CLAMP (weight->array.rank, 1, rank) : 1;
 
-  if (n_axes > 0)
-    return gt_axes_of (call, self, axes, n_axes);
   if (rank == 0)
     gt_report (call, GTENSOR_ERROR_SHAPE, "a 0-d tensor has no axis to normalize");
-  return GT_FIRST_AXES (rank) & ~GT_FIRST_AXES (rank - n_last);
+  return (GtAxisSet){ .mask = GT_FIRST_AXES (rank) & ~GT_FIRST_AXES (MAX (rank - n_last, 0)) };
 }
 
-/* A view of @vector, which may be NULL, that lines up with axis 1 of @self. */
-static GTensor *
-along_channels (GtCall *call, GTensor *self, GTensor *vector, const gchar *role)
+GT_DECLARE (layer_norm,
+            ((tensor, self),
+             (tensor, weight, NULL),
+             (tensor, bias, NULL),
+             (number, epsilon, 1e-5),
+             (axis_set, axes, (GtAxisSet){ 0 })),
+            .formula = MOMENTS CENTRED "normal * weight + bias",
+            .derivatives = CENTRED_SLOPES,
+            .keeps_shape = TRUE)
 {
-  if (vector == NULL || !gt_check_float (call, vector, role)
-      || !gt_check_shape (call, vector, role, &self->array.shape[1], 1)
-      || !gt_check_broadcasts_to (call, gt_tensor_dimensions (vector),
-                                  (GtDimensions){ 1, &self->array.shape[1],
-                                                  (const gchar *[]){ gt_tensor_name (self, 1) } }))
-    return NULL;
-  return gt_append_axes (call, vector, self->array.rank - 2);
-}
-
-static gboolean
-check_running (GtCall *call, GTensor *mean, GTensor *variance, gboolean is_training)
-{
-  if (mean == NULL && variance == NULL && is_training)
-    return TRUE;
-  if (mean == NULL || variance == NULL)
-    return gt_fail (call, INVALID_ARGUMENT, "needs both a running mean and a running variance%s",
-                    is_training ? ", or neither" : " when it isn't training");
-  if (!is_training || !gt_check_usable (call, mean) || !gt_check_usable (call, variance))
-    return !call->failed;
-  if (mean->array.type != variance->array.type)
-    return gt_fail (call, TYPE, "the running mean is %s, but the running variance is %s",
-                    gt_type_name (mean->array.type), gt_type_name (variance->array.type));
-  return !gt_arrays_overlap (&mean->array, &variance->array)
-         || gt_fail (call, INVALID_ARGUMENT, "the running mean and variance share memory");
-}
-
-/* @running has views of the running statistics, or NULL, in the place of the batch's moments. */
-static GTensor *
-train_on_batch (GtCall *call, const Operands *running, gdouble momentum, gdouble epsilon)
-{
-  GTensor *x = running->x;
-  GtAxes axes = GT_FIRST_AXES (x->array.rank) & ~GT_AXIS (1);
-  gint64 count = gt_count_along (gt_tensor_dimensions (x), axes);
-  g_autofree gchar *text = gt_fill_in (MOMENTS "(centre, spread)",
-                                       &(GtWording){ .axes = gt_format_reduced (x, axes, TRUE) });
-  g_autoptr (GTensor) centre = NULL;
-  g_autoptr (GTensor) spread = NULL;
-  GTensor *moments[2] = { NULL };
-  GTensor *result;
-
-  if (count < 2)
-    return gt_fail_null (
-        call, SHAPE,
-        "training needs at least 2 values for each channel, and shape %s has %" G_GINT64_FORMAT,
-        GT_SHAPE (&x->array), count);
-  gt_allow_f64_temporaries (call, x->device, x->array.type);
-  GT_UNRECORDED (gt_compute_all (call, text, (GtNamed[]){ { "x", x }, { NULL, NULL } }, moments));
-  centre = gt_drop_axes (call, moments[0], GT_AXIS (0));
-  spread = gt_drop_axes (call, moments[1], GT_AXIS (0));
-  g_clear_object (&moments[0]);
-  g_clear_object (&moments[1]);
-  result = normalize (call, &norm_by_batch,
-                      &(Operands){ x, running->weight, running->bias, centre, NULL, spread }, axes,
-                      epsilon);
-
-  if (result != NULL && running->centre != NULL)
-    {
-      g_autofree gchar *update =
-          gt_fill_in (update_running, &(GtWording){ .type = running->centre->array.type });
-      g_autoptr (GTensor) share = gt_literal (GT_DOUBLE (momentum));
-      g_autoptr (GTensor) unbiased_share =
-          gt_literal (GT_DOUBLE (momentum * (gdouble) count / (gdouble) (count - 1)));
-
-      gt_compute_into (gt_commit (call), update,
-                       (GtNamed[]){ { "running_mean", running->centre },
-                                    { "running_variance", running->variance },
-                                    { "centre", centre },
-                                    { "spread", spread },
-                                    { "momentum", share },
-                                    { "unbiased_momentum", unbiased_share },
-                                    { NULL, NULL } },
-                       (GTensor *[]){ running->centre, running->variance });
-    }
-  return gt_finish (call, result);
+  if (axes.mask == 0)
+    return invoke_layer_norm (call, self, weight, bias, epsilon, choose_axes (call, self, weight));
+  return normalize (call, invocation, bias, epsilon, (GtNamed[3]){ 0 });
 }
 
 /**
@@ -286,15 +136,25 @@ gtensor_layer_norm (GTensor *self,
                     gsize n_axes,
                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (weight == NULL || GTENSOR_IS_TENSOR (weight), NULL);
-  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (layer_norm, self, weight, bias, epsilon, GT_AXIS_SET (axes, n_axes));
+}
 
-  GtCall *call = GT_CALL ("layer_norm", error);
-
-  return normalize (call, &layer_norm, &(Operands){ self, weight, .bias = bias },
-                    choose_axes (call, self, weight, axes, n_axes), epsilon);
+GT_DECLARE (rms_norm,
+            ((tensor, self),
+             (tensor, weight, NULL),
+             (number, epsilon, 1e-6),
+             (axis_set, axes, (GtAxisSet){ 0 })),
+            .formula = UNCENTRED "normal * weight",
+            .derivatives = { UNCENTRED
+                             "h = g * weight; along = mean(normal * h, axes, keepdims=true);"
+                             "(h - normal * along) * scale * wide(unit)",
+                             UNCENTRED "unbroadcast(normal * g)" })
+{
+  if (axes.mask == 0)
+    return invoke_rms_norm (call, self, weight, epsilon, choose_axes (call, self, weight));
+  return normalize (call, invocation, NULL, epsilon,
+                    (GtNamed[3]){ GT_REDUCTION ("root_mean_square", GT_REDUCE_ROOT_MEAN_SQUARE,
+                                                axes.mask, TRUE) });
 }
 
 /**
@@ -316,14 +176,163 @@ GTensor *
 gtensor_rms_norm (
     GTensor *self, GTensor *weight, gdouble epsilon, const gint *axes, gsize n_axes, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (weight == NULL || GTENSOR_IS_TENSOR (weight), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (rms_norm, self, weight, epsilon, GT_AXIS_SET (axes, n_axes));
+}
 
-  GtCall *call = GT_CALL ("rms_norm", error);
+/* A view of @vector, which may be NULL, that lines up with axis 1 of @self. */
+static GTensor *
+along_channels (GtCall *call, GTensor *self, GTensor *vector, const gchar *role)
+{
+  if (vector == NULL || !gt_check_float (call, vector, role)
+      || !gt_check_shape (call, vector, role, &self->array.shape[1], 1)
+      || !gt_check_broadcasts_to (call, gt_tensor_dimensions (vector),
+                                  (GtDimensions){ 1, &self->array.shape[1],
+                                                  (const gchar *[]){ gt_tensor_name (self, 1) } }))
+    return NULL;
+  return gt_append_axes (call, vector, self->array.rank - 2);
+}
 
-  return normalize (call, &rms_norm, &(Operands){ self, .weight = weight },
-                    choose_axes (call, self, weight, axes, n_axes), epsilon);
+static gboolean
+check_running (GtCall *call, GTensor *mean, GTensor *variance, gboolean is_training)
+{
+  if (mean == NULL && variance == NULL && is_training)
+    return TRUE;
+  if (mean == NULL || variance == NULL)
+    return gt_fail (call, INVALID_ARGUMENT, "needs both a running mean and a running variance%s",
+                    is_training ? ", or neither" : " when it isn't training");
+  if (!is_training)
+    return TRUE;
+  if (mean->array.type != variance->array.type)
+    return gt_fail (call, TYPE, "the running mean is %s, but the running variance is %s",
+                    gt_type_name (mean->array.type), gt_type_name (variance->array.type));
+  return !gt_arrays_overlap (&mean->array, &variance->array)
+         || gt_fail (call, INVALID_ARGUMENT, "the running mean and variance share memory");
+}
+
+/* The steps of batch normalization take views that line up with the channels. In training, the centre
+ * and the spread are the mean and the standard deviation of @self along @axes. */
+GT_DECLARE_INTERNAL (norm_by_batch,
+                     ((tensor, self),
+                      (tensor, weight, NULL),
+                      (tensor, bias, NULL),
+                      (number, epsilon),
+                      (axis_set, axes),
+                      (tensors, moments)),
+                     .formula = CENTRED "normal * weight + bias",
+                     .derivatives = CENTRED_SLOPES)
+{
+  return normalize (call, invocation, bias, epsilon,
+                    (GtNamed[3]){ { "centre", moments.items[0] }, { "spread", moments.items[1] } });
+}
+
+/* The variance is in range here, but an element may be any distance from a large centre. */
+GT_DECLARE_INTERNAL (norm_by_running,
+                     ((tensor, self),
+                      (tensor, weight, NULL),
+                      (tensor, bias, NULL),
+                      (number, epsilon),
+                      (tensors, running)),
+                     .formula =
+                         "centre = f64(centre); unit = where(abs(centre) > 1e30, 0.5, f64(1));"
+                         "scale = wide(rsqrt(f64(variance) + epsilon) / unit);" DISTANCE
+                         "(fine_distance if is_centre_f64 else distance) * scale * weight + bias")
+{
+  return normalize (
+      call, invocation, bias, epsilon,
+      (GtNamed[3]){ { "centre", running.items[0] },
+                    { "variance", running.items[1] },
+                    GT_FLAG ("is_centre_f64", running.items[0]->array.type == GT_F64) });
+}
+
+/* @running has the running mean and variance, or two NULLs. */
+static GTensor *
+train_on_batch (GtCall *call,
+                GTensor *self,
+                GTensor *weight,
+                GTensor *bias,
+                GTensor *const *running,
+                gdouble momentum,
+                gdouble epsilon)
+{
+  GtAxes axes = GT_FIRST_AXES (self->array.rank) & ~GT_AXIS (1);
+  gint64 count = gt_count_along (gt_tensor_dimensions (self), axes);
+  GTensor *moments[2] = { NULL };
+  GTensor *result;
+
+  if (count < 2)
+    return gt_fail_null (
+        call, SHAPE,
+        "training needs at least 2 values for each channel, and shape %s has %" G_GINT64_FORMAT,
+        GT_SHAPE (&self->array), count);
+  gt_allow_f64_temporaries (call, self->device, self->array.type);
+  GT_UNRECORDED (gt_compute_all (call, MOMENTS "(centre, spread)",
+                                 GT_NAMED ({ "self", self }, GT_AXES ("axes", axes)), moments));
+  for (gint i = 0; i < 2; i++)
+    gt_replace (&moments[i], gt_drop_axes (call, moments[i], GT_AXIS (0)));
+  result = invoke_norm_by_batch (call, self, weight, bias, epsilon, (GtAxisSet){ .mask = axes },
+                                 (GtTensors){ moments, 2 });
+
+  if (result != NULL && running[0] != NULL)
+    gt_compute_into (gt_commit (call),
+                     "(f64(mean) * (1 - momentum) + centre * momentum,"
+                     " f64(variance) * (1 - momentum) + spread * unbiased_momentum * spread)",
+                     GT_NAMED ({ "mean", running[0] }, { "variance", running[1] },
+                               { "centre", moments[0] }, { "spread", moments[1] },
+                               GT_NUMBER ("momentum", momentum),
+                               GT_NUMBER ("unbiased_momentum",
+                                          momentum * (gdouble) count / (gdouble) (count - 1)),
+                               GT_TYPE (GT_OUTPUT_TYPE, running[0]->array.type)),
+                     running);
+  g_clear_object (&moments[0]);
+  g_clear_object (&moments[1]);
+  return gt_finish (call, result);
+}
+
+GT_DECLARE (batch_norm,
+            ((tensor, self),
+             (tensor, running_mean, NULL),
+             (tensor, running_variance, NULL),
+             (tensor, weight, NULL),
+             (tensor, bias, NULL),
+             (flag, training, FALSE),
+             (number, momentum, 0.1),
+             (number, epsilon, 1e-5)))
+{
+  if (!gt_check_float (call, self, "the input")
+      || !gt_check_between (call, "the momentum", momentum, 0, 1)
+      || !check_running (call, running_mean, running_variance, training))
+    return NULL;
+  if (self->array.rank < 2)
+    return gt_fail_null (call, SHAPE, "shape %s lacks a batch axis and a channel axis",
+                         GT_SHAPE (&self->array));
+
+  gint channels =
+      gt_find_named_axis ((const gchar *const *) self->names, self->array.rank, "channel");
+
+  if (channels >= 0 && channels != 1)
+    {
+      g_autoptr (GTensor) swapped = NULL;
+      gint order[GT_MAX_RANK];
+
+      /* This swaps the channels with axis 1, and so is its own inverse. */
+      for (gint axis = 0; axis < self->array.rank; axis++)
+        order[axis] = axis == channels ? 1 : axis == 1 ? channels : axis;
+      swapped = gt_permute (call, self, order);
+      gt_replace (&swapped, invoke_batch_norm (call, swapped, running_mean, running_variance,
+                                               weight, bias, training, momentum, epsilon));
+      return swapped != NULL ? gt_permute (call, swapped, order) : NULL;
+    }
+
+  g_autoptr (GTensor) factors = along_channels (call, self, weight, "the weight");
+  g_autoptr (GTensor) addends = along_channels (call, self, bias, "the bias");
+  g_autoptr (GTensor) centre = along_channels (call, self, running_mean, "the running mean");
+  g_autoptr (GTensor) variance =
+      along_channels (call, self, running_variance, "the running variance");
+  GTensor *running[] = { centre, variance };
+
+  if (training)
+    return train_on_batch (call, self, factors, addends, running, momentum, epsilon);
+  return invoke_norm_by_running (call, self, factors, addends, epsilon, (GtTensors){ running, 2 });
 }
 
 /**
@@ -357,50 +366,6 @@ gtensor_batch_norm (GTensor *self,
                     gdouble epsilon,
                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (running_mean == NULL || GTENSOR_IS_TENSOR (running_mean), NULL);
-  g_return_val_if_fail (running_variance == NULL || GTENSOR_IS_TENSOR (running_variance), NULL);
-  g_return_val_if_fail (weight == NULL || GTENSOR_IS_TENSOR (weight), NULL);
-  g_return_val_if_fail (bias == NULL || GTENSOR_IS_TENSOR (bias), NULL);
-
-  GtCall *call = GT_CALL ("batch_norm", error);
-
-  if (!gt_check_float (call, self, "the input")
-      || !gt_check_between (call, "the momentum", momentum, 0, 1)
-      || !check_running (call, running_mean, running_variance, training))
-    return NULL;
-  if (self->array.rank < 2)
-    return gt_fail_null (call, SHAPE, "shape %s lacks a batch axis and a channel axis",
-                         GT_SHAPE (&self->array));
-
-  gint channels =
-      gt_find_named_axis ((const gchar *const *) self->names, self->array.rank, "channel");
-
-  if (channels >= 0 && channels != 1)
-    {
-      g_autoptr (GTensor) swapped = NULL;
-      gint order[GT_MAX_RANK];
-
-      /* This swaps the channels with axis 1, and so is its own inverse. */
-      for (gint axis = 0; axis < self->array.rank; axis++)
-        order[axis] = axis == channels ? 1 : axis == 1 ? channels : axis;
-      swapped = gt_permute (call, self, order);
-      if (swapped != NULL)
-        gt_replace (&swapped, gtensor_batch_norm (swapped, running_mean, running_variance, weight,
-                                                  bias, training, momentum, epsilon, error));
-      return swapped != NULL ? gt_permute (call, swapped, order) : NULL;
-    }
-
-  g_autoptr (GTensor) factors = along_channels (call, self, weight, "the weight");
-  g_autoptr (GTensor) addends = along_channels (call, self, bias, "the bias");
-  g_autoptr (GTensor) centre = along_channels (call, self, running_mean, "the running mean");
-  g_autoptr (GTensor) variance =
-      along_channels (call, self, running_variance, "the running variance");
-  Operands operands = { self, factors, addends, centre, variance, NULL };
-
-  if (training)
-    return train_on_batch (call, &operands, momentum, epsilon);
-  return normalize (call,
-                    running_mean->array.type == GT_F64 ? &norm_by_running_f64 : &norm_by_running,
-                    &operands, 0, epsilon);
+  return GT_INVOKE (batch_norm, self, running_mean, running_variance, weight, bias, training,
+                    momentum, epsilon);
 }

@@ -3,63 +3,63 @@
 #include "nn/checks.h"
 #include "nn/optimizer.h"
 
-/* This is left out where the decay is 0, or it would cost time, and make NaN of an infinity. */
-#define PENALTY "g = p * decay + g;"
-#define MOMENTUM "velocity = velocity * momentum + g; g = velocity;"
-#define NESTEROV "velocity = velocity * momentum + g; g = velocity * momentum + g;"
-#define DESCENT "p = p - g * rate;"
-#define MOMENTS                                                                                    \
-  "first_moment = (g - first_moment) * first_share + first_moment;"                                \
-  "second_moment = g * g * second_share + second_moment * second_beta;"                            \
-  "p = p - first_moment / (sqrt(second_moment) + epsilon) * rate;"
+/* An element that has been overwritten since the last step takes the place of its master copy. */
+#define FROM_MASTER "p = where(stored(master) == p, master, f32(p));"
+
+/* Weight decay is left out where it is 0, or it would cost time, and make NaN of an infinity. */
+#define PENALTY "g = p * decay + g if penalizes else g;"
+#define PLAIN PENALTY "p = p - g * rate;"
+#define MOMENTUM                                                                                   \
+  PENALTY "velocity = velocity * momentum + g;"                                                    \
+          "p = p - (velocity * momentum + g if nesterov else velocity) * rate;"
+#define ADAM                                                                                       \
+  PENALTY "p = p * shrink if shrinks else p;"                                                      \
+          "first_moment = (g - first_moment) * first_share + first_moment;"                        \
+          "second_moment = g * g * second_share + second_moment * second_beta;"                    \
+          "p = p - first_moment / (sqrt(second_moment) + epsilon) * rate;"
 
 static void
-find_sgd_coefficients (const GTensorOptimizer *self, gint64 step, GtCoefficient *coefficients)
+bind_sgd (const GTensorOptimizer *self, gint64 step, GtNamed *named)
 {
-  coefficients[0] = (GtCoefficient){ "rate", self->settings.learning_rate };
-  coefficients[1] = (GtCoefficient){ "momentum", self->settings.betas[0] };
-  coefficients[2] = (GtCoefficient){ "decay", self->settings.weight_decay };
+  named[0] = GT_NUMBER ("rate", self->settings.learning_rate);
+  named[1] = GT_NUMBER ("momentum", self->settings.betas[0]);
+  named[2] = GT_NUMBER ("decay", self->settings.weight_decay);
+  named[3] = GT_FLAG ("penalizes", self->settings.weight_decay != 0);
+  named[4] = GT_FLAG ("nesterov", self->settings.nesterov != FALSE);
 }
 
 /* Moments that start at 0 fall short at first. Correcting the rate and epsilon spares the elements. */
 static void
-find_adam_coefficients (const GTensorOptimizer *self, gint64 step, GtCoefficient *coefficients)
+bind_adam (const GTensorOptimizer *self, gint64 step, GtNamed *named)
 {
   const GtHyperparameters *settings = &self->settings;
   gdouble first_filled = 1 - pow (settings->betas[0], (gdouble) step);
   gdouble second_filled = sqrt (1 - pow (settings->betas[1], (gdouble) step));
 
-  coefficients[0] =
-      (GtCoefficient){ "rate", settings->learning_rate * second_filled / first_filled };
-  coefficients[1] = (GtCoefficient){ "epsilon", settings->epsilon * second_filled };
-  coefficients[2] = (GtCoefficient){ "first_share", 1 - settings->betas[0] };
-  coefficients[3] = (GtCoefficient){ "second_share", 1 - settings->betas[1] };
-  coefficients[4] = (GtCoefficient){ "second_beta", settings->betas[1] };
-  coefficients[5] = (GtCoefficient){ "decay", settings->weight_decay };
-  coefficients[6] =
-      (GtCoefficient){ "shrink", 1 - settings->learning_rate * settings->weight_decay };
+  named[0] = GT_NUMBER ("rate", settings->learning_rate * second_filled / first_filled);
+  named[1] = GT_NUMBER ("epsilon", settings->epsilon * second_filled);
+  named[2] = GT_NUMBER ("first_share", 1 - settings->betas[0]);
+  named[3] = GT_NUMBER ("second_share", 1 - settings->betas[1]);
+  named[4] = GT_NUMBER ("second_beta", settings->betas[1]);
+  named[5] = GT_NUMBER ("decay", settings->weight_decay);
+  named[6] = GT_NUMBER ("shrink", 1 - settings->learning_rate * settings->weight_decay);
+  named[7] = GT_FLAG ("penalizes", settings->weight_decay != 0 && settings->kind == GT_ADAM);
+  named[8] = GT_FLAG ("shrinks", settings->weight_decay != 0 && settings->kind == GT_ADAMW);
 }
 
-/* Each is without weight decay, and then with it. */
-static const GtMethod plain_sgd[] = {
-  { DESCENT, { NULL }, find_sgd_coefficients },
-  { PENALTY DESCENT, { NULL }, find_sgd_coefficients },
+static const GtMethod plain_sgd = { { PLAIN "stored(p)", FROM_MASTER PLAIN "stored(p), p" },
+                                    { NULL },
+                                    bind_sgd };
+static const GtMethod momentum_sgd = {
+  { MOMENTUM "stored(p), velocity", FROM_MASTER MOMENTUM "stored(p), velocity, p" },
+  { "velocity" },
+  bind_sgd,
 };
-static const GtMethod momentum_sgd[] = {
-  { MOMENTUM DESCENT, { "velocity" }, find_sgd_coefficients },
-  { PENALTY MOMENTUM DESCENT, { "velocity" }, find_sgd_coefficients },
-};
-static const GtMethod nesterov_sgd[] = {
-  { NESTEROV DESCENT, { "velocity" }, find_sgd_coefficients },
-  { PENALTY NESTEROV DESCENT, { "velocity" }, find_sgd_coefficients },
-};
-static const GtMethod adam[] = {
-  { MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },
-  { PENALTY MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },
-};
-static const GtMethod adamw[] = {
-  { MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },
-  { "p = p * shrink;" MOMENTS, { "first_moment", "second_moment" }, find_adam_coefficients },
+static const GtMethod adam = {
+  { ADAM "stored(p), first_moment, second_moment",
+    FROM_MASTER ADAM "stored(p), first_moment, second_moment, p" },
+  { "first_moment", "second_moment" },
+  bind_adam,
 };
 
 GTensorOptimizer *
@@ -68,11 +68,9 @@ gt_optimizer_for (GtCall *call,
                   GTensor *const *parameters,
                   gsize n_parameters)
 {
-  const GtMethod *methods = settings->kind == GT_ADAM    ? adam
-                            : settings->kind == GT_ADAMW ? adamw
-                            : settings->betas[0] == 0    ? plain_sgd
-                            : settings->nesterov         ? nesterov_sgd
-                                                         : momentum_sgd;
+  const GtMethod *method = settings->kind != GT_SGD  ? &adam
+                           : settings->betas[0] == 0 ? &plain_sgd
+                                                     : &momentum_sgd;
 
   gt_check_not_negative (call, "the learning rate", settings->learning_rate);
   gt_check_not_negative (call, "the weight decay", settings->weight_decay);
@@ -84,8 +82,7 @@ gt_optimizer_for (GtCall *call,
                  : i == 0                 ? "beta1"
                                           : "beta2",
                  settings->betas[i]);
-  return gt_optimizer_new (call, &methods[settings->weight_decay != 0], settings, parameters,
-                           n_parameters);
+  return gt_optimizer_new (call, method, settings, parameters, n_parameters);
 }
 
 /**

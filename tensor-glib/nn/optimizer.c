@@ -5,10 +5,9 @@
 #include "ir/cache.h"
 #include "ir/graph.h"
 #include "nn/checks.h"
-#include "nn/recipe.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
-#include "ops/data/literal.h"
+#include "ops/evaluate/formula.h"
 #include "runtime/arguments.h"
 #include "runtime/headroom.h"
 
@@ -48,7 +47,6 @@ gtensor_optimizer_finalize (GObject *object)
   for (gsize i = 0; i < self->n_parameters; i++)
     {
       g_object_unref (self->parameters[i].tensor);
-      g_free (self->parameters[i].formula);
       for (gint slot = 0; slot < GT_MAX_SLOTS; slot++)
         g_clear_object (&self->parameters[i].progress.slots[slot]);
     }
@@ -80,32 +78,12 @@ make_slot (GtCall *call, GTensor *parameter)
   return gt_finish (call, slot);
 }
 
-/* No text of write_formula() takes more bytes, or has more nodes. */
-#define FORMULA_SIZE 1024
-#define FORMULA_NODES 64
-
-/* The outputs are the parameter and then its slots. */
-static gchar *
-write_formula (const GtMethod *method, GtType type)
-{
-  gboolean is_half = gt_type_is (type, GT_HALF);
-  g_autoptr (GString) text =
-      g_string_new (is_half ? "p = where(RESULT(master) == p, master, WIDE(p));" : "");
-
-  g_string_append_printf (text, "g = WIDE(g); %s (RESULT(p)", method->update);
-  for (const gchar *const *slot = method->slots; *slot != NULL; slot++)
-    g_string_append_printf (text, ", %s", *slot);
-  g_string_append (text, is_half ? ", p)" : ")");
-  return gt_fill_in (text->str, &(GtWording){ .type = type });
-}
-
 static void
 add_parameter (GtCall *call, GTensorOptimizer *self, GTensor *tensor)
 {
   GtTrainable *parameter = &self->parameters[self->n_parameters++];
 
   parameter->tensor = g_object_ref (tensor);
-  parameter->formula = write_formula (self->method, tensor->array.type);
   for (const gchar *const *slot = self->method->slots; *slot != NULL; slot++)
     parameter->slot_names[parameter->n_slots++] = *slot;
   if (gt_type_is (tensor->array.type, GT_HALF))
@@ -209,7 +187,7 @@ gt_optimizer_new (GtCall *call,
   self->settings = *settings;
   self->parameters = g_new0 (GtTrainable, n_parameters);
   for (gsize i = 0; i < n_parameters && gt_check_not_cancelled (call); i++)
-    if (gt_check_headroom (call, FORMULA_SIZE))
+    if (gt_check_headroom (call, 0))
       add_parameter (call, self, parameters[i]);
   return call->failed ? NULL : g_steal_pointer (&self);
 }
@@ -217,28 +195,28 @@ gt_optimizer_new (GtCall *call,
 static void
 update (GtCall *call, GTensorOptimizer *self, GtTrainable *parameter, GTensor *gradient)
 {
-  GtCoefficient coefficients[GT_MAX_COEFFICIENTS + 1] = { 0 };
-  GtNamed inputs[2 + GT_MAX_SLOTS + GT_MAX_COEFFICIENTS + 1] = { { "p", parameter->tensor },
-                                                                 { "g", gradient } };
+  GtType type = parameter->tensor->array.type;
+  GtNamed named[3 + GT_MAX_SLOTS + GT_MAX_COEFFICIENTS + 1] = { { "p", parameter->tensor },
+                                                                { "g", gradient, GT_NAMED_CONVERTED,
+                                                                  gt_type_arithmetic (type) },
+                                                                GT_TYPE ("stored", type) };
   GTensor *targets[1 + GT_MAX_SLOTS] = { parameter->tensor };
-  GtNamed *numbers = &inputs[2 + parameter->n_slots];
 
   for (gint i = 0; i < parameter->n_slots; i++)
     {
       targets[1 + i] = parameter->progress.slots[i];
-      inputs[2 + i] = (GtNamed){ parameter->slot_names[i], targets[1 + i] };
+      named[3 + i] = (GtNamed){ parameter->slot_names[i], targets[1 + i] };
     }
-  self->method->find_coefficients (self, parameter->progress.n_steps + 1, coefficients);
-  for (gint i = 0; coefficients[i].name != NULL; i++)
-    numbers[i] = (GtNamed){ coefficients[i].name, gt_literal (GT_DOUBLE (coefficients[i].value)) };
-
-  if (gt_compute_into (call, parameter->formula, inputs, targets))
+  self->method->bind_coefficients (self, parameter->progress.n_steps + 1,
+                                   &named[3 + parameter->n_slots]);
+  if (gt_compute_into (call, self->method->update[gt_type_is (type, GT_HALF)], named, targets))
     parameter->progress.n_steps++;
-  for (; numbers->name != NULL; numbers++)
-    g_object_unref (numbers->tensor);
 }
 
-/* The most that a step adds to the cache of formulas, where each new shape takes an entry. */
+/* No formula of an update has more. */
+#define FORMULA_NODES 64
+
+/* The most that a step adds to the cache of typed graphs, where each new shape takes an entry. */
 static gsize
 estimate_cached_size (const GTensorOptimizer *self)
 {

@@ -1,31 +1,23 @@
 #pragma once
 
-#include "core/tensor.h"
+#include "ir/bind.h"
 
 #include <tensor-glib/gtensor-optimizer.h>
 
 /* Two moments, and the f32 master of a half parameter. */
 #define GT_MAX_SLOTS 3
-#define GT_MAX_COEFFICIENTS 7
-
-/* A number under its name in an update's formula. */
-typedef struct
-{
-  const gchar *name;
-  gdouble value;
-} GtCoefficient;
+#define GT_MAX_COEFFICIENTS 9
 
 /* What tells one optimiser from another. */
 typedef struct
 {
-  /* Statements that give new values to p, the parameter, and to the slots. g is the gradient. */
-  const gchar *update;
+  /* A formula for the new parameter and slots, from the parameter p and its gradient g. The second is
+   * for a half parameter, and ends with the new master copy. */
+  const gchar *update[2];
   /* The tensors that are kept for each parameter, which start as zeros. */
   const gchar *slots[GT_MAX_SLOTS];
-  /* @step counts from 1. */
-  void (*find_coefficients) (const GTensorOptimizer *self,
-                             gint64 step,
-                             GtCoefficient *coefficients);
+  /* Binds the formula's numbers and flags. @step counts from 1. */
+  void (*bind_coefficients) (const GTensorOptimizer *self, gint64 step, GtNamed *named);
 } GtMethod;
 
 typedef struct
@@ -37,7 +29,6 @@ typedef struct
 typedef struct
 {
   GTensor *tensor;
-  gchar *formula;
   gint n_slots;
   const gchar *slot_names[GT_MAX_SLOTS];
   GtParameterProgress progress;

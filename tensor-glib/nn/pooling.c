@@ -1,3 +1,6 @@
+/* Maximum and average pooling. nn/windows.h has what they share with convolution. */
+
+#include "core/declaration.h"
 #include "core/index-map.h"
 #include "nn/convolve.h"
 #include "ops/create/range.h"
@@ -34,14 +37,17 @@ locate_winners (GtCall *call, const GtWindow *window, GTensor *images, GTensor *
 {
   g_autoptr (GTensor) tops = find_starts (call, window, images, 0);
   g_autoptr (GTensor) lefts = find_starts (call, window, images, 1);
-  g_autofree gchar *text = g_strdup_printf (
-      "size = %" G_GINT64_FORMAT "; down = %" G_GINT64_FORMAT "; across = %" G_GINT64_FORMAT
-      "; y = tops + taps // size * down; x = lefts + taps %% size * across\n"
-      "(where(y < 0, y %% down, y) * %" G_GINT64_FORMAT " + where(x < 0, x %% across, x)) * %d",
-      window->axes[1].size, window->axes[0].dilation, window->axes[1].dilation,
-      images->array.shape[3], (gint) gt_type_size (images->array.type));
 
-  return GT_COMPUTE (call, text, { "taps", taps }, { "tops", tops }, { "lefts", lefts });
+  return GT_COMPUTE (
+      call,
+      "y = tops + taps // size * down; x = lefts + taps % size * across;"
+      "(where(y < 0, y % down, y) * width + where(x < 0, x % across, x)) * element_size",
+      { "taps", taps }, { "tops", tops }, { "lefts", lefts },
+      GT_CONSTANT ("size", GT_INT64 (window->axes[1].size)),
+      GT_CONSTANT ("down", GT_INT64 (window->axes[0].dilation)),
+      GT_CONSTANT ("across", GT_INT64 (window->axes[1].dilation)),
+      GT_CONSTANT ("width", GT_INT64 (images->array.shape[3])),
+      GT_CONSTANT ("element_size", GT_INT64 (gt_type_size (images->array.type))));
 }
 
 static void
@@ -145,12 +151,11 @@ count_elements (
 {
   gint64 margin = counts_padding ? window->axes[axis].padding : 0;
   g_autoptr (GTensor) starts = find_starts (call, window, images, axis);
-  g_autofree gchar *text =
-      g_strdup_printf ("minimum(starts + %" G_GINT64_FORMAT ", %" G_GINT64_FORMAT
-                       ") - maximum(starts, %" G_GINT64_FORMAT ")",
-                       window->axes[axis].size, images->array.shape[2 + axis] + margin, -margin);
 
-  return GT_COMPUTE (call, text, { "starts", starts });
+  return GT_COMPUTE (call, "minimum(starts + size, end) - maximum(starts, begin)",
+                     { "starts", starts }, GT_CONSTANT ("size", GT_INT64 (window->axes[axis].size)),
+                     GT_CONSTANT ("begin", GT_INT64 (-margin)),
+                     GT_CONSTANT ("end", GT_INT64 (images->array.shape[2 + axis] + margin)));
 }
 
 /* A power of two that keeps the sum of a window in range, and unlike 1 / size is exact. */
@@ -294,6 +299,19 @@ average_pool (GtCall *call, GTensor *self, GtWindowOptions options, gboolean cou
   return gt_from_images (call, maps, &window.layout, self, options.n_axes);
 }
 
+GT_DECLARE (max_pool1d,
+            ((tensor, self),
+             (integer, size),
+             (integer, stride),
+             (integer, padding, 0),
+             (integer, dilation, 1),
+             (flag, ceil_mode, FALSE)))
+{
+  return max_pool (call, self,
+                   (GtWindowOptions){ 1, GT_ONLY (size), GT_ONLY (stride), GT_ONLY (padding),
+                                      GT_ONLY (dilation), TRUE, ceil_mode });
+}
+
 /**
  * gtensor_max_pool1d:
  * @self: floats of shape `[batch, channels, length]`
@@ -320,11 +338,25 @@ gtensor_max_pool1d (GTensor *self,
                     gboolean ceil_mode,
                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (max_pool1d, self, size, stride, padding, dilation, ceil_mode);
+}
 
-  return max_pool (GT_CALL ("max_pool1d", error), self,
-                   (GtWindowOptions){ 1, GT_ONLY (size), GT_ONLY (stride), GT_ONLY (padding),
-                                      GT_ONLY (dilation), TRUE, ceil_mode });
+GT_DECLARE (max_pool2d,
+            ((tensor, self),
+             (integers, size),
+             (integers, stride, (GtIntegers){ 0 }),
+             (integers, padding, (GtIntegers){ 0 }),
+             (integers, dilation, (GtIntegers){ 0 }),
+             (flag, ceil_mode, FALSE)))
+{
+  return max_pool (call, self,
+                   (GtWindowOptions){ 2,
+                                      { size.items, size.length },
+                                      { stride.items, stride.length },
+                                      { padding.items, padding.length },
+                                      { dilation.items, dilation.length },
+                                      TRUE,
+                                      ceil_mode });
 }
 
 /**
@@ -363,20 +395,24 @@ gtensor_max_pool2d (GTensor *self,
                     gboolean ceil_mode,
                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (size != NULL || n_sizes == 0, NULL);
-  g_return_val_if_fail (stride != NULL || n_strides == 0, NULL);
-  g_return_val_if_fail (padding != NULL || n_paddings == 0, NULL);
-  g_return_val_if_fail (dilation != NULL || n_dilations == 0, NULL);
+  return GT_INVOKE (max_pool2d, self, (GtIntegers){ size, n_sizes },
+                    (GtIntegers){ stride, n_strides }, (GtIntegers){ padding, n_paddings },
+                    (GtIntegers){ dilation, n_dilations }, ceil_mode);
+}
 
-  return max_pool (GT_CALL ("max_pool2d", error), self,
-                   (GtWindowOptions){ 2,
-                                      { size, n_sizes },
-                                      { stride, n_strides },
-                                      { padding, n_paddings },
-                                      { dilation, n_dilations },
-                                      TRUE,
-                                      ceil_mode });
+GT_DECLARE (avg_pool1d,
+            ((tensor, self),
+             (integer, size),
+             (integer, stride),
+             (integer, padding, 0),
+             (flag, ceil_mode, FALSE),
+             (flag, count_padding, TRUE)))
+{
+  return average_pool (
+      call, self,
+      (GtWindowOptions){
+          1, GT_ONLY (size), GT_ONLY (stride), GT_ONLY (padding), { NULL, 0 }, TRUE, ceil_mode },
+      count_padding);
 }
 
 /**
@@ -404,13 +440,26 @@ gtensor_avg_pool1d (GTensor *self,
                     gboolean count_padding,
                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (avg_pool1d, self, size, stride, padding, ceil_mode, count_padding);
+}
 
-  return average_pool (
-      GT_CALL ("avg_pool1d", error), self,
-      (GtWindowOptions){
-          1, GT_ONLY (size), GT_ONLY (stride), GT_ONLY (padding), { NULL, 0 }, TRUE, ceil_mode },
-      count_padding);
+GT_DECLARE (avg_pool2d,
+            ((tensor, self),
+             (integers, size),
+             (integers, stride, (GtIntegers){ 0 }),
+             (integers, padding, (GtIntegers){ 0 }),
+             (flag, ceil_mode, FALSE),
+             (flag, count_padding, TRUE)))
+{
+  return average_pool (call, self,
+                       (GtWindowOptions){ 2,
+                                          { size.items, size.length },
+                                          { stride.items, stride.length },
+                                          { padding.items, padding.length },
+                                          { NULL, 0 },
+                                          TRUE,
+                                          ceil_mode },
+                       count_padding);
 }
 
 /**
@@ -445,18 +494,7 @@ gtensor_avg_pool2d (GTensor *self,
                     gboolean count_padding,
                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (size != NULL || n_sizes == 0, NULL);
-  g_return_val_if_fail (stride != NULL || n_strides == 0, NULL);
-  g_return_val_if_fail (padding != NULL || n_paddings == 0, NULL);
-
-  return average_pool (GT_CALL ("avg_pool2d", error), self,
-                       (GtWindowOptions){ 2,
-                                          { size, n_sizes },
-                                          { stride, n_strides },
-                                          { padding, n_paddings },
-                                          { NULL, 0 },
-                                          TRUE,
-                                          ceil_mode },
-                       count_padding);
+  return GT_INVOKE (avg_pool2d, self, (GtIntegers){ size, n_sizes },
+                    (GtIntegers){ stride, n_strides }, (GtIntegers){ padding, n_paddings },
+                    ceil_mode, count_padding);
 }

@@ -1,87 +1,36 @@
+/* Softmax along an axis, its logarithm, and the masked form that attention uses. */
+
 #include "nn/softmax.h"
 
 #include "nn/checks.h"
-#include "nn/recipe.h"
-#include "ops/data/allocate.h"
 #include "ops/data/copy.h"
-#include "ops/data/literal.h"
+#include "ops/evaluate/composite.h"
 
 #include <tensor-glib/gtensor-activations.h>
 
-/* The kernel gives each row to one thread, where the formula shares a long one out. */
-#define LONGEST_KERNEL_ROW (1 << 18)
+#define SOFTMAX GT_EXPONENTIALS "e * (1 / total)"
+#define SOFTMAX_SLOPE "slope = (g - sum(g * out, axis, keepdims=true)) * out;"
 
-#define SOFTMAX GT_EXPONENTIALS "RESULT(e * (1 / total))"
-#define SOFTMAX_SLOPE "p = WIDE(out); slope = (g - sum(g * p, AXES)) * p;"
-
-static const GtRecipe softmax = {
-  "x = WIDE(x);" SOFTMAX,
-  { SOFTMAX_SLOPE "RESULT(slope)" },
-  { "out" },
-};
-
-static const GtRecipe log_softmax = {
-  "x = WIDE(x);" GT_EXPONENTIALS "RESULT(shifted - log(total))",
-  { "RESULT(g - exp(WIDE(out)) * sum(WIDE(g), AXES))" },
-  { "out" },
-};
-
-static const GtRecipe masked_softmax = {
-  "x = where(allowed, WIDE(x) + WIDE(bias), -inf);" SOFTMAX,
-  { SOFTMAX_SLOPE "RESULT(slope)", SOFTMAX_SLOPE "RESULT(sum(slope, BROADCAST))" },
-  { "out" },
-};
-
-/* Along the last axis. */
+/* An empty lane has no maximum, so an empty tensor is only copied. The extras stand for the parts of a
+ * mask that are absent. */
 static GTensor *
-run_softmax_kernel (GtCall *call, const GtNamed *inputs)
+normalize_lanes (GtCall *call, const GtInvocation *invocation, GTensor *self)
 {
-  GTensor *x = inputs[0].tensor;
-  GTensor *result;
-
-  if (!gt_suits_kernel (x) || x->array.shape[x->array.rank - 1] > LONGEST_KERNEL_ROW)
+  if (!gt_check_float (call, self, "the input"))
     return NULL;
-  result = gt_allocate_like (call, x, GT_F32);
-  if (result != NULL
-      && !gt_backend (x)->run (call, &(GtJob){ "softmax", &result->array, &x->array, NULL }))
-    g_clear_object (&result);
-  return gt_finish (call, result);
-}
-
-static GTensor *
-run (GtCall *call, const GtRecipe *recipe, GTensor *self, gint axis, const GtNamed *inputs)
-{
-  GtType type = self->array.type;
-  GtWording wording = { .type = type, .axes = gt_format_reduced (self, GT_AXIS (axis), TRUE) };
-
-  /* An empty lane has no maximum. */
   if (gt_array_size (&self->array) == 0)
-    return gt_astype (call, self, type);
-  if (recipe == &softmax && axis == self->array.rank - 1)
-    wording.shortcut = run_softmax_kernel;
-  return gt_follow (call, recipe, &wording, inputs);
+    return gt_astype (call, self, self->array.type);
+  return GT_RUN_COMPOSITE (self->array.type, GT_CONSTANT ("bias", GT_INT64 (0)),
+                           GT_FLAG ("allowed", TRUE));
 }
 
-GTensor *
-gt_masked_softmax (GtCall *call, GTensor *self, GTensor *bias, GTensor *allowed)
+GT_DECLARE (softmax,
+            ((tensor, self), (axis, axis, -1)),
+            .formula = "x = self;" SOFTMAX,
+            .derivatives = { SOFTMAX_SLOPE "slope" },
+            .keeps_shape = TRUE)
 {
-  g_autoptr (GTensor) zero = gt_literal (GT_INT64 (0));
-  g_autoptr (GTensor) all = gt_literal (GT_BOOLEAN_VALUE (TRUE));
-
-  if (call->failed)
-    return NULL;
-  return run (call, bias != NULL || allowed != NULL ? &masked_softmax : &softmax, self,
-              self->array.rank - 1,
-              (GtNamed[]){ { "x", self },
-                           { "bias", bias != NULL ? bias : zero },
-                           { "allowed", allowed != NULL ? allowed : all },
-                           { NULL, NULL } });
-}
-
-static gboolean
-check_lanes (GtCall *call, GTensor *self, gint *axis)
-{
-  return gt_check_float (call, self, "the input") && gt_check_axis (call, axis, self->array.rank);
+  return normalize_lanes (call, invocation, self);
 }
 
 /**
@@ -101,13 +50,15 @@ check_lanes (GtCall *call, GTensor *self, gint *axis)
 GTensor *
 gtensor_softmax (GTensor *self, gint axis, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (softmax, self, axis);
+}
 
-  GtCall *call = GT_CALL ("softmax", error);
-
-  if (!check_lanes (call, self, &axis))
-    return NULL;
-  return run (call, &softmax, self, axis, (GtNamed[]){ { "x", self }, { NULL, NULL } });
+GT_DECLARE (log_softmax,
+            ((tensor, self), (axis, axis, -1)),
+            .formula = "x = self;" GT_EXPONENTIALS "shifted - log(total)",
+            .derivatives = { "g - exp(out) * sum(g, axis, keepdims=true)" })
+{
+  return normalize_lanes (call, invocation, self);
 }
 
 /**
@@ -126,11 +77,21 @@ gtensor_softmax (GTensor *self, gint axis, GError **error)
 GTensor *
 gtensor_log_softmax (GTensor *self, gint axis, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  return GT_INVOKE (log_softmax, self, axis);
+}
 
-  GtCall *call = GT_CALL ("log_softmax", error);
+GT_DECLARE_INTERNAL (masked_softmax,
+                     ((tensor, self), (axis, axis), (tensor, bias, NULL), (tensor, allowed, NULL)),
+                     .formula = "x = where(allowed, self + bias, -inf);" SOFTMAX,
+                     .derivatives = { SOFTMAX_SLOPE "slope", SOFTMAX_SLOPE "unbroadcast(slope)" },
+                     .keeps_shape = TRUE)
+{
+  return normalize_lanes (call, invocation, self);
+}
 
-  if (!check_lanes (call, self, &axis))
-    return NULL;
-  return run (call, &log_softmax, self, axis, (GtNamed[]){ { "x", self }, { NULL, NULL } });
+GTensor *
+gt_masked_softmax (GtCall *call, GTensor *self, GTensor *bias, GTensor *allowed)
+{
+  return bias == NULL && allowed == NULL ? invoke_softmax (call, self, -1)
+                                         : invoke_masked_softmax (call, self, -1, bias, allowed);
 }

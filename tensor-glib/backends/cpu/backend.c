@@ -31,6 +31,7 @@ static const GtNamedKernel kernels[] = {
   { "count", gt_cpu_count },
   { "gelu", gt_cpu_gelu },
   { "softmax", gt_cpu_softmax },
+  { "masked_softmax", gt_cpu_masked_softmax },
   { "layer_norm", gt_cpu_normalize },
   { NULL, NULL },
 };

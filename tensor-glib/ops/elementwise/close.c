@@ -1,46 +1,39 @@
 /* Comparing within a tolerance. */
 
-#include "ops/data/literal.h"
+#include "core/declaration.h"
 #include "ops/elementwise/apply.h"
 #include "ops/evaluate/formula.h"
 #include "ops/reduce/reduce.h"
 
 #include <tensor-glib/gtensor-statistics.h>
 
-#define EXCESS "excess = abs_diff(a, wide) - (abs(wide) * share + margin)"
-#define SCALED_EXCESS                                                                              \
-  "unit = where(abs(real(wide)) + abs(imag(wide)) > 1e30, %s(0.25), 1); part = wide * unit;"       \
-  "excess = abs_diff(a * unit, part) - (abs(part) * share + margin * unit)"
+/* An infinity is close only to itself: subtracting makes NaN of it, and NaN is never within tolerance.
+ * A distance that overflows is rightly too large, unless the tolerance may overflow too. Large elements
+ * are then compared at a quarter of their size. */
+static const gchar is_close[] =
+    "expected = wide(b);"
+    "unit = where(abs(real(expected)) + abs(imag(expected)) > 1e30, wide_real(0.25), 1);"
+    "part = expected * unit;"
+    "scaled = abs_diff(a * unit, part) - (abs(part) * relative + absolute * unit);"
+    "plain = abs_diff(a, expected) - (abs(expected) * relative + absolute);"
+    "close = a == b or (scaled if may_overflow else plain) <= 0;"
+    "close or isnan(a) and isnan(b) if equal_nan else close";
 
-static GTensor *
-isclose (GtCall *call,
-         GTensor *self,
-         GTensor *other,
-         gdouble relative,
-         gdouble absolute,
-         gboolean equal_nan)
+GT_DECLARE (isclose,
+            ((tensor, self),
+             (tensor, other),
+             (number, relative, 1e-5),
+             (number, absolute, 1e-8),
+             (flag, equal_nan, FALSE)))
 {
-  g_autoptr (GTensor) share = gt_literal (GT_DOUBLE (relative));
-  g_autoptr (GTensor) margin = gt_literal (GT_DOUBLE (absolute));
-  GTensor *both[] = { self, other };
-  gchar excess[200] = EXCESS;
-  gboolean may_overflow;
-  gchar text[300];
-  GtType type;
+  GtType wide =
+      gt_type_arithmetic (gt_type_average (gt_result_type ((GTensor *[]){ self, other }, 2)));
 
-  if (!gt_check_all_usable (call, both, 2))
-    return NULL;
-  type = gt_type_arithmetic (gt_type_average (gt_result_type (both, 2)));
-  /* A distance that overflows is rightly too large, unless the tolerance may overflow too. Then large
-   * elements are compared at a quarter of their size. */
-  may_overflow = gt_type_is (type, GT_COMPLEX) || relative > 0.5 || absolute > 1e30;
-  if (may_overflow)
-    g_snprintf (excess, sizeof excess, SCALED_EXCESS, gt_type_name (gt_type_real (type)));
-  /* An infinity is close only to itself. Subtracting makes NaN of it, which is never allowed. */
-  g_snprintf (text, sizeof text, "wide = %s(b); %s; a == b or excess <= 0%s", gt_type_name (type),
-              excess, equal_nan ? " or isnan(a) and isnan(b)" : "");
-  return GT_COMPUTE (call, text, { "a", self }, { "b", other }, { "share", share },
-                     { "margin", margin });
+  return GT_COMPUTE (
+      call, is_close, { "a", self }, { "b", other }, GT_NUMBER ("relative", relative),
+      GT_NUMBER ("absolute", absolute), GT_FLAG ("equal_nan", equal_nan), GT_TYPE ("wide", wide),
+      GT_TYPE ("wide_real", gt_type_real (wide)),
+      GT_FLAG ("may_overflow", gt_type_is (wide, GT_COMPLEX) || relative > 0.5 || absolute > 1e30));
 }
 
 /**
@@ -67,10 +60,19 @@ gtensor_isclose (GTensor *self,
                  gboolean equal_nan,
                  GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
+  return GT_INVOKE (isclose, self, other, relative, absolute, equal_nan);
+}
 
-  return isclose (GT_CALL ("isclose", error), self, other, relative, absolute, equal_nan);
+GT_DECLARE (allclose,
+            ((tensor, self),
+             (tensor, other),
+             (number, relative, 1e-5),
+             (number, absolute, 1e-8),
+             (flag, equal_nan, FALSE)))
+{
+  g_autoptr (GTensor) each = invoke_isclose (call, self, other, relative, absolute, equal_nan);
+
+  return gt_reduce (call, GT_REDUCE_ALL, each, GT_EVERY_AXIS, FALSE);
 }
 
 /**
@@ -96,11 +98,5 @@ gtensor_allclose (GTensor *self,
                   gboolean equal_nan,
                   GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (other), NULL);
-
-  GtCall *call = GT_CALL ("allclose", error);
-  g_autoptr (GTensor) is_close = isclose (call, self, other, relative, absolute, equal_nan);
-
-  return gt_reduce (call, GT_REDUCE_ALL, is_close, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (allclose, self, other, relative, absolute, equal_nan);
 }

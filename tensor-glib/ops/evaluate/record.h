@@ -1,15 +1,11 @@
 #pragma once
 
-/* Records operations whose rule is the derivative of a formula. Their callers have found that some
- * input is tracked. */
+/* The gradient of an eager elementwise operation or reduction is the derivative of a graph of that one
+ * step. These record such a graph, once their callers have found that some input is tracked. */
 
+#include "core/operations.h"
 #include "core/record.h"
-#include "ir/typed-graph.h"
 
-void gt_record_graph (GtCall *call,
-                      GtTypedGraph *typed,
-                      GTensor *const *inputs,
-                      GTensor *const *outputs);
 void gt_record_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output);
 
 /* As gt_reduce_as() does it. */
@@ -20,3 +16,6 @@ void gt_record_reduction (GtCall *call,
                           GtAxes axes,
                           gboolean keep_dimensions,
                           GTensor *output);
+
+/* For a result whose derivative is zero. */
+extern const GtRule gt_constant_rule;

@@ -5,7 +5,7 @@
 #include "ir/text.h"
 #include "ir/vocabulary.h"
 #include "ops/data/list.h"
-#include "ops/evaluate/formula.h"
+#include "ops/evaluate/run-graph.h"
 #include "runtime/task.h"
 
 void
@@ -78,7 +78,7 @@ run (GtCall *call, gpointer data)
                           : NULL;
 
   if (outputs != NULL)
-    gt_run_graph (call, self->typed, (GTensor **) self->inputs->pdata, outputs);
+    gt_run_graph (call, self->typed, (GTensor **) self->inputs->pdata, outputs, NULL);
   return gt_list_finish (call, outputs, NULL);
 }
 

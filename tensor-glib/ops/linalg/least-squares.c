@@ -18,17 +18,20 @@ static GTensor *
 choose_factors (const GtBatch *batch, GTensor *matrices, gboolean is_by_column)
 {
   gboolean is_single = gt_type_real (batch->type) == GT_F32;
-  gchar text[256];
+  GtAxes axes;
 
   if (!gt_check_matrices (batch->call, matrices))
     return NULL;
-  g_snprintf (text, sizeof text,
-              "most = %s(abs(%s(x)), axis=%s, keepdims=true); step = %d.0; end = %d.0\n"
-              "%s(where(most > exp2(end), exp2(-step), where(most < exp2(-end), exp2(step), 1)))",
-              gt_array_size (&matrices->array) > 0 ? "max" : "sum", gt_type_name (batch->type),
-              is_by_column ? "-2" : "(-2, -1)", is_single ? 40 : 64, is_single ? 88 : 960,
-              is_single ? "f32" : "f64");
-  return GT_COMPUTE (batch->call, text, { "x", matrices });
+  axes = (GtAxes) (is_by_column ? 1 : 3) << (matrices->array.rank - 2);
+  return GT_COMPUTE (
+      batch->call,
+      "most = reduce(abs(x)); step = 40.0 if is_single else 64.0; end = 88.0 if is_single else "
+      "960.0;"
+      "where(most > exp2(end), exp2(-step), where(most < exp2(-end), exp2(step), 1))",
+      { "x", matrices, GT_NAMED_CONVERTED, batch->type }, GT_FLAG ("is_single", is_single),
+      GT_REDUCTION ("reduce", gt_array_size (&matrices->array) > 0 ? GT_REDUCE_MAX : GT_REDUCE_SUM,
+                    axes, TRUE),
+      GT_TYPE (GT_OUTPUT_TYPE, is_single ? GT_F32 : GT_F64));
 }
 
 /* Gives @matrices times their @factors, unnamed and in the type to compute in. */

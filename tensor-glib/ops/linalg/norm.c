@@ -1,7 +1,8 @@
+/* Norms of vectors and matrices. */
+
+#include "core/declaration.h"
 #include "core/promotion.h"
-#include "core/record.h"
 #include "ops/data/copy.h"
-#include "ops/data/literal.h"
 #include "ops/evaluate/formula.h"
 #include "ops/linalg/batch.h"
 #include "ops/linalg/linalg.h"
@@ -11,11 +12,6 @@
 
 #include <tensor-glib/gtensor-linalg.h>
 
-/* The magnitude that counts most. Dividing by it keeps every power from overflowing or vanishing, and
- * a power of two scales exactly, which keeps the length of (5, 12) at 13. */
-#define SCALE(rounding)                                                                            \
-  "power = " rounding "(log2(extreme)); exp2(minimum(where(isfinite(power), power, 0), top))"
-
 /* A gradient of 0 stays 0, even where the slope is undefined. */
 #define TIMES_G "where(g == 0 and not isfinite(slope), 0, slope) * g"
 
@@ -23,49 +19,50 @@ typedef struct
 {
   GtCall *call;
   GTensor *input;
+  /* The type to compute in. */
   GtType type;
   GtAxes axes;
   gdouble order;
   GTensor *scale;
-  /* That of the norm, in a backward pass. */
+  /* The norm's gradient, in a backward pass. */
   GTensor *gradient;
 } Norm;
 
-/* Reduces @terms, a formula of the input x, and gives @result, a formula of that total. */
+/* Computes @formula, in which x is the input and reduce() is @reduction along the norm's axes. */
 static GTensor *
-reduce_terms (const Norm *self, const gchar *reduction, const gchar *terms, const gchar *result)
+compute (const Norm *self, GtReduction reduction, const gchar *formula)
 {
-  g_autoptr (GTensor) order = gt_literal (GT_DOUBLE (self->order));
-  gchar text[sizeof (GtText) + 512];
-
-  g_snprintf (text, sizeof text, "x = %s(x); total = %s(%s, %s); %s", gt_type_name (self->type),
-              reduction, terms, GT_REDUCED (self->input, self->axes, TRUE), result);
-  return GT_COMPUTE (self->call, text, { "x", self->input }, { "order", order },
-                     { "scale", self->scale }, { "g", self->gradient });
+  return GT_COMPUTE (self->call, formula, { "x", self->input, GT_NAMED_CONVERTED, self->type },
+                     GT_NUMBER ("order", self->order), { "scale", self->scale },
+                     { "g", self->gradient }, GT_REDUCTION ("reduce", reduction, self->axes, TRUE));
 }
 
-/* The greatest of no magnitudes is 0, as their sum is. */
+/* The magnitude that counts most. The greatest of no magnitudes is 0, as their sum is. */
 static GTensor *
 find_extreme (const Norm *self)
 {
   gboolean is_empty = gt_count_along (gt_tensor_dimensions (self->input), self->axes) == 0;
 
-  return reduce_terms (self,
-                       is_empty && self->order != -INFINITY ? "sum"
-                       : self->order > 0                    ? "max"
-                                                            : "min",
-                       "abs(x)", "total");
+  return compute (self,
+                  is_empty && self->order != -INFINITY ? GT_REDUCE_SUM
+                  : self->order > 0                    ? GT_REDUCE_MAX
+                                                       : GT_REDUCE_MIN,
+                  "reduce(abs(x))");
 }
 
+/* Dividing by the extreme magnitude keeps every power from overflowing or vanishing. For a Euclidean
+ * length it is rounded to a power of two, which scales exactly and keeps the length of (5, 12) at 13. */
 static GTensor *
 find_scale (const Norm *self)
 {
   g_autoptr (GTensor) extreme = find_extreme (self);
-  g_autoptr (GTensor) top =
-      gt_literal (GT_INT64 (gt_type_real (self->type) == GT_F32 ? 127 : 1023));
 
-  return GT_COMPUTE (self->call, self->order == 2 ? SCALE ("ceil") : SCALE (""),
-                     { "extreme", extreme }, { "top", top });
+  return GT_COMPUTE (
+      self->call,
+      "power = ceil(log2(extreme)) if is_euclidean else log2(extreme);"
+      "exp2(minimum(where(isfinite(power), power, 0), top))",
+      { "extreme", extreme }, GT_FLAG ("is_euclidean", self->order == 2),
+      GT_CONSTANT ("top", GT_INT64 (gt_type_real (self->type) == GT_F32 ? 127 : 1023)));
 }
 
 /* The slopes of the norm of x are those of the norm of x / scale. Differentiating the value's formula
@@ -74,21 +71,21 @@ find_scale (const Norm *self)
 static void
 backward_power_norm (const GtBackward *step)
 {
+  static const gchar euclidean[] =
+      "total = reduce(square(x / scale));"
+      "slope = x / scale * (1 / sqrt(where(total == 0, inf, total)));" TIMES_G;
+  static const gchar general[] =
+      "total = reduce(where(x == 0, 0, abs(x) / scale) ** order);"
+      "size = abs(x) / scale; is_flat = size == 0 or order < 0 and total == inf;"
+      "slope = where(is_flat, 0, sign(x) * where(is_flat, 1, size) ** (order - 1)"
+      " * where(total == 0, 1, total) ** (1 / order - 1));" TIMES_G;
   Norm norm = *(const Norm *) step->record->data;
 
   norm.call = step->call;
   norm.input = step->saved[0];
   norm.scale = step->saved[1];
   norm.gradient = step->gradients[0];
-  step->results[0] =
-      norm.order == 2
-          ? reduce_terms (&norm, "sum", "square(x / scale)",
-                          "slope = x / scale * (1 / sqrt(where(total == 0, inf, total)));" TIMES_G)
-          : reduce_terms (
-              &norm, "sum", "where(x == 0, 0, abs(x) / scale) ** order",
-              "size = abs(x) / scale; is_flat = size == 0 or order < 0 and total == inf;"
-              "slope = where(is_flat, 0, sign(x) * where(is_flat, 1, size) ** (order - 1)"
-              " * where(total == 0, 1, total) ** (1 / order - 1));" TIMES_G);
+  step->results[0] = compute (&norm, GT_REDUCE_SUM, norm.order == 2 ? euclidean : general);
 }
 
 /* Data: the Norm, without its pointers. Saved: the input and the scale. */
@@ -98,12 +95,11 @@ static GTensor *
 find_power_norm (const Norm *self)
 {
   if (self->order != 2)
-    return reduce_terms (self, "sum", "(abs(x) / scale) ** order",
-                         "f64(total) ** (1 / order) * scale");
-  return reduce_terms (self, "sum",
-                       gt_type_is (self->type, GT_COMPLEX) ? "square(abs(x) / scale)"
-                                                           : "square(x / scale)",
-                       "sqrt(f64(total)) * scale");
+    return compute (self, GT_REDUCE_SUM,
+                    "f64(reduce((abs(x) / scale) ** order)) ** (1 / order) * scale");
+  if (gt_type_is (self->type, GT_COMPLEX))
+    return compute (self, GT_REDUCE_SUM, "sqrt(f64(reduce(square(abs(x) / scale)))) * scale");
+  return compute (self, GT_REDUCE_SUM, "sqrt(f64(reduce(square(x / scale)))) * scale");
 }
 
 static GTensor *
@@ -135,10 +131,11 @@ reduce_norm (GtCall *call, GTensor *self, gdouble order, GtAxes axes)
     return gt_fail_null (call, INVALID_ARGUMENT, "the order is NaN");
   if (order == 0 || !gt_check_usable (call, self))
     return gt_reduce (call, GT_REDUCE_COUNT_NONZERO, self, axes, TRUE);
+  norm.axes &= GT_FIRST_AXES (self->array.rank);
   gt_allow_f64_temporaries (call, self->device, gt_type_inexact (self->array.type));
   norm.type = gt_type_arithmetic (gt_type_inexact (self->array.type));
   if (order == 1)
-    return reduce_terms (&norm, "sum", "abs(x)", "total");
+    return compute (&norm, GT_REDUCE_SUM, "reduce(abs(x))");
   return isinf (order) ? find_extreme (&norm) : power_norm (&norm);
 }
 
@@ -150,12 +147,15 @@ finish_norm (GtCall *call, GTensor *self, GTensor *norm, GtAxes axes, gboolean k
   return gt_as_type (call, shaped, gt_type_real (gt_type_inexact (self->array.type)));
 }
 
-static GTensor *
-vector_norm (GtCall *call, GTensor *self, gdouble order, GtAxes axes, gboolean keep_dimensions)
+GT_DECLARE (vector_norm,
+            ((tensor, self),
+             (number, order, 2),
+             (axis_set, axes, GT_ALL_AXES),
+             (flag, keep_dimensions, FALSE)))
 {
-  g_autoptr (GTensor) norm = reduce_norm (call, self, order, axes);
+  g_autoptr (GTensor) norm = reduce_norm (call, self, order, axes.mask);
 
-  return finish_norm (call, self, norm, axes, keep_dimensions);
+  return finish_norm (call, self, norm, axes.mask, keep_dimensions);
 }
 
 /**
@@ -175,9 +175,7 @@ vector_norm (GtCall *call, GTensor *self, gdouble order, GtAxes axes, gboolean k
 GTensor *
 gtensor_vector_norm (GTensor *self, gdouble order, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return vector_norm (GT_CALL ("vector_norm", error), self, order, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (vector_norm, self, order, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -203,39 +201,17 @@ gtensor_vector_norm_axes (GTensor *self,
                           gboolean keep_dimensions,
                           GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
-
-  GtCall *call = GT_CALL ("vector_norm", error);
-
-  return vector_norm (call, self, order, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
+  return GT_INVOKE (vector_norm, self, order, GT_AXIS_SET (axes, n_axes), keep_dimensions);
 }
 
-/**
- * gtensor_matrix_norm:
- * @self: a #GTensor
- * @norm: which norm
- * @keep_dimensions: whether reduced axes stay, with length 1
- * @error: return location for a #GError, or %NULL
- *
- * Takes a norm of each matrix.
- *
- * Returns: (transfer full): the real norms, or %NULL on error
- *
- * Since: 1.0
- */
-GTensor *
-gtensor_matrix_norm (GTensor *self,
-                     GTensorMatrixNorm norm,
-                     gboolean keep_dimensions,
-                     GError **error)
+GT_DECLARE (matrix_norm,
+            ((tensor, self),
+             (choice, norm, GTENSOR_MATRIX_NORM_FROBENIUS),
+             (flag, keep_dimensions, FALSE)))
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
   /* Each is a vector norm: of the elements, the singular values, or sums along one axis. */
   static const gdouble orders[] = { 2,        1,         INFINITY, -INFINITY,
                                     INFINITY, -INFINITY, INFINITY, -INFINITY };
-  GtCall *call = GT_CALL ("matrix_norm", error);
   g_autoptr (GTensor) values = NULL;
   GtBatch batch;
   GtAxes both;
@@ -257,4 +233,26 @@ gtensor_matrix_norm (GTensor *self,
     }
   gt_replace (&values, reduce_norm (call, values, orders[norm], both));
   return finish_norm (call, self, values, both, keep_dimensions);
+}
+
+/**
+ * gtensor_matrix_norm:
+ * @self: a #GTensor
+ * @norm: which norm
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Takes a norm of each matrix.
+ *
+ * Returns: (transfer full): the real norms, or %NULL on error
+ *
+ * Since: 1.0
+ */
+GTensor *
+gtensor_matrix_norm (GTensor *self,
+                     GTensorMatrixNorm norm,
+                     gboolean keep_dimensions,
+                     GError **error)
+{
+  return GT_INVOKE (matrix_norm, self, norm, keep_dimensions);
 }

@@ -121,17 +121,10 @@ slice_scaled (GtCall *call, Scaled self, gint axis, gint64 start, gint64 length)
                                           : NULL };
 }
 
-/* Evaluates @text after defining `one` and `top` for @type. */
-static void
-compute_scaled (
-    GtCall *call, GtType type, const gchar *text, const GtNamed *named, GTensor **outputs)
-{
-  g_autofree gchar *whole =
-      g_strdup_printf ("one = %s(1); top = %d; %s", gt_type_name (gt_type_arithmetic (type)),
-                       type == GT_F64 ? 1023 : 127, text);
-
-  gt_compute_all (call, whole, named, outputs);
-}
+/* Binds `wide`, which converts to the arithmetic type of @type, and `top`, its largest exponent. */
+#define RANGE_OF(type)                                                                             \
+  GT_TYPE ("wide", gt_type_arithmetic (type)),                                                     \
+      GT_CONSTANT ("top", GT_INT64 ((type) == GT_F64 ? 1023 : 127))
 
 /* near + factors * far. The sum takes the larger exponent, though never that of a term that is 0. */
 static Scaled
@@ -141,18 +134,23 @@ add_product (GtCall *call, Scaled near, GTensor *factors, Scaled far)
       "term = factors * far\n"
       "power = where(term == 0, near_power, where(near == 0, far_power, maximum(near_power, "
       "far_power)))\n"
-      "p = one * clip(near_power - power, -2 * top, 2 * top); p_half = floor(p / 2)\n"
-      "q = one * clip(far_power - power, -2 * top, 2 * top); q_half = floor(q / 2)\n"
+      "p = wide(1) * clip(near_power - power, -2 * top, 2 * top); p_half = floor(p / 2)\n"
+      "q = wide(1) * clip(far_power - power, -2 * top, 2 * top); q_half = floor(q / 2)\n"
       "near * exp2(p_half) * exp2(p - p_half) + term * exp2(q_half) * exp2(q - q_half), power";
-  const GtNamed named[] = { { "near", near.values },          { "far", far.values },
-                            { "near_power", near.exponents }, { "far_power", far.exponents },
-                            { "factors", factors },           { NULL, NULL } };
+  GtType type = near.values != NULL ? near.values->array.type : GT_F64;
+  const GtNamed named[] = { { "near", near.values },
+                            { "far", far.values },
+                            { "near_power", near.exponents },
+                            { "far_power", far.exponents },
+                            { "factors", factors },
+                            RANGE_OF (type),
+                            { NULL, NULL } };
   GTensor *outputs[2] = { NULL };
 
   if (near.exponents == NULL)
     outputs[0] = gt_compute (call, "near + factors * far", named);
   else
-    compute_scaled (call, near.values->array.type, scaled, named, outputs);
+    gt_compute_all (call, scaled, named, outputs);
   return (Scaled){ outputs[0], outputs[1] };
 }
 
@@ -219,17 +217,16 @@ balance (GtCall *call, GTensor *x, gint axis, GTensor **exponents)
   g_autoptr (GTensor) sums = NULL;
   Scaled result = { NULL, NULL };
 
-  compute_scaled (call, x->array.type, "log2(where(isfinite(x) and x != 0, abs(one * x), 1))",
-                  (GtNamed[]){ { "x", x }, { NULL, NULL } }, &sums);
+  sums = GT_COMPUTE (call, "log2(where(isfinite(x) and x != 0, abs(wide(1) * x), 1))", { "x", x },
+                     RANGE_OF (x->array.type));
   gt_replace (&sums, gt_scan (call, GT_REDUCE_SUM, sums, axis, TRUE));
   gt_replace (&sums, gt_as_type (call, sums, GT_I64));
   *exponents = gt_slice (call, sums, axis, 1, length, 1);
   result.exponents = gt_with_previous (call, GT_OP_subtract, sums, axis);
-  compute_scaled (call, x->array.type,
-                  "p = one * clip(-own, -2 * top, 2 * top); half = floor(p / 2)\n"
-                  "x * exp2(half) * exp2(p - half)",
-                  (GtNamed[]){ { "x", x }, { "own", result.exponents }, { NULL, NULL } },
-                  &result.values);
+  result.values = GT_COMPUTE (call,
+                              "p = wide(1) * clip(-own, -2 * top, 2 * top); half = floor(p / 2)\n"
+                              "x * exp2(half) * exp2(p - half)",
+                              { "x", x }, { "own", result.exponents }, RANGE_OF (x->array.type));
   return result;
 }
 
@@ -254,15 +251,12 @@ backward_cumulative_prod (const GtBackward *step)
   if (factors.exponents == NULL)
     result = gt_binary (call, GT_OP_multiply, earlier, later.values);
   else
-    compute_scaled (call, x->array.type,
-                    "p = one * clip(power - own, -2 * top, 2 * top); half = floor(p / 2)\n"
+    result =
+        GT_COMPUTE (call,
+                    "p = wide(1) * clip(power - own, -2 * top, 2 * top); half = floor(p / 2)\n"
                     "earlier * later * exp2(half) * exp2(p - half)",
-                    (GtNamed[]){ { "earlier", earlier },
-                                 { "later", later.values },
-                                 { "power", later.exponents },
-                                 { "own", factors.exponents },
-                                 { NULL, NULL } },
-                    &result);
+                    { "earlier", earlier }, { "later", later.values }, { "power", later.exponents },
+                    { "own", factors.exponents }, RANGE_OF (x->array.type));
   step->results[0] = gt_as_type (call, result, x->array.type);
 }
 

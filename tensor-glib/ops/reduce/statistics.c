@@ -1,4 +1,4 @@
-#include "core/decimal.h"
+#include "core/declaration.h"
 #include "ops/elementwise/apply.h"
 #include "ops/evaluate/formula.h"
 #include "ops/reduce/reduce.h"
@@ -14,45 +14,20 @@
  * The reductions here come in two forms, as gtensor_sum() and gtensor_sum_axes() do.
  */
 
+/* ir/statistics.c composes these of simpler reductions. */
 static GTensor *
-statistic (GtCall *call,
-           const gchar *name,
-           GTensor *self,
-           GtAxes axes,
-           gboolean keep_dimensions,
-           const gchar *options)
+compute_statistic (GtCall *call,
+                   GtStatistic statistic,
+                   GTensor *self,
+                   GtAxisSet axes,
+                   gboolean keep_dimensions,
+                   gdouble correction)
 {
-  gchar text[2 * sizeof (GtText)];
+  GtNamed reduce = GT_REDUCTION ("reduce", statistic, axes.mask & GT_FIRST_AXES (self->array.rank),
+                                 keep_dimensions);
 
-  g_snprintf (text, sizeof text, "%s(x, %s%s)", name, GT_REDUCED (self, axes, keep_dimensions),
-              options);
-  return GT_COMPUTE (call, text, { "x", self });
-}
-
-static GTensor *
-variance (GtCall *call,
-          GTensor *self,
-          GtAxes axes,
-          gdouble correction,
-          gboolean keep_dimensions,
-          gboolean takes_root)
-{
-  g_autoptr (GString) options = g_string_new (", correction=");
-
-  gt_append_value (options, &GT_DOUBLE (correction));
-  return statistic (call, takes_root ? "std" : "var", self, axes, keep_dimensions, options->str);
-}
-
-static GTensor *
-logsumexp (GtCall *call, GTensor *self, GtAxes axes, gboolean keep_dimensions)
-{
-  return statistic (call, "logsumexp", self, axes, keep_dimensions, "");
-}
-
-static GTensor *
-nanmean (GtCall *call, GTensor *self, GtAxes axes, gboolean keep_dimensions)
-{
-  return statistic (call, "nanmean", self, axes, keep_dimensions, "");
+  reduce.value = GT_DOUBLE (correction);
+  return GT_COMPUTE (call, "reduce(x)", { "x", self }, reduce);
 }
 
 static GTensor *
@@ -65,6 +40,15 @@ extreme_magnitude (
   if (gt_type_is (self->array.type, GT_SIGNED))
     gt_replace (&magnitudes, gt_bitcast (call, magnitudes, self->array.type + GT_U8 - GT_I8));
   return gt_reduce (call, reduction, magnitudes, axes, keep_dimensions);
+}
+
+GT_DECLARE (var,
+            ((tensor, self),
+             (number, correction, 0),
+             (axis_set, axes, GT_ALL_AXES),
+             (flag, keep_dimensions, FALSE)))
+{
+  return compute_statistic (call, GT_STATISTIC_VAR, self, axes, keep_dimensions, correction);
 }
 
 /**
@@ -84,9 +68,7 @@ extreme_magnitude (
 GTensor *
 gtensor_var (GTensor *self, gdouble correction, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return variance (GT_CALL ("var", error), self, GT_EVERY_AXIS, correction, FALSE, FALSE);
+  return GT_INVOKE (var, self, correction, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -112,13 +94,16 @@ gtensor_var_axes (GTensor *self,
                   gboolean keep_dimensions,
                   GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (var, self, correction, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  GtCall *call = GT_CALL ("var", error);
-
-  return variance (call, self, gt_axes_of (call, self, axes, n_axes), correction, keep_dimensions,
-                   FALSE);
+GT_DECLARE (std,
+            ((tensor, self),
+             (number, correction, 0),
+             (axis_set, axes, GT_ALL_AXES),
+             (flag, keep_dimensions, FALSE)))
+{
+  return compute_statistic (call, GT_STATISTIC_STD, self, axes, keep_dimensions, correction);
 }
 
 /**
@@ -137,9 +122,7 @@ gtensor_var_axes (GTensor *self,
 GTensor *
 gtensor_std (GTensor *self, gdouble correction, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return variance (GT_CALL ("std", error), self, GT_EVERY_AXIS, correction, FALSE, TRUE);
+  return GT_INVOKE (std, self, correction, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -165,13 +148,13 @@ gtensor_std_axes (GTensor *self,
                   gboolean keep_dimensions,
                   GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (std, self, correction, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  GtCall *call = GT_CALL ("std", error);
-
-  return variance (call, self, gt_axes_of (call, self, axes, n_axes), correction, keep_dimensions,
-                   TRUE);
+GT_DECLARE (logsumexp,
+            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return compute_statistic (call, GT_STATISTIC_LOGSUMEXP, self, axes, keep_dimensions, 0);
 }
 
 /**
@@ -188,9 +171,7 @@ gtensor_std_axes (GTensor *self,
 GTensor *
 gtensor_logsumexp (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return logsumexp (GT_CALL ("logsumexp", error), self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (logsumexp, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -211,12 +192,13 @@ GTensor *
 gtensor_logsumexp_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (logsumexp, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  GtCall *call = GT_CALL ("logsumexp", error);
-
-  return logsumexp (call, self, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
+GT_DECLARE (nanmean,
+            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return compute_statistic (call, GT_STATISTIC_NANMEAN, self, axes, keep_dimensions, 0);
 }
 
 /**
@@ -233,9 +215,7 @@ gtensor_logsumexp_axes (
 GTensor *
 gtensor_nanmean (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return nanmean (GT_CALL ("nanmean", error), self, GT_EVERY_AXIS, FALSE);
+  return GT_INVOKE (nanmean, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -256,12 +236,13 @@ GTensor *
 gtensor_nanmean_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (nanmean, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  GtCall *call = GT_CALL ("nanmean", error);
-
-  return nanmean (call, self, gt_axes_of (call, self, axes, n_axes), keep_dimensions);
+GT_DECLARE (min_magnitude,
+            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return extreme_magnitude (call, GT_REDUCE_MIN, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -279,10 +260,7 @@ gtensor_nanmean_axes (
 GTensor *
 gtensor_min_magnitude (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return extreme_magnitude (GT_CALL ("min_magnitude", error), GT_REDUCE_MIN, self, GT_EVERY_AXIS,
-                            FALSE);
+  return GT_INVOKE (min_magnitude, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -303,13 +281,13 @@ GTensor *
 gtensor_min_magnitude_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  return GT_INVOKE (min_magnitude, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
 
-  GtCall *call = GT_CALL ("min_magnitude", error);
-
-  return extreme_magnitude (call, GT_REDUCE_MIN, self, gt_axes_of (call, self, axes, n_axes),
-                            keep_dimensions);
+GT_DECLARE (max_magnitude,
+            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+{
+  return extreme_magnitude (call, GT_REDUCE_MAX, self, axes.mask, keep_dimensions);
 }
 
 /**
@@ -326,10 +304,7 @@ gtensor_min_magnitude_axes (
 GTensor *
 gtensor_max_magnitude (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-
-  return extreme_magnitude (GT_CALL ("max_magnitude", error), GT_REDUCE_MAX, self, GT_EVERY_AXIS,
-                            FALSE);
+  return GT_INVOKE (max_magnitude, self, GT_ALL_AXES, FALSE);
 }
 
 /**
@@ -350,11 +325,5 @@ GTensor *
 gtensor_max_magnitude_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
-
-  GtCall *call = GT_CALL ("max_magnitude", error);
-
-  return extreme_magnitude (call, GT_REDUCE_MAX, self, gt_axes_of (call, self, axes, n_axes),
-                            keep_dimensions);
+  return GT_INVOKE (max_magnitude, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
 }

@@ -341,8 +341,9 @@ gt_cpu_copy (GtCall *call, const GtJob *job)
 gboolean
 gt_cpu_gelu (GtCall *call, const GtJob *job)
 {
-  return run_map (call, gt_cpu_kernels ()->gelu, (GtArray[]){ *job->outputs, *job->inputs },
-                  (GtType[]){ GT_F32, GT_F32 }, 2, SLOW_KERNEL_COST);
+  return job->outputs->type != GT_F64
+         && run_map (call, gt_cpu_kernels ()->gelu, (GtArray[]){ *job->outputs, *job->inputs },
+                     (GtType[]){ GT_F32, GT_F32 }, 2, SLOW_KERNEL_COST);
 }
 
 /* Operands of other types go straight to f32, since the half type might round them. */

@@ -274,6 +274,8 @@ typedef struct
   GtKernel gelu;
   void (*normalize_row) (const GtNormalization *job, float *out, const float *x);
   void (*softmax) (float *out, const float *x, int64_t n_rows, int64_t n);
+  void (*mask_row) (
+      float *out, const float *x, const float *bias, const uint8_t *allowed, int64_t n);
   GtPhilox philox;
   /* Random words to f32 in [0, 1). */
   GtKernel to_fractions;

@@ -1,10 +1,9 @@
-/* Formulas of nn/ that are worth a kernel, for f32. */
+/* Kernels for GELU and layer normalization in f32. They follow the formulas in nn/, which are slower. */
 
 #include "backends/cpu/kernels/loops.h"
 #include "backends/cpu/kernels/stream.h"
 #include "backends/cpu/kernels/widening.h"
 #include "core/math/definitions.h"
-#include "core/math/normal-tail.h"
 
 #define BLOCK_LENGTH 256
 
@@ -12,14 +11,20 @@
 #define NORMAL_BELL 13.0f
 #define NO_BELL 40.0f
 
-#define STEP(sum, coefficient) GT_MULADD_F32 (sum, t, (float) (coefficient))
-
+/* @a is the magnitude of x. The chance that a standard normal number exceeds a is @bell times a
+ * polynomial in t: the same one as in nn/activations.c. */
 GT_INLINE float
 gelu (float x, float a, float bell)
 {
-  float t = (float) GT_TAIL_KNEE / (a + (float) GT_TAIL_KNEE);
+  static const double coefficients[] = { -0.0634559956, 0.206461003,  -0.140295067, 0.175434396,
+                                         0.0376033909,  0.0975177343, 0.0928126187, 0.0939218598 };
+  float t = 4.25f / (a + 4.25f);
+  float fit = (float) coefficients[0];
 
-  return (x > 0 ? x : 0) - GT_TAIL_POLYNOMIAL (STEP, (float) ) * (t * a * bell);
+#pragma GCC unroll 8
+  for (int i = 1; i < 8; i++)
+    fit = GT_MULADD_F32 (fit, t, (float) coefficients[i]);
+  return (x > 0 ? x : 0) - fit * (t * a * bell);
 }
 
 /* One loop would be too long for the processor to overlap its iterations. */
@@ -63,14 +68,20 @@ typedef float Vector __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (4), 
 
 /* The centre is taken away in two parts, since one would be rounded as coarsely as x is large. */
 #define NORMALIZED(Type, i)                                                                        \
-  ((*(const Type *) (x + (i)) - high - low) * scale * *(const Type *) (weight + (i))               \
-   + *(const Type *) (bias + (i)))
+  ((*(const Type *) (x + (i)) - high - low) * scale                                                \
+       * *(const Type *) (weight + ((i) &weight_mask))                                             \
+   + *(const Type *) (bias + ((i) &bias_mask)))
 
 static void
 normalize_row (const GtNormalization *job, float *out, const float *x)
 {
-  const float *weight = job->weight;
-  const float *bias = job->bias;
+  /* An absent weight or bias is one vector of ones or zeros, and its mask makes every index 0. */
+  const Vector zeros = { 0 };
+  const Vector ones = zeros + 1;
+  const float *weight = job->weight != NULL ? job->weight : (const float *) &ones;
+  const float *bias = job->bias != NULL ? job->bias : (const float *) &zeros;
+  const int64_t weight_mask = job->weight != NULL ? -1 : 0;
+  const int64_t bias_mask = job->bias != NULL ? -1 : 0;
   const int64_t n = job->n;
   const bool streams = job->streams;
   GtMoments moments = gt_measure_run (x, n);
@@ -84,7 +95,9 @@ normalize_row (const GtNormalization *job, float *out, const float *x)
   /* Far from 1, the scale may be out of the range of f32, and so may a distance from the centre. */
   if (wide_scale < 0x1p-64 || wide_scale > 0x1p64)
     for (; i < n; i++)
-      out[i] = (float) ((x[i] - moments.origin - moments.mean) * wide_scale) * weight[i] + bias[i];
+      out[i] =
+          (float) ((x[i] - moments.origin - moments.mean) * wide_scale) * weight[i & weight_mask]
+          + bias[i & bias_mask];
   for (; i + WIDTH <= n; i += WIDTH)
     {
       __builtin_prefetch (x + 2 * n + i, 0, 2);

@@ -1,7 +1,7 @@
 /* The softmax of nn/softmax.c, for packed rows of f32. Short rows are taken a block at a time, with
  * each row's numbers repeated along it, so that the loops over elements needn't know where rows end. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/loops.h"
 #include "core/math/definitions.h"
 
 #include <float.h>
@@ -59,8 +59,9 @@ lifted_exp (float shifted)
   return gt_from_bits_F32 (gt_bits_F32 (mantissa) + ((gt_bits_F32 (rounded) + LIFT) << 23));
 }
 
+/* @out may be @x. */
 static void
-run_block (float *restrict out, const float *restrict x, int64_t n_rows, int64_t n)
+run_block (float *out, const float *x, int64_t n_rows, int64_t n)
 {
   const int64_t length = n_rows * n;
   const int64_t n_copies = n_rows > 1 ? n : CHUNK_LENGTH;
@@ -84,6 +85,7 @@ run_block (float *restrict out, const float *restrict x, int64_t n_rows, int64_t
           __builtin_prefetch (x + length + first + line, 0, 2);
           __builtin_prefetch (out + length + first + line, 1, 2);
         }
+      GT_INDEPENDENT
       for (int64_t i = 0; i < end; i++)
         out[first + i] = lifted_exp (x[first + i] - top[i]);
     }
@@ -112,10 +114,33 @@ run_softmax (float *out, const float *x, int64_t n_rows, int64_t n)
     run_block (out + row * n, x + row * n, gt_minimum_I64 (n_rows - row, height), n);
 }
 
+/* The caller reads @value whatever the condition, so its loop needs no branch. */
+GT_INLINE float
+keep_if (uint8_t is_allowed, float value)
+{
+  return is_allowed ? value : -INFINITY;
+}
+
+/* @bias and @allowed may each be NULL, and @bias may be @out. */
+static void
+mask_row (float *out, const float *x, const float *bias, const uint8_t *allowed, int64_t n)
+{
+  if (bias != NULL)
+    {
+      GT_EACH_ELEMENT (x[i] + bias[i]);
+      x = out;
+    }
+  if (allowed != NULL)
+    {
+      GT_EACH_ELEMENT (keep_if (allowed[i], x[i]));
+    }
+}
+
 void
 ISA (gt_add_softmax) (GtKernels *kernels)
 {
   maximum = kernels->reducers[GT_REDUCE_MAX][GT_F32];
   sum = kernels->reducers[GT_REDUCE_SUM][GT_F32];
   kernels->softmax = run_softmax;
+  kernels->mask_row = mask_row;
 }
