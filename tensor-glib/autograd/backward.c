@@ -40,15 +40,6 @@ typedef struct
   GHashTable *states;
 } Pass;
 
-static void
-free_state (gpointer data)
-{
-  State *state = data;
-
-  g_free (state->map);
-  g_free (state);
-}
-
 typedef struct
 {
   GtCall *call;
@@ -220,9 +211,10 @@ plan_view (const Pass *self, const GtRecord *record, State *state)
 
   gt_region_init (&region, gt_form_dimensions (record->outputs), record->data, NULL);
   state->base = pass_over_views (self, record->inputs, &region, NULL);
-  state->map = g_memdup2 (&region.map, GT_INDEX_MAP_SIZE (region.shape.rank));
+  memcpy (state->map, &region.map, GT_INDEX_MAP_SIZE (region.shape.rank));
 }
 
+/* One block holds a record's state, its accumulators and, for a view, its index map. */
 static void
 add_states (const Pass *self)
 {
@@ -230,10 +222,15 @@ add_states (const Pass *self)
     {
       GtRecord *record = self->order->pdata[index];
       gsize size = sizeof (State) + record->n_outputs * sizeof (GtAccumulator);
+      gsize map_size = gt_record_is_view (record) ? GT_INDEX_MAP_SIZE (record->outputs->rank) : 0;
+      State *state;
 
-      if (!gt_check_growth (self->call, index, 80) || !gt_check_headroom (self->call, size))
+      if (!gt_check_growth (self->call, index, 80)
+          || !gt_check_headroom (self->call, size + map_size))
         return;
-      g_hash_table_insert (self->states, record, g_malloc0 (size));
+      state = g_malloc0 (size + map_size);
+      state->map = (GtIndexMap *) (state->sums + record->n_outputs);
+      g_hash_table_insert (self->states, record, state);
     }
 }
 
@@ -254,8 +251,7 @@ plan_pass (const Pass *self, const GtEdge *targets, gsize n_targets)
 
       for (guint i = 0; i < record->n_inputs; i++)
         state->leads_to_target |= is_wanted (self, &record->inputs[i]);
-      if (state->leads_to_target && gt_record_is_view (record)
-          && gt_check_headroom (call, sizeof (GtIndexMap)))
+      if (state->leads_to_target && gt_record_is_view (record))
         plan_view (self, record, state);
     }
   /* Records are checked from the last one back, so that an error names an operation that the user has
@@ -408,7 +404,7 @@ gt_run_backward (GtCall *call,
                  GTensor **gradients)
 {
   g_autoptr (GPtrArray) order = list_records (call, root->record, find_oldest (targets, n_targets));
-  g_autoptr (GHashTable) states = g_hash_table_new_full (NULL, NULL, NULL, free_state);
+  g_autoptr (GHashTable) states = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   g_autoptr (GTensor) first = make_seed (call, root, seed);
   Pass self = { call, order, states };
 

@@ -81,21 +81,19 @@ fill_borders (GtCall *call,
     }
 }
 
+/* @widths has two numbers for each axis. */
 static GTensor *
 pad (GtCall *call,
      GTensor *self,
      const gint64 *widths,
-     gsize n_widths,
      GTensorPadMode mode,
      const GTensorScalar *value)
 {
+  gsize n_widths = 2 * (gsize) self->array.rank;
   g_autoptr (GTensor) filled = NULL;
   GTensor *result;
   GtLayout layout;
 
-  if (n_widths != 2 * (gsize) self->array.rank)
-    return gt_fail_null (call, SHAPE, "widths %s are not two for each axis of shape %s",
-                         GT_LIST (widths, n_widths), GT_SHAPE (&self->array));
   gt_layout_init_row_major (&layout, self, 0);
   for (gsize i = 0; i < n_widths; i++)
     {
@@ -135,13 +133,12 @@ pad (GtCall *call,
 /* For a tensor that requires a gradient, in a mode that repeats elements. This pads the elements' flat
  * indices and gathers by those, since the gradient of a gather sums over the copies of each element. */
 static GTensor *
-pad_by_gathering (
-    GtCall *call, GTensor *self, const gint64 *widths, gsize n_widths, GTensorPadMode mode)
+pad_by_gathering (GtCall *call, GTensor *self, const gint64 *widths, GTensorPadMode mode)
 {
   g_autoptr (GTensor) numbers = gt_flat_indices (call, self);
   g_autoptr (GTensor) flat = gt_flatten (call, self);
 
-  gt_replace (&numbers, numbers != NULL ? pad (call, numbers, widths, n_widths, mode, NULL) : NULL);
+  gt_replace (&numbers, numbers != NULL ? pad (call, numbers, widths, mode, NULL) : NULL);
   return gt_take (call, flat, numbers, 0);
 }
 
@@ -173,9 +170,12 @@ gt_pad (GtCall *call,
 
   if (!gt_check_usable (call, self))
     return NULL;
+  if (n_widths != 2 * (gsize) self->array.rank)
+    return gt_fail_null (call, SHAPE, "widths %s are not two for each axis of shape %s",
+                         GT_LIST (widths, n_widths), GT_SHAPE (&self->array));
   if (gt_is_tracked (self) && mode != GTENSOR_PAD_MODE_CONSTANT)
-    return pad_by_gathering (call, self, widths, n_widths, mode);
-  result = GT_UNRECORDED (pad (call, self, widths, n_widths, mode, value));
+    return pad_by_gathering (call, self, widths, mode);
+  result = GT_UNRECORDED (pad (call, self, widths, mode, value));
   record_placing (call, self, widths, result);
   return result;
 }

@@ -73,7 +73,7 @@ GTensor *gt_check_indices (GtCall *call,
 /* For each true element of @mask, in row-major order, the sum of its indices times @weights. */
 GTensor *gt_locate (GtCall *call, GTensor *mask, const gint64 *weights);
 
-GTensor *gt_take (GtCall *call, GTensor *source, GTensor *indices, gint axis);
+GTensor *gt_take (GtCall *call, GTensor *self, GTensor *indices, gint axis);
 GTensor *gt_take_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis);
 GTensor *gt_scatter (
     GtCall *call, GTensor *self, GTensor *indices, GTensor *values, gint axis, gboolean adds);

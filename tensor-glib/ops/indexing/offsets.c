@@ -10,30 +10,6 @@
 
 #include <tensor-glib/gtensor-indexing.h>
 
-/* Finds the least or the greatest of @indices, as @which says, and checks that it is in range. */
-static gboolean
-check_end (GtCall *call,
-           GTensor *indices,
-           GtReduction which,
-           gint64 lowest,
-           gint64 length,
-           const gchar *what,
-           gint64 *end)
-{
-  g_autoptr (GTensor) extreme = gt_reduce (call, which, indices, GT_EVERY_AXIS, FALSE);
-  g_autofree gchar *text = NULL;
-  GTensorScalar value;
-
-  if (extreme == NULL)
-    return FALSE;
-  value = gt_first_element (call, extreme);
-  *end = value.value.int64;
-  if (gt_scalar_fits (&value, GT_I64) && *end >= lowest && *end < length)
-    return TRUE;
-  text = gtensor_scalar_to_string (&value);
-  return gt_fail (call, INDEX, "index %s is out of range for %s", text, what);
-}
-
 GTensor *
 gt_check_indices (
     GtCall *call, GTensor *indices, gint64 lowest, gint64 length, const gchar *what, gint64 ends[2])
@@ -43,13 +19,24 @@ gt_check_indices (
   if (!gt_check_usable (call, indices))
     return NULL;
   /* A binding makes an empty list a float tensor, so empty indices may have any type. */
-  if (gt_array_size (&indices->array) > 0)
+  if (gt_array_size (&indices->array) > 0 && !gt_type_is (indices->array.type, GT_INTEGER))
+    return gt_fail_null (call, TYPE, "indices must be integers, not %s",
+                         gt_type_name (indices->array.type));
+  for (gint i = 0; i < 2 && gt_array_size (&indices->array) > 0; i++)
     {
-      if (!gt_type_is (indices->array.type, GT_INTEGER))
-        return gt_fail_null (call, TYPE, "indices must be integers, not %s",
-                             gt_type_name (indices->array.type));
-      check_end (call, indices, GT_REDUCE_MIN, lowest, length, what, &ends[0]);
-      check_end (call, indices, GT_REDUCE_MAX, lowest, length, what, &ends[1]);
+      g_autoptr (GTensor) end =
+          gt_reduce (call, i == 0 ? GT_REDUCE_MIN : GT_REDUCE_MAX, indices, GT_EVERY_AXIS, FALSE);
+      g_autofree gchar *text = NULL;
+      GTensorScalar value;
+
+      if (end == NULL)
+        return NULL;
+      value = gt_first_element (call, end);
+      ends[i] = value.value.int64;
+      if (gt_scalar_fits (&value, GT_I64) && ends[i] >= lowest && ends[i] < length)
+        continue;
+      text = gtensor_scalar_to_string (&value);
+      return gt_fail_null (call, INDEX, "index %s is out of range for %s", text, what);
     }
   return gt_as_type (call, indices, GT_I64);
 }

@@ -58,8 +58,8 @@ add_tensor (GtCall *call, Resolver *self, const GtSubscriptEntry *entry)
 {
   GtSelection *selection = self->selection;
   GTensor *base = selection->base;
-  gint n_axes = gt_entry_is_mask (entry) ? entry->tensor->array.rank : 1;
-  g_autoptr (GTensor) offsets = gt_entry_is_mask (entry)
+  gint n_axes = entry->kind == GT_ENTRY_MASK ? entry->tensor->array.rank : 1;
+  g_autoptr (GTensor) offsets = entry->kind == GT_ENTRY_MASK
                                     ? mask_offsets (call, entry->tensor, base, self->axis)
                                     : gt_index_offsets (call, entry->tensor, base, self->axis);
 
@@ -75,7 +75,7 @@ add_entry (GtCall *call, Resolver *self, const GtSubscriptEntry *entry)
 {
   const GtArray *base = &self->selection->base->array;
   GtLayout *layout = &self->selection->layout;
-  gboolean is_index = entry->kind == GT_ENTRY_INDEX || entry->kind == GT_ENTRY_TENSOR;
+  gboolean is_index = entry->kind == GT_ENTRY_INDEX || entry->tensor != NULL;
   gint64 start = entry->start;
   gint64 length;
 

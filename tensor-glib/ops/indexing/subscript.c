@@ -67,7 +67,7 @@ append (GTensorSubscript *self, GtSubscriptEntry entry)
   if (entry.kind == GT_ENTRY_ELLIPSIS)
     self->n_ellipses++;
   else if (entry.kind != GT_ENTRY_NEW_AXIS)
-    self->n_indexed += gt_entry_is_mask (&entry) ? entry.tensor->array.rank : 1;
+    self->n_indexed += entry.kind == GT_ENTRY_MASK ? entry.tensor->array.rank : 1;
   if (entry.tensor != NULL)
     self->most_indices = MAX (self->most_indices, gt_array_size (&entry.tensor->array));
   g_array_append_val (self->entries, entry);
@@ -163,5 +163,7 @@ gtensor_subscript_add_tensor (GTensorSubscript *self, GTensor *tensor)
 {
   g_return_if_fail (GTENSOR_IS_TENSOR (tensor));
 
-  append (self, (GtSubscriptEntry){ .kind = GT_ENTRY_TENSOR, .tensor = g_object_ref (tensor) });
+  GtSubscriptEntryKind kind = tensor->array.type == GT_BOOL ? GT_ENTRY_MASK : GT_ENTRY_INDICES;
+
+  append (self, (GtSubscriptEntry){ .kind = kind, .tensor = g_object_ref (tensor) });
 }

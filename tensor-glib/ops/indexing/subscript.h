@@ -12,7 +12,8 @@ typedef enum
   GT_ENTRY_SLICE,
   GT_ENTRY_NEW_AXIS,
   GT_ENTRY_ELLIPSIS,
-  GT_ENTRY_TENSOR,
+  GT_ENTRY_INDICES,
+  GT_ENTRY_MASK,
 } GtSubscriptEntryKind;
 
 typedef struct
@@ -34,9 +35,3 @@ struct _GTensorSubscript
   /* The size of the largest tensor among the entries, or -1 if there is none. */
   gint64 most_indices;
 };
-
-static inline gboolean
-gt_entry_is_mask (const GtSubscriptEntry *entry)
-{
-  return entry->kind == GT_ENTRY_TENSOR && entry->tensor->array.type == GT_BOOL;
-}

@@ -17,44 +17,31 @@
  * index several axes at once, or with a mask, use a #GTensorSubscript.
  */
 
-/* A failed call may have left @indices NULL. */
-static GTensor *
-as_selectable (GtCall *call, GTensor *self, const GTensor *indices)
+GT_DECLARE (take, ((tensor, self), (tensor, indices), (axis, axis)))
 {
-  return gt_as_selectable (call, self, indices != NULL ? gt_array_size (&indices->array) : 0);
-}
-
-GTensor *
-gt_take (GtCall *call, GTensor *source, GTensor *indices, gint axis)
-{
-  g_autoptr (GTensor) self = as_selectable (call, source, indices);
-  g_auto (GtSelection) selection = { .base = self };
+  g_autoptr (GTensor) base = gt_as_selectable (call, self, gt_array_size (&indices->array));
+  g_auto (GtSelection) selection = { .base = base };
   g_autoptr (GTensor) offsets = NULL;
-  gint n_after;
-  gint rank;
+  gint rank = indices->array.rank;
 
-  if (!gt_check_usable (call, self) || !gt_check_usable (call, indices)
-      || !gt_check_axis (call, &axis, self->array.rank)
-      || !gt_check_rank (call, self->array.rank - 1 + indices->array.rank))
+  if (base == NULL || !gt_check_rank (call, base->array.rank - 1 + rank))
     return NULL;
-  rank = indices->array.rank;
-  n_after = self->array.rank - 1 - axis;
-
-  gt_layout_init_tensor (&selection.layout, self, ~GT_FIRST_AXES (axis));
+  gt_layout_init_tensor (&selection.layout, base, ~GT_FIRST_AXES (axis));
   for (gint i = 0; i < rank; i++)
     gt_layout_append (&selection.layout, indices->array.shape[i], 0,
-                      rank == 1 && indices->names == NULL ? gt_tensor_name (self, axis)
+                      rank == 1 && indices->names == NULL ? gt_tensor_name (base, axis)
                                                           : gt_tensor_name (indices, i));
-  gt_layout_append_others (&selection.layout, self, GT_FIRST_AXES (axis + 1));
+  gt_layout_append_others (&selection.layout, base, GT_FIRST_AXES (axis + 1));
 
-  offsets = gt_index_offsets (call, indices, self, axis);
-  selection.offsets = gt_append_axes (call, offsets, n_after);
+  offsets = gt_index_offsets (call, indices, base, axis);
+  selection.offsets = gt_append_axes (call, offsets, base->array.rank - 1 - axis);
   return gt_selection_read (call, &selection);
 }
 
-GT_DECLARE (take, ((tensor, self), (tensor, indices), (axis, axis)))
+GTensor *
+gt_take (GtCall *call, GTensor *self, GTensor *indices, gint axis)
 {
-  return gt_take (call, self, indices, axis);
+  return invoke_take (call, self, indices, axis);
 }
 
 /**
@@ -109,19 +96,19 @@ select_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis, GtS
   selection->offsets = gt_index_offsets (call, indices, self, axis);
 }
 
-GTensor *
-gt_take_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis)
+GT_DECLARE (take_along_axis, ((tensor, self), (tensor, indices), (axis, axis, -1)))
 {
-  g_autoptr (GTensor) base = as_selectable (call, self, indices);
+  g_autoptr (GTensor) base = gt_as_selectable (call, self, gt_array_size (&indices->array));
   g_auto (GtSelection) selection = { 0 };
 
   select_along_axis (call, base, indices, axis, &selection);
   return gt_selection_read (call, &selection);
 }
 
-GT_DECLARE (take_along_axis, ((tensor, self), (tensor, indices), (axis, axis, -1)))
+GTensor *
+gt_take_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis)
 {
-  return gt_take_along_axis (call, self, indices, axis);
+  return invoke_take_along_axis (call, self, indices, axis);
 }
 
 /**
