@@ -103,6 +103,14 @@ declarations = custom_target(
   command: [find_program('../build-aux/declarations.py'), '@OUTPUT@', '@INPUT@'],
 )
 
+# The doc comments, with each operation's defaults and kinds of parameter added from its declaration.
+generators = meson.project_source_root() / 'build-aux/generators'
+doc_comments = custom_target(
+  input: [declarations[1], sources],
+  output: ['comments-for-gir.c', 'comments-for-reference.c'],
+  command: [find_program(generators / 'annotate-comments.py'), '@OUTPUT@', '@INPUT@'],
+)
+
 configure_file(output: 'config.h', configuration: config)
 
 library_deps = [
@@ -139,7 +147,7 @@ pkgconfig.generate(tensor_glib,
 if build_gir
   filters = meson.project_source_root() / 'build-aux'
   gir = gnome.generate_gir(tensor_glib,
-    sources: [public_headers, version_header, enum_types, sources],
+    sources: [public_headers, version_header, enum_types, doc_comments[0]],
     namespace: 'GTensor',
     nsversion: api_version,
     identifier_prefix: 'GTensor',

@@ -27,33 +27,36 @@ install_subdir('ruby', install_dir: ruby_dir, strip_directory: true,
 
 # GJS has no search path for ES modules: programs import this one by its file name.
 js_dir = get_option('datadir') / header_root
-js_generator_modules = files('../../build-aux/gir.py', '../../build-aux/gjs.py')
 install_subdir('js', install_dir: js_dir, exclude_files: ['additions.d.ts', 'signatures.js'])
 js_signatures = custom_target(
-  input: gir[0],
-  output: 'signatures.js',
-  command: [find_program('../../build-aux/write-signatures.py'), '@INPUT@'],
-  depend_files: js_generator_modules,
-  capture: true,
+  input: [gir[0], 'js/additions.d.ts'],
+  output: ['signatures.js', 'tensor-glib.d.ts'],
+  command: [find_program(generators / 'write-js.py'), '@INPUT@', '@OUTPUT@'],
+  depend_files: generators / 'gir.py',
   install: true,
   install_dir: js_dir / 'js',
-)
-custom_target(
-  input: [gir[0], 'js/additions.d.ts', '../core/operations.def', 'js/defaults.js'],
-  output: 'tensor-glib.d.ts',
-  command: [find_program('../../build-aux/write-declarations.py'), '@INPUT@'],
-  depend_files: js_generator_modules,
-  capture: true,
-  install: true,
-  install_dir: js_dir / 'js',
-  install_tag: 'devel',
 )
 
+# gnome.generate_vapi() can't depend on metadata that the build writes.
 if build_vapi
-  vapi = gnome.generate_vapi('tensor-glib',
-    sources: [gir[0], 'vala/GTensor-1.0-custom.vala'],
-    metadata_dirs: meson.current_source_dir() / 'vala',
-    packages: 'gio-2.0',
-    install: true,
+  vala_dir = get_option('datadir') / 'vala/vapi'
+  vala_metadata = custom_target(
+    input: [gir[0], 'vala/renamings.metadata'],
+    output: 'GTensor-1.0.metadata',
+    command: [find_program(generators / 'write-vala-metadata.py'), '@INPUT@'],
+    depend_files: generators / 'gir.py',
+    capture: true,
   )
+  vapi = declare_dependency(sources: custom_target(
+    input: [gir[0], 'vala/GTensor-1.0-custom.vala'],
+    output: 'tensor-glib.vapi',
+    command: [
+      find_program('vapigen'), '--quiet', '--library=tensor-glib', '--pkg=gio-2.0',
+      '--directory=@OUTDIR@', '--metadatadir=@OUTDIR@', '@INPUT@',
+    ],
+    depends: vala_metadata,
+    install: true,
+    install_dir: vala_dir,
+  ))
+  configure_file(input: 'vala/tensor-glib.deps', output: '@PLAINNAME@', copy: true, install_dir: vala_dir)
 endif

@@ -177,7 +177,7 @@ gtensor_scalar_copy (const GTensorScalar *self)
 }
 
 /**
-  * gtensor_scalar_free: (skip)
+ * gtensor_scalar_free: (skip)
  * @self: (nullable): a #GTensorScalar
  *
  * Frees a scalar.

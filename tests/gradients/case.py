@@ -51,10 +51,13 @@ class Case:
     def __post_init__(self):
         substitute(self.arguments, self.inputs.append)
 
+    def with_inputs(self, values):
+        """The arguments, with these values in the places of the inputs."""
+        remaining = iter(values)
+        return substitute(self.arguments, lambda _: next(remaining))
+
     def __call__(self, tensors):
-        remaining = iter(tensors)
-        arguments = substitute(self.arguments, lambda _: next(remaining))
-        results = (self.function or c_method(self.name))(*arguments)
+        results = (self.function or c_method(self.name))(*self.with_inputs(tensors))
         return [results] if isinstance(results, Tensor) else list(results)
 
     def emptied(self, length):

@@ -1,4 +1,7 @@
-"""Every public function that takes a tensor and gives one, by what it does with gradients."""
+"""Every public function that takes a tensor and gives one, by what it does with gradients.
+
+A declared operation that has no row here gets rows from its declaration, at the end of this file.
+"""
 
 import math
 import re
@@ -7,6 +10,7 @@ import numpy as np
 from gi.repository import GTensor
 
 from gradients.case import case, x
+from gradients.derived import derive_rows
 from support.arrays import Tensor, data_type, tensor
 
 F64 = data_type("f64")
@@ -644,3 +648,9 @@ DISCRETE = [
     case("nonzero", x(3)),
     case("matrix_rank", x(3, 3), None),
 ]
+
+_WRITTEN = {row.name for row in [*DIFFERENTIABLE, *WITHOUT_RULE, *CONSTANT, *DISCRETE]}
+for _group, _row in derive_rows(_WRITTEN, data_type):
+    {"DIFFERENTIABLE": DIFFERENTIABLE, "CONSTANT": CONSTANT, "DISCRETE": DISCRETE}[_group].append(
+        _row
+    )

@@ -2,13 +2,14 @@
 
 import importlib
 import inspect
+import json
 import pkgutil
 import re
 from pathlib import Path
 
 import gtensor
 from interface.compiled import output_of, squeeze
-from languages.programs import ROOT
+from languages.programs import ROOT, build_folder
 
 HERE = Path(__file__).parent
 OUR_MODULES = ("gtensor", "_gtensor", "gi.overrides.GTensor")
@@ -111,7 +112,10 @@ def list_javascript():
     """tests/languages/test_declarations.py checks that the module has just what it declares."""
     folder = ROOT / "tensor-glib/bindings/js"
     yield from list_declarations((folder / "additions.d.ts").read_text())
-    table = (folder / "defaults.js").read_text()
-    for function, values in re.findall(r"^ +(\w+): \{(.*)\}", table, re.MULTILINE):
-        for parameter, value in re.findall(r"(\w+): ([^,]+)", values):
-            yield f"{function} default {parameter} = {value}"
+    module = (build_folder() / "tensor-glib/bindings/signatures.js").read_text()
+    for functions in json.loads(module[module.index("{") : module.rindex("}") + 1]).values():
+        for function in functions:
+            for each in function["parameters"]:
+                if (value := each.get("default")) is not None:
+                    spelled = json.dumps(value).replace('"', "'")
+                    yield f"{function['name']} default {each['name']} = {spelled}"

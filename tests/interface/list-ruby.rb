@@ -5,7 +5,7 @@
 require "tensor-glib"
 
 LAYER = File.dirname($LOADED_FEATURES.grep(%r{/tensor-glib\.rb\z}).first)
-DEFAULTS = GTensor.module_eval("Defaults", __FILE__, __LINE__)
+PARAMETER = GTensor.module_eval("Parameter", __FILE__, __LINE__)
 INTROSPECTED = GObjectIntrospection::Repository.default.to_enum(:each, "GTensor").to_a
 
 # Each optional parameter has a line of its own, so that a new one is only an addition.
@@ -34,10 +34,12 @@ end
 
 def list_defaults(owner, function)
   function.in_args.each do |argument|
-    value = DEFAULTS.fetch(function.name, argument.name.to_sym) { nil }
-    next if value.nil? || (argument.may_be_null? && !value.is_a?(Array))
+    value = PARAMETER.new(function.name, argument).default
+    next if value.nil?
 
     puts "#{owner.name}.#{function.name} default #{argument.name} = #{value.inspect}"
+  rescue ArgumentError
+    next
   end
 end
 

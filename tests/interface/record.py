@@ -1,13 +1,14 @@
 """The public interface as it was promised: a line for each part, in the files of records/.
 
 Run as a module, this records what has been added. It drops or changes a line only if NEWS explains
-that. doc/compatibility.md has the command.
+that. It also rewrites the manual's lists of operations.
+doc/compatibility.md has the command.
 """
 
 import sys
 from pathlib import Path
 
-from interface import compiled, layers, news
+from interface import compiled, layers, manual, news
 
 FOLDER = Path(__file__).with_name("records")
 NEWS = Path(__file__).parents[2] / "NEWS"
@@ -42,6 +43,7 @@ def add(path, lines):
 
 
 if __name__ == "__main__":
+    manual.PAGE.write_text(manual.with_current_lists(manual.PAGE.read_text()))
     refusals = [
         f"{name}.txt is left as it was, since NEWS doesn't explain the change to: {line}"
         for name, lister in LISTERS.items()

@@ -47,7 +47,7 @@ def defaults_in(name):
 
 
 def test_the_languages_have_the_same_defaults():
-    """Ruby has keywords, so it alone has defaults for arguments that required ones follow."""
+    """Vala has none for an argument that a required one follows."""
     ruby, last = defaults_in("ruby"), {}
     for function in compiled.read_namespace().iterfind("class/*[parameters]"):
         for each in reversed(compiled.parameters_of(function)):
@@ -59,11 +59,9 @@ def test_the_languages_have_the_same_defaults():
                 break
     assert len(last) > 100
 
-    # JavaScript has one rule for keep_dimensions. Vala has no constant for a data type, and its
-    # empty array is null.
-    javascript = {key: value for key, value in last.items() if key[1] != "keep_dimensions"}
+    # Vala has no constant for a data type, and its empty array is null.
     vala = {key: value for key, value in last.items() if key[1] != "data_type" and value != []}
-    assert defaults_in("javascript") == javascript
+    assert defaults_in("javascript") == ruby
     assert {key: value for key, value in defaults_in("vala").items() if value is not None} == vala
 
 

@@ -2,14 +2,10 @@
 apply a write twice."""
 
 import json
-import re
-from pathlib import Path
 
 import pytest
 
 from languages.programs import run_program
-
-BINDINGS = Path(__file__).parents[2] / "tensor-glib/bindings"
 
 # The first call of each function does its work and then fails, as one that ran out of memory half
 # way would. The garbage makes a second try seem worthwhile.
@@ -65,9 +61,14 @@ def test_javascript_repeats_only_a_call_that_changed_nothing(owner, name, call, 
     assert json.loads(output) == ([2, False] if repeats else [1, True])
 
 
-def test_both_languages_leave_out_the_same_functions():
-    ruby, js = (
-        re.search(r"UNREPEATABLE = (?:%w)?\[(.*?)\]", (BINDINGS / path).read_text(), re.DOTALL)[1]
-        for path in ("ruby/tensor-glib/dispatcher.rb", "js/functions.js")
-    )
-    assert ruby.split() == re.findall(r"\w+", js)
+def test_both_languages_leave_out_the_same_functions(tmp_path):
+    ruby = """require "tensor-glib"
+        infos = GObjectIntrospection::Repository.default.to_enum(:each, "GTensor")
+        functions = infos.grep(GObjectIntrospection::ObjectInfo).flat_map(&:methods)
+        puts functions.select { _1["repeatable"] == "false" }.map(&:name)"""
+    js = """import SIGNATURES from './tensor-glib/signatures.js';
+        for (const each of Object.values(SIGNATURES).flat().filter(f => !f.isRepeatable))
+            print(each.name);"""
+    for language, code in [("ruby", ruby), ("js", js)]:
+        names = sorted(run_program(language, code, tmp_path).split())
+        assert names == "backward batch_norm gradients launch step value_and_gradients".split()

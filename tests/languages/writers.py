@@ -168,8 +168,8 @@ void show (Tensor[] results) throws GLib.Error {
     }
     print ("[%s]\n", string.joinv (",", texts));
 }
-delegate void Filler (Subscript subscript) throws GLib.Error;
-Subscript make (Filler fill) throws GLib.Error {
+public delegate void Filler (Subscript subscript) throws GLib.Error;
+public Subscript make (Filler fill) throws GLib.Error {
     var subscript = new Subscript ();
     fill (subscript);
     return subscript;

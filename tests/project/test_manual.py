@@ -5,6 +5,7 @@ import re
 import pytest
 from gi.repository import GTensor
 
+from interface import manual
 from languages.programs import PAGES, ROOT
 
 PAGE = (ROOT / "doc/operations.md").read_text()
@@ -18,6 +19,15 @@ def listed(text):
 def test_every_listed_operation_exists():
     assert len(listed(PAGE)) > 150
     assert [name for name in listed(PAGE) if not hasattr(GTensor.Tensor, name)] == []
+
+
+def test_every_operation_is_listed():
+    assert manual.with_current_lists(PAGE) == PAGE, manual.__doc__
+
+
+def test_a_new_operation_is_listed_beside_its_neighbour():
+    shorter = PAGE.replace(" `triu`", "").replace(" `exp2`", "")
+    assert shorter != PAGE and manual.with_current_lists(shorter) == PAGE
 
 
 def prose(page):

@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from support.declarations import FUNCTIONS
+
 # Links to GLib's manual resolve only where that is installed. The warnings about tensor-glib.args
 # are of properties with no blurb: their text is in comments, which the coverage report counts.
 HARMLESS = re.compile(r'no link for: "(?!(?i:gtensor))|^\./tensor-glib\.args:')
@@ -38,6 +40,18 @@ def test_every_exported_function_is_in_the_index(build_dir, reference):
     indexed = set(re.findall(r"gtensor_\w+", (reference / "html/api-index-full.html").read_text()))
     assert "gtensor_new" in exported
     assert exported - indexed == set()
+
+
+def test_defaults_are_shown(reference):
+    html = "".join(path.read_text() for path in reference.glob("html/*.html"))
+    text = " ".join(re.sub("<[^>]*>", "", html).split())
+    functions = dict(re.findall(r"(gtensor_\w+) \(\) \w[\w *]+ \1 \((.*?)Since", text))
+    assert "Default: 1e-6." in functions["gtensor_rms_norm"]
+    assert "Default: row_major." in functions["gtensor_to_bytes"]
+    assert "attributes" not in functions["gtensor_to_bytes"]
+    for function in FUNCTIONS.values():
+        n_defaults = sum(each.has_default for each in function.inputs)
+        assert functions[function.symbol].count("Default: ") == n_defaults, function.symbol
 
 
 def test_every_header_has_its_section_in_the_book(source_dir):

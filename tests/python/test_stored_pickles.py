@@ -2,6 +2,8 @@
 
 import pickle
 
+import pytest
+
 import gtensor as gt
 
 TENSOR = (
@@ -22,6 +24,31 @@ def test_a_tensor():
 def test_a_data_type_and_a_device():
     assert pickle.loads(DATA_TYPE) == gt.bfloat16
     assert str(pickle.loads(DEVICE)) == "cpu"
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "today"),
+    [
+        ("gtensor._creation", "tril", gt),
+        ("gtensor._elementwise", "exp", gt),
+        ("gtensor._indexing", "scatter", gt),
+        ("gtensor._indexing", "take", gt),
+        ("gtensor._reductions", "mean", gt),
+        ("gtensor.linalg", "inv", gt.linalg),
+        ("gtensor.linalg", "SVDResult", gt.linalg),
+        ("gtensor.nn._activations", "relu", gt.nn),
+        ("gtensor.nn._losses", "cross_entropy", gt.nn),
+    ],
+)
+def test_a_function_or_class_that_has_moved(module, name, today):
+    found = pickle.loads(f"c{module}\n{name}\n.".encode())
+    assert found is getattr(today, name) is pickle.loads(pickle.dumps(found))
+
+
+def test_a_named_tuple():
+    found = pickle.loads(b"cgtensor._sorting\nTopKResult\n(I1\nI2\ntR.")
+    assert type(found) is type(gt.top_k([1], 1))
+    assert pickle.loads(pickle.dumps(found)).indices == 2
 
 
 def test_a_generator():

@@ -3,7 +3,6 @@
 import GLib from 'gi://GLib';
 import GTensor from 'gi://GTensor?version=1.0';
 
-import {DEFAULTS} from './defaults.js';
 import {toBundle} from './files.js';
 import {takesIntegers} from './integer-places.js';
 import {countBytes} from './memory.js';
@@ -13,7 +12,6 @@ import {bytesOf, isTypedArray} from './typed-arrays.js';
 import {toExpression} from './trace.js';
 import {describe, toDataType, toDevice, toScalar, toTensor} from './values.js';
 
-const AXES = ['axis', 'axes', 'axis1', 'axis2', 'sources'];
 const CONVERSIONS = {
     'Bundle': value => value instanceof Map ? toBundle(value) : value,
     'DataType': toDataType,
@@ -29,9 +27,9 @@ const CONVERSIONS = {
     'integer': toInteger,
 };
 
-function isIntegerPlace(value, caller, {name}, {receiver, values}) {
+function isIntegerPlace(value, caller, {name}, call) {
     return (typeof value === 'number' || Array.isArray(value)) &&
-        takesIntegers(caller, name, receiver, values);
+        takesIntegers(caller, name, call);
 }
 
 // GJS copies an array into a GBytes of its own, which only from_bytes is sure not to keep.
@@ -48,8 +46,8 @@ function toFloat(value, caller, {name}) {
 }
 
 // GJS would make 0 of a string or NaN, truncate a fraction, and wrap some large integers.
-function toInteger(value, caller, {name, width, isSigned}, {subject}) {
-    if (typeof value === 'string' && AXES.includes(name) && subject instanceof GTensor.Tensor)
+function toInteger(value, caller, {name, width, isSigned, isAxis}, {subject}) {
+    if (typeof value === 'string' && isAxis && subject instanceof GTensor.Tensor)
         return subject.find_axis(value);
     if (typeof value === 'bigint' || Number.isInteger(value)) {
         const end = 2 ** (isSigned ? width - 1 : width);
@@ -61,7 +59,7 @@ function toInteger(value, caller, {name, width, isSigned}, {subject}) {
     throw new TypeError(`${caller}: expected an integer for ${name}, but found ${found}`);
 }
 
-// GJS would make 0 of a string.
+// Takes a member of an enumeration by its name. GJS itself would turn any string into 0.
 function toMember(value, caller, {kind, name}) {
     const choices = Object.keys(GTensor[kind]).filter(key => /^[A-Z]/.test(key));
     if (choices.includes(value.toUpperCase()))
@@ -83,8 +81,6 @@ function convertOne(value, caller, parameter, call) {
 function convert(value, caller, parameter, call) {
     const {name, isList, nullable} = parameter;
 
-    if (value === undefined && name === 'keep_dimensions')
-        return false;
     if (value === undefined && (isList || !nullable))
         throw new TypeError(`${caller}: ${name} is missing`);
     if (nullable && (value === undefined || value === null))
@@ -99,19 +95,19 @@ function convert(value, caller, parameter, call) {
     return items;
 }
 
-export function convertArguments({name, isMethod, parameters}, receiver, values) {
+export function convertArguments({name, isMethod, parameters, writes}, receiver, values) {
     if (values.length > parameters.length) {
         throw new TypeError(
             `${name}: takes ${parameters.length} arguments, but got ${values.length}`);
     }
-    // In concat and stack, names are those of the first tensor.
+    // A name of an axis is looked up in the receiver, or for concat and stack in the first tensor.
     const subject = !isMethod && isRow(values[0]) ? values[0][0] : receiver;
-    const call = {receiver, subject, values};
+    const call = {receiver, subject, values, writes};
     const converted = [];
 
     for (let i = 0; i < parameters.length; i++) {
         const parameter = parameters[i];
-        const value = values[i] === undefined ? (DEFAULTS[name] || {})[parameter.name] : values[i];
+        const value = values[i] === undefined ? parameter.default : values[i];
         converted.push(convert(value, name, parameter, call));
     }
     return converted;

@@ -12,8 +12,8 @@ cancelled.cancel();
 
 // The options of each blocking call that is running, or null. Callbacks make these calls nest.
 const blockingCalls = [];
-// What a callback of the innermost one threw, as {error}. Meanwhile `cancelled` is the thread's
-// current cancellable, which every call obeys.
+// What a callback of the innermost blocking call threw, as {error}. While this is set, `cancelled`
+// is the thread's current cancellable, which stops the call.
 let blockingFailure = null;
 
 // For each FileOptions, the set of asynchronous calls that are using it.

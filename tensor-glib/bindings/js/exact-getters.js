@@ -10,7 +10,7 @@ function narrow(integer) {
     return Number.isSafeInteger(Number(integer)) ? Number(integer) : integer;
 }
 
-// The value crosses as text.
+// Reads a 64-bit property as text, so that GJS can't round it.
 function readProperty(object, name, type) {
     const value = new GObject.Value();
 

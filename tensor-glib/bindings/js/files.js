@@ -11,7 +11,7 @@ const {Bundle, FileOptions, Reader} = GTensor;
 
 const LIST_SETTERS = ['set_columns_by_name', 'set_column_names', 'set_column_units', 'set_titles'];
 
-// Gives the ending of the function that takes the file.
+// Gives the suffix of the C function that takes this kind of file.
 function classify(file, caller) {
     if (typeof file === 'string')
         return '';

@@ -14,15 +14,11 @@ import SIGNATURES from './signatures.js';
 import {toExpression} from './trace.js';
 import {SymbolicError} from './values.js';
 
-// Their objects keep the FileOptions that they were opened with, and signal progress through them.
+// A reader or a writer keeps the FileOptions that it was opened with, and signals progress on them.
 const FILE_CLASSES = ['Reader', 'Writer'];
 const optionsOfFiles = new WeakMap();
 // For each Gio.AsyncResult, the options of its call.
 const optionsOfResults = new WeakMap();
-// These may have done part of their work when they fail: written to tensors, freed some of a graph
-// or run the user's rules. Ruby has the same list, as a test checks.
-const UNREPEATABLE = ['backward', 'batch_norm', 'gradients', 'launch', 'step',
-    'value_and_gradients'];
 
 function placeOf(kind, {parameters}) {
     return parameters.findIndex(each => each.kind === kind);
@@ -47,7 +43,7 @@ function callInMemory(raw, receiver, values) {
     }
 }
 
-// This kind can't run again, since it may have used up part of a stream.
+// A call on a file is never repeated, since it may have used up part of a stream.
 function callOnFile(raw, receiver, values, signature) {
     const options = findOptions(signature, receiver, values);
     const result = runBlocking(raw, receiver, values, options);
@@ -72,12 +68,14 @@ function callFinish(raw, receiver, values) {
     return result;
 }
 
+// For a function that may have done part of its work when it fails: written to tensors, freed some
+// of a graph, or run the user's rules.
 function callOnce(raw, receiver, values) {
     return runBlocking(raw, receiver, values, null);
 }
 
 function chooseCall(className, signature) {
-    if (UNREPEATABLE.includes(signature.name))
+    if (!signature.isRepeatable)
         return callOnce;
     if (signature.name.endsWith('_finish'))
         return callFinish;
@@ -129,7 +127,7 @@ function wrapAsync(raw, className, signature) {
             optionsOfResults.set(result, options);
             callback(source, result);
         });
-        // This one is the Gio.AsyncResult.
+        // The new object is the call's Gio.AsyncResult.
         countObjects(1);
     }
 

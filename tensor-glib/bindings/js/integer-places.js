@@ -1,5 +1,6 @@
-// A Number is a float whatever its value, so that no result's type depends on whether a number
-// happens to be whole. This tells where only an integer can stand, and a whole Number is one.
+// A Number becomes a float whatever its value, so that no result's type depends on whether a number
+// happens to be whole. The exceptions are the arguments that must be integers, such as indices.
+// This file tells which those are.
 
 import GTensor from 'gi://GTensor?version=1.0';
 
@@ -8,8 +9,6 @@ import {findShape} from './nested-arrays.js';
 const {IntegerDataType, Operation, Tensor} = GTensor;
 
 const ALWAYS = ['counts', 'index', 'indices', 'range'];
-const WRITES = ['add_at', 'assign', 'put_along_axis', 'put_masked', 'scatter', 'scatter_add',
-    'write_at'];
 // In a kernel program, these store to something whose type is declared.
 const STORES = ['add_assign', 'add_store', 'atomic'];
 const BITWISE = new Set(Operation.list_names().filter(name => name.startsWith('bitwise')));
@@ -18,11 +17,13 @@ function holdsIntegers(tensor) {
     return tensor instanceof Tensor && tensor.get_value_data_type() instanceof IntegerDataType;
 }
 
-// `values` are all of the call's arguments, not yet converted.
-export function takesIntegers(caller, parameter, receiver, values) {
+// `values` are all of the call's arguments, not yet converted. `writes` tells whether the function
+// writes to its receiver.
+export function takesIntegers(caller, parameter, {receiver, values, writes}) {
     if (ALWAYS.includes(parameter) || BITWISE.has(caller) || STORES.includes(caller))
         return true;
-    if (WRITES.includes(caller))
+    // A scatter writes too, but to a copy.
+    if (writes || caller.startsWith('scatter'))
         return holdsIntegers(receiver);
 
     switch (caller) {

@@ -3,8 +3,8 @@
 import GTensor from 'gi://GTensor?version=1.0';
 import System from 'system';
 
-// It never drops the references that come with an array of objects. Dropping one twice would
-// crash, so this looks at such an array and doesn't trust the version number.
+// That GJS never drops the references that come with an array of objects. Dropping one twice would
+// crash, so this inspects such an array and doesn't trust the version number.
 const leaksArrays = System.refcount(GTensor.Tensor.broadcast_arrays([new GTensor.Tensor()])[0]) > 1;
 
 // Each C method of a GLib.Bytes takes a reference to it for good. toArray() doesn't, and in these

@@ -16,7 +16,7 @@ import {sizeOfBytes} from './leaks.js';
 const MIN_BYTES = 64 * 2 ** 20;
 // GJS 1.74 searches a list of all its wrappers to add or remove one, so garbage slows every call.
 const MIN_OBJECTS = 4000;
-// Garbage may reach this share of the bytes that survived.
+// A collection is due when new bytes reach this share of those that survived the last one.
 const GROWTH = 0.5;
 // The time that a collection takes is the only measure of the JavaScript heap that GJS offers. Each
 // microsecond past this many adds to the budgets.

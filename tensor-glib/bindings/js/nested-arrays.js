@@ -7,7 +7,7 @@ import {TYPED_ARRAYS, fromTypedArray, isTypedArray, toTypedArray} from './typed-
 
 const {DataType, Tensor} = GTensor;
 
-// In the order in which a kind of value gives way to the next.
+// The kinds of value, from narrowest to widest. An array takes the widest kind among its values.
 const KINDS = ['bool', 'i64', 'f64', 'c128'];
 
 export function isRow(item) {
@@ -143,7 +143,8 @@ export function fromArray(data, dataType, asIntegers = false) {
     if (isTypedArray(data))
         return convertTypedArray(data, dataType);
     const shape = findShape(data);
-    // Arrays that repeat one row can describe more than fits in memory.
+    // Arrays that repeat one row can describe more elements than fit in memory. This trial
+    // allocation then fails at once, before they are flattened.
     Tensor.empty('f64', shape).release();
     const values = flatten(data, shape);
     const kind = asIntegers && values.every(isWhole) ? 'i64' : findKind(values);

@@ -1,5 +1,7 @@
-// The introspected GTensor namespace, with what JavaScript adds to it. additions.d.ts documents
-// the additions.
+// The introspected GTensor namespace, with what JavaScript adds to it. additions.d.ts documents the
+// additions. functions.js wraps each C function. For x.softmax('class'), the wrapper finds the
+// parameters in signatures.js, has arguments.js turn the axis's name into its number, calls C, and
+// reports the result to memory.js.
 
 import GTensor from 'gi://GTensor?version=1.0';
 

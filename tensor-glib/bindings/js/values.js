@@ -6,7 +6,8 @@ import {fromArray, isComplex, isRow, isWhole} from './nested-arrays.js';
 
 const {DataType, Device, Expression, Scalar, Tensor} = GTensor;
 
-// An expression stands where a tensor should.
+// Thrown when an expression is passed where a tensor is expected. functions.js catches it, and
+// builds an expression instead.
 export class SymbolicError extends TypeError {}
 
 export function describe(value) {

@@ -28,14 +28,4 @@ foreach package : ['_gtensor', 'gtensor']
     install_tag: 'python-runtime',
   )
 endforeach
-custom_target(
-  input: gir[0],
-  output: '_gtensor_signatures.py',
-  command: [find_program('../../../build-aux/write-python-signatures.py'), '@INPUT@'],
-  depend_files: files('../../../build-aux/gir.py'),
-  capture: true,
-  install: true,
-  install_dir: python_dir,
-  install_tag: 'python-runtime',
-)
 subdir('_gtensor_native')

@@ -3,7 +3,10 @@
 require "gio2"
 require "gobject-introspection"
 
-# N-dimensional arrays, loaded from the library's typelib.
+# N-dimensional arrays, loaded from the library's typelib. Ruby-GNOME makes a method of each C
+# function, and Wrapping puts a Function in front of it. For x.softmax(axis: :class), that Function
+# matches the keyword to C's parameter, a Parameter turns the axis's name into its number, and a
+# Dispatcher chooses the thread on which C runs.
 module GTensor
   GObjectIntrospection::Loader.load("GTensor", self, version: "1.0")
   # This looks up C functions, so the library must be loaded first.

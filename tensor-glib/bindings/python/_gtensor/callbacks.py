@@ -33,7 +33,7 @@ def _is_main_thread() -> bool:
 def _keep(exception: BaseException) -> bool:
     _thread.failure = exception
     GTensor.set_interrupt_func(_interrupt)
-    # For the interrupt function itself, this is the answer: stop.
+    # If the callback is the interrupt function, returning true tells C to stop.
     return True
 
 

@@ -16,7 +16,7 @@ class Device(GTensor.Device):
         """A device also equals its names."""
         if not isinstance(other, str):
             return self.equal(other) if isinstance(other, Device) else NotImplemented
-        # Looking up a GPU's name loads its driver, which the CPU can answer without.
+        # Looking up a GPU's name loads its driver. The CPU needs no lookup to compare names.
         if self.get_name() == "cpu":
             return other == "cpu"
         try:
@@ -62,7 +62,7 @@ def as_device(device: DeviceLike | None) -> Device:
 
 
 def moves(x: Any, device: DeviceLike | None) -> bool:
-    """Whether a tensor isn't where it is wanted. None stands for where it is."""
+    """Whether the tensor must move to be on `device`. With None, it stays where it is."""
     return device is not None and as_device(device) != x.get_device()
 
 

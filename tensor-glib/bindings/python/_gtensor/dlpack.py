@@ -72,7 +72,8 @@ def _from_capsule(capsule: object) -> Any:
     for form in (_VERSIONED, _LEGACY):
         if cpython.is_capsule_named(capsule, form.name):
             managed = cpython.capsule_pointer(capsule, form.name)
-            # Renamed first, so that an interrupt can't leave the struct with two owners.
+            # The capsule is marked as used first, so that an interrupt can't give the struct two
+            # owners.
             cpython.rename_capsule(capsule, form.used_name)
             try:
                 return _call(form.importer, managed)

@@ -54,7 +54,7 @@ class _Export:
 
 
 def _check_unrecorded(tensor: Any, protocol: str, error: type[Exception]) -> None:
-    """Another library's work on the elements would be missing from the gradient, without a word."""
+    """Refuses a tracked tensor: another library's work would be left out of its gradient."""
     if tensor.get_requires_grad() and tasks.is_recording():
         raise error(f"{protocol}: the tensor requires a gradient; use detach() or no_grad()")
 

@@ -146,7 +146,8 @@ def from_list(data: object, data_type: DataType | None = None) -> Tensor:
 def from_numbers(data: object, data_type: DataType | None) -> tuple[Tensor, set[type]]:
     """Gives what `from_list` does, and the classes of the numbers."""
     shape = _find_shape(data)
-    # Lists that repeat one row can describe more than fits in memory.
+    # Lists that repeat one row can describe more elements than fit in memory. This trial allocation
+    # then fails at once, before they are flattened.
     GTensor.Tensor.empty(GTensor.DataType.from_name("f64"), shape).release()
     values = _flatten(data, shape)
     classes = set(map(type, values))
@@ -166,7 +167,7 @@ def _to_flat_list(tensor: Tensor, kind: str) -> list[Any]:
 
 def to_list(tensor: Tensor) -> Any:
     kind, shape = _WIDEST[tensor.dtype.get_category()], tensor.get_shape()
-    # Widening comes second, since a GPU may lack the wide type.
+    # The elements move to the CPU before they are widened, since a GPU may lack the wide type.
     fetched = tensor.to_device(GTensor.Device.get_cpu())
     if math.prod(shape) <= _PIECE_LENGTH:
         return _nest(_to_flat_list(fetched, kind), shape)

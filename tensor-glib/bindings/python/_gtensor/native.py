@@ -1,9 +1,13 @@
-"""The introspected namespace, with every method made to raise Python's exceptions."""
+"""The introspected namespace, with its methods wrapped for Python.
+
+A wrapper fills in defaults, checks plain numbers, and turns a GError into a Python exception.
+So `gtensor.nn.softmax(x, "class")` converts the axis's name and calls `x.softmax(1)`, whose
+wrapper here calls C through PyGObject.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
-from _gtensor_signatures import NUMBERS, WRAPPED
 from gi.repository import GLib
 
 from _gtensor import async_calls
@@ -14,6 +18,7 @@ from _gtensor.errors import CLASSES, Error, from_io_error
 from _gtensor.namespace import GTensor
 from _gtensor.rules import adopt, live_rules
 from _gtensor.tasks import in_use, synchronize
+from _gtensor_native.signatures import WRAPPED
 
 __all__ = ["OVERRIDE_MODULE", "GTensor", "translated"]
 
@@ -55,11 +60,21 @@ def _checking_numbers(
     return call
 
 
-def _wrap(function: Any, name: str, symbol: str, parameters: list[str]) -> Callable[..., Any]:
-    if symbol in NUMBERS:
-        function = _checking_numbers(function, name, parameters, NUMBERS[symbol])
+def _pick_defaults(defaults: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    """The defaults of these parameters. One that is text is the name of a type."""
+    picked = {name: defaults[name] for name in names if name in defaults}
+    return {k: GTensor.DataType.from_name(v) if type(v) is str else v for k, v in picked.items()}
+
+
+def _wrap(function: Any, name: str, signature: Any) -> Callable[..., Any]:
+    symbol, parameters, numbers, defaults = signature
+    n_parameters = len(parameters)
+    if numbers:
+        function = _checking_numbers(function, name, parameters, numbers)
 
     def call(*arguments: Any, **keywords: Any) -> Any:
+        if defaults and len(arguments) < n_parameters:
+            keywords = _pick_defaults(defaults, parameters[len(arguments) :]) | keywords
         if in_use:
             synchronize()
         try:
@@ -71,19 +86,20 @@ def _wrap(function: Any, name: str, symbol: str, parameters: list[str]) -> Calla
             raise
         else:
             return adopt(result) if live_rules else result
-        # Out here it keeps its own cause. Its traceback holds this frame, which must not hold it.
+        # Raised outside the `except` block, the failure keeps its own cause. Its traceback holds
+        # this frame, so the frame must let go of it, or the two would form a cycle.
         try:
             raise failure
         finally:
             del failure
 
-    signature = f"{symbol} ({', '.join(each for each in parameters if each != 'self')})"
+    c_call = f"{symbol} ({', '.join(each for each in parameters if each != 'self')})"
     wrapper = async_calls.wrap(call, symbol, parameters)
     vars(wrapper)["untranslated"] = function
     wrapper.__name__ = wrapper.__qualname__ = name
-    wrapper.__doc__ = f"Calls {signature}."
+    wrapper.__doc__ = f"Calls {c_call}."
     hint = (
-        f"This method calls {signature}, and takes its arguments as they are. "
+        f"This method calls {c_call}, and takes its arguments as they are. "
         "For NumPy's style, use the functions of gtensor, as in gtensor.sum(x, axis=0)."
     )
     return wrapper
@@ -92,6 +108,6 @@ def _wrap(function: Any, name: str, symbol: str, parameters: list[str]) -> Calla
 for _class_name, _functions in WRAPPED.items():
     _class = getattr(GTensor, _class_name)
     _class.__setattr__ = refusing_unknown(_class.__setattr__)
-    for _name, (_symbol, _parameters) in _functions.items():
-        _call = _wrap(getattr(_class, _name), _name, _symbol, _parameters)
-        setattr(_class, _name, _call if _parameters[:1] == ["self"] else staticmethod(_call))
+    for _name, _signature in _functions.items():
+        _call = _wrap(getattr(_class, _name), _name, _signature)
+        setattr(_class, _name, _call if _signature[1][:1] == ["self"] else staticmethod(_call))

@@ -4,13 +4,21 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from _gtensor.convert import as_tensor
+from _gtensor.convert import as_tensor, view_of
+from _gtensor.native import GTensor
+from _gtensor_native.signatures import CHOICES
 from gtensor._classes import Tensor
 
 Axis = int | str
 Axes = Axis | Sequence[Axis]
 Shape = int | Sequence[int]
 Names = Sequence[str]
+
+# The members of each of C's enumerations, by the names that Python gives them as.
+MEMBERS = {
+    name: {key: getattr(getattr(GTensor, name), key.upper()) for key in keys}
+    for name, keys in CHOICES.items()
+}
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
@@ -32,6 +40,14 @@ def optional_tensor(value: Any) -> Tensor | None:
     return None if value is None else as_tensor(value)
 
 
+def as_target(x: Tensor) -> Tensor:
+    """A tensor over the memory of `x`, to be written to."""
+    target = view_of(x, may_copy=False)
+    if target is None:
+        raise TypeError(f"only a tensor or an array can be written to, not {type(x).__name__}")
+    return target
+
+
 def find_axis(x: Tensor, axis: Axis) -> int:
     return x.find_axis(axis) if isinstance(axis, str) else operator.index(axis)
 
@@ -43,6 +59,14 @@ def find_axes(x: Tensor, axes: Any) -> list[int]:
     if is_single(axes):
         return [find_axis(x, axes)]
     return [find_axis(x, axis) for axis in axes]
+
+
+def shared_axis(x1: Tensor, x2: Tensor, axis: Axis) -> int:
+    """A name is counted from the end, where operands of different ranks line up."""
+    if not isinstance(axis, str):
+        return operator.index(axis)
+    named = x1 if axis in x1.names else x2
+    return find_axis(named, axis) - named.ndim
 
 
 def axis_or_flat(x: Tensor, axis: Axis | None) -> tuple[Tensor, int]:

@@ -11,7 +11,8 @@ from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.device import DeviceLike, as_device, moves
 from _gtensor.exchange import from_dlpack
 from _gtensor.native import GTensor
-from gtensor._arguments import Names, Shape, as_integers, as_names, choose
+from _gtensor_native import defaults
+from gtensor._arguments import MEMBERS, Names, Shape, as_integers, as_names, choose
 from gtensor._classes import DataType, Tensor
 from gtensor._data_types import complex128, float64, int64
 from gtensor._slopes import constant, spread_out, with_slope
@@ -28,16 +29,12 @@ __all__ = [
     "full_like",
     "linspace",
     "meshgrid",
-    "one_hot",
     "ones",
     "ones_like",
-    "tril",
-    "triu",
     "zeros",
     "zeros_like",
 ]
 
-_INDEXINGS = {"xy": GTensor.GridIndexing.XY, "ij": GTensor.GridIndexing.IJ}
 _ORDERS = {"C": GTensor.Order.ROW_MAJOR, "F": GTensor.Order.COLUMN_MAJOR}
 
 
@@ -104,7 +101,7 @@ def arange(
     start: float,
     /,
     stop: float | None = None,
-    step: float = 1,
+    step: float = defaults.arange_int64.step,
     *,
     dtype: DataTypeLike | None = None,
     device: DeviceLike | None = None,
@@ -129,7 +126,7 @@ def linspace(
     *,
     dtype: DataTypeLike | None = None,
     device: DeviceLike | None = None,
-    endpoint: bool = True,
+    endpoint: bool = defaults.linspace.endpoint,
 ) -> Tensor:
     """Spaces `num` values evenly."""
     num = operator.index(num)
@@ -248,7 +245,7 @@ def eye(
     n_cols: int | None = None,
     /,
     *,
-    k: int = 0,
+    k: int = defaults.eye.offset,
     dtype: DataTypeLike | None = None,
     device: DeviceLike | None = None,
 ) -> Tensor:
@@ -257,22 +254,9 @@ def eye(
     return as_device(device).eye(_type_for(dtype, float64), height, width, clamp_index(k))
 
 
-def meshgrid(*arrays: Tensor, indexing: Literal["xy", "ij"] = "xy") -> tuple[Tensor, ...]:
+def meshgrid(
+    *arrays: Tensor, indexing: Literal["xy", "ij"] = defaults.meshgrid.indexing
+) -> tuple[Tensor, ...]:
     """Spreads coordinate vectors over a grid."""
-    order = choose("indexing", indexing, _INDEXINGS)
+    order = choose("indexing", indexing, MEMBERS["GridIndexing"])
     return tuple(Tensor.meshgrid([as_tensor(array) for array in arrays], order))
-
-
-def one_hot(x: Tensor, n_classes: int, /, *, dtype: DataTypeLike = float64) -> Tensor:
-    """Turns class numbers into rows with a one in that place, along a new last axis."""
-    return as_tensor(x).one_hot(operator.index(n_classes), as_data_type(dtype))
-
-
-def tril(x: Tensor, /, *, k: int = 0) -> Tensor:
-    """Zeroes what lies above diagonal `k` of each matrix."""
-    return as_tensor(x).tril(clamp_index(k))
-
-
-def triu(x: Tensor, /, *, k: int = 0) -> Tensor:
-    """Zeroes what lies below diagonal `k` of each matrix."""
-    return as_tensor(x).triu(clamp_index(k))

@@ -1,23 +1,21 @@
 """Elementwise operations. With `out`, they write into a tensor, which may be an operand."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from _gtensor.convert import PLAIN, Operand, as_operand, as_operands, as_tensor
 from _gtensor.expression import apply, are_symbolic, as_expression
 from _gtensor.native import GTensor
+from _gtensor_native import defaults
 from gtensor._classes import Tensor
 
-__all__ = ["allclose", "clip", "isclose", "where"]
+__all__ = ["allclose", "clip", "where"]
 
-_STANDARD_NAMES = {
-    "eq": "equal",
-    "ne": "not_equal",
-    "lt": "less",
-    "le": "less_equal",
-    "gt": "greater",
-    "ge": "greater_equal",
-}
+# The functions that the `make_` functions below have made, by name. The build writes a call of one
+# of those for each row of the operation table.
+OPERATIONS: dict[str, Callable[..., Tensor]] = {}
+
+_Function = TypeVar("_Function", bound=Callable[..., Tensor])
 
 
 class Unary(Protocol):
@@ -40,7 +38,14 @@ def _among_integers(operation: str, values: list[int], out: Tensor | None) -> Te
     return result.astype(result.dtype) if out is None else result
 
 
-def _unary(operation: str) -> Unary:
+def _register(function: _Function, operation: str, name: str) -> _Function:
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"Applies the operation `{operation}` to each element."
+    OPERATIONS[name] = function
+    return function
+
+
+def make_unary(operation: str, name: str) -> Unary:
     method: Callable[[Tensor], Tensor] = getattr(GTensor.Tensor, operation)
 
     def function(x: Any, /, *, out: Tensor | None = None) -> Tensor:
@@ -52,10 +57,10 @@ def _unary(operation: str) -> Unary:
             return _among_integers(operation, [x], out)
         return method(as_tensor(x)) if out is None else Tensor.call(operation, [as_tensor(x)], out)
 
-    return function
+    return _register(function, operation, name)
 
 
-def _binary(operation: str) -> Binary:
+def make_binary(operation: str, name: str) -> Binary:
     method: Callable[..., Tensor] = getattr(Tensor, operation)
 
     def function(x1: Operand, x2: Operand, /, *, out: Tensor | None = None) -> Tensor:
@@ -71,10 +76,10 @@ def _binary(operation: str) -> Binary:
             return apply(operation, x1, x2, out=out)
         return method(*operands) if out is None else Tensor.call(operation, operands, out)
 
-    return function
+    return _register(function, operation, name)
 
 
-def _ternary(operation: str) -> Ternary:
+def make_ternary(operation: str, name: str) -> Ternary:
     def function(x1: Operand, x2: Operand, x3: Operand, /, *, out: Tensor | None = None) -> Tensor:
         if are_symbolic(x1, x2, x3):
             return apply(operation, x1, x2, x3, out=out)
@@ -82,25 +87,7 @@ def _ternary(operation: str) -> Ternary:
             return _among_integers(operation, [x1, x2, x3], out)
         return Tensor.call(operation, as_operands(x1, x2, x3), out)
 
-    return function
-
-
-def _make_function(operation: str) -> Any:
-    arity = GTensor.Operation.from_name(operation).get_arity()
-    function: Any = (_unary, _binary, _ternary)[arity - 1](operation)
-    function.__name__ = function.__qualname__ = _STANDARD_NAMES.get(operation, operation)
-    function.__doc__ = f"Applies the operation `{operation}` to each element."
-    return function
-
-
-# One for each row of the operation table. Type checkers find them in `_operations.pyi`.
-OPERATIONS = {
-    function.__name__: function
-    for function in map(_make_function, GTensor.Operation.list_names())
-    if function.__name__ not in __all__
-}
-globals().update(OPERATIONS)
-__all__ += OPERATIONS
+    return _register(function, operation, name)
 
 
 def clip(x: Tensor, /, min: Operand | None = None, max: Operand | None = None) -> Tensor:
@@ -122,16 +109,14 @@ def where(condition: Tensor, x1: Operand, x2: Operand, /) -> Tensor:
     return GTensor.Tensor.where(as_tensor(condition), *as_operands(x1, x2))
 
 
-def isclose(
-    x1: Operand, x2: Operand, /, *, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
-) -> Tensor:
-    """Tests for each element that `abs(x1 - x2) <= atol + rtol * abs(x2)`."""
-    x1, x2 = as_operands(x1, x2)
-    return x1.isclose(x2, rtol, atol, equal_nan)
-
-
 def allclose(
-    x1: Operand, x2: Operand, /, *, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+    x1: Operand,
+    x2: Operand,
+    /,
+    *,
+    rtol: float = defaults.allclose.relative,
+    atol: float = defaults.allclose.absolute,
+    equal_nan: bool = defaults.allclose.equal_nan,
 ) -> bool:
     """Tells whether `isclose` holds everywhere."""
     x1, x2 = as_operands(x1, x2)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
 from typing import IO, Any, Self, TypeAlias
 
-from _gtensor_signatures import CHOICES, FILE_OPTIONS
 from gi.repository import Gio, GLib
 
 from _gtensor.attributes import KnownAttributes
@@ -14,6 +13,7 @@ from _gtensor.buffers import wrap_bytes
 from _gtensor.convert import as_tensor
 from _gtensor.file_options import as_list
 from _gtensor.native import GTensor
+from _gtensor_native.signatures import CHOICES, FILE_OPTIONS
 from gtensor._classes import DataType, Tensor
 
 __all__ = ["TensorFile", "load", "open_file", "save"]

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from _gtensor.constants import is_tracked
-from _gtensor.convert import Operand, as_operand, as_tensor, clamp_index
+from _gtensor.convert import Operand, as_operand, as_tensor
 from _gtensor.native import GTensor
+from _gtensor_native import defaults
 from gtensor._arguments import (
+    MEMBERS,
     Axes,
     Axis,
     Names,
@@ -25,18 +27,11 @@ from gtensor._classes import Tensor
 from gtensor._slopes import spread_out
 
 __all__ = [
-    "align_to",
     "broadcast_arrays",
     "broadcast_shapes",
-    "broadcast_to",
     "concat",
-    "diagonal",
     "expand_dims",
-    "flatten",
-    "flip",
-    "moveaxis",
     "pad",
-    "permute_dims",
     "rename",
     "repeat",
     "reshape",
@@ -45,14 +40,8 @@ __all__ = [
     "split",
     "squeeze",
     "stack",
-    "tile",
-    "unstack",
+    "take",
 ]
-
-_PAD_MODES = {
-    name: getattr(GTensor.PadMode, name.upper())
-    for name in ("constant", "edge", "reflect", "symmetric", "wrap")
-}
 
 
 def _as_tensors(operation: str, arrays: Sequence[Tensor]) -> list[Tensor]:
@@ -72,12 +61,7 @@ def broadcast_shapes(*shapes: Shape) -> tuple[int, ...]:
     return tuple(functools.reduce(Tensor.broadcast_shapes, map(as_integers, shapes), []))
 
 
-def broadcast_to(x: Tensor, /, shape: Shape) -> Tensor:
-    """Repeats `x` in a view, which is read-only if anything is repeated."""
-    return as_tensor(x).broadcast_to(as_integers(shape))
-
-
-def concat(arrays: Sequence[Tensor], /, *, axis: Axis | None = 0) -> Tensor:
+def concat(arrays: Sequence[Tensor], /, *, axis: Axis | None = defaults.concat.axis) -> Tensor:
     """Joins tensors along an axis; with None, joins them flattened."""
     tensors = _as_tensors("concat", arrays)
     if axis is None:
@@ -85,18 +69,14 @@ def concat(arrays: Sequence[Tensor], /, *, axis: Axis | None = 0) -> Tensor:
     return Tensor.concat(tensors, find_axis(tensors[0], axis))
 
 
-def stack(arrays: Sequence[Tensor], /, *, axis: int = 0) -> Tensor:
+def stack(arrays: Sequence[Tensor], /, *, axis: int = defaults.stack.axis) -> Tensor:
     """Joins tensors along a new axis."""
     return Tensor.stack(_as_tensors("stack", arrays), operator.index(axis))
 
 
-def unstack(x: Tensor, /, *, axis: Axis = 0) -> tuple[Tensor, ...]:
-    """Gives a view for each index of an axis."""
-    x = as_tensor(x)
-    return tuple(x.unstack(find_axis(x, axis)))
-
-
-def split(x: Tensor, sections: int | Sequence[int], /, *, axis: Axis = 0) -> tuple[Tensor, ...]:
+def split(
+    x: Tensor, sections: int | Sequence[int], /, *, axis: Axis = defaults.split.axis
+) -> tuple[Tensor, ...]:
     """Cuts an axis into a number of nearly equal views, or at the given indices."""
     x = as_tensor(x)
     if is_single(sections):
@@ -104,7 +84,7 @@ def split(x: Tensor, sections: int | Sequence[int], /, *, axis: Axis = 0) -> tup
     return tuple(x.split(as_integers(sections), find_axis(x, axis)))
 
 
-def expand_dims(x: Tensor, /, axis: int | Sequence[int] = 0) -> Tensor:
+def expand_dims(x: Tensor, /, axis: int | Sequence[int] = defaults.expand_dims.axis) -> Tensor:
     """Inserts axes of length 1, at these places in the result."""
     return as_tensor(x).expand_dims_axes(as_integers(axis))
 
@@ -115,24 +95,6 @@ def squeeze(x: Tensor, /, axis: Axes | None = None) -> Tensor:
     return x.squeeze() if axis is None else x.squeeze_axes(find_axes(x, axis))
 
 
-def flip(x: Tensor, /, *, axis: Axes | None = None) -> Tensor:
-    """Reverses the elements along some axes, or all."""
-    x = as_tensor(x)
-    return x.flip_axes(find_axes(x, axis))
-
-
-def moveaxis(x: Tensor, source: Axes, destination: int | Sequence[int], /) -> Tensor:
-    """Moves some axes, leaving the others in their order."""
-    x = as_tensor(x)
-    return x.moveaxis(find_axes(x, source), as_integers(destination))
-
-
-def permute_dims(x: Tensor, /, axes: Sequence[Axis]) -> Tensor:
-    """Reorders the axes."""
-    x = as_tensor(x)
-    return x.permute_dims(find_axes(x, axes))
-
-
 def reshape(x: Tensor, /, shape: Shape, *, copy: bool | None = None) -> Tensor:
     """Gives the elements another shape, in which one length may be -1."""
     x, lengths = as_tensor(x), as_integers(shape)
@@ -141,18 +103,9 @@ def reshape(x: Tensor, /, shape: Shape, *, copy: bool | None = None) -> Tensor:
     return (x.copy(GTensor.Order.ROW_MAJOR) if copy else x).reshape_view(lengths)
 
 
-def flatten(x: Tensor, /) -> Tensor:
-    """Gives the elements as a vector, in row-major order: a view where the strides allow."""
-    return as_tensor(x).flatten()
-
-
-def diagonal(x: Tensor, /, *, offset: int = 0, axis1: Axis = -2, axis2: Axis = -1) -> Tensor:
-    """Views a diagonal of the matrices that two axes form, as the last axis."""
-    x = as_tensor(x)
-    return x.diagonal(clamp_index(offset), find_axis(x, axis1), find_axis(x, axis2))
-
-
-def sliding_window(x: Tensor, size: int, /, *, axis: Axis = -1, step: int = 1) -> Tensor:
+def sliding_window(
+    x: Tensor, size: int, /, *, axis: Axis = -1, step: int = defaults.sliding_window.step
+) -> Tensor:
     """Views windows along an axis. A new last axis runs within each."""
     x = as_tensor(x)
     return x.sliding_window(find_axis(x, axis), *as_integers([size, step]))
@@ -163,20 +116,16 @@ def rename(x: Tensor, names: Names | None, /) -> Tensor:
     return as_tensor(x).rename([] if names is None else as_names(names))
 
 
-def align_to(x: Tensor, names: Names, /) -> Tensor:
-    """Orders the axes by name, inserting those that are missing. "..." stands for the rest."""
-    return as_tensor(x).align_to(as_names(names))
+def take(x: Tensor, indices: Tensor, /, *, axis: Axis | None = None) -> Tensor:
+    """Picks slices along an axis, or elements in row-major order."""
+    x, axis = axis_or_flat(as_tensor(x), axis)
+    return x.take(as_tensor(indices), axis)
 
 
 def repeat(x: Tensor, repeats: int | Tensor, /, *, axis: Axis | None = None) -> Tensor:
     """Repeats each slice of an axis next to itself; with None, each element."""
     x, axis = axis_or_flat(as_tensor(x), axis)
     return x.repeat(as_operand(repeats), axis)
-
-
-def tile(x: Tensor, repetitions: Shape, /) -> Tensor:
-    """Lays copies of `x` side by side."""
-    return as_tensor(x).tile(as_integers(repetitions))
 
 
 def roll(x: Tensor, /, shift: int | Sequence[int], *, axis: Axes | None = None) -> Tensor:
@@ -192,7 +141,7 @@ def pad(
     widths: int | Sequence[int] | Sequence[Sequence[int]],
     /,
     *,
-    mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"] = "constant",
+    mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"] = defaults.pad.mode,
     value: Operand | None = None,
 ) -> Tensor:
     """Adds a border: of one width, one pair (before, after), or a pair for each axis."""
@@ -202,7 +151,7 @@ def pad(
     else:
         pairs = as_tensor(widths).broadcast_to([x.ndim, 2]).flatten().tolist()
     filler: Any = None if value is None else as_operand(value)
-    layout = as_integers(pairs), choose("mode", mode, _PAD_MODES)
+    layout = as_integers(pairs), choose("mode", mode, MEMBERS["PadMode"])
     padded = x.pad(*layout, None if filler is None else filler.to_scalar())
     if mode != "constant" or not is_tracked(filler):
         return padded

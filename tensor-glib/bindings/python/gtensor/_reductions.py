@@ -8,33 +8,12 @@ from typing import Any, Protocol
 from _gtensor.convert import as_tensor
 from _gtensor.data_type import DataTypeLike
 from _gtensor.expression import reduce
+from _gtensor_native import defaults
 from gtensor._arguments import Axes, Axis, find_axes, find_axis
 from gtensor._classes import Expression, Tensor
 from gtensor._data_types import astype
 
-__all__ = [
-    "all",
-    "any",
-    "argmax",
-    "argmin",
-    "count_nonzero",
-    "cumulative_prod",
-    "cumulative_sum",
-    "diff",
-    "logsumexp",
-    "max",
-    "max_magnitude",
-    "mean",
-    "median",
-    "min",
-    "min_magnitude",
-    "nanmax",
-    "nanmean",
-    "nanmin",
-    "nansum",
-    "prod",
-    "sum",
-]
+__all__ = ["cumulative_prod", "cumulative_sum", "diff", "prod", "sum"]
 
 
 class Reduction(Protocol):
@@ -43,10 +22,17 @@ class Reduction(Protocol):
     ) -> Tensor: ...
 
 
-def _reduction(name: str, description: str = "") -> Reduction:
+def make_reduction(name: str, description: str = "") -> Reduction:
+    """The function over C's `name` and `name_axes`. The build calls this for each reduction."""
     over_axes = f"{name}_axes"
 
-    def function(x: Tensor, /, *, axis: Axes | None = None, keepdims: bool = False) -> Tensor:
+    def function(
+        x: Tensor,
+        /,
+        *,
+        axis: Axes | None = None,
+        keepdims: bool = defaults.sum_axes.keep_dimensions,
+    ) -> Tensor:
         if isinstance(x, Expression):
             return reduce(name, x, axis, keepdims)
         x = as_tensor(x)
@@ -61,24 +47,8 @@ def _reduction(name: str, description: str = "") -> Reduction:
     return function
 
 
-all = _reduction("all", "Tells whether no element is zero.")
-any = _reduction("any", "Tells whether an element isn't zero.")
-argmax = _reduction("argmax", "Finds the first NaN, or else the first greatest element.")
-argmin = _reduction("argmin", "Finds the first NaN, or else the first least element.")
-count_nonzero = _reduction("count_nonzero", "Counts the elements that aren't zero.")
-logsumexp = _reduction("logsumexp", "Computes `log(sum(exp(x)))` without overflow.")
-max = _reduction("max", "Finds the greatest element, or NaN if there is one.")
-max_magnitude = _reduction("max_magnitude", "Finds the greatest absolute value.")
-mean = _reduction("mean", "Averages the elements. Integers give float64.")
-median = _reduction("median", "Finds the middle element, or the mean of the middle two.")
-min = _reduction("min", "Finds the least element, or NaN if there is one.")
-min_magnitude = _reduction("min_magnitude", "Finds the least absolute value.")
-nanmax = _reduction("nanmax", "Like `max`, skipping NaN.")
-nanmean = _reduction("nanmean", "Like `mean`, skipping NaN.")
-nanmin = _reduction("nanmin", "Like `min`, skipping NaN.")
-nansum = _reduction("nansum", "Like `sum`, skipping NaN.")
-_prod = _reduction("prod")
-_sum = _reduction("sum")
+_prod = make_reduction("prod")
+_sum = make_reduction("sum")
 
 
 def total_as(
@@ -104,7 +74,7 @@ def sum(
     *,
     axis: Axes | None = None,
     dtype: DataTypeLike | None = None,
-    keepdims: bool = False,
+    keepdims: bool = defaults.sum_axes.keep_dimensions,
 ) -> Tensor:
     """Adds up the elements. Without `dtype`, integers give 64 bits."""
     if dtype is None:
@@ -118,7 +88,7 @@ def cumulative_sum(
     *,
     axis: Axis | None = None,
     dtype: DataTypeLike | None = None,
-    include_initial: bool = False,
+    include_initial: bool = defaults.cumulative_sum.include_initial,
 ) -> Tensor:
     """Gives the running sums along an axis."""
     return total_as(dtype, Tensor.cumulative_sum, *_only_axis(as_tensor(x), axis), include_initial)
@@ -130,7 +100,7 @@ def prod(
     *,
     axis: Axes | None = None,
     dtype: DataTypeLike | None = None,
-    keepdims: bool = False,
+    keepdims: bool = defaults.prod_axes.keep_dimensions,
 ) -> Tensor:
     """Multiplies the elements. Without `dtype`, integers give 64 bits."""
     if dtype is None:
@@ -144,7 +114,7 @@ def cumulative_prod(
     *,
     axis: Axis | None = None,
     dtype: DataTypeLike | None = None,
-    include_initial: bool = False,
+    include_initial: bool = defaults.cumulative_prod.include_initial,
 ) -> Tensor:
     """Gives the running products along an axis."""
     return total_as(dtype, Tensor.cumulative_prod, *_only_axis(as_tensor(x), axis), include_initial)
@@ -154,8 +124,8 @@ def diff(
     x: Tensor,
     /,
     *,
-    axis: Axis = -1,
-    n: int = 1,
+    axis: Axis = defaults.diff.axis,
+    n: int = defaults.diff.order,
     prepend: Tensor | None = None,
     append: Tensor | None = None,
 ) -> Tensor:

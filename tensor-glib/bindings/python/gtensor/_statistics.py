@@ -7,16 +7,11 @@ from typing import NamedTuple
 from _gtensor.constants import check_constant
 from _gtensor.convert import as_tensor
 from _gtensor.expression import spread
+from _gtensor_native import defaults
 from gtensor._arguments import Axes, find_axes, is_single
 from gtensor._classes import Expression, Tensor
 
-__all__ = [
-    "bincount",
-    "histogram",
-    "quantile",
-    "std",
-    "var",
-]
+__all__ = ["histogram", "quantile", "std", "var"]
 
 
 class HistogramResult(NamedTuple):
@@ -25,7 +20,12 @@ class HistogramResult(NamedTuple):
 
 
 def var(
-    x: Tensor, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
+    x: Tensor,
+    /,
+    *,
+    axis: Axes | None = None,
+    correction: float = defaults.var_axes.correction,
+    keepdims: bool = defaults.var_axes.keep_dimensions,
 ) -> Tensor:
     """Gives the variance, dividing by the number of elements less `correction`."""
     if isinstance(x, Expression):
@@ -35,7 +35,12 @@ def var(
 
 
 def std(
-    x: Tensor, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
+    x: Tensor,
+    /,
+    *,
+    axis: Axes | None = None,
+    correction: float = defaults.std_axes.correction,
+    keepdims: bool = defaults.std_axes.keep_dimensions,
 ) -> Tensor:
     """Gives the square root of `var`."""
     if isinstance(x, Expression):
@@ -50,7 +55,7 @@ def quantile(
     /,
     *,
     axis: Axes | None = None,
-    keepdims: bool = False,
+    keepdims: bool = defaults.quantile_axes.keep_dimensions,
 ) -> Tensor:
     """Finds a quantile by linear interpolation. Several of them make a new first axis."""
     x = as_tensor(x)
@@ -58,12 +63,6 @@ def quantile(
     q = as_tensor(q)
     check_constant("quantile", "q", q)
     return method(q.tolist(), find_axes(x, axis), keepdims)
-
-
-def bincount(x: Tensor, /, *, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
-    """Counts how often each integer from 0 to the greatest occurs."""
-    weights = None if weights is None else as_tensor(weights)
-    return as_tensor(x).bincount(weights, operator.index(minlength))
 
 
 def histogram(

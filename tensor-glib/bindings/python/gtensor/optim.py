@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from _gtensor.attributes import KnownAttributes
 from _gtensor.convert import as_tensor
 from _gtensor.native import GTensor
+from _gtensor_native import defaults
 from gtensor._classes import Tensor
 
 __all__ = ["SGD", "Adam", "AdamW", "Optimizer"]
@@ -58,11 +59,11 @@ class SGD(Optimizer):
     def __init__(
         self,
         parameters: Iterable[Tensor],
-        lr: float = 1e-3,
-        momentum: float = 0.0,
+        lr: float = defaults.sgd.learning_rate,
+        momentum: float = defaults.sgd.momentum,
         *,
-        weight_decay: float = 0.0,
-        nesterov: bool = False,
+        weight_decay: float = defaults.sgd.weight_decay,
+        nesterov: bool = defaults.sgd.nesterov,
     ) -> None:
         tensors = _as_list(parameters)
         self._native = GTensor.Optimizer.sgd(tensors, lr, momentum, weight_decay, nesterov)
@@ -74,10 +75,10 @@ class Adam(Optimizer):
     def __init__(
         self,
         parameters: Iterable[Tensor],
-        lr: float = 1e-3,
-        betas: tuple[float, float] = (0.9, 0.999),
-        eps: float = 1e-8,
-        weight_decay: float = 0.0,
+        lr: float = defaults.adam.learning_rate,
+        betas: tuple[float, float] = (defaults.adam.beta1, defaults.adam.beta2),
+        eps: float = defaults.adam.epsilon,
+        weight_decay: float = defaults.adam.weight_decay,
     ) -> None:
         self._native = GTensor.Optimizer.adam(_as_list(parameters), lr, *betas, eps, weight_decay)
 
@@ -88,9 +89,9 @@ class AdamW(Optimizer):
     def __init__(
         self,
         parameters: Iterable[Tensor],
-        lr: float = 1e-3,
-        betas: tuple[float, float] = (0.9, 0.999),
-        eps: float = 1e-8,
-        weight_decay: float = 0.01,
+        lr: float = defaults.adamw.learning_rate,
+        betas: tuple[float, float] = (defaults.adamw.beta1, defaults.adamw.beta2),
+        eps: float = defaults.adamw.epsilon,
+        weight_decay: float = defaults.adamw.weight_decay,
     ) -> None:
         self._native = GTensor.Optimizer.adamw(_as_list(parameters), lr, *betas, eps, weight_decay)

@@ -9,6 +9,7 @@ from _gtensor.constants import is_tracked
 from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.device import DeviceLike, as_device
 from _gtensor.native import GTensor
+from _gtensor_native import defaults
 from gtensor._arguments import Shape, as_integers
 from gtensor._classes import Tensor
 from gtensor._data_types import float64, int64
@@ -26,8 +27,8 @@ class Generator(KnownAttributes):
 
     def uniform(
         self,
-        low: float | Tensor = 0.0,
-        high: float | Tensor = 1.0,
+        low: float | Tensor = defaults.uniform.low,
+        high: float | Tensor = defaults.uniform.high,
         shape: Shape = (),
         *,
         dtype: DataTypeLike = float64,
@@ -37,8 +38,8 @@ class Generator(KnownAttributes):
 
     def normal(
         self,
-        mean: float | Tensor = 0.0,
-        std: float | Tensor = 1.0,
+        mean: float | Tensor = defaults.normal.mean,
+        std: float | Tensor = defaults.normal.deviation,
         shape: Shape = (),
         *,
         dtype: DataTypeLike = float64,

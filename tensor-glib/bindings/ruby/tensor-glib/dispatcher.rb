@@ -23,9 +23,6 @@ module GTensor
     # After starting a call again, this many short ones go to a worker, in case the two alternate.
     CAUTION = 16
 
-    # These may call back into Ruby, or have done part of their work when they are cancelled.
-    # JavaScript has the same list, as a test checks.
-    UNREPEATABLE = %w[backward batch_norm gradients launch step value_and_gradients].freeze
     # Apart from those that read or write a file, these classes' functions only keep records.
     BOOKKEEPING = /\Agtensor_(bundle|program_builder|reader|writer)_/
 
@@ -55,7 +52,8 @@ module GTensor
 
     def choose_route(info, parameters)
       return :here if info.name.end_with?("_finish")
-      return :worker if UNREPEATABLE.include?(info.name)
+      # Such a function may call back into Ruby, or have done part of its work when it is cancelled.
+      return :worker if info["repeatable"] == "false"
       return :worker if parameters.any? { _1.kind == "FileOptions" }
       return :guess unless info.symbol.match?(BOOKKEEPING)
 

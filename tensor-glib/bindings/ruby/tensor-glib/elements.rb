@@ -28,7 +28,7 @@ module GTensor
 
       def from_tensor(tensor)
         kind = WIDEST.fetch(tensor.value_data_type.category.nick)
-        # Widening comes second, since a GPU may lack the wide type.
+        # The elements move to the CPU before they are widened, since a GPU may lack the wide type.
         fetched = tensor.to_device(Device.cpu)
         wide = fetched.astype(kind)
         fetched.release

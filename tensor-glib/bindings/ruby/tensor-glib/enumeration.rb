@@ -19,13 +19,13 @@ module GTensor
       self
     end
 
-    # Enumerable#zip asks this of its arguments.
+    # Enumerable#zip calls this method on each of its arguments.
     def to_enum(method = :each, *arguments, **keywords)
       method == :each && arguments.empty? && !block_given? ? each(**keywords) : super
     end
     alias enum_for to_enum
 
-    # Every tensor is truthy, so Enumerable would answer these wrongly.
+    # Every tensor is truthy, so Enumerable's own all? and its like would give wrong answers.
     def all?(*pattern, &test) = test || pattern.any? ? super(*pattern, &as_test(test)) : all.item
     def any?(*pattern, &test) = test || pattern.any? ? super(*pattern, &as_test(test)) : any.item
     def none?(*pattern, &test) = test || pattern.any? ? super(*pattern, &as_test(test)) : !any.item

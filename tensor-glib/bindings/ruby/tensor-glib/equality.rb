@@ -34,7 +34,7 @@ module GTensor
 
     private
 
-    # As beside any operator, plain numbers are first rounded to a tensor's float type.
+    # Plain numbers are first rounded to the tensor's float type, as they are beside any operator.
     def holds?(plain)
       return false if released? || (plain.is_a?(Array) ? plain.size : nil) != shape.first
 
@@ -74,7 +74,7 @@ module GTensor
     def ==(other)
       return equal_to_device(other) unless other in Symbol | String
 
-      # Looking up a GPU's name loads its driver, which the CPU can answer without.
+      # Looking up a GPU's name loads its driver. The CPU needs no lookup to compare names.
       name == "cpu" ? other.to_s == "cpu" : equal_to_device(Device.from_name(other))
     rescue GTensor::Error, ArgumentError
       false

@@ -27,14 +27,14 @@ module GTensor
     @last_caller = nil
 
     class << self
-      # Comes before each call of the library.
+      # Gives C the state of the running fiber. Every call of the library starts with this.
       def enter
         switch unless Fiber.current.equal?(@last_caller)
       end
 
       def scopes = state.scopes
 
-      # On a worker this is the mode that C has set, so it enters no fiber.
+      # Asks C directly, without #enter, because on a worker thread C has set the mode itself.
       def recording? = IS_RECORDING.call != 0
 
       def with_recording(enabled)
@@ -46,7 +46,8 @@ module GTensor
 
       private
 
-      # Not in Thread.current[], which some frameworks copy to the fibers and threads they start.
+      # The state isn't kept in Thread.current[], which some frameworks copy to the fibers and
+      # threads that they start.
       def state
         Fiber.current.instance_variable_get(:@gtensor_state) ||
           Fiber.current.instance_variable_set(:@gtensor_state, State.new([], 1))

@@ -41,7 +41,7 @@ module GTensor
 
     def read_io(io) = Values.bytes(io.read, "load")
 
-    # Gives the ending of the function that takes the file, and the argument for it.
+    # Gives the suffix of the C function that takes this kind of file, and the argument for it.
     def classify(file)
       case file
       when Gio::File then ["_file", file]

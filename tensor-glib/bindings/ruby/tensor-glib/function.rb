@@ -11,7 +11,7 @@ module GTensor
   # One function of the library, called with positional and keyword arguments.
   class Function
     AXIS_KEYWORDS = %i[axis axes].freeze
-    # Memory.report knows the size of these results.
+    # The kinds of result whose size Memory.report can work out.
     WEIGHED = %w[Bundle Bytes Scalar Tensor].freeze
 
     # The twin that takes axes, such as sum_axes for sum.
@@ -108,7 +108,7 @@ module GTensor
     end
 
     def convert(receiver, values)
-      # In concat and stack, names are those of the first tensor.
+      # A name of an axis is looked up in the receiver, or for concat and stack in the first tensor.
       subject = receiver.is_a?(Tensor) ? receiver : nil
       Array.new(values.size) do |place|
         converted = parameters[place].convert(values[place], subject)

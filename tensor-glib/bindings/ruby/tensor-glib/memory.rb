@@ -11,7 +11,7 @@ module GTensor
   module Memory
     ADJUST = Native.function("rb_gc_adjust_memory_usage", [:ssize_t], :void)
     IN_USE = Native.function("gtensor_get_memory_in_use", [], :int64_t)
-    # Below these, reporting and looking for a view cost more than they save.
+    # Below these sizes, reporting a tensor or looking for a view costs more time than it saves.
     FEW_ELEMENTS = 256
     SMALL_BYTES = 1 << 20
 
@@ -41,7 +41,7 @@ module GTensor
         Native.pin(object)
         case object
         when Reader, Writer then Sources.keep(object, Sources.of(*arguments))
-        # Looking a tensor up reports it.
+        # Bundle#to_h looks up each tensor, and each lookup reports its result.
         when Bundle then object.to_h
         end
       end
@@ -82,7 +82,7 @@ module GTensor
         [first, first + steps.sum]
       end
 
-      # A GPU's tensors have no addresses to tell by.
+      # Tensors on a GPU have no addresses, so a view of one can't be recognised.
       def view?(address, spans)
         first, = spans.bsearch { |_, last| last >= address }
         address.positive? && first && first <= address

@@ -19,8 +19,8 @@ module GTensor
     Packed = Struct.new(:buffer, :n_items)
     NOTHING = GObjectIntrospection::Transfer::NOTHING
 
-    # It leaves out the functions that give what the caller doesn't own, which only look it up,
-    # and those that give names or exchange raw pointers and variants.
+    # Whether a NativeCall can make this call. It can't for a getter whose result the caller doesn't
+    # own, nor for a function that gives names or exchanges raw pointers or variants.
     def self.supports?(info, parameters)
       info.flags.throws? && !info.is_a?(GObjectIntrospection::ConstructorInfo) &&
         parameters.none? { _1.type.opaque? } && lifts?(Type.new(info.return_type), info.caller_owns)
@@ -51,7 +51,8 @@ module GTensor
       end
     end
 
-    # The caller holds the values, and this frame the buffers, until C returns.
+    # Nothing is collected before C returns: the caller holds the values, and this frame the
+    # buffers.
     def call(receiver, values, need_gvl:)
       buffers = []
       cells = Native.buffer("\0" * (Native::WORD * @cells.size))

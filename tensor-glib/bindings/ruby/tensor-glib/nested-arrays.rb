@@ -9,7 +9,8 @@ module GTensor
       def to_tensor(data, data_type)
         data_type = Values.data_type(data_type, "from_array") unless data_type.nil?
         shape = find_shape(data)
-        # Arrays that repeat one row can describe more than fits in memory.
+        # Arrays that repeat one row can describe more elements than fit in memory. This trial
+        # allocation then fails at once, before they are flattened.
         Tensor.empty(:f64, shape).release
         Elements.to_tensor(flatten(data, shape), shape, data_type)
       end

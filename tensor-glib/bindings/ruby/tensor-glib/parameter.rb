@@ -1,14 +1,14 @@
 # frozen_string_literal: true
 
-require_relative "defaults"
 require_relative "subscripts"
 require_relative "type"
 require_relative "values"
 
 module GTensor
   # One parameter of a function: its default, and how a Ruby value becomes what C takes.
+  # The default, and whether it is an axis, are attributes in the typelib.
   class Parameter
-    AXES = %i[axis axes axis1 axis2 sources].freeze
+    WORDS = {"true" => true, "false" => false, "[]" => [].freeze}.freeze
     CONVERSIONS = {
       "Bytes" => :bytes, "DataType" => :data_type, "Device" => :device,
       "Expression" => :expression, "Scalar" => :scalar, "Tensor" => :tensor
@@ -29,15 +29,17 @@ module GTensor
       @list = @type.list?
       @kind = @type.kind
       @conversion = CONVERSIONS[@kind]
+      @axis = info["kind"]&.include?("axis")
+      @default = info["default"]&.then { parse_default(_1) }
     end
 
     def default
       return if @nullable && !@list
 
-      Defaults.fetch(@function, @name) { raise ArgumentError, "#{@function}: #{@name} is missing" }
+      @default.nil? ? raise(ArgumentError, "#{@function}: #{@name} is missing") : @default
     end
 
-    # Axes are named as those of the subject are.
+    # The name of an axis is looked up in `subject`, which is the call's first tensor.
     def convert(value, subject)
       return @list ? [] : nil if value.nil? && @nullable
       return convert_one(value, subject) unless @list
@@ -46,6 +48,13 @@ module GTensor
     end
 
     private
+
+    # A bare word names a type or a member of an enumeration.
+    def parse_default(text)
+      WORDS.fetch(text) do
+        Integer(text, exception: false) || Float(text, exception: false) || text.to_sym
+      end
+    end
 
     def convert_one(value, subject)
       return Values.public_send(@conversion, value, @function) if @conversion
@@ -77,7 +86,7 @@ module GTensor
     end
 
     def integer(value, subject)
-      if subject && AXES.include?(@name) && (value.is_a?(Symbol) || value.is_a?(String))
+      if subject && @axis && (value.is_a?(Symbol) || value.is_a?(String))
         return subject.find_axis(value)
       end
       return value if INTEGERS[@kind].cover?(expect(value, Integer))

@@ -16,7 +16,8 @@ module GTensor
 
     def self.keep(owner, sources) = owner.instance_variable_set(:@sources, sources)
 
-    # Ruby-GNOME 4 lets Ruby implement a stream, and takes it that C calls one with the lock held.
+    # Whether the call must keep Ruby's global lock. Ruby-GNOME 4 lets a stream be written in Ruby,
+    # and assumes that C holds the lock when it calls such a stream.
     def self.need_gvl?(*values)
       of(*values).grep_v(FileOptions).any? do |stream|
         stream = stream.base_stream while stream.respond_to?(:base_stream)

@@ -52,7 +52,9 @@ module GTensor
       def stop(range, step)
         return range.end if range.end && range.exclude_end?
 
-        # One past -1 would be 0 and one before 0 would be -1, each at the wrong end of the axis.
+        # An inclusive end becomes an exclusive one by moving it one step on. For -1 going up, or 0
+        # going down, that would wrap round to the other end of the axis, so a bound beyond every
+        # axis is used.
         edge, beyond = step.negative? ? [0, FIRST] : [-1, LAST]
         range.end.nil? || range.end == edge ? beyond : range.end + (step <=> 0)
       end

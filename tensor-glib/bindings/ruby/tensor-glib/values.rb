@@ -5,7 +5,8 @@ require_relative "native"
 module GTensor
   # Turns plain Ruby values into the library's objects.
   module Values
-    # An Expression stands where a tensor should.
+    # Raised when an Expression is passed where a tensor is expected. Function catches it, and
+    # builds an expression instead.
     class Symbolic < TypeError; end
 
     NEW_BYTES = Native.function("g_bytes_new", %i[voidp size_t], :uintptr_t)

@@ -59,7 +59,7 @@ module GTensor
       @thread = Thread.new { Thread.handle_interrupt(Object => :never) { work(recording, job) } }
       # A scheduler may never resume the waiting fiber. Ruby kills this thread when it exits.
       Thread.new { stop_after { @thread.join } } if Fiber.current_scheduler
-      # Only now may the job begin, since stop can wait for it.
+      # The job starts only here, once #stop is able to wait for it.
       @answers << true
     rescue ThreadError, NoMemoryError
       raise NoThread

@@ -8,6 +8,7 @@ from typing import Literal
 from gi.repository import GTensor
 
 from _gtensor.convert import as_tensor
+from _gtensor_native import defaults
 from gtensor._arguments import optional_tensor
 from gtensor._classes import Tensor
 
@@ -77,10 +78,10 @@ def conv1d(
     /,
     weight: Tensor,
     bias: Tensor | None = None,
-    stride: Setting = 1,
-    padding: Padding = 0,
-    dilation: Setting = 1,
-    groups: int = 1,
+    stride: Setting = defaults.conv1d.stride,
+    padding: Padding = defaults.conv1d.padding,
+    dilation: Setting = defaults.conv1d.dilation,
+    groups: int = defaults.conv1d.groups,
 ) -> Tensor:
     """Slides a weight of shape `[outputs, inputs / groups, size]` along a signal."""
     weight = as_tensor(weight)
@@ -98,7 +99,7 @@ def conv2d(
     stride: Setting = 1,
     padding: Padding = 0,
     dilation: Setting = 1,
-    groups: int = 1,
+    groups: int = defaults.conv2d.groups,
 ) -> Tensor:
     """Slides a weight of shape `[outputs, inputs / groups, height, width]` over images."""
     weight = as_tensor(weight)
@@ -113,9 +114,9 @@ def max_pool1d(
     /,
     kernel_size: Setting,
     stride: Setting | None = None,
-    padding: Setting = 0,
-    dilation: Setting = 1,
-    ceil_mode: bool = False,
+    padding: Setting = defaults.max_pool1d.padding,
+    dilation: Setting = defaults.max_pool1d.dilation,
+    ceil_mode: bool = defaults.max_pool1d.ceil_mode,
 ) -> Tensor:
     """Takes the greatest of each window. The stride is by default the window's size."""
     step = _one(kernel_size if stride is None else stride)
@@ -131,7 +132,7 @@ def max_pool2d(
     stride: Setting | None = None,
     padding: Setting = 0,
     dilation: Setting = 1,
-    ceil_mode: bool = False,
+    ceil_mode: bool = defaults.max_pool2d.ceil_mode,
 ) -> Tensor:
     """Takes the greatest of each window. The stride is by default the window's size."""
     return as_tensor(x).max_pool2d(
@@ -144,9 +145,9 @@ def avg_pool1d(
     /,
     kernel_size: Setting,
     stride: Setting | None = None,
-    padding: Setting = 0,
-    ceil_mode: bool = False,
-    count_include_pad: bool = True,
+    padding: Setting = defaults.avg_pool1d.padding,
+    ceil_mode: bool = defaults.avg_pool1d.ceil_mode,
+    count_include_pad: bool = defaults.avg_pool1d.count_padding,
 ) -> Tensor:
     """Averages each window. The stride is by default the window's size."""
     step = _one(kernel_size if stride is None else stride)
@@ -161,8 +162,8 @@ def avg_pool2d(
     kernel_size: Setting,
     stride: Setting | None = None,
     padding: Setting = 0,
-    ceil_mode: bool = False,
-    count_include_pad: bool = True,
+    ceil_mode: bool = defaults.avg_pool2d.ceil_mode,
+    count_include_pad: bool = defaults.avg_pool2d.count_padding,
 ) -> Tensor:
     """Averages each window. The stride is by default the window's size."""
     return as_tensor(x).avg_pool2d(
@@ -170,7 +171,9 @@ def avg_pool2d(
     )
 
 
-def resize_bilinear(x: Tensor, /, size: Setting, align_corners: bool = False) -> Tensor:
+def resize_bilinear(
+    x: Tensor, /, size: Setting, align_corners: bool = defaults.resize_bilinear.align_corners
+) -> Tensor:
     """Scales images to `size`, as PyTorch's `interpolate` does in its bilinear mode."""
     height, width = size if isinstance(size, Sequence) else (size, size)
     return as_tensor(x).resize_bilinear(height, width, align_corners)
