@@ -66,7 +66,7 @@ clear_user_rule (gpointer data)
     rule->destroy (rule->user_data);
   if (rule->token != NULL)
     gt_rule_token_drop_receiver (rule->token);
-  g_clear_pointer (&rule->token, gt_rule_token_unref);
+  g_clear_pointer (&rule->token, g_atomic_rc_box_release);
 }
 
 static void
@@ -142,8 +142,8 @@ complete_record (GTensor *result,
     }
 
   rule->token = gt_rule_token_new (receiver, (GTensor *const *) upstream->pdata, upstream->len);
-  g_clear_pointer (&record->token, gt_rule_token_unref);
-  record->token = gt_rule_token_ref (rule->token);
+  g_clear_pointer (&record->token, g_atomic_rc_box_release);
+  record->token = g_atomic_rc_box_acquire (rule->token);
   gt_tensor_set_record (result, record, 0);
   gt_rule_token_finish (rule->token);
 }

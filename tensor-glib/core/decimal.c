@@ -207,8 +207,9 @@ parse_integer (const gchar *text, GTensorScalar *scalar)
                                      &scalar->value.uint64, NULL);
 }
 
-gboolean
-gt_parse_value (const gchar *text, GtType type, GTensorScalar *scalar)
+/* Gives an integer as the widest type of its sign, to be checked for range. */
+static gboolean
+parse_value (const gchar *text, GtType type, GTensorScalar *scalar)
 {
   g_autofree gchar *stripped = g_strstrip (g_strdup (text));
 
@@ -284,7 +285,7 @@ gtensor_scalar_from_string (GTensorDataType *data_type, const gchar *text, GErro
   GtType type = gt_type_of (data_type);
   GTensorScalar scalar;
 
-  if (!gt_parse_value (text, type, &scalar))
+  if (!parse_value (text, type, &scalar))
     return gt_fail_null (call, INVALID_ARGUMENT, "'%s' is not a value of type %s", text,
                          gt_type_name (type));
   if (!gt_check_scalar_fits (call, &scalar, type))

@@ -31,6 +31,3 @@ gt_decimal_digit (const GtDecimal *self, gint power)
 /* The shortest text that reads back as @scalar, unterminated. Returns its end. */
 gchar *gt_write_value (gchar *buffer, const GTensorScalar *scalar, gchar mark);
 void gt_append_value (GString *text, const GTensorScalar *scalar);
-
-/* Gives an integer as the widest type of its sign, to be checked for range. */
-gboolean gt_parse_value (const gchar *text, GtType type, GTensorScalar *scalar);

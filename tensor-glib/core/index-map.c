@@ -156,15 +156,14 @@ gt_record_view (GTensor *base, GTensor *view)
     record->parameter = base->record->parameter;
 }
 
-void
-gt_record_gather (
-    GtCall *call, GTensor *result, GTensor *base, const GtIndexMap *map, GTensor *offsets)
+GtRecord *
+gt_record_gather (GtCall *call, GTensor *result, GTensor *base, const GtIndexMap *map)
 {
   GtRecord *record = GT_RECORD (call, &gather_marker, result, base);
 
   if (record != NULL)
     gt_record_copy_data (record, map, GT_INDEX_MAP_SIZE (result->array.rank));
-  gt_record_save (record, offsets);
+  return record;
 }
 
 gboolean

@@ -59,10 +59,10 @@ void gt_numbering_find_map (const GtNumbering *self,
                             GtDimensions shape,
                             GtIndexMap *map);
 
-/* Records that @result has the elements of @base that @map and the i64 @offsets name together.
- * gt_record_view(), in core/record.h, does the same for a view, and works out the map itself. */
-void gt_record_gather (
-    GtCall *call, GTensor *result, GTensor *base, const GtIndexMap *map, GTensor *offsets);
+/* Records that @result has the elements of @base that @map and some i64 offsets name together. Give
+ * those offsets to gt_record_save(). gt_record_view(), in core/record.h, does the same for a view, and
+ * works out the map itself. */
+GtRecord *gt_record_gather (GtCall *call, GTensor *result, GTensor *base, const GtIndexMap *map);
 
 /* The data of either kind of record is its GtIndexMap. A gather's one saved tensor is its offsets. */
 gboolean gt_record_is_view (const GtRecord *record);

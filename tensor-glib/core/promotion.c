@@ -98,8 +98,9 @@ gt_common_type (const GtOperand *operands, gsize n_operands)
   return has_tensor ? admit_literal (inexact != GT_BOOL ? inexact : exact, literal) : literal;
 }
 
-GTensorScalar
-gt_operand_as_integer (const GtOperand *operand)
+/* @operand as an i64, if it is a whole number from gtensor_literal_number(). Otherwise its own value. */
+static GTensorScalar
+as_integer (const GtOperand *operand)
 {
   gdouble value = operand->scalar.value.real;
 
@@ -111,8 +112,7 @@ gt_operand_as_integer (const GtOperand *operand)
 gboolean
 gt_stands_for_integer (GtOp op, const GtOperand *operand)
 {
-  return operand->may_be_integer && gt_needs_integers (op)
-         && gt_operand_as_integer (operand).type == GT_I64;
+  return operand->may_be_integer && gt_needs_integers (op) && as_integer (operand).type == GT_I64;
 }
 
 gboolean
@@ -129,7 +129,7 @@ gt_check_literal_fits (GtCall *call, const GtOperand *operand, GtType type)
 
   if (operand->big == NULL)
     {
-      held = gt_type_is (type, GT_INTEGER) ? gt_operand_as_integer (operand) : operand->scalar;
+      held = gt_type_is (type, GT_INTEGER) ? as_integer (operand) : operand->scalar;
       return gt_check_scalar_fits (call, &held, type);
     }
   held = gt_scalar_cast (&operand->scalar, gt_type_real (type));

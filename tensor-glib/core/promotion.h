@@ -33,8 +33,7 @@ gt_is_arithmetic (GtOp op)
   return gt_operations[op].arity > 1 && gt_operations[op].f32_bound > 0;
 }
 
-/* @operand as an i64, if it is a whole number from gtensor_literal_number(). Otherwise its own value. */
-GTensorScalar gt_operand_as_integer (const GtOperand *operand);
+/* Whether @operand is a whole number from gtensor_literal_number(), and @op takes only integers. */
 gboolean gt_stands_for_integer (GtOp op, const GtOperand *operand);
 
 /* Whether @value is too large or too small to keep its digits in an f32. */

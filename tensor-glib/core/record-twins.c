@@ -2,22 +2,6 @@
  * would never be freed. It keeps a twin instead: a second tensor over the same elements. */
 
 #include "core/record.h"
-#include "core/scope.h"
-
-GTensor *
-gt_detached_twin (GTensor *tensor, gboolean keeps_names)
-{
-  GtLayout layout;
-  GTensor *twin;
-
-  gt_layout_init_tensor (&layout, tensor, 0);
-  for (gint axis = 0; axis < layout.rank && !keeps_names; axis++)
-    layout.names[axis] = NULL;
-  twin = GT_UNRECORDED (gt_tensor_view (tensor, &layout));
-  twin->is_literal = tensor->is_literal;
-  gt_scope_forget (twin);
-  return twin;
-}
 
 void
 gt_record_source (GTensor *tensor, const GtRule *rule)

@@ -34,7 +34,7 @@ free_record (gpointer data)
   if (gt_record_is_leaf (self))
     g_object_unref (self->parameter);
   g_clear_object (&self->gradient);
-  g_clear_pointer (&self->token, gt_rule_token_unref);
+  g_clear_pointer (&self->token, g_atomic_rc_box_release);
   g_free (self);
 }
 

@@ -145,7 +145,7 @@ void gt_record_view (GTensor *base, GTensor *view);
 void gt_tensor_set_record (GTensor *tensor, GtRecord *record, guint output);
 
 /* A tensor over the same elements that requires no gradient, and is in no scope. */
-GTensor *gt_detached_twin (GTensor *tensor, gboolean keeps_names);
+#define gt_detached_twin(tensor, keeps_names) GT_UNRECORDED (gt_tensor_twin (tensor, keeps_names))
 
 /* A record with room for its edges, and with the types and shapes of @outputs. */
 GtRecord *gt_record_new (gsize n_inputs, GTensor *const *outputs, gsize n_outputs);

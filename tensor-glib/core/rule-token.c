@@ -46,7 +46,7 @@ drop_owned (gpointer data)
 
   for (guint i = 0; i < self->n_owned; i++)
     empty_slot (self, i);
-  gt_rule_token_unref (self);
+  g_atomic_rc_box_release (self);
 }
 
 static void
@@ -72,7 +72,8 @@ gt_rule_token_new (GTensor *receiver, GTensor *const *tensors, gsize n_tensors)
         self->owned[self->n_owned++] = g_object_ref (object);
     }
   self->object = g_object_new (G_TYPE_OBJECT, NULL);
-  g_object_set_qdata_full (self->object, token_quark (), gt_rule_token_ref (self), forget_object);
+  g_object_set_qdata_full (self->object, token_quark (), g_atomic_rc_box_acquire (self),
+                           forget_object);
   return self;
 }
 
@@ -93,7 +94,7 @@ gt_rule_token_join (GTensor *const *tensors, gsize n_tensors)
   if (found == NULL)
     return NULL;
   g_object_ref (found->object);
-  return gt_rule_token_ref (found);
+  return g_atomic_rc_box_acquire (found);
 }
 
 void
@@ -101,18 +102,6 @@ gt_rule_token_finish (GtRuleToken *self)
 {
   if (self != NULL)
     g_object_unref (self->object);
-}
-
-GtRuleToken *
-gt_rule_token_ref (GtRuleToken *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-void
-gt_rule_token_unref (GtRuleToken *self)
-{
-  g_atomic_rc_box_release (self);
 }
 
 GObject *

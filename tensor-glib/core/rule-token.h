@@ -17,6 +17,7 @@
 
 #include "core/tensor.h"
 
+/* A g_atomic_rc_box. */
 typedef struct _GtRuleToken GtRuleToken;
 
 /* These give a reference to a token and one to its object, and gt_rule_token_finish() drops the
@@ -28,9 +29,6 @@ GtRuleToken *gt_rule_token_join (GTensor *const *tensors, gsize n_tensors);
 GtRuleToken *gt_rule_token_new (GTensor *receiver, GTensor *const *tensors, gsize n_tensors);
 /* To be called once the results have their own references. */
 void gt_rule_token_finish (GtRuleToken *self);
-
-GtRuleToken *gt_rule_token_ref (GtRuleToken *self);
-void gt_rule_token_unref (GtRuleToken *self);
 
 /* NULL if @self is, or if nothing owns the object any more. */
 GObject *gt_rule_token_get_object (GtRuleToken *self);

@@ -289,16 +289,16 @@ gt_tensor_view (GTensor *base, const GtLayout *layout)
 }
 
 GTensor *
-gt_tensor_hold (GtCall *call, GTensor *self)
+gt_tensor_twin (GTensor *tensor, gboolean keeps_names)
 {
   GtLayout layout;
   GTensor *twin;
 
-  if (!gt_check_usable (call, self))
-    return NULL;
-  gt_layout_init_tensor (&layout, self, 0);
-  twin = gt_tensor_view (self, &layout);
-  twin->is_literal = self->is_literal;
+  gt_layout_init_tensor (&layout, tensor, 0);
+  for (gint axis = 0; axis < layout.rank && !keeps_names; axis++)
+    layout.names[axis] = NULL;
+  twin = gt_tensor_view (tensor, &layout);
+  twin->is_literal = tensor->is_literal;
   gt_scope_forget (twin);
   return twin;
 }

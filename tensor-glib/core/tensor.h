@@ -58,9 +58,8 @@ GTensor *gt_tensor_allocate (
 /* A tensor over the memory of @base, and as mutable. */
 GTensor *gt_tensor_view (GTensor *base, const GtLayout *layout);
 
-/* A view of all of @self that stays usable after @self is released or its scope is closed. NULL if @self
- * is released already. */
-GTensor *gt_tensor_hold (GtCall *call, GTensor *self);
+/* A view of all of the usable @tensor, in no scope. It stays usable after @tensor is released. */
+GTensor *gt_tensor_twin (GTensor *tensor, gboolean keeps_names);
 
 void gt_report_released (GtCall *call, const GTensor *self);
 
@@ -77,6 +76,13 @@ gt_check_usable (GtCall *call, GTensor *self)
 
 gboolean gt_check_all_usable (GtCall *call, GTensor *const *tensors, gsize n_tensors);
 gboolean gt_check_writable (GtCall *call, GTensor *self);
+
+/* A twin of @self, or NULL if that is released already. */
+static inline GTensor *
+gt_tensor_hold (GtCall *call, GTensor *self)
+{
+  return gt_check_usable (call, self) ? gt_tensor_twin (self, TRUE) : NULL;
+}
 
 /* Usable, and in memory that the host can reach. */
 gboolean gt_check_on_cpu (GtCall *call, GTensor *self);

@@ -13,14 +13,7 @@ typedef struct
 static inline GtWide
 gt_wide_product (guint64 a, guint64 b)
 {
-#ifdef __SIZEOF_INT128__
   return (GtWide){ (guint64) (((unsigned __int128) a * b) >> 64), a * b };
-#else
-  guint64 inner = (a >> 32) * (guint32) b + (((guint64) (guint32) a * (guint32) b) >> 32);
-  guint64 outer = (guint32) a * (b >> 32) + (guint32) inner;
-
-  return (GtWide){ (a >> 32) * (b >> 32) + (inner >> 32) + (outer >> 32), a * b };
-#endif
 }
 
 /* The upper 128 of the product's 192 bits. */

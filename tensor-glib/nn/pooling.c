@@ -140,7 +140,7 @@ max_pool (GtCall *call, GTensor *self, GtWindowOptions options)
 
   index_map.strides[0] = gt_product (images->array.shape + 1, 3);
   index_map.strides[1] = gt_product (images->array.shape + 2, 2);
-  gt_record_gather (call, maps, images, &index_map, offsets);
+  gt_record_save (gt_record_gather (call, maps, images, &index_map), offsets);
   return gt_from_images (call, maps, &window.layout, self, options.n_axes);
 }
 

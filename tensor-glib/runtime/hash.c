@@ -32,12 +32,8 @@ guint
 gt_hash_name (gconstpointer name)
 {
   static gsize seed;
-  guint64 hash;
 
   if (g_once_init_enter (&seed))
     g_once_init_leave (&seed, g_random_int () | 1);
-  hash = seed;
-  for (const guchar *c = name; *c != '\0'; c++)
-    hash = mix (hash, *c);
-  return (guint) hash;
+  return gt_hash_bytes ((guint) seed, name, strlen (name));
 }

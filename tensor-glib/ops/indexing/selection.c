@@ -73,7 +73,7 @@ record_gather (GtCall *call, const GtSelection *self, GTensor *result)
       numbering.first -= map.offset;
       gt_replace (&offsets, gt_renumber (call, offsets, &numbering));
     }
-  gt_record_gather (call, result, self->base, &map, offsets);
+  gt_record_save (gt_record_gather (call, result, self->base, &map), offsets);
 }
 
 GTensor *
