@@ -139,6 +139,8 @@ GIVES (rms_norm, gtensor_rms_norm (in->a, in->row, 1e-5, NULL, 0, error))
 GIVES (batch_norm, gtensor_batch_norm (in->a, NULL, NULL, in->row, in->row, TRUE, 0.1, 1e-5, error))
 GIVES (cross_entropy,
        gtensor_cross_entropy (in->a, in->labels, -1, GTENSOR_LOSS_REDUCTION_MEAN, error))
+GIVES (binary_cross_entropy,
+       gtensor_binary_cross_entropy (in->filters, in->filters, GTENSOR_LOSS_REDUCTION_MEAN, error))
 GIVES (logistic_loss,
        gtensor_binary_cross_entropy_with_logits (in->a, in->b, GTENSOR_LOSS_REDUCTION_NONE, error))
 GIVES (conv1d,
