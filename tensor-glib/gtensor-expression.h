@@ -74,6 +74,10 @@ GTensorExpression *gtensor_expression_reduce_axes (GTensorExpression *self,
                                                    GError **error);
 
 GTENSOR_API
+GTensorExpression *
+gtensor_expression_with_correction (GTensorExpression *self, gdouble correction, GError **error);
+
+GTENSOR_API
 GTensorExpression *gtensor_expression_substitute (GTensorExpression *self,
                                                   const gchar *const *names,
                                                   gsize n_names,

@@ -1,4 +1,4 @@
-/* Expressions made by calls. */
+/* The public calls that build an expression a step at a time, as the bindings' operators do. */
 
 #include "core/layout.h"
 #include "ir/expression.h"
@@ -202,8 +202,8 @@ gtensor_expression_reduce (GTensorExpression *self,
  * @keep_dimensions: (attributes default=false): whether reduced axes stay, with length 1
  * @error: return location for a #GError, or %NULL
  *
- * Reduces the value over some axes. For a variance with a correction, parse its text and use
- * gtensor_expression_substitute().
+ * Reduces the value over some axes. For a variance with a correction, follow this with
+ * gtensor_expression_with_correction().
  *
  * Returns: (transfer full): the expression, or %NULL on error
  *
@@ -252,7 +252,7 @@ gtensor_expression_reduce_axes (GTensorExpression *self,
  * @n_values: the length of @values
  * @error: return location for a #GError, or %NULL
  *
- * Puts expressions in the place of inputs, all at once, so that formulas can be composed.
+ * Puts expressions in the place of inputs, all at once, so that they can be composed.
  *
  * Returns: (transfer full): the expression, or %NULL on error
  *

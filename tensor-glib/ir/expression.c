@@ -1,3 +1,5 @@
+/* The public object around an untyped graph. ir/build.c has the calls that make one. */
+
 #include "ir/expression.h"
 
 #include "ir/text.h"
@@ -9,7 +11,7 @@
 /**
  * SECTION:gtensor-expression
  * @title: GTensorExpression
- * @short_description: A formula that runs in one pass
+ * @short_description: A calculation that runs in one pass
  *
  * An expression is an immutable graph of named inputs, literals, elementwise operations, casts and
  * reductions, with one output or several. Parse it from text or build it by calls, and then
@@ -31,7 +33,7 @@
 /**
  * GTensorExpression:
  *
- * An immutable formula. One made with no arguments is the literal 0.
+ * An immutable expression. One made with no arguments is the literal 0.
  *
  * Since: 1.0
  */
@@ -247,7 +249,7 @@ gt_expression_try_graph (GtCall *call, GTensorExpression *self)
 
 /**
  * gtensor_expression_parse:
- * @text: a formula, in UTF-8
+ * @text: the expression, in UTF-8
  * @error: return location for a #GError, or %NULL
  *
  * Reads an expression. A fault is reported with its line and column, and a hint.
@@ -436,4 +438,47 @@ gtensor_expression_get_output (GTensorExpression *self, guint index, GError **er
   for (guint i = 0; i < inputs->len; i++)
     inputs->pdata[i] = self->arguments[GPOINTER_TO_UINT (inputs->pdata[i])];
   return gt_expression_compose (call, part, (GTensorExpression **) inputs->pdata);
+}
+
+/**
+ * gtensor_expression_with_correction:
+ * @self: a #GTensorExpression whose one output is a `var` or a `std`
+ * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives that variance or standard deviation a correction, as `correction=` does in text.
+ *
+ * Returns: (transfer full): the expression, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensorExpression *
+gtensor_expression_with_correction (GTensorExpression *self, gdouble correction, GError **error)
+{
+  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
+
+  GtCall *call = GT_CALL ("with_correction", error);
+  /* Only the body need be copied, unless its output is one of its arguments. */
+  gboolean is_own = ((GtNode *) self->body->outputs->pdata[0])->kind != GT_NODE_INPUT;
+  const GtGraph *source = is_own ? self->body : gt_expression_try_graph (call, self);
+  GtGraph *graph;
+  GtNode **copies;
+  GtNode model;
+
+  if (source == NULL || !gt_check_headroom (call, source->nodes->len * GT_NODE_COST))
+    return NULL;
+  model = *(GtNode *) source->outputs->pdata[0];
+  if (source->outputs->len > 1 || model.kind != GT_NODE_REDUCE || !gt_takes_correction (model.code))
+    return gt_fail_null (call, INVALID_ARGUMENT, "only a var or a std takes a correction");
+
+  graph = gt_graph_new ();
+  copies = g_new0 (GtNode *, source->nodes->len);
+  gt_graph_import (graph, source, copies);
+  model.operands[0] = copies[model.operands[0]->index];
+  model.value = GT_DOUBLE (correction);
+  gt_graph_add_output (graph, gt_graph_add (graph, model), source->output_names->pdata[0]);
+  g_free (copies);
+  gt_graph_finish (graph);
+  return is_own && self->arguments != NULL ? gt_expression_compose (call, graph, self->arguments)
+                                           : gt_expression_new (graph);
 }

@@ -33,12 +33,6 @@ function reduceAxes(operand, name, axes, keepDimensions = false) {
     return operand.reduce_axes(name, places, names, keepDimensions);
 }
 
-// Only text can give a variance its correction.
-function spread(operand, correction, reduce) {
-    const call = reduce(Expression.input('x')).to_string().slice(0, -1);
-    return Expression.parse(`${call}, correction=${correction})`).substitute(['x'], [operand]);
-}
-
 // A tensor's methods for elementwise operations and reductions.
 export const expressionMethods = Object.assign(
     {},
@@ -57,10 +51,10 @@ export const expressionMethods = Object.assign(
     })),
     ...['std', 'var'].map(name => ({
         [name](correction = 0) {
-            return spread(this, correction, x => x.reduce(name, false));
+            return this.reduce(name, false).with_correction(correction);
         },
         [`${name}_axes`](correction, axes, keepDimensions) {
-            return spread(this, correction, x => reduceAxes(x, name, axes, keepDimensions));
+            return reduceAxes(this, name, axes, keepDimensions).with_correction(correction);
         },
     })),
     {

@@ -64,11 +64,9 @@ def reduce(name: str, x: Any, axis: Any = None, keepdims: bool = False) -> Any:
 
 
 def spread(name: str, x: Any, axis: Any, correction: float, keepdims: bool) -> Any:
-    """Only text can give a variance its correction."""
     check_constant(name, "correction", correction)
-    call = str(reduce(name, Expression.input("x"), axis, keepdims))
-    text = f"{call.removesuffix(')')}, correction={float(correction)})"
-    return trace.derive(lambda each: Expression.parse(text).substitute(["x"], [each]), x)
+    reduced = reduce(name, x, axis, keepdims)
+    return trace.derive(lambda each: each.with_correction(float(correction)), reduced)
 
 
 def _operator(name: str, *, reflected: bool = False) -> Operator:

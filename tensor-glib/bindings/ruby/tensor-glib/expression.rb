@@ -22,13 +22,11 @@ module GTensor
       define_method(name) { |**options| reduce_over(name, **options) }
     end
 
-    # Only text can give a variance its correction.
     %i[std var].each do |name|
       define_method(name) do |correction: 0, **options|
         raise TypeError, "#{name}: correction is a plain number" if correction.is_a?(Tensor)
 
-        call = Expression.input(:x).reduce_over(name, **options).to_s.chomp(")")
-        Expression.parse("#{call}, correction=#{Float(correction)})").substitute([:x], [self])
+        reduce_over(name, **options).with_correction(Float(correction))
       end
     end
 
