@@ -1,3 +1,5 @@
+/* A hash table of entries, and a queue of them in the order of their last use, under one lock. */
+
 #include "ir/cache.h"
 
 #include "runtime/hash.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-/* One bounded cache for all that is derived from expressions: parsed text, checked typed graphs with
+/* One bounded cache for all that is derived from expressions: untyped graphs, typed graphs with
  * their plans, and derivatives. The entries that were used longest ago go first. */
 
 #include <glib.h>

@@ -119,8 +119,8 @@ find_dead_operand (const GtNode *node, gboolean truth)
   return node->code == (truth ? GT_OP_logical_or : GT_OP_logical_and) ? 1 : 0;
 }
 
-/* If the first operand is a constant, and one that isn't needed has a fault, the one that gives the
- * result takes its place in @sources. */
+/* Where the condition is a constant and the branch that it doesn't take has a fault, the branch that
+ * it does take stands in for the faulty one in @sources. */
 static void
 pass_over_dead_branch (
     GtChecker *self, const GtNode *node, const GtTerm *terms, GError *const *faults, guint *sources)
@@ -142,8 +142,8 @@ pass_over_dead_branch (
 }
 
 /* A number that has no value, such as `n // k` when k is 0, is a fault only if a result needs it: it
- * may be guarded, as in `n // k if k != 0 else 0`. So that kind goes to @faults, for the node and then for
- * those that use it, and doesn't fail the call. */
+ * may be guarded, as in `n // k if k != 0 else 0`. So such an error is put in @faults, for the node
+ * and then for the nodes that use it, and doesn't yet fail the call. */
 static void
 add_guarded_node (GtChecker *self, const GtNode *node, GtTerm *terms, GError **faults)
 {

@@ -1,4 +1,6 @@
-/* Reverse-mode differentiation of a typed graph. Elementwise rules are the texts of the operation table. */
+/* Reverse-mode differentiation of a typed graph. The values are visited from last to first, and each
+ * adds its share to the gradients of its operands. An elementwise operation's rule is the formula in
+ * core/operations.def: for `y = exp(x)` it is `g * out`. The rules for reductions are here. */
 
 #include "ir/differentiate.h"
 

@@ -8,19 +8,19 @@
 /* Where the gradient of one input comes from. */
 typedef struct
 {
-  /* If so, it is the gradient of output @index as that is. Otherwise it is that output of the
-   * derivative's typed graph. */
+  /* If set, the input's gradient is that of the forward graph's output @index, unchanged. Otherwise it
+   * is output @index of the derivative. */
   gboolean passes_through;
   guint index;
 } GtGradientSource;
 
-/* The backward pass of a typed graph, as another. Its inputs are those of the first, then the first's
- * outputs, then their gradients. */
+/* The backward pass of a forward graph, as another typed graph. Its inputs are the forward graph's
+ * inputs, then the forward graph's outputs, then the gradients of those outputs. */
 typedef struct
 {
   /* It has no outputs if every gradient passes through. */
   GtTypedGraph *typed;
-  /* One for each input of the first typed graph, and one for each of this. */
+  /* A source for each input of the forward graph, and a flag for each input of @typed. */
   GtGradientSource *sources;
   gboolean *is_read;
   /* If set, a gradient would have to go through complex numbers, and the rest means nothing. */

@@ -1,3 +1,5 @@
+/* Adding, merging and ordering the nodes of an untyped graph. */
+
 #include "ir/graph.h"
 
 #include "ir/cache.h"

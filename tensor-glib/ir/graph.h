@@ -1,8 +1,20 @@
 #pragma once
 
-/* An expression as it was written, before any type or shape is known. Equal nodes are merged as
- * they are added, and finishing drops those that no output needs and puts the rest in one
- * canonical order, so two graphs are equal when their lists are. */
+/* The untyped graph: an expression as it was written, before any type or shape is known.
+ *
+ * An expression passes through this folder in four stages. For `e = exp(x); e / sum(e, 1, keepdims=true)`:
+ *
+ *   1. The parser (parse-text.c) makes this graph, of four nodes: x, exp, sum and divide.
+ *   2. Given that x is f16 of shape [8, 100], the checker (specialize.c) makes a typed graph
+ *      (typed-graph.h), which adds a cast to f32 after x and one to f16 at the end.
+ *   3. The scheduler (schedule.c) cuts that into loops over memory, here a few rows at a time.
+ *   4. A back end compiles the loops, and keeps that plan in the typed graph.
+ *
+ * The graphs are cached (cache.h), so a second call repeats none of the stages.
+ *
+ * Equal nodes are merged as they are added. Finishing a graph drops the nodes that no output needs, and
+ * puts the rest in one canonical order, operands first. Two graphs are thus equal when their lists of
+ * nodes are, and no walk over a graph needs recursion. */
 
 #include "core/operations.h"
 #include "core/scalar.h"
@@ -69,7 +81,7 @@ typedef struct
 } GtPlace;
 
 #define GT_NO_PLACE ((GtPlace){ 0, 0 })
-/* In a formula of the library's own. */
+/* The place of every node in one of the library's formulas. */
 #define GT_OWN_PLACE ((GtPlace){ -1, 0 })
 
 typedef struct _GtNode GtNode;

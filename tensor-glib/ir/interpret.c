@@ -1,3 +1,6 @@
+/* The reference interpreter. It computes a typed graph one whole value at a time, with the CPU's eager
+ * kernels, and tests compare the fused loops with it. */
+
 #include "ir/interpret.h"
 
 #include "core/device.h"

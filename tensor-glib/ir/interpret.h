@@ -7,7 +7,7 @@ GtElement
 gt_apply_to_elements (GtOp op, const GtSignature *signature, const GtElement *const *operands);
 
 /* The definition of a typed graph's meaning: each value in turn, whole, by one eager step on the CPU.
- * It takes what GtPlan.run does. */
+ * The arrays are those of a "graph" job. */
 gboolean gt_interpret (GtCall *call,
                        const GtTypedGraph *typed,
                        const GtArray *inputs,

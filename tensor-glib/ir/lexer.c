@@ -1,3 +1,5 @@
+/* Cuts the text of an expression or a kernel program into tokens. */
+
 #include "ir/lexer.h"
 
 #include "ir/message.h"

@@ -1,3 +1,5 @@
+/* Error messages that quote a place in a text, and guesses at a misspelt name. */
+
 #include "ir/message.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
-/* Recursive descent, which the limit on nesting keeps shallow. A function that fails gives NULL.
- * Those with large frames stay out of line, or every level of the recursion would pay for them. */
+/* Parses values by recursive descent, which the limit on nesting keeps shallow. A function that fails
+ * gives NULL. Functions with large frames stay out of line, or every level of the recursion would pay
+ * for those frames. */
 
 #include "ir/parse.h"
 

@@ -1,3 +1,5 @@
+/* Decides for each value whether a pass stores it, or every pass that needs it computes it again. */
+
 #include "ir/placement.h"
 
 #include "ir/schedule.h"
@@ -7,13 +9,13 @@
 /* A temporary of this many elements stays in cache, and counts for nothing beside real data. */
 #define SMALL_SIZE 16384
 
-/* A value that several passes need is kept if it costs more than this to compute again. The larger
- * bound spares ordinary typed graphs any full-size temporary, and keeps long ones from taking quadratic
- * time. */
+/* A value that several passes need is kept if it costs more than this to compute again. The first
+ * bound is for a value that would stay in cache. The second spares ordinary expressions any full-size
+ * temporary, and keeps long ones from taking quadratic time. */
 #define WORTH_CACHING 4
 #define WORTH_MEMORY 256
 
-/* A pass of its own pays for a value that a large one would compute this many times over. */
+/* A broadcast value gets a pass of its own if a large pass would compute it this many times over. */
 #define WORTH_HOISTING 8
 #define MIN_HOISTING_SIZE 1024
 
@@ -26,7 +28,7 @@ typedef struct
   gint cost;
   gboolean follows_reduction;
   gboolean is_output;
-  /* Anything that tells one pass from another. */
+  /* A number that identifies the one pass that needs the value, or NO_PASS or SEVERAL_PASSES. */
   gsize pass;
 } Facts;
 

@@ -1,3 +1,6 @@
+/* The second half of scheduling: once the values are placed (placement.h), this lists the passes, with
+ * the steps, reads and writes of each. */
+
 #include "ir/schedule.h"
 
 #include "ir/placement.h"

@@ -1,4 +1,4 @@
-/* Finds the typed graph of a graph for the inputs of one call, in the cache or by checking the graph.
+/* Finds the typed graph for an untyped graph and the inputs of one call, in the cache or by checking.
  *
  * Integer literals among the inputs become constants of the typed graph, since their values decide types.
  * Float literals stay inputs, so that a new learning rate needs no new plan. Where their values turn
@@ -41,7 +41,7 @@ add_input (GtChecker *self, const GtInput *input, guint position, gboolean build
   };
 }
 
-/* The size of a plain number. A complex one counts by its greater part. */
+/* A literal as a real number. A complex literal counts as its greater part. */
 static gdouble
 estimate (const GTensorScalar *scalar)
 {
@@ -102,8 +102,9 @@ find_narrowest (const GtGraph *graph, const GtInput *inputs)
   return narrowest;
 }
 
-/* Whether a tensor meets a number that its type would spoil, and that may come from a float literal
- * among the inputs. That operation is then done in f64, and needs a plan of its own. */
+/* Whether a tensor meets a number that is out of the range of the tensor's type, as in `x * rate` for an
+ * f32 x and a rate of 1e-50, where the number may come from a float literal among the inputs. Such an
+ * operation is done in f64, and so needs a typed graph of its own. */
 static gboolean
 has_extreme_number (const GtGraph *graph, const GtInput *inputs)
 {

@@ -8,7 +8,7 @@ typedef struct
   GtDimensions dimensions;
 } GtInput;
 
-/* The typed graph of @graph. Optimised ones come through the cache, and those that differ only in the
- * values of float literals among the inputs are the same, unless those values matter to it. */
+/* The typed graph of @graph. Optimised ones come through the cache. Calls that differ only in the
+ * values of float literals share one, unless those values decide a type. */
 GtTypedGraph *
 gt_check_graph (GtCall *call, const GtGraph *graph, const GtInput *inputs, gboolean optimises);

@@ -1,4 +1,5 @@
-/* The reductions that are composed of others. Eager calls run these too. */
+/* Variance, standard deviation, logsumexp and nanmean, composed of the reductions that back ends have.
+ * Eager calls of these four come here too. */
 
 #include "ir/statistics.h"
 

@@ -86,7 +86,7 @@ convert_operand (GtChecker *self, GtOp op, GtTerm term, GtType type)
 {
   GtValue *value = term.value;
 
-  /* Only its value can tell whether it stands for an integer. */
+  /* JavaScript has one kind of number, so only a literal's value tells whether it is an integer. */
   if (term.may_be_integer && value->kind != GT_VALUE_CONSTANT && gt_needs_integers (op))
     self->lacks_values = TRUE;
   /* A literal that is compared with a half, or chosen in its place, is rounded to it first. */

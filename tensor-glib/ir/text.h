@@ -11,7 +11,8 @@ GtGraph *gt_parse (GtCall *call, const gchar *text);
 /* The same through the cache. */
 GtGraph *gt_parse_cached (GtCall *call, const gchar *text);
 
-/* For the library's own formulas. Messages about them quote no place, since users never see them. */
+/* One of the library's formulas, with its parameters still unbound (ir/bind.h). Messages about a
+ * formula quote no place, since users never see its text. */
 GtGraph *gt_parse_formula (GtCall *call, const gchar *text);
 
 gchar *gt_graph_to_text (const GtGraph *graph);

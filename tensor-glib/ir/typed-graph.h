@@ -1,13 +1,13 @@
 #pragma once
 
-/* An expression once its inputs are known: what back ends run, and what is differentiated. Every
+/* The typed graph is an expression once its inputs are known: what back ends run, and what is differentiated. Every
  * value has a type and a shape, every conversion is a value of its own, and half types appear only
  * where they are stored or rounded to. */
 
 #include "core/backend.h"
 #include "core/broadcast.h"
 
-/* A typed graph has one of each, so equal shapes are equal pointers. */
+/* A typed graph holds each distinct shape once, so equal shapes are equal pointers. */
 typedef struct
 {
   gint rank;
@@ -46,7 +46,7 @@ struct _GtValue
 typedef struct
 {
   GtValue *value;
-  /* As in a tensor. */
+  /* The names of the axes, as a tensor has them. */
   gchar **names;
   gboolean is_literal;
 } GtOutput;
@@ -76,7 +76,7 @@ typedef struct
   GArray *outputs;
   GHashTable *shapes;
   GHashTable *known;
-  /* What each back end made of it, once it has run there. */
+  /* The plan of each back end that has run the graph. */
   GtPlan *plans[GT_N_PLANS];
 } GtTypedGraph;
 
@@ -102,7 +102,7 @@ const GtPlan *gt_typed_graph_get_plan (GtCall *call,
                                        GtPlanSlot slot,
                                        GtPlan *(*compile) (const GtTypedGraph *typed));
 
-/* Roughly the bytes that it takes, with its plan. */
+/* Roughly the bytes that the graph takes, with its plan. */
 gsize gt_typed_graph_cost (const GtTypedGraph *self);
 
 static inline GtValue *

@@ -1,3 +1,5 @@
+/* The tables of operators, functions and reserved words, and the checks of names. */
+
 #include "ir/vocabulary.h"
 
 #include "core/operation.h"

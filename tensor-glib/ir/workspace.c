@@ -1,3 +1,5 @@
+/* Finds the array behind each buffer of a schedule, and frees temporaries after their last use. */
+
 #include "ir/workspace.h"
 
 void

@@ -1,3 +1,5 @@
+/* The checks of arguments that several layers share. */
+
 #include "nn/checks.h"
 
 gboolean

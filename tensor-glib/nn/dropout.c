@@ -1,3 +1,5 @@
+/* Dropout, which attention uses too. */
+
 #include "nn/dropout.h"
 
 #include "nn/checks.h"

@@ -1,4 +1,4 @@
-/* The formulas of the optimisers, which are PyTorch's. */
+/* The update formulas of SGD, Adam and AdamW, which are PyTorch's, and their public constructors. */
 
 #include "nn/checks.h"
 #include "nn/optimizer.h"

@@ -1,3 +1,5 @@
+/* What all optimisers share: their parameters, and the step. optimizer-methods.c has the formulas. */
+
 #include "nn/optimizer.h"
 
 #include "core/record.h"

@@ -1,3 +1,5 @@
+/* Runs a composite operation, by a back end's kernel or by its formula, and records its derivatives. */
+
 #include "ops/evaluate/composite.h"
 
 #include "core/reduction.h"

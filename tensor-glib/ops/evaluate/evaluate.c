@@ -1,10 +1,12 @@
+/* The public functions that evaluate the text of an expression. */
+
 #include "ir/text.h"
 #include "ops/evaluate/request.h"
 
 /**
  * SECTION:gtensor-evaluate
  * @title: Evaluating expressions
- * @short_description: Run a formula over tensors in one pass
+ * @short_description: Run an expression over tensors in one pass
  *
  * These calls take a #GTensorExpression, or its text, and a tensor for each name in it. Types,
  * shapes and names follow the rules of eager calls, and elementwise f32, f64 and integer results
@@ -17,7 +19,7 @@
 
 /**
  * gtensor_evaluate:
- * @text: a formula, as for gtensor_expression_parse()
+ * @text: an expression, as for gtensor_expression_parse()
  * @names: (array length=n_names) (nullable): the name of each input
  * @n_names: the length of @names
  * @tensors: (array length=n_tensors) (nullable): the tensor for each name
@@ -25,7 +27,7 @@
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @error: return location for a #GError, or %NULL
  *
- * Computes a formula, which must have one output.
+ * Computes an expression, which must have one output.
  *
  * Returns: (transfer full): the result, or %NULL on error
  *
@@ -53,7 +55,7 @@ gtensor_evaluate (const gchar *text,
 
 /**
  * gtensor_evaluate_all:
- * @text: a formula, as for gtensor_expression_parse()
+ * @text: an expression, as for gtensor_expression_parse()
  * @names: (array length=n_names) (nullable): the name of each input
  * @n_names: the length of @names
  * @tensors: (array length=n_tensors) (nullable): the tensor for each name
@@ -62,7 +64,7 @@ gtensor_evaluate (const gchar *text,
  * @cancellable: (nullable): a #GCancellable, or %NULL
  * @error: return location for a #GError, or %NULL
  *
- * Computes every output of a formula. Those of one shape are made in one pass.
+ * Computes every output of an expression. Those of one shape are made in one pass.
  *
  * Returns: (array length=n_outputs) (transfer full): a tensor for each output, or %NULL on error
  *
@@ -91,7 +93,7 @@ gtensor_evaluate_all (const gchar *text,
 
 /**
  * gtensor_evaluate_async:
- * @text: a formula, as for gtensor_expression_parse()
+ * @text: an expression, as for gtensor_expression_parse()
  * @names: (array length=n_names) (nullable): the name of each input
  * @n_names: the length of @names
  * @tensors: (array length=n_tensors) (nullable): the tensor for each name
@@ -145,7 +147,7 @@ gtensor_evaluate_finish (GAsyncResult *result, GError **error)
 
 /**
  * gtensor_evaluate_all_async:
- * @text: a formula, as for gtensor_expression_parse()
+ * @text: an expression, as for gtensor_expression_parse()
  * @names: (array length=n_names) (nullable): the name of each input
  * @n_names: the length of @names
  * @tensors: (array length=n_tensors) (nullable): the tensor for each name

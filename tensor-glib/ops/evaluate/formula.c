@@ -1,3 +1,5 @@
+/* Binds a formula, gathers its inputs, and runs it as a typed graph. */
+
 #include "ops/evaluate/formula.h"
 
 #include "core/record.h"

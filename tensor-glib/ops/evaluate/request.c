@@ -1,3 +1,5 @@
+/* Matches a user's named tensors to the inputs of a graph, and runs it now or on another thread. */
+
 #include "ops/evaluate/request.h"
 
 #include "core/scope.h"

@@ -1,3 +1,5 @@
+/* Reductions that are composed of others: spread, logsumexp, nanmean and extreme magnitudes. */
+
 #include "core/declaration.h"
 #include "ops/elementwise/apply.h"
 #include "ops/evaluate/formula.h"
