@@ -6,7 +6,7 @@
 #include "core/scope.h"
 #include "ops/data/allocate.h"
 #include "ops/data/list.h"
-#include "ops/evaluate/record.h"
+#include "ops/evaluate/eager-gradients.h"
 #include "runtime/arguments.h"
 #include "runtime/headroom.h"
 

@@ -9,7 +9,7 @@
 
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
-#include "ops/evaluate/record.h"
+#include "ops/evaluate/eager-gradients.h"
 
 #include <tensor-glib/gtensor-call.h>
 

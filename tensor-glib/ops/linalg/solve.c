@@ -1,7 +1,7 @@
 /* Square systems of equations, inverses and matrix powers, with their gradients. */
 
 #include "ops/data/copy.h"
-#include "ops/evaluate/record.h"
+#include "ops/evaluate/eager-gradients.h"
 #include "ops/linalg/batch.h"
 #include "ops/linalg/linalg.h"
 #include "ops/linalg/workspace.h"

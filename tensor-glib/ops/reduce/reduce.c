@@ -3,7 +3,7 @@
 #include "ops/reduce/reduce.h"
 
 #include "ops/data/allocate.h"
-#include "ops/evaluate/record.h"
+#include "ops/evaluate/eager-gradients.h"
 
 GTensor *
 gt_reduce_as (GtCall *call,

@@ -1,4 +1,4 @@
-#include "ops/evaluate/record.h"
+#include "ops/evaluate/eager-gradients.h"
 
 #include "ops/evaluate/formula.h"
 #include "ops/evaluate/run-graph.h"
