@@ -138,3 +138,24 @@ def test_an_input_too_large_to_cast_is_refused():
     for run in evaluate, interpret:
         with fails("OVERFLOW", "overflows 64 bits"):
             run("sum(f64(x))", x=huge)
+
+
+def test_with_correction():
+    x = np.array([[1.0, 2, 6], [0, 5, 7]])
+    built = Expression.input("x").reduce_axes("var", [1], [], False)
+    parsed = Expression.parse("var(x, axis=1, correction=2)")
+    for variance in (built, parsed, Expression.input("y").substitute(["y"], [built])):
+        corrected = variance.with_correction(1)
+        assert corrected.equal(Expression.parse("var(x, axis=1, correction=1)"))
+        assert_same(corrected.evaluate(["x"], [wrap(x)], None), x.var(1, ddof=1))
+    for text in ("x", "sum(x)", "var(x), x"):
+        with pytest.raises(GLib.Error, match="only a var or a std takes a correction"):
+            Expression.parse(text).with_correction(1)
+
+
+@pytest.mark.parametrize(
+    "text", ["_mean_square(x)", "_root_mean_square(x)", "mean_square(x)", "wide(x)", "sum(x, axes)"]
+)
+def test_users_text_has_none_of_the_parameters_of_formulas(text):
+    with pytest.raises(GLib.Error, match=r"unknown function|expected an axis"):
+        Expression.parse(text)

@@ -56,6 +56,7 @@ c_tests = {
   'file-interrupts': [[c_dep, gio_unix_dep], []],
   'fork': [c_dep, 'threads'],
   'gradients': [c_dep, 'threads'],
+  'kernel-offers': [[registry_dep, declare_dependency(link_args: '-Wl,--wrap=gt_run_from_table')], []],
   'mock-gpu': [[workload_dep, mock_dep], 'threads'],
   'program': [c_dep, 'threads'],
   'tensor': [c_dep, []],

@@ -7,7 +7,7 @@ import gtensor as gt
 from gtensor import nn
 from gtensor.random import Generator
 from support import networks
-from support.arrays import FLOATS, tensor
+from support.arrays import FLOATS, at_any_thread_count, tensor
 from support.networks import assert_accurate, draw, values_of
 
 attend = nn.scaled_dot_product_attention
@@ -96,6 +96,28 @@ def test_attention(rng, name, is_causal, kind):
         result = attend(query, key, value, mask, is_causal=is_causal, scale=scale)
         assert_accurate(result, networks.attention(q, k, v, bias, scale), name, 30)
         assert mask is None or not values_of(result)[:, 1, 2].any()
+
+
+@pytest.mark.parametrize("name", ["bool", "f16", "f32", "f64"])
+@pytest.mark.parametrize(("n_queries", "n_keys"), [(700, 3), (90, 37), (5, 2100)])
+def test_masked_softmax_of_packed_rows(rng, name, n_queries, n_keys):
+    """The kernel masks rows in blocks, which may span heads and move with the number of threads."""
+    scores = rng.integers(-120, 1, (2, 3, n_queries, n_keys)) / 8
+    seen = rng.random((2, 1, n_queries, n_keys)) < 0.7
+    seen[1, 0, 2] = False
+    bias = np.where(seen, rng.integers(-3, 3, seen.shape) * (name != "bool"), -np.inf)
+    mask = seen if name == "bool" else tensor(bias, name)
+    query, identity = tensor(scores, "f32"), gt.eye(n_keys, dtype=gt.float32)
+
+    for is_causal in (False, True):
+        weights = at_any_thread_count(
+            lambda causal=is_causal: attend(
+                query, identity, identity, mask, is_causal=causal, scale=1.0
+            )
+        )
+        visible = np.where(np.tri(n_queries, n_keys) + (not is_causal), bias, -np.inf)
+        expected = networks.attention(scores, np.eye(n_keys), np.eye(n_keys), visible, 1)
+        np.testing.assert_allclose(values_of(weights), expected, rtol=2**-20)
 
 
 def test_half_scores_do_not_overflow():

@@ -128,3 +128,14 @@ def test_running_statistics_are_two_tensors():
     both = gt.ones(3)
     with pytest.raises(ValueError, match="share memory"):
         nn.batch_norm(gt.ones((4, 3)), both, both, training=True)
+
+
+@pytest.mark.parametrize("length", [3, 16, 37, 1000])
+@pytest.mark.parametrize("given", ["neither", "weight", "bias"])
+def test_packed_rows_without_a_weight_or_a_bias(rng, given, length):
+    values = rng.normal(1000, 1, (50, length)).astype(np.float32).astype(float)
+    row = rng.integers(1, 9, length) / 4
+    weight, bias = (tensor(row, "f32") if given == role else None for role in ("weight", "bias"))
+    normal = standardize(values, 1)
+    expected = {"neither": normal, "weight": normal * row, "bias": normal + row}[given]
+    assert_accurate(tensor(values, "f32").layer_norm(weight, bias, 1e-5, []), expected, "f32", 1)

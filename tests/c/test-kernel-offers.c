@@ -1,0 +1,139 @@
+/* A kernel that is missed gives right results, only slowly. So these tests watch the back ends' tables,
+ * and see which jobs are taken. */
+
+#include "backends/gpu/backend.h"
+#include "core/device.h"
+#include "registry/registry.h"
+#include "support.h"
+#include "wrapper.h"
+
+extern const GtDeclaration gt_masked_softmax_declaration;
+
+static const GtNamedKernel *last_table;
+static const gchar *watched_name = "";
+static gint n_taken;
+
+WRAPPER (gboolean,
+         gt_run_from_table,
+         (GtCall * call, const GtNamedKernel *kernels, const GtJob *job))
+{
+  gboolean is_taken = __real_gt_run_from_table (call, kernels, job);
+
+  last_table = kernels;
+  n_taken += is_taken && g_str_equal (job->name, watched_name);
+  return is_taken;
+}
+
+/* Asserts how many jobs called @name a back end takes while @call runs. */
+#define ASSERT_TAKEN(name, count, call)                                                            \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    watched_name = name;                                                                           \
+    n_taken = 0;                                                                                   \
+    g_object_unref (SUCCEEDS (call));                                                              \
+    g_assert_cmpint (n_taken, ==, count);                                                          \
+  }                                                                                                \
+  G_STMT_END
+
+static GTensor *
+make_ones (GTensorDataType *type, gsize rank)
+{
+  return SUCCEEDS (gtensor_ones (type, (const gint64[]){ 6, 6, 6 }, rank, &error));
+}
+
+static void
+test_gelu_and_softmax (void)
+{
+  g_autoptr (GTensor) x = make_ones (GTENSOR_F32, 2);
+  g_autoptr (GTensor) half = make_ones (GTENSOR_F16, 2);
+  g_autoptr (GTensor) wide = make_ones (GTENSOR_F64, 2);
+
+  ASSERT_TAKEN ("gelu", 1, gtensor_gelu (x, &error));
+  ASSERT_TAKEN ("gelu", 1, gtensor_gelu (half, &error));
+  ASSERT_TAKEN ("gelu", 0, gtensor_gelu (wide, &error));
+  ASSERT_TAKEN ("softmax", 1, gtensor_softmax (x, -1, &error));
+  ASSERT_TAKEN ("softmax", 0, gtensor_softmax (x, 0, &error));
+  ASSERT_TAKEN ("softmax", 0, gtensor_softmax (wide, -1, &error));
+}
+
+static void
+test_layer_norm (void)
+{
+  g_autoptr (GTensor) x = make_ones (GTENSOR_F32, 3);
+  g_autoptr (GTensor) row = make_ones (GTENSOR_F32, 1);
+  g_autoptr (GTensor) plane = make_ones (GTENSOR_F32, 2);
+
+  for (gint has = 0; has < 4; has++)
+    ASSERT_TAKEN (
+        "layer_norm", 1,
+        gtensor_layer_norm (x, has & 1 ? row : NULL, has & 2 ? row : NULL, 1e-5, NULL, 0, &error));
+  ASSERT_TAKEN ("layer_norm", 1, gtensor_layer_norm (x, plane, NULL, 1e-5, NULL, 0, &error));
+  ASSERT_TAKEN ("layer_norm", 0, gtensor_layer_norm (x, plane, row, 1e-5, NULL, 0, &error));
+  ASSERT_TAKEN ("layer_norm", 0,
+                gtensor_layer_norm (x, NULL, NULL, 1e-5, (const gint[]){ 1 }, 1, &error));
+}
+
+static void
+test_attention (void)
+{
+  GTensorDataType *mask_types[] = { GTENSOR_BOOL, GTENSOR_F32, GTENSOR_F16 };
+  g_autoptr (GTensor) x = make_ones (GTENSOR_F32, 3);
+
+  ASSERT_TAKEN ("softmax", 1,
+                gtensor_scaled_dot_product_attention (x, x, x, NULL, FALSE, NULL, 0, NULL, &error));
+  ASSERT_TAKEN ("masked_softmax", 1,
+                gtensor_scaled_dot_product_attention (x, x, x, NULL, TRUE, NULL, 0, NULL, &error));
+  for (gsize i = 0; i < G_N_ELEMENTS (mask_types); i++)
+    for (gsize rank = 1; rank <= 3; rank++)
+      {
+        g_autoptr (GTensor) mask = make_ones (mask_types[i], rank);
+
+        for (gboolean is_causal = FALSE; is_causal <= TRUE; is_causal++)
+          ASSERT_TAKEN ("masked_softmax", 1,
+                        gtensor_scaled_dot_product_attention (x, x, x, mask, is_causal, NULL, 0,
+                                                              NULL, &error));
+      }
+}
+
+static gboolean
+is_known_job (const gchar *name)
+{
+  /* Those that core/backend.h and backends/jobs.h describe. */
+  static const gchar *const primitives[] = { "copy",        "map",      "reduce", "graph",
+                                             "ramp",        "scan",     "gather", "scatter",
+                                             "scatter_add", "locate",   "sort",   "search",
+                                             "matmul",      "random",   "factor", "program",
+                                             "window",      "resample", "count",  NULL };
+
+  for (const GtDeclaration *const *each = gt_declarations; *each != NULL; each++)
+    if (g_str_equal ((*each)->name, name))
+      return (*each)->formula != NULL || g_strv_contains (primitives, name);
+  return g_strv_contains (primitives, name)
+         || g_str_equal (name, gt_masked_softmax_declaration.name);
+}
+
+/* A misspelt name would never be offered. */
+static void
+test_names (gconstpointer data)
+{
+  const GtBackend *backend = data;
+
+  last_table = NULL;
+  g_assert_false (backend->run (GT_CALL ("test", NULL), &(GtJob){ .name = "no such job" }));
+  g_assert_nonnull (last_table);
+  for (const GtNamedKernel *row = last_table; row->name != NULL; row++)
+    if (!is_known_job (row->name))
+      g_test_fail_printf ("nothing offers a job called '%s'", row->name);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/kernel-offers/gelu-and-softmax", test_gelu_and_softmax);
+  g_test_add_func ("/kernel-offers/layer-norm", test_layer_norm);
+  g_test_add_func ("/kernel-offers/attention", test_attention);
+  g_test_add_data_func ("/kernel-offers/names/cpu", &gt_cpu_backend, test_names);
+  g_test_add_data_func ("/kernel-offers/names/gpu", &gt_gpu_backend, test_names);
+  return g_test_run ();
+}
