@@ -21,6 +21,9 @@ GTENSOR_API
 GTensor *gtensor_silu (GTensor *self, GError **error);
 
 GTENSOR_API
+GTensor *gtensor_softplus (GTensor *self, gdouble beta, GError **error);
+
+GTENSOR_API
 GTensor *gtensor_softmax (GTensor *self, gint axis, GError **error);
 
 GTENSOR_API

@@ -142,3 +142,35 @@ gtensor_silu (GTensor *self, GError **error)
 {
   return GT_INVOKE (silu, self);
 }
+
+/* The exponential is the square of `root`, so that it can be divided by beta before it underflows. */
+GT_DECLARE (softplus,
+            ((tensor, self), (number, beta, 1)),
+            .formula = "z = beta * self; root = exp(abs(z) / -2);"
+                       "tail = where(root < 1e-10, root / beta * root, log1p(root * root) / beta);"
+                       "where(z > 0, self, 0) + tail",
+            .derivatives = { GT_IGNORE_UNUSED_NAN "g * sigmoid(beta * x)" })
+{
+  if (beta == 0 || !isfinite (beta))
+    return gt_fail_null (call, INVALID_ARGUMENT, "beta must be finite and nonzero, not %g", beta);
+  return activate (call, invocation, self);
+}
+
+/**
+ * gtensor_softplus:
+ * @self: a #GTensor
+ * @beta: how sharp the bend is, usually 1; it must be finite and not 0
+ * @error: return location for a #GError, or %NULL
+ *
+ * Computes `log (1 + exp (beta * x)) / beta`, a smooth form of gtensor_relu(), with no overflow on
+ * the way. Far into the tail, the error grows as that of rounding `beta * x` does.
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_softplus (GTensor *self, gdouble beta, GError **error)
+{
+  return GT_INVOKE (softplus, self, beta);
+}
