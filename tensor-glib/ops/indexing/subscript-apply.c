@@ -75,7 +75,8 @@ add_entry (GtCall *call, Resolver *self, const GtSubscriptEntry *entry)
 {
   const GtArray *base = &self->selection->base->array;
   GtLayout *layout = &self->selection->layout;
-  gboolean is_index = entry->kind == GT_ENTRY_INDEX || entry->tensor != NULL;
+  gboolean is_index = entry->kind == GT_ENTRY_INDEX || entry->kind == GT_ENTRY_INDICES
+                      || entry->kind == GT_ENTRY_MASK;
   gint64 start = entry->start;
   gint64 length;
 
