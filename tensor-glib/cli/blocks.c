@@ -1,3 +1,5 @@
+/* Walks a tensor in blocks of widened elements. See blocks.h. */
+
 #include "blocks.h"
 
 #define BLOCK_SIZE (1 << 15)

@@ -1,3 +1,5 @@
+/* Parses the values of flags such as --to npy and --type bf16. */
+
 #include "choice.h"
 
 #include "command.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+/* What each command of the program provides to main.c. */
+
 #include <tensor-glib/tensor-glib.h>
 
 typedef enum

@@ -1,3 +1,6 @@
+/* `gtensor convert`: copies tensors from one file to another, one at a time, and refuses a new
+ * type that can't hold a value. */
+
 #include "blocks.h"
 #include "choice.h"
 #include "command.h"

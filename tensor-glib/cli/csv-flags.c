@@ -1,3 +1,5 @@
+/* Defines the flags for CSV and text, and copies them to the library's options. */
+
 #include "csv-flags.h"
 
 #include "choice.h"

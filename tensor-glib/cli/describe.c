@@ -1,3 +1,5 @@
+/* Formats shapes, numbers and tensors for a terminal. */
+
 #include "describe.h"
 
 #include "escape.h"

@@ -8,10 +8,10 @@
 gchar *describe_shape (const gint64 *shape, gsize rank, gchar *const *names);
 gchar *describe_axes (GTensor *tensor);
 
-/* With up to six significant digits. */
+/* A number with up to six significant digits. */
 gchar *describe_number (gdouble value);
 
-/* Exactly. */
+/* One element, with all of its digits. */
 gchar *describe_element (GTensor *tensor, const gint64 *indices);
 
 /* A line with the name, type and shape, and then the values. */

@@ -1,3 +1,5 @@
+/* `gtensor devices`: lists the CPU and the GPUs, and says why any GPU can't be used. */
+
 #include "command.h"
 
 #include <stdio.h>
@@ -18,7 +20,8 @@ print_gpu (GTensorDevice *device)
   putchar ('\n');
 }
 
-/* A GPU that can't be used isn't listed, but it has a name, and asking for that gives the reason. */
+/* A GPU that can't be used isn't listed, but it has a name, and asking for that gives the
+ * reason. */
 static void
 explain_unusable (const gchar *driver)
 {

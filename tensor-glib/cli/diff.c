@@ -1,3 +1,5 @@
+/* `gtensor diff`: compares the tensors of two files by name, shape and value. */
+
 #include "blocks.h"
 #include "command.h"
 #include "describe.h"

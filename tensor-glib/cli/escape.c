@@ -1,3 +1,5 @@
+/* Escapes what a terminal might obey, in names, in JSON and in error messages. */
+
 #include "escape.h"
 
 #include "command.h"

@@ -1,3 +1,6 @@
+/* `gtensor eval`: evaluates an expression whose inputs are files, and prints or saves the
+ * results. */
+
 #include "command.h"
 #include "describe.h"
 #include "input.h"

@@ -1,3 +1,6 @@
+/* Rewrites the library's messages for the program: "set the option header_row" becomes "set the
+ * option --header-row". */
+
 #include "flag-names.h"
 
 #include "csv-flags.h"

@@ -1,3 +1,5 @@
+/* Draws a tensor as a grid of coloured cells, with a colour scale beside it. */
+
 #include "blocks.h"
 #include "charts.h"
 

@@ -1,3 +1,5 @@
+/* Counts a tensor's values in bins, and draws them as bars with two axes. */
+
 #include "blocks.h"
 #include "charts.h"
 

@@ -1,3 +1,5 @@
+/* `gtensor info`: lists a file's tensors and metadata, as a table or as JSON. */
+
 #include "blocks.h"
 #include "choice.h"
 #include "command.h"

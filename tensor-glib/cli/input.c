@@ -1,3 +1,5 @@
+/* Opens the FILE[:NAME] arguments, and checks that converting a table onto itself loses nothing. */
+
 #include "input.h"
 
 #include "choice.h"
@@ -108,7 +110,7 @@ input_open (const gchar *argument, GError **error)
   if (!check_printable (self->names, error))
     return NULL;
   self->n_names = g_strv_length (self->names);
-  /* The line would start again for each. */
+  /* The progress line would start again for each tensor. */
   if (self->n_names > 1)
     progress_unfollow (options);
   return g_steal_pointer (&self);
@@ -184,9 +186,9 @@ starts_with_values (GTensor *table, guint width)
   return FALSE;
 }
 
-/* A reader doesn't say that it has left out a first column. So as many columns as it gave are asked
- * for by their places. If those can't be read, the first is text. If they have other names, the first
- * is either an empty margin or R's labels, which may be digits. */
+/* A reader doesn't say that it has left out a first column. So as many columns as it gave are
+ * asked for by their places. If those can't be read, the first is text. If they have other
+ * names, the first is either an empty margin or R's labels, which may be digits. */
 gboolean
 input_check_replaceable (Input *self, const gchar *path, GError **error)
 {

@@ -8,7 +8,7 @@ typedef struct
 {
   gchar *path;
   GTensorReader *reader;
-  /* The one that was named, or else all. */
+  /* The tensor that the argument names, or else all of the file's. */
   gchar **names;
   guint n_names;
 } Input;
@@ -23,10 +23,11 @@ gboolean input_is_text (Input *self);
 
 GTensor *input_read (Input *self, const gchar *name, GError **error);
 
-/* Fails if @path is the input's own file, and that has labels of rows which reading has left out. */
+/* Fails if @path is the input's own file, and that has labels of rows which reading has left
+ * out. */
 gboolean input_check_replaceable (Input *self, const gchar *path, GError **error);
 
-/* Fails unless there is just one. */
+/* Reads the input's only tensor, and fails if it has several. */
 GTensor *input_read_only (Input *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Input, input_free)

@@ -1,3 +1,5 @@
+/* Waits for SIGINT, SIGTERM and SIGHUP on a thread of its own. See interrupt.h. */
+
 #include "interrupt.h"
 
 #include <pthread.h>

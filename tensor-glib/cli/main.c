@@ -1,3 +1,9 @@
+/* The gtensor program. It uses only the library's public API, and has a file for each command.
+ *
+ * For `gtensor convert a.csv b.npy --type f32`, main() finds convert_command, parses its flags
+ * and those of input.h and output.h, and calls its run function with the two file names. An
+ * error is printed here, once, and decides the exit status. */
+
 #include "command.h"
 #include "csv-flags.h"
 #include "escape.h"

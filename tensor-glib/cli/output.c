@@ -1,3 +1,5 @@
+/* Opens a writer on a file or on standard output, as the flags ask. */
+
 #include "output.h"
 
 #include "choice.h"

@@ -6,7 +6,7 @@
 
 extern const GOptionEntry output_flags[];
 
-/* As the flags ask, and with progress. */
+/* The library's options for the output, as the flags ask. */
 GTensorFileOptions *output_make_options (GError **error);
 
 GTensorWriter *output_open (const gchar *path, GTensorFileOptions *options, GError **error);

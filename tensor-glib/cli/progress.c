@@ -1,3 +1,5 @@
+/* Draws the line "reading: 40% of 2.1 GB" from the library's progress signal. */
+
 #include "progress.h"
 
 #include <unistd.h>

@@ -1,3 +1,5 @@
+/* Tests for free memory with a trial allocation, once for each 256 KiB that callers announce. */
+
 #include "room.h"
 
 #include "command.h"

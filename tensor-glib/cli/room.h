@@ -1,6 +1,7 @@
 #pragma once
 
-/* GLib aborts if it can't allocate, so whatever grows with a file's names asks here first. */
+/* Checks for free memory. GLib aborts if an allocation fails, so code whose memory grows with
+ * the names in a file calls check_room() first. */
 
 #include <glib.h>
 

@@ -1,3 +1,5 @@
+/* `gtensor show`: prints tensors, or draws one as a heat map or a histogram. */
+
 #include "charts.h"
 #include "command.h"
 #include "describe.h"

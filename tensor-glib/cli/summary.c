@@ -1,4 +1,5 @@
-/* The library's reductions round to the tensor's own type, which leaves a bf16 mean three digits. */
+/* Computes statistics in long double. The library's own reductions round to the tensor's type,
+ * which would leave the mean of bf16 values only three digits. */
 
 #include "summary.h"
 
@@ -11,7 +12,7 @@ typedef struct
   long double min;
   long double max;
   long double mean;
-  /* Of the distances from the mean. */
+  /* The sum of the squared distances from the mean. */
   long double sum_of_squares;
 } Totals;
 

@@ -1,3 +1,5 @@
+/* Measures text in the columns of a terminal, and pads the cells of a table to match. */
+
 #include "table.h"
 
 #include <stdio.h>

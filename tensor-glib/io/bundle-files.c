@@ -1,4 +1,4 @@
-/* Loading and saving a bundle. */
+/* The public functions that load and save a bundle of named tensors. whole-file.c does the work. */
 
 #include "io/whole-file.h"
 

@@ -1,3 +1,5 @@
+/* The options object, and the options that aren't particular to text. */
+
 #include "io/file-options.h"
 
 #include "runtime/hash.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+/* The fields of a GTensorFileOptions, and the copy of them that each call works with. */
+
 #include "io/formats/csv/settings.h"
 #include "io/streams/replacement.h"
 

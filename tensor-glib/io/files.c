@@ -1,3 +1,5 @@
+/* The public functions that load and save a single tensor. whole-file.c does the work. */
+
 #include "io/whole-file.h"
 
 #include <tensor-glib/gtensor-files.h>

@@ -1,3 +1,6 @@
+/* Opens a file, undoes gzip, chooses the format and has it list the file. Later it reads or maps
+ * the entries that were listed. */
+
 #include "io/input-file.h"
 
 #include "io/formats/shards.h"
@@ -5,7 +8,8 @@
 #include "io/streams/room.h"
 #include "ops/data/copy.h"
 
-/* The bytes that a format sees: those of the entry's shard, or else of the file with gzip undone. */
+/* The bytes that a format sees: those of the entry's shard, or else of the file with gzip
+ * undone. */
 static GtSource *
 content_of (const GtInputFile *self, const GtEntry *entry)
 {
@@ -50,7 +54,7 @@ gt_input_open (GtCall *call, const GtRequest *request)
   if (self->file == NULL)
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
     return NULL;
-  gt_progress_expect (request->progress, gt_source_peek_size (self->file));
+  gt_progress_expect (request->progress, gt_source_get_known_size (self->file));
   gt_source_watch (self->file, request->progress);
 
   if (is_gzipped (call, self->file))

@@ -1,7 +1,7 @@
 #pragma once
 
-/* A file that is open for reading and has been listed: what loading and GTensorReader share. The
- * callers name the file in messages. */
+/* A file that is open for reading, and whose tensors have been listed. Both the one-call loads
+ * and GTensorReader use it. Its callers put the file's name in messages. */
 
 #include "io/formats/format.h"
 #include "io/request.h"
@@ -22,7 +22,7 @@ GtInputFile *gt_input_open (GtCall *call, const GtRequest *request);
 void gt_input_close (GtInputFile *self);
 void gt_input_free (GtInputFile *self);
 
-/* Fails if the entry was refused. */
+/* Fails with the entry's refusal, if it has one. */
 gboolean gt_input_check_entry (GtCall *call, const GtEntry *entry);
 
 /* @progress may be NULL. @is_last promises that nothing will be read afterwards, which can save a

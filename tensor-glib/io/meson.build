@@ -18,13 +18,13 @@ sources += files(
   'formats/csv/csv.c',
   'formats/csv/dialect.c',
   'formats/csv/encoding.c',
-  'formats/csv/faults.c',
   'formats/csv/heading.c',
   'formats/csv/layout.c',
   'formats/csv/levels.c',
   'formats/csv/names.c',
   'formats/csv/number-names.c',
   'formats/csv/preamble.c',
+  'formats/csv/row-errors.c',
   'formats/csv/rows.c',
   'formats/csv/settings.c',
   'formats/csv/survey.c',
@@ -38,11 +38,8 @@ sources += files(
   'formats/float8.c',
   'formats/idx.c',
   'formats/image/codecs.c',
-  'formats/image/gdk-pixbuf.c',
-  'formats/image/glycin.c',
   'formats/image/header.c',
   'formats/image/image.c',
-  'formats/image/png.c',
   'formats/json.c',
   'formats/npy-header.c',
   'formats/npy.c',
@@ -50,10 +47,6 @@ sources += files(
   'formats/safetensors.c',
   'formats/scanner.c',
   'formats/shards.c',
-  'formats/tiff/handle.c',
-  'formats/tiff/page.c',
-  'formats/tiff/read.c',
-  'formats/tiff/write.c',
   'formats/zip.c',
   'input-file.c',
   'output-file.c',
@@ -76,3 +69,17 @@ sources += files(
   'whole-file.c',
   'writer.c',
 )
+if libpng_dep.found()
+  sources += files('formats/image/png.c')
+endif
+if libtiff_dep.found()
+  sources += files(
+    'formats/tiff/handle.c',
+    'formats/tiff/page.c',
+    'formats/tiff/read.c',
+    'formats/tiff/write.c',
+  )
+endif
+if gdk_pixbuf_dep.found()
+  sources += files('formats/image/gdk-pixbuf.c')
+endif

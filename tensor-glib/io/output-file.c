@@ -1,3 +1,6 @@
+/* Chooses the format for a file that is being written, checks the tensors against their
+ * declarations, and calls the format's functions in order. See output-file.h. */
+
 #include "io/output-file.h"
 
 #include "io/streams/room.h"

@@ -1,8 +1,8 @@
 #pragma once
 
-/* One file on its way out: what saving and GTensorWriter share. Its tensors are all declared, then
- * written in the order of the queue, and then it is finished and committed. The callers name the
- * file in messages. */
+/* A file that is being written. Both the one-call saves and GTensorWriter use it, in these
+ * steps: declare every tensor, write each in the order of the queue, finish, and commit the
+ * sink. Its callers put the file's name in messages. */
 
 #include "io/formats/format.h"
 #include "io/request.h"
@@ -30,10 +30,10 @@ typedef struct
 GtOutputFile *gt_output_new (GtCall *call, const GtRequest *request);
 void gt_output_free (GtOutputFile *self);
 
-/* Beginning does this too, if it is still to be done. */
+/* Opens the sink. The first write does this if it hasn't been done. */
 gboolean gt_output_open (GtCall *call, GtOutputFile *self);
 
-/* A failure leaves it as it was. */
+/* Adds a tensor to the catalog. A failure changes nothing. */
 gboolean gt_output_declare (
     GtCall *call, GtOutputFile *self, const gchar *name, GtType type, const GtLayout *layout);
 
@@ -45,7 +45,8 @@ const gchar *gt_output_get_name (const GtOutputFile *self, const GtEntry *entry)
 gboolean
 gt_output_check_next (GtCall *call, GtOutputFile *self, const gchar *name, GTensor *tensor);
 
-/* These need that check first. After a failure, all that is left to do is to free it. */
+/* Call gt_output_check_next() before this function and the next. After either has failed, the file
+ * can only be freed. */
 gboolean gt_output_write (GtCall *call, GtOutputFile *self, GTensor *tensor);
 
 /* Ends the content, and emits the last progress signal. The old file stays until the caller

@@ -1,3 +1,5 @@
+/* Makes and frees requests. See request.h. */
+
 #include "io/request.h"
 
 #include "io/streams/messages.h"

@@ -1,3 +1,6 @@
+/* Loads or saves every tensor of a file in turn, on the calling thread or as a task. See
+ * whole-file.h. */
+
 #include "io/whole-file.h"
 
 #include "core/scope.h"
@@ -109,7 +112,8 @@ hold (GtCall *call, GtRequest *self, const gchar *name, GTensor *tensor)
     gtensor_bundle_insert (self->tensors, name, held);
 }
 
-/* Gives the request its own hold on the tensors of @content, so that the caller may release them. */
+/* Gives the request its own hold on the tensors of @content, so that the caller may release
+ * them. */
 static void
 hold_content (GtCall *call, gpointer content, GtRequest *self)
 {

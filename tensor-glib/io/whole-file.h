@@ -1,7 +1,7 @@
 #pragma once
 
-/* Loading or saving all of a file in one call. A single tensor travels as a bundle in which its name
- * is empty.
+/* Loading or saving all of a file in one call. A single tensor travels as a bundle in which its
+ * name is empty.
  *
  * For example, gtensor_load ("a.npy.gz") takes these steps:
  *

@@ -1,3 +1,5 @@
+/* The writer object, which lets a user drive a GtOutputFile one tensor at a time. */
+
 #include "io/output-file.h"
 
 #include <tensor-glib/gtensor-writer.h>

@@ -1,3 +1,6 @@
+/* Describes a tensor in the two structs of Arrow's C data interface, sharing its memory if Arrow
+ * allows that layout. */
+
 #include "io/exchange/arrow-abi.h"
 #include "io/exchange/arrow-extension.h"
 #include "io/exchange/arrow-types.h"

@@ -1,3 +1,7 @@
+/* Writes and checks the description of an item, such as
+ *
+ *   {"shape":[3,2],"permutation":[1,0],"dim_names":["x","y"]} */
+
 #include "io/exchange/arrow-extension.h"
 
 #include "core/layout.h"

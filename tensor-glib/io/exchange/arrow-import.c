@@ -1,3 +1,7 @@
+/* Makes a tensor over an Arrow array. Each level of fixed-size lists adds an axis, so a list of
+ * 5 lists of 3 floats has shape [5, 3]. The structs come from another library, and each field is
+ * checked before it is used. */
+
 #include "core/tensor.h"
 #include "io/exchange/arrow-abi.h"
 #include "io/exchange/arrow-extension.h"
@@ -21,7 +25,7 @@ typedef struct
   GtLayout stored;
   gint permutation[GT_MAX_RANK];
   GStringChunk *texts;
-} Walk;
+} Importer;
 
 static gint32
 take_number (const gchar **metadata)
@@ -35,7 +39,7 @@ take_number (const gchar **metadata)
 
 /* NULL if there is no such key. */
 static const gchar *
-find_metadata (Walk *self, const gchar *key)
+find_metadata (Importer *self, const gchar *key)
 {
   const gchar *next = self->schema->metadata;
 
@@ -54,7 +58,7 @@ find_metadata (Walk *self, const gchar *key)
 }
 
 static gboolean
-add_axis (Walk *self, gint64 length)
+add_axis (Importer *self, gint64 length)
 {
   if (!gt_check_rank (self->call, self->stored.rank + 1))
     return FALSE;
@@ -64,7 +68,7 @@ add_axis (Walk *self, gint64 length)
 }
 
 static gboolean
-add_tensor_axes (Walk *self, gint64 list_size)
+add_tensor_axes (Importer *self, gint64 list_size)
 {
   const gchar *json = find_metadata (self, GT_ARROW_EXTENSION_METADATA);
   GT_ABOUT (self->call, "the metadata of " GT_ARROW_FIXED_SHAPE_TENSOR);
@@ -91,7 +95,7 @@ get_bit (gconstpointer bits, gint64 index)
 
 /* Nulls outside the tensor's items don't matter, and the count of nulls may include them. */
 static gboolean
-check_no_nulls (Walk *self)
+check_no_nulls (Importer *self)
 {
   const guint8 *bitmap = self->array->buffers[0];
 
@@ -111,7 +115,7 @@ check_no_nulls (Walk *self)
 
 /* Checks the current array, and moves the range of items by its offset. */
 static gboolean
-enter (Walk *self, gint64 n_buffers, gint64 n_children)
+enter (Importer *self, gint64 n_buffers, gint64 n_children)
 {
   const GtArrowSchema *schema = self->schema;
   const GtArrowArray *array = self->array;
@@ -138,7 +142,7 @@ enter (Walk *self, gint64 n_buffers, gint64 n_children)
 }
 
 static gboolean
-check_plain (Walk *self)
+check_readable (Importer *self)
 {
   if (self->schema == NULL || self->schema->release == NULL || self->schema->format == NULL
       || self->array == NULL || self->array->release == NULL)
@@ -156,14 +160,14 @@ is_list (const gchar *format, gint64 *size)
 }
 
 static gboolean
-scale (Walk *self, gint64 *number, gint64 factor)
+scale (Importer *self, gint64 *number, gint64 factor)
 {
   return !__builtin_mul_overflow (*number, factor, number)
          || gt_fail (self->call, OVERFLOW, "the array's offset and length overflow 64 bits");
 }
 
 static gboolean
-descend (Walk *self, gint64 list_size)
+descend (Importer *self, gint64 list_size)
 {
   gboolean is_tensor =
       g_strcmp0 (find_metadata (self, GT_ARROW_EXTENSION_NAME), GT_ARROW_FIXED_SHAPE_TENSOR) == 0;
@@ -179,11 +183,11 @@ descend (Walk *self, gint64 list_size)
 }
 
 static gboolean
-find_values (Walk *self, GtType *type)
+find_values (Importer *self, GtType *type)
 {
   gint64 list_size;
 
-  while (check_plain (self) && is_list (self->schema->format, &list_size))
+  while (check_readable (self) && is_list (self->schema->format, &list_size))
     if (!descend (self, list_size))
       return FALSE;
   if (self->call->failed)
@@ -197,7 +201,7 @@ find_values (Walk *self, GtType *type)
 }
 
 static gboolean
-make_layout (Walk *self, GtType type, GtLayout *layout)
+make_layout (Importer *self, GtType type, GtLayout *layout)
 {
   const gchar *names[GT_MAX_RANK];
 
@@ -216,7 +220,7 @@ make_layout (Walk *self, GtType type, GtLayout *layout)
 }
 
 static GTensor *
-unpack_bits (Walk *self, GtLayout *layout, GtArrowArray *owner)
+unpack_bits (Importer *self, GtLayout *layout, GtArrowArray *owner)
 {
   GTensor *tensor =
       gt_tensor_allocate (self->call, gtensor_device_get_cpu (), GT_BOOL, layout, FALSE);
@@ -233,7 +237,7 @@ unpack_bits (Walk *self, GtLayout *layout, GtArrowArray *owner)
 }
 
 static GTensor *
-share_values (Walk *self, GtType type, const GtLayout *layout, GtArrowArray *owner)
+share_values (Importer *self, GtType type, const GtLayout *layout, GtArrowArray *owner)
 {
   g_autoptr (GtStorage) storage = NULL;
   gint64 end = self->first + self->count;
@@ -275,11 +279,11 @@ gtensor_from_arrow (const struct ArrowSchema *schema, struct ArrowArray *array, 
 
   GtCall *call = GT_CALL ("from_arrow", error);
   g_autoptr (GStringChunk) texts = g_string_chunk_new (256);
-  Walk walk = { .call = call, .schema = schema, .array = array, .texts = texts };
+  Importer walk = { .call = call, .schema = schema, .array = array, .texts = texts };
   GtLayout layout;
   GtType type;
 
-  if (!check_plain (&walk))
+  if (!check_readable (&walk))
     return NULL;
   walk.count = array->length;
   gt_layout_append (&walk.stored, array->length, 0,

@@ -1,6 +1,6 @@
 #pragma once
 
-/* What export and import must agree on. */
+/* The keys, extension names and type formats of Arrow, which both export and import use. */
 
 #include "core/types.h"
 

@@ -1,3 +1,5 @@
+/* Exports and imports tensors through DLPack, in its versioned and its legacy form. */
+
 #include "io/exchange/dlpack-abi.h"
 #include "ops/data/copy.h"
 

@@ -1,3 +1,5 @@
+/* Copies tensors to and from GdkPixbuf objects. */
+
 #include "io/exchange/pixbuf.h"
 
 #include "backends/cpu/storage.h"
@@ -20,19 +22,7 @@
  * In a build without it, these functions fail with %GTENSOR_ERROR_NOT_SUPPORTED.
  */
 
-gboolean
-gt_check_has_pixbuf (GtCall *call)
-{
-#ifdef HAVE_GDK_PIXBUF
-  return TRUE;
-#else
-  return gt_fail (call, NOT_SUPPORTED,
-                  "pixbufs, and images other than PNG and TIFF, need GdkPixbuf; "
-                  "build with -Dgdk_pixbuf=enabled");
-#endif
-}
-
-#ifdef HAVE_GDK_PIXBUF
+#if HAVE_GDK_PIXBUF
 
 static gboolean
 check_image (GtCall *call, GtType type, const gint64 *shape, gint rank)
@@ -166,14 +156,14 @@ gtensor_from_pixbuf (GObject *pixbuf, GError **error)
 
   GtCall *call = GT_CALL ("from_pixbuf", error);
 
-#ifdef HAVE_GDK_PIXBUF
+#if HAVE_GDK_PIXBUF
   if (GDK_IS_PIXBUF (pixbuf))
     return gt_from_pixbuf (call, GDK_PIXBUF (pixbuf));
+  return gt_fail_null (call, INVALID_ARGUMENT, "a %s isn't a GdkPixbuf",
+                       G_OBJECT_TYPE_NAME (pixbuf));
+#else
+  return gt_fail_null (call, NOT_SUPPORTED, GT_NO_PIXBUF);
 #endif
-  if (gt_check_has_pixbuf (call))
-    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "a %s isn't a GdkPixbuf",
-               G_OBJECT_TYPE_NAME (pixbuf));
-  return NULL;
 }
 
 /**
@@ -195,10 +185,9 @@ gtensor_to_pixbuf (GTensor *self, GError **error)
 {
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
 
-#ifdef HAVE_GDK_PIXBUF
+#if HAVE_GDK_PIXBUF
   return (GObject *) gt_to_pixbuf (GT_CALL ("to_pixbuf", error), self);
 #else
-  gt_check_has_pixbuf (GT_CALL ("to_pixbuf", error));
-  return NULL;
+  return gt_fail_null (GT_CALL ("to_pixbuf", error), NOT_SUPPORTED, GT_NO_PIXBUF);
 #endif
 }

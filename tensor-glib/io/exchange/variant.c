@@ -1,3 +1,5 @@
+/* Copies tensors to and from GVariant. */
+
 #include "backends/cpu/storage.h"
 #include "io/formats/elements.h"
 #include "ops/data/transfer.h"

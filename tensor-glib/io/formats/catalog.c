@@ -1,3 +1,5 @@
+/* Adds entries to a catalog within the limits, and finds them by name. See catalog.h. */
+
 #include "io/formats/catalog.h"
 
 #include "io/streams/room.h"

@@ -1,6 +1,7 @@
 #pragma once
 
-/* What a file holds, or is to hold: its tensors without their elements, and its metadata. */
+/* A catalog lists what a file holds, or is going to hold: an entry for each tensor, with its
+ * name, type, shape and position but not its elements; and the file's metadata. */
 
 #include "core/tensor.h"
 #include "io/streams/messages.h"
@@ -9,7 +10,7 @@
 /* The most tensors, and the most items of metadata, in one file. */
 #define GT_MAX_ENTRIES 1000000
 
-/* One allocation, which its name and its arrays are part of. */
+/* One tensor of a file. The struct, its name and its arrays are a single allocation. */
 typedef struct
 {
   /* Empty in a format that holds one tensor. */
@@ -31,13 +32,14 @@ typedef struct
   gint64 offset;
   gint64 *strides;
   gboolean is_byte_swapped;
-  /* The source doesn't have them so, and only the format's read function can get them. */
+  /* The elements are compressed or of another type, so only the format's read function can get
+   * them, and they can't be mapped. */
   gboolean is_encoded;
 
   /* For formats that have to decode a tensor to learn its shape: see gt_catalog_add_decoded(). */
   GTensor *decoded;
 
-  /* The format's own, freed with g_free(). */
+  /* Whatever else the format needs to read the tensor. It is freed with g_free(). */
   gpointer extra;
 } GtEntry;
 
@@ -47,7 +49,7 @@ typedef struct
   /* These two have one string for each column. */
   gchar **names;
   gchar **units;
-  /* The other lines. */
+  /* The other lines above the data. */
   gchar **titles;
 } GtHeading;
 

@@ -1,3 +1,5 @@
+/* Turns a file's bytes into a tensor, and a tensor with any strides into packed blocks of bytes. */
+
 #include "io/formats/elements.h"
 
 #include "backends/cpu/storage.h"

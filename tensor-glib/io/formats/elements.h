@@ -11,10 +11,11 @@
 /* The bytes from the entry's first element to the end of its last, or -1 if that overflows. */
 gint64 gt_entry_get_extent (const GtEntry *entry);
 
-/* A mutable copy. @is_last is as for gt_source_read_storage(). */
+/* Reads the entry into a mutable tensor with memory of its own. @is_last is as for
+ * gt_source_read_storage(). */
 GTensor *gt_read_elements (GtCall *call, GtSource *source, const GtEntry *entry, gboolean is_last);
 
-/* The same for elements that have been read to @offset in @storage, which it may change. */
+/* Makes that tensor from bytes that are already at @offset in @storage, which this may change. */
 GTensor *gt_adopt_elements (GtCall *call, GtStorage *storage, gint64 offset, const GtEntry *entry);
 
 /* An immutable tensor over the source's own memory. */
@@ -38,5 +39,5 @@ typedef gboolean (*GtBlockFunc) (GtCall *call, gconstpointer block, gint64 size,
 gboolean
 gt_each_block (GtCall *call, GTensor *tensor, gboolean swap_bytes, GtBlockFunc func, gpointer data);
 
-/* Writes those blocks. */
+/* Writes the elements in row-major order. */
 gboolean gt_write_elements (GtCall *call, GtSink *sink, GTensor *tensor, gboolean swap_bytes);

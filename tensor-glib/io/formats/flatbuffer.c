@@ -1,3 +1,7 @@
+/* Reads and writes FlatBuffers. A table starts with the offset of its vtable, which gives the
+ * position of each field in the table. Tables, vectors and strings are reached through 32-bit
+ * offsets. */
+
 #include "io/formats/flatbuffer.h"
 
 #include "io/formats/bytes.h"

@@ -1,3 +1,5 @@
+/* Widens 8-bit floats to bf16, through a table of all 256 values. */
+
 #include "io/formats/float8.h"
 
 #include "backends/cpu/storage.h"

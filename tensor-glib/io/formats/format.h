@@ -1,21 +1,24 @@
 #pragma once
 
-/* What a file format implements. To add one, give it a value of GTensorFormat and a row in the
- * table in format.c. The callers put the file's name in messages, undo and apply gzip, and replace
- * files atomically. */
+/* The interface that each file format implements. A format sees only a source or a sink:
+ * input-file.c and output-file.c put the file's name in messages, undo and apply gzip, and
+ * replace files safely.
+ *
+ * To add a format, give it a value of GTensorFormat and a row in the table in detection.c. idx.c
+ * is the shortest example. */
 
 #include "io/file-options.h"
 #include "io/formats/elements.h"
 
-/* The most that sniff is shown. */
+/* How many bytes from the start of a file are passed to a format's sniff function, at most. */
 #define GT_SNIFF_SIZE 4096
 
-/* One file that is being written. */
+/* What a format is given to write a file with. */
 typedef struct
 {
   GtSink *sink;
   const GtFileSettings *settings;
-  /* Of the file's name, in lower case and without ".gz", such as ".tsv"; or empty. */
+  /* The extension of the file's name, in lower case and without ".gz", such as ".tsv"; or empty. */
   const gchar *extension;
   const GtCatalog *catalog;
   /* The catalog's entries in the order in which they will be written. */
@@ -29,14 +32,16 @@ typedef struct
   const gchar *name;
   /* The endings of file names that choose it, with spaces between: ".csv .tsv". */
   const gchar *extensions;
-  /* What a lone tensor is called. NULL for a format that holds just one, with no name. */
+  /* The name for a tensor that is saved without one. NULL if the format holds one unnamed
+   * tensor. */
   const gchar *default_name;
-  /* It heeds the option to compress, which otherwise means gzip. */
+  /* The format has compression of its own. For any other, the option to compress means gzip. */
   gboolean compresses;
-  /* It has no padding, so its tensors stay aligned only if those of wider types come first. */
+  /* The format has no padding, so tensors stay aligned only if those of wider types come first. */
   gboolean is_widest_first;
 
-  /* Whether a file that starts so is of this format. The table's first to say so is taken. */
+  /* Whether a file that starts with @head is of this format. The first format to say yes is
+   * used. */
   gboolean (*sniff) (const guint8 *head, gsize size);
 
   /* Adds the tensors and the metadata, and checks all that it can without reading elements. */
@@ -45,14 +50,14 @@ typedef struct
                     const GtFileSettings *settings,
                     GtCatalog *catalog);
 
-  /* NULL if every entry is either decoded or read by gt_read_elements(), whose arguments it has. */
+  /* Reads one tensor. If this is NULL, gt_read_elements() does. */
   GTensor *(*read) (GtCall *call, GtSource *source, const GtEntry *entry, gboolean is_last);
 
   /* Refuses a tensor that the format can't hold, before anything is written. May be NULL. */
   gboolean (*check) (GtCall *call, const GtEntry *entry);
 
-  /* The first and the last may be NULL. @tensor is on the CPU, with the
-   * type and shape of @entry and any strides. */
+  /* These write what comes before the tensors, each tensor, and what comes after. begin and end may
+   * be NULL. @tensor is on the CPU, with the type and shape of @entry and any strides. */
   gboolean (*begin) (GtCall *call, GtWriteContext *output);
   gboolean (*write) (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tensor);
   gboolean (*end) (GtCall *call, GtWriteContext *output);

@@ -2,9 +2,9 @@
 
 /* JSON, through Jansson.
  *
- * Jansson builds a tree of about a kilobyte for each tensor of a safetensors header, and a header
- * may list a million. So the outer objects are walked here, one member at a time, and Jansson
- * parses or prints each key and each value. For {"a": [1, 2], "b": [3]}:
+ * Jansson builds a tree of about a kilobyte for each tensor of a safetensors header, and a
+ * header may list a million. So the outer objects are walked here, one member at a time, and
+ * Jansson parses or prints each key and each value. For {"a": [1, 2], "b": [3]}:
  *
  *   for (gint64 i = 0; gt_json_next_member (&scanner, i, &key); i++)
  *     {
@@ -12,7 +12,8 @@
  *       ...
  *     }
  *
- * A repeated key within a value is refused here. One in a walked object is for the caller to find. */
+ * A repeated key within a value is refused here. One in a walked object is for the caller to
+ * find. */
 
 #include "io/formats/scanner.h"
 

@@ -1,5 +1,8 @@
-/* NumPy's .npz: a zip archive with a .npy file for each tensor. An entry's extra is its
- * GtZipMember, and its offset is into the archive if that is stored, or else into the member. */
+/* NumPy's .npz: a zip archive with a .npy file for each tensor.
+ *
+ * Each entry keeps its GtZipMember in `extra`. The entry's offset counts from the start of the
+ * archive if the member is stored, and from the start of the inflated member if it is
+ * compressed. */
 
 #include "io/formats/format.h"
 #include "io/formats/npy-header.h"
@@ -10,47 +13,47 @@
 #include <zlib.h>
 
 #define SUFFIX ".npy"
-#define CHECKSUM_PIECE_SIZE ((gint64) 1 << 19)
-#define CHECKSUM_PIECES 32
+#define CHECKSUM_CHUNK_SIZE ((gint64) 1 << 19)
+#define CHECKSUM_CHUNKS 32
 
 typedef struct
 {
   const guint8 *data;
   gint64 size;
-  guint32 pieces[CHECKSUM_PIECES];
+  guint32 chunks[CHECKSUM_CHUNKS];
 } Checksums;
 
 static gint64
-size_of_piece (const Checksums *job, gint64 i)
+size_of_chunk (const Checksums *job, gint64 i)
 {
-  return MIN (job->size - i * CHECKSUM_PIECE_SIZE, CHECKSUM_PIECE_SIZE);
+  return MIN (job->size - i * CHECKSUM_CHUNK_SIZE, CHECKSUM_CHUNK_SIZE);
 }
 
 static void
-sum_pieces (gint64 begin, gint64 end, gpointer data)
+sum_chunks (gint64 begin, gint64 end, gpointer data)
 {
   Checksums *job = data;
 
   for (gint64 i = begin; i < end; i++)
-    job->pieces[i] = crc32_z (0, job->data + i * CHECKSUM_PIECE_SIZE, size_of_piece (job, i));
+    job->chunks[i] = crc32_z (0, job->data + i * CHECKSUM_CHUNK_SIZE, size_of_chunk (job, i));
 }
 
 /* A checksum takes longer than reading from the page cache, so threads share it. */
 static gboolean
 add_to_checksum (GtCall *call, gconstpointer block, gint64 size, gpointer data)
 {
-  const gint64 step = CHECKSUM_PIECES * CHECKSUM_PIECE_SIZE;
+  const gint64 step = CHECKSUM_CHUNKS * CHECKSUM_CHUNK_SIZE;
   guint32 *checksum = data;
 
   for (gint64 done = 0; done < size && gt_check_not_cancelled (call); done += step)
     {
       Checksums job = { .data = (const guint8 *) block + done, .size = MIN (size - done, step) };
-      gint64 n_pieces = (job.size + CHECKSUM_PIECE_SIZE - 1) / CHECKSUM_PIECE_SIZE;
+      gint64 n_chunks = (job.size + CHECKSUM_CHUNK_SIZE - 1) / CHECKSUM_CHUNK_SIZE;
 
-      if (!gt_parallel_for (call, n_pieces, 1, sum_pieces, &job))
+      if (!gt_parallel_for (call, n_chunks, 1, sum_chunks, &job))
         return FALSE;
-      for (gint64 i = 0; i < n_pieces; i++)
-        *checksum = crc32_combine (*checksum, job.pieces[i], size_of_piece (&job, i));
+      for (gint64 i = 0; i < n_chunks; i++)
+        *checksum = crc32_combine (*checksum, job.chunks[i], size_of_chunk (&job, i));
     }
   return !call->failed;
 }

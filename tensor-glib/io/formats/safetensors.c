@@ -283,7 +283,7 @@ check (GtCall *call, const GtEntry *entry)
                      gt_type_name (entry->type));
 }
 
-/* A string that no header could hold is refused before it is copied. */
+/* @text is valid UTF-8. If no header could hold it, it is refused before it is copied. */
 static json_t *
 make_string (GtCall *call, const gchar *text)
 {
@@ -291,7 +291,7 @@ make_string (GtCall *call, const gchar *text)
 
   return gt_check_size_limit (call, "a header", size, MAX_HEADER_SIZE)
                  && gt_check_headroom (call, size)
-             ? json_stringn (text, size)
+             ? json_stringn_nocheck (text, size)
              : NULL;
 }
 

@@ -1,3 +1,5 @@
+/* Matches punctuation and keywords in a header. See scanner.h. */
+
 #include "io/formats/scanner.h"
 
 #define MAX_DEPTH 32

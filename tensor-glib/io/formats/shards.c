@@ -1,3 +1,6 @@
+/* Reads the index of a sharded model, opens each shard that it names, and merges their listings
+ * into one. See shards.h. */
+
 #include "io/formats/shards.h"
 
 #include "io/formats/json.h"
@@ -80,7 +83,8 @@ find_shard (Index *self, const gchar *name)
   return self->call->failed ? -1 : GPOINTER_TO_INT (g_hash_table_lookup (self->numbers, name)) - 1;
 }
 
-/* Moves @original from the listing of a shard to that of the index, and sets its source to say so. */
+/* Moves @original from the listing of a shard to that of the index, and sets its source to say
+ * so. */
 static void
 add_entry (Index *self, guint shard, GtEntry *original)
 {
@@ -179,7 +183,8 @@ parse_index (Index *self, const gchar *text, gint64 size)
          && (n_maps > 0 || gt_json_fail (self->call, NULL, "weight_map", NULL));
 }
 
-/* Adds a shard's metadata, and any tensor that the weight map forgot: it is still part of the model. */
+/* Adds a shard's metadata, and any tensor that the weight map forgot: it is still part of the
+ * model. */
 static void
 add_the_rest (Index *self, guint shard)
 {
@@ -220,7 +225,7 @@ gt_list_shards (
   for (guint shard = 0; shard < listings->len; shard++)
     {
       add_the_rest (&index, shard);
-      total += MAX (gt_source_peek_size (catalog->sources->pdata[shard]), 0);
+      total += MAX (gt_source_get_known_size (catalog->sources->pdata[shard]), 0);
     }
   gt_progress_expect (progress, total);
   return !call->failed;

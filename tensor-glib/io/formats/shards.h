@@ -1,7 +1,7 @@
 #pragma once
 
-/* A model that is split over several safetensors files, its shards. Its index is a JSON file such as
- * model.safetensors.index.json, whose "weight_map" gives each tensor's shard:
+/* A model that is split over several safetensors files, its shards. Its index is a JSON file
+ * such as model.safetensors.index.json, whose "weight_map" gives each tensor's shard:
  *
  *   {"metadata": {"total_size": 24}, "weight_map": {"w": "model-00001-of-00002.safetensors", ...}}
  *

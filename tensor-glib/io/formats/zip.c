@@ -1,4 +1,10 @@
-/* The layouts are those of PKWARE's APPNOTE. A field of all ones has its value in a zip64 record. */
+/* Reads and writes the records of a zip archive, as PKWARE's APPNOTE lays them out:
+ *
+ *   local header, data          for each member
+ *   central directory record    for each member, with the offset of its local header
+ *   end record                  with the offset of the directory
+ *
+ * A size or offset whose field is all ones has its true value in a zip64 record. */
 
 #include "io/formats/zip.h"
 

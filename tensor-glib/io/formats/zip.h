@@ -1,6 +1,15 @@
 #pragma once
 
-/* As much of the zip format as .npz needs: stored and deflated members, and zip64. */
+/* As much of the zip format as .npz needs: stored and deflated members, and zip64. Deflate and
+ * the checksum are zlib's.
+ *
+ * libzip isn't used, since documented features would be lost:
+ *
+ *   - It writes all members within zip_close(), and seeks back to complete each one's header. A
+ *     writer is given one tensor at a time, and may be writing to a pipe.
+ *   - Version 1.7 refuses a whole archive in which a name that is marked as UTF-8 has a control
+ *     character. This library marks every name so, and a tensor may have any name.
+ *   - It doesn't tell where a member's bytes lie, which mapping and the check for overlap need. */
 
 #include "io/formats/elements.h"
 
@@ -12,10 +21,10 @@ typedef struct
   guint method;
   gboolean is_encrypted;
   guint32 checksum;
-  /* Before and after compression. */
+  /* The member's size before and after compression. */
   gint64 size;
   gint64 stored_size;
-  /* Of its local header, and of its data. */
+  /* Where in the archive the member's local header starts, and where its data does. */
   gint64 header_offset;
   gint64 offset;
 } GtZipMember;

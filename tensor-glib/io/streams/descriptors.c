@@ -1,3 +1,6 @@
+/* Loops around pread(), pwrite() and fsync(), which may be interrupted or do only part of the
+ * work. */
+
 #include "io/streams/descriptors.h"
 
 #include <errno.h>

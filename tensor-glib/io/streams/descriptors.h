@@ -5,7 +5,7 @@
 #include <glib.h>
 
 /* What a thread reads or writes between two looks for cancellation. */
-#define GT_PIECE_SIZE ((gint64) 2 << 20)
+#define GT_CHUNK_SIZE ((gint64) 2 << 20)
 
 /* Gives ENODATA if the file ends first. */
 gint gt_read_at (gint fd, gint64 offset, gchar *buffer, gint64 size);

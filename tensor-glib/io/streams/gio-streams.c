@@ -1,3 +1,5 @@
+/* Opens pipes and devices, and polls streams before each read or write. See gio-streams.h. */
+
 #include "io/streams/gio-streams.h"
 
 #include "io/streams/messages.h"

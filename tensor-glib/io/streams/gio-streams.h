@@ -2,7 +2,8 @@
 
 /* Reading and writing GIO's streams without ever blocking for long. A GCancellable can wake a
  * blocked read, but an interrupt function has to be asked, so these wait in short turns. Only a
- * stream that can't be polled and has no file descriptor may block for as long as one read takes. */
+ * stream that can't be polled and has no file descriptor may block for as long as one read
+ * takes. */
 
 #include "runtime/call.h"
 

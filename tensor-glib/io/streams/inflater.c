@@ -1,3 +1,6 @@
+/* Undoes gzip or raw deflate with GIO's decompressor. A gzip file may be several members, one
+ * after another. */
+
 #include "io/streams/inflater.h"
 
 /* Listing an archive inflates only the start of each member, so the first reads are small. */
@@ -8,7 +11,7 @@ typedef struct
 {
   GtSource *input;
   GConverter *converter;
-  /* Of the first byte that the converter hasn't taken, and of the end. */
+  /* Offsets in the input: of the first byte that the converter hasn't taken, and of the end. */
   gint64 position;
   gint64 end;
   gboolean is_gzip;

@@ -1,3 +1,5 @@
+/* Builds the error messages of messages.h. */
+
 #include "io/streams/messages.h"
 
 #include <errno.h>

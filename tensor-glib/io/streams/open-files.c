@@ -1,3 +1,5 @@
+/* The list of open files and mappings, and how they are moved onto a copy. See open-files.h. */
+
 #include "io/streams/open-files.h"
 
 #include "io/streams/descriptors.h"
@@ -129,8 +131,8 @@ copy_file (GtCall *call, const gchar *path, gint64 size, const gchar *folder)
   gint fd = open (path, O_RDONLY | O_CLOEXEC);
   gint code = fd < 0 ? errno : 0;
 
-  for (gint64 at = 0; at < size && code == 0 && gt_check_not_cancelled (call); at += GT_PIECE_SIZE)
-    code = gt_copy_range (fd, copy->fd, at, MIN (at + GT_PIECE_SIZE, size));
+  for (gint64 at = 0; at < size && code == 0 && gt_check_not_cancelled (call); at += GT_CHUNK_SIZE)
+    code = gt_copy_range (fd, copy->fd, at, MIN (at + GT_CHUNK_SIZE, size));
   if (code != 0)
     gt_fail_with_errno (call, code, "copy the old file, which is still in use");
   if (fd >= 0)
@@ -145,8 +147,8 @@ move_onto (GtCall *call, GtOpenFile *self, gint copy, gint64 copy_size)
   gint64 size = self->pages != NULL ? MIN (self->size, copy_size) : 0;
   gint code = 0;
 
-  for (gint64 at = 0; at < size && code == 0 && gt_check_not_cancelled (call); at += GT_PIECE_SIZE)
-    code = gt_platform_remap (self->pages + at, MIN (size - at, GT_PIECE_SIZE), self->is_writable,
+  for (gint64 at = 0; at < size && code == 0 && gt_check_not_cancelled (call); at += GT_CHUNK_SIZE)
+    code = gt_platform_remap (self->pages + at, MIN (size - at, GT_CHUNK_SIZE), self->is_writable,
                               copy, at);
 
   take_lock ();

@@ -3,8 +3,8 @@
 /* The local files that this process has open for reading, or mapped.
  *
  * Readers and mapped tensors keep the content that they had when a save replaces their file. A
- * rename gives them that for nothing. Before a file is overwritten in place, they are moved onto a
- * copy of it, and that is what this list is for. */
+ * rename leaves the old content with them anyway. But before a file is overwritten in place, they
+ * have to be found in this list and moved onto a copy of the file. */
 
 #include "core/storage.h"
 #include "runtime/call.h"

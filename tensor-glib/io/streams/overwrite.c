@@ -1,3 +1,6 @@
+/* Copies new content over a file in place, in an order that a crash can't turn into a file that
+ * loads wrongly. See overwrite.h. */
+
 #include "io/streams/overwrite.h"
 
 #include "io/streams/descriptors.h"

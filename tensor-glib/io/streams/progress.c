@@ -1,3 +1,6 @@
+/* Emits the progress signal: at once for a blocking call, and through the caller's main context
+ * for an asynchronous one. */
+
 #include "io/streams/progress.h"
 
 #include "runtime/worker.h"

@@ -1,8 +1,9 @@
-/* The new content goes to a temporary file beside the old one, which is synced and then renamed over
- * it. Where the system allows writing to the old file but not that, overwrite.c copies it in.
+/* The new content goes to a temporary file beside the old one, which is synced and then renamed
+ * over it. Where the system allows writing to the old file but not that, overwrite.c copies it
+ * in.
  *
- * g_file_replace() isn't used for local files. It streams straight into a file that has other links
- * or whose owner it can't keep, and writes a new file under its final name. */
+ * g_file_replace() isn't used for local files. It streams straight into a file that has other
+ * links or whose owner it can't keep, and writes a new file under its final name. */
 
 #include "io/streams/replacement.h"
 
@@ -19,7 +20,7 @@
 #include <unistd.h>
 
 #define MAX_LINKS 40
-#define MIN_SHARED_SIZE (4 * GT_PIECE_SIZE)
+#define MIN_SHARED_SIZE (4 * GT_CHUNK_SIZE)
 #define MAX_WRITERS 4
 
 struct _GtReplacement
@@ -33,7 +34,7 @@ struct _GtReplacement
 
   gint64 size;
   gint64 reserved_size;
-  /* How much of it the disk has been told to start writing. */
+  /* How many bytes of the content the disk has been told to start writing. */
   gint64 written_back_size;
 };
 
@@ -143,26 +144,26 @@ typedef struct
   gint64 start;
   const gchar *data;
   gint64 size;
-  gint n_pieces_taken;
+  gint n_chunks_taken;
   gint failure;
 } SharedWrite;
 
 /* write() is the quicker way, but locks the file. So one thread uses it, and the others map. */
 static void
-write_pieces (gint64 writer, gint64 end_of_writers, gpointer data)
+write_chunks (gint64 writer, gint64 end_of_writers, gpointer data)
 {
   SharedWrite *job = data;
 
   while (g_atomic_int_get (&job->failure) == 0 && !gt_parallel_is_stopping ())
     {
-      gint64 piece = job->start / GT_PIECE_SIZE + g_atomic_int_add (&job->n_pieces_taken, 1);
-      gint64 offset = MAX (piece * GT_PIECE_SIZE, job->start);
-      gint64 size = MIN ((piece + 1) * GT_PIECE_SIZE, job->start + job->size) - offset;
+      gint64 chunk = job->start / GT_CHUNK_SIZE + g_atomic_int_add (&job->n_chunks_taken, 1);
+      gint64 offset = MAX (chunk * GT_CHUNK_SIZE, job->start);
+      gint64 size = MIN ((chunk + 1) * GT_CHUNK_SIZE, job->start + job->size) - offset;
       gint code = 0;
 
       if (size <= 0)
         return;
-      if (writer == 0 || size < GT_PIECE_SIZE
+      if (writer == 0 || size < GT_CHUNK_SIZE
           || !gt_platform_write_mapped (job->fd, offset, job->data + (offset - job->start), size))
         code = gt_write_at (job->fd, offset, job->data + (offset - job->start), size);
       if (code != 0)
@@ -178,20 +179,20 @@ gt_replacement_write (GtCall *call, GtReplacement *self, gconstpointer data, gin
   self->size += size;
   if (size >= MIN_SHARED_SIZE && self->size <= self->reserved_size
       && ftruncate (job.fd, self->size) == 0)
-    gt_parallel_for (call, MAX_WRITERS, 1, write_pieces, &job);
+    gt_parallel_for (call, MAX_WRITERS, 1, write_chunks, &job);
   else
     for (gint64 done = 0; done < size && job.failure == 0 && gt_check_not_cancelled (call);
-         done += GT_PIECE_SIZE)
+         done += GT_CHUNK_SIZE)
       job.failure =
-          gt_write_at (job.fd, job.start + done, job.data + done, MIN (size - done, GT_PIECE_SIZE));
+          gt_write_at (job.fd, job.start + done, job.data + done, MIN (size - done, GT_CHUNK_SIZE));
   if (job.failure != 0)
     return gt_fail_with_errno (call, job.failure, "write");
 
-  /* The disk works on these pieces while the next are copied, so little is left for the sync. */
-  for (; self->syncs && self->size - self->written_back_size >= GT_PIECE_SIZE
+  /* The disk works on these chunks while the next are copied, so little is left for the sync. */
+  for (; self->syncs && self->size - self->written_back_size >= GT_CHUNK_SIZE
          && gt_check_not_cancelled (call);
-       self->written_back_size += GT_PIECE_SIZE)
-    gt_platform_start_write_back (job.fd, self->written_back_size, GT_PIECE_SIZE);
+       self->written_back_size += GT_CHUNK_SIZE)
+    gt_platform_start_write_back (job.fd, self->written_back_size, GT_CHUNK_SIZE);
   return !call->failed;
 }
 

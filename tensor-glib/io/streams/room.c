@@ -1,3 +1,5 @@
+/* Estimates the memory that a file's items take, and asks runtime/headroom.h for it. See room.h. */
+
 #include "io/streams/room.h"
 
 #include "runtime/headroom.h"

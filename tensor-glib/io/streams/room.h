@@ -1,7 +1,10 @@
 #pragma once
 
-/* A file decides how many names and records there are, and how long, while GLib aborts if it can't
- * allocate one. So every loop over a file's items asks here first. These look for cancellation too. */
+/* Checks for free memory, to be made before GLib allocates something whose size a file decides.
+ *
+ * GLib aborts if an allocation fails, and a file may list a million names. So every loop over a
+ * file's items calls one of these first, and fails with NO_MEMORY while it still can. They check
+ * for cancellation too. */
 
 #include "runtime/call.h"
 

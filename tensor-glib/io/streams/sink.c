@@ -1,3 +1,6 @@
+/* Buffers what a format writes, and passes it on to a new local file, a GIO stream, or a
+ * converter such as gzip in front of another sink. */
+
 #include "io/streams/sink.h"
 
 #include "io/streams/gio-streams.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-/* Where a format writes, from start to end. Small writes are buffered. Every function here
- * honours cancellation, and does nothing once the call has failed. */
+/* A sink is where a format writes, from start to end. Small writes are buffered. Every function
+ * here honours cancellation, and does nothing once the call has failed. */
 
 #include "io/streams/progress.h"
 #include "io/streams/replacement.h"
@@ -17,7 +17,7 @@ GtSink *gt_sink_open (GtCall *call, GObject *place, GtSyncPolicy policy);
 /* A sink that deflates into @parent, which must outlive it. */
 GtSink *gt_sink_deflate (GtSink *parent, GZlibCompressorFormat format);
 
-/* The same for any @converter, which it takes. */
+/* A sink that passes its bytes through @converter into @parent. It takes over the converter. */
 GtSink *gt_sink_convert (GtSink *parent, GConverter *converter);
 
 /* Bytes that are written from now on are added to @progress, which may be NULL. */
@@ -34,7 +34,7 @@ gt_sink_write_string (GtCall *call, GtSink *self, const GString *bytes)
   return gt_sink_write (call, self, bytes->str, (gint64) bytes->len);
 }
 
-/* How many bytes it has been given. */
+/* How many bytes have been written to the sink. */
 gint64 gt_sink_tell (GtSink *self);
 
 /* Passes on all that is left to write. A file isn't replaced until it is then committed. */

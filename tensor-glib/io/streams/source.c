@@ -1,3 +1,6 @@
+/* Reads from a local file, from bytes, from a stream that can seek, or from the buffer that
+ * keeps what has arrived of any other stream. See source.h. */
+
 #include "io/streams/source.h"
 
 #include "backends/cpu/storage.h"
@@ -25,7 +28,7 @@
 struct _GtSource
 {
   gint fd;
-  /* The owner of that descriptor. */
+  /* The owner of the descriptor. */
   GtOpenFile *file;
   GBytes *bytes;
   GInputStream *stream;
@@ -33,13 +36,13 @@ struct _GtSource
   gpointer pull_data;
   GDestroyNotify destroy_pull_data;
 
-  /* -1 until the end of what can only be read in order has been met. */
+  /* For a sequential source, this is -1 until its end has been reached. */
   gint64 size;
   gboolean is_callers_stream;
   /* Where a stream that can seek stood at first. */
   gint64 start;
 
-  /* All that has arrived so far of what can only be read in order. */
+  /* A sequential source can be read only in order, so all that has arrived is kept in memory. */
   gboolean is_sequential;
   gchar *kept;
   gint64 n_kept;
@@ -162,7 +165,7 @@ gt_source_watch (GtSource *self, GtProgress *progress)
 }
 
 gint64
-gt_source_peek_size (GtSource *self)
+gt_source_get_known_size (GtSource *self)
 {
   return self->size;
 }
@@ -201,7 +204,7 @@ keep_until (GtCall *call, GtSource *self, gint64 end)
   while (self->size < 0 && self->n_kept < end && gt_check_not_cancelled (call)
          && (self->n_kept < self->capacity || grow (call, self)))
     {
-      gint64 wanted = MIN (MIN (end, self->capacity) - self->n_kept, GT_PIECE_SIZE);
+      gint64 wanted = MIN (MIN (end, self->capacity) - self->n_kept, GT_CHUNK_SIZE);
       gchar *space = self->kept + self->n_kept;
       gint64 size = self->pull != NULL ? self->pull (call, self->pull_data, space, wanted)
                                        : gt_stream_read (call, self->stream, space, wanted);
@@ -271,15 +274,15 @@ typedef struct
 } FileRead;
 
 static void
-read_pieces (gint64 begin, gint64 end, gpointer data)
+read_chunks (gint64 begin, gint64 end, gpointer data)
 {
   FileRead *job = data;
 
-  for (gint64 at = begin * GT_PIECE_SIZE; at < end * GT_PIECE_SIZE && !gt_parallel_is_stopping ();
-       at += GT_PIECE_SIZE)
+  for (gint64 at = begin * GT_CHUNK_SIZE; at < end * GT_CHUNK_SIZE && !gt_parallel_is_stopping ();
+       at += GT_CHUNK_SIZE)
     {
       gint code = gt_read_at (job->fd, job->offset + at, job->buffer + at,
-                              MIN (job->size - at, GT_PIECE_SIZE));
+                              MIN (job->size - at, GT_CHUNK_SIZE));
 
       if (code != 0)
         {
@@ -295,7 +298,7 @@ read_file (GtCall *call, GtSource *self, gint64 offset, gchar *buffer, gint64 si
 {
   FileRead job = { self->fd, offset, buffer, size, 0 };
 
-  if (!gt_parallel_for (call, (size + GT_PIECE_SIZE - 1) / GT_PIECE_SIZE, 1, read_pieces, &job))
+  if (!gt_parallel_for (call, (size + GT_CHUNK_SIZE - 1) / GT_CHUNK_SIZE, 1, read_chunks, &job))
     return FALSE;
   if (job.failure == ENODATA)
     return gt_fail (call, FORMAT, SHRUNK);
@@ -385,7 +388,7 @@ gt_source_read_storage (GtCall *call, GtSource *self, gint64 offset, gint64 size
   if (!gt_source_require (call, self, offset, size, "the data"))
     return NULL;
   /* A small part of the buffer mustn't keep all of it alive. */
-  if (is_last && self->is_sequential && size >= MAX (self->n_kept / 2, GT_PIECE_SIZE))
+  if (is_last && self->is_sequential && size >= MAX (self->n_kept / 2, GT_CHUNK_SIZE))
     kept = g_try_realloc (self->kept, offset + size + GT_ALIGNMENT);
   if (kept == NULL)
     return gt_source_read_copy (call, self, offset, size, "the data");

@@ -1,10 +1,17 @@
 #pragma once
 
-/* The bytes that a format reads: a file, memory or a stream, seen alike as random-access.
+/* A source is the bytes that a format reads. It gives random access to a file, memory or a
+ * stream alike. A stream that can't seek is kept in memory as it arrives, and is read no further
+ * than is asked.
  *
- * A stream that can't seek is kept in memory as it arrives, and is read no further than is asked.
- * So before allocating for what a header claims, call gt_source_require(): it succeeds only once
- * the bytes are known to exist. Every function here honours cancellation. */
+ * A header may claim any size, so nothing is allocated until the bytes are known to exist:
+ *
+ *   gt_source_read (call, source, 0, &size, 8, "the header");
+ *   text = gt_source_read_copy (call, source, 8, size, "the header");
+ *
+ * If the file is shorter than it claims, the second call allocates nothing, and fails with "the
+ * file is truncated: it has 20 bytes, but the header would reach to 108". Every function here
+ * can be cancelled. */
 
 #include "core/storage.h"
 #include "io/streams/progress.h"
@@ -28,12 +35,13 @@ void gt_source_free (GtSource *self);
 /* Bytes that are read from now on are added to @progress, which may be NULL. */
 void gt_source_watch (GtSource *self, GtProgress *progress);
 
-/* How many of @size bytes at @offset there are. These two give -1 on failure. */
+/* How many of the @size bytes at @offset exist, and how many the whole source has. Both read as
+ * much of a stream as it takes to tell, and give -1 on failure. */
 gint64 gt_source_count (GtCall *call, GtSource *self, gint64 offset, gint64 size);
 gint64 gt_source_get_size (GtCall *call, GtSource *self);
 
 /* The size if it can be told without reading, or else -1. */
-gint64 gt_source_peek_size (GtSource *self);
+gint64 gt_source_get_known_size (GtSource *self);
 
 /* TRUE for a caller's stream, in which other things may follow what is read. */
 gboolean gt_source_is_stream (GtSource *self);
@@ -43,13 +51,13 @@ gboolean gt_source_is_stream (GtSource *self);
 gboolean
 gt_source_require (GtCall *call, GtSource *self, gint64 offset, gint64 size, const gchar *what);
 
-/* The same for data that must end the file, unless that is a caller's stream. */
+/* Requires the bytes, and also that the file ends with them. A caller's stream may go on. */
 gboolean gt_source_require_last (GtCall *call, GtSource *self, gint64 offset, gint64 size);
 
 /* Reads as many of the @size bytes at @offset as there are. Gives how many, or -1 on failure. */
 gint64 gt_source_peek (GtCall *call, GtSource *self, gint64 offset, gpointer buffer, gint64 size);
 
-/* These require the bytes too. */
+/* These two fail as gt_source_require() does. The second reads into new memory. */
 gboolean gt_source_read (
     GtCall *call, GtSource *self, gint64 offset, gpointer buffer, gint64 size, const gchar *what);
 GtStorage *

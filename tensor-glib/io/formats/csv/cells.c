@@ -1,4 +1,5 @@
-/* Cutting text into rows and cells. */
+/* The tokenizer: it finds lines, comments and cells, and strips quotes and padding from the
+ * cells. */
 
 #include "io/formats/csv/cells.h"
 
@@ -30,7 +31,7 @@ gt_next_line (const gchar *c, const gchar *end)
 }
 
 gint64
-gt_count_line (GtSpanOfText text, const gchar *at)
+gt_count_line (GtTextSpan text, const gchar *at)
 {
   gint64 line = 1;
 
@@ -121,7 +122,8 @@ is_sign_a_cell (const GtDialect *dialect, const gchar *sign)
   return c > sign + 1 && c < end && !gt_is_line_end (*c);
 }
 
-/* Whether @c is at a delimiter, and the next cell that is filled starts as a number or as ### does. */
+/* Whether @c is at a delimiter, and the next cell that is filled starts as a number or as ###
+ * does. */
 static gboolean
 precedes_number (const GtDialect *dialect, const gchar *c)
 {

@@ -1,6 +1,7 @@
 #pragma once
 
-/* Cutting text into rows and cells, and what one cell means. */
+/* The tokenizer, which cuts text into lines and cells (cells.c), and the meaning of one cell
+ * (values.c). */
 
 #include "core/numeral.h"
 #include "io/formats/csv/encoding.h"
@@ -9,16 +10,18 @@
 /* The delimiter that stands for any run of spaces and tabs. */
 #define GT_BLANKS ' '
 
+/* A file's text, and how its cells are written. */
 typedef struct
 {
   /* All of the file. */
-  GtSpanOfText text;
+  GtTextSpan text;
   const GtCsvSettings *settings;
   gchar delimiter;
+  /* The decimal mark, or 0 until it is known. */
   gchar mark;
 } GtDialect;
 
-/* Without its quotes and padding. A quote inside is still doubled. */
+/* The text of a cell, without its quotes and padding. A quote inside is still doubled. */
 typedef struct
 {
   const gchar *start;
@@ -66,7 +69,7 @@ gt_cell_is_empty (const GtCell *self)
   return self->start == self->end;
 }
 
-/* Takes the place of a line end, or the end of the text. */
+/* Gives the start of the next line. @c is at a line end, or at the end of the text. */
 static inline const gchar *
 gt_pass_line_end (const gchar *c, const gchar *end)
 {
@@ -79,7 +82,7 @@ const gchar *gt_find_line_end (const gchar *c, const gchar *end);
 const gchar *gt_next_line (const gchar *c, const gchar *end);
 
 /* The number of the line that @at is in, from 1. */
-gint64 gt_count_line (GtSpanOfText text, const gchar *at);
+gint64 gt_count_line (GtTextSpan text, const gchar *at);
 
 /* "line 3, column 2", for a message. @column counts from 0 here and from 1 there. */
 GtText gt_format_place (const GtDialect *dialect, const gchar *at, gint64 column);
@@ -94,7 +97,7 @@ GtLineKind gt_classify_line (const GtDialect *dialect, const gchar *line);
 /* Passes over comments and empty rows, from the start of a line to @limit at most. */
 const gchar *gt_skip_to_row (const GtDialect *dialect, const gchar *c, const gchar *limit);
 
-/* FALSE once the row is done. */
+/* Gives the cell at @cursor and moves past it. FALSE once the row has no more. */
 gboolean gt_next_cell (const GtDialect *dialect, GtCursor *cursor, GtCell *cell);
 
 /* The first cell of the row that starts at @row. */
@@ -118,23 +121,24 @@ gt_first_cell (const GtDialect *dialect, const gchar *row)
 #define GT_FOR_EACH_CELL(cell, column, dialect, row)                                               \
   GT_FOR_CELLS (cell, column, dialect, row, G_MAXINT64)
 
-/* Quoted for a message. */
+/* The cell's text, quoted for a message. */
 GtText gt_format_cell (const GtCell *self);
 
-/* Empty, or a word for no value. Once the mark is known, also a number that stands for none. */
+/* Whether the cell is empty or a word such as NA. Once the decimal mark is known, this includes the
+ * numbers in the option missing_values, however they are written. */
 gboolean gt_cell_is_missing (const GtCell *self, const GtDialect *dialect);
 
 /* Reads a cell that isn't missing, with @mark in place of the dialect's. */
 GtParsed gt_cell_parse (
     const GtCell *self, const GtDialect *dialect, gchar mark, GtType type, gpointer element);
 
-/* Whether it is a whole number, written with no mark or exponent, that f64 would round. */
+/* Whether the cell is a whole number, written with no mark or exponent, that f64 would round. */
 gboolean gt_cell_is_long_integer (const GtCell *self, const GtDialect *dialect);
 
-/* Of any type, complex too. */
+/* Whether the cell parses as a real or a complex number with the decimal @mark. */
 gboolean gt_cell_is_number (const GtCell *self, const GtDialect *dialect, gchar mark);
 
-/* A number is one with either decimal mark. */
+/* For this, a cell is a number if it parses with either decimal mark. */
 GtCellKind gt_cell_get_kind (const GtCell *self, const GtDialect *dialect);
 
 /* The length of the Unicode space at @c, or 0. */

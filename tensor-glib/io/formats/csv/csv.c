@@ -1,4 +1,5 @@
-/* Tables of numbers as text. doc/csv.md gives the rules. */
+/* The format for tables of numbers as text. Listing a table has to parse all of it, so the entry
+ * holds the decoded tensor. table.h gives the steps, and doc/csv.md the rules. */
 
 #include "io/formats/csv/table.h"
 #include "io/formats/csv/write.h"
@@ -20,12 +21,12 @@ typedef struct
   /* For a table that can be listed but not read, in place of the tensor. */
   GError *refusal;
   gint64 shape[2];
-} Reading;
+} ParseJob;
 
 static void
-clear_reading (gpointer data)
+clear_job (gpointer data)
 {
-  Reading *job = data;
+  ParseJob *job = data;
 
   gt_storage_unref (job->bytes);
   gt_csv_settings_clear (&job->settings);
@@ -48,7 +49,7 @@ choose_by_place (GtCall *call, GtTable *table, const GtCsvSettings *settings)
 
 /* Gives the error, if any, without failing @call or naming it. */
 static GError *
-try_to_read (const GtCall *call, GtTable *table, Reading *job)
+try_to_read (const GtCall *call, GtTable *table, ParseJob *job)
 {
   GError *error = NULL, *unnamed;
   GtCall attempt = *call;
@@ -56,7 +57,7 @@ try_to_read (const GtCall *call, GtTable *table, Reading *job)
   attempt.error = &error;
   attempt.name = "";
   if (gt_check_not_cancelled (&attempt) && gt_table_find_layout (&attempt, table)
-      && gt_table_find_mark (&attempt, table))
+      && gt_table_find_decimal_mark (&attempt, table))
     job->tensor = gt_table_read (&attempt, table);
   if (error == NULL || !g_str_has_prefix (error->message, ": "))
     return error;
@@ -81,7 +82,7 @@ measure_unread (GtCall *call, GtTable *table, gint64 *shape)
 }
 
 static void
-read_table (GtCall *call, GtTable *table, Reading *job)
+read_table (GtCall *call, GtTable *table, ParseJob *job)
 {
   GError *error;
 
@@ -107,13 +108,13 @@ read_table (GtCall *call, GtTable *table, Reading *job)
 static void
 read_text (GtCall *call, gpointer data)
 {
-  Reading *job = data;
+  ParseJob *job = data;
   gchar *converted = NULL;
   GtTable table = { 0 };
 
   if (!gt_dialect_init (call, &table.dialect, &job->settings))
     return;
-  table.dialect.text = (GtSpanOfText){ job->bytes->data, job->bytes->data + job->size };
+  table.dialect.text = (GtTextSpan){ job->bytes->data, job->bytes->data + job->size };
   if (gt_decode_text (call, &table.dialect.text, job->settings.encoding, &converted))
     read_table (call, &table, job);
   g_clear_pointer (&table.chosen, g_hash_table_unref);
@@ -121,7 +122,7 @@ read_text (GtCall *call, gpointer data)
 }
 
 static gboolean
-add_entry (GtCall *call, GtCatalog *catalog, Reading *job)
+add_entry (GtCall *call, GtCatalog *catalog, ParseJob *job)
 {
   GtLayout layout;
   GtEntry *entry;
@@ -139,7 +140,7 @@ static gboolean
 list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog *catalog)
 {
   GtStorage *bytes;
-  Reading *job;
+  ParseJob *job;
   gint64 size;
 
   /* Wrong options are refused before anything is read. */
@@ -152,16 +153,16 @@ list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog 
   if (bytes == NULL)
     return FALSE;
 
-  job = g_atomic_rc_box_new (Reading);
-  *job = (Reading){ .bytes = bytes, .size = size, .settings = settings->csv };
+  job = g_atomic_rc_box_new (ParseJob);
+  *job = (ParseJob){ .bytes = bytes, .size = size, .settings = settings->csv };
   gt_csv_settings_unshare (&job->settings);
-  if (gt_run_on_worker (call, size >= MIN_LONG_SIZE, read_text, job, clear_reading)
+  if (gt_run_on_worker (call, size >= MIN_LONG_SIZE, read_text, job, clear_job)
       && add_entry (call, catalog, job))
     {
       catalog->heading = job->heading;
       job->heading = (GtHeading){ 0 };
     }
-  g_atomic_rc_box_release_full (job, clear_reading);
+  g_atomic_rc_box_release_full (job, clear_job);
   return !call->failed;
 }
 

@@ -39,7 +39,7 @@ gt_dialect_init (GtCall *call, GtDialect *self, const GtCsvSettings *settings)
 }
 
 static gboolean
-holds (GtSpanOfText span, gchar c)
+holds (GtTextSpan span, gchar c)
 {
   return memchr (span.start, c, span.end - span.start) != NULL;
 }
@@ -61,7 +61,7 @@ read_declaration (GtDialect *dialect, const gchar *line)
   return gt_pass_line_end (end, dialect->text.end);
 }
 
-static GtSpanOfText
+static GtTextSpan
 take_sample (GtDialect dialect, const gchar *start)
 {
   const gchar *c = start, *end = dialect.text.end;
@@ -78,7 +78,7 @@ take_sample (GtDialect dialect, const gchar *start)
       n_numeric += c < end && gt_is_digit (*c);
       c = gt_next_line (c, end);
     }
-  return (GtSpanOfText){ start, c };
+  return (GtTextSpan){ start, c };
 }
 
 typedef struct
@@ -86,17 +86,19 @@ typedef struct
   gint n_numeric_rows;
   gint n_numbers;
   gint n_rows_with_numbers;
-  /* One of those is right below a row of as many words. */
+  /* A row with numbers is right below a row of as many words. */
   gboolean is_headed;
-  /* So is a row with a cell such as "12 mg", below words that are nothing like numbers. */
+  /* A row with a cell such as "12 mg" is right below as many words that are nothing like
+   * numbers. */
   gboolean heads_quantities;
 } Score;
 
-/* Only rows that the delimiter cuts count. */
+/* Counts what the dialect's delimiter makes of the sample. Rows that it leaves whole don't
+ * count. */
 static Score
-score_delimiter (const GtDialect *dialect, GtSpanOfText sample)
+score_delimiter (const GtDialect *dialect, GtTextSpan sample)
 {
-  /* Then a comma can't also delimit, unless the numbers are in quotes. */
+  /* With a decimal comma, a comma can't also delimit, unless the numbers are in quotes. */
   gboolean needs_quotes = dialect->mark == ',' && dialect->delimiter == ',';
   const gchar *c = sample.start;
   Score score = { 0 };
@@ -130,7 +132,7 @@ score_delimiter (const GtDialect *dialect, GtSpanOfText sample)
 }
 
 static gboolean
-has_lone_number (GtDialect dialect, GtSpanOfText sample)
+has_lone_number (GtDialect dialect, GtTextSpan sample)
 {
   for (const gchar *c = sample.start; c < sample.end; c = gt_next_line (c, sample.end))
     {
@@ -145,11 +147,12 @@ has_lone_number (GtDialect dialect, GtSpanOfText sample)
 }
 
 static gchar
-guess_delimiter (GtDialect dialect, GtSpanOfText sample)
+guess_delimiter (GtDialect dialect, GtTextSpan sample)
 {
   /* A tie goes to the one that is less likely to stand inside a cell. */
   static const gchar candidates[] = { '\t', ';', '|', ',', GT_BLANKS };
-  /* For one column. A comma further down then makes a ragged row, and never a fraction unasked. */
+  /* The delimiter for a table of one column. A comma further down is then refused as a ragged row,
+   * and not silently read as a decimal mark. */
   const gchar fallback = dialect.mark == ',' ? ';' : ',';
   gchar best = fallback;
   Score best_score = { 0 };
@@ -167,7 +170,7 @@ guess_delimiter (GtDialect dialect, GtSpanOfText sample)
           && 2 * best_score.n_rows_with_numbers >= score.n_rows_with_numbers
           && (best != ',' || best_score.is_headed))
         continue;
-      /* They would also make 1,12 a number in "Run 1,12 mg". */
+      /* Blanks would also make 1,12 a number in "Run 1,12 mg". */
       if (candidates[i] == GT_BLANKS && score.n_numeric_rows == 0 && best_score.heads_quantities)
         continue;
       if (score.n_numeric_rows > best_score.n_numeric_rows
@@ -203,7 +206,7 @@ gt_table_find_delimiter (GtTable *self)
 static gchar
 find_mark_of (const GtDialect *dialect, const GtCell *cell, gboolean *is_doubtful)
 {
-  GtSpanOfText span = { cell->start, cell->end };
+  GtTextSpan span = { cell->start, cell->end };
   gboolean has_comma = holds (span, ','), by_point, by_comma;
 
   *is_doubtful = FALSE;
@@ -220,7 +223,7 @@ find_mark_of (const GtDialect *dialect, const GtCell *cell, gboolean *is_doubtfu
 
 /* A quick look for the mark that isn't the usual one with this delimiter. */
 static gboolean
-may_have_other_mark (const GtDialect *dialect, GtSpanOfText data)
+may_have_other_mark (const GtDialect *dialect, GtTextSpan data)
 {
   gboolean is_quoted = FALSE;
 
@@ -237,10 +240,10 @@ may_have_other_mark (const GtDialect *dialect, GtSpanOfText data)
 }
 
 gboolean
-gt_table_find_mark (GtCall *call, GtTable *self)
+gt_table_find_decimal_mark (GtCall *call, GtTable *self)
 {
   GtDialect *dialect = &self->dialect;
-  GtSpanOfText data = { self->data, dialect->text.end };
+  GtTextSpan data = { self->data, dialect->text.end };
   const gchar *row = gt_skip_to_row (dialect, data.start, data.end);
   const GtDialect unmarked = *dialect;
   GtCell doubt = { 0 }, cell;

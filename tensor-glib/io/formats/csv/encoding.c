@@ -1,3 +1,5 @@
+/* Checks that text is UTF-8, or converts it from the encoding that the options give. */
+
 #include "io/formats/csv/encoding.h"
 
 #include "io/formats/csv/cells.h"
@@ -7,8 +9,8 @@
 #define END_OF_FILE '\x1a'
 #define ESCAPE '\x1b'
 
-/* Text in 16 or 32 bits a character has zeros, and may start with a mark. It is let through, so that
- * the option encoding applies to it, or an error names that option. */
+/* Text in 16 or 32 bits a character has zeros, and may start with a mark. It is let through, so
+ * that the option encoding applies to it, or an error names that option. */
 gboolean
 gt_looks_like_text (const guint8 *head, gsize size)
 {
@@ -47,7 +49,7 @@ skip_ascii (const gchar *c, const gchar *end)
 
 /* UTF-8 is used where it lies, since converting it would only copy it. */
 static gboolean
-check_utf8 (GtCall *call, GtSpanOfText text)
+check_utf8 (GtCall *call, GtTextSpan text)
 {
   for (const gchar *c = text.start; (c = skip_ascii (c, text.end)) < text.end;)
     if (!g_utf8_validate_len (c, gt_next_line (c + MIN (text.end - c, 32), text.end) - c, &c))
@@ -59,7 +61,7 @@ check_utf8 (GtCall *call, GtSpanOfText text)
 }
 
 static gboolean
-convert (GtCall *call, GtSpanOfText *text, const gchar *encoding, gchar **converted)
+convert (GtCall *call, GtTextSpan *text, const gchar *encoding, gchar **converted)
 {
   gsize size = text->end - text->start, n_read = 0, n_written = 0;
   g_autoptr (GError) error = NULL;
@@ -78,25 +80,25 @@ convert (GtCall *call, GtSpanOfText *text, const gchar *encoding, gchar **conver
                     "the text is cut short or isn't %s, at byte %" G_GSIZE_FORMAT
                     "; see the option encoding",
                     GT_QUOTED (encoding), n_read);
-  *text = (GtSpanOfText){ *converted, *converted + n_written };
+  *text = (GtTextSpan){ *converted, *converted + n_written };
   return TRUE;
 }
 
 static void
-skip_mark (GtSpanOfText *text)
+skip_byte_order_mark (GtTextSpan *text)
 {
   if (text->end - text->start >= 3 && memcmp (text->start, "\xef\xbb\xbf", 3) == 0)
     text->start += 3;
 }
 
 gboolean
-gt_decode_text (GtCall *call, GtSpanOfText *text, const gchar *encoding, gchar **converted)
+gt_decode_text (GtCall *call, GtTextSpan *text, const gchar *encoding, gchar **converted)
 {
-  skip_mark (text);
+  skip_byte_order_mark (text);
   if (encoding != NULL ? !convert (call, text, encoding, converted) : !check_utf8 (call, *text))
     return FALSE;
 
-  skip_mark (text);
+  skip_byte_order_mark (text);
   for (const gchar *c = text->end;
        c > text->start && (c[-1] == END_OF_FILE || g_ascii_isspace (c[-1])); c--)
     if (c[-1] == END_OF_FILE)

@@ -4,8 +4,9 @@
 #include "io/formats/csv/survey.h"
 #include "io/formats/csv/words.h"
 
-/* Whether the first column is text, as pandas and R write the labels of rows. R's are in quotes even
- * if they are digits, and so is the empty name above them. An index of plain numbers can't be told from data, and is read. */
+/* Whether the first column is text, as pandas and R write the labels of rows. R's are in quotes
+ * even if they are digits, and so is the empty name above them. An index of plain numbers can't
+ * be told from data, and is read. */
 static gboolean
 starts_with_labels (const GtTable *table, const GtRow *header, const gchar *row)
 {
@@ -57,7 +58,7 @@ may_be_one_column (const GtTable *table, const GtRow *above, const GtRow *first)
   return is_hinted;
 }
 
-/* For a table in which no header was found. */
+/* For a table in which no header was found: fails if the number of its columns is in doubt. */
 static gboolean
 check_width (GtCall *call, const GtTable *table, const GtRow *above, const GtRow *first)
 {
@@ -279,7 +280,8 @@ check_trailing_comments (GtCall *call, const GtTable *table, const GtRow *first)
                   GT_PLACE (&table->dialect, sign, first->n_cells));
 }
 
-/* The first row has been taken for the header, so that the names of a table of text can be listed. */
+/* The first row has been taken for the header, so that the names of a table of text can be
+ * listed. */
 static gboolean
 refuse_text (GtCall *call, GtTable *table, const GtRow *header)
 {

@@ -1,12 +1,11 @@
-/* Headers of several rows. pandas writes a row for each level of its columns' names, and then one for
- * the name of its index:
+/* Headers of several rows. pandas writes a row for each level of its columns' names, and then
+ * one for the name of its index:
  *
  *   ,pb,pb        ,pb,cd
  *   ,mean,std     year,2020,2020
  *   site,,        site,,
  *
- * "site,," may as well be a record with no values, and "year,2020,2020" one with values.
- */
+ * "site,," may as well be a record with no values, and "year,2020,2020" one with values. */
 
 #include "io/formats/csv/survey.h"
 

@@ -1,3 +1,5 @@
+/* Quotes and unquotes column names. See names.h. */
+
 #include "io/formats/csv/names.h"
 
 #include "io/formats/csv/words.h"

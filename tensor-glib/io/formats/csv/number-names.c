@@ -109,7 +109,8 @@ has_corner (const GtSurvey *below, const GtRow *first)
              || (first->n_cells > 2 && below->columns[0].n_numbers > 0));
 }
 
-/* As pandas heads a table of counts with False,True. */
+/* Whether true or false stands above numbers, as when pandas heads a table of counts with
+ * False,True. */
 static gboolean
 has_truth_above_numbers (const GtSurvey *below, const GtRow *first)
 {

@@ -11,7 +11,7 @@
 #include "io/formats/csv/survey.h"
 #include "io/formats/csv/words.h"
 
-/* What the words of a row say of it. */
+/* What the words in a row suggest that the row is. */
 typedef struct
 {
   gint64 n_placeholders;
@@ -29,7 +29,7 @@ typedef struct
   gboolean lacks_names;
   /* It starts as "Operator:" does, or is a note such as "Date,2024-01-01" above numbers alone. */
   gboolean has_key;
-} Wording;
+} RowWords;
 
 static gsize
 measure_stem (const GtCell *cell)
@@ -50,7 +50,8 @@ are_numbered_alike (const GtCell *a, const GtCell *b)
          && memcmp (a->start, b->start, length) == 0 && gt_is_digit (b->start[length]);
 }
 
-/* Or a time of day: digits, with nothing but signs between them. */
+/* Whether the cell is a date or a time of day: digits, with nothing but punctuation between
+ * them. */
 static gboolean
 is_date (const GtCell *cell)
 {
@@ -60,14 +61,14 @@ is_date (const GtCell *cell)
   return cell->end - cell->start >= 8 && gt_is_digit (*cell->start);
 }
 
-static Wording
-read_wording (const GtSurvey *survey, const GtRow *row)
+static RowWords
+classify_words (const GtSurvey *survey, const GtRow *row)
 {
   const GtDialect *dialect = &survey->table->dialect;
   GtCursor cursor = { row->start, FALSE };
   GtCell cell, before = { row->start, row->start, FALSE };
   gint64 n_over_numbers = 0, n_names = 0;
-  Wording self = { 0 };
+  RowWords self = { 0 };
 
   for (gint64 i = gt_row_is_short_header (row, &survey->model);
        gt_next_cell (dialect, &cursor, &cell); i++, before = cell)
@@ -105,32 +106,33 @@ read_wording (const GtSurvey *survey, const GtRow *row)
 gboolean
 gt_row_has_label (const GtSurvey *survey, const GtRow *row)
 {
-  return read_wording (survey, row).has_label;
+  return classify_words (survey, row).has_label;
 }
 
 gboolean
 gt_row_has_repeats (const GtSurvey *survey, const GtRow *row)
 {
-  return read_wording (survey, row).has_repeats;
+  return classify_words (survey, row).has_repeats;
 }
 
 gboolean
 gt_row_may_be_record (const GtSurvey *survey, const GtRow *row)
 {
-  Wording wording = read_wording (survey, row);
+  RowWords words = classify_words (survey, row);
 
   if (survey->has_text_columns)
-    return wording.has_label || (wording.lacks_names && survey->model.counts[GT_CELL_NUMBER] > 0);
+    return words.has_label || (words.lacks_names && survey->model.counts[GT_CELL_NUMBER] > 0);
   /* Above numbers alone any word may be a name, since this library may have written the file. It
    * would hardly give one name twice, and puts a placeholder in quotes. */
-  return wording.n_placeholders == row->n_cells && wording.has_repeats && row->n_quoted == 0;
+  return words.n_placeholders == row->n_cells && words.has_repeats && row->n_quoted == 0;
 }
 
 static gboolean
 can_be_header (const GtSurvey *survey, const GtRow *row)
 {
   const GtRow *model = &survey->model;
-  /* Campbell's loggers start their title with the format's name. Their names may look like units. */
+  /* Campbell's loggers start their title with the format's name. Their names may look like
+   * units. */
   gboolean is_title = (row->end_filled == 1 && model->end_filled > 1)
                       || (row->end - row->start > 6 && memcmp (row->start, "\"TOA5\"", 6) == 0);
 
@@ -202,7 +204,7 @@ is_record (const GtSurvey *survey, const GtRow *row, const GtRow *header, gboole
     return TRUE;
   /* "Ann,1" above "Bob,2" or "NA,2" may be a record, whatever stands between them. */
   if (row->counts[GT_CELL_NUMBER] > 0 && row->end_filled == survey->model.end_filled
-      && (is_like_model || fits_columns (survey, row)) && !read_wording (survey, row).has_key)
+      && (is_like_model || fits_columns (survey, row)) && !classify_words (survey, row).has_key)
     return TRUE;
   if (is_headed && has_chosen_numbers (table, row))
     return TRUE;
@@ -210,20 +212,20 @@ is_record (const GtSurvey *survey, const GtRow *row, const GtRow *header, gboole
     return FALSE;
   return row->counts[GT_CELL_NUMBER] > 0
          && (survey->has_text_columns || !starts_with_key (table, row)
-             || read_wording (survey, row).n_placeholders > 0);
+             || classify_words (survey, row).n_placeholders > 0);
 }
 
 /* Whether the units are in the row below @row, which then has the names. */
 static gboolean
-is_above_units (const GtSurvey *survey, const GtRow *row, const Wording *own)
+is_above_units (const GtSurvey *survey, const GtRow *row, const RowWords *own)
 {
-  Wording lower;
+  RowWords lower;
   GtRow next;
 
   if (!gt_find_row (survey->table, row->end, survey->model.start, &next)
       || !gt_row_is_units (survey, &next))
     return FALSE;
-  lower = read_wording (survey, &next);
+  lower = classify_words (survey, &next);
   return lower.has_sure_unit && lower.n_units - lower.n_statistics > own->n_units;
 }
 
@@ -232,7 +234,7 @@ is_above_units (const GtSurvey *survey, const GtRow *row, const Wording *own)
 static gboolean
 replaces (const GtSurvey *survey, const GtRow *row, const GtRow *header, gboolean is_apart)
 {
-  Wording lower = read_wording (survey, row), upper = read_wording (survey, header);
+  RowWords lower = classify_words (survey, row), upper = classify_words (survey, header);
   gint64 n_filled = gt_row_count_filled (row);
   /* pandas and R put no name over the labels. */
   gint64 n_named = gt_row_count_filled (header) + (header->first_filled == row->first_filled + 1)
@@ -257,7 +259,7 @@ is_named_by (const GtSurvey *survey, const GtRow *row, const GtRow *previous)
   return previous->end == row->start && previous->n_cells == row->n_cells && row->n_cells > 1
          && previous->first_kind == GT_CELL_TEXT && previous->counts[GT_CELL_EMPTY] == 0
          && row->end - row->start > 3 * row->n_cells
-         && read_wording (survey, row).n_units == row->n_cells;
+         && classify_words (survey, row).n_units == row->n_cells;
 }
 
 /* Rows of dashes underline the names in aligned text and in Markdown. Between other delimiters, a
@@ -279,17 +281,19 @@ is_rule (const GtTable *table, const GtRow *row)
   return longest >= least;
 }
 
-/* For a row that is neither a header nor surely a record: "Samples,100", "Label," or a title. */
+/* Whether a row that is neither a header nor surely a record is a note: "Samples,100", "Label," or
+ * a title. */
 static gboolean
 is_note (const GtSurvey *survey, const GtRow *row)
 {
   if (row->counts[GT_CELL_NUMBER] > 0 || !gt_row_is_as_wide (row, &survey->model))
     return TRUE;
   return gt_row_is_text (row) && !survey->has_text_columns && starts_with_key (survey->table, row)
-         && read_wording (survey, row).n_placeholders == 0;
+         && classify_words (survey, row).n_placeholders == 0;
 }
 
-/* Also gives the start of the first row that is surely data. */
+/* Gives the header, whose start is NULL if there is none. @limit is set to the first row that is
+ * surely data. */
 static GtRow
 find_header (const GtSurvey *survey, const gchar **limit)
 {
@@ -331,7 +335,7 @@ find_header (const GtSurvey *survey, const gchar **limit)
   return header;
 }
 
-/* As a row with another delimiter is, and no title. */
+/* Whether the row has no words. It is then more likely data with another delimiter than a title. */
 static gboolean
 is_only_figures (const GtRow *row)
 {
@@ -341,7 +345,8 @@ is_only_figures (const GtRow *row)
   return row->first_kind != GT_CELL_EMPTY;
 }
 
-/* For a row above a table that has no header. "Samples,100" is a note if its width is another. */
+/* Whether a row above a table that has no header may be data. "Samples,100" is a note if its
+ * width is another. */
 static gboolean
 can_be_data (const GtSurvey *survey, const GtRow *row)
 {

@@ -1,21 +1,23 @@
-/* Reading the numbers. The text is cut into pieces at line ends, which threads read into places
- * reserved by counting lines. Joining the pieces closes the gaps that skipped lines have left, and
- * reads again any piece that turns out to start inside quotes. */
+/* Parses the rows into a tensor, in parallel.
+ *
+ * The text is cut into chunks at line ends. Counting each chunk's lines tells where its rows go
+ * in the tensor, and threads then parse the chunks. Joining them closes the gaps that skipped
+ * lines have left, and parses again any chunk that turns out to start inside quotes. */
 
-#include "io/formats/csv/faults.h"
-#include "io/formats/csv/plain.h"
+#include "io/formats/csv/fast-path.h"
+#include "io/formats/csv/row-errors.h"
 #include "io/streams/room.h"
 #include "ops/data/copy.h"
 #include "ops/views/views.h"
 #include "runtime/pool.h"
 
-#define PIECE_SIZE 131072
+#define CHUNK_SIZE 131072
 #define UNREAD (-1)
 
 typedef struct
 {
-  /* Its rows are those that start in this span. */
-  GtSpanOfText span;
+  /* The chunk's rows are those that start in this span. */
+  GtTextSpan span;
   gint64 first_row;
   gint64 max_rows;
 
@@ -26,10 +28,11 @@ typedef struct
   gint64 first_column;
   gint64 end_column;
 
-  /* An empty row after its last, which is a fault if a later piece has rows; or NULL. */
+  /* An empty row after the chunk's last row, which is an error if a later chunk has rows; or
+   * NULL. */
   const gchar *gap;
-  GtFault fault;
-} Piece;
+  GtRowError error;
+} Chunk;
 
 typedef struct
 {
@@ -44,8 +47,8 @@ typedef struct
   gint64 n_slots;
   gint64 width;
   gchar *elements;
-  Piece *pieces;
-  gint64 n_pieces;
+  Chunk *chunks;
+  gint64 n_chunks;
 } Job;
 
 static gint64
@@ -65,14 +68,14 @@ find_slot (const Job *job, gint64 column)
 }
 
 static gboolean
-blame (Piece *piece, GtFaultKind kind, GtCell cell, gint64 column)
+note_error (Chunk *chunk, GtRowErrorKind kind, GtCell cell, gint64 column)
 {
-  piece->fault = (GtFault){ kind, GT_PARSED, cell, column };
+  chunk->error = (GtRowError){ kind, GT_PARSED, cell, column };
   return FALSE;
 }
 
 static gboolean
-store_cell (const Job *job, Piece *piece, GtCell cell, gint64 column, gchar *element)
+store_cell (const Job *job, Chunk *chunk, GtCell cell, gint64 column, gchar *element)
 {
   const GtDialect *dialect = &job->table->dialect;
   GtParsed parsed = GT_PARSED;
@@ -86,23 +89,23 @@ store_cell (const Job *job, Piece *piece, GtCell cell, gint64 column, gchar *ele
     }
   else if (dialect->settings->cell_type == NULL && gt_type_is (job->type, GT_INEXACT)
            && gt_cell_is_long_integer (&cell, dialect))
-    return blame (piece, GT_LONG_INTEGER, cell, column);
+    return note_error (chunk, GT_LONG_INTEGER, cell, column);
   else
     parsed = gt_cell_parse (&cell, dialect, dialect->mark, job->type, element);
   if (parsed != GT_PARSED)
-    piece->fault = (GtFault){ GT_BAD_CELL, parsed, cell, column };
+    chunk->error = (GtRowError){ GT_BAD_CELL, parsed, cell, column };
   return parsed == GT_PARSED;
 }
 
-/* Gives the start of the piece's next row from the line at @c on, or the piece's end if there is
- * none. NULL for a fault. */
+/* Gives the start of the chunk's next row from the line at @c on, or the chunk's end if there is
+ * none. NULL for an error. */
 static const gchar *
-skip_to_row (const Job *job, Piece *piece, const gchar *c)
+skip_to_row (const Job *job, Chunk *chunk, const gchar *c)
 {
   const GtTable *table = job->table;
   const GtCsvSettings *settings = table->dialect.settings;
 
-  for (; c < piece->span.end; c = gt_next_line (c, table->dialect.text.end))
+  for (; c < chunk->span.end; c = gt_next_line (c, table->dialect.text.end))
     {
       GtLineKind kind = gt_classify_line (&table->dialect, c);
 
@@ -110,71 +113,71 @@ skip_to_row (const Job *job, Piece *piece, const gchar *c)
           || (kind == GT_LINE_BLANK && job->keeps_blank_lines))
         break;
       if (kind == GT_LINE_EMPTY_ROW && !settings->skip_empty_rows && c > table->first_row
-          && piece->gap == NULL)
-        piece->gap = c;
-      if (kind == GT_LINE_COMMENT && gt_table_doubts_comment (table, c))
+          && chunk->gap == NULL)
+        chunk->gap = c;
+      if (kind == GT_LINE_COMMENT && gt_comment_may_be_record (table, c))
         {
-          blame (piece, GT_DOUBTFUL_COMMENT,
-                 (GtCell){ c, gt_find_line_end (c, table->dialect.text.end), FALSE }, 0);
+          note_error (chunk, GT_DOUBTFUL_COMMENT,
+                      (GtCell){ c, gt_find_line_end (c, table->dialect.text.end), FALSE }, 0);
           return NULL;
         }
     }
-  if (c >= piece->span.end || piece->gap == NULL)
+  if (c >= chunk->span.end || chunk->gap == NULL)
     return c;
-  blame (piece, GT_EMPTY_ROW, (GtCell){ piece->gap, piece->gap, FALSE }, 0);
+  note_error (chunk, GT_EMPTY_ROW, (GtCell){ chunk->gap, chunk->gap, FALSE }, 0);
   return NULL;
 }
 
 static gboolean
-read_any_cell (const Job *job, Piece *piece, GtCursor *cursor, gint64 column, gchar *row)
+read_any_cell (const Job *job, Chunk *chunk, GtCursor *cursor, gint64 column, gchar *row)
 {
   gint64 slot = find_slot (job, column);
   GtCell cell;
 
   gt_next_cell (&job->table->dialect, cursor, &cell);
   if (slot != UNREAD)
-    return store_cell (job, piece, cell, column, row + slot * gt_type_size (job->type));
+    return store_cell (job, chunk, cell, column, row + slot * gt_type_size (job->type));
   if (gt_cell_is_empty (&cell))
     return TRUE;
   if (column < job->table->has_labels)
     return cell.is_quoted || job->table->header_column == 1 || g_ascii_isalpha (*cell.start)
            || gt_cell_get_kind (&cell, &job->table->dialect) != GT_CELL_NUMBER
-           || blame (piece, GT_NUMBER_AS_LABEL, cell, column);
+           || note_error (chunk, GT_NUMBER_AS_LABEL, cell, column);
   if (column >= job->max_cells)
-    return blame (piece, GT_LONG_ROW, cell, column);
-  piece->first_column = MIN (piece->first_column, column);
-  piece->end_column = MAX (piece->end_column, column + 1);
+    return note_error (chunk, GT_LONG_ROW, cell, column);
+  chunk->first_column = MIN (chunk->first_column, column);
+  chunk->end_column = MAX (chunk->end_column, column + 1);
   return TRUE;
 }
 
 static gboolean
-finish_short_row (const Job *job, Piece *piece, const gchar *end, gint64 n_cells, gchar *row)
+finish_short_row (const Job *job, Chunk *chunk, const gchar *end, gint64 n_cells, gchar *row)
 {
   GtCell nothing = { end, end, FALSE };
 
   if (!job->table->dialect.settings->pad_rows)
-    return blame (piece, GT_SHORT_ROW, nothing, n_cells);
+    return note_error (chunk, GT_SHORT_ROW, nothing, n_cells);
   for (gint64 column = n_cells; column < job->min_cells; column++)
     if (find_slot (job, column) != UNREAD
-        && !store_cell (job, piece, nothing, column,
+        && !store_cell (job, chunk, nothing, column,
                         row + find_slot (job, column) * gt_type_size (job->type)))
       return FALSE;
   return TRUE;
 }
 
 GT_INLINE void
-read_rows (const Job *shared, Piece *piece, GtType type)
+read_rows (const Job *shared, Chunk *chunk, GtType type)
 {
   const Job job = *shared;
   const GtDialect *dialect = &job.table->dialect;
-  const GtPlain plain = gt_plain_of (dialect);
+  const GtFastPath fast = gt_fast_path_for (dialect);
   /* A number such as -999 may be among the words for no value. */
-  const gboolean tries_plain = dialect->settings->missing_values == NULL;
-  const gchar *c = piece->span.start, *limit = piece->span.end;
-  gchar *row = job.elements + piece->first_row * row_size (&job);
+  const gboolean has_fast_path = dialect->settings->missing_values == NULL;
+  const gchar *c = chunk->span.start, *limit = chunk->span.end;
+  gchar *row = job.elements + chunk->first_row * row_size (&job);
 
-  for (; c < limit && piece->n_rows < piece->max_rows;
-       piece->n_rows++, row += job.width * gt_type_size (type))
+  for (; c < limit && chunk->n_rows < chunk->max_rows;
+       chunk->n_rows++, row += job.width * gt_type_size (type))
     {
       const gchar *digit = c + (*c == '-');
       GtCursor cursor = { c, FALSE };
@@ -182,7 +185,7 @@ read_rows (const Job *shared, Piece *piece, GtType type)
 
       if (digit == limit || !gt_is_digit (*digit))
         {
-          c = cursor.at = skip_to_row (shared, piece, c);
+          c = cursor.at = skip_to_row (shared, chunk, c);
           if (c == NULL)
             return;
           if (c >= limit)
@@ -193,53 +196,53 @@ read_rows (const Job *shared, Piece *piece, GtType type)
           gint64 slot = find_slot (&job, column);
 
           if (G_UNLIKELY (
-                  slot == UNREAD || !tries_plain
-                  || !gt_plain_read_cell (plain, &cursor, type, row + slot * gt_type_size (type))))
+                  slot == UNREAD || !has_fast_path
+                  || !gt_fast_read_cell (fast, &cursor, type, row + slot * gt_type_size (type))))
             {
               /* A copy, so that the cursor itself can stay in registers. */
               GtCursor moved = cursor;
 
-              if (!read_any_cell (shared, piece, &moved, column, row))
+              if (!read_any_cell (shared, chunk, &moved, column, row))
                 return;
               cursor = moved;
             }
         }
-      if (column < job.min_cells && !finish_short_row (shared, piece, cursor.at, column, row))
+      if (column < job.min_cells && !finish_short_row (shared, chunk, cursor.at, column, row))
         return;
-      c = gt_pass_line_end (cursor.at, plain.end);
+      c = gt_pass_line_end (cursor.at, fast.end);
     }
-  piece->stop = c;
+  chunk->stop = c;
 }
 
 #define DEFINE_LOOP(name)                                                                          \
-  static void read_rows_##name (const Job *job, Piece *piece) { read_rows (job, piece, GT_##name); }
+  static void read_rows_##name (const Job *job, Chunk *chunk) { read_rows (job, chunk, GT_##name); }
 #define NAME_LOOP(name) read_rows_##name,
 
 GT_EACH_TYPE (DEFINE_LOOP)
 
 static void
-read_piece (const Job *job, Piece *shared)
+read_chunk (const Job *job, Chunk *shared)
 {
-  static void (*const loops[]) (const Job *, Piece *) = { GT_EACH_TYPE (NAME_LOOP) };
-  Piece piece = { shared->span, shared->first_row, shared->max_rows,
+  static void (*const loops[]) (const Job *, Chunk *) = { GT_EACH_TYPE (NAME_LOOP) };
+  Chunk chunk = { shared->span, shared->first_row, shared->max_rows,
                   .first_column = job->table->first_column, .end_column = job->table->end_column };
 
-  loops[job->type](job, &piece);
-  *shared = piece;
+  loops[job->type](job, &chunk);
+  *shared = chunk;
 }
 
 static void
-read_pieces (gint64 begin, gint64 end, gpointer data)
+read_chunks (gint64 begin, gint64 end, gpointer data)
 {
   const Job *job = data;
 
   for (gint64 i = begin; i < end && !gt_parallel_is_stopping (); i++)
-    read_piece (job, &job->pieces[i]);
+    read_chunk (job, &job->chunks[i]);
 }
 
 /* The lines that aren't empty. @span starts one, and isn't empty itself. */
 static gint64
-count_lines (GtSpanOfText span)
+count_lines (GtTextSpan span)
 {
   typedef gint8 Bytes __attribute__ ((vector_size (16)));
   const gint64 most_in_a_lane = 127;
@@ -266,80 +269,80 @@ count_lines (GtSpanOfText span)
 }
 
 static void
-measure_pieces (gint64 begin, gint64 end, gpointer data)
+measure_chunks (gint64 begin, gint64 end, gpointer data)
 {
   const Job *job = data;
 
-  for (Piece *piece = job->pieces + begin; piece < job->pieces + end; piece++)
+  for (Chunk *chunk = job->chunks + begin; chunk < job->chunks + end; chunk++)
     {
-      gint64 size = piece->span.end - piece->span.start;
+      gint64 size = chunk->span.end - chunk->span.start;
 
-      piece->max_rows = job->keeps_blank_lines ? size : count_lines (piece->span);
+      chunk->max_rows = job->keeps_blank_lines ? size : count_lines (chunk->span);
       /* A cell takes a byte, so a wide row above many short ones can't claim much memory. */
       if (!job->table->dialect.settings->pad_rows)
-        piece->max_rows = MIN (piece->max_rows, size / job->min_cells + 2);
+        chunk->max_rows = MIN (chunk->max_rows, size / job->min_cells + 2);
     }
 }
 
 /* Returns the most rows that there can be. */
 static gint64
-cut_pieces (GtCall *call, Job *job)
+cut_chunks (GtCall *call, Job *job)
 {
   const gchar *c = job->table->data, *end = job->table->dialect.text.end;
-  gint64 n_rows = 0, most_pieces = (end - c) / PIECE_SIZE + 1;
+  gint64 n_rows = 0, most_chunks = (end - c) / CHUNK_SIZE + 1;
 
-  if (!gt_check_room_for_item (call, 0, most_pieces * (gint64) sizeof (Piece)))
+  if (!gt_check_room_for_item (call, 0, most_chunks * (gint64) sizeof (Chunk)))
     return 0;
-  job->pieces = g_new0 (Piece, most_pieces);
+  job->chunks = g_new0 (Chunk, most_chunks);
   while (c < end)
     {
-      const gchar *next = gt_next_line (c + MIN (end - c, PIECE_SIZE), end);
+      const gchar *next = gt_next_line (c + MIN (end - c, CHUNK_SIZE), end);
 
-      job->pieces[job->n_pieces++].span = (GtSpanOfText){ c, next };
+      job->chunks[job->n_chunks++].span = (GtTextSpan){ c, next };
       c = next;
     }
-  gt_parallel_for (call, job->n_pieces, 4, measure_pieces, job);
-  for (gint64 i = 0; i < job->n_pieces; n_rows += job->pieces[i++].max_rows)
-    job->pieces[i].first_row = n_rows;
+  gt_parallel_for (call, job->n_chunks, 4, measure_chunks, job);
+  for (gint64 i = 0; i < job->n_chunks; n_rows += job->chunks[i++].max_rows)
+    job->chunks[i].first_row = n_rows;
   return n_rows;
 }
 
-/* Sums the pieces up in @whole, as far as the first fault. */
+/* Sums the chunks up in @whole, as far as the first error. */
 static void
-join_pieces (GtCall *call, const Job *job, Piece *whole)
+join_chunks (GtCall *call, const Job *job, Chunk *whole)
 {
-  for (Piece *piece = job->pieces;
-       piece < job->pieces + job->n_pieces && whole->fault.kind == GT_NO_FAULT
+  for (Chunk *chunk = job->chunks;
+       chunk < job->chunks + job->n_chunks && whole->error.kind == GT_NO_ROW_ERROR
        && gt_check_not_cancelled (call);
-       piece++)
+       chunk++)
     {
-      if (whole->stop >= piece->span.end || whole->n_rows == whole->max_rows)
+      if (whole->stop >= chunk->span.end || whole->n_rows == whole->max_rows)
         continue;
-      if (piece->span.start != whole->stop
-          || (piece->stop == NULL && piece->fault.kind == GT_NO_FAULT))
+      if (chunk->span.start != whole->stop
+          || (chunk->stop == NULL && chunk->error.kind == GT_NO_ROW_ERROR))
         {
-          piece->span.start = whole->stop;
-          piece->first_row = whole->n_rows;
-          piece->max_rows = MIN (piece->max_rows, whole->max_rows - whole->n_rows);
-          read_piece (job, piece);
+          chunk->span.start = whole->stop;
+          chunk->first_row = whole->n_rows;
+          chunk->max_rows = MIN (chunk->max_rows, whole->max_rows - whole->n_rows);
+          read_chunk (job, chunk);
         }
-      if (whole->gap != NULL && (piece->n_rows > 0 || piece->fault.kind != GT_NO_FAULT))
-        blame (piece, GT_EMPTY_ROW, (GtCell){ whole->gap, whole->gap, FALSE }, 0);
-      if (piece->fault.kind != GT_NO_FAULT)
+      if (whole->gap != NULL && (chunk->n_rows > 0 || chunk->error.kind != GT_NO_ROW_ERROR))
+        note_error (chunk, GT_EMPTY_ROW, (GtCell){ whole->gap, whole->gap, FALSE }, 0);
+      if (chunk->error.kind != GT_NO_ROW_ERROR)
         {
-          *whole = *piece;
+          *whole = *chunk;
           return;
         }
-      if (piece->first_row != whole->n_rows)
+      if (chunk->first_row != whole->n_rows)
         memmove (job->elements + whole->n_rows * row_size (job),
-                 job->elements + piece->first_row * row_size (job), piece->n_rows * row_size (job));
-      /* A piece that fills its place stops before its last blank lines. */
-      whole->stop = MAX (piece->stop, piece->span.end);
-      whole->n_rows += piece->n_rows;
+                 job->elements + chunk->first_row * row_size (job), chunk->n_rows * row_size (job));
+      /* A chunk that fills its place stops before its last blank lines. */
+      whole->stop = MAX (chunk->stop, chunk->span.end);
+      whole->n_rows += chunk->n_rows;
       if (whole->gap == NULL)
-        whole->gap = piece->gap;
-      whole->first_column = MIN (whole->first_column, piece->first_column);
-      whole->end_column = MAX (whole->end_column, piece->end_column);
+        whole->gap = chunk->gap;
+      whole->first_column = MIN (whole->first_column, chunk->first_column);
+      whole->end_column = MAX (whole->end_column, chunk->end_column);
     }
 }
 
@@ -379,20 +382,20 @@ choose_columns (GtCall *call, Job *job)
 
 /* The result may have rows to spare. It is NULL only if the call has failed. */
 static GTensor *
-run (GtCall *call, Job *job, Piece *whole)
+run (GtCall *call, Job *job, Chunk *whole)
 {
   const GtTable *table = job->table;
   const GtCsvSettings *settings = table->dialect.settings;
   GTensor *result;
   GtLayout layout;
 
-  *whole = (Piece){ .stop = table->data,
+  *whole = (Chunk){ .stop = table->data,
                     .first_column = table->first_column,
                     .end_column = table->end_column };
   if (!choose_columns (call, job))
     return NULL;
   job->keeps_blank_lines = settings->keep_empty_rows && job->min_cells == 1;
-  whole->max_rows = cut_pieces (call, job);
+  whole->max_rows = cut_chunks (call, job);
   if (settings->max_rows > 0)
     whole->max_rows = (gint64) MIN ((guint64) whole->max_rows, settings->max_rows);
 
@@ -403,37 +406,37 @@ run (GtCall *call, Job *job, Piece *whole)
   if (result == NULL)
     return NULL;
   job->elements = gt_array_data (&result->array);
-  /* With a limit, joining reads the pieces in turn and no further than it must. */
-  if (settings->max_rows > 0 || gt_parallel_for (call, job->n_pieces, 1, read_pieces, job))
-    join_pieces (call, job, whole);
+  /* With a limit, joining reads the chunks in turn and no further than it must. */
+  if (settings->max_rows > 0 || gt_parallel_for (call, job->n_chunks, 1, read_chunks, job))
+    join_chunks (call, job, whole);
   return gt_finish (call, result);
 }
 
-/* Moves on to the type to try after @fault, if there is one. An integer that f64 would round is kept
- * in @long_integer, and takes the place of @fault if the integer types fail too. */
+/* Moves on to the type to try after @error, if there is one. An integer that f64 would round is
+ * kept in @long_integer, and takes the place of @error if the integer types fail too. */
 static gboolean
-choose_next_type (const GtTable *table, GtFault *fault, GtFault *long_integer, GtType *type)
+choose_next_type (const GtTable *table, GtRowError *error, GtRowError *long_integer, GtType *type)
 {
   const GtDialect *dialect = &table->dialect;
   gboolean is_number =
-      fault->kind == GT_BAD_CELL && gt_cell_is_number (&fault->cell, dialect, dialect->mark);
+      error->kind == GT_BAD_CELL && gt_cell_is_number (&error->cell, dialect, dialect->mark);
 
   if (dialect->settings->cell_type != NULL)
     return FALSE;
-  if (*type == GT_F64 && (is_number || fault->kind == GT_LONG_INTEGER))
+  if (*type == GT_F64 && (is_number || error->kind == GT_LONG_INTEGER))
     {
-      *long_integer = *fault;
+      *long_integer = *error;
       *type = is_number ? GT_C128 : GT_I64;
       return TRUE;
     }
-  if (*type == GT_I64 && is_number && fault->parsed == GT_OUT_OF_RANGE)
+  if (*type == GT_I64 && is_number && error->parsed == GT_OUT_OF_RANGE)
     {
       *type = GT_U64;
       return TRUE;
     }
-  if (gt_type_is (*type, GT_INTEGER) && fault->kind == GT_BAD_CELL
-      && (is_number || gt_cell_is_missing (&fault->cell, dialect)))
-    *fault = *long_integer;
+  if (gt_type_is (*type, GT_INTEGER) && error->kind == GT_BAD_CELL
+      && (is_number || gt_cell_is_missing (&error->cell, dialect)))
+    *error = *long_integer;
   return FALSE;
 }
 
@@ -443,20 +446,21 @@ gt_table_read (GtCall *call, GtTable *self)
   const GtCsvSettings *settings = self->dialect.settings;
   GtType type = settings->cell_type != NULL ? gt_type_of (settings->cell_type) : GT_F64;
   g_autoptr (GTensor) result = NULL;
-  GtFault long_integer = { 0 };
-  Piece whole = { 0 };
+  GtRowError long_integer = { 0 };
+  Chunk whole = { 0 };
 
-  /* It starts again at most three times: for other types, and for columns that fill further down. */
+  /* It starts again at most three times: for other types, and for columns that fill further
+   * down. */
   for (gboolean is_settled = FALSE; !is_settled && !call->failed;)
     {
       Job job = { .table = self, .type = type };
 
       g_clear_object (&result);
       result = run (call, &job, &whole);
-      if (whole.fault.kind != GT_NO_FAULT)
+      if (whole.error.kind != GT_NO_ROW_ERROR)
         {
-          if (!choose_next_type (self, &whole.fault, &long_integer, &type))
-            gt_table_report (call, self, &whole.fault, type, job.min_cells);
+          if (!choose_next_type (self, &whole.error, &long_integer, &type))
+            gt_table_report (call, self, &whole.error, type, job.min_cells);
         }
       else if (self->chosen == NULL && whole.end_column - whole.first_column > job.width)
         {
@@ -466,12 +470,12 @@ gt_table_read (GtCall *call, GtTable *self)
       else
         is_settled = TRUE;
       g_free (job.slots);
-      g_free (job.pieces);
+      g_free (job.chunks);
     }
   /* A column of remarks may be empty for as many rows as were surveyed. */
-  if (whole.fault.kind == GT_BAD_CELL
-      && (whole.fault.column >= GT_SURVEYED_COLUMNS || !self->has_numbers[whole.fault.column])
-      && gt_cell_get_kind (&whole.fault.cell, &self->dialect) > GT_CELL_NUMBER)
+  if (whole.error.kind == GT_BAD_CELL
+      && (whole.error.column >= GT_SURVEYED_COLUMNS || !self->has_numbers[whole.error.column])
+      && gt_cell_get_kind (&whole.error.cell, &self->dialect) > GT_CELL_NUMBER)
     self->has_text_columns = TRUE;
   if (call->failed || result == NULL || !gt_table_check_last_row (call, self, whole.n_rows))
     return NULL;

@@ -1,5 +1,7 @@
 #pragma once
 
+/* The options for text. */
+
 #include "runtime/call.h"
 
 #include <tensor-glib/gtensor-csv-options.h>

@@ -1,3 +1,6 @@
+/* Describes rows, finds the model row, counts the kinds of cell in each column, and recognises a
+ * row of units. See survey.h. */
+
 #include "io/formats/csv/survey.h"
 
 #include "io/formats/csv/words.h"
@@ -112,7 +115,8 @@ gt_row_is_units (const GtSurvey *survey, const GtRow *row)
   /* "A," and "Mg,NA" may be records with a label and no value. */
   if (n_units <= (n_letters == n_units ? n_gaps : n_nans))
     return FALSE;
-  /* Only a sure unit vouches for words that aren't known: "Ann,A" is a record, "year,rain" names. */
+  /* Only a sure unit vouches for words that aren't known: "Ann,A" is a record, "year,rain"
+   * names. */
   return has_sure_unit ? 3 * n_units >= n_words : n_units == n_words && !has_label;
 }
 
@@ -173,7 +177,7 @@ is_title (const GtSurvey *self, const Run *run)
 
 /* Whether @run was only notes, now that @row with numbers and words has come. */
 static gboolean
-gives_way (const GtSurvey *self, const Run *run, const GtRow *row)
+was_only_notes (const GtSurvey *self, const Run *run, const GtRow *row)
 {
   if (run->n_rows == 0)
     return TRUE;
@@ -206,7 +210,7 @@ find_model (const GtSurvey *self)
         }
       if (row.counts[GT_CELL_NUMBER] > 0)
         {
-          if (gives_way (self, &run, &row))
+          if (was_only_notes (self, &run, &row))
             run = (Run){ row, .is_headed = gt_row_is_text (&previous)
                                            && gt_row_is_as_wide (&previous, &row) };
           run.n_rows++;

@@ -1,7 +1,10 @@
 #pragma once
 
-/* What the rows at the top of a table look like. The steps that find its layout share this. It
- * doesn't depend on the columns that are chosen, so that a file has one header however it is read. */
+/* Statistics of the rows at the top of a table, from which its layout is guessed.
+ *
+ * The "model" is the first row that is surely data. The rows above it are told apart by how they
+ * differ from it, and from the columns below it. The survey ignores which columns the options
+ * choose, so that a file has the same header however it is read. */
 
 #include "io/formats/csv/table.h"
 
@@ -20,7 +23,7 @@ typedef struct
   gint64 end_filled;
   gint64 n_quoted;
   gint64 counts[GT_N_CELL_KINDS];
-  /* Of the first cell that isn't empty. */
+  /* The kind of the first cell that isn't empty. */
   GtCellKind first_kind;
 } GtRow;
 
@@ -35,10 +38,12 @@ typedef struct
   /* The numbers that are in quotes, and the cells that say true or false. */
   gint n_quoted;
   gint n_truths;
-  /* Cells that are neither numbers nor placeholders for them, and those of them that are like dates. */
+  /* Cells that are neither numbers nor placeholders for them, and those of them that are like
+   * dates. */
   gint n_words;
   gint n_dates;
-  /* A bit for each kind of character that those words start with: capitals, small letters, others. */
+  /* A bit for each kind of character that those words start with: capitals, small letters,
+   * others. */
   guint initials;
 } GtColumnSurvey;
 
@@ -75,22 +80,22 @@ gboolean gt_find_row (const GtTable *table, const gchar *line, const gchar *limi
 /* Finds the model, and surveys the columns from there on. */
 void gt_survey_init (GtSurvey *self, const GtTable *table);
 
-/* Surveys them again, from the line at @line on. */
+/* Surveys the columns again, from the line at @line on. */
 void gt_survey_columns (GtSurvey *self, const gchar *line);
 
-/* Digits, with a sign at most. */
+/* Parses a cell that is only digits, perhaps after a minus sign. */
 gboolean gt_cell_get_integer (const GtCell *self, gint64 *value);
 
-/* With either decimal mark, since the table's isn't known yet. */
+/* Parses a cell with either decimal mark, since the table's isn't known yet. */
 gboolean gt_cell_get_real (const GtCell *self, const GtDialect *dialect, gdouble *value);
 
-/* The word true or false. */
+/* Whether the cell is the word true or false. */
 gboolean gt_cell_is_truth (const GtCell *self, const GtDialect *dialect);
 
-/* A sentence that its commas have cut into cells. */
+/* Whether the row is a sentence that its commas have cut into cells. */
 gboolean gt_row_is_prose (const GtSurvey *survey, const GtRow *row);
 
-/* Whether its words are known as units; and whether, besides, it can't be a record. */
+/* Whether the row's words are known units. The second also rules out that the row is a record. */
 gboolean gt_row_is_units (const GtSurvey *survey, const GtRow *row);
 gboolean gt_row_is_surely_units (const GtSurvey *survey, const GtRow *row);
 
@@ -109,7 +114,8 @@ void gt_pass_units (const GtSurvey *survey, GtTable *table, const GtRow *header)
 /* Whether a row that has been taken for the header may as well be a record without numbers. */
 gboolean gt_row_may_be_record (const GtSurvey *survey, const GtRow *row);
 
-/* Whether @first, which is to be the first row of data, may as well be a lower row of the header. */
+/* Whether @first, which is to be the first row of data, may as well be a lower row of the
+ * header. */
 gboolean gt_row_may_be_level (const GtSurvey *survey, const GtRow *header, const GtRow *first);
 
 /* These take a survey of the rows below @first, the first row of a table with no header. They

@@ -1,7 +1,22 @@
 #pragma once
 
-/* The steps of reading a table, in their order. Those that guess look at a sample from the top. The
- * last checks every cell against what they chose, so a wrong guess is an error, not a misreading. */
+/* The steps of reading a table, in their order. Take this file:
+ *
+ *   Run 7;;
+ *   day;pb;cd
+ *   ;mg/L;mg/L
+ *   1;0,5;2,25
+ *
+ *   dialect.c     scores each possible delimiter on a sample from the top, and chooses ;
+ *   survey.c      finds a row that is surely data (the last), and notes what each column holds
+ *   preamble.c    takes "Run 7" for a title, the next row for the header, and the third for units
+ *   layout.c      settles the columns, or refuses a top that could be read in two ways
+ *   dialect.c     sees from 0,5 that the decimal mark is a comma
+ *   rows.c        parses every row into the tensor [[1, 0.5, 2.25]]
+ *   heading.c     copies the title, the names and the units into strings
+ *
+ * Only the first steps guess. rows.c checks every cell against what they chose, so a wrong guess
+ * gives an error, and never wrong numbers. */
 
 #include "core/tensor.h"
 #include "io/formats/catalog.h"
@@ -13,7 +28,7 @@
 typedef struct
 {
   GtDialect dialect;
-  GtSpanOfText sample;
+  GtTextSpan sample;
   /* The delimiter is neither given nor declared by the file. */
   gboolean is_delimiter_guessed;
 
@@ -31,7 +46,7 @@ typedef struct
   const gchar *data;
   /* The first line from there on that has a value, or the end of the text. */
   const gchar *first_row;
-  /* That row is below a header, and has words and no numbers. */
+  /* The first row is below a header, and has words and no numbers. */
   gboolean is_first_row_text;
 
   /* A column besides that of the labels holds text. */
@@ -66,12 +81,12 @@ gboolean gt_table_find_layout (GtCall *call, GtTable *self);
 /* Sets the chosen columns, if the options give names. */
 gboolean gt_table_choose_by_name (GtCall *call, GtTable *self);
 
-gboolean gt_table_find_mark (GtCall *call, GtTable *self);
+gboolean gt_table_find_decimal_mark (GtCall *call, GtTable *self);
 
-/* Widens the range of columns if rows further down need that. */
+/* Parses the rows. It widens the table's range of columns if later rows fill more of them. */
 GTensor *gt_table_read (GtCall *call, GtTable *self);
 
-/* For a result of @width columns. */
+/* Copies the names, units and titles, for a tensor of @width columns. */
 void gt_table_read_heading (GtCall *call, const GtTable *self, gint64 width, GtHeading *heading);
 
 /* Whether the options and labels leave @column to be read. */

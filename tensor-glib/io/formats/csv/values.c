@@ -1,12 +1,13 @@
-/* What one cell means. */
+/* Classifies and parses one cell: a missing value such as NA, a number as people format it, such
+ * as "1 234,5", or text. */
 
 #include "core/scalar.h"
 #include "io/formats/csv/cells.h"
 
 #include <math.h>
 
-/* No number that people dress up with separators is longer. */
-#define MAX_DRESSED_LENGTH 120
+/* The longest cell that is tried as a number with separators between its thousands. */
+#define MAX_FORMATTED_LENGTH 120
 
 static gboolean
 equals (const GtCell *self, const gchar *text)
@@ -35,7 +36,8 @@ parse_alike (const GtCell *a, gchar a_mark, const GtCell *b, const GtDialect *di
          && x == y;
 }
 
-/* Whether @text is a number with the cell's value. It may have a point whatever the table's mark. */
+/* Whether @text is a number with the cell's value. It may have a point whatever the table's
+ * mark. */
 static gboolean
 has_value_of (const GtCell *self, const GtDialect *dialect, const gchar *text)
 {
@@ -69,7 +71,8 @@ gt_cell_is_missing (const GtCell *self, const GtDialect *dialect)
   return FALSE;
 }
 
-/* In any language they are in capitals and end in ! or ?, as #DIV/0! and #NAME? do. */
+/* In any language a spreadsheet's errors are in capitals and end in ! or ?, as #DIV/0! and
+ * #NAME? do. */
 gboolean
 gt_cell_is_spreadsheet_error (const GtCell *self)
 {
@@ -137,7 +140,7 @@ copy_whole_part (gchar **out, const gchar *c, const gchar *end, gchar mark, gboo
 
 /* Writes a cell again without thousands separators, a typographic minus or Fortran's exponent. */
 static gchar *
-undress (gchar *out, const GtCell *cell, gchar mark, gboolean has_spaces)
+normalize_number (gchar *out, const GtCell *cell, gchar mark, gboolean has_spaces)
 {
   const gchar *c = cell->start, *end = cell->end;
   gboolean has_whole_part = FALSE;
@@ -163,9 +166,9 @@ undress (gchar *out, const GtCell *cell, gchar mark, gboolean has_spaces)
   return out;
 }
 
-/* Fortran leaves the letter out of an exponent of three digits, as in 3.14-114. Gives its sign, or
- * NULL. The one digit before the mark tells it from a range such as 10.5-200, and so do the two after
- * it, unless blanks part the cells. */
+/* Fortran leaves the letter out of an exponent of three digits, as in 3.14-114. Gives its sign,
+ * or NULL. The one digit before the mark tells it from a range such as 10.5-200, and so do the
+ * two after it, unless blanks part the cells. */
 static const gchar *
 find_bare_exponent (const GtCell *cell, const GtDialect *dialect, gchar mark)
 {
@@ -194,7 +197,7 @@ gt_cell_parse (
     const GtCell *self, const GtDialect *dialect, gchar mark, GtType type, gpointer element)
 {
   const gchar *start = self->start, *end = self->end, *sign;
-  gchar plain[MAX_DRESSED_LENGTH + 2];
+  gchar plain[MAX_FORMATTED_LENGTH + 2];
   GtParsed parsed;
 
   /* "1," is a cell cut at the wrong delimiter, and between spaces so is ",5". */
@@ -204,7 +207,7 @@ gt_cell_parse (
   if (end - start > 3 && *start == '(' && end[-2] == 'j' && end[-1] == ')')
     return gt_parse_element (start + 1, end - 1, mark, type, element);
   parsed = gt_parse_element (start, end, mark, type, element);
-  if (parsed != GT_NOT_A_NUMBER || end - start > MAX_DRESSED_LENGTH)
+  if (parsed != GT_NOT_A_NUMBER || end - start > MAX_FORMATTED_LENGTH)
     return parsed;
 
   if (is_word (self, "true") || is_word (self, "false"))
@@ -216,7 +219,7 @@ gt_cell_parse (
   if (sign != NULL)
     end = plain + g_snprintf (plain, sizeof plain, "%.*se%.4s", (gint) (sign - start), start, sign);
   else
-    end = undress (plain, self, mark, allows_space (self, dialect));
+    end = normalize_number (plain, self, mark, allows_space (self, dialect));
   return gt_parse_element (plain, end, mark, type, element);
 }
 
@@ -224,7 +227,7 @@ gboolean
 gt_cell_is_long_integer (const GtCell *self, const GtDialect *dialect)
 {
   const gchar *start = self->start, *end = self->end;
-  gchar plain[MAX_DRESSED_LENGTH];
+  gchar plain[MAX_FORMATTED_LENGTH];
   GtNumeral numeral;
   gdouble value, fraction;
   gint exponent;
@@ -232,9 +235,9 @@ gt_cell_is_long_integer (const GtCell *self, const GtDialect *dialect)
   /* Fifteen digits always fit. */
   if (end - start <= 15)
     return FALSE;
-  if (end - start <= MAX_DRESSED_LENGTH)
+  if (end - start <= MAX_FORMATTED_LENGTH)
     {
-      end = undress (plain, self, dialect->mark, allows_space (self, dialect));
+      end = normalize_number (plain, self, dialect->mark, allows_space (self, dialect));
       start = plain;
     }
   if (gt_numeral_scan (&numeral, start, end, GT_NO_MARK) != end || numeral.digits_end != end

@@ -1,3 +1,6 @@
+/* The lists of units and of placeholders for a missing number, and the tests of a cell against
+ * them. See words.h. */
+
 #include "io/formats/csv/words.h"
 
 /* No unit or placeholder is longer. */

@@ -9,7 +9,8 @@
  * aren't read as NaN unasked, since some stand for a small or a large value. */
 gboolean gt_cell_is_placeholder (const GtCell *self);
 
-/* Such as "kg", "m/s^2", "Deg C" or "[mV]", or how a logger took the value: "Smp", "Avg". */
+/* Whether the cell is a unit, such as "kg", "m/s^2", "Deg C" or "[mV]", or how a logger took the
+ * value: "Smp", "Avg". */
 gboolean gt_cell_is_unit (const GtCell *self);
 
 /* A unit that is as likely something else: one letter, or a word such as "year" or "max". */
@@ -24,8 +25,8 @@ gboolean gt_cell_is_total (const GtCell *self);
 /* What a logger writes below a unit to say how it took the values, such as Smp or Avg. */
 gboolean gt_cell_is_statistic (const GtCell *self);
 
-/* One capital letter, in brackets or not. It may be a unit, a grade, or the code for a value that is
- * withheld, as "(D)" is. */
+/* One capital letter, in brackets or not. It may be a unit, a grade, or the code for a value
+ * that is withheld, as "(D)" is. */
 gboolean gt_cell_is_capital (const GtCell *self);
 
 /* What a row of units has over a column of text, such as "Units" or "text". */

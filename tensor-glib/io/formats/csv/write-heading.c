@@ -121,7 +121,7 @@ reads_as_units (Heading *self, gsize offset)
   for (gint64 i = 0; i < self->width; i++)
     g_string_append_c (g_string_append_c (text, '0'),
                        i + 1 < self->width ? table.dialect.delimiter : '\n');
-  table.sample = table.dialect.text = (GtSpanOfText){ text->str, text->str + text->len };
+  table.sample = table.dialect.text = (GtTextSpan){ text->str, text->str + text->len };
   attempt.error = &error;
   is_read = gt_table_find_layout (&attempt, &table) && table.header == text->str
             && table.units == text->str + offset;

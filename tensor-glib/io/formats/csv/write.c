@@ -1,3 +1,5 @@
+/* Prints a tensor of up to two axes as text, so that it reads back with no options. */
+
 #include "io/formats/csv/write.h"
 
 #include "core/decimal.h"

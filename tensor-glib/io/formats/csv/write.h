@@ -1,5 +1,7 @@
 #pragma once
 
+/* Writing a table: its numbers (write.c), and the rows above them (write-heading.c). */
+
 #include "io/formats/csv/cells.h"
 #include "io/formats/format.h"
 

@@ -3,19 +3,48 @@
 
 #include "io/exchange/pixbuf.h"
 #include "io/formats/image/codecs.h"
-
-#ifdef HAVE_GDK_PIXBUF
-
-#include "io/formats/image/glycin.h"
 #include "io/streams/gio-streams.h"
 #include "ops/data/copy.h"
 #include "ops/views/views.h"
+#include "runtime/headroom.h"
 #include "runtime/worker.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
 
 #define BLOCK_SIZE 65536
 
 /* Some codecs abort when memory runs out. They hold up to about two images of four channels. */
 #define CODEC_BYTES_PER_PIXEL 8
+
+/* Address space for glycin's threads: about nine, to each of which glibc gives a heap of 64 MiB.
+ * Later uses find those heaps in place, and seldom need one more. */
+#define FIRST_USE_SIZE ((gsize) 640 << 20)
+#define LATER_USE_SIZE ((gsize) 80 << 20)
+
+/* To be called just before GdkPixbuf decodes or encodes, with the @size bytes that its codec needs.
+ *
+ * Newer builds of GdkPixbuf hand every image to glycin, which starts threads and keeps them. glycin
+ * aborts or hangs if it can't start one, and hangs in a forked child, which lacks them. */
+static gboolean
+check_codec_usable (GtCall *call, gboolean encodes, gsize size)
+{
+  static gint first_process;
+  /* EncodeJob starts only some of the threads. */
+  static gint has_started[2];
+
+  if (dlsym (RTLD_DEFAULT, "gly_loader_new") == NULL)
+    return gt_check_headroom (call, size);
+  size += g_atomic_int_get (&has_started[encodes]) ? LATER_USE_SIZE : FIRST_USE_SIZE;
+  if (!gt_check_headroom (call, size))
+    return FALSE;
+  g_atomic_int_set (&has_started[encodes], TRUE);
+  g_atomic_int_compare_and_exchange (&first_process, 0, getpid ());
+  return g_atomic_int_get (&first_process) == getpid ()
+         || gt_fail (call, NOT_SUPPORTED,
+                     "this system's GdkPixbuf hangs in a process that was forked after using it; "
+                     "fork before the first image, or spawn the process");
+}
 
 /* Takes over @cause, which may be NULL. */
 static gboolean
@@ -47,31 +76,31 @@ typedef struct
   gint64 file_size;
   /* The rows from the top that have been decoded at least once. */
   gint n_rows;
-} Decoding;
+} LoaderState;
 
 /* The header has been checked, but a damaged one may mean something else to the decoder. */
 static void
 check_decoded_size (GdkPixbufLoader *loader, gint width, gint height, gpointer data)
 {
-  const Decoding *decoding = data;
+  const LoaderState *state = data;
 
   /* All decoders but glycin's take this as a sign to stop. */
-  if (!check_size (decoding->call, width, height, decoding->file_size))
+  if (!check_size (state->call, width, height, state->file_size))
     gdk_pixbuf_loader_set_size (loader, 0, 0);
 }
 
 static void
 count_rows (GdkPixbufLoader *loader, gint x, gint y, gint width, gint height, gpointer data)
 {
-  Decoding *decoding = data;
+  LoaderState *state = data;
 
-  decoding->n_rows = MAX (decoding->n_rows, y + height);
+  state->n_rows = MAX (state->n_rows, y + height);
 }
 
 static GdkPixbuf *
 decode (GtCall *call, const gchar *type, const guint8 *bytes, gint64 size)
 {
-  Decoding decoding = { call, size, 0 };
+  LoaderState state = { call, size, 0 };
   GError *cause = NULL;
   g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new_with_type (type, &cause);
   gboolean is_sound = loader != NULL;
@@ -79,8 +108,8 @@ decode (GtCall *call, const gchar *type, const guint8 *bytes, gint64 size)
 
   if (loader != NULL)
     {
-      g_signal_connect (loader, "size-prepared", G_CALLBACK (check_decoded_size), &decoding);
-      g_signal_connect (loader, "area-updated", G_CALLBACK (count_rows), &decoding);
+      g_signal_connect (loader, "size-prepared", G_CALLBACK (check_decoded_size), &state);
+      g_signal_connect (loader, "area-updated", G_CALLBACK (count_rows), &state);
       for (gint64 at = 0; at < size && is_sound && gt_check_not_cancelled (call); at += BLOCK_SIZE)
         is_sound =
             gdk_pixbuf_loader_write (loader, bytes + at, MIN (size - at, BLOCK_SIZE), &cause);
@@ -89,7 +118,7 @@ decode (GtCall *call, const gchar *type, const guint8 *bytes, gint64 size)
     }
   /* libavif's loader decodes all or nothing, and reports no rows. */
   if (!is_sound || call->failed || pixbuf == NULL
-      || (decoding.n_rows < gdk_pixbuf_get_height (pixbuf) && strcmp (type, "avif") != 0)
+      || (state.n_rows < gdk_pixbuf_get_height (pixbuf) && strcmp (type, "avif") != 0)
       || !gt_image_is_whole (type, bytes, size))
     {
       fail_in_pixbuf (call, "decode", type, cause);
@@ -104,7 +133,7 @@ decode (GtCall *call, const gchar *type, const guint8 *bytes, gint64 size)
 /* GdkPixbuf gives only colours. With a palette whose colour number i is the grey i, and none of
  * which is transparent, they are the indices. */
 static void
-make_palette_count (const GtImageFile *file)
+make_palette_identity (const GtImageFile *file)
 {
   const GtImageHeader *header = &file->header;
   gchar *bytes = file->bytes->data;
@@ -120,12 +149,12 @@ typedef struct
 {
   GtImageFile file;
   GTensor *image;
-} Loading;
+} DecodeJob;
 
 static void
-clear_loading (gpointer data)
+clear_decode_job (gpointer data)
 {
-  Loading *job = data;
+  DecodeJob *job = data;
 
   gt_storage_unref (job->file.bytes);
   g_clear_object (&job->image);
@@ -134,13 +163,13 @@ clear_loading (gpointer data)
 static void
 load (GtCall *call, gpointer data)
 {
-  Loading *job = data;
+  DecodeJob *job = data;
   const GtImageFile *file = &job->file;
   gboolean gives_indices = file->wants_indices && file->header.n_colours > 0;
   g_autoptr (GdkPixbuf) pixbuf = NULL;
 
   if (gives_indices)
-    make_palette_count (file);
+    make_palette_identity (file);
   pixbuf = decode (call, file->type, (const guint8 *) file->bytes->data, file->size);
   job->image = pixbuf != NULL ? gt_from_pixbuf (call, pixbuf) : NULL;
   if (gives_indices)
@@ -155,22 +184,22 @@ gt_decode_with_pixbuf (GtCall *call, const GtImageFile *file)
 {
   gint64 n_pixels = file->header.width * file->header.height;
   GTensor *image = NULL;
-  Loading *job;
+  DecodeJob *job;
 
   if (n_pixels == 0)
     return gt_fail_null (call, FORMAT, "the %s image is truncated or damaged: it states no size",
                          file->type);
   if (!check_size (call, file->header.width, file->header.height, file->size)
-      || !gt_check_codec_usable (call, FALSE, n_pixels * CODEC_BYTES_PER_PIXEL + file->size))
+      || !check_codec_usable (call, FALSE, n_pixels * CODEC_BYTES_PER_PIXEL + file->size))
     return NULL;
 
-  job = g_atomic_rc_box_new (Loading);
-  *job = (Loading){ *file, NULL };
+  job = g_atomic_rc_box_new (DecodeJob);
+  *job = (DecodeJob){ *file, NULL };
   gt_storage_ref (file->bytes);
   if (gt_run_on_worker (call, MAX (n_pixels, file->size) >= GT_MIN_LONG_IMAGE_SIZE, load, job,
-                        clear_loading))
+                        clear_decode_job))
     image = g_object_ref (job->image);
-  g_atomic_rc_box_release_full (job, clear_loading);
+  g_atomic_rc_box_release_full (job, clear_decode_job);
   return image;
 }
 
@@ -180,12 +209,12 @@ typedef struct
   GdkPixbuf *pixbuf;
   const gchar *type;
   GMemoryOutputStream *encoded;
-} Encoding;
+} EncodeJob;
 
 static void
-clear_encoding (gpointer data)
+clear_encode_job (gpointer data)
 {
-  Encoding *job = data;
+  EncodeJob *job = data;
 
   g_object_unref (job->pixbuf);
   g_object_unref (job->encoded);
@@ -194,7 +223,7 @@ clear_encoding (gpointer data)
 static void
 encode (GtCall *call, gpointer data)
 {
-  Encoding *job = data;
+  EncodeJob *job = data;
   GError *cause = NULL;
 
   if (gdk_pixbuf_save_to_stream (job->pixbuf, G_OUTPUT_STREAM (job->encoded), job->type,
@@ -210,36 +239,19 @@ gt_encode_with_pixbuf (GtCall *call, GtSink *sink, GTensor *image, const gchar *
 {
   gint64 n_pixels = image->array.shape[0] * image->array.shape[1];
   g_autoptr (GdkPixbuf) pixbuf = gt_to_pixbuf (call, image);
-  Encoding *job;
+  EncodeJob *job;
 
-  if (pixbuf == NULL || !gt_check_codec_usable (call, TRUE, n_pixels * CODEC_BYTES_PER_PIXEL))
+  if (pixbuf == NULL || !check_codec_usable (call, TRUE, n_pixels * CODEC_BYTES_PER_PIXEL))
     return FALSE;
 
-  job = g_atomic_rc_box_new (Encoding);
+  job = g_atomic_rc_box_new (EncodeJob);
   /* The resizable stream that GIO offers aborts when memory runs out. */
-  *job = (Encoding){ g_steal_pointer (&pixbuf), type,
-                     (GMemoryOutputStream *) g_memory_output_stream_new (NULL, 0, g_try_realloc,
-                                                                         g_free) };
-  if (gt_run_on_worker (call, n_pixels >= GT_MIN_LONG_IMAGE_SIZE, encode, job, clear_encoding))
+  *job = (EncodeJob){ g_steal_pointer (&pixbuf), type,
+                      (GMemoryOutputStream *) g_memory_output_stream_new (NULL, 0, g_try_realloc,
+                                                                          g_free) };
+  if (gt_run_on_worker (call, n_pixels >= GT_MIN_LONG_IMAGE_SIZE, encode, job, clear_encode_job))
     gt_sink_write (call, sink, g_memory_output_stream_get_data (job->encoded),
                    (gint64) g_memory_output_stream_get_data_size (job->encoded));
-  g_atomic_rc_box_release_full (job, clear_encoding);
+  g_atomic_rc_box_release_full (job, clear_encode_job);
   return !call->failed;
 }
-
-#else
-
-GTensor *
-gt_decode_with_pixbuf (GtCall *call, const GtImageFile *file)
-{
-  gt_check_has_pixbuf (call);
-  return NULL;
-}
-
-gboolean
-gt_encode_with_pixbuf (GtCall *call, GtSink *sink, GTensor *image, const gchar *type)
-{
-  return gt_check_has_pixbuf (call);
-}
-
-#endif

@@ -1,7 +1,9 @@
-/* GdkPixbuf has no way to tell an image's size that is sure not to decode it. Where glycin does the
- * decoding, neither gdk_pixbuf_get_file_info() nor asking a loader for a size of 0 stops it.
- * Nor does it tell when it cuts samples to 8 bits, and neither it nor libpng is sure to tell an
- * animation from its first frame. */
+/* Finds an image's format, size, depth and number of frames without decoding it.
+ *
+ * The decoders can't be asked. Where GdkPixbuf uses glycin, neither gdk_pixbuf_get_file_info()
+ * nor asking a loader for a size of 0 stops it from decoding. GdkPixbuf doesn't say when it cuts
+ * samples to 8 bits, and both it and libpng may give the first frame of an animation as the
+ * whole image. */
 
 #include "io/formats/image/header.h"
 

@@ -6,14 +6,14 @@
 
 typedef struct
 {
-  /* The size that GdkPixbuf would allocate for: the largest, where a file states several. Each side
-   * is below 2^31. Both are 0 if the header is cut short or damaged, and for PNG and TIFF, whose own
-   * libraries tell the size. */
+  /* The size that GdkPixbuf would allocate for: the largest, where a file states several. Each
+   * side is below 2^31. Both are 0 if the header is cut short or damaged, and for PNG and TIFF,
+   * whose own libraries tell the size. */
   gint64 width;
   gint64 height;
-  /* It is an animation, or the like. Not set for TIFF. */
+  /* The file is an animation, or the like. Not set for TIFF. */
   gboolean has_several_frames;
-  /* Of the deepest sample, if that has more than 8. Not set for PNG and TIFF. */
+  /* The bits of the deepest sample, if there are more than 8. Not set for PNG and TIFF. */
   gint n_bits;
 
   /* For PNG: what its EXIF data says, or 0. */
@@ -33,7 +33,7 @@ typedef struct
   gboolean has_trailer;
 } GtImageHeader;
 
-/* GdkPixbuf's name for the format of a file that starts so, or NULL. */
+/* GdkPixbuf's name for the format of a file that starts with @head, or NULL. */
 const gchar *gt_image_identify (const guint8 *head, gsize size);
 
 GtImageHeader gt_image_read_header (const gchar *type, const guint8 *bytes, gint64 size);

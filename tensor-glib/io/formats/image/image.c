@@ -1,11 +1,18 @@
-/* Image files. libpng and libtiff read and write their own formats, and GdkPixbuf the others. That
- * gives only one frame of 8-bit samples, so a file that has more is refused before it gets there. */
+/* The format for image files, which chooses a codec. libpng and libtiff read and write their own
+ * formats, and GdkPixbuf the others. GdkPixbuf gives only one frame of 8-bit samples, so a file
+ * with more frames or deeper samples is refused here. */
 
+#include "io/exchange/pixbuf.h"
 #include "io/formats/format.h"
 #include "io/formats/image/codecs.h"
 #include "ops/data/copy.h"
 #include "ops/views/named-order.h"
 #include "ops/views/views.h"
+
+/* A codec's file is compiled only if its library was found. Each call to one is behind a constant
+ * condition, so that without the library the compiler leaves the call out. */
+#define NO_LIBPNG "PNG images need libpng; build with -Dlibpng=enabled"
+#define NO_LIBTIFF "TIFF images need libtiff; build with -Dlibtiff=enabled"
 
 static gboolean
 sniff (const guint8 *head, gsize size)
@@ -48,9 +55,10 @@ decode (GtCall *call, const GtImageFile *file)
                          "could be read; save the frames as the pages of a TIFF",
                          file->type);
   if (strcmp (file->type, "png") == 0)
-    return gt_decode_png (call, file);
+    return HAVE_LIBPNG ? gt_decode_png (call, file) : gt_fail_null (call, NOT_SUPPORTED, NO_LIBPNG);
   if (strcmp (file->type, "tiff") == 0)
-    return gt_decode_tiff (call, file);
+    return HAVE_LIBTIFF ? gt_decode_tiff (call, file)
+                        : gt_fail_null (call, NOT_SUPPORTED, NO_LIBTIFF);
   if (header->n_bits > 8 && header->raster_offset > 0 && header->width > 0)
     return decode_deep_pnm (call, file);
   if (header->n_bits > 8)
@@ -58,7 +66,8 @@ decode (GtCall *call, const GtImageFile *file)
                          "the %s image has samples of %d bits, which GdkPixbuf would cut to 8; "
                          "convert it to PNG or TIFF",
                          file->type, header->n_bits);
-  return gt_decode_with_pixbuf (call, file);
+  return HAVE_GDK_PIXBUF ? gt_decode_with_pixbuf (call, file)
+                         : gt_fail_null (call, NOT_SUPPORTED, GT_NO_PIXBUF);
 }
 
 static gboolean
@@ -115,7 +124,7 @@ arrange (const GtEntry *entry, const gint64 *strides, GtLayout *layout)
     gt_layout_append (layout, 1, 0, NULL);
 }
 
-/* What no codec takes. The codec isn't known until the file is written. */
+/* Refuses what no codec takes. Which codec it will be isn't known until the file is written. */
 static gboolean
 check (GtCall *call, const GtEntry *entry)
 {
@@ -147,7 +156,7 @@ choose_type (const gchar *extension)
   return g_str_equal (extension, ".bmp") ? "bmp" : "png";
 }
 
-/* For every format but TIFF. */
+/* Refuses what a format other than TIFF can't hold. */
 static gboolean
 check_picture (GtCall *call, const GtEntry *entry, const gint64 *shape, const gchar *type)
 {
@@ -185,7 +194,8 @@ write_image (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tens
       /* TIFF has no bf16, and f32 holds all of its values. */
       gt_replace (&image, gt_as_type (call, image, entry->type == GT_BF16 ? GT_F32 : entry->type));
       gt_replace (&image, gt_tensor_hold (call, image));
-      return image != NULL && gt_encode_tiff (call, output->sink, image);
+      return HAVE_LIBTIFF ? image != NULL && gt_encode_tiff (call, output->sink, image)
+                          : gt_fail (call, NOT_SUPPORTED, NO_LIBTIFF);
     }
 
   if (!check_picture (call, entry, layout.shape, type))
@@ -193,8 +203,11 @@ write_image (GtCall *call, GtWriteContext *output, GtEntry *entry, GTensor *tens
   gt_replace (&image, gt_index (call, image, 0, 0));
   if (image == NULL)
     return FALSE;
-  return strcmp (type, "png") == 0 ? gt_encode_png (call, output->sink, image)
-                                   : gt_encode_with_pixbuf (call, output->sink, image, type);
+  if (strcmp (type, "png") == 0)
+    return HAVE_LIBPNG ? gt_encode_png (call, output->sink, image)
+                       : gt_fail (call, NOT_SUPPORTED, NO_LIBPNG);
+  return HAVE_GDK_PIXBUF ? gt_encode_with_pixbuf (call, output->sink, image, type)
+                         : gt_fail (call, NOT_SUPPORTED, GT_NO_PIXBUF);
 }
 
 const GtFormat gt_image_format = {

@@ -1,11 +1,8 @@
 /* PNG, through libpng. It reports an error by a longjmp(), so the functions that call it own
  * nothing: what must be freed is in a struct of the caller of run(). */
 
-#include "io/formats/image/codecs.h"
-
-#ifdef HAVE_LIBPNG
-
 #include "io/formats/elements.h"
+#include "io/formats/image/codecs.h"
 #include "ops/data/copy.h"
 #include "runtime/headroom.h"
 
@@ -223,21 +220,3 @@ gt_encode_png (GtCall *call, GtSink *sink, GTensor *image)
   g_object_unref (self.image);
   return !call->failed;
 }
-
-#else
-
-#define ABSENCE "PNG images need libpng; build with -Dlibpng=enabled"
-
-GTensor *
-gt_decode_png (GtCall *call, const GtImageFile *file)
-{
-  return gt_fail_null (call, NOT_SUPPORTED, ABSENCE);
-}
-
-gboolean
-gt_encode_png (GtCall *call, GtSink *sink, GTensor *image)
-{
-  return gt_fail (call, NOT_SUPPORTED, ABSENCE);
-}
-
-#endif

@@ -1,7 +1,6 @@
+/* Opens libtiff on our own read and write functions, and turns its complaints into errors. */
+
 #include "io/formats/tiff/handle.h"
-
-#ifdef HAVE_LIBTIFF
-
 #include "runtime/quote.h"
 
 #include <errno.h>
@@ -101,5 +100,3 @@ gt_tiff_fail (GtTiffHandle *self)
   return gt_fail (self->call, FORMAT, "libtiff fails on the tiff image: %s",
                   complaint[0] != '\0' ? complaint : "it is damaged");
 }
-
-#endif

@@ -5,10 +5,6 @@
 
 #include "io/formats/image/codecs.h"
 
-#define GT_TIFF_ABSENCE "TIFF images need libtiff; build with -Dlibtiff=enabled"
-
-#ifdef HAVE_LIBTIFF
-
 #include <tiffio.h>
 
 /* The first member of the struct that the read and write functions are given. */
@@ -35,5 +31,3 @@ void gt_tiff_close (GtTiffHandle *self);
 
 /* Fails the call with the complaint. Returns FALSE. */
 gboolean gt_tiff_fail (GtTiffHandle *self);
-
-#endif

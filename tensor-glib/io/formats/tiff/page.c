@@ -2,9 +2,6 @@
  * machine's byte order. This file unpacks those samples and moves them to their places. */
 
 #include "io/formats/tiff/page.h"
-
-#ifdef HAVE_LIBTIFF
-
 #include "backends/cpu/storage.h"
 
 #include <errno.h>
@@ -25,7 +22,7 @@ get_long (TIFF *tiff, guint32 tag, guint32 otherwise)
   return TIFFGetField (tiff, tag, &value) ? value : otherwise;
 }
 
-/* The narrowest that holds the samples, or GT_N_TYPES. */
+/* The narrowest element type that holds the samples, or GT_N_TYPES. */
 static GtType
 choose_type (guint16 format, guint16 n_bits)
 {
@@ -416,5 +413,3 @@ gt_tiff_read_page (GtTiffHandle *handle, const GtTiffPage *page, guint8 *pixels)
   return page->mapping == GT_TIFF_CONVERTED ? convert_to_rgb (handle, page, pixels)
                                             : read_blocks (handle, &blocks);
 }
-
-#endif

@@ -4,8 +4,6 @@
 
 #include "io/formats/tiff/handle.h"
 
-#ifdef HAVE_LIBTIFF
-
 /* How a page's stored samples become channels. */
 typedef enum
 {
@@ -20,7 +18,7 @@ typedef enum
 
 typedef struct
 {
-  /* Of the result, before it is turned upright. */
+  /* The shape of the decoded page, before it is turned upright. */
   GtImageShape shape;
   guint16 orientation;
   guint16 photometric;
@@ -41,5 +39,3 @@ gboolean gt_tiff_check_tiles (GtTiffHandle *handle, const GtTiffPage *page, gint
 
 /* Fills @pixels, which are packed and have the shape of @page. */
 gboolean gt_tiff_read_page (GtTiffHandle *handle, const GtTiffPage *page, guint8 *pixels);
-
-#endif

@@ -1,11 +1,8 @@
-/* Reading TIFF. A file is a chain of directories, each of which is a page, or else a thumbnail or a
+/* Decoder TIFF. A file is a chain of directories, each of which is a page, or else a thumbnail or a
  * mask of one. The chain is walked once to count the pages and once to compare them, and only then
  * to decode them. libtiff decodes a strip in one call, so a large image goes to a worker thread. */
 
 #include "io/formats/tiff/page.h"
-
-#ifdef HAVE_LIBTIFF
-
 #include "runtime/worker.h"
 
 #include <errno.h>
@@ -28,30 +25,31 @@ typedef struct
   gboolean wants_indices;
   /* The bits of a directory's type that make it no page. */
   guint32 skipped_types;
-  /* Of the result. */
+  /* The shape of the whole tensor. */
   GtImageShape shape;
   GTensor *image;
   /* The bytes that this walk may still read. */
   gint64 allowance;
-} Reading;
+} Decoder;
 
-typedef gboolean (*PageFunc) (Reading *self, gint64 number);
+typedef gboolean (*PageFunc) (Decoder *self, gint64 number);
 
 static void
-clear_reading (gpointer data)
+clear_decoder (gpointer data)
 {
-  Reading *self = data;
+  Decoder *self = data;
 
   gt_tiff_close (&self->handle);
   gt_storage_unref (self->bytes);
   g_clear_object (&self->image);
 }
 
-/* libtiff takes a chain that is cut short for one that ends, so reading past the end is what fails. */
+/* libtiff takes a chain that is cut short for one that ends, so reading past the end is what
+ * fails. */
 static tmsize_t
 read_bytes (thandle_t data, void *buffer, tmsize_t size)
 {
-  Reading *self = data;
+  Decoder *self = data;
   GtTiffHandle *handle = &self->handle;
 
   if (size > 0 && size > handle->size - handle->position)
@@ -76,7 +74,7 @@ write_nothing (thandle_t data, void *buffer, tmsize_t size)
 }
 
 static gboolean
-is_page (const Reading *self)
+is_page (const Decoder *self)
 {
   guint32 type;
 
@@ -86,7 +84,7 @@ is_page (const Reading *self)
 
 /* Calls @func, which may be NULL, at each page. Gives how many there are. */
 static gint64
-each_page (Reading *self, PageFunc func)
+each_page (Decoder *self, PageFunc func)
 {
   GtTiffHandle *handle = &self->handle;
   gint64 n_pages = 0, n_result_bytes = 0;
@@ -118,7 +116,7 @@ each_page (Reading *self, PageFunc func)
 }
 
 static gint64
-count_pages (Reading *self)
+count_pages (Decoder *self)
 {
   const guint64 *offsets;
   guint16 n_children;
@@ -157,13 +155,13 @@ has_unlisted_planes (TIFF *tiff)
 }
 
 static gboolean
-describe_page (Reading *self, GtTiffPage *page)
+describe_page (Decoder *self, GtTiffPage *page)
 {
   return gt_tiff_describe_page (&self->handle, self->wants_indices, self->shape.n_pages == 1, page);
 }
 
 static gboolean
-compare_page (Reading *self, gint64 number)
+compare_page (Decoder *self, gint64 number)
 {
   const GtImageShape *first = &self->shape;
   GtImageShape shape;
@@ -202,7 +200,7 @@ compare_page (Reading *self, gint64 number)
 }
 
 static gboolean
-decode_page (Reading *self, gint64 number)
+decode_page (Decoder *self, gint64 number)
 {
   GtCall *call = self->handle.call;
   const GtArray *array = &self->image->array;
@@ -228,7 +226,7 @@ decode_page (Reading *self, gint64 number)
 static void
 decode_pages (GtCall *call, gpointer data)
 {
-  Reading *self = data;
+  Decoder *self = data;
 
   self->handle.call = call;
   each_page (self, decode_page);
@@ -237,10 +235,10 @@ decode_pages (GtCall *call, gpointer data)
 GTensor *
 gt_decode_tiff (GtCall *call, const GtImageFile *file)
 {
-  Reading *self = g_atomic_rc_box_new (Reading);
+  Decoder *self = g_atomic_rc_box_new (Decoder);
   GTensor *image = NULL;
 
-  *self = (Reading){ .handle = { .call = call, .size = file->size },
+  *self = (Decoder){ .handle = { .call = call, .size = file->size },
                      .bytes = gt_storage_ref (file->bytes),
                      .wants_indices = file->wants_indices };
   self->shape.n_pages = count_pages (self);
@@ -249,18 +247,8 @@ gt_decode_tiff (GtCall *call, const GtImageFile *file)
   if (self->image != NULL
       && gt_run_on_worker (
           call, MAX (gt_array_size (&self->image->array), file->size) >= GT_MIN_LONG_IMAGE_SIZE,
-          decode_pages, self, clear_reading))
+          decode_pages, self, clear_decoder))
     image = g_object_ref (self->image);
-  g_atomic_rc_box_release_full (self, clear_reading);
+  g_atomic_rc_box_release_full (self, clear_decoder);
   return image;
 }
-
-#else
-
-GTensor *
-gt_decode_tiff (GtCall *call, const GtImageFile *file)
-{
-  return gt_fail_null (call, NOT_SUPPORTED, GT_TIFF_ABSENCE);
-}
-
-#endif

@@ -3,11 +3,8 @@
  * in an outline, which keeps the header and the directories and only notes where each page's
  * pixels go. The outline is then written in order, with the pixels in its gaps. */
 
-#include "io/formats/tiff/handle.h"
-
-#ifdef HAVE_LIBTIFF
-
 #include "io/formats/elements.h"
+#include "io/formats/tiff/handle.h"
 #include "io/streams/room.h"
 #include "ops/views/views.h"
 
@@ -32,7 +29,8 @@ typedef struct
   gboolean is_in_pixels;
 } Outline;
 
-/* Where the file's position is in the outline. libtiff only visits the header and the last pages. */
+/* Where the file's position is in the outline. libtiff only visits the header and the last
+ * pages. */
 static gint64
 locate (const Outline *self)
 {
@@ -188,13 +186,3 @@ gt_encode_tiff (GtCall *call, GtSink *sink, GTensor *pages)
     write_outline (call, sink, &self, pages);
   return !call->failed;
 }
-
-#else
-
-gboolean
-gt_encode_tiff (GtCall *call, GtSink *sink, GTensor *pages)
-{
-  return gt_fail (call, NOT_SUPPORTED, GT_TIFF_ABSENCE);
-}
-
-#endif

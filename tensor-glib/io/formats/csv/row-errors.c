@@ -1,4 +1,7 @@
-#include "io/formats/csv/faults.h"
+/* Words the errors in rows, and finds the two kinds of line that are refused as ambiguous: a
+ * comment that may be a record, and a last row that may be a total. */
+
+#include "io/formats/csv/row-errors.h"
 
 #include "io/formats/csv/words.h"
 
@@ -6,13 +9,14 @@
 typedef struct
 {
   gint64 n_cells;
-  /* In a column that is read: a number; or what a record may have for one, such as "12 mg" or ND. */
+  /* In a column that is read: a number; or what a record may have for one, such as "12 mg" or
+   * ND. */
   gboolean has_number;
   gboolean has_value;
 } Uncommented;
 
 static Uncommented
-uncomment (const GtTable *table, GtSpanOfText line)
+uncomment (const GtTable *table, GtTextSpan line)
 {
   GtCsvSettings settings = *table->dialect.settings;
   GtDialect plain = table->dialect;
@@ -37,7 +41,7 @@ uncomment (const GtTable *table, GtSpanOfText line)
 
 /* Whether @words, which follow the sign, make a label such as "#12" or "# 12". */
 static gboolean
-is_numbered (const GtDialect *dialect, GtSpanOfText words)
+is_numbered (const GtDialect *dialect, GtTextSpan words)
 {
   const gchar *digits = words.start + (*words.start == ' ');
   const gchar *after = gt_scan_digits (digits, words.end, &(guint64){ 0 });
@@ -48,7 +52,7 @@ is_numbered (const GtDialect *dialect, GtSpanOfText words)
 /* Whether the first cell of @line is the run of # that a spreadsheet shows for a number that is too
  * wide. Between blanks, "## Notes" is a comment. */
 static gboolean
-starts_with_overflow (const GtDialect *dialect, GtSpanOfText line)
+starts_with_overflow (const GtDialect *dialect, GtTextSpan line)
 {
   const gchar *c = line.start;
   gsize n_signs = 0;
@@ -59,7 +63,7 @@ starts_with_overflow (const GtDialect *dialect, GtSpanOfText line)
 }
 
 gboolean
-gt_table_doubts_comment (const GtTable *self, const gchar *line)
+gt_comment_may_be_record (const GtTable *self, const gchar *line)
 {
   const GtDialect *dialect = &self->dialect;
   const gchar *words = gt_find_comment (dialect, line), *end;
@@ -74,10 +78,10 @@ gt_table_doubts_comment (const GtTable *self, const gchar *line)
       || (is_spaced && (self->starts_with_number || gt_table_wants (self, 0))))
     return FALSE;
 
-  row = uncomment (self, (GtSpanOfText){ line, end });
+  row = uncomment (self, (GtTextSpan){ line, end });
   is_among_rows = line > self->first_row || (self->header != NULL && self->header < self->data);
   /* At the top, a run of # is a rule if it borders other comments or the header. */
-  if (starts_with_overflow (dialect, (GtSpanOfText){ line, end }) && row.n_cells >= self->end_column
+  if (starts_with_overflow (dialect, (GtTextSpan){ line, end }) && row.n_cells >= self->end_column
       && row.n_cells <= self->n_cells
       && (is_among_rows
           || (line == self->sample.start
@@ -88,11 +92,11 @@ gt_table_doubts_comment (const GtTable *self, const gchar *line)
   if (gt_table_wants (self, 0))
     return row.n_cells >= MAX (self->end_column, 2) && row.n_cells <= self->n_cells
            && ((row.has_number && is_among_rows)
-               || is_numbered (dialect, (GtSpanOfText){ words, end }));
+               || is_numbered (dialect, (GtTextSpan){ words, end }));
   /* Prose has a space after its sign, and after its commas. */
   is_prose = is_spaced && memmem (words, end - words, ", ", 2) != NULL;
   looks_like_record = row.has_number || (row.has_value && !is_prose)
-                      || is_numbered (dialect, (GtSpanOfText){ words, end });
+                      || is_numbered (dialect, (GtTextSpan){ words, end });
   if (looks_like_record)
     return dialect->settings->pad_rows
            || (row.n_cells >= self->end_column && row.n_cells <= self->n_cells + 1);
@@ -137,26 +141,26 @@ gt_table_check_last_row (GtCall *call, const GtTable *self, gint64 n_rows)
 }
 
 static void
-report_bad_cell (GtCall *call, const GtTable *table, const GtFault *fault, GtType type)
+report_bad_cell (GtCall *call, const GtTable *table, const GtRowError *error, GtType type)
 {
   const GtDialect *dialect = &table->dialect;
-  const GtText place = gt_format_place (dialect, fault->cell.start, fault->column),
-               cell = gt_format_cell (&fault->cell);
+  const GtText place = gt_format_place (dialect, error->cell.start, error->column),
+               cell = gt_format_cell (&error->cell);
   gboolean is_in_first_row =
-      fault->cell.start <= gt_find_line_end (table->first_row, dialect->text.end);
+      error->cell.start <= gt_find_line_end (table->first_row, dialect->text.end);
 
-  if (fault->parsed == GT_OUT_OF_RANGE)
+  if (error->parsed == GT_OUT_OF_RANGE)
     gt_report (call, GTENSOR_ERROR_OVERFLOW, "%s: %s is out of range for %s", place.text, cell.text,
                gt_type_name (type));
-  else if (gt_cell_is_missing (&fault->cell, dialect))
+  else if (gt_cell_is_missing (&error->cell, dialect))
     gt_report (call, GTENSOR_ERROR_FORMAT,
                "%s: the value is missing, and %s has no NaN; set the option cell_type to a "
                "floating-point type",
                place.text, gt_type_name (type));
-  else if (gt_cell_is_number (&fault->cell, dialect, dialect->mark))
+  else if (gt_cell_is_number (&error->cell, dialect, dialect->mark))
     gt_report (call, GTENSOR_ERROR_FORMAT, "%s: %s isn't a value of %s; see the option cell_type",
                place.text, cell.text, gt_type_name (type));
-  else if (gt_cell_get_kind (&fault->cell, dialect) == GT_CELL_NUMBER)
+  else if (gt_cell_get_kind (&error->cell, dialect) == GT_CELL_NUMBER)
     gt_report (call, GTENSOR_ERROR_FORMAT,
                "%s: %s isn't a number where the decimal mark is '%c'; see the option decimal_mark",
                place.text, cell.text, dialect->mark);
@@ -173,21 +177,21 @@ report_bad_cell (GtCall *call, const GtTable *table, const GtFault *fault, GtTyp
 
 void
 gt_table_report (
-    GtCall *call, const GtTable *self, const GtFault *fault, GtType type, gint64 min_cells)
+    GtCall *call, const GtTable *self, const GtRowError *error, GtType type, gint64 min_cells)
 {
   const GtDialect *dialect = &self->dialect;
-  const GtText place = gt_format_place (dialect, fault->cell.start, fault->column),
-               cell = gt_format_cell (&fault->cell);
+  const GtText place = gt_format_place (dialect, error->cell.start, error->column),
+               cell = gt_format_cell (&error->cell);
   const gchar *remedy = dialect->delimiter == ',' && self->n_cells <= 2
                             ? "see the options decimal_mark, delimiter, pad_rows and skip_lines"
                             : "see the options pad_rows, skip_lines and max_rows";
 
-  switch (fault->kind)
+  switch (error->kind)
     {
     case GT_SHORT_ROW:
       gt_report (call, GTENSOR_ERROR_FORMAT,
                  "%s: the row ends after %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " cells; %s",
-                 place.text, fault->column, min_cells, remedy);
+                 place.text, error->column, min_cells, remedy);
       break;
     case GT_LONG_ROW:
       gt_report (call, GTENSOR_ERROR_FORMAT,
@@ -219,6 +223,6 @@ gt_table_report (
                  place.text, cell.text);
       break;
     default:
-      report_bad_cell (call, self, fault, type);
+      report_bad_cell (call, self, error, type);
     }
 }

@@ -1,11 +1,12 @@
 #pragma once
 
-/* The fast way through a cell that holds a number and no more, but for quotes and spaces. It gives
+/* The fast path for a cell that holds only a number, perhaps with quotes and spaces. It gives
  * what gt_next_cell() and gt_cell_parse() would, and leaves every other cell to them. */
 
 #include "io/formats/csv/cells.h"
 
-/* Passed by value, so that storing an element can't be feared to change it. */
+/* What the fast path needs of the dialect. It is passed by value, so that the compiler knows that
+ * storing an element can't change it. */
 typedef struct
 {
   const gchar *end;
@@ -17,12 +18,12 @@ typedef struct
   gint unquoted_mark;
   /* The options give no type. */
   gboolean is_type_open;
-} GtPlain;
+} GtFastPath;
 
-static inline GtPlain
-gt_plain_of (const GtDialect *dialect)
+static inline GtFastPath
+gt_fast_path_for (const GtDialect *dialect)
 {
-  return (GtPlain){
+  return (GtFastPath){
     .end = dialect->text.end,
     .powers = gt_powers_of_ten (),
     .delimiter = dialect->delimiter,
@@ -34,7 +35,7 @@ gt_plain_of (const GtDialect *dialect)
 }
 
 GT_INLINE const gchar *
-gt_plain_skip_blanks (GtPlain self, const gchar *c)
+gt_fast_skip_blanks (GtFastPath self, const gchar *c)
 {
   while (c < self.end && (*c == ' ' || *c == self.blank))
     c++;
@@ -43,7 +44,7 @@ gt_plain_skip_blanks (GtPlain self, const gchar *c)
 
 /* These two return the number's end, which is before that of the text, or NULL. */
 GT_INLINE const gchar *
-gt_plain_read_real (GtPlain self, const gchar *c, gint mark, GtType type, gchar *element)
+gt_fast_read_real (GtFastPath self, const gchar *c, gint mark, GtType type, gchar *element)
 {
   GtNumeral numeral;
 
@@ -58,17 +59,17 @@ gt_plain_read_real (GtPlain self, const gchar *c, gint mark, GtType type, gchar 
 }
 
 GT_INLINE const gchar *
-gt_plain_read_number (GtPlain self, const gchar *c, gint mark, GtType type, gchar *element)
+gt_fast_read_number (GtFastPath self, const gchar *c, gint mark, GtType type, gchar *element)
 {
   GtType part = gt_type_real (type);
   gboolean is_bracketed = part != type && c < self.end && *c == '(';
 
-  c = gt_plain_read_real (self, c + is_bracketed, mark, part, element);
+  c = gt_fast_read_real (self, c + is_bracketed, mark, part, element);
   if (c == NULL || part == type)
     return c;
   if (*c != '+' && *c != '-')
     return NULL;
-  c = gt_plain_read_real (self, c, mark, part, element + gt_type_size (part));
+  c = gt_fast_read_real (self, c, mark, part, element + gt_type_size (part));
   if (c == NULL || self.end - c < 3 || *c != 'j' || (is_bracketed && c[1] != ')'))
     return NULL;
   return c + 1 + is_bracketed;
@@ -76,7 +77,7 @@ gt_plain_read_number (GtPlain self, const gchar *c, gint mark, GtType type, gcha
 
 /* On failure the cursor is where it was. */
 GT_INLINE gboolean
-gt_plain_read_cell (GtPlain self, GtCursor *cursor, GtType type, gchar *element)
+gt_fast_read_cell (GtFastPath self, GtCursor *cursor, GtType type, gchar *element)
 {
   const gchar *c = cursor->at, *after;
   gboolean is_quoted = FALSE;
@@ -84,11 +85,11 @@ gt_plain_read_cell (GtPlain self, GtCursor *cursor, GtType type, gchar *element)
   /* Blanks and the quote come before all that a number starts with. */
   if (c < self.end && *c <= '"')
     {
-      c = gt_plain_skip_blanks (self, c);
+      c = gt_fast_skip_blanks (self, c);
       is_quoted = c < self.end && *c == '"';
       c += is_quoted;
     }
-  c = gt_plain_read_number (self, c, is_quoted ? self.mark : self.unquoted_mark, type, element);
+  c = gt_fast_read_number (self, c, is_quoted ? self.mark : self.unquoted_mark, type, element);
   if (c == NULL || (is_quoted && (*c++ != '"' || c == self.end)))
     return FALSE;
   if (*c == self.delimiter && self.delimiter != GT_BLANKS)
@@ -97,7 +98,7 @@ gt_plain_read_cell (GtPlain self, GtCursor *cursor, GtType type, gchar *element)
       return TRUE;
     }
 
-  after = gt_plain_skip_blanks (self, c);
+  after = gt_fast_skip_blanks (self, c);
   if (after == self.end || gt_is_line_end (*after))
     *cursor = (GtCursor){ after, TRUE };
   else if (self.delimiter != GT_BLANKS
