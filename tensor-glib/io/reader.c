@@ -107,7 +107,7 @@ static const GtTaskKind open_task = { "open", open_request, (GDestroyNotify) gt_
                                       g_object_unref };
 
 static GTensorReader *
-open_now (GtPlace place, GTensorFileOptions *options, GCancellable *cancellable, GError **error)
+open_now (GtLocation place, GTensorFileOptions *options, GCancellable *cancellable, GError **error)
 {
   g_return_val_if_fail (gt_is_options_and_cancellable (options, cancellable), NULL);
 

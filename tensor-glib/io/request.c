@@ -5,7 +5,7 @@
 #include "io/streams/messages.h"
 
 GtRequest *
-gt_request_new (GtPlace place, GTensorFileOptions *options, gboolean is_async)
+gt_request_new (GtLocation place, GTensorFileOptions *options, gboolean is_async)
 {
   g_autofree gchar *name =
       G_IS_FILE (place.object) ? g_file_get_parse_name (place.object) : g_strdup (place.path);

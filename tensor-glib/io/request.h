@@ -14,9 +14,9 @@ typedef struct
   /* A GFile or a stream. */
   gpointer object;
   GBytes *bytes;
-} GtPlace;
+} GtLocation;
 
-#define GT_AT(member, value) ((GtPlace){ .member = (value) })
+#define GT_AT(member, value) ((GtLocation){ .member = (value) })
 
 typedef struct
 {
@@ -42,7 +42,7 @@ gt_is_options_and_cancellable (GTensorFileOptions *options, GCancellable *cancel
 }
 
 /* With @is_async, progress is reported in the calling thread's main context. */
-GtRequest *gt_request_new (GtPlace place, GTensorFileOptions *options, gboolean is_async);
+GtRequest *gt_request_new (GtLocation place, GTensorFileOptions *options, gboolean is_async);
 void gt_request_free (GtRequest *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GtRequest, gt_request_free)

@@ -59,7 +59,7 @@ static const GtTaskKind load_all_task = { "load", load_all, (GDestroyNotify) gt_
                                           g_object_unref };
 
 GTensorBundle *
-gt_load (GtPlace place,
+gt_load (GtLocation place,
          GTensorFileOptions *options,
          gboolean wants_one,
          GCancellable *cancellable,
@@ -161,7 +161,7 @@ static const GtTaskKind save_task = { "save", save, (GDestroyNotify) gt_request_
 
 gboolean
 gt_save (gpointer content,
-         GtPlace place,
+         GtLocation place,
          GTensorFileOptions *options,
          GCancellable *cancellable,
          GError **error)

@@ -17,7 +17,7 @@
 #include "io/request.h"
 
 /* With @wants_one, the file must have just one tensor. */
-GTensorBundle *gt_load (GtPlace place,
+GTensorBundle *gt_load (GtLocation place,
                         GTensorFileOptions *options,
                         gboolean wants_one,
                         GCancellable *cancellable,
@@ -32,7 +32,7 @@ GTensorBundle *gt_load_finish (GAsyncResult *result, gboolean wants_one, GError 
 
 /* @content is a GTensor or a GTensorBundle. @object is a GFile or a stream. */
 gboolean gt_save (gpointer content,
-                  GtPlace place,
+                  GtLocation place,
                   GTensorFileOptions *options,
                   GCancellable *cancellable,
                   GError **error);

@@ -66,7 +66,10 @@ gtensor_writer_init (GTensorWriter *self)
 }
 
 static GTensorWriter *
-open_place (GtPlace place, GTensorFileOptions *options, GCancellable *cancellable, GError **error)
+open_place (GtLocation place,
+            GTensorFileOptions *options,
+            GCancellable *cancellable,
+            GError **error)
 {
   g_return_val_if_fail (gt_is_options_and_cancellable (options, cancellable), NULL);
 

@@ -145,7 +145,7 @@ BAD = {
     "after the object": (b'{"a":%s}x' % ONE, "its end", True),
     "not UTF-8": (b'{"\xff":%s}' % ONE, "UTF-8", True),
     "lone surrogate": (b'{"\\ud800":%s}' % ONE, "escape", True),
-    "NUL after a number": (b'{"a":%s}' % ONE.replace(b"1]", b"1\0]", 1), "damaged", True),
+    "NUL after a number": (b'{"a":%s}' % ONE.replace(b"1]", b"1\0]", 1), "UTF-8", True),
     "repeated metadata": (b'{"__metadata__":{},"__metadata__":{},"a":%s}' % ONE, "twice", True),
     "NUL": (b'{"a\\u0000":%s}' % ONE, "NUL", False),
 }

@@ -64,7 +64,8 @@ report_error (GtScanner *scanner, const json_error_t *error)
     gt_scanner_check_depth (scanner, G_MAXINT);
   else if (json_error_code (error) == json_error_numeric_overflow)
     gt_report (call, GTENSOR_ERROR_OVERFLOW, "a number in the header overflows 64 bits");
-  else if (json_error_code (error) == json_error_invalid_utf8)
+  else if (json_error_code (error) == json_error_invalid_utf8
+           || (scanner->at < scanner->end && *scanner->at == '\0'))
     gt_report (call, GTENSOR_ERROR_FORMAT, "the header is not UTF-8 text");
   else if (json_error_code (error) == json_error_duplicate_key)
     gt_report (call, GTENSOR_ERROR_FORMAT, "the header has a key twice: %s", text);
