@@ -145,6 +145,7 @@ save_pixels (const gchar *path, cairo_surface_t *surface, GError **error)
 
   for (gint64 i = 0; i < size; i++)
     samples[i] = (guint8) (pixels[i / 3] >> (16 - 8 * (i % 3)));
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
   image = gtensor_from_data (GTENSOR_UI8, samples, size, shape, G_N_ELEMENTS (shape), error);
   gtensor_file_options_set_format (options, GTENSOR_FORMAT_IMAGE);
   return image != NULL && output_save (path, options, (const gchar *[]){ "", NULL }, &image, error);

@@ -123,6 +123,7 @@ gtensor_reader_read (GTensorReader *self,
   g_autoptr (Access) access = begin_access (call, self, name);
 
   access->progress = gt_progress_new (self->options, FALSE);
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
   return read_entry (call, access);
 }
 
