@@ -3,17 +3,17 @@
 
 Usage: declarations.py LIST.c DECLARATIONS.json SOURCE...
 
-LIST.c defines the array of all declarations. DECLARATIONS.json is for the bindings, the reference and
-the tests. It has a record for each operation, with:
+LIST.c defines the array of all declarations. DECLARATIONS.json is for the bindings, the reference
+and the tests. It has a record for each operation, with:
 
     name        as in gtensor_call()
     family      its folder, such as "ops/linalg"
     gives       "tensor", "list", or "flag" for a write to its first operand
     parameters  each with a name and a kind, and with its default as C text if it has one
     options     the text of the declaration's initializers
-    formula     for a composite operation whose formula is written out in its declaration, that text.
-                It is statements in Python's syntax, of which the last is the value, and it names the
-                parameters. Any other name is one that the definition binds.
+    formula     for a composite operation whose formula is written out in its declaration, that
+                text. It is statements in Python's syntax, of which the last is the value, and it
+                names the parameters. Any other name is one that the definition binds.
     functions   the public C functions that invoke it
 """
 

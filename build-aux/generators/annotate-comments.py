@@ -13,7 +13,7 @@ the comment on gtensor_softmax() gets these annotations in FOR_GIR.c:
     gtensor_softmax: (attributes operation=softmax family=nn gives=tensor)
     @axis: (attributes kind=axis default=-1): the axis
 
-In FOR_REFERENCE.c, that last line reads "@axis: the axis. Default: `-1`."
+In FOR_REFERENCE.c, that last line reads "@axis: the axis. The default is `-1`."
 
 A function that has no declaration, such as an optimiser, has such annotations in its source.
 
@@ -80,7 +80,7 @@ def list_attributes(operation: dict[str, Any], symbol: str) -> dict[str, Attribu
         # A second list of axes is the result's or another operand's, and so takes no names.
         is_second_list = each["kind"] == "axis_list" and "axis_list" in kinds[:place]
         found[f"@{each['name']}"] = {"kind": "integers" if is_second_list else each["kind"]}
-        if "default" in each:
+        if "default" in each and each["kind"] != "result":
             found[f"@{each['name']}"] |= spell_default(each["default"])
     return found
 
@@ -92,7 +92,7 @@ def annotate(comment: str, declared: dict[str, Attributes], *, for_reference: bo
         attributes = declared.get(name, {}) | dict(re.findall(r"(\w+)=(\S+)", written))
         annotations = ATTRIBUTES.sub("", annotations)
         if for_reference and "default" in attributes:
-            text = f"{text.rstrip('.')}. Default: `{attributes['default']}`."
+            text = f"{text.rstrip('.')}. The default is `{attributes['default']}`."
         elif attributes and not for_reference:
             annotations += f" (attributes {' '.join(map('='.join, attributes.items()))})"
         return f" * {name}:{annotations}{':' if annotations and text else ''}{text}"

@@ -159,7 +159,7 @@ GT_DECLARE (softplus,
 /**
  * gtensor_softplus:
  * @self: a #GTensor
- * @beta: how sharp the bend is, usually 1; it must be finite and not 0
+ * @beta: how sharp the bend is; it must be finite and not 0
  * @error: return location for a #GError, or %NULL
  *
  * Computes `log (1 + exp (beta * x)) / beta`, a smooth form of gtensor_relu(), with no overflow on

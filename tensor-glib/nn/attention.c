@@ -169,7 +169,7 @@ GT_DECLARE (scaled_dot_product_attention,
  *   a query may see a key, or float, which is added to the scores; or %NULL
  * @is_causal: whether, besides that, query i sees only keys 0 to i
  * @scale: (nullable): a literal or 0-d factor for the scores, or %NULL for 1 / sqrt (features)
- * @dropout: the chance that a weight is dropped, as in gtensor_dropout(); usually 0
+ * @dropout: the chance that a weight is dropped, as in gtensor_dropout()
  * @generator: (nullable): the source of chance, which only dropout needs
  * @error: return location for a #GError, or %NULL
  *

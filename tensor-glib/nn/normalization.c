@@ -115,7 +115,7 @@ GT_DECLARE (layer_norm,
  * @self: a #GTensor
  * @weight: (nullable): factors that broadcast to @self, or %NULL for 1
  * @bias: (nullable): addends that broadcast to @self, or %NULL for 0
- * @epsilon: what is added to the variance, usually 1e-5
+ * @epsilon: what is added to the variance
  * @axes: (array length=n_axes) (nullable): the axes to normalize together; none for as many of the
  *   last as @weight has, or without it the last
  * @n_axes: the length of @axes
@@ -343,8 +343,8 @@ GT_DECLARE (batch_norm,
  * @weight: (nullable): a factor for each channel, or %NULL for 1
  * @bias: (nullable): an addend for each channel, or %NULL for 0
  * @training: whether to use the batch's own statistics, and update the running ones
- * @momentum: the batch's share in the new running statistics, usually 0.1
- * @epsilon: what is added to the variance, usually 1e-5
+ * @momentum: the batch's share in the new running statistics
+ * @epsilon: what is added to the variance
  * @error: return location for a #GError, or %NULL
  *
  * Normalizes each channel. In training, the mean and the variance are those of the channel over

@@ -107,6 +107,11 @@ def gradient_of_sum(a):
     return a.get_grad()
 
 
+def sine_and_slope(a):
+    variable = a.to_variable()
+    return variable.sin().sum().value_and_gradients([variable])
+
+
 def square_by_hand(a):
     def rule(context):
         context.set_input_gradient(0, 2 * context.get_output_gradient() * context.get_saved(0))
@@ -165,6 +170,9 @@ ELEMENTWISE = [
             ("interpret", TEXTS, parsed("interpret"), {}),
         ]
     ),
+    case("Expression.replay", "x0 * sin(x1)", [x(3, 4), x(4)], function=parsed("replay")),
+    case("to_variable", x(3)),
+    case("value_and_gradients", x(3), function=sine_and_slope),
     case("Scope.keep", x(3), function=kept),
     case("with_gradient_rule", x(3, 4), function=square_by_hand),
     case(

@@ -46,12 +46,12 @@ def test_defaults_are_shown(reference):
     html = "".join(path.read_text() for path in reference.glob("html/*.html"))
     text = " ".join(re.sub("<[^>]*>", "", html).split())
     functions = dict(re.findall(r"(gtensor_\w+) \(\) \w[\w *]+ \1 \((.*?)Since", text))
-    assert "Default: 1e-6." in functions["gtensor_rms_norm"]
-    assert "Default: row_major." in functions["gtensor_to_bytes"]
+    assert "The default is 1e-6." in functions["gtensor_rms_norm"]
+    assert "The default is row_major." in functions["gtensor_to_bytes"]
     assert "attributes" not in functions["gtensor_to_bytes"]
     for function in FUNCTIONS.values():
         n_defaults = sum(each.has_default for each in function.inputs)
-        assert functions[function.symbol].count("Default: ") == n_defaults, function.symbol
+        assert functions[function.symbol].count("The default is ") == n_defaults, function.symbol
 
 
 def test_every_header_has_its_section_in_the_book(source_dir):

@@ -27,7 +27,7 @@ export async function evaluateAsync(formula, inputs = {}, cancellable = null) {
     return oneOrAll(await run('evaluate_all_async', formula, inputs, cancellable));
 }
 
-function reduceAxes(operand, name, axes, keepDimensions = false) {
+function reduceAxes(operand, name, axes, keepDimensions) {
     const names = Array.from(axes).filter(axis => typeof axis === 'string');
     const places = Array.from(axes).filter(axis => typeof axis !== 'string');
     return operand.reduce_axes(name, places, names, keepDimensions);

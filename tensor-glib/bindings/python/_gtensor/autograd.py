@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from _gtensor import rules
 from _gtensor.convert import Operand, as_operand, as_tensor
 from _gtensor.native import GTensor
+from _gtensor_native import defaults
 
 if TYPE_CHECKING:
     from _gtensor.tensor import Tensor
@@ -46,7 +47,9 @@ class GradientMixin(_Host):
         """False for the result of a recorded operation."""
         return GTensor.Tensor.is_leaf(self)
 
-    def backward(self, seed: Operand | None = None, keep_graph: bool = False) -> None:  # type: ignore[override]
+    def backward(  # type: ignore[override]
+        self, seed: Operand | None = None, keep_graph: bool = defaults.backward.keep_graph
+    ) -> None:
         """Adds this tensor's gradient to `grad` of every leaf that it was computed from."""
         GTensor.Tensor.backward(self, _as_seed(seed), keep_graph)
 
@@ -54,8 +57,8 @@ class GradientMixin(_Host):
         self,
         inputs: Sequence[Tensor],
         seed: Operand | None = None,
-        keep_graph: bool = False,
-        differentiable: bool = False,
+        keep_graph: bool = defaults.gradients.keep_graph,
+        differentiable: bool = defaults.gradients.differentiable,
     ) -> list[Tensor]:
         """Gives this tensor's gradient for each input, and changes no leaf."""
         if isinstance(inputs, GTensor.Tensor):

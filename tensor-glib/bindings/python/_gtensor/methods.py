@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from _gtensor.native import GTensor
+from _gtensor_native import defaults
 
 if TYPE_CHECKING:
     from _gtensor.tensor import Tensor
@@ -32,7 +33,7 @@ def list_axes(function: str, axis: Any) -> list[Any]:
 def choose_correction(function: str, correction: float | None, ddof: float | None) -> float:
     if correction is not None and ddof is not None:
         raise TypeError(f"{function}: ddof is another name for correction, so give only one")
-    return next((each for each in (correction, ddof) if each is not None), 0.0)
+    return next((each for each in (correction, ddof) if each is not None), defaults.var.correction)
 
 
 def _check_direction(function: str, descending: object) -> None:
@@ -54,7 +55,7 @@ class MethodsMixin(_Host):
         *,
         correction: float | None = None,
         ddof: float | None = None,
-        keepdims: bool = False,
+        keepdims: bool = defaults.std_axes.keep_dimensions,
     ) -> Tensor:
         """Gives the square root of `var`."""
         correction = choose_correction("std", correction, ddof)
@@ -66,7 +67,7 @@ class MethodsMixin(_Host):
         *,
         correction: float | None = None,
         ddof: float | None = None,
-        keepdims: bool = False,
+        keepdims: bool = defaults.var_axes.keep_dimensions,
     ) -> Tensor:
         """Gives the variance along some axes, or all. `ddof` is NumPy's name for `correction`."""
         correction = choose_correction("var", correction, ddof)

@@ -18,7 +18,7 @@ __all__ = ["cumulative_prod", "cumulative_sum", "diff", "prod", "sum"]
 
 class Reduction(Protocol):
     def __call__(
-        self, x: Tensor, /, *, axis: Axes | None = None, keepdims: bool = False
+        self, x: Tensor, /, *, axis: Axes | None = None, keepdims: bool = ...
     ) -> Tensor: ...
 
 
