@@ -6,7 +6,6 @@
 #include "backends/cpu/backend.h"
 #include "backends/cpu/loop/planner.h"
 #include "backends/cpu/storage.h"
-#include "core/device.h"
 #include "runtime/pool.h"
 
 #include <stdatomic.h>
@@ -397,10 +396,12 @@ gt_cpu_matmul (GtCall *call, const GtJob *job)
   self.is_swapped = FALSE;
   self.series_length = 0;
   if (self.matmul.whole.k == 0)
-    return gt_run_copy (
-        call, &gt_cpu_backend, out,
-        &(GtArray){ &(GtStorage){ .data = (gchar *) &(GtElement){ .complex128 = 0 } },
-                    .type = out->type });
+    return gt_cpu_copy (
+        call,
+        &(GtJob){ "copy", out,
+                  &(GtArray){ &(GtStorage){ .data = (gchar *) &(GtElement){ .complex128 = 0 } },
+                              .type = out->type },
+                  NULL });
 
   gt_loop_init (&self.batch, (GtArray[]){ *out, *a, *b }, 3, GT_FIRST_AXES (out->rank - 2),
                 GT_WALK_ROW_MAJOR);
