@@ -42,7 +42,7 @@ find_determinants (GtCall *call, GTensor *self, GTensor **logs)
 
 /* Multiplies each of @matrices by its own one of @numbers. */
 static GTensor *
-scale_each (GtWorkspace *w, GTensor *numbers, GTensor *matrices)
+scale_each (GtMatrixWorkspace *w, GTensor *numbers, GTensor *matrices)
 {
   return gt_keep (w, gt_binary (w->call, GT_OP_multiply,
                                 gt_as_column (w, gt_as_column (w, numbers)), matrices));
@@ -52,7 +52,7 @@ scale_each (GtWorkspace *w, GTensor *numbers, GTensor *matrices)
 static void
 backward_slogdet (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   GTensor *inverse;
 
   if (w == NULL || step->gradients[1] == NULL)
@@ -120,14 +120,14 @@ gtensor_det (GTensor *self, GError **error)
 
 /* A number that depends on whether the workspace computes in f32 or in f64. */
 static GTensor *
-choose_constant (GtWorkspace *w, gdouble for_f32, gdouble for_f64)
+choose_constant (GtMatrixWorkspace *w, gdouble for_f32, gdouble for_f64)
 {
   return gt_keep (w, gt_literal (GT_DOUBLE (w->type == GT_F64 ? for_f64 : for_f32)));
 }
 
 /* @x times 2 to the whole @exponents. That power may not fit the type, so it is applied in thirds. */
 static GTensor *
-scale_by_powers (GtWorkspace *w, GTensor *x, GTensor *exponents)
+scale_by_powers (GtMatrixWorkspace *w, GTensor *x, GTensor *exponents)
 {
   return gt_keep (w, GT_COMPUTE (w->call,
                                  "e = clip(e, -most, most); third = trunc(e / 3)\n"
@@ -139,7 +139,7 @@ scale_by_powers (GtWorkspace *w, GTensor *x, GTensor *exponents)
 /* For each element of the last axis, the product of the others: of all before it, times all after it.
  * Dividing the whole product by the element would fail where that is 0. */
 static GTensor *
-multiply_others (GtWorkspace *w, GTensor *factors)
+multiply_others (GtMatrixWorkspace *w, GTensor *factors)
 {
   GtCall *call = w->call;
   g_autoptr (GTensor) before = NULL;
@@ -170,7 +170,7 @@ multiply_others (GtWorkspace *w, GTensor *factors)
 /* The cofactors of @a, or given @direction, their derivative along that. Both are simple for the
  * diagonal matrix of the singular values of @a, and the singular vectors rotate them into place. */
 static GTensor *
-find_cofactors_by_svd (GtWorkspace *w, GTensor *a, GTensor *direction)
+find_cofactors_by_svd (GtMatrixWorkspace *w, GTensor *a, GTensor *direction)
 {
   GtCall *call = w->call;
   g_autoptr (GTensor) s = NULL;
@@ -207,7 +207,7 @@ find_cofactors_by_svd (GtWorkspace *w, GTensor *a, GTensor *direction)
 static void
 backward_cofactors (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
 
   gt_set_gradient (w,
                    GT_UNRECORDED (find_cofactors_by_svd (w, step->saved[0], step->gradients[0])));
@@ -235,7 +235,7 @@ try_inverse (GtCall *call, GTensor *a)
 }
 
 static gboolean
-is_true (GtWorkspace *w, GTensor *flag)
+is_true (GtMatrixWorkspace *w, GTensor *flag)
 {
   return gt_keep (w, flag) != NULL && gt_first_element (w->call, flag).value.boolean;
 }
@@ -243,7 +243,10 @@ is_true (GtWorkspace *w, GTensor *flag)
 /* det (a) inv (a)^T, or NULL if either factor is missing or out of range. Sets @is_well_conditioned to
  * whether the derivative of that product is accurate too. */
 static GTensor *
-try_cofactors_by_inverse (GtWorkspace *w, GTensor *a, GTensor *det, gboolean *is_well_conditioned)
+try_cofactors_by_inverse (GtMatrixWorkspace *w,
+                          GTensor *a,
+                          GTensor *det,
+                          gboolean *is_well_conditioned)
 {
   GTensor *inverse = gt_keep (w, try_inverse (w->call, a));
 
@@ -263,7 +266,7 @@ try_cofactors_by_inverse (GtWorkspace *w, GTensor *a, GTensor *det, gboolean *is
 /* For matrices that are singular, nearly so, or badly scaled. Scaling a row or a column scales the
  * cofactors of all the others, so they are found for a matrix whose elements are near 1. */
 static GTensor *
-find_difficult_cofactors (GtWorkspace *w, GTensor *a)
+find_difficult_cofactors (GtMatrixWorkspace *w, GTensor *a)
 {
   /* r is the exponent of the greatest magnitude in each row, and c of what that leaves in each column.
    * One near 0 is taken as 0, since the determinant of a large matrix would magnify even that. The
@@ -297,7 +300,7 @@ find_difficult_cofactors (GtWorkspace *w, GTensor *a)
 static void
 backward_det (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   GTensor *a = w != NULL ? gt_widened (w, step->saved[0]) : NULL;
   GTensor *det, *cofactors;
   gboolean is_well_conditioned;

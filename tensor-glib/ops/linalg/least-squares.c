@@ -186,7 +186,7 @@ gtensor_matrix_rank (GTensor *self, GTensor *tolerance, GError **error)
 /* Golub and Pereyra's derivative of x = pinv (a), which holds while the rank stays as it is. @a is
  * tall, and the products are ordered so that none is square along its long side. */
 static GTensor *
-differentiate_tall_pinv (GtWorkspace *w, GTensor *a, GTensor *x, GTensor *g)
+differentiate_tall_pinv (GtMatrixWorkspace *w, GTensor *a, GTensor *x, GTensor *g)
 {
   GTensor *xt = gt_transposed (w, x);
   GTensor *xg = gt_times (w, x, gt_transposed (w, g));
@@ -209,7 +209,7 @@ differentiate_tall_pinv (GtWorkspace *w, GTensor *a, GTensor *x, GTensor *g)
 static void
 backward_pinv (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   GTensor *a = step->saved[0];
   GTensor *x, *g;
 

@@ -77,7 +77,7 @@ solve_for_many (const GtBatch *batch, GTensor *sides)
 static void
 backward_solve (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   GTensor *a = step->saved[0];
   GTensor *x = step->saved[2];
   GTensor *g = step->gradients[0];
@@ -143,7 +143,7 @@ gtensor_solve (GTensor *self, GTensor *other, GError **error)
 static void
 backward_inv (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   GTensor *x = step->saved[1];
   GTensor *left = w != NULL ? gt_times (w, gt_transposed (w, x), step->gradients[0]) : NULL;
 

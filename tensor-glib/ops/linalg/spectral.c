@@ -12,7 +12,7 @@
 
 /* Diagonal matrices with @vectors, which may be NULL for zeros, on their diagonals. */
 static GTensor *
-as_diagonal (GtWorkspace *w, GTensor *vectors)
+as_diagonal (GtMatrixWorkspace *w, GTensor *vectors)
 {
   if (vectors == NULL)
     return NULL;
@@ -23,7 +23,7 @@ as_diagonal (GtWorkspace *w, GTensor *vectors)
 
 /* Divides element (i, j) of @a by values[j] - values[i], and sets the diagonal to 0. */
 static GTensor *
-divide_by_gaps (GtWorkspace *w, GTensor *a, GTensor *values)
+divide_by_gaps (GtMatrixWorkspace *w, GTensor *a, GTensor *values)
 {
   if (a == NULL)
     return NULL;
@@ -75,7 +75,7 @@ GT_DECLARE (eigvalsh, ((tensor, self)), .gradient = { backward_eigh }, .reads = 
 static void
 backward_eigh (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   gboolean has_vectors = step->record->n_outputs > 1;
   g_autoptr (GTensor) v = has_vectors ? g_object_ref (step->saved[2]) : NULL;
   GTensor *inner;
@@ -179,7 +179,7 @@ gtensor_eigvals (GTensor *self, GError **error)
 /* The gradient that passes through the left singular vectors @u, whose own gradient is @gu. With every
  * matrix transposed, it serves for the right vectors. */
 static GTensor *
-differentiate_vectors (GtWorkspace *w, GTensor *u, GTensor *s, GTensor *vh, GTensor *gu)
+differentiate_vectors (GtMatrixWorkspace *w, GTensor *u, GTensor *s, GTensor *vh, GTensor *gu)
 {
   GTensor *overlaps = gt_times (w, gt_transposed (w, u), gu);
   /* The vectors can rotate into one another. */
@@ -208,7 +208,7 @@ differentiate_vectors (GtWorkspace *w, GTensor *u, GTensor *s, GTensor *vh, GTen
 static void
 backward_svd (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   GTensor *u = step->saved[1];
   GTensor *vh = step->saved[3];
   GTensor *s, *left, *middle, *right;
@@ -227,7 +227,7 @@ backward_svd (const GtBackward *step)
 static void
 backward_svdvals (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   g_autoptr (GTensor) vh = NULL;
   g_autoptr (GTensor) u =
       w != NULL ? gt_svd (w->call, gt_widened (w, step->saved[0]), NULL, &vh) : NULL;

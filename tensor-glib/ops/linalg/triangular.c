@@ -15,7 +15,7 @@
 static void
 backward_cholesky (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   gboolean is_upper = ((const GtArgument *) step->record->data)[1].flag;
   GTensor *lt, *g;
 
@@ -68,7 +68,7 @@ gtensor_cholesky (GTensor *self, gboolean upper, GError **error)
 /* For a = q r with a square r, and the gradients gq and gr, the gradient of a is (gq + q m) r^-T. The
  * symmetric m has the lower triangle of r gr^T - gq^T q. */
 static GTensor *
-differentiate_square_qr (GtWorkspace *w, GTensor *q, GTensor *r, GTensor *gq, GTensor *gr)
+differentiate_square_qr (GtMatrixWorkspace *w, GTensor *q, GTensor *r, GTensor *gq, GTensor *gr)
 {
   GTensor *half = gt_lower_half (w, gt_minus (w, gt_times (w, r, gt_transposed (w, gr)),
                                               gt_times (w, gt_transposed (w, gq), q)));
@@ -79,7 +79,7 @@ differentiate_square_qr (GtWorkspace *w, GTensor *q, GTensor *r, GTensor *gq, GT
 }
 
 static GTensor *
-take_columns (GtWorkspace *w, GTensor *a, gint64 start, gint64 stop)
+take_columns (GtMatrixWorkspace *w, GTensor *a, gint64 start, gint64 stop)
 {
   return a != NULL ? gt_keep (w, gt_slice (w->call, a, a->array.rank - 1, start, stop - start, 1))
                    : NULL;
@@ -90,7 +90,7 @@ take_columns (GtWorkspace *w, GTensor *a, gint64 start, gint64 stop)
 static void
 backward_qr (const GtBackward *step)
 {
-  g_autoptr (GtWorkspace) w = gt_workspace_new (step);
+  g_autoptr (GtMatrixWorkspace) w = gt_workspace_new (step);
   GTensor *q = step->saved[1];
   GTensor *r = step->saved[2];
   GTensor *gr = step->gradients[1];

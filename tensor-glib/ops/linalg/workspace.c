@@ -7,28 +7,28 @@
 #include "ops/products/matmul.h"
 #include "ops/views/views.h"
 
-GtWorkspace *
+GtMatrixWorkspace *
 gt_workspace_new (const GtBackward *step)
 {
-  GtWorkspace *self;
+  GtMatrixWorkspace *self;
 
   if (gt_array_size (&step->saved[0]->array) == 0)
     return NULL;
-  self = g_new (GtWorkspace, 1);
-  *self = (GtWorkspace){ step, step->call, gt_type_arithmetic (step->record->outputs[0].type),
-                         g_ptr_array_new_with_free_func (g_object_unref) };
+  self = g_new (GtMatrixWorkspace, 1);
+  *self = (GtMatrixWorkspace){ step, step->call, gt_type_arithmetic (step->record->outputs[0].type),
+                               g_ptr_array_new_with_free_func (g_object_unref) };
   return self;
 }
 
 void
-gt_workspace_free (GtWorkspace *self)
+gt_workspace_free (GtMatrixWorkspace *self)
 {
   g_ptr_array_unref (self->owned);
   g_free (self);
 }
 
 GTensor *
-gt_keep (GtWorkspace *w, GTensor *tensor)
+gt_keep (GtMatrixWorkspace *w, GTensor *tensor)
 {
   if (tensor != NULL)
     g_ptr_array_add (w->owned, tensor);
@@ -36,31 +36,31 @@ gt_keep (GtWorkspace *w, GTensor *tensor)
 }
 
 void
-gt_set_gradient (GtWorkspace *w, GTensor *gradient)
+gt_set_gradient (GtMatrixWorkspace *w, GTensor *gradient)
 {
   g_set_object (&w->step->results[0], gradient);
 }
 
 GTensor *
-gt_widened (GtWorkspace *w, GTensor *a)
+gt_widened (GtMatrixWorkspace *w, GTensor *a)
 {
   return a != NULL ? gt_keep (w, gt_as_type (w->call, a, w->type)) : NULL;
 }
 
 GTensor *
-gt_transposed (GtWorkspace *w, GTensor *a)
+gt_transposed (GtMatrixWorkspace *w, GTensor *a)
 {
   return a != NULL ? gt_keep (w, gt_swap_last_axes (w->call, a)) : NULL;
 }
 
 GTensor *
-gt_times (GtWorkspace *w, GTensor *a, GTensor *b)
+gt_times (GtMatrixWorkspace *w, GTensor *a, GTensor *b)
 {
   return a != NULL && b != NULL ? gt_keep (w, gt_matmul (w->call, a, b, w->type)) : NULL;
 }
 
 GTensor *
-gt_plus (GtWorkspace *w, GTensor *a, GTensor *b)
+gt_plus (GtMatrixWorkspace *w, GTensor *a, GTensor *b)
 {
   if (a == NULL || b == NULL)
     return a != NULL ? a : b;
@@ -68,7 +68,7 @@ gt_plus (GtWorkspace *w, GTensor *a, GTensor *b)
 }
 
 GTensor *
-gt_minus (GtWorkspace *w, GTensor *a, GTensor *b)
+gt_minus (GtMatrixWorkspace *w, GTensor *a, GTensor *b)
 {
   if (b == NULL)
     return a;
@@ -77,20 +77,20 @@ gt_minus (GtWorkspace *w, GTensor *a, GTensor *b)
 }
 
 GTensor *
-gt_as_column (GtWorkspace *w, GTensor *vectors)
+gt_as_column (GtMatrixWorkspace *w, GTensor *vectors)
 {
   return vectors != NULL ? gt_keep (w, gt_append_axes (w->call, vectors, 1)) : NULL;
 }
 
 GTensor *
-gt_as_row (GtWorkspace *w, GTensor *vectors)
+gt_as_row (GtMatrixWorkspace *w, GTensor *vectors)
 {
   return gt_transposed (w, gt_as_column (w, vectors));
 }
 
 /* The numbers of the columns of @model: 0, 1, 2 and so on. */
 static GTensor *
-number_columns (GtWorkspace *w, GTensor *model)
+number_columns (GtMatrixWorkspace *w, GTensor *model)
 {
   if (w->call->failed)
     return NULL;
@@ -100,7 +100,7 @@ number_columns (GtWorkspace *w, GTensor *model)
 }
 
 GTensor *
-gt_diagonal_mask (GtWorkspace *w, GTensor *model)
+gt_diagonal_mask (GtMatrixWorkspace *w, GTensor *model)
 {
   GTensor *numbers = number_columns (w, model);
 
@@ -108,7 +108,7 @@ gt_diagonal_mask (GtWorkspace *w, GTensor *model)
 }
 
 GTensor *
-gt_lower_half (GtWorkspace *w, GTensor *a)
+gt_lower_half (GtMatrixWorkspace *w, GTensor *a)
 {
   GTensor *numbers = a != NULL ? number_columns (w, a) : NULL;
 
@@ -119,7 +119,7 @@ gt_lower_half (GtWorkspace *w, GTensor *a)
 }
 
 GTensor *
-gt_fold_symmetric (GtWorkspace *w, GTensor *gradient)
+gt_fold_symmetric (GtMatrixWorkspace *w, GTensor *gradient)
 {
   return gt_lower_half (w, gt_plus (w, gradient, gt_transposed (w, gradient)));
 }
