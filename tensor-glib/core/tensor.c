@@ -87,6 +87,7 @@ gtensor_get_dimension_names (GTensor *self)
   return names;
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know that a GValue takes over. */
 static void
 gtensor_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
@@ -116,6 +117,7 @@ gtensor_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
     }
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static void
 let_go (GTensor *self)
