@@ -4,7 +4,6 @@
 #include "nn/windows.h"
 #include "ops/create/range.h"
 #include "ops/data/copy.h"
-#include "ops/data/literal.h"
 #include "ops/evaluate/formula.h"
 #include "ops/indexing/indexing.h"
 #include "ops/views/views.h"
@@ -47,9 +46,9 @@ static GTensor *
 interpolate (GtCall *call, GTensor *images, gint axis, gint64 length, const GtSampling *sampling)
 {
   g_autoptr (GTensor) places = NULL;
-  g_autoptr (GTensor) last = NULL;
   g_autoptr (GTensor) before = NULL;
   g_autoptr (GTensor) after = NULL;
+  /* For each new pixel: the indices of its two neighbours, and the later one's share. */
   GTensor *found[3] = { NULL };
 
   if (call->failed || images->array.shape[axis] == length)
@@ -57,10 +56,10 @@ interpolate (GtCall *call, GTensor *images, gint axis, gint64 length, const GtSa
   gt_allow_f64_temporaries (call, images->device, images->array.type);
   places = gt_ramp (call, images->device, GT_F64, length, GT_DOUBLE (sampling->starts[axis - 2]),
                     GT_DOUBLE (sampling->steps[axis - 2]));
-  last = gt_literal (GT_DOUBLE ((gdouble) images->array.shape[axis] - 1));
-  gt_compute_all (call, "at = clip(places, 0, last); i64(floor(at)), i64(ceil(at)), at - floor(at)",
-                  (const GtNamed[]){ { "places", places }, { "last", last }, { NULL, NULL } },
-                  found);
+  gt_compute_all (
+      call, "at = clip(places, 0, last); i64(floor(at)), i64(ceil(at)), at - floor(at)",
+      GT_NAMED ({ "places", places }, GT_NUMBER ("last", (gdouble) images->array.shape[axis] - 1)),
+      found);
 
   before = gt_take (call, images, found[0], axis);
   after = gt_take (call, images, found[1], axis);

@@ -151,7 +151,7 @@ gt_batch_factor (const GtBatch *self, GtFactorization factorization, GTensor *co
   gint64 culprit = 0;
   GtFactorParameters parameters = { factorization, 0, &culprit };
 
-  if (self->call->failed || gt_array_size (&operands[0]->array) == 0)
+  if (!gt_check_usable (self->call, operands[0]) || gt_array_size (&operands[0]->array) == 0)
     return;
   /* The job sees the batch as one axis, and a vector or a number as a matrix. */
   for (gint i = 0; operands[i] != NULL; i++, parameters.n_operands++)

@@ -118,22 +118,22 @@ gtensor_det (GTensor *self, GError **error)
   return GT_INVOKE (det, self);
 }
 
-/* A number that depends on whether the workspace computes in f32 or in f64. */
-static GTensor *
-choose_constant (GtMatrixWorkspace *w, gdouble for_f32, gdouble for_f64)
+/* Binds @name to a number that depends on whether the workspace computes in f32 or in f64. */
+static GtNamed
+bind_by_type (GtMatrixWorkspace *w, const gchar *name, gdouble for_f32, gdouble for_f64)
 {
-  return gt_keep (w, gt_literal (GT_DOUBLE (w->type == GT_F64 ? for_f64 : for_f32)));
+  return GT_NUMBER (name, w->type == GT_F64 ? for_f64 : for_f32);
 }
 
 /* @x times 2 to the whole @exponents. That power may not fit the type, so it is applied in thirds. */
 static GTensor *
 scale_by_powers (GtMatrixWorkspace *w, GTensor *x, GTensor *exponents)
 {
-  return gt_keep (w, GT_COMPUTE (w->call,
-                                 "e = clip(e, -most, most); third = trunc(e / 3)\n"
-                                 "x * exp2(third) * exp2(third) * exp2(e - 2 * third)",
-                                 { "x", x }, { "e", exponents },
-                                 { "most", choose_constant (w, 360, 3000) }));
+  return gt_keep (w,
+                  GT_COMPUTE (w->call,
+                              "e = clip(e, -most, most); third = trunc(e / 3)\n"
+                              "x * exp2(third) * exp2(third) * exp2(e - 2 * third)",
+                              { "x", x }, { "e", exponents }, bind_by_type (w, "most", 360, 3000)));
 }
 
 /* For each element of the last axis, the product of the others: of all before it, times all after it.
@@ -254,12 +254,12 @@ try_cofactors_by_inverse (GtMatrixWorkspace *w,
   if (inverse == NULL
       || !is_true (w, GT_COMPUTE (w->call, "all(isfinite(x)) & all(abs(log2(abs(det))) < range)",
                                   { "x", inverse }, { "det", det },
-                                  { "range", choose_constant (w, 120, 1000) })))
+                                  bind_by_type (w, "range", 120, 1000))))
     return NULL;
   *is_well_conditioned = is_true (
       w,
       GT_COMPUTE (w->call, "all(max(abs(a), axis=(-2, -1)) * max(abs(x), axis=(-2, -1)) < limit)",
-                  { "a", a }, { "x", inverse }, { "limit", choose_constant (w, 1e3, 1e6) }));
+                  { "a", a }, { "x", inverse }, bind_by_type (w, "limit", 1e3, 1e6)));
   return scale_each (w, det, gt_transposed (w, inverse));
 }
 
@@ -282,8 +282,7 @@ find_difficult_cofactors (GtMatrixWorkspace *w, GTensor *a)
   GTensor *scaled, *cofactors;
   gboolean is_well_conditioned;
 
-  GT_UNRECORDED (
-      gt_compute_all (call, formula, (const GtNamed[]){ { "a", a }, { NULL } }, exponents));
+  GT_UNRECORDED (gt_compute_all (call, formula, GT_NAMED ({ "a", a }), exponents));
   scaled = scale_by_powers (w, a, gt_keep (w, exponents[0]));
   cofactors = try_cofactors_by_inverse (w, scaled, gt_keep (w, invoke_det (call, scaled)),
                                         &is_well_conditioned);

@@ -11,37 +11,30 @@
 
 #include <tensor-glib/gtensor-linalg.h>
 
-/* A power of two for each of @matrices, or for each of their columns, that scales it away from
- * overflow and underflow. Its norm then can't overflow, nor epsilon times its norm vanish. The factor
- * is 1 for ordinary numbers. */
-static GTensor *
-choose_factors (const GtBatch *batch, GTensor *matrices, gboolean is_by_column)
-{
-  gboolean is_single = gt_type_real (batch->type) == GT_F32;
-  GtAxes axes;
-
-  if (!gt_check_matrices (batch->call, matrices))
-    return NULL;
-  axes = (GtAxes) (is_by_column ? 1 : 3) << (matrices->array.rank - 2);
-  return GT_COMPUTE (
-      batch->call,
-      "most = reduce(abs(x)); step = 40.0 if is_single else 64.0; end = 88.0 if is_single else "
-      "960.0;"
-      "where(most > exp2(end), exp2(-step), where(most < exp2(-end), exp2(step), 1))",
-      { "x", matrices, GT_NAMED_CONVERTED, batch->type }, GT_FLAG ("is_single", is_single),
-      GT_REDUCTION ("reduce", gt_array_size (&matrices->array) > 0 ? GT_REDUCE_MAX : GT_REDUCE_SUM,
-                    axes, TRUE),
-      GT_TYPE (GT_OUTPUT_TYPE, is_single ? GT_F32 : GT_F64));
-}
-
-/* Gives @matrices times their @factors, unnamed and in the type to compute in. */
+/* Scales each of @matrices, or each of their columns, away from overflow and underflow. Its norm then
+ * can't overflow, nor epsilon times its norm vanish. Sets @factors to the powers of two that this takes,
+ * which are 1 for ordinary numbers. The result is unnamed, and of the type to compute in. */
 static GTensor *
 rescale (const GtBatch *batch, GTensor *matrices, gboolean is_by_column, GTensor **factors)
 {
-  g_autoptr (GTensor) plain = gt_unnamed (batch->call, matrices);
+  static const gchar formula[] =
+      "most = reduce(abs(x))\n"
+      "step = 40.0 if is_f32 else 64.0; end = 88.0 if is_f32 else 960.0\n"
+      "where(most > exp2(end), exp2(-step), where(most < exp2(-end), exp2(step), 1))";
+  g_autoptr (GTensor) x = gt_unnamed (batch->call, matrices);
+  GtType real = gt_type_real (batch->type);
+  GtReduction reduction;
+  GtAxes axes;
 
-  *factors = GT_UNRECORDED (choose_factors (batch, plain, is_by_column));
-  return GT_UNRECORDED (gt_binary (batch->call, GT_OP_multiply, plain, *factors));
+  if (!gt_check_matrices (batch->call, x))
+    return NULL;
+  reduction = gt_array_size (&x->array) > 0 ? GT_REDUCE_MAX : GT_REDUCE_SUM;
+  axes = GT_AXIS (x->array.rank - 2) | (is_by_column ? 0 : GT_AXIS (x->array.rank - 1));
+  *factors = GT_UNRECORDED (
+      GT_COMPUTE (batch->call, formula, { "x", x, GT_NAMED_CONVERTED, batch->type },
+                  GT_FLAG ("is_f32", real == GT_F32),
+                  GT_REDUCTION ("reduce", reduction, axes, TRUE), GT_TYPE (GT_OUTPUT_TYPE, real)));
+  return GT_UNRECORDED (gt_binary (batch->call, GT_OP_multiply, x, *factors));
 }
 
 static gboolean

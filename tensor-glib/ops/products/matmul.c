@@ -227,22 +227,15 @@ gt_matmul_gradient (GtCall *call, const GtForm *form, GTensor *left, GTensor *ri
 {
   gdouble n_rows = (gdouble) form->shape[form->rank - 2];
   gdouble n_columns = (gdouble) form->shape[form->rank - 1];
-  g_autoptr (GTensor) a = NULL;
-  g_autoptr (GTensor) b = NULL;
-  gdouble depth;
-
-  if (call->failed)
-    return NULL;
+  gdouble depth = !call->failed ? (gdouble) left->array.shape[left->array.rank - 2] : 0;
   /* Stacking may copy both operands, which pays where they are smaller than the product. */
-  depth = (gdouble) left->array.shape[left->array.rank - 2];
-  if (find_shared_axes (form, left) != 0
-      && (form->rank == 2 || n_rows * n_columns > depth * (n_rows + n_columns)))
-    {
-      left = a = stack_shared (call, form, left);
-      right = b = stack_shared (call, form, right);
-    }
-  gt_replace (&a, gt_swap_last_axes (call, left));
-  return gt_matmul (call, a, right, type);
+  gboolean stacks = !call->failed && find_shared_axes (form, left) != 0
+                    && (form->rank == 2 || n_rows * n_columns > depth * (n_rows + n_columns));
+  g_autoptr (GTensor) a = stacks ? stack_shared (call, form, left) : NULL;
+  g_autoptr (GTensor) b = stacks ? stack_shared (call, form, right) : NULL;
+
+  gt_replace (&a, gt_swap_last_axes (call, stacks ? a : left));
+  return gt_matmul (call, a, stacks ? b : right, type);
 }
 
 /* For a b, the gradient of a is g b^T, and that of b is a^T g. */

@@ -14,13 +14,3 @@ GTensor *gt_reduce_as (GtCall *call,
                        GtType result_type,
                        GtAxes axes,
                        gboolean keep_dimensions);
-
-/* A user's list of axes as a set. If they are bad, the call fails. */
-static inline GtAxes
-gt_axes_of (GtCall *call, GTensor *self, const gint *axes, gsize n_axes)
-{
-  GtAxes set;
-
-  gt_check_axes (call, axes, n_axes, self->array.rank, &set);
-  return set;
-}

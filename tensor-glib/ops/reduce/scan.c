@@ -94,8 +94,7 @@ gtensor_cumulative_sum (GTensor *self, gint axis, gboolean include_initial, GErr
  * The code calls these two factors `earlier` and `later`. Either may overflow though their product
  * doesn't. If there is a risk of that, numbers are split into a value near 1 and an exponent.
  *
- * A formula multiplies by 2 to a power in two halves, so that each factor is finite. In the formulas,
- * `top` is the largest exponent of the type, and `one` is 1 in the type to compute in. */
+ * A formula multiplies by 2 to a power in two halves, so that each factor is finite. */
 
 /* Stands for values * 2 ** exponents, or for the values alone if @exponents is NULL. */
 typedef struct
@@ -137,20 +136,17 @@ add_product (GtCall *call, Scaled near, GTensor *factors, Scaled far)
       "p = wide(1) * clip(near_power - power, -2 * top, 2 * top); p_half = floor(p / 2)\n"
       "q = wide(1) * clip(far_power - power, -2 * top, 2 * top); q_half = floor(q / 2)\n"
       "near * exp2(p_half) * exp2(p - p_half) + term * exp2(q_half) * exp2(q - q_half), power";
-  GtType type = near.values != NULL ? near.values->array.type : GT_F64;
-  const GtNamed named[] = { { "near", near.values },
-                            { "far", far.values },
-                            { "near_power", near.exponents },
-                            { "far_power", far.exponents },
-                            { "factors", factors },
-                            RANGE_OF (type),
-                            { NULL, NULL } };
   GTensor *outputs[2] = { NULL };
 
   if (near.exponents == NULL)
-    outputs[0] = gt_compute (call, "near + factors * far", named);
+    outputs[0] = GT_COMPUTE (call, "near + factors * far", { "near", near.values },
+                             { "factors", factors }, { "far", far.values });
   else
-    gt_compute_all (call, scaled, named, outputs);
+    gt_compute_all (call, scaled,
+                    GT_NAMED ({ "near", near.values }, { "near_power", near.exponents },
+                              { "far", far.values }, { "far_power", far.exponents },
+                              { "factors", factors }, RANGE_OF (near.values->array.type)),
+                    outputs);
   return (Scaled){ outputs[0], outputs[1] };
 }
 
@@ -186,11 +182,9 @@ sum_later_products (GtCall *call, Scaled *sums, GTensor *x, gint axis, gint64 le
 static gboolean
 are_moderate (GtCall *call, GTensor *products, GtType type)
 {
-  g_autoptr (GTensor) limit = gt_literal (GT_DOUBLE (type == GT_F64   ? 0x1p500
-                                                     : type == GT_F16 ? 0x1p7
-                                                                      : 0x1p60));
+  gdouble limit = type == GT_F64 ? 0x1p500 : type == GT_F16 ? 0x1p7 : 0x1p60;
   g_autoptr (GTensor) is_far = GT_COMPUTE (call, "any(abs(p) > limit or abs(p) < 1 / limit)",
-                                           { "p", products }, { "limit", limit });
+                                           { "p", products }, GT_NUMBER ("limit", limit));
 
   return is_far == NULL || !gt_first_element (call, is_far).value.boolean;
 }

@@ -161,6 +161,7 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
   self.band -= self.band > 8 ? self.band % 8 : 0;
   self.n_bands = (out->shape[2] - 1) / self.band + 1;
 
+  /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it is kept to be freed. */
   packed = gt_cpu_pack (call, in, in->type, strides);
   tables = gt_cpu_allocate (call,
                             (out->shape[2] + out->shape[3]) * (gint64) sizeof (GtBlend)
