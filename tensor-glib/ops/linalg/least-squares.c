@@ -29,7 +29,8 @@ rescale (const GtBatch *batch, GTensor *matrices, gboolean is_by_column, GTensor
   if (!gt_check_matrices (batch->call, x))
     return NULL;
   reduction = gt_array_size (&x->array) > 0 ? GT_REDUCE_MAX : GT_REDUCE_SUM;
-  axes = GT_AXIS (x->array.rank - 2) | (is_by_column ? 0 : GT_AXIS (x->array.rank - 1));
+  /* The rows, and unless it is by column, the columns too. */
+  axes = GT_FIRST_AXES (x->array.rank - is_by_column) & ~GT_FIRST_AXES (x->array.rank - 2);
   *factors = GT_UNRECORDED (
       GT_COMPUTE (batch->call, formula, { "x", x, GT_NAMED_CONVERTED, batch->type },
                   GT_FLAG ("is_f32", real == GT_F32),
