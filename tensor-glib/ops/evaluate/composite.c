@@ -9,8 +9,8 @@
 
 #define MAX_NAMES 24
 
-/* All that the formulas of one call may name. It is also the data of the call's record, which saves a
- * tensor, or NULL, for each name. */
+/* All that the formulas of one call may name. It is also the data of the call's record. There, only the
+ * names that a derivative reads have a tensor, which stands for the next of the saved ones. */
 typedef struct
 {
   const GtDeclaration *declaration;
@@ -64,10 +64,11 @@ backward_composite (const GtBackward *step)
   Bindings self = { recorded->declaration, recorded->type };
   GtDimensions whole = gt_tensor_dimensions (step->gradients[0]);
 
-  for (gint i = 0; i < recorded->n_named; i++)
+  for (gint i = 0, n_saved = 0; i < recorded->n_named; i++)
     {
       bind (&self, recorded->named[i]);
-      self.named[i].tensor = step->saved[i];
+      if (self.named[i].tensor != NULL)
+        self.named[i].tensor = step->saved[n_saved++];
     }
   bind_tensor (&self, "g", step->gradients[0]);
   bind (&self, GT_REDUCTION ("unbroadcast", GT_REDUCE_SUM, 0, TRUE));
@@ -104,9 +105,12 @@ record_composite (GtCall *call, Bindings *self, GTensor *const *tensors, GTensor
         is_read[gt_find_named (self->named, ((GtNode *) graph->inputs->pdata[i])->name)] = TRUE;
     }
   record = gt_record (call, &composite_rule, tensors, n_inputs, &result, 1);
-  gt_record_copy_data (record, self, offsetof (Bindings, named) + self->n_named * sizeof (GtNamed));
   for (gint i = 0; i < self->n_named; i++)
-    gt_record_save (record, is_read[i] ? self->named[i].tensor : NULL);
+    if (is_read[i] && self->named[i].tensor != NULL)
+      gt_record_save (record, self->named[i].tensor);
+    else
+      self->named[i].tensor = NULL;
+  gt_record_copy_data (record, self, offsetof (Bindings, named) + self->n_named * sizeof (GtNamed));
 }
 
 GTensor *

@@ -72,16 +72,15 @@ typedef float Vector __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (4), 
        * *(const Type *) (weight + ((i) &weight_mask))                                             \
    + *(const Type *) (bias + ((i) &bias_mask)))
 
-static void
-normalize_row (const GtNormalization *job, float *out, const float *x)
+/* An absent weight or bias is one vector of ones or zeros, and has a mask of 0 for its indices. */
+GT_INLINE void
+normalize_masked (
+    const GtNormalization *job, float *out, const float *x, int64_t weight_mask, int64_t bias_mask)
 {
-  /* An absent weight or bias is one vector of ones or zeros, and its mask makes every index 0. */
   const Vector zeros = { 0 };
   const Vector ones = zeros + 1;
-  const float *weight = job->weight != NULL ? job->weight : (const float *) &ones;
-  const float *bias = job->bias != NULL ? job->bias : (const float *) &zeros;
-  const int64_t weight_mask = job->weight != NULL ? -1 : 0;
-  const int64_t bias_mask = job->bias != NULL ? -1 : 0;
+  const float *weight = weight_mask != 0 ? job->weight : (const float *) &ones;
+  const float *bias = bias_mask != 0 ? job->bias : (const float *) &zeros;
   const int64_t n = job->n;
   const bool streams = job->streams;
   GtMoments moments = gt_measure_run (x, n);
@@ -108,6 +107,16 @@ normalize_row (const GtNormalization *job, float *out, const float *x)
     }
   for (; i < n; i++)
     out[i] = NORMALIZED (float, i);
+}
+
+/* The usual case gets a copy of the loops in which the masks cost nothing. */
+static void
+normalize_row (const GtNormalization *job, float *out, const float *x)
+{
+  if (job->weight != NULL && job->bias != NULL)
+    normalize_masked (job, out, x, -1, -1);
+  else
+    normalize_masked (job, out, x, job->weight != NULL ? -1 : 0, job->bias != NULL ? -1 : 0);
 }
 
 void
