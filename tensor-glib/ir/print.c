@@ -187,11 +187,28 @@ append_node (Printer *self, const GtNode *node, GtPrecedence loosest)
   g_string_append (self->text, is_looser ? ")" : "");
 }
 
-static void
-append_assignment (Printer *self, const GtNode *node)
+/* Adds to @definitions a "name = value" for each node that has a variable, and gives the text of each
+ * output. It frees the printer's variables. */
+static GPtrArray *
+write_statements (Printer *self, const GtGraph *graph, GPtrArray *definitions)
 {
-  g_string_append_printf (self->text, "%s = ", self->variables[node->index]);
-  append_definition (self, node);
+  GPtrArray *values = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint index = 0; index < graph->nodes->len; index++)
+    if (self->variables[index] != NULL && gt_graph_node (graph, index)->kind != GT_NODE_INPUT)
+      {
+        self->text = g_string_append (g_string_new (self->variables[index]), " = ");
+        append_definition (self, gt_graph_node (graph, index));
+        g_ptr_array_add (definitions, g_string_free (self->text, FALSE));
+      }
+  for (guint i = 0; i < graph->outputs->len; i++)
+    {
+      self->text = g_string_new (NULL);
+      append_node (self, graph->outputs->pdata[i], GT_BINDS_CONDITIONAL);
+      g_ptr_array_add (values, g_string_free (self->text, FALSE));
+    }
+  g_free (self->variables);
+  return values;
 }
 
 /* @wanted if there is one and it is free, and otherwise a numbered name. */
@@ -273,24 +290,17 @@ gchar *
 gt_graph_to_text (const GtGraph *graph)
 {
   g_autoptr (GHashTable) taken = g_hash_table_new_full (gt_hash_name, g_str_equal, g_free, NULL);
-  Printer self = { g_string_new (NULL), g_new0 (const gchar *, graph->nodes->len),
-                   &(GtNames){ taken, 0 }, FALSE };
+  g_autoptr (GPtrArray) statements = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) values = NULL;
+  Printer self = { NULL, g_new0 (const gchar *, graph->nodes->len), &(GtNames){ taken, 0 }, FALSE };
 
   name_inputs_and_outputs (&self, graph);
   name_intermediates (&self, graph);
-  for (guint index = 0; index < graph->nodes->len; index++)
-    if (self.variables[index] != NULL && gt_graph_node (graph, index)->kind != GT_NODE_INPUT)
-      {
-        append_assignment (&self, gt_graph_node (graph, index));
-        g_string_append (self.text, "; ");
-      }
-  for (guint i = 0; i < graph->outputs->len; i++)
-    {
-      g_string_append (self.text, i > 0 ? ", " : "");
-      append_node (&self, graph->outputs->pdata[i], GT_BINDS_CONDITIONAL);
-    }
-  g_free (self.variables);
-  return g_string_free (self.text, FALSE);
+  values = write_statements (&self, graph, statements);
+  g_ptr_array_add (values, NULL);
+  g_ptr_array_add (statements, g_strjoinv (", ", (gchar **) values->pdata));
+  g_ptr_array_add (statements, NULL);
+  return g_strjoinv ("; ", (gchar **) statements->pdata);
 }
 
 /* Written out in full, unless that would be too deep, or far longer than the graph. */
@@ -328,24 +338,9 @@ GPtrArray *
 gt_graph_to_values (const GtGraph *graph, GtNames *names, GPtrArray *definitions)
 {
   Printer self = { NULL, g_new0 (const gchar *, graph->nodes->len), names, TRUE };
-  GPtrArray *values = g_ptr_array_new_with_free_func (g_free);
 
   name_large_parts (&self, graph);
-  for (guint index = 0; index < graph->nodes->len; index++)
-    if (self.variables[index] != NULL && gt_graph_node (graph, index)->kind != GT_NODE_INPUT)
-      {
-        self.text = g_string_new (NULL);
-        append_assignment (&self, gt_graph_node (graph, index));
-        g_ptr_array_add (definitions, g_string_free (self.text, FALSE));
-      }
-  for (guint i = 0; i < graph->outputs->len; i++)
-    {
-      self.text = g_string_new (NULL);
-      append_node (&self, graph->outputs->pdata[i], GT_BINDS_CONDITIONAL);
-      g_ptr_array_add (values, g_string_free (self.text, FALSE));
-    }
-  g_free (self.variables);
-  return values;
+  return write_statements (&self, graph, definitions);
 }
 
 static void

@@ -104,17 +104,25 @@ gt_term_statistic (GtChecker *self,
                    GtAxes dropped,
                    gdouble correction)
 {
-  GtType average = gt_type_average (term.type);
-  GtTerm result;
+  GtType type = gt_type_average (term.type);
 
   if (self->call->failed)
     return (GtTerm){ 0 };
   if (statistic == GT_STATISTIC_LOGSUMEXP)
-    return gt_term_narrow (self, logsumexp (self, term, axes, dropped),
-                           gt_type_inexact (term.type));
-  if (statistic == GT_STATISTIC_NANMEAN)
-    return gt_term_narrow (self, nanmean (self, term, axes, dropped), average);
-  result = spread (self, statistic == GT_STATISTIC_STD ? GT_REDUCE_DEVIATION : GT_REDUCE_VARIANCE,
-                   term, axes, dropped, correction);
-  return gt_term_narrow (self, result, gt_type_real (average));
+    {
+      type = gt_type_inexact (term.type);
+      term = logsumexp (self, term, axes, dropped);
+    }
+  else if (statistic == GT_STATISTIC_NANMEAN)
+    term = nanmean (self, term, axes, dropped);
+  else
+    {
+      type = gt_type_real (type);
+      term = spread (self, statistic == GT_STATISTIC_STD ? GT_REDUCE_DEVIATION : GT_REDUCE_VARIANCE,
+                     term, axes, dropped, correction);
+    }
+  /* A half stays wide until it is stored, so that it is rounded once. */
+  return gt_type_is (type, GT_HALF)
+             ? (GtTerm){ .value = term.value, .type = type, .names = term.names }
+             : gt_term_cast (self, term, type);
 }

@@ -161,14 +161,6 @@ gt_term_cast (GtChecker *self, GtTerm term, GtType type)
 }
 
 GtTerm
-gt_term_narrow (GtChecker *self, GtTerm term, GtType type)
-{
-  return gt_type_is (type, GT_HALF)
-             ? (GtTerm){ .value = term.value, .type = type, .names = term.names }
-             : gt_term_cast (self, term, type);
-}
-
-GtTerm
 gt_term_reduce (GtChecker *self, GtReduction reduction, GtTerm term, GtAxes axes, GtAxes dropped)
 {
   GtType type = gt_reduction_result_type (reduction, term.type);

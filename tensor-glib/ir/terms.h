@@ -55,8 +55,5 @@ GtTerm gt_term_cast (GtChecker *self, GtTerm term, GtType type);
 GtTerm
 gt_term_reduce (GtChecker *self, GtReduction reduction, GtTerm term, GtAxes axes, GtAxes dropped);
 
-/* Gives the result the type @type, to which it is rounded unless that is a half. */
-GtTerm gt_term_narrow (GtChecker *self, GtTerm term, GtType type);
-
 #define GT_TERM(checker, name, ...)                                                                \
   gt_term_apply (checker, GT_OP_##name, (GtTerm[GT_MAX_ARITY]){ __VA_ARGS__ })

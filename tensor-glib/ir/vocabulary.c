@@ -152,38 +152,26 @@ get_program_function (gint i, GtNode *node)
 }
 
 static gboolean
-fail_to_find_in_program (GtCall *call, const gchar *name, GtPlace place)
+fail_to_find (GtCall *call, const gchar *name, GtPlace place, gboolean is_in_program)
 {
+  const gchar *otherwise =
+      is_in_program ? "; there are the elementwise operations, casts, len, ids and atomics"
+                    : "; there are the elementwise operations, astype and the reductions";
   GtGuess guess = gt_guess_for (name);
   GtNode known;
 
-  for (gint i = 0; get_program_function (i, &known); i++)
+  for (gint i = 0; is_in_program && get_program_function (i, &known); i++)
     gt_guess_consider (&guess, gt_function_name (&known));
   gt_guess_consider (&guess, "astype");
-  gt_guess_consider (&guess, "barrier");
+  if (is_in_program)
+    gt_guess_consider (&guess, "barrier");
   for (gint code = 0; code < GT_N_OPS; code++)
     gt_guess_consider (&guess, gt_operations[code].name);
-  return gt_fail_at (
-      call, place, SYNTAX, "unknown function '%.80s'%s", name,
-      gt_guess_hint (&guess, "; there are the elementwise operations, casts, len, ids and atomics")
-          .text);
-}
-
-static gboolean
-fail_to_find (GtCall *call, const gchar *name, GtPlace place)
-{
-  GtGuess guess = gt_guess_for (name);
-
-  gt_guess_consider (&guess, "astype");
-  for (gint code = 0; code < GT_N_OPS; code++)
-    gt_guess_consider (&guess, gt_operations[code].name);
-  for (gint code = 0; code < GT_STATISTIC_END; code++)
+  for (gint code = 0; code < GT_STATISTIC_END && !is_in_program; code++)
     if (is_public (code))
       gt_guess_consider (&guess, reductions[code]);
-  return gt_fail_at (
-      call, place, SYNTAX, "unknown function '%.80s'%s", name,
-      gt_guess_hint (&guess, "; there are the elementwise operations, astype and the reductions")
-          .text);
+  return gt_fail_at (call, place, SYNTAX, "unknown function '%.80s'%s", name,
+                     gt_guess_hint (&guess, otherwise).text);
 }
 
 gboolean
@@ -199,7 +187,7 @@ gt_find_function (GtCall *call, const gchar *name, GtPlace place, GtNode *node)
       return found (node, GT_NODE_REDUCE, code);
   if (gt_look_up_type (name, &type))
     return found (node, GT_NODE_CAST, type);
-  return fail_to_find (call, name, place);
+  return fail_to_find (call, name, place, FALSE);
 }
 
 gboolean
@@ -209,7 +197,7 @@ gt_find_program_function (GtCall *call, const gchar *name, GtPlace place, GtNode
     if (strcmp (name, gt_function_name (node)) == 0)
       return TRUE;
   if (!gt_find_function (GT_CALL ("", NULL), name, place, node))
-    return fail_to_find_in_program (call, name, place);
+    return fail_to_find (call, name, place, TRUE);
   return node->kind != GT_NODE_REDUCE
          || gt_fail_at (call, place, SYNTAX,
                         "%s reduces a tensor, and a program's values are single numbers; %s", name,
