@@ -107,7 +107,7 @@ gt_bind_formula (GtCall *call, const gchar *formula, const GtNamed *named)
   GtGraph *graph;
 
   gt_key_init (&key, GT_CACHED_BOUND_FORMULA);
-  if (!gt_check_headroom (call, 0))
+  if (call->failed)
     return NULL;
   gt_key_append (&key, formula, strlen (formula) + 1);
   for (const GtNamed *each = named; each->name != NULL; each++)

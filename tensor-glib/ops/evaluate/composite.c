@@ -118,8 +118,9 @@ gt_run_composite (GtCall *call, const GtInvocation *invocation, GtType type, con
 {
   const GtDeclaration *declaration = invocation->declaration;
   gboolean has_derivatives = declaration->derivatives[0] != NULL;
-  /* Whether the result is like the first tensor, so that a kernel can run with the formula unchecked. */
-  gboolean is_like_first = declaration->keeps_shape && has_derivatives;
+  /* Whether to allocate a result like the first tensor, and offer the job before the formula is checked.
+   * Kernels for f64 are rare, and a declined offer of this kind wastes the allocation. */
+  gboolean is_like_first = declaration->keeps_shape && has_derivatives && type != GT_F64;
   GTensor *tensors[GT_MAX_PARAMETERS] = { NULL };
   GtArray arrays[GT_MAX_PARAMETERS];
   GtJob job = { declaration->name, NULL, arrays, invocation->arguments };
