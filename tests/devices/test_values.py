@@ -8,6 +8,7 @@ import pytest
 
 import gtensor as gt
 from devices.calls import IS_THOROUGH, ROWS, expected_error, results_and_gradients
+from gradients.table import DERIVED
 from support.arrays import (
     DTYPES,
     ORDERED,
@@ -259,6 +260,7 @@ USUAL = {
     "scaled_dot_product_attention",
     "max_axes",
     "unique_all",
+    *DERIVED,
 }
 FIRST_ROWS = {row.name: index for index, row in reversed(list(enumerate(ROWS)))}
 CHOSEN = range(len(ROWS)) if IS_THOROUGH else sorted(FIRST_ROWS[name] for name in USUAL)

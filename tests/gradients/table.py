@@ -658,7 +658,9 @@ DISCRETE = [
 ]
 
 _WRITTEN = {row.name for row in [*DIFFERENTIABLE, *WITHOUT_RULE, *CONSTANT, *DISCRETE]}
+_GROUPS = {"DIFFERENTIABLE": DIFFERENTIABLE, "CONSTANT": CONSTANT, "DISCRETE": DISCRETE}
+# The names of the functions whose rows come from their declarations.
+DERIVED = set()
 for _group, _row in derive_rows(_WRITTEN, data_type):
-    {"DIFFERENTIABLE": DIFFERENTIABLE, "CONSTANT": CONSTANT, "DISCRETE": DISCRETE}[_group].append(
-        _row
-    )
+    _GROUPS[_group].append(_row)
+    DERIVED.add(_row.name)
