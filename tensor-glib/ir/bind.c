@@ -59,16 +59,17 @@ bind_node (GtGraph *graph, GtNode model, const GtNamed *named)
       model.code = match.code;
       model.value = match.value;
       model.keeps_dimensions = match.keeps_dimensions;
-      model.axes = axes = model.kind == GT_NODE_REDUCE ? list_axes (match.axes) : NULL;
+      axes = model.kind == GT_NODE_REDUCE ? list_axes (match.axes) : NULL;
     }
   else if (model.kind == GT_NODE_REDUCE && model.operands[1] != NULL)
     {
-      model.axes = axes = list_axes (model.operands[1]->value.value.uint64);
+      axes = list_axes (model.operands[1]->value.value.uint64);
       model.operands[1] = NULL;
     }
-  else if (model.kind == GT_NODE_APPLY && model.code == GT_OP_where
+  else if (model.kind == GT_NODE_APPLY && model.code == GT_OP_where && model.operands[0] != NULL
            && model.operands[0]->kind == GT_NODE_LITERAL)
     return model.operands[model.operands[0]->value.value.boolean ? 1 : 2];
+  model.axes = axes != NULL ? axes : model.axes;
   return gt_graph_add (graph, model);
 }
 

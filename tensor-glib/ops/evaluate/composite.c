@@ -124,6 +124,7 @@ gt_run_composite (GtCall *call, const GtInvocation *invocation, GtType type, con
   GTensor *tensors[GT_MAX_PARAMETERS] = { NULL };
   GtArray arrays[GT_MAX_PARAMETERS];
   GtJob job = { declaration->name, NULL, arrays, invocation->arguments };
+  GTensor *first = invocation->arguments[0].tensor;
   GTensor *result = NULL;
   gsize n_tensors = 0;
   Bindings self;
@@ -134,11 +135,11 @@ gt_run_composite (GtCall *call, const GtInvocation *invocation, GtType type, con
         GTensor *tensor = tensors[n_tensors] = invocation->arguments[i].tensor;
 
         if (n_tensors > 0 && tensor != NULL
-            && (tensor->names != NULL || tensor->device != tensors[0]->device))
+            && (tensor->names != NULL || tensor->device != first->device))
           is_like_first = FALSE;
         arrays[n_tensors++] = tensor != NULL ? tensor->array : GT_NO_ARRAY;
       }
-  if (is_like_first && (result = gt_allocate_like (call, tensors[0], type)) != NULL
+  if (is_like_first && (result = gt_allocate_like (call, first, type)) != NULL
       && !gt_offer_job (call, job, result))
     g_clear_object (&result);
   if (call->failed || (result != NULL && !gt_any_tracked (tensors, n_tensors)))
@@ -147,7 +148,7 @@ gt_run_composite (GtCall *call, const GtInvocation *invocation, GtType type, con
   self.declaration = declaration;
   self.type = type;
   self.n_named = 0;
-  bind_parameters (&self, invocation->arguments, tensors[0]->array.rank);
+  bind_parameters (&self, invocation->arguments, first->array.rank);
   for (; extras->name != NULL; extras++)
     bind (&self, *extras);
   if (!has_derivatives)

@@ -1,7 +1,7 @@
 #pragma once
 
-/* Composite operations: those whose declaration has a formula. Their definition checks the arguments,
- * and then calls gt_run_composite().
+/* Composite operations: those whose declaration has a formula. The first parameter of each is a
+ * tensor. The definition checks the arguments, and then calls gt_run_composite().
  *
  *   GT_DECLARE (leaky_relu, ((tensor, self), (number, slope, 0.01)),
  *               .formula = "where(self > 0, self, self * slope)")
