@@ -129,6 +129,7 @@ gt_run_composite (GtCall *call, const GtInvocation *invocation, GtType type, con
   gsize n_tensors = 0;
   Bindings self;
 
+  g_assert (first != NULL);
   for (gint i = 0; declaration->parameters[i].kind != GT_KIND_none; i++)
     if (declaration->parameters[i].kind == GT_KIND_tensor)
       {
