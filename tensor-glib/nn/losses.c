@@ -2,6 +2,7 @@
 #include "nn/softmax.h"
 #include "ops/create/range.h"
 #include "ops/data/element.h"
+#include "ops/data/transfer.h"
 #include "ops/elementwise/apply.h"
 #include "ops/evaluate/composite.h"
 #include "ops/indexing/indexing.h"
@@ -70,6 +71,9 @@ check_labels (GtCall *call, GTensor *self, GTensor *labels, gint axis)
   gt_layout_init_tensor (&layout, self, GT_AXIS (axis));
   gt_check_shape (call, labels, "the labels", layout.shape, layout.rank);
   checked = gt_check_indices (call, labels, 0, n_classes, what, ends);
+  /* The offsets that are computed from a plain number must be on the device of the logits too. */
+  if (labels->is_literal)
+    gt_replace (&checked, gt_on_device (call, checked, self->device));
   return gt_insert_axes (call, checked, GT_AXIS (axis));
 }
 
