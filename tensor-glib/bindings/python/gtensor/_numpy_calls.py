@@ -108,11 +108,6 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Tensor:
     return raised if a_max is None else call_ufunc(np.minimum, [raised, a_max])
 
 
-def _squeeze(a: Tensor, axis: Any = None) -> Tensor:
-    every = tuple(index for index, length in enumerate(a.shape) if length == 1)
-    return gtensor.squeeze(a, axis=every if axis is None else axis)
-
-
 def _swapaxes(a: Tensor, axis1: int, axis2: int) -> Tensor:
     axes = list(range(a.ndim))
     axes[axis1], axes[axis2] = axes[axis2], axes[axis1]
@@ -155,7 +150,7 @@ FUNCTIONS: dict[Function, Function] = {
     np.moveaxis: gtensor.moveaxis,
     np.ravel: lambda a: gtensor.flatten(a),
     np.reshape: lambda a, shape: gtensor.reshape(a, _as_shape(shape)),
-    np.squeeze: _squeeze,
+    np.squeeze: lambda a, axis=None: gtensor.squeeze(a, axis),
     np.stack: lambda arrays, axis=0: gtensor.stack(_promote(arrays), axis=axis),
     np.swapaxes: _swapaxes,
     np.take: lambda a, indices, axis=None: gtensor.take(
