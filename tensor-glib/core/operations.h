@@ -35,6 +35,7 @@ typedef enum
   GT_N_OPS
 } GtOp;
 
+/* A row of core/operations.def, which explains the columns. */
 typedef struct
 {
   const char *name;
@@ -43,6 +44,8 @@ typedef struct
   GtResultRule result;
   double f32_bound;
   double f64_bound;
+  int cost;
+  bool is_arithmetic;
   const char *derivatives;
 } GtOpInfo;
 

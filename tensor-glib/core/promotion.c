@@ -222,7 +222,7 @@ common_type_for (GtOp op, const GtOperand *operands, gint n_operands)
 GtType
 gt_unrounded_type (GtOp op, const GtSignature *signature)
 {
-  if (!gt_is_arithmetic (op))
+  if (!gt_operations[op].is_arithmetic)
     return signature->result;
   return gt_operations[op].result == GT_RESULT_PART ? gt_type_real (signature->operands[0])
                                                     : signature->operands[0];
@@ -250,7 +250,7 @@ gt_resolve_signature (GtCall *call, GtOp op, GtOperand *operands, GtSignature *s
 
   computed = common;
   for (gint i = 0; i < info->arity; i++)
-    if (operands[i].is_literal && gt_is_arithmetic (op))
+    if (operands[i].is_literal && gt_operations[op].is_arithmetic)
       computed = make_room_for (&operands[i].scalar, computed);
   for (gint i = 0; i < GT_MAX_ARITY; i++)
     signature->operands[i] = i < n_conditions ? GT_BOOL : computed;

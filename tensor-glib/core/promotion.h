@@ -25,14 +25,6 @@ gt_needs_integers (GtOp op)
   return (gt_operations[op].kinds & (GT_INTEGER | GT_FLOAT)) == GT_INTEGER;
 }
 
-/* Whether @op combines its operands into a new value, as opposed to comparing or choosing them.
- * Only then can it round, and so have an error bound. */
-static inline gboolean
-gt_is_arithmetic (GtOp op)
-{
-  return gt_operations[op].arity > 1 && gt_operations[op].f32_bound > 0;
-}
-
 /* Whether @operand is a whole number from gtensor_literal_number(), and @op takes only integers. */
 gboolean gt_stands_for_integer (GtOp op, const GtOperand *operand);
 

@@ -117,9 +117,8 @@ gt_pass_access (const GtPass *self, guint index)
 static inline gint
 gt_value_cost (const GtValue *value)
 {
-  return value->kind != GT_VALUE_APPLY               ? value->kind == GT_VALUE_CAST
-         : gt_operations[value->code].f32_bound >= 1 ? 8
-                                                     : 1;
+  return value->kind == GT_VALUE_APPLY ? gt_operations[value->code].cost
+                                       : value->kind == GT_VALUE_CAST;
 }
 
 /* The passes, as text for people. @input_names has one for each input. */

@@ -90,7 +90,7 @@ convert_operand (GtChecker *self, GtOp op, GtTerm term, GtType type)
   if (term.may_be_integer && value->kind != GT_VALUE_CONSTANT && gt_needs_integers (op))
     self->lacks_values = TRUE;
   /* A literal that is compared with a half, or chosen in its place, is rounded to it first. */
-  if (term.is_literal && !gt_is_arithmetic (op))
+  if (term.is_literal && !gt_operations[op].is_arithmetic)
     value = gt_typed_graph_cast (self->typed, value, type);
   return gt_typed_graph_cast (self->typed, value, computed_type (op, type));
 }

@@ -1,5 +1,13 @@
-/* The thread pool. libgomp and GThreadPool both hang in a child after fork(), and GThreadPool
- * takes over 10 us to start a job, which is more than a 64k-element operation does. */
+/* The thread pool. libgomp and GThreadPool both hang in a child after fork(), and GThreadPool takes
+ * over 10 us to start a loop, which is more than a 64k-element operation takes.
+ *
+ * There is one loop at a time. Its caller fills in `loop`, raises the pool's generation to wake the
+ * workers, and works as thread 0. Threads claim chunks of items with an atomic counter, and take no
+ * lock.
+ *
+ * For example, 100 items with a grain of 10 on two threads are ten chunks, of which each thread has
+ * five as its share. If the worker wakes late, the caller finishes its own share and then claims
+ * what is left of the worker's. */
 
 #include "runtime/pool.h"
 
@@ -27,8 +35,9 @@
 /* The address space that a worker may take: its stack, its scratch and an arena of malloc()'s. */
 #define WORKER_SIZE ((guint64) 74 << 20)
 
-/* Lets every thread that works for a call know when that is cancelled. Only the call's own thread
- * can find out, so that one looks between its chunks and while it waits, and tells the others. */
+/* Lets every thread that works for a call know when the call is cancelled. Only the call's own
+ * thread can find that out, so it checks between its chunks and while it waits, and tells the
+ * others. */
 typedef struct
 {
   GtCall *call;
@@ -53,7 +62,8 @@ typedef struct
   gint64 end;
 } Share;
 
-/* Written only by the caller that holds pool.busy, and only while pool.open is false. */
+/* The loop in progress. Only the caller that holds pool.busy writes it, and only while pool.open is
+ * false. */
 static struct
 {
   GtRangeFunc func;
@@ -64,16 +74,16 @@ static struct
   guint n_threads;
   guint64 float_mode;
   Share shares[MAX_THREADS];
-} job;
+} loop;
 
 static struct
 {
-  /* Waiting workers spin on this, so nothing that a job changes shares its cache line. */
+  /* Waiting workers spin on this, so nothing that a loop changes shares its cache line. */
   _Alignas(64) atomic_uint generation;
   atomic_int callers_processor;
   pthread_mutex_t mutex;
   /* A worker counts itself inside before it looks at open, and the caller clears open before it
-   * waits for nobody to be inside. So no worker is ever left with a finished job. */
+   * waits for nobody to be inside. So no worker is ever left with a finished loop. */
   _Alignas(64) atomic_bool open;
   atomic_flag busy;
   guint n_workers;
@@ -149,14 +159,15 @@ gt_parallel_is_stopping (void)
   return this_thread.watch != NULL && is_stopping (this_thread.watch);
 }
 
+/* Runs the chunks of this thread's share, and then any that are left of the others' shares. */
 static void
 run_chunks (guint thread)
 {
   gint64 n_done = 0;
 
-  for (guint i = 0; i < job.n_threads; i++)
+  for (guint i = 0; i < loop.n_threads; i++)
     {
-      Share *share = &job.shares[(thread + i) % job.n_threads];
+      Share *share = &loop.shares[(thread + i) % loop.n_threads];
 
       while (atomic_load_explicit (&share->next, memory_order_relaxed) < share->end)
         {
@@ -164,15 +175,16 @@ run_chunks (guint thread)
 
           if (chunk >= share->end)
             break;
-          if (n_done++ > 0 && is_stopping (job.watch))
+          if (n_done++ > 0 && is_stopping (loop.watch))
             return;
-          job.func (chunk * job.grain, MIN ((chunk + 1) * job.grain, job.n_items), job.data);
+          loop.func (chunk * loop.grain, MIN ((chunk + 1) * loop.grain, loop.n_items), loop.data);
         }
     }
 }
 
+/* Waits until the pool's generation is no longer @seen, and gives the new one. */
 static guint
-await_job (guint seen, gboolean spin)
+await_loop (guint seen, gboolean spin)
 {
   gint64 start = g_get_monotonic_time ();
 
@@ -205,18 +217,18 @@ run_worker (gpointer data)
   this_thread.scratch = pool.scratches[thread];
   for (guint seen = 0;;)
     {
-      seen = await_job (seen, thread < n_threads);
+      seen = await_loop (seen, thread < n_threads);
       /* Linux may wake a worker on its caller's processor, and leave both there for tens of
        * milliseconds while another is idle. */
       gt_platform_avoid_processor (pool.callers_processor);
 
       pool.n_inside++;
-      if (pool.open && thread < job.n_threads)
+      if (pool.open && thread < loop.n_threads)
         {
           /* An audio thread may flush subnormals; its result must not depend on who computed what. */
-          if (gt_platform_get_float_mode () != job.float_mode)
-            gt_platform_set_float_mode (job.float_mode);
-          this_thread.watch = job.watch;
+          if (gt_platform_get_float_mode () != loop.float_mode)
+            gt_platform_set_float_mode (loop.float_mode);
+          this_thread.watch = loop.watch;
           run_chunks (thread);
         }
       pool.n_inside--;
@@ -255,7 +267,7 @@ start_worker (guint number)
 }
 
 static void
-run_job (void)
+run_loop (void)
 {
   atomic_store_explicit (&pool.callers_processor, gt_platform_get_processor (),
                          memory_order_relaxed);
@@ -276,7 +288,7 @@ run_job (void)
       gt_platform_relax ();
     else
       {
-        is_stopping (job.watch);
+        is_stopping (loop.watch);
         g_thread_yield ();
       }
 }
@@ -303,28 +315,28 @@ share_out (Watch *watch, gint64 n_items, gint64 grain, GtRangeFunc func, gpointe
       return;
     }
 
-  /* In a job this small, helping a thread that started a moment late takes longer than waiting:
+  /* In a loop this small, helping a thread that started a moment late takes longer than waiting:
    * its part of the data is in its own cache. So each claims its whole share at once. */
   if ((n_items - 1) / grain < 2 * (gint64) available)
     grain = MAX (grain, (n_items - 1) / available + 1);
   n_chunks = (n_items - 1) / grain + 1;
-  job.func = func;
-  job.data = data;
-  job.watch = watch;
-  job.n_items = n_items;
-  job.grain = grain;
-  job.n_threads = MIN (available, n_chunks);
-  job.float_mode = gt_platform_get_float_mode ();
-  for (gint64 i = 0, begin = 0; i < job.n_threads; begin = job.shares[i++].end)
+  loop.func = func;
+  loop.data = data;
+  loop.watch = watch;
+  loop.n_items = n_items;
+  loop.grain = grain;
+  loop.n_threads = MIN (available, n_chunks);
+  loop.float_mode = gt_platform_get_float_mode ();
+  for (gint64 i = 0, begin = 0; i < loop.n_threads; begin = loop.shares[i++].end)
     {
-      atomic_store_explicit (&job.shares[i].next, begin, memory_order_relaxed);
-      job.shares[i].end = begin + n_chunks / job.n_threads + (i < n_chunks % job.n_threads);
+      atomic_store_explicit (&loop.shares[i].next, begin, memory_order_relaxed);
+      loop.shares[i].end = begin + n_chunks / loop.n_threads + (i < n_chunks % loop.n_threads);
     }
 
   /* If a thread can't be had, the others take its share. */
-  while (pool.n_workers < job.n_threads - 1 && start_worker (pool.n_workers + 1))
+  while (pool.n_workers < loop.n_threads - 1 && start_worker (pool.n_workers + 1))
     pool.n_workers++;
-  run_job ();
+  run_loop ();
   atomic_flag_clear (&pool.busy);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+/* Parallel loops, and each thread's scratch memory. */
+
 #include "runtime/call.h"
 
 typedef void (*GtRangeFunc) (gint64 begin, gint64 end, gpointer data);

@@ -2,8 +2,10 @@
 
 #include "exercise.h"
 
-#define GT_OPERATION(name, arity, domain, result, f32_bound, f64_bound, derivatives)               \
-  { #name, arity, 0, GT_RESULT_##result, f32_bound, f64_bound, NULL },
+#include "backends/cpu/elementwise/kernels/fused-run.h"
+
+#define GT_OPERATION(name, arity, domain, result, f32_bound, f64_bound, ...)                       \
+  { #name, arity, 0, GT_RESULT_##result, f32_bound, f64_bound, .derivatives = NULL },
 static const GtOpInfo operations[] = {
 #include "core/operations.def"
 };
@@ -40,7 +42,7 @@ cast (const void *data, GtType from, GtType to, int64_t n)
 static void *
 apply (GtOp op, GtType type, const void **inputs, unsigned repeated, int64_t n)
 {
-  GtKernel kernel = gt_type_is (type, GT_HALF) ? kernels.halves[op][type - GT_F16]
+  GtKernel kernel = gt_type_is (type, GT_HALF) ? kernels.halves[op][type - GT_F16][GT_TWO_HALVES]
                                                : kernels.elementwise[op][type];
   GtType computed = kernel != NULL ? type : GT_F32;
   void *out = blank (result_type (op, computed), n);
@@ -96,25 +98,25 @@ exercise_mixed_comparison (GtOp op, int64_t n)
 }
 
 static void
-exercise_chain (GtOp op, GtType type, int64_t n)
+exercise_fused_run (GtOp op, GtType type, int64_t n)
 {
   for (int variant = 0; variant < 4; variant++)
     {
-      const GtLink links[] = { { GT_LINK_LOAD, false, 0 },
-                               { op, variant & 1, 1 },
-                               { GT_LINK_STORE, false, GT_LOCAL (0) },
-                               { GT_OP_multiply, false, GT_LOCAL (0) },
-                               { GT_LINK_STORE, false, 2 } };
-      GtRegister registers[3] = { [1] = { .is_single = variant & 2 }, [2] = { .streams = true } };
+      const GtVectorInstruction code[] = { { GT_VECTOR_LOAD, false, 0 },
+                                           { op, variant & 1, 1 },
+                                           { GT_VECTOR_STORE, false, GT_LOCAL (0) },
+                                           { GT_OP_multiply, false, GT_LOCAL (0) },
+                                           { GT_VECTOR_STORE, false, 2 } };
+      GtRegister registers[3] = { [2] = { .streams = true } };
 
-      begin ("chain", type, n);
+      begin ("fused run", type, n);
       for (int i = 0; i < 3; i++)
-        {
-          registers[i].data = i < 2 ? draw (type, 2 * n, AWKWARD) : blank (type, 2 * n);
-          registers[i].row_stride = n * gt_type_size (type);
-        }
-      kernels.chains[type](links, COUNT (links), registers, 2, n);
-      check_blank (registers[2].data, type, 2 * n, 0);
+        registers[i].grid = gt_packed_grid (
+            i < 2 ? draw (type, 2 * n, AWKWARD) : blank (type, 2 * n), gt_type_size (type), n);
+      if (variant & 2)
+        registers[1].grid.column_stride = 0;
+      kernels.fused_runs[type](code, COUNT (code), registers, 2, n);
+      check_blank (registers[2].grid.data, type, 2 * n, 0);
     }
 }
 
@@ -177,7 +179,7 @@ exercise_random_numbers (int64_t n)
 static void
 exercise_type (GtType type, int64_t n)
 {
-  const GtOp links[] = { GT_OP_add, GT_OP_subtract, GT_OP_divide, GT_OP_minimum, GT_OP_fmax };
+  const GtOp fused_ops[] = { GT_OP_add, GT_OP_subtract, GT_OP_divide, GT_OP_minimum, GT_OP_fmax };
 
   for (GtOp op = 0; op < GT_N_OPS; op++)
     exercise_operation (op, type, n);
@@ -186,8 +188,8 @@ exercise_type (GtType type, int64_t n)
       begin ("cast", type, n);
       check_blank (cast (draw (type, n, AWKWARD), type, to, n), to, n, 0);
     }
-  for (int i = 0; i < COUNT (links) && kernels.chains[type] != NULL; i++)
-    exercise_chain (links[i], type, n);
+  for (int i = 0; i < COUNT (fused_ops) && kernels.fused_runs[type] != NULL; i++)
+    exercise_fused_run (fused_ops[i], type, n);
   exercise_moves (type, n);
   exercise_indirect_move (kernels.gather[type], type, n);
   exercise_indirect_move (kernels.scatter[type], type, n);

@@ -74,7 +74,7 @@ exercise_window (const GtWindowKernels *window, GtType type, int64_t n, int64_t 
   static const int32_t offsets[N_TAPS] = { 0, 1, 2, 5, 6, 7, 10, 11, 12 };
   const GtStrip strip = { 1, n + 12, 0, 1, 2, n + 9, 0, n_channels % 3 + 1 };
   GtTaps taps = {
-    .offsets = offsets, .n_taps = N_TAPS, .n_runs = 1, .n_places = n, .n_channels = n_channels
+    .offsets = offsets, .n_taps = N_TAPS, .n_runs = 1, .n_positions = n, .n_channels = n_channels
   };
   void *staged;
   int32_t *winners;
@@ -84,13 +84,13 @@ exercise_window (const GtWindowKernels *window, GtType type, int64_t n, int64_t 
   window->stage (staged, draw (type, 3 * (n + 12), WHOLE), &strip, 2);
   check (staged, type, n + 12, 0);
 
-  taps.filters = rows_of (draw (type, n_channels * N_TAPS, WHOLE), type, N_TAPS);
+  taps.weights = rows_of (draw (type, n_channels * N_TAPS, WHOLE), type, N_TAPS);
   taps.biases = draw (type, n_channels, WHOLE);
   taps.channels = taps.results = rows_of (blank (type, n_channels * n), type, n);
   window->convolve (&taps);
   check_blank (taps.results.data, type, n_channels * n, 0.25);
   window->weight_gradient (&taps);
-  check_blank (taps.filters.data, type, n_channels * N_TAPS, 0.25);
+  check_blank (taps.weights.data, type, n_channels * N_TAPS, 0.25);
 
   taps.channels.data = blank (type, n + ROOM);
   winners = blank (GT_I32, n + ROOM);

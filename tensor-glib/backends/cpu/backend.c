@@ -1,3 +1,5 @@
+/* The CPU back end's table of jobs. Each job's driver is in the folder of its name or family. */
+
 #include "backends/cpu/backend.h"
 
 #include "backends/cpu/storage.h"

@@ -1,3 +1,5 @@
+/* Chooses the instruction set whose kernels the process uses. */
+
 #include "backends/cpu/dispatch.h"
 
 #include "config.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+/* Floats as their IEEE 754 bits, and back. */
+
 #include "core/types.h"
 
 #include <string.h>
@@ -43,4 +45,11 @@ gt_from_bits_F64 (uint64_t bits)
 
   memcpy (&value, &bits, sizeof value);
   return value;
+}
+
+/* For an @exponent that a normal f64 can have. */
+GT_INLINE double
+gt_power_of_two (int64_t exponent)
+{
+  return gt_from_bits_F64 ((uint64_t) (exponent + 1023) << 52);
 }

@@ -1,7 +1,9 @@
 #pragma once
 
-/* What a cast means. Every type has gt_load_TYPE, which gives an element's value as a C number,
- * and gt_from_SOURCE_TYPE for a few sources that between them hold every such value. */
+/* What a cast means. Every type has gt_load_TYPE, which gives an element's value as a C number, and
+ * gt_from_SOURCE_TYPE for a few source types that between them hold every such value.
+ *
+ * For example, a cast from f16 to i8 is gt_from_F32_I8 (gt_load_F16 (element)). */
 
 #include "core/math/half.h"
 

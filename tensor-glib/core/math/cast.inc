@@ -1,3 +1,6 @@
+/* How values become elements of one type (see cast.h). A float that is out of an integer's range
+ * saturates, and NaN becomes 0. */
+
 #if KIND == GT_BOOLEAN
 
 /* Foreign memory may hold any byte. */

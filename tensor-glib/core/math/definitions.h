@@ -1,7 +1,10 @@
 #pragma once
 
-/* What each row of the operation table means for one element, as gt_NAME_TYPE. The half types
- * have no definitions: they are computed in f32. */
+/* What each row of core/operations.def means for one element, as the function gt_NAME_TYPE. The
+ * CPU's kernels are loops over these.
+ *
+ * For example, the line BINARY (T, add, a + b) defines gt_add_F32 and gt_add_F64. The half types
+ * have no definitions, since they are computed in f32. */
 
 #include "core/math/cast.h"
 #include "core/math/exponential.h"
@@ -14,6 +17,10 @@
   GT_INLINE R NAME (gt_##name) (T a, T b) { return (R) (value); }
 #define TERNARY(R, name, value)                                                                    \
   GT_INLINE R NAME (gt_##name) (T a, T b, T c) { return (R) (value); }
+
+#define SELECT(condition, a, b) ((condition) ? (a) : (b))
+#define LESSER(a, b) SELECT ((a) < (b), a, b)
+#define GREATER(a, b) SELECT ((a) > (b), a, b)
 
 #define TEMPLATE "core/math/common.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
@@ -34,6 +41,9 @@
 #undef UNARY
 #undef BINARY
 #undef TERNARY
+#undef SELECT
+#undef LESSER
+#undef GREATER
 
 /* Negative, zero or positive as @a is less than, equal to or greater than @b. No type holds both
  * an i64 and a ui64, so a comparison of the two compares this with zero. */

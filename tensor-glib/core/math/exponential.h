@@ -1,7 +1,10 @@
 #pragma once
 
-/* The hottest functions, written without branches or calls so that they vectorise in place.
- * Each f32 polynomial is a minimax fit of the relative error over the range that it is used on. */
+/* exp, log and tanh, written without branches or calls so that loops over them vectorise.
+ *
+ * exp (x) is 2^k exp (r), where k is the integer nearest to x / ln 2, and r = x - k ln 2 is small
+ * enough for a polynomial. Each f32 polynomial is a minimax fit of the relative error over the
+ * range that it is used on. */
 
 #include "core/math/bits.h"
 
@@ -22,7 +25,8 @@
 #define GT_LN2_HIGH_F64 0x1.62e42feep-1
 #define GT_LN2_LOW_F64 0x1.a39ef35793c76p-33
 
-/* Adding this rounds to an integer, which is then found in the low bits. */
+/* Adding this constant rounds a float to an integer, which is then in the low bits of the sum.
+ * Variables named `rounded` hold such a sum. */
 #define GT_ROUNDER_F32 0x1.8p23f
 #define GT_ROUNDER_F64 0x1.8p52
 
@@ -37,7 +41,8 @@ gt_exp_tail_F32 (float r)
   return GT_MULADD_F32 (p, r, 0.49999994f);
 }
 
-/* The same in f64, by its Taylor series. Alternate terms are summed apart, to halve the wait. */
+/* The same in f64, by its Taylor series. Odd and even terms are summed apart, which halves the
+ * latency. */
 GT_INLINE double
 gt_exp_tail_F64 (double r)
 {
@@ -111,7 +116,8 @@ gt_exp_F32 (float x)
   return gt_scale_F32 (mantissa, rounded);
 }
 
-/* The exact part of the reduced argument is added last but for the 1, which keeps it within 1 ULP. */
+/* The same in f64. The exact part of r is added just before the 1, which keeps the result within 1
+ * ULP. */
 GT_INLINE double
 gt_exp_mantissa_F64 (double x, double *rounded)
 {

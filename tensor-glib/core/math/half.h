@@ -12,11 +12,14 @@ gt_widen_BF16 (uint16_t bits)
   return gt_from_bits_F32 ((uint32_t) bits << 16);
 }
 
+/* Rounds the bits of an f32, or a vector of those, so that the upper half is the nearest bf16. */
+#define GT_ROUND_TO_BF16(bits) ((bits) + 0x7fff + (((bits) >> 16) & 1))
+
 GT_INLINE uint16_t
 gt_narrow_BF16 (float value)
 {
   uint32_t bits = gt_bits_F32 (value);
-  uint32_t rounded = bits + 0x7fff + ((bits >> 16) & 1);
+  uint32_t rounded = GT_ROUND_TO_BF16 (bits);
 
   return (uint16_t) ((value != value ? bits | 0x400000 : rounded) >> 16);
 }

@@ -10,17 +10,12 @@
 #endif
 #define MULADD NAME (GT_MULADD)
 
-BINARY (T, add, a + b)
-BINARY (T, subtract, a - b)
-BINARY (T, multiply, (a * b))
-BINARY (T, divide, a / b)
+#include "core/math/arithmetic.inc"
+
 BINARY (T, abs_diff, LIBM (fabs) (a - b))
 TERNARY (T, fma, LIBM (fma) (a, b, c))
-UNARY (T, negative, -a)
 UNARY (T, abs, LIBM (fabs) (a))
 UNARY (T, sign, a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a)
-UNARY (T, reciprocal, 1 / a)
-UNARY (T, square, (a * a))
 
 UNARY (T, floor, LIBM (floor) (a))
 UNARY (T, ceil, LIBM (ceil) (a))
@@ -67,7 +62,8 @@ UNARY (T, rsqrt, 1 / sqrtf (a))
 /* exp and log are in exponential.h. */
 UNARY (T, tanh, tanhl (a))
 
-/* Two roundings can be 1.5 ULP off, so both are measured and taken back. */
+/* 1 / sqrt (a) rounds twice, and can be 1.5 ULP off. So the error of each step is measured with an
+ * FMA, and taken back. */
 GT_INLINE T
 NAME (gt_rsqrt) (T a)
 {

@@ -1,5 +1,9 @@
-/* Bilinear resizing and its transpose, a band of one image's new rows at a time. Vectors run along
- * rows, so the width is resized in a transposed copy, and while the band has the fewest rows. */
+/* Bilinear resizing, and its transpose, which is its gradient. Each new row is a weighted sum, or
+ * blend, of a few old rows, and each new column likewise. A task is a chunk of one image's new
+ * rows.
+ *
+ * Vectors run along rows, so the width is resized in a transposed copy. That is done before the
+ * height if the image grows higher, and otherwise after, when there are fewer rows to transpose. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/conv/kernels/window.h"
@@ -10,10 +14,10 @@
 
 #include <math.h>
 
-/* The scratch memory holds a band, and its transpose at both widths. */
+/* The scratch memory holds a chunk, and its transpose at both widths. */
 #define AREA_SIZE (GT_SCRATCH_SIZE / 4)
-#define MAX_BAND ((gint64) 64)
-/* Where an image grows higher, a band comes from at most this many more rows than it has. */
+#define MAX_CHUNK ((gint64) 64)
+/* Where an image grows higher, a chunk comes from at most this many more rows than it has. */
 #define MARGIN 3
 
 typedef struct
@@ -25,8 +29,8 @@ typedef struct
   gint64 size;
   /* One for each new row, and each new column. */
   GtBlend *blends[2];
-  gint64 band;
-  gint64 n_bands;
+  gint64 chunk;
+  gint64 n_chunks;
 } Resampler;
 
 typedef struct
@@ -38,28 +42,30 @@ typedef struct
 } Axis;
 
 static gdouble
-find_place (const Axis *axis, gint64 sample)
+find_position (const Axis *axis, gint64 sample)
 {
-  gdouble place = axis->start + (gdouble) sample * axis->step;
+  gdouble position = axis->start + (gdouble) sample * axis->step;
 
-  return CLAMP (place, 0, (gdouble) (axis->n_elements - 1));
+  return CLAMP (position, 0, (gdouble) (axis->n_elements - 1));
 }
 
-/* This and the next take room for two @weights a sample. */
+/* Lists the blends for resizing: each sample blends the two elements around it. @weights has room
+ * for two a sample. */
 static void
 list_samples (const Axis *axis, GtBlend *blends, gdouble *weights)
 {
   for (gint64 sample = 0; sample < axis->n_samples; sample++, weights += 2)
     {
-      gdouble place = find_place (axis, sample);
-      gint64 before = (gint64) place;
+      gdouble position = find_position (axis, sample);
+      gint64 before = (gint64) position;
 
-      weights[1] = place - (gdouble) before;
+      weights[1] = position - (gdouble) before;
       weights[0] = 1 - weights[1];
       blends[sample] = (GtBlend){ weights, before, weights[1] > 0 ? 2 : 1 };
     }
 }
 
+/* Lists the blends for the transpose: each element blends all the samples within 1 of it. */
 static void
 list_elements (const Axis *axis, GtBlend *blends, gdouble *weights)
 {
@@ -68,10 +74,10 @@ list_elements (const Axis *axis, GtBlend *blends, gdouble *weights)
       gdouble here = (gdouble) element;
       gint64 n = 0;
 
-      while (first < axis->n_samples && find_place (axis, first) <= here - 1)
+      while (first < axis->n_samples && find_position (axis, first) <= here - 1)
         first++;
-      for (; first + n < axis->n_samples && find_place (axis, first + n) < here + 1; n++)
-        weights[n] = 1 - fabs (find_place (axis, first + n) - here);
+      for (; first + n < axis->n_samples && find_position (axis, first + n) < here + 1; n++)
+        weights[n] = 1 - fabs (find_position (axis, first + n) - here);
       blends[element] = (GtBlend){ weights, first, n };
       weights += n;
     }
@@ -105,7 +111,7 @@ resize_width (const Resampler *self, GtGrid to, GtGrid from, gint64 height)
 }
 
 static void
-resize_bands (gint64 begin, gint64 end, gpointer data)
+resize_chunks (gint64 begin, gint64 end, gpointer data)
 {
   const Resampler *self = data;
   gboolean grows = self->out->shape[2] > self->in->shape[2];
@@ -114,11 +120,11 @@ resize_bands (gint64 begin, gint64 end, gpointer data)
 
   for (gint64 task = begin; task < end; task++)
     {
-      gint64 top = task % self->n_bands * self->band;
-      gint64 height = MIN (self->band, self->out->shape[2] - top);
+      gint64 top = task % self->n_chunks * self->chunk;
+      gint64 height = MIN (self->chunk, self->out->shape[2] - top);
       const GtBlend *blends = self->blends[0] + top;
-      GtGrid from = image_rows (self, self->in, task / self->n_bands);
-      GtGrid to = image_rows (self, self->out, task / self->n_bands);
+      GtGrid from = image_rows (self, self->in, task / self->n_chunks);
+      GtGrid to = image_rows (self, self->out, task / self->n_chunks);
 
       to = gt_grid_at (&to, top, 0);
       if (grows)
@@ -154,12 +160,12 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
   gint64 strides[4];
   gchar *room;
 
-  self.band = MIN (AREA_SIZE / row_size - MARGIN, MAX_BAND);
-  if (self.band < 1 || MAX (out->shape[2], in->shape[2]) > G_MAXINT32)
+  self.chunk = MIN (AREA_SIZE / row_size - MARGIN, MAX_CHUNK);
+  if (self.chunk < 1 || MAX (out->shape[2], in->shape[2]) > G_MAXINT32)
     return FALSE;
   /* Whole squares transpose fastest. */
-  self.band -= self.band > 8 ? self.band % 8 : 0;
-  self.n_bands = (out->shape[2] - 1) / self.band + 1;
+  self.chunk -= self.chunk > 8 ? self.chunk % 8 : 0;
+  self.n_chunks = (out->shape[2] - 1) / self.chunk + 1;
 
   /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it is kept to be freed. */
   packed = gt_cpu_pack (call, in, in->type, strides);
@@ -181,7 +187,7 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
       room = (gchar *) (self.blends[i] + out->shape[2 + i]);
       (sampling->is_transposed ? list_elements : list_samples) (&axis, self.blends[i], weights);
     }
-  return gt_parallel_for (call, out->shape[0] * out->shape[1] * self.n_bands,
-                          gt_grain (MIN (self.band, out->shape[2]) * row_size * 2), resize_bands,
+  return gt_parallel_for (call, out->shape[0] * out->shape[1] * self.n_chunks,
+                          gt_grain (MIN (self.chunk, out->shape[2]) * row_size * 2), resize_chunks,
                           &self);
 }

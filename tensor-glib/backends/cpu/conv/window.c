@@ -1,11 +1,18 @@
-/* Convolution and pooling, a tile of one image's outputs at a time.
+/* Convolution and pooling, a tile of one image's output at a time. backends/window.h explains
+ * windows and taps.
  *
- * What the tile reads is staged once for each column of the window, in strips that are as wide as
- * the tile and have the padding and the stride taken out. Each tap then finds its inputs as one
- * packed run, and the rows of a window share strips, so a 3 x 3 convolution copies its input 3 times
-  * where a matrix product would need 9. With so few outputs that even this costs more than the
- * arithmetic, its columns share wider strips too, and each row of the tile is a run of its own.
- * No sum's order depends on the number of threads. */
+ * The usual way, im2col, copies the input once for each tap, and then takes a matrix product. Here
+ * the pixels that a tile reads are copied once for each column of the window, into strips: packed
+ * rows as wide as the tile, with the padding filled in and the stride taken out. Each tap then
+ * finds its inputs as one packed run of a strip.
+ *
+ * For example, a 3 x 3 window on a tile of 8 rows needs three strips of 10 rows. The taps of one
+ * column share a strip, in which they start at rows 0, 1 and 2. So the input is copied about 3
+ * times, not 9.
+ *
+ * With so few output channels that even this costs more than the arithmetic, the window's columns
+ * share wider strips too, and each row of the tile is a run of its own. No sum's order depends on
+ * the number of threads. */
 
 #include "backends/cpu/conv/kernels/window.h"
 #include "backends/cpu/backend.h"
@@ -16,13 +23,14 @@
 #include <math.h>
 #include <string.h>
 
-/* The scratch memory holds the strips, a tile of some channels, and a maximum's winners. */
+/* The scratch memory holds the strips, then a tile of some output channels, and then for pooling
+ * the taps that have the maxima. */
 #define AREA_SIZE ((gint64) 384 * 1024)
 #define TILE_SIZE ((gint64) 192 * 1024)
-#define MIN_PLACES 16
+#define MIN_POSITIONS 16
 
 #define LONG_ROW 32
-#define MAX_PLACES ((gint64) 1024)
+#define MAX_POSITIONS ((gint64) 1024)
 #define MAX_CHANNELS ((gint64) 192)
 /* A panel of this many taps stays in L1. */
 #define BLOCK_TAPS ((gint64) 160)
@@ -48,11 +56,11 @@ typedef struct
 
 typedef struct
 {
-  const GtWindowParameters *job;
+  const GtWindowParameters *parameters;
   const GtWindowKernels *kernels;
   gint64 size;
   gint64 window_size;
-  /* Within a group. */
+  /* The channels of one group, and then the output's rows and columns. */
   Cut inputs;
   Cut outputs;
   Cut rows;
@@ -74,22 +82,17 @@ typedef struct
   gint64 n_columns;
 } Tile;
 
-static gint64
-divide_up (gint64 a, gint64 b)
-{
-  return (a + b - 1) / b;
-}
-
 static Cut
 cut (gint64 length, gint64 longest, gint64 unit)
 {
-  gint64 piece = divide_up (length, divide_up (length, MAX (longest, 1)));
+  gint64 piece = gt_divide_up (length, gt_divide_up (length, MAX (longest, 1)));
 
-  piece = MIN (divide_up (piece, unit) * unit, length);
-  return (Cut){ length, piece, divide_up (length, piece) };
+  piece = MIN (gt_round_up (piece, unit), length);
+  return (Cut){ length, piece, gt_divide_up (length, piece) };
 }
 
-/* Takes the last digit off @index, a number whose digits count pieces. Gives the piece's length. */
+/* A task's @index is a mixed-radix number, whose digits count pieces. Takes its last digit off, and
+ * gives that piece's length and where it starts. */
 static gint64
 take_piece (const Cut *self, gint64 *index, gint64 *first)
 {
@@ -100,13 +103,6 @@ take_piece (const Cut *self, gint64 *index, gint64 *first)
       *index /= self->n_pieces;
     }
   return MIN (self->piece, self->length - *first);
-}
-
-/* An odd number of cache lines, so that rows don't compete for the same sets. */
-static gint64
-pitch_for (const Tiling *self, gint64 n_elements)
-{
-  return (divide_up (n_elements * self->size, GT_ALIGNMENT) | 1) * GT_ALIGNMENT / self->size;
 }
 
 /* Taps share strips if that takes a shift below @limit. */
@@ -123,39 +119,41 @@ share_strips (const GtWindowAxis *axis, gint64 limit)
 
 /* FALSE if the images are too small for vectors to run along, or the window too large. */
 static gboolean
-plan (Tiling *self, const GtWindowParameters *job)
+plan (Tiling *self, const GtWindowParameters *parameters)
 {
-  const gint64 *shape = job->output->shape;
-  gint64 n_places, channel_size;
+  const gint64 *shape = parameters->output->shape;
+  gint64 n_positions, channel_size;
   gboolean has_runs;
 
-  *self = (Tiling){ .job = job,
-                    .kernels = gt_cpu_kernels ()->windows[job->output->type],
-                    .size = gt_type_size (job->output->type),
-                    .window_size = job->axes[0].size * job->axes[1].size };
-  if (shape[2] * shape[3] < MIN_PLACES || self->window_size > MAX_TAPS)
+  *self = (Tiling){ .parameters = parameters,
+                    .kernels = gt_cpu_kernels ()->windows[parameters->output->type],
+                    .size = gt_type_size (parameters->output->type),
+                    .window_size = parameters->axes[0].size * parameters->axes[1].size };
+  if (shape[2] * shape[3] < MIN_POSITIONS || self->window_size > MAX_TAPS)
     return FALSE;
-  self->outputs = cut (shape[1] / job->n_groups, MAX_CHANNELS, (gint64) 2 * GT_PANEL_HEIGHT);
-  n_places = MIN (TILE_SIZE / self->size / self->outputs.piece, MAX_PLACES);
-  n_places = MIN (n_places, AREA_SIZE / 4 / self->size / self->window_size);
-  self->columns = cut (shape[3], n_places, 16);
-  self->rows = cut (shape[2], self->columns.n_pieces > 1 ? 1 : n_places / shape[3], 1);
+  self->outputs = cut (shape[1] / parameters->n_groups, MAX_CHANNELS, (gint64) 2 * GT_PANEL_HEIGHT);
+  n_positions = MIN (TILE_SIZE / self->size / self->outputs.piece, MAX_POSITIONS);
+  n_positions = MIN (n_positions, AREA_SIZE / 4 / self->size / self->window_size);
+  self->columns = cut (shape[3], n_positions, 16);
+  self->rows = cut (shape[2], self->columns.n_pieces > 1 ? 1 : n_positions / shape[3], 1);
 
   has_runs = self->outputs.length <= GT_FEW_CHANNELS && self->columns.piece >= LONG_ROW;
-  self->down = share_strips (&job->axes[0], self->rows.piece);
-  self->across = share_strips (&job->axes[1], has_runs ? self->columns.piece : 0);
-  self->strip_pitch = pitch_for (self, (self->rows.piece + self->down.margin)
-                                               * (self->columns.piece + self->across.margin)
-                                           + GT_ALIGNMENT / self->size);
-  self->channel_pitch = pitch_for (self, self->rows.piece * self->columns.piece);
+  self->down = share_strips (&parameters->axes[0], self->rows.piece);
+  self->across = share_strips (&parameters->axes[1], has_runs ? self->columns.piece : 0);
+  self->strip_pitch = gt_odd_lines ((self->rows.piece + self->down.margin)
+                                        * (self->columns.piece + self->across.margin) * self->size
+                                    + GT_ALIGNMENT)
+                      / self->size;
+  self->channel_pitch =
+      gt_odd_lines (self->rows.piece * self->columns.piece * self->size) / self->size;
 
   channel_size = self->strip_pitch * self->down.n_phases * self->across.n_phases * self->size;
-  self->inputs = cut (job->images->shape[1] / job->n_groups,
+  self->inputs = cut (parameters->images->shape[1] / parameters->n_groups,
                       MIN (BLOCK_TAPS / self->window_size, AREA_SIZE / channel_size), 1);
   return channel_size <= AREA_SIZE;
 }
 
-/* In elements. */
+/* Where the strip for a tap of an input channel starts, in elements. */
 static gint64
 find_strip (const Tiling *self, gint64 input, gint64 row, gint64 column)
 {
@@ -164,11 +162,12 @@ find_strip (const Tiling *self, gint64 input, gint64 row, gint64 column)
          * self->strip_pitch;
 }
 
-/* Only a tile of one row is ever narrower than the others, and its strips have no second row. */
+/* Sets up what all of a thread's tiles share. The taps' offsets serve every tile, since only a tile
+ * of one row is ever narrower than the others. */
 static GtTaps
 start_range (const Tiling *self, gint32 *offsets)
 {
-  const GtWindowAxis *axes = self->job->axes;
+  const GtWindowAxis *axes = self->parameters->axes;
   gint64 run_pitch = self->columns.piece + self->across.margin;
   gint64 n_taps = 0;
 
@@ -188,10 +187,10 @@ start_range (const Tiling *self, gint32 *offsets)
 }
 
 static void
-count_places (const Tiling *self, const Tile *tile, GtTaps *taps)
+count_positions (const Tiling *self, const Tile *tile, GtTaps *taps)
 {
   taps->n_runs = self->across.margin > 0 ? tile->n_rows : 1;
-  taps->n_places = tile->n_columns * (self->across.margin > 0 ? 1 : tile->n_rows);
+  taps->n_positions = tile->n_columns * (self->across.margin > 0 ? 1 : tile->n_rows);
 }
 
 static void
@@ -205,17 +204,18 @@ take_tile (const Tiling *self, gint64 *index, Tile *tile)
 static void
 clip (gint64 first, gint64 step, gint64 n, gint64 length, gint64 *begin, gint64 *end)
 {
-  *begin = first >= 0 ? 0 : MIN (step == 1 ? -first : divide_up (-first, step), n);
+  *begin = first >= 0 ? 0 : MIN (step == 1 ? -first : gt_divide_up (-first, step), n);
   *end = first + (n - 1) * step < length
              ? n
-             : MAX (step == 1 ? length - first : divide_up (length - first, step), *begin);
+             : MAX (step == 1 ? length - first : gt_divide_up (length - first, step), *begin);
 }
 
+/* Copies the pixels that @tile reads from some input channels into strips. */
 static void
 stage (const Tiling *self, const Tile *tile, gint64 first_input, gint64 n_inputs)
 {
-  const GtWindowAxis *axes = self->job->axes;
-  const GtArray *images = self->job->images;
+  const GtWindowAxis *axes = self->parameters->axes;
+  const GtArray *images = self->parameters->images;
   gint64 height = images->shape[2];
   gint64 width = images->shape[3];
   gint64 input_pitch = find_strip (self, 1, 0, 0) * self->size;
@@ -244,7 +244,8 @@ stage (const Tiling *self, const Tile *tile, gint64 first_input, gint64 n_inputs
           self->kernels->stage (target + input * input_pitch,
                                 gt_array_data (images)
                                     + ((first_plane + input) * height * width + first) * self->size,
-                                &strip, self->job->kind == GT_WINDOW_MAX_POOL ? -INFINITY : 0);
+                                &strip,
+                                self->parameters->kind == GT_WINDOW_MAX_POOL ? -INFINITY : 0);
       }
 }
 
@@ -264,12 +265,12 @@ locate (const Tiling *self, const GtArray *array, const Tile *tile, gint64 outpu
 static GtGrid
 locate_runs (const Tiling *self, const Tile *tile, gint64 output)
 {
-  GtGrid plane = locate (self, self->job->output, tile, output);
+  GtGrid plane = locate (self, self->parameters->output, tile, output);
   gboolean is_packed = plane.column_stride == self->size
                        && (tile->n_rows == 1 || plane.row_stride == tile->n_columns * self->size);
 
   return (GtGrid){ is_packed ? plane.data : NULL,
-                   gt_array_broadcast_stride (self->job->output, 4, 1), self->size };
+                   gt_array_broadcast_stride (self->parameters->output, 4, 1), self->size };
 }
 
 static void
@@ -277,29 +278,30 @@ store_output (const Tiling *self, const Tile *tile, gint64 first_output, const G
 {
   for (gint64 channel = 0; channel < taps->n_channels; channel++)
     {
-      GtGrid to = locate (self, self->job->output, tile, first_output + channel);
+      GtGrid to = locate (self, self->parameters->output, tile, first_output + channel);
       GtGrid from = { gt_grid_at (&taps->channels, channel, 0).data, tile->n_columns * self->size,
                       self->size };
 
-      gt_cpu_kernels ()->move[self->job->output->type](&to, &from, tile->n_rows, tile->n_columns);
+      gt_cpu_kernels ()->move[self->parameters->output->type](&to, &from, tile->n_rows,
+                                                              tile->n_columns);
     }
 }
 
-/* The filters of @output, counted over all groups and parts, from @input on. */
+/* The weights of an output channel, counted over all groups and parts, from the channel @input on. */
 static GtGrid
-find_filters (const Tiling *self, gint64 output, gint64 input)
+find_weights (const Tiling *self, gint64 output, gint64 input)
 {
-  GtGrid filters = { gt_array_data (self->job->weight),
+  GtGrid weights = { gt_array_data (self->parameters->weight),
                      self->inputs.length * self->window_size * self->size, self->size };
 
-  return gt_grid_at (&filters, output, input * self->window_size);
+  return gt_grid_at (&weights, output, input * self->window_size);
 }
 
 static void
 convolve_tiles (gint64 begin, gint64 end, gpointer data)
 {
   const Tiling *self = data;
-  const GtWindowParameters *job = self->job;
+  const GtWindowParameters *parameters = self->parameters;
   gint32 offsets[MAX_TAPS];
   GtTaps taps = start_range (self, offsets);
 
@@ -312,12 +314,14 @@ convolve_tiles (gint64 begin, gint64 end, gpointer data)
 
       taps.n_channels = take_piece (&self->outputs, &index, &first_output);
       take_tile (self, &index, &tile);
-      tile.group = index % job->n_groups;
-      tile.image = index / job->n_groups;
+      tile.group = index % parameters->n_groups;
+      tile.image = index / parameters->n_groups;
       output = tile.group * self->outputs.length + first_output;
-      count_places (self, &tile, &taps);
+      count_positions (self, &tile, &taps);
       runs = locate_runs (self, &tile, first_output);
-      taps.biases = job->extra != NULL ? gt_array_data (job->extra) + output * self->size : NULL;
+      taps.biases = parameters->extra != NULL
+                        ? gt_array_data (parameters->extra) + output * self->size
+                        : NULL;
       for (gint64 input = 0; input < self->inputs.length; input += self->inputs.piece)
         {
           gint64 n_inputs = MIN (self->inputs.piece, self->inputs.length - input);
@@ -326,7 +330,7 @@ convolve_tiles (gint64 begin, gint64 end, gpointer data)
             return;
           stage (self, &tile, input, n_inputs);
           taps.n_taps = n_inputs * self->window_size;
-          taps.filters = find_filters (self, output, input);
+          taps.weights = find_weights (self, output, input);
           taps.accumulates = input > 0;
           taps.results =
               input + n_inputs == self->inputs.length && runs.data != NULL ? runs : taps.channels;
@@ -337,14 +341,14 @@ convolve_tiles (gint64 begin, gint64 end, gpointer data)
     }
 }
 
-/* A task is a block of one part's filters, and goes through that part's share of all the tiles. */
+/* A task is a block of one part's weights, and goes through that part's share of all the tiles. */
 static void
 weight_gradient_blocks (gint64 begin, gint64 end, gpointer data)
 {
   const Tiling *self = data;
-  const GtWindowParameters *job = self->job;
-  gint64 n_tiles = job->output->shape[0] * self->rows.n_pieces * self->columns.n_pieces;
-  gint64 n_parts = job->weight->shape[0];
+  const GtWindowParameters *parameters = self->parameters;
+  gint64 n_tiles = parameters->output->shape[0] * self->rows.n_pieces * self->columns.n_pieces;
+  gint64 n_parts = parameters->weight->shape[0];
   gint32 offsets[MAX_TAPS];
   GtTaps taps = start_range (self, offsets);
 
@@ -358,22 +362,22 @@ weight_gradient_blocks (gint64 begin, gint64 end, gpointer data)
 
       taps.n_channels = take_piece (&self->outputs, &index, &first_output);
       taps.n_taps = n_inputs * self->window_size;
-      taps.filters = find_filters (self, index * self->outputs.length + first_output, first_input);
-      tile.group = index % job->n_groups;
-      part = index / job->n_groups;
+      taps.weights = find_weights (self, index * self->outputs.length + first_output, first_input);
+      tile.group = index % parameters->n_groups;
+      part = index / parameters->n_groups;
       for (gint64 channel = 0; channel < taps.n_channels; channel++)
-        memset (gt_grid_at (&taps.filters, channel, 0).data, 0, taps.n_taps * self->size);
+        memset (gt_grid_at (&taps.weights, channel, 0).data, 0, taps.n_taps * self->size);
       for (gint64 i = n_tiles * part / n_parts; i < n_tiles * (part + 1) / n_parts; i++)
         {
           if (gt_parallel_stops_at (i))
             return;
           tile.image = i;
           take_tile (self, &tile.image, &tile);
-          count_places (self, &tile, &taps);
+          count_positions (self, &tile, &taps);
           stage (self, &tile, first_input, n_inputs);
           for (gint64 channel = 0; channel < taps.n_channels; channel++)
             memcpy (gt_grid_at (&taps.channels, channel, 0).data,
-                    locate (self, job->output, &tile, first_output + channel).data,
+                    locate (self, parameters->output, &tile, first_output + channel).data,
                     tile.n_rows * tile.n_columns * self->size);
           self->kernels->weight_gradient (&taps);
         }
@@ -391,9 +395,9 @@ first_inside (gint64 position, gint64 dilation)
 static void
 store_winners (const Tiling *self, const Tile *tile, const gint32 *winners, const gint64 *distances)
 {
-  const GtWindowAxis *axes = self->job->axes;
-  gint64 width = self->job->images->shape[3];
-  gint64 *offsets = (gint64 *) (gpointer) locate (self, self->job->extra, tile, 0).data;
+  const GtWindowAxis *axes = self->parameters->axes;
+  gint64 width = self->parameters->images->shape[3];
+  gint64 *offsets = (gint64 *) (gpointer) locate (self, self->parameters->extra, tile, 0).data;
 
   for (gint64 row = 0, i = 0; row < tile->n_rows; row++)
     {
@@ -412,15 +416,16 @@ static void
 pool_tiles (gint64 begin, gint64 end, gpointer data)
 {
   const Tiling *self = data;
-  const GtWindowParameters *job = self->job;
+  const GtWindowParameters *parameters = self->parameters;
   gint64 *distances = (gint64 *) (gpointer) (gt_cpu_scratch () + 2 * AREA_SIZE);
   gint32 *winners = (gint32 *) (distances + MAX_TAPS);
   gint32 offsets[MAX_TAPS];
   GtTaps taps = start_range (self, offsets);
 
   for (gint64 tap = 0; tap < self->window_size; tap++)
-    distances[tap] = tap / job->axes[1].size * job->axes[0].dilation * job->images->shape[3]
-                     + tap % job->axes[1].size * job->axes[1].dilation;
+    distances[tap] =
+        tap / parameters->axes[1].size * parameters->axes[0].dilation * parameters->images->shape[3]
+        + tap % parameters->axes[1].size * parameters->axes[1].dilation;
   taps.n_channels = 1;
   taps.n_taps = self->window_size;
   for (gint64 task = begin; task < end; task++)
@@ -429,13 +434,13 @@ pool_tiles (gint64 begin, gint64 end, gpointer data)
       Tile tile;
 
       take_tile (self, &index, &tile);
-      tile.group = index % job->n_groups;
-      tile.image = index / job->n_groups;
-      count_places (self, &tile, &taps);
+      tile.group = index % parameters->n_groups;
+      tile.image = index / parameters->n_groups;
+      count_positions (self, &tile, &taps);
       stage (self, &tile, 0, 1);
       self->kernels->maximum (&taps, winners);
       store_output (self, &tile, 0, &taps);
-      if (job->extra != NULL)
+      if (parameters->extra != NULL)
         store_winners (self, &tile, winners, distances);
     }
 }

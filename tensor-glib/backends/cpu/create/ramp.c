@@ -1,3 +1,6 @@
+/* The job "ramp", behind arange and linspace. Each element is computed from its index, so errors
+ * don't add up. */
+
 #include "backends/cpu/backend.h"
 #include "backends/cpu/loop/stage.h"
 #include "runtime/pool.h"

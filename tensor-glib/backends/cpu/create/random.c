@@ -1,4 +1,5 @@
-/* Random elements. Each comes from the counter that its position gives, whoever computes it. */
+/* Random elements. Philox turns a counter into four random words, and an element's position gives
+ * its counter, so the result doesn't depend on which thread computes what. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"

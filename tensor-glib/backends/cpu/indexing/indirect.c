@@ -1,4 +1,8 @@
-/* Gathers, scatters, and finding the offsets of a mask's true elements. */
+/* Gathers, scatters, and finding the offsets of a mask's true elements. Indices have already become
+ * byte offsets. The array that those displace is the indirect one, and the other is the direct one.
+ *
+ * For example, table[ids] on f32 [n, 64] is a gather whose offsets are ids * 256, broadcast along
+ * each row of 64. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
@@ -10,7 +14,8 @@
 
 #define TILE_LENGTH 8192
 
-/* Over the direct array, the indirect one and its offsets, or in a scatter the second first. */
+/* The loop's operands are the output, the input and the offsets. @direct says which of the first
+ * two is the direct array. */
 typedef struct
 {
   GtLoop loop;

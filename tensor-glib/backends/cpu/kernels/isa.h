@@ -17,30 +17,20 @@
 #define GT_INDEPENDENT _Pragma ("GCC ivdep")
 #endif
 
-/* Each file enters its kernels in the table. Later ones replace some that earlier ones entered. */
-void ISA (gt_add_moves) (GtKernels *kernels);
-void ISA (gt_add_casts) (GtKernels *kernels);
-void ISA (gt_add_vector_casts) (GtKernels *kernels);
-void ISA (gt_add_elementwise) (GtKernels *kernels);
-void ISA (gt_add_special_cases) (GtKernels *kernels);
-void ISA (gt_add_logaddexp) (GtKernels *kernels);
-void ISA (gt_add_halves) (GtKernels *kernels);
-void ISA (gt_add_sleef) (GtKernels *kernels);
-void ISA (gt_add_chains) (GtKernels *kernels);
-void ISA (gt_add_reducers) (GtKernels *kernels);
-void ISA (gt_add_deviation) (GtKernels *kernels);
-void ISA (gt_add_widening) (GtKernels *kernels);
-void ISA (gt_add_half_extremes) (GtKernels *kernels);
-void ISA (gt_add_scans) (GtKernels *kernels);
-void ISA (gt_add_indirect) (GtKernels *kernels);
-void ISA (gt_add_sorters) (GtKernels *kernels);
-void ISA (gt_add_quicksorts) (GtKernels *kernels);
-void ISA (gt_add_searches) (GtKernels *kernels);
-void ISA (gt_add_multipliers) (GtKernels *kernels);
-void ISA (gt_add_factorizers) (GtKernels *kernels);
-void ISA (gt_add_windows) (GtKernels *kernels);
-void ISA (gt_add_layers) (GtKernels *kernels);
-void ISA (gt_add_softmax) (GtKernels *kernels);
-void ISA (gt_add_philox) (GtKernels *kernels);
+/* Each file has a function, such as gt_add_moves, that enters its kernels in the table. They are
+ * called in this order, and later ones replace some kernels that earlier ones entered. */
+/* clang-format off */
+#define GT_EACH_KERNEL_FILE(f) \
+  f (moves) f (casts) f (vector_casts) \
+  f (elementwise) f (special_cases) f (halves) f (logaddexp) f (fused_runs) \
+  f (reducers) f (deviation) f (widening) f (half_extremes) f (scans) \
+  f (sorters) f (quicksorts) f (searches) \
+  f (multipliers) f (factorizers) f (windows) f (layers) f (softmax) f (indirect) f (philox)
+/* clang-format on */
 
+#define GT_DECLARE_KERNEL_FILE(name) void ISA (gt_add_##name) (GtKernels * kernels);
+GT_EACH_KERNEL_FILE (GT_DECLARE_KERNEL_FILE)
+void ISA (gt_add_sleef) (GtKernels *kernels);
+
+/* Calls them all. */
 void ISA (gt_add_kernels) (GtKernels *kernels);

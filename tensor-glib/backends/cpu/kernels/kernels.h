@@ -1,6 +1,14 @@
 #pragma once
 
-/* The kernels of one instruction set. They see pointers, counts and strides, and no GLib. */
+/* The table of kernels for one instruction set, and the types that it needs.
+ *
+ * A kernel is an inner loop that sees only pointers, counts and strides: no tensors, no threads and
+ * no GLib. Every file in a folder named kernels is compiled once for each instruction set, and
+ * fills in its part of a GtKernels. dispatch.c picks one table when the library is first used.
+ *
+ * The code around a kernel is its driver, which lies in the folder above. For example,
+ * reduce/reduce.c cuts a sum into blocks and shares those among threads, and
+ * reduce/kernels/fold.inc adds up one block. */
 
 #include "core/operations.h"
 
@@ -25,71 +33,66 @@ gt_grid_transposed (GtGrid grid)
   return (GtGrid){ grid.data, grid.column_stride, grid.row_stride };
 }
 
+/* Rows of @n_columns elements of @size bytes, with no gaps. */
+GT_INLINE GtGrid
+gt_packed_grid (const void *data, int64_t size, int64_t n_columns)
+{
+  return (GtGrid){ (char *) data, n_columns * size, size };
+}
+
+GT_INLINE int64_t
+gt_divide_up (int64_t a, int64_t b)
+{
+  return (a + b - 1) / b;
+}
+
+GT_INLINE int64_t
+gt_round_up (int64_t a, int64_t unit)
+{
+  return gt_divide_up (a, unit) * unit;
+}
+
+#define GT_CACHE_LINE 64
+
+/* Rounds a row's @size up to an odd number of cache lines. Rows that far apart don't compete for the
+ * same sets of the cache. */
+GT_INLINE int64_t
+gt_odd_lines (int64_t size)
+{
+  return (gt_divide_up (size, GT_CACHE_LINE) | 1) * GT_CACHE_LINE;
+}
+
 /* Computes @n packed, aligned elements from as many of each input. @out may be an input, but
  * overlaps none otherwise. For a binary kernel, @repeated may mark one input as a single value. */
 typedef void (*GtKernel) (void *out, const void *const *inputs, unsigned repeated, int64_t n);
 #define GT_REPEATED(input) (1U << (input))
 
-/* Where the packed rows of a block are, or the one value that each row has. */
-typedef struct
+/* The operands of a binary kernel for a half type. A number is one f32 for every element. */
+typedef enum
 {
-  char *data;
-  int64_t row_stride;
-  bool is_single;
-  /* For a result, whether to write it past the caches. */
-  bool streams;
-  /* For an input, how many bytes ahead to prefetch, or 0. */
-  int64_t lead;
-} GtRegister;
+  GT_TWO_HALVES,
+  GT_NUMBER_FIRST,
+  GT_NUMBER_SECOND,
+  GT_N_HALF_FORMS
+} GtHalfOperands;
 
-/* The operations that a chain can do, besides exp in f32. Its truth values are masks. */
-/* clang-format off */
-#define GT_EACH_UNARY_LINK(f) f (negative) f (abs) f (square) f (reciprocal) f (sqrt) f (isnan)
-#define GT_EACH_BINARY_LINK(f) \
-  f (add) f (subtract) f (multiply) f (divide) f (minimum) f (maximum) f (fmin) f (fmax) \
-  f (eq) f (ne) f (lt) f (le) f (gt) f (ge) f (logical_and) f (logical_or) f (logical_xor)
-/* clang-format on */
-
-enum
-{
-  GT_LINK_AND_NOT = GT_N_OPS,
-  GT_LINK_LOAD,
-  /* Only in f32, from ui8, so that pixels need no pass of their own. */
-  GT_LINK_LOAD_BYTES,
-
-  GT_LINK_STORE,
-  GT_N_LINK_OPS
-};
-
-/* A step takes up to three links, a load before them and a store after. */
-#define GT_MAX_CHAIN_LENGTH 48
-#define GT_MAX_LINKS (5 * GT_MAX_CHAIN_LENGTH)
-
-/* The operand for a value that doesn't outlive its chain. Others are the numbers of registers. */
-#define GT_LOCAL(index) (~(index))
-
-/* Does an operation on an accumulator and an operand, or if reversed, on the operand and that. */
-typedef struct
-{
-  int op;
-  bool is_reversed;
-  int operand;
-} GtLink;
-
-typedef void (*GtChain) (const GtLink *links,
-                         int n_links,
-                         const GtRegister *registers,
-                         int64_t n_rows,
-                         int64_t n_columns);
+/* See elementwise/kernels/fused-run.h. */
+typedef struct GtRegister GtRegister;
+typedef struct GtVectorInstruction GtVectorInstruction;
+typedef void (*GtFusedRun) (const GtVectorInstruction *code,
+                            int length,
+                            const GtRegister *registers,
+                            int64_t n_rows,
+                            int64_t n_columns);
 
 /* Copies elements of one size, at any strides and alignment. */
 typedef void (*GtMove) (const GtGrid *to, const GtGrid *from, int64_t n_rows, int64_t n_columns);
 
-/* The same for one run, into packed elements. */
+/* The same for one row, into packed elements. */
 typedef void (*GtPack) (void *to, const void *from, int64_t stride, int64_t n);
 
-/* What a reduction remembers for each of several outputs: two arrays of up to GT_MAX_ITEM_SIZE
- * bytes an entry, such as sums and their rounding errors. */
+/* The states of a reduction, which are what it remembers for each of several outputs. They are two
+ * arrays of up to GT_MAX_ITEM_SIZE bytes an entry, such as sums and their rounding errors. */
 typedef struct
 {
   void *values;
@@ -106,6 +109,8 @@ typedef struct
 typedef void (*GtTake) (
     GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen);
 
+/* One reduction in one type. The driver starts some states, has them take in block after block, merges
+ * those of different threads in order, and finishes them. */
 typedef struct
 {
   /* The type of the values once finished. */
@@ -116,16 +121,17 @@ typedef struct
    * of two that keeps the width, multiplied likewise, within its limit. */
   bool takes_tall_blocks;
   void (*start) (GtStates states, int64_t n);
-  /* With one state for each row, or for each column. */
+  /* take_rows has a state for each row of the block, and take_columns one for each column. */
   GtTake take_rows;
   GtTake take_columns;
   void (*merge) (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_later);
-  /* May be NULL. */
+  /* Turns the states into results, in their values. It may be NULL. */
   void (*finish) (GtStates states, int64_t n, int64_t n_seen);
 } GtReducer;
 
-/* Reduces whole rows, of fewer than GT_SHORT_ROW_SIZE bytes, to values of their own type or to
- * positions, whose elements become the extras. It gives up, with false, if an extreme meets a NaN. */
+/* Reduces whole rows of fewer than GT_SHORT_ROW_SIZE bytes. The results' values are of the rows'
+ * type, or are positions, with the elements found there in the extras. It gives up, with false, if
+ * a minimum or maximum meets a NaN. */
 typedef bool (*GtFoldRows) (GtStates results,
                             const GtGrid *block,
                             int64_t n_rows,
@@ -141,11 +147,11 @@ typedef void (*GtScan) (GtStates states,
                         int64_t n_lanes,
                         bool restarts);
 
-/* The running sum of @n packed elements, which starts from @total, of their kind's widest type, and
- * leaves its end there. @out is @in, apart from it, or NULL. */
+/* The running sum of @n packed elements. It starts from @total, which has the widest type of their
+ * kind, and leaves its last sum there. @out is @in, or apart from it, or NULL. */
 typedef void (*GtRunningSum) (void *out, const void *in, int64_t n, void *total);
 
-/* The most elements that it takes at once. */
+/* The most elements that a GtRunningSum takes at once. */
 #define GT_RUNNING_SUM_RUN 1024
 
 /* Copies or adds between @direct and the elements of @indirect, each displaced by an i64. */
@@ -184,6 +190,7 @@ typedef struct
        first = last)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* A radix sort (sort/kernels/sort.c). */
 typedef struct
 {
   /* Deals a range into buckets that are in order, and gives their number and where each ends.
@@ -192,7 +199,7 @@ typedef struct
   void (*sort) (const GtSorting *sorting, int64_t begin, int64_t end);
 } GtSorter;
 
-/* Elements of a GtSorting that are keys for now, and have yet to be ordered among themselves. */
+/* A range of a GtSorting that a quicksort has yet to order. Its elements are encoded as keys. */
 typedef struct
 {
   int64_t begin;
@@ -201,13 +208,15 @@ typedef struct
   bool needs_bisecting;
 } GtKeyRange;
 
-/* For a sort without positions. Each gives how many ranges it leaves to be split further. */
+/* A quicksort (sort/kernels/quicksort.c), for a sort without positions. Each function gives how
+ * many ranges it leaves to be split further. */
 typedef struct
 {
   int (*prepare) (const GtSorting *sorting, int64_t n, GtKeyRange ranges[2]);
   int (*split) (const GtSorting *sorting, GtKeyRange range, GtKeyRange parts[2]);
 } GtQuicksort;
 
+/* For each of @n values, counts the elements of @sorted that come before it. */
 typedef void (*GtSearch) (int64_t *out,
                           const void *sorted,
                           int64_t n_sorted,
@@ -215,7 +224,7 @@ typedef void (*GtSearch) (int64_t *out,
                           int64_t n,
                           bool after_equals);
 
-/* These are in matmul.h, window.h and factor.h. */
+/* These are in the kernels folders of matmul, conv and linalg. */
 typedef struct GtMultiplier GtMultiplier;
 typedef struct GtWindowKernels GtWindowKernels;
 typedef struct GtFactorizer GtFactorizer;
@@ -241,12 +250,10 @@ typedef struct
   GtKernel elementwise[GT_N_OPS][GT_N_TYPES];
   /* i64 with ui64, and ui64 with i64. */
   GtKernel mixed_comparisons[GT_N_OPS][2];
-  /* For f16, then bf16: some operations that have no other kernel, with the bits of the f32 one. */
-  GtKernel halves[GT_N_OPS][2];
-  /* The same where the first operand, and then the second, is one f32 for every element. */
-  GtKernel halves_with_number[GT_N_OPS][2][2];
+  /* For f16, then bf16: a few operations without a pass through f32 in memory, but with its bits. */
+  GtKernel halves[GT_N_OPS][2][GT_N_HALF_FORMS];
   GtKernel cast[GT_N_TYPES][GT_N_TYPES];
-  GtChain chains[GT_N_TYPES];
+  GtFusedRun fused_runs[GT_N_TYPES];
   /* Writes whole 64-byte lines past the caches, or is NULL. Other threads see them after the fence. */
   void (*stream) (void *to, const void *from, int64_t size);
   void (*stream_fence) (void);

@@ -1,4 +1,8 @@
-/* The vector of a template's type, which has 32 or 64 bits. */
+/* The SIMD vector of a template's type, which must have 32 or 64 bits.
+ *
+ *   VECTOR   a vector of WIDTH elements, each of which is a lane
+ *   MASK     what comparing two vectors gives: each lane is all ones or all zeros
+ *   AT       a vector in memory, at any alignment */
 
 typedef T NAME (Vector) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
 typedef T NAME (Unaligned)
@@ -18,6 +22,7 @@ typedef int64_t NAME (Mask) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
 /* Subtracting zero changes no value, whereas adding it would lose the sign of -0. */
 #define SPLAT(value) ((value) - (VECTOR){ 0 })
 
+/* The mask of the first @n lanes. */
 GT_INLINE MASK
 NAME (first_lanes) (int64_t n)
 {
@@ -26,6 +31,18 @@ NAME (first_lanes) (int64_t n)
   for (int lane = 0; lane < WIDTH; lane++)
     numbers[lane] = lane;
   return numbers < (__typeof__ (numbers[0])) n;
+}
+
+GT_INLINE bool
+NAME (any_lane) (MASK mask)
+{
+  uint64_t words[GT_VECTOR_SIZE / 8];
+  uint64_t any = 0;
+
+  memcpy (words, &mask, sizeof words);
+  for (int i = 0; i < GT_VECTOR_SIZE / 8; i++)
+    any |= words[i];
+  return any != 0;
 }
 
 GT_INLINE T

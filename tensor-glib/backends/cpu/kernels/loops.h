@@ -1,6 +1,7 @@
 #pragma once
 
-/* Define a GtKernel that applies @function to elements of the given types, read through @load. */
+/* Macros that define a GtKernel as a loop that the compiler vectorises. GT_LOOP_n applies @function
+ * to the elements of n operands, which have the types A and B and are read through @load. */
 
 #include "backends/cpu/kernels/isa.h"
 
@@ -43,6 +44,17 @@
     const B *b = inputs[1]; \
     const B *c = inputs[2]; \
     GT_EACH_ELEMENT (function (load (a[i]), load (b[i]), load (c[i]))); \
+  }
+
+/* A unary kernel that calls @function (out, a, n) on blocks of at most GT_CHECKED_LENGTH. The function
+ * mostly checks its block for awkward values, and takes a shorter way if there are none. */
+#define GT_CHECKED_LENGTH 256
+#define GT_LOOP_OVER_BLOCKS(kernel, function, Result, A) \
+  static void \
+  kernel (void *out, const void *const *inputs, unsigned repeated, int64_t n) \
+  { \
+    for (int64_t i = 0; i < n; i += GT_CHECKED_LENGTH) \
+      function ((Result *) out + i, (const A *) inputs[0] + i, n - i < GT_CHECKED_LENGTH ? n - i : GT_CHECKED_LENGTH); \
   }
 /* clang-format on */
 

@@ -1,5 +1,7 @@
 #pragma once
 
+/* Non-temporal stores, which write memory without first reading it into the caches. */
+
 #include "backends/cpu/kernels/isa.h"
 
 #ifdef __SSE2__

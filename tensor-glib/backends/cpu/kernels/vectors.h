@@ -1,6 +1,7 @@
 #pragma once
 
-/* What the kernels that keep tiles of sums in registers share. */
+/* What kernels that are written in explicit SIMD vectors share. lanes.inc has the part that depends
+ * on the element type. */
 
 #include "backends/cpu/kernels/isa.h"
 #include "core/math/exponential.h"

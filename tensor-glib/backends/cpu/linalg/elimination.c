@@ -13,6 +13,7 @@
 
 #include "backends/cpu/linalg/matching.h"
 #include "backends/cpu/linalg/modular.h"
+#include "core/math/bits.h"
 #include "runtime/pool.h"
 
 #include <complex.h>
@@ -38,6 +39,7 @@ typedef struct
   /* Packed columns: the matrix, and later L and U. */
   gpointer a;
   gsize n;
+  const GtBlockedLu *blocked;
   /* WORK_ROOM bytes for each row, which each step uses in its own way. */
   gpointer work;
   gint32 *pivots;
@@ -71,17 +73,12 @@ G_STATIC_ASSERT (GT_ELIMINATION_ROOM >= WORK_ROOM + 3 * sizeof (gint32));
 G_STATIC_ASSERT (WORK_ROOM >= 3 * sizeof (double _Complex) && WORK_ROOM >= GT_MATCHING_ROOM);
 
 static inline System
-lay_out (gpointer a, gsize n, gpointer room)
+lay_out (const GtMatrix *a, const GtBlockedLu *blocked, gpointer room)
 {
+  gsize n = a->n_rows;
   gint32 *integers = (gint32 *) room + n * (WORK_ROOM / sizeof (gint32));
 
-  return (System){ a, n, room, integers, FALSE, integers + n, integers + 2 * n, 0 };
-}
-
-static GtColumns
-as_columns (const GtMatrix *matrix)
-{
-  return (GtColumns){ matrix->data, matrix->n_rows, matrix->n_columns, matrix->n_rows };
+  return (System){ a->data, n, blocked, room, integers, FALSE, integers + n, integers + 2 * n, 0 };
 }
 
 /* These two are ilogb() and ldexp(), without a call for ordinary numbers. */
@@ -89,9 +86,8 @@ as_columns (const GtMatrix *matrix)
 static inline gint32
 exponent_of (gdouble magnitude)
 {
-  guint64 bits;
+  guint64 bits = gt_bits_F64 (magnitude);
 
-  memcpy (&bits, &magnitude, sizeof bits);
   return G_LIKELY (bits >> 52 != 0) ? (gint32) (bits >> 52) - 1023
          : bits != 0                ? ilogb (magnitude)
                                     : GT_NO_EXPONENT;
@@ -100,12 +96,8 @@ exponent_of (gdouble magnitude)
 static inline gdouble
 times_power_of_two (gdouble value, gint64 exponent)
 {
-  guint64 bits = (guint64) (exponent + 1023) << 52;
-  gdouble power;
-
-  memcpy (&power, &bits, sizeof power);
   return G_LIKELY (exponent >= -1022 && exponent <= 1023)
-             ? value * power
+             ? value * gt_power_of_two (exponent)
              : ldexp (value, (gint) CLAMP (exponent, -4096, 4096));
 }
 

@@ -2,7 +2,7 @@
 
 #if KIND == GT_COMPLEX
 #define WIDE double _Complex
-/* It is within a factor of the root of 2, and takes no root. */
+/* This is within a factor of sqrt (2) of the true magnitude, and takes no root. */
 #define MAGNITUDE(x) ((PART) fabs (creal (x)) + (PART) fabs (cimag (x)))
 #define SQUARE(x) (creal (x) * creal (x) + cimag (x) * cimag (x))
 #define CONJUGATE (T) conj
@@ -75,7 +75,7 @@ NAME (try_triangular) (const System *self)
 }
 
 static Outcome
-NAME (scale_and_factor) (System *self, const GtBlockedLu *blocked)
+NAME (scale_and_factor) (System *self)
 {
   Outcome outcome = NAME (equilibrate) (self);
   gint64 n = (gint64) self->n;
@@ -85,8 +85,8 @@ NAME (scale_and_factor) (System *self, const GtBlockedLu *blocked)
   if (NAME (try_triangular) (self))
     return n > GT_SMALL_SIDE && gt_parallel_is_stopping () ? CANCELLED : READY;
   if (n > GT_SMALL_SIDE)
-    return blocked->factor (TYPE, &(GtColumns){ self->a, n, n, n }, self->pivots) ? READY
-                                                                                  : CANCELLED;
+    return self->blocked->factor (TYPE, &(GtColumns){ self->a, n, n, n }, self->pivots) ? READY
+                                                                                        : CANCELLED;
   NAME (eliminate) (self->a, self->n, self->pivots);
   return READY;
 }
@@ -94,15 +94,15 @@ NAME (scale_and_factor) (System *self, const GtBlockedLu *blocked)
 /* Rounding leaves a singular matrix a determinant near 0. That is within its error, and so is right
  * for a matrix that is only nearly singular. For a small one it is cheap to tell which it is. */
 static Outcome
-NAME (factor_for_determinant) (System *self, const GtBlockedLu *blocked)
+NAME (factor_for_determinant) (System *self)
 {
   T original[GT_SMALL_SIDE * GT_SMALL_SIDE];
   Outcome outcome;
 
   if (self->n > GT_SMALL_SIDE)
-    return NAME (scale_and_factor) (self, blocked);
+    return NAME (scale_and_factor) (self);
   memcpy (original, self->a, self->n * self->n * sizeof (T));
-  outcome = NAME (scale_and_factor) (self, blocked);
+  outcome = NAME (scale_and_factor) (self);
   return outcome == READY && NAME (is_singular) (self)
                  && gt_is_exactly_singular (TYPE, original, self->n)
              ? SINGULAR
@@ -143,9 +143,8 @@ NAME (determinant) (const GtMatrix *operands,
                     const GtBlockedLu *blocked,
                     gpointer room)
 {
-  System self = lay_out (operands[0].data, operands[0].n_rows, room);
-  Outcome outcome =
-      NAME (try_unscaled) (&self) ? READY : NAME (factor_for_determinant) (&self, blocked);
+  System self = lay_out (operands, blocked, room);
+  Outcome outcome = NAME (try_unscaled) (&self) ? READY : NAME (factor_for_determinant) (&self);
   gint64 exponent = 0;
   WIDE product = outcome == READY      ? NAME (multiply_pivots) (&self, &exponent)
                  : outcome == SINGULAR ? 0
@@ -167,23 +166,23 @@ NAME (determinant) (const GtMatrix *operands,
 }
 
 static gboolean
-NAME (solve_factored) (const System *self, const GtBlockedLu *blocked, const GtColumns *sides)
+NAME (solve_factored) (const System *self, const GtColumns *sides)
 {
   gint64 n = (gint64) self->n;
 
   if (n <= GT_SMALL_SIDE && (sides->n_columns <= GT_SMALL_SIDE || KIND == GT_COMPLEX))
     return NAME (substitute_small) (self, sides);
   if (sides->n_columns > FEW_SIDES)
-    return blocked->solve (TYPE, &(GtColumns){ self->a, n, n, n }, self->pivots, sides);
+    return self->blocked->solve (TYPE, &(GtColumns){ self->a, n, n, n }, self->pivots, sides);
   for (gint64 j = 0; j < sides->n_columns; j++)
     if (!NAME (solve_vector) (self, (T *) sides->data + j * n))
       return FALSE;
   return TRUE;
 }
 
-/* It takes as many columns at a time as there is room to keep an exponent for. */
+/* Solves for as many columns at a time as there is room to keep an exponent for. */
 static gboolean
-NAME (solve_scaled) (const System *self, const GtBlockedLu *blocked, const GtColumns *sides)
+NAME (solve_scaled) (const System *self, const GtColumns *sides)
 {
   gint64 n = sides->n_rows;
   gint64 most = n * (gint64) ((WORK_ROOM - 2 * sizeof (PART)) / sizeof (gint32));
@@ -202,7 +201,7 @@ NAME (solve_scaled) (const System *self, const GtBlockedLu *blocked, const GtCol
           return FALSE;
         else
           extras[j] = NAME (scale_side) (x + j * n, n, &rows);
-      if (!NAME (solve_factored) (self, blocked, &some))
+      if (!NAME (solve_factored) (self, &some))
         return FALSE;
       for (gint64 j = 0; j < some.n_columns; j++)
         if (gt_parallel_stops_at (first + j))
@@ -216,20 +215,21 @@ NAME (solve_scaled) (const System *self, const GtBlockedLu *blocked, const GtCol
 static gboolean
 NAME (solve) (const GtMatrix *operands, gint n_operands, const GtBlockedLu *blocked, gpointer room)
 {
-  System self = lay_out (operands[0].data, operands[0].n_rows, room);
-  GtColumns sides = as_columns (&operands[1]);
+  System self = lay_out (operands, blocked, room);
+  GtColumns sides = { operands[1].data, operands[1].n_rows, operands[1].n_columns,
+                      operands[1].n_rows };
   Outcome outcome;
 
   if (NAME (try_unscaled) (&self))
-    return NAME (solve_factored) (&self, blocked, &sides);
-  outcome = NAME (scale_and_factor) (&self, blocked);
+    return NAME (solve_factored) (&self, &sides);
+  outcome = NAME (scale_and_factor) (&self);
   if (outcome == NOT_FINITE)
     for (gsize i = 0; i < gt_matrix_size (&operands[1]); i++)
       ((T *) sides.data)[i] = NOT_A_NUMBER;
   if (outcome != READY)
     return outcome == NOT_FINITE;
   return !NAME (is_singular) (&self)
-         && (self.is_scaled ? NAME (solve_scaled) : NAME (solve_factored)) (&self, blocked, &sides);
+         && (self.is_scaled ? NAME (solve_scaled) : NAME (solve_factored)) (&self, &sides);
 }
 
 static const GtEliminate NAME (eliminations)[] = {

@@ -1,5 +1,9 @@
-/* Factorizations of a batch of matrices. Real eliminations and small complex ones are done here, in
- * the pool, and need no LAPACK. The rest go to lapack.c. */
+/* The job "factor": factorizations of a batch of matrices. Real eliminations and small complex ones
+ * are done here, in the pool, and need no LAPACK. The rest go to lapack.c.
+ *
+ * For example, solving a batch of 3 x 3 systems shares the batch among threads, and elimination.c
+ * does each system. For one 1000 x 1000 system, elimination.c calls lu.c, which shares out its
+ * blocks. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/linalg/elimination.h"
@@ -18,7 +22,8 @@ typedef struct
   GtEliminate eliminate;
   const GtArray *operands;
   gint n_operands;
-  /* NULL where it fits a thread's stack. Otherwise the matrices take turns with it. */
+  /* Room for an elimination to work in, which the matrices take turns with. NULL where that fits a
+   * thread's stack. */
   gpointer room;
   /* The first matrix that failed. */
   _Atomic gint64 culprit;
@@ -62,8 +67,7 @@ gt_cpu_factor (GtCall *call, const GtJob *job)
 
   if (factorization > GT_FACTOR_SOLVE
       || (gt_type_is (a->type, GT_COMPLEX) && a->shape[1] > GT_SMALL_SIDE))
-    return gt_lapack_factor (call, factorization, job->outputs, factoring->n_operands,
-                             factoring->culprit);
+    return gt_lapack_factor (call, job);
 
   self.eliminate = gt_cpu_find_elimination (a->type, factorization);
   if (a->shape[1] > MIDDLING_SIDE)

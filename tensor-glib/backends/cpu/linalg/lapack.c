@@ -19,32 +19,23 @@
 #define MAX_OPERANDS 4
 #define CACHED_SIZE ((gsize) 4 << 20)
 
-/* LAPACK's three arrays to work in, of the element type, its real type and integers, with their
- * lengths. Given a length of -1, a routine only writes the one that it wants into the array. */
+/* The factorization of one matrix, which is the first operand. */
 typedef struct
 {
+  GtFactorization factorization;
+  gint n_operands;
+  GtMatrix operands[MAX_OPERANDS];
+  /* LAPACK's three arrays to work in, of the element type, its real type and integers, with their
+   * lengths. Given a length of -1, a routine only writes the length that it wants into the array. */
   gpointer work;
   gpointer rwork;
   gint32 *iwork;
   gint32 lwork;
   gint32 lrwork;
   gint32 liwork;
-  /* Room for one of the largest elements for each row, and two for each column, of a. */
+  /* Room for one of the largest elements for each row of the matrix, and two for each column. */
   gpointer vectors;
-} Workspace;
-
-typedef struct
-{
-  /* Sets the lengths in @workspace that matrices of these shapes need. */
-  void (*measure) (GtFactorization factorization,
-                   const GtMatrix *operands,
-                   gint n_operands,
-                   Workspace *workspace);
-  /* By factorization. Each returns LAPACK's status: positive where the matrix is at fault. */
-  gint32 (*factor[GT_FACTOR_SVD + 1]) (const GtMatrix *operands,
-                                       gint n_operands,
-                                       const Workspace *workspace);
-} Routines;
+} Problem;
 
 /* LAPACK gives a length as a float, which past 2^24 may have been rounded down. */
 static gint32
@@ -104,22 +95,19 @@ static const GtBlockedLu blocked_lu = { call_getrf, call_getrs };
 #define TEMPLATE_KINDS GT_REAL | GT_COMPLEX
 #include "core/template/each-type.h"
 
-static const Routines *const routines[GT_N_TYPES] = {
-  [GT_F32] = &routines_F32,
-  [GT_F64] = &routines_F64,
-  [GT_C64] = &routines_C64,
-  [GT_C128] = &routines_C128,
-};
+#define FOR_TYPE(type, name)                                                                       \
+  ((type) == GT_F32   ? name##_F32                                                                 \
+   : (type) == GT_F64 ? name##_F64                                                                 \
+   : (type) == GT_C64 ? name##_C64                                                                 \
+                      : name##_C128)
 
-/* It holds its own references to all its memory, since it may outlive a cancelled call. */
+/* A batch holds its own references to all its memory, since it may outlive a cancelled call. */
 typedef struct
 {
-  GtFactorization factorization;
-  gint n_operands;
+  Problem problem;
   GtArray operands[MAX_OPERANDS];
   gint64 shapes[MAX_OPERANDS][3];
   gint64 strides[MAX_OPERANDS][3];
-  Workspace workspace;
   GtStorage *memory;
   /* The matrix that failed, or else how many there are. */
   gint64 culprit;
@@ -130,7 +118,7 @@ clear_batch (gpointer data)
 {
   Batch *self = data;
 
-  for (gint i = 0; i < self->n_operands; i++)
+  for (gint i = 0; i < self->problem.n_operands; i++)
     gt_storage_unref (self->operands[i].storage);
   gt_storage_unref (self->memory);
   gt_lapacke_leave ();
@@ -144,18 +132,27 @@ fill_with_nan (const GtMatrix *matrix, GtType type)
                      (gchar *) matrix->data + i * gt_type_size (type));
 }
 
-static gboolean
-factor_matrix (GtCall *call, Batch *self, GtMatrix *matrices)
+static void
+select_matrix (Problem *problem, const GtArray *operands, gint64 index)
 {
-  const Routines *of_type = routines[self->operands->type];
+  for (gint i = 0; i < problem->n_operands; i++)
+    problem->operands[i] = gt_matrix_at (&operands[i], index);
+}
+
+static gboolean
+factor_matrix (GtCall *call, GtType type, const Problem *problem)
+{
   gboolean has_factored;
 
   gt_lapacke_begin_routine ();
   /* The caller of a worker may have left by now, and its process have begun to exit. */
-  has_factored =
-      g_cancellable_is_cancelled (call->cancellable)
-          ? gt_check_not_cancelled (call)
-          : of_type->factor[self->factorization](matrices, self->n_operands, &self->workspace) == 0;
+  if (g_cancellable_is_cancelled (call->cancellable))
+    has_factored = gt_check_not_cancelled (call);
+  else if (problem->factorization <= GT_FACTOR_SOLVE)
+    has_factored = gt_cpu_find_elimination (type, problem->factorization) (
+        problem->operands, problem->n_operands, &blocked_lu, problem->work);
+  else
+    has_factored = FOR_TYPE (type, factor) (problem) == 0;
   gt_lapacke_end_routine ();
   return has_factored;
 }
@@ -164,102 +161,92 @@ static void
 factor_batch (GtCall *call, gpointer data)
 {
   Batch *self = data;
+  Problem *problem = &self->problem;
   GtType type = self->operands->type;
-  GtMatrix matrices[MAX_OPERANDS] = { 0 };
 
   for (; self->culprit < self->shapes[0][0] && gt_check_not_cancelled (call); self->culprit++)
     {
-      for (gint i = 0; i < self->n_operands; i++)
-        matrices[i] = gt_matrix_at (&self->operands[i], self->culprit);
-      /* LAPACK's iterations may never end on a NaN or an infinity. Elimination looks for itself. */
-      if (self->factorization >= GT_FACTOR_QR && !is_finite (matrices, type))
-        for (gint i = 0; i < self->n_operands; i++)
-          fill_with_nan (&matrices[i], self->operands[i].type);
-      else if (!factor_matrix (call, self, matrices))
+      select_matrix (problem, self->operands, self->culprit);
+      /* LAPACK's iterations may never end on a NaN or an infinity. Elimination checks for itself. */
+      if (problem->factorization >= GT_FACTOR_QR && !is_finite (problem->operands, type))
+        for (gint i = 0; i < problem->n_operands; i++)
+          fill_with_nan (&problem->operands[i], self->operands[i].type);
+      else if (!factor_matrix (call, type, problem))
         return;
     }
 }
 
 static GtStorage *
-allocate_workspace (GtCall *call,
-                    GtFactorization factorization,
-                    const GtArray *operands,
-                    gint n_operands,
-                    Workspace *workspace)
+allocate_workspace (GtCall *call, Problem *problem, const GtArray *operands)
 {
   GtType type = operands->type;
-  GtMatrix matrices[MAX_OPERANDS] = { 0 };
   gint64 ends[4];
   GtStorage *memory;
 
-  for (gint i = 0; i < n_operands; i++)
-    matrices[i] = gt_matrix_at (&operands[i], 0);
-  routines[type]->measure (factorization, matrices, n_operands, workspace);
+  select_matrix (problem, operands, 0);
+  FOR_TYPE (type, measure) (problem);
 
   /* The widest elements come first, so that each array is aligned. */
   ends[0] = (operands->shape[1] + 2 * operands->shape[2]) * GT_MAX_ITEM_SIZE;
-  ends[1] = ends[0] + (gint64) workspace->lwork * gt_type_size (type);
-  ends[2] = ends[1] + (gint64) workspace->lrwork * gt_type_size (gt_type_real (type));
-  ends[3] = ends[2] + workspace->liwork * (gint64) sizeof (gint32);
+  ends[1] = ends[0] + (gint64) problem->lwork * gt_type_size (type);
+  ends[2] = ends[1] + (gint64) problem->lrwork * gt_type_size (gt_type_real (type));
+  ends[3] = ends[2] + problem->liwork * (gint64) sizeof (gint32);
   memory = gt_cpu_allocate (call, ends[3], FALSE);
   if (memory == NULL)
     return NULL;
-  workspace->vectors = memory->data;
-  workspace->work = memory->data + ends[0];
-  workspace->rwork = memory->data + ends[1];
-  workspace->iwork = (gpointer) (memory->data + ends[2]);
+  problem->vectors = memory->data;
+  problem->work = memory->data + ends[0];
+  problem->rwork = memory->data + ends[1];
+  problem->iwork = (gpointer) (memory->data + ends[2]);
   return memory;
 }
 
 /* Whether the work may take more than some tens of milliseconds, by a rough count of its steps. */
 static gboolean
-is_long (GtFactorization factorization, const GtArray *operands, gint n_operands)
+is_long (const Problem *problem, const GtArray *operands)
 {
-  const gdouble cost = factorization <= GT_FACTOR_CHOLESKY ? 1
-                       : factorization == GT_FACTOR_QR     ? 8
-                                                           : 64;
+  const gdouble cost = problem->factorization <= GT_FACTOR_CHOLESKY ? 1
+                       : problem->factorization == GT_FACTOR_QR     ? 8
+                                                                    : 64;
   gdouble depth = (gdouble) MIN (operands->shape[1], operands->shape[2]) + 32;
   gdouble size = 0;
 
-  for (gint i = 0; i < n_operands; i++)
+  for (gint i = 0; i < problem->n_operands; i++)
     size = MAX (size, (gdouble) gt_array_size (&operands[i]));
   return size * depth * cost > 0x1p27;
 }
 
 gboolean
-gt_lapack_factor (GtCall *call,
-                  GtFactorization factorization,
-                  const GtArray *operands,
-                  gint n_operands,
-                  gint64 *culprit)
+gt_lapack_factor (GtCall *call, const GtJob *job)
 {
+  const GtFactorParameters *factoring = job->parameters;
+  const GtArray *operands = job->outputs;
+  Problem problem = { factoring->factorization, .n_operands = factoring->n_operands };
   g_autoptr (GtStorage) memory = NULL;
-  Workspace workspace = { 0 };
   gboolean needs_worker;
   Batch *self;
 
   if (!gt_lapacke_load (call))
     return FALSE;
-  memory = allocate_workspace (call, factorization, operands, n_operands, &workspace);
+  memory = allocate_workspace (call, &problem, operands);
   if (memory == NULL || !gt_lapacke_enter (call))
     return FALSE;
-  needs_worker =
-      is_long (factorization, operands, n_operands) && gt_lapacke_can_spare (GT_WORKER_SIZE);
+  /* LAPACK can't be interrupted, so long work goes to a thread that a cancelled call can leave. */
+  needs_worker = is_long (&problem, operands) && gt_lapacke_can_spare (GT_WORKER_SIZE);
 
   self = g_atomic_rc_box_new (Batch);
-  *self = (Batch){ factorization, n_operands, .workspace = workspace,
-                   .memory = g_steal_pointer (&memory) };
-  for (gint i = 0; i < n_operands; i++)
-    self->operands[i] =
-        (GtArray){ gt_storage_ref (operands[i].storage),
-                   operands[i].offset,
-                   operands[i].type,
-                   3,
-                   memcpy (self->shapes[i], operands[i].shape, sizeof self->shapes[i]),
-                   memcpy (self->strides[i], operands[i].strides, sizeof self->strides[i]) };
+  *self = (Batch){ problem, .memory = g_steal_pointer (&memory) };
+  for (gint i = 0; i < problem.n_operands; i++)
+    {
+      self->operands[i] = operands[i];
+      self->operands[i].shape = memcpy (self->shapes[i], operands[i].shape, sizeof self->shapes[i]);
+      self->operands[i].strides =
+          memcpy (self->strides[i], operands[i].strides, sizeof self->strides[i]);
+      gt_storage_ref (operands[i].storage);
+    }
 
   if (gt_run_on_worker (call, needs_worker, factor_batch, self, clear_batch))
-    *culprit = self->culprit;
+    *factoring->culprit = self->culprit;
   g_atomic_rc_box_release_full (self, clear_batch);
-  return !call->failed && *culprit == operands->shape[0];
+  return !call->failed && *factoring->culprit == operands->shape[0];
 }

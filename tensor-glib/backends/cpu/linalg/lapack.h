@@ -2,9 +2,5 @@
 
 #include "backends/jobs.h"
 
-/* As GtBackend's factor. Eliminations must be of a complex type. */
-gboolean gt_lapack_factor (GtCall *call,
-                           GtFactorization factorization,
-                           const GtArray *operands,
-                           gint n_operands,
-                           gint64 *culprit);
+/* The job "factor", done by LAPACK. An elimination must be of a complex type. */
+GtJobFunc gt_lapack_factor;

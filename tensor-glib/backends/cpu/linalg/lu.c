@@ -1,6 +1,9 @@
-/* Columns are eliminated a block at a time. A task brings one later block up to date, and the first
- * goes on to eliminate its own, so that the other threads needn't wait for that. Halving a block,
- * or a triangle, again and again leaves nearly all the arithmetic to matrix products. */
+/* Blocked LU factorization with partial pivoting, and solving with its factors.
+ *
+ * Columns are eliminated a block at a time. A task brings one later block up to date, and the first
+ * task goes on to eliminate its own block (look-ahead), so that the other threads needn't wait for
+ * that. Within a block the method is recursive: halving the block, or a triangle, again and again
+ * leaves nearly all the arithmetic to matrix products. */
 
 #include "backends/cpu/linalg/lu.h"
 
@@ -98,7 +101,7 @@ substitute_backwards (const Elimination *self, GtColumns lu, GtColumns x)
   substitute_backwards (self, lu, rows (self, x, 0, half));
 }
 
-/* Does to @later what eliminating the columns @done did to those. */
+/* Applies to the columns @later the row swaps and subtractions with which @done were eliminated. */
 static void
 catch_up (const Elimination *self, GtColumns done, const gint32 *pivots, GtColumns later)
 {

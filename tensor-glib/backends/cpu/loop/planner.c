@@ -1,5 +1,7 @@
 #include "backends/cpu/loop/planner.h"
 
+/* Whether one step along the axis @outer is, for every operand, the whole length of @inner. If so,
+ * the two can be walked as one. */
 static gboolean
 continues (const GtArray *operands, gint n_operands, gint outer, const GtLoopAxis *inner)
 {
@@ -125,9 +127,10 @@ void
 gt_loop_cut_transposed (GtLoop *self, gint64 length, gint64 item_size)
 {
   gint64 size = gt_loop_rows (self)->length * item_size;
-  /* Equal bands of whole cache lines, since a thin last one would cost as much as the others. */
-  gint64 n_bands = (size - 1) / GT_TRANSPOSED_HEIGHT + 1;
-  gint64 n_rows = MIN (size, ((size - 1) / n_bands | 63) + 1) / item_size;
+  /* The tiles get equal heights of whole cache lines, since a thin last one would cost as much as
+   * the others. */
+  gint64 n_tiles = (size - 1) / GT_TRANSPOSED_HEIGHT + 1;
+  gint64 n_rows = MIN (size, ((size - 1) / n_tiles | 63) + 1) / item_size;
 
   gt_loop_cut (self, n_rows, MAX (length / n_rows / GT_TRANSPOSED_WIDTH, 1) * GT_TRANSPOSED_WIDTH);
 }

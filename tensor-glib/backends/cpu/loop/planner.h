@@ -2,7 +2,12 @@
 
 /* The loop planner, which every strided walk on the CPU goes through. It broadcasts the operands,
  * orders and merges their axes, and cuts the result into numbered two-dimensional tiles. Tiles
- * depend on shapes and strides alone, never on the number of threads. */
+ * depend on shapes and strides alone, never on the number of threads.
+ *
+ * For example, take out = a + b, where out and a are packed [10, 20, 300] and b is [300]. The first
+ * two axes merge, since every operand steps evenly across both, which leaves 200 rows of 300
+ * columns. Cut for 16384 elements, that is four tiles of up to 54 rows, in which b has a row stride
+ * of 0. */
 
 #include "backends/cpu/kernels/kernels.h"
 #include "core/array.h"

@@ -1,7 +1,5 @@
 #include "backends/cpu/loop/stage.h"
 
-#include "backends/cpu/storage.h"
-
 static gboolean
 is_packed (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_columns)
 {
@@ -9,14 +7,6 @@ is_packed (const GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_col
 
   return self->is_aligned && (n_columns == 1 || block->column_stride == size)
          && (n_rows == 1 || block->row_stride == n_columns * size);
-}
-
-static GtGrid
-packed_grid (const GtStage *self, const void *data, gint64 n_columns)
-{
-  gint64 size = gt_type_size (self->stored);
-
-  return (GtGrid){ (gchar *) data, n_columns * size, size };
 }
 
 const void *
@@ -34,7 +24,8 @@ gt_stage_load (GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_colum
 
   if (!packed)
     {
-      GtGrid gathered = packed_grid (self, converts ? self->spare : self->buffer, n_columns);
+      GtGrid gathered = gt_packed_grid (converts ? self->spare : self->buffer,
+                                        gt_type_size (self->stored), n_columns);
 
       self->kernels->move[self->stored](&gathered, block, n_rows, n_columns);
       source = gathered.data;
@@ -59,7 +50,7 @@ gt_stage_load_into (const GtStage *self,
 {
   gboolean has_packed_rows = is_packed (self, block, 1, n_columns);
   GtKernel cast = self->kernels->cast[self->stored][self->computed];
-  GtGrid spare = packed_grid (self, self->spare, n_columns);
+  GtGrid spare = gt_packed_grid (self->spare, gt_type_size (self->stored), n_columns);
   gint64 height;
 
   if (self->stored == self->computed)
@@ -90,9 +81,7 @@ gt_stage_transpose (
     GtStage *self, GtGrid *tile, gint64 n_rows, gint64 n_columns, gchar *room, gint64 room_size)
 {
   gint64 size = gt_type_size (self->stored);
-  /* An odd number of cache lines to a row spreads a column over all of the cache's sets. */
-  GtGrid copy = { room, ((n_columns * size + GT_ALIGNMENT - 1) / GT_ALIGNMENT | 1) * GT_ALIGNMENT,
-                  size };
+  GtGrid copy = { room, gt_odd_lines (n_columns * size), size };
 
   self->loaded = NULL;
   if (tile->row_stride != size || ABS (tile->column_stride) <= 4 * size
@@ -126,6 +115,6 @@ gt_stage_store (
     }
   if (elements == block->data)
     return;
-  source = packed_grid (self, elements, n_columns);
+  source = gt_packed_grid (elements, gt_type_size (self->stored), n_columns);
   self->kernels->move[self->stored](block, &source, n_rows, n_columns);
 }

@@ -1,7 +1,11 @@
 #pragma once
 
-/* Kernels take packed, aligned elements of one type. A stage makes a block of any operand so, in
- * a buffer small enough to stay in cache, and leaves alone one that already is. */
+/* Kernels take packed, aligned elements of one type. A stage presents a block of any array in that
+ * form: it gathers and converts the block into a buffer small enough to stay in cache, unless the
+ * block is in that form already.
+ *
+ * For example, to add x[::2] of ui8 to a tensor of f32, the stage of x gathers 1024 bytes into its
+ * spare, and casts them from there into its buffer. */
 
 #include "backends/cpu/dispatch.h"
 #include "core/array.h"
@@ -11,10 +15,11 @@
 typedef struct
 {
   const GtKernels *kernels;
+  /* The array's type, and the one that the kernel takes or gives. */
   GtType stored;
   GtType computed;
   gboolean is_aligned;
-  /* Each holds a block of either type. Stages may share the second. */
+  /* Each of these holds a block of either type. Stages may share a spare. */
   gchar *buffer;
   gchar *spare;
   /* What is in the buffer, so that a broadcast operand is loaded once. */
@@ -31,6 +36,13 @@ gt_stage_for (const GtArray *array, GtType computed)
                     .stored = array->type,
                     .computed = computed,
                     .is_aligned = gt_array_is_aligned (array) };
+}
+
+/* The stage of aligned elements that need no conversion. */
+static inline GtStage
+gt_direct_stage (GtType type)
+{
+  return (GtStage){ gt_cpu_kernels (), type, type, .is_aligned = TRUE };
 }
 
 /* Whether rows with this stride between their elements can be used where they lie. */
@@ -53,8 +65,9 @@ void gt_stage_load_into (const GtStage *self,
                          gint64 n_columns,
                          gint64 spare_size);
 
-/* If the operand runs down @tile, turns that into a copy in @room that runs along it. Gives how many
- * bytes that took, or 0 if there was no need or too little room. */
+/* If the array's elements are packed down the columns of @tile, copies them to @room with packed
+ * rows, and points @tile there. Gives how many bytes that took, or 0 if there was no need or too
+ * little room. */
 gint64 gt_stage_transpose (
     GtStage *self, GtGrid *tile, gint64 n_rows, gint64 n_columns, gchar *room, gint64 room_size);
 

@@ -1,3 +1,6 @@
+/* The methods that compute one block of a matrix product on one thread (see matmul.h). Each packs
+ * what its kernel can't read in place. */
+
 #include "backends/cpu/matmul/matmul.h"
 #include "backends/cpu/storage.h"
 #include "runtime/pool.h"
@@ -9,7 +12,7 @@
 #define SPARE_SIZE ((gint64) 32768)
 /* Along its rows, b is packed this many whole rows at a time, to keep the prefetcher going. */
 #define SPREAD_HEIGHT 16
-/* An a of up to this size is near enough without prefetching. */
+/* A matrix a of up to this size stays in cache, and needs no prefetching. */
 #define CACHED_SIZE (2 * AREA_SIZE)
 
 typedef enum
@@ -84,7 +87,8 @@ pack_panels (const GtMatmul *self, gchar *to, GtGrid b, gint64 depth, gint64 n)
           MIN (width, n - column));
 }
 
-/* Packs what @part has of b from @column on, unless it is there. Gives whether it is as pairs too. */
+/* Packs the columns of @part's b from @column on, unless this thread has them packed already. Gives
+ * whether they are also there as pairs of 16-bit integers. */
 static gboolean
 prepare_b (const GtMatmul *self, const GtProduct *part, gint64 column)
 {
@@ -120,60 +124,67 @@ multiply_across (
       kernel (part, series);
       part->b.data = gt_offset_address (part->b.data, series->length * series->b_step);
       part->c.data = gt_offset_address (part->c.data, series->length * series->c_step);
-      series->wanted.data =
-          gt_offset_address (series->wanted.data, series->length * series->wanted_size);
+      series->next_a.data =
+          gt_offset_address (series->next_a.data, series->length * series->prefetch_size);
     }
 }
 
-/* At most GT_BLOCK_HEIGHT rows. */
+/* Multiplies at most GT_BLOCK_HEIGHT rows of a by a block of b. The first @n_in_place columns of b
+ * are read where they lie, and the rest have been packed. */
 static void
-multiply_band (const GtMatmul *self, const GtProduct *band, gint64 n_in_place, gboolean has_pairs)
+multiply_block_of_a (const GtMatmul *self,
+                     const GtProduct *block,
+                     gint64 n_in_place,
+                     gboolean has_pairs)
 {
-  gboolean prefetches = self->order == GT_BY_SLIVERS
-                        && band->a.column_stride == gt_type_size (self->a.stored)
+  gboolean prefetches = self->order == GT_BY_MICRO_PANELS
+                        && block->a.column_stride == gt_type_size (self->a.stored)
                         && self->whole.m * self->whole.k > CACHED_SIZE / self->size;
-  GtGrid a = as_rows (&self->a, AREA_A, band->a, band->m, band->k);
+  GtGrid a = as_rows (&self->a, AREA_A, block->a, block->m, block->k);
   GtPanelKernel kernel = self->kernels->panel;
   gint64 width = self->kernels->panel_width;
-  GtSeries series = { .c_step = width * self->size, .wanted = band->a };
+  GtSeries series = { .c_step = width * self->size, .next_a = block->a };
   gchar *panels = find_area (AREA_B);
-  GtProduct part = *band;
-  /* Where a is copied, a whole band is needed at once. */
-  gint64 lead = a.data == band->a.data ? GT_PANEL_HEIGHT : band->m;
+  GtProduct part = *block;
+  /* How many rows ahead to prefetch. Where a is copied, a whole block of it is needed at once. */
+  gint64 rows_ahead = a.data == block->a.data ? GT_PANEL_HEIGHT : block->m;
 
   if (has_pairs)
     {
-      GtGrid pairs = { find_area (AREA_PAIRS) + AREA_SIZE / 2, (band->k + 1) / 2 * self->size,
+      GtGrid pairs = { find_area (AREA_PAIRS) + AREA_SIZE / 2, (block->k + 1) / 2 * self->size,
                        self->size };
 
-      if (self->kernels->pair_a (&pairs, &a, band->m, band->k))
+      if (self->kernels->pair_a (&pairs, &a, block->m, block->k))
         {
           a = pairs;
           kernel = self->kernels->panel_of_pairs;
           panels = find_area (AREA_PAIRS);
-          part.k = (band->k + 1) / 2;
-          lead = band->m;
+          part.k = (block->k + 1) / 2;
+          rows_ahead = block->m;
         }
     }
   /* The next rows of a are asked for a share at a time, so that the arithmetic hides their wait. */
   if (prefetches)
-    series.wanted_size = (band->k * band->a.column_stride - 1) / ((band->n - 1) / width + 1) + 1;
-  for (gint64 row = 0; row < band->m; row += part.m)
+    series.prefetch_size =
+        (block->k * block->a.column_stride - 1) / ((block->n - 1) / width + 1) + 1;
+  for (gint64 row = 0; row < block->m; row += part.m)
     {
-      gboolean takes_rest = self->order != GT_BY_SLIVERS || band->m - row <= GT_PANEL_HEIGHT + 2;
+      gboolean takes_rest =
+          self->order != GT_BY_MICRO_PANELS || block->m - row <= GT_PANEL_HEIGHT + 2;
 
-      part.m = takes_rest ? band->m - row : GT_PANEL_HEIGHT;
+      part.m = takes_rest ? block->m - row : GT_PANEL_HEIGHT;
       part.a = gt_grid_at (&a, row, 0);
-      series.wanted.data = gt_offset_address (band->a.data, (row + lead) * band->a.row_stride);
-      part.c = gt_grid_at (&band->c, row, 0);
+      series.next_a.data =
+          gt_offset_address (block->a.data, (row + rows_ahead) * block->a.row_stride);
+      part.c = gt_grid_at (&block->c, row, 0);
 
-      part.b = band->b;
+      part.b = block->b;
       series.b_step = width * self->size;
       multiply_across (self, kernel, &part, &series, n_in_place);
 
       part.b = (GtGrid){ panels, width * self->size, self->size };
       series.b_step = part.k * width * self->size;
-      multiply_across (self, kernel, &part, &series, band->n - n_in_place);
+      multiply_across (self, kernel, &part, &series, block->n - n_in_place);
     }
 }
 
@@ -202,7 +213,7 @@ gt_multiply_panels (const GtMatmul *self, const GtProduct *block)
           part.m = MIN (GT_BLOCK_HEIGHT, block->m - top);
           part.a = gt_grid_at (&block->a, top, k);
           part.c = gt_grid_at (&block->c, top, 0);
-          multiply_band (self, &part, n_in_place, has_pairs);
+          multiply_block_of_a (self, &part, n_in_place, has_pairs);
         }
     }
 }

@@ -18,7 +18,7 @@
 #define SMALL_SIZE 32768
 #define SERIES_SIZE 4096
 /* How far down a panel the kernel prefetches. */
-#define LEAD_ROWS 8
+#define PREFETCH_ROWS 8
 /* The multiplications that are worth handing to a thread, and waiting for all the threads after. */
 #define TASK_WORK ((gint64) 1 << 17)
 #define ROUND_WORK ((gint64) 1 << 20)
@@ -31,32 +31,21 @@ typedef struct
   gboolean is_swapped;
   /* Unless 0, this many products at a time go straight to the kernel. */
   gint64 series_length;
-  /* The size of a block, and how many there are down and across a storey. */
+  /* The size of a task's block, and how many of those there are down and across a row block. */
   gint64 height;
   gint64 width;
   gint64 n_down;
   gint64 n_across;
-  /* Tasks go down a storey of a result, then across it, and then on to the next. */
-  gint64 storey_height;
-  gint64 n_storeys;
+  /* A result is cut into row blocks of its full width, mostly one for each thread. Tasks are
+   * numbered down a row block, then across it, and then on to the next. */
+  gint64 row_block_height;
+  gint64 n_row_blocks;
   /* The terms that one round of tasks adds. */
   gint64 first_term;
   gint64 n_terms;
   /* Over c, a and b. */
   GtLoop batch;
 } Plan;
-
-static gint64
-divide_up (gint64 a, gint64 b)
-{
-  return (a + b - 1) / b;
-}
-
-static gint64
-round_up (gint64 a, gint64 b)
-{
-  return divide_up (a, b) * b;
-}
 
 /* Computes the block at @top and @left of each result in @matrices. */
 GT_INLINE void
@@ -97,15 +86,15 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
   __builtin_prefetch (&self->batch.n_tiles);
   for (gint64 task = begin; task < end; task++)
     {
-      gint64 storey = task / self->n_down / self->n_across;
-      gint64 ceiling = storey % self->n_storeys * self->storey_height;
-      gint64 top = ceiling + task % self->n_down * self->height;
+      gint64 row_block = task / self->n_down / self->n_across;
+      gint64 first_row = row_block % self->n_row_blocks * self->row_block_height;
+      gint64 top = first_row + task % self->n_down * self->height;
       gint64 left = task / self->n_down % self->n_across * self->width;
       GtProduct block = self->matmul.whole;
       GtTile matrices;
 
-      gt_loop_get_tile (&self->batch, storey / self->n_storeys, &matrices);
-      block.m = MIN (self->height, MIN (block.m, ceiling + self->storey_height) - top);
+      gt_loop_get_tile (&self->batch, row_block / self->n_row_blocks, &matrices);
+      block.m = MIN (self->height, MIN (block.m, first_row + self->row_block_height) - top);
       block.n = MIN (self->width, block.n - left);
       block.k = MIN (self->n_terms, block.k - self->first_term);
       block.accumulates = self->first_term > 0;
@@ -143,30 +132,30 @@ choose_packing (GtMatmul *self, gint64 n_threads)
   gboolean may_pair = self->kernels->pair_b != NULL && p->m > FEW_ROWS && p->k >= 16;
 
   self->method = gt_multiply_panels;
-  self->depth = divide_up (p->k, divide_up (p->k, GT_BLOCK_DEPTH));
-  self->order = GT_BY_SLIVERS;
-  p->lead = LEAD_ROWS * self->kernels->panel_width * self->size;
+  self->depth = gt_divide_up (p->k, gt_divide_up (p->k, GT_BLOCK_DEPTH));
+  self->order = GT_BY_MICRO_PANELS;
+  p->prefetch_distance = PREFETCH_ROWS * self->kernels->panel_width * self->size;
   if (may_pair || !gt_stage_is_direct (&self->b, p->b.column_stride))
     return;
 
   if (pitch <= SMALL_SIZE / self->depth)
     {
       self->reads_b_in_place = TRUE;
-      self->order = GT_BY_BANDS;
+      self->order = GT_BY_BLOCKS;
     }
   else if (p->m <= FEW_ROWS)
     {
       self->reads_b_in_place = TRUE;
       self->order = GT_BY_PANELS;
       self->depth = SHALLOW_DEPTH;
-      p->lead = 2 * self->kernels->panel_width * self->size;
+      p->prefetch_distance = 2 * self->kernels->panel_width * self->size;
     }
   /* Narrow rows of whole lines spread evenly over L2 as they are. */
   else if (pitch <= GT_BLOCK_ROW_SIZE && pitch % GT_ALIGNMENT == 0
            && p->m <= 2 * GT_BLOCK_HEIGHT * n_threads)
     {
       self->reads_b_in_place = TRUE;
-      p->lead = LEAD_ROWS * p->b.row_stride;
+      p->prefetch_distance = PREFETCH_ROWS * p->b.row_stride;
     }
 }
 
@@ -203,19 +192,20 @@ choose_method (Plan *self, gint64 n_threads)
   else if (p->m <= p->n && suits_dots (matmul, &matmul->b, p->b.row_stride, p->m))
     swap_operands (self);
   else if (!suits_dots (matmul, &matmul->a, p->a.column_stride, 2 * p->n)
-           || 4 * p->n > 3 * round_up (p->n, matmul->kernels->panel_width))
-    choose_packing (matmul, divide_up (n_threads, self->batch.n_tiles));
+           || 4 * p->n > 3 * gt_round_up (p->n, matmul->kernels->panel_width))
+    choose_packing (matmul, gt_divide_up (n_threads, self->batch.n_tiles));
 }
 
-/* Operands of one panel that need no packing need no method either. The kernel goes through a series
- * once for each few rows, so all of it should stay in L1. */
+/* Where operands are one panel wide and need no packing, the kernel is called with no method
+ * between. It goes through a series of products once for each few rows, so the whole series should
+ * stay in L1. */
 static void
 choose_series (Plan *self)
 {
   const GtMatmul *matmul = &self->matmul;
   const GtProduct *p = &matmul->whole;
 
-  if (matmul->order == GT_BY_BANDS && p->k == matmul->depth && p->m <= GT_BLOCK_HEIGHT
+  if (matmul->order == GT_BY_BLOCKS && p->k == matmul->depth && p->m <= GT_BLOCK_HEIGHT
       && p->n <= matmul->kernels->panel_width && p->n % matmul->kernels->vector_width == 0
       && gt_stage_is_direct (&matmul->a, p->a.column_stride))
     self->series_length = MAX (SERIES_SIZE / ((p->m + p->n) * p->k * matmul->size), 1);
@@ -242,29 +232,31 @@ cut_across (Plan *self, gint64 n_across)
 {
   const GtProduct *p = &self->matmul.whole;
 
-  self->width = round_up (divide_up (p->n, n_across), self->matmul.kernels->panel_width);
-  self->n_across = divide_up (p->n, self->width);
+  self->width = gt_round_up (gt_divide_up (p->n, n_across), self->matmul.kernels->panel_width);
+  self->n_across = gt_divide_up (p->n, self->width);
 }
 
 static void
-cut_down (Plan *self, gint64 n_storeys, gint64 n_down, gint64 unit)
+cut_down (Plan *self, gint64 n_row_blocks, gint64 n_down, gint64 unit)
 {
-  self->storey_height = round_up (divide_up (self->matmul.whole.m, n_storeys), 2);
-  self->n_storeys = divide_up (self->matmul.whole.m, self->storey_height);
-  self->height = round_up (divide_up (self->storey_height, n_down), unit);
-  self->n_down = divide_up (self->storey_height, self->height);
+  self->row_block_height = gt_round_up (gt_divide_up (self->matmul.whole.m, n_row_blocks), 2);
+  self->n_row_blocks = gt_divide_up (self->matmul.whole.m, self->row_block_height);
+  self->height = gt_round_up (gt_divide_up (self->row_block_height, n_down), unit);
+  self->n_down = gt_divide_up (self->row_block_height, self->height);
 }
 
-/* With few rows, threads that have columns of their own share the transposing of such a b. It is often
- * a layer's weight, and each then finds in its own cache the part that it has just updated. */
+/* Whether packing b transposes it. With few rows, it is then better to give each thread its own
+ * columns. They share the transposing, and if b is a layer's weight, each finds in its own cache
+ * the part that it has just updated. */
 static gboolean
 transposes_b (const GtMatmul *self)
 {
   return ABS (self->whole.b.row_stride) < ABS (self->whole.b.column_stride);
 }
 
-/* Threads that write the same rows of c prefetch one another's lines, which is costly. Those that
- * have rows of their own each read b, which takes this many rows to repay. */
+/* The fewest rows that are worth giving to a thread. Threads that write the same rows of c prefetch
+ * one another's cache lines, which is costly. But threads with rows of their own must each read all
+ * of b. */
 static gint64
 least_height (const GtMatmul *self)
 {
@@ -273,9 +265,10 @@ least_height (const GtMatmul *self)
   return self->reads_b_in_place ? FEW_ROWS : GT_BLOCK_HEIGHT;
 }
 
-/* One for each thread, unless those are too low and there is the width to share instead. */
+/* One row block for each thread, unless they would be too low and the columns can be shared
+ * instead. */
 static gint64
-count_storeys (const GtMatmul *self, gint64 n_threads)
+count_row_blocks (const GtMatmul *self, gint64 n_threads)
 {
   gint64 most_across = self->whole.n / (4 * self->kernels->panel_width);
 
@@ -293,27 +286,28 @@ cut_into_rounds (Plan *self, gint64 n_threads)
 {
   const GtMatmul *matmul = &self->matmul;
   const GtProduct *p = &matmul->whole;
-  gint64 n_across = divide_up (p->n, GT_BLOCK_ROW_SIZE / matmul->size);
-  gint64 n_sharers = divide_up (n_threads, self->batch.n_tiles);
-  gint64 n_storeys;
+  gint64 n_across = gt_divide_up (p->n, GT_BLOCK_ROW_SIZE / matmul->size);
+  gint64 n_sharers = gt_divide_up (n_threads, self->batch.n_tiles);
+  gint64 n_row_blocks;
   gboolean is_a_direct = gt_stage_is_direct (&matmul->a, p->a.column_stride);
 
-  if (matmul->order != GT_BY_SLIVERS || n_threads == 1 || self->batch.n_tiles >= 4 * n_threads
+  if (matmul->order != GT_BY_MICRO_PANELS || n_threads == 1 || self->batch.n_tiles >= 4 * n_threads
       || p->m < (transposes_b (matmul) ? 2 * least_height (matmul) : GT_BLOCK_HEIGHT)
       || p->m * p->n < ROUND_WORK * n_threads / matmul->depth)
     return FALSE;
 
-  n_storeys = count_storeys (matmul, n_sharers);
-  cut_across (self, MAX (n_across, n_sharers / n_storeys));
-  cut_down (self, n_storeys,
-            MAX (divide_up (p->m, n_storeys * GT_BLOCK_HEIGHT),
-                 divide_up (MANY_TASKS * n_sharers, n_storeys * self->n_across)),
+  n_row_blocks = count_row_blocks (matmul, n_sharers);
+  cut_across (self, MAX (n_across, n_sharers / n_row_blocks));
+  cut_down (self, n_row_blocks,
+            MAX (gt_divide_up (p->m, n_row_blocks * GT_BLOCK_HEIGHT),
+                 gt_divide_up (MANY_TASKS * n_sharers, n_row_blocks * self->n_across)),
             is_a_direct ? GT_PANEL_HEIGHT : 4 * GT_PANEL_HEIGHT);
   self->n_terms = matmul->depth;
   return TRUE;
 }
 
-/* Gives the multiplications in a task, or their cost for a product that memory holds back. */
+/* Cuts the result for a single round. Gives the work in a task, in multiplications, which count for
+ * more where memory holds them back. */
 static gint64
 cut_into_tasks (Plan *self, gint64 n_threads)
 {
@@ -324,15 +318,16 @@ cut_into_tasks (Plan *self, gint64 n_threads)
   gint64 cost = MIN (p->k, TASK_WORK) * (has_panels ? 1 : has_dots ? MAX (8 / p->n, 1) : 8);
   /* Narrow strips of a matrix that is read once would waste the prefetcher. */
   gboolean streams_b = matmul->method == gt_multiply_rows || (has_panels && p->m <= FEW_ROWS);
-  gint64 per_thread = streams_b                        ? 1
-                      : matmul->order != GT_BY_SLIVERS ? MANY_TASKS
-                      : transposes_b (matmul)          ? 2
-                                                       : 1;
-  gint64 wanted = MIN (divide_up (n_threads > 1 ? per_thread * n_threads : 1, self->batch.n_tiles),
-                       MAX (p->m * p->n / MAX (TASK_WORK / cost, 1), 1));
+  gint64 per_thread = streams_b                             ? 1
+                      : matmul->order != GT_BY_MICRO_PANELS ? MANY_TASKS
+                      : transposes_b (matmul)               ? 2
+                                                            : 1;
+  gint64 wanted =
+      MIN (gt_divide_up (n_threads > 1 ? per_thread * n_threads : 1, self->batch.n_tiles),
+           MAX (p->m * p->n / MAX (TASK_WORK / cost, 1), 1));
   gint64 n_across =
-      divide_up (p->n, has_panels && !matmul->reads_b_in_place ? GT_BLOCK_ROW_SIZE / matmul->size
-                                                               : GT_VECTOR_RUN);
+      gt_divide_up (p->n, has_panels && !matmul->reads_b_in_place ? GT_BLOCK_ROW_SIZE / matmul->size
+                                                                  : GT_VECTOR_RUN);
   gint64 most_down = MAX (p->m / least_height (matmul), 1);
   /* Blocks are made of whole tiles, unless that would leave a few rows ill shared. */
   gint64 tile_height = has_dots ? GT_DOT_HEIGHT : GT_PANEL_HEIGHT;
@@ -342,7 +337,7 @@ cut_into_tasks (Plan *self, gint64 n_threads)
          && n_across < p->n / matmul->kernels->panel_width)
     n_across++;
   cut_across (self, n_across);
-  n_down = divide_up (wanted, self->n_across);
+  n_down = gt_divide_up (wanted, self->n_across);
   if (wanted > 1 && self->n_across * n_down % n_threads != 0 && self->n_across < 4 * n_threads)
     n_down++;
   cut_down (self, 1, n_down, p->m > MANY_TASKS * tile_height * n_threads ? tile_height : 1);
@@ -421,7 +416,8 @@ gt_cpu_matmul (GtCall *call, const GtJob *job)
   for (self.first_term = 0; self.first_term < self.matmul.whole.k; self.first_term += self.n_terms)
     {
       self.matmul.round = has_rounds ? ++n_rounds : 0;
-      if (!gt_parallel_for (call, self.batch.n_tiles * self.n_storeys * self.n_down * self.n_across,
+      if (!gt_parallel_for (call,
+                            self.batch.n_tiles * self.n_row_blocks * self.n_down * self.n_across,
                             grain, run_tasks, &self))
         return FALSE;
     }
@@ -431,9 +427,7 @@ gt_cpu_matmul (GtCall *call, const GtJob *job)
 void
 gt_cpu_subtract_product (GtType type, const GtProduct *product)
 {
-  GtStage stage = {
-    .kernels = gt_cpu_kernels (), .stored = type, .computed = type, .is_aligned = TRUE
-  };
+  GtStage stage = gt_direct_stage (type);
   GtMatmul self = { .kernels = stage.kernels->multipliers[type],
                     .size = gt_type_size (type),
                     .a = stage,

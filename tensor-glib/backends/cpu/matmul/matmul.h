@@ -1,8 +1,19 @@
 #pragma once
 
-/* A matrix product as it is planned (matmul.c), and the ways to compute a block of it
- * (matmul-methods.c). The way, and so the order in which an element's terms are added, depends on
- * the operands alone. How the result is cut into blocks may depend on the number of threads. */
+/* Matrix products, c = a b. matmul.c plans one, and matmul-methods.c has the ways to compute a
+ * block of c.
+ *
+ * Large products follow Goto and van de Geijn. A block of b is packed into panels, which are a few
+ * SIMD vectors wide and stay in the L2 cache. A micro-panel of a, which is GT_PANEL_HEIGHT rows and
+ * stays in L1, then crosses those panels. The kernel keeps the tile of c where the two meet in
+ * registers.
+ *
+ * For example, in f32 with AVX2 a block of b is at most 256 x 256, a panel is 16 columns of that,
+ * and a tile of c is 6 x 16, in twelve registers. Products with a vector, or of tiny matrices, have
+ * other methods.
+ *
+ * The method, and so the order in which an element's terms are added, depends on the operands
+ * alone. How c is cut into blocks may depend on the number of threads. */
 
 #include "backends/cpu/loop/stage.h"
 #include "backends/cpu/matmul/kernels/matmul.h"
@@ -16,11 +27,12 @@
 #define GT_VECTOR_RUN ((gint64) 4096)
 #define GT_MAX_VECTORS 32
 
+/* The order in which a block of a meets the panels of b. */
 typedef enum
 {
-  GT_BY_PANELS,  /* a has few rows, which all take each panel of b while that is in L1 */
-  GT_BY_BANDS,   /* all of b stays in L1 */
-  GT_BY_SLIVERS, /* a sliver of a stays in L1 while it crosses b, and the next is prefetched */
+  GT_BY_PANELS,       /* a has few rows, which all take each panel of b while that is in L1 */
+  GT_BY_BLOCKS,       /* all of b stays in L1, so the whole block of a crosses it at once */
+  GT_BY_MICRO_PANELS, /* one stays in L1 while it crosses b, and the next is prefetched */
 } GtPanelOrder;
 
 typedef struct GtMatmul GtMatmul;
@@ -30,6 +42,7 @@ struct GtMatmul
 {
   const GtMultiplier *kernels;
   GtMatmulMethod method;
+  /* The bytes in an element, as the kernels see it. */
   gint64 size;
   GtStage a;
   GtStage b;
@@ -38,8 +51,8 @@ struct GtMatmul
   gint64 depth;
   gboolean reads_b_in_place;
   GtPanelOrder order;
-  /* Unless 0, a number that no other round of tasks has. A thread then keeps what it packed of b
-   * from one task to the next. */
+  /* 0, or a number that identifies this round of tasks (cut_into_rounds). Within a round, a thread
+   * keeps the block of b that it packed from one task to the next. */
   guint64 round;
 };
 
@@ -50,6 +63,7 @@ void gt_multiply_panels (const GtMatmul *self, const GtProduct *block);
 void gt_multiply_dots (const GtMatmul *self, const GtProduct *block);
 /* A vector, times a matrix whose rows lie packed. */
 void gt_multiply_rows (const GtMatmul *self, const GtProduct *block);
+/* Matrices too small for vectors. */
 void gt_multiply_tiny (const GtMatmul *self, const GtProduct *block);
 
 /* c -= a b, in the calling thread, for matrices of @type with packed and aligned rows. */

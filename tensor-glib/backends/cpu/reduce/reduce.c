@@ -1,10 +1,19 @@
-/* Reductions over any axes. One walk covers the kept axes, a tile of outputs at a time, and
- * another the reduced ones, a run at a time. Where there are too few tiles to share out, the runs
- * are split into segments whose results are merged in order. If a value on the way overflows or
- * underflows, the reduction is run again as retry.h describes. */
+/* Reductions over any axes. One loop covers the kept axes, a tile of outputs at a time, and another
+ * covers the reduced axes, a run of elements at a time. Where a tile meets a run there is a block,
+ * which a GtReducer takes into the states of the tile's outputs.
+ *
+ * For example, the sum of f32 [1000, 64] over axis 0 has one tile of 64 outputs, and each block is
+ * many rows of 64, which are added as vectors. Over axis 1, each row of a block belongs to one
+ * output.
+ *
+ * Where there are too few tiles to share among threads, the runs are split into segments, whose
+ * states are merged in order. If a value on the way overflows or underflows, the reduction is run
+ * again as retry.h describes. */
+
+#include "backends/cpu/reduce/reduce.h"
 
 #include "backends/cpu/backend.h"
-#include "backends/cpu/elementwise/fused.h"
+#include "backends/cpu/elementwise/interpreter.h"
 #include "backends/cpu/loop/planner.h"
 #include "backends/cpu/loop/stage.h"
 #include "backends/cpu/reduce/retry.h"
@@ -22,40 +31,31 @@
 
 #define BLOCK_SIZE ((gint64) 32768)
 
-/* Shorter rows of halves are sooner converted, and then taken several at a time. */
+/* Shorter rows of halves go faster if they are converted first, and then taken several at a time. */
 #define MIN_HALF_ROW 256
 
-/* Narrow rows with no gaps between them are read as lines of up to this many elements. */
+/* The most elements in a line (count_rows_per_line). */
 #define LINE_LENGTH (TASK_LENGTH / GT_REDUCE_HEIGHT)
 
-/* One run of a reduction over all of its elements. */
+/* One attempt at a reduction, over all of its elements. */
 typedef struct
 {
-  GtReduction reduction;
-  gdouble correction;
-  /* What the elements are converted to, and the reducer for that. */
-  GtType type;
+  GtReduceParameters parameters;
+  /* These two are as for gt_reduce_arrays(). */
+  const GtArray *operands;
+  GtExecution *execution;
   const GtReducer *reducer;
   /* What the elements are multiplied by, which is 1 unless a sum is being retried. */
   gdouble scale;
-  /* The floating-point flags that call for a retry, and those of them that were raised. */
-  gint watched;
-  guint raised;
-} Attempt;
+  GtFlagWatch flags;
 
-typedef struct
-{
-  Attempt *attempt;
-  const GtReducer *reducer;
-  /* If set, this computes the input, and the first operand only gives the order to walk in. */
-  GtPassRun *job;
   /* Replaces the reducer's take_rows, or is NULL. */
   GtTake take_long_rows;
   /* If set, it reads the rows where they lie, though they are of a narrower type. */
   GtTake take_narrow_rows;
-  /* If set, it turns rows where they lie into results where they go, with no states between. */
+  /* If set, it reduces rows where they lie straight into the output, with no states between. */
   GtFoldRows fold_short_rows;
-  /* Its operands are the input and the output. */
+  /* Both loops are over the input and the output. */
   GtLoop kept;
   GtLoop reduced;
   GtStage input;
@@ -77,7 +77,7 @@ tile_width (const Reduce *self)
 static gboolean
 is_scaled (const Reduce *self)
 {
-  return self->attempt->scale != 1;
+  return self->scale != 1;
 }
 
 /* Whether the kernel can read input rows where they lie, given the stride along them. */
@@ -106,22 +106,23 @@ find_block (const Reduce *self, const gchar *origin, GtGrid outputs, GtGrid run)
 }
 
 static void
-aim_machine (const Reduce *self, GtMachine *machine, gint64 tile, gint64 run)
+aim_interpreter (const Reduce *self, GtInterpreter *interpreter, gint64 tile, gint64 run)
 {
-  for (guint i = 1; i < gt_pass_count_accesses (self->job->routine->pass); i++)
+  for (guint i = 1; i < self->execution->bytecode->n_arrays; i++)
     {
-      const GtArray *array = &self->job->arrays[i];
+      const GtArray *array = &self->execution->arrays[i];
 
-      machine->grids[i] =
+      interpreter->grids[i] =
           find_block (self, gt_array_data (array), gt_loop_locate (&self->kept, tile, array),
                       gt_loop_locate (&self->reduced, run, array));
     }
 }
 
+/* Takes into @states the block where the tile of @outputs meets @run. */
 static void
-take_run (const Reduce *self,
+take_run (Reduce *self,
           GtStage *input,
-          GtMachine *machine,
+          GtInterpreter *interpreter,
           GtStates states,
           const GtTile *outputs,
           const GtTile *run,
@@ -133,13 +134,13 @@ take_run (const Reduce *self,
   gint64 n_columns = self->is_across ? outputs->n_columns : run->n_columns;
   GtGrid block = find_block (self, self->reduced.data[0], outputs->operands[0], run->operands[0]);
 
-  if (self->job != NULL)
+  if (self->execution != NULL)
     {
-      block = machine->grids[0] = (GtGrid){ input->buffer, n_columns * size, size };
-      /* An overflow in computing the elements is theirs, and no retry would undo it. */
-      gt_collect_flags (self->attempt->watched, &self->attempt->raised);
-      gt_machine_run (machine, n_rows, n_columns);
-      gt_take_flags (self->attempt->watched);
+      block = interpreter->grids[0] = (GtGrid){ input->buffer, n_columns * size, size };
+      /* An overflow in computing the elements is part of their values, and no retry would undo it. */
+      gt_collect_flags (&self->flags);
+      gt_interpreter_run (interpreter, n_rows, n_columns);
+      gt_clear_flags (&self->flags);
     }
   else if (self->take_narrow_rows != NULL)
     take_rows = self->take_narrow_rows;
@@ -151,7 +152,7 @@ take_run (const Reduce *self,
   if (is_scaled (self))
     {
       gt_scale_elements (input->computed, input->buffer, block.data, n_rows * n_columns,
-                         self->attempt->scale);
+                         self->scale);
       block.data = input->buffer;
       input->loaded = NULL;
     }
@@ -164,24 +165,24 @@ static void
 finish_squares (const Reduce *self, void *sums, gint64 n)
 {
   const GtKernels *kernels = self->input.kernels;
-  gdouble divisor = gt_reduction_divisor (self->reduced.size, self->attempt->correction);
+  gdouble divisor = gt_reduction_divisor (self->reduced.size, self->parameters.correction);
   const void *operands[] = { sums, &divisor };
 
   kernels->elementwise[GT_OP_divide][GT_F64](sums, operands, GT_REPEATED (1), n);
-  if (gt_reduction_takes_root (self->attempt->reduction))
+  if (gt_reduction_takes_root (self->parameters.reduction))
     kernels->elementwise[GT_OP_sqrt][GT_F64](sums, operands, 0, n);
 }
 
 static void
 unscale (const Reduce *self, void *results, gint64 n)
 {
-  GtReduction reduction = self->attempt->reduction;
+  GtReduction reduction = self->parameters.reduction;
   gboolean are_squares =
       gt_reduction_sums_squares (reduction) && !gt_reduction_takes_root (reduction);
 
   /* The square of the scale is itself out of range. */
   for (gint i = 0; i < (are_squares ? 2 : 1); i++)
-    gt_scale_elements (self->reducer->result, results, results, n, 1 / self->attempt->scale);
+    gt_scale_elements (self->reducer->result, results, results, n, 1 / self->scale);
 }
 
 static void
@@ -191,7 +192,7 @@ write_results (const Reduce *self, GtStates states, const GtTile *outputs)
 
   if (self->reducer->finish != NULL)
     self->reducer->finish (states, outputs->n_columns, self->reduced.size);
-  if (gt_reduction_sums_squares (self->attempt->reduction))
+  if (gt_reduction_sums_squares (self->parameters.reduction))
     finish_squares (self, states.values, outputs->n_columns);
   output.spare = gt_cpu_scratch () + BLOCK_SIZE;
   if (is_scaled (self))
@@ -199,7 +200,7 @@ write_results (const Reduce *self, GtStates states, const GtTile *outputs)
       unscale (self, states.values, outputs->n_columns);
       output.buffer = states.extras;
       gt_keep_sound_results (&output, states.values, &outputs->operands[1], 1, outputs->n_columns,
-                             self->attempt->scale);
+                             self->scale);
     }
   gt_stage_store (&output, states.values, &outputs->operands[1], 1, outputs->n_columns);
 }
@@ -215,6 +216,7 @@ fold_tile (const Reduce *self, const GtTile *outputs)
                                 outputs->n_columns, along->length);
 }
 
+/* A task is one segment of the runs, for one tile of outputs. */
 static void
 run_tasks (gint64 begin, gint64 end, gpointer data)
 {
@@ -222,13 +224,13 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
   gchar *scratch = gt_cpu_scratch ();
   gint64 n_runs = self->reduced.n_tiles;
   GtStage input = self->input;
-  GtMachine machine = { 0 };
+  GtInterpreter interpreter = { 0 };
 
-  if (self->job != NULL && !gt_machine_init (&machine, self->job))
+  if (self->execution != NULL && !gt_interpreter_init (&interpreter, self->execution))
     return;
   input.buffer = scratch;
   input.spare = scratch + BLOCK_SIZE;
-  gt_take_flags (self->attempt->watched);
+  gt_clear_flags (&self->flags);
   for (gint64 task = begin; task < end; task++)
     {
       gint64 segment = task % self->n_segments;
@@ -246,12 +248,12 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
       self->reducer->start (states, outputs.n_columns);
       for (gint64 index = first; index < last; index++)
         {
-          if (gt_watcher_stops_at (index - first, self->attempt->watched, &self->attempt->raised))
+          if (gt_watcher_stops_at (index - first, &self->flags))
             break;
           gt_loop_get_tile (&self->reduced, index, &run);
-          if (self->job != NULL)
-            aim_machine (self, &machine, task / self->n_segments, index);
-          take_run (self, &input, &machine, states, &outputs, &run, n_seen);
+          if (self->execution != NULL)
+            aim_interpreter (self, &interpreter, task / self->n_segments, index);
+          take_run (self, &input, &interpreter, states, &outputs, &run, n_seen);
           n_seen += run.n_columns;
         }
 
@@ -260,14 +262,14 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
       else
         write_results (self, states, &outputs);
     }
-  gt_collect_flags (self->attempt->watched, &self->attempt->raised);
-  gt_machine_clear (&machine);
+  gt_collect_flags (&self->flags);
+  gt_interpreter_clear (&interpreter);
 }
 
 static void
-merge_segments (const Reduce *self)
+merge_segments (Reduce *self)
 {
-  gt_take_flags (self->attempt->watched);
+  gt_clear_flags (&self->flags);
   for (gint64 index = 0; index < self->kept.n_tiles; index++)
     {
       gint64 first = index * self->n_segments;
@@ -284,20 +286,22 @@ merge_segments (const Reduce *self)
         }
       write_results (self, states, &outputs);
     }
-  gt_collect_flags (self->attempt->watched, &self->attempt->raised);
+  gt_collect_flags (&self->flags);
 }
 
-/* How many rows make a line, in a block of @capacity elements. Gives 1 if they can't be joined. */
+/* Narrow rows with no gaps between them can be read as lines of several rows each, to fill the
+ * vectors. Gives how many rows make a line, in a block of @capacity elements, or 1 if they can't be
+ * joined. */
 static gint64
-count_rows_abreast (const Reduce *self, gint64 capacity)
+count_rows_per_line (const Reduce *self, gint64 capacity)
 {
   const GtLoopAxis *across = gt_loop_columns (&self->kept);
   const GtLoopAxis *along = gt_loop_columns (&self->reduced);
   gint64 size = gt_type_size (self->input.stored);
   gint64 n_fit = MIN (LINE_LENGTH, capacity / GT_REDUCE_HEIGHT) / across->length;
 
-  if (self->job != NULL || !self->reducer->takes_tall_blocks || across->length == 1 || n_fit == 0
-      || along->length <= GT_REDUCE_HEIGHT || across->strides[0] != size
+  if (self->execution != NULL || !self->reducer->takes_tall_blocks || across->length == 1
+      || n_fit == 0 || along->length <= GT_REDUCE_HEIGHT || across->strides[0] != size
       || along->strides[0] != across->length * size)
     return 1;
   return (gint64) 1 << (g_bit_storage (n_fit) - 1);
@@ -325,6 +329,7 @@ keep_usable_kernels (Reduce *self)
     self->fold_short_rows = NULL;
 }
 
+/* Chooses which way the vectors lie, and the sizes of tiles and runs. */
 static void
 cut_into_blocks (Reduce *self)
 {
@@ -334,12 +339,12 @@ cut_into_blocks (Reduce *self)
       across->length > 1 && ABS (across->strides[0]) < ABS (along->strides[0]);
   gint64 capacity =
       BLOCK_SIZE / MAX (gt_type_size (self->input.stored), gt_type_size (self->input.computed));
-  gint64 n_abreast =
-      count_rows_abreast (self, reads_in_place (self, across->strides[0]) ? G_MAXINT : capacity);
+  gint64 rows_per_line =
+      count_rows_per_line (self, reads_in_place (self, across->strides[0]) ? G_MAXINT : capacity);
   gint64 width;
   gint64 run;
 
-  if (n_abreast > 1)
+  if (rows_per_line > 1)
     self->is_across = TRUE;
   /* Reducers that are tuned for rows read even short ones faster than they could be transposed. */
   else if (self->take_long_rows != NULL && along->length > 1
@@ -352,13 +357,13 @@ cut_into_blocks (Reduce *self)
     self->is_across = across_is_faster;
   keep_usable_kernels (self);
   if (self->take_narrow_rows != NULL
-      || (self->job == NULL
+      || (self->execution == NULL
           && reads_in_place (self, (self->is_across ? across : along)->strides[0])))
     capacity = G_MAXINT;
 
   if (self->is_across)
     {
-      run = CLAMP (along->length, 1, GT_REDUCE_HEIGHT * n_abreast);
+      run = CLAMP (along->length, 1, GT_REDUCE_HEIGHT * rows_per_line);
       width = capacity / run;
     }
   else
@@ -377,10 +382,10 @@ static void
 choose_special_kernels (Reduce *self)
 {
   const GtKernels *kernels = self->input.kernels;
-  GtReduction reduction = self->attempt->reduction;
+  GtReduction reduction = self->parameters.reduction;
   GtType stored = self->input.stored;
   GtType type = self->input.computed;
-  gboolean are_usable = self->job == NULL && !is_scaled (self)
+  gboolean are_usable = self->execution == NULL && !is_scaled (self)
                         && self->reducer == &kernels->reducers[reduction][type];
 
   self->take_long_rows = are_usable ? kernels->take_long_rows[reduction][type] : NULL;
@@ -390,64 +395,58 @@ choose_special_kernels (Reduce *self)
                                : NULL;
 }
 
-/* @operands are the input, the output, and what any @job reads. */
 static gboolean
-run_attempt (GtCall *call, Attempt *attempt, const GtArray *operands, GtAxes axes, GtPassRun *job)
+run_attempt (GtCall *call, Reduce *self)
 {
-  gint n_operands = job != NULL ? 1 + (gint) gt_pass_count_accesses (job->routine->pass) : 2;
+  GtAxes axes = self->parameters.axes;
+  gint n_operands = self->execution != NULL ? 1 + (gint) self->execution->bytecode->n_arrays : 2;
   g_autoptr (GtStorage) partials = NULL;
   gint64 tile_length;
-  Reduce self;
 
-  self.attempt = attempt;
-  self.reducer = attempt->reducer;
-  self.job = job;
-  self.input = gt_stage_for (&operands[0], attempt->type);
-  self.output = gt_stage_for (&operands[1], self.reducer->result);
-  choose_special_kernels (&self);
-
-  gt_loop_init (&self.kept, operands, n_operands, ~axes, GT_WALK_MEMORY);
-  gt_loop_init (&self.reduced, operands, job != NULL ? n_operands : 1, axes,
-                self.reducer->needs_order ? GT_WALK_ROW_MAJOR : GT_WALK_MEMORY);
-  if (self.kept.size == 0)
+  self->output = gt_stage_for (&self->operands[1], self->reducer->result);
+  choose_special_kernels (self);
+  gt_loop_init (&self->kept, self->operands, n_operands, ~axes, GT_WALK_MEMORY);
+  gt_loop_init (&self->reduced, self->operands, self->execution != NULL ? n_operands : 1, axes,
+                self->reducer->needs_order ? GT_WALK_ROW_MAJOR : GT_WALK_MEMORY);
+  if (self->kept.size == 0)
     return TRUE;
   /* One long axis is enough, and an innermost one costs the least to walk. */
-  if (gt_loop_columns (&self.reduced)->length < GT_SHORT_AXIS
-      && gt_loop_columns (&self.kept)->length < GT_SHORT_AXIS)
+  if (gt_loop_columns (&self->reduced)->length < GT_SHORT_AXIS
+      && gt_loop_columns (&self->kept)->length < GT_SHORT_AXIS)
     {
-      gt_loop_prefer_long_columns (&self.kept);
-      if (!self.reducer->needs_order)
-        gt_loop_prefer_long_columns (&self.reduced);
+      gt_loop_prefer_long_columns (&self->kept);
+      if (!self->reducer->needs_order)
+        gt_loop_prefer_long_columns (&self->reduced);
     }
-  cut_into_blocks (&self);
+  cut_into_blocks (self);
 
-  tile_length = MAX (tile_width (&self) * self.reduced.size, 1);
-  self.n_segments = MIN (ENOUGH_TASKS / self.kept.n_tiles, tile_length / TASK_LENGTH);
-  self.n_segments =
-      MIN (self.n_segments, MIN (self.reduced.n_tiles, self.reduced.size / MIN_SEGMENT_LENGTH));
-  self.n_segments = MAX (self.n_segments, 1);
-  self.partials = NULL;
-  if (self.n_segments > 1)
+  tile_length = MAX (tile_width (self) * self->reduced.size, 1);
+  self->n_segments = MIN (ENOUGH_TASKS / self->kept.n_tiles, tile_length / TASK_LENGTH);
+  self->n_segments =
+      MIN (self->n_segments, MIN (self->reduced.n_tiles, self->reduced.size / MIN_SEGMENT_LENGTH));
+  self->n_segments = MAX (self->n_segments, 1);
+  self->partials = NULL;
+  if (self->n_segments > 1)
     {
       partials = gt_cpu_allocate (
-          call, self.kept.n_tiles * self.n_segments * tile_width (&self) * 2 * GT_MAX_ITEM_SIZE,
+          call, self->kept.n_tiles * self->n_segments * tile_width (self) * 2 * GT_MAX_ITEM_SIZE,
           FALSE);
       if (partials == NULL)
         return FALSE;
-      self.partials = partials->data;
+      self->partials = partials->data;
     }
 
-  if (!gt_parallel_for (call, self.kept.n_tiles * self.n_segments,
-                        MAX (TASK_LENGTH / tile_length, 1), run_tasks, &self)
-      || (job != NULL && !gt_pass_run_finish (call, job)))
+  gt_parallel_for (call, self->kept.n_tiles * self->n_segments, MAX (TASK_LENGTH / tile_length, 1),
+                   run_tasks, self);
+  if (!gt_finish_execution (call, self->execution != NULL && self->execution->lacks_memory))
     return FALSE;
   if (partials != NULL)
-    merge_segments (&self);
+    merge_segments (self);
   return TRUE;
 }
 
-/* The flags that tell of a spoilt result. Sums of subnormal numbers are exact, and where squares
- * underflow their mean does too, though its root may not. */
+/* The floating-point flags that tell of a spoilt result. Underflow can't spoil a sum, since sums of
+ * subnormal numbers are exact. Where squares underflow their mean does too, but its root may not. */
 static gint
 choose_flags (GtReduction reduction, GtType type)
 {
@@ -461,7 +460,8 @@ choose_flags (GtReduction reduction, GtType type)
              : 0;
 }
 
-/* Enough to keep any sum in range. In f32, that is only the sum of one block. */
+/* The scale that keeps any sum in range. In f32 that is only the sum of one block, since blocks are
+ * added in f64. */
 static gdouble
 choose_shrinking (GtReduction reduction, GtType type)
 {
@@ -470,52 +470,43 @@ choose_shrinking (GtReduction reduction, GtType type)
   return gt_reduction_sums_squares (reduction) ? 0x1p-600 : 0x1p-64;
 }
 
-static gboolean
-reduce (GtCall *call,
-        GtReduction reduction,
-        GtType type,
-        const GtArray *operands,
-        GtAxes axes,
-        gdouble correction,
-        GtPassRun *job)
+gboolean
+gt_reduce_arrays (GtCall *call,
+                  const GtReduceParameters *parameters,
+                  const GtArray *operands,
+                  GtExecution *execution)
 {
-  Attempt attempt = { reduction, correction, gt_type_arithmetic (type), .scale = 1 };
+  GtReduction reduction = parameters->reduction;
+  GtType type = gt_type_arithmetic (parameters->type);
+  Reduce self;
 
-  attempt.reducer = &gt_cpu_kernels ()->reducers[reduction][attempt.type];
-  attempt.watched = choose_flags (reduction, type);
-  if (!run_attempt (call, &attempt, operands, axes, job))
+  self.parameters = *parameters;
+  self.operands = operands;
+  self.execution = execution;
+  self.input = gt_stage_for (operands, type);
+  self.reducer = &self.input.kernels->reducers[reduction][type];
+  self.scale = 1;
+  self.flags = (GtFlagWatch){ choose_flags (reduction, type), 0 };
+  if (!run_attempt (call, &self))
     return FALSE;
-  if (attempt.raised == 0)
+  if (self.flags.raised == 0)
     return TRUE;
 
-  attempt.watched = 0;
+  self.flags.watched = 0;
   if (reduction == GT_REDUCE_PROD)
     {
-      attempt.reducer = gt_wide_product_reducer (attempt.type);
-      return run_attempt (call, &attempt, operands, axes, job);
+      self.reducer = gt_wide_product_reducer (type);
+      return run_attempt (call, &self);
     }
-  attempt.scale = choose_shrinking (reduction, attempt.type);
-  if ((attempt.raised & FE_OVERFLOW) && !run_attempt (call, &attempt, operands, axes, job))
+  self.scale = choose_shrinking (reduction, type);
+  if ((self.flags.raised & FE_OVERFLOW) && !run_attempt (call, &self))
     return FALSE;
-  attempt.scale = 1 / attempt.scale;
-  return !(attempt.raised & FE_UNDERFLOW) || run_attempt (call, &attempt, operands, axes, job);
+  self.scale = 1 / self.scale;
+  return !(self.flags.raised & FE_UNDERFLOW) || run_attempt (call, &self);
 }
 
 gboolean
 gt_cpu_reduce (GtCall *call, const GtJob *job)
 {
-  const GtReduceParameters *reducing = job->parameters;
-
-  return reduce (call, reducing->reduction, reducing->type,
-                 (GtArray[]){ *job->inputs, *job->outputs }, reducing->axes, reducing->correction,
-                 NULL);
-}
-
-gboolean
-gt_cpu_reduce_job (GtCall *call, GtPassRun *job, const GtArray *leader)
-{
-  const GtValue *reduction = job->routine->pass->reduction;
-
-  return reduce (call, reduction->code, leader->type, leader, reduction->axes,
-                 reduction->constant.real, job);
+  return gt_reduce_arrays (call, job->parameters, GT_ARRAYS (*job->inputs, *job->outputs), NULL);
 }

@@ -16,39 +16,46 @@
 
 #include <fenv.h>
 
-/* Clears those of this thread's @flags that are raised, and gives them. Only clearing is slow. */
-static inline gint
-gt_take_flags (gint flags)
+/* The floating-point flags that call for a retry, and those of them that any thread has raised. */
+typedef struct
 {
-  gint raised = flags != 0 ? fetestexcept (flags) : 0;
+  gint watched;
+  guint raised;
+} GtFlagWatch;
+
+/* Clears this thread's watched flags, and gives those that were raised. Only clearing is slow. */
+static inline gint
+gt_clear_flags (const GtFlagWatch *self)
+{
+  gint raised = self->watched != 0 ? fetestexcept (self->watched) : 0;
 
   if (raised != 0)
     feclearexcept (raised);
   return raised;
 }
 
-/* Adds the raised ones among @flags to @raised, which threads share. */
+/* Moves this thread's raised flags into the watch. */
 static inline void
-gt_collect_flags (gint flags, guint *raised)
+gt_collect_flags (GtFlagWatch *self)
 {
-  gint own = gt_take_flags (flags);
+  gint own = gt_clear_flags (self);
 
   if (own != 0)
-    g_atomic_int_or (raised, own);
+    g_atomic_int_or (&self->raised, own);
 }
 
-/* gt_parallel_stops_at() for a loop that watches @flags. Asking may run the user's interrupt
+/* gt_parallel_stops_at() for a loop that watches flags. Asking may run the user's interrupt
  * function, which is free to raise or clear them. */
 static inline gboolean
-gt_watcher_stops_at (gint64 step, gint flags, guint *raised)
+gt_watcher_stops_at (gint64 step, GtFlagWatch *self)
 {
   gboolean stops;
 
   if (step % 32 != 31)
     return FALSE;
-  gt_collect_flags (flags, raised);
+  gt_collect_flags (self);
   stops = gt_parallel_is_stopping ();
-  gt_take_flags (flags);
+  gt_clear_flags (self);
   return stops;
 }
 

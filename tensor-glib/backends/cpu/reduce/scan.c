@@ -1,5 +1,12 @@
-/* Running sums and products. Threads share out the lanes, or the runs of a long sum. If a total
- * overflows or underflows, later ones may be in range again, so the scan is retried (retry.h). */
+/* Running sums and products. A lane is the elements along the scanned axis, for one index of the
+ * other axes, and a step is one place along a lane.
+ *
+ * Threads share out the lanes. Neighbouring lanes go through the kernel together, so that the
+ * cumulative sum of [1000, 64] along axis 0 is 1000 additions of rows. A lane that is summed alone
+ * is cut into runs, which threads can share too.
+ *
+ * If a total overflows or underflows, later ones may be in range again, so the scan is retried
+ * (retry.h). */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/loop/planner.h"
@@ -30,9 +37,7 @@ typedef struct
   GtScan kernel;
   gboolean multiplies;
   gboolean is_scaled;
-  /* The floating-point flags that call for a retry, and those of them that were raised. */
-  gint watched;
-  guint *raised;
+  GtFlagWatch flags;
   /* Over the input and the output, but not along the axis. */
   GtLoop lanes;
   GtStage input;
@@ -42,7 +47,7 @@ typedef struct
 } Scan;
 
 static void
-scan_lanes (const Scan *self, const GtTile *lanes)
+scan_lanes (Scan *self, const GtTile *lanes)
 {
   gchar *block = gt_cpu_scratch ();
   GtStates states = { block + 2 * BLOCK_SIZE, block + 3 * BLOCK_SIZE };
@@ -66,8 +71,7 @@ scan_lanes (const Scan *self, const GtTile *lanes)
                                       &(GtGrid){ .data = (gchar *) &identity }, 1, width);
   memset (states.extras, 0, pitch);
 
-  for (gint64 step = 0;
-       step < self->n_steps && !gt_watcher_stops_at (n_blocks++, self->watched, self->raised);
+  for (gint64 step = 0; step < self->n_steps && !gt_watcher_stops_at (n_blocks++, &self->flags);
        step += height)
     {
       gint64 n = MIN (height, self->n_steps - step);
@@ -104,25 +108,25 @@ scan_lanes (const Scan *self, const GtTile *lanes)
 static void
 scan_tiles (gint64 begin, gint64 end, gpointer data)
 {
-  const Scan *self = data;
+  Scan *self = data;
   GtTile lanes;
 
-  gt_take_flags (self->watched);
+  gt_clear_flags (&self->flags);
   for (gint64 index = begin; index < end; index++)
     {
       gt_loop_get_tile (&self->lanes, index, &lanes);
       scan_lanes (self, &lanes);
     }
-  gt_collect_flags (self->watched, self->raised);
+  gt_collect_flags (&self->flags);
 }
 
 /* A lane that is summed on its own, in runs of RESTART_STEPS. */
 typedef struct
 {
-  const Scan *scan;
+  Scan *scan;
   const GtTile *lane;
   gint64 first_run;
-  /* The sum of each run, and later of all before it. */
+  /* First the sum of each run, and later the sum of all the runs before it. */
   GtElement totals[SHARED_RUNS];
 } Runs;
 
@@ -154,10 +158,10 @@ sum_run (const Scan *self, const GtTile *lane, gint64 run, GtElement *total, gbo
 static void
 sum_runs (Runs *self, gint64 begin, gint64 end, gboolean writes)
 {
-  gt_take_flags (self->scan->watched);
+  gt_clear_flags (&self->scan->flags);
   for (gint64 i = begin; i < end; i++)
     sum_run (self->scan, self->lane, self->first_run + i, &self->totals[i], writes);
-  gt_collect_flags (self->scan->watched, self->scan->raised);
+  gt_collect_flags (&self->scan->flags);
 }
 
 static void
@@ -191,14 +195,14 @@ share_runs (Runs *self, gint64 n, GtElement *total)
       add (NULL, &self->totals[i], 1, total);
       self->totals[i] = before;
     }
-  gt_collect_flags (self->scan->watched, self->scan->raised);
+  gt_collect_flags (&self->scan->flags);
   gt_parallel_for (NULL, n, MIN_SHARED_RUNS / 4, write_runs, self);
 }
 
 static void
 sum_lanes (gint64 begin, gint64 end, gpointer data)
 {
-  const Scan *self = data;
+  Scan *self = data;
   gint64 n_runs = (self->n_steps - 1) / RESTART_STEPS + 1;
   gboolean shares =
       self->lanes.n_tiles == 1 && n_runs >= MIN_SHARED_RUNS && gtensor_get_n_threads () > 1;
@@ -207,7 +211,7 @@ sum_lanes (gint64 begin, gint64 end, gpointer data)
 
   runs.scan = self;
   runs.lane = &lane;
-  gt_take_flags (self->watched);
+  gt_clear_flags (&self->flags);
   for (gint64 index = begin; index < end; index++)
     {
       GtElement total;
@@ -216,14 +220,14 @@ sum_lanes (gint64 begin, gint64 end, gpointer data)
       gt_loop_get_tile (&self->lanes, index, &lane);
       for (runs.first_run = 0; runs.first_run < n_runs; runs.first_run += shares ? SHARED_RUNS : 1)
         if (shares ? gt_parallel_is_stopping ()
-                   : gt_watcher_stops_at (runs.first_run, self->watched, self->raised))
+                   : gt_watcher_stops_at (runs.first_run, &self->flags))
           return;
         else if (shares)
           share_runs (&runs, MIN (SHARED_RUNS, n_runs - runs.first_run), &total);
         else
           sum_run (self, &lane, runs.first_run, &total, TRUE);
     }
-  gt_collect_flags (self->watched, self->raised);
+  gt_collect_flags (&self->flags);
 }
 
 gboolean
@@ -238,7 +242,6 @@ gt_cpu_scan (GtCall *call, const GtJob *job)
   const GtLoopAxis *across;
   gboolean sums_alone;
   gint64 width = 1;
-  guint raised = 0;
   gint64 grain;
   Scan self;
 
@@ -247,10 +250,10 @@ gt_cpu_scan (GtCall *call, const GtJob *job)
   self.multiplies = reduction == GT_REDUCE_PROD;
   self.kernel = gt_cpu_kernels ()->scan[self.multiplies][type];
   self.is_scaled = FALSE;
-  self.watched = !gt_type_is (type, GT_INEXACT) ? 0
-                 : self.multiplies              ? FE_OVERFLOW | FE_UNDERFLOW
-                                                : FE_OVERFLOW;
-  self.raised = &raised;
+  self.flags.watched = !gt_type_is (type, GT_INEXACT) ? 0
+                       : self.multiplies              ? FE_OVERFLOW | FE_UNDERFLOW
+                                                      : FE_OVERFLOW;
+  self.flags.raised = 0;
   self.input = gt_stage_for (in, type);
   self.output = gt_stage_for (out, type);
   self.n_steps = in->shape[axis];
@@ -265,17 +268,17 @@ gt_cpu_scan (GtCall *call, const GtJob *job)
     width = BLOCK_LENGTH >> g_bit_storage (self.n_steps);
   gt_loop_cut (&self.lanes, 1, width);
   sums_alone = across->step == 1 && !self.multiplies;
-  /* Its kernel widens as it goes. */
+  /* The kernel for a lone lane of f32 converts to f64 by itself. */
   if (sums_alone && in->type == GT_F32 && out->type == GT_F32)
     self.input.computed = self.output.computed = GT_F32;
   grain = gt_grain (MIN (across->step * self.n_steps, G_MAXINT) * gt_type_size (type));
   if (!gt_parallel_for (call, self.lanes.n_tiles, grain, sums_alone ? sum_lanes : scan_tiles,
                         &self))
     return FALSE;
-  if (raised == 0)
+  if (self.flags.raised == 0)
     return TRUE;
 
-  self.watched = 0;
+  self.flags.watched = 0;
   self.input.computed = self.output.computed = type;
   self.is_scaled = !self.multiplies;
   if (self.multiplies)

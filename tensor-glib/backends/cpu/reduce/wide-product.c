@@ -12,13 +12,6 @@
 /* Beyond this, the exponent makes 0 or an infinity of any moderate value. */
 #define MOST_EXPONENT 1600
 
-/* For an @exponent that a normal f64 can have. */
-GT_INLINE double
-power_of_two (int64_t exponent)
-{
-  return gt_from_bits_F64 ((uint64_t) (exponent + 1023) << 52);
-}
-
 #define TEMPLATE "backends/cpu/reduce/wide-product.inc"
 #define TEMPLATE_KINDS GT_REAL | GT_COMPLEX
 #include "core/template/each-type.h"

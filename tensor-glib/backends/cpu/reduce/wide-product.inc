@@ -19,7 +19,7 @@ NAME (shift) (T value, int64_t exponent)
 {
   int64_t power = gt_minimum_I64 (gt_maximum_I64 (exponent, -MOST_EXPONENT), MOST_EXPONENT);
 
-  return value * power_of_two (power / 2) * power_of_two (power - power / 2);
+  return value * gt_power_of_two (power / 2) * gt_power_of_two (power - power / 2);
 }
 
 /* Moves the exponent of @value into @exponent. */

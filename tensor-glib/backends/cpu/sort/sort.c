@@ -1,4 +1,9 @@
-/* Sorting and searching. Threads share out the lanes of a sort, or the buckets of a long one. */
+/* Sorting and searching. A lane is the elements along the sorted axis, for one index of the other
+ * axes.
+ *
+ * Threads share out short lanes: sorting [1000, 50] along its last axis is 1000 small sorts in
+ * scratch memory. A long lane is split first, by a quicksort's pivots or into a radix sort's
+ * buckets, and threads share out the parts. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/loop/planner.h"

@@ -4,7 +4,9 @@
 
 #include "backends/cpu/matmul/kernels/matmul.h"
 
-/* Packed rows, of which only a rectangle comes from an image. The steps there are in elements. */
+/* A strip (conv/window.c) is packed rows, of which the rectangle from @top, @left to @bottom,
+ * @right comes from an image, and the rest is padding. The steps are those in the image, in
+ * elements. */
 typedef struct
 {
   int64_t n_rows;
@@ -20,23 +22,26 @@ typedef struct
 /* The most channels that can have several runs. */
 #define GT_FEW_CHANNELS 3
 
-/* The places are @n_runs runs of @n_places. A tap's inputs for the first start at its offset, and for
- * the next @run_pitch further on, in elements. A channel is a row of @channels, in which the runs follow on.
- * Both can be read up to a vector beyond their ends. @filters has a row for each channel. */
+/* The work on one tile. Its output positions are @n_runs runs of @n_positions. A tap's inputs for
+ * the first run start at its offset in @staged, and those for each next run @run_pitch elements
+ * further on.
+ *
+ * @channels and @weights have a row for each output channel. In a row of @channels the runs follow
+ * one another. @staged and @channels can be read up to a vector beyond their ends. */
 typedef struct
 {
   const void *staged;
   const int32_t *offsets;
-  GtGrid filters;
+  GtGrid weights;
   GtGrid channels;
   /* Where a convolution puts its channels, with nothing beyond them. They may be @channels. */
   GtGrid results;
   int64_t n_taps;
   int64_t n_runs;
   int64_t run_pitch;
-  int64_t n_places;
+  int64_t n_positions;
   int64_t n_channels;
-  /* May be NULL. They are added to the results, or else the channels are, if it accumulates. */
+  /* If it @accumulates, @channels are added to the results. Otherwise @biases are, unless NULL. */
   const void *biases;
   bool accumulates;
 } GtTaps;
@@ -55,9 +60,9 @@ struct GtWindowKernels
   void (*stage) (void *target, const void *source, const GtStrip *strip, double padding);
   /* Computes the results. */
   void (*convolve) (const GtTaps *taps);
-  /* Adds to the filters. */
+  /* Adds to the weights. */
   void (*weight_gradient) (const GtTaps *taps);
-  /* Computes one channel, and for each place the first tap that has the maximum. */
+  /* Computes one channel, and for each position the first tap that has the maximum. */
   void (*maximum) (const GtTaps *taps, int32_t *winners);
   /* Makes a packed row of @to for each blend. The first row of @from has the number @origin. */
   void (*blend) (const GtGrid *to,

@@ -1,4 +1,4 @@
-#if BITS >= 32
+/* The kernels of window.h, for one type. */
 
 #include "backends/cpu/kernels/lanes.inc"
 
@@ -89,24 +89,28 @@ NAME (stage) (void *target, const void *source, const GtStrip *strip, double pad
 
 /* Inlined with a constant size, so that the sums stay in registers. */
 GT_INLINE void
-NAME (convolve_tile) (
-    const GtTaps *taps, int64_t first_channel, int64_t place, const int n_channels, const int n_vectors)
+NAME (convolve_tile) (const GtTaps *taps,
+                      int64_t first_channel,
+                      int64_t position,
+                      const int n_channels,
+                      const int n_vectors)
 {
-  const GtGrid filters = gt_grid_at (&taps->filters, first_channel, 0);
-  const GtGrid channels = gt_grid_at (&taps->channels, first_channel, place);
-  const GtGrid results = gt_grid_at (&taps->results, first_channel, place);
-  const int64_t n_last = taps->n_places - place - (n_vectors - 1) * WIDTH;
-  const T *staged = (const T *) taps->staged + place;
-  /* These count from their ends, so that one index serves them all and ends the loop. */
+  const GtGrid weights = gt_grid_at (&taps->weights, first_channel, 0);
+  const GtGrid channels = gt_grid_at (&taps->channels, first_channel, position);
+  const GtGrid results = gt_grid_at (&taps->results, first_channel, position);
+  const int64_t n_last = taps->n_positions - position - (n_vectors - 1) * WIDTH;
+  const T *staged = (const T *) taps->staged + position;
+  /* The offsets and the rows of weights are given by their ends. One negative index then serves
+   * them all, and ends the loop when it reaches 0. */
   const int32_t *offsets = taps->offsets + taps->n_taps;
-  const T *weights[GT_PANEL_HEIGHT];
+  const T *ends[GT_PANEL_HEIGHT];
   VECTOR sums[GT_PANEL_HEIGHT][4];
   int64_t tap = -taps->n_taps;
 
   FOR_UNROLLED (channel, n_channels)
     {
-      weights[channel] = GT_ROW (T, &filters, channel) - tap;
-      SETTLE_SCALAR (weights[channel]);
+      ends[channel] = GT_ROW (T, &weights, channel) - tap;
+      SETTLE_SCALAR (ends[channel]);
       if (n_channels > 1)
         gt_prefetch_far (GT_ROW (T, &results, channel), (int64_t) n_vectors * GT_VECTOR_SIZE + 64);
       FOR_UNROLLED (i, n_vectors)
@@ -123,7 +127,7 @@ NAME (convolve_tile) (
         pixels[i] = AT (run, i);
       FOR_UNROLLED (channel, n_channels)
         {
-          VECTOR weight = SPLAT (weights[channel][tap]);
+          VECTOR weight = SPLAT (ends[channel][tap]);
 
           FOR_UNROLLED (i, n_vectors)
             sums[channel][i] = NAME (VECTOR_MULADD) (weight, pixels[i], sums[channel][i]);
@@ -140,24 +144,26 @@ NAME (convolve_tile) (
         if (i < n_vectors - 1 || __builtin_expect (n_last >= WIDTH, 1))
           AT (GT_ROW (T, &results, channel), i) = sums[channel][i];
         else
-          NAME (store_lanes) (GT_ROW (T, &results, channel) + i * WIDTH, sums[channel][i], n_last, false);
+          NAME (store_lanes)
+        (GT_ROW (T, &results, channel) + i * WIDTH, sums[channel][i], n_last, false);
       }
 }
 
 GT_INLINE void
-NAME (convolve_panel) (const GtTaps *taps, int64_t place, const int n_vectors)
+NAME (convolve_panel) (const GtTaps *taps, int64_t position, const int n_vectors)
 {
   int64_t channel = 0;
 
-  for (; channel + GT_PANEL_HEIGHT <= taps->n_channels && taps->n_channels - channel != 8; channel += GT_PANEL_HEIGHT)
-    NAME (convolve_tile) (taps, channel, place, GT_PANEL_HEIGHT, n_vectors);
+  for (; channel + GT_PANEL_HEIGHT <= taps->n_channels && taps->n_channels - channel != 8;
+       channel += GT_PANEL_HEIGHT)
+    NAME (convolve_tile) (taps, channel, position, GT_PANEL_HEIGHT, n_vectors);
   for (; channel + 4 <= taps->n_channels; channel += 4)
-    NAME (convolve_tile) (taps, channel, place, 4, n_vectors);
+    NAME (convolve_tile) (taps, channel, position, 4, n_vectors);
   if (taps->n_channels - channel == 3)
-    NAME (convolve_tile) (taps, channel, place, 3, n_vectors);
+    NAME (convolve_tile) (taps, channel, position, 3, n_vectors);
   else
     for (; channel < taps->n_channels; channel++)
-      NAME (convolve_tile) (taps, channel, place, 1, n_vectors);
+      NAME (convolve_tile) (taps, channel, position, 1, n_vectors);
 }
 
 /* A few channels need a wider tile to keep the arithmetic busy. Only they have several runs. */
@@ -166,19 +172,19 @@ NAME (convolve_runs) (GtTaps taps, const int n_channels, const int n_vectors)
 {
   for (int64_t run = 0; run < taps.n_runs; run++)
     {
-      int64_t place = 0;
+      int64_t position = 0;
 
-      for (; place + (n_vectors - 1) * WIDTH < taps.n_places; place += n_vectors * WIDTH)
-        NAME (convolve_tile) (&taps, 0, place, n_channels, n_vectors);
-      if (n_vectors > 3 && place + 2 * WIDTH < taps.n_places)
-        NAME (convolve_tile) (&taps, 0, place, n_channels, 3);
-      else if (place + WIDTH < taps.n_places)
-        NAME (convolve_tile) (&taps, 0, place, n_channels, 2);
-      else if (place < taps.n_places)
-        NAME (convolve_tile) (&taps, 0, place, n_channels, 1);
+      for (; position + (n_vectors - 1) * WIDTH < taps.n_positions; position += n_vectors * WIDTH)
+        NAME (convolve_tile) (&taps, 0, position, n_channels, n_vectors);
+      if (n_vectors > 3 && position + 2 * WIDTH < taps.n_positions)
+        NAME (convolve_tile) (&taps, 0, position, n_channels, 3);
+      else if (position + WIDTH < taps.n_positions)
+        NAME (convolve_tile) (&taps, 0, position, n_channels, 2);
+      else if (position < taps.n_positions)
+        NAME (convolve_tile) (&taps, 0, position, n_channels, 1);
       taps.staged = (const T *) taps.staged + taps.run_pitch;
-      taps.channels = gt_grid_at (&taps.channels, 0, taps.n_places);
-      taps.results = gt_grid_at (&taps.results, 0, taps.n_places);
+      taps.channels = gt_grid_at (&taps.channels, 0, taps.n_positions);
+      taps.results = gt_grid_at (&taps.results, 0, taps.n_positions);
     }
 }
 
@@ -187,12 +193,13 @@ NAME (convolve_many) (const GtTaps *given)
 {
   /* A copy, which no store to the channels can change. */
   const GtTaps taps = *given;
-  int64_t place = 0;
+  int64_t position = 0;
 
-  for (; place + (PANEL_VECTORS - 1) * WIDTH < taps.n_places; place += PANEL_VECTORS * WIDTH)
-    NAME (convolve_panel) (&taps, place, PANEL_VECTORS);
-  for (; place < taps.n_places; place += WIDTH)
-    NAME (convolve_panel) (&taps, place, 1);
+  for (; position + (PANEL_VECTORS - 1) * WIDTH < taps.n_positions;
+       position += PANEL_VECTORS * WIDTH)
+    NAME (convolve_panel) (&taps, position, PANEL_VECTORS);
+  for (; position < taps.n_positions; position += WIDTH)
+    NAME (convolve_panel) (&taps, position, 1);
 }
 
 static void
@@ -210,14 +217,14 @@ NAME (convolve) (const GtTaps *taps)
 
 GT_INLINE void
 NAME (weight_gradient_tile) (const GtTaps *taps,
-                       const MASK *tail,
-                       int64_t first_channel,
-                       int64_t first_tap,
-                       const int n_channels,
-                       const int n_taps)
+                             const MASK *tail,
+                             int64_t first_channel,
+                             int64_t first_tap,
+                             const int n_channels,
+                             const int n_taps)
 {
   GtGrid channels = gt_grid_at (&taps->channels, first_channel, 0);
-  const int64_t last = (taps->n_places - 1) / WIDTH;
+  const int64_t last = (taps->n_positions - 1) / WIDTH;
   const int64_t n_runs = n_channels == 1 ? taps->n_runs : 1;
   const T *pixels[9];
   VECTOR sums[4][9] = { 0 };
@@ -231,9 +238,9 @@ NAME (weight_gradient_tile) (const GtTaps *taps,
               (const T *) taps->staged + run * taps->run_pitch + taps->offsets[first_tap + tap];
           FOR_UNROLLED (channel, n_channels)
             {
-              VECTOR end =
-                  (VECTOR) ((MASK) (AT (pixels[tap], last) * AT (GT_ROW (T, &channels, channel), last))
-                            & *tail);
+              VECTOR end = (VECTOR) ((MASK) (AT (pixels[tap], last)
+                                             * AT (GT_ROW (T, &channels, channel), last))
+                                     & *tail);
 
               sums[channel][tap] = n_channels == 1 ? sums[channel][tap] + end : end;
             }
@@ -243,21 +250,24 @@ NAME (weight_gradient_tile) (const GtTaps *taps,
           FOR_UNROLLED (channel, n_channels)
             FOR_UNROLLED (tap, n_taps)
               sums[channel][tap] = NAME (VECTOR_MULADD) (AT (GT_ROW (T, &channels, channel), i),
-                                                     AT (pixels[tap], i), sums[channel][tap]);
+                                                         AT (pixels[tap], i), sums[channel][tap]);
         }
-      channels = gt_grid_at (&channels, 0, taps->n_places);
+      channels = gt_grid_at (&channels, 0, taps->n_positions);
     }
   FOR_UNROLLED (channel, n_channels)
     {
-      T *filter = GT_ROW (T, &taps->filters, first_channel + channel);
+      T *weights = GT_ROW (T, &taps->weights, first_channel + channel);
 
       FOR_UNROLLED (tap, n_taps)
-        filter[first_tap + tap] += NAME (sum_lanes) (sums[channel][tap]);
+        weights[first_tap + tap] += NAME (sum_lanes) (sums[channel][tap]);
     }
 }
 
 GT_INLINE void
-NAME (weight_gradient_channels) (const GtTaps *taps, const MASK *tail, int64_t channel, const int n_channels)
+NAME (weight_gradient_channels) (const GtTaps *taps,
+                                 const MASK *tail,
+                                 int64_t channel,
+                                 const int n_channels)
 {
   int64_t tap = 0;
 
@@ -273,7 +283,7 @@ static void
 NAME (weight_gradient) (const GtTaps *taps)
 {
   int64_t channel = 0;
-  MASK tail = NAME (first_lanes) ((taps->n_places - 1) % WIDTH + 1);
+  MASK tail = NAME (first_lanes) ((taps->n_positions - 1) % WIDTH + 1);
 
   for (; channel + 4 <= taps->n_channels && taps->n_runs == 1; channel += 4)
     NAME (weight_gradient_channels) (taps, &tail, channel, 4);
@@ -287,10 +297,10 @@ NAME (maximum) (const GtTaps *given, int32_t *winners)
   const GtTaps taps = *given;
 
   for (int64_t run = 0; run < taps.n_runs; run++)
-    for (int64_t i = 0; i < taps.n_places; i += WIDTH)
+    for (int64_t i = 0; i < taps.n_positions; i += WIDTH)
       {
         const T *staged = (const T *) taps.staged + run * taps.run_pitch + i;
-        const int64_t place = run * taps.n_places + i;
+        const int64_t position = run * taps.n_positions + i;
         VECTOR best = AT (staged + taps.offsets[0], 0);
         MASK winner = { 0 };
 
@@ -302,9 +312,9 @@ NAME (maximum) (const GtTaps *given, int32_t *winners)
             best = (VECTOR) (((MASK) best & stays) | ((MASK) pixels & ~stays));
             winner = (winner & stays) | (tap & ~stays);
           }
-        AT (GT_ROW (T, &taps.channels, 0) + place, 0) = best;
+        AT (GT_ROW (T, &taps.channels, 0) + position, 0) = best;
         for (int lane = 0; lane < WIDTH; lane++)
-          winners[place + lane] = (int32_t) winner[lane];
+          winners[position + lane] = (int32_t) winner[lane];
       }
 }
 
@@ -364,10 +374,8 @@ NAME (blend) (const GtGrid *to,
 static void
 NAME (enter) (GtKernels *kernels)
 {
-  static const GtWindowKernels window = { NAME (stage), NAME (convolve), NAME (weight_gradient), NAME (maximum),
-                                   NAME (blend) };
+  static const GtWindowKernels window = { NAME (stage), NAME (convolve), NAME (weight_gradient),
+                                          NAME (maximum), NAME (blend) };
 
   kernels->windows[TYPE] = &window;
 }
-
-#endif

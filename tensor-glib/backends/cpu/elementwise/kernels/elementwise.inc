@@ -1,3 +1,6 @@
+/* The kernels of one type. core/operations.def is read twice: to define a loop for each operation
+ * whose domain has the type, and to enter those in the table. */
+
 #if KIND == GT_BOOLEAN
 #define INCLUDES_TYPE(boolean, integer, real, complex) boolean
 #elif KIND & GT_INTEGER

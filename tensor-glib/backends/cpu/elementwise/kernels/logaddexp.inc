@@ -1,3 +1,6 @@
+/* The kernel of logaddexp for one type. Where the estimate gives NaN, the exact definition takes
+ * over. */
+
 static void
 NAME (run_block) (T *out, const T *a, const T *b, int64_t n)
 {

@@ -1,6 +1,7 @@
 /* Replaces libm's one-at-a-time functions with SLEEF's vector ones. */
 
 #include "backends/cpu/kernels/loops.h"
+#include "backends/cpu/kernels/vectors.h"
 #include "core/math/definitions.h"
 
 #include <sleef.h>

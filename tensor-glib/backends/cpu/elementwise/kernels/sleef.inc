@@ -1,6 +1,6 @@
-typedef T NAME (Vector) __attribute__ ((vector_size (GT_VECTOR_SIZE)));
-#define VECTOR NAME (Vector)
-#define LANES_IN_VECTOR ((int64_t) (GT_VECTOR_SIZE / sizeof (T)))
+/* The kernels of sleef.c, for one type. */
+
+#include "backends/cpu/kernels/lanes.inc"
 
 /* Each row gives the magnitudes between which SLEEF keeps its bound. libm does the rest. */
 #define EITHER(for_f32, for_f64) (BITS == 32 ? (for_f32) : (for_f64))
@@ -68,16 +68,11 @@ typedef struct
 GT_INLINE bool
 NAME (any_outside) (NAME (Function) function, VECTOR a, VECTOR b, VECTOR result)
 {
-  __typeof__ (a > b) outside = IS_OUTSIDE (a, function) | IS_OUTSIDE (b, function);
-  uint64_t words[GT_VECTOR_SIZE / 8];
-  uint64_t any = 0;
+  MASK outside = IS_OUTSIDE (a, function) | IS_OUTSIDE (b, function);
 
   if (function.overflows_early)
     outside |= IS_INFINITE (result);
-  memcpy (words, &outside, sizeof words);
-  for (int i = 0; i < GT_VECTOR_SIZE / 8; i++)
-    any |= words[i];
-  return (function.least > 0 || function.most < INFINITY) && any != 0;
+  return (function.least > 0 || function.most < INFINITY) && NAME (any_lane) (outside);
 }
 
 GT_INLINE void
@@ -107,8 +102,8 @@ NAME (run) (
 {
   int64_t start = 0;
 
-  for (; start + LANES_IN_VECTOR <= n; start += LANES_IN_VECTOR)
-    NAME (step) (function, out, inputs, repeated, start, LANES_IN_VECTOR);
+  for (; start + WIDTH <= n; start += WIDTH)
+    NAME (step) (function, out, inputs, repeated, start, WIDTH);
   if (start < n)
     NAME (step) (function, out, inputs, repeated, start, n - start);
 }
@@ -136,10 +131,9 @@ EACH_FUNCTION (DEFINE)
 static VECTOR
 NAME (square_or_pow) (VECTOR a, VECTOR b)
 {
-  __typeof__ (a > b) is_square = b == 2;
+  MASK is_square = b == 2;
 
-  return (VECTOR) ((is_square & (__typeof__ (is_square)) (a * a))
-                   | (~is_square & (__typeof__ (is_square)) SLEEF (pow, u10) (a, b)));
+  return (VECTOR) ((is_square & (MASK) (a * a)) | (~is_square & (MASK) SLEEF (pow, u10) (a, b)));
 }
 
 static void

@@ -1,4 +1,5 @@
-/* Elementwise kernels that the table's one-loop-per-type scheme doesn't give. */
+/* Elementwise kernels that aren't a plain loop over one definition of core/math: comparisons of
+ * mixed or complex types, nextafter of halves, and faster paths for exp, log and tanh. */
 
 #include "backends/cpu/kernels/loops.h"
 #include "core/math/definitions.h"
@@ -21,7 +22,7 @@ GT_LOOP_2 (run_nextafter_BF16, NEXTAFTER_BF16, GT_AS_IS, uint16_t, uint16_t)
 
 /* Most data has no overflow, underflow or NaN in it. A block that is checked to have none takes a
  * shorter way to the same bits. */
-#define BLOCK_LENGTH 256
+#define BLOCK_LENGTH GT_CHECKED_LENGTH
 
 GT_INLINE bool
 all_within (const float *values, int64_t n, uint32_t mask, float lowest, float highest)
@@ -63,7 +64,7 @@ log_block_F32 (float *out, const float *a, int64_t n)
     }
 }
 
-/* A long chain of dependent steps fills the processor's queue, so it goes faster as two loops. */
+/* So many dependent steps would fill the processor's queue, so they go faster as two loops. */
 GT_INLINE void
 tanh_block_F32 (float *out, const float *a, int64_t n)
 {
@@ -121,13 +122,7 @@ log_block_F64 (double *out, const double *a, int64_t n)
   f (exp, F32, float) f (log, F32, float) f (tanh, F32, float) f (exp, F64, double)                \
       f (log, F64, double)
 #define DEFINE_BLOCKED(name, type, Element)                                                        \
-  static void run_##name##_##type (void *out, const void *const *inputs, unsigned repeated,        \
-                                   int64_t n)                                                      \
-  {                                                                                                \
-    for (int64_t i = 0; i < n; i += BLOCK_LENGTH)                                                  \
-      name##_block_##type ((Element *) out + i, (const Element *) inputs[0] + i,                   \
-                           n - i < BLOCK_LENGTH ? n - i : BLOCK_LENGTH);                           \
-  }
+  GT_LOOP_OVER_BLOCKS (run_##name##_##type, name##_block_##type, Element, Element)
 EACH_BLOCKED (DEFINE_BLOCKED)
 
 /* Comparing the parts where they lie, and then pairing the answers, needs no shuffle of floats. */

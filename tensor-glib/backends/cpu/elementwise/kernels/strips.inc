@@ -1,17 +1,18 @@
-/* The interpreter of a chain. The includer defines
+/* Runs the bound instructions of a fused run, on strip after strip. The includer defines
  *
- *   RUN           its name
- *   N_VECTORS     the width of its strips
+ *   RUN           the function's name
+ *   N_VECTORS     the vectors in a strip
  *   IS_FOR_TAILS  whether a row may end within a strip
  *
- * Each link jumps straight to the next, which takes a third of the jumps of a switch in a loop. A
- * function that does so can't be inlined, hence the template. */
+ * This is a direct-threaded interpreter: each instruction's handler jumps straight to the next
+ * one's, which takes a third of the jumps of a switch in a loop. A function that does so can't be
+ * inlined, hence the template. */
 
 /* clang-format off */
-#define WIDTH ((int64_t) N_VECTORS * GT_VECTOR_SIZE)
-#define ADDRESS (link->data + (offset & link->moves) + row * link->row_stride)
-#define IS_PARTIAL (IS_FOR_TAILS && link->moves != 0 && end - offset < WIDTH)
-#define NEXT goto *(++link)->label
+#define STRIDE ((int64_t) N_VECTORS * GT_VECTOR_SIZE)
+#define ADDRESS (current->data + (offset & current->moves) + row * current->row_stride)
+#define IS_PARTIAL (IS_FOR_TAILS && current->moves != 0 && end - offset < STRIDE)
+#define NEXT goto *(++current)->label
 
 #define EACH_VECTOR(statement) \
   _Pragma ("GCC unroll 8") \
@@ -21,13 +22,13 @@
 #define HANDLERS(name, suffix, ...) \
   name##suffix##_vectors: \
     { \
-      const VECTOR *operand = IS_PARTIAL ? memcpy (padded, ADDRESS, end - offset) : ADDRESS; \
-      EACH_VECTOR ({ VECTOR other = operand[i]; strip[i] = NAME (name) (__VA_ARGS__); }) \
+      const void *operand = IS_PARTIAL ? memcpy (padded, ADDRESS, end - offset) : ADDRESS; \
+      EACH_VECTOR ({ VECTOR other = AT (operand, i); strip[i] = NAME (name) (__VA_ARGS__); }) \
       NEXT; \
     } \
   name##suffix##_single: \
     { \
-      VECTOR other = *(const T *) (link->data + row * link->row_stride) - (VECTOR){ 0 }; \
+      VECTOR other = SPLAT (*(const T *) (current->data + row * current->row_stride)); \
       EACH_VECTOR (strip[i] = NAME (name) (__VA_ARGS__);) \
       NEXT; \
     }
@@ -39,46 +40,46 @@
 #define BINARY_LABELS(name) LABELS (GT_OP_##name, name, _forward, 0) LABELS (GT_OP_##name, name, _reversed, 1)
 #define UNARY_LABEL(name) [CODE (GT_OP_##name, 0, 0)] = &&name##_alone,
 
-/* Takes the bytes from @begin to @end of each row through the links. */
+/* Takes the bytes from @begin to @end of each row through the instructions. */
 static void
-RUN (Bound *links, int64_t n_rows, int64_t begin, int64_t end) /* NOLINT(readability-function-*) */
+RUN (Bound *code, int64_t n_rows, int64_t begin, int64_t end) /* NOLINT(readability-function-*) */
 {
   static const void *const labels[CODE (N_OPS, 0, 0)] = {
-    GT_EACH_UNARY_LINK (UNARY_LABEL)
-    GT_EACH_BINARY_LINK (BINARY_LABELS)
-    LABELS (GT_LINK_AND_NOT, and_not, _forward, 0)
-    LABELS (GT_LINK_AND_NOT, and_not, _reversed, 1)
-    LABELS (GT_LINK_LOAD, load, _forward, 0)
+    GT_EACH_FUSED_UNARY (UNARY_LABEL)
+    GT_EACH_FUSED_BINARY (BINARY_LABELS)
+    LABELS (GT_VECTOR_AND_NOT, and_not, _forward, 0)
+    LABELS (GT_VECTOR_AND_NOT, and_not, _reversed, 1)
+    LABELS (GT_VECTOR_LOAD, load, _forward, 0)
 #if BITS == 32
     UNARY_LABEL (exp)
-    LABELS (GT_LINK_LOAD_BYTES, bytes, _forward, 0)
+    LABELS (GT_VECTOR_LOAD_BYTES, bytes, _forward, 0)
 #endif
-    [CODE (GT_LINK_STORE, 0, 0)] = &&store,
-    [CODE (LINK_STREAM, 0, 0)] = IS_FOR_TAILS ? &&store : &&stream,
-    [CODE (LINK_PREFETCH, 0, 0)] = &&prefetch,
-    [CODE (LINK_END, 0, 0)] = &&next_strip,
+    [CODE (GT_VECTOR_STORE, 0, 0)] = &&store,
+    [CODE (OP_STREAM, 0, 0)] = IS_FOR_TAILS ? &&store : &&stream,
+    [CODE (OP_PREFETCH, 0, 0)] = &&prefetch,
+    [CODE (OP_END, 0, 0)] = &&next_strip,
   };
   VECTOR strip[N_VECTORS] = { 0 };
   VECTOR padded[N_VECTORS] = { 0 };
   int64_t offset = begin;
   int64_t row = 0;
-  Bound *link = links;
+  Bound *current = code;
 
   do
-    link->label = labels[link->code];
-  while (link++->code != CODE (LINK_END, 0, 0));
-  link = links;
-  goto *link->label;
+    current->label = labels[current->code];
+  while (current++->code != CODE (OP_END, 0, 0));
+  current = code;
+  goto *current->label;
 
-  GT_EACH_UNARY_LINK (UNARY_HANDLER)
-  GT_EACH_BINARY_LINK (BINARY_HANDLERS)
+  GT_EACH_FUSED_UNARY (UNARY_HANDLER)
+  GT_EACH_FUSED_BINARY (BINARY_HANDLERS)
   BINARY_HANDLERS (and_not)
   HANDLERS (load, _forward, strip[i], other)
 
 #if BITS == 32
 bytes_forward_vectors:
   {
-    const char *bytes = link->data + (offset >> 2) + row * link->row_stride;
+    const char *bytes = current->data + (offset >> 2) + row * current->row_stride;
 
     if (IS_PARTIAL)
       bytes = memcpy (padded, bytes, (end - offset) >> 2);
@@ -88,7 +89,7 @@ bytes_forward_vectors:
 
 bytes_forward_single:
   {
-    VECTOR value = (T) (uint8_t) link->data[row * link->row_stride] - (VECTOR){ 0 };
+    VECTOR value = SPLAT ((T) (uint8_t) current->data[row * current->row_stride]);
 
     EACH_VECTOR (strip[i] = value;)
     NEXT;
@@ -99,7 +100,7 @@ exp_alone:
     MASK is_normal = (VECTOR){ 0 } == 0;
 
     EACH_VECTOR (is_normal &= NAME (abs) (strip[i], strip[i]) <= GT_EXP_NORMAL_RANGE;)
-    if (NAME (all) (is_normal))
+    if (!NAME (any_lane) (~is_normal))
       { EACH_VECTOR (strip[i] = NAME (exp_normal) (strip[i], strip[i]);) }
     else
       { EACH_VECTOR (strip[i] = NAME (exp) (strip[i], strip[i]);) }
@@ -109,9 +110,9 @@ exp_alone:
 
 store:
   {
-    VECTOR *target = IS_PARTIAL ? padded : (VECTOR *) ADDRESS;
+    void *target = IS_PARTIAL ? (char *) padded : ADDRESS;
 
-    EACH_VECTOR (target[i] = strip[i];)
+    EACH_VECTOR (AT (target, i) = strip[i];)
     if (IS_PARTIAL)
       memcpy (ADDRESS, padded, end - offset);
     NEXT;
@@ -119,27 +120,27 @@ store:
 
 stream:
   {
-    VECTOR *target = (VECTOR *) ADDRESS;
+    char *target = ADDRESS;
 
-    EACH_VECTOR (gt_stream_vector (&target[i], (GtBits) strip[i]);)
+    EACH_VECTOR (gt_stream_vector (&AT (target, i), (GtBits) strip[i]);)
     NEXT;
   }
 
 prefetch:
-  for (int64_t line = 0; line < WIDTH; line += CACHE_LINE)
+  for (int64_t line = 0; line < STRIDE; line += GT_CACHE_LINE)
     __builtin_prefetch (ADDRESS + line, 0, 2);
   NEXT;
 
 next_strip:
-  offset += WIDTH;
+  offset += STRIDE;
   if (offset >= end)
     {
       offset = begin;
       if (++row == n_rows)
         return;
     }
-  link = links;
-  goto *link->label;
+  current = code;
+  goto *current->label;
 }
 /* clang-format on */
 

@@ -30,35 +30,35 @@ visit_each (Visit visit,
 {
   for (int64_t row = 0; row < n_rows; row++)
     {
-      const GtGrid far = gt_grid_at (indirect, row, 0);
+      const GtGrid there = gt_grid_at (indirect, row, 0);
       const GtGrid by = gt_grid_at (offsets, row, 0);
-      const GtGrid near = gt_grid_at (direct, row, 0);
+      const GtGrid here = gt_grid_at (direct, row, 0);
 
       /* Whole rows, as in an embedding table, move as vectors. */
-      if (by.column_stride == 0 && far.column_stride == size && near.column_stride == size)
+      if (by.column_stride == 0 && there.column_stride == size && here.column_stride == size)
         {
-          char *start = far.data + *(const int64_t *) by.data;
+          char *start = there.data + *(const int64_t *) by.data;
 
           if (row + ROWS_AHEAD < n_rows)
             prefetch_row (indirect, offsets, row + ROWS_AHEAD, n_columns * size);
           GT_INDEPENDENT
           for (int64_t i = 0; i < n_columns; i++)
-            visit (start + i * size, near.data + i * size);
+            visit (start + i * size, here.data + i * size);
         }
-      else if (far.column_stride == 0 && by.column_stride == 8)
+      else if (there.column_stride == 0 && by.column_stride == 8)
 #pragma GCC unroll 4
         for (int64_t i = 0; i < n_columns; i++)
-          visit (far.data + ((const int64_t *) by.data)[i], near.data + i * near.column_stride);
+          visit (there.data + ((const int64_t *) by.data)[i], here.data + i * here.column_stride);
       else
         for (int64_t i = 0; i < n_columns; i++)
-          visit (far.data + i * far.column_stride
+          visit (there.data + i * there.column_stride
                      + *(const int64_t *) (by.data + i * by.column_stride),
-                 near.data + i * near.column_stride);
+                 here.data + i * here.column_stride);
     }
 }
 
 #define DEFINE_INDIRECT(name, statement)                                                           \
-  GT_INLINE void NAME (name##_one) (char *far, char *near) { statement; }                          \
+  GT_INLINE void NAME (name##_one) (char *there, char *here) { statement; }                        \
   static void NAME (name) (const GtGrid *indirect, const GtGrid *offsets, const GtGrid *direct,    \
                            int64_t n_rows, int64_t n_columns)                                      \
   {                                                                                                \

@@ -1,7 +1,10 @@
-DEFINE_INDIRECT (gather, memcpy (near, far, sizeof (T)))
-DEFINE_INDIRECT (scatter, memcpy (far, near, sizeof (T)))
+/* The kernels of one type. `there` is an element of the indirect array, and `here` one of the
+ * direct. */
+
+DEFINE_INDIRECT (gather, memcpy (here, there, sizeof (T)))
+DEFINE_INDIRECT (scatter, memcpy (there, here, sizeof (T)))
 #if KIND != GT_HALF
-DEFINE_INDIRECT (scatter_add, *(T *) far = NAME (gt_add) (*(T *) far, *(T *) near))
+DEFINE_INDIRECT (scatter_add, *(T *) there = NAME (gt_add) (*(T *) there, *(T *) here))
 #endif
 
 static void

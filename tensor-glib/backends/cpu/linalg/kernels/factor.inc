@@ -1,4 +1,4 @@
-#if BITS >= 32
+/* The kernels of factor.h, for one type. */
 
 #include "backends/cpu/kernels/lanes.inc"
 
@@ -240,5 +240,3 @@ NAME (enter) (GtKernels *kernels)
 
   kernels->factorizers[TYPE] = &factorizer;
 }
-
-#endif

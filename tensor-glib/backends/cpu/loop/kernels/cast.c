@@ -12,7 +12,6 @@
 /* No vector instruction converts 64-bit integers. But added to the bits of 1.5 * 2^52, one of less
  * than 51 bits is that float's fraction, and nearly all data is so small. */
 #define MAGIC 0x1.8p52
-#define SMALL_BLOCK 256
 
 GT_INLINE bool
 are_small (const uint64_t *values, int64_t n, bool is_signed)
@@ -35,22 +34,16 @@ widen_small (uint64_t value)
 #define EACH_WIDE_CAST(f)                                                                          \
   f (I64, F32, float) f (I64, F64, double) f (U64, F32, float) f (U64, F64, double)
 #define DEFINE_WIDE_CAST(from, to, Float)                                                          \
-  static void cast_##from##_to_##to (void *result, const void *const *inputs, unsigned repeated,   \
-                                     int64_t length)                                               \
+  GT_INLINE void from##_block_to_##to (Float *out, const uint64_t *a, int64_t n)                   \
   {                                                                                                \
-    for (int64_t first = 0; first < length; first += SMALL_BLOCK)                                  \
+    if (!are_small (a, n, GT_##from == GT_I64))                                                    \
+      to_##to##_from_##from (out, (const void *[]){ a }, 0, n);                                    \
+    else                                                                                           \
       {                                                                                            \
-        const uint64_t *a = (const uint64_t *) inputs[0] + first;                                  \
-        int64_t n = length - first < SMALL_BLOCK ? length - first : SMALL_BLOCK;                   \
-        Float *out = (Float *) result + first;                                                     \
-        if (!are_small (a, n, GT_##from == GT_I64))                                                \
-          to_##to##_from_##from (out, (const void *[]){ a }, 0, n);                                \
-        else                                                                                       \
-          {                                                                                        \
-            GT_EACH_ELEMENT ((Float) widen_small (a[i]));                                          \
-          }                                                                                        \
+        GT_EACH_ELEMENT ((Float) widen_small (a[i]));                                              \
       }                                                                                            \
-  }
+  }                                                                                                \
+  GT_LOOP_OVER_BLOCKS (cast_##from##_to_##to, from##_block_to_##to, Float, uint64_t)
 EACH_WIDE_CAST (DEFINE_WIDE_CAST)
 #endif
 

@@ -1,4 +1,5 @@
-/* Gathers, scatters and transposes, which need to know only the size of an element. */
+/* Copies between any strides: packing, filling and transposing. They need to know only the size of
+ * an element. The strides that are common in practice get loops of their own. */
 
 #include "backends/cpu/kernels/stream.h"
 #include "backends/cpu/kernels/transpose.h"
@@ -89,7 +90,8 @@ fill_packed_rows (char *to, GtGrid from, int64_t n_rows, int64_t n_columns, int6
   return row;
 }
 
-/* Tells whether it could. It reads the gaps between them, but nothing past the last. */
+/* Packs every other element, and gives whether it could. It reads the gaps between them, but
+ * nothing past the last. */
 GT_INLINE bool
 move_every_other (char *to, const char *from, int64_t n, int64_t size)
 {

@@ -45,7 +45,7 @@ round_to_bf16 (const float *from)
   typedef uint32_t Words __attribute__ ((vector_size (32)));
   __m256 values = _mm256_loadu_ps (from);
   Words bits = (Words) values;
-  __m256 rounded = (__m256) (bits + 0x7fff + ((bits >> 16) & 1));
+  __m256 rounded = (__m256) GT_ROUND_TO_BF16 (bits);
 
   return (__m256i) ((Words) _mm256_blendv_ps (rounded, (__m256) (bits | 0x400000),
                                               (__m256) (values != values))
@@ -111,13 +111,13 @@ step_F32_to_F16 (uint16_t *to, const float *from)
 /* A run longer than any stage's is a tensor's own memory. These loops outrun the hardware's
  * prefetcher where part of that has left the caches. */
 #define LONG_RUN 4096
-#define LEAD 8192
+#define PREFETCH_DISTANCE 8192
 
 GT_INLINE void
 prefetch_step (const void *data, size_t item_size)
 {
   for (size_t i = 0; i < STEP * item_size; i += 64)
-    __builtin_prefetch ((const void *) ((uintptr_t) data + LEAD + i), 0, 2);
+    __builtin_prefetch ((const void *) ((uintptr_t) data + PREFETCH_DISTANCE + i), 0, 2);
 }
 
 #define DEFINE(source, From, target, To)                                                           \

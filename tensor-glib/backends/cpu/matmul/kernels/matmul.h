@@ -17,10 +17,10 @@ typedef struct
   bool accumulates;
   /* For a panel: whether the product is negated, and how many bytes ahead to prefetch b. */
   bool negates;
-  int64_t lead;
+  int64_t prefetch_distance;
 } GtProduct;
 
-/* Several products of one shape, which spare each other a kernel's setting up. */
+/* Several products of one shape, which a kernel does in one call to save setting up for each. */
 typedef struct
 {
   int64_t length;
@@ -28,9 +28,9 @@ typedef struct
   int64_t a_step;
   int64_t b_step;
   int64_t c_step;
-  /* Before each product, this many more bytes are prefetched from GT_PANEL_HEIGHT rows. */
-  GtGrid wanted;
-  int64_t wanted_size;
+  /* Before each product, @prefetch_size more bytes of each of GT_PANEL_HEIGHT rows are prefetched. */
+  GtGrid next_a;
+  int64_t prefetch_size;
 } GtSeries;
 
 typedef void (*GtPanelKernel) (const GtProduct *first, const GtSeries *series);
@@ -68,8 +68,9 @@ struct GtMultiplier
   /* Takes any strides, for matrices too small for vectors. */
   GtProductKernel tiny;
 
-  /* These may be NULL. Where integers fit 16 bits, one instruction takes two terms of a sum. The first
-   * two put each pair of terms in one element, from rows of a or panels of b, and give whether they fit. */
+  /* These three may be NULL. Where integers fit 16 bits, one instruction multiplies and adds two
+   * terms. pair_a and pair_b put each two terms in one element, from rows of a or panels of b, and
+   * give whether all the values fit. */
   bool (*pair_a) (const GtGrid *pairs, const GtGrid *rows, int64_t n_rows, int64_t depth);
   bool (*pair_b) (void *pairs, const void *panels, int64_t depth, int64_t n);
   GtPanelKernel panel_of_pairs;

@@ -1,3 +1,5 @@
+/* The kernels of matrix products for one type, but for the main one, which is in panel.inc. */
+
 #if BITS >= 32
 
 #include "backends/cpu/kernels/lanes.inc"
@@ -11,7 +13,7 @@ NAME (dot_tile) (const GtProduct *product,
                  int64_t first_column,
                  const int n_rows,
                  const int n_columns,
-                 int64_t lead_step)
+                 int64_t prefetch_step)
 {
   const int n_ways = n_columns == 1 ? 2 : 1;
   const GtGrid a = gt_grid_at (&product->a, first_row, 0);
@@ -20,7 +22,7 @@ NAME (dot_tile) (const GtProduct *product,
   const int64_t depth = product->k;
   const int64_t whole = depth - depth % (n_ways * WIDTH);
   const bool accumulates = product->accumulates;
-  /* The tiles of a few rows each ask for their share of the next rows. */
+  /* The tiles across these rows each prefetch their share of the next rows. */
   const char *ahead = gt_offset_address (
       a.data,
       n_rows * a.row_stride + n_rows * depth * (int64_t) sizeof (T) * first_column / product->n);
@@ -33,7 +35,7 @@ NAME (dot_tile) (const GtProduct *product,
 
       if (n_columns > 1)
         gt_prefetch_far (ahead, 0);
-      ahead = gt_offset_address (ahead, lead_step);
+      ahead = gt_offset_address (ahead, prefetch_step);
       FOR_UNROLLED (i, n_ways * n_columns)
         from_b[i] = AT (GT_ROW (T, &b, i / n_ways) + k, i % n_ways);
       FOR_UNROLLED (row, n_rows)
@@ -73,13 +75,13 @@ GT_INLINE void
 NAME (dot_rows) (const GtProduct *product, int64_t row, const int n_rows)
 {
   const int64_t n = product->n;
-  const int64_t lead_step = (int64_t) n_rows * GT_VECTOR_SIZE / ((n + 2) / 3);
+  const int64_t prefetch_step = (int64_t) n_rows * GT_VECTOR_SIZE / ((n + 2) / 3);
   int64_t column = 0;
 
   for (; column + 3 <= n && n - column != 4; column += 3)
-    NAME (dot_tile) (product, row, column, n_rows, 3, lead_step);
+    NAME (dot_tile) (product, row, column, n_rows, 3, prefetch_step);
   for (; column + 2 <= n; column += 2)
-    NAME (dot_tile) (product, row, column, n_rows, 2, lead_step);
+    NAME (dot_tile) (product, row, column, n_rows, 2, prefetch_step);
   if (n == 1)
     NAME (dot_tile) (product, row, 0, n_rows, 1, 0);
 }
@@ -138,7 +140,7 @@ NAME (tiny_any) (const GtProduct *product)
       }
 }
 
-/* With b in registers. */
+/* For a square b, which is kept in registers. */
 GT_INLINE void
 NAME (tiny_square) (const GtProduct *product, const int side)
 {

@@ -59,7 +59,8 @@ NAME (store_tile) (const GtProduct *product,
     }
 }
 
-/* The rows of a count from their @ends, so that one index serves them all and ends the loop. */
+/* The rows of a are given by their @ends. One negative index then serves them all, and ends the
+ * loop when it reaches 0. */
 GT_INLINE void
 NAME (sum_tile) (const GtProduct *product,
                  const T *const *ends,
@@ -68,7 +69,7 @@ NAME (sum_tile) (const GtProduct *product,
                  const NAME (Tile) tile)
 {
   const int64_t step = product->b.row_stride;
-  const int64_t lead = product->lead;
+  const int64_t distance = product->prefetch_distance;
   int64_t k = -product->k;
 
   FOR_UNROLLED (row, tile.n_rows)
@@ -82,7 +83,7 @@ NAME (sum_tile) (const GtProduct *product,
       FOR_UNROLLED (i, tile.n_vectors)
         {
           if (i * GT_VECTOR_SIZE % 64 == 0)
-            __builtin_prefetch (gt_offset_address (b, lead + (int64_t) i * GT_VECTOR_SIZE));
+            __builtin_prefetch (gt_offset_address (b, distance + (int64_t) i * GT_VECTOR_SIZE));
           from_b[i] = AT (b, i);
         }
       b = gt_offset_address (b, step);
@@ -127,9 +128,9 @@ NAME (tile) (const GtProduct *product,
           next.data += series->c_step;
           NAME (prefetch_tile) (next, product->n, tile);
         }
-      for (; fetched < done * series->wanted_size; fetched += 64)
+      for (; fetched < done * series->prefetch_size; fetched += 64)
         for (int row = 0; row < GT_PANEL_HEIGHT; row++)
-          gt_prefetch_far (series->wanted.data, row * series->wanted.row_stride + fetched);
+          gt_prefetch_far (series->next_a.data, row * series->next_a.row_stride + fetched);
       FOR_UNROLLED (row, tile.n_rows)
         SETTLE_SCALAR (ends[row]);
       NAME (sum_tile) (product, ends, b, sums, tile);
@@ -151,7 +152,8 @@ NAME (tiles) (const GtProduct *product,
 {
   int64_t row = 0;
 
-  /* Two rows alone wait on their own sums, so the last eight go as two fours. */
+  /* A tile of two rows has too few sums to hide their latency, so the last eight rows go as two
+   * fours. */
   for (; row + GT_PANEL_HEIGHT <= product->m && product->m - row != 8; row += GT_PANEL_HEIGHT)
     NAME (tile) (product, series, row, (NAME (Tile)){ GT_PANEL_HEIGHT, n_vectors, has_pairs });
   for (; row + 4 <= product->m; row += 4)

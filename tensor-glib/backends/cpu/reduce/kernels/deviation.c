@@ -1,5 +1,5 @@
 /* The sum of squared deviations from the mean, of f64, with nothing that cancels. Each block is
- * measured about its own mean, and blocks are joined by the typed graph of Chan, Golub and LeVeque.
+ * measured about its own mean, and blocks are joined by the formula of Chan, Golub and LeVeque.
  * The driver, backends/cpu/reduce/reduce.c, divides the sum and takes any root. */
 
 #include "backends/cpu/kernels/widening.h"

@@ -3,54 +3,55 @@
 #include "backends/cpu/reduce/kernels/row-vectors.inc"
 #include "backends/cpu/reduce/kernels/short-rows.inc"
 
-#define N_CHAINS 8
+#define N_ACCUMULATORS 8
 #define ROWS_AT_ONCE 128
 #define N_STREAMS 4
 
-/* Only a sum needs a second chain: two extremes are compared with each other first. */
+/* Folds two vectors in. Only a sum needs the second accumulator, since two extremes can be compared
+ * with each other first. */
 GT_INLINE void
-NAME (fold_pair) (GtReduction fold, VECTOR *chain, VECTOR *second, const VECTOR *pair, VECTOR *nans)
+NAME (fold_pair) (GtReduction fold, VECTOR *first, VECTOR *second, const VECTOR *pair, VECTOR *nans)
 {
   if (fold == GT_REDUCE_SUM)
     {
-      *chain += pair[0];
+      *first += pair[0];
       *second += pair[1];
     }
   else
-    *chain = NAME (combine) (fold, *chain, NAME (combine_new) (fold, pair[0], pair[1], nans));
+    *first = NAME (combine) (fold, *first, NAME (combine_new) (fold, pair[0], pair[1], nans));
 }
 
 GT_INLINE VECTOR
 NAME (fold_long_run) (GtReduction fold, const VECTOR *run, int64_t n_steps, VECTOR *nans)
 {
-  VECTOR chains[N_CHAINS];
+  VECTOR accumulators[N_ACCUMULATORS];
 
-  for (int i = 0; i < N_CHAINS; i++)
-    chains[i] = NAME (identity) (fold);
-  for (; n_steps > 0; n_steps--, run += N_CHAINS)
+  for (int i = 0; i < N_ACCUMULATORS; i++)
+    accumulators[i] = NAME (identity) (fold);
+  for (; n_steps > 0; n_steps--, run += N_ACCUMULATORS)
     {
 #pragma GCC unroll 4
-      for (int i = 0; i < N_CHAINS; i += 2)
-        NAME (fold_pair) (fold, &chains[i], &chains[i + 1], run + i, nans);
+      for (int i = 0; i < N_ACCUMULATORS; i += 2)
+        NAME (fold_pair) (fold, &accumulators[i], &accumulators[i + 1], run + i, nans);
     }
 #pragma GCC unroll 3
   for (int level = 2; level >= (fold == GT_REDUCE_SUM ? 0 : 1); level--)
 #pragma GCC unroll 4
     for (int i = 0; i < 1 << level; i += fold == GT_REDUCE_SUM ? 1 : 2)
-      chains[i] = NAME (combine) (fold, chains[i], chains[i + (1 << level)]);
-  return chains[0];
+      accumulators[i] = NAME (combine) (fold, accumulators[i], accumulators[i + (1 << level)]);
+  return accumulators[0];
 }
 
 GT_INLINE VECTOR
 NAME (fold_long_row) (GtReduction fold, const T *row, int64_t n_columns, VECTOR *nans)
 {
-  const int64_t n_steps = n_columns / WIDTH / N_CHAINS;
+  const int64_t n_steps = n_columns / WIDTH / N_ACCUMULATORS;
   VECTOR x =
       NAME (combine) (fold, NAME (load_tail) (fold, row, NAME (tail) (n_columns, false), nans),
                       NAME (fold_long_run) (fold, (const VECTOR *) row, n_steps, nans));
 
 #pragma GCC unroll 1
-  for (int64_t i = n_steps * N_CHAINS; i < n_columns / WIDTH; i++)
+  for (int64_t i = n_steps * N_ACCUMULATORS; i < n_columns / WIDTH; i++)
     x = NAME (combine_new) (fold, x, ((const VECTOR *) row)[i], nans);
   return x;
 }
@@ -174,28 +175,29 @@ NAME (take_streams) (GtReduction fold,
                      int64_t n_columns,
                      int64_t n_seen)
 {
-  /* With two chains a row, this many make each as long as in a whole run. */
-  const int64_t step = (int64_t) GT_REDUCE_RUN * 2 / N_CHAINS;
+  /* With two accumulators a row, this many make each as long as in a whole run. */
+  const int64_t step = (int64_t) GT_REDUCE_RUN * 2 / N_ACCUMULATORS;
   int64_t first = 0;
 
   for (; first + step <= n_columns; first += step)
     {
       GtGrid rows = { block.data + first * sizeof (T), block.row_stride, sizeof (T) };
-      VECTOR chains[2][WIDTH];
+      VECTOR accumulators[2][WIDTH];
       VECTOR nans = { 0 };
       T results[WIDTH];
 
       for (int row = 0; row < WIDTH; row++)
-        chains[0][row] = chains[1][row] = NAME (identity) (fold);
+        accumulators[0][row] = accumulators[1][row] = NAME (identity) (fold);
 #pragma GCC unroll 1
       for (int64_t i = 0; i < step / WIDTH; i += 2)
 #pragma GCC unroll 4
         for (int row = 0; row < N_STREAMS; row++)
           NAME (fold_pair)
-      (fold, &chains[0][row], &chains[1][row], GT_ROW (const VECTOR, &rows, row) + i, &nans);
+      (fold, &accumulators[0][row], &accumulators[1][row], GT_ROW (const VECTOR, &rows, row) + i,
+       &nans);
       for (int row = 0; row < N_STREAMS; row++)
-        chains[0][row] = NAME (combine) (fold, chains[0][row], chains[1][row]);
-      *(VECTOR *) results = NAME (fold_lanes) (fold, chains[0]);
+        accumulators[0][row] = NAME (combine) (fold, accumulators[0][row], accumulators[1][row]);
+      *(VECTOR *) results = NAME (fold_lanes) (fold, accumulators[0]);
 
       if (INTRINSIC (movemask) (nans) != 0)
         take (states, &rows, N_STREAMS, step, n_seen + first);

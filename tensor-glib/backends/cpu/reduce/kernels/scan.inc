@@ -1,3 +1,6 @@
+/* The GtScan kernels of one type. A sum's state is a base, and a partial sum since the last
+ * restart. */
+
 #if BITS == (KIND == GT_COMPLEX ? 128 : 64)
 
 #define ADD NAME (gt_add)

@@ -1,4 +1,4 @@
-/* Sums of f32 in f64. */
+/* Sums of f32 rows that are accumulated in f64, converting as they read. */
 
 #include "backends/cpu/kernels/widening.h"
 

@@ -1,3 +1,6 @@
+/* The quicksort for keys of one width. Each split moves a range between the elements and the spare,
+ * with the keys up to the pivot at one end and the rest at the other. */
+
 #if BITS >= 32
 
 #include "backends/cpu/sort/kernels/network.inc"
@@ -5,7 +8,8 @@
 /* For each set of lanes that go right, the shuffle that puts the others first. */
 static _Alignas(32) int32_t NAME (shuffles)[1 << LANES][8];
 
-/* A key is its element, with `negative` flipped if that has the top bit, and then `always`. */
+/* A key is its element with some bits flipped: those of `negative` if the element has its top bit
+ * set, and then those of `always`. */
 typedef struct
 {
   T negative;

@@ -1,3 +1,5 @@
+/* The search of one type. */
+
 /* The order of a sort: NaN last, and complex numbers by their real parts first. */
 GT_INLINE bool
 NAME (precedes) (T a, T b)

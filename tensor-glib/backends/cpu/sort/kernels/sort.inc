@@ -1,3 +1,5 @@
+/* The radix sort of one type. */
+
 /* Elements are moved as their bits, and ordered by an unsigned key made from those. */
 #define WORD GT_PASTE (GT_PASTE (uint, BITS), _t)
 #define TOP_BIT ((WORD) 1 << (BITS - 1))

@@ -1,0 +1,114 @@
+/* The executor of all elementwise work, eager or fused. It has the loop planner cut the arrays into
+ * tiles, and the pool share those out. Each thread runs its tiles through an interpreter. */
+
+#include "backends/cpu/elementwise/executor.h"
+
+#include "backends/cpu/elementwise/kernel-call.h"
+#include "backends/cpu/loop/planner.h"
+#include "runtime/platform.h"
+
+/* A tile for kernel calls has this many bytes of the widest array, or fewer if they are costly. */
+#define KERNEL_TILE_SIZE 65536
+/* Such a tile is this many times larger if it is written past the caches, to be read at two places. */
+#define STREAMED_TILE_FACTOR 8
+
+/* A tile for fused runs takes about this many additions on bytes. */
+#define FUSED_TILE_COST ((gint64) 1 << 20)
+#define MAX_FUSED_TILE_LENGTH 16384
+
+#define MIN_TILE_LENGTH 1024
+
+typedef struct
+{
+  GtExecution *execution;
+  gboolean is_transposed;
+  GtLoop loop;
+} Executor;
+
+/* Replaces the tile of each input that runs down it with a copy that runs along it, in the scratch
+ * memory before the interpreter's own. */
+static void
+transpose_inputs (GtInterpreter *interpreter, const GtTile *tile)
+{
+  gchar *room = gt_cpu_scratch ();
+  gchar *end = interpreter->heap != NULL ? room + GT_BAND_SCRATCH : interpreter->slots;
+
+  for (guint i = interpreter->bytecode->n_writes; i < interpreter->bytecode->n_arrays; i++)
+    room += gt_stage_transpose (&interpreter->stages[i], &interpreter->grids[i], tile->n_rows,
+                                tile->n_columns, room, end - room);
+}
+
+static void
+run_tiles (gint64 begin, gint64 end, gpointer data)
+{
+  const Executor *self = data;
+  GtInterpreter interpreter;
+  GtTile tile;
+
+  if (!gt_interpreter_init (&interpreter, self->execution))
+    return;
+  interpreter.is_transposed = self->is_transposed;
+  for (gint64 index = begin; index < end; index++)
+    {
+      gt_loop_get_tile (&self->loop, index, &tile);
+      for (guint i = 0; i < interpreter.bytecode->n_arrays; i++)
+        interpreter.grids[i] =
+            i < GT_MAX_OPERANDS ? tile.operands[i]
+                                : gt_loop_locate (&self->loop, index, &self->execution->arrays[i]);
+      if (self->is_transposed)
+        transpose_inputs (&interpreter, &tile);
+      gt_interpreter_run (&interpreter, tile.n_rows, tile.n_columns);
+    }
+  gt_interpreter_clear (&interpreter);
+}
+
+/* The elements that are worth handing to a thread. */
+static gint64
+choose_tile_length (const GtBytecode *bytecode)
+{
+  gint64 length =
+      gt_bytecode_has_fused_runs (bytecode)
+          ? MIN (FUSED_TILE_COST / ((bytecode->cost + bytecode->n_arrays) * bytecode->widest),
+                 MAX_FUSED_TILE_LENGTH)
+          : KERNEL_TILE_SIZE / (MAX (bytecode->cost / 2, 1) * bytecode->widest);
+
+  return MAX (length - length % MIN_TILE_LENGTH, MIN_TILE_LENGTH);
+}
+
+gboolean
+gt_execute (GtCall *call, GtExecution *execution)
+{
+  const GtBytecode *bytecode = execution->bytecode;
+  gint64 length = choose_tile_length (bytecode);
+  gint64 n_columns;
+  gboolean is_flat;
+  Executor self;
+
+  self.execution = execution;
+  gt_loop_init (&self.loop, execution->arrays, (gint) bytecode->n_arrays, GT_EVERY_AXIS,
+                GT_WALK_MEMORY);
+  if (self.loop.size == 0)
+    return TRUE;
+  self.is_transposed = gt_loop_choose_rows (&self.loop);
+  n_columns = gt_loop_columns (&self.loop)->length;
+  is_flat = gt_flattens_rows (bytecode, gt_loop_rows (&self.loop)->length, n_columns);
+  self.is_transposed &= !is_flat;
+
+  if (is_flat)
+    gt_loop_cut (&self.loop, gt_round_rows (length / n_columns), n_columns);
+  else if (self.is_transposed)
+    gt_loop_cut_transposed (&self.loop, length, bytecode->widest);
+  else if (execution->uses->streams && gt_call_can_stream (bytecode))
+    gt_loop_cut_wide (&self.loop, length * STREAMED_TILE_FACTOR);
+  else
+    gt_loop_cut_wide (&self.loop, length);
+  gt_parallel_for (call, self.loop.n_tiles, MAX (length / gt_loop_tile_length (&self.loop), 1),
+                   run_tiles, &self);
+  return gt_finish_execution (call, execution->lacks_memory);
+}
+
+gboolean
+gt_should_stream (gint64 size)
+{
+  return size >= gt_platform_cache_size () && gt_cpu_kernels ()->stream != NULL;
+}
