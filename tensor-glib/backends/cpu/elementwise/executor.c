@@ -7,6 +7,8 @@
 #include "backends/cpu/loop/planner.h"
 #include "runtime/platform.h"
 
+#include <tensor-glib/gtensor-runtime.h>
+
 /* A tile for kernel calls has this many bytes of the widest array, or fewer if they are costly. */
 #define KERNEL_TILE_SIZE 65536
 /* Such a tile is this many times larger if it is written past the caches, to be read at two places. */
@@ -17,6 +19,9 @@
 #define MAX_FUSED_TILE_LENGTH 16384
 
 #define MIN_TILE_LENGTH 1024
+
+/* Starting a tile has a cost, so tiles grow by up to this factor while each thread has as many. */
+#define MAX_TILE_GROWTH 4
 
 typedef struct
 {
@@ -80,6 +85,7 @@ gt_execute (GtCall *call, GtExecution *execution)
 {
   const GtBytecode *bytecode = execution->bytecode;
   gint64 length = choose_tile_length (bytecode);
+  gint64 grown = length;
   gint64 n_columns;
   gboolean is_flat;
   Executor self;
@@ -93,15 +99,18 @@ gt_execute (GtCall *call, GtExecution *execution)
   n_columns = gt_loop_columns (&self.loop)->length;
   is_flat = gt_flattens_rows (bytecode, gt_loop_rows (&self.loop)->length, n_columns);
   self.is_transposed &= !is_flat;
+  if (self.loop.size > length && !gt_bytecode_has_fused_runs (bytecode))
+    grown *= CLAMP (self.loop.size / length / MAX_TILE_GROWTH / (gint64) gtensor_get_n_threads (),
+                    1, MAX_TILE_GROWTH);
 
   if (is_flat)
-    gt_loop_cut (&self.loop, gt_round_rows (length / n_columns), n_columns);
+    gt_loop_cut (&self.loop, gt_round_rows (grown / n_columns), n_columns);
   else if (self.is_transposed)
     gt_loop_cut_transposed (&self.loop, length, bytecode->widest);
   else if (execution->uses->streams && gt_call_can_stream (bytecode))
     gt_loop_cut_wide (&self.loop, length * STREAMED_TILE_FACTOR);
   else
-    gt_loop_cut_wide (&self.loop, length);
+    gt_loop_cut_wide (&self.loop, grown);
   gt_parallel_for (call, self.loop.n_tiles, MAX (length / gt_loop_tile_length (&self.loop), 1),
                    run_tiles, &self);
   return gt_finish_execution (call, execution->lacks_memory);

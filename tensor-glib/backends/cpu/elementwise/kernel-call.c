@@ -18,6 +18,7 @@ typedef struct
   const GtKernels *kernels;
   const GtGrid *result;
   const GtGrid *operands[GT_MAX_ARITY];
+  gint n_operands;
   guint repeated;
   /* For each operand that the kernel can't read where it lies, what packs it and where to. */
   GtPack packs[GT_MAX_ARITY];
@@ -30,7 +31,7 @@ compute (const Call *self, gchar *output, gint64 row, gint64 first, gint64 n)
 {
   const void *inputs[GT_MAX_ARITY];
 
-  for (gint i = 0; i < self->instruction->count; i++)
+  for (gint i = 0; i < self->n_operands; i++)
     {
       GtGrid operand = gt_grid_at (self->operands[i], row, first);
 
@@ -123,13 +124,10 @@ call_in_pieces (const GtInterpreter *interpreter,
       result->streams
       && (!interpreter->is_transposed || result->grid.row_stride % GT_CACHE_LINE == 0);
   gboolean has_gaps = FALSE;
-  Call self;
+  Call self = { instruction, interpreter->stages->kernels, &result->grid, .repeated = repeated,
+                .n_operands = instruction->count };
 
-  self.instruction = instruction;
-  self.kernels = interpreter->stages->kernels;
-  self.result = &result->grid;
-  self.repeated = repeated;
-  for (gint i = 0; i < instruction->count; i++)
+  for (gint i = 0; i < self.n_operands; i++)
     {
       guint operand = instruction->operands[i];
 
@@ -148,7 +146,7 @@ call_in_pieces (const GtInterpreter *interpreter,
       if (interpreter->is_transposed && row + 2 < n_rows)
         prefetch_row (interpreter, instruction, row + 2, n_columns);
       /* A single value is spread out once, for all the pieces that have it. */
-      for (gint i = 0; i < instruction->count; i++)
+      for (gint i = 0; i < self.n_operands; i++)
         if (self.packs[i] != NULL && self.operands[i]->column_stride == 0
             && (row == 0 || self.operands[i]->row_stride != 0))
           self.packs[i](self.buffers[i], gt_grid_at (self.operands[i], row, 0).data, 0,

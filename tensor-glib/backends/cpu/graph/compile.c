@@ -222,7 +222,7 @@ gt_compile_pass (const GtPass *pass)
   emit_steps (&self, run, length);
   /* An output may be just a copy of an input. */
   for (guint i = 0; i < pass->writes->len; i++)
-    ensure_read (&self, self.code.array_registers[i]);
+    ensure_read (&self, gt_pass_access (pass, i)->step);
   return self.code;
 }
 
