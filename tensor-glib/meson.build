@@ -117,7 +117,7 @@ library_deps = [
   gio_dep, gio_unix_dep, dl_dep, libm_dep, threads_dep, zlib_dep, jansson_dep, sleef_dep,
   libpng_dep, libtiff_dep, gdk_pixbuf_dep,
 ]
-tensor_glib = library('tensor-glib', sources, enum_types, declarations[0],
+tensor_glib = library('tensor-glib', sources, enum_types, declarations[0], gpu_sources,
   c_args: ['-fno-plt', '-DGTENSOR_COMPILATION', '-DG_LOG_DOMAIN="GTensor"', '-DG_DISABLE_CAST_CHECKS'],
   include_directories: [public_include, private_include],
   dependencies: library_deps,

@@ -31,7 +31,7 @@ typedef enum
   GT_NODE_APPLY,  /* its code is a GtOp */
   GT_NODE_CAST,   /* a GtType */
   GT_NODE_REDUCE, /* a GtReduction or a GtStatistic */
-  GT_NODE_CALL,   /* only in a formula: a call of the parameter @name, which binding replaces */
+  GT_NODE_CALL,   /* only in the library's own texts: a call of @name, which is bound later */
   /* The rest have a meaning only in kernel programs. */
   GT_NODE_BITCAST, /* a GtType */
   GT_NODE_ID,      /* a GtId, whose axis is the operand */

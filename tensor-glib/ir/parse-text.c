@@ -109,7 +109,7 @@ parse (GtCall *call, const gchar *text, gboolean is_formula)
   g_autoptr (GtGraph) graph = gt_graph_new ();
   g_autoptr (GHashTable) variables = g_hash_table_new (gt_hash_name, g_str_equal);
   GtParser self = {
-    .call = call, .graph = graph, .variables = variables, .is_formula = is_formula
+    .call = call, .graph = graph, .variables = variables, .is_own = is_formula
   };
   gboolean continues = TRUE;
 

@@ -36,9 +36,9 @@ add_literal (GtParser *self, const GTensorScalar *value, GtPlace place)
 }
 
 G_NO_INLINE static GtNode *
-add_named (GtParser *self, GtNodeKind kind, gchar *name, GtNode *index, GtPlace place)
+add_input (GtParser *self, gchar *name, GtPlace place)
 {
-  return add (self, &(GtNode){ kind, .operands = { index }, .name = name, .place = place });
+  return add (self, &(GtNode){ GT_NODE_INPUT, .name = name, .place = place });
 }
 
 gboolean
@@ -219,7 +219,7 @@ parse_options (GtParser *self, GtNode *node)
         gt_lexer_fail (lexer, "an option's name", "did you mean axis=(0, 1), or keepdims=true?");
       else if (given & 1U << option)
         gt_report_at (self->call, place, GTENSOR_ERROR_SYNTAX, "this option is given twice");
-      else if (option == OPTION_AXIS && self->is_formula && lexer->token.kind == GT_TOKEN_NAME)
+      else if (option == OPTION_AXIS && self->is_own && lexer->token.kind == GT_TOKEN_NAME)
         node->operands[1] = gt_parser_read_value (self);
       else if (option == OPTION_AXIS)
         node->axes = parse_axes (self, node->code);
@@ -259,7 +259,7 @@ parse_operands (GtParser *self, GtNode *node, const gchar *name, gint arity)
       if (n++ < arity)
         node->operands[n - 1] = operand;
     }
-  if (n != arity && node->kind != GT_NODE_CALL && gt_lexer_is_at (&self->lexer, ")"))
+  if (n != arity && (node->kind != GT_NODE_CALL || n > arity) && gt_lexer_is_at (&self->lexer, ")"))
     gt_report_at (self->call, node->place, GTENSOR_ERROR_SYNTAX,
                   "%s takes %d operand%s, not %d; did you mean %s(%.*s)?", name, arity,
                   arity > 1 ? "s" : "", n, name, 3 * arity - 2, "a, b, c");
@@ -330,6 +330,7 @@ G_NO_INLINE static GtNode *
 parse_call (GtParser *self, const gchar *name, GtPlace place)
 {
   GtPlace opening = self->lexer.token.place;
+  __auto_type find_function = self->is_in_program ? gt_find_program_function : gt_find_function;
   GtNode model = { .place = place };
   gdouble parts[2] = { 0 };
   GtNode *node;
@@ -348,13 +349,12 @@ parse_call (GtParser *self, const gchar *name, GtPlace place)
       model.kind = GT_NODE_CAST;
       parse_conversion (self, &model);
     }
-  else if (self->is_formula && !gt_find_function (GT_CALL ("", NULL), name, place, &model))
+  else if (self->is_own && !find_function (GT_CALL ("", NULL), name, place, &model))
     {
-      model.kind = GT_NODE_CALL;
-      model.name = g_strdup (name);
+      model = (GtNode){ GT_NODE_CALL, .name = g_strdup (name), .place = place };
       parse_operands (self, &model, name, GT_MAX_ARITY);
     }
-  else if ((self->is_in_program ? gt_find_program_function : gt_find_function) (self->call, name,
+  else if (find_function (self->call, name,
                                                                                 place, &model))
     parse_arguments (self, &model, name);
 
@@ -362,6 +362,18 @@ parse_call (GtParser *self, const gchar *name, GtPlace place)
   g_clear_pointer (&model.axes, g_variant_unref);
   g_free (model.name);
   return node;
+}
+
+/* Only a generic program has further indices, which pick members of groups. */
+G_NO_INLINE static GtNode *
+parse_load (GtParser *self, gchar *name, GtPlace place)
+{
+  GtNode model = { GT_NODE_LOAD, .name = name, .place = place };
+
+  for (gint i = 0; i < (self->is_own ? GT_MAX_ARITY : 1) && gt_lexer_is_at (&self->lexer, "[");
+       i++)
+    model.operands[i] = gt_parser_read_index (self);
+  return !self->call->failed ? add (self, &model) : NULL;
 }
 
 static GtNode *
@@ -381,10 +393,9 @@ parse_name (GtParser *self)
   if (gt_lexer_is_at (&self->lexer, "("))
     return parse_call (self, name, place);
   if (self->is_in_program && gt_lexer_is_at (&self->lexer, "["))
-    return add_named (self, GT_NODE_LOAD, name, gt_parser_read_index (self), place);
+    return parse_load (self, name, place);
   node = self->is_in_program ? NULL : g_hash_table_lookup (self->variables, name);
-  return node != NULL && !self->call->failed ? node
-                                             : add_named (self, GT_NODE_INPUT, name, NULL, place);
+  return node != NULL && !self->call->failed ? node : add_input (self, name, place);
 }
 
 static GtNode *

@@ -12,8 +12,9 @@ typedef struct
   /* The node that each assigned name stands for. In a program, every name is an input. */
   GHashTable *variables;
   gboolean is_in_program;
-  /* Whether the text is one of the library's formulas, which may have parameters (ir/bind.h). */
-  gboolean is_formula;
+  /* Whether the text is the library's own, and so may use names that are bound later: a formula
+   * (ir/bind.h) or a generic program (ir/program/generic.h). */
+  gboolean is_own;
   gint nesting;
 } GtParser;
 

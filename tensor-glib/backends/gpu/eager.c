@@ -1,6 +1,6 @@
-/* The operations that are one short sweep. */
+/* The operations that are one short loop. */
 
-#include "backends/gpu/sweep.h"
+#include "backends/gpu/loop.h"
 
 gboolean
 gt_gpu_copy (GtCall *call, const GtArray *out, const GtArray *in)
@@ -8,11 +8,11 @@ gt_gpu_copy (GtCall *call, const GtArray *out, const GtArray *in)
   gboolean converts = out->type != in->type;
   GtArray target = converts ? *out : gt_array_as_bits (out);
   GtArray source = converts ? *in : gt_array_as_bits (in);
-  g_auto (GtSweep) sweep;
+  g_auto (GtGpuLoop) loop;
 
-  gt_sweep_init_for (&sweep, out);
-  gt_sweep_store (&sweep, &target, gt_sweep_load (&sweep, &source));
-  return gt_sweep_run (call, &sweep);
+  gt_gpu_loop_init_for (&loop, out);
+  gt_gpu_loop_store (&loop, &target, gt_gpu_loop_load (&loop, &source));
+  return gt_gpu_loop_run (call, &loop);
 }
 
 gboolean
@@ -52,30 +52,18 @@ gt_gpu_map (GtCall *call, const GtJob *job)
   GtOp op = mapping->op;
   GtSignature types = widen_for_integers (op, signature, inputs);
   guint operands[GT_MAX_ARITY];
-  g_auto (GtSweep) sweep;
+  g_auto (GtGpuLoop) loop;
 
-  gt_sweep_init_for (&sweep, out);
+  gt_gpu_loop_init_for (&loop, out);
   for (gint i = 0; i < gt_operations[op].arity; i++)
     {
-      if (!gt_check_gpu_computes_in (call, sweep.gpu, types.operands[i]))
+      if (!gt_check_gpu_computes_in (call, loop.gpu, types.operands[i]))
         return FALSE;
-      operands[i] = gt_sweep_cast (&sweep, gt_sweep_load (&sweep, &inputs[i]), types.operands[i]);
+      operands[i] =
+          gt_gpu_loop_cast (&loop, gt_gpu_loop_load (&loop, &inputs[i]), types.operands[i]);
     }
-  gt_sweep_store (&sweep, out, gt_sweep_apply (&sweep, op, types.result, operands));
-  return gt_sweep_run (call, &sweep);
-}
-
-gboolean
-gt_gpu_reduce (GtCall *call, const GtJob *job)
-{
-  const GtReduceParameters *reducing = job->parameters;
-  const GtArray *in = job->inputs;
-  g_auto (GtSweep) sweep;
-
-  gt_sweep_init_for (&sweep, in);
-  return gt_sweep_reduce_with_correction (
-      call, &sweep, gt_sweep_cast (&sweep, gt_sweep_load (&sweep, in), reducing->type),
-      reducing->reduction, job->outputs, reducing->axes, reducing->correction);
+  gt_gpu_loop_store (&loop, out, gt_gpu_loop_apply (&loop, op, types.result, operands));
+  return gt_gpu_loop_run (call, &loop);
 }
 
 gboolean
@@ -85,17 +73,18 @@ gt_gpu_ramp (GtCall *call, const GtJob *job)
   const GtArray *out = job->outputs;
   static const gint64 one = 1;
   GtType type = ramp->start.type;
-  g_auto (GtSweep) sweep;
+  g_auto (GtGpuLoop) loop;
   guint term;
 
-  gt_sweep_init_for (&sweep, out);
-  term = gt_sweep_cast (&sweep, gt_sweep_position (&sweep, &one), type);
-  term = gt_sweep_apply (&sweep, GT_OP_multiply, type,
-                         (guint[]){ term, gt_sweep_number (&sweep, type, &ramp->step.value) });
-  term = gt_sweep_apply (&sweep, GT_OP_add, type,
-                         (guint[]){ gt_sweep_number (&sweep, type, &ramp->start.value), term });
-  gt_sweep_store (&sweep, out, term);
-  return gt_sweep_run (call, &sweep);
+  gt_gpu_loop_init_for (&loop, out);
+  term = gt_gpu_loop_cast (&loop, gt_gpu_loop_position (&loop, &one), type);
+  term = gt_gpu_loop_apply (&loop, GT_OP_multiply, type,
+                            (guint[]){ term, gt_gpu_loop_number (&loop, type, &ramp->step.value) });
+  term =
+      gt_gpu_loop_apply (&loop, GT_OP_add, type,
+                         (guint[]){ gt_gpu_loop_number (&loop, type, &ramp->start.value), term });
+  gt_gpu_loop_store (&loop, out, term);
+  return gt_gpu_loop_run (call, &loop);
 }
 
 gboolean
@@ -104,11 +93,11 @@ gt_gpu_gather (GtCall *call, const GtJob *job)
   const GtArray *out = job->outputs;
   GtArray elements = gt_array_as_bits (&job->inputs[0]);
   GtArray target = gt_array_as_bits (out);
-  g_auto (GtSweep) sweep;
+  g_auto (GtGpuLoop) loop;
 
-  gt_sweep_init_for (&sweep, out);
-  gt_sweep_store (
-      &sweep, &target,
-      gt_sweep_load_displaced (&sweep, &elements, gt_sweep_load (&sweep, &job->inputs[1])));
-  return gt_sweep_run (call, &sweep);
+  gt_gpu_loop_init_for (&loop, out);
+  gt_gpu_loop_store (
+      &loop, &target,
+      gt_gpu_loop_load_displaced (&loop, &elements, gt_gpu_loop_load (&loop, &job->inputs[1])));
+  return gt_gpu_loop_run (call, &loop);
 }

@@ -3,7 +3,7 @@
 /* The GPUs of the process. A driver is loaded when its GPUs are first asked for, and a GPU is opened
  * when it is first given work. */
 
-#include "backends/gpu/driver.h"
+#include "backends/gpu/drivers/driver.h"
 
 /* These two load drivers. */
 void gt_gpus_list (GPtrArray *devices);

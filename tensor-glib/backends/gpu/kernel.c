@@ -2,8 +2,8 @@
 
 #include "backends/gpu/backend.h"
 #include "backends/gpu/disk-cache.h"
-#include "backends/gpu/emit.h"
-#include "backends/gpu/host-room.h"
+#include "backends/gpu/drivers/host-room.h"
+#include "backends/gpu/emit/emit.h"
 #include "backends/gpu/memory.h"
 #include "backends/gpu/waiting.h"
 

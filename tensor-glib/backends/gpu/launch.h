@@ -1,19 +1,23 @@
 #pragma once
 
-/* One run of a kernel of the library's own. Its arguments are added by name, and their names and
- * types make the program's declarations. Lengths, strides and numbers are all arguments, so the text
- * is written and compiled only for a structure that is new.
+/* One run of a kernel of the library's own. A kernel is a generic program (ir/program/generic.h) in
+ * kernels/, and a launch binds its names: to arrays, to numbers, and to constants. Lengths, strides and
+ * users' numbers are arguments of the compiled kernel, which is therefore compiled again only for new
+ * types or constants.
  *
- * In a body, $I is the type of an index, $T and $U are the launch's types, and a line
+ * For example, search.kernel reads `sorted[middle]` and `n_sorted`, and so sort.c adds an array and a
+ * number under those names.
  *
- *   @S C position
+ * Every kernel also has the functions of common.kernel, and these names:
  *
- * defines at_S_C_A for each array A of space S: how many bytes its element at that position lies
- * from its first. C tells one use of a space from another. */
+ *   is_wide                    whether indices have 64 bits or 32
+ *   rank, length, stride...    the spaces, which a kernel reads through offset() */
 
 #include "backends/gpu/backend.h"
+#include "backends/gpu/gpu-sources.h"
 #include "backends/gpu/kernel.h"
 #include "backends/gpu/space.h"
+#include "ir/program/generic.h"
 
 #define GT_GROUP_LOG2 8
 #define GT_GROUP_SIZE (1 << GT_GROUP_LOG2)
@@ -22,9 +26,7 @@
  * memory busy. Below it, having few different kernels matters more. */
 #define GT_LARGE_SIZE ((gint64) 1 << 18)
 
-#define GT_MAX_SPACES 2
-
-/* A static string, and numbers to follow it, as in stride_0_2_1. */
+/* A static string, and the indices of a member of a group, as in stride[0][2][1]. */
 typedef struct
 {
   const gchar *stem;
@@ -40,13 +42,14 @@ typedef struct
 {
   GtGpu *gpu;
   GtType index_type;
-  GtType types[2];
-  GArray *parameters;
-  GArray *arguments;
   gint n_spaces;
-  gint ranks[GT_MAX_SPACES];
-  guint n_arrays[GT_MAX_SPACES];
-  /* Append whatever else the body depends on. */
+  /* The names, and an argument for each that is not a constant. */
+  GArray *bindings;
+  GArray *arguments;
+  /* Optional: a source with more functions, and the function in C that the kernel calls as evaluate(). */
+  const gchar *library;
+  GtSymbol evaluate;
+  /* Append whatever evaluate() depends on. */
   GtKey key;
 } GtLaunch;
 
@@ -55,22 +58,43 @@ void gt_launch_clear (GtLaunch *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GtLaunch, gt_launch_clear)
 
-/* A body indexes an array in bytes from its first element. */
+/* A kernel indexes these in bytes from the first element. */
 void gt_launch_add_input (GtLaunch *self, GtName name, const GtArray *array);
 void gt_launch_add_output (GtLaunch *self, GtName name, const GtArray *array);
 
+/* A kernel indexes these in elements. The array is packed and aligned, and may be written. */
+void gt_launch_add_packed (GtLaunch *self, const gchar *name, const GtArray *array);
+void gt_launch_add_workgroup (GtLaunch *self, GtName name, GtType type, gint64 length);
+
+/* Numbers that may differ from launch to launch. */
 void gt_launch_add_element (GtLaunch *self, GtName name, GtType type, GtElement value);
-void gt_launch_add_number (GtLaunch *self, const gchar *name, GtType type, GTensorScalar value);
-void gt_launch_add_index (GtLaunch *self, const gchar *name, gint64 value);
+void gt_launch_add_number (GtLaunch *self, GtName name, GtType type, GTensorScalar value);
+
+static inline void
+gt_launch_add_index (GtLaunch *self, const gchar *name, gint64 value)
+{
+  gt_launch_add_number (self, GT_NAME (name), self->index_type, GT_INT64 (value));
+}
+
+/* Numbers that the kernel is compiled for. An i64 or a bool acts as a literal. */
+void gt_launch_add_constant (GtLaunch *self, GtName name, GtType type, GTensorScalar value);
+
+static inline void
+gt_launch_add_literal (GtLaunch *self, const gchar *name, GTensorScalar value)
+{
+  gt_launch_add_constant (self, GT_NAME (name), value.type, value);
+}
 
 /* Spaces are numbered as they are added. None may be empty. */
 void gt_launch_add_space (GtLaunch *self, const GtSpace *space);
 
-typedef void (*GtBodyWriter) (GString *body, gconstpointer data);
-
 /* Queues @n_groups workgroups of GT_GROUP_SIZE. */
-gboolean gt_launch_run (
-    GtCall *call, GtLaunch *self, gint64 n_groups, GtBodyWriter write, gconstpointer data);
+gboolean gt_launch_run (GtCall *call, GtLaunch *self, gint64 n_groups, const gchar *source);
 
-/* Runs the static @body once for each `item` below @n_items. */
-gboolean gt_launch_for_each (GtCall *call, GtLaunch *self, gint64 n_items, const gchar *body);
+/* Queues at least @n_items invocations, and gives the kernel that number as n_items. */
+static inline gboolean
+gt_launch_for_each (GtCall *call, GtLaunch *self, gint64 n_items, const gchar *source)
+{
+  gt_launch_add_index (self, "n_items", n_items);
+  return gt_launch_run (call, self, gt_divide_up (n_items, GT_GROUP_SIZE), source);
+}

@@ -1,7 +1,7 @@
 /* Hands a product to cuBLAS or CLBlast. They take one batch axis, and matrices whose rows or columns
  * are packed. An operand that lies otherwise is copied first. */
 
-#include "backends/gpu/host-room.h"
+#include "backends/gpu/drivers/host-room.h"
 #include "backends/gpu/matmul.h"
 #include "backends/gpu/memory.h"
 #include "backends/gpu/waiting.h"

@@ -3,67 +3,32 @@
 
 #include "backends/gpu/matmul.h"
 
-#include "backends/gpu/sweep.h"
+#include "backends/gpu/reduce.h"
 
-/* A workgroup computes a square tile, and an invocation SHARE by SHARE elements of it. */
+/* These describe the tiles of kernels/matmul.kernel. */
 #define TILE 64
-#define SHARE 4
+#define TILE_DEPTH 16
+#define N_SUMS 16
 
-/* Loads 64 rows or columns, 16 deep, of the operand $X. Neighbours follow its faster axis, and the
- * padding of the tile keeps them in different banks either way. */
-static const gchar load_tile[] =
-    "  for part in range(4):\n"
-    "    let place = own + 256 * part\n"
-    "    let k = where($X_runs_deep, place & 15, place >> 6)\n"
-    "    let i = where($X_runs_deep, place >> 4, place & 63)\n"
-    "    var value: $T = 0\n"
-    "    if $X_first + i < $X_length and start + k < depth:\n"
-    "      value = $T($X[$X_at + ($X_first + i) * $X_step + (start + k) * $X_deep_step])\n"
-    "    $X_tile[k * 65 + i] = value\n";
-
+/* A line is a row of the first operand, or a column of the second. */
 static void
-write_tiled (GString *body, gconstpointer data)
+add_operand (GtLaunch *launch, const GtArray *arrays, gint side, GtType type)
 {
-  g_string_append (body, "workgroup a_tile: $T[1040]\n"
-                         "workgroup b_tile: $T[1040]\n"
-                         "let own = local_id(0)\n"
-                         "let band = group_id(0) // n_across\n"
-                         "let a_first = band % n_down * 64\n"
-                         "let b_first = group_id(0) % n_across * 64\n"
-                         "@0 0 band // n_down\n"
-                         "let a_at = at_0_0_0; let b_at = at_0_0_1\n");
-  for (gint i = 0; i < SHARE * SHARE; i++)
-    g_string_append_printf (body, "var sum_%d: $T = 0\n", i);
+  const GtArray *array = &arrays[side];
+  gint64 line_step = stride_from_end (array, side == A ? 2 : 1);
+  gint64 deep_step = stride_from_end (array, side == A ? 1 : 2);
 
-  g_string_append (body, "for start in range(0, depth, 16):\n");
-  g_string_replace (g_string_append (body, load_tile), "$X", "a", 0);
-  g_string_replace (g_string_append (body, load_tile), "$X", "b", 0);
-  g_string_append (body, "  barrier()\n  for k in range(16):\n");
-  for (gint i = 0; i < SHARE; i++)
-    g_string_append_printf (body,
-                            "    let a_%d = a_tile[k * 65 + (own >> 4) + %d]\n    let b_%d = "
-                            "b_tile[k * 65 + (own & 15) + %d]\n",
-                            i, 16 * i, i, 16 * i);
-  for (gint i = 0; i < SHARE * SHARE; i++)
-    g_string_append_printf (body, "    sum_%d = fma(a_%d, b_%d, sum_%d)\n", i, i / SHARE, i % SHARE,
-                            i);
-  g_string_append (body, "  barrier()\n");
-
-  for (gint i = 0; i < SHARE; i++)
-    g_string_append_printf (
-        body, "let row_%d = a_first + (own >> 4) + %d\nlet column_%d = b_first + (own & 15) + %d\n",
-        i, 16 * i, i, 16 * i);
-  for (gint i = 0; i < SHARE * SHARE; i++)
-    g_string_append_printf (body,
-                            "if row_%d < a_length and column_%d < b_length: target[at_0_0_2 + "
-                            "(row_%d * b_length + column_%d) * item_size] = sum_%d\n",
-                            i / SHARE, i % SHARE, i / SHARE, i % SHARE, i);
-}
-
-static gboolean
-runs_deep (const GtArray *array, gint deep)
-{
-  return ABS (stride_from_end (array, deep)) < ABS (stride_from_end (array, 3 - deep));
+  gt_launch_add_input (launch, GT_NUMBERED ("operand", side), array);
+  gt_launch_add_workgroup (launch, GT_NUMBERED ("tile", side), type,
+                           (gint64) TILE_DEPTH * (TILE + 1));
+  gt_launch_add_number (launch, GT_NUMBERED ("n_lines", side), launch->index_type,
+                        GT_INT64 (length_from_end (&arrays[OUT], side == A ? 2 : 1)));
+  gt_launch_add_number (launch, GT_NUMBERED ("line_step", side), launch->index_type,
+                        GT_INT64 (line_step));
+  gt_launch_add_number (launch, GT_NUMBERED ("deep_step", side), launch->index_type,
+                        GT_INT64 (deep_step));
+  gt_launch_add_number (launch, GT_NUMBERED ("runs_deep", side), GT_BOOL,
+                        GT_BOOLEAN_VALUE (ABS (deep_step) < ABS (line_step)));
 }
 
 static gboolean
@@ -77,29 +42,19 @@ multiply_in_tiles (GtCall *call, const GtArray *arrays, const GtGpuProduct *prod
   init_batches (&batches, arrays);
   gt_launch_init (&launch, gt_array_gpu (&arrays[OUT]),
                   gt_operands_are_wide (batches.operands) || product->depth > G_MAXINT32 - TILE);
-  launch.types[0] = product->type;
-  gt_launch_add_input (&launch, GT_NAME ("a"), &arrays[A]);
-  gt_launch_add_input (&launch, GT_NAME ("b"), &arrays[B]);
-  gt_launch_add_output (&launch, GT_NAME ("target"), &arrays[OUT]);
+  add_operand (&launch, arrays, A, product->type);
+  add_operand (&launch, arrays, B, product->type);
+  gt_launch_add_packed (&launch, "target", &arrays[OUT]);
+  for (gint i = 0; i < N_SUMS; i++)
+    gt_launch_add_constant (&launch, GT_NUMBERED ("zeros", i), product->type, GT_INT64 (0));
   gt_launch_add_space (&launch, &batches);
   gt_launch_add_index (&launch, "n_down", n_down);
   gt_launch_add_index (&launch, "n_across", n_across);
   gt_launch_add_index (&launch, "depth", product->depth);
-  gt_launch_add_index (&launch, "item_size", gt_type_size (product->type));
-  gt_launch_add_index (&launch, "a_length", product->n_rows);
-  gt_launch_add_index (&launch, "a_step", stride_from_end (&arrays[A], 2));
-  gt_launch_add_index (&launch, "a_deep_step", stride_from_end (&arrays[A], 1));
-  gt_launch_add_number (&launch, "a_runs_deep", GT_BOOL,
-                        GT_BOOLEAN_VALUE (runs_deep (&arrays[A], 1)));
-  gt_launch_add_index (&launch, "b_length", product->n_columns);
-  gt_launch_add_index (&launch, "b_step", stride_from_end (&arrays[B], 1));
-  gt_launch_add_index (&launch, "b_deep_step", stride_from_end (&arrays[B], 2));
-  gt_launch_add_number (&launch, "b_runs_deep", GT_BOOL,
-                        GT_BOOLEAN_VALUE (runs_deep (&arrays[B], 2)));
-  return gt_launch_run (call, &launch, batches.size * n_down * n_across, write_tiled, NULL);
+  return gt_launch_run (call, &launch, batches.size * n_down * n_across, gt_matmul_kernel);
 }
 
-/* The sweep's axes are those of the batch, then rows, depth and columns. Each array lacks one. */
+/* The loop's axes are those of the batch, then rows, depth and columns. Each array lacks one. */
 static gboolean
 multiply_by_sums (GtCall *call, const GtArray *arrays, const GtGpuProduct *product)
 {
@@ -108,7 +63,7 @@ multiply_by_sums (GtCall *call, const GtArray *arrays, const GtGpuProduct *produ
   gint64 shapes[N_ARRAYS][GT_MAX_RANK];
   gint64 strides[N_ARRAYS][GT_MAX_RANK];
   GtArray spread[N_ARRAYS];
-  g_auto (GtSweep) sweep;
+  g_auto (GtGpuLoop) loop;
   guint factors[2];
 
   g_assert (rank > 2);
@@ -128,12 +83,12 @@ multiply_by_sums (GtCall *call, const GtArray *arrays, const GtGpuProduct *produ
                              own_rank,          shapes[i],        strides[i] };
     }
 
-  gt_sweep_init_for (&sweep, &spread[OUT]);
+  gt_gpu_loop_init_for (&loop, &spread[OUT]);
   for (gint i = A; i <= B; i++)
-    factors[i] = gt_sweep_cast (&sweep, gt_sweep_load (&sweep, &spread[i]), product->type);
-  return gt_sweep_reduce (call, &sweep,
-                          gt_sweep_apply (&sweep, GT_OP_multiply, product->type, factors),
-                          GT_REDUCE_SUM, &spread[OUT], GT_AXIS (rank - 2));
+    factors[i] = gt_gpu_loop_cast (&loop, gt_gpu_loop_load (&loop, &spread[i]), product->type);
+  return gt_gpu_loop_reduce (
+      call, &loop, gt_gpu_loop_apply (&loop, GT_OP_multiply, product->type, factors), &spread[OUT],
+      (GtReduceParameters){ GT_REDUCE_SUM, .axes = GT_AXIS (rank - 2) });
 }
 
 gboolean

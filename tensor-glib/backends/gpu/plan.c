@@ -1,7 +1,7 @@
-/* A typed graph made ready for a GPU: a sweep for each pass. A band is run as any other passes are. */
+/* A typed graph made ready for a GPU: a loop for each pass. A band is run as any other passes are. */
 
 #include "backends/gpu/memory.h"
-#include "backends/gpu/sweep.h"
+#include "backends/gpu/reduce.h"
 #include "ir/workspace.h"
 
 typedef struct
@@ -34,7 +34,7 @@ bind (const Run *run, const GtPass *pass, guint i, gint64 *strides)
 }
 
 static guint
-add_step (GtSweep *sweep, const GtStep *step, const guint *terms)
+add_step (GtGpuLoop *loop, const GtStep *step, const guint *terms)
 {
   const GtValue *value = step->value;
   guint operands[GT_MAX_ARITY] = { 0 };
@@ -42,14 +42,14 @@ add_step (GtSweep *sweep, const GtStep *step, const guint *terms)
   for (gint i = 0; i < step->n_operands; i++)
     operands[i] = terms[step->operands[i]];
   if (value->kind == GT_VALUE_CONSTANT)
-    return gt_sweep_number (sweep, value->type, &value->constant);
+    return gt_gpu_loop_number (loop, value->type, &value->constant);
   if (value->kind == GT_VALUE_CAST)
-    return gt_sweep_cast (sweep, operands[0], value->type);
-  return gt_sweep_apply (sweep, value->code, value->type, operands);
+    return gt_gpu_loop_cast (loop, operands[0], value->type);
+  return gt_gpu_loop_apply (loop, value->code, value->type, operands);
 }
 
 static void
-add_steps (const Run *run, const GtPass *pass, GtSweep *sweep, guint *terms, gint64 *strides)
+add_steps (const Run *run, const GtPass *pass, GtGpuLoop *loop, guint *terms, gint64 *strides)
 {
   for (guint i = pass->writes->len; i < gt_pass_count_accesses (pass); i++)
     {
@@ -57,27 +57,27 @@ add_steps (const Run *run, const GtPass *pass, GtSweep *sweep, guint *terms, gin
       GtStorage **kept = gt_workspace_temporary (&run->workspace, access->buffer);
 
       if (kept != NULL && *kept == NULL)
-        terms[access->step] = gt_sweep_number (
-            sweep, gt_pass_step (pass, access->step)->value->type, number_of (run, access));
+        terms[access->step] = gt_gpu_loop_number (
+            loop, gt_pass_step (pass, access->step)->value->type, number_of (run, access));
       else
-        terms[access->step] = gt_sweep_load (sweep, (GtArray[]){ bind (run, pass, i, strides) });
+        terms[access->step] = gt_gpu_loop_load (loop, (GtArray[]){ bind (run, pass, i, strides) });
     }
   for (guint i = 0; i < pass->steps->len; i++)
     if (!gt_pass_step (pass, i)->is_read)
-      terms[i] = add_step (sweep, gt_pass_step (pass, i), terms);
+      terms[i] = add_step (loop, gt_pass_step (pass, i), terms);
 }
 
 static void
 finish_pass (GtCall *call,
              const Run *run,
              const GtPass *pass,
-             GtSweep *sweep,
+             GtGpuLoop *loop,
              const guint *terms,
              gint64 *strides)
 {
   const GtAccess *first = gt_pass_access (pass, 0);
   const GtTemporary *temporary = gt_schedule_temporary (run->workspace.schedule, first->buffer);
-  const GtElement *number = gt_sweep_get_number (sweep, terms[first->step]);
+  const GtElement *number = gt_gpu_loop_get_number (loop, terms[first->step]);
 
   if (temporary != NULL && number != NULL && pass->reduction == NULL)
     {
@@ -92,15 +92,16 @@ finish_pass (GtCall *call,
 
   if (pass->reduction != NULL)
     {
-      gt_sweep_reduce_with_correction (call, sweep, terms[first->step], pass->reduction->code,
-                                       (GtArray[]){ bind (run, pass, 0, strides) },
-                                       pass->reduction->axes, pass->reduction->constant.real);
+      gt_gpu_loop_reduce (
+          call, loop, terms[first->step], (GtArray[]){ bind (run, pass, 0, strides) },
+          (GtReduceParameters){ pass->reduction->code, .axes = pass->reduction->axes,
+                                .correction = pass->reduction->constant.real });
       return;
     }
   for (guint i = 0; i < pass->writes->len; i++)
-    gt_sweep_store (sweep, (GtArray[]){ bind (run, pass, i, strides) },
-                    terms[gt_pass_access (pass, i)->step]);
-  gt_sweep_run (call, sweep);
+    gt_gpu_loop_store (loop, (GtArray[]){ bind (run, pass, i, strides) },
+                       terms[gt_pass_access (pass, i)->step]);
+  gt_gpu_loop_run (call, loop);
 }
 
 static void
@@ -109,12 +110,12 @@ run_pass (GtCall *call, Run *run, guint index)
   const GtPass *pass = gt_schedule_pass (run->workspace.schedule, index);
   gint64 *strides = g_new (gint64, (gsize) gt_pass_count_accesses (pass) * pass->shape->rank + 1);
   guint *terms = g_new0 (guint, pass->steps->len);
-  GtSweep sweep;
+  GtGpuLoop loop;
 
-  gt_sweep_init (&sweep, run->gpu, pass->shape->lengths, pass->shape->rank);
-  add_steps (run, pass, &sweep, terms, strides);
-  finish_pass (call, run, pass, &sweep, terms, strides);
-  gt_sweep_clear (&sweep);
+  gt_gpu_loop_init (&loop, run->gpu, pass->shape->lengths, pass->shape->rank);
+  add_steps (run, pass, &loop, terms, strides);
+  finish_pass (call, run, pass, &loop, terms, strides);
+  gt_gpu_loop_clear (&loop);
   g_free (terms);
   g_free (strides);
   gt_workspace_finish_pass (&run->workspace, index);

@@ -2,7 +2,7 @@
  * invocation does all the writes that can reach an element: it tries each of a few candidates, or
  * takes its run of them from a stable sort by address. */
 
-#include "backends/gpu/sweep.h"
+#include "backends/gpu/loop.h"
 
 /* Beyond so many candidates, sorting pays, unless there are enough invocations without it. */
 #define MAX_UNSORTED 256
@@ -15,26 +15,6 @@ enum
   VALUES,
   N_ARRAYS
 };
-
-/* Along space 0 writes can't meet, and along space 1 they can. */
-#define WRITE_ENTRY                                                                                \
-  "  @1 0 entry\n"                                                                                 \
-  "  let place = at_0_0_0 + at_1_0_0 + offsets[at_0_0_1 + at_1_0_1]\n"                             \
-  "  var value = values[at_0_0_2 + at_1_0_2]\n"                                                    \
-  "  if adds: value = target[place] + value\n"                                                     \
-  "  target[place] = value\n"
-
-static const gchar in_order[] = "@0 0 item\n"
-                                "for entry in range(n_entries):\n" WRITE_ENTRY;
-
-static const gchar by_address[] =
-    "let first = item // n_apart\n"
-    "let address = keys[i64(first) * 8]\n"
-    "if keys[i64(maximum(first - 1, 0)) * 8] == address and first > 0: return\n"
-    "@0 0 item - first * n_apart\n"
-    "for rank in range(first, n_entries):\n"
-    "  if keys[i64(rank) * 8] != address: break\n"
-    "  let entry = $I(order[i64(rank) * 8])\n" WRITE_ENTRY;
 
 static GtAxes
 find_constant_axes (const GtArray *array, gint rank)
@@ -52,20 +32,20 @@ sort_entries (GtCall *call, const GtArray *arrays, GtAxes axes, GtScratch *keys,
 {
   const GtArray *target = &arrays[TARGET];
   gint64 shape[GT_MAX_RANK];
-  g_auto (GtSweep) sweep;
+  g_auto (GtGpuLoop) loop;
 
   for (gint axis = 0; axis < target->rank; axis++)
     shape[axis] = axes & GT_AXIS (axis) ? target->shape[axis] : 1;
-  gt_sweep_init (&sweep, gt_array_gpu (target), shape, target->rank);
-  if (!gt_scratch_init (call, keys, sweep.gpu, GT_I64, shape, target->rank)
-      || !gt_scratch_init (call, order, sweep.gpu, GT_I64, shape, target->rank))
+  gt_gpu_loop_init (&loop, gt_array_gpu (target), shape, target->rank);
+  if (!gt_scratch_init (call, keys, loop.gpu, GT_I64, shape, target->rank)
+      || !gt_scratch_init (call, order, loop.gpu, GT_I64, shape, target->rank))
     return FALSE;
 
-  gt_sweep_store (&sweep, &keys->array,
-                  gt_sweep_apply (&sweep, GT_OP_add, GT_I64,
-                                  (guint[]){ gt_sweep_position (&sweep, target->strides),
-                                             gt_sweep_load (&sweep, &arrays[OFFSETS]) }));
-  return gt_sweep_run (call, &sweep)
+  gt_gpu_loop_store (&loop, &keys->array,
+                     gt_gpu_loop_apply (&loop, GT_OP_add, GT_I64,
+                                        (guint[]){ gt_gpu_loop_position (&loop, target->strides),
+                                                   gt_gpu_loop_load (&loop, &arrays[OFFSETS]) }));
+  return gt_gpu_loop_run (call, &loop)
          && gt_gpu_sort_rows (call, &keys->array, &order->array, gt_array_size (&keys->array),
                               FALSE);
 }
@@ -90,8 +70,8 @@ write_entries (GtCall *call, GtGpu *gpu, const GtArray *arrays, gboolean adds)
       gt_space_init (&entries, operands, meeting, NULL);
       if (!sort_entries (call, arrays, meeting, &keys, &order))
         return FALSE;
-      gt_launch_add_input (&launch, GT_NAME ("keys"), &keys.array);
-      gt_launch_add_input (&launch, GT_NAME ("order"), &order.array);
+      gt_launch_add_packed (&launch, "addresses", &keys.array);
+      gt_launch_add_packed (&launch, "order", &order.array);
     }
   gt_space_init (&apart, operands, ~meeting, arrays[TARGET].strides);
 
@@ -102,10 +82,11 @@ write_entries (GtCall *call, GtGpu *gpu, const GtArray *arrays, gboolean adds)
   gt_launch_add_space (&launch, &entries);
   gt_launch_add_index (&launch, "n_entries", entries.size);
   gt_launch_add_index (&launch, "n_apart", apart.size);
-  gt_launch_add_number (&launch, "adds", GT_BOOL, GT_BOOLEAN_VALUE (adds));
-  if (keys.array.storage != NULL)
-    return gt_launch_for_each (call, &launch, apart.size * entries.size, by_address);
-  return gt_launch_for_each (call, &launch, apart.size, in_order);
+  gt_launch_add_number (&launch, GT_NAME ("adds"), GT_BOOL, GT_BOOLEAN_VALUE (adds));
+  gt_launch_add_literal (&launch, "is_sorted", GT_BOOLEAN_VALUE (keys.array.storage != NULL));
+  return gt_launch_for_each (call, &launch,
+                             apart.size * (keys.array.storage != NULL ? entries.size : 1),
+                             gt_scatter_kernel);
 }
 
 static gboolean

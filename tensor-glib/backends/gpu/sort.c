@@ -1,37 +1,6 @@
 /* Sorting, by Batcher's bitonic network, and searching what is sorted. */
 
-#include "backends/gpu/sweep.h"
-
-/* Every exchange puts the earlier element first, so a row acts as if padded to a power of two with
- * elements that come last. Ties go by position, which makes the sort stable. */
-static const gchar exchange[] = "let place = item % row_length\n"
-                                "let partner = place ^ mask\n"
-                                "if partner <= place or partner >= row_length: return\n"
-                                "let low = i64(item)\n"
-                                "let high = low - place + partner\n"
-                                "let a = keys[low * key_size]\n"
-                                "let b = keys[high * key_size]\n"
-                                "let of_a = order[low * 8]\n"
-                                "let of_b = order[high * 8]\n"
-                                "if where(a == b or (a != a and b != b), of_b < of_a, a != a or "
-                                "where(descends, b > a, b < a)):\n"
-                                "  keys[low * key_size] = b; keys[high * key_size] = a\n"
-                                "  order[low * 8] = of_b; order[high * 8] = of_a\n";
-
-static const gchar bisect[] = "@0 0 item\n"
-                              "let value = values[at_0_0_1]\n"
-                              "var low: i64 = 0\n"
-                              "var high = n_sorted\n"
-                              "for level in range(64):\n"
-                              "  if low >= high: break\n"
-                              "  let middle = (low + high) >> 1\n"
-                              "  let other = sorted[middle * key_size]\n"
-                              "  if where(other == value or (other != other and value != value), "
-                              "after_equals, other < value or value != value):\n"
-                              "    low = middle + 1\n"
-                              "  else:\n"
-                              "    high = middle\n"
-                              "places[at_0_0_0] = low\n";
+#include "backends/gpu/loop.h"
 
 static gboolean
 number_rows (GtCall *call, const GtArray *order, gint64 length)
@@ -39,12 +8,12 @@ number_rows (GtCall *call, const GtArray *order, gint64 length)
   const gint64 shape[] = { gt_array_size (order) / length, length };
   const gint64 strides[] = { length * (gint64) sizeof (gint64), sizeof (gint64) };
   const gint64 weights[] = { 0, 1 };
-  g_auto (GtSweep) sweep;
+  g_auto (GtGpuLoop) loop;
 
-  gt_sweep_init (&sweep, gt_array_gpu (order), shape, 2);
-  gt_sweep_store (&sweep, &(GtArray){ order->storage, order->offset, GT_I64, 2, shape, strides },
-                  gt_sweep_position (&sweep, weights));
-  return gt_sweep_run (call, &sweep);
+  gt_gpu_loop_init (&loop, gt_array_gpu (order), shape, 2);
+  gt_gpu_loop_store (&loop, &(GtArray){ order->storage, order->offset, GT_I64, 2, shape, strides },
+                     gt_gpu_loop_position (&loop, weights));
+  return gt_gpu_loop_run (call, &loop);
 }
 
 static void
@@ -59,13 +28,12 @@ exchange_all (GtCall *call,
 
   gt_launch_init (&launch, gt_array_gpu (keys),
                   gt_operands_are_wide ((GtOperands){ order->rank, order->shape, 1, order }));
-  gt_launch_add_output (&launch, GT_NAME ("keys"), keys);
-  gt_launch_add_output (&launch, GT_NAME ("order"), order);
-  gt_launch_add_index (&launch, "key_size", gt_type_size (keys->type));
+  gt_launch_add_packed (&launch, "keys", keys);
+  gt_launch_add_packed (&launch, "order", order);
   gt_launch_add_index (&launch, "row_length", length);
   gt_launch_add_index (&launch, "mask", mask);
-  gt_launch_add_number (&launch, "descends", GT_BOOL, GT_BOOLEAN_VALUE (descending));
-  gt_launch_for_each (call, &launch, gt_array_size (keys), exchange);
+  gt_launch_add_number (&launch, GT_NAME ("descends"), GT_BOOL, GT_BOOLEAN_VALUE (descending));
+  gt_launch_for_each (call, &launch, gt_array_size (keys), gt_sort_kernel);
 }
 
 gboolean
@@ -146,11 +114,11 @@ gt_gpu_search (GtCall *call, const GtJob *job)
     return TRUE;
 
   gt_launch_add_output (&launch, GT_NAME ("places"), out);
-  gt_launch_add_input (&launch, GT_NAME ("sorted"), sorted);
+  gt_launch_add_packed (&launch, "sorted", sorted);
   gt_launch_add_input (&launch, GT_NAME ("values"), values);
   gt_launch_add_space (&launch, &space);
-  gt_launch_add_index (&launch, "key_size", gt_type_size (sorted->type));
-  gt_launch_add_number (&launch, "n_sorted", GT_I64, GT_INT64 (sorted->shape[0]));
-  gt_launch_add_number (&launch, "after_equals", GT_BOOL, GT_BOOLEAN_VALUE (*after_equals));
-  return gt_launch_for_each (call, &launch, space.size, bisect);
+  gt_launch_add_number (&launch, GT_NAME ("n_sorted"), GT_I64, GT_INT64 (sorted->shape[0]));
+  gt_launch_add_number (&launch, GT_NAME ("after_equals"), GT_BOOL,
+                        GT_BOOLEAN_VALUE (*after_equals));
+  return gt_launch_for_each (call, &launch, space.size, gt_search_kernel);
 }

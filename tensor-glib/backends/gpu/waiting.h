@@ -2,7 +2,7 @@
 
 /* Waiting for a GPU's queue in a way that can be cancelled. The work that is queued still runs. */
 
-#include "backends/gpu/driver.h"
+#include "backends/gpu/drivers/driver.h"
 
 /* For a GPU that has just been opened. */
 void gt_gpu_start_waiter (GtGpu *self);

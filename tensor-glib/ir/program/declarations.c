@@ -69,7 +69,7 @@ gt_read_type (GtParser *parser)
 }
 
 static void
-read_extent (GtParser *parser, GtBuffer *buffer, gboolean is_own)
+read_extent (GtParser *parser, GtBuffer *buffer)
 {
   GtLexer *lexer = &parser->lexer;
   const gchar *hint = gt_buffer_is_tensor (buffer)
@@ -86,10 +86,6 @@ read_extent (GtParser *parser, GtBuffer *buffer, gboolean is_own)
   gt_parser_expect (parser, "[", hint);
   if (!gt_buffer_is_tensor (buffer))
     buffer->length = read_count (parser, "a length", hint);
-  else if (is_own)
-    buffer->addressing = gt_lexer_accept (lexer, "bytes")       ? GT_ADDRESS_BYTES
-                         : gt_lexer_accept (lexer, "unaligned") ? GT_ADDRESS_UNALIGNED
-                                                                : GT_ADDRESS_ELEMENTS;
   gt_parser_expect (parser, "]", hint);
 }
 
@@ -103,7 +99,7 @@ read_buffer (GtParser *parser, GtListing *listing, GTensorBufferKind kind)
   buffer.name = gt_read_new_name (parser);
   gt_parser_expect (parser, ":", "the type follows the name, as in 'read x: f32[]'");
   buffer.type = gt_read_type (parser);
-  read_extent (parser, &buffer, listing->is_own);
+  read_extent (parser, &buffer);
   g_array_append_val (listing->interface.buffers, buffer);
 }
 
@@ -152,10 +148,6 @@ gt_read_declaration (GtParser *parser, GtListing *listing)
   if (gt_lexer_is_at (lexer, "workgroup_size")
       && (listing->body->len == 0 || is_at_declaration (lexer, "workgroup_size")))
     read_workgroup_size (parser, listing);
-  else if (listing->is_own && gt_lexer_accept (lexer, "unchecked"))
-    listing->interface.is_unchecked = TRUE;
-  else if (listing->is_own && gt_lexer_accept (lexer, "index_type"))
-    listing->interface.index_type = gt_read_type (parser);
   else
     return FALSE;
   return TRUE;
@@ -178,7 +170,7 @@ gt_check_declarations (const GtListing *listing, GtFaults *faults)
         "a workgroup's third axis is longer than the limit of %d; make the first the longest",
         MAX_WORKGROUP_DEPTH);
 
-  for (guint i = 0; i < interface->buffers->len && !listing->is_own; i++)
+  for (guint i = 0; i < interface->buffers->len; i++)
     {
       const GtBuffer *buffer = gt_interface_buffer (interface, i);
       gboolean had_room = n_bytes <= MAX_WORKGROUP_BYTES;

@@ -14,10 +14,14 @@ typedef enum
   GT_STATEMENT_LET,    /* the value */
   GT_STATEMENT_VAR,    /* the value */
   GT_STATEMENT_ASSIGN, /* the value */
-  GT_STATEMENT_STORE,  /* the index and the value */
-  GT_STATEMENT_ATOMIC, /* an atomic, whose result is unused */
+  GT_STATEMENT_STORE,  /* the indices and the value */
+  GT_STATEMENT_ATOMIC, /* an atomic or a call, whose result is unused */
   GT_STATEMENT_IF,     /* the condition */
   GT_STATEMENT_FOR,    /* the one to three arguments of range() */
+  /* Only generic programs have these three. */
+  GT_STATEMENT_UNROLL, /* the count */
+  GT_STATEMENT_DEF,    /* a call with the parameters' names */
+  GT_STATEMENT_RESULT, /* the value */
   /* The rest are one word, and have no graph. */
   GT_STATEMENT_BARRIER,
   GT_STATEMENT_RETURN,
@@ -49,7 +53,6 @@ typedef struct
 {
   GtInterface interface;
   GtPlace workgroup_size_place;
-  gboolean is_own;
   /* In all the statements that were parsed. */
   gsize n_nodes;
   GPtrArray *body;
@@ -72,7 +75,7 @@ gboolean gt_check_program_name (GtCall *call, const gchar *name, GtPlace place);
 gboolean gt_check_program_size (GtCall *call, gsize n_nodes, GtPlace place);
 
 /* NULL if there are faults of syntax. */
-GtListing *gt_listing_parse (GtFaults *faults, const gchar *text, gboolean is_own);
+GtListing *gt_listing_parse (GtFaults *faults, const gchar *text, gboolean is_generic);
 gchar *gt_listing_to_text (const GtListing *listing);
 
 /* One value in the syntax of programs. */

@@ -91,6 +91,8 @@ gt_lowering_find (GtLowering *self, const gchar *name, GtPlace place)
   GtSymbol *symbol = g_hash_table_lookup (self->symbols, name);
   GtGuess guess = gt_guess_for (name);
 
+  if (symbol == NULL && self->outermost != NULL)
+    symbol = g_hash_table_lookup (self->outermost, name);
   if (symbol != NULL || self->faults->errors->len > GT_MAX_FAULTS)
     return symbol;
   for (guint i = self->scope->len; i > 0; i--)
@@ -114,28 +116,37 @@ buffer_at (const GtLowering *self, guint position)
 }
 
 static gboolean
-find_buffer (GtLowering *self, const gchar *name, GtPlace place, guint *position)
+check_buffer (GtLowering *self, const GtSymbol *symbol, const gchar *name, GtPlace place)
 {
-  const GtSymbol *symbol = gt_lowering_find (self, name, place);
-
-  if (symbol == NULL)
-    return FALSE;
-  *position = symbol->position;
-  return (symbol->kind == GT_SYMBOL_BUFFER
-          && buffer_at (self, *position)->kind != GTENSOR_BUFFER_KIND_UNIFORM)
-         || gt_add_fault (self->faults, place, TYPE,
-                          "'%.80s' is one number, and has no elements; use its name alone", name);
+  return symbol != NULL
+         && ((symbol->kind == GT_SYMBOL_BUFFER
+              && buffer_at (self, symbol->position)->kind != GTENSOR_BUFFER_KIND_UNIFORM)
+             || gt_add_fault (self->faults, place, TYPE,
+                              "'%.80s' is one number, and has no elements; use its name alone",
+                              name));
 }
 
 gboolean
-gt_lowering_find_writable (GtLowering *self, const gchar *name, GtPlace place, guint *position)
+gt_lowering_check_writable (GtLowering *self,
+                            const GtSymbol *symbol,
+                            const gchar *name,
+                            GtPlace place)
 {
-  return find_buffer (self, name, place, position)
-         && (buffer_at (self, *position)->kind != GTENSOR_BUFFER_KIND_READ
+  return check_buffer (self, symbol, name, place)
+         && (buffer_at (self, symbol->position)->kind != GTENSOR_BUFFER_KIND_READ
              || gt_add_fault (
                  self->faults, place, READ_ONLY,
                  "the buffer '%.80s' is read-only; did you mean 'read_write' at line %d?", name,
-                 buffer_at (self, *position)->place.line));
+                 buffer_at (self, symbol->position)->place.line));
+}
+
+GtSymbol *
+gt_lowering_pick (GtLowering *self, const GtSymbol *symbol, GtTerm index, GtPlace place)
+{
+  if (index.is_literal && index.value->constant.uint64 < symbol->members->len)
+    return symbol->members->pdata[index.value->constant.uint64];
+  gt_add_fault (self->faults, place, INDEX, "the group has no such member");
+  return NULL;
 }
 
 GtTerm
@@ -146,7 +157,7 @@ gt_lowering_convert (GtLowering *self, GtTerm term, GtType type, const gchar *na
   if (term.value == NULL)
     return GT_FAULTY;
   literal = gt_scalar_load (term.value->type, &term.value->constant);
-  if (!gt_kind_fits (term.type, type))
+  if (!gt_kind_fits (term.type, type) && !self->program->interface.is_unchecked)
     gt_add_fault (self->faults, place, TYPE,
                   "'%.80s' holds %s, and this value is %s; convert it with %s(...), or declare "
                   "'%.80s' with another type",
@@ -171,8 +182,8 @@ gt_lowering_index (GtLowering *self, GtTerm term, GtPlace place)
   return gt_term_cast (&self->checker, term, GT_I64);
 }
 
-GtTerm
-gt_lowering_read (GtLowering *self, GtSymbol *variable)
+static GtTerm
+read_variable (GtLowering *self, GtSymbol *variable)
 {
   if (variable->term.value != NULL
       && (variable->stretch != self->stretch || !self->checker.typed->optimises))
@@ -208,25 +219,33 @@ gt_lowering_apply (GtLowering *self, const GtNode *node, const GtTerm *operands)
   return gt_faults_collect (self->faults) ? GT_FAULTY : term;
 }
 
-static GtTerm
-lower_name (GtLowering *self, const GtNode *node)
+GtTerm
+gt_lowering_get (GtLowering *self, GtSymbol *symbol)
 {
-  GtSymbol *symbol = gt_lowering_find (self, node->name, node->place);
   const GtBuffer *buffer;
 
   if (symbol == NULL)
     return GT_FAULTY;
   if (symbol->kind != GT_SYMBOL_BUFFER)
-    return symbol->kind == GT_SYMBOL_VARIABLE ? gt_lowering_read (self, symbol) : symbol->term;
+    return symbol->kind == GT_SYMBOL_VARIABLE ? read_variable (self, symbol) : symbol->term;
   buffer = buffer_at (self, symbol->position);
-  if (buffer->kind == GTENSOR_BUFFER_KIND_UNIFORM)
-    return fetch (
-        self, (GtCommand){ GT_COMMAND_UNIFORM, .type = buffer->type, .target = symbol->position },
-        0);
-  gt_add_fault (self->faults, node->place, TYPE,
-                "'%.80s' is a whole buffer; did you mean an element, as in %.80s[i]?", node->name,
-                node->name);
-  return GT_FAULTY;
+  return buffer->kind == GTENSOR_BUFFER_KIND_UNIFORM ? fetch (
+             self,
+             (GtCommand){ GT_COMMAND_UNIFORM, .type = buffer->type, .target = symbol->position }, 0)
+                                                     : GT_FAULTY;
+}
+
+static GtSymbol *
+lower_name (GtLowering *self, const GtNode *node)
+{
+  GtSymbol *symbol = gt_lowering_find (self, node->name, node->place);
+
+  if (symbol != NULL && symbol->kind == GT_SYMBOL_BUFFER
+      && buffer_at (self, symbol->position)->kind != GTENSOR_BUFFER_KIND_UNIFORM)
+    gt_add_fault (self->faults, node->place, TYPE,
+                  "'%.80s' is a whole buffer; did you mean an element, as in %.80s[i]?", node->name,
+                  node->name);
+  return symbol;
 }
 
 static GtTerm
@@ -256,9 +275,13 @@ static GtTerm
 lower_length (GtLowering *self, const GtNode *node)
 {
   GtCommand command = { GT_COMMAND_LENGTH, .type = self->program->interface.index_type };
+  const GtSymbol *symbol = gt_lowering_find (self, node->name, node->place);
 
-  if (!find_buffer (self, node->name, node->place, &command.target))
+  if (symbol != NULL && symbol->kind == GT_SYMBOL_GROUP)
+    return gt_term_literal (&self->checker, GT_INT64 (symbol->members->len));
+  if (!check_buffer (self, symbol, node->name, node->place))
     return GT_FAULTY;
+  command.target = symbol->position;
   return gt_buffer_is_tensor (buffer_at (self, command.target))
              ? fetch (self, command, 0)
              : index_constant (self, buffer_at (self, command.target)->length);
@@ -296,10 +319,13 @@ lower_atomic (GtLowering *self, const GtNode *node, const GtTerm *operands)
 {
   GtCommand command = { GT_COMMAND_ATOMIC, node->code, .n_operands = 1, .place = node->place };
   gboolean takes_floats = node->code <= GT_ATOMIC_EXCHANGE;
+  const GtSymbol *symbol;
 
   command.operands[0] = gt_lowering_locate (self, lower_index (self, node, operands[0]));
-  if (!gt_lowering_find_writable (self, node->name, node->place, &command.target))
+  symbol = gt_lowering_find (self, node->name, node->place);
+  if (!gt_lowering_check_writable (self, symbol, node->name, node->place))
     return GT_FAULTY;
+  command.target = symbol->position;
   command.type = buffer_at (self, command.target)->type;
   if (gt_type_size (command.type) < 4
       || !gt_type_is (command.type, GT_INTEGER | (takes_floats ? GT_REAL : 0)))
@@ -316,16 +342,29 @@ lower_atomic (GtLowering *self, const GtNode *node, const GtTerm *operands)
   return gt_lowering_compute (self, command);
 }
 
+/* The leading indices may pick members of groups, and then a last one an element of a buffer. */
+static GtSymbol *
+lower_load (GtLowering *self, const GtNode *node, const GtTerm *indices)
+{
+  GtSymbol *symbol = gt_lowering_find (self, node->name, node->place);
+  GtTerm index;
+  gint i = 0;
+
+  for (; symbol != NULL && symbol->kind == GT_SYMBOL_GROUP && node->operands[i] != NULL; i++)
+    symbol = gt_lowering_pick (self, symbol, indices[i], node->place);
+  if (node->operands[i] == NULL)
+    return symbol;
+  index = lower_index (self, node, indices[i]);
+  return check_buffer (self, symbol, node->name, node->place) ? gt_lowering_new_value (
+             self, gt_lowering_load (self, symbol->position, index, node->place))
+                                                              : NULL;
+}
+
 static GtTerm
 lower_node (GtLowering *self, const GtNode *node, const GtTerm *operands)
 {
-  GtTerm index;
-  guint buffer;
-
   switch (node->kind)
     {
-    case GT_NODE_INPUT:
-      return lower_name (self, node);
     case GT_NODE_ID:
       return lower_id (self, node, operands[0]);
     case GT_NODE_LENGTH:
@@ -334,11 +373,6 @@ lower_node (GtLowering *self, const GtNode *node, const GtTerm *operands)
       return lower_bitcast (self, node, operands[0]);
     case GT_NODE_ATOMIC:
       return lower_atomic (self, node, operands);
-    case GT_NODE_LOAD:
-      index = lower_index (self, node, operands[0]);
-      return find_buffer (self, node->name, node->place, &buffer)
-                 ? gt_lowering_load (self, buffer, index, node->place)
-                 : GT_FAULTY;
     default:
       return gt_lowering_apply (self, node, operands);
     }
@@ -352,29 +386,50 @@ may_be_atomic (const GtStatement *statement, const GtNode *node)
          && statement->op == GT_NO_OP && node == gt_statement_value (statement, 0);
 }
 
-void
+GtSymbol *
 gt_lower_values (GtLowering *self, const GtStatement *statement, GtTerm *outputs)
 {
   const GtGraph *graph = statement->graph;
   GtTerm *terms = g_new0 (GtTerm, graph->nodes->len);
+  /* What each name, member or call stands for, so that a function can take it by reference. */
+  GtSymbol **symbols = g_new0 (GtSymbol *, graph->nodes->len);
+  GtSymbol *first;
 
   for (guint index = 0; index < graph->nodes->len; index++)
     {
       const GtNode *node = gt_graph_node (graph, index);
+      GtSymbol *arguments[GT_MAX_ARITY + 1] = { NULL };
       GtTerm operands[GT_MAX_ARITY] = { 0 };
 
       for (gint i = 0; node->operands[i] != NULL; i++)
-        operands[i] = terms[node->operands[i]->index];
+        {
+          operands[i] = terms[node->operands[i]->index];
+          arguments[i] = symbols[node->operands[i]->index];
+          if (arguments[i] == NULL && node->kind == GT_NODE_CALL)
+            arguments[i] = gt_lowering_new_value (self, operands[i]);
+        }
       if (node->kind == GT_NODE_ATOMIC && !may_be_atomic (statement, node))
         gt_add_fault (self->faults, node->place, SYNTAX,
                       "an atomic can't be part of a larger statement; name its result first, as in "
                       "'let old = %s(...)'",
                       gt_function_name (node));
-      terms[index] = lower_node (self, node, operands);
+      if (node->kind == GT_NODE_INPUT)
+        symbols[index] = lower_name (self, node);
+      else if (node->kind == GT_NODE_LOAD)
+        symbols[index] = lower_load (self, node, operands);
+      else if (node->kind == GT_NODE_CALL)
+        symbols[index] = gt_lowering_call (self, node->name, arguments, node->place);
+      else
+        terms[index] = lower_node (self, node, operands);
+      if (symbols[index] != NULL)
+        terms[index] = gt_lowering_get (self, symbols[index]);
       if (!terms[index].is_literal)
         gt_lowering_locate (self, terms[index]);
     }
   for (guint i = 0; i < graph->outputs->len; i++)
     outputs[i] = terms[gt_statement_value (statement, i)->index];
+  first = symbols[gt_statement_value (statement, 0)->index];
+  g_free (symbols);
   g_free (terms);
+  return first != NULL && first->kind == GT_SYMBOL_GROUP ? first : NULL;
 }

@@ -5,8 +5,6 @@
 #include "ir/program/declarations.h"
 #include "runtime/hash.h"
 
-static gboolean lower_block (GtLowering *self, const GPtrArray *block);
-
 static gboolean
 optimises (const GtLowering *self)
 {
@@ -14,19 +12,28 @@ optimises (const GtLowering *self)
 }
 
 static void
-define (GtLowering *self, const gchar *name, GtSymbol symbol)
+free_symbol (gpointer data)
+{
+  GtSymbol *symbol = data;
+
+  g_clear_pointer (&symbol->members, g_ptr_array_unref);
+  g_free (symbol);
+}
+
+static void
+define (GtLowering *self, const gchar *name, GtSymbol *symbol)
 {
   const GtSymbol *earlier = g_hash_table_lookup (self->symbols, name);
 
   if (earlier != NULL)
     {
-      gt_add_fault (self->faults, symbol.place, SYNTAX,
+      gt_add_fault (self->faults, symbol->place, SYNTAX,
                     "'%.80s' is already defined, at line %d; choose another name%s", name,
                     earlier->place.line,
                     earlier->kind == GT_SYMBOL_VARIABLE ? ", or assign to it with '=' alone" : "");
       return;
     }
-  g_hash_table_insert (self->symbols, (gpointer) name, g_memdup2 (&symbol, sizeof symbol));
+  g_hash_table_insert (self->symbols, (gpointer) name, symbol);
   g_ptr_array_add (self->scope, (gpointer) name);
 }
 
@@ -60,11 +67,17 @@ join_paths (GtLowering *self)
 }
 
 static void
-close_scope (GtLowering *self, Scope scope)
+forget_names (GtLowering *self, Scope scope)
 {
   while (self->scope->len > scope.n_names)
     g_hash_table_remove (self->symbols,
                          g_ptr_array_steal_index (self->scope, self->scope->len - 1));
+}
+
+static void
+close_scope (GtLowering *self, Scope scope)
+{
+  forget_names (self, scope);
   for (guint i = scope.n_housed; i < self->housed->len; i++)
     g_array_index (self->homes, guint, g_array_index (self->housed, guint, i)) = 0;
   g_array_set_size (self->housed, scope.n_housed);
@@ -75,13 +88,52 @@ static gboolean
 lower_scoped (GtLowering *self, const GPtrArray *block)
 {
   Scope scope = open_scope (self);
-  gboolean leaves = lower_block (self, block);
+  gboolean leaves = gt_lower_block (self, block);
 
   close_scope (self, scope);
   return leaves;
 }
 
-static void
+/* Lowers a block that always runs, and so needs no block in the output: its values stay in reach.
+ * If there is a @name, it stands for @symbol within. */
+static gboolean
+lower_inline (GtLowering *self, const GPtrArray *block, const gchar *name, GtSymbol *symbol)
+{
+  Scope scope = open_scope (self);
+  gboolean leaves;
+
+  if (name != NULL)
+    define (self, name, symbol);
+  leaves = gt_lower_block (self, block);
+  forget_names (self, scope);
+  return leaves;
+}
+
+GtSymbol *
+gt_lowering_call (GtLowering *self, const gchar *name, GtSymbol *const *arguments, GtPlace place)
+{
+  const GtSymbol *function = gt_lowering_find (self, name, place);
+  GHashTable *outermost = self->outermost;
+  GHashTable *symbols = self->symbols;
+  const GtNode *head;
+
+  if (function == NULL || function->native != NULL)
+    return function != NULL ? function->native (self, arguments, function->data) : NULL;
+
+  head = gt_statement_value (function->definition, 0);
+  self->outermost = outermost != NULL ? outermost : symbols;
+  self->symbols = g_hash_table_new (g_str_hash, g_str_equal);
+  for (gint i = 0; head->operands[i] != NULL; i++)
+    g_hash_table_insert (self->symbols, head->operands[i]->name, arguments[i]);
+  lower_inline (self, function->definition->body, NULL, NULL);
+  g_hash_table_unref (self->symbols);
+  self->symbols = symbols;
+  self->outermost = outermost;
+  return g_steal_pointer (&self->result);
+}
+
+/* What a `let` or a `var` of the one value @term defines. */
+static GtSymbol *
 lower_definition (GtLowering *self, const GtStatement *statement, GtTerm term)
 {
   GtSymbol symbol = { GT_SYMBOL_LET, statement->place, .stretch = self->stretch };
@@ -101,7 +153,19 @@ lower_definition (GtLowering *self, const GtStatement *statement, GtTerm term)
                                                                .operands = { symbol.position } });
     }
   name_command (self, symbol.position, statement->name);
-  define (self, statement->name, symbol);
+  return gt_lowering_new_symbol (self, symbol);
+}
+
+static GtSymbol *
+lower_group_definition (GtLowering *self, const GtStatement *statement, const GtSymbol *source)
+{
+  GtSymbol *group = gt_lowering_new_group (self);
+
+  for (guint i = 0; i < source->members->len; i++)
+    g_ptr_array_add (
+        group->members,
+        lower_definition (self, statement, gt_lowering_get (self, source->members->pdata[i])));
+  return group;
 }
 
 static GtTerm
@@ -125,17 +189,15 @@ explain_constancy (const GtLowering *self, const GtSymbol *symbol)
 }
 
 static void
-lower_assignment (GtLowering *self, const GtStatement *statement, GtTerm term)
+lower_assignment (GtLowering *self, const GtStatement *statement, GtSymbol *symbol, GtTerm term)
 {
-  GtSymbol *symbol = gt_lowering_find (self, statement->name, statement->place);
-
   if (symbol != NULL && symbol->kind != GT_SYMBOL_VARIABLE)
     gt_add_fault (self->faults, statement->place, READ_ONLY, "'%.80s' is not a variable; %s",
                   statement->name, explain_constancy (self, symbol));
   if (symbol == NULL || symbol->kind != GT_SYMBOL_VARIABLE || symbol->term.value == NULL)
     return;
   if (statement->op != GT_NO_OP)
-    term = combine (self, statement, gt_lowering_read (self, symbol), term);
+    term = combine (self, statement, gt_lowering_get (self, symbol), term);
   if (term.value == NULL)
     return;
   symbol->term =
@@ -147,13 +209,18 @@ lower_assignment (GtLowering *self, const GtStatement *statement, GtTerm term)
 }
 
 static void
-lower_store (GtLowering *self, const GtStatement *statement, GtTerm index, GtTerm term)
+lower_store (GtLowering *self,
+             const GtStatement *statement,
+             const GtSymbol *symbol,
+             GtTerm index,
+             GtTerm term)
 {
   GtCommand command = { GT_COMMAND_STORE, .n_operands = 2, .place = statement->place };
 
   index = gt_lowering_index (self, index, gt_statement_value (statement, 0)->place);
-  if (!gt_lowering_find_writable (self, statement->name, statement->place, &command.target))
+  if (!gt_lowering_check_writable (self, symbol, statement->name, statement->place))
     return;
+  command.target = symbol->position;
   if (statement->op != GT_NO_OP)
     term = combine (self, statement,
                     gt_lowering_load (self, command.target, index, statement->place), term);
@@ -162,6 +229,22 @@ lower_store (GtLowering *self, const GtStatement *statement, GtTerm index, GtTer
   command.operands[0] = gt_lowering_locate (self, index);
   command.operands[1] = gt_lowering_locate (self, term);
   gt_lowering_append (self, command);
+}
+
+/* An assignment or a store. Its @terms are any indices, which first pick members of groups, and then
+ * the value. */
+static void
+lower_write (GtLowering *self, const GtStatement *statement, const GtTerm *terms)
+{
+  const GtTerm *value = &terms[statement->graph->outputs->len - 1];
+  GtSymbol *symbol = gt_lowering_find (self, statement->name, statement->place);
+
+  for (; symbol != NULL && symbol->kind == GT_SYMBOL_GROUP && terms < value; terms++)
+    symbol = gt_lowering_pick (self, symbol, *terms, statement->place);
+  if (terms < value)
+    lower_store (self, statement, symbol, *terms, *value);
+  else
+    lower_assignment (self, statement, symbol, *value);
 }
 
 static gboolean
@@ -175,8 +258,9 @@ lower_if (GtLowering *self, const GtStatement *statement, GtTerm condition)
                   "a condition is a bool, not %s; did you mean to compare it, as with '!= 0'?",
                   gt_type_name (condition.type));
   if (optimises (self) && condition.value != NULL && condition.value->kind == GT_VALUE_CONSTANT)
-    return lower_scoped (self, condition.value->constant.boolean ? statement->body
-                                                                 : statement->otherwise);
+    return lower_inline (self,
+                         condition.value->constant.boolean ? statement->body : statement->otherwise,
+                         NULL, NULL);
 
   self->parent =
       gt_lowering_append (self, (GtCommand){ GT_COMMAND_IF, .n_operands = 1,
@@ -249,10 +333,11 @@ lower_for (GtLowering *self, const GtStatement *statement, const GtTerm *terms)
   self->parent = self->loop = gt_lowering_locate (self, counter);
   name_command (self, self->loop, statement->name);
   define (self, statement->name,
-          (GtSymbol){ GT_SYMBOL_COUNTER, statement->place,
-                      .term = type != GT_NO_TYPE ? counter : GT_FAULTY });
+          gt_lowering_new_symbol (self,
+                                  (GtSymbol){ GT_SYMBOL_COUNTER, statement->place,
+                                              .term = type != GT_NO_TYPE ? counter : GT_FAULTY }));
   join_paths (self);
-  lower_block (self, statement->body);
+  gt_lower_block (self, statement->body);
   close_scope (self, scope);
   gt_lowering_append (self, (GtCommand){ .kind = GT_COMMAND_END });
   self->parent = parent;
@@ -278,29 +363,53 @@ lower_word (GtLowering *self, const GtStatement *statement)
 static gboolean
 lower_statement (GtLowering *self, const GtStatement *statement)
 {
-  GtTerm terms[3] = { 0 };
+  GtTerm terms[GT_MAX_ARITY + 1] = { 0 };
+  GtSymbol *group;
 
   if (statement->graph == NULL)
     {
       lower_word (self, statement);
       return statement->kind != GT_STATEMENT_BARRIER;
     }
-  gt_lower_values (self, statement, terms);
-  if (statement->kind == GT_STATEMENT_IF)
-    return lower_if (self, statement, terms[0]);
-  if (statement->kind == GT_STATEMENT_LET || statement->kind == GT_STATEMENT_VAR)
-    lower_definition (self, statement, terms[0]);
-  else if (statement->kind == GT_STATEMENT_ASSIGN)
-    lower_assignment (self, statement, terms[0]);
-  else if (statement->kind == GT_STATEMENT_STORE)
-    lower_store (self, statement, terms[0], terms[1]);
-  else if (statement->kind == GT_STATEMENT_FOR)
-    lower_for (self, statement, terms);
+  group = statement->kind != GT_STATEMENT_DEF ? gt_lower_values (self, statement, terms) : NULL;
+  switch (statement->kind)
+    {
+    case GT_STATEMENT_IF:
+      return lower_if (self, statement, terms[0]);
+    case GT_STATEMENT_RESULT:
+      self->result = group != NULL ? group : gt_lowering_new_value (self, terms[0]);
+      return TRUE;
+    case GT_STATEMENT_LET:
+    case GT_STATEMENT_VAR:
+      define (self, statement->name,
+              group != NULL ? lower_group_definition (self, statement, group)
+                            : lower_definition (self, statement, terms[0]));
+      break;
+    case GT_STATEMENT_ASSIGN:
+    case GT_STATEMENT_STORE:
+      lower_write (self, statement, terms);
+      break;
+    case GT_STATEMENT_FOR:
+      lower_for (self, statement, terms);
+      break;
+    case GT_STATEMENT_UNROLL:
+      for (gint64 i = 0; terms[0].is_literal && i < terms[0].value->constant.int64; i++)
+        lower_inline (self, statement->body, statement->name,
+                      gt_lowering_new_value (self, gt_term_literal (&self->checker, GT_INT64 (i))));
+      break;
+    case GT_STATEMENT_DEF:
+      define (self, gt_statement_value (statement, 0)->name,
+              gt_lowering_new_symbol (self, (GtSymbol){ GT_SYMBOL_FUNCTION, statement->place,
+                                                        .definition = statement }));
+      break;
+    default:
+      break;
+    }
   return FALSE;
 }
 
-static gboolean
-lower_block (GtLowering *self, const GPtrArray *block)
+gboolean
+gt_lower_block (GtLowering *self, const GPtrArray *block)
 {
   for (guint i = 0; i < block->len; i++)
     if (lower_statement (self, block->pdata[i]) && optimises (self))
@@ -323,42 +432,68 @@ find_requirements (GtProgram *program)
     }
 }
 
+void
+gt_lowering_init (GtLowering *self,
+                  const GtInterface *interface,
+                  GtFaults *faults,
+                  gboolean optimise)
+{
+  *self = (GtLowering){
+    faults,
+    gt_program_new (interface),
+    .symbols = g_hash_table_new (gt_hash_name, g_str_equal),
+    .scope = g_ptr_array_new (),
+    .all_symbols = g_ptr_array_new_with_free_func (free_symbol),
+    .listings = g_ptr_array_new_with_free_func ((GDestroyNotify) gt_listing_free),
+    .homes = g_array_new (FALSE, TRUE, sizeof (guint)),
+    .housed = g_array_new (FALSE, FALSE, sizeof (guint)),
+    .fetched =
+        g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL),
+    .parent = GT_NO_COMMAND,
+    .loop = GT_NO_COMMAND,
+  };
+  gt_checker_init (&self->checker, &faults->call, gt_typed_graph_new (0, optimise));
+}
+
+GtProgram *
+gt_lowering_finish (GtLowering *self)
+{
+  g_autoptr (GtTypedGraph) typed = self->checker.typed;
+  g_autoptr (GtProgram) program = self->program;
+
+  gt_checker_clear (&self->checker);
+  g_hash_table_unref (self->symbols);
+  g_ptr_array_unref (self->scope);
+  g_ptr_array_unref (self->all_symbols);
+  g_ptr_array_unref (self->listings);
+  g_array_unref (self->homes);
+  g_array_unref (self->housed);
+  g_hash_table_unref (self->fetched);
+
+  gt_check_uniformity (program, self->faults);
+  if (!gt_faults_are_none (self->faults))
+    return NULL;
+  if (typed->optimises)
+    gt_remove_dead_code (program);
+  find_requirements (program);
+  return g_steal_pointer (&program);
+}
+
 GtProgram *
 gt_listing_lower (const GtListing *listing, GtFaults *faults, gboolean optimise)
 {
-  g_autoptr (GtProgram) program = gt_program_new (&listing->interface);
-  g_autoptr (GtTypedGraph) typed = gt_typed_graph_new (0, optimise);
-  g_autoptr (GHashTable) symbols = g_hash_table_new_full (gt_hash_name, g_str_equal, NULL, g_free);
-  g_autoptr (GHashTable) fetched =
-      g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
-  g_autoptr (GPtrArray) scope = g_ptr_array_new ();
-  g_autoptr (GArray) homes = g_array_new (FALSE, TRUE, sizeof (guint));
-  g_autoptr (GArray) housed = g_array_new (FALSE, FALSE, sizeof (guint));
-  GtLowering self = { faults,
-                      program,
-                      .symbols = symbols,
-                      .scope = scope,
-                      .homes = homes,
-                      .housed = housed,
-                      .fetched = fetched,
-                      .parent = GT_NO_COMMAND,
-                      .loop = GT_NO_COMMAND };
+  GtLowering self;
 
   gt_check_declarations (listing, faults);
-  gt_checker_init (&self.checker, &faults->call, typed);
+  gt_lowering_init (&self, &listing->interface, faults, optimise);
   for (guint i = 0; i < listing->interface.buffers->len; i++)
     {
       const GtBuffer *buffer = gt_interface_buffer (&listing->interface, i);
 
-      define (&self, buffer->name, (GtSymbol){ GT_SYMBOL_BUFFER, buffer->place, .position = i });
+      define (&self, buffer->name,
+              gt_lowering_new_symbol (
+                  &self, (GtSymbol){ GT_SYMBOL_BUFFER, buffer->place, .position = i }));
     }
-  lower_block (&self, listing->body);
-  gt_checker_clear (&self.checker);
-  gt_check_uniformity (program, faults);
-  if (!gt_faults_are_none (faults))
-    return NULL;
-  if (optimise)
-    gt_remove_dead_code (program);
-  find_requirements (program);
-  return g_steal_pointer (&program);
+  gt_lower_block (&self, listing->body);
+  return gt_lowering_finish (&self);
 }

@@ -8,15 +8,22 @@
 #include "ir/program/command.h"
 #include "ir/program/listing.h"
 
+typedef struct _GtLowering GtLowering;
+typedef struct _GtSymbol GtSymbol;
+
 typedef enum
 {
   GT_SYMBOL_BUFFER,
   GT_SYMBOL_LET,
   GT_SYMBOL_COUNTER,
   GT_SYMBOL_VARIABLE,
+  /* Only generic programs have these two. */
+  GT_SYMBOL_GROUP,
+  GT_SYMBOL_FUNCTION,
 } GtSymbolKind;
 
-typedef struct
+/* What a name stands for. */
+struct _GtSymbol
 {
   GtSymbolKind kind;
   GtPlace place;
@@ -25,9 +32,15 @@ typedef struct
   /* For a variable, what it held when last seen, in @stretch. */
   GtTerm term;
   guint stretch;
-} GtSymbol;
+  /* A group's symbols. */
+  GPtrArray *members;
+  /* A function is either a `def`, or a function in C with its @data. */
+  const GtStatement *definition;
+  GtSymbol *(*native) (GtLowering *lowering, GtSymbol *const *arguments, gconstpointer data);
+  gconstpointer data;
+};
 
-typedef struct
+struct _GtLowering
 {
   GtFaults *faults;
   GtProgram *program;
@@ -35,6 +48,13 @@ typedef struct
   /* The GtSymbol of each name in scope, and those names from the oldest. */
   GHashTable *symbols;
   GPtrArray *scope;
+  /* While a function is inlined, the names outside all functions. */
+  GHashTable *outermost;
+  /* What the function has returned. */
+  GtSymbol *result;
+  /* These own every symbol, and the texts of a generic program. */
+  GPtrArray *all_symbols;
+  GPtrArray *listings;
   /* For each value of the typed graph, the command in scope that computes it, counted from 1; and the
    * indices of the values that have one, from the oldest. */
   GArray *homes;
@@ -46,9 +66,53 @@ typedef struct
   guint era;
   guint parent;
   guint loop;
-} GtLowering;
+};
 
 #define GT_FAULTY ((GtTerm){ 0 })
+
+/* The program gets the buffers that @interface has when lowering finishes. */
+void gt_lowering_init (GtLowering *self,
+                       const GtInterface *interface,
+                       GtFaults *faults,
+                       gboolean optimise);
+
+/* Frees @self, and gives its program, or NULL if there are faults. */
+GtProgram *gt_lowering_finish (GtLowering *self);
+
+/* Gives whether every path leaves the block early. */
+gboolean gt_lower_block (GtLowering *self, const GPtrArray *block);
+
+static inline GtSymbol *
+gt_lowering_new_symbol (GtLowering *self, GtSymbol model)
+{
+  GtSymbol *symbol = g_memdup2 (&model, sizeof model);
+
+  g_ptr_array_add (self->all_symbols, symbol);
+  return symbol;
+}
+
+static inline GtSymbol *
+gt_lowering_new_value (GtLowering *self, GtTerm term)
+{
+  return gt_lowering_new_symbol (self, (GtSymbol){ GT_SYMBOL_LET, .term = term });
+}
+
+static inline GtSymbol *
+gt_lowering_new_group (GtLowering *self)
+{
+  return gt_lowering_new_symbol (self,
+                                 (GtSymbol){ GT_SYMBOL_GROUP, .members = g_ptr_array_new () });
+}
+
+/* The value of @symbol here. It is GT_FAULTY for one that is no single number. */
+GtTerm gt_lowering_get (GtLowering *self, GtSymbol *symbol);
+
+/* The member of @symbol that the constant @index picks, or NULL after a fault. */
+GtSymbol *gt_lowering_pick (GtLowering *self, const GtSymbol *symbol, GtTerm index, GtPlace place);
+
+/* Inlines the function called @name. Gives what it returns, if anything. @arguments end with NULL. */
+GtSymbol *
+gt_lowering_call (GtLowering *self, const gchar *name, GtSymbol *const *arguments, GtPlace place);
 
 guint gt_lowering_append (GtLowering *self, GtCommand command);
 
@@ -60,17 +124,18 @@ GtTerm gt_lowering_compute (GtLowering *self, GtCommand command);
 
 GtSymbol *gt_lowering_find (GtLowering *self, const gchar *name, GtPlace place);
 
-/* Sets @position to that of a buffer with elements that can be changed. */
-gboolean
-gt_lowering_find_writable (GtLowering *self, const gchar *name, GtPlace place, guint *position);
+/* Whether @symbol, which may be NULL, is a buffer with elements that can be changed. */
+gboolean gt_lowering_check_writable (GtLowering *self,
+                                     const GtSymbol *symbol,
+                                     const gchar *name,
+                                     GtPlace place);
 
 /* Converts as an assignment to @name does. */
 GtTerm
 gt_lowering_convert (GtLowering *self, GtTerm term, GtType type, const gchar *name, GtPlace place);
 GtTerm gt_lowering_index (GtLowering *self, GtTerm term, GtPlace place);
-GtTerm gt_lowering_read (GtLowering *self, GtSymbol *variable);
 GtTerm gt_lowering_load (GtLowering *self, guint position, GtTerm index, GtPlace place);
 GtTerm gt_lowering_apply (GtLowering *self, const GtNode *node, const GtTerm *operands);
 
-/* Sets a term for each of the statement's values. */
-void gt_lower_values (GtLowering *self, const GtStatement *statement, GtTerm *outputs);
+/* Sets a term for each of the statement's values. If the first is a group, this gives that. */
+GtSymbol *gt_lower_values (GtLowering *self, const GtStatement *statement, GtTerm *outputs);

@@ -149,7 +149,8 @@ read_assignment (Reader *self, GPtrArray *block)
   const GtOperator *row;
 
   statement->name = gt_lexer_take_text (lexer);
-  if (stores)
+  for (gint i = 0; i < (self->parser.is_own ? GT_MAX_ARITY : 1) && gt_lexer_is_at (lexer, "[");
+       i++)
     gt_graph_add_output (statement->graph, gt_parser_read_index (&self->parser), NULL);
   row = lexer->token.kind == GT_TOKEN_SYMBOL
             ? gt_operator_from_symbol (lexer->token.start, lexer->token.length, 2)
@@ -172,7 +173,8 @@ read_atomic (Reader *self, GPtrArray *block)
   GtStatement *statement = begin_statement (self, block, GT_STATEMENT_ATOMIC);
 
   read_value (self);
-  if (!self->parser.call->failed && gt_statement_value (statement, 0)->kind != GT_NODE_ATOMIC)
+  if (!self->parser.call->failed && gt_statement_value (statement, 0)->kind != GT_NODE_ATOMIC
+      && gt_statement_value (statement, 0)->kind != GT_NODE_CALL)
     gt_report_at (self->parser.call, statement->place, GTENSOR_ERROR_SYNTAX,
                   "this value is not used; did you mean to store it, or to name it with 'let'?");
   return statement;
@@ -189,7 +191,13 @@ read_word (Reader *self, GPtrArray *block, GtStatementKind kind)
     gt_parser_expect (&self->parser, ")", "a barrier takes no arguments");
   if (kind == GT_STATEMENT_RETURN && lexer->token.kind != GT_TOKEN_SEPARATOR
       && !is_at_line_end (lexer))
-    gt_lexer_fail (lexer, "the end of the line", "a program gives its results by storing them");
+    {
+      if (!self->parser.is_own)
+        gt_lexer_fail (lexer, "the end of the line", "a program gives its results by storing them");
+      statement->kind = GT_STATEMENT_RESULT;
+      statement->graph = self->parser.graph = gt_graph_new ();
+      read_value (self);
+    }
   return statement;
 }
 
@@ -320,13 +328,28 @@ read_for (Reader *self, GPtrArray *block)
 
   statement->name = gt_read_new_name (parser);
   gt_parser_expect (parser, "in", hint);
-  gt_parser_expect (parser, "range", hint);
+  if (parser->is_own && gt_lexer_accept (&parser->lexer, "unroll"))
+    statement->kind = GT_STATEMENT_UNROLL;
+  else
+    gt_parser_expect (parser, "range", hint);
   opening = parser->lexer.token.place;
   gt_parser_expect (parser, "(", hint);
   do
     read_value (self);
   while (statement->graph->outputs->len < 3 && gt_lexer_accept (&parser->lexer, ","));
   gt_parser_expect_closing (parser, ")", opening);
+  end_statement (self, statement);
+  read_suite (self, statement->body, statement->place);
+}
+
+/* The head of a definition has the form of a call, whose arguments name the parameters. */
+static void
+read_def (Reader *self, GPtrArray *block)
+{
+  GtStatement *statement = begin_statement (self, block, GT_STATEMENT_DEF);
+
+  gt_lexer_advance (&self->parser.lexer);
+  read_value (self);
   end_statement (self, statement);
   read_suite (self, statement->body, statement->place);
 }
@@ -356,6 +379,8 @@ read_block (Reader *self, GPtrArray *block, gint outer_column)
         read_if (self, block);
       else if (gt_lexer_is_at (lexer, "for"))
         read_for (self, block);
+      else if (self->parser.is_own && gt_lexer_is_at (lexer, "def"))
+        read_def (self, block);
       else
         is_excused = !read_simple_line (self, block);
     }
@@ -363,21 +388,23 @@ read_block (Reader *self, GPtrArray *block, gint outer_column)
 }
 
 GtListing *
-gt_listing_parse (GtFaults *faults, const gchar *text, gboolean is_own)
+gt_listing_parse (GtFaults *faults, const gchar *text, gboolean is_generic)
 {
   g_autoptr (GtListing) listing = gt_listing_new ();
-  Reader self = { { .call = &faults->call, .is_in_program = TRUE }, faults, listing, .depth = -1 };
+  Reader self = { { .call = &faults->call, .is_in_program = TRUE, .is_own = is_generic },
+                  faults,
+                  listing,
+                  .depth = -1 };
 
-  listing->is_own = is_own;
   gt_check_headroom (&faults->call, 16 * strnlen (text, GT_MAX_TEXT_SIZE));
   gt_lexer_init (&self.parser.lexer, &faults->call, text);
   while (self.parser.lexer.token.kind == GT_TOKEN_SEPARATOR)
     gt_lexer_advance (&self.parser.lexer);
-  if (gt_read_version (&self.parser))
-    {
-      end_line (&self);
-      read_block (&self, listing->body, 0);
-    }
+  if (!is_generic && gt_read_version (&self.parser))
+    end_line (&self);
+  else if (!is_generic)
+    self.has_given_up = TRUE;
+  read_block (&self, listing->body, 0);
   gt_faults_collect (faults);
   return gt_faults_are_none (faults) ? g_steal_pointer (&listing) : NULL;
 }

@@ -9,12 +9,12 @@
 
 #define GT_GRID_RANK 3
 
-/* What an index counts. All but the first are for the library's own programs. */
+/* What an index counts. All but the first are for generic programs. */
 typedef enum
 {
-  GT_ADDRESS_ELEMENTS,  /* x: f32[] */
-  GT_ADDRESS_BYTES,     /* x: f32[bytes], where every element reached is aligned */
-  GT_ADDRESS_UNALIGNED, /* x: f32[unaligned], bytes again, moved one at a time; no atomics */
+  GT_ADDRESS_ELEMENTS,
+  GT_ADDRESS_BYTES,     /* bytes, where every element reached is aligned */
+  GT_ADDRESS_UNALIGNED, /* bytes, moved one at a time; no atomics */
 } GtAddressing;
 
 typedef struct
@@ -34,11 +34,11 @@ typedef struct
   gint64 workgroup_size[GT_GRID_RANK];
   /* Each is a GtBuffer. */
   GArray *buffers;
-  /* Set by the line `unchecked`. Indices aren't compared with lengths and may be negative, workgroup
+  /* Set for a generic program (generic.h). Indices aren't compared with lengths and may be negative, workgroup
    * buffers don't start as zeros, and a loop's counter must not overflow nor a step that is no
    * literal be below 1. where() computes both its values, so guard a load with `if`. */
   gboolean is_unchecked;
-  /* Of ids, lengths, and loops between literals: i64, unless there is a line `index_type i32`. */
+  /* Of ids, lengths, and loops between literals: i64, or in a generic program, i32 too. */
   GtType index_type;
 } GtInterface;
 
@@ -56,11 +56,6 @@ struct _GtProgram
   gboolean uses_f64;
   gboolean uses_64_bit_atomics;
 };
-
-/* The optimised form of one of the library's own programs, through the cache. They are free of
- * the limits on buffers, and may use the lines and addressings above. doc/programs.md has the rest
- * of the text form. */
-GtProgram *gt_program_from_own_text (GtCall *call, const gchar *text);
 
 GtProgram *gt_program_ref (GtProgram *self);
 void gt_program_unref (GtProgram *self);

@@ -1,6 +1,6 @@
 /* Runs a kernel program on tensors. */
 
-#include "backends/gpu/emit.h"
+#include "backends/gpu/emit/emit.h"
 #include "backends/jobs.h"
 #include "core/promotion.h"
 #include "core/record.h"

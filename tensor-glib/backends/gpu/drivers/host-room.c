@@ -1,4 +1,4 @@
-#include "backends/gpu/host-room.h"
+#include "backends/gpu/drivers/host-room.h"
 
 #include "runtime/headroom.h"
 

@@ -1,7 +1,7 @@
-#include "backends/gpu/driver.h"
-#include "backends/gpu/emit.h"
-#include "backends/gpu/host-room.h"
-#include "backends/gpu/opencl-abi.h"
+#include "backends/gpu/drivers/driver.h"
+#include "backends/gpu/drivers/host-room.h"
+#include "backends/gpu/drivers/opencl-abi.h"
+#include "backends/gpu/emit/emit.h"
 #include "runtime/library.h"
 
 #include <string.h>

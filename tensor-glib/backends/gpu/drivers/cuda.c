@@ -1,9 +1,9 @@
 /* Work goes to the default stream of the device's primary context, which other libraries in the
  * process share. Each call makes that context current, and puts the thread's own back. */
 
-#include "backends/gpu/cuda-abi.h"
-#include "backends/gpu/driver.h"
-#include "backends/gpu/emit.h"
+#include "backends/gpu/drivers/cuda-abi.h"
+#include "backends/gpu/drivers/driver.h"
+#include "backends/gpu/emit/emit.h"
 #include "runtime/library.h"
 
 #include <string.h>

@@ -1,19 +1,43 @@
-/* Each command becomes one line of C. */
+/* Translates a checked program to OpenCL C or CUDA C. Each command becomes one line, and what is the
+ * same in every kernel comes from the device library. */
 
-#include "backends/gpu/emit.h"
+#include "backends/gpu/emit/emit.h"
 
-#include "backends/gpu/emit-helpers.h"
+#include "backends/gpu/emit/device-library.h"
 #include "ir/message.h"
 #include "ir/program/command.h"
 #include "ir/vocabulary.h"
 
 #include <string.h>
 
+/* The words in which OpenCL C and CUDA C differ, outside the device library. */
+typedef struct
+{
+  /* What comes before the axis in each id. CUDA computes the global one from the others. */
+  const gchar *ids[GT_N_IDS];
+  const gchar *axes[GT_GRID_RANK];
+  const gchar *barrier;
+  const gchar *workgroup_memory;
+  const gchar *int64;
+} Dialect;
+
+static const Dialect dialects[] = {
+  [GTENSOR_DIALECT_OPENCL] = {
+    { [GT_ID_GLOBAL] = "get_global_id (", [GT_ID_LOCAL] = "get_local_id (", [GT_ID_GROUP] = "get_group_id (", [GT_ID_N_GROUPS] = "get_num_groups (" },
+    { "0)", "1)", "2)" }, "barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)", "__local", "long",
+  },
+  [GTENSOR_DIALECT_CUDA] = {
+    { [GT_ID_LOCAL] = "threadIdx.", [GT_ID_GROUP] = "blockIdx.", [GT_ID_N_GROUPS] = "gridDim." },
+    { "x", "y", "z" }, "__syncthreads ()", "__shared__", "long long",
+  },
+};
+
 typedef struct
 {
   const GtProgram *program;
+  const Dialect *dialect;
   gboolean is_cuda;
-  GtHelpers helpers;
+  GtDeviceLibrary library;
   GString *text;
   gint depth;
   /* What stands for the value of each command so far, and for each buffer. */
@@ -21,19 +45,24 @@ typedef struct
   GPtrArray *buffers;
 } Emitter;
 
-#define USE(type, ...) (&(GtTemplateUse){ type, { __VA_ARGS__ }, FALSE })
-
-static void
-expand (Emitter *self, const gchar *text, const GtTemplateUse *use)
-{
-  gt_helpers_expand (&self->helpers, self->text, text, use);
-}
+#define APPEND(self, ...) g_string_append_printf ((self)->text, __VA_ARGS__)
 
 static GString *
 begin_line (Emitter *self)
 {
-  g_string_append_printf (self->text, "%*s", 2 + 4 * self->depth, "");
+  APPEND (self, "%*s", 2 + 4 * self->depth, "");
   return self->text;
+}
+
+/* The text of a call of the library's function @name, of one operand. */
+static gchar *
+write_call (Emitter *self, const gchar *name, GtType type, const gchar *operand)
+{
+  GString *text = g_string_new (NULL);
+
+  gt_device_library_call (&self->library, text,
+                          (GtFunctionUse){ name, type, .operands = { operand } });
+  return g_string_free (text, FALSE);
 }
 
 /* The number keeps names apart, from each other and from the compiler's. */
@@ -48,7 +77,7 @@ make_name (gchar letter, guint number, const gchar *name)
 static gboolean
 is_emulated (const Emitter *self, GtType type)
 {
-  return type == GT_F64 && self->helpers.emulation.f64;
+  return type == GT_F64 && self->library.emulation.f64;
 }
 
 static gchar *
@@ -57,7 +86,6 @@ write_constant (Emitter *self, const GtCommand *command)
   GTensorScalar scalar = gt_scalar_load (command->type, &command->constant);
   const gchar *type = gt_type_name (command->type);
   gchar digits[G_ASCII_DTOSTR_BUF_SIZE];
-  GString *call;
 
   if (command->type == GT_BOOL)
     return g_strdup (scalar.value.boolean ? "true" : "false");
@@ -76,10 +104,8 @@ write_constant (Emitter *self, const GtCommand *command)
                               strpbrk (digits, ".e") == NULL ? ".0" : "",
                               command->type == GT_F32 ? "f" : "");
     }
-  call = g_string_new (NULL);
-  gt_helpers_expand (&self->helpers, call, "$from_bits", USE (command->type, NULL));
-  g_string_append_printf (call, " (0x%" G_GINT64_MODIFIER "xU)", command->constant.uint64);
-  return g_string_free (call, FALSE);
+  g_snprintf (digits, sizeof digits, "0x%" G_GINT64_MODIFIER "xU", command->constant.uint64);
+  return write_call (self, "from_bits", command->type, digits);
 }
 
 static GtType
@@ -88,10 +114,10 @@ operand_type (const Emitter *self, const GtCommand *command, gint i)
   return gt_program_command (self->program, command->operands[i])->type;
 }
 
-static GtTemplateUse
-use_for (const Emitter *self, const GtCommand *command, GtType type)
+static GtFunctionUse
+use_for (const Emitter *self, const GtCommand *command, const gchar *name, GtType type)
 {
-  GtTemplateUse use = { .type = type };
+  GtFunctionUse use = { name, .type = type };
 
   for (gint i = 0; i < command->n_operands; i++)
     use.operands[i] = self->values->pdata[command->operands[i]];
@@ -101,83 +127,87 @@ use_for (const Emitter *self, const GtCommand *command, GtType type)
 static void
 append_id (Emitter *self, const GtCommand *command)
 {
-  static const gchar *const opencl[GT_N_IDS] = {
-    [GT_ID_GLOBAL] = "($T) get_global_id ($a)",
-    [GT_ID_LOCAL] = "($T) get_local_id ($a)",
-    [GT_ID_GROUP] = "($T) get_group_id ($a)",
-    [GT_ID_N_GROUPS] = "($T) get_num_groups ($a)",
-  };
-  static const gchar *const cuda[GT_N_IDS] = {
-    [GT_ID_GLOBAL] = "($T) (($U) blockIdx.$a * blockDim.$a + threadIdx.$a)",
-    [GT_ID_LOCAL] = "($T) threadIdx.$a",
-    [GT_ID_GROUP] = "($T) blockIdx.$a",
-    [GT_ID_N_GROUPS] = "($T) gridDim.$a",
-  };
-  const gchar axis[] = { (self->is_cuda ? "xyz" : "012")[command->target], '\0' };
+  const gchar *axis = self->dialect->axes[command->target];
+  const gchar *type = gt_type_name (command->type);
 
-  expand (self, (self->is_cuda ? cuda : opencl)[command->code], USE (command->type, axis));
+  if (self->dialect->ids[command->code] != NULL)
+    APPEND (self, "(%s) %s%s", type, self->dialect->ids[command->code], axis);
+  else
+    APPEND (self, "(%s) ((u%s) blockIdx.%s * blockDim.%s + threadIdx.%s)", type, type, axis, axis,
+            axis);
 }
 
 static void
 append_operation (Emitter *self, const GtCommand *command)
 {
   const GtOpInfo *info = &gt_operations[command->code];
-  GtTemplateUse use = use_for (self, command, operand_type (self, command, info->arity - 1));
+  GtFunctionUse use =
+      use_for (self, command, info->name, operand_type (self, command, info->arity - 1));
+  gboolean is_signed_first = use.type == GT_U64;
 
   if (info->result != GT_RESULT_COMPARISON || operand_type (self, command, 0) == use.type)
-    gt_helpers_apply (&self->helpers, self->text, info->name, &use);
-  else
     {
-      expand (self, use.type == GT_U64 ? "$order:i64 ($a, $b)" : "-$order:i64 ($b, $a)", &use);
-      g_string_append_printf (self->text, " %s 0", gt_operator_of (command->code)->symbol);
+      gt_device_library_apply (&self->library, self->text, use);
+      return;
     }
+  /* It compares an i64 with a ui64. */
+  gt_device_library_call (&self->library, g_string_append (self->text, is_signed_first ? "" : "-"),
+                          (GtFunctionUse){ "order", GT_I64,
+                                           .operands = { use.operands[!is_signed_first],
+                                                         use.operands[is_signed_first] } });
+  APPEND (self, " %s 0", gt_operator_of (command->code)->symbol);
 }
 
-/* To or from an emulated f64, where the other type is no half. */
-static void
-append_emulated_cast (Emitter *self, const gchar *operand, GtType from, GtType to)
+/* The library's function for a cast, or one with no name if C's own cast will do. Halves come and go
+ * only through f32. */
+static GtFunctionUse
+find_cast (const Emitter *self, GtType from, GtType to)
 {
-  if (to == GT_F64)
-    expand (self,
-            from == GT_F32                 ? "$from_f32 ($a)"
-            : gt_type_is (from, GT_SIGNED) ? "$from_i64 ($a)"
-                                           : "$from_ui64 ($a)",
-            USE (to, operand));
-  else
-    expand (self,
-            to == GT_F32    ? "$to_f32:f64 ($a)"
-            : to == GT_BOOL ? "$ne:f64 ($a, 0)"
-                            : "$from_soft_f64 ($a)",
-            USE (to, operand));
+  const gchar *name = NULL;
+
+  if (is_emulated (self, from) && to == GT_F32)
+    return (GtFunctionUse){ "to_f32", .type = from };
+  if (is_emulated (self, from) && to == GT_BOOL)
+    return (GtFunctionUse){ "magnitude", .type = from };
+  if (is_emulated (self, from))
+    name = "from_soft_f64";
+  else if (is_emulated (self, to))
+    name = from == GT_F32 ? "from_f32" : gt_type_is (from, GT_SIGNED) ? "from_i64" : "from_ui64";
+  else if (gt_type_is (to, GT_HALF))
+    name = "narrow";
+  else if (gt_type_is (from, GT_REAL) && gt_type_is (to, GT_INTEGER))
+    name = from == GT_F32 ? "from_f32" : "from_f64";
+  return (GtFunctionUse){ name, .type = to };
 }
 
-/* Halves come and go through f32. */
 static void
 append_cast (Emitter *self, const gchar *operand, GtType from, GtType to)
 {
-  g_autoptr (GString) wide = g_string_new (NULL);
+  g_autofree gchar *wide = NULL;
+  GtFunctionUse cast;
 
   if (gt_type_is (from, GT_HALF) || (gt_type_is (to, GT_HALF) && from != GT_F32))
     {
-      gt_helpers_expand (&self->helpers, wide,
-                         gt_type_is (from, GT_HALF) ? "$widen ($a)" : "$round_to_odd ($a)",
-                         USE (from, operand));
-      operand = wide->str;
+      operand = wide =
+          write_call (self, gt_type_is (from, GT_HALF) ? "widen" : "round_to_odd", from, operand);
       from = GT_F32;
     }
-  if (is_emulated (self, from) != is_emulated (self, to))
-    {
-      append_emulated_cast (self, operand, from, to);
-      return;
-    }
-  expand (self,
-          from == to                                                ? "$a"
-          : to == GT_BOOL                                           ? "$a != 0"
-          : gt_type_is (to, GT_HALF)                                ? "$narrow ($a)"
-          : !gt_type_is (from, GT_REAL) || gt_type_is (to, GT_REAL) ? "($T) $a"
-          : from == GT_F32                                          ? "$from_f32 ($a)"
-                                                                    : "$from_f64 ($a)",
-          USE (to, operand));
+  cast = find_cast (self, from, to);
+  cast.operands[0] = operand;
+  if (from != to && cast.name != NULL)
+    gt_device_library_call (&self->library, self->text, cast);
+  else if (from != to && to != GT_BOOL)
+    APPEND (self, "(%s) %s", gt_type_name (to), operand);
+  else
+    g_string_append (self->text, operand);
+  g_string_append (self->text, to == GT_BOOL ? " != 0" : "");
+}
+
+/* A bool is a byte in memory. */
+static const gchar *
+stored_type (GtType type)
+{
+  return gt_type_name (type == GT_BOOL ? GT_U8 : type);
 }
 
 static void
@@ -186,9 +216,9 @@ append_length (Emitter *self, const GtCommand *command)
   const GtBuffer *buffer = gt_command_buffer (self->program, command);
 
   if (gt_buffer_is_tensor (buffer))
-    g_string_append_printf (self->text, "length%u", command->target);
+    APPEND (self, "length%u", command->target);
   else
-    g_string_append_printf (self->text, "%" G_GINT64_FORMAT, buffer->length);
+    APPEND (self, "%" G_GINT64_FORMAT, buffer->length);
 }
 
 /* Puts the test of the index between @before and @after, where the program has such tests. */
@@ -197,8 +227,8 @@ append_guard (Emitter *self, const GtCommand *command, const gchar *before, cons
 {
   if (self->program->interface.is_unchecked)
     return;
-  g_string_append_printf (self->text, "%s(ui64) %s < (ui64) ", before,
-                          (gchar *) self->values->pdata[command->operands[0]]);
+  APPEND (self, "%s(ui64) %s < (ui64) ", before,
+          (gchar *) self->values->pdata[command->operands[0]]);
   append_length (self, command);
   g_string_append (self->text, after);
 }
@@ -214,32 +244,38 @@ static void
 append_access (Emitter *self, const GtCommand *command)
 {
   const GtBuffer *buffer = gt_command_buffer (self->program, command);
-  GtTemplateUse use = use_for (self, command, buffer->type);
+  const gchar *name = self->buffers->pdata[command->target];
   gboolean stores = command->kind == GT_COMMAND_STORE;
+  GtFunctionUse use = use_for (self, command, NULL, buffer->type);
   g_autoptr (GString) place = g_string_new (NULL);
 
-  gt_helpers_expand (&self->helpers, place,
-                     buffer->addressing == GT_ADDRESS_BYTES ? "*($Q $M *) ($a + $b)" : "$a[$b]",
-                     USE (buffer->type, self->buffers->pdata[command->target], use.operands[0]));
-  if (command->kind == GT_COMMAND_ATOMIC || buffer->addressing == GT_ADDRESS_UNALIGNED)
-    g_string_prepend_c (place, '&');
+  if (command->kind == GT_COMMAND_ATOMIC)
+    use.name = atomic_name (command);
+  else if (buffer->addressing == GT_ADDRESS_UNALIGNED)
+    use.name = stores ? "store_bytes" : "load_bytes";
+  g_string_append (place, use.name != NULL ? "&" : "");
+  if (buffer->addressing == GT_ADDRESS_BYTES)
+    g_string_append_printf (place, "*(%s%s *) (%s + %s)",
+                            gt_address_space (self->library.dialect, FALSE),
+                            stored_type (buffer->type), name, use.operands[0]);
+  else
+    g_string_append_printf (place, "%s[%s]", name, use.operands[0]);
   use.operands[0] = place->str;
   use.is_in_workgroup = buffer->kind == GTENSOR_BUFFER_KIND_WORKGROUP;
 
   append_guard (self, command, stores ? "if (" : "", stores ? ") " : " ? ");
-  if (command->kind == GT_COMMAND_ATOMIC)
-    gt_helpers_apply (&self->helpers, self->text, atomic_name (command), &use);
-  else if (buffer->addressing == GT_ADDRESS_UNALIGNED)
-    gt_helpers_apply (&self->helpers, self->text, stores ? "store_bytes" : "load_bytes", &use);
+  if (use.name != NULL)
+    gt_device_library_call (&self->library, self->text, use);
   else
-    expand (self, stores ? "$a = $b" : "$a", &use);
+    APPEND (self, "%s%s%s", place->str, stores ? " = " : "", stores ? use.operands[1] : "");
   g_string_append (self->text, stores || self->program->interface.is_unchecked ? "" : " : 0");
 }
 
 static void
 append_value (Emitter *self, const GtCommand *command)
 {
-  GtTemplateUse use = use_for (self, command, command->type);
+  GtFunctionUse use = use_for (self, command, "from_bits", command->type);
+  g_autofree gchar *bits = NULL;
 
   switch (command->kind)
     {
@@ -247,7 +283,7 @@ append_value (Emitter *self, const GtCommand *command)
       g_string_append (self->text, self->buffers->pdata[command->target]);
       break;
     case GT_COMMAND_LENGTH:
-      expand (self, "($T) ", &use);
+      APPEND (self, "(%s) ", gt_type_name (command->type));
       append_length (self, command);
       break;
     case GT_COMMAND_ID:
@@ -260,15 +296,16 @@ append_value (Emitter *self, const GtCommand *command)
       append_cast (self, use.operands[0], operand_type (self, command, 0), command->type);
       break;
     case GT_COMMAND_BITCAST:
-      expand (self, "$from_bits (", &use);
-      expand (self, "$bits ($a))", USE (operand_type (self, command, 0), use.operands[0]));
+      use.operands[0] = bits =
+          write_call (self, "bits", operand_type (self, command, 0), use.operands[0]);
+      gt_device_library_call (&self->library, self->text, use);
       break;
     case GT_COMMAND_LOAD:
     case GT_COMMAND_ATOMIC:
       append_access (self, command);
       break;
     default:
-      expand (self, "$a", &use);
+      g_string_append (self->text, use.operands[0]);
     }
 }
 
@@ -277,20 +314,23 @@ append_loop (Emitter *self, const GtCommand *command, const gchar *counter)
 {
   const GtCommand *step = gt_program_command (self->program, command->operands[2]);
   GTensorScalar stride = gt_scalar_load (step->type, &step->constant);
-  GtTemplateUse use = use_for (self, command, command->type);
+  GtFunctionUse use = use_for (self, command, NULL, command->type);
   gboolean is_known = step->kind == GT_COMMAND_CONSTANT;
   gboolean is_unchecked = self->program->interface.is_unchecked;
 
-  expand (self, "for ($T $a = $b; ", USE (command->type, counter, use.operands[0]));
+  APPEND (self, "for (%s %s = %s; ", gt_type_name (command->type), counter, use.operands[0]);
   use.operands[0] = counter;
-  if (is_known ? stride.value.int64 > 0 : is_unchecked)
-    expand (self, "$a < $b", &use);
+  use.name = (is_known ? stride.value.int64 > 0 : is_unchecked) ? "lt" : "goes_on";
+  gt_device_library_apply (&self->library, self->text, use);
+  use.name = "step";
+  if (is_unchecked || (is_known && stride.value.int64 == 1))
+    APPEND (self, "; %s += %s", counter, use.operands[2]);
   else
-    gt_helpers_apply (&self->helpers, self->text, "goes_on", &use);
-  expand (self,
-          is_unchecked || (is_known && stride.value.int64 == 1) ? "; $a += $c)"
-                                                                : "; $a = $step ($a, $b, $c))",
-          &use);
+    {
+      APPEND (self, "; %s = ", counter);
+      gt_device_library_call (&self->library, self->text, use);
+    }
+  g_string_append_c (self->text, ')');
 }
 
 static void
@@ -301,17 +341,10 @@ open_block (Emitter *self)
   self->depth++;
 }
 
-static const gchar *
-barrier_text (const Emitter *self)
-{
-  return self->is_cuda ? "__syncthreads ()"
-                       : "barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
-}
-
 static void
 append_command (Emitter *self, const GtCommand *command, const gchar *name)
 {
-  GtTemplateUse use = use_for (self, command, command->type);
+  GtFunctionUse use = use_for (self, command, NULL, command->type);
 
   self->depth -= command->kind == GT_COMMAND_ELSE || command->kind == GT_COMMAND_END;
   begin_line (self);
@@ -322,7 +355,7 @@ append_command (Emitter *self, const GtCommand *command, const gchar *name)
       open_block (self);
       return;
     case GT_COMMAND_IF:
-      expand (self, "if ($a)", &use);
+      APPEND (self, "if (%s)", use.operands[0]);
       open_block (self);
       return;
     case GT_COMMAND_ELSE:
@@ -334,13 +367,13 @@ append_command (Emitter *self, const GtCommand *command, const gchar *name)
       g_string_append (self->text, "  }\n");
       return;
     case GT_COMMAND_ASSIGN:
-      expand (self, "$a = $b", &use);
+      APPEND (self, "%s = %s", use.operands[0], use.operands[1]);
       break;
     case GT_COMMAND_STORE:
       append_access (self, command);
       break;
     case GT_COMMAND_BARRIER:
-      g_string_append (self->text, barrier_text (self));
+      g_string_append (self->text, self->dialect->barrier);
       break;
     case GT_COMMAND_RETURN:
     case GT_COMMAND_BREAK:
@@ -350,24 +383,20 @@ append_command (Emitter *self, const GtCommand *command, const gchar *name)
                                                                        : "continue");
       break;
     default:
-      expand (self, command->kind == GT_COMMAND_VARIABLE ? "$T $a = " : "const $T $a = ",
-              USE (command->type, name));
+      APPEND (self, "%s%s %s = ", command->kind == GT_COMMAND_VARIABLE ? "" : "const ",
+              gt_type_name (command->type), name);
       append_value (self, command);
     }
   g_string_append (self->text, ";\n");
 }
 
-/* For a buffer, $a is its name, $b its position and $c its length. */
-static void
-expand_for_buffer (Emitter *self, const gchar *text, guint position)
+/* What a pointer to the elements of a tensor's buffer, or to their bytes, points to. */
+static gchar *
+write_pointee (const Emitter *self, const GtBuffer *buffer, gboolean is_bytes)
 {
-  const GtBuffer *buffer = gt_interface_buffer (&self->program->interface, position);
-  g_autofree gchar *number = g_strdup_printf ("%u", position);
-  g_autofree gchar *length = g_strdup_printf ("%" G_GINT64_FORMAT, buffer->length);
-
-  expand (self, text,
-          USE (buffer->addressing == GT_ADDRESS_ELEMENTS ? buffer->type : GT_U8,
-               self->buffers->pdata[position], number, length));
+  return g_strconcat (gt_address_space (self->library.dialect, FALSE),
+                      buffer->kind == GTENSOR_BUFFER_KIND_READ ? "const " : "",
+                      stored_type (is_bytes ? GT_U8 : buffer->type), NULL);
 }
 
 static void
@@ -382,24 +411,23 @@ append_signature (Emitter *self)
         self->text, "extern \"C\" __global__ void __launch_bounds__ (%" G_GINT64_FORMAT ")\n",
         gt_product (size, GT_GRID_RANK));
   else
-    g_string_append_printf (self->text,
-                            "__kernel __attribute__ ((reqd_work_group_size (%" G_GINT64_FORMAT
-                            ", %" G_GINT64_FORMAT ", %" G_GINT64_FORMAT "))) void\n",
-                            size[0], size[1], size[2]);
+    APPEND (self,
+            "__kernel __attribute__ ((reqd_work_group_size (%" G_GINT64_FORMAT ", %" G_GINT64_FORMAT
+            ", %" G_GINT64_FORMAT "))) void\n",
+            size[0], size[1], size[2]);
   g_string_append (self->text, GT_ENTRY_POINT " (");
   for (guint i = 0; i < interface->buffers->len; i++)
     {
-      GTensorBufferKind kind = gt_interface_buffer (interface, i)->kind;
+      const GtBuffer *buffer = gt_interface_buffer (interface, i);
+      g_autofree gchar *bytes = write_pointee (self, buffer, TRUE);
 
-      if (kind == GTENSOR_BUFFER_KIND_WORKGROUP)
+      if (buffer->kind == GTENSOR_BUFFER_KIND_WORKGROUP)
         continue;
       g_string_append (self->text, n_parameters++ > 0 ? ",\n         " : "");
-      expand_for_buffer (self,
-                         kind == GTENSOR_BUFFER_KIND_UNIFORM ? "$M $a"
-                         : kind == GTENSOR_BUFFER_KIND_READ
-                             ? "$Q const ui8 *memory$b, i64 offset$b, i64 length$b"
-                             : "$Q ui8 *memory$b, i64 offset$b, i64 length$b",
-                         i);
+      if (buffer->kind == GTENSOR_BUFFER_KIND_UNIFORM)
+        APPEND (self, "%s %s", stored_type (buffer->type), (gchar *) self->buffers->pdata[i]);
+      else
+        APPEND (self, "%s *memory%u, i64 offset%u, i64 length%u", bytes, i, i, i);
     }
   g_string_append (self->text, ")\n{\n");
 }
@@ -409,21 +437,17 @@ append_zeroing (Emitter *self)
 {
   const GtInterface *interface = &self->program->interface;
   const gint64 *size = interface->workgroup_size;
-  g_autofree gchar *loop =
-      g_strdup_printf ("  for (i32 i = lane; i < $c; i += %" G_GINT64_FORMAT ")\n    $a[i] = 0;\n",
-                       gt_product (size, GT_GRID_RANK));
+  const gchar *local = self->dialect->ids[GT_ID_LOCAL];
+  const gchar *const *axes = self->dialect->axes;
 
-  g_string_append_printf (self->text,
-                          self->is_cuda ? "  const i32 lane = threadIdx.x + %" G_GINT64_FORMAT
-                                          " * (threadIdx.y + %" G_GINT64_FORMAT " * threadIdx.z);\n"
-                                        : "  const i32 lane = get_local_id (0) + %" G_GINT64_FORMAT
-                                          " * (get_local_id (1) + %" G_GINT64_FORMAT
-                                          " * get_local_id (2));\n",
-                          size[0], size[1]);
+  APPEND (self, "  const i32 lane = %s%s + %d * (%s%s + %d * %s%s);\n", local, axes[0],
+          (gint) size[0], local, axes[1], (gint) size[1], local, axes[2]);
   for (guint i = 0; i < interface->buffers->len; i++)
     if (gt_interface_buffer (interface, i)->kind == GTENSOR_BUFFER_KIND_WORKGROUP)
-      expand_for_buffer (self, loop, i);
-  g_string_append_printf (self->text, "  %s;\n", barrier_text (self));
+      APPEND (self, "  for (i32 i = lane; i < %d; i += %d)\n    %s[i] = 0;\n",
+              (gint) gt_interface_buffer (interface, i)->length,
+              (gint) gt_product (size, GT_GRID_RANK), (gchar *) self->buffers->pdata[i]);
+  APPEND (self, "  %s;\n", self->dialect->barrier);
 }
 
 static void
@@ -434,16 +458,17 @@ append_buffers (Emitter *self)
 
   for (guint i = 0; i < interface->buffers->len; i++)
     {
-      GTensorBufferKind kind = gt_interface_buffer (interface, i)->kind;
+      const GtBuffer *buffer = gt_interface_buffer (interface, i);
+      g_autofree gchar *type =
+          write_pointee (self, buffer, buffer->addressing != GT_ADDRESS_ELEMENTS);
+      const gchar *name = self->buffers->pdata[i];
 
-      shares |= kind == GTENSOR_BUFFER_KIND_WORKGROUP;
-      if (kind == GTENSOR_BUFFER_KIND_READ)
-        expand_for_buffer (self, "  $Q const $M *$a = ($Q const $M *) (memory$b + offset$b);\n", i);
-      else if (kind == GTENSOR_BUFFER_KIND_READ_WRITE)
-        expand_for_buffer (self, "  $Q $M *$a = ($Q $M *) (memory$b + offset$b);\n", i);
-      else if (kind == GTENSOR_BUFFER_KIND_WORKGROUP)
-        expand_for_buffer (
-            self, self->is_cuda ? "  __shared__ $M $a[$c];\n" : "  __local $M $a[$c];\n", i);
+      shares |= buffer->kind == GTENSOR_BUFFER_KIND_WORKGROUP;
+      if (gt_buffer_is_tensor (buffer))
+        APPEND (self, "  %s *%s = (%s *) (memory%u + offset%u);\n", type, name, type, i, i);
+      else if (buffer->kind == GTENSOR_BUFFER_KIND_WORKGROUP)
+        APPEND (self, "  %s %s %s[%d];\n", self->dialect->workgroup_memory,
+                stored_type (buffer->type), name, (gint) buffer->length);
     }
   if (shares && !interface->is_unchecked)
     append_zeroing (self);
@@ -465,7 +490,7 @@ write_prelude (const Emitter *self)
       "typedef signed char i8;\ntypedef short i16;\ntypedef int i32;\ntypedef %s i64;\n"
       "typedef unsigned char ui8;\ntypedef unsigned short ui16, f16, bf16;\n"
       "typedef unsigned int ui32;\ntypedef unsigned %s ui64;\ntypedef float f32;\n%s\n",
-      self->is_cuda ? "long long" : "long", self->is_cuda ? "long long" : "long",
+      self->dialect->int64, self->dialect->int64,
       !self->program->uses_f64     ? ""
       : is_emulated (self, GT_F64) ? "typedef ui64 f64;\n"
                                    : "typedef double f64;\n");
@@ -490,6 +515,8 @@ check_real (GtCall *call, const GtProgram *program)
 const gchar *
 gt_find_unemulated (const GtProgram *program)
 {
+  const GtDeviceLibrary library = { GTENSOR_DIALECT_OPENCL, .emulation = { .f64 = TRUE } };
+
   for (guint i = 0; i < program->code->len; i++)
     {
       const GtCommand *command = gt_program_command (program, i);
@@ -500,7 +527,7 @@ gt_find_unemulated (const GtProgram *program)
         continue;
       name = command->kind == GT_COMMAND_APPLY ? gt_operations[command->code].name
                                                : atomic_name (command);
-      if (gt_find_template (name, GT_F64, (GtEmulation){ .f64 = TRUE }) == NULL)
+      if (!gt_device_library_has (&library, name, GT_F64))
         return name;
     }
   return NULL;
@@ -512,13 +539,13 @@ gt_emit (GtCall *call, const GtProgram *program, GTensorDialect dialect, GtEmula
   g_autoptr (GString) body = g_string_new (NULL);
   g_autoptr (GPtrArray) values = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) buffers = g_ptr_array_new_with_free_func (g_free);
-  Emitter self = { program, dialect == GTENSOR_DIALECT_CUDA, .text = body, .values = values,
-                   .buffers = buffers };
+  Emitter self = { program,      &dialects[dialect], dialect == GTENSOR_DIALECT_CUDA,
+                   .text = body, .values = values,   .buffers = buffers };
   GString *source;
 
   if (call->failed || !check_real (call, program))
     return NULL;
-  gt_helpers_init (&self.helpers, dialect, emulation);
+  gt_device_library_init (&self.library, dialect, emulation);
   for (guint i = 0; i < program->interface.buffers->len; i++)
     g_ptr_array_add (buffers,
                      make_name ('b', i, gt_interface_buffer (&program->interface, i)->name));
@@ -535,7 +562,7 @@ gt_emit (GtCall *call, const GtProgram *program, GTensorDialect dialect, GtEmula
         append_command (&self, command, values->pdata[i]);
     }
   source = write_prelude (&self);
-  g_string_append_printf (source, "%s%s}\n", self.helpers.text->str, body->str);
-  gt_helpers_clear (&self.helpers);
+  g_string_append_printf (source, "%s%s}\n", self.library.text->str, body->str);
+  gt_device_library_clear (&self.library);
   return g_string_free (source, FALSE);
 }
