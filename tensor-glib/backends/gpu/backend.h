@@ -3,7 +3,7 @@
 /* The back end of every GPU. backends/jobs.h says what each job does. An input may also be one
  * number in the host's memory, with which a kernel is launched. */
 
-#include "backends/gpu/gpus.h"
+#include "backends/gpu/opening.h"
 #include "backends/jobs.h"
 
 extern const GtBackend gt_gpu_backend;

@@ -2,11 +2,9 @@
 
 #include "backends/gpu/backend.h"
 #include "backends/gpu/memory.h"
-#include "backends/gpu/waiting.h"
 #include "runtime/allocator.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct
@@ -20,63 +18,30 @@ typedef struct
 
 static Family families[] = { { .driver = &gt_cuda_driver }, { .driver = &gt_opencl_driver } };
 static GMutex listing_lock;
-static gboolean are_lost;
-
-gboolean
-gt_gpus_are_lost (void)
-{
-  return are_lost;
-}
-
-/* Calls @func for each GPU that is open. */
-static void
-visit_open (void (*func) (GtGpu *gpu))
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (families) && !are_lost; i++)
-    {
-      GPtrArray *gpus = g_atomic_pointer_get (&families[i].gpus);
-
-      for (guint j = 0; gpus != NULL && j < gpus->len; j++)
-        if (g_atomic_pointer_get (&((GtGpu *) gpus->pdata[j])->idle_blocks) != NULL)
-          func (gpus->pdata[j]);
-    }
-}
-
-static void
-drain (GtGpu *gpu)
-{
-  gt_gpu_wait (GT_CALL ("", NULL), gpu);
-}
-
-/* A driver that is taken down while it still has work may crash. */
-static void
-drain_all (void)
-{
-  visit_open (drain);
-}
 
 static void
 trim_all (void)
 {
-  visit_open (gt_gpu_trim);
+  gt_visit_open_gpus (gt_gpu_trim);
 }
 
 static void
 lose_all (void)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (families); i++)
-    are_lost |= families[i].gpus != NULL && families[i].gpus->len > 0;
+    gt_gpus_are_lost |= families[i].gpus != NULL && families[i].gpus->len > 0;
   /* Another thread of the parent may have been in the middle of loading one. */
   if (g_mutex_trylock (&listing_lock))
     g_mutex_unlock (&listing_lock);
   else
-    are_lost = TRUE;
+    gt_gpus_are_lost = TRUE;
 }
 
 static gpointer
-watch_for_forks (gpointer data)
+install_hooks (gpointer data)
 {
   pthread_atfork (NULL, NULL, lose_all);
+  __atomic_store_n (&gt_trim_devices, trim_all, __ATOMIC_RELAXED);
   return NULL;
 }
 
@@ -129,10 +94,10 @@ get_gpus (GtCall *call, Family *family)
   static GOnce once = G_ONCE_INIT;
   const GPtrArray *gpus;
 
-  if (are_lost)
+  if (gt_gpus_are_lost)
     return family->gpus;
 
-  g_once (&once, watch_for_forks, NULL);
+  g_once (&once, install_hooks, NULL);
   g_mutex_lock (&listing_lock);
   if (family->gpus == NULL)
     ask_driver (call, family);
@@ -144,7 +109,7 @@ get_gpus (GtCall *call, Family *family)
 void
 gt_gpus_list (GPtrArray *devices)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (families) && !are_lost; i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (families) && !gt_gpus_are_lost; i++)
     {
       const GPtrArray *gpus = get_gpus (GT_CALL ("", NULL), &families[i]);
 
@@ -154,16 +119,6 @@ gt_gpus_list (GPtrArray *devices)
     }
 }
 
-static gboolean
-check_not_lost (GtCall *call, const gchar *name)
-{
-  return !are_lost
-         || gt_fail (call, DEVICE,
-                     "%s can't be used in a child of a process that has asked for a GPU; start the "
-                     "child afresh, not by fork alone",
-                     name);
-}
-
 static GTensorDevice *
 find_in (GtCall *call, Family *family, const gchar *name)
 {
@@ -171,7 +126,7 @@ find_in (GtCall *call, Family *family, const gchar *name)
 
   if (gpus == NULL)
     {
-      check_not_lost (call, name);
+      gt_check_not_lost (call, name);
       return NULL;
     }
   for (guint i = 0; i < gpus->len; i++)
@@ -202,31 +157,4 @@ gt_gpus_find (GtCall *call, const gchar *name)
       return find_in (call, &families[i], name);
   return gt_fail_null (call, NOT_SUPPORTED,
                        "there is no device '%s'; names are like cpu, cuda:0 and opencl:0", name);
-}
-
-gboolean
-gt_gpu_check_ready (GtCall *call, GtGpu *self)
-{
-  if (call->failed || !check_not_lost (call, self->device->name))
-    return FALSE;
-  if (g_atomic_pointer_get (&self->idle_blocks) != NULL)
-    return TRUE;
-
-  g_mutex_lock (&self->lock);
-  if (self->idle_blocks == NULL && self->driver->open (call, self))
-    {
-      gt_gpu_start_waiter (self);
-      g_atomic_pointer_set (&self->idle_blocks, gt_idle_blocks_new ());
-      /* Handlers run last to first, so this comes before those that the driver has just added. */
-      (void) atexit (drain_all);
-      __atomic_store_n (&gt_trim_devices, trim_all, __ATOMIC_RELAXED);
-    }
-  g_mutex_unlock (&self->lock);
-  return !call->failed;
-}
-
-gboolean
-gt_gpu_synchronize (GtCall *call, GTensorDevice *device)
-{
-  return gt_gpu_check_ready (call, device->gpu) && gt_gpu_wait (call, device->gpu);
 }

@@ -33,7 +33,7 @@ clear_kernel (gpointer data)
 {
   GtGpuKernel *self = data;
 
-  if (!gt_gpus_are_lost ())
+  if (!gt_gpus_are_lost)
     self->gpu->driver->unload (self->gpu, self->handle);
   gt_program_unref (self->program);
 }

@@ -2,7 +2,7 @@
 
 /* A program, compiled for one GPU. */
 
-#include "backends/gpu/gpus.h"
+#include "backends/gpu/opening.h"
 #include "ir/cache.h"
 
 typedef struct _GtGpuKernel GtGpuKernel;

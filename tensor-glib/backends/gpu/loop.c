@@ -276,7 +276,7 @@ gt_gpu_loop_add_to_launch (const GtGpuLoop *self, GtLaunch *launch)
   const GtArray *arrays = gt_gpu_loop_operands (self).arrays;
   guint first_target = self->arrays->len - self->n_targets;
 
-  launch->evaluate.native = evaluate;
+  launch->evaluate.call = evaluate;
   launch->evaluate.data = self;
   gt_key_append (&launch->key, (guint[]){ self->terms->len, self->outputs->len },
                  2 * sizeof (guint));

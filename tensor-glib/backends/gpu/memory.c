@@ -17,12 +17,6 @@ typedef struct
   gint64 size;
 } Block;
 
-GHashTable *
-gt_idle_blocks_new (void)
-{
-  return g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_queue_free);
-}
-
 /* There are eight sizes to an octave, so that tensors of nearly one size share blocks. */
 static gint64
 round_size (const GtGpu *gpu, gint64 size)
@@ -114,7 +108,7 @@ free_block (GtStorage *storage)
   Block *self = (Block *) storage;
   GtGpu *gpu = storage->device->gpu;
 
-  if (!gt_gpus_are_lost ())
+  if (!gt_gpus_are_lost)
     {
       g_mutex_lock (&gpu->lock);
       give_back (gpu, self->memory, self->size);

@@ -3,9 +3,7 @@
 /* A GPU's memory. Allocating and freeing there wait for the queue, so freed blocks are kept for
  * reuse. Work runs in order, so a block may be handed out while the queue has yet to finish with it. */
 
-#include "backends/gpu/gpus.h"
-
-GHashTable *gt_idle_blocks_new (void);
+#include "backends/gpu/opening.h"
 
 /* Gives the driver the blocks that nothing uses. */
 void gt_gpu_trim (GtGpu *self);

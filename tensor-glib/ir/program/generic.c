@@ -40,8 +40,7 @@ gt_lower_generic_text (GtLowering *self, const gchar *text)
   if (listing == NULL)
     return;
   g_ptr_array_add (self->listings, listing);
-  gt_lowering_bind (
-      self, "like", NULL, 0,
-      gt_lowering_new_symbol (self, (GtSymbol){ GT_SYMBOL_FUNCTION, .native = like }));
+  gt_lowering_bind (self, "like", NULL, 0,
+                    gt_lowering_new_symbol (self, (GtSymbol){ GT_SYMBOL_FUNCTION, .call = like }));
   gt_lower_block (self, listing->body);
 }

@@ -235,6 +235,14 @@ gt_lowering_get (GtLowering *self, GtSymbol *symbol)
                                                      : GT_FAULTY;
 }
 
+GtSymbol *
+gt_lowering_call (GtLowering *self, const gchar *name, GtSymbol *const *arguments, GtPlace place)
+{
+  const GtSymbol *function = gt_lowering_find (self, name, place);
+
+  return function != NULL ? function->call (self, arguments, function->data) : NULL;
+}
+
 static GtSymbol *
 lower_name (GtLowering *self, const GtNode *node)
 {

@@ -109,23 +109,20 @@ lower_inline (GtLowering *self, const GPtrArray *block, const gchar *name, GtSym
   return leaves;
 }
 
-GtSymbol *
-gt_lowering_call (GtLowering *self, const gchar *name, GtSymbol *const *arguments, GtPlace place)
+/* Calls the function of the `def` statement @data. */
+static GtSymbol *
+inline_function (GtLowering *self, GtSymbol *const *arguments, gconstpointer data)
 {
-  const GtSymbol *function = gt_lowering_find (self, name, place);
+  const GtStatement *definition = data;
+  const GtNode *head = gt_statement_value (definition, 0);
   GHashTable *outermost = self->outermost;
   GHashTable *symbols = self->symbols;
-  const GtNode *head;
 
-  if (function == NULL || function->native != NULL)
-    return function != NULL ? function->native (self, arguments, function->data) : NULL;
-
-  head = gt_statement_value (function->definition, 0);
   self->outermost = outermost != NULL ? outermost : symbols;
   self->symbols = g_hash_table_new (g_str_hash, g_str_equal);
   for (gint i = 0; head->operands[i] != NULL; i++)
     g_hash_table_insert (self->symbols, head->operands[i]->name, arguments[i]);
-  lower_inline (self, function->definition->body, NULL, NULL);
+  lower_inline (self, definition->body, NULL, NULL);
   g_hash_table_unref (self->symbols);
   self->symbols = symbols;
   self->outermost = outermost;
@@ -398,9 +395,10 @@ lower_statement (GtLowering *self, const GtStatement *statement)
                       gt_lowering_new_value (self, gt_term_literal (&self->checker, GT_INT64 (i))));
       break;
     case GT_STATEMENT_DEF:
-      define (self, gt_statement_value (statement, 0)->name,
-              gt_lowering_new_symbol (self, (GtSymbol){ GT_SYMBOL_FUNCTION, statement->place,
-                                                        .definition = statement }));
+      define (
+          self, gt_statement_value (statement, 0)->name,
+          gt_lowering_new_symbol (self, (GtSymbol){ GT_SYMBOL_FUNCTION, statement->place,
+                                                    .call = inline_function, .data = statement }));
       break;
     default:
       break;

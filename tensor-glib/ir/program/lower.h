@@ -34,9 +34,8 @@ struct _GtSymbol
   guint stretch;
   /* A group's symbols. */
   GPtrArray *members;
-  /* A function is either a `def`, or a function in C with its @data. */
-  const GtStatement *definition;
-  GtSymbol *(*native) (GtLowering *lowering, GtSymbol *const *arguments, gconstpointer data);
+  /* What lowers a call of a function, with its @data. */
+  GtSymbol *(*call) (GtLowering *lowering, GtSymbol *const *arguments, gconstpointer data);
   gconstpointer data;
 };
 

@@ -45,6 +45,7 @@ struct _GtGpu
   GMutex lock;
   /* For each size, a GQueue of the blocks that no tensor uses. */
   GHashTable *idle_blocks;
+  GtGpu *next_open;
   gint64 idle_size;
   gint64 held_size;
 };
