@@ -17,6 +17,13 @@ PRELUDE = """#include <stdbool.h>
 static struct { unsigned x; } blockIdx, blockDim, threadIdx;
 """
 
+# The two instructions that the source spells in PTX.
+HALF = "(union { f16 bits; _Float16 real; })"
+INSTRUCTIONS = {
+    r'asm \("cvt.f32.f16.*': f"wide = {HALF} {{ .bits = a }}.real;",
+    r'asm \("cvt.rn.f16.f32.*': f"narrow = {HALF} {{ .real = a }}.bits;",
+}
+
 LOOP = """void run (unsigned n_groups, unsigned size, void **parameters)
 {
   for (blockDim.x = size, blockIdx.x = 0; blockIdx.x < n_groups; blockIdx.x++)
@@ -31,6 +38,8 @@ def compile_kernel(source):
     parameters = re.search(r"gt_main \(([^)]*)\)", source)[1].split(",")
     types = [re.sub(r"\w+$", "", each) for each in parameters]
     arguments = ", ".join(f"*({name} *) parameters[{i}]" for i, name in enumerate(types))
+    for pattern, statement in INSTRUCTIONS.items():
+        source = re.sub(pattern, statement, source)
     text = PRELUDE + source.replace('extern "C"', "static") + LOOP % arguments
     with tempfile.NamedTemporaryFile(suffix=".so") as library:
         command = ["cc", "-shared", "-fPIC", "-Werror", "-o", library.name, "-xc", "-"]
