@@ -112,7 +112,7 @@ def test_cuda_compiles_every_operation_and_cast():
 def test_cuda_computes_functions_of_f32_in_f32():
     """The device library leaves the choice to C++ overloading, where C would go through double."""
     body = "out[i] = exp(a) + log(a) + tanh(a) + erf(a) + floor(a) + abs(a) + copysign(a, x[i])"
-    assert "f64" not in compile_to_ptx(source_of(body, CUDA))
+    assert ".f64" not in compile_to_ptx(source_of(body, CUDA))
 
 
 def test_cuda_fuses_only_what_is_written_as_fma():

@@ -66,7 +66,8 @@ gt_cpu_normalize (GtCall *call, const GtJob *job)
   gint first = in->rank - __builtin_popcountll (axes);
   gint64 n = gt_product (in->shape + first, in->rank - first);
   gint64 row_size = n * (gint64) sizeof (gfloat);
-  Rows rows = { { data_of (&job->inputs[1]), data_of (&job->inputs[2]), n, arguments[3].number, FALSE },
+  Rows rows = { { data_of (&job->inputs[1]), data_of (&job->inputs[2]), n, arguments[3].number,
+                  FALSE },
                 data_of (out),
                 data_of (in) };
 
