@@ -142,3 +142,12 @@ def test_a_private_type_name_has_one_meaning():
     )
     assert {"GtCall", "GtStorage", "GtWork"} <= set(counts)
     assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_the_files_that_the_architecture_names_exist():
+    page = (ROOT / "doc/architecture.md").read_text()
+    names = set(re.findall(r"`([\w/-]+\.(?:c|h|inc|def|cl|kernel|py|rb))`", page))
+    folders = ("tensor-glib", "tests", "build-aux")
+    paths = [path.as_posix() for folder in folders for path in (ROOT / folder).rglob("*.*")]
+    assert len(names) > 50
+    assert [name for name in names if not any(path.endswith(f"/{name}") for path in paths)] == []
