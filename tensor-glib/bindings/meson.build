@@ -35,6 +35,7 @@ js_signatures = custom_target(
   depend_files: generators / 'gir.py',
   install: true,
   install_dir: js_dir / 'js',
+  install_tag: [false, 'devel'],
 )
 
 # gnome.generate_vapi() can't depend on metadata that the build writes.
