@@ -20,6 +20,16 @@ RENAMED = {
     "tolerance": "rtol",
 }
 
+# How a docstring spells the constants and types that C's doc comments mention.
+CONSTANTS = {
+    "NULL": "None",
+    "TRUE": "True",
+    "FALSE": "False",
+    "GTensor": "Tensor",
+    "GTENSOR_ERROR_LINEAR_ALGEBRA": "`LinAlgError`",
+    "GTENSOR_LOSS_REDUCTION_MEAN": '"mean"',
+}
+
 # Whole signatures. `k=offset` is the C parameter `offset`, under the name `k`.
 SIGNATURES = {
     "bincount": "x, /, *, weights, minlength=min_length",

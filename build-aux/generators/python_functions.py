@@ -110,14 +110,23 @@ def convert(gir: Namespace, value: Value, names: dict[str, str], x: str) -> tupl
 
 
 def describe(gir: Namespace, function: Function, names: dict[str, str]) -> str:
-    """The doc comment, with Python's names. That of `sum_axes` only refers to that of `sum`."""
-    plain = function.name.removesuffix("_axes")
-    doc = next((f.doc for f in gir.classes["Tensor"].functions if f.name == plain), function.doc)
-    notes = [f"@{each.name}: {' '.join(each.doc.split())}" for each in function.inputs]
-    text = "\n\n".join([doc, "\n".join(notes)]).strip()
-    text = re.sub(r"@(\w+)", lambda found: f"`{names.get(found[1], found[1])}`", text)
-    text = re.sub(r"gtensor_(\w+)\(\)", r"`\1`", text).replace("#GTensor", "Tensor")
-    return repr(text.replace("%NULL", "None").replace("%TRUE", "True").replace("%FALSE", "False"))
+    """The doc comment, in Python's words. That of `sum_axes` refers to that of `sum` for most."""
+    name = function.name.removesuffix("_axes")
+    plain = next(each for each in gir.classes["Tensor"].functions if each.name == name)
+    doc = function.doc.replace(f"Like gtensor_{name}(), along some axes.", plain.doc)
+    notes = {each.name: " ".join(each.doc.split()) for each in function.inputs + plain.inputs}
+    if "axes" in notes and function is not plain:
+        notes["axes"] = "the axes to work along, or None for all; negative ones count from the end"
+    text = "\n\n".join([doc, "\n".join(f"@{key}: {note}" for key, note in notes.items())]).strip()
+    text = re.sub(r"@(\w+)", r"`\1`", text)
+    words = {
+        r"`[^`]*`": lambda code: re.sub(r"\w+", lambda c: names.get(c[0], c[0]), code[0]),
+        r"gtensor_(\w+)\(\)": lambda c: f"`{forms.RENAMED.get(c[1], c[1])}`",
+        r"[%#](\w+)": lambda c: forms.CONSTANTS.get(c[1], c[0]),
+    }
+    for pattern, translate in words.items():
+        text = re.sub(pattern, translate, text)
+    return repr(text)
 
 
 def name_results(name: str, function: Function) -> str:
