@@ -24,6 +24,7 @@ A function that has no declaration, such as an optimiser, has such annotations i
     On a function
       operation, family, gives   from declarations.json
       elementwise=true           it is a row of core/operations.def
+      reduction=true             expressions have it as a reduction, in ir/vocabulary.c
       repeatable=false           a failed call may have done part of its work
 """
 
@@ -56,6 +57,9 @@ def read_members() -> dict[str, str]:
 
 MEMBERS = read_members()
 ELEMENTWISE = re.findall(r"GT_OPERATION \((\w+)", (LIBRARY / "core/operations.def").read_text())
+REDUCTIONS = re.findall(
+    r'\[GT_(?:REDUCE|STATISTIC)_\w+\] = "(\w+)"', (LIBRARY / "ir/vocabulary.c").read_text()
+)
 
 
 def spell_default(c_text: str) -> Attributes:
@@ -75,6 +79,7 @@ def list_attributes(operation: dict[str, Any], symbol: str) -> dict[str, Attribu
     found = {symbol: {"operation": operation["name"]}}
     found[symbol] |= {key: operation[key] for key in ("family", "gives")}
     found[symbol] |= {"elementwise": "true"} if operation["name"] in ELEMENTWISE else {}
+    found[symbol] |= {"reduction": "true"} if operation["name"] in REDUCTIONS else {}
     kinds = [each["kind"] for each in operation["parameters"]]
     for place, each in enumerate(operation["parameters"]):
         # A second list of axes is the result's or another operand's, and so takes no names.

@@ -91,3 +91,5 @@ class Namespace(Owner):
         self.enumerations = {each.name: each for each in enumerations}
         methods = self.classes["Tensor"].functions
         self.elementwise = [each.name for each in methods if "elementwise" in each.attributes]
+        # These leave out the twins with axes, and `var` and `std`, which take a correction.
+        self.reductions = [f.name for f in methods if "reduction" in f.attributes and not f.inputs]

@@ -149,4 +149,5 @@ def write_signatures(gir: Namespace) -> Iterator[str]:
     yield "# By class and name: the C function, its parameters, list_numbers() and list_defaults()."
     yield f"WRAPPED: dict[str, dict[str, Any]] = {pprint.pformat(wrapped, sort_dicts=False)}"
     yield f"# The type that each setter of FileOptions takes.\nFILE_OPTIONS = {options}"
+    yield f"# The reductions that an expression has.\nREDUCTIONS = {gir.reductions}"
     yield f"# The members of each enumeration.\nCHOICES = {choices}"

@@ -71,6 +71,7 @@ def describe(owner: Owner, function: Function) -> dict[str, object]:
         "givesObject": is_new and not function.result.is_list,
         "givesObjects": is_new and function.result.is_list,
         "writes": function.attributes.get("gives") == "flag",
+        "isReduction": "reduction" in function.attributes,
         "isRepeatable": function.attributes.get("repeatable") != "false",
     }
 
@@ -135,6 +136,7 @@ def declare() -> Iterator[str]:
         yield f"{summary(each)}enum {name} {{ {members} }}"
     yield from (f"const {each.name}: {type_of(each)};" for each in GIR.values)
     yield from declare_functions(GIR, "function ")
+    yield f"type Reduction = {' | '.join(map(repr, GIR.reductions))};"
     yield f"type OperationName = {' | '.join(map(repr, GIR.elementwise))};\n}}\n"
 
 

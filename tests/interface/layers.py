@@ -112,7 +112,10 @@ def list_javascript():
     """tests/languages/test_declarations.py checks that the module has just what it declares."""
     folder = ROOT / "tensor-glib/bindings/js"
     yield from list_declarations((folder / "additions.d.ts").read_text())
-    module = (build_folder() / "tensor-glib/bindings/signatures.js").read_text()
+    built = build_folder() / "tensor-glib/bindings"
+    reductions = re.search(r"type Reduction = [^;]*", (built / "tensor-glib.d.ts").read_text())
+    yield f"GTensor: {reductions[0]}"
+    module = (built / "signatures.js").read_text()
     for functions in json.loads(module[module.index("{") : module.rindex("}") + 1]).values():
         for function in functions:
             for each in function["parameters"]:

@@ -3,6 +3,7 @@
 The required arguments come from the gradients' table, so a new operation is tested unasked.
 """
 
+import contextlib
 import inspect
 import json
 
@@ -138,3 +139,30 @@ def test_another_language(language, tmp_path):
         for (type_name, shape, elements), wanted in zip(json.loads(line), expected, strict=True):
             assert (type_name, tuple(shape)) == (TYPE_NAMES[wanted.dtype.name], wanted.shape), name
             np.testing.assert_allclose(elements, wanted.ravel(), 1e-13, 1e-14, err_msg=name)
+
+
+REDUCE_EXPRESSIONS = {
+    "ruby": """require "tensor-glib"
+        x = GTensor::Expression.input(:x)
+        %s.each { |name| puts x.public_send(name), x.public_send(name, axis: [0, "row"]) }""",
+    "js": """import GTensor from './tensor-glib/tensor-glib.js';
+        const x = GTensor.Expression.input('x');
+        for (const name of %s) {
+            const correction = ['std', 'var'].includes(name) ? [undefined] : [];
+            print(`${x[name]()}\\n${x[`${name}_axes`](...correction, [0, 'row'])}`);
+        }""",
+}
+
+
+@pytest.mark.parametrize("language", REDUCE_EXPRESSIONS)
+def test_an_expression_has_each_reduction_of_text(language, tmp_path):
+    expected = {}
+    for name in FUNCTIONS:
+        if f"{name}_axes" in FUNCTIONS:
+            with contextlib.suppress(ValueError):
+                texts = f"{name}(x)", f'{name}(x, axis=(0, "row"))'
+                expected[name] = [str(gtensor.Expression.parse(text)) for text in texts]
+    assert {"sum", "nanmean", "var"} < set(expected)
+    code = REDUCE_EXPRESSIONS[language] % json.dumps(list(expected))
+    lines = run_program(language, code, tmp_path).splitlines()
+    assert lines == [line for pair in expected.values() for line in pair]

@@ -68,8 +68,6 @@ declare namespace GTensor {
     }
 
     type Term = Expression | Operand;
-    type Reduction = 'all' | 'any' | 'argmax' | 'argmin' | 'count_nonzero' | 'logsumexp' | 'max' |
-        'mean' | 'min' | 'nanmax' | 'nanmean' | 'nanmin' | 'nansum' | 'prod' | 'sum';
     type Operations = Record<OperationName, (...operands: Term[]) => Expression>;
     type Reductions = Record<Reduction, () => Expression> & Record<`${Reduction}_axes`,
         (axes: ArrayLike<Axis>, keepDimensions?: boolean) => Expression>;

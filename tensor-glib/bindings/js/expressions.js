@@ -2,10 +2,9 @@
 
 import GTensor from 'gi://GTensor?version=1.0';
 
-const {Expression, Operation, Tensor} = GTensor;
+import SIGNATURES from './signatures.js';
 
-const REDUCTIONS = ['all', 'any', 'argmax', 'argmin', 'count_nonzero', 'logsumexp', 'max', 'mean',
-    'min', 'nanmax', 'nanmean', 'nanmin', 'nansum', 'prod', 'sum'];
+const {Expression, Operation, Tensor} = GTensor;
 
 function run(method, formula, inputs, cancellable) {
     const named = inputs instanceof Map ? inputs : new Map(Object.entries(inputs));
@@ -27,10 +26,18 @@ export async function evaluateAsync(formula, inputs = {}, cancellable = null) {
     return oneOrAll(await run('evaluate_all_async', formula, inputs, cancellable));
 }
 
-function reduceAxes(operand, name, axes, keepDimensions) {
-    const names = Array.from(axes).filter(axis => typeof axis === 'string');
-    const places = Array.from(axes).filter(axis => typeof axis !== 'string');
-    return operand.reduce_axes(name, places, names, keepDimensions);
+// Takes the arguments of the tensor's method that has this signature, such as sum or var_axes.
+function reduce({name, parameters}, operand, values) {
+    const given = Object.fromEntries(parameters.map(
+        (each, i) => [each.name, values[i] === undefined ? each.default : values[i]]));
+    const select = isName => Array.from(given.axes).filter(
+        axis => isName === (typeof axis === 'string'));
+    const reduced = 'axes' in given
+        ? operand.reduce_axes(
+            name.replace('_axes', ''), select(false), select(true), given.keep_dimensions)
+        : operand.reduce(name);
+
+    return 'correction' in given ? reduced.with_correction(given.correction) : reduced;
 }
 
 // A tensor's methods for elementwise operations and reductions.
@@ -41,20 +48,9 @@ export const expressionMethods = Object.assign(
             return Expression.call(name, [this, ...operands]);
         },
     })),
-    ...REDUCTIONS.map(name => ({
-        [name]() {
-            return this.reduce(name, false);
-        },
-        [`${name}_axes`](axes, keepDimensions) {
-            return reduceAxes(this, name, axes, keepDimensions);
-        },
-    })),
-    ...['std', 'var'].map(name => ({
-        [name](correction = 0) {
-            return this.reduce(name, false).with_correction(correction);
-        },
-        [`${name}_axes`](correction, axes, keepDimensions) {
-            return reduceAxes(this, name, axes, keepDimensions).with_correction(correction);
+    ...SIGNATURES.Tensor.filter(each => each.isReduction).map(signature => ({
+        [signature.name](...values) {
+            return reduce(signature, this, values);
         },
     })),
     {

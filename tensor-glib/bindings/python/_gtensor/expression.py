@@ -13,6 +13,8 @@ from _gtensor.convert import INT64_MIN, PLAIN, as_operand, is_operand, join_inte
 from _gtensor.methods import Axes, choose_correction, list_axes
 from _gtensor.native import OVERRIDE_MODULE, GTensor
 from _gtensor.pickling import restore_expression
+from _gtensor_native import defaults
+from _gtensor_native.signatures import REDUCTIONS
 
 if TYPE_CHECKING:
     from _gtensor.data_type import DataType
@@ -21,10 +23,6 @@ if TYPE_CHECKING:
 Operator: TypeAlias = "Callable[[Expression, Any], Expression]"
 
 _OPERATIONS = frozenset(GTensor.Operation.list_names())
-_REDUCTIONS = frozenset(
-    """all any argmax argmin count_nonzero logsumexp max mean min nanmax nanmean nanmin nansum prod
-    sum""".split()
-)
 
 
 def as_expression(value: Any) -> Expression:
@@ -54,7 +52,9 @@ def apply(name: str, *operands: Any, out: object = None) -> Tensor:
     return cast("Tensor", result)
 
 
-def reduce(name: str, x: Any, axis: Any = None, keepdims: bool = False) -> Any:
+def reduce(
+    name: str, x: Any, axis: Any = None, keepdims: bool = defaults.sum_axes.keep_dimensions
+) -> Any:
     if axis is None:
         return trace.derive(lambda each: each.reduce(name, keepdims), x)
     axes = axis if isinstance(axis, tuple | list | range) else [axis]
@@ -93,7 +93,7 @@ def _spread(name: str) -> Callable[..., Any]:
         *,
         correction: float | None = None,
         ddof: float | None = None,
-        keepdims: bool = False,
+        keepdims: bool = defaults.var_axes.keep_dimensions,
     ) -> Any:
         axes = None if axis is None else list_axes(name, axis)
         return spread(name, self, axes, choose_correction(name, correction, ddof), keepdims)
@@ -161,7 +161,7 @@ class Expression(GTensor.Expression):
         """The methods that a tensor has for the same operations."""
         if name in _OPERATIONS:
             return functools.partial(apply, name, self)
-        if name.removesuffix("_axes") in _REDUCTIONS:
+        if name.removesuffix("_axes") in REDUCTIONS:
             return functools.partial(reduce, name.removesuffix("_axes"), self)
         raise AttributeError(f"an expression has no {name!r}")
 

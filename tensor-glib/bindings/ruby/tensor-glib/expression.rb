@@ -17,17 +17,14 @@ module GTensor
       define_method(name) { |*operands| Expression.call(name, [self, *operands]) }
     end
 
-    %i[all any argmax argmin count_nonzero logsumexp max mean min nanmax nanmean nanmin nansum prod
-       sum].each do |name|
-      define_method(name) { |**options| reduce_over(name, **options) }
-    end
-
-    %i[std var].each do |name|
-      define_method(name) do |correction: 0, **options|
-        raise TypeError, "#{name}: correction is a plain number" if correction.is_a?(Tensor)
-
-        reduce_over(name, **options).with_correction(Float(correction))
-      end
+    # The typelib marks the tensor's methods that an expression has as reductions.
+    methods = GObjectIntrospection::Repository.default.find("GTensor", "Tensor").methods
+    methods.select { _1["reduction"] && _1.name.end_with?("_axes") }.each do |info|
+      name = info.name.delete_suffix("_axes")
+      defaults = info.in_args.select { _1["default"] }.map { Parameter.new(name, _1) }
+      defaults = defaults.to_h { [_1.name, _1.default] }
+      over = defaults.key?(:correction) ? :spread_over : :reduce_over
+      define_method(name) { |**options| send(over, name, **defaults, **options) }
     end
 
     def clip(low = nil, high = nil)
@@ -48,13 +45,19 @@ module GTensor
     remove_method :inspect
     def inspect = "#<#{self.class} #{self}>"
 
-    protected
+    private
 
-    def reduce_over(name, axis: nil, axes: axis, keep_dimensions: false)
+    def reduce_over(name, keep_dimensions:, axis: nil, axes: axis)
       return reduce(name, keep_dimensions) if axes.nil?
 
       names, places = [axes].flatten.partition { _1 in String | Symbol }
       reduce_axes(name, places, names, keep_dimensions)
+    end
+
+    def spread_over(name, correction:, **options)
+      raise TypeError, "#{name}: correction is a plain number" if correction.is_a?(Tensor)
+
+      reduce_over(name, **options).with_correction(Float(correction))
     end
   end
 end
