@@ -59,5 +59,5 @@ if build_vapi
     install: true,
     install_dir: vala_dir,
   ))
-  configure_file(input: 'vala/tensor-glib.deps', output: '@PLAINNAME@', copy: true, install_dir: vala_dir)
+  import('fs').copyfile('vala/tensor-glib.deps', install: true, install_dir: vala_dir)
 endif
