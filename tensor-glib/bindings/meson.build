@@ -58,6 +58,7 @@ if build_vapi
     depends: vala_metadata,
     install: true,
     install_dir: vala_dir,
+    install_tag: 'devel',
   ))
   import('fs').copyfile('vala/tensor-glib.deps', install: true, install_dir: vala_dir)
 endif

@@ -3,6 +3,7 @@
 pip fetches its build tools, so those tests need the package index.
 """
 
+import json
 import math
 import os
 import re
@@ -249,3 +250,10 @@ def test_pip_installs_a_wheel(python, repository, quick_cc, examples, check_job,
 def test_pip_installs_a_git_url(python, repository, quick_cc, examples, check_job):
     pip(python, "install", NO_SIMD, f"git+{repository.as_uri()}", CC=quick_cc)
     check_pip_installation(python, examples, check_job)
+
+
+def test_the_bindings_declarations_are_installed_for_development(build_dir):
+    plan = json.loads(run("meson", "introspect", build_dir, "--install-plan"))["targets"]
+    tags = {path.rpartition("/")[2]: each["tag"] for path, each in plan.items()}
+    assert tags["tensor-glib.vapi"] == tags["tensor-glib.d.ts"] == "devel"
+    assert tags["signatures.js"] != "devel"
