@@ -23,6 +23,9 @@ GT_DECLARE (relu,
             .formula = "maximum(self, 0)",
             .derivatives = { "where(out <= 0, 0, g)" })
 {
+  /* A plain number stays one, which the composite's cast to the wide type would prevent. */
+  if (self->is_literal && gt_check_float (call, self, "the input"))
+    return GT_COMPUTE (call, invocation->declaration->formula, GT_TENSOR ("self", self));
   return activate (call, invocation, self);
 }
 

@@ -35,6 +35,12 @@ def test_activation_at_extremes(function, name):
     np.testing.assert_array_equal(values_of(getattr(x, function)()), np.maximum(values_of(x), 0))
 
 
+def test_relu_of_a_plain_number_does_not_widen_what_it_meets():
+    product = gt.Tensor.literal_double(0.5).relu() * tensor([3], "f32")
+    assert product.dtype == gt.float32
+    assert values_of(product) == [1.5]
+
+
 @each_type
 @pytest.mark.parametrize("shape", [(7,), (3, 1, 10), (40, 700), (2, 130, 5)])
 def test_softmax(rng, name, shape):
