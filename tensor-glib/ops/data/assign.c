@@ -40,10 +40,9 @@ check_keeps_imaginary_part (GtCall *call, GtType from, GtType to)
 }
 
 /* A cast to an integer would silently turn NaN into 0, and a float out of range into the type's limit. */
-static gboolean
+static inline gboolean
 check_float_fits (GtCall *call, const GTensorScalar *value, GtType type)
 {
-  g_autofree gchar *text = NULL;
   gdouble whole, end;
 
   if (!gt_type_is (value->type, GT_FLOAT) || !gt_type_is (type, GT_INTEGER))
@@ -52,7 +51,9 @@ check_float_fits (GtCall *call, const GTensorScalar *value, GtType type)
   end = ldexp (1, (gint) gt_type_size (type) * 8 - gt_type_is (type, GT_SIGNED));
   if (whole < end && whole >= (gt_type_is (type, GT_SIGNED) ? -end : 0))
     return TRUE;
-  text = gtensor_scalar_to_string (value);
+
+  g_autofree gchar *text = gtensor_scalar_to_string (value);
+
   return gt_fail (call, OVERFLOW, "%s is out of range for %s", text, gt_type_name (type));
 }
 

@@ -69,6 +69,7 @@ gtensor_get_element (GTensor *self, const gint64 *indices, gsize n_indices, GErr
   return !call->failed ? gtensor_scalar_copy (&value) : NULL;
 }
 
+/* Programs call this in loops, so its public function has the whole definition inlined (`flatten`). */
 GT_DECLARE_WRITE (set_element, ((tensor, self), (integers, indices), (scalar, value)))
 {
   gint64 offset = self->array.offset;
@@ -102,7 +103,7 @@ GT_DECLARE_WRITE (set_element, ((tensor, self), (integers, indices), (scalar, va
  *
  * Since: 1.0
  */
-gboolean
+__attribute__ ((flatten)) gboolean
 gtensor_set_element (GTensor *self,
                      const gint64 *indices,
                      gsize n_indices,
