@@ -85,8 +85,9 @@ add_unrounded (GtCall *call, GTensor *before, GTensor *term)
   if (!gt_compute_all (
           call,
           "total = where(half(kept) == before, f32(kept), f32(before)) + term; half(total), total",
-          GT_NAMED ({ "before", before }, { "kept", unrounded != NULL ? unrounded : before },
-                    { "term", term }, GT_TYPE ("half", before->array.type)),
+          GT_NAMED (GT_TENSOR ("before", before),
+                    GT_TENSOR ("kept", unrounded != NULL ? unrounded : before),
+                    GT_TENSOR ("term", term), GT_TYPE ("half", before->array.type)),
           results))
     return NULL;
   gt_scope_forget (results[1]);

@@ -253,11 +253,11 @@ gtensor_scalar_to_string (const GTensorScalar *self)
 gboolean
 gt_check_scalar_fits (GtCall *call, const GTensorScalar *self, GtType type)
 {
-  g_autofree gchar *text = NULL;
-
   if (gt_scalar_fits (self, type))
     return TRUE;
-  text = gtensor_scalar_to_string (self);
+
+  g_autofree gchar *text = gtensor_scalar_to_string (self);
+
   return gt_fail (call, OVERFLOW, "the integer %s is out of range for %s", text,
                   gt_type_name (type));
 }

@@ -17,7 +17,7 @@
   {                                                                                                \
     GT_EACH (GT_AS_DEFAULT, list)                                                                  \
   }                                                                                                \
-  static const GtParameter parameters_##op[] = { GT_EACH (GT_AS_ROW, list) { GT_KIND_none } };     \
+  static const GtParameter parameters_##op[] = { GT_EACH (GT_AS_ROW, list) { 0 } };                \
   const GtDeclaration gt_##op##_declaration = {                                                    \
     #op, parameters_##op, GT_KIND_##kind, unpack_##op, .set_defaults = set_defaults_##op,          \
     __VA_ARGS__                                                                                    \

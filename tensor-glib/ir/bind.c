@@ -110,11 +110,11 @@ gt_bind_formula (GtCall *call, const gchar *formula, const GtNamed *named)
   gt_key_init (&key, GT_CACHED_BOUND_FORMULA);
   if (call->failed)
     return NULL;
-  gt_key_append (&key, formula, strlen (formula) + 1);
+  gt_key_append (&key, &formula, sizeof formula);
   for (const GtNamed *each = named; each->name != NULL; each++)
     if (each->kind >= GT_NAMED_CONVERTED)
       {
-        guint64 fields[3] = { each->code << 24 | each->value.type << 16 | each->kind << 8
+        guint64 fields[3] = { (guint64) each->code << 24 | each->value.type << 16 | each->kind << 8
                                   | each->keeps_dimensions,
                               each->axes };
 

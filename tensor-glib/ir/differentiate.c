@@ -102,20 +102,11 @@ mask (Differentiator *self, GtTerm product, GtTerm gradient)
                NUMBER (0), product);
 }
 
-static GtGraph *
-parse_rules (GtOp op)
-{
-  gchar *text = g_strdelimit (g_strdup (gt_operations[op].derivatives), ";", ',');
-  GtGraph *rules = gt_parse_formula (GT_CALL ("", NULL), text);
-
-  g_free (text);
-  return rules;
-}
-
 static void
 differentiate_apply (Differentiator *self, const GtValue *value, GtTerm gradient)
 {
-  g_autoptr (GtGraph) rules = parse_rules (value->code);
+  g_autoptr (GtGraph) rules =
+      gt_parse_formula (GT_CALL ("", NULL), gt_operations[value->code].derivatives);
   GtTerm inputs[GT_MAX_ARITY + 2];
   GtTerm products[GT_MAX_ARITY];
 

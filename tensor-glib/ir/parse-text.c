@@ -108,9 +108,7 @@ parse (GtCall *call, const gchar *text, gboolean is_formula)
 {
   g_autoptr (GtGraph) graph = gt_graph_new ();
   g_autoptr (GHashTable) variables = g_hash_table_new (gt_hash_name, g_str_equal);
-  GtParser self = {
-    .call = call, .graph = graph, .variables = variables, .is_own = is_formula
-  };
+  GtParser self = { .call = call, .graph = graph, .variables = variables, .is_own = is_formula };
   gboolean continues = TRUE;
 
   gt_lexer_init (&self.lexer, call, text);
@@ -136,13 +134,14 @@ static GtGraph *
 parse_through_cache (GtCall *call, const gchar *text, GtCached kind)
 {
   g_auto (GtKey) key;
-  gsize length = strnlen (text, GT_MAX_TEXT_SIZE + 1);
+  /* A formula is static, so its address will do for a key. */
+  gsize length = kind == GT_CACHED_FORMULA ? sizeof text : strnlen (text, GT_MAX_TEXT_SIZE + 1);
   GtGraph *graph;
 
   gt_key_init (&key, kind);
   if (!gt_check_headroom (call, 3 * length))
     return NULL;
-  gt_key_append (&key, text, length);
+  gt_key_append (&key, kind == GT_CACHED_FORMULA ? (gconstpointer) &text : text, length);
   graph = gt_cache_look_up (&key);
   if (graph != NULL || (graph = parse (call, text, kind == GT_CACHED_FORMULA)) == NULL)
     return graph;

@@ -12,7 +12,7 @@ GtGraph *gt_parse (GtCall *call, const gchar *text);
 GtGraph *gt_parse_cached (GtCall *call, const gchar *text);
 
 /* One of the library's formulas, with its parameters still unbound (ir/bind.h). Messages about a
- * formula quote no place, since users never see its text. */
+ * formula quote no place, since users never see its text. @text must be static. */
 GtGraph *gt_parse_formula (GtCall *call, const gchar *text);
 
 gchar *gt_graph_to_text (const GtGraph *graph);

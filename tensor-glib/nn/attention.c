@@ -82,10 +82,10 @@ static GTensor *
 score (GtCall *call, GTensor *query, GTensor *key, GTensor *scale, GtType wide)
 {
   gint64 n_features = query->array.shape[query->array.rank - 1];
-  GtNamed factor = scale != NULL ? (GtNamed){ "scale", scale }
+  GtNamed factor = scale != NULL ? GT_TENSOR ("scale", scale)
                                  : GT_NUMBER ("scale", 1 / sqrt ((gdouble) MAX (n_features, 1)));
-  g_autoptr (GTensor) rows =
-      GT_COMPUTE (call, "wide(x) * wide(scale)", { "x", query }, factor, GT_TYPE ("wide", wide));
+  g_autoptr (GTensor) rows = GT_COMPUTE (call, "wide(x) * wide(scale)", GT_TENSOR ("x", query),
+                                         factor, GT_TYPE ("wide", wide));
   g_autoptr (GTensor) columns = unname_last_axes (call, key);
 
   gt_replace (&columns, gt_swap_last_axes (call, columns));

@@ -58,7 +58,7 @@ backward_linear (const GtBackward *step)
 
 GT_DECLARE (linear,
             ((tensor, self), (tensor, weight), (tensor, bias, NULL)),
-            .gradient = { backward_linear },
+            .gradient.backward = backward_linear,
             .reads = { "weight", "self" })
 {
   GtType type = gt_result_type ((GTensor *[]){ self, weight, bias }, bias != NULL ? 3 : 2);

@@ -31,7 +31,7 @@ static GtNamed
 bind_combine (GTensorLossReduction reduction)
 {
   if (reduction == GTENSOR_LOSS_REDUCTION_NONE)
-    return (GtNamed){ "combine", NULL, GT_NAMED_OPERATION, GT_OP_positive };
+    return GT_OPERATOR ("combine", GT_OP_positive);
   return GT_REDUCTION ("combine",
                        reduction == GTENSOR_LOSS_REDUCTION_MEAN ? GT_REDUCE_MEAN : GT_REDUCE_SUM,
                        GT_EVERY_AXIS, FALSE);
@@ -102,8 +102,8 @@ GT_DECLARE_INTERNAL (
           gt_ramp (call, self->device, GT_I64, self->array.shape[axis], GT_INT64 (0), GT_INT64 (1));
       gt_replace (&classes, gt_append_axes (call, classes, self->array.rank - 1 - axis));
     }
-  return GT_RUN_COMPOSITE (self->array.type, { "picked", picked }, { "classes", classes },
-                           bind_combine (reduction),
+  return GT_RUN_COMPOSITE (self->array.type, GT_TENSOR ("picked", picked),
+                           GT_TENSOR ("classes", classes), bind_combine (reduction),
                            bind_share (reduction, gt_array_size (&labels->array)));
 }
 
@@ -128,9 +128,10 @@ GT_DECLARE_INTERNAL (
     return NULL;
   /* With no classes there is no greatest logit, and each loss is an empty sum. */
   if (n_classes == 0)
-    return GT_COMPUTE (call, "result(combine(sum(x * target, axis, keepdims=true)))", { "x", self },
-                       { "target", target }, GT_AXES ("axis", GT_AXIS (axis)),
-                       bind_combine (reduction), GT_TYPE ("result", type));
+    return GT_COMPUTE (call, "result(combine(sum(x * target, axis, keepdims=true)))",
+                       GT_TENSOR ("x", self), GT_TENSOR ("target", target),
+                       GT_AXES ("axis", GT_AXIS (axis)), bind_combine (reduction),
+                       GT_TYPE ("result", type));
   return GT_RUN_COMPOSITE (type, bind_combine (reduction),
                            bind_share (reduction, gt_array_size (&self->array) / n_classes));
 }
@@ -201,7 +202,7 @@ check_probabilities (GtCall *call, GTensor *self)
 
   if (!gt_check_float (call, self, "the input"))
     return FALSE;
-  stray = GT_COMPUTE (call, "any(x < 0 or x > 1)", { "x", self });
+  stray = GT_COMPUTE (call, "any(x < 0 or x > 1)", GT_TENSOR ("x", self));
   return stray != NULL
          && (!gt_first_element (call, stray).value.boolean
              || gt_fail (call, INVALID_ARGUMENT,

@@ -222,7 +222,8 @@ GT_DECLARE_INTERNAL (norm_by_batch,
                      .derivatives = CENTRED_SLOPES)
 {
   return normalize (call, invocation, bias, epsilon,
-                    (GtNamed[3]){ { "centre", moments.items[0] }, { "spread", moments.items[1] } });
+                    (GtNamed[3]){ GT_TENSOR ("centre", moments.items[0]),
+                                  GT_TENSOR ("spread", moments.items[1]) });
 }
 
 /* The variance is in range here, but an element may be any distance from a large centre. */
@@ -239,8 +240,8 @@ GT_DECLARE_INTERNAL (norm_by_running,
 {
   return normalize (
       call, invocation, bias, epsilon,
-      (GtNamed[3]){ { "centre", running.items[0] },
-                    { "variance", running.items[1] },
+      (GtNamed[3]){ GT_TENSOR ("centre", running.items[0]),
+                    GT_TENSOR ("variance", running.items[1]),
                     GT_FLAG ("is_centre_f64", running.items[0]->array.type == GT_F64) });
 }
 
@@ -266,7 +267,8 @@ train_on_batch (GtCall *call,
         GT_SHAPE (&self->array), count);
   gt_allow_f64_temporaries (call, self->device, self->array.type);
   GT_UNRECORDED (gt_compute_all (call, MOMENTS "(centre, spread)",
-                                 GT_NAMED ({ "self", self }, GT_AXES ("axes", axes)), moments));
+                                 GT_NAMED (GT_TENSOR ("self", self), GT_AXES ("axes", axes)),
+                                 moments));
   for (gint i = 0; i < 2; i++)
     gt_replace (&moments[i], gt_drop_axes (call, moments[i], GT_AXIS (0)));
   result = invoke_norm_by_batch (call, self, weight, bias, epsilon, (GtAxisSet){ .mask = axes },
@@ -276,8 +278,8 @@ train_on_batch (GtCall *call,
     gt_compute_into (gt_commit (call),
                      "(f64(mean) * (1 - momentum) + centre * momentum,"
                      " f64(variance) * (1 - momentum) + spread * unbiased_momentum * spread)",
-                     GT_NAMED ({ "mean", running[0] }, { "variance", running[1] },
-                               { "centre", moments[0] }, { "spread", moments[1] },
+                     GT_NAMED (GT_TENSOR ("mean", running[0]), GT_TENSOR ("variance", running[1]),
+                               GT_TENSOR ("centre", moments[0]), GT_TENSOR ("spread", moments[1]),
                                GT_NUMBER ("momentum", momentum),
                                GT_NUMBER ("unbiased_momentum",
                                           momentum * (gdouble) count / (gdouble) (count - 1)),

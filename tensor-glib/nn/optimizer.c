@@ -198,16 +198,16 @@ static void
 update (GtCall *call, GTensorOptimizer *self, GtTrainable *parameter, GTensor *gradient)
 {
   GtType type = parameter->tensor->array.type;
-  GtNamed named[3 + GT_MAX_SLOTS + GT_MAX_COEFFICIENTS + 1] = { { "p", parameter->tensor },
-                                                                { "g", gradient, GT_NAMED_CONVERTED,
-                                                                  gt_type_arithmetic (type) },
-                                                                GT_TYPE ("stored", type) };
+  GtNamed named[3 + GT_MAX_SLOTS + GT_MAX_COEFFICIENTS + 1] = {
+    GT_TENSOR ("p", parameter->tensor), GT_CONVERTED ("g", gradient, gt_type_arithmetic (type)),
+    GT_TYPE ("stored", type)
+  };
   GTensor *targets[1 + GT_MAX_SLOTS] = { parameter->tensor };
 
   for (gint i = 0; i < parameter->n_slots; i++)
     {
       targets[1 + i] = parameter->progress.slots[i];
-      named[3 + i] = (GtNamed){ parameter->slot_names[i], targets[1 + i] };
+      named[3 + i] = GT_TENSOR (parameter->slot_names[i], targets[1 + i]);
     }
   self->method->bind_coefficients (self, parameter->progress.n_steps + 1,
                                    &named[3 + parameter->n_slots]);

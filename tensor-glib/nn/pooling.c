@@ -42,7 +42,7 @@ locate_winners (GtCall *call, const GtWindow *window, GTensor *images, GTensor *
       call,
       "y = tops + taps // size * down; x = lefts + taps % size * across;"
       "(where(y < 0, y % down, y) * width + where(x < 0, x % across, x)) * element_size",
-      { "taps", taps }, { "tops", tops }, { "lefts", lefts },
+      GT_TENSOR ("taps", taps), GT_TENSOR ("tops", tops), GT_TENSOR ("lefts", lefts),
       GT_CONSTANT ("size", GT_INT64 (window->axes[1].size)),
       GT_CONSTANT ("down", GT_INT64 (window->axes[0].dilation)),
       GT_CONSTANT ("across", GT_INT64 (window->axes[1].dilation)),
@@ -153,7 +153,8 @@ count_elements (
   g_autoptr (GTensor) starts = find_starts (call, window, images, axis);
 
   return GT_COMPUTE (call, "minimum(starts + size, end) - maximum(starts, begin)",
-                     { "starts", starts }, GT_CONSTANT ("size", GT_INT64 (window->axes[axis].size)),
+                     GT_TENSOR ("starts", starts),
+                     GT_CONSTANT ("size", GT_INT64 (window->axes[axis].size)),
                      GT_CONSTANT ("begin", GT_INT64 (-margin)),
                      GT_CONSTANT ("end", GT_INT64 (images->array.shape[2 + axis] + margin)));
 }

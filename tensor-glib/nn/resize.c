@@ -56,10 +56,10 @@ interpolate (GtCall *call, GTensor *images, gint axis, gint64 length, const GtSa
   gt_allow_f64_temporaries (call, images->device, images->array.type);
   places = gt_ramp (call, images->device, GT_F64, length, GT_DOUBLE (sampling->starts[axis - 2]),
                     GT_DOUBLE (sampling->steps[axis - 2]));
-  gt_compute_all (
-      call, "at = clip(places, 0, last); i64(floor(at)), i64(ceil(at)), at - floor(at)",
-      GT_NAMED ({ "places", places }, GT_NUMBER ("last", (gdouble) images->array.shape[axis] - 1)),
-      found);
+  gt_compute_all (call, "at = clip(places, 0, last); i64(floor(at)), i64(ceil(at)), at - floor(at)",
+                  GT_NAMED (GT_TENSOR ("places", places),
+                            GT_NUMBER ("last", (gdouble) images->array.shape[axis] - 1)),
+                  found);
 
   before = gt_take (call, images, found[0], axis);
   after = gt_take (call, images, found[1], axis);
@@ -67,8 +67,8 @@ interpolate (GtCall *call, GTensor *images, gint axis, gint64 length, const GtSa
   gt_replace (&places, gt_append_axes (call, places, 3 - axis));
   for (gsize i = 0; i < G_N_ELEMENTS (found); i++)
     g_clear_object (&found[i]);
-  return GT_COMPUTE (call, "before * (1 - share) + after * share", { "before", before },
-                     { "after", after }, { "share", places });
+  return GT_COMPUTE (call, "before * (1 - share) + after * share", GT_TENSOR ("before", before),
+                     GT_TENSOR ("after", after), GT_TENSOR ("share", places));
 }
 
 /* The type of @images is one to do arithmetic in. */

@@ -106,11 +106,8 @@ make_normal (GtCall *call, GTensor *pairs, gdouble mean, gdouble deviation)
   gt_compute_into (call,
                    "radius = sqrt(log(1 - u) * -2) * spread; angle = v * (2 * pi);"
                    "cos(angle) * radius + centre, sin(angle) * radius + centre",
-                   (GtNamed[]){ { "u", first },
-                                { "v", second },
-                                { "centre", centre },
-                                { "spread", spread },
-                                { NULL, NULL } },
+                   GT_NAMED (GT_TENSOR ("u", first), GT_TENSOR ("v", second),
+                             GT_TENSOR ("centre", centre), GT_TENSOR ("spread", spread)),
                    (GTensor *[]){ first, second });
 }
 

@@ -30,8 +30,9 @@ GT_DECLARE (isclose,
       gt_type_arithmetic (gt_type_average (gt_result_type ((GTensor *[]){ self, other }, 2)));
 
   return GT_COMPUTE (
-      call, is_close, { "a", self }, { "b", other }, GT_NUMBER ("relative", relative),
-      GT_NUMBER ("absolute", absolute), GT_FLAG ("equal_nan", equal_nan), GT_TYPE ("wide", wide),
+      call, is_close, GT_TENSOR ("a", self), GT_TENSOR ("b", other),
+      GT_NUMBER ("relative", relative), GT_NUMBER ("absolute", absolute),
+      GT_FLAG ("equal_nan", equal_nan), GT_TYPE ("wide", wide),
       GT_TYPE ("wide_real", gt_type_real (wide)),
       GT_FLAG ("may_overflow", gt_type_is (wide, GT_COMPLEX) || relative > 0.5 || absolute > 1e30));
 }

@@ -19,21 +19,21 @@ typedef struct
   GtNamed named[MAX_NAMES];
 } Bindings;
 
-static void
+static inline void
 bind (Bindings *self, GtNamed named)
 {
   g_assert (self->n_named + 1 < MAX_NAMES);
   self->named[self->n_named++] = named;
-  self->named[self->n_named] = (GtNamed){ NULL };
+  self->named[self->n_named] = (GtNamed){ 0 };
 }
 
-static void
+static inline void
 bind_tensor (Bindings *self, const gchar *name, GTensor *tensor)
 {
   GtType type = tensor->array.type;
 
-  bind (self, (GtNamed){ name, tensor, GT_NAMED_CONVERTED,
-                         gt_type_is (type, GT_FLOAT) ? gt_type_arithmetic (self->type) : type });
+  bind (self, GT_CONVERTED (name, tensor,
+                            gt_type_is (type, GT_FLOAT) ? gt_type_arithmetic (self->type) : type));
 }
 
 /* @rank is that of the first tensor. */
@@ -61,7 +61,7 @@ static void
 backward_composite (const GtBackward *step)
 {
   const Bindings *recorded = step->record->data;
-  Bindings self = { recorded->declaration, recorded->type };
+  Bindings self = { recorded->declaration, .type = recorded->type };
   GtDimensions whole = gt_tensor_dimensions (step->gradients[0]);
 
   for (gint i = 0, n_saved = 0; i < recorded->n_named; i++)

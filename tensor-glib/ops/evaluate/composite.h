@@ -31,5 +31,4 @@ gt_run_composite (GtCall *call, const GtInvocation *invocation, GtType type, con
 
 /* In a definition. Any arguments after @type are the extras. */
 #define GT_RUN_COMPOSITE(type, ...)                                                                \
-  gt_run_composite (call, invocation, type,                                                        \
-                    (const GtNamed[]){ __VA_ARGS__ __VA_OPT__ (, ){ NULL } })
+  gt_run_composite (call, invocation, type, (const GtNamed[]){ __VA_ARGS__ __VA_OPT__ (, ){ 0 } })

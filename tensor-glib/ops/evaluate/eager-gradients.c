@@ -25,8 +25,8 @@ gt_record_apply (GtCall *call, GtOp op, GTensor *const *inputs, GTensor *output)
 {
   static const gchar *const formulas[] = { "f(a)", "f(a, b)", "f(a, b, c)" };
 
-  record_formula (call, formulas[gt_operations[op].arity - 1],
-                  GT_NAMED ({ "f", NULL, GT_NAMED_OPERATION, op }), inputs, output);
+  record_formula (call, formulas[gt_operations[op].arity - 1], GT_NAMED (GT_OPERATOR ("f", op)),
+                  inputs, output);
 }
 
 void

@@ -54,7 +54,7 @@ gboolean
 gt_compute_offering (
     GtCall *call, const gchar *formula, const GtNamed *named, GTensor **outputs, const GtJob *offer)
 {
-  g_auto (Prepared) self = { NULL };
+  g_auto (Prepared) self = { 0 };
 
   return prepare (call, &self, formula, named)
          && gt_run_graph (call, self.typed, self.inputs, outputs, offer);
@@ -72,7 +72,7 @@ gt_compute (GtCall *call, const gchar *formula, const GtNamed *named)
 gboolean
 gt_compute_into (GtCall *call, const gchar *formula, const GtNamed *named, GTensor *const *targets)
 {
-  g_auto (Prepared) self = { NULL };
+  g_auto (Prepared) self = { 0 };
 
   if (!prepare (call, &self, formula, named))
     return FALSE;

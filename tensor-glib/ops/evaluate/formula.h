@@ -22,7 +22,7 @@ gt_compute_all (GtCall *call, const gchar *formula, const GtNamed *named, GTenso
 /* For a formula that has one output. */
 GTensor *gt_compute (GtCall *call, const gchar *formula, const GtNamed *named);
 
-#define GT_NAMED(...) ((const GtNamed[]){ __VA_ARGS__, { NULL, NULL } })
+#define GT_NAMED(...) ((const GtNamed[]){ __VA_ARGS__, { 0 } })
 #define GT_COMPUTE(call, formula, ...) gt_compute (call, formula, GT_NAMED (__VA_ARGS__))
 
 /* Overwrites @targets with the outputs, in one pass. The formula has no reductions, its outputs have

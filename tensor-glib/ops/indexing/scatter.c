@@ -58,7 +58,7 @@ backward_scatter (const GtBackward *step)
 
 GT_DECLARE (scatter,
             ((tensor, self), (tensor, indices), (tensor, values), (axis, axis, -1)),
-            .gradient = { backward_scatter },
+            .gradient.backward = backward_scatter,
             .reads = { "indices", NULL, "indices" })
 {
   return put_in_copy (call, self, indices, values, axis, FALSE);
@@ -96,7 +96,7 @@ backward_scatter_add (const GtBackward *step)
 
 GT_DECLARE (scatter_add,
             ((tensor, self), (tensor, indices), (tensor, values), (axis, axis, -1)),
-            .gradient = { backward_scatter_add },
+            .gradient.backward = backward_scatter_add,
             .reads = { "indices", NULL, "indices" })
 {
   return put_in_copy (call, self, indices, values, axis, TRUE);

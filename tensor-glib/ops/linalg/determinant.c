@@ -63,7 +63,7 @@ backward_slogdet (const GtBackward *step)
 
 GT_DECLARE (slogdet,
             ((tensor, self), (result, log_magnitude)),
-            .gradient = { backward_slogdet },
+            .gradient.backward = backward_slogdet,
             .reads = { "self" })
 {
   g_autoptr (GTensor) unwanted = NULL;
@@ -93,7 +93,7 @@ gtensor_slogdet (GTensor *self, GTensor **log_magnitude, GError **error)
 
 static void backward_det (const GtBackward *step);
 
-GT_DECLARE (det, ((tensor, self)), .gradient = { backward_det }, .reads = { "self out" })
+GT_DECLARE (det, ((tensor, self)), .gradient.backward = backward_det, .reads = { "self out" })
 {
   return find_determinants (call, self, NULL);
 }
@@ -129,11 +129,11 @@ bind_by_type (GtMatrixWorkspace *w, const gchar *name, gdouble for_f32, gdouble 
 static GTensor *
 scale_by_powers (GtMatrixWorkspace *w, GTensor *x, GTensor *exponents)
 {
-  return gt_keep (w,
-                  GT_COMPUTE (w->call,
-                              "e = clip(e, -most, most); third = trunc(e / 3)\n"
-                              "x * exp2(third) * exp2(third) * exp2(e - 2 * third)",
-                              { "x", x }, { "e", exponents }, bind_by_type (w, "most", 360, 3000)));
+  return gt_keep (w, GT_COMPUTE (w->call,
+                                 "e = clip(e, -most, most); third = trunc(e / 3)\n"
+                                 "x * exp2(third) * exp2(third) * exp2(e - 2 * third)",
+                                 GT_TENSOR ("x", x), GT_TENSOR ("e", exponents),
+                                 bind_by_type (w, "most", 360, 3000)));
 }
 
 /* For each element of the last axis, the product of the others: of all before it, times all after it.
@@ -154,7 +154,7 @@ multiply_others (GtMatrixWorkspace *w, GTensor *factors)
   length = factors->array.shape[axis];
   /* The factors are scaled to near 1 and their exponents added apart, so that no partial product
    * overflows. */
-  exponents = GT_COMPUTE (call, "where(x > 0, -round(log2(x)), 0)", { "x", factors });
+  exponents = GT_COMPUTE (call, "where(x > 0, -round(log2(x)), 0)", GT_TENSOR ("x", factors));
   factors = scale_by_powers (w, factors, exponents);
   before = gt_scan (call, GT_REDUCE_PROD, factors, axis, TRUE);
   gt_replace (&before, gt_slice (call, before, axis, 0, length, 1));
@@ -162,7 +162,7 @@ multiply_others (GtMatrixWorkspace *w, GTensor *factors)
   gt_replace (&after, gt_scan (call, GT_REDUCE_PROD, after, axis, TRUE));
   gt_replace (&after, gt_slice (call, after, axis, length - 1, length, -1));
   gt_replace (&exponents,
-              GT_COMPUTE (call, "e - sum(e, axis=-1, keepdims=true)", { "e", exponents }));
+              GT_COMPUTE (call, "e - sum(e, axis=-1, keepdims=true)", GT_TENSOR ("e", exponents)));
   return scale_by_powers (w, gt_keep (w, gt_binary (call, GT_OP_multiply, before, after)),
                           exponents);
 }
@@ -181,23 +181,24 @@ find_cofactors_by_svd (GtMatrixWorkspace *w, GTensor *a, GTensor *direction)
   GTensor *eye = gt_diagonal_mask (w, a);
 
   if (direction == NULL)
-    middle = GT_COMPUTE (call, "where(eye, others, 0)", { "eye", eye },
-                         { "others", gt_as_row (w, multiply_others (w, s)) });
+    middle = GT_COMPUTE (call, "where(eye, others, 0)", GT_TENSOR ("eye", eye),
+                         GT_TENSOR ("others", gt_as_row (w, multiply_others (w, s))));
   else
     {
       GTensor *rotated =
           gt_times (w, gt_times (w, gt_transposed (w, u), direction), gt_transposed (w, vh));
       g_autoptr (GTensor) diagonal = gt_diagonal (call, rotated, 0, -2, -1);
       /* Row i has the singular values without value i. */
-      g_autoptr (GTensor) rows =
-          GT_COMPUTE (call, "where(eye, 1, s)", { "eye", eye }, { "s", gt_as_row (w, s) });
+      g_autoptr (GTensor) rows = GT_COMPUTE (call, "where(eye, 1, s)", GT_TENSOR ("eye", eye),
+                                             GT_TENSOR ("s", gt_as_row (w, s)));
 
-      middle = GT_COMPUTE (
-          call,
-          "pairs = where(eye, 0, others)\n"
-          "where(eye, sum(pairs * diagonal, axis=-1, keepdims=true), -pairs * across)",
-          { "eye", eye }, { "others", multiply_others (w, rows) },
-          { "diagonal", gt_as_row (w, diagonal) }, { "across", gt_transposed (w, rotated) });
+      middle =
+          GT_COMPUTE (call,
+                      "pairs = where(eye, 0, others)\n"
+                      "where(eye, sum(pairs * diagonal, axis=-1, keepdims=true), -pairs * across)",
+                      GT_TENSOR ("eye", eye), GT_TENSOR ("others", multiply_others (w, rows)),
+                      GT_TENSOR ("diagonal", gt_as_row (w, diagonal)),
+                      GT_TENSOR ("across", gt_transposed (w, rotated)));
     }
   return scale_each (w, gt_keep (w, gt_unary (call, GT_OP_sign, signs)),
                      gt_times (w, gt_times (w, u, middle), vh));
@@ -253,13 +254,13 @@ try_cofactors_by_inverse (GtMatrixWorkspace *w,
   *is_well_conditioned = FALSE;
   if (inverse == NULL
       || !is_true (w, GT_COMPUTE (w->call, "all(isfinite(x)) & all(abs(log2(abs(det))) < range)",
-                                  { "x", inverse }, { "det", det },
+                                  GT_TENSOR ("x", inverse), GT_TENSOR ("det", det),
                                   bind_by_type (w, "range", 120, 1000))))
     return NULL;
   *is_well_conditioned = is_true (
-      w,
-      GT_COMPUTE (w->call, "all(max(abs(a), axis=(-2, -1)) * max(abs(x), axis=(-2, -1)) < limit)",
-                  { "a", a }, { "x", inverse }, bind_by_type (w, "limit", 1e3, 1e6)));
+      w, GT_COMPUTE (
+             w->call, "all(max(abs(a), axis=(-2, -1)) * max(abs(x), axis=(-2, -1)) < limit)",
+             GT_TENSOR ("a", a), GT_TENSOR ("x", inverse), bind_by_type (w, "limit", 1e3, 1e6)));
   return scale_each (w, det, gt_transposed (w, inverse));
 }
 
@@ -282,7 +283,7 @@ find_difficult_cofactors (GtMatrixWorkspace *w, GTensor *a)
   GTensor *scaled, *cofactors;
   gboolean is_well_conditioned;
 
-  GT_UNRECORDED (gt_compute_all (call, formula, GT_NAMED ({ "a", a }), exponents));
+  GT_UNRECORDED (gt_compute_all (call, formula, GT_NAMED (GT_TENSOR ("a", a)), exponents));
   scaled = scale_by_powers (w, a, gt_keep (w, exponents[0]));
   cofactors = try_cofactors_by_inverse (w, scaled, gt_keep (w, invoke_det (call, scaled)),
                                         &is_well_conditioned);

@@ -31,17 +31,16 @@ rescale (const GtBatch *batch, GTensor *matrices, gboolean is_by_column, GTensor
   reduction = gt_array_size (&x->array) > 0 ? GT_REDUCE_MAX : GT_REDUCE_SUM;
   /* The rows, and unless it is by column, the columns too. */
   axes = GT_FIRST_AXES (x->array.rank - is_by_column) & ~GT_FIRST_AXES (x->array.rank - 2);
-  *factors = GT_UNRECORDED (
-      GT_COMPUTE (batch->call, formula, { "x", x, GT_NAMED_CONVERTED, batch->type },
-                  GT_FLAG ("is_f32", real == GT_F32),
-                  GT_REDUCTION ("reduce", reduction, axes, TRUE), GT_TYPE (GT_OUTPUT_TYPE, real)));
+  *factors = GT_UNRECORDED (GT_COMPUTE (
+      batch->call, formula, GT_CONVERTED ("x", x, batch->type), GT_FLAG ("is_f32", real == GT_F32),
+      GT_REDUCTION ("reduce", reduction, axes, TRUE), GT_TYPE (GT_OUTPUT_TYPE, real)));
   return GT_UNRECORDED (gt_binary (batch->call, GT_OP_multiply, x, *factors));
 }
 
 static gboolean
 has_nan (GtCall *call, GTensor *tensor)
 {
-  g_autoptr (GTensor) found = GT_COMPUTE (call, "any(isnan(x))", { "x", tensor });
+  g_autoptr (GTensor) found = GT_COMPUTE (call, "any(isnan(x))", GT_TENSOR ("x", tensor));
 
   return found != NULL && gt_first_element (call, found).value.boolean;
 }
@@ -193,7 +192,7 @@ differentiate_tall_pinv (GtMatrixWorkspace *w, GTensor *a, GTensor *x, GTensor *
   GTensor *scale = gt_keep (
       w, GT_UNRECORDED (GT_COMPUTE (
              w->call, "most = max(abs(x), axis=(-2, -1), keepdims=true); where(most > 0, most, 1)",
-             { "x", x })));
+             GT_TENSOR ("x", x))));
 
   outside = gt_keep (w, gt_binary (w->call, GT_OP_multiply, outside, scale));
   x = gt_keep (w, gt_binary (w->call, GT_OP_divide, x, scale));

@@ -32,9 +32,10 @@ typedef struct
 static GTensor *
 compute (const Norm *self, GtReduction reduction, const gchar *formula)
 {
-  return GT_COMPUTE (self->call, formula, { "x", self->input, GT_NAMED_CONVERTED, self->type },
-                     GT_NUMBER ("order", self->order), { "scale", self->scale },
-                     { "g", self->gradient }, GT_REDUCTION ("reduce", reduction, self->axes, TRUE));
+  return GT_COMPUTE (self->call, formula, GT_CONVERTED ("x", self->input, self->type),
+                     GT_NUMBER ("order", self->order), GT_TENSOR ("scale", self->scale),
+                     GT_TENSOR ("g", self->gradient),
+                     GT_REDUCTION ("reduce", reduction, self->axes, TRUE));
 }
 
 /* The magnitude that counts most. The greatest of no magnitudes is 0, as their sum is. */
@@ -61,7 +62,7 @@ find_scale (const Norm *self)
       self->call,
       "power = ceil(log2(extreme)) if is_euclidean else log2(extreme);"
       "exp2(minimum(where(isfinite(power), power, 0), top))",
-      { "extreme", extreme }, GT_FLAG ("is_euclidean", self->order == 2),
+      GT_TENSOR ("extreme", extreme), GT_FLAG ("is_euclidean", self->order == 2),
       GT_CONSTANT ("top", GT_INT64 (gt_type_real (self->type) == GT_F32 ? 127 : 1023)));
 }
 

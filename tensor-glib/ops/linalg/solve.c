@@ -100,7 +100,7 @@ backward_solve (const GtBackward *step)
 
 GT_DECLARE (solve,
             ((tensor, self), (tensor, other)),
-            .gradient = { backward_solve },
+            .gradient.backward = backward_solve,
             .reads = { "self out", "self" })
 {
   g_autoptr (GTensor) solution = NULL;
@@ -151,7 +151,7 @@ backward_inv (const GtBackward *step)
     gt_set_gradient (w, gt_minus (w, NULL, gt_times (w, left, gt_transposed (w, x))));
 }
 
-GT_DECLARE (inv, ((tensor, self)), .gradient = { backward_inv }, .reads = { "self out" })
+GT_DECLARE (inv, ((tensor, self)), .gradient.backward = backward_inv, .reads = { "self out" })
 {
   g_autoptr (GTensor) inverse = NULL;
   GtBatch batch;

@@ -16,9 +16,9 @@ as_diagonal (GtMatrixWorkspace *w, GTensor *vectors)
 {
   if (vectors == NULL)
     return NULL;
-  return gt_keep (w,
-                  GT_COMPUTE (w->call, "where(eye, v, 0)", { "eye", gt_diagonal_mask (w, vectors) },
-                              { "v", gt_as_row (w, gt_widened (w, vectors)) }));
+  return gt_keep (w, GT_COMPUTE (w->call, "where(eye, v, 0)",
+                                 GT_TENSOR ("eye", gt_diagonal_mask (w, vectors)),
+                                 GT_TENSOR ("v", gt_as_row (w, gt_widened (w, vectors)))));
 }
 
 /* Divides element (i, j) of @a by values[j] - values[i], and sets the diagonal to 0. */
@@ -28,9 +28,9 @@ divide_by_gaps (GtMatrixWorkspace *w, GTensor *a, GTensor *values)
   if (a == NULL)
     return NULL;
   return gt_keep (w, GT_COMPUTE (w->call, "where(eye, 0, a / where(eye, 1, across - down))",
-                                 { "eye", gt_diagonal_mask (w, a) }, { "a", a },
-                                 { "across", gt_as_row (w, values) },
-                                 { "down", gt_as_column (w, values) }));
+                                 GT_TENSOR ("eye", gt_diagonal_mask (w, a)), GT_TENSOR ("a", a),
+                                 GT_TENSOR ("across", gt_as_row (w, values)),
+                                 GT_TENSOR ("down", gt_as_column (w, values))));
 }
 
 /* Gives the eigenvalues, and sets @vectors unless that is NULL. */
@@ -59,13 +59,13 @@ static void backward_eigh (const GtBackward *step);
 
 GT_DECLARE (eigh,
             ((tensor, self), (result, vectors)),
-            .gradient = { backward_eigh },
+            .gradient.backward = backward_eigh,
             .reads = { "self out" })
 {
   return find_eigenvalues (call, GT_FACTOR_EIGH, self, vectors);
 }
 
-GT_DECLARE (eigvalsh, ((tensor, self)), .gradient = { backward_eigh }, .reads = { "self" })
+GT_DECLARE (eigvalsh, ((tensor, self)), .gradient.backward = backward_eigh, .reads = { "self" })
 {
   return find_eigenvalues (call, GT_FACTOR_EIGH, self, NULL);
 }
@@ -188,10 +188,11 @@ differentiate_vectors (GtMatrixWorkspace *w, GTensor *u, GTensor *s, GTensor *vh
 
   if (rotation == NULL)
     return NULL;
-  rotation =
-      gt_keep (w, GT_COMPUTE (w->call, "rotation * across / where(eye, 1, across + down)",
-                              { "rotation", rotation }, { "eye", gt_diagonal_mask (w, s) },
-                              { "across", gt_as_row (w, s) }, { "down", gt_as_column (w, s) }));
+  rotation = gt_keep (w, GT_COMPUTE (w->call, "rotation * across / where(eye, 1, across + down)",
+                                     GT_TENSOR ("rotation", rotation),
+                                     GT_TENSOR ("eye", gt_diagonal_mask (w, s)),
+                                     GT_TENSOR ("across", gt_as_row (w, s)),
+                                     GT_TENSOR ("down", gt_as_column (w, s))));
   result = gt_times (w, u, rotation);
   /* The vectors of a tall matrix can also leave the space that they span. */
   if (u->array.shape[u->array.rank - 2] > u->array.shape[u->array.rank - 1])
@@ -236,7 +237,7 @@ backward_svdvals (const GtBackward *step)
     gt_set_gradient (w, gt_times (w, gt_times (w, u, as_diagonal (w, step->gradients[0])), vh));
 }
 
-GT_DECLARE (svdvals, ((tensor, self)), .gradient = { backward_svdvals }, .reads = { "self" })
+GT_DECLARE (svdvals, ((tensor, self)), .gradient.backward = backward_svdvals, .reads = { "self" })
 {
   g_autoptr (GTensor) values = NULL;
   GtBatch batch;

@@ -30,7 +30,7 @@ backward_cholesky (const GtBackward *step)
 
 GT_DECLARE (cholesky,
             ((tensor, self), (flag, upper, FALSE)),
-            .gradient = { backward_cholesky },
+            .gradient.backward = backward_cholesky,
             .reads = { "self out" })
 {
   g_autoptr (GTensor) factor = upper ? gt_adjoint (call, self) : g_object_ref (self);

@@ -115,7 +115,8 @@ gt_lower_half (GtMatrixWorkspace *w, GTensor *a)
   if (numbers == NULL)
     return NULL;
   return gt_keep (w, GT_COMPUTE (w->call, "where(j < i, a, where(j == i, a / 2, 0))",
-                                 { "i", gt_as_column (w, numbers) }, { "j", numbers }, { "a", a }));
+                                 GT_TENSOR ("i", gt_as_column (w, numbers)),
+                                 GT_TENSOR ("j", numbers), GT_TENSOR ("a", a)));
 }
 
 GTensor *

@@ -62,7 +62,7 @@ backward_cumulative_sum (const GtBackward *step)
 
 GT_DECLARE (cumulative_sum,
             ((tensor, self), (axis, axis), (flag, include_initial, FALSE)),
-            .gradient = { backward_cumulative_sum })
+            .gradient.backward = backward_cumulative_sum)
 {
   return run_scan (call, GT_REDUCE_SUM, self, axis, include_initial);
 }
@@ -139,13 +139,14 @@ add_product (GtCall *call, Scaled near, GTensor *factors, Scaled far)
   GTensor *outputs[2] = { NULL };
 
   if (near.exponents == NULL)
-    outputs[0] = GT_COMPUTE (call, "near + factors * far", { "near", near.values },
-                             { "factors", factors }, { "far", far.values });
+    outputs[0] = GT_COMPUTE (call, "near + factors * far", GT_TENSOR ("near", near.values),
+                             GT_TENSOR ("factors", factors), GT_TENSOR ("far", far.values));
   else
     gt_compute_all (call, scaled,
-                    GT_NAMED ({ "near", near.values }, { "near_power", near.exponents },
-                              { "far", far.values }, { "far_power", far.exponents },
-                              { "factors", factors }, RANGE_OF (near.values->array.type)),
+                    GT_NAMED (GT_TENSOR ("near", near.values),
+                              GT_TENSOR ("near_power", near.exponents),
+                              GT_TENSOR ("far", far.values), GT_TENSOR ("far_power", far.exponents),
+                              GT_TENSOR ("factors", factors), RANGE_OF (near.values->array.type)),
                     outputs);
   return (Scaled){ outputs[0], outputs[1] };
 }
@@ -184,7 +185,7 @@ are_moderate (GtCall *call, GTensor *products, GtType type)
 {
   gdouble limit = type == GT_F64 ? 0x1p500 : type == GT_F16 ? 0x1p7 : 0x1p60;
   g_autoptr (GTensor) is_far = GT_COMPUTE (call, "any(abs(p) > limit or abs(p) < 1 / limit)",
-                                           { "p", products }, GT_NUMBER ("limit", limit));
+                                           GT_TENSOR ("p", products), GT_NUMBER ("limit", limit));
 
   return is_far == NULL || !gt_first_element (call, is_far).value.boolean;
 }
@@ -197,7 +198,7 @@ has_moderate_products (GtCall *call, GTensor *x, gint axis, GTensor *products)
 
   if (are_moderate (call, products, x->array.type))
     return TRUE;
-  others = GT_COMPUTE (call, "where(x == 0, 1, x)", { "x", x });
+  others = GT_COMPUTE (call, "where(x == 0, 1, x)", GT_TENSOR ("x", x));
   gt_replace (&others, gt_scan (call, GT_REDUCE_PROD, others, axis, FALSE));
   return are_moderate (call, others, x->array.type);
 }
@@ -211,8 +212,8 @@ balance (GtCall *call, GTensor *x, gint axis, GTensor **exponents)
   g_autoptr (GTensor) sums = NULL;
   Scaled result = { NULL, NULL };
 
-  sums = GT_COMPUTE (call, "log2(where(isfinite(x) and x != 0, abs(wide(1) * x), 1))", { "x", x },
-                     RANGE_OF (x->array.type));
+  sums = GT_COMPUTE (call, "log2(where(isfinite(x) and x != 0, abs(wide(1) * x), 1))",
+                     GT_TENSOR ("x", x), RANGE_OF (x->array.type));
   gt_replace (&sums, gt_scan (call, GT_REDUCE_SUM, sums, axis, TRUE));
   gt_replace (&sums, gt_as_type (call, sums, GT_I64));
   *exponents = gt_slice (call, sums, axis, 1, length, 1);
@@ -220,7 +221,8 @@ balance (GtCall *call, GTensor *x, gint axis, GTensor **exponents)
   result.values = GT_COMPUTE (call,
                               "p = wide(1) * clip(-own, -2 * top, 2 * top); half = floor(p / 2)\n"
                               "x * exp2(half) * exp2(p - half)",
-                              { "x", x }, { "own", result.exponents }, RANGE_OF (x->array.type));
+                              GT_TENSOR ("x", x), GT_TENSOR ("own", result.exponents),
+                              RANGE_OF (x->array.type));
   return result;
 }
 
@@ -245,18 +247,18 @@ backward_cumulative_prod (const GtBackward *step)
   if (factors.exponents == NULL)
     result = gt_binary (call, GT_OP_multiply, earlier, later.values);
   else
-    result =
-        GT_COMPUTE (call,
-                    "p = wide(1) * clip(power - own, -2 * top, 2 * top); half = floor(p / 2)\n"
-                    "earlier * later * exp2(half) * exp2(p - half)",
-                    { "earlier", earlier }, { "later", later.values }, { "power", later.exponents },
-                    { "own", factors.exponents }, RANGE_OF (x->array.type));
+    result = GT_COMPUTE (call,
+                         "p = wide(1) * clip(power - own, -2 * top, 2 * top); half = floor(p / 2)\n"
+                         "earlier * later * exp2(half) * exp2(p - half)",
+                         GT_TENSOR ("earlier", earlier), GT_TENSOR ("later", later.values),
+                         GT_TENSOR ("power", later.exponents), GT_TENSOR ("own", factors.exponents),
+                         RANGE_OF (x->array.type));
   step->results[0] = gt_as_type (call, result, x->array.type);
 }
 
 GT_DECLARE (cumulative_prod,
             ((tensor, self), (axis, axis), (flag, include_initial, FALSE)),
-            .gradient = { backward_cumulative_prod },
+            .gradient.backward = backward_cumulative_prod,
             .reads = { "self" })
 {
   return run_scan (call, GT_REDUCE_PROD, self, axis, include_initial);

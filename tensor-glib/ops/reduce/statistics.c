@@ -29,7 +29,7 @@ compute_statistic (GtCall *call,
                                  keep_dimensions);
 
   reduce.value = GT_DOUBLE (correction);
-  return GT_COMPUTE (call, "reduce(x)", { "x", self }, reduce);
+  return GT_COMPUTE (call, "reduce(x)", GT_TENSOR ("x", self), reduce);
 }
 
 static GTensor *

@@ -115,7 +115,7 @@ gt_cpu_count (GtCall *call, const GtJob *job)
   const gint64 n_worthwhile =
       MIN (in->shape[0] / MIN_PART_LENGTH, in->shape[0] / MIN_ELEMENTS_PER_BIN / MAX (n_bins, 1));
   gint64 stride;
-  g_autoptr (GtStorage) packed =
+  G_GNUC_UNUSED g_autoptr (GtStorage) packed =
       edges.storage != NULL ? gt_cpu_pack (call, &edges, GT_F64, &stride) : NULL;
   g_autoptr (GtStorage) others = NULL;
   Count self = {
