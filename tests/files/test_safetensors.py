@@ -170,6 +170,29 @@ def test_what_is_allowed():
     assert load(safetensors_file({})) == {}
 
 
+UNKNOWN_FIELDS = {
+    "repeated": b'"more":1,"more":{"k":1,"k":2}',
+    "large numbers": b'"more":[%d,-1e999]' % 2**64,
+    "long": b'"more":[%s0]' % (b"0, " * 2**21),
+}
+
+
+@pytest.mark.parametrize("case", UNKNOWN_FIELDS)
+def test_an_unknown_field_may_hold_any_json(case):
+    header = b'{"a":{%s,%s}' % (UNKNOWN_FIELDS[case], ONE[1:])
+    assert json.loads(header)["a"]["dtype"] == "U8"
+    assert load(safetensors_file(header, b"\5"))["a"].to_int64s() == [5]
+
+
+@pytest.mark.parametrize("value", [b"01", b"1.", b"-", b"1e", b"+1", b'"\\x"', b'"\n"', b"[1,]"])
+def test_an_unknown_field_must_be_json(value):
+    header = b'{"a":{"more":%s,%s}' % (value, ONE[1:])
+    with pytest.raises(json.JSONDecodeError):
+        json.loads(header)
+    with fails("FORMAT", "damaged"):
+        load(safetensors_file(header, b"x"))
+
+
 @pytest.mark.parametrize("signature", [b"\x1f\x8b\x08\0", b"\0\0\x08\0"])
 def test_a_header_size_that_looks_like_another_format(signature):
     header = (b'{"a":%s}' % ONE).ljust(int.from_bytes(signature, "little"))

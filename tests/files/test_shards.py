@@ -89,7 +89,7 @@ def test_names_and_types_are_those_of_the_shard(index):
 
 
 def test_metadata_that_is_no_string_keeps_its_text(index):
-    items = {"hash": str(2**64), "ratio": "1.50", "config": '{"bits": [4, 8]}'}
+    items = {"hash": str(2**64), "ratio": "1.50", "top": "1e999", "config": '{"bits": [4, 8]}'}
     members = ", ".join(f'"{key}": {text}' for key, text in items.items())
     index.write_text(f'{{"metadata": {{{members}}}, "weight_map": {{}}}}')
     assert gt.open_file(index).metadata == items

@@ -7,6 +7,14 @@
 #include "core/layout.h"
 #include "io/formats/json.h"
 
+enum
+{
+  KEY_SHAPE,
+  KEY_PERMUTATION,
+  KEY_NAMES,
+  N_KEYS,
+};
+
 gboolean
 gt_arrow_item_to_json (GtCall *call, const GtArrowItem *self, GString *out)
 {
@@ -27,19 +35,21 @@ gt_arrow_item_to_json (GtCall *call, const GtArrowItem *self, GString *out)
   return gt_json_append (call, out, json);
 }
 
-/* Whether @json has the optional @key. Fails unless its value has an entry for each axis. */
-static gboolean
-has_list (GtCall *call, const json_t *json, const gchar *key, gint rank)
+/* Reads the value of @key into @self. Gives the list's length, or -1 for null. */
+static gint
+read_list (GtScanner *scanner, GtArrowItem *self, gint key, GStringChunk *texts)
 {
-  const json_t *list = json_object_get (json, key);
+  g_autoptr (GString) name = g_string_new (NULL);
+  gint i;
 
-  if (list == NULL || json_is_null (list))
-    return FALSE;
-  if (!json_is_array (list))
-    return gt_json_fail (call, list, key, "an array");
-  return json_array_size (list) == (gsize) rank
-         || gt_fail (call, FORMAT, "'%s' has %zu entries for %d axes", key, json_array_size (list),
-                     rank);
+  if (gt_scanner_accept (scanner, "null"))
+    return -1;
+  for (i = 0; gt_json_next_item (scanner, i) && gt_check_rank (scanner->call, i + 1); i++)
+    if (key != KEY_NAMES)
+      gt_scanner_read_count (scanner, key == KEY_SHAPE ? &self->shape[i] : &self->permutation[i]);
+    else if (gt_json_read_string (scanner, name))
+      self->names[i] = g_string_chunk_insert (texts, name->str);
+  return i;
 }
 
 static gboolean
@@ -68,29 +78,35 @@ gboolean
 gt_arrow_item_from_json (
     GtCall *call, GtArrowItem *self, const gchar *text, gint64 n_elements, GStringChunk *texts)
 {
+  static const gchar *const keys[N_KEYS + 1] = { "shape", "permutation", "dim_names" };
   GtScanner scanner = gt_scanner_on (call, text, strlen (text));
-  g_autoptr (json_t) json = gt_scanner_peek (&scanner) == '{' ? gt_json_read (&scanner, 0) : NULL;
-  const json_t *shape = json_object_get (json, "shape"),
-               *names = json_object_get (json, "dim_names");
+  g_autoptr (GString) name = g_string_new (NULL);
+  gint lengths[N_KEYS] = { -1, -1, -1 };
+  guint seen = 0;
 
-  if (json == NULL)
-    return gt_scanner_fail (&scanner, "{");
-  if (!gt_scanner_expect_end (&scanner) || !gt_check_rank (call, json_array_size (shape)))
+  *self = (GtArrowItem){ 0 };
+  if (!g_utf8_validate (text, -1, NULL))
+    return gt_fail (call, FORMAT, "the text is not UTF-8");
+  for (gint64 i = 0; gt_json_next_member (&scanner, i, name); i++)
+    {
+      gint key = gt_scanner_find_key (&scanner, keys, name->str, &seen);
+
+      if (key < 0)
+        gt_json_skip (&scanner, 1, name);
+      else
+        lengths[key] = read_list (&scanner, self, key, texts);
+    }
+  if (!gt_scanner_expect_end (&scanner))
     return FALSE;
-  if (shape == NULL || json_is_null (shape))
+
+  self->rank = lengths[KEY_SHAPE];
+  if (self->rank < 0)
     return gt_fail (call, FORMAT, "there is no shape");
-  *self = (GtArrowItem){ .rank = (gint) json_array_size (shape) };
-  gt_json_get_counts (call, json, "shape", self->shape, self->rank);
-
-  for (gint i = 0; i < self->rank; i++)
+  for (gint key = 0; key < N_KEYS; key++)
+    if (lengths[key] >= 0 && lengths[key] != self->rank)
+      return gt_fail (call, FORMAT, "'%s' has %d entries for %d axes", keys[key], lengths[key],
+                      self->rank);
+  for (gint i = 0; lengths[KEY_PERMUTATION] < 0 && i < self->rank; i++)
     self->permutation[i] = i;
-  if (has_list (call, json, "permutation", self->rank))
-    gt_json_get_counts (call, json, "permutation", self->permutation, self->rank);
-
-  for (gint i = 0; has_list (call, json, "dim_names", self->rank) && i < self->rank; i++)
-    if (json_is_string (json_array_get (names, i)))
-      self->names[i] = g_string_chunk_insert (texts, json_string_value (json_array_get (names, i)));
-    else
-      return gt_json_fail (call, names, "dim_names", "a string");
-  return !call->failed && check_item (call, self, n_elements);
+  return check_item (call, self, n_elements);
 }

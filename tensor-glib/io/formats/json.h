@@ -1,19 +1,15 @@
 #pragma once
 
-/* JSON, through Jansson.
+/* JSON. Jansson prints it, and decodes the escapes in its strings.
  *
- * Jansson builds a tree of about a kilobyte for each tensor of a safetensors header, and a
- * header may list a million. So the outer objects are walked here, one member at a time, and
- * Jansson parses or prints each key and each value. For {"a": [1, 2], "b": [3]}:
+ * Arrays and objects are walked here, one value at a time. Jansson can only build a tree of them,
+ * which takes up to 128 times the memory of a text that may have 100 MB, and which can't hold every
+ * number that a header may have. For {"a": 1, "b": 2}:
  *
- *   for (gint64 i = 0; gt_json_next_member (&scanner, i, &key); i++)
- *     {
- *       g_autoptr (json_t) value = gt_json_read (&scanner, 1);    first [1, 2], and then [3]
- *       ...
- *     }
+ *   for (gint64 i = 0; gt_json_next_member (&scanner, i, key); i++)
+ *     gt_scanner_read_count (&scanner, &count);        first 1 with the key "a", and then 2
  *
- * A repeated key within a value is refused here. One in a walked object is for the caller to
- * find. */
+ * A repeated key is for the caller to find, with gt_scanner_find_key(). */
 
 #include "io/formats/scanner.h"
 
@@ -21,26 +17,19 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (json_t, json_decref)
 
-/* Parses the next value, which is inside @depth arrays or objects. */
-json_t *gt_json_read (GtScanner *scanner, gint depth);
+/* Fails unless @text is UTF-8 with no NUL, as it must be for the functions that read it. */
+gboolean gt_json_check_utf8 (GtCall *call, const gchar *text, gint64 size);
 
-/* Passes over such a value. Its integers may be of any size. */
-gboolean gt_json_skip (GtScanner *scanner, gint depth);
+/* Fails unless the next value is a string, which replaces @text. An escaped NUL is refused. */
+gboolean gt_json_read_string (GtScanner *scanner, GString *text);
 
-/* Fails unless the next value is a string. A string with a NUL in it is refused. */
-json_t *gt_json_read_string (GtScanner *scanner);
+/* Passes over the next value, which is inside @depth arrays or objects. Overwrites @scratch. */
+gboolean gt_json_skip (GtScanner *scanner, gint depth, GString *scratch);
 
 /* These walk an object or an array. They give TRUE when a value comes next, and FALSE at the end or
  * on failure. @index counts the calls from 0. Each key replaces the string in @key. */
-gboolean gt_json_next_member (GtScanner *scanner, gint64 index, json_t **key);
+gboolean gt_json_next_member (GtScanner *scanner, gint64 index, GString *key);
 gboolean gt_json_next_item (GtScanner *scanner, gint64 index);
-
-/* Reports that the value of @key is missing (@value is NULL), or isn't @expected. Returns FALSE. */
-gboolean gt_json_fail (GtCall *call, const json_t *value, const gchar *key, const gchar *expected);
-
-/* Copies the value of @key, which must be an array of @length integers that aren't negative. */
-gboolean gt_json_get_counts (
-    GtCall *call, const json_t *object, const gchar *key, gint64 *counts, gsize length);
 
 /* These make arrays to be written. They give NULL if memory runs out. A NULL string becomes "". */
 json_t *gt_json_from_counts (const gint64 *counts, gint length);

@@ -101,21 +101,6 @@ parse_order (GtScanner *scanner, Header *header)
          || gt_scanner_fail (scanner, "True or False");
 }
 
-/* Decimal digits, with no sign and no leading zero. */
-static gboolean
-parse_count (GtScanner *scanner, gint64 *count)
-{
-  *count = 0;
-  if (!g_ascii_isdigit (gt_scanner_peek (scanner)))
-    return gt_scanner_fail (scanner, "a whole number that isn't negative");
-  do
-    if (__builtin_mul_overflow (*count, 10, count)
-        || __builtin_add_overflow (*count, *scanner->at++ - '0', count))
-      return gt_fail (scanner->call, OVERFLOW, "a number in the header overflows 64 bits");
-  while (*count > 0 && scanner->at < scanner->end && g_ascii_isdigit (*scanner->at));
-  return TRUE;
-}
-
 static gboolean
 parse_shape (GtScanner *scanner, Header *header)
 {
@@ -125,7 +110,7 @@ parse_shape (GtScanner *scanner, Header *header)
     {
       gint64 length;
 
-      if (!parse_count (scanner, &length)
+      if (!gt_scanner_read_count (scanner, &length)
           || !gt_check_stored_rank (scanner->call, header->layout.rank + 1))
         return FALSE;
       gt_layout_append (&header->layout, length, 0, NULL);
@@ -139,39 +124,31 @@ parse_shape (GtScanner *scanner, Header *header)
 static gboolean
 parse_header (GtScanner *scanner, Header *header)
 {
-  static const gchar *const keys[] = { "descr", "fortran_order", "shape" };
+  static const gchar *const keys[] = { "descr", "fortran_order", "shape", NULL };
   static gboolean (*const parsers[]) (GtScanner *, Header *) = { parse_descr, parse_order,
                                                                  parse_shape };
-  gboolean is_seen[G_N_ELEMENTS (keys)] = { FALSE };
+  guint seen = 0;
 
   if (!gt_scanner_expect (scanner, "{"))
     return FALSE;
   while (gt_scanner_peek (scanner) != '}')
     {
       gchar key[64];
-      gsize field = 0;
+      gint field;
 
       if (!parse_string (scanner, key, sizeof key) || !gt_scanner_expect (scanner, ":"))
         return FALSE;
-      while (field < G_N_ELEMENTS (keys) && !g_str_equal (keys[field], key))
-        field++;
-      if (field == G_N_ELEMENTS (keys))
+      field = gt_scanner_find_key (scanner, keys, key, &seen);
+      if (field < 0)
         return gt_fail (scanner->call, FORMAT, "the header has the unknown key %s",
                         GT_QUOTED (key));
-      if (is_seen[field])
-        return gt_fail (scanner->call, FORMAT, "the header has the key '%s' twice", key);
-      is_seen[field] = TRUE;
       if (!parsers[field](scanner, header))
         return FALSE;
       if (!gt_scanner_accept (scanner, ","))
         break;
     }
-  if (!gt_scanner_expect (scanner, "}") || !gt_scanner_expect_end (scanner))
-    return FALSE;
-  for (gsize field = 0; field < G_N_ELEMENTS (keys); field++)
-    if (!is_seen[field])
-      return gt_fail (scanner->call, FORMAT, "the header lacks the key '%s'", keys[field]);
-  return TRUE;
+  return gt_scanner_expect (scanner, "}") && gt_scanner_expect_end (scanner)
+         && gt_scanner_check_keys (scanner, keys, seen);
 }
 
 /* Says why NumPy's type @descr can't be read. @code is that without its byte order. */

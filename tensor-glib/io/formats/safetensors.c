@@ -56,50 +56,74 @@ has_right_size (const Range *range, const gchar *dtype)
          && bits / 8 == range->end - range->begin;
 }
 
+static void
+parse_shape (GtScanner *scanner, GtLayout *layout)
+{
+  gint64 length;
+
+  while (gt_json_next_item (scanner, layout->rank) && gt_scanner_read_count (scanner, &length)
+         && gt_check_stored_rank (scanner->call, layout->rank + 1))
+    gt_layout_append (layout, length, 0, NULL);
+}
+
+static gboolean
+parse_range (GtScanner *scanner, Range *range)
+{
+  return gt_scanner_expect (scanner, "[") && gt_scanner_read_count (scanner, &range->begin)
+         && gt_scanner_expect (scanner, ",") && gt_scanner_read_count (scanner, &range->end)
+         && gt_scanner_expect (scanner, "]");
+}
+
 static gboolean
 parse_tensor (GtScanner *scanner, GtCatalog *catalog, const gchar *name, Range *range)
 {
+  static const gchar *const keys[] = { "dtype", "shape", "data_offsets", NULL };
   GtCall *call = scanner->call;
   GT_ABOUT_NAME (call, name);
-  g_autoptr (json_t) record = gt_json_read (scanner, 1);
-  const gchar *dtype = json_string_value (json_object_get (record, "dtype"));
-  gsize rank = json_array_size (json_object_get (record, "shape"));
-  gint64 shape[GT_MAX_RANK], offsets[2];
+  g_autoptr (GString) key = g_string_new (NULL), dtype = g_string_new (NULL);
   const GtFloat8 *float8;
   GtType type = 0;
   GtLayout layout;
+  guint seen = 0;
 
-  if (dtype == NULL)
-    return gt_json_fail (call, json_object_get (record, "dtype"), "dtype", "a string");
-  if (!gt_check_stored_rank (call, (gint64) rank)
-      || !gt_json_get_counts (call, record, "shape", shape, rank)
-      || !gt_json_get_counts (call, record, "data_offsets", offsets, 2)
-      || !gt_layout_init_shape (call, &layout, shape, rank))
+  gt_layout_init (&layout, 0);
+  for (gint64 i = 0; gt_json_next_member (scanner, i, key); i++)
+    {
+      gint field = gt_scanner_find_key (scanner, keys, key->str, &seen);
+
+      if (field == 0)
+        gt_json_read_string (scanner, dtype);
+      else if (field == 1)
+        parse_shape (scanner, &layout);
+      else if (field == 2)
+        parse_range (scanner, range);
+      else
+        gt_json_skip (scanner, 2, key);
+    }
+  if (!gt_scanner_check_keys (scanner, keys, seen))
     return FALSE;
   if (g_hash_table_contains (catalog->entries_by_name, name))
     return gt_fail (call, FORMAT, "the header has this name twice");
 
-  while (type < GT_N_TYPES && g_strcmp0 (type_names[type], dtype) != 0)
+  while (type < GT_N_TYPES && g_strcmp0 (type_names[type], dtype->str) != 0)
     type++;
-  float8 = gt_float8_from_name (dtype);
+  float8 = gt_float8_from_name (dtype->str);
   if (float8 != NULL)
     type = GT_BF16;
-  *range =
-      (Range){ offsets[0], offsets[1],
-               gt_catalog_add (call, catalog, name, type < GT_N_TYPES ? type : GT_U8, &layout) };
+  range->entry = gt_catalog_add (call, catalog, name, type < GT_N_TYPES ? type : GT_U8, &layout);
   if (range->entry == NULL)
     return FALSE;
   if (type == GT_N_TYPES)
-    range->entry->refusal = GT_REFUSAL (TYPE, "no element type matches %s", GT_QUOTED (dtype));
+    range->entry->refusal = GT_REFUSAL (TYPE, "no element type matches %s", GT_QUOTED (dtype->str));
   range->entry->is_byte_swapped = GT_IS_BIG_ENDIAN;
   range->entry->is_encoded = float8 != NULL;
   range->entry->extra = g_memdup2 (float8, sizeof *float8);
 
-  return has_right_size (range, dtype)
+  return has_right_size (range, dtype->str)
          || gt_fail (call, FORMAT,
                      "the offsets %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
                      " are the wrong size for shape %s of %s",
-                     range->begin, range->end, GT_SHAPE (&layout), GT_QUOTED (dtype));
+                     range->begin, range->end, GT_SHAPE (&layout), GT_QUOTED (dtype->str));
 }
 
 static gboolean
@@ -113,42 +137,32 @@ static void
 parse_metadata (GtScanner *scanner, GHashTable *metadata)
 {
   GT_ABOUT (scanner->call, "the metadata");
-  g_autoptr (json_t) key = NULL;
+  g_autoptr (GString) key = g_string_new (NULL), value = g_string_new (NULL);
 
   if (gt_scanner_accept (scanner, "null"))
     return;
-  for (gint64 i = 0; gt_json_next_member (scanner, i, &key); i++)
-    {
-      g_autoptr (json_t) value = gt_json_read_string (scanner);
-
-      if (value != NULL && check_n_metadata (scanner->call, i + 1)
-          && gt_check_room_for_item (
-              scanner->call, i, (gint64) (json_string_length (key) + json_string_length (value)))
-          && !g_hash_table_insert (metadata, g_strdup (json_string_value (key)),
-                                   g_strdup (json_string_value (value))))
-        gt_report (scanner->call, GTENSOR_ERROR_FORMAT, "the header has the key %s twice",
-                   GT_QUOTED (json_string_value (key)));
-    }
+  for (gint64 i = 0; gt_json_next_member (scanner, i, key) && gt_json_read_string (scanner, value);
+       i++)
+    if (check_n_metadata (scanner->call, i + 1)
+        && gt_check_room_for_item (scanner->call, i, (gint64) (key->len + value->len))
+        && !g_hash_table_insert (metadata, g_strdup (key->str), g_strdup (value->str)))
+      gt_report (scanner->call, GTENSOR_ERROR_FORMAT, "the header has the key %s twice",
+                 GT_QUOTED (key->str));
 }
 
 static gboolean
 parse_header (GtScanner *scanner, GtCatalog *catalog, GArray *ranges)
 {
-  g_autoptr (json_t) name = NULL;
-  gint n_metadata = 0;
-  Range range;
+  g_autoptr (GString) name = g_string_new (NULL);
+  Range range = { 0 };
+  guint seen = 0;
 
-  for (gint64 i = 0; gt_json_next_member (scanner, i, &name); i++)
-    {
-      gboolean is_metadata = g_str_equal (json_string_value (name), METADATA_KEY);
-
-      if (is_metadata && ++n_metadata > 1)
-        return gt_fail (scanner->call, FORMAT, "the header has the key '" METADATA_KEY "' twice");
-      if (is_metadata)
-        parse_metadata (scanner, catalog->metadata);
-      else if (parse_tensor (scanner, catalog, json_string_value (name), &range))
-        g_array_append_val (ranges, range);
-    }
+  for (gint64 i = 0; gt_json_next_member (scanner, i, name); i++)
+    if (gt_scanner_find_key (scanner, (const gchar *[]){ METADATA_KEY, NULL }, name->str, &seen)
+        == 0)
+      parse_metadata (scanner, catalog->metadata);
+    else if (parse_tensor (scanner, catalog, name->str, &range))
+      g_array_append_val (ranges, range);
   return gt_scanner_expect_end (scanner);
 }
 
@@ -201,14 +215,12 @@ parse_dimension_names (GtCall *call, GtEntry *entry, const gchar *text)
   GtCall *attempt = GT_LONG_CALL (call->name, call->cancellable, &error);
   GtScanner scanner = gt_scanner_on (attempt, text, strlen (text));
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GString) name = g_string_new (NULL);
   GtLayout layout;
 
-  while (names->len <= GT_MAX_RANK && gt_json_next_item (&scanner, names->len))
-    {
-      g_autoptr (json_t) name = gt_json_read_string (&scanner);
-
-      g_ptr_array_add (names, g_strdup (json_string_value (name)));
-    }
+  while (names->len <= GT_MAX_RANK && gt_json_next_item (&scanner, names->len)
+         && gt_json_read_string (&scanner, name))
+    g_ptr_array_add (names, g_strdup (name->str));
 
   gt_entry_get_layout (entry, &layout);
   if (gt_scanner_expect_end (&scanner)
@@ -257,7 +269,7 @@ list (GtCall *call, GtSource *source, const GtFileSettings *settings, GtCatalog 
     return FALSE;
   size = (gint64) gt_get_little_endian (start, 8);
   text = gt_source_read_copy (call, source, 8, size, "the header");
-  if (text == NULL)
+  if (text == NULL || !gt_json_check_utf8 (call, text->data, size))
     return FALSE;
 
   scanner = gt_scanner_on (call, text->data, size);

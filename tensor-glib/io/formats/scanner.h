@@ -27,8 +27,18 @@ gboolean gt_scanner_accept (GtScanner *self, const gchar *word);
 gboolean gt_scanner_expect (GtScanner *self, const gchar *word);
 gboolean gt_scanner_expect_end (GtScanner *self);
 
+/* Reads decimal digits, with no sign and no leading zero. */
+gboolean gt_scanner_read_count (GtScanner *self, gint64 *count);
+
 /* Reports that @expected should have come next. Returns FALSE. */
 gboolean gt_scanner_fail (GtScanner *self, const gchar *expected);
 
 /* Fails if @depth brackets are more than a header may have open. */
 gboolean gt_scanner_check_depth (GtScanner *self, gint depth);
+
+/* Gives the place of @key in @keys, which ends with NULL, or -1. @seen has a bit for each place
+ * found so far, and a key that is found again fails the call. */
+gint gt_scanner_find_key (GtScanner *self, const gchar *const *keys, const gchar *key, guint *seen);
+
+/* Fails unless all of @keys have been seen. */
+gboolean gt_scanner_check_keys (GtScanner *self, const gchar *const *keys, guint seen);

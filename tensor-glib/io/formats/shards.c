@@ -106,23 +106,23 @@ add_entry (Index *self, guint shard, GtEntry *original)
 static void
 parse_weight_map (Index *self, GtScanner *scanner)
 {
-  g_autoptr (json_t) name = NULL;
+  g_autoptr (GString) name = g_string_new (NULL), file_name = g_string_new (NULL);
 
-  for (gint64 i = 0; gt_json_next_member (scanner, i, &name); i++)
+  for (gint64 i = 0; gt_json_next_member (scanner, i, name); i++)
     {
-      g_autoptr (json_t) file_name = gt_json_read_string (scanner);
-      gint shard = file_name != NULL ? find_shard (self, json_string_value (file_name)) : -1;
+      gint shard =
+          gt_json_read_string (scanner, file_name) ? find_shard (self, file_name->str) : -1;
       GtEntry *original;
 
       if (shard < 0)
         return;
       original = g_hash_table_lookup (((GtCatalog *) self->listings->pdata[shard])->entries_by_name,
-                                      json_string_value (name));
+                                      name->str);
       if (original != NULL)
         add_entry (self, shard, original);
       else
         gt_report (self->call, GTENSOR_ERROR_FORMAT, "the index puts %s in %s, which lacks it",
-                   GT_QUOTED (json_string_value (name)), GT_QUOTED (json_string_value (file_name)));
+                   GT_QUOTED (name->str), GT_QUOTED (file_name->str));
     }
 }
 
@@ -145,42 +145,38 @@ add_metadata (Index *self, const gchar *key, const gchar *value, gsize size)
 static void
 parse_metadata (Index *self, GtScanner *scanner)
 {
-  g_autoptr (json_t) key = NULL;
+  g_autoptr (GString) key = g_string_new (NULL), value = g_string_new (NULL);
 
   if (gt_scanner_accept (scanner, "null"))
     return;
-  for (gint64 i = 0; gt_json_next_member (scanner, i, &key); i++)
+  for (gint64 i = 0; gt_json_next_member (scanner, i, key); i++)
     {
-      g_autoptr (json_t) value =
-          gt_scanner_peek (scanner) == '"' ? gt_json_read_string (scanner) : NULL;
+      gboolean is_string = gt_scanner_peek (scanner) == '"';
       const gchar *start = scanner->at;
 
-      if (value != NULL)
-        add_metadata (self, json_string_value (key), json_string_value (value),
-                      json_string_length (value));
-      else if (gt_json_skip (scanner, 2))
-        add_metadata (self, json_string_value (key), start, scanner->at - start);
+      if (is_string && gt_json_read_string (scanner, value))
+        add_metadata (self, key->str, value->str, value->len);
+      else if (!is_string && gt_json_skip (scanner, 2, value))
+        add_metadata (self, key->str, start, scanner->at - start);
     }
 }
 
 static gboolean
 parse_index (Index *self, const gchar *text, gint64 size)
 {
+  static const gchar *const required[] = { "weight_map", NULL };
   GtScanner scanner = gt_scanner_on (self->call, text, size);
-  g_autoptr (json_t) key = NULL;
-  gint n_maps = 0;
+  g_autoptr (GString) key = g_string_new (NULL);
+  guint seen = 0;
 
-  for (gint64 i = 0; gt_json_next_member (&scanner, i, &key); i++)
-    if (g_str_equal (json_string_value (key), "metadata"))
-      parse_metadata (self, &scanner);
-    else if (!g_str_equal (json_string_value (key), "weight_map"))
-      gt_json_skip (&scanner, 1);
-    else if (++n_maps == 1)
+  for (gint64 i = 0; gt_json_next_member (&scanner, i, key); i++)
+    if (gt_scanner_find_key (&scanner, required, key->str, &seen) == 0)
       parse_weight_map (self, &scanner);
+    else if (g_str_equal (key->str, "metadata"))
+      parse_metadata (self, &scanner);
     else
-      return gt_fail (self->call, FORMAT, "the header has the key 'weight_map' twice");
-  return gt_scanner_expect_end (&scanner)
-         && (n_maps > 0 || gt_json_fail (self->call, NULL, "weight_map", NULL));
+      gt_json_skip (&scanner, 1, key);
+  return gt_scanner_expect_end (&scanner) && gt_scanner_check_keys (&scanner, required, seen);
 }
 
 /* Adds a shard's metadata, and any tensor that the weight map forgot: it is still part of the
@@ -219,7 +215,8 @@ gt_list_shards (
   if (size > MAX_INDEX_SIZE)
     return gt_fail (call, LIMIT, "the index is past the limit of %d bytes", MAX_INDEX_SIZE);
   text = size >= 0 ? gt_source_read_copy (call, content, 0, size, "the index") : NULL;
-  if (text == NULL || !parse_index (&index, text->data, size))
+  if (text == NULL || !gt_json_check_utf8 (call, text->data, size)
+      || !parse_index (&index, text->data, size))
     return FALSE;
 
   for (guint shard = 0; shard < listings->len; shard++)
