@@ -251,6 +251,18 @@ def test_an_output_may_overlap_an_input(rng):
         np.testing.assert_array_equal(values, expected)
 
 
+@pytest.mark.parametrize("name", ["ui8", "f32", "f64", "c128"])
+def test_small_operands_that_need_packing(rng, name):
+    """The sizes lie on both sides of what the direct path can pack, for each width of element."""
+    shapes = [(2, 3, 5), (7, 1), *((n, 32) for n in (8, 9, 16, 17, 32, 33, 64))]
+    for shape, other in itertools.product(shapes, [name, "ui8"]):
+        for part in [shape, shape[-1:], (*shape[:-1], 1), (1,), ()]:
+            a, b = random_array(rng, name, shape, False), random_array(rng, other, part, False)
+            out = np.empty(shape, a.dtype)
+            Tensor.call("subtract", [wrap(b), wrap(a)], wrap(out))
+            np.testing.assert_array_equal(out, b.astype(a.dtype) - a)
+
+
 def test_reported_cases():
     lowest, minus_one = tensor([-(2**63)], "i64"), Tensor.literal_int64(-1)
     assert unwrap(lowest.floor_divide(minus_one)).tolist() == [-(2**63)]

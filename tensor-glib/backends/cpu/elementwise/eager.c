@@ -1,5 +1,5 @@
-/* Eager elementwise operations and copies. Each chooses a kernel. On a few packed elements that is
- * called directly, and on anything else the executor runs it as a bytecode of one CALL. */
+/* Eager elementwise operations and copies. Each chooses a kernel. On a few elements that is called
+ * directly, and on anything else the executor runs it as a bytecode of one CALL. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/elementwise/executor.h"
@@ -34,31 +34,74 @@ count_packed (const GtArray *array)
   return count;
 }
 
-/* Planning a loop takes longer than adding a few thousand packed elements does. */
-static gboolean
-try_direct_call (const Operation *self)
+/* Gives the elements of @input, broadcast to the shape of @output and packed as @type. Gives
+ * NULL unless they are one grid that fits a stage. The second of @buffers is the stage's spare. */
+static const void *
+stage_input (const GtArray *input,
+             const GtArray *output,
+             GtType type,
+             gchar (*buffers)[GT_STAGE_SIZE])
+{
+  gint64 size = count_packed (output);
+  gint64 n_columns = output->rank > 0 ? output->shape[output->rank - 1] : 1;
+  GtStage stage;
+
+  if (input->rank > 2 || (input->rank == 2 && output->rank > 2) || (n_columns == 1 && size > 1)
+      || size * MAX (gt_type_size (type), gt_type_size (input->type)) > GT_STAGE_SIZE)
+    return NULL;
+  stage = gt_stage_for (input, type);
+  stage.buffer = buffers[0];
+  stage.spare = buffers[1];
+  return gt_stage_load (&stage,
+                        &(GtGrid){ gt_array_data (input), gt_array_broadcast_stride (input, 2, 0),
+                                   gt_array_broadcast_stride (input, 2, 1) },
+                        size / n_columns, n_columns);
+}
+
+GT_INLINE gboolean
+is_aligned_as (const GtArray *array, GtType type)
+{
+  return array->type == type && (gt_array_address (array) & (gt_type_size (type) - 1)) == 0;
+}
+
+/* Planning a loop takes longer than adding a few thousand packed elements does, or than packing a
+ * few hundred. Inputs are packed into @buffers, one each and a spare, unless that is NULL. */
+GT_INLINE gboolean
+try_direct_call (const Operation *self, gchar (*buffers)[GT_STAGE_SIZE])
 {
   gint64 size = count_packed (self->arrays);
-  const void *data[GT_MAX_OPERANDS] = { NULL };
+  const void *inputs[GT_MAX_ARITY] = { NULL };
   guint repeated = 0;
 
-  if (size == 0 || size > SMALL_LENGTH)
+  if (size == 0 || size > SMALL_LENGTH || !is_aligned_as (self->arrays, self->types[0]))
     return FALSE;
-  for (guint i = 0; i < self->n_arrays; i++)
+  for (guint i = 1; i < self->n_arrays; i++)
     {
       const GtArray *array = &self->arrays[i];
+      gboolean is_single = array->rank == 0 && self->n_arrays == 3 && repeated == 0;
 
-      data[i] = gt_array_data (array);
-      if (array->type != self->types[i]
-          || ((guintptr) data[i] & (gt_type_size (array->type) - 1)) != 0)
-        return FALSE;
-      if (array->rank == 0 && i > 0 && self->n_arrays == 3 && repeated == 0)
+      if (is_single)
         repeated = GT_REPEATED (i - 1);
-      else if (i > 0 && count_packed (array) != size)
+      if (G_LIKELY (is_aligned_as (array, self->types[i])
+                    && (is_single || count_packed (array) == size)))
+        inputs[i - 1] = gt_array_data (array);
+      else if (buffers == NULL
+               || (inputs[i - 1] = stage_input (array, is_single ? array : self->arrays,
+                                                self->types[i], &buffers[i - 1]))
+                      == NULL)
         return FALSE;
     }
-  self->kernel ((void *) data[0], data + 1, repeated, size);
+  self->kernel (gt_array_data (self->arrays), inputs, repeated, size);
   return TRUE;
+}
+
+/* This is apart, so that its large frame doesn't slow the other paths. */
+G_NO_INLINE static gboolean
+try_staged_call (const Operation *self)
+{
+  _Alignas(GT_CACHE_LINE) gchar buffers[GT_MAX_OPERANDS][GT_STAGE_SIZE];
+
+  return try_direct_call (self, buffers);
 }
 
 /* An output that is also an input is in the cache by the time that it is written. */
@@ -82,6 +125,7 @@ should_stream (const Operation *self)
 static gboolean
 execute (GtCall *call, const Operation *self)
 {
+  static guint array_registers[] = { 0, 1, 2, 3 };
   const GtType stored = self->arrays->type;
   const guint n_arrays = self->n_arrays;
   const guint result = self->types[0] == stored ? 0 : n_arrays;
@@ -90,7 +134,7 @@ execute (GtCall *call, const Operation *self)
   GtArrayUse uses[GT_MAX_OPERANDS];
   GtBytecode bytecode = { .instructions = instructions,
                           .registers = registers,
-                          .array_registers = (guint[]){ 0, 1, 2, 3 },
+                          .array_registers = array_registers,
                           .n_arrays = n_arrays,
                           .n_writes = 1,
                           .reads_stay = TRUE,
@@ -127,7 +171,7 @@ execute (GtCall *call, const Operation *self)
 static gboolean
 run (GtCall *call, const Operation *self)
 {
-  return try_direct_call (self) || execute (call, self);
+  return try_direct_call (self, NULL) || try_staged_call (self) || execute (call, self);
 }
 
 gboolean

@@ -7,6 +7,7 @@
 #include "backends/cpu/loop/planner.h"
 #include "runtime/platform.h"
 
+#include <string.h>
 #include <tensor-glib/gtensor-runtime.h>
 
 /* A tile for kernel calls has this many bytes of the widest array, or fewer if they are costly. */
@@ -20,11 +21,18 @@
 
 #define MIN_TILE_LENGTH 1024
 
-/* Starting a tile has a cost, so tiles grow by up to this factor while each thread has as many. */
-#define MAX_TILE_GROWTH 4
+/* Setting up an interpreter has a cost, so the grain grows by up to this factor, as long as each
+ * thread still has that many chunks. */
+#define MAX_GRAIN_GROWTH 4
+
+/* The cache lines of an eager operation's longest table. */
+#define TABLE_LINES 4
 
 typedef struct
 {
+  /* The tables that an interpreter is set up from. They are in the cache of the caller's processor,
+   * so another thread prefetches them together, in place of waiting for each in turn. */
+  _Alignas(GT_CACHE_LINE) const gchar *tables[6];
   GtExecution *execution;
   gboolean is_transposed;
   GtLoop loop;
@@ -50,17 +58,28 @@ run_tiles (gint64 begin, gint64 end, gpointer data)
   GtInterpreter interpreter;
   GtTile tile;
 
+  for (gsize i = 0; begin > 0 && i < G_N_ELEMENTS (self->tables); i++)
+    for (gint64 line = 0; line < TABLE_LINES; line++)
+      __builtin_prefetch (self->tables[i] + line * GT_CACHE_LINE);
   if (!gt_interpreter_init (&interpreter, self->execution))
     return;
   interpreter.is_transposed = self->is_transposed;
   for (gint64 index = begin; index < end; index++)
     {
+      const GtLoopAxis *columns = gt_loop_columns (&self->loop);
+
       gt_loop_get_tile (&self->loop, index, &tile);
       for (guint i = 0; i < interpreter.bytecode->n_arrays; i++)
         interpreter.grids[i] =
             i < GT_MAX_OPERANDS ? tile.operands[i]
                                 : gt_loop_locate (&self->loop, index, &self->execution->arrays[i]);
-      if (self->is_transposed)
+      /* Starting a tile has a cost, so neighbours in a loop of one row are run as one. */
+      if (columns->length == self->loop.size && !interpreter.uses->streams)
+        {
+          tile.n_columns = MIN (end * columns->step, columns->length) - index * columns->step;
+          index = end;
+        }
+      else if (self->is_transposed)
         transpose_inputs (&interpreter, &tile);
       gt_interpreter_run (&interpreter, tile.n_rows, tile.n_columns);
     }
@@ -85,12 +104,15 @@ gt_execute (GtCall *call, GtExecution *execution)
 {
   const GtBytecode *bytecode = execution->bytecode;
   gint64 length = choose_tile_length (bytecode);
-  gint64 grown = length;
-  gint64 n_columns;
+  gint64 n_columns, grain;
   gboolean is_flat;
   Executor self;
 
   self.execution = execution;
+  memcpy (self.tables,
+          (const void *[]){ execution, bytecode, execution->uses, bytecode->registers,
+                            bytecode->instructions, self.loop.axes },
+          sizeof self.tables);
   gt_loop_init (&self.loop, execution->arrays, (gint) bytecode->n_arrays, GT_EVERY_AXIS,
                 GT_WALK_MEMORY);
   if (self.loop.size == 0)
@@ -99,20 +121,23 @@ gt_execute (GtCall *call, GtExecution *execution)
   n_columns = gt_loop_columns (&self.loop)->length;
   is_flat = gt_flattens_rows (bytecode, gt_loop_rows (&self.loop)->length, n_columns);
   self.is_transposed &= !is_flat;
-  if (self.loop.size > length && !gt_bytecode_has_fused_runs (bytecode))
-    grown *= CLAMP (self.loop.size / length / MAX_TILE_GROWTH / (gint64) gtensor_get_n_threads (),
-                    1, MAX_TILE_GROWTH);
 
   if (is_flat)
-    gt_loop_cut (&self.loop, gt_round_rows (grown / n_columns), n_columns);
+    gt_loop_cut (&self.loop, gt_round_rows (length / n_columns), n_columns);
   else if (self.is_transposed)
     gt_loop_cut_transposed (&self.loop, length, bytecode->widest);
   else if (execution->uses->streams && gt_call_can_stream (bytecode))
     gt_loop_cut_wide (&self.loop, length * STREAMED_TILE_FACTOR);
   else
-    gt_loop_cut_wide (&self.loop, grown);
-  gt_parallel_for (call, self.loop.n_tiles, MAX (length / gt_loop_tile_length (&self.loop), 1),
-                   run_tiles, &self);
+    gt_loop_cut_wide (&self.loop, length);
+
+  grain = MAX (length / gt_loop_tile_length (&self.loop), 1);
+  if (self.loop.n_tiles > grain && !gt_bytecode_has_fused_runs (bytecode)
+      && gt_loop_tile_length (&self.loop) <= length)
+    grain *=
+        CLAMP (self.loop.n_tiles / grain / MAX_GRAIN_GROWTH / (gint64) gtensor_get_n_threads (), 1,
+               MAX_GRAIN_GROWTH);
+  gt_parallel_for (call, self.loop.n_tiles, grain, run_tiles, &self);
   return gt_finish_execution (call, execution->lacks_memory);
 }
 

@@ -14,10 +14,11 @@
 
 typedef struct
 {
-  const GtInstruction *instruction;
+  GtKernel kernel;
   const GtKernels *kernels;
-  const GtGrid *result;
-  const GtGrid *operands[GT_MAX_ARITY];
+  /* These start at the row in hand. */
+  GtGrid result;
+  GtGrid operands[GT_MAX_ARITY];
   gint n_operands;
   guint repeated;
   /* For each operand that the kernel can't read where it lies, what packs it and where to. */
@@ -27,65 +28,65 @@ typedef struct
 } Call;
 
 GT_INLINE void
-compute (const Call *self, gchar *output, gint64 row, gint64 first, gint64 n)
+compute (const Call *self, gchar *output, gint64 first, gint64 n)
 {
   const void *inputs[GT_MAX_ARITY];
 
   for (gint i = 0; i < self->n_operands; i++)
     {
-      GtGrid operand = gt_grid_at (self->operands[i], row, first);
+      GtGrid operand = gt_grid_at (&self->operands[i], 0, first);
 
       inputs[i] = self->packs[i] != NULL ? self->buffers[i] : operand.data;
       if (self->packs[i] != NULL && operand.column_stride != 0)
         self->packs[i](self->buffers[i], operand.data, operand.column_stride, n);
     }
-  self->instruction->kernel (output, inputs, self->repeated, n);
+  self->kernel (output, inputs, self->repeated, n);
 }
 
 GT_INLINE void
-store_range (const Call *self, gint64 row, gint64 begin, gint64 end)
+store_range (const Call *self, gint64 begin, gint64 end)
 {
   for (gint64 first = begin; first < end; first += self->piece_length)
-    compute (self, gt_grid_at (self->result, row, first).data, row, first,
+    compute (self, gt_grid_at (&self->result, 0, first).data, first,
              MIN (self->piece_length, end - first));
 }
 
 GT_INLINE void
-stream_piece (const Call *self, gint64 row, gint64 first)
+stream_piece (const Call *self, gint64 first)
 {
   _Alignas(GT_CACHE_LINE) gchar piece[PIECE_SIZE];
 
-  compute (self, piece, row, first, self->piece_length);
-  self->kernels->stream (gt_grid_at (self->result, row, first).data, piece,
-                         self->piece_length * self->result->column_stride);
+  compute (self, piece, first, self->piece_length);
+  self->kernels->stream (gt_grid_at (&self->result, 0, first).data, piece,
+                         self->piece_length * self->result.column_stride);
 }
 
 /* Stores normally up to the row's first whole cache line, and from there writes as many whole pieces
  * past the caches as it can. Gives the column where those end. */
 static gint64
-stream_row (const Call *self, gint64 row, gint64 end)
+stream_row (const Call *self, gint64 end)
 {
   const gint64 length = self->piece_length;
-  const gint64 size = self->result->column_stride;
-  gint64 head_size = (gint64) (-(gsize) gt_grid_at (self->result, row, 0).data % GT_CACHE_LINE);
+  const gint64 size = self->result.column_stride;
+  gint64 head_size = (gint64) (-(gsize) self->result.data % GT_CACHE_LINE);
   gint64 first = MIN (head_size >> __builtin_ctzll (size), end);
 
   if ((head_size & (size - 1)) != 0)
     return 0;
-  store_range (self, row, 0, first);
+  store_range (self, 0, first);
   if (end - first >= length * 2 * MIN_PIECES_APART)
     {
       gint64 apart = (end - first) / (2 * length) * length;
 
       for (gint64 middle = first + apart; first < middle; first += length)
         {
-          stream_piece (self, row, first);
-          stream_piece (self, row, first + apart);
+          stream_piece (self, first);
+          stream_piece (self, first + apart);
         }
       first += apart;
     }
   for (; first + length <= end; first += length)
-    stream_piece (self, row, first);
+    stream_piece (self, first);
   return first;
 }
 
@@ -124,22 +125,22 @@ call_in_pieces (const GtInterpreter *interpreter,
       result->streams
       && (!interpreter->is_transposed || result->grid.row_stride % GT_CACHE_LINE == 0);
   gboolean has_gaps = FALSE;
-  Call self = { instruction, interpreter->stages->kernels, &result->grid, .repeated = repeated,
-                .n_operands = instruction->count };
+  Call self = { instruction->kernel, interpreter->stages->kernels, result->grid,
+                .repeated = repeated, .n_operands = instruction->count };
 
   for (gint i = 0; i < self.n_operands; i++)
     {
       guint operand = instruction->operands[i];
 
-      self.operands[i] = &interpreter->registers[operand].grid;
+      self.operands[i] = interpreter->registers[operand].grid;
       self.packs[i] =
           unpacked & GT_REPEATED (i) ? self.kernels->pack[bytecode->registers[operand].type] : NULL;
       self.buffers[i] = gt_interpreter_spare_slot (interpreter, i);
-      has_gaps |= self.packs[i] != NULL && self.operands[i]->column_stride != 0;
+      has_gaps |= self.packs[i] != NULL && self.operands[i].column_stride != 0;
     }
   self.piece_length = interpreter->slot_size / bytecode->widest;
   if (has_gaps || streams)
-    self.piece_length = MIN (self.piece_length, PIECE_SIZE / self.result->column_stride);
+    self.piece_length = MIN (self.piece_length, PIECE_SIZE / self.result.column_stride);
 
   for (gint64 row = 0; row < n_rows; row++)
     {
@@ -147,11 +148,14 @@ call_in_pieces (const GtInterpreter *interpreter,
         prefetch_row (interpreter, instruction, row + 2, n_columns);
       /* A single value is spread out once, for all the pieces that have it. */
       for (gint i = 0; i < self.n_operands; i++)
-        if (self.packs[i] != NULL && self.operands[i]->column_stride == 0
-            && (row == 0 || self.operands[i]->row_stride != 0))
-          self.packs[i](self.buffers[i], gt_grid_at (self.operands[i], row, 0).data, 0,
+        if (self.packs[i] != NULL && self.operands[i].column_stride == 0
+            && (row == 0 || self.operands[i].row_stride != 0))
+          self.packs[i](self.buffers[i], self.operands[i].data, 0,
                         MIN (self.piece_length, n_columns));
-      store_range (&self, row, streams ? stream_row (&self, row, n_columns) : 0, n_columns);
+      store_range (&self, streams ? stream_row (&self, n_columns) : 0, n_columns);
+      self.result.data += self.result.row_stride;
+      for (gint i = 0; i < self.n_operands; i++)
+        self.operands[i].data += self.operands[i].row_stride;
     }
 }
 
