@@ -260,10 +260,13 @@ USUAL = {
     "scaled_dot_product_attention",
     "max_axes",
     "unique_all",
-    *DERIVED,
 }
 FIRST_ROWS = {row.name: index for index, row in reversed(list(enumerate(ROWS)))}
-CHOSEN = range(len(ROWS)) if IS_THOROUGH else sorted(FIRST_ROWS[name] for name in USUAL)
+CHOSEN = [
+    index
+    for index, row in enumerate(ROWS)
+    if IS_THOROUGH or row.name in DERIVED or (row.name in USUAL and index == FIRST_ROWS[row.name])
+]
 
 
 @pytest.mark.parametrize("index", CHOSEN, ids=[ROWS[index].name for index in CHOSEN])

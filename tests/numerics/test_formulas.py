@@ -8,6 +8,7 @@ import ast
 
 import numpy as np
 import pytest
+from gi.repository import GTensor
 
 from gradients.derived import derive
 from support.arrays import DTYPES, data_type, unwrap, wrap
@@ -15,9 +16,9 @@ from support.declarations import DECLARATIONS, FUNCTIONS
 from support.functions import FUNCTIONS as INEXACT
 from support.networks import EPSILONS
 
-_EXACT = "abs ceil floor fmax fmin isfinite isinf isnan maximum minimum sign sqrt square where"
-_REDUCTIONS = "max mean min prod sum"
-VOCABULARY = {name: getattr(np, name) for name in f"{_EXACT} {_REDUCTIONS} inf nan".split()}
+# An operation that NumPy lacks is None here, so that a formula that uses it fails the test.
+_NAMES = [*GTensor.Operation.list_names(), *"max mean min prod sum inf nan".split()]
+VOCABULARY = {name: getattr(np, name, None) for name in _NAMES}
 VOCABULARY |= INEXACT | {"true": True, "false": False, "is_f64": True, "wide": np.longdouble}
 
 

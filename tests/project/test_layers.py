@@ -81,6 +81,13 @@ def test_a_layer_includes_no_later_one(layer):
     assert faults == []
 
 
+@pytest.mark.parametrize(("own", "other"), [("cpu", "gpu"), ("gpu", "cpu")])
+def test_neither_back_end_includes_the_other(own, other):
+    names = {name for path in c_files(LIBRARY / "backends" / own) for name in included(path)}
+    assert "backends/jobs.h" in names
+    assert [name for name in names if name.startswith(f"backends/{other}/")] == []
+
+
 def test_a_layer_calls_no_later_one(uses):
     assert {layer_of(file) for file, _, _ in uses} == set(LAYERS)
     faults = [
