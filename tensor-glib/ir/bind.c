@@ -128,6 +128,18 @@ gt_bind_formula (GtCall *call, const gchar *formula, const GtNamed *named)
       || !gt_check_headroom (call, source->nodes->len * GT_NODE_COST))
     return graph;
   graph = bind_graph (source, named);
+  for (guint i = 0; i < graph->nodes->len; i++)
+    {
+      const GtNode *node = gt_graph_node (graph, i);
+
+      if (gt_node_is_named (node) && named[gt_find_named (named, node->name)].name == NULL)
+        gt_report (call, GTENSOR_ERROR_SYNTAX, "its formula has the unknown name '%s'", node->name);
+    }
+  if (call->failed)
+    {
+      gt_graph_unref (graph);
+      return NULL;
+    }
   gt_cache_insert (&key, graph, (GDestroyNotify) gt_graph_unref,
                    2 * sizeof (GtNode) * graph->nodes->len);
   return graph;

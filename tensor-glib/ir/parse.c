@@ -354,8 +354,7 @@ parse_call (GtParser *self, const gchar *name, GtPlace place)
       model = (GtNode){ GT_NODE_CALL, .name = g_strdup (name), .place = place };
       parse_operands (self, &model, name, GT_MAX_ARITY);
     }
-  else if (find_function (self->call, name,
-                                                                                place, &model))
+  else if (find_function (self->call, name, place, &model))
     parse_arguments (self, &model, name);
 
   node = gt_parser_expect_closing (self, ")", opening) ? add (self, &model) : NULL;
@@ -370,8 +369,7 @@ parse_load (GtParser *self, gchar *name, GtPlace place)
 {
   GtNode model = { GT_NODE_LOAD, .name = name, .place = place };
 
-  for (gint i = 0; i < (self->is_own ? GT_MAX_ARITY : 1) && gt_lexer_is_at (&self->lexer, "[");
-       i++)
+  for (gint i = 0; i < (self->is_own ? GT_MAX_ARITY : 1) && gt_lexer_is_at (&self->lexer, "["); i++)
     model.operands[i] = gt_parser_read_index (self);
   return !self->call->failed ? add (self, &model) : NULL;
 }

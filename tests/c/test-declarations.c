@@ -1,6 +1,7 @@
 /* Every declared operation, with arguments drawn from the kinds and defaults of its parameters. A new
  * operation is tested with no edit here. */
 
+#include "ops/evaluate/formula.h"
 #include "registry/registry.h"
 #include "support.h"
 
@@ -384,11 +385,24 @@ test_huge (void)
   g_assert_cmpint (n_inferred, >, 100);
 }
 
+static void
+test_misspelt_formula (gconstpointer formula)
+{
+  g_autoptr (GTensor) x = gtensor_literal_double (1);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (GT_COMPUTE (GT_CALL ("elu", &error), formula, GT_TENSOR ("x", x)));
+  g_assert_error (error, GTENSOR_ERROR, GTENSOR_ERROR_SYNTAX);
+  g_assert_cmpstr (error->message, ==, "elu: its formula has the unknown name 'alpah'");
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/declarations/huge", test_huge);
+  g_test_add_data_func ("/declarations/misspelt/input", "x * alpah", test_misspelt_formula);
+  g_test_add_data_func ("/declarations/misspelt/call", "alpah(x)", test_misspelt_formula);
   for (const GtDeclaration *const *each = gt_declarations; *each != NULL; each++)
     {
       g_autofree gchar *path = g_strconcat ("/declarations/each/", (*each)->name, NULL);

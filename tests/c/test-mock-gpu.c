@@ -38,7 +38,10 @@ check_nothing_is_held (void)
 static const Call *
 next_call (const Call *call)
 {
-  return g_strcmp0 (call[1].name, "unique_all") == 0 ? call + 2 : call + 1;
+  do
+    call++;
+  while (call->name != NULL && g_str_has_prefix (call->name, "unique_"));
+  return call;
 }
 
 static gpointer

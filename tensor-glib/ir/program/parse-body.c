@@ -149,8 +149,7 @@ read_assignment (Reader *self, GPtrArray *block)
   const GtOperator *row;
 
   statement->name = gt_lexer_take_text (lexer);
-  for (gint i = 0; i < (self->parser.is_own ? GT_MAX_ARITY : 1) && gt_lexer_is_at (lexer, "[");
-       i++)
+  for (gint i = 0; i < (self->parser.is_own ? GT_MAX_ARITY : 1) && gt_lexer_is_at (lexer, "["); i++)
     gt_graph_add_output (statement->graph, gt_parser_read_index (&self->parser), NULL);
   row = lexer->token.kind == GT_TOKEN_SYMBOL
             ? gt_operator_from_symbol (lexer->token.start, lexer->token.length, 2)
