@@ -129,12 +129,8 @@ gt_bind_formula (GtCall *call, const gchar *formula, const GtNamed *named)
     return graph;
   graph = bind_graph (source, named);
   for (guint i = 0; i < graph->nodes->len; i++)
-    {
-      const GtNode *node = gt_graph_node (graph, i);
-
-      if (gt_node_is_named (node) && named[gt_find_named (named, node->name)].name == NULL)
-        gt_report (call, GTENSOR_ERROR_SYNTAX, "its formula has the unknown name '%s'", node->name);
-    }
+    if (gt_graph_node (graph, i)->kind == GT_NODE_CALL)
+      gt_fail_unbound (call, gt_graph_node (graph, i)->name);
   if (call->failed)
     {
       gt_graph_unref (graph);

@@ -62,3 +62,10 @@ gint gt_find_named (const GtNamed *named, const gchar *name);
 
 /* The graph of @formula with its parameters bound, through the cache. Other names stay inputs. */
 GtGraph *gt_bind_formula (GtCall *call, const gchar *formula, const GtNamed *named);
+
+/* For a name in a formula that nothing binds, which is a slip in the library's own source. */
+static inline gboolean
+gt_fail_unbound (GtCall *call, const gchar *name)
+{
+  return gt_fail (call, SYNTAX, "its formula has the unknown name '%s'", name);
+}

@@ -227,6 +227,7 @@ gt_typed_graph_apply (GtTypedGraph *self, GtOp op, GtType type, GtValue *const *
   for (gint i = 0; i < gt_operations[op].arity; i++)
     {
       model.operands[i] = operands[i];
+      /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): callers give as many as the arity. */
       dimensions[i] = gt_shape_dimensions (operands[i]->shape);
     }
   gt_broadcast (GT_CALL ("", NULL), dimensions, gt_operations[op].arity, &layout);

@@ -120,7 +120,7 @@ GtBlock *
 gt_block_new (gsize size, gboolean zeroed)
 {
   /* Eight sizes to each doubling, so that similar results share blocks. */
-  gsize step = (gsize) 1 << (g_bit_storage (size) - 4);
+  gsize step = (gsize) 1 << (MAX (g_bit_storage (size), 4) - 4);
   gsize capacity = (size + step - 1) & ~(step - 1);
   GtBlock *block = zeroed && size >= LAZY_ZERO_SIZE ? NULL : reuse_block (capacity);
 

@@ -86,6 +86,7 @@ run_level (GtCall *call, Level *self)
   GtScratch totals[GT_MAX_FIELDS] = { GT_NO_SCRATCH };
   gint64 shape[GT_MAX_RANK];
 
+  g_assert (self->fold.n_fields > 0);
   for (gint i = 0; i < in->rank; i++)
     shape[i] = i == self->axis ? gt_divide_up (in->shape[i], CHUNK_LENGTH) : in->shape[i];
   for (gint i = 0; i < self->fold.n_fields

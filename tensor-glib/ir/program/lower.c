@@ -215,7 +215,8 @@ lower_store (GtLowering *self,
   GtCommand command = { GT_COMMAND_STORE, .n_operands = 2, .place = statement->place };
 
   index = gt_lowering_index (self, index, gt_statement_value (statement, 0)->place);
-  if (!gt_lowering_check_writable (self, symbol, statement->name, statement->place))
+  if (symbol == NULL
+      || !gt_lowering_check_writable (self, symbol, statement->name, statement->place))
     return;
   command.target = symbol->position;
   if (statement->op != GT_NO_OP)

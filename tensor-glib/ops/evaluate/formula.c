@@ -39,9 +39,11 @@ prepare (GtCall *call, Prepared *self, const gchar *formula, const GtNamed *name
   g_assert (graph->inputs->len <= MAX_INPUTS);
   for (guint i = 0; i < graph->inputs->len; i++)
     {
-      const GtNamed *match =
-          &named[gt_find_named (named, ((GtNode *) graph->inputs->pdata[i])->name)];
+      const gchar *name = ((GtNode *) graph->inputs->pdata[i])->name;
+      const GtNamed *match = &named[gt_find_named (named, name)];
 
+      if (match->name == NULL)
+        return gt_fail_unbound (call, name);
       self->inputs[i] = match->tensor;
       if (match->kind == GT_NAMED_NUMBER)
         self->inputs[i] = self->literals[self->n_literals++] = gt_literal (match->value);

@@ -188,8 +188,9 @@ append_cast (Emitter *self, const gchar *operand, GtType from, GtType to)
 
   if (gt_type_is (from, GT_HALF) || (gt_type_is (to, GT_HALF) && from != GT_F32))
     {
-      operand = wide =
+      wide =
           write_call (self, gt_type_is (from, GT_HALF) ? "widen" : "round_to_odd", from, operand);
+      operand = wide;
       from = GT_F32;
     }
   cast = find_cast (self, from, to);
@@ -296,8 +297,8 @@ append_value (Emitter *self, const GtCommand *command)
       append_cast (self, use.operands[0], operand_type (self, command, 0), command->type);
       break;
     case GT_COMMAND_BITCAST:
-      use.operands[0] = bits =
-          write_call (self, "bits", operand_type (self, command, 0), use.operands[0]);
+      bits = write_call (self, "bits", operand_type (self, command, 0), use.operands[0]);
+      use.operands[0] = bits;
       gt_device_library_call (&self->library, self->text, use);
       break;
     case GT_COMMAND_LOAD:
