@@ -184,7 +184,8 @@ OBJECTS = {
     ],
     "InterruptFunc": ["lambda: False"],
     "Expression": [
-        *(f"GTensor.Expression.parse({text!r})" for text in ("a + 1", "1", "a, b", "sum(a)")),
+        *(f"GTensor.Expression.parse({text!r})" for text in ("a + 1", "1", "a, b", "var(a)")),
+        "GTensor.Expression.parse('sum(a)')",
         *(f"parse({text!r})" for text in ("atomic_add(a[0], 1)", "a[0]", "len(a)", "local_id(0)")),
     ],
     "Program": [f"GTensor.Program.parse({PROGRAM!r})"],
