@@ -56,7 +56,8 @@ run_tiles (gint64 begin, gint64 end, gpointer data)
 {
   const Executor *self = data;
   GtInterpreter interpreter;
-  GtTile tile;
+  GtTileCursor cursor = { .n_alike = 0 };
+  GtTile *tile = &cursor.tile;
 
   for (gsize i = 0; begin > 0 && i < G_N_ELEMENTS (self->tables); i++)
     for (gint64 line = 0; line < TABLE_LINES; line++)
@@ -64,24 +65,25 @@ run_tiles (gint64 begin, gint64 end, gpointer data)
   if (!gt_interpreter_init (&interpreter, self->execution))
     return;
   interpreter.is_transposed = self->is_transposed;
+  interpreter.keeps_strides = TRUE;
   for (gint64 index = begin; index < end; index++)
     {
       const GtLoopAxis *columns = gt_loop_columns (&self->loop);
 
-      gt_loop_get_tile (&self->loop, index, &tile);
+      gt_loop_advance (&self->loop, index, &cursor);
       for (guint i = 0; i < interpreter.bytecode->n_arrays; i++)
         interpreter.grids[i] =
-            i < GT_MAX_OPERANDS ? tile.operands[i]
+            i < GT_MAX_OPERANDS ? tile->operands[i]
                                 : gt_loop_locate (&self->loop, index, &self->execution->arrays[i]);
       /* Starting a tile has a cost, so neighbours in a loop of one row are run as one. */
       if (columns->length == self->loop.size && !interpreter.uses->streams)
         {
-          tile.n_columns = MIN (end * columns->step, columns->length) - index * columns->step;
+          tile->n_columns = MIN (end * columns->step, columns->length) - index * columns->step;
           index = end;
         }
       else if (self->is_transposed)
-        transpose_inputs (&interpreter, &tile);
-      gt_interpreter_run (&interpreter, tile.n_rows, tile.n_columns);
+        transpose_inputs (&interpreter, tile);
+      gt_interpreter_run (&interpreter, tile->n_rows, tile->n_columns);
     }
   gt_interpreter_clear (&interpreter);
 }

@@ -275,34 +275,49 @@ gt_flattens_rows (const GtBytecode *bytecode, gint64 n_rows, gint64 n_columns)
          && (!gt_bytecode_has_fused_runs (bytecode) || n_columns % STRIP_LENGTH != 0);
 }
 
-void
-gt_interpreter_run (GtInterpreter *self, gint64 n_rows, gint64 n_columns)
+/* Decides how to run tiles of this size. */
+static void
+plan_blocks (GtInterpreter *self, gint64 n_rows, gint64 n_columns)
 {
-  Block block = { .is_flat = gt_flattens_rows (self->bytecode, n_rows, n_columns) };
+  gboolean is_flat = gt_flattens_rows (self->bytecode, n_rows, n_columns);
   gint64 height = n_rows;
   gint64 width = n_columns;
 
-  if (!place_arrays (self, block.is_flat, n_rows, n_columns)
-      || !gt_bytecode_is_one_step (self->bytecode))
+  if (!place_arrays (self, is_flat, n_rows, n_columns) || !gt_bytecode_is_one_step (self->bytecode))
     {
       gboolean is_transposed = has_transposed_array (self);
       /* Flat blocks are kept small, since a broadcast array is slow to lay out in one. */
       gint64 size =
-          block.is_flat && !is_transposed ? MIN (self->slot_size, GT_STAGE_SIZE) : self->slot_size;
+          is_flat && !is_transposed ? MIN (self->slot_size, GT_STAGE_SIZE) : self->slot_size;
       gint64 length = size / self->bytecode->widest;
 
-      width = MIN (
-          width, length / (is_transposed && !block.is_flat ? MIN (n_rows, TRANSPOSED_HEIGHT) : 1));
-      height = block.is_flat ? gt_round_rows (length / width) : length / width;
+      width =
+          MIN (width, length / (is_transposed && !is_flat ? MIN (n_rows, TRANSPOSED_HEIGHT) : 1));
+      height = is_flat ? gt_round_rows (length / width) : length / width;
     }
-  for (block.row = 0; block.row < n_rows; block.row += height)
-    for (block.column = 0; block.column < n_columns; block.column += width)
+  self->n_rows = n_rows;
+  self->n_columns = n_columns;
+  self->block_height = height;
+  self->block_width = width;
+  self->is_flat = is_flat;
+}
+
+void
+gt_interpreter_run (GtInterpreter *self, gint64 n_rows, gint64 n_columns)
+{
+  Block block;
+
+  if (!self->keeps_strides || n_rows != self->n_rows || n_columns != self->n_columns)
+    plan_blocks (self, n_rows, n_columns);
+  block.is_flat = self->is_flat;
+  for (block.row = 0; block.row < n_rows; block.row += self->block_height)
+    for (block.column = 0; block.column < n_columns; block.column += self->block_width)
       {
         /* A block of a very long bytecode takes milliseconds. */
         if (gt_parallel_stops_at (self->n_blocks_run++))
           return;
-        block.n_rows = MIN (height, n_rows - block.row);
-        block.n_columns = MIN (width, n_columns - block.column);
+        block.n_rows = MIN (self->block_height, n_rows - block.row);
+        block.n_columns = MIN (self->block_width, n_columns - block.column);
         run_block (self, &block);
       }
 }

@@ -21,6 +21,15 @@ typedef struct
   GtGrid *grids;
   /* The caller sets this if the tiles are high and narrow, for an array that runs down them. */
   gboolean is_transposed;
+  /* The caller sets this if tiles of one size always have the same strides. */
+  gboolean keeps_strides;
+
+  /* The size of the last tile, and the blocks that it was cut into. */
+  gint64 n_rows;
+  gint64 n_columns;
+  gint64 block_height;
+  gint64 block_width;
+  gboolean is_flat;
 
   GtStage *stages;
   GtRegister *registers;

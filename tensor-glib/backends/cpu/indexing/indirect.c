@@ -157,6 +157,7 @@ locate_tile (const Locate *self, const GtTile *tile, gint64 *out)
       gint64 first = gt_grid_at (&tile->operands[1], row, 0).data - self->loop.data[1];
 
       /* Writing each candidate, and keeping some, costs less than a branch that is a coin toss. */
+#pragma GCC unroll 4
       for (gint64 i = 0; i < n_columns; i++)
         {
           found[count] = first + i * step;

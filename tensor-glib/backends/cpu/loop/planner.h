@@ -84,6 +84,35 @@ void gt_loop_cut_transposed (GtLoop *self, gint64 length, gint64 item_size);
 
 void gt_loop_get_tile (const GtLoop *self, gint64 index, GtTile *tile);
 
+/* Steps through consecutive tiles. Start with zeros. */
+typedef struct
+{
+  GtTile tile;
+  /* How many more tiles of the same size follow along @axis. */
+  gint64 n_alike;
+  const GtLoopAxis *axis;
+} GtTileCursor;
+
+/* Moves to tile @index, which follows the cursor's last. Most steps need no division, which counts
+ * where tiles are small. */
+static inline void
+gt_loop_advance (const GtLoop *self, gint64 index, GtTileCursor *cursor)
+{
+  const GtLoopAxis *axis = cursor->axis;
+
+  if (cursor->n_alike-- > 0)
+    {
+      for (gint i = 0; i < self->n_operands; i++)
+        cursor->tile.operands[i].data += axis->step * axis->strides[i];
+      return;
+    }
+  gt_loop_get_tile (self, index, &cursor->tile);
+  for (axis = &self->axes[self->rank - 1]; axis > self->axes && axis->n_steps == 1;)
+    axis--;
+  cursor->axis = axis;
+  cursor->n_alike = axis->length / axis->step - index % axis->n_steps - 1;
+}
+
 /* The grid of any operand in a tile. It must have the first one's shape. */
 GtGrid gt_loop_locate (const GtLoop *self, gint64 index, const GtArray *operand);
 
