@@ -29,6 +29,9 @@ GIVES = {"": "tensor", "_ELEMENTWISE": "tensor", "_LIST": "list", "_WRITE": "fla
 TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|/\*.*?\*/|[(){},]', re.DOTALL)
 PUBLIC_FUNCTION = re.compile(r"^(gtensor_\w+) \(.*?^}", re.DOTALL | re.MULTILINE)
 INVOCATION = re.compile(r"\b(?:GT_INVOKE \(|invoke_)(\w+)")
+REDUCTION = re.compile(r"^GT_DECLARE_REDUCTION \((\w+)\)", re.MULTILINE)
+REDUCTION_HEADER = (LIBRARY / "ops/reduce/reduce.h").read_text(encoding="utf-8")
+REDUCTION_PARAMETERS = re.findall(r"GT_DECLARE \(op, (.*)", REDUCTION_HEADER)[0]
 
 
 def split_arguments(text: str, start: int = 0) -> list[str]:
@@ -72,6 +75,9 @@ def read_all(sources: list[Path]) -> list[dict[str, Any]]:
     callers: dict[str, list[str]] = {}
     for source in sorted(sources):
         text = source.read_text(encoding="utf-8")
+        for name in REDUCTION.findall(text):
+            callers[name] = [f"gtensor_{name}", f"gtensor_{name}_axes"]
+        text = REDUCTION.sub(rf"GT_DECLARE (\1, {REDUCTION_PARAMETERS}", text)
         family = source.resolve().parent.relative_to(LIBRARY).as_posix()
         found += [each | {"family": family} for each in read_declared(text)]
         for name in re.findall(r"^GT_DECLARE_ELEMENTWISE \((\w+)", text, re.MULTILINE):

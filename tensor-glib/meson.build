@@ -101,6 +101,7 @@ declarations = custom_target(
   input: sources,
   output: ['declarations.c', 'declarations.json'],
   command: [find_program('../build-aux/declarations.py'), '@OUTPUT@', '@INPUT@'],
+  depend_files: 'ops/reduce/reduce.h',
 )
 
 # The doc comments, with each operation's defaults and kinds of parameter added from its declaration.

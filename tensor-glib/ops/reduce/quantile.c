@@ -200,10 +200,7 @@ gtensor_quantile_axes (GTensor *self,
   return GT_INVOKE (quantile, self, q, GT_AXIS_SET (axes, n_axes), keep_dimensions);
 }
 
-GT_DECLARE (median, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
-{
-  return invoke_quantile (call, self, 0.5, axes, keep_dimensions);
-}
+GT_DECLARE_REDUCTION (median) { return invoke_quantile (call, self, 0.5, axes, keep_dimensions); }
 
 /**
  * gtensor_median:
@@ -216,11 +213,6 @@ GT_DECLARE (median, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_median (GTensor *self, GError **error)
-{
-  return GT_INVOKE (median, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_median_axes:
@@ -236,9 +228,3 @@ gtensor_median (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_median_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (median, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}

@@ -19,7 +19,7 @@
  * overflows or underflows only if its result does.
  */
 
-GT_DECLARE (sum, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (sum)
 {
   return gt_reduce (call, GT_REDUCE_SUM, self, axes.mask, keep_dimensions);
 }
@@ -36,11 +36,6 @@ GT_DECLARE (sum, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dim
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_sum (GTensor *self, GError **error)
-{
-  return GT_INVOKE (sum, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_sum_axes:
@@ -56,14 +51,8 @@ gtensor_sum (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_sum_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (sum, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (prod, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (prod)
 {
   return gt_reduce (call, GT_REDUCE_PROD, self, axes.mask, keep_dimensions);
 }
@@ -79,11 +68,6 @@ GT_DECLARE (prod, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_di
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_prod (GTensor *self, GError **error)
-{
-  return GT_INVOKE (prod, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_prod_axes:
@@ -99,14 +83,8 @@ gtensor_prod (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_prod_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (prod, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (mean, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (mean)
 {
   return gt_reduce (call, GT_REDUCE_MEAN, self, axes.mask, keep_dimensions);
 }
@@ -122,11 +100,6 @@ GT_DECLARE (mean, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_di
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_mean (GTensor *self, GError **error)
-{
-  return GT_INVOKE (mean, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_mean_axes:
@@ -142,14 +115,8 @@ gtensor_mean (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_mean_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (mean, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (min, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (min)
 {
   return gt_reduce (call, GT_REDUCE_MIN, self, axes.mask, keep_dimensions);
 }
@@ -165,11 +132,6 @@ GT_DECLARE (min, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dim
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_min (GTensor *self, GError **error)
-{
-  return GT_INVOKE (min, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_min_axes:
@@ -185,14 +147,8 @@ gtensor_min (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_min_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (min, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (max, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (max)
 {
   return gt_reduce (call, GT_REDUCE_MAX, self, axes.mask, keep_dimensions);
 }
@@ -208,11 +164,6 @@ GT_DECLARE (max, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dim
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_max (GTensor *self, GError **error)
-{
-  return GT_INVOKE (max, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_max_axes:
@@ -229,14 +180,8 @@ gtensor_max (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_max_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (max, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (argmin, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (argmin)
 {
   return gt_reduce (call, GT_REDUCE_ARGMIN, self, axes.mask, keep_dimensions);
 }
@@ -252,11 +197,6 @@ GT_DECLARE (argmin, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_argmin (GTensor *self, GError **error)
-{
-  return GT_INVOKE (argmin, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_argmin_axes:
@@ -274,14 +214,8 @@ gtensor_argmin (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_argmin_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (argmin, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (argmax, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (argmax)
 {
   return gt_reduce (call, GT_REDUCE_ARGMAX, self, axes.mask, keep_dimensions);
 }
@@ -297,11 +231,6 @@ GT_DECLARE (argmax, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_argmax (GTensor *self, GError **error)
-{
-  return GT_INVOKE (argmax, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_argmax_axes:
@@ -319,14 +248,8 @@ gtensor_argmax (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_argmax_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (argmax, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (nansum, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (nansum)
 {
   return gt_reduce (call, GT_REDUCE_NANSUM, self, axes.mask, keep_dimensions);
 }
@@ -342,11 +265,6 @@ GT_DECLARE (nansum, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_nansum (GTensor *self, GError **error)
-{
-  return GT_INVOKE (nansum, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_nansum_axes:
@@ -362,14 +280,8 @@ gtensor_nansum (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_nansum_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (nansum, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (nanmin, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (nanmin)
 {
   return gt_reduce (call, GT_REDUCE_NANMIN, self, axes.mask, keep_dimensions);
 }
@@ -385,11 +297,6 @@ GT_DECLARE (nanmin, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_nanmin (GTensor *self, GError **error)
-{
-  return GT_INVOKE (nanmin, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_nanmin_axes:
@@ -405,14 +312,8 @@ gtensor_nanmin (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_nanmin_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (nanmin, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (nanmax, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (nanmax)
 {
   return gt_reduce (call, GT_REDUCE_NANMAX, self, axes.mask, keep_dimensions);
 }
@@ -428,11 +329,6 @@ GT_DECLARE (nanmax, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_nanmax (GTensor *self, GError **error)
-{
-  return GT_INVOKE (nanmax, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_nanmax_axes:
@@ -449,14 +345,8 @@ gtensor_nanmax (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_nanmax_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (nanmax, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (all, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (all)
 {
   return gt_reduce (call, GT_REDUCE_ALL, self, axes.mask, keep_dimensions);
 }
@@ -472,11 +362,6 @@ GT_DECLARE (all, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dim
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_all (GTensor *self, GError **error)
-{
-  return GT_INVOKE (all, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_all_axes:
@@ -492,14 +377,8 @@ gtensor_all (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_all_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (all, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (any, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (any)
 {
   return gt_reduce (call, GT_REDUCE_ANY, self, axes.mask, keep_dimensions);
 }
@@ -515,11 +394,6 @@ GT_DECLARE (any, ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dim
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_any (GTensor *self, GError **error)
-{
-  return GT_INVOKE (any, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_any_axes:
@@ -535,15 +409,8 @@ gtensor_any (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_any_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (any, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (count_nonzero,
-            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (count_nonzero)
 {
   return gt_reduce (call, GT_REDUCE_COUNT_NONZERO, self, axes.mask, keep_dimensions);
 }
@@ -559,11 +426,6 @@ GT_DECLARE (count_nonzero,
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_count_nonzero (GTensor *self, GError **error)
-{
-  return GT_INVOKE (count_nonzero, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_count_nonzero_axes:
@@ -579,9 +441,3 @@ gtensor_count_nonzero (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_count_nonzero_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (count_nonzero, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}

@@ -153,8 +153,7 @@ gtensor_std_axes (GTensor *self,
   return GT_INVOKE (std, self, correction, GT_AXIS_SET (axes, n_axes), keep_dimensions);
 }
 
-GT_DECLARE (logsumexp,
-            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (logsumexp)
 {
   return compute_statistic (call, GT_STATISTIC_LOGSUMEXP, self, axes, keep_dimensions, 0);
 }
@@ -170,11 +169,6 @@ GT_DECLARE (logsumexp,
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_logsumexp (GTensor *self, GError **error)
-{
-  return GT_INVOKE (logsumexp, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_logsumexp_axes:
@@ -190,15 +184,8 @@ gtensor_logsumexp (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_logsumexp_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (logsumexp, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (nanmean,
-            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (nanmean)
 {
   return compute_statistic (call, GT_STATISTIC_NANMEAN, self, axes, keep_dimensions, 0);
 }
@@ -214,11 +201,6 @@ GT_DECLARE (nanmean,
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_nanmean (GTensor *self, GError **error)
-{
-  return GT_INVOKE (nanmean, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_nanmean_axes:
@@ -234,15 +216,8 @@ gtensor_nanmean (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_nanmean_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (nanmean, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (min_magnitude,
-            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (min_magnitude)
 {
   return extreme_magnitude (call, GT_REDUCE_MIN, self, axes.mask, keep_dimensions);
 }
@@ -259,11 +234,6 @@ GT_DECLARE (min_magnitude,
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_min_magnitude (GTensor *self, GError **error)
-{
-  return GT_INVOKE (min_magnitude, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_min_magnitude_axes:
@@ -279,15 +249,8 @@ gtensor_min_magnitude (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_min_magnitude_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (min_magnitude, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
 
-GT_DECLARE (max_magnitude,
-            ((tensor, self), (axis_set, axes, GT_ALL_AXES), (flag, keep_dimensions, FALSE)))
+GT_DECLARE_REDUCTION (max_magnitude)
 {
   return extreme_magnitude (call, GT_REDUCE_MAX, self, axes.mask, keep_dimensions);
 }
@@ -303,11 +266,6 @@ GT_DECLARE (max_magnitude,
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_max_magnitude (GTensor *self, GError **error)
-{
-  return GT_INVOKE (max_magnitude, self, GT_ALL_AXES, FALSE);
-}
 
 /**
  * gtensor_max_magnitude_axes:
@@ -323,9 +281,3 @@ gtensor_max_magnitude (GTensor *self, GError **error)
  *
  * Since: 1.0
  */
-GTensor *
-gtensor_max_magnitude_axes (
-    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error)
-{
-  return GT_INVOKE (max_magnitude, self, GT_AXIS_SET (axes, n_axes), keep_dimensions);
-}
