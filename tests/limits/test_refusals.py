@@ -213,7 +213,7 @@ def nested_header():
     return loading(safetensors_file(b'{"a":{"b":' + b"[" * 10**7))
 
 
-@refused("An array or object inside a safetensors header or index", "4194304", megabytes=256)
+@refused("Axes", "limit of 64", megabytes=256)
 def long_shape():
     return loading(safetensors_file(b'{"a":{"shape":[' + b"1," * 10**7))
 
