@@ -53,6 +53,14 @@ CASES = [
     gelu("exact", "none", "gelu"),
     gelu("tanh", "tanh", "gelu_tanh"),
     layer(
+        "softplus, 4M",
+        "xp.nn.softplus(a)",
+        torch="F.softplus(a)",
+        jax="jax.nn.softplus(a)",
+        c="gtensor_softplus (a, 1, error)",
+        a=normal(4 * M),
+    ),
+    layer(
         "cross-entropy, 512 x 5003",
         "xp.nn.cross_entropy(a, b)",
         torch="F.cross_entropy(a, b)",
