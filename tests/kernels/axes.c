@@ -24,7 +24,7 @@ start (const GtReducer *reducer, int64_t n)
 static void
 exercise_reducer (GtReduction reduction, GtType type, int64_t n, Way way)
 {
-  const GtReducer *reducer = &kernels.reducers[reduction][type];
+  const GtReducer *reducer = &kernels.reduce.reducers[reduction][type];
   const bool is_extreme =
       reduction >= GT_REDUCE_MIN && reduction <= GT_REDUCE_NANMAX && reduction != GT_REDUCE_NANSUM;
   const int64_t n_states = way == COLUMNS ? n : N_ROWS;
@@ -32,8 +32,8 @@ exercise_reducer (GtReduction reduction, GtType type, int64_t n, Way way)
   GtTake take = way == COLUMNS ? reducer->take_columns : reducer->take_rows;
   GtStates states, later;
 
-  if (way == LONG_ROWS && kernels.take_long_rows[reduction][type] != NULL)
-    take = kernels.take_long_rows[reduction][type];
+  if (way == LONG_ROWS && kernels.reduce.take_long_rows[reduction][type] != NULL)
+    take = kernels.reduce.take_long_rows[reduction][type];
   begin (is_extreme ? "extreme" : "total", type, n);
   states = start (reducer, n_states);
   later = start (reducer, n_states);
@@ -58,7 +58,8 @@ exercise_reducer (GtReduction reduction, GtType type, int64_t n, Way way)
 static void
 exercise_scans (GtType type, int64_t n)
 {
-  for (int is_product = 0; is_product < 2 && kernels.scan[is_product][type] != NULL; is_product++)
+  for (int is_product = 0; is_product < 2 && kernels.reduce.scan[is_product][type] != NULL;
+       is_product++)
     {
       GtGrid block;
       GtStates states;
@@ -67,17 +68,17 @@ exercise_scans (GtType type, int64_t n)
       block = rows_of (draw (type, N_ROWS * n, WHOLE), type, n);
       states.values = draw (gt_type_widest (type), n, WHOLE);
       states.extras = draw (gt_type_widest (type), n, WHOLE);
-      kernels.scan[is_product][type](states, &block, &block, N_ROWS, n, true);
+      kernels.reduce.scan[is_product][type](states, &block, &block, N_ROWS, n, true);
       check_blank (block.data, type, N_ROWS * n, 0);
     }
-  if (kernels.running_sum[type] != NULL)
+  if (kernels.reduce.running_sum[type] != NULL)
     {
       void *values, *total;
 
       begin ("running sum", type, n);
       values = draw (type, n, WHOLE);
       total = draw (gt_type_widest (type), 1, WHOLE);
-      kernels.running_sum[type](values, values, n, total);
+      kernels.reduce.running_sum[type](values, values, n, total);
       check_blank (values, type, n, 0.25);
       check_blank (total, gt_type_widest (type), 1, 0.25);
     }
@@ -96,7 +97,7 @@ quicksort (const GtSorting *sorting, GtKeyRange *ranges, int n_ranges)
     {
       GtKeyRange range = ranges[--n_ranges];
 
-      n_ranges += kernels.quicksorts[sorting->type].split (sorting, range, ranges + n_ranges);
+      n_ranges += kernels.sort.quicksorts[sorting->type].split (sorting, range, ranges + n_ranges);
     }
 }
 
@@ -112,17 +113,17 @@ exercise_order (GtType type, int64_t n, bool has_positions, bool descending)
   sorting.spare_elements = blank (type, n);
   sorting.positions = has_positions ? draw (GT_I64, n, AWKWARD) : NULL;
   sorting.spare_positions = has_positions ? blank (GT_I64, n) : NULL;
-  if (has_positions || kernels.quicksorts[type].split == NULL)
-    kernels.sorters[type].sort (&sorting, 0, n);
+  if (has_positions || kernels.sort.quicksorts[type].split == NULL)
+    kernels.sort.sorters[type].sort (&sorting, 0, n);
   else
-    quicksort (&sorting, ranges, kernels.quicksorts[type].prepare (&sorting, n, ranges));
+    quicksort (&sorting, ranges, kernels.sort.quicksorts[type].prepare (&sorting, n, ranges));
   check_blank (sorting.elements, type, n, 0);
   if (has_positions)
     check_blank (sorting.positions, GT_I64, n, 0);
-  if (descending || kernels.search[type] == NULL)
+  if (descending || kernels.sort.search[type] == NULL)
     return;
   places = blank (GT_I64, n);
-  kernels.search[type](places, sorting.elements, n, draw (type, n, AWKWARD), n, has_positions);
+  kernels.sort.search[type](places, sorting.elements, n, draw (type, n, AWKWARD), n, has_positions);
   check_blank (places, GT_I64, n, 0);
 }
 
@@ -136,7 +137,7 @@ exercise_layers (int64_t n)
   begin ("layer", GT_F32, n);
   x = draw (GT_F32, N_ROWS * n, FINITE);
   out = blank (GT_F32, n);
-  kernels.gelu (out, &(const void *){ x }, 0, n);
+  kernels.layers.gelu (out, &(const void *){ x }, 0, n);
   check_blank (out, GT_F32, n, 16);
 
   /* A large bias keeps the results from cancelling. */
@@ -144,11 +145,11 @@ exercise_layers (int64_t n)
   for (int64_t i = 0; i < n; i++)
     bias[i] = 16;
   job.weight = draw (GT_F32, n, WHOLE);
-  kernels.normalize_row (&job, out, x);
+  kernels.layers.normalize_row (&job, out, x);
   check_blank (out, GT_F32, n, 4);
 
   out = blank (GT_F32, N_ROWS * n);
-  kernels.softmax (out, x, N_ROWS, n);
+  kernels.layers.softmax (out, x, N_ROWS, n);
   check_blank (out, GT_F32, N_ROWS * n, 16);
 }
 
@@ -156,10 +157,10 @@ static void
 exercise_type (GtType type, int64_t n)
 {
   for (GtReduction reduction = 0; reduction < GT_N_REDUCTIONS; reduction++)
-    for (Way way = 0; way < N_WAYS && kernels.reducers[reduction][type].start != NULL; way++)
+    for (Way way = 0; way < N_WAYS && kernels.reduce.reducers[reduction][type].start != NULL; way++)
       exercise_reducer (reduction, type, n, way);
   exercise_scans (type, n);
-  for (int variant = 0; variant < 4 && kernels.sorters[type].sort != NULL; variant++)
+  for (int variant = 0; variant < 4 && kernels.sort.sorters[type].sort != NULL; variant++)
     exercise_order (type, n, variant & 1, variant & 2);
 }
 

@@ -34,7 +34,7 @@ cast (const void *data, GtType from, GtType to, int64_t n)
 {
   void *out = blank (to, n);
 
-  kernels.cast[from][to](out, &data, 0, n);
+  kernels.loop.cast[from][to](out, &data, 0, n);
   return out;
 }
 
@@ -42,8 +42,9 @@ cast (const void *data, GtType from, GtType to, int64_t n)
 static void *
 apply (GtOp op, GtType type, const void **inputs, unsigned repeated, int64_t n)
 {
-  GtKernel kernel = gt_type_is (type, GT_HALF) ? kernels.halves[op][type - GT_F16][GT_TWO_HALVES]
-                                               : kernels.elementwise[op][type];
+  GtKernel kernel = gt_type_is (type, GT_HALF)
+                        ? kernels.elementwise.halves[op][type - GT_F16][GT_TWO_HALVES]
+                        : kernels.elementwise.elementwise[op][type];
   GtType computed = kernel != NULL ? type : GT_F32;
   void *out = blank (result_type (op, computed), n);
 
@@ -54,7 +55,7 @@ apply (GtOp op, GtType type, const void **inputs, unsigned repeated, int64_t n)
     }
   for (int i = 0; i < operations[op].arity; i++)
     inputs[i] = cast (inputs[i], type, GT_F32, n);
-  kernels.elementwise[op][GT_F32](out, inputs, repeated, n);
+  kernels.elementwise.elementwise[op][GT_F32](out, inputs, repeated, n);
   return cast (out, result_type (op, GT_F32), result_type (op, type), n);
 }
 
@@ -63,7 +64,7 @@ exercise_operation (GtOp op, GtType type, int64_t n)
 {
   const GtOpInfo *info = &operations[op];
 
-  if (kernels.elementwise[op][gt_type_arithmetic (type)] == NULL
+  if (kernels.elementwise.elementwise[op][gt_type_arithmetic (type)] == NULL
       || (gt_type_is (type, GT_HALF)
           && (tolerance (op, GT_F32) > 0 || op == GT_OP_where || op == GT_OP_nextafter)))
     return;
@@ -83,7 +84,8 @@ exercise_operation (GtOp op, GtType type, int64_t n)
 static void
 exercise_mixed_comparison (GtOp op, int64_t n)
 {
-  for (int order = 0; order < 2 && kernels.mixed_comparisons[op][order] != NULL; order++)
+  for (int order = 0; order < 2 && kernels.elementwise.mixed_comparisons[op][order] != NULL;
+       order++)
     {
       const void *inputs[2];
       void *out;
@@ -92,7 +94,7 @@ exercise_mixed_comparison (GtOp op, int64_t n)
       for (int i = 0; i < 2; i++)
         inputs[i] = draw (GT_I64, n, AWKWARD);
       out = blank (GT_BOOL, n);
-      kernels.mixed_comparisons[op][order](out, inputs, 0, n);
+      kernels.elementwise.mixed_comparisons[op][order](out, inputs, 0, n);
       check_blank (out, GT_BOOL, n, 0);
     }
 }
@@ -115,7 +117,7 @@ exercise_fused_run (GtOp op, GtType type, int64_t n)
             i < 2 ? draw (type, 2 * n, AWKWARD) : blank (type, 2 * n), gt_type_size (type), n);
       if (variant & 2)
         registers[1].grid.column_stride = 0;
-      kernels.fused_runs[type](code, COUNT (code), registers, 2, n);
+      kernels.elementwise.fused_runs[type](code, COUNT (code), registers, 2, n);
       check_blank (registers[2].grid.data, type, 2 * n, 0);
     }
 }
@@ -135,11 +137,11 @@ exercise_moves (GtType type, int64_t n)
       begin ("move", type, n);
       across = (GtGrid){ draw (type, height * n, FINITE), size, height * size };
       rows = rows_of (blank (type, height * n), type, n);
-      kernels.move[type](&rows, &across, height, n);
+      kernels.loop.move[type](&rows, &across, height, n);
       check_blank (rows.data, type, height * n, 0);
-      kernels.pack[type](rows.data, across.data + (n - 1) * size, -size, n);
-      kernels.pack[type](rows.data + n * size, across.data, height * size, n);
-      kernels.move[type](&across, &rows, height, n);
+      kernels.loop.pack[type](rows.data, across.data + (n - 1) * size, -size, n);
+      kernels.loop.pack[type](rows.data + n * size, across.data, height * size, n);
+      kernels.loop.move[type](&across, &rows, height, n);
       check_blank (across.data, type, height * n, 0);
     }
 }
@@ -170,9 +172,9 @@ exercise_random_numbers (int64_t n)
   begin ("philox", GT_U32, n);
   words = blank (GT_U32, 4 * (n + GT_PHILOX_BATCH));
   fractions = blank (GT_F32, n);
-  kernels.philox (words, UINT64_MAX / 7, UINT64_MAX / 11, UINT32_MAX - 9, n);
+  kernels.create.philox (words, UINT64_MAX / 7, UINT64_MAX / 11, UINT32_MAX - 9, n);
   check (words, GT_U32, 4 * n, 0);
-  kernels.to_fractions (fractions, &(const void *){ words }, 0, n);
+  kernels.create.to_fractions (fractions, &(const void *){ words }, 0, n);
   check_blank (fractions, GT_F32, n, 0);
 }
 
@@ -188,12 +190,12 @@ exercise_type (GtType type, int64_t n)
       begin ("cast", type, n);
       check_blank (cast (draw (type, n, AWKWARD), type, to, n), to, n, 0);
     }
-  for (int i = 0; i < COUNT (fused_ops) && kernels.fused_runs[type] != NULL; i++)
+  for (int i = 0; i < COUNT (fused_ops) && kernels.elementwise.fused_runs[type] != NULL; i++)
     exercise_fused_run (fused_ops[i], type, n);
   exercise_moves (type, n);
-  exercise_indirect_move (kernels.gather[type], type, n);
-  exercise_indirect_move (kernels.scatter[type], type, n);
-  exercise_indirect_move (kernels.scatter_add[type], type, n);
+  exercise_indirect_move (kernels.indexing.gather[type], type, n);
+  exercise_indirect_move (kernels.indexing.scatter[type], type, n);
+  exercise_indirect_move (kernels.indexing.scatter_add[type], type, n);
 }
 
 void

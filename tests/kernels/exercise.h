@@ -4,6 +4,7 @@
  * but a cross compiler and an emulator. One build writes its results and another compares its own. */
 
 #include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/table.h"
 
 #include <string.h>
 

@@ -143,13 +143,14 @@ exercise_products (int64_t n)
 {
   for (GtType type = 0; type < GT_N_TYPES; type++)
     {
-      if (kernels.multipliers[type] != NULL)
-        exercise_multiplier (kernels.multipliers[type], type, n);
-      for (int64_t n_channels = 1; n_channels < 8 && kernels.windows[type] != NULL; n_channels += 2)
-        exercise_window (kernels.windows[type], type, n, n_channels);
-      if (kernels.windows[type] != NULL)
-        exercise_blend (kernels.windows[type], type, n);
-      if (kernels.factorizers[type] != NULL)
-        exercise_factorizer (kernels.factorizers[type], type, n);
+      if (kernels.matmul.multipliers[type] != NULL)
+        exercise_multiplier (kernels.matmul.multipliers[type], type, n);
+      for (int64_t n_channels = 1; n_channels < 8 && kernels.conv.windows[type] != NULL;
+           n_channels += 2)
+        exercise_window (kernels.conv.windows[type], type, n, n_channels);
+      if (kernels.conv.windows[type] != NULL)
+        exercise_blend (kernels.conv.windows[type], type, n);
+      if (kernels.linalg.factorizers[type] != NULL)
+        exercise_factorizer (kernels.linalg.factorizers[type], type, n);
     }
 }

@@ -1,67 +1,25 @@
 sources += files(
   'backend.c',
-  'conv/resample.c',
-  'conv/window.c',
-  'create/ramp.c',
-  'create/random.c',
   'dispatch.c',
-  'elementwise/eager.c',
-  'elementwise/executor.c',
-  'elementwise/interpreter.c',
-  'elementwise/kernel-call.c',
-  'graph/compile.c',
-  'graph/fusion.c',
-  'graph/graph.c',
-  'indexing/indirect.c',
-  'layers/layers.c',
-  'linalg/elimination.c',
-  'linalg/factor.c',
-  'linalg/lapack.c',
-  'linalg/lapacke.c',
-  'linalg/lu.c',
-  'linalg/matching.c',
-  'linalg/modular.c',
-  'loop/planner.c',
-  'loop/stage.c',
-  'matmul/matmul-methods.c',
-  'matmul/matmul.c',
   'pack.c',
-  'reduce/count.c',
-  'reduce/reduce.c',
-  'reduce/retry.c',
-  'reduce/scan.c',
-  'reduce/wide-product.c',
-  'sort/sort.c',
   'storage.c',
 )
 
 # What is in a folder named kernels is plain C, compiled once for each instruction set.
-kernel_sources = files(
-  'conv/kernels/window.c',
-  'create/kernels/philox.c',
-  'elementwise/kernels/elementwise.c',
-  'elementwise/kernels/fused-run.c',
-  'elementwise/kernels/halves.c',
-  'elementwise/kernels/logaddexp.c',
-  'elementwise/kernels/special-cases.c',
-  'indexing/kernels/indirect.c',
-  'kernels/table.c',
-  'layers/kernels/layers.c',
-  'layers/kernels/softmax.c',
-  'linalg/kernels/factor.c',
-  'loop/kernels/cast.c',
-  'loop/kernels/move.c',
-  'loop/kernels/vector-casts.c',
-  'matmul/kernels/matmul.c',
-  'reduce/kernels/deviation.c',
-  'reduce/kernels/half-extremes.c',
-  'reduce/kernels/reduce.c',
-  'reduce/kernels/scan.c',
-  'reduce/kernels/widening.c',
-  'sort/kernels/quicksort.c',
-  'sort/kernels/search.c',
-  'sort/kernels/sort.c',
-)
+kernel_sources = files('kernels/table.c')
+
+subdir('conv')
+subdir('create')
+subdir('elementwise')
+subdir('functions')
+subdir('graph')
+subdir('indexing')
+subdir('layers')
+subdir('linalg')
+subdir('loop')
+subdir('matmul')
+subdir('reduce')
+subdir('sort')
 
 avx2_args = ['-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt']
 avx512_args = avx2_args + [
@@ -97,7 +55,7 @@ foreach name, set : instruction_sets
   with_sleef = sleef_dep.found() and set[2] != ''
   kernel_libraries += static_library('kernels-' + name,
     kernel_sources,
-    with_sleef ? files('elementwise/kernels/sleef.c') : [],
+    with_sleef ? files('functions/kernels/sleef.c') : [],
     c_args: [
       kernel_args,
       set[0],

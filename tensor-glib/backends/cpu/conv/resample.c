@@ -151,8 +151,8 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
   const GtArray *elements = sampling->is_transposed ? out : in;
   Resampler self = { .out = out,
                      .in = in,
-                     .kernels = gt_cpu_kernels ()->windows[out->type],
-                     .move = gt_cpu_kernels ()->move[out->type],
+                     .kernels = gt_cpu_kernels ()->conv.windows[out->type],
+                     .move = gt_cpu_kernels ()->loop.move[out->type],
                      .size = gt_type_size (out->type) };
   gint64 row_size = MAX (out->shape[3], in->shape[3]) * self.size;
   g_autoptr (GtStorage) packed = NULL;

@@ -126,7 +126,7 @@ plan (Tiling *self, const GtWindowParameters *parameters)
   gboolean has_runs;
 
   *self = (Tiling){ .parameters = parameters,
-                    .kernels = gt_cpu_kernels ()->windows[parameters->output->type],
+                    .kernels = gt_cpu_kernels ()->conv.windows[parameters->output->type],
                     .size = gt_type_size (parameters->output->type),
                     .window_size = parameters->axes[0].size * parameters->axes[1].size };
   if (shape[2] * shape[3] < MIN_POSITIONS || self->window_size > MAX_TAPS)
@@ -282,8 +282,8 @@ store_output (const Tiling *self, const Tile *tile, gint64 first_output, const G
       GtGrid from = { gt_grid_at (&taps->channels, channel, 0).data, tile->n_columns * self->size,
                       self->size };
 
-      gt_cpu_kernels ()->move[self->parameters->output->type](&to, &from, tile->n_rows,
-                                                              tile->n_columns);
+      gt_cpu_kernels ()->loop.move[self->parameters->output->type](&to, &from, tile->n_rows,
+                                                                   tile->n_columns);
     }
 }
 

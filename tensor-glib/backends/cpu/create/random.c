@@ -48,11 +48,11 @@ fill_blocks (gint64 begin, gint64 end, gpointer data)
       gint64 first = block * BLOCK_COUNTERS * self.per_counter;
       gint64 n = MIN (BLOCK_COUNTERS * self.per_counter, self.n_elements - first);
 
-      gt_cpu_kernels ()->philox (words, self.key, self.stream, block * BLOCK_COUNTERS,
-                                 (n - 1) / self.per_counter + 1);
+      gt_cpu_kernels ()->create.philox (words, self.key, self.stream, block * BLOCK_COUNTERS,
+                                        (n - 1) / self.per_counter + 1);
       if (self.type == GT_F32)
-        gt_cpu_kernels ()->to_fractions ((gfloat *) self.out + first, (const void *[]){ words }, 0,
-                                         n);
+        gt_cpu_kernels ()->create.to_fractions ((gfloat *) self.out + first,
+                                                (const void *[]){ words }, 0, n);
       else if (self.type == GT_F64)
         for (gint64 i = 0; i < n; i++)
           ((gdouble *) self.out)[first + i] =

@@ -161,7 +161,7 @@ execute (GtCall *call, const Operation *self)
       registers[result] = (GtRegisterInfo){ self->types[0], result, .is_computed = TRUE };
       instructions[bytecode.n_instructions++] =
           (GtInstruction){ GT_BYTECODE_CALL, .count = 1, .operands = { result },
-                           .kernel = gt_cpu_kernels ()->cast[self->types[0]][stored] };
+                           .kernel = gt_cpu_kernels ()->loop.cast[self->types[0]][stored] };
       bytecode.cost++;
     }
   bytecode.n_registers = bytecode.n_slots = n_arrays + (result != 0);
@@ -180,7 +180,7 @@ gt_cpu_copy (GtCall *call, const GtJob *job)
   GtType from = job->inputs->type;
   GtType to = job->outputs->type;
 
-  return run (call, &(Operation){ gt_cpu_kernels ()->cast[from][to],
+  return run (call, &(Operation){ gt_cpu_kernels ()->loop.cast[from][to],
                                   1,
                                   2,
                                   (GtArray[]){ *job->outputs, *job->inputs },
@@ -191,7 +191,7 @@ gboolean
 gt_cpu_gelu (GtCall *call, const GtJob *job)
 {
   return job->outputs->type != GT_F64
-         && run (call, &(Operation){ gt_cpu_kernels ()->gelu,
+         && run (call, &(Operation){ gt_cpu_kernels ()->layers.gelu,
                                      gt_operations[GT_OP_erf].cost,
                                      2,
                                      (GtArray[]){ *job->outputs, *job->inputs },
@@ -222,7 +222,7 @@ choose_half_kernel (Operation *self, GtOp op, const GtSignature *signature)
     }
   else
     return FALSE;
-  self->kernel = gt_cpu_kernels ()->halves[op][type - GT_F16][form];
+  self->kernel = gt_cpu_kernels ()->elementwise.halves[op][type - GT_F16][form];
   self->types[1] = inputs[0].type;
   self->types[2] = inputs[1].type;
   return self->kernel != NULL;
@@ -252,7 +252,8 @@ gt_cpu_map (GtCall *call, const GtJob *job)
     {
       for (guint i = 0; i < self.n_arrays; i++)
         self.types[i] = gt_type_arithmetic (self.types[i]);
-      self.kernel = gt_cpu_kernels ()->elementwise[mapping->op][self.types[info->arity]];
+      self.kernel =
+          gt_cpu_kernels ()->elementwise.elementwise[mapping->op][self.types[info->arity]];
     }
   return run (call, &self);
 }

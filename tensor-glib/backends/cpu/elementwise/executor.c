@@ -146,5 +146,5 @@ gt_execute (GtCall *call, GtExecution *execution)
 gboolean
 gt_should_stream (gint64 size)
 {
-  return size >= gt_platform_cache_size () && gt_cpu_kernels ()->stream != NULL;
+  return size >= gt_platform_cache_size () && gt_cpu_kernels ()->loop.stream != NULL;
 }

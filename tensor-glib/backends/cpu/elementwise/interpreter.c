@@ -101,7 +101,7 @@ void
 gt_interpreter_clear (GtInterpreter *self)
 {
   if (self->has_streamed)
-    self->stages->kernels->stream_fence ();
+    self->stages->kernels->loop.stream_fence ();
   g_clear_pointer (&self->heap, gt_storage_unref);
 }
 
@@ -214,7 +214,7 @@ write_block (const GtInterpreter *self, guint array, const Block *block)
   GtGrid result = self->registers[self->bytecode->array_registers[array]].grid;
   GtGrid grid = gt_grid_at (&self->grids[array], block->row, block->column);
   GtType type = self->stages[array].stored;
-  GtMove move = self->stages[array].kernels->move[type];
+  GtMove move = self->stages[array].kernels->loop.move[type];
   gint64 height = block->is_flat || result.row_stride == 0 ? block->n_rows : 1;
   GtElement element;
 

@@ -57,8 +57,8 @@ stream_piece (const Call *self, gint64 first)
   _Alignas(GT_CACHE_LINE) gchar piece[PIECE_SIZE];
 
   compute (self, piece, first, self->piece_length);
-  self->kernels->stream (gt_grid_at (&self->result, 0, first).data, piece,
-                         self->piece_length * self->result.column_stride);
+  self->kernels->loop.stream (gt_grid_at (&self->result, 0, first).data, piece,
+                              self->piece_length * self->result.column_stride);
 }
 
 /* Stores normally up to the row's first whole cache line, and from there writes as many whole pieces
@@ -133,8 +133,9 @@ call_in_pieces (const GtInterpreter *interpreter,
       guint operand = instruction->operands[i];
 
       self.operands[i] = interpreter->registers[operand].grid;
-      self.packs[i] =
-          unpacked & GT_REPEATED (i) ? self.kernels->pack[bytecode->registers[operand].type] : NULL;
+      self.packs[i] = unpacked & GT_REPEATED (i)
+                          ? self.kernels->loop.pack[bytecode->registers[operand].type]
+                          : NULL;
       self.buffers[i] = gt_interpreter_spare_slot (interpreter, i);
       has_gaps |= self.packs[i] != NULL && self.operands[i].column_stride != 0;
     }

@@ -92,12 +92,13 @@ emit_call (Compiler *self, guint index)
   GtSignature signature = gt_value_signature (step->value);
 
   assign_slot (self, index, FALSE);
-  emit (self, (GtInstruction){
-                  GT_BYTECODE_CALL, index, .count = step->n_operands,
-                  .operands = { step->operands[0], step->operands[1], step->operands[2] },
-                  .kernel = step->value->kind == GT_VALUE_CAST
-                                ? gt_cpu_kernels ()->cast[signature.operands[0]][step->value->type]
-                                : gt_cpu_find_kernel (step->value->code, &signature) });
+  emit (self,
+        (GtInstruction){
+            GT_BYTECODE_CALL, index, .count = step->n_operands,
+            .operands = { step->operands[0], step->operands[1], step->operands[2] },
+            .kernel = step->value->kind == GT_VALUE_CAST
+                          ? gt_cpu_kernels ()->loop.cast[signature.operands[0]][step->value->type]
+                          : gt_cpu_find_kernel (step->value->code, &signature) });
 }
 
 /* A step's result stays in the accumulator if only the next step needs it. Otherwise it is stored: in
@@ -129,9 +130,10 @@ emit_fused_run (Compiler *self, const guint *steps, guint n_steps)
       emit_vector (self, GT_VECTOR_STORE, FALSE, usage->operand);
     }
   emit (self,
-        (GtInstruction){ GT_BYTECODE_FUSED_RUN, .index = first,
-                         .count = (gint) (self->code.n_vector_instructions - first),
-                         .fused_run = gt_cpu_kernels ()->fused_runs[self->fused_types[steps[0]]] });
+        (GtInstruction){
+            GT_BYTECODE_FUSED_RUN, .index = first,
+            .count = (gint) (self->code.n_vector_instructions - first),
+            .fused_run = gt_cpu_kernels ()->elementwise.fused_runs[self->fused_types[steps[0]]] });
 }
 
 /* @steps are a fused run, one step of any kind, or none. */

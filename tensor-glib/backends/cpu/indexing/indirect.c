@@ -41,7 +41,7 @@ gboolean
 gt_cpu_gather (GtCall *call, const GtJob *job)
 {
   const GtArray *out = job->outputs;
-  Walk self = { .kernel = gt_cpu_kernels ()->gather[out->type], .direct = 0 };
+  Walk self = { .kernel = gt_cpu_kernels ()->indexing.gather[out->type], .direct = 0 };
   gint64 length;
 
   gt_loop_init (&self.loop, (GtArray[]){ *out, job->inputs[0], job->inputs[1] }, 3, GT_EVERY_AXIS,
@@ -107,13 +107,13 @@ scatter (GtCall *call, GtIndirectMove kernel, const GtJob *job)
 gboolean
 gt_cpu_scatter (GtCall *call, const GtJob *job)
 {
-  return scatter (call, gt_cpu_kernels ()->scatter[job->inputs->type], job);
+  return scatter (call, gt_cpu_kernels ()->indexing.scatter[job->inputs->type], job);
 }
 
 gboolean
 gt_cpu_scatter_add (GtCall *call, const GtJob *job)
 {
-  return scatter (call, gt_cpu_kernels ()->scatter_add[job->inputs->type], job);
+  return scatter (call, gt_cpu_kernels ()->indexing.scatter_add[job->inputs->type], job);
 }
 
 /* The mask is cut into parts. Once each has been counted, each knows where its output starts. */

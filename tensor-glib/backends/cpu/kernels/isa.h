@@ -17,20 +17,14 @@
 #define GT_INDEPENDENT _Pragma ("GCC ivdep")
 #endif
 
-/* Each file has a function, such as gt_add_moves, that enters its kernels in the table. They are
- * called in this order, and later ones replace some kernels that earlier ones entered. */
-/* clang-format off */
-#define GT_EACH_KERNEL_FILE(f) \
-  f (moves) f (casts) f (vector_casts) \
-  f (elementwise) f (special_cases) f (halves) f (logaddexp) f (fused_runs) \
-  f (reducers) f (deviation) f (widening) f (half_extremes) f (scans) \
-  f (sorters) f (quicksorts) f (searches) \
-  f (multipliers) f (factorizers) f (windows) f (layers) f (softmax) f (indirect) f (philox)
-/* clang-format on */
-
-#define GT_DECLARE_KERNEL_FILE(name) void ISA (gt_add_##name) (GtKernels * kernels);
-GT_EACH_KERNEL_FILE (GT_DECLARE_KERNEL_FILE)
-void ISA (gt_add_sleef) (GtKernels *kernels);
+/* Heads the function of a kernel file that enters its kernels in `kernels`, the table of its folder.
+ * That folder's table.h lists the @name. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): @Table is a type. */
+#define GT_KERNEL_FILE(name, Table)                                                                \
+  void ISA (gt_add_##name) (Table * kernels);                                                      \
+  void ISA (gt_add_##name) (Table * kernels)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Calls them all. */
-void ISA (gt_add_kernels) (GtKernels *kernels);
+struct GtKernels;
+void ISA (gt_add_kernels) (struct GtKernels *kernels);

@@ -41,10 +41,10 @@ normalize_rows (gint64 begin, gint64 end, gpointer data)
   const Rows *rows = data;
 
   for (gint64 row = begin; row < end; row++)
-    kernels->normalize_row (&rows->normalization, rows->out + row * rows->normalization.n,
-                            rows->in + row * rows->normalization.n);
+    kernels->layers.normalize_row (&rows->normalization, rows->out + row * rows->normalization.n,
+                                   rows->in + row * rows->normalization.n);
   if (rows->normalization.streams)
-    kernels->stream_fence ();
+    kernels->loop.stream_fence ();
 }
 
 /* Whether a weight or bias is absent, or has the shape of the axes of @in from @first on. */
@@ -77,7 +77,7 @@ gt_cpu_normalize (GtCall *call, const GtJob *job)
           && (rows.normalization.weight == NULL || rows.normalization.bias == NULL)))
     return FALSE;
   rows.normalization.streams =
-      gt_cpu_kernels ()->stream != NULL
+      gt_cpu_kernels ()->loop.stream != NULL
       && 2 * gt_array_size (in) * (gint64) sizeof (gfloat) >= gt_platform_cache_size ()
       && ((guintptr) rows.out | (guintptr) row_size) % GT_ALIGNMENT == 0;
   return gt_parallel_for (call, gt_array_size (in) / n, gt_grain (2 * row_size), normalize_rows,
@@ -97,8 +97,8 @@ softmax_rows (gint64 begin, gint64 end, gpointer data)
 {
   const Softmax *self = data;
 
-  gt_cpu_kernels ()->softmax (self->out + begin * self->n, self->in + begin * self->n, end - begin,
-                              self->n);
+  gt_cpu_kernels ()->layers.softmax (self->out + begin * self->n, self->in + begin * self->n,
+                                     end - begin, self->n);
 }
 
 /* Where @mask, which is absent or broadcasts to @scores, has the row at @place. */
@@ -131,17 +131,17 @@ masked_softmax_rows (gint64 begin, gint64 end, gpointer data)
 
       if (bias != NULL && biases->type != GT_F32)
         {
-          kernels->cast[biases->type][GT_F32](out, &bias, 0, self->n);
+          kernels->loop.cast[biases->type][GT_F32](out, &bias, 0, self->n);
           bias = out;
         }
-      kernels->mask_row (out, self->in + row * self->n, bias,
-                         find_mask_row (&self->job->inputs[2], scores, place), self->n);
+      kernels->layers.mask_row (out, self->in + row * self->n, bias,
+                                find_mask_row (&self->job->inputs[2], scores, place), self->n);
       for (gint axis = scores->rank - 2; axis >= 0 && ++place[axis] == scores->shape[axis]; axis--)
         place[axis] = 0;
       if (row + 1 == end || (row + 2 - begin) * self->n > MASKED_BLOCK_LENGTH)
         {
           out = self->out + begin * self->n;
-          kernels->softmax (out, out, row + 1 - begin, self->n);
+          kernels->layers.softmax (out, out, row + 1 - begin, self->n);
           begin = row + 1;
         }
     }

@@ -184,7 +184,7 @@ solve_blocks (gint64 begin, gint64 end, gpointer data)
 static Elimination
 start (GtType type, const GtColumns *a, const gint32 *pivots)
 {
-  return (Elimination){ .kernels = gt_cpu_kernels ()->factorizers[type],
+  return (Elimination){ .kernels = gt_cpu_kernels ()->linalg.factorizers[type],
                         .type = type,
                         .size = gt_type_size (type),
                         .a = *a,

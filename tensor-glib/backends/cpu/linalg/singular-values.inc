@@ -49,12 +49,13 @@ NAME (bidiagonalize) (const GtMatrix *a, T *diagonal, T *above, T *work)
       T *column = (T *) a->data + i * m;
       T scale, overlap = 0;
 
-      kernels->factorizers[TYPE]->update_and_weigh (&(GtColumns){ column + i, m - i, 1, m }, down,
-                                                    (const void *[]){ y + i, v + i }, u + i, y + i);
+      kernels->linalg.factorizers[TYPE]->update_and_weigh (&(GtColumns){ column + i, m - i, 1, m },
+                                                           down, (const void *[]){ y + i, v + i },
+                                                           u + i, y + i);
       diagonal[i] = NAME (make_reflector) (column + i, m - i, &scale);
       if (i == n - 1)
         return;
-      kernels->factorizers[TYPE]->update_and_weigh (
+      kernels->linalg.factorizers[TYPE]->update_and_weigh (
           &(GtColumns){ column + m + i, m - i, n - i - 1, m }, down,
           (const void *[]){ y + i + 1, v + i + 1 }, column + i, y + i + 1);
       u = column;
@@ -65,7 +66,7 @@ NAME (bidiagonalize) (const GtMatrix *a, T *diagonal, T *above, T *work)
         }
 
       above[i] = NAME (make_reflector) (v + i + 1, n - i - 1, &scale);
-      kernels->multipliers[TYPE]->combine_rows (
+      kernels->matmul.multipliers[TYPE]->combine_rows (
           &(GtProduct){ .a.data = (gchar *) (v + i + 1),
                         .b = { (gchar *) (column + m + i + 1), m * (gint64) sizeof (T), 0 },
                         .c.data = (gchar *) (x + i + 1),

@@ -27,11 +27,12 @@ gt_stage_load (GtStage *self, const GtGrid *block, gint64 n_rows, gint64 n_colum
       GtGrid gathered = gt_packed_grid (converts ? self->spare : self->buffer,
                                         gt_type_size (self->stored), n_columns);
 
-      self->kernels->move[self->stored](&gathered, block, n_rows, n_columns);
+      self->kernels->loop.move[self->stored](&gathered, block, n_rows, n_columns);
       source = gathered.data;
     }
   if (converts)
-    self->kernels->cast[self->stored][self->computed](self->buffer, &source, 0, n_rows * n_columns);
+    self->kernels->loop.cast[self->stored][self->computed](self->buffer, &source, 0,
+                                                           n_rows * n_columns);
 
   self->loaded = block->data;
   self->n_loaded_rows = n_rows;
@@ -49,14 +50,14 @@ gt_stage_load_into (const GtStage *self,
                     gint64 spare_size)
 {
   gboolean has_packed_rows = is_packed (self, block, 1, n_columns);
-  GtKernel cast = self->kernels->cast[self->stored][self->computed];
+  GtKernel cast = self->kernels->loop.cast[self->stored][self->computed];
   GtGrid spare = gt_packed_grid (self->spare, gt_type_size (self->stored), n_columns);
   gint64 height;
 
   if (self->stored == self->computed)
     {
-      self->kernels->move[self->stored](&(GtGrid){ to, pitch, spare.column_stride }, block, n_rows,
-                                        n_columns);
+      self->kernels->loop.move[self->stored](&(GtGrid){ to, pitch, spare.column_stride }, block,
+                                             n_rows, n_columns);
       return;
     }
   height = spare_size / spare.row_stride;
@@ -67,7 +68,7 @@ gt_stage_load_into (const GtStage *self,
 
       if (!has_packed_rows)
         {
-          self->kernels->move[self->stored](&spare, &part, n, n_columns);
+          self->kernels->loop.move[self->stored](&spare, &part, n, n_columns);
           part = spare;
         }
       for (gint64 row = 0; row < n; row++)
@@ -87,7 +88,7 @@ gt_stage_transpose (
   if (tile->row_stride != size || ABS (tile->column_stride) <= 4 * size
       || copy.row_stride * n_rows > room_size)
     return 0;
-  self->kernels->move[self->stored](&copy, tile, n_rows, n_columns);
+  self->kernels->loop.move[self->stored](&copy, tile, n_rows, n_columns);
   *tile = copy;
   return copy.row_stride * n_rows;
 }
@@ -110,11 +111,12 @@ gt_stage_store (
     {
       gchar *target = is_packed (self, block, n_rows, n_columns) ? block->data : self->spare;
 
-      self->kernels->cast[self->computed][self->stored](target, &elements, 0, n_rows * n_columns);
+      self->kernels->loop.cast[self->computed][self->stored](target, &elements, 0,
+                                                             n_rows * n_columns);
       elements = target;
     }
   if (elements == block->data)
     return;
   source = gt_packed_grid (elements, gt_type_size (self->stored), n_columns);
-  self->kernels->move[self->stored](block, &source, n_rows, n_columns);
+  self->kernels->loop.move[self->stored](block, &source, n_rows, n_columns);
 }

@@ -378,7 +378,7 @@ gt_cpu_matmul (GtCall *call, const GtJob *job)
   gboolean has_rounds;
   Plan self;
 
-  self.matmul = (GtMatmul){ .kernels = gt_cpu_kernels ()->multipliers[out->type],
+  self.matmul = (GtMatmul){ .kernels = gt_cpu_kernels ()->matmul.multipliers[out->type],
                             .size = size,
                             .a = stage_for (a, out->type),
                             .b = stage_for (b, out->type),
@@ -428,7 +428,7 @@ void
 gt_cpu_subtract_product (GtType type, const GtProduct *product)
 {
   GtStage stage = gt_direct_stage (type);
-  GtMatmul self = { .kernels = stage.kernels->multipliers[type],
+  GtMatmul self = { .kernels = stage.kernels->matmul.multipliers[type],
                     .size = gt_type_size (type),
                     .a = stage,
                     .b = stage,

@@ -168,9 +168,9 @@ finish_squares (const Reduce *self, void *sums, gint64 n)
   gdouble divisor = gt_reduction_divisor (self->reduced.size, self->parameters.correction);
   const void *operands[] = { sums, &divisor };
 
-  kernels->elementwise[GT_OP_divide][GT_F64](sums, operands, GT_REPEATED (1), n);
+  kernels->elementwise.elementwise[GT_OP_divide][GT_F64](sums, operands, GT_REPEATED (1), n);
   if (gt_reduction_takes_root (self->parameters.reduction))
-    kernels->elementwise[GT_OP_sqrt][GT_F64](sums, operands, 0, n);
+    kernels->elementwise.elementwise[GT_OP_sqrt][GT_F64](sums, operands, 0, n);
 }
 
 static void
@@ -386,12 +386,12 @@ choose_special_kernels (Reduce *self)
   GtType stored = self->input.stored;
   GtType type = self->input.computed;
   gboolean are_usable = self->execution == NULL && !is_scaled (self)
-                        && self->reducer == &kernels->reducers[reduction][type];
+                        && self->reducer == &kernels->reduce.reducers[reduction][type];
 
-  self->take_long_rows = are_usable ? kernels->take_long_rows[reduction][type] : NULL;
-  self->fold_short_rows = are_usable ? kernels->fold_short_rows[reduction][type] : NULL;
+  self->take_long_rows = are_usable ? kernels->reduce.take_long_rows[reduction][type] : NULL;
+  self->fold_short_rows = are_usable ? kernels->reduce.fold_short_rows[reduction][type] : NULL;
   self->take_narrow_rows = are_usable && type == (stored == GT_F32 ? GT_F64 : GT_F32)
-                               ? kernels->take_narrow_rows[reduction][stored]
+                               ? kernels->reduce.take_narrow_rows[reduction][stored]
                                : NULL;
 }
 
@@ -484,7 +484,7 @@ gt_reduce_arrays (GtCall *call,
   self.operands = operands;
   self.execution = execution;
   self.input = gt_stage_for (operands, type);
-  self.reducer = &self.input.kernels->reducers[reduction][type];
+  self.reducer = &self.input.kernels->reduce.reducers[reduction][type];
   self.scale = 1;
   self.flags = (GtFlagWatch){ choose_flags (reduction, type), 0 };
   if (!run_attempt (call, &self))

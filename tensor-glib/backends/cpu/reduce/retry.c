@@ -20,8 +20,8 @@ gt_scale_elements (GtType type, void *out, const void *in, gint64 n, gdouble fac
   gfloat narrow = part == GT_F32 ? (gfloat) factor : 0;
   const void *operands[] = { in, part == GT_F32 ? (const void *) &narrow : &factor };
 
-  gt_cpu_kernels ()->elementwise[GT_OP_multiply][part](out, operands, GT_REPEATED (1),
-                                                       count_parts (type, n));
+  gt_cpu_kernels ()->elementwise.elementwise[GT_OP_multiply][part](out, operands, GT_REPEATED (1),
+                                                                   count_parts (type, n));
 }
 
 void

@@ -67,8 +67,8 @@ scan_lanes (Scan *self, const GtTile *lanes)
   input.spare = output.spare = block + BLOCK_SIZE;
   output.buffer = block + 4 * BLOCK_SIZE;
   gt_scalar_store (&GT_INT64 (self->multiplies), input.computed, &identity);
-  input.kernels->move[input.computed](&(GtGrid){ states.values, 0, pitch / width },
-                                      &(GtGrid){ .data = (gchar *) &identity }, 1, width);
+  input.kernels->loop.move[input.computed](&(GtGrid){ states.values, 0, pitch / width },
+                                           &(GtGrid){ .data = (gchar *) &identity }, 1, width);
   memset (states.extras, 0, pitch);
 
   for (gint64 step = 0; step < self->n_steps && !gt_watcher_stops_at (n_blocks++, &self->flags);
@@ -144,13 +144,14 @@ sum_run (const Scan *self, const GtTile *lane, gint64 run, GtElement *total, gbo
   if (gt_stage_is_direct (&input, in.column_stride)
       && gt_stage_is_direct (&output, out.column_stride))
     {
-      input.kernels->running_sum[input.computed](sums, in.data, n, total);
+      input.kernels->reduce.running_sum[input.computed](sums, in.data, n, total);
       return;
     }
   input.buffer = output.buffer = gt_cpu_scratch ();
   input.spare = output.spare = input.buffer + BLOCK_SIZE;
   sums = writes ? gt_stage_prepare (&output, &out, 1, n) : NULL;
-  input.kernels->running_sum[input.computed](sums, gt_stage_load (&input, &in, 1, n), n, total);
+  input.kernels->reduce.running_sum[input.computed](sums, gt_stage_load (&input, &in, 1, n), n,
+                                                    total);
   if (writes)
     gt_stage_store (&output, sums, &out, 1, n);
 }
@@ -184,7 +185,7 @@ static void
 share_runs (Runs *self, gint64 n, GtElement *total)
 {
   const GtStage *input = &self->scan->input;
-  GtRunningSum add = input->kernels->running_sum[gt_type_widest (input->computed)];
+  GtRunningSum add = input->kernels->reduce.running_sum[gt_type_widest (input->computed)];
 
   if (!gt_parallel_for (NULL, n, MIN_SHARED_RUNS / 4, measure_runs, self))
     return;
@@ -248,7 +249,7 @@ gt_cpu_scan (GtCall *call, const GtJob *job)
   if (gt_array_size (in) == 0)
     return TRUE;
   self.multiplies = reduction == GT_REDUCE_PROD;
-  self.kernel = gt_cpu_kernels ()->scan[self.multiplies][type];
+  self.kernel = gt_cpu_kernels ()->reduce.scan[self.multiplies][type];
   self.is_scaled = FALSE;
   self.flags.watched = !gt_type_is (type, GT_INEXACT) ? 0
                        : self.multiplies              ? FE_OVERFLOW | FE_UNDERFLOW

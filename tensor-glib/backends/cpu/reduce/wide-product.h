@@ -3,7 +3,7 @@
 /* Products that keep their exponent in an integer, so that only a result can overflow or underflow.
  * They are slower than the kernels, and serve for a retry (retry.h). */
 
-#include "backends/cpu/kernels/kernels.h"
+#include "backends/cpu/reduce/kernels/table.h"
 
 /* The reducer takes any inexact type but a half, and the scan f64 or c128. The extras of their states
  * are the exponents, as i64. */

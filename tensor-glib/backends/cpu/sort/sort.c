@@ -152,8 +152,8 @@ static void
 move_lane (const GtSorting *sorting, GtType type, GtGrid to, GtGrid from, gint64 length)
 {
   GT_FOR_STRETCHES (sorting, first, last, 0, length)
-    gt_cpu_kernels ()->move[type]((GtGrid[]){ gt_grid_at (&to, 0, first) },
-                                  (GtGrid[]){ gt_grid_at (&from, 0, first) }, 1, last - first);
+    gt_cpu_kernels ()->loop.move[type]((GtGrid[]){ gt_grid_at (&to, 0, first) },
+                                       (GtGrid[]){ gt_grid_at (&from, 0, first) }, 1, last - first);
 }
 
 static void
@@ -182,12 +182,12 @@ sort_lane (const Sort *self, const GtTile *lane, gchar *memory)
   sorting.elements = memory;
 
   move_lane (&sorting, self->type, (GtGrid){ memory, 0, size }, grids[INPUT], self->length);
-  if (!self->has_positions && kernels->quicksorts[self->type].split != NULL)
-    quicksort_lane (&kernels->quicksorts[self->type], &sorting, self->length);
+  if (!self->has_positions && kernels->sort.quicksorts[self->type].split != NULL)
+    quicksort_lane (&kernels->sort.quicksorts[self->type], &sorting, self->length);
   else if (self->length >= LONG_LANE)
-    sort_long_lane (&kernels->sorters[self->type], &sorting, self->length);
+    sort_long_lane (&kernels->sort.sorters[self->type], &sorting, self->length);
   else
-    kernels->sorters[self->type].sort (&sorting, 0, self->length);
+    kernels->sort.sorters[self->type].sort (&sorting, 0, self->length);
 
   if (!self->sorts_in_output)
     move_lane (&sorting, self->type, grids[VALUES],
@@ -281,7 +281,7 @@ search_tiles (gint64 begin, gint64 end, gpointer data)
 
       gt_loop_get_tile (&self->loop, index, &tile);
       counts = gt_stage_prepare (&output, &tile.operands[0], tile.n_rows, tile.n_columns);
-      input.kernels->search[input.computed](
+      input.kernels->sort.search[input.computed](
           counts, gt_array_data (self->sorted), self->sorted->shape[0],
           gt_stage_load (&input, &tile.operands[1], tile.n_rows, tile.n_columns),
           tile.n_rows * tile.n_columns, self->after_equals);

@@ -2,6 +2,7 @@
 
 /* The kernels of convolution, pooling and resizing. */
 
+#include "backends/cpu/conv/kernels/table.h"
 #include "backends/cpu/matmul/kernels/matmul.h"
 
 /* A strip (conv/window.c) is packed rows, of which the rectangle from @top, @left to @bottom,

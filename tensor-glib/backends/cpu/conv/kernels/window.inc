@@ -372,7 +372,7 @@ NAME (blend) (const GtGrid *to,
 }
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtConvKernels *kernels)
 {
   static const GtWindowKernels window = { NAME (stage), NAME (convolve), NAME (weight_gradient),
                                           NAME (maximum), NAME (blend) };

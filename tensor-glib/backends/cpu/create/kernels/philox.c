@@ -1,5 +1,6 @@
 /* Philox4x32-10, of Salmon, Moraes, Dror and Shaw: "Parallel random numbers: as easy as 1, 2, 3". */
 
+#include "backends/cpu/create/kernels/table.h"
 #include "backends/cpu/kernels/isa.h"
 
 /* A word sits in the low half of a 64-bit lane, where its product needs no shuffle. The high half
@@ -86,8 +87,7 @@ to_fractions (void *out, const void *const *inputs, unsigned repeated, int64_t n
     ((float *) out)[i] = (float) (int32_t) (words[i] >> 8) * 0x1p-24f;
 }
 
-void
-ISA (gt_add_philox) (GtKernels *kernels)
+GT_KERNEL_FILE (philox, GtCreateKernels)
 {
   kernels->philox = philox;
   kernels->to_fractions = to_fractions;

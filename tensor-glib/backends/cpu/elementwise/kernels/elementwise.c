@@ -1,5 +1,6 @@
 /* A kernel for every row of the operation table and every type in its domain. */
 
+#include "backends/cpu/elementwise/kernels/table.h"
 #include "backends/cpu/kernels/loops.h"
 #include "core/math/definitions.h"
 
@@ -17,8 +18,7 @@
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
 #include "core/template/each-type.h"
 
-void
-ISA (gt_add_elementwise) (GtKernels *kernels)
+GT_KERNEL_FILE (elementwise, GtElementwiseKernels)
 {
 #define TEMPLATE "backends/cpu/kernels/enter.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF

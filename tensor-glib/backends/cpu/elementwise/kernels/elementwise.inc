@@ -24,7 +24,7 @@
 #undef GT_OPERATION
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtElementwiseKernels *kernels)
 {
 #define GT_OPERATION(name, arity, domain, ...)                                                     \
   WHEN (GT_DOMAIN_##domain (INCLUDES_TYPE))                                                        \

@@ -6,6 +6,7 @@
 
 #include "backends/cpu/elementwise/kernels/fused-run.h"
 
+#include "backends/cpu/elementwise/kernels/table.h"
 #include "backends/cpu/kernels/stream.h"
 #include "backends/cpu/kernels/vectors.h"
 #include "core/math/definitions.h"
@@ -99,8 +100,7 @@ bind (Bound *bound,
 #define TEMPLATE_KINDS GT_REAL
 #include "core/template/each-type.h"
 
-void
-ISA (gt_add_fused_runs) (GtKernels *kernels)
+GT_KERNEL_FILE (fused_runs, GtElementwiseKernels)
 {
   kernels->fused_runs[GT_F32] = fused_run_F32;
   kernels->fused_runs[GT_F64] = fused_run_F64;

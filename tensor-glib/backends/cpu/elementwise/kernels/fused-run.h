@@ -9,7 +9,7 @@
  *
  * They are all done on the first strip, then all on the second, and so on. */
 
-#include "backends/cpu/kernels/kernels.h"
+#include "backends/cpu/elementwise/kernels/table.h"
 
 /* Where one value of a bytecode is, for the block in hand. A column stride of 0 means that each row
  * has a single value. A fused run takes only that, or packed and aligned rows. */

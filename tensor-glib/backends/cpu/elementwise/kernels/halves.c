@@ -1,6 +1,7 @@
 /* Arithmetic and comparisons on f16 and bf16. Elements are widened to f32 and rounded back in
  * registers, which spares a pass through memory. */
 
+#include "backends/cpu/elementwise/kernels/table.h"
 #include "backends/cpu/kernels/loops.h"
 #include "core/math/definitions.h"
 
@@ -152,8 +153,7 @@ EACH_COMPARISON (DEFINE_COMPARISON, F16)
 EACH_COMPARISON (DEFINE_COMPARISON, BF16)
 /* clang-format on */
 
-void
-ISA (gt_add_halves) (GtKernels *kernels)
+GT_KERNEL_FILE (halves, GtElementwiseKernels)
 {
   EACH_COMPARISON (ENTER, F16);
   EACH_COMPARISON (ENTER, BF16);

@@ -1,6 +1,7 @@
 /* Elementwise kernels that aren't a plain loop over one definition of core/math: comparisons of
  * mixed or complex types, nextafter of halves, and faster paths for exp, log and tanh. */
 
+#include "backends/cpu/elementwise/kernels/table.h"
 #include "backends/cpu/kernels/loops.h"
 #include "core/math/definitions.h"
 
@@ -155,8 +156,7 @@ EACH_BLOCKED (DEFINE_BLOCKED)
 /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it loses count of the parts. */
 EACH_COMPLEX_COMPARISON (DEFINE_COMPLEX_COMPARISON)
 
-void
-ISA (gt_add_special_cases) (GtKernels *kernels)
+GT_KERNEL_FILE (special_cases, GtElementwiseKernels)
 {
 #define ENTER_MIXED(name)                                                                          \
   kernels->mixed_comparisons[GT_OP_##name][0] = run_##name##_signed_first;                         \

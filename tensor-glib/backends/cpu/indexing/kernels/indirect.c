@@ -1,5 +1,6 @@
 /* Gathers and scatters through arrays of byte offsets. */
 
+#include "backends/cpu/indexing/kernels/table.h"
 #include "backends/cpu/kernels/isa.h"
 #include "core/math/definitions.h"
 
@@ -69,8 +70,7 @@ visit_each (Visit visit,
 #define TEMPLATE_KINDS GT_ANY_KIND
 #include "core/template/each-type.h"
 
-void
-ISA (gt_add_indirect) (GtKernels *kernels)
+GT_KERNEL_FILE (indirect, GtIndexingKernels)
 {
 #define TEMPLATE "backends/cpu/kernels/enter.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND

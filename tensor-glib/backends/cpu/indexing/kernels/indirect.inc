@@ -8,7 +8,7 @@ DEFINE_INDIRECT (scatter_add, *(T *) there = NAME (gt_add) (*(T *) there, *(T *)
 #endif
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtIndexingKernels *kernels)
 {
   kernels->gather[TYPE] = NAME (gather);
   kernels->scatter[TYPE] = NAME (scatter);

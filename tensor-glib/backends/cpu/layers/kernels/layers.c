@@ -3,6 +3,7 @@
 #include "backends/cpu/kernels/loops.h"
 #include "backends/cpu/kernels/stream.h"
 #include "backends/cpu/kernels/widening.h"
+#include "backends/cpu/layers/kernels/table.h"
 #include "core/math/definitions.h"
 
 #define BLOCK_LENGTH 256
@@ -119,8 +120,7 @@ normalize_row (const GtNormalization *job, float *out, const float *x)
     normalize_masked (job, out, x, job->weight != NULL ? -1 : 0, job->bias != NULL ? -1 : 0);
 }
 
-void
-ISA (gt_add_layers) (GtKernels *kernels)
+GT_KERNEL_FILE (layers, GtLayersKernels)
 {
   kernels->gelu = run_gelu;
   kernels->normalize_row = normalize_row;

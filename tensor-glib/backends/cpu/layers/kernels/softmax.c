@@ -2,6 +2,7 @@
  * each row's numbers repeated along it, so that the loops over elements needn't know where rows end. */
 
 #include "backends/cpu/kernels/loops.h"
+#include "backends/cpu/layers/kernels/table.h"
 #include "core/math/definitions.h"
 
 #include <float.h>
@@ -136,11 +137,10 @@ mask_row (float *out, const float *x, const float *bias, const uint8_t *allowed,
     }
 }
 
-void
-ISA (gt_add_softmax) (GtKernels *kernels)
+GT_KERNEL_FILE (softmax, GtLayersKernels)
 {
-  maximum = kernels->reducers[GT_REDUCE_MAX][GT_F32];
-  sum = kernels->reducers[GT_REDUCE_SUM][GT_F32];
+  maximum = kernels->reduce->reducers[GT_REDUCE_MAX][GT_F32];
+  sum = kernels->reduce->reducers[GT_REDUCE_SUM][GT_F32];
   kernels->softmax = run_softmax;
   kernels->mask_row = mask_row;
 }

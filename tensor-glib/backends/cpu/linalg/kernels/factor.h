@@ -2,7 +2,7 @@
 
 /* The parts of factorizations that aren't matrix products. */
 
-#include "backends/cpu/kernels/kernels.h"
+#include "backends/cpu/linalg/kernels/table.h"
 
 /* Aligned elements in packed columns, which start @pitch elements apart. */
 typedef struct

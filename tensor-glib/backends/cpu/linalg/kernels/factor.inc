@@ -232,7 +232,7 @@ NAME (update_and_weigh) (const GtColumns *a,
 }
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtLinalgKernels *kernels)
 {
   static const GtFactorizer factorizer = { NAME (eliminate), NAME (swap_rows),
                                            NAME (substitute_forwards), NAME (substitute_backwards),

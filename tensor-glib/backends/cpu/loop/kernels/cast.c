@@ -3,6 +3,7 @@
 #include "core/math/cast.h"
 #include "backends/cpu/kernels/loops.h"
 #include "backends/cpu/loop/kernels/bytes.h"
+#include "backends/cpu/loop/kernels/table.h"
 
 #define TEMPLATE "backends/cpu/loop/kernels/cast.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND
@@ -47,8 +48,7 @@ widen_small (uint64_t value)
 EACH_WIDE_CAST (DEFINE_WIDE_CAST)
 #endif
 
-void
-ISA (gt_add_casts) (GtKernels *kernels)
+GT_KERNEL_FILE (casts, GtLoopKernels)
 {
 #define TEMPLATE "backends/cpu/kernels/enter.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND

@@ -17,7 +17,7 @@ NAME (copy) (void *out, const void *const *inputs, unsigned repeated, int64_t n)
 }
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtLoopKernels *kernels)
 {
 #define ENTER_CAST(to) kernels->cast[TYPE][GT_##to] = NAME (to_##to##_from);
   GT_EACH_TYPE (ENTER_CAST);

@@ -4,6 +4,7 @@
 #include "backends/cpu/kernels/stream.h"
 #include "backends/cpu/kernels/transpose.h"
 #include "backends/cpu/loop/kernels/bytes.h"
+#include "backends/cpu/loop/kernels/table.h"
 
 /* Inlined with constant strides, this becomes vector loads and shuffles. */
 GT_INLINE void
@@ -296,8 +297,7 @@ stream_fence (void)
 }
 #endif
 
-void
-ISA (gt_add_moves) (GtKernels *kernels)
+GT_KERNEL_FILE (moves, GtLoopKernels)
 {
   static const GtPack packs[] = {
     [1] = pack_1, [2] = pack_2, [4] = pack_4, [8] = pack_8, [16] = pack_16

@@ -1,6 +1,7 @@
 /* The commonest casts, with instructions that a compiler doesn't choose. */
 
 #include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/loop/kernels/table.h"
 #include "core/math/cast.h"
 
 /* Each function below converts this many elements. */
@@ -140,8 +141,7 @@ prefetch_step (const void *data, size_t item_size)
   }
 EACH_CAST (DEFINE)
 
-void
-ISA (gt_add_vector_casts) (GtKernels *kernels)
+GT_KERNEL_FILE (vector_casts, GtLoopKernels)
 {
 #define ENTER(source, From, target, To)                                                            \
   kernels->cast[GT_##source][GT_##target] = cast_##source##_to_##target;

@@ -3,13 +3,13 @@
 #include "backends/cpu/matmul/kernels/matmul.h"
 
 #include "backends/cpu/kernels/vectors.h"
+#include "backends/cpu/matmul/kernels/table.h"
 
 #define TEMPLATE "backends/cpu/matmul/kernels/matmul.inc"
 #define TEMPLATE_KINDS GT_UNSIGNED | GT_REAL
 #include "core/template/each-type.h"
 
-void
-ISA (gt_add_multipliers) (GtKernels *kernels)
+GT_KERNEL_FILE (multipliers, GtMatmulKernels)
 {
   enter_U32 (kernels);
   enter_U64 (kernels);

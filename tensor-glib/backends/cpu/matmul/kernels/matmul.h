@@ -2,7 +2,7 @@
 
 /* The kernels of matrix products. */
 
-#include "backends/cpu/kernels/kernels.h"
+#include "backends/cpu/matmul/kernels/table.h"
 
 /* c = a b, where a is m by k. Each matrix has packed, aligned rows. */
 typedef struct

@@ -186,7 +186,7 @@ NAME (tiny) (const GtProduct *product)
 #endif
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtMatmulKernels *kernels)
 {
   static const GtMultiplier multiplier = {
     .vector_width = WIDTH,

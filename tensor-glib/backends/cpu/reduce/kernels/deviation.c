@@ -3,6 +3,7 @@
  * The driver, backends/cpu/reduce/reduce.c, divides the sum and takes any root. */
 
 #include "backends/cpu/kernels/widening.h"
+#include "backends/cpu/reduce/kernels/table.h"
 
 /* A state's value is the sum, and this its extra. The mean is kept relative to the first element,
  * or a large offset would leave it too few digits. */
@@ -117,8 +118,7 @@ merge (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_lat
           (double) n_later);
 }
 
-void
-ISA (gt_add_deviation) (GtKernels *kernels)
+GT_KERNEL_FILE (deviation, GtReduceKernels)
 {
   kernels->reducers[GT_REDUCE_VARIANCE][GT_F64] = (GtReducer){ .result = GT_F64,
                                                                .start = start,

@@ -2,6 +2,7 @@
  * extreme is converted, into the states of the reducer of f32. */
 
 #include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/reduce/kernels/table.h"
 #include "core/math/definitions.h"
 
 #define SIGN 0x8000
@@ -92,8 +93,7 @@ EACH_REDUCTION (DEFINE, F16)
 EACH_REDUCTION (DEFINE, BF16)
 /* clang-format on */
 
-void
-ISA (gt_add_half_extremes) (GtKernels *kernels)
+GT_KERNEL_FILE (half_extremes, GtReduceKernels)
 {
   EACH_REDUCTION (ENTER, F16);
   EACH_REDUCTION (ENTER, BF16);

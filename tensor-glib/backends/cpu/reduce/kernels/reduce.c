@@ -2,6 +2,7 @@
 
 #include "backends/cpu/kernels/isa.h"
 #include "backends/cpu/kernels/transpose.h"
+#include "backends/cpu/reduce/kernels/table.h"
 #include "core/math/definitions.h"
 
 /* The name of something of the fold and the type in hand, such as sum_take_rows_F32. */
@@ -19,8 +20,7 @@ count_doublings (int64_t from, int64_t to)
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
 #include "core/template/each-type.h"
 
-void
-ISA (gt_add_reducers) (GtKernels *kernels)
+GT_KERNEL_FILE (reducers, GtReduceKernels)
 {
 #define TEMPLATE "backends/cpu/kernels/enter.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF

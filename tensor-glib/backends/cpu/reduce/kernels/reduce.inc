@@ -175,7 +175,7 @@ NAME (sum_words) (
 #endif
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtReduceKernels *kernels)
 {
   kernels->reducers[GT_REDUCE_SUM][TYPE] = NAME (sum_reducer) (TOTAL_TYPE);
 #if BITS == 8

@@ -282,7 +282,7 @@ DEFINE_TAKES (min_position, GT_REDUCE_MIN, true, NAME (min_position_reducer) ())
 DEFINE_TAKES (max_position, GT_REDUCE_MAX, true, NAME (max_position_reducer) ())
 
 static void
-NAME (enter_rows) (GtKernels *kernels)
+NAME (enter_rows) (GtReduceKernels *kernels)
 {
   ENTER_TAKES (GT_REDUCE_SUM, sum);
   ENTER_TAKES (GT_REDUCE_MEAN, sum);

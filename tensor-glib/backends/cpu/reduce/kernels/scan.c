@@ -3,6 +3,7 @@
 #include "backends/cpu/kernels/isa.h"
 #include "backends/cpu/kernels/transpose.h"
 #include "backends/cpu/kernels/widening.h"
+#include "backends/cpu/reduce/kernels/table.h"
 #include "core/math/definitions.h"
 
 #define N_SEGMENTS 8
@@ -31,8 +32,7 @@ running_sum_U64 (void *out, const void *in, int64_t n, void *total)
   *(uint64_t *) total = sum;
 }
 
-void
-ISA (gt_add_scans) (GtKernels *kernels)
+GT_KERNEL_FILE (scans, GtReduceKernels)
 {
   enter_I64 (kernels);
   enter_U64 (kernels);

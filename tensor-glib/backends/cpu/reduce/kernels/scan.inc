@@ -60,7 +60,7 @@ NAME (scan_product) (GtStates states,
 }
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtReduceKernels *kernels)
 {
   kernels->scan[0][TYPE] = NAME (scan_sum);
   kernels->scan[1][TYPE] = NAME (scan_product);

@@ -1,6 +1,7 @@
 /* Sums of f32 rows that are accumulated in f64, converting as they read. */
 
 #include "backends/cpu/kernels/widening.h"
+#include "backends/cpu/reduce/kernels/table.h"
 
 #define ROWS_AT_ONCE 64
 
@@ -39,8 +40,7 @@ take_rows (GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_colum
     }
 }
 
-void
-ISA (gt_add_widening) (GtKernels *kernels)
+GT_KERNEL_FILE (widening, GtReduceKernels)
 {
   add_totals = kernels->reducers[GT_REDUCE_SUM][GT_F64].take_columns;
   kernels->take_narrow_rows[GT_REDUCE_SUM][GT_F32] = take_rows;

@@ -5,6 +5,7 @@
  * same, and are put in their places beforehand. */
 
 #include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/sort/kernels/table.h"
 
 #ifdef __AVX2__
 
@@ -30,8 +31,7 @@
 
 #endif
 
-void
-ISA (gt_add_quicksorts) (GtKernels *kernels)
+GT_KERNEL_FILE (quicksorts, GtSortKernels)
 {
 #ifdef __AVX2__
   GtQuicksort *entries = kernels->quicksorts;

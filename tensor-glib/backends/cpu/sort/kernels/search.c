@@ -1,6 +1,7 @@
 /* Binary search, without branches. */
 
 #include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/sort/kernels/table.h"
 #include "core/math/definitions.h"
 
 #ifdef __AVX2__
@@ -17,8 +18,7 @@
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
 #include "core/template/each-type.h"
 
-void
-ISA (gt_add_searches) (GtKernels *kernels)
+GT_KERNEL_FILE (searches, GtSortKernels)
 {
 #define TEMPLATE "backends/cpu/kernels/enter.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF

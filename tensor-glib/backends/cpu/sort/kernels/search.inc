@@ -129,7 +129,7 @@ NAME (search) (int64_t *restrict out,
 }
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtSortKernels *kernels)
 {
   kernels->search[TYPE] = NAME (search);
 }

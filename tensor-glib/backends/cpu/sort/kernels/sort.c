@@ -2,6 +2,7 @@
  * passes however wide their type is. It takes linear time, on any input. */
 
 #include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/sort/kernels/table.h"
 #include "core/math/definitions.h"
 
 /* Ranges up to this long are sorted by counting, for each element, those that come before it. */
@@ -17,8 +18,7 @@
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_COMPLEX
 #include "core/template/each-type.h"
 
-void
-ISA (gt_add_sorters) (GtKernels *kernels)
+GT_KERNEL_FILE (sorters, GtSortKernels)
 {
 #define TEMPLATE "backends/cpu/kernels/enter.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_COMPLEX

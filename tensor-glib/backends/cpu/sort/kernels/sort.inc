@@ -201,7 +201,7 @@ NAME (sort) (const GtSorting *sorting, int64_t begin, int64_t end)
 }
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtSortKernels *kernels)
 {
   kernels->sorters[TYPE] = (GtSorter){ NAME (partition), NAME (sort) };
 }

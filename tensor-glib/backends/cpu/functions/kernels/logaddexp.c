@@ -7,6 +7,7 @@
 
 #include "core/math/logaddexp.h"
 
+#include "backends/cpu/functions/kernels/table.h"
 #include "backends/cpu/kernels/isa.h"
 #include "core/math/exponential.h"
 
@@ -234,12 +235,11 @@ estimate_F64 (double *results, const double *a, const double *b, int64_t n)
     }
 }
 
-#define TEMPLATE "backends/cpu/elementwise/kernels/logaddexp.inc"
+#define TEMPLATE "backends/cpu/functions/kernels/logaddexp.inc"
 #define TEMPLATE_KINDS GT_REAL
 #include "core/template/each-type.h"
 
-void
-ISA (gt_add_logaddexp) (GtKernels *kernels)
+GT_KERNEL_FILE (logaddexp, GtElementwiseKernels)
 {
   kernels->elementwise[GT_OP_logaddexp][GT_F32] = run_F32;
   /* The table needs more digits than a double has. */

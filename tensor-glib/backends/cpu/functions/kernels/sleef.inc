@@ -152,7 +152,7 @@ NAME (run_pow) (void *out, const void *const *inputs, unsigned repeated, int64_t
 }
 
 static void
-NAME (enter) (GtKernels *kernels)
+NAME (enter) (GtElementwiseKernels *kernels)
 {
 #define ENTER(arity, name, ...) kernels->elementwise[GT_OP_##name][TYPE] = NAME (run_##name);
   EACH_FUNCTION (ENTER)

@@ -1,5 +1,6 @@
 /* Replaces libm's one-at-a-time functions with SLEEF's vector ones. */
 
+#include "backends/cpu/functions/kernels/table.h"
 #include "backends/cpu/kernels/loops.h"
 #include "backends/cpu/kernels/vectors.h"
 #include "core/math/definitions.h"
@@ -30,12 +31,11 @@
   GT_PASTE (GT_PASTE (GT_PASTE (VARIANT, name), NAME (LANES)),                                     \
             GT_PASTE (_##accuracy, GT_SLEEF_SUFFIX))
 
-#define TEMPLATE "backends/cpu/elementwise/kernels/sleef.inc"
+#define TEMPLATE "backends/cpu/functions/kernels/sleef.inc"
 #define TEMPLATE_KINDS GT_REAL
 #include "core/template/each-type.h"
 
-void
-ISA (gt_add_sleef) (GtKernels *kernels)
+GT_KERNEL_FILE (sleef, GtElementwiseKernels)
 {
   enter_F32 (kernels);
   enter_F64 (kernels);

@@ -1,0 +1,19 @@
+#pragma once
+
+/* The table of kernels for convolution, pooling and resizing. */
+
+#include "backends/cpu/kernels/kernels.h"
+
+/* See window.h. */
+typedef struct GtWindowKernels GtWindowKernels;
+
+typedef struct
+{
+  const GtWindowKernels *windows[GT_N_TYPES];
+} GtConvKernels;
+
+/* The files that fill it in. Later ones replace some kernels that earlier ones entered. */
+/* clang-format off */
+#define GT_EACH_CONV_FILE(f) \
+  f (windows)
+/* clang-format on */

@@ -1,0 +1,8 @@
+sources += files(
+  'ramp.c',
+  'random.c',
+)
+
+kernel_sources += files(
+  'kernels/philox.c',
+)

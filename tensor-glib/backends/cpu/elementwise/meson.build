@@ -1,0 +1,13 @@
+sources += files(
+  'eager.c',
+  'executor.c',
+  'interpreter.c',
+  'kernel-call.c',
+)
+
+kernel_sources += files(
+  'kernels/elementwise.c',
+  'kernels/fused-run.c',
+  'kernels/halves.c',
+  'kernels/special-cases.c',
+)

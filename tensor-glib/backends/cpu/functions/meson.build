@@ -1,0 +1,3 @@
+kernel_sources += files(
+  'kernels/logaddexp.c',
+)

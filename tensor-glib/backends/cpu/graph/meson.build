@@ -1,0 +1,5 @@
+sources += files(
+  'compile.c',
+  'fusion.c',
+  'graph.c',
+)

@@ -1,0 +1,7 @@
+sources += files(
+  'indirect.c',
+)
+
+kernel_sources += files(
+  'kernels/indirect.c',
+)

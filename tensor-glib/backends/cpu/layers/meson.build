@@ -1,0 +1,8 @@
+sources += files(
+  'layers.c',
+)
+
+kernel_sources += files(
+  'kernels/layers.c',
+  'kernels/softmax.c',
+)

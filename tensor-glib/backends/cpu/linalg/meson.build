@@ -1,0 +1,13 @@
+sources += files(
+  'elimination.c',
+  'factor.c',
+  'lapack.c',
+  'lapacke.c',
+  'lu.c',
+  'matching.c',
+  'modular.c',
+)
+
+kernel_sources += files(
+  'kernels/factor.c',
+)

@@ -1,0 +1,8 @@
+sources += files(
+  'matmul-methods.c',
+  'matmul.c',
+)
+
+kernel_sources += files(
+  'kernels/matmul.c',
+)
