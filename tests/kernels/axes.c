@@ -91,39 +91,44 @@ never (void)
 }
 
 static void
-quicksort (const GtSorting *sorting, GtKeyRange *ranges, int n_ranges)
-{
-  while (n_ranges > 0)
-    {
-      GtKeyRange range = ranges[--n_ranges];
-
-      n_ranges += kernels.sort.quicksorts[sorting->type].split (sorting, range, ranges + n_ranges);
-    }
-}
-
-static void
 exercise_order (GtType type, int64_t n, bool has_positions, bool descending)
 {
-  GtSorting sorting = { .last = n, .descending = descending, .type = type, .is_stopping = never };
-  GtKeyRange ranges[128];
-  void *places;
+  const bool is_wide = gt_type_size (type) == 8;
+  const GtType key_type = is_wide ? GT_I64 : GT_I32;
+  const GtCoder *coder = &kernels.sort.coders[type];
+  const GtKeyPasses *passes = &kernels.sort.passes[is_wide];
+  const GtOrder order = { type, descending, never };
+  GtSorting sorting = { .order = &order, .last = n };
+  int64_t ends[2] = { INT64_MAX, INT64_MIN };
+  void *elements, *sorted, *places;
+  unsigned lost;
 
   begin ("sort", type, n);
-  sorting.elements = draw (type, n, AWKWARD);
-  sorting.spare_elements = blank (type, n);
-  sorting.positions = has_positions ? draw (GT_I64, n, AWKWARD) : NULL;
-  sorting.spare_positions = has_positions ? blank (GT_I64, n) : NULL;
-  if (has_positions || kernels.sort.quicksorts[type].split == NULL)
-    kernels.sort.sorters[type].sort (&sorting, 0, n);
-  else
-    quicksort (&sorting, ranges, kernels.sort.quicksorts[type].prepare (&sorting, n, ranges));
-  check_blank (sorting.elements, type, n, 0);
+  elements = draw (type, n, AWKWARD);
+  sorted = blank (type, n);
+  sorting.keys = blank (key_type, n);
+  sorting.spare = blank (key_type, n);
+  lost = coder->encode (&order, sorting.keys, elements, n);
+  passes->measure (sorting.keys, n, ends);
+  check (ends, GT_I64, 2, 0);
+  places = blank (GT_I64, n);
   if (has_positions)
-    check_blank (sorting.positions, GT_I64, n, 0);
+    passes->tag[true](places, sorting.keys, 1, n, 0, (GtTagging){ ends[0], 20, 16 });
+  else
+    kernels.sort.quicksorts[is_wide].find_below (places, sorting.keys, n, 1, 0);
+  check_blank (places, GT_I64, n, 0);
+
+  kernels.sort.quicksorts[is_wide].sort (&sorting, &(GtKeyRange){ .end = n });
+  check_blank (sorting.keys, key_type, n, 0);
+  coder->decode (&order, sorted, sorting.keys, n);
+  for (GtLost kind = GT_LOST_ZEROS; kind <= GT_LOST_NANS; kind++)
+    if (lost & kind)
+      coder->restore (&order, sorted, 0, n, elements, n, kind);
+  check_blank (sorted, type, n, 0);
   if (descending || kernels.sort.search[type] == NULL)
     return;
   places = blank (GT_I64, n);
-  kernels.sort.search[type](places, sorting.elements, n, draw (type, n, AWKWARD), n, has_positions);
+  kernels.sort.search[type](places, sorted, n, draw (type, n, AWKWARD), n, has_positions);
   check_blank (places, GT_I64, n, 0);
 }
 
@@ -160,7 +165,7 @@ exercise_type (GtType type, int64_t n)
     for (Way way = 0; way < N_WAYS && kernels.reduce.reducers[reduction][type].start != NULL; way++)
       exercise_reducer (reduction, type, n, way);
   exercise_scans (type, n);
-  for (int variant = 0; variant < 4 && kernels.sort.sorters[type].sort != NULL; variant++)
+  for (int variant = 0; variant < 4 && kernels.sort.coders[type].encode != NULL; variant++)
     exercise_order (type, n, variant & 1, variant & 2);
 }
 

@@ -149,3 +149,68 @@ def test_many_values_are_searched_for_together(rng, name, n_sorted):
     for side in ("left", "right"):
         found = wrap(elements).searchsorted(wrap(values), getattr(GTensor.SearchSide, side.upper()))
         assert_same(found, np.searchsorted(elements, values, side))
+
+
+def check_every_sort(array, axis, counts):
+    for descending in (False, True):
+        order = stable_order(array, axis, descending)
+        ordered = np.take_along_axis(array, order, axis)
+        assert_same(wrap(array).argsort(axis, descending), order)
+        assert_same_bits(wrap(array).sort(axis, descending), ordered)
+        for k in counts:
+            values, indices = wrap(array).top_k(k, axis, descending)
+            assert_same(indices, order.take(range(k), axis))
+            assert_same_bits(values, ordered.take(range(k), axis))
+
+
+@pytest.mark.parametrize("name", ORDERED)
+@pytest.mark.parametrize("shape", [(700, 5), (37, 255), (19, 257), (35, 600), (3, 2500)])
+def test_lanes_are_sorted_in_groups(rng, name, shape):
+    array = random_values(rng, name, shape)
+    counts = [1, shape[1] // 17 + 1, shape[1] // 2]
+    check_every_sort(array, 1, counts)
+    check_every_sort(np.ascontiguousarray(array.T), 0, counts)
+    check_every_sort(scramble(rng, array), 1, counts[:1])
+
+
+@pytest.mark.parametrize("name", ["i8", "f16", "f32", "ui32", "i64", "f64"])
+def test_positions_and_first_ranks_of_troublesome_lanes(rng, name):
+    for n in [513, 9001]:
+        for lane in lanes_that_trouble_a_quicksort(rng, name, n):
+            check_every_sort(lane, 0, [1, 30, n // 16, n // 3])
+
+
+@pytest.mark.parametrize("n", [100, 3000, 40_000])
+@pytest.mark.parametrize("n_clusters", [2, 50, 5000])
+def test_wide_keys_that_differ_only_in_their_last_bits(rng, n, n_clusters):
+    """A key and its position don't fit 64 bits, so these are told apart in a second step."""
+    centres = rng.integers(-(2**62), 2**62, n_clusters)
+    for spread in (1, 3, n):
+        keys = rng.choice(centres, n) + rng.integers(0, spread, n)
+        check_every_sort(keys, 0, [7, n // 2])
+    check_every_sort(keys.view(np.float64), 0, [n // 2])
+
+
+@pytest.mark.parametrize("name", ["bool", "i8", "ui8", "i16", "f16", "bf16", "i32", "ui64"])
+def test_few_different_keys_are_counted(rng, name):
+    n = 270_001 if name.endswith("16") else 40_001
+    array = rng.choice(random_values(rng, name, (3000,)), n)
+    if array.itemsize > 2:
+        array = np.iinfo(array.dtype).max - rng.integers(0, 3000, n).astype(array.dtype)
+    keys = widen(array)
+    order = np.argsort(keys, stable=True)
+    assert_same(at_any_thread_count(lambda: wrap(array).argsort(0, False)), order)
+    assert_same_bits(at_any_thread_count(lambda: wrap(array).sort(0, False)), array[order])
+    falling = np.argsort(-keys if "f" in name else ~keys, stable=True)
+    assert_same_bits(wrap(array).sort(0, True), array[falling])
+
+
+@pytest.mark.parametrize("name", ["ui8", "i32", "f32", "f64"])
+@pytest.mark.parametrize("shape", [(50_001,), (40, 700), (700, 40)])
+def test_middle_ranks(rng, name, shape):
+    array = rng.normal(100, 30, shape).clip(0, 200).astype(random_values(rng, name, (1,)).dtype)
+    if name[0] == "f":
+        array = np.where(array < 110, np.copysign(0, array - 90), array)
+    for q in (0.02, 0.5, 0.9):
+        result = unwrap(wrap(array).quantile_axes(q, [0], False))
+        np.testing.assert_allclose(result, np.quantile(array.astype(float), q, 0), rtol=1e-6)

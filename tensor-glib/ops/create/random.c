@@ -235,10 +235,8 @@ GT_DECLARE (permutation, ((object, self), (integer, n)))
 {
   g_auto (GtDraw) draw = GT_DRAW (call, self);
   g_autoptr (GTensor) keys = gt_draw (&draw, GT_U64, (GtIntegers){ &n, 1 }, 0);
-  GTensor *order = NULL;
 
-  gt_replace (&keys, gt_sort (call, keys, 0, FALSE, 0, -1, &order));
-  return order;
+  return gt_argsort (call, keys, 0, FALSE);
 }
 
 /**

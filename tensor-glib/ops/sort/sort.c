@@ -24,13 +24,43 @@
  * Complex numbers are ordered by their real parts, and then by their imaginary ones.
  */
 
-GT_DECLARE (argsort, ((tensor, self), (axis, axis, -1), (flag, descending, FALSE)))
+/* Gives the @n elements from place @first on. With @wants_values FALSE, it may give NULL. */
+static GTensor *
+sort_reals (GtCall *call,
+            GTensor *self,
+            const GtSortParameters *sorting,
+            gint64 n,
+            gboolean wants_values,
+            GTensor **positions)
 {
-  GTensor *positions = NULL;
-  GTensor *values = GT_UNRECORDED (gt_sort (call, self, axis, descending, 0, -1, &positions));
+  GTensor *values = NULL;
+  GtLayout layout;
 
-  g_clear_object (&values);
-  return positions;
+  gt_layout_init_row_major (&layout, self, 0);
+  layout.shape[sorting->axis] = n;
+  if (wants_values || !self->device->is_cpu)
+    values = gt_allocate (call, self, self->array.type, &layout);
+  if (positions != NULL)
+    *positions = gt_allocate (call, self, GT_I64, &layout);
+  if (!call->failed)
+    gt_run_primitive (call, gt_backend (self),
+                      &(GtJob){ "sort",
+                                GT_ARRAYS (values != NULL ? values->array : GT_NO_ARRAY,
+                                           positions != NULL ? (*positions)->array : GT_NO_ARRAY),
+                                &self->array, sorting });
+  return values;
+}
+
+static GTensor *
+argsort_reals (GtCall *call, GTensor *self, gint axis, gboolean descending)
+{
+  g_autoptr (GTensor) values = NULL;
+  GTensor *positions = NULL;
+
+  if (gt_check_usable (call, self))
+    values = sort_reals (call, self, &(GtSortParameters){ axis, descending, 0 },
+                         self->array.shape[axis], FALSE, &positions);
+  return gt_finish (call, positions);
 }
 
 /* A stable sort by the real parts, after a stable sort by the imaginary ones. A number with NaN in
@@ -50,11 +80,24 @@ argsort_complex (GtCall *call, GTensor *self, gint axis, gboolean descending)
       gt_replace (&keys, gt_ternary (call, GT_OP_where, is_nan, nan, keys));
       if (pass > 0)
         gt_replace (&keys, gt_take_along_axis (call, keys, order, axis));
-      moves = invoke_argsort (call, keys, axis, descending);
+      moves = argsort_reals (call, keys, axis, descending);
       gt_replace (&order, pass > 0 ? gt_take_along_axis (call, order, moves, axis)
                                    : g_steal_pointer (&moves));
     }
   return g_steal_pointer (&order);
+}
+
+GT_DECLARE (argsort, ((tensor, self), (axis, axis, -1), (flag, descending, FALSE)))
+{
+  return gt_type_is (self->array.type, GT_COMPLEX)
+             ? GT_UNRECORDED (argsort_complex (call, self, axis, descending))
+             : argsort_reals (call, self, axis, descending);
+}
+
+GTensor *
+gt_argsort (GtCall *call, GTensor *self, gint axis, gboolean descending)
+{
+  return invoke_argsort (call, self, axis, descending);
 }
 
 GTensor *
@@ -68,29 +111,20 @@ gt_sort (GtCall *call,
 {
   g_autoptr (GTensor) order = NULL;
   GTensor *values = NULL;
-  GtLayout layout;
 
   if (!gt_check_usable (call, self))
     return NULL;
   axis = gt_axis_from_start (axis, self->array.rank);
-  gt_layout_init_row_major (&layout, self, 0);
-  layout.shape[axis] = n >= 0 ? n : self->array.shape[axis];
+  n = n >= 0 ? n : self->array.shape[axis];
   if (gt_type_is (self->array.type, GT_COMPLEX))
     {
       order = argsort_complex (call, self, axis, descending);
-      gt_replace (&order, gt_slice (call, order, axis, first, layout.shape[axis], 1));
+      gt_replace (&order, gt_slice (call, order, axis, first, n, 1));
     }
   else
-    {
-      values = gt_allocate (call, self, self->array.type, &layout);
-      if (positions != NULL || gt_is_tracked (self))
-        order = gt_allocate (call, self, GT_I64, &layout);
-      if (!call->failed)
-        gt_run_primitive (
-            call, gt_backend (self),
-            &(GtJob){ "sort", GT_ARRAYS (values->array, order != NULL ? order->array : GT_NO_ARRAY),
-                      &self->array, &(GtSortParameters){ axis, descending, first } });
-    }
+    values = sort_reals (call, self, &(GtSortParameters){ axis, descending, first }, n,
+                         !gt_is_tracked (self),
+                         positions != NULL || gt_is_tracked (self) ? &order : NULL);
   /* Where a gradient is needed, gathering the values again records it. */
   if (values == NULL || gt_is_tracked (self))
     gt_replace (&values, gt_take_along_axis (call, self, order, axis));

@@ -12,5 +12,7 @@ GTensor *gt_sort (GtCall *call,
                   gint64 n,
                   GTensor **positions);
 
+GTensor *gt_argsort (GtCall *call, GTensor *self, gint axis, gboolean descending);
+
 /* Where in the vector @sorted each of @values would be inserted. */
 GTensor *gt_search (GtCall *call, GTensor *sorted, GTensor *values, gboolean after_equals);

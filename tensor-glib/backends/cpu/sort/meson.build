@@ -1,9 +1,15 @@
 sources += files(
+  'batch.c',
+  'counting.c',
+  'quicksort.c',
+  'search.c',
   'sort.c',
+  'top.c',
 )
 
 kernel_sources += files(
+  'kernels/coding.c',
+  'kernels/keys.c',
   'kernels/quicksort.c',
   'kernels/search.c',
-  'kernels/sort.c',
 )

@@ -1,27 +1,24 @@
-/* Sorting and searching. A lane is the elements along the sorted axis, for one index of the other
- * axes.
+/* The job "sort". A lane is the elements along the sorted axis, for one index of the other axes.
  *
- * Threads share out short lanes: sorting [1000, 50] along its last axis is 1000 small sorts in
- * scratch memory. A long lane is split first, by a quicksort's pivots or into a radix sort's
- * buckets, and threads share out the parts. */
+ * Threads share out groups of short lanes. To sort [50, 1000] along its first axis, each transposes
+ * some columns into its scratch memory, sorts those as packed rows (batch.h), and transposes the
+ * results back. Lanes that are packed are sorted where they lie. Long lanes take turns, and threads
+ * share the work on each. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/loop/planner.h"
-#include "backends/cpu/loop/stage.h"
+#include "backends/cpu/sort/batch.h"
 #include "backends/cpu/storage.h"
-#include "runtime/pool.h"
 
-#include <tensor-glib/gtensor-runtime.h>
+/* Sorting an element costs about as much as copying this many bytes. */
+#define ELEMENT_COST 8
 
-#define LONG_LANE 32768
+/* Rows shorter than LONG_ROW are sorted in batches of about this many elements, which stay in cache. */
+#define BATCH_LENGTH 2048
+#define LONG_ROW 512
 
-/* The most ranges that a quicksort hands to threads, and about the shortest that is worth it. */
-#define MAX_RANGES 128
-#define SHARED_RANGE 8192
-#define RANGES_PER_THREAD 4
-
-/* Sorting or searching for an element costs about as much as copying this many bytes. */
-#define ELEMENT_COST 64
+/* Lanes that lie side by side are moved in groups that are this many bytes wide, if there is room. */
+#define GROUP_WIDTH 128
 
 enum
 {
@@ -33,276 +30,177 @@ enum
 
 typedef struct
 {
+  gboolean is_present;
   GtType type;
-  GtLoop lanes;
   gint64 length;
-  gint64 strides[N_OPERANDS];
-  gboolean has_positions;
-  gboolean sorts_in_output;
-  GtSorting wanted;
-  /* NULL where a lane fits a thread's scratch memory. */
+  gint64 stride;
+  /* The bytes from one lane to the next in working memory, or 0 if lanes are used where they lie. */
+  gint64 pitch;
+} Operand;
+
+typedef struct
+{
+  /* Each tile is a group of lanes. */
+  GtLoop lanes;
+  Operand operands[N_OPERANDS];
+  GtBatch batch;
+  gboolean takes_top;
+  /* NULL where a group fits a thread's scratch memory. */
   gchar *memory;
 } Sort;
 
 typedef struct
 {
-  const GtSorter *sorter;
-  const GtSorting *sorting;
-  gint64 bounds[GT_MAX_BUCKETS + 1];
-} Buckets;
+  GtType type;
+  GtGrid to;
+  GtGrid from;
+  gint64 n_lanes;
+} Move;
 
 static void
-sort_buckets (gint64 begin, gint64 end, gpointer data)
+move_range (gint64 begin, gint64 end, gpointer data)
 {
-  const Buckets *self = data;
+  const Move *self = data;
+  GtGrid to = gt_grid_at (&self->to, 0, begin);
+  GtGrid from = gt_grid_at (&self->from, 0, begin);
+  GtMove move = gt_cpu_kernels ()->loop.move[self->type];
 
-  for (gint64 bucket = begin; bucket < end; bucket++)
-    self->sorter->sort (self->sorting, self->bounds[bucket], self->bounds[bucket + 1]);
-}
-
-static void
-sort_long_lane (const GtSorter *sorter, const GtSorting *sorting, gint64 length)
-{
-  Buckets buckets = { sorter, sorting, { 0 } };
-
-  gt_populate (NULL, sorting->spare_elements, length * gt_type_size (sorting->type));
-  if (sorting->positions != NULL)
-    gt_populate (NULL, (gchar *) sorting->spare_positions, length * (gint64) sizeof (gint64));
-  gt_parallel_for (NULL, sorter->partition (sorting, 0, length, buckets.bounds + 1), 1,
-                   sort_buckets, &buckets);
-}
-
-/* Recursing only into the shorter part bounds the stack. */
-static void
-quicksort (const GtQuicksort *kernels, const GtSorting *sorting, GtKeyRange range)
-{
-  GtKeyRange parts[2];
-
-  while ((range.end - range.begin < LONG_LANE || !gt_parallel_is_stopping ())
-         && kernels->split (sorting, range, parts) > 0)
-    {
-      gboolean shorter = parts[1].end - parts[1].begin < parts[0].end - parts[0].begin;
-
-      quicksort (kernels, sorting, parts[shorter]);
-      range = parts[!shorter];
-    }
-}
-
-typedef struct
-{
-  const GtQuicksort *kernels;
-  const GtSorting *sorting;
-  GtKeyRange ranges[MAX_RANGES];
-  GtKeyRange parts[MAX_RANGES / 2][2];
-  gint n_parts[MAX_RANGES / 2];
-} Ranges;
-
-static void
-split_ranges (gint64 begin, gint64 end, gpointer data)
-{
-  Ranges *self = data;
-
-  for (gint64 i = begin; i < end; i++)
-    self->n_parts[i] = self->kernels->split (self->sorting, self->ranges[i], self->parts[i]);
-}
-
-static void
-finish_ranges (gint64 begin, gint64 end, gpointer data)
-{
-  const Ranges *self = data;
-
-  for (gint64 i = begin; i < end; i++)
-    quicksort (self->kernels, self->sorting, self->ranges[i]);
-}
-
-/* A long lane is split level by level, until there are enough ranges to share out. */
-static void
-quicksort_lane (const GtQuicksort *kernels, const GtSorting *sorting, gint64 length)
-{
-  gint64 wanted = RANGES_PER_THREAD * (gint64) gtensor_get_n_threads ();
-  gint64 enough = MIN (length / SHARED_RANGE, MIN (wanted, MAX_RANGES / 2));
-  gint64 n_ranges;
-  Ranges self;
-
-  self.kernels = kernels;
-  self.sorting = sorting;
-  n_ranges = kernels->prepare (sorting, length, self.ranges);
-  while (n_ranges > 0 && n_ranges <= enough)
-    {
-      gint64 n_split = n_ranges;
-
-      if (!gt_parallel_for (NULL, n_split, 1, split_ranges, &self))
-        return;
-      n_ranges = 0;
-      for (gint64 i = 0; i < n_split; i++)
-        for (gint part = 0; part < self.n_parts[i]; part++)
-          if (self.parts[i][part].end > sorting->first && self.parts[i][part].begin < sorting->last)
-            self.ranges[n_ranges++] = self.parts[i][part];
-    }
-  gt_parallel_for (NULL, n_ranges, enough > 0 ? 1 : n_ranges, finish_ranges, &self);
-}
-
-static gint64
-room_per_element (const Sort *self)
-{
-  return 2 * (gt_type_size (self->type) + (self->has_positions ? 8 : 0));
-}
-
-static void
-move_lane (const GtSorting *sorting, GtType type, GtGrid to, GtGrid from, gint64 length)
-{
-  GT_FOR_STRETCHES (sorting, first, last, 0, length)
-    gt_cpu_kernels ()->loop.move[type]((GtGrid[]){ gt_grid_at (&to, 0, first) },
-                                       (GtGrid[]){ gt_grid_at (&from, 0, first) }, 1, last - first);
-}
-
-static void
-sort_lane (const Sort *self, const GtTile *lane, gchar *memory)
-{
-  const GtKernels *kernels = gt_cpu_kernels ();
-  gint64 size = gt_type_size (self->type);
-  gint64 n_wanted = self->wanted.last - self->wanted.first;
-  GtSorting sorting = self->wanted;
-  GtGrid grids[N_OPERANDS];
-
-  if (self->has_positions)
-    {
-      sorting.positions = (gint64 *) memory;
-      sorting.spare_positions = sorting.positions + self->length;
-      memory = (gchar *) (sorting.spare_positions + self->length);
-      GT_FOR_STRETCHES (&sorting, first, last, 0, self->length)
-        for (gint64 i = first; i < last; i++)
-          sorting.positions[i] = i;
-    }
-  for (gint i = 0; i < N_OPERANDS; i++)
-    grids[i] = (GtGrid){ lane->operands[i].data, 0, self->strides[i] };
-  sorting.spare_elements = memory + self->length * size;
-  if (self->sorts_in_output)
-    memory = grids[VALUES].data;
-  sorting.elements = memory;
-
-  move_lane (&sorting, self->type, (GtGrid){ memory, 0, size }, grids[INPUT], self->length);
-  if (!self->has_positions && kernels->sort.quicksorts[self->type].split != NULL)
-    quicksort_lane (&kernels->sort.quicksorts[self->type], &sorting, self->length);
-  else if (self->length >= LONG_LANE)
-    sort_long_lane (&kernels->sort.sorters[self->type], &sorting, self->length);
+  /* The kernel is quickest when it writes along its rows. */
+  if (self->n_lanes > 1 && ABS (to.row_stride) < ABS (to.column_stride))
+    move ((GtGrid[]){ gt_grid_transposed (to) }, (GtGrid[]){ gt_grid_transposed (from) },
+          end - begin, self->n_lanes);
   else
-    kernels->sort.sorters[self->type].sort (&sorting, 0, self->length);
-
-  if (!self->sorts_in_output)
-    move_lane (&sorting, self->type, grids[VALUES],
-               (GtGrid){ memory + sorting.first * size, 0, size }, n_wanted);
-  if (self->has_positions)
-    move_lane (&sorting, GT_I64, grids[POSITIONS],
-               (GtGrid){ (gchar *) (sorting.positions + sorting.first), 0, 8 }, n_wanted);
+    move (&to, &from, self->n_lanes, end - begin);
 }
 
 static void
-sort_lanes (gint64 begin, gint64 end, gpointer data)
+sort_group (const Sort *self, const GtTile *tile, gchar *memory)
+{
+  const gint64 n_lanes = tile->n_columns;
+  GtBatch batch = self->batch;
+  GtGrid stored[N_OPERANDS];
+  GtGrid packed[N_OPERANDS];
+
+  batch.room = memory;
+  memory += batch.room_size;
+  for (gint i = 0; i < N_OPERANDS; i++)
+    {
+      const Operand *operand = &self->operands[i];
+
+      stored[i] = packed[i] =
+          (GtGrid){ tile->operands[i].data, tile->operands[i].column_stride, operand->stride };
+      if (operand->pitch > 0)
+        packed[i] = (GtGrid){ memory, operand->pitch, gt_type_size (operand->type) };
+      memory += gt_round_up (n_lanes * operand->pitch, GT_CACHE_LINE);
+    }
+  if (self->operands[INPUT].pitch > 0
+      && !gt_sort_pass (batch.length, move_range,
+                        &(Move){ batch.order.type, packed[INPUT], stored[INPUT], n_lanes }))
+    return;
+  for (gint64 lane = 0; lane < n_lanes; lane += batch.n_rows)
+    {
+      batch.n_rows = MIN (batch.n_rows, n_lanes - lane);
+      batch.elements = gt_grid_at (&packed[INPUT], lane, 0).data;
+      if (self->operands[VALUES].is_present)
+        batch.values = gt_grid_at (&packed[VALUES], lane, 0).data;
+      if (self->operands[POSITIONS].is_present)
+        batch.positions = (gint64 *) gt_grid_at (&packed[POSITIONS], lane, 0).data;
+      (self->takes_top ? gt_sort_top : gt_batch_sort) (&batch);
+    }
+  for (gint i = VALUES; i < N_OPERANDS; i++)
+    if (self->operands[i].pitch > 0)
+      gt_sort_pass (self->operands[i].length, move_range,
+                    &(Move){ self->operands[i].type, stored[i], packed[i], n_lanes });
+}
+
+static void
+sort_groups (gint64 begin, gint64 end, gpointer data)
 {
   const Sort *self = data;
-  gchar *memory = self->memory != NULL ? self->memory : gt_cpu_scratch ();
-  GtTile lane;
+  GtTile tile;
 
   for (gint64 index = begin; index < end; index++)
     {
-      gt_loop_get_tile (&self->lanes, index, &lane);
       if (self->memory != NULL && gt_parallel_is_stopping ())
         return;
-      sort_lane (self, &lane, memory);
+      gt_loop_get_tile (&self->lanes, index, &tile);
+      sort_group (self, &tile, self->memory != NULL ? self->memory : gt_cpu_scratch ());
     }
+}
+
+/* Gives the bytes that one lane takes in working memory. */
+static gint64
+plan_operand (Sort *self, gint i, const GtArray *array, gint axis)
+{
+  Operand *operand = &self->operands[i];
+  gint64 size = gt_type_size (array->type);
+  gint64 lane_size = array->shape[axis] * size;
+
+  *operand = (Operand){ TRUE, array->type, array->shape[axis],
+                        array->shape[axis] > 1 ? array->strides[axis] : size, 0 };
+  if (operand->stride != size || !gt_array_is_aligned (array)
+      || (self->batch.n_rows > 1 && gt_loop_columns (&self->lanes)->strides[i] != lane_size))
+    operand->pitch = self->batch.n_rows > 1 ? lane_size : gt_odd_lines (lane_size);
+  return operand->pitch;
 }
 
 gboolean
 gt_cpu_sort (GtCall *call, const GtJob *job)
 {
   const GtSortParameters *sorting = job->parameters;
-  const GtArray *values = &job->outputs[0];
-  const GtArray *positions = job->outputs[1].storage != NULL ? &job->outputs[1] : NULL;
   const GtArray *in = job->inputs;
-  gint axis = sorting->axis;
-  GtArray operands[N_OPERANDS] = { *in, *values, *(positions != NULL ? positions : values) };
-  Sort self = { .type = in->type,
-                .length = in->shape[axis],
-                .has_positions = positions != NULL,
-                .wanted = { .first = sorting->first,
-                            .last = sorting->first + values->shape[axis],
-                            .descending = sorting->descending,
-                            .type = in->type,
-                            .is_stopping = gt_parallel_is_stopping } };
+  const gboolean has_values = job->outputs[0].storage != NULL;
+  const gboolean has_positions = job->outputs[1].storage != NULL;
+  const GtArray arrays[N_OPERANDS] = { *in, job->outputs[!has_values],
+                                       job->outputs[has_positions] };
+  const gint axis = sorting->axis;
+  const gint64 length = in->shape[axis];
+  Sort self = { .batch = { .kernels = &gt_cpu_kernels ()->sort,
+                           .order = { in->type, sorting->descending, gt_parallel_is_stopping },
+                           .length = length,
+                           .first = sorting->first,
+                           .last = sorting->first + arrays[VALUES].shape[axis] } };
   g_autoptr (GtStorage) memory = NULL;
+  gint64 n_lanes, n_grouped, fixed_size;
+  gint64 lane_size = 0;
 
-  if (gt_array_size (values) == 0)
+  if (gt_array_size (&arrays[VALUES]) == 0)
     return TRUE;
+  /* Only a broadcast lane can be so long, and the sizes below would overflow. */
+  if (length > G_MAXINT64 / 64)
+    return gt_fail (call, NO_MEMORY, "can't allocate room to sort %" G_GINT64_FORMAT " elements",
+                    length);
+  gt_loop_init (&self.lanes, arrays, N_OPERANDS, ~GT_AXIS (axis), GT_WALK_MEMORY);
+  n_lanes = gt_loop_columns (&self.lanes)->length;
+  self.takes_top = gt_suits_top (&self.batch);
+  self.batch.n_rows =
+      length < LONG_ROW && !self.takes_top ? MIN (BATCH_LENGTH / length, n_lanes) : 1;
+  self.batch.room_size = gt_round_up (self.takes_top ? gt_top_room (&self.batch)
+                                                     : gt_batch_room (&self.batch, has_positions),
+                                      GT_CACHE_LINE);
   for (gint i = 0; i < N_OPERANDS; i++)
-    self.strides[i] = gt_array_broadcast_stride (&operands[i], in->rank, axis);
-  self.sorts_in_output = values->shape[axis] == self.length
-                         && self.strides[VALUES] == gt_type_size (in->type)
-                         && gt_array_is_aligned (values);
-  gt_loop_init (&self.lanes, operands, N_OPERANDS, ~GT_AXIS (axis), GT_WALK_MEMORY);
-  gt_loop_cut (&self.lanes, 1, 1);
+    if (i == INPUT || job->outputs[i - 1].storage != NULL)
+      lane_size += plan_operand (&self, i, &arrays[i], axis);
 
-  if (self.length <= GT_SCRATCH_SIZE / room_per_element (&self))
-    return gt_parallel_for (call, self.lanes.n_tiles, gt_grain (self.length * ELEMENT_COST),
-                            sort_lanes, &self);
-  memory =
-      gt_cpu_allocate (call, MIN (self.length, G_MAXINT64 / 32) * room_per_element (&self), FALSE);
+  fixed_size = self.batch.room_size + (gint64) N_OPERANDS * GT_CACHE_LINE;
+  n_grouped = MAX (self.batch.n_rows, BATCH_LENGTH / length);
+  if (lane_size > 0)
+    {
+      gint64 n_fitting = MAX ((GT_SCRATCH_SIZE - fixed_size) / lane_size, 1);
+
+      /* A power of two, since the kernels transpose whole squares. */
+      n_grouped = MAX (n_grouped, GROUP_WIDTH / gt_type_size (in->type));
+      n_grouped = (gint64) 1 << (g_bit_storage (MIN (n_grouped, n_fitting)) - 1);
+    }
+  gt_loop_cut (&self.lanes, 1, n_grouped);
+
+  if (fixed_size + lane_size <= GT_SCRATCH_SIZE)
+    return gt_parallel_for (call, self.lanes.n_tiles,
+                            gt_grain (gt_loop_tile_length (&self.lanes) * length * ELEMENT_COST),
+                            sort_groups, &self);
+  memory = gt_cpu_allocate (call, fixed_size + lane_size, FALSE);
   if (memory == NULL)
     return FALSE;
   self.memory = memory->data;
-  /* The lanes take turns with the memory, and each is shared out by itself. */
-  return gt_parallel_for (call, self.lanes.n_tiles, G_MAXINT64, sort_lanes, &self);
-}
-
-#define SEARCH_LENGTH (GT_STAGE_SIZE / GT_MAX_ITEM_SIZE)
-
-typedef struct
-{
-  /* Over the output and the values. */
-  GtLoop loop;
-  GtStage stages[2];
-  const GtArray *sorted;
-  gboolean after_equals;
-} Search;
-
-static void
-search_tiles (gint64 begin, gint64 end, gpointer data)
-{
-  const Search *self = data;
-  GtStage output = self->stages[0];
-  GtStage input = self->stages[1];
-  GtTile tile;
-
-  output.buffer = gt_cpu_scratch ();
-  input.buffer = output.buffer + GT_STAGE_SIZE;
-  for (gint64 index = begin; index < end; index++)
-    {
-      gint64 *counts;
-
-      gt_loop_get_tile (&self->loop, index, &tile);
-      counts = gt_stage_prepare (&output, &tile.operands[0], tile.n_rows, tile.n_columns);
-      input.kernels->sort.search[input.computed](
-          counts, gt_array_data (self->sorted), self->sorted->shape[0],
-          gt_stage_load (&input, &tile.operands[1], tile.n_rows, tile.n_columns),
-          tile.n_rows * tile.n_columns, self->after_equals);
-      gt_stage_store (&output, counts, &tile.operands[0], tile.n_rows, tile.n_columns);
-    }
-}
-
-gboolean
-gt_cpu_search (GtCall *call, const GtJob *job)
-{
-  const gboolean *after_equals = job->parameters;
-  const GtArray *sorted = &job->inputs[0];
-  const GtArray *values = &job->inputs[1];
-  const GtArray *out = job->outputs;
-  Search self = { .stages = { gt_stage_for (out, GT_I64), gt_stage_for (values, values->type) },
-                  .sorted = sorted,
-                  .after_equals = *after_equals };
-
-  gt_loop_init (&self.loop, (GtArray[]){ *out, *values }, 2, GT_EVERY_AXIS, GT_WALK_MEMORY);
-  gt_loop_cut_wide (&self.loop, SEARCH_LENGTH);
-  return gt_parallel_for (call, self.loop.n_tiles,
-                          gt_grain (gt_loop_tile_length (&self.loop) * ELEMENT_COST), search_tiles,
-                          &self);
+  return gt_parallel_for (call, self.lanes.n_tiles, G_MAXINT64, sort_groups, &self);
 }
