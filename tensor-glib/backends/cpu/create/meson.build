@@ -5,4 +5,5 @@ sources += files(
 
 kernel_sources += files(
   'kernels/philox.c',
+  'kernels/ramp.c',
 )

@@ -5,7 +5,7 @@
 #include "backends/cpu/loop/stage.h"
 #include "runtime/pool.h"
 
-#define BLOCK_LENGTH (GT_STAGE_SIZE / GT_MAX_ITEM_SIZE)
+#define BLOCK_LENGTH 1024
 
 typedef struct
 {
@@ -22,11 +22,9 @@ fill_block (const Ramp *self, void *elements, gint64 first, gint n)
   GtElement step = self->step;
 
   if (self->stage.computed == GT_I64)
-    for (gint i = 0; i < n; i++)
-      ((guint64 *) elements)[i] = start.uint64 + (first + i) * step.uint64;
+    self->stage.kernels->create.ramp_integers (elements, start.uint64, step.uint64, first, n);
   else if (self->stage.computed == GT_F64)
-    for (gint i = 0; i < n; i++)
-      ((gdouble *) elements)[i] = start.real + ((gdouble) first + i) * step.real;
+    self->stage.kernels->create.ramp_reals (elements, start.real, step.real, first, n);
   else
     for (gint i = 0; i < n; i++)
       ((double _Complex *) elements)[i] =
@@ -37,11 +35,10 @@ static void
 fill_range (gint64 begin, gint64 end, gpointer data)
 {
   const Ramp *self = data;
-  GtElement buffers[2][BLOCK_LENGTH];
   GtStage stage = self->stage;
 
-  stage.buffer = (gchar *) buffers[0];
-  stage.spare = (gchar *) buffers[1];
+  stage.buffer = gt_cpu_scratch ();
+  stage.spare = stage.buffer + BLOCK_LENGTH * sizeof (GtElement);
   for (gint64 first = begin; first < end; first += BLOCK_LENGTH)
     {
       gint n = MIN (end - first, BLOCK_LENGTH);

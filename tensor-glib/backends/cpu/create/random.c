@@ -6,7 +6,7 @@
 #include "core/wide.h"
 #include "runtime/pool.h"
 
-#define BLOCK_COUNTERS ((gint64) 32 * GT_PHILOX_BATCH)
+#define BLOCK_COUNTERS ((gint64) 8 * GT_PHILOX_BATCH)
 
 typedef struct
 {
@@ -41,7 +41,7 @@ static void
 fill_blocks (gint64 begin, gint64 end, gpointer data)
 {
   const Random self = *(const Random *) data;
-  guint32 words[4 * BLOCK_COUNTERS];
+  _Alignas(GT_CACHE_LINE) guint32 words[4 * BLOCK_COUNTERS];
 
   for (gint64 block = begin; block < end; block++)
     {
@@ -54,9 +54,8 @@ fill_blocks (gint64 begin, gint64 end, gpointer data)
         gt_cpu_kernels ()->create.to_fractions ((gfloat *) self.out + first,
                                                 (const void *[]){ words }, 0, n);
       else if (self.type == GT_F64)
-        for (gint64 i = 0; i < n; i++)
-          ((gdouble *) self.out)[first + i] =
-              (gdouble) (gint64) (join_words (words + 2 * i) >> 11) * 0x1p-53;
+        gt_cpu_kernels ()->create.to_wide_fractions ((gdouble *) self.out + first,
+                                                     (const void *[]){ words }, 0, n);
       else
         for (gint64 i = 0; i < n; i++)
           ((guint64 *) self.out)[first + i] = scale_below (words + 4 * i, self.bound);

@@ -5,7 +5,13 @@
 
 /* A word sits in the low half of a 64-bit lane, where its product needs no shuffle. The high half
  * holds anything. */
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define LANES 8
+typedef uint64_t Words __attribute__ ((vector_size (8 * LANES)));
+#define MULTIPLY(words, factor)                                                                    \
+  ((Words) _mm512_mul_epu32 ((__m512i) (words), _mm512_set1_epi64 (factor)))
+#elif defined(__AVX2__)
 #include <immintrin.h>
 #define LANES 4
 typedef uint64_t Words __attribute__ ((vector_size (8 * LANES)));
@@ -18,7 +24,7 @@ typedef uint64_t Words __attribute__ ((vector_size (8 * LANES)));
 #endif
 
 /* Independent counters in flight hide the latency of a round. */
-#define N_GROUPS (GT_PHILOX_BATCH / 4)
+#define N_GROUPS (LANES == 8 ? 4 : 2)
 
 typedef struct
 {
@@ -31,7 +37,14 @@ typedef struct
 GT_INLINE void
 store (uint32_t *words, Counters x)
 {
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+  Words ab = (x.a & UINT32_MAX) | x.b << 32;
+  Words cd = (x.c & UINT32_MAX) | x.d << 32;
+
+  _mm512_storeu_si512 (words, (__m512i) __builtin_shufflevector (ab, cd, 0, 8, 1, 9, 2, 10, 3, 11));
+  _mm512_storeu_si512 (words + 16,
+                       (__m512i) __builtin_shufflevector (ab, cd, 4, 12, 5, 13, 6, 14, 7, 15));
+#elif defined(__AVX2__)
   __m256i ab = _mm256_blend_epi32 ((__m256i) x.a, (__m256i) (x.b << 32), 0xaa);
   __m256i cd = _mm256_blend_epi32 ((__m256i) x.c, (__m256i) (x.d << 32), 0xaa);
 
@@ -87,8 +100,20 @@ to_fractions (void *out, const void *const *inputs, unsigned repeated, int64_t n
     ((float *) out)[i] = (float) (int32_t) (words[i] >> 8) * 0x1p-24f;
 }
 
+/* The 53 bits are converted in two parts, since few processors convert vectors of 64-bit integers. */
+static void
+to_wide_fractions (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  const uint32_t *words = inputs[0];
+
+  for (int64_t i = 0; i < n; i++)
+    ((double *) out)[i] = ((double) (int32_t) (words[2 * i + 1] ^ 0x80000000) * 0x1p-32 + 0.5)
+                          + (double) (int32_t) (words[2 * i] >> 11) * 0x1p-53;
+}
+
 GT_KERNEL_FILE (philox, GtCreateKernels)
 {
   kernels->philox = philox;
   kernels->to_fractions = to_fractions;
+  kernels->to_wide_fractions = to_wide_fractions;
 }

@@ -1,0 +1,26 @@
+/* Evenly spaced numbers. */
+
+#include "backends/cpu/create/kernels/table.h"
+#include "backends/cpu/kernels/isa.h"
+
+static void
+ramp_integers (uint64_t *out, uint64_t start, uint64_t step, int64_t first, int n)
+{
+  uint64_t value = start + first * step;
+
+  for (int i = 0; i < n; i++, value += step)
+    out[i] = value;
+}
+
+static void
+ramp_reals (double *out, double start, double step, int64_t first, int n)
+{
+  for (int i = 0; i < n; i++)
+    out[i] = start + ((double) first + i) * step;
+}
+
+GT_KERNEL_FILE (ramps, GtCreateKernels)
+{
+  kernels->ramp_integers = ramp_integers;
+  kernels->ramp_reals = ramp_reals;
+}
