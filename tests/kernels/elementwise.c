@@ -165,6 +165,22 @@ exercise_indirect_move (GtIndirectMove move, GtType type, int64_t n)
 }
 
 static void
+exercise_locate (int64_t n)
+{
+  int64_t *offsets;
+  int64_t count;
+  uint8_t *flags;
+
+  begin ("locate", GT_BOOL, n);
+  flags = draw (GT_BOOL, n, WHOLE);
+  offsets = blank (GT_I64, n);
+  count = kernels.indexing.count_flags (flags, n);
+  check (&count, GT_I64, 1, 0);
+  check (offsets, GT_I64, kernels.indexing.locate (offsets, flags, 1, n, 5, (int64_t[]){ 0, 3 }),
+         0);
+}
+
+static void
 exercise_random_numbers (int64_t n)
 {
   void *words, *fractions;
@@ -206,5 +222,6 @@ exercise_elementwise (int64_t n)
     exercise_type (type, n);
   for (GtOp op = 0; op < GT_N_OPS; op++)
     exercise_mixed_comparison (op, n);
+  exercise_locate (n);
   exercise_random_numbers (n);
 }

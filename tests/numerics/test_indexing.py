@@ -210,3 +210,68 @@ def test_bad_values():
     with fails("TYPE", "mask", "i8"):
         target.take_masked(target)
     assert not unwrap(target).any()
+
+
+@pytest.mark.parametrize("name", ["ui8", "f16", "f32", "i64", "c128"])
+@pytest.mark.parametrize("width", [1, 2, 3, 7, 15, 33, 130])
+def test_many_rows_of_any_width(rng, name, width):
+    table = random_values(rng, name, (300, width))
+    indices = random_indices(rng, 300, (5003,))
+    assert_same(wrap(table).take(wrap(indices), 0), table[indices])
+    turned = np.ascontiguousarray(table.T)
+    assert_same(wrap(turned).take(wrap(indices), 1), turned[:, indices])
+    rows = random_values(rng, name, (5003, width))
+    target = wrap(table.copy())
+    target.write_at(subscript([indices]), wrap(rows))
+    table[indices] = rows
+    assert_same(target, table)
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_threads_share_the_lanes_of_a_scatter(rng, axis):
+    base = rng.integers(100, size=(300, 700))
+    values = rng.integers(100, size=base.shape)
+    indices = rng.integers(-50, 50, base.shape)
+    places = list(np.indices(base.shape))
+    places[axis] = indices
+    written, added = base.copy(), base.copy()
+    np.put_along_axis(written, indices, values, axis)
+    np.add.at(added, tuple(places), values)
+    arguments = wrap(indices), wrap(values), axis
+    assert_same(at_any_thread_count(lambda: wrap(base).scatter(*arguments)), written)
+    assert_same(at_any_thread_count(lambda: wrap(base).scatter_add(*arguments)), added)
+
+
+@pytest.mark.parametrize("bad", [100, -101, 2**62, -(2**63), 2**63 - 1])
+def test_one_bad_index_among_many(bad):
+    indices = np.arange(70_000) % 100
+    indices[69_990] = bad
+    target = wrap(np.zeros(100))
+    with fails("INDEX", f"index {bad} is out of range"):
+        target.take(wrap(indices), 0)
+    with fails("INDEX", f"index {bad} is out of range"):
+        target.put_along_axis(wrap(indices), wrap(np.ones(70_000)), 0)
+    with fails("INDEX", f"index {bad} is out of range"):
+        wrap(np.zeros((0, 100))).take(wrap(indices), 1)
+    assert_same(target, np.zeros(100))
+
+
+def test_a_write_may_overwrite_its_own_indices(rng):
+    order = rng.permutation(20_000)
+    target = wrap(order.copy())
+    target.put_along_axis(target, wrap(np.arange(20_000)), 0)
+    assert_same(target, np.argsort(order))
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.5, 1])
+@pytest.mark.parametrize("shape", [(70_001,), (300, 200), (9000, 7)])
+def test_masks_of_any_density(rng, share, shape):
+    flags = np.where(rng.random(shape) < share, rng.integers(1, 256, shape), 0).astype(np.uint8)
+    values = rng.random(shape)
+    for mask in (flags.view(bool), scramble(rng, flags != 0)):
+        for found, expected in zip(wrap(mask).nonzero(), np.nonzero(flags), strict=True):
+            assert_same(found, expected)
+        assert_same(wrap(values).take_masked(wrap(mask)), values[flags != 0])
+        target = wrap(values.copy())
+        target.put_masked(wrap(mask), wrap(np.array(-1.0)))
+        assert_same(target, np.where(flags != 0, -1, values))

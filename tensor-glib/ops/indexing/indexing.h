@@ -17,6 +17,10 @@ typedef struct
   GTensor *base;
   GtLayout layout;
   GTensor *offsets;
+  /* If this is set, @offsets are still the unchecked indices along @indexed_axis of the base. The CPU
+   * turns those into offsets as it goes. */
+  gboolean has_indices;
+  gint indexed_axis;
 } GtSelection;
 
 static inline void
@@ -60,6 +64,13 @@ gboolean gt_selection_add (GtCall *call,
 
 /* Checks @indices against an axis of @base, and turns them into offsets. */
 GTensor *gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis);
+
+/* Sets the offsets of a selection that has none to those of @indices, or leaves that for later. A
+ * gather that is recorded saves its offsets, so it always has them. */
+void gt_selection_set_indices (GtCall *call, GtSelection *self, GTensor *indices, gint axis);
+
+/* Makes the offsets, if that was left for later. */
+void gt_selection_make_offsets (GtCall *call, GtSelection *self);
 
 /* Checks that @indices are integers from @lowest up to, but not including, @length. Gives them as
  * i64, and the least and the greatest in @ends. @what says what they index, for messages. */

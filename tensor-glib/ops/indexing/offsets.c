@@ -65,13 +65,40 @@ gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis)
   return offsets;
 }
 
-GTensor *
-gt_locate (GtCall *call, GTensor *mask, const gint64 *weights)
+void
+gt_selection_set_indices (GtCall *call, GtSelection *self, GTensor *indices, gint axis)
+{
+  self->indexed_axis = axis;
+  self->has_indices = gt_check_usable (call, indices) && self->base->device->is_cpu
+                      && indices->device->is_cpu && gt_type_is (indices->array.type, GT_INTEGER)
+                      && indices->array.type != GT_U64 && !indices->is_literal
+                      && gt_array_size (&self->base->array) > 0 && !gt_is_tracked (self->base);
+  self->offsets = self->has_indices ? g_object_ref (indices)
+                                    : gt_index_offsets (call, indices, self->base, axis);
+}
+
+void
+gt_selection_make_offsets (GtCall *call, GtSelection *self)
+{
+  if (self->has_indices)
+    gt_replace (&self->offsets,
+                gt_index_offsets (call, self->offsets, self->base, self->indexed_axis));
+  self->has_indices = FALSE;
+}
+
+/* The number of true elements, or -1 if the call has failed. */
+static gint64
+count_true (GtCall *call, GTensor *mask)
 {
   g_autoptr (GTensor) count = gt_reduce (call, GT_REDUCE_COUNT_NONZERO, mask, GT_EVERY_AXIS, FALSE);
-  GTensor *result = count != NULL ? gt_allocate_vector (call, mask, GT_I64,
-                                                        gt_first_element (call, count).value.int64)
-                                  : NULL;
+
+  return count != NULL ? gt_first_element (call, count).value.int64 : -1;
+}
+
+static GTensor *
+locate_counted (GtCall *call, GTensor *mask, const gint64 *weights, gint64 count)
+{
+  GTensor *result = count >= 0 ? gt_allocate_vector (call, mask, GT_I64, count) : NULL;
 
   if (result != NULL)
     gt_run_primitive (call, gt_backend (mask),
@@ -79,19 +106,27 @@ gt_locate (GtCall *call, GTensor *mask, const gint64 *weights)
   return gt_finish (call, result);
 }
 
+GTensor *
+gt_locate (GtCall *call, GTensor *mask, const gint64 *weights)
+{
+  return locate_counted (call, mask, weights, count_true (call, mask));
+}
+
 GT_DECLARE_LIST (nonzero, ((tensor, self)), .has_dynamic_shape = TRUE)
 {
   g_autoptr (GTensor) mask = gt_as_type (call, self, GT_BOOL);
   gint64 weights[GT_MAX_RANK] = { 0 };
   GTensor **indices;
+  gint64 count;
 
   if (self->array.rank == 0)
     return gt_fail_null (call, SHAPE, "a 0-d tensor has no indices");
+  count = count_true (call, mask);
   indices = gt_list_new (call, self->array.rank);
   for (gint axis = 0; axis < self->array.rank && !call->failed; axis++)
     {
       weights[axis] = 1;
-      indices[axis] = gt_locate (call, mask, weights);
+      indices[axis] = locate_counted (call, mask, weights, count);
       weights[axis] = 0;
     }
   return gt_list_finish (call, indices, NULL);

@@ -1,5 +1,6 @@
 /* Reading a selection with a "gather" job, and writing or adding to one with a "scatter" job. */
 
+#include "backends/indices.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
@@ -10,6 +11,29 @@ static GtArray
 displaced_array (const GtSelection *self)
 {
   return gt_layout_array (&self->layout, self->base->array.storage, self->base->array.type);
+}
+
+/* Runs a gather or a scatter from @in to @out. If that can't go by the indices, or declines because
+ * one is out of range, making the offsets reports it. */
+static gboolean
+run_job (GtCall *call, const GtSelection *self, const gchar *name, GtArray out, GtArray in)
+{
+  const GtArray *base = &self->base->array;
+  const GtBackend *backend = gt_backend (self->base);
+  g_autoptr (GTensor) offsets = NULL;
+
+  if (self->has_indices && gt_array_size (&out) > 0
+      && !gt_arrays_overlap (&self->offsets->array, base)
+      && backend->run (call, &(GtJob){ name, &out, GT_ARRAYS (in, self->offsets->array),
+                                       &(GtIndexing){ base->shape[self->indexed_axis],
+                                                      base->strides[self->indexed_axis] } }))
+    return TRUE;
+  offsets = self->has_indices
+                ? gt_index_offsets (call, self->offsets, self->base, self->indexed_axis)
+                : g_object_ref (self->offsets);
+  return !call->failed
+         && gt_run_primitive (call, backend,
+                              &(GtJob){ name, &out, GT_ARRAYS (in, offsets->array), NULL });
 }
 
 GTensor *
@@ -90,9 +114,7 @@ gt_selection_read (GtCall *call, const GtSelection *self)
     gt_layout_append (&layout, self->layout.shape[axis], 0, self->layout.names[axis]);
   result = gt_allocate (call, self->base, self->base->array.type, &layout);
   if (result != NULL)
-    gt_run_primitive (call, gt_backend (result),
-                      &(GtJob){ "gather", &result->array,
-                                GT_ARRAYS (displaced_array (self), self->offsets->array), NULL });
+    run_job (call, self, "gather", result->array, displaced_array (self));
   if (result != NULL && gt_is_tracked (self->base))
     record_gather (call, self, result);
   return gt_finish (call, result);
@@ -122,11 +144,10 @@ gt_selection_write (GtCall *call, const GtSelection *self, GTensor *values, gboo
   safe = gt_unalias (call, converted, self->base, FALSE);
   if (safe == NULL)
     return FALSE;
+  if (!run_job (call, self, adds ? "scatter_add" : "scatter", displaced_array (self), safe->array))
+    return FALSE;
   gt_note_write (self->base);
-  return gt_run_primitive (call, gt_backend (self->base),
-                           &(GtJob){ adds ? "scatter_add" : "scatter",
-                                     GT_ARRAYS (displaced_array (self)),
-                                     GT_ARRAYS (safe->array, self->offsets->array), NULL });
+  return TRUE;
 }
 
 GTensor *

@@ -21,7 +21,6 @@ GT_DECLARE (take, ((tensor, self), (tensor, indices), (axis, axis)))
 {
   g_autoptr (GTensor) base = gt_as_selectable (call, self, gt_array_size (&indices->array));
   g_auto (GtSelection) selection = { .base = base };
-  g_autoptr (GTensor) offsets = NULL;
   gint rank = indices->array.rank;
 
   if (base == NULL || !gt_check_rank (call, base->array.rank - 1 + rank))
@@ -33,8 +32,9 @@ GT_DECLARE (take, ((tensor, self), (tensor, indices), (axis, axis)))
                                                           : gt_tensor_name (indices, i));
   gt_layout_append_others (&selection.layout, base, GT_FIRST_AXES (axis + 1));
 
-  offsets = gt_index_offsets (call, indices, base, axis);
-  selection.offsets = gt_append_axes (call, offsets, base->array.rank - 1 - axis);
+  gt_selection_set_indices (call, &selection, indices, axis);
+  gt_replace (&selection.offsets,
+              gt_append_axes (call, selection.offsets, base->array.rank - 1 - axis));
   return gt_selection_read (call, &selection);
 }
 
@@ -93,7 +93,7 @@ select_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis, GtS
   selection->layout.offset = others.offset;
   for (gint i = 0; i < others.rank; i++)
     selection->layout.strides[i] = others.shape[i] > 1 ? others.strides[i] : 0;
-  selection->offsets = gt_index_offsets (call, indices, self, axis);
+  gt_selection_set_indices (call, selection, indices, axis);
 }
 
 GT_DECLARE (take_along_axis, ((tensor, self), (tensor, indices), (axis, axis, -1)))

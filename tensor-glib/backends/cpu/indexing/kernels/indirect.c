@@ -6,51 +6,128 @@
 
 typedef void (*Visit) (char *indirect, char *direct);
 
-/* The hardware can't guess where a row starts, but follows one that is longer than this. */
-#define ROWS_AHEAD 2
+typedef enum
+{
+  GATHERS,
+  SCATTERS,
+  ADDS
+} Action;
+
+/* The hardware can't guess where a row starts, but follows one that is longer than this. Rows are
+ * prefetched as many bytes ahead, and at least two rows. */
 #define PREFETCHED_SIZE 1024
 
-GT_INLINE void
-prefetch_row (const GtGrid *indirect, const GtGrid *offsets, int64_t row, int64_t size)
+GT_INLINE char *
+find_row (const GtGrid *indirect, const GtGrid *offsets, int64_t row)
 {
-  const char *start =
-      gt_grid_at (indirect, row, 0).data + *(const int64_t *) gt_grid_at (offsets, row, 0).data;
+  return gt_grid_at (indirect, row, 0).data + *(const int64_t *) gt_grid_at (offsets, row, 0).data;
+}
 
-  for (int64_t i = 0; i < size && i < PREFETCHED_SIZE; i += 64)
+GT_INLINE int64_t
+count_rows_ahead (int64_t row_size)
+{
+  return 2 + PREFETCHED_SIZE / (row_size + GT_CACHE_LINE);
+}
+
+GT_INLINE void
+prefetch_row (const char *start, int64_t size)
+{
+  for (int64_t i = 0; i < size && i < PREFETCHED_SIZE; i += GT_CACHE_LINE)
     __builtin_prefetch (start + i);
+}
+
+/* Each row is copied in pieces of a constant size, of which the last may overlap the one before. */
+GT_INLINE void
+copy_in_pieces (GtGrid indirect,
+                GtGrid offsets,
+                GtGrid direct,
+                int64_t n_rows,
+                int64_t size,
+                Action action,
+                int64_t piece)
+{
+  const int64_t n_ahead = count_rows_ahead (size);
+
+  for (int64_t row = 0; row < n_rows; row++)
+    {
+      char *there = find_row (&indirect, &offsets, row);
+      char *here = gt_grid_at (&direct, row, 0).data;
+      char *to = action == GATHERS ? here : there;
+      const char *from = action == GATHERS ? there : here;
+
+      if (piece == GT_VECTOR_SIZE && row + n_ahead < n_rows)
+        prefetch_row (find_row (&indirect, &offsets, row + n_ahead), size);
+      memcpy (to, from, piece);
+      for (int64_t i = piece; piece == GT_VECTOR_SIZE && i < size - piece; i += piece)
+        {
+          memcpy (to + i, from + i, piece);
+          /* This keeps the compiler from making the loop a call to memcpy(). */
+          __asm__("" : "+r"(i));
+        }
+      memcpy (to + size - piece, from + size - piece, piece);
+    }
+}
+
+/* For packed rows of two bytes or more, as in an embedding table. */
+static void
+copy_rows (
+    GtGrid indirect, GtGrid offsets, GtGrid direct, int64_t n_rows, int64_t size, Action action)
+{
+  if (size >= GT_VECTOR_SIZE)
+    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, GT_VECTOR_SIZE);
+  else if (size >= 32)
+    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 32);
+  else if (size >= 16)
+    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 16);
+  else if (size >= 8)
+    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 8);
+  else if (size >= 4)
+    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 4);
+  else
+    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 2);
 }
 
 GT_INLINE void
 visit_each (Visit visit,
+            Action action,
             int64_t size,
-            const GtGrid *indirect,
-            const GtGrid *offsets,
-            const GtGrid *direct,
+            GtGrid indirect,
+            GtGrid offsets,
+            GtGrid direct,
             int64_t n_rows,
             int64_t n_columns)
 {
+  const bool has_whole_rows = offsets.column_stride == 0 && indirect.column_stride == size
+                              && direct.column_stride == size && n_columns > 1;
+  const int64_t n_ahead = has_whole_rows ? count_rows_ahead (n_columns * size) : 0;
+
+  if (has_whole_rows && action != ADDS)
+    {
+      copy_rows (indirect, offsets, direct, n_rows, n_columns * size, action);
+      return;
+    }
   for (int64_t row = 0; row < n_rows; row++)
     {
-      const GtGrid there = gt_grid_at (indirect, row, 0);
-      const GtGrid by = gt_grid_at (offsets, row, 0);
-      const GtGrid here = gt_grid_at (direct, row, 0);
+      const GtGrid there = gt_grid_at (&indirect, row, 0);
+      const GtGrid by = gt_grid_at (&offsets, row, 0);
+      const GtGrid here = gt_grid_at (&direct, row, 0);
 
-      /* Whole rows, as in an embedding table, move as vectors. */
-      if (by.column_stride == 0 && there.column_stride == size && here.column_stride == size)
+      if (has_whole_rows)
         {
-          char *start = there.data + *(const int64_t *) by.data;
+          char *start = find_row (&indirect, &offsets, row);
 
-          if (row + ROWS_AHEAD < n_rows)
-            prefetch_row (indirect, offsets, row + ROWS_AHEAD, n_columns * size);
+          if (row + n_ahead < n_rows)
+            prefetch_row (find_row (&indirect, &offsets, row + n_ahead), n_columns * size);
           GT_INDEPENDENT
           for (int64_t i = 0; i < n_columns; i++)
             visit (start + i * size, here.data + i * size);
         }
-      else if (there.column_stride == 0 && by.column_stride == 8)
-#pragma GCC unroll 4
+      else if (there.column_stride == 0 && by.column_stride == 8 && here.column_stride == size)
+#pragma GCC unroll 8
         for (int64_t i = 0; i < n_columns; i++)
-          visit (there.data + ((const int64_t *) by.data)[i], here.data + i * here.column_stride);
+          visit (there.data + ((const int64_t *) by.data)[i], here.data + i * size);
       else
+#pragma GCC unroll 4
         for (int64_t i = 0; i < n_columns; i++)
           visit (there.data + i * there.column_stride
                      + *(const int64_t *) (by.data + i * by.column_stride),
@@ -58,21 +135,22 @@ visit_each (Visit visit,
     }
 }
 
-#define DEFINE_INDIRECT(name, statement)                                                           \
+#define DEFINE_INDIRECT(name, action, statement)                                                   \
   GT_INLINE void NAME (name##_one) (char *there, char *here) { statement; }                        \
   static void NAME (name) (const GtGrid *indirect, const GtGrid *offsets, const GtGrid *direct,    \
                            int64_t n_rows, int64_t n_columns)                                      \
   {                                                                                                \
-    visit_each (NAME (name##_one), sizeof (T), indirect, offsets, direct, n_rows, n_columns);      \
+    visit_each (NAME (name##_one), action, sizeof (T), *indirect, *offsets, *direct, n_rows,       \
+                n_columns);                                                                        \
   }
 
 #define TEMPLATE "backends/cpu/indexing/kernels/indirect.inc"
-#define TEMPLATE_KINDS GT_ANY_KIND
+#define TEMPLATE_KINDS GT_ANY_KIND & ~(GT_SIGNED | GT_HALF)
 #include "core/template/each-type.h"
 
 GT_KERNEL_FILE (indirect, GtIndexingKernels)
 {
 #define TEMPLATE "backends/cpu/kernels/enter.inc"
-#define TEMPLATE_KINDS GT_ANY_KIND
+#define TEMPLATE_KINDS GT_ANY_KIND & ~(GT_SIGNED | GT_HALF)
 #include "core/template/each-type.h"
 }

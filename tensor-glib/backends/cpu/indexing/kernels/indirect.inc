@@ -1,18 +1,24 @@
 /* The kernels of one type. `there` is an element of the indirect array, and `here` one of the
- * direct. */
+ * direct. Unsigned integers stand for all types where only bits are moved, and for signed ones. */
 
-DEFINE_INDIRECT (gather, memcpy (here, there, sizeof (T)))
-DEFINE_INDIRECT (scatter, memcpy (there, here, sizeof (T)))
-#if KIND != GT_HALF
-DEFINE_INDIRECT (scatter_add, *(T *) there = NAME (gt_add) (*(T *) there, *(T *) here))
+#if KIND == GT_UNSIGNED || BITS == 128
+DEFINE_INDIRECT (gather, GATHERS, memcpy (here, there, sizeof (T)))
+DEFINE_INDIRECT (scatter, SCATTERS, memcpy (there, here, sizeof (T)))
 #endif
+DEFINE_INDIRECT (scatter_add, ADDS, *(T *) there = NAME (gt_add) (*(T *) there, *(T *) here))
 
 static void
 NAME (enter) (GtIndexingKernels *kernels)
 {
-  kernels->gather[TYPE] = NAME (gather);
-  kernels->scatter[TYPE] = NAME (scatter);
-#if KIND != GT_HALF
   kernels->scatter_add[TYPE] = NAME (scatter_add);
+#if KIND == GT_UNSIGNED || BITS == 128
+  for (GtType type = 0; type < GT_N_TYPES; type++)
+    if (gt_type_size (type) == sizeof (T))
+      {
+        kernels->gather[type] = NAME (gather);
+        kernels->scatter[type] = NAME (scatter);
+        if (gt_type_is (type, GT_SIGNED))
+          kernels->scatter_add[type] = NAME (scatter_add);
+      }
 #endif
 }
