@@ -1,4 +1,4 @@
-"""Times tensor-glib beside NumPy, PyTorch, JAX and numexpr, and prints the results as Markdown."""
+"""Times tensor-glib beside its peers, and prints the results as Markdown."""
 
 import argparse
 import sys
@@ -6,7 +6,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import cases, chart, device, report, sweep
+from benchmarks import cases, chart, device, report, summary, sweep
 from benchmarks.case import PEERS, M
 from benchmarks.from_c import build_driver, c_function
 from benchmarks.limits import Limits
@@ -15,7 +15,10 @@ from benchmarks.sharing import measure_sharing
 from benchmarks.team import Member, WorkerError, ask_together, processors
 
 PAGE = Path(__file__).parents[2] / "doc/performance.md"
+TABLE = PAGE.with_name("performance-cases.md")
 CHECKS = ("sweep", "sharing")
+# The rounds and their seconds, for the written cases and for the generated ones.
+PACES, SHORT_PACES = [(7, 0.012), (5, 0.004)], [(3, 0.008), (3, 0.002)]
 
 
 def parse_arguments():
@@ -24,14 +27,15 @@ def parse_arguments():
     add(
         "names",
         nargs="*",
-        help=f"part of a case's name, or {', '.join([*cases.FAMILIES, *CHECKS])}",
+        help="an operation, part of a case's name, or "
+        + ", ".join([*cases.GROUPS, *cases.FAMILIES, *CHECKS]),
     )
     add("--short", action="store_true", help="three short rounds, with all threads only")
     add("--peers", default=",".join(PEERS), help="which to run (default: %(default)s)")
     add("--verbose", action="store_true", help="show every library's time and every swept point")
     add("--device", help="time the GPU cases on this device instead, such as cuda:0")
     add("--list", action="store_true", help="list the cases")
-    add("--write", action="store_true", help="put a full run into doc/performance.md")
+    add("--write", action="store_true", help="put a full run into the manual")
     options = parser.parse_args()
 
     options.peers = options.peers.split(",")
@@ -49,7 +53,8 @@ def parse_arguments():
 
 
 def start_members(stack, options):
-    counts = {len(processors())} | (set() if options.short or not options.cases else {1})
+    wants_one = not options.short and any(case.one_thread for _, case in options.cases)
+    counts = {len(processors())} | ({1} if wants_one else set())
     peers = [peer for peer in options.peers if any(peer in case.ways for _, case in options.cases)]
     return [
         stack.enter_context(Member(library, n_threads))
@@ -71,7 +76,8 @@ def measure_cases(bench, limits, options):
             continue
         results.append(result)
         if result.timings:
-            print(report.case_row(result, limits.share(result)), flush=True)
+            result.share = limits.share(result)
+            print(report.case_row(result), flush=True)
             if options.verbose:
                 print(report.every_time(result))
     return results, has_failed
@@ -88,10 +94,29 @@ def run_checks(bench, options):
         yield report.sharing_summary(*measure_sharing(bench.inputs, bench.n_threads))
 
 
-def write_page(results, sections):
-    bars = [(r.case.name, r.all_threads.ratio(), r.case.target) for r in results]
-    PAGE.with_suffix(".svg").write_text(chart.draw([bar for bar in bars if bar[1]]))
-    PAGE.write_text(report.replace_results(PAGE.read_text(), "\n\n".join(filter(None, sections))))
+def summarize(results):
+    """Gives the sections of the page that come from the cases."""
+    generated = [result for result in results if result.case.origin]
+    written = [result for result in results if not result.case.origin]
+    sections = {
+        "Every operation": summary.generated(generated),
+        "Realistic shapes": [*summary.written(written), report.memory_table(written)],
+        "Losses": [summary.losses(results)],
+    }
+    return [
+        part for title, parts in sections.items() if any(parts) for part in [f"### {title}", *parts]
+    ]
+
+
+def write_pages(results, sections, notes):
+    def fill(page, parts):
+        page.write_text(report.replace_results(page.read_text(), "\n\n".join(filter(None, parts))))
+
+    PAGE.with_suffix(".svg").write_text(chart.draw(summary.bars(results)))
+    fill(PAGE, sections)
+    families = summary.grouped(results, lambda result: result.family)
+    tables = [f"## {family}\n\n{report.case_table(each)}" for family, each in families.items()]
+    fill(TABLE, [*tables, notes and f"## Peers that were left out\n\n{notes}"])
 
 
 def main():
@@ -111,22 +136,24 @@ def main():
         versions = dict(
             zip((m.library for m in members), ask_together(members, "version"), strict=True)
         )
-        bench = Bench(members, folder, driver, *((3, 0.008) if options.short else (7, 0.012)))
+        bench = Bench(members, folder, driver, *(SHORT_PACES if options.short else PACES))
         limits = Limits(folder, bench.n_threads)
         print(report.machine(versions, bench.n_threads, limits), end="\n\n")
         results, has_failed = measure_cases(bench, limits, options)
         timed = [result for result in results if result.timings]
-        summary = report.summary(timed)
-        details = [report.notes(results), report.memory_table(timed), *run_checks(bench, options)]
-
-    print("", *filter(None, [summary if timed else "", *details]), sep="\n\n")
-    if options.write and not has_failed:
-        picture = "![Each case's ratio, as in the table below](performance.svg)"
         # The limits are known better now than when the first rows were printed.
-        rows = [report.case_row(result, limits.share(result)) for result in timed]
-        table = "\n".join([report.header(report.COLUMNS, 2), *rows])
+        limits.tries_again = False
+        for result in timed:
+            result.share = limits.share(result)
+        checks = list(run_checks(bench, options))
+
+    notes = report.notes(results)
+    sections = [*summarize(timed), *(["### Cliffs and sharing", *checks] if checks else [])]
+    print("", *filter(None, [notes, *sections]), sep="\n\n")
+    if options.write and not has_failed:
+        picture = "![Each family's mean ratio, as in the tables below](performance.svg)"
         machine = report.machine(versions, bench.n_threads, limits)
-        write_page(timed, [machine, summary, picture, table, *details])
+        write_pages(timed, [machine, picture, *sections], notes)
     return int(has_failed)
 
 

@@ -3,15 +3,16 @@
     Case("row sums", "xp.sum(a, axis=1)", a=uniform(4096, 4096), target=1.0)
 
 The second argument is what every library runs, unless a keyword gives one its own way (`ours`,
-`numpy`, `torch`, `jax`, `numexpr`) or None to leave it out. numexpr takes part only where it is
-given a way. A way is one of:
+`numpy`, `torch`, `jax`, `numexpr`) or None to leave it out. numexpr, polars and pyarrow take
+part only where they are given a way. A way is one of:
 
 - An expression over the inputs. `xp` is the library's namespace, and `f32`, `bf16` and so on are
   its types; see libraries.py for other names. JAX's is jitted.
+- Such an expression with a backward pass, a choice of layouts or a write: see ways.py.
 - For a whole program, a function `prepare(xp, **inputs)` that does the untimed work, jitting
   included, and returns a function of no arguments to be timed. It may raise `Unavailable`.
 
-Either gives an array, or a sequence whose first array is checked. Neither may write to an input.
+Each gives an array, or a sequence whose first array is checked. None may write to an input.
 """
 
 import math
@@ -21,7 +22,8 @@ from dataclasses import dataclass, replace
 import ml_dtypes
 import numpy as np
 
-PEERS = ("numpy", "torch", "jax", "numexpr")
+PEERS = ("numpy", "torch", "jax", "numexpr", "polars", "pyarrow")
+LIBRARIES = ("ours", *PEERS)
 K, M = 1 << 10, 1 << 20
 
 DTYPES = {
@@ -80,6 +82,13 @@ def _normal(rng, shape, dtype, deviation):
     return rng.standard_normal(shape, np.float64 if dtype == "f64" else np.float32) * deviation
 
 
+def _between(rng, shape, dtype, low, high):
+    values = rng.random(shape, np.float64 if dtype == "f64" else np.float32) * (high - low) + low
+    if dtype.startswith("c"):
+        return values + 1j * values[::-1]
+    return values.astype(np.int64) if "i" in dtype else values
+
+
 def _integers(rng, shape, end):
     return rng.integers(0, end, shape)
 
@@ -87,6 +96,10 @@ def _integers(rng, shape, end):
 def uniform(*shape, dtype="f32"):
     """From 0.5 to 1.5."""
     return Input(_uniform, shape, dtype, (dtype,))
+
+
+def between(low, high, *shape, dtype="f32"):
+    return Input(_between, shape, dtype, (dtype, low, high))
 
 
 def normal(*shape, dtype="f32", deviation=1.0):
@@ -116,10 +129,14 @@ class Case:
     rounds, one_thread: let a long program run fewer times, or only with all threads.
     """
 
+    # The recipe and setting of a generated case.
+    origin = None
+
     def __init__(
         self,
         name,
         way,
+        /,
         *,
         c=...,
         reference="numpy",
@@ -138,6 +155,9 @@ class Case:
         one_thread=True,
         **others,
     ):
+        # An input may be named c too.
+        if isinstance(c, Input):
+            others["c"], c = c, None
         self.name, self.c = name, c
         self.reference, self.tolerance, self.check = reference, tolerance, check
         self.target, self.c_target, self.floor = target, c_target, floor
@@ -145,7 +165,7 @@ class Case:
         self.memory, self.memory_limit = memory or memory_limit is not None, memory_limit
         self.warms_up, self.rounds, self.one_thread = warms_up, rounds, one_thread
         self.inputs = {key: value for key, value in others.items() if isinstance(value, Input)}
-        ways = {"ours": way, "numpy": way, "torch": way, "jax": way, "numexpr": None}
+        ways = dict.fromkeys(LIBRARIES) | dict.fromkeys(["ours", "numpy", "torch", "jax"], way)
         if unknown := set(others) - set(ways) - set(self.inputs):
             raise TypeError(f"{name}: {', '.join(sorted(unknown))} is no input, library or option")
         ways = {library: others.get(library, default) for library, default in ways.items()}

@@ -1,10 +1,10 @@
-"""Draws each case's ratio as a bar on a logarithmic scale, in SVG."""
+"""Draws each family's mean ratio as a bar on a logarithmic scale, in SVG."""
 
 import math
 from html import escape
 
-WIDTH, LABELS_WIDTH, ROW_HEIGHT, TOP = 860, 330, 15, 58
-TICKS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
+WIDTH, LABELS_WIDTH, ROW_HEIGHT, TOP = 700, 130, 15, 58
+TICKS = (0.5, 1, 2, 4, 8)
 FASTER, SLOWER = "#1c71d8", "#e66100"
 
 
@@ -23,9 +23,9 @@ def _line(x, top, bottom, colour):
 
 
 def draw(bars):
-    """Takes the (name, ratio, target or None) of each case."""
+    """Takes the (name, ratio, target or None) of each bar."""
     height = TOP + ROW_HEIGHT * len(bars) + 10
-    title = "The fastest peer's time over ours, from Python. A black mark is the case's target."
+    title = "The fastest peer's time over ours, from Python. A black mark is the target."
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}"'
         ' font-family="sans-serif" font-size="11">',

@@ -29,6 +29,7 @@ class Limits:
             compile_library(folder / "limits.so", [HERE / "limits.c"], flags)
         )
         self.n_threads, self.rates, self.n_passes = n_threads, {}, {}
+        self.tries_again = True
         memory = mmap.mmap(-1, MEMORY_SIZE, mmap.MAP_PRIVATE)
         memory.madvise(mmap.MADV_HUGEPAGE)
         self.memory = np.frombuffer(memory, np.float32)
@@ -39,7 +40,7 @@ class Limits:
         function = self.library[name]
         function.restype = ctypes.c_int64
         function.argtypes = [ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64]
-        for _ in range(1 if (name, size) in self.rates else N_TRIES):
+        for _ in range(int(self.tries_again) if (name, size) in self.rates else N_TRIES):
             n_passes = self.n_passes.get((name, size), 1)
             work, starts, ends = self._run(function, size, n_passes)
             rate = sum(work) / (max(ends) - min(starts))
@@ -76,6 +77,8 @@ class Limits:
         """Gives our share of the limit that bounds a case, and that limit's name."""
         timings, case = result.all_threads, result.case
         if not result.is_large and not case.flops:
+            return None
+        if case.origin and not case.origin.setting.in_memory and not case.flops:
             return None
         seconds = timings.median("c" if "c" in timings.rounds else "ours")
         shares = []

@@ -4,14 +4,15 @@ import math
 import statistics
 from dataclasses import dataclass, field, replace
 
-from benchmarks.case import PEERS, Case, K
+from benchmarks.case import PEERS, Case, K, M, numpy_dtype
 from benchmarks.from_c import c_function
 from benchmarks.libraries import TITLES
 from benchmarks.team import WorkerError, ask_together
-from benchmarks.worker import Stored
+from benchmarks.worker import HALVES, Stored
 
 # A peer sits out the later rounds once its best is this many times the fastest peer's time.
 OUT_AFTER_ONE_ROUND, OUT_AFTER_MORE = 6, 2
+SPARE_INPUT_BYTES = 400 * M
 
 
 @dataclass
@@ -53,6 +54,8 @@ class Result:
     timings: dict = field(default_factory=dict)
     traffic: int = 0
     is_large: bool = False
+    # Our share of the limit that bounds the case, and its name (limits.py).
+    share: tuple | None = None
     memory: dict = field(default_factory=dict)
     notes: list = field(default_factory=list)
 
@@ -62,7 +65,7 @@ class Result:
 
 
 class Inputs:
-    """Files of inputs. Those of the last case stay, since the next often has the same."""
+    """Files of inputs. The latest stay, since the next cases often have the same."""
 
     def __init__(self, folder):
         self.folder, self.files, self.count = folder, {}, 0
@@ -72,8 +75,9 @@ class Inputs:
             name: (seed, replace(described, view=None))
             for seed, (name, described) in enumerate(case.inputs.items())
         }
-        for key in set(self.files) - set(keys.values()):
-            self.files.pop(key).path.unlink()
+        spare = [key for key in self.files if key not in keys.values()]
+        while sum(described.n_bytes for _, described in spare) > SPARE_INPUT_BYTES:
+            self.files.pop(spare.pop(0)).path.unlink()
         for seed, described in set(keys.values()) - set(self.files):
             self.count += 1
             path = self.folder / f"input-{self.count}"
@@ -82,11 +86,15 @@ class Inputs:
 
 
 class Bench:
-    def __init__(self, members, folder, driver, n_rounds, round_seconds):
+    """A pace is the number of rounds, and the seconds that each library has in one."""
+
+    def __init__(self, members, folder, driver, pace, generated_pace):
         self.members, self.folder, self.driver = members, folder, driver
-        self.n_rounds, self.round_seconds = n_rounds, round_seconds
+        self.pace, self.generated_pace = pace, generated_pace
         self.inputs = Inputs(folder)
         self.n_threads = max(member.n_threads for member in members)
+        # By the name of a generated case, the peers that sat out after its first round.
+        self.far_behind = {}
 
     def measure(self, family, case):
         result = Result(family, case)
@@ -95,6 +103,12 @@ class Bench:
             return result
         entrants = self._check(result, members)
         self._time(result, entrants)
+        timings = result.all_threads
+        self.far_behind[case.name] = [
+            name
+            for name in timings.rounds.keys() & set(PEERS)
+            if timings.median(name) > OUT_AFTER_ONE_ROUND * timings.median(timings.fastest_peer)
+        ]
         if case.memory:
             for member, name in entrants:
                 if member.n_threads == self.n_threads and name != "c":
@@ -103,10 +117,13 @@ class Bench:
 
     def _prepare(self, result):
         case = result.case
+        # From memory, a peer that was far behind in cache would only take seconds to lose again.
+        absent = self.far_behind.get(case.origin.in_cache, []) if case.origin else []
         members = [
             member
             for member in self.members
             if member.library in case.ways
+            and member.library not in absent
             and (case.one_thread or member.n_threads == self.n_threads)
         ]
         files = self.inputs.store(case)
@@ -123,12 +140,16 @@ class Bench:
         return [member for member, reason in zip(members, reasons, strict=True) if reason is None]
 
     def _store_reference(self, case, members):
-        library, expression = case.reference, None
+        library, expression, path = case.reference, None, self.folder / "reference"
+        if case.origin and (peers := [member for member in members if member.library != "ours"]):
+            if any(numpy_dtype(each.dtype) in HALVES for each in case.inputs.values()):
+                return peers[0].ask("store_wide_reference", path)
+            library = peers[0].library
         if library not in PEERS:
             library, expression = "numpy", case.reference
         for member in members:
             if member.library == library:
-                return member.ask("store_reference", self.folder / "reference", expression)
+                return member.ask("store_reference", path, expression)
         raise WorkerError(f"its result is checked against {library}, which isn't running")
 
     def _check(self, result, members):
@@ -161,13 +182,13 @@ class Bench:
         return entrants
 
     def _time(self, result, entrants):
-        for turn in range(min(self.n_rounds, result.case.rounds or self.n_rounds)):
+        n_rounds, seconds = self.generated_pace if result.case.origin else self.pace
+        for turn in range(min(n_rounds, result.case.rounds or n_rounds)):
             # No entrant always follows the same one, whose data it would find in the cache.
             for member, name in entrants[:: -1 if turn % 2 else 1]:
                 timings = result.timings.setdefault(member.n_threads, Timings())
                 if timings.is_contender(name):
-                    seconds = member.ask("time", name, self.round_seconds)
-                    timings.rounds.setdefault(name, []).append(seconds)
+                    timings.rounds.setdefault(name, []).append(member.ask("time", name, seconds))
 
 
 def _note(result, member, text):

@@ -1,7 +1,6 @@
 """The results as Markdown."""
 
 import math
-import statistics
 import textwrap
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from benchmarks.case import PEERS, M
 from benchmarks.libraries import TITLES
 
 BEGIN, END = "<!-- The benchmark writes from here. -->", "<!-- The benchmark writes up to here. -->"
-MEAN_TARGET = 1.5
+ONE_THREAD_FLOOR = 0.8
 COLUMNS = [
     "Case",
     "Fastest peer",
@@ -59,7 +58,13 @@ def least_ratio(result):
     return result.case.target or (result.case.floor if result.is_large else None)
 
 
+def one_thread_ratio(result):
+    return result.timings[1].ratio() if 1 in result.timings else None
+
+
 def is_miss(result):
+    if result.is_large and (one_thread_ratio(result) or math.inf) < ONE_THREAD_FLOOR:
+        return True
     if result.memory.get("ours", 0) > (result.case.memory_limit or math.inf):
         return True
     wanted = {"ours": least_ratio(result), "c": result.case.c_target}
@@ -67,8 +72,8 @@ def is_miss(result):
     return any(ratios[name] < least for name, least in wanted.items() if least and ratios[name])
 
 
-def case_row(result, share):
-    timings, case = result.all_threads, result.case
+def case_row(result):
+    timings, case, share = result.all_threads, result.case, result.share
     peer, alone = timings.fastest_peer, result.timings.get(1)
     return row(
         [
@@ -79,11 +84,15 @@ def case_row(result, share):
             _ratio(timings.ratio(), least_ratio(result)),
             _ratio(case.target),
             _ratio(timings.ratio("c"), case.c_target),
-            _ratio(alone and alone.ratio()),
+            _ratio(one_thread_ratio(result), ONE_THREAD_FLOOR if result.is_large else None),
             _ratio(alone and alone.ratio("c")),
             f"{share[0]:.0%} of {share[1]}" if share else "",
         ]
     )
+
+
+def case_table(results):
+    return "\n".join([header(COLUMNS, 2), *map(case_row, results)])
 
 
 def every_time(result):
@@ -92,37 +101,6 @@ def every_time(result):
         + ", ".join(f"{entrant} {_time(timings, entrant)}" for entrant in timings.rounds)
         for n_threads, timings in result.timings.items()
     )
-
-
-def mean_ratio(results, entrant="ours", n_threads=None):
-    """The geometric mean over the large cases, or None."""
-    timings = [
-        result.timings.get(n_threads) if n_threads else result.all_threads
-        for result in results
-        if result.is_large
-    ]
-    ratios = [ratio for each in timings if each and (ratio := each.ratio(entrant))]
-    return statistics.geometric_mean(ratios) if ratios else None
-
-
-def summary(results):
-    compared = [result for result in results if result.all_threads.ratio()]
-    large = [result for result in compared if result.is_large]
-    sentences = []
-    if large:
-        ratios = [result.all_threads.ratio() for result in large]
-        n_slower = sum(ratio < 1 for ratio in ratios)
-        sentences.append(
-            f"Over the {len(large)} cases of 64k elements and more, the geometric mean from Python "
-            f"is **{mean_ratio(large):.2f}** times the fastest peer (the target is {MEAN_TARGET}), "
-            f"the median is {statistics.median(ratios):.2f}, and we are slower in {n_slower}."
-        )
-    for words, entrant, n_threads in (("From C", "c", None), ("With one thread", "ours", 1)):
-        if mean := mean_ratio(large, entrant, n_threads):
-            sentences.append(f"{words} it is {mean:.2f}.")
-    misses = [result.case.name for result in compared if is_miss(result)]
-    sentences.append(f"{len(misses)} of all {len(compared)} cases miss their target or floor")
-    return paragraph(" ".join(sentences) + (f": {'; '.join(misses)}." if misses else "."))
 
 
 def machine(versions, n_threads, limits):
@@ -140,16 +118,18 @@ def notes(results):
 
 
 def memory_table(results):
+    peers = [peer for peer in PEERS if any(peer in result.memory for result in results)]
+
     def cells(result):
         sizes = [
             result.memory.get("ours"),
             result.case.memory_limit,
-            *map(result.memory.get, PEERS),
+            *map(result.memory.get, peers),
         ]
         return ["" if size is None else f"{size / M:.1f}" for size in sizes]
 
     rows = [row([result.case.name, *cells(result)]) for result in results if result.memory]
-    columns = ["Peak memory of a call (MiB)", "Ours", "Limit", *(TITLES[peer] for peer in PEERS)]
+    columns = ["Peak memory of a call (MiB)", "Ours", "Limit", *(TITLES[peer] for peer in peers)]
     return "\n".join([header(columns), *rows]) if rows else ""
 
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from benchmarks import cases, chart, report, sweep
+from benchmarks import cases, chart, report, summary, sweep
 from benchmarks.case import Case, uniform
 from benchmarks.from_c import build_driver, c_function, translate
 from benchmarks.measure import Bench, Result, Timings
@@ -29,8 +29,9 @@ def test_selection():
         return [case.name for _, case in cases.select(words)]
 
     assert names("linalg") == [case.name for case in cases.load("linalg")]
+    assert {name.split()[0] for name in names("sin")} == {"sin"}
     assert names("matmul 1024") == ["matmul 1024"]
-    assert names("svdv", "add, 8") == ["add, 8", "svdvals 256, f64"]
+    assert names("svdvals 2", "add, 8") == ["add, 8", "svdvals 256, f64"]
     with pytest.raises(LookupError, match="no case matches 'nothing of the kind'"):
         names("nothing of the kind")
 
@@ -77,11 +78,17 @@ def test_summary_and_misses():
         result("short", {"numpy": [2], "ours": [1]}, target=3),
         result("tiny", {"numpy": [1], "ours": [100]}, is_large=False),
     ]
-    assert report.mean_ratio(results) == pytest.approx(2)
-    assert "2 of all 4 cases miss their target or floor: loss; short." in " ".join(
-        report.summary(results).split()
-    )
-    assert report.case_row(results[1], (0.5, "FMA")) == (
+    text, table = summary.written(results)
+    assert (
+        "mean is **2.00** times the fastest peer (the target is 1.6), the median is 2.00, and the "
+        "worst is 0.50, in `loss`. We are slower in 1, and under 0.9 in 1."
+    ) in " ".join(text.split())
+    assert table.endswith("| family | 3 | 2.00 | 2.00 | 0.50 | 1 |")
+    results[0].timings[1] = Timings({"numpy": [7], "ours": [10]})
+    missed = [line.split(" | ")[0] for line in summary.losses(results).splitlines()[2:]]
+    assert missed == ["| loss", "| short", "| win"]
+    results[1].share = (0.5, "FMA")
+    assert report.case_row(results[1]) == (
         "| loss | NumPy | 1 s | 2 s | **0.50** |  |  |  |  | 50% of FMA |"
     )
 
@@ -116,7 +123,7 @@ def bench(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=":")
         with Member("ours", 1) as ours, Member("numpy", 1) as numpy:
-            yield Bench([ours, numpy], folder, driver, 2, 1e-4)
+            yield Bench([ours, numpy], folder, driver, (2, 1e-4), (1, 1e-4))
 
 
 def test_a_case_runs_from_python_and_c(bench):
@@ -124,6 +131,12 @@ def test_a_case_runs_from_python_and_c(bench):
     rounds = measured.all_threads.rounds
     assert {name: len(times) for name, times in rounds.items()} == {"ours": 2, "c": 2, "numpy": 2}
     assert (measured.traffic, measured.is_large) == (3 * 4 * 65536, True)
+
+
+def test_a_generated_case_of_halves_is_checked_in_f32(bench):
+    measured = bench.measure("ops/reduce", cases.find("ops/reduce", "cumulative_sum [f16]"))
+    assert list(measured.all_threads.rounds) == ["ours"]
+    assert measured.notes == ["NumPy isn't timed, since its result is outside the tolerance"]
 
 
 def test_a_wrong_result_is_not_timed(bench, monkeypatch):

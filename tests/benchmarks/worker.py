@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 import traceback
+import warnings
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -14,10 +15,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import cases
-from benchmarks.case import Unavailable
+from benchmarks.case import Unavailable, numpy_dtype
 from benchmarks.from_c import Driver
-from benchmarks.libraries import LIBRARIES, take_views
+from benchmarks.libraries import CLASSES, first, take_views
+from benchmarks.ways import Writing
 
+HALVES = (numpy_dtype("f16"), numpy_dtype("bf16"))
 WARM_UP_CALLS, WARM_UP_SECONDS = 12, 0.05
 PR_SET_PDEATHSIG = 1
 LIBC = ctypes.CDLL(None)
@@ -39,10 +42,6 @@ class Stored:
 
     def read(self):
         return np.asarray(np.memmap(self.path, self.dtype, "c")).reshape(self.shape)
-
-
-def first(result):
-    return first(result[0]) if isinstance(result, tuple | list) else result
 
 
 def time_calls(function, n_calls):
@@ -69,9 +68,9 @@ def status_bytes(field):
 
 class Worker:
     def __init__(self, name, n_threads):
-        self.name, self.library = name, LIBRARIES[name](n_threads)
+        self.name, self.library = name, CLASSES[name](n_threads)
         self.adopted, self.runs = {}, {}
-        self.case = self.function = self.result = self.inputs = None
+        self.case = self.function = self.result = self.files = self.inputs = None
 
     def version(self):
         return self.library.version
@@ -83,19 +82,27 @@ class Worker:
         for file, array in self.adopted.items():
             if array is None:
                 self.adopted[file] = self.library.adopt(file.read())
+        self.files = files
         self.inputs = {name: self.adopted[file] for name, file in files.items()}
         try:
             self.function = self._bind(self.case.ways[self.name])
-            self.result = first(self._warm_up())
+            self.result = self._warm_up()
         except Unavailable as reason:
             return str(reason)
+        except (RuntimeError, TypeError, NotImplementedError) as reason:
+            # A generated case tries every type on every peer, and some lack it.
+            if self.name == "ours" or self.case.origin is None:
+                raise
+            return str(reason).splitlines()[0].rstrip(".")
         self.runs[self.name] = lambda n_calls: time_calls(self.function, n_calls)
         return None
 
     def _warm_up(self):
         """Gives the first result. Allocators take several more calls to settle."""
-        result = self.function()
-        deadline = time.perf_counter() + WARM_UP_SECONDS
+        result = first(self.function())
+        if isinstance(self.case.ways[self.name], Writing):
+            result = self.library.xp.asarray(result, copy=True)
+        deadline = time.perf_counter() + WARM_UP_SECONDS / (5 if self.case.origin else 1)
         for _ in range(0 if self.case.rounds else WARM_UP_CALLS):
             if time.perf_counter() < deadline:
                 self.function()
@@ -115,6 +122,16 @@ class Worker:
 
     def store_reference(self, path, expression):
         result = self.result if expression is None else first(self._bind(expression)())
+        return Stored.write(path, self.library.to_numpy(result))
+
+    def store_wide_reference(self, path):
+        """Runs a case of a half type in f32, since a peer's sums of halves may be far off."""
+        files = {name: file.read() for name, file in self.files.items()}
+        wide = {
+            name: self.library.adopt(x.astype(np.float32) if x.dtype in HALVES else x)
+            for name, x in files.items()
+        }
+        result = first(self.library.bind(self.case.ways[self.name], wide, self._views())())
         return Stored.write(path, self.library.to_numpy(result))
 
     def check(self, reference):
@@ -151,6 +168,8 @@ class Worker:
 def main():
     # A worker is stopped while others are timed, and would stay so if its parent were killed.
     LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    # Such as of a sum that overflows in f16. The check of results finds those that matter.
+    warnings.simplefilter("ignore", RuntimeWarning)
     name, n_threads, descriptor = sys.argv[1:]
     connection, worker = Connection(int(descriptor)), Worker(name, int(n_threads))
     while True:

@@ -1,12 +1,18 @@
-"""The families of cases, one to a module."""
+"""The families of cases: one for each module here, and those that are generated."""
 
 import importlib
 import pkgutil
 
-FAMILIES = sorted(module.name for module in pkgutil.iter_modules(__path__))
+from benchmarks import generated
+
+WRITTEN = sorted(module.name for module in pkgutil.iter_modules(__path__))
+FAMILIES = [*WRITTEN, *generated.FAMILIES]
+GROUPS = {"written": WRITTEN, "generated": generated.FAMILIES}
 
 
 def load(family):
+    if family in generated.FAMILIES:
+        return generated.load(family)
     return importlib.import_module(f"{__name__}.{family}").CASES
 
 
@@ -15,11 +21,16 @@ def find(family, name):
 
 
 def select(words):
-    """Gives (family, case) for each word that names a family, a case, or part of cases' names."""
+    """Gives (family, case) for each group, family, operation, case, or part of cases' names."""
     everything = [(family, case) for family in FAMILIES for case in load(family)]
     chosen = set()
     for word in words:
-        found = [case for family, case in everything if word in (family, case.name)]
+        found = [
+            case
+            for family, case in everything
+            if family in GROUPS.get(word, [word])
+            or word in (case.name, case.origin and case.origin.recipe.operation)
+        ]
         found = found or [case for _, case in everything if word in case.name]
         if not found:
             raise LookupError(f"no case matches {word!r}; the families are {', '.join(FAMILIES)}")

@@ -1,40 +1,20 @@
 """Convolution, pooling and resizing, forward alone and with the backward pass."""
 
 from benchmarks.case import Case, normal
+from benchmarks.ways import in_either_layout, with_backward
 
 OPTIONS = {"numpy": None, "jax": None, "c": None, "reference": "torch", "tolerance": 1e-4}
 
 
-def with_backward(way):
-    """The result serves as its own gradient, and that of the first input is checked."""
-
-    def prepare(xp, **inputs):
-        is_torch = xp.__name__ == "torch"
-        leaves = {name: value.detach() for name, value in inputs.items()}
-        for leaf in leaves.values():
-            leaf.requires_grad = True
-        forward = eval(f"lambda: {way}", {"F": xp.nn.functional if is_torch else xp.nn, **leaves})
-
-        def run():
-            result = forward()
-            if is_torch:
-                return xp.autograd.grad(result, list(leaves.values()), result.detach())
-            return result.gradients(list(leaves.values()), result.detach(), False, False)
-
-        return run
-
-    return prepare
-
-
 def both_ways(name, way, torch=None, flops=None, **inputs):
-    torch = torch or way
-    ours = way.replace("F.", "xp.nn.")
+    ours, torch = way.replace("F.", "xp.nn."), in_either_layout(torch or way)
+    gradient = "".join(inputs)
     return [
         Case(name, ours, torch=torch, flops=flops, **OPTIONS, **inputs),
         Case(
             f"{name}, and backward",
-            with_backward(way),
-            torch=with_backward(torch),
+            with_backward(ours, gradient),
+            torch=with_backward(torch, gradient),
             flops=flops and 3 * flops,
             **OPTIONS,
             **inputs,

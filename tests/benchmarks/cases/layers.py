@@ -69,13 +69,4 @@ CASES = [
         a=normal(512, 5003),
         b=integers(512, end=5003),
     ),
-    layer(
-        "attention, 8 x 8 x 256 x 64",
-        "xp.nn.scaled_dot_product_attention(q, k, v)",
-        torch="F.scaled_dot_product_attention(q, k, v)",
-        jax="jax.nn.softmax(q @ k.mT / 8) @ v",
-        c="gtensor_scaled_dot_product_attention (q, k, v, NULL, FALSE, NULL, 0, NULL, error)",
-        flops=4 * 64 * 256 * 256 * 64,
-        **dict.fromkeys("qkv", normal(8, 8, 256, 64)),
-    ),
 ]

@@ -24,11 +24,21 @@ def loadtxt(xp, path):
     return xp.loadtxt(path, delimiter=",")
 
 
+def read_polars(xp, path):
+    return xp.read_csv(path, has_header=False)
+
+
+def read_pyarrow(xp, path):
+    return xp.csv.read_csv(path, xp.csv.ReadOptions(autogenerate_column_names=True))
+
+
 def reading_case(name, cell_format, table):
     return Case(
         f"read CSV, {name}",
         reading(load, cell_format),
         numpy=reading(loadtxt, cell_format),
+        polars=reading(read_polars, cell_format),
+        pyarrow=reading(read_pyarrow, cell_format),
         a=table,
         torch=None,
         jax=None,
