@@ -9,6 +9,8 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
+FAILURE_LENGTH = 1500
+
 
 def outcome(case: ElementTree.Element) -> str:
     if case.find("failure") is not None or case.find("error") is not None:
@@ -26,7 +28,12 @@ def count_step(status: Path) -> Counter[str]:
     report, tap = status.with_suffix(".xml"), status.with_suffix(".tap")
     counts: Counter[str] = Counter()
     if report.exists():
-        counts.update(outcome(case) for case in ElementTree.parse(report).iter("testcase"))
+        for case in ElementTree.parse(report).iter("testcase"):
+            counts[outcome(case)] += 1
+            if outcome(case) == "failed":
+                # A long log is often cut to its end, so the cause is repeated there.
+                print(f"FAILED in {status.stem}: {case.get('classname')} {case.get('name')}")
+                print("".join(case.itertext())[-FAILURE_LENGTH:])
     if tap.exists():
         lines = re.findall(r"^(?:not )?ok\b.*", tap.read_text(errors="replace"), re.MULTILINE)
         # A program that reports no test has checked nothing.
