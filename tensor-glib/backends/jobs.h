@@ -109,3 +109,22 @@ typedef struct
 /* "count" sets its output, a packed i64 vector, to how many elements of its first input, a vector, fall
  * in each bin. Those elements are the bins' numbers, or if there is a second input, real numbers to
  * place between those edges, which are f32 or f64. */
+
+/* "attention" takes queries, keys, values and an optional mask, which broadcast as they do for the
+ * declared operation, and computes in @type: f32 or f64. Its outputs are row-major: the results, and
+ * optionally their statistics, which are two f64 for each query. With @dropout, it keeps the weights
+ * for which the job "random" would give at least that, in an f32 array of the shape of the scores.
+ *
+ * "attention_gradient" is taken wherever that job was. Its inputs are the same four, the results in
+ * @type, their statistics and their gradient. Its outputs are the gradients of the first four, each
+ * optional, row-major and of @type. Those of the queries, keys and values have the results' leading
+ * axes, except that heads which share both keys and values share their gradients too. That of the mask
+ * broadcasts to the scores, and is added to. */
+typedef struct
+{
+  GtType type;
+  gdouble scale;
+  gboolean is_causal;
+  gdouble dropout;
+  GtRandomParameters random;
+} GtAttentionParameters;

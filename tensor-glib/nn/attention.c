@@ -1,17 +1,18 @@
-/* Scaled dot-product attention: two matrix products, with a masked softmax between them. */
+/* Scaled dot-product attention: its checks, grouped heads, and the choice of a way to compute it. */
+
+#include "nn/attention.h"
 
 #include "core/declaration.h"
 #include "nn/checks.h"
-#include "nn/dropout.h"
-#include "nn/softmax.h"
-#include "ops/create/range.h"
+#include "ops/create/generator.h"
+#include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
 #include "ops/evaluate/formula.h"
-#include "ops/products/matmul.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
+#include <string.h>
 #include <tensor-glib/gtensor-layers.h>
 
 static gboolean
@@ -64,69 +65,218 @@ check_scale (GtCall *call, GTensor *scale)
                  || gt_check_float (call, scale, "the scale")));
 }
 
-/* In self-attention the positions of queries and keys have one name, which scores can't bear twice. */
-static GTensor *
-unname_last_axes (GtCall *call, GTensor *self)
+/* The length of the axis before the positions, which is 1 if there is none. */
+static gint64
+count_heads (const GTensor *self)
+{
+  return self->array.rank >= 3 ? self->array.shape[self->array.rank - 3] : 1;
+}
+
+/* Whether each head of @self serves a group of several of the query's, but not all. */
+static gboolean
+is_grouped (const GTensor *self, const GTensor *query)
+{
+  return count_heads (self) > 1 && count_heads (self) < count_heads (query)
+         && count_heads (query) % count_heads (self) == 0;
+}
+
+static gboolean
+check_groups (GtCall *call, GTensor *query, GTensor *key, GTensor *value)
+{
+  return !is_grouped (key, query) || !is_grouped (value, query)
+         || count_heads (key) == count_heads (value)
+         || gt_fail (call, SHAPE,
+                     "the key and the value need as many heads, but have shapes %s and %s",
+                     GT_SHAPE (&key->array), GT_SHAPE (&value->array));
+}
+
+/* The axes of @self before the last two. Grouped heads count as many as those of @query, in @room. */
+static GtDimensions
+get_batch (GTensor *self, GTensor *query, gint64 *room)
+{
+  GtDimensions batch = gt_tensor_dimensions (self);
+
+  batch.rank = MAX (batch.rank - 2, 0);
+  if (query != NULL && is_grouped (self, query))
+    {
+      batch.shape = memcpy (room, batch.shape, batch.rank * sizeof *room);
+      room[batch.rank - 1] = count_heads (query);
+    }
+  return batch;
+}
+
+/* In self-attention the positions of queries and keys have one name, which scores can't bear twice. So
+ * the names of the mask's last two axes don't count. */
+static gboolean
+check_mask_shape (GtCall *call, GTensor *mask, const GtLayout *batch, GTensor *query, GTensor *key)
+{
+  GtLayout scores = *batch;
+  GtLayout own;
+
+  gt_layout_append (&scores, query->array.shape[query->array.rank - 2], 0, NULL);
+  gt_layout_append (&scores, key->array.shape[key->array.rank - 2], 0, NULL);
+  gt_layout_init_tensor (&own, mask, 0);
+  for (gint axis = MAX (own.rank - 2, 0); axis < own.rank; axis++)
+    own.names[axis] = NULL;
+  return gt_check_broadcasts_to (call, gt_layout_dimensions (&own), gt_layout_dimensions (&scores));
+}
+
+/* Checks that the operands broadcast, and finds the shape and the names of the result. */
+static gboolean
+describe_result (GtCall *call, GTensor *const *operands, GtLayout *layout)
+{
+  GTensor *query = operands[GT_ATTENTION_QUERY];
+  GTensor *key = operands[GT_ATTENTION_KEY];
+  GTensor *value = operands[GT_ATTENTION_VALUE];
+  GTensor *mask = operands[GT_ATTENTION_MASK];
+  gint64 room[GT_MAX_RANK];
+  GtDimensions batches[3] = { get_batch (query, NULL, NULL), get_batch (key, query, room) };
+  GtLayout of_scores;
+
+  if (!gt_broadcast (call, batches, 2, &of_scores)
+      || (mask != NULL && !check_mask_shape (call, mask, &of_scores, query, key)))
+    return FALSE;
+  batches[0] = gt_layout_dimensions (&of_scores);
+  batches[1] = get_batch (value, query, room);
+  if (mask != NULL)
+    batches[2] = get_batch (mask, NULL, NULL);
+  if (!gt_broadcast (call, batches, mask != NULL && mask->names != NULL ? 3 : 2, layout))
+    return FALSE;
+  gt_layout_append (layout, query->array.shape[query->array.rank - 2], 0,
+                    gt_tensor_name (query, query->array.rank - 2));
+  gt_layout_append (layout, value->array.shape[value->array.rank - 1], 0,
+                    gt_tensor_name (value, value->array.rank - 1));
+  return gt_check_unique_names (call, layout);
+}
+
+/* The operands on their way to being computed with, each of which this owns. */
+typedef struct
+{
+  GTensor *tensors[GT_ATTENTION_N_OPERANDS];
+} Operands;
+
+static void
+clear_operands (Operands *self)
+{
+  for (gint i = 0; i < GT_ATTENTION_N_OPERANDS; i++)
+    g_clear_object (&self->tensors[i]);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Operands, clear_operands)
+
+/* Splits the heads of @layout into @n_groups, or if it has no more heads than that, gives each a group. */
+static gboolean
+split_heads (GtCall *call, GtLayout *layout, gint64 n_groups)
+{
+  gint axis = layout->rank - 3;
+  gint64 n_heads = layout->shape[axis];
+
+  if (!gt_check_rank (call, layout->rank + 1))
+    return FALSE;
+  gt_layout_append (layout, layout->shape[axis + 2], 0, layout->names[axis + 2]);
+  layout->shape[axis + 2] = layout->shape[axis + 1];
+  layout->names[axis + 2] = layout->names[axis + 1];
+  layout->shape[axis] = MIN (n_heads, n_groups);
+  layout->shape[axis + 1] = n_heads / layout->shape[axis];
+  layout->names[axis + 1] = NULL;
+  return TRUE;
+}
+
+/* Views [heads, ...] as [groups, heads in a group, ...], after which grouped heads broadcast. */
+static void
+group_heads (GtCall *call, GTensor **operands, gint64 n_groups)
 {
   GtLayout layout;
 
-  if (self->names == NULL)
-    return g_object_ref (self);
-  gt_layout_init_tensor (&layout, self, 0);
-  for (gint axis = MAX (layout.rank - 2, 0); axis < layout.rank; axis++)
-    layout.names[axis] = NULL;
-  return gt_reshape (call, self, &layout);
+  for (gint i = 0; i < GT_ATTENTION_N_OPERANDS && !call->failed; i++)
+    if (operands[i] != NULL && operands[i]->array.rank >= 3)
+      {
+        gt_layout_init_row_major (&layout, operands[i], 0);
+        if (split_heads (call, &layout, n_groups))
+          gt_replace (&operands[i], gt_reshape (call, operands[i], &layout));
+      }
 }
 
-static GTensor *
-score (GtCall *call, GTensor *query, GTensor *key, GTensor *scale, GtType wide)
+/* In causal attention, no query sees the keys that come after the last of them. */
+static void
+cut_unseen_keys (GtCall *call, GTensor **operands)
 {
-  gint64 n_features = query->array.shape[query->array.rank - 1];
-  GtNamed factor = scale != NULL ? GT_TENSOR ("scale", scale)
-                                 : GT_NUMBER ("scale", 1 / sqrt ((gdouble) MAX (n_features, 1)));
-  g_autoptr (GTensor) rows = GT_COMPUTE (call, "wide(x) * wide(scale)", GT_TENSOR ("x", query),
-                                         factor, GT_TYPE ("wide", wide));
-  g_autoptr (GTensor) columns = unname_last_axes (call, key);
+  GTensor *query = operands[GT_ATTENTION_QUERY];
+  gint64 n_queries = query->array.shape[query->array.rank - 2];
 
-  gt_replace (&columns, gt_swap_last_axes (call, columns));
-  return gt_matmul (call, rows, columns, wide);
+  for (gint i = GT_ATTENTION_KEY; i < GT_ATTENTION_N_OPERANDS && n_queries > 0; i++)
+    if (operands[i] != NULL)
+      {
+        gint axis = operands[i]->array.rank - (i == GT_ATTENTION_MASK ? 1 : 2);
+
+        if (axis >= 0 && operands[i]->array.shape[axis] > n_queries)
+          gt_replace (&operands[i], gt_slice (call, operands[i], axis, 0, n_queries, 1));
+      }
 }
 
-/* True where the key comes no later than the query. */
-static GTensor *
-make_causal_mask (GtCall *call, GTensor *scores)
+/* Gives the scale as a number. One that needs a gradient, or that the host can't read, is multiplied
+ * into the queries instead. */
+static gdouble
+take_scale (GtCall *call, GTensor **query, GTensor *scale, GtType wide)
 {
-  const gint64 *lengths = scores->array.shape + scores->array.rank - 2;
-  g_autoptr (GTensor) queries =
-      gt_ramp (call, scores->device, GT_I64, lengths[0], GT_INT64 (0), GT_INT64 (1));
-  g_autoptr (GTensor) keys =
-      gt_ramp (call, scores->device, GT_I64, lengths[1], GT_INT64 (0), GT_INT64 (1));
+  GTensorScalar number;
 
-  gt_replace (&queries, gt_append_axes (call, queries, 1));
-  return gt_binary (call, GT_OP_le, keys, queries);
-}
-
-static GTensor *
-weigh (GtCall *call, GTensor *scores, GTensor *mask, gboolean is_causal)
-{
-  g_autoptr (GTensor) bias = mask != NULL ? unname_last_axes (call, mask) : NULL;
-  g_autoptr (GTensor) allowed = NULL;
-
-  if (call->failed
-      || (bias != NULL
-          && !gt_check_broadcasts_to (call, gt_tensor_dimensions (bias),
-                                      gt_tensor_dimensions (scores))))
-    return NULL;
-  if (bias != NULL && bias->array.type == GT_BOOL)
-    allowed = g_steal_pointer (&bias);
-  if (is_causal)
+  if (scale == NULL)
+    return 1 / sqrt ((gdouble) MAX ((*query)->array.shape[(*query)->array.rank - 1], 1));
+  if (gt_is_tracked (scale) || !scale->device->is_cpu)
     {
-      g_autoptr (GTensor) causal = make_causal_mask (call, scores);
-
-      gt_replace (&allowed, allowed != NULL ? gt_binary (call, GT_OP_logical_and, allowed, causal)
-                                            : g_steal_pointer (&causal));
+      gt_replace (query, GT_COMPUTE (call, "wide(x) * wide(scale)", GT_TENSOR ("x", *query),
+                                     GT_TENSOR ("scale", scale), GT_TYPE ("wide", wide)));
+      return 1;
     }
-  return gt_masked_softmax (call, scores, bias, allowed);
+  number = gt_scalar_load (scale->array.type, gt_array_data (&scale->array));
+  return gt_scalar_cast (&number, wide).value.real;
+}
+
+/* Takes the generator's next draw for the weights, which are drawn only as they are needed. */
+static GtRandomParameters
+reserve_draw (GtDraw *draw, GTensor *model)
+{
+  g_autoptr (GTensor) empty = gt_allocate_vector (draw->call, model, GT_F32, 0);
+
+  if (empty != NULL)
+    gt_replace (&empty, gt_draw_like (draw, empty));
+  return (GtRandomParameters){ gtensor_generator_get_seed (draw->generator), draw->counter, 0 };
+}
+
+/* Gives a result of @type, with the shape and the names of @layout. */
+static GTensor *
+attend (GtCall *call,
+        GTensor **operands,
+        const GtAttentionParameters *parameters,
+        GtType type,
+        GtLayout *layout)
+{
+  GTensor *query = operands[GT_ATTENTION_QUERY];
+  GTensor *grouped = operands[is_grouped (operands[GT_ATTENTION_KEY], query) ? GT_ATTENTION_KEY
+                                                                             : GT_ATTENTION_VALUE];
+  gint64 n_groups = is_grouped (grouped, query) ? count_heads (grouped) : 0;
+  gboolean is_on_cpu = gt_common_device (call, operands, GT_ATTENTION_N_OPERANDS)->is_cpu;
+  g_autoptr (GTensor) result = NULL;
+  gboolean has_layout;
+  GtLayout split;
+
+  /* Dropout's random numbers go by a weight's place among those of all the keys. */
+  if (parameters->is_causal && parameters->dropout == 0)
+    cut_unseen_keys (call, operands);
+  if (n_groups > 0)
+    {
+      split = *layout;
+      split_heads (call, &split, n_groups);
+      group_heads (call, operands, n_groups);
+    }
+  if (is_on_cpu && !call->failed)
+    result = gt_stream_attention (call, operands, parameters, type, n_groups > 0 ? &split : layout);
+  has_layout = result != NULL && n_groups == 0;
+  if (result == NULL && !call->failed)
+    result = gt_compose_attention (call, operands, parameters);
+  gt_replace (&result, gt_as_type (call, result, type));
+  return has_layout ? g_steal_pointer (&result) : gt_reshape (call, result, layout);
 }
 
 GT_DECLARE (scaled_dot_product_attention,
@@ -140,7 +290,10 @@ GT_DECLARE (scaled_dot_product_attention,
              (object, generator, NULL)))
 {
   g_auto (GtDraw) draw = GT_DRAW (call, generator);
-  g_autoptr (GTensor) result = NULL;
+  g_auto (Operands) operands = { { g_object_ref (self), g_object_ref (key), g_object_ref (value),
+                                   mask != NULL ? g_object_ref (mask) : NULL } };
+  GtAttentionParameters parameters = { .is_causal = is_causal, .dropout = dropout };
+  GtLayout layout;
   GtType type;
 
   if (!check_operand (call, self, "the query") || !check_operand (call, key, "the key")
@@ -148,16 +301,19 @@ GT_DECLARE (scaled_dot_product_attention,
       || !check_shared_axis (call, self, key, 1, "the query and the key")
       || !check_shared_axis (call, key, value, 2, "the key and the value")
       || !check_mask (call, mask) || !check_scale (call, scale)
-      || !check_dropout (call, dropout, generator))
+      || !check_dropout (call, dropout, generator) || !check_groups (call, self, key, value)
+      || !describe_result (call, operands.tensors, &layout))
     return NULL;
+  gt_common_device (call, (GTensor *[]){ self, key, value, mask, scale }, 5);
   type = gt_result_type ((GTensor *[]){ self, key, value }, 3);
 
-  result = score (call, self, key, scale, gt_type_arithmetic (type));
-  gt_replace (&result, weigh (call, result, mask, is_causal));
+  parameters.type = gt_type_arithmetic (type);
   if (dropout > 0)
-    gt_replace (&result, gt_dropout (call, result, dropout, &draw));
-  gt_replace (&result, gt_matmul (call, result, value, gt_type_arithmetic (type)));
-  return gt_as_type (call, result, type);
+    parameters.random = reserve_draw (&draw, self);
+  if (!call->failed)
+    parameters.scale =
+        take_scale (call, &operands.tensors[GT_ATTENTION_QUERY], scale, parameters.type);
+  return !call->failed ? attend (call, operands.tensors, &parameters, type, &layout) : NULL;
 }
 
 /**
@@ -176,6 +332,11 @@ GT_DECLARE (scaled_dot_product_attention,
  * Gives each query a mean of the values, weighted by the softmax of its products with the keys. A
  * query that may see no key gives zeros, and passes no gradient. The leading axes broadcast and
  * keep their names, as do the queries and the outputs. Half types are rounded once, at the end.
+ *
+ * The keys and values may also have fewer heads, along the third axis from the end, than the queries,
+ * if that number divides theirs. Each then serves a group of neighbouring heads of the queries.
+ *
+ * On the CPU, memory grows only in proportion to the operands, for the gradient too.
  *
  * Returns: (transfer full): a tensor of shape `[..., queries, outputs]`, or %NULL on error
  *

@@ -1,5 +1,7 @@
 sources += files(
   'activations.c',
+  'attention-composed.c',
+  'attention-streamed.c',
   'attention.c',
   'checks.c',
   'convolution.c',

@@ -77,11 +77,13 @@ static void
 test_attention (void)
 {
   GTensorDataType *mask_types[] = { GTENSOR_BOOL, GTENSOR_F32, GTENSOR_F16 };
+  GTensorDataType *types[] = { GTENSOR_F16, GTENSOR_BF16, GTENSOR_F32, GTENSOR_F64 };
+  g_autoptr (GTensorGenerator) generator = gtensor_generator_new (0);
   g_autoptr (GTensor) x = make_ones (GTENSOR_F32, 3);
 
-  ASSERT_TAKEN ("softmax", 1,
+  ASSERT_TAKEN ("attention", 1,
                 gtensor_scaled_dot_product_attention (x, x, x, NULL, FALSE, NULL, 0, NULL, &error));
-  ASSERT_TAKEN ("masked_softmax", 1,
+  ASSERT_TAKEN ("attention", 1,
                 gtensor_scaled_dot_product_attention (x, x, x, NULL, TRUE, NULL, 0, NULL, &error));
   for (gsize i = 0; i < G_N_ELEMENTS (mask_types); i++)
     for (gsize rank = 1; rank <= 3; rank++)
@@ -89,21 +91,30 @@ test_attention (void)
         g_autoptr (GTensor) mask = make_ones (mask_types[i], rank);
 
         for (gboolean is_causal = FALSE; is_causal <= TRUE; is_causal++)
-          ASSERT_TAKEN ("masked_softmax", 1,
+          ASSERT_TAKEN ("attention", 1,
                         gtensor_scaled_dot_product_attention (x, x, x, mask, is_causal, NULL, 0,
                                                               NULL, &error));
       }
+  for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+    {
+      g_autoptr (GTensor) y = make_ones (types[i], 2);
+
+      ASSERT_TAKEN ("attention", 1,
+                    gtensor_scaled_dot_product_attention (y, y, y, NULL, FALSE, NULL, 0.5,
+                                                          generator, &error));
+    }
 }
 
 static gboolean
 is_known_job (const gchar *name)
 {
   /* Those that core/backend.h and backends/jobs.h describe. */
-  static const gchar *const primitives[] = { "copy",        "map",      "reduce", "graph",
-                                             "ramp",        "scan",     "gather", "scatter",
-                                             "scatter_add", "locate",   "sort",   "search",
-                                             "matmul",      "random",   "factor", "program",
-                                             "window",      "resample", "count",  NULL };
+  static const gchar *const primitives[] = {
+    "copy",    "map",         "reduce", "graph",    "ramp",   "scan",      "gather",
+    "scatter", "scatter_add", "locate", "sort",     "search", "matmul",    "random",
+    "factor",  "program",     "window", "resample", "count",  "attention", "attention_gradient",
+    NULL
+  };
 
   for (const GtDeclaration *const *each = gt_declarations; *each != NULL; each++)
     if (g_str_equal ((*each)->name, name))

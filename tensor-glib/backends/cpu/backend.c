@@ -35,6 +35,8 @@ static const GtNamedKernel kernels[] = {
   { "softmax", gt_cpu_softmax },
   { "masked_softmax", gt_cpu_masked_softmax },
   { "layer_norm", gt_cpu_normalize },
+  { "attention", gt_cpu_attention },
+  { "attention_gradient", gt_cpu_attention_gradient },
   { NULL, NULL },
 };
 

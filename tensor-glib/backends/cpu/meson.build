@@ -8,6 +8,7 @@ sources += files(
 # What is in a folder named kernels is plain C, compiled once for each instruction set.
 kernel_sources = files('kernels/table.c')
 
+subdir('attention')
 subdir('conv')
 subdir('create')
 subdir('elementwise')

@@ -27,6 +27,7 @@ ISA (gt_add_kernels) (GtKernels *kernels)
   ADD_FOLDER (GT_EACH_CONV_FILE, conv);
   kernels->layers.reduce = &kernels->reduce;
   ADD_FOLDER (GT_EACH_LAYERS_FILE, layers);
+  ADD_FOLDER (GT_EACH_ATTENTION_FILE, attention);
   ADD_FOLDER (GT_EACH_INDEXING_FILE, indexing);
   ADD_FOLDER (GT_EACH_CREATE_FILE, create);
 }

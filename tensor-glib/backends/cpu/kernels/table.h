@@ -2,6 +2,7 @@
 
 /* All the kernels of one instruction set, by folder. */
 
+#include "backends/cpu/attention/kernels/table.h"
 #include "backends/cpu/conv/kernels/table.h"
 #include "backends/cpu/create/kernels/table.h"
 #include "backends/cpu/elementwise/kernels/table.h"
@@ -23,6 +24,7 @@ typedef struct GtKernels
   GtLinalgKernels linalg;
   GtConvKernels conv;
   GtLayersKernels layers;
+  GtAttentionKernels attention;
   GtIndexingKernels indexing;
   GtCreateKernels create;
 } GtKernels;
