@@ -7,6 +7,7 @@ from gi.repository import GTensor
 from support.arrays import (
     ALL,
     COMPLEX,
+    DTYPES,
     INTEGERS,
     ORDERED,
     assert_same,
@@ -214,3 +215,24 @@ def test_middle_ranks(rng, name, shape):
     for q in (0.02, 0.5, 0.9):
         result = unwrap(wrap(array).quantile_axes(q, [0], False))
         np.testing.assert_allclose(result, np.quantile(array.astype(float), q, 0), rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["i8", "f16", "f32", "i32", "i64", "f64"])
+def test_tiny_rows_are_sorted_side_by_side(rng, name):
+    for length in range(1, 18):
+        check_every_sort(random_values(rng, name, (45, length)), 1, [1])
+
+
+@pytest.mark.parametrize("name", ["i8", "ui8", "i32", "ui32", "i64"])
+@pytest.mark.parametrize("other", ["i8", "ui16", "i64"])
+def test_membership_of_many_integers(rng, name, other):
+    values = random_values(rng, name, (50, 60))
+    values[::2] = rng.integers(0, 100, (25, 60))
+    for candidates in (
+        rng.integers(5, 90, 30).astype(DTYPES[other]),
+        random_values(rng, other, (300,)),
+        np.iinfo(DTYPES[other]).max - np.arange(3, dtype=DTYPES[other]),
+    ):
+        expected = np.isin(values, candidates)
+        assert_same(wrap(values).isin(wrap(candidates), False), expected)
+        assert_same(wrap(values).isin(wrap(candidates), True), ~expected)

@@ -2,7 +2,10 @@
 
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
+#include "ops/data/list.h"
+#include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
 #include "ops/indexing/indexing.h"
 #include "ops/reduce/scan.h"
 #include "ops/sort/sort.h"
@@ -161,6 +164,49 @@ gtensor_unique_all (
   return GT_INVOKE (unique_all, self, indices, inverse_indices, counts);
 }
 
+/* A table of flags may be this many times as long as the elements that are looked up in it are many. */
+#define MAX_TABLE_EXCESS 4
+#define FEWEST_LOOKED_UP 1024
+
+/* Looks integers up in a table with a flag for each number from just below the least of @sorted to just
+ * above its greatest. NULL if they are too far apart for that, or touch the ends of i64. */
+static GTensor *
+look_up (GtCall *call, GTensor *self, GTensor *sorted, gboolean invert)
+{
+  g_autoptr (GTensor) last = gt_index (call, sorted, 0, sorted->array.shape[0] - 1);
+  g_autoptr (GTensor) flag = gt_literal (GT_BOOLEAN_VALUE (!invert));
+  g_autoptr (GTensor) low = NULL;
+  g_autoptr (GTensor) high = NULL;
+  g_autoptr (GTensor) table = NULL;
+  g_autoptr (GTensor) places = NULL;
+  gint64 below, above, span;
+
+  if (last == NULL)
+    return NULL;
+  if (__builtin_sub_overflow (gt_first_element (call, sorted).value.int64, 1, &below)
+      || __builtin_add_overflow (gt_first_element (call, last).value.int64, 1, &above)
+      || __builtin_sub_overflow (above, below, &span)
+      || span / MAX_TABLE_EXCESS > gt_array_size (&self->array))
+    return NULL;
+  table = gt_allocate_vector (call, self, GT_BOOL, span + 1);
+  gt_fill (call, table, &GT_BOOLEAN_VALUE (invert));
+  places = gt_as_type (call, sorted, GT_I64);
+  gt_replace (&places, gt_with_value (call, GT_OP_subtract, places, GT_INT64 (below)));
+  gt_put_along_axis (call, table, places, flag, 0, FALSE);
+
+  low = gt_literal (GT_INT64 (below));
+  high = gt_literal (GT_INT64 (above));
+  gt_replace (&places, GT_COMPUTE (call, "clip(i64(x), low, high) - low", GT_TENSOR ("x", self),
+                                   GT_TENSOR ("low", low), GT_TENSOR ("high", high)));
+  return gt_take (call, table, places, 0);
+}
+
+static gboolean
+fits_i64 (const GTensor *self)
+{
+  return gt_type_is (self->array.type, GT_INTEGER) && self->array.type != GT_U64;
+}
+
 GT_DECLARE (isin, ((tensor, self), (tensor, candidates), (flag, invert, FALSE)))
 {
   gint64 n_candidates = gt_array_size (&candidates->array);
@@ -178,6 +224,14 @@ GT_DECLARE (isin, ((tensor, self), (tensor, candidates), (flag, invert, FALSE)))
       return result;
     }
 
+  if (sorted != NULL && self->device->is_cpu && sorted->device->is_cpu && fits_i64 (self)
+      && fits_i64 (sorted) && gt_array_size (&self->array) >= FEWEST_LOOKED_UP)
+    {
+      GTensor *result = look_up (call, self, sorted, invert);
+
+      if (result != NULL)
+        return result;
+    }
   nearest = gt_search (call, sorted, self, FALSE);
   gt_replace (&nearest, gt_with_value (call, GT_OP_minimum, nearest, GT_INT64 (n_candidates - 1)));
   gt_replace (&nearest, gt_take (call, sorted, nearest, 0));

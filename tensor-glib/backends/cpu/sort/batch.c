@@ -202,15 +202,20 @@ static gboolean
 sort_keys (Sort *self)
 {
   const GtBatch *batch = self->batch;
+  const GtQuicksort *kernels = &batch->kernels->quicksorts[self->is_wide];
   gint64 pitch = batch->length << (2 + self->is_wide);
 
+  if (batch->length <= GT_TINY_ROW && batch->n_rows >= GT_TINY_ROW && self->sorting.tie_mask == 0)
+    {
+      kernels->sort_tiny_rows (self->keys, self->spare, batch->n_rows, (gint) batch->length);
+      return TRUE;
+    }
   for (gint64 row = 0; row < batch->n_rows; row++)
     {
       self->sorting.keys = self->keys + row * pitch;
       self->sorting.spare = self->spare + row * pitch;
       self->row = batch->elements + row * batch->length * gt_type_size (batch->order.type);
-      if (!gt_quicksort (&batch->kernels->quicksorts[self->is_wide], &self->sorting,
-                         (GtKeyRange){ 0, batch->length, TRUE, FALSE }))
+      if (!gt_quicksort (kernels, &self->sorting, (GtKeyRange){ 0, batch->length, TRUE, FALSE }))
         return FALSE;
     }
   return TRUE;

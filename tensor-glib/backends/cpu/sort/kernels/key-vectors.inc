@@ -24,6 +24,7 @@ typedef T NAME (Vector)
 #endif
 #define SHUFFLE(a, b, f, x) __builtin_shufflevector (a, b, EACH_LANE (f, x))
 #define LANE_NUMBER(lane, first) ((lane) + (first))
+#define SWAPPED(lane, bits) (((lane) ^ (bits)) % LANES)
 #define KEY_OF(lane, vector) (vector)[lane]
 
 /* Leaves the lesser of each lane in @low, and the greater in @high. */
@@ -109,7 +110,7 @@ GT_INLINE void
 NAME (store_some) (T *keys, const VECTOR *x, int n_vectors, int n_whole, int n)
 {
 #ifdef HAS_AVX512
-#pragma GCC unroll 16
+#pragma GCC unroll 32
   for (int i = 0; i < n_vectors; i++)
     if (i < n_whole)
       ((VECTOR *) keys)[i] = x[i];
@@ -118,7 +119,7 @@ NAME (store_some) (T *keys, const VECTOR *x, int n_vectors, int n_whole, int n)
 #else
   VECTOR rest[MAX_VECTORS];
 
-#pragma GCC unroll 16
+#pragma GCC unroll 32
   for (int i = 0; i < n_vectors; i++)
     *(i < n_whole ? (VECTOR *) keys + i : rest + i - n_whole) = x[i];
   memcpy ((VECTOR *) keys + n_whole, rest, n * sizeof (T) - n_whole * sizeof (VECTOR));
@@ -199,14 +200,15 @@ NAME (deal) (T **left, T **right, VECTOR keys, T pivot)
 #else
   keys = (VECTOR) vqtbl1q_u8 ((uint8x16_t) keys, vld1q_u8 (shuffle));
 #endif
+#else
+  __m512i x = (__m512i) keys;
+  VECTOR above = (VECTOR) ZMM (mask_compress) (x, go_right, x);
+
+  keys = (VECTOR) ZMM (mask_compress) ((__m512i) SHUFFLE (above, above, SWAPPED, LANES - 1),
+                                       _mm512_cmple_epi32_mask (x, ZMM (set1) (pivot)), x);
+#endif
   *(VECTOR *) *left = keys;
   *(VECTOR *) (*right - LANES) = keys;
-#else
-  *(VECTOR *) *left = (VECTOR) ZMM (mask_compress) ((__m512i) keys, ~go_right, (__m512i) keys);
-  ZMM (mask_storeu)
-  (*right - n_right, _bzhi_u32 (~0U, n_right),
-   ZMM (mask_compress) ((__m512i) keys, go_right, (__m512i) keys));
-#endif
   *left += LANES - n_right;
   *right -= n_right;
 #else

@@ -17,7 +17,11 @@
 #endif
 
 /* A range that fits this many vectors goes through a sorting network. */
+#ifdef HAS_AVX512
+#define MAX_VECTORS 32
+#else
 #define MAX_VECTORS 16
+#endif
 
 #define DEALT_VECTORS 4
 

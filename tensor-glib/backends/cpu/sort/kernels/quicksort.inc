@@ -195,7 +195,8 @@ static void
 NAME (enter) (GtSortKernels *kernels)
 {
   NAME (fill_shuffles) ();
-  kernels->quicksorts[BITS == 64] = (GtQuicksort){ NAME (split), NAME (sort), NAME (find_below) };
+  kernels->quicksorts[BITS == 64] =
+      (GtQuicksort){ NAME (split), NAME (sort), NAME (sort_tiny_rows), NAME (find_below) };
 }
 
 #endif

@@ -40,16 +40,26 @@ NAME (search_together) (bool (*counts) (T, T, bool),
                         int n,
                         bool after_equals)
 {
-  const T *places[N_SEARCHES];
+  int64_t places[N_SEARCHES] = { 0 };
 
-  for (int i = 0; i < n; i++)
-    places[i] = elements;
   for (int64_t length = n_sorted; length > 0; length /= 2)
 #pragma GCC unroll 8
     for (int i = 0; i < n; i++)
-      places[i] += (length - length / 2) * counts (places[i][length / 2], values[i], after_equals);
+      {
+        int64_t moves =
+            -(int64_t) counts (elements[length / 2 + places[i]], values[i], after_equals);
+
+        /* This leaves the compiler no way to a branch, nor to vectors that it would fill lane by lane. */
+        __asm__("" : "+r"(moves));
+        places[i] += moves & (length - length / 2);
+        __asm__("" : "+r"(places[i]));
+      }
+#pragma GCC unroll 8
   for (int i = 0; i < n; i++)
-    out[i] = places[i] - elements;
+    {
+      out[i] = places[i];
+      __asm__("" ::: "memory");
+    }
 }
 
 #if defined(__AVX2__) && KIND == GT_REAL && BITS == 32

@@ -91,7 +91,7 @@ struct GtSorting
   void *spare;
   int64_t first;
   int64_t last;
-  /* If it isn't 0, keys that differ only in these low bits are tied. Ties are never split, and are
+  /* If it isn't 0, 64-bit keys that differ only in these low bits are tied. Ties are never split, and are
    * left to one of the two functions. */
   int64_t tie_mask;
   /* For a sorted range of at most GT_NETWORK_LENGTH keys, in which some are tied. */
@@ -101,6 +101,7 @@ struct GtSorting
 };
 
 #define GT_NETWORK_LENGTH 256
+#define GT_TINY_ROW 16
 
 /* A range of a GtSorting that a quicksort has yet to order. */
 typedef struct
@@ -117,6 +118,8 @@ typedef struct
   /* Takes one step, and gives how many parts are left to sort. @range may be one of @parts. */
   int (*split) (const GtSorting *sorting, const GtKeyRange *range, GtKeyRange parts[2]);
   void (*sort) (const GtSorting *sorting, const GtKeyRange *range);
+  /* For at least GT_TINY_ROW packed rows, of at most as many keys each. */
+  void (*sort_tiny_rows) (void *sorted, const void *keys, int64_t n_rows, int n);
   /* Lists the positions of the keys below @bound, which count from @first, and gives their number. */
   int64_t (*find_below) (
       int64_t *positions, const void *keys, int64_t n, int64_t bound, int64_t first);
