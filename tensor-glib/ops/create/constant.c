@@ -45,6 +45,27 @@ filled (GtCall *call, GTensor *tensor, const GTensorScalar *value)
   return tensor;
 }
 
+/* Whether to write zeros, which threads share. Fewer aren't worth it, and for more the allocator gives
+ * fresh pages, which cost nothing until they are touched. */
+static gboolean
+writes_zeros (GtType type, const gint64 *shape, gsize rank)
+{
+  gdouble size = (gdouble) gt_type_size (type);
+
+  for (gsize axis = 0; axis < rank; axis++)
+    size *= (gdouble) shape[axis];
+  return size >= 256 << 10 && size < 4 << 20;
+}
+
+static GTensor *
+allocate_zeros (GtCall *call, GTensorDevice *device, GTensorDataType *data_type, GtIntegers shape)
+{
+  gboolean fills = writes_zeros (gt_type_of (data_type), shape.items, shape.length);
+  GTensor *result = allocate_shape (call, device, data_type, shape, !fills);
+
+  return fills ? filled (call, result, &GT_INT64 (0)) : result;
+}
+
 static GtType
 type_or_own (GTensor *self, GTensorDataType *data_type)
 {
@@ -108,7 +129,7 @@ GT_DECLARE (zeros,
              (data_type, data_type, GTENSOR_F64),
              (integers, shape)))
 {
-  return allocate_shape (call, device, data_type, shape, TRUE);
+  return allocate_zeros (call, device, data_type, shape);
 }
 
 /**
@@ -292,7 +313,11 @@ gtensor_empty_like (GTensor *self, GTensorDataType *data_type, GError **error)
 
 GT_DECLARE (zeros_like, ((tensor, self), (data_type, data_type, NULL)))
 {
-  return gt_zeros_like (call, self, type_or_own (self, data_type));
+  GtType type = type_or_own (self, data_type);
+
+  return writes_zeros (type, self->array.shape, self->array.rank)
+             ? filled (call, gt_allocate_like (call, self, type), &GT_INT64 (0))
+             : gt_zeros_like (call, self, type);
 }
 
 /**
@@ -371,7 +396,7 @@ GT_DECLARE (eye,
              (integer, offset, 0)))
 {
   gint64 shape[] = { n_rows, n_columns };
-  GTensor *result = allocate_shape (call, device, data_type, (GtIntegers){ shape, 2 }, TRUE);
+  GTensor *result = allocate_zeros (call, device, data_type, (GtIntegers){ shape, 2 });
   g_autoptr (GTensor) diagonal = gt_diagonal (call, result, offset, 0, 1);
 
   gt_fill (call, diagonal, &GT_INT64 (1));

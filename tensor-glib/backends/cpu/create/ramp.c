@@ -26,9 +26,8 @@ fill_block (const Ramp *self, void *elements, gint64 first, gint n)
   else if (self->stage.computed == GT_F64)
     self->stage.kernels->create.ramp_reals (elements, start.real, step.real, first, n);
   else
-    for (gint i = 0; i < n; i++)
-      ((double _Complex *) elements)[i] =
-          start.complex128 + ((gdouble) first + i) * step.complex128;
+    self->stage.kernels->create.ramp_pairs (elements, (const gdouble *) &start.complex128,
+                                            (const gdouble *) &step.complex128, first, n);
 }
 
 static void

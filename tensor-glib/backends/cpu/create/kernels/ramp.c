@@ -19,8 +19,19 @@ ramp_reals (double *out, double start, double step, int64_t first, int n)
     out[i] = start + ((double) first + i) * step;
 }
 
+static void
+ramp_pairs (double *restrict out, const double start[2], const double step[2], int64_t first, int n)
+{
+  for (int i = 0; i < n; i++, out += 2)
+    {
+      out[0] = start[0] + ((double) first + i) * step[0];
+      out[1] = start[1] + ((double) first + i) * step[1];
+    }
+}
+
 GT_KERNEL_FILE (ramps, GtCreateKernels)
 {
   kernels->ramp_integers = ramp_integers;
   kernels->ramp_reals = ramp_reals;
+  kernels->ramp_pairs = ramp_pairs;
 }

@@ -18,6 +18,9 @@ typedef struct
   /* Set @n elements to @start + i * @step, for i from @first on. */
   void (*ramp_integers) (uint64_t *out, uint64_t start, uint64_t step, int64_t first, int n);
   void (*ramp_reals) (double *out, double start, double step, int64_t first, int n);
+  /* The same for complex numbers, as pairs of parts. */
+  void (*ramp_pairs) (
+      double *out, const double start[2], const double step[2], int64_t first, int n);
 } GtCreateKernels;
 
 /* The files that fill it in. Later ones replace some kernels that earlier ones entered. */
