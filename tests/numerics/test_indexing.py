@@ -213,7 +213,7 @@ def test_bad_values():
 
 
 @pytest.mark.parametrize("name", ["ui8", "f16", "f32", "i64", "c128"])
-@pytest.mark.parametrize("width", [1, 2, 3, 7, 15, 33, 130])
+@pytest.mark.parametrize("width", [1, 2, 3, 7, 15, 33, 300])
 def test_many_rows_of_any_width(rng, name, width):
     table = random_values(rng, name, (300, width))
     indices = random_indices(rng, 300, (5003,))
@@ -253,6 +253,8 @@ def test_one_bad_index_among_many(bad):
         target.put_along_axis(wrap(indices), wrap(np.ones(70_000)), 0)
     with fails("INDEX", f"index {bad} is out of range"):
         wrap(np.zeros((0, 100))).take(wrap(indices), 1)
+    with fails("INDEX", f"index {bad} is out of range"):
+        target.scatter_add(wrap(indices), wrap(np.ones(70_000)), 0)
     assert_same(target, np.zeros(100))
 
 
@@ -275,3 +277,31 @@ def test_masks_of_any_density(rng, share, shape):
         target = wrap(values.copy())
         target.put_masked(wrap(mask), wrap(np.array(-1.0)))
         assert_same(target, np.where(flags != 0, -1, values))
+
+
+@pytest.mark.parametrize("width", [32, 100, 1100])
+def test_threads_share_the_rows_of_a_scatter(rng, width):
+    base = rng.integers(100, size=(400, width))
+    indices = random_indices(rng, 400, (1500,))
+    rows = rng.integers(100, size=(1500, width))
+    written, added = base.copy(), base.copy()
+    written[indices] = rows
+    np.add.at(added, indices, rows)
+
+    def apply(method, view):
+        target = wrap(view(view(base).copy()))
+        method(target, subscript([indices]), wrap(rows))
+        return target
+
+    for view in (np.asarray, np.flipud):
+        assert_same(at_any_thread_count(lambda v=view: apply(Tensor.write_at, v)), written)
+        assert_same(at_any_thread_count(lambda v=view: apply(Tensor.add_at, v)), added)
+
+
+def test_many_indices_along_several_axes(rng):
+    array = rng.random((30, 40, 50))
+    key = [random_indices(rng, length, (70, 300)) for length in array.shape]
+    assert_same(wrap(array).read_at(subscript(key)), array[tuple(key)])
+    key[2] = np.full((70, 300), 50)
+    with fails("INDEX", "index 50 is out of range for axis 2"):
+        wrap(array).read_at(subscript(key))

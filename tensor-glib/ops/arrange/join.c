@@ -93,12 +93,31 @@ insert_axis (GtLayout *layout, gint axis)
   layout->names[axis] = NULL;
 }
 
+/* Whether the back end stacked the tensors along the last axis of @result, all at once. */
+static gboolean
+offer_interleaving (GtCall *call, GTensor *result, GTensor *const *tensors, gsize n_tensors)
+{
+  GtArray inputs[GT_MAX_STACKED_AT_ONCE];
+
+  if (result == NULL || n_tensors > G_N_ELEMENTS (inputs) || gt_array_size (&result->array) == 0)
+    return FALSE;
+  for (gsize i = 0; i < n_tensors; i++)
+    {
+      if (tensors[i]->array.type != result->array.type || tensors[i]->device != result->device
+          || tensors[i]->is_literal)
+        return FALSE;
+      inputs[i] = tensors[i]->array;
+    }
+  return gt_backend (result)->run (call, &(GtJob){ "interleave", &result->array, inputs, NULL });
+}
+
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
 static GTensor *
 join (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis, gboolean stacks)
 {
   gsize parts_size = sizeof (Parts) + (n_tensors + 1) * sizeof (gint64);
   g_autofree Parts *parts = NULL;
+  gboolean is_done;
   GTensor *result;
   GtLayout layout;
 
@@ -122,7 +141,9 @@ join (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis, gboolea
 
   result = gt_tensor_allocate (call, gt_common_device (call, tensors, n_tensors),
                                gt_result_type (tensors, n_tensors), &layout, FALSE);
-  for (gsize i = 0; i < n_tensors && gt_check_not_cancelled (call); i++)
+  is_done =
+      stacks && axis == layout.rank - 1 && offer_interleaving (call, result, tensors, n_tensors);
+  for (gsize i = 0; i < n_tensors && !is_done && gt_check_not_cancelled (call); i++)
     {
       g_autoptr (GTensor) part = view_part (call, result, parts, i);
 

@@ -1,10 +1,11 @@
-/* Padding. The tensor is assigned to the middle of the result, and the borders are then filled one
+/* Padding. Unless the back end does it in one job, the tensor is assigned to the middle of the result, and the borders are then filled one
  * axis at a time: with a constant, or with copies of what is there already. For example, reflecting
  * [a, b, c] by 5 at the end first mirrors b, which completes the period [a, b, c, b], and then copies
  * that period to give [a, b, c, b, a, b, c, b]. */
 
 #include "ops/arrange/pad.h"
 
+#include "backends/arranging.h"
 #include "core/declaration.h"
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"
@@ -81,6 +82,31 @@ fill_borders (GtCall *call,
     }
 }
 
+/* Whether the back end padded @self into @result. */
+static gboolean
+offer_border (GtCall *call,
+              GTensor *result,
+              GTensor *self,
+              const gint64 *widths,
+              GTensorPadMode mode,
+              const GTensorScalar *value)
+{
+  GtElement element = { 0 };
+
+  /* A value that has no border to fill isn't checked. */
+  if (gt_array_size (&self->array) == 0
+      || gt_array_size (&self->array) == gt_array_size (&result->array))
+    return FALSE;
+  if (mode == GTENSOR_PAD_MODE_CONSTANT)
+    {
+      if (!gt_check_storable (call, value, self->array.type))
+        return FALSE;
+      gt_scalar_store (value, self->array.type, &element);
+    }
+  return gt_backend (self)->run (call, &(GtJob){ "border", &result->array, &self->array,
+                                                 &(GtBorderParameters){ widths, mode, &element } });
+}
+
 /* @widths has two numbers for each axis. */
 static GTensor *
 pad (GtCall *call,
@@ -90,6 +116,7 @@ pad (GtCall *call,
      const GTensorScalar *value)
 {
   gsize n_widths = 2 * (gsize) self->array.rank;
+  const GTensorScalar zero = GT_BOOLEAN_VALUE (FALSE);
   g_autoptr (GTensor) filled = NULL;
   GTensor *result;
   GtLayout layout;
@@ -107,8 +134,9 @@ pad (GtCall *call,
                              GT_LIST (widths, n_widths));
     }
   result = gt_allocate (call, self, self->array.type, &layout);
-  if (result == NULL)
-    return NULL;
+  value = value != NULL ? value : &zero;
+  if (result == NULL || offer_border (call, result, self, widths, mode, value) || call->failed)
+    return gt_finish (call, result);
 
   for (gsize i = 0; i < n_widths; i += 2)
     gt_layout_slice (&layout, (gint) i / 2, widths[i], self->array.shape[i / 2], 1);
@@ -124,8 +152,7 @@ pad (GtCall *call,
       layout.offset -= layout.shape[axis] > 0 ? widths[i] * layout.strides[axis] : 0;
       layout.shape[axis] = result->array.shape[axis];
       grown = gt_tensor_view (result, &layout);
-      fill_borders (call, grown, axis, widths + i, mode,
-                    value != NULL ? value : &GT_BOOLEAN_VALUE (FALSE));
+      fill_borders (call, grown, axis, widths + i, mode, value);
     }
   return gt_finish (call, result);
 }

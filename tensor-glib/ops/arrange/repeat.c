@@ -1,6 +1,7 @@
 /* Repeating: tile repeats a whole tensor, and repeat each of its slices. */
 
 #include "core/declaration.h"
+#include "ops/arrange/join.h"
 #include "ops/create/range.h"
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
@@ -11,6 +12,19 @@
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-arrange.h>
+
+/* Whether only the elements of the last axis are repeated, and so few times that stacking is quicker. */
+static gboolean
+repeats_by_stacking (const GTensor *self, const gint64 *counts)
+{
+  gint last = self->array.rank - 1;
+
+  for (gint axis = 0; axis < last; axis++)
+    if (counts[axis] != 1)
+      return FALSE;
+  return self->device->is_cpu && last >= 0 && self->array.rank < GT_MAX_RANK && counts[last] > 1
+         && counts[last] <= GT_MAX_STACKED_AT_ONCE && gt_array_size (&self->array) >= 256;
+}
 
 /* Repeats each axis as often as @counts says: the whole axis if @as_whole, or else each of its
  * elements. This takes one copy, of a view that has a broadcast axis beside each repeated one. Tiling a
@@ -35,6 +49,16 @@ repeat_axes (GtCall *call, GTensor *self, const gint64 *counts, gboolean as_whol
                            counts[axis], axis, GT_SHAPE (&self->array));
   if (!gt_check_size (call, &result, self->array.type))
     return NULL;
+
+  if (!as_whole && repeats_by_stacking (self, counts))
+    {
+      GTensor *same[GT_MAX_STACKED_AT_ONCE];
+
+      for (gsize i = 0; i < G_N_ELEMENTS (same); i++)
+        same[i] = self;
+      copies = gt_stack (call, same, counts[result.rank - 1], -1);
+      return gt_reshape (call, copies, &result);
+    }
 
   /* Axes of length 1 are left out, so any size that fits 64 bits has few enough. */
   gt_layout_init (&spread, self->array.offset);

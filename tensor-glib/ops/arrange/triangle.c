@@ -2,25 +2,58 @@
 
 #include "ops/arrange/triangle.h"
 
+#include "backends/arranging.h"
 #include "ops/create/range.h"
+#include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
 
 #include <tensor-glib/gtensor-arrange.h>
 
+static void
+backward_triangle (const GtBackward *step)
+{
+  const GtTriangleParameters *triangle = step->record->data;
+
+  step->results[0] = gt_triangle (step->call, step->gradients[0],
+                                  triangle->keeps_lower ? GT_OP_le : GT_OP_ge, triangle->offset);
+}
+
+static const GtRule triangle_rule = { .backward = backward_triangle };
+
+/* NULL if the back end declines. */
+static GTensor *
+offer_triangle (GtCall *call, GTensor *self, GtTriangleParameters triangle)
+{
+  g_autoptr (GTensor) result =
+      self->device->is_cpu ? gt_allocate_like (call, self, self->array.type) : NULL;
+
+  if (result == NULL
+      || !gt_backend (self)->run (call,
+                                  &(GtJob){ "triangle", &result->array, &self->array, &triangle }))
+    return NULL;
+  gt_record_copy_data (GT_RECORD (call, &triangle_rule, result, self), &triangle, sizeof triangle);
+  return gt_finish (call, g_steal_pointer (&result));
+}
+
 GTensor *
 gt_triangle (GtCall *call, GTensor *self, GtOp comparison, gint64 offset)
 {
-  g_autoptr (GTensor) zero = gt_literal (GT_BOOLEAN_VALUE (FALSE));
+  g_autoptr (GTensor) zero = NULL;
   g_autoptr (GTensor) is_kept = NULL;
   const gint64 *shape;
+  GTensor *result;
   GtLayout layout;
 
   if (!gt_check_matrices (call, self))
     return NULL;
   if (gt_array_size (&self->array) == 0)
     return gt_astype (call, self, self->array.type);
+  result = offer_triangle (call, self, (GtTriangleParameters){ comparison == GT_OP_le, offset });
+  if (result != NULL)
+    return result;
+  zero = gt_literal (GT_BOOLEAN_VALUE (FALSE));
   shape = self->array.shape + self->array.rank - 2;
 
   /* The mask has one flag for each diagonal. With the strides [-1, 1], element [i, j] of a view of it

@@ -65,9 +65,9 @@ gboolean gt_selection_add (GtCall *call,
 /* Checks @indices against an axis of @base, and turns them into offsets. */
 GTensor *gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis);
 
-/* Sets the offsets of a selection that has none to those of @indices, or leaves that for later. A
+/* Adds the offsets of @indices to the selection's. Making the first ones may be left for later, but a
  * gather that is recorded saves its offsets, so it always has them. */
-void gt_selection_set_indices (GtCall *call, GtSelection *self, GTensor *indices, gint axis);
+void gt_selection_add_indices (GtCall *call, GtSelection *self, GTensor *indices, gint axis);
 
 /* Makes the offsets, if that was left for later. */
 void gt_selection_make_offsets (GtCall *call, GtSelection *self);

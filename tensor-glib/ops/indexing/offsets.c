@@ -1,6 +1,7 @@
 /* From a user's indices and masks to the byte offsets that gathers and scatters take. Kernels trust
  * those offsets, so every index is checked here first. */
 
+#include "backends/indices.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/data/list.h"
@@ -41,8 +42,18 @@ gt_check_indices (
   return gt_as_type (call, indices, GT_I64);
 }
 
-GTensor *
-gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis)
+/* Whether the CPU's jobs can check @indices and scale them as they go. */
+static gboolean
+suit_jobs (GtCall *call, GTensor *indices, GTensor *base)
+{
+  return gt_check_usable (call, indices) && base->device->is_cpu && indices->device->is_cpu
+         && gt_type_is (indices->array.type, GT_INTEGER) && indices->array.type != GT_U64
+         && !indices->is_literal && gt_array_size (&base->array) > 0;
+}
+
+/* Unlike the job "offsets", this can tell which index is out of range. */
+static GTensor *
+check_and_scale (GtCall *call, GTensor *indices, GTensor *base, gint axis)
 {
   gint64 length = base->array.shape[axis];
   g_autofree gchar *what = g_strdup_printf ("axis %d of length %" G_GINT64_FORMAT, axis, length);
@@ -65,16 +76,47 @@ gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis)
   return offsets;
 }
 
-void
-gt_selection_set_indices (GtCall *call, GtSelection *self, GTensor *indices, gint axis)
+static gboolean
+offer_offsets (
+    GtCall *call, GTensor *offsets, GTensor *indices, GTensor *base, gint axis, gboolean adds)
 {
-  self->indexed_axis = axis;
-  self->has_indices = gt_check_usable (call, indices) && self->base->device->is_cpu
-                      && indices->device->is_cpu && gt_type_is (indices->array.type, GT_INTEGER)
-                      && indices->array.type != GT_U64 && !indices->is_literal
-                      && gt_array_size (&self->base->array) > 0 && !gt_is_tracked (self->base);
-  self->offsets = self->has_indices ? g_object_ref (indices)
-                                    : gt_index_offsets (call, indices, self->base, axis);
+  GtIndexing indexing = { base->array.shape[axis], base->array.strides[axis], FALSE, adds };
+
+  return gt_backend (offsets)->run (
+      call, &(GtJob){ "offsets", &offsets->array, &indices->array, &indexing });
+}
+
+GTensor *
+gt_index_offsets (GtCall *call, GTensor *indices, GTensor *base, gint axis)
+{
+  g_autoptr (GTensor) offsets =
+      suit_jobs (call, indices, base) ? gt_allocate_like (call, indices, GT_I64) : NULL;
+
+  return offsets != NULL && offer_offsets (call, offsets, indices, base, axis, FALSE)
+             ? g_steal_pointer (&offsets)
+             : check_and_scale (call, indices, base, axis);
+}
+
+void
+gt_selection_add_indices (GtCall *call, GtSelection *self, GTensor *indices, gint axis)
+{
+  g_autoptr (GTensor) more = NULL;
+
+  if (self->offsets == NULL)
+    {
+      self->indexed_axis = axis;
+      self->has_indices = suit_jobs (call, indices, self->base) && !gt_is_tracked (self->base);
+      self->offsets = self->has_indices ? g_object_ref (indices)
+                                        : gt_index_offsets (call, indices, self->base, axis);
+      return;
+    }
+  gt_selection_make_offsets (call, self);
+  if (suit_jobs (call, indices, self->base) && indices->names == NULL && !self->offsets->is_literal
+      && gt_array_has_shape (&indices->array, self->offsets->array.shape, self->offsets->array.rank)
+      && offer_offsets (call, self->offsets, indices, self->base, axis, TRUE))
+    return;
+  more = gt_index_offsets (call, indices, self->base, axis);
+  gt_replace (&self->offsets, gt_binary (call, GT_OP_add, self->offsets, more));
 }
 
 void

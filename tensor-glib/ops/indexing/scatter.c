@@ -130,6 +130,9 @@ gt_scatter (
   return (adds ? invoke_scatter_add : invoke_scatter) (call, self, indices, values, axis);
 }
 
+/* Fresh pages of zeros cost nothing until they are touched, but rows up to this long touch them all. */
+#define LONGEST_FILLED_ROW 8192
+
 GT_DECLARE (one_hot, ((tensor, self), (integer, n_classes), (data_type, data_type, GTENSOR_F64)))
 {
   g_autofree gchar *what = g_strdup_printf ("%" G_GINT64_FORMAT " classes", n_classes);
@@ -149,7 +152,10 @@ GT_DECLARE (one_hot, ((tensor, self), (integer, n_classes), (data_type, data_typ
 
   gt_layout_init_row_major (&layout, self, 0);
   gt_layout_append (&layout, n_classes, 0, NULL);
-  result = gt_tensor_allocate (call, self->device, gt_type_of (data_type), &layout, TRUE);
+  result = gt_tensor_allocate (call, self->device, gt_type_of (data_type), &layout,
+                               n_classes > LONGEST_FILLED_ROW);
+  if (n_classes <= LONGEST_FILLED_ROW)
+    gt_fill (call, result, &GT_BOOLEAN_VALUE (FALSE));
   gt_put_along_axis (call, result, classes, one, -1, FALSE);
   return result;
 }

@@ -14,7 +14,7 @@ displaced_array (const GtSelection *self)
 }
 
 /* Runs a gather or a scatter from @in to @out. If that can't go by the indices, or declines because
- * one is out of range, making the offsets reports it. */
+ * one is out of range, making the offsets reports it. Only a committed call writes to a user's tensor. */
 static gboolean
 run_job (GtCall *call, const GtSelection *self, const gchar *name, GtArray out, GtArray in)
 {
@@ -26,7 +26,8 @@ run_job (GtCall *call, const GtSelection *self, const gchar *name, GtArray out, 
       && !gt_arrays_overlap (&self->offsets->array, base)
       && backend->run (call, &(GtJob){ name, &out, GT_ARRAYS (in, self->offsets->array),
                                        &(GtIndexing){ base->shape[self->indexed_axis],
-                                                      base->strides[self->indexed_axis] } }))
+                                                      base->strides[self->indexed_axis],
+                                                      call->runs_to_end, FALSE } }))
     return TRUE;
   offsets = self->has_indices
                 ? gt_index_offsets (call, self->offsets, self->base, self->indexed_axis)

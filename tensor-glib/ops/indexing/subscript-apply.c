@@ -62,19 +62,17 @@ add_tensor (GtCall *call, Resolver *self, const GtSubscriptEntry *entry)
   g_autoptr (GTensor) offsets = NULL;
 
   self->name = selection->offsets == NULL && n_axes == 1 ? gt_tensor_name (base, self->axis) : NULL;
+  if (entry->kind != GT_ENTRY_MASK)
+    {
+      gt_selection_add_indices (call, selection, entry->tensor, self->axis++);
+      return;
+    }
   gt_selection_make_offsets (call, selection);
-  if (entry->kind == GT_ENTRY_MASK)
-    offsets = mask_offsets (call, entry->tensor, base, self->axis);
-  else if (selection->offsets != NULL)
-    offsets = gt_index_offsets (call, entry->tensor, base, self->axis);
-  else
-    gt_selection_set_indices (call, selection, entry->tensor, self->axis);
+  offsets = mask_offsets (call, entry->tensor, base, self->axis);
   self->axis += n_axes;
-  if (offsets != NULL)
-    gt_replace (&selection->offsets,
-                selection->offsets == NULL
-                    ? g_steal_pointer (&offsets)
-                    : gt_binary (call, GT_OP_add, selection->offsets, offsets));
+  gt_replace (&selection->offsets, selection->offsets == NULL
+                                       ? g_steal_pointer (&offsets)
+                                       : gt_binary (call, GT_OP_add, selection->offsets, offsets));
 }
 
 static void

@@ -32,7 +32,7 @@ GT_DECLARE (take, ((tensor, self), (tensor, indices), (axis, axis)))
                                                           : gt_tensor_name (indices, i));
   gt_layout_append_others (&selection.layout, base, GT_FIRST_AXES (axis + 1));
 
-  gt_selection_set_indices (call, &selection, indices, axis);
+  gt_selection_add_indices (call, &selection, indices, axis);
   gt_replace (&selection.offsets,
               gt_append_axes (call, selection.offsets, base->array.rank - 1 - axis));
   return gt_selection_read (call, &selection);
@@ -93,7 +93,7 @@ select_along_axis (GtCall *call, GTensor *self, GTensor *indices, gint axis, GtS
   selection->layout.offset = others.offset;
   for (gint i = 0; i < others.rank; i++)
     selection->layout.strides[i] = others.shape[i] > 1 ? others.strides[i] : 0;
-  gt_selection_set_indices (call, selection, indices, axis);
+  gt_selection_add_indices (call, selection, indices, axis);
 }
 
 GT_DECLARE (take_along_axis, ((tensor, self), (tensor, indices), (axis, axis, -1)))

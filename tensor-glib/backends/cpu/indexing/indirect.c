@@ -5,11 +5,13 @@
  * each row of 64. */
 
 #include "backends/cpu/backend.h"
+#include "backends/cpu/indexing/jobs.h"
 #include "backends/cpu/loop/planner.h"
 #include "backends/cpu/loop/stage.h"
 #include "backends/cpu/storage.h"
-#include "backends/indices.h"
 #include "runtime/pool.h"
+
+#include <tensor-glib/gtensor-runtime.h>
 
 /* A tile has at most this many offsets, so that they stay in the first level of cache. */
 #define TILE_OFFSETS 2048
@@ -18,6 +20,13 @@
  * element costs far less, and that is counted in bytes. */
 #define SHARED_LENGTH 8192
 #define SHARED_SIZE 65536
+
+/* Threads share a scatter of rows of such sizes by where those go, in blocks of 2^BLOCK_BITS bytes. Each
+ * reads all the offsets, so a few threads are enough. */
+#define SHORTEST_OWNED_ROW 256
+#define LONGEST_OWNED_ROW 8192
+#define BLOCK_BITS 14
+#define MAX_OWNERS 8
 
 /* The loop's operands are the output, the input and the offsets. @direct says which of the first
  * two is the direct array. With no kernel, the walk only checks indices. */
@@ -30,16 +39,25 @@ typedef struct
   const GtIndexing *indexing;
   GtStage indices;
   gint *has_bad_index;
+  /* Of the target's blocks, which go in turn to @n_owners threads, the walk writes only @owner's. */
+  gint n_owners;
+  gint owner;
 } Walk;
 
 static void
-walk_init (Walk *self, const GtJob *job, GtIndirectMove kernel, gint direct, gint *has_bad_index)
+walk_init (Walk *self,
+           const GtJob *job,
+           const GtArray *indices,
+           GtIndirectMove kernel,
+           gint direct,
+           gint *has_bad_index)
 {
   self->kernel = kernel;
   self->direct = direct;
   self->indexing = job->parameters;
-  self->indices = gt_stage_for (&job->inputs[1], GT_I64);
+  self->indices = gt_stage_for (indices, GT_I64);
   self->has_bad_index = has_bad_index;
+  self->n_owners = 1;
 }
 
 /* Gives the length of a tile that is worth handing to a thread. */
@@ -62,6 +80,35 @@ cut_tiles (Walk *self, gint64 item_size)
   else
     gt_loop_cut_wide (&self->loop, TILE_OFFSETS);
   return SHARED_LENGTH;
+}
+
+/* Scatters the tile's rows that go to the walk's own blocks. */
+static void
+scatter_own_rows (const Walk *self, const GtTile *tile, const GtGrid *offsets)
+{
+  guint16 rows[TILE_OFFSETS];
+  gint64 n_own = 0;
+
+#define OFFSET(row) (*(const gint64 *) gt_grid_at (offsets, row, 0).data)
+  for (gint64 row = 0; row < tile->n_rows; row++)
+    {
+      rows[n_own] = (guint16) row;
+      n_own += (OFFSET (row) >> BLOCK_BITS & (self->n_owners - 1)) == self->owner;
+    }
+  for (gint64 i = 0; i < n_own; i++)
+    {
+      gint64 later = rows[MIN (i + 3, n_own - 1)];
+
+      for (gint64 line = 0; line < SHORTEST_OWNED_ROW; line += GT_CACHE_LINE)
+        {
+          __builtin_prefetch (gt_grid_at (&tile->operands[0], later, 0).data + OFFSET (later)
+                              + line);
+          __builtin_prefetch (gt_grid_at (&tile->operands[1], later, 0).data + line);
+        }
+      self->kernel ((GtGrid[]){ gt_grid_at (&tile->operands[0], rows[i], 0) },
+                    (GtGrid[]){ gt_grid_at (offsets, rows[i], 0) },
+                    (GtGrid[]){ gt_grid_at (&tile->operands[1], rows[i], 0) }, 1, tile->n_columns);
+    }
 }
 
 static void
@@ -98,7 +145,9 @@ walk_tiles (gint64 begin, gint64 end, gpointer data)
             }
           by = (GtGrid){ (gchar *) offsets, n_rows > 1 ? n_columns * 8 : 0, n_columns > 1 ? 8 : 0 };
         }
-      if (self->kernel != NULL)
+      if (self->n_owners > 1)
+        scatter_own_rows (self, tile, &by);
+      else if (self->kernel != NULL)
         self->kernel (&tile->operands[1 - self->direct], &by, &tile->operands[self->direct],
                       tile->n_rows, tile->n_columns);
     }
@@ -112,7 +161,7 @@ walk_freely (GtCall *call, const GtJob *job, GtIndirectMove kernel, const GtArra
   gint64 length;
   Walk self;
 
-  walk_init (&self, job, kernel, 0, &has_bad_index);
+  walk_init (&self, job, &arrays[2], kernel, 0, &has_bad_index);
   gt_loop_init (&self.loop, arrays, 3, GT_EVERY_AXIS, GT_WALK_MEMORY);
   length = cut_tiles (&self, gt_type_size (arrays->type));
   return gt_parallel_for (call, self.loop.n_tiles, length / gt_loop_tile_length (&self.loop),
@@ -125,6 +174,32 @@ gt_cpu_gather (GtCall *call, const GtJob *job)
 {
   return walk_freely (call, job, gt_cpu_kernels ()->indexing.gather[job->outputs->type],
                       GT_ARRAYS (*job->outputs, job->inputs[0], job->inputs[1]));
+}
+
+static void
+store_offsets (
+    const GtGrid *unused, const GtGrid *offsets, const GtGrid *out, gint64 n_rows, gint64 n_columns)
+{
+  gt_cpu_kernels ()->loop.move[GT_I64](out, offsets, n_rows, n_columns);
+}
+
+static void
+add_offsets (
+    const GtGrid *unused, const GtGrid *offsets, const GtGrid *out, gint64 n_rows, gint64 n_columns)
+{
+  static const gint64 zero = 0;
+
+  gt_cpu_kernels ()->indexing.scatter_add[GT_I64](out, &(GtGrid){ (gchar *) &zero, 0, 0 }, offsets,
+                                                  n_rows, n_columns);
+}
+
+gboolean
+gt_cpu_offsets (GtCall *call, const GtJob *job)
+{
+  const GtIndexing *indexing = job->parameters;
+
+  return walk_freely (call, job, indexing->adds ? add_offsets : store_offsets,
+                      GT_ARRAYS (*job->outputs, *job->outputs, *job->inputs));
 }
 
 typedef struct
@@ -149,11 +224,36 @@ scatter_range (gint64 begin, gint64 end, gpointer data)
   walk_tiles (0, part.loop.n_tiles, &part);
 }
 
+static void
+scatter_as_owners (gint64 begin, gint64 end, gpointer data)
+{
+  Walk walk = *(const Walk *) data;
+
+  for (walk.owner = (gint) begin; walk.owner < end; walk.owner++)
+    walk_tiles (0, walk.loop.n_tiles, &walk);
+}
+
+/* A power of two, which is 1 unless the loop is over a list of rows of a middling size. */
+static gint
+count_owners (const GtLoop *loop, gint64 item_size)
+{
+  gint64 row_size = gt_loop_columns (loop)->length * item_size;
+  gint64 n_owners =
+      MIN (MIN (gtensor_get_n_threads (), MAX_OWNERS), loop->size / (SHARED_SIZE / item_size));
+
+  if (n_owners < 2 || gt_loop_columns (loop)->strides[2] != 0
+      || gt_loop_rows (loop)->strides[2] == 0 || loop->axes[0].strides[0] != 0
+      || row_size < SHORTEST_OWNED_ROW || row_size > LONGEST_OWNED_ROW)
+    return 1;
+  return 1 << (g_bit_storage (n_owners) - 1);
+}
+
 static gboolean
 scatter (GtCall *call, GtIndirectMove kernel, const GtJob *job)
 {
   const GtArray *target = job->outputs;
   const GtArray *indices = &job->inputs[1];
+  const GtIndexing *indexing = job->parameters;
   Scatter self = { .item_size = gt_type_size (target->type) };
   GtLoop *loop = &self.walk.loop;
   gint64 block_size = (gint64) target->storage->counted_size;
@@ -161,10 +261,10 @@ scatter (GtCall *call, GtIndirectMove kernel, const GtJob *job)
   gint64 grain = G_MAXINT64;
   gint has_bad_index = FALSE;
 
-  if (job->parameters != NULL
+  if (indexing != NULL && indexing->checks_first
       && !walk_freely (call, job, NULL, GT_ARRAYS (*indices, *indices, *indices)))
     return FALSE;
-  walk_init (&self.walk, job, kernel, 1, &has_bad_index);
+  walk_init (&self.walk, job, indices, kernel, 1, &has_bad_index);
   gt_loop_init (loop, (GtArray[]){ *target, job->inputs[0], job->inputs[1] }, 3, GT_EVERY_AXIS,
                 GT_WALK_ROW_MAJOR);
   if (loop->size == 0)
@@ -172,6 +272,13 @@ scatter (GtCall *call, GtIndirectMove kernel, const GtJob *job)
   /* With a write for every cache line, few of the target's pages would be left untouched. */
   if (loop->size >= block_size / 64)
     gt_populate (call, target->storage->data, block_size);
+  self.walk.n_owners = count_owners (loop, self.item_size);
+  if (self.walk.n_owners > 1)
+    {
+      cut_tiles (&self.walk, self.item_size);
+      return gt_parallel_for (call, self.walk.n_owners, 1, scatter_as_owners, &self.walk)
+             && !has_bad_index;
+    }
   for (gint axis = 0; axis < loop->rank; axis++)
     if (loop->axes[axis].strides[0] != 0 && loop->axes[axis].length > length)
       {
@@ -181,7 +288,13 @@ scatter (GtCall *call, GtIndirectMove kernel, const GtJob *job)
         grain = MAX (gt_divide_up (SHARED_LENGTH, loop->size / length),
                      gt_divide_up (1024, ABS (loop->axes[axis].strides[0])));
       }
-  return gt_parallel_for (call, loop->axes[self.free_axis].length, grain, scatter_range, &self);
+  /* Rows that move whole are cut into no more pieces than there are threads. */
+  if (length > 0 && self.free_axis == loop->column_axis && gt_loop_columns (loop)->strides[2] == 0)
+    grain = MAX (grain,
+                 MIN (gt_round_up (gt_divide_up (length, gtensor_get_n_threads ()), GT_SHORT_AXIS),
+                      SHARED_SIZE / self.item_size));
+  return gt_parallel_for (call, loop->axes[self.free_axis].length, grain, scatter_range, &self)
+         && !has_bad_index;
 }
 
 gboolean

@@ -17,6 +17,9 @@ typedef enum
  * prefetched as many bytes ahead, and at least two rows. */
 #define PREFETCHED_SIZE 1024
 
+/* The C library has faster ways than a loop to copy this many bytes. */
+#define LONG_ROW 4096
+
 GT_INLINE char *
 find_row (const GtGrid *indirect, const GtGrid *offsets, int64_t row)
 {
@@ -73,6 +76,15 @@ static void
 copy_rows (
     GtGrid indirect, GtGrid offsets, GtGrid direct, int64_t n_rows, int64_t size, Action action)
 {
+  for (int64_t row = 0; row < n_rows && size >= LONG_ROW; row++)
+    {
+      char *there = find_row (&indirect, &offsets, row);
+      char *here = gt_grid_at (&direct, row, 0).data;
+
+      memcpy (action == GATHERS ? here : there, action == GATHERS ? there : here, size);
+    }
+  if (size >= LONG_ROW)
+    return;
   if (size >= GT_VECTOR_SIZE)
     copy_in_pieces (indirect, offsets, direct, n_rows, size, action, GT_VECTOR_SIZE);
   else if (size >= 32)

@@ -1,6 +1,6 @@
 #pragma once
 
-/* The table of kernels for gathering and scattering. */
+/* The table of kernels for gathering, scattering and interleaving. */
 
 #include "backends/cpu/kernels/kernels.h"
 
@@ -10,6 +10,10 @@ typedef void (*GtIndirectMove) (const GtGrid *indirect,
                                 const GtGrid *direct,
                                 int64_t n_rows,
                                 int64_t n_columns);
+
+/* Takes an element from each of its packed @inputs in turn, @n times. */
+#define GT_MAX_INTERLEAVED 4
+typedef void (*GtInterleave) (void *out, const void *const *inputs, int64_t n);
 
 typedef struct
 {
@@ -28,10 +32,12 @@ typedef struct
                      int64_t n_columns,
                      int64_t first,
                      const int64_t steps[2]);
+  /* For two inputs and more, of up to 8 bytes an element. */
+  GtInterleave interleave[GT_N_TYPES][GT_MAX_INTERLEAVED - 1];
 } GtIndexingKernels;
 
 /* The files that fill it in. Later ones replace some kernels that earlier ones entered. */
 /* clang-format off */
 #define GT_EACH_INDEXING_FILE(f) \
-  f (indirect) f (offsets)
+  f (indirect) f (offsets) f (interleave)
 /* clang-format on */
