@@ -43,7 +43,7 @@ static void *
 apply (GtOp op, GtType type, const void **inputs, unsigned repeated, int64_t n)
 {
   GtKernel kernel = gt_type_is (type, GT_HALF)
-                        ? kernels.elementwise.halves[op][type - GT_F16][GT_TWO_HALVES]
+                        ? kernels.elementwise.halves[op][type - GT_F16][GT_ONLY_HALVES]
                         : kernels.elementwise.elementwise[op][type];
   GtType computed = kernel != NULL ? type : GT_F32;
   void *out = blank (result_type (op, computed), n);

@@ -16,12 +16,10 @@ UNARY (PART, imag, IM (a))
 UNARY (T, conj, MAKE (RE (a), -IM (a)))
 UNARY (T, negative, -a)
 UNARY (T, round, MAKE (nearbyint (RE (a)), nearbyint (IM (a))))
-UNARY (PART, abs, cabs (a))
 UNARY (uint8_t, isinf, isinf (RE (a)) || isinf (IM (a)))
 UNARY (uint8_t, isfinite, isfinite (RE (a)) && isfinite (IM (a)))
 BINARY (T, add, a + b)
 BINARY (T, subtract, a - b)
-BINARY (PART, abs_diff, cabs ((double _Complex) a - b))
 /* The textbook product, as in NumPy: C's recovers infinities through a call, and can't vectorise. */
 BINARY (T,
         multiply,
@@ -50,12 +48,84 @@ UNARY (T, asinh, casinh (a))
 UNARY (T, acosh, cacosh (a))
 UNARY (T, atanh, catanh (a))
 
+/* Whether a part is so large or small that the products and quotients of a few such may be out of the
+ * range of f64. The others take the quick ways below, which vectorise. */
+GT_INLINE bool
+NAME (gt_is_extreme) (double part)
+{
+  return !(fabs (part) < 0x1p250) | (BITS == 128 && (fabs (part) < 0x1p-250) & (part != 0));
+}
+
+GT_INLINE bool
+NAME (gt_has_extreme) (double _Complex a)
+{
+  bool is_real_extreme = NAME (gt_is_extreme) (RE (a));
+
+  return is_real_extreme | NAME (gt_is_extreme) (IM (a));
+}
+
+/* In c128 the roundings of the squares and of the root are measured with FMAs, and taken back. */
+GT_INLINE double
+NAME (gt_quick_abs) (double _Complex a)
+{
+#if BITS == 64
+  return sqrt (RE (a) * RE (a) + IM (a) * IM (a));
+#else
+  double x = fabs (RE (a)) > fabs (IM (a)) ? RE (a) : IM (a);
+  double y = fabs (RE (a)) > fabs (IM (a)) ? IM (a) : RE (a);
+  double root = sqrt (fma (x, x, y * y));
+  double excess =
+      fma (-y, y, root * root - x * x) + fma (root, root, -(root * root)) - fma (x, x, -(x * x));
+
+  return root - excess / (2 * root + 0x1p-1000);
+#endif
+}
+
+GT_INLINE PART
+NAME (gt_wide_abs) (double _Complex a)
+{
+  return (PART) (NAME (gt_has_extreme) (a) || (BITS == 128 && !GT_HAS_FMA)
+                     ? cabs (a)
+                     : NAME (gt_quick_abs) (a));
+}
+
+UNARY (PART, abs, NAME (gt_wide_abs) (a))
+BINARY (PART, abs_diff, NAME (gt_wide_abs) ((double _Complex) a - b))
+
+GT_INLINE bool
+NAME (gt_is_hard_divide) (T a, T b)
+{
+  bool is_first_hard = NAME (gt_has_extreme) (a);
+  bool is_second_hard = NAME (gt_has_extreme) (b);
+
+  return is_first_hard | is_second_hard | (fabs (RE (b)) + fabs (IM (b)) == 0);
+}
+
+/* Smith's method, which divides through by the divisor's larger part. */
+GT_INLINE T
+NAME (gt_quick_divide) (T a, T b)
+{
+  bool is_steep = fabs (RE (b)) < fabs (IM (b));
+  double larger = is_steep ? IM (b) : RE (b);
+  double smaller = is_steep ? RE (b) : IM (b);
+  double ratio = smaller / larger;
+  double divisor = larger + smaller * ratio;
+  double cosine = is_steep ? ratio : 1;
+  double sine = is_steep ? 1 : ratio;
+
+  return MAKE ((TIMES (RE (a), cosine) + TIMES (IM (a), sine)) / divisor,
+               (TIMES (IM (a), cosine) - TIMES (RE (a), sine)) / divisor);
+}
+
 /* Near the ends of the range, the steps of C's division overflow where the quotient doesn't. */
 GT_INLINE T
 NAME (gt_divide) (T a, T b)
 {
-  T quotient = (T) ((double _Complex) a / b);
+  T quotient;
 
+  if (!NAME (gt_is_hard_divide) (a, b))
+    return NAME (gt_quick_divide) (a, b);
+  quotient = (T) ((double _Complex) a / b);
   return BITS == 64 || NAME (gt_isfinite) (quotient) ? quotient
                                                      : (T) ((long double _Complex) a / b);
 }
@@ -78,13 +148,25 @@ NAME (gt_sigmoid) (T a)
                                    -exp (-x) * sin (y)));
 }
 
+/* Accurate enough for c64 alone. */
+GT_INLINE T
+NAME (gt_quick_sign) (T a)
+{
+  double magnitude = NAME (gt_quick_abs) (a);
+
+  return MAKE (magnitude == 0 ? 0 : RE (a) / magnitude, magnitude == 0 ? 0 : IM (a) / magnitude);
+}
+
 GT_INLINE T
 NAME (gt_sign) (T a)
 {
-  long double magnitude = hypotl (RE (a), IM (a));
+  long double magnitude;
 
+  if (BITS == 64 && !NAME (gt_has_extreme) (a))
+    return NAME (gt_quick_sign) (a);
   if (a != a)
     return MAKE (NAN, NAN);
+  magnitude = hypotl (RE (a), IM (a));
   return magnitude == 0 ? 0 : MAKE (RE (a) / magnitude, IM (a) / magnitude);
 }
 

@@ -31,10 +31,12 @@ gt_widen_F16 (uint16_t bits)
   uint32_t shifted = (uint32_t) magnitude << 13;
   uint32_t subnormal = gt_bits_F32 ((float) magnitude * 0x1p-24f);
   uint32_t normal = shifted + ((127 - 15) << 23);
-  uint32_t special = shifted | (magnitude > GT_INFINITY_F16 ? 0x7fc00000 : 0x7f800000);
-  uint32_t result = magnitude < 0x400 ? subnormal : magnitude < GT_INFINITY_F16 ? normal : special;
+  uint32_t is_subnormal = -(uint32_t) (magnitude < 0x400);
+  uint32_t finite = (subnormal & is_subnormal) | (normal & ~is_subnormal);
+  uint32_t special = (-(uint32_t) (magnitude >= GT_INFINITY_F16) & GT_INFINITY_F32)
+                     | (-(uint32_t) (magnitude > GT_INFINITY_F16) & 0x400000);
 
-  return gt_from_bits_F32 (result | (uint32_t) (bits & 0x8000) << 16);
+  return gt_from_bits_F32 (finite | special | (uint32_t) (bits & 0x8000) << 16);
 }
 
 GT_INLINE uint16_t
@@ -76,20 +78,35 @@ gt_round_to_odd_I64 (int64_t value)
   return value < 0 ? -gt_round_to_odd_U64 (-(uint64_t) value) : gt_round_to_odd_U64 (value);
 }
 
+/* Halves of either type that aren't NaN compare as these integers do. */
+GT_INLINE int16_t
+gt_half_rank (uint16_t bits)
+{
+  int16_t sign = (int16_t) ((int16_t) bits >> 15);
+
+  return (int16_t) (((bits & 0x7fff) ^ sign) - sign);
+}
+
+/* A choice without a branch, of which GCC would make too many to vectorise. */
+GT_INLINE uint16_t
+gt_half_select (bool condition, uint16_t a, uint16_t b)
+{
+  uint16_t mask = (uint16_t) -condition;
+
+  return (uint16_t) ((a & mask) | (b & ~mask));
+}
+
 /* nextafter for either half type, told apart by the bits of its infinity. */
 GT_INLINE uint16_t
-gt_half_nextafter (uint16_t from, uint16_t to, uint16_t infinity)
+gt_half_nextafter (uint16_t from, uint16_t to, int16_t infinity)
 {
-  int from_magnitude = from & 0x7fff;
-  int to_magnitude = to & 0x7fff;
-  int from_rank = from & 0x8000 ? -from_magnitude : from_magnitude;
-  int to_rank = to & 0x8000 ? -to_magnitude : to_magnitude;
+  int16_t from_rank = gt_half_rank (from);
+  int16_t to_rank = gt_half_rank (to);
+  uint16_t is_inward = (uint16_t) (-(from_rank < to_rank) ^ -(from_rank > 0));
+  uint16_t neighbour = (uint16_t) (from + (is_inward | 1));
+  uint16_t moved = gt_half_select (from_rank == 0, (to & 0x8000) | 1, neighbour);
+  bool has_nan = ((int16_t) (from & 0x7fff) > infinity) | ((int16_t) (to & 0x7fff) > infinity);
 
-  if (from_magnitude > infinity || to_magnitude > infinity)
-    return infinity | infinity >> 1;
-  if (from_rank == to_rank)
-    return to;
-  if (from_rank == 0)
-    return (to & 0x8000) | 1;
-  return (from_rank < to_rank) == (from_rank > 0) ? from + 1 : from - 1;
+  return gt_half_select (has_nan, infinity | infinity >> 1,
+                         gt_half_select (from_rank == to_rank, to, moved));
 }

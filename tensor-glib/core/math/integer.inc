@@ -43,47 +43,91 @@ BINARY (T, abs_diff, NAME (gt_subtract) (NAME (gt_maximum) (a, b), NAME (gt_mini
 TERNARY (T, fma, WRAPPING (a) * WRAPPING (b) + WRAPPING (c))
 BINARY (T, bitwise_left_shift, (PART) b < BITS ? WRAPPING (a) << b : 0)
 BINARY (T, bitwise_right_shift, (PART) b < BITS ? a >> b : -(T) IS_NEGATIVE (a))
+
+/* @byte in each byte of an element. */
+#define EACH_BYTE(byte) ((PART) ((PART) -1 / 255 * (byte)))
+
+#if BITS == 64 && (defined(__POPCNT__) || defined(__aarch64__))
+
 UNARY (T, popcount, __builtin_popcountll ((PART) a))
-UNARY (T, count_leading_zeros, a != 0 ? __builtin_clzll ((PART) a) - (64 - BITS) : BITS)
-UNARY (T, count_trailing_zeros, a != 0 ? __builtin_ctzll ((PART) a) : BITS)
+
+#else
+
+/* Adds neighbouring fields of 1, 2, 4 and more bits. Unlike the processor's own count, this vectorises. */
+GT_INLINE T
+NAME (gt_popcount) (T a)
+{
+  PART sums = (PART) ((PART) a - ((PART) a >> 1 & EACH_BYTE (0x55)));
+
+  sums = (PART) ((sums & EACH_BYTE (0x33)) + (sums >> 2 & EACH_BYTE (0x33)));
+  sums = (PART) (sums + (sums >> 4)) & EACH_BYTE (0x0f);
+#pragma GCC unroll 3
+  for (int width = 8; width < BITS; width *= 2)
+    sums = (PART) (sums + (WRAPPING (sums) << width));
+  return (T) (sums >> (BITS - 8));
+}
+
+#endif
+
+UNARY (T, count_trailing_zeros, NAME (gt_popcount) ((T) (~WRAPPING (a) & (WRAPPING (a) - 1))))
+
+GT_INLINE T
+NAME (gt_count_leading_zeros) (T a)
+{
+#if BITS == 64 || (BITS == 32 && defined(__AVX512CD__))
+  return a != 0 ? __builtin_clzll ((PART) a) - (64 - BITS) : BITS;
+#else
+  PART smeared = (PART) a;
+
+#pragma GCC unroll 5
+  for (int width = 1; width < BITS; width *= 2)
+    smeared |= smeared >> width;
+  return NAME (gt_popcount) ((T) ~smeared);
+#endif
+}
+
+/* Swaps each field of @width bits that @mask has with the one above it. */
+GT_INLINE PART
+NAME (gt_swap_fields) (PART bits, int width, PART mask)
+{
+  return (PART) ((bits >> width & mask) | WRAPPING (bits & mask) << width);
+}
 
 GT_INLINE T
 NAME (gt_bit_reverse) (T a)
 {
+#if BITS == 8
   PART bits = (PART) a;
-  PART mask = (PART) -1;
+#else
+  PART bits = GT_PASTE (__builtin_bswap, BITS) ((PART) a);
+#endif
 
-#pragma GCC unroll 6
-  for (int width = BITS / 2; width > 0; width /= 2)
-    {
-      mask ^= (PART) (WRAPPING (mask) << width);
-      bits = (PART) ((bits >> width & mask) | WRAPPING (bits & mask) << width);
-    }
-  return (T) bits;
+  bits = NAME (gt_swap_fields) (bits, 4, EACH_BYTE (0x0f));
+  bits = NAME (gt_swap_fields) (bits, 2, EACH_BYTE (0x33));
+  return (T) NAME (gt_swap_fields) (bits, 1, EACH_BYTE (0x55));
 }
 
+/* A float with bits to spare divides exactly enough, and unlike an integer it vectorises. */
 GT_INLINE T
 NAME (gt_floor_divide) (T a, T b)
 {
-  bool negates = IS_NEGATIVE (b) && b == (T) -1;
-  T divisor = b == 0 || negates ? 1 : b;
-  /* A float with bits to spare divides exactly enough, and unlike an integer it vectorises. */
 #if BITS <= 16
-  T quotient = (T) ((float) a / (float) divisor);
+  T quotient = (T) gt_floor_bits_F32 ((float) a / (float) b);
 #elif BITS == 32
-  T quotient = (T) ((double) a / (double) divisor);
+  T quotient = (T) gt_floor_bits_F64 ((double) a / (double) b);
 #else
-  T quotient = a / divisor;
-#endif
-  bool rounded_up =
-      IS_NEGATIVE (a) != IS_NEGATIVE (divisor) && NAME (gt_multiply) (quotient, divisor) != a;
+  T quotient;
 
-  return (T) (b == 0 ? 0 : negates ? NAME (gt_negative) (a) : quotient - rounded_up);
+  if (b == 0 || (IS_NEGATIVE (b) && b == (T) -1))
+    return NAME (gt_multiply) (a, b);
+  quotient = a / b - (a % b != 0 && IS_NEGATIVE (a ^ b));
+#endif
+  return (T) (quotient & -(b != 0));
 }
 
 BINARY (T,
         remainder,
-        b == 0 ? 0 : WRAPPING (a) - WRAPPING (NAME (gt_floor_divide) (a, b)) * WRAPPING (b))
+        (WRAPPING (a) - WRAPPING (NAME (gt_floor_divide) (a, b)) * WRAPPING (b)) & -(T) (b != 0))
 
 GT_INLINE T
 NAME (gt_pow) (T a, T b)
@@ -102,6 +146,7 @@ NAME (gt_pow) (T a, T b)
   return result;
 }
 
+#undef EACH_BYTE
 #undef WRAPPING
 #undef IS_NEGATIVE
 

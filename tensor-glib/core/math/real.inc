@@ -22,7 +22,6 @@ UNARY (T, ceil, LIBM (ceil) (a))
 UNARY (T, trunc, LIBM (trunc) (a))
 UNARY (T, round, LIBM (nearbyint) (a))
 BINARY (T, copysign, LIBM (copysign) (a, b))
-BINARY (T, nextafter, LIBM (nextafter) (a, b))
 UNARY (uint8_t, isinf, LIBM (fabs) (a) == INFINITY)
 UNARY (uint8_t, isfinite, LIBM (fabs) (a) < INFINITY)
 UNARY (uint8_t, signbit, NAME (gt_bits) (a) >> (BITS - 1))
@@ -79,28 +78,59 @@ NAME (gt_rsqrt) (T a)
 
 #endif
 
+/* Floats of one sign are in the order of their bits, so the neighbours are one up and one down. */
 GT_INLINE T
-NAME (gt_remainder) (T a, T b)
+NAME (gt_nextafter) (T a, T b)
 {
-  T rest = LIBM (fmod) (a, b);
+  __typeof__ (NAME (gt_bits) (a)) upward = a < b ? 1 : -1;
+  T neighbour = NAME (gt_from_bits) (NAME (gt_bits) (a) + (a > 0 ? upward : -upward));
+  T tiniest = NAME (gt_from_bits) (NAME (gt_bits) (LIBM (copysign) (0, b)) | 1);
+  T moved = a == 0 ? tiniest : neighbour;
+  T result = a == b ? b : moved;
 
-  if (rest == 0)
-    return LIBM (copysign) (0, b);
-  return (rest < 0) != (b < 0) ? rest + b : rest;
+  return __builtin_isunordered (a, b) ? NAN : result;
 }
 
+/* A quotient that came out whole may have been rounded up to that; the exact residual tells. Where
+ * FMA is a call, the other quotients are spared it. */
 GT_INLINE T
 NAME (gt_floor_divide) (T a, T b)
 {
   T quotient = a / b;
   T whole = LIBM (floor) (quotient);
-  bool rounded_up;
 
-  /* A quotient that came out whole may have been rounded up to that; the exact residual tells. */
-  if (whole != quotient || !NAME (gt_isfinite) (quotient) || !NAME (gt_isfinite) (b))
+  if (!GT_HAS_FMA && whole != quotient)
     return whole;
-  rounded_up = LIBM (fma) (-whole, b, a) * LIBM (copysign) (1, b) < 0;
-  return rounded_up ? whole - 1 : whole;
+  return LIBM (fma) (-whole, b, a) * LIBM (copysign) (1, b) < 0 ? whole - 1 : whole;
+}
+
+/* Whether the quotient may be too large to be exact, or the divisor is 0 or infinite. */
+GT_INLINE bool
+NAME (gt_is_hard_remainder) (T a, T b)
+{
+  const T limit = BITS == 32 ? 0x1p23 : 0x1p52;
+
+  return (LIBM (fabs) (a) >= LIBM (fabs) (b) * limit) | (LIBM (fabs) (b) == INFINITY);
+}
+
+/* With an exact quotient, one FMA gives the remainder, rounded once. */
+GT_INLINE T
+NAME (gt_quick_remainder) (T a, T b)
+{
+  return LIBM (copysign) (LIBM (fma) (-NAME (gt_floor_divide) (a, b), b, a), b);
+}
+
+GT_INLINE T
+NAME (gt_remainder) (T a, T b)
+{
+  T rest;
+
+  if (GT_HAS_FMA && !NAME (gt_is_hard_remainder) (a, b))
+    return NAME (gt_quick_remainder) (a, b);
+  rest = LIBM (fmod) (a, b);
+  if (rest == 0)
+    return LIBM (copysign) (0, b);
+  return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
 /* With e = exp (-|a|) this is 1 / (1 + e) or e / (1 + e). Rounding each step would exceed the

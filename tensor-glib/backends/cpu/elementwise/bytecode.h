@@ -50,7 +50,6 @@ typedef struct
 
 typedef struct
 {
-  /* For a mask, this is the type of the fused run that makes it. */
   GtType type;
   /* Registers take turns in slots. A constant has none, nor has a value inside one fused run. */
   guint slot;

@@ -198,33 +198,35 @@ gt_cpu_gelu (GtCall *call, const GtJob *job)
                                      { GT_F32, GT_F32 } });
 }
 
-/* Takes a kernel that reads halves as they are stored, if there is one. It serves two tensors of one
- * half type, or one such tensor and a literal that the type can't hold, which comes as an f32.
- * Operands of other types go straight to f32, since the half type might round them. */
+/* Takes a kernel that reads halves as they are stored, if there is one. It serves tensors of one half
+ * type, or one such tensor and a literal that the type can't hold, which comes as an f32. Operands of
+ * other types go straight to f32, since the half type might round them. */
 static gboolean
 choose_half_kernel (Operation *self, GtOp op, const GtSignature *signature)
 {
   const GtArray *inputs = &self->arrays[1];
+  const guint arity = self->n_arrays - 1;
   GtType type = self->types[0] = self->arrays->type;
-  GtHalfOperands form;
+  GtHalfOperands form = GT_ONLY_HALVES;
 
-  if (!gt_type_is (inputs[0].type, GT_HALF) && !gt_type_is (inputs[1].type, GT_HALF))
-    return FALSE;
-  if (inputs[0].type == GT_F32 && inputs[0].rank == 0 && inputs[1].type == type)
+  if (arity == 2 && inputs[0].type == GT_F32 && inputs[0].rank == 0 && inputs[1].type == type)
     form = GT_NUMBER_FIRST;
-  else if (inputs[1].type == GT_F32 && inputs[1].rank == 0 && inputs[0].type == type)
+  else if (arity == 2 && inputs[1].type == GT_F32 && inputs[1].rank == 0 && inputs[0].type == type)
     form = GT_NUMBER_SECOND;
-  else if (inputs[0].type == signature->operands[0] && inputs[1].type == inputs[0].type)
+  else
     {
-      form = GT_TWO_HALVES;
-      type = inputs[0].type;
+      type = inputs[arity - 1].type;
       self->types[0] = signature->result;
     }
-  else
+  if (!gt_type_is (type, GT_HALF))
     return FALSE;
+  for (guint i = 0; i < arity; i++)
+    {
+      if (form == GT_ONLY_HALVES && inputs[i].type != signature->operands[i])
+        return FALSE;
+      self->types[i + 1] = inputs[i].type;
+    }
   self->kernel = gt_cpu_kernels ()->elementwise.halves[op][type - GT_F16][form];
-  self->types[1] = inputs[0].type;
-  self->types[2] = inputs[1].type;
   return self->kernel != NULL;
 }
 
@@ -240,7 +242,7 @@ gt_cpu_map (GtCall *call, const GtJob *job)
   arrays[0] = *job->outputs;
   for (gint i = 0; i < info->arity; i++)
     arrays[i + 1] = job->inputs[i];
-  if (info->arity == 2 && choose_half_kernel (&self, mapping->op, signature))
+  if (choose_half_kernel (&self, mapping->op, signature))
     return run (call, &self);
 
   self.kernel = gt_cpu_find_kernel (mapping->op, signature);

@@ -143,8 +143,9 @@ gt_execute (GtCall *call, GtExecution *execution)
   return gt_finish_execution (call, execution->lacks_memory);
 }
 
+/* Some of the cache always holds other things. */
 gboolean
 gt_should_stream (gint64 size)
 {
-  return size >= gt_platform_cache_size () && gt_cpu_kernels ()->loop.stream != NULL;
+  return size >= gt_platform_cache_size () / 8 * 7 && gt_cpu_kernels ()->loop.stream != NULL;
 }

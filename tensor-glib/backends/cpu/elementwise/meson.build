@@ -8,6 +8,9 @@ sources += files(
 kernel_sources += files(
   'kernels/elementwise.c',
   'kernels/fused-run.c',
+  'kernels/half-bits.c',
   'kernels/halves.c',
+  'kernels/integers.c',
+  'kernels/shortcuts.c',
   'kernels/special-cases.c',
 )

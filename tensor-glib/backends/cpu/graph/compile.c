@@ -14,12 +14,11 @@
 /* What the compiler knows of a step. */
 typedef struct
 {
-  guint n_uses;
   /* Whether its slot mustn't be freed: it is an output, a read that stays, or was freed already. */
   gboolean is_held;
   /* For a read that has yet to be emitted, its array. Otherwise 0, which is always a write. */
   guint array;
-  /* The operand by which vector instructions name it: its register, or a GT_LOCAL. */
+  /* The operand by which the fused run in hand names it: its register, or a GT_LOCAL. */
   gint operand;
 } Usage;
 
@@ -28,9 +27,10 @@ typedef struct
   GtBytecode code;
   const GtPass *pass;
   Usage *usages;
-  GtType *fused_types;
+  const GtPlannedStep *steps;
   guint *free_slots;
   guint n_free_slots;
+  gint n_locals;
 } Compiler;
 
 static void
@@ -45,7 +45,7 @@ assign_slot (Compiler *self, guint step, gboolean is_private)
 static void
 free_operands (Compiler *self, guint user)
 {
-  const GtStep *step = gt_pass_step (self->pass, user);
+  const GtPlannedStep *step = &self->steps[user];
 
   for (gint i = 0; i < step->n_operands; i++)
     {
@@ -88,7 +88,7 @@ ensure_read (Compiler *self, guint step)
 static void
 emit_call (Compiler *self, guint index)
 {
-  const GtStep *step = gt_pass_step (self->pass, index);
+  const GtPlannedStep *step = &self->steps[index];
   GtSignature signature = gt_value_signature (step->value);
 
   assign_slot (self, index, FALSE);
@@ -101,54 +101,163 @@ emit_call (Compiler *self, guint index)
                           : gt_cpu_find_kernel (step->value->code, &signature) });
 }
 
+static gboolean
+is_truth (const Compiler *self, guint step)
+{
+  return self->code.registers[step].type == GT_BOOL;
+}
+
+static guint
+count_uses (const Compiler *self, guint step, const guint *users, guint n_users)
+{
+  guint count = 0;
+
+  for (guint user = 0; user < n_users; user++)
+    for (gint i = 0; i < self->steps[users[user]].n_operands; i++)
+      count += self->steps[users[user]].operands[i] == step;
+  return count;
+}
+
+static void
+emit_local_store (Compiler *self, guint step)
+{
+  self->usages[step].operand = GT_LOCAL (self->n_locals++);
+  emit_vector (self, GT_VECTOR_STORE, FALSE, self->usages[step].operand);
+}
+
+/* A truth value is a byte in memory and a mask inside a run. So those that the run needs from before
+ * it are first converted, into locals. */
+static void
+emit_mask_loads (Compiler *self, const guint *steps, guint n_steps)
+{
+  for (const guint *user = steps; user < steps + n_steps; user++)
+    for (gint i = 0; i < self->steps[*user].n_operands; i++)
+      {
+        guint operand = self->steps[*user].operands[i];
+        gboolean is_from_run = operand >= steps[0] && self->steps[operand].n_operands > 0;
+
+        if (!is_truth (self, operand) || is_from_run || self->usages[operand].operand < 0)
+          continue;
+        emit_vector (self, GT_VECTOR_LOAD_BOOL, FALSE, (gint) operand);
+        emit_local_store (self, operand);
+      }
+}
+
 /* A step's result stays in the accumulator if only the next step needs it. Otherwise it is stored: in
- * a local if only this run needs it, and else in a slot. */
+ * a slot if it outlives the run, and else in a local. A truth value may need both. */
+static void
+emit_stores (Compiler *self, const guint *steps, guint n_steps, gboolean is_passed_on)
+{
+  const guint step = steps[0];
+  const GtType type = self->code.registers[step].type;
+  gboolean is_in_slot = self->usages[step].is_held || gt_type_is (type, GT_HALF)
+                        || self->code.registers[step].last_use > steps[n_steps - 1];
+
+  if (is_in_slot)
+    {
+      assign_slot (self, step, FALSE);
+      emit_vector (self,
+                   type == GT_BOOL              ? GT_VECTOR_STORE_BOOL
+                   : gt_type_is (type, GT_HALF) ? self->steps[step].op
+                                                : GT_VECTOR_STORE,
+                   FALSE, (gint) step);
+    }
+  if ((!is_in_slot || type == GT_BOOL)
+      && count_uses (self, step, steps + 1, n_steps - 1) > (is_passed_on ? 1 : 0))
+    emit_local_store (self, step);
+}
+
 static void
 emit_fused_run (Compiler *self, const guint *steps, guint n_steps)
 {
   guint first = self->code.n_vector_instructions;
-  GtFusedStep fused = gt_fuse_step (self->pass, steps[0], GT_NO_STEP);
-  gint n_locals = 0;
+  GtType type = self->steps[steps[0]].run_type;
+  GtFusedStep fused = gt_fuse_step (self->steps, steps[0], GT_NO_STEP);
 
+  self->n_locals = 0;
+  emit_mask_loads (self, steps, n_steps);
   for (guint i = 0; i < n_steps; i++)
     {
-      Usage *usage = &self->usages[steps[i]];
-
       if (fused.first != GT_NO_STEP && (i == 0 || fused.first != steps[i - 1]))
         emit_vector (self, GT_VECTOR_LOAD, FALSE, self->usages[fused.first].operand);
       for (const GtVectorInstruction *each = fused.code; each < fused.code + fused.length; each++)
         emit_vector (self, each->op, each->is_reversed,
                      each->operand >= 0 ? self->usages[each->operand].operand : GT_LOCAL (0));
       if (i + 1 < n_steps)
-        fused = gt_fuse_step (self->pass, steps[i + 1], steps[i]);
-      if (!usage->is_held && usage->n_uses == 1 && fused.first == steps[i])
-        continue;
-      if (!usage->is_held && self->code.registers[steps[i]].last_use <= steps[n_steps - 1])
-        usage->operand = GT_LOCAL (n_locals++);
-      else
-        assign_slot (self, steps[i], FALSE);
-      emit_vector (self, GT_VECTOR_STORE, FALSE, usage->operand);
+        fused = gt_fuse_step (self->steps, steps[i + 1], steps[i]);
+      emit_stores (self, steps + i, n_steps - i, fused.first == steps[i]);
     }
-  emit (self,
-        (GtInstruction){
-            GT_BYTECODE_FUSED_RUN, .index = first,
-            .count = (gint) (self->code.n_vector_instructions - first),
-            .fused_run = gt_cpu_kernels ()->elementwise.fused_runs[self->fused_types[steps[0]]] });
+  /* Locals end with their run. */
+  for (const guint *user = steps; user < steps + n_steps; user++)
+    for (gint i = 0; i < self->steps[*user].n_operands; i++)
+      self->usages[self->steps[*user].operands[i]].operand = (gint) self->steps[*user].operands[i];
+  emit (self, (GtInstruction){ GT_BYTECODE_FUSED_RUN, .index = first,
+                               .count = (gint) (self->code.n_vector_instructions - first),
+                               .fused_run = gt_cpu_kernels ()->elementwise.fused_runs[type] });
+}
+
+/* A lone step that converts between types is faster as a CALL of its own kernel. */
+static gboolean
+is_worth_a_run (const Compiler *self, const guint *steps, guint n_steps)
+{
+  const GtPlannedStep *step = &self->steps[steps[0]];
+
+  return n_steps > 1
+         || (step->value->type == step->run_type
+             && self->steps[step->operands[0]].value->type == step->run_type);
 }
 
 /* @steps are a fused run, one step of any kind, or none. */
 static void
 emit_steps (Compiler *self, const guint *steps, guint n_steps)
 {
+  if (n_steps == 0)
+    return;
   for (guint i = 0; i < n_steps; i++)
-    for (gint operand = 0; operand < gt_pass_step (self->pass, steps[i])->n_operands; operand++)
-      ensure_read (self, gt_pass_step (self->pass, steps[i])->operands[operand]);
-  if (n_steps > 0 && self->fused_types[steps[0]] == GT_NOT_FUSED)
-    emit_call (self, steps[0]);
-  else if (n_steps > 0)
+    for (gint operand = 0; operand < self->steps[steps[i]].n_operands; operand++)
+      ensure_read (self, self->steps[steps[i]].operands[operand]);
+  if (is_worth_a_run (self, steps, n_steps))
     emit_fused_run (self, steps, n_steps);
+  else
+    emit_call (self, steps[0]);
   for (guint i = 0; i < n_steps; i++)
     free_operands (self, steps[i]);
+}
+
+/* How much of GT_MAX_FUSED_OPS a step may take: one, and one more for each mask that it may load. */
+static guint
+count_ops (const Compiler *self, guint index)
+{
+  guint count = 1;
+
+  for (gint i = 0; i < self->steps[index].n_operands; i++)
+    count += is_truth (self, self->steps[index].operands[i]);
+  return count;
+}
+
+static void
+emit_all_steps (Compiler *self)
+{
+  guint run[GT_MAX_FUSED_OPS];
+  guint length = 0;
+  guint n_ops = 0;
+
+  for (guint index = 0; index < self->code.n_registers; index++)
+    {
+      GtType type = self->steps[index].run_type;
+
+      if (self->steps[index].n_operands == 0)
+        continue;
+      if (n_ops + count_ops (self, index) > GT_MAX_FUSED_OPS
+          || (length > 0 && (type == GT_NOT_FUSED || type != self->steps[run[0]].run_type)))
+        {
+          emit_steps (self, run, length);
+          length = n_ops = 0;
+        }
+      run[length++] = index;
+      n_ops += count_ops (self, index);
+    }
+  emit_steps (self, run, length);
 }
 
 static void
@@ -158,20 +267,16 @@ describe_registers (Compiler *self)
 
   for (guint index = 0; index < code->n_registers; index++)
     {
-      const GtStep *step = gt_pass_step (self->pass, index);
-      GtType type =
-          self->fused_types[index] != GT_NOT_FUSED ? self->fused_types[index] : step->value->type;
+      const GtPlannedStep *step = &self->steps[index];
+      GtType type = step->value->type;
 
       code->registers[index] = (GtRegisterInfo){ type, GT_NO_SLOT, step->n_operands > 0,
                                                  .constant = &step->value->constant };
       code->widest = MAX (code->widest, gt_type_size (type));
-      code->cost += step->is_read ? 0 : gt_value_cost (step->value);
+      code->cost += step->n_operands == 0 ? 0 : gt_value_cost (step->value);
       self->usages[index].operand = (gint) index;
       for (gint i = 0; i < step->n_operands; i++)
-        {
-          self->usages[step->operands[i]].n_uses++;
-          code->registers[step->operands[i]].last_use = index;
-        }
+        code->registers[step->operands[i]].last_use = index;
     }
   for (guint i = 0; i < code->n_arrays; i++)
     {
@@ -189,11 +294,9 @@ gt_compile_pass (const GtPass *pass)
 {
   const guint n_steps = pass->steps->len;
   g_autofree Usage *usages = g_new0 (Usage, n_steps);
-  g_autofree GtType *types = gt_find_fused_types (pass);
+  g_autofree GtPlannedStep *steps = gt_plan_steps (pass);
   g_autofree guint *free_slots = g_new (guint, n_steps);
   Compiler self = { { .instructions = g_new (GtInstruction, n_steps),
-                      .vector_code =
-                          g_new (GtVectorInstruction, (gsize) n_steps * GT_MAX_INSTRUCTIONS_PER_OP),
                       .registers = g_new (GtRegisterInfo, n_steps),
                       .n_registers = n_steps,
                       .array_registers = g_new (guint, gt_pass_count_accesses (pass)),
@@ -202,26 +305,17 @@ gt_compile_pass (const GtPass *pass)
                       .reads_stay = pass->reads->len <= MAX_STAYING_READS },
                     pass,
                     usages,
-                    types,
+                    steps,
                     free_slots,
+                    0,
                     0 };
-  guint run[GT_MAX_FUSED_OPS];
-  guint length = 0;
+  gsize n_ops = 0;
 
   describe_registers (&self);
   for (guint index = 0; index < n_steps; index++)
-    {
-      if (gt_pass_step (pass, index)->n_operands == 0)
-        continue;
-      if (length == GT_MAX_FUSED_OPS
-          || (length > 0 && (types[index] == GT_NOT_FUSED || types[index] != types[run[0]])))
-        {
-          emit_steps (&self, run, length);
-          length = 0;
-        }
-      run[length++] = index;
-    }
-  emit_steps (&self, run, length);
+    n_ops += steps[index].run_type != GT_NOT_FUSED ? count_ops (&self, index) : 0;
+  self.code.vector_code = g_new (GtVectorInstruction, n_ops * GT_MAX_INSTRUCTIONS_PER_OP);
+  emit_all_steps (&self);
   /* An output may be just a copy of an input. */
   for (guint i = 0; i < pass->writes->len; i++)
     ensure_read (&self, gt_pass_access (pass, i)->step);

@@ -1,110 +1,139 @@
 /* Decides what goes into fused runs (elementwise/kernels/fused-run.h).
  *
- * The difficulty is truth values. A kernel keeps one in a byte, and a fused run in a mask as wide
- * as a float, and neither can read the other's. So in where (a < b, a, 0) both steps are fused, but
- * if a < b is also an output, which must be bytes, then neither is. */
+ * A run computes in f32 or f64. Other types it can only convert as it loads or stores them: ui8 and the
+ * half types in a run of f32, and truth values in either. So in where (a < b, a, 0) on f16, the two
+ * casts to f32, the comparison, the choice and the cast back are all one run. */
 
 #include "backends/cpu/graph/fusion.h"
 
+/* What a step that isn't fused has in place of an opcode. */
+#define NO_OP (-1)
+#define CONSTANT (-2)
+
 static gboolean
-is_fusable (const GtValue *value)
+is_fusable (GtOp op, GtType type)
 {
 #define CASE(name) case GT_OP_##name:
-  switch (value->kind == GT_VALUE_APPLY ? value->code : GT_N_OPS)
+  switch (op)
     {
       GT_EACH_FUSED_UNARY (CASE)
       GT_EACH_FUSED_BINARY (CASE)
     case GT_OP_where:
+    case GT_OP_clip:
+    case GT_OP_abs_diff:
       return TRUE;
     case GT_OP_exp:
-      return value->type == GT_F32;
+      return type == GT_F32;
     default:
       return FALSE;
     }
 }
 
-static gboolean
-widens_bytes (const GtValue *value)
+static gint
+find_cast (GtType from, GtType to)
 {
-  return value->kind == GT_VALUE_CAST && value->type == GT_F32 && value->operands[0]->type == GT_U8;
+  if (from == GT_BOOL && gt_type_is (to, GT_REAL))
+    return GT_VECTOR_COUNT;
+  if (from == GT_F32 && gt_type_is (to, GT_HALF))
+    return to == GT_F16 ? GT_VECTOR_STORE_F16 : GT_VECTOR_STORE_BF16;
+  if (to == GT_F32 && gt_type_is (from, GT_HALF))
+    return from == GT_F16 ? GT_VECTOR_LOAD_F16 : GT_VECTOR_LOAD_BF16;
+  return to == GT_F32 && from == GT_U8 ? GT_VECTOR_LOAD_U8 : NO_OP;
 }
 
-static gboolean
-is_truth (const GtPass *pass, guint index)
+static void
+plan_step (GtPlannedStep *step, const GtPlannedStep *steps)
 {
-  return gt_pass_step (pass, index)->value->type == GT_BOOL;
-}
+  const GtValue *value = step->value;
+  const GtPlannedStep *first = &steps[step->operands[0]];
+  const GtPlannedStep *last = &steps[step->operands[step->n_operands - 1]];
 
-/* The type that a step would be fused in: that of its last operand, or if that operand is a mask,
- * the type of the values that were compared. */
-static GtType
-propose_type (const GtPass *pass, const GtStep *step, const GtType *types)
-{
-  guint last;
-  GtType type;
-
-  if (step->n_operands > 0 && widens_bytes (step->value))
-    return GT_F32;
-  if (step->n_operands == 0 || !is_fusable (step->value))
-    return GT_NOT_FUSED;
-  last = step->operands[step->n_operands - 1];
-  type = gt_pass_step (pass, last)->value->type;
-  if (type == GT_BOOL && gt_operations[step->value->code].kinds == GT_BOOLEAN)
-    return types[last];
-  return gt_type_is (type, GT_REAL) ? type : GT_NOT_FUSED;
-}
-
-static guint
-find_group (guint *groups, guint step)
-{
-  while (groups[step] != step)
-    step = groups[step] = groups[groups[step]];
-  return step;
-}
-
-GtType *
-gt_find_fused_types (const GtPass *pass)
-{
-  guint n_steps = pass->steps->len;
-  GtType *types = g_new (GtType, n_steps);
-  /* A union-find forest of the steps that pass truth values to each other. Either all of a group
-   * are fused in one type, or none is. */
-  guint *groups = g_new (guint, n_steps);
-
-  for (guint index = 0; index < n_steps; index++)
+  if (value->kind == GT_VALUE_CAST)
     {
-      types[index] = propose_type (pass, gt_pass_step (pass, index), types);
-      groups[index] = index;
+      step->op = find_cast (last->value->type, value->type);
+      if (step->op != NO_OP)
+        step->run_type = gt_type_arithmetic (value->type);
     }
-  for (guint i = 0; i < pass->writes->len; i++)
-    if (is_truth (pass, gt_pass_access (pass, i)->step))
-      types[gt_pass_access (pass, i)->step] = GT_NOT_FUSED;
-
-  for (guint index = 0; index < n_steps; index++)
-    for (gint i = 0; i < gt_pass_step (pass, index)->n_operands; i++)
-      {
-        guint operand = gt_pass_step (pass, index)->operands[i];
-        guint own = find_group (groups, index);
-        guint other = find_group (groups, operand);
-
-        if (!is_truth (pass, operand))
-          continue;
-        groups[other] = own;
-        types[own] = types[own] == types[other] ? types[own] : GT_NOT_FUSED;
-      }
-  for (guint index = 0; index < n_steps; index++)
-    types[index] = types[find_group (groups, index)];
-  g_free (groups);
-  return types;
+  else if (value->kind == GT_VALUE_APPLY && is_fusable (value->code, value->type))
+    {
+      step->op = value->code;
+      if (gt_type_is (last->value->type, GT_REAL))
+        step->run_type = last->value->type;
+      /* Logic joins the run that made one of its operands. On bytes alone, its own kernel is faster. */
+      else if (gt_operations[value->code].kinds == GT_BOOLEAN)
+        step->run_type = last->run_type != GT_NOT_FUSED ? last->run_type : first->run_type;
+    }
 }
 
 static gboolean
-is_plain_zero (const GtPass *pass, guint index)
+is_plain_zero (const GtPlannedStep *step)
 {
-  const GtStep *step = gt_pass_step (pass, index);
+  return step->op == CONSTANT && step->value->constant.uint64 == 0;
+}
 
-  return step->value->kind == GT_VALUE_CONSTANT && !step->is_read
-         && step->value->constant.uint64 == 0;
+static gboolean
+is_fused_as (const GtPlannedStep *step, GtOp op, GtType run_type)
+{
+  return step->op == (gint) op && step->run_type == run_type;
+}
+
+/* Nearly every derivative ends in where (g == 0 and isnan (p), 0, p), as ir/differentiate.c explains.
+ * That is one instruction in place of eight. */
+static void
+recognize_guard (GtPlannedStep *step, const GtPlannedStep *steps)
+{
+  const GtPlannedStep *both = &steps[step->operands[0]];
+  const GtPlannedStep *is_zero = &steps[both->operands[0]];
+  const GtPlannedStep *is_nan = &steps[both->operands[1]];
+
+  if (is_fused_as (both, GT_OP_logical_and, step->run_type)
+      && is_fused_as (is_zero, GT_OP_eq, step->run_type)
+      && is_fused_as (is_nan, GT_OP_isnan, step->run_type)
+      && is_plain_zero (&steps[is_zero->operands[1]]) && is_plain_zero (&steps[step->operands[1]])
+      && is_nan->operands[0] == step->operands[2])
+    *step = (GtPlannedStep){
+      step->value, step->run_type, GT_VECTOR_GUARD, 2, { step->operands[2], is_zero->operands[0] }
+    };
+}
+
+static void
+drop_unused_steps (GtPlannedStep *steps, const GtPass *pass)
+{
+  g_autofree gboolean *is_used = g_new0 (gboolean, pass->steps->len);
+
+  for (guint i = 0; i < pass->writes->len; i++)
+    is_used[gt_pass_access (pass, i)->step] = TRUE;
+  for (guint index = pass->steps->len; index-- > 0;)
+    {
+      if (!is_used[index])
+        steps[index].n_operands = 0;
+      for (gint i = 0; i < steps[index].n_operands; i++)
+        is_used[steps[index].operands[i]] = TRUE;
+    }
+}
+
+GtPlannedStep *
+gt_plan_steps (const GtPass *pass)
+{
+  GtPlannedStep *steps = g_new (GtPlannedStep, pass->steps->len);
+
+  for (guint index = 0; index < pass->steps->len; index++)
+    {
+      const GtStep *source = gt_pass_step (pass, index);
+      GtPlannedStep *step = &steps[index];
+
+      *step = (GtPlannedStep){ source->value, GT_NOT_FUSED, NO_OP, source->n_operands, { 0 } };
+      for (gint i = 0; i < step->n_operands; i++)
+        step->operands[i] = source->operands[i];
+      if (step->n_operands > 0)
+        plan_step (step, steps);
+      else if (source->value->kind == GT_VALUE_CONSTANT && !source->is_read)
+        step->op = CONSTANT;
+      if (step->op == GT_OP_where && step->run_type != GT_NOT_FUSED)
+        recognize_guard (step, steps);
+    }
+  drop_unused_steps (steps, pass);
+  return steps;
 }
 
 static GtFusedStep
@@ -116,16 +145,23 @@ fuse_binary (gint op, guint a, guint b, guint current)
       GtFusedStep){ is_reversed ? b : a, 1, { { op, is_reversed, (gint) (is_reversed ? a : b) } } };
 }
 
+static GtFusedStep
+followed_by (GtFusedStep self, gint op, gint operand)
+{
+  self.code[self.length++] = (GtVectorInstruction){ op, FALSE, operand };
+  return self;
+}
+
 /* With a mask m, where (m, a, b) has the bits of ((a ^ b) & m) ^ b. */
 static GtFusedStep
-fuse_where (const GtPass *pass, const guint *operands, guint current)
+fuse_where (const GtPlannedStep *steps, const guint *operands, guint current)
 {
   gboolean starts_last = operands[2] == current;
   gint other = (gint) operands[starts_last ? 1 : 2];
 
-  if (is_plain_zero (pass, operands[2]))
+  if (is_plain_zero (&steps[operands[2]]))
     return fuse_binary (GT_OP_logical_and, operands[1], operands[0], current);
-  if (is_plain_zero (pass, operands[1]))
+  if (is_plain_zero (&steps[operands[1]]))
     return fuse_binary (GT_VECTOR_AND_NOT, operands[2], operands[0], current);
   return (GtFusedStep){ operands[starts_last ? 2 : 1],
                         3,
@@ -136,17 +172,32 @@ fuse_where (const GtPass *pass, const guint *operands, guint current)
 }
 
 GtFusedStep
-gt_fuse_step (const GtPass *pass, guint index, guint current)
+gt_fuse_step (const GtPlannedStep *steps, guint index, guint current)
 {
-  const GtStep *step = gt_pass_step (pass, index);
+  const GtPlannedStep *step = &steps[index];
+  const guint *operands = step->operands;
 
-  if (widens_bytes (step->value))
-    return (GtFusedStep){ GT_NO_STEP,
-                          1,
-                          { { GT_VECTOR_LOAD_BYTES, FALSE, (gint) step->operands[0] } } };
-  if (step->n_operands == 1)
-    return (GtFusedStep){ step->operands[0], 1, { { step->value->code, FALSE, -1 } } };
-  if (step->n_operands == 2)
-    return fuse_binary (step->value->code, step->operands[0], step->operands[1], current);
-  return fuse_where (pass, step->operands, current);
+  switch (step->op)
+    {
+    case GT_VECTOR_LOAD_U8:
+    case GT_VECTOR_LOAD_F16:
+    case GT_VECTOR_LOAD_BF16:
+      return followed_by ((GtFusedStep){ .first = GT_NO_STEP }, step->op, (gint) operands[0]);
+    /* The store that follows every such step is all that it needs. */
+    case GT_VECTOR_STORE_F16:
+    case GT_VECTOR_STORE_BF16:
+      return (GtFusedStep){ .first = operands[0] };
+    case GT_OP_where:
+      return fuse_where (steps, operands, current);
+    case GT_OP_clip:
+      return followed_by (fuse_binary (GT_OP_maximum, operands[0], operands[1], current),
+                          GT_OP_minimum, (gint) operands[2]);
+    case GT_OP_abs_diff:
+      return followed_by (fuse_binary (GT_OP_subtract, operands[0], operands[1], current),
+                          GT_OP_abs, -1);
+    default:
+      return step->n_operands == 2
+                 ? fuse_binary (step->op, operands[0], operands[1], current)
+                 : followed_by ((GtFusedStep){ .first = operands[0] }, step->op, -1);
+    }
 }

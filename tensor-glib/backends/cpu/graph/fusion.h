@@ -8,9 +8,21 @@
 #define GT_NOT_FUSED GT_N_TYPES
 #define GT_NO_STEP G_MAXUINT
 
-/* Gives, for each step, the type of the fused run that does it, or GT_NOT_FUSED. A truth value that
- * only fused runs make and use is kept as a mask, with the width of that type. */
-GtType *gt_find_fused_types (const GtPass *pass);
+/* How a step of a pass is to be done. */
+typedef struct
+{
+  const GtValue *value;
+  /* The type of the fused run that can do it, or GT_NOT_FUSED. */
+  GtType run_type;
+  /* For a fused step, its GtOp or one of the opcodes that fused-run.h adds. */
+  gint op;
+  /* There are none for a read, a constant, or a step that a later one has absorbed. */
+  gint n_operands;
+  guint operands[GT_MAX_ARITY];
+} GtPlannedStep;
+
+/* Gives one for each step. */
+GtPlannedStep *gt_plan_steps (const GtPass *pass);
 
 /* One step as vector instructions. Their operands are steps, or -1 for none. */
 typedef struct
@@ -22,4 +34,4 @@ typedef struct
 } GtFusedStep;
 
 /* Starts from the step @current if it can, since that value is in the accumulator already. */
-GtFusedStep gt_fuse_step (const GtPass *pass, guint index, guint current);
+GtFusedStep gt_fuse_step (const GtPlannedStep *steps, guint index, guint current);

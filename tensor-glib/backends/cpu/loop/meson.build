@@ -6,5 +6,6 @@ sources += files(
 kernel_sources += files(
   'kernels/cast.c',
   'kernels/move.c',
+  'kernels/two-step-casts.c',
   'kernels/vector-casts.c',
 )

@@ -7,6 +7,7 @@
 #include "backends/cpu/elementwise/kernels/fused-run.h"
 
 #include "backends/cpu/elementwise/kernels/table.h"
+#include "backends/cpu/kernels/conversions.h"
 #include "backends/cpu/kernels/stream.h"
 #include "backends/cpu/kernels/vectors.h"
 #include "core/math/definitions.h"
@@ -19,12 +20,12 @@
 /* The opcodes that binding adds. */
 enum
 {
-  OP_STREAM = GT_N_VECTOR_OPS,
-  OP_PREFETCH,
+  OP_PREFETCH = GT_N_VECTOR_OPS,
   OP_END,
   N_OPS
 };
 
+/* A store has no reverse, so there that flag means writing past the caches. */
 #define CODE(op, is_reversed, is_single) (4 * (op) + 2 * (is_reversed) + (is_single))
 
 /* An instruction whose operand has been looked up. */
@@ -76,7 +77,7 @@ bind (Bound *bound,
   for (const GtVectorInstruction *each = code;
        each < code + length && next < bound + MAX_PREFETCHES; each++)
     if (each->operand >= 0 && registers[each->operand].prefetch_distance != 0
-        && each->op != GT_VECTOR_LOAD_BYTES)
+        && each->op <= GT_VECTOR_LOAD)
       {
         GtGrid ahead = registers[each->operand].grid;
 
@@ -89,10 +90,10 @@ bind (Bound *bound,
       *next++ = (Bound){ NULL, locals + ~each->operand * STRIP_SIZE, 0, 0,
                          CODE (each->op, each->is_reversed, 0) };
     else
-      *next++ = bind_register (each->op == GT_VECTOR_STORE && can_stream (&registers[each->operand])
-                                   ? OP_STREAM
-                                   : each->op,
-                               each->is_reversed, registers[each->operand].grid);
+      *next++ = bind_register (each->op,
+                               each->op >= GT_VECTOR_STORE ? can_stream (&registers[each->operand])
+                                                           : each->is_reversed,
+                               registers[each->operand].grid);
   *next = (Bound){ .data = locals, .code = CODE (OP_END, 0, 0) };
 }
 

@@ -25,7 +25,8 @@ struct GtRegister
 /* The operations that a fused run can do, besides exp in f32. A truth value is a mask there: a lane
  * of all ones or all zeros. */
 /* clang-format off */
-#define GT_EACH_FUSED_UNARY(f) f (negative) f (abs) f (square) f (reciprocal) f (sqrt) f (isnan)
+#define GT_EACH_FUSED_UNARY(f) \
+  f (negative) f (abs) f (sign) f (square) f (reciprocal) f (sqrt) f (isnan) f (isfinite) f (logical_not)
 #define GT_EACH_FUSED_BINARY(f) \
   f (add) f (subtract) f (multiply) f (divide) f (minimum) f (maximum) f (fmin) f (fmax) \
   f (eq) f (ne) f (lt) f (le) f (gt) f (ge) f (logical_and) f (logical_or) f (logical_xor)
@@ -35,10 +36,20 @@ struct GtRegister
 enum
 {
   GT_VECTOR_AND_NOT = GT_N_OPS,
+  /* The first operand, but 0 where that is NaN and the second is 0. */
+  GT_VECTOR_GUARD,
+  /* 1 where a mask is set, and elsewhere 0. */
+  GT_VECTOR_COUNT,
+  /* Those with a type convert from it or to it. A run of f64 has only the two for bool. */
   GT_VECTOR_LOAD,
-  /* Loads ui8 as f32, so that pixels need no cast of their own. */
-  GT_VECTOR_LOAD_BYTES,
+  GT_VECTOR_LOAD_BOOL,
+  GT_VECTOR_LOAD_U8,
+  GT_VECTOR_LOAD_F16,
+  GT_VECTOR_LOAD_BF16,
   GT_VECTOR_STORE,
+  GT_VECTOR_STORE_BOOL,
+  GT_VECTOR_STORE_F16,
+  GT_VECTOR_STORE_BF16,
   GT_N_VECTOR_OPS
 };
 

@@ -23,10 +23,16 @@
 
 #if defined(__AVX__) && GT_VECTOR_SIZE == 32 && BITS == 32
 #define SELECT(mask, a, b) _mm256_blendv_ps (b, a, (__m256) (mask))
-#define LESSER _mm256_min_ps
-#define GREATER _mm256_max_ps
 #else
-#define SELECT(mask, a, b) ((MASK) (b) ^ ((mask) & ((MASK) (a) ^ (MASK) (b))))
+#define SELECT(mask, a, b) ((VECTOR) ((MASK) (b) ^ ((mask) & ((MASK) (a) ^ (MASK) (b)))))
+#endif
+#if defined(GT_X86) && BITS == 32
+#define LESSER GT_X86 (min_ps)
+#define GREATER GT_X86 (max_ps)
+#elif defined(GT_X86)
+#define LESSER GT_X86 (min_pd)
+#define GREATER GT_X86 (max_pd)
+#else
 #define LESSER(a, b) SELECT ((a) < (b), a, b)
 #define GREATER(a, b) SELECT ((a) > (b), a, b)
 #endif
@@ -34,6 +40,7 @@
 #include "core/math/arithmetic.inc"
 #include "core/math/comparisons.inc"
 BY_LANE (abs, NAME (gt_abs))
+BY_LANE (sign, NAME (gt_sign))
 BY_LANE (sqrt, NAME (gt_sqrt))
 #if BITS == 32
 BY_LANE (exp, gt_exp_F32)
@@ -46,22 +53,74 @@ BINARY (T, logical_and, (MASK) a & (MASK) b)
 BINARY (T, logical_or, (MASK) a | (MASK) b)
 BINARY (T, logical_xor, (MASK) a ^ (MASK) b)
 BINARY (T, and_not, (MASK) a & ~(MASK) b)
+UNARY (T, logical_not, ~(MASK) a)
+UNARY (T, count, (MASK) a & (MASK) SPLAT ((T) 1))
+UNARY (T, isfinite, NAME (abs) (a, a) < (T) INFINITY)
 /* clang-format on */
 
-#if BITS == 32
 GT_INLINE VECTOR
-widen_bytes (const char *bytes)
+NAME (guard) (VECTOR a, VECTOR b)
 {
-#if defined(__AVX2__) && GT_VECTOR_SIZE == 32
-  return _mm256_cvtepi32_ps (_mm256_cvtepu8_epi32 (_mm_loadl_epi64 ((const void *) bytes)));
+#if defined(GT_X86) && GT_VECTOR_SIZE == 64 && BITS == 32
+  return _mm512_mask_xor_ps (a,
+                             _mm512_mask_cmp_ps_mask (_mm512_cmp_ps_mask (a, a, _CMP_UNORD_Q), b,
+                                                      (VECTOR){ 0 }, _CMP_EQ_OQ),
+                             a, a);
+#elif defined(GT_X86) && GT_VECTOR_SIZE == 64
+  return _mm512_mask_xor_pd (a,
+                             _mm512_mask_cmp_pd_mask (_mm512_cmp_pd_mask (a, a, _CMP_UNORD_Q), b,
+                                                      (VECTOR){ 0 }, _CMP_EQ_OQ),
+                             a, a);
 #else
-  uint8_t lanes __attribute__ ((vector_size (GT_VECTOR_SIZE / 4)));
-
-  memcpy (&lanes, bytes, sizeof lanes);
-  return __builtin_convertvector(__builtin_convertvector(lanes, MASK), VECTOR);
+  return (VECTOR) ((MASK) a & ((MASK) (a == a) | (MASK) (b != 0)));
 #endif
 }
+
+/* The mask of WIDTH truth values in memory, where any byte but 0 is true. */
+GT_INLINE VECTOR
+NAME (load_mask) (const void *from)
+{
+#if BITS == 32
+  return (VECTOR) (gt_spread_bytes (from) > 0);
+#elif defined(GT_X86) && GT_VECTOR_SIZE == 64
+  return (VECTOR) ((MASK) _mm512_cvtepu8_epi64 (_mm_loadl_epi64 (from)) > 0);
+#elif defined(GT_X86) && GT_VECTOR_SIZE == 32
+  int32_t bytes;
+
+  memcpy (&bytes, from, sizeof bytes);
+  return (VECTOR) ((MASK) _mm256_cvtepu8_epi64 (_mm_cvtsi32_si128 (bytes)) > 0);
+#else
+  return (VECTOR) (MASK){ -(((const uint8_t *) from)[0] != 0),
+                          -(((const uint8_t *) from)[1] != 0) };
 #endif
+}
+
+GT_INLINE void
+NAME (store_mask) (char *to, VECTOR mask)
+{
+#if defined(GT_X86) && GT_VECTOR_SIZE == 64 && BITS == 32
+  __m128i bytes = _mm512_cvtepi32_epi8 ((__m512i) ((MASK) mask & 1));
+#elif defined(GT_X86) && GT_VECTOR_SIZE == 64
+  __m128i bytes = _mm512_cvtepi64_epi8 ((__m512i) ((MASK) mask & 1));
+#elif defined(GT_X86) && GT_VECTOR_SIZE == 32 && BITS == 32
+  __m128i words = _mm_packs_epi32 (_mm256_castsi256_si128 ((__m256i) mask),
+                                   _mm256_extracti128_si256 ((__m256i) mask, 1));
+  __m128i bytes = _mm_abs_epi8 (_mm_packs_epi16 (words, words));
+#elif defined(GT_X86)
+  /* The product has a copy of each of the four lowest bits at the bottom of a byte. */
+#if BITS == 32
+  uint32_t bytes = GT_X86 (movemask_ps) (mask) * 0x204081U & 0x01010101;
+#else
+  uint32_t bytes = GT_X86 (movemask_pd) (mask) * 0x204081U & 0x01010101;
+#endif
+#else
+  uint8_t bytes[WIDTH];
+
+  for (int lane = 0; lane < WIDTH; lane++)
+    bytes[lane] = ((MASK) mask)[lane] & 1;
+#endif
+  memcpy (to, &bytes, WIDTH);
+}
 
 #define RUN NAME (run_strips)
 #define N_VECTORS 8
@@ -69,7 +128,7 @@ widen_bytes (const char *bytes)
 #include "backends/cpu/elementwise/kernels/strips.inc"
 
 #define RUN NAME (run_tails)
-#define N_VECTORS 2
+#define N_VECTORS (GT_VECTOR_SIZE == 64 ? 4 : 2)
 #define IS_FOR_TAILS true
 #include "backends/cpu/elementwise/kernels/strips.inc"
 

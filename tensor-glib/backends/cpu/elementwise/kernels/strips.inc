@@ -12,6 +12,9 @@
 #define STRIDE ((int64_t) N_VECTORS * GT_VECTOR_SIZE)
 #define ADDRESS (current->data + (offset & current->moves) + row * current->row_stride)
 #define IS_PARTIAL (IS_FOR_TAILS && current->moves != 0 && end - offset < STRIDE)
+/* The same for an array whose elements have @size bytes, and what is left of its row. */
+#define NARROW_ADDRESS(size) (current->data + (uint64_t) offset / (sizeof (T) / (size)) + row * current->row_stride)
+#define REST(size) ((int64_t) ((uint64_t) (end - offset) / (sizeof (T) / (size))))
 #define NEXT goto *(++current)->label
 
 #define EACH_VECTOR(statement) \
@@ -22,7 +25,7 @@
 #define HANDLERS(name, suffix, ...) \
   name##suffix##_vectors: \
     { \
-      const void *operand = IS_PARTIAL ? memcpy (padded, ADDRESS, end - offset) : ADDRESS; \
+      const void *operand = IS_PARTIAL ? gt_copy_tail (padded, ADDRESS, end - offset, true) : ADDRESS; \
       EACH_VECTOR ({ VECTOR other = AT (operand, i); strip[i] = NAME (name) (__VA_ARGS__); }) \
       NEXT; \
     } \
@@ -34,6 +37,39 @@
     }
 #define BINARY_HANDLERS(name) HANDLERS (name, _forward, strip[i], other) HANDLERS (name, _reversed, other, strip[i])
 #define UNARY_HANDLER(name) name##_alone: EACH_VECTOR (strip[i] = NAME (name) (strip[i], strip[i]);) NEXT;
+
+#define LOAD_HANDLERS(type, Element, widen, single) \
+  load_##type##_vectors: \
+    { \
+      const Element *from = (const void *) NARROW_ADDRESS (sizeof (Element)); \
+      if (IS_PARTIAL) \
+        from = gt_copy_tail (padded, from, REST (sizeof (Element)), true); \
+      EACH_VECTOR (strip[i] = widen (from + i * WIDTH);) \
+      NEXT; \
+    } \
+  load_##type##_single: \
+    { \
+      VECTOR value = SPLAT ((T) gt_load_##type (*(const Element *) (current->data + row * current->row_stride))); \
+      EACH_VECTOR (strip[i] = single;) \
+      NEXT; \
+    }
+
+/* @put writes vector i, or some of them at once, to `to`. */
+#define STORE_HANDLER(label, size, put) \
+  label: \
+    { \
+      char *target = (size) == sizeof (T) ? ADDRESS : NARROW_ADDRESS (size); \
+      char *to = IS_PARTIAL ? (char *) padded : target; \
+      EACH_VECTOR (put;) \
+      if (IS_PARTIAL) \
+        gt_copy_tail (target, padded, REST (size), false); \
+      NEXT; \
+    }
+#define PUT_HALVES(type, put) \
+  if (i % 2 == 0) put (to + (int64_t) i / 2 * GT_VECTOR_SIZE, (GtBits) gt_narrow_vectors_##type (strip[i], strip[i | 1]))
+#define PUT_PLAINLY(to, bits) (*(GtWords *) (to) = (GtWords) (bits))
+#define STORE_LABELS(op, plain, streaming) \
+  [CODE (op, 0, 0)] = &&plain, [CODE (op, 1, 0)] = IS_FOR_TAILS ? &&plain : &&streaming,
 
 #define LABELS(op, name, suffix, is_reversed) \
   [CODE (op, is_reversed, 0)] = &&name##suffix##_vectors, [CODE (op, is_reversed, 1)] = &&name##suffix##_single,
@@ -49,13 +85,21 @@ RUN (Bound *code, int64_t n_rows, int64_t begin, int64_t end) /* NOLINT(readabil
     GT_EACH_FUSED_BINARY (BINARY_LABELS)
     LABELS (GT_VECTOR_AND_NOT, and_not, _forward, 0)
     LABELS (GT_VECTOR_AND_NOT, and_not, _reversed, 1)
+    LABELS (GT_VECTOR_GUARD, guard, _forward, 0)
+    LABELS (GT_VECTOR_GUARD, guard, _reversed, 1)
+    [CODE (GT_VECTOR_COUNT, 0, 0)] = &&count_alone,
     LABELS (GT_VECTOR_LOAD, load, _forward, 0)
+    LABELS (GT_VECTOR_LOAD_BOOL, load, _BOOL, 0)
+    STORE_LABELS (GT_VECTOR_STORE, store, stream)
+    STORE_LABELS (GT_VECTOR_STORE_BOOL, store_BOOL, store_BOOL)
 #if BITS == 32
     UNARY_LABEL (exp)
-    LABELS (GT_VECTOR_LOAD_BYTES, bytes, _forward, 0)
+    LABELS (GT_VECTOR_LOAD_U8, load, _U8, 0)
+    LABELS (GT_VECTOR_LOAD_F16, load, _F16, 0)
+    LABELS (GT_VECTOR_LOAD_BF16, load, _BF16, 0)
+    STORE_LABELS (GT_VECTOR_STORE_F16, store_F16, stream_F16)
+    STORE_LABELS (GT_VECTOR_STORE_BF16, store_BF16, stream_BF16)
 #endif
-    [CODE (GT_VECTOR_STORE, 0, 0)] = &&store,
-    [CODE (OP_STREAM, 0, 0)] = IS_FOR_TAILS ? &&store : &&stream,
     [CODE (OP_PREFETCH, 0, 0)] = &&prefetch,
     [CODE (OP_END, 0, 0)] = &&next_strip,
   };
@@ -74,26 +118,22 @@ RUN (Bound *code, int64_t n_rows, int64_t begin, int64_t end) /* NOLINT(readabil
   GT_EACH_FUSED_UNARY (UNARY_HANDLER)
   GT_EACH_FUSED_BINARY (BINARY_HANDLERS)
   BINARY_HANDLERS (and_not)
+  BINARY_HANDLERS (guard)
+  UNARY_HANDLER (count)
   HANDLERS (load, _forward, strip[i], other)
+  LOAD_HANDLERS (BOOL, uint8_t, NAME (load_mask), (VECTOR) (value != 0))
+  STORE_HANDLER (store, sizeof (T), AT (to, i) = strip[i])
+  STORE_HANDLER (stream, sizeof (T), gt_stream_vector (&AT (to, i), (GtBits) strip[i]))
+  STORE_HANDLER (store_BOOL, 1, NAME (store_mask) (to + i * WIDTH, strip[i]))
 
 #if BITS == 32
-bytes_forward_vectors:
-  {
-    const char *bytes = current->data + (offset >> 2) + row * current->row_stride;
-
-    if (IS_PARTIAL)
-      bytes = memcpy (padded, bytes, (end - offset) >> 2);
-    EACH_VECTOR (strip[i] = widen_bytes (bytes + (int64_t) i * (GT_VECTOR_SIZE / 4));)
-    NEXT;
-  }
-
-bytes_forward_single:
-  {
-    VECTOR value = SPLAT ((T) (uint8_t) current->data[row * current->row_stride]);
-
-    EACH_VECTOR (strip[i] = value;)
-    NEXT;
-  }
+  LOAD_HANDLERS (U8, uint8_t, gt_widen_vector_U8, value)
+  LOAD_HANDLERS (F16, uint16_t, gt_widen_vector_F16, value)
+  LOAD_HANDLERS (BF16, uint16_t, gt_widen_vector_BF16, value)
+  STORE_HANDLER (store_F16, 2, PUT_HALVES (F16, PUT_PLAINLY))
+  STORE_HANDLER (store_BF16, 2, PUT_HALVES (BF16, PUT_PLAINLY))
+  STORE_HANDLER (stream_F16, 2, PUT_HALVES (F16, gt_stream_vector))
+  STORE_HANDLER (stream_BF16, 2, PUT_HALVES (BF16, gt_stream_vector))
 
 exp_alone:
   {
@@ -107,24 +147,6 @@ exp_alone:
     NEXT;
   }
 #endif
-
-store:
-  {
-    void *target = IS_PARTIAL ? (char *) padded : ADDRESS;
-
-    EACH_VECTOR (AT (target, i) = strip[i];)
-    if (IS_PARTIAL)
-      memcpy (ADDRESS, padded, end - offset);
-    NEXT;
-  }
-
-stream:
-  {
-    char *target = ADDRESS;
-
-    EACH_VECTOR (gt_stream_vector (&AT (target, i), (GtBits) strip[i]);)
-    NEXT;
-  }
 
 prefetch:
   for (int64_t line = 0; line < STRIDE; line += GT_CACHE_LINE)

@@ -4,10 +4,10 @@
 
 #include "backends/cpu/kernels/kernels.h"
 
-/* The operands of a binary kernel for a half type. A number is one f32 for every element. */
+/* The operands of a kernel for a half type. A number is one f32 for every element of a binary one. */
 typedef enum
 {
-  GT_TWO_HALVES,
+  GT_ONLY_HALVES,
   GT_NUMBER_FIRST,
   GT_NUMBER_SECOND,
   GT_N_HALF_FORMS
@@ -28,7 +28,7 @@ typedef struct
   GtKernel elementwise[GT_N_OPS][GT_N_TYPES];
   /* i64 with ui64, and ui64 with i64. */
   GtKernel mixed_comparisons[GT_N_OPS][2];
-  /* For f16, then bf16: a few operations without a pass through f32 in memory, but with its bits. */
+  /* For f16, then bf16: most exact operations, without a pass through f32 in memory. */
   GtKernel halves[GT_N_OPS][2][GT_N_HALF_FORMS];
   GtFusedRun fused_runs[GT_N_TYPES];
 } GtElementwiseKernels;
@@ -36,5 +36,5 @@ typedef struct
 /* The files that fill it in. Later ones replace some kernels that earlier ones entered. */
 /* clang-format off */
 #define GT_EACH_ELEMENTWISE_FILE(f) \
-  f (elementwise) f (special_cases) f (halves) f (fused_runs)
+  f (elementwise) f (special_cases) f (shortcuts) f (integers) f (halves) f (half_bits) f (fused_runs)
 /* clang-format on */

@@ -15,20 +15,30 @@
 
 typedef char Chunk __attribute__ ((vector_size (CHUNK_SIZE), aligned (1), may_alias));
 
+/* Copies at least one @Unit, with aligned stores but for the first and the last. */
+#define COPY_UNITS(Unit)                                                                           \
+  do                                                                                               \
+    {                                                                                              \
+      const int64_t unit = sizeof (Unit);                                                          \
+      *(Unit *) to = *(const Unit *) from;                                                         \
+      _Pragma ("GCC unroll 2") for (int64_t i = unit - (int64_t) ((uintptr_t) to % unit);          \
+                                    i < size - unit; i += unit)                                    \
+          * (Unit *) (to + i) = *(const Unit *) (from + i);                                        \
+      *(Unit *) (to + size - unit) = *(const Unit *) (from + size - unit);                         \
+    }                                                                                              \
+  while (0)
+
 /* The two are the same, or apart. */
 GT_INLINE void
 copy_bytes (char *to, const char *from, int64_t size)
 {
+  typedef char Whole __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (1), may_alias));
+
   /* Unsigned, or GCC 14 warns that memmove() might get a negative size. */
   if ((uint64_t) size < CHUNK_SIZE)
-    {
-      memmove (to, from, size);
-      return;
-    }
-  *(Chunk *) to = *(const Chunk *) from;
-#pragma GCC unroll 2
-  for (int64_t i = CHUNK_SIZE - (int64_t) ((uintptr_t) to % CHUNK_SIZE); i < size - CHUNK_SIZE;
-       i += CHUNK_SIZE)
-    *(Chunk *) (to + i) = *(const Chunk *) (from + i);
-  *(Chunk *) (to + size - CHUNK_SIZE) = *(const Chunk *) (from + size - CHUNK_SIZE);
+    memmove (to, from, size);
+  else if (GT_VECTOR_SIZE > CHUNK_SIZE && size >= (int64_t) 4 * GT_VECTOR_SIZE)
+    COPY_UNITS (Whole);
+  else
+    COPY_UNITS (Chunk);
 }

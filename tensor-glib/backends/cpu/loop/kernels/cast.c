@@ -1,12 +1,17 @@
-/* Casts between all pairs of types. */
+/* Casts as plain loops over core/math/cast.h. */
 
 #include "core/math/cast.h"
 #include "backends/cpu/kernels/loops.h"
 #include "backends/cpu/loop/kernels/bytes.h"
 #include "backends/cpu/loop/kernels/table.h"
 
+/* clang-format off */
+#define EACH_TARGET(f) \
+  f (BOOL) f (I8) f (I16) f (I32) f (I64) f (U8) f (U16) f (U32) f (U64) f (F32) f (F64) f (C64) f (C128)
+/* clang-format on */
+
 #define TEMPLATE "backends/cpu/loop/kernels/cast.inc"
-#define TEMPLATE_KINDS GT_ANY_KIND
+#define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
 #include "core/template/each-type.h"
 
 #if defined(__x86_64__) && !defined(__AVX512DQ__)
@@ -51,7 +56,7 @@ EACH_WIDE_CAST (DEFINE_WIDE_CAST)
 GT_KERNEL_FILE (casts, GtLoopKernels)
 {
 #define TEMPLATE "backends/cpu/kernels/enter.inc"
-#define TEMPLATE_KINDS GT_ANY_KIND
+#define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
 #include "core/template/each-type.h"
 
 #ifdef EACH_WIDE_CAST

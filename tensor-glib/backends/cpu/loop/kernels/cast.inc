@@ -1,4 +1,4 @@
-/* Casts from one type to every type. */
+/* Casts from one type to every type but the halves, which two-step-casts.c has. */
 
 #define DEFINE_CAST(to)                                                                            \
   static void NAME (to_##to##_from) (void *out, const void *const *inputs, unsigned repeated,      \
@@ -7,7 +7,7 @@
     const T *a = inputs[0];                                                                        \
     GT_EACH_ELEMENT (GT_CAST (to, NAME (gt_load) (a[i])));                                         \
   }
-GT_EACH_TYPE (DEFINE_CAST)
+EACH_TARGET (DEFINE_CAST)
 
 /* A copy keeps every bit, a NaN's too. */
 static void
@@ -20,6 +20,6 @@ static void
 NAME (enter) (GtLoopKernels *kernels)
 {
 #define ENTER_CAST(to) kernels->cast[TYPE][GT_##to] = NAME (to_##to##_from);
-  GT_EACH_TYPE (ENTER_CAST);
+  EACH_TARGET (ENTER_CAST);
   kernels->cast[TYPE][TYPE] = NAME (copy);
 }

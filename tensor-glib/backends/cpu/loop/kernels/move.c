@@ -1,6 +1,7 @@
 /* Copies between any strides: packing, filling and transposing. They need to know only the size of
  * an element. The strides that are common in practice get loops of their own. */
 
+#include "backends/cpu/kernels/conversions.h"
 #include "backends/cpu/kernels/stream.h"
 #include "backends/cpu/kernels/transpose.h"
 #include "backends/cpu/loop/kernels/bytes.h"
@@ -64,6 +65,10 @@ fill_run (char *restrict to, const char *restrict from, int64_t n, int64_t size)
       return;
     }
   chunk = repeat_element (from, size);
+#if GT_VECTOR_SIZE > CHUNK_SIZE
+  for (; n * size >= (int64_t) 2 * GT_VECTOR_SIZE; n -= GT_VECTOR_SIZE / size, to += GT_VECTOR_SIZE)
+    *(GtWords *) to = (GtWords) _mm512_broadcast_i64x4 ((__m256i) chunk);
+#endif
   for (int64_t i = 0; i < n * size - CHUNK_SIZE; i += CHUNK_SIZE)
     *(Chunk *) (to + i) = chunk;
   *(Chunk *) (to + n * size - CHUNK_SIZE) = chunk;
@@ -91,33 +96,45 @@ fill_packed_rows (char *to, GtGrid from, int64_t n_rows, int64_t n_columns, int6
   return row;
 }
 
-/* Packs every other element, and gives whether it could. It reads the gaps between them, but
- * nothing past the last. */
+#ifdef __AVX2__
+/* The elements of @a at even places, and then those of @b at odd places. */
+GT_INLINE GtWords
+join_alternate (GtX86Integers a, GtX86Integers b, int64_t size)
+{
+  GtX86Integers packed;
+
+  if (size == 1)
+    packed = GT_X86 (packus_epi16) (a & GT_X86 (set1_epi16) (0xff), GT_X86 (srli_epi16) (b, 8));
+  else if (size == 2)
+    packed = GT_X86 (packus_epi32) (a & GT_X86 (set1_epi32) (0xffff), GT_X86 (srli_epi32) (b, 16));
+  else if (size == 4)
+    packed = (GtX86Integers) GT_X86 (shuffle_ps) ((GtFloats) a, (GtFloats) b, 0xd8);
+  else
+    packed = (GtX86Integers) GT_X86 (shuffle_ps) ((GtFloats) a, (GtFloats) b, 0xe4);
+  return gt_order_packed (packed);
+}
+#endif
+
+/* Packs every other element, and gives whether it could. It reads the gaps between them, but nothing
+ * past the last: each second vector is read from one element earlier, so as to end with an element. */
 GT_INLINE bool
 move_every_other (char *to, const char *from, int64_t n, int64_t size)
 {
 #ifdef __AVX2__
-  const int64_t width = 32 / size;
-  int64_t i = 0;
-  __m256 a;
-  __m256 b;
+  const int64_t last = n * size - GT_VECTOR_SIZE;
 
-  if ((size != 4 && size != 8) || n < width)
+  if (size > 8 || last < 0)
     return false;
-  for (; i + width < n; i += width)
+  for (int64_t i = 0;; i = i + GT_VECTOR_SIZE < last ? i + GT_VECTOR_SIZE : last)
     {
-      a = _mm256_loadu_ps ((const void *) (from + 2 * i * size));
-      b = _mm256_loadu_ps ((const void *) (from + 2 * i * size + 32));
-      a = size == 4 ? _mm256_shuffle_ps (a, b, 0x88) : _mm256_shuffle_ps (a, b, 0x44);
-      _mm256_storeu_pd ((void *) (to + i * size), _mm256_permute4x64_pd ((__m256d) a, 0xd8));
+      const char *pair = from + 2 * i;
+
+      *(GtWords *) (to + i) =
+          join_alternate ((GtX86Integers) * (const GtWords *) pair,
+                          (GtX86Integers) * (const GtWords *) (pair + GT_VECTOR_SIZE - size), size);
+      if (i == last)
+        return true;
     }
-  /* The last vector's second half is read from one element earlier, so as to end with the run. */
-  i = n - width;
-  a = _mm256_loadu_ps ((const void *) (from + 2 * i * size));
-  b = _mm256_loadu_ps ((const void *) (from + 2 * i * size + 32 - size));
-  a = size == 4 ? _mm256_shuffle_ps (a, b, 0xd8) : _mm256_shuffle_ps (a, b, 0xe4);
-  _mm256_storeu_pd ((void *) (to + i * size), _mm256_permute4x64_pd ((__m256d) a, 0xd8));
-  return true;
 #else
   return false;
 #endif

@@ -23,5 +23,5 @@ typedef struct
 /* The files that fill it in. Later ones replace some kernels that earlier ones entered. */
 /* clang-format off */
 #define GT_EACH_LOOP_FILE(f) \
-  f (moves) f (casts) f (vector_casts)
+  f (moves) f (casts) f (vector_casts) f (two_step_casts)
 /* clang-format on */

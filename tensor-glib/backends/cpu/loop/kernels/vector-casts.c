@@ -1,113 +1,108 @@
 /* The commonest casts, with instructions that a compiler doesn't choose. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/conversions.h"
 #include "backends/cpu/loop/kernels/table.h"
 #include "core/math/cast.h"
 
 /* Each function below converts this many elements. */
-#define STEP 16
+#define STEP (2 * GT_N_FLOATS)
 
-#if defined(__AVX2__) && defined(__F16C__)
+#define DEFINE_WIDENING(type, Element)                                                             \
+  GT_INLINE void step_##type##_to_F32 (float *to, const Element *from)                             \
+  {                                                                                                \
+    *(GtFloats *) to = gt_widen_vector_##type (from);                                              \
+    *(GtFloats *) (to + GT_N_FLOATS) = gt_widen_vector_##type (from + GT_N_FLOATS);                \
+  }
+DEFINE_WIDENING (U8, uint8_t)
+DEFINE_WIDENING (F16, uint16_t)
+DEFINE_WIDENING (BF16, uint16_t)
 
-#include <immintrin.h>
+#define DEFINE_NARROWING(type)                                                                     \
+  GT_INLINE void step_F32_to_##type (uint16_t *to, const float *from)                              \
+  {                                                                                                \
+    *(GtWords *) to = gt_narrow_vectors_##type (*(const GtFloats *) from,                          \
+                                                *(const GtFloats *) (from + GT_N_FLOATS));         \
+  }
+DEFINE_NARROWING (F16)
+DEFINE_NARROWING (BF16)
 
-#define EACH_CAST(f)                                                                               \
-  f (F16, uint16_t, F32, float) f (F32, float, F16, uint16_t) f (BF16, uint16_t, F32, float)       \
-      f (F32, float, BF16, uint16_t) f (U8, uint8_t, F32, float) f (F64, double, I32, int32_t)
+#ifdef __AVX2__
 
-#define LOAD_16(from) _mm_loadu_si128 ((const void *) (from))
+/* These instructions give the lowest integer for NaN and for whatever is out of range, which is right
+ * only below. */
 
-GT_INLINE void
-step_F16_to_F32 (float *to, const uint16_t *from)
-{
-  for (int i = 0; i < STEP; i += 8)
-    _mm256_storeu_ps (to + i, _mm256_cvtph_ps (LOAD_16 (from + i)));
-}
-
-GT_INLINE void
-step_F32_to_F16 (uint16_t *to, const float *from)
-{
-  for (int i = 0; i < STEP; i += 8)
-    _mm_storeu_si128 ((void *) (to + i),
-                      _mm256_cvtps_ph (_mm256_loadu_ps (from + i), _MM_FROUND_TO_NEAREST_INT));
-}
-
-GT_INLINE void
-step_BF16_to_F32 (float *to, const uint16_t *from)
-{
-  for (int i = 0; i < STEP; i += 8)
-    _mm256_storeu_si256 ((void *) (to + i),
-                         _mm256_slli_epi32 (_mm256_cvtepu16_epi32 (LOAD_16 (from + i)), 16));
-}
-
-GT_INLINE __m256i
-round_to_bf16 (const float *from)
-{
-  typedef uint32_t Words __attribute__ ((vector_size (32)));
-  __m256 values = _mm256_loadu_ps (from);
-  Words bits = (Words) values;
-  __m256 rounded = (__m256) GT_ROUND_TO_BF16 (bits);
-
-  return (__m256i) ((Words) _mm256_blendv_ps (rounded, (__m256) (bits | 0x400000),
-                                              (__m256) (values != values))
-                    >> 16);
-}
+typedef double Doubles __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (1), may_alias));
+typedef int64_t Longs __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (1), may_alias));
 
 GT_INLINE void
-step_F32_to_BF16 (uint16_t *to, const float *from)
+step_F32_to_I32 (int32_t *to, const float *from)
 {
-  __m256i packed = _mm256_packus_epi32 (round_to_bf16 (from), round_to_bf16 (from + 8));
-
-  _mm256_storeu_si256 ((void *) to, _mm256_permute4x64_epi64 (packed, 0xd8));
-}
-
-GT_INLINE void
-step_U8_to_F32 (float *to, const uint8_t *from)
-{
-  for (int i = 0; i < STEP; i += 8)
-    _mm256_storeu_ps (to + i, _mm256_cvtepi32_ps (_mm256_cvtepu8_epi32 (
-                                  _mm_loadl_epi64 ((const void *) (from + i)))));
-}
-
-/* The instruction gives the lowest i32 for whatever is out of range, which is right only below. */
-GT_INLINE void
-step_F64_to_I32 (int32_t *to, const double *from)
-{
-  for (int i = 0; i < STEP; i += 4)
+  for (int i = 0; i < STEP; i += GT_N_FLOATS)
     {
-      __m256d values = _mm256_loadu_pd (from + i);
-      __m256d numbers = _mm256_and_pd (values, (__m256d) (values == values));
+      GtFloats values = *(const GtFloats *) (from + i);
+      GtSignedWords whole = (GtSignedWords) GT_X86 (cvttps_epi32) (values);
 
-      _mm_storeu_si128 ((void *) (to + i),
-                        _mm256_cvttpd_epi32 (_mm256_min_pd (numbers, _mm256_set1_pd (INT32_MAX))));
+      *(GtWords *) (to + i) = (GtWords) ((whole ^ (values >= 0x1p31f)) & (values == values));
     }
 }
 
-#elif defined(GT_ISA_NEON)
-
-#include <arm_neon.h>
-
-#define EACH_CAST(f) f (F16, uint16_t, F32, float) f (F32, float, F16, uint16_t)
-
 GT_INLINE void
-step_F16_to_F32 (float *to, const uint16_t *from)
+step_F64_to_I32 (int32_t *to, const double *from)
 {
-  for (int i = 0; i < STEP; i += 4)
-    vst1q_f32 (to + i, vcvt_f32_f16 (vreinterpret_f16_u16 (vld1_u16 (from + i))));
+  for (int i = 0; i < STEP; i += GT_N_FLOATS / 2)
+    {
+      Doubles values = *(const Doubles *) (from + i);
+      Doubles numbers = (Doubles) ((Longs) values & (Longs) (values == values));
+      __auto_type whole =
+          GT_X86 (cvttpd_epi32) (GT_X86 (min_pd) (numbers, GT_X86 (set1_pd) (INT32_MAX)));
+
+      memcpy (to + i, &whole, sizeof whole);
+    }
 }
 
-GT_INLINE void
-step_F32_to_F16 (uint16_t *to, const float *from)
-{
-  for (int i = 0; i < STEP; i += 4)
-    vst1_u16 (to + i, vreinterpret_u16_f16 (vcvt_f16_f32 (vld1q_f32 (from + i))));
-}
-
+#define EACH_I32_CAST(f) f (F32, float, I32, int32_t) f (F64, double, I32, int32_t)
 #else
-
-#define EACH_CAST(f)
-
+#define EACH_I32_CAST(f)
 #endif
+
+#ifdef __AVX512DQ__
+
+GT_INLINE __m512i
+saturate_to_I64 (__m512d values)
+{
+  __m512i whole =
+      _mm512_maskz_cvttpd_epi64 (_mm512_cmp_pd_mask (values, values, _CMP_ORD_Q), values);
+
+  return _mm512_mask_mov_epi64 (whole,
+                                _mm512_cmp_pd_mask (values, _mm512_set1_pd (0x1p63), _CMP_GE_OQ),
+                                _mm512_set1_epi64 (INT64_MAX));
+}
+
+GT_INLINE void
+step_F32_to_I64 (int64_t *to, const float *from)
+{
+  for (int i = 0; i < STEP; i += 8)
+    _mm512_storeu_si512 (to + i, saturate_to_I64 (_mm512_cvtps_pd (_mm256_loadu_ps (from + i))));
+}
+
+GT_INLINE void
+step_F64_to_I64 (int64_t *to, const double *from)
+{
+  for (int i = 0; i < STEP; i += 8)
+    _mm512_storeu_si512 (to + i, saturate_to_I64 (_mm512_loadu_pd (from + i)));
+}
+
+#define EACH_I64_CAST(f) f (F32, float, I64, int64_t) f (F64, double, I64, int64_t)
+#else
+#define EACH_I64_CAST(f)
+#endif
+
+/* clang-format off */
+#define EACH_CAST(f) \
+  f (F16, uint16_t, F32, float) f (F32, float, F16, uint16_t) \
+  f (BF16, uint16_t, F32, float) f (F32, float, BF16, uint16_t) \
+  f (U8, uint8_t, F32, float) EACH_I32_CAST (f) EACH_I64_CAST (f)
+/* clang-format on */
 
 /* A run longer than any stage's is a tensor's own memory. These loops outrun the hardware's
  * prefetcher where part of that has left the caches. */
@@ -136,8 +131,14 @@ prefetch_step (const void *data, size_t item_size)
       }                                                                                            \
     for (; i + STEP <= n; i += STEP)                                                               \
       step_##source##_to_##target (to + i, from + i);                                              \
-    for (; i < n; i++)                                                                             \
-      to[i] = GT_CAST (target, gt_load_##source (from[i]));                                        \
+    if (i < n)                                                                                     \
+      {                                                                                            \
+        GtWords rest[(STEP * sizeof (From) - 1) / GT_VECTOR_SIZE + 1] = { { 0 } };                 \
+        _Alignas(GT_VECTOR_SIZE) To results[STEP];                                                 \
+        gt_copy_tail (rest, from + i, (n - i) * (int64_t) sizeof (From), true);                    \
+        step_##source##_to_##target (results, (const void *) rest);                                \
+        gt_copy_tail (to + i, results, (n - i) * (int64_t) sizeof (To), false);                    \
+      }                                                                                            \
   }
 EACH_CAST (DEFINE)
 
