@@ -128,3 +128,18 @@ typedef struct
   gdouble dropout;
   GtRandomParameters random;
 } GtAttentionParameters;
+
+/* "moments" takes a GtAxes. Its two outputs, of f64, get the mean and the standard deviation of its
+ * input along those axes, which they keep with length 1. */
+
+/* A job whose name is a layer's with "_backward" gives that layer's gradients, and takes its declared
+ * arguments, though not the tensors among them. Its outputs are the gradients of the first tensor
+ * parameters, of which only the first is sure to be present. Of its inputs, those that its definition
+ * in nn/ says it reads are present, and the result's gradient. */
+enum
+{
+  GT_BACKWARD_GRADIENT,
+  GT_BACKWARD_RESULT,
+  /* The tensor parameters are from here on. */
+  GT_BACKWARD_OPERANDS,
+};

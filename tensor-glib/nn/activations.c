@@ -1,3 +1,4 @@
+#include "nn/backward-job.h"
 #include "nn/checks.h"
 #include "ops/evaluate/composite.h"
 
@@ -12,21 +13,28 @@
  * computed in f32 and rounded once. Values and gradients are right out to the infinities.
  */
 
+/* @backward names the job for the gradient, which @reads the input or the result. */
 static GTensor *
-activate (GtCall *call, const GtInvocation *invocation, GTensor *self)
+activate (GtCall *call, const GtInvocation *invocation, const gchar *backward, guint reads)
 {
-  return gt_check_float (call, self, "the input") ? GT_RUN_COMPOSITE (self->array.type) : NULL;
+  GTensor *self = invocation->arguments[0].tensor;
+
+  if (!gt_check_float (call, self, "the input"))
+    return NULL;
+  return gt_offer_backward (invocation, (GtBackwardJob){ backward, reads, 1 },
+                            GT_RUN_COMPOSITE (self->array.type));
 }
 
 GT_DECLARE (relu,
             ((tensor, self)),
             .formula = "maximum(self, 0)",
-            .derivatives = { "where(out <= 0, 0, g)" })
+            .derivatives = { "where(out <= 0, 0, g)" },
+            .keeps_shape = TRUE)
 {
   /* A plain number stays one, which the composite's cast to the wide type would prevent. */
   if (self->is_literal && gt_check_float (call, self, "the input"))
     return GT_COMPUTE (call, invocation->declaration->formula, GT_TENSOR ("self", self));
-  return activate (call, invocation, self);
+  return activate (call, invocation, "relu_backward", GT_READS_RESULT);
 }
 
 /**
@@ -48,7 +56,7 @@ gtensor_relu (GTensor *self, GError **error)
 
 /* Defines `tail`, the chance that a standard normal number exceeds a. Outside f64 it is the bell curve
  * times a minimax polynomial, which has a relative error of 1.3e-7 and is several times faster than
- * erfc. The CPU's kernel uses the same one. */
+ * erfc. The CPU's kernel uses the same one in f32. */
 #define NORMAL_TAIL                                                                                \
   "bell = exp(a * a * -0.5); t = 4.25 / (a + 4.25);"                                               \
   "fit = ((-0.0634559956 * t + 0.206461003) * t - 0.140295067) * t + 0.175434396;"                 \
@@ -65,7 +73,7 @@ GT_DECLARE (gelu,
                              "g * where(x < 0, slope, 1 - slope)" },
             .keeps_shape = TRUE)
 {
-  return activate (call, invocation, self);
+  return activate (call, invocation, "gelu_backward", GT_READS (0));
 }
 
 /**
@@ -92,13 +100,14 @@ GT_DECLARE (gelu_tanh,
             ((tensor, self)),
             .formula = "x = maximum(self, -30);"
                        "x / (exp((x * x * -0.07135481627260025 - 1.5957691216057308) * x) + 1)",
-            .derivatives = {
-                GT_IGNORE_UNUSED_NAN
-                "x = minimum(maximum(x, -30), 30);"
-                "s = sigmoid((x * x * 0.07135481627260025 + 1.5957691216057308) * x);"
-                "((x * x * 0.21406444881780073 + 1.5957691216057308) * x * (1 - s) + 1) * s * g" })
+            .derivatives = { GT_IGNORE_UNUSED_NAN
+                             "x = minimum(maximum(x, -30), 30);"
+                             "s = sigmoid((x * x * 0.07135481627260025 + 1.5957691216057308) * x);"
+                             "((x * x * 0.21406444881780073 + 1.5957691216057308) * x * (1 - s) + "
+                             "1) * s * g" },
+            .keeps_shape = TRUE)
 {
-  return activate (call, invocation, self);
+  return activate (call, invocation, "gelu_tanh_backward", GT_READS (0));
 }
 
 /**
@@ -124,9 +133,10 @@ GT_DECLARE (silu,
             .formula = "x = maximum(self, -1000); x / (exp(-x) + 1)",
             .derivatives = { GT_IGNORE_UNUSED_NAN
                              "x = minimum(maximum(x, -1000), 1000); s = sigmoid(x);"
-                             "((1 - s) * x + 1) * s * g" })
+                             "((1 - s) * x + 1) * s * g" },
+            .keeps_shape = TRUE)
 {
-  return activate (call, invocation, self);
+  return activate (call, invocation, "silu_backward", GT_READS (0));
 }
 
 /**
@@ -152,11 +162,12 @@ GT_DECLARE (softplus,
             .formula = "z = beta * self; root = exp(abs(z) / -2);"
                        "tail = where(root < 1e-10, root / beta * root, log1p(root * root) / beta);"
                        "where(z > 0, self, 0) + tail",
-            .derivatives = { GT_IGNORE_UNUSED_NAN "g * sigmoid(beta * x)" })
+            .derivatives = { GT_IGNORE_UNUSED_NAN "g * sigmoid(beta * x)" },
+            .keeps_shape = TRUE)
 {
   if (beta == 0 || !isfinite (beta))
     return gt_fail_null (call, INVALID_ARGUMENT, "beta must be finite and nonzero, not %g", beta);
-  return activate (call, invocation, self);
+  return activate (call, invocation, "softplus_backward", GT_READS (0));
 }
 
 /**

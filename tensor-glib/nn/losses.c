@@ -1,3 +1,4 @@
+#include "nn/backward-job.h"
 #include "nn/checks.h"
 #include "nn/softmax.h"
 #include "ops/create/range.h"
@@ -25,6 +26,10 @@ check_reduction (GtCall *call, GTensorLossReduction reduction)
 {
   return gt_check_choice (call, "reduction", reduction, GTENSOR_LOSS_REDUCTION_NONE);
 }
+
+/* Each job for a loss's gradient reads the input and the target, and leaves the target's own gradient
+ * to the formula. */
+#define BACKWARD_JOB(name) ((GtBackwardJob){ name, GT_READS (0) | GT_READS (1), 1 })
 
 /* Binds `combine`, which gives the mean of the losses, their sum, or the losses as they are. */
 static GtNamed
@@ -88,12 +93,11 @@ check_labels (GtCall *call, GTensor *self, GTensor *labels, gint axis)
  * doesn't. @picked has the logit of each label's class. */
 GT_DECLARE_INTERNAL (
     cross_entropy_of_labels,
-    ((tensor, self), (tensor, labels), (axis, axis), (choice, reduction)),
+    ((tensor, self), (tensor, labels), (tensor, picked), (axis, axis), (choice, reduction)),
     .formula = "x = self;" GT_EXPONENTIALS
                "2 * combine(log(total) / 2 - fmin(wide(picked) / 2 - maximum(top, lowest) / 2, 0))",
     .derivatives = { PROBABILITIES "(p - wide(classes == labels)) * (g * share)" })
 {
-  g_autoptr (GTensor) picked = GT_UNRECORDED (gt_take_along_axis (call, self, labels, axis));
   g_autoptr (GTensor) classes = NULL;
 
   if (gt_is_tracked (self))
@@ -102,9 +106,10 @@ GT_DECLARE_INTERNAL (
           gt_ramp (call, self->device, GT_I64, self->array.shape[axis], GT_INT64 (0), GT_INT64 (1));
       gt_replace (&classes, gt_append_axes (call, classes, self->array.rank - 1 - axis));
     }
-  return GT_RUN_COMPOSITE (self->array.type, GT_TENSOR ("picked", picked),
-                           GT_TENSOR ("classes", classes), bind_combine (reduction),
-                           bind_share (reduction, gt_array_size (&labels->array)));
+  return gt_offer_backward (
+      invocation, BACKWARD_JOB ("cross_entropy_of_labels_backward"),
+      GT_RUN_COMPOSITE (self->array.type, GT_TENSOR ("classes", classes), bind_combine (reduction),
+                        bind_share (reduction, gt_array_size (&labels->array))));
 }
 
 /* A class that is both impossible and unwanted costs nothing. */
@@ -132,8 +137,10 @@ GT_DECLARE_INTERNAL (
                        GT_TENSOR ("x", self), GT_TENSOR ("target", target),
                        GT_AXES ("axis", GT_AXIS (axis)), bind_combine (reduction),
                        GT_TYPE ("result", type));
-  return GT_RUN_COMPOSITE (type, bind_combine (reduction),
-                           bind_share (reduction, gt_array_size (&self->array) / n_classes));
+  return gt_offer_backward (
+      invocation, BACKWARD_JOB ("cross_entropy_of_probabilities_backward"),
+      GT_RUN_COMPOSITE (type, bind_combine (reduction),
+                        bind_share (reduction, gt_array_size (&self->array) / n_classes)));
 }
 
 GT_DECLARE (cross_entropy,
@@ -150,7 +157,11 @@ GT_DECLARE (cross_entropy,
   if (gt_type_is (target->array.type, GT_INEXACT))
     losses = invoke_cross_entropy_of_probabilities (call, self, target, axis, reduction);
   else if ((labels = check_labels (call, self, target, axis)) != NULL)
-    losses = invoke_cross_entropy_of_labels (call, self, labels, axis, reduction);
+    {
+      g_autoptr (GTensor) picked = GT_UNRECORDED (gt_take_along_axis (call, self, labels, axis));
+
+      losses = invoke_cross_entropy_of_labels (call, self, labels, picked, axis, reduction);
+    }
   return reduction == GTENSOR_LOSS_REDUCTION_NONE ? gt_drop_axes (call, losses, GT_AXIS (axis))
                                                   : g_steal_pointer (&losses);
 }
@@ -178,21 +189,24 @@ gtensor_cross_entropy (
   return GT_INVOKE (cross_entropy, self, target, axis, reduction);
 }
 
-/* What the binary cross entropies share. */
+/* What the losses that take each element alone share. @backward names the job for the gradient. */
 static GTensor *
-compare_binary (GtCall *call,
-                const GtInvocation *invocation,
-                GTensor *self,
-                GTensor *target,
-                GTensorLossReduction reduction)
+compare_elements (GtCall *call, const GtInvocation *invocation, const gchar *backward)
 {
+  GTensor *self = invocation->arguments[0].tensor;
+  GTensor *target = invocation->arguments[1].tensor;
+  GTensorLossReduction reduction = invocation->arguments[2].choice;
   GtType type;
 
   if (!check_targets (call, self, target, &type) || !check_reduction (call, reduction))
     return NULL;
-  return GT_RUN_COMPOSITE (type, bind_combine (reduction),
-                           bind_share (reduction, gt_array_size (&target->array)),
-                           GT_FLAG ("is_f16", self->array.type == GT_F16));
+  return gt_offer_backward (
+      invocation, BACKWARD_JOB (backward),
+      GT_RUN_COMPOSITE (type, bind_combine (reduction),
+                        bind_share (reduction, gt_array_size (&target->array)),
+                        GT_FLAG ("is_f16", self->array.type == GT_F16),
+                        GT_FLAG ("is_mean", reduction == GTENSOR_LOSS_REDUCTION_MEAN),
+                        GT_REDUCTION ("mean_square", GT_REDUCE_MEAN_SQUARE, GT_EVERY_AXIS, FALSE)));
 }
 
 static gboolean
@@ -223,7 +237,7 @@ GT_DECLARE (binary_cross_entropy,
                              GT_IGNORE_UNUSED_NAN LOGARITHMS "(no - yes) * share * g" })
 {
   return check_probabilities (call, self)
-             ? compare_binary (call, invocation, self, target, reduction)
+             ? compare_elements (call, invocation, "binary_cross_entropy_backward")
              : NULL;
 }
 
@@ -260,7 +274,7 @@ GT_DECLARE (binary_cross_entropy_with_logits,
                              "((1 - t) * sigmoid(x) - t * sigmoid(-x)) * share * g",
                              "where(g == 0 and not isfinite(self), 0, -self) * share * g" })
 {
-  return compare_binary (call, invocation, self, target, reduction);
+  return compare_elements (call, invocation, "binary_cross_entropy_with_logits_backward");
 }
 
 /**
@@ -285,20 +299,19 @@ gtensor_binary_cross_entropy_with_logits (GTensor *self,
   return GT_INVOKE (binary_cross_entropy_with_logits, self, target, reduction);
 }
 
+#define SQUARE_SLOPE                                                                               \
+  "error = self - wide(target);"                                                                   \
+  "slope = where(g == 0 and not isfinite(error), 0, error) * (share * 2) * g;"
+
 /* One square may overflow where the mean doesn't, so the mean of squares is a reduction of its own. */
 GT_DECLARE (
     mse_loss,
     ((tensor, self), (tensor, target), (choice, reduction, GTENSOR_LOSS_REDUCTION_MEAN)),
     .formula =
-        "error = self - wide(target); mean_square(error) if is_mean else combine(square(error))")
+        "error = self - wide(target); mean_square(error) if is_mean else combine(square(error))",
+    .derivatives = { SQUARE_SLOPE "slope", SQUARE_SLOPE "-slope" })
 {
-  GtType type;
-
-  if (!check_targets (call, self, target, &type) || !check_reduction (call, reduction))
-    return NULL;
-  return GT_RUN_COMPOSITE (
-      type, bind_combine (reduction), GT_FLAG ("is_mean", reduction == GTENSOR_LOSS_REDUCTION_MEAN),
-      GT_REDUCTION ("mean_square", GT_REDUCE_MEAN_SQUARE, GT_EVERY_AXIS, FALSE));
+  return compare_elements (call, invocation, "mse_loss_backward");
 }
 
 /**

@@ -3,6 +3,7 @@ sources += files(
   'attention-composed.c',
   'attention-streamed.c',
   'attention.c',
+  'backward-job.c',
   'checks.c',
   'convolution.c',
   'convolve.c',

@@ -1,6 +1,9 @@
+#include "backends/jobs.h"
 #include "core/promotion.h"
 #include "core/reduction.h"
+#include "nn/backward-job.h"
 #include "nn/checks.h"
+#include "ops/data/allocate.h"
 #include "ops/evaluate/composite.h"
 #include "ops/views/named-order.h"
 #include "ops/views/views.h"
@@ -83,6 +86,10 @@ normalize (GtCall *call,
                            statistics[2]);
 }
 
+/* The job for the gradients reads the input and the weight. */
+#define BACKWARD_JOB(name, n_gradients)                                                            \
+  ((GtBackwardJob){ name, GT_READS (0) | GT_READS (1), n_gradients })
+
 /* The axes to normalize if the caller lists none: as many of the last as @weight has. */
 static GtAxisSet
 choose_axes (GtCall *call, GTensor *self, GTensor *weight)
@@ -107,7 +114,8 @@ GT_DECLARE (layer_norm,
 {
   if (axes.mask == 0)
     return invoke_layer_norm (call, self, weight, bias, epsilon, choose_axes (call, self, weight));
-  return normalize (call, invocation, bias, epsilon, (GtNamed[3]){ 0 });
+  return gt_offer_backward (invocation, BACKWARD_JOB ("layer_norm_backward", 3),
+                            normalize (call, invocation, bias, epsilon, (GtNamed[3]){ 0 }));
 }
 
 /**
@@ -148,13 +156,16 @@ GT_DECLARE (rms_norm,
             .derivatives = { UNCENTRED
                              "h = g * weight; along = mean(normal * h, axes, keepdims=true);"
                              "(h - normal * along) * scale * wide(unit)",
-                             UNCENTRED "unbroadcast(normal * g)" })
+                             UNCENTRED "unbroadcast(normal * g)" },
+            .keeps_shape = TRUE)
 {
   if (axes.mask == 0)
     return invoke_rms_norm (call, self, weight, epsilon, choose_axes (call, self, weight));
-  return normalize (call, invocation, NULL, epsilon,
-                    (GtNamed[3]){ GT_REDUCTION ("root_mean_square", GT_REDUCE_ROOT_MEAN_SQUARE,
-                                                axes.mask, TRUE) });
+  return gt_offer_backward (
+      invocation, BACKWARD_JOB ("rms_norm_backward", 2),
+      normalize (call, invocation, NULL, epsilon,
+                 (GtNamed[3]){ GT_REDUCTION ("root_mean_square", GT_REDUCE_ROOT_MEAN_SQUARE,
+                                             axes.mask, TRUE) }));
 }
 
 /**
@@ -219,30 +230,72 @@ GT_DECLARE_INTERNAL (norm_by_batch,
                       (axis_set, axes),
                       (tensors, moments)),
                      .formula = CENTRED "normal * weight + bias",
-                     .derivatives = CENTRED_SLOPES)
+                     .derivatives = CENTRED_SLOPES,
+                     .keeps_shape = TRUE)
 {
-  return normalize (call, invocation, bias, epsilon,
-                    (GtNamed[3]){ GT_TENSOR ("centre", moments.items[0]),
-                                  GT_TENSOR ("spread", moments.items[1]) });
+  return gt_offer_backward (invocation, BACKWARD_JOB ("layer_norm_backward", 3),
+                            normalize (call, invocation, bias, epsilon,
+                                       (GtNamed[3]){ GT_TENSOR ("centre", moments.items[0]),
+                                                     GT_TENSOR ("spread", moments.items[1]) }));
 }
 
 /* The variance is in range here, but an element may be any distance from a large centre. */
-GT_DECLARE_INTERNAL (norm_by_running,
-                     ((tensor, self),
-                      (tensor, weight, NULL),
-                      (tensor, bias, NULL),
-                      (number, epsilon),
-                      (tensors, running)),
-                     .formula =
-                         "centre = f64(centre); unit = where(abs(centre) > 1e30, 0.5, f64(1));"
-                         "scale = wide(rsqrt(f64(variance) + epsilon) / unit);" DISTANCE
-                         "(fine_distance if is_centre_f64 else distance) * scale * weight + bias")
+#define BY_RUNNING                                                                                 \
+  "centre = f64(centre); unit = where(abs(centre) > 1e30, 0.5, f64(1));"                           \
+  "scale = wide(rsqrt(f64(variance) + epsilon) / unit);" DISTANCE                                  \
+  "normal = (fine_distance if is_centre_f64 else distance) * scale;"
+#define RUNNING_SLOPE "slope = g * wide(rsqrt(f64(variance) + epsilon)) * weight;"
+#define RUNNING_PRODUCT                                                                            \
+  BY_RUNNING "product = where(g == 0 and not isfinite(normal), 0, normal) * g;"
+
+/* The formulas read the running statistics under other names, which keep their own types. */
+GT_DECLARE_INTERNAL (
+    norm_by_running,
+    ((tensor, self),
+     (tensor, weight, NULL),
+     (tensor, bias, NULL),
+     (tensor, running_mean),
+     (tensor, running_variance),
+     (number, epsilon)),
+    .formula = BY_RUNNING "normal * weight + bias",
+    .derivatives = { RUNNING_SLOPE "slope", RUNNING_PRODUCT "unbroadcast(product)",
+                     "unbroadcast(g)", RUNNING_SLOPE "-unbroadcast(slope)",
+                     RUNNING_PRODUCT
+                     "unbroadcast(product * weight) / (f64(variance) + epsilon) * -0.5" },
+    .keeps_shape = TRUE)
 {
-  return normalize (
-      call, invocation, bias, epsilon,
-      (GtNamed[3]){ GT_TENSOR ("centre", running.items[0]),
-                    GT_TENSOR ("variance", running.items[1]),
-                    GT_FLAG ("is_centre_f64", running.items[0]->array.type == GT_F64) });
+  guint reads =
+      GT_READS (1) | GT_READS (4) | (gt_is_tracked (weight) ? GT_READS (0) | GT_READS (3) : 0);
+
+  return gt_offer_backward (
+      invocation, (GtBackwardJob){ "norm_by_running_backward", reads, 3 },
+      normalize (call, invocation, bias, epsilon,
+                 (GtNamed[3]){ GT_TENSOR ("centre", running_mean),
+                               GT_TENSOR ("variance", running_variance),
+                               GT_FLAG ("is_centre_f64", running_mean->array.type == GT_F64) }));
+}
+
+/* Sets @moments to the centre and the spread of @self along @axes, which they keep. */
+static void
+find_moments (GtCall *call, GTensor *self, GtAxes axes, GTensor **moments)
+{
+  GtLayout layout;
+
+  gt_layout_init (&layout, 0);
+  for (gint axis = 0; axis < self->array.rank; axis++)
+    gt_layout_append (&layout, axes & GT_AXIS (axis) ? 1 : self->array.shape[axis], 0, NULL);
+  for (gint i = 0; i < 2; i++)
+    moments[i] = gt_allocate (call, self, GT_F64, &layout);
+  if (call->failed
+      || gt_backend (self)->run (call, &(GtJob){ "moments",
+                                                 GT_ARRAYS (moments[0]->array, moments[1]->array),
+                                                 &self->array, &axes }))
+    return;
+  g_clear_object (&moments[0]);
+  g_clear_object (&moments[1]);
+  GT_UNRECORDED (gt_compute_all (call, MOMENTS "(centre, spread)",
+                                 GT_NAMED (GT_TENSOR ("self", self), GT_AXES ("axes", axes)),
+                                 moments));
 }
 
 /* @running has the running mean and variance, or two NULLs. */
@@ -266,9 +319,7 @@ train_on_batch (GtCall *call,
         "training needs at least 2 values for each channel, and shape %s has %" G_GINT64_FORMAT,
         GT_SHAPE (&self->array), count);
   gt_allow_f64_temporaries (call, self->device, self->array.type);
-  GT_UNRECORDED (gt_compute_all (call, MOMENTS "(centre, spread)",
-                                 GT_NAMED (GT_TENSOR ("self", self), GT_AXES ("axes", axes)),
-                                 moments));
+  find_moments (call, self, axes, moments);
   for (gint i = 0; i < 2; i++)
     gt_replace (&moments[i], gt_drop_axes (call, moments[i], GT_AXIS (0)));
   result = invoke_norm_by_batch (call, self, weight, bias, epsilon, (GtAxisSet){ .mask = axes },
@@ -334,7 +385,7 @@ GT_DECLARE (batch_norm,
 
   if (training)
     return train_on_batch (call, self, factors, addends, running, momentum, epsilon);
-  return invoke_norm_by_running (call, self, factors, addends, epsilon, (GtTensors){ running, 2 });
+  return invoke_norm_by_running (call, self, factors, addends, centre, variance, epsilon);
 }
 
 /**

@@ -2,6 +2,7 @@
 
 #include "nn/softmax.h"
 
+#include "nn/backward-job.h"
 #include "nn/checks.h"
 #include "ops/data/copy.h"
 #include "ops/evaluate/composite.h"
@@ -12,16 +13,19 @@
 #define SOFTMAX_SLOPE "slope = (g - sum(g * out, axis, keepdims=true)) * out;"
 
 /* An empty lane has no maximum, so an empty tensor is only copied. The extras stand for the parts of a
- * mask that are absent. */
+ * mask that are absent. @backward names the job for the gradient. */
 static GTensor *
-normalize_lanes (GtCall *call, const GtInvocation *invocation, GTensor *self)
+normalize_lanes (GtCall *call, const GtInvocation *invocation, const gchar *backward)
 {
+  GTensor *self = invocation->arguments[0].tensor;
+
   if (!gt_check_float (call, self, "the input"))
     return NULL;
   if (gt_array_size (&self->array) == 0)
     return gt_astype (call, self, self->array.type);
-  return GT_RUN_COMPOSITE (self->array.type, GT_CONSTANT ("bias", GT_INT64 (0)),
-                           GT_FLAG ("allowed", TRUE));
+  return gt_offer_backward (invocation, (GtBackwardJob){ backward, GT_READS_RESULT, 1 },
+                            GT_RUN_COMPOSITE (self->array.type, GT_CONSTANT ("bias", GT_INT64 (0)),
+                                              GT_FLAG ("allowed", TRUE)));
 }
 
 GT_DECLARE (softmax,
@@ -30,7 +34,7 @@ GT_DECLARE (softmax,
             .derivatives = { SOFTMAX_SLOPE "slope" },
             .keeps_shape = TRUE)
 {
-  return normalize_lanes (call, invocation, self);
+  return normalize_lanes (call, invocation, "softmax_backward");
 }
 
 /**
@@ -56,9 +60,10 @@ gtensor_softmax (GTensor *self, gint axis, GError **error)
 GT_DECLARE (log_softmax,
             ((tensor, self), (axis, axis, -1)),
             .formula = "x = self;" GT_EXPONENTIALS "shifted - log(total)",
-            .derivatives = { "g - exp(out) * sum(g, axis, keepdims=true)" })
+            .derivatives = { "g - exp(out) * sum(g, axis, keepdims=true)" },
+            .keeps_shape = TRUE)
 {
-  return normalize_lanes (call, invocation, self);
+  return normalize_lanes (call, invocation, "log_softmax_backward");
 }
 
 /**
@@ -86,7 +91,7 @@ GT_DECLARE_INTERNAL (masked_softmax,
                      .derivatives = { SOFTMAX_SLOPE "slope", SOFTMAX_SLOPE "unbroadcast(slope)" },
                      .keeps_shape = TRUE)
 {
-  return normalize_lanes (call, invocation, self);
+  return normalize_lanes (call, invocation, "softmax_backward");
 }
 
 GTensor *

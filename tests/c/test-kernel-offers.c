@@ -7,11 +7,11 @@
 #include "support.h"
 #include "wrapper.h"
 
-extern const GtDeclaration gt_masked_softmax_declaration;
-
 static const GtNamedKernel *last_table;
 static const gchar *watched_name = "";
 static gint n_taken;
+/* The names of the jobs that have been taken. */
+static GHashTable *taken_names;
 
 WRAPPER (gboolean,
          gt_run_from_table,
@@ -20,6 +20,8 @@ WRAPPER (gboolean,
   gboolean is_taken = __real_gt_run_from_table (call, kernels, job);
 
   last_table = kernels;
+  if (is_taken)
+    g_hash_table_add (taken_names, (gpointer) job->name);
   n_taken += is_taken && g_str_equal (job->name, watched_name);
   return is_taken;
 }
@@ -41,19 +43,75 @@ make_ones (GTensorDataType *type, gsize rank)
   return SUCCEEDS (gtensor_ones (type, (const gint64[]){ 6, 6, 6 }, rank, &error));
 }
 
-static void
-test_gelu_and_softmax (void)
+/* Whether core/backend.h or backends/jobs.h describes it, apart from the jobs of layers. */
+static gboolean
+is_described_job (const gchar *name)
 {
-  g_autoptr (GTensor) x = make_ones (GTENSOR_F32, 2);
-  g_autoptr (GTensor) half = make_ones (GTENSOR_F16, 2);
-  g_autoptr (GTensor) wide = make_ones (GTENSOR_F64, 2);
+  static const gchar *const names[] = {
+    "copy",    "map",         "reduce", "graph",    "ramp",   "scan",      "gather",
+    "scatter", "scatter_add", "locate", "sort",     "search", "matmul",    "random",
+    "factor",  "program",     "window", "resample", "count",  "attention", "attention_gradient",
+    NULL
+  };
 
-  ASSERT_TAKEN ("gelu", 1, gtensor_gelu (x, &error));
-  ASSERT_TAKEN ("gelu", 1, gtensor_gelu (half, &error));
-  ASSERT_TAKEN ("gelu", 0, gtensor_gelu (wide, &error));
-  ASSERT_TAKEN ("softmax", 1, gtensor_softmax (x, -1, &error));
-  ASSERT_TAKEN ("softmax", 0, gtensor_softmax (x, 0, &error));
-  ASSERT_TAKEN ("softmax", 0, gtensor_softmax (wide, -1, &error));
+  return g_strv_contains (names, name);
+}
+
+/* Calls every layer, and passes back through it. */
+static void
+run_layers (GTensorDataType *type, gint axis)
+{
+  const GTensorLossReduction mean = GTENSOR_LOSS_REDUCTION_MEAN;
+  g_autoptr (GTensor) x = make_ones (type, 2);
+  g_autoptr (GTensor) target = make_ones (type, 2);
+  g_autoptr (GTensor) row = make_ones (type, 1);
+  g_autoptr (GTensor) labels = make_ones (GTENSOR_I32, 1);
+
+  g_assert_true (gtensor_set_requires_grad (x, TRUE, NULL));
+
+  GTensor *results[] = {
+    gtensor_relu (x, NULL),
+    gtensor_gelu (x, NULL),
+    gtensor_gelu_tanh (x, NULL),
+    gtensor_silu (x, NULL),
+    gtensor_softplus (x, 2, NULL),
+    gtensor_softmax (x, axis, NULL),
+    gtensor_log_softmax (x, axis, NULL),
+    gtensor_layer_norm (x, row, row, 1e-5, &axis, 1, NULL),
+    gtensor_rms_norm (x, row, 1e-5, &axis, 1, NULL),
+    gtensor_batch_norm (x, NULL, NULL, row, row, TRUE, 0.1, 1e-5, NULL),
+    gtensor_batch_norm (x, row, row, row, row, FALSE, 0.1, 1e-5, NULL),
+    gtensor_cross_entropy (x, labels, axis, mean, NULL),
+    gtensor_cross_entropy (x, target, axis, mean, NULL),
+    gtensor_binary_cross_entropy (x, target, mean, NULL),
+    gtensor_binary_cross_entropy_with_logits (x, target, mean, NULL),
+    gtensor_mse_loss (x, target, mean, NULL),
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (results); i++)
+    {
+      g_autoptr (GTensor) total = SUCCEEDS (gtensor_sum (results[i], &error));
+
+      g_assert_true (gtensor_backward (total, NULL, FALSE, NULL));
+      g_object_unref (results[i]);
+    }
+}
+
+/* All the CPU's other jobs are those of layers, so this finds a misspelt name among them too. */
+static void
+test_layers (void)
+{
+  GTensorDataType *types[] = { GTENSOR_F16, GTENSOR_BF16, GTENSOR_F32, GTENSOR_F64 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+    for (gint axis = 0; axis < 2; axis++)
+      {
+        g_hash_table_remove_all (taken_names);
+        run_layers (types[i], axis);
+        for (const GtNamedKernel *row = last_table; row->name != NULL; row++)
+          if (!is_described_job (row->name) && !g_hash_table_contains (taken_names, row->name))
+            g_test_fail_printf ("the job '%s' wasn't taken", row->name);
+      }
 }
 
 static void
@@ -69,7 +127,7 @@ test_layer_norm (void)
         gtensor_layer_norm (x, has & 1 ? row : NULL, has & 2 ? row : NULL, 1e-5, NULL, 0, &error));
   ASSERT_TAKEN ("layer_norm", 1, gtensor_layer_norm (x, plane, NULL, 1e-5, NULL, 0, &error));
   ASSERT_TAKEN ("layer_norm", 0, gtensor_layer_norm (x, plane, row, 1e-5, NULL, 0, &error));
-  ASSERT_TAKEN ("layer_norm", 0,
+  ASSERT_TAKEN ("layer_norm", 1,
                 gtensor_layer_norm (x, NULL, NULL, 1e-5, (const gint[]){ 1 }, 1, &error));
 }
 
@@ -108,19 +166,10 @@ test_attention (void)
 static gboolean
 is_known_job (const gchar *name)
 {
-  /* Those that core/backend.h and backends/jobs.h describe. */
-  static const gchar *const primitives[] = {
-    "copy",    "map",         "reduce", "graph",    "ramp",   "scan",      "gather",
-    "scatter", "scatter_add", "locate", "sort",     "search", "matmul",    "random",
-    "factor",  "program",     "window", "resample", "count",  "attention", "attention_gradient",
-    NULL
-  };
-
   for (const GtDeclaration *const *each = gt_declarations; *each != NULL; each++)
-    if (g_str_equal ((*each)->name, name))
-      return (*each)->formula != NULL || g_strv_contains (primitives, name);
-  return g_strv_contains (primitives, name)
-         || g_str_equal (name, gt_masked_softmax_declaration.name);
+    if (g_str_equal ((*each)->name, name) && (*each)->formula != NULL)
+      return TRUE;
+  return is_described_job (name);
 }
 
 /* A misspelt name would never be offered. */
@@ -141,10 +190,10 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/kernel-offers/gelu-and-softmax", test_gelu_and_softmax);
+  taken_names = g_hash_table_new (g_str_hash, g_str_equal);
+  g_test_add_func ("/kernel-offers/layers", test_layers);
   g_test_add_func ("/kernel-offers/layer-norm", test_layer_norm);
   g_test_add_func ("/kernel-offers/attention", test_attention);
-  g_test_add_data_func ("/kernel-offers/names/cpu", &gt_cpu_backend, test_names);
   g_test_add_data_func ("/kernel-offers/names/gpu", &gt_gpu_backend, test_names);
   return g_test_run ();
 }

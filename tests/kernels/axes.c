@@ -132,30 +132,67 @@ exercise_order (GtType type, int64_t n, bool has_positions, bool descending)
   check_blank (places, GT_I64, n, 0);
 }
 
+/* @n numbers a little above @least. */
+static char *
+make_near (GtType type, int64_t n, double least)
+{
+  void *data = blank (type, n);
+
+  for (int64_t i = 0; i < n; i++)
+    if (type == GT_F32)
+      ((float *) data)[i] = (float) (least + (double) (i % 7) / 23);
+    else
+      ((double *) data)[i] = least + (double) (i % 7) / 23;
+  return data;
+}
+
+/* Runs a pass along one lane of @n, or across a vector's worth of lanes. The operands are such that no
+ * pass cancels. */
+static void
+exercise_pass (GtPassName pass, unsigned uses, GtType type, int64_t n, bool is_across)
+{
+  static const double least[GT_N_LAYER_ARRAYS] = { 0, 0.6, -0.8, 1, 2, 2, 2, 2 };
+  static GtLanes lanes = { .settings.numbers = { 0.5, 2 } };
+  const int64_t width = kernels.layers.vector_size / gt_type_size (type);
+  const int64_t length = is_across ? n * width : n;
+  double totals[2 * 16] = { 0 };
+  float narrow_totals[2 * 16];
+  GtSweep sweep = { .lanes = &lanes,
+                    .n_items = 1,
+                    .n_steps = length / width,
+                    .n_left_over = length % width,
+                    .totals = totals,
+                    .totals_pitch = 16,
+                    .is_across = is_across,
+                    .starts = true };
+
+  if (length < width)
+    return;
+  begin ("layer", type, n);
+  for (int i = 0; i < GT_N_COEFFICIENTS; i++)
+    for (int64_t lane = 0; lane < width; lane++)
+      lanes.values[i][lane] = i == 0 ? 1 : 0.125;
+  for (int i = 0; i < GT_N_LAYER_ARRAYS; i++)
+    sweep.arrays[i] =
+        (GtSweptArray){ make_near (type, length, least[i]), 0, kernels.layers.vector_size, 0 };
+  kernels.layers.passes[type == GT_F64][pass](&sweep);
+  if (uses & GT_USES (OUT))
+    check_blank (sweep.arrays[GT_LAYER_OUT].data, type, length, 16);
+  for (int i = 0; i < COUNT (totals); i++)
+    narrow_totals[i] = (float) totals[i];
+  if (uses & GT_PASS_TOTALS)
+    check (type == GT_F32 ? (void *) narrow_totals : totals, type, COUNT (totals), 16);
+}
+
 static void
 exercise_layers (int64_t n)
 {
-  GtNormalization job = { .n = n, .epsilon = 1e-5 };
-  const float *x;
-  float *out, *bias;
-
-  begin ("layer", GT_F32, n);
-  x = draw (GT_F32, N_ROWS * n, FINITE);
-  out = blank (GT_F32, n);
-  kernels.layers.gelu (out, &(const void *){ x }, 0, n);
-  check_blank (out, GT_F32, n, 16);
-
-  /* A large bias keeps the results from cancelling. */
-  job.bias = bias = blank (GT_F32, n);
-  for (int64_t i = 0; i < n; i++)
-    bias[i] = 16;
-  job.weight = draw (GT_F32, n, WHOLE);
-  kernels.layers.normalize_row (&job, out, x);
-  check_blank (out, GT_F32, n, 4);
-
-  out = blank (GT_F32, N_ROWS * n);
-  kernels.layers.softmax (out, x, N_ROWS, n);
-  check_blank (out, GT_F32, N_ROWS * n, 16);
+  for (int variant = 0; variant < 4; variant++)
+    {
+#define EXERCISE_PASS(name, uses)                                                                  \
+  exercise_pass (GT_PASS_##name, uses, variant & 1 ? GT_F64 : GT_F32, n, variant & 2);
+      GT_EACH_PASS (EXERCISE_PASS)
+    }
 }
 
 static void

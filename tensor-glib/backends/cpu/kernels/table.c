@@ -25,7 +25,6 @@ ISA (gt_add_kernels) (GtKernels *kernels)
   ADD_FOLDER (GT_EACH_MATMUL_FILE, matmul);
   ADD_FOLDER (GT_EACH_LINALG_FILE, linalg);
   ADD_FOLDER (GT_EACH_CONV_FILE, conv);
-  kernels->layers.reduce = &kernels->reduce;
   ADD_FOLDER (GT_EACH_LAYERS_FILE, layers);
   ADD_FOLDER (GT_EACH_ATTENTION_FILE, attention);
   ADD_FOLDER (GT_EACH_INDEXING_FILE, indexing);

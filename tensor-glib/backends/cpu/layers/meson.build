@@ -1,8 +1,13 @@
 sources += files(
-  'layers.c',
+  'normalization.c',
+  'plan.c',
+  'pointwise.c',
+  'run.c',
+  'softmax.c',
+  'transfer.c',
 )
 
 kernel_sources += files(
-  'kernels/layers.c',
-  'kernels/softmax.c',
+  'kernels/finishes.c',
+  'kernels/passes.c',
 )

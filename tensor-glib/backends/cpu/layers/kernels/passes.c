@@ -1,0 +1,89 @@
+/* The passes of layers, for f32 and f64. Each is a function of one SIMD vector of elements, which is
+ * inlined into the loops of sweep.inc. */
+
+#include "backends/cpu/kernels/stream.h"
+#include "backends/cpu/kernels/vectors.h"
+#include "backends/cpu/layers/kernels/table.h"
+
+typedef double Wide __attribute__ ((vector_size (GT_VECTOR_SIZE)));
+typedef double UnalignedWide __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (8), may_alias));
+#define WIDE_WIDTH (GT_VECTOR_SIZE / 8)
+
+/* The name of an x86 intrinsic for a whole vector of the template's type. */
+#if defined(__AVX512DQ__) && GT_VECTOR_SIZE == 64
+#define X86_PREFIX(name) _mm512_##name
+#define HAS_MASK_REGISTERS
+#elif defined(__AVX__) && GT_VECTOR_SIZE == 32
+#define X86_PREFIX(name) _mm256_##name
+#elif defined(__SSE2__) && GT_VECTOR_SIZE == 16
+#define X86_PREFIX(name) _mm_##name
+#endif
+#define X86_F32(name) X86_PREFIX (name##_ps)
+#define X86_F64(name) X86_PREFIX (name##_pd)
+#define X86(name) NAME (X86) (name)
+
+/* The greater of two vectors of f64, in each slot. Neither has a NaN. */
+GT_INLINE Wide
+wide_maximum (Wide a, Wide b)
+{
+#ifdef X86_PREFIX
+  return X86_F64 (max) (a, b);
+#else
+  __typeof__ (a > b) mask = a > b;
+
+  return (Wide) ((mask & (__typeof__ (mask)) a) | (~mask & (__typeof__ (mask)) b));
+#endif
+}
+
+GT_INLINE Wide
+combine (Wide a, Wide b, bool is_maximum)
+{
+  return is_maximum ? wide_maximum (a, b) : a + b;
+}
+
+/* Combines the two halves of @v until one slot is left, just as merge() in finishes.c does with rows. */
+GT_INLINE double
+combine_slots (Wide v, bool is_maximum)
+{
+#if GT_VECTOR_SIZE == 64
+  v = combine (v, __builtin_shufflevector (v, v, 4, 5, 6, 7, 0, 1, 2, 3), is_maximum);
+  v = combine (v, __builtin_shufflevector (v, v, 2, 3, 0, 1, 6, 7, 4, 5), is_maximum);
+  return combine (v, __builtin_shufflevector (v, v, 1, 0, 3, 2, 5, 4, 7, 6), is_maximum)[0];
+#elif GT_VECTOR_SIZE == 32
+  v = combine (v, __builtin_shufflevector (v, v, 2, 3, 0, 1), is_maximum);
+  return combine (v, __builtin_shufflevector (v, v, 1, 0, 3, 2), is_maximum)[0];
+#else
+  return combine (v, __builtin_shufflevector (v, v, 1, 0), is_maximum)[0];
+#endif
+}
+
+/* Makes -0 of the first @n slots, so that adding them changes nothing. @n is from -8 to 16. */
+GT_INLINE Wide
+clear_slots (Wide v, int64_t n)
+{
+  typedef int64_t Mask __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (8), may_alias));
+  static const int64_t zeros_then_ones[32] = { [16] = -1, -1, -1, -1, -1, -1, -1, -1,
+                                               -1,        -1, -1, -1, -1, -1, -1, -1 };
+  Mask mask = *(const Mask *) &zeros_then_ones[16 - n];
+
+  return (Wide) (((Mask) v & mask) | ((Mask) - (Wide){ 0 } & ~mask));
+}
+
+GT_INLINE void
+prefetch (const char *data, int64_t distance)
+{
+  __builtin_prefetch ((const void *) ((uintptr_t) data + distance), 0, 2);
+}
+
+#define TEMPLATE "backends/cpu/layers/kernels/passes.inc"
+#define TEMPLATE_KINDS GT_REAL
+#include "core/template/each-type.h"
+
+GT_KERNEL_FILE (passes, GtLayersKernels)
+{
+  kernels->vector_size = GT_VECTOR_SIZE;
+#define ENTER_PASS(name, uses)                                                                     \
+  kernels->passes[0][GT_PASS_##name] = sweep_##name##_F32;                                         \
+  kernels->passes[1][GT_PASS_##name] = sweep_##name##_F64;
+  GT_EACH_PASS (ENTER_PASS)
+}

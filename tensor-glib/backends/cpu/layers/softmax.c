@@ -1,0 +1,171 @@
+/* The jobs of softmax, its logarithm and cross entropy. Their parameters are the declared arguments. */
+
+#include "backends/cpu/backend.h"
+#include "backends/cpu/layers/layer.h"
+#include "core/declaration.h"
+
+#define STEP GT_LAYER_STEP
+#define FIND_TOP STEP (find_top, take_top)
+
+/* Up to here, every class's number is exact in f32. */
+#define MAX_CLASSES (1 << 24)
+
+static const GtArgument *
+get_argument (const GtJob *job, gint place)
+{
+  return (const GtArgument *) job->parameters + place;
+}
+
+gboolean
+gt_cpu_softmax (GtCall *call, const GtJob *job)
+{
+  return gt_run_layer (call, &(GtLayer){ gt_type_arithmetic (job->outputs->type),
+                                         { job->outputs, job->inputs },
+                                         .axes = GT_AXIS (get_argument (job, 1)->axis),
+                                         .steps = { FIND_TOP, STEP (sum_exponentials, invert_total),
+                                                    STEP (softmax, none) } });
+}
+
+gboolean
+gt_cpu_log_softmax (GtCall *call, const GtJob *job)
+{
+  return gt_run_layer (call,
+                       &(GtLayer){ gt_type_arithmetic (job->outputs->type),
+                                   { job->outputs, job->inputs },
+                                   .axes = GT_AXIS (get_argument (job, 1)->axis),
+                                   .steps = { FIND_TOP, STEP (sum_exponentials, take_logarithm),
+                                              STEP (log_softmax, none) } });
+}
+
+/* Both kinds sum something along each lane, and then need only that, the result and its gradient. */
+static gboolean
+run_backward (GtCall *call, const GtJob *job, GtPassName sum, GtPassName slope)
+{
+  return gt_run_layer (
+      call, &(GtLayer){ gt_type_arithmetic (job->outputs->type),
+                        { job->outputs, &job->inputs[GT_BACKWARD_RESULT],
+                          &job->inputs[GT_BACKWARD_GRADIENT] },
+                        .axes = GT_AXIS (get_argument (job, 1)->axis),
+                        .settings.numbers = { 1 },
+                        .steps = { { sum, GT_FINISH_take_total }, { slope, GT_NO_FINISH } } });
+}
+
+gboolean
+gt_cpu_softmax_backward (GtCall *call, const GtJob *job)
+{
+  return run_backward (call, job, GT_PASS_sum_products, GT_PASS_softmax_backward);
+}
+
+gboolean
+gt_cpu_log_softmax_backward (GtCall *call, const GtJob *job)
+{
+  return run_backward (call, job, GT_PASS_sum_y, GT_PASS_log_softmax_backward);
+}
+
+/* In each job of cross entropy, the axis and the reduction are the last arguments, from @place on. */
+static gdouble
+get_share (const GtJob *job, gint place, const GtArray *x)
+{
+  gint64 n_classes = x->shape[get_argument (job, place)->axis];
+
+  return gt_loss_share (get_argument (job, place + 1)->choice,
+                        gt_array_size (x) / MAX (n_classes, 1));
+}
+
+/* Runs @layer, which gives each lane's share of the loss, and sums those if the reduction asks. */
+static gboolean
+total_losses (GtCall *call, const GtJob *job, gint place, GtLayer *layer)
+{
+  const GtLaneArray result = { job->outputs, GT_LANE_TOTAL, TRUE };
+  g_autoptr (GtStorage) storage = NULL;
+  GtTemporary losses;
+
+  layer->type = gt_type_arithmetic (job->outputs->type);
+  layer->axes = GT_AXIS (get_argument (job, place)->axis);
+  layer->settings.numbers[0] = get_share (job, place, job->inputs);
+  layer->lane_arrays[1] = result;
+  if (get_argument (job, place + 1)->choice == GTENSOR_LOSS_REDUCTION_NONE)
+    return gt_run_layer (call, layer);
+
+  if (!gt_temporary_init (&losses, call, GT_F64, job->inputs, layer->axes))
+    return FALSE;
+  storage = losses.array.storage;
+  layer->lane_arrays[1].array = &losses.array;
+  return gt_run_layer (call, layer)
+         && gt_run_layer (call, &(GtLayer){ GT_F64,
+                                            { NULL, &losses.array, &losses.array },
+                                            { result },
+                                            .is_pointwise = TRUE,
+                                            .settings.numbers = { 1 },
+                                            .steps = { STEP (sum_y, take_total) } });
+}
+
+gboolean
+gt_cpu_label_entropy (GtCall *call, const GtJob *job)
+{
+  return total_losses (call, job, 3,
+                       &(GtLayer){ .arrays = { NULL, job->inputs },
+                                   .lane_arrays = { { &job->inputs[2], GT_LANE_PICKED, FALSE } },
+                                   .steps = { FIND_TOP, STEP (sum_exponentials, take_logarithm),
+                                              STEP (none, label_loss) } });
+}
+
+gboolean
+gt_cpu_probability_entropy (GtCall *call, const GtJob *job)
+{
+  return total_losses (call, job, 2,
+                       &(GtLayer){ .arrays = { NULL, &job->inputs[0], &job->inputs[1] },
+                                   .steps = { FIND_TOP, STEP (sum_exponentials, take_logarithm),
+                                              STEP (sum_shortfalls, probability_loss) } });
+}
+
+static gboolean
+run_entropy_backward (GtCall *call, const GtJob *job, gint place, GtLayer *layer)
+{
+  const GtArray *gradient = &job->inputs[GT_BACKWARD_GRADIENT];
+  const GtArray *x = &job->inputs[GT_BACKWARD_OPERANDS];
+
+  layer->type = gt_type_arithmetic (gradient->type);
+  layer->arrays[GT_LAYER_OUT] = job->outputs;
+  layer->arrays[GT_LAYER_X] = x;
+  layer->lane_arrays[1] = (GtLaneArray){ gradient, GT_LANE_SLOPE, FALSE };
+  layer->axes = GT_AXIS (get_argument (job, place)->axis);
+  layer->settings = (GtLayerSettings){ .numbers = { 1, get_share (job, place, x) } };
+  return gt_run_layer (call, layer);
+}
+
+gboolean
+gt_cpu_label_entropy_backward (GtCall *call, const GtJob *job)
+{
+  const GtArray *x = &job->inputs[GT_BACKWARD_OPERANDS];
+  const gint axis = get_argument (job, 3)->axis;
+  g_autoptr (GtStorage) storage = NULL;
+  GtTemporary classes;
+  GtArray vector;
+
+  if (x->shape[axis] > MAX_CLASSES
+      || !gt_temporary_init (&classes, call, gt_type_arithmetic (x->type), x, ~GT_AXIS (axis)))
+    return FALSE;
+  storage = classes.array.storage;
+  vector =
+      (GtArray){ storage, 0, classes.array.type, 1, classes.shape + axis, classes.strides + axis };
+  return gt_cpu_ramp (call, &(GtJob){ "ramp", &vector, NULL,
+                                      &(GtRampParameters){ GT_INT64 (0), GT_INT64 (1) } })
+         && run_entropy_backward (call, job, 3,
+                                  &(GtLayer){ .arrays[GT_LAYER_P0] = &classes.array,
+                                              .lane_arrays = { { x + 1, GT_LANE_LABEL, FALSE } },
+                                              .steps = { STEP (none, scale_slope), FIND_TOP,
+                                                         STEP (sum_exponentials, invert_total),
+                                                         STEP (labels_backward, none) } });
+}
+
+gboolean
+gt_cpu_probability_entropy_backward (GtCall *call, const GtJob *job)
+{
+  return run_entropy_backward (
+      call, job, 2,
+      &(GtLayer){ .arrays[GT_LAYER_Y] = &job->inputs[GT_BACKWARD_OPERANDS + 1],
+                  .steps = { STEP (none, scale_slope), FIND_TOP,
+                             STEP (sum_exponentials, invert_total), STEP (sum_y, take_total),
+                             STEP (probabilities_backward, none) } });
+}
