@@ -199,7 +199,7 @@ FINISH (choose_scale)
   {
     double spread = VALUE (SPREAD);
     double size = spread < least_size ? least_size : spread;
-    double unit = size > 1e30 ? 1 / far : (size < 1e-30) & (spread > 0) ? far : 1;
+    double unit = size > 1e30 ? 1 / far : ((size < 1e-30) & (spread > 0)) ? far : 1;
 
     VALUE (UNIT) = unit;
     VALUE (SCALE) = 1 / sqrt (spread * unit * (spread * unit) + epsilon * unit * unit);

@@ -74,7 +74,7 @@ NAME (widen) (VECTOR v, int part)
 #elif defined(__AVX__) && GT_VECTOR_SIZE == 32
   return _mm256_cvtps_pd (part == 0 ? _mm256_castps256_ps128 (v) : _mm256_extractf128_ps (v, 1));
 #elif defined(X86_PREFIX)
-  return _mm_cvtps_pd (part == 0 ? v : _mm_movehl_ps (v, v));
+  return part == 0 ? _mm_cvtps_pd (v) : _mm_cvtps_pd (_mm_movehl_ps (v, v));
 #else
   return part == 0 ? (Wide){ v[0], v[1] } : (Wide){ v[2], v[3] };
 #endif
