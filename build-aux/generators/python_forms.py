@@ -46,8 +46,6 @@ SIGNATURES = {
     "mse_loss": "x, target, /, *, reduction",
     "permute_dims": "x, /, axes=axes",
     "rms_norm": "x, /, weight, eps, *, axis",
-    "scaled_dot_product_attention": "query=self, key, value, attn_mask=mask, dropout_p=dropout, "
-    "is_causal, *, scale, generator",
     "tile": "x, repetitions=counts, /",
     "tril": "x, /, *, k=offset",
     "triu": "x, /, *, k=offset",

@@ -128,7 +128,9 @@ def test_results_and_gradients(rng, name, kind, shape):
         (*batch, n_queries, n_outputs),
     )
     for is_causal in (False, True):
-        mask = make_mask(rng, kind, name, broadcastable(rng, (*batch, n_queries, n_keys)))
+        # A bias with one column has a gradient of 0, by sums that cancel. That has its own test.
+        columns = n_keys if kind == "float" or rng.random() < 0.8 else 1
+        mask = make_mask(rng, kind, name, (*broadcastable(rng, (*batch, n_queries)), columns))
         actual = run(q, k, v, mask, is_causal, g)
         assert_agree(actual, textbook(q, k, v, mask, is_causal, g), name)
 
@@ -164,7 +166,7 @@ def test_values_with_more_leading_axes(rng):
 @pytest.mark.parametrize("n_features", [256, 1100, 8200])
 def test_many_features(rng, n_features):
     """Rows compete for the cache, then outgrow a thread's scratch memory, then the kernel."""
-    q, k, v, g = normal(rng, "f32", *[(66, n_features)] * 4)
+    q, k, v, g = normal(rng, "f32", *[(66 if n_features < 8000 else 3, n_features)] * 4)
     assert_agree(run(q, k, v, None, True, g), textbook(q, k, v, None, True, g), "f32")
 
 
@@ -179,7 +181,7 @@ def test_grouped_heads(rng, n_queries, heads, mask_heads):
     expected = textbook(q, *repeated, mask, n_queries > 3, g)
     for i, x in [(2, k), (3, v)]:
         expected[i] = expected[i].reshape(*x.shape[:-2], -1, *x.shape[-2:]).sum(-3)
-    assert_agree(run(q, k, v, mask, n_queries > 3, g), expected, "f64")
+    assert_agree(run(q, k, v, mask, n_queries > 3, g, enable_gqa=True), expected, "f64")
 
 
 def test_names_and_refusals_of_grouped_heads():
@@ -213,7 +215,7 @@ def test_dropout_keeps_what_the_function_dropout_would(rng, name, probability, s
 def test_dropout_compares_in_f32():
     """A probability that rounds down to one of the random numbers keeps that number's weight."""
     ones = gt.ones((1, 50), dtype=gt.float32)
-    for number in unwrap(Generator(1).random((50,), dtype=gt.float32))[:8].astype(float):
+    for number in unwrap(Generator(1).uniform(shape=(50,), dtype=gt.float32))[:8].astype(float):
         for probability in (number, number + 1e-12, number + 2.0**-24):
             kept = nn.dropout(ones, probability, generator=Generator(1))
             weights = attend(

@@ -274,7 +274,7 @@ run_group (Group *self, gint64 first_panel)
   for (gint64 block = (first_panel + backward->round) % n_hands, step = 0;
        block < attention->n_blocks && !gt_parallel_stops_at (step); block += n_hands, step++)
     {
-      gt_block_start (&self->worker, block);
+      gt_block_start (&self->worker, block, n_hands);
       self->has_block_slopes = FALSE;
       for (gint64 i = 0; i < n_panels; i++)
         take_tile (self, &self->panels[i]);

@@ -189,7 +189,7 @@ run_item (const Forward *self, GtWorker *worker, Progress *panels, gint64 item)
     start_panel (&panels[i], worker, first_panel + i);
   for (gint64 block = 0; block < n_blocks && !gt_parallel_stops_at (block); block++)
     {
-      gt_block_start (worker, first_block + block);
+      gt_block_start (worker, first_block + block, 1);
       for (gint64 i = 0; i < n_panels; i++)
         take_tile (&panels[i], worker);
     }

@@ -265,8 +265,10 @@ gt_panel_get_rows (const GtPanel *self,
 }
 
 void
-gt_block_start (GtWorker *worker, gint64 index)
+gt_block_start (GtWorker *worker, gint64 index, gint64 step)
 {
+  worker->next_key = (index + step) * GT_BLOCK_KEYS;
+  worker->keys.has_prefetched = worker->values.has_prefetched = FALSE;
   worker->first_key = index * GT_BLOCK_KEYS;
   worker->tile.n_keys = MIN (GT_BLOCK_KEYS, worker->attention->n_keys - worker->first_key);
   worker->keys.rows.data = worker->values.rows.data = NULL;
@@ -279,6 +281,17 @@ part_of_block (const GtWorker *worker, const GtBlockRows *self)
   return (Part){ self->role, worker->first_key, worker->tile.n_keys, 0, self->n_columns };
 }
 
+/* Whether the block's @rows can be read to the end of their last vector, because more rows follow. */
+static gboolean
+has_room_for_padding (const GtWorker *worker, const GtGrid *rows, gint64 n_columns)
+{
+  const GtAttention *attention = worker->attention;
+  gint64 n_later = attention->n_keys - worker->first_key - worker->tile.n_keys;
+
+  return (pad (attention, n_columns) - n_columns) * attention->size
+         <= n_later * MAX (rows->row_stride, 0);
+}
+
 /* A transposed tile reads each row of the block many times, and another reads it in whole vectors. */
 static const GtGrid *
 fetch (const GtWorker *worker, GtBlockRows *self)
@@ -287,13 +300,53 @@ fetch (const GtWorker *worker, GtBlockRows *self)
 
   if (self->rows.data == NULL
       && (!find_in_place (worker, part_of_block (worker, self), &self->rows)
-          || (attention->is_transposed ? self->rows.row_stride % CONFLICT_STRIDE == 0
-                                       : pad (attention, self->n_columns) > self->n_columns)))
+          || (attention->is_transposed
+                  ? self->rows.row_stride % CONFLICT_STRIDE == 0
+                  : !has_room_for_padding (worker, &self->rows, self->n_columns))))
     {
       load_part (worker, part_of_block (worker, self), 1, &self->buffer);
       self->rows = self->buffer;
     }
   return &self->rows;
+}
+
+/* As much of a part as the first of its heads has, unless its columns lie apart. */
+static GtUpcoming
+describe_upcoming (const GtWorker *worker, Part part)
+{
+  gint64 size = gt_type_size (worker->attention->operands[part.role].array->type);
+  GtGrid rows;
+
+  if (part.n_rows <= 0 || part.n_columns <= 0)
+    return (GtUpcoming){ 0 };
+  part.n_rows = gt_attention_find_rows (worker->attention, &worker->problem, part.role,
+                                        part.first_row, part.n_rows, &rows);
+  if (rows.column_stride != size || rows.row_stride == 0)
+    return (GtUpcoming){ 0 };
+  return (GtUpcoming){ gt_grid_at (&rows, 0, part.first_column).data, rows.row_stride, part.n_rows,
+                       part.n_columns * size };
+}
+
+static gint64
+count_next_keys (const GtWorker *worker)
+{
+  return MIN (GT_BLOCK_KEYS, worker->attention->n_keys - worker->next_key);
+}
+
+/* The first product with a block's rows prefetches those of the next block. */
+static GtUpcoming
+find_next_rows (const GtWorker *worker, GtBlockRows *self)
+{
+  const GtAttention *attention = worker->attention;
+  /* With one query there is no work to overlap, and the processor follows packed rows by itself. */
+  gboolean is_needless =
+      attention->n_rows == 1
+      && attention->operands[self->role].row_stride == self->n_columns * attention->size;
+  gint64 n_rows = self->has_prefetched || is_needless ? 0 : count_next_keys (worker);
+
+  self->has_prefetched = TRUE;
+  return describe_upcoming (worker,
+                            (Part){ self->role, worker->next_key, n_rows, 0, self->n_columns });
 }
 
 static gboolean
@@ -393,11 +446,32 @@ hide_later_keys (const GtWorker *worker, const GtPanel *panel)
   attention->kernels->hide_later (&worker->tile, last_keys);
 }
 
+static void
+multiply_rows (GtWorker *worker,
+               const GtGrid *tile,
+               const GtGrid *held,
+               GtBlockRows *rows,
+               GtUpcoming next_mask)
+{
+  const GtAttentionSteps *kernels = worker->attention->kernels;
+  GtUpcoming next_rows = find_next_rows (worker, rows);
+  GtScoreTile out = worker->tile;
+
+  out.grid = *tile;
+  if (out.is_transposed)
+    kernels->multiply (&(GtTileProduct){ *fetch (worker, rows), *held, *tile, out.n_keys,
+                                         out.n_queries, rows->n_columns,
+                                         .upcoming = { next_rows, next_mask } });
+  else
+    kernels->dot_rows (&out, held, fetch (worker, rows), rows->n_columns, &next_rows);
+}
+
 gboolean
 gt_tile_score (GtWorker *worker, const GtPanel *panel)
 {
   const GtAttention *attention = worker->attention;
   GtMaskEffect effect = GT_MASK_CHANGES_NONE;
+  GtUpcoming next_mask = { 0 };
   GtGrid biases;
 
   worker->tile.n_queries = panel->n_rows;
@@ -409,7 +483,10 @@ gt_tile_score (GtWorker *worker, const GtPanel *panel)
   if (effect == GT_MASK_HIDES_ALL)
     return FALSE;
 
-  gt_tile_multiply (worker, &worker->tile.grid, &panel->queries, &worker->keys);
+  if (gt_attention_has (attention, GT_MASK))
+    next_mask = describe_upcoming (worker, (Part){ GT_MASK, panel->first_row, panel->n_rows,
+                                                   worker->next_key, count_next_keys (worker) });
+  multiply_rows (worker, &worker->tile.grid, &panel->queries, &worker->keys, next_mask);
   if (effect == GT_MASK_MIXED)
     blend_into_tile (worker, &worker->tile.grid, &biases,
                      has_biases (attention) ? GT_BLEND_ADD : GT_BLEND_HIDE);
@@ -420,15 +497,7 @@ gt_tile_score (GtWorker *worker, const GtPanel *panel)
 void
 gt_tile_multiply (GtWorker *worker, const GtGrid *tile, const GtGrid *held, GtBlockRows *rows)
 {
-  const GtAttentionSteps *kernels = worker->attention->kernels;
-  GtScoreTile out = worker->tile;
-
-  out.grid = *tile;
-  if (out.is_transposed)
-    kernels->multiply (&(GtTileProduct){ *fetch (worker, rows), *held, *tile, out.n_keys,
-                                         out.n_queries, rows->n_columns, .accumulates = FALSE });
-  else
-    kernels->dot_rows (&out, held, fetch (worker, rows), rows->n_columns, &(GtUpcoming){ 0 });
+  multiply_rows (worker, tile, held, rows, (GtUpcoming){ 0 });
 }
 
 void
@@ -439,6 +508,7 @@ gt_tile_sum_keys (GtWorker *worker,
                   const gdouble *factors)
 {
   const GtAttentionSteps *kernels = worker->attention->kernels;
+  GtUpcoming next_rows = find_next_rows (worker, rows);
   gint64 n_queries = worker->tile.n_queries;
   gint64 n_keys = worker->tile.n_keys;
 
@@ -446,13 +516,13 @@ gt_tile_sum_keys (GtWorker *worker,
     {
       kernels->multiply (&(GtTileProduct){ gt_grid_transposed (*fetch (worker, rows)), *tile, *sums,
                                            rows->n_columns, n_queries, n_keys, TRUE,
-                                           .factors = factors });
+                                           .factors = factors, .upcoming = { next_rows } });
       return;
     }
   if (factors != NULL)
     kernels->scale_rows (sums, sums, n_queries, rows->n_columns, factors, 1, GT_ROWS_PAD);
   kernels->multiply (&(GtTileProduct){ *tile, *fetch (worker, rows), *sums, n_queries,
-                                       rows->n_columns, n_keys, .accumulates = TRUE });
+                                       rows->n_columns, n_keys, TRUE, .upcoming = { next_rows } });
 }
 
 /* Each weight takes the word of Philox that the job "random" would give to its place among all the

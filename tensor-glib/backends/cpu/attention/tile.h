@@ -35,6 +35,7 @@ typedef struct
   GtGrid buffer;
   /* Its data is NULL until then. */
   GtGrid rows;
+  gboolean has_prefetched;
   gboolean is_checked;
   gboolean is_moderate;
 } GtBlockRows;
@@ -45,6 +46,8 @@ typedef struct
   GtProblem problem;
 
   gint64 first_key;
+  /* The first key of the block that is likely to come next. */
+  gint64 next_key;
   GtBlockRows keys;
   GtBlockRows values;
   GtScoreTile tile;
@@ -107,7 +110,8 @@ GtGrid gt_panel_get_rows (const GtPanel *self,
                           gint64 n_columns,
                           const GtGrid *room);
 
-void gt_block_start (GtWorker *worker, gint64 index);
+/* Makes block number @index the current one. The next will be @step further on. */
+void gt_block_start (GtWorker *worker, gint64 index, gint64 step);
 
 /* Fills the worker's tile with the masked scores of @panel and the current block, or gives FALSE if the
  * tile is wholly hidden and can be skipped. A weight of 0 still makes NaN of an infinite value, as does

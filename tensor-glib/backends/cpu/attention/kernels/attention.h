@@ -42,7 +42,7 @@ typedef struct
    * multiplied by those. */
   bool accumulates;
   const double *factors;
-  GtUpcoming upcoming;
+  GtUpcoming upcoming[2];
 } GtTileProduct;
 
 /* The softmax of each query of a panel, over the keys so far. A key's weight is
@@ -83,7 +83,8 @@ struct GtAttentionSteps
   int64_t width;
 
   void (*multiply) (const GtTileProduct *product);
-  /* Fills a tile that isn't transposed with the dot products of rows, which are padded with zeros. */
+  /* Fills a tile that isn't transposed with the dot products of rows. All can be read to the end of
+   * their last vector, and the queries have zeros there. */
   void (*dot_rows) (const GtScoreTile *tile,
                     const GtGrid *queries,
                     const GtGrid *keys,

@@ -7,6 +7,7 @@
 GT_INLINE void
 NAME (multiply_part) (const GtTileProduct *product,
                       const VECTOR *factors,
+                      GtUpcoming *upcoming,
                       int64_t first_row,
                       int64_t first_column,
                       const int height,
@@ -16,6 +17,7 @@ NAME (multiply_part) (const GtTileProduct *product,
   const GtGrid b = gt_grid_at (&product->b, 0, first_column);
   const GtGrid c = gt_grid_at (&product->c, first_row, first_column);
   const int64_t depth = product->k;
+  GtUpcoming ahead = *upcoming;
   VECTOR sums[MAX_HEIGHT][PANEL_VECTORS];
 
   FOR_UNROLLED (row, height)
@@ -26,6 +28,10 @@ NAME (multiply_part) (const GtTileProduct *product,
       const GtGrid column = gt_grid_at (&a, 0, k);
       VECTOR from_b[PANEL_VECTORS];
 
+      /* These may be all the rows of c, and then b comes from memory as fast as that can give it. */
+      if (height <= 4)
+        prefetch_rows (&ahead, 1);
+
       FOR_UNROLLED (i, n_vectors)
         from_b[i] = AT (GT_ROW (T, &b, k), i);
       FOR_UNROLLED (row, height)
@@ -33,6 +39,7 @@ NAME (multiply_part) (const GtTileProduct *product,
           sums[row][i] = MULADD (SPLAT (*GT_ROW (T, &column, row)), from_b[i], sums[row][i]);
     }
 
+  *upcoming = ahead;
   if (product->accumulates)
     FOR_UNROLLED (row, height)
       FOR_UNROLLED (i, n_vectors)
@@ -51,7 +58,8 @@ NAME (multiply_columns) (const GtTileProduct *product,
   /* It takes eight sums to hide the latency of each. */
   const int height = n_vectors == 1 ? MAX_HEIGHT : 6;
   const int64_t m = product->m;
-  const int64_t share = gt_divide_up (upcoming->n_rows * height, m + height);
+  const int64_t share =
+      m > MAX_HEIGHT ? gt_divide_up ((int64_t) GT_BLOCK_KEYS * height, m) : GT_BLOCK_KEYS;
   VECTOR factors[PANEL_VECTORS];
   int64_t row = 0;
 
@@ -62,36 +70,34 @@ NAME (multiply_columns) (const GtTileProduct *product,
   /* For the same reason, the last eight rows go as two fours, not as six and two. */
   for (; row + height <= m && (height == MAX_HEIGHT || m - row != 8); row += height)
     {
-      prefetch_rows (upcoming, share);
-      NAME (multiply_part) (product, factors, row, first_column, height, n_vectors);
+      prefetch_rows (&upcoming[0], share);
+      prefetch_rows (&upcoming[1], share);
+      NAME (multiply_part) (product, factors, upcoming, row, first_column, height, n_vectors);
     }
   for (; row + 4 <= m; row += 4)
-    {
-      prefetch_rows (upcoming, share);
-      NAME (multiply_part) (product, factors, row, first_column, 4, n_vectors);
-    }
+    NAME (multiply_part) (product, factors, upcoming, row, first_column, 4, n_vectors);
   if ((m - row) & 2)
-    NAME (multiply_part) (product, factors, row, first_column, 2, n_vectors);
+    NAME (multiply_part) (product, factors, upcoming, row, first_column, 2, n_vectors);
   if ((m - row) & 1)
-    NAME (multiply_part) (product, factors, m - 1, first_column, 1, n_vectors);
+    NAME (multiply_part) (product, factors, upcoming, m - 1, first_column, 1, n_vectors);
 }
 
 static void
 NAME (multiply) (const GtTileProduct *product)
 {
-  GtUpcoming upcoming = product->upcoming;
+  GtUpcoming upcoming[2] = { product->upcoming[0], product->upcoming[1] };
 
   for (int64_t column = 0; column < product->n; column += PANEL_VECTORS * WIDTH)
     if (product->n - column <= WIDTH)
-      NAME (multiply_columns) (product, &upcoming, column, 1);
+      NAME (multiply_columns) (product, upcoming, column, 1);
 #if PANEL_VECTORS == 4
     else if (product->n - column <= 2 * WIDTH)
-      NAME (multiply_columns) (product, &upcoming, column, 2);
+      NAME (multiply_columns) (product, upcoming, column, 2);
     else if (product->n - column <= 3 * WIDTH)
-      NAME (multiply_columns) (product, &upcoming, column, 3);
+      NAME (multiply_columns) (product, upcoming, column, 3);
 #endif
     else
-      NAME (multiply_columns) (product, &upcoming, column, PANEL_VECTORS);
+      NAME (multiply_columns) (product, upcoming, column, PANEL_VECTORS);
 }
 
 /* The keys whose products with a query are summed side by side. */
@@ -103,9 +109,10 @@ NAME (dot_part) (VECTOR lanes[][WIDTH],
                  int64_t first_lane,
                  GtGrid queries,
                  const T *const *keys,
-                 int64_t n_vectors,
+                 int64_t n_features,
                  const int n_queries)
 {
+  const int64_t n_vectors = n_features / WIDTH;
   VECTOR sums[4][DOT_KEYS];
 
   FOR_UNROLLED (query, n_queries)
@@ -116,6 +123,16 @@ NAME (dot_part) (VECTOR lanes[][WIDTH],
       FOR_UNROLLED (key, DOT_KEYS)
         sums[query][key] =
             MULADD (AT (GT_ROW (T, &queries, query), i), AT (keys[key], i), sums[query][key]);
+  if (n_features % WIDTH != 0)
+    FOR_UNROLLED (key, DOT_KEYS)
+      {
+        VECTOR last =
+            (VECTOR) ((MASK) AT (keys[key], n_vectors) & NAME (first_lanes) (n_features % WIDTH));
+
+        FOR_UNROLLED (query, n_queries)
+          sums[query][key] =
+              MULADD (AT (GT_ROW (T, &queries, query), n_vectors), last, sums[query][key]);
+      }
   FOR_UNROLLED (query, n_queries)
     FOR_UNROLLED (key, DOT_KEYS)
       lanes[query][first_lane + key] = sums[query][key];
@@ -130,7 +147,6 @@ NAME (dot_rows) (const GtScoreTile *tile,
                  const GtUpcoming *upcoming_rows)
 {
   const GtScoreTile out = *tile;
-  const int64_t n_vectors = gt_divide_up (n_features, WIDTH);
   GtUpcoming upcoming = *upcoming_rows;
   VECTOR lanes[WIDTH][WIDTH];
 
@@ -147,10 +163,10 @@ NAME (dot_rows) (const GtScoreTile *tile,
                 T, keys, first + lane + key < out.n_keys ? first + lane + key : out.n_keys - 1);
           for (; query + PANEL_VECTORS <= out.n_queries; query += PANEL_VECTORS)
             NAME (dot_part)
-          (lanes + query, lane, gt_grid_at (queries, query, 0), rows, n_vectors, PANEL_VECTORS);
+          (lanes + query, lane, gt_grid_at (queries, query, 0), rows, n_features, PANEL_VECTORS);
           for (; query < out.n_queries; query++)
             NAME (dot_part)
-          (lanes + query, lane, gt_grid_at (queries, query, 0), rows, n_vectors, 1);
+          (lanes + query, lane, gt_grid_at (queries, query, 0), rows, n_features, 1);
         }
       for (int64_t query = 0; query < out.n_queries; query++)
         AT (GT_ROW (T, &out.grid, query) + first, 0) = NAME (sum_rows) (lanes[query]);

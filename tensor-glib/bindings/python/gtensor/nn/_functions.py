@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from _gtensor.convert import as_tensor
+from _gtensor.convert import Operand, as_operand, as_tensor
 from _gtensor_native import defaults
 from gtensor._arguments import MEMBERS, Axis, choose, find_axis, optional_tensor
 from gtensor._classes import Tensor
 from gtensor.random import Generator
 
-__all__ = ["batch_norm", "cross_entropy", "dropout", "gelu"]
+__all__ = ["batch_norm", "cross_entropy", "dropout", "gelu", "scaled_dot_product_attention"]
 
 
 def gelu(x: Tensor, /, approximate: Literal["none", "tanh"] = "none") -> Tensor:
@@ -20,6 +20,42 @@ def gelu(x: Tensor, /, approximate: Literal["none", "tanh"] = "none") -> Tensor:
 def dropout(x: Tensor, /, p: float = 0.5, training: bool = True, *, generator: Generator) -> Tensor:
     """Zeroes each element with the chance `p` and scales the rest up, or does nothing."""
     return as_tensor(x).dropout(p, generator._native) if training else as_tensor(x)
+
+
+def scaled_dot_product_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attn_mask: Tensor | None = None,
+    dropout_p: float = defaults.scaled_dot_product_attention.dropout,
+    is_causal: bool = defaults.scaled_dot_product_attention.is_causal,
+    *,
+    scale: Operand | None = None,
+    enable_gqa: bool = False,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Gives each query a mean of the values, weighted by the softmax of its products with the keys.
+
+    Each operand has shape `[..., positions, features]`, and the leading axes broadcast. A query
+    that may see no key gives zeros, and passes no gradient.
+
+    `attn_mask`: a tensor that broadcasts to `[..., queries, keys]`: bool, which is true where a
+    query may see a key, or float, which is added to the scores
+    `dropout_p`: the chance that a weight is dropped, for which it needs a `generator`
+    `is_causal`: whether, besides that, query i sees only keys 0 to i
+    `scale`: a factor for the scores, or None for 1 / sqrt(features)
+    `enable_gqa`: accepted for PyTorch's sake. With or without it, the keys and values may have
+    fewer heads, along axis -3, than the queries, if that number divides theirs.
+    """
+    return as_tensor(query).scaled_dot_product_attention(
+        as_tensor(key),
+        as_tensor(value),
+        optional_tensor(attn_mask),
+        is_causal,
+        None if scale is None else as_operand(scale),
+        dropout_p,
+        None if generator is None else generator._native,
+    )
 
 
 def batch_norm(
