@@ -39,6 +39,7 @@ rows_of (void *data, GtType type, int64_t n_columns)
   return (GtGrid){ data, n_columns * gt_type_size (type), gt_type_size (type) };
 }
 
+void exercise_attention (int64_t n);
 void exercise_elementwise (int64_t n);
 void exercise_along_axes (int64_t n);
 void exercise_products (int64_t n);

@@ -183,6 +183,7 @@ main (int argc, char **argv)
   ISA (gt_add_kernels) (&kernels);
   for (int i = 0; i < COUNT (lengths); i++)
     {
+      exercise_attention (lengths[i]);
       exercise_elementwise (lengths[i]);
       exercise_along_axes (lengths[i]);
       exercise_products (lengths[i]);

@@ -1,6 +1,6 @@
 # What the kernels of other processors are compared with: see the script `run`.
 executable('exercise',
-  'axes.c', 'elementwise.c', 'main.c', 'products.c',
+  'attention.c', 'axes.c', 'elementwise.c', 'main.c', 'products.c',
   meson.project_source_root() / 'tensor-glib/core/math/logaddexp.c',
   c_args: '-DGT_ISA=baseline',
   include_directories: private_include,

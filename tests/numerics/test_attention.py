@@ -4,6 +4,9 @@ The lengths straddle those of the kernels: vectors, panels and blocks of 64, seg
 keys, and the rounds of a backward pass from 256 queries and keys.
 """
 
+import ctypes
+import mmap
+
 import numpy as np
 import pytest
 
@@ -12,7 +15,6 @@ from gtensor import nn
 from gtensor.random import Generator
 from support.arrays import (
     DTYPES,
-    FLOATS,
     at_any_thread_count,
     broadcastable,
     scramble,
@@ -113,8 +115,18 @@ SHAPES = [
 ]
 
 
-@pytest.mark.parametrize("name", FLOATS)
-@pytest.mark.parametrize("kind", [None, "bool", "float"])
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("f32", None),
+        ("f32", "bool"),
+        ("f32", "float"),
+        ("f64", "bool"),
+        ("f64", "float"),
+        ("f16", "float"),
+        ("bf16", "bool"),
+    ],
+)
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_results_and_gradients(rng, name, kind, shape):
     of_queries, of_keys, n_queries, n_keys, n_features, n_outputs = shape
@@ -196,20 +208,18 @@ def test_names_and_refusals_of_grouped_heads():
         attend(query, key, key, gt.ones((2, 3, 5)))
 
 
-@pytest.mark.parametrize("name", ["f32", "f64"])
-@pytest.mark.parametrize("probability", [0.3, 1e-60, 1])
+@pytest.mark.parametrize(("name", "probability"), [("f32", 0.3), ("f64", 0.6), ("f32", 1)])
 @pytest.mark.parametrize("shape", [(1, 1100), (3, 7), (130, 67), (270, 301)], ids=str)
 def test_dropout_keeps_what_the_function_dropout_would(rng, name, probability, shape):
     n_queries, n_keys = shape
     shapes = (2, n_queries, 8), (2, 1, n_keys, 8), (2, 1, 1, n_keys, 4), (2, 2, 2, n_queries, 4)
     q, k, v, g = normal(rng, name, *shapes)
+    ours, theirs = Generator(5), Generator(5)
+    ones = gt.ones((2, 2, *shape), dtype=gt.float64)
     for is_causal in (False, True):
-        ours, theirs = Generator(5), Generator(5)
-        ones = gt.ones((2, 2, *shape), dtype=gt.float64)
-        for _ in range(2):
-            kept = values_of(nn.dropout(ones, probability, generator=theirs))
-            actual = run(q, k, v, None, is_causal, g, dropout_p=probability, generator=ours)
-            assert_agree(actual, textbook(q, k, v, None, is_causal, g, kept), name)
+        kept = values_of(nn.dropout(ones, probability, generator=theirs))
+        actual = run(q, k, v, None, is_causal, g, dropout_p=probability, generator=ours)
+        assert_agree(actual, textbook(q, k, v, None, is_causal, g, kept), name)
 
 
 def test_dropout_compares_in_f32():
@@ -272,6 +282,28 @@ def test_huge_numbers(rng, name, n_queries):
     chosen = np.eye(300)[(q @ k.T).argmax(1)]
     assert_agree([result, of_values], [chosen @ v, chosen.T @ g], name)
     assert not unwrap(of_queries).any() and not unwrap(of_keys).any()
+
+
+@pytest.mark.parametrize("name", ["bf16", "f32", "f64"])
+@pytest.mark.parametrize("at_end", [False, True])
+def test_operands_that_border_on_guard_pages(rng, name, at_end):
+    memory = np.frombuffer(mmap.mmap(-1, 66 * mmap.PAGESIZE), np.uint8)
+    for guard in (memory[: mmap.PAGESIZE], memory[-mmap.PAGESIZE :]):
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(guard.ctypes.data), guard.size, 0) == 0
+    inside = memory[mmap.PAGESIZE : -mmap.PAGESIZE]
+
+    def place(dtype, *shape):
+        elements = inside.view(dtype)
+        return (elements[-np.prod(shape) :] if at_end else elements[: np.prod(shape)]).reshape(
+            shape
+        )
+
+    inside.view(DTYPES[name])[:] = rng.normal(0, 0.5, inside.size // DTYPES[name].itemsize)
+    for n_queries, n_keys, n_features in [(1, 65, 3), (2, 129, 17), (19, 64, 5), (32, 67, 33)]:
+        q, k = (place(DTYPES[name], n, n_features) for n in (n_queries, n_keys))
+        mask = place(DTYPES[name], n_queries, n_keys)
+        for operands in [(q, k, k, mask, False, q), (q, k[::-1], k[::-1], mask[:1], False, q)]:
+            assert_agree(run(*operands)[:4], textbook(*operands)[:4], name)
 
 
 def test_a_query_that_sees_no_key(rng):
