@@ -225,3 +225,29 @@ def test_casts_of_several_blocks(rng, source):
     values = random_values(rng, source, (1300,))
     for target in DTYPES:
         assert_same(wrap(values).astype(data_type(target)), exact.cast(values, target))
+
+
+@pytest.mark.parametrize("name", ["ui8", "f16", "f32", "f64"])
+@pytest.mark.parametrize("n_columns", [11, 21, 37, 81, 127, 140, 191, 700])
+def test_rows_that_end_within_a_vector(rng, name, n_columns):
+    """Some of their elements are computed twice, which must reach no further than the result."""
+    for n_rows in (2, 3, 450):
+        a = random_values(rng, name, (n_rows, n_columns), False)
+        for b in (a[:, :1].copy(), a[1].copy(), np.tile(a[::-1], 2)[:, :n_columns]):
+            assert_same(call("lt", b, a), b < a)
+            room = np.full((n_rows + 9, n_columns), 7, a.dtype)
+            Tensor.call("subtract", [wrap(a), wrap(b)], wrap(room[:n_rows]))
+            np.testing.assert_array_equal(room[:n_rows], a - b)
+            Tensor.call("add", [wrap(room[:n_rows]), wrap(b)], wrap(room[:n_rows]))
+            np.testing.assert_array_equal(room[:n_rows], a - b + b)
+            assert (room[n_rows:] == 7).all()
+
+
+@pytest.mark.parametrize("name", ["ui8", "i16", "f32", "f64", "c128"])
+@pytest.mark.parametrize("n_planes", [2, 3, 4, 5])
+def test_planes_become_pixels_and_back(rng, name, n_planes):
+    planes = random_values(rng, name, (n_planes, 30011), False)
+    pixels = np.empty(planes.shape[::-1], planes.dtype)
+    wrap(pixels).assign(wrap(planes.T))
+    np.testing.assert_array_equal(pixels, planes.T)
+    assert_same(wrap(pixels.T), planes)

@@ -74,6 +74,8 @@ typedef struct
   guint n_writes;
   /* Whether each READ has a slot to itself, where a broadcast block can stay for the next time. */
   gboolean reads_stay;
+  /* Whether it only copies one array to another of the same type. */
+  gboolean is_copy;
   /* The largest element in bytes, and the sum of the operations' costs (core/operations.def). */
   gint64 widest;
   gint64 cost;

@@ -152,6 +152,7 @@ execute (GtCall *call, const Operation *self)
         instructions[bytecode.n_instructions++] =
             (GtInstruction){ GT_BYTECODE_READ, i, .index = i };
     }
+  bytecode.is_copy = self->kernel == gt_cpu_kernels ()->loop.cast[stored][stored];
   uses[0].streams = gt_array_size (self->arrays) >= MIN_STREAMED_LENGTH && should_stream (self);
   instructions[bytecode.n_instructions++] =
       (GtInstruction){ GT_BYTECODE_CALL, result, .count = (gint) n_arrays - 1,

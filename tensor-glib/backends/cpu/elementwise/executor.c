@@ -12,8 +12,10 @@
 
 /* A tile for kernel calls has this many bytes of the widest array, or fewer if they are costly. */
 #define KERNEL_TILE_SIZE 65536
-/* Such a tile is this many times larger if it is written past the caches, to be read at two places. */
+/* A tile is this many times larger if it is written past the caches, and its work is cheap. A kernel's
+ * is then read at two places, and each ends by waiting for its stores. */
 #define STREAMED_TILE_FACTOR 8
+#define MAX_STREAMED_COST 64
 
 /* A tile for fused runs takes about this many additions on bytes. */
 #define FUSED_TILE_COST ((gint64) 1 << 20)
@@ -24,6 +26,9 @@
 /* Setting up an interpreter has a cost, so the grain grows by up to this factor, as long as each
  * thread still has that many chunks. */
 #define MAX_GRAIN_GROWTH 4
+
+/* Rows a multiple of this many bytes apart share a quarter of the L1 cache, or less. */
+#define CONFLICTING_STRIDE 256
 
 /* The cache lines of an eager operation's longest table. */
 #define TABLE_LINES 4
@@ -88,6 +93,39 @@ run_tiles (gint64 begin, gint64 end, gpointer data)
   gt_interpreter_clear (&interpreter);
 }
 
+/* Whether this is a copy that gains nothing from the interpreter. That one can write past the caches, and
+ * lays out a repeated short row once. It also transposes by way of scratch memory, which is faster where
+ * the result's rows would evict each other, or are mostly beyond the caches. */
+static gboolean
+is_plain_move (const Executor *self)
+{
+  const GtBytecode *bytecode = self->execution->bytecode;
+  const GtLoopAxis *rows = gt_loop_rows (&self->loop);
+
+  if (!bytecode->is_copy || self->execution->uses->streams
+      || (rows->strides[1] == 0
+          && gt_flattens_rows (bytecode, rows->length, gt_loop_columns (&self->loop)->length)))
+    return FALSE;
+  return !self->is_transposed || rows->length < GT_SHORT_AXIS
+         || (rows->strides[0] % CONFLICTING_STRIDE != 0
+             && self->loop.size < gt_platform_cache_size () / 4 / bytecode->widest);
+}
+
+static void
+move_tiles (gint64 begin, gint64 end, gpointer data)
+{
+  const Executor *self = data;
+  GtMove move = gt_cpu_kernels ()->loop.move[self->execution->arrays->type];
+  GtTileCursor cursor = { .n_alike = 0 };
+  const GtTile *tile = &cursor.tile;
+
+  for (gint64 index = begin; index < end; index++)
+    {
+      gt_loop_advance (&self->loop, index, &cursor);
+      move (&tile->operands[0], &tile->operands[1], tile->n_rows, tile->n_columns);
+    }
+}
+
 /* The elements that are worth handing to a thread. */
 static gint64
 choose_tile_length (const GtBytecode *bytecode)
@@ -128,7 +166,8 @@ gt_execute (GtCall *call, GtExecution *execution)
     gt_loop_cut (&self.loop, gt_round_rows (length / n_columns), n_columns);
   else if (self.is_transposed)
     gt_loop_cut_transposed (&self.loop, length, bytecode->widest);
-  else if (execution->uses->streams && gt_call_can_stream (bytecode))
+  else if (execution->uses->streams
+           && (gt_call_can_stream (bytecode) || bytecode->cost <= MAX_STREAMED_COST))
     gt_loop_cut_wide (&self.loop, length * STREAMED_TILE_FACTOR);
   else
     gt_loop_cut_wide (&self.loop, length);
@@ -139,7 +178,8 @@ gt_execute (GtCall *call, GtExecution *execution)
     grain *=
         CLAMP (self.loop.n_tiles / grain / MAX_GRAIN_GROWTH / (gint64) gtensor_get_n_threads (), 1,
                MAX_GRAIN_GROWTH);
-  gt_parallel_for (call, self.loop.n_tiles, grain, run_tiles, &self);
+  gt_parallel_for (call, self.loop.n_tiles, grain, is_plain_move (&self) ? move_tiles : run_tiles,
+                   &self);
   return gt_finish_execution (call, execution->lacks_memory);
 }
 

@@ -18,6 +18,8 @@
 /* Rows shorter than these don't repay one call of a kernel each, or a longer bytecode's several. */
 #define MIN_KERNEL_ROW 128
 #define MIN_BYTECODE_ROW 192
+/* In bytes, for a kernel that has one value for each row. */
+#define MIN_COLUMN_ROW_SIZE 80
 /* A fused run is fast on shorter rows too, if they are whole strips. */
 #define STRIP_LENGTH 64
 
@@ -275,11 +277,36 @@ gt_flattens_rows (const GtBytecode *bytecode, gint64 n_rows, gint64 n_columns)
          && (!gt_bytecode_has_fused_runs (bytecode) || n_columns % STRIP_LENGTH != 0);
 }
 
+/* Whether the tile is a binary kernel's, on packed rows and a column. The kernel takes the column as it
+ * is, a row at a time (kernel-call.c), which beats spreading it out unless the rows are very short. */
+static gboolean
+meets_column (const GtInterpreter *self, gint64 n_columns)
+{
+  guint n_packed = 0;
+
+  if (!gt_bytecode_is_one_call (self->bytecode) || self->bytecode->n_arrays != 3
+      || self->uses->streams || n_columns * self->bytecode->widest < MIN_COLUMN_ROW_SIZE)
+    return FALSE;
+  for (guint i = 0; i < 3; i++)
+    {
+      const GtGrid *grid = &self->grids[i];
+
+      if (i > 0 && grid->column_stride == 0 && grid->row_stride != 0)
+        continue;
+      if (!is_usable_in_place (self, i, TRUE, n_columns)
+          || (i > 0 && grid->data == self->grids->data))
+        return FALSE;
+      n_packed++;
+    }
+  return n_packed == 2;
+}
+
 /* Decides how to run tiles of this size. */
 static void
 plan_blocks (GtInterpreter *self, gint64 n_rows, gint64 n_columns)
 {
-  gboolean is_flat = gt_flattens_rows (self->bytecode, n_rows, n_columns);
+  gboolean is_flat =
+      gt_flattens_rows (self->bytecode, n_rows, n_columns) && !meets_column (self, n_columns);
   gint64 height = n_rows;
   gint64 width = n_columns;
 

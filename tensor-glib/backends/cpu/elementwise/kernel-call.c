@@ -1,13 +1,18 @@
 /* The CALL instruction. A kernel takes one packed row of each operand, so it is called once a row.
  *
- * Where an operand has gaps, or the result goes past the caches, a row is done in pieces of a few
- * cache lines: pack, compute, store. That keeps all of the memory streams moving at once, which
- * packing a whole block first would not. */
+ * Where an operand has gaps, or the result goes past the caches, a row is done in pieces: pack,
+ * compute, store. From memory a piece is a few cache lines. That keeps all of the memory streams moving
+ * at once, which packing a whole block first would not. */
 
 #include "backends/cpu/elementwise/kernel-call.h"
 
-/* In bytes of the result. */
+/* In bytes of a result that goes past the caches. */
 #define PIECE_SIZE 512
+/* In bytes of the widest operand, for any other result. */
+#define CACHED_PIECE_SIZE 4096
+
+/* A kernel's scalar loop for the end of a row costs more than a second call from this length on. */
+#define MIN_COSTLY_TAIL 12
 
 /* Memory serves two distant places faster than one, given this many pieces at each. */
 #define MIN_PIECES_APART 32
@@ -90,22 +95,27 @@ stream_row (const Call *self, gint64 end)
   return first;
 }
 
+GT_INLINE void
+prefetch_run (GtGrid run, gint64 n)
+{
+  gint64 size = n * run.column_stride;
+
+  for (gint64 offset = 0; offset < size && ABS (run.row_stride) > 2 * size; offset += GT_CACHE_LINE)
+    __builtin_prefetch (run.data + offset);
+}
+
 /* The rows of a transposed tile are too short for the hardware to see them coming. */
 GT_INLINE void
 prefetch_row (const GtInterpreter *interpreter,
               const GtInstruction *instruction,
               gint64 row,
-              gint64 n)
+              gint64 n,
+              gboolean streams)
 {
   for (gint i = 0; i < instruction->count; i++)
-    {
-      GtGrid run = gt_grid_at (&interpreter->registers[instruction->operands[i]].grid, row, 0);
-      gint64 size = n * run.column_stride;
-
-      for (gint64 offset = 0; offset < size && ABS (run.row_stride) > 2 * size;
-           offset += GT_CACHE_LINE)
-        __builtin_prefetch (run.data + offset);
-    }
+    prefetch_run (gt_grid_at (&interpreter->registers[instruction->operands[i]].grid, row, 0), n);
+  if (!streams)
+    prefetch_run (gt_grid_at (&interpreter->registers[instruction->target].grid, row, 0), n);
 }
 
 /* For a result that may go past the caches, or for operands that must be packed, which are the bits
@@ -124,7 +134,6 @@ call_in_pieces (const GtInterpreter *interpreter,
   gboolean streams =
       result->streams
       && (!interpreter->is_transposed || result->grid.row_stride % GT_CACHE_LINE == 0);
-  gboolean has_gaps = FALSE;
   Call self = { instruction->kernel, interpreter->stages->kernels, result->grid,
                 .repeated = repeated, .n_operands = instruction->count };
 
@@ -137,16 +146,15 @@ call_in_pieces (const GtInterpreter *interpreter,
                           ? self.kernels->loop.pack[bytecode->registers[operand].type]
                           : NULL;
       self.buffers[i] = gt_interpreter_spare_slot (interpreter, i);
-      has_gaps |= self.packs[i] != NULL && self.operands[i].column_stride != 0;
     }
-  self.piece_length = interpreter->slot_size / bytecode->widest;
-  if (has_gaps || streams)
+  self.piece_length = MIN (interpreter->slot_size, CACHED_PIECE_SIZE) / bytecode->widest;
+  if (streams)
     self.piece_length = MIN (self.piece_length, PIECE_SIZE / self.result.column_stride);
 
   for (gint64 row = 0; row < n_rows; row++)
     {
       if (interpreter->is_transposed && row + 2 < n_rows)
-        prefetch_row (interpreter, instruction, row + 2, n_columns);
+        prefetch_row (interpreter, instruction, row + 2, n_columns, streams);
       /* A single value is spread out once, for all the pieces that have it. */
       for (gint i = 0; i < self.n_operands; i++)
         if (self.packs[i] != NULL && self.operands[i].column_stride == 0
@@ -160,6 +168,61 @@ call_in_pieces (const GtInterpreter *interpreter,
     }
 }
 
+/* How many elements the vectors of a kernel take at a time, at most. */
+static gint64
+count_lanes (const GtBytecode *bytecode, const GtInstruction *instruction)
+{
+  gint64 narrowest = gt_type_size (bytecode->registers[instruction->target].type);
+
+  for (gint i = 0; i < instruction->count; i++)
+    narrowest = MIN (narrowest, gt_type_size (bytecode->registers[instruction->operands[i]].type));
+  return GT_CACHE_LINE >> __builtin_ctzll (narrowest);
+}
+
+/* A kernel ends a row with a scalar loop, which on short rows can take most of its time. If the result
+ * replaces no operand, some elements can be computed twice instead. Where the rows follow each other with
+ * no gaps, each is rounded up to whole vectors, and the next mends what ran over. Otherwise a second call
+ * does the last whole vector. Gives how many rows it did. */
+G_NO_INLINE static gint64
+call_without_tails (const GtInterpreter *interpreter,
+                    const GtInstruction *instruction,
+                    guint repeated,
+                    gint64 n_rows,
+                    gint64 n_columns)
+{
+  const gint64 n_lanes = count_lanes (interpreter->bytecode, instruction);
+  const gint64 tail = n_columns & (n_lanes - 1);
+  const GtKernel kernel = instruction->kernel;
+  GtGrid result = interpreter->registers[instruction->target].grid;
+  GtGrid a = interpreter->registers[instruction->operands[0]].grid;
+  GtGrid b = interpreter->registers[instruction->operands[instruction->count > 1]].grid;
+  GtGrid c = interpreter->registers[instruction->operands[instruction->count - 1]].grid;
+
+  if (tail == 0 || result.data == a.data || result.data == b.data || result.data == c.data)
+    return 0;
+#define IS_SEAMLESS(grid)                                                                          \
+  ((grid).column_stride == 0 || (grid).row_stride == n_columns * (grid).column_stride)
+#define INPUTS(row, column)                                                                        \
+  ((const void *[]){ gt_grid_at (&a, row, column).data, gt_grid_at (&b, row, column).data,         \
+                     gt_grid_at (&c, row, column).data })
+  if (IS_SEAMLESS (result) && IS_SEAMLESS (a) && IS_SEAMLESS (b) && IS_SEAMLESS (c))
+    {
+      n_rows = MAX (n_rows - gt_divide_up (n_lanes - tail, n_columns), 0);
+      for (gint64 row = 0; row < n_rows; row++)
+        kernel (gt_grid_at (&result, row, 0).data, INPUTS (row, 0), repeated,
+                n_columns - tail + n_lanes);
+      return n_rows;
+    }
+  if (tail < MIN_COSTLY_TAIL || n_columns < n_lanes)
+    return 0;
+  for (gint64 row = 0, last = n_columns - n_lanes; row < n_rows; row++)
+    {
+      kernel (gt_grid_at (&result, row, 0).data, INPUTS (row, 0), repeated, n_columns - tail);
+      kernel (gt_grid_at (&result, row, last).data, INPUTS (row, last), repeated, n_lanes);
+    }
+  return n_rows;
+}
+
 void
 gt_call_kernel (GtInterpreter *interpreter,
                 const GtInstruction *instruction,
@@ -169,7 +232,9 @@ gt_call_kernel (GtInterpreter *interpreter,
   const GtRegisterInfo *infos = interpreter->bytecode->registers;
   GtRegister *result = &interpreter->registers[instruction->target];
   const void *inputs[GT_MAX_ARITY] = { NULL };
-  gint64 row_strides[GT_MAX_ARITY] = { 0 };
+  const GtGrid *operands[GT_MAX_ARITY] = { NULL };
+  gint64 row_strides = 0;
+  gint64 row = 0;
   guint singles = 0;
   guint unpacked = 0;
   guint repeated;
@@ -178,8 +243,8 @@ gt_call_kernel (GtInterpreter *interpreter,
     {
       const GtGrid *operand = &interpreter->registers[instruction->operands[i]].grid;
 
-      inputs[i] = operand->data;
-      row_strides[i] = operand->row_stride;
+      operands[i] = operand;
+      row_strides |= operand->row_stride;
       if (operand->column_stride == gt_type_size (infos[instruction->operands[i]].type))
         continue;
       unpacked |= GT_REPEATED (i);
@@ -196,7 +261,7 @@ gt_call_kernel (GtInterpreter *interpreter,
       repeated = 0;
       result->grid.column_stride = 0;
       n_columns = 1;
-      if ((row_strides[0] | row_strides[1] | row_strides[2]) == 0)
+      if (row_strides == 0)
         {
           result->grid.row_stride = interpreter->row_length = 0;
           n_rows = 1;
@@ -208,14 +273,14 @@ gt_call_kernel (GtInterpreter *interpreter,
       return;
     }
 
-  for (gint64 row = 0;; row++)
+  if (n_rows > 1 && n_columns > 1 && !interpreter->is_transposed)
+    row = call_without_tails (interpreter, instruction, repeated, n_rows, n_columns);
+  for (; row < n_rows; row++)
     {
       if (interpreter->is_transposed && row + 2 < n_rows)
-        prefetch_row (interpreter, instruction, row + 2, n_columns);
-      instruction->kernel (gt_grid_at (&result->grid, row, 0).data, inputs, repeated, n_columns);
-      if (row + 1 == n_rows)
-        return;
+        prefetch_row (interpreter, instruction, row + 2, n_columns, FALSE);
       for (gint i = 0; i < instruction->count; i++)
-        inputs[i] = (const gchar *) inputs[i] + row_strides[i];
+        inputs[i] = operands[i]->data + row * operands[i]->row_stride;
+      instruction->kernel (gt_grid_at (&result->grid, row, 0).data, inputs, repeated, n_columns);
     }
 }

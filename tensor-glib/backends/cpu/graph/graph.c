@@ -16,12 +16,14 @@
 #include "backends/cpu/reduce/reduce.h"
 #include "backends/cpu/storage.h"
 #include "ir/workspace.h"
+#include "runtime/platform.h"
 
 /* A chunk has about this many elements in the band's widest pass. What it reads, keeps and writes
  * then fits the L2 cache, and is enough to hide the cost of starting each pass. */
 #define CHUNK_LENGTH 16384
 
-/* An input of this many bytes comes from beyond the L2 cache, and so is prefetched. */
+/* An input of this many bytes comes from beyond the L2 cache, and so a band prefetches it. Other passes
+ * gain only where it comes from memory. */
 #define PREFETCHED_SIZE ((gint64) 1 << 20)
 
 #define MAX_SCALARS 16
@@ -119,7 +121,7 @@ choose_prefetch_distance (const Run *run, guint index, guint buffer, const GtArr
              < PREFETCHED_SIZE / gt_type_size (array->type))
     return 0;
   if (index < plan->schedule->first_band_pass)
-    return GT_PREFETCH_DISTANCE;
+    return plan->size >= gt_platform_cache_size () / 2 ? GT_PREFETCH_DISTANCE : 0;
   return index == plan->costliest_band_pass ? array->strides[plan->cut_axis] * plan->cut_step : 0;
 }
 

@@ -125,7 +125,10 @@ class Tensor(ExchangeMixin, GradientMixin, MethodsMixin, GTensor.Tensor):
         return part
 
     def __setitem__(self, key: Key, value: object, /) -> None:
-        self.write_at(as_subscript(key, self), as_source(value, self))
+        if key is Ellipsis:
+            self.assign(as_source(value, self))
+        else:
+            self.write_at(as_subscript(key, self), as_source(value, self))
 
     def __len__(self) -> int:
         if self.ndim == 0:

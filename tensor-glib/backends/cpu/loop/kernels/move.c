@@ -195,6 +195,22 @@ pack_run (char *to, const char *from, int64_t stride, int64_t n, int64_t size)
     move_one_by_one (to, size, from, stride, n, size);
 }
 
+/* Makes packed rows of @n_planes elements, such as pixels, from as many packed planes. With a constant
+ * @n_planes this becomes vector shuffles. */
+GT_INLINE void
+interleave (char *restrict to,
+            const char *restrict from,
+            int64_t plane_stride,
+            int64_t n,
+            int64_t n_planes,
+            int64_t size)
+{
+  for (int64_t i = 0; i < n; i++)
+#pragma GCC unroll 4
+    for (int64_t plane = 0; plane < n_planes; plane++)
+      memcpy (to + (i * n_planes + plane) * size, from + plane * plane_stride + i * size, size);
+}
+
 GT_INLINE void
 move_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t size)
 {
@@ -206,6 +222,17 @@ move_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t si
       to = gt_grid_at (&to, done, 0);
       from = gt_grid_at (&from, done, 0);
       n_rows -= done;
+    }
+  if (size <= 8 && n_columns >= 2 && n_columns <= 4 && from.row_stride == size
+      && to.column_stride == size && to.row_stride == n_columns * size)
+    {
+      if (n_columns == 2)
+        interleave (to.data, from.data, from.column_stride, n_rows, 2, size);
+      else if (n_columns == 3)
+        interleave (to.data, from.data, from.column_stride, n_rows, 3, size);
+      else
+        interleave (to.data, from.data, from.column_stride, n_rows, 4, size);
+      return;
     }
   /* A few long columns go faster than many short rows. */
   if (n_columns < 8 && n_rows > n_columns)
@@ -235,6 +262,10 @@ move_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t si
                        from.data + row * from.row_stride, from.column_stride, n_columns, size);
 }
 
+/* Short runs that are this many bytes apart are prefetched, so many runs ahead. */
+#define FAR_APART 4096
+#define RUNS_AHEAD 8
+
 typedef void (*MoveRows) (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns);
 
 GT_INLINE void
@@ -254,14 +285,23 @@ move (MoveRows plainly,
     {
       const GtGrid target = *to;
       const GtGrid source = *from;
+      const bool is_scattered = source.column_stride >= FAR_APART && n_rows * size <= FAR_APART / 4;
+      const int64_t ahead = gt_round_up (RUNS_AHEAD, width);
       int64_t whole_rows = n_rows / height * height;
       int64_t whole_columns = n_columns / width * width;
 
       for (int64_t column = 0; column < whole_columns; column += width)
         for (int64_t row = 0; row < whole_rows; row += height)
-          transpose_squares (
-              target.data + row * target.row_stride + column * size, target.row_stride,
-              source.data + row * size + column * source.column_stride, source.column_stride, size);
+          {
+            const char *squares = source.data + row * size + column * source.column_stride;
+
+            /* Runs that are far apart are too short for the hardware to see them coming. */
+            if (is_scattered && row * size % GT_CACHE_LINE == 0 && column + ahead < whole_columns)
+              for (int64_t i = 0; i < width; i++)
+                __builtin_prefetch (squares + (ahead + i) * source.column_stride, 0, 2);
+            transpose_squares (target.data + row * target.row_stride + column * size,
+                               target.row_stride, squares, source.column_stride, size);
+          }
       if (whole_columns < n_columns)
         plainly (gt_grid_at (to, 0, whole_columns), gt_grid_at (from, 0, whole_columns), whole_rows,
                  n_columns - whole_columns);

@@ -105,7 +105,7 @@ step_F64_to_I64 (int64_t *to, const double *from)
 /* clang-format on */
 
 /* A run longer than any stage's is a tensor's own memory. These loops outrun the hardware's
- * prefetcher where part of that has left the caches. */
+ * prefetcher where part of that has left the caches, unless each load is a whole cache line. */
 #define LONG_RUN 4096
 #define PREFETCH_DISTANCE 8192
 
@@ -123,7 +123,7 @@ prefetch_step (const void *data, size_t item_size)
     const From *from = inputs[0];                                                                  \
     To *to = out;                                                                                  \
     int64_t i = 0;                                                                                 \
-    for (; n > LONG_RUN && i + STEP <= n; i += STEP)                                               \
+    for (; GT_VECTOR_SIZE < GT_CACHE_LINE && n > LONG_RUN && i + STEP <= n; i += STEP)             \
       {                                                                                            \
         prefetch_step (from + i, sizeof (From));                                                   \
         prefetch_step (to + i, sizeof (To));                                                       \
