@@ -11,6 +11,7 @@ from support.arrays import (
     DTYPES,
     HALVES,
     INTEGERS,
+    ORDERED,
     Tensor,
     assert_close,
     assert_same,
@@ -162,6 +163,14 @@ def test_every_half_gives_what_f32_does(rng, name):
         wide = unwrap(call(operation, *(widen(np.asarray(array)) for array in arrays)))
         expected = wide if wide.dtype == bool else wide.astype(every.dtype)
         assert_same(call(operation, *arrays), expected, signed_zeros=True)
+
+
+@pytest.mark.parametrize("name", ORDERED)
+def test_clipping_between_numbers(rng, name):
+    for length in (1, 70, 5000):
+        a = random_values(rng, name, (length,))
+        for low, high in [*random_values(rng, name, (10, 2)), (a.max(), a.min())]:
+            assert_same(call("clip", a, low, high), np.minimum(np.maximum(a, low), high))
 
 
 @pytest.mark.parametrize("name", ["f16", "f32", "f64"])

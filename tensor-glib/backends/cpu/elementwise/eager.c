@@ -258,5 +258,8 @@ gt_cpu_map (GtCall *call, const GtJob *job)
       self.kernel =
           gt_cpu_kernels ()->elementwise.elementwise[mapping->op][self.types[info->arity]];
     }
+  if (mapping->op == GT_OP_clip && arrays[2].rank == 0 && arrays[3].rank == 0
+      && self.types[0] != GT_BOOL)
+    self.kernel = gt_cpu_kernels ()->elementwise.clip_by_numbers[self.types[0]];
   return run (call, &self);
 }

@@ -27,6 +27,11 @@
  * thread still has that many chunks. */
 #define MAX_GRAIN_GROWTH 4
 
+/* Where the work is this cheap, a thread's share of up to so many grains is one chunk. Its data is mostly
+ * in that thread's cache from the last operation, so another's help would cost more than it saves. */
+#define MAX_CHEAP_COST 4
+#define MAX_UNDIVIDED_SHARE 16
+
 /* Rows a multiple of this many bytes apart share a quarter of the L1 cache, or less. */
 #define CONFLICTING_STRIDE 256
 
@@ -139,12 +144,30 @@ choose_tile_length (const GtBytecode *bytecode)
   return MAX (length - length % MIN_TILE_LENGTH, MIN_TILE_LENGTH);
 }
 
+/* In tiles, which were meant to have @length elements. */
+static gint64
+choose_grain (const Executor *self, gint64 length)
+{
+  const GtBytecode *bytecode = self->execution->bytecode;
+  gint64 grain = MAX (length / gt_loop_tile_length (&self->loop), 1);
+  gint64 share;
+
+  if (self->loop.n_tiles <= grain || gt_loop_tile_length (&self->loop) > length)
+    return grain;
+  share = gt_divide_up (self->loop.n_tiles, gtensor_get_n_threads ());
+  if (bytecode->cost <= MAX_CHEAP_COST && share <= MAX_UNDIVIDED_SHARE * grain)
+    return MAX (share, grain);
+  return gt_bytecode_has_fused_runs (bytecode)
+             ? grain
+             : grain * CLAMP (share / grain / MAX_GRAIN_GROWTH, 1, MAX_GRAIN_GROWTH);
+}
+
 gboolean
 gt_execute (GtCall *call, GtExecution *execution)
 {
   const GtBytecode *bytecode = execution->bytecode;
   gint64 length = choose_tile_length (bytecode);
-  gint64 n_columns, grain;
+  gint64 n_columns;
   gboolean is_flat;
   Executor self;
 
@@ -172,14 +195,8 @@ gt_execute (GtCall *call, GtExecution *execution)
   else
     gt_loop_cut_wide (&self.loop, length);
 
-  grain = MAX (length / gt_loop_tile_length (&self.loop), 1);
-  if (self.loop.n_tiles > grain && !gt_bytecode_has_fused_runs (bytecode)
-      && gt_loop_tile_length (&self.loop) <= length)
-    grain *=
-        CLAMP (self.loop.n_tiles / grain / MAX_GRAIN_GROWTH / (gint64) gtensor_get_n_threads (), 1,
-               MAX_GRAIN_GROWTH);
-  gt_parallel_for (call, self.loop.n_tiles, grain, is_plain_move (&self) ? move_tiles : run_tiles,
-                   &self);
+  gt_parallel_for (call, self.loop.n_tiles, choose_grain (&self, length),
+                   is_plain_move (&self) ? move_tiles : run_tiles, &self);
   return gt_finish_execution (call, execution->lacks_memory);
 }
 

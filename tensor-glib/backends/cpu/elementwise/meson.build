@@ -6,6 +6,7 @@ sources += files(
 )
 
 kernel_sources += files(
+  'kernels/clip.c',
   'kernels/elementwise.c',
   'kernels/fused-run.c',
   'kernels/half-bits.c',

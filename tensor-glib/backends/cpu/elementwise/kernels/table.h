@@ -28,6 +28,8 @@ typedef struct
   GtKernel elementwise[GT_N_OPS][GT_N_TYPES];
   /* i64 with ui64, and ui64 with i64. */
   GtKernel mixed_comparisons[GT_N_OPS][2];
+  /* These read only the first element of each bound. */
+  GtKernel clip_by_numbers[GT_N_TYPES];
   /* For f16, then bf16: most exact operations, without a pass through f32 in memory. */
   GtKernel halves[GT_N_OPS][2][GT_N_HALF_FORMS];
   GtFusedRun fused_runs[GT_N_TYPES];
@@ -36,5 +38,6 @@ typedef struct
 /* The files that fill it in. Later ones replace some kernels that earlier ones entered. */
 /* clang-format off */
 #define GT_EACH_ELEMENTWISE_FILE(f) \
-  f (elementwise) f (special_cases) f (shortcuts) f (integers) f (halves) f (half_bits) f (fused_runs)
+  f (elementwise) f (special_cases) f (shortcuts) f (integers) f (clip) \
+  f (halves) f (half_bits) f (fused_runs)
 /* clang-format on */
