@@ -7,7 +7,6 @@
 typedef enum
 {
   ROWS,
-  LONG_ROWS,
   COLUMNS,
   N_WAYS
 } Way;
@@ -22,9 +21,8 @@ start (const GtReducer *reducer, int64_t n)
 }
 
 static void
-exercise_reducer (GtReduction reduction, GtType type, int64_t n, Way way)
+exercise_reducer (const GtReducer *reducer, GtReduction reduction, GtType type, int64_t n, Way way)
 {
-  const GtReducer *reducer = &kernels.reduce.reducers[reduction][type];
   const bool is_extreme =
       reduction >= GT_REDUCE_MIN && reduction <= GT_REDUCE_NANMAX && reduction != GT_REDUCE_NANSUM;
   const int64_t n_states = way == COLUMNS ? n : N_ROWS;
@@ -32,8 +30,6 @@ exercise_reducer (GtReduction reduction, GtType type, int64_t n, Way way)
   GtTake take = way == COLUMNS ? reducer->take_columns : reducer->take_rows;
   GtStates states, later;
 
-  if (way == LONG_ROWS && kernels.reduce.take_long_rows[reduction][type] != NULL)
-    take = kernels.reduce.take_long_rows[reduction][type];
   begin (is_extreme ? "extreme" : "total", type, n);
   states = start (reducer, n_states);
   later = start (reducer, n_states);
@@ -58,29 +54,28 @@ exercise_reducer (GtReduction reduction, GtType type, int64_t n, Way way)
 static void
 exercise_scans (GtType type, int64_t n)
 {
-  for (int is_product = 0; is_product < 2 && kernels.reduce.scan[is_product][type] != NULL;
-       is_product++)
+  const GtType wide = type == GT_BOOL ? GT_I64 : gt_type_widest (type);
+  const GtType written = type == GT_F32 ? GT_F32 : wide;
+
+  for (int variant = 0; variant < 4 && kernels.reduce.scan[0][type] != NULL; variant++)
     {
-      GtGrid block;
+      const bool is_product = variant & 1;
+      const bool is_along_rows = variant & 2;
+      GtGrid in, out;
       GtStates states;
 
+      if (is_along_rows && n > GT_SCAN_RUN)
+        continue;
       begin ("scan", type, n);
-      block = rows_of (draw (type, N_ROWS * n, WHOLE), type, n);
-      states.values = draw (gt_type_widest (type), n, WHOLE);
-      states.extras = draw (gt_type_widest (type), n, WHOLE);
-      kernels.reduce.scan[is_product][type](states, &block, &block, N_ROWS, n, true);
-      check_blank (block.data, type, N_ROWS * n, 0);
-    }
-  if (kernels.reduce.running_sum[type] != NULL)
-    {
-      void *values, *total;
-
-      begin ("running sum", type, n);
-      values = draw (type, n, WHOLE);
-      total = draw (gt_type_widest (type), 1, WHOLE);
-      kernels.reduce.running_sum[type](values, values, n, total);
-      check_blank (values, type, n, 0.25);
-      check_blank (total, gt_type_widest (type), 1, 0.25);
+      in = rows_of (draw (type, N_ROWS * n, WHOLE), type, n);
+      out = rows_of (blank (written, N_ROWS * n), written, n);
+      states = (GtStates){ draw (wide, n, WHOLE), blank (GT_C128, n) };
+      memset (states.extras, 0, n * gt_type_size (GT_C128));
+      if (is_along_rows)
+        kernels.reduce.scan_rows[is_product][type](states, &out, &in, N_ROWS, n);
+      else
+        kernels.reduce.scan[is_product][type](states, &out, &in, N_ROWS, n, true);
+      check_blank (out.data, written, N_ROWS * n, 0.25);
     }
 }
 
@@ -199,8 +194,16 @@ static void
 exercise_type (GtType type, int64_t n)
 {
   for (GtReduction reduction = 0; reduction < GT_N_REDUCTIONS; reduction++)
-    for (Way way = 0; way < N_WAYS && kernels.reduce.reducers[reduction][type].start != NULL; way++)
-      exercise_reducer (reduction, type, n, way);
+    for (Way way = 0; way < N_WAYS; way++)
+      {
+        const GtReducer *plain = &kernels.reduce.reducers[reduction][type];
+        const GtReducer *converting = &kernels.reduce.converting[reduction][type];
+
+        if (plain->start != NULL)
+          exercise_reducer (plain, reduction, type, n, way);
+        if (converting->start != NULL)
+          exercise_reducer (converting, reduction, type, n, way);
+      }
   exercise_scans (type, n);
   for (int variant = 0; variant < 4 && kernels.sort.coders[type].encode != NULL; variant++)
     exercise_order (type, n, variant & 1, variant & 2);

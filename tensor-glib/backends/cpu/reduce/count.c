@@ -20,7 +20,7 @@ typedef struct
 {
   const gdouble *values;
   gint64 n_bins;
-  gdouble bins_per_unit;
+  GtEvenBins bins;
 } Edges;
 
 typedef struct
@@ -37,35 +37,63 @@ typedef struct
   gint64 pitch;
 } Count;
 
+/* Sets the margin, unless the edges are too uneven. */
 static gboolean
-are_even (const Edges *self)
+measure_edges (Edges *self)
 {
+  GtEvenBins *bins = &self->bins;
+
   for (gint64 i = 0; i <= self->n_bins; i++)
-    if (!(ABS ((self->values[i] - self->values[0]) * self->bins_per_unit - (gdouble) i) < 1))
-      return FALSE;
+    {
+      gdouble error = ABS ((self->values[i] - bins->low) * bins->per_unit - (gdouble) i);
+
+      if (!(error < 1))
+        return FALSE;
+      bins->margin = MAX (bins->margin, error);
+    }
   return TRUE;
 }
 
-static void
-count_between (gint64 *counts, const gdouble *values, gint64 n, Edges edges)
+/* The bin of an @x that lies between the first edge and the last. */
+static gint64
+find_bin (const Edges *edges, gdouble x)
 {
-  const gdouble low = edges.values[0];
-  const gdouble high = edges.values[edges.n_bins];
-  const gint64 last = edges.n_bins - 1;
+  const gint64 last = edges->n_bins - 1;
+  gint64 bin = MIN ((gint64) ((x - edges->bins.low) * edges->bins.per_unit), last);
 
-  for (gint64 i = 0; i < n; i++)
+  while (G_UNLIKELY (x < edges->values[bin]))
+    bin--;
+  while (G_UNLIKELY ((x >= edges->values[bin + 1]) & (bin < last)))
+    bin++;
+  return bin;
+}
+
+static void
+count_between (const Count *self, gint64 *counts, const gdouble *values, gint64 n)
+{
+  gint64 codes[BLOCK_LENGTH];
+  gint32 unsure[BLOCK_LENGTH];
+  gint64 n_unsure = 0;
+
+  /* No branch asks whether an element is inside or on an edge, which may be a coin toss. */
+  if (self->input.kernels->reduce.find_bins (codes, values, n, self->edges.bins))
     {
-      /* No branch asks whether an element is inside, which may be a coin toss. */
-      gdouble raised = values[i] > low ? values[i] : low;
-      gdouble x = raised < high ? raised : high;
-      gint64 bin = MIN ((gint64) ((x - low) * edges.bins_per_unit), last);
-
-      while (G_UNLIKELY (x < edges.values[bin]))
-        bin--;
-      while (G_UNLIKELY ((x >= edges.values[bin + 1]) & (bin < last)))
-        bin++;
-      counts[bin] += x == values[i];
+#pragma GCC unroll 4
+      for (gint64 i = 0; i < n; i++)
+        counts[codes[i] >> 1] += codes[i] & 1;
+      return;
     }
+  for (gint32 i = 0; i < n; i++)
+    {
+      gint64 is_unsure = codes[i] < 0;
+      gint64 code = codes[i] + is_unsure;
+
+      counts[code >> 1] += code & 1;
+      unsure[n_unsure] = i;
+      n_unsure += is_unsure;
+    }
+  for (gint64 i = 0; i < n_unsure; i++)
+    counts[find_bin (&self->edges, values[unsure[i]])]++;
 }
 
 static void
@@ -98,7 +126,7 @@ count_parts (gint64 begin, gint64 end, gpointer data)
               gt_stage_load (&input, (GtGrid[]){ gt_grid_at (&self->elements, 0, first) }, 1, n);
 
           if (self->edges.values != NULL)
-            count_between (counts, block, n, self->edges);
+            count_between (self, counts, block, n);
           else
             count_numbers (counts, block, n);
         }
@@ -133,9 +161,11 @@ gt_cpu_count (GtCall *call, const GtJob *job)
   if (edges.storage != NULL)
     {
       const gdouble *values = (gconstpointer) gt_array_data (&edges);
+      gdouble low = values[0];
+      gdouble high = values[n_bins];
 
-      self.edges = (Edges){ values, n_bins, (gdouble) n_bins / (values[n_bins] - values[0]) };
-      if (!are_even (&self.edges))
+      self.edges = (Edges){ values, n_bins, { low, high, (gdouble) n_bins / (high - low), 0 } };
+      if (!measure_edges (&self.edges))
         return FALSE;
     }
   if (self.n_parts > 1)

@@ -7,9 +7,10 @@ sources += files(
 )
 
 kernel_sources += files(
+  'kernels/bins.c',
   'kernels/deviation.c',
-  'kernels/half-extremes.c',
-  'kernels/reduce.c',
+  'kernels/extremes.c',
+  'kernels/products.c',
   'kernels/scan.c',
-  'kernels/widening.c',
+  'kernels/sums.c',
 )

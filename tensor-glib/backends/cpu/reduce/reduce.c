@@ -16,6 +16,7 @@
 #include "backends/cpu/elementwise/interpreter.h"
 #include "backends/cpu/loop/planner.h"
 #include "backends/cpu/loop/stage.h"
+#include "backends/cpu/reduce/jobs.h"
 #include "backends/cpu/reduce/retry.h"
 #include "backends/cpu/reduce/wide-product.h"
 #include "backends/cpu/storage.h"
@@ -26,13 +27,16 @@
 #define TASK_LENGTH 32768
 #define ENOUGH_TASKS 128
 
-/* Each segment's results must be merged, so it has to reduce far more than it yields. */
-#define MIN_SEGMENT_LENGTH 256
+/* Each segment's results must be merged, so it has to reduce far more than it yields. It may be
+ * shorter where there would be fewer than FEW_TASKS. */
+#define SEGMENT_LENGTH 256
+#define MIN_SEGMENT_LENGTH 64
 
 #define BLOCK_SIZE ((gint64) 32768)
 
-/* Shorter rows of halves go faster if they are converted first, and then taken several at a time. */
-#define MIN_HALF_ROW 256
+/* Columns are cut into narrower tiles, down to this many bytes, until there are FEW_TASKS. */
+#define MIN_TILE_SIZE 2048
+#define FEW_TASKS 8
 
 /* The most elements in a line (count_rows_per_line). */
 #define LINE_LENGTH (TASK_LENGTH / GT_REDUCE_HEIGHT)
@@ -49,12 +53,10 @@ typedef struct
   gdouble scale;
   GtFlagWatch flags;
 
-  /* Replaces the reducer's take_rows, or is NULL. */
-  GtTake take_long_rows;
-  /* If set, it reads the rows where they lie, though they are of a narrower type. */
-  GtTake take_narrow_rows;
-  /* If set, it reduces rows where they lie straight into the output, with no states between. */
-  GtFoldRows fold_short_rows;
+  /* If not 0, only this many runs are reduced (settles_early). */
+  gint64 most_runs;
+  /* If set, it reduces the one block that holds all of a tile's elements, with no states between. */
+  GtFold fold;
   /* Both loops are over the input and the output. */
   GtLoop kept;
   GtLoop reduced;
@@ -67,6 +69,13 @@ typedef struct
   gchar *partials;
   gint64 n_seen[ENOUGH_TASKS];
 } Reduce;
+
+typedef struct
+{
+  GtGrid grid;
+  gint64 n_rows;
+  gint64 n_columns;
+} Block;
 
 static gint64
 tile_width (const Reduce *self)
@@ -118,46 +127,37 @@ aim_interpreter (const Reduce *self, GtInterpreter *interpreter, gint64 tile, gi
     }
 }
 
-/* Takes into @states the block where the tile of @outputs meets @run. */
-static void
-take_run (Reduce *self,
-          GtStage *input,
-          GtInterpreter *interpreter,
-          GtStates states,
-          const GtTile *outputs,
-          const GtTile *run,
-          gint64 n_seen)
+/* Gives the block where the tile of @outputs meets @run, as the reducer takes it. */
+static Block
+load_block (Reduce *self,
+            GtStage *input,
+            GtInterpreter *interpreter,
+            const GtTile *outputs,
+            const GtTile *run)
 {
-  GtTake take_rows = self->take_long_rows != NULL ? self->take_long_rows : self->reducer->take_rows;
   gint64 size = gt_type_size (input->computed);
   gint64 n_rows = self->is_across ? run->n_columns : outputs->n_columns;
   gint64 n_columns = self->is_across ? outputs->n_columns : run->n_columns;
-  GtGrid block = find_block (self, self->reduced.data[0], outputs->operands[0], run->operands[0]);
+  GtGrid grid = find_block (self, self->reduced.data[0], outputs->operands[0], run->operands[0]);
 
   if (self->execution != NULL)
     {
-      block = interpreter->grids[0] = (GtGrid){ input->buffer, n_columns * size, size };
+      grid = interpreter->grids[0] = gt_packed_grid (input->buffer, size, n_columns);
       /* An overflow in computing the elements is part of their values, and no retry would undo it. */
       gt_collect_flags (&self->flags);
       gt_interpreter_run (interpreter, n_rows, n_columns);
       gt_clear_flags (&self->flags);
     }
-  else if (self->take_narrow_rows != NULL)
-    take_rows = self->take_narrow_rows;
-  else if (!reads_in_place (self, block.column_stride))
-    {
-      block.data = (gchar *) gt_stage_load (input, &block, n_rows, n_columns);
-      block.row_stride = n_columns * size;
-    }
+  else if (!reads_in_place (self, grid.column_stride))
+    grid = gt_packed_grid (gt_stage_load (input, &grid, n_rows, n_columns), size, n_columns);
   if (is_scaled (self))
     {
-      gt_scale_elements (input->computed, input->buffer, block.data, n_rows * n_columns,
+      gt_scale_elements (input->computed, input->buffer, grid.data, n_rows * n_columns,
                          self->scale);
-      block.data = input->buffer;
+      grid.data = input->buffer;
       input->loaded = NULL;
     }
-  (self->is_across ? self->reducer->take_columns : take_rows) (states, &block, n_rows, n_columns,
-                                                               n_seen);
+  return (Block){ grid, n_rows, n_columns };
 }
 
 /* Turns @n sums of squares into their means, or the roots of those. */
@@ -185,13 +185,23 @@ unscale (const Reduce *self, void *results, gint64 n)
     gt_scale_elements (self->reducer->result, results, results, n, 1 / self->scale);
 }
 
+/* No retry would bring back a product that is itself out of range, so the flags that its last rounding
+ * raises are ignored. */
+static gboolean
+ignores_last_flags (const Reduce *self)
+{
+  return self->parameters.reduction == GT_REDUCE_PROD;
+}
+
 static void
-write_results (const Reduce *self, GtStates states, const GtTile *outputs)
+write_results (Reduce *self, GtStates states, const GtTile *outputs, gint64 n_seen)
 {
   GtStage output = self->output;
 
+  if (ignores_last_flags (self))
+    gt_collect_flags (&self->flags);
   if (self->reducer->finish != NULL)
-    self->reducer->finish (states, outputs->n_columns, self->reduced.size);
+    self->reducer->finish (states, outputs->n_columns, n_seen);
   if (gt_reduction_sums_squares (self->parameters.reduction))
     finish_squares (self, states.values, outputs->n_columns);
   output.spare = gt_cpu_scratch () + BLOCK_SIZE;
@@ -203,17 +213,29 @@ write_results (const Reduce *self, GtStates states, const GtTile *outputs)
                              self->scale);
     }
   gt_stage_store (&output, states.values, &outputs->operands[1], 1, outputs->n_columns);
+  if (ignores_last_flags (self))
+    gt_clear_flags (&self->flags);
 }
 
-static gboolean
-fold_tile (const Reduce *self, const GtTile *outputs)
+static void
+fold_block (Reduce *self, const Block *block, const GtTile *outputs)
 {
-  const GtLoopAxis *along = gt_loop_columns (&self->reduced);
-  GtGrid rows = { outputs->operands[0].data, outputs->operands[0].column_stride,
-                  along->strides[0] };
+  GtStage output = self->output;
+  void *results;
 
-  return self->fold_short_rows ((GtStates){ outputs->operands[1].data, gt_cpu_scratch () }, &rows,
-                                outputs->n_columns, along->length);
+  output.computed = self->reducer->folded;
+  output.spare = gt_cpu_scratch () + BLOCK_SIZE;
+  output.buffer = output.spare + BLOCK_SIZE;
+  /* The results of columns take more room than the output has. */
+  results = self->is_across
+                ? output.buffer
+                : gt_stage_prepare (&output, &outputs->operands[1], 1, outputs->n_columns);
+  self->fold (results, &block->grid, block->n_rows, block->n_columns);
+  if (ignores_last_flags (self))
+    gt_collect_flags (&self->flags);
+  gt_stage_store (&output, results, &outputs->operands[1], 1, outputs->n_columns);
+  if (ignores_last_flags (self))
+    gt_clear_flags (&self->flags);
 }
 
 /* A task is one segment of the runs, for one tile of outputs. */
@@ -223,6 +245,7 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
   Reduce *self = data;
   gchar *scratch = gt_cpu_scratch ();
   gint64 n_runs = self->reduced.n_tiles;
+  GtTake take = self->is_across ? self->reducer->take_columns : self->reducer->take_rows;
   GtStage input = self->input;
   GtInterpreter interpreter = { 0 };
 
@@ -241,11 +264,11 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
       gint64 n_seen = 0;
       GtTile outputs;
       GtTile run;
+      Block block;
 
       gt_loop_get_tile (&self->kept, task / self->n_segments, &outputs);
-      if (self->fold_short_rows != NULL && fold_tile (self, &outputs))
-        continue;
-      self->reducer->start (states, outputs.n_columns);
+      if (self->fold == NULL)
+        self->reducer->start (states, outputs.n_columns);
       for (gint64 index = first; index < last; index++)
         {
           if (gt_watcher_stops_at (index - first, &self->flags))
@@ -253,14 +276,18 @@ run_tasks (gint64 begin, gint64 end, gpointer data)
           gt_loop_get_tile (&self->reduced, index, &run);
           if (self->execution != NULL)
             aim_interpreter (self, &interpreter, task / self->n_segments, index);
-          take_run (self, &input, &interpreter, states, &outputs, &run, n_seen);
+          block = load_block (self, &input, &interpreter, &outputs, &run);
+          if (self->fold != NULL)
+            fold_block (self, &block, &outputs);
+          else
+            take (states, &block.grid, block.n_rows, block.n_columns, n_seen);
           n_seen += run.n_columns;
         }
 
       if (self->partials != NULL)
         self->n_seen[task] = n_seen;
-      else
-        write_results (self, states, &outputs);
+      else if (self->fold == NULL)
+        write_results (self, states, &outputs, n_seen);
     }
   gt_collect_flags (&self->flags);
   gt_interpreter_clear (&interpreter);
@@ -284,7 +311,7 @@ merge_segments (Reduce *self)
                                 n_seen, self->n_seen[task]);
           n_seen += self->n_seen[task];
         }
-      write_results (self, states, &outputs);
+      write_results (self, states, &outputs, n_seen);
     }
   gt_collect_flags (&self->flags);
 }
@@ -307,26 +334,17 @@ count_rows_per_line (const Reduce *self, gint64 capacity)
   return (gint64) 1 << (g_bit_storage (n_fit) - 1);
 }
 
-/* Drops the reducer's special kernels that the layout rules out. */
-static void
-keep_usable_kernels (Reduce *self)
+/* Narrows tiles of up to @width columns until threads have enough to share, and evens them out. */
+static gint64
+balance_width (const Reduce *self, gint64 width)
 {
-  const GtLoopAxis *along = gt_loop_columns (&self->reduced);
-  gboolean has_packed_rows = !self->is_across && self->input.is_aligned
-                             && along->strides[0] == gt_type_size (self->input.stored);
-  gboolean is_direct = has_packed_rows && self->input.stored == self->input.computed;
-  GtStage output = self->output;
+  gint64 length = gt_loop_columns (&self->kept)->length;
+  gint64 n_tasks = self->kept.size / length * MAX (self->reduced.size / MIN_SEGMENT_LENGTH, 1);
+  gint64 n_tiles = (length - 1) / width + 1;
+  gint64 n_most = length / (MIN_TILE_SIZE / gt_type_size (self->input.stored));
 
-  output.computed = self->reducer->result == GT_I64 ? GT_I64 : self->input.computed;
-  if (!has_packed_rows
-      || (gt_type_is (self->input.stored, GT_HALF) && along->length < MIN_HALF_ROW))
-    self->take_narrow_rows = NULL;
-  if (!is_direct || along->length < GT_REDUCE_RUN)
-    self->take_long_rows = NULL;
-  if (!is_direct || along->length != self->reduced.size || along->length == 0
-      || along->length >= GT_SHORT_ROW_SIZE / along->strides[0]
-      || !gt_stage_is_direct (&output, gt_loop_columns (&self->kept)->strides[1]))
-    self->fold_short_rows = NULL;
+  n_tiles = MAX (n_tiles, MIN (FEW_TASKS / n_tasks, n_most));
+  return MIN (gt_round_up ((length - 1) / n_tiles + 1, GT_CACHE_LINE), width);
 }
 
 /* Chooses which way the vectors lie, and the sizes of tiles and runs. */
@@ -341,58 +359,71 @@ cut_into_blocks (Reduce *self)
       BLOCK_SIZE / MAX (gt_type_size (self->input.stored), gt_type_size (self->input.computed));
   gint64 rows_per_line =
       count_rows_per_line (self, reads_in_place (self, across->strides[0]) ? G_MAXINT : capacity);
+  gint64 most_width = GT_REDUCE_WIDTH (gt_type_size (self->input.computed));
   gint64 width;
   gint64 run;
 
   if (rows_per_line > 1)
     self->is_across = TRUE;
-  /* Reducers that are tuned for rows read even short ones faster than they could be transposed. */
-  else if (self->take_long_rows != NULL && along->length > 1
-           && gt_stage_is_direct (&self->input, along->strides[0]))
+  /* Even short rows are read faster than they could be transposed. */
+  else if (self->execution == NULL
+           && along->length > (self->reducer->is_slow_on_short_rows ? GT_SHORT_AXIS / 2 : 1)
+           && along->strides[0] == gt_type_size (self->input.stored))
     self->is_across = FALSE;
   else if (along->length < GT_SHORT_AXIS
            || across->length < (across_is_faster ? GT_SHORT_AXIS / 2 : GT_SHORT_AXIS))
     self->is_across = across->length > along->length;
   else
     self->is_across = across_is_faster;
-  keep_usable_kernels (self);
-  if (self->take_narrow_rows != NULL
-      || (self->execution == NULL
-          && reads_in_place (self, (self->is_across ? across : along)->strides[0])))
+  if (self->execution == NULL
+      && reads_in_place (self, (self->is_across ? across : along)->strides[0]))
     capacity = G_MAXINT;
 
   if (self->is_across)
     {
       run = CLAMP (along->length, 1, GT_REDUCE_HEIGHT * rows_per_line);
-      width = capacity / run;
+      width = MIN (capacity / run, most_width);
+      if (rows_per_line == 1)
+        width = balance_width (self, width);
     }
   else
     {
       /* Interleaved outputs, such as an image's channels, are taken together while in cache. */
       width = across_is_faster ? across->length : TASK_LENGTH / MAX (self->reduced.size, 1);
-      run = CLAMP (along->length, 1, self->take_long_rows != NULL ? TASK_LENGTH : GT_REDUCE_RUN);
-      width = MIN (width, capacity / run);
+      run = CLAMP (along->length, 1, capacity == G_MAXINT ? TASK_LENGTH : GT_REDUCE_RUN);
+      width = MIN (MIN (width, capacity / run), most_width);
       run = MIN (run, capacity);
     }
-  gt_loop_cut (&self->kept, 1, MIN (width, GT_REDUCE_WIDTH (gt_type_size (self->input.computed))));
+  gt_loop_cut (&self->kept, 1, width);
   gt_loop_cut (&self->reduced, 1, run);
 }
 
-static void
-choose_special_kernels (Reduce *self)
+static GtFold
+choose_fold (const Reduce *self)
 {
-  const GtKernels *kernels = self->input.kernels;
-  GtReduction reduction = self->parameters.reduction;
-  GtType stored = self->input.stored;
-  GtType type = self->input.computed;
-  gboolean are_usable = self->execution == NULL && !is_scaled (self)
-                        && self->reducer == &kernels->reduce.reducers[reduction][type];
+  const GtReducer *reducer = self->reducer;
+  /* A mean that was folded in f32 has too few digits for an output of f64. */
+  gboolean is_precise = !gt_type_is (reducer->folded, GT_INEXACT)
+                        || gt_type_size (reducer->folded) >= gt_type_size (self->output.stored);
 
-  self->take_long_rows = are_usable ? kernels->reduce.take_long_rows[reduction][type] : NULL;
-  self->fold_short_rows = are_usable ? kernels->reduce.fold_short_rows[reduction][type] : NULL;
-  self->take_narrow_rows = are_usable && type == (stored == GT_F32 ? GT_F64 : GT_F32)
-                               ? kernels->reduce.take_narrow_rows[reduction][stored]
-                               : NULL;
+  if (self->reduced.n_tiles != 1 || is_scaled (self) || !is_precise
+      || (reducer->most_folded > 0 && self->reduced.size > reducer->most_folded))
+    return NULL;
+  return self->is_across                       ? reducer->fold_columns
+         : self->reduced.size <= GT_REDUCE_RUN ? reducer->fold_rows
+                                               : NULL;
+}
+
+/* It is a power of two, which threads can mostly share evenly. */
+static gint64
+count_segments (const Reduce *self, gint64 tile_length)
+{
+  gint64 length = self->reduced.size;
+  gint64 n = MIN (FEW_TASKS / self->kept.n_tiles, length / MIN_SEGMENT_LENGTH);
+
+  n = MIN (MAX (n, length / SEGMENT_LENGTH), ENOUGH_TASKS / self->kept.n_tiles);
+  n = MIN (n, MIN (tile_length / TASK_LENGTH, self->reduced.n_tiles));
+  return (gint64) 1 << (g_bit_storage (n) - 1);
 }
 
 static gboolean
@@ -404,7 +435,6 @@ run_attempt (GtCall *call, Reduce *self)
   gint64 tile_length;
 
   self->output = gt_stage_for (&self->operands[1], self->reducer->result);
-  choose_special_kernels (self);
   gt_loop_init (&self->kept, self->operands, n_operands, ~axes, GT_WALK_MEMORY);
   gt_loop_init (&self->reduced, self->operands, self->execution != NULL ? n_operands : 1, axes,
                 self->reducer->needs_order ? GT_WALK_ROW_MAJOR : GT_WALK_MEMORY);
@@ -419,12 +449,12 @@ run_attempt (GtCall *call, Reduce *self)
         gt_loop_prefer_long_columns (&self->reduced);
     }
   cut_into_blocks (self);
+  self->fold = choose_fold (self);
+  if (self->most_runs > 0)
+    self->reduced.n_tiles = MIN (self->reduced.n_tiles, self->most_runs);
 
   tile_length = MAX (tile_width (self) * self->reduced.size, 1);
-  self->n_segments = MIN (ENOUGH_TASKS / self->kept.n_tiles, tile_length / TASK_LENGTH);
-  self->n_segments =
-      MIN (self->n_segments, MIN (self->reduced.n_tiles, self->reduced.size / MIN_SEGMENT_LENGTH));
-  self->n_segments = MAX (self->n_segments, 1);
+  self->n_segments = count_segments (self, tile_length);
   self->partials = NULL;
   if (self->n_segments > 1)
     {
@@ -470,6 +500,57 @@ choose_shrinking (GtReduction reduction, GtType type)
   return gt_reduction_sums_squares (reduction) ? 0x1p-600 : 0x1p-64;
 }
 
+/* Prefers a reducer that reads the elements as they are stored, or for halves, as f32. */
+static void
+choose_reducer (Reduce *self, GtType type)
+{
+  const GtReduceKernels *kernels = &gt_cpu_kernels ()->reduce;
+  const GtArray *in = self->operands;
+  GtReduction reduction = self->parameters.reduction;
+  const GtReducer *converting = kernels->converting[reduction];
+  GtType read = converting[in->type].start != NULL ? in->type : gt_type_arithmetic (in->type);
+  gboolean converts = self->execution == NULL && converting[read].start != NULL
+                      && converting[read].operand == type
+                      && (gt_type_is (read, GT_INEXACT) || gt_array_size (in) <= G_MAXINT32);
+
+  self->reducer = converts ? &converting[read] : &kernels->reducers[reduction][type];
+  self->input = gt_stage_for (in, converts ? read : type);
+}
+
+/* Whether a small part of a long input already decides that all elements are true, or that any is.
+ * The answer is then in the output. Each part is 16 times the last, so a vain search costs little. */
+static gboolean
+settles_early (GtCall *call, Reduce *self)
+{
+  const GtArray *out = &self->operands[1];
+  GtReduction reduction = self->parameters.reduction;
+  gint64 n_runs = gt_array_size (self->operands) / TASK_LENGTH;
+
+  if ((reduction != GT_REDUCE_ALL && reduction != GT_REDUCE_ANY) || out->type != GT_BOOL
+      || gt_array_size (out) != 1)
+    return FALSE;
+  for (self->most_runs = 1; self->most_runs <= n_runs / 8; self->most_runs *= 16)
+    if (!run_attempt (call, self) || (*gt_array_data (out) != 0) == (reduction == GT_REDUCE_ANY))
+      return TRUE;
+  self->most_runs = 0;
+  return FALSE;
+}
+
+/* An initializer would also clear the loops, which takes as long as a small reduction. */
+static void
+init_reduce (Reduce *self,
+             const GtReduceParameters *parameters,
+             const GtArray *operands,
+             GtExecution *execution)
+{
+  self->parameters = *parameters;
+  self->operands = operands;
+  self->execution = execution;
+  self->scale = 1;
+  self->flags = (GtFlagWatch){ 0, 0 };
+  self->most_runs = 0;
+}
+
 gboolean
 gt_reduce_arrays (GtCall *call,
                   const GtReduceParameters *parameters,
@@ -480,18 +561,18 @@ gt_reduce_arrays (GtCall *call,
   GtType type = gt_type_arithmetic (parameters->type);
   Reduce self;
 
-  self.parameters = *parameters;
-  self.operands = operands;
-  self.execution = execution;
-  self.input = gt_stage_for (operands, type);
-  self.reducer = &self.input.kernels->reduce.reducers[reduction][type];
-  self.scale = 1;
-  self.flags = (GtFlagWatch){ choose_flags (reduction, type), 0 };
+  init_reduce (&self, parameters, operands, execution);
+  self.flags.watched = choose_flags (reduction, type);
+  choose_reducer (&self, type);
+  if (execution == NULL && settles_early (call, &self))
+    return !call->failed;
   if (!run_attempt (call, &self))
     return FALSE;
   if (self.flags.raised == 0)
     return TRUE;
 
+  self.input = gt_stage_for (operands, type);
+  self.reducer = &self.input.kernels->reduce.reducers[reduction][type];
   self.flags.watched = 0;
   if (reduction == GT_REDUCE_PROD)
     {
@@ -503,6 +584,24 @@ gt_reduce_arrays (GtCall *call,
     return FALSE;
   self.scale = 1 / self.scale;
   return !(self.flags.raised & FE_UNDERFLOW) || run_attempt (call, &self);
+}
+
+/* A sum of magnitudes that overflows is itself out of range, so only squares call for a retry. */
+gboolean
+gt_cpu_norm (GtCall *call, const GtJob *job)
+{
+  const GtReduceKernels *kernels = &gt_cpu_kernels ()->reduce;
+  const GtReduceParameters *parameters = job->parameters;
+  const GtArray operands[] = { *job->inputs, *job->outputs };
+  gboolean squares = parameters->reduction == GT_REDUCE_ROOT_MEAN_SQUARE;
+  Reduce self;
+
+  init_reduce (&self, parameters, operands, NULL);
+  self.flags.watched = squares ? FE_OVERFLOW | FE_UNDERFLOW : 0;
+  self.reducer = &(squares ? kernels->square_sums : kernels->magnitude_sums)[operands->type];
+  self.input = gt_stage_for (operands, operands->type);
+  return run_attempt (call, &self)
+         && (self.flags.raised == 0 || gt_reduce_arrays (call, parameters, operands, NULL));
 }
 
 gboolean

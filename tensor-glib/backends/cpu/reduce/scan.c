@@ -2,11 +2,11 @@
  * other axes, and a step is one place along a lane.
  *
  * Threads share out the lanes. Neighbouring lanes go through the kernel together, so that the
- * cumulative sum of [1000, 64] along axis 0 is 1000 additions of rows. A lane that is summed alone
- * is cut into runs, which threads can share too.
+ * cumulative sum of [1000, 64] along axis 0 is 1000 additions of rows. Along axis 1, a kernel scans
+ * each lane within its vectors. A long lane is cut into runs, and threads can share those of a sum.
  *
- * If a total overflows or underflows, later ones may be in range again, so the scan is retried
- * (retry.h). */
+ * If a total overflows or underflows, later ones may be in range again. The kernels of real products
+ * allow for that, and other scans are retried (retry.h). */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/loop/planner.h"
@@ -19,7 +19,7 @@
 #include <string.h>
 #include <tensor-glib/gtensor-runtime.h>
 
-#define BLOCK_LENGTH ((gint64) GT_RUNNING_SUM_RUN)
+#define BLOCK_LENGTH ((gint64) GT_SCAN_RUN)
 #define BLOCK_SIZE (BLOCK_LENGTH * GT_MAX_ITEM_SIZE)
 
 /* Sums restart from zero this often, which is what keeps their error small. */
@@ -32,9 +32,16 @@
 /* What a retry multiplies the elements of a sum by, which keeps any total in range. */
 #define SHRINKING 0x1p-64
 
+/* Threads get tiles of no fewer neighbouring lanes than this, and no fewer elements than that. */
+#define MIN_TILE_WIDTH 128
+#define MIN_TILE_LENGTH 16384
+
 typedef struct
 {
   GtScan kernel;
+  GtScanRows row_kernel;
+  /* The type of the kernels' states. */
+  GtType type;
   gboolean multiplies;
   gboolean is_scaled;
   GtFlagWatch flags;
@@ -46,13 +53,23 @@ typedef struct
   gint64 strides[2];
 } Scan;
 
+/* The total of no elements. */
+static GtElement
+identity_of (const Scan *self)
+{
+  GtElement identity;
+
+  gt_scalar_store (&GT_INT64 (self->multiplies), self->type, &identity);
+  return identity;
+}
+
 static void
 scan_lanes (Scan *self, const GtTile *lanes)
 {
   gchar *block = gt_cpu_scratch ();
   GtStates states = { block + 2 * BLOCK_SIZE, block + 3 * BLOCK_SIZE };
   gint64 width = lanes->n_columns;
-  gint64 pitch = width * gt_type_size (self->input.computed);
+  gint64 size = gt_type_size (self->type);
   gboolean is_direct = !self->is_scaled
                        && gt_stage_is_direct (&self->input, lanes->operands[0].column_stride)
                        && gt_stage_is_direct (&self->output, lanes->operands[1].column_stride);
@@ -60,16 +77,15 @@ scan_lanes (Scan *self, const GtTile *lanes)
   gint64 height = BLOCK_LENGTH >> (width > 1 && !is_direct ? g_bit_storage (width - 1) : 0);
   GtStage input = self->input;
   GtStage output = self->output;
-  GtElement identity;
+  GtElement identity = identity_of (self);
   gint64 n_blocks = 0;
 
   input.buffer = block;
   input.spare = output.spare = block + BLOCK_SIZE;
   output.buffer = block + 4 * BLOCK_SIZE;
-  gt_scalar_store (&GT_INT64 (self->multiplies), input.computed, &identity);
-  input.kernels->loop.move[input.computed](&(GtGrid){ states.values, 0, pitch / width },
-                                           &(GtGrid){ .data = (gchar *) &identity }, 1, width);
-  memset (states.extras, 0, pitch);
+  input.kernels->loop.move[self->type](&(GtGrid){ states.values, 0, size },
+                                       &(GtGrid){ .data = (gchar *) &identity }, 1, width);
+  memset (states.extras, 0, width * size);
 
   for (gint64 step = 0; step < self->n_steps && !gt_watcher_stops_at (n_blocks++, &self->flags);
        step += height)
@@ -77,7 +93,9 @@ scan_lanes (Scan *self, const GtTile *lanes)
       gint64 n = MIN (height, self->n_steps - step);
       gboolean restarts = step % RESTART_STEPS == 0;
       GtGrid grids[2];
-      GtGrid loaded = { NULL, pitch, 0 };
+      GtGrid loaded = gt_packed_grid (NULL, gt_type_size (input.computed), width);
+      GtGrid totals =
+          gt_packed_grid (block + 5 * BLOCK_SIZE, gt_type_size (output.computed), width);
 
       for (gint i = 0; i < 2; i++)
         grids[i] = (GtGrid){ lanes->operands[i].data + step * self->strides[i], self->strides[i],
@@ -87,7 +105,7 @@ scan_lanes (Scan *self, const GtTile *lanes)
           self->kernel (states, &grids[1], &grids[0], n, width, restarts);
           continue;
         }
-      /* The block is changed in place, so what was loaded into it is never there to use again. */
+      /* A retry scales the block in place, so what was loaded into it may not be there again. */
       input.loaded = NULL;
       loaded.data = (gchar *) gt_stage_load (&input, &grids[0], n, width);
       if (self->is_scaled)
@@ -95,13 +113,13 @@ scan_lanes (Scan *self, const GtTile *lanes)
           gt_scale_elements (input.computed, block, loaded.data, n * width, SHRINKING);
           loaded.data = block;
         }
-      self->kernel (states, &(GtGrid){ block, pitch, 0 }, &loaded, n, width, restarts);
+      self->kernel (states, &totals, &loaded, n, width, restarts);
       if (self->is_scaled)
         {
-          gt_scale_elements (input.computed, block, block, n * width, 1 / SHRINKING);
-          gt_keep_sound_results (&output, block, &grids[1], n, width, SHRINKING);
+          gt_scale_elements (input.computed, totals.data, totals.data, n * width, 1 / SHRINKING);
+          gt_keep_sound_results (&output, totals.data, &grids[1], n, width, SHRINKING);
         }
-      gt_stage_store (&output, block, &grids[1], n, width);
+      gt_stage_store (&output, totals.data, &grids[1], n, width);
     }
 }
 
@@ -120,7 +138,7 @@ scan_tiles (gint64 begin, gint64 end, gpointer data)
   gt_collect_flags (&self->flags);
 }
 
-/* A lane that is summed on its own, in runs of RESTART_STEPS. */
+/* A long lane, which is scanned in runs of RESTART_STEPS. */
 typedef struct
 {
   Scan *scan;
@@ -130,30 +148,33 @@ typedef struct
   GtElement totals[SHARED_RUNS];
 } Runs;
 
+/* Scans one run of each lane of a tile, from the state @total. */
 static void
-sum_run (const Scan *self, const GtTile *lane, gint64 run, GtElement *total, gboolean writes)
+scan_run (const Scan *self, const GtTile *lanes, gint64 run, GtStates total, gboolean writes)
 {
   gint64 step = run * RESTART_STEPS;
   gint64 n = MIN (RESTART_STEPS, self->n_steps - step);
-  GtGrid in = { lane->operands[0].data + step * self->strides[0], 0, self->strides[0] };
-  GtGrid out = { lane->operands[1].data + step * self->strides[1], 0, self->strides[1] };
+  gint64 n_lanes = lanes->n_columns;
   GtStage input = self->input;
   GtStage output = self->output;
-  void *sums = writes ? out.data : NULL;
+  gboolean writes_directly = gt_stage_is_direct (&output, self->strides[1]);
+  GtGrid grids[2];
+  GtGrid totals;
 
-  if (gt_stage_is_direct (&input, in.column_stride)
-      && gt_stage_is_direct (&output, out.column_stride))
-    {
-      input.kernels->reduce.running_sum[input.computed](sums, in.data, n, total);
-      return;
-    }
-  input.buffer = output.buffer = gt_cpu_scratch ();
+  for (gint i = 0; i < 2; i++)
+    grids[i] = (GtGrid){ lanes->operands[i].data + step * self->strides[i],
+                         lanes->operands[i].column_stride, self->strides[i] };
+  input.buffer = gt_cpu_scratch ();
   input.spare = output.spare = input.buffer + BLOCK_SIZE;
-  sums = writes ? gt_stage_prepare (&output, &out, 1, n) : NULL;
-  input.kernels->reduce.running_sum[input.computed](sums, gt_stage_load (&input, &in, 1, n), n,
-                                                    total);
-  if (writes)
-    gt_stage_store (&output, sums, &out, 1, n);
+  if (!gt_stage_is_direct (&input, self->strides[0]))
+    grids[0] = gt_packed_grid (gt_stage_load (&input, &grids[0], n_lanes, n),
+                               gt_type_size (input.computed), n);
+  totals = writes_directly
+               ? grids[1]
+               : gt_packed_grid (input.spare + BLOCK_SIZE, gt_type_size (output.computed), n);
+  self->row_kernel (total, writes ? &totals : NULL, &grids[0], n_lanes, n);
+  if (writes && !writes_directly)
+    gt_stage_store (&output, totals.data, &grids[1], n_lanes, n);
 }
 
 static void
@@ -161,7 +182,8 @@ sum_runs (Runs *self, gint64 begin, gint64 end, gboolean writes)
 {
   gt_clear_flags (&self->scan->flags);
   for (gint64 i = begin; i < end; i++)
-    sum_run (self->scan, self->lane, self->first_run + i, &self->totals[i], writes);
+    scan_run (self->scan, self->lane, self->first_run + i, (GtStates){ &self->totals[i], NULL },
+              writes);
   gt_collect_flags (&self->scan->flags);
 }
 
@@ -184,8 +206,7 @@ write_runs (gint64 begin, gint64 end, gpointer data)
 static void
 share_runs (Runs *self, gint64 n, GtElement *total)
 {
-  const GtStage *input = &self->scan->input;
-  GtRunningSum add = input->kernels->reduce.running_sum[gt_type_widest (input->computed)];
+  GtScanRows add = self->scan->input.kernels->reduce.scan_rows[0][self->scan->type];
 
   if (!gt_parallel_for (NULL, n, MIN_SHARED_RUNS / 4, measure_runs, self))
     return;
@@ -193,32 +214,34 @@ share_runs (Runs *self, gint64 n, GtElement *total)
     {
       GtElement before = *total;
 
-      add (NULL, &self->totals[i], 1, total);
+      add ((GtStates){ total, NULL }, NULL, &(GtGrid){ .data = (gchar *) &self->totals[i] }, 1, 1);
       self->totals[i] = before;
     }
   gt_collect_flags (&self->scan->flags);
   gt_parallel_for (NULL, n, MIN_SHARED_RUNS / 4, write_runs, self);
 }
 
+/* A tile has one lane, or several that fit one run together. */
 static void
-sum_lanes (gint64 begin, gint64 end, gpointer data)
+scan_rows (gint64 begin, gint64 end, gpointer data)
 {
   Scan *self = data;
+  const GtElement identity = identity_of (self);
   gint64 n_runs = (self->n_steps - 1) / RESTART_STEPS + 1;
-  gboolean shares =
-      self->lanes.n_tiles == 1 && n_runs >= MIN_SHARED_RUNS && gtensor_get_n_threads () > 1;
-  GtTile lane;
+  gboolean shares = !self->multiplies && self->lanes.n_tiles == 1 && n_runs >= MIN_SHARED_RUNS
+                    && gtensor_get_n_threads () > 1;
+  GtTileCursor cursor = { 0 };
   Runs runs;
 
   runs.scan = self;
-  runs.lane = &lane;
+  runs.lane = &cursor.tile;
   gt_clear_flags (&self->flags);
   for (gint64 index = begin; index < end; index++)
     {
-      GtElement total;
+      GtElement total = identity;
+      gint64 exponent = 0;
 
-      memset (&total, 0, sizeof total);
-      gt_loop_get_tile (&self->lanes, index, &lane);
+      gt_loop_advance (&self->lanes, index, &cursor);
       for (runs.first_run = 0; runs.first_run < n_runs; runs.first_run += shares ? SHARED_RUNS : 1)
         if (shares ? gt_parallel_is_stopping ()
                    : gt_watcher_stops_at (runs.first_run, &self->flags))
@@ -226,63 +249,96 @@ sum_lanes (gint64 begin, gint64 end, gpointer data)
         else if (shares)
           share_runs (&runs, MIN (SHARED_RUNS, n_runs - runs.first_run), &total);
         else
-          sum_run (self, &lane, runs.first_run, &total, TRUE);
+          scan_run (self, runs.lane, runs.first_run, (GtStates){ &total, &exponent }, TRUE);
     }
   gt_collect_flags (&self->flags);
+}
+
+/* How many neighbouring lanes go down together. No result depends on that, so it suits the threads. */
+static gint64
+choose_width (const Scan *self)
+{
+  gint64 length = gt_loop_columns (&self->lanes)->length;
+  gint64 n_outer = self->lanes.size / length;
+  gint64 least = MAX (MIN_TILE_WIDTH, MIN_TILE_LENGTH / self->n_steps);
+  gint64 n_tiles = (length - 1) / BLOCK_LENGTH + 1;
+  gint64 n_wanted = gt_divide_up (gtensor_get_n_threads (), n_outer);
+
+  n_tiles = MAX (n_tiles, MIN (gt_round_up (n_tiles, n_wanted), length / least));
+  return gt_round_up ((length - 1) / n_tiles + 1, 16);
+}
+
+/* Cuts the lanes into tiles, and tells whether vectors lie across lanes, not along them. */
+static gboolean
+cut_lanes (Scan *self)
+{
+  const GtLoopAxis *across = gt_loop_columns (&self->lanes);
+  gboolean is_across = across->length > 1 && ABS (across->strides[0]) < ABS (self->strides[0]);
+  /* A real product is slow outside vectors, and any scan in tiny tiles. Those are transposed. */
+  gboolean is_tiny = across->length < GT_SHORT_AXIS && across->length < self->lanes.size
+                     && self->n_steps < MIN_TILE_WIDTH / across->length;
+  gboolean transposes =
+      is_tiny
+      || (!is_across && self->multiplies && self->type == GT_F64 && self->n_steps < GT_SHORT_AXIS);
+
+  if (is_tiny)
+    gt_loop_prefer_long_columns (&self->lanes);
+  gt_loop_cut (&self->lanes, 1,
+               transposes  ? BLOCK_LENGTH >> g_bit_storage (self->n_steps)
+               : is_across ? choose_width (self)
+                           : BLOCK_LENGTH / self->n_steps);
+  return is_across || transposes;
+}
+
+/* The floating-point flags that call for a retry. A sum of f32 is kept in f64, and can't overflow. */
+static gint
+choose_flags (const Scan *self, GtType stored)
+{
+  if (self->multiplies)
+    return self->type == GT_C128 ? FE_OVERFLOW | FE_UNDERFLOW : 0;
+  return gt_type_real (stored) == GT_F64 ? FE_OVERFLOW : 0;
 }
 
 gboolean
 gt_cpu_scan (GtCall *call, const GtJob *job)
 {
+  const GtReduceKernels *kernels = &gt_cpu_kernels ()->reduce;
   const GtScanParameters *scan = job->parameters;
   const GtArray *out = job->outputs;
   const GtArray *in = job->inputs;
-  GtReduction reduction = scan->reduction;
+  GtType read = gt_type_arithmetic (in->type);
   gint axis = scan->axis;
-  GtType type = gt_type_widest (out->type);
-  const GtLoopAxis *across;
-  gboolean sums_alone;
-  gint64 width = 1;
+  gboolean is_across;
   gint64 grain;
   Scan self;
 
   if (gt_array_size (in) == 0)
     return TRUE;
-  self.multiplies = reduction == GT_REDUCE_PROD;
-  self.kernel = gt_cpu_kernels ()->reduce.scan[self.multiplies][type];
+  self.multiplies = scan->reduction == GT_REDUCE_PROD;
+  self.kernel = kernels->scan[self.multiplies][read];
+  self.row_kernel = kernels->scan_rows[self.multiplies][read];
+  self.type = gt_type_widest (out->type);
   self.is_scaled = FALSE;
-  self.flags.watched = !gt_type_is (type, GT_INEXACT) ? 0
-                       : self.multiplies              ? FE_OVERFLOW | FE_UNDERFLOW
-                                                      : FE_OVERFLOW;
-  self.flags.raised = 0;
-  self.input = gt_stage_for (in, type);
-  self.output = gt_stage_for (out, type);
+  self.flags = (GtFlagWatch){ choose_flags (&self, in->type), 0 };
+  self.input = gt_stage_for (in, read);
+  self.output = gt_stage_for (out, read == GT_F32 ? GT_F32 : self.type);
   self.n_steps = in->shape[axis];
   self.strides[0] = gt_array_broadcast_stride (in, in->rank, axis);
   self.strides[1] = out->strides[axis];
 
   gt_loop_init (&self.lanes, (GtArray[]){ *in, *out }, 2, ~GT_AXIS (axis), GT_WALK_MEMORY);
-  across = gt_loop_columns (&self.lanes);
-  if (ABS (across->strides[0]) < ABS (self.strides[0]))
-    width = BLOCK_LENGTH;
-  else if (self.n_steps < (self.multiplies ? 4 : 1) * (gint64) GT_SHORT_AXIS)
-    width = BLOCK_LENGTH >> g_bit_storage (self.n_steps);
-  gt_loop_cut (&self.lanes, 1, width);
-  sums_alone = across->step == 1 && !self.multiplies;
-  /* The kernel for a lone lane of f32 converts to f64 by itself. */
-  if (sums_alone && in->type == GT_F32 && out->type == GT_F32)
-    self.input.computed = self.output.computed = GT_F32;
-  grain = gt_grain (MIN (across->step * self.n_steps, G_MAXINT) * gt_type_size (type));
-  if (!gt_parallel_for (call, self.lanes.n_tiles, grain, sums_alone ? sum_lanes : scan_tiles,
-                        &self))
+  is_across = cut_lanes (&self);
+  grain = gt_grain (MIN (gt_loop_columns (&self.lanes)->step * self.n_steps, G_MAXINT)
+                    * gt_type_size (self.type));
+  if (!gt_parallel_for (call, self.lanes.n_tiles, grain, is_across ? scan_tiles : scan_rows, &self))
     return FALSE;
   if (self.flags.raised == 0)
     return TRUE;
 
   self.flags.watched = 0;
-  self.input.computed = self.output.computed = type;
+  self.input.computed = self.output.computed = self.type;
   self.is_scaled = !self.multiplies;
   if (self.multiplies)
-    self.kernel = gt_wide_product_scan (type);
+    self.kernel = gt_scan_wide_product;
   return gt_parallel_for (call, self.lanes.n_tiles, grain, scan_tiles, &self);
 }

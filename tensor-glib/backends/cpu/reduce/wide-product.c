@@ -1,20 +1,8 @@
-/* A product is a value of moderate size times a power of two. Most factors leave the value moderate,
- * and cost one comparison more than usual. */
+/* The retry of a product, which looks at the size of the value after every factor. */
 
 #include "backends/cpu/reduce/wide-product.h"
 
-#include "core/math/definitions.h"
-
-/* Two moderate numbers can be multiplied safely. */
-#define LEAST_MODERATE 0x1p-500
-#define MOST_MODERATE 0x1p500
-
-/* Beyond this, the exponent makes 0 or an infinity of any moderate value. */
-#define MOST_EXPONENT 1600
-
-#define TEMPLATE "backends/cpu/reduce/wide-product.inc"
-#define TEMPLATE_KINDS GT_REAL | GT_COMPLEX
-#include "core/template/each-type.h"
+#include "backends/cpu/reduce/kernels/wide-numbers.h"
 
 #define TEMPLATE "backends/cpu/reduce/wide-product-reducer.inc"
 #define TEMPLATE_KINDS GT_REAL | GT_COMPLEX
@@ -31,8 +19,26 @@ gt_wide_product_reducer (GtType type)
   return reducers[type];
 }
 
-GtScan
-gt_wide_product_scan (GtType type)
+void
+gt_scan_wide_product (GtStates states,
+                      const GtGrid *out,
+                      const GtGrid *in,
+                      int64_t n_steps,
+                      int64_t n_lanes,
+                      bool restarts)
 {
-  return type == GT_F64 ? scan_F64 : scan_C128;
+  double _Complex *values = states.values;
+  int64_t *exponents = states.extras;
+
+  for (int64_t step = 0; step < n_steps; step++)
+    {
+      const double _Complex *factors = (const double _Complex *) gt_grid_at (in, step, 0).data;
+      double _Complex *totals = (double _Complex *) gt_grid_at (out, step, 0).data;
+
+      for (int64_t i = 0; i < n_lanes; i++)
+        {
+          values[i] = times_C128 (values[i], factors[i], &exponents[i]);
+          totals[i] = shift_C128 (values[i], exponents[i]);
+        }
+    }
 }

@@ -1,11 +1,10 @@
-/* The sum of squared deviations from the mean, of f64, with nothing that cancels. Each block is
- * measured about its own mean, and blocks are joined by the formula of Chan, Golub and LeVeque.
+/* The sum of squared deviations from the mean, in f64, with nothing that cancels. Each block is
+ * measured about an origin near its own mean, and blocks are joined by the formula of Chan, Golub and LeVeque.
  * The driver, backends/cpu/reduce/reduce.c, divides the sum and takes any root. */
 
-#include "backends/cpu/kernels/widening.h"
-#include "backends/cpu/reduce/kernels/table.h"
+#include "backends/cpu/reduce/kernels/fold.h"
 
-/* A state's value is the sum, and this its extra. The mean is kept relative to the first element,
+/* A state's value is the sum, and this its extra. The mean is kept relative to the first origin,
  * or a large offset would leave it too few digits. */
 typedef struct
 {
@@ -25,28 +24,37 @@ join (GtStates states, int64_t i, double n_seen, Centre centre, double squares, 
   *own = (Centre){ origin, own->mean + distance * share };
 }
 
-/* Sums the deviations from the origin, or the squares of those from the mean. */
-#define POWER(x)                                                                                   \
-  (squared ? ((x) -centre.origin - centre.mean) * ((x) -centre.origin - centre.mean)               \
-           : (x) -centre.origin)
-
-GT_INLINE double
-sum_powers (const double *run, int64_t n, Centre centre, bool squared)
+/* What is known of each of several rows or columns: the sum of its elements' distances from an
+ * origin, and the sum of their squares. */
+typedef struct
 {
-  GtWide lanes[GT_N_WIDE_VECTORS];
-  double sum;
-  int64_t i = 0;
+  double *origins;
+  double *sums;
+  double *squares;
+} Moments;
 
-  gt_clear_lanes (lanes);
-  for (; i + GT_N_WIDE_LANES <= n; i += GT_N_WIDE_LANES)
+/* Joins @n states, from @first on, to the @moments of @count elements each. */
+static __attribute__ ((noinline)) void
+join_moments (
+    GtStates states, int64_t first, Moments moments, int64_t n, int64_t n_seen, int64_t count)
+{
+  GT_INDEPENDENT
+  for (int64_t i = 0; i < n; i++)
     {
-#pragma GCC unroll 8
-      for (int j = 0; j < GT_N_WIDE_VECTORS; j++)
-        lanes[j] += POWER (((const GtWide *) (run + i))[j]);
+      const double mean = moments.sums[i] / (double) count;
+
+      join (states, first + i, (double) n_seen, (Centre){ moments.origins[i], mean },
+            moments.squares[i] - moments.sums[i] * mean, (double) count);
     }
-  for (sum = gt_sum_lanes (lanes); i < n; i++)
-    sum += POWER (run[i]);
-  return sum;
+}
+
+/* Moves @n origins to the means of @count elements each. */
+GT_INLINE void
+move_origins (Moments moments, int64_t n, int64_t count)
+{
+  GT_INDEPENDENT
+  for (int64_t i = 0; i < n; i++)
+    moments.origins[i] += moments.sums[i] / (double) count;
 }
 
 static void
@@ -57,75 +65,21 @@ start (GtStates states, int64_t n)
 }
 
 static void
-take_rows (GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
-{
-  for (int64_t row = 0; row < n_rows; row++)
-    {
-      const double *run = GT_ROW (double, block, row);
-      Centre centre = { run[0], 0 };
-
-      centre.mean = sum_powers (run, n_columns, centre, false) / (double) n_columns;
-      join (states, row, (double) n_seen, centre, sum_powers (run, n_columns, centre, true),
-            (double) n_columns);
-    }
-}
-
-static void
-take_narrow_rows (
-    GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
-{
-  for (int64_t row = 0; row < n_rows; row++)
-    {
-      GtMoments moments = gt_measure_run (GT_ROW (float, block, row), n_columns);
-
-      join (states, row, (double) n_seen, (Centre){ moments.origin, moments.mean }, moments.squares,
-            (double) n_columns);
-    }
-}
-
-static void
-take_columns (
-    GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
-{
-  const double *origins = GT_ROW (double, block, 0);
-  double means[GT_REDUCE_WIDTH (sizeof (double))];
-  double squares[GT_REDUCE_WIDTH (sizeof (double))];
-
-  memset (means, 0, n_columns * sizeof *means);
-  memset (squares, 0, n_columns * sizeof *squares);
-  for (int64_t row = 1; row < n_rows; row++)
-    for (int64_t i = 0; i < n_columns; i++)
-      means[i] += GT_ROW (double, block, row)[i] - origins[i];
-  for (int64_t i = 0; i < n_columns; i++)
-    means[i] /= (double) n_rows;
-  for (int64_t row = 0; row < n_rows; row++)
-    for (int64_t i = 0; i < n_columns; i++)
-      {
-        double deviation = GT_ROW (double, block, row)[i] - origins[i] - means[i];
-
-        squares[i] += deviation * deviation;
-      }
-  for (int64_t i = 0; i < n_columns; i++)
-    join (states, i, (double) n_seen, (Centre){ origins[i], means[i] }, squares[i],
-          (double) n_rows);
-}
-
-static void
 merge (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_later)
 {
+  GT_INDEPENDENT
   for (int64_t i = 0; i < n; i++)
     join (states, i, (double) n_seen, ((Centre *) later.extras)[i], ((double *) later.values)[i],
           (double) n_later);
 }
 
+#define TEMPLATE "backends/cpu/reduce/kernels/deviation.inc"
+#define TEMPLATE_KINDS GT_REAL | GT_SIGNED
+#include "core/template/each-type.h"
+
 GT_KERNEL_FILE (deviation, GtReduceKernels)
 {
-  kernels->reducers[GT_REDUCE_VARIANCE][GT_F64] = (GtReducer){ .result = GT_F64,
-                                                               .start = start,
-                                                               .take_rows = take_rows,
-                                                               .take_columns = take_columns,
-                                                               .merge = merge };
-  kernels->reducers[GT_REDUCE_DEVIATION][GT_F64] = kernels->reducers[GT_REDUCE_VARIANCE][GT_F64];
-  kernels->take_narrow_rows[GT_REDUCE_VARIANCE][GT_F32] = take_narrow_rows;
-  kernels->take_narrow_rows[GT_REDUCE_DEVIATION][GT_F32] = take_narrow_rows;
+  enter_I32 (kernels);
+  enter_F32 (kernels);
+  enter_F64 (kernels);
 }

@@ -1,96 +1,106 @@
-/* A reducer that combines elements two at a time. The includer defines
+/* A reducer that combines elements two at a time, in any order. It folds a block in SIMD vectors, to
+ * one partial result for each row or column, and then deposits those in the states.
  *
- *   FOLD         its name
+ * For example, the sum of f16 reads its elements as vectors of f32, adds up a block in f32, and adds
+ * the blocks' sums in f64. The includer defines
+ *
+ *   FOLD         the reducer's name
+ *   PARTIAL      the type in which a block is combined, and PARTIAL_TYPE its GtType
+ *   VECTOR       a vector of those, or of their parts if they are complex
  *   IDENTITY     the result for no elements
- *   COMBINE      what it does with two values
+ *   COMBINE      what is done with two vectors
  *
  * and may define
  *
- *   PARTIAL      the type in which a block is combined
- *   TOTAL        the type in which blocks are
- *   LIFT         what is combined for an element
- *   IN_LANES     whether a run is spread over lanes by hand, as the compiler won't do for floats
- *   KEEPS_ORDER  whether only neighbouring elements may be combined
+ *   LOAD         how to read a vector, if elements are converted
+ *   PREPARE      what is done to a vector before it is combined
+ *   READ_FOUR    a faster way to read and combine four vectors of one row
+ *   IDENTITIES   the vector of identities, if its lanes differ
+ *   TOTAL        the type in which blocks are combined, if that is wider
+ *   ACCUMULATE   what is done with two of those, if COMBINE takes only vectors
  *   COMPENSATED  whether the rounding errors of adding blocks are kept in the extras
+ *   BEATS        the operator that a new extreme satisfies, to get a reducer of positions too
+ *   OWN_STATES   if it wants only the functions that fold a block
  */
 
-#ifndef PARTIAL
-#define PARTIAL T
-#define TOTAL T
+#ifndef LOAD
+#define LOAD(from) ((VECTOR) load_bits (from))
 #endif
-#ifndef LIFT
-#define LIFT NAME (gt_load)
+#ifndef PREPARE
+#define PREPARE(x) (x)
 #endif
-#ifndef KEEPS_ORDER
-#define KEEPS_ORDER false
+#ifndef IDENTITIES
+#define IDENTITIES ((VECTOR){ 0 } + (__typeof__ ((VECTOR){ 0 }[0])) (IDENTITY))
 #endif
-#ifndef IN_LANES
-/* Without an instruction for it, one 64-bit extreme takes several cycles, which lanes overlap. */
-#define IN_LANES (!KEEPS_ORDER && (KIND & GT_INEXACT || BITS == 64))
+#ifndef TOTAL
+#define TOTAL PARTIAL
+#endif
+#ifndef ACCUMULATE
+#define ACCUMULATE COMBINE
 #endif
 #ifndef COMPENSATED
 #define COMPENSATED false
 #endif
 
-#define N_LANES ((int) (256 / sizeof (PARTIAL)))
-#define N_FEW_LANES (N_LANES / 8)
+/* The elements in a vector. */
+#define WIDTH ((int64_t) (GT_VECTOR_SIZE / sizeof (PARTIAL)))
 
-GT_INLINE void
-OF_FOLD (spread) (PARTIAL *lanes, int n_lanes, const T **run, int64_t *n)
+GT_INLINE VECTOR
+OF_FOLD (read) (const T *from)
 {
-  for (; *n >= n_lanes; *run += n_lanes, *n -= n_lanes)
-#pragma GCC unroll 8
-    for (int first = 0; first < n_lanes; first += N_FEW_LANES)
-#pragma GCC unroll 1
-      for (int i = first; i < first + N_FEW_LANES; i++)
-        lanes[i] = COMBINE (lanes[i], (PARTIAL) LIFT ((*run)[i]));
+  const VECTOR x = (VECTOR) LOAD (from);
+
+  return PREPARE (x);
 }
 
-GT_INLINE void
-OF_FOLD (narrow) (PARTIAL *lanes, int from, int to)
+/* The mask of the first @n elements of a vector. */
+GT_INLINE Bits
+OF_FOLD (first_lanes) (int64_t n)
 {
-#pragma GCC unroll 4
-  for (int half = from / 2; half >= to; half /= 2)
-#pragma GCC unroll 1
-    for (int i = 0; i < half; i++)
-      lanes[i] = COMBINE (lanes[i], lanes[i + half]);
+  return first_bytes (n * (int64_t) sizeof (PARTIAL));
 }
 
-GT_INLINE PARTIAL
-OF_FOLD (run) (const T *run, int64_t n)
+/* The end of a row of @n elements is read as one more vector. That overlaps the one before, or if the
+ * row is narrower than a vector, goes past its end. This is the mask of the lanes that count. */
+GT_INLINE Bits
+OF_FOLD (end_lanes) (int64_t n)
 {
-  PARTIAL result = IDENTITY;
-
-  if (IN_LANES && n >= N_FEW_LANES)
-    {
-      PARTIAL lanes[N_LANES];
-
-      for (int i = 0; i < N_LANES; i++)
-        lanes[i] = IDENTITY;
-      if (n >= N_LANES)
-        {
-          OF_FOLD (spread) (lanes, N_LANES, &run, &n);
-          OF_FOLD (narrow) (lanes, N_LANES, N_FEW_LANES);
-        }
-      OF_FOLD (spread) (lanes, N_FEW_LANES, &run, &n);
-      OF_FOLD (narrow) (lanes, N_FEW_LANES, 1);
-      result = lanes[0];
-    }
-  for (int64_t i = 0; i < n; i++)
-    result = COMBINE (result, (PARTIAL) LIFT (run[i]));
-  return result;
+  return n < WIDTH ? OF_FOLD (first_lanes) (n) : ~OF_FOLD (first_lanes) (WIDTH - (n & (WIDTH - 1)));
 }
+
+/* Reads and combines four vectors that lie @gap bytes apart. */
+GT_INLINE VECTOR
+OF_FOLD (read_four) (const T *from, int64_t gap)
+{
+  const GtGrid rows = { (char *) from, gap, sizeof (T) };
+
+  return COMBINE (COMBINE (OF_FOLD (read) (ROW (&rows, 0)), OF_FOLD (read) (ROW (&rows, 1))),
+                  COMBINE (OF_FOLD (read) (ROW (&rows, 2)), OF_FOLD (read) (ROW (&rows, 3))));
+}
+
+#include "backends/cpu/reduce/kernels/fold-columns.inc"
+#include "backends/cpu/reduce/kernels/fold-rows.inc"
+
+#ifndef OWN_STATES
 
 GT_INLINE void
 OF_FOLD (deposit) (GtStates states, int64_t i, TOTAL value)
 {
   TOTAL before = ((TOTAL *) states.values)[i];
-  TOTAL after = COMBINE (before, value);
+  TOTAL after = ACCUMULATE (before, value);
 
   ((TOTAL *) states.values)[i] = after;
   if (COMPENSATED)
     ((TOTAL *) states.extras)[i] +=
         (before - (after - (after - before))) + (value - (after - before));
+}
+
+static __attribute__ ((noinline)) void
+OF_FOLD (deposit_each) (GtStates states, int64_t first, const PARTIAL *partials, int64_t n)
+{
+  GT_INDEPENDENT
+  for (int64_t i = 0; i < n; i++)
+    OF_FOLD (deposit) (states, first + i, (TOTAL) partials[i]);
 }
 
 static void
@@ -106,68 +116,52 @@ static void
 OF_FOLD (take_rows) (
     GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
 {
-  for (int64_t row = 0; row < n_rows; row++)
-    OF_FOLD (deposit) (states, row, OF_FOLD (run) (ROW (block, row), n_columns));
+  PARTIAL partials[ROWS_AT_ONCE];
+
+  for (int64_t first = 0; n_columns <= GT_REDUCE_RUN && first < n_rows; first += ROWS_AT_ONCE)
+    {
+      const int64_t n = gt_minimum_I64 (n_rows - first, ROWS_AT_ONCE);
+
+      OF_FOLD (rows) (partials, (GtGrid[]){ gt_grid_at (block, first, 0) }, n, n_columns);
+      OF_FOLD (deposit_each) (states, first, partials, n);
+    }
+  for (int64_t row = 0; n_columns > GT_REDUCE_RUN && row < n_rows; row++)
+    for (int64_t first = 0; first < n_columns;)
+      {
+        const Runs runs = cut_runs (ROW (block, row) + first, n_columns - first, sizeof (T));
+
+        OF_FOLD (rows) (partials, &runs.grid, runs.n, runs.length);
+        for (int64_t i = 0; i < runs.n; i++)
+          {
+            /* There are too few to be worth a vectorised loop. */
+            SETTLE_SCALAR (i);
+            OF_FOLD (deposit) (states, row, (TOTAL) partials[i]);
+          }
+        first += runs.n * runs.length;
+      }
 }
 
 static void
 OF_FOLD (take_columns) (
     GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
 {
-  _Alignas(64) PARTIAL partials[GT_REDUCE_WIDTH (sizeof (T))];
-  /* A tall block is read as lines of several rows each. */
-  const int shift = KEEPS_ORDER ? 0 : count_doublings (GT_REDUCE_HEIGHT, n_rows);
-  const GtGrid lines = { block->data, block->row_stride * (1 << shift), sizeof (T) };
-  const int64_t n_fours = (n_rows >> shift) / 4;
-  /* Memory serves four distant streams faster than four that keep starting anew. */
-  const int64_t gap = KEEPS_ORDER ? 1 : n_fours;
-  int64_t width = n_columns << shift;
+  _Alignas(64) PARTIAL partials[COLUMNS_ROOM];
 
-  for (int64_t i = 0; i < width; i++)
-    partials[i] = IDENTITY;
-  for (int64_t four = 0; four < n_fours; four++)
-    {
-      const int64_t line = KEEPS_ORDER ? 4 * four : four;
-      const T *a = ROW (&lines, line);
-      const T *b = ROW (&lines, line + gap);
-      const T *c = ROW (&lines, line + 2 * gap);
-      const T *d = ROW (&lines, line + 3 * gap);
-
-      for (int64_t i = 0; i < width; i++)
-        partials[i] =
-            COMBINE (partials[i], COMBINE (COMBINE ((PARTIAL) LIFT (a[i]), (PARTIAL) LIFT (b[i])),
-                                           COMBINE ((PARTIAL) LIFT (c[i]), (PARTIAL) LIFT (d[i]))));
-    }
-  for (int64_t row = 4 * n_fours << shift; row < n_rows; row += 1 << shift)
-    {
-      const int64_t n = (n_rows - row) * n_columns < width ? (n_rows - row) * n_columns : width;
-      const T *a = ROW (block, row);
-
-      for (int64_t i = 0; i < n; i++)
-        partials[i] = COMBINE (partials[i], (PARTIAL) LIFT (a[i]));
-    }
-  while (width > n_columns)
-    {
-      width /= 2;
-      GT_INDEPENDENT
-      for (int64_t i = 0; i < width; i++)
-        partials[i] = COMBINE (partials[i], partials[i + width]);
-    }
-
-  GT_INDEPENDENT
-  for (int64_t i = 0; i < n_columns; i++)
-    OF_FOLD (deposit) (states, i, partials[i]);
+  OF_FOLD (columns) (partials, block, n_rows, n_columns);
+  OF_FOLD (deposit_each) (states, 0, partials, n_columns);
 }
 
 static void
 OF_FOLD (merge) (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_later)
 {
+  if (sizeof (TOTAL) == sizeof (PARTIAL))
+    OF_FOLD (deposit_each) (states, 0, later.values, n);
+  GT_INDEPENDENT
   for (int64_t i = 0; i < n; i++)
-    {
+    if (sizeof (TOTAL) != sizeof (PARTIAL))
       OF_FOLD (deposit) (states, i, ((TOTAL *) later.values)[i]);
-      if (COMPENSATED)
-        ((TOTAL *) states.extras)[i] += ((TOTAL *) later.extras)[i];
-    }
+    else if (COMPENSATED)
+      ((TOTAL *) states.extras)[i] += ((TOTAL *) later.extras)[i];
 }
 
 static void
@@ -182,24 +176,39 @@ OF_FOLD (finish) (GtStates states, int64_t n, int64_t n_seen)
     }
 }
 
-static GtReducer
+SETS_UP GtReducer
 OF_FOLD (reducer) (GtType result)
 {
   return (GtReducer){ .result = result,
+                      .takes_tall_blocks = true,
                       .start = OF_FOLD (start),
                       .take_rows = OF_FOLD (take_rows),
                       .take_columns = OF_FOLD (take_columns),
                       .merge = OF_FOLD (merge),
                       .finish = OF_FOLD (finish),
-                      .takes_tall_blocks = !KEEPS_ORDER };
+                      .folded = PARTIAL_TYPE,
+                      .fold_rows = OF_FOLD (rows),
+                      .fold_columns = OF_FOLD (columns) };
 }
 
+#endif
+
+#ifdef BEATS
+#include "backends/cpu/reduce/kernels/position.inc"
+#endif
+
 #undef FOLD
+#undef PARTIAL
+#undef PARTIAL_TYPE
+#undef VECTOR
 #undef IDENTITY
 #undef COMBINE
-#undef PARTIAL
+#undef LOAD
+#undef PREPARE
+#undef READ_FOUR
+#undef IDENTITIES
 #undef TOTAL
-#undef LIFT
-#undef KEEPS_ORDER
-#undef IN_LANES
+#undef ACCUMULATE
 #undef COMPENSATED
+#undef BEATS
+#undef OWN_STATES

@@ -1,71 +1,64 @@
-/* The mean of the f64 that aren't NaN. The @n states are those of nansum, and their counts follow
- * the rounding errors in the extras. */
+/* The mean of the elements that aren't NaN, in f64. The @n states are those of nansum, and their
+ * counts follow the rounding errors in the extras. */
 
-GT_INLINE double *
-nanmean_counts (GtStates states, int64_t n)
+#define FOLD numbers
+#define PREPARE(x) ((VECTOR) IS_NUMBER ((VALUES) (x)) & 1)
+#include "backends/cpu/reduce/kernels/count.inc"
+
+GT_INLINE GtStates
+NAME (counts_of) (GtStates states, int64_t n)
 {
-  return (double *) states.extras + n;
+  return (GtStates){ (double *) states.extras + n, NULL };
 }
 
 static void
-nanmean_start (GtStates states, int64_t n)
+NAME (nanmean_start) (GtStates states, int64_t n)
 {
-  nansum_start_F64 (states, n);
-  memset (nanmean_counts (states, n), 0, n * sizeof (double));
+  OF_F64 (nansum_start) (states, n);
+  NAME (numbers_start) (NAME (counts_of) (states, n), n);
 }
 
 static void
-nanmean_take_rows (
+NAME (nanmean_take_rows) (
     GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
 {
-  for (int64_t row = 0; row < n_rows; row++)
-    {
-      const double *run = ROW (block, row);
-      int64_t count = 0;
-
-      nansum_deposit_F64 (states, row, nansum_run_F64 (run, n_columns));
-      for (int64_t i = 0; i < n_columns; i++)
-        count += run[i] == run[i];
-      nanmean_counts (states, n_rows)[row] += (double) count;
-    }
+  OF_F64 (nansum_take_rows) (states, block, n_rows, n_columns, n_seen);
+  NAME (numbers_take_rows) (NAME (counts_of) (states, n_rows), block, n_rows, n_columns, n_seen);
 }
 
 static void
-nanmean_take_columns (
+NAME (nanmean_take_columns) (
     GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
 {
-  double *counts = nanmean_counts (states, n_columns);
+  const GtStates counts = NAME (counts_of) (states, n_columns);
 
-  nansum_take_columns_F64 (states, block, n_rows, n_columns, n_seen);
-  for (int64_t row = 0; row < n_rows; row++)
-    {
-      const double *run = ROW (block, row);
-
-      GT_INDEPENDENT
-      for (int64_t i = 0; i < n_columns; i++)
-        counts[i] += run[i] == run[i] ? 1.0 : 0.0;
-    }
+  OF_F64 (nansum_take_columns) (states, block, n_rows, n_columns, n_seen);
+  NAME (numbers_take_columns) (counts, block, n_rows, n_columns, n_seen);
 }
 
 static void
-nanmean_merge (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_later)
+NAME (nanmean_merge) (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_later)
 {
-  nansum_merge_F64 (states, later, n, n_seen, n_later);
-  for (int64_t i = 0; i < n; i++)
-    nanmean_counts (states, n)[i] += nanmean_counts (later, n)[i];
+  const GtStates counts = NAME (counts_of) (states, n);
+
+  OF_F64 (nansum_merge) (states, later, n, n_seen, n_later);
+  NAME (numbers_merge) (counts, NAME (counts_of) (later, n), n, n_seen, n_later);
 }
 
 static void
-nanmean_finish (GtStates states, int64_t n, int64_t n_seen)
+NAME (nanmean_finish) (GtStates states, int64_t n, int64_t n_seen)
 {
-  nansum_finish_F64 (states, n, n_seen);
+  const int64_t *counts = NAME (counts_of) (states, n).values;
+
+  OF_F64 (nansum_finish) (states, n, n_seen);
   for (int64_t i = 0; i < n; i++)
-    ((double *) states.values)[i] /= nanmean_counts (states, n)[i];
+    ((double *) states.values)[i] /= (double) counts[i];
 }
 
-static const GtReducer nanmean_reducer = { .result = GT_F64,
-                                           .start = nanmean_start,
-                                           .take_rows = nanmean_take_rows,
-                                           .take_columns = nanmean_take_columns,
-                                           .merge = nanmean_merge,
-                                           .finish = nanmean_finish };
+static const GtReducer NAME (nanmean_reducer) = { .result = GT_F64,
+                                                  .takes_tall_blocks = true,
+                                                  .start = NAME (nanmean_start),
+                                                  .take_rows = NAME (nanmean_take_rows),
+                                                  .take_columns = NAME (nanmean_take_columns),
+                                                  .merge = NAME (nanmean_merge),
+                                                  .finish = NAME (nanmean_finish) };

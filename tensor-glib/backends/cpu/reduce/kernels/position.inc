@@ -1,20 +1,142 @@
-/* argmin or argmax. The includer defines FOLD and IDENTITY as for the matching fold, and BEATS as
- * the operator that a better value satisfies. The values are positions, and the extras the
+/* The part of fold.inc for argmin and argmax. Finding a block's extremes is as fast as reading it,
+ * and only a new best is then searched for. The states' values are positions, and their extras the
  * elements found there. */
 
-/* NaN beats everything but an earlier NaN. */
-GT_INLINE bool
-OF_FOLD (beats) (T value, T best)
+/* NaN beats everything but an earlier NaN. This holds for numbers and for vectors. */
+#define IS_BETTER(value, best) (((value) BEATS (best)) | (IS_NAN (value) & (IS_NAN (best) == 0)))
+
+/* Where a vector holds @extremes. Any NaN matches, since the extreme is then NaN too. */
+GT_INLINE Bits
+OF_FOLD (match) (const T *from, VECTOR extremes)
 {
-  return (value BEATS best) | (NAME (gt_isnan) (value) & !NAME (gt_isnan) (best));
+  const VECTOR x = OF_FOLD (read) (from);
+
+  return (Bits) ((x == extremes) | IS_NAN (x));
+}
+
+#define LANE_NUMBER(i, unused) i
+#define N_FLAGS FLAGS_PER_LANE (sizeof (PARTIAL))
+
+static __attribute__ ((noinline)) int64_t
+OF_FOLD (find_nan) (const T *row)
+{
+  int64_t i = 0;
+
+  while (!IS_NAN (NAME (gt_load) (row[i])))
+    i++;
+  return i;
+}
+
+/* Finds the first place of a row's @extreme. A whole vector must be readable there. */
+GT_INLINE int64_t
+OF_FOLD (find) (const T *row, int64_t n, PARTIAL extreme)
+{
+  const VECTOR wanted = extreme - (VECTOR){ 0 };
+  const int64_t last = n - WIDTH;
+
+  if (IS_NAN (extreme))
+    return OF_FOLD (find_nan) (row);
+  if (last <= 0)
+    return __builtin_ctzll (OF_VALUES (equal_flags) (OF_FOLD (read) (row), wanted)) / N_FLAGS;
+  /* Branches here are hard to predict, so there is only one for a whole word of flags. */
+  for (int64_t next = 0;; next += 64 / N_FLAGS)
+    {
+      const int64_t first = gt_minimum_I64 (next, last);
+      uint64_t flags = 0;
+
+#pragma GCC unroll 8
+      for (int64_t offset = 0; offset < 64 / N_FLAGS; offset += WIDTH)
+        {
+          const int64_t i = gt_minimum_I64 (offset, last - first);
+
+          flags |= OF_VALUES (equal_flags) (OF_FOLD (read) (row + first + i), wanted)
+                   << i * N_FLAGS;
+        }
+      if (flags != 0)
+        return first + __builtin_ctzll (flags) / N_FLAGS;
+    }
+}
+
+#if KIND == GT_REAL
+/* Finds the extremes of WIDTH short rows side by side, unless one is NaN. Each lane that matches gets
+ * its distance from the row's end, and the greatest of those wins. */
+GT_INLINE bool
+OF_FOLD (find_in_group) (int64_t *positions, const T *extremes, GtGrid rows, int64_t n_columns)
+{
+#if BITS == 32
+  const Vector_I32 lanes = { EACH_WORD (LANE_NUMBER, 0) };
+  Vector_I32 greatest;
+#else
+  const Vector_I64 lanes = { EACH_DOUBLE (LANE_NUMBER, 0) };
+  Vector_I64 greatest;
+#endif
+  Vector_I32 x[2 * WIDTH];
+
+  UNROLL_LANES
+  for (int row = 0; row < WIDTH; row++)
+    x[row] = (Vector_I32){ 0 };
+#pragma GCC unroll 1
+  for (int64_t next = 0; next < n_columns; next += WIDTH)
+    {
+      const int64_t i = gt_maximum_I64 (gt_minimum_I64 (next, n_columns - WIDTH), 0);
+      /* A lane past the end of a narrow row gets no more than 0. */
+      const Vector_I32 distances = (Vector_I32) ((int32_t) (n_columns - i) - lanes);
+      const char *elements = (const char *) (ROW (&rows, 0) + i);
+
+      UNROLL_LANES
+      for (int row = 0; row < WIDTH; row++)
+        {
+          const Vector_I32 matches = (Vector_I32) ((VECTOR) load_bits (elements) == extremes[row]);
+
+          x[row] = vector_max_I32 (x[row], matches & distances);
+          elements += rows.row_stride;
+          SETTLE_SCALAR (elements);
+        }
+    }
+  greatest = (__typeof__ (greatest)) FOLD_LANES (x, (int) WIDTH, UNIT, vector_max_I32);
+  for (int64_t row = 0; row < WIDTH; row += N_DOUBLES)
+    {
+      const void *some = (const char *) &greatest + row * sizeof (T);
+
+      store_bits (positions + row, (Bits) (n_columns - GT_PASTE (load_as_u64_I, BITS) (some)));
+    }
+  return byte_flags ((Bits) (greatest == 0)) == 0;
+}
+#endif
+
+/* Finds the positions of the rows' @extremes. */
+static __attribute__ ((noinline)) void
+OF_FOLD (find_in_rows) (
+    int64_t *positions, const PARTIAL *extremes, GtGrid block, int64_t n_rows, int64_t n_columns)
+{
+  const NarrowRows narrow =
+      narrow_rows (block, n_rows, n_columns * (int64_t) sizeof (T), WIDTH * sizeof (T));
+  int64_t row = 0;
+  Bits copy;
+
+#if KIND == GT_REAL
+  for (; n_columns <= 4 * WIDTH && row + WIDTH <= n_rows
+         && narrow.end - highest_row (block, WIDTH) >= narrow.read_size
+         && OF_FOLD (find_in_group) (positions + row, extremes + row, block, n_columns);
+       row += WIDTH)
+    block.data += WIDTH * block.row_stride;
+#endif
+  for (; row < n_rows; row++, block.data += block.row_stride)
+    {
+      const char *elements = block.data;
+
+      if (__builtin_expect (narrow.end - elements < narrow.read_size, false))
+        elements = make_readable (narrow, block, 1, 1, &copy).data;
+      positions[row] = OF_FOLD (find) ((const T *) elements, n_columns, extremes[row]);
+    }
 }
 
 GT_INLINE void
-OF_FOLD (offer) (GtStates states, int64_t i, T value, int64_t position)
+OF_FOLD (offer) (GtStates states, int64_t i, PARTIAL value, int64_t position)
 {
   int64_t *positions = states.values;
-  T *best = states.extras;
-  bool wins = OF_FOLD (beats) (value, best[i]);
+  PARTIAL *best = states.extras;
+  bool wins = IS_BETTER (value, best[i]);
 
   positions[i] = wins ? position : positions[i];
   best[i] = wins ? value : best[i];
@@ -24,63 +146,105 @@ static void
 OF_FOLD (position_start) (GtStates states, int64_t n)
 {
   memset (states.values, 0, n * sizeof (int64_t));
-  for (int64_t i = 0; i < n; i++)
-    ((T *) states.extras)[i] = IDENTITY;
+  OF_FOLD (start) ((GtStates){ states.extras, NULL }, n);
 }
 
-/* Finds a value that is known to be in the run. */
-GT_INLINE int64_t
-OF_FOLD (find) (const T *run, int n, T value)
+static void
+OF_FOLD (position_rows) (void *results, const GtGrid *block, int64_t n_rows, int64_t n_columns)
 {
-  int first = n;
+  /* The rows are searched while they are still in the first level of cache. */
+  const int64_t step = n_columns * sizeof (T) <= 128 ? ROWS_AT_ONCE : GROUP;
+  PARTIAL extremes[ROWS_AT_ONCE];
 
-  for (int i = 0; i < n; i++)
+  for (int64_t first = 0; first < n_rows; first += step)
     {
-      int position = (NAME (gt_load) (run[i]) == value) | NAME (gt_isnan) (run[i]) ? i : n;
+      const int64_t n = gt_minimum_I64 (n_rows - first, step);
+      const GtGrid rows = gt_grid_at (block, first, 0);
 
-      first = position < first ? position : first;
+      OF_FOLD (rows) (extremes, &rows, n, n_columns);
+      OF_FOLD (find_in_rows) ((int64_t *) results + first, extremes, rows, n, n_columns);
     }
-  return first;
 }
 
-/* Finding a run's extreme is as fast as reading it; only a new best is then searched for. */
 static void
 OF_FOLD (position_take_rows) (
     GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
 {
-  for (int64_t row = 0; row < n_rows; row++)
-    {
-      T extreme = OF_FOLD (run) (ROW (block, row), n_columns);
+  PARTIAL extremes[ROWS_AT_ONCE];
 
-      if (OF_FOLD (beats) (extreme, ((T *) states.extras)[row]))
-        OF_FOLD (offer)
-      (states, row, extreme, n_seen + OF_FOLD (find) (ROW (block, row), (int) n_columns, extreme));
-    }
+  for (int64_t row = 0; row < n_rows; row++)
+    for (int64_t first = 0; first < n_columns;)
+      {
+        const Runs runs = cut_runs (ROW (block, row) + first, n_columns - first, sizeof (T));
+        PARTIAL *best = (PARTIAL *) states.extras + row;
+        int64_t *position = (int64_t *) states.values + row;
+        int64_t winner = -1;
+
+        OF_FOLD (rows) (extremes, &runs.grid, runs.n, runs.length);
+        for (int64_t i = 0; i < runs.n; i++)
+          if (IS_BETTER (extremes[i], *best))
+            *best = extremes[winner = i];
+        if (winner >= 0)
+          {
+            OF_FOLD (find_in_rows)
+            (position, best, gt_grid_at (&runs.grid, winner, 0), 1, runs.length);
+            *position += n_seen + first + winner * runs.length;
+          }
+        first += runs.n * runs.length;
+      }
 }
 
 static void
 OF_FOLD (position_take_columns) (
     GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
 {
-  for (int64_t row = 0; row < n_rows; row++)
-    {
-      const T *values = ROW (block, row);
+  /* The numbers of rows, in lanes as wide as the extremes. */
+  typedef __typeof__ (((VECTOR){ 0 } < (VECTOR){ 0 })[0]) Number;
+  typedef VECTOR_OF (Number) Numbers;
+  _Alignas(64) Number found[COLUMNS_ROOM];
+  _Alignas(64) PARTIAL extremes[COLUMNS_ROOM];
+  Bits copies[GT_REDUCE_HEIGHT];
+  const GtGrid rows = make_readable (
+      narrow_rows (*block, n_rows, n_columns * (int64_t) sizeof (T), WIDTH * sizeof (T)), *block,
+      n_rows, n_rows, copies);
 
-      GT_INDEPENDENT
-      for (int64_t i = 0; i < n_columns; i++)
-        OF_FOLD (offer) (states, i, NAME (gt_load) (values[i]), n_seen + row);
+  OF_FOLD (columns) (extremes, block, n_rows, n_columns);
+  for (int64_t next = 0; next < n_columns; next += WIDTH)
+    {
+      const int64_t i = gt_maximum_I64 (gt_minimum_I64 (next, n_columns - WIDTH), 0);
+      const VECTOR wanted = (VECTOR) load_bits (extremes + i);
+      const VECTOR best =
+          n_columns >= WIDTH ? (VECTOR) load_bits ((PARTIAL *) states.extras + i) : IDENTITIES;
+      Numbers number = (Numbers){ 0 } + (Number) n_rows;
+      Numbers first = { 0 };
+
+      if (byte_flags ((Bits) IS_BETTER (wanted, best)) != 0)
+#pragma GCC unroll 2
+        for (int64_t row = n_rows - 1; row >= 0; row--)
+          {
+            number -= 1;
+            first = BLEND (OF_FOLD (match) (ROW (&rows, row) + i, wanted), number, first);
+          }
+      store_bits (found + i, (Bits) first);
     }
+  GT_INDEPENDENT
+  for (int64_t i = 0; i < n_columns; i++)
+    OF_FOLD (offer) (states, i, extremes[i], n_seen + found[i]);
 }
 
 static void
 OF_FOLD (position_merge) (
     GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_later)
 {
+  const PARTIAL *extremes = later.extras;
+  const int64_t *positions = later.values;
+
+  GT_INDEPENDENT
   for (int64_t i = 0; i < n; i++)
-    OF_FOLD (offer) (states, i, ((T *) later.extras)[i], n_seen + ((int64_t *) later.values)[i]);
+    OF_FOLD (offer) (states, i, extremes[i], n_seen + positions[i]);
 }
 
-static GtReducer
+SETS_UP GtReducer
 OF_FOLD (position_reducer) (void)
 {
   return (GtReducer){ .result = GT_I64,
@@ -88,9 +252,7 @@ OF_FOLD (position_reducer) (void)
                       .start = OF_FOLD (position_start),
                       .take_rows = OF_FOLD (position_take_rows),
                       .take_columns = OF_FOLD (position_take_columns),
-                      .merge = OF_FOLD (position_merge) };
+                      .merge = OF_FOLD (position_merge),
+                      .folded = GT_I64,
+                      .fold_rows = OF_FOLD (position_rows) };
 }
-
-#undef FOLD
-#undef IDENTITY
-#undef BEATS

@@ -1,45 +1,38 @@
-/* Running sums and products, in the widest type of each kind. */
+/* Running sums and products. */
 
-#include "backends/cpu/kernels/isa.h"
-#include "backends/cpu/kernels/transpose.h"
-#include "backends/cpu/kernels/widening.h"
-#include "backends/cpu/reduce/kernels/table.h"
-#include "core/math/definitions.h"
+#include "backends/cpu/reduce/kernels/fold.h"
+#include "backends/cpu/reduce/kernels/wide-numbers.h"
 
-#define N_SEGMENTS 8
+/* The running totals of a vector's lanes, by Sklansky's method: in blocks of 2, 4 and then 8 lanes,
+ * the upper half is combined with the last total of the lower half. Every total is thus rounded from
+ * one that precedes it and from later elements, so sums of numbers that aren't negative never go down.
+ * Adding shifted copies of the vector takes as many steps, and doesn't ensure that. */
+#define LAST_OF_LOWER_HALF(i, half) (i & (half) ? (i & -(half)) - 1 : i + GT_VECTOR_SIZE / 8)
+#define SCAN_STEP(x, combine, identities, half)                                                    \
+  if (N_DOUBLES > (half))                                                                          \
+  (x) = combine (x, __builtin_shufflevector (x, identities, EACH_DOUBLE (LAST_OF_LOWER_HALF, half)))
+#define SCAN_LANES(x, combine, identities)                                                         \
+  do                                                                                               \
+    {                                                                                              \
+      SCAN_STEP (x, combine, identities, 1);                                                       \
+      SCAN_STEP (x, combine, identities, 2);                                                       \
+      SCAN_STEP (x, combine, identities, 4);                                                       \
+    }                                                                                              \
+  while (0)
+
+#define LAST_LANE(i, unused) (GT_VECTOR_SIZE / 8 - 1)
+#define REPEAT_LAST(x) __builtin_shufflevector (x, x, EACH_DOUBLE (LAST_LANE, 0))
+
+/* With fewer lanes than this, a scan goes down each by itself, and keeps its state in registers. */
+#define FEW_LANES 4
 
 #define TEMPLATE "backends/cpu/reduce/kernels/scan.inc"
-#define TEMPLATE_KINDS GT_INTEGER | GT_REAL | GT_COMPLEX
+#define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
 #include "core/template/each-type.h"
-
-#define TEMPLATE "backends/cpu/reduce/kernels/running-sum.inc"
-#define TEMPLATE_KINDS GT_REAL | GT_COMPLEX
-#include "core/template/each-type.h"
-
-/* Integers add in one cycle, and to the same sum in any order. */
-static void
-running_sum_U64 (void *out, const void *in, int64_t n, void *total)
-{
-  uint64_t sum = *(uint64_t *) total;
-
-  if (out == NULL)
-    for (int64_t i = 0; i < n; i++)
-      sum += ((const uint64_t *) in)[i];
-  else
-#pragma GCC unroll 8
-    for (int64_t i = 0; i < n; i++)
-      ((uint64_t *) out)[i] = sum += ((const uint64_t *) in)[i];
-  *(uint64_t *) total = sum;
-}
 
 GT_KERNEL_FILE (scans, GtReduceKernels)
 {
-  enter_I64 (kernels);
-  enter_U64 (kernels);
-  enter_F64 (kernels);
-  enter_C128 (kernels);
-  kernels->running_sum[GT_I64] = kernels->running_sum[GT_U64] = running_sum_U64;
-  kernels->running_sum[GT_F32] = running_sum_F32;
-  kernels->running_sum[GT_F64] = running_sum_F64;
-  kernels->running_sum[GT_C128] = running_sum_C128;
+#define TEMPLATE "backends/cpu/kernels/enter.inc"
+#define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
+#include "core/template/each-type.h"
 }

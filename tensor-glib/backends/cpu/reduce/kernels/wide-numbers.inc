@@ -23,7 +23,7 @@ NAME (shift) (T value, int64_t exponent)
 }
 
 /* Moves the exponent of @value into @exponent. */
-static T
+static inline T
 NAME (normalize) (T value, int64_t *exponent)
 {
   int own = 0;
@@ -50,7 +50,7 @@ NAME (times) (T value, T factor, int64_t *exponent)
                            exponent);
 }
 
-static void
+static inline void
 NAME (start) (GtStates states, int64_t n)
 {
   for (int64_t i = 0; i < n; i++)
@@ -58,7 +58,7 @@ NAME (start) (GtStates states, int64_t n)
   memset (states.extras, 0, n * sizeof (int64_t));
 }
 
-static void
+static inline void
 NAME (merge) (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_t n_later)
 {
   T *values = states.values;
@@ -71,37 +71,13 @@ NAME (merge) (GtStates states, GtStates later, int64_t n, int64_t n_seen, int64_
     }
 }
 
-static void
+static inline void
 NAME (finish) (GtStates states, int64_t n, int64_t n_seen)
 {
   T *values = states.values;
 
   for (int64_t i = 0; i < n; i++)
     values[i] = NAME (shift) (values[i], ((int64_t *) states.extras)[i]);
-}
-
-static void
-NAME (scan) (GtStates states,
-             const GtGrid *out,
-             const GtGrid *in,
-             int64_t n_steps,
-             int64_t n_lanes,
-             bool restarts)
-{
-  T *values = states.values;
-  int64_t *exponents = states.extras;
-
-  for (int64_t step = 0; step < n_steps; step++)
-    {
-      const T *factors = (const T *) gt_grid_at (in, step, 0).data;
-      T *totals = (T *) gt_grid_at (out, step, 0).data;
-
-      for (int64_t i = 0; i < n_lanes; i++)
-        {
-          values[i] = NAME (times) (values[i], factors[i], &exponents[i]);
-          totals[i] = NAME (shift) (values[i], exponents[i]);
-        }
-    }
 }
 
 #endif
