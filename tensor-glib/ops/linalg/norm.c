@@ -69,8 +69,8 @@ find_scale (const Norm *self)
 /* The slopes of the norm of x are those of the norm of x / scale. Differentiating the value's formula
  * would multiply the gradient by the scale and divide it again, and it may not fit in between. The
  * wheres let no gradient through a zero, where the slope of a root is infinite. */
-static void
-backward_power_norm (const GtBackward *step)
+static GTensor *
+find_power_gradient (const Norm *self)
 {
   static const gchar euclidean[] =
       "total = reduce(square(x / scale));"
@@ -80,13 +80,20 @@ backward_power_norm (const GtBackward *step)
       "size = abs(x) / scale; is_flat = size == 0 or order < 0 and total == inf;"
       "slope = where(is_flat, 0, sign(x) * where(is_flat, 1, size) ** (order - 1)"
       " * where(total == 0, 1, total) ** (1 / order - 1));" TIMES_G;
+
+  return compute (self, GT_REDUCE_SUM, self->order == 2 ? euclidean : general);
+}
+
+static void
+backward_power_norm (const GtBackward *step)
+{
   Norm norm = *(const Norm *) step->record->data;
 
   norm.call = step->call;
   norm.input = step->saved[0];
   norm.scale = step->saved[1];
   norm.gradient = step->gradients[0];
-  step->results[0] = compute (&norm, GT_REDUCE_SUM, norm.order == 2 ? euclidean : general);
+  step->results[0] = find_power_gradient (&norm);
 }
 
 /* Data: the Norm, without its pointers. Saved: the input and the scale. */
@@ -103,22 +110,102 @@ find_power_norm (const Norm *self)
   return compute (self, GT_REDUCE_SUM, "sqrt(f64(reduce(square(x / scale)))) * scale");
 }
 
+static void
+record_norm (const Norm *self, const GtRule *rule, GTensor *result, GTensor *saved)
+{
+  GtRecord *record = GT_RECORD (self->call, rule, result, self->input);
+
+  gt_record_copy_data (record,
+                       &(Norm){ .type = self->type, .axes = self->axes, .order = self->order },
+                       sizeof (Norm));
+  gt_record_save (record, self->input);
+  gt_record_save (record, saved);
+}
+
 static GTensor *
 power_norm (Norm *self)
 {
   g_autoptr (GTensor) scale = GT_UNRECORDED (find_scale (self));
   GTensor *result;
-  GtRecord *record;
 
   self->scale = scale;
   result = GT_UNRECORDED (find_power_norm (self));
   gt_replace (&result, gt_as_type (self->call, result, gt_type_real (self->type)));
-  record = GT_RECORD (self->call, &power_norm_rule, result, self->input);
-  gt_record_copy_data (record,
-                       &(Norm){ .type = self->type, .axes = self->axes, .order = self->order },
-                       sizeof (Norm));
-  gt_record_save (record, self->input);
-  gt_record_save (record, scale);
+  record_norm (self, &power_norm_rule, result, scale);
+  return result;
+}
+
+/* The slopes of a Euclidean length are x over it, unless that length was rounded to an infinity or to a
+ * subnormal number. */
+static void
+backward_length (const GtBackward *step)
+{
+  Norm norm = *(const Norm *) step->record->data;
+  GTensor *length = step->saved[1];
+  g_autoptr (GTensor) scale = NULL;
+
+  norm.call = step->call;
+  norm.input = step->saved[0];
+  norm.gradient = step->gradients[0];
+  if (gt_are_normal (step->call, length, TRUE))
+    {
+      norm.scale = length;
+      step->results[0] = compute (&norm, GT_REDUCE_SUM,
+                                  "x / where(scale == 0, 1, scale) * where(scale == 0, 0, g)");
+      return;
+    }
+  norm.scale = scale = GT_UNRECORDED (find_scale (&norm));
+  step->results[0] = find_power_gradient (&norm);
+}
+
+/* Data: the Norm, without its pointers. Saved: the input and the length. */
+static const GtRule length_rule = { backward_length, FALSE };
+
+/* The Euclidean length in one pass: a root mean square that divides by 1. That reduction keeps its own
+ * sum in range, but computes in f64, which only the CPU is sure to do quickly. */
+static GTensor *
+find_length (const Norm *self, gint64 count)
+{
+  GtReduceParameters parameters = { GT_REDUCE_ROOT_MEAN_SQUARE, GT_F64, self->axes,
+                                    (gdouble) (count - 1) };
+  GTensor *result = NULL;
+
+  if (gt_type_arithmetic (self->input->array.type) == GT_F32)
+    result = gt_run_reduction (self->call, "norm", &parameters, self->input, self->type, TRUE);
+  if (result == NULL)
+    result = gt_run_reduction (self->call, "reduce", &parameters, self->input, self->type, TRUE);
+  record_norm (self, &length_rule, result, result);
+  return result;
+}
+
+static void
+backward_magnitudes (const GtBackward *step)
+{
+  Norm norm = *(const Norm *) step->record->data;
+
+  norm.call = step->call;
+  norm.input = step->saved[0];
+  norm.gradient = step->gradients[0];
+  step->results[0] = compute (&norm, GT_REDUCE_SUM, "slope = sign(x);" TIMES_G);
+}
+
+/* Data: the Norm, without its pointers. Saved: the input. */
+static const GtRule magnitudes_rule = { backward_magnitudes, FALSE };
+
+/* The CPU has a kernel for real floats, which takes half the time of the formula. */
+static GTensor *
+sum_magnitudes (const Norm *self)
+{
+  GtType type = self->input->array.type;
+  GtReduceParameters parameters = { GT_REDUCE_SUM, type, self->axes, 0 };
+  GTensor *result =
+      self->input->device->is_cpu && gt_type_is (type, GT_FLOAT)
+          ? gt_run_reduction (self->call, "norm", &parameters, self->input, self->type, TRUE)
+          : NULL;
+
+  if (result == NULL)
+    return compute (self, GT_REDUCE_SUM, "reduce(abs(x))");
+  record_norm (self, &magnitudes_rule, result, NULL);
   return result;
 }
 
@@ -127,6 +214,7 @@ static GTensor *
 reduce_norm (GtCall *call, GTensor *self, gdouble order, GtAxes axes)
 {
   Norm norm = { call, self, .axes = axes, .order = order };
+  gint64 count;
 
   if (isnan (order))
     return gt_fail_null (call, INVALID_ARGUMENT, "the order is NaN");
@@ -136,7 +224,10 @@ reduce_norm (GtCall *call, GTensor *self, gdouble order, GtAxes axes)
   gt_allow_f64_temporaries (call, self->device, gt_type_inexact (self->array.type));
   norm.type = gt_type_arithmetic (gt_type_inexact (self->array.type));
   if (order == 1)
-    return compute (&norm, GT_REDUCE_SUM, "reduce(abs(x))");
+    return sum_magnitudes (&norm);
+  count = gt_count_along (gt_tensor_dimensions (self), norm.axes);
+  if (order == 2 && self->device->is_cpu && gt_type_is (norm.type, GT_REAL) && count > 0)
+    return find_length (&norm, count);
   return isinf (order) ? find_extreme (&norm) : power_norm (&norm);
 }
 

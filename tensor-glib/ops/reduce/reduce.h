@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/backend.h"
 #include "core/declaration.h"
 #include "core/reduction.h"
 
@@ -14,6 +15,19 @@ GTensor *gt_reduce_as (GtCall *call,
                        GtType result_type,
                        GtAxes axes,
                        gboolean keep_dimensions);
+
+/* Offers "reduce", or another @job of its form, and gives NULL with no error if that is declined. It
+ * records no gradient, and so suits an operation that has a rule of its own. */
+GTensor *gt_run_reduction (GtCall *call,
+                           const gchar *job,
+                           const GtReduceParameters *parameters,
+                           GTensor *self,
+                           GtType result_type,
+                           gboolean keep_dimensions);
+
+/* Whether every element of @self, a float tensor on the CPU, is a normal number of its type, or if
+ * that @may_be_zero, 0. A rule may then divide by it with no loss. */
+gboolean gt_are_normal (GtCall *call, GTensor *self, gboolean may_be_zero);
 
 /* Declares a reduction that has only the usual parameters, and defines its public functions,
  * gtensor_NAME() and gtensor_NAME_axes(). The definition follows, as after GT_DECLARE.

@@ -47,17 +47,24 @@ get_totals_gradient (const GtBackward *step, gint *axis, gint64 *length)
   return gt_slice (step->call, step->gradients[0], *axis, arguments[2].flag, *length, 1);
 }
 
+static GTensor *
+sum_from_end (GtCall *call, GTensor *self, gint axis, gint64 length)
+{
+  g_autoptr (GTensor) sums = gt_slice (call, self, axis, length - 1, length, -1);
+
+  gt_replace (&sums, gt_scan (call, GT_REDUCE_SUM, sums, axis, FALSE));
+  return gt_slice (call, sums, axis, length - 1, length, -1);
+}
+
 /* An element is in all sums from its own on, so its gradient is a running sum from the far end. */
 static void
 backward_cumulative_sum (const GtBackward *step)
 {
   gint64 length;
   gint axis;
-  g_autoptr (GTensor) sums = get_totals_gradient (step, &axis, &length);
+  g_autoptr (GTensor) g = get_totals_gradient (step, &axis, &length);
 
-  gt_replace (&sums, gt_slice (step->call, sums, axis, length - 1, length, -1));
-  gt_replace (&sums, gt_scan (step->call, GT_REDUCE_SUM, sums, axis, FALSE));
-  step->results[0] = gt_slice (step->call, sums, axis, length - 1, length, -1);
+  step->results[0] = sum_from_end (step->call, g, axis, length);
 }
 
 GT_DECLARE (cumulative_sum,
@@ -226,8 +233,36 @@ balance (GtCall *call, GTensor *x, gint axis, GTensor **exponents)
   return result;
 }
 
-static void
-backward_cumulative_prod (const GtBackward *step)
+/* The gradient as (g[i] p[i] + g[i + 1] p[i + 1] + ...) / x[i], where p are the running products. That
+ * takes one scan. It gives NULL unless every p, and every g but 0, is far from the ends of the range. */
+static GTensor *
+divide_later_terms (const GtBackward *step)
+{
+  GtCall *call = step->call;
+  GtType type = gt_type_arithmetic (step->saved[0]->array.type);
+  gdouble limit = type == GT_F64 ? 0x1p480 : 0x1p48;
+  gint64 length;
+  gint axis;
+  g_autoptr (GTensor) g = get_totals_gradient (step, &axis, &length);
+  g_autoptr (GTensor) x = gt_as_type (call, step->saved[0], type);
+  g_autoptr (GTensor) terms = gt_scan (call, GT_REDUCE_PROD, x, axis, FALSE);
+  g_autoptr (GTensor) fits =
+      GT_UNRECORDED (GT_COMPUTE (call,
+                                 "all(maximum(abs(p), abs(g)) <= most and abs(p) >= least"
+                                 " and (abs(g) >= least or g == 0))",
+                                 GT_TENSOR ("p", terms), GT_CONVERTED ("g", g, type),
+                                 GT_NUMBER ("most", limit), GT_NUMBER ("least", 1 / limit)));
+
+  if (fits == NULL || !gt_first_element (call, fits).value.boolean)
+    return NULL;
+  gt_replace (&terms, gt_binary (call, GT_OP_multiply, terms, g));
+  gt_replace (&terms, sum_from_end (call, terms, axis, length));
+  return gt_binary (call, GT_OP_divide, terms, x);
+}
+
+/* The gradient for any elements, zeros included. */
+static GTensor *
+multiply_earlier_by_later (const GtBackward *step)
 {
   GtCall *call = step->call;
   GTensor *x = step->saved[0];
@@ -253,7 +288,15 @@ backward_cumulative_prod (const GtBackward *step)
                          GT_TENSOR ("earlier", earlier), GT_TENSOR ("later", later.values),
                          GT_TENSOR ("power", later.exponents), GT_TENSOR ("own", factors.exponents),
                          RANGE_OF (x->array.type));
-  step->results[0] = gt_as_type (call, result, x->array.type);
+  return gt_as_type (call, result, x->array.type);
+}
+
+static void
+backward_cumulative_prod (const GtBackward *step)
+{
+  step->results[0] = divide_later_terms (step);
+  if (step->results[0] == NULL && !step->call->failed)
+    step->results[0] = multiply_earlier_by_later (step);
 }
 
 GT_DECLARE (cumulative_prod,

@@ -1,7 +1,6 @@
 /* Reductions that are composed of others: spread, logsumexp, nanmean and extreme magnitudes. */
 
 #include "core/declaration.h"
-#include "ops/elementwise/apply.h"
 #include "ops/evaluate/formula.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/views.h"
@@ -36,12 +35,15 @@ static GTensor *
 extreme_magnitude (
     GtCall *call, GtReduction reduction, GTensor *self, GtAxes axes, gboolean keep_dimensions)
 {
-  g_autoptr (GTensor) magnitudes = gt_unary (call, GT_OP_abs, self);
+  GtType type = self->array.type;
+  gboolean is_signed = gt_type_is (type, GT_SIGNED);
 
   /* The lowest signed integer has a magnitude only when read as unsigned. */
-  if (gt_type_is (self->array.type, GT_SIGNED))
-    gt_replace (&magnitudes, gt_bitcast (call, magnitudes, self->array.type + GT_U8 - GT_I8));
-  return gt_reduce (call, reduction, magnitudes, axes, keep_dimensions);
+  return GT_COMPUTE (
+      call, "reduce(unsigned(abs(x)) if is_signed else abs(x))", GT_TENSOR ("x", self),
+      GT_FLAG ("is_signed", is_signed),
+      GT_TYPE ("unsigned", is_signed ? type + GT_U8 - GT_I8 : type),
+      GT_REDUCTION ("reduce", reduction, axes & GT_FIRST_AXES (self->array.rank), keep_dimensions));
 }
 
 GT_DECLARE (var,
@@ -153,9 +155,49 @@ gtensor_std_axes (GTensor *self,
   return GT_INVOKE (std, self, correction, GT_AXIS_SET (axes, n_axes), keep_dimensions);
 }
 
+typedef struct
+{
+  GtAxes axes;
+  GtAxes dropped;
+} Along;
+
+/* The slopes are the softmax. Differentiating the value's own steps would also go through the maximum
+ * that shifts them, at the cost of more passes whose terms cancel. A gradient of 0 stays 0. */
+static void
+backward_logsumexp (const GtBackward *step)
+{
+  const Along *along = step->record->data;
+  GTensor *x = step->saved[0];
+  GtType wide = gt_type_arithmetic (x->array.type);
+  g_autoptr (GTensor) g = gt_insert_axes (step->call, step->gradients[0], along->dropped);
+
+  step->results[0] = GT_COMPUTE (
+      step->call,
+      "top = greatest(x); e = exp(x - where(isfinite(top), top, 0))\n"
+      "quotient = g / total(e); share = where(g == 0 and isnan(quotient), 0, quotient)\n"
+      "product = e * share; narrow(where(share == 0 and isnan(product), 0, product))",
+      GT_CONVERTED ("x", x, wide), GT_CONVERTED ("g", g, wide), GT_TYPE ("narrow", x->array.type),
+      GT_REDUCTION ("greatest", GT_REDUCE_MAX, along->axes, TRUE),
+      GT_REDUCTION ("total", GT_REDUCE_SUM, along->axes, TRUE));
+}
+
+/* Data: an Along. Saved: the input. */
+static const GtRule logsumexp_rule = { backward_logsumexp, FALSE };
+
 GT_DECLARE_REDUCTION (logsumexp)
 {
-  return compute_statistic (call, GT_STATISTIC_LOGSUMEXP, self, axes, keep_dimensions, 0);
+  GtAxes mask = axes.mask & GT_FIRST_AXES (self->array.rank);
+  GtRecord *record;
+  GTensor *result;
+
+  if (!gt_is_tracked (self) || gt_array_size (&self->array) == 0)
+    return compute_statistic (call, GT_STATISTIC_LOGSUMEXP, self, axes, keep_dimensions, 0);
+  result = GT_UNRECORDED (
+      compute_statistic (call, GT_STATISTIC_LOGSUMEXP, self, axes, keep_dimensions, 0));
+  record = GT_RECORD (call, &logsumexp_rule, result, self);
+  gt_record_copy_data (record, &(Along){ mask, keep_dimensions ? 0 : mask }, sizeof (Along));
+  gt_record_save (record, self);
+  return result;
 }
 
 /**
