@@ -2,6 +2,7 @@
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
+#include "backends/cpu/elementwise/executor.h"
 #include "backends/cpu/layers/plan.h"
 #include "backends/cpu/layers/transfer.h"
 #include "backends/cpu/storage.h"
@@ -10,8 +11,10 @@
 #include <stdatomic.h>
 #include <tensor-glib/gtensor-runtime.h>
 
-/* With vectors across the lanes, a pass that gives no totals takes this many positions at a time. */
-#define BAND_HEIGHT 8
+/* With vectors across the lanes, a pass that gives no totals takes a band of positions at a time. It
+ * has this many bytes, or at least this many positions. */
+#define BAND_SIZE 8192
+#define MIN_BAND_HEIGHT 8
 #define PREFETCH_DISTANCE 2048
 /* A block up to this size is prefetched while the one before it is computed. */
 #define MAX_PREFETCHED_BLOCK ((gint64) 128 * 1024)
@@ -108,7 +111,10 @@ describe_transfer (const Block *self, gint i, gchar *data, gint64 n, gint64 spac
       transfer.grid = gt_grid_transposed (transfer.grid);
       transfer.n_rows = n;
       transfer.n_columns = self->n_lanes;
-      transfer.pitch = gt_odd_lines (self->pitch * self->run->item_size);
+      transfer.pitch = self->pitch * self->run->item_size;
+      /* A transposition goes down the buffer's columns. */
+      if (ABS (transfer.grid.row_stride) < ABS (transfer.grid.column_stride))
+        transfer.pitch = gt_odd_lines (transfer.pitch);
     }
   return transfer;
 }
@@ -167,7 +173,7 @@ sweep_positions (const Block *self,
   const GtLayerPlan *plan = &run->plan;
   const guint uses = pass_uses[self->pass];
   const gint64 vector_size = run->kernels->vector_size;
-  GtTransfer output = { NULL };
+  GtTransfer output = { .array = NULL };
 
   for (guint left = uses & ((1U << GT_N_LAYER_ARRAYS) - 1); left != 0; left &= left - 1)
     {
@@ -291,6 +297,8 @@ run_segments (gint64 begin, gint64 end, gpointer data)
   const GtLayerPlan *plan = &self->run->plan;
   const gboolean joins_segments =
       self->totals == NULL && plan->sharing != GT_SHARE_SLOTS && has_only_direct_arrays (self);
+  const gint64 height =
+      plan->is_across ? MAX (BAND_SIZE / (self->pitch * self->run->item_size), MIN_BAND_HEIGHT) : 0;
   GtSweep sweep;
 
   sweep.lanes = self->lanes;
@@ -326,8 +334,8 @@ run_segments (gint64 begin, gint64 end, gpointer data)
       else if (self->totals != NULL || plan->sharing == GT_SHARE_SLOTS)
         sweep_by_slots (self, &sweep, offsets, first, n);
       else
-        for (gint64 done = 0; done < n; done += BAND_HEIGHT)
-          sweep_positions (self, &sweep, offsets, first + done, MIN (n - done, BAND_HEIGHT), 1);
+        for (gint64 done = 0; done < n; done += height)
+          sweep_positions (self, &sweep, offsets, first + done, MIN (n - done, height), 1);
     }
   if (sweep.streams && plan->sharing == GT_SHARE_SEGMENTS)
     gt_cpu_kernels ()->loop.stream_fence ();
@@ -541,7 +549,7 @@ should_stream (const Run *self)
   for (gint i = 0; i < GT_N_FULL_ARRAYS; i++)
     if (plan->operands[i] != NULL)
       size += gt_array_size (plan->operands[i]) * self->item_size;
-  if (out == NULL || size < gt_platform_cache_size () || gt_cpu_kernels ()->loop.stream == NULL)
+  if (out == NULL || !gt_should_stream (size))
     return FALSE;
   misalignment = gt_array_address (out) | other->strides[GT_LAYER_OUT];
   for (gint axis = 0; axis < plan->n_axes; axis++)
