@@ -21,7 +21,7 @@ each_shape = pytest.mark.parametrize(
         (1, 1, 3),
         (600, 3, 1),
         (3, 19, 37),
-        (1, 37, 530),
+        (1, 53, 530),
         (2, 150, 16),
         (1, 2063, 18),
         (1, 35_001, 2),
@@ -160,7 +160,7 @@ def test_layer_and_rms_norm(rng, name, shape, is_centred):
 
 @each_type
 @pytest.mark.parametrize(
-    "shape", [(300, 5), (40, 33, 2, 3), (3, 17, 5, 9), (2, 3, 47, 45)], ids=str
+    "shape", [(300, 5), (40, 33, 2, 3), (3, 17, 6, 9), (2, 3, 47, 45)], ids=str
 )
 def test_batch_norm(rng, name, shape):
     column, axes = (1, shape[1]) + (1,) * (len(shape) - 2), (0, *range(2, len(shape)))
@@ -176,7 +176,7 @@ def test_batch_norm(rng, name, shape):
 
 
 @each_type
-@pytest.mark.parametrize("shape", [(300, 21), (3, 17, 45)], ids=str)
+@pytest.mark.parametrize("shape", [(300, 21), (3, 17, 51)], ids=str)
 def test_batch_norm_by_running_statistics(rng, name, shape):
     column, axes = (shape[1],) + (1,) * (len(shape) - 2), (0, *range(2, len(shape)))
     arrays = [draw(rng, name, each) for each in (shape, shape, *[column] * 4)]

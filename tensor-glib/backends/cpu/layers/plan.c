@@ -8,6 +8,8 @@
 /* A block of packed lanes has about this many bytes of each array, so that it stays in the nearest
  * cache from pass to pass. */
 #define BLOCK_SIZE 16384
+/* Along a run of fewer vectors than this, merging their slots would take most of the time. */
+#define SHORT_RUN 3
 /* Where lanes have several runs, fewer elements than this in a run of them all don't repay a sweep. */
 #define LEAST_SWEEP 64
 
@@ -116,7 +118,7 @@ choose_axes (GtLayerPlan *self)
       self->n_lane_axes = self->n_axes;
       list_axes (self, ~layer->axes, order);
     }
-  self->is_short = self->along.length < 2 * self->width;
+  self->is_short = self->along.length < SHORT_RUN * self->width;
   self->across = take_axis (self, self->n_lane_axes, self->is_short ? self->width : 1);
 }
 

@@ -73,7 +73,12 @@ gboolean gt_plan_layer (GtLayerPlan *self, const GtLayer *layer);
 static inline void
 gt_add_layer_offsets (gint64 *offsets, const GtLayerAxis *axes, gint n_axes, gint64 index)
 {
-  for (gint axis = n_axes - 1; axis >= 0; index /= axes[axis--].length)
-    for (gint i = 0; i < GT_N_LAYER_OPERANDS; i++)
-      offsets[i] += index % axes[axis].length * axes[axis].strides[i];
+  for (gint axis = n_axes - 1; axis >= 0; axis--)
+    {
+      const gint64 place = axis > 0 ? index % axes[axis].length : index;
+
+      index = axis > 0 ? index / axes[axis].length : 0;
+      for (gint i = 0; i < GT_N_LAYER_OPERANDS; i++)
+        offsets[i] += place * axes[axis].strides[i];
+    }
 }

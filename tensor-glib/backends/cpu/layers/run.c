@@ -15,7 +15,7 @@
  * has this many bytes, or at least this many positions. */
 #define BAND_SIZE 8192
 #define MIN_BAND_HEIGHT 8
-#define PREFETCH_DISTANCE 2048
+#define PREFETCH_DISTANCE 4096
 /* A block up to this size is prefetched while the one before it is computed. */
 #define MAX_PREFETCHED_BLOCK ((gint64) 128 * 1024)
 
@@ -66,6 +66,8 @@ typedef struct
   gboolean is_direct;
   /* Whether the whole block of it is in a buffer from the first step to the last. */
   gboolean is_resident;
+  /* For a pass that walks that buffer, how far off the memory is that will next be moved. */
+  gint64 prefetch_distance;
 } Place;
 
 typedef struct
@@ -125,14 +127,16 @@ choose_prefetch_distance (const Block *self, const Place *place, gint64 n, gint6
   const Run *run = self->run;
   gint64 block_size = place->across * self->n_lanes;
 
-  if (place->is_resident || !place->is_direct)
+  if (place->is_resident)
+    return self->pass == run->fetching_pass ? place->prefetch_distance : 0;
+  if (!place->is_direct)
     return 0;
   if (run->plan.is_across)
     return run->plan.is_short ? block_size : place->along * (spacing > 1 ? 1 : n);
   if (run->n_passes == 1 || run->plan.n_runs > 1 || run->plan.sharing != GT_SHARE_BLOCKS
       || ABS (block_size) > MAX_PREFETCHED_BLOCK)
     return PREFETCH_DISTANCE;
-  return self->pass == run->fetching_pass ? block_size : 0;
+  return self->pass == run->fetching_pass ? block_size : PREFETCH_DISTANCE;
 }
 
 /* Calls the kernel. A last vector that repeats lanes needs a call of its own, and can't reuse what was
@@ -299,6 +303,7 @@ run_segments (gint64 begin, gint64 end, gpointer data)
       self->totals == NULL && plan->sharing != GT_SHARE_SLOTS && has_only_direct_arrays (self);
   const gint64 height =
       plan->is_across ? MAX (BAND_SIZE / (self->pitch * self->run->item_size), MIN_BAND_HEIGHT) : 0;
+  gint64 offsets[GT_N_LAYER_OPERANDS] = { 0 };
   GtSweep sweep;
 
   sweep.lanes = self->lanes;
@@ -312,15 +317,18 @@ run_segments (gint64 begin, gint64 end, gpointer data)
                   && !self->places[GT_LAYER_OUT].is_resident;
   for (gint64 index = begin, n_taken; index < end; index += n_taken)
     {
-      gint64 offsets[GT_N_LAYER_OPERANDS] = { 0 };
       gint64 segment = index;
       gint64 first, n;
 
       if (plan->n_runs > 1)
         {
-          gt_add_layer_offsets (offsets, plan->axes, plan->n_lane_axes,
-                                index / plan->n_run_segments);
           segment %= plan->n_run_segments;
+          if (segment == 0 || index == begin)
+            {
+              memset (offsets, 0, sizeof offsets);
+              gt_add_layer_offsets (offsets, plan->axes, plan->n_lane_axes,
+                                    index / plan->n_run_segments);
+            }
         }
       n_taken = joins_segments ? MIN (end - index, plan->n_run_segments - segment) : 1;
       first = segment * GT_SEGMENT_LENGTH;
@@ -418,26 +426,29 @@ place_array (Block *self, gint i, gint64 offset)
   const gint64 size = self->run->item_size;
   Place *place = &self->places[i];
   GtTransfer whole;
+  guintptr next;
 
   if (plan->operands[i] == NULL)
     {
       *place =
-          (Place){ get_neutral_vector (plan->layer->type, i == GT_LAYER_P0), 0, 0, TRUE, TRUE };
+          (Place){ get_neutral_vector (plan->layer->type, i == GT_LAYER_P0), 0, 0, TRUE, TRUE, 0 };
       return;
     }
   *place =
-      (Place){ gt_array_data (plan->operands[i]) + offset, plan->along.strides[i],
+      (Place){ gt_array_data (plan->operands[i]) + offset,
+               plan->along.strides[i],
                plan->across.strides[i],
                i >= GT_N_FULL_ARRAYS
                    || (self->run->is_direct[i] && self->pitch == self->n_lanes + self->n_repeated),
-               FALSE };
+               FALSE,
+               0 };
   if (i != GT_LAYER_OUT && !place->is_direct && is_constant (place))
     {
       whole = describe_transfer (self, i, place->data, 1, 1);
       whole.n_rows = 1;
       whole.n_columns = plan->width;
       gt_transfer_in (&whole);
-      *place = (Place){ whole.buffer, 0, 0, TRUE, TRUE };
+      *place = (Place){ whole.buffer, 0, 0, TRUE, TRUE, 0 };
     }
   if (place->is_direct || plan->n_runs > 1 || plan->sharing != GT_SHARE_BLOCKS
       || self->run->n_passes == 1)
@@ -447,8 +458,14 @@ place_array (Block *self, gint i, gint64 offset)
     return;
   if (i != GT_LAYER_OUT)
     gt_transfer_in (&whole);
-  *place = plan->is_across ? (Place){ whole.buffer, whole.pitch, size, TRUE, TRUE }
-                           : (Place){ whole.buffer, size, whole.pitch, TRUE, TRUE };
+  /* If the block is packed, walking the buffer covers about as much of the array. */
+  next = (guintptr) place->data + (i != GT_LAYER_OUT ? place->across * self->n_lanes : 0);
+  *place = (Place){ whole.buffer,
+                    plan->is_across ? whole.pitch : size,
+                    plan->is_across ? size : whole.pitch,
+                    TRUE,
+                    TRUE,
+                    (gint64) (next - (guintptr) whole.buffer) };
 }
 
 static void

@@ -88,7 +88,10 @@ FINISH (take_logarithm)
   const double one = get_lifted_one (lanes);
 
   FOR_EACH_LANE
-  VALUE (FACTOR) = gt_log_F64 (totals[i] < one ? 1 : totals[i] * (1 / one));
+  VALUE (FACTOR) = totals[i] < one ? 1 : totals[i] * (1 / one);
+  /* In one loop with that, this isn't vectorised. */
+  FOR_EACH_LANE
+  VALUE (FACTOR) = gt_log_F64 (VALUE (FACTOR));
   return GT_LAYER_GO_ON;
 }
 
