@@ -199,6 +199,12 @@ def test_batch_norm_by_running_statistics(rng, name, shape):
         assert_accurate(actual, value, name, most)
 
 
+@pytest.mark.parametrize("name", ["f32", "f64"])
+def test_an_infinite_running_mean(name):
+    ones, mean = np.ones((1, 2), DTYPES[name]), np.array([np.inf, -np.inf], DTYPES[name])
+    assert nn.batch_norm(wrap(ones), wrap(mean), wrap(ones[0])).tolist() == [[-np.inf, np.inf]]
+
+
 def gelu_tanh(x):
     factor, cubic = np.sqrt(8 / np.longdouble(np.pi)), np.longdouble("0.044715")
     s = sigmoid(factor * (x + cubic * x**3))

@@ -1,5 +1,7 @@
 sources += files(
+  'layer.c',
   'normalization.c',
+  'pass.c',
   'plan.c',
   'pointwise.c',
   'run.c',

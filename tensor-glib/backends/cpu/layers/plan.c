@@ -5,9 +5,9 @@
 
 #include <tensor-glib/gtensor-runtime.h>
 
-/* A block of packed lanes has about this many bytes of each array, so that it stays in the nearest
- * cache from pass to pass. */
-#define BLOCK_SIZE 16384
+/* A block of packed lanes has about this many bytes of each array, so that it stays in the nearer caches
+ * from pass to pass. One of short lanes is mostly in buffers too, and has half as many. */
+#define BLOCK_SIZE 32768
 /* Along a run of fewer vectors than this, merging their slots would take most of the time. */
 #define SHORT_RUN 3
 /* Where lanes have several runs, fewer elements than this in a run of them all don't repay a sweep. */
@@ -145,8 +145,9 @@ choose_lanes_along (const GtLayerPlan *self, gint64 item_size)
 static gint64
 choose_lanes_across (const GtLayerPlan *self, gint64 item_size, gint64 n_whole)
 {
-  gint64 most = self->is_short ? MIN (BLOCK_SIZE / item_size / self->along.length, GT_BLOCK_LANES)
-                               : GT_BLOCK_LANES;
+  gint64 most = self->is_short
+                    ? MIN (BLOCK_SIZE / 2 / item_size / self->along.length, GT_BLOCK_LANES)
+                    : GT_BLOCK_LANES;
 
   return gt_round_up (gt_divide_up (n_whole, gt_divide_up (n_whole, most)), self->width);
 }

@@ -8,9 +8,10 @@
 #include <float.h>
 
 #define FINISH(name) static GtLayerVerdict name (GtLanes *lanes)
+/* It goes on to the end of a cache line, where the values mean nothing, so that it has no scalar tail. */
 #define FOR_EACH_LANE                                                                              \
   GT_INDEPENDENT                                                                                   \
-  for (int64_t i = 0, n = lanes->n_lanes; i < n; i++)
+  for (int64_t i = 0, n = lanes->n_lanes; i < ((n + 7) & -8); i++)
 #define VALUE(name) (lanes->values[GT_LANE_##name][i])
 
 /* A lane's moments are measured again at most this many times. */
@@ -39,7 +40,7 @@ check_finite (const GtLanes *lanes, const double *totals)
   int64_t n_finite = 0;
 
   FOR_EACH_LANE
-  n_finite += fabs (totals[i]) < INFINITY;
+  n_finite += (i < n) & (fabs (totals[i]) < INFINITY);
   return n_finite == lanes->n_lanes ? GT_LAYER_GO_ON : GT_LAYER_DECLINE;
 }
 
@@ -169,7 +170,7 @@ FINISH (take_moments)
     VALUE (SPREAD) = sqrt (variance < 0 ? 0 : variance) * inverse;
     VALUE (UNIT) = new_unit;
     VALUE (HIGH) = new_unit != unit ? 0 : new_origin;
-    n_unsettled += (new_unit != unit) | (new_origin != origin);
+    n_unsettled += (i < n) & ((new_unit != unit) | (new_origin != origin));
   }
   return n_unsettled > 0 && lanes->n_repeats < MAX_REPEATS ? GT_LAYER_REPEAT_PASS : GT_LAYER_GO_ON;
 }
@@ -178,15 +179,13 @@ FINISH (take_moments)
 __attribute__ ((noinline)) static GtLayerVerdict
 split_centre (GtLanes *lanes)
 {
-  const int64_t is_f64 = lanes->is_f64;
+  const uint64_t kept_bits = UINT64_MAX << (lanes->is_f64 ? 0 : DBL_MANT_DIG - FLT_MANT_DIG);
 
   FOR_EACH_LANE
   {
     double centre = VALUE (CENTRE) * VALUE (UNIT);
-    double rounded = (float) centre;
-
-    VALUE (HIGH) = is_f64 ? centre : rounded;
-    VALUE (LOW) = centre - VALUE (HIGH);
+    VALUE (HIGH) = gt_from_bits_F64 (gt_bits_F64 (centre) & kept_bits);
+    VALUE (LOW) = centre == VALUE (HIGH) ? 0 : centre - VALUE (HIGH);
   }
   return GT_LAYER_GO_ON;
 }

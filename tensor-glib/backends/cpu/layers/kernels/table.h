@@ -138,7 +138,8 @@ typedef struct
 typedef struct
 {
   _Alignas(GT_CACHE_LINE) double values[GT_N_LANE_VALUES][GT_MAX_BLOCK_LANES];
-  /* What the last pass gave for each lane, and how many times it had run before. */
+  /* What the last pass gave for each lane, and how many times it had run before. A finish may read up
+   * to a cache line more. */
   const double *totals[2];
   int n_repeats;
   int64_t n_lanes;
