@@ -274,3 +274,45 @@ def test_bad_shapes():
 def test_many_small_products(rng, name, m, side):
     a, b = operand(rng, name, (3, 401, m, side)), operand(rng, name, (401, side, side))
     check(np.matmul, [a, b], at_any_thread_count(lambda: wrap(a).matmul(wrap(b))))
+
+
+@pytest.mark.parametrize("name", ["i32", "i64", "bf16", "f32", "f64"])
+def test_series_of_ragged_products(rng, name):
+    for _ in range(25):
+        batch, m, k, n = rng.integers(1, [90, 20, 40, 35]).tolist()
+        a, b = operand(rng, name, (batch, m, k)), operand(rng, name, (batch, k, n))
+        for left, right in [(a, b), (a.copy(), b.copy()), (a.mT.copy().mT, b.mT.copy().mT)]:
+            check(np.matmul, [left, right], wrap(left).matmul(wrap(right)))
+
+
+@pytest.mark.parametrize("name", ["i32", "i64", "f16", "bf16", "f32", "f64"])
+@pytest.mark.parametrize("shape", [(5003, 3), (301, 77), (18, 4200), (531, 19)])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_many_inner_products(rng, name, shape, axis):
+    a, b = (operand(rng, name, shape).copy() for _ in range(2))
+    result = at_any_thread_count(lambda: wrap(a).vecdot(wrap(b), axis))
+    check(partial(np.vecdot, axis=axis), [a, b], result)
+
+
+@pytest.mark.parametrize("k", [16, 131, 531])
+@pytest.mark.parametrize(
+    "scales", [(1, 1), (2.0**-130, 2.0**100), (2.0**100, 2.0**-130), (2.0**-65,) * 2]
+)
+def test_bf16_gives_the_bits_of_f32(rng, k, scales):
+    """Some processors multiply bf16 two at a time, but would flush subnormal factors and sums."""
+    a, b = rng.normal(size=(107, k)), rng.normal(size=(k, 83))
+    a[50:] *= scales[0]
+    b[:, 70:] *= scales[1]
+    a, b = (each.astype(DTYPES["bf16"]) for each in (a, b))
+    wide = unwrap(wrap(a.astype(np.float32)).matmul(wrap(b.astype(np.float32))))
+    assert_same(at_any_thread_count(lambda: wrap(a).matmul(wrap(b))), wide.astype(a.dtype))
+
+
+@pytest.mark.parametrize("name", ["i8", "i32", "i64", "bf16", "f32", "f64"])
+@pytest.mark.parametrize("axis", [0, -1])
+def test_many_cross_products(rng, name, axis):
+    a, b = (operand(rng, name, shape) for shape in [(3, 4500, 3), (3, 4500, 3)])
+    wide = np.float32 if name in HALVES else a.dtype
+    for other in (b, b[:, :1]):
+        expected = np.cross(a.astype(wide), other.astype(wide), axis=axis).astype(a.dtype)
+        assert_same(wrap(a).cross(wrap(other), axis), expected)

@@ -1,6 +1,9 @@
 /* The public products. Those that sum come down to gt_matmul(). */
 
+#include "core/record.h"
 #include "ops/create/range.h"
+#include "ops/data/allocate.h"
+#include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
 #include "ops/indexing/indexing.h"
 #include "ops/products/matmul.h"
@@ -272,11 +275,71 @@ multiply_rotated (GtCall *call, GTensor *a, GTensor *b, gint axis, gint64 shift)
   return gt_binary (call, GT_OP_multiply, of_a, of_b);
 }
 
+static GTensor *cross_product (GtCall *call, GTensor *a, GTensor *b, gint axis);
+
+/* For a x b, the gradient of a is b x g, and that of b is g x a. */
+static void
+backward_cross (const GtBackward *step)
+{
+  if (step->wanted[0])
+    step->results[0] = cross_product (step->call, step->saved[1], step->gradients[0], -1);
+  if (step->wanted[1])
+    step->results[1] = cross_product (step->call, step->gradients[0], step->saved[0], -1);
+}
+
+/* Saved: each operand, if the other requires a gradient. */
+static const GtRule cross_rule = { backward_cross, FALSE };
+
+/* For vectors along the last axis. Gives NULL with no error if the back end declines. */
+static GTensor *
+try_cross_kernel (GtCall *call, GTensor *a, GTensor *b, GtType type)
+{
+  GtDimensions operands[] = { gt_tensor_dimensions (a), gt_tensor_dimensions (b) };
+  g_autoptr (GTensor) result = NULL;
+  GtRecord *record;
+  GtLayout layout;
+
+  if (a->device != b->device || !gt_broadcast (call, operands, 2, &layout))
+    return NULL;
+  result = gt_allocate (call, a, type, &layout);
+  if (result == NULL || gt_array_size (&result->array) == 0
+      || !gt_backend (a)->run (
+          call, &(GtJob){ "cross", &result->array, GT_ARRAYS (a->array, b->array), NULL }))
+    return NULL;
+  record = GT_RECORD (call, &cross_rule, result, a, b);
+  gt_record_save (record, gt_is_tracked (b) ? a : NULL);
+  gt_record_save (record, gt_is_tracked (a) ? b : NULL);
+  return g_steal_pointer (&result);
+}
+
+/* The @axis counts from the end. */
+static GTensor *
+cross_product (GtCall *call, GTensor *a, GTensor *b, gint axis)
+{
+  GtType type = common_type (call, a, b);
+  GTensor *result = axis == -1 && gt_type_is (type, GT_INTEGER | GT_FLOAT)
+                        ? try_cross_kernel (call, a, b, type)
+                        : NULL;
+  g_autoptr (GTensor) left = NULL;
+  g_autoptr (GTensor) right = NULL;
+  g_autoptr (GTensor) backward = NULL;
+
+  if (result != NULL || call->failed)
+    return result;
+  left = gt_as_type (call, a, gt_type_arithmetic (type));
+  right = gt_as_type (call, b, gt_type_arithmetic (type));
+  if (call->failed)
+    return NULL;
+  result = multiply_rotated (call, left, right, axis, 1);
+  backward = multiply_rotated (call, left, right, axis, 2);
+  gt_replace (&result, gt_binary (call, GT_OP_subtract, result, backward));
+  gt_replace (&result, gt_as_type (call, result, type));
+  return result;
+}
+
 GT_DECLARE (cross, ((tensor, self), (tensor, other), (loose_axis, axis, -1)))
 {
   gint rank = MAX (self->array.rank, other->array.rank);
-  g_autoptr (GTensor) forward = NULL;
-  g_autoptr (GTensor) backward = NULL;
 
   if (!gt_check_axis (call, &axis, rank))
     return NULL;
@@ -286,9 +349,7 @@ GT_DECLARE (cross, ((tensor, self), (tensor, other), (loose_axis, axis, -1)))
       || other->array.shape[other->array.rank + axis] != 3)
     return gt_fail_null (call, SHAPE, "shapes %s and %s don't both have length 3 along axis %d",
                          GT_SHAPE (&self->array), GT_SHAPE (&other->array), axis);
-  forward = multiply_rotated (call, self, other, axis, 1);
-  backward = multiply_rotated (call, self, other, axis, 2);
-  return gt_binary (call, GT_OP_subtract, forward, backward);
+  return cross_product (call, self, other, axis);
 }
 
 /**

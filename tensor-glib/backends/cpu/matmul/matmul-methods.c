@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* The scratch memory has an area for a block of each operand, one for both as pairs, and a spare. */
+/* The largest block of b. */
 #define AREA_SIZE (GT_BLOCK_DEPTH * GT_BLOCK_ROW_SIZE)
 #define SPARE_SIZE ((gint64) 32768)
 /* Along its rows, b is packed this many whole rows at a time, to keep the prefetcher going. */
@@ -15,16 +15,10 @@
 /* A matrix a of up to this size stays in cache, and needs no prefetching. */
 #define CACHED_SIZE (2 * AREA_SIZE)
 
-typedef enum
-{
-  AREA_B,
-  AREA_A,
-  AREA_PAIRS,
-  AREA_SUMS = AREA_PAIRS,
-  AREA_SPARE
-} Area;
+/* Where each GtArea starts, in KiB. */
+static const gint64 area_starts[] = { 0, 256, 384, 640, 704 };
 
-G_STATIC_ASSERT ((AREA_SPARE + 1) * AREA_SIZE <= GT_SCRATCH_SIZE);
+G_STATIC_ASSERT (704 * 1024 + SPARE_SIZE <= GT_SCRATCH_SIZE);
 
 /* The block of b in this thread's scratch memory. */
 typedef struct
@@ -35,31 +29,31 @@ typedef struct
   gboolean has_pairs;
 } Packed;
 
-static gchar *
-find_area (Area area)
+gchar *
+gt_matmul_area (GtArea area)
 {
-  return gt_cpu_scratch () + area * AREA_SIZE;
+  return gt_cpu_scratch () + area_starts[area] * 1024;
 }
 
-static GtGrid
-pack (
+GtGrid
+gt_matmul_pack (
     const GtStage *operand, gchar *to, gint64 pitch, GtGrid block, gint64 n_rows, gint64 n_columns)
 {
   GtStage stage = *operand;
 
-  stage.spare = stage.stored != stage.computed ? find_area (AREA_SPARE) : NULL;
+  stage.spare = stage.stored != stage.computed ? gt_matmul_area (GT_AREA_SPARE) : NULL;
   gt_stage_load_into (&stage, to, pitch, &block, n_rows, n_columns, SPARE_SIZE);
   return (GtGrid){ to, pitch, gt_type_size (stage.computed) };
 }
 
-/* Gives the block as packed rows: where it lies if possible, or else in @area. */
-static GtGrid
-as_rows (const GtStage *operand, Area area, GtGrid block, gint64 n_rows, gint64 n_columns)
+GtGrid
+gt_matmul_as_rows (
+    const GtStage *operand, GtArea area, GtGrid block, gint64 n_rows, gint64 n_columns)
 {
   if (gt_stage_is_direct (operand, block.column_stride))
     return block;
-  return pack (operand, find_area (area), n_columns * gt_type_size (operand->computed), block,
-               n_rows, n_columns);
+  return gt_matmul_pack (operand, gt_matmul_area (area),
+                         n_columns * gt_type_size (operand->computed), block, n_rows, n_columns);
 }
 
 /* Lays a block of b out as panels, one after another, with zeros to fill the last. */
@@ -74,7 +68,7 @@ pack_panels (const GtMatmul *self, gchar *to, GtGrid b, gint64 depth, gint64 n)
       for (gint64 row = 0; row < depth; row += SPREAD_HEIGHT)
         {
           gint64 height = MIN (SPREAD_HEIGHT, depth - row);
-          GtGrid rows = as_rows (&self->b, AREA_A, gt_grid_at (&b, row, 0), height, n);
+          GtGrid rows = gt_matmul_as_rows (&self->b, GT_AREA_A, gt_grid_at (&b, row, 0), height, n);
 
           self->kernels->spread (to + row * pitch, depth, &rows, height, n);
         }
@@ -83,12 +77,12 @@ pack_panels (const GtMatmul *self, gchar *to, GtGrid b, gint64 depth, gint64 n)
   if (n % width != 0)
     memset (to + n / width * depth * pitch, 0, depth * pitch);
   for (gint64 column = 0; column < n; column += width)
-    pack (&self->b, to + column / width * depth * pitch, pitch, gt_grid_at (&b, 0, column), depth,
-          MIN (width, n - column));
+    gt_matmul_pack (&self->b, to + column / width * depth * pitch, pitch,
+                    gt_grid_at (&b, 0, column), depth, MIN (width, n - column));
 }
 
 /* Packs the columns of @part's b from @column on, unless this thread has them packed already. Gives
- * whether they are also there as pairs of 16-bit integers. */
+ * whether they are also there as pairs of 16-bit values. */
 static gboolean
 prepare_b (const GtMatmul *self, const GtProduct *part, gint64 column)
 {
@@ -100,11 +94,11 @@ prepare_b (const GtMatmul *self, const GtProduct *part, gint64 column)
     return FALSE;
   if (self->round == 0 || packed.round != self->round || packed.source != b.data || packed.n != n)
     {
-      pack_panels (self, find_area (AREA_B), b, part->k, n);
+      pack_panels (self, gt_matmul_area (GT_AREA_B), b, part->k, n);
       packed = (Packed){ self->round, b.data, n,
-                         !self->reads_b_in_place && self->kernels->pair_b != NULL
-                             && self->kernels->pair_b (find_area (AREA_PAIRS), find_area (AREA_B),
-                                                       part->k, n) };
+                         self->may_pair
+                             && self->kernels->pair_b (gt_matmul_area (GT_AREA_PAIRS),
+                                                       gt_matmul_area (GT_AREA_B), part->k, n) };
     }
   return packed.has_pairs;
 }
@@ -129,6 +123,21 @@ multiply_across (
     }
 }
 
+/* Gives the block of a as pairs of 16-bit values, or no data if some value doesn't fit. */
+static GtGrid
+pair_a (const GtMatmul *self, const GtProduct *block)
+{
+  GtGrid pairs =
+      gt_packed_grid (gt_matmul_area (GT_AREA_PAIRS_OF_A), self->size, (block->k + 1) / 2);
+  GtStage stage = self->a;
+  GtGrid rows;
+
+  if (stage.computed == GT_F32)
+    stage.computed = GT_BF16;
+  rows = gt_matmul_as_rows (&stage, GT_AREA_A, block->a, block->m, block->k);
+  return self->kernels->pair_a (&pairs, &rows, block->m, block->k) ? pairs : (GtGrid){ 0 };
+}
+
 /* Multiplies at most GT_BLOCK_HEIGHT rows of a by a block of b. The first @n_in_place columns of b
  * are read where they lie, and the rest have been packed. */
 static void
@@ -140,29 +149,24 @@ multiply_block_of_a (const GtMatmul *self,
   gboolean prefetches = self->order == GT_BY_MICRO_PANELS
                         && block->a.column_stride == gt_type_size (self->a.stored)
                         && self->whole.m * self->whole.k > CACHED_SIZE / self->size;
-  GtGrid a = as_rows (&self->a, AREA_A, block->a, block->m, block->k);
+  GtGrid a = has_pairs ? pair_a (self, block) : (GtGrid){ 0 };
   GtPanelKernel kernel = self->kernels->panel;
   gint64 width = self->kernels->panel_width;
   GtSeries series = { .c_step = width * self->size, .next_a = block->a };
-  gchar *panels = find_area (AREA_B);
+  gchar *panels = gt_matmul_area (GT_AREA_B);
   GtProduct part = *block;
   /* How many rows ahead to prefetch. Where a is copied, a whole block of it is needed at once. */
-  gint64 rows_ahead = a.data == block->a.data ? GT_PANEL_HEIGHT : block->m;
+  gint64 rows_ahead;
 
-  if (has_pairs)
+  if (a.data != NULL)
     {
-      GtGrid pairs = { find_area (AREA_PAIRS) + AREA_SIZE / 2, (block->k + 1) / 2 * self->size,
-                       self->size };
-
-      if (self->kernels->pair_a (&pairs, &a, block->m, block->k))
-        {
-          a = pairs;
-          kernel = self->kernels->panel_of_pairs;
-          panels = find_area (AREA_PAIRS);
-          part.k = (block->k + 1) / 2;
-          rows_ahead = block->m;
-        }
+      kernel = self->kernels->panel_of_pairs;
+      panels = gt_matmul_area (GT_AREA_PAIRS);
+      part.k = (block->k + 1) / 2;
     }
+  else
+    a = gt_matmul_as_rows (&self->a, GT_AREA_A, block->a, block->m, block->k);
+  rows_ahead = a.data == block->a.data ? GT_PANEL_HEIGHT : block->m;
   /* The next rows of a are asked for a share at a time, so that the arithmetic hides their wait. */
   if (prefetches)
     series.prefetch_size =
@@ -225,21 +229,33 @@ gt_multiply_dots (const GtMatmul *self, const GtProduct *block)
   GtProduct part = *block;
   gint64 n_steps = 0;
 
+  /* Converting a matrix would take longer than multiplying it by one vector. */
+  if (self->whole.n == 1 && self->a.stored == GT_BF16 && self->b.stored == GT_BF16
+      && block->a.column_stride == gt_type_size (GT_BF16))
+    {
+      part.m = 1;
+      gt_multiply_inner (self, &part,
+                         &(GtSeries){ .length = block->m,
+                                      .a_step = block->a.row_stride,
+                                      .c_step = block->c.row_stride });
+      return;
+    }
   for (gint64 k = 0; k < block->k; k += run)
     {
       gint64 height;
 
       part.k = MIN (run, block->k - k);
       part.accumulates = k > 0;
-      part.b = gt_grid_transposed (as_rows (
-          &self->b, AREA_B, gt_grid_transposed (gt_grid_at (&block->b, k, 0)), part.n, part.k));
+      part.b = gt_grid_transposed (gt_matmul_as_rows (
+          &self->b, GT_AREA_B, gt_grid_transposed (gt_grid_at (&block->b, k, 0)), part.n, part.k));
       height = GT_VECTOR_RUN / part.k * GT_DOT_HEIGHT;
       for (gint64 row = 0; row < block->m; row += height)
         {
           if (gt_parallel_stops_at (n_steps++))
             return;
           part.m = MIN (height, block->m - row);
-          part.a = as_rows (&self->a, AREA_A, gt_grid_at (&block->a, row, k), part.m, part.k);
+          part.a = gt_matmul_as_rows (&self->a, GT_AREA_A, gt_grid_at (&block->a, row, k), part.m,
+                                      part.k);
           part.c = gt_grid_at (&block->c, row, 0);
           self->kernels->dots (&part);
         }
@@ -256,20 +272,15 @@ gt_multiply_rows (const GtMatmul *self, const GtProduct *block)
   GtProduct part = *block;
 
   /* The sums are updated again and again, which is costly in a line that another thread writes. */
-  part.c.data = find_area (AREA_SUMS);
+  part.c.data = gt_matmul_area (GT_AREA_SUMS);
   for (gint64 k = 0; k < block->k && (k == 0 || !gt_parallel_is_stopping ()); k += depth)
     {
       part.k = MIN (depth, block->k - k);
       part.accumulates = k > 0;
-      part.a = as_rows (&self->a, AREA_A, gt_grid_at (&block->a, 0, k), 1, part.k);
-      part.b = as_rows (&self->b, AREA_B, gt_grid_at (&block->b, k, 0), part.k, block->n);
+      part.a = gt_matmul_as_rows (&self->a, GT_AREA_A, gt_grid_at (&block->a, 0, k), 1, part.k);
+      part.b =
+          gt_matmul_as_rows (&self->b, GT_AREA_B, gt_grid_at (&block->b, k, 0), part.k, block->n);
       self->kernels->combine_rows (&part);
     }
   memcpy (block->c.data, part.c.data, block->n * self->size);
-}
-
-void
-gt_multiply_tiny (const GtMatmul *self, const GtProduct *block)
-{
-  self->kernels->tiny (block);
 }

@@ -16,7 +16,8 @@
 #define SHALLOW_DEPTH 64
 /* A block of b of this size stays in L1. */
 #define SMALL_SIZE 32768
-#define SERIES_SIZE 4096
+/* A matrix by a vector counts as small up to this depth. */
+#define SHORT_DEPTH 32
 /* How far down a panel the kernel prefetches. */
 #define PREFETCH_ROWS 8
 /* The multiplications that are worth handing to a thread, and waiting for all the threads after. */
@@ -29,8 +30,8 @@ typedef struct
 {
   GtMatmul matmul;
   gboolean is_swapped;
-  /* Unless 0, this many products at a time go straight to the kernel. */
-  gint64 series_length;
+  /* Unless NULL, this takes the place of the method, and a task is a series of whole products. */
+  GtSeriesMethod series_method;
   /* The size of a task's block, and how many of those there are down and across a row block. */
   gint64 height;
   gint64 width;
@@ -55,11 +56,8 @@ multiply_matrices (
   const GtGrid *c = &matrices->operands[0];
   const GtGrid *a = &matrices->operands[1 + self->is_swapped];
   const GtGrid *b = &matrices->operands[2 - self->is_swapped];
-  GtSeries series = { .a_step = a->column_stride,
-                      .b_step = b->column_stride,
-                      .c_step = c->column_stride };
 
-  for (gint64 i = 0; i < matrices->n_columns; i += series.length)
+  for (gint64 i = 0; i < matrices->n_columns; i++)
     {
       block->c.data = gt_grid_at (c, 0, i).data;
       block->a.data = gt_grid_at (a, 0, i).data;
@@ -67,11 +65,29 @@ multiply_matrices (
       block->c.data = gt_grid_at (&block->c, top, left).data;
       block->a.data = gt_grid_at (&block->a, top, self->first_term).data;
       block->b.data = gt_grid_at (&block->b, self->first_term, left).data;
-      series.length = CLAMP (self->series_length, 1, matrices->n_columns - i);
-      if (self->series_length > 0)
-        self->matmul.kernels->panel (block, &series);
-      else
-        self->matmul.method (&self->matmul, block);
+      self->matmul.method (&self->matmul, block);
+    }
+}
+
+static void
+run_series (gint64 begin, gint64 end, gpointer data)
+{
+  const Plan *self = data;
+  GtProduct first = self->matmul.whole;
+  GtTileCursor cursor = { 0 };
+  const GtGrid *operands = cursor.tile.operands;
+
+  for (gint64 task = begin; task < end; task++)
+    {
+      gt_loop_advance (&self->batch, task, &cursor);
+      first.c.data = operands[0].data;
+      first.a.data = operands[1].data;
+      first.b.data = operands[2].data;
+      self->series_method (&self->matmul, &first,
+                           &(GtSeries){ .length = cursor.tile.n_columns,
+                                        .a_step = operands[1].column_stride,
+                                        .b_step = operands[2].column_stride,
+                                        .c_step = operands[0].column_stride });
     }
 }
 
@@ -122,20 +138,22 @@ swap_operands (Plan *self)
   self->is_swapped = !self->is_swapped;
 }
 
-/* Packing b pays when it spares cache misses for many rows of a, or lets integers go in pairs. Only
+/* Packing b pays when it spares cache misses for many rows of a, or lets terms go in pairs. Only
  * the depth affects the result, so the rest may depend on the number of threads. */
 static void
 choose_packing (GtMatmul *self, gint64 n_threads)
 {
   GtProduct *p = &self->whole;
   gint64 pitch = ABS (p->b.row_stride);
-  gboolean may_pair = self->kernels->pair_b != NULL && p->m > FEW_ROWS && p->k >= 16;
 
+  self->may_pair =
+      self->kernels->pair_b != NULL && p->m > FEW_ROWS && p->k >= 16
+      && (self->a.computed != GT_F32 || (self->a.stored == GT_BF16 && self->b.stored == GT_BF16));
   self->method = gt_multiply_panels;
   self->depth = gt_divide_up (p->k, gt_divide_up (p->k, GT_BLOCK_DEPTH));
   self->order = GT_BY_MICRO_PANELS;
   p->prefetch_distance = PREFETCH_ROWS * self->kernels->panel_width * self->size;
-  if (may_pair || !gt_stage_is_direct (&self->b, p->b.column_stride))
+  if (self->may_pair || !gt_stage_is_direct (&self->b, p->b.column_stride))
     return;
 
   if (pitch <= SMALL_SIZE / self->depth)
@@ -175,10 +193,7 @@ choose_method (Plan *self, gint64 n_threads)
   const GtProduct *p = &matmul->whole;
 
   matmul->method = gt_multiply_dots;
-  if (p->k <= 16 && p->m * p->n <= 16 && gt_stage_is_direct (&matmul->a, matmul->size)
-      && gt_stage_is_direct (&matmul->b, matmul->size))
-    matmul->method = gt_multiply_tiny;
-  else if (p->m == 1 || p->n == 1)
+  if (p->m == 1 || p->n == 1)
     {
       if (p->n > 1)
         swap_operands (self);
@@ -196,19 +211,49 @@ choose_method (Plan *self, gint64 n_threads)
     choose_packing (matmul, gt_divide_up (n_threads, self->batch.n_tiles));
 }
 
-/* Where operands are one panel wide and need no packing, the kernel is called with no method
- * between. It goes through a series of products once for each few rows, so the whole series should
- * stay in L1. */
-static void
-choose_series (Plan *self)
+/* Whether the inner products of a batch lie closer to one another than their own terms do. */
+static gboolean
+are_interleaved (const Plan *self)
 {
-  const GtMatmul *matmul = &self->matmul;
-  const GtProduct *p = &matmul->whole;
+  const GtLoopAxis *series = gt_loop_columns (&self->batch);
+  const GtProduct *p = &self->matmul.whole;
 
-  if (matmul->order == GT_BY_BLOCKS && p->k == matmul->depth && p->m <= GT_BLOCK_HEIGHT
-      && p->n <= matmul->kernels->panel_width && p->n % matmul->kernels->vector_width == 0
-      && gt_stage_is_direct (&matmul->a, p->a.column_stride))
-    self->series_length = MAX (SERIES_SIZE / ((p->m + p->n) * p->k * matmul->size), 1);
+  return series->length >= GT_SHORT_AXIS
+         && ABS (series->strides[1]) + ABS (series->strides[2])
+                < ABS (p->a.column_stride) + ABS (p->b.row_stride);
+}
+
+/* Where products are best taken a series at a time, sets that method and cuts the batch. */
+static gboolean
+choose_series (Plan *self, gint64 n_threads)
+{
+  const GtProduct *p = &self->matmul.whole;
+  gint64 width = self->matmul.kernels->vector_width;
+  gint64 length;
+
+  if (p->m == 1 && p->n == 1 && are_interleaved (self))
+    {
+      /* Rows are read fastest in long runs, so each thread takes as few strips as it can. */
+      length = gt_loop_columns (&self->batch)->length;
+      length = gt_divide_up (length, gt_round_up (gt_divide_up (length, GT_VECTOR_RUN), n_threads));
+      length = MIN (gt_round_up (MAX (length, TASK_WORK / 8 / p->k), 16), GT_VECTOR_RUN);
+      self->series_method = gt_multiply_across;
+    }
+  else if (p->m == 1 && p->n == 1)
+    {
+      length = TASK_WORK / 8 / (p->k + width);
+      self->series_method = gt_multiply_inner;
+    }
+  else if (p->m <= GT_BLOCK_HEIGHT && p->n <= 2 * width
+           && p->k <= (p->n > 1 ? GT_BLOCK_DEPTH : SHORT_DEPTH))
+    {
+      length = 2 * TASK_WORK / ((p->m + 2) * (p->k + 2) * gt_round_up (p->n, width));
+      self->series_method = gt_multiply_small;
+    }
+  else
+    return FALSE;
+  gt_loop_cut (&self->batch, 1, MAX (length, 1));
+  return TRUE;
 }
 
 /* A batch of matrices times one matrix is one tall product, if their rows follow on evenly. */
@@ -352,9 +397,8 @@ last_axes (const GtArray *array)
                    gt_array_broadcast_stride (array, array->rank, array->rank - 1) };
 }
 
-/* A signed integer needs no cast to the unsigned one of its size. */
-static GtStage
-stage_for (const GtArray *array, GtType type)
+GtStage
+gt_matmul_stage_for (const GtArray *array, GtType type)
 {
   GtStage stage = gt_stage_for (array, type);
 
@@ -380,8 +424,8 @@ gt_cpu_matmul (GtCall *call, const GtJob *job)
 
   self.matmul = (GtMatmul){ .kernels = gt_cpu_kernels ()->matmul.multipliers[out->type],
                             .size = size,
-                            .a = stage_for (a, out->type),
-                            .b = stage_for (b, out->type),
+                            .a = gt_matmul_stage_for (a, out->type),
+                            .b = gt_matmul_stage_for (b, out->type),
                             .whole = { .a = last_axes (a),
                                        .b = last_axes (b),
                                        .c = { NULL, n * size, size },
@@ -389,7 +433,6 @@ gt_cpu_matmul (GtCall *call, const GtJob *job)
                                        .n = n,
                                        .k = a->shape[a->rank - 1] } };
   self.is_swapped = FALSE;
-  self.series_length = 0;
   if (self.matmul.whole.k == 0)
     return gt_cpu_copy (
         call,
@@ -401,9 +444,10 @@ gt_cpu_matmul (GtCall *call, const GtJob *job)
   gt_loop_init (&self.batch, (GtArray[]){ *out, *a, *b }, 3, GT_FIRST_AXES (out->rank - 2),
                 GT_WALK_ROW_MAJOR);
   merge_batch_into_rows (&self);
+  if (choose_series (&self, n_threads))
+    return gt_parallel_for (call, self.batch.n_tiles, 1, run_series, &self);
   gt_loop_cut (&self.batch, 1, 1);
   choose_method (&self, n_threads);
-  choose_series (&self);
   has_rounds = cut_into_rounds (&self, n_threads);
   if (!has_rounds)
     {

@@ -9,8 +9,8 @@
  * registers.
  *
  * For example, in f32 with AVX2 a block of b is at most 256 x 256, a panel is 16 columns of that,
- * and a tile of c is 6 x 16, in twelve registers. Products with a vector, or of tiny matrices, have
- * other methods.
+ * and a tile of c is 6 x 16, in twelve registers. Products with a vector have other methods, and
+ * those of small matrices are taken a series at a time (series.c).
  *
  * The method, and so the order in which an element's terms are added, depends on the operands
  * alone. How c is cut into blocks may depend on the number of threads. */
@@ -37,6 +37,9 @@ typedef enum
 
 typedef struct GtMatmul GtMatmul;
 typedef void (*GtMatmulMethod) (const GtMatmul *self, const GtProduct *block);
+typedef void (*GtSeriesMethod) (const GtMatmul *self,
+                                const GtProduct *first,
+                                const GtSeries *series);
 
 struct GtMatmul
 {
@@ -51,6 +54,8 @@ struct GtMatmul
   gint64 depth;
   gboolean reads_b_in_place;
   GtPanelOrder order;
+  /* Whether to see if the operands' values can be multiplied two terms at a time. */
+  gboolean may_pair;
   /* 0, or a number that identifies this round of tasks (cut_into_rounds). Within a round, a thread
    * keeps the block of b that it packed from one task to the next. */
   guint64 round;
@@ -63,8 +68,38 @@ void gt_multiply_panels (const GtMatmul *self, const GtProduct *block);
 void gt_multiply_dots (const GtMatmul *self, const GtProduct *block);
 /* A vector, times a matrix whose rows lie packed. */
 void gt_multiply_rows (const GtMatmul *self, const GtProduct *block);
-/* Matrices too small for vectors. */
-void gt_multiply_tiny (const GtMatmul *self, const GtProduct *block);
+
+/* Small matrices: a has at most GT_BLOCK_HEIGHT rows and GT_BLOCK_DEPTH columns, and a row of b fits
+ * two vectors. */
+void gt_multiply_small (const GtMatmul *self, const GtProduct *first, const GtSeries *series);
+/* Inner products, with SIMD vectors along each, or across the series. */
+void gt_multiply_inner (const GtMatmul *self, const GtProduct *first, const GtSeries *series);
+void gt_multiply_across (const GtMatmul *self, const GtProduct *first, const GtSeries *series);
+
+/* Like gt_stage_for(), but a signed integer needs no cast to the unsigned one of its size. */
+GtStage gt_matmul_stage_for (const GtArray *array, GtType type);
+
+/* The parts of a thread's scratch memory. */
+typedef enum
+{
+  GT_AREA_B,
+  GT_AREA_A,
+  GT_AREA_PAIRS,
+  GT_AREA_SUMS = GT_AREA_PAIRS,
+  GT_AREA_PAIRS_OF_A,
+  GT_AREA_SPARE
+} GtArea;
+
+gchar *gt_matmul_area (GtArea area);
+
+/* Copies a block of an operand to rows that start @pitch bytes apart, in the type to compute in. A row
+ * has at most GT_VECTOR_RUN elements. */
+GtGrid gt_matmul_pack (
+    const GtStage *operand, gchar *to, gint64 pitch, GtGrid block, gint64 n_rows, gint64 n_columns);
+
+/* Gives the block as packed rows: where it lies if possible, or else in @area. */
+GtGrid gt_matmul_as_rows (
+    const GtStage *operand, GtArea area, GtGrid block, gint64 n_rows, gint64 n_columns);
 
 /* c -= a b, in the calling thread, for matrices of @type with packed and aligned rows. */
 void gt_cpu_subtract_product (GtType type, const GtProduct *product);

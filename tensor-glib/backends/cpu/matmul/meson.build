@@ -1,6 +1,8 @@
 sources += files(
+  'cross.c',
   'matmul-methods.c',
   'matmul.c',
+  'series.c',
 )
 
 kernel_sources += files(

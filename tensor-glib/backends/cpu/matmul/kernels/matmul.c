@@ -3,6 +3,7 @@
 #include "backends/cpu/matmul/kernels/matmul.h"
 
 #include "backends/cpu/kernels/vectors.h"
+#include "backends/cpu/matmul/kernels/bf16-pairs.h"
 #include "backends/cpu/matmul/kernels/table.h"
 
 #define TEMPLATE "backends/cpu/matmul/kernels/matmul.inc"

@@ -65,12 +65,23 @@ struct GtMultiplier
   GtProductKernel dots;
   /* a and c are packed vectors, and c is a sum of the rows of b. */
   GtProductKernel combine_rows;
-  /* Takes any strides, for matrices too small for vectors. */
-  GtProductKernel tiny;
+  /* For a series of small matrices. a has any strides, n is at most twice vector_width, and the
+   * results follow one another with no gaps. */
+  GtPanelKernel small;
+  /* Copies a series of b with packed columns to c, with rows of twice vector_width. */
+  GtPanelKernel transpose;
+  /* For a series of inner products, in which m and n are 1. Either the terms of each are packed, or
+   * for `inner_across` the series is, in all three operands. */
+  GtPanelKernel inner;
+  GtPanelKernel inner_across;
+  /* `inner` for operands of bf16. Only f32 has it. */
+  GtPanelKernel inner_of_bf16;
+  /* Cross products of @n packed vectors. */
+  void (*cross) (void *out, const void *a, const void *b, int64_t n);
 
-  /* These three may be NULL. Where integers fit 16 bits, one instruction multiplies and adds two
-   * terms. pair_a and pair_b put each two terms in one element, from rows of a or panels of b, and
-   * give whether all the values fit. */
+  /* These three may be NULL. Where integers fit 16 bits, or f32 fit bf16, one instruction
+   * multiplies and adds two terms. pair_a and pair_b put each two terms in one element, from rows of a or panels of b, and
+   * give whether all the values fit. For f32, those rows of a are of bf16. */
   bool (*pair_a) (const GtGrid *pairs, const GtGrid *rows, int64_t n_rows, int64_t depth);
   bool (*pair_b) (void *pairs, const void *panels, int64_t depth, int64_t n);
   GtPanelKernel panel_of_pairs;

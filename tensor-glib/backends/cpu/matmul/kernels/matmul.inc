@@ -1,9 +1,13 @@
-/* The kernels of matrix products for one type, but for the main one, which is in panel.inc. */
+/* The kernels of matrix products for one type, but for those of the files that it includes. */
 
 #if BITS >= 32
 
 #include "backends/cpu/kernels/lanes.inc"
+#include "backends/cpu/kernels/ragged.inc"
+
+#include "backends/cpu/matmul/kernels/inner.inc"
 #include "backends/cpu/matmul/kernels/panel.inc"
+#include "backends/cpu/matmul/kernels/small.inc"
 
 /* An element's terms are added in one order, however many rows are taken with it. With one column,
  * each has two sums, so that they don't wait on one another. */
@@ -27,7 +31,6 @@ NAME (dot_tile) (const GtProduct *product,
       a.data,
       n_rows * a.row_stride + n_rows * depth * (int64_t) sizeof (T) * first_column / product->n);
   VECTOR sums[GT_DOT_HEIGHT][3] = { 0 };
-  T totals[GT_DOT_HEIGHT][3];
 
   for (int64_t k = 0; k < whole; k += n_ways * WIDTH)
     {
@@ -50,24 +53,23 @@ NAME (dot_tile) (const GtProduct *product,
           }
     }
 
-  FOR_UNROLLED (row, n_rows)
-    FOR_UNROLLED (i, n_columns)
-      totals[row][i] = NAME (sum_lanes) (n_ways == 2 ? sums[row][0] + sums[row][1] : sums[row][i]);
-#pragma GCC unroll 1
-  for (int64_t k = whole; k < depth; k++)
+  for (int64_t k = whole; k < depth; k += WIDTH)
     {
-      SETTLE_SCALAR (k);
+      const int64_t n = depth - k < WIDTH ? depth - k : WIDTH;
+
       FOR_UNROLLED (row, n_rows)
         FOR_UNROLLED (i, n_columns)
-          totals[row][i] =
-              NAME (GT_MULADD) (GT_ROW (T, &a, row)[k], GT_ROW (T, &b, i)[k], totals[row][i]);
+          sums[row][i] =
+              NAME (VECTOR_MULADD) (NAME (load_first) (GT_ROW (T, &a, row) + k, n),
+                                    NAME (load_first) (GT_ROW (T, &b, i) + k, n), sums[row][i]);
     }
   FOR_UNROLLED (row, n_rows)
     FOR_UNROLLED (i, n_columns)
       {
         T *out = (T *) gt_grid_at (&c, row, i).data;
+        T total = NAME (sum_lanes) (n_ways == 2 ? sums[row][0] + sums[row][1] : sums[row][i]);
 
-        *out = accumulates ? *out + totals[row][i] : totals[row][i];
+        *out = accumulates ? *out + total : total;
       }
 }
 
@@ -98,104 +100,92 @@ NAME (dots) (const GtProduct *product)
     NAME (dot_rows) (product, row, 1);
 }
 
+GT_INLINE void
+NAME (combine_vector) (T *c,
+                       const VECTOR *factors,
+                       GtGrid b,
+                       int64_t i,
+                       int64_t n,
+                       const int n_rows,
+                       const bool is_whole)
+{
+  VECTOR sum = { 0 };
+
+  FOR_UNROLLED (row, n_rows)
+    sum = NAME (VECTOR_MULADD) (factors[row],
+                                NAME (load_some) (GT_ROW (T, &b, row) + i, n, is_whole), sum);
+  NAME (store_some) (c + i, NAME (load_some) (c + i, n, is_whole) + sum, n, is_whole);
+}
+
+GT_INLINE void
+NAME (combine_some) (const GtProduct *product, int64_t k, const int n_rows)
+{
+  const GtGrid b = gt_grid_at (&product->b, k, 0);
+  const int64_t n = product->n;
+  T *c = GT_ROW (T, &product->c, 0);
+  VECTOR factors[8];
+  int64_t i = 0;
+
+  FOR_UNROLLED (row, n_rows)
+    factors[row] = SPLAT (GT_ROW (T, &product->a, 0)[k + row]);
+  for (; i + WIDTH <= n; i += WIDTH)
+    NAME (combine_vector) (c, factors, b, i, WIDTH, n_rows, true);
+  if (i < n)
+    NAME (combine_vector) (c, factors, b, i, n - i, n_rows, false);
+}
+
 static void
 NAME (combine_rows) (const GtProduct *product)
 {
-  const T *a = GT_ROW (T, &product->a, 0);
-  T *restrict c = GT_ROW (T, &product->c, 0);
-  const GtGrid b = product->b;
-  const int64_t n = product->n;
   int64_t k = 0;
 
   if (!product->accumulates)
-    memset (c, 0, n * sizeof *c);
+    memset (product->c.data, 0, product->n * sizeof (T));
   for (; k + 8 <= product->k; k += 8)
-    for (int64_t i = 0; i < n; i++)
-      {
-        T sum = 0;
-
-        FOR_UNROLLED (row, 8)
-          sum = NAME (GT_MULADD) (a[k + row], GT_ROW (T, &b, k + row)[i], sum);
-        c[i] += sum;
-      }
+    NAME (combine_some) (product, k, 8);
   for (; k < product->k; k++)
-    for (int64_t i = 0; i < n; i++)
-      c[i] = NAME (GT_MULADD) (a[k], GT_ROW (T, &b, k)[i], c[i]);
-}
-
-__attribute__ ((noinline)) static void
-NAME (tiny_any) (const GtProduct *product)
-{
-  const GtProduct p = *product;
-
-  for (int64_t row = 0; row < p.m; row++)
-    for (int64_t column = 0; column < p.n; column++)
-      {
-        T sum = 0;
-
-        for (int64_t k = 0; k < p.k; k++)
-          sum = NAME (GT_MULADD) (*(T *) gt_grid_at (&p.a, row, k).data,
-                                  *(T *) gt_grid_at (&p.b, k, column).data, sum);
-        GT_ROW (T, &p.c, row)[column] = sum;
-      }
-}
-
-/* For a square b, which is kept in registers. */
-GT_INLINE void
-NAME (tiny_square) (const GtProduct *product, const int side)
-{
-  const GtGrid a = product->a;
-  const GtGrid c = product->c;
-  const int64_t m = product->m;
-  T b[4][4];
-
-  for (int k = 0; k < side; k++)
-    for (int column = 0; column < side; column++)
-      b[k][column] = *(T *) gt_grid_at (&product->b, k, column).data;
-#pragma GCC unroll 1
-  for (int64_t row = 0; row < m; row++)
-    {
-      T sums[4] = { 0 };
-
-      for (int k = 0; k < side; k++)
-        for (int column = 0; column < side; column++)
-          sums[column] =
-              NAME (GT_MULADD) (*(T *) gt_grid_at (&a, row, k).data, b[k][column], sums[column]);
-      for (int column = 0; column < side; column++)
-        GT_ROW (T, &c, row)[column] = sums[column];
-    }
+    NAME (combine_some) (product, k, 1);
 }
 
 static void
-NAME (tiny) (const GtProduct *product)
+NAME (cross) (void *out, const void *left, const void *right, int64_t n)
 {
-  int64_t side = product->n == product->k ? product->n : 0;
+  const T *restrict a = left;
+  const T *restrict b = right;
+  T *restrict c = out;
 
-  if (side == 2)
-    NAME (tiny_square) (product, 2);
-  else if (side == 3)
-    NAME (tiny_square) (product, 3);
-  else if (side == 4)
-    NAME (tiny_square) (product, 4);
-  else
-    NAME (tiny_any) (product);
+  for (int64_t i = 0; i < 3 * n; i += 3)
+    {
+      c[i] = a[i + 1] * b[i + 2] - a[i + 2] * b[i + 1];
+      c[i + 1] = a[i + 2] * b[i] - a[i] * b[i + 2];
+      c[i + 2] = a[i] * b[i + 1] - a[i + 1] * b[i];
+    }
 }
 
 #if KIND == GT_UNSIGNED && BITS == 32 && HAS_PAIRS
 #include "backends/cpu/matmul/kernels/pairs.inc"
+#elif KIND == GT_REAL && BITS == 32 && HAS_BF16_PAIRS
+#include "backends/cpu/matmul/kernels/bf16-pairs.inc"
 #endif
 
 static void
 NAME (enter) (GtMatmulKernels *kernels)
 {
-  static const GtMultiplier multiplier = {
+  static GtMultiplier multiplier = {
     .vector_width = WIDTH,
     .panel_width = PANEL_WIDTH,
     .spread = NAME (spread),
     .panel = NAME (panel),
     .dots = NAME (dots),
     .combine_rows = NAME (combine_rows),
-    .tiny = NAME (tiny),
+    .small = NAME (small),
+    .transpose = NAME (transpose_series),
+    .inner = NAME (inner),
+    .inner_across = NAME (inner_across),
+    .cross = NAME (cross),
+#if KIND == GT_REAL && BITS == 32
+    .inner_of_bf16 = inner_of_bf16,
+#endif
 #if KIND == GT_UNSIGNED && BITS == 32 && HAS_PAIRS
     .pair_a = pair_a,
     .pair_b = pair_b,
@@ -203,6 +193,14 @@ NAME (enter) (GtMatmulKernels *kernels)
 #endif
   };
 
+#if KIND == GT_REAL && BITS == 32 && HAS_BF16_PAIRS
+  if (gt_gains_by_bf16_pairs ())
+    {
+      multiplier.pair_a = pair_bf16_a;
+      multiplier.pair_b = pair_bf16_b;
+      multiplier.panel_of_pairs = panel_of_bf16_pairs;
+    }
+#endif
   kernels->multipliers[TYPE] = &multiplier;
 }
 

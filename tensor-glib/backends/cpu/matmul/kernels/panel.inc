@@ -14,11 +14,11 @@ NAME (spread) (void *panels, int64_t depth, const GtGrid *rows, int64_t n_rows, 
       for (int i = 0; i < PANEL_VECTORS; i++)
         AT (to + row * PANEL_WIDTH, i) = AT (GT_ROW (T, &from, row) + left, i);
   for (int64_t row = 0; row < n_rows && left < n; row++)
-    {
-      for (int i = 0; i < PANEL_VECTORS; i++)
-        AT (to + row * PANEL_WIDTH, i) = (VECTOR){ 0 };
-      memcpy (to + row * PANEL_WIDTH, GT_ROW (T, &from, row) + left, (n - left) * sizeof (T));
-    }
+    for (int64_t i = 0, rest = n - left; i < PANEL_VECTORS; i++, rest -= WIDTH)
+      AT (to + row * PANEL_WIDTH, i) =
+          rest > 0
+              ? NAME (load_first) (GT_ROW (T, &from, row) + n - rest, rest < WIDTH ? rest : WIDTH)
+              : (VECTOR){ 0 };
 }
 
 /* The constants of a tile of c, which let its sums stay in registers. */
@@ -55,7 +55,11 @@ NAME (store_tile) (const GtProduct *product,
             AT (out, i) = sums[row][i];
           }
         else
-          NAME (store_lanes) (out + i * WIDTH, sums[row][i], n % WIDTH, accumulates);
+          {
+            if (accumulates)
+              sums[row][i] += NAME (load_first) (out + i * WIDTH, n - i * WIDTH);
+            NAME (store_first) (out + i * WIDTH, sums[row][i], n - i * WIDTH);
+          }
     }
 }
 
@@ -89,7 +93,9 @@ NAME (sum_tile) (const GtProduct *product,
       b = gt_offset_address (b, step);
       FOR_UNROLLED (row, tile.n_rows)
         FOR_UNROLLED (i, tile.n_vectors)
-          if (tile.has_pairs)
+          if (tile.has_pairs && KIND == GT_REAL)
+            ADD_BF16_PAIRS (sums[row][i], SPLAT (ends[row][k]), from_b[i]);
+          else if (tile.has_pairs)
             sums[row][i] += (VECTOR) MULTIPLY_PAIRS (SPLAT (ends[row][k]), from_b[i]);
           else
             sums[row][i] = NAME (VECTOR_MULADD) (SPLAT (ends[row][k]), from_b[i], sums[row][i]);
@@ -97,11 +103,13 @@ NAME (sum_tile) (const GtProduct *product,
   while (++k < 0);
 }
 
+/* Only into L2. Rows of c often share a set of L1, where they would push out the rows of a. */
 GT_INLINE void
 NAME (prefetch_tile) (GtGrid c, int64_t n, const NAME (Tile) tile)
 {
   FOR_UNROLLED (row, tile.n_rows)
-    __builtin_prefetch (GT_ROW (T, &c, row) + n - 1, 1);
+    FOR_UNROLLED (line, (tile.n_vectors * GT_VECTOR_SIZE + GT_CACHE_LINE - 1) / GT_CACHE_LINE)
+      gt_prefetch_far (GT_ROW (T, &c, row) + n - 1, (int64_t) -line * GT_CACHE_LINE);
 }
 
 GT_INLINE void
