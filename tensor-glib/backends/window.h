@@ -29,12 +29,14 @@ typedef enum
   /* Writes the maximum of each window to the output. @extra, in i64, gets the byte offset of each
    * maximum within its image plane. There is no weight. */
   GT_WINDOW_MAX_POOL,
+  /* Writes the mean of each window to the output. There is no weight, and no dilation. */
+  GT_WINDOW_AVERAGE_POOL,
 } GtWindowKind;
 
 /* @images is [batch, groups * inputs, height, width], @output is [batch, groups * outputs, rows,
  * columns], and @weight is [groups * outputs, inputs, window's height, window's width]. All are f32
- * or all f64, aligned and not empty. They are row-major, except for an output that the job writes.
- * @extra may be NULL. */
+ * or all f64, and not empty. The images and the output may have any strides, but are aligned if the job
+ * writes them. The weight and @extra, which may be NULL, are row-major and aligned. */
 typedef struct
 {
   GtWindowKind kind;
@@ -44,7 +46,17 @@ typedef struct
   const GtArray *output;
   const GtArray *weight;
   const GtArray *extra;
+  /* For a convolution or an average: the job writes the images' gradient to @images, given the output's
+   * in @output. A back end that takes an average also takes its transpose. */
+  gboolean is_transposed;
+  /* Whether the padding counts among the elements of an average. */
+  gboolean counts_padding;
+  /* A hint that the operands have been widened from bf16. */
+  gboolean has_bf16_values;
 } GtWindowParameters;
+
+/* So many channels fill enough of a SIMD vector to be worth keeping innermost in memory. */
+#define GT_MANY_CHANNELS 8
 
 /* Along each axis, output i lies at start + i * step, kept within the image, and is interpolated from
  * the two pixels around that place. The transposed map, which is the gradient, instead shares each
@@ -72,4 +84,23 @@ gt_window_period (const GtWindowAxis *self, gint64 *shift)
     }
   *shift = self->dilation / divisor;
   return self->stride / divisor;
+}
+
+/* The first pixel within the image that a window reads, if its first tap is at @position. */
+static inline gint64
+gt_window_first_inside (const GtWindowAxis *self, gint64 position)
+{
+  return position >= 0 ? position : self->dilation - 1 - (-position - 1) % self->dilation;
+}
+
+/* A power of two that keeps the sum of a window in range, and unlike 1 / size is exact. */
+static inline gdouble
+gt_window_share (const GtWindowAxis axes[2])
+{
+  gdouble share = 1;
+
+  for (gint axis = 0; axis < 2; axis++)
+    for (gint64 rest = axes[axis].size - 1; rest > 0; rest /= 2)
+      share /= 2;
+  return share;
 }

@@ -42,6 +42,7 @@ typedef struct
   /* Which tensor is computed. The others are operands, of which the bias may be NULL. */
   Role result;
   GTensor *tensors[N_ROLES];
+  gboolean has_bf16_values;
 } Convolution;
 
 #define RESHAPE(call, tensor, ...)                                                                 \
@@ -86,6 +87,8 @@ try_kernel (GtCall *call, const Convolution *self, GtWindowKind kind, GTensor *w
     &tensors[OUTPUT]->array,
     &weight->array,
     bias,
+    .is_transposed = self->result == IMAGES,
+    .has_bf16_values = self->has_bf16_values,
   };
 
   return gt_try_window_kernel (call, tensors[OUTPUT], &job);
@@ -176,9 +179,20 @@ im2col (GtCall *call, const Convolution *self, const Chunk *chunk)
   return RESHAPE (call, windows, self->n_groups, n_rows, n_columns);
 }
 
-/* The output may be a view with gaps. The operands are packed. */
+/* Replaces an operand with a packed one, so that the order of a product's terms doesn't depend on its
+ * strides. */
 static void
-fill_output (GtCall *call, const Convolution *self)
+pack_operand (GtCall *call, Convolution *self, Role role)
+{
+  GTensor *packed = gt_as_packed (call, self->tensors[role], self->type);
+
+  if (packed != NULL)
+    gt_replace (&self->tensors[role], packed);
+}
+
+/* The output may be a view with gaps. */
+static void
+fill_output (GtCall *call, Convolution *self)
 {
   GTensor *const *tensors = self->tensors;
   const gint64 *shape = shape_of (self, OUTPUT);
@@ -189,6 +203,7 @@ fill_output (GtCall *call, const Convolution *self)
   if (call->failed || gt_product (shape, 4) == 0
       || (!has_patches (self) && try_kernel (call, self, GT_WINDOW_CONVOLVE, tensors[WEIGHT])))
     return;
+  pack_operand (call, self, IMAGES);
   chunk = first_chunk (self);
   rows = RESHAPE (call, tensors[WEIGHT], self->n_groups, shape[1] / self->n_groups,
                   gt_array_size (&tensors[WEIGHT]->array) / shape[1]);
@@ -213,7 +228,9 @@ static GTensor *
 try_weight_gradient_kernel (GtCall *call, const Convolution *self, const gint64 *shape)
 {
   gint64 n_pixels = gt_product (shape_of (self, OUTPUT), 4) / shape[0];
-  gint64 n_parts = CLAMP (MIN (PARTS_SIZE / gt_product (shape, 4), n_pixels / 512), 1, MAX_PARTS);
+  gint64 most = CLAMP (MIN (PARTS_SIZE / gt_product (shape, 4), n_pixels / 512), 1, MAX_PARTS);
+  /* Threads most often share a power of two evenly. */
+  gint64 n_parts = (gint64) 1 << (g_bit_storage (most) - 1);
   g_autoptr (GTensor) parts =
       gt_allocate_images (call, self->tensors[OUTPUT], self->type,
                           (const gint64[]){ n_parts, shape[0], shape[1], shape[2] * shape[3] });
@@ -226,12 +243,17 @@ try_weight_gradient_kernel (GtCall *call, const Convolution *self, const gint64 
 
 /* That is the output's gradient times the transpose of im2col(), summed over the chunks. */
 static GTensor *
-find_weight_gradient (GtCall *call, const Convolution *self, const gint64 *shape)
+find_weight_gradient (GtCall *call, Convolution *self, const gint64 *shape)
 {
   g_autoptr (GTensor) total =
       has_patches (self) ? NULL : try_weight_gradient_kernel (call, self, shape);
   Chunk chunk = first_chunk (self);
 
+  if (total == NULL)
+    {
+      pack_operand (call, self, IMAGES);
+      pack_operand (call, self, OUTPUT);
+    }
   for (gboolean has_more = total == NULL; has_more && !call->failed;
        has_more = advance_chunk (&chunk, shape_of (self, OUTPUT)))
     {
@@ -271,17 +293,20 @@ reverse_phase (GtWindowAxis window, gint64 phase, gint axis, GtLayout *pixels, G
   return reversed;
 }
 
-/* The images' gradient is a transposed convolution. It is done as an ordinary one for each phase of the
- * strides, with the weight's outputs and inputs exchanged. */
+/* The images' gradient is a transposed convolution. If the back end declines that, it is done as an
+ * ordinary one for each phase of the strides, with the weight's outputs and inputs exchanged. */
 static void
-fill_images_gradient (GtCall *call, const Convolution *self)
+fill_images_gradient (GtCall *call, Convolution *self)
 {
   const gint64 *shape = shape_of (self, IMAGES);
   const gint64 *lengths = shape_of (self, WEIGHT);
-  g_autoptr (GTensor) exchanged =
-      RESHAPE (call, self->tensors[WEIGHT], self->n_groups, lengths[0] / self->n_groups, lengths[1],
-               lengths[2], lengths[3]);
+  g_autoptr (GTensor) exchanged = NULL;
 
+  if (try_kernel (call, self, GT_WINDOW_CONVOLVE, self->tensors[WEIGHT]))
+    return;
+  pack_operand (call, self, OUTPUT);
+  exchanged = RESHAPE (call, self->tensors[WEIGHT], self->n_groups, lengths[0] / self->n_groups,
+                       lengths[1], lengths[2], lengths[3]);
   gt_replace (&exchanged, gt_permute (call, exchanged, (const gint[]){ 0, 2, 1, 3, 4 }));
   for (gint64 y = 0; y < MIN (self->axes[0].stride, shape[2]) && !call->failed; y++)
     for (gint64 x = 0; x < MIN (self->axes[1].stride, shape[3]) && !call->failed; x++)
@@ -305,7 +330,9 @@ fill_images_gradient (GtCall *call, const Convolution *self)
           }
         weight = gt_tensor_view (exchanged, &taps);
         gt_replace (&weight, phase.tensors[WEIGHT] = gt_as_packed (call, weight, self->type));
+        g_object_ref (phase.tensors[IMAGES]);
         fill_output (call, &phase);
+        g_object_unref (phase.tensors[IMAGES]);
       }
 }
 
@@ -333,7 +360,7 @@ fill_patches_gradient (GtCall *call, const Convolution *self)
   gt_assign (call, windows, patches);
 }
 
-/* Gives the result, of @shape, from operands that are packed and of the type to compute in. */
+/* Gives the result, of @shape, from operands of the type to compute in. @self owns those. */
 static GTensor *
 compute (GtCall *call, Convolution *self, const gint64 *shape, gboolean has_empty_operand)
 {
@@ -342,15 +369,18 @@ compute (GtCall *call, Convolution *self, const gint64 *shape, gboolean has_empt
 
   if (self->result == WEIGHT && !is_zero && !call->failed)
     return find_weight_gradient (call, self, shape);
-  result = gt_allocate_images (call, self->tensors[self->result == OUTPUT ? IMAGES : OUTPUT],
-                               self->type, shape);
+  result = (self->result == WEIGHT ? gt_allocate_images : gt_allocate_like_images) (
+      call, self->tensors[self->result == OUTPUT ? IMAGES : OUTPUT], self->type, shape);
   self->tensors[self->result] = result;
   if (is_zero || result == NULL)
     gt_fill (call, result, &GT_INT64 (0));
   else if (self->result == OUTPUT)
     fill_output (call, self);
   else if (has_patches (self))
-    fill_patches_gradient (call, self);
+    {
+      pack_operand (call, self, OUTPUT);
+      fill_patches_gradient (call, self);
+    }
   else
     fill_images_gradient (call, self);
   return result;
@@ -374,7 +404,9 @@ compute_and_record (GtCall *call, const Convolution *self, const gint64 *shape)
   for (Role role = 0; role < N_ROLES; role++)
     if (operands[role] != NULL)
       {
-        packed.tensors[role] = GT_UNRECORDED (gt_as_packed (call, operands[role], self->type));
+        packed.tensors[role] =
+            GT_UNRECORDED ((role == IMAGES || role == OUTPUT ? gt_as_type : gt_as_packed) (
+                call, operands[role], self->type));
         has_empty_operand |= gt_array_size (&operands[role]->array) == 0;
       }
   result = GT_UNRECORDED (compute (call, &packed, shape, has_empty_operand));
@@ -427,6 +459,7 @@ gt_convolve (GtCall *call, const GtWindow *window, GTensor *images, GTensor *wei
     return NULL;
   self.type = gt_type_arithmetic (
       gt_result_type ((GTensor *[]){ images, weight, bias }, bias != NULL ? 3 : 2));
+  self.has_bf16_values = images->array.type == GT_BF16 && weight->array.type == GT_BF16;
   self.tensors[IMAGES] = images;
   self.tensors[WEIGHT] = weight;
   self.tensors[BIAS] = bias;

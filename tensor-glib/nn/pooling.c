@@ -80,19 +80,20 @@ reduce_windows (
 static GTensor *
 find_maxima (GtCall *call, const GtWindow *window, GTensor *self, GTensor *offsets)
 {
-  g_autoptr (GTensor) images = gt_as_packed (call, self, gt_type_arithmetic (self->array.type));
-  GTensor *maps =
-      gt_allocate_images (call, self, gt_type_arithmetic (self->array.type), window->shape);
+  GtType wide = gt_type_arithmetic (self->array.type);
+  g_autoptr (GTensor) images = gt_as_type (call, self, wide);
+  GTensor *maps = gt_allocate_like_images (call, self, wide, window->shape);
 
   if (!call->failed && gt_array_size (&maps->array) > 0
-      && !gt_try_window_kernel (call, maps,
-                                &(GtWindowParameters){ GT_WINDOW_MAX_POOL,
-                                                       { window->axes[0], window->axes[1] },
-                                                       window->shape[1],
-                                                       &images->array,
-                                                       &maps->array,
-                                                       NULL,
-                                                       offsets != NULL ? &offsets->array : NULL }))
+      && !gt_try_window_kernel (
+          call, maps,
+          &(GtWindowParameters){ GT_WINDOW_MAX_POOL,
+                                 { window->axes[0], window->axes[1] },
+                                 window->shape[1],
+                                 &images->array,
+                                 &maps->array,
+                                 NULL,
+                                 .extra = offsets != NULL ? &offsets->array : NULL }))
     reduce_windows (call, window, images, maps, offsets);
   gt_replace (&maps, gt_as_type (call, maps, self->array.type));
   return maps;
@@ -159,18 +160,6 @@ count_elements (
                      GT_CONSTANT ("end", GT_INT64 (images->array.shape[2 + axis] + margin)));
 }
 
-/* A power of two that keeps the sum of a window in range, and unlike 1 / size is exact. */
-static gdouble
-find_weight (const GtWindow *window)
-{
-  gint exponent = 0;
-
-  for (gint axis = 0; axis < 2; axis++)
-    if (window->axes[axis].size > 1)
-      exponent += (gint) g_bit_storage (window->axes[axis].size - 1);
-  return ldexp (1, -exponent);
-}
-
 /* A depthwise convolution whose taps all have the window's weight. */
 static GTensor *
 filter_evenly (GtCall *call, GtWindow window, GTensor *images, GtType type)
@@ -181,7 +170,7 @@ filter_evenly (GtCall *call, GtWindow window, GTensor *images, GtType type)
                                             window.axes[0].size, window.axes[1].size });
 
   window.n_groups = MAX (window.shape[1], 1);
-  gt_fill (call, taps, &GT_DOUBLE (find_weight (&window)));
+  gt_fill (call, taps, &GT_DOUBLE (gt_window_share (window.axes)));
   return gt_convolve (call, &window, images, taps, NULL);
 }
 
@@ -210,6 +199,41 @@ sum_rows_then_columns (GtCall *call, const GtWindow *window, GTensor *images, Gt
   return row_sums != NULL ? filter_evenly (call, down, row_sums, type) : NULL;
 }
 
+static void backward_average (const GtBackward *step);
+
+/* Data: the GtWindowParameters, without its arrays. */
+static const GtRule average_rule = { backward_average, FALSE };
+
+/* Runs @job from @source to a new tensor of @shape. Gives NULL with no error if the back end declines. */
+static GTensor *
+try_average_kernel (GtCall *call, GtWindowParameters job, GTensor *source, const gint64 *shape)
+{
+  GtType type = gt_type_arithmetic (source->array.type);
+  g_autoptr (GTensor) wide = GT_UNRECORDED (gt_as_type (call, source, type));
+  g_autoptr (GTensor) result = gt_allocate_like_images (call, wide, type, shape);
+
+  if (result == NULL)
+    return NULL;
+  job.images = job.is_transposed ? &result->array : &wide->array;
+  job.output = job.is_transposed ? &wide->array : &result->array;
+  if (!gt_try_window_kernel (call, result, &job))
+    return NULL;
+  job.images = job.output = NULL;
+  gt_record_copy_data (GT_RECORD (call, &average_rule, result, source), &job, sizeof job);
+  return g_steal_pointer (&result);
+}
+
+/* Averaging is linear, so it and its transpose are each other's derivatives. */
+static void
+backward_average (const GtBackward *step)
+{
+  GtWindowParameters job = *(const GtWindowParameters *) step->record->data;
+
+  job.is_transposed = !job.is_transposed;
+  step->results[0] = try_average_kernel (step->call, job, step->gradients[0],
+                                         gt_record_input (step->record, 0)->shape);
+}
+
 /* Large windows that are apart are only a view to reduce. */
 static GTensor *
 average_windows (
@@ -235,8 +259,8 @@ average_windows (
   widths = count_elements (call, window, images, 1, counts_padding);
   gt_replace (&counts, gt_binary (call, GT_OP_multiply, counts, widths));
   gt_replace (&counts, gt_as_type (call, counts, type));
-  gt_replace (&counts,
-              gt_with_value (call, GT_OP_multiply, counts, GT_DOUBLE (find_weight (window))));
+  gt_replace (&counts, gt_with_value (call, GT_OP_multiply, counts,
+                                      GT_DOUBLE (gt_window_share (window->axes))));
   return gt_binary (call, GT_OP_divide, operand, counts);
 }
 
@@ -287,14 +311,21 @@ average_pool (GtCall *call, GTensor *self, GtWindowOptions options, gboolean cou
   if (!gt_window_init (call, &window, self, &options)
       || (images = gt_as_images (call, self, options.n_axes)) == NULL)
     return NULL;
-  if (tiles_images (&window, images))
+  if (!is_worth_separating (&window, images))
+    maps = try_average_kernel (call,
+                               (GtWindowParameters){ GT_WINDOW_AVERAGE_POOL,
+                                                     { window.axes[0], window.axes[1] },
+                                                     window.shape[1],
+                                                     .counts_padding = counts_padding },
+                               images, window.shape);
+  if (maps == NULL && tiles_images (&window, images))
     {
       gdouble size = (gdouble) window.axes[0].size * (gdouble) window.axes[1].size;
 
       maps = GT_UNRECORDED (average_windows (call, &window, images, wide, counts_padding));
       gt_record_copy_data (GT_RECORD (call, &tiles_rule, maps, images), &size, sizeof size);
     }
-  else
+  else if (maps == NULL)
     maps = average_windows (call, &window, images, wide, counts_padding);
   gt_replace (&maps, gt_as_type (call, maps, self->array.type));
   return gt_from_images (call, maps, &window.layout, self, options.n_axes);

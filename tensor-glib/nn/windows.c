@@ -179,6 +179,22 @@ gt_allocate_images (GtCall *call, GTensor *model, GtType type, const gint64 shap
 }
 
 GTensor *
+gt_allocate_like_images (GtCall *call, GTensor *images, GtType type, const gint64 shape[4])
+{
+  /* These strides only give the order. */
+  static const gint64 channels_last[] = { 4, 1, 3, 2 };
+  GtLayout layout;
+
+  if (call->failed || MIN (images->array.shape[1], shape[1]) < GT_MANY_CHANNELS
+      || images->array.strides[1] != gt_type_size (images->array.type))
+    return gt_allocate_images (call, images, type, shape);
+  gt_layout_init (&layout, 0);
+  for (gint axis = 0; axis < 4; axis++)
+    gt_layout_append (&layout, shape[axis], channels_last[axis], NULL);
+  return gt_allocate (call, images, type, &layout);
+}
+
+GTensor *
 gt_view_windows (GtCall *call,
                  GTensor *images,
                  const GtWindowAxis axes[2],

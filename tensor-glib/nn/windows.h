@@ -65,6 +65,10 @@ gt_from_images (GtCall *call, GTensor *output, GtLayout *layout, GTensor *images
 /* A row-major tensor with no names, on the device of @model. */
 GTensor *gt_allocate_images (GtCall *call, GTensor *model, GtType type, const gint64 shape[4]);
 
+/* The same, but with the channels innermost in memory if the @images have theirs so. */
+GTensor *
+gt_allocate_like_images (GtCall *call, GTensor *images, GtType type, const gint64 shape[4]);
+
 /* A view of shape [batch, channels, window's height, window's width, rows, columns], where the last
  * two are the output's. It may be a view of a copy, padded with the value @padding. Its gradient is
  * right only if the windows are apart, so it must not be recorded otherwise. */

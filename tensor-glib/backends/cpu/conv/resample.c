@@ -2,8 +2,9 @@
  * blend, of a few old rows, and each new column likewise. A task is a chunk of one image's new
  * rows.
  *
- * Vectors run along rows, so the width is resized in a transposed copy. That is done before the
- * height if the image grows higher, and otherwise after, when there are fewer rows to transpose. */
+ * Vectors run along rows, so the width is resized by permuting their lanes, or where it changes too
+ * much for that, in a transposed copy. That is done before the height if the image grows higher, and
+ * otherwise after, when there are fewer rows. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/conv/kernels/window.h"
@@ -29,6 +30,7 @@ typedef struct
   gint64 size;
   /* One for each new row, and each new column. */
   GtBlend *blends[2];
+  gboolean permutes;
   gint64 chunk;
   gint64 n_chunks;
 } Resampler;
@@ -97,12 +99,31 @@ image_rows (const Resampler *self, const GtArray *images, gint64 plane)
   return (GtGrid){ gt_array_data (images) + plane * images->shape[2] * pitch, pitch, self->size };
 }
 
+static gboolean
+can_permute (const Resampler *self)
+{
+  const GtBlend *blends = self->blends[1];
+  gint64 width = self->kernels->width;
+
+  for (gint64 i = 0; i < self->out->shape[3]; i++)
+    if (blends[i].n_rows > GT_MAX_PERMUTED
+        || blends[i].first - blends[i - i % width].first >= 2 * width)
+      return FALSE;
+  return self->kernels->blend_across != NULL;
+}
+
 static void
 resize_width (const Resampler *self, GtGrid to, GtGrid from, gint64 height)
 {
   GtGrid columns = scratch_rows (self, 1, height);
   GtGrid blended = scratch_rows (self, 2, height);
 
+  if (self->permutes)
+    {
+      self->kernels->blend_across (&to, &from, self->blends[1], self->out->shape[3], height,
+                                   self->in->shape[3]);
+      return;
+    }
   from = gt_grid_transposed (from);
   self->move (&columns, &from, self->in->shape[3], height);
   self->kernels->blend (&blended, &columns, 0, self->blends[1], self->out->shape[3], height);
@@ -187,6 +208,7 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
       room = (gchar *) (self.blends[i] + out->shape[2 + i]);
       (sampling->is_transposed ? list_elements : list_samples) (&axis, self.blends[i], weights);
     }
+  self.permutes = can_permute (&self);
   return gt_parallel_for (call, out->shape[0] * out->shape[1] * self.n_chunks,
                           gt_grain (MIN (self.chunk, out->shape[2]) * row_size * 2), resize_chunks,
                           &self);

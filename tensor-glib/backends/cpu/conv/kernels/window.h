@@ -5,7 +5,7 @@
 #include "backends/cpu/conv/kernels/table.h"
 #include "backends/cpu/matmul/kernels/matmul.h"
 
-/* A strip (conv/window.c) is packed rows, of which the rectangle from @top, @left to @bottom,
+/* A strip (conv/strips.c) is packed rows, of which the rectangle from @top, @left to @bottom,
  * @right comes from an image, and the rest is padding. The steps are those in the image, in
  * elements. */
 typedef struct
@@ -55,6 +55,8 @@ typedef struct
   int64_t n_rows;
 } GtBlend;
 
+#define GT_MAX_PERMUTED 4
+
 struct GtWindowKernels
 {
   /* @source is the first element of the rectangle. A vector of zeros follows the strip. */
@@ -72,4 +74,14 @@ struct GtWindowKernels
                  const GtBlend *blends,
                  int64_t n_blends,
                  int64_t n_columns);
+  /* Makes an element for each blend, in each of @n_rows that have @n_columns in @from. It may be NULL.
+   * No blend has more than GT_MAX_PERMUTED weights, or starts two vectors after the first of its own
+   * vector, which has `width` blends. */
+  void (*blend_across) (const GtGrid *to,
+                        const GtGrid *from,
+                        const GtBlend *blends,
+                        int64_t n_blends,
+                        int64_t n_rows,
+                        int64_t n_columns);
+  int64_t width;
 };

@@ -1,6 +1,9 @@
 /* The kernels of window.h, for one type. */
 
 #include "backends/cpu/kernels/lanes.inc"
+#include "backends/cpu/kernels/ragged.inc"
+
+#include "backends/cpu/conv/kernels/blend.inc"
 
 GT_INLINE VECTOR
 NAME (even_lanes) (VECTOR low, VECTOR high)
@@ -144,8 +147,7 @@ NAME (convolve_tile) (const GtTaps *taps,
         if (i < n_vectors - 1 || __builtin_expect (n_last >= WIDTH, 1))
           AT (GT_ROW (T, &results, channel), i) = sums[channel][i];
         else
-          NAME (store_lanes)
-        (GT_ROW (T, &results, channel) + i * WIDTH, sums[channel][i], n_last, false);
+          NAME (store_first) (GT_ROW (T, &results, channel) + i * WIDTH, sums[channel][i], n_last);
       }
 }
 
@@ -318,64 +320,20 @@ NAME (maximum) (const GtTaps *given, int32_t *winners)
       }
 }
 
-GT_INLINE void
-NAME (blend_row) (
-    T *restrict to, GtGrid from, const double *weights, const int64_t n_rows, int64_t n)
-{
-  const T first_weight = (T) weights[0];
-
-  for (int64_t i = 0; i < n && n < WIDTH; i++)
-    {
-      to[i] = first_weight * GT_ROW (T, &from, 0)[i];
-      for (int64_t row = 1; row < n_rows; row++)
-        to[i] += (T) weights[row] * GT_ROW (T, &from, row)[i];
-    }
-  /* The last vector overlaps the one before. */
-  for (int64_t next = 0; next < n && n >= WIDTH; next += WIDTH)
-    {
-      int64_t i = next < n - WIDTH ? next : n - WIDTH;
-      VECTOR sum = first_weight * AT (GT_ROW (T, &from, 0) + i, 0);
-
-      for (int64_t row = 1; row < n_rows; row++)
-        sum += (T) weights[row] * AT (GT_ROW (T, &from, row) + i, 0);
-      AT (to + i, 0) = sum;
-    }
-}
-
-static void
-NAME (blend) (const GtGrid *to,
-              const GtGrid *from,
-              int64_t origin,
-              const GtBlend *blends,
-              int64_t n_blends,
-              int64_t n_columns)
-{
-  for (int64_t i = 0; i < n_blends; i++)
-    {
-      const GtBlend blend = blends[i];
-      GtGrid rows = gt_grid_at (from, blend.n_rows > 0 ? blend.first - origin : 0, 0);
-      T *row = GT_ROW (T, to, i);
-
-      /* Copies of a constant number of weights stay in registers. */
-      if (blend.n_rows == 0)
-        memset (row, 0, n_columns * sizeof *row);
-      else if (blend.n_rows == 2)
-        NAME (blend_row)
-      (row, rows, (const double[]){ blend.weights[0], blend.weights[1] }, 2, n_columns);
-      else if (blend.n_rows == 4)
-          NAME (blend_row) (row, rows,
-                            (const double[]){ blend.weights[0], blend.weights[1], blend.weights[2],
-                                              blend.weights[3] },
-                            4, n_columns);
-      else NAME (blend_row) (row, rows, blend.weights, blend.n_rows, n_columns);
-    }
-}
-
 static void
 NAME (enter) (GtConvKernels *kernels)
 {
-  static const GtWindowKernels window = { NAME (stage), NAME (convolve), NAME (weight_gradient),
-                                          NAME (maximum), NAME (blend) };
+  static const GtWindowKernels window = {
+    .stage = NAME (stage),
+    .convolve = NAME (convolve),
+    .weight_gradient = NAME (weight_gradient),
+    .maximum = NAME (maximum),
+    .blend = NAME (blend),
+#ifdef __AVX2__
+    .blend_across = NAME (blend_across),
+#endif
+    .width = WIDTH,
+  };
 
   kernels->windows[TYPE] = &window;
 }

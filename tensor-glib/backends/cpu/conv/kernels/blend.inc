@@ -1,0 +1,151 @@
+/* The kernels of resizing, for one type. */
+
+GT_INLINE void
+NAME (blend_row) (
+    T *restrict to, GtGrid from, const double *weights, const int64_t n_rows, int64_t n)
+{
+  const T first_weight = (T) weights[0];
+
+  for (int64_t i = 0; i < n && n < WIDTH; i++)
+    {
+      to[i] = first_weight * GT_ROW (T, &from, 0)[i];
+      for (int64_t row = 1; row < n_rows; row++)
+        to[i] += (T) weights[row] * GT_ROW (T, &from, row)[i];
+    }
+  /* The last vector overlaps the one before. */
+  for (int64_t next = 0; next < n && n >= WIDTH; next += WIDTH)
+    {
+      int64_t i = next < n - WIDTH ? next : n - WIDTH;
+      VECTOR sum = first_weight * AT (GT_ROW (T, &from, 0) + i, 0);
+
+      for (int64_t row = 1; row < n_rows; row++)
+        sum += (T) weights[row] * AT (GT_ROW (T, &from, row) + i, 0);
+      AT (to + i, 0) = sum;
+    }
+}
+
+static void
+NAME (blend) (const GtGrid *to,
+              const GtGrid *from,
+              int64_t origin,
+              const GtBlend *blends,
+              int64_t n_blends,
+              int64_t n_columns)
+{
+  for (int64_t i = 0; i < n_blends; i++)
+    {
+      const GtBlend blend = blends[i];
+      GtGrid rows = gt_grid_at (from, blend.n_rows > 0 ? blend.first - origin : 0, 0);
+      T *row = GT_ROW (T, to, i);
+
+      /* Copies of a constant number of weights stay in registers. */
+      if (blend.n_rows == 0)
+        memset (row, 0, n_columns * sizeof *row);
+      else if (blend.n_rows == 2)
+        NAME (blend_row)
+      (row, rows, (const double[]){ blend.weights[0], blend.weights[1] }, 2, n_columns);
+      else if (blend.n_rows == 4)
+          NAME (blend_row) (row, rows,
+                            (const double[]){ blend.weights[0], blend.weights[1], blend.weights[2],
+                                              blend.weights[3] },
+                            4, n_columns);
+      else NAME (blend_row) (row, rows, blend.weights, blend.n_rows, n_columns);
+    }
+}
+
+#ifdef __AVX2__
+
+/* Picks 32-bit words from @low and then @high. */
+GT_INLINE VECTOR
+NAME (permute) (VECTOR low, VECTOR high, GtWords indices)
+{
+#if GT_VECTOR_SIZE == 64
+  return (VECTOR) _mm512_permutex2var_ps ((__m512) low, (__m512i) indices, (__m512) high);
+#else
+  return (VECTOR) _mm256_blendv_ps (_mm256_permutevar8x32_ps ((__m256) low, (__m256i) indices),
+                                    _mm256_permutevar8x32_ps ((__m256) high, (__m256i) indices),
+                                    (__m256) (indices > 7));
+#endif
+}
+
+/* One vector of blends, with a lane for each. */
+typedef struct
+{
+  GtWords indices;
+  VECTOR weights[GT_MAX_PERMUTED];
+  /* -0, to which adding a number gives that number, or 0 for a blend of nothing. */
+  VECTOR start;
+  int64_t first;
+  int64_t n;
+} NAME (Blends);
+
+GT_INLINE void
+NAME (blend_vector) (GtGrid to,
+                     GtGrid from,
+                     const NAME (Blends) self,
+                     int64_t n_rows,
+                     int64_t n_columns,
+                     const int n_weights)
+{
+  NAME (Range) ranges[GT_MAX_PERMUTED][2];
+
+  FOR_UNROLLED (k, n_weights)
+    FOR_UNROLLED (half, 2)
+      ranges[k][half] = NAME (lanes_within) (self.first + k + half * WIDTH, n_columns);
+  for (int64_t row = 0; row < n_rows; row++)
+    {
+      VECTOR sum = self.start;
+
+      FOR_UNROLLED (k, n_weights)
+        {
+          const char *run =
+              gt_offset_address (GT_ROW (T, &from, row), (self.first + k) * (int64_t) sizeof (T));
+          VECTOR low = NAME (load_range) (run, ranges[k][0], (VECTOR){ 0 });
+          VECTOR high = NAME (load_range) (gt_offset_address (run, GT_VECTOR_SIZE), ranges[k][1],
+                                           (VECTOR){ 0 });
+
+          /* A blend with fewer weights has -0 for the rest, and must not meet a NaN or an infinity. */
+          sum += self.weights[k]
+                 * (VECTOR) ((MASK) NAME (permute) (low, high, self.indices)
+                             & ((MASK) self.weights[k] >= 0));
+        }
+      NAME (store_first) (GT_ROW (T, &to, row), sum, self.n);
+    }
+}
+
+static void
+NAME (blend_across) (const GtGrid *to,
+                     const GtGrid *from,
+                     const GtBlend *blends,
+                     int64_t n_blends,
+                     int64_t n_rows,
+                     int64_t n_columns)
+{
+  for (int64_t left = 0; left < n_blends; left += WIDTH)
+    {
+      NAME (Blends)
+      some = { .first = blends[left].first,
+               .n = n_blends - left < WIDTH ? n_blends - left : WIDTH };
+      int64_t most = 0;
+
+      for (int64_t lane = 0; lane < some.n; lane++)
+        {
+          const GtBlend *blend = &blends[left + lane];
+
+          FOR_UNROLLED (word, BITS / 32)
+            some.indices[lane * (BITS / 32) + word] =
+                (int32_t) (blend->first - some.first) * (BITS / 32) + word;
+          FOR_UNROLLED (k, GT_MAX_PERMUTED)
+            some.weights[k][lane] = (T) (k < blend->n_rows ? blend->weights[k] : -0.0);
+          some.start[lane] = (T) (blend->n_rows > 0 ? -0.0 : 0);
+          most = blend->n_rows > most ? blend->n_rows : most;
+        }
+      if (most <= 2)
+        NAME (blend_vector) (gt_grid_at (to, 0, left), *from, some, n_rows, n_columns, 2);
+      else
+        NAME (blend_vector)
+        (gt_grid_at (to, 0, left), *from, some, n_rows, n_columns, GT_MAX_PERMUTED);
+    }
+}
+
+#endif
