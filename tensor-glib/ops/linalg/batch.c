@@ -121,6 +121,14 @@ gt_batch_identity (const GtBatch *self, gint64 n_rows, gint64 n_columns)
   return gt_finish (self->call, identity);
 }
 
+GTensor *
+gt_batch_allocate_basis (const GtBatch *self, gint64 n_rows, gint64 n_columns)
+{
+  return self->n_rows == 0 || self->n_columns == 0
+             ? gt_batch_identity (self, n_rows, n_columns)
+             : gt_batch_allocate (self, self->type, n_rows, n_columns);
+}
+
 static void
 report_culprit (const GtBatch *self, GtFactorization factorization, gint64 culprit)
 {
@@ -224,21 +232,28 @@ GTensor *
 gt_batch_svd (const GtBatch *self, gboolean is_full, GTensor **u, GTensor **vh)
 {
   gint64 n_values = MIN (self->n_rows, self->n_columns);
-  /* The transpose has the same values, and tall matrices are the quicker. */
-  g_autoptr (GTensor) tall = u == NULL && self->n_rows < self->n_columns
-                                 ? gt_swap_last_axes (self->call, self->input)
-                                 : g_object_ref (self->input);
+  /* Tall matrices are the quicker. The transpose has the same values, and exchanges the vectors. */
+  gboolean is_wide = self->n_rows < self->n_columns;
+  gint64 height = MAX (self->n_rows, self->n_columns);
+  g_autoptr (GTensor) tall =
+      is_wide ? gt_swap_last_axes (self->call, self->input) : g_object_ref (self->input);
   g_autoptr (GTensor) a = gt_batch_copy (self, tall);
-  GTensor *operands[5] = { a, gt_batch_allocate (self, gt_type_real (self->type), n_values, -1) };
+  g_autoptr (GTensor) left = NULL;
+  g_autoptr (GTensor) right = NULL;
+  GTensor *values = gt_batch_allocate (self, gt_type_real (self->type), n_values, -1);
 
   if (u != NULL)
     {
-      *u = operands[2] = gt_batch_identity (self, self->n_rows, is_full ? self->n_rows : n_values);
-      *vh = operands[3] =
-          gt_batch_identity (self, is_full ? self->n_columns : n_values, self->n_columns);
+      left = gt_batch_allocate_basis (self, height, is_full ? height : n_values);
+      right = gt_batch_allocate_basis (self, n_values, n_values);
     }
-  gt_batch_factor (self, GT_FACTOR_SVD, operands);
-  return gt_finish (self->call, operands[1]);
+  gt_batch_factor (self, GT_FACTOR_SVD, (GTensor *[]){ a, values, left, right, NULL });
+  if (u != NULL)
+    {
+      *u = is_wide ? gt_swap_last_axes (self->call, right) : g_steal_pointer (&left);
+      *vh = is_wide ? gt_swap_last_axes (self->call, left) : g_steal_pointer (&right);
+    }
+  return gt_finish (self->call, values);
 }
 
 GTensor *

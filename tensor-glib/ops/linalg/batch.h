@@ -46,6 +46,10 @@ GTensor *gt_batch_allocate (const GtBatch *self, GtType type, gint64 n_rows, gin
 GTensor *gt_batch_copy (const GtBatch *self, GTensor *matrices);
 GTensor *gt_batch_identity (const GtBatch *self, gint64 n_rows, gint64 n_columns);
 
+/* For orthonormal columns that a factorization gives. Where the batch's matrices are empty no job runs,
+ * so these are then the identity. */
+GTensor *gt_batch_allocate_basis (const GtBatch *self, gint64 n_rows, gint64 n_columns);
+
 /* Runs the job on @operands, which end with NULL, and names any matrix that has no such
  * factorization in an error. It does nothing to empty matrices. */
 void gt_batch_factor (const GtBatch *self, GtFactorization factorization, GTensor *const *operands);

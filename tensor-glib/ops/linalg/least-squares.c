@@ -1,15 +1,20 @@
 /* Rank, the pseudoinverse and least squares. All three come from the singular value decomposition,
- * a = U diag (S) V^H, in which values up to a tolerance count as zero. */
+ * a = U diag (S) V^H, in which values up to a tolerance count as zero. Where those values show a
+ * matrix to have full rank, least squares uses QR in place of the vectors. */
 
 #include "ops/elementwise/apply.h"
 #include "ops/evaluate/formula.h"
 #include "ops/linalg/batch.h"
+#include "ops/linalg/linalg.h"
 #include "ops/linalg/workspace.h"
 #include "ops/products/matmul.h"
 #include "ops/reduce/reduce.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-linalg.h>
+
+/* With fewer columns, the singular vectors cost too little to be worth avoiding. */
+#define MANY_COLUMNS 32
 
 /* Scales each of @matrices, or each of their columns, away from overflow and underflow. Its norm then
  * can't overflow, nor epsilon times its norm vanish. Sets @factors to the powers of two that this takes,
@@ -253,6 +258,67 @@ gtensor_pinv (GTensor *self, GTensor *tolerance, GError **error)
   return GT_INVOKE (pinv, self, tolerance);
 }
 
+/* Whether all the matrices are so well conditioned that solving can't find one singular. */
+static gboolean
+have_full_rank (const GtBatch *batch, GTensor *values, GTensor *is_significant)
+{
+  gdouble margin =
+      4 * gtensor_data_type_get_epsilon (gt_type_object (batch->type)) * (gdouble) batch->n_columns;
+  g_autoptr (GTensor) found = GT_COMPUTE (
+      batch->call, "all(significant and values > margin * max(values, axis=-1, keepdims=true))",
+      GT_TENSOR ("values", values), GT_TENSOR ("significant", is_significant),
+      GT_NUMBER ("margin", margin));
+
+  return found != NULL && gt_first_element (batch->call, found).value.boolean;
+}
+
+/* As apply_pseudoinverse(), for matrices of full rank, whose solution R^-1 Q^H b needs no singular
+ * vectors. Gives NULL with no error, and sets nothing, for any others. */
+static GTensor *
+try_qr (const GtBatch *batch,
+        GTensor *sides,
+        GTensor *tolerance,
+        GTensor **values,
+        GTensor **is_significant)
+{
+  GtCall *call = batch->call;
+  g_autoptr (GTensor) factors = NULL;
+  g_autoptr (GTensor) side_factors = NULL;
+  g_autoptr (GTensor) found = NULL;
+  g_autoptr (GTensor) mask = NULL;
+  g_autoptr (GTensor) q = NULL;
+  g_autoptr (GTensor) r = NULL;
+  g_autoptr (GTensor) x = NULL;
+  g_autoptr (GTensor) r_factors = NULL;
+  GtBatch square = *batch;
+
+  if (call->failed || batch->n_columns < MANY_COLUMNS || batch->n_rows < batch->n_columns)
+    return NULL;
+  q = rescale (batch, batch->input, FALSE, &factors);
+  x = rescale (batch, sides, TRUE, &side_factors);
+  if (call->failed)
+    return NULL;
+  gt_replace (&q, gt_qr (call, q, &r));
+  if (call->failed)
+    return NULL;
+  /* R has the same singular values. */
+  square.input = r;
+  square.n_rows = square.n_columns;
+  found = find_values (&square, &r_factors, NULL, NULL);
+  mask = find_significant (batch, found, tolerance);
+  if (!have_full_rank (batch, found, mask))
+    return NULL;
+  gt_replace (&q, gt_adjoint (call, q));
+  gt_replace (&x, gt_matmul (call, q, x, batch->type));
+  gt_replace (&x, gt_solve (call, r, x));
+  gt_replace (&side_factors, gt_binary (call, GT_OP_divide, factors, side_factors));
+  gt_replace (&factors, gt_binary (call, GT_OP_multiply, factors, r_factors));
+  gt_replace (&factors, gt_drop_axes (call, factors, GT_AXIS (batch->input->array.rank - 1)));
+  *values = gt_binary (call, GT_OP_divide, found, factors);
+  *is_significant = g_steal_pointer (&mask);
+  return gt_binary (call, GT_OP_multiply, x, side_factors);
+}
+
 /* @solution and @sides are matrices, even where the user gave a vector. */
 static GTensor *
 sum_squared_residuals (const GtBatch *batch, GTensor *solution, GTensor *sides)
@@ -286,7 +352,9 @@ GT_DECLARE (lstsq,
 
   gt_batch_init (&batch, call, self, FALSE);
   sides = gt_batch_add_sides (&batch, other);
-  solution = apply_pseudoinverse (&batch, sides, tolerance, &values, &is_significant);
+  solution = try_qr (&batch, sides, tolerance, &values, &is_significant);
+  if (solution == NULL && !call->failed)
+    solution = apply_pseudoinverse (&batch, sides, tolerance, &values, &is_significant);
   if (residuals != NULL && solution != NULL)
     *residuals = sum_squared_residuals (&batch, solution, sides);
   if (rank != NULL)

@@ -10,3 +10,4 @@ GTensor *gt_svdvals (GtCall *call, GTensor *self);
 
 /* The reduced form, with a pair of vectors for each singular value. */
 GTensor *gt_svd (GtCall *call, GTensor *self, GTensor **s, GTensor **vh);
+GTensor *gt_qr (GtCall *call, GTensor *self, GTensor **r);

@@ -39,7 +39,6 @@ GT_DECLARE (cholesky,
   gt_batch_init (&batch, call, self, TRUE);
   gt_replace (&factor, gt_batch_copy (&batch, factor));
   gt_batch_factor (&batch, GT_FACTOR_CHOLESKY, (GTensor *[]){ factor, NULL });
-  gt_replace (&factor, gt_triangle (call, factor, GT_OP_le, 0));
   if (upper)
     gt_replace (&factor, gt_adjoint (call, factor));
   return gt_batch_present (&batch, factor, batch.row_name, batch.column_name);
@@ -123,7 +122,7 @@ GT_DECLARE (qr, ((tensor, self), (flag, complete, FALSE), (result, r, NULL)))
   gt_batch_init (&batch, call, self, FALSE);
   inner = complete ? batch.n_rows : MIN (batch.n_rows, batch.n_columns);
   a = gt_batch_copy (&batch, self);
-  q = gt_batch_identity (&batch, batch.n_rows, inner);
+  q = gt_batch_allocate_basis (&batch, batch.n_rows, inner);
   gt_batch_factor (&batch, GT_FACTOR_QR, (GTensor *[]){ a, q, NULL });
   gt_replace (&a, gt_slice (call, a, batch.layout.rank, 0, inner, 1));
   gt_replace (&a, gt_triangle (call, a, GT_OP_ge, 0));
@@ -134,6 +133,12 @@ GT_DECLARE (qr, ((tensor, self), (flag, complete, FALSE), (result, r, NULL)))
     gt_batch_record (&batch, &qr_rule, (GTensor *[]){ q, a }, 2);
   gt_give (call, r, a);
   return q;
+}
+
+GTensor *
+gt_qr (GtCall *call, GTensor *self, GTensor **r)
+{
+  return invoke_qr (call, self, FALSE, r);
 }
 
 /**

@@ -1,18 +1,18 @@
 /* The job "factor": factorizations of a batch of matrices. Real eliminations and small complex ones
- * are done here, in the pool, and need no LAPACK. The rest go to lapack.c.
+ * are done here, in the pool, and need no LAPACK. Many small real matrices go to batched.c, and the rest
+ * to lapack.c.
  *
  * For example, solving a batch of 3 x 3 systems shares the batch among threads, and elimination.c
  * does each system. For one 1000 x 1000 system, elimination.c calls lu.c, which shares out its
  * blocks. */
 
 #include "backends/cpu/backend.h"
+#include "backends/cpu/linalg/batched.h"
 #include "backends/cpu/linalg/elimination.h"
 #include "backends/cpu/linalg/lapack.h"
 #include "backends/cpu/linalg/lu.h"
 #include "backends/cpu/storage.h"
 #include "runtime/pool.h"
-
-#include <stdatomic.h>
 
 /* Up to here, threads do better with a matrix each. */
 #define MIDDLING_SIDE 256
@@ -44,10 +44,7 @@ eliminate_range (gint64 begin, gint64 end, gpointer data)
       if (!self->eliminate (matrices, self->n_operands, &blocked,
                             self->room != NULL ? self->room : own_room))
         {
-          gint64 first = self->culprit;
-
-          while (i < first && !atomic_compare_exchange_weak (&self->culprit, &first, i))
-            continue;
+          gt_blame_matrix (&self->culprit, i);
           return;
         }
     }
@@ -65,9 +62,11 @@ gt_cpu_factor (GtCall *call, const GtJob *job)
   gint64 grain = gt_grain (16 * a->strides[0]);
   g_autoptr (GtStorage) room = NULL;
 
+  if (gt_batched_accept (job))
+    return gt_batched_factor (call, job);
   if (factorization > GT_FACTOR_SOLVE
       || (gt_type_is (a->type, GT_COMPLEX) && a->shape[1] > GT_SMALL_SIDE))
-    return gt_lapack_factor (call, job);
+    return gt_lapack_factor (call, job, NULL);
 
   self.eliminate = gt_cpu_find_elimination (a->type, factorization);
   if (a->shape[1] > MIDDLING_SIDE)

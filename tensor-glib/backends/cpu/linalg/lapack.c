@@ -1,4 +1,5 @@
-/* Factorizations by LAPACK, one matrix after another. It uses its own threads, as the user has set. */
+/* Factorizations by LAPACK, which uses its own threads for a large matrix, as the user has set. A batch of
+ * small matrices is shared out in the pool instead. */
 
 #include "backends/cpu/linalg/lapack.h"
 
@@ -10,14 +11,21 @@
 #include "backends/cpu/linalg/modular.h"
 #include "backends/cpu/matmul/kernels/matmul.h"
 #include "backends/cpu/storage.h"
+#include "runtime/pool.h"
 #include "runtime/worker.h"
 
 #include <float.h>
 #include <gio/gio.h>
 #include <string.h>
+#include <tensor-glib/gtensor-runtime.h>
 
 #define MAX_OPERANDS 4
 #define CACHED_SIZE ((gsize) 4 << 20)
+/* A BLAS keeps real matrices up to this side to one thread. It has only so many buffers for its callers. */
+#define SHARED_SIDE 64
+#define MAX_CALLERS 16
+/* Up to here, Cholesky goes faster a column at a time than in LAPACK's blocks. */
+#define UNBLOCKED_SIDE 160
 
 /* The factorization of one matrix, which is the first operand. */
 typedef struct
@@ -33,7 +41,7 @@ typedef struct
   gint32 lwork;
   gint32 lrwork;
   gint32 liwork;
-  /* Room for one of the largest elements for each row of the matrix, and two for each column. */
+  /* Room for one of the largest elements for each row of the matrix, and three for each column. */
   gpointer vectors;
 } Problem;
 
@@ -55,6 +63,12 @@ is_finite (const GtMatrix *matrix, GtType type)
     if (!isfinite (is_single ? ((gfloat *) matrix->data)[i] : ((gdouble *) matrix->data)[i]))
       return FALSE;
   return TRUE;
+}
+
+static gboolean
+fits_cache (const GtMatrix *matrix, GtType type)
+{
+  return gt_matrix_size (matrix) * gt_type_size (type) <= CACHED_SIZE;
 }
 
 #define LAPACK(name) gt_lapacke[TYPE].name
@@ -110,8 +124,9 @@ typedef struct
   gint64 shapes[MAX_OPERANDS][3];
   gint64 strides[MAX_OPERANDS][3];
   GtStorage *memory;
-  /* The matrix that failed, or else how many there are. */
-  gint64 culprit;
+  GtStorage *wanted;
+  /* The first matrix that failed, or else how many there are. */
+  _Atomic gint64 culprit;
 } Batch;
 
 static void
@@ -122,6 +137,7 @@ clear_batch (gpointer data)
   for (gint i = 0; i < self->problem.n_operands; i++)
     gt_storage_unref (self->operands[i].storage);
   gt_storage_unref (self->memory);
+  g_clear_pointer (&self->wanted, gt_storage_unref);
   gt_lapacke_leave ();
 }
 
@@ -140,15 +156,27 @@ select_matrix (Problem *problem, const GtArray *operands, gint64 index)
     problem->operands[i] = gt_matrix_at (&operands[i], index);
 }
 
+/* Gives FALSE if the matrix is at fault, or @cancellable, which may be NULL, is cancelled. */
 static gboolean
-factor_matrix (GtCall *call, GtType type, const Problem *problem)
+factor_matrix (const Batch *self, Problem *problem, gint64 index, GCancellable *cancellable)
 {
+  GtType type = self->operands->type;
   gboolean has_factored;
 
+  if (self->wanted != NULL && self->wanted->data[index] == 0)
+    return TRUE;
+  select_matrix (problem, self->operands, index);
+  /* LAPACK's iterations may never end on a NaN or an infinity. Elimination checks for itself. */
+  if (problem->factorization >= GT_FACTOR_QR && !is_finite (problem->operands, type))
+    {
+      for (gint i = 0; i < problem->n_operands; i++)
+        fill_with_nan (&problem->operands[i], self->operands[i].type);
+      return TRUE;
+    }
   gt_lapacke_begin_routine ();
   /* The caller of a worker may have left by now, and its process have begun to exit. */
-  if (g_cancellable_is_cancelled (call->cancellable))
-    has_factored = gt_check_not_cancelled (call);
+  if (g_cancellable_is_cancelled (cancellable))
+    has_factored = FALSE;
   else if (problem->factorization <= GT_FACTOR_SOLVE)
     has_factored = gt_cpu_find_elimination (type, problem->factorization) (
         problem->operands, problem->n_operands, &blocked_lu, problem->work);
@@ -162,44 +190,66 @@ static void
 factor_batch (GtCall *call, gpointer data)
 {
   Batch *self = data;
-  Problem *problem = &self->problem;
-  GtType type = self->operands->type;
 
-  for (; self->culprit < self->shapes[0][0] && gt_check_not_cancelled (call); self->culprit++)
-    {
-      select_matrix (problem, self->operands, self->culprit);
-      /* LAPACK's iterations may never end on a NaN or an infinity. Elimination checks for itself. */
-      if (problem->factorization >= GT_FACTOR_QR && !is_finite (problem->operands, type))
-        for (gint i = 0; i < problem->n_operands; i++)
-          fill_with_nan (&problem->operands[i], self->operands[i].type);
-      else if (!factor_matrix (call, type, problem))
-        return;
-    }
+  for (gint64 i = 0; i < self->culprit && gt_check_not_cancelled (call); i++)
+    if (!factor_matrix (self, &self->problem, i, call->cancellable)
+        && gt_check_not_cancelled (call))
+      self->culprit = i;
 }
 
-static GtStorage *
-allocate_workspace (GtCall *call, Problem *problem, const GtArray *operands)
+/* Gives the size of the workspace. Unless @room is NULL, lays the workspace out there. */
+static gint64
+lay_out_workspace (Problem *problem, const GtArray *operands, gchar *room)
 {
   GtType type = operands->type;
   gint64 ends[4];
-  GtStorage *memory;
-
-  select_matrix (problem, operands, 0);
-  FOR_TYPE (type, measure) (problem);
 
   /* The widest elements come first, so that each array is aligned. */
-  ends[0] = (operands->shape[1] + 2 * operands->shape[2]) * GT_MAX_ITEM_SIZE;
+  ends[0] =
+      gt_round_up ((operands->shape[1] + 3 * operands->shape[2]) * GT_MAX_ITEM_SIZE, GT_CACHE_LINE);
   ends[1] = ends[0] + (gint64) problem->lwork * gt_type_size (type);
   ends[2] = ends[1] + (gint64) problem->lrwork * gt_type_size (gt_type_real (type));
   ends[3] = ends[2] + problem->liwork * (gint64) sizeof (gint32);
-  memory = gt_cpu_allocate (call, ends[3], FALSE);
-  if (memory == NULL)
-    return NULL;
-  problem->vectors = memory->data;
-  problem->work = memory->data + ends[0];
-  problem->rwork = memory->data + ends[1];
-  problem->iwork = (gpointer) (memory->data + ends[2]);
-  return memory;
+  if (room != NULL)
+    {
+      problem->vectors = room;
+      problem->work = room + ends[0];
+      problem->rwork = room + ends[1];
+      problem->iwork = (gpointer) (room + ends[2]);
+    }
+  return ends[3];
+}
+
+static void
+factor_range (gint64 begin, gint64 end, gpointer data)
+{
+  Batch *self = data;
+  Problem problem = self->problem;
+
+  lay_out_workspace (&problem, self->operands, gt_cpu_scratch ());
+  for (gint64 i = begin; i < MIN (end, self->culprit) && !gt_parallel_is_stopping (); i++)
+    if (!factor_matrix (self, &problem, i, NULL))
+      gt_blame_matrix (&self->culprit, i);
+}
+
+/* Gives FALSE, having done nothing, if the batch doesn't suit the pool. */
+static gboolean
+try_sharing (GtCall *call, Batch *self)
+{
+  const gint64 *shape = self->operands->shape;
+  gint64 grain = MAX (gt_divide_up (shape[0], MAX_CALLERS), gt_grain (32 * shape[1] * shape[2]));
+  guint n_helpers = MIN (gtensor_get_n_threads (), gt_divide_up (shape[0], grain)) - 1;
+
+  if (n_helpers == 0 || gt_type_is (self->operands->type, GT_COMPLEX)
+      || MAX (shape[1], shape[2]) > SHARED_SIDE
+      || lay_out_workspace (&self->problem, self->operands, NULL) > GT_SCRATCH_SIZE
+      /* Each helper is counted twice, since the pool may yet have to start it. */
+      || !gt_lapacke_admit (2 * n_helpers))
+    return FALSE;
+  gt_parallel_for (call, shape[0], grain, factor_range, self);
+  for (guint i = 0; i < 2 * n_helpers; i++)
+    gt_lapacke_leave ();
+  return TRUE;
 }
 
 /* Whether the work may take more than some tens of milliseconds, by a rough count of its steps. */
@@ -218,7 +268,7 @@ is_long (const Problem *problem, const GtArray *operands)
 }
 
 gboolean
-gt_lapack_factor (GtCall *call, const GtJob *job)
+gt_lapack_factor (GtCall *call, const GtJob *job, GtStorage *wanted)
 {
   const GtFactorParameters *factoring = job->parameters;
   const GtArray *operands = job->outputs;
@@ -229,14 +279,20 @@ gt_lapack_factor (GtCall *call, const GtJob *job)
 
   if (!gt_lapacke_load (call))
     return FALSE;
-  memory = allocate_workspace (call, &problem, operands);
+  select_matrix (&problem, operands, 0);
+  FOR_TYPE (operands->type, measure) (&problem);
+  memory = gt_cpu_allocate (call, lay_out_workspace (&problem, operands, NULL), FALSE);
   if (memory == NULL || !gt_lapacke_enter (call))
     return FALSE;
+  lay_out_workspace (&problem, operands, memory->data);
   /* LAPACK can't be interrupted, so long work goes to a thread that a cancelled call can leave. */
   needs_worker = is_long (&problem, operands) && gt_lapacke_can_spare (GT_WORKER_SIZE);
 
   self = g_atomic_rc_box_new (Batch);
-  *self = (Batch){ problem, .memory = g_steal_pointer (&memory) };
+  *self = (Batch){ problem, .memory = g_steal_pointer (&memory), .wanted = wanted,
+                   .culprit = operands->shape[0] };
+  if (wanted != NULL)
+    gt_storage_ref (wanted);
   for (gint i = 0; i < problem.n_operands; i++)
     {
       self->operands[i] = operands[i];
@@ -246,7 +302,8 @@ gt_lapack_factor (GtCall *call, const GtJob *job)
       gt_storage_ref (operands[i].storage);
     }
 
-  if (gt_run_on_worker (call, needs_worker, factor_batch, self, clear_batch))
+  if (try_sharing (call, self)
+      || gt_run_on_worker (call, needs_worker, factor_batch, self, clear_batch))
     *factoring->culprit = self->culprit;
   g_atomic_rc_box_release_full (self, clear_batch);
   return !call->failed && *factoring->culprit == operands->shape[0];

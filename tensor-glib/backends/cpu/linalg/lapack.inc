@@ -1,7 +1,7 @@
 /* Each GtFactorization, for one matrix that has both rows and columns. */
 
 #if KIND == GT_REAL
-#include "backends/cpu/linalg/singular-values.inc"
+#include "backends/cpu/linalg/householder.inc"
 #endif
 
 /* These five call LAPACK, either to compute or to ask how much workspace that takes. */
@@ -118,7 +118,48 @@ NAME (measure) (Problem *self)
       return;
     }
   self->lwork = to_length (MAX (creal (lworks[0]), creal (lworks[1])));
+  /* householder.inc keeps the reflectors, and bdsdc has its own needs. */
+  if (KIND == GT_REAL && fits_cache (self->operands, TYPE))
+    self->lwork =
+        MAX (self->lwork, self->factorization == GT_FACTOR_QR
+                                  || (self->factorization == GT_FACTOR_SVD && self->n_operands == 2)
+                              ? to_length (least * most)
+                          : self->n_operands == 4 ? to_length (least * (most + 5 * least + 4))
+                                                  : 0);
   self->lrwork = KIND == GT_COMPLEX ? to_length (lrwork) : 0;
+}
+
+/* Gives LAPACK's status. */
+static gint32
+NAME (factor_lower_triangle) (const Problem *self)
+{
+  gint64 n = self->operands[0].n_rows;
+  T *a = self->operands[0].data;
+
+#if KIND == GT_REAL
+  for (gint64 j = 0; j < n && n <= UNBLOCKED_SIDE; j++)
+    {
+      T *column = a + j * n;
+      T *factors = self->vectors;
+
+      for (gint64 k = 0; k < j; k++)
+        factors[k] = -a[j + k * n];
+      gt_cpu_kernels ()->matmul.multipliers[TYPE]->combine_rows (
+          &(GtProduct){ .a.data = (gchar *) factors,
+                        .b = { (gchar *) (a + j), n * (gint64) sizeof (T), 0 },
+                        .c.data = (gchar *) (column + j),
+                        .n = n - j,
+                        .k = j,
+                        .accumulates = true });
+      if (column[j] <= 0)
+        return (gint32) j + 1;
+      column[j] = (T) sqrt (column[j]);
+      FACTORIZER->divide (column + j + 1, column + j, n - j - 1);
+    }
+  if (n <= UNBLOCKED_SIDE)
+    return 0;
+#endif
+  return LAPACK (potrf) (ORDER, 'L', (gint32) n, a, (gint32) n);
 }
 
 /* Rounding may leave a singular matrix a tiny positive pivot. A small one is then tested exactly. */
@@ -137,7 +178,9 @@ NAME (cholesky) (const Problem *self)
       whole[i + j * n] = (T) (i > j   ? a[i + j * n]
                               : i < j ? conj (a[j + i * n])
                                       : creal (a[j + j * n]));
-  status = LAPACK (potrf) (ORDER, 'L', (gint32) n, a, (gint32) n);
+  status = NAME (factor_lower_triangle) (self);
+  for (gsize j = 1; j < n; j++)
+    memset (a + j * n, 0, j * sizeof (T));
   for (gsize j = 0; j < n_kept; j++)
     least = fmin (least, creal (a[j + j * n]) / creal (whole[j + j * n]) * creal (a[j + j * n]));
   return status != 0
@@ -151,8 +194,13 @@ NAME (qr) (const Problem *self)
 {
   const GtMatrix *a = &self->operands[0];
   const GtMatrix *q = &self->operands[1];
-  gint32 status = NAME (call_geqrf) (self);
+  gint32 status;
 
+#if KIND == GT_REAL
+  if (fits_cache (a, TYPE) && fits_cache (q, TYPE))
+    return NAME (reflect_qr) (self);
+#endif
+  status = NAME (call_geqrf) (self);
   memset (q->data, 0, gt_matrix_size (q) * sizeof (T));
   memcpy (q->data, a->data, (gsize) a->n_rows * MIN (a->n_rows, a->n_columns) * sizeof (T));
   return status != 0 ? status : NAME (call_form_q) (self);
@@ -161,8 +209,15 @@ NAME (qr) (const Problem *self)
 static gint32
 NAME (eigh) (const Problem *self)
 {
-  gint32 status = NAME (call_eigh) (self);
+  gint32 status;
 
+#if KIND == GT_REAL
+  if (fits_cache (self->operands, TYPE))
+    NAME (mirror_lower_triangle) (self->operands);
+  if (NAME (suits_reflections) (self->operands))
+    return NAME (reflect_eigh) (self);
+#endif
+  status = NAME (call_eigh) (self);
   if (self->n_operands > 2)
     memcpy (self->operands[2].data, self->operands[0].data,
             gt_matrix_size (self->operands) * sizeof (T));
@@ -202,8 +257,9 @@ static gint32
 NAME (svd) (const Problem *self)
 {
 #if KIND == GT_REAL
-  if (self->n_operands == 2 && NAME (suits_reflections) (self->operands))
-    return NAME (singular_values) (self->operands, self->operands[1].data, self->vectors);
+  if (self->operands->n_rows >= self->operands->n_columns && fits_cache (&self->operands[2], TYPE)
+      && NAME (suits_reflections) (self->operands))
+    return NAME (reflect_svd) (self);
 #endif
   return NAME (call_gesdd) (self);
 }

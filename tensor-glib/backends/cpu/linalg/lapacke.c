@@ -26,6 +26,7 @@
   IMPORT (type, potrf, p##potrf), IMPORT (type, geqrf, p##geqrf), IMPORT (type, form_q, p##orgqr), \
       IMPORT (type, syevd, p##syevd), IMPORT (type, real_geev, p##geev),                           \
       IMPORT (type, real_gesdd, p##gesdd), IMPORT (type, bdsqr, p##bdsqr),                         \
+      IMPORT (type, bdsdc, p##bdsdc), IMPORT (type, stedc, p##stedc),                              \
       IMPORT (type, larfg, p##larfg), IMPORT (type, laswp, p##laswp)
 #define IMPORT_COMPLEX(type, p)                                                                    \
   IMPORT (type, potrf, p##potrf), IMPORT (type, geqrf, p##geqrf), IMPORT (type, form_q, p##ungqr), \
@@ -172,6 +173,15 @@ gboolean
 gt_lapacke_can_spare (gsize size)
 {
   return gt_has_headroom ((guint64) n_callers * THREAD_SIZE + size);
+}
+
+gboolean
+gt_lapacke_admit (guint n)
+{
+  if (gt_has_headroom ((guint64) (n_callers += n) * THREAD_SIZE))
+    return TRUE;
+  n_callers -= n;
+  return FALSE;
 }
 
 void

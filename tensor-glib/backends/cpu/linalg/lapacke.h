@@ -81,6 +81,31 @@ typedef struct
                    void *c,
                    gint32 ldc,
                    void *work);
+  gint32 (*bdsdc) (gint order,
+                   gchar triangle,
+                   gchar job,
+                   gint32 n,
+                   void *d,
+                   void *e,
+                   void *u,
+                   gint32 ldu,
+                   void *vt,
+                   gint32 ldvt,
+                   void *q,
+                   gint32 *iq,
+                   void *work,
+                   gint32 *iwork);
+  gint32 (*stedc) (gint order,
+                   gchar job,
+                   gint32 n,
+                   void *d,
+                   void *e,
+                   void *z,
+                   gint32 ldz,
+                   void *work,
+                   gint32 lwork,
+                   gint32 *iwork,
+                   gint32 liwork);
   gint32 (*larfg) (gint32 n, void *alpha, void *x, gint32 incx, void *tau);
   gint32 (*laswp) (gint order,
                    gint32 n,
@@ -158,6 +183,10 @@ void gt_lapacke_leave (void);
 
 /* Between those, whether the BLAS would still get its memory after @size more bytes have gone. */
 gboolean gt_lapacke_can_spare (gsize size);
+
+/* Between those too: lets @n more threads compute, if the BLAS would get its memory for them. Each must
+ * then be matched by a gt_lapacke_leave(). */
+gboolean gt_lapacke_admit (guint n);
 
 /* These bracket the work on one matrix, which exit() and fork() wait for. */
 void gt_lapacke_begin_routine (void);

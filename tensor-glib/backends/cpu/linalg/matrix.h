@@ -4,6 +4,8 @@
 
 #include "core/array.h"
 
+#include <stdatomic.h>
+
 typedef struct
 {
   gpointer data;
@@ -23,4 +25,14 @@ static inline gsize
 gt_matrix_size (const GtMatrix *self)
 {
   return (gsize) self->n_rows * self->n_columns;
+}
+
+/* Lowers @culprit to @index, so that of the matrices that fail on any thread, the first is reported. */
+static inline void
+gt_blame_matrix (_Atomic gint64 *culprit, gint64 index)
+{
+  gint64 first = *culprit;
+
+  while (index < first && !atomic_compare_exchange_weak (culprit, &first, index))
+    continue;
 }

@@ -1,4 +1,5 @@
 sources += files(
+  'batched.c',
   'elimination.c',
   'factor.c',
   'lapack.c',

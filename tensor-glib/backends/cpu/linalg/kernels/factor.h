@@ -16,6 +16,20 @@ typedef struct
 /* The most columns to eliminate at once, and the side of the largest triangle to substitute. */
 #define GT_LEAF_SIDE 8
 
+#define GT_N_REFLECTORS 4
+
+/* Reflection k takes x to x - scales[k] v v' x, where v is vectors[k]. A scale of 0 does nothing. */
+typedef struct
+{
+  const void *vectors[GT_N_REFLECTORS];
+  double scales[GT_N_REFLECTORS];
+} GtReflections;
+
+/* Factors one small matrix in each lane, as the job "factor" would. The elements of its four @operands
+ * are SIMD vectors, and an absent one is empty. Gives a bit for each lane whose matrix it gave up on. */
+typedef uint32_t (*GtLaneKernel) (const GtColumns *operands);
+#define GT_MAX_LANE_SIDE 32
+
 struct GtFactorizer
 {
   /* LU with partial pivoting. Row j was swapped with row pivots[j], and a zero pivot is passed over. */
@@ -31,4 +45,13 @@ struct GtFactorizer
                             const void *const rows[2],
                             const void *weights,
                             void *sums);
+  /* Divides @n packed elements by one. */
+  void (*divide) (void *elements, const void *divisor, int64_t n);
+  /* Applies the reflections, in order, to each column of @x. */
+  void (*reflect) (const GtReflections *reflections, const GtColumns *x);
+
+  GtLaneKernel cholesky_in_lanes;
+  GtLaneKernel qr_in_lanes;
+  GtLaneKernel eigh_in_lanes;
+  GtLaneKernel svd_in_lanes;
 };

@@ -1,8 +1,12 @@
 /* The kernels of factor.h, for one type. */
 
 #include "backends/cpu/kernels/lanes.inc"
+#include "backends/cpu/kernels/ragged.inc"
 
 #define COLUMN(matrix, j) ((T *) (matrix)->data + (j) * (matrix)->pitch)
+
+#include "backends/cpu/linalg/kernels/batched.inc"
+#include "backends/cpu/linalg/kernels/reflect.inc"
 
 /* The first of the greatest magnitudes. Their bits are in the same order, with NaN above all. */
 GT_INLINE int64_t
@@ -92,9 +96,27 @@ NAME (reduce_column) (const GtColumns *a, int64_t j)
       AT (x + row, 0) = sums[0];
       AT (x + row, 1) = sums[1];
     }
-  for (; row < a->n_rows; row++)
-    for (int64_t k = 0; k < j; k++)
-      x[row] = NAME (GT_MULADD) (-x[k], COLUMN (a, k)[row], x[row]);
+  for (; row < a->n_rows; row += WIDTH)
+    {
+      const int64_t n = a->n_rows - row < WIDTH ? a->n_rows - row : WIDTH;
+      VECTOR sum = NAME (load_first) (x + row, n);
+
+      for (int64_t k = 0; k < j; k++)
+        sum = NAME (VECTOR_MULADD) (-SPLAT (x[k]), NAME (load_first) (COLUMN (a, k) + row, n), sum);
+      NAME (store_first) (x + row, sum, n);
+    }
+}
+
+static void
+NAME (divide) (void *elements, const void *divisor, int64_t n)
+{
+  const VECTOR divisors = SPLAT (*(const T *) divisor);
+  T *x = elements;
+
+  for (; n >= WIDTH; n -= WIDTH, x += WIDTH)
+    AT (x, 0) /= divisors;
+  if (n > 0)
+    NAME (store_first) (x, NAME (load_first) (x, n) / divisors, n);
 }
 
 static void
@@ -105,16 +127,13 @@ NAME (eliminate) (const GtColumns *given, int32_t *pivots)
   for (int64_t j = 0; j < a.n_columns; j++)
     {
       T *x = COLUMN (&a, j);
-      T pivot;
 
       if (j > 0)
         NAME (reduce_column) (&a, j);
       pivots[j] = (int32_t) (j + NAME (find_pivot) (x + j, a.n_rows - j));
       NAME (swap_rows) (&a, pivots, j, j + 1);
-      pivot = x[j];
-      if (pivot != 0)
-        for (int64_t row = j + 1; row < a.n_rows; row++)
-          x[row] /= pivot;
+      if (x[j] != 0)
+        NAME (divide) (x + j + 1, x + j, a.n_rows - j - 1);
     }
 }
 
@@ -168,75 +187,22 @@ NAME (substitute_backwards) (const GtColumns *lu, const GtColumns *x)
     NAME (substitute) (*lu, *x, x->n_rows, true);
 }
 
-GT_INLINE void
-NAME (update_columns) (const GtColumns a,
-                       const void *const columns[2],
-                       const void *const rows[2],
-                       const T *weights,
-                       T *sums,
-                       int64_t first,
-                       const int n_columns)
-{
-  const T *const down[2] = { columns[0], columns[1] };
-  const int64_t whole = a.n_rows - a.n_rows % WIDTH;
-  VECTOR totals[3] = { 0 };
-  T across[3][2];
-
-  FOR_UNROLLED (j, n_columns)
-    for (int i = 0; i < 2; i++)
-      across[j][i] = -((const T *) rows[i])[first + j];
-  for (int64_t row = 0; row < whole; row += WIDTH)
-    {
-      VECTOR from[2] = { AT (down[0] + row, 0), AT (down[1] + row, 0) };
-      VECTOR weight = AT (weights + row, 0);
-
-      FOR_UNROLLED (j, n_columns)
-        {
-          VECTOR x = AT (COLUMN (&a, first + j) + row, 0);
-
-          x = NAME (VECTOR_MULADD) (SPLAT (across[j][0]), from[0], x);
-          x = NAME (VECTOR_MULADD) (SPLAT (across[j][1]), from[1], x);
-          AT (COLUMN (&a, first + j) + row, 0) = x;
-          totals[j] = NAME (VECTOR_MULADD) (x, weight, totals[j]);
-        }
-    }
-  FOR_UNROLLED (j, n_columns)
-    {
-      T *x = COLUMN (&a, first + j);
-      T sum = NAME (sum_lanes) (totals[j]);
-
-      for (int64_t i = 0; i < a.n_rows % WIDTH; i++)
-        {
-          T value = NAME (GT_MULADD) (across[j][0], down[0][whole + i], x[whole + i]);
-
-          x[whole + i] = value = NAME (GT_MULADD) (across[j][1], down[1][whole + i], value);
-          sum = NAME (GT_MULADD) (value, weights[whole + i], sum);
-        }
-      sums[first + j] = sum;
-    }
-}
-
-static void
-NAME (update_and_weigh) (const GtColumns *a,
-                         const void *const columns[2],
-                         const void *const rows[2],
-                         const void *weights,
-                         void *sums)
-{
-  int64_t j = 0;
-
-  for (; j + 3 <= a->n_columns; j += 3)
-    NAME (update_columns) (*a, columns, rows, weights, sums, j, 3);
-  for (; j < a->n_columns; j++)
-    NAME (update_columns) (*a, columns, rows, weights, sums, j, 1);
-}
-
 static void
 NAME (enter) (GtLinalgKernels *kernels)
 {
-  static const GtFactorizer factorizer = { NAME (eliminate), NAME (swap_rows),
-                                           NAME (substitute_forwards), NAME (substitute_backwards),
-                                           NAME (update_and_weigh) };
+  static const GtFactorizer factorizer = {
+    .eliminate = NAME (eliminate),
+    .swap_rows = NAME (swap_rows),
+    .substitute_forwards = NAME (substitute_forwards),
+    .substitute_backwards = NAME (substitute_backwards),
+    .update_and_weigh = NAME (update_and_weigh),
+    .reflect = NAME (reflect),
+    .divide = NAME (divide),
+    .cholesky_in_lanes = NAME (cholesky_in_lanes),
+    .qr_in_lanes = NAME (qr_in_lanes),
+    .eigh_in_lanes = NAME (eigh_in_lanes),
+    .svd_in_lanes = NAME (svd_in_lanes),
+  };
 
   kernels->factorizers[TYPE] = &factorizer;
 }
