@@ -15,7 +15,7 @@ def channels_last(array):
 
 
 def in_any_layout(rng, function, *arrays, has_gradient=True):
-    """Gives a result and its gradients, with the result as the seed, once they have the same bits."""
+    """Gives a result, and its gradients with itself as the seed. Layouts must change no bit."""
     found = []
     for arrange in (np.ascontiguousarray, channels_last, lambda array: scramble(rng, array)):
         operands = [wrap(arrange(array)) for array in arrays]

@@ -9,7 +9,7 @@ SHAPES = [(1, 1), (2, 2), (3, 3), (8, 8), (13, 5), (4, 11), (19, 19), (32, 32), 
 
 
 def awkward_batch(rng, name, m, n):
-    """Ordinary matrices, among others of low rank, with equal values, or near the ends of the range."""
+    """Ordinary matrices, and others of low rank, with equal values, or of extreme scales."""
     limits = np.finfo(DTYPES[name])
     some = rng.normal(size=(9, m, n))
     orthogonal = np.linalg.qr(rng.normal(size=(m + n, m + n)))[0][:m, :n]
