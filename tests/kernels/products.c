@@ -1,5 +1,6 @@
 /* Matrix products, windows and factorizations. */
 
+#include "backends/cpu/conv/kernels/blocked.h"
 #include "backends/cpu/conv/kernels/window.h"
 #include "backends/cpu/linalg/kernels/factor.h"
 #include "exercise.h"
@@ -64,8 +65,16 @@ exercise_multiplier (const GtMultiplier *multiplier, GtType type, int64_t n)
   multiply (multiplier->dots, type, &product);
   product = draw_product ("combine_rows", type, 1, n, 11);
   multiply (multiplier->combine_rows, type, &product);
-  product = draw_product ("tiny", type, 3, n % 5 + 1, 3);
-  multiply (multiplier->tiny, type, &product);
+  product = draw_product ("small", type, n % 13 + 1, n % 4 + 1, 3);
+  multiplier->small (&product, &(GtSeries){ .length = 1 });
+  multiply (NULL, type, &product);
+  product = draw_product ("inner", type, 1, 1, n);
+  multiplier->inner (&product, &(GtSeries){ .length = 1 });
+  multiply (NULL, type, &product);
+  product = draw_product ("inner_across", type, 1, n, 7);
+  product.a = product.b;
+  multiplier->inner_across (&product, &(GtSeries){ .length = n });
+  multiply (NULL, type, &product);
 }
 
 static void
@@ -97,6 +106,66 @@ exercise_window (const GtWindowKernels *window, GtType type, int64_t n, int64_t 
   window->maximum (&taps, winners);
   check (taps.channels.data, type, n, 0);
   check (winners, GT_I32, n, 0);
+}
+
+/* Takes a vector's worth of channels through a window of three taps, in each way. */
+static void
+exercise_blocked (const GtBlockedKernels *blocked, GtType type, int64_t n)
+{
+  const int32_t width = (int32_t) blocked->width;
+  const int32_t offsets[] = { 0, width, 2 * width };
+  void (*const sums[]) (const GtStencil *) = { blocked->multiply, blocked->multiply_lanes, NULL };
+  GtFootprint upcoming[2] = { 0 };
+  GtStencil stencil = {
+    .n_origins = n, .offsets = offsets, .n_offsets = 3, .n_blocks = 1, .upcoming = upcoming
+  };
+  int32_t *origins;
+  char *staged;
+
+  begin ("blocked", type, n);
+  stencil.origins = origins = blank (GT_I32, n);
+  for (int32_t i = 0; i < n; i++)
+    origins[i] = i * width;
+  stencil.staged = staged = blank (type, (n + 2) * width);
+  stencil.factors.data = draw (type, (int64_t) 3 * width, WHOLE);
+  stencil.sums.data = blank (type, (n + GT_SPARE_SUMS) * width);
+  blocked->interleave (staged,
+                       &(GtPlanes){ rows_of (draw (type, (n + 2) * width, WHOLE), type, n + 2),
+                                    width, n + 2, NULL });
+  for (int i = 0; i < COUNT (sums); i++)
+    {
+      GtPlanes results = { rows_of (blank (type, n * width), type, n), width, n, NULL };
+
+      if (sums[i] != NULL)
+        sums[i](&stencil);
+      else
+        blocked->maximum (&stencil, NULL);
+      blocked->separate (stencil.sums.data, &results);
+      check_blank (results.grid.data, type, n * width, 0.25);
+    }
+}
+
+static void
+exercise_planes (const GtBlockedKernels *blocked, GtType type, int64_t n)
+{
+  const int64_t size = gt_type_size (type);
+  GtPlanarTile tile = { .n_planes = 1, .height = 2, .width = n };
+
+  begin ("planes", type, n);
+  tile.sources = (GtGrid){ draw (type, 2 * n, WHOLE), n * size, 0 };
+  tile.weights = rows_of (draw (type, 9, WHOLE), type, 9);
+  for (int way = 0; way < 5; way++)
+    {
+      const int64_t stride = way % 2 + 1;
+      const int64_t n_windows = (n - 1) / stride + 1;
+
+      tile.windows[0] = (GtCounts){ 1, -1, stride, 3, 0, 2 };
+      tile.windows[1] = (GtCounts){ n_windows, -1, stride, 3, 0, n };
+      tile.share = way < 2 ? 0.0625 : 0;
+      tile.results = (GtGrid){ blank (type, n_windows), n_windows * size, 0 };
+      (way < 4 ? blocked->pool_planes : blocked->convolve_planes) (&tile);
+      check_blank (tile.results.data, type, n_windows, 0.25);
+    }
 }
 
 static void
@@ -136,6 +205,12 @@ exercise_factorizer (const GtFactorizer *factorizer, GtType type, int64_t n)
   factorizer->update_and_weigh (&tall, vectors, vectors + 2, vectors[4], sums);
   check_blank (tall.data, type, 3 * n, 0.25);
   check_blank (sums, type, 3, 0.25);
+
+  tall.data = draw (type, 3 * n, WHOLE);
+  factorizer->reflect (
+      &(GtReflections){ { vectors[0], vectors[1], vectors[2], vectors[3] }, { 0, 1, 0, 0 } },
+      &tall);
+  check_blank (tall.data, type, 3 * n, 0.25);
 }
 
 void
@@ -149,7 +224,11 @@ exercise_products (int64_t n)
            n_channels += 2)
         exercise_window (kernels.conv.windows[type], type, n, n_channels);
       if (kernels.conv.windows[type] != NULL)
-        exercise_blend (kernels.conv.windows[type], type, n);
+        {
+          exercise_blend (kernels.conv.windows[type], type, n);
+          exercise_blocked (kernels.conv.blocked[type], type, n);
+          exercise_planes (kernels.conv.blocked[type], type, n);
+        }
       if (kernels.linalg.factorizers[type] != NULL)
         exercise_factorizer (kernels.linalg.factorizers[type], type, n);
     }

@@ -121,14 +121,44 @@ gtensor_dot (GTensor *self, GTensor *other, GError **error)
   return GT_INVOKE (dot, self, other);
 }
 
+/* Each operand's gradient is the other's vectors, scaled. As products of matrices, they would be written
+ * a vector at a time, however the operands lie in memory. */
+static void
+backward_vecdot (const GtBackward *step)
+{
+  GtType type = gt_type_arithmetic (step->gradients[0]->array.type);
+  g_autoptr (GTensor) scales = gt_as_type (step->call, step->gradients[0], type);
+
+  gt_replace (&scales, gt_append_axes (step->call, scales, 1));
+  for (gint i = 0; i < 2; i++)
+    if (step->wanted[i])
+      step->results[i] = gt_binary (step->call, GT_OP_multiply, step->saved[1 - i], scales);
+}
+
+/* Saved: each operand, if the other requires a gradient. */
+static const GtRule vecdot_rule = { backward_vecdot, FALSE };
+
+/* Records that @result was made from two operands, each of which the other's gradient reads. */
+static void
+record_product (GtCall *call, const GtRule *rule, GTensor *result, GTensor *a, GTensor *b)
+{
+  GtRecord *record = GT_RECORD (call, rule, result, a, b);
+
+  gt_record_save (record, gt_is_tracked (b) ? a : NULL);
+  gt_record_save (record, gt_is_tracked (a) ? b : NULL);
+}
+
 GT_DECLARE (vecdot, ((tensor, self), (tensor, other), (loose_axis, axis, -1)))
 {
   g_autoptr (GTensor) left = gt_group_axes (call, self, &axis, 1, FALSE);
   g_autoptr (GTensor) right = gt_group_axes (call, other, &axis, 1, FALSE);
+  GTensor *result;
 
   if (gt_type_is (self->array.type, GT_COMPLEX))
     gt_replace (&left, gt_unary (call, GT_OP_conj, left));
-  return multiply_vectors (call, left, TRUE, right, TRUE);
+  result = GT_UNRECORDED (multiply_vectors (call, left, TRUE, right, TRUE));
+  record_product (call, &vecdot_rule, result, left, right);
+  return result;
 }
 
 /**
@@ -296,7 +326,6 @@ try_cross_kernel (GtCall *call, GTensor *a, GTensor *b, GtType type)
 {
   GtDimensions operands[] = { gt_tensor_dimensions (a), gt_tensor_dimensions (b) };
   g_autoptr (GTensor) result = NULL;
-  GtRecord *record;
   GtLayout layout;
 
   if (a->device != b->device || !gt_broadcast (call, operands, 2, &layout))
@@ -306,9 +335,7 @@ try_cross_kernel (GtCall *call, GTensor *a, GTensor *b, GtType type)
       || !gt_backend (a)->run (
           call, &(GtJob){ "cross", &result->array, GT_ARRAYS (a->array, b->array), NULL }))
     return NULL;
-  record = GT_RECORD (call, &cross_rule, result, a, b);
-  gt_record_save (record, gt_is_tracked (b) ? a : NULL);
-  gt_record_save (record, gt_is_tracked (a) ? b : NULL);
+  record_product (call, &cross_rule, result, a, b);
   return g_steal_pointer (&result);
 }
 

@@ -195,7 +195,7 @@ pair_blocks (const GtTiling *tiling,
 }
 
 static gint64
-count_staged (const GtTiling *tiling, const GtRegion *tile)
+count_staged (const GtTiling *tiling, const GtRectangle *tile)
 {
   const GtTiledAxis *down = &tiling->axes[0];
 
@@ -205,7 +205,7 @@ count_staged (const GtTiling *tiling, const GtRegion *tile)
 
 /* Adds the terms of the step that starts at @channel, and has been staged, to the sums of each phase. */
 static void
-multiply_step (const Plan *self, const GtRegion *tile, GtStencil stencil, gint64 channel)
+multiply_step (const Plan *self, const GtRectangle *tile, GtStencil stencil, gint64 channel)
 {
   const GtTiling *tiling = &self->tiling;
   gint64 n_channels = MIN (self->step, self->n_sources - channel);
@@ -238,9 +238,9 @@ count_turns (const GtTiling *tiling, gint64 n_sums, gint64 n_blocks)
 
 /* The sources of @tile in a step from @channel on, which ends at @end at the latest. */
 static GtFootprint
-find_step (const Plan *self, const GtRegion *tile, gint64 channel, gint64 end, gint64 n_turns)
+find_step (const Plan *self, const GtRectangle *tile, gint64 channel, gint64 end, gint64 n_turns)
 {
-  GtRegion sources = gt_tiling_find_sources (&self->tiling, tile);
+  GtRectangle sources = gt_tiling_find_sources (&self->tiling, tile);
 
   return gt_find_footprint (self->tiling.sources, &sources, channel,
                             MIN (self->step, end - channel), n_turns);
@@ -257,8 +257,8 @@ convolve_tiles (gint64 begin, gint64 end, gpointer data)
 
   for (gint64 task = begin; task < end; task++)
     {
-      GtRegion tile = gt_tiling_get_tile (tiling, task % n_tiles);
-      GtRegion next = gt_tiling_get_tile (tiling, (task + 1) % n_tiles);
+      GtRectangle tile = gt_tiling_get_tile (tiling, task % n_tiles);
+      GtRectangle next = gt_tiling_get_tile (tiling, (task + 1) % n_tiles);
       gint64 group = task / n_tiles / self->n_chunks;
       gint64 block = task / n_tiles % self->n_chunks * self->chunk;
       gint64 first = group * self->n_results + block * width;
@@ -301,13 +301,14 @@ typedef struct
   gint64 results[2];
   GtGrid sums;
   /* The tile after those in hand. */
-  GtRegion next;
+  GtRectangle next;
 } Share;
 
 /* Adds the terms of one tile. Given a second of the same shape, it adds those of both if their values
  * can go in pairs of bf16, and otherwise gives FALSE, having added those of the steps before @done. */
 static gboolean
-add_tiles (const Plan *self, const Share *share, const GtRegion *tiles, gint n_tiles, gint64 *done)
+add_tiles (
+    const Plan *self, const Share *share, const GtRectangle *tiles, gint n_tiles, gint64 *done)
 {
   const GtTiling *tiling = &self->tiling;
   gint64 width = tiling->kernels->width;
@@ -361,7 +362,7 @@ add_tiles (const Plan *self, const Share *share, const GtRegion *tiles, gint n_t
 }
 
 /* To go in pairs, tiles are taken in an order that has the same one of each image in turn. */
-static GtRegion
+static GtRectangle
 get_tile (const GtTiling *tiling, gint64 index, gboolean may_pair)
 {
   gint64 n_images = tiling->results->shape[0];
@@ -379,7 +380,7 @@ add_all_tiles (const Plan *self, Share *share, gint64 begin, gint64 end)
 
   for (gint64 i = begin, n; i < end && !gt_parallel_is_stopping (); i += n)
     {
-      GtRegion tiles[2];
+      GtRectangle tiles[2];
       gint64 done = 0;
 
       for (n = 0; n < MIN (may_pair ? 2 : 1, end - i); n++)
@@ -480,6 +481,14 @@ gt_blocked_dense_accept (const GtWindowParameters *parameters)
              || n_pixels * parameters->output->shape[0] >= MIN_POSITIONS);
 }
 
+gboolean
+gt_blocked_dense_sums_at_once (const GtWindowParameters *parameters)
+{
+  Plan self;
+
+  return start_plan (&self, parameters) && self.step >= self.n_sources && self.pairs_offset == 0;
+}
+
 /* Cuts the results' blocks into chunks of at most @longest, and into at least @wanted if whole panels
  * allow that. */
 static void
@@ -541,15 +550,23 @@ find_weight_gradient (GtCall *call, Plan *self)
   gint64 n_items = tiling->parameters->weight->shape[0] * tiling->parameters->n_groups;
   gint64 step_size = (self->step * tiling->n_taps + 2 * GT_SPARE_SUMS) * tiling->vector_size;
   gint64 n_steps = gt_divide_up (self->n_sources, self->step);
-  gint64 longest = (GT_SCRATCH_SIZE - 2 * GT_BLOCKED_AREA) / 2 / tiling->sum_pitch;
+  gint64 most_sums = GT_BLOCKED_AREA / step_size;
+  gint64 most_factors = (GT_SCRATCH_SIZE - 2 * GT_BLOCKED_AREA) / tiling->sum_pitch;
 
-  /* Whether two tiles go in pairs depends on the whole of a chunk, so threads must not change those. */
-  cut_into_chunks (self, MIN (MIN (longest, GT_BLOCKED_AREA / step_size), 4), 1);
-  self->n_spans =
-      CLAMP (count_wanted (2 * n_items * self->n_chunks),
-             gt_divide_up (n_steps, GT_BLOCKED_AREA / step_size / self->chunk), n_steps);
+  /* Whether two tiles go in pairs depends on all the channels of a task, so threads must not change
+   * those. With a single step, only long chunks spare staging it again and again. */
   if (tiling->parameters->has_bf16_values)
-    self->n_spans = gt_divide_up (n_steps, MIN (GT_BLOCKED_AREA / step_size / self->chunk, 2));
+    {
+      cut_into_chunks (self, MIN (MIN (most_sums, most_factors / 2), 4), 1);
+      self->n_spans = gt_divide_up (n_steps, MIN (most_sums / self->chunk, 2));
+    }
+  else
+    {
+      cut_into_chunks (self, MIN (MIN (most_sums, most_factors), n_steps == 1 ? 12 : 4),
+                       count_wanted (2 * n_items));
+      self->n_spans = CLAMP (count_wanted (2 * n_items * self->n_chunks),
+                             gt_divide_up (n_steps, most_sums / self->chunk), n_steps);
+    }
   self->span = gt_divide_up (n_steps, self->n_spans) * self->step;
   self->n_spans = gt_divide_up (self->n_sources, self->span);
   run_tasks (call, self, n_items * self->n_chunks * self->n_spans, sum_weight_gradients);

@@ -49,7 +49,7 @@ start_stencil (const GtTiling *tiling)
 }
 
 /* Gives the tile of @task, and sets its channels. */
-static GtRegion
+static GtRectangle
 get_task (const Plan *self, gint64 task, gint64 *first, gint64 *n_channels)
 {
   const GtTiling *tiling = &self->tiling;
@@ -90,7 +90,7 @@ load_weights (const GtTiling *tiling, gint64 first, gint64 n_channels, GtStencil
 
 /* Divides the vectors of @windows, a region of the output, by the weights of their elements. */
 static void
-divide (const Plan *self, const GtRegion *windows, gchar *block, gint64 pitch)
+divide (const Plan *self, const GtRectangle *windows, gchar *block, gint64 pitch)
 {
   const GtWindowParameters *parameters = self->tiling.parameters;
   GtCounts counts[2];
@@ -139,8 +139,8 @@ sum_tiles (gint64 begin, gint64 end, gpointer data)
     {
       gint64 first, n_channels;
       gchar *corner;
-      GtRegion tile = get_task (self, task, &first, &n_channels);
-      GtRegion sources =
+      GtRectangle tile = get_task (self, task, &first, &n_channels);
+      GtRectangle sources =
           gt_tiling_stage (tiling, &tile, first, n_channels, gt_cpu_scratch (), &corner);
 
       if (!averages)
@@ -158,7 +158,7 @@ sum_tiles (gint64 begin, gint64 end, gpointer data)
 /* Padding wins only as the first tap of a window that has nothing greater. The first tap inside the
  * image then stands for it. */
 static void
-list_corners (const GtTiling *tiling, const GtRegion *tile, Room *room)
+list_corners (const GtTiling *tiling, const GtRectangle *tile, Room *room)
 {
   const GtWindowAxis *axes = tiling->parameters->axes;
   gint64 width = tiling->axes[1].piece;
@@ -194,7 +194,7 @@ find_maxima (gint64 begin, gint64 end, gpointer data)
                         room->firsts,
                         room->distances,
                         { stencil.sums.data + tiling->sum_pitch, tiling->sum_pitch, 0 } };
-  GtRegion listed = { .starts[0] = -1 };
+  GtRectangle listed = { .starts[0] = -1 };
 
   for (gint64 tap = 0; tap < tiling->n_taps && offsets != NULL; tap++)
     room->distances[tap] =
@@ -204,7 +204,7 @@ find_maxima (gint64 begin, gint64 end, gpointer data)
   for (gint64 task = begin; task < end; task++)
     {
       gint64 first, n_channels;
-      GtRegion tile = get_task (self, task, &first, &n_channels);
+      GtRectangle tile = get_task (self, task, &first, &n_channels);
 
       gt_tiling_stage (tiling, &tile, first, n_channels, gt_cpu_scratch (), NULL);
       if (offsets != NULL && memcmp (listed.starts, tile.starts, sizeof tile.starts) != 0)
@@ -244,7 +244,7 @@ sum_weight_gradients (gint64 begin, gint64 end, gpointer data)
       for (gint64 i = n_tiles * part / parts->shape[0]; i < n_tiles * (part + 1) / parts->shape[0];
            i++)
         {
-          GtRegion tile = gt_tiling_get_tile (tiling, i);
+          GtRectangle tile = gt_tiling_get_tile (tiling, i);
 
           if (gt_parallel_stops_at (i))
             return;

@@ -235,10 +235,10 @@ gt_tiling_clear (GtTiling *self)
   g_clear_pointer (&self->tables, gt_storage_unref);
 }
 
-GtRegion
+GtRectangle
 gt_tiling_get_tile (const GtTiling *self, gint64 index)
 {
-  GtRegion tile;
+  GtRectangle tile;
 
   for (gint i = 1; i >= 0; i--)
     {
@@ -263,7 +263,7 @@ typedef struct
 } Blocks;
 
 static gchar *
-find_corner (const GtArray *array, const GtRegion *region, gint64 channel)
+find_corner (const GtArray *array, const GtRectangle *region, gint64 channel)
 {
   const gint64 *strides = array->strides;
 
@@ -274,7 +274,7 @@ find_corner (const GtArray *array, const GtRegion *region, gint64 channel)
 
 static void
 transfer (const GtArray *array,
-          const GtRegion *region,
+          const GtRectangle *region,
           gint64 first,
           gint64 n_channels,
           Blocks blocks,
@@ -304,8 +304,11 @@ transfer (const GtArray *array,
 }
 
 GtFootprint
-gt_find_footprint (
-    const GtArray *array, const GtRegion *region, gint64 first, gint64 n_channels, gint64 n_turns)
+gt_find_footprint (const GtArray *array,
+                   const GtRectangle *region,
+                   gint64 first,
+                   gint64 n_channels,
+                   gint64 n_turns)
 {
   const gint64 *strides = array->strides;
   gint64 size = gt_type_size (array->type);
@@ -334,10 +337,10 @@ gt_find_footprint (
   return self;
 }
 
-GtRegion
-gt_tiling_find_sources (const GtTiling *self, const GtRegion *tile)
+GtRectangle
+gt_tiling_find_sources (const GtTiling *self, const GtRectangle *tile)
 {
-  GtRegion inside = { .image = tile->image };
+  GtRectangle inside = { .image = tile->image };
 
   for (gint i = 0; i < 2; i++)
     {
@@ -351,9 +354,9 @@ gt_tiling_find_sources (const GtTiling *self, const GtRegion *tile)
   return inside;
 }
 
-GtRegion
+GtRectangle
 gt_tiling_stage (const GtTiling *self,
-                 const GtRegion *tile,
+                 const GtRectangle *tile,
                  gint64 first,
                  gint64 n_channels,
                  gchar *staged,
@@ -363,7 +366,7 @@ gt_tiling_stage (const GtTiling *self,
   gint64 width = self->axes[1].extent;
   gint64 extents[] = { count_sources (&self->axes[0], tile->lengths[0]), width };
   gint64 row_size = width * self->vector_size;
-  GtRegion inside = gt_tiling_find_sources (self, tile);
+  GtRectangle inside = gt_tiling_find_sources (self, tile);
   gint64 begins[2], ends[2];
   Blocks blocks = { NULL, self->staged_pitch, self->source_places,
                     self->source_places != NULL ? self->axes[1].n_sources : width };
@@ -399,7 +402,7 @@ gt_tiling_stage (const GtTiling *self,
 void
 gt_tiling_store (const GtTiling *self,
                  const GtArray *array,
-                 const GtRegion *tile,
+                 const GtRectangle *tile,
                  gint64 first,
                  gint64 n_channels,
                  gchar *sums)
@@ -412,7 +415,7 @@ gt_tiling_store (const GtTiling *self,
 
 void
 gt_tiling_load_results (
-    const GtTiling *self, const GtRegion *tile, gint64 first, gint64 n_channels, gchar *blocks)
+    const GtTiling *self, const GtRectangle *tile, gint64 first, gint64 n_channels, gchar *blocks)
 {
   transfer (self->results, tile, first, n_channels,
             (Blocks){ blocks, self->sum_pitch, NULL, tile->lengths[1] }, TRUE);

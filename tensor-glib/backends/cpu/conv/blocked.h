@@ -54,7 +54,7 @@ typedef struct
   gint64 image;
   gint64 starts[2];
   gint64 lengths[2];
-} GtRegion;
+} GtRectangle;
 
 typedef struct
 {
@@ -100,11 +100,11 @@ gboolean gt_tiling_list (GtCall *call, GtTiling *self);
 void gt_tiling_clear (GtTiling *self);
 
 /* Tiles are numbered through one image after another. */
-GtRegion gt_tiling_get_tile (const GtTiling *self, gint64 index);
+GtRectangle gt_tiling_get_tile (const GtTiling *self, gint64 index);
 
 /* The sums in one phase of @tile, which include some that no result takes if it is narrow. */
 static inline gint64
-gt_tiling_count_sums (const GtTiling *self, const GtRegion *tile)
+gt_tiling_count_sums (const GtTiling *self, const GtRectangle *tile)
 {
   return gt_divide_up (tile->lengths[0], self->axes[0].n_phases)
          * gt_divide_up (self->axes[1].piece, self->axes[1].n_phases);
@@ -112,31 +112,34 @@ gt_tiling_count_sums (const GtTiling *self, const GtRegion *tile)
 
 /* Stages the sources of @tile in @n_channels from @first on, as blocks from @staged on. Gives the region
  * that lay within the image, and in @corner, unless that is NULL, the vector of its first pixel. */
-GtRegion gt_tiling_stage (const GtTiling *self,
-                          const GtRegion *tile,
-                          gint64 first,
-                          gint64 n_channels,
-                          gchar *staged,
-                          gchar **corner);
+GtRectangle gt_tiling_stage (const GtTiling *self,
+                             const GtRectangle *tile,
+                             gint64 first,
+                             gint64 n_channels,
+                             gchar *staged,
+                             gchar **corner);
 
 /* Copies blocks of @sums to @tile of some channels of @array, which has the results' shape. */
 void gt_tiling_store (const GtTiling *self,
                       const GtArray *array,
-                      const GtRegion *tile,
+                      const GtRectangle *tile,
                       gint64 first,
                       gint64 n_channels,
                       gchar *sums);
 
 /* The reverse, for the weight's gradient. The pixels follow one another even in a narrow tile. */
 void gt_tiling_load_results (
-    const GtTiling *self, const GtRegion *tile, gint64 first, gint64 n_channels, gchar *blocks);
+    const GtTiling *self, const GtRectangle *tile, gint64 first, gint64 n_channels, gchar *blocks);
 
 /* The memory of some channels in @region of @array, to be prefetched in @n_turns. */
-GtFootprint gt_find_footprint (
-    const GtArray *array, const GtRegion *region, gint64 first, gint64 n_channels, gint64 n_turns);
+GtFootprint gt_find_footprint (const GtArray *array,
+                               const GtRectangle *region,
+                               gint64 first,
+                               gint64 n_channels,
+                               gint64 n_turns);
 
 /* The sources of @tile that lie within the image. */
-GtRegion gt_tiling_find_sources (const GtTiling *self, const GtRegion *tile);
+GtRectangle gt_tiling_find_sources (const GtTiling *self, const GtRectangle *tile);
 
 /* Each of these takes a job that its gt_*_accept() has, and FALSE means that the call has failed. The
  * arrays that it reads are aligned. */
@@ -144,6 +147,9 @@ gboolean gt_blocked_dense_accept (const GtWindowParameters *parameters);
 gboolean gt_blocked_dense_run (GtCall *call, const GtWindowParameters *parameters);
 gboolean gt_blocked_lanes_accept (const GtWindowParameters *parameters);
 gboolean gt_blocked_lanes_run (GtCall *call, const GtWindowParameters *parameters);
+
+/* Whether each sum of a convolution is made in one step, from 0, and then gets its bias. */
+gboolean gt_blocked_dense_sums_at_once (const GtWindowParameters *parameters);
 
 /* For a job that gt_blocked_lanes_accept() has, with operands whose rows may be packed. */
 gboolean gt_planar_accept (const GtWindowParameters *parameters);

@@ -30,7 +30,8 @@ typedef struct
   gint64 size;
   /* One for each new row, and each new column. */
   GtBlend *blends[2];
-  gboolean permutes;
+  /* Those for the columns as the kernel lists them, or NULL if it can't permute them. */
+  gchar *lanes;
   gint64 chunk;
   gint64 n_chunks;
 } Resampler;
@@ -118,9 +119,9 @@ resize_width (const Resampler *self, GtGrid to, GtGrid from, gint64 height)
   GtGrid columns = scratch_rows (self, 1, height);
   GtGrid blended = scratch_rows (self, 2, height);
 
-  if (self->permutes)
+  if (self->lanes != NULL)
     {
-      self->kernels->blend_across (&to, &from, self->blends[1], self->out->shape[3], height,
+      self->kernels->blend_across (&to, &from, self->lanes, self->out->shape[3], height,
                                    self->in->shape[3]);
       return;
     }
@@ -178,6 +179,7 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
   gint64 row_size = MAX (out->shape[3], in->shape[3]) * self.size;
   g_autoptr (GtStorage) packed = NULL;
   g_autoptr (GtStorage) tables = NULL;
+  g_autoptr (GtStorage) lanes = NULL;
   gint64 strides[4];
   gchar *room;
 
@@ -208,7 +210,15 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
       room = (gchar *) (self.blends[i] + out->shape[2 + i]);
       (sampling->is_transposed ? list_elements : list_samples) (&axis, self.blends[i], weights);
     }
-  self.permutes = can_permute (&self);
+  if (can_permute (&self))
+    {
+      lanes = gt_cpu_allocate (
+          call, gt_divide_up (out->shape[3], self.kernels->width) * GT_LISTED_BLENDS_SIZE, FALSE);
+      if (lanes == NULL)
+        return FALSE;
+      self.lanes = lanes->data;
+      self.kernels->list_lanes (self.lanes, self.blends[1], out->shape[3]);
+    }
   return gt_parallel_for (call, out->shape[0] * out->shape[1] * self.n_chunks,
                           gt_grain (MIN (self.chunk, out->shape[2]) * row_size * 2), resize_chunks,
                           &self);

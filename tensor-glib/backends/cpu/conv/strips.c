@@ -451,6 +451,15 @@ gt_strips_accept (const GtWindowParameters *parameters)
 }
 
 gboolean
+gt_strips_sum_at_once (const GtWindowParameters *parameters)
+{
+  Tiling self;
+
+  return parameters->kind == GT_WINDOW_CONVOLVE && !parameters->is_transposed
+         && plan (&self, parameters) && self.inputs.n_pieces == 1;
+}
+
+gboolean
 gt_strips_run (GtCall *call, const GtWindowParameters *parameters)
 {
   static const GtRangeFunc methods[] = { convolve_tiles, weight_gradient_blocks, pool_tiles };

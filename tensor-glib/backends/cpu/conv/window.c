@@ -1,12 +1,15 @@
 /* The job "window": chooses a method of convolution or pooling, and gives it operands that it can read.
  *
  * With enough channels, SIMD vectors run across those (blocked.h). Otherwise they run along the rows
- * (strips.c). The choice depends on shapes alone, so strides never change a result. */
+ * (strips.c). Strides affect the choice only between methods that give the same bits. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/conv/blocked.h"
 #include "backends/cpu/conv/strips.h"
 #include "backends/cpu/pack.h"
+
+/* So many fill nearly all the lanes of their vectors. */
+#define MANY_PIXELS 128
 
 /* An array of the job, with room for another shape and other strides. */
 typedef struct
@@ -104,6 +107,19 @@ run_blocked (GtCall *call, GtWindowParameters *job, Operand *operands, gboolean 
   return !call->failed;
 }
 
+/* Where sums are short and the rows need little staging, transposing the output would be much of the
+ * work. The methods then add the same terms in the same order, so strides may choose between them. */
+static gboolean
+prefers_strips (const GtWindowParameters *job)
+{
+  const gint64 *shape = job->output->shape;
+
+  return gt_array_is_row_major (job->images) && gt_array_is_row_major (job->output)
+         && shape[2] * shape[3] >= MANY_PIXELS
+         && (job->axes[0].size * job->axes[1].size == 1 || job->images->shape[1] < GT_MANY_CHANNELS)
+         && gt_strips_sum_at_once (job) && gt_blocked_dense_sums_at_once (job);
+}
+
 gboolean
 gt_cpu_window (GtCall *call, const GtJob *job)
 {
@@ -116,7 +132,7 @@ gt_cpu_window (GtCall *call, const GtJob *job)
     parameters.extra = adopt (&operands[2], parameters.extra);
   if (gt_blocked_lanes_accept (&parameters))
     return run_blocked (call, &parameters, operands, FALSE);
-  if (gt_blocked_dense_accept (&parameters))
+  if (gt_blocked_dense_accept (&parameters) && !prefers_strips (&parameters))
     return run_blocked (call, &parameters, operands, TRUE);
   return gt_strips_accept (&parameters) && run_strips (call, &parameters, operands);
 }

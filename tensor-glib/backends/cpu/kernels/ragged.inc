@@ -148,10 +148,12 @@ typedef uint16_t NAME (Range);
 #else
 typedef MASK NAME (Range);
 #endif
+#define RANGE NAME (Range)
 
 /* For a vector that starts at element @start of a row of @length. */
 GT_INLINE
-NAME (Range) NAME (lanes_within) (int64_t start, int64_t length)
+RANGE
+NAME (lanes_within) (int64_t start, int64_t length)
 {
   const int64_t begin = start >= 0 ? 0 : start > -WIDTH ? -start : WIDTH;
   const int64_t end = length - start >= WIDTH ? WIDTH : length > start ? length - start : 0;
@@ -165,7 +167,7 @@ NAME (Range) NAME (lanes_within) (int64_t start, int64_t length)
 
 /* The other lanes come from @others. @from may lie outside any object. */
 GT_INLINE VECTOR
-NAME (load_range) (const char *from, NAME (Range) range, VECTOR others)
+NAME (load_range) (const char *from, RANGE range, VECTOR others)
 {
 #if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
   return (VECTOR) GT_PASTE (_mm512_mask_loadu_epi, BITS) ((__m512i) others, range, from);

@@ -50,15 +50,12 @@ typedef struct
   gint64 length;
   gint64 shift;
 } NAME (Reflectors);
+#define REFLECTORS NAME (Reflectors)
 
 /* Applies @n of the reflectors, from @first on in steps of 1 or -1, to some columns. */
 static void
-NAME (reflect) (const NAME (Reflectors) * self,
-                gint64 first,
-                gint64 n,
-                gint64 step,
-                T *columns,
-                gint64 n_columns)
+NAME (reflect) (
+    const REFLECTORS *self, gint64 first, gint64 n, gint64 step, T *columns, gint64 n_columns)
 {
   gint64 top = LINE_START (MIN (first, first + (n - 1) * step) + self->shift);
   GtReflections some;
@@ -76,7 +73,7 @@ NAME (reflect) (const NAME (Reflectors) * self,
 /* Multiplies @x by the product of @n reflections. If @x is the identity, each leaves the columns before
  * its own alone. */
 static void
-NAME (multiply_by_reflections) (const NAME (Reflectors) * self,
+NAME (multiply_by_reflections) (const REFLECTORS *self,
                                 gint64 n,
                                 const GtMatrix *x,
                                 gboolean is_identity)
@@ -114,13 +111,14 @@ NAME (transpose_square) (T *x, gint64 n)
 }
 
 /* Leaves R in the upper triangle of @matrix, and puts the reflectors in @vectors. */
-static NAME (Reflectors) NAME (triangularize) (const GtMatrix *matrix, T *vectors, T *scales)
+static REFLECTORS
+NAME (triangularize) (const GtMatrix *matrix, T *vectors, T *scales)
 {
   gint64 m = matrix->n_rows;
   gint64 n = matrix->n_columns;
   gint64 n_steps = MIN (m, n);
   T *a = matrix->data;
-  NAME (Reflectors) reflectors = { vectors, scales, m, 0 };
+  REFLECTORS reflectors = { vectors, scales, m, 0 };
 
   for (gint64 j = 0; j < n_steps; j++)
     {
@@ -140,7 +138,7 @@ static gint32
 NAME (reflect_qr) (const Problem *self)
 {
   const GtMatrix *a = self->operands;
-  NAME (Reflectors) reflectors = NAME (triangularize) (a, self->work, self->vectors);
+  REFLECTORS reflectors = NAME (triangularize) (a, self->work, self->vectors);
 
   NAME (set_identity) (&self->operands[1]);
   NAME (multiply_by_reflections)
@@ -229,7 +227,7 @@ NAME (reflect_eigh) (const Problem *self)
                            self->work, self->lwork, self->iwork, self->liwork);
   if (self->n_operands > 2)
     NAME (multiply_by_reflections)
-    (&(NAME (Reflectors)){ a->data, scales, n, 1 }, n - 1, &self->operands[2], FALSE);
+  (&(REFLECTORS){ a->data, scales, n, 1 }, n - 1, &self->operands[2], FALSE);
   return status;
 }
 
@@ -243,11 +241,12 @@ typedef struct
   /* Gets the reflectors from the right, as columns, unless it is NULL. */
   T *right;
 } NAME (Bidiagonal);
+#define BIDIAGONAL NAME (Bidiagonal)
 
 /* The matrix stands for itself less u y' + x v', where u and v are the last step's reflectors. Its
  * columns become the reflectors from the left. */
 static void
-NAME (bidiagonalize) (const GtMatrix *a, const NAME (Bidiagonal) * result, T *work)
+NAME (bidiagonalize) (const GtMatrix *a, const BIDIAGONAL *result, T *work)
 {
   gint64 m = a->n_rows;
   gint64 n = a->n_columns;
@@ -303,9 +302,8 @@ NAME (svd_from_bidiagonal) (const Problem *self)
   gint64 n = a->n_columns;
   T *vectors = self->vectors;
   T *work = self->work;
-  NAME (Bidiagonal)
-  reduced = { self->operands[1].data, vectors, vectors + n, vectors + 2 * n,
-              self->n_operands > 2 ? work : NULL };
+  BIDIAGONAL reduced = { self->operands[1].data, vectors, vectors + n, vectors + 2 * n,
+                         self->n_operands > 2 ? work : NULL };
   gint32 status;
 
   NAME (bidiagonalize) (a, &reduced, vectors + 3 * n);
@@ -316,10 +314,10 @@ NAME (svd_from_bidiagonal) (const Problem *self)
   status = LAPACK (bdsdc) (ORDER, 'U', 'I', a->n_columns, reduced.diagonal, reduced.above, u->data,
                            u->n_rows, vh->data, vh->n_rows, NULL, NULL, work + n * n, self->iwork);
   NAME (multiply_by_reflections)
-  (&(NAME (Reflectors)){ a->data, reduced.left_scales, a->n_rows, 0 }, n, u, FALSE);
+  (&(REFLECTORS){ a->data, reduced.left_scales, a->n_rows, 0 }, n, u, FALSE);
   NAME (transpose_square) (vh->data, n);
   NAME (multiply_by_reflections)
-  (&(NAME (Reflectors)){ reduced.right, reduced.right_scales, n, 1 }, n - 1, vh, FALSE);
+  (&(REFLECTORS){ reduced.right, reduced.right_scales, n, 1 }, n - 1, vh, FALSE);
   NAME (transpose_square) (vh->data, n);
   return status;
 }
@@ -335,7 +333,7 @@ NAME (reflect_svd) (const Problem *self)
   T *r = self->operands->data;
   T *small_u = (T *) self->work + m * n;
   Problem square = *self;
-  NAME (Reflectors) reflectors;
+  REFLECTORS reflectors;
   gint32 status;
 
   if (m < 2 * n)

@@ -19,6 +19,14 @@ typedef struct
   gint64 strides[3];
 } Plan;
 
+/* Vectors that follow one another evenly are gathered fastest as one long row. */
+static const void *
+load_vectors (GtStage *stage, const GtGrid *block, gint64 n)
+{
+  return block->row_stride == 3 * block->column_stride ? gt_stage_load (stage, block, 1, 3 * n)
+                                                       : gt_stage_load (stage, block, n, 3);
+}
+
 static void
 multiply_tiles (gint64 begin, gint64 end, gpointer data)
 {
@@ -45,8 +53,8 @@ multiply_tiles (gint64 begin, gint64 end, gpointer data)
         blocks[i] = (GtGrid){ cursor.tile.operands[i].data, cursor.tile.operands[i].column_stride,
                               self->strides[i] };
       out = gt_stage_prepare (&stages[0], &blocks[0], n, 3);
-      kernels->cross (out, gt_stage_load (&stages[1], &blocks[1], n, 3),
-                      gt_stage_load (&stages[2], &blocks[2], n, 3), n);
+      kernels->cross (out, load_vectors (&stages[1], &blocks[1], n),
+                      load_vectors (&stages[2], &blocks[2], n), n);
       gt_stage_store (&stages[0], out, &blocks[0], n, 3);
     }
 }

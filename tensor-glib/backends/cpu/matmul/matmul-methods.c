@@ -7,18 +7,11 @@
 
 #include <string.h>
 
-/* The largest block of b. */
 #define AREA_SIZE (GT_BLOCK_DEPTH * GT_BLOCK_ROW_SIZE)
-#define SPARE_SIZE ((gint64) 32768)
 /* Along its rows, b is packed this many whole rows at a time, to keep the prefetcher going. */
 #define SPREAD_HEIGHT 16
 /* A matrix a of up to this size stays in cache, and needs no prefetching. */
 #define CACHED_SIZE (2 * AREA_SIZE)
-
-/* Where each GtArea starts, in KiB. */
-static const gint64 area_starts[] = { 0, 256, 384, 640, 704 };
-
-G_STATIC_ASSERT (704 * 1024 + SPARE_SIZE <= GT_SCRATCH_SIZE);
 
 /* The block of b in this thread's scratch memory. */
 typedef struct
@@ -28,33 +21,6 @@ typedef struct
   gint64 n;
   gboolean has_pairs;
 } Packed;
-
-gchar *
-gt_matmul_area (GtArea area)
-{
-  return gt_cpu_scratch () + area_starts[area] * 1024;
-}
-
-GtGrid
-gt_matmul_pack (
-    const GtStage *operand, gchar *to, gint64 pitch, GtGrid block, gint64 n_rows, gint64 n_columns)
-{
-  GtStage stage = *operand;
-
-  stage.spare = stage.stored != stage.computed ? gt_matmul_area (GT_AREA_SPARE) : NULL;
-  gt_stage_load_into (&stage, to, pitch, &block, n_rows, n_columns, SPARE_SIZE);
-  return (GtGrid){ to, pitch, gt_type_size (stage.computed) };
-}
-
-GtGrid
-gt_matmul_as_rows (
-    const GtStage *operand, GtArea area, GtGrid block, gint64 n_rows, gint64 n_columns)
-{
-  if (gt_stage_is_direct (operand, block.column_stride))
-    return block;
-  return gt_matmul_pack (operand, gt_matmul_area (area),
-                         n_columns * gt_type_size (operand->computed), block, n_rows, n_columns);
-}
 
 /* Lays a block of b out as panels, one after another, with zeros to fill the last. */
 static void

@@ -397,17 +397,6 @@ last_axes (const GtArray *array)
                    gt_array_broadcast_stride (array, array->rank, array->rank - 1) };
 }
 
-GtStage
-gt_matmul_stage_for (const GtArray *array, GtType type)
-{
-  GtStage stage = gt_stage_for (array, type);
-
-  if (gt_type_is (array->type, GT_SIGNED) && gt_type_is (type, GT_UNSIGNED)
-      && gt_type_size (array->type) == gt_type_size (type))
-    stage.stored = type;
-  return stage;
-}
-
 gboolean
 gt_cpu_matmul (GtCall *call, const GtJob *job)
 {

@@ -2,6 +2,7 @@ sources += files(
   'cross.c',
   'matmul-methods.c',
   'matmul.c',
+  'packing.c',
   'series.c',
 )
 

@@ -76,18 +76,45 @@ typedef struct
   /* -0, to which adding a number gives that number, or 0 for a blend of nothing. */
   VECTOR start;
   int64_t first;
-  int64_t n;
+  /* Whether no blend has more than two weights, and two vectors hold all that they read. */
+  bool is_narrow;
 } NAME (Blends);
+#define BLENDS NAME (Blends)
 
+_Static_assert(sizeof (BLENDS) <= GT_LISTED_BLENDS_SIZE, "");
+
+static void
+NAME (list_lanes) (void *table, const GtBlend *blends, int64_t n_blends)
+{
+  for (int64_t i = 0; i < n_blends; i++)
+    {
+      BLENDS *some = (BLENDS *) table + i / WIDTH;
+      const int64_t lane = i % WIDTH;
+
+      if (lane == 0)
+        *some = (BLENDS){ .first = blends[i].first, .is_narrow = true };
+      FOR_UNROLLED (word, BITS / 32)
+        some->indices[lane * (BITS / 32) + word] =
+            (int32_t) (blends[i].first - some->first) * (BITS / 32) + word;
+      FOR_UNROLLED (k, GT_MAX_PERMUTED)
+        some->weights[k][lane] = (T) (k < blends[i].n_rows ? blends[i].weights[k] : -0.0);
+      some->start[lane] = (T) (blends[i].n_rows > 0 ? -0.0 : 0);
+      some->is_narrow &= blends[i].n_rows <= 2 && blends[i].first + 1 - some->first < 2 * WIDTH;
+    }
+}
+
+/* Makes @n columns of @to. */
 GT_INLINE void
 NAME (blend_vector) (GtGrid to,
+                     int64_t n,
                      GtGrid from,
-                     const NAME (Blends) self,
-                     int64_t n_rows,
                      int64_t n_columns,
-                     const int n_weights)
+                     int64_t n_rows,
+                     const BLENDS self,
+                     const bool is_narrow)
 {
-  NAME (Range) ranges[GT_MAX_PERMUTED][2];
+  const int n_weights = is_narrow ? 2 : GT_MAX_PERMUTED;
+  RANGE ranges[GT_MAX_PERMUTED][2];
 
   FOR_UNROLLED (k, n_weights)
     FOR_UNROLLED (half, 2)
@@ -98,53 +125,40 @@ NAME (blend_vector) (GtGrid to,
 
       FOR_UNROLLED (k, n_weights)
         {
-          const char *run =
-              gt_offset_address (GT_ROW (T, &from, row), (self.first + k) * (int64_t) sizeof (T));
-          VECTOR low = NAME (load_range) (run, ranges[k][0], (VECTOR){ 0 });
-          VECTOR high = NAME (load_range) (gt_offset_address (run, GT_VECTOR_SIZE), ranges[k][1],
-                                           (VECTOR){ 0 });
+          const int shift = is_narrow ? 0 : k;
+          const char *run = gt_offset_address (GT_ROW (T, &from, row),
+                                               (self.first + shift) * (int64_t) sizeof (T));
+          VECTOR low = NAME (load_range) (run, ranges[shift][0], (VECTOR){ 0 });
+          VECTOR high = NAME (load_range) (gt_offset_address (run, GT_VECTOR_SIZE),
+                                           ranges[shift][1], (VECTOR){ 0 });
+          VECTOR pixels = NAME (permute) (low, high, self.indices + (k - shift) * (BITS / 32));
 
           /* A blend with fewer weights has -0 for the rest, and must not meet a NaN or an infinity. */
-          sum += self.weights[k]
-                 * (VECTOR) ((MASK) NAME (permute) (low, high, self.indices)
-                             & ((MASK) self.weights[k] >= 0));
+          sum += self.weights[k] * (VECTOR) ((MASK) pixels & ((MASK) self.weights[k] >= 0));
         }
-      NAME (store_first) (GT_ROW (T, &to, row), sum, self.n);
+      NAME (store_first) (GT_ROW (T, &to, row), sum, n);
     }
 }
 
 static void
 NAME (blend_across) (const GtGrid *to,
                      const GtGrid *from,
-                     const GtBlend *blends,
+                     const void *table,
                      int64_t n_blends,
                      int64_t n_rows,
                      int64_t n_columns)
 {
-  for (int64_t left = 0; left < n_blends; left += WIDTH)
+  const BLENDS *some = table;
+
+  for (int64_t left = 0; left < n_blends; left += WIDTH, some++)
     {
-      NAME (Blends)
-      some = { .first = blends[left].first,
-               .n = n_blends - left < WIDTH ? n_blends - left : WIDTH };
-      int64_t most = 0;
+      const int64_t n = n_blends - left < WIDTH ? n_blends - left : WIDTH;
+      const GtGrid columns = gt_grid_at (to, 0, left);
 
-      for (int64_t lane = 0; lane < some.n; lane++)
-        {
-          const GtBlend *blend = &blends[left + lane];
-
-          FOR_UNROLLED (word, BITS / 32)
-            some.indices[lane * (BITS / 32) + word] =
-                (int32_t) (blend->first - some.first) * (BITS / 32) + word;
-          FOR_UNROLLED (k, GT_MAX_PERMUTED)
-            some.weights[k][lane] = (T) (k < blend->n_rows ? blend->weights[k] : -0.0);
-          some.start[lane] = (T) (blend->n_rows > 0 ? -0.0 : 0);
-          most = blend->n_rows > most ? blend->n_rows : most;
-        }
-      if (most <= 2)
-        NAME (blend_vector) (gt_grid_at (to, 0, left), *from, some, n_rows, n_columns, 2);
+      if (some->is_narrow)
+        NAME (blend_vector) (columns, n, *from, n_columns, n_rows, *some, true);
       else
-        NAME (blend_vector)
-        (gt_grid_at (to, 0, left), *from, some, n_rows, n_columns, GT_MAX_PERMUTED);
+        NAME (blend_vector) (columns, n, *from, n_columns, n_rows, *some, false);
     }
 }
 

@@ -216,7 +216,7 @@ NAME (store_offsets) (const GtGrid *blocks, int64_t position, MASK offsets)
 
   FOR_UNROLLED (i, 64 / BITS)
     GT_ROW (GtLongWords, blocks, i)
-    [position] = __builtin_convertvector(split.parts[i], GtLongWords);
+  [position] = __builtin_convertvector(split.parts[i], GtLongWords);
 }
 
 GT_INLINE void
@@ -238,14 +238,14 @@ NAME (find_maxima) (const GtStencil stencil, const GtWinners winners, const bool
       for (int64_t j = 1; j < stencil.n_offsets; j++)
         FOR_UNROLLED (i, 4)
           NAME (challenge)
-          (&best[i], &places[i], AT (starts[i] + stencil.offsets[j], 0),
-           (MASK){ 0 } + (has_winners ? winners.distances[j] : 0));
+      (&best[i], &places[i], AT (starts[i] + stencil.offsets[j], 0),
+       (MASK){ 0 } + (has_winners ? winners.distances[j] : 0));
       FOR_UNROLLED (i, 4)
         {
           AT (stencil.sums.data, first + i) = best[i];
           if (has_winners)
             NAME (store_offsets)
-            (&winners.offsets, first + i, places[i] + winners.corners[first + i]);
+          (&winners.offsets, first + i, places[i] + winners.corners[first + i]);
         }
     }
 }

@@ -35,7 +35,7 @@ NAME (pool_row) (VECTOR *totals,
                  const GtPlanarTile *tile,
                  const char *const *planes,
                  int64_t offset,
-                 const NAME (Range) * ranges,
+                 const RANGE *ranges,
                  const int stride,
                  const bool averages)
 {
@@ -76,7 +76,7 @@ NAME (pool_tile) (const GtPlanarTile tile, const int stride, const bool averages
   const GtCounts across = tile.windows[1];
   const char *planes[GT_PLANES_AT_ONCE];
   char *results[GT_PLANES_AT_ONCE];
-  NAME (Range) ranges[GT_MAX_PLANAR_SIZE + 1];
+  RANGE ranges[GT_MAX_PLANAR_SIZE + 1];
   VECTOR widths = { 0 };
   bool was_inside = false;
 
@@ -112,12 +112,12 @@ NAME (pool_tile) (const GtPlanarTile tile, const int stride, const bool averages
             totals[i] = SPLAT (averages ? 0 : (T) -__builtin_inf ());
           for (int64_t y = top > 0 ? top : 0; y < bottom; y++)
             NAME (pool_row)
-            (totals, &tile, planes, y * tile.sources.row_stride + x * (int64_t) sizeof (T), ranges,
-             stride, averages);
+          (totals, &tile, planes, y * tile.sources.row_stride + x * (int64_t) sizeof (T), ranges,
+           stride, averages);
           FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
             NAME (store_first)
-            ((T *) (results[i] + row * tile.results.row_stride) + left,
-             averages ? (totals[i] + 0) / divisors : totals[i], n);
+          ((T *) (results[i] + row * tile.results.row_stride) + left,
+           averages ? (totals[i] + 0) / divisors : totals[i], n);
         }
     }
 }
@@ -147,7 +147,7 @@ NAME (convolve_columns) (
   const char *from = gt_offset_address (tile->sources.data, plane * tile->sources.column_stride
                                                                 + x * (int64_t) sizeof (T));
   char *to = gt_grid_at (&tile->results, 0, plane).data + left * (int64_t) sizeof (T);
-  NAME (Range) ranges[3];
+  RANGE ranges[3];
   VECTOR sums[3] = { 0 };
 
   FOR_UNROLLED (i, 3)

@@ -56,6 +56,7 @@ typedef struct
 } GtBlend;
 
 #define GT_MAX_PERMUTED 4
+#define GT_LISTED_BLENDS_SIZE 448
 
 struct GtWindowKernels
 {
@@ -74,12 +75,14 @@ struct GtWindowKernels
                  const GtBlend *blends,
                  int64_t n_blends,
                  int64_t n_columns);
-  /* Makes an element for each blend, in each of @n_rows that have @n_columns in @from. It may be NULL.
-   * No blend has more than GT_MAX_PERMUTED weights, or starts two vectors after the first of its own
-   * vector, which has `width` blends. */
+  /* These two may be NULL. The first lists blends in vectors of @width, with GT_LISTED_BLENDS_SIZE
+   * aligned bytes of @table for each vector. No blend has more than GT_MAX_PERMUTED weights, or starts
+   * two vectors after the first in its own. */
+  void (*list_lanes) (void *table, const GtBlend *blends, int64_t n_blends);
+  /* Makes an element for each listed blend, in each of @n_rows that have @n_columns in @from. */
   void (*blend_across) (const GtGrid *to,
                         const GtGrid *from,
-                        const GtBlend *blends,
+                        const void *table,
                         int64_t n_blends,
                         int64_t n_rows,
                         int64_t n_columns);

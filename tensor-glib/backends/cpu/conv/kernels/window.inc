@@ -330,6 +330,7 @@ NAME (enter) (GtConvKernels *kernels)
     .maximum = NAME (maximum),
     .blend = NAME (blend),
 #ifdef __AVX2__
+    .list_lanes = NAME (list_lanes),
     .blend_across = NAME (blend_across),
 #endif
     .width = WIDTH,

@@ -36,6 +36,7 @@ typedef struct
   int64_t stride;
   int64_t length;
 } NAME (Lines);
+#define LINES NAME (Lines)
 
 /* Turns x and y into c x - s y and s x + c y. With the tangent of half the angle in place of c, a small
  * rotation adds only a small correction, and so rounds less. */
@@ -44,6 +45,7 @@ typedef struct
   VECTOR sine;
   VECTOR half_tangent;
 } NAME (Rotation);
+#define ROTATION NAME (Rotation)
 
 GT_INLINE VECTOR
 NAME (choose) (MASK mask, VECTOR yes, VECTOR no)
@@ -222,19 +224,21 @@ NAME (qr_in_lanes) (const GtColumns *operands)
 }
 
 GT_INLINE
-NAME (Lines) NAME (columns_of) (const GtColumns *matrix)
+LINES
+NAME (columns_of) (const GtColumns *matrix)
 {
-  return (NAME (Lines)){ matrix->data, matrix->n_rows, 1, matrix->n_rows };
+  return (LINES){ matrix->data, matrix->n_rows, 1, matrix->n_rows };
 }
 
 GT_INLINE
-NAME (Rotation) NAME (make_rotation) (VECTOR cosine, VECTOR sine)
+ROTATION
+NAME (make_rotation) (VECTOR cosine, VECTOR sine)
 {
-  return (NAME (Rotation)){ sine, sine / (1 + cosine) };
+  return (ROTATION){ sine, sine / (1 + cosine) };
 }
 
 GT_INLINE void
-NAME (rotate) (NAME (Lines) lines, int64_t p, int64_t q, NAME (Rotation) by)
+NAME (rotate) (LINES lines, int64_t p, int64_t q, ROTATION by)
 {
   for (int64_t i = 0; i < lines.length; i++)
     {
@@ -269,14 +273,14 @@ NAME (find_tangent) (VECTOR first, VECTOR off, VECTOR second, MASK is_wanted)
 
 /* Gives the lanes that needed the rotation. */
 GT_INLINE MASK
-NAME (rotate_symmetric) (NAME (Lines) a, NAME (Lines) vectors, int64_t p, int64_t q)
+NAME (rotate_symmetric) (LINES a, LINES vectors, int64_t p, int64_t q)
 {
   VECTOR *first = a.data + p * a.step;
   VECTOR *second = a.data + q * a.step;
   const VECTOR block[] = { first[p], first[q], second[q] };
   MASK is_wanted = NAME (matters) (NAME (magnitude) (block[1]), block[0], block[2]);
   VECTOR tangent, cosine;
-  NAME (Rotation) rotation;
+  ROTATION rotation;
 
   if (!NAME (any_lane) (is_wanted))
     return is_wanted;
@@ -298,7 +302,7 @@ NAME (rotate_symmetric) (NAME (Lines) a, NAME (Lines) vectors, int64_t p, int64_
 
 /* A first rotation of the two rows makes their 2 x 2 block symmetric. */
 GT_INLINE MASK
-NAME (rotate_general) (NAME (Lines) a, NAME (Lines) left, NAME (Lines) right, int64_t p, int64_t q)
+NAME (rotate_general) (LINES a, LINES left, LINES right, int64_t p, int64_t q)
 {
   VECTOR *first = a.data + p * a.step;
   VECTOR *second = a.data + q * a.step;
@@ -309,7 +313,7 @@ NAME (rotate_general) (NAME (Lines) a, NAME (Lines) left, NAME (Lines) right, in
   VECTOR skew = first[q] - second[p];
   MASK is_skew = is_wanted & (NAME (magnitude) (skew) > NEGLIGIBLE);
   VECTOR length, c, s, tangent, cosine, sine;
-  NAME (Rotation) of_rows, of_columns;
+  ROTATION of_rows, of_columns;
 
   if (!NAME (any_lane) (is_wanted))
     return is_wanted;
@@ -324,7 +328,7 @@ NAME (rotate_general) (NAME (Lines) a, NAME (Lines) left, NAME (Lines) right, in
   of_columns = NAME (make_rotation) (cosine, sine);
   of_rows = NAME (make_rotation) (MULADD (c, cosine, s * sine), MULADD (c, sine, -s * cosine));
   NAME (rotate) (a, p, q, of_columns);
-  NAME (rotate) ((NAME (Lines)){ a.data, 1, a.step, a.length }, p, q, of_rows);
+  NAME (rotate) ((LINES){ a.data, 1, a.step, a.length }, p, q, of_rows);
   first[q] = NAME (choose) (is_wanted, ZEROS, first[q]);
   second[p] = NAME (choose) (is_wanted, ZEROS, second[p]);
   NAME (rotate) (left, p, q, of_rows);
@@ -335,7 +339,7 @@ NAME (rotate_general) (NAME (Lines) a, NAME (Lines) left, NAME (Lines) right, in
 /* Sweeps over all pairs until the matrix is diagonal. Gives the lanes in which it never was. Successive
  * pairs mostly share no line, so the processor can overlap their divisions and roots. */
 GT_INLINE MASK
-NAME (diagonalize) (NAME (Lines) a, NAME (Lines) left, NAME (Lines) right, const bool is_symmetric)
+NAME (diagonalize) (LINES a, LINES left, LINES right, const bool is_symmetric)
 {
   MASK has_changed = ~(MASK){ 0 };
 
@@ -352,7 +356,7 @@ NAME (diagonalize) (NAME (Lines) a, NAME (Lines) left, NAME (Lines) right, const
 
 /* Sorts the first of three sets of lines, which has the values, and moves the others to match. */
 static void
-NAME (sort_in_lanes) (const NAME (Lines) * lines, int64_t n, bool descends)
+NAME (sort_in_lanes) (const LINES *lines, int64_t n, bool descends)
 {
   const VECTOR *values = lines->data;
 
@@ -361,7 +365,7 @@ NAME (sort_in_lanes) (const NAME (Lines) * lines, int64_t n, bool descends)
       {
         MASK swaps = descends ? values[p] < values[q] : values[p] > values[q];
 
-        for (const NAME (Lines) *set = lines; set < lines + 3; set++)
+        for (const LINES *set = lines; set < lines + 3; set++)
           for (int64_t i = 0; i < set->length; i++)
             {
               VECTOR *x = set->data + p * set->step + i * set->stride;
@@ -378,7 +382,7 @@ static uint32_t
 NAME (eigh_in_lanes) (const GtColumns *operands)
 {
   const int64_t n = operands->n_rows;
-  const NAME (Lines) lines[3] = { { operands[1].data, 1, 0, 1 }, NAME (columns_of) (&operands[2]) };
+  const LINES lines[3] = { { operands[1].data, 1, 0, 1 }, NAME (columns_of) (&operands[2]) };
   VECTOR *a = operands->data;
   MASK awkward = NAME (find_awkward) (operands);
 
@@ -400,9 +404,9 @@ NAME (svd_in_lanes) (const GtColumns *operands)
 {
   const int64_t m = operands->n_rows;
   const int64_t n = operands->n_columns;
-  const NAME (Lines) lines[3] = { { operands[1].data, 1, 0, 1 },
-                                  NAME (columns_of) (&operands[2]),
-                                  { operands[3].data, 1, n, operands[3].n_columns } };
+  const LINES lines[3] = { { operands[1].data, 1, 0, 1 },
+                           NAME (columns_of) (&operands[2]),
+                           { operands[3].data, 1, n, operands[3].n_columns } };
   VECTOR *a = operands->data;
   MASK awkward = NAME (find_awkward) (operands);
 
@@ -411,7 +415,7 @@ NAME (svd_in_lanes) (const GtColumns *operands)
     for (int64_t i = j + 1; i < n; i++)
       a[i + j * m] = ZEROS;
   NAME (set_identity) (&operands[3]);
-  awkward |= NAME (diagonalize) ((NAME (Lines)){ a, m, 1, n }, lines[1], lines[2], false);
+  awkward |= NAME (diagonalize) ((LINES){ a, m, 1, n }, lines[1], lines[2], false);
   for (int64_t j = 0; j < n; j++)
     {
       lines->data[j] = NAME (magnitude) (a[j + j * m]);

@@ -115,7 +115,7 @@ NAME (reflect) (const GtReflections *reflections, const GtColumns *x)
     }
   for (int k = 0; k < GT_N_REFLECTORS - 1; k++)
     NAME (find_dots)
-    (&overlaps[k], reflectors, (T *const *) &reflections->vectors[k], x->n_rows, 1);
+  (&overlaps[k], reflectors, (T *const *) &reflections->vectors[k], x->n_rows, 1);
   for (; j + PANEL_VECTORS <= x->n_columns; j += PANEL_VECTORS)
     NAME (reflect_columns) (reflectors, scales, overlaps, *x, j, PANEL_VECTORS);
   for (; j < x->n_columns; j++)

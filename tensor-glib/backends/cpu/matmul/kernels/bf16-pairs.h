@@ -17,12 +17,21 @@ typedef uint32_t GtPairs __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (
 /* The bits of 2^-56. */
 #define LEAST_PAIRED_BF16 ((127U - 56) << 7)
 
-/* The rest of the file is compiled for processors that lack the instruction, so no intrinsic serves. */
+/* The instruction set's flags leave this extension out, since not all its processors have it. No
+ * compiler uses it unasked. Given assembly in place of the intrinsic, GCC would spill the sums. */
+#ifndef __clang__
+#pragma GCC target("avx512bf16")
+#endif
+
 GT_INLINE __m512
 gt_add_bf16_pairs (__m512 sums, __m512 a, __m512 b)
 {
+#ifdef __clang__
   __asm__("vdpbf16ps %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
   return sums;
+#else
+  return _mm512_dpbf16_ps (sums, (__m512bh) a, (__m512bh) b);
+#endif
 }
 
 #define ADD_BF16_PAIRS(sums, a, b)                                                                 \

@@ -137,8 +137,8 @@ NAME (inner_across) (const GtProduct *product, const GtSeries *series)
 
   for (; k + 4 <= p.k; k += 4)
     NAME (add_terms)
-    ((T *) p.c.data, gt_grid_at (&p.a, k, 0), gt_grid_at (&p.b, k, 0), series->length, 4);
+  ((T *) p.c.data, gt_grid_at (&p.a, k, 0), gt_grid_at (&p.b, k, 0), series->length, 4);
   for (; k < p.k; k++)
     NAME (add_terms)
-    ((T *) p.c.data, gt_grid_at (&p.a, k, 0), gt_grid_at (&p.b, k, 0), series->length, 1);
+  ((T *) p.c.data, gt_grid_at (&p.a, k, 0), gt_grid_at (&p.b, k, 0), series->length, 1);
 }
