@@ -413,7 +413,7 @@ read_mask (GtWorker *worker, const GtPanel *panel, GtGrid *biases)
 
 /* @rows has a row for each query. */
 static void
-blend_into_tile (const GtWorker *worker, const GtGrid *tile, const GtGrid *rows, GtBlend blend)
+blend_into_tile (const GtWorker *worker, const GtGrid *tile, const GtGrid *rows, GtTileBlend blend)
 {
   const GtScoreTile *shape = &worker->tile;
 

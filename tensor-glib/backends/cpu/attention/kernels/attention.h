@@ -60,7 +60,7 @@ typedef enum
   GT_BLEND_ADD,
   GT_BLEND_MULTIPLY,
   GT_BLEND_HIDE, /* -inf replaces the other number, and anything else leaves it */
-} GtBlend;
+} GtTileBlend;
 
 typedef enum
 {
@@ -116,7 +116,7 @@ struct GtAttentionSteps
                  const GtGrid *from,
                  int64_t n_rows,
                  int64_t n,
-                 GtBlend blend,
+                 GtTileBlend blend,
                  bool transposes);
   /* Moves packed rows, each times its element of @factors, or if that is NULL, times @factor. */
   void (*scale_rows) (const GtGrid *to,

@@ -1,7 +1,8 @@
 /* The small matrix products of attention. Unlike those in matmul/, they read their left operand at
  * any strides, so that keys and values need no packing. */
 
-#define MAX_HEIGHT 8
+/* It takes this many sums to hide the latency of each. */
+#define MIN_SUMS 8
 
 /* Computes @height rows and @n_vectors vectors of c, whose sums stay in registers. */
 GT_INLINE void
@@ -18,7 +19,7 @@ NAME (multiply_part) (const GtTileProduct *product,
   const GtGrid c = gt_grid_at (&product->c, first_row, first_column);
   const int64_t depth = product->k;
   GtUpcoming ahead = *upcoming;
-  VECTOR sums[MAX_HEIGHT][PANEL_VECTORS];
+  VECTOR sums[MIN_SUMS][MIN_SUMS];
 
   FOR_UNROLLED (row, height)
     FOR_UNROLLED (i, n_vectors)
@@ -26,7 +27,7 @@ NAME (multiply_part) (const GtTileProduct *product,
   for (int64_t k = 0; k < depth; k++)
     {
       const GtGrid column = gt_grid_at (&a, 0, k);
-      VECTOR from_b[PANEL_VECTORS];
+      VECTOR from_b[MIN_SUMS];
 
       /* These may be all the rows of c, and then b comes from memory as fast as that can give it. */
       if (height <= 4)
@@ -55,11 +56,10 @@ NAME (multiply_columns) (const GtTileProduct *product,
                          int64_t first_column,
                          const int n_vectors)
 {
-  /* It takes eight sums to hide the latency of each. */
-  const int height = n_vectors == 1 ? MAX_HEIGHT : 6;
+  const int height = n_vectors == 1 ? MIN_SUMS : 6;
   const int64_t m = product->m;
   const int64_t share =
-      m > MAX_HEIGHT ? gt_divide_up ((int64_t) GT_BLOCK_KEYS * height, m) : GT_BLOCK_KEYS;
+      m > MIN_SUMS ? gt_divide_up ((int64_t) GT_BLOCK_KEYS * height, m) : GT_BLOCK_KEYS;
   VECTOR factors[PANEL_VECTORS];
   int64_t row = 0;
 
@@ -67,8 +67,8 @@ NAME (multiply_columns) (const GtTileProduct *product,
     factors[i] = product->factors != NULL
                      ? NAME (load_doubles) (product->factors + first_column + i * WIDTH)
                      : SPLAT ((T) 1);
-  /* For the same reason, the last eight rows go as two fours, not as six and two. */
-  for (; row + height <= m && (height == MAX_HEIGHT || m - row != 8); row += height)
+  /* Two rows have too few sums, so the last eight go as two fours. */
+  for (; row + height <= m && (height == MIN_SUMS || m - row != 8); row += height)
     {
       prefetch_rows (&upcoming[0], share);
       prefetch_rows (&upcoming[1], share);
@@ -82,12 +82,35 @@ NAME (multiply_columns) (const GtTileProduct *product,
     NAME (multiply_part) (product, factors, upcoming, m - 1, first_column, 1, n_vectors);
 }
 
+/* If c has only @height rows, this takes @n_vectors at a time, for as long as that many are left from
+ * @column on. It gives the column after those. */
+GT_INLINE int64_t
+NAME (multiply_wide) (const GtTileProduct *product,
+                      GtUpcoming *upcoming,
+                      int64_t column,
+                      const int height,
+                      const int n_vectors)
+{
+  VECTOR ones[MIN_SUMS];
+
+  if (product->m != height || product->factors != NULL || n_vectors <= PANEL_VECTORS)
+    return column;
+  FOR_UNROLLED (i, n_vectors)
+    ones[i] = SPLAT ((T) 1);
+  for (; product->n - column > (n_vectors - 1) * WIDTH; column += n_vectors * WIDTH)
+    NAME (multiply_part) (product, ones, upcoming, 0, column, height, n_vectors);
+  return column;
+}
+
 static void
 NAME (multiply) (const GtTileProduct *product)
 {
   GtUpcoming upcoming[2] = { product->upcoming[0], product->upcoming[1] };
+  int64_t column = NAME (multiply_wide) (product, upcoming, 0, 1, MIN_SUMS);
 
-  for (int64_t column = 0; column < product->n; column += PANEL_VECTORS * WIDTH)
+  column = NAME (multiply_wide) (product, upcoming, column, 1, MIN_SUMS / 2);
+  column = NAME (multiply_wide) (product, upcoming, column, 2, MIN_SUMS / 2);
+  for (; column < product->n; column += PANEL_VECTORS * WIDTH)
     if (product->n - column <= WIDTH)
       NAME (multiply_columns) (product, upcoming, column, 1);
 #if PANEL_VECTORS == 4

@@ -1,7 +1,7 @@
 /* Moving, masking and checking the rows that attention works on. */
 
 GT_INLINE void
-NAME (blend_vector) (T *to, VECTOR from, const GtBlend blend)
+NAME (blend_vector) (T *to, VECTOR from, const GtTileBlend blend)
 {
   switch (blend)
     {
@@ -21,7 +21,7 @@ NAME (blend_vector) (T *to, VECTOR from, const GtBlend blend)
 
 GT_INLINE void
 NAME (blend_as) (
-    GtGrid to, GtGrid from, int64_t n_rows, int64_t n, bool transposes, const GtBlend blend)
+    GtGrid to, GtGrid from, int64_t n_rows, int64_t n, bool transposes, const GtTileBlend blend)
 {
   if (!transposes)
     for (int64_t row = 0; row < n_rows; row++)
@@ -52,8 +52,12 @@ NAME (blend_as) (
 }
 
 static void
-NAME (blend) (
-    const GtGrid *to, const GtGrid *from, int64_t n_rows, int64_t n, GtBlend blend, bool transposes)
+NAME (blend) (const GtGrid *to,
+              const GtGrid *from,
+              int64_t n_rows,
+              int64_t n,
+              GtTileBlend blend,
+              bool transposes)
 {
   if (blend == GT_BLEND_COPY)
     NAME (blend_as) (*to, *from, n_rows, n, transposes, GT_BLEND_COPY);
