@@ -43,7 +43,6 @@ zlib_dep = dependency('zlib', version: '>= 1.2.9')
 # From 2.11 on, errors have codes.
 jansson_dep = dependency('jansson', version: '>= 2.11')
 threads_dep = dependency('threads')
-sleef_dep = dependency('sleef', required: get_option('sleef'))
 libpng_dep = dependency('libpng', version: '>= 1.6', required: get_option('libpng'))
 # From 4.5 on, each open file has its own handlers for messages.
 libtiff_dep = dependency('libtiff-4', version: '>= 4.5', required: get_option('libtiff'))
@@ -82,7 +81,6 @@ endif
 
 summary({
   'Kernels': instruction_sets.keys(),
-  'SLEEF': sleef_dep.found(),
   'LAPACK': uses_lapack,
   'libpng': libpng_dep.found(),
   'libtiff': libtiff_dep.found(),

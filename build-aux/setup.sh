@@ -6,7 +6,7 @@ venv=$PWD/_build/venv
 # The packages that build the C library and the program.
 library_packages=(
   gcc libc6-dev meson ninja-build pkg-config
-  libglib2.0-dev zlib1g-dev libjansson-dev libsleef-dev liblapacke libopenblas0
+  libglib2.0-dev zlib1g-dev libjansson-dev liblapacke libopenblas0
   libpng-dev libtiff-dev libgdk-pixbuf-2.0-dev libcairo2-dev
 )
 # Those that make it usable from Python.

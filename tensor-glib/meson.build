@@ -115,7 +115,7 @@ doc_comments = custom_target(
 configure_file(output: 'config.h', configuration: config)
 
 library_deps = [
-  gio_dep, gio_unix_dep, dl_dep, libm_dep, threads_dep, zlib_dep, jansson_dep, sleef_dep,
+  gio_dep, gio_unix_dep, dl_dep, libm_dep, threads_dep, zlib_dep, jansson_dep,
   libpng_dep, libtiff_dep, gdk_pixbuf_dep,
 ]
 tensor_glib = library('tensor-glib', sources, enum_types, declarations[0], gpu_sources,

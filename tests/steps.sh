@@ -7,7 +7,7 @@ unset GTENSOR_CPU
 
 # shellcheck disable=SC2034 # The scripts that source this file use it.
 all_features=(
-  -Dintrospection=enabled -Dvapi=enabled -Dsleef=enabled -Dlapack=enabled -Dgdk_pixbuf=enabled
+  -Dintrospection=enabled -Dvapi=enabled -Dlapack=enabled -Dgdk_pixbuf=enabled
   -Dlibpng=enabled -Dlibtiff=enabled -Dtests=enabled
 )
 

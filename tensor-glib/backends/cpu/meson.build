@@ -27,15 +27,12 @@ avx512_args = avx2_args + [
   '-mavx512f', '-mavx512bw', '-mavx512cd', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512',
 ]
 
-# For each set: compiler flags, bytes in a vector, and the suffix of SLEEF's functions.
-instruction_sets = {'baseline': [[], 16, '']}
-if host_machine.cpu_family() == 'x86_64'
-  instruction_sets = {'baseline': [[], 16, 'sse2']}
-  if get_option('simd').allowed()
-    instruction_sets += {'avx2': [avx2_args, 32, 'avx2'], 'avx512': [avx512_args, 64, 'avx512f']}
-  endif
+# For each set: compiler flags, and bytes in a vector.
+instruction_sets = {'baseline': [[], 16]}
+if host_machine.cpu_family() == 'x86_64' and get_option('simd').allowed()
+  instruction_sets += {'avx2': [avx2_args, 32], 'avx512': [avx512_args, 64]}
 elif host_machine.cpu_family() == 'aarch64' and get_option('simd').allowed()
-  instruction_sets += {'neon': [['-DGT_ISA_NEON'], 16, 'advsimd']}
+  instruction_sets += {'neon': [['-DGT_ISA_NEON'], 16]}
 endif
 
 # Loops vectorise only with these, and distributions build with -O2, so they are set here. With
@@ -53,20 +50,16 @@ kernel_args += cc.get_supported_arguments('--param=vect-epilogues-nomask=0', '-W
 
 kernel_libraries = []
 foreach name, set : instruction_sets
-  with_sleef = sleef_dep.found() and set[2] != ''
   kernel_libraries += static_library('kernels-' + name,
     kernel_sources,
-    with_sleef ? files('functions/kernels/sleef.c') : [],
     c_args: [
       kernel_args,
       set[0],
       '-DGT_ISA=' + name,
       '-DGT_VECTOR_SIZE=@0@'.format(set[1]),
-      with_sleef ? '-DGT_SLEEF_SUFFIX=' + set[2] : [],
     ],
     include_directories: private_include,
     implicit_include_directories: false,
-    dependencies: with_sleef ? sleef_dep : [],
     gnu_symbol_visibility: 'hidden',
     pic: true,
   )

@@ -105,7 +105,7 @@ gt_logaddexp (double a, double b)
   if (a != a || b != b)
     return a + b;
   if (isinf (smaller) || isinf (larger))
-    return larger;
+    return larger + 0;
   if (fabs (larger) >= 8)
     return larger + log1p (exp (smaller - larger));
 

@@ -6,9 +6,5 @@
 #include "backends/cpu/elementwise/kernels/table.h"
 
 /* clang-format off */
-#ifdef GT_SLEEF_SUFFIX
-#define GT_EACH_FUNCTIONS_FILE(f) f (logaddexp) f (sleef)
-#else
-#define GT_EACH_FUNCTIONS_FILE(f) f (logaddexp)
-#endif
+#define GT_EACH_FUNCTIONS_FILE(f) f (functions_f32) f (functions_f64) f (logaddexp)
 /* clang-format on */

@@ -1,0 +1,26 @@
+/* erf and erfc, from tables of polynomials. */
+
+INLINE Result
+vector_erf (Vector x)
+{
+  return everywhere (SIGMOID_BY_PIECES (x, erf_pieces, ERF_STEP, ERF_TERMS));
+}
+
+/* For a positive a, erfc (a) is exp (-a^2) g (a), where g is smooth and falls like 1 / a. So its
+ * pieces widen with a: the centre of each is found by rounding a + 2 to a few bits. */
+INLINE Result
+vector_erfc (Vector x)
+{
+  const int n_dropped = FRACTION_BITS - EITHER (3, 2);
+  Vector a = AT_MOST (magnitude (x), EITHER (10.25f, 27.375));
+  Bits piece = ((Bits) (a + 2) + ((Word) 1 << (n_dropped - 1))) >> n_dropped;
+  Vector r = a - ((Vector) (piece << n_dropped) - 2);
+  Rows rows = ROWS (erfc_pieces, piece);
+  Pair g = { look_up (rows, 0),
+             MULADD (r, piecewise_polynomial (r, rows, 2, ERFC_TERMS), look_up (rows, 1)) };
+  Exponential e = exponential_of_pair (exact_product (a, -a));
+  Vector rest = MULADD (e.mantissa.high, g.low, e.mantissa.low * (g.high + g.low));
+  Vector value = scale (FUSED (e.mantissa.high, g.high, rest), e.exponent);
+
+  return everywhere (choose (LESS (x, 0), 2 - value, value));
+}

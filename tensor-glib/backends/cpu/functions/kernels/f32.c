@@ -1,0 +1,10 @@
+/* The elementary functions in f32. */
+
+#include "backends/cpu/functions/kernels/table.h"
+#include "backends/cpu/kernels/vectors.h"
+#include "core/math/definitions.h"
+
+#define TYPE_NAME F32
+#include "backends/cpu/functions/kernels/functions.inc"
+
+GT_KERNEL_FILE (functions_f32, GtElementwiseKernels) { enter (kernels); }

@@ -1,0 +1,351 @@
+/* The operations on vectors in which the elementary functions are written. The macros take a number
+ * in place of any vector. */
+
+#include "backends/cpu/kernels/lanes.inc"
+
+#include <float.h>
+
+/* Inlining all this without optimising it would take long, and make huge stack frames. */
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define INLINE GT_INLINE
+#else
+#define INLINE static inline __attribute__ ((unused))
+#endif
+
+#define IS_AVX512 (GT_VECTOR_SIZE == 64)
+#define IS_AVX2 (GT_VECTOR_SIZE == 32)
+
+#if BITS == 32
+#define EITHER(for_f32, for_f64) for_f32
+#define WITH_SUFFIX(name) GT_PASTE (name, _ps)
+#else
+#define EITHER(for_f32, for_f64) for_f64
+#define WITH_SUFFIX(name) GT_PASTE (name, _pd)
+#endif
+
+/* Such as _mm512_min_ps. */
+#if IS_AVX512
+#define X86(name) WITH_SUFFIX (_mm512_##name)
+#elif IS_AVX2
+#define X86(name) WITH_SUFFIX (_mm256_##name)
+#elif defined(__SSE2__)
+#define X86(name) WITH_SUFFIX (_mm_##name)
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define NEON(name) GT_PASTE (v##name##q_f, BITS)
+#endif
+
+#define FRACTION_BITS EITHER (23, 52)
+#define EXPONENT_BIAS EITHER (127, 1023)
+#define LEAST_NORMAL EITHER (FLT_MIN, DBL_MIN)
+#define LARGEST EITHER (FLT_MAX, DBL_MAX)
+/* Between these, a product and its rounding error are both normal numbers. */
+#define TINY EITHER (0x1p-100f, 0x1p-960)
+#define VAST EITHER (0x1p120f, 0x1p1000)
+#define ROUNDER NAME (GT_ROUNDER)
+#define LENGTH(array) ((int) (sizeof (array) / sizeof (array)[0]))
+
+#ifdef __clang__
+#define UNROLL_16 _Pragma ("clang loop unroll(full)")
+#else
+#define UNROLL_16 _Pragma ("GCC unroll 16")
+#endif
+
+typedef VECTOR Vector;
+typedef EITHER (uint32_t, uint64_t) Word;
+typedef Word Bits __attribute__ ((vector_size (GT_VECTOR_SIZE)));
+
+#define SIGN_BIT ((Word) 1 << (BITS - 1))
+
+/* The answers of a comparison, one for each lane. They can be joined by |, & and ~. */
+#if IS_AVX512
+typedef EITHER (__mmask16, __mmask8) Flags;
+#define COMPARE(a, operator, predicate, b)                                                         \
+  ((Flags) GT_PASTE (X86 (cmp), _mask) (SPLAT (a), SPLAT (b), predicate))
+#define COMPARE_NOT COMPARE
+#elif IS_AVX2
+typedef MASK Flags;
+#define COMPARE(a, operator, predicate, b) ((Flags) X86 (cmp) (SPLAT (a), SPLAT (b), predicate))
+#define COMPARE_NOT COMPARE
+#else
+typedef MASK Flags;
+#define COMPARE(a, operator, predicate, b) ((Flags) (SPLAT (a) operator SPLAT (b)))
+#define COMPARE_NOT(a, operator, predicate, b) (~COMPARE (a, operator, predicate, b))
+#endif
+
+#define NO_LANES ((Flags){ 0 })
+#define EQUAL(a, b) COMPARE (a, ==, _CMP_EQ_OQ, b)
+#define LESS(a, b) COMPARE (a, <, _CMP_LT_OQ, b)
+/* These hold for NaN too. */
+#define NOT_EQUAL(a, b) COMPARE_NOT (a, ==, _CMP_NEQ_UQ, b)
+#define NOT_LESS(a, b) COMPARE_NOT (a, <, _CMP_NLT_UQ, b)
+
+/* Bit i of the result is the flag of lane i. */
+INLINE unsigned
+lanes_of (Flags flags)
+{
+#if IS_AVX512
+  return flags;
+#elif defined(X86)
+  return X86 (movemask) ((Vector) flags);
+#else
+  unsigned lanes = 0;
+
+  for (int lane = 0; lane < WIDTH; lane++)
+    lanes |= flags[lane] & (1 << lane);
+  return lanes;
+#endif
+}
+
+INLINE bool
+any (Flags flags)
+{
+#ifdef X86
+  return __builtin_expect (lanes_of (flags) != 0, 0);
+#else
+  return __builtin_expect (NAME (any_lane) (flags), 0);
+#endif
+}
+
+INLINE Vector
+choose (Flags flags, Vector if_set, Vector otherwise)
+{
+#if IS_AVX512
+  return X86 (mask_blend) (flags, otherwise, if_set);
+#elif IS_AVX2
+  return X86 (blendv) (otherwise, if_set, (Vector) flags);
+#else
+  return (Vector) ((flags & (Flags) if_set) | (~flags & (Flags) otherwise));
+#endif
+}
+#define CHOOSE(flags, if_set, otherwise) choose (flags, SPLAT (if_set), SPLAT (otherwise))
+
+/* The lanes in which the bit with the @position is set. */
+INLINE Flags
+has_bit (Vector x, int position)
+{
+#if IS_AVX512
+  return EITHER (_mm512_test_epi32_mask, _mm512_test_epi64_mask) (
+      (__m512i) x, (__m512i) ((Bits){ 0 } + ((Word) 1 << position)));
+#else
+  return (Flags) - ((Bits) x >> position & 1);
+#endif
+}
+
+/* Where @x is NaN, so is the result. */
+#ifdef X86
+#define AT_MOST(x, limit) ((Vector) X86 (min) (SPLAT (limit), x))
+#define AT_LEAST(x, limit) ((Vector) X86 (max) (SPLAT (limit), x))
+#elif defined(NEON)
+#define AT_MOST(x, limit) ((Vector) NEON (min) (SPLAT (limit), x))
+#define AT_LEAST(x, limit) ((Vector) NEON (max) (SPLAT (limit), x))
+#else
+#define AT_MOST(x, limit) CHOOSE (LESS (limit, x), limit, x)
+#define AT_LEAST(x, limit) CHOOSE (LESS (x, limit), limit, x)
+#endif
+
+INLINE Vector
+magnitude (Vector x)
+{
+  return (Vector) ((Bits) x & ~SIGN_BIT);
+}
+
+INLINE Vector
+with_sign_of (Vector x, Vector model)
+{
+  return (Vector) (((Bits) x & ~SIGN_BIT) | ((Bits) model & SIGN_BIT));
+}
+
+/* Negates the lanes of @x in which the top bit of @signs is set. */
+INLINE Vector
+flip (Vector x, Bits signs)
+{
+  return (Vector) ((Bits) x ^ (signs & SIGN_BIT));
+}
+
+INLINE Vector
+square_root (Vector x)
+{
+#ifdef X86
+  return X86 (sqrt) (x);
+#else
+  for (int lane = 0; lane < WIDTH; lane++)
+    x[lane] = EITHER (sqrtf, sqrt) (x[lane]);
+  return x;
+#endif
+}
+
+/* @a / @b to 14 bits or more, for a @b from TINY to VAST. */
+INLINE Vector
+rough_quotient (Vector a, Vector b)
+{
+#if IS_AVX512
+  return a * X86 (rcp14) (b);
+#else
+  return a / b;
+#endif
+}
+
+/* MULADD is a b + c with one rounding or two, whichever is faster. FUSED is for where the product
+ * must not be rounded. Without the instruction it takes some twenty. */
+#if IS_AVX512 || IS_AVX2
+#define HAS_FMA 1
+#define FUSED(a, b, c) ((Vector) X86 (fmadd) (SPLAT (a), SPLAT (b), SPLAT (c)))
+#define MULADD FUSED
+#elif defined(NEON)
+#define HAS_FMA 1
+#define FUSED(a, b, c) ((Vector) NEON (fma) (SPLAT (c), SPLAT (a), SPLAT (b)))
+#define MULADD FUSED
+#else
+#define HAS_FMA 0
+#define FUSED(a, b, c) emulate_fused (SPLAT (a), SPLAT (b), SPLAT (c))
+#define MULADD(a, b, c) (SPLAT (a) * (b) + (c))
+#endif
+
+/* The rounding error of @sum = @a + @b (Knuth). */
+INLINE Vector
+error_of_sum (Vector a, Vector b, Vector sum)
+{
+  Vector from_b = sum - a;
+
+  return (a - (sum - from_b)) + (b - from_b);
+}
+
+/* The leading half of the digits. */
+INLINE Vector
+upper_half (Vector x)
+{
+  return (Vector) ((Bits) x & -((Word) 1 << EITHER (12, 27)));
+}
+
+/* The rounding error of @product = @a @b. Without FMA, each factor is cut into halves, whose
+ * products are exact (Dekker). */
+INLINE Vector
+error_of_product (Vector a, Vector b, Vector product)
+{
+#if HAS_FMA
+  return FUSED (a, b, -product);
+#else
+  Vector a_high = upper_half (a);
+  Vector b_high = upper_half (b);
+
+  return (((a_high * b_high - product) + a_high * (b - b_high)) + (a - a_high) * b_high)
+         + (a - a_high) * (b - b_high);
+#endif
+}
+
+INLINE Vector
+emulate_fused (Vector a, Vector b, Vector c)
+{
+  Vector product = a * b;
+  Vector sum = product + c;
+
+  return sum + (error_of_sum (product, c, sum) + error_of_product (a, b, product));
+}
+
+/* @c - @a @b, for a product within a factor of two of @c. */
+INLINE Vector
+residual (Vector c, Vector a, Vector b)
+{
+#if HAS_FMA
+  return FUSED (-a, b, c);
+#else
+  return (c - a * b) - error_of_product (a, b, a * b);
+#endif
+}
+
+/* For |@x| up to 2^(FRACTION_BITS - 1). */
+INLINE Vector
+round_down (Vector x)
+{
+#if IS_AVX512 || IS_AVX2
+  return X86 (floor) (x);
+#elif defined(NEON)
+  return NEON (rndm) (x);
+#else
+  Vector nearest = (x + ROUNDER) - ROUNDER;
+
+  return nearest - CHOOSE (LESS (x, nearest), 1, 0);
+#endif
+}
+
+/* 2^@n, for a whole @n that a normal number can have as its exponent. */
+INLINE Vector
+power_of_two (Vector n)
+{
+#if IS_AVX512
+  return X86 (scalef) (SPLAT (1), n);
+#else
+  return (Vector) ((Bits) (n + (ROUNDER + EXPONENT_BIAS)) << FRACTION_BITS);
+#endif
+}
+
+/* @x 2^@n, rounded once, for a whole @n up to twice as far out. */
+INLINE Vector
+scale (Vector x, Vector n)
+{
+#if IS_AVX512
+  return X86 (scalef) (x, n);
+#else
+  Bits biased = (Bits) (n + (ROUNDER + 2 * EXPONENT_BIAS));
+  Bits half = biased >> 1;
+
+  return x * (Vector) (half << FRACTION_BITS) * (Vector) ((biased - half) << FRACTION_BITS);
+#endif
+}
+
+/* A positive number as mantissa 2^exponent, with a mantissa from 3/4 up to 3/2. */
+typedef struct
+{
+  Vector mantissa;
+  Vector exponent;
+} Split;
+
+/* For an @x from LEAST_TO_SPLIT to LARGEST. */
+#define LEAST_TO_SPLIT (IS_AVX512 ? EITHER (0x1p-149f, 0x1p-1074) : LEAST_NORMAL)
+
+INLINE Split
+split (Vector x)
+{
+#if IS_AVX512
+  Vector mantissa = X86 (getmant) (x, _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_zero);
+
+  return (Split){ mantissa, X86 (getexp) (x) - X86 (getexp) (mantissa) };
+#else
+  const Word half = (Word) 1 << (FRACTION_BITS - 1);
+  Bits shifted = (Bits) x + half;
+
+  return (Split){ (Vector) ((shifted & (2 * half - 1)) + NAME (gt_bits) (0.75f)),
+                  (Vector) (shifted >> FRACTION_BITS | NAME (gt_bits) (ROUNDER))
+                      - (ROUNDER + EXPONENT_BIAS) };
+#endif
+}
+
+/* The polynomial with @n coefficients, of which the first is constant. In f64, a long one sums its odd
+ * and even terms apart, which halves the latency. The first term still comes last, for accuracy. The
+ * long ones of f32 have wide ranges, where those two sums would cancel too much. */
+INLINE Vector
+polynomial (Vector x, const T *coefficients, int n)
+{
+  Vector sum = SPLAT (coefficients[n - 1]);
+
+  if (BITS == 64 && n >= 7)
+    {
+      Vector sums[2];
+
+      sums[(n - 1) % 2] = sum;
+      sums[n % 2] = SPLAT (coefficients[n - 2]);
+      UNROLL_16
+      for (int i = n - 3; i >= 1; i--)
+        sums[i % 2] = MULADD (sums[i % 2], x * x, coefficients[i]);
+      return MULADD (MULADD (sums[0], x, sums[1]), x, coefficients[0]);
+    }
+  UNROLL_16
+  for (int i = n - 2; i >= 0; i--)
+    sum = MULADD (sum, x, coefficients[i]);
+  return sum;
+}
+#define POLYNOMIAL(x, coefficients) polynomial (x, coefficients, LENGTH (coefficients))
+
+/* An odd function that starts with x, from the polynomial of its @tail. */
+#define ODD_SERIES(x, tail) MULADD ((x) * (x) * (x), POLYNOMIAL ((x) * (x), tail), x)
