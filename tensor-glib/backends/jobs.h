@@ -3,6 +3,7 @@
 /* The jobs that back ends run, by name, with the parameters of each. core/backend.h has the three that
  * expressions are made of: "copy", "map" and "reduce". */
 
+#include "backends/update.h"
 #include "backends/window.h"
 #include "ir/program/program.h"
 #include "ir/typed-graph.h"
@@ -128,6 +129,9 @@ typedef struct
   gdouble dropout;
   GtRandomParameters random;
 } GtAttentionParameters;
+
+/* "update" takes a GtUpdateParameters, and a gradient. Its outputs, which it reads too, are a parameter
+ * of the same shape and then the slots that the optimiser keeps for that. */
 
 /* "moments" takes a GtAxes. Its two outputs, of f64, get the mean and the standard deviation of its
  * input along those axes, which they keep with length 1. */

@@ -18,48 +18,69 @@
           "second_moment = g * g * second_share + second_moment * second_beta;"                    \
           "p = p - first_moment / (sqrt(second_moment) + epsilon) * rate;"
 
-static void
-bind_sgd (const GTensorOptimizer *self, gint64 step, GtNamed *named)
+void
+gt_bind_coefficients (const GtUpdateParameters *coefficients, GtNamed *named)
 {
-  named[0] = GT_NUMBER ("rate", self->settings.learning_rate);
-  named[1] = GT_NUMBER ("momentum", self->settings.betas[0]);
-  named[2] = GT_NUMBER ("decay", self->settings.weight_decay);
-  named[3] = GT_FLAG ("penalizes", self->settings.weight_decay != 0);
-  named[4] = GT_FLAG ("nesterov", self->settings.nesterov != FALSE);
+#define NUMBER(name) GT_NUMBER (#name, coefficients->name)
+#define FLAG(name) GT_FLAG (#name, coefficients->name)
+  const GtNamed all[GT_N_COEFFICIENT_NAMES] = {
+    NUMBER (rate),        NUMBER (decay),   FLAG (penalizes),     NUMBER (momentum),
+    FLAG (nesterov),      NUMBER (epsilon), NUMBER (first_share), NUMBER (second_share),
+    NUMBER (second_beta), NUMBER (shrink),  FLAG (shrinks)
+  };
+
+  memcpy (named, all, sizeof all);
+}
+
+static GtUpdateParameters
+find_for_sgd (const GTensorOptimizer *self, gint64 step)
+{
+  const GtHyperparameters *settings = &self->settings;
+
+  return (GtUpdateParameters){ .rate = settings->learning_rate,
+                               .decay = settings->weight_decay,
+                               .penalizes = settings->weight_decay != 0,
+                               .momentum = settings->betas[0],
+                               .nesterov = settings->nesterov,
+                               .n_slots = self->method->slots[0] != NULL };
 }
 
 /* Moments that start at 0 fall short at first. Correcting the rate and epsilon spares the elements. */
-static void
-bind_adam (const GTensorOptimizer *self, gint64 step, GtNamed *named)
+static GtUpdateParameters
+find_for_adam (const GTensorOptimizer *self, gint64 step)
 {
   const GtHyperparameters *settings = &self->settings;
   gdouble first_filled = 1 - pow (settings->betas[0], (gdouble) step);
   gdouble second_filled = sqrt (1 - pow (settings->betas[1], (gdouble) step));
+  gboolean shrinks = settings->weight_decay != 0 && settings->kind == GT_ADAMW;
 
-  named[0] = GT_NUMBER ("rate", settings->learning_rate * second_filled / first_filled);
-  named[1] = GT_NUMBER ("epsilon", settings->epsilon * second_filled);
-  named[2] = GT_NUMBER ("first_share", 1 - settings->betas[0]);
-  named[3] = GT_NUMBER ("second_share", 1 - settings->betas[1]);
-  named[4] = GT_NUMBER ("second_beta", settings->betas[1]);
-  named[5] = GT_NUMBER ("decay", settings->weight_decay);
-  named[6] = GT_NUMBER ("shrink", 1 - settings->learning_rate * settings->weight_decay);
-  named[7] = GT_FLAG ("penalizes", settings->weight_decay != 0 && settings->kind == GT_ADAM);
-  named[8] = GT_FLAG ("shrinks", settings->weight_decay != 0 && settings->kind == GT_ADAMW);
+  return (GtUpdateParameters){
+    .rate = settings->learning_rate * second_filled / first_filled,
+    .decay = settings->weight_decay,
+    .penalizes = settings->weight_decay != 0 && settings->kind == GT_ADAM,
+    .epsilon = settings->epsilon * second_filled,
+    .first_share = 1 - settings->betas[0],
+    .second_share = 1 - settings->betas[1],
+    .second_beta = settings->betas[1],
+    .shrink = shrinks ? 1 - settings->learning_rate * settings->weight_decay : 1,
+    .shrinks = shrinks,
+    .n_slots = 2
+  };
 }
 
 static const GtMethod plain_sgd = { { PLAIN "stored(p)", FROM_MASTER PLAIN "stored(p), p" },
                                     { NULL },
-                                    bind_sgd };
+                                    find_for_sgd };
 static const GtMethod momentum_sgd = {
   { MOMENTUM "stored(p), velocity", FROM_MASTER MOMENTUM "stored(p), velocity, p" },
   { "velocity" },
-  bind_sgd,
+  find_for_sgd,
 };
 static const GtMethod adam = {
   { ADAM "stored(p), first_moment, second_moment",
     FROM_MASTER ADAM "stored(p), first_moment, second_moment, p" },
   { "first_moment", "second_moment" },
-  bind_adam,
+  find_for_adam,
 };
 
 GTensorOptimizer *

@@ -194,24 +194,58 @@ gt_optimizer_new (GtCall *call,
   return call->failed ? NULL : g_steal_pointer (&self);
 }
 
-static void
-update (GtCall *call, GTensorOptimizer *self, GtTrainable *parameter, GTensor *gradient)
+/* Whether the back end has a kernel that has done the update of @targets. */
+static gboolean
+offer_update (GtCall *call,
+              GTensor *const *targets,
+              gint n_targets,
+              GTensor *gradient,
+              const GtUpdateParameters *coefficients)
+{
+  GtArray outputs[1 + GT_MAX_SLOTS];
+
+  for (gint i = 0; i < n_targets; i++)
+    outputs[i] = targets[i]->array;
+  if (gradient->device != targets[0]->device || !gt_check_writable (call, targets[0])
+      || !gt_backend (gradient)->run (
+          call, &(GtJob){ "update", outputs, &gradient->array, coefficients }))
+    return FALSE;
+  for (gint i = 0; i < n_targets; i++)
+    gt_note_write (targets[i]);
+  return TRUE;
+}
+
+static gboolean
+update_by_formula (GtCall *call,
+                   const GTensorOptimizer *self,
+                   const GtTrainable *parameter,
+                   GTensor *const *targets,
+                   GTensor *gradient,
+                   const GtUpdateParameters *coefficients)
 {
   GtType type = parameter->tensor->array.type;
-  GtNamed named[3 + GT_MAX_SLOTS + GT_MAX_COEFFICIENTS + 1] = {
+  GtNamed named[3 + GT_MAX_SLOTS + GT_N_COEFFICIENT_NAMES + 1] = {
     GT_TENSOR ("p", parameter->tensor), GT_CONVERTED ("g", gradient, gt_type_arithmetic (type)),
     GT_TYPE ("stored", type)
   };
+
+  for (gint i = 0; i < parameter->n_slots; i++)
+    named[3 + i] = GT_TENSOR (parameter->slot_names[i], targets[1 + i]);
+  gt_bind_coefficients (coefficients, &named[3 + parameter->n_slots]);
+  return gt_compute_into (call, self->method->update[gt_type_is (type, GT_HALF)], named, targets);
+}
+
+static void
+update (GtCall *call, GTensorOptimizer *self, GtTrainable *parameter, GTensor *gradient)
+{
+  GtUpdateParameters coefficients =
+      self->method->find_coefficients (self, parameter->progress.n_steps + 1);
   GTensor *targets[1 + GT_MAX_SLOTS] = { parameter->tensor };
 
   for (gint i = 0; i < parameter->n_slots; i++)
-    {
-      targets[1 + i] = parameter->progress.slots[i];
-      named[3 + i] = GT_TENSOR (parameter->slot_names[i], targets[1 + i]);
-    }
-  self->method->bind_coefficients (self, parameter->progress.n_steps + 1,
-                                   &named[3 + parameter->n_slots]);
-  if (gt_compute_into (call, self->method->update[gt_type_is (type, GT_HALF)], named, targets))
+    targets[1 + i] = parameter->progress.slots[i];
+  if (offer_update (call, targets, 1 + parameter->n_slots, gradient, &coefficients)
+      || update_by_formula (call, self, parameter, targets, gradient, &coefficients))
     parameter->progress.n_steps++;
 }
 

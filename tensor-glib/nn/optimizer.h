@@ -1,12 +1,13 @@
 #pragma once
 
+#include "backends/update.h"
 #include "ir/bind.h"
 
 #include <tensor-glib/gtensor-optimizer.h>
 
 /* Two moments, and the f32 master of a half parameter. */
 #define GT_MAX_SLOTS 3
-#define GT_MAX_COEFFICIENTS 9
+#define GT_N_COEFFICIENT_NAMES 11
 
 /* What tells one optimiser from another. */
 typedef struct
@@ -16,8 +17,8 @@ typedef struct
   const gchar *update[2];
   /* The tensors that are kept for each parameter, which start as zeros. */
   const gchar *slots[GT_MAX_SLOTS];
-  /* Binds the formula's numbers and flags. @step counts from 1. */
-  void (*bind_coefficients) (const GTensorOptimizer *self, gint64 step, GtNamed *named);
+  /* Finds the formula's numbers and flags. @step counts from 1. */
+  GtUpdateParameters (*find_coefficients) (const GTensorOptimizer *self, gint64 step);
 } GtMethod;
 
 typedef struct
@@ -68,7 +69,10 @@ GTensorOptimizer *gt_optimizer_new (GtCall *call,
                                     GTensor *const *parameters,
                                     gsize n_parameters);
 
-/* The same with the method that @settings call for, once they are checked. */
+/* Sets GT_N_COEFFICIENT_NAMES of @named, for any method's formula. */
+void gt_bind_coefficients (const GtUpdateParameters *coefficients, GtNamed *named);
+
+/* gt_optimizer_new() with the method that @settings call for, once they are checked. */
 GTensorOptimizer *gt_optimizer_for (GtCall *call,
                                     const GtHyperparameters *settings,
                                     GTensor *const *parameters,

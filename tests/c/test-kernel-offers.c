@@ -51,7 +51,7 @@ is_described_job (const gchar *name)
     "copy",    "map",         "reduce", "graph",    "ramp",   "scan",      "gather",
     "scatter", "scatter_add", "locate", "sort",     "search", "matmul",    "random",
     "factor",  "program",     "window", "resample", "count",  "attention", "attention_gradient",
-    NULL
+    "update",  NULL
   };
 
   return g_strv_contains (names, name);
@@ -95,6 +95,21 @@ run_layers (GTensorDataType *type, gint axis)
       g_assert_true (gtensor_backward (total, NULL, FALSE, NULL));
       g_object_unref (results[i]);
     }
+}
+
+static void
+test_update (void)
+{
+  g_autoptr (GTensor) x = make_ones (GTENSOR_F32, 2);
+  g_autoptr (GTensorOptimizer) optimizer = gtensor_optimizer_sgd (&x, 1, 0.1, 0.9, 0, FALSE, NULL);
+  g_autoptr (GTensor) total = NULL;
+
+  g_assert_true (gtensor_set_requires_grad (x, TRUE, NULL));
+  total = SUCCEEDS (gtensor_sum (x, &error));
+  g_assert_true (gtensor_backward (total, NULL, FALSE, NULL));
+  g_hash_table_remove_all (taken_names);
+  g_assert_true (gtensor_optimizer_step (optimizer, NULL));
+  g_assert_true (g_hash_table_contains (taken_names, "update"));
 }
 
 /* All the CPU's other jobs are those of layers, so this finds a misspelt name among them too. */
@@ -192,6 +207,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   taken_names = g_hash_table_new (g_str_hash, g_str_equal);
   g_test_add_func ("/kernel-offers/layers", test_layers);
+  g_test_add_func ("/kernel-offers/update", test_update);
   g_test_add_func ("/kernel-offers/layer-norm", test_layer_norm);
   g_test_add_func ("/kernel-offers/attention", test_attention);
   g_test_add_data_func ("/kernel-offers/names/gpu", &gt_gpu_backend, test_names);

@@ -276,6 +276,35 @@ def test_binary_cross_entropy_near_certainty(name):
         assert_accurate(actual, expected, name, steps=3)
 
 
+@pytest.mark.parametrize("name", ["f32", "f64"])
+@pytest.mark.parametrize("decay", [0, 0.1])
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("SGD", {}),
+        ("SGD", {"momentum": 0.9}),
+        ("SGD", {"momentum": 0.9, "nesterov": True}),
+        ("Adam", {}),
+        ("AdamW", {}),
+    ],
+)
+def test_an_optimiser_steps_alike_in_any_layout(rng, name, decay, method, options):
+    """A packed parameter goes to a kernel, and a strided one to the formula."""
+    values = draw(rng, name, 20_011)
+    parameters = [wrap(values.copy()), wrap(np.repeat(values, 2)[::2])]
+    optimizer = getattr(gt.optim, method)(parameters, 0.01, weight_decay=decay, **options)
+    for _ in range(3):
+        seed = wrap(draw(rng, name, values.shape))
+        optimizer.zero_grad()
+        for each in parameters:
+            each.requires_grad = True
+            (each * seed).sum().backward()
+        optimizer.step()
+    packed, strided = (values_of(each.detach()) for each in parameters)
+    assert (packed != values).any()
+    np.testing.assert_array_equal(packed, strided)
+
+
 def test_gradients_whose_sums_overflow_on_the_way():
     x, seed = np.tile(np.float32([1, -1]), 128), np.full(256, 3e38, np.float32)
     _, slopes = run(lambda x: nn.layer_norm(x, eps=0), [x], seed)

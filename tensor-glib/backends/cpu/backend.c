@@ -33,6 +33,7 @@ static const GtNamedKernel kernels[] = {
   { "count", gt_cpu_count },
   { "attention", gt_cpu_attention },
   { "attention_gradient", gt_cpu_attention_gradient },
+  { "update", gt_cpu_update },
   { "relu", gt_cpu_activation },
   { "relu_backward", gt_cpu_activation_backward },
   { "gelu", gt_cpu_activation },

@@ -14,4 +14,4 @@ GtJobFunc gt_cpu_activation, gt_cpu_activation_backward, gt_cpu_softmax, gt_cpu_
     gt_cpu_log_softmax, gt_cpu_log_softmax_backward, gt_cpu_normalize, gt_cpu_normalize_backward,
     gt_cpu_moments, gt_cpu_norm_by_batch, gt_cpu_norm_by_running, gt_cpu_norm_by_running_backward,
     gt_cpu_label_entropy, gt_cpu_label_entropy_backward, gt_cpu_probability_entropy,
-    gt_cpu_probability_entropy_backward, gt_cpu_loss, gt_cpu_loss_backward;
+    gt_cpu_probability_entropy_backward, gt_cpu_loss, gt_cpu_loss_backward, gt_cpu_update;

@@ -7,9 +7,11 @@ sources += files(
   'run.c',
   'softmax.c',
   'transfer.c',
+  'update.c',
 )
 
 kernel_sources += files(
   'kernels/finishes.c',
   'kernels/passes.c',
+  'kernels/update.c',
 )

@@ -4,6 +4,7 @@
  * make up a layer. */
 
 #include "backends/cpu/kernels/kernels.h"
+#include "backends/update.h"
 
 /* The arrays that a pass may walk. The first four have an element for each of the input's. The others
  * have one for each position along a lane, as the weight of layer normalization does. */
@@ -199,6 +200,11 @@ typedef struct
   GtLayerVerdict (*finishes[GT_N_FINISHES]) (GtLanes *lanes);
   /* Combines @n_rows rows of @length totals in pairs, until the first row has them all. */
   void (*merge) (double *totals, int64_t n_rows, int64_t length, bool is_maximum);
+  /* For f32 and for f64. The three @outputs are a parameter and its slots, or NULL. */
+  void (*updates[2]) (const GtUpdateParameters *parameters,
+                      void *const *outputs,
+                      const void *gradient,
+                      int64_t n);
   /* Never filled in. It goes with gt_cpu_gelu(), which no job reaches. */
   GtKernel gelu;
 } GtLayersKernels;
@@ -206,5 +212,5 @@ typedef struct
 /* The files that fill it in. */
 /* clang-format off */
 #define GT_EACH_LAYERS_FILE(f) \
-  f (passes) f (finishes)
+  f (passes) f (finishes) f (update)
 /* clang-format on */
