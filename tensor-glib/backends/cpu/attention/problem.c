@@ -2,6 +2,7 @@
 
 #include "backends/cpu/attention/problem.h"
 
+#include "runtime/platform.h"
 #include "runtime/pool.h"
 
 /* A thread's working memory grows with the features. Past this many, it would outweigh the scores of
@@ -90,6 +91,8 @@ gt_attention_init (GtAttention *self,
   list_axes (self, n_axes, TRUE);
   self->n_sharing = self->n_problems;
   list_axes (self, n_axes, FALSE);
+  self->may_be_cached = self->n_keys < gt_platform_cache_size () * 2 / 3 / self->n_problems
+                                           / ((self->n_features + self->n_outputs) * self->size);
   return TRUE;
 }
 

@@ -76,6 +76,8 @@ typedef struct
   gint64 n_panels;
   gint64 n_blocks;
   gboolean is_transposed;
+  /* Whether the keys and values of all the problems are few enough to be in the cache already. */
+  gboolean may_be_cached;
 
   /* Weights are divided by 2 to this power, so that they sum to at most 1. A weighted sum of values then
    * can't overflow before it is divided by the sum of the weights. */

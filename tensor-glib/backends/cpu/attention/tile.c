@@ -338,9 +338,10 @@ static GtUpcoming
 find_next_rows (const GtWorker *worker, GtBlockRows *self)
 {
   const GtAttention *attention = worker->attention;
-  /* With one query there is no work to overlap, and the processor follows packed rows by itself. */
+  /* With one query there is no work to overlap, and the processor follows packed rows through its caches
+   * by itself. */
   gboolean is_needless =
-      attention->n_rows == 1
+      attention->n_rows == 1 && attention->may_be_cached
       && attention->operands[self->role].row_stride == self->n_columns * attention->size;
   gint64 n_rows = self->has_prefetched || is_needless ? 0 : count_next_keys (worker);
 

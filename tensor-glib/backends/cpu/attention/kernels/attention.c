@@ -19,14 +19,18 @@
 #define ALTERNATE_8(first) ALTERNATE_4 (first), ALTERNATE_4 ((first) + 8)
 #define ALTERNATE_16(first) ALTERNATE_8 (first), ALTERNATE_8 ((first) + 16)
 
-/* Prefetches @n more rows, or as many as are left, and takes them off the list. */
+/* Prefetches @n more rows, or as many as are left, and takes them off the list. They go to the nearest
+ * cache only if it @has_room, which it hasn't beside a transposed tile. */
 GT_INLINE void
-prefetch_rows (GtUpcoming *upcoming, int64_t n)
+prefetch_rows (GtUpcoming *upcoming, int64_t n, const bool has_room)
 {
   for (; n > 0 && upcoming->n_rows > 0; n--)
     {
       for (int64_t i = 0; i < upcoming->size; i += GT_CACHE_LINE)
-        __builtin_prefetch (upcoming->data + i, 0, 2);
+        if (has_room)
+          __builtin_prefetch (upcoming->data + i, 0, 3);
+        else
+          __builtin_prefetch (upcoming->data + i, 0, 2);
       if (--upcoming->n_rows > 0)
         upcoming->data += upcoming->stride;
     }

@@ -31,7 +31,7 @@ NAME (multiply_part) (const GtTileProduct *product,
 
       /* These may be all the rows of c, and then b comes from memory as fast as that can give it. */
       if (height <= 4)
-        prefetch_rows (&ahead, 1);
+        prefetch_rows (&ahead, 1, true);
 
       FOR_UNROLLED (i, n_vectors)
         from_b[i] = AT (GT_ROW (T, &b, k), i);
@@ -70,8 +70,8 @@ NAME (multiply_columns) (const GtTileProduct *product,
   /* Two rows have too few sums, so the last eight go as two fours. */
   for (; row + height <= m && (height == MIN_SUMS || m - row != 8); row += height)
     {
-      prefetch_rows (&upcoming[0], share);
-      prefetch_rows (&upcoming[1], share);
+      prefetch_rows (&upcoming[0], share, false);
+      prefetch_rows (&upcoming[1], share, false);
       NAME (multiply_part) (product, factors, upcoming, row, first_column, height, n_vectors);
     }
   for (; row + 4 <= m; row += 4)
@@ -180,7 +180,7 @@ NAME (dot_rows) (const GtScoreTile *tile,
           const T *rows[DOT_KEYS];
           int64_t query = 0;
 
-          prefetch_rows (&upcoming, DOT_KEYS);
+          prefetch_rows (&upcoming, DOT_KEYS, true);
           FOR_UNROLLED (key, DOT_KEYS)
             rows[key] = GT_ROW (
                 T, keys, first + lane + key < out.n_keys ? first + lane + key : out.n_keys - 1);
