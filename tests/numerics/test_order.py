@@ -231,8 +231,28 @@ def test_membership_of_many_integers(rng, name, other):
     for candidates in (
         rng.integers(5, 90, 30).astype(DTYPES[other]),
         random_values(rng, other, (300,)),
-        np.iinfo(DTYPES[other]).max - np.arange(3, dtype=DTYPES[other]),
+        np.iinfo(DTYPES[other]).max - np.arange(9, dtype=DTYPES[other]),
+        np.array([3, 50], DTYPES[other]),
     ):
         expected = np.isin(values, candidates)
         assert_same(wrap(values).isin(wrap(candidates), False), expected)
         assert_same(wrap(values).isin(wrap(candidates), True), ~expected)
+
+
+def test_membership_among_a_few_floats(rng):
+    values = rng.choice([np.nan, -0.0, 0.5, np.inf, 0.1, 7], 2000).astype(np.float32)
+    candidates = np.array([np.nan, 0, np.inf, 0.1, 0.5])
+    assert_same(wrap(values).isin(wrap(candidates), False), np.isin(values, candidates))
+    assert_same(wrap(values).isin(wrap(candidates), True), ~np.isin(values, candidates))
+
+
+@pytest.mark.parametrize("name", ["i16", "f32", "f64"])
+def test_rows_that_are_nearly_in_order(name):
+    rising = np.arange(-10_000, 10_000).astype(DTYPES[name])
+    check_every_sort(rising, 0, [5, 9000])
+    assert unwrap(wrap(rising[::-1]).median()) == -0.5
+    for place in (1, 32, 33, 1024, 1025, 16384, 16385, 19_999):
+        for step in (0, 1):
+            lane = rising.copy()
+            lane[place] = lane[place - 1] - step
+            check_every_sort(lane, 0, [])

@@ -164,8 +164,10 @@ gtensor_unique_all (
   return GT_INVOKE (unique_all, self, indices, inverse_indices, counts);
 }
 
-/* A table of flags may be this many times as long as the elements that are looked up in it are many. */
+/* A table may have this many flags for each element that is looked up in it. */
 #define MAX_TABLE_EXCESS 4
+
+/* Fewer elements than this are always searched for. */
 #define FEWEST_LOOKED_UP 1024
 
 /* Looks integers up in a table with a flag for each number from just below the least of @sorted to just
@@ -201,6 +203,26 @@ look_up (GtCall *call, GTensor *self, GTensor *sorted, gboolean invert)
   return gt_take (call, table, places, 0);
 }
 
+/* Comparing with each of this many candidates is quicker than a search. */
+#define MAX_COMPARED 12
+
+static GTensor *
+compare_with_each (GtCall *call, GTensor *self, GTensor *candidates, gboolean invert)
+{
+  GTensor *result = NULL;
+
+  for (gint64 i = 0; i < candidates->array.shape[0] && !call->failed; i++)
+    {
+      g_autoptr (GTensor) candidate = gt_index (call, candidates, 0, i);
+      g_autoptr (GTensor) matches = gt_binary (call, invert ? GT_OP_ne : GT_OP_eq, self, candidate);
+
+      gt_replace (&result, i == 0 ? g_steal_pointer (&matches)
+                                  : gt_binary (call, invert ? GT_OP_logical_and : GT_OP_logical_or,
+                                               result, matches));
+    }
+  return gt_finish (call, result);
+}
+
 static gboolean
 fits_i64 (const GTensor *self)
 {
@@ -224,11 +246,15 @@ GT_DECLARE (isin, ((tensor, self), (tensor, candidates), (flag, invert, FALSE)))
       return result;
     }
 
-  if (sorted != NULL && self->device->is_cpu && sorted->device->is_cpu && fits_i64 (self)
-      && fits_i64 (sorted) && gt_array_size (&self->array) >= FEWEST_LOOKED_UP)
+  if (sorted != NULL && self->device->is_cpu && sorted->device->is_cpu
+      && gt_array_size (&self->array) >= FEWEST_LOOKED_UP)
     {
-      GTensor *result = look_up (call, self, sorted, invert);
+      GTensor *result = NULL;
 
+      if (n_candidates > MAX_COMPARED / 2 && fits_i64 (self) && fits_i64 (sorted))
+        result = look_up (call, self, sorted, invert);
+      if (result == NULL && n_candidates <= MAX_COMPARED)
+        result = compare_with_each (call, self, sorted, invert);
       if (result != NULL)
         return result;
     }

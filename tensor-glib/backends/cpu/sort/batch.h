@@ -74,7 +74,7 @@ gt_sort_pass (gint64 n, GtRangeFunc func, gpointer data)
 
 /* batch.c. The room depends on the type, the shape, the ranks and on whether it @has_positions. */
 gint64 gt_batch_room (const GtBatch *self, gboolean has_positions);
-void gt_batch_sort (const GtBatch *self);
+void gt_batch_sort (const GtBatch *batch);
 
 /* quicksort.c. Sorts @range with the kernels for its keys' width. FALSE if that is cancelled. */
 gboolean gt_quicksort (const GtQuicksort *kernels, const GtSorting *sorting, GtKeyRange range);
@@ -86,7 +86,10 @@ gboolean gt_suits_counting (gint64 length, const GtKeySpan *span);
 gint64 gt_counting_room (gint64 n_keys);
 
 /* Sorts one row. It gives either the values, as they are decoded, or all the positions. */
-gboolean gt_sort_by_counting (const GtBatch *self, const GtKeySpan *span);
+gboolean gt_sort_by_counting (const GtBatch *batch, const GtKeySpan *span);
+
+/* ordered.c. Sorts one row if it is long, and in order or the opposite. Gives whether it has. */
+gboolean gt_sort_if_ordered (const GtBatch *batch);
 
 /* top.c. The same as gt_batch_room() and gt_batch_sort(), for a few first ranks of one long row. */
 gboolean gt_suits_top (const GtBatch *self);

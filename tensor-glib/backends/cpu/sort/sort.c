@@ -105,7 +105,8 @@ sort_group (const Sort *self, const GtTile *tile, gchar *memory)
         batch.values = gt_grid_at (&packed[VALUES], lane, 0).data;
       if (self->operands[POSITIONS].is_present)
         batch.positions = (gint64 *) gt_grid_at (&packed[POSITIONS], lane, 0).data;
-      (self->takes_top ? gt_sort_top : gt_batch_sort) (&batch);
+      if (!gt_sort_if_ordered (&batch))
+        (self->takes_top ? gt_sort_top : gt_batch_sort) (&batch);
     }
   for (gint i = VALUES; i < N_OPERANDS; i++)
     if (self->operands[i].pitch > 0)
@@ -171,6 +172,7 @@ gt_cpu_sort (GtCall *call, const GtJob *job)
     return gt_fail (call, NO_MEMORY, "can't allocate room to sort %" G_GINT64_FORMAT " elements",
                     length);
   gt_loop_init (&self.lanes, arrays, N_OPERANDS, ~GT_AXIS (axis), GT_WALK_MEMORY);
+  gt_loop_prefer_long_columns (&self.lanes);
   n_lanes = gt_loop_columns (&self.lanes)->length;
   self.takes_top = gt_suits_top (&self.batch);
   self.batch.n_rows =

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define SHORTEST_ROW 512
+#define TREND_ROW 4096
 
 /* The row must be this many times as long as what is wanted of it. */
 #define MIN_EXCESS 16
@@ -48,6 +49,36 @@ gt_top_room (const GtBatch *self)
   return candidates.room_size + (2 * candidates.length + 2 * gt_round_up (self->last, 8)) * 8;
 }
 
+/* The key of the last of the values that @candidates have been sorted into. */
+static gint64
+get_bar (const GtBatch *candidates)
+{
+  const gchar *worst =
+      candidates->values + (candidates->last - 1) * gt_type_size (candidates->order.type);
+  gint32 narrow;
+  gint64 wide;
+
+  gt_batch_coder (candidates)
+      ->encode (&candidates->order, gt_batch_is_wide (candidates) ? (void *) &wide : &narrow, worst,
+                1);
+  return gt_batch_is_wide (candidates) ? wide : narrow;
+}
+
+/* A key that every wanted element is below, to judge by the end of the row. In a row with a trend,
+ * nearly every element might otherwise beat those before it. */
+static gint64
+look_at_end (const GtBatch *self, GtBatch candidates)
+{
+  gint64 bar;
+
+  candidates.length = count_enough (self);
+  candidates.elements =
+      self->elements + (self->length - candidates.length) * gt_type_size (self->order.type);
+  gt_batch_sort (&candidates);
+  bar = get_bar (&candidates);
+  return bar < G_MAXINT64 ? bar + 1 : bar;
+}
+
 void
 gt_sort_top (const GtBatch *self)
 {
@@ -59,20 +90,20 @@ gt_sort_top (const GtBatch *self)
   gint64 *origins = (gint64 *) (self->room + candidates.room_size);
   gchar *elements = (gchar *) (origins + candidates.length);
   gint64 n_kept = count_enough (self);
+  gint64 bar = G_MAXINT64;
   _Alignas(GT_CACHE_LINE) gint64 keys[GT_KEY_BLOCK];
 
   candidates.elements = elements;
   candidates.positions = origins + 2 * candidates.length;
   candidates.values = (gchar *) (candidates.positions + gt_round_up (n_wanted, 8));
+  if (self->length >= TREND_ROW)
+    bar = look_at_end (self, candidates);
   memcpy (elements, self->elements, n_kept * size);
   for (gint64 i = 0; i < n_kept; i++)
     origins[i] = i;
 
   for (gint64 next = n_kept, n_blocks = 0;;)
     {
-      gint32 narrow_bar;
-      gint64 bar;
-
       candidates.length = n_kept;
       gt_batch_sort (&candidates);
       if (n_kept >= GT_KEY_BLOCK && gt_parallel_is_stopping ())
@@ -82,9 +113,7 @@ gt_sort_top (const GtBatch *self)
       memcpy (origins, candidates.positions, n_wanted * sizeof *origins);
       memcpy (elements, candidates.values, n_wanted * size);
 
-      gt_batch_encode (&candidates, gt_batch_is_wide (self) ? (void *) &bar : &narrow_bar,
-                       n_wanted - 1, 1);
-      bar = gt_batch_is_wide (self) ? bar : narrow_bar;
+      bar = MIN (bar, get_bar (&candidates));
       /* While the bar is low, blocks are short. */
       for (n_kept = n_wanted; next < self->length && n_kept < count_enough (self);)
         {

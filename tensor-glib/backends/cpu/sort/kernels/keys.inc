@@ -19,6 +19,16 @@ NAME (measure) (const void *keys, int64_t n, int64_t ends[2])
   ends[1] = high > ends[1] ? high : ends[1];
 }
 
+static int64_t
+NAME (count_falls) (const void *keys, int64_t n)
+{
+  T count = 0;
+
+  for (int64_t i = 0; i < n; i++)
+    count += ((const T *) keys)[i + 1] < ((const T *) keys)[i];
+  return count;
+}
+
 /* Flipping the top bit makes a tagged key compare as a signed number. */
 #define DEFINE_TAG(name, Word)                                                                     \
   static void NAME (name) (void *tagged, const void *keys, int64_t n_rows, int64_t n,              \
@@ -66,9 +76,11 @@ NAME (count) (
 static void
 NAME (enter) (GtSortKernels *kernels)
 {
-  kernels->passes[BITS == 64] = (GtKeyPasses){
-    NAME (measure), { NAME (tag_narrow), NAME (tag_wide) }, NAME (untag), NAME (count)
-  };
+  kernels->passes[BITS == 64] = (GtKeyPasses){ NAME (measure),
+                                               NAME (count_falls),
+                                               { NAME (tag_narrow), NAME (tag_wide) },
+                                               NAME (untag),
+                                               NAME (count) };
 }
 
 #endif

@@ -17,7 +17,7 @@
 #endif
 
 /* A range that fits this many vectors goes through a sorting network. */
-#ifdef HAS_AVX512
+#if GT_VECTOR_SIZE > 16
 #define MAX_VECTORS 32
 #else
 #define MAX_VECTORS 16

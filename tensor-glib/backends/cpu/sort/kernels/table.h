@@ -66,6 +66,8 @@ typedef struct
 {
   /* Widens @ends, the least and the greatest, to take in the keys. */
   void (*measure) (const void *keys, int64_t n, int64_t ends[2]);
+  /* How many of the @n keys after the first are below the one before. */
+  int64_t (*count_falls) (const void *keys, int64_t n);
   /* Positions count from @first in each row. */
   void (*tag[2]) (
       void *tagged, const void *keys, int64_t n_rows, int64_t n, int64_t first, GtTagging tagging);
