@@ -15,11 +15,13 @@ typedef struct
   gint64 offset;
 } GtTriangleParameters;
 
-/* "border" pads its input, which isn't empty, as gtensor_pad() does. Its output is row-major. */
+/* "border" pads its input, which isn't empty, as gtensor_pad() does. Its output is row-major, and
+ * that shape gives the widths at the ends of the axes. With none to spare there, wrapping is rolling. */
 typedef struct
 {
+  /* At the start of each axis. */
   const gint64 *widths;
   GTensorPadMode mode;
-  /* An element of the output's type. */
+  /* For the constant mode, an element of the output's type. */
   const void *value;
 } GtBorderParameters;

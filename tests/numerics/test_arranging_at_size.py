@@ -101,3 +101,19 @@ def test_zeros_are_written_over_reused_memory():
         assert unwrap(gt.ones((300, 400))).all()
         assert_same(make(), expected)
     assert_same(gt.one_hot(wrap(labels[:3]), 9000), np.eye(3, 9000))
+
+
+@pytest.mark.parametrize("shape", [(20_000,), (200, 150), (30, 40, 3), (5, 1, 6, 20)])
+def test_long_rows_are_rolled(rng, shape):
+    for array in layouts(rng, "f32", shape):
+        assert_same(gt.roll(wrap(array), -77), np.roll(array, -77))
+        for n_axes in range(1, len(shape) + 1):
+            axes, shifts = tuple(range(n_axes)), rng.integers(-300, 300, n_axes).tolist()
+            assert_same(gt.roll(wrap(array), shifts, axis=axes), np.roll(array, shifts, axes))
+
+
+@pytest.mark.parametrize("mode", ["constant", "edge", "reflect", "wrap"])
+def test_images_are_padded_around_their_channels(rng, mode):
+    widths = [(0, 0), (1, 2), (50, 3), (0, 0)]
+    for array in layouts(rng, "ui8", (2, 30, 40, 3)):
+        assert_same(gt.pad(wrap(array), widths, mode=mode), np.pad(array, widths, mode))

@@ -93,6 +93,33 @@ insert_axis (GtLayout *layout, gint axis)
   layout->names[axis] = NULL;
 }
 
+/* Copies tensor number @i to its part of @whole. Most need no view, which would cost more than copying a
+ * few thousand elements does. */
+static void
+copy_part (GtCall *call, GTensor *whole, const Parts *parts, gsize i, GTensor *tensor)
+{
+  const GtArray *array = &tensor->array;
+  g_autoptr (GTensor) view = NULL;
+  gint64 strides[GT_MAX_RANK];
+
+  if (tensor->is_literal || tensor->device != whole->device)
+    {
+      view = view_part (call, whole, parts, i);
+      GT_UNRECORDED (gt_assign (call, view, tensor));
+      return;
+    }
+  if (gt_array_size (array) == 0)
+    return;
+  for (gint axis = 0; axis < array->rank; axis++)
+    strides[axis] = whole->array.strides[axis + (parts->stacks && axis >= parts->axis)];
+  gt_run_copy (
+      call, gt_backend (whole),
+      &(GtArray){ whole->array.storage,
+                  whole->array.offset + parts->starts[i] * whole->array.strides[parts->axis],
+                  whole->array.type, array->rank, array->shape, strides },
+      array);
+}
+
 /* Whether the back end stacked the tensors along the last axis of @result, all at once. */
 static gboolean
 offer_interleaving (GtCall *call, GTensor *result, GTensor *const *tensors, gsize n_tensors)
@@ -143,12 +170,9 @@ join (GtCall *call, GTensor *const *tensors, gsize n_tensors, gint axis, gboolea
                                gt_result_type (tensors, n_tensors), &layout, FALSE);
   is_done =
       stacks && axis == layout.rank - 1 && offer_interleaving (call, result, tensors, n_tensors);
-  for (gsize i = 0; i < n_tensors && !is_done && gt_check_not_cancelled (call); i++)
-    {
-      g_autoptr (GTensor) part = view_part (call, result, parts, i);
-
-      GT_UNRECORDED (gt_assign (call, part, tensors[i]));
-    }
+  for (gsize i = 0; i < n_tensors && result != NULL && !is_done && gt_check_not_cancelled (call);
+       i++)
+    copy_part (call, result, parts, i, tensors[i]);
   gt_check_room_for (call, n_tensors, sizeof (GtEdge) + sizeof (gint64));
   gt_record_copy_data (gt_record (call, &join_rule, tensors, n_tensors, &result, 1), parts,
                        parts_size);

@@ -91,6 +91,7 @@ offer_border (GtCall *call,
               GTensorPadMode mode,
               const GTensorScalar *value)
 {
+  gint64 before[GT_MAX_RANK];
   GtElement element = { 0 };
 
   /* A value that has no border to fill isn't checked. */
@@ -103,8 +104,10 @@ offer_border (GtCall *call,
         return FALSE;
       gt_scalar_store (value, self->array.type, &element);
     }
+  for (gsize axis = 0; axis < (gsize) self->array.rank; axis++)
+    before[axis] = widths[2 * axis];
   return gt_backend (self)->run (call, &(GtJob){ "border", &result->array, &self->array,
-                                                 &(GtBorderParameters){ widths, mode, &element } });
+                                                 &(GtBorderParameters){ before, mode, &element } });
 }
 
 /* @widths has two numbers for each axis. */

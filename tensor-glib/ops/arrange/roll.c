@@ -1,7 +1,9 @@
 /* Rolling: the end of an axis is cut off, and joined to its start. */
 
+#include "backends/arranging.h"
 #include "core/declaration.h"
 #include "ops/arrange/join.h"
+#include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/views/reshape.h"
 #include "ops/views/views.h"
@@ -16,20 +18,44 @@ wrap_shift (gint64 shift, gint64 length)
 }
 
 static GTensor *
-roll_axis (GtCall *call, GTensor *self, gint axis, gint64 shift)
+cut_and_join (GtCall *call, GTensor *self, gint axis, gint64 n_wrapped)
 {
   gint64 length = self->array.shape[axis];
-  gint64 n_wrapped = wrap_shift (shift, length);
   g_autoptr (GTensor) front = gt_slice (call, self, axis, length - n_wrapped, n_wrapped, 1);
   g_autoptr (GTensor) back = gt_slice (call, self, axis, 0, length - n_wrapped, 1);
 
   return gt_concat (call, (GTensor *[]){ front, back }, 2, axis);
 }
 
+/* Rolls the @rolled axes, which are one or more. @shifts has a wrapped shift for every axis. */
+static GTensor *
+roll_by (GtCall *call, GTensor *self, GtAxes rolled, const gint64 *shifts)
+{
+  GTensor *result = NULL;
+  GtLayout layout;
+
+  if (self->device->is_cpu && !gt_is_tracked (self) && gt_array_size (&self->array) > 0)
+    {
+      gt_layout_init_row_major (&layout, self, 0);
+      result = gt_allocate (call, self, self->array.type, &layout);
+    }
+  if (result != NULL
+      && gt_backend (self)->run (
+          call, &(GtJob){ "border", &result->array, &self->array,
+                          &(GtBorderParameters){ shifts, GTENSOR_PAD_MODE_WRAP, NULL } }))
+    return result;
+  gt_replace (&result, g_object_ref (self));
+  for (gint axis = 0; axis < self->array.rank && !call->failed; axis++)
+    if (rolled & GT_AXIS (axis))
+      gt_replace (&result, cut_and_join (call, result, axis, shifts[axis]));
+  return gt_finish (call, result);
+}
+
 GT_DECLARE (roll, ((tensor, self), (integer, shift)))
 {
   g_autoptr (GTensor) flat = gt_flatten (call, self);
-  g_autoptr (GTensor) rolled = flat != NULL ? roll_axis (call, flat, 0, shift) : NULL;
+  gint64 wrapped = wrap_shift (shift, gt_array_size (&self->array));
+  g_autoptr (GTensor) rolled = flat != NULL ? roll_by (call, flat, GT_AXIS (0), &wrapped) : NULL;
   GtLayout layout;
 
   gt_layout_init_tensor (&layout, self, 0);
@@ -59,7 +85,6 @@ GT_DECLARE (roll_axes, ((tensor, self), (integers, shifts), (axis_list, axes)))
 {
   gint64 totals[GT_MAX_RANK] = { 0 };
   GtAxes rolled = 0;
-  GTensor *result;
 
   if (shifts.length != 1 && shifts.length != axes.length)
     return gt_fail_null (call, AXIS, "shifts %s don't match %" G_GSIZE_FORMAT " axes",
@@ -76,11 +101,8 @@ GT_DECLARE (roll_axes, ((tensor, self), (integers, shifts), (axis_list, axes)))
       totals[axis] = wrap_shift (totals[axis] - length + shift, length);
       rolled |= GT_AXIS (axis);
     }
-  result = rolled != 0 ? g_object_ref (self) : gt_astype (call, self, self->array.type);
-  for (gint axis = 0; axis < self->array.rank && !call->failed; axis++)
-    if (rolled & GT_AXIS (axis))
-      gt_replace (&result, roll_axis (call, result, axis, totals[axis]));
-  return result;
+  return rolled != 0 ? roll_by (call, self, rolled, totals)
+                     : gt_astype (call, self, self->array.type);
 }
 
 /**

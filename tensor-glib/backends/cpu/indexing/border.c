@@ -14,6 +14,9 @@
 /* Copies with shorter rows than this are better made along another axis. */
 #define SHORTEST_ROW 16
 
+/* For rows of up to this many bytes, filling a whole tile is quicker than filling its borders. */
+#define FILLED_ROW_SIZE 512
+
 typedef struct
 {
   gint64 length;
@@ -33,6 +36,7 @@ typedef struct
   gint64 n_columns;
   gint64 height;
   gint64 width;
+  gboolean fills_first;
 } Border;
 
 /* The run along @axis from the output's index @place, up to @end at most. */
@@ -41,9 +45,9 @@ find_run (const Border *self, gint axis, gint64 place, gint64 end)
 {
   const GTensorPadMode mode = self->border->mode;
   const gint64 length = self->in->shape[axis];
-  const gint64 stride = length > 1 ? self->in->strides[axis] : 0;
+  const gint64 stride = self->in->strides[axis];
   const gint64 most = end - place;
-  gint64 index = place - self->border->widths[2 * (gsize) axis];
+  gint64 index = place - self->border->widths[axis];
   gint64 n_skipped, period;
 
   if (index >= 0 && index < length)
@@ -68,6 +72,7 @@ fill_tiles (gint64 begin, gint64 end, gpointer data)
   const gint64 size = gt_type_size (self->out->type);
   const gint64 n_across = gt_divide_up (self->n_columns, self->width);
   const gint64 n_down = gt_divide_up (self->n_rows, self->height);
+  const GtGrid constant = { (gchar *) self->border->value, 0, 0 };
   GtMove move = gt_cpu_kernels ()->loop.move[self->out->type];
 
   for (gint64 tile = begin; tile < end; tile++)
@@ -92,6 +97,9 @@ fill_tiles (gint64 begin, gint64 end, gpointer data)
           in += run.offset;
           is_constant |= run.is_constant;
         }
+      if (self->fills_first)
+        move ((GtGrid[]){ gt_grid_at (&out, top, 0) }, &constant, 1,
+              (bottom - top) * self->n_columns);
       for (gint64 row = top; row < bottom; row += rows.length)
         {
           if (rank > 1)
@@ -99,30 +107,83 @@ fill_tiles (gint64 begin, gint64 end, gpointer data)
           for (gint64 column = left; column < right; column += columns.length)
             {
               GtGrid to = gt_grid_at (&out, row, column);
-              GtGrid from = { (gchar *) self->border->value, 0, 0 };
 
               columns = find_run (self, rank - 1, column, right);
               if (!is_constant && !rows.is_constant && !columns.is_constant)
-                from = (GtGrid){ in + rows.offset + columns.offset, rows.stride, columns.stride };
-              move (&to, &from, rows.length, columns.length);
+                move (&to,
+                      &(GtGrid){ in + rows.offset + columns.offset, rows.stride, columns.stride },
+                      rows.length, columns.length);
+              else if (!self->fills_first)
+                move (&to, &constant, rows.length, columns.length);
             }
         }
     }
 }
 
+/* Copies of a job's arrays and parameters. */
+typedef struct
+{
+  GtArray out;
+  GtArray in;
+  GtBorderParameters border;
+  gint64 out_shape[GT_MAX_RANK];
+  gint64 in_shape[GT_MAX_RANK];
+  gint64 in_strides[GT_MAX_RANK];
+  gint64 widths[GT_MAX_RANK];
+} Merged;
+
+/* Merges last axes that have no border, such as an image's channels, into the axis before them. That
+ * needs a mode which neither reverses elements nor repeats one. The output's strides go stale. */
+static void
+merge_axes (Merged *self, const GtJob *job)
+{
+  gint last = job->inputs->rank - 1;
+
+  self->out = *job->outputs;
+  self->in = *job->inputs;
+  self->border = *(const GtBorderParameters *) job->parameters;
+  for (gint axis = 0; axis <= last; axis++)
+    {
+      self->out_shape[axis] = self->out.shape[axis];
+      self->in_shape[axis] = self->in.shape[axis];
+      self->in_strides[axis] = self->in.shape[axis] > 1 ? self->in.strides[axis] : 0;
+      self->widths[axis] = self->border.widths[axis];
+    }
+  for (; (self->border.mode == GTENSOR_PAD_MODE_CONSTANT
+          || self->border.mode == GTENSOR_PAD_MODE_WRAP)
+         && last > 0 && self->widths[last] == 0 && self->out_shape[last] == self->in_shape[last]
+         && self->in_strides[last - 1] == self->in_shape[last] * self->in_strides[last];
+       last--)
+    {
+      self->out_shape[last - 1] *= self->in_shape[last];
+      self->in_shape[last - 1] *= self->in_shape[last];
+      self->widths[last - 1] *= self->in_shape[last];
+      self->in_strides[last - 1] = self->in_strides[last];
+    }
+  self->out.rank = self->in.rank = last + 1;
+  self->out.shape = self->out_shape;
+  self->in.shape = self->in_shape;
+  self->in.strides = self->in_strides;
+  self->border.widths = self->widths;
+}
+
 gboolean
 gt_cpu_border (GtCall *call, const GtJob *job)
 {
-  const GtArray *out = job->outputs;
-  const GtArray *in = job->inputs;
-  const gint64 size = gt_type_size (out->type);
-  Border self = { .out = out, .in = in, .border = job->parameters };
+  const gint64 size = gt_type_size (job->outputs->type);
+  Merged merged;
+  const GtArray *out = &merged.out;
+  const GtArray *in = &merged.in;
+  Border self = { .out = out, .in = in, .border = &merged.border };
 
+  merge_axes (&merged, job);
   if (in->rank == 0 || in->shape[in->rank - 1] < SHORTEST_ROW
       || ABS (in->strides[in->rank - 1]) > GT_CACHE_LINE)
     return FALSE;
   self.n_rows = out->rank > 1 ? out->shape[out->rank - 2] : 1;
   self.n_columns = out->shape[out->rank - 1];
+  self.fills_first =
+      merged.border.mode == GTENSOR_PAD_MODE_CONSTANT && self.n_columns * size <= FILLED_ROW_SIZE;
   self.width = MIN (self.n_columns, TILE_SIZE / size);
   self.height = MIN (self.n_rows, TILE_SIZE / size / self.width);
   return gt_parallel_for (call,
