@@ -54,12 +54,13 @@ sort_reals (GtCall *call,
 static GTensor *
 argsort_reals (GtCall *call, GTensor *self, gint axis, gboolean descending)
 {
-  g_autoptr (GTensor) values = NULL;
+  GTensor *values = NULL;
   GTensor *positions = NULL;
 
   if (gt_check_usable (call, self))
     values = sort_reals (call, self, &(GtSortParameters){ axis, descending, 0 },
                          self->array.shape[axis], FALSE, &positions);
+  g_clear_object (&values);
   return gt_finish (call, positions);
 }
 

@@ -81,6 +81,8 @@ fill_tiles (gint64 begin, gint64 end, gpointer data)
       gint64 top = tile / n_across % n_down * self->height;
       gint64 right = MIN (left + self->width, self->n_columns);
       gint64 bottom = MIN (top + self->height, self->n_rows);
+      /* The left border comes last, when its cache lines have been loaded for the rest. */
+      gint64 middle = CLAMP (self->border->widths[rank - 1], left, right);
       gint64 plane = tile / n_across / n_down;
       GtGrid out =
           gt_packed_grid (gt_array_data (self->out) + plane * self->n_rows * self->n_columns * size,
@@ -104,11 +106,13 @@ fill_tiles (gint64 begin, gint64 end, gpointer data)
         {
           if (rank > 1)
             rows = find_run (self, rank - 2, row, bottom);
-          for (gint64 column = left; column < right; column += columns.length)
+          for (gint64 done = 0; done < right - left; done += columns.length)
             {
+              gint64 column =
+                  middle + done < right ? middle + done : middle + done - (right - left);
               GtGrid to = gt_grid_at (&out, row, column);
 
-              columns = find_run (self, rank - 1, column, right);
+              columns = find_run (self, rank - 1, column, column < middle ? middle : right);
               if (!is_constant && !rows.is_constant && !columns.is_constant)
                 move (&to,
                       &(GtGrid){ in + rows.offset + columns.offset, rows.stride, columns.stride },

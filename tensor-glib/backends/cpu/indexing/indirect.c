@@ -87,6 +87,7 @@ static void
 scatter_own_rows (const Walk *self, const GtTile *tile, const GtGrid *offsets)
 {
   guint16 rows[TILE_OFFSETS];
+  gint64 later;
   gint64 n_own = 0;
 
 #define OFFSET(row) (*(const gint64 *) gt_grid_at (offsets, row, 0).data)
@@ -97,8 +98,8 @@ scatter_own_rows (const Walk *self, const GtTile *tile, const GtGrid *offsets)
     }
   for (gint64 i = 0; i < n_own; i++)
     {
-      gint64 later = rows[MIN (i + 3, n_own - 1)];
-
+      /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the first n_own are set. */
+      later = rows[MIN (i + 3, n_own - 1)];
       for (gint64 line = 0; line < SHORTEST_OWNED_ROW; line += GT_CACHE_LINE)
         {
           __builtin_prefetch (gt_grid_at (&tile->operands[0], later, 0).data + OFFSET (later)

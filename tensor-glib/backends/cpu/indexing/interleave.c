@@ -39,7 +39,7 @@ interleave_tiles (gint64 begin, gint64 end, gpointer data)
 
           stage.buffer = gt_cpu_scratch () + (gint64) i * TILE_SIZE;
           /* To repeat elements, one array is given several times. */
-          inputs[i] = grid.data == previous && input->strides == input[-1].strides
+          inputs[i] = i > 0 && grid.data == previous && input->strides == input[-1].strides
                           ? inputs[i - 1]
                           : gt_stage_load (&stage, &grid, tile.n_rows, tile.n_columns);
           previous = grid.data;

@@ -129,9 +129,13 @@ look_up_keys (const Sort *self, gint64 *keys, gint64 *positions, const gint64 *t
 
   batch->kernels->passes[TRUE].untag (positions, tagged, n, self->tagging.position_bits);
   gt_batch_coder (batch)->pick (elements, self->row, positions, n);
-  gt_batch_coder (batch)->encode (&batch->order, gt_batch_is_wide (batch) ? (void *) keys : narrow,
-                                  elements, n);
-  for (gint64 i = 0; i < n && !gt_batch_is_wide (batch); i++)
+  if (gt_batch_is_wide (batch))
+    {
+      gt_batch_coder (batch)->encode (&batch->order, keys, elements, n);
+      return;
+    }
+  gt_batch_coder (batch)->encode (&batch->order, narrow, elements, n);
+  for (gint64 i = 0; i < n; i++)
     keys[i] = narrow[i];
 }
 

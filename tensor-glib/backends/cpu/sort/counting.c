@@ -36,16 +36,23 @@ gt_suits_counting (gint64 length, const GtKeySpan *span)
                 < (guint64) MIN (length / ELEMENTS_PER_KEY, MAX_KEYS);
 }
 
+/* Each part's counts are in cache lines of their own. */
+static gint64
+table_size (gint64 n_keys)
+{
+  return gt_odd_lines (n_keys * (gint64) sizeof (gint64) + GT_CACHE_LINE);
+}
+
 gint64
 gt_counting_room (gint64 n_keys)
 {
-  return MAX_PARTS * n_keys * (gint64) sizeof (gint64);
+  return MAX_PARTS * table_size (n_keys);
 }
 
 static gint64 *
 get_counts (const Counting *self, gint64 part)
 {
-  return (gint64 *) self->batch->room + part * self->n_keys;
+  return (gint64 *) (self->batch->room + part * table_size (self->n_keys));
 }
 
 static void
@@ -134,7 +141,7 @@ gt_sort_by_counting (const GtBatch *batch, const GtKeySpan *span)
   gint64 n_parts = MIN (gtensor_get_n_threads (), MAX_PARTS);
   gint64 rank = 0;
 
-  n_parts = MIN (n_parts, batch->room_size / (self.n_keys * (gint64) sizeof (gint64)));
+  n_parts = MIN (n_parts, batch->room_size / table_size (self.n_keys));
   n_parts = CLAMP (batch->length / MAX (SHORTEST_PART, 2 * self.n_keys), 1, n_parts);
   self.part_length = gt_divide_up (batch->length, n_parts);
   if (!gt_parallel_for (NULL, n_parts, 1, count_parts, &self))

@@ -55,8 +55,8 @@ get_bar (const GtBatch *candidates)
 {
   const gchar *worst =
       candidates->values + (candidates->last - 1) * gt_type_size (candidates->order.type);
-  gint32 narrow;
-  gint64 wide;
+  gint32 narrow = 0;
+  gint64 wide = 0;
 
   gt_batch_coder (candidates)
       ->encode (&candidates->order, gt_batch_is_wide (candidates) ? (void *) &wide : &narrow, worst,

@@ -20,6 +20,8 @@ typedef enum
 /* The C library has faster ways than a loop to copy this many bytes. */
 #define LONG_ROW 4096
 
+#define GROUP_LENGTH 8
+
 GT_INLINE char *
 find_row (const GtGrid *indirect, const GtGrid *offsets, int64_t row)
 {
@@ -87,16 +89,45 @@ copy_rows (
     return;
   if (size >= GT_VECTOR_SIZE)
     copy_in_pieces (indirect, offsets, direct, n_rows, size, action, GT_VECTOR_SIZE);
+#if GT_VECTOR_SIZE > 32
   else if (size >= 32)
     copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 32);
+#endif
+#if GT_VECTOR_SIZE > 16
   else if (size >= 16)
     copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 16);
+#endif
   else if (size >= 8)
     copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 8);
   else if (size >= 4)
     copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 4);
   else
     copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 2);
+}
+
+/* A group's offsets are loaded first, since some systems make every load wait for the addresses of earlier
+ * stores. Gives how many elements that has visited. */
+GT_INLINE int64_t
+visit_groups (
+    Visit visit, GtGrid there, const int64_t *offsets, char *here, int64_t size, int64_t n)
+{
+  int64_t first = 0;
+
+  for (; first + GROUP_LENGTH <= n; first += GROUP_LENGTH)
+    {
+      int64_t group[GROUP_LENGTH];
+
+#pragma GCC unroll 8
+      for (int i = 0; i < GROUP_LENGTH; i++)
+        {
+          group[i] = offsets[first + i] + (first + i) * there.column_stride;
+          __asm__("" : "+r"(group[i]));
+        }
+#pragma GCC unroll 8
+      for (int i = 0; i < GROUP_LENGTH; i++)
+        visit (there.data + group[i], here + (first + i) * size);
+    }
+  return first;
 }
 
 GT_INLINE void
@@ -134,16 +165,22 @@ visit_each (Visit visit,
           for (int64_t i = 0; i < n_columns; i++)
             visit (start + i * size, here.data + i * size);
         }
-      else if (there.column_stride == 0 && by.column_stride == 8 && here.column_stride == size)
-#pragma GCC unroll 8
-        for (int64_t i = 0; i < n_columns; i++)
-          visit (there.data + ((const int64_t *) by.data)[i], here.data + i * size);
       else
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < n_columns; i++)
-          visit (there.data + i * there.column_stride
-                     + *(const int64_t *) (by.data + i * by.column_stride),
-                 here.data + i * here.column_stride);
+        {
+          int64_t i = 0;
+
+          if (by.column_stride == 8 && here.column_stride == size)
+            i = there.column_stride == 0
+                    ? visit_groups (visit, (GtGrid){ there.data, 0, 0 }, (const int64_t *) by.data,
+                                    here.data, size, n_columns)
+                    : visit_groups (visit, there, (const int64_t *) by.data, here.data, size,
+                                    n_columns);
+#pragma GCC unroll 2
+          for (; i < n_columns; i++)
+            visit (there.data + i * there.column_stride
+                       + *(const int64_t *) (by.data + i * by.column_stride),
+                   here.data + i * here.column_stride);
+        }
     }
 }
 

@@ -12,21 +12,31 @@
 /* With more true flags than this in 64, AVX-512 finds them faster all at once. */
 #define SPARSE_FLAGS 4
 
-static bool
-scale_indices (int64_t *offsets, const int64_t *indices, int64_t n, int64_t length, int64_t stride)
+GT_INLINE bool
+scale_by (
+    int64_t *offsets, const int64_t *indices, int64_t n, int64_t length, uint64_t factor, int shift)
 {
   int64_t are_inside = -1;
 
   GT_INDEPENDENT
   for (int64_t i = 0; i < n; i++)
     {
-      int64_t index = indices[i] + (indices[i] < 0 ? length : 0);
+      int64_t index = indices[i] + (indices[i] >> 63 & length);
 
       /* Its top bit says whether the index is below the length, and not negative. */
       are_inside &= (int64_t) ((uint64_t) index - (uint64_t) length) & ~index;
-      offsets[i] = (int64_t) ((uint64_t) index * (uint64_t) stride);
+      offsets[i] = (int64_t) ((uint64_t) index * factor << shift);
     }
   return are_inside < 0;
+}
+
+/* Few processors multiply vectors of 64-bit integers. */
+static bool
+scale_indices (int64_t *offsets, const int64_t *indices, int64_t n, int64_t length, int64_t stride)
+{
+  return stride > 0 && (stride & (stride - 1)) == 0
+             ? scale_by (offsets, indices, n, length, 1, __builtin_ctzll (stride))
+             : scale_by (offsets, indices, n, length, stride, 0);
 }
 
 /* A bit for each of 64 flags. */

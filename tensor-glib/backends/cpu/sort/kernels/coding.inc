@@ -139,10 +139,25 @@ NAME (restore) (const GtOrder *order,
 #define IS_LOST(bits) ((PART) (((bits) &HIGHEST) - lowest) <= span)
         for (int64_t i = block; i < stop; i++)
           any |= IS_LOST (from[i]);
-        for (int64_t i = block; i < stop && any; i++)
+        if (!any)
+          continue;
+        /* Loads come in groups, so that few wait for the address of a store. The padding isn't lost. */
+        for (int64_t i = block; i < stop; i += 8)
           {
-            found[n_found] = from[i];
-            n_found += IS_LOST (from[i]);
+            T group[8];
+
+#pragma GCC unroll 8
+            for (int j = 0; j < 8; j++)
+              {
+                group[j] = i + j < stop ? from[i + j] : 1;
+                __asm__("" : "+r"(group[j]));
+              }
+#pragma GCC unroll 8
+            for (int j = 0; j < 8; j++)
+              {
+                found[n_found] = group[j];
+                n_found += IS_LOST (group[j]);
+              }
           }
         for (int64_t i = first > rank ? first - rank : 0; i < n_found && rank + i < last; i++)
           ((T *) sorted)[rank + i - first] = found[i];

@@ -1,9 +1,16 @@
 /* Vectors of keys of one width, and the steps on them that differ between instruction sets. */
 
-typedef T NAME (Vector)
-    __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (sizeof (T)), may_alias));
-#define VECTOR NAME (Vector)
+/* SSE2 can't compare 64-bit lanes, so there a vector is a single key. */
+#undef LANES
+#if defined(__SSE2__) && !defined(__SSE4_2__) && BITS == 64
+#define LANES 1
+#else
 #define LANES (GT_VECTOR_SIZE * 8 / BITS)
+#endif
+
+typedef T NAME (Vector)
+    __attribute__ ((vector_size (LANES * sizeof (T)), aligned (sizeof (T)), may_alias));
+#define VECTOR NAME (Vector)
 #define HIGHEST ((T) ((PART) -1 >> 1))
 
 /* The name of an AVX-512 intrinsic, for this width. */
@@ -12,7 +19,9 @@ typedef T NAME (Vector)
 /* Lists f (lane, x) for every lane. */
 #undef EACH_LANE
 #define FOUR_LANES(f, x, i) f (i, x), f (i + 1, x), f (i + 2, x), f (i + 3, x)
-#if LANES == 2
+#if LANES == 1
+#define EACH_LANE(f, x) f (0, x)
+#elif LANES == 2
 #define EACH_LANE(f, x) f (0, x), f (1, x)
 #elif LANES == 4
 #define EACH_LANE(f, x) FOUR_LANES (f, x, 0)
@@ -25,7 +34,6 @@ typedef T NAME (Vector)
 #define SHUFFLE(a, b, f, x) __builtin_shufflevector (a, b, EACH_LANE (f, x))
 #define LANE_NUMBER(lane, first) ((lane) + (first))
 #define SWAPPED(lane, bits) (((lane) ^ (bits)) % LANES)
-#define KEY_OF(lane, vector) (vector)[lane]
 
 /* Leaves the lesser of each lane in @low, and the greater in @high. */
 GT_INLINE void
@@ -43,15 +51,11 @@ NAME (order) (VECTOR *low, VECTOR *high)
 #elif defined(GT_ISA_NEON) && BITS == 32
   *low = (VECTOR) vminq_s32 ((int32x4_t) a, (int32x4_t) b);
   *high = (VECTOR) vmaxq_s32 ((int32x4_t) a, (int32x4_t) b);
-#else
-#if defined(__SSE2__) && !defined(__SSE4_2__) && BITS == 64
-  /* These processors can't compare 64-bit lanes, so this takes the sign of b - a, unless that overflows. */
-  typedef PART Words __attribute__ ((vector_size (GT_VECTOR_SIZE)));
-  VECTOR difference = (VECTOR) ((Words) b - (Words) a);
-  VECTOR change = (a ^ b) & ((difference ^ ((a ^ b) & (difference ^ b))) >> 63);
+#elif LANES == 1
+  *low = (VECTOR){ a[0] < b[0] ? a[0] : b[0] };
+  *high = (VECTOR){ a[0] < b[0] ? b[0] : a[0] };
 #else
   VECTOR change = (a ^ b) & (VECTOR) (a > b);
-#endif
 
   *low = a ^ change;
   *high = b ^ change;
@@ -100,8 +104,12 @@ NAME (load_padded) (const T *keys, int first, int n)
   return (VECTOR) _mm256_maskload_epi32 ((const int *) (keys + first), (__m256i) is_inside)
          | (~is_inside & HIGHEST);
 #else
-#define KEY_OR_HIGHEST(lane, first) ((lane) + (first) < n ? keys[(lane) + (first)] : HIGHEST)
-  return (VECTOR){ EACH_LANE (KEY_OR_HIGHEST, first) };
+  /* Lanes past the end read the first key, which takes no branch. */
+#define KEY_OR_FIRST(lane, first) keys[((lane) + (first)) & -((lane) + (first) < n)]
+#define IS_OUTSIDE(lane, first) (-(T) ((lane) + (first) >= n))
+  VECTOR is_outside = { EACH_LANE (IS_OUTSIDE, first) };
+
+  return ((VECTOR){ EACH_LANE (KEY_OR_FIRST, first) } & ~is_outside) | (is_outside & HIGHEST);
 #endif
 }
 
@@ -152,7 +160,7 @@ NAME (fill_shuffles) (void)
 #endif
 }
 
-/* Deals @n keys, a vector at most, to the ends of the gap between @left and
+/* Deals @n keys, which under AVX-512 are a vector at most, to the ends of the gap between @left and
  * @right: those up to @pivot go left. */
 GT_INLINE void
 NAME (deal_few) (T **left, T **right, const T *keys, int n, T pivot)
@@ -168,25 +176,31 @@ NAME (deal_few) (T **left, T **right, const T *keys, int n, T pivot)
   ZMM (mask_storeu) (*right, (1U << n_right) - 1, ZMM (maskz_compress) (go_right, x));
   *left += n - n_right;
 #else
-  for (int i = 0; i < n; i++)
+  int64_t n_left = 0;
+
+#pragma GCC unroll 8
+  for (int64_t i = 0; i < n; i++)
     {
       T key = keys[i];
-      int64_t goes_right = key > pivot;
 
-      **left = (*right)[-1] = key;
-      *left += 1 - goes_right;
-      *right -= goes_right;
+      (*left)[n_left] = (*right)[n_left - i - 1] = key;
+      n_left += key <= pivot;
     }
+  *left += n_left;
+  *right -= n - n_left;
 #endif
 }
 
-/* The same for a vector, into a gap of whole vectors. It may write anywhere in the gap. */
-GT_INLINE void
-NAME (deal) (T **left, T **right, VECTOR keys, T pivot)
-{
+#undef DEALS_VECTORS
 #if defined(N_PARTS) || defined(HAS_AVX512)
+#define DEALS_VECTORS
+
+/* Puts the keys up to @pivot first, and gives how many others there are. */
+GT_INLINE int64_t
+NAME (arrange) (VECTOR *vector, T pivot)
+{
+  VECTOR keys = *vector;
   unsigned go_right = NAME (lanes_above) (keys, pivot);
-  int64_t n_right = __builtin_popcountll (go_right);
 
 #ifdef N_PARTS
   const void *shuffle = NAME (shuffles)[go_right];
@@ -207,11 +221,7 @@ NAME (deal) (T **left, T **right, VECTOR keys, T pivot)
   keys = (VECTOR) ZMM (mask_compress) ((__m512i) SHUFFLE (above, above, SWAPPED, LANES - 1),
                                        _mm512_cmple_epi32_mask (x, ZMM (set1) (pivot)), x);
 #endif
-  *(VECTOR *) *left = keys;
-  *(VECTOR *) (*right - LANES) = keys;
-  *left += LANES - n_right;
-  *right -= n_right;
-#else
-  NAME (deal_few) (left, right, (const T[]){ EACH_LANE (KEY_OF, keys) }, LANES, pivot);
-#endif
+  *vector = keys;
+  return __builtin_popcountll (go_right);
 }
+#endif

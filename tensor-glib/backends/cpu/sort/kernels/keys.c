@@ -3,6 +3,8 @@
 #include "backends/cpu/kernels/isa.h"
 #include "backends/cpu/sort/kernels/table.h"
 
+#define COUNTED_GROUP 8
+
 #define TEMPLATE "backends/cpu/sort/kernels/keys.inc"
 #define TEMPLATE_KINDS GT_SIGNED
 #include "core/template/each-type.h"

@@ -59,18 +59,38 @@ NAME (untag) (int64_t *positions, const void *tagged, int64_t n, int position_bi
     positions[i] = (int64_t) (((const PART *) tagged)[i] & mask);
 }
 
+/* The keys are loaded first, since some systems make every load wait for the addresses of earlier stores. */
+GT_INLINE void
+NAME (count_group) (
+    int64_t *counts, const T *keys, int n, int64_t least, int64_t *positions, int64_t first)
+{
+  int64_t slots[COUNTED_GROUP];
+
+#pragma GCC unroll 8
+  for (int i = 0; i < n; i++)
+    {
+      slots[i] = keys[i] - least;
+      __asm__("" : "+r"(slots[i]) : : "memory");
+    }
+#pragma GCC unroll 8
+  for (int i = 0; i < n; i++)
+    slots[i] = counts[slots[i]]++;
+#pragma GCC unroll 8
+  for (int i = 0; i < n; i++)
+    if (positions != NULL)
+      positions[slots[i]] = first + i;
+}
+
 static void
 NAME (count) (
     int64_t *counts, const void *keys, int64_t n, int64_t least, int64_t *positions, int64_t first)
 {
-  if (positions == NULL)
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < n; i++)
-      counts[((const T *) keys)[i] - least]++;
-  else
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < n; i++)
-      positions[counts[((const T *) keys)[i] - least]++] = first + i;
+  int64_t i = 0;
+
+  for (; i + COUNTED_GROUP <= n; i += COUNTED_GROUP)
+    NAME (count_group) (counts, (const T *) keys + i, COUNTED_GROUP, least, positions, first + i);
+  for (; i < n; i++)
+    NAME (count_group) (counts, (const T *) keys + i, 1, least, positions, first + i);
 }
 
 static void

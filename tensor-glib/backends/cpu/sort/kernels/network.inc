@@ -103,7 +103,7 @@ NAME (sort_vectors) (VECTOR *x, int n)
     NAME (merge_lanes) (x, n, 1 << level);
 
 #pragma GCC unroll 5
-  for (int level = 0; level < __builtin_ctz (n); level++)
+  for (int level = 0; level < (LANES > 1 ? __builtin_ctz (n) : 0); level++)
     {
 #pragma GCC unroll 16
       for (int64_t i = 0; i < n / 2; i++)

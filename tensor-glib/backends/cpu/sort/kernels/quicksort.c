@@ -23,11 +23,10 @@
 #define MAX_VECTORS 16
 #endif
 
-#define DEALT_VECTORS 4
+#define DEALT_STEPS 8
 
 /* Shorter ranges take a median of medians of three for a pivot, and longer ones that of a sample. */
 #define SAMPLED_RANGE 2048
-#define SAMPLE_LENGTH 32
 
 /* A split that leaves one side less than this fraction is followed by one that can't go wrong. */
 #define LOPSIDED 16

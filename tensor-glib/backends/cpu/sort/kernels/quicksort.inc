@@ -6,32 +6,71 @@
 #include "backends/cpu/sort/kernels/key-vectors.inc"
 #include "backends/cpu/sort/kernels/network.inc"
 
+/* A sample goes through the network. */
+#define SAMPLE_LENGTH (LANES > 1 ? 32 : 16)
+
+/* Deals @n_steps vectors, or without those single keys, into a gap that is a whole number of them. All
+ * are loaded first, since some systems make every load wait for the addresses of earlier stores. */
+#undef STEP
+#ifdef DEALS_VECTORS
+#define STEP LANES
+
+/* Each vector is stored at both ends of the gap, and later ones overwrite what doesn't belong. */
+GT_INLINE void
+NAME (deal) (T **left, T **right, const T *from, int n_steps, T pivot)
+{
+  VECTOR keys[DEALT_STEPS];
+  int64_t n_right[DEALT_STEPS];
+
+#pragma GCC unroll 8
+  for (int i = 0; i < n_steps; i++)
+    {
+      keys[i] = ((const VECTOR *) from)[i];
+      n_right[i] = NAME (arrange) (&keys[i], pivot);
+    }
+#pragma GCC unroll 8
+  for (int i = 0; i < n_steps; i++)
+    {
+      *(VECTOR *) *left = keys[i];
+      *(VECTOR *) (*right - LANES) = keys[i];
+      *left += LANES - n_right[i];
+      *right -= n_right[i];
+    }
+}
+#else
+#define STEP 1
+
+GT_INLINE void
+NAME (deal) (T **left, T **right, const T *from, int n_steps, T pivot)
+{
+  T keys[DEALT_STEPS];
+
+#pragma GCC unroll 8
+  for (int i = 0; i < n_steps; i++)
+    {
+      keys[i] = from[i];
+      __asm__("" : "+r"(keys[i]));
+    }
+  NAME (deal_few) (left, right, keys, n_steps, pivot);
+}
+#endif
+
 /* Moves the keys up to @pivot to the start of @to and the rest to its end, and counts the former. */
 GT_INLINE int64_t
 NAME (partition) (const GtOrder *order, T *to, const T *from, int64_t n, T pivot)
 {
-  const int64_t step = (int64_t) DEALT_VECTORS * LANES;
+  const int64_t group = (int64_t) DEALT_STEPS * STEP;
   T *left = to;
   T *right = to + n;
-  int64_t i = n % LANES;
+  int64_t i = n & (STEP - 1);
 
   NAME (deal_few) (&left, &right, from, (int) i, pivot);
-  GT_FOR_STRETCHES (order, first, last, n % LANES, n)
+  GT_FOR_STRETCHES (order, first, last, n & (STEP - 1), n)
     {
-      for (; i + step <= last; i += step)
-        {
-          VECTOR keys[DEALT_VECTORS];
-
-          /* All are loaded first, since a load may be made to wait for the address of a store. */
-#pragma GCC unroll 8
-          for (int j = 0; j < DEALT_VECTORS; j++)
-            keys[j] = ((const VECTOR *) (from + i))[j];
-#pragma GCC unroll 8
-          for (int j = 0; j < DEALT_VECTORS; j++)
-            NAME (deal) (&left, &right, keys[j], pivot);
-        }
-      for (; i < last; i += LANES)
-        NAME (deal) (&left, &right, *(const VECTOR *) (from + i), pivot);
+      for (; i + group <= last; i += group)
+        NAME (deal) (&left, &right, from + i, DEALT_STEPS, pivot);
+      for (; i < last; i += STEP)
+        NAME (deal) (&left, &right, from + i, 1, pivot);
     }
   return left - to;
 }

@@ -43,21 +43,24 @@ NAME (search_together) (bool (*counts) (T, T, bool),
   int64_t places[N_SEARCHES] = { 0 };
 
   for (int64_t length = n_sorted; length > 0; length /= 2)
+    {
 #pragma GCC unroll 8
-    for (int i = 0; i < n; i++)
-      {
-        int64_t moves =
-            -(int64_t) counts (elements[length / 2 + places[i]], values[i], after_equals);
+      for (int i = 0; i < n; i++)
+        {
+          int64_t moves =
+              -(int64_t) counts (elements[length / 2 + places[i]], values[i], after_equals);
 
-        /* This leaves the compiler no way to a branch, nor to vectors that it would fill lane by lane. */
-        __asm__("" : "+r"(moves));
-        places[i] += moves & (length - length / 2);
-        __asm__("" : "+r"(places[i]));
-      }
+          /* This leaves the compiler no way to a branch, nor to vectors that it would fill lane by lane. */
+          __asm__("" : "+r"(moves));
+          places[i] += moves & (length - length / 2);
+          __asm__("" : "+r"(places[i]));
+        }
+    }
 #pragma GCC unroll 8
   for (int i = 0; i < n; i++)
     {
       out[i] = places[i];
+      /* Nor may the stores start a vector. */
       __asm__("" ::: "memory");
     }
 }
