@@ -257,6 +257,7 @@ attend (GtCall *call,
                                                                              : GT_ATTENTION_VALUE];
   gint64 n_groups = is_grouped (grouped, query) ? count_heads (grouped) : 0;
   gboolean is_on_cpu = gt_common_device (call, operands, GT_ATTENTION_N_OPERANDS)->is_cpu;
+  gboolean is_tracked = gt_any_tracked (operands, GT_ATTENTION_N_OPERANDS);
   g_autoptr (GTensor) result = NULL;
   gboolean has_layout;
   GtLayout split;
@@ -270,8 +271,16 @@ attend (GtCall *call,
       split_heads (call, &split, n_groups);
       group_heads (call, operands, n_groups);
     }
+  /* The streamed gradient reads the query and the result. It gets copies, so that the caller may still
+   * write to both, as in `result += x`. */
+  if (is_tracked && is_on_cpu && !call->failed)
+    gt_replace (
+        &operands[GT_ATTENTION_QUERY],
+        gt_astype (call, operands[GT_ATTENTION_QUERY], operands[GT_ATTENTION_QUERY]->array.type));
   if (is_on_cpu && !call->failed)
     result = gt_stream_attention (call, operands, parameters, type, n_groups > 0 ? &split : layout);
+  if (is_tracked && result != NULL && result->array.type == type)
+    gt_replace (&result, gt_astype (call, result, type));
   has_layout = result != NULL && n_groups == 0;
   if (result == NULL && !call->failed)
     result = gt_compose_attention (call, operands, parameters);

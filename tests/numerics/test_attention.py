@@ -339,3 +339,15 @@ def test_higher_derivatives_of_self_attention(rng, dropout):
         ahead, behind = (float(function(tensor(x + h * direction))) for h in (1e-5, -1e-5))
         function = lambda x, f=function: gt.sum(gt.grad(f)(x) * tensor(direction))  # noqa: E731
         assert float(function(tensor(x))) == pytest.approx((ahead - behind) / 2e-5, 1e-6)
+
+
+def test_the_query_and_the_result_may_be_written_to_before_the_backward_pass(rng):
+    q, k, v, g = rng.normal(size=(4, 2, 9, 8))
+    query, key = wrap(q.copy()), wrap(k.copy())
+    key.requires_grad = True
+    result = attend(query, key, wrap(v))
+    with gt.no_grad():
+        query *= 3
+        result += 1
+    result.backward(wrap(g))
+    np.testing.assert_allclose(unwrap(key.grad), textbook(q, k, v, g=g)[2], atol=1e-12)
