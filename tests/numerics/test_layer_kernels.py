@@ -305,6 +305,19 @@ def test_an_optimiser_steps_alike_in_any_layout(rng, name, decay, method, option
     np.testing.assert_array_equal(packed, strided)
 
 
+@each_type
+@pytest.mark.parametrize("kept", [(), (0,), (1,), (2,), (0, 2), (1, 2)], ids=str)
+def test_broadcast_operands(rng, name, kept):
+    shape = (5, 19, 70)
+    x, few = draw(rng, name, shape), [n if axis in kept else 1 for axis, n in enumerate(shape)]
+    view = np.broadcast_to(draw(rng, name, few), shape)
+    errors = np.subtract(*wide(x, view)) ** 2
+    assert_accurate(nn.mse_loss(wrap(x), wrap(view)), errors.mean(), name)
+    for layer in nn.softmax, nn.layer_norm, lambda x: nn.batch_norm(x, None, None, training=True):
+        assert layer(wrap(view)).equal(layer(wrap(view.copy())))
+        assert run(layer, [x], view)[1].equal(run(layer, [x], view.copy())[1])
+
+
 def test_gradients_whose_sums_overflow_on_the_way():
     x, seed = np.tile(np.float32([1, -1]), 128), np.full(256, 3e38, np.float32)
     _, slopes = run(lambda x: nn.layer_norm(x, eps=0), [x], seed)

@@ -91,3 +91,23 @@ def test_products_at_the_edges_of_memory(rng, arena, name, at_end):
             lambda x: x.resize_bilinear(9, 19, False),
         ):
             assert use(wrap(images)).equal(use(wrap(images.copy())))
+
+
+@pytest.mark.parametrize("name", ["bf16", "f32", "f64"])
+@pytest.mark.parametrize("at_end", [False, True])
+def test_layers_at_the_edges_of_memory(rng, arena, name, at_end):
+    elements = arena.view(DTYPES[name])
+    elements[:] = rng.integers(-4, 5, elements.size)
+
+    def run_layers(x, weight, axis):
+        return x.silu(), x.softmax(axis), x.layer_norm(weight, weight, 1e-5, [axis])
+
+    for shape in [(1, 1), (3, 5), (17, 33), (53, 19), (5, 131), (3, 2051)]:
+        for axis, lane in (0, (shape[0], 1)), (1, shape[1:]):
+            arrays = [
+                (elements[-np.prod(each) :] if at_end else elements[: np.prod(each)]).reshape(each)
+                for each in (shape, lane)
+            ]
+            inside = run_layers(*(wrap(each.copy()) for each in arrays), axis)
+            for actual, expected in zip(run_layers(*map(wrap, arrays), axis), inside, strict=True):
+                assert actual.equal(expected)

@@ -40,6 +40,16 @@ get_neutral_vector (GtType type, gboolean is_one)
   return !is_one ? (gchar *) zeros : type == GT_F32 ? (gchar *) ones : (gchar *) wide_ones;
 }
 
+/* Whether array @i repeats the same elements in each run of a lane. */
+static gboolean
+has_equal_runs (const GtLayerPlan *plan, gint i)
+{
+  for (gint axis = 0; axis < plan->n_lane_axes; axis++)
+    if (plan->axes[axis].strides[i] != 0)
+      return FALSE;
+  return TRUE;
+}
+
 /* Sets where the block has array @i, and loads an input that is to stay in its buffer. */
 static void
 place_array (GtLayerBlock *self, gint i, gint64 offset)
@@ -65,7 +75,8 @@ place_array (GtLayerBlock *self, gint i, gint64 offset)
                                    && self->pitch == self->n_lanes + self->n_repeated),
                            FALSE,
                            0 };
-  if (i != GT_LAYER_OUT && !place->is_direct && gt_place_is_constant (place))
+  if (i != GT_LAYER_OUT && !place->is_direct && gt_place_is_constant (place)
+      && has_equal_runs (plan, i))
     {
       whole = gt_describe_transfer (self, i, place->data, 1, 1);
       whole.n_rows = 1;
