@@ -9,7 +9,7 @@ typedef struct
 {
   /* First, so that the functions for ties can get from it to the rest. */
   GtSorting sorting;
-  const GtBatch *batch;
+  const GtSortBatch *batch;
   /* Whether the keys that are sorted have 64 bits, and where those of all rows lie. */
   gboolean is_wide;
   gchar *keys;
@@ -21,27 +21,27 @@ typedef struct
 } Sort;
 
 static gboolean
-wants_all (const GtBatch *batch)
+wants_all (const GtSortBatch *batch)
 {
   return batch->last - batch->first == batch->length;
 }
 
 /* Whether an output can hold the keys while they are sorted. Tagged keys may need 64 bits. */
 static gboolean
-sorts_in_output (const GtBatch *batch, gboolean has_positions)
+sorts_in_output (const GtSortBatch *batch, gboolean has_positions)
 {
   return wants_all (batch) && (has_positions || gt_type_size (batch->order.type) >= 4);
 }
 
 static gboolean
-may_count (const GtBatch *batch, gboolean has_positions, const GtKeySpan *span)
+may_count (const GtSortBatch *batch, gboolean has_positions, const GtKeySpan *span)
 {
   return batch->n_rows == 1 && (wants_all (batch) || !has_positions)
          && gt_suits_counting (batch->length, span);
 }
 
 static gint64
-key_bytes (const GtBatch *batch, gboolean has_positions)
+key_bytes (const GtSortBatch *batch, gboolean has_positions)
 {
   gint64 size = has_positions || gt_batch_is_wide (batch) ? 8 : 4;
 
@@ -49,7 +49,7 @@ key_bytes (const GtBatch *batch, gboolean has_positions)
 }
 
 gint64
-gt_batch_room (const GtBatch *self, gboolean has_positions)
+gt_batch_room (const GtSortBatch *self, gboolean has_positions)
 {
   gint64 size = gt_type_size (self->order.type);
   gint64 room = (sorts_in_output (self, has_positions) ? 1 : 2) * key_bytes (self, has_positions);
@@ -103,7 +103,7 @@ static void
 tag_range (gint64 begin, gint64 end, gpointer data)
 {
   const Sort *self = data;
-  const GtBatch *batch = self->batch;
+  const GtSortBatch *batch = self->batch;
   const GtKeyPasses *passes = &batch->kernels->passes[gt_batch_is_wide (batch)];
   _Alignas(GT_CACHE_LINE) gint64 keys[GT_KEY_BLOCK];
 
@@ -123,7 +123,7 @@ tag_range (gint64 begin, gint64 end, gpointer data)
 static void
 look_up_keys (const Sort *self, gint64 *keys, gint64 *positions, const gint64 *tagged, gint64 n)
 {
-  const GtBatch *batch = self->batch;
+  const GtSortBatch *batch = self->batch;
   gint64 elements[GT_NETWORK_LENGTH];
   gint32 narrow[GT_NETWORK_LENGTH];
 
@@ -205,7 +205,7 @@ sort_ties (const GtSorting *sorting, gint64 begin, gint64 end)
 static gboolean
 sort_keys (Sort *self)
 {
-  const GtBatch *batch = self->batch;
+  const GtSortBatch *batch = self->batch;
   const GtQuicksort *kernels = &batch->kernels->quicksorts[self->is_wide];
   gint64 pitch = batch->length << (2 + self->is_wide);
 
@@ -230,7 +230,7 @@ static void
 decode_range (gint64 begin, gint64 end, gpointer data)
 {
   const Sort *self = data;
-  const GtBatch *batch = self->batch;
+  const GtSortBatch *batch = self->batch;
   /* If all ranks are wanted, the rows follow one another as one. */
   gint64 width = wants_all (batch) ? end : batch->last - batch->first;
 
@@ -252,7 +252,7 @@ decode_range (gint64 begin, gint64 end, gpointer data)
 static void
 pick_range (gint64 begin, gint64 end, gpointer data)
 {
-  const GtBatch *batch = ((const Sort *) data)->batch;
+  const GtSortBatch *batch = ((const Sort *) data)->batch;
   gint64 size = gt_type_size (batch->order.type);
   gint64 width = batch->last - batch->first;
 
@@ -266,7 +266,7 @@ pick_range (gint64 begin, gint64 end, gpointer data)
 }
 
 static void
-restore_lost (const GtBatch *batch, guint lost)
+restore_lost (const GtSortBatch *batch, guint lost)
 {
   gint64 size = gt_type_size (batch->order.type);
 
@@ -299,7 +299,7 @@ plan_tags (Sort *self)
 static gboolean
 sort_by_comparing (Sort *self)
 {
-  const GtBatch *batch = self->batch;
+  const GtSortBatch *batch = self->batch;
   gboolean has_positions = batch->positions != NULL;
   gint64 n_bytes = key_bytes (batch, has_positions);
 
@@ -319,7 +319,7 @@ sort_by_comparing (Sort *self)
 }
 
 void
-gt_batch_sort (const GtBatch *batch)
+gt_batch_sort (const GtSortBatch *batch)
 {
   gboolean has_positions = batch->positions != NULL;
   Sort self = { .sorting = { .order = &batch->order,

@@ -29,7 +29,7 @@ typedef struct
   /* Working memory, of the size that gt_batch_room() gives. */
   gchar *room;
   gint64 room_size;
-} GtBatch;
+} GtSortBatch;
 
 /* The least and the greatest key of a batch, and its GtLost flags. */
 typedef struct
@@ -40,20 +40,20 @@ typedef struct
 
 /* Whether the elements' keys have 64 bits. */
 static inline gboolean
-gt_batch_is_wide (const GtBatch *self)
+gt_batch_is_wide (const GtSortBatch *self)
 {
   return gt_type_size (self->order.type) == 8;
 }
 
 static inline const GtCoder *
-gt_batch_coder (const GtBatch *self)
+gt_batch_coder (const GtSortBatch *self)
 {
   return &self->kernels->coders[self->order.type];
 }
 
 /* Encodes @n elements from number @first on, and gives their GtLost flags. */
 static inline guint
-gt_batch_encode (const GtBatch *self, void *keys, gint64 first, gint64 n)
+gt_batch_encode (const GtSortBatch *self, void *keys, gint64 first, gint64 n)
 {
   return gt_batch_coder (self)->encode (
       &self->order, keys, self->elements + first * gt_type_size (self->order.type), n);
@@ -73,8 +73,8 @@ gt_sort_pass (gint64 n, GtRangeFunc func, gpointer data)
 }
 
 /* batch.c. The room depends on the type, the shape, the ranks and on whether it @has_positions. */
-gint64 gt_batch_room (const GtBatch *self, gboolean has_positions);
-void gt_batch_sort (const GtBatch *batch);
+gint64 gt_batch_room (const GtSortBatch *self, gboolean has_positions);
+void gt_batch_sort (const GtSortBatch *batch);
 
 /* quicksort.c. Sorts @range with the kernels for its keys' width. FALSE if that is cancelled. */
 gboolean gt_quicksort (const GtQuicksort *kernels, const GtSorting *sorting, GtKeyRange range);
@@ -86,12 +86,12 @@ gboolean gt_suits_counting (gint64 length, const GtKeySpan *span);
 gint64 gt_counting_room (gint64 n_keys);
 
 /* Sorts one row. It gives either the values, as they are decoded, or all the positions. */
-gboolean gt_sort_by_counting (const GtBatch *batch, const GtKeySpan *span);
+gboolean gt_sort_by_counting (const GtSortBatch *batch, const GtKeySpan *span);
 
 /* ordered.c. Sorts one row if it is long, and in order or the opposite. Gives whether it has. */
-gboolean gt_sort_if_ordered (const GtBatch *batch);
+gboolean gt_sort_if_ordered (const GtSortBatch *batch);
 
 /* top.c. The same as gt_batch_room() and gt_batch_sort(), for a few first ranks of one long row. */
-gboolean gt_suits_top (const GtBatch *self);
-gint64 gt_top_room (const GtBatch *self);
-void gt_sort_top (const GtBatch *self);
+gboolean gt_suits_top (const GtSortBatch *self);
+gint64 gt_top_room (const GtSortBatch *self);
+void gt_sort_top (const GtSortBatch *self);

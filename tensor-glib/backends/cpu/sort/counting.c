@@ -20,7 +20,7 @@
 
 typedef struct
 {
-  const GtBatch *batch;
+  const GtSortBatch *batch;
   gint64 least;
   gint64 n_keys;
   gint64 part_length;
@@ -59,7 +59,7 @@ static void
 count_parts (gint64 begin, gint64 end, gpointer data)
 {
   const Counting *self = data;
-  const GtBatch *batch = self->batch;
+  const GtSortBatch *batch = self->batch;
   const GtKeyPasses *passes = &batch->kernels->passes[gt_batch_is_wide (batch)];
   _Alignas(GT_CACHE_LINE) gint64 keys[GT_KEY_BLOCK];
 
@@ -109,7 +109,7 @@ static void
 write_values (gint64 begin, gint64 end, gpointer data)
 {
   const Counting *self = data;
-  const GtBatch *batch = self->batch;
+  const GtSortBatch *batch = self->batch;
   const gint64 *starts = get_counts (self, 0);
   gint64 key = find_key (starts, self->n_keys, batch->first + begin);
   _Alignas(GT_CACHE_LINE) gint64 keys[GT_KEY_BLOCK + SHORT_RUN];
@@ -135,7 +135,7 @@ write_values (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_sort_by_counting (const GtBatch *batch, const GtKeySpan *span)
+gt_sort_by_counting (const GtSortBatch *batch, const GtKeySpan *span)
 {
   Counting self = { batch, span->ends[0], span->ends[1] - span->ends[0] + 1, 0, NULL };
   gint64 n_parts = MIN (gtensor_get_n_threads (), MAX_PARTS);

@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  const GtBatch *batch;
+  const GtSortBatch *batch;
   /* Whether each key is below the one before. Equal ones would have to keep their order. */
   gboolean falls;
   gint is_mixed;
@@ -16,7 +16,7 @@ typedef struct
 
 /* Of the @n steps from element @first on. */
 static gint64
-count_falls (const GtBatch *batch, gint64 first, gint64 n)
+count_falls (const GtSortBatch *batch, gint64 first, gint64 n)
 {
   _Alignas(GT_CACHE_LINE) gint64 keys[GT_KEY_BLOCK + 1];
 
@@ -42,7 +42,7 @@ static void
 copy_range (gint64 begin, gint64 end, gpointer data)
 {
   const Ordered *self = data;
-  const GtBatch *batch = self->batch;
+  const GtSortBatch *batch = self->batch;
   const gint64 size = gt_type_size (batch->order.type);
   const gint64 step = self->falls ? -1 : 1;
   const gint64 rank = batch->first + begin;
@@ -57,7 +57,7 @@ copy_range (gint64 begin, gint64 end, gpointer data)
 }
 
 gboolean
-gt_sort_if_ordered (const GtBatch *batch)
+gt_sort_if_ordered (const GtSortBatch *batch)
 {
   Ordered self = { batch, FALSE, FALSE };
   gint64 n_falls;

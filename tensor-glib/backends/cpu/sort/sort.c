@@ -43,7 +43,7 @@ typedef struct
   /* Each tile is a group of lanes. */
   GtLoop lanes;
   Operand operands[N_OPERANDS];
-  GtBatch batch;
+  GtSortBatch batch;
   gboolean takes_top;
   /* NULL where a group fits a thread's scratch memory. */
   gchar *memory;
@@ -77,7 +77,7 @@ static void
 sort_group (const Sort *self, const GtTile *tile, gchar *memory)
 {
   const gint64 n_lanes = tile->n_columns;
-  GtBatch batch = self->batch;
+  GtSortBatch batch = self->batch;
   GtGrid stored[N_OPERANDS];
   GtGrid packed[N_OPERANDS];
 

@@ -18,23 +18,23 @@
 #define FEWEST_SORTED 64
 
 gboolean
-gt_suits_top (const GtBatch *self)
+gt_suits_top (const GtSortBatch *self)
 {
   return self->first == 0 && self->length >= SHORTEST_ROW
          && self->last <= self->length / MIN_EXCESS;
 }
 
 static gint64
-count_enough (const GtBatch *self)
+count_enough (const GtSortBatch *self)
 {
   return MAX (2 * self->last, FEWEST_SORTED);
 }
 
 /* A batch for the most candidates that there can be. */
-static GtBatch
-plan_candidates (const GtBatch *self)
+static GtSortBatch
+plan_candidates (const GtSortBatch *self)
 {
-  GtBatch candidates = *self;
+  GtSortBatch candidates = *self;
 
   candidates.length = gt_round_up (count_enough (self) + GT_KEY_BLOCK, GT_CACHE_LINE);
   candidates.room_size = gt_batch_room (&candidates, TRUE);
@@ -42,16 +42,16 @@ plan_candidates (const GtBatch *self)
 }
 
 gint64
-gt_top_room (const GtBatch *self)
+gt_top_room (const GtSortBatch *self)
 {
-  GtBatch candidates = plan_candidates (self);
+  GtSortBatch candidates = plan_candidates (self);
 
   return candidates.room_size + (2 * candidates.length + 2 * gt_round_up (self->last, 8)) * 8;
 }
 
 /* The key of the last of the values that @candidates have been sorted into. */
 static gint64
-get_bar (const GtBatch *candidates)
+get_bar (const GtSortBatch *candidates)
 {
   const gchar *worst =
       candidates->values + (candidates->last - 1) * gt_type_size (candidates->order.type);
@@ -67,7 +67,7 @@ get_bar (const GtBatch *candidates)
 /* A key that every wanted element is below, to judge by the end of the row. In a row with a trend,
  * nearly every element might otherwise beat those before it. */
 static gint64
-look_at_end (const GtBatch *self, GtBatch candidates)
+look_at_end (const GtSortBatch *self, GtSortBatch candidates)
 {
   gint64 bar;
 
@@ -80,13 +80,13 @@ look_at_end (const GtBatch *self, GtBatch candidates)
 }
 
 void
-gt_sort_top (const GtBatch *self)
+gt_sort_top (const GtSortBatch *self)
 {
   const GtCoder *coder = gt_batch_coder (self);
   const GtQuicksort *kernels = &self->kernels->quicksorts[gt_batch_is_wide (self)];
   const gint64 size = gt_type_size (self->order.type);
   const gint64 n_wanted = self->last;
-  GtBatch candidates = plan_candidates (self);
+  GtSortBatch candidates = plan_candidates (self);
   gint64 *origins = (gint64 *) (self->room + candidates.room_size);
   gchar *elements = (gchar *) (origins + candidates.length);
   gint64 n_kept = count_enough (self);
