@@ -110,6 +110,18 @@ def test_a_result_depends_on_its_own_matrix_alone(rng, method, count, n):
     np.testing.assert_array_equal(after[4:], before[4:])
 
 
+@pytest.mark.parametrize("n", [48, 131])
+def test_values_alone_of_structured_matrices(n):
+    """Bisection meets pivots of 0 in the first, and close pairs of values in the second."""
+    beside = np.eye(n, k=1) + np.eye(n, k=-1)
+    middle = np.diag(abs(np.arange(n) - n // 2))
+    batch = np.array([beside, beside + middle, -beside - 2 * np.eye(n)], np.float32)
+    for method in ("eigvalsh", "svdvals"):
+        expected = getattr(np.linalg, method)(batch.astype(float))
+        assert_near(wide(getattr(wrap(batch), method)()), expected, "f32", abs(expected).max(1), 2)
+        assert (unwrap(getattr(wrap(np.eye(n, dtype=np.float32)), method)()) == 1).all()
+
+
 @pytest.mark.parametrize("n", [3, 40])
 def test_the_first_indefinite_matrix_is_named(n):
     batch = np.tile(np.eye(n), (200, 1, 1))

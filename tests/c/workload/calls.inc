@@ -163,6 +163,7 @@ GIVES (conv2d_grouped,
                        SHAPE (1, 2),
                        2,
                        error))
+GIVES (pinv_of_a_batch, gtensor_pinv (in->filters, NULL, error))
 GIVES (max_pool2d,
        gtensor_max_pool2d (in->images, SHAPE (2), SHAPE (2), SHAPE (1), SHAPE (1), TRUE, error))
 GIVES (avg_pool2d,

@@ -283,7 +283,7 @@ transfer (const GtArray *array,
   /* The offsets of maxima are moved as if they were floats. */
   const GtBlockedKernels *kernels =
       gt_cpu_kernels ()->conv.blocked[array->type == GT_F32 ? GT_F32 : GT_F64];
-  GtTransfer kernel = is_inwards ? kernels->interleave : kernels->separate;
+  GtPlaneCopier kernel = is_inwards ? kernels->interleave : kernels->separate;
   const gint64 *strides = array->strides;
   gint64 vector_size = kernels->width * gt_type_size (array->type);
   gboolean is_one_run =

@@ -19,7 +19,7 @@
 #define MAX_OPERANDS 4
 #define MIN_BATCH 8
 /* The scratch memory has an area for each operand, and one for matrices that are left for LAPACK. */
-#define AREA_SIZE ((gint64) GT_MAX_LANE_SIDE * GT_MAX_LANE_SIDE * GT_CACHE_LINE + 9 * GT_CACHE_LINE)
+#define AREA_SIZE (((gint64) GT_MAX_LANE_SIDE * GT_MAX_LANE_SIDE + 9) * GT_CACHE_LINE)
 
 typedef struct
 {

@@ -8,6 +8,7 @@
 
 #ifndef LINE_START
 #define LINE_START(row) ((row) - (row) % (gint64) (GT_CACHE_LINE / sizeof (T)))
+#define BISECTED_SIDE 48
 #define FACTORIZER gt_cpu_kernels ()->linalg.factorizers[TYPE]
 #endif
 
@@ -212,6 +213,37 @@ NAME (mirror_lower_triangle) (const GtMatrix *a)
         x[j + i * n] = x[i + j * n];
 }
 
+/* Puts the eigenvalues from number @first on in @values, and overwrites the two diagonals. Gives FALSE,
+ * having done nothing, if it is better left to LAPACK. That includes a matrix that nearly falls into
+ * blocks, whose eigenvalues LAPACK may find exactly. */
+static gboolean
+NAME (try_bisection) (T *diagonal, T *beside, gint64 n, gint64 first, T *values)
+{
+  T least = INFINITY;
+  T greatest = 0;
+  T scale;
+
+  if (FACTORIZER->bisect == NULL || n - first < BISECTED_SIDE)
+    return FALSE;
+  for (gint64 i = 0; i < n; i++)
+    {
+      greatest = MAX (greatest, (T) fabs (diagonal[i]));
+      greatest = i > 0 ? MAX (greatest, (T) fabs (beside[i - 1])) : greatest;
+      least = i > 0 ? MIN (least, (T) fabs (beside[i - 1])) : least;
+    }
+  if (least <= greatest * 0x1p-20)
+    return FALSE;
+  scale = (T) ldexp (1, ilogb (greatest));
+  for (gint64 i = 0; i < n; i++)
+    diagonal[i] /= scale;
+  for (gint64 i = 0; i < n - 1; i++)
+    beside[i] = beside[i] / scale * (beside[i] / scale);
+  FACTORIZER->bisect ((gpointer) diagonal, (gpointer) beside, n, first, (gpointer) values);
+  for (gint64 i = 0; i < n - first; i++)
+    values[i] *= scale;
+  return TRUE;
+}
+
 static gint32
 NAME (reflect_eigh) (const Problem *self)
 {
@@ -222,6 +254,10 @@ NAME (reflect_eigh) (const Problem *self)
   gint32 status;
 
   NAME (tridiagonalize) (a, self->operands[1].data, below, scales, scales + n);
+  if (self->n_operands == 2
+      && NAME (try_bisection) (memcpy (scales, self->operands[1].data, n * sizeof (T)), below, n, 0,
+                               self->operands[1].data))
+    return 0;
   status = LAPACK (stedc) (ORDER, self->n_operands > 2 ? 'I' : 'N', (gint32) n,
                            self->operands[1].data, below, self->operands[2].data, (gint32) n,
                            self->work, self->lwork, self->iwork, self->liwork);
@@ -292,6 +328,24 @@ NAME (bidiagonalize) (const GtMatrix *a, const BIDIAGONAL *result, T *work)
     }
 }
 
+/* The singular values are the positive eigenvalues of a tridiagonal matrix of twice the side, which has
+ * zeros on its diagonal, and the two diagonals in turn beside that. @work has room for 5 @n elements. */
+static gboolean
+NAME (try_bisecting_bidiagonal) (const BIDIAGONAL *self, gint64 n, T *work)
+{
+  T *beside = work + 2 * n;
+  T *values = beside + 2 * n;
+
+  memset (work, 0, 2 * n * sizeof (T));
+  for (gint64 i = 0; i < 2 * n - 1; i++)
+    beside[i] = (i % 2 == 0 ? self->diagonal : self->above)[i / 2];
+  if (!NAME (try_bisection) (work, beside, 2 * n, n, values))
+    return FALSE;
+  for (gint64 i = 0; i < n; i++)
+    self->diagonal[i] = (T) fabs (values[n - 1 - i]);
+  return TRUE;
+}
+
 /* The matrix has no more columns than rows. */
 static gint32
 NAME (svd_from_bidiagonal) (const Problem *self)
@@ -307,6 +361,8 @@ NAME (svd_from_bidiagonal) (const Problem *self)
   gint32 status;
 
   NAME (bidiagonalize) (a, &reduced, vectors + 3 * n);
+  if (self->n_operands == 2 && NAME (try_bisecting_bidiagonal) (&reduced, n, vectors + n))
+    return 0;
   if (self->n_operands == 2)
     return LAPACK (bdsqr) (ORDER, 'U', a->n_columns, 0, 0, 0, reduced.diagonal, reduced.above, NULL,
                            1, NULL, 1, NULL, 1, vectors + n);

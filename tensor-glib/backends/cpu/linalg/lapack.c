@@ -236,7 +236,7 @@ factor_range (gint64 begin, gint64 end, gpointer data)
 static gboolean
 try_sharing (GtCall *call, Batch *self)
 {
-  const gint64 *shape = self->operands->shape;
+  const gint64 *shape = self->shapes[0];
   gint64 grain = MAX (gt_divide_up (shape[0], MAX_CALLERS), gt_grain (32 * shape[1] * shape[2]));
   guint n_helpers = MIN (gtensor_get_n_threads (), gt_divide_up (shape[0], grain)) - 1;
 

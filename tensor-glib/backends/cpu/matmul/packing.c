@@ -8,7 +8,7 @@
 /* Where each GtArea starts, in KiB. */
 static const gint64 area_starts[] = { 0, 256, 384, 640, 704 };
 
-G_STATIC_ASSERT (704 * 1024 + SPARE_SIZE <= GT_SCRATCH_SIZE);
+G_STATIC_ASSERT ((gint64) 704 * 1024 + SPARE_SIZE <= GT_SCRATCH_SIZE);
 
 GtStage
 gt_matmul_stage_for (const GtArray *array, GtType type)

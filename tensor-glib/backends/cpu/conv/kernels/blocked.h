@@ -15,7 +15,7 @@ typedef struct
   const int32_t *places;
 } GtPlanes;
 
-typedef void (*GtTransfer) (char *block, const GtPlanes *planes);
+typedef void (*GtPlaneCopier) (char *block, const GtPlanes *planes);
 
 /* Memory that is about to be copied to or from blocks, as rows of runs. A kernel prefetches @quota lines
  * of it with each few sums, so that the arithmetic hides the wait. */
@@ -40,7 +40,8 @@ typedef struct
   int64_t n_origins;
   const int32_t *offsets;
   int64_t n_offsets;
-  /* A row of these is a block, and there are @n_blocks. Kernels may write GT_SPARE_SUMS more sums. */
+  /* A row of these is a block, and there are @n_blocks. All kernels but `multiply` may write
+   * GT_SPARE_SUMS more sums. */
   GtGrid factors;
   GtGrid sums;
   int64_t n_blocks;
@@ -51,7 +52,7 @@ typedef struct
   GtFootprint *upcoming;
 } GtStencil;
 
-#define GT_SPARE_SUMS 8
+#define GT_SPARE_SUMS ((int64_t) 8)
 
 /* For max pooling's gradient. All count bytes in a plane of the images. */
 typedef struct
@@ -106,8 +107,8 @@ struct GtBlockedKernels
   int64_t panel_blocks;
 
   /* These two copy from planes to a block, and back. Spare lanes get 0 or a copy of a channel. */
-  GtTransfer interleave;
-  GtTransfer separate;
+  GtPlaneCopier interleave;
+  GtPlaneCopier separate;
   /* Sets a rectangle of vectors, whose rows start @pitch vectors apart. */
   void (*fill) (char *block, int64_t pitch, int64_t n_rows, int64_t n_columns, double value);
 

@@ -60,19 +60,19 @@ NAME (multiply_tile) (const GtStencil *stencil,
               sums[row][i] = NAME (VECTOR_MULADD) (element, from_factors[i], sums[row][i]);
         }
     }
-  FOR_UNROLLED (i, n_blocks)
-    {
-      VECTOR *out = GT_ROW (VECTOR, &stencil->sums, i) + first;
+  /* What follows the last sum may be another step's. */
+  FOR_UNROLLED (row, n_rows)
+    if (first + row < stencil->n_origins)
+      FOR_UNROLLED (i, n_blocks)
+        {
+          VECTOR *out = GT_ROW (VECTOR, &stencil->sums, i) + first + row;
 
-      if (stencil->accumulates)
-        FOR_UNROLLED (row, n_rows)
-          sums[row][i] += out[row];
-      else if (stencil->biases != NULL)
-        FOR_UNROLLED (row, n_rows)
-          sums[row][i] += AT (stencil->biases, i);
-      FOR_UNROLLED (row, n_rows)
-        out[row] = sums[row][i];
-    }
+          if (stencil->accumulates)
+            sums[row][i] += *out;
+          else if (stencil->biases != NULL)
+            sums[row][i] += AT (stencil->biases, i);
+          *out = sums[row][i];
+        }
 }
 
 GT_INLINE void

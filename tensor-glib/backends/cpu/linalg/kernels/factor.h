@@ -49,6 +49,10 @@ struct GtFactorizer
   void (*divide) (void *elements, const void *divisor, int64_t n);
   /* Applies the reflections, in order, to each column of @x. */
   void (*reflect) (const GtReflections *reflections, const GtColumns *x);
+  /* Gives the eigenvalues of a tridiagonal matrix in rising order, from number @first on. Its elements
+   * are below 2, and the @squares of those beside the diagonal are normal. It may be NULL. */
+  void (*bisect) (
+      const float *diagonal, const float *squares, int64_t n, int64_t first, float *values);
 
   GtLaneKernel cholesky_in_lanes;
   GtLaneKernel qr_in_lanes;

@@ -8,6 +8,11 @@
 #include "backends/cpu/linalg/kernels/batched.inc"
 #include "backends/cpu/linalg/kernels/reflect.inc"
 
+/* With fewer lanes or more bits, LAPACK's iterations are as fast. */
+#if BITS == 32 && GT_VECTOR_SIZE >= 32
+#include "backends/cpu/linalg/kernels/bisect.inc"
+#endif
+
 /* The first of the greatest magnitudes. Their bits are in the same order, with NaN above all. */
 GT_INLINE int64_t
 NAME (find_pivot) (const T *x, int64_t n)
@@ -198,6 +203,9 @@ NAME (enter) (GtLinalgKernels *kernels)
     .update_and_weigh = NAME (update_and_weigh),
     .reflect = NAME (reflect),
     .divide = NAME (divide),
+#if BITS == 32 && GT_VECTOR_SIZE >= 32
+    .bisect = bisect,
+#endif
     .cholesky_in_lanes = NAME (cholesky_in_lanes),
     .qr_in_lanes = NAME (qr_in_lanes),
     .eigh_in_lanes = NAME (eigh_in_lanes),

@@ -113,6 +113,6 @@ NAME (transpose_series) (const GtProduct *product, const GtSeries *series)
           NAME (transpose) (square);
           FOR_EACH_LANE (i)
           if (i < height)
-            AT (to, 2 * i) = square[i];
+            AT (to, (int64_t) 2 * i) = square[i];
         }
 }
