@@ -111,3 +111,30 @@ def test_layers_at_the_edges_of_memory(rng, arena, name, at_end):
             inside = run_layers(*(wrap(each.copy()) for each in arrays), axis)
             for actual, expected in zip(run_layers(*map(wrap, arrays), axis), inside, strict=True):
                 assert actual.equal(expected)
+
+
+@pytest.mark.parametrize("name", ["bf16", "f32", "f64"])
+@pytest.mark.parametrize("at_end", [False, True])
+def test_images_and_batches_at_the_edges_of_memory(rng, arena, name, at_end):
+    """The same calls on a copy, which has room around it, give what to expect."""
+    elements = arena.view(DTYPES[name])
+    elements[:] = rng.integers(-2, 3, elements.size)
+    dense, depthwise = (wrap(np.ones(s, DTYPES[name])) for s in [(19, 9, 3, 3), (9, 1, 3, 3)])
+    for width in (3, 13, 29):
+        size = 2 * 9 * 7 * width
+        flat = elements[-size:] if at_end else elements[:size]
+        channels_last = flat.reshape(2, 7, width, 9).transpose(0, 3, 1, 2)
+        for array in (flat.reshape(2, 9, 7, width), channels_last):
+            for call in [
+                lambda x: x.conv2d(dense, None, [], [1], [], 1),
+                lambda x: x.conv2d(depthwise, None, [], [1], [], 9),
+                lambda x: x.max_pool2d([3], [2], [1], [], True),
+                lambda x: x.avg_pool2d([3], [1], [1], False, True),
+                lambda x: x.resize_bilinear(9, 37, False),
+                lambda x: x.matmul(x.mT),
+                lambda x: x.mT.matmul(x),
+                lambda x: x.vecdot(x, -1),
+                lambda x: x.vecdot(x, 0),
+            ]:
+                expected = unwrap(call(wrap(array.copy())))
+                np.testing.assert_array_equal(unwrap(call(wrap(array))), expected)
