@@ -12,10 +12,11 @@ vector_rsqrt (Vector x)
   return everywhere (y);
 #else
   /* With e = 1 - x y^2, the result is y / sqrt (1 - e), and this is the series of that. */
+  const int n_terms = IS_AVX512 && BITS == 64 ? 4 : 1;
   static const T series[] = { 1.0f / 2, 3.0f / 8, 5.0f / 16, 35.0f / 128 };
   Pair root = exact_product (x, y);
   Vector e = MULADD (-root.low, y, residual (SPLAT (1), root.high, y));
-  Vector value = MULADD (y * e, polynomial (e, series, IS_AVX512 ? EITHER (1, 4) : 1), y);
+  Vector value = MULADD (y * e, polynomial (e, series, n_terms), y);
 
   /* For zero and infinity, the estimate is right and the correction is NaN. */
   return everywhere (choose (EQUAL (e, e), value, y));
