@@ -122,6 +122,30 @@ exercise_fused_run (GtOp op, GtType type, int64_t n)
     }
 }
 
+/* Computes where (mask, x, 0) and whether that is NaN, with x read and written by these opcodes. */
+static void
+exercise_fused_conversions (GtType type, int load, int store, int64_t n)
+{
+  const GtVectorInstruction code[] = { { GT_VECTOR_LOAD_BOOL, false, 0 },
+                                       { GT_VECTOR_STORE, false, GT_LOCAL (0) },
+                                       { load, false, 1 },
+                                       { GT_OP_logical_and, false, GT_LOCAL (0) },
+                                       { store, false, 2 },
+                                       { GT_OP_isnan, false, GT_LOCAL (0) },
+                                       { GT_VECTOR_STORE_BOOL, false, 3 } };
+  const GtType result = type == GT_U8 ? GT_F32 : type;
+  const GtType types[] = { GT_BOOL, type, result, GT_BOOL };
+  GtRegister registers[4] = { 0 };
+
+  begin ("fused conversions", type, n);
+  for (int i = 0; i < 4; i++)
+    registers[i].grid = gt_packed_grid (i < 2 ? draw (types[i], n, AWKWARD) : blank (types[i], n),
+                                        gt_type_size (types[i]), n);
+  kernels.elementwise.fused_runs[gt_type_arithmetic (result)](code, COUNT (code), registers, 1, n);
+  check_blank (registers[2].grid.data, result, n, 0);
+  check_blank (registers[3].grid.data, GT_BOOL, n, 0);
+}
+
 /* Transposes, and takes every second, third and fourth element, in either direction. */
 static void
 exercise_moves (GtType type, int64_t n)
@@ -223,5 +247,9 @@ exercise_elementwise (int64_t n)
   for (GtOp op = 0; op < GT_N_OPS; op++)
     exercise_mixed_comparison (op, n);
   exercise_locate (n);
+  exercise_fused_conversions (GT_U8, GT_VECTOR_LOAD_U8, GT_VECTOR_STORE, n);
+  exercise_fused_conversions (GT_F16, GT_VECTOR_LOAD_F16, GT_VECTOR_STORE_F16, n);
+  exercise_fused_conversions (GT_BF16, GT_VECTOR_LOAD_BF16, GT_VECTOR_STORE_BF16, n);
+  exercise_fused_conversions (GT_F64, GT_VECTOR_LOAD, GT_VECTOR_STORE, n);
   exercise_random_numbers (n);
 }

@@ -88,6 +88,20 @@ def test_integers_of_every_size_divide(rng, name):
 
 
 @pytest.mark.parametrize("name", INTEGERS)
+def test_bits_are_counted_at_every_length(rng, name):
+    width = np.iinfo(DTYPES[name]).bits
+    values = [(2**k + d) % 2**width for k in range(width + 1) for d in (-1, 0, 1)]
+    values += [*range(256), *(int(each) % 2**width for each in of_every_size(rng, name, 300))]
+    for operation, count in [
+        ("popcount", int.bit_count),
+        ("count_leading_zeros", lambda value: width - value.bit_length()),
+        ("count_trailing_zeros", lambda value: (value & -value or 2**width).bit_length() - 1),
+    ]:
+        expected = np.array([count(value) for value in values], DTYPES[name])
+        assert_same(call(operation, wrapped(np.array(values, object), name)), expected)
+
+
+@pytest.mark.parametrize("name", INTEGERS)
 def test_integer_powers_wrap(rng, name):
     power = np.vectorize(lambda a, b: pow(a, abs(b), 2**64) * (b >= 0 or abs(a) == 1), [object])
     a, wide = (of_every_size(rng, name, 1100) for _ in range(2))

@@ -77,12 +77,12 @@ NAME (gt_count_leading_zeros) (T a)
 #if BITS == 64 || (BITS == 32 && defined(__AVX512CD__))
   return a != 0 ? __builtin_clzll ((PART) a) - (64 - BITS) : BITS;
 #else
-  PART smeared = (PART) a;
+  /* A float's exponent tells. Clearing the bit after the first keeps the float from rounding up. */
+  uint32_t bits = (PART) a;
+  float leading = (float) (int32_t) (BITS == 32 ? bits & ~(bits >> 1) : bits) + 0.5f;
+  int32_t count = 126 + BITS - (int32_t) (gt_bits_F32 (leading) >> 23);
 
-#pragma GCC unroll 5
-  for (int width = 1; width < BITS; width *= 2)
-    smeared |= smeared >> width;
-  return NAME (gt_popcount) ((T) ~smeared);
+  return (T) (BITS == 32 && count < 0 ? 0 : count);
 #endif
 }
 

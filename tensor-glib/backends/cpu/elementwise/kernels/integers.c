@@ -1,5 +1,5 @@
-/* Integer operations that go faster on a whole row than element by element: dividing by one number,
- * which becomes a multiplication, and powers and shifts, which take the same steps in every lane of a vector. */
+/* Integer operations that need vector code of their own: dividing by one number, which becomes a
+ * multiplication; powers, which take the same steps in every lane; and work on the bits of bytes. */
 
 #include "backends/cpu/elementwise/kernels/table.h"
 #include "backends/cpu/kernels/conversions.h"
@@ -10,6 +10,12 @@
 
 /* The bytes of exponents whose longest decides how many steps a power takes. */
 #define POWER_BLOCK_SIZE 1024
+
+#if GT_VECTOR_SIZE == 64
+#define IN_EACH_16_BYTES(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+#else
+#define IN_EACH_16_BYTES(...) __VA_ARGS__, __VA_ARGS__
+#endif
 
 #ifdef GT_X86
 typedef uint16_t Shorts __attribute__ ((vector_size (GT_VECTOR_SIZE)));

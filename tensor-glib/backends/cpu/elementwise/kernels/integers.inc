@@ -133,21 +133,23 @@ NAME (run_remainder) (void *out, const void *const *inputs, unsigned repeated, i
   NAME (divide_row) (out, inputs, repeated, n, true);
 }
 
-/* Squares and multiplies, until every lane's exponent is used up. @all_bits has those of them all. */
-GT_INLINE
-VECTOR
-NAME (raise) (VECTOR a, VECTOR b, PART all_bits)
+/* Squares and multiplies, until every lane's exponent is used up. @all_bits has those of them all, and so
+ * is the exponent if that @is_shared. */
+GT_INLINE VECTOR
+NAME (raise) (VECTOR a, VECTOR b, PART all_bits, bool is_shared)
 {
   WRAPPING base = (WRAPPING) a;
   WRAPPING exponent = (WRAPPING) b;
-  WRAPPING is_odd = -(exponent & 1);
-  WRAPPING result = ((base - 1) & is_odd) + 1;
+  WRAPPING result = ((base - 1) & -(exponent & 1)) + 1;
 
   for (all_bits >>= 1; all_bits != 0; all_bits >>= 1)
     {
       base *= base;
       exponent >>= 1;
-      result *= ((base - 1) & -(exponent & 1)) + 1;
+      if (!is_shared)
+        result *= ((base - 1) & -(exponent & 1)) + 1;
+      else if (all_bits & 1)
+        result *= base;
     }
   return (VECTOR) result;
 }
@@ -172,9 +174,9 @@ NAME (run_pow) (void *out, const void *const *inputs, unsigned repeated, int64_t
       /* Negative exponents are rare, and left to the general kernel. */
       if (KIND == GT_UNSIGNED || all_bits >> (BITS - 1) == 0)
         for (; done + N_LANES <= end; done += N_LANES)
-          *(VECTOR *) ((T *) out + done) =
-              NAME (raise) (a_step == 0 ? copies : *(const VECTOR *) (a + done),
-                            b_step == 0 ? copies : *(const VECTOR *) (b + done), all_bits);
+          *(VECTOR *) ((T *) out + done) = NAME (raise) (
+              a_step == 0 ? copies : *(const VECTOR *) (a + done),
+              b_step == 0 ? copies : *(const VECTOR *) (b + done), all_bits, b_step == 0);
       if (done < end)
         NAME (general_pow)
       ((T *) out + done, (const void *[]){ a + done * a_step, b + done * b_step }, repeated,
@@ -219,10 +221,36 @@ NAME (shift) (VECTOR a, VECTOR b, bool is_left)
           *(const VECTOR *) (a + i), repeated ? one_count : *(const VECTOR *) (b + i), is_left);   \
     if (i < n)                                                                                     \
       NAME (general_##name)                                                                        \
-      ((T *) out + i, (const void *[]){ a + i, repeated ? b : b + i }, repeated, n - i);           \
+    ((T *) out + i, (const void *[]){ a + i, repeated ? b : b + i }, repeated, n - i);             \
   }
 DEFINE_SHIFT (bitwise_left_shift, true)
 DEFINE_SHIFT (bitwise_right_shift, false)
+
+#endif
+
+#if BITS == 8 && defined(__AVX2__)
+
+static GtKernel NAME (general_count_leading_zeros);
+
+/* Looks each half of a byte up in a table, which has 8 for a half that is 0. */
+static void
+NAME (run_count_leading_zeros) (void *out, const void *const *inputs, unsigned repeated, int64_t n)
+{
+  const WRAPPING by_upper = { IN_EACH_16_BYTES (8, 3, 2, 2, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0) };
+  const WRAPPING by_lower = { IN_EACH_16_BYTES (8, 7, 6, 6, 5, 5, 5, 5, 4, 4, 4, 4, 4, 4, 4, 4) };
+  const T *a = inputs[0];
+  int64_t i = 0;
+
+  for (; i + N_LANES <= n; i += N_LANES)
+    {
+      WRAPPING bytes = (WRAPPING) * (const VECTOR *) (a + i);
+
+      *(VECTOR *) ((T *) out + i) = (VECTOR) GT_X86 (min_epu8) (
+          GT_X86 (shuffle_epi8) ((GtX86Integers) by_upper, (GtX86Integers) (bytes >> 4)),
+          GT_X86 (shuffle_epi8) ((GtX86Integers) by_lower, (GtX86Integers) (bytes & 15)));
+    }
+  NAME (general_count_leading_zeros) ((T *) out + i, (const void *[]){ a + i }, 0, n - i);
+}
 
 #endif
 
@@ -238,5 +266,8 @@ NAME (enter) (GtElementwiseKernels *kernels)
 #if BITS == 8 && defined(GT_X86)
   REPLACE (bitwise_left_shift);
   REPLACE (bitwise_right_shift);
+#endif
+#if BITS == 8 && defined(__AVX2__)
+  REPLACE (count_leading_zeros);
 #endif
 }
