@@ -78,26 +78,6 @@ gt_widen_vector_U8 (const void *from)
 }
 
 GT_INLINE GtFloats
-gt_widen_vector_F16 (const void *from)
-{
-#if defined(__F16C__) && GT_VECTOR_SIZE == 64
-  return _mm512_cvtph_ps (_mm256_loadu_si256 (from));
-#elif defined(__F16C__) && GT_VECTOR_SIZE == 32
-  return _mm256_cvtph_ps (_mm_loadu_si128 (from));
-#elif defined(GT_ISA_NEON)
-  return vcvt_f32_f16 (vreinterpret_f16_u16 (vld1_u16 (from)));
-#else
-  int32_t halves[GT_N_FLOATS];
-  GtFloats floats;
-
-  for (int lane = 0; lane < GT_N_FLOATS; lane++)
-    halves[lane] = ((const uint16_t *) from)[lane];
-  GT_SET_LANES (floats, float, gt_widen_F16 (halves[lane]));
-  return floats;
-#endif
-}
-
-GT_INLINE GtFloats
 gt_widen_vector_BF16 (const void *from)
 {
 #if defined(__SSE2__) && GT_VECTOR_SIZE == 64
@@ -113,6 +93,30 @@ gt_widen_vector_BF16 (const void *from)
 
   GT_SET_LANES (floats, float, gt_widen_BF16 (((const uint16_t *) from)[lane]));
   return floats;
+#endif
+}
+
+GT_INLINE GtFloats
+gt_widen_vector_F16 (const void *from)
+{
+#if defined(__F16C__) && GT_VECTOR_SIZE == 64
+  return _mm512_cvtph_ps (_mm256_loadu_si256 (from));
+#elif defined(__F16C__) && GT_VECTOR_SIZE == 32
+  return _mm256_cvtph_ps (_mm_loadu_si128 (from));
+#elif defined(GT_ISA_NEON)
+  return vcvt_f32_f16 (vreinterpret_f16_u16 (vld1_u16 (from)));
+#else
+  /* These are the steps of gt_widen_F16(), with each half at the top of its lane. */
+  GtWords bits = (GtWords) gt_widen_vector_BF16 (from);
+  GtSignedWords magnitude = (GtSignedWords) (bits >> 16 & 0x7fff);
+  GtSignedWords subnormal =
+      (GtSignedWords) (__builtin_convertvector(magnitude, GtFloats) * 0x1p-24f);
+  GtSignedWords normal = (magnitude << 13) + ((127 - 15) << 23);
+  GtSignedWords finite = normal ^ ((normal ^ subnormal) & (magnitude < 0x400));
+  GtSignedWords special = ((magnitude >= GT_INFINITY_F16) & GT_INFINITY_F32)
+                          | ((magnitude > GT_INFINITY_F16) & 0x400000);
+
+  return (GtFloats) ((GtWords) (finite | special) | (bits & 0x80000000));
 #endif
 }
 

@@ -102,7 +102,9 @@ NAME (divide_row) (T *out, const void *const *inputs, unsigned repeated, int64_t
   NAME (Divisor) divisor;
   VECTOR padded = { 0 };
 
-  if (repeated != GT_REPEATED (1) || n < MIN_LENGTH || (PART) NAME (gt_abs) (b) <= 1)
+  /* Two lanes don't repay the four products that 64 bits take. */
+  if (N_LANES == 2 || repeated != GT_REPEATED (1) || n < MIN_LENGTH
+      || (PART) NAME (gt_abs) (b) <= 1)
     {
       (gives_rest ? NAME (general_remainder) : NAME (general_floor_divide)) (out, inputs, repeated,
                                                                              n);
