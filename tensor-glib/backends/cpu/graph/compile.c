@@ -309,7 +309,8 @@ gt_compile_pass (const GtPass *pass)
                     free_slots,
                     0,
                     0 };
-  gsize n_ops = 0;
+  /* One to spare, so that the size is never 0. */
+  gsize n_ops = 1;
 
   describe_registers (&self);
   for (guint index = 0; index < n_steps; index++)

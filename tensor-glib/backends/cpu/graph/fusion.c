@@ -99,7 +99,7 @@ recognize_guard (GtPlannedStep *step, const GtPlannedStep *steps)
 static void
 drop_unused_steps (GtPlannedStep *steps, const GtPass *pass)
 {
-  g_autofree gboolean *is_used = g_new0 (gboolean, pass->steps->len);
+  gboolean *is_used = g_new0 (gboolean, pass->steps->len);
 
   for (guint i = 0; i < pass->writes->len; i++)
     is_used[gt_pass_access (pass, i)->step] = TRUE;
@@ -110,6 +110,7 @@ drop_unused_steps (GtPlannedStep *steps, const GtPass *pass)
       for (gint i = 0; i < steps[index].n_operands; i++)
         is_used[steps[index].operands[i]] = TRUE;
     }
+  g_free (is_used);
 }
 
 GtPlannedStep *

@@ -91,7 +91,8 @@ RUN (Bound *code, int64_t n_rows, int64_t begin, int64_t end) /* NOLINT(readabil
     LABELS (GT_VECTOR_LOAD, load, _forward, 0)
     LABELS (GT_VECTOR_LOAD_BOOL, load, _BOOL, 0)
     STORE_LABELS (GT_VECTOR_STORE, store, stream)
-    STORE_LABELS (GT_VECTOR_STORE_BOOL, store_BOOL, store_BOOL)
+    [CODE (GT_VECTOR_STORE_BOOL, 0, 0)] = &&store_BOOL,
+    [CODE (GT_VECTOR_STORE_BOOL, 1, 0)] = &&store_BOOL,
 #if BITS == 32
     UNARY_LABEL (exp)
     LABELS (GT_VECTOR_LOAD_U8, load, _U8, 0)
