@@ -1,5 +1,5 @@
 /* Elementwise kernels that aren't a plain loop over one definition of core/math: comparisons of
- * mixed or complex types, nextafter of halves, and faster paths for exp, log and tanh. */
+ * mixed or complex types, nextafter of halves, and a faster path for exp in f32. */
 
 #include "backends/cpu/elementwise/kernels/table.h"
 #include "backends/cpu/kernels/loops.h"
@@ -26,23 +26,23 @@ GT_LOOP_2 (run_nextafter_BF16, NEXTAFTER_BF16, GT_AS_IS, uint16_t, uint16_t)
 #define BLOCK_LENGTH GT_CHECKED_LENGTH
 
 GT_INLINE bool
-all_within (const float *values, int64_t n, uint32_t mask, float lowest, float highest)
+all_within (const float *values, int64_t n, float magnitude)
 {
-  uint32_t farthest = 0;
+  uint32_t largest = 0;
 
   for (int64_t i = 0; i < n; i++)
     {
-      uint32_t distance = (gt_bits_F32 (values[i]) & mask) - gt_bits_F32 (lowest);
+      uint32_t bits = gt_bits_F32 (values[i]) & INT32_MAX;
 
-      farthest = distance > farthest ? distance : farthest;
+      largest = bits > largest ? bits : largest;
     }
-  return farthest <= gt_bits_F32 (highest) - gt_bits_F32 (lowest);
+  return largest <= gt_bits_F32 (magnitude);
 }
 
 GT_INLINE void
 exp_block_F32 (float *out, const float *a, int64_t n)
 {
-  if (all_within (a, n, INT32_MAX, 0, GT_EXP_NORMAL_RANGE))
+  if (all_within (a, n, GT_EXP_NORMAL_RANGE))
     {
       GT_EACH_ELEMENT (gt_exp_normal (a[i]));
     }
@@ -52,79 +52,7 @@ exp_block_F32 (float *out, const float *a, int64_t n)
     }
 }
 
-GT_INLINE void
-log_block_F32 (float *out, const float *a, int64_t n)
-{
-  if (all_within (a, n, UINT32_MAX, 0x1p-126f, 0x1p127f))
-    {
-      GT_EACH_ELEMENT (gt_log_normal (a[i], 0));
-    }
-  else
-    {
-      GT_EACH_ELEMENT (gt_log_F32 (a[i]));
-    }
-}
-
-/* So many dependent steps would fill the processor's queue, so they go faster as two loops. */
-GT_INLINE void
-tanh_block_F32 (float *out, const float *a, int64_t n)
-{
-  float growths[BLOCK_LENGTH];
-
-  for (int64_t i = 0; i < n; i++)
-    growths[i] = gt_tanh_growth (a[i]);
-  GT_EACH_ELEMENT (gt_tanh_given_growth (a[i], growths[i]));
-}
-
-GT_INLINE void
-exp_block_F64 (double *out, const double *a, int64_t n)
-{
-  int64_t is_normal = -1;
-
-  for (int64_t i = 0; i < n; i++)
-    is_normal &= fabs (a[i]) <= GT_EXP_NORMAL_RANGE_F64 ? -1 : 0;
-  if (is_normal)
-    {
-      GT_EACH_ELEMENT (gt_exp_normal_F64 (a[i]));
-    }
-  else
-    {
-      GT_EACH_ELEMENT (gt_exp_F64 (a[i]));
-    }
-}
-
-GT_INLINE void
-log_block_F64 (double *out, const double *a, int64_t n)
-{
-  double k[BLOCK_LENGTH];
-  double f[BLOCK_LENGTH];
-  double s[BLOCK_LENGTH];
-  uint64_t overflows = 0;
-
-  for (int64_t i = 0; i < n; i++)
-    {
-      /* The top bit of one or the other is set unless the element is positive and normal. */
-      overflows |= (gt_bits_F64 (a[i]) - gt_bits_F64 (0x1p-1022))
-                   | (gt_bits_F64 (a[i]) + gt_bits_F64 (0x1p-1022));
-      f[i] = gt_log_reduce (a[i], &k[i]);
-      s[i] = f[i] / (2 + f[i]);
-    }
-  if (overflows >> 63 == 0)
-    {
-      GT_EACH_ELEMENT (gt_log_reduced (k[i], f[i], s[i]));
-    }
-  else
-    {
-      GT_EACH_ELEMENT (gt_log_F64 (a[i]));
-    }
-}
-
-#define EACH_BLOCKED(f)                                                                            \
-  f (exp, F32, float) f (log, F32, float) f (tanh, F32, float) f (exp, F64, double)                \
-      f (log, F64, double)
-#define DEFINE_BLOCKED(name, type, Element)                                                        \
-  GT_LOOP_OVER_BLOCKS (run_##name##_##type, name##_block_##type, Element, Element)
-EACH_BLOCKED (DEFINE_BLOCKED)
+GT_LOOP_OVER_BLOCKS (run_exp_F32, exp_block_F32, float, float)
 
 /* Comparing the parts where they lie, and then pairing the answers, needs no shuffle of floats. */
 #define EACH_COMPLEX_COMPARISON(f)                                                                 \
@@ -166,8 +94,9 @@ GT_KERNEL_FILE (special_cases, GtElementwiseKernels)
   kernels->elementwise[GT_OP_nextafter][GT_F16] = run_nextafter_F16;
   kernels->elementwise[GT_OP_nextafter][GT_BF16] = run_nextafter_BF16;
 
-#define ENTER_BLOCKED(name, type, Element)                                                         \
+  kernels->elementwise[GT_OP_exp][GT_F32] = run_exp_F32;
+
+#define ENTER_COMPLEX(name, type, Part)                                                            \
   kernels->elementwise[GT_OP_##name][GT_##type] = run_##name##_##type;
-  EACH_BLOCKED (ENTER_BLOCKED);
-  EACH_COMPLEX_COMPARISON (ENTER_BLOCKED);
+  EACH_COMPLEX_COMPARISON (ENTER_COMPLEX);
 }
