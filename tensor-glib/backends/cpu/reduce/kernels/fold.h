@@ -105,6 +105,42 @@ cut_runs (const void *data, int64_t length, int64_t size)
              : (Runs){ grid, gt_minimum_I64 (length / GT_REDUCE_RUN, ROWS_AT_ONCE), GT_REDUCE_RUN };
 }
 
+/* How a reducer folds rows, and deposits @n partial results in the states from @first on. */
+typedef struct
+{
+  GtFold fold_rows;
+  void (*deposit_each) (GtStates states, int64_t first, const void *partials, int64_t n);
+  int64_t element_size;
+  int64_t partial_size;
+} Steps;
+
+static __attribute__ ((noinline, unused)) void
+take_rows_in_steps (
+    const Steps *steps, GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns)
+{
+  _Alignas(64) char partials[ROWS_AT_ONCE * GT_MAX_ITEM_SIZE];
+  const int64_t size = steps->element_size;
+
+  for (int64_t first = 0; n_columns <= GT_REDUCE_RUN && first < n_rows; first += ROWS_AT_ONCE)
+    {
+      const int64_t n = gt_minimum_I64 (n_rows - first, ROWS_AT_ONCE);
+
+      steps->fold_rows (partials, (GtGrid[]){ gt_grid_at (block, first, 0) }, n, n_columns);
+      steps->deposit_each (states, first, partials, n);
+    }
+  for (int64_t row = 0; n_columns > GT_REDUCE_RUN && row < n_rows; row++)
+    for (int64_t first = 0; first < n_columns;)
+      {
+        const Runs runs =
+            cut_runs (GT_ROW (char, block, row) + first * size, n_columns - first, size);
+
+        steps->fold_rows (partials, &runs.grid, runs.n, runs.length);
+        for (int64_t i = 0; i < runs.n; i++)
+          steps->deposit_each (states, row, partials + i * steps->partial_size, 1);
+        first += runs.n * runs.length;
+      }
+}
+
 /* Enters a reducer that reads elements of the type @stored, and treats them as of @operand. */
 SETS_UP void
 enter_reducer (GtReduceKernels *kernels,

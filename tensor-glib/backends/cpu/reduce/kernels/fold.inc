@@ -96,11 +96,11 @@ OF_FOLD (deposit) (GtStates states, int64_t i, TOTAL value)
 }
 
 static __attribute__ ((noinline)) void
-OF_FOLD (deposit_each) (GtStates states, int64_t first, const PARTIAL *partials, int64_t n)
+OF_FOLD (deposit_each) (GtStates states, int64_t first, const void *partials, int64_t n)
 {
   GT_INDEPENDENT
   for (int64_t i = 0; i < n; i++)
-    OF_FOLD (deposit) (states, first + i, (TOTAL) partials[i]);
+    OF_FOLD (deposit) (states, first + i, (TOTAL) ((const PARTIAL *) partials)[i]);
 }
 
 static void
@@ -116,29 +116,9 @@ static void
 OF_FOLD (take_rows) (
     GtStates states, const GtGrid *block, int64_t n_rows, int64_t n_columns, int64_t n_seen)
 {
-  PARTIAL partials[ROWS_AT_ONCE];
+  const Steps steps = { OF_FOLD (rows), OF_FOLD (deposit_each), sizeof (T), sizeof (PARTIAL) };
 
-  for (int64_t first = 0; n_columns <= GT_REDUCE_RUN && first < n_rows; first += ROWS_AT_ONCE)
-    {
-      const int64_t n = gt_minimum_I64 (n_rows - first, ROWS_AT_ONCE);
-
-      OF_FOLD (rows) (partials, (GtGrid[]){ gt_grid_at (block, first, 0) }, n, n_columns);
-      OF_FOLD (deposit_each) (states, first, partials, n);
-    }
-  for (int64_t row = 0; n_columns > GT_REDUCE_RUN && row < n_rows; row++)
-    for (int64_t first = 0; first < n_columns;)
-      {
-        const Runs runs = cut_runs (ROW (block, row) + first, n_columns - first, sizeof (T));
-
-        OF_FOLD (rows) (partials, &runs.grid, runs.n, runs.length);
-        for (int64_t i = 0; i < runs.n; i++)
-          {
-            /* There are too few to be worth a vectorised loop. */
-            SETTLE_SCALAR (i);
-            OF_FOLD (deposit) (states, row, (TOTAL) partials[i]);
-          }
-        first += runs.n * runs.length;
-      }
+  take_rows_in_steps (&steps, states, block, n_rows, n_columns);
 }
 
 static void

@@ -239,9 +239,12 @@ OF_FOLD (position_merge) (
   const PARTIAL *extremes = later.extras;
   const int64_t *positions = later.values;
 
-  GT_INDEPENDENT
   for (int64_t i = 0; i < n; i++)
-    OF_FOLD (offer) (states, i, extremes[i], n_seen + positions[i]);
+    {
+      /* Merges are too rare to be worth a vectorised loop. */
+      SETTLE_SCALAR (i);
+      OF_FOLD (offer) (states, i, extremes[i], n_seen + positions[i]);
+    }
 }
 
 SETS_UP GtReducer

@@ -39,14 +39,14 @@ take_exponents (Vector_F64 x, Vector_I64 *exponents)
 
 /* Multiplies @n states, from @first on, by @factors. */
 static __attribute__ ((noinline)) void
-deposit_factors (GtStates states, int64_t first, const double *factors, int64_t n)
+deposit_factors (GtStates states, int64_t first, const void *factors, int64_t n)
 {
   double *mantissas = (double *) states.values + first;
   int64_t *exponents = (int64_t *) states.extras + first;
 
   GT_INDEPENDENT
   for (int64_t i = 0; i < n; i++)
-    mantissas[i] = take_exponent (mantissas[i] * factors[i], &exponents[i]);
+    mantissas[i] = take_exponent (mantissas[i] * ((const double *) factors)[i], &exponents[i]);
 }
 
 static void
