@@ -185,6 +185,18 @@ def test_gradients_of_products_with_a_large_or_small_seed(name, large):
             np.testing.assert_allclose(actual, (others * seed).astype(array.dtype), 1e-6)
 
 
+@pytest.mark.parametrize("powers", [[-100, -60, 30], [-120] * 10 + [120] * 9, [-20] * 70])
+def test_gradients_of_products_that_underflow_f32(powers):
+    array = 1.5 * 2.0 ** np.array(powers, np.longdouble)
+    products = array.cumprod()
+    for function, sums in (
+        (gt.prod, products[-1]),
+        (gt.cumulative_prod, products[::-1].cumsum()[::-1]),
+    ):
+        actual = gradient(function, array.astype(np.float32))
+        np.testing.assert_allclose(actual, (sums / array).astype(np.float32), 2e-7)
+
+
 @pytest.mark.parametrize("name", ["ui8", "i32", "f32"])
 def test_a_histogram_of_elements_that_often_lie_on_edges(rng, name):
     array = rng.integers(0, 120, 70_001).astype(DTYPES[name])

@@ -59,39 +59,58 @@ gt_are_normal (GtCall *call, GTensor *self, gboolean may_be_zero)
   return answer != NULL && gt_first_element (call, answer).value.boolean;
 }
 
-/* The product of the other elements is the whole product over this one. */
+/* The product of the other elements is the whole product over this one. In f64, whatever is out of
+ * range on the way is too small for a gradient of f32. */
 static void
-backward_normal_product (const GtBackward *step)
+backward_by_division (const GtBackward *step)
 {
-  GtAxes dropped = *(const GtAxes *) step->record->data;
+  const GtAlong *along = step->record->data;
+  GtCall *call = step->call;
   GTensor *x = step->saved[0];
-  g_autoptr (GTensor) product = gt_insert_axes (step->call, step->saved[1], dropped);
-  g_autoptr (GTensor) g = gt_insert_axes (step->call, step->gradients[0], dropped);
+  g_autoptr (GTensor) g = gt_insert_axes (call, step->gradients[0], along->dropped);
+  g_autoptr (GTensor) product =
+      step->saved[1] != NULL
+          ? gt_insert_axes (call, step->saved[1], along->dropped)
+          : gt_reduce_as (call, GT_REDUCE_PROD, x, GT_F64, GT_F64, along->axes, TRUE);
 
-  /* In f64, nothing that f32 multiplies or divides here is out of range. */
   step->results[0] =
-      GT_COMPUTE (step->call, "product / x * g if is_f64 else f32(f64(product) * f64(g) / f64(x))",
+      GT_COMPUTE (call, "product / x * g if is_f64 else f32(f64(product) * f64(g) / f64(x))",
                   GT_TENSOR ("x", x), GT_TENSOR ("product", product), GT_TENSOR ("g", g),
                   GT_FLAG ("is_f64", x->array.type == GT_F64));
 }
 
-/* Data: the axes that were dropped. Saved: the input and the result. */
-static const GtRule normal_product_rule = { backward_normal_product, FALSE };
+/* Data: a GtAlong. Saved: the input, and the result unless that underflowed. */
+static const GtRule division_rule = { backward_by_division, FALSE };
 
-/* The general rule for a product allows for zeros and for overflow, which takes several passes. A
- * result that is all normal numbers shows that there is no need. */
+/* Whether a product of f32 is finite, and none of its factors is 0. */
 static gboolean
-record_normal_product (GtCall *call, GTensor *self, GtType type, GtAxes dropped, GTensor *result)
+has_ordinary_factors (GtCall *call, GTensor *self, GTensor *result)
 {
+  g_autoptr (GTensor) answer =
+      GT_UNRECORDED (GT_COMPUTE (call, "all(isfinite(result)) and all(x)", GT_TENSOR ("x", self),
+                                 GT_TENSOR ("result", result)));
+
+  return answer != NULL && gt_first_element (call, answer).value.boolean;
+}
+
+/* The general rule for a product allows for zeros and for overflow, which takes several passes. This
+ * records a shorter one where it holds, and tells whether it did. */
+static gboolean
+record_division (GtCall *call, GTensor *self, GtType type, GtAlong along, GTensor *result)
+{
+  gboolean is_normal;
   GtRecord *record;
 
   if (!self->device->is_cpu || !gt_type_is (type, GT_REAL) || self->array.type != type
-      || result->array.type != type || !gt_are_normal (call, result, FALSE))
+      || result->array.type != type)
     return FALSE;
-  record = GT_RECORD (call, &normal_product_rule, result, self);
-  gt_record_copy_data (record, &dropped, sizeof dropped);
+  is_normal = gt_are_normal (call, result, FALSE);
+  if (!is_normal && !(type == GT_F32 && has_ordinary_factors (call, self, result)))
+    return FALSE;
+  record = GT_RECORD (call, &division_rule, result, self);
+  gt_record_copy_data (record, &along, sizeof along);
   gt_record_save (record, self);
-  gt_record_save (record, result);
+  gt_record_save (record, is_normal ? result : NULL);
   return TRUE;
 }
 
@@ -110,11 +129,11 @@ gt_reduce_as (GtCall *call,
 
   if (result == NULL)
     return gt_fail_null (call, NOT_SUPPORTED, "the device has no kernel for 'reduce'");
+  axes &= GT_FIRST_AXES (self->array.rank);
   if (gt_is_tracked (self)
       && !(reduction == GT_REDUCE_PROD
-           && record_normal_product (call, self, type,
-                                     keep_dimensions ? 0 : axes & GT_FIRST_AXES (self->array.rank),
-                                     result)))
+           && record_division (call, self, type, (GtAlong){ axes, keep_dimensions ? 0 : axes },
+                               result)))
     gt_record_reduction (call, reduction, self, type, axes, keep_dimensions, result);
   return gt_finish (call, result);
 }

@@ -25,6 +25,13 @@ GTensor *gt_run_reduction (GtCall *call,
                            GtType result_type,
                            gboolean keep_dimensions);
 
+/* What a reduction's own gradient rule remembers: its axes, and those of them that the result lacks. */
+typedef struct
+{
+  GtAxes axes;
+  GtAxes dropped;
+} GtAlong;
+
 /* Whether every element of @self, a float tensor on the CPU, is a normal number of its type, or if
  * that @may_be_zero, 0. A rule may then divide by it with no loss. */
 gboolean gt_are_normal (GtCall *call, GTensor *self, gboolean may_be_zero);

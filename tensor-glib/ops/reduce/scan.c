@@ -233,25 +233,27 @@ balance (GtCall *call, GTensor *x, gint axis, GTensor **exponents)
   return result;
 }
 
-/* The gradient as (g[i] p[i] + g[i + 1] p[i + 1] + ...) / x[i], where p are the running products. That
- * takes one scan. It gives NULL unless every p, and every g but 0, is far from the ends of the range. */
+/* The gradient as (g[i] p[i] + g[i + 1] p[i + 1] + ...) / x[i], where p are the running products, in
+ * @type. That takes one scan. It gives NULL unless every p, and every g but 0, is far from the ends of
+ * the range. Where @type is wider than f32, though, a p may underflow, since it is too small to count. */
 static GTensor *
-divide_later_terms (const GtBackward *step)
+divide_later_terms (const GtBackward *step, GtType type)
 {
   GtCall *call = step->call;
-  GtType type = gt_type_arithmetic (step->saved[0]->array.type);
+  gboolean is_widened = type != gt_type_arithmetic (step->saved[0]->array.type);
   gdouble limit = type == GT_F64 ? 0x1p480 : 0x1p48;
   gint64 length;
   gint axis;
   g_autoptr (GTensor) g = get_totals_gradient (step, &axis, &length);
   g_autoptr (GTensor) x = gt_as_type (call, step->saved[0], type);
   g_autoptr (GTensor) terms = gt_scan (call, GT_REDUCE_PROD, x, axis, FALSE);
-  g_autoptr (GTensor) fits =
-      GT_UNRECORDED (GT_COMPUTE (call,
-                                 "all(maximum(abs(p), abs(g)) <= most and abs(p) >= least"
-                                 " and (abs(g) >= least or g == 0))",
-                                 GT_TENSOR ("p", terms), GT_CONVERTED ("g", g, type),
-                                 GT_NUMBER ("most", limit), GT_NUMBER ("least", 1 / limit)));
+  g_autoptr (GTensor) fits = GT_UNRECORDED (
+      GT_COMPUTE (call,
+                  "all(maximum(abs(p), abs(g)) <= most and"
+                  " (x != 0 if is_widened else abs(p) >= least and (abs(g) >= least or g == 0)))",
+                  GT_TENSOR ("p", terms), GT_TENSOR ("x", x), GT_CONVERTED ("g", g, type),
+                  GT_NUMBER ("most", limit), GT_NUMBER ("least", 1 / limit),
+                  GT_FLAG ("is_widened", is_widened)));
 
   if (fits == NULL || !gt_first_element (call, fits).value.boolean)
     return NULL;
@@ -294,7 +296,12 @@ multiply_earlier_by_later (const GtBackward *step)
 static void
 backward_cumulative_prod (const GtBackward *step)
 {
-  step->results[0] = divide_later_terms (step);
+  GTensor *x = step->saved[0];
+  GtType type = gt_type_arithmetic (x->array.type);
+
+  step->results[0] = divide_later_terms (step, type);
+  if (step->results[0] == NULL && type == GT_F32 && x->device->is_cpu)
+    step->results[0] = divide_later_terms (step, GT_F64);
   if (step->results[0] == NULL && !step->call->failed)
     step->results[0] = multiply_earlier_by_later (step);
 }

@@ -155,18 +155,12 @@ gtensor_std_axes (GTensor *self,
   return GT_INVOKE (std, self, correction, GT_AXIS_SET (axes, n_axes), keep_dimensions);
 }
 
-typedef struct
-{
-  GtAxes axes;
-  GtAxes dropped;
-} Along;
-
 /* The slopes are the softmax. Differentiating the value's own steps would also go through the maximum
  * that shifts them, at the cost of more passes whose terms cancel. A gradient of 0 stays 0. */
 static void
 backward_logsumexp (const GtBackward *step)
 {
-  const Along *along = step->record->data;
+  const GtAlong *along = step->record->data;
   GTensor *x = step->saved[0];
   GtType wide = gt_type_arithmetic (x->array.type);
   g_autoptr (GTensor) g = gt_insert_axes (step->call, step->gradients[0], along->dropped);
@@ -181,7 +175,7 @@ backward_logsumexp (const GtBackward *step)
       GT_REDUCTION ("total", GT_REDUCE_SUM, along->axes, TRUE));
 }
 
-/* Data: an Along. Saved: the input. */
+/* Data: a GtAlong. Saved: the input. */
 static const GtRule logsumexp_rule = { backward_logsumexp, FALSE };
 
 GT_DECLARE_REDUCTION (logsumexp)
@@ -195,7 +189,7 @@ GT_DECLARE_REDUCTION (logsumexp)
   result = GT_UNRECORDED (
       compute_statistic (call, GT_STATISTIC_LOGSUMEXP, self, axes, keep_dimensions, 0));
   record = GT_RECORD (call, &logsumexp_rule, result, self);
-  gt_record_copy_data (record, &(Along){ mask, keep_dimensions ? 0 : mask }, sizeof (Along));
+  gt_record_copy_data (record, &(GtAlong){ mask, keep_dimensions ? 0 : mask }, sizeof (GtAlong));
   gt_record_save (record, self);
   return result;
 }
