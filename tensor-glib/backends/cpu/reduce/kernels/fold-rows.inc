@@ -163,12 +163,15 @@ OF_FOLD (rows) (void *results, const GtGrid *block, int64_t n_rows, int64_t n_co
         folded = OF_FOLD (fold_short) (rows, n_columns, mask);
       else
         {
+          if (is_narrow)
 #pragma GCC unroll 2
-          for (int64_t row = 0; is_narrow && row < GROUP; row++)
-            x[row] = OF_FOLD (read_end) (&rows, n_columns, mask);
+            for (int64_t row = 0; row < GROUP; row++)
+              x[row] = OF_FOLD (read_end) (&rows, n_columns, mask);
+          else
 #pragma GCC unroll 1
-          for (int64_t row = 0; !is_narrow && row < GROUP; row++)
-            x[row] = row < n ? OF_FOLD (read_row) (ROW (&rows, row), n_columns, mask) : IDENTITIES;
+            for (int64_t row = 0; row < GROUP; row++)
+              x[row] =
+                  row < n ? OF_FOLD (read_row) (ROW (&rows, row), n_columns, mask) : IDENTITIES;
           folded = FOLD_LANES (x, GROUP, UNIT, COMBINE);
         }
       /* A sum starts from 0, and so is never -0, however many lanes the row filled. */

@@ -37,8 +37,10 @@ NAME (multiply_row) (const T *row, int64_t n, Vector_I64 *exponents)
 
   for (int64_t first = 0; first < whole; first += GT_REDUCE_RUN)
     {
+      const int64_t end = gt_minimum_I64 (first + GT_REDUCE_RUN, whole);
+
 #pragma GCC unroll 1
-      for (int64_t i = first; i < gt_minimum_I64 (first + GT_REDUCE_RUN, whole); i += step)
+      for (int64_t i = first; i < end; i += step)
         x *= take_exponents (NAME (prod_read_eight) (row + i), exponents);
       x = take_exponents (x, exponents);
     }
