@@ -56,7 +56,7 @@ typedef struct
   /* If not 0, only this many runs are reduced (settles_early). */
   gint64 most_runs;
   /* If set, it reduces the one block that holds all of a tile's elements, with no states between. */
-  GtFold fold;
+  GtFoldBlock fold;
   /* Both loops are over the input and the output. */
   GtLoop kept;
   GtLoop reduced;
@@ -398,7 +398,7 @@ cut_into_blocks (Reduce *self)
   gt_loop_cut (&self->reduced, 1, run);
 }
 
-static GtFold
+static GtFoldBlock
 choose_fold (const Reduce *self)
 {
   const GtReducer *reducer = self->reducer;
@@ -594,12 +594,14 @@ gt_cpu_norm (GtCall *call, const GtJob *job)
   const GtReduceParameters *parameters = job->parameters;
   const GtArray operands[] = { *job->inputs, *job->outputs };
   gboolean squares = parameters->reduction == GT_REDUCE_ROOT_MEAN_SQUARE;
+  const GtReducer *sums = squares ? kernels->square_sums : kernels->magnitude_sums;
+  GtType read = sums[operands->type].start != NULL ? operands->type : GT_F32;
   Reduce self;
 
   init_reduce (&self, parameters, operands, NULL);
   self.flags.watched = squares ? FE_OVERFLOW | FE_UNDERFLOW : 0;
-  self.reducer = &(squares ? kernels->square_sums : kernels->magnitude_sums)[operands->type];
-  self.input = gt_stage_for (operands, operands->type);
+  self.reducer = &sums[read];
+  self.input = gt_stage_for (operands, read);
   return run_attempt (call, &self)
          && (self.flags.raised == 0 || gt_reduce_arrays (call, parameters, operands, NULL));
 }

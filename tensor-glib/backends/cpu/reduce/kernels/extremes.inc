@@ -1,5 +1,7 @@
 /* The extremes of one type. Halves are compared as f32. */
 
+#if HAS_LOADS
+
 #if KIND == GT_HALF
 #define OF_VALUES(name) name##_F32
 #define VALUE float
@@ -43,7 +45,7 @@ OF_VALUES (Vector) NAME (prepare_values) (OF_VALUES (Vector) x)
 #define BEATS >
 #include "backends/cpu/reduce/kernels/extreme.inc"
 
-#if KIND & GT_FLOAT
+#if KIND == GT_REAL
 #define FOLD nanmin
 #define IDENTITY NAN
 #define COMBINE OF_VALUES (vector_fmin)
@@ -57,9 +59,12 @@ OF_VALUES (Vector) NAME (prepare_values) (OF_VALUES (Vector) x)
 #include "backends/cpu/reduce/kernels/extreme.inc"
 #endif
 
+#endif
+
 SETS_UP void
 NAME (enter) (GtReduceKernels *kernels)
 {
+#if HAS_LOADS
   const GtType type = gt_type_arithmetic (TYPE);
   const GtReducer least = NAME (min_reducer) (type);
   const GtReducer greatest = NAME (max_reducer) (type);
@@ -68,16 +73,17 @@ NAME (enter) (GtReduceKernels *kernels)
   enter_reducer (kernels, GT_REDUCE_MAX, TYPE, type, greatest);
   enter_reducer (kernels, GT_REDUCE_ARGMIN, TYPE, type, NAME (min_position_reducer) ());
   enter_reducer (kernels, GT_REDUCE_ARGMAX, TYPE, type, NAME (max_position_reducer) ());
-#if KIND & GT_FLOAT
+#if KIND == GT_REAL
   enter_reducer (kernels, GT_REDUCE_NANMIN, TYPE, type, NAME (nanmin_reducer) (type));
   enter_reducer (kernels, GT_REDUCE_NANMAX, TYPE, type, NAME (nanmax_reducer) (type));
-#else
+#elif KIND != GT_HALF
   enter_reducer (kernels, GT_REDUCE_NANMIN, TYPE, type, least);
   enter_reducer (kernels, GT_REDUCE_NANMAX, TYPE, type, greatest);
 #endif
 #if BITS == 8
   enter_reducer (kernels, GT_REDUCE_ALL, TYPE, GT_BOOL, min_reducer_BOOL (GT_BOOL));
   enter_reducer (kernels, GT_REDUCE_ANY, TYPE, GT_BOOL, max_reducer_BOOL (GT_BOOL));
+#endif
 #endif
 }
 

@@ -108,7 +108,7 @@ cut_runs (const void *data, int64_t length, int64_t size)
 /* How a reducer folds rows, and deposits @n partial results in the states from @first on. */
 typedef struct
 {
-  GtFold fold_rows;
+  GtFoldBlock fold_rows;
   void (*deposit_each) (GtStates states, int64_t first, const void *partials, int64_t n);
   int64_t element_size;
   int64_t partial_size;

@@ -38,10 +38,12 @@ SETS_UP void
 NAME (enter_sums) (GtReduceKernels *kernels)
 {
   const GtType total = KIND == GT_UNSIGNED ? GT_U64 : GT_I64;
-  const GtReducer sum = NAME (sum_reducer) (total);
 #if BITS == 64
+  /* A sum that wraps is the same with or without a sign. */
+  const GtReducer sum = sum_reducer_I64 (total);
   const GtReducer mean = finishing (NAME (real_sum_reducer) (GT_F64), NAME (finish_mean), GT_F64);
 #else
+  const GtReducer sum = NAME (sum_reducer) (total);
   const GtReducer mean = finishing (sum, finish_integer_mean, GT_F64);
 #endif
 

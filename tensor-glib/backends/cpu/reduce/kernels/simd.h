@@ -42,6 +42,12 @@ typedef VECTOR_OF (long long) Bits;
 #define LOAD_HALF_F32(from) _mm_loadu_ps ((const void *) (from))
 #endif
 
+/* Whether a template's type has loads. Without an instruction for f16, the driver converts it. */
+#if !defined(X86) && !defined(GT_ISA_NEON)
+#define LACKS_LOADS_F16 1
+#endif
+#define HAS_LOADS !GT_PASTE (LACKS_LOADS_, TYPE_NAME)
+
 /* These list f (i, ...) for each lane of 32 or 64 bits, as the indices of a shuffle. */
 /* clang-format off */
 #define EACH_OF_2(f, i, ...) f ((i), __VA_ARGS__), f (((i) + 1), __VA_ARGS__)

@@ -94,28 +94,19 @@ NAME (Vector) NAME (vector_fmin) (NAME (Vector) a, NAME (Vector) b) { return PRE
 GT_INLINE
 NAME (Vector) NAME (vector_fmax) (NAME (Vector) a, NAME (Vector) b) { return PREFER (max, >, b); }
 
-#elif KIND == GT_HALF
+#elif KIND == GT_HALF && HAS_LOADS
 
 GT_INLINE Vector_F32
 NAME (load_as_f32) (const T *from)
 {
-  if (TYPE == GT_BF16)
-    return (Vector_F32) ((Vector_U32) load_as_i32_U16 (from) << 16);
 #ifdef X86
-  return X86 (cvtph_ps) (LOAD_HALF (from));
+  if (TYPE == GT_F16)
+    return X86 (cvtph_ps) (LOAD_HALF (from));
 #elif defined(GT_ISA_NEON)
-  return vcvt_f32_f16 (vreinterpret_f16_u16 (vld1_u16 (from)));
-#else
-  /* As gt_widen_F16() does. */
-  Vector_I32 bits = load_as_i32_U16 (from);
-  Vector_I32 magnitude = bits & 0x7fff;
-  Vector_F32 subnormal = __builtin_convertvector(magnitude, Vector_F32) * 0x1p-24f;
-  Vector_I32 normal = (magnitude << 13) + ((127 - 15) << 23);
-
-  normal |= (magnitude >= GT_INFINITY_F16) & GT_INFINITY_F32;
-  return (Vector_F32) ((Vector_U32) BLEND (magnitude < 0x400, subnormal, normal)
-                       | (Vector_U32) (bits & 0x8000) << 16);
+  if (TYPE == GT_F16)
+    return vcvt_f32_f16 (vreinterpret_f16_u16 (vld1_u16 (from)));
 #endif
+  return (Vector_F32) ((Vector_U32) load_as_i32_U16 (from) << 16);
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #if KIND & (GT_BOOLEAN | GT_INTEGER)
 #include "backends/cpu/reduce/kernels/integer-sums.inc"
-#else
+#elif HAS_LOADS
 #include "backends/cpu/reduce/kernels/float-sums.inc"
 #endif
 
@@ -25,7 +25,9 @@
 SETS_UP void
 NAME (enter) (GtReduceKernels *kernels)
 {
+#if HAS_LOADS
   NAME (enter_sums) (kernels);
+#endif
 #if BITS == 8
   enter_reducer (kernels, GT_REDUCE_COUNT_NONZERO, TYPE, GT_BOOL, sum_reducer_BOOL (GT_I64));
 #elif KIND != GT_COMPLEX

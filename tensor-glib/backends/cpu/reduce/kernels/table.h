@@ -24,7 +24,7 @@ typedef void (*GtTake) (
 
 /* Folds each row, or each column, of such a block to one result. The results of columns are computed
  * in place: they need room for as many as the block has in a line, and GT_COLUMNS_EXCESS bytes. */
-typedef void (*GtFold) (void *results, const GtGrid *block, int64_t n_rows, int64_t n_columns);
+typedef void (*GtFoldBlock) (void *results, const GtGrid *block, int64_t n_rows, int64_t n_columns);
 #define GT_COLUMNS_EXCESS 128
 
 /* One reduction in one type. The driver starts some states, has them take in block after block, merges
@@ -53,8 +53,8 @@ typedef struct
   GtType folded;
   /* The most elements for each result, if that is less than a block has. */
   int64_t most_folded;
-  GtFold fold_rows;
-  GtFold fold_columns;
+  GtFoldBlock fold_rows;
+  GtFoldBlock fold_columns;
 } GtReducer;
 
 /* The scans read elements of one type. They write f32 for f32, and otherwise the widest type of the
