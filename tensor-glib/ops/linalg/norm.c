@@ -154,7 +154,8 @@ backward_length (const GtBackward *step)
                                   "x / where(scale == 0, 1, scale) * where(scale == 0, 0, g)");
       return;
     }
-  norm.scale = scale = GT_UNRECORDED (find_scale (&norm));
+  scale = GT_UNRECORDED (find_scale (&norm));
+  norm.scale = scale;
   step->results[0] = find_power_gradient (&norm);
 }
 

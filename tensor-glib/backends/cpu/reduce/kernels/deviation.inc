@@ -18,8 +18,9 @@ GT_INLINE Vector_F64
 NAME (measure_row) (
     const T *row, int64_t n, int64_t last, Bits mask, double origin, Vector_F64 *sums)
 {
-  Vector_F64 sum = (Vector_F64) ((Bits) (NAME (load_as_f64) (row + last) - origin) & mask);
-  Vector_F64 squares[4] = { sum * sum, { 0 }, { 0 }, { 0 } };
+  Vector_F64 squares[4] = { { 0 }, { 0 }, { 0 }, { 0 } };
+  Vector_F64 sum = { 0 };
+  Vector_F64 end;
   int64_t i = 0;
 
 #pragma GCC unroll 1
@@ -43,7 +44,9 @@ NAME (measure_row) (
       squares[1] = VECTOR_MULADD_F64 (distance, distance, squares[1]);
       sum += distance;
     }
-  *sums = sum;
+  end = (Vector_F64) ((Bits) (NAME (load_as_f64) (row + last) - origin) & mask);
+  squares[0] = VECTOR_MULADD_F64 (end, end, squares[0]);
+  *sums = sum + end;
   return (squares[0] + squares[1]) + (squares[2] + squares[3]);
 }
 

@@ -37,11 +37,10 @@ OF_FOLD (read_row) (const T *row, int64_t n, Bits mask)
 {
   const int64_t whole = n & -(8 * WIDTH);
   /* Two sums take turns, which halves both the latency and the rounding error. */
-  VECTOR latest = OF_FOLD (read_rest) (row, whole, n, mask);
+  VECTOR latest = IDENTITIES;
   VECTOR other = IDENTITIES;
+  VECTOR rest;
 
-  if (whole == 0)
-    return latest;
 #pragma GCC unroll 1
   for (int64_t i = 0; i < whole; i += 8 * WIDTH)
     {
@@ -50,7 +49,8 @@ OF_FOLD (read_row) (const T *row, int64_t n, Bits mask)
       other = latest;
       latest = next;
     }
-  return COMBINE (latest, other);
+  rest = OF_FOLD (read_rest) (row, whole, n, mask);
+  return whole > 0 ? COMBINE (latest, COMBINE (other, rest)) : rest;
 }
 
 /* Stores the first @n results of a group. */
@@ -86,7 +86,7 @@ OF_FOLD (fold_sections) (GtGrid rows, Bits mask)
       const VECTOR several =
           (VECTOR) load_sections (rows.data, SECTION_SIZE / UNIT * rows.row_stride);
 
-      prefetch_ahead (rows.data + row * GT_CACHE_LINE, 1);
+      prefetch_ahead (rows.data + (int64_t) row * GT_CACHE_LINE, 1);
       x[row] = BLEND (mask, PREPARE (several), IDENTITIES);
       rows.data += rows.row_stride;
       /* GCC would keep an address for every row, most of them on the stack. */

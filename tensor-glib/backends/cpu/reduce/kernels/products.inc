@@ -33,7 +33,7 @@ NAME (multiply_row) (const T *row, int64_t n, Vector_I64 *exponents)
   const int64_t step = 8 * N_DOUBLES;
   const int64_t whole = n & -step;
   const Bits mask = NAME (prod_end_lanes) (n);
-  Vector_F64 x = take_exponents (NAME (prod_read_rest) (row, whole, n, mask), exponents);
+  Vector_F64 x = (Vector_F64){ 0 } + 1;
 
   for (int64_t first = 0; first < whole; first += GT_REDUCE_RUN)
     {
@@ -44,7 +44,7 @@ NAME (multiply_row) (const T *row, int64_t n, Vector_I64 *exponents)
         x *= take_exponents (NAME (prod_read_eight) (row + i), exponents);
       x = take_exponents (x, exponents);
     }
-  return x;
+  return x * take_exponents (NAME (prod_read_rest) (row, whole, n, mask), exponents);
 }
 
 static void
