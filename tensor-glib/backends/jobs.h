@@ -139,7 +139,8 @@ typedef struct
 /* A job whose name is a layer's with "_backward" gives that layer's gradients, and takes its declared
  * arguments, though not the tensors among them. Its outputs are the gradients of the first tensor
  * parameters, of which only the first is sure to be present. Of its inputs, those that its definition
- * in nn/ says it reads are present, and the result's gradient. */
+ * in nn/ says it reads are present, and the result's gradient. The CPU may decline any job of a layer
+ * after it has written to the outputs, which are new. */
 enum
 {
   GT_BACKWARD_GRADIENT,

@@ -18,20 +18,6 @@
           "second_moment = g * g * second_share + second_moment * second_beta;"                    \
           "p = p - first_moment / (sqrt(second_moment) + epsilon) * rate;"
 
-void
-gt_bind_coefficients (const GtUpdateParameters *coefficients, GtNamed *named)
-{
-#define NUMBER(name) GT_NUMBER (#name, coefficients->name)
-#define FLAG(name) GT_FLAG (#name, coefficients->name)
-  const GtNamed all[GT_N_COEFFICIENT_NAMES] = {
-    NUMBER (rate),        NUMBER (decay),   FLAG (penalizes),     NUMBER (momentum),
-    FLAG (nesterov),      NUMBER (epsilon), NUMBER (first_share), NUMBER (second_share),
-    NUMBER (second_beta), NUMBER (shrink),  FLAG (shrinks)
-  };
-
-  memcpy (named, all, sizeof all);
-}
-
 static GtUpdateParameters
 find_for_sgd (const GTensorOptimizer *self, gint64 step)
 {

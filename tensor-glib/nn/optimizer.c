@@ -215,6 +215,23 @@ offer_update (GtCall *call,
   return TRUE;
 }
 
+#define N_COEFFICIENTS 11
+
+/* Sets N_COEFFICIENTS of @named, for any method's formula. */
+static void
+bind_coefficients (const GtUpdateParameters *coefficients, GtNamed *named)
+{
+#define NUMBER(name) GT_NUMBER (#name, coefficients->name)
+#define FLAG(name) GT_FLAG (#name, coefficients->name)
+  const GtNamed all[N_COEFFICIENTS] = {
+    NUMBER (rate),        NUMBER (decay),   FLAG (penalizes),     NUMBER (momentum),
+    FLAG (nesterov),      NUMBER (epsilon), NUMBER (first_share), NUMBER (second_share),
+    NUMBER (second_beta), NUMBER (shrink),  FLAG (shrinks)
+  };
+
+  memcpy (named, all, sizeof all);
+}
+
 static gboolean
 update_by_formula (GtCall *call,
                    const GTensorOptimizer *self,
@@ -224,14 +241,14 @@ update_by_formula (GtCall *call,
                    const GtUpdateParameters *coefficients)
 {
   GtType type = parameter->tensor->array.type;
-  GtNamed named[3 + GT_MAX_SLOTS + GT_N_COEFFICIENT_NAMES + 1] = {
+  GtNamed named[3 + GT_MAX_SLOTS + N_COEFFICIENTS + 1] = {
     GT_TENSOR ("p", parameter->tensor), GT_CONVERTED ("g", gradient, gt_type_arithmetic (type)),
     GT_TYPE ("stored", type)
   };
 
   for (gint i = 0; i < parameter->n_slots; i++)
     named[3 + i] = GT_TENSOR (parameter->slot_names[i], targets[1 + i]);
-  gt_bind_coefficients (coefficients, &named[3 + parameter->n_slots]);
+  bind_coefficients (coefficients, &named[3 + parameter->n_slots]);
   return gt_compute_into (call, self->method->update[gt_type_is (type, GT_HALF)], named, targets);
 }
 

@@ -7,7 +7,6 @@
 
 /* Two moments, and the f32 master of a half parameter. */
 #define GT_MAX_SLOTS 3
-#define GT_N_COEFFICIENT_NAMES 11
 
 /* What tells one optimiser from another. */
 typedef struct
@@ -68,9 +67,6 @@ GTensorOptimizer *gt_optimizer_new (GtCall *call,
                                     const GtHyperparameters *settings,
                                     GTensor *const *parameters,
                                     gsize n_parameters);
-
-/* Sets GT_N_COEFFICIENT_NAMES of @named, for any method's formula. */
-void gt_bind_coefficients (const GtUpdateParameters *coefficients, GtNamed *named);
 
 /* gt_optimizer_new() with the method that @settings call for, once they are checked. */
 GTensorOptimizer *gt_optimizer_for (GtCall *call,

@@ -87,7 +87,7 @@ gt_place_is_constant (const GtLayerPlace *place)
 
 /* Describes moving @n positions of full array @i, which start at @data and are @spacing apart. The
  * buffer's rows run the way that vectors lie. */
-GtTransfer
+GtLayerTransfer
 gt_describe_transfer (const GtLayerBlock *self, gint i, gchar *data, gint64 n, gint64 spacing);
 
 /* Runs the pass of @step on the whole block, and gives its lanes their totals if the step has a finish.

@@ -5,8 +5,8 @@
 #include "backends/cpu/storage.h"
 
 gboolean
-gt_temporary_init (
-    GtTemporary *self, GtCall *call, GtType type, const GtArray *model, GtAxes collapsed)
+gt_layer_temporary_init (
+    GtLayerTemporary *self, GtCall *call, GtType type, const GtArray *model, GtAxes collapsed)
 {
   gint64 size = gt_type_size (type);
 
@@ -31,7 +31,7 @@ gt_run_layer (GtCall *call, const GtLayer *layer)
 {
   const GtArray *x = layer->arrays[GT_LAYER_X];
   const GtArray *out = layer->arrays[GT_LAYER_OUT];
-  GtTemporary copies[GT_N_LAYER_ARRAYS];
+  GtLayerTemporary copies[GT_N_LAYER_ARRAYS];
   GtLayer prepared = *layer;
   gboolean is_done;
 
@@ -46,8 +46,8 @@ gt_run_layer (GtCall *call, const GtLayer *layer)
           || (is_full ? gt_has_whole_runs (array, x, layer->axes)
                       : array->type == layer->type && gt_array_is_row_major (array)
                             && gt_array_is_aligned (array))
-          || !gt_temporary_init (&copies[i], call, is_full ? array->type : layer->type,
-                                 is_full ? x : array, 0))
+          || !gt_layer_temporary_init (&copies[i], call, is_full ? array->type : layer->type,
+                                       is_full ? x : array, 0))
         continue;
       prepared.arrays[i] = &copies[i].array;
       if (i != GT_LAYER_OUT)

@@ -78,11 +78,11 @@ typedef struct
   GtArray array;
   gint64 shape[GT_MAX_RANK];
   gint64 strides[GT_MAX_RANK];
-} GtTemporary;
+} GtLayerTemporary;
 
 /* Gives it the shape of @model, but with length 1 along @collapsed. Free its storage afterwards. */
-gboolean gt_temporary_init (
-    GtTemporary *self, GtCall *call, GtType type, const GtArray *model, GtAxes collapsed);
+gboolean gt_layer_temporary_init (
+    GtLayerTemporary *self, GtCall *call, GtType type, const GtArray *model, GtAxes collapsed);
 
 /* How much each of @n_losses counts in the result. */
 static inline gdouble

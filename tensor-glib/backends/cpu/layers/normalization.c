@@ -205,13 +205,13 @@ run_backward_by_position (GtCall *call, GtLayer *layer, const GtLaneArray *slope
                      { slopes[0], slopes[1] },
                      ~layer->axes,
                      .steps = { STEP (sum_parameter_slopes, take_slopes) } };
-  GtTemporary form[N_FORM_VALUES];
+  GtLayerTemporary form[N_FORM_VALUES];
   gboolean is_done;
   gint n_made = 0;
 
   layer->lane_arrays[N_FORM_VALUES] = get_lane_parameter (NULL, GT_LANE_WEIGHT);
   for (; wants_slopes && n_made < N_FORM_VALUES
-         && gt_temporary_init (&form[n_made], call, layer->type, x, layer->axes);
+         && gt_layer_temporary_init (&form[n_made], call, layer->type, x, layer->axes);
        n_made++)
     {
       layer->lane_arrays[n_made] = (GtLaneArray){ &form[n_made].array, n_made, TRUE };

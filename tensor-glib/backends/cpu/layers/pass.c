@@ -16,19 +16,19 @@
 #define PASS_USES(name, uses) [GT_PASS_##name] = (uses),
 const guint gt_pass_uses[GT_N_PASSES] = { GT_EACH_PASS (PASS_USES) };
 
-GtTransfer
+GtLayerTransfer
 gt_describe_transfer (const GtLayerBlock *self, gint i, gchar *data, gint64 n, gint64 spacing)
 {
   const GtLayerPlan *plan = &self->run->plan;
   GtLayerScratch *scratch = gt_layer_scratch ();
-  GtTransfer transfer = { plan->operands[i],
-                          { data, plan->across.strides[i], plan->along.strides[i] * spacing },
-                          self->n_lanes,
-                          n,
-                          plan->layer->type,
-                          scratch->buffers[i],
-                          n * self->run->item_size,
-                          scratch->spare };
+  GtLayerTransfer transfer = { plan->operands[i],
+                               { data, plan->across.strides[i], plan->along.strides[i] * spacing },
+                               self->n_lanes,
+                               n,
+                               plan->layer->type,
+                               scratch->buffers[i],
+                               n * self->run->item_size,
+                               scratch->spare };
 
   if (plan->is_across)
     {
@@ -102,7 +102,7 @@ sweep_positions (const GtLayerBlock *self,
   const GtLayerPlan *plan = &run->plan;
   const guint uses = gt_pass_uses[self->pass];
   const gint64 vector_size = run->kernels->vector_size;
-  GtTransfer output = { .array = NULL };
+  GtLayerTransfer output = { .array = NULL };
 
   for (guint left = uses & ((1U << GT_N_LAYER_ARRAYS) - 1); left != 0; left &= left - 1)
     {
@@ -124,7 +124,7 @@ sweep_positions (const GtLayerBlock *self,
         }
       else if (!place->is_direct)
         {
-          GtTransfer transfer = gt_describe_transfer (self, i, data, n, spacing);
+          GtLayerTransfer transfer = gt_describe_transfer (self, i, data, n, spacing);
 
           if (i != GT_LAYER_OUT)
             gt_transfer_in (&transfer);

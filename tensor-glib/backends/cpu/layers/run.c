@@ -57,7 +57,7 @@ place_array (GtLayerBlock *self, gint i, gint64 offset)
   const GtLayerPlan *plan = &self->run->plan;
   const gint64 size = self->run->item_size;
   GtLayerPlace *place = &self->places[i];
-  GtTransfer whole;
+  GtLayerTransfer whole;
   guintptr next;
 
   if (plan->operands[i] == NULL)
@@ -113,11 +113,11 @@ transfer_lane_values (const GtLayerBlock *self, const gint64 *offsets, gboolean 
 
       gdouble *values = self->lanes->values[each->value];
       const gint64 last = self->pitch - plan->width;
-      GtTransfer transfer;
+      GtLayerTransfer transfer;
 
       if (plan->operands[i] == NULL || each->is_output != is_output)
         continue;
-      transfer = (GtTransfer){
+      transfer = (GtLayerTransfer){
         each->array, { gt_array_data (each->array) + offsets[i], 0, plan->across.strides[i] },
         1,           self->n_lanes,
         GT_F64,      (gchar *) values,
@@ -163,7 +163,7 @@ run_block (GtLayerRun *run, GtLanes *lanes, gint64 index)
   transfer_lane_values (&self, offsets, TRUE);
   if (out != NULL && self.places[GT_LAYER_OUT].is_resident)
     {
-      GtTransfer whole = gt_describe_transfer (
+      GtLayerTransfer whole = gt_describe_transfer (
           &self, GT_LAYER_OUT, gt_array_data (out) + offsets[GT_LAYER_OUT], plan->along.length, 1);
 
       gt_transfer_out (&whole);

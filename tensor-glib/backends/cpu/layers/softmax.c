@@ -78,7 +78,7 @@ total_losses (GtCall *call, const GtJob *job, gint place, GtLayer *layer)
 {
   const GtLaneArray result = { job->outputs, GT_LANE_TOTAL, TRUE };
   g_autoptr (GtStorage) storage = NULL;
-  GtTemporary losses;
+  GtLayerTemporary losses;
 
   layer->type = gt_type_arithmetic (job->outputs->type);
   layer->axes = GT_AXIS (get_argument (job, place)->axis);
@@ -87,7 +87,7 @@ total_losses (GtCall *call, const GtJob *job, gint place, GtLayer *layer)
   if (get_argument (job, place + 1)->choice == GTENSOR_LOSS_REDUCTION_NONE)
     return gt_run_layer (call, layer);
 
-  if (!gt_temporary_init (&losses, call, GT_F64, job->inputs, layer->axes))
+  if (!gt_layer_temporary_init (&losses, call, GT_F64, job->inputs, layer->axes))
     return FALSE;
   storage = losses.array.storage;
   layer->lane_arrays[1].array = &losses.array;
@@ -140,11 +140,12 @@ gt_cpu_label_entropy_backward (GtCall *call, const GtJob *job)
   const GtArray *x = &job->inputs[GT_BACKWARD_OPERANDS];
   const gint axis = get_argument (job, 3)->axis;
   g_autoptr (GtStorage) storage = NULL;
-  GtTemporary classes;
+  GtLayerTemporary classes;
   GtArray vector;
 
   if (x->shape[axis] > MAX_CLASSES
-      || !gt_temporary_init (&classes, call, gt_type_arithmetic (x->type), x, ~GT_AXIS (axis)))
+      || !gt_layer_temporary_init (&classes, call, gt_type_arithmetic (x->type), x,
+                                   ~GT_AXIS (axis)))
     return FALSE;
   storage = classes.array.storage;
   vector =

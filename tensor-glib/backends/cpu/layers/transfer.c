@@ -32,7 +32,7 @@ cast (GtKernel kernel, GtGrid to, GtGrid from, gint64 n_rows, gint64 n_columns)
 }
 
 static void
-transfer (const GtTransfer *self, gboolean is_inward)
+transfer (const GtLayerTransfer *self, gboolean is_inward)
 {
   const GtType stored = self->array->type;
   const gint64 size = gt_type_size (stored);
@@ -69,13 +69,13 @@ transfer (const GtTransfer *self, gboolean is_inward)
 }
 
 void
-gt_transfer_in (const GtTransfer *self)
+gt_transfer_in (const GtLayerTransfer *self)
 {
   transfer (self, TRUE);
 }
 
 void
-gt_transfer_out (const GtTransfer *self)
+gt_transfer_out (const GtLayerTransfer *self)
 {
   transfer (self, FALSE);
 }

@@ -19,7 +19,7 @@ typedef struct
   gint64 pitch;
   /* Room for the rectangle in its stored type, where it is both gathered and converted. */
   gchar *spare;
-} GtTransfer;
+} GtLayerTransfer;
 
-void gt_transfer_in (const GtTransfer *self);
-void gt_transfer_out (const GtTransfer *self);
+void gt_transfer_in (const GtLayerTransfer *self);
+void gt_transfer_out (const GtLayerTransfer *self);

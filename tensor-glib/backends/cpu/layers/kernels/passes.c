@@ -22,6 +22,13 @@ typedef double UnalignedWide __attribute__ ((vector_size (GT_VECTOR_SIZE), align
 #define X86_F64(name) X86_PREFIX (name##_pd)
 #define X86(name) NAME (X86) (name)
 
+/* Where the compiler wouldn't make the copies fast anyway, all passes share one copy of the loops. */
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define SHARED_LOOPS GT_INLINE
+#else
+#define SHARED_LOOPS __attribute__ ((noinline)) static
+#endif
+
 /* The greater of two vectors of f64, in each slot. Neither has a NaN. */
 GT_INLINE Wide
 wide_maximum (Wide a, Wide b)

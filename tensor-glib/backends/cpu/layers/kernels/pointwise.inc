@@ -15,21 +15,29 @@ PASS (relu_backward) { visit->out = IF_EQUAL (visit->x, ALL (0), ALL (0), visit-
 /* From here on the bell curve is 0, though its lifted form is still a normal number. */
 #define NO_BELL BY_TYPE (16, 39.4)
 
-/* Gives the lifted bell curve at @a. The chance that a standard normal number exceeds a is that times
- * @ratio, and @product is a times the ratio. */
-GT_INLINE VECTOR
-NAME (normal_tail) (VECTOR a, VECTOR *ratio, VECTOR *product)
+/* The chance that a standard normal number exceeds a is @bell times @fit times @decay. */
+typedef struct
 {
+  /* This is lifted. */
+  VECTOR bell;
+  VECTOR fit;
+  VECTOR decay;
+  VECTOR decay_times_a;
+} NAME (Tail);
+
+GT_INLINE
+NAME (Tail) NAME (normal_tail) (VECTOR a)
+{
+  VECTOR bell = NAME (lifted_exp_in_range) (a * a * (T) -0.5);
 #if BITS == 32
   /* The polynomial of nn/activations.c. */
   static const double fit[] = { -0.0634559956, 0.206461003,  -0.140295067, 0.175434396,
                                 0.0376033909,  0.0975177343, 0.0928126187, 0.0939218598 };
   VECTOR t = 4.25f / (a + 4.25f);
 
-  *ratio = POLYNOMIAL (t, fit) * t;
-  *product = *ratio * a;
+  return (NAME (Tail)){ bell, POLYNOMIAL (t, fit), t, t * a };
 #else
-  /* A Chebyshev fit of (a + 5) times the ratio, in v - 7 / 16. */
+  /* A Chebyshev fit in v - 7 / 16, for a decay of 1 / (a + 5). */
   static const double fit[] = {
     0.004646461298759616, 0.001872827838461485, -0.011721355222026515, -0.006440549547202323,
     0.019871295891992675, 0.013747630935828273, -0.03343197643159302,  -0.02336480391922134,
@@ -39,29 +47,25 @@ NAME (normal_tail) (VECTOR a, VECTOR *ratio, VECTOR *product)
     -1.6105665056657954,  0.8607598605188377,
   };
   VECTOR v = a / (a + 5);
-  VECTOR value = POLYNOMIAL (v - 0.4375, fit);
 
-  *ratio = MULADD (v, ALL (-0.2), ALL (0.2)) * value;
-  *product = v * value;
+  return (NAME (Tail)){ bell, POLYNOMIAL (v - 0.4375, fit), MULADD (v, ALL (-0.2), ALL (0.2)), v };
 #endif
-  return NAME (lifted_exp_in_range) (a * a * (T) -0.5);
 }
 
 PASS (gelu)
 {
-  VECTOR ratio, product;
-  VECTOR bell = NAME (normal_tail) (AT_MOST (MAGNITUDE (visit->x), NO_BELL), &ratio, &product);
+  NAME (Tail) tail = NAME (normal_tail) (AT_MOST (MAGNITUDE (visit->x), NO_BELL));
 
-  visit->out = MULADD (product * bell, ALL (-UNLIFT), AT_LEAST (visit->x, 0));
+  visit->out =
+      MULADD (tail.decay_times_a * tail.bell * tail.fit, ALL (-UNLIFT), AT_LEAST (visit->x, 0));
 }
 
 PASS (gelu_backward)
 {
   VECTOR x = USED_X (visit->y);
   VECTOR a = AT_MOST (MAGNITUDE (x), NO_BELL);
-  VECTOR ratio, product;
-  VECTOR bell = NAME (normal_tail) (a, &ratio, &product);
-  VECTOR slope = MULADD (a, ALL (-0.3989422804014327), ratio) * bell * UNLIFT;
+  NAME (Tail) tail = NAME (normal_tail) (a);
+  VECTOR slope = MULADD (a, ALL (-0.3989422804014327), tail.fit * tail.decay) * tail.bell * UNLIFT;
 
   visit->out = IF_LESS (x, ALL (0), slope, 1 - slope) * visit->y;
 }

@@ -140,7 +140,7 @@ NAME (store_totals) (const GtSweep *sweep, Wide totals[2][N_PARTS], int64_t item
 
 /* The elements that are left over are taken in a vector that ends with the lane, and so overlaps the
  * last whole one. It is computed first and stored last, since a pass may read what it overwrites. */
-GT_INLINE void
+SHARED_LOOPS void
 NAME (sweep) (const GtSweep *sweep, unsigned uses, void (*pass) (VISIT *visit))
 {
   const bool is_maximum = uses & GT_PASS_MAXIMUM;
