@@ -10,6 +10,7 @@ gt_layer_temporary_init (
 {
   gint64 size = gt_type_size (type);
 
+  g_assert (model->rank >= 0 && model->rank <= GT_MAX_RANK);
   for (gint axis = model->rank - 1; axis >= 0; size *= self->shape[axis--])
     {
       self->shape[axis] = collapsed & GT_AXIS (axis) ? 1 : model->shape[axis];
@@ -59,6 +60,6 @@ gt_run_layer (GtCall *call, const GtLayer *layer)
     is_done = gt_cpu_copy (call, &(GtJob){ "copy", out, prepared.arrays[GT_LAYER_OUT], NULL });
   for (gint i = 0; i < GT_N_LAYER_ARRAYS; i++)
     if (prepared.arrays[i] != layer->arrays[i])
-      gt_storage_unref (copies[i].array.storage);
+      gt_storage_unref (prepared.arrays[i]->storage);
   return is_done;
 }

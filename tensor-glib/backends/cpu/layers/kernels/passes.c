@@ -7,7 +7,7 @@
 
 typedef double Wide __attribute__ ((vector_size (GT_VECTOR_SIZE)));
 typedef double UnalignedWide __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (8), may_alias));
-#define WIDE_WIDTH (GT_VECTOR_SIZE / 8)
+#define WIDE_WIDTH ((int64_t) GT_VECTOR_SIZE / 8)
 
 /* The name of an x86 intrinsic for a whole vector of the template's type. */
 #if defined(__AVX512DQ__) && GT_VECTOR_SIZE == 64

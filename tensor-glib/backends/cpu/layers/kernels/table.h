@@ -139,14 +139,14 @@ typedef struct
 typedef struct
 {
   _Alignas(GT_CACHE_LINE) double values[GT_N_LANE_VALUES][GT_MAX_BLOCK_LANES];
-  /* What the last pass gave for each lane, and how many times it had run before. A finish may read up
-   * to a cache line more. */
+  /* What the last pass gave for each lane. A finish may read up to a cache line more. */
   const double *totals[2];
-  int n_repeats;
   int64_t n_lanes;
   double lane_length;
-  bool is_f64;
   GtLayerSettings settings;
+  /* How many times that pass had run before. */
+  int n_repeats;
+  bool is_f64;
 } GtLanes;
 
 /* Where an array is. Each of these is in bytes. */
