@@ -122,6 +122,17 @@ def test_values_alone_of_structured_matrices(n):
         assert (unwrap(getattr(wrap(np.eye(n, dtype=np.float32)), method)()) == 1).all()
 
 
+@pytest.mark.parametrize(("count", "n"), [(2, 3), (9, 3), (2, 170)])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("column", [0, -1])
+def test_a_cholesky_factor_is_nan_unless_its_triangle_is_finite(count, n, value, column):
+    batch = np.tile(np.eye(n), (count, 1, 1))
+    expected = batch.copy()
+    batch[0, -1, column] = batch[1, 0, -1] = value
+    expected[0] = np.tril(np.full((n, n), np.nan))
+    np.testing.assert_array_equal(unwrap(wrap(batch).cholesky(False)), expected)
+
+
 @pytest.mark.parametrize("n", [3, 40])
 def test_the_first_indefinite_matrix_is_named(n):
     batch = np.tile(np.eye(n), (200, 1, 1))

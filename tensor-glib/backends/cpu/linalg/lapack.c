@@ -59,10 +59,17 @@ is_finite (const GtMatrix *matrix, GtType type)
   gsize n_parts = gt_matrix_size (matrix) * (gt_type_is (type, GT_COMPLEX) ? 2 : 1);
 
   for (gsize i = 0; i < n_parts; i++)
-    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): cholesky asks only of a copy that it made. */
     if (!isfinite (is_single ? ((gfloat *) matrix->data)[i] : ((gdouble *) matrix->data)[i]))
       return FALSE;
   return TRUE;
+}
+
+static void
+fill_with_nan (const GtMatrix *matrix, GtType type)
+{
+  for (gsize i = 0; i < gt_matrix_size (matrix); i++)
+    gt_scalar_store (&GT_COMPLEX128 (NAN, NAN), type,
+                     (gchar *) matrix->data + i * gt_type_size (type));
 }
 
 static gboolean
@@ -142,14 +149,6 @@ clear_batch (gpointer data)
 }
 
 static void
-fill_with_nan (const GtMatrix *matrix, GtType type)
-{
-  for (gsize i = 0; i < gt_matrix_size (matrix); i++)
-    gt_scalar_store (&GT_COMPLEX128 (NAN, NAN), type,
-                     (gchar *) matrix->data + i * gt_type_size (type));
-}
-
-static void
 select_matrix (Problem *problem, const GtArray *operands, gint64 index)
 {
   for (gint i = 0; i < problem->n_operands; i++)
@@ -199,14 +198,13 @@ factor_batch (GtCall *call, gpointer data)
 
 /* Gives the size of the workspace. Unless @room is NULL, lays the workspace out there. */
 static gint64
-lay_out_workspace (Problem *problem, const GtArray *operands, gchar *room)
+lay_out_workspace (Problem *problem, GtType type, gchar *room)
 {
-  GtType type = operands->type;
+  const GtMatrix *a = problem->operands;
   gint64 ends[4];
 
   /* The widest elements come first, so that each array is aligned. */
-  ends[0] =
-      gt_round_up ((operands->shape[1] + 3 * operands->shape[2]) * GT_MAX_ITEM_SIZE, GT_CACHE_LINE);
+  ends[0] = gt_round_up ((a->n_rows + (gint64) 3 * a->n_columns) * GT_MAX_ITEM_SIZE, GT_CACHE_LINE);
   ends[1] = ends[0] + (gint64) problem->lwork * gt_type_size (type);
   ends[2] = ends[1] + (gint64) problem->lrwork * gt_type_size (gt_type_real (type));
   ends[3] = ends[2] + problem->liwork * (gint64) sizeof (gint32);
@@ -226,7 +224,7 @@ factor_range (gint64 begin, gint64 end, gpointer data)
   Batch *self = data;
   Problem problem = self->problem;
 
-  lay_out_workspace (&problem, self->operands, gt_cpu_scratch ());
+  lay_out_workspace (&problem, self->operands->type, gt_cpu_scratch ());
   for (gint64 i = begin; i < MIN (end, self->culprit) && !gt_parallel_is_stopping (); i++)
     if (!factor_matrix (self, &problem, i, NULL))
       gt_blame_matrix (&self->culprit, i);
@@ -242,7 +240,7 @@ try_sharing (GtCall *call, Batch *self)
 
   if (n_helpers == 0 || gt_type_is (self->operands->type, GT_COMPLEX)
       || MAX (shape[1], shape[2]) > SHARED_SIDE
-      || lay_out_workspace (&self->problem, self->operands, NULL) > GT_SCRATCH_SIZE
+      || lay_out_workspace (&self->problem, self->operands->type, NULL) > GT_SCRATCH_SIZE
       /* Each helper is counted twice, since the pool may yet have to start it. */
       || !gt_lapacke_admit (2 * n_helpers))
     return FALSE;
@@ -281,10 +279,10 @@ gt_lapack_factor (GtCall *call, const GtJob *job, GtStorage *wanted)
     return FALSE;
   select_matrix (&problem, operands, 0);
   FOR_TYPE (operands->type, measure) (&problem);
-  memory = gt_cpu_allocate (call, lay_out_workspace (&problem, operands, NULL), FALSE);
+  memory = gt_cpu_allocate (call, lay_out_workspace (&problem, operands->type, NULL), FALSE);
   if (memory == NULL || !gt_lapacke_enter (call))
     return FALSE;
-  lay_out_workspace (&problem, operands, memory->data);
+  lay_out_workspace (&problem, operands->type, memory->data);
   /* LAPACK can't be interrupted, so long work goes to a thread that a cancelled call can leave. */
   needs_worker = is_long (&problem, operands) && gt_lapacke_can_spare (GT_WORKER_SIZE);
 

@@ -170,6 +170,7 @@ NAME (cholesky) (const Problem *self)
   gsize n_kept = n <= GT_SMALL_SIDE ? n : 0;
   T *a = self->operands[0].data;
   T whole[GT_SMALL_SIDE * GT_SMALL_SIDE];
+  gboolean is_readable = TRUE;
   gdouble least = 1;
   gint32 status;
 
@@ -178,14 +179,22 @@ NAME (cholesky) (const Problem *self)
       whole[i + j * n] = (T) (i > j   ? a[i + j * n]
                               : i < j ? conj (a[j + i * n])
                                       : creal (a[j + j * n]));
+  for (gsize j = 0; j < n; j++)
+    {
+      memset (a + j * n, 0, j * sizeof (T));
+      is_readable &= is_finite (&(GtMatrix){ a + j * n + j, (gint32) (n - j), 1 }, TYPE);
+    }
+  if (!is_readable)
+    {
+      for (gsize j = 0; j < n; j++)
+        fill_with_nan (&(GtMatrix){ a + j * n + j, (gint32) (n - j), 1 }, TYPE);
+      return 0;
+    }
   status = NAME (factor_lower_triangle) (self);
-  for (gsize j = 1; j < n; j++)
-    memset (a + j * n, 0, j * sizeof (T));
   for (gsize j = 0; j < n_kept; j++)
     least = fmin (least, creal (a[j + j * n]) / creal (whole[j + j * n]) * creal (a[j + j * n]));
   return status != 0
          || (least < sqrt (sizeof (PART) == sizeof (gfloat) ? FLT_EPSILON : DBL_EPSILON)
-             && is_finite (&(GtMatrix){ whole, (gint32) n, (gint32) n }, TYPE)
              && gt_is_exactly_singular (TYPE, whole, n));
 }
 
