@@ -1,6 +1,6 @@
 #pragma once
 
-/* exp, log and tanh, written without branches or calls so that loops over them vectorise.
+/* exp and log, written without branches or calls so that loops over them vectorise.
  *
  * exp (x) is 2^k exp (r), where k is the integer nearest to x / ln 2, and r = x - k ln 2 is small
  * enough for a polynomial. Each f32 polynomial is a minimax fit of the relative error over the
@@ -134,17 +134,6 @@ gt_exp_mantissa_F64 (double x, double *rounded)
   return 1 + (r_high + GT_MULADD_F64 (r * r, gt_exp_tail_F64 (r), r_low));
 }
 
-#define GT_EXP_NORMAL_RANGE_F64 707.0
-
-GT_INLINE double
-gt_exp_normal_F64 (double x)
-{
-  double rounded;
-  double mantissa = gt_exp_mantissa_F64 (x, &rounded);
-
-  return gt_from_bits_F64 (gt_bits_F64 (mantissa) + (gt_bits_F64 (rounded) << 52));
-}
-
 GT_INLINE double
 gt_exp_F64 (double x)
 {
@@ -225,43 +214,4 @@ gt_log_F32 (float x)
   float special = x == 0 ? -INFINITY : x < 0 ? NAN : x;
 
   return ((x > 0) & (x < INFINITY)) ? result : special;
-}
-
-/* exp (2 |x|), as far out as tanh needs it. It is less exact where tanh is flat. */
-GT_INLINE float
-gt_tanh_growth (float x)
-{
-  uint32_t bits = gt_bits_F32 (fabsf (x));
-  float clamped = gt_from_bits_F32 (bits < gt_bits_F32 (10) ? bits : gt_bits_F32 (10));
-  float rounded = GT_MULADD_F32 (clamped, (float) (2 * M_LOG2E), GT_ROUNDER_F32);
-  float r = GT_MULADD_F32 (clamped, (float) (2 * M_LOG2E), GT_ROUNDER_F32 - rounded);
-  float p = GT_MULADD_F32 (0.00015353362f, r, 0.0013398875f);
-
-  p = GT_MULADD_F32 (p, r, 0.00961843692f);
-  p = GT_MULADD_F32 (p, r, 0.0555033237f);
-  p = GT_MULADD_F32 (p, r, 0.240226477f);
-  p = GT_MULADD_F32 (p, r, 0.693147182f);
-  return gt_from_bits_F32 (gt_bits_F32 (GT_MULADD_F32 (p, r, 1.0f))
-                           + (gt_bits_F32 (rounded) << 23));
-}
-
-GT_INLINE float
-gt_tanh_given_growth (float x, float growth)
-{
-  float magnitude = fabsf (x);
-  float square = x * x;
-  float large = 1.0f - 2.0f / (growth + 1.0f);
-  float p = GT_MULADD_F32 (-0.0056922962f, square, 0.0206281673f);
-
-  p = GT_MULADD_F32 (p, square, -0.0537365153f);
-  p = GT_MULADD_F32 (p, square, 0.133314058f);
-  p = GT_MULADD_F32 (p, square, -0.333332807f);
-  return copysignf (magnitude >= 0.625f ? large : GT_MULADD_F32 (p * square, magnitude, magnitude),
-                    x);
-}
-
-GT_INLINE float
-gt_tanh_F32 (float x)
-{
-  return gt_tanh_given_growth (x, gt_tanh_growth (x));
 }

@@ -52,11 +52,8 @@ UNARY (T, acosh, WIDE (acosh) (a))
 UNARY (T, atanh, WIDE (atanh) (a))
 UNARY (T, rsqrt, 1 / WIDE (sqrt) (a))
 UNARY (T, sigmoid, 1 / (1 + WIDE (exp) (-a)))
-
-/* exp and log are in exponential.h, and so is tanh in f32. */
-#if BITS == 64
-UNARY (T, tanh, tanhl (a))
-#endif
+UNARY (T, tanh, WIDE (tanh) (a))
+/* exp and log are in exponential.h. */
 
 /* Floats of one sign are in the order of their bits, so the neighbours are one up and one down. */
 GT_INLINE T
