@@ -3,6 +3,8 @@
 /* The jobs that back ends run, by name, with the parameters of each. core/backend.h has the three that
  * expressions are made of: "copy", "map" and "reduce". */
 
+#include "backends/arranging.h"
+#include "backends/indices.h"
 #include "backends/update.h"
 #include "backends/window.h"
 #include "ir/program/program.h"
@@ -37,14 +39,16 @@ typedef struct
  * its second input says. "scatter" and "scatter_add" displace the elements of their output by their
  * second input in the same way, and write or add their first input there. Inputs are broadcast to the
  * shape of the displaced array. Elements that meet are written, or added, in row-major order. Adding
- * needs an aligned type that isn't a half. */
+ * needs an aligned type that isn't a half. On the CPU they may take indices in place of offsets
+ * (backends/indices.h). */
 
 /* "locate" takes a gint64 weight for each axis of its input, a mask. For each true element in
  * row-major order, it puts the sum of the element's indices times the weights in its output, a packed
  * i64 vector. */
 
 /* "sort" sorts a real type stably along @axis, with NaN last. Its outputs are the values and,
- * optionally, their positions. It gives as many ranks from @first on as those have room for. */
+ * optionally, their positions. It gives as many ranks from @first on as those have room for. On the
+ * CPU the values are optional too. */
 typedef struct
 {
   gint axis;
@@ -73,7 +77,7 @@ typedef enum
 {
   GT_FACTOR_LU,       /* the second operand gets det a, or its sign if a third gets log |det a| */
   GT_FACTOR_SOLVE,    /* the second operand, b, becomes the x of a x = b */
-  GT_FACTOR_CHOLESKY, /* the lower triangle of a becomes its factor */
+  GT_FACTOR_CHOLESKY, /* a becomes its lower triangular factor */
   GT_FACTOR_QR,       /* the upper triangle of a becomes R; the second operand gets Q */
   GT_FACTOR_EIGH,     /* the second operand gets the values, and any third the vectors */
   GT_FACTOR_EIG,      /* likewise, in a complex type */
@@ -100,6 +104,14 @@ typedef struct
 } GtProgramParameters;
 
 /* Jobs that a back end may decline, beside the declared operations. */
+
+/* backends/arranging.h and backends/indices.h describe more of them. */
+
+/* "norm" is a form of "reduce" for real floats. Its GT_REDUCE_SUM adds the absolute values. Its
+ * GT_REDUCE_ROOT_MEAN_SQUARE is only as accurate as their arithmetic type. */
+
+/* "cross" takes cross products along the last axis of its two inputs, which are broadcast. Its output
+ * is row-major, not empty, and of an integer or real type. */
 
 /* "window" takes a GtWindowParameters, which holds its arrays. */
 

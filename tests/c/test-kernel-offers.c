@@ -48,10 +48,12 @@ static gboolean
 is_described_job (const gchar *name)
 {
   static const gchar *const names[] = {
-    "copy",    "map",         "reduce", "graph",    "ramp",   "scan",      "gather",
-    "scatter", "scatter_add", "locate", "sort",     "search", "matmul",    "random",
-    "factor",  "program",     "window", "resample", "count",  "attention", "attention_gradient",
-    "update",  NULL
+    "copy",       "map",      "reduce",  "graph",       "ramp",
+    "scan",       "gather",   "scatter", "scatter_add", "offsets",
+    "interleave", "triangle", "border",  "locate",      "sort",
+    "search",     "matmul",   "random",  "factor",      "program",
+    "window",     "resample", "count",   "attention",   "attention_gradient",
+    "update",     "cross",    "norm",    NULL
   };
 
   return g_strv_contains (names, name);

@@ -188,17 +188,6 @@ gt_cpu_copy (GtCall *call, const GtJob *job)
                                   { to, from } });
 }
 
-gboolean
-gt_cpu_gelu (GtCall *call, const GtJob *job)
-{
-  return job->outputs->type != GT_F64
-         && run (call, &(Operation){ gt_cpu_kernels ()->layers.gelu,
-                                     gt_operations[GT_OP_erf].cost,
-                                     2,
-                                     (GtArray[]){ *job->outputs, *job->inputs },
-                                     { GT_F32, GT_F32 } });
-}
-
 /* Takes a kernel that reads halves as they are stored, if there is one. It serves tensors of one half
  * type, or one such tensor and a literal that the type can't hold, which comes as an f32. Operands of
  * other types go straight to f32, since the half type might round them. */

@@ -5,8 +5,8 @@
  * ends gives [c, b], [a, b, c], [d, c, b]: runs that start at the indices 2, 0 and 3, and step by -1, 1
  * and -1. A run of rows and a run of columns make one strided copy. */
 
+#include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
-#include "backends/cpu/indexing/jobs.h"
 #include "runtime/pool.h"
 
 #define TILE_SIZE 32768

@@ -5,7 +5,6 @@
  * each row of 64. */
 
 #include "backends/cpu/backend.h"
-#include "backends/cpu/indexing/jobs.h"
 #include "backends/cpu/loop/planner.h"
 #include "backends/cpu/loop/stage.h"
 #include "backends/cpu/storage.h"

@@ -1,7 +1,7 @@
 /* The job "interleave": stacking a few arrays along a new last axis, as planes become pixels. Copying
  * them one after another would pass over the whole output for each, an element at a time. */
 
-#include "backends/cpu/indexing/jobs.h"
+#include "backends/cpu/backend.h"
 #include "backends/cpu/loop/planner.h"
 #include "backends/cpu/loop/stage.h"
 #include "runtime/pool.h"

@@ -1,7 +1,7 @@
 /* The job "triangle". Each row is a run of copied elements and a run of zeros. */
 
+#include "backends/cpu/backend.h"
 #include "backends/cpu/dispatch.h"
-#include "backends/cpu/indexing/jobs.h"
 #include "backends/cpu/loop/planner.h"
 #include "runtime/pool.h"
 

@@ -1,6 +1,6 @@
 /* Cross products. Each block of vectors is staged in a type that has a kernel. */
 
-#include "backends/cpu/matmul/cross.h"
+#include "backends/cpu/backend.h"
 
 #include "backends/cpu/loop/planner.h"
 #include "backends/cpu/matmul/matmul.h"

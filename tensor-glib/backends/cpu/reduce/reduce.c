@@ -16,7 +16,6 @@
 #include "backends/cpu/elementwise/interpreter.h"
 #include "backends/cpu/loop/planner.h"
 #include "backends/cpu/loop/stage.h"
-#include "backends/cpu/reduce/jobs.h"
 #include "backends/cpu/reduce/retry.h"
 #include "backends/cpu/reduce/wide-product.h"
 #include "backends/cpu/storage.h"

@@ -205,8 +205,6 @@ typedef struct
                       void *const *outputs,
                       const void *gradient,
                       int64_t n);
-  /* Never filled in. It goes with gt_cpu_gelu(), which no job reaches. */
-  GtKernel gelu;
 } GtLayersKernels;
 
 /* The files that fill it in. */
