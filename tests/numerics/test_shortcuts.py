@@ -222,6 +222,19 @@ def test_fused_runs_load_and_store_other_types(rng, name, length):
             assert_same(result, each)
 
 
+@pytest.mark.parametrize("name", HALVES)
+@pytest.mark.parametrize("shape", [(3000,), (100_000,), (700, 192), (5000, 7)])
+def test_a_fused_run_rounds_to_halves_on_its_way(rng, name, shape):
+    """Such a value passes through scratch memory, which holds far less than these arrays."""
+    a, b = (random_values(rng, "f32", shape) for _ in range(2))
+    rounded = widen((a * b).astype(DTYPES[name]))
+    text = f"r = f32({name}(a * b)); "
+    assert_same(evaluate(text + "r - a", a=a, b=b), rounded - a)
+    narrow, wide = evaluate_all(text + f"{name}(r - a), r + b", a=a, b=b)
+    assert_same(narrow, (rounded - a).astype(DTYPES[name]))
+    assert_same(wide, rounded + b)
+
+
 @pytest.mark.parametrize("name", ["f32", "f64"])
 def test_the_guard_of_a_gradient(rng, name):
     g, a = (random_values(rng, name, (3000,)) for _ in range(2))

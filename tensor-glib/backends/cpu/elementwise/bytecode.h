@@ -76,6 +76,8 @@ typedef struct
   gboolean reads_stay;
   /* Whether it only copies one array to another of the same type. */
   gboolean is_copy;
+  /* Whether some computed value that isn't an output passes through a slot. */
+  gboolean has_intermediates;
   /* The largest element in bytes, and the sum of the operations' costs (core/operations.def). */
   gint64 widest;
   gint64 cost;
@@ -106,11 +108,12 @@ typedef struct
   gint lacks_memory;
 } GtExecution;
 
-/* Whether one instruction does all the computing, so that no value passes through a slot. */
+/* Whether one instruction does all the computing, and no value passes through a slot. Even a lone fused
+ * run needs one to round a value to a half type. */
 static inline gboolean
 gt_bytecode_is_one_step (const GtBytecode *self)
 {
-  return self->n_instructions == self->n_arrays - self->n_writes + 1;
+  return self->n_instructions == self->n_arrays - self->n_writes + 1 && !self->has_intermediates;
 }
 
 static inline gboolean

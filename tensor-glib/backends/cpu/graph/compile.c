@@ -39,6 +39,8 @@ assign_slot (Compiler *self, guint step, gboolean is_private)
   self->code.registers[step].slot = is_private || self->n_free_slots == 0
                                         ? self->code.n_slots++
                                         : self->free_slots[--self->n_free_slots];
+  self->code.has_intermediates |=
+      self->code.registers[step].is_computed && !self->usages[step].is_held;
 }
 
 /* Frees the slots of the operands that no step after @user needs. */
