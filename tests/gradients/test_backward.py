@@ -134,6 +134,17 @@ def test_a_value_that_was_overwritten(x, write, victim):
         loss.backward(None, False)
 
 
+def test_a_norm_and_the_operands_of_cross_may_be_overwritten():
+    a, b = gt.asarray([3.0, 0, 4]), gt.asarray([1.0, 2, 3])
+    a.requires_grad = True
+    length, product = gt.linalg.vector_norm(a), gt.linalg.cross(a, b)
+    with gt.no_grad():
+        length += 1
+        b *= 0
+    (length + product[0]).backward()
+    assert a.grad.tolist() == pytest.approx([0.6, 3, 0.8 - 2])
+
+
 @pytest.mark.parametrize(
     "write",
     [

@@ -335,7 +335,16 @@ try_cross_kernel (GtCall *call, GTensor *a, GTensor *b, GtType type)
       || !gt_backend (a)->run (
           call, &(GtJob){ "cross", &result->array, GT_ARRAYS (a->array, b->array), NULL }))
     return NULL;
-  record_product (call, &cross_rule, result, a, b);
+  /* The gradient reads copies, so that the caller may still write to the operands. */
+  if (gt_any_tracked ((GTensor *[]){ a, b }, 2))
+    {
+      g_autoptr (GTensor) left = gt_astype (call, a, a->array.type);
+      g_autoptr (GTensor) right = gt_astype (call, b, b->array.type);
+
+      if (call->failed)
+        return NULL;
+      record_product (call, &cross_rule, result, left, right);
+    }
   return g_steal_pointer (&result);
 }
 
