@@ -10,7 +10,8 @@
 #define MAX_TOKENS 256
 /* Enough rows for products to run at full speed, in a few tens of megabytes. */
 #define BATCH_TOKENS 2048
-/* Attention scores each pair of a text's tokens. So many pairs in a run stay in cache. */
+/* Attention scores each pair of a text's tokens. Where a device holds all the scores,
+ * so many pairs in a run bound their memory. */
 #define RUN_PAIRS 32768
 
 typedef struct

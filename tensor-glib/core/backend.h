@@ -7,7 +7,7 @@
  * primitive operation, which this file and backends/jobs.h describe. It may decline any other
  * operation, whose definition then runs in its place.
  *
- * For example, gtensor_gelu() offers the job "gelu". The CPU has a kernel for it in f32. A GPU
+ * For example, gtensor_gelu() offers the job "gelu". The CPU has a kernel for it. A GPU
  * declines, and is then given GELU's formula in a "graph" job. */
 
 #include "core/array.h"
@@ -29,7 +29,7 @@ typedef struct
 
 /* Gives TRUE once the job is done. Gives FALSE if the call has failed, or to decline the job. Either
  * way it has written nothing, unless it was cancelled, which gt_commit() rules out for a write to a
- * user's tensor. */
+ * user's tensor. Only a layer, whose outputs are new, may write to them and then decline. */
 typedef gboolean GtJobFunc (GtCall *call, const GtJob *job);
 
 typedef struct

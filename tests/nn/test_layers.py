@@ -100,8 +100,7 @@ def test_attention(rng, name, is_causal, kind):
 
 @pytest.mark.parametrize("name", ["bool", "f16", "f32", "f64"])
 @pytest.mark.parametrize(("n_queries", "n_keys"), [(700, 3), (90, 37), (5, 2100)])
-def test_masked_softmax_of_packed_rows(rng, name, n_queries, n_keys):
-    """The kernel masks rows in blocks, which may span heads and move with the number of threads."""
+def test_masked_weights_of_attention(rng, name, n_queries, n_keys):
     scores = rng.integers(-120, 1, (2, 3, n_queries, n_keys)) / 8
     seen = rng.random((2, 1, n_queries, n_keys)) < 0.7
     seen[1, 0, 2] = False
