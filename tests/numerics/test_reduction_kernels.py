@@ -167,6 +167,33 @@ def test_the_gradient_of_a_length_that_is_out_of_range(name):
         np.testing.assert_allclose(actual, [[0.5**0.5, -(0.5**0.5)], [0, 0]], 4 * info.eps)
 
 
+@pytest.mark.parametrize("dtype", [gt.float32, gt.float64])
+def test_a_length_may_be_overwritten_before_its_gradient_is_taken(dtype):
+    x = gt.asarray([3, 4], dtype=dtype)
+    x.requires_grad = True
+    length = gt.linalg.vector_norm(x)
+    loss = length + 1
+    with gt.no_grad():
+        length[...] = 1
+    loss.backward()
+    np.testing.assert_allclose(values_of(x.grad), [0.6, 0.8], 1e-7)
+
+
+@pytest.mark.parametrize(
+    ("function", "name", "expected"),
+    [
+        (gt.prod, "f32", [0, 1.1, 1.7]),
+        (gt.cumulative_prod, "f32", [0, 2.1, 1.7]),
+        (gt.cumulative_prod, "f64", [0, 2.1, 1.7]),
+    ],
+)
+def test_second_derivatives_of_products_with_a_small_factor(function, name, expected):
+    for small in (1.3e-10, 1.7e-10, 2.3e-10):
+        array = np.array([small, 1.7, 1.1], DTYPES[name])
+        actual = gradient(lambda x: gt.grad(lambda y: gt.sum(function(y)))(x)[0], array)
+        np.testing.assert_allclose(actual, expected, 3e-7, 1e-5 if function is gt.prod else 0)
+
+
 def test_the_gradient_of_logsumexp_far_from_zero():
     rows = np.array([[1e6, 1e6, 1e6 - 1], [-np.inf, 0, 0], [np.nan, 0, 0]], np.float32)
     actual = gradient(lambda x: gt.logsumexp(x, axis=1)[:2], rows)

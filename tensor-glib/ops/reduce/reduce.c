@@ -68,8 +68,10 @@ backward_by_division (const GtBackward *step)
   GtCall *call = step->call;
   GTensor *x = step->saved[0];
   g_autoptr (GTensor) g = gt_insert_axes (call, step->gradients[0], along->dropped);
+  /* The derivative of the quotient has terms that cancel, for which a product in f32 is too coarse. */
+  gboolean is_too_coarse = gt_is_tracked (x) && x->array.type == GT_F32;
   g_autoptr (GTensor) product =
-      step->saved[1] != NULL
+      step->saved[1] != NULL && !is_too_coarse
           ? gt_insert_axes (call, step->saved[1], along->dropped)
           : gt_reduce_as (call, GT_REDUCE_PROD, x, GT_F64, GT_F64, along->axes, TRUE);
 

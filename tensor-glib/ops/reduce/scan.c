@@ -298,9 +298,13 @@ backward_cumulative_prod (const GtBackward *step)
 {
   GTensor *x = step->saved[0];
   GtType type = gt_type_arithmetic (x->array.type);
+  /* The derivative of a quotient has large terms that only nearly cancel, so a gradient that is to be
+   * differentiated in turn doesn't divide. */
+  gboolean may_divide = !gt_is_tracked (x);
 
-  step->results[0] = divide_later_terms (step, type);
-  if (step->results[0] == NULL && type == GT_F32 && x->device->is_cpu)
+  if (may_divide)
+    step->results[0] = divide_later_terms (step, type);
+  if (may_divide && step->results[0] == NULL && type == GT_F32 && x->device->is_cpu)
     step->results[0] = divide_later_terms (step, GT_F64);
   if (step->results[0] == NULL && !step->call->failed)
     step->results[0] = multiply_earlier_by_later (step);
