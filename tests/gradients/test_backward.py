@@ -9,7 +9,7 @@ from gi.repository import GLib, GObject, GTensor
 import gtensor as gt
 from gradients.case import leaf
 from gradients.table import subscript
-from support.arrays import Tensor, data_type, fails, tensor
+from support.arrays import Tensor, data_type, fails, tensor, unwrap
 
 INF, NAN = math.inf, math.nan
 
@@ -53,6 +53,19 @@ def test_a_zero_gradient_keeps_its_derivative():
     x = parameter(0)
     (slope,) = ((gt.exp(x) - 1) ** 2).gradients([x], None, False, True)
     assert slope.gradients([x], None, False, False)[0].tolist() == [2]
+
+
+@pytest.mark.parametrize("count", [1, 30])
+@pytest.mark.parametrize("rank", [2, 3])
+def test_the_cofactors_of_a_singular_f32_matrix_are_accurate(rng, count, rank):
+    matrices = rng.integers(-9, 10, (count, 4, rank)) @ rng.integers(-9, 10, (count, rank, 4))
+    expected = np.empty(matrices.shape)
+    for i, j in np.ndindex(4, 4):
+        minors = np.delete(np.delete(matrices, i, 1), j, 2)
+        expected[:, i, j] = (-1) ** (i + j) * np.linalg.det(minors).round()
+    x = leaf(matrices.astype(np.float32))
+    x.det().sum().backward(None, False)
+    np.testing.assert_allclose(unwrap(x.get_grad()), expected, 2**-23, 1e-6)
 
 
 def test_a_singular_matrix_has_no_gradient_of_its_log_determinant():

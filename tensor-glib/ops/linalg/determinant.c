@@ -204,6 +204,20 @@ find_cofactors_by_svd (GtMatrixWorkspace *w, GTensor *a, GTensor *direction)
                      gt_times (w, gt_times (w, u, middle), vh));
 }
 
+/* A cofactor has a product of all the singular values but one, which magnifies the rounding of the
+ * least of them. So they are found in f64, on any device that has it. */
+static GTensor *
+find_singular_cofactors (GtMatrixWorkspace *w, GTensor *a)
+{
+  GtMatrixWorkspace wide = *w;
+
+  if (w->call->failed)
+    return NULL;
+  if (gt_device_has (a->device, GT_F64))
+    wide.type = GT_F64;
+  return gt_widened (w, find_cofactors_by_svd (&wide, gt_widened (&wide, a), NULL));
+}
+
 /* The second derivative of det, which has no derivative in turn. */
 static void
 backward_cofactors (const GtBackward *step)
@@ -291,7 +305,7 @@ find_difficult_cofactors (GtMatrixWorkspace *w, GTensor *a)
     {
       cofactors =
           GT_UNRECORDED (cofactors != NULL ? gt_keep (w, gt_astype (call, cofactors, w->type))
-                                           : find_cofactors_by_svd (w, scaled, NULL));
+                                           : find_singular_cofactors (w, scaled));
       gt_record_save (GT_RECORD (call, &cofactors_rule, cofactors, scaled), scaled);
     }
   return scale_by_powers (w, cofactors, gt_keep (w, exponents[1]));
