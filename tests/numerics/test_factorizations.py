@@ -133,6 +133,16 @@ def test_a_cholesky_factor_is_nan_unless_its_triangle_is_finite(count, n, value,
     np.testing.assert_array_equal(unwrap(wrap(batch).cholesky(False)), expected)
 
 
+@pytest.mark.parametrize("name", ["f32", "c64"])
+@pytest.mark.parametrize(("count", "n"), [(2, 3), (9, 3), (2, 170)])
+def test_an_indefinite_matrix_whose_factor_overflows_is_refused(name, count, n):
+    batch = np.tile(np.eye(n, dtype=DTYPES[name]), (count, 1, 1))
+    batch[1, 0, 0] = 1e-30
+    batch[1, 2, 0] = batch[1, 0, 2] = 1e30
+    with fails("LINEAR_ALGEBRA", "matrix [1] of the batch"):
+        wrap(batch).cholesky(False)
+
+
 @pytest.mark.parametrize("n", [3, 40])
 def test_the_first_indefinite_matrix_is_named(n):
     batch = np.tile(np.eye(n), (200, 1, 1))

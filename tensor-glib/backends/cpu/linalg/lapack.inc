@@ -191,6 +191,9 @@ NAME (cholesky) (const Problem *self)
       return 0;
     }
   status = NAME (factor_lower_triangle) (self);
+  /* Only an indefinite matrix overflows. Its pivot may then be NaN, which OpenBLAS lets pass too. */
+  for (gsize j = 0; j < n; j++)
+    status |= isnan (creal (a[j + j * n]));
   for (gsize j = 0; j < n_kept; j++)
     least = fmin (least, creal (a[j + j * n]) / creal (whole[j + j * n]) * creal (a[j + j * n]));
   return status != 0
