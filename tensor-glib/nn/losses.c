@@ -299,9 +299,10 @@ gtensor_binary_cross_entropy_with_logits (GTensor *self,
   return GT_INVOKE (binary_cross_entropy_with_logits, self, target, reduction);
 }
 
+/* Twice the error may overflow where the slope doesn't, so the doubling comes last. */
 #define SQUARE_SLOPE                                                                               \
   "error = self - wide(target);"                                                                   \
-  "slope = where(g == 0 and not isfinite(error), 0, error) * (share * 2) * g;"
+  "slope = where(g == 0 and not isfinite(error), 0, error) * (g * share) * 2;"
 
 /* One square may overflow where the mean doesn't, so the mean of squares is a reduction of its own. */
 GT_DECLARE (

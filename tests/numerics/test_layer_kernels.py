@@ -329,3 +329,16 @@ def test_results_that_outgrow_the_caches():
     x = wrap(np.tile(row, (8400, 1)))
     for layer in nn.silu, nn.log_softmax, nn.rms_norm:
         assert gt.all(layer(x) == layer(wrap(row))).item()
+
+
+@pytest.mark.parametrize("name", ["f32", "f64"])
+def test_the_slope_of_a_huge_squared_error_stays_in_range(name):
+    """The kernel gives the input's gradient, and the formula the target's."""
+    most = np.finfo(DTYPES[name]).max
+    x, target = np.full(70, most), np.zeros(70, most.dtype)
+    inputs = [wrap(x), wrap(target)]
+    for each in inputs:
+        each.requires_grad = True
+    (nn.mse_loss(*inputs, reduction="sum") / 4).backward()
+    np.testing.assert_array_equal(unwrap(inputs[0].grad), x / 2)
+    np.testing.assert_array_equal(unwrap(inputs[1].grad), -x / 2)

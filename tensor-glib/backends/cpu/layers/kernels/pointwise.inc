@@ -134,7 +134,7 @@ PASS (mse_loss_backward)
 {
   VECTOR error = IF_EQUAL (visit->z, ALL (0), ALL (0), visit->x - visit->y);
 
-  visit->out = error * (visit->numbers[0] * 2) * visit->z;
+  visit->out = error * (visit->z * visit->numbers[0]) * 2;
 }
 
 PASS (binary_cross_entropy)
