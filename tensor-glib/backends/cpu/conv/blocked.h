@@ -19,8 +19,7 @@
  *
  * blocked.c has the tiles and the copying, blocked-dense.c the convolutions that mix channels, and
  * blocked-lanes.c the work in which each channel keeps to itself. planar.c is a short cut for some of
- * the latter. Tiles and the order of each sum depend
- * on shapes alone. */
+ * the latter. Tiles and the order of each sum depend on shapes alone. */
 
 #include "backends/cpu/conv/kernels/blocked.h"
 #include "backends/window.h"

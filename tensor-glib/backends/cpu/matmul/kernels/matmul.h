@@ -80,8 +80,8 @@ struct GtMultiplier
   void (*cross) (void *out, const void *a, const void *b, int64_t n);
 
   /* These three may be NULL. Where integers fit 16 bits, or f32 fit bf16, one instruction
-   * multiplies and adds two terms. pair_a and pair_b put each two terms in one element, from rows of a or panels of b, and
-   * give whether all the values fit. For f32, those rows of a are of bf16. */
+   * multiplies and adds two terms. pair_a and pair_b put each two terms in one element, from rows
+   * of a or panels of b, and give whether all the values fit. For f32, those rows of a are of bf16. */
   bool (*pair_a) (const GtGrid *pairs, const GtGrid *rows, int64_t n_rows, int64_t depth);
   bool (*pair_b) (void *pairs, const void *panels, int64_t depth, int64_t n);
   GtPanelKernel panel_of_pairs;
