@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from gi.repository import GTensor
 
+import gtensor as gt
 from support import exact
 from support.arrays import (
     DTYPES,
@@ -291,3 +292,17 @@ def test_many_small_systems_and_the_first_singular_one(rng, side):
     matrices[[437, 450, 899], -1] = 0
     with fails("LINEAR_ALGEBRA", "matrix [437] of the batch"):
         wrap(matrices).inv()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+def test_a_tall_narrow_table_keeps_its_columns(rng, dtype):
+    ages = rng.uniform(20, 70, 200_000)
+    table, sides = np.c_[np.ones_like(ages), ages].astype(dtype), (100 + 2 * ages).astype(dtype)
+    solution, _, rank, values = gt.linalg.lstsq(gt.asarray(table), gt.asarray(sides))
+    np.testing.assert_allclose(solution, [100, 2], rtol=1e-5)
+    assert (int(rank), np.asarray(solution).dtype, values.dtype) == (2, dtype, gt.float32)
+    np.testing.assert_allclose(
+        np.asarray(gt.linalg.pinv(gt.asarray(table))) @ table, np.eye(2), atol=1e-2
+    )
+    dependent = np.c_[table, table[:, 0] * 0.1 + table[:, 1] * 0.3]
+    assert int(gt.linalg.matrix_rank(gt.asarray(dependent))) == 2

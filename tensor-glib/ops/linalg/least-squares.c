@@ -16,6 +16,36 @@
 /* With fewer columns, the singular vectors cost too little to be worth avoiding. */
 #define MANY_COLUMNS 32
 
+/* The default tolerance grows with the longer side of a matrix, as rounding errors do. In f32 it would
+ * soon hide real columns: at 200,000 rows it is 0.024. So it stops growing here, and a longer matrix is
+ * factored in f64, where only the rounding of its own elements matters. */
+#define MAX_F32_GROWTH 1024
+
+static gboolean
+is_long_f32 (const GtBatch *batch)
+{
+  return gt_type_real (gt_type_arithmetic (batch->result_type)) == GT_F32
+         && MAX (batch->n_rows, batch->n_columns)
+                > MAX (MIN (batch->n_rows, batch->n_columns), MAX_F32_GROWTH);
+}
+
+static void
+widen_if_long (GtBatch *batch, GTensor *tolerance)
+{
+  if (tolerance == NULL && is_long_f32 (batch))
+    batch->type = gt_promote (batch->type, GT_F64);
+}
+
+static gdouble
+default_tolerance (const GtBatch *batch)
+{
+  GtType type = gt_type_arithmetic (batch->result_type);
+  gint64 growth = is_long_f32 (batch) ? MAX (MIN (batch->n_rows, batch->n_columns), MAX_F32_GROWTH)
+                                      : MAX (batch->n_rows, batch->n_columns);
+
+  return gtensor_data_type_get_epsilon (gt_type_object (type)) * (gdouble) growth;
+}
+
 /* Scales each of @matrices, or each of their columns, away from overflow and underflow. Its norm then
  * can't overflow, nor epsilon times its norm vanish. Sets @factors to the powers of two that this takes,
  * which are 1 for ordinary numbers. The result is unnamed, and of the type to compute in. */
@@ -55,10 +85,9 @@ static GTensor *
 find_significant (const GtBatch *batch, GTensor *values, GTensor *tolerance)
 {
   GtCall *call = batch->call;
-  gdouble rounding = gtensor_data_type_get_epsilon (gt_type_object (batch->type))
-                     * (gdouble) MAX (batch->n_rows, batch->n_columns);
-  g_autoptr (GTensor) share =
-      tolerance != NULL ? gt_append_axes (call, tolerance, 1) : gt_literal (GT_DOUBLE (rounding));
+  g_autoptr (GTensor) share = tolerance != NULL
+                                  ? gt_append_axes (call, tolerance, 1)
+                                  : gt_literal (GT_DOUBLE (default_tolerance (batch)));
   g_autoptr (GTensor) cutoff =
       gt_slice (call, values, batch->layout.rank, 0, MIN (batch->n_rows, batch->n_columns) > 0, 1);
 
@@ -156,6 +185,7 @@ GT_DECLARE (matrix_rank, ((tensor, self), (tensor, tolerance, NULL)))
   GtBatch batch;
 
   gt_batch_init (&batch, call, self, FALSE);
+  widen_if_long (&batch, tolerance);
   values = find_values (&batch, &factors, NULL, NULL);
   is_significant = find_significant (&batch, values, tolerance);
   return count_significant (&batch, values, is_significant);
@@ -165,7 +195,8 @@ GT_DECLARE (matrix_rank, ((tensor, self), (tensor, tolerance, NULL)))
  * gtensor_matrix_rank:
  * @self: a #GTensor
  * @tolerance: (nullable): the share of the largest singular value up to which one counts as zero,
- *   for all matrices or for each; or %NULL for the type's epsilon times the longer side
+ *   for all matrices or for each; or %NULL for the type's epsilon times the longer side. In f32,
+ *   that side counts as at most 1,024, or the shorter side if that is more.
  * @error: return location for a #GError, or %NULL
  *
  * Counts the singular values of each matrix that aren't zero. NaN or an infinity in a matrix is a
@@ -234,6 +265,7 @@ GT_DECLARE (pinv, ((tensor, self), (tensor, tolerance, NULL)))
   GtBatch batch;
 
   gt_batch_init (&batch, call, self, FALSE);
+  widen_if_long (&batch, tolerance);
   inverse = apply_pseudoinverse (&batch, NULL, tolerance, &values, &is_significant);
   gt_replace (&inverse, gt_batch_present (&batch, inverse, batch.column_name, batch.row_name));
   gt_batch_record (&batch, &pinv_rule, &inverse, 1);
@@ -352,6 +384,7 @@ GT_DECLARE (lstsq,
 
   gt_batch_init (&batch, call, self, FALSE);
   sides = gt_batch_add_sides (&batch, other);
+  widen_if_long (&batch, tolerance);
   solution = try_qr (&batch, sides, tolerance, &values, &is_significant);
   if (solution == NULL && !call->failed)
     solution = apply_pseudoinverse (&batch, sides, tolerance, &values, &is_significant);

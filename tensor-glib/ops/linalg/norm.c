@@ -179,9 +179,6 @@ find_length (const Norm *self, gint64 count)
   /* The rule reads the length, so the caller gets a copy, which it may overwrite. */
   if (gt_is_tracked (result))
     gt_replace (&result, gt_astype (self->call, result, self->type));
-  /* The gradient reads this length, so the caller gets one that it may write to. */
-  if (result != NULL && result->record != NULL)
-    gt_replace (&result, gt_astype (self->call, result, self->type));
   return result;
 }
 
