@@ -230,3 +230,10 @@ def test_a_histogram_of_elements_that_often_lie_on_edges(rng, name):
     for n_bins in (100, 30, 7):
         counts, edges = wrap(array).histogram_range(n_bins, 10, 110, None)
         assert_equal(counts, np.histogram(array, unwrap(edges))[0])
+
+
+@pytest.mark.parametrize("name", ["argmin", "argmax"])
+def test_positions_in_all_of_a_narrow_table(rng, name):
+    table = rng.integers(0, 5000, (20_000, 7)).astype(np.float32)
+    for view in (np.asfortranarray(table), table[:, :3], table[::-1, ::2]):
+        assert int(getattr(gt, name)(gt.asarray(view))) == getattr(np, name)(view)

@@ -16,6 +16,7 @@
 #include "backends/cpu/elementwise/interpreter.h"
 #include "backends/cpu/loop/planner.h"
 #include "backends/cpu/loop/stage.h"
+#include "backends/cpu/pack.h"
 #include "backends/cpu/reduce/retry.h"
 #include "backends/cpu/reduce/wide-product.h"
 #include "backends/cpu/storage.h"
@@ -605,8 +606,30 @@ gt_cpu_norm (GtCall *call, const GtJob *job)
          && (self.flags.raised == 0 || gt_reduce_arrays (call, parameters, operands, NULL));
 }
 
+/* Whether a search for a position would take a short run at a time, as in all of a table of a few
+ * columns. A packed copy is quicker to make and search, unless the input repeats its elements. */
+static gboolean
+searches_short_runs (const GtArray *in, const GtReduceParameters *parameters)
+{
+  GtLoop reduced;
+  GtSpan span;
+
+  if ((parameters->reduction != GT_REDUCE_ARGMIN && parameters->reduction != GT_REDUCE_ARGMAX)
+      || gt_array_size (in) < TASK_LENGTH || !gt_array_get_span (in, &span)
+      || gt_array_size (in) > span.size / gt_type_size (in->type))
+    return FALSE;
+  gt_loop_init (&reduced, in, 1, parameters->axes, GT_WALK_ROW_MAJOR);
+  return gt_loop_columns (&reduced)->length < MIN (reduced.size, 4 * GT_SHORT_AXIS);
+}
+
 gboolean
 gt_cpu_reduce (GtCall *call, const GtJob *job)
 {
-  return gt_reduce_arrays (call, job->parameters, GT_ARRAYS (*job->inputs, *job->outputs), NULL);
+  GtArray operands[] = { *job->inputs, *job->outputs };
+  gint64 strides[GT_MAX_RANK];
+  g_autoptr (GtStorage) packed = searches_short_runs (operands, job->parameters)
+                                     ? gt_cpu_pack (call, operands, operands->type, strides)
+                                     : NULL;
+
+  return !call->failed && gt_reduce_arrays (call, job->parameters, operands, NULL);
 }
