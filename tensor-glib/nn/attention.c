@@ -244,6 +244,41 @@ reserve_draw (GtDraw *draw, GTensor *model)
   return (GtRandomParameters){ gtensor_generator_get_seed (draw->generator), draw->counter, 0 };
 }
 
+/* A copy that is still broadcast wherever @self is, unless each element needs a gradient of its own. */
+static GTensor *
+copy_distinct (GtCall *call, GTensor *self)
+{
+  g_autoptr (GTensor) distinct = g_object_ref (self);
+  GtLayout layout;
+
+  for (gint axis = 0; axis < self->array.rank && !gt_is_tracked (self); axis++)
+    if (self->array.strides[axis] == 0 && self->array.shape[axis] > 1)
+      gt_replace (&distinct, gt_slice (call, distinct, axis, 0, 1, 1));
+  gt_replace (&distinct, gt_astype (call, distinct, self->array.type));
+  if (distinct == NULL || gt_array_size (&distinct->array) == gt_array_size (&self->array))
+    return g_steal_pointer (&distinct);
+  gt_layout_init_tensor (&layout, self, 0);
+  return gt_broadcast_to (call, distinct, &layout);
+}
+
+/* The streamed gradient reads every operand. The composed one reads only the key, for the query's
+ * gradient, and the value, for the weights'. The rest are copied, so that on any device the caller may
+ * write to them before the backward pass. */
+static void
+copy_for_gradient (GtCall *call, GTensor **operands)
+{
+  GTensor *of_weights[] = { operands[GT_ATTENTION_QUERY], operands[GT_ATTENTION_KEY],
+                            operands[GT_ATTENTION_MASK] };
+  const gboolean is_always_read[GT_ATTENTION_N_OPERANDS] = {
+    [GT_ATTENTION_KEY] = gt_is_tracked (operands[GT_ATTENTION_QUERY]),
+    [GT_ATTENTION_VALUE] = gt_any_tracked (of_weights, G_N_ELEMENTS (of_weights)),
+  };
+
+  for (gint i = 0; i < GT_ATTENTION_N_OPERANDS; i++)
+    if (operands[i] != NULL && !is_always_read[i])
+      gt_replace (&operands[i], copy_distinct (call, operands[i]));
+}
+
 /* Gives a result of @type, with the shape and the names of @layout. */
 static GTensor *
 attend (GtCall *call,
@@ -271,14 +306,11 @@ attend (GtCall *call,
       split_heads (call, &split, n_groups);
       group_heads (call, operands, n_groups);
     }
-  /* The streamed gradient reads the query and the result. It gets copies, so that the caller may still
-   * write to both, as in `result += x`. */
   if (is_tracked && is_on_cpu && !call->failed)
-    gt_replace (
-        &operands[GT_ATTENTION_QUERY],
-        gt_astype (call, operands[GT_ATTENTION_QUERY], operands[GT_ATTENTION_QUERY]->array.type));
+    copy_for_gradient (call, operands);
   if (is_on_cpu && !call->failed)
     result = gt_stream_attention (call, operands, parameters, type, n_groups > 0 ? &split : layout);
+  /* The gradient reads the result too, and the caller may write to it, as in `result += x`. */
   if (is_tracked && result != NULL && result->array.type == type)
     gt_replace (&result, gt_astype (call, result, type));
   has_layout = result != NULL && n_groups == 0;

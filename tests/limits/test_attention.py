@@ -52,6 +52,16 @@ def test_gradients_of_a_padding_mask_and_the_scale():
 
 
 @in_child(seconds=30)
+def test_a_broadcast_mask_is_kept_as_it_is():
+    cap_memory(CAP_MEGABYTES)
+    x, value = gt.zeros((LENGTH, 1), dtype=gt.float32), tracked(1, (LENGTH, 1))
+    mask = gt.broadcast_to(gt.zeros(LENGTH, dtype=gt.float32), (LENGTH, LENGTH))
+    gt.sum(nn.scaled_dot_product_attention(x, x, value, mask)).backward()
+    cap_memory(None)
+    assert_near(value.grad, 1, gt.float32)
+
+
+@in_child(seconds=30)
 def test_dropout():
     cap_memory(CAP_MEGABYTES)
     x, value = gt.zeros((LENGTH, 1), dtype=gt.float32), tracked(1, (LENGTH, 1))

@@ -351,3 +351,24 @@ def test_the_query_and_the_result_may_be_written_to_before_the_backward_pass(rng
         result += 1
     result.backward(wrap(g))
     np.testing.assert_allclose(unwrap(key.grad), textbook(q, k, v, g=g)[2], atol=1e-12)
+
+
+@pytest.mark.parametrize("mask_type", [bool, float])
+@pytest.mark.parametrize(
+    ("tracked", "written"), [(0, [0, 3]), (1, [0, 1, 3]), (2, [0, 1, 2, 3])], ids=["q", "k", "v"]
+)
+def test_operands_may_be_written_to_before_the_backward_pass(rng, mask_type, tracked, written):
+    """That is, all but the key for the query's gradient, and the value for the weights'."""
+    q, k, v, g = rng.normal(size=(4, 2, 9, 8))
+    mask = (rng.random((9, 9)) < 0.7).astype(mask_type)
+    operands = [wrap(x.copy()) for x in (q, k, v, mask)]
+    leaf = operands[tracked]
+    leaf.requires_grad = True
+    operands[tracked] = leaf * 1
+    result = attend(*operands[:3], gt.broadcast_to(operands[3], (2, 9, 9)))
+    with gt.no_grad():
+        for i in written:
+            operands[i][...] = False
+    result.backward(wrap(g))
+    expected = textbook(q, k, v, mask, g=g)[1 + tracked]
+    np.testing.assert_allclose(unwrap(leaf.grad), expected, atol=1e-12)
