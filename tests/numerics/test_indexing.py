@@ -305,3 +305,12 @@ def test_many_indices_along_several_axes(rng):
     key[2] = np.full((70, 300), 50)
     with fails("INDEX", "index 50 is out of range for axis 2"):
         wrap(array).read_at(subscript(key))
+
+
+def test_broadcast_indices_add_in_row_major_order(rng):
+    indices = np.broadcast_to(rng.integers(3, size=5000), (8, 5000))
+    values = rng.normal(size=indices.shape).astype(np.float32)
+    expected = np.zeros((1, 3), np.float32)
+    np.add.at(expected[0], indices.ravel(), values.ravel())
+    zeros = wrap(np.zeros_like(expected))
+    assert_same(zeros.scatter_add(wrap(indices), wrap(values), 1), expected)

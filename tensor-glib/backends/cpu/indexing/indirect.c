@@ -72,8 +72,9 @@ cut_tiles (Walk *self, gint64 item_size)
       gt_loop_cut (&self->loop, MIN (length / MAX (columns->length, 1), TILE_OFFSETS), length);
       return gt_loop_tile_length (&self->loop);
     }
-  /* Rows that share their offsets go together, so that those are made once. */
-  if (gt_loop_rows (&self->loop)->strides[2] == 0)
+  /* Rows that share their offsets go together, so that those are made once. That would change the
+   * order of a scatter's sums if the rows had the same target. */
+  if (gt_loop_rows (&self->loop)->strides[2] == 0 && gt_loop_rows (&self->loop)->strides[0] != 0)
     gt_loop_cut (&self->loop, SHARED_LENGTH / CLAMP (columns->length, 1, TILE_OFFSETS),
                  TILE_OFFSETS);
   else
