@@ -161,7 +161,7 @@ NAME (split) (const GtSorting *sorting, const GtKeyRange *range, GtKeyRange part
   int64_t n_left;
   T pivot;
 
-  if (end <= sorting->first || begin >= sorting->last)
+  if (n == 0 || end <= sorting->first || begin >= sorting->last)
     return 0;
   if (n <= (int64_t) MAX_VECTORS * LANES)
     {
