@@ -1,7 +1,7 @@
-/* Padding. Unless the back end does it in one job, the tensor is assigned to the middle of the result, and the borders are then filled one
- * axis at a time: with a constant, or with copies of what is there already. For example, reflecting
- * [a, b, c] by 5 at the end first mirrors b, which completes the period [a, b, c, b], and then copies
- * that period to give [a, b, c, b, a, b, c, b]. */
+/* Padding. Unless the back end does it in one job, the tensor is assigned to the middle of the
+ * result, and the borders are then filled one axis at a time: with a constant, or with copies of what
+ * is there already. For example, reflecting [a, b, c] by 5 at the end first mirrors b, which completes
+ * the period [a, b, c, b], and then copies that period to give [a, b, c, b, a, b, c, b]. */
 
 #include "ops/arrange/pad.h"
 
