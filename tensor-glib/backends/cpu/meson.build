@@ -27,6 +27,11 @@ avx512_args = avx2_args + [
   '-mavx512f', '-mavx512bw', '-mavx512cd', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512',
 ]
 
+# The stack on which GCC's AddressSanitizer looks for use after return isn't aligned for such vectors.
+if get_option('b_sanitize').contains('address') and cc.get_id() == 'gcc'
+  avx512_args += '--param=asan-use-after-return=0'
+endif
+
 # For each set: compiler flags, and bytes in a vector.
 instruction_sets = {'baseline': [[], 16]}
 if host_machine.cpu_family() == 'x86_64' and get_option('simd').allowed()

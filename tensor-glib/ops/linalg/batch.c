@@ -191,8 +191,11 @@ gt_batch_present (const GtBatch *self,
   if (!gt_check_usable (self->call, result))
     return NULL;
   type = result->array.type;
-  packed = gt_as_packed (self->call, result,
-                         gt_type_is (type, GT_REAL) ? gt_type_real (self->result_type) : type);
+  if (gt_type_is (type, GT_REAL))
+    type = gt_type_real (self->result_type);
+  else if (gt_type_is (type, GT_COMPLEX) && gt_type_is (self->result_type, GT_COMPLEX))
+    type = self->result_type;
+  packed = gt_as_packed (self->call, result, type);
   if (packed == NULL)
     return NULL;
   gt_layout_init_tensor (&layout, packed, 0);

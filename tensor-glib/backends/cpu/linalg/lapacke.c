@@ -178,7 +178,9 @@ gt_lapacke_can_spare (gsize size)
 gboolean
 gt_lapacke_admit (guint n)
 {
-  if (gt_has_headroom ((guint64) (n_callers += n) * THREAD_SIZE))
+  guint n_inside = atomic_fetch_add (&n_callers, n) + n;
+
+  if (gt_has_headroom ((guint64) n_inside * THREAD_SIZE))
     return TRUE;
   n_callers -= n;
   return FALSE;
