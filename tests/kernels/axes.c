@@ -21,7 +21,8 @@ start (const GtReducer *reducer, int64_t n)
 }
 
 static void
-exercise_reducer (const GtReducer *reducer, GtReduction reduction, GtType type, int64_t n, Way way)
+exercise_reducer (
+    const GtReducer *reducer, GtReduction reduction, GtType type, int64_t n, Way way, bool is_whole)
 {
   const bool is_extreme =
       reduction >= GT_REDUCE_MIN && reduction <= GT_REDUCE_NANMAX && reduction != GT_REDUCE_NANSUM;
@@ -36,9 +37,9 @@ exercise_reducer (const GtReducer *reducer, GtReduction reduction, GtType type, 
   for (int64_t i = 0; i < 3; i++)
     {
       GtGrid block = rows_of (draw (type, N_ROWS * n,
-                                    !is_extreme ? WHOLE
-                                    : i == 1    ? AWKWARD
-                                                : FINITE),
+                                    !is_extreme || is_whole ? WHOLE
+                                    : i == 1                ? AWKWARD
+                                                            : FINITE),
                               type, n);
 
       take (i < 2 ? states : later, &block, N_ROWS, n, i % 2 * n_taken);
@@ -193,18 +194,23 @@ exercise_layers (int64_t n)
 static void
 exercise_type (GtType type, int64_t n)
 {
+  /* SSE2 has no reducers or scans of f16. Those of bf16 stand in, on numbers that both types hold. */
+  const bool is_f16 = type == GT_F16;
+  const GtType read =
+      is_f16 && kernels.reduce.converting[GT_REDUCE_SUM][GT_F16].start == NULL ? GT_BF16 : type;
+
   for (GtReduction reduction = 0; reduction < GT_N_REDUCTIONS; reduction++)
     for (Way way = 0; way < N_WAYS; way++)
       {
-        const GtReducer *plain = &kernels.reduce.reducers[reduction][type];
-        const GtReducer *converting = &kernels.reduce.converting[reduction][type];
+        const GtReducer *plain = &kernels.reduce.reducers[reduction][read];
+        const GtReducer *converting = &kernels.reduce.converting[reduction][read];
 
         if (plain->start != NULL)
-          exercise_reducer (plain, reduction, type, n, way);
+          exercise_reducer (plain, reduction, read, n, way, is_f16);
         if (converting->start != NULL)
-          exercise_reducer (converting, reduction, type, n, way);
+          exercise_reducer (converting, reduction, read, n, way, is_f16);
       }
-  exercise_scans (type, n);
+  exercise_scans (read, n);
   for (int variant = 0; variant < 4 && kernels.sort.coders[type].encode != NULL; variant++)
     exercise_order (type, n, variant & 1, variant & 2);
 }
@@ -212,7 +218,6 @@ exercise_type (GtType type, int64_t n)
 void
 exercise_along_axes (int64_t n)
 {
-
   for (GtType type = 0; type < GT_N_TYPES; type++)
     exercise_type (type, n);
   exercise_layers (n);

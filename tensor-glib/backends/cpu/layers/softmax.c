@@ -72,26 +72,27 @@ get_share (const GtJob *job, gint place, const GtArray *x)
                         gt_array_size (x) / MAX (n_classes, 1));
 }
 
-/* Runs @layer, which gives each lane's share of the loss, and sums those if the reduction asks. */
+/* Runs @steps, which give each lane's share of the loss, and sums those if the reduction asks. */
 static gboolean
-total_losses (GtCall *call, const GtJob *job, gint place, GtLayer *layer)
+total_losses (GtCall *call, const GtJob *job, gint place, const GtLayer *steps)
 {
   const GtLaneArray result = { job->outputs, GT_LANE_TOTAL, TRUE };
   g_autoptr (GtStorage) storage = NULL;
+  GtLayer layer = *steps;
   GtLayerTemporary losses;
 
-  layer->type = gt_type_arithmetic (job->outputs->type);
-  layer->axes = GT_AXIS (get_argument (job, place)->axis);
-  layer->settings.numbers[0] = get_share (job, place, job->inputs);
-  layer->lane_arrays[1] = result;
+  layer.type = gt_type_arithmetic (job->outputs->type);
+  layer.axes = GT_AXIS (get_argument (job, place)->axis);
+  layer.settings.numbers[0] = get_share (job, place, job->inputs);
+  layer.lane_arrays[1] = result;
   if (get_argument (job, place + 1)->choice == GTENSOR_LOSS_REDUCTION_NONE)
-    return gt_run_layer (call, layer);
+    return gt_run_layer (call, &layer);
 
-  if (!gt_layer_temporary_init (&losses, call, GT_F64, job->inputs, layer->axes))
+  if (!gt_layer_temporary_init (&losses, call, GT_F64, job->inputs, layer.axes))
     return FALSE;
   storage = losses.array.storage;
-  layer->lane_arrays[1].array = &losses.array;
-  return gt_run_layer (call, layer)
+  layer.lane_arrays[1].array = &losses.array;
+  return gt_run_layer (call, &layer)
          && gt_run_layer (call, &(GtLayer){ GT_F64,
                                             { NULL, &losses.array, &losses.array },
                                             { result },
