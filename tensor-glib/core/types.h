@@ -62,8 +62,13 @@ typedef enum
 #define GT_PASTE_EXPANDED(a, b) a##b
 #define GT_PASTE(a, b) GT_PASTE_EXPANDED (a, b)
 
-/* A loop vectorises only when everything that it calls is inlined. */
+/* A loop vectorises only when everything that it calls is inlined. An unoptimised or sanitized build
+ * vectorises nothing, and would take minutes over the inlining. */
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define GT_INLINE static inline __attribute__ ((always_inline, unused))
+#else
+#define GT_INLINE static inline __attribute__ ((unused))
+#endif
 
 GT_INLINE int
 gt_type_kind (GtType type)

@@ -77,9 +77,9 @@ static gboolean
 total_losses (GtCall *call, const GtJob *job, gint place, const GtLayer *steps)
 {
   const GtLaneArray result = { job->outputs, GT_LANE_TOTAL, TRUE };
-  g_autoptr (GtStorage) storage = NULL;
   GtLayer layer = *steps;
   GtLayerTemporary losses;
+  gboolean is_done;
 
   layer.type = gt_type_arithmetic (job->outputs->type);
   layer.axes = GT_AXIS (get_argument (job, place)->axis);
@@ -90,15 +90,16 @@ total_losses (GtCall *call, const GtJob *job, gint place, const GtLayer *steps)
 
   if (!gt_layer_temporary_init (&losses, call, GT_F64, job->inputs, layer.axes))
     return FALSE;
-  storage = losses.array.storage;
   layer.lane_arrays[1].array = &losses.array;
-  return gt_run_layer (call, &layer)
-         && gt_run_layer (call, &(GtLayer){ GT_F64,
-                                            { NULL, &losses.array, &losses.array },
-                                            { result },
-                                            .is_pointwise = TRUE,
-                                            .settings.numbers = { 1 },
-                                            .steps = { STEP (sum_y, take_total) } });
+  is_done = gt_run_layer (call, &layer)
+            && gt_run_layer (call, &(GtLayer){ GT_F64,
+                                               { NULL, &losses.array, &losses.array },
+                                               { result },
+                                               .is_pointwise = TRUE,
+                                               .settings.numbers = { 1 },
+                                               .steps = { STEP (sum_y, take_total) } });
+  gt_storage_unref (losses.array.storage);
+  return is_done;
 }
 
 gboolean

@@ -1,6 +1,6 @@
 /* erf and erfc, from tables of polynomials. */
 
-INLINE Result
+GT_INLINE Result
 vector_erf (Vector x)
 {
   return everywhere (SIGMOID_BY_PIECES (x, erf_pieces, ERF_STEP, ERF_TERMS));
@@ -8,7 +8,7 @@ vector_erf (Vector x)
 
 /* For a positive a, erfc (a) is exp (-a^2) g (a), where g is smooth and falls like 1 / a. So its
  * pieces widen with a: the centre of each is found by rounding a + 2 to a few bits. */
-INLINE Result
+GT_INLINE Result
 vector_erfc (Vector x)
 {
   const int n_dropped = FRACTION_BITS - EITHER (3, 2);

@@ -19,7 +19,7 @@ typedef struct
   Vector exponent;
 } Exponential;
 
-INLINE Exponential
+GT_INLINE Exponential
 exp_of_reduced (Vector rounded, Vector r)
 {
   Rows rows = ROWS (exp_steps, rounded);
@@ -31,7 +31,7 @@ exp_of_reduced (Vector rounded, Vector r)
 }
 
 /* For an @x up to EXP_LIMIT in magnitude. */
-INLINE Exponential
+GT_INLINE Exponential
 exponential (Vector x)
 {
   Vector rounded = MULADD (x, (T) M_LOG2E, STEP_ROUNDER);
@@ -40,7 +40,7 @@ exponential (Vector x)
   return exp_of_reduced (rounded, MULADD (k, -ln2[1], MULADD (k, -ln2[0], x)));
 }
 
-INLINE Exponential
+GT_INLINE Exponential
 exponential_of_pair (Pair x)
 {
   Vector rounded = MULADD (x.high, (T) M_LOG2E, STEP_ROUNDER);
@@ -49,19 +49,19 @@ exponential_of_pair (Pair x)
   return exp_of_reduced (rounded, MULADD (k, -ln2[0], x.high) + MULADD (k, -ln2[1], x.low));
 }
 
-INLINE Vector
+GT_INLINE Vector
 value_of (Exponential e)
 {
   return scale (e.mantissa.high + e.mantissa.low, e.exponent);
 }
 
-INLINE Vector
+GT_INLINE Vector
 clamp (Vector x, T least, T most)
 {
   return AT_MOST (AT_LEAST (x, least), most);
 }
 
-INLINE Result
+GT_INLINE Result
 vector_exp (Vector x)
 {
   return everywhere (value_of (exponential (clamp (x, -EXP_LIMIT, EXP_LIMIT))));
@@ -72,7 +72,7 @@ vector_exp (Vector x)
 /* In f32, a polynomial that spans a whole power of two is as short as the use of a table. It is less
  * exact, and the low part of the mantissa is up to 1/2. Below a mantissa of 3/4, expm1 would cancel
  * too much. */
-INLINE Exponential
+GT_INLINE Exponential
 plain_exponential (Vector x)
 {
   Vector n = round_down (MULADD (x, (T) M_LOG2E, 0.415f));
@@ -86,7 +86,7 @@ plain_exponential (Vector x)
 #endif
 
 /* 2^@x, for an @x up to 1.5 EXP_LIMIT in magnitude. */
-INLINE Exponential
+GT_INLINE Exponential
 binary_exponential (Vector x)
 {
 #if BITS == 32
@@ -100,7 +100,7 @@ binary_exponential (Vector x)
 #endif
 }
 
-INLINE Result
+GT_INLINE Result
 vector_exp2 (Vector x)
 {
   return everywhere (
@@ -111,14 +111,14 @@ vector_exp2 (Vector x)
 #define FLAT_LIMIT EITHER (18, 40)
 
 /* 2^-n, or something negligible in place of a subnormal. */
-INLINE Vector
+GT_INLINE Vector
 inverse_power (Vector n)
 {
   return power_of_two (AT_LEAST (-n, -100));
 }
 
 /* exp (x) - 1 is 2^n (m - 2^-n), where m is the mantissa. */
-INLINE Result
+GT_INLINE Result
 vector_expm1 (Vector x)
 {
   Vector clamped = clamp (x, -FLAT_LIMIT, EXP_LIMIT);
@@ -148,7 +148,7 @@ vector_expm1 (Vector x)
 }
 
 /* With exp (-x) = m 2^n, this is 2^-n / (2^-n + m). */
-INLINE Result
+GT_INLINE Result
 vector_sigmoid (Vector x)
 {
   Exponential e = plain_exponential (-clamp (x, -EXP_LIMIT, FLAT_LIMIT));
@@ -169,7 +169,7 @@ vector_sigmoid (Vector x)
 
 /* (exp (a) + @sign exp (-a)) / 2 for an @a from 1 up. It is found at half its size, since exp (a) / 2
  * overflows a little before the result does. */
-INLINE Vector
+GT_INLINE Vector
 mean_of_exponentials (Vector a, T sign)
 {
   Exponential e = exponential (AT_MOST (a, EITHER (89.9f, 711)));
@@ -181,7 +181,7 @@ mean_of_exponentials (Vector a, T sign)
   return half + half;
 }
 
-INLINE Result
+GT_INLINE Result
 vector_sinh (Vector x)
 {
   Vector a = magnitude (x);
@@ -190,7 +190,7 @@ vector_sinh (Vector x)
       choose (LESS (a, 1), ODD_SERIES (a, sinh_tail), mean_of_exponentials (a, -1)), x));
 }
 
-INLINE Result
+GT_INLINE Result
 vector_cosh (Vector x)
 {
   Vector a = magnitude (x);
@@ -204,7 +204,7 @@ vector_cosh (Vector x)
 #define SIGMOID_BY_PIECES(x, table, width, n_terms)                                                \
   sigmoid_by_pieces (x, ROWS (table, (Bits){ 0 }), width, n_terms)
 
-INLINE Vector
+GT_INLINE Vector
 sigmoid_by_pieces (Vector x, Rows rows, T width, int n_terms)
 {
   Vector a = AT_MOST (magnitude (x), ((T) rows.n_rows - 0.5625f) * width);
@@ -223,7 +223,7 @@ sigmoid_by_pieces (Vector x, Rows rows, T width, int n_terms)
 #endif
 }
 
-INLINE Result
+GT_INLINE Result
 vector_tanh (Vector x)
 {
 #if BITS == 32 && IS_AVX512

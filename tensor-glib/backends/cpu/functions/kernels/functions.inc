@@ -45,7 +45,7 @@
 #define OPERANDS_1 a
 #define OPERANDS_2 a, b
 #define DEFINE_KERNEL(arity, name) \
-  INLINE Result compute_##name (Vector a, Vector b) { return vector_##name (OPERANDS_##arity); } \
+  GT_INLINE Result compute_##name (Vector a, Vector b) { return vector_##name (OPERANDS_##arity); } \
   static T scalar_##name (T a, T b) { return NAME (gt_##name) (OPERANDS_##arity); } \
   DEFINE_LOOP (loop_##name, arity == 1 ? FIRST_VARIES : BOTH_VARY, compute_##name, mend_by_lane, \
                scalar_##name) \

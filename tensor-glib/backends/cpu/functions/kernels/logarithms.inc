@@ -14,7 +14,7 @@ typedef struct
   Vector r;
 } ReducedLog;
 
-INLINE ReducedLog
+GT_INLINE ReducedLog
 reduce_log (Vector x)
 {
   Split parts = split (x);
@@ -23,7 +23,7 @@ reduce_log (Vector x)
                        parts.mantissa - 1 };
 }
 
-INLINE ReducedLog
+GT_INLINE ReducedLog
 reduce_log_by_table (Vector x)
 {
   Split parts = split (x);
@@ -42,7 +42,7 @@ reduce_log_by_table (Vector x)
 }
 
 /* log (@x) + @extra, for an @x that split() takes and a small @extra. */
-INLINE Pair
+GT_INLINE Pair
 log_plus (Vector x, Vector extra)
 {
 #if BITS == 64 && IS_AVX512
@@ -67,7 +67,7 @@ log_plus (Vector x, Vector extra)
 #endif
 }
 
-INLINE Vector
+GT_INLINE Vector
 rounded_log_plus (Vector x, Vector extra)
 {
   Pair log = log_plus (x, extra);
@@ -76,7 +76,7 @@ rounded_log_plus (Vector x, Vector extra)
 }
 
 /* Puts the logarithm in place of @value where @x is zero, negative, infinite or NaN. */
-INLINE Result
+GT_INLINE Result
 with_limits_of_log (Vector x, Vector value)
 {
 #if IS_AVX512
@@ -94,7 +94,7 @@ with_limits_of_log (Vector x, Vector value)
 #endif
 }
 
-INLINE Result
+GT_INLINE Result
 vector_log (Vector x)
 {
 #if BITS == 32
@@ -109,7 +109,7 @@ vector_log (Vector x)
 }
 
 /* log (@x) times a @factor in two parts. */
-INLINE Result
+GT_INLINE Result
 scaled_log (Vector x, const T *factor)
 {
   Pair log = log_plus (x, NO_EXTRA);
@@ -118,13 +118,13 @@ scaled_log (Vector x, const T *factor)
       x, FUSED (log.high, factor[0], MULADD (log.low, factor[0], log.high * factor[1])));
 }
 
-INLINE Result
+GT_INLINE Result
 vector_log2 (Vector x)
 {
   return scaled_log (x, log2_of_e);
 }
 
-INLINE Result
+GT_INLINE Result
 vector_log10 (Vector x)
 {
   return scaled_log (x, log10_of_e);
@@ -134,7 +134,7 @@ vector_log10 (Vector x)
  * take back would be as large as their result, so they use the first terms of the series there. */
 #define SERIES_LIMIT EITHER (0x1p-12f, 0x1p-28)
 
-INLINE Result
+GT_INLINE Result
 vector_log1p (Vector x)
 {
   Vector sum = 1 + x;
@@ -148,7 +148,7 @@ vector_log1p (Vector x)
 #define SQUARE_LIMIT EITHER (0x1p60f, 0x1p500)
 
 /* log (@sum + sqrt (@root^2 + @rest) - @root), for a small @rest. */
-INLINE Vector
+GT_INLINE Vector
 log_with_root (Pair sum, Vector root, Vector rest)
 {
   Vector slope = MULADD (root, 2, TINY);
@@ -157,7 +157,7 @@ log_with_root (Pair sum, Vector root, Vector rest)
 }
 
 /* log (a + sqrt (a^2 + 1)) */
-INLINE Result
+GT_INLINE Result
 vector_asinh (Vector x)
 {
   Vector a = magnitude (x);
@@ -171,7 +171,7 @@ vector_asinh (Vector x)
 }
 
 /* log (x + sqrt (x^2 - 1)) */
-INLINE Result
+GT_INLINE Result
 vector_acosh (Vector x)
 {
   Pair square = exact_product (x, x);
@@ -183,7 +183,7 @@ vector_acosh (Vector x)
 }
 
 /* log ((1 + a) / (1 - a)) / 2 */
-INLINE Result
+GT_INLINE Result
 vector_atanh (Vector x)
 {
   Vector a = magnitude (x);

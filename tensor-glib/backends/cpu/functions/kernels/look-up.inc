@@ -18,7 +18,7 @@ typedef struct
   ((Rows){ (const T *) (table), LENGTH (table), LENGTH ((table)[0]), (Bits) (indices) })
 
 /* The column as a constant vector, from the row @first on. */
-INLINE Vector
+GT_INLINE Vector
 column_from (Rows rows, int column, int first)
 {
 #define CELL(lane) rows.elements[(first + (lane)) % rows.n_rows * rows.n_columns + column]
@@ -34,7 +34,7 @@ column_from (Rows rows, int column, int first)
 
 #if IS_AVX512
 
-INLINE Vector
+GT_INLINE Vector
 look_up (Rows rows, int column)
 {
   if (rows.n_rows <= WIDTH)
@@ -48,7 +48,7 @@ look_up (Rows rows, int column)
 #define CHUNK_LENGTH (128 / BITS)
 typedef T Chunk __attribute__ ((vector_size (16), may_alias));
 
-INLINE Chunk
+GT_INLINE Chunk
 load_chunk (Rows rows, int column, int lane)
 {
   Bits offsets = (rows.indices & (Word) (rows.n_rows - 1));
@@ -59,7 +59,7 @@ load_chunk (Rows rows, int column, int lane)
 
 /* The chunk that has the @column for a @lane. With AVX2, then that for the same lane of the vector's
  * upper half. */
-INLINE Vector
+GT_INLINE Vector
 load_chunks (Rows rows, int column, int lane)
 {
 #if IS_AVX2
@@ -71,7 +71,7 @@ load_chunks (Rows rows, int column, int lane)
 }
 
 /* Takes the lower or upper half of each chunk, alternately from @a and @b. */
-INLINE Vector
+GT_INLINE Vector
 interleave (Vector a, Vector b, bool is_upper)
 {
 #if IS_AVX2
@@ -84,7 +84,7 @@ interleave (Vector a, Vector b, bool is_upper)
 #endif
 }
 
-INLINE Vector
+GT_INLINE Vector
 look_up (Rows rows, int column)
 {
 #if BITS == 32
@@ -104,7 +104,7 @@ look_up (Rows rows, int column)
 #endif
 
 /* The polynomial whose @n coefficients are in each lane's row, from the column @first on. */
-INLINE Vector
+GT_INLINE Vector
 piecewise_polynomial (Vector x, Rows rows, int first, int n)
 {
   Vector sum = look_up (rows, first + n - 1);

@@ -7,7 +7,7 @@ typedef struct
   Flags awkward;
 } Result;
 
-INLINE Result
+GT_INLINE Result
 everywhere (Vector value)
 {
   return (Result){ value, NO_LANES };
@@ -89,7 +89,7 @@ each_vector (Form form,
   }
 
 /* Copies @n elements, and fills the rest of the vector with ones, which are seldom awkward. */
-INLINE void
+GT_INLINE void
 pad (T *padded, const T *from, int64_t n)
 {
 #if IS_AVX512

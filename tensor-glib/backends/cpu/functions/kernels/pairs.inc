@@ -11,7 +11,7 @@ typedef struct
 #define NO_EXTRA (-(Vector){ 0 })
 
 /* For |@larger| >= |@smaller|, or a @larger of zero. The low part is the rounding error. */
-INLINE Pair
+GT_INLINE Pair
 ordered_sum (Vector larger, Vector smaller)
 {
   Vector sum = larger + smaller;
@@ -20,7 +20,7 @@ ordered_sum (Vector larger, Vector smaller)
 }
 
 /* @c + @a @b in the same way, for a product that is smaller than @c. */
-INLINE Pair
+GT_INLINE Pair
 add_product (Vector c, Vector a, Vector b)
 {
 #if HAS_FMA
@@ -34,14 +34,14 @@ add_product (Vector c, Vector a, Vector b)
 #endif
 }
 
-INLINE Pair
+GT_INLINE Pair
 exact_product (Vector a, Vector b)
 {
   return (Pair){ a * b, error_of_product (a, b, a * b) };
 }
 
 /* For low parts within a few last places. */
-INLINE Pair
+GT_INLINE Pair
 multiply_pairs (Pair a, Pair b)
 {
   Pair product = exact_product (a.high, b.high);
@@ -50,7 +50,7 @@ multiply_pairs (Pair a, Pair b)
 }
 
 /* Likewise. The quotient is rounded little worse than correctly. */
-INLINE Vector
+GT_INLINE Vector
 divide_pairs (Pair a, Pair b)
 {
   Vector inverse = 1 / b.high;
@@ -61,7 +61,7 @@ divide_pairs (Pair a, Pair b)
 }
 
 /* For an @x that is zero or at least TINY. */
-INLINE Pair
+GT_INLINE Pair
 pair_root (Vector x)
 {
   Vector root = square_root (x);

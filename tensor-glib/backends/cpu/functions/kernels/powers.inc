@@ -13,14 +13,14 @@ scalar_pow (T x, T y)
 }
 
 /* Unlike a square root, a power of 1/2 treats -0 and -inf as positive. */
-INLINE Vector
+GT_INLINE Vector
 base_of_root (Vector x)
 {
   return CHOOSE (EQUAL (x, -INFINITY), INFINITY, x + 0);
 }
 
 /* x^y by squaring and multiplying in pairs, for a simple exponent of at least 1 in magnitude. */
-INLINE Result
+GT_INLINE Result
 multiply_out (Vector x, T y)
 {
   const int n_halves = (int) (2 * (y < 0 ? -y : y));
@@ -55,7 +55,7 @@ multiply_out (Vector x, T y)
 
 /* With FMA, a cube needs no scalar help at either end of the range. Past the limit it is surely
  * infinite, whereas the error of the square may be too, with the other sign. */
-INLINE Result
+GT_INLINE Result
 cube_of (Vector x)
 {
 #if HAS_FMA
@@ -70,7 +70,7 @@ cube_of (Vector x)
 
 /* clang-format off */
 #define DEFINE_SIMPLE(name, result) \
-  INLINE Result compute_##name (Vector x, Vector y) { return result; } \
+  GT_INLINE Result compute_##name (Vector x, Vector y) { return result; } \
   DEFINE_LOOP (loop_##name, FIRST_VARIES, compute_##name, mend_by_lane, scalar_pow)
 DEFINE_SIMPLE (zeroth_power, everywhere (SPLAT (1)))
 DEFINE_SIMPLE (first_power, everywhere (x))
@@ -85,7 +85,7 @@ DEFINE_SIMPLE (root_cubed, multiply_out (x, 1.5f))
 DEFINE_SIMPLE (simple_power, multiply_out (x, y[0]))
 /* clang-format on */
 
-INLINE Flags
+GT_INLINE Flags
 is_simple (Vector y)
 {
   return EQUAL ((clamp (y, -LARGEST_SIMPLE, LARGEST_SIMPLE) + ROUNDER / 2) - ROUNDER / 2, y);
@@ -126,7 +126,7 @@ loop_for_simple (T y)
  *
  * The exponent magnifies the error of the logarithm, so the first two terms of log1p (r) are summed
  * exactly. The rounding of the third still shows for a huge exponent and a base near 1. */
-INLINE Result
+GT_INLINE Result
 general_power (Vector x, Vector y)
 {
   Vector a = magnitude (x);
@@ -182,7 +182,7 @@ mend_power (T *out, const Awkward *awkward, Scalar scalar)
     }
 }
 
-INLINE Result
+GT_INLINE Result
 any_power (Vector x, Vector y)
 {
   Result result = general_power (x, y);

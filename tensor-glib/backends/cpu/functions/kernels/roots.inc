@@ -1,6 +1,6 @@
 /* rsqrt, cbrt and hypot. Each corrects an estimate by the residual of its defining equation. */
 
-INLINE Result
+GT_INLINE Result
 vector_rsqrt (Vector x)
 {
 #if IS_AVX512
@@ -25,7 +25,7 @@ vector_rsqrt (Vector x)
 
 /* With |x| = w 2^(3 n), and v an estimate of 1 / cbrt (w), the root of w is about w v^2. Newton's
  * method improves either without dividing. */
-INLINE Result
+GT_INLINE Result
 vector_cbrt (Vector x)
 {
   const T third = (T) (1.0 / 3);
@@ -46,7 +46,7 @@ vector_cbrt (Vector x)
                    IS_AVX512 ? NO_LANES : LESS (0, a) & LESS (a, LEAST_TO_SPLIT) };
 }
 
-INLINE Result
+GT_INLINE Result
 vector_hypot (Vector a, Vector b)
 {
 #if BITS == 32

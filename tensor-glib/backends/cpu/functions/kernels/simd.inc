@@ -5,13 +5,6 @@
 
 #include <float.h>
 
-/* Inlining all this without optimising it would take long, and make huge stack frames. */
-#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define INLINE GT_INLINE
-#else
-#define INLINE static inline __attribute__ ((unused))
-#endif
-
 #define IS_AVX512 (GT_VECTOR_SIZE == 64)
 #define IS_AVX2 (GT_VECTOR_SIZE == 32)
 
@@ -81,7 +74,7 @@ typedef MASK Flags;
 #define NOT_LESS(a, b) COMPARE_NOT (a, <, _CMP_NLT_UQ, b)
 
 /* Bit i of the result is the flag of lane i. */
-INLINE unsigned
+GT_INLINE unsigned
 lanes_of (Flags flags)
 {
 #if IS_AVX512
@@ -97,7 +90,7 @@ lanes_of (Flags flags)
 #endif
 }
 
-INLINE bool
+GT_INLINE bool
 any (Flags flags)
 {
 #ifdef X86
@@ -107,7 +100,7 @@ any (Flags flags)
 #endif
 }
 
-INLINE Vector
+GT_INLINE Vector
 choose (Flags flags, Vector if_set, Vector otherwise)
 {
 #if IS_AVX512
@@ -121,7 +114,7 @@ choose (Flags flags, Vector if_set, Vector otherwise)
 #define CHOOSE(flags, if_set, otherwise) choose (flags, SPLAT (if_set), SPLAT (otherwise))
 
 /* The lanes in which the bit with the @position is set. */
-INLINE Flags
+GT_INLINE Flags
 has_bit (Vector x, int position)
 {
 #if IS_AVX512
@@ -144,26 +137,26 @@ has_bit (Vector x, int position)
 #define AT_LEAST(x, limit) CHOOSE (LESS (x, limit), limit, x)
 #endif
 
-INLINE Vector
+GT_INLINE Vector
 magnitude (Vector x)
 {
   return (Vector) ((Bits) x & ~SIGN_BIT);
 }
 
-INLINE Vector
+GT_INLINE Vector
 with_sign_of (Vector x, Vector model)
 {
   return (Vector) (((Bits) x & ~SIGN_BIT) | ((Bits) model & SIGN_BIT));
 }
 
 /* Negates the lanes of @x in which the top bit of @signs is set. */
-INLINE Vector
+GT_INLINE Vector
 flip (Vector x, Bits signs)
 {
   return (Vector) ((Bits) x ^ (signs & SIGN_BIT));
 }
 
-INLINE Vector
+GT_INLINE Vector
 square_root (Vector x)
 {
 #ifdef X86
@@ -176,7 +169,7 @@ square_root (Vector x)
 }
 
 /* @a / @b to 14 bits or more, for a @b from TINY to VAST. */
-INLINE Vector
+GT_INLINE Vector
 rough_quotient (Vector a, Vector b)
 {
 #if IS_AVX512
@@ -203,7 +196,7 @@ rough_quotient (Vector a, Vector b)
 #endif
 
 /* The rounding error of @sum = @a + @b (Knuth). */
-INLINE Vector
+GT_INLINE Vector
 error_of_sum (Vector a, Vector b, Vector sum)
 {
   Vector from_b = sum - a;
@@ -212,7 +205,7 @@ error_of_sum (Vector a, Vector b, Vector sum)
 }
 
 /* The leading half of the digits. */
-INLINE Vector
+GT_INLINE Vector
 upper_half (Vector x)
 {
   return (Vector) ((Bits) x & -((Word) 1 << EITHER (12, 27)));
@@ -220,7 +213,7 @@ upper_half (Vector x)
 
 /* The rounding error of @product = @a @b. Without FMA, each factor is cut into halves, whose
  * products are exact (Dekker). */
-INLINE Vector
+GT_INLINE Vector
 error_of_product (Vector a, Vector b, Vector product)
 {
 #if HAS_FMA
@@ -234,7 +227,7 @@ error_of_product (Vector a, Vector b, Vector product)
 #endif
 }
 
-INLINE Vector
+GT_INLINE Vector
 emulate_fused (Vector a, Vector b, Vector c)
 {
   Vector product = a * b;
@@ -244,7 +237,7 @@ emulate_fused (Vector a, Vector b, Vector c)
 }
 
 /* @c - @a @b, for a product within a factor of two of @c. */
-INLINE Vector
+GT_INLINE Vector
 residual (Vector c, Vector a, Vector b)
 {
 #if HAS_FMA
@@ -255,7 +248,7 @@ residual (Vector c, Vector a, Vector b)
 }
 
 /* For |@x| up to 2^(FRACTION_BITS - 1). */
-INLINE Vector
+GT_INLINE Vector
 round_down (Vector x)
 {
 #if IS_AVX512 || IS_AVX2
@@ -270,7 +263,7 @@ round_down (Vector x)
 }
 
 /* 2^@n, for a whole @n that a normal number can have as its exponent. */
-INLINE Vector
+GT_INLINE Vector
 power_of_two (Vector n)
 {
 #if IS_AVX512
@@ -281,7 +274,7 @@ power_of_two (Vector n)
 }
 
 /* @x 2^@n, rounded once, for a whole @n up to twice as far out. */
-INLINE Vector
+GT_INLINE Vector
 scale (Vector x, Vector n)
 {
 #if IS_AVX512
@@ -304,7 +297,7 @@ typedef struct
 /* For an @x from LEAST_TO_SPLIT to LARGEST. */
 #define LEAST_TO_SPLIT (IS_AVX512 ? EITHER (0x1p-149f, 0x1p-1074) : LEAST_NORMAL)
 
-INLINE Split
+GT_INLINE Split
 split (Vector x)
 {
 #if IS_AVX512
@@ -324,7 +317,7 @@ split (Vector x)
 /* The polynomial with @n coefficients, of which the first is constant. In f64, a long one sums its odd
  * and even terms apart, which halves the latency. The first term still comes last, for accuracy. The
  * long ones of f32 have wide ranges, where those two sums would cancel too much. */
-INLINE Vector
+GT_INLINE Vector
 polynomial (Vector x, const T *coefficients, int n)
 {
   Vector sum = SPLAT (coefficients[n - 1]);

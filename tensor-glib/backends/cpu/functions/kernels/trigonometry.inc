@@ -10,7 +10,7 @@ typedef struct
   Flags awkward;
 } Angle;
 
-INLINE Angle
+GT_INLINE Angle
 reduce_angle (Vector x)
 {
   Vector rounded = MULADD (x, (T) M_2_PI, ROUNDER);
@@ -23,7 +23,7 @@ reduce_angle (Vector x)
   return (Angle){ rounded, r, LESS (EITHER (0x1p20f, 0x1p44), magnitude (x)) };
 }
 
-INLINE Pair
+GT_INLINE Pair
 cos_of_reduced (Pair r)
 {
   Vector z = r.high * r.high;
@@ -34,7 +34,7 @@ cos_of_reduced (Pair r)
 }
 
 /* @cos needs only a few right digits. */
-INLINE Pair
+GT_INLINE Pair
 sin_of_reduced (Pair r, Vector cos)
 {
   Vector z = r.high * r.high;
@@ -43,7 +43,7 @@ sin_of_reduced (Pair r, Vector cos)
 }
 
 /* sin (@x + @n_quarters pi / 2) */
-INLINE Result
+GT_INLINE Result
 shifted_sin (Vector x, Word n_quarters)
 {
   Angle angle = reduce_angle (x);
@@ -64,7 +64,7 @@ shifted_sin (Vector x, Word n_quarters)
   return (Result){ flip (value, quadrant << (BITS - 2)), angle.awkward };
 }
 
-INLINE Result
+GT_INLINE Result
 vector_sin (Vector x)
 {
   Result result = shifted_sin (magnitude (x), 0);
@@ -72,13 +72,13 @@ vector_sin (Vector x)
   return (Result){ flip (result.value, (Bits) x), result.awkward };
 }
 
-INLINE Result
+GT_INLINE Result
 vector_cos (Vector x)
 {
   return shifted_sin (x, 1);
 }
 
-INLINE Pair
+GT_INLINE Pair
 choose_pair (Flags flags, Pair if_set, Pair otherwise)
 {
   return (Pair){ choose (flags, if_set.high, otherwise.high),
@@ -86,7 +86,7 @@ choose_pair (Flags flags, Pair if_set, Pair otherwise)
 }
 
 /* sin (r) / cos (r), or -cos (r) / sin (r) in an odd quadrant. */
-INLINE Result
+GT_INLINE Result
 vector_tan (Vector x)
 {
   Angle angle = reduce_angle (magnitude (x));
@@ -102,7 +102,7 @@ vector_tan (Vector x)
 }
 
 /* @n_quarters pi / 2 + @factor @angle, where both numbers are 0, 1, -1, 2 or -2. */
-INLINE Vector
+GT_INLINE Vector
 turn (Vector n_quarters, Vector factor, Pair angle)
 {
   Vector base = n_quarters * half_pi[0];
@@ -114,7 +114,7 @@ turn (Vector n_quarters, Vector factor, Pair angle)
 
 /* asin (a) where @is_near, which means up to 1/2. Elsewhere asin (sqrt ((1 - a) / 2)), which is half
  * of acos (a). */
-INLINE Pair
+GT_INLINE Pair
 reduced_asin (Vector a, Flags is_near)
 {
   Vector z = choose (is_near, a * a, MULADD (a, -0.5f, 0.5f));
@@ -131,7 +131,7 @@ reduced_asin (Vector a, Flags is_near)
 #endif
 }
 
-INLINE Result
+GT_INLINE Result
 vector_asin (Vector x)
 {
   Vector a = magnitude (x);
@@ -141,7 +141,7 @@ vector_asin (Vector x)
       turn (CHOOSE (is_near, 0, 1), CHOOSE (is_near, 1, -2), reduced_asin (a, is_near)), x));
 }
 
-INLINE Result
+GT_INLINE Result
 vector_acos (Vector x)
 {
   Vector a = magnitude (x);
@@ -152,7 +152,7 @@ vector_acos (Vector x)
 }
 
 /* atan (@rise / @run), where 0 <= @rise <= @run. */
-INLINE Pair
+GT_INLINE Pair
 reduced_atan (Vector rise, Vector run)
 {
 #if BITS == 32
@@ -177,7 +177,7 @@ reduced_atan (Vector rise, Vector run)
 #endif
 }
 
-INLINE Result
+GT_INLINE Result
 vector_atan (Vector x)
 {
   Vector a = AT_MOST (magnitude (x), 0x1p100f);
@@ -188,7 +188,7 @@ vector_atan (Vector x)
       with_sign_of (turn (CHOOSE (is_steep, 1, 0), CHOOSE (is_steep, -1, 1), angle), x));
 }
 
-INLINE Result
+GT_INLINE Result
 vector_atan2 (Vector y, Vector x)
 {
   Flags is_steep = LESS (magnitude (x), magnitude (y));

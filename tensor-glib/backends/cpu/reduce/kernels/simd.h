@@ -6,12 +6,6 @@
 #include "backends/cpu/kernels/vectors.h"
 #include "core/math/definitions.h"
 
-/* Nothing here needs inlining to vectorise, and an unoptimised build would take minutes over it. */
-#ifndef __OPTIMIZE__
-#undef GT_INLINE
-#define GT_INLINE static inline __attribute__ ((unused))
-#endif
-
 #define VECTOR_OF(type) type __attribute__ ((vector_size (GT_VECTOR_SIZE)))
 
 typedef VECTOR_OF (uint8_t) Vector_BOOL;
