@@ -627,9 +627,11 @@ gt_cpu_reduce (GtCall *call, const GtJob *job)
 {
   GtArray operands[] = { *job->inputs, *job->outputs };
   gint64 strides[GT_MAX_RANK];
-  g_autoptr (GtStorage) packed = searches_short_runs (operands, job->parameters)
-                                     ? gt_cpu_pack (call, operands, operands->type, strides)
-                                     : NULL;
+  GtStorage *packed = searches_short_runs (operands, job->parameters)
+                          ? gt_cpu_pack (call, operands, operands->type, strides)
+                          : NULL;
+  gboolean is_done = !call->failed && gt_reduce_arrays (call, job->parameters, operands, NULL);
 
-  return !call->failed && gt_reduce_arrays (call, job->parameters, operands, NULL);
+  g_clear_pointer (&packed, gt_storage_unref);
+  return is_done;
 }
