@@ -38,6 +38,9 @@
 #define MIN_TILE_SIZE 2048
 #define FEW_TASKS 8
 
+/* A search for a position in shorter runs spends most of its time starting them. */
+#define SHORT_RUN 64
+
 /* The most elements in a line (count_rows_per_line). */
 #define LINE_LENGTH (TASK_LENGTH / GT_REDUCE_HEIGHT)
 
@@ -619,7 +622,7 @@ searches_short_runs (const GtArray *in, const GtReduceParameters *parameters)
       || gt_array_size (in) > span.size / gt_type_size (in->type))
     return FALSE;
   gt_loop_init (&reduced, in, 1, parameters->axes, GT_WALK_ROW_MAJOR);
-  return gt_loop_columns (&reduced)->length < MIN (reduced.size, 4 * GT_SHORT_AXIS);
+  return gt_loop_columns (&reduced)->length < MIN (reduced.size, SHORT_RUN);
 }
 
 gboolean
