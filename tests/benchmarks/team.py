@@ -34,6 +34,8 @@ class Member:
             env=os.environ | ALLOCATOR | dict.fromkeys(counts, str(n_threads)),
             pass_fds=[theirs.fileno()],
             stdout=sys.__stderr__,
+            # Otherwise Linux hangs up on a stopped worker when the shell that began the run exits.
+            start_new_session=True,
         )
         theirs.close()
 
