@@ -50,6 +50,11 @@ elif cc.get_id() == 'gcc'
   kernel_args += '-Wno-error'
 endif
 kernel_args += ['-fno-math-errno', '-fno-trapping-math']
+# Each set has exactly its own vector instructions, whatever -march a packager gives. This turns off
+# SSE3 and all that build on it, and the set's flags then turn its own on.
+if host_machine.cpu_family() in ['x86', 'x86_64']
+  kernel_args += '-mno-sse3'
+endif
 # GCC would otherwise emit each loop once more for half a vector, for little gain.
 kernel_args += cc.get_supported_arguments('--param=vect-epilogues-nomask=0', '-Wno-pass-failed', '-g1')
 
