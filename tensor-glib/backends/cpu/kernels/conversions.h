@@ -3,25 +3,8 @@
 /* SIMD vectors of f32 from narrower elements in memory, and back. The results are those of
  * core/math/cast.h, but a compiler doesn't choose these instructions by itself. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/intrinsics.h"
 #include "core/math/half.h"
-
-#if defined(__SSE2__)
-#include <immintrin.h>
-/* The intrinsic @name for whole vectors, and their type when they hold integers. */
-#if GT_VECTOR_SIZE == 64
-#define GT_X86(name) _mm512_##name
-typedef __m512i GtX86Integers;
-#elif GT_VECTOR_SIZE == 32
-#define GT_X86(name) _mm256_##name
-typedef __m256i GtX86Integers;
-#else
-#define GT_X86(name) _mm_##name
-typedef __m128i GtX86Integers;
-#endif
-#elif defined(GT_ISA_NEON)
-#include <arm_neon.h>
-#endif
 
 #define GT_N_FLOATS ((int64_t) GT_VECTOR_SIZE / 4)
 
@@ -45,9 +28,9 @@ typedef int32_t GtSignedWords __attribute__ ((vector_size (GT_VECTOR_SIZE)));
 GT_INLINE GtSignedWords
 gt_spread_bytes (const void *from)
 {
-#if defined(__SSE2__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return (GtSignedWords) _mm512_cvtepu8_epi32 (_mm_loadu_si128 (from));
-#elif defined(__SSE2__) && GT_VECTOR_SIZE == 32
+#elif IS_AVX2
   return (GtSignedWords) _mm256_cvtepu8_epi32 (_mm_loadl_epi64 (from));
 #elif defined(__SSE2__)
   const __m128i zero = { 0 };
@@ -80,9 +63,9 @@ gt_widen_vector_U8 (const void *from)
 GT_INLINE GtFloats
 gt_widen_vector_BF16 (const void *from)
 {
-#if defined(__SSE2__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return (GtFloats) ((GtWords) _mm512_cvtepu16_epi32 (_mm256_loadu_si256 (from)) << 16);
-#elif defined(__SSE2__) && GT_VECTOR_SIZE == 32
+#elif IS_AVX2
   return (GtFloats) ((GtWords) _mm256_cvtepu16_epi32 (_mm_loadu_si128 (from)) << 16);
 #elif defined(__SSE2__)
   return (GtFloats) _mm_unpacklo_epi16 (_mm_setzero_si128 (), _mm_loadl_epi64 (from));
@@ -99,9 +82,9 @@ gt_widen_vector_BF16 (const void *from)
 GT_INLINE GtFloats
 gt_widen_vector_F16 (const void *from)
 {
-#if defined(__F16C__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return _mm512_cvtph_ps (_mm256_loadu_si256 (from));
-#elif defined(__F16C__) && GT_VECTOR_SIZE == 32
+#elif IS_AVX2
   return _mm256_cvtph_ps (_mm_loadu_si128 (from));
 #elif defined(GT_ISA_NEON)
   return vcvt_f32_f16 (vreinterpret_f16_u16 (vld1_u16 (from)));
@@ -160,11 +143,11 @@ gt_pack_upper_halves (GtWords first, GtWords second)
 GT_INLINE GtWords
 gt_narrow_vectors_F16 (GtFloats first, GtFloats second)
 {
-#if defined(__F16C__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return (GtWords) _mm512_inserti64x4 (
       _mm512_castsi256_si512 (_mm512_maskz_cvtps_ph (0xffff, first, _MM_FROUND_TO_NEAREST_INT)),
       _mm512_maskz_cvtps_ph (0xffff, second, _MM_FROUND_TO_NEAREST_INT), 1);
-#elif defined(__F16C__) && GT_VECTOR_SIZE == 32
+#elif IS_AVX2
   return (GtWords) _mm256_set_m128i (_mm256_cvtps_ph (second, _MM_FROUND_TO_NEAREST_INT),
                                      _mm256_cvtps_ph (first, _MM_FROUND_TO_NEAREST_INT));
 #elif defined(GT_ISA_NEON)
@@ -186,7 +169,7 @@ gt_round_vector_to_BF16 (GtFloats values)
 {
   GtWords bits = (GtWords) values;
 
-#if defined(__SSE2__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return (GtWords) _mm512_mask_or_epi32 ((__m512i) GT_ROUND_TO_BF16 (bits),
                                          _mm512_cmp_ps_mask (values, values, _CMP_UNORD_Q),
                                          (__m512i) bits, _mm512_set1_epi32 (0x400000));
@@ -208,7 +191,7 @@ gt_narrow_vectors_BF16 (GtFloats first, GtFloats second)
 GT_INLINE void *
 gt_copy_tail (void *to, const void *from, int64_t size, bool is_padded)
 {
-#if defined(__SSE2__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
 #pragma GCC unroll 1
   for (int64_t i = 0; i < size; i += 64)
     {

@@ -64,18 +64,3 @@ NAME (sum_lanes) (VECTOR lanes)
   return sum[0] + sum[1];
 #endif
 }
-
-/* Stores the first @n lanes, or adds them to what is there. */
-GT_INLINE void
-NAME (store_lanes) (T *out, VECTOR sums, int64_t n, bool accumulates)
-{
-  T lanes[WIDTH];
-
-  AT (lanes, 0) = sums;
-#pragma GCC unroll 1
-  for (int64_t lane = 0; lane < n; lane++)
-    {
-      SETTLE_SCALAR (out);
-      out[lane] = accumulates ? out[lane] + lanes[lane] : lanes[lane];
-    }
-}

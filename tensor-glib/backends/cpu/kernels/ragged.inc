@@ -1,14 +1,12 @@
 /* Parts of vectors, and squares of them, for a template that has included lanes.inc. With these a
  * kernel takes a matrix of any shape in whole vectors, and touches no memory outside it. */
 
-#ifndef FOR_EACH_LANE
+#ifndef SHUFFLE
 
 #ifdef __clang__
-#define FOR_EACH_LANE(lane) FOR_UNROLLED (lane, WIDTH)
 #define SHUFFLE(Indices, a, b, ...)                                                                \
   __builtin_shufflevector ((Indices) (a), (Indices) (b), __VA_ARGS__)
 #else
-#define FOR_EACH_LANE(lane) _Pragma ("GCC unroll 16") for (int lane = 0; lane < WIDTH; lane++)
 #define SHUFFLE(Indices, a, b, ...)                                                                \
   __builtin_shuffle ((Indices) (a), (Indices) (b), (Indices){ __VA_ARGS__ })
 #endif
@@ -34,9 +32,9 @@ typedef int64_t GtLongWords __attribute__ ((vector_size (GT_VECTOR_SIZE)));
 GT_INLINE VECTOR
 NAME (load_first) (const T *from, int64_t n)
 {
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return (VECTOR) GT_PASTE (_mm512_maskz_loadu_epi, BITS) ((1U << n) - 1, from);
-#elif defined(__AVX2__) && GT_VECTOR_SIZE == 32
+#elif IS_AVX2
   return (VECTOR) GT_PASTE (_mm256_maskload_epi, BITS) ((const void *) from,
                                                         (__m256i) NAME (first_lanes) (n));
 #else
@@ -54,7 +52,7 @@ NAME (load_first) (const T *from, int64_t n)
 GT_INLINE void
 NAME (store_first) (T *to, VECTOR lanes, int64_t n)
 {
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   GT_PASTE (_mm512_mask_storeu_epi, BITS) (to, (1U << n) - 1, (__m512i) lanes);
 #else
   if (n == WIDTH)
@@ -62,7 +60,7 @@ NAME (store_first) (T *to, VECTOR lanes, int64_t n)
       AT (to, 0) = lanes;
       return;
     }
-#if GT_VECTOR_SIZE == 32 && defined(__AVX2__)
+#if IS_AVX2
   GT_PASTE (_mm256_maskstore_epi, BITS)
   ((void *) to, (__m256i) NAME (first_lanes) (n), (__m256i) lanes);
 #else
@@ -104,25 +102,25 @@ NAME (transpose) (VECTOR *rows)
 
   FOR_UNROLLED (round, side / 2)
     {
-      FOR_EACH_LANE (i)
-      {
-        const int first = i / side * side + i % side / 2;
+      FOR_LANES (i, WIDTH)
+        {
+          const int first = i / side * side + i % side / 2;
 
-        moved[i] = NAME (zip_in_quads) (rows[first], rows[first + side / 2], i % 2);
-      }
-      FOR_EACH_LANE (i)
-      rows[i] = moved[i];
+          moved[i] = NAME (zip_in_quads) (rows[first], rows[first + side / 2], i % 2);
+        }
+      FOR_LANES (i, WIDTH)
+        rows[i] = moved[i];
     }
   FOR_UNROLLED (round, n_quads / 2)
     {
-      FOR_EACH_LANE (i)
-      {
-        const int first = (i / side * 2 % n_quads) * side + i % side;
+      FOR_LANES (i, WIDTH)
+        {
+          const int first = (i / side * 2 % n_quads) * side + i % side;
 
-        moved[i] = NAME (unzip_quads) (rows[first], rows[(first + side) % WIDTH], i >= WIDTH / 2);
-      }
-      FOR_EACH_LANE (i)
-      rows[i] = moved[i];
+          moved[i] = NAME (unzip_quads) (rows[first], rows[(first + side) % WIDTH], i >= WIDTH / 2);
+        }
+      FOR_LANES (i, WIDTH)
+        rows[i] = moved[i];
     }
 }
 
@@ -143,7 +141,7 @@ NAME (store_some) (T *to, VECTOR lanes, int64_t n, const bool is_whole)
 }
 
 /* Which lanes to load, where a vector may reach beyond either end of a row. */
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
 typedef uint16_t NAME (Range);
 #else
 typedef MASK NAME (Range);
@@ -158,7 +156,7 @@ NAME (lanes_within) (int64_t start, int64_t length)
   const int64_t begin = start >= 0 ? 0 : start > -WIDTH ? -start : WIDTH;
   const int64_t end = length - start >= WIDTH ? WIDTH : length > start ? length - start : 0;
 
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return (uint16_t) (((1U << end) - 1) >> begin << begin);
 #else
   return NAME (first_lanes) (end) & ~NAME (first_lanes) (begin);
@@ -169,19 +167,19 @@ NAME (lanes_within) (int64_t start, int64_t length)
 GT_INLINE VECTOR
 NAME (load_range) (const char *from, RANGE range, VECTOR others)
 {
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return (VECTOR) GT_PASTE (_mm512_mask_loadu_epi, BITS) ((__m512i) others, range, from);
-#elif defined(__AVX2__) && GT_VECTOR_SIZE == 32
+#elif IS_AVX2
   return (
       VECTOR) ((MASK) GT_PASTE (_mm256_maskload_epi, BITS) ((const void *) from, (__m256i) range)
                | ((MASK) others & ~range));
 #else
   if (range[0] & range[WIDTH - 1])
     return AT (from, 0);
-  FOR_EACH_LANE (lane)
-  if (range[lane])
-    others[lane] =
-        *(const T *) ((uintptr_t) from + lane * sizeof (T)); /* NOLINT(performance-no-int-to-ptr) */
+  FOR_LANES (lane, WIDTH)
+    if (range[lane])
+      others[lane] = *(const T *) ((uintptr_t) from
+                                   + lane * sizeof (T)); /* NOLINT(performance-no-int-to-ptr) */
   return others;
 #endif
 }

@@ -3,16 +3,14 @@
 /* Transposes small squares in registers. Interleaving the first half of some rows with the second
  * half, once for each doubling of their number, transposes them whatever the element size. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/intrinsics.h"
 
 #include <string.h>
 
 /* A square's side is this many bytes. Wider registers hold several squares, one above another. */
 #define SQUARE_SIDE 16
 
-#if defined(__AVX2__)
-
-#include <immintrin.h>
+#if IS_AVX
 
 typedef __m256i Squares;
 #define N_SQUARES 2
@@ -26,15 +24,11 @@ load_squares (const char *from, int64_t next_square)
 
 #elif defined(__SSE2__)
 
-#include <emmintrin.h>
-
 typedef __m128i Squares;
 #define N_SQUARES 1
 #define ZIP(half, bits, a, b) _mm_unpack##half##_epi##bits (a, b)
 
 #elif defined(GT_ISA_NEON)
-
-#include <arm_neon.h>
 
 typedef uint8x16_t Squares;
 #define N_SQUARES 1

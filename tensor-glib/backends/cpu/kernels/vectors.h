@@ -1,9 +1,9 @@
 #pragma once
 
-/* What kernels that are written in explicit SIMD vectors share. lanes.inc has the part that depends
- * on the element type. */
+/* What kernels that are written in explicit SIMD vectors share. lanes.inc, real-lanes.inc and
+ * ragged.inc have the parts that depend on the element type. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/intrinsics.h"
 #include "core/math/exponential.h"
 
 /* A panel's sums and a row of b must fit the registers, of which there are 32 or 16. */
@@ -22,22 +22,24 @@
 #endif
 #define FOR_UNROLLED(index, count) UNROLL_FULLY for (int index = 0; index < (count); index++)
 
+/* The same for as many steps as a vector may have lanes. */
+#ifdef __clang__
+#define UNROLL_LANES UNROLL_FULLY
+#else
+#define UNROLL_LANES _Pragma ("GCC unroll 16")
+#endif
+#define FOR_LANES(index, count) UNROLL_LANES for (int index = 0; index < (count); index++)
+
 #define PLAIN_MULADD(a, b, c) ((a) * (b) + (c))
 #define GT_MULADD_U32 PLAIN_MULADD
 #define GT_MULADD_U64 PLAIN_MULADD
 #define VECTOR_MULADD_U32 PLAIN_MULADD
 #define VECTOR_MULADD_U64 PLAIN_MULADD
 
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
-#include <immintrin.h>
-#define VECTOR_MULADD_F32 _mm512_fmadd_ps
-#define VECTOR_MULADD_F64 _mm512_fmadd_pd
-#elif defined(__FMA__) && GT_VECTOR_SIZE == 32
-#include <immintrin.h>
-#define VECTOR_MULADD_F32 _mm256_fmadd_ps
-#define VECTOR_MULADD_F64 _mm256_fmadd_pd
+#if IS_AVX
+#define VECTOR_MULADD_F32 GT_X86 (fmadd_ps)
+#define VECTOR_MULADD_F64 GT_X86 (fmadd_pd)
 #elif defined(GT_ISA_NEON)
-#include <arm_neon.h>
 #define VECTOR_MULADD_F32(a, b, c) vfmaq_f32 (c, a, b)
 #define VECTOR_MULADD_F64(a, b, c) vfmaq_f64 (c, a, b)
 #else
@@ -46,13 +48,8 @@
 #endif
 
 /* Multiplies 16-bit lanes, and adds each two neighbours into 32 bits. */
-#if defined(__AVX512BW__) && GT_VECTOR_SIZE == 64
-#define MULTIPLY_PAIRS(a, b) _mm512_madd_epi16 ((__m512i) (a), (__m512i) (b))
-#elif defined(__AVX2__) && GT_VECTOR_SIZE == 32
-#define MULTIPLY_PAIRS(a, b) _mm256_madd_epi16 ((__m256i) (a), (__m256i) (b))
-#elif defined(__SSE2__) && GT_VECTOR_SIZE == 16
-#include <emmintrin.h>
-#define MULTIPLY_PAIRS(a, b) _mm_madd_epi16 ((__m128i) (a), (__m128i) (b))
+#ifdef GT_X86
+#define MULTIPLY_PAIRS(a, b) GT_X86 (madd_epi16) ((GtX86Integers) (a), (GtX86Integers) (b))
 #endif
 
 /* These hide where a value came from. The compiler then keeps it in a register, where it would

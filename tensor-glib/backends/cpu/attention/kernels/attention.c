@@ -5,14 +5,6 @@
 
 #include <float.h>
 
-/* FOR_UNROLLED, for as many steps as a vector has lanes. */
-#ifdef __clang__
-#define FOR_LANES FOR_UNROLLED
-#else
-#define FOR_LANES(index, count)                                                                    \
-  _Pragma ("GCC unroll 16") for (int index = 0; index < (count); index++)
-#endif
-
 /* Every other lane of two vectors, from @first on. */
 #define ALTERNATE_2(first) (first), (first) + 2
 #define ALTERNATE_4(first) ALTERNATE_2 (first), ALTERNATE_2 ((first) + 4)

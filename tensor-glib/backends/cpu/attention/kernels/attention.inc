@@ -1,6 +1,8 @@
 /* The kernels of attention for one type. */
 
 #include "backends/cpu/kernels/lanes.inc"
+#include "backends/cpu/kernels/ragged.inc"
+#include "backends/cpu/kernels/real-lanes.inc"
 
 /* Steps on single vectors. */
 #include "backends/cpu/attention/kernels/vector-steps.inc"

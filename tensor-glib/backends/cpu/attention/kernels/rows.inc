@@ -15,7 +15,7 @@ NAME (blend_vector) (T *to, VECTOR from, const GtTileBlend blend)
       AT (to, 0) *= from;
       break;
     default:
-      AT (to, 0) = NAME (select) (from == (T) -INFINITY, from, AT (to, 0));
+      AT (to, 0) = NAME (choose) (from == (T) -INFINITY, from, AT (to, 0));
     }
 }
 
@@ -45,7 +45,7 @@ NAME (blend_as) (
 
           FOR_LANES (i, WIDTH)
             square[i] = AT (GT_ROW (T, &source, i), 0);
-          NAME (transpose_square) (square);
+          NAME (transpose) (square);
           FOR_LANES (i, WIDTH)
             NAME (blend_vector) (GT_ROW (T, &target, i), square[i], blend);
         }
@@ -100,13 +100,13 @@ NAME (scale_rows) (const GtGrid *to,
       if (rest == 0)
         continue;
 
-      part = NAME (load_part) (source + whole, rest) * scale;
+      part = NAME (load_first) (source + whole, rest) * scale;
       if (mode == GT_ROWS_ADD)
-        part += NAME (load_part) (target + whole, rest);
+        part += NAME (load_first) (target + whole, rest);
       if (mode == GT_ROWS_PAD)
         AT (target + whole, 0) = (VECTOR) ((MASK) part & is_inside);
       else
-        NAME (store_part) (target + whole, part, rest);
+        NAME (store_first) (target + whole, part, rest);
     }
 }
 
@@ -127,7 +127,7 @@ NAME (is_moderate) (const GtGrid *rows, int64_t n_rows, int64_t n)
       for (int64_t i = 0; i < n / WIDTH; i++)
         are_below &= ((MASK) AT (from, i) & ~sign) - limit;
       if (rest > 0)
-        are_below &= ((MASK) NAME (load_part) (from + n - rest, rest) & ~sign) - limit;
+        are_below &= ((MASK) NAME (load_first) (from + n - rest, rest) & ~sign) - limit;
     }
   return !NAME (any_lane) (are_below ^ sign);
 }

@@ -193,7 +193,7 @@ NAME (hide_later) (const GtScoreTile *scores, const double *last_keys)
       for (int64_t key = 0; key < tile.n_keys; key += strip.n_keys, offset += strip.step)
         {
           AT (tile.grid.data + offset, 0) =
-              NAME (select) (keys > last, SPLAT ((T) -INFINITY), AT (tile.grid.data + offset, 0));
+              NAME (choose) (keys > last, SPLAT ((T) -INFINITY), AT (tile.grid.data + offset, 0));
           keys += (T) strip.n_keys;
         }
     }

@@ -53,7 +53,7 @@ NAME (blend) (const GtGrid *to,
     }
 }
 
-#ifdef __AVX2__
+#if IS_AVX
 
 /* Picks 32-bit words from @low and then @high. */
 GT_INLINE VECTOR

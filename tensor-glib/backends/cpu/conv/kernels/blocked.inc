@@ -184,13 +184,13 @@ NAME (correlate_lanes) (const GtStencil *given)
 GT_INLINE void
 NAME (challenge) (VECTOR *best, MASK *winner, VECTOR pixels, MASK place)
 {
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64 && BITS == 32
+#if IS_AVX512 && BITS == 32
   __mmask16 wins = _mm512_mask_cmp_ps_mask (_mm512_cmp_ps_mask (*best, *best, _CMP_ORD_Q), pixels,
                                             *best, _CMP_NLE_UQ);
 
   *best = _mm512_mask_mov_ps (*best, wins, pixels);
   *winner = (MASK) _mm512_mask_mov_epi32 ((__m512i) *winner, wins, (__m512i) place);
-#elif defined(__AVX512F__) && GT_VECTOR_SIZE == 64
+#elif IS_AVX512
   __mmask8 wins = _mm512_mask_cmp_pd_mask (_mm512_cmp_pd_mask (*best, *best, _CMP_ORD_Q), pixels,
                                            *best, _CMP_NLE_UQ);
 

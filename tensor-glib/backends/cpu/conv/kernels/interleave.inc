@@ -20,30 +20,30 @@ NAME (transfer_square) (
   VECTOR square[WIDTH];
 
   block += planes->places != NULL ? 0 : first;
-  FOR_EACH_LANE (i)
-  if (is_inwards)
-    {
-      square[i] = whole ? (VECTOR) AT (run, 0) : NAME (load_first) ((T *) run, n_pixels);
-      __builtin_prefetch (gt_offset_address (run, PLANE_PREFETCH_DISTANCE));
-      if (whole ? i + 1 < WIDTH : i + 1 < planes->n_channels)
-        run += stride;
-      SETTLE_SCALAR (run);
-    }
-  else
-    square[i] = block[places[i < n_pixels ? i : 0]];
+  FOR_LANES (i, WIDTH)
+    if (is_inwards)
+      {
+        square[i] = whole ? (VECTOR) AT (run, 0) : NAME (load_first) ((T *) run, n_pixels);
+        __builtin_prefetch (gt_offset_address (run, PLANE_PREFETCH_DISTANCE));
+        if (whole ? i + 1 < WIDTH : i + 1 < planes->n_channels)
+          run += stride;
+        SETTLE_SCALAR (run);
+      }
+    else
+      square[i] = block[places[i < n_pixels ? i : 0]];
   NAME (transpose) (square);
-  FOR_EACH_LANE (i)
-  if (is_inwards && i < n_pixels)
-    block[places[i]] = square[i];
-  else if (!is_inwards && (whole || i < planes->n_channels))
-    {
-      if (whole)
-        AT (run, 0) = square[i];
-      else
-        NAME (store_first) ((T *) run, square[i], n_pixels);
-      run = gt_offset_address (run, stride);
-      SETTLE_SCALAR (run);
-    }
+  FOR_LANES (i, WIDTH)
+    if (is_inwards && i < n_pixels)
+      block[places[i]] = square[i];
+    else if (!is_inwards && (whole || i < planes->n_channels))
+      {
+        if (whole)
+          AT (run, 0) = square[i];
+        else
+          NAME (store_first) ((T *) run, square[i], n_pixels);
+        run = gt_offset_address (run, stride);
+        SETTLE_SCALAR (run);
+      }
 }
 
 GT_INLINE void

@@ -329,7 +329,7 @@ NAME (enter) (GtConvKernels *kernels)
     .weight_gradient = NAME (weight_gradient),
     .maximum = NAME (maximum),
     .blend = NAME (blend),
-#ifdef __AVX2__
+#if IS_AVX
     .list_lanes = NAME (list_lanes),
     .blend_across = NAME (blend_across),
 #endif

@@ -1,18 +1,16 @@
 /* Philox4x32-10, of Salmon, Moraes, Dror and Shaw: "Parallel random numbers: as easy as 1, 2, 3". */
 
 #include "backends/cpu/create/kernels/table.h"
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/intrinsics.h"
 
 /* A word sits in the low half of a 64-bit lane, where its product needs no shuffle. The high half
  * holds anything. */
-#if defined(__AVX512F__)
-#include <immintrin.h>
+#if IS_AVX512
 #define LANES 8
 typedef uint64_t Words __attribute__ ((vector_size (8 * LANES)));
 #define MULTIPLY(words, factor)                                                                    \
   ((Words) _mm512_mul_epu32 ((__m512i) (words), _mm512_set1_epi64 (factor)))
-#elif defined(__AVX2__)
-#include <immintrin.h>
+#elif IS_AVX2
 #define LANES 4
 typedef uint64_t Words __attribute__ ((vector_size (8 * LANES)));
 #define MULTIPLY(words, factor)                                                                    \
@@ -37,14 +35,14 @@ typedef struct
 GT_INLINE void
 store (uint32_t *words, Counters x)
 {
-#if defined(__AVX512F__)
+#if IS_AVX512
   Words ab = (x.a & UINT32_MAX) | x.b << 32;
   Words cd = (x.c & UINT32_MAX) | x.d << 32;
 
   _mm512_storeu_si512 (words, (__m512i) __builtin_shufflevector (ab, cd, 0, 8, 1, 9, 2, 10, 3, 11));
   _mm512_storeu_si512 (words + 16,
                        (__m512i) __builtin_shufflevector (ab, cd, 4, 12, 5, 13, 6, 14, 7, 15));
-#elif defined(__AVX2__)
+#elif IS_AVX2
   __m256i ab = _mm256_blend_epi32 ((__m256i) x.a, (__m256i) (x.b << 32), 0xaa);
   __m256i cd = _mm256_blend_epi32 ((__m256i) x.c, (__m256i) (x.d << 32), 0xaa);
 

@@ -1,6 +1,7 @@
 /* The fused runs of one type. Their operations are those of core/math, on a vector. */
 
 #include "backends/cpu/kernels/lanes.inc"
+#include "backends/cpu/kernels/real-lanes.inc"
 
 /* So that one macro of strips.inc serves them all, each operation takes two vectors and gives one. */
 /* clang-format off */
@@ -21,21 +22,9 @@
     return a; \
   }
 
-#if defined(__AVX__) && GT_VECTOR_SIZE == 32 && BITS == 32
-#define SELECT(mask, a, b) _mm256_blendv_ps (b, a, (__m256) (mask))
-#else
-#define SELECT(mask, a, b) ((VECTOR) ((MASK) (b) ^ ((mask) & ((MASK) (a) ^ (MASK) (b)))))
-#endif
-#if defined(GT_X86) && BITS == 32
-#define LESSER GT_X86 (min_ps)
-#define GREATER GT_X86 (max_ps)
-#elif defined(GT_X86)
-#define LESSER GT_X86 (min_pd)
-#define GREATER GT_X86 (max_pd)
-#else
-#define LESSER(a, b) SELECT ((a) < (b), a, b)
-#define GREATER(a, b) SELECT ((a) > (b), a, b)
-#endif
+#define SELECT(mask, a, b) NAME (choose) ((MASK) (mask), a, b)
+#define LESSER NAME (lesser)
+#define GREATER NAME (greater)
 
 #include "core/math/arithmetic.inc"
 #include "core/math/comparisons.inc"
@@ -61,16 +50,12 @@ UNARY (T, isfinite, NAME (abs) (a, a) < (T) INFINITY)
 GT_INLINE VECTOR
 NAME (guard) (VECTOR a, VECTOR b)
 {
-#if defined(GT_X86) && GT_VECTOR_SIZE == 64 && BITS == 32
-  return _mm512_mask_xor_ps (a,
-                             _mm512_mask_cmp_ps_mask (_mm512_cmp_ps_mask (a, a, _CMP_UNORD_Q), b,
-                                                      (VECTOR){ 0 }, _CMP_EQ_OQ),
-                             a, a);
-#elif defined(GT_X86) && GT_VECTOR_SIZE == 64
-  return _mm512_mask_xor_pd (a,
-                             _mm512_mask_cmp_pd_mask (_mm512_cmp_pd_mask (a, a, _CMP_UNORD_Q), b,
-                                                      (VECTOR){ 0 }, _CMP_EQ_OQ),
-                             a, a);
+#if IS_AVX512
+  return X86 (mask_xor) (
+      a,
+      GT_PASTE (X86 (mask_cmp), _mask) (GT_PASTE (X86 (cmp), _mask) (a, a, _CMP_UNORD_Q), b,
+                                        (VECTOR){ 0 }, _CMP_EQ_OQ),
+      a, a);
 #else
   return (VECTOR) ((MASK) a & ((MASK) (a == a) | (MASK) (b != 0)));
 #endif
@@ -82,9 +67,9 @@ NAME (load_mask) (const void *from)
 {
 #if BITS == 32
   return (VECTOR) (gt_spread_bytes (from) > 0);
-#elif defined(GT_X86) && GT_VECTOR_SIZE == 64
+#elif IS_AVX512
   return (VECTOR) ((MASK) _mm512_cvtepu8_epi64 (_mm_loadl_epi64 (from)) > 0);
-#elif defined(GT_X86) && GT_VECTOR_SIZE == 32
+#elif IS_AVX2
   int32_t bytes;
 
   memcpy (&bytes, from, sizeof bytes);
@@ -98,21 +83,17 @@ NAME (load_mask) (const void *from)
 GT_INLINE void
 NAME (store_mask) (char *to, VECTOR mask)
 {
-#if defined(GT_X86) && GT_VECTOR_SIZE == 64 && BITS == 32
+#if IS_AVX512 && BITS == 32
   __m128i bytes = _mm512_cvtepi32_epi8 ((__m512i) ((MASK) mask & 1));
-#elif defined(GT_X86) && GT_VECTOR_SIZE == 64
+#elif IS_AVX512
   __m128i bytes = _mm512_cvtepi64_epi8 ((__m512i) ((MASK) mask & 1));
-#elif defined(GT_X86) && GT_VECTOR_SIZE == 32 && BITS == 32
+#elif IS_AVX2 && BITS == 32
   __m128i words = _mm_packs_epi32 (_mm256_castsi256_si128 ((__m256i) mask),
                                    _mm256_extracti128_si256 ((__m256i) mask, 1));
   __m128i bytes = _mm_abs_epi8 (_mm_packs_epi16 (words, words));
 #elif defined(GT_X86)
   /* The product has a copy of each of the four lowest bits at the bottom of a byte. */
-#if BITS == 32
-  uint32_t bytes = GT_X86 (movemask_ps) (mask) * 0x204081U & 0x01010101;
-#else
-  uint32_t bytes = GT_X86 (movemask_pd) (mask) * 0x204081U & 0x01010101;
-#endif
+  uint32_t bytes = NAME (list_lanes) ((MASK) mask) * 0x204081U & 0x01010101;
 #else
   uint8_t bytes[WIDTH];
 

@@ -128,7 +128,7 @@ run (Apply apply,
   f (round, 1, type, ONLY_HALVES) f (fma, 3, type, ONLY_HALVES)
 
 /* The sets with FMA also have instructions that round, and that convert f16. */
-#if GT_HAS_FMA && (defined(__F16C__) || defined(GT_ISA_NEON))
+#if GT_HAS_FMA && (IS_AVX || defined(GT_ISA_NEON))
 #define EACH_KERNEL(f) \
   EACH_ARITHMETIC (f, F16) EACH_ARITHMETIC (f, BF16) EACH_ROUNDING (f, F16) EACH_ROUNDING (f, BF16)
 #else

@@ -230,7 +230,7 @@ DEFINE_SHIFT (bitwise_right_shift, false)
 
 #endif
 
-#if BITS == 8 && defined(__AVX2__)
+#if BITS == 8 && IS_AVX
 
 static GtKernel NAME (general_count_leading_zeros);
 
@@ -269,7 +269,7 @@ NAME (enter) (GtElementwiseKernels *kernels)
   REPLACE (bitwise_left_shift);
   REPLACE (bitwise_right_shift);
 #endif
-#if BITS == 8 && defined(__AVX2__)
+#if BITS == 8 && IS_AVX
   REPLACE (count_leading_zeros);
 #endif
 }

@@ -12,7 +12,7 @@ GT_INLINE Result
 vector_erfc (Vector x)
 {
   const int n_dropped = FRACTION_BITS - EITHER (3, 2);
-  Vector a = AT_MOST (magnitude (x), EITHER (10.25f, 27.375));
+  Vector a = AT_MOST (MAGNITUDE (x), EITHER (10.25f, 27.375));
   Bits piece = ((Bits) (a + 2) + ((Word) 1 << (n_dropped - 1))) >> n_dropped;
   Vector r = a - ((Vector) (piece << n_dropped) - 2);
   Rows rows = ROWS (erfc_pieces, piece);

@@ -184,7 +184,7 @@ mean_of_exponentials (Vector a, T sign)
 GT_INLINE Result
 vector_sinh (Vector x)
 {
-  Vector a = magnitude (x);
+  Vector a = MAGNITUDE (x);
 
   return everywhere (with_sign_of (
       choose (LESS (a, 1), ODD_SERIES (a, sinh_tail), mean_of_exponentials (a, -1)), x));
@@ -193,7 +193,7 @@ vector_sinh (Vector x)
 GT_INLINE Result
 vector_cosh (Vector x)
 {
-  Vector a = magnitude (x);
+  Vector a = MAGNITUDE (x);
   Vector near = FUSED (x * x, POLYNOMIAL (x * x, cosh_tail), 1);
 
   return everywhere (choose (LESS (a, 1), near, mean_of_exponentials (a, 1)));
@@ -207,7 +207,7 @@ vector_cosh (Vector x)
 GT_INLINE Vector
 sigmoid_by_pieces (Vector x, Rows rows, T width, int n_terms)
 {
-  Vector a = AT_MOST (magnitude (x), ((T) rows.n_rows - 0.5625f) * width);
+  Vector a = AT_MOST (MAGNITUDE (x), ((T) rows.n_rows - 0.5625f) * width);
   Vector rounded = MULADD (a, 1 / width, ROUNDER);
   Vector r = MULADD (rounded - ROUNDER, -width, a);
 
@@ -229,7 +229,7 @@ vector_tanh (Vector x)
 #if BITS == 32 && IS_AVX512
   return everywhere (SIGMOID_BY_PIECES (x, tanh_pieces, TANH_STEP, TANH_TERMS));
 #else
-  Vector a = magnitude (x);
+  Vector a = MAGNITUDE (x);
   Exponential e = binary_exponential (AT_MOST (a, FLAT_LIMIT) * (T) (2 * M_LOG2E));
   Vector far = 1 - 2 / MULADD (e.mantissa.high + e.mantissa.low, power_of_two (e.exponent), 1);
 

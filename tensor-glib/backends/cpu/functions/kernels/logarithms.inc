@@ -141,7 +141,7 @@ vector_log1p (Vector x)
   Vector far = rounded_log_plus (sum, (x - (sum - 1)) / sum);
 
   return with_limits_of_log (
-      sum, choose (LESS (magnitude (x), SERIES_LIMIT), MULADD (x, x * -0.5f, x), far));
+      sum, choose (LESS (MAGNITUDE (x), SERIES_LIMIT), MULADD (x, x * -0.5f, x), far));
 }
 
 /* Up to here, a square is at most VAST. */
@@ -160,8 +160,8 @@ log_with_root (Pair sum, Vector root, Vector rest)
 GT_INLINE Result
 vector_asinh (Vector x)
 {
-  Vector a = magnitude (x);
-  Vector root = square_root (MULADD (a, a, 1));
+  Vector a = MAGNITUDE (x);
+  Vector root = NAME (square_root) (MULADD (a, a, 1));
   Pair square = exact_product (root, root);
   Vector rest = -residual (square.high - 1, a, a) - square.low;
   Vector far = log_with_root (ordered_sum (root, a), root, rest);
@@ -175,7 +175,7 @@ GT_INLINE Result
 vector_acosh (Vector x)
 {
   Pair square = exact_product (x, x);
-  Vector root = square_root ((x - 1) * (x + 1));
+  Vector root = NAME (square_root) ((x - 1) * (x + 1));
   Vector rest = residual (square.high - 1, root, root) + square.low;
   Vector value = log_with_root (ordered_sum (x, root), root, rest);
 
@@ -186,7 +186,7 @@ vector_acosh (Vector x)
 GT_INLINE Result
 vector_atanh (Vector x)
 {
-  Vector a = magnitude (x);
+  Vector a = MAGNITUDE (x);
   Pair above = ordered_sum (SPLAT (1), a);
   Pair below = ordered_sum (SPLAT (1), -a);
   Vector ratio = above.high / below.high;

@@ -109,7 +109,7 @@ piecewise_polynomial (Vector x, Rows rows, int first, int n)
 {
   Vector sum = look_up (rows, first + n - 1);
 
-  UNROLL_16
+  UNROLL_LANES
   for (int i = n - 2; i >= 0; i--)
     sum = MULADD (sum, x, look_up (rows, first + i));
   return sum;

@@ -64,7 +64,7 @@ divide_pairs (Pair a, Pair b)
 GT_INLINE Pair
 pair_root (Vector x)
 {
-  Vector root = square_root (x);
+  Vector root = NAME (square_root) (x);
 
   return (Pair){ root, rough_quotient (residual (x, root, root), MULADD (root, 2, TINY)) };
 }

@@ -45,7 +45,7 @@ multiply_out (Vector x, T y)
   if (n_halves & 1)
     power = multiply_pairs (power, pair_root (base));
 
-  size = magnitude (power.high);
+  size = MAGNITUDE (power.high);
   value = y < 0 ? divide_pairs ((Pair){ SPLAT (1), NO_EXTRA }, power) : power.high + power.low;
   return (Result){ CHOOSE (EQUAL (base, 0),
                            y < 0 ? with_sign_of (SPLAT (INFINITY), power.high) : power.high, value),
@@ -61,7 +61,7 @@ cube_of (Vector x)
 #if HAS_FMA
   Pair square = exact_product (x, x);
 
-  return everywhere (choose (LESS (magnitude (x), EITHER (0x1p43f, 0x1p342)),
+  return everywhere (choose (LESS (MAGNITUDE (x), EITHER (0x1p43f, 0x1p342)),
                              FUSED (square.high, x, square.low * x), square.high * x));
 #else
   return multiply_out (x, 3);
@@ -79,7 +79,7 @@ DEFINE_SIMPLE (cube, cube_of (x))
 DEFINE_SIMPLE (fourth_power, multiply_out (x, 4))
 DEFINE_SIMPLE (inverse, everywhere (1 / x))
 DEFINE_SIMPLE (inverse_square, multiply_out (x, -2))
-DEFINE_SIMPLE (root, everywhere (square_root (base_of_root (x))))
+DEFINE_SIMPLE (root, everywhere (NAME (square_root) (base_of_root (x))))
 DEFINE_SIMPLE (inverse_root, vector_rsqrt (base_of_root (x)))
 DEFINE_SIMPLE (root_cubed, multiply_out (x, 1.5f))
 DEFINE_SIMPLE (simple_power, multiply_out (x, y[0]))
@@ -129,7 +129,7 @@ loop_for_simple (T y)
 GT_INLINE Result
 general_power (Vector x, Vector y)
 {
-  Vector a = magnitude (x);
+  Vector a = MAGNITUDE (x);
   ReducedLog reduced = reduce_log_by_table (a);
   Vector r = reduced.r;
   Vector cube = r * r * r;
@@ -142,7 +142,7 @@ general_power (Vector x, Vector y)
   Vector clamped = clamp (product.high, -EXP_LIMIT, EXP_LIMIT);
   Vector low = CHOOSE (EQUAL (clamped, product.high), MULADD (y, log.low, product.low), 0);
   Vector value = value_of (exponential_of_pair ((Pair){ clamped, low }));
-  Flags is_unknown = NOT_LESS (magnitude (y * cube), 0.125f) | NOT_LESS (a, INFINITY);
+  Flags is_unknown = NOT_LESS (MAGNITUDE (y * cube), 0.125f) | NOT_LESS (a, INFINITY);
 
   return (Result){ CHOOSE (is_unknown, NAN, value), is_unknown | LESS (x, LEAST_TO_SPLIT) };
 }
@@ -157,12 +157,12 @@ mend_power (T *out, const Awkward *awkward, Scalar scalar)
   Vector size = CHOOSE (EQUAL (x, 0), CHOOSE (LESS (y, 0), INFINITY, 0), (Vector) AT (out, 0));
   Flags is_whole = EQUAL (round_down (y), y);
   Flags is_odd = is_whole & NOT_EQUAL (round_down (y * 0.5f), y * 0.5f);
-  Flags is_rare = (NOT_EQUAL (size, size) & EQUAL (x, x)) | NOT_LESS (magnitude (y), ROUNDER / 3)
-                  | (NOT_EQUAL (x, 0) & LESS (magnitude (x), LEAST_TO_SPLIT));
+  Flags is_rare = (NOT_EQUAL (size, size) & EQUAL (x, x)) | NOT_LESS (MAGNITUDE (y), ROUNDER / 3)
+                  | (NOT_EQUAL (x, 0) & LESS (MAGNITUDE (x), LEAST_TO_SPLIT));
   unsigned simple = lanes_of (is_simple (y));
   unsigned rare = lanes_of (is_rare) & awkward->lanes & ~simple;
 
-  AT (out, 0) = CHOOSE (LESS (x, 0) & ~is_whole, NAN, choose (is_odd, flip (size, (Bits) x), size));
+  AT (out, 0) = CHOOSE (LESS (x, 0) & ~is_whole, NAN, choose (is_odd, FLIP (size, (Bits) x), size));
   if (rare != 0)
     {
       Awkward rest = *awkward;

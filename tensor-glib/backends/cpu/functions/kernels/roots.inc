@@ -6,7 +6,7 @@ vector_rsqrt (Vector x)
 #if IS_AVX512
   Vector y = X86 (rsqrt14) (x);
 #else
-  Vector y = 1 / square_root (x);
+  Vector y = 1 / NAME (square_root) (x);
 #endif
 #if BITS == 32 && !IS_AVX512
   return everywhere (y);
@@ -29,7 +29,7 @@ GT_INLINE Result
 vector_cbrt (Vector x)
 {
   const T third = (T) (1.0 / 3);
-  Vector a = magnitude (x);
+  Vector a = MAGNITUDE (x);
   Split parts = split (a);
   Vector n = MULADD (parts.exponent, third, ROUNDER) - ROUNDER;
   Vector j = MULADD (n, -3, parts.exponent);
@@ -51,12 +51,12 @@ vector_hypot (Vector a, Vector b)
 {
 #if BITS == 32
   Vector sum = MULADD (a, a, b * b);
-  Vector value = square_root (sum);
+  Vector value = NAME (square_root) (sum);
 #else
   Pair first = exact_product (a, a);
   Pair second = exact_product (b, b);
   Vector sum = first.high + second.high;
-  Vector root = square_root (sum);
+  Vector root = NAME (square_root) (sum);
   Vector error = error_of_sum (first.high, second.high, sum) + (first.low + second.low);
   Vector value = root + rough_quotient (residual (sum, root, root) + error, MULADD (root, 2, TINY));
 #endif

@@ -2,34 +2,10 @@
  * in place of any vector. */
 
 #include "backends/cpu/kernels/lanes.inc"
+#include "backends/cpu/kernels/real-lanes.inc"
 
 #include <float.h>
 
-#define IS_AVX512 (GT_VECTOR_SIZE == 64)
-#define IS_AVX2 (GT_VECTOR_SIZE == 32)
-
-#if BITS == 32
-#define EITHER(for_f32, for_f64) for_f32
-#define WITH_SUFFIX(name) GT_PASTE (name, _ps)
-#else
-#define EITHER(for_f32, for_f64) for_f64
-#define WITH_SUFFIX(name) GT_PASTE (name, _pd)
-#endif
-
-/* Such as _mm512_min_ps. */
-#if IS_AVX512
-#define X86(name) WITH_SUFFIX (_mm512_##name)
-#elif IS_AVX2
-#define X86(name) WITH_SUFFIX (_mm256_##name)
-#elif defined(__SSE2__)
-#define X86(name) WITH_SUFFIX (_mm_##name)
-#elif defined(__aarch64__)
-#include <arm_neon.h>
-#define NEON(name) GT_PASTE (v##name##q_f, BITS)
-#endif
-
-#define FRACTION_BITS EITHER (23, 52)
-#define EXPONENT_BIAS EITHER (127, 1023)
 #define LEAST_NORMAL EITHER (FLT_MIN, DBL_MIN)
 #define LARGEST EITHER (FLT_MAX, DBL_MAX)
 /* Between these, a product and its rounding error are both normal numbers. */
@@ -38,17 +14,9 @@
 #define ROUNDER NAME (GT_ROUNDER)
 #define LENGTH(array) ((int) (sizeof (array) / sizeof (array)[0]))
 
-#ifdef __clang__
-#define UNROLL_16 _Pragma ("clang loop unroll(full)")
-#else
-#define UNROLL_16 _Pragma ("GCC unroll 16")
-#endif
-
 typedef VECTOR Vector;
 typedef EITHER (uint32_t, uint64_t) Word;
 typedef Word Bits __attribute__ ((vector_size (GT_VECTOR_SIZE)));
-
-#define SIGN_BIT ((Word) 1 << (BITS - 1))
 
 /* The answers of a comparison, one for each lane. They can be joined by |, & and ~. */
 #if IS_AVX512
@@ -79,14 +47,8 @@ lanes_of (Flags flags)
 {
 #if IS_AVX512
   return flags;
-#elif defined(X86)
-  return X86 (movemask) ((Vector) flags);
 #else
-  unsigned lanes = 0;
-
-  for (int lane = 0; lane < WIDTH; lane++)
-    lanes |= flags[lane] & (1 << lane);
-  return lanes;
+  return NAME (list_lanes) (flags);
 #endif
 }
 
@@ -105,10 +67,8 @@ choose (Flags flags, Vector if_set, Vector otherwise)
 {
 #if IS_AVX512
   return X86 (mask_blend) (flags, otherwise, if_set);
-#elif IS_AVX2
-  return X86 (blendv) (otherwise, if_set, (Vector) flags);
 #else
-  return (Vector) ((flags & (Flags) if_set) | (~flags & (Flags) otherwise));
+  return NAME (choose) (flags, if_set, otherwise);
 #endif
 }
 #define CHOOSE(flags, if_set, otherwise) choose (flags, SPLAT (if_set), SPLAT (otherwise))
@@ -125,48 +85,14 @@ has_bit (Vector x, int position)
 #endif
 }
 
-/* Where @x is NaN, so is the result. */
-#ifdef X86
-#define AT_MOST(x, limit) ((Vector) X86 (min) (SPLAT (limit), x))
-#define AT_LEAST(x, limit) ((Vector) X86 (max) (SPLAT (limit), x))
-#elif defined(NEON)
-#define AT_MOST(x, limit) ((Vector) NEON (min) (SPLAT (limit), x))
-#define AT_LEAST(x, limit) ((Vector) NEON (max) (SPLAT (limit), x))
-#else
-#define AT_MOST(x, limit) CHOOSE (LESS (limit, x), limit, x)
-#define AT_LEAST(x, limit) CHOOSE (LESS (x, limit), limit, x)
-#endif
-
-GT_INLINE Vector
-magnitude (Vector x)
-{
-  return (Vector) ((Bits) x & ~SIGN_BIT);
-}
-
 GT_INLINE Vector
 with_sign_of (Vector x, Vector model)
 {
-  return (Vector) (((Bits) x & ~SIGN_BIT) | ((Bits) model & SIGN_BIT));
+  return (Vector) ((MASK) MAGNITUDE (x) | ((MASK) model & SIGNS));
 }
 
 /* Negates the lanes of @x in which the top bit of @signs is set. */
-GT_INLINE Vector
-flip (Vector x, Bits signs)
-{
-  return (Vector) ((Bits) x ^ (signs & SIGN_BIT));
-}
-
-GT_INLINE Vector
-square_root (Vector x)
-{
-#ifdef X86
-  return X86 (sqrt) (x);
-#else
-  for (int lane = 0; lane < WIDTH; lane++)
-    x[lane] = EITHER (sqrtf, sqrt) (x[lane]);
-  return x;
-#endif
-}
+#define FLIP(x, signs) NAME (times_sign) (x, (Vector) (signs))
 
 /* @a / @b to 14 bits or more, for a @b from TINY to VAST. */
 GT_INLINE Vector
@@ -181,13 +107,9 @@ rough_quotient (Vector a, Vector b)
 
 /* MULADD is a b + c with one rounding or two, whichever is faster. FUSED is for where the product
  * must not be rounded. Without the instruction it takes some twenty. */
-#if IS_AVX512 || IS_AVX2
+#if IS_AVX || defined(GT_ISA_NEON)
 #define HAS_FMA 1
-#define FUSED(a, b, c) ((Vector) X86 (fmadd) (SPLAT (a), SPLAT (b), SPLAT (c)))
-#define MULADD FUSED
-#elif defined(NEON)
-#define HAS_FMA 1
-#define FUSED(a, b, c) ((Vector) NEON (fma) (SPLAT (c), SPLAT (a), SPLAT (b)))
+#define FUSED(a, b, c) ((Vector) NAME (VECTOR_MULADD) (SPLAT (a), SPLAT (b), SPLAT (c)))
 #define MULADD FUSED
 #else
 #define HAS_FMA 0
@@ -251,10 +173,10 @@ residual (Vector c, Vector a, Vector b)
 GT_INLINE Vector
 round_down (Vector x)
 {
-#if IS_AVX512 || IS_AVX2
+#if IS_AVX
   return X86 (floor) (x);
-#elif defined(NEON)
-  return NEON (rndm) (x);
+#elif defined(GT_ISA_NEON)
+  return EITHER (vrndmq_f32, vrndmq_f64) (x);
 #else
   Vector nearest = (x + ROUNDER) - ROUNDER;
 
@@ -328,12 +250,12 @@ polynomial (Vector x, const T *coefficients, int n)
 
       sums[(n - 1) % 2] = sum;
       sums[n % 2] = SPLAT (coefficients[n - 2]);
-      UNROLL_16
+      UNROLL_LANES
       for (int i = n - 3; i >= 1; i--)
         sums[i % 2] = MULADD (sums[i % 2], x * x, coefficients[i]);
       return MULADD (MULADD (sums[0], x, sums[1]), x, coefficients[0]);
     }
-  UNROLL_16
+  UNROLL_LANES
   for (int i = n - 2; i >= 0; i--)
     sum = MULADD (sum, x, coefficients[i]);
   return sum;

@@ -20,7 +20,7 @@ reduce_angle (Vector x)
   Pair r = ordered_sum (first, second.high);
 
   r.low = MULADD (n, -half_pi[2], r.low + second.low);
-  return (Angle){ rounded, r, LESS (EITHER (0x1p20f, 0x1p44), magnitude (x)) };
+  return (Angle){ rounded, r, LESS (EITHER (0x1p20f, 0x1p44), MAGNITUDE (x)) };
 }
 
 GT_INLINE Pair
@@ -61,15 +61,15 @@ shifted_sin (Vector x, Word n_quarters)
   Vector value = choose (has_bit ((Vector) quadrant, 0), cos.high + cos.low, sin.high + sin.low);
 #endif
 
-  return (Result){ flip (value, quadrant << (BITS - 2)), angle.awkward };
+  return (Result){ FLIP (value, quadrant << (BITS - 2)), angle.awkward };
 }
 
 GT_INLINE Result
 vector_sin (Vector x)
 {
-  Result result = shifted_sin (magnitude (x), 0);
+  Result result = shifted_sin (MAGNITUDE (x), 0);
 
-  return (Result){ flip (result.value, (Bits) x), result.awkward };
+  return (Result){ FLIP (result.value, (Bits) x), result.awkward };
 }
 
 GT_INLINE Result
@@ -89,7 +89,7 @@ choose_pair (Flags flags, Pair if_set, Pair otherwise)
 GT_INLINE Result
 vector_tan (Vector x)
 {
-  Angle angle = reduce_angle (magnitude (x));
+  Angle angle = reduce_angle (MAGNITUDE (x));
   Flags is_odd = has_bit (angle.quadrant, 0);
   Pair cos = cos_of_reduced (angle.r);
   Pair sin = sin_of_reduced (angle.r, cos.high);
@@ -98,7 +98,7 @@ vector_tan (Vector x)
   cos = ordered_sum (cos.high, cos.low);
   sin = ordered_sum (sin.high, sin.low);
   value = divide_pairs (choose_pair (is_odd, cos, sin), choose_pair (is_odd, sin, cos));
-  return (Result){ flip (value, (Bits) angle.quadrant << (BITS - 1) ^ (Bits) x), angle.awkward };
+  return (Result){ FLIP (value, (Bits) angle.quadrant << (BITS - 1) ^ (Bits) x), angle.awkward };
 }
 
 /* @n_quarters pi / 2 + @factor @angle, where both numbers are 0, 1, -1, 2 or -2. */
@@ -134,7 +134,7 @@ reduced_asin (Vector a, Flags is_near)
 GT_INLINE Result
 vector_asin (Vector x)
 {
-  Vector a = magnitude (x);
+  Vector a = MAGNITUDE (x);
   Flags is_near = LESS (a, 0.5f);
 
   return everywhere (with_sign_of (
@@ -144,11 +144,11 @@ vector_asin (Vector x)
 GT_INLINE Result
 vector_acos (Vector x)
 {
-  Vector a = magnitude (x);
+  Vector a = MAGNITUDE (x);
   Flags is_near = LESS (a, 0.5f);
 
   return everywhere (turn (CHOOSE (is_near, 1, CHOOSE (LESS (x, 0), 2, 0)),
-                           flip (CHOOSE (is_near, -1, 2), (Bits) x), reduced_asin (a, is_near)));
+                           FLIP (CHOOSE (is_near, -1, 2), (Bits) x), reduced_asin (a, is_near)));
 }
 
 /* atan (@rise / @run), where 0 <= @rise <= @run. */
@@ -180,7 +180,7 @@ reduced_atan (Vector rise, Vector run)
 GT_INLINE Result
 vector_atan (Vector x)
 {
-  Vector a = AT_MOST (magnitude (x), 0x1p100f);
+  Vector a = AT_MOST (MAGNITUDE (x), 0x1p100f);
   Flags is_steep = LESS (1, a);
   Pair angle = reduced_atan (AT_MOST (a, 1), AT_LEAST (a, 1));
 
@@ -191,9 +191,9 @@ vector_atan (Vector x)
 GT_INLINE Result
 vector_atan2 (Vector y, Vector x)
 {
-  Flags is_steep = LESS (magnitude (x), magnitude (y));
-  Vector rise = magnitude (choose (is_steep, x, y));
-  Vector run = magnitude (choose (is_steep, y, x));
+  Flags is_steep = LESS (MAGNITUDE (x), MAGNITUDE (y));
+  Vector rise = MAGNITUDE (choose (is_steep, x, y));
+  Vector run = MAGNITUDE (choose (is_steep, y, x));
 #if BITS == 32
   Pair angle = reduced_atan (rise, CHOOSE (EQUAL (run, 0), 1, run));
   Flags awkward = EQUAL (rise, INFINITY);
@@ -202,7 +202,7 @@ vector_atan2 (Vector y, Vector x)
   Flags awkward = (LESS (0, rise) & LESS (rise, TINY)) | LESS (VAST, run);
 #endif
   Vector n_quarters = CHOOSE (is_steep, 1, 1 - with_sign_of (SPLAT (1), x));
-  Vector factor = flip (CHOOSE (is_steep, -1, 1), (Bits) x);
+  Vector factor = FLIP (CHOOSE (is_steep, -1, 1), (Bits) x);
 
   return (Result){ with_sign_of (turn (n_quarters, factor, angle), y), awkward };
 }

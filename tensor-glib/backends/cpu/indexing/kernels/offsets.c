@@ -1,13 +1,9 @@
 /* From indices and masks to offsets. */
 
 #include "backends/cpu/indexing/kernels/table.h"
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/intrinsics.h"
 
 #include <string.h>
-
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
 
 /* With more true flags than this in 64, AVX-512 finds them faster all at once. */
 #define SPARSE_FLAGS 4
@@ -45,7 +41,7 @@ read_flags (const uint8_t *flags)
 {
   uint64_t bits = 0;
 
-#if defined(__AVX512BW__)
+#if IS_AVX512
   __m512i bytes = _mm512_loadu_si512 (flags);
 
   bits = _mm512_test_epi8_mask (bytes, bytes);
@@ -91,7 +87,7 @@ count_flags (const uint8_t *flags, int64_t n)
 GT_INLINE int64_t *
 locate_bits (int64_t *found, uint64_t bits, int64_t first, int64_t step)
 {
-#ifdef __AVX512F__
+#if IS_AVX512
   if (__builtin_popcountll (bits) > SPARSE_FLAGS)
     {
       __m512i offsets = first + (__m512i){ 0, 1, 2, 3, 4, 5, 6, 7 } * step;

@@ -7,7 +7,7 @@ NAME (normal_form) (VECTOR x, const VECTOR *coefficients)
 {
   VECTOR distance = MULADD (x, coefficients[GT_LANE_UNIT], -coefficients[GT_LANE_HIGH]);
 
-  return BY_TYPE (distance - coefficients[GT_LANE_LOW], distance) * coefficients[GT_LANE_SCALE];
+  return (EITHER (distance - coefficients[GT_LANE_LOW], distance)) * coefficients[GT_LANE_SCALE];
 }
 
 #define NORMAL NAME (normal_form) (visit->x, visit->coefficients)

@@ -9,19 +9,6 @@ typedef double Wide __attribute__ ((vector_size (GT_VECTOR_SIZE)));
 typedef double UnalignedWide __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (8), may_alias));
 #define WIDE_WIDTH ((int64_t) GT_VECTOR_SIZE / 8)
 
-/* The name of an x86 intrinsic for a whole vector of the template's type. */
-#if defined(__AVX512DQ__) && GT_VECTOR_SIZE == 64
-#define X86_PREFIX(name) _mm512_##name
-#define HAS_MASK_REGISTERS
-#elif defined(__AVX__) && GT_VECTOR_SIZE == 32
-#define X86_PREFIX(name) _mm256_##name
-#elif defined(__SSE2__) && GT_VECTOR_SIZE == 16
-#define X86_PREFIX(name) _mm_##name
-#endif
-#define X86_F32(name) X86_PREFIX (name##_ps)
-#define X86_F64(name) X86_PREFIX (name##_pd)
-#define X86(name) NAME (X86) (name)
-
 /* Where the compiler wouldn't make the copies fast anyway, all passes share one copy of the loops. */
 #if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define SHARED_LOOPS GT_INLINE
@@ -33,8 +20,8 @@ typedef double UnalignedWide __attribute__ ((vector_size (GT_VECTOR_SIZE), align
 GT_INLINE Wide
 wide_maximum (Wide a, Wide b)
 {
-#ifdef X86_PREFIX
-  return X86_F64 (max) (a, b);
+#ifdef GT_X86
+  return GT_X86 (max_pd) (a, b);
 #else
   __typeof__ (a > b) mask = a > b;
 

@@ -2,6 +2,7 @@
 
 /* clang-format off */
 #include "backends/cpu/kernels/lanes.inc"
+#include "backends/cpu/kernels/real-lanes.inc"
 #include "backends/cpu/layers/kernels/vector-math.inc"
 #include "backends/cpu/layers/kernels/sweep.inc"
 #include "backends/cpu/layers/kernels/pointwise.inc"

@@ -13,7 +13,7 @@ PASS (relu) { visit->out = AT_LEAST (visit->x, 0) + 0; }
 PASS (relu_backward) { visit->out = IF_EQUAL (visit->x, ALL (0), ALL (0), visit->y); }
 
 /* From here on the bell curve is 0, though its lifted form is still a normal number. */
-#define NO_BELL BY_TYPE (16, 39.4)
+#define NO_BELL EITHER (16, 39.4)
 
 /* The chance that a standard normal number exceeds a is @bell times @fit times @decay. */
 typedef struct
@@ -152,7 +152,7 @@ PASS (binary_cross_entropy)
 PASS (binary_cross_entropy_backward)
 {
   VECTOR x = USED_X (visit->z);
-  VECTOR spread = NAME (at_least) (x * (1 - x), visit->numbers[1]);
+  VECTOR spread = NAME (greater) (visit->numbers[1], x * (1 - x));
 
   visit->out = (x - visit->y) / spread * visit->numbers[0] * visit->z;
 }

@@ -97,7 +97,7 @@ NAME (add_to_group) (NAME (Group) * group, const VISIT *visit, unsigned uses)
 {
   FOR_UNROLLED (total, N_TOTALS (uses))
     if (uses & GT_PASS_MAXIMUM)
-      group->totals[total] = NAME (at_least) (group->totals[total], visit->terms[total]);
+      group->totals[total] = NAME (greater) (visit->terms[total], group->totals[total]);
     else if (uses & GT_PASS_WIDE)
       FOR_UNROLLED (part, N_PARTS)
         group->wide_totals[total][part] =
@@ -126,8 +126,8 @@ NAME (store_totals) (const GtSweep *sweep, Wide totals[2][N_PARTS], int64_t item
       Wide *parts = totals[total];
 
       if (!sweep->is_across)
-        row[item] = combine_slots (BY_TYPE (combine (parts[0], parts[1], is_maximum), parts[0]),
-                                   is_maximum);
+        row[item] =
+            combine_slots (EITHER (combine (parts[0], parts[1], is_maximum), parts[0]), is_maximum);
       else
         FOR_UNROLLED (part, N_PARTS)
           {

@@ -1,65 +1,21 @@
 /* Arithmetic on whole SIMD vectors, for the passes of layers. */
 
-#undef BY_TYPE
-#if BITS == 32
-#define BY_TYPE(for_f32, for_f64) (for_f32)
-#else
-#define BY_TYPE(for_f32, for_f64) (for_f64)
-#endif
-
-typedef __typeof__ (BY_TYPE (UINT32_C (0), UINT64_C (0))) NAME (Bits)
+typedef __typeof__ (EITHER (UINT32_C (0), UINT64_C (0))) NAME (Bits)
     __attribute__ ((vector_size (GT_VECTOR_SIZE)));
 #define VECTOR_BITS NAME (Bits)
 
 #define ALL(value) SPLAT ((T) (value))
 #define MULADD(a, b, c) NAME (VECTOR_MULADD) (a, b, c)
-#define FRACTION_BITS BY_TYPE (23, 52)
-#define EXPONENT_BIAS BY_TYPE (127, 1023)
-
-GT_INLINE VECTOR
-NAME (blend) (MASK mask, VECTOR yes, VECTOR no)
-{
-#if defined(__AVX__) && GT_VECTOR_SIZE == 32
-  return X86 (blendv) (no, yes, (VECTOR) mask);
-#else
-  return (VECTOR) ((mask & (MASK) yes) | (~mask & (MASK) no));
-#endif
-}
 
 /* a < b ? yes : no, and a == b ? yes : no. */
-#ifdef HAS_MASK_REGISTERS
+#if IS_AVX512
 #define COMPARE(a, b, how) GT_PASTE (X86 (cmp), _mask) (a, b, how)
 #define IF_LESS(a, b, yes, no) X86 (mask_blend) (COMPARE (a, b, _CMP_LT_OQ), no, yes)
 #define IF_EQUAL(a, b, yes, no) X86 (mask_blend) (COMPARE (a, b, _CMP_EQ_OQ), no, yes)
 #else
-#define IF_LESS(a, b, yes, no) NAME (blend) ((MASK) ((a) < (b)), yes, no)
-#define IF_EQUAL(a, b, yes, no) NAME (blend) ((MASK) ((a) == (b)), yes, no)
+#define IF_LESS(a, b, yes, no) NAME (choose) ((MASK) ((a) < (b)), yes, no)
+#define IF_EQUAL(a, b, yes, no) NAME (choose) ((MASK) ((a) == (b)), yes, no)
 #endif
-
-/* These two give @x where either operand is NaN. */
-GT_INLINE VECTOR
-NAME (at_least) (VECTOR x, VECTOR limit)
-{
-#ifdef X86_PREFIX
-  return X86 (max) (limit, x);
-#else
-  return IF_LESS (x, limit, limit, x);
-#endif
-}
-
-GT_INLINE VECTOR
-NAME (at_most) (VECTOR x, VECTOR limit)
-{
-#ifdef X86_PREFIX
-  return X86 (min) (limit, x);
-#else
-  return IF_LESS (limit, x, limit, x);
-#endif
-}
-
-#define AT_LEAST(x, limit) NAME (at_least) (x, ALL (limit))
-#define AT_MOST(x, limit) NAME (at_most) (x, ALL (limit))
-#define MAGNITUDE(x) ((VECTOR) ((MASK) (x) & ~(MASK) ALL (-0.0)))
 
 /* A vector is this many vectors of f64. */
 #define N_PARTS (64 / BITS)
@@ -69,11 +25,11 @@ NAME (widen) (VECTOR v, int part)
 {
 #if BITS == 64
   return v;
-#elif defined(HAS_MASK_REGISTERS)
+#elif IS_AVX512
   return _mm512_cvtps_pd (part == 0 ? _mm512_castps512_ps256 (v) : _mm512_extractf32x8_ps (v, 1));
-#elif defined(__AVX__) && GT_VECTOR_SIZE == 32
+#elif IS_AVX2
   return _mm256_cvtps_pd (part == 0 ? _mm256_castps256_ps128 (v) : _mm256_extractf128_ps (v, 1));
-#elif defined(X86_PREFIX)
+#elif defined(GT_X86)
   return part == 0 ? _mm_cvtps_pd (v) : _mm_cvtps_pd (_mm_movehl_ps (v, v));
 #else
   return part == 0 ? (Wide){ v[0], v[1] } : (Wide){ v[2], v[3] };
@@ -87,12 +43,12 @@ NAME (load_narrowed) (const double *from)
 
 #if BITS == 64
   return parts[0];
-#elif defined(HAS_MASK_REGISTERS)
+#elif IS_AVX512
   return _mm512_insertf32x8 (_mm512_castps256_ps512 (_mm512_cvtpd_ps (parts[0])),
                              _mm512_cvtpd_ps (parts[1]), 1);
-#elif defined(__AVX__) && GT_VECTOR_SIZE == 32
+#elif IS_AVX2
   return _mm256_set_m128 (_mm256_cvtpd_ps (parts[1]), _mm256_cvtpd_ps (parts[0]));
-#elif defined(X86_PREFIX)
+#elif defined(GT_X86)
   return _mm_movelh_ps (_mm_cvtpd_ps (parts[0]), _mm_cvtpd_ps (parts[1]));
 #else
   return (VECTOR){ (T) parts[0][0], (T) parts[0][1], (T) parts[1][0], (T) parts[1][1] };
@@ -104,14 +60,14 @@ NAME (load_narrowed) (const double *from)
 GT_INLINE VECTOR
 NAME (polynomial) (VECTOR x, const double *coefficients, int n)
 {
-  const int n_chains = BY_TYPE (1, 2);
-  const VECTOR power = BY_TYPE (x, x * x);
+  const int n_chains = EITHER (1, 2);
+  const VECTOR power = EITHER (x, x * x);
   VECTOR sums[2] = { ALL (coefficients[0]), ALL (coefficients[1]) };
 
 #pragma GCC unroll 24
   for (int i = n_chains; i < n; i++)
     sums[i % n_chains] = MULADD (sums[i % n_chains], power, ALL (coefficients[i]));
-  return BY_TYPE (sums[0], MULADD (sums[n % 2], x, sums[1 - n % 2]));
+  return EITHER (sums[0], MULADD (sums[n % 2], x, sums[1 - n % 2]));
 }
 
 #define POLYNOMIAL(x, coefficients)                                                                \
@@ -148,7 +104,7 @@ NAME (exp_mantissa) (VECTOR x, T rounder, VECTOR *rounded)
 /* Multiplying by UNLIFT undoes the lift. The exponential of LEAST_EXPONENT is then 0, even if it has
  * been multiplied by 2^30 meanwhile. */
 #define UNLIFT ((T) gt_power_of_two (-NAME (GT_LIFT)))
-#define LEAST_EXPONENT BY_TYPE (-130, -780)
+#define LEAST_EXPONENT EITHER (-130, -780)
 
 /* The lifted exponential of a number from LEAST_EXPONENT to 0, or of NaN. */
 GT_INLINE VECTOR
@@ -168,11 +124,11 @@ GT_INLINE VECTOR
 NAME (exp) (VECTOR x)
 {
   const T rounder = NAME (GT_ROUNDER) + 2 * EXPONENT_BIAS;
-  VECTOR clamped = AT_MOST (AT_LEAST (x, BY_TYPE (-105, -750)), BY_TYPE (89, 710));
+  VECTOR clamped = AT_MOST (AT_LEAST (x, EITHER (-105, -750)), EITHER (89, 710));
   VECTOR rounded;
   VECTOR mantissa = NAME (exp_mantissa) (clamped, rounder, &rounded);
 
-#ifdef HAS_MASK_REGISTERS
+#if IS_AVX512
   return X86 (scalef) (mantissa, rounded - rounder);
 #else
   /* The power of two is applied in halves, since the whole may be out of range. */
@@ -219,7 +175,7 @@ NAME (log_of_fraction) (VECTOR x, VECTOR rest)
 {
   /* The power of two is the one that leaves a mantissa between sqrt (1 / 2) and sqrt (2). Raising x
    * first makes it a normal number. */
-  const int raise = BY_TYPE (32, 64);
+  const int raise = EITHER (32, 64);
   const VECTOR_BITS one = (VECTOR_BITS) ALL (1);
   VECTOR_BITS bits = (VECTOR_BITS) (MAGNITUDE (x) * (T) gt_power_of_two (raise));
   VECTOR_BITS exponent = (bits + (one - (VECTOR_BITS) ALL (M_SQRT1_2))) >> FRACTION_BITS;

@@ -25,7 +25,6 @@
 #define MULADD NAME (VECTOR_MULADD)
 #define ZEROS ((VECTOR){ 0 })
 #define ONES SPLAT ((T) 1)
-#define SIGNS ((MASK) -ZEROS)
 #endif
 
 /* The rows or the columns of a matrix, which may be absent and then has a length of 0. */
@@ -47,55 +46,6 @@ typedef struct
 } NAME (Rotation);
 #define ROTATION NAME (Rotation)
 
-GT_INLINE VECTOR
-NAME (choose) (MASK mask, VECTOR yes, VECTOR no)
-{
-  return (VECTOR) (((MASK) yes & mask) | ((MASK) no & ~mask));
-}
-
-GT_INLINE VECTOR
-NAME (magnitude) (VECTOR x)
-{
-  return (VECTOR) ((MASK) x & ~SIGNS);
-}
-
-/* Negates @x where @other is negative. */
-GT_INLINE VECTOR
-NAME (times_sign) (VECTOR x, VECTOR other)
-{
-  return (VECTOR) ((MASK) x ^ ((MASK) other & SIGNS));
-}
-
-GT_INLINE VECTOR
-NAME (greater) (VECTOR a, VECTOR b)
-{
-  return NAME (choose) (a > b, a, b);
-}
-
-GT_INLINE VECTOR
-NAME (root) (VECTOR x)
-{
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
-  return BITS == 32 ? (VECTOR) _mm512_sqrt_ps ((__m512) x) : (VECTOR) _mm512_sqrt_pd ((__m512d) x);
-#elif defined(__AVX__) && GT_VECTOR_SIZE == 32
-  return BITS == 32 ? (VECTOR) _mm256_sqrt_ps ((__m256) x) : (VECTOR) _mm256_sqrt_pd ((__m256d) x);
-#else
-  FOR_EACH_LANE (lane)
-  x[lane] = BITS == 32 ? __builtin_sqrtf ((float) x[lane]) : (T) __builtin_sqrt (x[lane]);
-  return x;
-#endif
-}
-
-static uint32_t
-NAME (list_lanes) (MASK mask)
-{
-  uint32_t bits = 0;
-
-  for (int lane = 0; lane < WIDTH; lane++)
-    bits |= (uint32_t) (mask[lane] != 0) << lane;
-  return bits;
-}
-
 /* The lanes with a column that is too large, too small or not finite. */
 static MASK
 NAME (find_awkward) (const GtColumns *a)
@@ -110,8 +60,8 @@ NAME (find_awkward) (const GtColumns *a)
 
       for (int64_t i = 0; i < a->n_rows; i++, element++)
         {
-          awkward |= ~(NAME (magnitude) (*element) < GREATEST_SCALE);
-          is_large |= NAME (magnitude) (*element) > LEAST_SCALE;
+          awkward |= ~(MAGNITUDE (*element) < GREATEST_SCALE);
+          is_large |= MAGNITUDE (*element) > LEAST_SCALE;
           is_zero &= *element == 0;
         }
       awkward |= ~(is_large | is_zero);
@@ -140,7 +90,7 @@ NAME (cholesky_in_lanes) (const GtColumns *operands)
         }
       /* A NaN or an infinity anywhere reaches some pivot, and fails this too. */
       is_fine &= (column[j] > diagonal * SMALL_PIVOT) & (column[j] > NEGLIGIBLE);
-      column[j] = NAME (root) (column[j]);
+      column[j] = NAME (square_root) (column[j]);
       for (int64_t i = j + 1; i < n; i++)
         column[i] /= column[j];
       for (int64_t i = 0; i < j; i++)
@@ -201,7 +151,7 @@ NAME (triangularize) (const GtColumns *a, const GtColumns *q)
       for (int64_t i = j + 1; i < m; i++)
         squares = MULADD (column[i], column[i], squares);
       reflects = squares > NEGLIGIBLE * NEGLIGIBLE;
-      last = -NAME (times_sign) (NAME (root) (MULADD (first, first, squares)), first);
+      last = -NAME (times_sign) (NAME (square_root) (MULADD (first, first, squares)), first);
       scales[j] = NAME (choose) (reflects, (last - first) / last, ZEROS);
       factor = NAME (choose) (reflects, 1 / (first - last), ZEROS);
       column[j] = NAME (choose) (reflects, last, first);
@@ -256,8 +206,7 @@ GT_INLINE MASK
 NAME (matters) (VECTOR off, VECTOR first, VECTOR second)
 {
   return (off > NEGLIGIBLE)
-         & ((off > NAME (magnitude) (first) * (EPSILON / 2))
-            | (off > NAME (magnitude) (second) * (EPSILON / 2)));
+         & ((off > MAGNITUDE (first) * (EPSILON / 2)) | (off > MAGNITUDE (second) * (EPSILON / 2)));
 }
 
 /* The tangent of the smaller rotation that makes a symmetric 2 x 2 matrix diagonal, or 0 unless
@@ -266,7 +215,7 @@ GT_INLINE VECTOR
 NAME (find_tangent) (VECTOR first, VECTOR off, VECTOR second, MASK is_wanted)
 {
   VECTOR ratio = (second - first) / (off + off);
-  VECTOR tangent = 1 / (NAME (magnitude) (ratio) + NAME (root) (MULADD (ratio, ratio, ONES)));
+  VECTOR tangent = 1 / (MAGNITUDE (ratio) + NAME (square_root) (MULADD (ratio, ratio, ONES)));
 
   return NAME (choose) (is_wanted & (off != 0), NAME (times_sign) (tangent, ratio), ZEROS);
 }
@@ -278,14 +227,14 @@ NAME (rotate_symmetric) (LINES a, LINES vectors, int64_t p, int64_t q)
   VECTOR *first = a.data + p * a.step;
   VECTOR *second = a.data + q * a.step;
   const VECTOR block[] = { first[p], first[q], second[q] };
-  MASK is_wanted = NAME (matters) (NAME (magnitude) (block[1]), block[0], block[2]);
+  MASK is_wanted = NAME (matters) (MAGNITUDE (block[1]), block[0], block[2]);
   VECTOR tangent, cosine;
   ROTATION rotation;
 
   if (!NAME (any_lane) (is_wanted))
     return is_wanted;
   tangent = NAME (find_tangent) (block[0], block[1], block[2], is_wanted);
-  cosine = 1 / NAME (root) (MULADD (tangent, tangent, ONES));
+  cosine = 1 / NAME (square_root) (MULADD (tangent, tangent, ONES));
   rotation = NAME (make_rotation) (cosine, tangent * cosine);
   NAME (rotate) (a, p, q, rotation);
   first[p] = MULADD (-tangent, block[1], block[0]);
@@ -306,24 +255,23 @@ NAME (rotate_general) (LINES a, LINES left, LINES right, int64_t p, int64_t q)
 {
   VECTOR *first = a.data + p * a.step;
   VECTOR *second = a.data + q * a.step;
-  MASK is_wanted =
-      NAME (matters) (NAME (greater) (NAME (magnitude) (first[q]), NAME (magnitude) (second[p])),
-                      first[p], second[q]);
+  MASK is_wanted = NAME (matters) (NAME (greater) (MAGNITUDE (first[q]), MAGNITUDE (second[p])),
+                                   first[p], second[q]);
   VECTOR trace = first[p] + second[q];
   VECTOR skew = first[q] - second[p];
-  MASK is_skew = is_wanted & (NAME (magnitude) (skew) > NEGLIGIBLE);
+  MASK is_skew = is_wanted & (MAGNITUDE (skew) > NEGLIGIBLE);
   VECTOR length, c, s, tangent, cosine, sine;
   ROTATION of_rows, of_columns;
 
   if (!NAME (any_lane) (is_wanted))
     return is_wanted;
-  length = NAME (times_sign) (NAME (root) (MULADD (trace, trace, skew * skew)), trace);
+  length = NAME (times_sign) (NAME (square_root) (MULADD (trace, trace, skew * skew)), trace);
   c = NAME (choose) (is_skew, trace / length, ONES);
   s = NAME (choose) (is_skew, skew / length, ZEROS);
   tangent =
       NAME (find_tangent) (MULADD (c, first[p], s * first[q]), MULADD (c, second[p], s * second[q]),
                            MULADD (c, second[q], -s * second[p]), is_wanted);
-  cosine = 1 / NAME (root) (MULADD (tangent, tangent, ONES));
+  cosine = 1 / NAME (square_root) (MULADD (tangent, tangent, ONES));
   sine = tangent * cosine;
   of_columns = NAME (make_rotation) (cosine, sine);
   of_rows = NAME (make_rotation) (MULADD (c, cosine, s * sine), MULADD (c, sine, -s * cosine));
@@ -418,7 +366,7 @@ NAME (svd_in_lanes) (const GtColumns *operands)
   awkward |= NAME (diagonalize) ((LINES){ a, m, 1, n }, lines[1], lines[2], false);
   for (int64_t j = 0; j < n; j++)
     {
-      lines->data[j] = NAME (magnitude) (a[j + j * m]);
+      lines->data[j] = MAGNITUDE (a[j + j * m]);
       for (int64_t i = 0; i < lines[2].length; i++)
         lines[2].data[j + i * n] = NAME (times_sign) (lines[2].data[j + i * n], a[j + j * m]);
     }

@@ -18,8 +18,8 @@ bisect (const float *diagonal, const float *squares, int64_t n, int64_t first, f
 {
   MASK numbers = { 0 };
 
-  FOR_EACH_LANE (lane)
-  numbers[lane] = lane;
+  FOR_LANES (lane, WIDTH)
+    numbers[lane] = lane;
   for (int64_t index = first; index < n; index += N_WAYS * WIDTH)
     {
       MASK found[N_WAYS];

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/kernels/lanes.inc"
 #include "backends/cpu/kernels/ragged.inc"
+#include "backends/cpu/kernels/real-lanes.inc"
 
 #define COLUMN(matrix, j) ((T *) (matrix)->data + (j) * (matrix)->pitch)
 

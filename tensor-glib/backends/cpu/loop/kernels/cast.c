@@ -1,6 +1,7 @@
 /* Casts as plain loops over core/math/cast.h. */
 
 #include "core/math/cast.h"
+#include "backends/cpu/kernels/intrinsics.h"
 #include "backends/cpu/kernels/loops.h"
 #include "backends/cpu/loop/kernels/bytes.h"
 #include "backends/cpu/loop/kernels/table.h"
@@ -14,7 +15,7 @@
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
 #include "core/template/each-type.h"
 
-#if defined(__x86_64__) && !defined(__AVX512DQ__)
+#if defined(__x86_64__) && !IS_AVX512
 /* No vector instruction converts 64-bit integers. But added to the bits of 1.5 * 2^52, one of less
  * than 51 bits is that float's fraction, and nearly all data is so small. */
 #define MAGIC 0x1.8p52

@@ -96,7 +96,7 @@ fill_packed_rows (char *to, GtGrid from, int64_t n_rows, int64_t n_columns, int6
   return row;
 }
 
-#ifdef __AVX2__
+#if IS_AVX
 /* The elements of @a at even places, and then those of @b at odd places. */
 GT_INLINE GtWords
 join_alternate (GtX86Integers a, GtX86Integers b, int64_t size)
@@ -120,7 +120,7 @@ join_alternate (GtX86Integers a, GtX86Integers b, int64_t size)
 GT_INLINE bool
 move_every_other (char *to, const char *from, int64_t n, int64_t size)
 {
-#ifdef __AVX2__
+#if IS_AVX
   const int64_t last = n * size - GT_VECTOR_SIZE;
 
   if (size > 8 || last < 0)
@@ -146,7 +146,7 @@ move_every_third_byte (char *to, const char *from, int64_t n)
 {
   int64_t i = 0;
 
-#ifdef __AVX2__
+#if IS_AVX
   /* Sixteen bytes come from three loads, of which the last ends on the last byte. */
   static const int starts[3] = { 0, 16, 30 };
   static const int8_t picks[3][16] = {

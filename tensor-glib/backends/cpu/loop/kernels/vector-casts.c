@@ -26,7 +26,7 @@ DEFINE_WIDENING (BF16, uint16_t)
 DEFINE_NARROWING (F16)
 DEFINE_NARROWING (BF16)
 
-#ifdef __AVX2__
+#if IS_AVX
 
 /* These instructions give the lowest integer for NaN and for whatever is out of range, which is right
  * only below. */
@@ -65,7 +65,7 @@ step_F64_to_I32 (int32_t *to, const double *from)
 #define EACH_I32_CAST(f)
 #endif
 
-#ifdef __AVX512DQ__
+#if IS_AVX512
 
 GT_INLINE __m512i
 saturate_to_I64 (__m512d values)

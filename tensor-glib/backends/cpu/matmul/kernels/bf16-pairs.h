@@ -11,7 +11,7 @@
 
 typedef uint32_t GtPairs __attribute__ ((vector_size (GT_VECTOR_SIZE), aligned (4), may_alias));
 
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
 
 #define HAS_BF16_PAIRS 1
 /* The bits of 2^-56. */

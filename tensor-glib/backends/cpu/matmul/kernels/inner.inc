@@ -56,7 +56,7 @@ add_bf16_products (VECTOR sums[2], VECTOR a, VECTOR b)
 GT_INLINE VECTOR
 load_first_bf16 (const char *from, int64_t n)
 {
-#if defined(__AVX512BW__) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return (VECTOR) _mm512_maskz_loadu_epi16 ((1U << n) - 1, from);
 #else
   VECTOR lanes = { 0 };

@@ -105,14 +105,14 @@ NAME (transpose_series) (const GtProduct *product, const GtSeries *series)
           char *to = gt_grid_at (&p.c, top, left).data + index * series->c_step;
           VECTOR square[WIDTH];
 
-          FOR_EACH_LANE (i)
-          {
-            square[i] = NAME (load_first) ((const T *) from, height);
-            from += left + i + 1 < p.n ? p.b.column_stride : 0;
-          }
+          FOR_LANES (i, WIDTH)
+            {
+              square[i] = NAME (load_first) ((const T *) from, height);
+              from += left + i + 1 < p.n ? p.b.column_stride : 0;
+            }
           NAME (transpose) (square);
-          FOR_EACH_LANE (i)
-          if (i < height)
-            AT (to, (int64_t) 2 * i) = square[i];
+          FOR_LANES (i, WIDTH)
+            if (i < height)
+              AT (to, (int64_t) 2 * i) = square[i];
         }
 }

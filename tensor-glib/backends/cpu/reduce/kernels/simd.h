@@ -25,19 +25,17 @@ typedef VECTOR_OF (long long) Bits;
 
 #define N_DOUBLES ((int64_t) GT_VECTOR_SIZE / 8)
 
-/* X86 names an intrinsic of AVX2 or AVX-512, whichever has the width of our vectors. */
-#if defined(__AVX512BW__) && GT_VECTOR_SIZE == 64
-#define X86(name) GT_PASTE (_mm512_, name)
+/* These read half a vector. */
+#if IS_AVX512
 #define LOAD_HALF(from) _mm256_loadu_si256 ((const void *) (from))
 #define LOAD_HALF_F32(from) _mm256_loadu_ps ((const void *) (from))
-#elif defined(__AVX2__) && GT_VECTOR_SIZE == 32
-#define X86(name) GT_PASTE (_mm256_, name)
+#elif IS_AVX2
 #define LOAD_HALF(from) _mm_loadu_si128 ((const void *) (from))
 #define LOAD_HALF_F32(from) _mm_loadu_ps ((const void *) (from))
 #endif
 
 /* Whether a template's type has loads. Without an instruction for f16, the driver converts it. */
-#if !defined(X86) && !defined(GT_ISA_NEON)
+#if !IS_AVX && !defined(GT_ISA_NEON)
 #define LACKS_LOADS_F16 1
 #endif
 #define HAS_LOADS !GT_PASTE (LACKS_LOADS_, TYPE_NAME)
@@ -103,9 +101,9 @@ first_bytes (int64_t size)
 GT_INLINE uint64_t
 byte_flags (Bits mask)
 {
-#if defined(X86) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   return _mm512_movepi8_mask (mask);
-#elif defined(X86)
+#elif IS_AVX
   return (uint32_t) _mm256_movemask_epi8 (mask);
 #elif defined(__SSE2__)
   return (uint32_t) _mm_movemask_epi8 (mask);
@@ -117,7 +115,7 @@ byte_flags (Bits mask)
 #endif
 }
 
-#if defined(X86) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
 #define FLAGS_PER_LANE(size) 1
 #else
 #define FLAGS_PER_LANE(size) ((int) (size))
@@ -148,13 +146,13 @@ load_section (const void *from, size_t size)
 GT_INLINE Bits
 load_sections (const char *from, int64_t stride)
 {
-#if defined(X86) && GT_VECTOR_SIZE == 64
+#if IS_AVX512
   Bits bits = _mm512_castsi128_si512 (load_section (from, SECTION_SIZE));
 
   bits = _mm512_inserti32x4 (bits, load_section (from + stride, SECTION_SIZE), 1);
   bits = _mm512_inserti32x4 (bits, load_section (from + 2 * stride, SECTION_SIZE), 2);
   return _mm512_inserti32x4 (bits, load_section (from + 3 * stride, SECTION_SIZE), 3);
-#elif defined(X86)
+#elif IS_AVX
   return _mm256_loadu2_m128i ((const void *) (from + stride), (const void *) from);
 #else
   return load_bits (from);
@@ -199,7 +197,6 @@ alternate (Vector_F32 a, Vector_F32 b, int size, int parity)
     }                                                                                              \
     (x)[2 * (n) -2];                                                                               \
   })
-#define UNROLL_LANES _Pragma ("GCC unroll 16")
 
 #define ADD(a, b) ((a) + (b))
 #define MULTIPLY(a, b) ((a) * (b))
@@ -213,8 +210,8 @@ alternate (Vector_F32 a, Vector_F32 b, int size, int parity)
 GT_INLINE void
 store_as_floats (float *to, Vector_F64 x)
 {
-#ifdef X86
-  __auto_type narrow = X86 (cvtpd_ps) (x);
+#if IS_AVX
+  __auto_type narrow = GT_X86 (cvtpd_ps) (x);
 #else
   typedef float Narrow __attribute__ ((vector_size (GT_VECTOR_SIZE / 2)));
   Narrow narrow = __builtin_convertvector(x, Narrow);
@@ -223,7 +220,7 @@ store_as_floats (float *to, Vector_F64 x)
   memcpy (to, &narrow, sizeof narrow);
 }
 
-#ifndef X86
+#if !IS_AVX
 #define TWICE(i, unused) (i / 2)
 
 /* Fills each lane of @to_size bytes with copies of one integer of @size bytes. */

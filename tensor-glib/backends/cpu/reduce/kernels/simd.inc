@@ -13,15 +13,15 @@
 #define SHIFT_DOWN(x, bits) ((Vector_U##bits) (x) >> (bits - BITS))
 #endif
 
-#ifdef X86
-#define WIDEN(bits, narrow) X86 (GT_PASTE (GT_PASTE (cvt, X86_LANES), _epi##bits)) (narrow)
+#if IS_AVX
+#define WIDEN(bits, narrow) GT_X86 (GT_PASTE (GT_PASTE (cvt, X86_LANES), _epi##bits)) (narrow)
 #endif
 
 #if BITS <= 16
 GT_INLINE Vector_I32
 NAME (load_as_i32) (const T *from)
 {
-#ifndef X86
+#if !IS_AVX
   Vector_I32 x = (Vector_I32) SHIFT_DOWN (load_repeated (from, sizeof (T), 4), 32);
 #elif BITS == 16
   Vector_I32 x = (Vector_I32) WIDEN (32, LOAD_HALF (from));
@@ -39,7 +39,7 @@ NAME (load_as_u64) (const T *from)
 {
 #if BITS == 64
   Vector_U64 x = (Vector_U64) load_bits (from);
-#elif !defined(X86)
+#elif !IS_AVX
   Vector_U64 x = (Vector_U64) SHIFT_DOWN (load_repeated (from, sizeof (T), 8), 64);
 #elif BITS == 32
   Vector_U64 x = (Vector_U64) WIDEN (64, LOAD_HALF (from));
@@ -50,9 +50,9 @@ NAME (load_as_u64) (const T *from)
   return KIND == GT_BOOLEAN ? (Vector_U64) (x != 0) & 1 : x;
 }
 
-#if defined(X86) && (BITS < 64 || GT_VECTOR_SIZE == 64)
+#if IS_AVX && (BITS < 64 || GT_VECTOR_SIZE == 64)
 #define EXTREME(name, beats)                                                                       \
-  (NAME (Vector)) X86 (GT_PASTE (name##_, X86_LANES)) ((Bits) a, (Bits) b)
+  (NAME (Vector)) GT_X86 (GT_PASTE (name##_, X86_LANES)) ((Bits) a, (Bits) b)
 #elif defined(GT_ISA_NEON) && BITS < 64
 #define EXTREME(name, beats) GT_PASTE (v##name##q_, NEON_LANES) (a, b)
 #else
@@ -70,11 +70,11 @@ NAME (load_as_u64) (const T *from)
 #endif
 
 /* PREFER gives a where @tested is NaN, and otherwise b where either is NaN. */
-#define OF_LANES(name) X86 (GT_PASTE (name##_, X86_LANES))
-#if defined(X86) && GT_VECTOR_SIZE == 64
+#define OF_LANES(name) GT_X86 (GT_PASTE (name##_, X86_LANES))
+#if IS_AVX512
 #define PREFER(name, beats, tested)                                                                \
   OF_LANES (mask_##name) (a, GT_PASTE (OF_LANES (cmp), _mask) (tested, tested, _CMP_ORD_Q), a, b)
-#elif defined(X86)
+#elif IS_AVX
 #define PREFER(name, beats, tested)                                                                \
   OF_LANES (blendv) (OF_LANES (name) (a, b), a, OF_LANES (cmp) (tested, tested, _CMP_UNORD_Q))
 #else
@@ -99,9 +99,9 @@ NAME (Vector) NAME (vector_fmax) (NAME (Vector) a, NAME (Vector) b) { return PRE
 GT_INLINE Vector_F32
 NAME (load_as_f32) (const T *from)
 {
-#ifdef X86
+#if IS_AVX
   if (TYPE == GT_F16)
-    return X86 (cvtph_ps) (LOAD_HALF (from));
+    return GT_X86 (cvtph_ps) (LOAD_HALF (from));
 #elif defined(GT_ISA_NEON)
   if (TYPE == GT_F16)
     return vcvt_f32_f16 (vreinterpret_f16_u16 (vld1_u16 (from)));
@@ -116,10 +116,10 @@ NAME (load_as_f32) (const T *from)
 GT_INLINE uint64_t
 NAME (equal_flags) (NAME (Vector) a, NAME (Vector) b)
 {
-#if defined(X86) && GT_VECTOR_SIZE == 64 && KIND == GT_REAL
+#if IS_AVX512 && KIND == GT_REAL
   return GT_PASTE (OF_LANES (cmp), _mask) (a, b, _CMP_EQ_OQ);
-#elif defined(X86) && GT_VECTOR_SIZE == 64
-  return X86 (GT_PASTE (GT_PASTE (cmpeq_epi, BITS), _mask)) ((Bits) a, (Bits) b);
+#elif IS_AVX512
+  return GT_X86 (GT_PASTE (GT_PASTE (cmpeq_epi, BITS), _mask)) ((Bits) a, (Bits) b);
 #else
   return byte_flags ((Bits) (a == b));
 #endif
@@ -140,8 +140,8 @@ NAME (load_as_f64) (const T *from)
 {
   if (sizeof (PART) == 8)
     return (Vector_F64) load_bits (from);
-#ifdef X86
-  return X86 (cvtps_pd) (LOAD_HALF_F32 (from));
+#if IS_AVX
+  return GT_X86 (cvtps_pd) (LOAD_HALF_F32 (from));
 #elif defined(GT_ISA_NEON)
   return vcvt_f64_f32 (vld1_f32 ((const float *) from));
 #elif defined(__SSE2__)
@@ -160,8 +160,8 @@ NAME (load_as_f64) (const T *from)
 GT_INLINE Vector_F64
 NAME (load_as_f64) (const T *from)
 {
-#ifdef X86
-  return X86 (cvtepi32_pd) (LOAD_HALF (from));
+#if IS_AVX
+  return GT_X86 (cvtepi32_pd) (LOAD_HALF (from));
 #else
   return (Vector_F64){ from[0], from[1] };
 #endif
@@ -178,11 +178,11 @@ NAME (load_sums_of_four) (const T *from)
 
   if (KIND == GT_BOOLEAN)
     x = NAME (vector_min) (x, ones);
-#ifdef X86
-  return (Vector_I32) X86 (madd_epi16) (KIND == GT_SIGNED
-                                            ? X86 (maddubs_epi16) ((Bits) ones, (Bits) x)
-                                            : X86 (maddubs_epi16) ((Bits) x, (Bits) ones),
-                                        X86 (set1_epi16) (1));
+#if IS_AVX
+  return (Vector_I32) GT_X86 (madd_epi16) (KIND == GT_SIGNED
+                                               ? GT_X86 (maddubs_epi16) ((Bits) ones, (Bits) x)
+                                               : GT_X86 (maddubs_epi16) ((Bits) x, (Bits) ones),
+                                           GT_X86 (set1_epi16) (1));
 #else
   /* Signed bytes are raised by 128 for the while. */
   Vector_U16 pairs = (Vector_U16) x ^ (KIND == GT_SIGNED ? 0x8080 : 0);

@@ -42,10 +42,10 @@ NAME (order) (VECTOR *low, VECTOR *high)
   VECTOR a = *low;
   VECTOR b = *high;
 
-#if defined(HAS_AVX512)
+#if IS_AVX512
   *low = (VECTOR) ZMM (min) ((__m512i) a, (__m512i) b);
   *high = (VECTOR) ZMM (max) ((__m512i) a, (__m512i) b);
-#elif defined(HAS_AVX2) && BITS == 32
+#elif IS_AVX2 && BITS == 32
   *low = (VECTOR) _mm256_min_epi32 ((__m256i) a, (__m256i) b);
   *high = (VECTOR) _mm256_max_epi32 ((__m256i) a, (__m256i) b);
 #elif defined(GT_ISA_NEON) && BITS == 32
@@ -66,9 +66,9 @@ NAME (order) (VECTOR *low, VECTOR *high)
 GT_INLINE unsigned
 NAME (lanes_above) (VECTOR keys, T bound)
 {
-#if defined(HAS_AVX512)
+#if IS_AVX512
   return GT_PASTE (ZMM (cmpgt), _mask) ((__m512i) keys, ZMM (set1) (bound));
-#elif defined(HAS_AVX2)
+#elif IS_AVX2
   return BITS == 32 ? _mm256_movemask_ps ((__m256) (keys > bound))
                     : _mm256_movemask_pd ((__m256d) (keys > bound));
 #elif defined(GT_ISA_NEON) && BITS == 32
@@ -82,7 +82,7 @@ NAME (lanes_above) (VECTOR keys, T bound)
 #endif
 }
 
-#ifdef HAS_AVX512
+#if IS_AVX512
 /* A bit for each lane of the vector at @first that lies before @n. */
 GT_INLINE unsigned
 NAME (lanes_inside) (int first, int n)
@@ -95,10 +95,10 @@ NAME (lanes_inside) (int first, int n)
 GT_INLINE VECTOR
 NAME (load_padded) (const T *keys, int first, int n)
 {
-#if defined(HAS_AVX512)
+#if IS_AVX512
   return (VECTOR) ZMM (mask_loadu) (ZMM (set1) (HIGHEST), NAME (lanes_inside) (first, n),
                                     keys + first);
-#elif defined(HAS_AVX2)
+#elif IS_AVX2
   VECTOR is_inside = (VECTOR){ EACH_LANE (LANE_NUMBER, first) } < (T) n;
 
   return (VECTOR) _mm256_maskload_epi32 ((const int *) (keys + first), (__m256i) is_inside)
@@ -117,7 +117,7 @@ NAME (load_padded) (const T *keys, int first, int n)
 GT_INLINE void
 NAME (store_some) (T *keys, const VECTOR *x, int n_vectors, int n_whole, int n)
 {
-#ifdef HAS_AVX512
+#if IS_AVX512
 #pragma GCC unroll 32
   for (int i = 0; i < n_vectors; i++)
     if (i < n_whole)
@@ -137,7 +137,7 @@ NAME (store_some) (T *keys, const VECTOR *x, int n_vectors, int n_whole, int n)
 /* A vector is dealt with one shuffle from a table where that table is small, and otherwise by
  * AVX-512's compression. Entries number the parts of a vector that the shuffle moves. */
 #undef N_PARTS
-#if defined(HAS_AVX2) || (defined(HAS_AVX512) && BITS == 64)
+#if IS_AVX2 || (IS_AVX512 && BITS == 64)
 #define N_PARTS 8
 #elif defined(GT_ISA_NEON) && BITS == 32
 #define N_PARTS 16
@@ -165,7 +165,7 @@ NAME (fill_shuffles) (void)
 GT_INLINE void
 NAME (deal_few) (T **left, T **right, const T *keys, int n, T pivot)
 {
-#ifdef HAS_AVX512
+#if IS_AVX512
   unsigned inside = (1U << n) - 1;
   __m512i x = ZMM (maskz_loadu) (inside, keys);
   unsigned go_right = NAME (lanes_above) ((VECTOR) x, pivot) & inside;
@@ -192,7 +192,7 @@ NAME (deal_few) (T **left, T **right, const T *keys, int n, T pivot)
 }
 
 #undef DEALS_VECTORS
-#if defined(N_PARTS) || defined(HAS_AVX512)
+#if defined(N_PARTS) || IS_AVX512
 #define DEALS_VECTORS
 
 /* Puts the keys up to @pivot first, and gives how many others there are. */
@@ -205,10 +205,10 @@ NAME (arrange) (VECTOR *vector, T pivot)
 #ifdef N_PARTS
   const void *shuffle = NAME (shuffles)[go_right];
 
-#if defined(HAS_AVX512)
+#if IS_AVX512
   keys = (VECTOR) _mm512_permutexvar_epi64 (_mm512_cvtepu8_epi64 (_mm_loadl_epi64 (shuffle)),
                                             (__m512i) keys);
-#elif defined(HAS_AVX2)
+#elif IS_AVX2
   keys = (VECTOR) _mm256_permutevar8x32_epi32 ((__m256i) keys,
                                                _mm256_cvtepu8_epi32 (_mm_loadl_epi64 (shuffle)));
 #else

@@ -20,7 +20,7 @@ NAME (swap_lanes) (VECTOR x, int bits)
 GT_INLINE VECTOR
 NAME (mix) (VECTOR a, VECTOR b, int bit)
 {
-#ifdef HAS_AVX512
+#if IS_AVX512
   /* In this form, the compiler makes the blend a mask on the step that computes @b. */
   unsigned lanes = bit == 1 ? 0xaaaa : bit == 2 ? 0xcccc : bit == 4 ? 0xf0f0 : 0xff00;
 

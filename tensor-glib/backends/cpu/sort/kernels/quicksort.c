@@ -1,20 +1,10 @@
 /* A quicksort in vectors, for keys of 32 and 64 bits. Equal keys can't be told apart, so it needn't
  * be stable. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/intrinsics.h"
 #include "backends/cpu/sort/kernels/table.h"
 
 #include <string.h>
-
-#if defined(__AVX512F__) && GT_VECTOR_SIZE == 64
-#define HAS_AVX512
-#include <immintrin.h>
-#elif defined(__AVX2__) && GT_VECTOR_SIZE == 32
-#define HAS_AVX2
-#include <immintrin.h>
-#elif defined(GT_ISA_NEON)
-#include <arm_neon.h>
-#endif
 
 /* A range that fits this many vectors goes through a sorting network. */
 #if GT_VECTOR_SIZE > 16

@@ -1,12 +1,8 @@
 /* Binary search, without branches. */
 
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/kernels/intrinsics.h"
 #include "backends/cpu/sort/kernels/table.h"
 #include "core/math/definitions.h"
-
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
 
 /* Searches that go in step hide one another's cache misses. This many fit the registers. */
 #define N_SEARCHES 8

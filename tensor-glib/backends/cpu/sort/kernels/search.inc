@@ -65,7 +65,7 @@ NAME (search_together) (bool (*counts) (T, T, bool),
     }
 }
 
-#if defined(__AVX2__) && KIND == GT_REAL && BITS == 32
+#if IS_AVX && KIND == GT_REAL && BITS == 32
 /* Gives how many values it searched for. */
 GT_INLINE int64_t
 NAME (search_in_vectors) (int64_t *out,
@@ -123,7 +123,7 @@ NAME (search) (int64_t *restrict out,
   int64_t first = 0;
   int has_nan = 0;
 
-#if defined(__AVX2__) && KIND == GT_REAL && BITS == 32
+#if IS_AVX && KIND == GT_REAL && BITS == 32
   first = after_equals ? NAME (search_in_vectors) (out, sorted, n_sorted, wanted, n, true)
                        : NAME (search_in_vectors) (out, sorted, n_sorted, wanted, n, false);
 #endif
