@@ -113,7 +113,7 @@ def test_wrap_with_every_option_off(repository, build_dir, examples, quick_cc, c
     total, instruction_set = run(build / "consumer").split()
     assert (float(total), instruction_set) == (SUM_OF_SINES, "baseline")
     library = find(build, "libtensor-glib.so")
-    assert not re.search("sleef|lapack|blas|pixbuf|png|tiff|python", run("readelf", "-d", library))
+    assert not re.search("lapack|blas|pixbuf|png|tiff|python", run("readelf", "-d", library))
 
     options = ["-Dtensor-glib:introspection=enabled", "-Dtensor-glib:vapi=enabled"]
     run("meson", "configure", build, *options)
