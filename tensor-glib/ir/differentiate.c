@@ -188,25 +188,38 @@ divide_product_by_each (Differentiator *self, const GtValue *value, GtTerm facto
                TERM (multiply, factors, TERM (pow, step, count)));
 }
 
-/* The product of the other elements. Zeros are left out of the division, and brought back as the sum
- * of those that remain, which is 0 but has the right derivative. */
+/* The product of the other elements, as the whole product over this one.
+ *
+ * Some elements are set aside, and are no divisors. Zeros can't be. Nor is the element of least
+ * magnitude, unless it has an equal: the derivative of its quotient has two terms that cancel, whose
+ * rounding could be greater than every true second derivative. In the product, a constant `unit` stands
+ * for each such element. It comes back as the sum of those that remain, which has the right derivative. */
 static GtTerm
 multiply_others (Differentiator *self, const GtValue *value, GtTerm x)
 {
   GtTerm product = restore (self, value, copy_of (self, value), GT_F64);
-  GtTerm is_zero = TERM (eq, x, NUMBER (0));
-  GtTerm factors = gt_term_cast (&self->checker, TERM (where, is_zero, NUMBER (1), x), GT_F64);
-  GtTerm zeros = TERM (where, is_zero, x, NUMBER (0));
-  GtTerm n_zeros = reduce_along (self, value, GT_REDUCE_SUM, is_zero);
-  GtTerm has_zero = TERM (gt, n_zeros, NUMBER (0));
-  GtTerm n_other_zeros = TERM (subtract, n_zeros, is_zero);
-  GtTerm other_zeros = TERM (subtract, reduce_along (self, value, GT_REDUCE_SUM, zeros), zeros);
+  GtTerm least = reduce_along (self, value, GT_REDUCE_MIN, TERM (abs, x));
+  GtTerm has_zero = TERM (eq, least, NUMBER (0));
+  GtTerm is_least = TERM (eq, TERM (abs, x), least);
+  GtTerm n_least = reduce_along (self, value, GT_REDUCE_SUM, is_least);
+  GtTerm sets_aside = TERM (logical_or, has_zero, TERM (eq, n_least, NUMBER (1)));
+  GtTerm is_aside = TERM (logical_and, is_least, sets_aside);
+  GtTerm n_others = TERM (subtract, TERM (multiply, n_least, sets_aside), is_aside);
+  /* A power of two below the element keeps the product in range. Narrower types have room in f64. */
+  GtTerm unit =
+      x.type == GT_F64
+          ? TERM (where, has_zero, NUMBER (1),
+                  TERM (exp2, TERM (minimum, TERM (floor, TERM (log2, least)), NUMBER (1023))))
+          : NUMBER (1);
+  GtTerm factors = gt_term_cast (&self->checker, TERM (where, is_aside, unit, x), GT_F64);
+  GtTerm aside = TERM (where, is_aside, TERM (divide, x, unit), NUMBER (0));
+  GtTerm others_aside = TERM (subtract, reduce_along (self, value, GT_REDUCE_SUM, aside), aside);
   GtTerm others = x.type == GT_F64
                       ? divide_product_by_each (self, value, factors,
                                                 TERM (where, has_zero, NUMBER (1), product))
                       : TERM (divide, reduce_along (self, value, GT_REDUCE_PROD, factors), factors);
-  GtTerm scale = TERM (where, TERM (eq, n_other_zeros, NUMBER (0)), NUMBER (1),
-                       TERM (where, TERM (eq, n_other_zeros, NUMBER (1)), other_zeros, NUMBER (0)));
+  GtTerm scale = TERM (where, TERM (eq, n_others, NUMBER (0)), NUMBER (1),
+                       TERM (where, TERM (eq, n_others, NUMBER (1)), others_aside, NUMBER (0)));
 
   /* Where the product is 0, any infinity among the others is only an overflow. */
   return mask (self, TERM (multiply, others, scale), product);
@@ -265,7 +278,9 @@ differentiate_reduction (Differentiator *self, const GtValue *value, GtTerm grad
           where, TERM (isnan, x), NUMBER (0),
           TERM (divide, gradient, reduce_along (self, value, GT_REDUCE_SUM, TERM (eq, x, x))));
     case GT_REDUCE_PROD:
-      return TERM (multiply, gradient, multiply_others (self, value, x));
+      return gt_count_along (gt_term_dimensions (x), value->axes) > 1
+                 ? TERM (multiply, gradient, multiply_others (self, value, x))
+                 : gradient;
     case GT_REDUCE_MEAN_SQUARE:
       return mask (self, differentiate_squares (self, value, x, gradient), gradient);
     default:

@@ -40,7 +40,10 @@
   "high = wide(centre * unit); distance = self * wide(unit) - high;"                               \
   "fine_distance = distance if is_f64 else distance - wide(centre * unit - high);"
 
-#define CENTRED SCALE DISTANCE "normal = fine_distance * scale;"
+/* No wider type holds the centre of f64. The mean of the distances is what its rounding lost. */
+#define CENTRED                                                                                    \
+  SCALE DISTANCE "normal = scale * (distance - mean(distance, axes, keepdims=true) if is_f64"      \
+                 " else fine_distance);"
 #define UNCENTRED                                                                                  \
   "spread = root_mean_square(f64(self));" SCALE "normal = self * wide(unit) * scale;"
 

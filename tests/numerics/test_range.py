@@ -217,6 +217,18 @@ def test_normalization_of_known_values(any_device):
     check(got, [[2e158]])
 
 
+def test_normalization_of_lanes_far_from_zero(any_device):
+    """The mean of each is no f64. A derivative that is recorded uses the formula on the CPU too."""
+    steps = np.array([0, 1, 1, 2, 0, 0, 3])
+    x = on([[1.1e200] * 7, 2.0**52 + steps], device=any_device)
+    centred = np.array([steps * 0, steps - steps.mean()])
+    expected = centred / np.sqrt(centred.var(1, keepdims=True) + 1e-5)
+    weight = gt.ones((2, 7), dtype="f64", device=any_device)
+    check(gt.nn.layer_norm(x), expected, scale=1)
+    check(gt.nn.batch_norm(x.T, None, None, training=True).T, expected, scale=1)
+    check(gradient(lambda w: x.layer_norm(w, None, 1e-5, [1]), weight), expected, scale=1)
+
+
 def test_losses(any_device):
     for name, error in (("f32", 2.0**66), ("f64", 2.0**514)):
         x = on([error] + [0] * 1023, name, any_device)
@@ -314,6 +326,9 @@ def test_lengths_have_a_gradient_at_zero():
         [1e200, 1e200, 0, 1e-200, 1e-150],
         [1e200, 0, 1e200, 0],
         [0] + [1e10] * 70,
+        [1e-300, 1e200, 1e200, 1],
+        [5e-324, -3, 2.0**1000],
+        [1.7976931348623155e308, 1.7976931348623157e308],
     ],
 )
 def test_the_gradients_of_products(any_device, values):
@@ -326,3 +341,32 @@ def test_the_gradients_of_products(any_device, values):
     check(gradient(lambda x: gt.cumulative_prod(x)[-1], x), expected)
     expected = [rounded(sum(others(i, end + 1) for end in range(i, n))) for i in range(n)]
     check(gradient(gt.cumulative_prod, x), expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("f64", [3, 1e-30, -0.7, 1.3]),
+        ("f64", [1e-100, 3e-60, 0.7, 1e40]),
+        ("f64", [0.3, 1e-20, -1e-20, 7]),
+        ("f64", [1e9, 3e40, 7e50]),
+        ("f64", [0, 1e-30, 3, 5]),
+        ("f32", [3, 1e-30, -0.7, 1.3]),
+        ("f32", [1e-25, 1e-30, -0.7, 1e10]),
+        ("f32", [0, 0, 3, 5]),
+    ],
+)
+def test_the_second_derivatives_of_a_product_with_a_tiny_factor(rng, any_device, name, values):
+    x = on(values, name, any_device)
+    direction = on(rng.uniform(1, 2, len(values)), name, any_device)
+    exact, along = ([Fraction(v) for v in values_of(each).tolist()] for each in (x, direction))
+    places = range(len(values))
+    terms = [
+        [along[j] * math.prod(exact[k] for k in places if k not in (i, j)) for j in places if j != i]
+        for i in places
+    ]
+    expected = [rounded(sum(row)) for row in terms]
+    scale = np.array([rounded(sum(map(abs, row))) for row in terms])
+    for product in (gt.prod, lambda x: gt.evaluate("prod(x)", x=x)):
+        got = gradient(lambda x: gt.grad(product)(x) * direction, x)  # noqa: B023
+        check(got, expected, name, np.maximum(scale, np.finfo(DTYPES[name]).tiny))

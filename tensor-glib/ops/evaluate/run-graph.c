@@ -4,7 +4,6 @@
 #include "ops/evaluate/run-graph.h"
 
 #include "backends/jobs.h"
-#include "core/record.h"
 #include "ir/differentiate.h"
 #include "ir/interpret.h"
 #include "ir/specialize.h"
@@ -127,14 +126,14 @@ gt_run_graph (GtCall *call,
 }
 
 static GtDerivative *
-differentiate (const GtBackward *step)
+differentiate (const GtBackward *step, const GtTypedGraph *typed)
 {
   gboolean *given = g_new (gboolean, step->record->n_outputs);
   GtDerivative *derivative;
 
   for (guint i = 0; i < step->record->n_outputs; i++)
     given[i] = step->gradients[i] != NULL;
-  derivative = gt_differentiate (step->record->data, step->wanted, given);
+  derivative = gt_differentiate (typed, step->wanted, given);
   g_free (given);
   return derivative;
 }
@@ -165,14 +164,20 @@ run_derivative (const GtBackward *step, const GtDerivative *derivative)
   g_free (inputs);
 }
 
-static void
-backward_graph (const GtBackward *step)
+void
+gt_run_graph_backward (const GtBackward *step, const GtTypedGraph *typed)
 {
   g_autoptr (GtDerivative) derivative =
-      gt_check_room_for_derivative (step->call, step->record->data) ? differentiate (step) : NULL;
+      gt_check_room_for_derivative (step->call, typed) ? differentiate (step, typed) : NULL;
 
   if (derivative != NULL)
     run_derivative (step, derivative);
+}
+
+static void
+backward_graph (const GtBackward *step)
+{
+  gt_run_graph_backward (step, step->record->data);
 }
 
 /* Data: the GtTypedGraph. Saved: its inputs and then its outputs, where the derivative reads them. */

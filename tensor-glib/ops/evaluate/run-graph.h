@@ -2,7 +2,7 @@
 
 /* Typed graphs over tensors: users' expressions and the library's formulas both end here. */
 
-#include "core/tensor.h"
+#include "core/record.h"
 #include "ir/graph.h"
 #include "ir/typed-graph.h"
 
@@ -33,6 +33,10 @@ void gt_record_graph (GtCall *call,
                       GtTypedGraph *typed,
                       GTensor *const *inputs,
                       GTensor *const *outputs);
+
+/* The rule that gt_record_graph() records, for a @step that has saved the inputs of @typed and then its
+ * outputs. */
+void gt_run_graph_backward (const GtBackward *step, const GtTypedGraph *typed);
 
 /* Whether the back end of @output has computed it by @job. */
 static inline gboolean

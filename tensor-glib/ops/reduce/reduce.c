@@ -59,61 +59,68 @@ gt_are_normal (GtCall *call, GTensor *self, gboolean may_be_zero)
   return answer != NULL && gt_first_element (call, answer).value.boolean;
 }
 
-/* The product of the other elements is the whole product over this one. In f64, whatever is out of
- * range on the way is too small for a gradient of f32. */
+/* Whether a product of f32 is finite, and none of its factors is 0. */
+static gboolean
+has_ordinary_factors (GtCall *call, GTensor *self, GTensor *result)
+{
+  g_autoptr (GTensor) answer = GT_COMPUTE (call, "all(isfinite(result)) and all(x)",
+                                           GT_TENSOR ("x", self), GT_TENSOR ("result", result));
+
+  return answer != NULL && gt_first_element (call, answer).value.boolean;
+}
+
+/* A product of @x that may be divided by each factor, with its axes kept, or NULL. If one of f32
+ * underflowed, it is found again in f64, where whatever is out of range is too small to count. */
+static GTensor *
+find_divisible_product (GtCall *call, GTensor *x, GTensor *result, GtAlong along)
+{
+  if (gt_are_normal (call, result, FALSE))
+    return gt_insert_axes (call, result, along.dropped);
+  return x->array.type == GT_F32 && has_ordinary_factors (call, x, result)
+             ? gt_reduce_as (call, GT_REDUCE_PROD, x, GT_F64, GT_F64, along.axes, TRUE)
+             : NULL;
+}
+
+/* The general rule for a product allows for zeros, overflow and higher derivatives, which takes several
+ * passes. Without those, the product of the other elements is just the whole product over this one. */
 static void
-backward_by_division (const GtBackward *step)
+backward_product (const GtBackward *step)
 {
   const GtAlong *along = step->record->data;
   GtCall *call = step->call;
   GTensor *x = step->saved[0];
   g_autoptr (GTensor) g = gt_insert_axes (call, step->gradients[0], along->dropped);
-  /* The derivative of the quotient has terms that cancel, for which a product in f32 is too coarse. */
-  gboolean is_too_coarse = gt_is_tracked (x) && x->array.type == GT_F32;
   g_autoptr (GTensor) product =
-      step->saved[1] != NULL && !is_too_coarse
-          ? gt_insert_axes (call, step->saved[1], along->dropped)
-          : gt_reduce_as (call, GT_REDUCE_PROD, x, GT_F64, GT_F64, along->axes, TRUE);
+      gt_is_tracked (x) ? NULL : find_divisible_product (call, x, step->saved[1], *along);
 
-  step->results[0] =
-      GT_COMPUTE (call, "product / x * g if is_f64 else f32(f64(product) * f64(g) / f64(x))",
-                  GT_TENSOR ("x", x), GT_TENSOR ("product", product), GT_TENSOR ("g", g),
-                  GT_FLAG ("is_f64", x->array.type == GT_F64));
+  if (product == NULL)
+    gt_run_reduction_backward (step, GT_REDUCE_PROD, along->axes);
+  else
+    step->results[0] =
+        GT_COMPUTE (call, "product / x * g if is_f64 else f32(f64(product) * f64(g) / f64(x))",
+                    GT_TENSOR ("x", x), GT_TENSOR ("product", product), GT_TENSOR ("g", g),
+                    GT_FLAG ("is_f64", x->array.type == GT_F64));
 }
 
-/* Data: a GtAlong. Saved: the input, and the result unless that underflowed. */
-static const GtRule division_rule = { backward_by_division, FALSE };
+/* Data: a GtAlong. Saved: the input and the result. */
+static const GtRule product_rule = { backward_product, FALSE };
 
-/* Whether a product of f32 is finite, and none of its factors is 0. */
-static gboolean
-has_ordinary_factors (GtCall *call, GTensor *self, GTensor *result)
+static void
+record_reduction (
+    GtCall *call, GtReduction reduction, GTensor *self, GtType type, GtAlong along, GTensor *result)
 {
-  g_autoptr (GTensor) answer =
-      GT_UNRECORDED (GT_COMPUTE (call, "all(isfinite(result)) and all(x)", GT_TENSOR ("x", self),
-                                 GT_TENSOR ("result", result)));
-
-  return answer != NULL && gt_first_element (call, answer).value.boolean;
-}
-
-/* The general rule for a product allows for zeros and for overflow, which takes several passes. This
- * records a shorter one where it holds, and tells whether it did. */
-static gboolean
-record_division (GtCall *call, GTensor *self, GtType type, GtAlong along, GTensor *result)
-{
-  gboolean is_normal;
   GtRecord *record;
 
-  if (!self->device->is_cpu || !gt_type_is (type, GT_REAL) || self->array.type != type
-      || result->array.type != type)
-    return FALSE;
-  is_normal = gt_are_normal (call, result, FALSE);
-  if (!is_normal && !(type == GT_F32 && has_ordinary_factors (call, self, result)))
-    return FALSE;
-  record = GT_RECORD (call, &division_rule, result, self);
+  if (reduction != GT_REDUCE_PROD || !self->device->is_cpu || !gt_type_is (type, GT_REAL)
+      || self->array.type != type || result->array.type != type)
+    {
+      gt_record_reduction (call, reduction, self, type, along.axes, result);
+      return;
+    }
+  record = GT_RECORD (call, &product_rule, result, self);
   gt_record_copy_data (record, &along, sizeof along);
   gt_record_save (record, self);
-  gt_record_save (record, is_normal ? result : NULL);
-  return TRUE;
+  gt_record_save (record, result);
 }
 
 GTensor *
@@ -132,11 +139,9 @@ gt_reduce_as (GtCall *call,
   if (result == NULL)
     return gt_fail_null (call, NOT_SUPPORTED, "the device has no kernel for 'reduce'");
   axes &= GT_FIRST_AXES (self->array.rank);
-  if (gt_is_tracked (self)
-      && !(reduction == GT_REDUCE_PROD
-           && record_division (call, self, type, (GtAlong){ axes, keep_dimensions ? 0 : axes },
-                               result)))
-    gt_record_reduction (call, reduction, self, type, axes, keep_dimensions, result);
+  if (gt_is_tracked (self))
+    record_reduction (call, reduction, self, type, (GtAlong){ axes, keep_dimensions ? 0 : axes },
+                      result);
   return gt_finish (call, result);
 }
 
