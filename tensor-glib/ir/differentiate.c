@@ -170,22 +170,26 @@ has_full_range (GtTerm x)
          && (x.value->kind != GT_VALUE_CAST || x.value->operands[0]->type == GT_C128);
 }
 
-/* The product of @factors over each of them. Where @product, which is theirs, is out of range, the
- * factors that drove it there share out e^707, nearly the whole range, which brings it back. Elsewhere `step` is 1. */
+/* @scale times the product of @factors, over each of them. Where the product is near an end of the range
+ * or past it, the factors that drove it there share out e^750, which brings it back if any quotient is in
+ * range. That number is itself too large, so it is divided out in two halves. Elsewhere `step` is 1. */
 static GtTerm
-divide_product_by_each (Differentiator *self, const GtValue *value, GtTerm factors, GtTerm product)
+divide_product_by_each (Differentiator *self, const GtValue *value, GtTerm factors, GtTerm scale)
 {
-  GtTerm is_huge = TERM (isinf, product);
-  GtTerm is_tiny = TERM (lt, TERM (abs, product), NUMBER (DBL_MIN));
+  GtTerm size = TERM (abs, reduce_along (self, value, GT_REDUCE_PROD, factors));
+  GtTerm is_huge = TERM (gt, size, NUMBER (1e290));
+  GtTerm is_tiny = TERM (lt, size, NUMBER (1e-290));
   GtTerm shares = TERM (eq, TERM (gt, TERM (abs, factors), NUMBER (1)), is_huge);
-  GtTerm count = TERM (maximum, reduce_along (self, value, GT_REDUCE_SUM, shares), NUMBER (1));
+  GtTerm count =
+      gt_term_cast (&self->checker, reduce_along (self, value, GT_REDUCE_SUM, shares), GT_F64);
   GtTerm power =
-      TERM (where, is_huge, NUMBER (-707), TERM (where, is_tiny, NUMBER (707), NUMBER (0)));
-  GtTerm step = TERM (exp, TERM (divide, power, count));
+      TERM (where, is_huge, NUMBER (-750), TERM (where, is_tiny, NUMBER (750), NUMBER (0)));
+  GtTerm step = TERM (exp, TERM (divide, power, TERM (maximum, count, NUMBER (2))));
+  GtTerm half = TERM (pow, step, TERM (divide, count, NUMBER (2)));
   GtTerm scaled = TERM (where, shares, TERM (multiply, factors, step), factors);
+  GtTerm product = TERM (multiply, reduce_along (self, value, GT_REDUCE_PROD, scaled), scale);
 
-  return TERM (divide, reduce_along (self, value, GT_REDUCE_PROD, scaled),
-               TERM (multiply, factors, TERM (pow, step, count)));
+  return TERM (divide, TERM (divide, product, TERM (multiply, factors, half)), half);
 }
 
 /* The product of the other elements, as the whole product over this one.
@@ -205,24 +209,24 @@ multiply_others (Differentiator *self, const GtValue *value, GtTerm x)
   GtTerm sets_aside = TERM (logical_or, has_zero, TERM (eq, n_least, NUMBER (1)));
   GtTerm is_aside = TERM (logical_and, is_least, sets_aside);
   GtTerm n_others = TERM (subtract, TERM (multiply, n_least, sets_aside), is_aside);
-  /* A power of two below the element keeps the product in range. Narrower types have room in f64. */
-  GtTerm unit =
-      x.type == GT_F64
-          ? TERM (where, has_zero, NUMBER (1),
-                  TERM (exp2, TERM (minimum, TERM (floor, TERM (log2, least)), NUMBER (1023))))
-          : NUMBER (1);
+  /* A normal power of two near the element keeps the product in range. Narrower types have room. */
+  GtTerm unit = x.type == GT_F64 ? TERM (where, has_zero, NUMBER (1),
+                                         TERM (exp2, TERM (clip, TERM (floor, TERM (log2, least)),
+                                                           NUMBER (-1022), NUMBER (1023))))
+                                 : NUMBER (1);
   GtTerm factors = gt_term_cast (&self->checker, TERM (where, is_aside, unit, x), GT_F64);
   GtTerm aside = TERM (where, is_aside, TERM (divide, x, unit), NUMBER (0));
   GtTerm others_aside = TERM (subtract, reduce_along (self, value, GT_REDUCE_SUM, aside), aside);
-  GtTerm others = x.type == GT_F64
-                      ? divide_product_by_each (self, value, factors,
-                                                TERM (where, has_zero, NUMBER (1), product))
-                      : TERM (divide, reduce_along (self, value, GT_REDUCE_PROD, factors), factors);
   GtTerm scale = TERM (where, TERM (eq, n_others, NUMBER (0)), NUMBER (1),
                        TERM (where, TERM (eq, n_others, NUMBER (1)), others_aside, NUMBER (0)));
+  GtTerm others =
+      x.type == GT_F64
+          ? divide_product_by_each (self, value, factors, scale)
+          : TERM (multiply, scale,
+                  TERM (divide, reduce_along (self, value, GT_REDUCE_PROD, factors), factors));
 
   /* Where the product is 0, any infinity among the others is only an overflow. */
-  return mask (self, TERM (multiply, others, scale), product);
+  return mask (self, others, product);
 }
 
 /* The gradient of a mean of squares, or of its root. A root of 0 has a corner, as abs has, and passes

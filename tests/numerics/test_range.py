@@ -328,6 +328,9 @@ def test_lengths_have_a_gradient_at_zero():
         [0] + [1e10] * 70,
         [1e-300, 1e200, 1e200, 1],
         [5e-324, -3, 2.0**1000],
+        [5e-324, 1e-300],
+        [5e-324, 1e308, 1e308, 1e7],
+        [1.5e-323] + [0.7] * 50,
         [1.7976931348623155e308, 1.7976931348623157e308],
     ],
 )
@@ -362,7 +365,11 @@ def test_the_second_derivatives_of_a_product_with_a_tiny_factor(rng, any_device,
     exact, along = ([Fraction(v) for v in values_of(each).tolist()] for each in (x, direction))
     places = range(len(values))
     terms = [
-        [along[j] * math.prod(exact[k] for k in places if k not in (i, j)) for j in places if j != i]
+        [
+            along[j] * math.prod(exact[k] for k in places if k not in (i, j))
+            for j in places
+            if j != i
+        ]
         for i in places
     ]
     expected = [rounded(sum(row)) for row in terms]
