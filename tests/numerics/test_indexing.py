@@ -227,6 +227,20 @@ def test_many_rows_of_any_width(rng, name, width):
     assert_same(target, table)
 
 
+@pytest.mark.parametrize("name", ["ui8", "f32", "c128"])
+@pytest.mark.parametrize("step", [2, 3, 5, -1])
+def test_strided_rows(rng, name, step):
+    table = random_values(rng, name, (300, 500))[:, ::step]
+    rows = random_values(rng, name, (2003, 500))[:, ::step]
+    indices = random_indices(rng, 300, (2003,))
+    assert_same(wrap(table).take(wrap(indices), 0), table[indices])
+    expected = table.copy()
+    target = wrap(table.copy())
+    target.write_at(subscript([indices]), wrap(rows))
+    expected[indices] = rows
+    assert_same(target, expected)
+
+
 @pytest.mark.parametrize("axis", [0, 1])
 def test_threads_share_the_lanes_of_a_scatter(rng, axis):
     base = rng.integers(100, size=(300, 700))

@@ -27,12 +27,17 @@
 #define BLOCK_BITS 14
 #define MAX_OWNERS 8
 
+/* A strided row of this many elements is worth a call to a kernel that packs it. */
+#define SHORTEST_PACKED_ROW 16
+
 /* The loop's operands are the output, the input and the offsets. @direct says which of the first
  * two is the direct array. With no kernel, the walk only checks indices. */
 typedef struct
 {
   GtLoop loop;
   GtIndirectMove kernel;
+  /* If set, it takes the kernel's place and moves a row at a time. */
+  GtPack pack;
   gint direct;
   /* NULL if there are offsets already. */
   const GtIndexing *indexing;
@@ -52,11 +57,25 @@ walk_init (Walk *self,
            gint *has_bad_index)
 {
   self->kernel = kernel;
+  self->pack = NULL;
   self->direct = direct;
   self->indexing = job->parameters;
   self->indices = gt_stage_for (indices, GT_I64);
   self->has_bad_index = has_bad_index;
   self->n_owners = 1;
+}
+
+/* Once the loop is planned, sets @pack if the walk copies strided rows to packed ones. */
+static void
+choose_packing (Walk *self, GtType type)
+{
+  const GtIndexingKernels *kernels = &gt_cpu_kernels ()->indexing;
+  const GtLoopAxis *columns = gt_loop_columns (&self->loop);
+  gboolean copies = self->kernel == kernels->gather[type] || self->kernel == kernels->scatter[type];
+
+  if (copies && columns->strides[2] == 0 && columns->length >= SHORTEST_PACKED_ROW
+      && columns->strides[0] == gt_type_size (type) && columns->strides[1] != gt_type_size (type))
+    self->pack = gt_cpu_kernels ()->loop.pack[type];
 }
 
 /* Gives the length of a tile that is worth handing to a thread. */
@@ -82,6 +101,27 @@ cut_tiles (Walk *self, gint64 item_size)
   return SHARED_LENGTH;
 }
 
+#define OFFSET(row) (*(const gint64 *) gt_grid_at (offsets, row, 0).data)
+
+/* Moves @n_rows rows of the tile, from @first on. */
+static void
+move_rows (const Walk *self, const GtTile *tile, const GtGrid *offsets, gint64 first, gint64 n_rows)
+{
+  for (gint64 row = first; self->pack != NULL && row < first + n_rows; row++)
+    {
+      GtGrid ends[] = { gt_grid_at (&tile->operands[0], row, 0),
+                        gt_grid_at (&tile->operands[1], row, 0) };
+
+      ends[1 - self->direct].data += OFFSET (row);
+      self->pack (ends[0].data, ends[1].data, ends[1].column_stride, tile->n_columns);
+    }
+  if (self->pack == NULL)
+    self->kernel ((GtGrid[]){ gt_grid_at (&tile->operands[1 - self->direct], first, 0) },
+                  (GtGrid[]){ gt_grid_at (offsets, first, 0) },
+                  (GtGrid[]){ gt_grid_at (&tile->operands[self->direct], first, 0) }, n_rows,
+                  tile->n_columns);
+}
+
 /* Scatters the tile's rows that go to the walk's own blocks. */
 static void
 scatter_own_rows (const Walk *self, const GtTile *tile, const GtGrid *offsets)
@@ -90,7 +130,6 @@ scatter_own_rows (const Walk *self, const GtTile *tile, const GtGrid *offsets)
   gint64 later;
   gint64 n_own = 0;
 
-#define OFFSET(row) (*(const gint64 *) gt_grid_at (offsets, row, 0).data)
   for (gint64 row = 0; row < tile->n_rows; row++)
     {
       rows[n_own] = (guint16) row;
@@ -106,9 +145,7 @@ scatter_own_rows (const Walk *self, const GtTile *tile, const GtGrid *offsets)
                               + line);
           __builtin_prefetch (gt_grid_at (&tile->operands[1], later, 0).data + line);
         }
-      self->kernel ((GtGrid[]){ gt_grid_at (&tile->operands[0], rows[i], 0) },
-                    (GtGrid[]){ gt_grid_at (offsets, rows[i], 0) },
-                    (GtGrid[]){ gt_grid_at (&tile->operands[1], rows[i], 0) }, 1, tile->n_columns);
+      move_rows (self, tile, offsets, rows[i], 1);
     }
 }
 
@@ -149,8 +186,7 @@ walk_tiles (gint64 begin, gint64 end, gpointer data)
       if (self->n_owners > 1)
         scatter_own_rows (self, tile, &by);
       else if (self->kernel != NULL)
-        self->kernel (&tile->operands[1 - self->direct], &by, &tile->operands[self->direct],
-                      tile->n_rows, tile->n_columns);
+        move_rows (self, tile, &by, 0, tile->n_rows);
     }
 }
 
@@ -164,6 +200,7 @@ walk_freely (GtCall *call, const GtJob *job, GtIndirectMove kernel, const GtArra
 
   walk_init (&self, job, &arrays[2], kernel, 0, &has_bad_index);
   gt_loop_init (&self.loop, arrays, 3, GT_EVERY_AXIS, GT_WALK_MEMORY);
+  choose_packing (&self, arrays->type);
   length = cut_tiles (&self, gt_type_size (arrays->type));
   return gt_parallel_for (call, self.loop.n_tiles, length / gt_loop_tile_length (&self.loop),
                           walk_tiles, &self)
@@ -270,6 +307,7 @@ scatter (GtCall *call, GtIndirectMove kernel, const GtJob *job)
                 GT_WALK_ROW_MAJOR);
   if (loop->size == 0)
     return TRUE;
+  choose_packing (&self.walk, target->type);
   /* With a write for every cache line, few of the target's pages would be left untouched. */
   if (loop->size >= block_size / 64)
     gt_populate (call, target->storage->data, block_size);
