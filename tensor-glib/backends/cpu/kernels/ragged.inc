@@ -61,8 +61,22 @@ NAME (store_first) (T *to, VECTOR lanes, int64_t n)
       return;
     }
 #if IS_AVX2
-  GT_PASTE (_mm256_maskstore_epi, BITS)
-  ((void *) to, (__m256i) NAME (first_lanes) (n), (__m256i) lanes);
+  /* Before Zen 4, AMD's processors take some twenty cycles for a masked store. */
+  const int64_t size = n * (int64_t) sizeof (T);
+  __m128i rest = _mm256_castsi256_si128 ((__m256i) lanes);
+
+  if (size & 16)
+    {
+      _mm_storeu_si128 ((void *) to, rest);
+      rest = _mm256_extracti128_si256 ((__m256i) lanes, 1);
+    }
+  if (size & 8)
+    {
+      _mm_storel_epi64 ((void *) ((char *) to + (size & 16)), rest);
+      rest = _mm_unpackhi_epi64 (rest, rest);
+    }
+  if (size & 4)
+    _mm_storeu_si32 ((char *) to + (size & 24), rest);
 #else
   FOR_UNROLLED (lane, WIDTH - 1)
     if (lane < n)
