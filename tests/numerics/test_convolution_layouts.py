@@ -95,6 +95,10 @@ def pooling_cases(rng):
         yield (2, int(rng.integers(4, 21)), *image), settings, bool(rng.integers(2))
     for size, stride, padding in [(2, 2, 0), (3, 2, 1), (3, 1, 1), (8, 2, 4)]:
         yield (1, 9, 37, 131), [(size, size), (stride, stride), (padding, padding), (1, 1)], True
+    # Rows that end at every lane of a vector, with padding and without.
+    for size, stride, padding in [(2, 2, 0), (2, 2, 1), (3, 2, 0), (3, 1, 0), (4, 2, 1)]:
+        for width in range(stride * 15, stride * 34, 3):
+            yield (1, 5, 5, width), [(size,) * 2, (stride,) * 2, (padding,) * 2, (1, 1)], False
     yield (3, 6, 1, 5003), [(1, 3), (1, 2), (0, 1), (1, 1)], False
 
 

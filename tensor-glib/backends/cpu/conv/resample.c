@@ -217,7 +217,7 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
       if (lanes == NULL)
         return FALSE;
       self.lanes = lanes->data;
-      self.kernels->list_lanes (self.lanes, self.blends[1], out->shape[3]);
+      self.kernels->list_blends (self.lanes, self.blends[1], out->shape[3]);
     }
   return gt_parallel_for (call, out->shape[0] * out->shape[1] * self.n_chunks,
                           gt_grain (MIN (self.chunk, out->shape[2]) * row_size * 2), resize_chunks,

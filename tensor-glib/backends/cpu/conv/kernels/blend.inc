@@ -55,6 +55,17 @@ NAME (blend) (const GtGrid *to,
 
 #if IS_AVX
 
+/* Picks 32-bit words from @x. */
+GT_INLINE VECTOR
+NAME (permute_one) (VECTOR x, GtWords indices)
+{
+#if IS_AVX512
+  return (VECTOR) _mm512_permutexvar_ps ((__m512i) indices, (__m512) x);
+#else
+  return (VECTOR) _mm256_permutevar8x32_ps ((__m256) x, (__m256i) indices);
+#endif
+}
+
 /* Picks 32-bit words from @low and then @high. */
 GT_INLINE VECTOR
 NAME (permute) (VECTOR low, VECTOR high, GtWords indices)
@@ -62,11 +73,12 @@ NAME (permute) (VECTOR low, VECTOR high, GtWords indices)
 #if GT_VECTOR_SIZE == 64
   return (VECTOR) _mm512_permutex2var_ps ((__m512) low, (__m512i) indices, (__m512) high);
 #else
-  return (VECTOR) _mm256_blendv_ps (_mm256_permutevar8x32_ps ((__m256) low, (__m256i) indices),
-                                    _mm256_permutevar8x32_ps ((__m256) high, (__m256i) indices),
-                                    (__m256) (indices > 7));
+  return NAME (choose) ((MASK) (indices > 7), NAME (permute_one) (high, indices),
+                        NAME (permute_one) (low, indices));
 #endif
 }
+
+#define WIDE 3
 
 /* One vector of blends, with a lane for each. */
 typedef struct
@@ -76,30 +88,34 @@ typedef struct
   /* -0, to which adding a number gives that number, or 0 for a blend of nothing. */
   VECTOR start;
   int64_t first;
-  /* Whether no blend has more than two weights, and two vectors hold all that they read. */
-  bool is_narrow;
+  /* If no blend has more than two weights, the vectors that hold all that they read: 1 or 2. Otherwise,
+   * or if that takes more, WIDE. */
+  int span;
 } NAME (Blends);
 #define BLENDS NAME (Blends)
 
 _Static_assert(sizeof (BLENDS) <= GT_LISTED_BLENDS_SIZE, "");
 
 static void
-NAME (list_lanes) (void *table, const GtBlend *blends, int64_t n_blends)
+NAME (list_blends) (void *table, const GtBlend *blends, int64_t n_blends)
 {
   for (int64_t i = 0; i < n_blends; i++)
     {
       BLENDS *some = (BLENDS *) table + i / WIDTH;
       const int64_t lane = i % WIDTH;
+      int64_t span;
 
       if (lane == 0)
-        *some = (BLENDS){ .first = blends[i].first, .is_narrow = true };
+        *some = (BLENDS){ .first = blends[i].first, .span = 1 };
       FOR_UNROLLED (word, BITS / 32)
         some->indices[lane * (BITS / 32) + word] =
             (int32_t) (blends[i].first - some->first) * (BITS / 32) + word;
       FOR_UNROLLED (k, GT_MAX_PERMUTED)
         some->weights[k][lane] = (T) (k < blends[i].n_rows ? blends[i].weights[k] : -0.0);
       some->start[lane] = (T) (blends[i].n_rows > 0 ? -0.0 : 0);
-      some->is_narrow &= blends[i].n_rows <= 2 && blends[i].first + 1 - some->first < 2 * WIDTH;
+      span = blends[i].n_rows > 2 ? WIDE : (blends[i].first + 1 - some->first) / WIDTH + 1;
+      if (span > some->span)
+        some->span = span < WIDE ? (int) span : WIDE;
     }
 }
 
@@ -111,8 +127,9 @@ NAME (blend_vector) (GtGrid to,
                      int64_t n_columns,
                      int64_t n_rows,
                      const BLENDS self,
-                     const bool is_narrow)
+                     const int span)
 {
+  const bool is_narrow = span < WIDE;
   const int n_weights = is_narrow ? 2 : GT_MAX_PERMUTED;
   RANGE ranges[GT_MAX_PERMUTED][2];
 
@@ -129,9 +146,12 @@ NAME (blend_vector) (GtGrid to,
           const char *run = gt_offset_address (GT_ROW (T, &from, row),
                                                (self.first + shift) * (int64_t) sizeof (T));
           VECTOR low = NAME (load_range) (run, ranges[shift][0], (VECTOR){ 0 });
-          VECTOR high = NAME (load_range) (gt_offset_address (run, GT_VECTOR_SIZE),
-                                           ranges[shift][1], (VECTOR){ 0 });
-          VECTOR pixels = NAME (permute) (low, high, self.indices + (k - shift) * (BITS / 32));
+          VECTOR high = span == 1 ? low
+                                  : NAME (load_range) (gt_offset_address (run, GT_VECTOR_SIZE),
+                                                       ranges[shift][1], (VECTOR){ 0 });
+          GtWords indices = self.indices + (k - shift) * (BITS / 32);
+          VECTOR pixels =
+              span == 1 ? NAME (permute_one) (low, indices) : NAME (permute) (low, high, indices);
 
           /* A blend with fewer weights has -0 for the rest, and must not meet a NaN or an infinity. */
           sum += self.weights[k] * (VECTOR) ((MASK) pixels & ((MASK) self.weights[k] >= 0));
@@ -155,10 +175,12 @@ NAME (blend_across) (const GtGrid *to,
       const int64_t n = n_blends - left < WIDTH ? n_blends - left : WIDTH;
       const GtGrid columns = gt_grid_at (to, 0, left);
 
-      if (some->is_narrow)
-        NAME (blend_vector) (columns, n, *from, n_columns, n_rows, *some, true);
+      if (some->span == 1)
+        NAME (blend_vector) (columns, n, *from, n_columns, n_rows, *some, 1);
+      else if (some->span == 2)
+        NAME (blend_vector) (columns, n, *from, n_columns, n_rows, *some, 2);
       else
-        NAME (blend_vector) (columns, n, *from, n_columns, n_rows, *some, false);
+        NAME (blend_vector) (columns, n, *from, n_columns, n_rows, *some, WIDE);
     }
 }
 

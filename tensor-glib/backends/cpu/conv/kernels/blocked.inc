@@ -2,6 +2,7 @@
 
 #include "backends/cpu/kernels/lanes.inc"
 #include "backends/cpu/kernels/ragged.inc"
+#include "backends/cpu/kernels/real-lanes.inc"
 
 #include "backends/cpu/conv/kernels/interleave.inc"
 
@@ -199,7 +200,7 @@ NAME (challenge) (VECTOR *best, MASK *winner, VECTOR pixels, MASK place)
 #else
   MASK stays = (pixels <= *best) | (*best != *best); /* NOLINT(misc-redundant-expression) */
 
-  *best = (VECTOR) (((MASK) *best & stays) | ((MASK) pixels & ~stays));
+  *best = NAME (choose) (stays, *best, pixels);
   *winner = (*winner & stays) | (place & ~stays);
 #endif
 }

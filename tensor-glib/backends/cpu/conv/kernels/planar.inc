@@ -1,11 +1,16 @@
 /* Pooling and depthwise convolution straight along the rows of planes, for one type. Each sum has the
  * terms that it would in a block, in the same order, so the bits are the same. */
 
-/* Every other lane of @low and then of @high. */
+/* Every other lane of @low and @high. AVX2 is slow to move lanes between the halves of a vector, so there
+ * the second and third quarters of the result have changed places, until order_lanes() is called. */
 GT_INLINE VECTOR
 NAME (alternate_lanes) (VECTOR low, VECTOR high, const bool is_odd)
 {
-#if BITS == 32
+#if IS_AVX2 && BITS == 32
+  return is_odd ? _mm256_shuffle_ps (low, high, 0xdd) : _mm256_shuffle_ps (low, high, 0x88);
+#elif IS_AVX2
+  return NAME (zip_in_quads) (low, high, is_odd);
+#elif BITS == 32
 #define ALTERNATE_QUAD(i) (i), (i) + 2, (i) + 4, (i) + 6
   return (VECTOR) (is_odd ? SHUFFLE (GtWords, low, high, EACH_QUAD (ALTERNATE_QUAD, 1, 8))
                           : SHUFFLE (GtWords, low, high, EACH_QUAD (ALTERNATE_QUAD, 0, 8)));
@@ -15,6 +20,22 @@ NAME (alternate_lanes) (VECTOR low, VECTOR high, const bool is_odd)
                           : SHUFFLE (GtLongWords, low, high, EACH_QUAD (ALTERNATE_QUAD, 0, 4)));
 #endif
 #undef ALTERNATE_QUAD
+}
+
+GT_INLINE VECTOR
+NAME (order_lanes) (VECTOR alternate)
+{
+#if IS_AVX2
+  return (VECTOR) _mm256_permute4x64_pd ((__m256d) alternate, 0xd8);
+#else
+  return alternate;
+#endif
+}
+
+GT_INLINE VECTOR
+NAME (load_pixels) (const char *from, const RANGE *ranges, int64_t i, VECTOR padding)
+{
+  return ranges == NULL ? (VECTOR) AT (from, 0) : NAME (load_range) (from, ranges[i], padding);
 }
 
 GT_INLINE VECTOR
@@ -28,20 +49,35 @@ NAME (pool_tap) (VECTOR total, VECTOR pixels, VECTOR share, const bool averages)
   return total;
 }
 
+/* A vector of windows side by side, and all those below them in the tile. */
+typedef struct
+{
+  const char *planes[GT_PLANES_AT_ONCE];
+  char *results[GT_PLANES_AT_ONCE];
+  /* The first window, its first pixel, and how many there are. */
+  int64_t left;
+  int64_t x;
+  int64_t n;
+  /* Which lanes each load may read, and how many pixels each window has in a row. */
+  RANGE ranges[GT_MAX_PLANAR_SIZE + 1];
+  VECTOR widths;
+} NAME (Band);
+#define BAND NAME (Band)
+
 /* Takes in one row of a vector of windows, in each plane. With a stride of 2, a pair of vectors has the
- * pixels for two taps. */
+ * pixels for two taps. With no @ranges, every lane may be loaded. */
 GT_INLINE void
 NAME (pool_row) (VECTOR *totals,
                  const GtPlanarTile *tile,
                  const char *const *planes,
                  int64_t offset,
                  const RANGE *ranges,
+                 const int64_t size,
                  const int stride,
                  const bool averages)
 {
   const VECTOR padding = SPLAT (averages ? 0 : (T) -__builtin_inf ());
   const VECTOR share = SPLAT ((T) tile->share);
-  const int64_t size = tile->windows[1].size;
 
   FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
     FOR_UNROLLED (line, (stride * GT_VECTOR_SIZE + GT_CACHE_LINE - 1) / GT_CACHE_LINE)
@@ -51,7 +87,7 @@ NAME (pool_row) (VECTOR *totals,
     FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
       {
         VECTOR low =
-            NAME (load_range) (gt_offset_address (planes[i], offset), ranges[tap], padding);
+            NAME (load_pixels) (gt_offset_address (planes[i], offset), ranges, tap, padding);
         VECTOR high;
 
         if (stride == 1)
@@ -59,8 +95,8 @@ NAME (pool_row) (VECTOR *totals,
             totals[i] = NAME (pool_tap) (totals[i], low, share, averages);
             continue;
           }
-        high = NAME (load_range) (gt_offset_address (planes[i], offset + GT_VECTOR_SIZE),
-                                  ranges[tap + 1], padding);
+        high = NAME (load_pixels) (gt_offset_address (planes[i], offset + GT_VECTOR_SIZE), ranges,
+                                   tap + 1, padding);
         totals[i] =
             NAME (pool_tap) (totals[i], NAME (alternate_lanes) (low, high, false), share, averages);
         if (tap + 1 < size)
@@ -70,55 +106,91 @@ NAME (pool_row) (VECTOR *totals,
 }
 
 GT_INLINE void
+NAME (pool_band) (const GtPlanarTile *tile,
+                  const BAND *band,
+                  const RANGE *ranges,
+                  const int64_t size,
+                  const int stride,
+                  const bool averages)
+{
+  const GtCounts down = tile->windows[0];
+  /* A whole window needs no division if its share is exactly one over its size. */
+  const bool has_exact_share =
+      averages && !NAME (any_lane) (band->widths * (T) ((double) down.size * tile->share) != 1);
+
+  for (int64_t row = 0, top = down.start; row < down.n_windows; row++, top += down.stride)
+    {
+      const int64_t bottom = top + down.size < tile->height ? top + down.size : tile->height;
+      const bool divides = averages && !(has_exact_share && top >= 0 && bottom == top + down.size);
+      VECTOR totals[GT_PLANES_AT_ONCE];
+
+      FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
+        totals[i] = SPLAT (averages ? 0 : (T) -__builtin_inf ());
+      for (int64_t y = top > 0 ? top : 0; y < bottom; y++)
+        {
+          const int64_t offset = y * tile->sources.row_stride + band->x * (int64_t) sizeof (T);
+
+          NAME (pool_row) (totals, tile, band->planes, offset, ranges, size, stride, averages);
+        }
+      FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
+        {
+          totals[i] = stride == 2 ? NAME (order_lanes) (totals[i]) : totals[i];
+          totals[i] = averages ? totals[i] + 0 : totals[i];
+        }
+      if (divides)
+        FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
+          totals[i] /= band->widths * (NAME (count_elements) (down, row) * (T) tile->share);
+      FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
+        {
+          T *to = (T *) (band->results[i] + row * tile->results.row_stride) + band->left;
+
+          NAME (store_some) (to, totals[i], band->n, ranges == NULL);
+        }
+    }
+}
+
+GT_INLINE void
 NAME (pool_tile) (const GtPlanarTile tile, const int stride, const bool averages)
 {
-  const GtCounts down = tile.windows[0];
   const GtCounts across = tile.windows[1];
-  const char *planes[GT_PLANES_AT_ONCE];
-  char *results[GT_PLANES_AT_ONCE];
-  RANGE ranges[GT_MAX_PLANAR_SIZE + 1];
-  VECTOR widths = { 0 };
+  /* How many pixels the loads for one row of a band span. */
+  const int64_t reach = (across.size - 1) / stride * stride + stride * WIDTH;
+  BAND band = { .n = across.n_windows < WIDTH ? across.n_windows : WIDTH };
   bool was_inside = false;
 
   /* Where there are too few planes, the last is done again. */
   FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
     {
-      planes[i] = tile.sources.data
-                  + (i < tile.n_planes ? i : tile.n_planes - 1) * tile.sources.column_stride;
-      results[i] = tile.results.data
-                   + (i < tile.n_planes ? i : tile.n_planes - 1) * tile.results.column_stride;
-    }
-  for (int64_t left = 0; left < across.n_windows; left += WIDTH)
-    {
-      const int64_t x = across.start + left * stride;
-      const int64_t n = across.n_windows - left < WIDTH ? across.n_windows - left : WIDTH;
-      const bool is_inside = x >= 0 && x + stride * WIDTH + across.size <= tile.width;
+      const int64_t plane = i < tile.n_planes ? i : tile.n_planes - 1;
 
-      if (!is_inside || !was_inside)
+      band.planes[i] = tile.sources.data + plane * tile.sources.column_stride;
+      band.results[i] = tile.results.data + plane * tile.results.column_stride;
+    }
+  for (int64_t next = 0; next < across.n_windows; next += WIDTH)
+    {
+      bool is_inside;
+
+      /* The last band overlaps the one before. */
+      band.left = next + band.n <= across.n_windows ? next : across.n_windows - band.n;
+      band.x = across.start + band.left * stride;
+      is_inside = band.n == WIDTH && band.x >= 0 && band.x + reach <= tile.width;
+      band.widths = SPLAT ((T) across.size);
+      for (int lane = 0; lane < band.n && averages && !is_inside; lane++)
+        band.widths[lane] = NAME (count_elements) (across, band.left + lane);
+
+      /* The commonest widths get loops of their own. */
+      if (is_inside && stride == 2 && across.size == 2)
+        NAME (pool_band) (&tile, &band, NULL, 2, stride, averages);
+      else if (is_inside && across.size == 3)
+        NAME (pool_band) (&tile, &band, NULL, 3, stride, averages);
+      else
         {
-          for (int64_t i = 0; i <= across.size; i++)
-            ranges[i] = NAME (lanes_within) (x + i - i % stride + i % stride * WIDTH, tile.width);
-          for (int lane = 0; lane < WIDTH && averages; lane++)
-            widths[lane] = NAME (count_elements) (across, left + (lane < n ? lane : 0));
+          for (int64_t i = 0; i <= across.size && !(is_inside && was_inside); i++)
+            band.ranges[i] =
+                NAME (lanes_within) (band.x + i - i % stride + i % stride * WIDTH, tile.width);
+          NAME (pool_band) (&tile, &band, band.ranges, across.size, stride, averages);
         }
       was_inside = is_inside;
-      for (int64_t row = 0, top = down.start; row < down.n_windows; row++, top += down.stride)
-        {
-          const int64_t bottom = top + down.size < tile.height ? top + down.size : tile.height;
-          const VECTOR divisors = widths * (NAME (count_elements) (down, row) * (T) tile.share);
-          VECTOR totals[GT_PLANES_AT_ONCE];
-
-          FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
-            totals[i] = SPLAT (averages ? 0 : (T) -__builtin_inf ());
-          for (int64_t y = top > 0 ? top : 0; y < bottom; y++)
-            NAME (pool_row)
-          (totals, &tile, planes, y * tile.sources.row_stride + x * (int64_t) sizeof (T), ranges,
-           stride, averages);
-          FOR_UNROLLED (i, GT_PLANES_AT_ONCE)
-            NAME (store_first)
-          ((T *) (results[i] + row * tile.results.row_stride) + left,
-           averages ? (totals[i] + 0) / divisors : totals[i], n);
-        }
     }
 }
 

@@ -78,7 +78,7 @@ struct GtWindowKernels
   /* These two may be NULL. The first lists blends in vectors of @width, with GT_LISTED_BLENDS_SIZE
    * aligned bytes of @table for each vector. No blend has more than GT_MAX_PERMUTED weights, or starts
    * two vectors after the first in its own. */
-  void (*list_lanes) (void *table, const GtBlend *blends, int64_t n_blends);
+  void (*list_blends) (void *table, const GtBlend *blends, int64_t n_blends);
   /* Makes an element for each listed blend, in each of @n_rows that have @n_columns in @from. */
   void (*blend_across) (const GtGrid *to,
                         const GtGrid *from,

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/kernels/lanes.inc"
 #include "backends/cpu/kernels/ragged.inc"
+#include "backends/cpu/kernels/real-lanes.inc"
 
 #include "backends/cpu/conv/kernels/blend.inc"
 
@@ -311,7 +312,7 @@ NAME (maximum) (const GtTaps *given, int32_t *winners)
             VECTOR pixels = AT (staged + taps.offsets[tap], 0);
             MASK stays = (pixels <= best) | (best != best); /* NOLINT(misc-redundant-expression) */
 
-            best = (VECTOR) (((MASK) best & stays) | ((MASK) pixels & ~stays));
+            best = NAME (choose) (stays, best, pixels);
             winner = (winner & stays) | (tap & ~stays);
           }
         AT (GT_ROW (T, &taps.channels, 0) + position, 0) = best;
@@ -330,7 +331,7 @@ NAME (enter) (GtConvKernels *kernels)
     .maximum = NAME (maximum),
     .blend = NAME (blend),
 #if IS_AVX
-    .list_lanes = NAME (list_lanes),
+    .list_blends = NAME (list_blends),
     .blend_across = NAME (blend_across),
 #endif
     .width = WIDTH,
