@@ -256,6 +256,17 @@ def add_error_functions(h: Header) -> None:
         return mp.erfc(x) * mp.exp(x * x)
 
     h.sigmoid_table("erf", mp.erf, *h.either((9 / 64, 32, 5), (25 / 64, 16, 13)))
+    if h.bits == 32:
+        h.array(
+            "erf_slope",
+            "(erf (x) - x) / x, in x^2, for |x| <= 1.",
+            h.fit(lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, 0, 1, 7, lambda z: 1),
+        )
+        h.array(
+            "erfc_root",
+            "The fourth root of erfc (1 + r), for r from 0 to 3.",
+            h.fit(lambda r: mp.erfc(1 + r) ** 0.25, 0, 3, 9, lambda r: mp.erfc(1 + r) ** 0.75),
+        )
     per_octave, n = h.either((8, 5), (4, 14))
     centres = [
         mp.ldexp(2 + 2 * (j % per_octave) / per_octave, j // per_octave) - 2

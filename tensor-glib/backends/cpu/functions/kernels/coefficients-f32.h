@@ -232,6 +232,17 @@ static const _Alignas (16) T erf_pieces[32][8] = {
 #define ERF_STEP 0.140625f
 #define ERF_TERMS 5
 
+/* (erf (x) - x) / x, in x^2, for |x| <= 1. */
+static const T erf_slope[] = {
+  0.12837917f, -0.3761263f, 0.11283618f, -0.026855124f, 0.005190726f, -0.0008030654f, 7.919902e-05f
+};
+
+/* The fourth root of erfc (1 + r), for r from 0 to 3. */
+static const T erfc_root[] = {
+  0.6297695f, -0.4154857f, 0.0043287417f, 0.050786443f, -0.003671539f, -0.0055647795f,
+  0.0013773597f, 5.0452354e-06f, -2.2762424e-05f
+};
+
 /* Let g (x) be erfc (x) exp (x^2). A row is for x = c + r, where c + 2 has 8 even steps in each
  * octave from 2 up. It has g (c) in two parts, and then (g (x) - g (c)) / r, in r. */
 static const _Alignas (16) T erfc_pieces[32][8] = {

@@ -1,9 +1,19 @@
-/* erf and erfc, from tables of polynomials. */
+/* erf and erfc, mostly from tables of polynomials. */
 
 GT_INLINE Result
 vector_erf (Vector x)
 {
+#if BITS == 32 && !IS_AVX512
+  /* Here a table would be read lane by lane, which takes longer than two whole polynomials. */
+  Vector a = MAGNITUDE (x);
+  Vector root = POLYNOMIAL (AT_MOST (a, 4) - 1, erfc_root);
+  Vector far = MULADD (root * root, -(root * root), 1);
+  Vector near = MULADD (a, POLYNOMIAL (x * x, erf_slope), a);
+
+  return everywhere (with_sign_of (choose (LESS (a, 1), near, far), x));
+#else
   return everywhere (SIGMOID_BY_PIECES (x, erf_pieces, ERF_STEP, ERF_TERMS));
+#endif
 }
 
 /* For a positive a, erfc (a) is exp (-a^2) g (a), where g is smooth and falls like 1 / a. So its
