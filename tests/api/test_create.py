@@ -83,6 +83,14 @@ def test_arange_of_large_integers():
     assert unwrap(Tensor.arange_int64(data_type("i64"), *bounds)).tolist() == list(range(*bounds))
 
 
+@pytest.mark.parametrize("name", ["i8", "ui8", "i16", "ui16", "i32", "ui32"])
+def test_arange_over_a_whole_narrow_type(name):
+    limits = np.iinfo(DTYPES[name])
+    step = max(2**limits.bits // 50_001, 1)
+    for bounds in (limits.min, limits.max + 1, step), (limits.max, limits.min - 1, -step):
+        assert unwrap(Tensor.arange_int64(data_type(name), *bounds)).tolist() == [*range(*bounds)]
+
+
 @pytest.mark.parametrize("endpoint", [True, False])
 @pytest.mark.parametrize("n", [0, 1, 2, 7, 50000])
 def test_linspace(n, endpoint):

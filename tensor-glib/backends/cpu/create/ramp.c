@@ -23,6 +23,9 @@ fill_block (const Ramp *self, void *elements, gint64 first, gint n)
 
   if (self->stage.computed == GT_I64)
     self->stage.kernels->create.ramp_integers (elements, start.uint64, step.uint64, first, n);
+  else if (self->stage.computed == GT_I32)
+    self->stage.kernels->create.ramp_words (elements, (guint32) start.uint64, (guint32) step.uint64,
+                                            first, n);
   else if (self->stage.computed == GT_F64)
     self->stage.kernels->create.ramp_reals (elements, start.real, step.real, first, n);
   else
@@ -54,7 +57,10 @@ gt_cpu_ramp (GtCall *call, const GtJob *job)
 {
   const GtRampParameters *ramp = job->parameters;
   const GtArray *out = job->outputs;
-  Ramp self = { gt_stage_for (out, ramp->start.type),
+  /* Integers wrap, so narrow ones need only the low bits of each step. */
+  gboolean is_narrow = ramp->start.type == GT_I64 && gt_type_is (out->type, GT_SIGNED | GT_UNSIGNED)
+                       && gt_type_size (out->type) <= 4;
+  Ramp self = { gt_stage_for (out, is_narrow ? GT_I32 : ramp->start.type),
                 { gt_array_data (out), 0, out->strides[0] },
                 ramp->start.value,
                 ramp->step.value };

@@ -8,6 +8,17 @@ ramp_integers (uint64_t *out, uint64_t start, uint64_t step, int64_t first, int 
 {
   uint64_t value = start + first * step;
 
+#pragma GCC unroll 4
+  for (int i = 0; i < n; i++, value += step)
+    out[i] = value;
+}
+
+static void
+ramp_words (uint32_t *out, uint32_t start, uint32_t step, int64_t first, int n)
+{
+  uint32_t value = start + (uint32_t) first * step;
+
+#pragma GCC unroll 4
   for (int i = 0; i < n; i++, value += step)
     out[i] = value;
 }
@@ -32,6 +43,7 @@ ramp_pairs (double *restrict out, const double start[2], const double step[2], i
 GT_KERNEL_FILE (ramps, GtCreateKernels)
 {
   kernels->ramp_integers = ramp_integers;
+  kernels->ramp_words = ramp_words;
   kernels->ramp_reals = ramp_reals;
   kernels->ramp_pairs = ramp_pairs;
 }

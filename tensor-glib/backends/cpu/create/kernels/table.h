@@ -17,6 +17,7 @@ typedef struct
   GtKernel to_wide_fractions;
   /* Set @n elements to @start + i * @step, for i from @first on. */
   void (*ramp_integers) (uint64_t *out, uint64_t start, uint64_t step, int64_t first, int n);
+  void (*ramp_words) (uint32_t *out, uint32_t start, uint32_t step, int64_t first, int n);
   void (*ramp_reals) (double *out, double start, double step, int64_t first, int n);
   /* The same for complex numbers, as pairs of parts. */
   void (*ramp_pairs) (
