@@ -106,6 +106,14 @@ def test_wide_integers_of_every_size(source, target):
         assert_same(wrap(array).astype(data_type(target)), exact.cast(array, target), True)
 
 
+@pytest.mark.parametrize("name", HALVES)
+@pytest.mark.parametrize("bits", [0x7F800001, 0x7FFFFFFF, 0xFFFFFFFF])
+def test_a_lone_nan_stays_one_in_any_lane(name, bits):
+    values = np.where(np.eye(64, dtype=bool), np.uint32(bits), np.uint32(0)).view(np.float32)
+    halves = unwrap(wrap(values).astype(data_type(name)))
+    np.testing.assert_array_equal(widen(halves), np.where(np.eye(64), np.nan, 0))
+
+
 def test_reported_cases():
     assert unwrap(tensor(1 + 2**-8 + 2**-40).astype(data_type("bf16"))) == 1.0078125
     assert unwrap(tensor([-2, 300, np.nan], "f32").astype(data_type("ui8"))).tolist() == [0, 255, 0]

@@ -183,6 +183,12 @@ gt_round_vector_to_BF16 (GtFloats values)
 GT_INLINE GtWords
 gt_narrow_vectors_BF16 (GtFloats first, GtFloats second)
 {
+#if IS_AVX2
+  /* One comparison finds a NaN in either vector. Most have none, and are spared the care for it. */
+  if (__builtin_expect (_mm256_movemask_ps (_mm256_cmp_ps (first, second, _CMP_UNORD_Q)) == 0, 1))
+    return gt_pack_upper_halves (GT_ROUND_TO_BF16 ((GtWords) first),
+                                 GT_ROUND_TO_BF16 ((GtWords) second));
+#endif
   return gt_pack_upper_halves (gt_round_vector_to_BF16 (first), gt_round_vector_to_BF16 (second));
 }
 
