@@ -82,6 +82,11 @@ class TestFibers < Test::Unit::TestCase
     assert_equal(*outcomes)
     assert_equal [1, 2, nil], (1..3).zip(Tensor[1, 2]).map { _1.last&.item }
   end
+end
+
+# Long calls in the tasks of a fiber scheduler.
+class TestScheduler < Test::Unit::TestCase
+  include Subprocess
 
   # The scheduler gives up once a task has said so, as a real one does when it is interrupted.
   SCHEDULER = <<~RUBY
@@ -108,5 +113,21 @@ class TestFibers < Test::Unit::TestCase
         $done = true
       end
     RUBY
+  end
+
+  test "the program can end before each of a call's threads has begun" do
+    [[0, 0.3], [0.3, 0]].each do |delays|
+      assert_prints ["ended"], <<~RUBY
+        #{SCHEDULER}
+        huge = Tensor[1.0].broadcast_to([2**54])
+        DELAYS = #{delays}
+        Thread.singleton_class.prepend(Module.new do
+          def new = DELAYS.shift.then { |delay| super() { sleep(delay) && yield } }
+        end)
+        Fiber.schedule { huge.sum }
+        sleep 0.1
+        puts $done = "ended"
+      RUBY
+    end
   end
 end

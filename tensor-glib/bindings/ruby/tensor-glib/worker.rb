@@ -56,9 +56,11 @@ module GTensor
 
     def start(&job)
       recording = Fibers.recording?
-      @thread = Thread.new { Thread.handle_interrupt(Object => :never) { work(recording, job) } }
-      # A scheduler may never resume the waiting fiber. Ruby kills this thread when it exits.
-      Thread.new { stop_after { @thread.join } } if Fiber.current_scheduler
+      # A new thread inherits this mask, so even a kill that comes before its first line must wait.
+      Thread.handle_interrupt(Object => :never) do
+        @thread = Thread.new { work(recording, job) }
+        Thread.new { stop_at_exit } if Fiber.current_scheduler
+      end
       # The job starts only here, once #stop is able to wait for it.
       @answers << true
     rescue ThreadError, NoMemoryError
@@ -72,8 +74,9 @@ module GTensor
       end
     end
 
-    def stop_after
-      yield
+    # A scheduler may never resume the waiting fiber. Ruby kills this thread when it exits.
+    def stop_at_exit
+      Thread.handle_interrupt(Object => :immediate) { @thread.join }
     ensure
       stop
     end
