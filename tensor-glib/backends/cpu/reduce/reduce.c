@@ -188,12 +188,12 @@ unscale (const Reduce *self, void *results, gint64 n)
     gt_scale_elements (self->reducer->result, results, results, n, 1 / self->scale);
 }
 
-/* No retry would bring back a product that is itself out of range, so the flags that its last rounding
- * raises are ignored. */
+/* No retry would bring back a product that is itself out of range, or a result beyond the small range of
+ * f16. So the flags that their last rounding raises are ignored. */
 static gboolean
 ignores_last_flags (const Reduce *self)
 {
-  return self->parameters.reduction == GT_REDUCE_PROD;
+  return self->parameters.reduction == GT_REDUCE_PROD || self->output.stored == GT_F16;
 }
 
 static void
