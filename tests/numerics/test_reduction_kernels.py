@@ -232,6 +232,18 @@ def test_a_histogram_of_elements_that_often_lie_on_edges(rng, name):
         assert_equal(counts, np.histogram(array, unwrap(edges))[0])
 
 
+@pytest.mark.parametrize("name", ["f32", "f64"])
+@pytest.mark.parametrize("rare", [0, np.inf, -np.inf, np.nan])
+def test_the_first_extreme_of_each_short_row(rng, name, rare):
+    for width in [*range(1, 19), 33, 63, 112, 113]:
+        table = rng.integers(-3, 4, (203, width + 1)).astype(DTYPES[name])
+        table[rng.random(table.shape) < 0.03 / width] = rare
+        table[150], table[160], table[170, ::2] = rare, -rare, -rare
+        for view in (table[:, :width].copy(), table[:, 1:], table[::-1, :width]):
+            assert_equal(gt.argmin(gt.asarray(view), axis=1), view.argmin(1))
+            assert_equal(gt.argmax(gt.asarray(view), axis=1), view.argmax(1))
+
+
 @pytest.mark.parametrize("name", ["argmin", "argmax"])
 def test_positions_in_all_of_a_narrow_table(rng, name):
     table = rng.integers(0, 5000, (20_000, 7)).astype(np.float32)

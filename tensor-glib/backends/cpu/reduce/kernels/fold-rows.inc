@@ -147,8 +147,24 @@ OF_FOLD (rows) (void *results, const GtGrid *block, int64_t n_rows, int64_t n_co
   const Bits mask =
       fits_section ? load_sections (ones_then_zeros (size), 0) : OF_FOLD (end_lanes) (n_columns);
   Bits copies[GROUP];
+  int64_t first = 0;
 
-  for (int64_t first = 0; first < n_rows; first += GROUP)
+  /* Whole groups of short rows take so few steps that each test in their loop would count. */
+  if (KIND == GT_REAL && n_columns < 8 * WIDTH)
+    {
+      const int64_t n_readable = is_narrow ? count_readable_rows (narrow, all, n_rows) : n_rows;
+
+      for (; is_narrow && fits_section && first + GROUP <= n_readable; first += GROUP)
+        store_bits ((PARTIAL *) results + first,
+                    (Bits) COMBINE (OF_FOLD (fold_sections) (gt_grid_at (&all, first, 0), mask),
+                                    IDENTITIES));
+      for (; first + GROUP <= n_readable; first += GROUP)
+        store_bits (
+            (PARTIAL *) results + first,
+            (Bits) COMBINE (OF_FOLD (fold_short) (gt_grid_at (&all, first, 0), n_columns, mask),
+                            IDENTITIES));
+    }
+  for (; first < n_rows; first += GROUP)
     {
       const int64_t n = gt_minimum_I64 (n_rows - first, GROUP);
       GtGrid rows = gt_grid_at (&all, first, 0);
@@ -159,8 +175,6 @@ OF_FOLD (rows) (void *results, const GtGrid *block, int64_t n_rows, int64_t n_co
         rows = make_readable (narrow, rows, n, GROUP, copies);
       if (is_narrow && fits_section)
         folded = OF_FOLD (fold_sections) (rows, mask);
-      else if (KIND == GT_REAL && (is_narrow || (n_columns < 8 * WIDTH && n == GROUP)))
-        folded = OF_FOLD (fold_short) (rows, n_columns, mask);
       else
         {
           if (is_narrow)

@@ -49,6 +49,15 @@ narrow_rows (GtGrid block, int64_t n_rows, int64_t row_size, int64_t read_size)
   return (NarrowRows){ row_size, read_size, highest_row (block, n_rows) + row_size };
 }
 
+/* How many of the first rows can surely be read so where they lie. */
+GT_INLINE int64_t
+count_readable_rows (NarrowRows self, GtGrid rows, int64_t n_rows)
+{
+  return rows.row_stride > 0
+             ? n_rows - gt_divide_up (self.read_size - self.row_size, rows.row_stride)
+             : 0;
+}
+
 static __attribute__ ((noinline, unused)) void
 pad_rows (Bits *copies, int64_t n_copies, GtGrid rows, int64_t n_rows, int64_t row_size)
 {

@@ -14,7 +14,6 @@ OF_FOLD (match) (const T *from, VECTOR extremes)
   return (Bits) ((x == extremes) | IS_NAN (x));
 }
 
-#define LANE_NUMBER(i, unused) i
 #define N_FLAGS FLAGS_PER_LANE (sizeof (PARTIAL))
 
 static __attribute__ ((noinline)) int64_t
@@ -58,50 +57,83 @@ OF_FOLD (find) (const T *row, int64_t n, PARTIAL extreme)
 }
 
 #if KIND == GT_REAL
-/* Finds the extremes of WIDTH short rows side by side, unless one is NaN. Each lane that matches gets
- * its distance from the row's end, and the greatest of those wins. */
-GT_INLINE bool
-OF_FOLD (find_in_group) (int64_t *positions, const T *extremes, GtGrid rows, int64_t n_columns)
+/* Longer rows are searched as fast one at a time. */
+#define MAX_SHORT_ROW 112
+#define SECTION_LENGTH (SECTION_SIZE / (int) sizeof (T))
+
+/* Reads a section of each of WIDTH rows, and gives a vector for each of its columns. */
+GT_INLINE void
+OF_FOLD (read_columns) (VECTOR *columns, GtGrid rows)
 {
-#if BITS == 32
-  const Vector_I32 lanes = { EACH_WORD (LANE_NUMBER, 0) };
-  Vector_I32 greatest;
-#else
-  const Vector_I64 lanes = { EACH_DOUBLE (LANE_NUMBER, 0) };
-  Vector_I64 greatest;
-#endif
-  Vector_I32 x[2 * WIDTH];
+  Vector_F32 x[SECTION_LENGTH];
 
-  UNROLL_LANES
-  for (int row = 0; row < WIDTH; row++)
-    x[row] = (Vector_I32){ 0 };
-#pragma GCC unroll 1
-  for (int64_t next = 0; next < n_columns; next += WIDTH)
+  FOR_UNROLLED (row, SECTION_LENGTH)
+    columns[row] = (VECTOR) load_sections (rows.data + row * rows.row_stride,
+                                           SECTION_LENGTH * rows.row_stride);
+  FOR_UNROLLED (round, SECTION_LENGTH / 2)
     {
-      const int64_t i = gt_maximum_I64 (gt_minimum_I64 (next, n_columns - WIDTH), 0);
-      /* A lane past the end of a narrow row gets no more than 0. */
-      const Vector_I32 distances = (Vector_I32) ((int32_t) (n_columns - i) - lanes);
-      const char *elements = (const char *) (ROW (&rows, 0) + i);
-
-      UNROLL_LANES
-      for (int row = 0; row < WIDTH; row++)
-        {
-          const Vector_I32 matches = (Vector_I32) ((VECTOR) load_bits (elements) == extremes[row]);
-
-          x[row] = vector_max_I32 (x[row], matches & distances);
-          elements += rows.row_stride;
-          SETTLE_SCALAR (elements);
-        }
+      FOR_UNROLLED (i, SECTION_LENGTH)
+        x[i] = (Vector_F32) columns[i];
+      FOR_UNROLLED (i, SECTION_LENGTH)
+        columns[i] = (VECTOR) alternate (x[2 * i % SECTION_LENGTH], x[2 * i % SECTION_LENGTH + 1],
+                                         sizeof (T), 2 * i / SECTION_LENGTH);
     }
-  greatest = (__typeof__ (greatest)) FOLD_LANES (x, (int) WIDTH, UNIT, vector_max_I32);
-  for (int64_t row = 0; row < WIDTH; row += N_DOUBLES)
-    {
-      const void *some = (const char *) &greatest + row * sizeof (T);
-
-      store_bits (positions + row, (Bits) (n_columns - GT_PASTE (load_as_u64_I, BITS) (some)));
-    }
-  return byte_flags ((Bits) (greatest == 0)) == 0;
 }
+
+/* Searches WIDTH short rows in one pass, with a lane for each. Gives false if they may hold a NaN,
+ * which their sum tells. */
+GT_INLINE bool
+OF_FOLD (search_group) (int64_t *positions, GtGrid rows, int64_t n_columns)
+{
+  typedef GT_PASTE (Vector_I, BITS) Numbers;
+  VECTOR best = IDENTITIES;
+  Numbers found = { 0 };
+  VECTOR sum = { 0 };
+
+#pragma GCC unroll 1
+  for (int64_t next = 0; next < n_columns; next += SECTION_LENGTH)
+    {
+      /* The last section overlaps the one before, whose columns can't win a second time. */
+      const int64_t first = gt_maximum_I64 (gt_minimum_I64 (next, n_columns - SECTION_LENGTH), 0);
+      const Numbers number = (Numbers){ 0 } + (int32_t) first;
+      VECTOR columns[SECTION_LENGTH];
+
+      prefetch_ahead (ROW (&rows, 0) + next * WIDTH, SECTION_LENGTH * GT_VECTOR_SIZE);
+      OF_FOLD (read_columns)
+      (columns, (GtGrid){ (char *) (ROW (&rows, 0) + first), rows.row_stride, 0 });
+      FOR_UNROLLED (i, SECTION_LENGTH)
+        if (i < n_columns)
+          {
+            const Numbers wins = (Numbers) (columns[i] BEATS best);
+
+            found =
+                (Numbers) vector_max_I32 ((Vector_I32) (wins & (number + i)), (Vector_I32) found);
+            best = GT_PASTE (GT_PASTE (plain_, FOLD), GT_PASTE (_F, BITS)) (columns[i], best);
+            sum += columns[i];
+          }
+    }
+  for (int64_t row = 0; row < WIDTH; row += N_DOUBLES)
+    store_bits (positions + row, (Bits) GT_PASTE (load_as_u64_I, BITS) (
+                                     (const void *) ((const char *) &found + row * sizeof (T))));
+  return byte_flags ((Bits) IS_NAN (sum)) == 0;
+}
+
+/* Gives how many of the first rows it has searched. */
+static __attribute__ ((noinline)) int64_t
+OF_FOLD (search_short_rows) (int64_t *positions, GtGrid block, int64_t n_rows, int64_t n_columns)
+{
+  const NarrowRows narrow =
+      narrow_rows (block, n_rows, n_columns * (int64_t) sizeof (T), SECTION_SIZE);
+  const int64_t n_readable =
+      n_columns < SECTION_LENGTH ? count_readable_rows (narrow, block, n_rows) : n_rows;
+  int64_t row = 0;
+
+  while (n_columns <= MAX_SHORT_ROW && row + WIDTH <= n_readable
+         && OF_FOLD (search_group) (positions + row, gt_grid_at (&block, row, 0), n_columns))
+    row += WIDTH;
+  return row;
+}
+#undef SECTION_LENGTH
 #endif
 
 /* Finds the positions of the rows' @extremes. */
@@ -111,17 +143,9 @@ OF_FOLD (find_in_rows) (
 {
   const NarrowRows narrow =
       narrow_rows (block, n_rows, n_columns * (int64_t) sizeof (T), WIDTH * sizeof (T));
-  int64_t row = 0;
   Bits copy;
 
-#if KIND == GT_REAL
-  for (; n_columns <= 4 * WIDTH && row + WIDTH <= n_rows
-         && narrow.end - highest_row (block, WIDTH) >= narrow.read_size
-         && OF_FOLD (find_in_group) (positions + row, extremes + row, block, n_columns);
-       row += WIDTH)
-    block.data += WIDTH * block.row_stride;
-#endif
-  for (; row < n_rows; row++, block.data += block.row_stride)
+  for (int64_t row = 0; row < n_rows; row++, block.data += block.row_stride)
     {
       const char *elements = block.data;
 
@@ -155,8 +179,12 @@ OF_FOLD (position_rows) (void *results, const GtGrid *block, int64_t n_rows, int
   /* The rows are searched while they are still in the first level of cache. */
   const int64_t step = n_columns * sizeof (T) <= 128 ? ROWS_AT_ONCE : GROUP;
   PARTIAL extremes[ROWS_AT_ONCE];
+  int64_t first = 0;
 
-  for (int64_t first = 0; first < n_rows; first += step)
+#if KIND == GT_REAL
+  first = OF_FOLD (search_short_rows) (results, *block, n_rows, n_columns);
+#endif
+  for (; first < n_rows; first += step)
     {
       const int64_t n = gt_minimum_I64 (n_rows - first, step);
       const GtGrid rows = gt_grid_at (block, first, 0);

@@ -87,6 +87,19 @@ NAME (load_as_u64) (const T *from)
 #define EXTREME(name, beats) PREFER (name, beats, a)
 #endif
 
+#ifdef GT_X86
+#define PLAINLY(name, beats) OF_LANES (name) (a, b)
+#else
+#define PLAINLY(name, beats) BLEND (a beats b, a, b)
+#endif
+
+/* These take the fewest steps, and give b where either is NaN. */
+GT_INLINE
+NAME (Vector) NAME (plain_min) (NAME (Vector) a, NAME (Vector) b) { return PLAINLY (min, <); }
+
+GT_INLINE
+NAME (Vector) NAME (plain_max) (NAME (Vector) a, NAME (Vector) b) { return PLAINLY (max, >); }
+
 /* These give NaN only where both operands are. */
 GT_INLINE
 NAME (Vector) NAME (vector_fmin) (NAME (Vector) a, NAME (Vector) b) { return PREFER (min, <, b); }
@@ -199,4 +212,5 @@ NAME (load_sums_of_four) (const T *from)
 #undef WIDEN
 #undef OF_LANES
 #undef PREFER
+#undef PLAINLY
 #undef EXTREME
