@@ -181,6 +181,13 @@ def test_positions_and_first_ranks_of_troublesome_lanes(rng, name):
             check_every_sort(lane, 0, [1, 30, n // 16, n // 3])
 
 
+@pytest.mark.parametrize("name", ["i8", "f16", "f32", "ui32", "i64", "f64"])
+def test_the_very_first_ranks_of_short_lanes(rng, name):
+    for n in [26, 131, 511]:
+        lanes = [np.resize(lane, n) for lane in lanes_that_trouble_a_quicksort(rng, name, n)]
+        check_every_sort(np.stack(lanes), 1, [1, 2, 5, 8])
+
+
 @pytest.mark.parametrize("n", [100, 3000, 40_000])
 @pytest.mark.parametrize("n_clusters", [2, 50, 5000])
 def test_wide_keys_that_differ_only_in_their_last_bits(rng, n, n_clusters):

@@ -91,6 +91,10 @@ gboolean gt_sort_by_counting (const GtSortBatch *batch, const GtKeySpan *span);
 /* ordered.c. Sorts one row if it is long, and in order or the opposite. Gives whether it has. */
 gboolean gt_sort_if_ordered (const GtSortBatch *batch);
 
+/* few.c. The same as gt_batch_sort(), for the very first ranks of short rows. It needs no room. */
+gboolean gt_suits_few (const GtSortBatch *self);
+void gt_sort_few (const GtSortBatch *self);
+
 /* top.c. The same as gt_batch_room() and gt_batch_sort(), for a few first ranks of one long row. */
 gboolean gt_suits_top (const GtSortBatch *self);
 gint64 gt_top_room (const GtSortBatch *self);

@@ -1,6 +1,7 @@
 sources += files(
   'batch.c',
   'counting.c',
+  'few.c',
   'ordered.c',
   'quicksort.c',
   'search.c',

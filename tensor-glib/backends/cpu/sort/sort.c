@@ -44,7 +44,7 @@ typedef struct
   GtLoop lanes;
   Operand operands[N_OPERANDS];
   GtSortBatch batch;
-  gboolean takes_top;
+  void (*method) (const GtSortBatch *batch);
   /* NULL where a group fits a thread's scratch memory. */
   gchar *memory;
 } Sort;
@@ -106,7 +106,7 @@ sort_group (const Sort *self, const GtTile *tile, gchar *memory)
       if (self->operands[POSITIONS].is_present)
         batch.positions = (gint64 *) gt_grid_at (&packed[POSITIONS], lane, 0).data;
       if (!gt_sort_if_ordered (&batch))
-        (self->takes_top ? gt_sort_top : gt_batch_sort) (&batch);
+        self->method (&batch);
     }
   for (gint i = VALUES; i < N_OPERANDS; i++)
     if (self->operands[i].pitch > 0)
@@ -164,6 +164,7 @@ gt_cpu_sort (GtCall *call, const GtJob *job)
   g_autoptr (GtStorage) memory = NULL;
   gint64 n_lanes, n_grouped, fixed_size;
   gint64 lane_size = 0;
+  gboolean takes_top;
 
   if (gt_array_size (&arrays[VALUES]) == 0)
     return TRUE;
@@ -174,11 +175,13 @@ gt_cpu_sort (GtCall *call, const GtJob *job)
   gt_loop_init (&self.lanes, arrays, N_OPERANDS, ~GT_AXIS (axis), GT_WALK_MEMORY);
   gt_loop_prefer_long_columns (&self.lanes);
   n_lanes = gt_loop_columns (&self.lanes)->length;
-  self.takes_top = gt_suits_top (&self.batch);
-  self.batch.n_rows =
-      length < LONG_ROW && !self.takes_top ? MIN (BATCH_LENGTH / length, n_lanes) : 1;
-  self.batch.room_size = gt_round_up (self.takes_top ? gt_top_room (&self.batch)
-                                                     : gt_batch_room (&self.batch, has_positions),
+  self.method = gt_suits_top (&self.batch)   ? gt_sort_top
+                : gt_suits_few (&self.batch) ? gt_sort_few
+                                             : gt_batch_sort;
+  takes_top = self.method == gt_sort_top;
+  self.batch.n_rows = length < LONG_ROW && !takes_top ? MIN (BATCH_LENGTH / length, n_lanes) : 1;
+  self.batch.room_size = gt_round_up (takes_top ? gt_top_room (&self.batch)
+                                                : gt_batch_room (&self.batch, has_positions),
                                       GT_CACHE_LINE);
   for (gint i = 0; i < N_OPERANDS; i++)
     if (i == INPUT || job->outputs[i - 1].storage != NULL)
