@@ -286,7 +286,9 @@ def test_series_of_ragged_products(rng, name):
 
 
 @pytest.mark.parametrize("name", ["i32", "i64", "f16", "bf16", "f32", "f64"])
-@pytest.mark.parametrize("shape", [(5003, 3), (301, 77), (18, 4200), (531, 19)])
+@pytest.mark.parametrize(
+    "shape", [(5003, 3), (301, 77), (18, 4200), (531, 19), (903, 4), (33_001, 7)]
+)
 @pytest.mark.parametrize("axis", [0, 1])
 def test_many_inner_products(rng, name, shape, axis):
     a, b = (operand(rng, name, shape).copy() for _ in range(2))

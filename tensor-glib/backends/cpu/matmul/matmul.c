@@ -18,6 +18,8 @@
 #define SMALL_SIZE 32768
 /* A matrix by a vector counts as small up to this depth. */
 #define SHORT_DEPTH 32
+/* With fewer inner products side by side than this, each is faster to pack and take by itself. */
+#define FEWEST_INTERLEAVED 4
 /* How far down a panel the kernel prefetches. */
 #define PREFETCH_ROWS 8
 /* The multiplications that are worth handing to a thread, and waiting for all the threads after. */
@@ -213,12 +215,11 @@ choose_method (Plan *self, gint64 n_threads)
 
 /* Whether the inner products of a batch lie closer to one another than their own terms do. */
 static gboolean
-are_interleaved (const Plan *self)
+are_interleaved (const Plan *self, const GtLoopAxis *series)
 {
-  const GtLoopAxis *series = gt_loop_columns (&self->batch);
   const GtProduct *p = &self->matmul.whole;
 
-  return series->length >= GT_SHORT_AXIS
+  return series->length >= FEWEST_INTERLEAVED
          && ABS (series->strides[1]) + ABS (series->strides[2])
                 < ABS (p->a.column_stride) + ABS (p->b.row_stride);
 }
@@ -229,9 +230,18 @@ choose_series (Plan *self, gint64 n_threads)
 {
   const GtProduct *p = &self->matmul.whole;
   gint64 width = self->matmul.kernels->vector_width;
+  GtLoopAxis *last = &self->batch.axes[self->batch.rank - 1];
   gint64 length;
 
-  if (p->m == 1 && p->n == 1 && are_interleaved (self))
+  /* The last axis of a batch may count the pieces of long vectors, which lie far apart. */
+  if (p->m == 1 && p->n == 1 && !are_interleaved (self, last) && are_interleaved (self, last - 1))
+    {
+      const GtLoopAxis pieces = *last;
+
+      *last = last[-1];
+      last[-1] = pieces;
+    }
+  if (p->m == 1 && p->n == 1 && are_interleaved (self, last))
     {
       /* Rows are read fastest in long runs, so each thread takes as few strips as it can. */
       length = gt_loop_columns (&self->batch)->length;

@@ -184,5 +184,7 @@ gt_multiply_across (const GtMatmul *self, const GtProduct *first, const GtSeries
         }
       add (totals, (const void *[]){ totals, sums }, 0, series->length);
     }
-  memcpy (first->c.data, totals, series->length * self->size);
+  self->a.kernels->loop.move[self->a.computed](&(GtGrid){ first->c.data, 0, series->c_step },
+                                               &(GtGrid){ totals, 0, self->size }, 1,
+                                               series->length);
 }

@@ -135,6 +135,21 @@ NAME (inner_across) (const GtProduct *product, const GtSeries *series)
   const GtProduct p = *product;
   int64_t k = 0;
 
+  /* So few sums would wait to be read back, so they stay in a register for all the terms. */
+  if (series->length <= 2 * WIDTH)
+    {
+      for (int64_t i = 0; i < series->length; i += WIDTH)
+        {
+          const int64_t n = series->length - i < WIDTH ? series->length - i : WIDTH;
+          VECTOR sum = NAME (load_first) ((T *) p.c.data + i, n);
+
+          for (int64_t row = 0; row < p.k; row++)
+            sum = NAME (VECTOR_MULADD) (NAME (load_first) (GT_ROW (T, &p.a, row) + i, n),
+                                        NAME (load_first) (GT_ROW (T, &p.b, row) + i, n), sum);
+          NAME (store_first) ((T *) p.c.data + i, sum, n);
+        }
+      return;
+    }
   for (; k + 4 <= p.k; k += 4)
     NAME (add_terms)
   ((T *) p.c.data, gt_grid_at (&p.a, k, 0), gt_grid_at (&p.b, k, 0), series->length, 4);
