@@ -117,3 +117,21 @@ def test_images_are_padded_around_their_channels(rng, mode):
     widths = [(0, 0), (1, 2), (50, 3), (0, 0)]
     for array in layouts(rng, "ui8", (2, 30, 40, 3)):
         assert_same(gt.pad(wrap(array), widths, mode=mode), np.pad(array, widths, mode))
+
+
+@pytest.mark.parametrize("name", ["ui8", "i16", "i32", "i64"])
+def test_short_rows_with_gaps_between_them(rng, name):
+    for width in [*range(1, 36), 63, 64, 65, 100, 127, 256, 257]:
+        a, b = (random_values(rng, name, (3000 // width + 9, width + 3)) for _ in range(2))
+        x, y = gt.asarray(a, copy=True), gt.asarray(b, copy=True)
+        assert_same(
+            gt.concat([x[::-1, 3:], y[:, :-3]], axis=1), np.hstack([a[::-1, 3:], b[:, :-3]])
+        )
+        assert_same(x[:, 3:] - y[:, 1:-2], a[:, 3:] - b[:, 1:-2])
+        assert_same(x[:, 3:] > y[0, 3:], a[:, 3:] > b[0, 3:])
+        for left, right in [(x, y), (a, b)]:
+            left[:, 1:-2] += right[:, 3:]
+            right[:, 2:-1] = left[:, :-3]
+            left[:, 3:] = left[:, :-3]
+        assert_same(x, a)
+        assert_same(y, b)

@@ -20,6 +20,9 @@
 #define MIN_BYTECODE_ROW 192
 /* In bytes, for a kernel that has one value for each row. */
 #define MIN_COLUMN_ROW_SIZE 80
+/* In bytes, for a kernel up to this cost whose rows have gaps between them. */
+#define MIN_GAPPED_ROW_SIZE 80
+#define MAX_GAPPED_COST 2
 /* A fused run is fast on shorter rows too, if they are whole strips. */
 #define STRIP_LENGTH 64
 
@@ -301,12 +304,35 @@ meets_column (const GtInterpreter *self, gint64 n_columns)
   return n_packed == 2;
 }
 
+/* Whether the tile is a cheap kernel's, on rows with gaps between them. It takes those where they lie,
+ * which beats packing them unless they are very short. */
+static gboolean
+meets_gaps (const GtInterpreter *self, gint64 n_columns)
+{
+  gboolean has_gaps = FALSE;
+
+  if (!gt_bytecode_is_one_call (self->bytecode) || self->bytecode->cost > MAX_GAPPED_COST
+      || self->uses->streams || n_columns * self->bytecode->widest < MIN_GAPPED_ROW_SIZE)
+    return FALSE;
+  for (guint i = 0; i < self->bytecode->n_arrays; i++)
+    {
+      const GtGrid *grid = &self->grids[i];
+
+      if (grid->column_stride == 0 && grid->row_stride == 0)
+        continue;
+      if (!gt_stage_is_direct (&self->stages[i], grid->column_stride))
+        return FALSE;
+      has_gaps |= grid->row_stride != 0 && grid->row_stride != n_columns * grid->column_stride;
+    }
+  return has_gaps;
+}
+
 /* Decides how to run tiles of this size. */
 static void
 plan_blocks (GtInterpreter *self, gint64 n_rows, gint64 n_columns)
 {
-  gboolean is_flat =
-      gt_flattens_rows (self->bytecode, n_rows, n_columns) && !meets_column (self, n_columns);
+  gboolean is_flat = gt_flattens_rows (self->bytecode, n_rows, n_columns)
+                     && !meets_column (self, n_columns) && !meets_gaps (self, n_columns);
   gint64 height = n_rows;
   gint64 width = n_columns;
 

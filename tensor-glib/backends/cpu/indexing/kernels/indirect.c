@@ -1,7 +1,7 @@
 /* Gathers and scatters through arrays of byte offsets. */
 
 #include "backends/cpu/indexing/kernels/table.h"
-#include "backends/cpu/kernels/isa.h"
+#include "backends/cpu/loop/kernels/bytes.h"
 #include "core/math/definitions.h"
 
 typedef void (*Visit) (char *indirect, char *direct);
@@ -41,15 +41,14 @@ prefetch_row (const char *start, int64_t size)
     __builtin_prefetch (start + i);
 }
 
-/* Each row is copied in pieces of a constant size, of which the last may overlap the one before. */
 GT_INLINE void
-copy_in_pieces (GtGrid indirect,
-                GtGrid offsets,
-                GtGrid direct,
-                int64_t n_rows,
-                int64_t size,
-                Action action,
-                int64_t piece)
+copy_short_rows (GtGrid indirect,
+                 GtGrid offsets,
+                 GtGrid direct,
+                 int64_t n_rows,
+                 int64_t size,
+                 Action action,
+                 int64_t piece)
 {
   const int64_t n_ahead = count_rows_ahead (size);
 
@@ -62,14 +61,7 @@ copy_in_pieces (GtGrid indirect,
 
       if (piece == GT_VECTOR_SIZE && row + n_ahead < n_rows)
         prefetch_row (find_row (&indirect, &offsets, row + n_ahead), size);
-      memcpy (to, from, piece);
-      for (int64_t i = piece; piece == GT_VECTOR_SIZE && i < size - piece; i += piece)
-        {
-          memcpy (to + i, from + i, piece);
-          /* This keeps the compiler from making the loop a call to memcpy(). */
-          __asm__("" : "+r"(i));
-        }
-      memcpy (to + size - piece, from + size - piece, piece);
+      copy_in_pieces (to, from, size, piece);
     }
 }
 
@@ -85,24 +77,9 @@ copy_rows (
 
       memcpy (action == GATHERS ? here : there, action == GATHERS ? there : here, size);
     }
-  if (size >= LONG_ROW)
-    return;
-  if (size >= GT_VECTOR_SIZE)
-    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, GT_VECTOR_SIZE);
-#if GT_VECTOR_SIZE > 32
-  else if (size >= 32)
-    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 32);
-#endif
-#if GT_VECTOR_SIZE > 16
-  else if (size >= 16)
-    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 16);
-#endif
-  else if (size >= 8)
-    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 8);
-  else if (size >= 4)
-    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 4);
-  else
-    copy_in_pieces (indirect, offsets, direct, n_rows, size, action, 2);
+#define COPY_ROWS(piece) copy_short_rows (indirect, offsets, direct, n_rows, size, action, piece)
+  if (size < LONG_ROW)
+    WITH_BEST_PIECE (size, COPY_ROWS);
 }
 
 /* A group's offsets are loaded first, since some systems make every load wait for the addresses of earlier

@@ -42,3 +42,35 @@ copy_bytes (char *to, const char *from, int64_t size)
   else
     COPY_UNITS (Chunk);
 }
+
+/* Copies @size bytes in pieces of a constant size, of which the last may overlap the one before. The two
+ * ends are the same, or apart. */
+GT_INLINE void
+copy_in_pieces (char *to, const char *from, int64_t size, const int64_t piece)
+{
+  char held[GT_VECTOR_SIZE];
+
+  memcpy (to, memcpy (held, from, piece), piece);
+  for (int64_t i = piece; piece == GT_VECTOR_SIZE && i < size - piece; i += piece)
+    {
+      memcpy (to + i, memcpy (held, from + i, piece), piece);
+      /* This keeps the compiler from making the loop a call to memcpy(). */
+      __asm__("" : "+r"(i));
+    }
+  memcpy (to + size - piece, memcpy (held, from + size - piece, piece), piece);
+}
+
+/* Does @action (piece), with the constant that copy_in_pieces() needs for a @size of 2 or more. */
+/* clang-format off */
+#define WITH_BEST_PIECE(size, action) \
+  do \
+    { \
+      if ((size) >= GT_VECTOR_SIZE) { action (GT_VECTOR_SIZE); } \
+      else if (GT_VECTOR_SIZE > 32 && (size) >= 32) { action (CHUNK_SIZE); } \
+      else if (GT_VECTOR_SIZE > 16 && (size) >= 16) { action (16); } \
+      else if ((size) >= 8) { action (8); } \
+      else if ((size) >= 4) { action (4); } \
+      else { action (2); } \
+    } \
+  while (0)
+/* clang-format on */

@@ -211,6 +211,25 @@ interleave (char *restrict to,
       memcpy (to + (i * n_planes + plane) * size, from + plane * plane_stride + i * size, size);
 }
 
+/* Packed rows of up to this many bytes are too short to choose a way for each. */
+#define SHORT_ROW 256
+
+static __attribute__ ((noinline)) void
+copy_short_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t size)
+{
+#define COPY_ROWS(piece)                                                                           \
+  for (int64_t row = 0; row < n_rows; row++)                                                       \
+  copy_in_pieces (to.data + row * to.row_stride, from.data + row * from.row_stride, size, piece)
+  /* The rows of a matrix product's panels are often one cache line. */
+  if (size == GT_CACHE_LINE)
+    for (int64_t row = 0; row < n_rows; row++)
+      for (int64_t i = 0; i < GT_CACHE_LINE; i += CHUNK_SIZE)
+        *(Chunk *) (to.data + row * to.row_stride + i) =
+            *(const Chunk *) (from.data + row * from.row_stride + i);
+  else
+    WITH_BEST_PIECE (size, COPY_ROWS);
+}
+
 GT_INLINE void
 move_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t size)
 {
@@ -234,6 +253,12 @@ move_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t si
         interleave (to.data, from.data, from.column_stride, n_rows, 4, size);
       return;
     }
+  if (to.column_stride == size && from.column_stride == size && n_columns > 1
+      && n_columns * size <= SHORT_ROW)
+    {
+      copy_short_rows (to, from, n_rows, n_columns * size);
+      return;
+    }
   /* A few long columns go faster than many short rows. */
   if (n_columns < 8 && n_rows > n_columns)
     {
@@ -243,15 +268,6 @@ move_rows (GtGrid to, GtGrid from, int64_t n_rows, int64_t n_columns, int64_t si
       from = (GtGrid){ from.data, from.column_stride, from.row_stride };
       n_rows = n_columns;
       n_columns = swapped;
-    }
-  /* The rows of a matrix product's panels are too short to choose a way for each. */
-  if (to.column_stride == size && from.column_stride == size && n_columns * size == 64)
-    {
-      for (int64_t row = 0; row < n_rows; row++)
-        for (int64_t i = 0; i < 64; i += CHUNK_SIZE)
-          *(Chunk *) (to.data + row * to.row_stride + i) =
-              *(const Chunk *) (from.data + row * from.row_stride + i);
-      return;
     }
   for (int64_t row = 0; row < n_rows; row++)
     if (to.column_stride == size)
