@@ -170,34 +170,54 @@ has_full_range (GtTerm x)
          && (x.value->kind != GT_VALUE_CAST || x.value->operands[0]->type == GT_C128);
 }
 
+/* The exponent, in base 2, by which to move the product of @factors so that it is well within range. No
+ * quotient of a product that needs more than 1200 is in range either. */
+static GtTerm
+find_shift (Differentiator *self, const GtValue *value, GtTerm factors)
+{
+  GtTerm logarithms = TERM (log2, TERM (abs, factors));
+  GtTerm exponent = TERM (floor, reduce_along (self, value, GT_REDUCE_SUM, logarithms));
+  GtTerm shift = TERM (subtract, TERM (clip, exponent, NUMBER (-950), NUMBER (950)), exponent);
+
+  return TERM (clip, shift, NUMBER (-1200), NUMBER (1200));
+}
+
 /* @scale times the product of @factors, over each of them. Where the product is near an end of the range
- * or past it, the factors that drove it there share out e^750, which brings it back if any quotient is in
- * range. That number is itself too large, so it is divided out in two halves. Elsewhere `step` is 1. */
+ * or past it, the factors that drove it there share out a shift, each by one `step`. Elsewhere that is 1.
+ * The whole shift may itself be out of range, so it is divided out in two halves. */
 static GtTerm
 divide_product_by_each (Differentiator *self, const GtValue *value, GtTerm factors, GtTerm scale)
 {
-  GtTerm size = TERM (abs, reduce_along (self, value, GT_REDUCE_PROD, factors));
-  GtTerm is_huge = TERM (gt, size, NUMBER (1e290));
-  GtTerm is_tiny = TERM (lt, size, NUMBER (1e-290));
-  GtTerm shares = TERM (eq, TERM (gt, TERM (abs, factors), NUMBER (1)), is_huge);
+  GtTerm shift = find_shift (self, value, factors);
+  GtTerm shares =
+      TERM (eq, TERM (gt, TERM (abs, factors), NUMBER (1)), TERM (lt, shift, NUMBER (0)));
   GtTerm count =
       gt_term_cast (&self->checker, reduce_along (self, value, GT_REDUCE_SUM, shares), GT_F64);
-  GtTerm power =
-      TERM (where, is_huge, NUMBER (-750), TERM (where, is_tiny, NUMBER (750), NUMBER (0)));
-  GtTerm step = TERM (exp, TERM (divide, power, TERM (maximum, count, NUMBER (2))));
-  GtTerm half = TERM (pow, step, TERM (divide, count, NUMBER (2)));
-  GtTerm scaled = TERM (where, shares, TERM (multiply, factors, step), factors);
-  GtTerm product = TERM (multiply, reduce_along (self, value, GT_REDUCE_PROD, scaled), scale);
+  GtTerm bits = TERM (clip, TERM (divide, shift, TERM (maximum, count, NUMBER (1))), NUMBER (-1000),
+                      NUMBER (1000));
+  GtTerm step = TERM (exp2, bits);
+  /* A subnormal factor would be rounded by any step but a power of two. */
+  GtTerm is_subnormal =
+      TERM (logical_and, shares, TERM (lt, TERM (abs, factors), NUMBER (DBL_MIN)));
+  GtTerm n_subnormal = reduce_along (self, value, GT_REDUCE_SUM, is_subnormal);
+  GtTerm exact_step = TERM (exp2, TERM (floor, bits));
+  GtTerm steps = TERM (where, is_subnormal, exact_step, TERM (where, shares, step, NUMBER (1)));
+  GtTerm half = TERM (
+      multiply, TERM (pow, step, TERM (divide, TERM (subtract, count, n_subnormal), NUMBER (2))),
+      TERM (exp2, TERM (multiply, TERM (divide, TERM (floor, bits), NUMBER (2)), n_subnormal)));
+  GtTerm product = reduce_along (self, value, GT_REDUCE_PROD, TERM (multiply, factors, steps));
+  GtTerm quotients = TERM (divide, TERM (multiply, product, scale), factors);
 
-  return TERM (divide, TERM (divide, product, TERM (multiply, factors, half)), half);
+  return TERM (divide, TERM (divide, quotients, half), half);
 }
 
 /* The product of the other elements, as the whole product over this one.
  *
- * Some elements are set aside, and are no divisors. Zeros can't be. Nor is the element of least
- * magnitude, unless it has an equal: the derivative of its quotient has two terms that cancel, whose
- * rounding could be greater than every true second derivative. In the product, a constant `unit` stands
- * for each such element. It comes back as the sum of those that remain, which has the right derivative. */
+ * Two kinds of element are set aside, so that nothing is divided by them. One is the zeros. The other is
+ * the element of least magnitude, unless it has an equal: the derivative of its quotient has two terms
+ * that cancel, whose rounding could be greater than every true second derivative. In the product, a
+ * constant `unit` stands for each such element. It comes back as the sum of those that remain, which has
+ * the right derivative. */
 static GtTerm
 multiply_others (Differentiator *self, const GtValue *value, GtTerm x)
 {
