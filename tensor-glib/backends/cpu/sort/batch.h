@@ -91,7 +91,7 @@ gboolean gt_sort_by_counting (const GtSortBatch *batch, const GtKeySpan *span);
 /* ordered.c. Sorts one row if it is long, and in order or the opposite. Gives whether it has. */
 gboolean gt_sort_if_ordered (const GtSortBatch *batch);
 
-/* few.c. The same as gt_batch_sort(), for the very first ranks of short rows. It needs no room. */
+/* few.c. The same as gt_batch_sort(), for the very first ranks of short rows. */
 gboolean gt_suits_few (const GtSortBatch *self);
 void gt_sort_few (const GtSortBatch *self);
 

@@ -21,7 +21,7 @@ gt_suits_few (const GtSortBatch *self)
 GT_INLINE void
 find_least (gint64 *positions, gint64 n_wanted, const void *keys, gint64 length, gboolean is_wide)
 {
-  gint64 best[MOST_WANTED];
+  gint64 best[MOST_WANTED] = { 0 };
   gint64 bar = 0;
 
   for (gint64 i = 0; i < length; i++)

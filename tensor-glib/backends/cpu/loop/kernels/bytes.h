@@ -48,7 +48,7 @@ copy_bytes (char *to, const char *from, int64_t size)
 GT_INLINE void
 copy_in_pieces (char *to, const char *from, int64_t size, const int64_t piece)
 {
-  char held[GT_VECTOR_SIZE];
+  char held[GT_CACHE_LINE];
 
   memcpy (to, memcpy (held, from, piece), piece);
   for (int64_t i = piece; piece == GT_VECTOR_SIZE && i < size - piece; i += piece)
@@ -65,9 +65,9 @@ copy_in_pieces (char *to, const char *from, int64_t size, const int64_t piece)
 #define WITH_BEST_PIECE(size, action) \
   do \
     { \
-      if ((size) >= GT_VECTOR_SIZE) { action (GT_VECTOR_SIZE); } \
-      else if (GT_VECTOR_SIZE > 32 && (size) >= 32) { action (CHUNK_SIZE); } \
-      else if (GT_VECTOR_SIZE > 16 && (size) >= 16) { action (16); } \
+      if (GT_VECTOR_SIZE >= 64 && (size) >= 64) { action (64); } \
+      else if (GT_VECTOR_SIZE >= 32 && (size) >= 32) { action (32); } \
+      else if ((size) >= 16) { action (16); } \
       else if ((size) >= 8) { action (8); } \
       else if ((size) >= 4) { action (4); } \
       else { action (2); } \

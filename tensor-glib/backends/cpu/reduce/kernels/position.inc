@@ -98,7 +98,7 @@ OF_FOLD (search_group) (int64_t *positions, GtGrid rows, int64_t n_columns)
       const Numbers number = (Numbers){ 0 } + (int32_t) first;
       VECTOR columns[SECTION_LENGTH];
 
-      prefetch_ahead (ROW (&rows, 0) + next * WIDTH, SECTION_LENGTH * GT_VECTOR_SIZE);
+      prefetch_ahead (ROW (&rows, 0) + next * WIDTH, SECTION_LENGTH * sizeof (VECTOR));
       OF_FOLD (read_columns)
       (columns, (GtGrid){ (char *) (ROW (&rows, 0) + first), rows.row_stride, 0 });
       FOR_UNROLLED (i, SECTION_LENGTH)
