@@ -116,8 +116,8 @@ typedef struct
 /* "window" takes a GtWindowParameters, which holds its arrays. */
 
 /* "resample" takes a GtSampling. Its input and its output are images, both f32 or both f64 and not
- * empty, and the output is row-major. A back end that takes a pair of shapes also takes their
- * transpose. */
+ * empty. The output is packed, and either row-major or with its channels innermost. A back end that
+ * takes a pair of shapes also takes their transpose, at least with a row-major output. */
 
 /* "count" sets its output, a packed i64 vector, to how many elements of its first input, a vector, fall
  * in each bin. Those elements are the bins' numbers, or if there is a second input, real numbers to

@@ -15,16 +15,27 @@ static void backward_resample (const GtBackward *step);
 /* Data: the GtSampling. */
 static const GtRule resample_rule = { backward_resample, FALSE };
 
+static gboolean
+offer_resample (GtCall *call, GTensor *images, GTensor *result, const GtSampling *sampling)
+{
+  return result != NULL && gt_array_size (&images->array) > 0
+         && gt_backend (images)->run (
+             call, &(GtJob){ "resample", &result->array, &images->array, sampling });
+}
+
 /* Gives NULL with no error if the back end declines. */
 static GTensor *
 try_resample (GtCall *call, GTensor *images, const gint64 *shape, const GtSampling *sampling)
 {
-  g_autoptr (GTensor) result = gt_allocate_images (call, images, images->array.type, shape);
+  g_autoptr (GTensor) result = gt_allocate_like_images (call, images, images->array.type, shape);
 
-  if (result == NULL || gt_array_size (&images->array) == 0
-      || !gt_backend (images)->run (
-          call, &(GtJob){ "resample", &result->array, &images->array, sampling }))
-    return NULL;
+  while (!offer_resample (call, images, result, sampling))
+    {
+      if (call->failed || gt_array_is_row_major (&result->array))
+        return NULL;
+      g_clear_object (&result);
+      result = gt_allocate_images (call, images, images->array.type, shape);
+    }
   gt_record_copy_data (GT_RECORD (call, &resample_rule, result, images), sampling,
                        sizeof *sampling);
   return g_steal_pointer (&result);

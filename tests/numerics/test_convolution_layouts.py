@@ -144,6 +144,33 @@ def test_average_pooling(rng, name, counts_padding):
         assert_accurate(gradient, of_x, name, scale=1)
 
 
+@pytest.mark.parametrize("name", ["bf16", "f32", "f64"])
+@pytest.mark.parametrize(
+    ("shape", "size"),
+    [
+        ((2, 9, 11, 13), (29, 5)),
+        ((3, 32, 40, 37), (7, 80)),
+        ((1, 8, 70, 1), (150, 9)),
+        ((2, 17, 9, 9), (1, 1)),
+        ((2, 3, 150, 101), (77, 20)),
+        ((2, 2, 5, 9), (1, 1)),
+        ((1, 300, 4, 400), (6, 30)),
+    ],
+)
+def test_resizing(rng, name, shape, size):
+    def weights(old, new):
+        places = np.clip((np.arange(new) + 0.5) * old / new - 0.5, 0, old - 1)
+        return np.maximum(1 - abs(places[:, None] - np.arange(old)), 0)
+
+    values = rng.uniform(-1, 1, shape).astype(DTYPES[name])
+    down, across = map(weights, shape[2:], size)
+    result, gradient = in_any_layout(rng, lambda x: nn.resize_bilinear(x, size), values)
+    # The weights come from places in f64, whose rounding grows with the image.
+    scale = max(*shape[2:], *size) if name == "f64" else 1
+    assert_accurate(result, down @ values.astype(float) @ across.T, name, scale=scale)
+    assert_accurate(gradient, down.T @ values_of(result) @ across, name, scale=scale)
+
+
 def test_an_infinity_is_resized_into_its_neighbours_alone():
     x = np.zeros((1, 1, 1, 40), np.float32)
     x[..., [1, 20]] = np.inf

@@ -4,7 +4,8 @@
  *
  * Vectors run along rows, so the width is resized by permuting their lanes, or where it changes too
  * much for that, in a transposed copy. That is done before the height if the image grows higher, and
- * otherwise after, when there are fewer rows. */
+ * otherwise after, when there are fewer rows. Where the channels are innermost in memory, a row holds them
+ * all, and vectors run across them. */
 
 #include "backends/cpu/backend.h"
 #include "backends/cpu/conv/kernels/window.h"
@@ -28,6 +29,10 @@ typedef struct
   const GtWindowKernels *kernels;
   GtMove move;
   gint64 size;
+  /* The elements in a pixel, which are all the channels if those are innermost. */
+  gint64 depth;
+  /* Whether the input has such pixels, and the output has planes. */
+  gboolean separates;
   /* One for each new row, and each new column. */
   GtBlend *blends[2];
   /* Those for the columns as the kernel lists them, or NULL if it can't permute them. */
@@ -95,9 +100,22 @@ scratch_rows (const Resampler *self, gint area, gint64 n_columns)
 static GtGrid
 image_rows (const Resampler *self, const GtArray *images, gint64 plane)
 {
-  gint64 pitch = images->shape[3] * self->size;
+  gint64 pitch = images->shape[3] * self->depth * self->size;
 
   return (GtGrid){ gt_array_data (images) + plane * images->shape[2] * pitch, pitch, self->size };
+}
+
+static gboolean
+has_packed_pixels (const GtArray *images)
+{
+  GtArray reordered = *images;
+  gint64 shape[] = { images->shape[0], images->shape[2], images->shape[3], images->shape[1] };
+  gint64 strides[] = { images->strides[0], images->strides[2], images->strides[3],
+                       images->strides[1] };
+
+  reordered.shape = shape;
+  reordered.strides = strides;
+  return gt_array_is_row_major (&reordered) && gt_array_is_aligned (images);
 }
 
 static gboolean
@@ -110,7 +128,7 @@ can_permute (const Resampler *self)
     if (blends[i].n_rows > GT_MAX_PERMUTED
         || blends[i].first - blends[i - i % width].first >= 2 * width)
       return FALSE;
-  return self->kernels->blend_across != NULL;
+  return self->depth == 1 && self->kernels->blend_across != NULL;
 }
 
 static void
@@ -119,6 +137,15 @@ resize_width (const Resampler *self, GtGrid to, GtGrid from, gint64 height)
   GtGrid columns = scratch_rows (self, 1, height);
   GtGrid blended = scratch_rows (self, 2, height);
 
+  if (self->depth > 1)
+    {
+      for (gint64 row = 0; row < height; row++)
+        self->kernels->blend (
+            (GtGrid[]){ gt_packed_grid (gt_grid_at (&to, row, 0).data, self->size, self->depth) },
+            (GtGrid[]){ gt_packed_grid (gt_grid_at (&from, row, 0).data, self->size, self->depth) },
+            0, self->blends[1], self->out->shape[3], self->depth);
+      return;
+    }
   if (self->lanes != NULL)
     {
       self->kernels->blend_across (&to, &from, self->lanes, self->out->shape[3], height,
@@ -132,12 +159,24 @@ resize_width (const Resampler *self, GtGrid to, GtGrid from, gint64 height)
   self->move (&to, &blended, height, self->out->shape[3]);
 }
 
+/* Copies @height rows of whole pixels to the planes of an image of the output. */
+static void
+separate_rows (const Resampler *self, GtGrid rows, gint64 image, gint64 top, gint64 height)
+{
+  const gint64 *strides = self->out->strides;
+  GtGrid planes = { gt_array_data (self->out) + image * strides[0] + top * strides[2], strides[1],
+                    self->size };
+  GtGrid pixels = { rows.data, self->size, self->depth * self->size };
+
+  self->move (&planes, &pixels, self->depth, height * self->out->shape[3]);
+}
+
 static void
 resize_chunks (gint64 begin, gint64 end, gpointer data)
 {
   const Resampler *self = data;
   gboolean grows = self->out->shape[2] > self->in->shape[2];
-  gint64 width = (grows ? self->out : self->in)->shape[3];
+  gint64 width = (grows ? self->out : self->in)->shape[3] * self->depth;
   GtGrid halfway = scratch_rows (self, 0, width);
 
   for (gint64 task = begin; task < end; task++)
@@ -148,7 +187,8 @@ resize_chunks (gint64 begin, gint64 end, gpointer data)
       GtGrid from = image_rows (self, self->in, task / self->n_chunks);
       GtGrid to = image_rows (self, self->out, task / self->n_chunks);
 
-      to = gt_grid_at (&to, top, 0);
+      to = self->separates ? scratch_rows (self, 1, self->out->shape[3] * self->depth)
+                           : gt_grid_at (&to, top, 0);
       if (grows)
         {
           resize_width (self, halfway, gt_grid_at (&from, blends->first, 0),
@@ -160,6 +200,8 @@ resize_chunks (gint64 begin, gint64 end, gpointer data)
           self->kernels->blend (&halfway, &from, 0, blends, height, width);
           resize_width (self, to, halfway, height);
         }
+      if (self->separates)
+        separate_rows (self, to, task / self->n_chunks, top, height);
     }
 }
 
@@ -175,7 +217,8 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
                      .in = in,
                      .kernels = gt_cpu_kernels ()->conv.windows[out->type],
                      .move = gt_cpu_kernels ()->loop.move[out->type],
-                     .size = gt_type_size (out->type) };
+                     .size = gt_type_size (out->type),
+                     .depth = gt_array_is_row_major (out) ? 1 : out->shape[1] };
   gint64 row_size = MAX (out->shape[3], in->shape[3]) * self.size;
   g_autoptr (GtStorage) packed = NULL;
   g_autoptr (GtStorage) tables = NULL;
@@ -183,6 +226,15 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
   gint64 strides[4];
   gchar *room;
 
+  if (self.depth > 1 && !has_packed_pixels (in))
+    return FALSE;
+  /* Where images shrink much, the result is cheaper to separate into planes than the input. */
+  self.separates = self.depth < in->shape[1] && out->shape[2] <= in->shape[2]
+                   && out->shape[3] <= in->shape[3] / 2 && has_packed_pixels (in)
+                   && row_size <= AREA_SIZE / (MARGIN + 1) / in->shape[1];
+  if (self.separates)
+    self.depth = in->shape[1];
+  row_size *= self.depth;
   self.chunk = MIN (AREA_SIZE / row_size - MARGIN, MAX_CHUNK);
   if (self.chunk < 1 || MAX (out->shape[2], in->shape[2]) > G_MAXINT32)
     return FALSE;
@@ -191,7 +243,7 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
   self.n_chunks = (out->shape[2] - 1) / self.chunk + 1;
 
   /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it is kept to be freed. */
-  packed = gt_cpu_pack (call, in, in->type, strides);
+  packed = self.depth == 1 ? gt_cpu_pack (call, in, in->type, strides) : NULL;
   tables = gt_cpu_allocate (call,
                             (out->shape[2] + out->shape[3]) * (gint64) sizeof (GtBlend)
                                 + (samples->shape[2] + samples->shape[3]) * 2
@@ -219,7 +271,7 @@ gt_cpu_resample (GtCall *call, const GtJob *job)
       self.lanes = lanes->data;
       self.kernels->list_blends (self.lanes, self.blends[1], out->shape[3]);
     }
-  return gt_parallel_for (call, out->shape[0] * out->shape[1] * self.n_chunks,
+  return gt_parallel_for (call, out->shape[0] * (out->shape[1] / self.depth) * self.n_chunks,
                           gt_grain (MIN (self.chunk, out->shape[2]) * row_size * 2), resize_chunks,
                           &self);
 }
