@@ -65,15 +65,19 @@ gt_stage_load_into (const GtStage *self,
     {
       GtGrid part = gt_grid_at (block, first, 0);
       gint64 n = MIN (height, n_rows - first);
+      gint64 n_joined = 1;
 
       if (!has_packed_rows)
         {
           self->kernels->loop.move[self->stored](&spare, &part, n, n_columns);
           part = spare;
         }
-      for (gint64 row = 0; row < n; row++)
+      /* Rows that follow one another at both ends are converted as one. */
+      if (part.row_stride == spare.row_stride && pitch == n_columns * gt_type_size (self->computed))
+        n_joined = n;
+      for (gint64 row = 0; row < n; row += n_joined)
         cast (to + (first + row) * pitch, (const void *[]){ part.data + row * part.row_stride }, 0,
-              n_columns);
+              n_joined * n_columns);
     }
 }
 
