@@ -17,9 +17,6 @@ if (build := os.environ.get("GTENSOR_BUILD_DIR")) is not None:
     # Asking PoCL for a binary to store doubles its time, and it has a cache of its own.
     os.environ.setdefault("GTENSOR_KERNEL_CACHE", "")
 
-# PoCL would otherwise compile a kernel again for each size of workgroup.
-os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
-
 from support.devices import gpus
 
 
