@@ -47,7 +47,7 @@ gt_sort_few (const GtSortBatch *self)
 {
   const gint64 size = gt_type_size (self->order.type);
   _Alignas(GT_CACHE_LINE) gint64 keys[GT_KEY_BLOCK];
-  gint64 unwanted[MOST_WANTED];
+  gint64 unwanted[MOST_WANTED] = { 0 };
 
   for (gint64 row = 0; row < self->n_rows; row++)
     {
