@@ -58,7 +58,8 @@ make_venv() {
     # PyGObject comes from the system, and only the system's Python sees it.
     [[ -x $python ]] || python=python3
     "$python" -m venv --clear --system-site-packages "$folder"
-    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
+    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+      -r "$requirements"
     cp "$requirements" "$folder/requirements.txt"
   fi
 }

@@ -17,6 +17,9 @@ if (build := os.environ.get("GTENSOR_BUILD_DIR")) is not None:
     # Asking PoCL for a binary to store doubles its time, and it has a cache of its own.
     os.environ.setdefault("GTENSOR_KERNEL_CACHE", "")
 
+# PoCL takes longer to vectorise the tests' kernels than to run them.
+os.environ.setdefault("POCL_WORK_GROUP_METHOD", "loops")
+
 from support.devices import gpus
 
 
