@@ -28,7 +28,7 @@ LIBRARY = Path(__file__).resolve().parents[1] / "tensor-glib"
 GIVES = {"": "tensor", "_ELEMENTWISE": "tensor", "_LIST": "list", "_WRITE": "flag"}
 TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|/\*.*?\*/|[(){},]', re.DOTALL)
 PUBLIC_FUNCTION = re.compile(r"^(gtensor_\w+) \(.*?^}", re.DOTALL | re.MULTILINE)
-INVOCATION = re.compile(r"\b(?:GT_INVOKE \(|invoke_)(\w+)")
+INVOCATION = re.compile(r"\b(?:GT_INVOKE(?:_AS)? \(|invoke_)(\w+)")
 REDUCTION = re.compile(r"^GT_DECLARE_REDUCTION \((\w+)\)", re.MULTILINE)
 REDUCTION_HEADER = (LIBRARY / "ops/reduce/reduce.h").read_text(encoding="utf-8")
 REDUCTION_PARAMETERS = re.findall(r"GT_DECLARE \(op, (.*)", REDUCTION_HEADER)[0]

@@ -64,6 +64,19 @@ GTensor *gtensor_from_memory (GTensorDataType *data_type,
                               GError **error);
 
 GTENSOR_API
+GTensor *gtensor_wrap (GTensorDataType *data_type,
+                       gpointer data,
+                       gsize size,
+                       gboolean writable,
+                       const gint64 *shape,
+                       gsize n_dimensions,
+                       const gint64 *strides,
+                       gsize n_strides,
+                       gpointer user_data,
+                       GDestroyNotify destroy,
+                       GError **error);
+
+GTENSOR_API
 GTensorDataType *gtensor_get_value_data_type (GTensor *self);
 
 GTENSOR_API

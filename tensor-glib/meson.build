@@ -40,6 +40,7 @@ public_headers = files(
   'gtensor-program.h',
   'gtensor-reader.h',
   'gtensor-reductions.h',
+  'gtensor-ref-scope.h',
   'gtensor-runtime.h',
   'gtensor-scalar.h',
   'gtensor-scope.h',

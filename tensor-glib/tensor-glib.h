@@ -44,6 +44,7 @@
 #include <tensor-glib/gtensor-program.h>
 #include <tensor-glib/gtensor-reader.h>
 #include <tensor-glib/gtensor-reductions.h>
+#include <tensor-glib/gtensor-ref-scope.h>
 #include <tensor-glib/gtensor-runtime.h>
 #include <tensor-glib/gtensor-scalar.h>
 #include <tensor-glib/gtensor-scope.h>

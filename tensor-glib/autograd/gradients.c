@@ -5,13 +5,13 @@
 #include "autograd/leaf.h"
 #include "core/scope.h"
 #include "ops/data/allocate.h"
+#include "ops/data/copy.h"
 #include "ops/data/list.h"
 #include "ops/evaluate/eager-gradients.h"
 #include "runtime/arguments.h"
 #include "runtime/headroom.h"
 
 #include <tensor-glib/gtensor-autograd.h>
-#include <tensor-glib/gtensor-copy.h>
 
 /**
  * SECTION:gtensor-autograd
@@ -189,8 +189,8 @@ gtensor_depends_only_on (GTensor *self, GTensor *const *leaves, gsize n_leaves)
 gboolean
 gtensor_backward (GTensor *self, GTensor *seed, gboolean keep_graph, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
-  g_return_val_if_fail (seed == NULL || GTENSOR_IS_TENSOR (seed), FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), FALSE);
+  GT_REQUIRE (seed == NULL || GTENSOR_IS_TENSOR (seed), FALSE);
 
   GtCall *call = GT_CALL ("backward", error);
 
@@ -227,9 +227,9 @@ gtensor_gradients (GTensor *self,
                    gsize *n_gradients,
                    GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (gt_are_tensors (inputs, n_inputs), NULL);
-  g_return_val_if_fail (seed == NULL || GTENSOR_IS_TENSOR (seed), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), gt_no_items (n_gradients));
+  GT_REQUIRE (gt_are_tensors (inputs, n_inputs), gt_no_items (n_gradients));
+  GT_REQUIRE (seed == NULL || GTENSOR_IS_TENSOR (seed), gt_no_items (n_gradients));
 
   GtCall *call = GT_CALL ("gradients", error);
   GTensor **gradients = gt_list_new (call, (gint64) n_inputs);
@@ -238,7 +238,7 @@ gtensor_gradients (GTensor *self,
   gt_check_requires_grad (call, self, "the result");
   find_gradients (call, self, inputs, n_inputs, seed, keep_graph || differentiable, gradients);
   gtensor_set_grad_enabled (was_enabled);
-  return gt_list_finish (call, gradients, n_gradients);
+  return GT_GIVE (gt_list_finish (call, gradients, n_gradients));
 }
 
 /**
@@ -257,13 +257,13 @@ gtensor_gradients (GTensor *self,
 GTensor *
 gtensor_to_variable (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
-  GTensor *variable = gtensor_astype (self, gtensor_get_value_data_type (self), error);
+  GTensor *variable = gt_astype (GT_CALL ("astype", error), self, self->array.type);
 
   if (variable != NULL && !gtensor_set_requires_grad (variable, TRUE, error))
     g_clear_object (&variable);
-  return variable;
+  return GT_GIVE (variable);
 }
 
 /**
@@ -291,8 +291,8 @@ GTensor **
 gtensor_value_and_gradients (
     GTensor *self, GTensor *const *variables, gsize n_variables, gsize *n_results, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (gt_are_tensors (variables, n_variables), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), gt_no_items (n_results));
+  GT_REQUIRE (gt_are_tensors (variables, n_variables), gt_no_items (n_results));
 
   GtCall *call = GT_CALL ("gradients", error);
   GTensor **results = gt_list_new (call, (gint64) n_variables + 1);
@@ -309,5 +309,5 @@ gtensor_value_and_gradients (
       find_gradients (call, self, variables, n_variables, NULL, differentiable, results + 1);
     }
   gtensor_set_grad_enabled (was_enabled);
-  return gt_list_finish (call, results, n_results);
+  return GT_GIVE (gt_list_finish (call, results, n_results));
 }

@@ -209,7 +209,7 @@ gt_detach (GTensor *tensor)
 gboolean
 gtensor_set_requires_grad (GTensor *self, gboolean requires_grad, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), FALSE);
 
   GtCall *call = GT_CALL ("set_requires_grad", error);
 
@@ -280,9 +280,9 @@ gtensor_is_leaf (GTensor *self)
 GTensor *
 gtensor_detach (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
-  return gt_check_usable (GT_CALL ("detach", error), self) ? gt_detach (self) : NULL;
+  return GT_GIVE (gt_check_usable (GT_CALL ("detach", error), self) ? gt_detach (self) : NULL);
 }
 
 /**
@@ -329,8 +329,8 @@ gtensor_get_grad (GTensor *self)
 gboolean
 gtensor_set_grad (GTensor *self, GTensor *gradient, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
-  g_return_val_if_fail (gradient == NULL || GTENSOR_IS_TENSOR (gradient), FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), FALSE);
+  GT_REQUIRE (gradient == NULL || GTENSOR_IS_TENSOR (gradient), FALSE);
 
   GtCall *call = GT_CALL ("set_grad", error);
   g_autoptr (GTensor) copy = NULL;

@@ -75,6 +75,15 @@ unref_user_rule (gpointer data)
   g_atomic_rc_box_release_full (data, clear_user_rule);
 }
 
+/* A call that goes no further than its preconditions still has to let go of the rule's data. */
+static GTensor *
+refuse_rule (gpointer user_data, GDestroyNotify destroy)
+{
+  if (destroy != NULL)
+    destroy (user_data);
+  return NULL;
+}
+
 static void
 call_user_rule (const GtBackward *step)
 {
@@ -183,10 +192,10 @@ gtensor_with_gradient_rule (GTensor *self,
                             GDestroyNotify destroy,
                             GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (gt_are_tensors (inputs, n_inputs), NULL);
-  g_return_val_if_fail (gt_are_tensors (saved, n_saved), NULL);
-  g_return_val_if_fail (rule != NULL, NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), refuse_rule (user_data, destroy));
+  GT_REQUIRE (gt_are_tensors (inputs, n_inputs), refuse_rule (user_data, destroy));
+  GT_REQUIRE (gt_are_tensors (saved, n_saved), refuse_rule (user_data, destroy));
+  GT_REQUIRE (rule != NULL, refuse_rule (user_data, destroy));
 
   GtCall *call = GT_CALL ("with_gradient_rule", error);
   UserRule *data = g_atomic_rc_box_new (UserRule);
@@ -206,12 +215,12 @@ gtensor_with_gradient_rule (GTensor *self,
   if (record == NULL)
     {
       unref_user_rule (data);
-      return result;
+      return GT_GIVE (result);
     }
   record->data = data;
   record->free_data = unref_user_rule;
   complete_record (result, self, inputs, n_inputs, saved, n_saved);
-  return result;
+  return GT_GIVE (result);
 }
 
 /**

@@ -16,7 +16,7 @@
 GTensorDevice *
 gtensor_device_from_name (const gchar *name, GError **error)
 {
-  g_return_val_if_fail (name != NULL, NULL);
+  GT_REQUIRE (name != NULL, NULL);
 
   GTensorDevice *cpu = gtensor_device_get_cpu ();
 

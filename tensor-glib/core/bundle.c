@@ -103,8 +103,8 @@ gtensor_bundle_insert (GTensorBundle *self, const gchar *name, GTensor *tensor)
 GTensor *
 gtensor_bundle_lookup (GTensorBundle *self, const gchar *name, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), NULL);
-  g_return_val_if_fail (name != NULL, NULL);
+  GT_REQUIRE (GTENSOR_IS_BUNDLE (self), NULL);
+  GT_REQUIRE (name != NULL, NULL);
 
   /* A binding wraps what it is given, with allocations that abort, maybe a million times over. */
   const gsize wrapper_size = 1024;
@@ -113,7 +113,7 @@ gtensor_bundle_lookup (GTensorBundle *self, const gchar *name, GError **error)
 
   if (tensor == NULL)
     return gt_fail_null (call, NAME, "no tensor is named %s", GT_QUOTED (name));
-  return gt_check_headroom (call, wrapper_size) ? g_object_ref (tensor) : NULL;
+  return GT_GIVE (gt_check_headroom (call, wrapper_size) ? g_object_ref (tensor) : NULL);
 }
 
 /**

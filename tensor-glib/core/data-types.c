@@ -401,7 +401,7 @@ gt_type_object (GtType type)
 GTensorDataType *
 gtensor_data_type_from_name (const gchar *name, GError **error)
 {
-  g_return_val_if_fail (name != NULL, NULL);
+  GT_REQUIRE (name != NULL, NULL);
 
   g_autoptr (GString) known = NULL;
   GtType found;

@@ -278,8 +278,8 @@ gt_check_scalar_fits (GtCall *call, const GTensorScalar *self, GtType type)
 GTensorScalar *
 gtensor_scalar_from_string (GTensorDataType *data_type, const gchar *text, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (text != NULL, NULL);
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  GT_REQUIRE (text != NULL, NULL);
 
   GtCall *call = GT_CALL ("from_string", error);
   GtType type = gt_type_of (data_type);

@@ -31,6 +31,14 @@
     GT_EACH (GT_AS_CHECK, list)                                                                    \
     return gt_run_definition (call, gt_declaration, gt_arguments, &gt_seen).kind;                  \
   }                                                                                                \
+  G_GNUC_UNUSED static GT_TYPE_OF (kind)                                                           \
+  enter_##op (GtCall *call GT_EACH (GT_AS_FORMAL, list))                                           \
+  {                                                                                                \
+    if (G_LIKELY (gt_ref_scope_at (call->error) == NULL))                                          \
+      return invoke_##op (call GT_EACH (GT_AS_NAME, list));                                        \
+    return gt_invoke_in_scope (call, &gt_##op##_declaration,                                       \
+                               (GtArgument[]){ GT_EACH (GT_AS_ARGUMENT, list) }).kind;             \
+  }                                                                                                \
   static GT_TYPE_OF (kind)                                                                         \
   define_##op (GtCall *call, const GtInvocation *invocation GT_EACH (GT_AS_FORMAL, list))
 
@@ -38,6 +46,7 @@
 
 /* Each of these spells parameter number @i in one way. Any argument after @name is its default. */
 #define GT_AS_FORMAL(i, kind, name, ...) , GT_TYPE_OF (kind) name
+#define GT_AS_NAME(i, kind, name, ...) , name
 #define GT_AS_ACTUAL(i, kind, name, ...) , invocation->arguments[i].kind
 #define GT_AS_ARGUMENT(i, kind, name, ...) { .kind = name },
 #define GT_AS_CHECK(i, ...)                                                                        \

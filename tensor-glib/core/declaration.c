@@ -102,3 +102,19 @@ gt_invoke (GtCall *call, const GtDeclaration *declaration, GtArgument *arguments
     gt_take_argument (call, &declaration->parameters[i], &arguments[i], &seen);
   return gt_run_definition (call, declaration, arguments, &seen);
 }
+
+GtArgument
+gt_invoke_in_scope (GtCall *call, const GtDeclaration *declaration, GtArgument *arguments)
+{
+  GtRefScope *scope = gt_ref_scope_at (call->error);
+  GtArgument given = gt_invoke (call, declaration, arguments);
+
+  for (gsize i = 0; declaration->parameters[i].kind != GT_KIND_none; i++)
+    if (declaration->parameters[i].kind == GT_KIND_result && arguments[i].result != NULL)
+      gt_give_tensor (scope, *arguments[i].result);
+  if (declaration->gives == GT_KIND_tensor)
+    gt_give_tensor (scope, given.tensor);
+  else if (declaration->gives == GT_KIND_list)
+    gt_give_list (scope, given.list);
+  return given;
+}

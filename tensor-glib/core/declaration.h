@@ -163,8 +163,10 @@ GtArgument gt_invoke (GtCall *call, const GtDeclaration *declaration, GtArgument
 /* A step of a public operation, which can't be called by name and which no binding sees. */
 #define GT_DECLARE_INTERNAL(...) GT_DECLARE (__VA_ARGS__)
 
-/* The whole body of a public function, whose last parameter is `error`. */
-#define GT_INVOKE(op, ...) invoke_##op (GT_CALL (#op, error), __VA_ARGS__)
+/* The whole body of a public function, whose last parameter is `error`. If that is a GTensorRefScope,
+ * the scope is given the results. The second form has another @name in its messages. */
+#define GT_INVOKE(op, ...) enter_##op (GT_CALL (#op, error), __VA_ARGS__)
+#define GT_INVOKE_AS(op, name, ...) enter_##op (GT_CALL (name, error), __VA_ARGS__)
 
 #include "core/declaration-macros.h"
 #include "core/invoke.h"

@@ -209,7 +209,7 @@ gtensor_device_supports (GTensorDevice *self, GTensorDataType *data_type)
 gboolean
 gtensor_device_synchronize (GTensorDevice *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DEVICE (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_DEVICE (self), FALSE);
 
   return self->is_cpu || self->backend->synchronize (GT_CALL ("synchronize", error), self);
 }

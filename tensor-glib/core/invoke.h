@@ -24,6 +24,10 @@ void gt_report_invalid_argument (GtCall *call, const GtParameter *parameter);
 GtArgument
 gt_define_with_rule (GtCall *call, const GtDeclaration *declaration, const GtArgument *arguments);
 
+/* gt_invoke(), for a public call whose error is a GTensorRefScope, which is given the results. */
+GtArgument
+gt_invoke_in_scope (GtCall *call, const GtDeclaration *declaration, GtArgument *arguments);
+
 /* Frees what a failed definition gave, so that no definition need tidy up its results. */
 GtArgument gt_discard_results (const GtDeclaration *declaration,
                                const GtArgument *arguments,

@@ -22,6 +22,7 @@ sources += files(
   'record-twins.c',
   'record.c',
   'reduction.c',
+  'ref-scope.c',
   'rule-token.c',
   'scalar.c',
   'scope.c',

@@ -99,7 +99,7 @@ gtensor_operation_list_names (void)
 GTensorOperation *
 gtensor_operation_from_name (const gchar *name, GError **error)
 {
-  g_return_val_if_fail (name != NULL, NULL);
+  GT_REQUIRE (name != NULL, NULL);
 
   static GTensorOperation *shared[GT_N_OPS];
   GtOp op;

@@ -21,7 +21,7 @@ release_owner (gpointer data)
 {
   ForeignStorage *self = data;
 
-  if (self->owner != NULL)
+  if (self->release != NULL)
     self->release (self->owner);
   g_free (self);
 }

@@ -41,7 +41,7 @@ gt_storage_init (GtStorage *self)
 /* Adds @size to gtensor_get_memory_in_use() until the new block @self is freed, and returns it. */
 GtStorage *gt_storage_count (GtStorage *self, gsize size);
 
-/* Storage over memory that stays valid until @release is called with @owner. */
+/* Storage over memory that stays valid until @release, which may be NULL, is called with @owner. */
 GtStorage *gt_storage_new_foreign (gpointer data, GDestroyNotify release, gpointer owner);
 GtStorage *gt_storage_ref (GtStorage *self);
 void gt_storage_unref (GtStorage *self);

@@ -73,11 +73,11 @@ gtensor_new (GTensorDataType *data_type,
              gsize n_dimension_names,
              GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (data != NULL, NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
-  g_return_val_if_fail (strides != NULL || n_strides == 0, NULL);
-  g_return_val_if_fail (dimension_names != NULL || n_dimension_names == 0, NULL);
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  GT_REQUIRE (data != NULL, NULL);
+  GT_REQUIRE (shape != NULL || n_dimensions == 0, NULL);
+  GT_REQUIRE (strides != NULL || n_strides == 0, NULL);
+  GT_REQUIRE (dimension_names != NULL || n_dimension_names == 0, NULL);
 
   GtCall *call = GT_CALL ("new", error);
   GtType type = gt_type_of (data_type);
@@ -91,7 +91,41 @@ gtensor_new (GTensorDataType *data_type,
 
   storage = gt_storage_new_foreign ((gpointer) g_bytes_get_data (data, NULL),
                                     (GDestroyNotify) g_bytes_unref, g_bytes_ref (data));
-  return gt_tensor_new (gtensor_device_get_cpu (), storage, type, &layout);
+  return GT_GIVE (gt_tensor_new (gtensor_device_get_cpu (), storage, type, &layout));
+}
+
+static gboolean
+check_extent (GtCall *call, guint64 address, guint64 size)
+{
+  if ((address == 0 && size > 0) || address > UINTPTR_MAX || size > UINTPTR_MAX - address)
+    return gt_fail (call, INVALID_ARGUMENT,
+                    "there can't be %" G_GUINT64_FORMAT " bytes at address %#" G_GINT64_MODIFIER
+                    "x",
+                    size, address);
+  return TRUE;
+}
+
+static GTensor *
+wrap_storage (GtCall *call,
+              GtStorage *storage,
+              guint64 size,
+              gboolean writable,
+              GtType type,
+              const gint64 *shape,
+              gsize n_dimensions,
+              const gint64 *strides,
+              gsize n_strides)
+{
+  GtLayout layout;
+  GTensor *self;
+
+  if (!gt_layout_init_shape (call, &layout, shape, n_dimensions)
+      || !place_in_buffer (call, &layout, type, strides, n_strides, size))
+    return NULL;
+
+  self = gt_tensor_new (gtensor_device_get_cpu (), storage, type, &layout);
+  self->is_mutable = writable && !gt_array_overlaps_itself (&self->array);
+  return self;
 }
 
 /**
@@ -128,29 +162,71 @@ gtensor_from_memory (GTensorDataType *data_type,
                      gsize n_strides,
                      GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (owner == NULL || G_IS_OBJECT (owner), NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
-  g_return_val_if_fail (strides != NULL || n_strides == 0, NULL);
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  GT_REQUIRE (owner == NULL || G_IS_OBJECT (owner), NULL);
+  GT_REQUIRE (shape != NULL || n_dimensions == 0, NULL);
+  GT_REQUIRE (strides != NULL || n_strides == 0, NULL);
 
   GtCall *call = GT_CALL ("from_memory", error);
-  GtType type = gt_type_of (data_type);
-  g_autoptr (GtStorage) storage = NULL;
-  GtLayout layout;
-  GTensor *self;
+  g_autoptr (GtStorage) storage =
+      gt_storage_new_foreign (GSIZE_TO_POINTER (address), owner != NULL ? g_object_unref : NULL,
+                              owner != NULL ? g_object_ref (owner) : NULL);
 
-  if ((address == 0 && size > 0) || address > UINTPTR_MAX || size > UINTPTR_MAX - address)
-    return gt_fail_null (call, INVALID_ARGUMENT,
-                         "there can't be %" G_GUINT64_FORMAT
-                         " bytes at address %#" G_GINT64_MODIFIER "x",
-                         size, address);
-  if (!gt_layout_init_shape (call, &layout, shape, n_dimensions)
-      || !place_in_buffer (call, &layout, type, strides, n_strides, size))
-    return NULL;
+  return GT_GIVE (check_extent (call, address, size)
+                      ? wrap_storage (call, storage, size, writable, gt_type_of (data_type), shape,
+                                      n_dimensions, strides, n_strides)
+                      : NULL);
+}
 
-  storage = gt_storage_new_foreign (GSIZE_TO_POINTER (address), g_object_unref,
-                                    owner != NULL ? g_object_ref (owner) : NULL);
-  self = gt_tensor_new (gtensor_device_get_cpu (), storage, type, &layout);
-  self->is_mutable = writable && !gt_array_overlaps_itself (&self->array);
-  return self;
+/**
+ * gtensor_wrap: (skip)
+ * @data_type: the element type
+ * @data: the first byte of the memory, which may have any alignment
+ * @size: the bytes of memory there
+ * @writable: whether the tensor may write to it
+ * @shape: (array length=n_dimensions) (nullable): the length of each axis; none for 0-d
+ * @n_dimensions: the length of @shape
+ * @strides: (array length=n_strides) (nullable): as for gtensor_new()
+ * @n_strides: the length of @strides
+ * @user_data: what to pass to @destroy, which is often @data
+ * @destroy: (nullable): frees the memory; %NULL for memory that outlives every use
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes a tensor over memory that something else allocated, without copying it, as
+ * gtensor_from_memory() does.
+ *
+ * @destroy is called exactly once, whether or not the call succeeds. On success, that happens on whichever
+ * thread lets go of the last tensor, view or exported buffer over the memory. On failure, even from an
+ * error that was set already, it happens before this returns.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_wrap (GTensorDataType *data_type,
+              gpointer data,
+              gsize size,
+              gboolean writable,
+              const gint64 *shape,
+              gsize n_dimensions,
+              const gint64 *strides,
+              gsize n_strides,
+              gpointer user_data,
+              GDestroyNotify destroy,
+              GError **error)
+{
+  /* This comes first, so that every way out calls @destroy. */
+  g_autoptr (GtStorage) storage = gt_storage_new_foreign (data, destroy, user_data);
+
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  GT_REQUIRE (shape != NULL || n_dimensions == 0, NULL);
+  GT_REQUIRE (strides != NULL || n_strides == 0, NULL);
+
+  GtCall *call = GT_CALL ("wrap", error);
+
+  return GT_GIVE (check_extent (call, GPOINTER_TO_SIZE (data), size)
+                      ? wrap_storage (call, storage, size, writable, gt_type_of (data_type), shape,
+                                      n_dimensions, strides, n_strides)
+                      : NULL);
 }

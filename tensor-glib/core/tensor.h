@@ -12,6 +12,7 @@
 #include "core/data-type.h"
 #include "core/device.h"
 #include "core/layout.h"
+#include "core/ref-scope.h"
 #include "runtime/headroom.h"
 
 #include <tensor-glib/gtensor-scope.h>

@@ -23,7 +23,7 @@ gtensor_bundle_load (const gchar *path,
                      GCancellable *cancellable,
                      GError **error)
 {
-  g_return_val_if_fail (path != NULL, NULL);
+  GT_REQUIRE (path != NULL, NULL);
 
   return gt_load (GT_AT (path, path), options, FALSE, cancellable, error);
 }
@@ -47,7 +47,7 @@ gtensor_bundle_load_file (GFile *file,
                           GCancellable *cancellable,
                           GError **error)
 {
-  g_return_val_if_fail (G_IS_FILE (file), NULL);
+  GT_REQUIRE (G_IS_FILE (file), NULL);
 
   return gt_load (GT_AT (object, file), options, FALSE, cancellable, error);
 }
@@ -72,7 +72,7 @@ gtensor_bundle_load_stream (GInputStream *stream,
                             GCancellable *cancellable,
                             GError **error)
 {
-  g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
+  GT_REQUIRE (G_IS_INPUT_STREAM (stream), NULL);
 
   return gt_load (GT_AT (object, stream), options, FALSE, cancellable, error);
 }
@@ -96,7 +96,7 @@ gtensor_bundle_load_bytes (GBytes *bytes,
                            GCancellable *cancellable,
                            GError **error)
 {
-  g_return_val_if_fail (bytes != NULL, NULL);
+  GT_REQUIRE (bytes != NULL, NULL);
 
   return gt_load (GT_AT (bytes, bytes), options, FALSE, cancellable, error);
 }
@@ -210,8 +210,8 @@ gtensor_bundle_save (GTensorBundle *self,
                      GCancellable *cancellable,
                      GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
-  g_return_val_if_fail (path != NULL, FALSE);
+  GT_REQUIRE (GTENSOR_IS_BUNDLE (self), FALSE);
+  GT_REQUIRE (path != NULL, FALSE);
 
   return gt_save (self, GT_AT (path, path), options, cancellable, error);
 }
@@ -238,8 +238,8 @@ gtensor_bundle_save_file (GTensorBundle *self,
                           GCancellable *cancellable,
                           GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
-  g_return_val_if_fail (G_IS_FILE (file), FALSE);
+  GT_REQUIRE (GTENSOR_IS_BUNDLE (self), FALSE);
+  GT_REQUIRE (G_IS_FILE (file), FALSE);
 
   return gt_save (self, GT_AT (object, file), options, cancellable, error);
 }
@@ -265,8 +265,8 @@ gtensor_bundle_save_stream (GTensorBundle *self,
                             GCancellable *cancellable,
                             GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
-  g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream), FALSE);
+  GT_REQUIRE (GTENSOR_IS_BUNDLE (self), FALSE);
+  GT_REQUIRE (G_IS_OUTPUT_STREAM (stream), FALSE);
 
   return gt_save (self, GT_AT (object, stream), options, cancellable, error);
 }
@@ -290,7 +290,7 @@ gtensor_bundle_save_bytes (GTensorBundle *self,
                            GCancellable *cancellable,
                            GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_BUNDLE (self), NULL);
 
   return gt_save_bytes (self, options, cancellable, error);
 }
@@ -338,7 +338,7 @@ gtensor_bundle_save_file_async (GTensorBundle *self,
 gboolean
 gtensor_bundle_save_file_finish (GTensorBundle *self, GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_BUNDLE (self), FALSE);
 
   return gt_save_finish (result, error);
 }
@@ -386,7 +386,7 @@ gtensor_bundle_save_stream_async (GTensorBundle *self,
 gboolean
 gtensor_bundle_save_stream_finish (GTensorBundle *self, GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_BUNDLE (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_BUNDLE (self), FALSE);
 
   return gt_save_finish (result, error);
 }

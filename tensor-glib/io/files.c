@@ -44,9 +44,9 @@ gtensor_load (const gchar *path,
               GCancellable *cancellable,
               GError **error)
 {
-  g_return_val_if_fail (path != NULL, NULL);
+  GT_REQUIRE (path != NULL, NULL);
 
-  return take_only (gt_load (GT_AT (path, path), options, TRUE, cancellable, error));
+  return GT_GIVE (take_only (gt_load (GT_AT (path, path), options, TRUE, cancellable, error)));
 }
 
 /**
@@ -68,9 +68,9 @@ gtensor_load_file (GFile *file,
                    GCancellable *cancellable,
                    GError **error)
 {
-  g_return_val_if_fail (G_IS_FILE (file), NULL);
+  GT_REQUIRE (G_IS_FILE (file), NULL);
 
-  return take_only (gt_load (GT_AT (object, file), options, TRUE, cancellable, error));
+  return GT_GIVE (take_only (gt_load (GT_AT (object, file), options, TRUE, cancellable, error)));
 }
 
 /**
@@ -93,9 +93,9 @@ gtensor_load_stream (GInputStream *stream,
                      GCancellable *cancellable,
                      GError **error)
 {
-  g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
+  GT_REQUIRE (G_IS_INPUT_STREAM (stream), NULL);
 
-  return take_only (gt_load (GT_AT (object, stream), options, TRUE, cancellable, error));
+  return GT_GIVE (take_only (gt_load (GT_AT (object, stream), options, TRUE, cancellable, error)));
 }
 
 /**
@@ -117,9 +117,9 @@ gtensor_load_bytes (GBytes *bytes,
                     GCancellable *cancellable,
                     GError **error)
 {
-  g_return_val_if_fail (bytes != NULL, NULL);
+  GT_REQUIRE (bytes != NULL, NULL);
 
-  return take_only (gt_load (GT_AT (bytes, bytes), options, TRUE, cancellable, error));
+  return GT_GIVE (take_only (gt_load (GT_AT (bytes, bytes), options, TRUE, cancellable, error)));
 }
 
 /**
@@ -160,7 +160,7 @@ gtensor_load_file_async (GFile *file,
 GTensor *
 gtensor_load_file_finish (GAsyncResult *result, GError **error)
 {
-  return take_only (gt_load_finish (result, TRUE, error));
+  return GT_GIVE (take_only (gt_load_finish (result, TRUE, error)));
 }
 
 /**
@@ -201,7 +201,7 @@ gtensor_load_stream_async (GInputStream *stream,
 GTensor *
 gtensor_load_stream_finish (GAsyncResult *result, GError **error)
 {
-  return take_only (gt_load_finish (result, TRUE, error));
+  return GT_GIVE (take_only (gt_load_finish (result, TRUE, error)));
 }
 
 /**
@@ -231,8 +231,8 @@ gtensor_save (GTensor *self,
               GCancellable *cancellable,
               GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
-  g_return_val_if_fail (path != NULL, FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), FALSE);
+  GT_REQUIRE (path != NULL, FALSE);
 
   return gt_save (self, GT_AT (path, path), options, cancellable, error);
 }
@@ -259,8 +259,8 @@ gtensor_save_file (GTensor *self,
                    GCancellable *cancellable,
                    GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
-  g_return_val_if_fail (G_IS_FILE (file), FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), FALSE);
+  GT_REQUIRE (G_IS_FILE (file), FALSE);
 
   return gt_save (self, GT_AT (object, file), options, cancellable, error);
 }
@@ -286,8 +286,8 @@ gtensor_save_stream (GTensor *self,
                      GCancellable *cancellable,
                      GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
-  g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream), FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), FALSE);
+  GT_REQUIRE (G_IS_OUTPUT_STREAM (stream), FALSE);
 
   return gt_save (self, GT_AT (object, stream), options, cancellable, error);
 }
@@ -311,7 +311,7 @@ gtensor_save_bytes (GTensor *self,
                     GCancellable *cancellable,
                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
   return gt_save_bytes (self, options, cancellable, error);
 }
@@ -359,7 +359,7 @@ gtensor_save_file_async (GTensor *self,
 gboolean
 gtensor_save_file_finish (GTensor *self, GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), FALSE);
 
   return gt_save_finish (result, error);
 }
@@ -407,7 +407,7 @@ gtensor_save_stream_async (GTensor *self,
 gboolean
 gtensor_save_stream_finish (GTensor *self, GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), FALSE);
 
   return gt_save_finish (result, error);
 }

@@ -82,7 +82,7 @@ gtensor_reader_get_names (GTensorReader *self)
 GTensorDataType *
 gtensor_reader_get_data_type (GTensorReader *self, const gchar *name, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_READER (self), NULL);
 
   GtCall *call = GT_CALL ("get_data_type", error);
   const GtEntry *entry = gt_reader_find (call, self, name);
@@ -110,7 +110,7 @@ gtensor_reader_get_shape (GTensorReader *self,
                           gsize *n_dimensions,
                           GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_READER (self), gt_no_items (n_dimensions));
 
   const GtEntry *entry = gt_reader_find (GT_CALL ("get_shape", error), self, name);
 
@@ -135,7 +135,7 @@ gtensor_reader_get_shape (GTensorReader *self,
 gchar **
 gtensor_reader_get_dimension_names (GTensorReader *self, const gchar *name, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_READER (self), NULL);
 
   GtCall *call = GT_CALL ("get_dimension_names", error);
   const GtEntry *entry = gt_reader_find (call, self, name);

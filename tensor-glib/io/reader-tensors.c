@@ -116,15 +116,15 @@ gtensor_reader_read (GTensorReader *self,
                      GCancellable *cancellable,
                      GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+  GT_REQUIRE (GTENSOR_IS_READER (self), NULL);
+  GT_REQUIRE (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
   GtCall *call = GT_LONG_CALL ("read", cancellable, error);
   g_autoptr (Access) access = begin_access (call, self, name);
 
   access->progress = gt_progress_new (self->options, FALSE);
   /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autoptr. */
-  return read_entry (call, access);
+  return GT_GIVE (read_entry (call, access));
 }
 
 /**
@@ -171,14 +171,14 @@ gtensor_reader_read_async (GTensorReader *self,
 GTensor *
 gtensor_reader_read_finish (GTensorReader *self, GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
-  g_return_val_if_fail (gt_task_is_valid (&read_task, result), NULL);
+  GT_REQUIRE (GTENSOR_IS_READER (self), NULL);
+  GT_REQUIRE (gt_task_is_valid (&read_task, result), NULL);
 
   GTensor *tensor = gt_task_finish (result, error);
 
   if (tensor != NULL)
     gt_scope_adopt (tensor);
-  return tensor;
+  return GT_GIVE (tensor);
 }
 
 /**
@@ -205,7 +205,7 @@ gtensor_reader_read_finish (GTensorReader *self, GAsyncResult *result, GError **
 GTensor *
 gtensor_reader_map (GTensorReader *self, const gchar *name, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_READER (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_READER (self), NULL);
 
   GtCall *call = GT_CALL ("map", error);
   g_autoptr (Access) access = begin_access (call, self, name);
@@ -217,7 +217,7 @@ gtensor_reader_map (GTensorReader *self, const gchar *name, GError **error)
     return NULL;
   tensor = gt_input_map (call, self->input, access->entry);
   pthread_mutex_unlock (&self->lock);
-  return tensor;
+  return GT_GIVE (tensor);
 }
 
 /**

@@ -109,7 +109,7 @@ static const GtTaskKind open_task = { "open", open_request, (GDestroyNotify) gt_
 static GTensorReader *
 open_now (GtLocation place, GTensorFileOptions *options, GCancellable *cancellable, GError **error)
 {
-  g_return_val_if_fail (gt_is_options_and_cancellable (options, cancellable), NULL);
+  GT_REQUIRE (gt_is_options_and_cancellable (options, cancellable), NULL);
 
   g_autoptr (GtRequest) request = gt_request_new (place, options, FALSE);
 
@@ -136,7 +136,7 @@ gtensor_reader_open (const gchar *path,
                      GCancellable *cancellable,
                      GError **error)
 {
-  g_return_val_if_fail (path != NULL, NULL);
+  GT_REQUIRE (path != NULL, NULL);
 
   return open_now (GT_AT (path, path), options, cancellable, error);
 }
@@ -160,7 +160,7 @@ gtensor_reader_open_file (GFile *file,
                           GCancellable *cancellable,
                           GError **error)
 {
-  g_return_val_if_fail (G_IS_FILE (file), NULL);
+  GT_REQUIRE (G_IS_FILE (file), NULL);
 
   return open_now (GT_AT (object, file), options, cancellable, error);
 }
@@ -185,7 +185,7 @@ gtensor_reader_open_stream (GInputStream *stream,
                             GCancellable *cancellable,
                             GError **error)
 {
-  g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
+  GT_REQUIRE (G_IS_INPUT_STREAM (stream), NULL);
 
   return open_now (GT_AT (object, stream), options, cancellable, error);
 }
@@ -209,7 +209,7 @@ gtensor_reader_open_bytes (GBytes *bytes,
                            GCancellable *cancellable,
                            GError **error)
 {
-  g_return_val_if_fail (bytes != NULL, NULL);
+  GT_REQUIRE (bytes != NULL, NULL);
 
   return open_now (GT_AT (bytes, bytes), options, cancellable, error);
 }
@@ -254,7 +254,7 @@ gtensor_reader_open_file_async (GFile *file,
 GTensorReader *
 gtensor_reader_open_file_finish (GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (gt_task_is_valid (&open_task, result), NULL);
+  GT_REQUIRE (gt_task_is_valid (&open_task, result), NULL);
 
   return gt_task_finish (result, error);
 }

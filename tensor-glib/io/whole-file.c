@@ -65,7 +65,7 @@ gt_load (GtLocation place,
          GCancellable *cancellable,
          GError **error)
 {
-  g_return_val_if_fail (gt_is_options_and_cancellable (options, cancellable), NULL);
+  GT_REQUIRE (gt_is_options_and_cancellable (options, cancellable), NULL);
 
   g_autoptr (GtRequest) request = gt_request_new (place, options, FALSE);
 
@@ -90,8 +90,7 @@ gt_load_async (gpointer object,
 GTensorBundle *
 gt_load_finish (GAsyncResult *result, gboolean wants_one, GError **error)
 {
-  g_return_val_if_fail (gt_task_is_valid (wants_one ? &load_one_task : &load_all_task, result),
-                        NULL);
+  GT_REQUIRE (gt_task_is_valid (wants_one ? &load_one_task : &load_all_task, result), NULL);
 
   GTensorBundle *bundle = gt_task_finish (result, error);
 
@@ -166,7 +165,7 @@ gt_save (gpointer content,
          GCancellable *cancellable,
          GError **error)
 {
-  g_return_val_if_fail (gt_is_options_and_cancellable (options, cancellable), FALSE);
+  GT_REQUIRE (gt_is_options_and_cancellable (options, cancellable), FALSE);
 
   GtCall *call = GT_LONG_CALL ("save", cancellable, error);
   g_autoptr (GtRequest) request = gt_request_new (place, options, FALSE);
@@ -218,7 +217,7 @@ gt_save_async (gpointer content,
 gboolean
 gt_save_finish (GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (gt_task_is_valid (&save_task, result), FALSE);
+  GT_REQUIRE (gt_task_is_valid (&save_task, result), FALSE);
 
   return gt_task_finish (result, error) != NULL;
 }

@@ -71,7 +71,7 @@ open_place (GtLocation place,
             GCancellable *cancellable,
             GError **error)
 {
-  g_return_val_if_fail (gt_is_options_and_cancellable (options, cancellable), NULL);
+  GT_REQUIRE (gt_is_options_and_cancellable (options, cancellable), NULL);
 
   GtRequest *request = gt_request_new (place, options, FALSE);
   g_autoptr (GTensorWriter) self = g_object_new (GTENSOR_TYPE_WRITER, NULL);
@@ -118,7 +118,7 @@ gtensor_writer_open (const gchar *path,
                      GCancellable *cancellable,
                      GError **error)
 {
-  g_return_val_if_fail (path != NULL, NULL);
+  GT_REQUIRE (path != NULL, NULL);
 
   return open_place (GT_AT (path, path), options, cancellable, error);
 }
@@ -142,7 +142,7 @@ gtensor_writer_open_file (GFile *file,
                           GCancellable *cancellable,
                           GError **error)
 {
-  g_return_val_if_fail (G_IS_FILE (file), NULL);
+  GT_REQUIRE (G_IS_FILE (file), NULL);
 
   return open_place (GT_AT (object, file), options, cancellable, error);
 }
@@ -166,7 +166,7 @@ gtensor_writer_open_stream (GOutputStream *stream,
                             GCancellable *cancellable,
                             GError **error)
 {
-  g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream), NULL);
+  GT_REQUIRE (G_IS_OUTPUT_STREAM (stream), NULL);
 
   return open_place (GT_AT (object, stream), options, cancellable, error);
 }
@@ -200,10 +200,10 @@ gtensor_writer_declare (GTensorWriter *self,
                         gsize n_dimension_names,
                         GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_WRITER (self), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), FALSE);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, FALSE);
-  g_return_val_if_fail (dimension_names != NULL || n_dimension_names == 0, FALSE);
+  GT_REQUIRE (GTENSOR_IS_WRITER (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), FALSE);
+  GT_REQUIRE (shape != NULL || n_dimensions == 0, FALSE);
+  GT_REQUIRE (dimension_names != NULL || n_dimension_names == 0, FALSE);
 
   GtCall *call = GT_CALL ("declare", error);
   GT_ABOUT (call, label_of (self));
@@ -261,9 +261,9 @@ gtensor_writer_write (GTensorWriter *self,
                       GCancellable *cancellable,
                       GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_WRITER (self), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (tensor), FALSE);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
+  GT_REQUIRE (GTENSOR_IS_WRITER (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (tensor), FALSE);
+  GT_REQUIRE (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
 
   GtCall *call = GT_LONG_CALL ("write", cancellable, error);
   GT_ABOUT (call, label_of (self));
@@ -294,8 +294,8 @@ gtensor_writer_write (GTensorWriter *self,
 gboolean
 gtensor_writer_commit (GTensorWriter *self, GCancellable *cancellable, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_WRITER (self), FALSE);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
+  GT_REQUIRE (GTENSOR_IS_WRITER (self), FALSE);
+  GT_REQUIRE (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
 
   GtCall *call = GT_LONG_CALL ("commit", cancellable, error);
   GT_ABOUT (call, label_of (self));

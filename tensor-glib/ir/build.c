@@ -79,7 +79,7 @@ reduce (GtCall *call,
 GTensorExpression *
 gtensor_expression_input (const gchar *name, GError **error)
 {
-  g_return_val_if_fail (name != NULL, NULL);
+  GT_REQUIRE (name != NULL, NULL);
 
   return gt_check_name (GT_CALL ("input", error), name)
              ? build_leaf ((GtNode){ GT_NODE_INPUT, .name = (gchar *) name })
@@ -124,8 +124,8 @@ gtensor_expression_call (const gchar *name,
                          gsize n_operands,
                          GError **error)
 {
-  g_return_val_if_fail (name != NULL, NULL);
-  g_return_val_if_fail (gt_are_expressions (operands, n_operands), NULL);
+  GT_REQUIRE (name != NULL, NULL);
+  GT_REQUIRE (gt_are_expressions (operands, n_operands), NULL);
 
   GtCall *call = GT_CALL ("call", error);
   GtNode model = { 0 };
@@ -158,8 +158,8 @@ gtensor_expression_call (const gchar *name,
 GTensorExpression *
 gtensor_expression_astype (GTensorExpression *self, GTensorDataType *data_type, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), NULL);
 
   return gt_expression_build (GT_CALL ("astype", error),
                               (GtNode){ GT_NODE_CAST, .code = gt_type_of (data_type) }, &self, 1);
@@ -185,8 +185,8 @@ gtensor_expression_reduce (GTensorExpression *self,
                            gboolean keep_dimensions,
                            GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (name != NULL, NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), NULL);
+  GT_REQUIRE (name != NULL, NULL);
 
   return reduce (GT_CALL ("reduce", error), self, name, NULL, keep_dimensions);
 }
@@ -219,10 +219,10 @@ gtensor_expression_reduce_axes (GTensorExpression *self,
                                 gboolean keep_dimensions,
                                 GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (name != NULL, NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
-  g_return_val_if_fail (axis_names != NULL || n_axis_names == 0, NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), NULL);
+  GT_REQUIRE (name != NULL, NULL);
+  GT_REQUIRE (axes != NULL || n_axes == 0, NULL);
+  GT_REQUIRE (axis_names != NULL || n_axis_names == 0, NULL);
 
   GtCall *call = GT_CALL ("reduce", error);
   g_auto (GVariantBuilder) builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("av"));
@@ -266,9 +266,9 @@ gtensor_expression_substitute (GTensorExpression *self,
                                gsize n_values,
                                GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-  g_return_val_if_fail (gt_are_expressions (values, n_values), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), NULL);
+  GT_REQUIRE (names != NULL || n_names == 0, NULL);
+  GT_REQUIRE (gt_are_expressions (values, n_values), NULL);
 
   GtCall *call = GT_CALL ("substitute", error);
   GtGraph *body = gt_expression_graph (self);
@@ -302,8 +302,8 @@ gtensor_expression_group (GTensorExpression *const *outputs,
                           gsize n_names,
                           GError **error)
 {
-  g_return_val_if_fail (gt_are_expressions (outputs, n_outputs), NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
+  GT_REQUIRE (gt_are_expressions (outputs, n_outputs), NULL);
+  GT_REQUIRE (names != NULL || n_names == 0, NULL);
 
   GtCall *call = GT_CALL ("group", error);
   g_autoptr (GtGraph) body = gt_graph_new ();

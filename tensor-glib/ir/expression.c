@@ -261,7 +261,7 @@ gt_expression_try_graph (GtCall *call, GTensorExpression *self)
 GTensorExpression *
 gtensor_expression_parse (const gchar *text, GError **error)
 {
-  g_return_val_if_fail (text != NULL, NULL);
+  GT_REQUIRE (text != NULL, NULL);
 
   return gt_expression_new (gt_parse (GT_CALL ("parse", error), text));
 }
@@ -423,7 +423,7 @@ gtensor_expression_get_output_names (GTensorExpression *self)
 GTensorExpression *
 gtensor_expression_get_output (GTensorExpression *self, guint index, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), NULL);
 
   GtCall *call = GT_CALL ("get_output", error);
   g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
@@ -455,7 +455,7 @@ gtensor_expression_get_output (GTensorExpression *self, guint index, GError **er
 GTensorExpression *
 gtensor_expression_with_correction (GTensorExpression *self, gdouble correction, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), NULL);
 
   GtCall *call = GT_CALL ("with_correction", error);
   /* Only the body need be copied, unless its output is one of its arguments. */

@@ -394,7 +394,7 @@ gtensor_scaled_dot_product_attention (GTensor *self,
                                       GTensorGenerator *generator,
                                       GError **error)
 {
-  g_return_val_if_fail (generator == NULL || GTENSOR_IS_GENERATOR (generator), NULL);
+  GT_REQUIRE (generator == NULL || GTENSOR_IS_GENERATOR (generator), NULL);
 
   return GT_INVOKE (scaled_dot_product_attention, self, key, value, mask, is_causal, scale, dropout,
                     generator);

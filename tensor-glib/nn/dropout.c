@@ -54,7 +54,7 @@ GT_DECLARE (dropout, ((tensor, self), (number, probability), (object, generator)
 GTensor *
 gtensor_dropout (GTensor *self, gdouble probability, GTensorGenerator *generator, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_GENERATOR (generator), NULL);
+  GT_REQUIRE (GTENSOR_IS_GENERATOR (generator), NULL);
 
   return GT_INVOKE (dropout, self, probability, generator);
 }

@@ -119,7 +119,7 @@ gtensor_optimizer_sgd (GTensor *const *parameters,
                        gboolean nesterov,
                        GError **error)
 {
-  g_return_val_if_fail (gt_are_tensors (parameters, n_parameters), NULL);
+  GT_REQUIRE (gt_are_tensors (parameters, n_parameters), NULL);
 
   return gt_optimizer_for (
       GT_CALL ("sgd", error),
@@ -156,7 +156,7 @@ gtensor_optimizer_adam (GTensor *const *parameters,
                         gdouble weight_decay,
                         GError **error)
 {
-  g_return_val_if_fail (gt_are_tensors (parameters, n_parameters), NULL);
+  GT_REQUIRE (gt_are_tensors (parameters, n_parameters), NULL);
 
   return gt_optimizer_for (
       GT_CALL ("adam", error),
@@ -194,7 +194,7 @@ gtensor_optimizer_adamw (GTensor *const *parameters,
                          gdouble weight_decay,
                          GError **error)
 {
-  g_return_val_if_fail (gt_are_tensors (parameters, n_parameters), NULL);
+  GT_REQUIRE (gt_are_tensors (parameters, n_parameters), NULL);
 
   return gt_optimizer_for (
       GT_CALL ("adamw", error),

@@ -233,7 +233,7 @@ remake (GtCall *call, const GTensorOptimizer *self, const GtHyperparameters *set
 GTensorBundle *
 gtensor_optimizer_get_state (GTensorOptimizer *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_OPTIMIZER (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_OPTIMIZER (self), NULL);
 
   GtCall *call = GT_CALL ("get_state", error);
   g_autoptr (GTensorBundle) state = gtensor_bundle_new ();
@@ -279,8 +279,8 @@ gtensor_optimizer_get_state (GTensorOptimizer *self, GError **error)
 gboolean
 gtensor_optimizer_set_state (GTensorOptimizer *self, GTensorBundle *state, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_OPTIMIZER (self), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_BUNDLE (state), FALSE);
+  GT_REQUIRE (GTENSOR_IS_OPTIMIZER (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_BUNDLE (state), FALSE);
 
   GtCall *call = GT_CALL ("set_state", error);
   GtHyperparameters settings = self->settings;

@@ -320,7 +320,7 @@ take_step (GtCall *call, GTensorOptimizer *self)
 gboolean
 gtensor_optimizer_step (GTensorOptimizer *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_OPTIMIZER (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_OPTIMIZER (self), FALSE);
 
   return GT_UNRECORDED (take_step (GT_CALL ("step", error), self));
 }
@@ -375,7 +375,7 @@ gtensor_optimizer_get_learning_rate (GTensorOptimizer *self)
 gboolean
 gtensor_optimizer_set_learning_rate (GTensorOptimizer *self, gdouble learning_rate, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_OPTIMIZER (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_OPTIMIZER (self), FALSE);
 
   if (!gt_check_not_negative (GT_CALL ("set_learning_rate", error), "the learning rate",
                               learning_rate))

@@ -104,9 +104,9 @@ GTensor *
 gtensor_call (
     const gchar *name, GTensor *const *inputs, gsize n_inputs, GTensor *output, GError **error)
 {
-  g_return_val_if_fail (name != NULL, NULL);
-  g_return_val_if_fail (gt_are_tensors (inputs, n_inputs), NULL);
-  g_return_val_if_fail (output == NULL || GTENSOR_IS_TENSOR (output), NULL);
+  GT_REQUIRE (name != NULL, NULL);
+  GT_REQUIRE (gt_are_tensors (inputs, n_inputs), NULL);
+  GT_REQUIRE (output == NULL || GTENSOR_IS_TENSOR (output), NULL);
 
   GtCall *call = GT_CALL ("call", error);
   g_autoptr (GTensor) result = NULL;
@@ -116,12 +116,13 @@ gtensor_call (
   if (gt_look_up_operation (name, &op))
     {
       call->name = gt_operations[op].name;
-      return check_inputs (call, inputs, n_inputs, gt_operations[op].arity, gt_operations[op].arity)
-                 ? gt_apply (output != NULL ? gt_commit (call) : call, op, inputs, output)
-                 : NULL;
+      return GT_GIVE (
+          check_inputs (call, inputs, n_inputs, gt_operations[op].arity, gt_operations[op].arity)
+              ? gt_apply (output != NULL ? gt_commit (call) : call, op, inputs, output)
+              : NULL);
     }
   result = call_declared (call, name, inputs, n_inputs);
   if (result == NULL || output == NULL)
-    return g_steal_pointer (&result);
-  return gt_store_result (gt_commit (call), result, output);
+    return GT_GIVE (g_steal_pointer (&result));
+  return GT_GIVE (gt_store_result (gt_commit (call), result, output));
 }

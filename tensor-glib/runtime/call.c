@@ -10,6 +10,10 @@
  * Whatever data can cause is a #GError whose message names the operation and the values, such as
  * `add: shapes [3, 4] and [5] don't broadcast (axis 1: 4 and 5)`. A failed call changes nothing.
  *
+ * Calls can nest. If its #GError is set already, a call does nothing and returns its failure value,
+ * whatever its arguments are, so the first error stays and one check at the end is enough. A
+ * #GTensorRefScope can own the results in between. With no error set, a %NULL operand is a critical.
+ *
  * A call that takes a #GError can be cancelled, and then fails with %G_IO_ERROR_CANCELLED. Besides
  * any #GCancellable that it is given, it obeys the one that g_cancellable_push_current() has set
  * for the thread, and the function of gtensor_set_interrupt_func(). A write into an existing tensor
@@ -31,6 +35,13 @@ GQuark
 gtensor_error_quark (void)
 {
   return g_quark_from_static_string ("gtensor-error-quark");
+}
+
+void
+gt_report_unmet (GError **error, const gchar *function, const gchar *condition)
+{
+  if (!gt_is_error_set (error))
+    g_return_if_fail_warning (G_LOG_DOMAIN, function, condition);
 }
 
 void

@@ -34,10 +34,43 @@ typedef struct
   gboolean allows_f64_temporaries;
 } GtCall;
 
-/* A call whose @error is a literal NULL could not report a cancellation, and so has none. */
+static inline gboolean
+gt_is_error_set (GError **error)
+{
+  return error != NULL && *error != NULL;
+}
+
+/* A call whose @error is set already starts as failed, which lets users nest calls. One whose @error is a
+ * literal NULL could not report a cancellation, and so has none. */
 #define GT_CALL(name, error) GT_LONG_CALL (name, NULL, error)
 #define GT_LONG_CALL(name, cancellable, error)                                                     \
-  (&(GtCall){ name, error, FALSE, cancellable, _Generic(error, GError * * : FALSE, default : TRUE), FALSE })
+  (&(GtCall){ name, error, gt_is_error_set (error), cancellable, _Generic(error, GError * * : FALSE, default : TRUE), FALSE })
+
+/* The precondition of a public function that takes `error`, in place of g_return_val_if_fail(). If the
+ * error is set already, any argument may be the NULL of a call that failed, so this returns @failure
+ * quietly. Such a function starts with at least one, unless its whole body is GT_INVOKE. */
+#define GT_REQUIRE(condition, failure)                                                             \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    if (G_UNLIKELY (gt_is_error_set (error) || !(condition)))                                      \
+      {                                                                                            \
+        gt_report_unmet (error, G_STRFUNC, #condition);                                            \
+        return failure;                                                                            \
+      }                                                                                            \
+  }                                                                                                \
+  G_STMT_END
+
+/* Draws GLib's critical for a failed precondition, unless @error is set. */
+void gt_report_unmet (GError **error, const gchar *function, const gchar *condition);
+
+/* The failure value of a function that gives an array and its length. */
+static inline gpointer
+gt_no_items (gsize *n_items)
+{
+  if (n_items != NULL)
+    *n_items = 0;
+  return NULL;
+}
 
 /* Whether this thread has switched off the recording of gradients (core/record.h). */
 extern _Thread_local gboolean gt_is_paused;

@@ -256,9 +256,9 @@ gtensor_to_arrow (GTensor *self,
                   struct ArrowArray *array,
                   GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
-  g_return_val_if_fail (schema != NULL, FALSE);
-  g_return_val_if_fail (array != NULL, FALSE);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), FALSE);
+  GT_REQUIRE (schema != NULL, FALSE);
+  GT_REQUIRE (array != NULL, FALSE);
 
   GtCall *call = GT_CALL ("to_arrow", error);
   g_autoptr (GTensor) values = NULL;

@@ -274,8 +274,8 @@ share_values (Importer *self, GtType type, const GtLayout *layout, GtArrowArray 
 GTensor *
 gtensor_from_arrow (const struct ArrowSchema *schema, struct ArrowArray *array, GError **error)
 {
-  g_return_val_if_fail (schema != NULL, NULL);
-  g_return_val_if_fail (array != NULL, NULL);
+  GT_REQUIRE (schema != NULL, NULL);
+  GT_REQUIRE (array != NULL, NULL);
 
   GtCall *call = GT_CALL ("from_arrow", error);
   g_autoptr (GStringChunk) texts = g_string_chunk_new (256);
@@ -295,10 +295,10 @@ gtensor_from_arrow (const struct ArrowSchema *schema, struct ArrowArray *array, 
                          "the array has %" G_GINT64_FORMAT " values, but no buffer of them",
                          walk.count);
   if (type == GT_BOOL)
-    return unpack_bits (&walk, &layout, array);
+    return GT_GIVE (unpack_bits (&walk, &layout, array));
   /* This extension type stores booleans as tensors do: in bytes, of which any but 0 is true. */
   if (type == GT_I8
       && g_strcmp0 (find_metadata (&walk, GT_ARROW_EXTENSION_NAME), GT_ARROW_BOOL8) == 0)
     type = GT_BOOL;
-  return share_values (&walk, type, &layout, array);
+  return GT_GIVE (share_values (&walk, type, &layout, array));
 }

@@ -146,7 +146,7 @@ start_export (GtCall *call, GTensor *tensor, gboolean copy, GtDlpackArray *descr
 struct DLManagedTensorVersioned *
 gtensor_to_dlpack (GTensor *self, gboolean copy, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
   GtDlpackArray array;
   Export *export = start_export (GT_CALL ("to_dlpack", error), self, copy, &array);
@@ -181,7 +181,7 @@ gtensor_to_dlpack (GTensor *self, gboolean copy, GError **error)
 struct DLManagedTensor *
 gtensor_to_dlpack_legacy (GTensor *self, gboolean copy, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
   GtCall *call = GT_CALL ("to_dlpack_legacy", error);
   GtDlpackArray array;
@@ -316,7 +316,7 @@ import_array (GtCall *call, const GtDlpackArray *array, GDestroyNotify release, 
 GTensor *
 gtensor_from_dlpack (struct DLManagedTensorVersioned *managed, GError **error)
 {
-  g_return_val_if_fail (managed != NULL, NULL);
+  GT_REQUIRE (managed != NULL, NULL);
 
   GtCall *call = GT_CALL ("from_dlpack", error);
   GTensor *self;
@@ -328,7 +328,7 @@ gtensor_from_dlpack (struct DLManagedTensorVersioned *managed, GError **error)
   if (self != NULL)
     self->is_mutable =
         !(managed->flags & GT_DLPACK_READ_ONLY) && !gt_array_overlaps_itself (&self->array);
-  return self;
+  return GT_GIVE (self);
 }
 
 /**
@@ -346,8 +346,8 @@ gtensor_from_dlpack (struct DLManagedTensorVersioned *managed, GError **error)
 GTensor *
 gtensor_from_dlpack_legacy (struct DLManagedTensor *managed, GError **error)
 {
-  g_return_val_if_fail (managed != NULL, NULL);
+  GT_REQUIRE (managed != NULL, NULL);
 
-  return import_array (GT_CALL ("from_dlpack_legacy", error), &managed->array,
-                       gt_dlpack_delete_legacy, managed);
+  return GT_GIVE (import_array (GT_CALL ("from_dlpack_legacy", error), &managed->array,
+                                gt_dlpack_delete_legacy, managed));
 }

@@ -152,13 +152,13 @@ gt_to_pixbuf (GtCall *call, GTensor *tensor)
 GTensor *
 gtensor_from_pixbuf (GObject *pixbuf, GError **error)
 {
-  g_return_val_if_fail (G_IS_OBJECT (pixbuf), NULL);
+  GT_REQUIRE (G_IS_OBJECT (pixbuf), NULL);
 
   GtCall *call = GT_CALL ("from_pixbuf", error);
 
 #if HAVE_GDK_PIXBUF
   if (GDK_IS_PIXBUF (pixbuf))
-    return gt_from_pixbuf (call, GDK_PIXBUF (pixbuf));
+    return GT_GIVE (gt_from_pixbuf (call, GDK_PIXBUF (pixbuf)));
   return gt_fail_null (call, INVALID_ARGUMENT, "a %s isn't a GdkPixbuf",
                        G_OBJECT_TYPE_NAME (pixbuf));
 #else
@@ -183,7 +183,7 @@ gtensor_from_pixbuf (GObject *pixbuf, GError **error)
 GObject *
 gtensor_to_pixbuf (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
 #if HAVE_GDK_PIXBUF
   return (GObject *) gt_to_pixbuf (GT_CALL ("to_pixbuf", error), self);

@@ -73,7 +73,7 @@ copy_elements (GtCall *call, GTensor *tensor)
 GVariant *
 gtensor_to_variant (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
   GtCall *call = GT_CALL ("to_variant", error);
   g_autoptr (GTensor) fetched = gt_on_cpu (call, self);
@@ -131,7 +131,7 @@ describe (GtCall *call, GVariant *variant, GtCatalog *catalog)
 GTensor *
 gtensor_from_variant (GVariant *variant, GError **error)
 {
-  g_return_val_if_fail (variant != NULL, NULL);
+  GT_REQUIRE (variant != NULL, NULL);
 
   GtCall *call = GT_CALL ("from_variant", error);
   g_autoptr (GtCatalog) catalog = gt_catalog_new ();
@@ -157,5 +157,5 @@ gtensor_from_variant (GVariant *variant, GError **error)
   bytes = g_variant_get_data_as_bytes (elements);
   source = gt_source_from_bytes (bytes);
   entry->is_byte_swapped = GT_IS_BIG_ENDIAN;
-  return gt_read_elements (call, source, entry, TRUE);
+  return GT_GIVE (gt_read_elements (call, source, entry, TRUE));
 }

@@ -153,8 +153,8 @@ gtensor_program_builder_set_workgroup_size (GTensorProgramBuilder *self,
                                             gsize n_axes,
                                             GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
-  g_return_val_if_fail (size != NULL || n_axes == 0, FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (size != NULL || n_axes == 0, FALSE);
 
   gboolean is_sound = n_axes >= 1 && n_axes <= GT_GRID_RANK;
 
@@ -191,9 +191,9 @@ gtensor_program_builder_add_buffer (GTensorProgramBuilder *self,
                                     gint64 length,
                                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
-  g_return_val_if_fail (name != NULL, FALSE);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (name != NULL, FALSE);
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), FALSE);
 
   GtCall *call = GT_CALL ("add_buffer", error);
 
@@ -233,10 +233,10 @@ gtensor_program_builder_add_let (GTensorProgramBuilder *self,
                                  GTensorExpression *value,
                                  GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
-  g_return_val_if_fail (name != NULL, FALSE);
-  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (value), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (name != NULL, FALSE);
+  GT_REQUIRE (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), FALSE);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (value), FALSE);
 
   return add (GT_CALL ("add_let", error), self, GT_STATEMENT_LET, name, data_type, &value, 1);
 }
@@ -262,10 +262,10 @@ gtensor_program_builder_add_var (GTensorProgramBuilder *self,
                                  GTensorExpression *value,
                                  GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
-  g_return_val_if_fail (name != NULL, FALSE);
-  g_return_val_if_fail (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (value), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (name != NULL, FALSE);
+  GT_REQUIRE (data_type == NULL || GTENSOR_IS_DATA_TYPE (data_type), FALSE);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (value), FALSE);
 
   return add (GT_CALL ("add_var", error), self, GT_STATEMENT_VAR, name, data_type, &value, 1);
 }
@@ -289,9 +289,9 @@ gtensor_program_builder_add_assign (GTensorProgramBuilder *self,
                                     GTensorExpression *value,
                                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
-  g_return_val_if_fail (name != NULL, FALSE);
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (value), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (name != NULL, FALSE);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (value), FALSE);
 
   return add (GT_CALL ("add_assign", error), self, GT_STATEMENT_ASSIGN, name, NULL, &value, 1);
 }
@@ -317,10 +317,10 @@ gtensor_program_builder_add_store (GTensorProgramBuilder *self,
                                    GTensorExpression *value,
                                    GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
-  g_return_val_if_fail (buffer != NULL, FALSE);
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (index), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (value), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (buffer != NULL, FALSE);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (index), FALSE);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (value), FALSE);
 
   return add (GT_CALL ("add_store", error), self, GT_STATEMENT_STORE, buffer, NULL,
               (GTensorExpression *[]){ index, value }, 2);
@@ -343,8 +343,8 @@ gtensor_program_builder_add_atomic (GTensorProgramBuilder *self,
                                     GTensorExpression *atomic,
                                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (atomic), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (atomic), FALSE);
 
   GtCall *call = GT_CALL ("add_atomic", error);
 
@@ -436,8 +436,8 @@ gtensor_program_builder_begin_if (GTensorProgramBuilder *self,
                                   GTensorExpression *condition,
                                   GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (condition), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (condition), FALSE);
 
   return add (GT_CALL ("begin_if", error), self, GT_STATEMENT_IF, NULL, NULL, &condition, 1);
 }
@@ -456,7 +456,7 @@ gtensor_program_builder_begin_if (GTensorProgramBuilder *self,
 gboolean
 gtensor_program_builder_begin_else (GTensorProgramBuilder *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
 
   const GtStatement *owner =
       self->blocks->len > 1 ? last_of (self->blocks->pdata[self->blocks->len - 2]) : NULL;
@@ -489,9 +489,9 @@ gtensor_program_builder_begin_for (GTensorProgramBuilder *self,
                                    gsize n_range,
                                    GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
-  g_return_val_if_fail (name != NULL, FALSE);
-  g_return_val_if_fail (gt_are_expressions (range, n_range), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (name != NULL, FALSE);
+  GT_REQUIRE (gt_are_expressions (range, n_range), FALSE);
 
   GtCall *call = GT_CALL ("begin_for", error);
 
@@ -517,7 +517,7 @@ gtensor_program_builder_begin_for (GTensorProgramBuilder *self,
 gboolean
 gtensor_program_builder_end_block (GTensorProgramBuilder *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), FALSE);
 
   if (self->blocks->len == 1)
     return gt_fail (GT_CALL ("end_block", error), INVALID_ARGUMENT, "no block is open");
@@ -558,7 +558,7 @@ gtensor_program_builder_to_string (GTensorProgramBuilder *self)
 GTensorProgram *
 gtensor_program_builder_build (GTensorProgramBuilder *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM_BUILDER (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM_BUILDER (self), NULL);
 
   GtCall *call = GT_CALL ("build", error);
   g_autofree gchar *text = NULL;

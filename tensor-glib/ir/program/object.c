@@ -144,7 +144,7 @@ buffer_named (GtCall *call, const GTensorProgram *self, const gchar *name)
 GTensorProgram *
 gtensor_program_parse (const gchar *text, GError **error)
 {
-  g_return_val_if_fail (text != NULL, NULL);
+  GT_REQUIRE (text != NULL, NULL);
 
   return gt_program_object_parse (GT_CALL ("parse", error), text);
 }
@@ -272,8 +272,8 @@ gtensor_program_get_buffer_names (GTensorProgram *self)
 GTensorBufferKind
 gtensor_program_get_buffer_kind (GTensorProgram *self, const gchar *name, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM (self), 0);
-  g_return_val_if_fail (name != NULL, 0);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM (self), 0);
+  GT_REQUIRE (name != NULL, 0);
 
   const GtBuffer *buffer = buffer_named (GT_CALL ("get_buffer_kind", error), self, name);
 
@@ -295,8 +295,8 @@ gtensor_program_get_buffer_kind (GTensorProgram *self, const gchar *name, GError
 GTensorDataType *
 gtensor_program_get_buffer_data_type (GTensorProgram *self, const gchar *name, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM (self), NULL);
-  g_return_val_if_fail (name != NULL, NULL);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM (self), NULL);
+  GT_REQUIRE (name != NULL, NULL);
 
   const GtBuffer *buffer = buffer_named (GT_CALL ("get_buffer_data_type", error), self, name);
 

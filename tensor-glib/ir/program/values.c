@@ -46,7 +46,7 @@ find_function (
 GTensorExpression *
 gtensor_program_builder_parse_value (const gchar *text, GError **error)
 {
-  g_return_val_if_fail (text != NULL, NULL);
+  GT_REQUIRE (text != NULL, NULL);
 
   return gt_expression_new (gt_parse_program_value (GT_CALL ("parse_value", error), text));
 }
@@ -66,8 +66,8 @@ gtensor_program_builder_parse_value (const gchar *text, GError **error)
 GTensorExpression *
 gtensor_program_builder_element (const gchar *buffer, GTensorExpression *index, GError **error)
 {
-  g_return_val_if_fail (buffer != NULL, NULL);
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (index), NULL);
+  GT_REQUIRE (buffer != NULL, NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (index), NULL);
 
   return build_access (GT_CALL ("element", error), (GtNode){ .kind = GT_NODE_LOAD }, buffer, &index,
                        1);
@@ -87,7 +87,7 @@ gtensor_program_builder_element (const gchar *buffer, GTensorExpression *index, 
 GTensorExpression *
 gtensor_program_builder_buffer_length (const gchar *buffer, GError **error)
 {
-  g_return_val_if_fail (buffer != NULL, NULL);
+  GT_REQUIRE (buffer != NULL, NULL);
 
   return build_access (GT_CALL ("buffer_length", error), (GtNode){ .kind = GT_NODE_LENGTH }, buffer,
                        NULL, 0);
@@ -108,7 +108,7 @@ gtensor_program_builder_buffer_length (const gchar *buffer, GError **error)
 GTensorExpression *
 gtensor_program_builder_id (const gchar *name, gint axis, GError **error)
 {
-  g_return_val_if_fail (name != NULL, NULL);
+  GT_REQUIRE (name != NULL, NULL);
 
   GtCall *call = GT_CALL ("id", error);
   g_autoptr (GTensorExpression) operand = gtensor_expression_literal (&GT_INT64 (axis));
@@ -136,8 +136,8 @@ gtensor_program_builder_bitcast (GTensorExpression *value,
                                  GTensorDataType *data_type,
                                  GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (value), NULL);
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (value), NULL);
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), NULL);
 
   return gt_expression_build (GT_CALL ("bitcast", error),
                               (GtNode){ GT_NODE_BITCAST, .code = gt_type_of (data_type) }, &value,
@@ -168,9 +168,9 @@ gtensor_program_builder_atomic (const gchar *name,
                                 gsize n_operands,
                                 GError **error)
 {
-  g_return_val_if_fail (name != NULL, NULL);
-  g_return_val_if_fail (buffer != NULL, NULL);
-  g_return_val_if_fail (gt_are_expressions (operands, n_operands), NULL);
+  GT_REQUIRE (name != NULL, NULL);
+  GT_REQUIRE (buffer != NULL, NULL);
+  GT_REQUIRE (gt_are_expressions (operands, n_operands), NULL);
 
   GtCall *call = GT_CALL ("atomic", error);
   GtNode model = { 0 };

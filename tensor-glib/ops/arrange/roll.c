@@ -129,6 +129,6 @@ gtensor_roll_axes (GTensor *self,
                    gsize n_axes,
                    GError **error)
 {
-  return invoke_roll_axes (GT_CALL ("roll", error), self, (GtIntegers){ shifts, n_shifts },
-                           (GtAxisList){ axes, n_axes });
+  return GT_INVOKE_AS (roll_axes, "roll", self, (GtIntegers){ shifts, n_shifts },
+                       (GtAxisList){ axes, n_axes });
 }

@@ -296,6 +296,5 @@ gtensor_linspace_complex (GTensorDataType *data_type,
                           gboolean endpoint,
                           GError **error)
 {
-  return invoke_linspace_complex (GT_CALL ("linspace", error), data_type, start, stop, n_values,
-                                  endpoint);
+  return GT_INVOKE_AS (linspace_complex, "linspace", data_type, start, stop, n_values, endpoint);
 }

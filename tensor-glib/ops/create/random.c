@@ -89,7 +89,7 @@ gtensor_generator_uniform (GTensorGenerator *self,
                            gdouble high,
                            GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_GENERATOR (self), NULL);
 
   return GT_INVOKE (uniform, self, data_type, (GtIntegers){ shape, n_dimensions }, low, high);
 }
@@ -169,7 +169,7 @@ gtensor_generator_normal (GTensorGenerator *self,
                           gdouble deviation,
                           GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_GENERATOR (self), NULL);
 
   return GT_INVOKE (normal, self, data_type, (GtIntegers){ shape, n_dimensions }, mean, deviation);
 }
@@ -225,7 +225,7 @@ gtensor_generator_integers (GTensorGenerator *self,
                             gint64 high,
                             GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_GENERATOR (self), NULL);
 
   return GT_INVOKE (integers, self, data_type, (GtIntegers){ shape, n_dimensions }, low, high);
 }
@@ -254,7 +254,7 @@ GT_DECLARE (permutation, ((object, self), (integer, n)))
 GTensor *
 gtensor_generator_permutation (GTensorGenerator *self, gint64 n, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_GENERATOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_GENERATOR (self), NULL);
 
   return GT_INVOKE (permutation, self, n);
 }

@@ -99,8 +99,8 @@ GTensor *
 gtensor_arange_int64 (
     GTensorDataType *data_type, gint64 start, gint64 stop, gint64 step, GError **error)
 {
-  return invoke_arange_int64 (GT_CALL ("arange", error), gtensor_device_get_cpu (), data_type,
-                              start, stop, step);
+  return GT_INVOKE_AS (arange_int64, "arange", gtensor_device_get_cpu (), data_type, start, stop,
+                       step);
 }
 
 /**
@@ -126,7 +126,7 @@ gtensor_device_arange_int64 (GTensorDevice *self,
                              gint64 step,
                              GError **error)
 {
-  return invoke_arange_int64 (GT_CALL ("arange", error), self, data_type, start, stop, step);
+  return GT_INVOKE_AS (arange_int64, "arange", self, data_type, start, stop, step);
 }
 
 static gboolean

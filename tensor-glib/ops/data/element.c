@@ -56,8 +56,8 @@ find_element (GtCall *call, GTensor *self, const gint64 *indices, gsize n_indice
 GTensorScalar *
 gtensor_get_element (GTensor *self, const gint64 *indices, gsize n_indices, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (indices != NULL || n_indices == 0, NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (indices != NULL || n_indices == 0, NULL);
 
   GtCall *call = GT_CALL ("get_element", error);
   gint64 offset = 0;
@@ -127,7 +127,7 @@ gtensor_set_element (GTensor *self,
 GTensorScalar *
 gtensor_to_scalar (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
   GtCall *call = GT_CALL ("to_scalar", error);
   GTensorScalar value;

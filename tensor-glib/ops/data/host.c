@@ -28,16 +28,18 @@ copy_to_host (GtCall *call, GTensor *self, GtType type, GTensorOrder order)
 }
 
 static GTensor *
-copy_in (GtCall *call,
+copy_in (const gchar *name,
          GtType type,
          gconstpointer data,
          gsize size,
          const gint64 *shape,
-         gsize n_dimensions)
+         gsize n_dimensions,
+         GError **error)
 {
-  g_return_val_if_fail (data != NULL || size == 0, NULL);
-  g_return_val_if_fail (shape != NULL || n_dimensions == 0, NULL);
+  GT_REQUIRE (data != NULL || size == 0, NULL);
+  GT_REQUIRE (shape != NULL || n_dimensions == 0, NULL);
 
+  GtCall *call = GT_CALL (name, error);
   GtStorage storage = { .data = (gchar *) data };
   GtLayout layout;
   GtArray source;
@@ -64,10 +66,11 @@ copy_in (GtCall *call,
 }
 
 static gpointer
-copy_out (GtCall *call, GTensor *self, GtType type, gsize *n_values)
+copy_out (const gchar *name, GTensor *self, GtType type, gsize *n_values, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), gt_no_items (n_values));
 
+  GtCall *call = GT_CALL (name, error);
   g_autoptr (GTensor) converted = copy_to_host (call, self, type, GTENSOR_ORDER_ROW_MAJOR);
   gpointer values;
   gsize size;
@@ -109,10 +112,10 @@ gtensor_from_data (GTensorDataType *data_type,
                    gsize n_dimensions,
                    GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), NULL);
 
-  return copy_in (GT_CALL ("from_data", error), gt_type_of (data_type), data, size, shape,
-                  n_dimensions);
+  return GT_GIVE (
+      copy_in ("from_data", gt_type_of (data_type), data, size, shape, n_dimensions, error));
 }
 
 /**
@@ -136,11 +139,11 @@ gtensor_from_bytes (GTensorDataType *data_type,
                     gsize n_dimensions,
                     GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_DATA_TYPE (data_type), NULL);
-  g_return_val_if_fail (data != NULL, NULL);
+  GT_REQUIRE (GTENSOR_IS_DATA_TYPE (data_type), NULL);
+  GT_REQUIRE (data != NULL, NULL);
 
-  return copy_in (GT_CALL ("from_bytes", error), gt_type_of (data_type),
-                  g_bytes_get_data (data, NULL), g_bytes_get_size (data), shape, n_dimensions);
+  return GT_GIVE (copy_in ("from_bytes", gt_type_of (data_type), g_bytes_get_data (data, NULL),
+                           g_bytes_get_size (data), shape, n_dimensions, error));
 }
 
 /**
@@ -161,8 +164,8 @@ GTensor *
 gtensor_from_floats (
     const gfloat *values, gsize n_values, const gint64 *shape, gsize n_dimensions, GError **error)
 {
-  return copy_in (GT_CALL ("from_floats", error), GT_F32, values, n_values * sizeof *values, shape,
-                  n_dimensions);
+  return GT_GIVE (copy_in ("from_floats", GT_F32, values, n_values * sizeof *values, shape,
+                           n_dimensions, error));
 }
 
 /**
@@ -183,8 +186,8 @@ GTensor *
 gtensor_from_doubles (
     const gdouble *values, gsize n_values, const gint64 *shape, gsize n_dimensions, GError **error)
 {
-  return copy_in (GT_CALL ("from_doubles", error), GT_F64, values, n_values * sizeof *values, shape,
-                  n_dimensions);
+  return GT_GIVE (copy_in ("from_doubles", GT_F64, values, n_values * sizeof *values, shape,
+                           n_dimensions, error));
 }
 
 /**
@@ -205,8 +208,8 @@ GTensor *
 gtensor_from_int64s (
     const gint64 *values, gsize n_values, const gint64 *shape, gsize n_dimensions, GError **error)
 {
-  return copy_in (GT_CALL ("from_int64s", error), GT_I64, values, n_values * sizeof *values, shape,
-                  n_dimensions);
+  return GT_GIVE (copy_in ("from_int64s", GT_I64, values, n_values * sizeof *values, shape,
+                           n_dimensions, error));
 }
 
 /**
@@ -224,7 +227,7 @@ gtensor_from_int64s (
 GBytes *
 gtensor_to_bytes (GTensor *self, GTensorOrder order, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
   g_autoptr (GTensor) packed =
       copy_to_host (GT_CALL ("to_bytes", error), self, self->array.type, order);
@@ -247,7 +250,7 @@ gtensor_to_bytes (GTensor *self, GTensorOrder order, GError **error)
 gfloat *
 gtensor_to_floats (GTensor *self, gsize *n_values, GError **error)
 {
-  return copy_out (GT_CALL ("to_floats", error), self, GT_F32, n_values);
+  return copy_out ("to_floats", self, GT_F32, n_values, error);
 }
 
 /**
@@ -265,7 +268,7 @@ gtensor_to_floats (GTensor *self, gsize *n_values, GError **error)
 gdouble *
 gtensor_to_doubles (GTensor *self, gsize *n_values, GError **error)
 {
-  return copy_out (GT_CALL ("to_doubles", error), self, GT_F64, n_values);
+  return copy_out ("to_doubles", self, GT_F64, n_values, error);
 }
 
 /**
@@ -283,5 +286,5 @@ gtensor_to_doubles (GTensor *self, gsize *n_values, GError **error)
 gint64 *
 gtensor_to_int64s (GTensor *self, gsize *n_values, GError **error)
 {
-  return copy_out (GT_CALL ("to_int64s", error), self, GT_I64, n_values);
+  return copy_out ("to_int64s", self, GT_I64, n_values, error);
 }

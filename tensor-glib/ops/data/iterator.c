@@ -91,7 +91,7 @@ iterate (GtCall *call, GTensor *tensor, const gint *axes, gsize n_axes, gboolean
 GTensorIterator *
 gtensor_iterate (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
   return iterate (GT_CALL ("iterate", error), self, (gint[]){ 0 }, 1, self->array.rank == 1);
 }
@@ -111,7 +111,7 @@ gtensor_iterate (GTensor *self, GError **error)
 GTensorIterator *
 gtensor_iterate_axis (GTensor *self, gint axis, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
   return iterate (GT_CALL ("iterate_axis", error), self, &axis, 1, self->array.rank == 1);
 }
@@ -134,8 +134,8 @@ gtensor_iterate_axis (GTensor *self, gint axis, GError **error)
 GTensorIterator *
 gtensor_iterate_axes (GTensor *self, const gint *axes, gsize n_axes, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
-  g_return_val_if_fail (axes != NULL || n_axes == 0, NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (axes != NULL || n_axes == 0, NULL);
 
   return iterate (GT_CALL ("iterate_axes", error), self, axes, n_axes, FALSE);
 }
@@ -154,7 +154,7 @@ gtensor_iterate_axes (GTensor *self, const gint *axes, gsize n_axes, GError **er
 GTensorIterator *
 gtensor_iterate_elements (GTensor *self, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
 
   gint axes[GT_MAX_RANK];
 

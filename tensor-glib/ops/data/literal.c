@@ -3,6 +3,7 @@
 #include "ops/data/literal.h"
 
 #include <tensor-glib/gtensor-create.h>
+#include <tensor-glib/gtensor-ref-scope.h>
 
 /* The memory of a literal, with what the type rules need to know beyond its value. A literal that a
  * kernel computed has ordinary storage instead. */
@@ -165,4 +166,38 @@ GTensor *
 gtensor_literal_complex (gdouble real, gdouble imag)
 {
   return gt_literal (GT_COMPLEX128 (real, imag));
+}
+
+/**
+ * gtensor_double: (skip)
+ * @value: the number
+ * @error: a #GTensorRefScope, a return location for a #GError, or %NULL
+ *
+ * Does what gtensor_literal_double() does, as a step of a formula: a scope owns the result.
+ *
+ * Returns: (transfer full): the literal, or %NULL if @error is set already
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_double (gdouble value, GError **error)
+{
+  return GT_GIVE (gt_is_error_set (error) ? NULL : gtensor_literal_double (value));
+}
+
+/**
+ * gtensor_int64: (skip)
+ * @value: the number
+ * @error: a #GTensorRefScope, a return location for a #GError, or %NULL
+ *
+ * Does what gtensor_literal_int64() does, as a step of a formula: a scope owns the result.
+ *
+ * Returns: (transfer full): the literal, or %NULL if @error is set already
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_int64 (gint64 value, GError **error)
+{
+  return GT_GIVE (gt_is_error_set (error) ? NULL : gtensor_literal_int64 (value));
 }

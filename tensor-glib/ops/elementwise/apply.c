@@ -182,7 +182,7 @@ gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value)
 GTensorDataType *
 gtensor_result_type (GTensor *const *tensors, gsize n_tensors, GError **error)
 {
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
+  GT_REQUIRE (gt_are_tensors (tensors, n_tensors), NULL);
 
   GtCall *call = GT_CALL ("result_type", error);
 

@@ -44,9 +44,8 @@ GTensor *gt_with_value (GtCall *call, GtOp op, GTensor *a, GTensorScalar value);
   GTensor *                                                                                        \
   gtensor_##op (GT_EACH (GT_AS_TENSOR, list) GError **error)                                       \
   {                                                                                                \
-    return invoke_##op (GT_CALL (#op, error) GT_EACH (GT_AS_NAME, list));                          \
+    return enter_##op (GT_CALL (#op, error) GT_EACH (GT_AS_NAME, list));                           \
   }
-#define GT_AS_NAME(i, kind, name) , name
 #define GT_AS_OPERAND(i, kind, name) name,
 #define GT_AS_TENSOR(i, kind, name) GTensor *name,
 /* clang-format on */

@@ -30,14 +30,14 @@ gtensor_expression_evaluate (GTensorExpression *self,
                              GCancellable *cancellable,
                              GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), NULL);
+  GT_REQUIRE (names != NULL || n_names == 0, NULL);
+  GT_REQUIRE (gt_are_tensors (tensors, n_tensors), NULL);
+  GT_REQUIRE (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
   GtCall *call = GT_LONG_CALL ("evaluate", cancellable, error);
 
-  return gt_evaluate_one (call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS);
+  return GT_GIVE (gt_evaluate_one (call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS));
 }
 
 /**
@@ -67,15 +67,15 @@ gtensor_expression_evaluate_all (GTensorExpression *self,
                                  GCancellable *cancellable,
                                  GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), gt_no_items (n_outputs));
+  GT_REQUIRE (names != NULL || n_names == 0, gt_no_items (n_outputs));
+  GT_REQUIRE (gt_are_tensors (tensors, n_tensors), gt_no_items (n_outputs));
+  GT_REQUIRE (cancellable == NULL || G_IS_CANCELLABLE (cancellable), gt_no_items (n_outputs));
 
   GtCall *call = GT_LONG_CALL ("evaluate", cancellable, error);
 
-  return gt_evaluate_all (call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS,
-                          GT_ALL_OUTPUTS, n_outputs);
+  return GT_GIVE (gt_evaluate_all (call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS,
+                                   GT_ALL_OUTPUTS, n_outputs));
 }
 
 /**
@@ -128,10 +128,10 @@ gtensor_expression_evaluate_async (GTensorExpression *self,
 GTensor *
 gtensor_expression_evaluate_finish (GTensorExpression *self, GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (gt_evaluation_is_valid (result), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), NULL);
+  GT_REQUIRE (gt_evaluation_is_valid (result), NULL);
 
-  return gt_evaluation_finish_one (result, error);
+  return GT_GIVE (gt_evaluation_finish_one (result, error));
 }
 
 /**
@@ -188,10 +188,10 @@ gtensor_expression_evaluate_all_finish (GTensorExpression *self,
                                         gsize *n_outputs,
                                         GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (gt_evaluation_is_valid (result), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), gt_no_items (n_outputs));
+  GT_REQUIRE (gt_evaluation_is_valid (result), gt_no_items (n_outputs));
 
-  return gt_evaluation_finish_all (result, n_outputs, error);
+  return GT_GIVE (gt_evaluation_finish_all (result, n_outputs, error));
 }
 
 /**
@@ -220,14 +220,14 @@ gtensor_expression_interpret (GTensorExpression *self,
                               gsize *n_outputs,
                               GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), gt_no_items (n_outputs));
+  GT_REQUIRE (names != NULL || n_names == 0, gt_no_items (n_outputs));
+  GT_REQUIRE (gt_are_tensors (tensors, n_tensors), gt_no_items (n_outputs));
 
   GtCall *call = GT_CALL ("interpret", error);
 
-  return gt_evaluate_all (call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS,
-                          GT_UNOPTIMISED, n_outputs);
+  return GT_GIVE (gt_evaluate_all (call, gt_expression_try_graph (call, self), GT_NAMED_INPUTS,
+                                   GT_UNOPTIMISED, n_outputs));
 }
 
 static GTensor *
@@ -274,9 +274,9 @@ gtensor_expression_check (GTensorExpression *self,
                           gsize *n_outputs,
                           GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), gt_no_items (n_outputs));
+  GT_REQUIRE (names != NULL || n_names == 0, gt_no_items (n_outputs));
+  GT_REQUIRE (gt_are_tensors (tensors, n_tensors), gt_no_items (n_outputs));
 
   GtCall *call = GT_CALL ("check", error);
   g_autoptr (GtEvaluation) evaluation = gt_evaluation_new (
@@ -286,7 +286,7 @@ gtensor_expression_check (GTensorExpression *self,
 
   for (guint i = 0; outputs != NULL && i < evaluation->typed->outputs->len; i++)
     outputs[i] = make_placeholder (call, gt_typed_graph_output (evaluation->typed, i));
-  return gt_list_finish (call, outputs, n_outputs);
+  return GT_GIVE (gt_list_finish (call, outputs, n_outputs));
 }
 
 /**
@@ -313,9 +313,9 @@ gtensor_expression_explain (GTensorExpression *self,
                             gsize n_tensors,
                             GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), NULL);
+  GT_REQUIRE (names != NULL || n_names == 0, NULL);
+  GT_REQUIRE (gt_are_tensors (tensors, n_tensors), NULL);
 
   GtCall *call = GT_CALL ("explain", error);
   g_autoptr (GtEvaluation) evaluation = gt_evaluation_new (

@@ -290,11 +290,11 @@ gtensor_program_launch (GTensorProgram *self,
                         GCancellable *cancellable,
                         GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM (self), FALSE);
-  g_return_val_if_fail (n_groups != NULL || n_axes == 0, FALSE);
-  g_return_val_if_fail (names != NULL || n_names == 0, FALSE);
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), FALSE);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM (self), FALSE);
+  GT_REQUIRE (n_groups != NULL || n_axes == 0, FALSE);
+  GT_REQUIRE (names != NULL || n_names == 0, FALSE);
+  GT_REQUIRE (gt_are_tensors (tensors, n_tensors), FALSE);
+  GT_REQUIRE (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
 
   GtCall *call = GT_LONG_CALL (launching.name, cancellable, error);
   g_autoptr (Launch) launch =
@@ -363,9 +363,9 @@ gtensor_program_launch_async (GTensorProgram *self,
 gboolean
 gtensor_program_launch_finish (GTensorProgram *self, GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM (self), FALSE);
-  g_return_val_if_fail (result != NULL, FALSE);
-  g_return_val_if_fail (gt_task_is_valid (&launching, result), FALSE);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM (self), FALSE);
+  GT_REQUIRE (result != NULL, FALSE);
+  GT_REQUIRE (gt_task_is_valid (&launching, result), FALSE);
 
   gboolean has_failed = g_task_had_error (G_TASK (result));
 
@@ -389,7 +389,7 @@ gtensor_program_launch_finish (GTensorProgram *self, GAsyncResult *result, GErro
 gchar *
 gtensor_program_to_source (GTensorProgram *self, GTensorDialect dialect, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_PROGRAM (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_PROGRAM (self), NULL);
 
   GtCall *call = GT_CALL ("to_source", error);
 

@@ -42,15 +42,15 @@ gtensor_evaluate (const gchar *text,
                   GCancellable *cancellable,
                   GError **error)
 {
-  g_return_val_if_fail (text != NULL, NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+  GT_REQUIRE (text != NULL, NULL);
+  GT_REQUIRE (names != NULL || n_names == 0, NULL);
+  GT_REQUIRE (gt_are_tensors (tensors, n_tensors), NULL);
+  GT_REQUIRE (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
   GtCall *call = GT_LONG_CALL ("evaluate", cancellable, error);
   g_autoptr (GtGraph) graph = gt_parse_cached (call, text);
 
-  return gt_evaluate_one (call, graph, GT_NAMED_INPUTS);
+  return GT_GIVE (gt_evaluate_one (call, graph, GT_NAMED_INPUTS));
 }
 
 /**
@@ -80,15 +80,15 @@ gtensor_evaluate_all (const gchar *text,
                       GCancellable *cancellable,
                       GError **error)
 {
-  g_return_val_if_fail (text != NULL, NULL);
-  g_return_val_if_fail (names != NULL || n_names == 0, NULL);
-  g_return_val_if_fail (gt_are_tensors (tensors, n_tensors), NULL);
-  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+  GT_REQUIRE (text != NULL, gt_no_items (n_outputs));
+  GT_REQUIRE (names != NULL || n_names == 0, gt_no_items (n_outputs));
+  GT_REQUIRE (gt_are_tensors (tensors, n_tensors), gt_no_items (n_outputs));
+  GT_REQUIRE (cancellable == NULL || G_IS_CANCELLABLE (cancellable), gt_no_items (n_outputs));
 
   GtCall *call = GT_LONG_CALL ("evaluate", cancellable, error);
   g_autoptr (GtGraph) graph = gt_parse_cached (call, text);
 
-  return gt_evaluate_all (call, graph, GT_NAMED_INPUTS, GT_ALL_OUTPUTS, n_outputs);
+  return GT_GIVE (gt_evaluate_all (call, graph, GT_NAMED_INPUTS, GT_ALL_OUTPUTS, n_outputs));
 }
 
 /**
@@ -140,9 +140,9 @@ gtensor_evaluate_async (const gchar *text,
 GTensor *
 gtensor_evaluate_finish (GAsyncResult *result, GError **error)
 {
-  g_return_val_if_fail (gt_evaluation_is_valid (result), NULL);
+  GT_REQUIRE (gt_evaluation_is_valid (result), NULL);
 
-  return gt_evaluation_finish_one (result, error);
+  return GT_GIVE (gt_evaluation_finish_one (result, error));
 }
 
 /**
@@ -195,7 +195,7 @@ gtensor_evaluate_all_async (const gchar *text,
 GTensor **
 gtensor_evaluate_all_finish (GAsyncResult *result, gsize *n_outputs, GError **error)
 {
-  g_return_val_if_fail (gt_evaluation_is_valid (result), NULL);
+  GT_REQUIRE (gt_evaluation_is_valid (result), gt_no_items (n_outputs));
 
-  return gt_evaluation_finish_all (result, n_outputs, error);
+  return GT_GIVE (gt_evaluation_finish_all (result, n_outputs, error));
 }

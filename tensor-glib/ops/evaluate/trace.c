@@ -107,7 +107,7 @@ gtensor_expression_from_trace (GTensorExpression *const *outputs,
                                GTensorExpression *previous,
                                GError **error)
 {
-  g_return_val_if_fail (previous == NULL || GTENSOR_IS_EXPRESSION (previous), NULL);
+  GT_REQUIRE (previous == NULL || GTENSOR_IS_EXPRESSION (previous), NULL);
 
   /* Sharing plans only saves time, so a lack of memory for it is no error. */
   GtCall *call = GT_CALL ("", NULL);
@@ -152,8 +152,8 @@ gtensor_expression_replay (GTensorExpression *self,
                            gsize *n_outputs,
                            GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_EXPRESSION (self), NULL);
-  g_return_val_if_fail (gt_are_tensors (arguments, n_arguments), NULL);
+  GT_REQUIRE (GTENSOR_IS_EXPRESSION (self), gt_no_items (n_outputs));
+  GT_REQUIRE (gt_are_tensors (arguments, n_arguments), gt_no_items (n_outputs));
 
   GtCall *call = GT_CALL ("evaluate", error);
   const GtGraph *graph = get_replayed_graph (call, self);
@@ -179,8 +179,9 @@ gtensor_expression_replay (GTensorExpression *self,
           g_ptr_array_add (tensors, gt_literal (traced->value));
         }
     }
-  return gt_evaluate_all (call, graph,
-                          &(GtNamedInputs){ (const gchar *const *) names->pdata, names->len,
-                                            (GTensor *const *) tensors->pdata, tensors->len },
-                          GT_ALL_OUTPUTS, n_outputs);
+  return GT_GIVE (
+      gt_evaluate_all (call, graph,
+                       &(GtNamedInputs){ (const gchar *const *) names->pdata, names->len,
+                                         (GTensor *const *) tensors->pdata, tensors->len },
+                       GT_ALL_OUTPUTS, n_outputs));
 }

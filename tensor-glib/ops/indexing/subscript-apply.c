@@ -202,7 +202,7 @@ GT_DECLARE (read_at, ((tensor, self), (object, subscript)), .has_dynamic_shape =
 GTensor *
 gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), NULL);
+  GT_REQUIRE (GTENSOR_IS_SUBSCRIPT (subscript), NULL);
 
   return GT_INVOKE (read_at, self, subscript);
 }
@@ -238,7 +238,7 @@ GT_DECLARE_WRITE (write_at,
 gboolean
 gtensor_write_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
+  GT_REQUIRE (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
 
   return GT_INVOKE (write_at, self, subscript, values);
 }
@@ -284,7 +284,7 @@ GT_DECLARE_WRITE (add_at,
 gboolean
 gtensor_add_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
+  GT_REQUIRE (GTENSOR_IS_SUBSCRIPT (subscript), FALSE);
 
   return GT_INVOKE (add_at, self, subscript, values);
 }

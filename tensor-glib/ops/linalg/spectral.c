@@ -109,8 +109,7 @@ GTensor *
 gtensor_eigh (GTensor *self, GTensor **vectors, GError **error)
 {
   /* An operation with a rule computes all its results, and vectors are dear. */
-  return vectors != NULL ? GT_INVOKE (eigh, self, vectors)
-                         : invoke_eigvalsh (GT_CALL ("eigh", error), self);
+  return vectors != NULL ? GT_INVOKE (eigh, self, vectors) : GT_INVOKE_AS (eigvalsh, "eigh", self);
 }
 
 /**

@@ -259,9 +259,8 @@ gtensor_tensordot_axes (GTensor *self,
                         gsize n_other_axes,
                         GError **error)
 {
-  return invoke_tensordot_axes (GT_CALL ("tensordot", error), self, other,
-                                (GtAxisList){ axes, n_axes },
-                                (GtAxisList){ other_axes, n_other_axes });
+  return GT_INVOKE_AS (tensordot_axes, "tensordot", self, other, (GtAxisList){ axes, n_axes },
+                       (GtAxisList){ other_axes, n_other_axes });
 }
 
 GT_DECLARE (trace, ((tensor, self), (integer, offset, 0)))

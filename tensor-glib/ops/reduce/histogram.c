@@ -241,8 +241,7 @@ gtensor_histogram_range (GTensor *self,
                          GTensor **edges,
                          GError **error)
 {
-  return invoke_histogram_range (GT_CALL ("histogram", error), self, n_bins, low, high, weights,
-                                 edges);
+  return GT_INVOKE_AS (histogram_range, "histogram", self, n_bins, low, high, weights, edges);
 }
 
 /**
@@ -264,7 +263,7 @@ gtensor_histogram_range (GTensor *self,
 GTensor *
 gtensor_histogram_with_edges (GTensor *self, GTensor *edges, GTensor *weights, GError **error)
 {
-  return invoke_histogram_with_edges (GT_CALL ("histogram", error), self, edges, weights);
+  return GT_INVOKE_AS (histogram_with_edges, "histogram", self, edges, weights);
 }
 
 GT_DECLARE (bincount,

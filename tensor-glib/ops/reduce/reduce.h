@@ -41,7 +41,7 @@ gboolean gt_are_normal (GtCall *call, GTensor *self, gboolean may_be_zero);
  * build-aux/declarations.py reads the parameters from the last line. */
 /* clang-format off */
 #define GT_DECLARE_REDUCTION(op)                                                                   \
-  static GTensor *invoke_##op (GtCall *call, GTensor *self, GtAxisSet axes, gboolean keep);        \
+  static GTensor *enter_##op (GtCall *call, GTensor *self, GtAxisSet axes, gboolean keep);         \
   GTensor *gtensor_##op (GTensor *self, GError **error)                                            \
   {                                                                                                \
     return GT_INVOKE (op, self, GT_ALL_AXES, FALSE);                                               \

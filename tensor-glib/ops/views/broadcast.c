@@ -120,8 +120,8 @@ gtensor_broadcast_shapes (const gint64 *first,
                           gsize *n_dimensions,
                           GError **error)
 {
-  g_return_val_if_fail (first != NULL || n_first == 0, NULL);
-  g_return_val_if_fail (second != NULL || n_second == 0, NULL);
+  GT_REQUIRE (first != NULL || n_first == 0, gt_no_items (n_dimensions));
+  GT_REQUIRE (second != NULL || n_second == 0, gt_no_items (n_dimensions));
 
   GtCall *call = GT_CALL ("broadcast_shapes", error);
   GtLayout a;

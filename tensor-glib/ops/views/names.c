@@ -46,8 +46,8 @@ look_up (GTensor *self, const gchar *name)
 gint
 gtensor_find_axis (GTensor *self, const gchar *name, GError **error)
 {
-  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), GTENSOR_NO_AXIS);
-  g_return_val_if_fail (name != NULL, GTENSOR_NO_AXIS);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), GTENSOR_NO_AXIS);
+  GT_REQUIRE (name != NULL, GTENSOR_NO_AXIS);
 
   gint axis = look_up (self, name);
 

@@ -102,7 +102,7 @@ GT_DECLARE (slice_axis,
 GTensor *
 gtensor_slice (GTensor *self, gint64 start, gint64 stop, GError **error)
 {
-  return invoke_slice_axis (GT_CALL ("slice", error), self, 0, start, stop, 1);
+  return GT_INVOKE_AS (slice_axis, "slice", self, 0, start, stop, 1);
 }
 
 /**

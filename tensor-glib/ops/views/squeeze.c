@@ -144,8 +144,7 @@ GT_DECLARE (expand_dims_axes, ((tensor, self), (axis_list, axes)))
 GTensor *
 gtensor_expand_dims_axes (GTensor *self, const gint *axes, gsize n_axes, GError **error)
 {
-  return invoke_expand_dims_axes (GT_CALL ("expand_dims", error), self,
-                                  (GtAxisList){ axes, n_axes });
+  return GT_INVOKE_AS (expand_dims_axes, "expand_dims", self, (GtAxisList){ axes, n_axes });
 }
 
 GT_DECLARE (expand_dims, ((tensor, self), (loose_axis, axis, 0)))
