@@ -84,6 +84,13 @@ GTENSOR_API
 GTensor *gtensor_round (GTensor *self, GError **error);
 
 GTENSOR_API
+GTensor *gtensor_round_decimals (GTensor *self, gint64 decimals, GError **error);
+
+GTENSOR_API
+GTensor *
+gtensor_nan_to_num (GTensor *self, GTensor *nan, GTensor *posinf, GTensor *neginf, GError **error);
+
+GTENSOR_API
 GTensor *gtensor_copysign (GTensor *self, GTensor *other, GError **error);
 
 GTENSOR_API

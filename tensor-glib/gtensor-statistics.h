@@ -17,6 +17,12 @@ GTensor *
 gtensor_cumulative_prod (GTensor *self, gint axis, gboolean include_initial, GError **error);
 
 GTENSOR_API
+GTensor *gtensor_cumulative_min (GTensor *self, gint axis, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_cumulative_max (GTensor *self, gint axis, GError **error);
+
+GTENSOR_API
 GTensor *gtensor_diff (GTensor *self, gint axis, gint64 order, GError **error);
 
 GTENSOR_API

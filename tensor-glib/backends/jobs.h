@@ -28,7 +28,7 @@ typedef struct
   GTensorScalar step;
 } GtRampParameters;
 
-/* "scan" is a running GT_REDUCE_SUM or GT_REDUCE_PROD along @axis. */
+/* "scan" is a running GT_REDUCE_SUM, GT_REDUCE_PROD, GT_REDUCE_MIN or GT_REDUCE_MAX along @axis. */
 typedef struct
 {
   GtReduction reduction;

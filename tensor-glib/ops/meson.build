@@ -22,6 +22,7 @@ sources += files(
   'data/transfer.c',
   'elementwise/apply.c',
   'elementwise/arithmetic.c',
+  'elementwise/clean.c',
   'elementwise/close.c',
   'elementwise/equal.c',
   'elementwise/logic.c',

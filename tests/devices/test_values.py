@@ -194,6 +194,7 @@ def test_scans_masks_and_sorts(rng, gpu):
             assert_same(gt.argsort(x, axis=axis), real.argsort(axis, stable=True))
             falling = gt.argsort(wrap(real), axis=axis, descending=True)
             assert_same(gt.argsort(x, axis=axis, descending=True), unwrap(falling))
+            assert_same(x.cumulative_max(axis), np.maximum.accumulate(real, axis))
         assert_same(x[x > 0], real[real > 0])
         for side in ("left", "right"):
             places = gt.searchsorted(gt.sort(x[0]), x, side=side)

@@ -146,6 +146,16 @@ ELEMENTWISE = [
     case("divide", ints(1, 2, 3), positive(2, 3), needs={3: UNEQUAL}),
     case("where", MASK, x(4), x(3, 1), needs=all_of(UNEQUAL, 1, 3, 4)),
     case("clip", x(3, 4), None, x(4)),
+    case("round_decimals", x(3, 4), 1),
+    case(
+        "nan_to_num",
+        x(3, 4),
+        x(4),
+        None,
+        None,
+        function=_with_nan(Tensor.nan_to_num),
+        needs=all_of(UNEQUAL, 3, 4),
+    ),
     case(
         "evaluate",
         TEXT,
@@ -228,6 +238,7 @@ REDUCTIONS = [
     *(case("cumulative_sum", x(3, 5), axis, axis == 0) for axis in (0, -1)),
     *(case("cumulative_prod", x(3, 5), axis, axis == 0) for axis in (0, -1)),
     case("cumulative_prod", x(4, 5, prepare=_with_zeros), 1, False),
+    *(case(f"cumulative_{kind}", x(3, 5), axis) for axis, kind in enumerate(["min", "max"])),
     *(case("diff", x(3, 5), 1, order) for order in (0, 2)),
     *(case("sort", x(3, 5), axis, axis == 0) for axis in (0, 1)),
     *(

@@ -55,17 +55,18 @@ exercise_reducer (
 static void
 exercise_scans (GtType type, int64_t n)
 {
-  const GtType wide = type == GT_BOOL ? GT_I64 : gt_type_widest (type);
-  const GtType written = type == GT_F32 ? GT_F32 : wide;
+  const GtType total = type == GT_BOOL ? GT_I64 : gt_type_widest (type);
 
-  for (int variant = 0; variant < 4 && kernels.reduce.scan[0][type] != NULL; variant++)
+  for (int variant = 0; variant < 2 * GT_N_REDUCTIONS; variant++)
     {
-      const bool is_product = variant & 1;
-      const bool is_along_rows = variant & 2;
+      const int reduction = variant / 2;
+      const bool is_along_rows = variant & 1;
+      const GtType wide = reduction == GT_REDUCE_MIN || reduction == GT_REDUCE_MAX ? type : total;
+      const GtType written = type == GT_F32 ? GT_F32 : wide;
       GtGrid in, out;
       GtStates states;
 
-      if (is_along_rows && n > GT_SCAN_RUN)
+      if (kernels.reduce.scan[reduction][type] == NULL || (is_along_rows && n > GT_SCAN_RUN))
         continue;
       begin ("scan", type, n);
       in = rows_of (draw (type, N_ROWS * n, WHOLE), type, n);
@@ -73,9 +74,9 @@ exercise_scans (GtType type, int64_t n)
       states = (GtStates){ draw (wide, n, WHOLE), blank (GT_C128, n) };
       memset (states.extras, 0, n * gt_type_size (GT_C128));
       if (is_along_rows)
-        kernels.reduce.scan_rows[is_product][type](states, &out, &in, N_ROWS, n);
+        kernels.reduce.scan_rows[reduction][type](states, &out, &in, N_ROWS, n);
       else
-        kernels.reduce.scan[is_product][type](states, &out, &in, N_ROWS, n, true);
+        kernels.reduce.scan[reduction][type](states, &out, &in, N_ROWS, n, true);
       check_blank (out.data, written, N_ROWS * n, 0.25);
     }
 }

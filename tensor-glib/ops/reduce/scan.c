@@ -1,14 +1,16 @@
-/* Running sums and products with their gradients, and the differences that undo running sums. */
+/* Running sums, products and extremes with their gradients, and the differences that undo running sums. */
 
 #include "ops/reduce/scan.h"
 
 #include "backends/jobs.h"
 #include "core/reduction.h"
 #include "ops/arrange/join.h"
+#include "ops/create/range.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
 #include "ops/evaluate/formula.h"
+#include "ops/indexing/indexing.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-statistics.h>
@@ -339,9 +341,102 @@ gtensor_cumulative_prod (GTensor *self, gint axis, gboolean include_initial, GEr
   return GT_INVOKE (cumulative_prod, self, axis, include_initial);
 }
 
+static GTensor *
+scan_extremes (GtCall *call, GtReduction reduction, GTensor *self, gint axis)
+{
+  GTensor *result;
+
+  if (!gt_check_reducible (call, reduction, self->array.type, gt_tensor_dimensions (self), 0))
+    return NULL;
+  result = gt_allocate_like (call, self, self->array.type);
+  if (result != NULL)
+    gt_run_primitive (
+        call, gt_backend (self),
+        &(GtJob){ "scan", &result->array, &self->array, &(GtScanParameters){ reduction, axis } });
+  return result;
+}
+
+/* Each result is a copy of the latest element that equalled its own result. */
+static void
+backward_extremes (const GtBackward *step)
+{
+  GtCall *call = step->call;
+  GTensor *x = step->saved[0];
+  gint axis = ((const GtArgument *) step->record->data)[1].axis;
+  g_autoptr (GTensor) zeros = gt_zeros_like (call, x, x->array.type);
+  g_autoptr (GTensor) places =
+      gt_ramp (call, x->device, GT_I64, x->array.shape[axis], GT_INT64 (0), GT_INT64 (1));
+
+  gt_replace (&places, gt_append_axes (call, places, x->array.rank - 1 - axis));
+  gt_replace (&places,
+              GT_COMPUTE (call, "places * i64(x == out or x != x)", GT_TENSOR ("x", x),
+                          GT_TENSOR ("out", step->saved[1]), GT_TENSOR ("places", places)));
+  if (places == NULL)
+    return;
+  gt_replace (&places, scan_extremes (call, GT_REDUCE_MAX, places, axis));
+  step->results[0] = gt_scatter (call, zeros, places, step->gradients[0], axis, TRUE);
+}
+
+GT_DECLARE (cumulative_min,
+            ((tensor, self), (axis, axis)),
+            .gradient.backward = backward_extremes,
+            .reads = { "self out" })
+{
+  return scan_extremes (call, GT_REDUCE_MIN, self, axis);
+}
+
+/**
+ * gtensor_cumulative_min:
+ * @self: a #GTensor that isn't complex
+ * @axis: the axis; a negative one counts from the end
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the least element so far at each place along an axis. From a NaN on, that is NaN. Of equal
+ * elements, the latest gets the gradient.
+ *
+ * Returns: (transfer full): the running minima, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_cumulative_min (GTensor *self, gint axis, GError **error)
+{
+  return GT_INVOKE (cumulative_min, self, axis);
+}
+
+GT_DECLARE (cumulative_max,
+            ((tensor, self), (axis, axis)),
+            .gradient.backward = backward_extremes,
+            .reads = { "self out" })
+{
+  return scan_extremes (call, GT_REDUCE_MAX, self, axis);
+}
+
+/**
+ * gtensor_cumulative_max:
+ * @self: a #GTensor that isn't complex
+ * @axis: the axis; a negative one counts from the end
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the greatest element so far at each place along an axis. From a NaN on, that is NaN. Of equal
+ * elements, the latest gets the gradient.
+ *
+ * Returns: (transfer full): the running maxima, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_cumulative_max (GTensor *self, gint axis, GError **error)
+{
+  return GT_INVOKE (cumulative_max, self, axis);
+}
+
 GTensor *
 gt_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gboolean include_initial)
 {
+  if (reduction == GT_REDUCE_MIN || reduction == GT_REDUCE_MAX)
+    return (reduction == GT_REDUCE_MIN ? invoke_cumulative_min : invoke_cumulative_max) (call, self,
+                                                                                         axis);
   return reduction == GT_REDUCE_PROD ? invoke_cumulative_prod (call, self, axis, include_initial)
                                      : invoke_cumulative_sum (call, self, axis, include_initial);
 }

@@ -2,7 +2,8 @@
 
 #include "core/tensor.h"
 
-/* gtensor_cumulative_sum() for GT_REDUCE_SUM, or gtensor_cumulative_prod() for GT_REDUCE_PROD. */
+/* gtensor_cumulative_sum() or its like, for the reductions that the job "scan" takes. Only a sum or a
+ * product may @include_initial. */
 GTensor *
 gt_scan (GtCall *call, GtReduction reduction, GTensor *self, gint axis, gboolean include_initial);
 

@@ -1,5 +1,5 @@
-/* Running sums and products. A lane is the elements along the scanned axis, for one index of the
- * other axes, and a step is one place along a lane.
+/* Running sums, products, minima and maxima. A lane is the elements along the scanned axis, for one
+ * index of the other axes, and a step is one place along a lane.
  *
  * Threads share out the lanes. Neighbouring lanes go through the kernel together, so that the
  * cumulative sum of [1000, 64] along axis 0 is 1000 additions of rows. Along axis 1, a kernel scans
@@ -42,7 +42,7 @@ typedef struct
   GtScanRows row_kernel;
   /* The type of the kernels' states. */
   GtType type;
-  gboolean multiplies;
+  GtReduction reduction;
   gboolean is_scaled;
   GtFlagWatch flags;
   /* Over the input and the output, but not along the axis. */
@@ -53,13 +53,24 @@ typedef struct
   gint64 strides[2];
 } Scan;
 
+static gboolean
+seeks_extreme (const Scan *self)
+{
+  return self->reduction == GT_REDUCE_MIN || self->reduction == GT_REDUCE_MAX;
+}
+
 /* The total of no elements. */
 static GtElement
 identity_of (const Scan *self)
 {
+  GtReduction reduction = self->reduction;
+  GTensorScalar value = GT_INT64 (reduction == GT_REDUCE_PROD || reduction == GT_REDUCE_MIN);
   GtElement identity;
 
-  gt_scalar_store (&GT_INT64 (self->multiplies), self->type, &identity);
+  /* A cast saturates, so an infinity gives the end of any numeric type's range. */
+  if (seeks_extreme (self) && self->type != GT_BOOL)
+    value = GT_DOUBLE (reduction == GT_REDUCE_MIN ? INFINITY : -INFINITY);
+  gt_scalar_store (&value, self->type, &identity);
   return identity;
 }
 
@@ -206,7 +217,7 @@ write_runs (gint64 begin, gint64 end, gpointer data)
 static void
 share_runs (Runs *self, gint64 n, GtElement *total)
 {
-  GtScanRows add = self->scan->input.kernels->reduce.scan_rows[0][self->scan->type];
+  GtScanRows add = self->scan->input.kernels->reduce.scan_rows[GT_REDUCE_SUM][self->scan->type];
 
   if (!gt_parallel_for (NULL, n, MIN_SHARED_RUNS / 4, measure_runs, self))
     return;
@@ -228,8 +239,8 @@ scan_rows (gint64 begin, gint64 end, gpointer data)
   Scan *self = data;
   const GtElement identity = identity_of (self);
   gint64 n_runs = (self->n_steps - 1) / RESTART_STEPS + 1;
-  gboolean shares = !self->multiplies && self->lanes.n_tiles == 1 && n_runs >= MIN_SHARED_RUNS
-                    && gtensor_get_n_threads () > 1;
+  gboolean shares = self->reduction == GT_REDUCE_SUM && self->lanes.n_tiles == 1
+                    && n_runs >= MIN_SHARED_RUNS && gtensor_get_n_threads () > 1;
   GtTileCursor cursor = { 0 };
   Runs runs;
 
@@ -277,9 +288,9 @@ cut_lanes (Scan *self)
   /* A real product is slow outside vectors, and any scan in tiny tiles. Those are transposed. */
   gboolean is_tiny = across->length < GT_SHORT_AXIS && across->length < self->lanes.size
                      && self->n_steps < MIN_TILE_WIDTH / across->length;
-  gboolean transposes =
-      is_tiny
-      || (!is_across && self->multiplies && self->type == GT_F64 && self->n_steps < GT_SHORT_AXIS);
+  gboolean transposes = is_tiny
+                        || (!is_across && self->reduction == GT_REDUCE_PROD && self->type == GT_F64
+                            && self->n_steps < GT_SHORT_AXIS);
 
   if (is_tiny)
     gt_loop_prefer_long_columns (&self->lanes);
@@ -294,7 +305,7 @@ cut_lanes (Scan *self)
 static gint
 choose_flags (const Scan *self, GtType stored)
 {
-  if (self->multiplies)
+  if (self->reduction != GT_REDUCE_SUM)
     return self->type == GT_C128 ? FE_OVERFLOW | FE_UNDERFLOW : 0;
   return gt_type_real (stored) == GT_F64 ? FE_OVERFLOW : 0;
 }
@@ -314,10 +325,10 @@ gt_cpu_scan (GtCall *call, const GtJob *job)
 
   if (gt_array_size (in) == 0)
     return TRUE;
-  self.multiplies = scan->reduction == GT_REDUCE_PROD;
-  self.kernel = kernels->scan[self.multiplies][read];
-  self.row_kernel = kernels->scan_rows[self.multiplies][read];
-  self.type = gt_type_widest (out->type);
+  self.reduction = scan->reduction;
+  self.kernel = kernels->scan[self.reduction][read];
+  self.row_kernel = kernels->scan_rows[self.reduction][read];
+  self.type = seeks_extreme (&self) ? read : gt_type_widest (out->type);
   self.is_scaled = FALSE;
   self.flags = (GtFlagWatch){ choose_flags (&self, in->type), 0 };
   self.input = gt_stage_for (in, read);
@@ -337,8 +348,8 @@ gt_cpu_scan (GtCall *call, const GtJob *job)
 
   self.flags.watched = 0;
   self.input.computed = self.output.computed = self.type;
-  self.is_scaled = !self.multiplies;
-  if (self.multiplies)
+  self.is_scaled = self.reduction == GT_REDUCE_SUM;
+  if (!self.is_scaled)
     self.kernel = gt_scan_wide_product;
   return gt_parallel_for (call, self.lanes.n_tiles, grain, scan_tiles, &self);
 }

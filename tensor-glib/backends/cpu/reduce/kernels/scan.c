@@ -1,4 +1,4 @@
-/* Running sums and products. */
+/* Running sums, products, minima and maxima. */
 
 #include "backends/cpu/reduce/kernels/fold.h"
 #include "backends/cpu/reduce/kernels/wide-numbers.h"
@@ -22,6 +22,8 @@
 
 #define LAST_LANE(i, unused) (GT_VECTOR_SIZE / 8 - 1)
 #define REPEAT_LAST(x) __builtin_shufflevector (x, x, EACH_DOUBLE (LAST_LANE, 0))
+
+#define IS_NAN(x) ((x) != (x))
 
 /* With fewer lanes than this, a scan goes down each by itself, and keeps its state in registers. */
 #define FEW_LANES 4

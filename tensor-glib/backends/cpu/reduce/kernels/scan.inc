@@ -234,13 +234,23 @@ NAME (multiply_rows) (
 
 #endif
 
+#if KIND != GT_COMPLEX
+#include "backends/cpu/reduce/kernels/scan-extremes.inc"
+#endif
+
 static void
 NAME (enter) (GtReduceKernels *kernels)
 {
-  kernels->scan[0][TYPE] = NAME (scan_sum);
-  kernels->scan[1][TYPE] = NAME (scan_product);
-  kernels->scan_rows[0][TYPE] = NAME (sum_rows);
-  kernels->scan_rows[1][TYPE] = NAME (multiply_rows);
+  kernels->scan[GT_REDUCE_SUM][TYPE] = NAME (scan_sum);
+  kernels->scan[GT_REDUCE_PROD][TYPE] = NAME (scan_product);
+  kernels->scan_rows[GT_REDUCE_SUM][TYPE] = NAME (sum_rows);
+  kernels->scan_rows[GT_REDUCE_PROD][TYPE] = NAME (multiply_rows);
+#if KIND != GT_COMPLEX
+  kernels->scan[GT_REDUCE_MIN][TYPE] = NAME (scan_least);
+  kernels->scan[GT_REDUCE_MAX][TYPE] = NAME (scan_greatest);
+  kernels->scan_rows[GT_REDUCE_MIN][TYPE] = NAME (scan_least_rows);
+  kernels->scan_rows[GT_REDUCE_MAX][TYPE] = NAME (scan_greatest_rows);
+#endif
 }
 
 #undef WIDE

@@ -57,7 +57,8 @@ typedef struct
   GtFoldBlock fold_columns;
 } GtReducer;
 
-/* The scans read elements of one type. They write f32 for f32, and otherwise the widest type of the
+/* The scans read elements of one type. Minima and maxima are kept and written in that type. The others
+ * write f32 for f32, and otherwise the widest type of the
  * elements' kind, which is also what they compute in. The state of a real product is a value times 2
  * to the power of an i64. */
 
@@ -101,9 +102,8 @@ typedef struct
   /* For real floats, the sums of the absolute values, and of the squares in their arithmetic type. */
   GtReducer magnitude_sums[GT_N_TYPES];
   GtReducer square_sums[GT_N_TYPES];
-  /* Sums, then products. */
-  GtScan scan[2][GT_N_TYPES];
-  GtScanRows scan_rows[2][GT_N_TYPES];
+  GtScan scan[GT_N_REDUCTIONS][GT_N_TYPES];
+  GtScanRows scan_rows[GT_N_REDUCTIONS][GT_N_TYPES];
   GtFindBins find_bins;
 } GtReduceKernels;
 
