@@ -18,6 +18,35 @@ GTensor *gtensor_evaluate (const gchar *text,
                            GCancellable *cancellable,
                            GError **error);
 
+#ifndef __GI_SCANNER__
+
+/**
+ * GTENSOR_WITH_DOUBLE:
+ * @name: the name of an input
+ * @value: its value, of any arithmetic type
+ *
+ * Passes a plain number to gtensor_evaluate_with(), as a float literal.
+ *
+ * Since: 1.1
+ */
+#define GTENSOR_WITH_DOUBLE(name, value) "=double", (name), (gdouble) (value)
+
+/**
+ * GTENSOR_WITH_INT64:
+ * @name: the name of an input
+ * @value: its value, of any integer type
+ *
+ * Passes a plain number to gtensor_evaluate_with(), as an integer literal.
+ *
+ * Since: 1.1
+ */
+#define GTENSOR_WITH_INT64(name, value) "=int64", (name), (gint64) (value)
+
+GTENSOR_API
+GTensor *gtensor_evaluate_with (const gchar *text, GError **error, ...) G_GNUC_NULL_TERMINATED;
+
+#endif
+
 GTENSOR_API
 GTensor **gtensor_evaluate_all (const gchar *text,
                                 const gchar *const *names,

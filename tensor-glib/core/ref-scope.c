@@ -83,10 +83,31 @@ own (GtRefScope *scope, gpointer pointer, GDestroyNotify free)
   return pointer;
 }
 
+/* Drops the reference that the scope was given, and the spare one that own_object() took. */
+static void
+drop_object (gpointer object)
+{
+  if (g_atomic_int_get (&G_OBJECT (object)->ref_count) > 1)
+    g_object_unref (object);
+  else
+    g_critical ("a %s that a GTensorRefScope owns has been unreferenced; was the scope passed to "
+                "code that frees its own results?",
+                G_OBJECT_TYPE_NAME (object));
+  g_object_unref (object);
+}
+
+/* The likeliest mistake is a g_autoptr on a result. A spare reference lets the scope report that, where it
+ * would otherwise touch freed memory. It can't tell if something else holds the object too. */
+static gpointer
+own_object (GtRefScope *scope, gpointer object)
+{
+  return scope != NULL && object != NULL ? own (scope, g_object_ref (object), drop_object) : object;
+}
+
 GTensor *
 gt_give_tensor (GtRefScope *scope, GTensor *tensor)
 {
-  return own (scope, tensor, g_object_unref);
+  return own_object (scope, tensor);
 }
 
 GTensor **
@@ -203,5 +224,5 @@ gtensor_ref_scope_take (GTensorRefScope *self, gpointer object)
   g_return_val_if_fail (open_on_this_thread != NULL, object);
   g_return_val_if_fail (object == NULL || G_IS_OBJECT (object), object);
 
-  return own (open_on_this_thread, object, g_object_unref);
+  return own_object (open_on_this_thread, object);
 }

@@ -45,6 +45,16 @@ mock_dep = declare_dependency(
   dependencies: registry_dep,
 )
 
+nesting_dep = declare_dependency(
+  sources: custom_target(
+    input: public_headers,
+    output: 'public-calls.inc',
+    command: [find_program('list-public-calls.py'), '@INPUT@'],
+    capture: true,
+  ),
+  dependencies: c_dep,
+)
+
 # What each test needs, and its suites. Those in `threads` are for ThreadSanitizer too.
 c_tests = {
   'arrow': [c_dep, []],
@@ -58,7 +68,9 @@ c_tests = {
   'gradients': [c_dep, 'threads'],
   'kernel-offers': [[registry_dep, declare_dependency(link_args: '-Wl,--wrap=gt_run_from_table')], []],
   'mock-gpu': [[workload_dep, mock_dep], 'threads'],
+  'nesting': [nesting_dep, []],
   'program': [c_dep, 'threads'],
+  'ref-scope': [c_dep, 'threads'],
   'tensor': [c_dep, []],
   'threads': [[workload_dep, registry_dep], 'threads'],
   'tracing': [c_dep, 'threads'],

@@ -3,6 +3,8 @@
 #include "ir/text.h"
 #include "ops/evaluate/request.h"
 
+#include <tensor-glib/gtensor-create.h>
+
 /**
  * SECTION:gtensor-evaluate
  * @title: Evaluating expressions
@@ -51,6 +53,72 @@ gtensor_evaluate (const gchar *text,
   g_autoptr (GtGraph) graph = gt_parse_cached (call, text);
 
   return GT_GIVE (gt_evaluate_one (call, graph, GT_NAMED_INPUTS));
+}
+
+/* Reads the inputs of gtensor_evaluate_with(), with a reference to each. The GTENSOR_WITH_ macros put a
+ * word that can't be a name before a number's name. FALSE if an input is no tensor. */
+static gboolean
+collect_inputs (va_list inputs, GPtrArray *names, GPtrArray *tensors)
+{
+  for (const gchar *word; (word = va_arg (inputs, const gchar *)) != NULL;)
+    {
+      gboolean is_double = g_str_equal (word, "=double");
+      gboolean is_int64 = g_str_equal (word, "=int64");
+      GTensor *tensor;
+
+      g_ptr_array_add (names,
+                       (gpointer) (is_double || is_int64 ? va_arg (inputs, const gchar *) : word));
+      if (is_double)
+        g_ptr_array_add (tensors, gtensor_literal_double (va_arg (inputs, gdouble)));
+      else if (is_int64)
+        g_ptr_array_add (tensors, gtensor_literal_int64 (va_arg (inputs, gint64)));
+      else if (tensor = va_arg (inputs, GTensor *), GTENSOR_IS_TENSOR (tensor))
+        g_ptr_array_add (tensors, g_object_ref (tensor));
+      else
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/**
+ * gtensor_evaluate_with: (skip)
+ * @text: an expression, as for gtensor_expression_parse()
+ * @error: return location for a #GError, or %NULL
+ * @...: the inputs, and then %NULL. Each is a name followed by a tensor, or for a plain number,
+ *   GTENSOR_WITH_DOUBLE() or GTENSOR_WITH_INT64().
+ *
+ * Does gtensor_evaluate() with the inputs as arguments.
+ *
+ * |[<!-- language="C" -->
+ * y = gtensor_evaluate_with ("w - rate * slope", &error,
+ *                            "w", w, "slope", slope, GTENSOR_WITH_DOUBLE ("rate", 0.1), NULL);
+ * ]|
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_evaluate_with (const gchar *text, GError **error, ...)
+{
+  GT_REQUIRE (text != NULL, NULL);
+
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autoptr (GPtrArray) tensors = g_ptr_array_new_with_free_func (g_object_unref);
+  gboolean inputs_are_tensors;
+  va_list inputs;
+
+  va_start (inputs, error);
+  inputs_are_tensors = collect_inputs (inputs, names, tensors);
+  va_end (inputs);
+  GT_REQUIRE (inputs_are_tensors, NULL);
+
+  GtCall *call = GT_CALL ("evaluate", error);
+  g_autoptr (GtGraph) graph = gt_parse_cached (call, text);
+  GtNamedInputs named = { (const gchar *const *) names->pdata, names->len,
+                          (GTensor *const *) tensors->pdata, tensors->len };
+
+  return GT_GIVE (gt_evaluate_one (call, graph, &named));
 }
 
 /**
