@@ -78,12 +78,17 @@ class Enumeration(Node):
         self.members = {each.attrib["name"]: int(each.attrib["value"]) for each in members}
 
 
+def read_namespace(path: str) -> Element:
+    root = parse(path).getroot()
+    for each in root.iter():
+        each.tag = each.tag.rpartition("}")[2]
+    (element,) = children(root, "namespace")
+    return element
+
+
 class Namespace(Owner):
     def __init__(self, path: str) -> None:
-        root = parse(path).getroot()
-        for each in root.iter():
-            each.tag = each.tag.rpartition("}")[2]
-        (element,) = children(root, "namespace")
+        element = read_namespace(path)
         super().__init__(element)
         owners = map(Owner, children(element, "class", "record"))
         self.classes = {each.name: each for each in owners if not each.name.endswith("Class")}

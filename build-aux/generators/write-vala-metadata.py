@@ -12,9 +12,11 @@ from gir import Namespace, Value
 
 
 def spell_default(gir: Namespace, value: Value) -> str | None:
-    """Vala's empty array is null, and it has no constant for a data type or a device."""
+    """Vala's empty array is null, and it has no constant for a device."""
     if value.is_out or value.type in ("FileOptions", "Gio.Cancellable"):
         return "null" if value.is_out or value.nullable else None
+    if value.type == "DataType" and value.has_default and value.default is not None:
+        return f"GTensor.{value.default.upper()}"
     if not value.has_default or (value.type in gir.classes and value.default is not None):
         return None
     if value.type in gir.enumerations:

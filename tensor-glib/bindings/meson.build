@@ -48,14 +48,20 @@ if build_vapi
     depend_files: generators / 'gir.py',
     capture: true,
   )
-  vapi = declare_dependency(sources: custom_target(
+  bare_vapi = custom_target(
     input: [gir[0], 'vala/GTensor-1.0-custom.vala'],
-    output: 'tensor-glib.vapi',
+    output: 'uncommented.vapi',
     command: [
-      find_program('vapigen'), '--quiet', '--library=tensor-glib', '--pkg=gio-2.0',
+      find_program('vapigen'), '--quiet', '--library=uncommented', '--pkg=gio-2.0',
       '--directory=@OUTDIR@', '--metadatadir=@OUTDIR@', '@INPUT@',
     ],
     depends: vala_metadata,
+  )
+  vapi = declare_dependency(sources: custom_target(
+    input: [bare_vapi, gir[0], 'vala/GTensor-1.0-custom.vala'],
+    output: 'tensor-glib.vapi',
+    command: [find_program(generators / 'write-vapi-comments.py'), '@OUTPUT@', '@INPUT@'],
+    depend_files: generators / 'gir.py',
     install: true,
     install_dir: vala_dir,
     install_tag: 'devel',

@@ -161,6 +161,56 @@ void check_defaults () throws GLib.Error {
     assert (image.flip ().sort ().top_k (1).sum_axes ({ 1 }).to_double () == 15);
 }
 
+void check_constants () throws GLib.Error {
+    DataType[] types = { BOOL, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F16, BF16, F32, F64, C64, C128 };
+    var names = "bool i8 i16 i32 i64 ui8 ui16 ui32 ui64 f16 bf16 f32 f64 c64 c128".split (" ");
+    for (var i = 0; i < names.length; i++) {
+        assert_true (types[i] == DataType.from_name (names[i]));
+    }
+    var type = F32;
+    assert_true (Tensor.zeros (type, { 2 }).value_data_type == F32 && F32.name == "f32");
+}
+
+int n_frames = 0;
+
+[Compact]
+class Frame {
+    public double[] samples = { 1, 2, 3, 4 };
+
+    public Frame () {
+        n_frames++;
+    }
+
+    ~Frame () {
+        n_frames--;
+    }
+}
+
+Tensor wrap_frame (int64[] shape) throws GLib.Error {
+    var frame = new Frame ();
+    void* samples = frame.samples;
+    return Tensor.wrap (F64, samples, 4 * sizeof (double), true, shape, null, (owned) frame);
+}
+
+void check_wrap () throws GLib.Error {
+    Tensor? whole = wrap_frame ({ 2, 2 });
+    Tensor? row = whole[1];
+    whole = null;
+    row[0] = Tensor.literal_double (9);
+    assert_values (row, { 9, 4 });
+    assert_true (n_frames == 1);
+    row = null;
+    assert_true (n_frames == 0);
+    fails (new GTensor.Error.SHAPE ("[5]"), () => wrap_frame ({ 5 }));
+    assert_true (n_frames == 0);
+
+    var bytes = new Bytes ({ 5, 6 });
+    var shared = Tensor.wrap (UI8, bytes.get_data (), bytes.length, false, { 2 }, null, bytes);
+    bytes = null;
+    assert_values (shared, { 5, 6 });
+    assert_false (shared.is_mutable ());
+}
+
 int main (string[] args) {
     Test.init (ref args);
     Test.add_func ("/vala/arrays", () => succeeds (check_arrays));
@@ -173,6 +223,8 @@ int main (string[] args) {
     Test.add_func ("/vala/gradients", () => succeeds (check_gradients));
     Test.add_func ("/vala/tracing", () => succeeds (check_tracing));
     Test.add_func ("/vala/defaults", () => succeeds (check_defaults));
+    Test.add_func ("/vala/constants", () => succeeds (check_constants));
+    Test.add_func ("/vala/wrap", () => succeeds (check_wrap));
     Test.add_func ("/vala/bad-input", check_bad_input);
     return Test.run ();
 }

@@ -1,13 +1,63 @@
 // What Vala adds to the introspected classes. vapigen copies these bodies into the VAPI, and valac
-// compiles them into each program that uses them.
+// compiles them into each program that uses them. write-vapi-comments.py copies the doc comments.
 //
 // vapigen can't write the temporaries that it makes for a loop, for && and ||, or for a throwing
 // call inside an expression, so the bodies have none of those.
 
 namespace GTensor {
+    // Vala has no `const` of a class's type. These are C's macros, so an assignment doesn't compile.
+
+    /** The type of booleans. */
+    [CCode (cname = "GTENSOR_BOOL")]
+    public unowned DataType BOOL;
+    /** The type of signed 8-bit integers. */
+    [CCode (cname = "GTENSOR_I8")]
+    public unowned DataType I8;
+    /** The type of signed 16-bit integers. */
+    [CCode (cname = "GTENSOR_I16")]
+    public unowned DataType I16;
+    /** The type of signed 32-bit integers. */
+    [CCode (cname = "GTENSOR_I32")]
+    public unowned DataType I32;
+    /** The type of signed 64-bit integers. */
+    [CCode (cname = "GTENSOR_I64")]
+    public unowned DataType I64;
+    /** The type of unsigned 8-bit integers. */
+    [CCode (cname = "GTENSOR_UI8")]
+    public unowned DataType UI8;
+    /** The type of unsigned 16-bit integers. */
+    [CCode (cname = "GTENSOR_UI16")]
+    public unowned DataType UI16;
+    /** The type of unsigned 32-bit integers. */
+    [CCode (cname = "GTENSOR_UI32")]
+    public unowned DataType UI32;
+    /** The type of unsigned 64-bit integers. */
+    [CCode (cname = "GTENSOR_UI64")]
+    public unowned DataType UI64;
+    /** The type of IEEE half-precision floats. */
+    [CCode (cname = "GTENSOR_F16")]
+    public unowned DataType F16;
+    /** The type of bfloat16 floats. */
+    [CCode (cname = "GTENSOR_BF16")]
+    public unowned DataType BF16;
+    /** The type of single-precision floats. */
+    [CCode (cname = "GTENSOR_F32")]
+    public unowned DataType F32;
+    /** The type of double-precision floats. */
+    [CCode (cname = "GTENSOR_F64")]
+    public unowned DataType F64;
+    /** The type of complex numbers with single-precision parts. */
+    [CCode (cname = "GTENSOR_C64")]
+    public unowned DataType C64;
+    /** The type of complex numbers with double-precision parts. */
+    [CCode (cname = "GTENSOR_C128")]
+    public unowned DataType C128;
+
+    /** A body for `no_grad`. */
     [CCode (has_typedef = false)]
     public delegate void UnrecordedFunc () throws GLib.Error;
 
+    /** Runs `body` with the recording of gradients switched off on this thread. */
     [CCode (cname = "gtensor_vala_no_grad")]
     public void no_grad (UnrecordedFunc body) throws GLib.Error {
         var was_enabled = set_grad_enabled (false);
@@ -19,10 +69,39 @@ namespace GTensor {
     }
 
     public class Tensor : GLib.Object {
+        /** The length of each axis. */
         public int64[] shape { get { return get_shape (); } }
+        /** The step along each axis, in bytes. */
         public int64[] strides { get { return get_strides (); } }
 
+        /**
+         * Makes a tensor over memory that something else allocated, without copying it.
+         *
+         * The tensor takes over `owner`, which may be an object, a `Bytes`, a compact class or a
+         * string. That is freed with the last tensor, view or buffer over the memory, on whichever
+         * thread drops it, or at once if the call fails. A tensor whose elements may overlap is
+         * immutable even if `writable`.
+         *
+         * @param data_type the element type
+         * @param data the first byte of the memory
+         * @param size the bytes of memory there
+         * @param writable whether the tensor may write to it
+         * @param shape the length of each axis; none for 0-d
+         * @param strides the step along each axis in bytes; none for row-major
+         * @param owner what keeps the memory valid
+         * @return the tensor
+         */
+        [CCode (cname = "gtensor_wrap", simple_generics = true)]
+        public static Tensor wrap<T> (DataType data_type, void* data, size_t size, bool writable,
+                                      [CCode (array_length_type = "gsize")] int64[]? shape,
+                                      [CCode (array_length_type = "gsize")] int64[]? strides,
+                                      owned T owner) throws GLib.Error;
+
         // Vala has no overloading, so defaults let tensor[i], tensor[i, j] and so on share a method.
+        /**
+         * Gives `tensor[i]` to `tensor[i, j, k, l]`: a view, or a copy of one element. Negative
+         * indices count from the end.
+         */
         [CCode (cname = "gtensor_vala_get")]
         public new Tensor get (int64 i, int64 j = int64.MIN, int64 k = int64.MIN,
                                int64 l = int64.MIN) throws GLib.Error {
@@ -41,18 +120,21 @@ namespace GTensor {
             return part;
         }
 
+        /** Does `tensor[i] = values`, which writes one slice of the first axis. */
         [CCode (cname = "gtensor_vala_set")]
         public new void set (int64 i, Tensor values) throws GLib.Error {
             var view = index_axis (0, i);
             view.assign (values);
         }
 
+        /** Gives the only element, as a double. */
         [CCode (cname = "gtensor_vala_to_double")]
         public double to_double () throws GLib.Error {
             var scalar = to_scalar ();
             return scalar.get_double ();
         }
 
+        /** Gives the only element, as an integer. */
         [CCode (cname = "gtensor_vala_to_int64")]
         public int64 to_int64 () throws GLib.Error {
             var scalar = to_scalar ();
