@@ -43,174 +43,161 @@ static const GOptionEntry options[] = {
 };
 
 static GTensorDevice *device;
-static GError *error;
 
-/* Ends the program if a call has failed, and otherwise gives its result. */
-#define TRY(call)                                                                                  \
-  ({                                                                                               \
-    __auto_type result = (call);                                                                   \
-    exit_on_error ();                                                                              \
-    result;                                                                                        \
-  })
-
-static void
-exit_on_error (void)
-{
-  if (error == NULL)
-    return;
-  g_printerr ("%s\n", error->message);
-  exit (EXIT_FAILURE);
-}
-
-/* Takes over a tensor, and gives it on the device. */
-static GTensor *
-move (GTensor *tensor)
-{
-  g_autoptr (GTensor) taken = tensor;
-
-  return TRY (gtensor_to_device (taken, device, &error));
-}
+/* A scope stands in for the GError of each call below. It owns the tensors that the calls give, and
+ * after the first error they do nothing, so only run() has to look for one. */
 
 static GTensor *
-read_idx (const gchar *folder, const gchar *name)
+read_idx (const gchar *folder, const gchar *name, GError **error)
 {
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
   g_autofree gchar *path = g_strdup_printf ("%s/%s-ubyte.gz", folder, name);
+  GTensor *stored = gtensor_load (path, NULL, NULL, scope);
 
-  return move (TRY (gtensor_load (path, NULL, NULL, &error)));
+  return gtensor_ref_scope_keep (scope, gtensor_to_device (stored, device, scope));
 }
 
 static gdouble
-to_double (GTensor *number)
+to_double (GTensor *number, GError **error)
 {
-  g_autoptr (GTensorScalar) scalar = TRY (gtensor_to_scalar (number, &error));
+  g_autoptr (GTensorScalar) scalar = gtensor_to_scalar (number, error);
 
-  return gtensor_scalar_get_double (scalar);
+  return scalar != NULL ? gtensor_scalar_get_double (scalar) : 0;
 }
 
 static GTensor *
-predict (GTensor **model, GTensor *images)
+predict (GTensor **model, GTensor *images, GTensorRefScope *scope)
 {
-  g_autoptr (GTensor) white = gtensor_literal_double (255);
-  g_autoptr (GTensor) rows = TRY (gtensor_reshape (images, (gint64[]){ -1, N_PIXELS }, 2, &error));
-  g_autoptr (GTensor) pixels = TRY (gtensor_divide (rows, white, &error));
-  g_autoptr (GTensor) sums = TRY (gtensor_linear (pixels, model[0], model[1], &error));
-  g_autoptr (GTensor) hidden = TRY (gtensor_relu (sums, &error));
+  GTensor *rows = gtensor_reshape (images, (gint64[]){ -1, N_PIXELS }, 2, scope);
+  GTensor *pixels = gtensor_divide (rows, gtensor_double (255, scope), scope);
+  GTensor *hidden = gtensor_relu (gtensor_linear (pixels, model[0], model[1], scope), scope);
 
-  return TRY (gtensor_linear (hidden, model[2], model[3], &error));
+  return gtensor_linear (hidden, model[2], model[3], scope);
 }
 
 /* Shows the network each image once, and gives the mean loss of the batches. */
 static gdouble
-train (GTensor **model, GTensorOptimizer *optimizer, GTensor *images, GTensor *labels, gint epoch)
+train (GTensor **model,
+       GTensorOptimizer *optimizer,
+       GTensor *images,
+       GTensor *labels,
+       gint epoch,
+       GError **error)
 {
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
   g_autoptr (GTensorGenerator) shuffler = gtensor_generator_new ((guint64) seed + epoch);
   gint64 n_images = gtensor_get_size (labels);
-  g_autoptr (GTensor) order =
-      move (TRY (gtensor_generator_permutation (shuffler, n_images, &error)));
+  GTensor *order =
+      gtensor_to_device (gtensor_generator_permutation (shuffler, n_images, scope), device, scope);
   gdouble total = 0;
   gint n_batches = 0;
 
   for (gint64 start = 0; start < n_images; start += BATCH_SIZE, n_batches++)
     {
-      g_autoptr (GTensor) picks = TRY (gtensor_slice (order, start, start + BATCH_SIZE, &error));
-      g_autoptr (GTensor) batch = TRY (gtensor_take (images, picks, 0, &error));
-      g_autoptr (GTensor) answers = TRY (gtensor_take (labels, picks, 0, &error));
-      g_autoptr (GTensor) logits = predict (model, batch);
-      g_autoptr (GTensor) loss =
-          TRY (gtensor_cross_entropy (logits, answers, 1, GTENSOR_LOSS_REDUCTION_MEAN, &error));
+      g_autoptr (GTensorRefScope) step = gtensor_ref_scope_new (scope);
+      GTensor *picks = gtensor_slice (order, start, start + BATCH_SIZE, step);
+      GTensor *logits = predict (model, gtensor_take (images, picks, 0, step), step);
+      GTensor *loss = gtensor_cross_entropy (logits, gtensor_take (labels, picks, 0, step), 1,
+                                             GTENSOR_LOSS_REDUCTION_MEAN, step);
 
       gtensor_optimizer_zero_grad (optimizer);
-      TRY (gtensor_backward (loss, NULL, FALSE, &error));
-      TRY (gtensor_optimizer_step (optimizer, &error));
-      total += to_double (loss);
+      gtensor_backward (loss, NULL, FALSE, step);
+      gtensor_optimizer_step (optimizer, step);
+      total += to_double (loss, step);
     }
   return total / n_batches;
 }
 
 static gdouble
-accuracy (GTensor **model, GTensor *images, GTensor *labels)
+accuracy (GTensor **model, GTensor *images, GTensor *labels, GError **error)
 {
-  g_autoptr (GTensor) logits = predict (model, images);
-  g_autoptr (GTensor) guesses = TRY (gtensor_argmax_axes (logits, (gint[]){ 1 }, 1, FALSE, &error));
-  g_autoptr (GTensor) hits = TRY (gtensor_eq (guesses, labels, &error));
-  g_autoptr (GTensor) share = TRY (gtensor_mean (hits, &error));
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
+  GTensor *guesses =
+      gtensor_argmax_axes (predict (model, images, scope), (gint[]){ 1 }, 1, FALSE, scope);
 
-  return to_double (share);
+  return to_double (gtensor_mean (gtensor_eq (guesses, labels, scope), scope), scope);
 }
 
 static void
-save (GTensor **model, GTensorOptimizer *optimizer, gint epoch)
+save (GTensor **model, GTensorOptimizer *optimizer, gint epoch, GError **error)
 {
-  g_autoptr (GTensorBundle) state = TRY (gtensor_optimizer_get_state (optimizer, &error));
+  g_autoptr (GTensorBundle) state = gtensor_optimizer_get_state (optimizer, error);
   g_autoptr (GTensor) number = gtensor_literal_int64 (epoch);
 
+  if (state == NULL)
+    return;
   for (gint i = 0; i < N_PARAMETERS; i++)
     gtensor_bundle_insert (state, layout[i].name, model[i]);
   gtensor_bundle_insert (state, "epoch", number);
-  TRY (gtensor_bundle_save (state, checkpoint, NULL, NULL, &error));
+  gtensor_bundle_save (state, checkpoint, NULL, NULL, error);
 }
 
 /* Makes the model and its optimiser, or loads them. Gives the number of epochs that are done. */
 static gint
-start (GTensor **model, GTensorOptimizer **optimizer)
+start (GTensor **model, GTensorOptimizer **optimizer, GTensorRefScope *scope)
 {
   g_autoptr (GTensorGenerator) generator = gtensor_generator_new (seed);
   g_autoptr (GTensorBundle) saved = NULL;
-  g_autoptr (GTensor) epoch = NULL;
 
   if (checkpoint != NULL && g_file_test (checkpoint, G_FILE_TEST_EXISTS))
-    saved = TRY (gtensor_bundle_load (checkpoint, NULL, NULL, &error));
+    saved = gtensor_bundle_load (checkpoint, NULL, NULL, scope);
   for (gint i = 0; i < N_PARAMETERS; i++)
     {
       if (saved != NULL)
-        model[i] = TRY (gtensor_bundle_lookup (saved, layout[i].name, &error));
+        model[i] = gtensor_bundle_lookup (saved, layout[i].name, scope);
       else
         model[i] =
-            TRY (gtensor_generator_uniform (generator, GTENSOR_F32, layout[i].shape, layout[i].rank,
-                                            -layout[i].bound, layout[i].bound, &error));
-      model[i] = move (model[i]);
-      TRY (gtensor_set_requires_grad (model[i], TRUE, &error));
+            gtensor_generator_uniform (generator, GTENSOR_F32, layout[i].shape, layout[i].rank,
+                                       -layout[i].bound, layout[i].bound, scope);
+      model[i] = gtensor_to_device (model[i], device, scope);
+      gtensor_set_requires_grad (model[i], TRUE, scope);
     }
-  *optimizer =
-      TRY (gtensor_optimizer_adam (model, N_PARAMETERS, 0.001, 0.9, 0.999, 1e-8, 0, &error));
+  *optimizer = gtensor_optimizer_adam (model, N_PARAMETERS, 0.001, 0.9, 0.999, 1e-8, 0, scope);
   if (saved == NULL)
     return 0;
 
-  TRY (gtensor_optimizer_set_state (*optimizer, saved, &error));
-  epoch = TRY (gtensor_bundle_lookup (saved, "epoch", &error));
-  return (gint) to_double (epoch);
+  gtensor_optimizer_set_state (*optimizer, saved, scope);
+  return (gint) to_double (gtensor_bundle_lookup (saved, "epoch", scope), scope);
+}
+
+static void
+run (const gchar *folder, GError **error)
+{
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
+  GTensor *images = read_idx (folder, "train-images-idx3", scope);
+  GTensor *labels = read_idx (folder, "train-labels-idx1", scope);
+  GTensor *test_images = read_idx (folder, "t10k-images-idx3", scope);
+  GTensor *test_labels = read_idx (folder, "t10k-labels-idx1", scope);
+  g_autoptr (GTensorOptimizer) optimizer = NULL;
+  GTensor *model[N_PARAMETERS];
+  gint n_done = start (model, &optimizer, scope);
+
+  for (gint epoch = n_done + 1; epoch <= n_epochs && *scope == NULL; epoch++)
+    {
+      gdouble loss = train (model, optimizer, images, labels, epoch, scope);
+      gdouble right = accuracy (model, test_images, test_labels, scope);
+
+      if (*scope == NULL)
+        g_print ("epoch %d: loss %.4f, test accuracy %.2f%%\n", epoch, loss, 100 * right);
+      if (checkpoint != NULL)
+        save (model, optimizer, epoch, scope);
+    }
 }
 
 int
 main (int argc, char **argv)
 {
   g_autoptr (GOptionContext) context = g_option_context_new ("[FOLDER with the four .gz files]");
+  g_autoptr (GError) error = NULL;
 
   g_option_context_add_main_entries (context, options, NULL);
-  TRY (g_option_context_parse (context, &argc, &argv, &error));
-  device = TRY (gtensor_device_from_name (device_name != NULL ? device_name : "cpu", &error));
+  g_option_context_parse (context, &argc, &argv, &error);
+  device = gtensor_device_from_name (device_name != NULL ? device_name : "cpu", &error);
+  run (argc > 1 ? argv[1] : "/usr/share/datasets/fashion-mnist", &error);
 
-  const gchar *folder = argc > 1 ? argv[1] : "/usr/share/datasets/fashion-mnist";
-  g_autoptr (GTensor) images = read_idx (folder, "train-images-idx3");
-  g_autoptr (GTensor) labels = read_idx (folder, "train-labels-idx1");
-  g_autoptr (GTensor) test_images = read_idx (folder, "t10k-images-idx3");
-  g_autoptr (GTensor) test_labels = read_idx (folder, "t10k-labels-idx1");
-  g_autoptr (GTensorOptimizer) optimizer = NULL;
-  GTensor *model[N_PARAMETERS];
-
-  for (gint epoch = start (model, &optimizer) + 1; epoch <= n_epochs; epoch++)
-    {
-      gdouble loss = train (model, optimizer, images, labels, epoch);
-
-      g_print ("epoch %d: loss %.4f, test accuracy %.2f%%\n", epoch, loss,
-               100 * accuracy (model, test_images, test_labels));
-      if (checkpoint != NULL)
-        save (model, optimizer, epoch);
-    }
-
-  for (gint i = 0; i < N_PARAMETERS; i++)
-    g_object_unref (model[i]);
+  if (error != NULL)
+    g_printerr ("%s\n", error->message);
   g_free (checkpoint);
   g_free (device_name);
-  return EXIT_SUCCESS;
+  return error == NULL ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,8 +4,6 @@
 
 #include "encoder.h"
 
-#include "try.h"
-
 /* Where sentence-transformers cuts a text for all-MiniLM-L6-v2. */
 #define MAX_TOKENS 256
 /* Enough rows for products to run at full speed, in a few tens of megabytes. */
@@ -37,127 +35,123 @@ typedef struct
   gint n_runs;
 } Batch;
 
+/* A function that takes a scope leaves its tensors there. One that takes a GError opens a scope of its
+ * own, so that its large intermediate results are freed as it returns. */
+
 static GTensor *
-linear (GTensor *x, Affine layer, GError **error)
+linear (GTensor *x, Affine layer, GTensorRefScope *scope)
 {
-  return gtensor_linear (x, layer.weight, layer.bias, error);
+  return gtensor_linear (x, layer.weight, layer.bias, scope);
 }
 
 static GTensor *
-add_and_normalize (const Model *model, GTensor *x, GTensor *y, Affine norm, GError **error)
+add_and_normalize (const Model *model, GTensor *x, GTensor *y, Affine norm, GTensorRefScope *scope)
 {
-  g_autoptr (GTensor) sum = TRY (gtensor_add (x, y, error));
-
-  return gtensor_layer_norm (sum, norm.weight, norm.bias, model->epsilon, NULL, 0, error);
+  return gtensor_layer_norm (gtensor_add (x, y, scope), norm.weight, norm.bias, model->epsilon,
+                             NULL, 0, scope);
 }
 
 static GTensor *
-look_up (GTensor *table, const gint64 *rows, gint64 n_rows, GError **error)
+look_up (GTensor *table, const gint64 *rows, gint64 n_rows, GTensorRefScope *scope)
 {
-  g_autoptr (GTensor) indices = TRY (gtensor_from_int64s (rows, n_rows, &n_rows, 1, error));
-
-  return gtensor_embedding (indices, table, error);
+  return gtensor_embedding (gtensor_from_int64s (rows, n_rows, &n_rows, 1, scope), table, scope);
 }
 
 static GTensor *
 embed_tokens (const Model *model, const Batch *batch, GError **error)
 {
-  g_autoptr (GTensor) words = TRY (look_up (model->words, batch->ids, batch->n_tokens, error));
-  g_autoptr (GTensor) places =
-      TRY (look_up (model->positions, batch->positions, batch->n_tokens, error));
-  g_autoptr (GTensor) segment = TRY (gtensor_index_axis (model->segments, 0, 0, error));
-  g_autoptr (GTensor) tokens = TRY (gtensor_add (words, segment, error));
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
+  GTensor *words = look_up (model->words, batch->ids, batch->n_tokens, scope);
+  GTensor *places = look_up (model->positions, batch->positions, batch->n_tokens, scope);
+  GTensor *tokens = gtensor_add (words, gtensor_index_axis (model->segments, 0, 0, scope), scope);
 
-  return add_and_normalize (model, tokens, places, model->embedding_norm, error);
+  return gtensor_ref_scope_keep (
+      scope, add_and_normalize (model, tokens, places, model->embedding_norm, scope));
 }
 
 /* A view of a run's rows as [text, token, feature]. */
 static GTensor *
-view_texts (GTensor *x, Run run, GError **error)
+view_texts (GTensor *x, Run run, GTensorRefScope *scope)
 {
-  g_autoptr (GTensor) rows =
-      TRY (gtensor_slice (x, run.first_row, run.first_row + run.n_texts * run.length, error));
+  GTensor *rows = gtensor_slice (x, run.first_row, run.first_row + run.n_texts * run.length, scope);
 
-  return gtensor_reshape_view (rows, (gint64[]){ run.n_texts, run.length, -1 }, 3, error);
+  return gtensor_reshape_view (rows, (gint64[]){ run.n_texts, run.length, -1 }, 3, scope);
 }
 
 /* The same as [text, head, token, feature]. */
 static GTensor *
-view_heads (const Model *model, GTensor *x, Run run, GError **error)
+view_heads (const Model *model, GTensor *x, Run run, GTensorRefScope *scope)
 {
   gint64 shape[] = { run.n_texts, run.length, model->n_heads, -1 };
-  g_autoptr (GTensor) texts = TRY (view_texts (x, run, error));
-  g_autoptr (GTensor) heads = TRY (gtensor_reshape_view (texts, shape, 4, error));
+  GTensor *heads = gtensor_reshape_view (view_texts (x, run, scope), shape, 4, scope);
 
-  return gtensor_permute_dims (heads, (gint[]){ 0, 2, 1, 3 }, 4, error);
+  return gtensor_permute_dims (heads, (gint[]){ 0, 2, 1, 3 }, 4, scope);
 }
 
 static GTensor *
 attend (const Model *model, const Layer *layer, const Batch *batch, GTensor *x, GError **error)
 {
-  g_autoptr (GTensor) queries = TRY (linear (x, layer->query, error));
-  g_autoptr (GTensor) keys = TRY (linear (x, layer->key, error));
-  g_autoptr (GTensor) values = TRY (linear (x, layer->value, error));
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
+  GTensor *queries = linear (x, layer->query, scope);
+  GTensor *keys = linear (x, layer->key, scope);
+  GTensor *values = linear (x, layer->value, scope);
 
   for (gint i = 0; i < batch->n_runs; i++)
     {
-      g_autoptr (GTensor) q = TRY (view_heads (model, queries, batch->runs[i], error));
-      g_autoptr (GTensor) k = TRY (view_heads (model, keys, batch->runs[i], error));
-      g_autoptr (GTensor) v = TRY (view_heads (model, values, batch->runs[i], error));
-      g_autoptr (GTensor) answers =
-          TRY (gtensor_scaled_dot_product_attention (q, k, v, NULL, FALSE, NULL, 0, NULL, error));
+      g_autoptr (GTensorRefScope) step = gtensor_ref_scope_new (scope);
+      GTensor *q = view_heads (model, queries, batch->runs[i], step);
+      GTensor *k = view_heads (model, keys, batch->runs[i], step);
+      GTensor *v = view_heads (model, values, batch->runs[i], step);
 
       /* Writing the answers over their queries joins the heads and the runs again. */
-      TRY (gtensor_assign (q, answers, error));
+      gtensor_assign (
+          q, gtensor_scaled_dot_product_attention (q, k, v, NULL, FALSE, NULL, 0, NULL, step),
+          step);
     }
-  return linear (queries, layer->attention_output, error);
+  return gtensor_ref_scope_keep (scope, linear (queries, layer->attention_output, scope));
 }
 
 static GTensor *
 feed_forward (const Layer *layer, GTensor *x, GError **error)
 {
-  g_autoptr (GTensor) expanded = TRY (linear (x, layer->expansion, error));
-  g_autoptr (GTensor) activated = TRY (gtensor_gelu (expanded, error));
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
+  GTensor *hidden = gtensor_gelu (linear (x, layer->expansion, scope), scope);
 
-  return linear (activated, layer->contraction, error);
+  return gtensor_ref_scope_keep (scope, linear (hidden, layer->contraction, scope));
 }
 
 static GTensor *
 transform (const Model *model, const Layer *layer, const Batch *batch, GTensor *x, GError **error)
 {
-  g_autoptr (GTensor) context = TRY (attend (model, layer, batch, x, error));
-  g_autoptr (GTensor) y = TRY (add_and_normalize (model, x, context, layer->attention_norm, error));
-  g_autoptr (GTensor) update = TRY (feed_forward (layer, y, error));
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
 
-  return add_and_normalize (model, y, update, layer->output_norm, error);
+  x = add_and_normalize (model, x, attend (model, layer, batch, x, scope), layer->attention_norm,
+                         scope);
+  x = add_and_normalize (model, x, feed_forward (layer, x, scope), layer->output_norm, scope);
+  return gtensor_ref_scope_keep (scope, x);
 }
 
 /* The mean of each text's tokens, scaled to a length of 1. */
 static GTensor *
-pool (GTensor *x, Run run, GError **error)
+pool (GTensor *x, Run run, GTensorRefScope *scope)
 {
-  g_autoptr (GTensor) tokens = TRY (view_texts (x, run, error));
-
-  return gtensor_evaluate ("centre = mean(tokens, axis=1);"
-                           "centre / maximum(sqrt(sum(centre ** 2, axis=1, keepdims=true)), 1e-12)",
-                           (const gchar *[]){ "tokens" }, 1, &tokens, 1, NULL, error);
+  return gtensor_evaluate_with (
+      "centre = mean(tokens, axis=1);"
+      "centre / maximum(sqrt(sum(centre ** 2, axis=1, keepdims=true)), 1e-12)",
+      scope, "tokens", view_texts (x, run, scope), NULL);
 }
 
-/* Adds a matrix to @embeddings for each run. */
-static gboolean
-embed_batch (const Model *model, const Batch *batch, GPtrArray *embeddings, GError **error)
+/* Adds a matrix to @embeddings for each run, which @outer owns. */
+static void
+embed_batch (const Model *model, const Batch *batch, GPtrArray *embeddings, GTensorRefScope *outer)
 {
-  g_autoptr (GTensor) x = TRY (embed_tokens (model, batch, error));
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (outer);
+  GTensor *x = embed_tokens (model, batch, scope);
 
   for (gint i = 0; i < model->n_layers; i++)
-    {
-      g_autoptr (GTensor) next = TRY (transform (model, &model->layers[i], batch, x, error));
-
-      g_set_object (&x, next);
-    }
+    x = transform (model, &model->layers[i], batch, x, scope);
   for (gint i = 0; i < batch->n_runs; i++)
-    g_ptr_array_add (embeddings, TRY (pool (x, batch->runs[i], error)));
-  return TRUE;
+    g_ptr_array_add (embeddings, gtensor_ref_scope_keep (scope, pool (x, batch->runs[i], scope)));
 }
 
 static gboolean
@@ -209,23 +203,23 @@ encoder_tokenize (const Model *model, const gchar *text)
 
 /* Joins the runs' embeddings, and undoes the sorting. */
 static GTensor *
-restore_order (const GPtrArray *embeddings, const GArray *texts, GError **error)
+restore_order (const GPtrArray *embeddings, const GArray *texts, GTensorRefScope *scope)
 {
-  g_autoptr (GTensor) sorted =
-      TRY (gtensor_concat ((GTensor **) embeddings->pdata, embeddings->len, 0, error));
+  GTensor *sorted = gtensor_concat ((GTensor **) embeddings->pdata, embeddings->len, 0, scope);
   g_autofree gint64 *rows = g_new (gint64, texts->len);
 
   for (guint i = 0; i < texts->len; i++)
     rows[g_array_index (texts, Text, i).index] = i;
   /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the analyzer doesn't know g_autofree. */
-  return look_up (sorted, rows, texts->len, error);
+  return look_up (sorted, rows, texts->len, scope);
 }
 
 GTensor *
 encoder_embed (const Model *model, const gchar *const *texts, guint n_texts, GError **error)
 {
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
   g_autoptr (GArray) sorted = g_array_new (FALSE, FALSE, sizeof (Text));
-  g_autoptr (GPtrArray) embeddings = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GPtrArray) embeddings = g_ptr_array_new ();
   Batch batch;
 
   g_array_set_clear_func (sorted, clear_text);
@@ -236,7 +230,7 @@ encoder_embed (const Model *model, const gchar *const *texts, guint n_texts, GEr
   for (guint next = 0; next < n_texts;)
     {
       next = fill_batch (&batch, sorted, next);
-      TRY (embed_batch (model, &batch, embeddings, error));
+      embed_batch (model, &batch, embeddings, scope);
     }
-  return restore_order (embeddings, sorted, error);
+  return gtensor_ref_scope_keep (scope, restore_order (embeddings, sorted, scope));
 }

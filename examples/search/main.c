@@ -1,7 +1,6 @@
 /* Finds the lines of a text file that are closest in meaning to a query. See doc/examples.md. */
 
 #include "encoder.h"
-#include "try.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -57,8 +56,8 @@ read_document (Document *document, const gchar *path, GError **error)
   gchar *rest;
   gsize size;
 
-  TRY (g_file_get_contents (path, &text, &size, error));
-  TRY (check_text (text, size, path, error));
+  if (!g_file_get_contents (path, &text, &size, error) || !check_text (text, size, path, error))
+    return FALSE;
   rest = text;
   for (guint number = 1; rest != NULL; number++)
     {
@@ -88,20 +87,40 @@ print_tokens (const Model *model, const Document *document)
 }
 
 /* Embeddings have a length of 1, so their products are the cosines of the angles between them. */
-static gboolean
-print_best (const Document *document, GTensor *embeddings, GTensor *query, GError **error)
+static void
+print_best (const Document *document, GTensor *embeddings, GTensor *query, GTensorRefScope *scope)
 {
   gsize n = MIN ((guint) n_results, document->lines->len);
-  g_autoptr (GTensor) cosines = TRY (gtensor_linear (query, embeddings, NULL, error));
-  g_autoptr (GTensor) places = NULL;
-  g_autoptr (GTensor) best = TRY (gtensor_top_k (cosines, (gint64) n, -1, TRUE, &places, error));
-  g_autofree gdouble *scores = TRY (gtensor_to_doubles (best, &n, error));
-  g_autofree gint64 *lines = TRY (gtensor_to_int64s (places, &n, error));
+  GTensor *places;
+  GTensor *best = gtensor_top_k (gtensor_linear (query, embeddings, NULL, scope), (gint64) n, -1,
+                                 TRUE, &places, scope);
+  g_autofree gdouble *scores = gtensor_to_doubles (best, &n, scope);
+  g_autofree gint64 *lines = gtensor_to_int64s (places, &n, scope);
 
+  /* After an error, n is 0. */
   for (gsize i = 0; i < n; i++)
     printf ("%6.3f %5u  %s\n", scores[i], g_array_index (document->numbers, guint, lines[i]),
             (const gchar *) document->lines->pdata[lines[i]]);
-  return TRUE;
+}
+
+static gboolean
+rank (const Model *model, const Document *document, const gchar *const *queries, GError **error)
+{
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
+  GTensor *embeddings = encoder_embed (model, (const gchar *const *) document->lines->pdata,
+                                       document->lines->len, scope);
+
+  if (embeddings_path != NULL)
+    gtensor_save (embeddings, embeddings_path, NULL, NULL, scope);
+  for (const gchar *const *query = queries; *query != NULL && *scope == NULL; query++)
+    {
+      g_autoptr (GTensorRefScope) step = gtensor_ref_scope_new (scope);
+
+      if (queries[1] != NULL)
+        printf ("%s%s\n", query == queries ? "" : "\n", *query);
+      print_best (document, embeddings, encoder_embed (model, query, 1, step), step);
+    }
+  return *scope == NULL;
 }
 
 static gboolean
@@ -109,31 +128,20 @@ search (const gchar *folder, const gchar *path, gchar **queries, GError **error)
 {
   g_auto (Document) document = { g_ptr_array_new_with_free_func (g_free),
                                  g_array_new (FALSE, FALSE, sizeof (guint)) };
-  g_autoptr (Model) model = TRY (model_load (folder, error));
-  g_autoptr (GTensor) embeddings = NULL;
+  g_autoptr (Model) model = model_load (folder, error);
 
+  if (model == NULL)
+    return FALSE;
   for (gchar **query = queries; *query != NULL; query++)
-    TRY (check_text (*query, strlen (*query), "a query", error));
-  TRY (read_document (&document, path, error));
+    if (!check_text (*query, strlen (*query), "a query", error))
+      return FALSE;
+  if (!read_document (&document, path, error))
+    return FALSE;
   if (shows_tokens)
     print_tokens (model, &document);
   if (*queries == NULL && embeddings_path == NULL)
     return TRUE;
-
-  embeddings = TRY (encoder_embed (model, (const gchar *const *) document.lines->pdata,
-                                   document.lines->len, error));
-  if (embeddings_path != NULL)
-    TRY (gtensor_save (embeddings, embeddings_path, NULL, NULL, error));
-  for (gchar **query = queries; *query != NULL; query++)
-    {
-      g_autoptr (GTensor) wanted =
-          TRY (encoder_embed (model, (const gchar *const *) query, 1, error));
-
-      if (queries[1] != NULL)
-        printf ("%s%s\n", query == queries ? "" : "\n", *query);
-      TRY (print_best (&document, embeddings, wanted, error));
-    }
-  return TRUE;
+  return rank (model, &document, (const gchar *const *) queries, error);
 }
 
 int

@@ -1,15 +1,24 @@
 #include "model.h"
 
-#include "try.h"
-
 #include <json-glib/json-glib.h>
 #include <string.h>
 
 #define MAX_LAYERS 1000
 #define MAX_SIZE G_MAXINT32
 
-#define INVALID(error, ...)                                                                        \
-  (g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, __VA_ARGS__), FALSE)
+/* Sets @error, and gives FALSE. */
+G_GNUC_PRINTF (2, 3)
+static gboolean
+refuse (GError **error, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error,
+                     g_error_new_valist (G_IO_ERROR, G_IO_ERROR_INVALID_DATA, format, arguments));
+  va_end (arguments);
+  return FALSE;
+}
 
 /* Gives NULL unless the setting is there, and has that type. */
 static JsonNode *
@@ -26,7 +35,7 @@ require_setting (JsonObject *config, const gchar *name, const gchar *value, GErr
   JsonNode *node = find_setting (config, name, G_TYPE_STRING);
 
   return (node != NULL && g_str_equal (json_node_get_string (node), value))
-         || INVALID (error, "%s must be \"%s\"", name, value);
+         || refuse (error, "%s must be \"%s\"", name, value);
 }
 
 static gboolean
@@ -37,7 +46,7 @@ read_size (
 
   *size = node != NULL ? json_node_get_int (node) : 0;
   return (*size >= least && *size <= most)
-         || INVALID (error, "%s must be a whole number from %d to %d", name, least, most);
+         || refuse (error, "%s must be a whole number from %d to %d", name, least, most);
 }
 
 static gboolean
@@ -47,32 +56,35 @@ read_config (Model *self, const gchar *path, GError **error)
   JsonNode *root, *epsilon;
   JsonObject *config;
 
-  TRY (json_parser_load_from_file (parser, path, error));
+  if (!json_parser_load_from_file (parser, path, error))
+    return FALSE;
   root = json_parser_get_root (parser);
   if (root == NULL || !JSON_NODE_HOLDS_OBJECT (root))
-    return INVALID (error, "it isn't a JSON object");
+    return refuse (error, "it isn't a JSON object");
   config = json_node_get_object (root);
 
-  TRY (require_setting (config, "model_type", "bert", error));
-  TRY (require_setting (config, "hidden_act", "gelu", error));
-  if (json_object_has_member (config, "position_embedding_type"))
-    TRY (require_setting (config, "position_embedding_type", "absolute", error));
-  TRY (read_size (config, "hidden_size", 1, MAX_SIZE, &self->width, error));
-  TRY (read_size (config, "intermediate_size", 1, MAX_SIZE, &self->inner_width, error));
-  TRY (read_size (config, "num_attention_heads", 1, MAX_SIZE, &self->n_heads, error));
-  TRY (read_size (config, "num_hidden_layers", 1, MAX_LAYERS, &self->n_layers, error));
-  TRY (read_size (config, "vocab_size", 1, MAX_SIZE, &self->n_words, error));
-  TRY (read_size (config, "max_position_embeddings", 2, MAX_SIZE, &self->n_positions, error));
-  TRY (read_size (config, "type_vocab_size", 1, MAX_SIZE, &self->n_segments, error));
+  if (!require_setting (config, "model_type", "bert", error)
+      || !require_setting (config, "hidden_act", "gelu", error)
+      || (json_object_has_member (config, "position_embedding_type")
+          && !require_setting (config, "position_embedding_type", "absolute", error))
+      || !read_size (config, "hidden_size", 1, MAX_SIZE, &self->width, error)
+      || !read_size (config, "intermediate_size", 1, MAX_SIZE, &self->inner_width, error)
+      || !read_size (config, "num_attention_heads", 1, MAX_SIZE, &self->n_heads, error)
+      || !read_size (config, "num_hidden_layers", 1, MAX_LAYERS, &self->n_layers, error)
+      || !read_size (config, "vocab_size", 1, MAX_SIZE, &self->n_words, error)
+      || !read_size (config, "max_position_embeddings", 2, MAX_SIZE, &self->n_positions, error)
+      || !read_size (config, "type_vocab_size", 1, MAX_SIZE, &self->n_segments, error))
+    return FALSE;
   if (self->width % self->n_heads != 0)
-    return INVALID (error, "hidden_size must be a multiple of num_attention_heads");
+    return refuse (error, "hidden_size must be a multiple of num_attention_heads");
 
   epsilon = find_setting (config, "layer_norm_eps", G_TYPE_DOUBLE);
   self->epsilon = epsilon != NULL ? json_node_get_double (epsilon) : 0;
-  return self->epsilon > 0 || INVALID (error, "layer_norm_eps must be a small positive number");
+  return self->epsilon > 0 || refuse (error, "layer_norm_eps must be a small positive number");
 }
 
-/* Reads a matrix, or a vector if @n_columns is 0, as f32 in the given @order. */
+/* Reads a matrix, or a vector if @n_columns is 0, as f32 in the given @order. The model owns it. Like
+ * the library's functions, this and those below do nothing once the error is set. */
 static GTensor *
 read_tensor (Model *self,
              GTensorReader *reader,
@@ -82,25 +94,23 @@ read_tensor (Model *self,
              GTensorOrder order,
              GError **error)
 {
-  g_autoptr (GTensor) stored = TRY (gtensor_reader_read (reader, name, NULL, error));
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
+  GTensor *tensor = gtensor_reader_read (reader, name, NULL, scope);
+  const gint64 *shape;
   gsize rank;
-  const gint64 *shape = gtensor_get_shape (stored, &rank);
-  g_autoptr (GTensor) floats = NULL;
-  GTensor *tensor;
 
+  if (tensor == NULL)
+    return NULL;
+  shape = gtensor_get_shape (tensor, &rank);
   if (rank != (n_columns > 0 ? 2 : 1) || shape[0] != n_rows || (rank == 2 && shape[1] != n_columns))
-    {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                   "%s doesn't have the shape that config.json implies", name);
-      return NULL;
-    }
-  if (gtensor_get_value_data_type (stored) == GTENSOR_F32)
-    floats = g_object_ref (stored);
-  else
-    floats = TRY (gtensor_astype (stored, GTENSOR_F32, error));
-  tensor = order == GTENSOR_ORDER_ROW_MAJOR ? g_object_ref (floats)
-                                            : TRY (gtensor_copy (floats, order, error));
-  g_ptr_array_add (self->tensors, tensor);
+    refuse (scope, "%s doesn't have the shape that config.json implies", name);
+  if (gtensor_get_value_data_type (tensor) != GTENSOR_F32)
+    tensor = gtensor_astype (tensor, GTENSOR_F32, scope);
+  if (order != GTENSOR_ORDER_ROW_MAJOR)
+    tensor = gtensor_copy (tensor, order, scope);
+  if (*scope != NULL)
+    return NULL;
+  g_ptr_array_add (self->tensors, g_object_ref (tensor));
   return tensor;
 }
 
@@ -113,7 +123,7 @@ read_table (Model *self, GTensorReader *reader, const gchar *kind, gint64 n_rows
 }
 
 /* A normalization has no @n_inputs. */
-static gboolean
+static void
 read_affine (Model *self,
              GTensorReader *reader,
              const gchar *prefix,
@@ -126,14 +136,12 @@ read_affine (Model *self,
   g_autofree gchar *bias = g_strconcat (prefix, ".bias", NULL);
 
   /* A layer multiplies by the transpose of its weight, which this order makes once and for all. */
-  affine->weight = TRY (
-      read_tensor (self, reader, weight, n_outputs, n_inputs, GTENSOR_ORDER_COLUMN_MAJOR, error));
-  affine->bias =
-      TRY (read_tensor (self, reader, bias, n_outputs, 0, GTENSOR_ORDER_ROW_MAJOR, error));
-  return TRUE;
+  affine->weight =
+      read_tensor (self, reader, weight, n_outputs, n_inputs, GTENSOR_ORDER_COLUMN_MAJOR, error);
+  affine->bias = read_tensor (self, reader, bias, n_outputs, 0, GTENSOR_ORDER_ROW_MAJOR, error);
 }
 
-static gboolean
+static void
 read_layer (Model *self, GTensorReader *reader, gint index, GError **error)
 {
   Layer *layer = &self->layers[index];
@@ -157,36 +165,37 @@ read_layer (Model *self, GTensorReader *reader, gint index, GError **error)
     {
       g_autofree gchar *prefix = g_strdup_printf ("encoder.layer.%d.%s", index, parts[i].name);
 
-      TRY (read_affine (self, reader, prefix, parts[i].n_outputs, parts[i].n_inputs,
-                        parts[i].affine, error));
+      read_affine (self, reader, prefix, parts[i].n_outputs, parts[i].n_inputs, parts[i].affine,
+                   error);
     }
-  return TRUE;
 }
 
 static gboolean
 read_weights (Model *self, const gchar *path, GError **error)
 {
-  g_autoptr (GTensorReader) reader = TRY (gtensor_reader_open (path, NULL, NULL, error));
+  g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (error);
+  g_autoptr (GTensorReader) reader = gtensor_reader_open (path, NULL, NULL, scope);
 
-  self->words = TRY (read_table (self, reader, "word", self->n_words, error));
-  self->positions = TRY (read_table (self, reader, "position", self->n_positions, error));
-  self->segments = TRY (read_table (self, reader, "token_type", self->n_segments, error));
-  TRY (read_affine (self, reader, "embeddings.LayerNorm", self->width, 0, &self->embedding_norm,
-                    error));
+  self->words = read_table (self, reader, "word", self->n_words, scope);
+  self->positions = read_table (self, reader, "position", self->n_positions, scope);
+  self->segments = read_table (self, reader, "token_type", self->n_segments, scope);
+  read_affine (self, reader, "embeddings.LayerNorm", self->width, 0, &self->embedding_norm, scope);
   self->layers = g_new0 (Layer, self->n_layers);
   for (gint i = 0; i < self->n_layers; i++)
-    TRY (read_layer (self, reader, i, error));
-  return TRUE;
+    read_layer (self, reader, i, scope);
+  return *scope == NULL;
 }
 
 static gboolean
 read_vocabulary (Model *self, const gchar *path, GError **error)
 {
-  self->tokenizer = TRY (tokenizer_load (path, error));
+  self->tokenizer = tokenizer_load (path, error);
+  if (self->tokenizer == NULL)
+    return FALSE;
   return tokenizer_get_n_tokens (self->tokenizer) == self->n_words
-         || INVALID (error,
-                     "it has %" G_GINT64_FORMAT " tokens, but vocab_size is %" G_GINT64_FORMAT,
-                     tokenizer_get_n_tokens (self->tokenizer), self->n_words);
+         || refuse (error,
+                    "it has %" G_GINT64_FORMAT " tokens, but vocab_size is %" G_GINT64_FORMAT,
+                    tokenizer_get_n_tokens (self->tokenizer), self->n_words);
 }
 
 Model *

@@ -36,14 +36,13 @@ void run (string folder, string? checkpoint, Device device) throws GLib.Error {
     var test_images = Tensor.load (@"$folder/t10k-images-idx3-ubyte.gz").to_device (device);
     var test_labels = Tensor.load (@"$folder/t10k-labels-idx1-ubyte.gz").to_device (device);
 
-    var f32 = new Float32DataType ();
     var generator = new Generator (0);
     generator.set_device (device);
     Tensor[] model = {
-        generator.uniform (f32, { 256, 784 }, -1.0 / 28, 1.0 / 28),
-        generator.uniform (f32, { 256 }, -1.0 / 28, 1.0 / 28),
-        generator.uniform (f32, { 10, 256 }, -1.0 / 16, 1.0 / 16),
-        generator.uniform (f32, { 10 }, -1.0 / 16, 1.0 / 16),
+        generator.uniform (F32, { 256, 784 }, -1.0 / 28, 1.0 / 28),
+        generator.uniform (F32, { 256 }, -1.0 / 28, 1.0 / 28),
+        generator.uniform (F32, { 10, 256 }, -1.0 / 16, 1.0 / 16),
+        generator.uniform (F32, { 10 }, -1.0 / 16, 1.0 / 16),
     };
     var optimizer = Optimizer.adam (model, 0.001);
 
