@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gir import Function, Namespace, Node, Owner, Value
+from js_forms import Form, Parameter, find_form, find_type_last, inputs_of, list_names, takes_one
 
 GIR = Namespace(sys.argv[1])
 CONVERTING = {"Bundle", "DataType", "Device", "Expression", "FileOptions", "Generator"}
@@ -47,12 +48,11 @@ def converts(owner: Owner, function: Function) -> bool:
     return owner.name in CONVERTING and function.name != "equal"
 
 
-def inputs_of(function: Function) -> list[Value]:
-    return [p for p in function.inputs if p.name not in ("callback", "user_data", "destroy")]
-
-
-def describe_parameter(value: Value) -> dict[str, object]:
-    found = {"name": value.name, "isList": value.is_list, "nullable": value.nullable}
+def describe_parameter(function: Function, value: Value) -> dict[str, object]:
+    found: dict[str, object] = {"name": value.name, "names": list_names(function, value)}
+    found |= {"isList": value.is_list, "nullable": value.nullable}
+    found |= {"isEnumeration": True} if value.type in GIR.enumerations else {}
+    found |= {"takesOne": True} if takes_one(function, value) else {}
     found["kind"] = "float" if value.type in ("gdouble", "gfloat") else value.type
     if value.type.startswith(("gint", "guint", "gsize", "gssize")):
         found["kind"], found["isAxis"] = "integer", "axis" in value.kind
@@ -61,16 +61,33 @@ def describe_parameter(value: Value) -> dict[str, object]:
     return found | ({"default": value.default} if value.has_default else {})
 
 
+def describe_form(name: str, form: Form) -> dict[str, object]:
+    """For tensor-glib/bindings/js/twins.js, which needs only the parameters' names."""
+    return {
+        "name": name,
+        "twin": form.twin and form.twin.name,
+        "parameters": [{"name": each.name, "names": each.names} for each in form.parameters],
+        "places": form.places,
+        "casts": form.casts,
+    }
+
+
 def describe(owner: Owner, function: Function) -> dict[str, object]:
     is_new = function.result.is_owned and function.result.type in OBJECTS
-    return {
+    form = find_form(owner, function)
+    special = {"form": describe_form(function.name, form)} if form.twin or form.casts else {}
+    return special | {
         "name": function.name,
         "isMethod": function.is_method,
         "converts": converts(owner, function),
-        "parameters": list(map(describe_parameter, inputs_of(function))),
+        "parameters": [describe_parameter(function, each) for each in inputs_of(function)],
+        "givesBytes": is_new and function.result.type == "GLib.Bytes",
         "givesObject": is_new and not function.result.is_list,
         "givesObjects": is_new and function.result.is_list,
         "writes": function.attributes.get("gives") == "flag",
+        "isOperation": "operation" in function.attributes,
+        "isElementwise": "elementwise" in function.attributes,
+        "isLayer": function.attributes.get("family") == "nn",
         "isReduction": "reduction" in function.attributes,
         "isRepeatable": function.attributes.get("repeatable") != "false",
     }
@@ -95,14 +112,45 @@ def summary(node: Node) -> str:
     return f"/** {text.replace('*/', '* /')} */\n" if text else ""
 
 
-def declare_inputs(function: Function, *, converting: bool) -> str:
-    inputs: list[str] = []
-    optional = converting
-    for each in reversed(inputs_of(function)):
-        optional = optional and (each.has_default or (each.nullable and not each.is_list))
-        text = type_of(each, is_input=True, converting=converting)
-        inputs.insert(0, f"{each.name}{'?' * optional}: {text}")
-    return ", ".join(inputs)
+def declare_type(function: Function, parameter: Parameter, operand: str) -> str:
+    if parameter.value is None:
+        return ACCEPTED["DataType"]
+    text = type_of(parameter.value, is_input=True, converting=True).replace("Operand", operand)
+    if takes_one(function, parameter.value):
+        return f"{'Axis' if 'axis' in parameter.value.kind else 'Integer'} | {text}"
+    return text
+
+
+def declare_form(function: Function, form: Form, operand: str = "Operand") -> Iterator[str]:
+    """The lists of parameters: first those that end in options, and last the one without."""
+    types = [declare_type(form.twin or function, each, operand) for each in form.parameters]
+
+    def declare_places(places: list[int], *, optional: bool) -> list[str]:
+        inputs: list[str] = []
+        for i in reversed(places):
+            optional = optional and form.parameters[i].is_optional
+            inputs.insert(0, f"{form.parameters[i].name}{'?' * optional}: {types[i]}")
+        return inputs
+
+    for count in range(len(form.places) + 1):
+        places = form.places[:count]
+        rest = [i for i in range(len(types)) if i not in places]
+        if rest and all(form.parameters[i].is_setting for i in rest):
+            keys = [f"{name}?: {types[i]}" for i in rest for name in form.parameters[i].names]
+            options = f"named: {{{'; '.join(keys)}}}"
+            yield ", ".join([*declare_places(places, optional=False), options])
+    yield ", ".join(declare_places(form.places, optional=True))
+
+
+def declare_inputs(owner: Owner, function: Function) -> Iterator[str]:
+    """Each list of parameters with which the function may be called."""
+    if not converts(owner, function):
+        yield ", ".join(f"{p.name}: {type_of(p, is_input=True)}" for p in inputs_of(function))
+        return
+    form = find_form(owner, function)
+    for each in find_type_last(form):
+        yield from declare_form(function, each)
+    yield from declare_form(function, form)
 
 
 def declare_result(function: Function) -> str:
@@ -114,13 +162,25 @@ def declare_functions(owner: Owner, static: str) -> Iterator[str]:
     """An asynchronous function gives a promise, or else takes a callback."""
     for each in owner.functions:
         start = f"{summary(each)}{'' if each.is_method else static}{each.name}"
-        inputs = declare_inputs(each, converting=converts(owner, each))
         if each.name.endswith("_async"):
+            *_, inputs = overloads = list(declare_inputs(owner, each))
             finish = next(f for f in owner.functions if f.name == f"{each.name[:-6]}_finish")
-            yield f"{start}({inputs}): Promise<{declare_result(finish)}>;"
+            yield from (
+                f"{start}({text}): Promise<{declare_result(finish)}>;" for text in overloads
+            )
             yield f"{start}({inputs.replace('?:', ':')}, callback: Gio.AsyncReadyCallback): void;"
         else:
-            yield f"{start}({inputs}): {declare_result(each)};"
+            for inputs in declare_inputs(owner, each):
+                yield f"{start}({inputs}): {declare_result(each)};"
+
+
+def declare_expression_methods() -> Iterator[str]:
+    """An expression has a tensor's methods for elementwise operations and reductions."""
+    tensor = GIR.classes["Tensor"]
+    for each in tensor.functions:
+        if "elementwise" in each.attributes or "reduction" in each.attributes:
+            for inputs in declare_form(each, find_form(tensor, each), "Term"):
+                yield f"{each.name}({inputs}): Expression;"
 
 
 def declare() -> Iterator[str]:
@@ -130,6 +190,8 @@ def declare() -> Iterator[str]:
         for value in owner.values:
             yield f"readonly {value.name.replace('-', '_')}: {type_of(value)};"
         yield from declare_functions(owner, "static ")
+        if name == "Expression":
+            yield from declare_expression_methods()
         yield "}\n"
     for name, each in GIR.enumerations.items():
         members = ", ".join(f"{key.upper()} = {number}" for key, number in each.members.items())

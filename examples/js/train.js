@@ -27,7 +27,7 @@ const model = new Map([
     ['output.weight', generator.uniform('f32', [10, 256], -1 / 16, 1 / 16)],
     ['output.bias', generator.uniform('f32', [10], -1 / 16, 1 / 16)],
 ]);
-const optimizer = Optimizer.adam([...model.values()], 0.001);
+const optimizer = Optimizer.adam([...model.values()], {lr: 0.001});
 
 let nDone = 0;
 if (CHECKPOINT && GLib.file_test(CHECKPOINT, GLib.FileTest.EXISTS)) {
@@ -60,7 +60,7 @@ for (let epoch = nDone + 1; epoch <= N_EPOCHS; epoch++) {
         losses.push(tidy(() => trainOn(order.slice(start, start + BATCH_SIZE))));
 
     const loss = losses.reduce((a, b) => a + b) / losses.length;
-    const right = tidy(() => predict(testImages).argmax_axes([1]).eq(testLabels).mean().item());
+    const right = tidy(() => predict(testImages).argmax(1).eq(testLabels).mean().item());
     print(`epoch ${epoch}: loss ${loss.toFixed(4)}, test accuracy ${(100 * right).toFixed(2)}%`);
     if (CHECKPOINT) {
         const number = Tensor.literal_int64(epoch);

@@ -19,13 +19,12 @@ const STRETCH = `
     ui8(round((y - low) / (high - low) * 255)), low, high`;
 
 const release = tensors => [...tensors].forEach(tensor => tensor.release());
-const typeOf = tensor => tensor.get_value_data_type().get_name();
-const describe = tensor => `${typeOf(tensor)} [${tensor.get_shape().join(', ')}]`;
+const describe = tensor => `${tensor.dtype} [${tensor.get_shape().join(', ')}]`;
 const brief = number => Number(number.item().toPrecision(4));
 
 function isPicture(tensor) {
     const shape = tensor.get_shape();
-    return tensor.get_size() > 0 && !['c64', 'c128'].includes(typeOf(tensor)) &&
+    return tensor.get_size() > 0 && !['c64', 'c128'].includes(tensor.dtype) &&
         (shape.length === 2 || shape.length === 3 && [1, 3, 4].includes(shape[2]));
 }
 
@@ -33,7 +32,7 @@ function isPicture(tensor) {
 function toPixels(levels) {
     return tidy(() => {
         const step = Math.ceil(Math.max(...levels.get_shape().slice(0, 2)) / MAX_SIDE);
-        const channels = levels.get_n_dimensions() === 2 ? 'new_axis' : {stop: 3};
+        const channels = levels.ndim === 2 ? 'new_axis' : {stop: 3};
         const kept = levels.at({step}, {step}, channels);
         const [height, width] = kept.get_shape();
         const bytes = kept.broadcast_to([height, width, 3]).to_bytes(GTensor.Order.ROW_MAJOR);
@@ -44,7 +43,7 @@ function toPixels(levels) {
 async function draw(y, cancellable) {
     if (!isPicture(y))
         return {summary: describe(y), text: y.to_string()};
-    if (typeOf(y) === 'ui8')
+    if (y.dtype === 'ui8')
         return {summary: describe(y), pixels: toPixels(y)};
 
     const [levels, low, high] = await evaluateAsync(STRETCH, {y}, cancellable);

@@ -1,6 +1,9 @@
 import GLib from 'gi://GLib';
 
-import {Generator, Tensor, tidy} from '../../tensor-glib/bindings/js/tensor-glib.js';
+import SIGNATURES from '../../tensor-glib/bindings/js/signatures.js';
+import GTensor, {
+    Generator, Optimizer, Scope, Tensor, fuse, load, tidy,
+} from '../../tensor-glib/bindings/js/tensor-glib.js';
 import {assertSame, assertThrows, run, test} from './tap.js';
 
 const grid = () => Tensor.fromArray([[0, 1, 2], [3, 4, 5]], 'i32').rename(['y', 'x']);
@@ -71,6 +74,123 @@ test('defaults', () => {
     assertSame(image.conv2d(Tensor.ones('f32', [1, 1, 2, 2])).max_pool2d([2]).item(), 24);
 });
 
+const scores = () => Tensor.fromArray([[1, 2, 3], [5, 8, 3]]).rename(['batch', 'class']);
+
+test('an axis comes first', () => {
+    const x = scores();
+
+    assertSame([x.sum(0), x.sum('batch'), x.mean(0), x.std(0), x.var(0), x.median(-1)]
+        .map(each => each.toArray()),
+    [[6, 10, 6], [6, 10, 6], [3, 5, 3], [2, 3, 0], [4, 9, 0], [2, 5]]);
+    assertSame([x.argmax(1).toArray(), x.sum([0, 1]).toArray()], [[2n, 1n], 22]);
+    assertSame([x.sum(1, true).toArray(), x.sum(null, true).toArray()], [[[6], [16]], [[22]]]);
+    assertSame([x.quantile(1, 0).toArray(), x.vector_norm(1).item()], [[5, 8, 3], 22]);
+    assertSame(x.flip(0).roll(1, 'class').toArray(), [[3, 5, 8], [3, 1, 2]]);
+    assertSame(Tensor.ones([1, 2, 1]).squeeze(0).shape, [2, 1]);
+});
+
+test('every reduction takes an axis and keepdims, eager or fused', () => {
+    const x = scores();
+    const twins = SIGNATURES.Tensor.filter(({name, parameters}) =>
+        name.endsWith('_axes') && parameters.some(each => each.name === 'keep_dimensions'));
+
+    assertSame(twins.length > 20, true);
+    for (const {name, parameters, isReduction} of twins) {
+        const before = parameters.slice(0, parameters.findIndex(each => each.name === 'axes'));
+        const inC = before.map(each => 'default' in each ? undefined : each.isList ? [0.5] : 0.5);
+        const required = inC.filter(each => each !== undefined);
+        const method = name.slice(0, -5);
+
+        for (const [axis, axes] of [[1, [1]], ['batch', [0]], [undefined, [0, 1]]]) {
+            const body = v => v[method](...required, {axis, keepdims: true});
+            const expected = x[name](...inC, axes, true).toArray();
+            for (const call of isReduction ? [body, fuse(body)] : [body])
+                assertSame([method, call(x).toArray()], [method, expected]);
+        }
+        if (method !== 'vector_norm')
+            assertSame(x[method](...required, 0).toArray(), x[name](...inC, [0]).toArray());
+    }
+});
+
+test('options by name', () => {
+    const x = scores();
+
+    for (const options of [{ddof: 1}, {correction: 1, keepDims: false}])
+        assertSame(x.var(0, options).toArray(), [8, 18, 0]);
+    assertSame(fuse(v => v.var('batch', {ddof: 1}).clip({max: 9}))(x).toArray(), [8, 9, 0]);
+    assertSame(x.sort({descending: true}).take([0], {axis: 'class'}).toArray(), [[3], [8]]);
+    assertSame(Tensor.concat([x, x], {axis: 'class'}).shape, [2, 6]);
+    assertSame(Tensor.ones([1, 4, 4]).max_pool2d(2, {ceilMode: true, stride: 3}).shape, [1, 2, 2]);
+    assertSame(Optimizer.sgd([x], {lr: 0.25}).get_learning_rate(), 0.25);
+    assertSame(Tensor.linspace(0, 2n ** 53n + 1n, {num: 2, dtype: 'i64'}).at(1).item(),
+        2n ** 53n + 1n);
+});
+
+test('dtype is the type that a sum is computed in', () => {
+    const halves = Tensor.fromArray([60000, 60000], 'f16');
+
+    assertSame([halves.sum().item(), halves.sum({dtype: 'f32'}).item()], [Infinity, 120000]);
+    assertSame(grid().cumulative_sum(0, {dtype: 'int16'}).dtype, 'i16');
+    assertSame([grid().dtype, grid().ndim], ['i32', 2]);
+});
+
+test('a type may come last', () => {
+    const made = [
+        Tensor.zeros([2]), Tensor.ones([2], 'int32'), Tensor.full([1], 7, {dtype: 'f32'}),
+        Tensor.arange(2), Tensor.arange('i8', 2), Tensor.arange(1, 3), Tensor.eye(1),
+        Tensor.fromArray([1], {dtype: 'ui8'}),
+    ];
+    assertSame(made.map(each => [each.dtype, each.toArray()]), [
+        ['f64', [0, 0]], ['i32', [1, 1]], ['f32', [7]], ['f64', [0, 1]], ['i8', [0, 1]],
+        ['f64', [1, 2]], ['f64', [[1]]], ['ui8', [1]],
+    ]);
+});
+
+test('a wrong option or a surplus argument names the right ones', () => {
+    const x = scores();
+
+    for (const [attempt, fragment] of [
+        [() => x.sum({dim: 0}), 'sum: unknown option \'dim\' (known: axis, keepdims, dtype)'],
+        [() => x.softmax({dim: 0}), '(known: axis)'],
+        [() => fuse(v => v.sum({dim: 0}))(x), 'known: axis'],
+        [() => load('a.npy', {skip: 1}), 'skipLines'],
+        [() => x.sum(0, {axis: 1}), 'axis is given twice'],
+        [() => x.std(0, true), 'std: takes at most 1 argument (axis), and by name {ddof'],
+        [() => x.reshape(3, 2), 'one array'],
+        [() => x.get_shape(0), 'no arguments'],
+        [() => Tensor.arange({start: 5}), 'stop is missing'],
+    ])
+        assertThrows(attempt, TypeError, fragment);
+});
+
+test('a habit that would mean something else is refused', () => {
+    const x = Tensor.fromArray([[1, 2], [5, 8]]);
+
+    for (const [attempt, fragment] of [
+        [() => x.sum(0, 1), 'several axes go in an array'],
+        [() => x.scaled_dot_product_attention(x, x, true), 'is_causal'],
+        [() => x.scaled_dot_product_attention(x, x, 0.1), 'dropout'],
+        [() => x.layer_norm(1e-5), 'eps'],
+        [() => x.layer_norm([2]), 'weight'],
+        [() => x.where(x.gt(2), 0), 'mask.where(x, y)'],
+        [() => x.sort(0, 'ascending'), 'boolean'],
+        [() => x.mse_loss(x, false), 'one of'],
+        [() => x.split(2), 'split_evenly()'],
+        [() => x.max(x), 'maximum()'],
+        [() => x.length, 'shape[0]'],
+        [() => x[0], 'at(0)'],
+        [() => x.matMul(x), 'matmul()'],
+        [() => x.dataSync(), 'toTypedArray()'],
+        [() => GTensor.zeros([1]), 'Tensor.zeros()'],
+        [() => Tensor.from([1]), 'fromArray()'],
+        [() => fuse(v => v.dtype === 'f64' ? v : v.negative())(x), 'no dtype'],
+    ])
+        assertThrows(attempt, TypeError, fragment);
+    assertSame(x.scaled_dot_product_attention(x, x, {isCausal: true}).at(0).toArray(), [1, 2]);
+    assertSame(x.layer_norm({weight: 2, eps: 0}).toArray(), [[-2, 2], [-2, 2]]);
+    assertSame([x.then, x.whatever], [undefined, undefined]);
+});
+
 test('as text', () => {
     assertSame(`${grid().value_data_type} on ${grid().device}`, 'i32 on cpu');
     assertSame(JSON.stringify({grid: grid()}), '{"grid":[[0,1,2],[3,4,5]]}');
@@ -79,7 +199,7 @@ test('as text', () => {
 test('bad arguments', () => {
     assertThrows(() => grid().add('1'), TypeError, 'add: expected a number');
     assertThrows(() => grid().add(), TypeError, 'other is missing');
-    assertThrows(() => grid().sum(0), TypeError, 'takes 0 arguments');
+    assertThrows(() => grid().exp(0), TypeError, 'takes no arguments');
     assertThrows(() => grid().reshape([1.5, 4]), TypeError, '1.5');
     assertThrows(() => grid().reshape(6), TypeError, 'array');
     assertThrows(() => grid().quantile('x'), TypeError, 'number');
@@ -108,15 +228,36 @@ test('other indices', () => {
     assertSame(target.toArray(), [[0, 21, 2], [3, -1, -1]]);
 });
 
+test('an index means the same each time, and in each tensor', () => {
+    const items = Array.from({length: 600}, (_, i) => i);
+    const [vector, copy] = [Tensor.fromArray(items), Tensor.zeros('f16', [600])];
+
+    for (const i of [...items, 1, 599])
+        copy.write_at([i], vector.at(i).item());
+    assertSame(copy.toArray(), items);
+    assertSame([grid().at(1, {stop: 1}).toArray(), grid().at(1, {start: 1}).toArray()],
+        [[3], [4, 5]]);
+    assertThrows(() => grid().at(1, {stop: '1'}), TypeError, 'integer');
+    copy.write_at([0], 70000);
+    assertSame(copy.at(0).item(), Infinity);
+});
+
+test('a number serves again after a scope has released its literal', () => {
+    const x = Tensor.fromArray([1]);
+    const scope = Scope.new();
+
+    x.add(0.125);
+    scope.close();
+    tidy(() => tidy(() => x.add(0.375)));
+    assertSame([x.add(0.125).item(), x.add(0.375).item()], [1.125, 1.375]);
+    assertSame([x.multiply(0).item(), x.multiply(-0).item()], [0, -0]);
+    assertSame([grid().bitwise_or(8).dtype, grid().add(8).dtype === 'i32'], ['i32', false]);
+});
+
 test('iteration', () => {
     const [top, bottom] = grid();
     assertSame([top.toArray(), Array.from(bottom, each => each.item())], [[0, 1, 2], [3, 4, 5]]);
     assertThrows(() => [...grid().sum()], GLib.Error, 'iterate');
-});
-
-test('primitives', () => {
-    assertSame([`${grid().at(0)}`, grid().max() + 1, grid().max() > 10], ['[0, 1, 2]', 6, false]);
-    assertThrows(() => grid() + grid(), TypeError, 'operators');
 });
 
 test('tidy keeps what is returned', () => {

@@ -106,8 +106,78 @@ test('a number that a fused function tests or computes with is itself', () => {
     }
 });
 
-test('a tensor that requires a gradient is no number', () => {
-    assertThrows(() => grad(s => s.multiply(s * 2))(1), TypeError, 'no gradient');
+test('one element is a number to operators and Math', () => {
+    const [x, one] = [Tensor.fromArray([1, 9, 4]), Tensor.fromArray([[0.25]], 'f32')];
+
+    assertSame([one < 0.5, one >= 1, Math.sqrt(one), Number(one), one + 1],
+        [true, false, 0.5, 0.25, 1.25]);
+    assertSame([x.argmax() + 1, x.gt(1).sum() / x.gt(0).sum(), Math.max(...x)], [2, 2 / 3, 9]);
+    const big = Tensor.fromArray(2n ** 62n + 1n);
+    assertSame([big > 2 ** 62, big + 1n], [true, 2n ** 62n + 2n]);
+    for (const attempt of [() => x + x, () => x < 1, () => Math.sqrt(x), () => x.toFixed(1)])
+        assertThrows(attempt, TypeError, 'shape [3] is not one number');
+    assertThrows(() => Math.abs(Tensor.fromArray({real: 3, imag: 4})), TypeError, 'abs()');
+});
+
+test('one element is formatted as a Number is', () => {
+    const x = Tensor.fromArray([1234.5678]);
+
+    assertSame([x.toFixed(2), x.toPrecision(2), x.toExponential(1), x.toLocaleString('de')],
+        ['1234.57', '1.2e+3', '1.2e+3', (1234.5678).toLocaleString('de')]);
+    assertSame(Tensor.fromArray(2n ** 62n + 1n).toFixed(1), '4611686018427387905.0');
+    for (const value of [3, 1 / 3, 1e21, NaN, -Infinity])
+        assertSame(`${Tensor.fromArray(value)}`, `${value}`);
+    assertSame([`${Tensor.fromArray(0.1, 'f32')}`, `${pixels()}`], ['0.1', '[100, 200]']);
+});
+
+test('JSON loses no element', () => {
+    for (const [values, type, text] of [
+        [[0.1, NaN, -Infinity], 'f64', '[0.1,"NaN","-Infinity"]'],
+        [[[3n], [-(2n ** 53n) - 1n]], 'i64', '[[3],["-9007199254740993"]]'],
+        [2n ** 64n - 1n, 'ui64', '"18446744073709551615"'],
+        [[{real: Infinity, imag: 2}], 'c64', '[{"real":"Infinity","imag":2}]'],
+        [[true], 'bool', '[true]'],
+    ]) {
+        assertSame(JSON.stringify(Tensor.fromArray(values, type)), text);
+        assertSame(Tensor.fromArray(JSON.parse(text), type).toArray(), values);
+    }
+    assertThrows(() => Tensor.fromArray(['2'], 'f64'), TypeError, 'expected a number');
+});
+
+function leaf(values) {
+    const tensor = Tensor.fromArray(values);
+    tensor.requiresGrad = true;
+    return tensor;
+}
+
+test('a loss can be compared before and after its backward pass', () => {
+    const w = leaf([1, 2]);
+
+    for (let step = 0; step < 2; step++) {
+        const loss = w.multiply(3).sum();
+        assertSame(loss < 0.1, false);
+        loss.backward();
+        assertSame(Math.sqrt(loss), 3);
+    }
+    assertSame(w.grad.toArray(), [6, 6]);
+    assertSame([w.sum() > 1, grad(s => s.multiply(3))(1).item()], [true, 3]);
+});
+
+test('no gradient is lost through a Number', () => {
+    const w = leaf([3, 4]);
+
+    for (const attempt of [
+        () => grad(s => s.multiply(s * 2))(1),
+        () => grad(s => s * s)(1),
+        () => w.divide(Math.sqrt(w.square().sum())).sum().backward(),
+        () => w.add(Tensor.full([2], +w.max())).sum().gradients([w]),
+        () => fuse((v, k) => v.multiply(k).sum())(w, w.max() * 2).backward(),
+        () => w.dot([...w].map(Number)).backward(),
+    ])
+        assertThrows(attempt, TypeError, 'test-numbers.js');
+    assertSame(w.grad === null, true);
+    w.multiply(w.max().item()).sum().backward();
+    assertSame(w.grad.toArray(), [4, 4]);
 });
 
 test('numbers in the source need no new trace', () => {

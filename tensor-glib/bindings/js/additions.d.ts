@@ -19,6 +19,9 @@ declare namespace GTensor {
         Uint8ClampedArray | Uint16Array | Uint32Array | BigUint64Array | Float32Array |
         Float64Array;
     type Nested = Value | TypedArray | readonly Nested[];
+    /** Elements as JSON holds them. */
+    type Stored = boolean | number | string | {real: number | string; imag: number | string} |
+        readonly Stored[];
     /** A tensor, or plain values. A number among those is a float, and a BigInt an integer. */
     type Operand = Tensor | Nested;
     type Integer = number | bigint;
@@ -31,6 +34,10 @@ declare namespace GTensor {
 
     interface Tensor {
         readonly shape: number[];
+        /** The number of axes. */
+        readonly ndim: number;
+        /** The short name of the elements' type, such as 'f32'. */
+        readonly dtype: string;
         /** Whether gradients flow back through the tensor. Setting it makes a leaf. */
         requiresGrad: boolean;
         /** What backward passes have added up for a leaf. Set it to null to start again. */
@@ -46,8 +53,13 @@ declare namespace GTensor {
          * Uint8Array, and complex types give real and imaginary parts in turn.
          */
         toTypedArray(): TypedArray;
-        /** As toArray(), for JSON.stringify(), which refuses the BigInts of i64 and ui64. */
-        toJSON(): Nested;
+        /** As toArray(), with strings for NaN, the infinities and integers past 2^53. */
+        toJSON(): Stored;
+        /** These format the only element, as a Number's do. */
+        toFixed(digits?: number): string;
+        toPrecision(digits?: number): string;
+        toExponential(digits?: number): string;
+        toLocaleString(...values: Parameters<number['toLocaleString']>): string;
         toString(): string;
         /** Gives views along the first axis, or copies of the elements of a vector. */
         [Symbol.iterator](): IterableIterator<Tensor>;
@@ -63,22 +75,16 @@ declare namespace GTensor {
          * TypeError for what isn't a value of a suitable kind.
          */
         function fromArray(data: Nested, dataType?: DataType | string | null): Tensor;
+        /** With a type, it also reads the strings that toJSON() writes. */
+        function fromArray(data: Nested | Stored,
+            dataType: DataType | string | {dtype: DataType | string}): Tensor;
         /** Copies a typed array to a mutable tensor of its type, by default a vector. */
         function fromTypedArray(array: TypedArray, shape?: readonly Integer[]): Tensor;
     }
 
     type Term = Expression | Operand;
-    type Operations = Record<OperationName, (...operands: Term[]) => Expression>;
-    type Reductions = Record<Reduction, () => Expression> & Record<`${Reduction}_axes`,
-        (axes: ArrayLike<Axis>, keepDimensions?: boolean) => Expression>;
-    type Spreads = Record<'std' | 'var', (correction?: number) => Expression> &
-        Record<'std_axes' | 'var_axes',
-            (correction: number, axes: ArrayLike<Axis>, keepDimensions?: boolean) => Expression>;
 
-    /** It has a tensor's methods for elementwise operations and reductions. */
-    interface Expression extends Operations, Reductions, Spreads {
-        toString(): string;
-    }
+    interface Expression { toString(): string }
 
     type Inputs = Map<string, Operand> | Record<string, Operand>;
     type Evaluated<Traced> = Traced extends Term[] ? {[Key in keyof Traced]: Tensor}

@@ -1,10 +1,13 @@
-// Turns the arguments of a call into what the C function takes, as its signature says.
+// Turns the arguments of a call into what the C function takes, as its signature says. All that
+// the signature decides is decided once, when a *converter* is made for each parameter. A converter
+// takes the argument, the call's receiver and all its arguments.
 
 import GLib from 'gi://GLib';
 import GTensor from 'gi://GTensor?version=1.0';
 
 import {toBundle} from './files.js';
-import {takesIntegers} from './integer-places.js';
+import {findIntegerTest} from './integer-places.js';
+import {toLiteral} from './literals.js';
 import {countBytes} from './memory.js';
 import {isRow} from './nested-arrays.js';
 import {toSubscript} from './subscripts.js';
@@ -12,25 +15,7 @@ import {bytesOf, isTypedArray} from './typed-arrays.js';
 import {toExpression} from './trace.js';
 import {describe, toDataType, toDevice, toScalar, toTensor} from './values.js';
 
-const CONVERSIONS = {
-    'Bundle': value => value instanceof Map ? toBundle(value) : value,
-    'DataType': toDataType,
-    'Device': toDevice,
-    'Expression': (value, caller, parameter, call) =>
-        toExpression(value, caller, isIntegerPlace(value, caller, parameter, call)),
-    'GLib.Bytes': toBytes,
-    'Scalar': (value, caller) => toScalar(value, caller, caller !== 'literal'),
-    'Subscript': toSubscript,
-    'Tensor': (value, caller, parameter, call) =>
-        toTensor(value, caller, isIntegerPlace(value, caller, parameter, call)),
-    'float': toFloat,
-    'integer': toInteger,
-};
-
-function isIntegerPlace(value, caller, {name}, call) {
-    return (typeof value === 'number' || Array.isArray(value)) &&
-        takesIntegers(caller, name, call);
-}
+const {Tensor} = GTensor;
 
 // GJS copies an array into a GBytes of its own, which only from_bytes is sure not to keep.
 function toBytes(value, caller) {
@@ -39,76 +24,139 @@ function toBytes(value, caller) {
     return isTypedArray(value) ? bytesOf(value) : value;
 }
 
-function toFloat(value, caller, {name}) {
-    if (typeof value !== 'number')
-        throw new TypeError(`${caller}: expected a number for ${name}, not ${describe(value)}`);
+function toFloat(value, caller, name) {
+    if (typeof value !== 'number') {
+        const advice = value instanceof Tensor ? 'a tensor: use item()' : describe(value);
+        throw new TypeError(`${caller}: expected a number for ${name}, not ${advice}`);
+    }
+    return value;
+}
+
+// GJS would take any value by its truth.
+function toFlag(value, caller, name) {
+    if (typeof value !== 'boolean' && value !== 0 && value !== 1)
+        throw new TypeError(`${caller}: expected a boolean for ${name}, not ${describe(value)}`);
     return value;
 }
 
 // GJS would make 0 of a string or NaN, truncate a fraction, and wrap some large integers.
-function toInteger(value, caller, {name, width, isSigned, isAxis}, {subject}) {
-    if (typeof value === 'string' && isAxis && subject instanceof GTensor.Tensor)
-        return subject.find_axis(value);
-    if (typeof value === 'bigint' || Number.isInteger(value)) {
-        const end = 2 ** (isSigned ? width - 1 : width);
-        if (value < (isSigned ? -end : 0) || value >= end)
-            throw new RangeError(`${caller}: ${value} is out of range for ${name}`);
-        return width === 64 ? value : Number(value);
-    }
-    const found = typeof value === 'number' ? value : describe(value);
-    throw new TypeError(`${caller}: expected an integer for ${name}, but found ${found}`);
+function makeIntegerConverter({name: caller, isMethod}, {width, isSigned, isAxis}, name) {
+    const end = 2 ** (isSigned ? width - 1 : width);
+    const start = isSigned ? -end : 0;
+
+    return (value, receiver, values) => {
+        if (Number.isInteger(value) || typeof value === 'bigint') {
+            if (value < start || value >= end)
+                throw new RangeError(`${caller}: ${value} is out of range for ${name}`);
+            return width === 64 ? value : Number(value);
+        }
+        // A name of an axis is looked up in the receiver, or for concat and stack in the first
+        // tensor.
+        const subject = !isMethod && isRow(values[0]) ? values[0][0] : receiver;
+        if (typeof value === 'string' && isAxis && subject instanceof Tensor)
+            return subject.find_axis(value);
+        const found = typeof value === 'number' ? value : describe(value);
+        throw new TypeError(`${caller}: expected an integer for ${name}, but found ${found}`);
+    };
 }
 
 // Takes a member of an enumeration by its name. GJS itself would turn any string into 0.
-function toMember(value, caller, {kind, name}) {
+function toMember(value, caller, kind, name) {
+    if (typeof value === 'number')
+        return value;
     const choices = Object.keys(GTensor[kind]).filter(key => /^[A-Z]/.test(key));
-    if (choices.includes(value.toUpperCase()))
+    if (typeof value === 'string' && choices.includes(value.toUpperCase()))
         return GTensor[kind][value.toUpperCase()];
+    const found = typeof value === 'string' ? `'${value}'` : describe(value);
     throw new TypeError(
-        `${caller}: ${name} is '${value}', not one of ${choices.join(', ').toLowerCase()}`);
+        `${caller}: ${name} is ${found}, not one of ${choices.join(', ').toLowerCase()}`);
 }
 
-function convertOne(value, caller, parameter, call) {
-    const conversion = CONVERSIONS[parameter.kind];
+function makeOperandConverter(signature, parameter) {
+    const {name: caller} = signature;
+    const test = findIntegerTest(signature, parameter);
+    const isInteger = (value, receiver, values) =>
+        (typeof value === 'number' || Array.isArray(value)) &&
+        (typeof test === 'boolean' ? test : test(receiver, values));
+    const sharesLiterals = signature.isOperation && !parameter.isList;
 
-    if (conversion)
-        return conversion(value, caller, parameter, call);
-    if (typeof value === 'string' && typeof GTensor[parameter.kind] === 'object')
-        return toMember(value, caller, parameter);
-    return value;
+    if (parameter.kind === 'Expression')
+        return (value, ...call) => toExpression(value, caller, isInteger(value, ...call));
+    return (value, receiver, values) => {
+        if (value instanceof Tensor)
+            return value;
+        return sharesLiterals && (typeof value === 'number' || typeof value === 'bigint')
+            ? toLiteral(value, caller, isInteger(value, receiver, values))
+            : toTensor(value, caller, isInteger(value, receiver, values));
+    };
 }
 
-function convert(value, caller, parameter, call) {
-    const {name, isList, nullable} = parameter;
+function makeItemConverter(signature, parameter, name) {
+    const {name: caller} = signature;
+    const {kind} = parameter;
 
-    if (value === undefined && (isList || !nullable))
-        throw new TypeError(`${caller}: ${name} is missing`);
-    if (nullable && (value === undefined || value === null))
-        return isList ? [] : null;
-    if (!isList)
-        return convertOne(value, caller, parameter, call);
-    if (!isRow(value))
-        throw new TypeError(`${caller}: expected an array for ${name}, not ${describe(value)}`);
-    const items = [];
-    for (let i = 0; i < value.length; i++)
-        items.push(convertOne(value[i], caller, parameter, call));
-    return items;
-}
-
-export function convertArguments({name, isMethod, parameters, writes}, receiver, values) {
-    if (values.length > parameters.length) {
-        throw new TypeError(
-            `${name}: takes ${parameters.length} arguments, but got ${values.length}`);
+    switch (kind) {
+    case 'Bundle':
+        return value => value instanceof Map ? toBundle(value) : value;
+    case 'DataType':
+        return value => toDataType(value, caller);
+    case 'Device':
+        return value => toDevice(value, caller);
+    case 'Expression':
+    case 'Tensor':
+        return makeOperandConverter(signature, parameter);
+    case 'GLib.Bytes':
+        return value => toBytes(value, caller);
+    case 'Scalar':
+        return value => toScalar(value, caller, caller !== 'literal');
+    case 'Subscript':
+        return value => toSubscript(value, caller);
+    case 'float':
+        return value => toFloat(value, caller, name);
+    case 'gboolean':
+        return value => toFlag(value, caller, name);
+    case 'integer':
+        return makeIntegerConverter(signature, parameter, name);
+    default:
+        return parameter.isEnumeration
+            ? value => toMember(value, caller, kind, name) : value => value;
     }
-    // A name of an axis is looked up in the receiver, or for concat and stack in the first tensor.
-    const subject = !isMethod && isRow(values[0]) ? values[0][0] : receiver;
-    const call = {receiver, subject, values, writes};
-    const converted = [];
+}
 
-    for (let i = 0; i < parameters.length; i++) {
-        const parameter = parameters[i];
-        const value = values[i] === undefined ? parameter.default : values[i];
-        converted.push(convert(value, name, parameter, call));
-    }
-    return converted;
+function makeConverter(signature, parameter) {
+    const {name: caller} = signature;
+    const {names: [name], isList, nullable, takesOne, default: usual} = parameter;
+    const convertItem = makeItemConverter(signature, parameter, name);
+
+    return (given, receiver, values) => {
+        const value = given === undefined ? usual : given;
+
+        if (value === undefined && (isList || !nullable))
+            throw new TypeError(`${caller}: ${name} is missing`);
+        if (nullable && (value === undefined || value === null))
+            return isList ? [] : null;
+        if (!isList)
+            return convertItem(value, receiver, values);
+        if (!isRow(value)) {
+            if (takesOne)
+                return [convertItem(value, receiver, values)];
+            throw new TypeError(`${caller}: expected an array for ${name}, not ${describe(value)}`);
+        }
+        const items = [];
+        for (let i = 0; i < value.length; i++)
+            items.push(convertItem(value[i], receiver, values));
+        return items;
+    };
+}
+
+// Makes the function that converts a call's arguments, once they are in C's order.
+export function makeArgumentConverter(signature) {
+    const converters = signature.parameters.map(each => makeConverter(signature, each));
+
+    return (receiver, values) => {
+        const converted = [];
+        for (let i = 0; i < converters.length; i++)
+            converted.push(converters[i](values[i], receiver, values));
+        return converted;
+    };
 }

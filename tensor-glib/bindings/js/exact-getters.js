@@ -59,13 +59,13 @@ export function mendGetters() {
             integers.release();
         }
     });
-    replace(Tensor.prototype, 'get_size', rounded => function () {
-        const size = rounded.call(this);
+    replace(Tensor.prototype, 'get_size', rounded => function (...values) {
+        const size = rounded.apply(this, values);
         return Number.isSafeInteger(size) ? size : readProperty(this, 'size', GObject.TYPE_INT64);
     });
     Object.defineProperty(Tensor.prototype, 'size', {get: Tensor.prototype.get_size});
-    replace(Tensor.prototype, 'get_shape', rounded => function () {
-        const shape = rounded.call(this);
+    replace(Tensor.prototype, 'get_shape', rounded => function (...values) {
+        const shape = rounded.apply(this, values);
         return shape.every(Number.isSafeInteger) ? shape : mendShape(this, shape);
     });
 }

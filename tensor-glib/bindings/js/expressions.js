@@ -2,9 +2,12 @@
 
 import GTensor from 'gi://GTensor?version=1.0';
 
+import {isRow} from './nested-arrays.js';
+import {makeArranger} from './options.js';
 import SIGNATURES from './signatures.js';
+import {joinTwins} from './twins.js';
 
-const {Expression, Operation, Tensor} = GTensor;
+const {Expression, Tensor} = GTensor;
 
 function run(method, formula, inputs, cancellable) {
     const named = inputs instanceof Map ? inputs : new Map(Object.entries(inputs));
@@ -30,35 +33,56 @@ export async function evaluateAsync(formula, inputs = {}, cancellable = null) {
 function reduce({name, parameters}, operand, values) {
     const given = Object.fromEntries(parameters.map(
         (each, i) => [each.name, values[i] === undefined ? each.default : values[i]]));
-    const select = isName => Array.from(given.axes).filter(
+    const reduction = name.replace('_axes', '');
+    const select = isName => (isRow(given.axes) ? [...given.axes] : [given.axes]).filter(
         axis => isName === (typeof axis === 'string'));
-    const reduced = 'axes' in given
-        ? operand.reduce_axes(
-            name.replace('_axes', ''), select(false), select(true), given.keep_dimensions)
-        : operand.reduce(name);
+    const reduced = given.axes === undefined
+        ? operand.reduce(reduction, given.keep_dimensions)
+        : operand.reduce_axes(reduction, select(false), select(true), given.keep_dimensions);
 
     return 'correction' in given ? reduced.with_correction(given.correction) : reduced;
+}
+
+function clip(operand, [low = null, high = null]) {
+    if (low === null)
+        return operand.minimum(high === null ? operand : high);
+    return high === null ? operand.maximum(low) : Expression.call('clip', [operand, low, high]);
+}
+
+// Makes the function that takes an expression and the method's arguments in C's order.
+function makeCall(signature) {
+    const {name, isElementwise, isReduction} = signature;
+
+    if (isReduction)
+        return (operand, values) => reduce(signature, operand, values);
+    if (name === 'clip')
+        return clip;
+    return (operand, values) => {
+        if (!isElementwise)
+            throw new TypeError(`${name}: only elementwise work, casts and reductions fuse`);
+        return Expression.call(name, [operand, ...values]);
+    };
+}
+
+function makeMethod(signature) {
+    const call = makeCall(signature);
+
+    if (signature.form) {
+        const twin = SIGNATURES.Tensor.find(each => each.name === signature.form.twin);
+        return joinTwins(signature, call, twin && makeCall(twin));
+    }
+    const arrange = makeArranger(signature);
+    return function (...values) {
+        return call(this, arrange(values));
+    };
 }
 
 // A tensor's methods for elementwise operations and reductions.
 export const expressionMethods = Object.assign(
     {},
-    ...Operation.list_names().map(name => ({
-        [name](...operands) {
-            return Expression.call(name, [this, ...operands]);
-        },
-    })),
-    ...SIGNATURES.Tensor.filter(each => each.isReduction).map(signature => ({
-        [signature.name](...values) {
-            return reduce(signature, this, values);
-        },
-    })),
+    ...SIGNATURES.Tensor.filter(each => each.isElementwise || each.isReduction).map(
+        signature => ({[signature.name]: makeMethod(signature)})),
     {
-        clip(low = null, high = null) {
-            if (low === null)
-                return this.minimum(high === null ? this : high);
-            return high === null ? this.maximum(low) : Expression.call('clip', [this, low, high]);
-        },
         toString() {
             return this.to_string();
         },

@@ -5,6 +5,7 @@ import GTensor from 'gi://GTensor?version=1.0';
 import Gio from 'gi://Gio';
 
 import {countBytes} from './memory.js';
+import SIGNATURES from './signatures.js';
 import {describe, toTensor} from './values.js';
 
 const {Bundle, FileOptions, Reader} = GTensor;
@@ -62,6 +63,13 @@ function chooseColumns(options, value) {
         throw new TypeError('columns takes either names or places, not both');
 }
 
+function listOptions() {
+    const setters = SIGNATURES.FileOptions.filter(each => each.name.startsWith('set_'));
+    const toKey = ({name}) => name.slice(4).replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+
+    return [...setters.map(toKey), 'progress', 'cancellable'];
+}
+
 // Each key is a setter of FileOptions, so new ones need no code here.
 function toOptions(values) {
     const options = FileOptions.new();
@@ -79,7 +87,7 @@ function toOptions(values) {
         else if (LIST_SETTERS.includes(setter))
             options[setter](toList(value));
         else if (!Object.getOwnPropertyNames(FileOptions.prototype).includes(setter))
-            throw new TypeError(`${key} is not an option`);
+            throw new TypeError(`${key} is not an option (known: ${listOptions().join(', ')})`);
         else if (isTable(value))
             entriesOf(value).forEach(item => options[setter](...item));
         else

@@ -5,13 +5,17 @@
 import GLib from 'gi://GLib';
 import GTensor from 'gi://GTensor?version=1.0';
 
-import {convertArguments} from './arguments.js';
+import {makeArgumentConverter} from './arguments.js';
 import {runAsync, runBlocking, throwAsyncFailure} from './callbacks.js';
+import {addAdvice, findMisreadings} from './habits.js';
 import {dropSpareReferences, mendBytes} from './leaks.js';
+import {follow, isFollowing} from './lost-gradients.js';
 import {collect, countBytes, countObjects} from './memory.js';
+import {makeArranger} from './options.js';
 import {adopt} from './rules.js';
 import SIGNATURES from './signatures.js';
 import {toExpression} from './trace.js';
+import {joinTwins} from './twins.js';
 import {SymbolicError} from './values.js';
 
 // A reader or a writer keeps the FileOptions that it was opened with, and signals progress on them.
@@ -83,30 +87,65 @@ function chooseCall(className, signature) {
     return usesFile ? callOnFile : callInMemory;
 }
 
-function wrapBlocking(raw, className, signature) {
-    const {name, converts, givesObject, givesObjects} = signature;
+// Makes the function that takes a receiver and the arguments in C's order, and calls `raw`.
+function makeCall(raw, className, signature) {
+    const {name, converts, givesBytes, givesObject, givesObjects} = signature;
+    const convert = converts ? makeArgumentConverter(signature) : (receiver, values) => values;
     const call = chooseCall(className, signature);
 
-    return function (...values) {
+    return (receiver, values) => {
         let converted;
 
         try {
-            converted = converts ? convertArguments(signature, this, values) : values;
+            converted = convert(receiver, values);
         } catch (error) {
-            if (error instanceof SymbolicError && GTensor.Operation.list_names().includes(name))
-                return toExpression(this, name)[name](...values);
+            if (error instanceof SymbolicError && signature.isElementwise)
+                return toExpression(receiver, name)[name](...values);
             throw error;
         }
-        const result = call(raw, this, converted, signature);
+        const result = call(raw, receiver, converted, signature);
         if (givesObjects) {
             dropSpareReferences(result);
             countObjects(result.length);
         } else if (givesObject) {
-            if (result instanceof GLib.Bytes)
+            if (givesBytes)
                 mendBytes(result);
             countObjects(1);
         }
+        if (isFollowing() && (typeof result === 'object' || signature.writes))
+            follow(result, signature, receiver, values);
         return adopt(result);
+    };
+}
+
+// The twin's errors name the method that the program called.
+function makeTwinCall(raw, className, {name, form}) {
+    const twin = SIGNATURES[className].find(each => each.name === form.twin);
+    const call = makeCall(raw, className, {...twin, name});
+    const place = twin.parameters.findIndex(each => each.name === 'axes');
+
+    return (receiver, values) => {
+        if (place >= 0 && values[place] === undefined)
+            values[place] = [...Array(receiver.get_n_dimensions()).keys()];
+        return call(receiver, values);
+    };
+}
+
+function makeMethod(raws, className, signature) {
+    const {name, converts, form} = signature;
+    const call = makeCall(raws.get(name), className, signature);
+
+    if (form) {
+        return joinTwins(signature, call,
+            form.twin && makeTwinCall(raws.get(form.twin), className, signature));
+    }
+    const arrange = converts ? makeArranger(signature) : values => values;
+    const refuseMisreadings = findMisreadings(signature);
+
+    return function (...values) {
+        if (refuseMisreadings !== null)
+            refuseMisreadings(this, values);
+        return call(this, values.length === 0 ? values : arrange(values));
     };
 }
 
@@ -115,9 +154,11 @@ function wrapAsync(raw, className, signature) {
     const finishName = signature.name.replace(/async$/, 'finish');
     const finish = SIGNATURES[className].find(each => each.name === finishName);
     const place = placeOf('Gio.Cancellable', signature);
+    const arrange = makeArranger(signature);
+    const convert = makeArgumentConverter(signature);
 
     function start(receiver, values, callback) {
-        const converted = convertArguments(signature, receiver, values);
+        const converted = convert(receiver, arrange(values));
         const options = findOptions(signature, receiver, converted);
 
         runAsync((cancellable, done) => {
@@ -146,14 +187,16 @@ function wrapAsync(raw, className, signature) {
 
 export function wrapFunctions() {
     for (const [className, signatures] of Object.entries(SIGNATURES)) {
+        const ownerOf = each => each.isMethod ? GTensor[className].prototype : GTensor[className];
+        const raws = new Map(signatures.map(each => [each.name, ownerOf(each)[each.name]]));
+
         for (const signature of signatures) {
-            const {name, isMethod, converts, givesObject, givesObjects} = signature;
-            const owner = isMethod ? GTensor[className].prototype : GTensor[className];
+            const {name, converts, givesObject, givesObjects} = signature;
 
             if (name.endsWith('_async'))
-                owner[name] = wrapAsync(owner[name], className, signature);
+                ownerOf(signature)[name] = wrapAsync(raws.get(name), className, signature);
             else if (converts || givesObject || givesObjects)
-                owner[name] = wrapBlocking(owner[name], className, signature);
+                ownerOf(signature)[name] = addAdvice(makeMethod(raws, className, signature), name);
         }
     }
 }

@@ -17,26 +17,25 @@ function holdsIntegers(tensor) {
     return tensor instanceof Tensor && tensor.get_value_data_type() instanceof IntegerDataType;
 }
 
-// `values` are all of the call's arguments, not yet converted. `writes` tells whether the function
-// writes to its receiver.
-export function takesIntegers(caller, parameter, {receiver, values, writes}) {
-    if (ALWAYS.includes(parameter) || BITWISE.has(caller) || STORES.includes(caller))
+// Gives true, false, or a test of the call's receiver and all its arguments, not yet converted.
+export function findIntegerTest({name: caller, writes}, parameter) {
+    if (ALWAYS.includes(parameter.name) || BITWISE.has(caller) || STORES.includes(caller))
         return true;
     // A scatter writes too, but to a copy.
     if (writes || caller.startsWith('scatter'))
-        return holdsIntegers(receiver);
+        return holdsIntegers;
 
     switch (caller) {
     case 'add_tensor':
         return true;
     case 'add_let':
     case 'add_var':
-        return values[1] !== null && values[1] !== undefined;
+        return (receiver, values) => values[1] !== null && values[1] !== undefined;
     case 'call':
-        return BITWISE.has(values[0]) || holdsIntegers(values[2]);
+        return (receiver, values) => BITWISE.has(values[0]) || holdsIntegers(values[2]);
     // Labels have an axis less than the scores, and probabilities don't.
     case 'cross_entropy':
-        return findShape(values[0]).length < receiver.get_n_dimensions();
+        return (receiver, values) => findShape(values[0]).length < receiver.get_n_dimensions();
     default:
         return false;
     }

@@ -68,6 +68,18 @@ function kindOf(value) {
         `fromArray: expected a number, but found ${value === null ? 'null' : typeof value}`);
 }
 
+// Reads the strings that toJSON() writes for what JSON's numbers can't hold.
+function fromJSONValue(value) {
+    if (typeof value === 'string') {
+        if (/^(NaN|-?Infinity)$/.test(value))
+            return Number(value);
+        return /^-?\d{16,20}$/.test(value) ? BigInt(value) : value;
+    }
+    if (value && (typeof value.real === 'string' || typeof value.imag === 'string'))
+        return {real: fromJSONValue(value.real), imag: fromJSONValue(value.imag)};
+    return value;
+}
+
 function findKind(values) {
     const kinds = new Set(values.map(kindOf));
     return KINDS.filter(kind => kinds.has(kind)).pop() || 'f64';
@@ -146,7 +158,7 @@ export function fromArray(data, dataType, asIntegers = false) {
     // Arrays that repeat one row can describe more elements than fit in memory. This trial
     // allocation then fails at once, before they are flattened.
     Tensor.empty('f64', shape).release();
-    const values = flatten(data, shape);
+    const values = dataType ? flatten(data, shape).map(fromJSONValue) : flatten(data, shape);
     const kind = asIntegers && values.every(isWhole) ? 'i64' : findKind(values);
 
     if (kind === 'c128')

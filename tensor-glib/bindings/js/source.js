@@ -5,6 +5,8 @@ import GTensor from 'gi://GTensor?version=1.0';
 
 const NAME = '[\\p{L}_$][\\p{L}\\p{N}_$]*';
 const OPERATION = `(?:${GTensor.Operation.list_names().join('|')})`;
+// The argument of round() is a number of digits, and no operand.
+const CALL = `(?<!Math)\\.(?!round)${OPERATION}\\(`;
 const COMMENTS_AND_STRINGS = /\/\/.*|\/\*[^]*?\*\/|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"/g;
 const PARAMETERS = new RegExp(
     `^(?:function)?\\s*(?:${NAME})?\\s*\\(([^()=.{[]*)\\)|^(${NAME})\\s*=>`, 'u');
@@ -24,7 +26,7 @@ const UNCHANGING = ['Expression', 'GTensor', 'Infinity', 'Math', 'NaN', 'Tensor'
 // can stand in. An operator, a test or any other function needs the number itself.
 function isOnlyOperand(name, body) {
     const escaped = name.replaceAll('$', '\\$');
-    const argument = `(?<=(?<!Math)\\.${OPERATION}\\((?:[^()[{]*,)?\\s*)${escaped}(?=\\s*[,)])`;
+    const argument = `(?<=${CALL}(?:[^()[{]*,)?\\s*)${escaped}(?=\\s*[,)])`;
     const receiver = `${escaped}(?=\\s*\\.(?:astype|${OPERATION})\\()`;
     const rest = body.replace(new RegExp(`${argument}|${receiver}`, 'gu'), '0');
 

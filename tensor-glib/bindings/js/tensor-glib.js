@@ -1,19 +1,24 @@
 // The introspected GTensor namespace, with what JavaScript adds to it. additions.d.ts documents the
-// additions. functions.js wraps each C function. For x.softmax('class'), the wrapper finds the
-// parameters in signatures.js, has arguments.js turn the axis's name into its number, calls C, and
-// reports the result to memory.js.
+// additions. functions.js wraps each C function. For x.softmax({axis: 'class'}), the wrapper finds
+// the parameters in signatures.js, has options.js put the argument in its place and arguments.js
+// turn the axis's name into its number, calls C, and reports the result to memory.js.
 
 import GTensor from 'gi://GTensor?version=1.0';
 
-import {guardAssignments} from './assignments.js';
 import {guardCallbacks} from './callbacks.js';
 import {mendGetters} from './exact-getters.js';
 import {evaluate, evaluateAsync, expressionMethods} from './expressions.js';
 import {load, loadAsync, open, save, saveAsync} from './files.js';
 import {wrapFunctions} from './functions.js';
 import {customGradient, grad, noGrad, valueAndGrad} from './gradients.js';
+import {addIndexing} from './indexing.js';
+import {watchScopes} from './literals.js';
+import {guardPasses} from './lost-gradients.js';
 import {fromArray, toArray} from './nested-arrays.js';
+import {makeArranger} from './options.js';
+import {primitiveMethods} from './primitives.js';
 import {programMethods} from './programs.js';
+import {guardProperties} from './properties.js';
 import {acceptExactEnds} from './ranges.js';
 import {wrapRules} from './rules.js';
 import {tidy} from './tidy.js';
@@ -35,9 +40,16 @@ guardCallbacks();
 wrapRules();
 mendGetters();
 acceptExactEnds();
+addIndexing();
+guardPasses();
+watchScopes();
+
+const arrangeType = makeArranger(
+    {name: 'fromArray', parameters: [{names: ['dtype', 'data_type', 'dataType']}]});
 
 extend(Tensor, {
-    fromArray(data, dataType = null) {
+    fromArray(data, ...values) {
+        const [dataType = null] = arrangeType(values);
         return fromArray(data, dataType === null ? null : toDataType(dataType, 'fromArray'));
     },
     fromTypedArray,
@@ -46,6 +58,12 @@ extend(Tensor, {
 extend(Tensor.prototype, {
     get shape() {
         return this.get_shape();
+    },
+    get ndim() {
+        return this.get_n_dimensions();
+    },
+    get dtype() {
+        return this.get_value_data_type().get_name();
     },
     get requiresGrad() {
         return this.get_requires_grad();
@@ -59,9 +77,6 @@ extend(Tensor.prototype, {
     set grad(value) {
         this.set_grad(value);
     },
-    at(...entries) {
-        return this.read_at(entries);
-    },
     item() {
         return fromScalar(this.to_scalar());
     },
@@ -71,28 +86,13 @@ extend(Tensor.prototype, {
     toTypedArray() {
         return toTypedArray(this);
     },
-    toJSON() {
-        return toArray(this);
-    },
-    toString() {
-        return this.to_string();
-    },
     *[Symbol.iterator]() {
         const iterator = this.iterate();
         for (let part = iterator.next_value(); part !== null; part = iterator.next_value())
             yield part;
     },
-    // Without this, `a + b` would join two texts and `a < b` would compare them.
-    [Symbol.toPrimitive](hint) {
-        if (hint === 'string')
-            return this.to_string();
-        if (this.get_n_dimensions() > 0 || this.get_value_data_type().is_complex())
-            throw new TypeError('a tensor has no operators: use add(), lt() and so on');
-        if (this.get_requires_grad() && GTensor.is_grad_enabled())
-            throw new TypeError('a number has no gradient: use multiply() and so on, or item()');
-        return this.item();
-    },
 });
+extend(Tensor.prototype, primitiveMethods);
 
 for (const named of [DataType, Device]) {
     extend(named.prototype, {
@@ -118,7 +118,7 @@ extend(Scalar.prototype, {
     },
 });
 
-guardAssignments();
+guardProperties();
 
 Object.assign(GTensor, {evaluate, evaluateAsync, fuse, tidy});
 Object.assign(GTensor, {customGradient, grad, noGrad, valueAndGrad});

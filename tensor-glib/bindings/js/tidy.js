@@ -2,6 +2,8 @@
 
 import GTensor from 'gi://GTensor?version=1.0';
 
+import {sparingLiterals} from './literals.js';
+
 function contents(value) {
     if (value instanceof Map || value instanceof Set)
         return value.values();
@@ -25,7 +27,7 @@ function keepWithin(scope, result) {
 export function tidy(body) {
     const scope = GTensor.Scope.new();
     try {
-        const result = body(scope);
+        const result = sparingLiterals(scope, () => body(scope));
         if (result instanceof Promise)
             throw new TypeError('tidy: the function must not be async, since a scope can\'t wait');
         keepWithin(scope, result);

@@ -11,16 +11,18 @@ const {DataType, Device, Expression, Scalar, Tensor} = GTensor;
 export class SymbolicError extends TypeError {}
 
 export function describe(value) {
+    if (value instanceof Tensor)
+        return 'tensor';
+    if (Array.isArray(value))
+        return 'array';
     return value === null ? 'null' : typeof value;
 }
 
-// Gives the suffix of the function that takes the value, and that function's arguments.
-function split(value, caller, asInteger) {
+// Gives the suffix of the function that takes a value other than a Number, and its arguments.
+function split(value, caller) {
     switch (typeof value) {
     case 'boolean':
         return ['boolean', value];
-    case 'number':
-        return [asInteger && isWhole(value) ? 'int64' : 'double', value];
     case 'bigint':
         if (BigInt.asIntN(64, value) === value)
             return ['int64', value];
@@ -37,19 +39,25 @@ function split(value, caller, asInteger) {
 export function toTensor(value, caller, asInteger = false) {
     if (value instanceof Tensor)
         return value;
+    if (typeof value === 'number') {
+        return asInteger && isWhole(value)
+            ? Tensor.literal_int64(value) : Tensor.literal_number(value);
+    }
     if (isRow(value))
         return fromArray(value, null, asInteger);
     if (value instanceof Expression)
         throw new SymbolicError(`${caller}: only elementwise work, casts and reductions fuse`);
-    const [kind, ...parts] = split(value, caller, asInteger);
-    return Tensor[`literal_${kind === 'double' ? 'number' : kind}`](...parts);
+    const [kind, ...parts] = split(value, caller);
+    return Tensor[`literal_${kind}`](...parts);
 }
 
 // A scalar is usually stored in a given type, which takes a whole Number as it takes an integer.
 export function toScalar(value, caller, asInteger = true) {
     if (value instanceof Scalar)
         return value;
-    const [kind, ...parts] = split(value, caller, asInteger);
+    if (typeof value === 'number')
+        return asInteger && isWhole(value) ? Scalar.from_int64(value) : Scalar.from_double(value);
+    const [kind, ...parts] = split(value, caller);
     return Scalar[`from_${kind}`](...parts);
 }
 
@@ -69,15 +77,24 @@ export function toDevice(value, caller) {
     throw new TypeError(`${caller}: expected a Device or its name, but found ${describe(value)}`);
 }
 
+// For each type met so far, the function that reads a scalar of it.
+const readers = new Map();
+
+function chooseReader(dataType) {
+    if (dataType.is_bool())
+        return scalar => scalar.get_boolean();
+    if (dataType.is_complex())
+        return scalar => ({real: scalar.get_double(), imag: scalar.get_imag()});
+    // GJS rounds a 64-bit result to a number, so these cross as text.
+    if (!dataType.is_float() && dataType.get_bit_width() === 64)
+        return scalar => BigInt(scalar.to_string());
+    return scalar => scalar.get_double();
+}
+
 export function fromScalar(scalar) {
     const dataType = scalar.get_data_type();
 
-    if (dataType.is_bool())
-        return scalar.get_boolean();
-    if (dataType.is_complex())
-        return {real: scalar.get_double(), imag: scalar.get_imag()};
-    // GJS rounds a 64-bit result to a number, so these cross as text.
-    if (!dataType.is_float() && dataType.get_bit_width() === 64)
-        return BigInt(scalar.to_string());
-    return scalar.get_double();
+    if (!readers.has(dataType))
+        readers.set(dataType, chooseReader(dataType));
+    return readers.get(dataType)(scalar);
 }
