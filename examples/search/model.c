@@ -45,8 +45,10 @@ read_size (
   JsonNode *node = find_setting (config, name, G_TYPE_INT64);
 
   *size = node != NULL ? json_node_get_int (node) : 0;
-  return (*size >= least && *size <= most)
-         || refuse (error, "%s must be a whole number from %d to %d", name, least, most);
+  if (*size >= least && *size <= most)
+    return TRUE;
+  refuse (error, "%s must be a whole number from %d to %d", name, least, most);
+  return FALSE;
 }
 
 static gboolean
