@@ -146,10 +146,16 @@ static void
 embed_batch (const Model *model, const Batch *batch, GPtrArray *embeddings, GTensorRefScope *outer)
 {
   g_autoptr (GTensorRefScope) scope = gtensor_ref_scope_new (outer);
-  GTensor *x = embed_tokens (model, batch, scope);
+  g_autoptr (GTensor) x = NULL;
 
+  /* Only the latest result is held, so memory doesn't grow with the number of layers. */
   for (gint i = 0; i < model->n_layers; i++)
-    x = transform (model, &model->layers[i], batch, x, scope);
+    {
+      g_autoptr (GTensorRefScope) step = gtensor_ref_scope_new (scope);
+      GTensor *input = i == 0 ? embed_tokens (model, batch, step) : x;
+
+      g_set_object (&x, transform (model, &model->layers[i], batch, input, step));
+    }
   for (gint i = 0; i < batch->n_runs; i++)
     g_ptr_array_add (embeddings, gtensor_ref_scope_keep (scope, pool (x, batch->runs[i], scope)));
 }
