@@ -4,7 +4,7 @@
 // The bare call is x.detach() as GJS itself introspects it, with none of the module's wrapping. It
 // takes no argument, computes nothing and returns a new tensor, so no call that gives a tensor does
 // less. Every time includes collecting the objects that the calls made. The cases take turns, and
-// each figure is the median of its turns.
+// each figure is the best of its turns.
 
 import GLib from 'gi://GLib';
 import GTensor from 'gi://GTensor?version=1.0';
@@ -29,6 +29,7 @@ function listCases() {
         'x.add(y)': () => x.add(y),
         'x.multiply(2)': () => x.multiply(2),
         'x.multiply(i), each i new': i => x.multiply(i),
+        'x.clip(0, 2)': () => x.clip(0, 2),
         'x.exp()': () => x.exp(),
         'x.reshape([2, 2])': () => x.reshape([2, 2]),
         'x.sum()': () => x.sum(),
@@ -56,19 +57,15 @@ function time(call, collect) {
     return 1000 * (GLib.get_monotonic_time() - start) / N_CALLS;
 }
 
-function median(times) {
-    return Math.round(times.sort((a, b) => a - b)[Math.floor(times.length / 2)]);
-}
-
 function measure(collect) {
     const calls = Object.entries(listCases());
-    const times = calls.map(() => []);
+    const times = calls.map(() => Infinity);
     const end = GLib.get_monotonic_time() + 1e6 * SECONDS;
 
     do
-        calls.forEach(([, call], i) => times[i].push(time(call, collect)));
+        calls.forEach(([, call], i) => times[i] = Math.min(times[i], time(call, collect)));
     while (GLib.get_monotonic_time() < end);
-    return Object.fromEntries(calls.map(([name], i) => [name, median(times[i])]));
+    return Object.fromEntries(calls.map(([name], i) => [name, Math.round(times[i])]));
 }
 
 // The module wraps the methods as it loads, so it comes only once the bare one has been saved.
