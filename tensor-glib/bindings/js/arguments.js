@@ -16,6 +16,8 @@ import {toExpression} from './trace.js';
 import {describe, toDataType, toDevice, toScalar, toTensor} from './values.js';
 
 const {Tensor} = GTensor;
+// As GJS has it, since a string needs no converting.
+const findAxis = Tensor.prototype.find_axis;
 
 // GJS copies an array into a GBytes of its own, which only from_bytes is sure not to keep.
 function toBytes(value, caller) {
@@ -54,7 +56,7 @@ function makeIntegerConverter({name: caller, isMethod}, {width, isSigned, isAxis
         // tensor.
         const subject = !isMethod && isRow(values[0]) ? values[0][0] : receiver;
         if (typeof value === 'string' && isAxis && subject instanceof Tensor)
-            return subject.find_axis(value);
+            return findAxis.call(subject, value);
         const found = typeof value === 'number' ? value : describe(value);
         throw new TypeError(`${caller}: expected an integer for ${name}, but found ${found}`);
     };
@@ -137,14 +139,13 @@ function makeConverter(signature, parameter) {
             return isList ? [] : null;
         if (!isList)
             return convertItem(value, receiver, values);
-        if (!isRow(value)) {
-            if (takesOne)
-                return [convertItem(value, receiver, values)];
+        if (takesOne && (typeof value !== 'object' || !isRow(value)))
+            return [convertItem(value, receiver, values)];
+        if (!isRow(value))
             throw new TypeError(`${caller}: expected an array for ${name}, not ${describe(value)}`);
-        }
-        const items = [];
+        const items = new Array(value.length);
         for (let i = 0; i < value.length; i++)
-            items.push(convertItem(value[i], receiver, values));
+            items[i] = convertItem(value[i], receiver, values);
         return items;
     };
 }
@@ -154,9 +155,9 @@ export function makeArgumentConverter(signature) {
     const converters = signature.parameters.map(each => makeConverter(signature, each));
 
     return (receiver, values) => {
-        const converted = [];
+        const converted = new Array(converters.length);
         for (let i = 0; i < converters.length; i++)
-            converted.push(converters[i](values[i], receiver, values));
+            converted[i] = converters[i](values[i], receiver, values);
         return converted;
     };
 }

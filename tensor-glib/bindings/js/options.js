@@ -61,7 +61,7 @@ export function arrange(form, values) {
     const {parameters, places} = form;
     const options = values.length > 0 && isOptions(values[values.length - 1]);
     const count = options ? values.length - 1 : values.length;
-    const given = new Array(parameters.length).fill(undefined);
+    const given = new Array(parameters.length);
 
     if (count > places.length)
         throw refuseSurplus(form, count);
