@@ -133,4 +133,7 @@ GTensor *gtensor_tril (GTensor *self, gint64 offset, GError **error);
 GTENSOR_API
 GTensor *gtensor_triu (GTensor *self, gint64 offset, GError **error);
 
+GTENSOR_API
+GTensor *gtensor_diag (GTensor *self, gint64 offset, GError **error);
+
 G_END_DECLS

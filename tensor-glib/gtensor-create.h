@@ -159,4 +159,23 @@ GTensor *gtensor_device_linspace_scalars (GTensorDevice *self,
                                           gboolean endpoint,
                                           GError **error);
 
+GTENSOR_API
+GTensor *gtensor_logspace (GTensorDataType *data_type,
+                           gdouble start,
+                           gdouble stop,
+                           gint64 n_values,
+                           gboolean endpoint,
+                           gdouble base,
+                           GError **error);
+
+GTENSOR_API
+GTensor *gtensor_device_logspace (GTensorDevice *self,
+                                  GTensorDataType *data_type,
+                                  gdouble start,
+                                  gdouble stop,
+                                  gint64 n_values,
+                                  gboolean endpoint,
+                                  gdouble base,
+                                  GError **error);
+
 G_END_DECLS

@@ -60,4 +60,21 @@ GTensorDevice *gtensor_generator_get_device (GTensorGenerator *self);
 GTENSOR_API
 void gtensor_generator_set_device (GTensorGenerator *self, GTensorDevice *device);
 
+GTENSOR_API
+GTensor *gtensor_generator_choice (GTensorGenerator *self,
+                                   gint64 n,
+                                   const gint64 *shape,
+                                   gsize n_dimensions,
+                                   gboolean replace,
+                                   GTensor *weights,
+                                   GError **error);
+
+GTENSOR_API
+GTensor *gtensor_generator_categorical (GTensorGenerator *self,
+                                        GTensor *logits,
+                                        gint axis,
+                                        const gint64 *shape,
+                                        gsize n_dimensions,
+                                        GError **error);
+
 G_END_DECLS

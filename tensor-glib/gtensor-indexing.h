@@ -39,4 +39,11 @@ GTensor *gtensor_take_masked (GTensor *self, GTensor *mask, GError **error);
 GTENSOR_API
 gboolean gtensor_put_masked (GTensor *self, GTensor *mask, GTensor *values, GError **error);
 
+GTENSOR_API
+GTensor *gtensor_argwhere (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor **gtensor_unravel_index (
+    GTensor *self, const gint64 *shape, gsize n_dimensions, gsize *n_tensors, GError **error);
+
 G_END_DECLS

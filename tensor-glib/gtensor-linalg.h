@@ -107,4 +107,7 @@ GTensor *gtensor_matrix_norm (GTensor *self,
                               gboolean keep_dimensions,
                               GError **error);
 
+GTENSOR_API
+GTensor *gtensor_cond (GTensor *self, GTensorMatrixNorm norm, GError **error);
+
 G_END_DECLS

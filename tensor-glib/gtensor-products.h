@@ -42,4 +42,7 @@ GTENSOR_API
 GTensor *
 gtensor_einsum (const gchar *equation, GTensor *const *operands, gsize n_operands, GError **error);
 
+GTENSOR_API
+GTensor *gtensor_kron (GTensor *self, GTensor *other, GError **error);
+
 G_END_DECLS

@@ -141,4 +141,58 @@ GTENSOR_API
 GTensor *gtensor_median_axes (
     GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error);
 
+GTENSOR_API
+GTensor *gtensor_average (GTensor *self, GTensor *weights, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_average_axes (GTensor *self,
+                               GTensor *weights,
+                               const gint *axes,
+                               gsize n_axes,
+                               gboolean keep_dimensions,
+                               GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanvar (GTensor *self, gdouble correction, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanvar_axes (GTensor *self,
+                              gdouble correction,
+                              const gint *axes,
+                              gsize n_axes,
+                              gboolean keep_dimensions,
+                              GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanstd (GTensor *self, gdouble correction, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanstd_axes (GTensor *self,
+                              gdouble correction,
+                              const gint *axes,
+                              gsize n_axes,
+                              gboolean keep_dimensions,
+                              GError **error);
+
+GTENSOR_API
+GTensor *gtensor_cov (GTensor *self,
+                      gint axis,
+                      gdouble correction,
+                      GTensor *frequencies,
+                      GTensor *weights,
+                      GError **error);
+
+GTENSOR_API
+GTensor *gtensor_corrcoef (GTensor *self, gint axis, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanmedian (GTensor *self, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_nanmedian_axes (
+    GTensor *self, const gint *axes, gsize n_axes, gboolean keep_dimensions, GError **error);
+
+GTENSOR_API
+GTensor *gtensor_digitize (GTensor *self, GTensor *edges, gboolean right, GError **error);
+
 G_END_DECLS

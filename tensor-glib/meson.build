@@ -10,6 +10,7 @@ public_headers = files(
   'gtensor-copy.h',
   'gtensor-create.h',
   'gtensor-csv-options.h',
+  'gtensor-curves.h',
   'gtensor-data-type.h',
   'gtensor-data-types.h',
   'gtensor-data.h',

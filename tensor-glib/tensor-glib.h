@@ -13,6 +13,7 @@
 #include <tensor-glib/gtensor-copy.h>
 #include <tensor-glib/gtensor-create.h>
 #include <tensor-glib/gtensor-csv-options.h>
+#include <tensor-glib/gtensor-curves.h>
 #include <tensor-glib/gtensor-data-type.h>
 #include <tensor-glib/gtensor-data-types.h>
 #include <tensor-glib/gtensor-data.h>

@@ -38,6 +38,7 @@
     <xi:include href="xml/gtensor-logic.xml"/>
     <xi:include href="xml/gtensor-reductions.xml"/>
     <xi:include href="xml/gtensor-statistics.xml"/>
+    <xi:include href="xml/gtensor-curves.xml"/>
     <xi:include href="xml/gtensor-sort.xml"/>
     <xi:include href="xml/gtensor-generator.xml"/>
     <xi:include href="xml/gtensor-products.xml"/>

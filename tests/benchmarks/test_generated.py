@@ -15,6 +15,7 @@ TIMED = sorted(DECLARATIONS.keys() - generated.REASONS.keys())
 # These have a gradient, but no case for it.
 WITHOUT_BACKWARD = {
     **dict.fromkeys(["floor", "ceil", "trunc", "round", "sign", "floor_divide"], "it is zero"),
+    "round_decimals": "it is zero",
     **dict.fromkeys(["real", "imag", "conj"], "only real operands have one, and it is a copy"),
     **dict.fromkeys(["nextafter", "bincount", "histogram"], "PyTorch has none"),
     **dict.fromkeys(["histogram_range", "histogram_with_edges"], "PyTorch has none"),

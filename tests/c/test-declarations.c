@@ -88,7 +88,7 @@ make_tensor (Draw *self, const Form *form)
     gt_look_up_type (form->type, &type);
   tensor = gt_tensor_allocate (GT_CALL ("", NULL), gtensor_device_get_cpu (), type, &layout, TRUE);
   for (gint64 i = 0; i < size && self->fill != FILL_ZEROS; i++)
-    gt_scalar_store (&GT_INT64 (self->fill == FILL_RAMP ? i : i % 16 % 5 == 0), type,
+    gt_scalar_store (&GT_INT64 (self->fill == FILL_RAMP ? i + 1 : i % 16 % 5 == 0), type,
                      gt_array_data (&tensor->array) + i * gt_type_size (type));
   return keep (self, tensor);
 }

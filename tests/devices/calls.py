@@ -21,7 +21,7 @@ MOCKABLE = [index for index, row in enumerate(ROWS) if not row.name.startswith("
 
 FACTORIZATIONS = set(
     """solve inv det slogdet cholesky pinv qr eigvalsh eigh svdvals svd lstsq
-matrix_rank""".split()
+matrix_rank cond polyfit""".split()
 )
 NORMS_OF_SINGULAR_VALUES = {
     GTensor.MatrixNorm.NUCLEAR,

@@ -32,6 +32,7 @@ NO_CHANNELS = ("SHAPE", "channels in each of")
 NO_WINDOW = ("INVALID_ARGUMENT", "the window's size")
 NO_ROOM = ("SHAPE", "doesn't fit an axis")
 NO_PIXELS = ("SHAPE", "an image needs pixels")
+NO_WEIGHTS = ("SHAPE", "nothing to average")
 NO_SLIDE = ("INVALID_ARGUMENT", "don't fit axis")
 
 
@@ -68,6 +69,22 @@ def _with_zeros(values):
 
 def _with_nan(function):
     return lambda a, *rest: function(MASK.where(a, tensor(math.nan)), *rest)
+
+
+def rising(*shape):
+    """Positions from -3 or so up, at uneven steps along the last axis."""
+    return x(*shape, low=0.5, high=1.5, prepare=lambda steps: steps.cumsum(-1) - 4)
+
+
+def drawn(name, *before):
+    """A draw from a generator on the device of its tensor."""
+
+    def function(values, *after):
+        generator = GTensor.Generator.new(1)
+        generator.set_device(values.device)
+        return getattr(generator, name)(*before, values, *after)
+
+    return function
 
 
 def of_rank(rank, *shape):
@@ -203,7 +220,7 @@ REDUCTIONS = [
     *(
         row
         for name in """sum prod mean min max min_magnitude max_magnitude logsumexp median nansum
-        nanmean nanmin nanmax""".split()
+        nanmedian nanmean nanmin nanmax""".split()
         for row in [
             case(name, x(2, 3), needs=if_it_chooses(name, 2, 3)),
             case(f"{name}_axes", x(2, 3, 4), [0, -1], False, needs=if_it_chooses(name, 2, 4)),
@@ -219,7 +236,7 @@ REDUCTIONS = [
             function=_with_nan(getattr(Tensor, name)),
             needs=all_of(UNEQUAL, 3, 4),
         )
-        for name in ["nansum_axes", "nanmean_axes", "nanmin_axes", "nanmax_axes"]
+        for name in ["nansum_axes", "nanmean_axes", "nanmin_axes", "nanmax_axes", "nanmedian_axes"]
     ),
     case("sum_axes", x(2, 3), [], False),
     case("prod_axes", x(3, 4, prepare=_with_zeros), [1], False),
@@ -227,6 +244,34 @@ REDUCTIONS = [
     case("var_axes", x(2, 3, 4), 1, [0, 2], True),
     case("std", x(2, 3), 1, allows_ties=False),
     case("std_axes", x(2, 3, 4), 0, [1], False, allows_ties=False),
+    case("nanvar", x(2, 3), 1),
+    case("nanstd", x(2, 3), 0, allows_ties=False),
+    *(
+        case(
+            name,
+            x(3, 4),
+            0,
+            [0] if name == "nanvar_axes" else [0, 1],
+            True,
+            function=_with_nan(getattr(Tensor, name)),
+            allows_ties=False,
+            needs=all_of(UNEQUAL, 3, 4),
+        )
+        for name in ["nanvar_axes", "nanstd_axes"]
+    ),
+    case("average", x(2, 3), positive(2, 3), needs=all_of(NO_WEIGHTS, 2, 3)),
+    case("average_axes", x(2, 3, 4), positive(3), [1], False, needs={3: NO_WEIGHTS}),
+    case("cov", x(3, 5), 1, 1, None, None),
+    case(
+        "cov",
+        x(5, 3),
+        0,
+        1,
+        positive(5),
+        positive(5),
+        needs={5: ("INVALID_ARGUMENT", "sum to 0")},
+    ),
+    case("corrcoef", x(3, 5), 1, allows_ties=False),
     case("quantile", x(3, 4), 0.3, needs=all_of(NO_CHOICE, 3, 4)),
     case("quantile_axes", x(2, 3, 4), 0.8, [0, 2], True, needs=all_of(NO_CHOICE, 2, 4)),
     case("quantiles", x(3, 5), [0, 0.4, 1], needs=all_of(NO_CHOICE, 3, 5)),
@@ -341,6 +386,8 @@ MOVES = [
         )
         for mode in ("CONSTANT", "EDGE", "REFLECT", "SYMMETRIC", "WRAP")
     ),
+    case("diag", x(3), -1),
+    case("diag", x(3, 4), 1),
     case("tril", x(2, 3, 4), 1),
     case("triu", x(3, 4), 0),
     case("take", x(2, 3, 4), REPEATED, 1, needs={3: NO_ELEMENT}),
@@ -383,6 +430,7 @@ PRODUCTS = [
     case("dot", x(4), x(4)),
     case("vecdot", x(2, 3, 4), x(3, 1), -2, needs={1: UNEQUAL}),
     case("outer", x(3), x(4)),
+    case("kron", x(2, 3), x(2, 1, 4)),
     case("cross", x(2, 3), x(3), -1, needs={3: ("SHAPE", "length 3")}),
     case("tensordot", x(2, 3, 4), x(3, 4, 5), 2),
     case("tensordot_axes", x(2, 3, 4), x(4, 5, 2), [0, 2], [2, 0]),
@@ -425,6 +473,10 @@ LINEAR_ALGEBRA = [
         ("eigh", [matrices(2, 3, 3)], _signless("eigh", 1)),
         *(("svdvals", [matrices(*shape)], None) for shape in SHAPES),
         *(("svd", [matrices(*shape), False], _signless("svd", 0, 2)) for shape in SHAPES),
+        *(
+            ("cond", [matrices(2, 3, 3), GTensor.MatrixNorm(norm)], None, {3: ("SHAPE", "empty")})
+            for norm in (0, 2)
+        ),
         ("svd", [matrices(4, 2)], lambda a: a.svd(True)[1]),
         *(
             (
@@ -435,6 +487,23 @@ LINEAR_ALGEBRA = [
             )
             for norm, lengths in enumerate([[], [], [], [3, 4], [], [4], [], [3]])
         ),
+    ]
+]
+
+NO_TABLE = ("SHAPE", "not empty")
+NO_SLOPE = ("SHAPE", "needs at least")
+NO_FIT = ("SHAPE", "don't settle")
+CURVES = [
+    case(name, *arguments, allows_ties=False, needs=needs)
+    for name, arguments, needs in [
+        ("interp", [x(3, 4), rising(5), x(5), None, x(), None], {5: NO_TABLE}),
+        ("interp", [x(3, 4), tensor([0, 5, 2]), x(3), None, None, tensor(4)], {3: NO_TABLE}),
+        ("gradient", [x(3, 5), positive(), 0, 1], {3: NO_SLOPE}),
+        ("gradient", [x(3, 5), rising(5), 1, 2], {5: NO_SLOPE}),
+        ("trapezoid", [x(3, 5), None, 0], {}),
+        ("trapezoid", [x(3, 5), rising(3, 5), 1], {}),
+        ("polyval", [x(11), x(3, 4, low=-1, high=1)], {}),
+        ("polyfit", [rising(6), x(6, 2), 2, positive(6)], {6: NO_FIT}),
     ]
 ]
 
@@ -596,6 +665,7 @@ DIFFERENTIABLE = [
     *MOVES,
     *PRODUCTS,
     *LINEAR_ALGEBRA,
+    *CURVES,
     *NETWORKS,
 ]
 
@@ -665,6 +735,14 @@ DISCRETE = [
     case("searchsorted", x(1), x(3), GTensor.SearchSide.LEFT),
     case("isin", x(3), x(3), False),
     case("nonzero", x(3)),
+    case("argwhere", x(3, 2)),
+    case("unravel_index", ints(0, 5), [2, 3]),
+    case("digitize", x(3), tensor([1, 0]), False),
+    *(
+        case("Generator.choice", positive(5), function=drawn("choice", 5, [3], replace))
+        for replace in (True, False)
+    ),
+    case("Generator.categorical", x(3, 5), 1, [], function=drawn("categorical")),
     case("matrix_rank", x(3, 3), None),
 ]
 

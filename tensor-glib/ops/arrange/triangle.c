@@ -1,4 +1,4 @@
-/* tril and triu: keeping one triangle of each matrix, and zeroing the rest. */
+/* tril, triu and diag: matrices that are zero outside one triangle, or one diagonal. */
 
 #include "ops/arrange/triangle.h"
 
@@ -8,6 +8,7 @@
 #include "ops/data/copy.h"
 #include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-arrange.h>
 
@@ -114,4 +115,59 @@ GTensor *
 gtensor_triu (GTensor *self, gint64 offset, GError **error)
 {
   return GT_INVOKE (triu, self, offset);
+}
+
+static void
+backward_diag (const GtBackward *step)
+{
+  step->results[0] =
+      gt_diagonal (step->call, step->gradients[0], *(const gint64 *) step->record->data, 0, 1);
+}
+
+/* Data: the offset. */
+static const GtRule diag_rule = { .backward = backward_diag };
+
+GT_DECLARE (diag, ((tensor, self), (integer, offset, 0)))
+{
+  guint64 distance = offset < 0 ? -(guint64) offset : (guint64) offset;
+  g_autoptr (GTensor) diagonal = NULL;
+  GTensor *result;
+  GtLayout layout;
+
+  if (self->array.rank == 2)
+    {
+      diagonal = gt_diagonal (call, self, offset, 0, 1);
+      return gt_astype (call, diagonal, self->array.type);
+    }
+  if (self->array.rank != 1)
+    return gt_fail_null (call, SHAPE, "needs a vector or a matrix, not shape %s",
+                         GT_SHAPE (&self->array));
+  gt_layout_init (&layout, 0);
+  for (gint axis = 0; axis < 2; axis++)
+    gt_layout_append (&layout, (gint64) MIN (distance + self->array.shape[0], G_MAXINT64), 0, NULL);
+  result = gt_tensor_allocate (call, self->device, self->array.type, &layout, TRUE);
+  diagonal = gt_diagonal (call, result, offset, 0, 1);
+  if (diagonal != NULL)
+    gt_run_copy (call, gt_backend (self), &diagonal->array, &self->array);
+  gt_record_copy_data (GT_RECORD (call, &diag_rule, result, self), &offset, sizeof offset);
+  return result;
+}
+
+/**
+ * gtensor_diag:
+ * @self: a vector or a matrix
+ * @offset: which diagonal: 0 for the main one, and positive for those above it
+ * @error: return location for a #GError, or %NULL
+ *
+ * Puts a vector on a diagonal of a square matrix of zeros, or copies a diagonal of a matrix.
+ * gtensor_diagonal() gives a view instead.
+ *
+ * Returns: (transfer full): the matrix or the vector, with no names, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_diag (GTensor *self, gint64 offset, GError **error)
+{
+  return GT_INVOKE (diag, self, offset);
 }

@@ -1,9 +1,10 @@
-/* linspace: a given number of evenly spaced values. Floats come from a ramp in f64. Integers between
- * whole ends are computed in integer arithmetic, so that they are exact past 2^53 too. */
+/* linspace and logspace: a given number of evenly spaced values. Floats come from a ramp in f64. Integers
+ * between whole ends are computed in integer arithmetic, so that they are exact past 2^53 too. */
 
 #include "ops/create/range.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-create.h>
@@ -297,4 +298,101 @@ gtensor_linspace_complex (GTensorDataType *data_type,
                           GError **error)
 {
   return GT_INVOKE_AS (linspace_complex, "linspace", data_type, start, stop, n_values, endpoint);
+}
+
+GT_DECLARE (logspace,
+            ((device, device, gtensor_device_get_cpu ()),
+             (data_type, data_type, GTENSOR_F64),
+             (number, start),
+             (number, stop),
+             (integer, n_values),
+             (flag, endpoint, TRUE),
+             (number, base, 10)))
+{
+  /* Dividing last makes an exponent exact wherever it is whole, and with it the power. */
+  static const gchar formula[] = "between = (start * (n - i) + stop * i) / n\n"
+                                 "base ** where(i == 0, start, where(i == n, stop, between))";
+  GtType type = gt_type_of (data_type);
+  gdouble n_steps = MAX ((gdouble) n_values - endpoint, 1);
+  gdouble ends[] = { start, endpoint ? stop : stop - (stop - start) / n_steps };
+  g_autoptr (GTensor) steps = NULL;
+
+  if (n_values < 0)
+    return gt_fail_null (call, SHAPE, "the number of values, %" G_GINT64_FORMAT ", is negative",
+                         n_values);
+  if (!gt_type_is (type, GT_FLOAT) && base < 0)
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "the negative base %g needs a real float type, not %s", base,
+                         gt_type_name (type));
+  for (gint64 i = 0; i < MIN (n_values, 2); i++)
+    if (isinf (pow (base, ends[i])) && isfinite (base) && base != 0 && isfinite (ends[i]))
+      gt_report (call, GTENSOR_ERROR_OVERFLOW, "%g to the power %g is out of range for %s", base,
+                 ends[i], gt_type_name (type));
+    else
+      gt_check_in_range (call, pow (base, ends[i]), type);
+  gt_allow_f64_temporaries (call, device, type);
+  steps = gt_ramp (call, device, GT_F64, n_values, GT_DOUBLE (0), GT_DOUBLE (1));
+  return GT_COMPUTE (call, formula, GT_TENSOR ("i", steps), GT_NUMBER ("n", n_steps),
+                     GT_NUMBER ("start", start), GT_NUMBER ("stop", stop), GT_NUMBER ("base", base),
+                     GT_TYPE (GT_OUTPUT_TYPE, type));
+}
+
+/**
+ * gtensor_logspace:
+ * @data_type: the element type
+ * @start: the first exponent
+ * @stop: the end of the exponents
+ * @n_values: how many values
+ * @endpoint: whether the last exponent is @stop, or one step before it
+ * @base: the number to raise
+ * @error: return location for a #GError, or %NULL
+ *
+ * Makes a vector of the powers of @base whose exponents are evenly spaced. They are computed in f64, and for
+ * an integer type then truncated. A value that the type can't hold is a %GTENSOR_ERROR_OVERFLOW.
+ *
+ * Returns: (transfer full): the vector, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_logspace (GTensorDataType *data_type,
+                  gdouble start,
+                  gdouble stop,
+                  gint64 n_values,
+                  gboolean endpoint,
+                  gdouble base,
+                  GError **error)
+{
+  return GT_INVOKE (logspace, gtensor_device_get_cpu (), data_type, start, stop, n_values, endpoint,
+                    base);
+}
+
+/**
+ * gtensor_device_logspace:
+ * @self: a #GTensorDevice
+ * @data_type: the element type
+ * @start: the first exponent
+ * @stop: the end of the exponents
+ * @n_values: how many values
+ * @endpoint: whether the last exponent is @stop, or one step before it
+ * @base: the number to raise
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_logspace(), on this device.
+ *
+ * Returns: (transfer full): the vector, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_device_logspace (GTensorDevice *self,
+                         GTensorDataType *data_type,
+                         gdouble start,
+                         gdouble stop,
+                         gint64 n_values,
+                         gboolean endpoint,
+                         gdouble base,
+                         GError **error)
+{
+  return GT_INVOKE (logspace, self, data_type, start, stop, n_values, endpoint, base);
 }

@@ -6,8 +6,10 @@
 #include "ops/data/copy.h"
 #include "ops/data/list.h"
 #include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
 #include "ops/indexing/indexing.h"
 #include "ops/reduce/reduce.h"
+#include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-indexing.h>
 
@@ -191,4 +193,103 @@ GTensor **
 gtensor_nonzero (GTensor *self, gsize *n_tensors, GError **error)
 {
   return gt_list_count (GT_INVOKE (nonzero, self), n_tensors);
+}
+
+GT_DECLARE (argwhere, ((tensor, self)), .has_dynamic_shape = TRUE)
+{
+  g_autoptr (GTensor) mask = gt_as_type (call, self, GT_BOOL);
+  gint64 weights[GT_MAX_RANK] = { 0 };
+  gint64 count = count_true (call, mask);
+  GTensor *result;
+  GtLayout layout;
+
+  if (count < 0)
+    return NULL;
+  /* It is column-major, since the job fills a packed vector. */
+  gt_layout_init (&layout, 0);
+  gt_layout_append (&layout, count, 1, NULL);
+  gt_layout_append (&layout, self->array.rank, 2, NULL);
+  result = gt_allocate (call, mask, GT_I64, &layout);
+  for (gint axis = 0; axis < self->array.rank; axis++)
+    {
+      g_autoptr (GTensor) column = gt_index (call, result, 1, axis);
+
+      weights[axis] = 1;
+      if (column != NULL)
+        gt_run_primitive (call, gt_backend (mask),
+                          &(GtJob){ "locate", &column->array, &mask->array, weights });
+      weights[axis] = 0;
+    }
+  return result;
+}
+
+/**
+ * gtensor_argwhere:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_nonzero(), with the indices of each element side by side.
+ *
+ * Returns: (transfer full): an i64 matrix with a row for each element that isn't zero and a column
+ *   for each axis, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_argwhere (GTensor *self, GError **error)
+{
+  return GT_INVOKE (argwhere, self);
+}
+
+GT_DECLARE_LIST (unravel_index, ((tensor, self), (integers, shape)))
+{
+  g_autoptr (GTensor) rest = NULL;
+  g_autofree gchar *what = NULL;
+  GTensor **indices;
+  GtLayout layout;
+  gint64 ends[2];
+
+  if (!gt_layout_init_shape (call, &layout, shape.items, shape.length)
+      || !gt_check_size (call, &layout, GT_BOOL))
+    return NULL;
+  what = g_strconcat ("shape ", GT_SHAPE (&layout), NULL);
+  rest = gt_check_indices (call, self, 0, gt_product (layout.shape, layout.rank), what, ends);
+  indices = gt_list_new (call, layout.rank);
+  for (gint axis = layout.rank - 1; axis > 0 && !call->failed; axis--)
+    {
+      g_autoptr (GTensor) length = gt_literal (GT_INT64 (layout.shape[axis]));
+      GTensor *outputs[2] = { NULL };
+
+      gt_compute_all (call, "q = x // n; q, x - q * n",
+                      GT_NAMED (GT_TENSOR ("x", rest), GT_TENSOR ("n", length)), outputs);
+      gt_replace (&rest, outputs[0]);
+      indices[axis] = outputs[1];
+    }
+  if (layout.rank > 0 && !call->failed)
+    indices[0] = layout.rank > 1 ? g_steal_pointer (&rest) : gt_astype (call, rest, GT_I64);
+  return gt_list_finish (call, indices, NULL);
+}
+
+/**
+ * gtensor_unravel_index:
+ * @self: integers that count elements in row-major order, as gtensor_argmax() gives them
+ * @shape: (array length=n_dimensions) (nullable): the shape that they count through
+ * @n_dimensions: the length of @shape
+ * @n_tensors: (out) (optional): the length of @shape again
+ * @error: return location for a #GError, or %NULL
+ *
+ * Turns flat indices into an index along each axis. One that is negative, or past the last element, is a
+ * %GTENSOR_ERROR_INDEX.
+ *
+ * Returns: (array length=n_tensors) (transfer full): for each axis, an i64 tensor with the shape of
+ *   @self, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor **
+gtensor_unravel_index (
+    GTensor *self, const gint64 *shape, gsize n_dimensions, gsize *n_tensors, GError **error)
+{
+  return gt_list_count (GT_INVOKE (unravel_index, self, (GtIntegers){ shape, n_dimensions }),
+                        n_tensors);
 }

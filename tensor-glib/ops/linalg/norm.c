@@ -1,12 +1,16 @@
-/* Norms of vectors and matrices. */
+/* Norms of vectors and matrices, and condition numbers. */
 
 #include "core/declaration.h"
 #include "core/promotion.h"
+#include "ops/arrange/join.h"
 #include "ops/data/copy.h"
+#include "ops/elementwise/apply.h"
 #include "ops/evaluate/formula.h"
 #include "ops/linalg/batch.h"
 #include "ops/linalg/linalg.h"
+#include "ops/reduce/moments.h"
 #include "ops/reduce/reduce.h"
+#include "ops/views/reshape.h"
 #include "ops/views/views.h"
 #include "runtime/arguments.h"
 
@@ -351,4 +355,102 @@ gtensor_matrix_norm (GTensor *self,
                      GError **error)
 {
   return GT_INVOKE (matrix_norm, self, norm, keep_dimensions);
+}
+
+/* The norms of the inverses of @matrices, or NULL with no error if one of them is singular. */
+static GTensor *
+try_inverse_norms (GtCall *call, GTensor *matrices, guint norm)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GTensor) inverses = NULL;
+  GtCall attempt = *call;
+
+  attempt.error = &error;
+  inverses = gt_inv (&attempt, matrices);
+  if (error != NULL && !g_error_matches (error, GTENSOR_ERROR, GTENSOR_ERROR_LINEAR_ALGEBRA))
+    {
+      g_propagate_error (call->error, g_steal_pointer (&error));
+      call->failed = TRUE;
+    }
+  return inverses != NULL ? invoke_matrix_norm (call, inverses, norm, FALSE) : NULL;
+}
+
+/* The same, one matrix at a time, with infinity for each that is singular. */
+static GTensor *
+find_each_inverse_norm (GtBatch *batch, GTensor *matrices, guint norm)
+{
+  GtCall *call = batch->call;
+  gint64 count = gt_product (batch->layout.shape, batch->layout.rank);
+  g_autoptr (GPtrArray) norms = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GTensor) rows = gt_stack_rows (call, matrices);
+  g_autoptr (GTensor) infinity = gt_literal (GT_DOUBLE (INFINITY));
+  g_autoptr (GTensor) all = NULL;
+
+  for (gint64 i = 0; i < count && gt_check_not_cancelled (call); i++)
+    {
+      g_autoptr (GTensor) matrix = gt_slice (call, rows, 0, i * batch->n_rows, batch->n_rows, 1);
+      GTensor *found = try_inverse_norms (call, matrix, norm);
+
+      g_ptr_array_add (norms, found != NULL ? found : g_object_ref (infinity));
+    }
+  all = gt_stack (call, (GTensor **) norms->pdata, norms->len, 0);
+  return gt_reshape (call, all, &batch->layout);
+}
+
+GT_DECLARE (cond, ((tensor, self), (choice, norm, GTENSOR_MATRIX_NORM_MAX_SINGULAR_VALUE)))
+{
+  gboolean is_least = norm == GTENSOR_MATRIX_NORM_MIN_SINGULAR_VALUE;
+  gboolean is_ratio = is_least || norm == GTENSOR_MATRIX_NORM_MAX_SINGULAR_VALUE;
+  g_autoptr (GTensor) scaled = NULL;
+  g_autoptr (GTensor) a = NULL;
+  g_autoptr (GTensor) b = NULL;
+  GtBatch batch;
+  gint64 last;
+
+  if (!gt_check_choice (call, "norm", norm, GTENSOR_MATRIX_NORM_MIN_ROW_SUM)
+      || !gt_batch_init (&batch, call, self, !is_ratio))
+    return NULL;
+  last = MIN (batch.n_rows, batch.n_columns) - 1;
+  if (last < 0)
+    return gt_fail_null (call, SHAPE, "the empty matrices of shape %s have no condition number",
+                         GT_SHAPE (&self->array));
+  /* A factor doesn't change the result, and this one keeps the norms and the inverse in range. */
+  scaled = gt_find_scale (call, self, batch.type, (GtAxes) 3 << batch.layout.rank);
+  gt_replace (&scaled, gt_binary (call, GT_OP_divide, self, scaled));
+  if (is_ratio)
+    {
+      gt_replace (&scaled, gt_svdvals (call, scaled));
+      a = gt_index (call, scaled, batch.layout.rank, is_least ? last : 0);
+      b = gt_index (call, scaled, batch.layout.rank, is_least ? 0 : last);
+    }
+  else
+    {
+      a = invoke_matrix_norm (call, scaled, norm, FALSE);
+      b = try_inverse_norms (call, scaled, norm);
+      if (b == NULL)
+        b = find_each_inverse_norm (&batch, scaled, norm);
+    }
+  return GT_COMPUTE (call, "where(b == 0, inf, a / b) if is_ratio else where(b == inf, inf, a * b)",
+                     GT_TENSOR ("a", a), GT_TENSOR ("b", b), GT_FLAG ("is_ratio", is_ratio),
+                     GT_TYPE (GT_OUTPUT_TYPE, gt_type_real (batch.result_type)));
+}
+
+/**
+ * gtensor_cond:
+ * @self: a #GTensor
+ * @norm: the norm; all but the greatest and the least singular value need square matrices
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives each matrix's condition number: its norm times that of its inverse. By default that is its greatest
+ * singular value over its least. In a norm that needs the inverse, a matrix that gtensor_inv() would refuse
+ * as singular gives infinity.
+ *
+ * Returns: (transfer full): the condition numbers, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_cond (GTensor *self, GTensorMatrixNorm norm, GError **error)
+{
+  return GT_INVOKE (cond, self, norm);
 }

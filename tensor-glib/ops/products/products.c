@@ -8,6 +8,7 @@
 #include "ops/indexing/indexing.h"
 #include "ops/products/matmul.h"
 #include "ops/reduce/reduce.h"
+#include "ops/views/reshape.h"
 #include "ops/views/views.h"
 
 #include <tensor-glib/gtensor-products.h>
@@ -404,4 +405,69 @@ GTensor *
 gtensor_cross (GTensor *self, GTensor *other, gint axis, GError **error)
 {
   return GT_INVOKE (cross, self, other, axis);
+}
+
+/* A view of @self with two axes for each of the @rank that the result of kron has. Its own axis is the
+ * first or the second of each pair, by @place, and the other has length 1. */
+static GTensor *
+spread_axes (GTensor *self, gint rank, gint place)
+{
+  GtLayout layout;
+
+  gt_layout_init (&layout, self->array.offset);
+  for (gint i = 0; i < 2 * rank; i++)
+    {
+      gint own = i / 2 - (rank - self->array.rank);
+      gboolean is_own = own >= 0 && i % 2 == place;
+
+      gt_layout_append (&layout, is_own ? self->array.shape[own] : 1,
+                        is_own ? self->array.strides[own] : 0, NULL);
+    }
+  return gt_tensor_view (self, &layout);
+}
+
+GT_DECLARE (kron, ((tensor, self), (tensor, other)))
+{
+  gint rank = MAX (self->array.rank, other->array.rank);
+  g_autoptr (GTensor) blocks = NULL;
+  g_autoptr (GTensor) within = NULL;
+  GtDimensions names[2] = { gt_tensor_dimensions (self), gt_tensor_dimensions (other) };
+  gint64 ones[GT_MAX_RANK];
+  GtLayout layout;
+
+  if (self->array.rank == 0 || other->array.rank == 0)
+    return gt_binary (call, GT_OP_multiply, self, other);
+  /* The names merge as they would in broadcasting, whatever the lengths are. */
+  for (gint axis = 0; axis < rank; axis++)
+    ones[axis] = 1;
+  names[0].shape = names[1].shape = ones;
+  if (!gt_check_rank (call, 2 * (gsize) rank) || !gt_broadcast (call, names, 2, &layout))
+    return NULL;
+  blocks = spread_axes (self, rank, 0);
+  within = spread_axes (other, rank, 1);
+  gt_replace (&blocks, gt_binary (call, GT_OP_multiply, blocks, within));
+  if (blocks == NULL)
+    return NULL;
+  for (gsize axis = 0; axis < (gsize) rank; axis++)
+    layout.shape[axis] = gt_product (&blocks->array.shape[2 * axis], 2);
+  return gt_reshape (call, blocks, &layout);
+}
+
+/**
+ * gtensor_kron:
+ * @self: a #GTensor
+ * @other: the block to repeat
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the Kronecker product, in which each element of @self becomes a block: that element times @other.
+ * The two line up at their last axes, as in broadcasting, and the lengths of each axis multiply.
+ *
+ * Returns: (transfer full): the product, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_kron (GTensor *self, GTensor *other, GError **error)
+{
+  return GT_INVOKE (kron, self, other);
 }

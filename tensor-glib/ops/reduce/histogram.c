@@ -1,4 +1,4 @@
-/* Counting elements in bins: histograms and bincount. */
+/* Sorting elements into bins: histograms, bincount and digitize. */
 
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"
@@ -7,6 +7,7 @@
 #include "ops/data/list.h"
 #include "ops/data/literal.h"
 #include "ops/elementwise/apply.h"
+#include "ops/evaluate/condition.h"
 #include "ops/indexing/indexing.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/scan.h"
@@ -299,4 +300,60 @@ GTensor *
 gtensor_bincount (GTensor *self, GTensor *weights, gint64 min_length, GError **error)
 {
   return GT_INVOKE (bincount, self, weights, min_length);
+}
+
+GT_DECLARE (digitize, ((tensor, self), (tensor, edges), (flag, right, FALSE)))
+{
+  g_autoptr (GTensor) before = NULL;
+  g_autoptr (GTensor) after = NULL;
+  g_autoptr (GTensor) rising = NULL;
+  g_autoptr (GTensor) places = NULL;
+  g_autoptr (GTensor) count = NULL;
+  gboolean falls;
+  gint64 n;
+
+  if (!gt_check_vector (call, edges))
+    return NULL;
+  n = edges->array.shape[0];
+  if (gt_type_is (gt_promote (self->array.type, edges->array.type), GT_COMPLEX))
+    return gt_fail_null (call, TYPE, "complex numbers have no order");
+  before = gt_slice (call, edges, 0, 0, MAX (n - 1, 0), 1);
+  after = gt_slice (call, edges, 0, n > 0, MAX (n - 1, 0), 1);
+  falls = GT_HOLDS (call, "any(b < a)", GT_TENSOR ("a", before), GT_TENSOR ("b", after));
+  if (GT_HOLDS (call, "any(e != e) or (any(b > a) if falls else false)", GT_TENSOR ("e", edges),
+                GT_TENSOR ("a", before), GT_TENSOR ("b", after), GT_FLAG ("falls", falls)))
+    return gt_fail_null (call, INVALID_ARGUMENT,
+                         "the edges must be in rising or falling order, with no NaN");
+
+  rising = gt_slice (call, edges, 0, falls ? n - 1 : 0, n, falls ? -1 : 1);
+  /* Promotion would round integers to the narrower float type beside them. */
+  if (gt_type_is (self->array.type, GT_FLOAT) != gt_type_is (edges->array.type, GT_FLOAT)
+      && !self->is_literal)
+    {
+      gt_allow_f64_temporaries (call, edges->device, GT_I64);
+      gt_replace (&rising, gt_as_type (call, rising, GT_F64));
+    }
+  places = gt_search (call, rising, self, !right);
+  count = gt_literal (GT_INT64 (n));
+  return falls ? gt_binary (call, GT_OP_subtract, count, places) : g_steal_pointer (&places);
+}
+
+/**
+ * gtensor_digitize:
+ * @self: a #GTensor
+ * @edges: a vector in rising or falling order
+ * @right: whether a bin includes its greater edge, rather than its lesser one
+ * @error: return location for a #GError, or %NULL
+ *
+ * Finds the bin of each element: 0 before the first edge, 1 between that and the second, and so on. NaN
+ * counts as greater than every edge. Edges that are out of order are an error.
+ *
+ * Returns: (transfer full): the bins, in i64, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_digitize (GTensor *self, GTensor *edges, gboolean right, GError **error)
+{
+  return GT_INVOKE (digitize, self, edges, right);
 }

@@ -3,6 +3,8 @@
 #include "ops/arrange/join.h"
 #include "ops/data/copy.h"
 #include "ops/elementwise/apply.h"
+#include "ops/evaluate/formula.h"
+#include "ops/indexing/indexing.h"
 #include "ops/reduce/reduce.h"
 #include "ops/sort/sort.h"
 #include "ops/views/reshape.h"
@@ -227,4 +229,79 @@ GT_DECLARE_REDUCTION (median) { return invoke_quantile (call, self, 0.5, axes, k
  * Returns: (transfer full): the medians, or %NULL on error
  *
  * Since: 1.0
+ */
+
+/* NaN sorts last, so each lane's middle moves down by half its number of them. Only the ranks that those
+ * middles span are sorted. */
+GT_DECLARE_REDUCTION (nanmedian)
+{
+  static const gchar middles[] =
+      "n = length - missing; maximum(n - 1, 0) // 2 - first, n // 2 - first";
+  static const gchar halfway[] =
+      "both = low + high; where(isinf(both), low / 2 + high / 2, both / 2)";
+  GtType type = self->array.type;
+  gint64 length = gt_count_along (gt_tensor_dimensions (self), axes.mask);
+  GTensor *ends[2] = { NULL };
+  g_autoptr (GTensor) sorted = NULL;
+  g_autoptr (GTensor) missing = NULL;
+  g_autoptr (GTensor) first = NULL;
+  g_autoptr (GTensor) count = NULL;
+  g_autoptr (GTensor) result = NULL;
+  gint64 n_missing[2];
+  gint64 first_rank;
+
+  if (!gt_type_is (type, GT_FLOAT) || gt_array_size (&self->array) == 0)
+    return invoke_median (call, self, axes, keep_dimensions);
+  sorted = merge_to_back (call, self, axes.mask);
+  missing =
+      GT_COMPUTE (call, "count_nonzero(x != x, axis=-1, keepdims=true)", GT_TENSOR ("x", sorted));
+  gt_replace (&missing, gt_check_indices (call, missing, 0, length + 1, "a lane", n_missing));
+  first_rank = MAX (length - n_missing[1] - 1, 0) / 2;
+  gt_replace (&sorted, gt_sort (call, sorted, -1, FALSE, first_rank,
+                                (length - n_missing[0]) / 2 - first_rank + 1, NULL));
+
+  count = gt_literal (GT_INT64 (length));
+  first = gt_literal (GT_INT64 (first_rank));
+  gt_compute_all (call, middles,
+                  GT_NAMED (GT_TENSOR ("length", count), GT_TENSOR ("missing", missing),
+                            GT_TENSOR ("first", first)),
+                  ends);
+  for (gint i = 0; i < 2; i++)
+    gt_replace (&ends[i], gt_take_along_axis (call, sorted, ends[i], -1));
+  result = GT_COMPUTE (call, halfway, GT_CONVERTED ("low", ends[0], gt_type_arithmetic (type)),
+                       GT_CONVERTED ("high", ends[1], gt_type_arithmetic (type)),
+                       GT_TYPE (GT_OUTPUT_TYPE, type));
+  g_clear_object (&ends[0]);
+  g_clear_object (&ends[1]);
+  if (result != NULL)
+    gt_replace (&result, gt_drop_axes (call, result, GT_AXIS (result->array.rank - 1)));
+  return keep_dimensions ? gt_restore_axes (call, result, self, axes.mask)
+                         : g_steal_pointer (&result);
+}
+
+/**
+ * gtensor_nanmedian:
+ * @self: a #GTensor
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_median(), of the elements that aren't NaN. If all are, it gives NaN.
+ *
+ * Returns: (transfer full): the median, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.1
+ */
+
+/**
+ * gtensor_nanmedian_axes:
+ * @self: a #GTensor
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_nanmedian(), along some axes.
+ *
+ * Returns: (transfer full): the medians, or %NULL on error
+ *
+ * Since: 1.1
  */

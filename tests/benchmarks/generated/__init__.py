@@ -7,13 +7,13 @@ gives a case for every *setting* that applies to it: a type, a size, an axis, st
 
 import functools
 
-from benchmarks.generated import arrays, derived, elementwise, layers, linalg, reductions
+from benchmarks.generated import arrays, curves, derived, elementwise, layers, linalg, reductions
 from benchmarks.generated.recipe import SETTINGS
 from support.declarations import DECLARATIONS
 
 WRITTEN = [
     recipe
-    for module in (arrays, elementwise, layers, linalg, reductions)
+    for module in (arrays, curves, elementwise, layers, linalg, reductions)
     for recipe in module.RECIPES
 ]
 

@@ -127,6 +127,7 @@ RECIPES = [
     creation("arange_int64", "xp.arange({size}, dtype={T})", types=("i64", "i32")),
     creation("arange", "xp.arange(0, {size} / 32, 1 / 32, dtype={T})", types=FLOATS[:2]),
     creation("linspace", "xp.linspace(0, 1, {size}, dtype={T})", types=FLOATS),
+    creation("logspace", "xp.logspace(0, 3, {size}, dtype={T})", types=FLOATS[:2]),
     creation("linspace_complex", "xp.linspace(0, 1 + 2j, {size}, dtype={T})", types=("c64",)),
     random(
         "uniform",
@@ -160,6 +161,59 @@ RECIPES = [
         "permutation(KEY, {size})",
         types=("i64",),
         scales=False,
+    ),
+    random(
+        "choice",
+        "{size}, {size} // 100, False",
+        "choice({size}, {size} // 100, False)",
+        "randperm({size})[: {size} // 100]",
+        "choice(KEY, {size}, ({size} // 100,), False)",
+        label="of a few distinct",
+        types=("i64",),
+        scales=False,
+    ),
+    *(
+        random(
+            "choice",
+            f"len(a), {count}, {replace}, a",
+            f"choice(len(a), {count}, {replace}, a / a.sum())",
+            f"multinomial(a, {count}, {replace})",
+            f"choice(KEY, len(a), ({count},), {replace}, a)",
+            label=label,
+            types=("f64",),
+            scales=False,
+            a=lambda s: s.values(s.size // 10),
+        )
+        for label, count, replace in [
+            ("by weight", "{size}", True),
+            ("of distinct by weight", "{size} // 40", False),
+        ]
+    ),
+    creation(
+        "categorical",
+        "xp.random.Generator(0).categorical(a)",
+        numpy="xp.argmax(a + xp.random.default_rng(0).gumbel(size=a.shape), -1)",
+        torch="xp.multinomial(a.softmax(-1), 1)[:, 0]",
+        jax="jax.random.categorical(jax.random.key(seed), a)",
+        check=_have_same_moments,
+        types=FLOATS[:2],
+        a=Setting.signed,
+    ),
+    Recipe("diag", "xp.diag(a)", a=lambda s: s.signed(s.shape[0])),
+    Recipe(
+        "argwhere",
+        "xp.argwhere(a)",
+        jax=None,
+        gradient="",
+        types=("bool", "f64"),
+        a=lambda s: integers(*s.shape, end=2, dtype=s.dtype),
+    ),
+    Recipe(
+        "unravel_index",
+        "xp.unravel_index(a, (7, 100, 30))",
+        gradient="",
+        types=("i64",),
+        a=lambda s: integers(s.size, end=21000),
     ),
     Recipe(
         "take",

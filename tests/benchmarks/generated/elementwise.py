@@ -5,6 +5,7 @@ from functools import partial
 from benchmarks.case import integers
 from benchmarks.generated.derived import elementwise
 from benchmarks.generated.recipe import FLOATS, Recipe, Setting
+from benchmarks.generated.reductions import with_nan
 
 positive = Setting.values
 wide = partial(Setting.values, low=-100, high=100)
@@ -24,6 +25,11 @@ def complex_part(name):
     """NumPy and PyTorch give a view, whose cost comes when it is read. So there it is copied."""
     ways = {"numpy": f"xp.{name}(a).copy()", "torch": f"xp.{name}(a).clone()"}
     return elementwise(name, types=("c64",), gradient="", **ways)
+
+
+def _within_a_place(actual, expected):
+    """The peers settle a near tie by its rounded product."""
+    return abs(actual - expected).max() < 0.015 and (actual != expected).mean() < 0.05
 
 
 RECIPES = [
@@ -56,4 +62,13 @@ RECIPES = [
     elementwise("conj", types=("c64",), gradient="", torch="xp.conj_physical(a)"),
     Recipe("isclose", "xp.isclose(a, b)", types=FLOATS, gradient="", a=positive, b=positive),
     Recipe("allclose", "xp.allclose(a, a)", types=FLOATS, gradient=""),
+    Recipe(
+        "round_decimals",
+        "xp.round(a, decimals=2)",
+        ours="a.round_decimals(2)",
+        types=FLOATS,
+        gradient="",
+        check=_within_a_place,
+    ),
+    Recipe("nan_to_num", "xp.nan_to_num(a)", types=FLOATS, streams=True, a=with_nan),
 ]

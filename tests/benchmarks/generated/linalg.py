@@ -15,6 +15,10 @@ def small(*shape):
     return lambda s: s.values(*(shape or s.shape), low=-0.1, high=0.1)
 
 
+def of_blocks(setting):
+    return small(setting.shape[0] // 4, setting.shape[1] // 4)(setting)
+
+
 def product(name, way, **options):
     return Recipe(name, way, **{"types": PRODUCT_TYPES, "gradient": "ab", **options})
 
@@ -66,6 +70,11 @@ def plain(name, **options):
 
 RECIPES = [
     by_matrix("matmul", "a @ b"),
+    *(
+        product("kron", way, label=label, types=PRODUCT_TYPES[:3], a=of_blocks, b=small(4, 4))
+        for label, way in [("", "xp.kron(b, a)"), ("by a small block", "xp.kron(a, b)")]
+    ),
+    *plain("cond"),
     product(
         "matmul",
         "a @ b",

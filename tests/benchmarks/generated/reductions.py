@@ -141,6 +141,52 @@ RECIPES = [
         streams=True,
         slack=20,
     ),
+    *(
+        Recipe(
+            f"cumulative_{kind}",
+            f"xp.cumulative_{kind}(a, axis={{axis}})",
+            numpy=f"xp.{kind}imum.accumulate(a, {{axis}})",
+            torch=f"xp.cum{kind}(a, {{axis}})",
+            jax=f"jax.lax.cum{kind}(a, {{axis}} % 2)",
+            streams=True,
+        )
+        for kind in ("min", "max")
+    ),
+    *(
+        Recipe(name, f"xp.{name}(a, axis={{axis}})", torch=None, types=FLOATS, a=with_nan)
+        for name in ("nanvar", "nanstd")
+    ),
+    Recipe(
+        "nanmedian",
+        "xp.nanmedian(a, axis={axis})",
+        torch="xp.nanquantile(a, 0.5, {axis})",
+        types=FLOATS,
+        a=with_nan,
+    ),
+    Recipe(
+        "average",
+        "xp.average(a, {axis}, b)",
+        torch="(a * b).sum({axis}) / b.sum({axis})",
+        types=FLOATS,
+        gradient="ab",
+        a=Setting.values,
+        b=Setting.values,
+    ),
+    *(
+        Recipe(name, f"xp.{name}(a{rows})", label=label, types=FLOATS[:2], scales=False)
+        for name in ("cov", "corrcoef")
+        for label, rows in [("", ""), ("of 10 variables", ".reshape((-1, 10)).T")]
+    ),
+    Recipe(
+        "digitize",
+        "xp.digitize(a, b)",
+        torch="xp.bucketize(a, b, right=True)",
+        types=FLOATS,
+        gradient="",
+        strided="a",
+        a=Setting.signed,
+        b=lambda s: Input(_edges, (33,), s.dtype),
+    ),
     Recipe("diff", "xp.diff(a, axis={axis})", streams=True),
     Recipe("median", "xp.median(a, axis={axis})", torch="xp.quantile(a, 0.5, {axis})", slack=4),
     Recipe("quantile", "xp.quantile(a, 0.3, axis={axis})", slack=4),

@@ -22,6 +22,14 @@ lend (GPtrArray *loans, GTensor *tensor)
 
 /* Takes over @list. An empty one gives a literal. */
 static GTensor *
+digitize_by_sorted (GTensor *tensor, GTensor *edges, GError **error)
+{
+  g_autoptr (GTensor) falling = gtensor_sort (edges, 0, TRUE, error);
+
+  return falling != NULL ? gtensor_digitize (tensor, falling, FALSE, error) : NULL;
+}
+
+static GTensor *
 last_of (GTensor **list)
 {
   GTensor *last = list != NULL ? gtensor_literal_int64 (0) : NULL;

@@ -21,6 +21,22 @@ GIVES (integers,
        gtensor_generator_integers (
            trial->generator, TYPE, SHAPE (in->setting.n_rows, N_COLUMNS), 0, 100, error))
 GIVES (permutation, gtensor_generator_permutation (trial->generator, in->setting.n_rows, error))
+GIVES (logspace, gtensor_logspace (TYPE, 0, 2, in->setting.n_rows, TRUE, 10, error))
+GIVES (choice,
+       gtensor_generator_choice (trial->generator,
+                                 1000 * in->setting.n_rows,
+                                 SHAPE (in->setting.n_rows),
+                                 FALSE,
+                                 NULL,
+                                 error))
+GIVES (choice_by_weight,
+       gtensor_generator_choice (
+           trial->generator, in->setting.n_rows, SHAPE (3), TRUE, in->labels, error))
+GIVES (choice_of_distinct,
+       gtensor_generator_choice (
+           trial->generator, in->setting.n_rows, SHAPE (1), FALSE, in->labels, error))
+GIVES (categorical, gtensor_generator_categorical (trial->generator, in->a, 1, NULL, 0, error))
+GIVES (round_decimals, gtensor_round_decimals (in->a, -1, error))
 GIVES (copy, gtensor_copy (in->a, GTENSOR_ORDER_COLUMN_MAJOR, error))
 GIVES (to_half, gtensor_astype (in->a, GTENSOR_F16, error))
 GIVES (to_byte, gtensor_astype (in->a, GTENSOR_UI8, error))
@@ -56,6 +72,22 @@ GIVES (roll_axes, gtensor_roll_axes (in->a, SHAPE (1, -2), AXES (0, 1), error))
 GIVES (pad, gtensor_pad (in->a, SHAPE (1, 2, 3, 4), GTENSOR_PAD_MODE_CONSTANT, NULL, error))
 GIVES (pad_reflect, gtensor_pad (in->a, SHAPE (1, 2, 3, 30), GTENSOR_PAD_MODE_REFLECT, NULL, error))
 GIVES (tril, gtensor_tril (in->a, 1, error))
+
+/* Curves, and statistics that take weights or have no default axis */
+GIVES (
+    interp,
+    gtensor_interp (in->a, in->row, in->row, NULL, NULL, LEND (gtensor_literal_int64 (3)), error))
+GIVES (polyval, gtensor_polyval (in->row, in->a, error))
+GIVES (polyfit, gtensor_polyfit (in->labels, in->a, 1, NULL, error))
+GIVES (cov, gtensor_cov (in->a, 0, 1, in->labels, NULL, error))
+GIVES (corrcoef, gtensor_corrcoef (in->a, 0, error))
+GIVES (average, gtensor_average_axes (in->a, in->labels, AXES (0), FALSE, error))
+GIVES (cumulative_max, gtensor_cumulative_max (in->a, 0, error))
+GIVES (kron, gtensor_kron (in->row, in->square, error))
+GIVES (cond, gtensor_cond (in->square, GTENSOR_MATRIX_NORM_FROBENIUS, error))
+GIVES (digitize, digitize_by_sorted (in->a, in->row, error))
+GIVES (unravel_index,
+       last_of (gtensor_unravel_index (in->places, SHAPE (2, N_COLUMNS), NULL, error)))
 
 /* Indexing and sorting */
 GIVES (take, gtensor_take (in->row, in->labels, 0, error))

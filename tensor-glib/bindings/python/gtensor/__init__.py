@@ -19,9 +19,11 @@ from gtensor import optim as optim
 from gtensor import random as random
 from gtensor._classes import *
 from gtensor._creation import *
+from gtensor._curves import *
 from gtensor._data_types import *
 from gtensor._elementwise import *
 from gtensor._expressions import *
+from gtensor._extras import *
 from gtensor._files import *
 from gtensor._gradients import *
 from gtensor._inspection import *

@@ -1,17 +1,45 @@
-"""Spread, quantiles and histograms."""
+"""Averages, spread, quantiles, running extremes and bins, with NumPy's signatures."""
 
 import operator
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from _gtensor.constants import check_constant
-from _gtensor.convert import as_tensor
+from _gtensor.convert import Operand, as_operand, as_tensor
+from _gtensor.data_type import DataTypeLike
 from _gtensor.expression import spread
 from _gtensor_native import defaults
-from gtensor._arguments import Axes, find_axes, is_single
+from gtensor._arguments import (
+    Axes,
+    Axis,
+    as_target,
+    choose,
+    find_axes,
+    find_axis,
+    is_single,
+    optional_tensor,
+)
 from gtensor._classes import Expression, Tensor
+from gtensor._data_types import astype
 
-__all__ = ["histogram", "quantile", "std", "var"]
+__all__ = [
+    "average",
+    "bincount",
+    "corrcoef",
+    "cov",
+    "cumulative_max",
+    "cumulative_min",
+    "digitize",
+    "histogram",
+    "median",
+    "nanmedian",
+    "nanstd",
+    "nanvar",
+    "percentile",
+    "quantile",
+    "std",
+    "var",
+]
 
 
 class HistogramResult(NamedTuple):
@@ -19,67 +47,286 @@ class HistogramResult(NamedTuple):
     edges: Tensor
 
 
+def _deliver(result: Tensor, out: Tensor | None) -> Tensor:
+    if out is None:
+        return result
+    target = as_target(out)
+    if target.shape != result.shape:
+        raise ValueError(f"out has the shape {target.shape}, and the result {result.shape}")
+    target.assign(result)
+    return target
+
+
+def _spread(
+    name: str,
+    x: Tensor,
+    axis: Axes | None,
+    dtype: DataTypeLike | None,
+    keepdims: bool,
+    ddof: float,
+    correction: float,
+) -> Tensor:
+    check_constant(name, "correction", (ddof, correction))
+    if ddof and correction:
+        raise ValueError(f"{name}: ddof and correction mean the same, so give only one")
+    if dtype is not None:
+        x = astype(x, dtype, copy=False)
+    if isinstance(x, Expression) and name in ("var", "std"):
+        return spread(name, x, axis, ddof or correction, keepdims)
+    x = as_tensor(x)
+    result: Tensor = getattr(x, f"{name}_axes")(ddof or correction, find_axes(x, axis), keepdims)
+    return result
+
+
 def var(
     x: Tensor,
     /,
-    *,
     axis: Axes | None = None,
-    correction: float = defaults.var_axes.correction,
+    dtype: DataTypeLike | None = None,
+    out: Tensor | None = None,
+    ddof: float = 0,
     keepdims: bool = defaults.var_axes.keep_dimensions,
+    *,
+    correction: float = defaults.var_axes.correction,
 ) -> Tensor:
-    """Gives the variance, dividing by the number of elements less `correction`."""
-    if isinstance(x, Expression):
-        return spread("var", x, axis, correction, keepdims)
-    x = as_tensor(x)
-    return x.var_axes(correction, find_axes(x, axis), keepdims)
+    """Gives the variance, dividing by the number of elements less `correction` or `ddof`."""
+    return _deliver(_spread("var", x, axis, dtype, keepdims, ddof, correction), out)
 
 
 def std(
     x: Tensor,
     /,
-    *,
     axis: Axes | None = None,
-    correction: float = defaults.std_axes.correction,
+    dtype: DataTypeLike | None = None,
+    out: Tensor | None = None,
+    ddof: float = 0,
     keepdims: bool = defaults.std_axes.keep_dimensions,
+    *,
+    correction: float = defaults.std_axes.correction,
 ) -> Tensor:
     """Gives the square root of `var`."""
-    if isinstance(x, Expression):
-        return spread("std", x, axis, correction, keepdims)
+    return _deliver(_spread("std", x, axis, dtype, keepdims, ddof, correction), out)
+
+
+def nanvar(
+    x: Tensor,
+    /,
+    axis: Axes | None = None,
+    dtype: DataTypeLike | None = None,
+    out: Tensor | None = None,
+    ddof: float = 0,
+    keepdims: bool = defaults.nanvar_axes.keep_dimensions,
+    *,
+    correction: float = defaults.nanvar_axes.correction,
+) -> Tensor:
+    """Like `var`, of the elements that aren't NaN."""
+    return _deliver(_spread("nanvar", x, axis, dtype, keepdims, ddof, correction), out)
+
+
+def nanstd(
+    x: Tensor,
+    /,
+    axis: Axes | None = None,
+    dtype: DataTypeLike | None = None,
+    out: Tensor | None = None,
+    ddof: float = 0,
+    keepdims: bool = defaults.nanstd_axes.keep_dimensions,
+    *,
+    correction: float = defaults.nanstd_axes.correction,
+) -> Tensor:
+    """Like `std`, of the elements that aren't NaN."""
+    return _deliver(_spread("nanstd", x, axis, dtype, keepdims, ddof, correction), out)
+
+
+def median(
+    x: Tensor,
+    /,
+    axis: Axes | None = None,
+    out: Tensor | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = defaults.median_axes.keep_dimensions,
+) -> Tensor:
+    """Finds the middle element, or the mean of the middle two. It never overwrites `x`."""
     x = as_tensor(x)
-    return x.std_axes(correction, find_axes(x, axis), keepdims)
+    return _deliver(x.median_axes(find_axes(x, axis), keepdims), out)
+
+
+def nanmedian(
+    x: Tensor,
+    /,
+    axis: Axes | None = None,
+    out: Tensor | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = defaults.nanmedian_axes.keep_dimensions,
+) -> Tensor:
+    """Like `median`, of the elements that aren't NaN."""
+    x = as_tensor(x)
+    return _deliver(x.nanmedian_axes(find_axes(x, axis), keepdims), out)
 
 
 def quantile(
     x: Tensor,
-    q: float | Sequence[float] | Tensor,
     /,
-    *,
+    q: float | Sequence[float] | Tensor,
     axis: Axes | None = None,
+    out: Tensor | None = None,
+    overwrite_input: bool = False,
+    method: Literal["linear"] = "linear",
     keepdims: bool = defaults.quantile_axes.keep_dimensions,
 ) -> Tensor:
     """Finds a quantile by linear interpolation. Several of them make a new first axis."""
-    x = as_tensor(x)
-    method = x.quantile_axes if is_single(q) else x.quantiles_axes
-    q = as_tensor(q)
+    choose("method", method, {"linear": None})
+    x, q = as_tensor(x), as_tensor(q)
+    find = x.quantile_axes if q.ndim == 0 else x.quantiles_axes
     check_constant("quantile", "q", q)
-    return method(q.tolist(), find_axes(x, axis), keepdims)
+    return _deliver(find(q.tolist(), find_axes(x, axis), keepdims), out)
+
+
+def percentile(
+    x: Tensor,
+    /,
+    q: float | Sequence[float] | Tensor,
+    axis: Axes | None = None,
+    out: Tensor | None = None,
+    overwrite_input: bool = False,
+    method: Literal["linear"] = "linear",
+    keepdims: bool = defaults.quantile_axes.keep_dimensions,
+) -> Tensor:
+    """Like `quantile`, with `q` from 0 to 100."""
+    q = as_tensor(q)
+    check_constant("percentile", "q", q)
+    shares = q.item() / 100 if q.ndim == 0 else [each / 100 for each in q.tolist()]
+    return quantile(x, shares, axis, out, overwrite_input, method, keepdims)
+
+
+def average(
+    a: Tensor,
+    axis: Axes | None = None,
+    weights: Tensor | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = defaults.average_axes.keep_dimensions,
+) -> Any:
+    """Gives the mean by `weights`, which have the axes of `a` or only those in `axis`.
+
+    With `returned`, it also gives the sum of the weights for each mean.
+    """
+    a = as_tensor(a)
+    axes = find_axes(a, axis)
+    if weights is None:
+        mean = a.mean_axes(axes, keepdims)
+        weights = as_tensor(1).to_device(a.device) if returned else None
+    else:
+        weights = as_tensor(weights)
+        if weights.ndim == len(axes) < a.ndim:
+            places = [each % a.ndim for each in axes]
+            others = [each for each in range(a.ndim) if each not in places]
+            weights = weights.permute_dims(sorted(range(len(axes)), key=places.__getitem__))
+            weights = weights.expand_dims_axes(others)
+        mean = a.average_axes(weights, axes, keepdims)
+    if weights is None or not returned:
+        return mean
+    return mean, weights.astype(mean.dtype).broadcast_to(a.shape).sum_axes(axes, keepdims)
+
+
+def _variables(
+    m: Tensor, y: Tensor | None, rowvar: bool, dtype: DataTypeLike | None
+) -> tuple[Tensor, int]:
+    """All the variables in one tensor, and the axis of their observations."""
+    parts = [as_tensor(each) for each in (m, y) if each is not None]
+    if dtype is not None:
+        parts = [astype(each, dtype, copy=False) for each in parts]
+    axis = 1 if rowvar else 0
+    parts = [each.expand_dims(1 - axis) if each.ndim == 1 else each for each in parts]
+    if len(parts) > 1:
+        # Promotion would round integers to the narrower float type beside them.
+        if len({each.dtype.is_float() or each.dtype.is_complex() for each in parts}) > 1:
+            parts = [each.mean_axes([], False) for each in parts]
+        parts = [Tensor.concat(parts, 1 - axis)]
+    only = parts[0]
+    return (
+        (only.index_axis(1 - axis, 0), 0)
+        if only.ndim == 2 and only.shape[1 - axis] == 1
+        else (only, axis)
+    )
+
+
+def cov(
+    m: Tensor,
+    y: Tensor | None = None,
+    rowvar: bool = True,
+    bias: bool = False,
+    ddof: float | None = None,
+    fweights: Tensor | None = None,
+    aweights: Tensor | None = None,
+    *,
+    dtype: DataTypeLike | None = None,
+) -> Tensor:
+    """Gives the covariance of each two rows of `m` and `y`, or without `rowvar`, of their columns.
+
+    `fweights` says how often each observation was made, and `aweights` how much it counts.
+    """
+    m, axis = _variables(m, y, rowvar, dtype)
+    correction = float(not bias) if ddof is None else ddof
+    return m.cov(axis, correction, optional_tensor(fweights), optional_tensor(aweights))
+
+
+def corrcoef(
+    x: Tensor, y: Tensor | None = None, rowvar: bool = True, *, dtype: DataTypeLike | None = None
+) -> Tensor:
+    """Gives Pearson's correlations of the variables, which are laid out as for `cov`."""
+    x, axis = _variables(x, y, rowvar, dtype)
+    return x.corrcoef(axis)
+
+
+def _running_axis(x: Tensor, axis: Axis | None) -> tuple[Tensor, int]:
+    if axis is None and x.ndim > 1:
+        raise ValueError(f"a running extreme over {x.ndim} dimensions needs an axis")
+    return (x.flatten(), 0) if axis is None else (x, find_axis(x, axis))
+
+
+def cumulative_min(x: Tensor, /, axis: Axis | None = None) -> Tensor:
+    """Gives the least element so far along an axis, as NumPy's `minimum.accumulate` does."""
+    return Tensor.cumulative_min(*_running_axis(as_tensor(x), axis))
+
+
+def cumulative_max(x: Tensor, /, axis: Axis | None = None) -> Tensor:
+    """Gives the greatest element so far along an axis, as NumPy's `maximum.accumulate` does."""
+    return Tensor.cumulative_max(*_running_axis(as_tensor(x), axis))
 
 
 def histogram(
     x: Tensor,
     /,
     bins: int | Sequence[float] | Tensor = 10,
-    *,
     range: tuple[float, float] | None = None,
+    density: bool | None = None,
     weights: Tensor | None = None,
 ) -> HistogramResult:
-    """Counts elements in a number of equal bins, or between the given edges."""
-    x = as_tensor(x)
-    weights = None if weights is None else as_tensor(weights)
+    """Counts elements in a number of equal bins, or between the given edges.
+
+    With `density`, the counts are scaled so that their integral over the bins is 1.
+    """
+    x, weights = as_tensor(x), optional_tensor(weights)
     if not is_single(bins):
         edges = as_tensor(bins)
-        return HistogramResult(x.histogram_with_edges(edges, weights), edges)
-    n_bins = operator.index(as_tensor(bins))
-    if range is None:
-        return HistogramResult(*x.histogram(n_bins, weights))
-    return HistogramResult(*x.histogram_range(n_bins, *range, weights))
+        counts = x.histogram_with_edges(edges, weights)
+    elif range is None:
+        counts, edges = x.histogram(operator.index(as_tensor(bins)), weights)
+    else:
+        counts, edges = x.histogram_range(operator.index(as_tensor(bins)), *range, weights)
+    if density:
+        counts = counts.divide(counts.sum()).divide(edges.mean_axes([], False).diff(0, 1))
+    return HistogramResult(counts, edges)
+
+
+def bincount(
+    x: Tensor, /, weights: Tensor | None = None, minlength: int = defaults.bincount.min_length
+) -> Tensor:
+    """Counts how often each integer from 0 up occurs, or adds up its `weights`."""
+    return as_tensor(x).bincount(optional_tensor(weights), operator.index(minlength))
+
+
+def digitize(x: Operand, bins: Tensor, right: bool = defaults.digitize.right) -> Tensor:
+    """Finds each element's bin among rising or falling edges: 0 is before the first."""
+    return as_operand(x).digitize(as_tensor(bins), right)

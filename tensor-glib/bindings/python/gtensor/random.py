@@ -1,58 +1,129 @@
-"""Random numbers, which are the same for a seed at any thread count."""
+"""Random numbers, which are the same for a seed at any thread count.
+
+The names and arguments are NumPy's, but the numbers for a seed are not. The functions here draw
+from one shared `Generator`, which `seed` restarts.
+"""
 
 import functools
+import hashlib
+import math
 import operator
+import secrets
+from collections.abc import MutableSequence, Sequence
 from typing import Any, cast
 
 from _gtensor.attributes import KnownAttributes
 from _gtensor.constants import is_tracked
+from _gtensor.convert import Operand, as_operand, as_tensor
 from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.device import DeviceLike, as_device
 from _gtensor.native import GTensor
 from _gtensor_native import defaults
-from gtensor._arguments import Shape, as_integers
+from gtensor._arguments import Axis, Shape, as_integers, as_target, find_axis, is_single
 from gtensor._classes import Tensor
 from gtensor._data_types import float64, int64
 from gtensor._slopes import constant, with_slope
 
-__all__ = ["Generator"]
+__all__ = [
+    "Generator",
+    "binomial",
+    "choice",
+    "default_rng",
+    "exponential",
+    "lognormal",
+    "multivariate_normal",
+    "normal",
+    "permutation",
+    "poisson",
+    "rand",
+    "randint",
+    "randn",
+    "random",
+    "seed",
+    "shuffle",
+    "standard_normal",
+    "uniform",
+]
+
+
+def _lengths(shape: Shape | None) -> list[int]:
+    return [] if shape is None else as_integers(shape)
+
+
+def _either(released: Any, numpys: Any) -> Any:
+    """The value of a parameter that has NumPy's name too."""
+    return released if numpys is None else numpys
+
+
+def _require(name: str, holds: Tensor | bool, wording: str) -> None:
+    if not as_tensor(holds).all():
+        raise ValueError(f"{name}: {wording}")
 
 
 class Generator(KnownAttributes):
-    """A stream of random numbers. A pickled or copied one goes on from the same place."""
+    """A stream of random numbers. A pickled or copied one goes on from the same place.
+
+    A distribution's parameters may be arrays, which broadcast to the shape that is drawn, or give
+    that shape if there is none. `size`, `loc` and `scale` are NumPy's names for `shape`, `mean` and
+    `std`.
+    """
 
     def __init__(self, seed: int, device: DeviceLike | None = None) -> None:
         self._native = GTensor.Generator.new(operator.index(seed))
         self._native.set_device(as_device(device))
 
+    def random(self, size: Shape | None = None, dtype: DataTypeLike = float64) -> Tensor:
+        """Draws evenly from 0 up to below 1."""
+        return self._native.uniform(as_data_type(dtype), _lengths(size), 0, 1)
+
+    def standard_normal(self, size: Shape | None = None, dtype: DataTypeLike = float64) -> Tensor:
+        """Draws from the normal distribution with mean 0 and standard deviation 1."""
+        return self._native.normal(as_data_type(dtype), _lengths(size), 0, 1)
+
     def uniform(
         self,
         low: float | Tensor = defaults.uniform.low,
         high: float | Tensor = defaults.uniform.high,
-        shape: Shape = (),
+        shape: Shape | None = (),
         *,
         dtype: DataTypeLike = float64,
+        size: Shape | None = None,
     ) -> Tensor:
         """Draws evenly from `low` up to below `high`."""
-        return self._draw("uniform", dtype, shape, low, high)
+        lengths = _lengths(_either(shape, size))
+        if is_single(low) and is_single(high):
+            return self._draw("uniform", dtype, lengths, low, high)
+        lengths, low, high = self._broadcast(lengths, low, high)
+        span = high - low
+        _require("uniform", (span >= 0) & span.isfinite(), "low to high must be a finite range")
+        drawn = (low + self.random(lengths) * span).astype(as_data_type(dtype))
+        # Rounding may have reached the end.
+        return drawn.minimum(high.astype(drawn.dtype).nextafter(low.astype(drawn.dtype)))
 
     def normal(
         self,
         mean: float | Tensor = defaults.normal.mean,
         std: float | Tensor = defaults.normal.deviation,
-        shape: Shape = (),
+        shape: Shape | None = (),
         *,
         dtype: DataTypeLike = float64,
+        loc: float | Tensor | None = None,
+        scale: float | Tensor | None = None,
+        size: Shape | None = None,
     ) -> Tensor:
         """Draws from a normal distribution."""
-        return self._draw("normal", dtype, shape, mean, std)
+        mean, std, lengths = _either(mean, loc), _either(std, scale), _lengths(_either(shape, size))
+        if is_single(mean) and is_single(std):
+            return self._draw("normal", dtype, lengths, mean, std)
+        lengths, mean, std = self._broadcast(lengths, mean, std)
+        _require("normal", std >= 0, "a standard deviation is negative or NaN")
+        drawn = mean.add(self.standard_normal(lengths, dtype).multiply(std))
+        return drawn.astype(as_data_type(dtype))
 
     def _draw(
-        self, name: str, dtype: DataTypeLike, shape: Shape, first: Any, second: Any
+        self, name: str, dtype: DataTypeLike, lengths: list[int], first: Any, second: Any
     ) -> Tensor:
-        draw = functools.partial(
-            getattr(self._native, name), as_data_type(dtype), as_integers(shape)
-        )
+        draw = functools.partial(getattr(self._native, name), as_data_type(dtype), lengths)
         if not (is_tracked(first) or is_tracked(second)):
             return cast(Tensor, draw(first, second))
 
@@ -64,16 +135,160 @@ class Generator(KnownAttributes):
         drawn = with_slope(drawn, first, lambda: 1 - unit if name == "uniform" else 1)
         return with_slope(drawn, second, lambda: unit)
 
-    def integers(
-        self, low: int, high: int, shape: Shape = (), *, dtype: DataTypeLike = int64
-    ) -> Tensor:
-        """Draws integers evenly from `low` up to below `high`."""
-        ends = as_integers([low, high])
-        return self._native.integers(as_data_type(dtype), as_integers(shape), *ends)
+    def _place(self, values: Any) -> Tensor:
+        """Lists and arrays have no device of their own, so they go to the generator's."""
+        if isinstance(values, Tensor):
+            return values
+        return as_tensor(values).to_device(self._native.get_device())
 
-    def permutation(self, n: int) -> Tensor:
-        """Shuffles the integers below `n`."""
-        return self._native.permutation(operator.index(n))
+    def _broadcast(
+        self, size: Shape | None, first: Any, second: Any = 0
+    ) -> tuple[list[int], Tensor, Tensor]:
+        """The shape to draw, and two parameters as f64 tensors of that shape."""
+        parts = [self._place(each).astype(float64) for each in (first, second)]
+        lengths = _lengths(size) or list(Tensor.broadcast_arrays(parts)[0].shape)
+        return lengths, parts[0].broadcast_to(lengths), parts[1].broadcast_to(lengths)
+
+    def exponential(self, scale: Operand = 1.0, size: Shape | None = None) -> Tensor:
+        """Draws waiting times whose mean is `scale`."""
+        lengths, scale, _ = self._broadcast(size, scale)
+        _require("exponential", scale >= 0, "a scale is negative or NaN")
+        return self.random(lengths).negative().log1p().abs().multiply(scale)
+
+    def lognormal(
+        self, mean: float | Tensor = 0.0, sigma: float | Tensor = 1.0, size: Shape | None = None
+    ) -> Tensor:
+        """Draws numbers whose logarithm is normal, with that mean and standard deviation."""
+        return self.normal(mean, sigma, size).exp()
+
+    def laplace(
+        self, loc: Operand = 0.0, scale: Operand = 1.0, size: Shape | None = None
+    ) -> Tensor:
+        """Draws from the double exponential distribution."""
+        lengths, loc, scale = self._broadcast(size, loc, scale)
+        return loc.add(self.exponential(scale, lengths).subtract(self.exponential(scale, lengths)))
+
+    def geometric(self, p: Operand, size: Shape | None = None) -> Tensor:
+        """Draws how many trials it takes to succeed, if each does with the chance `p`."""
+        lengths, p, _ = self._broadcast(size, p)
+        _require("geometric", (p > 0) & (p <= 1), "p must be above 0, and at most 1")
+        waits = self.exponential(p.negative().log1p().abs().reciprocal(), lengths)
+        return waits.floor().add(as_operand(1)).astype(int64)
+
+    def _draw_counts(
+        self, size: Shape | None, mean: float, variance: float, most: float, ratios: Any
+    ) -> Tensor:
+        """Draws from a table of the counts near `mean`, beyond which the chance is below 2^-100.
+
+        `ratios(k)` is the chance of each count k over that of k - 1.
+        """
+        reach = 12 * math.sqrt(variance) + 50
+        first, last = max(math.floor(mean - reach), 0), int(min(mean + reach, most))
+        later = self._native.get_device().arange(float64, first + 1, last + 1, 1)
+        logits = ratios(later).log().cumulative_sum(0, True)
+        return self.categorical(logits, size=size).add(as_operand(first))
+
+    def poisson(self, lam: float = 1.0, size: Shape | None = None) -> Tensor:
+        """Draws counts of independent events, whose mean is the one number `lam`."""
+        lam = float(constant(lam))
+        _require("poisson", 0 <= lam <= 1e12, "lam must be from 0 to 1e12")
+        return self._draw_counts(size, lam, lam, math.inf, lambda k: lam / k)
+
+    def binomial(self, n: int, p: float, size: Shape | None = None) -> Tensor:
+        """Draws how many of `n` trials succeed, if each does with the one chance `p`."""
+        n, p = operator.index(n), float(constant(p))
+        _require("binomial", 0 <= n <= 1e12 and 0 <= p <= 1, "n is from 0 to 1e12, and p to 1")
+        if p > 0.5:
+            return as_operand(n).subtract(self.binomial(n, 1 - p, size))
+        odds = p / (1 - p)
+        return self._draw_counts(size, n * p, n * p * (1 - p), n, lambda k: (n + 1 - k) / k * odds)
+
+    def multivariate_normal(self, mean: Tensor, cov: Tensor, size: Shape | None = None) -> Tensor:
+        """Draws normal vectors, along a last axis. `cov` is symmetric and positive semidefinite."""
+        mean, cov = self._place(mean), self._place(cov)
+        if mean.ndim != 1 or cov.shape != mean.shape * 2:
+            raise ValueError(
+                f"multivariate_normal: cov {cov.shape} doesn't match mean {mean.shape}"
+            )
+        values, vectors = cov.eigh()
+        slack = values.max_magnitude() * math.sqrt(values.dtype.get_epsilon())
+        is_valid = (values >= -slack) & cov.abs_diff(cov.mT).max().le(slack)
+        _require("multivariate_normal", is_valid, "cov isn't symmetric and positive semidefinite")
+        root = vectors.multiply(values.maximum(as_operand(0)).sqrt()).matmul(vectors.mT)
+        return mean.add(self.standard_normal([*_lengths(size), mean.size]).matmul(root))
+
+    def integers(
+        self,
+        low: int,
+        high: int | None = None,
+        shape: Shape | None = (),
+        dtype: DataTypeLike = int64,
+        endpoint: bool = False,
+        *,
+        size: Shape | None = None,
+    ) -> Tensor:
+        """Draws integers evenly from `low` up to below `high`, or with no `high`, below `low`."""
+        low, high = as_integers([0, low] if high is None else [low, high])
+        lengths = _lengths(_either(shape, size))
+        return self._native.integers(as_data_type(dtype), lengths, low, high + bool(endpoint))
+
+    def choice(
+        self,
+        a: int | Tensor | Sequence[Any],
+        size: Shape | None = None,
+        replace: bool = defaults.choice.replace,
+        p: Tensor | None = None,
+        axis: Axis = 0,
+        shuffle: bool = True,
+    ) -> Any:
+        """Draws from `a` along an axis, or from the integers below it, always in random order.
+
+        The chances are in proportion to `p`. From a sequence of objects that no tensor can hold,
+        such as strings, it gives one of those, or a list of them.
+        """
+        weights = None if p is None else self._place(p)
+
+        def draw(n: int) -> Tensor:
+            return self._native.choice(n, _lengths(size), replace, weights)
+
+        if is_single(a):
+            return draw(operator.index(cast(int, a)))
+        try:
+            values = self._place(a)
+        except TypeError:
+            return _pick(cast(Sequence[Any], a), draw(len(cast(Sequence[Any], a))).tolist())
+        axis = find_axis(values, axis)
+        return values.take(draw(_length_along(values, axis)), axis)
+
+    def categorical(
+        self, logits: Tensor, axis: Axis = defaults.categorical.axis, size: Shape | None = None
+    ) -> Tensor:
+        """Draws an index along `axis`, with the chances `softmax(logits, axis)`.
+
+        There is one draw for each place in the other axes, or in a `size` that those broadcast to.
+        """
+        logits = self._place(logits)
+        return self._native.categorical(logits, find_axis(logits, axis), _lengths(size))
+
+    def permutation(self, n: int | Tensor | Sequence[Any], axis: Axis = 0) -> Any:
+        """Shuffles the integers below `n`, or a copy of an array along an axis."""
+        if is_single(n):
+            return self._native.permutation(operator.index(cast(int, n)))
+        try:
+            values = self._place(n)
+        except TypeError:
+            items = cast(Sequence[Any], n)
+            return _pick(items, self._native.permutation(len(items)).tolist())
+        axis = find_axis(values, axis)
+        return values.take(self._native.permutation(_length_along(values, axis)), axis)
+
+    def shuffle(self, x: Tensor | MutableSequence[Any], axis: Axis = 0) -> None:
+        """Shuffles an array along an axis, or a list, in place."""
+        if isinstance(x, list) and axis == 0:
+            x[:] = _pick(x, self._native.permutation(len(x)).tolist())
+        else:
+            target = as_target(cast(Tensor, x))
+            target.assign(self.permutation(target, axis))
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = self._native.get_seed(), self._native.get_device().get_name()
@@ -81,3 +296,57 @@ class Generator(KnownAttributes):
 
     def __setstate__(self, state: dict[str, int]) -> None:
         self._native.set_counter(state["counter"])
+
+
+def _length_along(values: Tensor, axis: int) -> int:
+    return values.moveaxis([axis], [0]).shape[0]
+
+
+def _pick(items: Sequence[Any], indices: Any) -> Any:
+    """The items at an index, or at nested lists of those."""
+    return items[indices] if isinstance(indices, int) else [_pick(items, i) for i in indices]
+
+
+def default_rng(
+    seed: int | Sequence[int] | Generator | None = None, *, device: DeviceLike | None = None
+) -> Generator:
+    """Makes a generator from any integers, or with no seed from the system's entropy."""
+    if isinstance(seed, Generator):
+        return seed
+    words = [secrets.randbits(64)] if seed is None else as_integers(seed)
+    if len(words) != 1 or not 0 <= words[0] < 2**64:
+        digest = hashlib.blake2b(repr(words).encode(), digest_size=8).digest()
+        words = [int.from_bytes(digest, "little")]
+    return Generator(words[0], device)
+
+
+_shared = default_rng()
+
+binomial = _shared.binomial
+choice = _shared.choice
+exponential = _shared.exponential
+lognormal = _shared.lognormal
+multivariate_normal = _shared.multivariate_normal
+normal = _shared.normal
+permutation = _shared.permutation
+poisson = _shared.poisson
+randint = _shared.integers
+random = _shared.random
+shuffle = _shared.shuffle
+standard_normal = _shared.standard_normal
+uniform = _shared.uniform
+
+
+def seed(seed: int | Sequence[int] | None = None) -> None:
+    """Restarts the shared generator."""
+    _shared._native = default_rng(seed)._native
+
+
+def rand(*shape: int) -> Tensor:
+    """Like `random`, with an argument for each length."""
+    return _shared.random(shape)
+
+
+def randn(*shape: int) -> Tensor:
+    """Like `standard_normal`, with an argument for each length."""
+    return _shared.standard_normal(shape)

@@ -1,0 +1,490 @@
+/* Means and second moments in which elements count unequally or come in pairs: weighted averages,
+ * variances that skip NaN, covariances and correlations.
+ *
+ * The data are divided by a power of two, so that no square leaves the range. Their mean is then
+ * subtracted twice: the second time removes the rounding error of the first, which would otherwise
+ * swamp a small spread far from zero. */
+
+#include "ops/reduce/moments.h"
+
+#include "ops/data/copy.h"
+#include "ops/data/transfer.h"
+#include "ops/elementwise/apply.h"
+#include "ops/evaluate/condition.h"
+#include "ops/products/matmul.h"
+#include "ops/reduce/reduce.h"
+#include "ops/views/views.h"
+
+#include <tensor-glib/gtensor-statistics.h>
+
+GTensor *
+gt_find_scale (GtCall *call, GTensor *self, GtType type, GtAxes axes)
+{
+  static const gchar formula[] = "size = abs(x); most = greatest(where(size < inf, size, 0))\n"
+                                 "exp2(clip(ceil(log2(where(most > 0, most, 1))), -top, top))";
+  gboolean is_empty;
+
+  if (!gt_check_usable (call, self))
+    return NULL;
+  is_empty = gt_count_along (gt_tensor_dimensions (self), axes) == 0;
+  return GT_UNRECORDED (
+      GT_COMPUTE (call, formula, GT_CONVERTED ("x", self, type),
+                  GT_REDUCTION ("greatest", is_empty ? GT_REDUCE_SUM : GT_REDUCE_MAX, axes, TRUE),
+                  GT_CONSTANT ("top", GT_INT64 (gt_type_real (type) == GT_F64 ? 1022 : 126))));
+}
+
+GTensor *
+gt_measure_from_least (GtCall *call, GTensor *self, GtAxes axes)
+{
+  if (!gt_check_usable (call, self))
+    return NULL;
+  if ((self->array.type != GT_I64 && self->array.type != GT_U64) || self->is_literal
+      || gt_array_size (&self->array) == 0)
+    return g_object_ref (self);
+  return GT_COMPUTE (call, "ui64(x - least(x))", GT_TENSOR ("x", self),
+                     GT_REDUCTION ("least", GT_REDUCE_MIN, axes, TRUE));
+}
+
+gboolean
+gt_check_weights (GtCall *call, GTensor *weights, const gchar *role)
+{
+  if (!gt_check_usable (call, weights))
+    return FALSE;
+  if (gt_type_is (weights->array.type, GT_COMPLEX))
+    return gt_fail (call, TYPE, "the %s must be real, not %s", role,
+                    gt_type_name (weights->array.type));
+  if (GT_HOLDS (call, "any(w < 0 or not isfinite(w))", GT_TENSOR ("w", weights)))
+    return gt_fail (call, INVALID_ARGUMENT, "one of the %s is negative, infinite or NaN", role);
+  if (gt_array_size (&weights->array) == 0
+      || GT_HOLDS (call, "not any(w)", GT_TENSOR ("w", weights)))
+    return gt_fail (call, INVALID_ARGUMENT, "the %s sum to 0", role);
+  return !call->failed;
+}
+
+/* A view of @weights with the rank of @self. They have that already, or else one axis for each of @axes. */
+static GTensor *
+align_weights (GtCall *call, GTensor *self, GTensor *weights, GtAxes axes)
+{
+  GtAxes others = GT_FIRST_AXES (self->array.rank) & ~axes;
+  GTensor *aligned;
+
+  if (weights->array.rank == self->array.rank)
+    others = 0;
+  else if (weights->array.rank != __builtin_popcountll (axes))
+    return gt_fail_null (call, SHAPE,
+                         "weights of shape %s match neither shape %s nor the axes to average along",
+                         GT_SHAPE (&weights->array), GT_SHAPE (&self->array));
+  aligned = gt_insert_axes (call, weights, others);
+  if (weights->is_literal)
+    gt_replace (&aligned, gt_on_device (call, aligned, self->device));
+  if (aligned != NULL)
+    gt_check_broadcasts_to (call, gt_tensor_dimensions (aligned), gt_tensor_dimensions (self));
+  return gt_finish (call, aligned);
+}
+
+/* These are at most 1, so no product overflows. The greatest scale is a quarter of the greatest number. */
+#define SHRUNK_WEIGHTS "(w * (1 / scale) * 0.25)"
+
+GT_DECLARE (average,
+            ((tensor, self),
+             (tensor, weights),
+             (axis_set, axes, GT_ALL_AXES),
+             (flag, keep_dimensions, FALSE)))
+{
+  GtAxes mask = axes.mask & GT_FIRST_AXES (self->array.rank);
+  GtType type = gt_type_average (gt_result_type ((GTensor *[]){ self, weights }, 2));
+  GtType wide = gt_type_arithmetic (type);
+  GtNamed mean = GT_REDUCTION ("along", GT_REDUCE_MEAN, mask, TRUE);
+  g_autoptr (GTensor) aligned = align_weights (call, self, weights, mask);
+  g_autoptr (GTensor) scale = gt_find_scale (call, aligned, wide, mask);
+  g_autoptr (GTensor) divisor =
+      GT_COMPUTE (call, "along(" SHRUNK_WEIGHTS ")", GT_CONVERTED ("w", aligned, wide),
+                  GT_TENSOR ("scale", scale), mean);
+  g_autoptr (GTensor) result = NULL;
+
+  if (gt_count_along (gt_tensor_dimensions (self), mask) == 0)
+    return gt_fail_null (call, SHAPE, "shape %s has nothing to average", GT_SHAPE (&self->array));
+  if (GT_HOLDS (call, "any(divisor == 0)", GT_TENSOR ("divisor", divisor)))
+    return gt_fail_null (call, INVALID_ARGUMENT, "the weights sum to 0");
+  result =
+      GT_COMPUTE (call, "along(x * " SHRUNK_WEIGHTS ") / divisor", GT_CONVERTED ("x", self, wide),
+                  GT_CONVERTED ("w", aligned, wide), GT_TENSOR ("scale", scale),
+                  GT_TENSOR ("divisor", divisor), mean, GT_TYPE (GT_OUTPUT_TYPE, type));
+  return gt_drop_axes (call, result, keep_dimensions ? 0 : mask);
+}
+
+/**
+ * gtensor_average:
+ * @self: a #GTensor
+ * @weights: how much each element counts, in a tensor of the same rank that broadcasts to @self
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the weighted mean of all elements, which is f64 if they and their weights are integers. Weights
+ * may be negative, but it is an error if they sum to 0.
+ *
+ * Returns: (transfer full): the mean, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_average (GTensor *self, GTensor *weights, GError **error)
+{
+  return GT_INVOKE (average, self, weights, GT_ALL_AXES, FALSE);
+}
+
+/**
+ * gtensor_average_axes:
+ * @self: a #GTensor
+ * @weights: as for gtensor_average(), or with only the axes to average along, in the order that @self
+ *   has them
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_average(), along some axes.
+ *
+ * Returns: (transfer full): the means, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_average_axes (GTensor *self,
+                      GTensor *weights,
+                      const gint *axes,
+                      gsize n_axes,
+                      gboolean keep_dimensions,
+                      GError **error)
+{
+  return GT_INVOKE (average, self, weights, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
+
+static GTensor *
+spread_without_nan (GtCall *call,
+                    GTensor *self,
+                    gdouble correction,
+                    GtAxes axes,
+                    gboolean keep_dimensions,
+                    gboolean takes_root)
+{
+  static const gchar formula[] =
+      "is_known = x == x; n = part(count(is_known)); share = maximum(n, 1)\n"
+      "scaled = where(is_known, x, 0) * (1 / scale)\n"
+      "rough = where(is_known, scaled - total(scaled) / share, 0)\n"
+      "centred = where(is_known, rough - total(rough) / share, 0)\n"
+      "is_defined = n > 0 and n > correction\n"
+      "v = total(real(centred * conj(centred))) / where(is_defined, n - correction, 1)\n"
+      "root = where(v == 0, 0, sqrt(where(v == 0, 1, v)))\n"
+      "where(is_defined, root * scale if takes_root else v * scale * scale, nan)";
+  GtAxes mask = axes & GT_FIRST_AXES (self->array.rank);
+  GtType type = gt_type_average (self->array.type);
+  GtType wide = gt_type_arithmetic (type);
+  g_autoptr (GTensor) x = gt_measure_from_least (call, self, mask);
+  g_autoptr (GTensor) scale = gt_find_scale (call, x, wide, mask);
+  g_autoptr (GTensor) result = GT_COMPUTE (
+      call, formula, GT_CONVERTED ("x", x, wide), GT_TENSOR ("scale", scale),
+      GT_NUMBER ("correction", correction), GT_FLAG ("takes_root", takes_root),
+      GT_REDUCTION ("count", GT_REDUCE_COUNT_NONZERO, mask, TRUE),
+      GT_REDUCTION ("total", GT_REDUCE_SUM, mask, TRUE), GT_TYPE ("part", gt_type_real (wide)),
+      GT_TYPE (GT_OUTPUT_TYPE, gt_type_real (type)));
+
+  return gt_drop_axes (call, result, keep_dimensions ? 0 : mask);
+}
+
+GT_DECLARE (nanvar,
+            ((tensor, self),
+             (number, correction, 0),
+             (axis_set, axes, GT_ALL_AXES),
+             (flag, keep_dimensions, FALSE)))
+{
+  return spread_without_nan (call, self, correction, axes.mask, keep_dimensions, FALSE);
+}
+
+/**
+ * gtensor_nanvar:
+ * @self: a #GTensor
+ * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_var(), of the elements that aren't NaN.
+ *
+ * Returns: (transfer full): the variance, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_nanvar (GTensor *self, gdouble correction, GError **error)
+{
+  return GT_INVOKE (nanvar, self, correction, GT_ALL_AXES, FALSE);
+}
+
+/**
+ * gtensor_nanvar_axes:
+ * @self: a #GTensor
+ * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_nanvar(), along some axes.
+ *
+ * Returns: (transfer full): the variances, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_nanvar_axes (GTensor *self,
+                     gdouble correction,
+                     const gint *axes,
+                     gsize n_axes,
+                     gboolean keep_dimensions,
+                     GError **error)
+{
+  return GT_INVOKE (nanvar, self, correction, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
+
+GT_DECLARE (nanstd,
+            ((tensor, self),
+             (number, correction, 0),
+             (axis_set, axes, GT_ALL_AXES),
+             (flag, keep_dimensions, FALSE)))
+{
+  return spread_without_nan (call, self, correction, axes.mask, keep_dimensions, TRUE);
+}
+
+/**
+ * gtensor_nanstd:
+ * @self: a #GTensor
+ * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_std(), of the elements that aren't NaN.
+ *
+ * Returns: (transfer full): the standard deviation, as a 0-d tensor, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_nanstd (GTensor *self, gdouble correction, GError **error)
+{
+  return GT_INVOKE (nanstd, self, correction, GT_ALL_AXES, FALSE);
+}
+
+/**
+ * gtensor_nanstd_axes:
+ * @self: a #GTensor
+ * @correction: what to subtract from the number of elements: 0 for a population, 1 for a sample
+ * @axes: (array length=n_axes) (nullable): the axes; negative ones count from the end
+ * @n_axes: the length of @axes
+ * @keep_dimensions: whether reduced axes stay, with length 1
+ * @error: return location for a #GError, or %NULL
+ *
+ * Like gtensor_nanstd(), along some axes.
+ *
+ * Returns: (transfer full): the standard deviations, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_nanstd_axes (GTensor *self,
+                     gdouble correction,
+                     const gint *axes,
+                     gsize n_axes,
+                     gboolean keep_dimensions,
+                     GError **error)
+{
+  return GT_INVOKE (nanstd, self, correction, GT_AXIS_SET (axes, n_axes), keep_dimensions);
+}
+
+/* The sums of products of each two variables' distances from their means, as a matrix. Each variable is
+ * first divided by its entry in the column @scales. If there are @shares, they sum to 1 and weight both
+ * the means and the products. */
+static GTensor *
+multiply_centred (GtCall *call, GTensor *self, gint axis, GTensor *shares, GTensor **scales)
+{
+  static const gchar formula[] = "scaled = x * (1 / scale)\n"
+                                 "rough = scaled - along(scaled * p if is_weighted else scaled)\n"
+                                 "rough - along(rough * p if is_weighted else rough)";
+  GtType wide = gt_type_arithmetic (gt_type_average (self->array.type));
+  g_autoptr (GTensor) x = gt_unnamed (call, self);
+  g_autoptr (GTensor) other = NULL;
+
+  if (self->array.rank > 2)
+    return gt_fail_null (call, SHAPE, "needs a vector or a matrix, not shape %s",
+                         GT_SHAPE (&self->array));
+  if (self->array.rank == 1)
+    gt_replace (&x, gt_insert_axes (call, x, GT_AXIS (0)));
+  else if (axis == 0)
+    gt_replace (&x, gt_transpose (call, x));
+  gt_replace (&x, gt_measure_from_least (call, x, GT_AXIS (1)));
+  *scales = gt_find_scale (call, x, wide, GT_AXIS (1));
+  gt_replace (&x,
+              GT_COMPUTE (call, formula, GT_CONVERTED ("x", x, wide), GT_TENSOR ("scale", *scales),
+                          GT_TENSOR ("p", shares), GT_FLAG ("is_weighted", shares != NULL),
+                          GT_REDUCTION ("along", shares != NULL ? GT_REDUCE_SUM : GT_REDUCE_MEAN,
+                                        GT_AXIS (1), TRUE)));
+  if (x == NULL)
+    return NULL;
+  other = gt_type_is (wide, GT_COMPLEX) ? gt_unary (call, GT_OP_conj, x) : g_object_ref (x);
+  if (shares != NULL)
+    gt_replace (&other, gt_binary (call, GT_OP_multiply, other, shares));
+  gt_replace (&other, gt_transpose (call, other));
+  return gt_matmul (call, x, other, wide);
+}
+
+/* A vector with a weight for each observation, unnamed, or a literal 1 if @weights is NULL. */
+static GTensor *
+check_observation_weights (
+    GtCall *call, GTensor *self, gint axis, GTensor *weights, const gchar *role)
+{
+  if (weights == NULL)
+    return gt_literal (GT_INT64 (1));
+  if (!gt_array_has_shape (&weights->array, &self->array.shape[axis], 1))
+    return gt_fail_null (call, SHAPE, "%s of shape %s don't match axis %d of shape %s", role,
+                         GT_SHAPE (&weights->array), axis, GT_SHAPE (&self->array));
+  if (gt_names_conflict (gt_tensor_name (weights, 0), gt_tensor_name (self, axis)))
+    return gt_fail_null (call, NAME, "the observations are named both '%s' and '%s'",
+                         self->names[axis], weights->names[0]);
+  return gt_check_weights (call, weights, role) ? gt_unnamed (call, weights) : NULL;
+}
+
+/* Sets @outputs to each observation's share of the whole weight, and to what the weighted mean of the
+ * products is then divided by. Both have the real @type. */
+static void
+share_weights (GtCall *call,
+               GTensor *frequencies,
+               GTensor *weights,
+               gdouble correction,
+               GtType type,
+               GTensor **outputs)
+{
+  static const gchar formula[] =
+      "a = weights / max(weights); total = sum(frequencies * a); p = frequencies * a / total\n"
+      "rest = 1 - correction * sum(p * a) / total\n"
+      "p, where(rest > 0, rest, nan)";
+
+  if (GT_HOLDS (call, "not any(f != 0 and w != 0)", GT_TENSOR ("f", frequencies),
+                GT_TENSOR ("w", weights)))
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "the frequencies times the weights sum to 0");
+  gt_compute_all (call, formula,
+                  GT_NAMED (GT_CONVERTED ("frequencies", frequencies, GT_F64),
+                            GT_CONVERTED ("weights", weights, GT_F64),
+                            GT_NUMBER ("correction", correction), GT_TYPE (GT_OUTPUT_TYPE, type)),
+                  outputs);
+}
+
+GT_DECLARE (cov,
+            ((tensor, self),
+             (axis, axis, -1),
+             (number, correction, 1),
+             (tensor, frequencies, NULL),
+             (tensor, weights, NULL)))
+{
+  /* The order of the factors keeps the result symmetric, and a 0 from meeting an infinity. */
+  static const gchar formula[] =
+      "even = (products + conj(mirrored)) * 0.5 if may_be_uneven else products\n"
+      "even / divisor * maximum(rows, columns) * minimum(rows, columns)";
+  GtType type = gt_type_average (self->array.type);
+  g_autoptr (GTensor) divisor = NULL;
+  g_autoptr (GTensor) shares = NULL;
+  g_autoptr (GTensor) rows = NULL;
+  g_autoptr (GTensor) columns = NULL;
+  g_autoptr (GTensor) products = NULL;
+  g_autoptr (GTensor) mirrored = NULL;
+
+  if (frequencies == NULL && weights == NULL)
+    divisor = gt_literal (GT_DOUBLE (gt_reduction_divisor (self->array.shape[axis], correction)));
+  else
+    {
+      g_autoptr (GTensor) f =
+          check_observation_weights (call, self, axis, frequencies, "frequencies");
+      g_autoptr (GTensor) w = check_observation_weights (call, self, axis, weights, "weights");
+      GTensor *outputs[2] = { NULL };
+
+      gt_allow_f64_temporaries (call, self->device, type);
+      share_weights (call, f, w, correction, gt_type_real (gt_type_arithmetic (type)), outputs);
+      shares = outputs[0];
+      divisor = outputs[1];
+    }
+  products = multiply_centred (call, self, axis, shares, &rows);
+  mirrored = gt_transpose (call, products);
+  columns = gt_transpose (call, rows);
+  gt_replace (
+      &products,
+      GT_COMPUTE (call, formula, GT_TENSOR ("products", products), GT_TENSOR ("mirrored", mirrored),
+                  GT_FLAG ("may_be_uneven", shares != NULL || gt_type_is (type, GT_COMPLEX)),
+                  GT_TENSOR ("divisor", divisor), GT_TENSOR ("rows", rows),
+                  GT_TENSOR ("columns", columns), GT_TYPE (GT_OUTPUT_TYPE, type)));
+  return gt_drop_axes (call, products, self->array.rank == 1 ? GT_FIRST_AXES (2) : 0);
+}
+
+/**
+ * gtensor_cov:
+ * @self: a matrix of variables and their observations, or a vector for one variable
+ * @axis: the axis that runs over the observations; 0 if each column is a variable
+ * @correction: what to subtract from the number of observations: 0 for a population, 1 for a sample
+ * @frequencies: (nullable): how many times each observation was made, or %NULL for once
+ * @weights: (nullable): how much each observation counts beside the others, or %NULL for equally
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives the covariance of each two variables, which is f64 for integers. It doesn't cancel, however far
+ * from zero the data lie. No more observations than @correction give NaN. Frequencies and weights must
+ * be finite, not negative, and not all 0.
+ *
+ * Returns: (transfer full): a square matrix with no names, or a 0-d tensor for a vector, or %NULL on
+ *   error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_cov (GTensor *self,
+             gint axis,
+             gdouble correction,
+             GTensor *frequencies,
+             GTensor *weights,
+             GError **error)
+{
+  return GT_INVOKE (cov, self, axis, correction, frequencies, weights);
+}
+
+GT_DECLARE (corrcoef, ((tensor, self), (axis, axis, -1)))
+{
+  /* The root of a square is exact, so the diagonal is exactly 1. */
+  static const gchar formula[] = "r = products / sqrt(f64(real(rows)) * f64(real(columns)))\n"
+                                 "r / maximum(abs(r), 1) if is_complex else clip(r, -1, 1)";
+  GtType type = gt_type_average (self->array.type);
+  g_autoptr (GTensor) scales = NULL;
+  g_autoptr (GTensor) products = multiply_centred (call, self, axis, NULL, &scales);
+  g_autoptr (GTensor) columns = gt_diagonal (call, products, 0, 0, 1);
+  g_autoptr (GTensor) rows = NULL;
+
+  gt_replace (&columns, gt_as_packed (call, columns, gt_type_arithmetic (type)));
+  rows = gt_append_axes (call, columns, 1);
+  gt_allow_f64_temporaries (call, self->device, type);
+  gt_replace (&products, GT_COMPUTE (call, formula, GT_TENSOR ("products", products),
+                                     GT_TENSOR ("rows", rows), GT_TENSOR ("columns", columns),
+                                     GT_FLAG ("is_complex", gt_type_is (type, GT_COMPLEX)),
+                                     GT_TYPE (GT_OUTPUT_TYPE, type)));
+  return gt_drop_axes (call, products, self->array.rank == 1 ? GT_FIRST_AXES (2) : 0);
+}
+
+/**
+ * gtensor_corrcoef:
+ * @self: a matrix of variables and their observations, or a vector for one variable
+ * @axis: the axis that runs over the observations; 0 if each column is a variable
+ * @error: return location for a #GError, or %NULL
+ *
+ * Gives Pearson's correlation of each two variables, from -1 to 1, even where their covariance is out
+ * of range. That of a constant variable is NaN.
+ *
+ * Returns: (transfer full): a square matrix with no names, or a 0-d tensor for a vector, or %NULL on
+ *   error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_corrcoef (GTensor *self, gint axis, GError **error)
+{
+  return GT_INVOKE (corrcoef, self, axis);
+}
