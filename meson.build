@@ -60,6 +60,7 @@ build_vapi = get_option('vapi') \
   .require(find_program('vapigen', required: false).found(), error_message: 'vapigen was not found') \
   .allowed()
 
+build_python = false
 subdir('tensor-glib')
 # Only the program draws charts, so the library never links Cairo.
 cairo_dep = dependency('cairo-svg', version: '>= 1.16',
@@ -86,6 +87,7 @@ summary({
   'libtiff': libtiff_dep.found(),
   'GdkPixbuf': gdk_pixbuf_dep.found(),
   'Introspection': build_gir,
+  'Python': build_python,
   'Vala': build_vapi,
   'Program': build_cli,
   'Reference': get_option('gtk_doc'),

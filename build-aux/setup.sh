@@ -10,7 +10,7 @@ library_packages=(
   libpng-dev libtiff-dev libgdk-pixbuf-2.0-dev libcairo2-dev
 )
 # Those that make it usable from Python.
-python_packages=(gobject-introspection libgirepository1.0-dev python3-gi python3-venv)
+python_packages=(gobject-introspection libgirepository1.0-dev python3-dev python3-gi python3-venv)
 # shellcheck disable=SC2034 # The scripts that source this file use it.
 benchmark_packages=(
   "${library_packages[@]}" "${python_packages[@]}" dataset-fashion-mnist libjson-glib-dev

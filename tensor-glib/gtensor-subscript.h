@@ -14,6 +14,8 @@ G_DECLARE_FINAL_TYPE (GTensorSubscript, gtensor_subscript, GTENSOR, SUBSCRIPT, G
 
 GTENSOR_API
 GTensorSubscript *gtensor_subscript_new (void);
+GTENSOR_API
+void gtensor_subscript_clear (GTensorSubscript *self);
 
 GTENSOR_API
 void gtensor_subscript_add_index (GTensorSubscript *self, gint64 index);

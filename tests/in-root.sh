@@ -27,7 +27,7 @@ has_ruby_gnome() {
 
 prepare() {
   quietly install_packages "${library_packages[@]}" "${python_packages[@]}" \
-    ccache gjs libjson-glib-dev locales python3-cairo python3-dev valac
+    ccache gjs libjson-glib-dev locales python3-cairo valac
   if has_ruby_gnome; then
     quietly install_packages "${ruby_packages[@]}"
   fi

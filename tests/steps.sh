@@ -8,13 +8,13 @@ unset GTENSOR_CPU
 # shellcheck disable=SC2034 # The scripts that source this file use it.
 all_features=(
   -Dintrospection=enabled -Dvapi=enabled -Dlapack=enabled -Dgdk_pixbuf=enabled
-  -Dlibpng=enabled -Dlibtiff=enabled -Dtests=enabled
+  -Dpython=enabled -Dlibpng=enabled -Dlibtiff=enabled -Dtests=enabled
 )
 
 install_test_packages() {
   install_packages "${benchmark_packages[@]}" \
     dataset-fashion-mnist locales gtk-doc-tools docbook-xml docbook-xsl \
-    git xz-utils python3-cairo python3-dev gir1.2-gtk-4.0 librsvg2-common xvfb \
+    git xz-utils python3-cairo gir1.2-gtk-4.0 librsvg2-common xvfb \
     gjs node-typescript valac ruby ruby-gobject-introspection ruby-gio2 ruby-test-unit \
     pocl-opencl-icd ocl-icd-libopencl1 libclblast1 \
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \

@@ -38,7 +38,7 @@ SIGNATURES = {
     "broadcast_to": "x, /, shape",
     "add_at": "x, key=subscript, values, /",
     "embedding": "indices=self, /, weight",
-    "isclose": "x1, x2, /, *, rtol=relative, atol=absolute, equal_nan",
+    "isclose": "x1, x2, /, rtol=relative, atol=absolute, equal_nan",
     "isin": "x1=self, x2=candidates, /, *, invert",
     "layer_norm": "x, /, weight, bias, eps, *, axis",
     "matrix_power": "x, n=exponent, /",
@@ -47,10 +47,13 @@ SIGNATURES = {
     "permute_dims": "x, /, axes=axes",
     "rms_norm": "x, /, weight, eps, *, axis",
     "tile": "x, repetitions=counts, /",
-    "tril": "x, /, *, k=offset",
-    "triu": "x, /, *, k=offset",
+    "tril": "x, /, k=offset",
+    "triu": "x, /, k=offset",
     "vector_norm": "x, /, *, axis, keepdims, ord=order",
 }
+
+# NumPy takes the options of these by position too, and in the same order.
+BY_POSITION = {"diagonal", "flip", "put_along_axis", "take_along_axis"}
 
 # The named tuple of an operation with several results: its class, and then its fields.
 RESULTS = {

@@ -4,7 +4,7 @@ The declaration ((tensor, self), (axis, axis, -1)) of softmax, in nn/, gives thi
 
     def softmax(x: Tensor, /, axis: Axis = -1) -> Tensor:
         x = as_tensor(x)
-        return x.softmax(find_axis(x, axis))
+        return C.softmax(x, find_axis(x, axis))
 
 As in PyTorch, a function of gtensor.nn takes all but its first argument by position or by keyword.
 Any other follows the array API standard: required arguments by position, and options by keyword.
@@ -24,7 +24,9 @@ from typing import Literal, NamedTuple
 from _gtensor.convert import Operand, as_operand, as_operands, as_source, as_tensor, clamp_index
 from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.device import DeviceLike, as_device
-from _gtensor.subscript import Key, as_subscript
+from _gtensor.methods import C
+from _gtensor.subscript import Key
+from _gtensor_native.compiled import as_subscript
 from gtensor._arguments import *
 from gtensor._classes import Tensor
 from gtensor._elementwise import make_binary, make_ternary, make_unary
@@ -86,7 +88,7 @@ def lay_out(name: str, function: Function, module: str) -> tuple[list[str], dict
     options = [names[each.name] for each in function.inputs if is_optional(each)]
     required = [each for each in names.values() if each not in options]
     n_unnamed = 1 if module == "gtensor.nn" else len(required)
-    star = ["*"] if options and module != "gtensor.nn" else []
+    star = ["*"] if options and module != "gtensor.nn" and name not in forms.BY_POSITION else []
     slash = ["/"] if required else []
     return [*required[:n_unnamed], *slash, *required[n_unnamed:], *star, *options], names
 
@@ -142,7 +144,7 @@ def write_function(gir: Namespace, name: str, function: Function, module: str) -
     if name in forms.TAKE_NUMBERS:
         parameters |= {"x1": "x1: Operand", "x2": "x2: Operand"}
     arguments = ", ".join(code for _, code in converted.values())
-    call = f"{x if function.is_method else 'Tensor'}.{function.name}({arguments})"
+    call = f"C.{function.name}({f'{x}, ' * function.is_method}{arguments})"
 
     result, body = "Tensor", f"return {call}"
     if function.outputs:

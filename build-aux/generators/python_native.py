@@ -1,13 +1,12 @@
-"""Describes the introspected namespace to Python: to type checkers, and to _gtensor/native.py.
+"""Describes the introspected namespace to Python: to type checkers, and to the package _gtensor.
 
 PyGObject has the same facts, but only behind interfaces that change from release to release.
 """
 
-import pprint
 from collections.abc import Iterator
-from typing import Any
 
 from gir import Function, Namespace, Value
+from python_methods import list_defaults, list_functions
 
 # A result is an instance of the override's class. Each of these is in a module of `_gtensor`.
 OVERRIDDEN = {
@@ -28,6 +27,14 @@ PLAIN = {
     "none": "None",
     "utf8": "str",
 }
+# What the compiled methods convert, by a parameter's kind and type.
+WIDENED = {
+    ("axis", "gint"): "int | str",
+    ("axis_list", "gint"): "int | str | Sequence[int | str]",
+    ("axis_set", "gint"): "int | str | Sequence[int | str]",
+    ("data_type", "DataType"): "_data_type.DataTypeLike",
+    ("tensor", "Tensor"): "Tensor | complex",
+}
 PREAMBLE = """import builtins
 import enum
 from collections.abc import Sequence
@@ -44,27 +51,12 @@ class _Object:
     def connect_after(self, signal: str, handler: Any, *data: Any) -> int: ...
     def disconnect(self, handler: int) -> None: ...
 """
-# With arguments left out, these methods would look like NumPy's or PyTorch's but do otherwise.
-MISLEADING = {"argsort", "diagonal", "diff", "sort", "split", "svd", "trace"}
-
-
-def list_defaults(gir: Namespace, function: Function) -> dict[str, Any]:
-    """The defaults that a method of Tensor gets. A member of an enumeration is its number."""
-    if function not in gir.classes["Tensor"].functions or function.name in MISLEADING:
-        return {}
-    return {
-        each.name: (
-            gir.enumerations[each.type].members[each.default]
-            if each.type in gir.enumerations
-            else each.default
-        )
-        for each in function.inputs
-        if each.has_default and each.type != "Device"
-    }
 
 
 def type_of(value: Value, *, is_result: bool = True) -> str:
     name = value.type
+    if not is_result and (value.kind, name) in WIDENED:
+        return WIDENED[value.kind, name] + " | None" * value.nullable
     if is_result and name in OVERRIDDEN:
         text = f"_{OVERRIDDEN[name]}.{name}"
     else:
@@ -108,46 +100,34 @@ def write_stub(gir: Namespace) -> Iterator[str]:
     yield from (declare_function(gir, each) for each in gir.functions)
 
 
-def list_numbers(function: Function) -> dict[str, bool]:
-    """The parameters that take floats (False), or one count, offset or exponent (True)."""
-    return {
-        each.name: each.type == "gint64"
-        for each in function.parameters
-        if each.type in ("gdouble", "gfloat")
-        or (each.type == "gint64" and not each.is_list and function.result.type == "Tensor")
-    }
-
-
-def needs_wrapper(function: Function) -> bool:
-    """Whether it takes floats, can fail, or makes tensors, now or in the background."""
-    can_fail = function.throws or function.name.endswith("_async")
-    return function.result.type == "Tensor" or can_fail or bool(list_numbers(function))
+def is_background(function: Function) -> bool:
+    """Whether async_calls.py has a part for it."""
+    symbol = function.symbol
+    return symbol.endswith(("_async", "_finish")) or symbol.startswith("gtensor_reader_open")
 
 
 def write_signatures(gir: Namespace) -> Iterator[str]:
-    # PyGObject must not make a subclass such as Int8DataType before it has its parent's override.
-    wrapped = {
-        name: {
-            each.name: (
-                each.symbol,
-                ["self"] * each.is_method + [value.name for value in each.inputs],
-                list_numbers(each),
-                list_defaults(gir, each),
-            )
-            for each in filter(needs_wrapper, owner.functions)
-        }
-        for name, owner in gir.classes.items()
-        if not owner.parent
-    }
+    background = [
+        (owner, each.name, ["self"] * each.is_method + [value.name for value in each.inputs])
+        for owner, each in list_functions(gir)
+        if is_background(each)
+    ]
+    classes = [name for name, owner in gir.classes.items() if not owner.parent]
+    twins = [
+        each.name.removesuffix("_axes")
+        for each in gir.classes["Tensor"].functions
+        if [value.name for value in each.inputs] == ["axes", "keep_dimensions"]
+    ]
     options = {
         each.name.removeprefix("set_"): each.inputs[0].type
         for each in gir.classes["FileOptions"].functions
         if each.name.startswith("set_")
     }
     choices = {name: list(each.members) for name, each in gir.enumerations.items()}
-    yield "from typing import Any\n"
-    yield "# By class and name: the C function, its parameters, list_numbers() and list_defaults()."
-    yield f"WRAPPED: dict[str, dict[str, Any]] = {pprint.pformat(wrapped, sort_dicts=False)}"
+    yield f"# The classes that derive from no other of ours.\nCLASSES = {classes}"
+    yield "# The class, name and parameters of each function that async_calls.py wraps."
+    yield f"BACKGROUND = {background}"
+    yield f"# The operations whose twins take just axes and keep_dimensions.\nWITH_AXES = {twins}"
     yield f"# The type that each setter of FileOptions takes.\nFILE_OPTIONS = {options}"
     yield f"# The reductions that an expression has.\nREDUCTIONS = {gir.reductions}"
     yield f"# The members of each enumeration.\nCHOICES = {choices}"

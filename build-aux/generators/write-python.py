@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import python_functions
+import python_methods
 import python_native
 from gir import Namespace
 
@@ -30,6 +31,12 @@ def main(gir_path: str, folder: str, package: str, depfile: str) -> None:
     }.items():
         text = "\n".join(['"""The build writes this file from the GIR."""\n', *lines, ""])
         Path(folder, name).write_text(text, encoding="utf-8")
+    table = [
+        "/* The build writes this file from the GIR. */\n",
+        *python_methods.write_table(gir),
+        "",
+    ]
+    Path(folder, "method-table.c").write_text("\n".join(table), encoding="utf-8")
     modules += Path(__file__).parent.glob("*.py")
     read = [str(path).replace(" ", "\\ ") for path in modules]
     Path(depfile).write_text(f"{folder}/__init__.pyi: {' '.join(read)}\n", encoding="utf-8")

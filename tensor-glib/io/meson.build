@@ -7,7 +7,6 @@ sources += files(
   'exchange/arrow-import.c',
   'exchange/dlpack.c',
   'exchange/pixbuf.c',
-  'exchange/python.c',
   'exchange/ruby.c',
   'exchange/variant.c',
   'file-options.c',

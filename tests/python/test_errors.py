@@ -88,7 +88,7 @@ def test_bad_arguments(error, fragment, attempt):
         attempt(gt.ones((2, 3)))
 
 
-def test_a_method_called_in_numpys_style_points_to_the_functions():
-    with pytest.raises(TypeError) as caught:
-        gt.ones(3).sum(axis=0)
-    assert "gtensor.sum(x, axis=0)" in caught.value.__notes__[0]
+def test_a_method_that_is_called_wrongly_shows_its_parameters():
+    for call in (lambda x: x.softmax(dim=0), lambda x: x.softmax(0, 1), lambda x: x.top_k()):
+        with pytest.raises(TypeError, match=r"Calls gtensor_\w+ \(.*axis"):
+            call(gt.ones(3))

@@ -76,7 +76,7 @@ def test_an_expression_prints_pickles_and_holds_no_tensor():
         _ = x.shape
 
 
-@pytest.mark.parametrize("name", sorted(set(_elementwise.__all__) - {"allclose", "isclose"}))
+@pytest.mark.parametrize("name", [*_elementwise.OPERATIONS, "clip", "where"])
 def test_every_elementwise_function_is_traced(name):
     function, n_compared = getattr(gt, name), 0
     for values in (A, A.astype(np.int32), A > 0):
@@ -84,6 +84,9 @@ def test_every_elementwise_function_is_traced(name):
             try:
                 expected = function(*arguments)
             except TypeError:
+                continue
+            # With the condition alone, `where` gives indices.
+            if name == "where" and len(arguments) == 1:
                 continue
             same(gt.fuse(function)(*arguments), expected)
             n_compared += 1

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gi.repository import GLib, GObject, GTensor
 
-from _gtensor.methods import MethodsMixin
+from _gtensor import native
 
 Tensor = GTensor.Tensor
 
@@ -44,7 +44,7 @@ ORDERED = ["bool", *INTEGERS, *FLOATS]
 
 def c_method(name):
     """The method with C's arguments, even where Python has its own, as for `real` and `std`."""
-    return getattr(super(MethodsMixin, Tensor) if name in vars(MethodsMixin) else Tensor, name)
+    return getattr(native.GTensor.Tensor, name)
 
 
 def data_type(name):

@@ -1,7 +1,13 @@
-python = import('python').find_installation(required: get_option('python_wheel'))
+python = import('python').find_installation(required: get_option('python'))
 if not python.found()
   subdir_done()
 endif
+python_dep = python.dependency(version: '>= 3.11', required: get_option('python'))
+if not (python_dep.found() and cc.has_header('Python.h', dependencies: python_dep, required: get_option('python')))
+  warning('The Python layer is left out, since it needs the headers of Python 3.11 or later')
+  subdir_done()
+endif
+build_python = true
 
 # A wheel that holds a compiled library has all its files in the folder for platform-specific ones.
 python_dir = python.get_install_dir(pure: not get_option('python_wheel'))

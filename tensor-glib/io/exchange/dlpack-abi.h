@@ -73,5 +73,21 @@ struct DLManagedTensorVersioned
 };
 
 /* These call the deleter, which a producer may leave out. */
-void gt_dlpack_delete_legacy (gpointer managed);
-void gt_dlpack_delete_versioned (gpointer managed);
+
+static inline void
+gt_dlpack_delete_legacy (gpointer managed)
+{
+  GtDlpackLegacy *self = managed;
+
+  if (self->deleter != NULL)
+    self->deleter (self);
+}
+
+static inline void
+gt_dlpack_delete_versioned (gpointer managed)
+{
+  GtDlpackVersioned *self = managed;
+
+  if (self->deleter != NULL)
+    self->deleter (self);
+}

@@ -199,24 +199,6 @@ gtensor_to_dlpack_legacy (GTensor *self, gboolean copy, GError **error)
   return &export->legacy;
 }
 
-void
-gt_dlpack_delete_legacy (gpointer managed)
-{
-  GtDlpackLegacy *self = managed;
-
-  if (self->deleter != NULL)
-    self->deleter (self);
-}
-
-void
-gt_dlpack_delete_versioned (gpointer managed)
-{
-  GtDlpackVersioned *self = managed;
-
-  if (self->deleter != NULL)
-    self->deleter (self);
-}
-
 static gboolean
 read_type (GtCall *call, const GtDlpackArray *array, GtType *type)
 {

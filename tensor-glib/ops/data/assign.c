@@ -19,15 +19,21 @@ has_same_elements (const GtArray *input, const GtArray *output)
   return TRUE;
 }
 
-GTensor *
-gt_unalias (GtCall *call, GTensor *input, GTensor *output, gboolean is_elementwise)
+static GTensor *
+unalias (GtCall *call, GTensor *input, const GtArray *output, gboolean is_elementwise)
 {
   if (!gt_check_usable (call, input))
     return NULL;
-  if (!gt_arrays_overlap (&input->array, &output->array)
-      || (is_elementwise && has_same_elements (&input->array, &output->array)))
+  if (!gt_arrays_overlap (&input->array, output)
+      || (is_elementwise && has_same_elements (&input->array, output)))
     return g_object_ref (input);
   return gt_astype (call, input, input->array.type);
+}
+
+GTensor *
+gt_unalias (GtCall *call, GTensor *input, GTensor *output, gboolean is_elementwise)
+{
+  return unalias (call, input, &output->array, is_elementwise);
 }
 
 static gboolean
@@ -89,21 +95,41 @@ gt_fill (GtCall *call, GTensor *self, const GTensorScalar *value)
                       &(GtArray){ .storage = &storage, .type = self->array.type });
 }
 
-gboolean
-gt_assign (GtCall *call, GTensor *self, GTensor *source)
+/* Writes to @part, which is some or all of the writable @self. */
+static gboolean
+assign (GtCall *call, GTensor *self, const GtArray *part, GtDimensions dimensions, GTensor *source)
 {
   g_autoptr (GTensor) safe = NULL;
 
-  if (!gt_check_writable (call, self) || !gt_check_usable (call, source)
-      || !gt_check_device (call, self->device, source) || !gt_check_untracked_source (call, source)
+  if (!gt_check_usable (call, source) || !gt_check_device (call, self->device, source)
+      || !gt_check_untracked_source (call, source)
       || !gt_check_assignable (call, source, self->array.type)
-      || !gt_check_broadcasts_to (call, gt_tensor_dimensions (source), gt_tensor_dimensions (self)))
+      || !gt_check_broadcasts_to (call, gt_tensor_dimensions (source), dimensions))
     return FALSE;
-  safe = gt_unalias (call, source, self, TRUE);
+  safe = unalias (call, source, part, TRUE);
   if (safe == NULL)
     return FALSE;
   gt_note_write (self);
-  return gt_run_copy (call, gt_backend (self), &self->array, &safe->array);
+  return gt_run_copy (call, gt_backend (self), part, &safe->array);
+}
+
+gboolean
+gt_assign (GtCall *call, GTensor *self, GTensor *source)
+{
+  return gt_check_writable (call, self)
+         && assign (call, self, &self->array, gt_tensor_dimensions (self), source);
+}
+
+gboolean
+gt_assign_part (GtCall *call, GTensor *self, const GtLayout *layout, GTensor *source)
+{
+  /* An empty part has no element 0 to keep inside the storage. */
+  gint64 offset = gt_product (layout->shape, layout->rank) > 0 ? layout->offset : 0;
+  GtArray part = { self->array.storage, offset,        self->array.type,
+                   layout->rank,        layout->shape, layout->strides };
+
+  return gt_check_writable (call, self)
+         && assign (call, self, &part, gt_layout_dimensions (layout), source);
 }
 
 GT_DECLARE_WRITE (fill, ((tensor, self), (scalar, value)))

@@ -58,6 +58,27 @@ gt_astype (GtCall *call, GTensor *self, GtType type)
 }
 
 GTensor *
+gt_copy_element (GtCall *call, GTensor *self, gint64 offset)
+{
+  GtArray element = { .storage = self->array.storage, .offset = offset, .type = self->array.type };
+  GtLayout layout;
+  GTensor *result;
+
+  gt_layout_init (&layout, offset);
+  /* Only a gradient needs a view, which takes as long to make as the copy does. */
+  if (gt_is_tracked (self))
+    {
+      g_autoptr (GTensor) view = gt_tensor_view (self, &layout);
+
+      return gt_astype (call, view, element.type);
+    }
+  result = gt_allocate (call, self, element.type, &layout);
+  if (result != NULL)
+    gt_run_copy (call, gt_backend (result), &result->array, &element);
+  return gt_finish (call, result);
+}
+
+GTensor *
 gt_as_type (GtCall *call, GTensor *self, GtType type)
 {
   if (!gt_check_usable (call, self))

@@ -174,15 +174,14 @@ GT_DECLARE (read_at, ((tensor, self), (object, subscript)), .has_dynamic_shape =
                                  ? gt_as_selectable (call, self, parts->most_indices)
                                  : g_object_ref (self);
   g_auto (GtSelection) selection = { 0 };
-  g_autoptr (GTensor) view = NULL;
 
   if (!resolve (call, base, subscript, &selection))
     return NULL;
   if (selection.offsets != NULL)
     return gt_selection_read (call, &selection);
-  view = gt_tensor_view (self, &selection.layout);
-  return view->array.rank == 0 && parts->n_ellipses == 0 ? gt_astype (call, view, view->array.type)
-                                                         : g_steal_pointer (&view);
+  return selection.layout.rank == 0 && parts->n_ellipses == 0
+             ? gt_copy_element (call, self, selection.layout.offset)
+             : gt_tensor_view (self, &selection.layout);
 }
 
 /**
@@ -207,19 +206,50 @@ gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
   return GT_INVOKE (read_at, self, subscript);
 }
 
+/* Up to this size, one pass over all the elements is quicker than listing those that a mask picks. */
+#define SMALL_SIZE 1024
+
+/* Whether this is `self[mask] = number`, for a small @self and a mask of its shape. */
+static gboolean
+is_small_fill (GTensor *self, const GTensorSubscript *subscript, GTensor *values)
+{
+  const GtSubscriptEntry *entry = (const GtSubscriptEntry *) subscript->entries->data;
+
+  return subscript->entries->len == 1 && entry->kind == GT_ENTRY_MASK && values->array.rank == 0
+         && self->device->is_cpu && gt_array_size (&self->array) <= SMALL_SIZE
+         && gt_array_has_shape (&entry->tensor->array, self->array.shape, self->array.rank);
+}
+
+static gboolean
+fill_masked (GtCall *call, GTensor *self, GTensor *mask, GTensor *value)
+{
+  g_autoptr (GTensor) converted = NULL;
+  g_autoptr (GTensor) same = NULL;
+
+  if (!gt_check_writable (call, self) || !gt_check_untracked_source (call, value)
+      || !gt_check_assignable (call, value, self->array.type))
+    return FALSE;
+  converted = gt_as_type (call, value, self->array.type);
+  if (converted != NULL)
+    same = gt_apply (call, GT_OP_where, (GTensor *[]){ mask, converted, self }, self);
+  return same != NULL;
+}
+
 GT_DECLARE_WRITE (write_at,
                   ((tensor, self), (object, subscript), (tensor, values)),
                   .has_dynamic_shape = TRUE)
 {
   g_auto (GtSelection) selection = { 0 };
-  g_autoptr (GTensor) view = NULL;
+  const GTensorSubscript *parts = subscript;
 
+  if (is_small_fill (self, parts, values))
+    return fill_masked (gt_commit (call), self,
+                        g_array_index (parts->entries, GtSubscriptEntry, 0).tensor, values);
   if (!resolve (gt_commit (call), self, subscript, &selection))
     return FALSE;
   if (selection.offsets != NULL)
     return gt_selection_write (call, &selection, values, FALSE);
-  view = gt_tensor_view (self, &selection.layout);
-  return gt_assign (call, view, values);
+  return gt_assign_part (call, self, &selection.layout, values);
 }
 
 /**

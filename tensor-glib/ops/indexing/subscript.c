@@ -89,6 +89,24 @@ gtensor_subscript_new (void)
 }
 
 /**
+ * gtensor_subscript_clear:
+ * @self: a #GTensorSubscript
+ *
+ * Removes every entry. In a loop, this is quicker than making a new subscript.
+ *
+ * Since: 1.1
+ */
+void
+gtensor_subscript_clear (GTensorSubscript *self)
+{
+  g_return_if_fail (GTENSOR_IS_SUBSCRIPT (self));
+
+  g_array_set_size (self->entries, 0);
+  self->n_indexed = self->n_ellipses = 0;
+  self->most_indices = -1;
+}
+
+/**
  * gtensor_subscript_add_index:
  * @self: a #GTensorSubscript
  * @index: the index; a negative one counts from the end

@@ -278,6 +278,61 @@ gt_matmul (GtCall *call, GTensor *a, GTensor *b, GtType type)
   return product;
 }
 
+static gboolean
+is_small_and_plain (GTensor *self)
+{
+  return self->array.rank <= 2 && self->names == NULL && !gt_is_tracked (self)
+         && (self->array.type == GT_F32 || self->array.type == GT_F64)
+         && gt_array_size (&self->array) > 0 && gt_array_size (&self->array) <= PIECE_DEPTH;
+}
+
+gboolean
+gt_is_small_vector_product (GTensor *a, GTensor *b)
+{
+  return is_small_and_plain (a) && is_small_and_plain (b) && a->array.type == b->array.type
+         && a->device == b->device && get_depth (a) == b->array.shape[0];
+}
+
+/* @array as a matrix, whose shape and strides go in @axes. A vector becomes a row or a column. */
+static GtArray
+as_one_matrix (GtArray array, gboolean is_column, gint64 axes[4])
+{
+  if (array.rank == 2)
+    return array;
+  axes[0] = axes[1] = 1;
+  axes[2] = axes[3] = 0;
+  if (array.rank == 1)
+    {
+      axes[!is_column] = array.shape[0];
+      axes[2 + !is_column] = array.strides[0];
+    }
+  return (GtArray){ array.storage, array.offset, array.type, 2, axes, axes + 2 };
+}
+
+GTensor *
+gt_multiply_small_vector (GtCall *call, GTensor *a, GTensor *b)
+{
+  gint64 axes[3][4];
+  GTensor *result;
+  GtLayout layout;
+
+  gt_layout_init (&layout, 0);
+  if (a->array.rank == 2 || b->array.rank == 2)
+    gt_layout_append (&layout, a->array.rank == 2 ? a->array.shape[0] : b->array.shape[1], 0, NULL);
+  result = gt_allocate (call, a, a->array.type, &layout);
+  if (result != NULL)
+    {
+      GtArray product = as_one_matrix (result->array, b->array.rank == 1, axes[2]);
+
+      gt_run_primitive (call, gt_backend (a),
+                        &(GtJob){ "matmul", &product,
+                                  GT_ARRAYS (as_one_matrix (a->array, FALSE, axes[0]),
+                                             as_one_matrix (b->array, TRUE, axes[1])),
+                                  NULL });
+    }
+  return gt_finish (call, result);
+}
+
 /* Keeps the first @n_batch axes, and merges those before @split and those from it on. */
 static GTensor *
 as_matrices (GtCall *call, GTensor *self, gint n_batch, gint split)

@@ -70,6 +70,8 @@ GT_DECLARE (matmul, ((tensor, self), (tensor, other)))
   if (self->array.rank == 0 || other->array.rank == 0)
     return gt_fail_null (call, SHAPE, "shapes %s and %s need at least one dimension each",
                          GT_SHAPE (&self->array), GT_SHAPE (&other->array));
+  if (gt_is_small_vector_product (self, other))
+    return gt_multiply_small_vector (call, self, other);
   return multiply_vectors (call, self, self->array.rank == 1, other, other->array.rank == 1);
 }
 
@@ -99,6 +101,8 @@ GT_DECLARE (dot, ((tensor, self), (tensor, other)))
 
   if (self->array.rank == 0 || other->array.rank == 0)
     return gt_binary (call, GT_OP_multiply, self, other);
+  if (self->array.rank + other->array.rank < 4 && gt_is_small_vector_product (self, other))
+    return gt_multiply_small_vector (call, self, other);
   return invoke_tensordot_axes (call, self, other, (GtAxisList){ &axes[0], 1 },
                                 (GtAxisList){ &axes[1], 1 });
 }

@@ -3,6 +3,7 @@
 The signal doesn't say which call it is about, so calls that share options all fail together.
 """
 
+import functools
 import sys
 from collections.abc import Callable, Generator
 from typing import Any
@@ -149,10 +150,10 @@ def _wrap_open(function: Callable[..., Any], names: list[str]) -> Callable[..., 
     return open_reader
 
 
-def wrap(function: Callable[..., Any], symbol: str, names: list[str]) -> Callable[..., Any]:
-    """Gives the function for C's `symbol`, which has these parameters, its part in all that."""
-    if symbol.endswith("_async"):
-        return _wrap_start(function, names)
-    if symbol.endswith("_finish"):
-        return _wrap_finish(function)
-    return _wrap_open(function, names) if symbol.startswith("gtensor_reader_open") else function
+def wrap(function: Callable[..., Any], name: str, names: list[str]) -> Callable[..., Any]:
+    """Gives a function that starts a call, finishes one or opens a reader its part in all that."""
+    if name.endswith("_finish"):
+        wrapper = _wrap_finish(function)
+    else:
+        wrapper = (_wrap_start if name.endswith("_async") else _wrap_open)(function, names)
+    return functools.wraps(function)(wrapper)

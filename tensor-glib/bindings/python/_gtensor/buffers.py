@@ -5,8 +5,8 @@ from typing import Any
 
 from gi.repository import GObject
 
-from _gtensor import cpython
 from _gtensor.native import GTensor
+from _gtensor_native import compiled
 
 
 def check_unmasked(array: object) -> None:
@@ -22,7 +22,7 @@ def check_unmasked(array: object) -> None:
 def wrap_view(view: memoryview, data_type: Any) -> Any:
     shape, strides = view.shape or (), view.strides or ()
     reaches = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
-    start, size = cpython.address_of(view), 0
+    start, size = compiled.address_of(view), 0
     if 0 not in shape:
         start += sum(reach for reach in reaches if reach < 0)
         size = sum(map(abs, reaches)) + view.itemsize

@@ -13,8 +13,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from _gtensor import cpython
 from _gtensor.namespace import GTensor
+from _gtensor_native import compiled
 
 
 class _Thread(threading.local):
@@ -39,7 +39,7 @@ def _keep(exception: BaseException) -> bool:
 
 def guarded(function: Callable[..., Any]) -> Callable[..., Any]:
     """Wraps a callback, so that what it raises cancels the call and reaches that call's caller."""
-    return cpython.catching(function, _keep)
+    return compiled.catching(function, _keep)
 
 
 _interrupt = guarded(lambda *unused: _thread.failure is not None or bool(_thread.asks_to_stop()))
@@ -59,11 +59,10 @@ def set_interrupt_func(func: Callable[..., object] | None, *user_data: Any) -> N
     GTensor.set_interrupt_func(_interrupt if func is not None or _is_main_thread() else None)
 
 
-def watch_signals() -> bool:
+def watch_signals() -> None:
     """Lets signals interrupt this thread's calls, if it is the one that handles them."""
     if _is_main_thread():
         GTensor.set_interrupt_func(_interrupt)
-    return _is_main_thread()
 
 
 # The thread that forks is the child's main one.

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, TypeVar, Union, cast
 
 from _gtensor.foreign import has_array_interface, import_array
-from _gtensor.lists import SEQUENCES, NotANumberError, from_numbers
+from _gtensor.lists import SEQUENCES, NotANumberError
 from _gtensor.native import GTensor
+from _gtensor_native import compiled
 
 if TYPE_CHECKING:
     from _gtensor.data_type import DataType
@@ -68,14 +69,13 @@ def _widen_integers(parts: list[Tensor]) -> list[Tensor]:
 def copy_of(obj: Any, data_type: DataType | None = None) -> Tensor:
     """A new tensor from a number, or from nested sequences of numbers and arrays."""
     try:
-        made, classes = from_numbers(obj, data_type)
+        made, has_foreign = compiled.from_list(obj, data_type)
     except NotANumberError:
         if not isinstance(obj, SEQUENCES):
             raise TypeError(f"can't make a tensor from {type(obj).__name__}") from None
     else:
         # NumPy's scalars have types of their own.
-        numpy = None if data_type is not None else sys.modules.get("numpy")
-        if numpy is not None and any(issubclass(cls, numpy.generic) for cls in classes):
+        if has_foreign and data_type is None and (numpy := sys.modules.get("numpy")) is not None:
             array = numpy.array(obj)
             return made if array.dtype == object else as_tensor(array)
         return made
@@ -92,7 +92,7 @@ def as_tensor(obj: Any, data_type: DataType | None = None) -> Tensor:
     """`data_type` is for numbers, which have none of their own."""
     if isinstance(obj, _Tensor):
         return obj
-    view = view_of(obj)
+    view = None if type(obj) is list else view_of(obj)
     return copy_of(obj, data_type) if view is None else view
 
 
@@ -142,9 +142,38 @@ def as_source(value: Any, target: Tensor) -> Tensor:
     return as_tensor(value, target.dtype)
 
 
+def store(result: Tensor, out: Tensor | None) -> Tensor:
+    """Writes into `out`, if there is one. Unlike `assign`, it refuses floats for integers."""
+    if out is None:
+        return result
+    target = view_of(out, may_copy=False)
+    if target is None:
+        raise TypeError(f"out is a tensor or an array, not {type(out).__name__}")
+    if target.shape != result.shape:
+        raise ValueError(f"out has shape {target.shape}, and the result {result.shape}")
+    if result.dtype.is_bool():
+        target.assign(result)
+    else:
+        _Tensor.call("positive", [result], target)
+    return out
+
+
 def is_operand(value: object) -> bool:
     """Whether an operator takes this, or leaves it to the other operand's class."""
     return isinstance(value, _OPERANDS) or has_array_interface(value)
+
+
+def _as_operator_operand(value: object) -> Tensor | None:
+    return as_operand(value) if is_operand(value) else None
+
+
+def _compare_with_other(x: Tensor, other: object, method: str) -> Any:
+    """If both sides decline `==`, Python compares identities, which is no answer for an array."""
+    result = getattr(type(other), method)(other, x)
+    if result is NotImplemented and not isinstance(other, bytes):
+        array = view_of(other)
+        return result if array is None else getattr(x, method)(array)
+    return result
 
 
 def to_number(scalar: GTensor.Scalar) -> Number:
@@ -158,3 +187,8 @@ def to_number(scalar: GTensor.Scalar) -> Number:
     if data_type.is_bool():
         return scalar.get_boolean()
     return complex(scalar.get_double(), scalar.get_imag())
+
+
+compiled.set_hook("as_operator_operand", _as_operator_operand)
+compiled.set_hook("as_source", as_source)
+compiled.set_hook("compare_with_other", _compare_with_other)

@@ -1,7 +1,8 @@
 """Element types as Python values."""
 
+import functools
 import importlib
-from typing import Any
+from typing import Any, Protocol
 
 from _gtensor.errors import Error
 from _gtensor.native import OVERRIDE_MODULE, GTensor
@@ -10,11 +11,21 @@ from _gtensor.pickling import restore_data_type
 _PYTHON_TYPES = {bool: "bool", int: "i64", float: "f64", complex: "c128"}
 
 
+@functools.lru_cache(maxsize=64)
 def _find_by_name(name: str) -> Any:
     try:
         return GTensor.DataType.from_name(name)
     except (Error, ValueError):
         return None
+
+
+def to_numpy_dtype(data_type: Any) -> Any:
+    if data_type.get_value_type() != GTensor.ValueType.BFLOAT16:
+        return importlib.import_module("numpy").dtype(data_type.name)
+    try:
+        return importlib.import_module("ml_dtypes").bfloat16(0).dtype
+    except ImportError:
+        raise TypeError("NumPy has no bf16: install ml_dtypes, or convert to f32") from None
 
 
 def _find(other: Any) -> Any:
@@ -36,6 +47,29 @@ class DataType(GTensor.DataType):
     """An element type, such as `gtensor.float32`."""
 
     __module__ = OVERRIDE_MODULE
+
+    @property
+    def name(self) -> str:
+        """The long name, which is NumPy's too."""
+        return str(self)
+
+    @property
+    def itemsize(self) -> int:
+        """The size of an element, in bytes."""
+        return self.get_item_size()
+
+    @property
+    def kind(self) -> str:
+        """NumPy's letter for the category: "b", "i", "u", "f" or "c"."""
+        return "biufc"[self.get_category()]
+
+    @property
+    def __numpy_dtype__(self) -> Any:
+        return to_numpy_dtype(self)
+
+    def __call__(self, value: object = 0, /) -> Any:
+        """Makes a tensor of this type, as NumPy's `float32(0.5)` makes a number."""
+        return importlib.import_module("gtensor").asarray(value, dtype=self)
 
     def __eq__(self, other: object) -> bool:
         """A type also equals its names, and the types of NumPy and Python that stand for it."""
@@ -66,12 +100,21 @@ class DataType(GTensor.DataType):
         return self
 
 
-DataTypeLike = DataType | str
+class _NumpyDtype(Protocol):
+    @property
+    def isnative(self) -> bool: ...
+
+
+DataTypeLike = DataType | str | type | _NumpyDtype
 
 
 def as_data_type(dtype: DataTypeLike) -> DataType:
+    """A type from its name, here or in NumPy, or from one of Python's or NumPy's types."""
     if isinstance(dtype, DataType):
         return dtype
+    found: DataType | None = _find(dtype)
+    if found is not None:
+        return found
     if isinstance(dtype, str):
         return DataType.from_name(dtype)
     raise TypeError(f"expected a data type or its name, but found {dtype!r}")

@@ -1,5 +1,6 @@
 """Devices as Python values."""
 
+import functools
 from typing import Any
 
 from _gtensor.errors import Error
@@ -50,10 +51,13 @@ class Device(GTensor.Device):
 DeviceLike = Device | str
 
 
+_get_cpu = functools.cache(Device.get_cpu)
+
+
 def as_device(device: DeviceLike | None) -> Device:
     """None stands for the CPU."""
     if device is None:
-        return Device.get_cpu()
+        return _get_cpu()
     if isinstance(device, str):
         return Device.from_name(device)
     if not isinstance(device, Device):
@@ -67,4 +71,4 @@ def moves(x: Any, device: DeviceLike | None) -> bool:
 
 
 def is_on_cpu(x: Any) -> bool:
-    return bool(x.get_device().get_name() == "cpu")
+    return bool(x._is_on_cpu)

@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from _gtensor import cpython
 from _gtensor.buffers import check_unmasked
 from _gtensor.device import DeviceLike, as_device, is_on_cpu, moves
 from _gtensor.errors import Error
 from _gtensor.native import GTensor
+from _gtensor_native import compiled
 
 CPU = (1, 0)
 _DEVICE_TYPES = {"cuda": 2, "opencl": 4}
@@ -14,21 +14,21 @@ _VERSION = (1, 0)
 
 
 class _Form(NamedTuple):
-    name: bytes
-    used_name: bytes
+    name: str
+    used_name: str
     exporter: str
     importer: str
 
 
 _VERSIONED = _Form(
-    cpython.capsule_name(b"dltensor_versioned"),
-    cpython.capsule_name(b"used_dltensor_versioned"),
+    "dltensor_versioned",
+    "used_dltensor_versioned",
     "to_dlpack",
     "from_dlpack",
 )
 _LEGACY = _Form(
-    cpython.capsule_name(b"dltensor"),
-    cpython.capsule_name(b"used_dltensor"),
+    "dltensor",
+    "used_dltensor",
     "to_dlpack_legacy",
     "from_dlpack_legacy",
 )
@@ -65,20 +65,20 @@ def to_capsule(tensor: Any, max_version: tuple[int, int] | None, copy: bool | No
         if copy is not None:
             raise
         managed = _call(form.exporter, tensor, True)
-    return cpython.new_capsule(managed, form.name)
+    return compiled.new_capsule(managed, form.name)
 
 
 def _from_capsule(capsule: object) -> Any:
     for form in (_VERSIONED, _LEGACY):
-        if cpython.is_capsule_named(capsule, form.name):
-            managed = cpython.capsule_pointer(capsule, form.name)
+        if compiled.is_capsule_named(capsule, form.name):
+            managed = compiled.capsule_pointer(capsule, form.name)
             # The capsule is marked as used first, so that an interrupt can't give the struct two
             # owners.
-            cpython.rename_capsule(capsule, form.used_name)
+            compiled.rename_capsule(capsule, form.used_name)
             try:
                 return _call(form.importer, managed)
             except BufferError:
-                cpython.rename_capsule(capsule, form.name)
+                compiled.rename_capsule(capsule, form.name)
                 raise
     raise BufferError(f"from_dlpack: expected an unused DLPack capsule, but found {capsule!r}")
 

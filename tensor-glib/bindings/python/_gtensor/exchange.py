@@ -4,30 +4,13 @@ import importlib
 from typing import Any
 
 from _gtensor import arrow, dlpack, tasks
+from _gtensor.data_type import to_numpy_dtype
 from _gtensor.device import is_on_cpu
 from _gtensor.dlpack import from_dlpack
 from _gtensor.errors import Error
 from _gtensor.native import GTensor
 
 __all__ = ["ExchangeMixin", "from_dlpack", "from_numpy_dtype", "to_numpy_dtype"]
-
-_NUMPY_KINDS = {
-    GTensor.Category.BOOLEAN: "b",
-    GTensor.Category.SIGNED_INTEGER: "i",
-    GTensor.Category.UNSIGNED_INTEGER: "u",
-    GTensor.Category.FLOATING_POINT: "f",
-    GTensor.Category.COMPLEX: "c",
-}
-
-
-def to_numpy_dtype(data_type: Any) -> Any:
-    if data_type.get_value_type() != GTensor.ValueType.BFLOAT16:
-        kind = _NUMPY_KINDS[data_type.get_category()]
-        return importlib.import_module("numpy").dtype(f"{kind}{data_type.get_item_size()}")
-    try:
-        return importlib.import_module("ml_dtypes").bfloat16(0).dtype
-    except ImportError:
-        raise TypeError("NumPy has no bf16: install ml_dtypes, or convert to f32") from None
 
 
 def from_numpy_dtype(dtype: Any) -> Any:

@@ -8,9 +8,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from _gtensor import trace
+from _gtensor.arguments import list_axes
 from _gtensor.constants import check_constant
 from _gtensor.convert import INT64_MIN, PLAIN, as_operand, is_operand, join_integer
-from _gtensor.methods import Axes, choose_correction, list_axes
+from _gtensor.data_type import DataTypeLike, as_data_type
+from _gtensor.methods import Axes, with_c_keywords
+from _gtensor.methods.reductions import choose_correction, total_as
 from _gtensor.native import OVERRIDE_MODULE, GTensor
 from _gtensor.pickling import restore_expression
 from _gtensor_native import defaults
@@ -57,10 +60,24 @@ def reduce(
 ) -> Any:
     if axis is None:
         return trace.derive(lambda each: each.reduce(name, keepdims), x)
-    axes = axis if isinstance(axis, tuple | list | range) else [axis]
-    places = [operator.index(each) for each in axes if not isinstance(each, str)]
+    axes = list_axes(name, axis)
+    places = [each for each in axes if not isinstance(each, str)]
     names = [each for each in axes if isinstance(each, str)]
     return trace.derive(lambda each: each.reduce_axes(name, places, names, keepdims), x)
+
+
+def _reduce_like_a_tensor(
+    name: str,
+    x: Expression,
+    axis: Axes | None = None,
+    *,
+    dtype: DataTypeLike | None = None,
+    out: None = None,
+    keepdims: bool = defaults.sum_axes.keep_dimensions,
+) -> Tensor:
+    if out is not None:
+        raise TypeError(f"{name}: an expression can't write to `out`")
+    return total_as(dtype, lambda each: reduce(name, each, axis, keepdims), x)
 
 
 def spread(name: str, x: Any, axis: Any, correction: float, keepdims: bool) -> Any:
@@ -89,14 +106,13 @@ def _prefix(name: str) -> Callable[[Expression], Any]:
 def _spread(name: str) -> Callable[..., Any]:
     def method(
         self: Expression,
-        axis: Axes = None,
+        axis: Axes | None = None,
         *,
         correction: float | None = None,
         ddof: float | None = None,
         keepdims: bool = defaults.var_axes.keep_dimensions,
     ) -> Any:
-        axes = None if axis is None else list_axes(name, axis)
-        return spread(name, self, axes, choose_correction(name, correction, ddof), keepdims)
+        return spread(name, self, axis, choose_correction(name, correction, ddof), keepdims)
 
     return method
 
@@ -151,16 +167,26 @@ class Expression(GTensor.Expression):
     def __divmod__(self, other: Any) -> tuple[Expression, Expression]:
         return self // other, self % other
 
-    def astype(self, data_type: GTensor.DataType) -> Expression:
+    @with_c_keywords(data_type="dtype")
+    def astype(self, dtype: DataTypeLike, *, copy: bool = True) -> Expression:  # type: ignore[override]
         """Converts the value to another type."""
+        wanted = as_data_type(dtype)
         return cast(
-            "Expression", trace.derive(lambda x: GTensor.Expression.astype(x, data_type), self)
+            "Expression", trace.derive(lambda x: GTensor.Expression.astype(x, wanted), self)
         )
+
+    def clip(self, min: Any = None, max: Any = None) -> Tensor:
+        """Brings each element within the bounds."""
+        if min is None:
+            return apply("minimum", self, self if max is None else max)
+        return apply("maximum", self, min) if max is None else apply("clip", self, min, max)
 
     def __getattr__(self, name: str) -> Any:
         """The methods that a tensor has for the same operations."""
         if name in _OPERATIONS:
             return functools.partial(apply, name, self)
+        if name in REDUCTIONS:
+            return functools.partial(_reduce_like_a_tensor, name, self)
         if name.removesuffix("_axes") in REDUCTIONS:
             return functools.partial(reduce, name.removesuffix("_axes"), self)
         raise AttributeError(f"an expression has no {name!r}")

@@ -34,11 +34,11 @@ def _find_data_type(view: memoryview) -> Any:
     raise TypeError(f"no element type matches the buffer's format {view.format!r}")
 
 
-def _swap_bytes(x: Any) -> Any:
+def swap_bytes(x: Any) -> Any:
     width = x.dtype.get_item_size() // (2 if x.dtype.is_complex() else 1)
     numbers = x.expand_dims(-1).bitcast(GTensor.DataType.from_name("ui8")).reshape([-1, width])
     swapped = numbers.flip_axes([1]).copy(GTensor.Order.ROW_MAJOR)
-    return swapped.flatten().bitcast(x.dtype).reshape(x.shape)
+    return swapped.ravel().bitcast(x.dtype).reshape(x.shape)
 
 
 def _from_buffer(view: memoryview, data_type: Any, may_copy: bool) -> Any:
@@ -46,7 +46,7 @@ def _from_buffer(view: memoryview, data_type: Any, may_copy: bool) -> Any:
     if view.itemsize == 1 or not view.format.startswith(_OTHER_ORDER):
         return x
     _check_may_copy(may_copy, "changing the byte order")
-    return _swap_bytes(x)
+    return swap_bytes(x)
 
 
 def _from_numpy(numpy: Any, array: Any, may_copy: bool) -> Any:

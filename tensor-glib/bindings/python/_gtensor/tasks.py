@@ -22,9 +22,9 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import Any, NoReturn
 
-from _gtensor import cpython
 from _gtensor.callbacks import watch_signals
 from _gtensor.namespace import GTensor
+from _gtensor_native import compiled
 
 _ENTERING = ("__enter__", "__aenter__")
 _HELPING = (*_ENTERING, "begin", "enter_context", "enter_async_context")
@@ -63,7 +63,6 @@ class Block:
         self._mode_of_rule: bool | None = None
 
     def begin(self) -> None:
-        in_use.add(True)
         self.generator = _find_generator()
         try:
             state, was_enabled = synchronize(), GTensor.is_grad_enabled()
@@ -86,6 +85,7 @@ class Block:
         self.is_open = False
         self.scope = self.generator = None
         Block.last_ending = object()
+        compiled.note_blocks_changed()
         outer = synchronize().records
         mode = outer if self._mode_of_rule is None else self._mode_of_rule
         # Even if that was this block's mode too, since the program may have set another meanwhile.
@@ -109,7 +109,7 @@ class SureExit:
 
         if instance is None:
             return self._method
-        return cpython.catching(self._method.__get__(instance), finish)
+        return compiled.catching(self._method.__get__(instance), finish)
 
 
 # Its value means nothing, but only the context that set it can reset it.
@@ -120,6 +120,7 @@ class _State:
     """What holds inside those of some blocks that are still open. The outermost comes first."""
 
     def __init__(self, blocks: Sequence[Block]) -> None:
+        compiled.note_blocks_changed()
         self.last_ending = Block.last_ending
         self.blocks: list[Block] = []
         # When its generator goes on, a block is inside all that the consumer has opened meanwhile.
@@ -144,6 +145,10 @@ class _State:
             self.scopes.append(block.scope)
         if block.records is not None:
             self.records = block.records
+
+    def is_current(self) -> bool:
+        """False if one of its blocks may have ended."""
+        return not (self.blocks or self.paused) or self.last_ending is Block.last_ending
 
     def have_generators_moved(self) -> bool:
         return any(map(Block.is_paused, self.blocks)) or not all(map(Block.is_paused, self.paused))
@@ -174,14 +179,10 @@ class _Thread(threading.local):
         self.records: object = None
         # The mode to go back to when no block sets one.
         self.own_mode = True
-        self.is_main = watch_signals()
+        watch_signals()
 
 
 _thread = _Thread()
-
-# While this is empty, no call needs `synchronize`. If another thread than the main one imports the
-# library, calls need it from the start, so that the main one's first call makes its `_Thread`.
-in_use: set[bool] = set() if _thread.is_main else {True}
 
 
 def _switch_scopes(wanted: list[Any]) -> None:
@@ -214,19 +215,26 @@ def synchronize() -> _State:
                 tuple(each for each in state.blocks + state.paused if each.scope is None)
             )
             _current.set(state)
-        elif state.last_ending is not Block.last_ending or (
-            state.has_generators and state.have_generators_moved()
-        ):
+        elif not state.is_current() or (state.has_generators and state.have_generators_moved()):
             state = _State(state.blocks + state.paused)
             _current.set(state)
     if state is not _thread.state:
+        compiled.note_synchronized(None)
         _thread.state = None
         _switch_scopes(state.scopes)
         _switch_mode(state.records)
         _thread.state = state
+    # Calls then skip this function while the state is the same. But a generator may move, and
+    # a copy of the context may run, with no change of state.
+    if not (state.has_scopes or state.has_generators) and state.is_current():
+        compiled.note_synchronized(state)
     return state
 
 
 def is_recording() -> bool:
     synchronize()
     return GTensor.is_grad_enabled()
+
+
+compiled.set_hook("get_state", _current.get)
+compiled.set_hook("synchronize", synchronize)

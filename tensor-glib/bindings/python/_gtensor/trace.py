@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from _gtensor.convert import PLAIN, as_operand, to_number
 from _gtensor.native import GTensor
+from _gtensor_native import compiled
 
 
 class Step(NamedTuple):
@@ -118,12 +119,7 @@ class Trace:
 
 
 current: ContextVar[Trace | None] = ContextVar("trace", default=None)
-
-
-def note_value_read() -> None:
-    """Marks the current trace as valid for one call only, since it read a tensor's elements."""
-    if (tracing := current.get()) is not None:
-        tracing.reads_values = True
+compiled.set_hook("get_trace", current.get)
 
 
 def derive(make: Callable[..., Any], *operands: Any) -> Any:

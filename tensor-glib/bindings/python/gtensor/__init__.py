@@ -6,6 +6,7 @@ Most functions only convert their arguments and call C. The build writes those, 
 declarations, into `_gtensor_native`. The modules here hold the functions that do more.
 """
 
+import typing as _typing
 from math import e as e
 from math import inf as inf
 from math import nan as nan
@@ -28,6 +29,7 @@ from gtensor._files import *
 from gtensor._gradients import *
 from gtensor._inspection import *
 from gtensor._manipulation import *
+from gtensor._numpy_names import make_getattr as _make_getattr
 from gtensor._products import *
 from gtensor._reductions import *
 from gtensor._runtime import *
@@ -35,3 +37,6 @@ from gtensor._sorting import *
 from gtensor._statistics import *
 
 newaxis = None
+
+if not _typing.TYPE_CHECKING:
+    __getattr__ = _make_getattr("gtensor")

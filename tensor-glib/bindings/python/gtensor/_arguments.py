@@ -4,13 +4,14 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+from _gtensor.arguments import is_single as is_single
 from _gtensor.convert import as_tensor, view_of
+from _gtensor.methods import Axes as Axes
+from _gtensor.methods import Axis as Axis
 from _gtensor.native import GTensor
 from _gtensor_native.signatures import CHOICES
 from gtensor._classes import Tensor
 
-Axis = int | str
-Axes = Axis | Sequence[Axis]
 Shape = int | Sequence[int]
 Names = Sequence[str]
 
@@ -24,16 +25,8 @@ _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
 
-def is_single(value: Any) -> bool:
-    """Whether this is one number or name, rather than a sequence of them."""
-    if isinstance(value, (int, float, str)):
-        return True
-    return hasattr(value, "__index__") and getattr(value, "ndim", 0) == 0
-
-
 def as_integers(values: Any) -> list[int]:
-    # PyGObject would truncate a float without a word.
-    return [operator.index(value) for value in ([values] if is_single(values) else values)]
+    return [*map(operator.index, [values] if is_single(values) else values)]
 
 
 def optional_tensor(value: Any) -> Tensor | None:
@@ -55,7 +48,7 @@ def find_axis(x: Tensor, axis: Axis) -> int:
 def find_axes(x: Tensor, axes: Any) -> list[int]:
     """None stands for all axes."""
     if axes is None:
-        return list(range(x.get_n_dimensions()))
+        return list(range(x.ndim))
     if is_single(axes):
         return [find_axis(x, axes)]
     return [find_axis(x, axis) for axis in axes]
@@ -70,7 +63,7 @@ def shared_axis(x1: Tensor, x2: Tensor, axis: Axis) -> int:
 
 
 def axis_or_flat(x: Tensor, axis: Axis | None) -> tuple[Tensor, int]:
-    return (x.flatten(), 0) if axis is None else (x, find_axis(x, axis))
+    return (x.ravel(), 0) if axis is None else (x, find_axis(x, axis))
 
 
 def as_names(names: Names) -> list[str]:

@@ -10,6 +10,7 @@ from _gtensor.convert import PLAIN, Operand, as_operand, as_tensor, clamp_index,
 from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.device import DeviceLike, as_device, moves
 from _gtensor.exchange import from_dlpack
+from _gtensor.methods.arranging import Order
 from _gtensor.native import GTensor
 from _gtensor_native import defaults
 from gtensor._arguments import MEMBERS, Names, Shape, as_integers, as_names, choose
@@ -19,6 +20,7 @@ from gtensor._slopes import constant, spread_out, with_slope
 
 __all__ = [
     "arange",
+    "array",
     "asarray",
     "copy",
     "empty",
@@ -34,8 +36,6 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
-
-_ORDERS = {"C": GTensor.Order.ROW_MAJOR, "F": GTensor.Order.COLUMN_MAJOR}
 
 
 def _type_for(dtype: DataTypeLike | None, default: DataType) -> DataType:
@@ -61,8 +61,8 @@ def _recorded_fill(filled: Tensor, value: Operand) -> Tensor:
 def asarray(
     obj: object,
     /,
-    *,
     dtype: DataTypeLike | None = None,
+    *,
     device: DeviceLike | None = None,
     copy: bool | None = None,
     names: Names | None = None,
@@ -72,6 +72,8 @@ def asarray(
     Memory is shared where it can be, unless `copy` is true. If `copy` is false, having to copy is
     a `ValueError`.
     """
+    if type(obj) is list and dtype is None and device is None and copy is None and names is None:
+        return copy_of(obj)
     if device is not None:
         unmoved = asarray(obj, dtype=dtype, copy=copy, names=names)
         if copy is False and moves(unmoved, device):
@@ -92,9 +94,22 @@ def asarray(
     return _named(x.astype(wanted) if copy or wanted != x.dtype else x, names)
 
 
-def copy(x: Tensor, /, *, order: Literal["C", "F"] = "C") -> Tensor:
+def array(
+    obj: object,
+    /,
+    dtype: DataTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = True,
+    names: Names | None = None,
+) -> Tensor:
+    """Like `asarray`, but by default the tensor has memory of its own."""
+    return asarray(obj, dtype, device=device, copy=copy, names=names)
+
+
+def copy(x: Tensor, /, order: Order = "C") -> Tensor:
     """Copies into a mutable tensor with no gaps, row-major ("C") or column-major ("F")."""
-    return as_tensor(x).copy(choose("order", order, _ORDERS))
+    return as_tensor(x).copy(order)
 
 
 def arange(
@@ -102,8 +117,8 @@ def arange(
     /,
     stop: float | None = None,
     step: float = defaults.arange_int64.step,
-    *,
     dtype: DataTypeLike | None = None,
+    *,
     device: DeviceLike | None = None,
 ) -> Tensor:
     """Counts from `start` up to before `stop`, or from 0 up to before a lone argument."""
@@ -122,11 +137,11 @@ def linspace(
     start: Operand,
     stop: Operand,
     /,
-    num: int,
+    num: int = 50,
+    endpoint: bool = defaults.linspace.endpoint,
     *,
     dtype: DataTypeLike | None = None,
     device: DeviceLike | None = None,
-    endpoint: bool = defaults.linspace.endpoint,
 ) -> Tensor:
     """Spaces `num` values evenly."""
     num = operator.index(num)
@@ -149,8 +164,8 @@ def linspace(
 
 def empty(
     shape: Shape,
-    *,
     dtype: DataTypeLike | None = None,
+    *,
     device: DeviceLike | None = None,
     names: Names | None = None,
 ) -> Tensor:
@@ -159,7 +174,7 @@ def empty(
 
 
 def empty_like(
-    x: Tensor, /, *, dtype: DataTypeLike | None = None, device: DeviceLike | None = None
+    x: Tensor, /, dtype: DataTypeLike | None = None, *, device: DeviceLike | None = None
 ) -> Tensor:
     """Like `empty`, with the shape, names and memory order of `x`."""
     x = as_tensor(x)
@@ -170,8 +185,8 @@ def empty_like(
 
 def zeros(
     shape: Shape,
-    *,
     dtype: DataTypeLike | None = None,
+    *,
     device: DeviceLike | None = None,
     names: Names | None = None,
 ) -> Tensor:
@@ -180,7 +195,7 @@ def zeros(
 
 
 def zeros_like(
-    x: Tensor, /, *, dtype: DataTypeLike | None = None, device: DeviceLike | None = None
+    x: Tensor, /, dtype: DataTypeLike | None = None, *, device: DeviceLike | None = None
 ) -> Tensor:
     """Like `zeros`, with the shape, names and memory order of `x`."""
     x = as_tensor(x)
@@ -191,8 +206,8 @@ def zeros_like(
 
 def ones(
     shape: Shape,
-    *,
     dtype: DataTypeLike | None = None,
+    *,
     device: DeviceLike | None = None,
     names: Names | None = None,
 ) -> Tensor:
@@ -201,7 +216,7 @@ def ones(
 
 
 def ones_like(
-    x: Tensor, /, *, dtype: DataTypeLike | None = None, device: DeviceLike | None = None
+    x: Tensor, /, dtype: DataTypeLike | None = None, *, device: DeviceLike | None = None
 ) -> Tensor:
     """Like `ones`, with the shape, names and memory order of `x`."""
     x = as_tensor(x)
@@ -213,8 +228,8 @@ def ones_like(
 def full(
     shape: Shape,
     fill_value: Operand,
-    *,
     dtype: DataTypeLike | None = None,
+    *,
     device: DeviceLike | None = None,
     names: Names | None = None,
 ) -> Tensor:
@@ -228,8 +243,8 @@ def full_like(
     x: Tensor,
     /,
     fill_value: Operand,
-    *,
     dtype: DataTypeLike | None = None,
+    *,
     device: DeviceLike | None = None,
 ) -> Tensor:
     """Like `full`, with the shape, names and memory order of `x`."""
@@ -244,9 +259,9 @@ def eye(
     n_rows: int,
     n_cols: int | None = None,
     /,
-    *,
     k: int = defaults.eye.offset,
     dtype: DataTypeLike | None = None,
+    *,
     device: DeviceLike | None = None,
 ) -> Tensor:
     """Makes a matrix with ones on the diagonal that is `k` above the main one."""

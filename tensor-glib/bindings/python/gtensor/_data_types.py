@@ -2,6 +2,7 @@
 
 import builtins
 from dataclasses import dataclass
+from typing import Any
 
 from _gtensor.convert import Number, as_operand, as_tensor, to_number
 from _gtensor.data_type import DataTypeLike, as_data_type
@@ -97,11 +98,11 @@ def astype(
 ) -> Tensor:
     """Converts the elements. A float that becomes an integer is truncated and saturated."""
     if isinstance(x, Expression):
-        return x.astype(as_data_type(dtype))
+        return x.astype(dtype)
     x, dtype = as_tensor(x), as_data_type(dtype)
     if device is not None and moves(x, device):
         return astype(x, dtype, copy=False).to_device(device)
-    return x.astype(dtype) if copy or dtype != x.dtype else x
+    return x.astype(dtype, copy=copy)
 
 
 def bitcast(x: Tensor, dtype: DataTypeLike, /) -> Tensor:
@@ -143,15 +144,16 @@ def isdtype(dtype: DataType, kind: DataType | str | tuple[DataType | str, ...]) 
     return as_data_type(dtype) in members
 
 
+def _as_example(item: Any) -> Tensor:
+    if isinstance(item, DataType | str | type) or hasattr(type(item), "isnative"):
+        return Tensor.empty(item, [])
+    # Only a number's kind counts.
+    return as_operand(type(item)() if isinstance(item, Number) else item)
+
+
 def result_type(*arrays_and_dtypes: Tensor | DataTypeLike | Number) -> DataType:
     """Gives the type in which `add` would combine these."""
-    operands = [
-        Tensor.empty(as_data_type(each), [])
-        if isinstance(each, DataType | str)
-        # Only a number's kind counts.
-        else as_operand(type(each)() if isinstance(each, Number) else each)
-        for each in arrays_and_dtypes
-    ]
+    operands = list(map(_as_example, arrays_and_dtypes))
     if not operands:
         raise ValueError("result_type: there are no operands")
     return Tensor.result_type(operands)

@@ -1,7 +1,8 @@
 """Elementwise operations. With `out`, they write into a tensor, which may be an operand."""
 
+import operator
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, overload
 
 from _gtensor.convert import PLAIN, Operand, as_operand, as_operands, as_tensor
 from _gtensor.expression import apply, are_symbolic, as_expression
@@ -9,7 +10,7 @@ from _gtensor.native import GTensor
 from _gtensor_native import defaults
 from gtensor._classes import Tensor
 
-__all__ = ["allclose", "clip", "where"]
+__all__ = ["allclose", "clip", "round", "where"]
 
 # The functions that the `make_` functions below have made, by name. The build writes a call of one
 # of those for each row of the operation table.
@@ -61,7 +62,7 @@ def make_unary(operation: str, name: str) -> Unary:
 
 
 def make_binary(operation: str, name: str) -> Binary:
-    method: Callable[..., Tensor] = getattr(Tensor, operation)
+    method: Callable[..., Tensor] = getattr(GTensor.Tensor, operation)
 
     def function(x1: Operand, x2: Operand, /, *, out: Tensor | None = None) -> Tensor:
         both_tensors = isinstance(x1, Tensor) and isinstance(x2, Tensor)
@@ -90,18 +91,33 @@ def make_ternary(operation: str, name: str) -> Ternary:
     return _register(function, operation, name)
 
 
-def clip(x: Tensor, /, min: Operand | None = None, max: Operand | None = None) -> Tensor:
+def round(x: Tensor, /, decimals: int = 0, *, out: Tensor | None = None) -> Tensor:
+    """Rounds to a number of decimals. Ties go to the even one."""
+    return (
+        _round(x, out=out) if operator.index(decimals) == 0 else as_tensor(x).round(decimals, out)
+    )
+
+
+_round = make_unary("round", "round")
+
+
+def clip(
+    x: Tensor, /, min: Operand | None = None, max: Operand | None = None, out: Tensor | None = None
+) -> Tensor:
     """Brings each element within the bounds. NaN in any operand gives NaN."""
-    if are_symbolic(x, min, max):
-        if min is None:
-            return apply("minimum", x, x if max is None else max)
-        return apply("maximum", x, min) if max is None else apply("clip", x, min, max)
-    x = as_tensor(x)
-    return x.clip(*(None if bound is None else as_operand(bound) for bound in (min, max)))
+    if are_symbolic(x, min, max) and out is None:
+        return as_expression(x).clip(min, max)
+    return as_tensor(x).clip(min, max, out)
 
 
-def where(condition: Tensor, x1: Operand, x2: Operand, /) -> Tensor:
-    """Takes `x1` where the condition is true, and `x2` elsewhere."""
+@overload
+def where(condition: Tensor, /) -> tuple[Tensor, ...]: ...
+@overload
+def where(condition: Tensor, x1: Operand, x2: Operand, /) -> Tensor: ...
+def where(condition: Tensor, x1: Any = None, x2: Any = None, /) -> Any:
+    """Takes `x1` where the condition is true, and `x2` elsewhere. With neither, `nonzero`."""
+    if x1 is None and x2 is None:
+        return as_tensor(condition).nonzero()
     if are_symbolic(condition, x1, x2):
         if isinstance(x1, PLAIN) and isinstance(x2, PLAIN):
             return apply("where", condition, as_expression(x1).astype(as_tensor(x1).dtype), x2)
@@ -113,7 +129,6 @@ def allclose(
     x1: Operand,
     x2: Operand,
     /,
-    *,
     rtol: float = defaults.allclose.relative,
     atol: float = defaults.allclose.absolute,
     equal_nan: bool = defaults.allclose.equal_nan,

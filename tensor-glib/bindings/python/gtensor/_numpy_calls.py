@@ -131,7 +131,7 @@ FUNCTIONS: dict[Function, Function] = {
     np.cumsum: _scan(gtensor.cumulative_sum),
     np.dot: lambda a, b: gtensor.dot(*_promote([a, b])),
     np.einsum: _einsum,
-    np.tensordot: lambda a, b, axes=2: gtensor.tensordot(*_promote([a, b]), axes=axes),
+    np.tensordot: lambda a, b, axes=2: gtensor.tensordot(*_promote([a, b]), axes),
     np.clip: _clip,
     np.imag: gtensor.imag,
     np.real: gtensor.real,
