@@ -118,6 +118,11 @@ def _einsum(equation: str, *operands: Any, dtype: Any = None, optimize: Any = Fa
     return gtensor.einsum(equation, *(as_dtype(x, dtype) for x in _promote(operands)))
 
 
+def _tensordot(a: Any, b: Any, axes: Any = 2) -> Tensor:
+    first, second = _promote([a, b])
+    return gtensor.tensordot(first, second, axes)
+
+
 _REDUCTIONS = """
     all any argmax argmin count_nonzero max mean min nanmax nanmean nanmin nansum prod sum
 """
@@ -131,7 +136,7 @@ FUNCTIONS: dict[Function, Function] = {
     np.cumsum: _scan(gtensor.cumulative_sum),
     np.dot: lambda a, b: gtensor.dot(*_promote([a, b])),
     np.einsum: _einsum,
-    np.tensordot: lambda a, b, axes=2: gtensor.tensordot(*_promote([a, b]), axes),
+    np.tensordot: _tensordot,
     np.clip: _clip,
     np.imag: gtensor.imag,
     np.real: gtensor.real,
