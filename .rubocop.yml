@@ -19,6 +19,8 @@ Metrics/MethodLength:
 # Files are named as the library is: require "tensor-glib".
 Naming/FileName:
   Regex: !ruby/regexp /\A[a-z]+(-[a-z]+)*\z/
+  # The benchmark's files are named as its Python modules are.
+  Exclude: [tests/benchmarks/*]
 
 # A DataType has min and max, but isn't Enumerable.
 Style/MinMax:

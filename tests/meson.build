@@ -41,7 +41,7 @@ endif
 if ruby.found()
   foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'numbers', 'gradients', 'rules',
                   'interrupts', 'callbacks', 'fibers', 'collector', 'inline', 'keywords',
-                  'familiar']
+                  'familiar', 'habits']
     test('ruby-' + name, ruby,
       args: files('ruby/test-@0@.rb'.format(name)),
       env: bindings_env,

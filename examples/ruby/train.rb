@@ -16,7 +16,7 @@ BATCH_SIZE = 128
 def read(name) = GTensor.load(File.join(FOLDER, "#{name}-ubyte.gz")).to_device(DEVICE)
 
 def predict(model, images)
-  pixels = images.reshape([-1, 784]) / 255
+  pixels = images.reshape(-1, 784) / 255
   hidden = pixels.linear(model["hidden.weight"], model["hidden.bias"]).relu
   hidden.linear(model["output.weight"], model["output.bias"])
 end
@@ -55,7 +55,7 @@ model.each_value { |parameter| parameter.requires_grad = true }
       loss.to_f
     end
   end
-  right = GTensor::Scope.open { predict(model, test_images).argmax(axis: 1).eq(test_labels).mean }
+  right = GTensor::Scope.open { predict(model, test_images).argmax(1).eq(test_labels).mean }
   puts format("epoch %<epoch>d: loss %<loss>.4f, test accuracy %<percent>.2f%%",
               epoch:, loss: losses.sum / losses.size, percent: 100 * right.to_f)
   GTensor.save(CHECKPOINT, {**optimizer.state.to_h, **model, "epoch" => epoch}) if CHECKPOINT

@@ -8,6 +8,7 @@ sources += files(
   'exchange/dlpack.c',
   'exchange/pixbuf.c',
   'exchange/ruby.c',
+  'exchange/ruby-call.c',
   'exchange/variant.c',
   'file-options.c',
   'files.c',

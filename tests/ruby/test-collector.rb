@@ -82,6 +82,20 @@ class TestCollector < Test::Unit::TestCase
     RUBY
   end
 
+  test "what a call makes of numbers, lists and subscripts is freed, even if it fails" do
+    x = Tensor[1.0, 2]
+    GC.start
+    before = GTensor.memory_in_use
+    GTensor::Scope.open do
+      big = Tensor.zeros(:i64, [20_000])
+      [-> { x[big, 0] }, -> { Tensor.concat([big, 1.5]) }, -> { x[big] = [1, 2, 3] }]
+        .each { assert_raise_kind_of(GTensor::Error, &_1) }
+      assert_equal 1, big.ref_count
+      x[big[0..1]] = 3
+    end
+    assert_operator GTensor.memory_in_use, :<=, before
+  end
+
   test "deep and endless nesting" do
     nest = ->(value) { 50_000.times.reduce(value) { |inner, _| [inner] } }
     core = ->(tree) { 50_000.times.reduce(tree) { |outer, _| outer.first } }

@@ -138,7 +138,7 @@ class TestKeywords < Test::Unit::TestCase
 
   test "mistakes" do
     {-> { grid.sum(axle: 0) } => "axle", -> { grid.sort(0, axis: 1) } => "twice",
-     -> { grid.reshape } => "shape is missing", -> { grid.sum(0) } => "given 1",
+     -> { grid.reshape } => "shape is missing", -> { grid.flatten(0) } => "given 1",
      -> { grid.pad([0] * 4, 99) } => ":reflect"}.each do |attempt, fragment|
       assert_include assert_raise(ArgumentError, &attempt).message, fragment
     end

@@ -1,5 +1,4 @@
-/* The parts of the Ruby layer that are called where no Ruby code may run: an interrupt function,
- * and a mark function for the collector.
+/* The Ruby layer's mark function, which the collector calls where no Ruby code may run.
  *
  * PyGObject and GJS keep a wrapper that has attributes alive while C code refers to its object, and
  * Ruby-GNOME doesn't. The wrappers that own backward rules need that, so they are marked here.
@@ -23,16 +22,8 @@ typedef struct
   gpointer rest[30];
 } RubyDataType;
 
-GTENSOR_API gboolean gtensor_private_always_stop (gpointer unused);
 GTENSOR_API void gtensor_private_watch (GObject *object);
 GTENSOR_API const RubyDataType *gtensor_private_get_marker_type (void);
-
-/* A GTensorInterruptFunc that ends a call the first time it is asked. */
-gboolean
-gtensor_private_always_stop (gpointer unused)
-{
-  return TRUE;
-}
 
 /* Guards the list of watched objects, which any thread may finalise. */
 GT_DEFINE_FILE_LOCK

@@ -1,7 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "direct"
+require_relative "forecast"
 require_relative "inline"
-require_relative "memory"
 require_relative "native-call"
 require_relative "sources"
 require_relative "worker"
@@ -13,16 +14,9 @@ module GTensor
   # belongs on the caller's thread, with the global lock: a worker costs several times as much, and
   # far more while another thread is busy, since each handover of the lock then takes 100 ms.
   #
-  # The choice is a guess, from how the function last did with arguments of about this size. If a
-  # call on the caller's thread turns out to be long, it is cancelled after 50 ms, which changes
-  # nothing, and starts again on a worker.
+  # The choice is a Forecast's guess. If a call on the caller's thread turns out to be long, it is
+  # cancelled after 50 ms, which changes nothing, and starts again on a worker.
   class Dispatcher
-    # With fewer elements than this in its arguments, a call is taken to be short.
-    MANY_ELEMENTS = 1 << 15
-    LONG_SECONDS = 0.002
-    # After starting a call again, this many short ones go to a worker, in case the two alternate.
-    CAUTION = 16
-
     # Apart from those that read or write a file, these classes' functions only keep records.
     BOOKKEEPING = /\Agtensor_(bundle|program_builder|reader|writer)_/
 
@@ -31,21 +25,41 @@ module GTensor
 
     def initialize(info, parameters, raw)
       @raw = raw
+      @parameters = parameters
+      @direct = Direct.for(info)
       @native = NativeCall.new(info, parameters) if NativeCall.supports?(info, parameters)
       @cancellable = parameters.index { _1.kind == "Cancellable" }
-      @shape = parameters.index { _1.name == :shape }
       @route = @native ? choose_route(info, parameters) : :here
-      # For each bit length of the number of elements, how many more calls go to a worker.
-      @expected_long = Hash.new { |_, size| size < MANY_ELEMENTS.bit_length ? 0 : 1 }
+      @forecast = Forecast.new(parameters)
     end
 
+    # The values are those of Parameter#convert.
     def call(receiver, values)
-      result = case @route
-               when :guess then guess(receiver, values)
-               when :worker then on_worker(receiver, values)
-               else here(receiver, values)
-               end
-      @native ? @native.finish(result) : result
+      return unguessed(receiver, values) unless @route == :guess
+
+      begin
+        # C counts elements much faster, and so decides for the smallest calls.
+        result = @direct ? @direct.call(receiver, values, @forecast.limit) : Direct::DECLINED
+        return result unless Direct::DECLINED.equal?(result)
+
+        size = @forecast.measure(receiver, values)
+        return briefly(receiver, values, size) if @forecast.short?(size)
+      rescue Gio::IOError::Cancelled
+        @forecast.was_wrong(size ||= @forecast.measure(receiver, values))
+      end
+      on_worker(receiver, values, size)
+    end
+
+    # Makes the objects that Parameter#convert left to Direct, for a call that goes another way.
+    def box(values)
+      @parameters.zip(values).map do |parameter, value|
+        case parameter.kind
+        when "Subscript" then Subscripts.box(value)
+        when "Scalar" then value && Values.scalar(value, parameter.name)
+        when "Tensor" then Values.box_literals(value)
+        else value
+        end
+      end
     end
 
     private
@@ -60,66 +74,47 @@ module GTensor
       @cancellable ? :worker : :here
     end
 
-    def guess(receiver, values)
-      size = count_elements(receiver, values).bit_length
-      if @expected_long[size].zero?
-        begin
-          return briefly(receiver, values) if size < MANY_ELEMENTS.bit_length
-
-          return timed(size) { briefly(receiver, values) }
-        rescue Gio::IOError::Cancelled
-          @expected_long[size] = CAUTION
-        end
-      end
-      on_worker(receiver, values, size)
+    def unguessed(receiver, values)
+      @route == :worker ? on_worker(receiver, values) : here(receiver, values, false)
     end
 
-    def count_elements(receiver, values)
-      total = values.sum(weigh(receiver)) { weigh(_1) }
-      @shape && values[@shape].size <= MAX_DIMENSIONS ? total + values[@shape].reduce(1, :*) : total
+    def briefly(receiver, values, size)
+      return here(receiver, values, true) if size < Forecast::LARGE
+
+      @forecast.timed(size) { here(receiver, values, true) }
     end
 
-    def weigh(value)
-      case value
-      when Tensor then Memory.weight(value)
-      when Array then value.first.is_a?(Tensor) ? value.sum { Memory.weight(_1) } : value.size
-      when GLib::Bytes then value.size
-      else 0
+    # A brief call is cancelled if it turns out to be long.
+    def here(receiver, values, brief)
+      return @direct.call(receiver, values, (Direct::ANY_SIZE if brief)) if @direct
+
+      values = box(values)
+      return introspected(receiver, values) unless brief
+
+      begin
+        Native::SET_INTERRUPT.call(ALWAYS_STOP, 0, 0)
+        introspected(receiver, values)
+      ensure
+        Native::SET_INTERRUPT.call(0, 0, 0)
       end
     end
 
-    # In processor time, which leaves out waiting for the global lock.
-    def timed(size)
-      start = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
-      result = yield
-      long = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) - start >= LONG_SECONDS
-      left = @expected_long[size]
-      @expected_long[size] = long ? [left, 1].max : [left - 1, 0].max
-      result
-    end
+    def introspected(receiver, values)
+      return @raw.bind_call(receiver, *values) unless @native&.gives_list?
 
-    def briefly(receiver, values)
-      Native::SET_INTERRUPT.call(ALWAYS_STOP, 0, 0)
-      here(receiver, values)
-    ensure
-      Native::SET_INTERRUPT.call(0, 0, 0)
-    end
-
-    def here(receiver, values)
-      return @native.call(receiver, values, need_gvl: true) if @native&.gives_list?
-
-      @raw.bind_call(receiver, *values)
+      @native.finish(@native.call(receiver, values, need_gvl: true))
     end
 
     def on_worker(receiver, values, size = nil)
       need_gvl = Sources.need_gvl?(receiver, *values)
-      values = @native.prepare(values)
-      run_long(@cancellable && values[@cancellable]) do |cancellable|
+      values = @native.prepare(box(values))
+      result = run_long(@cancellable && values[@cancellable]) do |cancellable|
         values[@cancellable] = cancellable if @cancellable
         next @native.call(receiver, values, need_gvl:) unless size
 
-        timed(size) { @native.call(receiver, values, need_gvl:) }
+        @forecast.timed(size) { @native.call(receiver, values, need_gvl:) }
       end
+      @native.finish(result)
     end
 
     def run_long(cancellable, &)

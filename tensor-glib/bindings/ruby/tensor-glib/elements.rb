@@ -51,7 +51,12 @@ module GTensor
         strangers = numbers.grep_v(Numeric)
         return numbers.all?(&:real?) ? "f64" : "c128" if strangers.empty?
 
-        raise TypeError, "from_array: expected a number, but found #{strangers.first.class}"
+        refuse(strangers.first)
+      end
+
+      def refuse(value)
+        advice = "; to join tensors, use Tensor.stack" if value.is_a?(Tensor)
+        raise TypeError, "from_array: expected a number, but found #{value.class}#{advice}"
       end
 
       def adapt(values, kind, data_type)

@@ -49,6 +49,9 @@ module GTensor
 
     def lazy = each.lazy
 
+    # An Array pattern matches the slices. A 0-d tensor has none.
+    def deconstruct = ndim.zero? ? [] : each.to_a
+
     # Without a block, each of these gives an Enumerator. Enumerable would take the size of that
     # from the tensor's, which counts elements and not slices.
     {

@@ -21,10 +21,10 @@ module GTensor
     methods = GObjectIntrospection::Repository.default.find("GTensor", "Tensor").methods
     methods.select { _1["reduction"] && _1.name.end_with?("_axes") }.each do |info|
       name = info.name.delete_suffix("_axes")
-      defaults = info.in_args.select { _1["default"] }.map { Parameter.new(name, _1) }
-      defaults = defaults.to_h { [_1.name, _1.default] }
-      over = defaults.key?(:correction) ? :spread_over : :reduce_over
-      define_method(name) { |**options| send(over, name, **defaults, **options) }
+      define_method(name) do |*arguments, **keywords|
+        operand, options = Wrapping::ALONG_AXES[name].by_name(self, arguments, keywords)
+        operand.send(options.key?(:correction) ? :spread_over : :reduce_over, name, **options)
+      end
     end
 
     def clip(low = nil, high = nil)
@@ -32,6 +32,8 @@ module GTensor
 
       high ? Expression.call(:clip, [self, low, high]) : maximum(low)
     end
+
+    alias truncate trunc
 
     def coerce(number) = [Values.expression(number, "coerce"), self]
 
@@ -47,10 +49,10 @@ module GTensor
 
     private
 
-    def reduce_over(name, keep_dimensions:, axis: nil, axes: axis)
+    def reduce_over(name, axes:, keep_dimensions:)
       return reduce(name, keep_dimensions) if axes.nil?
 
-      names, places = [axes].flatten.partition { _1 in String | Symbol }
+      names, places = Array(axes).partition { _1 in String | Symbol }
       reduce_axes(name, places, names, keep_dimensions)
     end
 

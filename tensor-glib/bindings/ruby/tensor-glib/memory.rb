@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "direct"
 require_relative "native"
 require_relative "sources"
 
@@ -15,7 +16,14 @@ module GTensor
     FEW_ELEMENTS = 256
     SMALL_BYTES = 1 << 20
 
+    Native.pin_all(Tensor)
+
     class << self
+      # A quick test for the commonest results, which need no report.
+      def negligible?(result)
+        result.is_a?(Tensor) ? Direct.count_elements(result) < FEW_ELEMENTS : result.equal?(true)
+      end
+
       def report(result, receiver, arguments)
         case result
         when Tensor then report_tensor(result, receiver) { spans(receiver, arguments) }
@@ -29,7 +37,10 @@ module GTensor
       # optimiser's state or the gradients of a backward pass.
       def reporting_growth
         before = IN_USE.call
-        yield.tap { ADJUST.call([IN_USE.call - before, 0].max) }
+        result = yield
+        growth = IN_USE.call - before
+        ADJUST.call(growth) if growth.positive?
+        result
       end
 
       # The size of a tensor, or 0 if it has few elements. Asking C would slow every small call.
@@ -55,9 +66,8 @@ module GTensor
 
       # The block gives the spans of the inputs.
       def report_tensor(tensor, receiver)
-        Native.pin(tensor)
         # C gives back some of the tensors that it was given, as in add! and a scope's keep.
-        return if weight(tensor).positive? || (size = tensor.size) < FEW_ELEMENTS
+        return if (size = Direct.count_elements(tensor)) < FEW_ELEMENTS || weight(tensor).positive?
 
         tensor.instance_variable_set(:@weight, size)
         # An iterator gives only views.

@@ -26,6 +26,7 @@ module GTensor
     TO_POINTER = function("rbgobj_instance_from_ruby_object", [:uintptr_t], :uintptr_t)
     INITIALIZE = function("rbgobj_initialize_object", %i[uintptr_t uintptr_t], :void)
     ADD_RELATIVE = function("rbgobj_object_add_relative", %i[uintptr_t uintptr_t], :void)
+    MARK_WRAPPER = Fiddle::Handle::DEFAULT["rbgobj_gc_mark_instance"]
     SET_BOXED = function("g_value_set_static_boxed", %i[uintptr_t uintptr_t], :void)
     UNREF = function("g_object_unref", [:uintptr_t], :void)
     FREE = function("g_free", [:uintptr_t], :void)
@@ -51,6 +52,13 @@ module GTensor
       def pin(object)
         value = Fiddle.dlwrap(object)
         ADD_RELATIVE.call(value, value)
+      end
+
+      # Pins every wrapper of a class, at no cost to each: the collector pins what a mark function
+      # marks, and this one marks the wrapper itself.
+      def pin_all(klass)
+        function("rbgobj_register_mark_func", %i[size_t uintptr_t], :void)
+          .call(klass.gtype.to_i, MARK_WRAPPER)
       end
 
       # This frees the GError, as Ruby-GNOME does with each one that it converts.

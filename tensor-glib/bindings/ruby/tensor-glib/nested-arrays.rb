@@ -7,7 +7,7 @@ module GTensor
   module NestedArrays
     class << self
       def to_tensor(data, data_type)
-        data_type = Values.data_type(data_type, "from_array") unless data_type.nil?
+        data_type = Names.data_type(data_type, "from_array") unless data_type.nil?
         shape = find_shape(data)
         # Arrays that repeat one row can describe more elements than fit in memory. This trial
         # allocation then fails at once, before they are flattened.

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "names"
 require_relative "subscripts"
 require_relative "type"
 require_relative "values"
@@ -9,15 +10,16 @@ module GTensor
   # The default, and whether it is an axis, are attributes in the typelib.
   class Parameter
     WORDS = {"true" => true, "false" => false, "[]" => [].freeze}.freeze
+    # The method that converts each kind of value.
     CONVERSIONS = {
-      "Bytes" => :bytes, "DataType" => :data_type, "Device" => :device,
-      "Expression" => :expression, "Scalar" => :scalar, "Tensor" => :tensor
+      "Bundle" => :bundle, "Bytes" => :bytes, "DataType" => :data_type, "Device" => :device,
+      "Expression" => :expression, "Scalar" => :scalar, "Subscript" => :subscript,
+      "Tensor" => :tensor, "Variant" => :unchanged, "boolean" => :flag, "double" => :float,
+      "filename" => :path, "float" => :float, "int32" => :integer, "int64" => :integer,
+      "uint16" => :integer, "uint32" => :integer, "uint64" => :integer, "utf8" => :text,
+      "void" => :unchanged
     }.freeze
-    # Ruby-GNOME lets a negative number wrap round, and truncates a Float.
-    INTEGERS = {
-      "int32" => -(2**31)...(2**31), "int64" => -(2**63)...(2**63), "uint16" => 0...(2**16),
-      "uint32" => 0...(2**32), "uint64" => 0...(2**64)
-    }.freeze
+    ADVICE = "; call item for its number, or put several tensors in an Array"
 
     attr_reader :name, :type, :kind
 
@@ -28,10 +30,15 @@ module GTensor
       @type = Type.new(info.type)
       @list = @type.list?
       @kind = @type.kind
-      @conversion = CONVERSIONS[@kind]
+      @conversion = CONVERSIONS.fetch(@kind) { @type.enum? ? :enum : :instance }
+      @unsigned = @kind.start_with?("uint")
+      @n_bits = @kind[/\d+/].to_i - (@unsigned ? 0 : 1)
       @axis = info["kind"]&.include?("axis")
       @default = info["default"]&.then { parse_default(_1) }
     end
+
+    def list? = @list
+    def optional? = !@default.nil? || (@nullable && !@list)
 
     def default
       return if @nullable && !@list
@@ -39,12 +46,12 @@ module GTensor
       @default.nil? ? raise(ArgumentError, "#{@function}: #{@name} is missing") : @default
     end
 
-    # The name of an axis is looked up in `subject`, which is the call's first tensor.
+    # Checks a value, and gives it as Direct takes it: a number that stands for a tensor or a scalar
+    # stays a number. The name of an axis is looked up in `subject`, the call's first tensor.
     def convert(value, subject)
-      return @list ? [] : nil if value.nil? && @nullable
-      return convert_one(value, subject) unless @list
+      return @list ? [] : nil if @nullable && value.nil?
 
-      (value.is_a?(Array) ? value : [value]).map { |item| convert_one(item, subject) }
+      @list ? list(value, subject) : __send__(@conversion, value, subject)
     end
 
     private
@@ -56,48 +63,65 @@ module GTensor
       end
     end
 
-    def convert_one(value, subject)
-      return Values.public_send(@conversion, value, @function) if @conversion
-      return integer(value, subject) if INTEGERS.key?(@kind)
+    def list(value, subject)
+      return value.map { |item| __send__(@conversion, item, subject) } if value.is_a?(Array)
+      return list(value.to_a, subject) if value.is_a?(Range) && @axis && value.end
 
-      case @kind
-      when "Bundle" then value.is_a?(Hash) ? Bundle.from_hash(value) : expect(value, Bundle)
-      when "Subscript" then Subscripts.from(value, subject)
-      else convert_plain(value)
-      end
+      [__send__(@conversion, value, subject)]
     end
 
-    def convert_plain(value)
-      case @kind
-      when "utf8" then text(value.is_a?(Symbol) ? value.name : expect(value, String))
-      when "filename" then File.path(value)
-      when "double", "float" then expect(value, Numeric).to_f
-      when "boolean", "void", "Variant" then value
-      else @type.enum? ? enum(value) : expect(value, @type.ruby_class)
+    def tensor(value, _)
+      value.is_a?(Tensor) || Values.plain?(value) ? value : Values.tensor(value, @function)
+    end
+
+    def scalar(value, _) = Values.plain?(value) ? value : Values.scalar(value, @function)
+
+    def bundle(value, _) = value.is_a?(Hash) ? Bundle.from_hash(value) : expect(value, Bundle)
+    def bytes(value, _) = Values.bytes(value, @function)
+    def data_type(value, _) = Names.data_type(value, @function)
+    def device(value, _) = Names.device(value, @function)
+    def expression(value, _) = Values.expression(value, @function)
+    def float(value, _) = value.is_a?(Numeric) ? value.to_f : expect(value, Numeric)
+    def instance(value, _) = expect(value, @type.ruby_class)
+    def path(value, _) = File.path(value)
+    def subscript(value, subject) = Subscripts.convert(value, subject)
+    def unchanged(value, _) = value
+
+    # Ruby would take 0, a further axis or the name of an algorithm for true.
+    def flag(value, _)
+      case value
+      when true then true
+      when false, nil then false
+      else raise TypeError, "#{@function}: #{@name} is true or false, not #{value.class}"
       end
     end
 
     # Binary Strings are taken to be UTF-8 already.
-    def text(value)
-      value = value.encode("UTF-8") unless value.encoding in Encoding::UTF_8 | Encoding::BINARY
+    def text(value, _)
+      value = value.is_a?(Symbol) ? value.name : expect(value, String)
+      value = value.encode("UTF-8") unless value.ascii_only? || value.encoding == Encoding::BINARY
       raise ArgumentError, "#{@function}: #{@name} contains a null byte" if value.include?("\0")
 
       value
     end
 
+    # Ruby-GNOME would let a negative number wrap round, and truncate a Float.
     def integer(value, subject)
-      if subject && @axis && (value.is_a?(Symbol) || value.is_a?(String))
-        return subject.find_axis(value)
-      end
-      return value if INTEGERS[@kind].cover?(expect(value, Integer))
+      return named_axis(value, subject) unless value.is_a?(Integer)
+      return value if value.bit_length <= @n_bits && !(@unsigned && value.negative?)
 
       raise RangeError, "#{@function}: #{@name} is #{value}, which is out of range for #{@kind}"
     end
 
-    def enum(value)
-      return value if value.is_a?(@type.ruby_class)
+    def named_axis(value, subject)
+      named = subject && @axis && (value.is_a?(Symbol) || value.is_a?(String))
+      named ? Names.axis(value, subject) : expect(value, Integer)
+    end
 
-      @choices ||= @type.ruby_class.values.to_h { [_1.nick.tr("-", "_").to_sym, _1] }
+    def enum(value, _)
+      return value.to_i if value.is_a?(@type.ruby_class)
+
+      @choices ||= @type.ruby_class.values.to_h { [_1.nick.tr("-", "_").to_sym, _1.to_i] }
       @choices.fetch(value) do
         raise ArgumentError,
               "#{@function}: #{@name} is #{value.inspect}, not one of #{@choices.keys}"
@@ -107,7 +131,9 @@ module GTensor
     def expect(value, type)
       return value if value.is_a?(type)
 
-      raise TypeError, "#{@function}: expected #{type} for #{@name}, but found #{value.class}"
+      advice = ADVICE if value.is_a?(Tensor) && type <= Numeric
+      raise TypeError,
+            "#{@function}: expected #{type} for #{@name}, but found #{value.class}#{advice}"
     end
   end
   private_constant :Parameter

@@ -1,27 +1,10 @@
 # frozen_string_literal: true
 
-require_relative "expression"
-
 # Arguments that are given by position.
 module GTensor
   # The methods whose C arguments would mislead someone who knows the name from Numo or NumPy. Each
   # takes positional arguments as those do, or refuses a call that could be meant either way.
   module Positional
-    # The positional arguments of std and var are axes.
-    module Spread
-      %i[std var].each do |name|
-        define_method(name) do |*axes, **options|
-          next super(**options) if axes.compact.empty?
-          raise ArgumentError, "#{name}: axis is given twice" if options.slice(:axis, :axes).any?
-          unless axes.flatten.all? { _1 in Integer | Symbol | String }
-            raise TypeError, "#{name}: #{axes} are no axes; give a correction as correction:"
-          end
-
-          super(axis: axes.flatten, **options)
-        end
-      end
-    end
-
     # Elsewhere a lone Integer is a number of parts.
     def split(*arguments, **options)
       return super unless arguments.first.is_a?(Integer)
@@ -40,15 +23,17 @@ module GTensor
       super
     end
 
-    # NumPy has the name of an algorithm after the axis, and Numo more axes. Both would be truthy.
-    %i[sort argsort].each do |name|
-      define_method(name) do |*arguments, **options, &block|
-        unless arguments[1] in true | false | nil
-          raise TypeError, "#{name}: descending is true or false, not #{arguments[1].inspect}"
-        end
+    # Enumerable's take(2) gives the first two slices.
+    def take(*arguments, **options)
+      return super unless options.empty? && (arguments in [Integer])
 
-        super(*arguments, **options, &block)
-      end
+      raise ArgumentError, "take: for the first slices, write first(#{arguments.first}); " \
+                           "for one index, give its axis too"
+    end
+
+    # Given axes, it puts them in that order.
+    def transpose(*axes, **options)
+      axes.empty? && options.empty? ? super() : permute_dims(*axes, **options)
     end
 
     private
@@ -60,7 +45,6 @@ module GTensor
     end
   end
 
-  Tensor.prepend(Positional, Positional::Spread)
-  Expression.prepend(Positional::Spread)
+  Tensor.prepend(Positional)
   private_constant :Positional
 end

@@ -1,16 +1,15 @@
 # frozen_string_literal: true
 
+require_relative "direct"
+
 module GTensor
   # What Ruby adds to the introspected class.
   class Scalar
+    # For the letter "n", Direct takes over a scalar and gives its number.
+    VALUE = Direct.new("gtensor_scalar_copy", "no")
+    private_constant :VALUE
+
     # Gives the exact value, as an Integer, a Float, a Complex, true or false.
-    def value
-      case data_type
-      when BooleanDataType then boolean?
-      when IntegerDataType then data_type.uint? ? uint64 : int64
-      when ComplexDataType then Complex.rect(double, imag)
-      else double
-      end
-    end
+    def value = VALUE.get(self)
   end
 end

@@ -58,10 +58,9 @@ module GTensor
 
       # Makes a hidden object whose mark function, which every collection calls, is in C.
       def add_marker
-        mark_wrapper = Fiddle::Handle::DEFAULT["rbgobj_gc_mark_instance"]
         # The collector can't see the object while its address is an Integer.
         was_disabled = GC.disable
-        Native::KEEP_FOR_EVER.call(NEW_DATA.call(0, mark_wrapper, MARKER_TYPE.call))
+        Native::KEEP_FOR_EVER.call(NEW_DATA.call(0, Native::MARK_WRAPPER, MARKER_TYPE.call))
       ensure
         GC.enable if was_disabled == false
       end

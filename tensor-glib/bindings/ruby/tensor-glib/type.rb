@@ -1,8 +1,13 @@
 # frozen_string_literal: true
 
+require "fiddle"
+
 module GTensor
   # The C type of a parameter or a result. For a C array it describes the items.
   class Type
+    # What introspection makes of gsize.
+    SIZE = "uint#{Fiddle::SIZEOF_SIZE_T * 8}".freeze
+
     # The name of a class, such as "Tensor", or of a plain type, such as "int64".
     attr_reader :kind
 
@@ -16,6 +21,7 @@ module GTensor
     def list? = @list
     def strings? = @list && @kind == "utf8"
     def opaque? = (@kind in "void" | "Variant")
+    def object? = @interface.is_a?(GObjectIntrospection::ObjectInfo)
     def enum? = @interface.is_a?(GObjectIntrospection::EnumInfo)
 
     # Nil for a plain type.

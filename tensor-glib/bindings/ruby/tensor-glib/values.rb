@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "direct"
+require_relative "fibers"
 require_relative "native"
 
 module GTensor
@@ -13,9 +15,16 @@ module GTensor
     # Ruby may keep a shorter String's bytes inside the object, which compaction moves.
     LONG_STRING = 4096
     BIG = ->(value) { value.is_a?(Integer) && !value.between?(-(2**63), (2**64) - 1) }
+    # Direct makes the literal as an argument, and this function gives it back.
+    LITERAL = Direct.new("g_object_ref", "Ot")
 
     class << self
+      # Whether Direct takes this number as it is, for a tensor or a scalar.
+      def plain?(value) = value.is_a?(Float) || (value.is_a?(Integer) && value.bit_length < 64)
+
       def tensor(value, function)
+        return literal(value) if plain?(value)
+
         case value
         when Tensor then value
         when Array then Tensor.from_array(value)
@@ -26,6 +35,13 @@ module GTensor
           kind, *parts = split(value, function)
           Tensor.public_send("literal_#{kind}", *parts)
         end
+      end
+
+      # Makes literals of the numbers in a converted argument, which may be a list.
+      def box_literals(value)
+        return value.map { box_literals(_1) } if value.is_a?(Array)
+
+        plain?(value) ? literal(value) : value
       end
 
       def expression(value, function)
@@ -42,23 +58,6 @@ module GTensor
 
         kind, *parts = split(value, function)
         Scalar.public_send("from_#{kind}", *parts)
-      end
-
-      def data_type(value, function)
-        case value
-        when DataType then value
-        when Symbol, String then DataType.from_name(value)
-        else raise TypeError,
-                   "#{function}: expected a DataType or its name, but found #{value.class}"
-        end
-      end
-
-      def device(value, function)
-        case value
-        when Device then value
-        when Symbol, String then Device.from_name(value)
-        else raise TypeError, "#{function}: expected a Device or its name, but found #{value.class}"
-        end
       end
 
       def bytes(data, function)
@@ -79,6 +78,11 @@ module GTensor
       end
 
       private
+
+      def literal(number)
+        Fibers.enter
+        LITERAL.get(number)
+      end
 
       # An Integer that is past 64 bits, from literals that aren't. Their arithmetic is exact.
       def join(value)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "along-axes"
+require_relative "direct"
 require_relative "function"
 require_relative "type"
 
@@ -7,6 +9,9 @@ module GTensor
   # Puts a Function in front of each method that Ruby-GNOME has made from the typelib, so that
   # whatever the library gains takes keywords and plain Ruby values with no code here.
   module Wrapping
+    # The AlongAxes behind each method of a tensor that has one, by name.
+    ALONG_AXES = {} # rubocop:disable Style/MutableConstant
+
     class << self
       def wrap_namespace(namespace)
         infos = GObjectIntrospection::Repository.default.to_enum(:each, namespace).to_a
@@ -38,20 +43,33 @@ module GTensor
       end
 
       def wrap_all(owner, infos)
-        functions = infos.filter_map do |info|
-          name = ruby_name(owner, info)
-          [name, wrap(owner, name, info)] if name
-        end.to_h
-        functions.each { |name, function| function.along_axes = functions["#{name}_axes"] }
+        getters, others = infos.partition { !owner.singleton_class? && plain_getter?(_1) }
+        getters.each { wrap_getter(owner, _1) } if [Tensor, DataType].include?(owner)
+        named = others.to_h { [ruby_name(owner, _1), _1] }.except(nil)
+        functions = named.to_h do |name, info|
+          [name, Function.new(name, info, owner.instance_method(name))]
+        end
+        named.each { |name, info| wrap(owner, name, info, with_twin(owner, name, functions)) }
       end
 
-      # The name that Ruby-GNOME gave the method, or nil for one that is left as it is: a plain
-      # getter, which needs no conversions, and ==, for which a stranger is unequal, not an error.
-      def ruby_name(owner, info)
-        return if plain_getter?(info) && !owner.singleton_class?
+      def with_twin(owner, name, functions)
+        twin = functions["#{name}_axes"] or return functions[name]
 
+        AlongAxes.new(functions[name], twin).tap { ALONG_AXES[name] = _1 if owner == Tensor }
+      end
+
+      # The name that Ruby-GNOME gave the method. It is nil for ==, which is left as it is, since a
+      # stranger is unequal, not an error.
+      def ruby_name(owner, info)
         short = info.name.sub(/\A(get|is|list)_/, "").sub(/\Ato_string\z/, "to_s")
         [info.name, "#{info.name}?", short, "#{short}?"].find { owner.method_defined?(_1, false) }
+      end
+
+      # A plain getter needs no conversions. Direct only makes it quicker.
+      def wrap_getter(owner, info)
+        name = ruby_name(owner, info)
+        direct = Direct.for(info)
+        replace(owner, name) { direct.get(self) } if name && direct
       end
 
       def plain_getter?(info)
@@ -59,8 +77,7 @@ module GTensor
           !(Type.new(info.return_type).kind in "Tensor" | "Bundle" | "Expression")
       end
 
-      def wrap(owner, name, info)
-        function = Function.new(name, info, owner.instance_method(name))
+      def wrap(owner, name, info, function)
         enumerable = !owner.singleton_class? && Enumerable.method_defined?(name)
         replace(owner, name) do |*arguments, **keywords, &block|
           next function.call(self, arguments, keywords, &block) unless block && enumerable
@@ -68,7 +85,6 @@ module GTensor
           Enumerable.instance_method(name).bind_call(self, *arguments, &block)
         end
         alias_setter(owner, name) if name.start_with?("set_") && info.n_in_args == 1
-        function
       end
 
       def alias_setter(owner, name)
