@@ -6,7 +6,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import cases, chart, device, report, summary, sweep
+from benchmarks import cases, chart, device, report, small_calls, summary, sweep
 from benchmarks.case import PEERS, M
 from benchmarks.from_c import build_driver, c_function
 from benchmarks.limits import Limits
@@ -16,7 +16,7 @@ from benchmarks.team import Member, WorkerError, ask_together, processors
 
 PAGE = Path(__file__).parents[2] / "doc/performance.md"
 TABLE = PAGE.with_name("performance-cases.md")
-CHECKS = ("sweep", "sharing")
+CHECKS = ("sweep", "sharing", "small-calls")
 # The rounds and their seconds, for the written cases and for the generated ones.
 PACES, SHORT_PACES = [(7, 0.012), (5, 0.004)], [(3, 0.008), (3, 0.002)]
 
@@ -41,8 +41,9 @@ def parse_arguments():
     options.peers = options.peers.split(",")
     if unknown := set(options.peers) - set(PEERS):
         parser.error(f"unknown peers: {', '.join(sorted(unknown))}")
-    if options.write and (options.names or options.short or set(options.peers) != set(PEERS)):
-        parser.error("--write takes a full run")
+    is_partial = options.names not in ([], ["small-calls"])
+    if options.write and (is_partial or options.short or set(options.peers) != set(PEERS)):
+        parser.error("--write takes a full run, or small-calls alone")
     options.checks = [name for name in CHECKS if name in options.names or not options.names]
     words = [name for name in options.names if name not in CHECKS]
     try:
@@ -108,12 +109,21 @@ def summarize(results):
     ]
 
 
-def write_pages(results, sections, notes):
-    def fill(page, parts):
-        page.write_text(report.replace_results(page.read_text(), "\n\n".join(filter(None, parts))))
+def fill(page, parts, heading=""):
+    text = "\n\n".join(filter(None, parts))
+    page.write_text(report.replace_results(page.read_text(), text, heading))
 
+
+def run_small_calls(options):
+    parts = small_calls.run(options.peers, options.short, options.verbose)
+    print("### Small calls", *parts, "", sep="\n\n")
+    if options.write:
+        fill(PAGE, parts, "## Small calls")
+
+
+def write_pages(results, sections, notes):
     PAGE.with_suffix(".svg").write_text(chart.draw(summary.bars(results)))
-    fill(PAGE, sections)
+    fill(PAGE, sections, "## Results")
     families = summary.grouped(results, lambda result: result.family)
     tables = [f"## {family}\n\n{report.case_table(each)}" for family, each in families.items()]
     fill(TABLE, [*tables, notes and f"## Peers that were left out\n\n{notes}"])
@@ -127,6 +137,10 @@ def main():
     if options.list:
         print("\n".join(f"{family}: {case.name}" for family, case in options.cases))
         return 0
+    if "small-calls" in options.checks:
+        run_small_calls(options)
+        if options.names == ["small-calls"]:
+            return 0
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tensor-glib-")))

@@ -166,6 +166,7 @@ def sharing_summary(idle_share, speeds):
     )
 
 
-def replace_results(page, text):
-    before, rest = page.split(BEGIN)
-    return f"{before}{BEGIN}\n\n{text}\n\n{END}{rest.split(END)[1]}"
+def replace_results(page, text, heading=""):
+    """Fills the first place for results that follows the heading."""
+    start = page.index(BEGIN, page.index(heading))
+    return f"{page[:start]}{BEGIN}\n\n{text}\n\n{page[page.index(END, start) :]}"

@@ -5,6 +5,7 @@ import inspect
 import json
 import pkgutil
 import re
+import types
 from pathlib import Path
 
 import gtensor
@@ -36,7 +37,11 @@ def list_signature(name, function):
             each.VAR_KEYWORD: "**",
         }[each.kind]
         if each.default is not each.empty:
-            optional.append(f"{name} optional {spelling} = {each.default!r}")
+            # An option that may come by position too keeps its line as a keyword.
+            spellings = (
+                {spelling, each.name} if each.kind == each.POSITIONAL_OR_KEYWORD else [spelling]
+            )
+            optional += (f"{name} optional {one} = {each.default!r}" for one in spellings)
         else:
             required.append(f"{place}" if each.name == "self" else spelling)
     return [f"{name} ({', '.join(required)})", *optional]
@@ -53,11 +58,11 @@ def list_class(name, cls):
     members.pop("__slotnames__", None)
     for key in members:
         member = inspect.getattr_static(cls, key)
-        if CLASS_FURNITURE.match(key) or hasattr(getattr(cls, key), "untranslated"):
+        if CLASS_FURNITURE.match(key) or not hasattr(cls, key):
             continue
-        if isinstance(member, property):
-            yield f"{name}.{key} property{' writable' * bool(member.fset)}"
-        elif inspect.isfunction(getattr(cls, key)):
+        if isinstance(member, property | types.GetSetDescriptorType):
+            yield f"{name}.{key} property{' writable' * bool(getattr(member, 'fset', None))}"
+        elif inspect.isroutine(getattr(cls, key)):
             yield from list_signature(f"{name}.{key}", getattr(cls, key))
         else:
             yield f"{name}.{key}"

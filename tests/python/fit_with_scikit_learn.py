@@ -1,6 +1,7 @@
-"""Fits estimators to tensors and to NumPy's arrays, and names each whose results agree."""
+"""Runs scikit-learn and SciPy on tensors and on NumPy's arrays, and names what agrees."""
 
 import numpy as np
+import scipy.signal
 import sklearn
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -23,3 +24,10 @@ for estimator, methods in [
         assert isinstance(result, gt.Tensor)
         np.testing.assert_allclose(result.tolist(), getattr(reference, method)(samples), atol=1e-9)
     print(type(estimator).__name__)
+
+# Both call `lstsq` with `rcond`.
+for function, arguments in [(scipy.signal.detrend, []), (scipy.signal.savgol_filter, [5, 2])]:
+    result = function(gt.asarray(samples[:, 0]), *arguments)
+    assert isinstance(result, gt.Tensor)
+    np.testing.assert_allclose(result, function(samples[:, 0], *arguments), atol=1e-12)
+    print(function.__name__)

@@ -102,7 +102,7 @@ def test_numpy_never_stands_in():
 
 
 def count_library_calls():
-    """Runs on a worker, and counts its calls into C on tensors that have elements."""
+    """Runs on a worker, and counts its calls of the library on tensors that have elements."""
     calls = gtensor.calls = Counter()
 
     def counting(name, function):
@@ -112,8 +112,8 @@ def count_library_calls():
 
         return call
 
-    for name in ("matmul", "sum_axes"):
-        setattr(gtensor.Tensor, name, counting(name, getattr(gtensor.Tensor, name)))
+    _numpy_calls.UFUNCS[np.matmul] = counting("matmul", gtensor.matmul)
+    gtensor.Tensor.sum = counting("sum", gtensor.Tensor.sum)
 
 
 def test_cluster_of_two_processes(rng):
@@ -141,7 +141,7 @@ def test_cluster_of_two_processes(rng):
 
         assert to_tensor(x @ y).tolist() == (a @ b).tolist()
         assert to_tensor(x.sum(axis=0)).tolist() == a.sum(axis=0).tolist()
-        assert sum(client.run(lambda: gtensor.calls["sum_axes"]).values()) >= 16
+        assert sum(client.run(lambda: gtensor.calls["sum"]).values()) >= 16
 
         # NumPy adds in bf16, and stops counting at 256.
         ones = np.ones((1024, 2), ml_dtypes.bfloat16)

@@ -28,9 +28,9 @@ def test_einops(rng, apply):
     np.testing.assert_array_equal(unwrap(result), apply(einops, array), strict=True)
 
 
-def test_scikit_learn():
+def test_scikit_learn_and_scipy():
     # SciPy reads the variable as it is imported, so this takes a process of its own.
     program = Path(__file__).with_name("fit_with_scikit_learn.py")
     env = os.environ | {"SCIPY_ARRAY_API": "1"}
     output = subprocess.check_output([sys.executable, program], env=env, text=True)
-    assert output.split() == ["PCA", "LinearDiscriminantAnalysis"]
+    assert output.split() == ["PCA", "LinearDiscriminantAnalysis", "detrend", "savgol_filter"]

@@ -24,7 +24,7 @@ def _advise(cls: type, name: str) -> str:
     if hasattr(cls, f"set_{name}") and name not in _ADVICE:
         return f"call set_{name}"
     public = [each for each in dir(cls) if not each.startswith("_")]
-    members = {each: getattr(cls, each) for each in public}
+    members = {each: getattr(cls, each, None) for each in public}
     # PyGObject makes a property of each field of GObject's struct too, with a setter from C.
     writable = [
         each

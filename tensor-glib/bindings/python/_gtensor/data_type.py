@@ -64,6 +64,11 @@ class DataType(GTensor.DataType):
         return "biufc"[self.get_category()]
 
     @property
+    def type(self) -> Any:
+        """NumPy's class for numbers of this type."""
+        return to_numpy_dtype(self).type
+
+    @property
     def __numpy_dtype__(self) -> Any:
         return to_numpy_dtype(self)
 

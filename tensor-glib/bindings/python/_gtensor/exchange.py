@@ -62,6 +62,14 @@ class ExchangeMixin:
             raise ValueError(f"__array__: converting {own_dtype} to {dtype} needs a copy")
         return shared.astype(dtype)
 
+    @property
+    def _typ(self: Any) -> str:
+        """pandas knows arrays by this, and reads any other sequence as labels, even booleans.
+
+        A mask therefore says that it wraps a NumPy array, which pandas then gets from `to_numpy`.
+        """
+        return "npy_extension" if self.ndim == 1 and self.dtype.is_bool() else "tensor"
+
     def to_numpy(self) -> Any:
         """Gives `numpy.asarray(self)`. Without it, matplotlib reads a matrix as a list of rows."""
         return self.__array__()

@@ -14,6 +14,7 @@ from _gtensor.autograd import GradientMixin
 from _gtensor.convert import Operand, as_operand, store
 from _gtensor.device import Device, DeviceLike, as_device, is_on_cpu
 from _gtensor.exchange import ExchangeMixin
+from _gtensor.methods.absent import AbsentMixin
 from _gtensor.methods.arranging import ArrangingMixin
 from _gtensor.methods.elements import ElementsMixin
 from _gtensor.methods.reductions import ReductionsMixin
@@ -25,6 +26,7 @@ API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
 class Tensor(
+    AbsentMixin,
     ArrangingMixin,
     ElementsMixin,
     ExchangeMixin,

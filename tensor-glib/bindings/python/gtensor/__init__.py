@@ -6,13 +6,13 @@ Most functions only convert their arguments and call C. The build writes those, 
 declarations, into `_gtensor_native`. The modules here hold the functions that do more.
 """
 
-import typing as _typing
 from math import e as e
 from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 
 from _gtensor_native.functions import *
+from gtensor import _einops as _einops
 from gtensor import _old_homes as _old_homes
 from gtensor import linalg as linalg
 from gtensor import nn as nn
@@ -29,7 +29,7 @@ from gtensor._files import *
 from gtensor._gradients import *
 from gtensor._inspection import *
 from gtensor._manipulation import *
-from gtensor._numpy_names import make_getattr as _make_getattr
+from gtensor._numpy_names import explain_missing_names as _explain_missing_names
 from gtensor._products import *
 from gtensor._reductions import *
 from gtensor._runtime import *
@@ -38,5 +38,4 @@ from gtensor._statistics import *
 
 newaxis = None
 
-if not _typing.TYPE_CHECKING:
-    __getattr__ = _make_getattr("gtensor")
+_explain_missing_names(globals())

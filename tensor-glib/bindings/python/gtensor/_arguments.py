@@ -26,6 +26,8 @@ _Value = TypeVar("_Value")
 
 
 def as_integers(values: Any) -> list[int]:
+    if type(values) is int:
+        return [values]
     return [*map(operator.index, [values] if is_single(values) else values)]
 
 

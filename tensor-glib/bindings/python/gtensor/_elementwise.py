@@ -50,7 +50,7 @@ def make_unary(operation: str, name: str) -> Unary:
     method: Callable[[Tensor], Tensor] = getattr(GTensor.Tensor, operation)
 
     def function(x: Any, /, *, out: Tensor | None = None) -> Tensor:
-        if out is None and isinstance(x, Tensor):
+        if out is None and type(x) is Tensor:
             return method(x)
         if are_symbolic(x):
             return apply(operation, x, out=out)
@@ -65,12 +65,13 @@ def make_binary(operation: str, name: str) -> Binary:
     method: Callable[..., Tensor] = getattr(GTensor.Tensor, operation)
 
     def function(x1: Operand, x2: Operand, /, *, out: Tensor | None = None) -> Tensor:
-        both_tensors = isinstance(x1, Tensor) and isinstance(x2, Tensor)
+        if out is None and type(x1) is Tensor and type(x2) is Tensor:
+            return method(x1, x2)
         if type(x1) is int and type(x2) is int:
             return _among_integers(operation, [x1, x2], out)
         # Looking for expressions only after this fails costs an eager call nothing.
         try:
-            operands: list[Any] = [x1, x2] if both_tensors else as_operands(x1, x2)
+            operands = as_operands(x1, x2)
         except TypeError:
             if not are_symbolic(x1, x2):
                 raise

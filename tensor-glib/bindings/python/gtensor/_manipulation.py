@@ -43,6 +43,7 @@ __all__ = [
     "squeeze",
     "stack",
     "take",
+    "transpose",
     "vstack",
 ]
 
@@ -119,6 +120,11 @@ def squeeze(x: Tensor, /, axis: Axes | None = None) -> Tensor:
 def reshape(x: Tensor, /, shape: Shape, order: Order = "C", *, copy: bool | None = None) -> Tensor:
     """Gives the elements another shape, in which one length may be -1."""
     return as_tensor(x).reshape(as_integers(shape), order=order, copy=copy)
+
+
+def transpose(x: Tensor, /, axes: Axes | None = None) -> Tensor:
+    """Views the axes reversed, or in the given order as `permute_dims` does."""
+    return as_tensor(x).transpose(axes)
 
 
 def sliding_window(

@@ -51,6 +51,10 @@ def _mask(x: Any, where: Any, filler: Operand) -> Any:
 
 
 def _make_total(name: str, neutral: bool, combine: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def total(x: Tensor, axis: Axes | None, keepdims: bool, initial: Any, where: Any) -> Tensor:
+        result = reduce(name, _mask(x, where, neutral), axis, keepdims)
+        return result if initial is None else combine(result, initial)
+
     def method(
         self: Tensor,
         axis: Axes | None = None,
@@ -62,12 +66,7 @@ def _make_total(name: str, neutral: bool, combine: Callable[..., Tensor]) -> Cal
     ) -> Tensor:
         if dtype is None and out is None and initial is None and where is True:
             return reduce(name, self, axis, keepdims)
-
-        def total(x: Tensor) -> Tensor:
-            result = reduce(name, _mask(x, where, neutral), axis, keepdims)
-            return result if initial is None else combine(result, initial)
-
-        return store(total_as(dtype, total, self), out)
+        return store(total_as(dtype, total, self, axis, keepdims, initial, where), out)
 
     return _describe(method, name)
 
@@ -108,7 +107,7 @@ def _make_test(name: str, neutral: bool) -> Callable[..., Tensor]:
     return _describe(method, name)
 
 
-def _make_plain(name: str) -> Callable[..., Tensor]:
+def _make_position(name: str) -> Callable[..., Tensor]:
     def method(
         self: Tensor,
         axis: Axes | None = None,
@@ -117,6 +116,22 @@ def _make_plain(name: str) -> Callable[..., Tensor]:
         keepdims: bool = _KEEPDIMS,
     ) -> Tensor:
         return store(reduce(name, self, axis, keepdims), out)
+
+    return _describe(method, name)
+
+
+def _make_other(name: str) -> Callable[..., Tensor]:
+    """For a reduction that is no method of NumPy's, such as `nanmean`."""
+
+    def method(
+        self: Tensor,
+        axis: Axes | None = None,
+        *,
+        dtype: DataTypeLike | None = None,
+        out: Tensor | None = None,
+        keepdims: bool = _KEEPDIMS,
+    ) -> Tensor:
+        return store(total_as(dtype, lambda x: reduce(name, x, axis, keepdims), self), out)
 
     return _describe(method, name)
 
@@ -169,8 +184,8 @@ class ReductionsMixin(Host):
     min = _make_extreme("min", C.minimum)
     all = _make_test("all", True)
     any = _make_test("any", False)
-    argmax = _make_plain("argmax")
-    argmin = _make_plain("argmin")
+    argmax = _make_position("argmax")
+    argmin = _make_position("argmin")
     std = _make_spread("std")
     var = _make_spread("var")
     cumsum = _make_running("cumsum", "cumulative_sum")
@@ -217,4 +232,4 @@ class ReductionsMixin(Host):
 
 
 for _name in set(WITH_AXES) - set(vars(ReductionsMixin)):
-    setattr(ReductionsMixin, _name, _make_plain(_name))
+    setattr(ReductionsMixin, _name, _make_other(_name))
