@@ -21,8 +21,9 @@ CASES = [
   "x.matmul(t)", "x.reshape(4, 2)", "x.transpose", "x.astype(:f32)", "x.softmax(-1)",
   "x.sum", "x.sum(0)", "x.mean(-1)", "x.argmax(1)", "x.sum([0, 1])", "n.sum(:batch)",
   "x.sum(axis: 0, keepdims: true)", "x.std(0, ddof: 1)",
-  "v[3]", "x[1, 2]", "v[1..3]", "x[0.., 1]", "v[i]", "v[3] = 1.0", "x[0] = r", "v[1..3] = 0",
-  "s.item", "x.shape", "Tensor.zeros([2, 4])"
+  "v[3]", "x[1, 2]", "v[1..3]", "x[0.., 1]", "v[i]", "v[[1, 2]]",
+  "v[3] = 1.0", "x[0] = r", "v[1..3] = 0",
+  "x == y", "v.to_a", "Tensor[1.0, 2.0, 3.0]", "s.item", "x.shape", "Tensor.zeros([2, 4])"
 ].freeze
 
 # Gives a lambda that runs a batch of the code, and gives the nanoseconds per call.

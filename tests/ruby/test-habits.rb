@@ -56,6 +56,16 @@ class TestAxesAndOptions < Test::Unit::TestCase
     assert_equal [:f64, 2], [@x.dtype.name.to_sym, @x.ndim]
   end
 
+  test "a few elements and many are converted alike" do
+    [63, 64, 65, 255, 256].each do |count|
+      integers = Array.new(count) { (2**62) - _1 }
+      mixed = Array.new(count) { _1.even? ? _1 + 0.5 : _1 }
+      assert_equal [integers, mixed], [Tensor[*integers].to_a, Tensor[*mixed].to_a]
+      assert_equal %w[i64 f64], [Tensor[*integers].dtype.name, Tensor[*mixed].dtype.name]
+      assert_equal mixed.reverse, Tensor[*mixed][[*0...count].reverse].to_a
+    end
+  end
+
   test "a call that could be misread says what to write" do
     {
       -> { @x.sum(0, true) } => "keep_dimensions:", -> { @x.std(1.0) } => "correction:",

@@ -23,6 +23,8 @@ typedef guintptr Value;
 
 /* Enough for direct.rb's MAX_PARAMETERS lists, with their lengths, and the error. */
 #define MAX_ARGUMENTS 25
+/* As in subscripts.rb, which makes a tensor of any more. */
+#define MAX_INDICES 64
 
 /* These are exported for the Ruby layer, which is installed with the library. They are no part of
  * the API. */
@@ -170,6 +172,33 @@ integer_at (Value array, glong place)
   return ruby.rb_num2ll (ruby.rb_ary_entry (array, place));
 }
 
+/* No item of a list is nil, which is what Ruby gives past the end. */
+static glong
+count_items (Value list)
+{
+  glong length = 0;
+
+  while (ruby.rb_ary_entry (list, length) != ruby.nil)
+    length++;
+  return length;
+}
+
+static void
+add_indices (Invocation *self, GTensorSubscript *subscript, Value list)
+{
+  gint64 indices[MAX_INDICES];
+  gint64 length = MIN (count_items (list), MAX_INDICES);
+  GTensor *tensor;
+
+  for (glong i = 0; i < length; i++)
+    indices[i] = integer_at (list, i);
+  tensor =
+      self->error == NULL ? gtensor_from_int64s (indices, length, &length, 1, &self->error) : NULL;
+  if (tensor != NULL)
+    gtensor_subscript_add_tensor (subscript, tensor);
+  g_clear_object (&tensor);
+}
+
 /* subscripts.rb describes the entries. */
 static GTensorSubscript *
 lower_subscript (Invocation *self, Value entries)
@@ -187,11 +216,13 @@ lower_subscript (Invocation *self, Value entries)
       gtensor_subscript_add_ellipsis (subscript);
     else if (has_class (entry, ruby.integer_class))
       gtensor_subscript_add_index (subscript, ruby.rb_num2ll (entry));
-    else if (has_class (entry, ruby.array_class))
+    else if (!has_class (entry, ruby.array_class))
+      gtensor_subscript_add_tensor (subscript, unwrap_tensor (self, entry));
+    else if (count_items (entry) == 1)
+      add_indices (self, subscript, ruby.rb_ary_entry (entry, 0));
+    else
       gtensor_subscript_add_slice (subscript, integer_at (entry, 0), integer_at (entry, 1),
                                    integer_at (entry, 2));
-    else
-      gtensor_subscript_add_tensor (subscript, unwrap_tensor (self, entry));
   return subscript;
 }
 
@@ -221,15 +252,27 @@ multiply_all (const gint64 *shape, glong length)
   return product;
 }
 
-/* Adds a C array and its length. No item is nil, which is what Ruby gives past the end. */
+static GDestroyNotify
+find_list_destroy (gchar kind)
+{
+  if (kind == 'Z')
+    return (GDestroyNotify) g_strfreev;
+  return kind == 'T' ? free_tensors : g_free;
+}
+
+static gchar *
+copy_text (Value text)
+{
+  return g_strdup (ruby.rb_string_value_cstr (&text));
+}
+
+/* Adds a C array and its length. */
 static void
 add_list (Invocation *self, gchar kind, Value list)
 {
-  glong length = 0;
+  glong length = count_items (list);
   gpointer items;
 
-  while (ruby.rb_ary_entry (list, length) != ruby.nil)
-    length++;
   items = g_try_new0 (gint64, length + 1);
   if (items == NULL)
     {
@@ -238,7 +281,7 @@ add_list (Invocation *self, gchar kind, Value list)
                              "no memory for a list of arguments");
       return;
     }
-  add_pointer (self, free_later (self, items, kind == 'T' ? free_tensors : g_free));
+  add_pointer (self, free_later (self, items, find_list_destroy (kind)));
   add_pointer (self, GSIZE_TO_POINTER (length));
   for (glong i = 0; i < length; i++)
     if (kind == 'I')
@@ -247,6 +290,8 @@ add_list (Invocation *self, gchar kind, Value list)
       ((gint64 *) items)[i] = integer_at (list, i);
     else if (kind == 'D')
       ((gdouble *) items)[i] = ruby.rb_num2dbl (ruby.rb_ary_entry (list, i));
+    else if (kind == 'Z')
+      ((gchar **) items)[i] = copy_text (ruby.rb_ary_entry (list, i));
     else
       ((GTensor **) items)[i] = new_list_item (self, ruby.rb_ary_entry (list, i));
   self->n_elements += (gdouble) length + (kind == 'S' ? multiply_all (items, length) : 0);
@@ -388,9 +433,13 @@ lift_list (gchar kind, gpointer items, gsize length)
   Value list = ruby.rb_ary_new ();
 
   for (gsize i = 0; i < length; i++)
-    ruby.rb_ary_push (list, kind == 'T' ? take (((GTensor **) items)[i])
-                                        : ruby.rb_ll2inum (((gint64 *) items)[i]));
-  if (kind == 'T')
+    if (kind == 'T')
+      ruby.rb_ary_push (list, take (((GTensor **) items)[i]));
+    else if (kind == 'D')
+      ruby.rb_ary_push (list, ruby.rb_float_new (((gdouble *) items)[i]));
+    else
+      ruby.rb_ary_push (list, ruby.rb_ll2inum (((gint64 *) items)[i]));
+  if (kind != 'S')
     g_free (items);
   return list;
 }

@@ -11,7 +11,7 @@ module GTensor
   # It trusts the values, so they must be what Parameter#convert gives. Besides the letters in the
   # tables below, there are these:
   #
-  #   o  an object that stays the giver's      S  a list of int64 that is a shape
+  #   o  an object that stays the giver's      S  a shape, or other int64s that stay the giver's
   #   O  an object that the caller takes over  >  where to put a further tensor
   #   n  a scalar, given as its Ruby number    #  where to put the length of the result
   class Direct
@@ -19,7 +19,7 @@ module GTensor
       "boolean" => "b", "double" => "d", "int32" => "i", "int64" => "q", "utf8" => "z",
       "Scalar" => "s", "Subscript" => "x", "Tensor" => "t"
     }.freeze
-    LISTS = {"double" => "D", "int32" => "I", "int64" => "Q", "Tensor" => "T"}.freeze
+    LISTS = {"double" => "D", "int32" => "I", "int64" => "Q", "utf8" => "Z", "Tensor" => "T"}.freeze
     RESULTS = {
       "boolean" => "b", "double" => "d", "int32" => "i", "int64" => "q", "uint64" => "u"
     }.freeze
@@ -93,7 +93,7 @@ module GTensor
       def list_letter(info, type, owner)
         return unless info.args.count { _1.direction.nick != "in" } == 1
 
-        {%w[Tensor everything] => "T", %w[int64 nothing] => "Q"}[[type.kind, owner]]
+        {%w[Tensor everything] => "T", %w[int64 nothing] => "S"}[[type.kind, owner]]
       end
     end
 

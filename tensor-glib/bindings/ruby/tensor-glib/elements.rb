@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "direct"
 require_relative "packing"
 
 module GTensor
@@ -15,8 +16,24 @@ module GTensor
       "complex" => "c128"
     }.freeze
     TRUTH_VALUES = {false => 0, true => 1}.compare_by_identity.freeze
+    # Packing costs more than it saves for fewer elements than this, which also need no report to
+    # the collector. They go through these functions where they can.
+    FEW = Memory::FEW_ELEMENTS
+    FROM_DOUBLES = Direct.new("gtensor_from_doubles", "ODS", method: false)
+    FROM_INT64S = Direct.new("gtensor_from_int64s", "OQS", method: false)
+    TO_DOUBLES = Direct.new("gtensor_to_doubles", "Dt#")
+    TO_INT64S = Direct.new("gtensor_to_int64s", "Qt#")
+    CPU = Device.cpu
 
     class << self
+      # Gives nil unless the values are a few Integers or Floats, with no type asked for.
+      def to_small_tensor(values, shape)
+        return unless values.size.between?(1, FEW - 1) && values.all? { Values.plain?(_1) }
+
+        Fibers.enter
+        (values.all?(Integer) ? FROM_INT64S : FROM_DOUBLES).call(nil, [values, shape])
+      end
+
       def to_tensor(values, shape, data_type)
         kind = find_kind(values)
         values = values.map { |value| TRUTH_VALUES.fetch(value, value) }
@@ -27,6 +44,18 @@ module GTensor
       end
 
       def from_tensor(tensor)
+        if tensor.size < FEW && tensor.device.equal?(CPU)
+          case tensor.value_data_type
+          when FloatingPointDataType then return TO_DOUBLES.get(tensor)
+          when Int64DataType, Int32DataType then return TO_INT64S.get(tensor)
+          end
+        end
+        unpack(tensor)
+      end
+
+      private
+
+      def unpack(tensor)
         kind = WIDEST.fetch(tensor.value_data_type.category.nick)
         # The elements move to the CPU before they are widened, since a GPU may lack the wide type.
         fetched = tensor.to_device(Device.cpu)
@@ -40,8 +69,6 @@ module GTensor
         else values
         end
       end
-
-      private
 
       def find_kind(values)
         numbers = values.grep_v(true).grep_v(false)

@@ -6,17 +6,17 @@ module GTensor
   class Tensor
     # C compares this many elements in about a millisecond.
     EQUALITY_PIECE = 1 << 20
-    private_constant :EQUALITY_PIECE
+    EQUAL = Direct.new("gtensor_equal", "btt")
+    private_constant :EQUALITY_PIECE, :EQUAL
 
-    alias equal_at_once ==
-    private :equal_at_once
+    remove_method :==
 
     # A 0-d tensor equals its number, and any other the nested Arrays of its numbers.
     #
     # C's comparison has no error to be cancelled with, so large tensors go to it in pieces.
     def ==(other)
-      return holds?(other) if other in Numeric | Array | true | false
-      return equal_at_once(other) unless size > EQUALITY_PIECE && comparable?(other)
+      return (other in Numeric | Array | true | false) && holds?(other) unless other.is_a?(Tensor)
+      return EQUAL.call(self, [other]) unless size > EQUALITY_PIECE && comparable?(other)
 
       halves_along(axis = outermost_axis).zip(other.halves_along(axis)).all? { _1 == _2 }
     end
@@ -48,7 +48,7 @@ module GTensor
     end
 
     def comparable?(other)
-      other.is_a?(Tensor) && other.shape == shape && !released? && !other.released?
+      other.shape == shape && !released? && !other.released?
     end
 
     def outermost_axis = shape.each_index.select { shape[_1] > 1 }.max_by { strides[_1].abs }

@@ -7,6 +7,9 @@ module GTensor
   # Lets Math.sqrt and its kin take a tensor of one element. Math accepts only a Numeric, which a
   # GLib::Object can't be, and asks no other class for help. So these methods stand in front of it.
   module MathFunctions
+    # Stands for a base that wasn't given.
+    NATURAL = Object.new.freeze
+
     # Gives the number in a tensor, or in a plain number of a fused block.
     def self.number(value, function)
       case value
@@ -31,19 +34,23 @@ module GTensor
 
     # Every program's calls of Math pay for these, and a block or a splat would cost several times
     # as much as a plain method.
-    Math.singleton_methods(false).each do |name|
-      arity = Math.method(name).arity
-      if arity == 1
-        module_eval <<~RUBY, __FILE__, __LINE__ + 1
-          # def sqrt(x) = x.is_a?(Numeric) ? super : super(MathFunctions.number(x, :sqrt))
-          def #{name}(x) = x.is_a?(Numeric) ? super : super(MathFunctions.number(x, :#{name}))
-        RUBY
-      else
-        module_eval <<~RUBY, __FILE__, __LINE__ + 1
-          # def log(*all) = all.all?(Numeric) ? super : super(*all.map { MathFunctions.number(_1, :log) })
-          def #{name}(*all) = all.all?(Numeric) ? super : super(*all.map { MathFunctions.number(_1, :#{name}) })
-        RUBY
-      end
+    Math.singleton_methods(false).select { Math.method(_1).arity.positive? }.each do |name|
+      parameters = %w[x y].first(Math.method(name).arity)
+      module_eval <<~RUBY, __FILE__, __LINE__ + 1
+        # def sqrt(x)
+        #   return super if x.is_a?(Numeric)
+        #   super(MathFunctions.number(x, :sqrt))
+        # end
+        def #{name}(#{parameters.join(', ')})
+          return super if #{parameters.map { "#{_1}.is_a?(Numeric)" }.join(' && ')}
+          super(#{parameters.map { "MathFunctions.number(#{_1}, :#{name})" }.join(', ')})
+        end
+      RUBY
+    end
+
+    def log(value, base = NATURAL)
+      value = MathFunctions.number(value, :log) unless value.is_a?(Numeric)
+      NATURAL.equal?(base) ? super(value) : super(value, MathFunctions.number(base, :log))
     end
 
     # For a class that includes Math.

@@ -11,12 +11,16 @@ module GTensor
         shape = find_shape(data)
         # Arrays that repeat one row can describe more elements than fit in memory. This trial
         # allocation then fails at once, before they are flattened.
-        Tensor.empty(:f64, shape).release
-        Elements.to_tensor(flatten(data, shape), shape, data_type)
+        Tensor.empty(:f64, shape).release if shape.reduce(1) { _1 * [_2, 1].max } >= Elements::FEW
+        values = flatten(data, shape)
+        small = Elements.to_small_tensor(values, shape) unless data_type
+        small || Elements.to_tensor(values, shape, data_type)
       end
 
       def from_tensor(tensor)
         shape = tensor.shape
+        return Elements.from_tensor(tensor) if shape.size < 2
+
         (shape.size - 1).downto(1).reduce(Elements.from_tensor(tensor)) do |items, axis|
           Array.new(shape.take(axis).reduce(:*)) { |i| items[i * shape[axis], shape[axis]] }
         end
@@ -38,6 +42,8 @@ module GTensor
       end
 
       def flatten(data, shape)
+        return data if shape.size == 1 && data.none?(Array)
+
         values = shape.each_with_index.reduce([data]) do |rows, (length, axis)|
           rows.each_with_object([]) { |row, items| items.concat(check_row(row, length, axis)) }
         end

@@ -4,10 +4,12 @@ require_relative "direct"
 
 module GTensor
   # Turns what stands between Ruby's brackets into the Array from which Direct makes a Subscript.
-  # Each of its entries is an Integer, a tensor, [start, stop, step], NEW_AXIS or ELLIPSIS.
+  # Each of its entries is an Integer, a tensor, [start, stop, step], NEW_AXIS, ELLIPSIS, or an
+  # Array whose one item is a short Array of Integers.
   module Subscripts
     NEW_AXIS = true
     ELLIPSIS = false
+    MAX_INDICES = 64
     LAST = (2**63) - 1
     FIRST = -(2**63)
     # Numo's spellings.
@@ -46,6 +48,7 @@ module GTensor
         when Integer then check_size(entry)
         when Range then slice(entry, 1)
         when Tensor then entry
+        when Array then indices(entry)
         else convert_rare_entry(entry)
         end
       end
@@ -53,11 +56,15 @@ module GTensor
       def convert_rare_entry(entry)
         case entry
         when Enumerator::ArithmeticSequence then slice(entry, check_size(bound(entry.step, entry)))
-        when Array then Tensor.from_array(entry, (:i64 if entry.empty?))
         when :new_axis then NEW_AXIS
         when :ellipsis then ELLIPSIS
         else refuse(entry)
         end
+      end
+
+      def indices(list)
+        short = list.size <= MAX_INDICES && list.all? { _1.is_a?(Integer) && _1.bit_length < 64 }
+        short ? [list] : Tensor.from_array(list)
       end
 
       def refuse(entry)
