@@ -34,8 +34,8 @@ OWN_SYNONYMS: dict[str, dict[str, list[str]]] = {
 }
 # As in NumPy, these take the type to compute in.
 CASTING = re.compile(r"(nan|cumulative_)?(sum|prod|mean|std|var)")
-# The twin of f is f_axes or f_decimals, and has a parameter of that name.
-TWIN_SUFFIXES = ("axes", "decimals")
+# The twin of f is f_axes or f_decimals, which adds a parameter of that name, or f_full.
+TWIN_SUFFIXES = ("axes", "decimals", "full")
 
 
 @dataclass
@@ -100,7 +100,7 @@ def find_twin(owner: Owner, function: Function) -> Function | None:
     for suffix in TWIN_SUFFIXES:
         for each in owner.functions:
             if each.name == f"{function.name}_{suffix}" and "operation" in each.attributes:
-                names = {p.name for p in each.inputs}
+                names = {p.name for p in each.inputs} | {"full"}
                 if suffix in names and all({p.name, f"{p.name}s"} & names for p in function.inputs):
                     return each
     return None
@@ -112,7 +112,7 @@ def place_twin(parameters: list[Parameter]) -> list[int]:
     If a setting had to make way, no more come by position: x.std(0, true) means `unbiased` in
     PyTorch.
     """
-    suffix = next(i for i, each in enumerate(parameters) if each.name in TWIN_SUFFIXES)
+    suffix = next((i for i, each in enumerate(parameters) if each.name in TWIN_SUFFIXES), 0)
     before = [
         i for i, p in enumerate(parameters[:suffix]) if not p.is_optional or p.name == "order"
     ]
@@ -129,6 +129,16 @@ def find_form(owner: Owner, function: Function) -> Form:
         parameters.append(Parameter("data_type", ["dtype"], None, is_optional=True))
         form.casts = True
     return form
+
+
+def find_axis_first(form: Form) -> list[Form]:
+    """The further form of a reduction that starts with a tensor: see joinTwins in twins.js."""
+    names = [each.name for each in form.parameters]
+    first = form.parameters[0].value if form.twin and "axes" in names else None
+    if first is None or first.type != "Tensor":
+        return []
+    named = [replace(form.parameters[0], is_optional=True), *form.parameters[1:]]
+    return [replace(form, parameters=named, places=form.places[1:])]
 
 
 def find_type_last(form: Form) -> list[Form]:

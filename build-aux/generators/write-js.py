@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gir import Function, Namespace, Node, Owner, Value
-from js_forms import Form, Parameter, find_form, find_type_last, inputs_of, list_names, takes_one
+from js_forms import Form, Parameter, find_axis_first, find_form, find_type_last, inputs_of, list_names, takes_one
 
 GIR = Namespace(sys.argv[1])
 CONVERTING = {"Bundle", "DataType", "Device", "Expression", "FileOptions", "Generator"}
@@ -148,7 +148,7 @@ def declare_inputs(owner: Owner, function: Function) -> Iterator[str]:
         yield ", ".join(f"{p.name}: {type_of(p, is_input=True)}" for p in inputs_of(function))
         return
     form = find_form(owner, function)
-    for each in find_type_last(form):
+    for each in find_type_last(form) + find_axis_first(form):
         yield from declare_form(function, each)
     yield from declare_form(function, form)
 

@@ -35,7 +35,9 @@ export function findIntegerTest({name: caller, writes}, parameter) {
         return (receiver, values) => BITWISE.has(values[0]) || holdsIntegers(values[2]);
     // Labels have an axis less than the scores, and probabilities don't.
     case 'cross_entropy':
-        return (receiver, values) => findShape(values[0]).length < receiver.get_n_dimensions();
+    case 'cross_entropy_full':
+        return parameter.name === 'target' &&
+            ((receiver, values) => findShape(values[0]).length < receiver.get_n_dimensions());
     default:
         return false;
     }
