@@ -26,6 +26,9 @@ SYNONYMS = {
 }
 # Those that suit only the functions whose names match.
 OWN_SYNONYMS: dict[str, dict[str, list[str]]] = {
+    "choice": {"weights": ["p"]},
+    "cov": {"frequencies": ["fweights"], "weights": ["aweights"]},
+    "polyfit": {"degree": ["deg"]},
     "clip": {"low": ["min"], "high": ["max"]},
     "diag|eye|tri[lu]": {"offset": ["k"]},
     "diff": {"order": ["n"]},

@@ -10,7 +10,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gir import Function, Namespace, Node, Owner, Value
-from js_forms import Form, Parameter, find_axis_first, find_form, find_type_last, inputs_of, list_names, takes_one
+from js_forms import (
+    Form,
+    Parameter,
+    find_axis_first,
+    find_form,
+    find_type_last,
+    inputs_of,
+    list_names,
+    takes_one,
+)
 
 GIR = Namespace(sys.argv[1])
 CONVERTING = {"Bundle", "DataType", "Device", "Expression", "FileOptions", "Generator"}

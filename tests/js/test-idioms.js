@@ -85,6 +85,9 @@ test('an axis comes first', () => {
     assertSame([x.argmax(1).toArray(), x.sum([0, 1]).toArray()], [[2n, 1n], 22]);
     assertSame([x.sum(1, true).toArray(), x.sum(null, true).toArray()], [[[6], [16]], [[22]]]);
     assertSame([x.quantile(1, 0).toArray(), x.vector_norm(1).item()], [[5, 8, 3], 22]);
+    for (const mean of [x.average(0, {weights: [3, 1]}), x.average([0], {weights: [3, 1]}),
+        x.average([3, 1], 'batch')])
+        assertSame(mean.toArray(), [2, 3.5, 3]);
     assertSame(x.flip(0).roll(1, 'class').toArray(), [[3, 5, 8], [3, 1, 2]]);
     assertSame(Tensor.ones([1, 2, 1]).squeeze(0).shape, [2, 1]);
 });
@@ -97,7 +100,8 @@ test('every reduction takes an axis and keepdims, eager or fused', () => {
     assertSame(twins.length > 20, true);
     for (const {name, parameters, isReduction} of twins) {
         const before = parameters.slice(0, parameters.findIndex(each => each.name === 'axes'));
-        const inC = before.map(each => 'default' in each ? undefined : each.isList ? [0.5] : 0.5);
+        const sample = ({kind, isList}) => kind === 'Tensor' ? x : isList ? [0.5] : 0.5;
+        const inC = before.map(each => 'default' in each ? undefined : sample(each));
         const required = inC.filter(each => each !== undefined);
         const method = name.slice(0, -5);
 
@@ -172,6 +176,8 @@ test('a habit that would mean something else is refused', () => {
         [() => x.scaled_dot_product_attention(x, x, 0.1), 'dropout'],
         [() => x.layer_norm(1e-5), 'eps'],
         [() => x.layer_norm([2]), 'weight'],
+        [() => x.trapezoid(0), 'spacing, axis'],
+        [() => x.average(1), 'weights is missing'],
         [() => x.where(x.gt(2), 0), 'mask.where(x, y)'],
         [() => x.sort(0, 'ascending'), 'boolean'],
         [() => x.mse_loss(x, false), 'one of'],

@@ -78,6 +78,7 @@ const ARRAY_FUNCTIONS = {
     'Tensor.nonzero': x => x.nonzero(),
     'Tensor.split': x => x.split([1]),
     'Tensor.split_evenly': x => x.split_evenly(2),
+    'Tensor.unravel_index': x => x.astype('i64').unravel_index([2, 2]),
     'Tensor.unstack': x => x.unstack(),
     'Tensor.value_and_gradients': x => {
         const variable = x.to_variable();

@@ -125,6 +125,8 @@ test('one element is formatted as a Number is', () => {
     assertSame([x.toFixed(2), x.toPrecision(2), x.toExponential(1), x.toLocaleString('de')],
         ['1234.57', '1.2e+3', '1.2e+3', (1234.5678).toLocaleString('de')]);
     assertSame(Tensor.fromArray(2n ** 62n + 1n).toFixed(1), '4611686018427387905.0');
+    assertSame([x.round(2), x.round({decimals: -2}), x.round()].map(Number), [1234.57, 1200, 1235]);
+    assertThrows(() => fuse((v, digits) => v.round(digits))(x, 2), TypeError, 'fuse');
     for (const value of [3, 1 / 3, 1e21, NaN, -Infinity])
         assertSame(`${Tensor.fromArray(value)}`, `${value}`);
     assertSame([`${Tensor.fromArray(0.1, 'f32')}`, `${pixels()}`], ['0.1', '[100, 200]']);

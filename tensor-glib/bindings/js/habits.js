@@ -112,16 +112,18 @@ function checkWhere(receiver, [first]) {
 }
 
 // A plain value at the place of an optional tensor is most often meant for a later parameter, as in
-// q.scaled_dot_product_attention(k, v, true) and x.layer_norm(1e-5), or is PyTorch's shape, as in
-// x.layer_norm([4]). By name it is taken as it is.
+// q.scaled_dot_product_attention(k, v, true), x.layer_norm(1e-5) and x.trapezoid(0), or is
+// PyTorch's shape, as in x.layer_norm([4]). By name it is taken as it is.
 function checkOptionalTensors({name, parameters, isLayer}, places, receiver, values) {
     for (const place of places) {
         const [value, parameter] = [values[place], parameters[place]];
         const isShape = name.endsWith('_norm') && Array.isArray(value) && value.length === 1 &&
             value[0] > 1 && value[0] === receiver.shape.pop();
         const isSetting = typeof value === 'number' && isLayer && parameter.name !== 'scale';
+        const isAxis = values.length === 1 && Number.isInteger(value) &&
+            parameters.some(each => each.isAxis) && Math.abs(value + 0.5) < receiver.ndim;
 
-        if (typeof value === 'boolean' || isSetting || isShape) {
+        if (typeof value === 'boolean' || isSetting || isShape || isAxis) {
             const known = parameters.filter(each => 'default' in each).map(each => each.names[0]);
             throw new TypeError(`${name}: ${JSON.stringify(value)} would be taken as the tensor ` +
                 `${parameter.name}: name the one that you mean, of {${known.join(', ')}}`);
