@@ -34,8 +34,6 @@ clear_gathered (Gathered *self)
   g_free (self->numbers);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Gathered, clear_gathered)
-
 static gboolean
 is_plain_number (PyObject *value)
 {
@@ -56,6 +54,16 @@ take_step (Gathered *self)
   return ++self->n_steps % PIECE_LENGTH != 0 || PyErr_CheckSignals () == 0;
 }
 
+/* What is no number may be an array. The hook's exception tells the caller, who can convert that. */
+static gboolean
+check_number (PyObject *value)
+{
+  g_autoptr (PyObject) number =
+      is_plain_number (value) ? Py_NewRef (value) : GT_CALL_HOOK (as_plain_number, value);
+
+  return number != NULL;
+}
+
 /* Follows the first items down. */
 static gboolean
 find_shape (Gathered *self, PyObject *data)
@@ -64,11 +72,7 @@ find_shape (Gathered *self, PyObject *data)
   Py_ssize_t length;
 
   if (!is_sequence (data))
-    {
-      if (!is_plain_number (data))
-        first = GT_CALL_HOOK (as_plain_number, data);
-      return !PyErr_Occurred ();
-    }
+    return check_number (data);
   if (self->n_dimensions == GTENSOR_MAX_DIMENSIONS)
     {
       PyErr_Format (PyExc_ValueError,
@@ -134,13 +138,11 @@ gather_number (Gathered *self, PyObject *item)
 static gboolean
 report_ragged (const Gathered *self, gsize axis, PyObject *row)
 {
-  g_autoptr (PyObject) number = NULL;
   g_autoptr (PyObject) found = NULL;
 
   if (is_sequence (row))
     found = PyLong_FromSsize_t (PySequence_Size (row));
-  /* What is no number either may be an array, which the caller knows how to convert. */
-  else if ((number = GT_CALL_HOOK (as_plain_number, row)) != NULL)
+  else if (check_number (row))
     found = PyType_GetName (Py_TYPE (row));
   if (found != NULL && !PyErr_Occurred ())
     PyErr_Format (PyExc_ValueError,
@@ -349,8 +351,9 @@ make_tensor (Gathered *self, GTensorDataType *given)
 PyObject *
 gt_from_list (PyObject *module, PyObject *arguments)
 {
-  g_auto (Gathered) gathered = { 0 };
+  Gathered gathered = { 0 };
   PyObject *data, *type;
+  PyObject *tensor;
   GTensorDataType *wanted;
 
   if (!PyArg_UnpackTuple (arguments, "from_list", 2, 2, &data, &type))
@@ -359,8 +362,7 @@ gt_from_list (PyObject *module, PyObject *arguments)
   if (wanted == NULL && type != Py_None)
     return PyErr_Format (PyExc_TypeError, "from_list: expected a GTensor.DataType, but found %R",
                          type);
-  if (!gather_all (&gathered, data))
-    return NULL;
-  return Py_BuildValue ("NN", make_tensor (&gathered, wanted),
-                        PyBool_FromLong (gathered.has_foreign));
+  tensor = gather_all (&gathered, data) ? make_tensor (&gathered, wanted) : NULL;
+  clear_gathered (&gathered);
+  return Py_BuildValue ("NO", tensor, gathered.has_foreign ? Py_True : Py_False);
 }

@@ -91,30 +91,35 @@ add_tensor (GTensorSubscript *subscript, GTensor *indices)
   return TRUE;
 }
 
+/* For an item that is an int or a tensor. */
+static gboolean
+add_indices (GTensorSubscript *subscript, PyObject *item)
+{
+  GTensor *indices;
+
+  if (PyLong_CheckExact (item))
+    return add_index (subscript, item);
+  indices = gt_require_tensor (item);
+  return indices != NULL && add_tensor (subscript, indices);
+}
+
 static gboolean
 add_item (GTensorSubscript *subscript, PyObject *item, PyObject *base)
 {
   g_autoptr (PyObject) converted = NULL;
-  GTensor *indices;
 
-  if (item == Py_None)
-    gtensor_subscript_add_new_axis (subscript);
-  else if (item == Py_Ellipsis)
-    gtensor_subscript_add_ellipsis (subscript);
-  else if (PySlice_Check (item))
-    return add_slice (subscript, item);
-  else
+  if (item == Py_None || item == Py_Ellipsis)
     {
-      if (!PyLong_CheckExact (item) && gt_unwrap_tensor (item) == NULL)
-        item = converted = GT_CALL_HOOK (as_index, item, base);
-      if (item == NULL)
-        return FALSE;
-      if (PyLong_CheckExact (item))
-        return add_index (subscript, item);
-      indices = gt_require_tensor (item);
-      return indices != NULL && add_tensor (subscript, indices);
+      (item == Py_None ? gtensor_subscript_add_new_axis
+                       : gtensor_subscript_add_ellipsis) (subscript);
+      return TRUE;
     }
-  return TRUE;
+  if (PySlice_Check (item))
+    return add_slice (subscript, item);
+  if (PyLong_CheckExact (item) || gt_unwrap_tensor (item) != NULL)
+    return add_indices (subscript, item);
+  converted = GT_CALL_HOOK (as_index, item, base);
+  return converted != NULL && add_indices (subscript, converted);
 }
 
 /* Adds what stands between the brackets after @base. */

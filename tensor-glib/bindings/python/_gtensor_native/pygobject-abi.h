@@ -12,8 +12,6 @@ typedef struct
 {
   PyObject base;
   GObject *object;
-  /* NULL until it has an attribute. In recent releases it is never NULL. */
-  PyObject *attributes;
 } GtWrapper;
 
 /* What the capsule gi._gobject._PyGObject_API points to. */
