@@ -105,6 +105,58 @@ choose_axes (GtCall *call, GTensor *self, GTensor *weight)
   return (GtAxisSet){ .mask = GT_FIRST_AXES (rank) & ~GT_FIRST_AXES (MAX (rank - n_last, 0)) };
 }
 
+/* Whether, broadcast as it is, @parameter has the name of an axis that isn't among @axes. */
+static gboolean
+names_other_axis (GTensor *self, GTensor *parameter, GtAxes axes)
+{
+  const gint first = self->array.rank - parameter->array.rank;
+
+  for (gint axis = 0; axis < parameter->array.rank && parameter->names != NULL; axis++)
+    if (!(axes & GT_AXIS (first + axis)) && parameter->names[axis] != NULL
+        && g_strcmp0 (parameter->names[axis], gt_tensor_name (self, first + axis)) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_length_1 (const GtArray *array)
+{
+  for (gint axis = 0; axis < array->rank; axis++)
+    if (array->shape[axis] == 1)
+      return TRUE;
+  return FALSE;
+}
+
+/* A weight or a bias with an axis for each of @axes lies along those. This gives a view of it that
+ * broadcasts so, or NULL if @parameter is to be broadcast as it is. */
+static GTensor *
+along_lanes (GtCall *call, GTensor *self, GTensor *parameter, GtAxes axes, const gchar *role)
+{
+  const GtAxes others = GT_FIRST_AXES (self->array.rank) & ~axes;
+  GtLayout lane;
+  GtAxes added;
+
+  if (parameter == NULL || axes == 0)
+    return NULL;
+  gt_layout_init_tensor (&lane, self, others);
+  if (parameter->array.rank != lane.rank)
+    return NULL;
+  added = others >> __builtin_ctzll (axes);
+  if (added == 0 || names_other_axis (self, parameter, axes))
+    return NULL;
+  if (gt_array_has_shape (&parameter->array, lane.shape, lane.rank))
+    return gt_insert_axes (call, parameter, added);
+  /* A length of 1 shows that it was shaped for broadcasting. Otherwise, broadcasting whatever doesn't
+   * fit would change its meaning whenever two of the input's lengths happened to be equal. */
+  if (has_length_1 (&parameter->array))
+    return NULL;
+  return gt_fail_null (
+      call, SHAPE,
+      "%s has shape %s, but the axes to normalize have %s; to apply it along other "
+      "axes, give it all %d axes of the input",
+      role, GT_SHAPE (&parameter->array), GT_LIST (lane.shape, lane.rank), self->array.rank);
+}
+
 GT_DECLARE (layer_norm,
             ((tensor, self),
              (tensor, weight, NULL),
@@ -115,8 +167,14 @@ GT_DECLARE (layer_norm,
             .derivatives = CENTRED_SLOPES,
             .keeps_shape = TRUE)
 {
+  g_autoptr (GTensor) factors = along_lanes (call, self, weight, axes.mask, "the weight");
+  g_autoptr (GTensor) addends = along_lanes (call, self, bias, axes.mask, "the bias");
+
   if (axes.mask == 0)
     return invoke_layer_norm (call, self, weight, bias, epsilon, choose_axes (call, self, weight));
+  if (factors != NULL || addends != NULL)
+    return invoke_layer_norm (call, self, factors != NULL ? factors : weight,
+                              addends != NULL ? addends : bias, epsilon, axes);
   return gt_offer_backward (invocation, BACKWARD_JOB ("layer_norm_backward", 3),
                             normalize (call, invocation, bias, epsilon, (GtNamed[3]){ 0 }));
 }
@@ -124,8 +182,9 @@ GT_DECLARE (layer_norm,
 /**
  * gtensor_layer_norm:
  * @self: a #GTensor
- * @weight: (nullable): factors that broadcast to @self, or %NULL for 1
- * @bias: (nullable): addends that broadcast to @self, or %NULL for 0
+ * @weight: (nullable): factors with the shape of the axes to normalize, or that broadcast to
+ *   @self; or %NULL for 1
+ * @bias: (nullable): addends, likewise; or %NULL for 0
  * @epsilon: what is added to the variance
  * @axes: (array length=n_axes) (nullable): the axes to normalize together; none for as many of the
  *   last as @weight has, or without it the last
@@ -133,6 +192,8 @@ GT_DECLARE (layer_norm,
  * @error: return location for a #GError, or %NULL
  *
  * Gives each lane a mean of 0 and a variance of 1, then multiplies by @weight and adds @bias.
+ * If one of those has as many axes as are normalized, it lies along them, unless its names or a
+ * length of 1 say otherwise.
  *
  * Returns: (transfer full): the result, or %NULL on error
  *
@@ -162,8 +223,12 @@ GT_DECLARE (rms_norm,
                              UNCENTRED "unbroadcast(normal * g)" },
             .keeps_shape = TRUE)
 {
+  g_autoptr (GTensor) factors = along_lanes (call, self, weight, axes.mask, "the weight");
+
   if (axes.mask == 0)
     return invoke_rms_norm (call, self, weight, epsilon, choose_axes (call, self, weight));
+  if (factors != NULL)
+    return invoke_rms_norm (call, self, factors, epsilon, axes);
   return gt_offer_backward (
       invocation, BACKWARD_JOB ("rms_norm_backward", 2),
       normalize (call, invocation, NULL, epsilon,
@@ -174,7 +239,8 @@ GT_DECLARE (rms_norm,
 /**
  * gtensor_rms_norm:
  * @self: a #GTensor
- * @weight: (nullable): factors that broadcast to @self, or %NULL for 1
+ * @weight: (nullable): factors with the shape of the axes to normalize, or that broadcast to
+ *   @self; or %NULL for 1
  * @epsilon: what is added to the mean square, such as 1e-6
  * @axes: (array length=n_axes) (nullable): as for gtensor_layer_norm()
  * @n_axes: the length of @axes
