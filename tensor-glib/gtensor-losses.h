@@ -30,6 +30,16 @@ GTensor *gtensor_cross_entropy (
     GTensor *self, GTensor *target, gint axis, GTensorLossReduction reduction, GError **error);
 
 GTENSOR_API
+GTensor *gtensor_cross_entropy_full (GTensor *self,
+                                     GTensor *target,
+                                     gint axis,
+                                     GTensorLossReduction reduction,
+                                     GTensor *weight,
+                                     gint64 ignore_index,
+                                     gdouble label_smoothing,
+                                     GError **error);
+
+GTENSOR_API
 GTensor *gtensor_binary_cross_entropy (GTensor *self,
                                        GTensor *target,
                                        GTensorLossReduction reduction,

@@ -60,4 +60,36 @@ GTENSOR_API
 gboolean
 gtensor_optimizer_set_learning_rate (GTensorOptimizer *self, gdouble learning_rate, GError **error);
 
+GTENSOR_API
+gboolean gtensor_optimizer_add_group (GTensorOptimizer *self,
+                                      GTensor *const *parameters,
+                                      gsize n_parameters,
+                                      GError **error);
+
+GTENSOR_API
+gsize gtensor_optimizer_get_n_groups (GTensorOptimizer *self);
+
+GTENSOR_API
+gdouble gtensor_optimizer_get_setting (GTensorOptimizer *self,
+                                       gsize group,
+                                       const gchar *name,
+                                       GError **error);
+
+GTENSOR_API
+gboolean gtensor_optimizer_set_setting (
+    GTensorOptimizer *self, gsize group, const gchar *name, gdouble value, GError **error);
+
+GTENSOR_API
+gdouble gtensor_clip_grad_norm (GTensor *const *parameters,
+                                gsize n_parameters,
+                                gdouble max_norm,
+                                gdouble order,
+                                GError **error);
+
+GTENSOR_API
+gboolean gtensor_clip_grad_value (GTensor *const *parameters,
+                                  gsize n_parameters,
+                                  gdouble limit,
+                                  GError **error);
+
 G_END_DECLS

@@ -13,7 +13,7 @@
 /**
  * SECTION:gtensor-layers
  * @title: Layers
- * @short_description: Linear layers, embeddings, dropout and attention
+ * @short_description: Linear layers, embeddings, dropout, attention, and initial weights
  *
  * A layer is a function, and its parameters are tensors that the caller keeps. They are laid out as
  * PyTorch's are, so published weights can be used as they are loaded.

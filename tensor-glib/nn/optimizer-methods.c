@@ -19,23 +19,20 @@
           "p = p - first_moment / (sqrt(second_moment) + epsilon) * rate;"
 
 static GtUpdateParameters
-find_for_sgd (const GTensorOptimizer *self, gint64 step)
+find_for_sgd (const GtHyperparameters *settings, gint64 step)
 {
-  const GtHyperparameters *settings = &self->settings;
-
   return (GtUpdateParameters){ .rate = settings->learning_rate,
                                .decay = settings->weight_decay,
                                .penalizes = settings->weight_decay != 0,
                                .momentum = settings->betas[0],
-                               .nesterov = settings->nesterov,
-                               .n_slots = self->method->slots[0] != NULL };
+                               .nesterov = settings->nesterov != 0,
+                               .n_slots = settings->betas[0] != 0 };
 }
 
 /* Moments that start at 0 fall short at first. Correcting the rate and epsilon spares the elements. */
 static GtUpdateParameters
-find_for_adam (const GTensorOptimizer *self, gint64 step)
+find_for_adam (const GtHyperparameters *settings, gint64 step)
 {
-  const GtHyperparameters *settings = &self->settings;
   gdouble first_filled = 1 - pow (settings->betas[0], (gdouble) step);
   gdouble second_filled = sqrt (1 - pow (settings->betas[1], (gdouble) step));
   gboolean shrinks = settings->weight_decay != 0 && settings->kind == GT_ADAMW;
@@ -69,16 +66,15 @@ static const GtMethod adam = {
   find_for_adam,
 };
 
-GTensorOptimizer *
-gt_optimizer_for (GtCall *call,
-                  const GtHyperparameters *settings,
-                  GTensor *const *parameters,
-                  gsize n_parameters)
+const GtMethod *
+gt_choose_method (const GtHyperparameters *settings)
 {
-  const GtMethod *method = settings->kind != GT_SGD  ? &adam
-                           : settings->betas[0] == 0 ? &plain_sgd
-                                                     : &momentum_sgd;
+  return settings->kind != GT_SGD ? &adam : settings->betas[0] == 0 ? &plain_sgd : &momentum_sgd;
+}
 
+gboolean
+gt_check_settings (GtCall *call, const GtHyperparameters *settings)
+{
   gt_check_not_negative (call, "the learning rate", settings->learning_rate);
   gt_check_not_negative (call, "the weight decay", settings->weight_decay);
   gt_check_not_negative (call, "epsilon", settings->epsilon);
@@ -89,7 +85,10 @@ gt_optimizer_for (GtCall *call,
                  : i == 0                 ? "beta1"
                                           : "beta2",
                  settings->betas[i]);
-  return gt_optimizer_new (call, method, settings, parameters, n_parameters);
+  if (settings->nesterov != 0 && settings->nesterov != 1)
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "nesterov must be 0 or 1, not %g",
+               settings->nesterov);
+  return !call->failed;
 }
 
 /**
@@ -121,9 +120,10 @@ gtensor_optimizer_sgd (GTensor *const *parameters,
 {
   GT_REQUIRE (gt_are_tensors (parameters, n_parameters), NULL);
 
-  return gt_optimizer_for (
+  return gt_optimizer_new (
       GT_CALL ("sgd", error),
-      &(GtHyperparameters){ GT_SGD, learning_rate, weight_decay, { momentum, 0 }, 0, nesterov },
+      &(GtHyperparameters){
+          GT_SGD, learning_rate, weight_decay, { momentum, 0 }, 0, nesterov != FALSE },
       parameters, n_parameters);
 }
 
@@ -158,7 +158,7 @@ gtensor_optimizer_adam (GTensor *const *parameters,
 {
   GT_REQUIRE (gt_are_tensors (parameters, n_parameters), NULL);
 
-  return gt_optimizer_for (
+  return gt_optimizer_new (
       GT_CALL ("adam", error),
       &(GtHyperparameters){
           GT_ADAM, learning_rate, weight_decay, { beta1, beta2 }, epsilon, FALSE },
@@ -196,7 +196,7 @@ gtensor_optimizer_adamw (GTensor *const *parameters,
 {
   GT_REQUIRE (gt_are_tensors (parameters, n_parameters), NULL);
 
-  return gt_optimizer_for (
+  return gt_optimizer_new (
       GT_CALL ("adamw", error),
       &(GtHyperparameters){
           GT_ADAMW, learning_rate, weight_decay, { beta1, beta2 }, epsilon, FALSE },

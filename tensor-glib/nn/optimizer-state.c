@@ -10,34 +10,43 @@
 #include "ops/data/transfer.h"
 #include "runtime/headroom.h"
 
-#define RATE_KEY "optimizer.learning_rate"
 #define METHOD_KEY "optimizer.method"
-#define NESTEROV_KEY "optimizer.nesterov"
 
-/* The real numbers among the settings, besides the learning rate. Release 1.0 stored none of them,
- * nor the method. */
-static const struct
+/* Group 0 has the names that an optimiser with no further groups has. */
+static GtText
+group_key (gsize group, const gchar *what)
 {
-  const gchar *key;
-  gsize offset;
-  gboolean is_for_sgd;
-  gboolean is_for_adam;
-} stored_settings[] = {
-  { "optimizer.weight_decay", offsetof (GtHyperparameters, weight_decay), TRUE, TRUE },
-  { "optimizer.momentum", offsetof (GtHyperparameters, betas[0]), TRUE, FALSE },
-  { "optimizer.beta1", offsetof (GtHyperparameters, betas[0]), FALSE, TRUE },
-  { "optimizer.beta2", offsetof (GtHyperparameters, betas[1]), FALSE, TRUE },
-  { "optimizer.epsilon", offsetof (GtHyperparameters, epsilon), FALSE, TRUE },
-};
+  GtText key;
 
-/* Where @settings has one of stored_settings, or NULL if its kind has no such setting. */
-static gdouble *
-find_setting (GtHyperparameters *settings, gsize index)
+  if (group == 0)
+    g_snprintf (key.text, sizeof key.text, "optimizer.%s", what);
+  else
+    g_snprintf (key.text, sizeof key.text, "optimizer.groups.%" G_GSIZE_FORMAT ".%s", group, what);
+  return key;
+}
+
+/* The position of the first parameter of @group, or of where it would be if the group is empty. */
+static gsize
+find_start (const GTensorOptimizer *self, gsize group)
 {
-  return (settings->kind == GT_SGD ? stored_settings[index].is_for_sgd
-                                   : stored_settings[index].is_for_adam)
-             ? G_STRUCT_MEMBER_P (settings, stored_settings[index].offset)
-             : NULL;
+  gsize low = 0;
+
+  for (gsize high = self->n_parameters; low < high;)
+    {
+      gsize middle = low + (high - low) / 2;
+
+      if (self->parameters[middle].group < group)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
+}
+
+static gboolean
+is_integer_setting (const gchar *name)
+{
+  return g_str_equal (name, "nesterov");
 }
 
 static GtText
@@ -67,14 +76,21 @@ put_number (GtCall *call, GTensorBundle *state, const gchar *key, GTensorScalar 
 }
 
 static void
-put_settings (GtCall *call, GTensorBundle *state, GtHyperparameters settings)
+put_group (GtCall *call, GTensorBundle *state, const GTensorOptimizer *self, gsize group)
 {
-  put_number (call, state, METHOD_KEY, GT_INT64 (settings.kind));
-  if (settings.kind == GT_SGD)
-    put_number (call, state, NESTEROV_KEY, GT_INT64 (settings.nesterov != FALSE));
-  for (gsize i = 0; i < G_N_ELEMENTS (stored_settings); i++)
-    if (find_setting (&settings, i) != NULL)
-      put_number (call, state, stored_settings[i].key, GT_DOUBLE (*find_setting (&settings, i)));
+  if (group > 0)
+    put_number (call, state, group_key (group, "start").text,
+                GT_INT64 ((gint64) find_start (self, group)));
+  /* The learning rate of group 0 is in the state already, ahead of the method. */
+  for (gint i = group == 0; i < GT_N_SETTINGS; i++)
+    {
+      const gchar *name = gt_setting_names[i];
+      const gdouble *value = gt_find_setting (gt_group_settings (self, group), name);
+
+      if (value != NULL)
+        put_number (call, state, group_key (group, name).text,
+                    is_integer_setting (name) ? GT_INT64 (*value != 0) : GT_DOUBLE (*value));
+    }
 }
 
 /* Where a parameter has no slots, nothing else in the state shows its shape. */
@@ -126,28 +142,65 @@ find_number (GtCall *call, GTensorBundle *state, const gchar *key, gint kinds, g
   return gt_scalar_cast (&value, kinds == GT_FLOAT ? GT_F64 : GT_I64);
 }
 
-/* Changes those of @settings that @state has. */
-static void
-read_settings (GtCall *call, GTensorBundle *state, GtHyperparameters *settings)
+/* Gives how many of the settings @state has. Release 1.0 stored only the first, and no method. */
+static gint
+check_method (GtCall *call, GTensorBundle *state, GtOptimizerKind wanted)
 {
   static const gchar *const names[] = {
     [GT_SGD] = "SGD", [GT_ADAM] = "Adam", [GT_ADAMW] = "AdamW"
   };
   gint64 kind;
 
-  settings->learning_rate = find_number (call, state, RATE_KEY, GT_FLOAT, G_MAXDOUBLE).value.real;
-  if (!has (state, METHOD_KEY) && !has (state, stored_settings[0].key))
-    return;
+  if (!has (state, METHOD_KEY) && !has (state, group_key (0, "weight_decay").text))
+    return 1;
   kind = find_number (call, state, METHOD_KEY, GT_INTEGER, GT_ADAMW).value.int64;
-  if (!call->failed && kind != settings->kind)
+  if (!call->failed && kind != wanted)
     gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "the state is for %s, not %s", names[kind],
-               names[settings->kind]);
-  if (settings->kind == GT_SGD)
-    settings->nesterov = find_number (call, state, NESTEROV_KEY, GT_INTEGER, 1).value.int64 != 0;
-  for (gsize i = 0; i < G_N_ELEMENTS (stored_settings); i++)
-    if (find_setting (settings, i) != NULL)
-      *find_setting (settings, i) =
-          find_number (call, state, stored_settings[i].key, GT_FLOAT, G_MAXDOUBLE).value.real;
+               names[wanted]);
+  return GT_N_SETTINGS;
+}
+
+static void
+check_groups (GtCall *call, GTensorBundle *state, const GTensorOptimizer *self)
+{
+  gsize n_groups = 1;
+
+  while (has (state, group_key (n_groups, "start").text))
+    n_groups++;
+  if (n_groups != self->groups->len)
+    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+               "the number of parameter groups is %" G_GSIZE_FORMAT " in the state, but %u here",
+               n_groups, self->groups->len);
+  for (gsize group = 1; group < n_groups && !call->failed; group++)
+    {
+      gint64 start =
+          find_number (call, state, group_key (group, "start").text, GT_INTEGER, 1e18).value.int64;
+
+      if ((gsize) start != find_start (self, group))
+        gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
+                   "group %" G_GSIZE_FORMAT " starts at parameter %" G_GINT64_FORMAT
+                   " in the state, but at %" G_GSIZE_FORMAT " here",
+                   group, start, find_start (self, group));
+    }
+}
+
+/* Changes the first @n_stored of @settings, which are those of @group. */
+static void
+read_settings (
+    GtCall *call, GTensorBundle *state, gsize group, gint n_stored, GtHyperparameters *settings)
+{
+  for (gint i = 0; i < n_stored; i++)
+    {
+      const gchar *name = gt_setting_names[i];
+      gdouble *value = gt_find_setting (settings, name);
+      GtText key = group_key (group, name);
+
+      if (value != NULL && is_integer_setting (name))
+        *value = find_number (call, state, key.text, GT_INTEGER, 1).value.int64 != 0;
+      else if (value != NULL)
+        *value = find_number (call, state, key.text, GT_FLOAT, G_MAXDOUBLE).value.real;
+    }
+  gt_check_settings (call, settings);
 }
 
 /* In a state that doesn't name its method, only the slots tell it. */
@@ -203,18 +256,32 @@ read_progress (GtCall *call, GTensorBundle *state, GtTrainable *parameter, gsize
     }
 }
 
-/* A new optimiser for the same parameters, since other settings may call for other slots. */
-static GTensorOptimizer *
-remake (GtCall *call, const GTensorOptimizer *self, const GtHyperparameters *settings)
+/* The parameters of @self are made anew, since the settings in @groups may call for other slots. */
+static GtTrainable *
+read_parameters (GtCall *call, GTensorBundle *state, const GTensorOptimizer *self, GArray *groups)
 {
-  g_autofree GTensor **tensors = NULL;
+  GtTrainable *restored;
 
-  if (self->n_parameters == 0 || !gt_check_room_for (call, self->n_parameters, sizeof (GTensor *)))
+  if (!gt_check_room_for (call, self->n_parameters, sizeof *restored))
     return NULL;
-  tensors = g_new (GTensor *, self->n_parameters);
-  for (gsize i = 0; i < self->n_parameters; i++)
-    tensors[i] = self->parameters[i].tensor;
-  return gt_optimizer_for (call, settings, tensors, self->n_parameters);
+  restored = g_new0 (GtTrainable, self->n_parameters);
+  for (gsize index = 0; index < self->n_parameters && gt_check_not_cancelled (call)
+                        && gt_check_usable (call, self->parameters[index].tensor);
+       index++)
+    {
+      const GtTrainable *old = &self->parameters[index];
+      const GtMethod *method =
+          gt_choose_method (&g_array_index (groups, GtHyperparameters, old->group));
+
+      if (index == 0)
+        check_none_unused (call, state, method);
+      restored[index] = gt_trainable_start (call, old->tensor, old->group, method);
+      read_progress (call, state, &restored[index], index);
+    }
+  if (!call->failed)
+    return restored;
+  gt_trainables_free (restored, self->n_parameters);
+  return NULL;
 }
 
 /**
@@ -222,8 +289,8 @@ remake (GtCall *call, const GTensorOptimizer *self, const GtHyperparameters *set
  * @self: a #GTensorOptimizer
  * @error: return location for a #GError, or %NULL
  *
- * Copies all that makes the optimiser what it is: its method and settings, and for each parameter
- * the number of its steps and its moments. The names start with `optimizer.`, so that the
+ * Copies all that makes the optimiser what it is: its method, each group's settings, and for each
+ * parameter the number of its steps and its moments. The names start with `optimizer.`, so that the
  * parameters themselves can be inserted beside them and all be saved as one file.
  *
  * Returns: (transfer full): the state, or %NULL on error
@@ -238,9 +305,12 @@ gtensor_optimizer_get_state (GTensorOptimizer *self, GError **error)
   GtCall *call = GT_CALL ("get_state", error);
   g_autoptr (GTensorBundle) state = gtensor_bundle_new ();
 
-  put_number (call, state, RATE_KEY, GT_DOUBLE (self->settings.learning_rate));
+  put_number (call, state, group_key (0, "learning_rate").text,
+              GT_DOUBLE (gt_group_settings (self, 0)->learning_rate));
   if (self->n_parameters > 0)
-    put_settings (call, state, self->settings);
+    put_number (call, state, METHOD_KEY, GT_INT64 (gt_group_settings (self, 0)->kind));
+  for (gsize group = 0; group < self->groups->len && self->n_parameters > 0; group++)
+    put_group (call, state, self, group);
   for (gsize index = 0; index < self->n_parameters && !call->failed; index++)
     {
       const GtTrainable *parameter = &self->parameters[index];
@@ -265,7 +335,7 @@ gtensor_optimizer_get_state (GTensorOptimizer *self, GError **error)
  * gtensor_optimizer_set_state:
  * @self: a #GTensorOptimizer
  * @state: what gtensor_optimizer_get_state() gave for an optimiser of the same kind, with
- *   parameters of the same shapes in the same order; other tensors in it are ignored
+ *   parameters of the same shapes in the same order and groups; other tensors in it are ignored
  * @error: return location for a #GError, or %NULL
  *
  * Copies a state in, so that training goes on exactly as it would have. Its settings replace those
@@ -283,30 +353,23 @@ gtensor_optimizer_set_state (GTensorOptimizer *self, GTensorBundle *state, GErro
   GT_REQUIRE (GTENSOR_IS_BUNDLE (state), FALSE);
 
   GtCall *call = GT_CALL ("set_state", error);
-  GtHyperparameters settings = self->settings;
-  g_autoptr (GTensorOptimizer) restored = NULL;
+  const gint n_stored = check_method (call, state, gt_group_settings (self, 0)->kind);
+  g_autoptr (GArray) groups = g_array_copy (self->groups);
+  GtTrainable *restored;
 
-  read_settings (call, state, &settings);
+  check_groups (call, state, self);
+  for (gsize group = 0; group < groups->len && !call->failed; group++)
+    read_settings (call, state, group, n_stored, &g_array_index (groups, GtHyperparameters, group));
   if (has (state, key_for (self->n_parameters, "steps").text))
     gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
                "the state is for more than %" G_GSIZE_FORMAT " parameters", self->n_parameters);
-  restored = remake (call, self, &settings);
-  if (restored != NULL)
-    check_none_unused (call, state, restored->method);
-  for (gsize index = 0;
-       restored != NULL && index < self->n_parameters && gt_check_not_cancelled (call); index++)
-    read_progress (call, state, &restored->parameters[index], index);
+  restored = read_parameters (call, state, self, groups);
   if (call->failed)
     return FALSE;
 
-  self->settings = settings;
-  if (restored != NULL)
-    {
-      GtTrainable *old = self->parameters;
-
-      self->method = restored->method;
-      self->parameters = restored->parameters;
-      restored->parameters = old;
-    }
+  gt_trainables_free (self->parameters, self->n_parameters);
+  self->parameters = restored;
+  g_array_unref (self->groups);
+  self->groups = g_steal_pointer (&groups);
   return TRUE;
 }

@@ -19,7 +19,7 @@
 /**
  * SECTION:gtensor-optimizer
  * @title: GTensorOptimizer
- * @short_description: SGD, Adam and AdamW
+ * @short_description: SGD, Adam and AdamW, and gradient clipping
  *
  * An optimiser moves parameters against their gradients, in place, with one pass over the memory of
  * each. A training step is gtensor_optimizer_zero_grad(), the loss, gtensor_backward() and
@@ -28,6 +28,9 @@
  * For an f16 or bf16 parameter it keeps the moments and a master copy in f32, so that steps too
  * small for the half type still add up. Where an element has been overwritten since the last step,
  * its new value takes the master's place.
+ *
+ * The parameters are in groups, each with settings of its own. The constructor makes group 0, and
+ * gtensor_optimizer_add_group() makes more.
  *
  * Its state belongs to no #GTensorScope. It must not be used by two threads at once.
  */
@@ -41,18 +44,25 @@
  */
 G_DEFINE_FINAL_TYPE (GTensorOptimizer, gtensor_optimizer, G_TYPE_OBJECT)
 
+void
+gt_trainables_free (GtTrainable *parameters, gsize n_parameters)
+{
+  for (gsize i = 0; i < n_parameters; i++)
+    {
+      g_clear_object (&parameters[i].tensor);
+      for (gint slot = 0; slot < GT_MAX_SLOTS; slot++)
+        g_clear_object (&parameters[i].progress.slots[slot]);
+    }
+  g_free (parameters);
+}
+
 static void
 gtensor_optimizer_finalize (GObject *object)
 {
   GTensorOptimizer *self = GTENSOR_OPTIMIZER (object);
 
-  for (gsize i = 0; i < self->n_parameters; i++)
-    {
-      g_object_unref (self->parameters[i].tensor);
-      for (gint slot = 0; slot < GT_MAX_SLOTS; slot++)
-        g_clear_object (&self->parameters[i].progress.slots[slot]);
-    }
-  g_free (self->parameters);
+  gt_trainables_free (self->parameters, self->n_parameters);
+  g_array_unref (self->groups);
   G_OBJECT_CLASS (gtensor_optimizer_parent_class)->finalize (object);
 }
 
@@ -65,6 +75,7 @@ gtensor_optimizer_class_init (GTensorOptimizerClass *klass)
 static void
 gtensor_optimizer_init (GTensorOptimizer *self)
 {
+  self->groups = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (GtHyperparameters)), 1);
 }
 
 /* Zeros, in no scope. */
@@ -80,18 +91,18 @@ make_slot (GtCall *call, GTensor *parameter)
   return gt_finish (call, slot);
 }
 
-static void
-add_parameter (GtCall *call, GTensorOptimizer *self, GTensor *tensor)
+GtTrainable
+gt_trainable_start (GtCall *call, GTensor *tensor, gsize group, const GtMethod *method)
 {
-  GtTrainable *parameter = &self->parameters[self->n_parameters++];
+  GtTrainable self = { g_object_ref (tensor), group, .method = method };
 
-  parameter->tensor = g_object_ref (tensor);
-  for (const gchar *const *slot = self->method->slots; *slot != NULL; slot++)
-    parameter->slot_names[parameter->n_slots++] = *slot;
+  for (const gchar *const *slot = method->slots; *slot != NULL; slot++)
+    self.slot_names[self.n_slots++] = *slot;
   if (gt_type_is (tensor->array.type, GT_HALF))
-    parameter->slot_names[parameter->n_slots++] = "master";
-  for (gint i = 0; i < parameter->n_slots; i++)
-    parameter->progress.slots[i] = make_slot (call, tensor);
+    self.slot_names[self.n_slots++] = "master";
+  for (gint i = 0; i < self.n_slots && gt_check_usable (call, tensor); i++)
+    self.progress.slots[i] = make_slot (call, tensor);
+  return self;
 }
 
 static gboolean
@@ -160,38 +171,78 @@ check_separate (GtCall *call, GTensor *const *parameters, gsize n_parameters)
           && (parameters[a] == parameters[b]
               || gt_arrays_overlap (&parameters[a]->array, &parameters[b]->array)))
         gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
-                   "parameters %" G_GSIZE_FORMAT " and %" G_GSIZE_FORMAT " share memory", a, b);
+                   "parameters %" G_GSIZE_FORMAT " and %" G_GSIZE_FORMAT " share memory%s", a, b,
+                   parameters[a] == parameters[b] ? "; list each tensor once, in one group" : "");
     }
   g_free (places);
 }
 
+/* Checks @added beside the parameters that @self has, and numbers them after those. */
+static gboolean
+check_added (GtCall *call, const GTensorOptimizer *self, GTensor *const *added, gsize n_added)
+{
+  const gsize n_all = self->n_parameters + n_added;
+  GTensor **all;
+
+  if (!gt_check_no_nulls (call, added, n_added)
+      || !gt_check_room_for (call, n_all, 2 * sizeof (GtTrainable)))
+    return FALSE;
+  all = g_new (GTensor *, n_all);
+  for (gsize i = 0; i < n_all; i++)
+    {
+      all[i] = i < self->n_parameters ? self->parameters[i].tensor : added[i - self->n_parameters];
+      check_parameter (call, all[i], i);
+    }
+  if (!call->failed)
+    check_separate (call, all, n_all);
+  g_free (all);
+  return !call->failed;
+}
+
+gboolean
+gt_optimizer_append (GtCall *call,
+                     GTensorOptimizer *self,
+                     gsize group,
+                     const GtHyperparameters *settings,
+                     GTensor *const *parameters,
+                     gsize n_parameters)
+{
+  GtTrainable *added;
+
+  if (n_parameters == 0 || !check_added (call, self, parameters, n_parameters))
+    return !call->failed;
+  added = g_new0 (GtTrainable, n_parameters);
+  for (gsize i = 0; i < n_parameters && gt_check_not_cancelled (call); i++)
+    if (gt_check_headroom (call, 0))
+      added[i] = gt_trainable_start (call, parameters[i], group, gt_choose_method (settings));
+  if (!gt_check_room_for (call, self->n_parameters + n_parameters, sizeof *added))
+    {
+      gt_trainables_free (added, n_parameters);
+      return FALSE;
+    }
+  self->parameters = g_renew (GtTrainable, self->parameters, self->n_parameters + n_parameters);
+  memcpy (self->parameters + self->n_parameters, added, n_parameters * sizeof *added);
+  self->n_parameters += n_parameters;
+  g_free (added);
+  return TRUE;
+}
+
 GTensorOptimizer *
 gt_optimizer_new (GtCall *call,
-                  const GtMethod *method,
                   const GtHyperparameters *settings,
                   GTensor *const *parameters,
                   gsize n_parameters)
 {
   g_autoptr (GTensorOptimizer) self = g_object_new (GTENSOR_TYPE_OPTIMIZER, NULL);
 
-  if (!gt_check_no_nulls (call, parameters, n_parameters))
+  if (!gt_check_settings (call, settings))
     return NULL;
   if (n_parameters == 0)
     return gt_fail_null (call, INVALID_ARGUMENT, "there are no parameters");
-  for (gsize i = 0; i < n_parameters; i++)
-    if (!check_parameter (call, parameters[i], i))
-      return NULL;
-  if (!gt_check_room_for (call, n_parameters, sizeof (GtTrainable)))
-    return NULL;
-  check_separate (call, parameters, n_parameters);
-
-  self->method = method;
-  self->settings = *settings;
-  self->parameters = g_new0 (GtTrainable, n_parameters);
-  for (gsize i = 0; i < n_parameters && gt_check_not_cancelled (call); i++)
-    if (gt_check_headroom (call, 0))
-      add_parameter (call, self, parameters[i]);
-  return call->failed ? NULL : g_steal_pointer (&self);
+  *gt_group_settings (self, 0) = *settings;
+  return gt_optimizer_append (call, self, 0, settings, parameters, n_parameters)
+             ? g_steal_pointer (&self)
+             : NULL;
 }
 
 /* Whether the back end has a kernel that has done the update of @targets. */
@@ -234,7 +285,6 @@ bind_coefficients (const GtUpdateParameters *coefficients, GtNamed *named)
 
 static gboolean
 update_by_formula (GtCall *call,
-                   const GTensorOptimizer *self,
                    const GtTrainable *parameter,
                    GTensor *const *targets,
                    GTensor *gradient,
@@ -249,20 +299,21 @@ update_by_formula (GtCall *call,
   for (gint i = 0; i < parameter->n_slots; i++)
     named[3 + i] = GT_TENSOR (parameter->slot_names[i], targets[1 + i]);
   bind_coefficients (coefficients, &named[3 + parameter->n_slots]);
-  return gt_compute_into (call, self->method->update[gt_type_is (type, GT_HALF)], named, targets);
+  return gt_compute_into (call, parameter->method->update[gt_type_is (type, GT_HALF)], named,
+                          targets);
 }
 
 static void
 update (GtCall *call, GTensorOptimizer *self, GtTrainable *parameter, GTensor *gradient)
 {
-  GtUpdateParameters coefficients =
-      self->method->find_coefficients (self, parameter->progress.n_steps + 1);
+  GtUpdateParameters coefficients = parameter->method->find_coefficients (
+      gt_group_settings (self, parameter->group), parameter->progress.n_steps + 1);
   GTensor *targets[1 + GT_MAX_SLOTS] = { parameter->tensor };
 
   for (gint i = 0; i < parameter->n_slots; i++)
     targets[1 + i] = parameter->progress.slots[i];
   if (offer_update (call, targets, 1 + parameter->n_slots, gradient, &coefficients)
-      || update_by_formula (call, self, parameter, targets, gradient, &coefficients))
+      || update_by_formula (call, parameter, targets, gradient, &coefficients))
     parameter->progress.n_steps++;
 }
 
@@ -340,46 +391,4 @@ gtensor_optimizer_zero_grad (GTensorOptimizer *self)
 
   for (gsize i = 0; i < self->n_parameters; i++)
     gtensor_zero_grad (self->parameters[i].tensor);
-}
-
-/**
- * gtensor_optimizer_get_learning_rate:
- * @self: a #GTensorOptimizer
- *
- * Gives the learning rate of the next step.
- *
- * Returns: the rate
- *
- * Since: 1.0
- */
-gdouble
-gtensor_optimizer_get_learning_rate (GTensorOptimizer *self)
-{
-  g_return_val_if_fail (GTENSOR_IS_OPTIMIZER (self), 0);
-
-  return self->settings.learning_rate;
-}
-
-/**
- * gtensor_optimizer_set_learning_rate:
- * @self: a #GTensorOptimizer
- * @learning_rate: a finite number that isn't negative
- * @error: return location for a #GError, or %NULL
- *
- * Changes the learning rate. That costs nothing, so a schedule may do it before every step.
- *
- * Returns: %TRUE on success
- *
- * Since: 1.0
- */
-gboolean
-gtensor_optimizer_set_learning_rate (GTensorOptimizer *self, gdouble learning_rate, GError **error)
-{
-  GT_REQUIRE (GTENSOR_IS_OPTIMIZER (self), FALSE);
-
-  if (!gt_check_not_negative (GT_CALL ("set_learning_rate", error), "the learning rate",
-                              learning_rate))
-    return FALSE;
-  self->settings.learning_rate = learning_rate;
-  return TRUE;
 }

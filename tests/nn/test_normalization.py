@@ -30,6 +30,41 @@ def test_layer_and_rms_norm(rng, name, shape, lane, axis, axes):
     assert_accurate(nn.rms_norm(x, weight, 0.01, axis=axis), expected, name)
 
 
+@pytest.mark.parametrize("axes", [(0,), (1,), (2,), (0, 1), (0, 2)])
+@pytest.mark.parametrize("shape", [(4, 4, 4), (2, 5, 3), (3, 1, 3)])
+def test_parameters_lie_along_the_normalized_axes(rng, shape, axes):
+    lane = [shape[axis] for axis in axes]
+    (x, a), (weight, w), (bias, b) = (draw(rng, "f64", *each) for each in (shape, lane, lane))
+    others = tuple({0, 1, 2} - set(axes))
+    w, b, x = np.expand_dims(w, others), np.expand_dims(b, others), x.rename(["b", "t", "c"])
+    names, normal = ["btc"[axis] for axis in axes], standardize(a, axes)
+    assert_accurate(nn.layer_norm(x, weight, bias, axis=names), normal * w + b, "f64", 10)
+    assert_accurate(nn.layer_norm(x, None, bias.rename(names), axis=axes), normal + b, "f64", 10)
+    expected = a / np.sqrt((a * a).mean(axes, keepdims=True) + 1e-6) * w
+    assert_accurate(nn.rms_norm(x, weight, axis=names), expected, "f64")
+    slopes = gt.grad(lambda weight: gt.sum(nn.layer_norm(x, weight, axis=axes) * x))(weight)
+    assert_accurate(slopes, (normal * a).sum(others), "f64", 100)
+
+
+@pytest.mark.parametrize("length", [3, 5])
+def test_a_weight_for_other_axes_says_so_by_its_shape_or_name(rng, length):
+    (x, a), (weight, w) = draw(rng, "f64", length, 3), draw(rng, "f64", 3)
+    x = x.rename(["t", "c"])
+    for given in weight[None], weight.rename(["c"]):
+        assert_accurate(nn.layer_norm(x, given, axis="t"), standardize(a, 0) * w, "f64", 10)
+    with pytest.raises(ValueError, match=r"has shape \[3\], but the axes to normalize have \[2\]"):
+        nn.layer_norm(x[:2], weight, axis="t")
+
+
+def test_epsilon_has_two_spellings():
+    x, ones = gt.asarray([[1.0, 3], [2, 9]]), gt.ones(2)
+    for layer, *others in [nn.layer_norm], [nn.rms_norm], [nn.batch_norm, ones, ones]:
+        assert layer(x, *others, epsilon=3).tolist() == layer(x, *others, eps=3).tolist()
+        assert layer(x, *others, epsilon=3).tolist() != layer(x, *others).tolist()
+        with pytest.raises(TypeError, match="eps and epsilon are the same"):
+            layer(x, *others, eps=1, epsilon=1)
+
+
 @pytest.mark.parametrize(("offset", "spread"), [(1e7, 2), (0, 1e30), (1e36, 1e31), (0, 1e-30)])
 def test_huge_offsets_and_magnitudes(rng, offset, spread):
     x = tensor(rng.normal(offset, spread, (4, 101)), "f32")

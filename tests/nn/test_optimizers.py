@@ -251,3 +251,119 @@ def test_the_stored_names_of_the_state():
                 for each in ["method", "learning_rate", "weight_decay", *settings]
             ),
         }
+
+
+def grouped(kind, options, name="f64", values=([1, 2], [3], [4, 5])):
+    """Three parameters in four groups, of which the first and the third are empty."""
+    a, b, c = (leaf(each, name) for each in values)
+    groups = [{"params": [], "lr": 9}, {"params": iter([a, b]), **options}, {"params": []}]
+    return kind([*groups, {"params": c, "lr": 0.5, "weight_decay": 0.25}], 0.1), [a, b, c]
+
+
+@pytest.mark.parametrize(("kind", "formula", "options"), METHODS)
+def test_each_group_follows_its_own_settings(kind, formula, options):
+    optimizer, parameters = grouped(kind, options)
+    expected, states = list(map(values_of, parameters)), [{}, {}, {}]
+    for step in range(4):
+        optimizer.param_groups[3]["lr"] /= 2
+        descend(optimizer, *((each, each.detach()) for each in parameters))
+        settings = [{"lr": 0.1, **options}] * 2 + [{"lr": 0.25 / 2**step, "weight_decay": 0.25}]
+        expected = [
+            formula(p, p, state, **own)
+            for p, state, own in zip(expected, states, settings, strict=True)
+        ]
+    for parameter, values in zip(parameters, expected, strict=True):
+        assert_accurate(parameter, values, "f64", 10)
+    assert [group["lr"] for group in optimizer.param_groups] == [9, 0.1, 0.1, 0.5 / 16]
+
+
+@pytest.mark.parametrize(("kind", "formula", "options"), METHODS)
+def test_groups_are_saved_whole(tmp_path, kind, formula, options):
+    optimizer, first = grouped(kind, options, "bf16")
+    optimizer.param_groups[2]["lr"] = 0.75
+    descend(optimizer, *((each, 0.3) for each in first))
+    gt.save(tmp_path / "run.safetensors", optimizer.state_dict())
+    resumed, second = grouped(kind, {}, "bf16", map(values_of, first))
+    resumed.load_state_dict(gt.load(tmp_path / "run.safetensors"))
+    descend(optimizer, *((each, 0.7) for each in first))
+    descend(resumed, *((each, 0.7) for each in second))
+    assert snapshot(resumed, *second) == snapshot(optimizer, *first)
+    assert list(map(repr, resumed.param_groups)) == list(map(repr, optimizer.param_groups))
+
+
+def test_the_stored_names_of_groups_and_a_state_with_other_groups():
+    a, b, c = leaf(1), leaf(2), leaf(3)
+    plain = optim.SGD([a, b, c])
+    assert snapshot(optim.SGD([{"params": [a, b, c]}])) == snapshot(plain)
+    split = optim.SGD([{"params": [a]}, {"params": [b, c], "lr": 2, "weight_decay": 3}])
+    added = {"start": 1, "learning_rate": 2, "weight_decay": 3, "momentum": 0, "nesterov": 0}
+    added = {f"optimizer.groups.1.{key}": value for key, value in added.items()}
+    assert snapshot(split) == snapshot(plain) | added
+    for optimizer, other, message in [
+        (plain, split, "groups is 2 in the state, but 1 here"),
+        (split, plain, "groups is 1 in the state, but 2 here"),
+        (split, optim.SGD([{"params": [a, b]}, {"params": c}]), "starts at parameter 2 in the"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            optimizer.load_state_dict(other.state_dict())
+
+
+def test_a_later_group_has_the_constructors_settings():
+    a, b = leaf(0), leaf(0)
+    optimizer = optim.SGD([{"params": a, "lr": 2, "momentum": 0.5, "name": "body"}], 1)
+    descend(optimizer, (a, 1))
+    optimizer.add_param_group({"params": b})
+    descend(optimizer, (a, 1), (b, 1))
+    assert (a.item(), b.item(), optimizer.param_groups[0]["name"]) == (-5, -1, "body")
+    assert optimizer.param_groups[1]["params"][0] is b
+
+
+def test_momentum_may_start_and_stop_and_the_master_stays():
+    parameter = leaf(1024, "bf16")
+    optimizer = optim.SGD([parameter], 1)
+    for momentum in 0, 0.5, 0.25, 0, 0.5, 0.5:
+        optimizer.param_groups[0]["momentum"] = momentum
+        descend(optimizer, (parameter, 1))
+    assert optimizer.state_dict()["optimizer.0.master"].item() == 1024 - 6.75
+
+
+def test_one_rate_for_all_groups_loses_no_difference():
+    optimizer = optim.Adam([{"params": leaf(1)}, {"params": leaf(2), "weight_decay": 1}])
+    optimizer.lr = 0.5
+    optimizer.param_groups[1]["lr"] *= 4
+    with pytest.raises(ValueError, match=r"different rates, 0\.5 and 2; set the rate of each"):
+        optimizer.lr = 1
+    assert [group["lr"] for group in optimizer.param_groups] == [0.5, 2]
+
+
+def test_settings_have_two_spellings():
+    first = {"parameters": leaf(1), "epsilon": 0.25, "beta2": 0.5}
+    optimizer = optim.Adam(params=[first, {"params": leaf(2)}], learning_rate=2, epsilon=3)
+    found = [(each["learning_rate"], each["eps"], each["betas"]) for each in optimizer.param_groups]
+    assert found == [(2, 0.25, (0.9, 0.5)), (2, 3, (0.9, 0.999))]
+    assert list(optimizer.param_groups[0]) == ["params", "lr", "betas", "eps", "weight_decay"]
+
+
+def test_a_bad_group_or_setting_changes_nothing():
+    a, b = leaf([1, 2]), leaf(3)
+    optimizer = optim.Adam([a])
+    before = snapshot(optimizer)
+    for group, message in [
+        ({"params": [b, a]}, "parameters 0 and 2 share memory; list each tensor once"),
+        ({"params": [b, b]}, "parameters 1 and 2 share memory"),
+        ({"params": b, "lr": -1}, "the learning rate must be finite"),
+        ({"params": b, "momentum": 0.9}, "no setting 'momentum', only learning_rate"),
+        ({"params": b, "weight_decy": 0}, "no setting 'weight_decy'"),
+        ({"lr": 1}, 'has them under "params"'),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=message):
+            optimizer.add_param_group(group)
+    with pytest.raises(ValueError, match="beta2 must be from 0"):
+        optimizer.param_groups[0]["betas"] = 0.5, 1
+    with pytest.raises(TypeError, match="parameters are fixed"):
+        optimizer.param_groups[0]["params"] = [b]
+    assert snapshot(optimizer) == before
+    with pytest.raises(ValueError, match="there are no parameters"):
+        optim.SGD([{"params": []}])
+    with pytest.raises(IndexError, match="there is no group 1 among 1"):
+        GTensor.Optimizer.sgd([a], 1, 0, 0, False).get_setting(1, "lr")

@@ -1,6 +1,9 @@
 """The functions of neural networks."""
 
-from benchmarks.case import Case, M, integers, normal
+import numpy as np
+
+from benchmarks.case import Case, Input, M, integers, normal, uniform
+from benchmarks.ways import with_backward
 
 
 def layer(name, way, **options):
@@ -45,6 +48,26 @@ def gelu(label, approximate, function):
     )
 
 
+def draw_padded_labels(rng, shape, n_classes):
+    return np.where(rng.random(shape) < 0.2, -100, rng.integers(0, n_classes, shape))
+
+
+def cross_entropies(label, shape, options):
+    """Forward, and with the backward pass. A fifth of the labels are ignored."""
+    inputs = {
+        "a": normal(*shape),
+        "b": Input(draw_padded_labels, (shape[0], *shape[2:]), "i64", shape[1:2]),
+        **({"w": uniform(shape[1])} if "weight" in options else {}),
+    }
+    title = f"cross-entropy, {label}, {' x '.join(map(str, shape))}"
+    ways = [f"{module}.cross_entropy(a, b{options})" for module in ("xp.nn", "F")]
+    for name, (ours, torch) in {
+        title: ways,
+        f"{title}, and backward": [with_backward(way, "a") for way in ways],
+    }.items():
+        yield layer(name, ours, torch=torch, jax=None, c=None, **inputs)
+
+
 CASES = [
     softmax("4096 x 1024", normal(4096, 1024), target=1.1),
     softmax("30,011 x 37", normal(30_011, 37)),
@@ -69,4 +92,9 @@ CASES = [
         a=normal(512, 5003),
         b=integers(512, end=5003),
     ),
+    *cross_entropies("padded", (512, 5003), ""),
+    *cross_entropies("padded", (128, 10), ""),
+    *cross_entropies("smoothed", (512, 5003), ", label_smoothing=0.1"),
+    *cross_entropies("weighted", (8, 21, 96, 100), ", weight=w"),
+    *cross_entropies("weighted and smoothed", (128, 10), ", weight=w, label_smoothing=0.1"),
 ]

@@ -1,12 +1,16 @@
-"""Training a 784-256-10 network with Adam, as the examples do: one step, and the whole run."""
+"""Training a 784-256-10 network with Adam, as the examples do: one step, and the whole run.
+
+Gradient clipping is here too.
+"""
 
 import gzip
+import itertools
 import math
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.case import Case, Input, integers
+from benchmarks.case import Case, Input, integers, normal
 
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
 N_EPOCHS, N_IMAGES, BATCH_SIZE = 10, 60_000, 128
@@ -186,6 +190,21 @@ C_RUN = f"""
   return gtensor_sum (TEMPORARY (gtensor_eq (guesses, test_labels, error)), error);"""
 
 
+def clipping(xp, **gradients):
+    """Each call lowers the limit a little, so that it always has to scale the gradients."""
+    parameters, limits = [], (0.9999**step for step in itertools.count())
+    for gradient in gradients.values():
+        parameters.append(xp.zeros_like(gradient))
+        parameters[-1].requires_grad = True
+        parameters[-1].grad = gradient * 1
+
+    def clip():
+        xp.nn.utils.clip_grad_norm_(parameters, limit := next(limits))
+        return parameters[-1].grad / limit
+
+    return clip
+
+
 def training(name, way, **options):
     ways = {"numpy": None, "torch": way(Torch), "jax": way(Jax)}
     return Case(name, way(Ours), reference="torch", large=True, **ways, **WEIGHTS, **options)
@@ -217,5 +236,16 @@ CASES = [
         target=1.0,
         rounds=3,
         one_thread=False,
+    ),
+    Case(
+        "clipping by norm, 24 gradients, 3M",
+        clipping,
+        numpy=None,
+        jax=None,
+        c=None,
+        reference="torch",
+        tolerance=1e-4,
+        **{f"w{layer}": normal(512, 500) for layer in range(12)},
+        **{f"b{layer}": normal(512) for layer in range(12)},
     ),
 ]

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.case import integers
 from benchmarks.generated.derived import layer
-from benchmarks.generated.recipe import Setting
+from benchmarks.generated.recipe import Recipe, Setting
 from benchmarks.ways import in_either_layout
 
 chances = partial(Setting.values, low=0.05, high=0.95)
@@ -41,6 +41,40 @@ def windows(name, arguments, way=None, **options):
 
 def loss(name, jax, **inputs):
     return layer(name, "a, b", jax=f"xp.mean({jax})", **inputs)
+
+
+def cross_entropy(label, options, **inputs):
+    return layer(
+        "cross_entropy",
+        f"a, b, axis={{axis}}, {options}",
+        label=label,
+        torch=f"F.cross_entropy(a.movedim({{axis}}, 1), b, {options})",
+        jax=None,
+        a=Setting.signed,
+        b=lambda s: integers(s.shape[s.axis + 1], end=s.shape[s.axis]),
+        **inputs,
+    )
+
+
+def _is_as_spread(actual, expected):
+    return abs(actual.astype(float).std() / expected.astype(float).std() - 1) < 0.05
+
+
+def initializer(name, spelling=None, **options):
+    call = f"xp.nn.init.{spelling or name}_(xp.empty(({{rows}}, {{columns}}), dtype={{T}})"
+    return Recipe(
+        name,
+        f"{call}, generator=xp.random.Generator(0))",
+        torch=f"{call})",
+        numpy=None,
+        jax=None,
+        types=("f32", "f64"),
+        gradient="",
+        strided="",
+        check=_is_as_spread,
+        seed=lambda s: integers(end=100),
+        **options,
+    )
 
 
 def batch_norm(label, training):
@@ -101,6 +135,11 @@ RECIPES = [
         a=Setting.signed,
         b=lambda s: integers(s.shape[s.axis + 1], end=s.shape[s.axis]),
     ),
+    cross_entropy(
+        "with weights, ignoring and smoothing",
+        "weight=w, ignore_index=0, label_smoothing=0.1",
+        w=lambda s: s.values(s.shape[s.axis]),
+    ),
     loss("mse_loss", "(a - b) ** 2", a=Setting.signed, b=Setting.signed),
     loss("binary_cross_entropy", "-b * xp.log(a) - (1 - b) * xp.log1p(-a)", a=chances, b=chances),
     loss(
@@ -152,4 +191,7 @@ RECIPES = [
     windows("max_pool2d", "a, 2"),
     windows("avg_pool2d", "a, 3, 2, 1"),
     windows("resize_bilinear", "a, (45, 80)", "F.interpolate(a, (45, 80), mode='bilinear')"),
+    *map(initializer, ["xavier_uniform", "xavier_normal", "kaiming_uniform", "kaiming_normal"]),
+    initializer("truncated_normal", "trunc_normal"),
+    initializer("orthogonal", scales=False),
 ]

@@ -72,6 +72,17 @@ get_share (const GtJob *job, gint place, const GtArray *x)
                         gt_array_size (x) / MAX (n_classes, 1));
 }
 
+static gboolean
+sum_all (GtCall *call, const GtArray *terms, const GtArray *total)
+{
+  return gt_run_layer (call, &(GtLayer){ GT_F64,
+                                         { NULL, terms, terms },
+                                         { { total, GT_LANE_TOTAL, TRUE } },
+                                         .is_pointwise = TRUE,
+                                         .settings.numbers = { 1 },
+                                         .steps = { STEP (sum_y, take_total) } });
+}
+
 /* Runs @steps, which give each lane's share of the loss, and sums those if the reduction asks. */
 static gboolean
 total_losses (GtCall *call, const GtJob *job, gint place, const GtLayer *steps)
@@ -91,25 +102,40 @@ total_losses (GtCall *call, const GtJob *job, gint place, const GtLayer *steps)
   if (!gt_layer_temporary_init (&losses, call, GT_F64, job->inputs, layer.axes))
     return FALSE;
   layer.lane_arrays[1].array = &losses.array;
-  is_done = gt_run_layer (call, &layer)
-            && gt_run_layer (call, &(GtLayer){ GT_F64,
-                                               { NULL, &losses.array, &losses.array },
-                                               { result },
-                                               .is_pointwise = TRUE,
-                                               .settings.numbers = { 1 },
-                                               .steps = { STEP (sum_y, take_total) } });
+  is_done = gt_run_layer (call, &layer) && sum_all (call, &losses.array, job->outputs);
   gt_storage_unref (losses.array.storage);
   return is_done;
 }
 
+/* The parameters of cross_entropy_of_labels, in nn/cross-entropy.c. */
+enum
+{
+  LOGITS,
+  LABEL_WEIGHTS,
+  SPREAD,
+  LABELS,
+  PICKED,
+  CLASS_AXIS,
+};
+
 gboolean
 gt_cpu_label_entropy (GtCall *call, const GtJob *job)
 {
-  return total_losses (call, job, 3,
-                       &(GtLayer){ .arrays = { NULL, job->inputs },
-                                   .lane_arrays = { { &job->inputs[2], GT_LANE_PICKED, FALSE } },
-                                   .steps = { FIND_TOP, STEP (sum_exponentials, take_logarithm),
-                                              STEP (none, label_loss) } });
+  const GtArray *inputs = job->inputs;
+  GtLayer layer = { .arrays = { NULL, &inputs[LOGITS], [GT_LAYER_P0] = &inputs[SPREAD] },
+                    .lane_arrays = { { &inputs[PICKED], GT_LANE_PICKED, FALSE } },
+                    .steps = { FIND_TOP, STEP (sum_exponentials, take_logarithm),
+                               STEP (none, label_loss) } };
+
+  if (gt_is_present (&inputs[LABEL_WEIGHTS]))
+    {
+      layer.lane_arrays[2] = (GtLaneArray){ &inputs[LABELS], GT_LANE_LABEL, FALSE };
+      layer.lane_arrays[3] = (GtLaneArray){ &inputs[LABEL_WEIGHTS], GT_LANE_LABEL_WEIGHT, FALSE };
+      layer.steps[2].finish = GT_FINISH_weighted_label_loss;
+    }
+  if (gt_is_present (&inputs[SPREAD]))
+    layer.steps[3] = (GtLayerStep) STEP (sum_spread_shortfalls, add_spread_loss);
+  return total_losses (call, job, CLASS_AXIS, &layer);
 }
 
 gboolean
@@ -136,13 +162,42 @@ run_entropy_backward (GtCall *call, const GtJob *job, gint place, GtLayer *layer
   return gt_run_layer (call, layer);
 }
 
+/* Adds the label weights and the spread to the @layer of plain labels, and runs that. */
+static gboolean
+run_weighted_backward (GtCall *call, const GtJob *job, GtLayer *layer)
+{
+  const GtArray *operands = &job->inputs[GT_BACKWARD_OPERANDS];
+  g_autoptr (GtStorage) storage = NULL;
+  GtLayerTemporary total;
+
+  if (!gt_layer_temporary_init (&total, call, GT_F64, &operands[LOGITS], GT_EVERY_AXIS))
+    return FALSE;
+  storage = total.array.storage;
+  *(gdouble *) storage->data = 0;
+  if (gt_is_present (&operands[SPREAD])
+      && !sum_all (call, &operands[SPREAD], &(GtArray){ storage, 0, GT_F64, 0, NULL, NULL }))
+    return FALSE;
+
+  layer->arrays[GT_LAYER_P1] = &operands[SPREAD];
+  layer->lane_arrays[2] = (GtLaneArray){ &operands[LABEL_WEIGHTS], GT_LANE_LABEL_WEIGHT, FALSE };
+  layer->lane_arrays[3] = (GtLaneArray){ &total.array, GT_LANE_TOTAL, FALSE };
+  layer->steps[3] = (GtLayerStep) STEP (none, add_label_weight);
+  layer->steps[4] = (GtLayerStep) STEP (weighted_labels_backward, none);
+  return run_entropy_backward (call, job, CLASS_AXIS, layer);
+}
+
 gboolean
 gt_cpu_label_entropy_backward (GtCall *call, const GtJob *job)
 {
   const GtArray *x = &job->inputs[GT_BACKWARD_OPERANDS];
-  const gint axis = get_argument (job, 3)->axis;
+  const gint axis = get_argument (job, CLASS_AXIS)->axis;
   g_autoptr (GtStorage) storage = NULL;
   GtLayerTemporary classes;
+  GtLayer layer = { .arrays[GT_LAYER_P0] = &classes.array,
+                    .lane_arrays = { { x + LABELS, GT_LANE_LABEL, FALSE } },
+                    .steps = { STEP (none, scale_slope), FIND_TOP,
+                               STEP (sum_exponentials, invert_total),
+                               STEP (labels_backward, none) } };
   GtArray vector;
 
   if (x->shape[axis] > MAX_CLASSES
@@ -154,12 +209,9 @@ gt_cpu_label_entropy_backward (GtCall *call, const GtJob *job)
       (GtArray){ storage, 0, classes.array.type, 1, classes.shape + axis, classes.strides + axis };
   return gt_cpu_ramp (call, &(GtJob){ "ramp", &vector, NULL,
                                       &(GtRampParameters){ GT_INT64 (0), GT_INT64 (1) } })
-         && run_entropy_backward (call, job, 3,
-                                  &(GtLayer){ .arrays[GT_LAYER_P0] = &classes.array,
-                                              .lane_arrays = { { x + 1, GT_LANE_LABEL, FALSE } },
-                                              .steps = { STEP (none, scale_slope), FIND_TOP,
-                                                         STEP (sum_exponentials, invert_total),
-                                                         STEP (labels_backward, none) } });
+         && (gt_is_present (x + LABEL_WEIGHTS)
+                 ? run_weighted_backward (call, job, &layer)
+                 : run_entropy_backward (call, job, CLASS_AXIS, &layer));
 }
 
 gboolean

@@ -96,19 +96,53 @@ FINISH (take_logarithm)
   return GT_LAYER_GO_ON;
 }
 
-/* These two give each lane's share of the loss. They halve it on the way, since one loss may overflow
+GT_INLINE double
+halve_label_loss (const GtLanes *lanes, int64_t i)
+{
+  double shortfall = VALUE (PICKED) == VALUE (TOP) ? 0 : VALUE (TOP) / 2 - VALUE (PICKED) / 2;
+
+  return VALUE (FACTOR) / 2 + shortfall;
+}
+
+/* These four give each lane's share of the loss. They halve it on the way, since one loss may overflow
  * where the mean doesn't. */
 FINISH (label_loss)
 {
   const double share = 2 * lanes->settings.numbers[0];
 
   FOR_EACH_LANE
-  {
-    double shortfall = VALUE (PICKED) == VALUE (TOP) ? 0 : VALUE (TOP) / 2 - VALUE (PICKED) / 2;
+  VALUE (TOTAL) = halve_label_loss (lanes, i) * share;
+  return GT_LAYER_GO_ON;
+}
 
-    VALUE (TOTAL) = (VALUE (FACTOR) / 2 + shortfall) * share;
+/* A negative label marks a lane that is ignored. */
+FINISH (weighted_label_loss)
+{
+  const double share = 2 * lanes->settings.numbers[0];
+
+  FOR_EACH_LANE
+  {
+    double half = halve_label_loss (lanes, i);
+    bool is_free = (VALUE (LABEL) < 0) | ((VALUE (LABEL_WEIGHT) == 0) & (half == INFINITY));
+
+    VALUE (TOTAL) = (is_free ? 0 : half) * (VALUE (LABEL_WEIGHT) * share);
   }
   return GT_LAYER_GO_ON;
+}
+
+FINISH (add_spread_loss)
+{
+  const double *weights = lanes->totals[0];
+  const double *shortfalls = lanes->totals[1];
+  const double share = 2 * lanes->settings.numbers[0];
+
+  FOR_EACH_LANE
+  {
+    double half = VALUE (FACTOR) / 2 * weights[i] + shortfalls[i];
+
+    VALUE (TOTAL) += VALUE (LABEL) < 0 ? 0 : half * share;
+  }
+  return check_finite (lanes, lanes->values[GT_LANE_TOTAL]);
 }
 
 FINISH (probability_loss)
@@ -129,6 +163,13 @@ FINISH (scale_slope)
 
   FOR_EACH_LANE
   VALUE (SLOPE) *= share;
+  return GT_LAYER_GO_ON;
+}
+
+FINISH (add_label_weight)
+{
+  FOR_EACH_LANE
+  VALUE (TOTAL) += VALUE (LABEL_WEIGHT);
   return GT_LAYER_GO_ON;
 }
 

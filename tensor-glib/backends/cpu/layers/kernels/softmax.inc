@@ -1,4 +1,4 @@
-/* The passes of softmax, its logarithm and cross entropy, which follow nn/softmax.c and nn/losses.c.
+/* The passes of softmax, its logarithm and cross entropy, which follow nn/softmax.c and nn/cross-entropy.c.
  * The top of a lane leaves out NaN, which reaches all its results through the total. */
 
 /* x minus the top of its lane. That is 0 for inf - inf, so infinite elements share the whole. */
@@ -42,12 +42,29 @@ PASS (sum_shortfalls)
   visit->terms[1] = IF_EQUAL (visit->y, ALL (0), ALL (0), visit->y * half);
 }
 
+/* The same, where the positions are what every lane wants. */
+PASS (sum_spread_shortfalls)
+{
+  visit->y = visit->positions[0];
+  NAME (pass_sum_shortfalls) (visit);
+}
+
 /* The positions are the numbers of the classes. */
 PASS (labels_backward)
 {
   VECTOR wanted = IF_EQUAL (visit->positions[0], COEFFICIENT (LABEL), ALL (1), ALL (0));
 
   visit->out = (NAME (probability) (visit) - wanted) * COEFFICIENT (SLOPE);
+}
+
+/* The second positions are the spread, and the total is their sum plus the label's weight. */
+PASS (weighted_labels_backward)
+{
+  VECTOR own =
+      IF_EQUAL (visit->positions[0], COEFFICIENT (LABEL), COEFFICIENT (LABEL_WEIGHT), ALL (0));
+  VECTOR excess = NAME (probability) (visit) * COEFFICIENT (TOTAL) - (own + visit->positions[1]);
+
+  visit->out = IF_LESS (COEFFICIENT (LABEL), ALL (0), ALL (0), excess * COEFFICIENT (SLOPE));
 }
 
 PASS (probabilities_backward)

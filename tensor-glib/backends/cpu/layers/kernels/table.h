@@ -64,11 +64,13 @@ enum
   f (sum_y, GT_USES (Y) | GT_PASS_SUM) \
   f (sum_products, GT_USES (X) | GT_USES (Y) | GT_PASS_SUM) \
   f (sum_shortfalls, GT_XY_TO_SUMS) \
+  f (sum_spread_shortfalls, GT_USES (X) | GT_USES (P0) | GT_PASS_TWO_SUMS) \
   f (softmax, GT_X_TO_OUT | GT_PASS_REUSES) \
   f (softmax_backward, GT_XY_TO_OUT) \
   f (log_softmax, GT_X_TO_OUT) \
   f (log_softmax_backward, GT_XY_TO_OUT) \
   f (labels_backward, GT_X_TO_OUT | GT_USES (P0) | GT_PASS_REUSES) \
+  f (weighted_labels_backward, GT_X_TO_OUT | GT_USES (P0) | GT_USES (P1) | GT_PASS_REUSES) \
   f (probabilities_backward, GT_XY_TO_OUT | GT_PASS_REUSES) \
   f (sum_deviations, GT_USES (X) | GT_PASS_TWO_SUMS | GT_PASS_WIDE) \
   f (normalize, GT_X_TO_OUT | GT_USES (P0) | GT_USES (P1)) \
@@ -79,6 +81,7 @@ enum
 
 #define GT_EACH_FINISH(f) \
   f (take_total) f (take_top) f (invert_total) f (take_logarithm) f (label_loss) \
+  f (weighted_label_loss) f (add_spread_loss) f (add_label_weight) \
   f (probability_loss) f (scale_slope) f (start_moments) f (take_moments) f (choose_scale) \
   f (choose_running_scale) f (take_slopes)
 
@@ -98,6 +101,7 @@ typedef enum
   GT_LANE_SLOPE,
   GT_LANE_LABEL,
   GT_LANE_PICKED,
+  GT_LANE_LABEL_WEIGHT,
 
   /* For normalization. An element's normal form is (x * unit - high - low) * scale. */
   GT_LANE_UNIT = 0,

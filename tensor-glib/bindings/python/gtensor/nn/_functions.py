@@ -1,14 +1,24 @@
 """The functions of layers and losses that do more than convert their arguments."""
 
+from operator import index
 from typing import Literal
 
 from _gtensor.convert import Operand, as_operand, as_tensor
 from _gtensor_native import defaults
-from gtensor._arguments import MEMBERS, Axis, choose, find_axis, optional_tensor
+from gtensor._arguments import MEMBERS, Axes, Axis, choose, find_axes, find_axis, optional_tensor
 from gtensor._classes import Tensor
+from gtensor.nn._spellings import either_spelling
 from gtensor.random import Generator
 
-__all__ = ["batch_norm", "cross_entropy", "dropout", "gelu", "scaled_dot_product_attention"]
+__all__ = [
+    "batch_norm",
+    "cross_entropy",
+    "dropout",
+    "gelu",
+    "layer_norm",
+    "rms_norm",
+    "scaled_dot_product_attention",
+]
 
 
 def gelu(x: Tensor, /, approximate: Literal["none", "tanh"] = "none") -> Tensor:
@@ -58,6 +68,42 @@ def scaled_dot_product_attention(
     )
 
 
+@either_spelling
+def layer_norm(
+    x: Tensor,
+    /,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = defaults.layer_norm.epsilon,
+    *,
+    axis: Axes | None = None,
+) -> Tensor:
+    """Gives each lane a mean of 0 and a variance of 1, then multiplies by `weight` and adds `bias`.
+
+    `weight`, `bias`: each has the shape of the axes to normalize, or broadcasts to `x`
+    `eps`: what is added to the variance
+    `axis`: the axes to normalize together; by default as many of the last as `weight` has, or 1
+    """
+    x = as_tensor(x)
+    axes = [] if axis is None else find_axes(x, axis)
+    return x.layer_norm(optional_tensor(weight), optional_tensor(bias), eps, axes)
+
+
+@either_spelling
+def rms_norm(
+    x: Tensor,
+    /,
+    weight: Tensor | None = None,
+    eps: float = defaults.rms_norm.epsilon,
+    *,
+    axis: Axes | None = None,
+) -> Tensor:
+    """Divides each lane by the root of its mean square. The arguments are as for `layer_norm`."""
+    x = as_tensor(x)
+    return x.rms_norm(optional_tensor(weight), eps, [] if axis is None else find_axes(x, axis))
+
+
+@either_spelling
 def batch_norm(
     x: Tensor,
     /,
@@ -82,15 +128,30 @@ def cross_entropy(
     logits: Tensor,
     target: Tensor,
     /,
+    weight: Tensor | None = None,
     *,
     axis: Axis | None = None,
     reduction: Literal["mean", "sum", "none"] = defaults.cross_entropy.reduction,
+    ignore_index: int = defaults.cross_entropy_full.ignore_index,
+    label_smoothing: float = defaults.cross_entropy_full.label_smoothing,
 ) -> Tensor:
     """Gives the loss against integer labels, or against a probability for each class.
 
     The classes lie along `axis`, which by default is 1, or a vector's only one.
+
+    `weight`: a factor for the loss of each class. With labels, the mean divides by the total weight
+    of those that aren't ignored.
+    `ignore_index`: the label of rows that have no loss and no gradient, whatever their logits
+    `label_smoothing`: the part of each target that is spread evenly over all classes
     """
     logits = as_tensor(logits)
     axis = min(logits.ndim - 1, 1) if axis is None else find_axis(logits, axis)
     member = choose("reduction", reduction, MEMBERS["LossReduction"])
-    return logits.cross_entropy(as_tensor(target), axis, member)
+    return logits.cross_entropy_full(
+        as_tensor(target),
+        axis,
+        member,
+        optional_tensor(weight),
+        index(ignore_index),
+        label_smoothing,
+    )
