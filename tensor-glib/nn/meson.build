@@ -14,6 +14,7 @@ sources += files(
   'linear.c',
   'losses.c',
   'normalization.c',
+  'optimizer-constructors.c',
   'optimizer-groups.c',
   'optimizer-methods.c',
   'optimizer-state.c',
