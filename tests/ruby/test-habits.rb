@@ -45,6 +45,16 @@ class TestAxesAndOptions < Test::Unit::TestCase
     assert_equal [1, 3], Tensor[1, 2].cumulative_sum.to_a
   end
 
+  test "options for training" do
+    logits = Tensor[[0.0, Math.log(3)], [5, 1]]
+    assert_in_delta Math.log(4), logits.cross_entropy([0, 1], ignore_index: 1).item, 1e-12
+    weight = Tensor[3.0, 4].tap { _1.requires_grad = true }
+    (weight.square.sum / 2).backward
+    assert_equal 5.0, Tensor.clip_grad_norm([weight], max_norm: 1)
+    assert_in_delta 1, weight.grad.vector_norm.item, 1e-5
+    assert_raise_message(/shape comes first/) { GTensor::Generator.new(1).orthogonal(3, 3) }
+  end
+
   test "shapes need no brackets, and a type may be anywhere or nowhere" do
     assert_equal [[3, 2]] * 3,
                  [@x.reshape(3, 2), @x.transpose(1, 0), Tensor.ones(3, 2)].map(&:shape)

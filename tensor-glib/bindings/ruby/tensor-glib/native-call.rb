@@ -27,7 +27,7 @@ module GTensor
     end
 
     def self.lifts?(result, transfer)
-      result.kind == "boolean" || !(transfer == NOTHING || result.strings? || result.opaque?)
+      result.plain? || !(transfer == NOTHING || result.strings? || result.opaque?)
     end
     private_class_method :lifts?
 
@@ -81,7 +81,7 @@ module GTensor
       types = @types.flat_map { _1.list? ? %i[uintptr_t size_t] : layout(_1).first }
       types.unshift(:uintptr_t) if @method
       @cells.each { types.insert(_1, :uintptr_t) }
-      Native.function(symbol, types, @result.kind == "boolean" ? :int : :uintptr_t, need_gvl:)
+      Native.function(symbol, types, (@result.plain? ? layout(@result) : POINTER).first, need_gvl:)
     end
 
     def lower(type, value, buffers)
@@ -118,6 +118,7 @@ module GTensor
     def lift_one(result)
       case @result.kind
       when "boolean" then result != 0
+      when "double" then result
       when "Bytes", "Scalar" then Native.take_boxed(@result.ruby_class, result)
       when "utf8"
         Fiddle::Pointer.new(result).to_s.force_encoding("UTF-8").tap { Native::FREE.call(result) }

@@ -71,7 +71,7 @@ module GTensor
     # NumPy's normal(0, 1) has no shape, and randn(2, 3) nothing else.
     def check_shape(arguments)
       return if arguments.size < 3 || arguments[1].is_a?(Array)
-      return unless @parameters[1].name == :shape && @size > 3
+      return unless @parameters[1].name == :shape && (@size > 3 || @parameters[2]&.optional?)
 
       refuse("the shape comes first, as an Array; the parameters are #{names}")
     end

@@ -20,6 +20,7 @@ module GTensor
 
     def list? = @list
     def strings? = @list && @kind == "utf8"
+    def plain? = !@list && (@kind in "boolean" | "double")
     def opaque? = (@kind in "void" | "Variant")
     def object? = @interface.is_a?(GObjectIntrospection::ObjectInfo)
     def enum? = @interface.is_a?(GObjectIntrospection::EnumInfo)

@@ -4,6 +4,7 @@ require_relative "along-axes"
 require_relative "direct"
 require_relative "function"
 require_relative "type"
+require_relative "with-options"
 
 module GTensor
   # Puts a Function in front of each method that Ruby-GNOME has made from the typelib, so that
@@ -53,6 +54,7 @@ module GTensor
       end
 
       def with_twin(owner, name, functions)
+        full = functions["#{name}_full"] and return WithOptions.new(functions[name], full)
         twin = functions["#{name}_axes"] or return functions[name]
 
         AlongAxes.new(functions[name], twin).tap { ALONG_AXES[name] = _1 if owner == Tensor }
