@@ -172,10 +172,12 @@ static gboolean
 report_out_of_range (PyObject *integer, GTensorDataType *type)
 {
   const gchar *name = gtensor_data_type_get_name (type);
+  g_autoptr (PyObject) method = NULL;
   g_autoptr (PyObject) n_bits = NULL;
 
   PyErr_Clear ();
-  n_bits = PyObject_CallMethod (integer, "bit_length", NULL);
+  method = PyUnicode_InternFromString ("bit_length");
+  n_bits = method != NULL ? PyObject_CallMethodObjArgs (integer, method, NULL) : NULL;
   if (n_bits != NULL && PyLong_AsSsize_t (n_bits) > 128)
     PyErr_Format (PyExc_OverflowError, "from_list: an integer of %S bits is out of range for %s",
                   n_bits, name);
