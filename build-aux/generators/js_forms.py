@@ -26,6 +26,7 @@ SYNONYMS = {
 }
 # Those that suit only the functions whose names match.
 OWN_SYNONYMS: dict[str, dict[str, list[str]]] = {
+    "clip_grad_norm": {"order": ["ord"]},
     "choice": {"weights": ["p"]},
     "cov": {"frequencies": ["fweights"], "weights": ["aweights"]},
     "polyfit": {"degree": ["deg"]},
@@ -84,7 +85,7 @@ def takes_one(function: Function, value: Value) -> bool:
     """Whether a lone integer or name may stand for a list of one."""
     is_window = function.attributes.get("family") == "nn" and value.kind == "integers"
     is_axis = "axis" in value.kind or value.name in ("shifts", "destinations")
-    return value.is_list and (is_window or is_axis)
+    return value.is_list and (is_window or is_axis) and value.name != "shape"
 
 
 def is_optional(value: Value) -> bool:

@@ -130,6 +130,26 @@ test('options by name', () => {
         2n ** 53n + 1n);
 });
 
+test('the options of training', () => {
+    const logits = Tensor.fromArray([[0, 0], [0, 0], [0, Math.log(3)]]);
+    const loss = options => logits.cross_entropy([0, 9, 1], {ignoreIndex: 9, ...options});
+    const [a, b] = [Tensor.fromArray([1]), Tensor.fromArray([1])];
+    const optimizer = Optimizer.sgd([a], {lr: 0.5});
+
+    assertSame(loss({weight: [2, 0], reduction: 'sum'}).toFixed(12), (2 * Math.LN2).toFixed(12));
+    assertSame(loss({label_smoothing: 1, reduction: 'none'}).at(2).toFixed(12),
+        (Math.log(16 / 3) / 2).toFixed(12));
+    assertSame(Generator.new(0).kaiming_normal([2, 3], {fan: 'out', dtype: 'f32'}).dtype, 'f32');
+
+    assertThrows(() => optimizer.add_group([b], {rate: 1}), GLib.Error, 'learning_rate');
+    optimizer.add_group([b], {nesterov: true, learningRate: 0.25, momentum: 0.5});
+    a.requiresGrad = b.requiresGrad = true;
+    a.add(b).sum().backward();
+    assertSame(Tensor.clip_grad_norm([a, b], {maxNorm: 1, ord: 1}), 2);
+    optimizer.step();
+    assertSame([optimizer.get_n_groups(), a.item(), b.item()], [2, 0.75, 1 - 0.25 * 0.75]);
+});
+
 test('dtype is the type that a sum is computed in', () => {
     const halves = Tensor.fromArray([60000, 60000], 'f16');
 

@@ -157,6 +157,11 @@ declare namespace GTensor {
         rule: (gradient: Tensor, result: Tensor, ...values: Values) => Tensor | (Tensor | null)[]):
         (...values: Values) => Tensor;
 
+    interface Optimizer {
+        /** The settings are named as in the constructor. Others are those of group 0. */
+        add_group(parameters: ArrayLike<Tensor>, settings: Record<string, number | boolean>): boolean;
+    }
+
     interface DataType { toString(): string }
     interface Device { toString(): string }
 
