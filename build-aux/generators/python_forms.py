@@ -72,7 +72,8 @@ IN_LINALG = {"cross", "matrix_power", "outer"}
 
 # These C functions are only methods. `gtensor` reaches most by another function or by brackets.
 ONLY_METHODS = set(
-    """arange_int64 assign detach fill gelu_tanh histogram_range histogram_with_edges
+    """arange_int64 assign cross_entropy_full detach fill gelu_tanh histogram_range
+    histogram_with_edges
     index_axis linspace_complex put_masked quantiles read_at rename_axis reshape_view
     set_element slice slice_axis split_evenly take_masked to_device transpose write_at""".split()
 )

@@ -21,6 +21,7 @@
     <xi:include href="xml/gtensor-arrange.xml"/>
     <xi:include href="xml/gtensor-iterator.xml"/>
     <xi:include href="xml/gtensor-scope.xml"/>
+    <xi:include href="xml/gtensor-ref-scope.xml"/>
   </chapter>
 
   <chapter id="element-types">

@@ -32,7 +32,7 @@ js_signatures = custom_target(
   input: [gir[0], 'js/additions.d.ts'],
   output: ['signatures.js', 'tensor-glib.d.ts'],
   command: [find_program(generators / 'write-js.py'), '@INPUT@', '@OUTPUT@'],
-  depend_files: generators / 'gir.py',
+  depend_files: [generators / 'gir.py', generators / 'js_forms.py'],
   install: true,
   install_dir: js_dir / 'js',
   install_tag: [false, 'devel'],

@@ -574,6 +574,17 @@ NETWORKS = [
             case("mse_loss", x(3, 4), x(3, 4), reduction),
         ]
     ),
+    case(
+        "cross_entropy_full",
+        x(3, 4),
+        ints(1, -100, 3),
+        1,
+        LOSS_REDUCTIONS[0],
+        x(4, low=0.5),
+        -100,
+        0.25,
+        needs={3: MISSHAPEN, 4: NO_ELEMENT},
+    ),
 ]
 
 # Images of fewer than 16 places take another way than larger ones.

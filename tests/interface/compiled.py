@@ -116,6 +116,8 @@ def list_vala():
     text = (build_folder() / "tensor-glib/bindings/tensor-glib.vapi").read_text()
     owner = ""
     text = re.sub(r"\((unowned [\w.]+)\)", r"\1", text)
+    text = re.sub(r"(?<=\w)<T>", "", text)
+    yield from (f"{name}: DataType" for name in re.findall(r"weak GTensor.DataType (\w+);", text))
     for line in re.sub(r"\[\w+ \([^\]]*\)\] ?", "", text).splitlines():
         if opening := re.match(r"\tpublic (?:\w+ )*(?:class|enum|errordomain) (\w+)", line):
             owner = f"{opening[1]}."

@@ -41,7 +41,7 @@ def defaults_in(name):
     for function, parameter, value in re.findall(
         r"(\w+) default (\w+) = (.*)", "\n".join(present(name))
     ):
-        member = re.fullmatch(r"(?::|'|GTensor\.\w+\.)(\w+)'?", value)
+        member = re.fullmatch(r"(?::|'|GTensor\.(?:\w+\.)?)(\w+)'?", value)
         found[function, parameter] = member[1].lower() if member else json.loads(value)
     return found
 
@@ -59,8 +59,8 @@ def test_the_languages_have_the_same_defaults():
                 break
     assert len(last) > 100
 
-    # Vala has no constant for a data type, and its empty array is null.
-    vala = {key: value for key, value in last.items() if key[1] != "data_type" and value != []}
+    # Vala's empty array is null.
+    vala = {key: value for key, value in last.items() if value != []}
     assert defaults_in("javascript") == ruby
     assert {key: value for key, value in defaults_in("vala").items() if value is not None} == vala
 

@@ -44,6 +44,13 @@ for (const name of %s) {
 members['GTensor.Scalar'] = own(GTensor.Scalar.prototype);
 print(JSON.stringify(members));
 """
+HABITS = """
+const t = Tensor.zeros([2, 3], 'f32').add(Tensor.arange(3)).add(Tensor.eye(1, {dtype: 'f32'}));
+t.sum(0).mean('batch', true).max([0, 1]).std(0, {ddof: 1}).sum({axis: 0, keepdims: true});
+t.take([0], {axis: 1}).max_pool2d(2).clip({min: 0}).astype(t.dtype).sum().toFixed(t.ndim);
+Tensor.fromArray(t.toJSON(), t.dtype).scaled_dot_product_attention(t, t, {isCausal: true});
+GTensor.Expression.input('x').std(0, {ddof: 1}).sum({keepdims: true}).clip({max: 1}).add(1);
+"""
 
 
 @pytest.fixture
@@ -80,11 +87,12 @@ def test_the_same_members(type_check, tmp_path):
 
 
 def test_calls_that_run_are_accepted(type_check):
-    type_check("calls.js", WRITERS["js"].program(CALLS))
+    type_check("calls.js", WRITERS["js"].program(CALLS) + HABITS)
 
 
 def test_mistakes_are_refused(type_check):
     mistakes = ["t.add('1')", "t.reshape(3)", "t.svd(true)[3]", "t.at(null)", "t.size = 1"]
+    mistakes += ["t.sum({dim: 0})", "t.std(0, true)", "t.sum(0, 1)", "t.sum(0, {axis: 1})"]
     code = "".join(f"// @ts-expect-error\n{mistake};\n" for mistake in mistakes)
     type_check(
         "mistakes.ts", f"{IMPORT}const t = GTensor.tidy(() => GTensor.Tensor.fromArray(1));\n{code}"

@@ -71,4 +71,5 @@ def test_both_languages_leave_out_the_same_functions(tmp_path):
             print(each.name);"""
     for language, code in [("ruby", ruby), ("js", js)]:
         names = sorted(run_program(language, code, tmp_path).split())
-        assert names == "backward batch_norm gradients launch step value_and_gradients".split()
+        expected = "backward batch_norm clip_grad_norm gradients launch step value_and_gradients"
+        assert names == expected.split()

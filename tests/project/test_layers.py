@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 LIBRARY = ROOT / "tensor-glib"
+PYTHON = LIBRARY / "bindings/python/_gtensor_native"
 KERNELS = list((LIBRARY / "backends/cpu").rglob("kernels"))
 LAYERS = ["runtime", "core", "ir", "backends", "ops", "autograd", "nn", "registry", "io"]
 
@@ -65,7 +66,7 @@ def test_the_layers_are_the_folders_in_the_order_of_the_manual():
     page = (ROOT / "doc/architecture.md").read_text()
     listed = re.findall(r"^\| `([\w/]+)/` \|", page[: page.index("## How")], re.MULTILINE)
     assert [name for name in listed if name in LAYERS] == LAYERS
-    folders = {path.parent for path in c_files(LIBRARY)} - {LIBRARY, LIBRARY / "cli"}
+    folders = {path.parent for path in c_files(LIBRARY)} - {LIBRARY, LIBRARY / "cli", PYTHON}
     assert [path for path in folders if not layer_of(f"{path.relative_to(LIBRARY)}/")] == []
 
 
@@ -137,6 +138,12 @@ def test_programs_use_the_public_header_alone(folder):
     names = {name for path in c_files(ROOT / folder) for name in included(path)}
     ours = [name for name in names if layer_of(name) or name.startswith(("tensor-glib/", "../"))]
     assert ours == ["tensor-glib/tensor-glib.h"]
+
+
+def test_pythons_module_takes_only_other_projects_structs_from_the_private_headers():
+    names = {name for path in c_files(PYTHON) for name in included(path)}
+    private = sorted(name for name in names if layer_of(name))
+    assert private == ["io/exchange/arrow-abi.h", "io/exchange/dlpack-abi.h"]
 
 
 def test_a_private_type_name_has_one_meaning():

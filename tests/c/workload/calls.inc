@@ -14,6 +14,10 @@ GIVES (linspace, gtensor_linspace (TYPE, 0, 1, in->setting.n_rows, TRUE, error))
 GIVES (uniform,
        gtensor_generator_uniform (
            trial->generator, TYPE, SHAPE (in->setting.n_rows, N_COLUMNS), 0, 1, error))
+GIVES (truncated_normal,
+       gtensor_generator_truncated_normal (
+           trial->generator, TYPE, SHAPE (N_COLUMNS), 0, 1, -2, 2, error))
+GIVES (orthogonal, gtensor_generator_orthogonal (trial->generator, TYPE, SHAPE (3, 4), 1, error))
 GIVES (normal,
        gtensor_generator_normal (
            trial->generator, TYPE, SHAPE (in->setting.n_rows, N_COLUMNS), 0, 1, error))
@@ -171,6 +175,9 @@ GIVES (rms_norm, gtensor_rms_norm (in->a, in->row, 1e-5, NULL, 0, error))
 GIVES (batch_norm, gtensor_batch_norm (in->a, NULL, NULL, in->row, in->row, TRUE, 0.1, 1e-5, error))
 GIVES (cross_entropy,
        gtensor_cross_entropy (in->a, in->labels, -1, GTENSOR_LOSS_REDUCTION_MEAN, error))
+GIVES (cross_entropy_full,
+       gtensor_cross_entropy_full (
+           in->a, in->labels, -1, GTENSOR_LOSS_REDUCTION_SUM, in->row, 0, 0.1, error))
 GIVES (binary_cross_entropy,
        gtensor_binary_cross_entropy (in->filters, in->filters, GTENSOR_LOSS_REDUCTION_MEAN, error))
 GIVES (logistic_loss,
@@ -230,4 +237,6 @@ WRITES (running_statistics,
 WRITES (set_grad, gtensor_set_grad (trial->parameters[1], in->mask, error))
 WRITES (backward, gtensor_backward (trial->loss, NULL, FALSE, error))
 WRITES (step, gtensor_optimizer_step (trial->optimizer, error))
+WRITES (clip_grad_norm,
+        gtensor_clip_grad_norm (trial->parameters, 2, 0.5, 2, error) > 0 || *error == NULL)
 WRITES (set_state, gtensor_optimizer_set_state (trial->optimizer, trial->checkpoint, error))

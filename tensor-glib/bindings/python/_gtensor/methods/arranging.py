@@ -13,18 +13,18 @@ from _gtensor.native import GTensor
 if TYPE_CHECKING:
     from _gtensor.tensor import Tensor
 
-Order: TypeAlias = "Literal['C', 'F', 'A', 'K'] | GTensor.Order"
+Order: TypeAlias = Literal["C", "F", "A", "K"]
 Mode: TypeAlias = Literal["raise", "wrap", "clip"]
 
 _SORT_KINDS = (None, "quicksort", "mergesort", "heapsort", "stable")
 
 
 def is_column_major(function: str, x: Any, order: Order) -> bool:
-    """Whether NumPy's letter, or C's enumeration, asks for that order."""
+    """Whether NumPy's letter asks for that order."""
     if order in ("A", "K"):
         return bool(x.is_column_major() and not x.is_row_major())
-    if order in ("C", "F", *map(int, (GTensor.Order.ROW_MAJOR, GTensor.Order.COLUMN_MAJOR))):
-        return order in ("F", GTensor.Order.COLUMN_MAJOR)
+    if order in ("C", "F"):
+        return order == "F"
     raise ValueError(f"{function}: order is 'C', 'F', 'A' or 'K', not {order!r}")
 
 

@@ -146,13 +146,14 @@ class ElementsMixin(Host):
             raise ValueError(f"fill takes one value, not shape {source.shape}: write x[...] = y")
         return self.assign(source if source.ndim == 0 else source.reshape(()))
 
-    def copy(self, order: Order = "C") -> Tensor:
+    def copy(self, order: Order | GTensor.Order = "C") -> Tensor:
         """Copies into a mutable tensor: row-major ("C"), column-major ("F") or as it is ("K")."""
         if order == "K":
             return C.astype(self, self.dtype)
-        if order != "C" and is_column_major("copy", self, order):
-            return C.copy(self, GTensor.Order.COLUMN_MAJOR)
-        return C.copy(self)
+        if isinstance(order, str):
+            is_columns = order != "C" and is_column_major("copy", self, order)
+            return C.copy(self, GTensor.Order.COLUMN_MAJOR) if is_columns else C.copy(self)
+        return C.copy(self, order)
 
     @with_c_keywords(data_type="dtype")
     def astype(
