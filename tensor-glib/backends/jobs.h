@@ -113,6 +113,18 @@ typedef struct
 /* "cross" takes cross products along the last axis of its two inputs, which are broadcast. Its output
  * is row-major, not empty, and of an integer or real type. */
 
+/* "round_by_power" rounds its first input, of real floats, exactly to a multiple of its second, or if it
+ * @has_fraction, of 1 over that. It computes in @type, and leaves an element as it is if the multiple would
+ * be as great as its third input. Those two inputs are 0-d. */
+typedef struct
+{
+  GtType type;
+  gboolean has_fraction;
+} GtRoundParameters;
+
+/* "replace_specials" copies its first input, of real floats, with its second in place of NaN. Its third is
+ * complex, and has what replaces infinity and minus infinity as its parts. Those two inputs are 0-d. */
+
 /* "window" takes a GtWindowParameters, which holds its arrays. */
 
 /* "resample" takes a GtSampling. Its input and its output are images, both f32 or both f64 and not

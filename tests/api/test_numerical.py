@@ -67,6 +67,16 @@ def test_the_parts_of_complex_numbers_are_cleaned_apart():
     assert gt.nan_to_num(values, nan=1, posinf=2).tolist() == [2.675 + 2j, 1 - 0.125j]
 
 
+@pytest.mark.parametrize("name", FLOATS)
+def test_specials_are_replaced_by_numbers_or_by_tensors(name):
+    values = tensor([NAN, INF, -INF, -0.0, 3] * 9, name)
+    most = gt.finfo(values.dtype).max
+    assert repr(gt.nan_to_num(values).tolist()) == repr([0.0, most, -most, -0.0, 3.0] * 9)
+    for nan in (0.1, tensor([0.1])):
+        expected = np.array([0.1, -INF, 7, 0, 3] * 9, DTYPES[name])
+        assert_same(gt.nan_to_num(values, nan=nan, posinf=-INF, neginf=7), expected)
+
+
 @pytest.mark.parametrize("name", ORDERED)
 def test_running_extremes(rng, name):
     for shape in [(0, 3), (1, 1), (5, 7), (3, 2100), (70, 40), (9, 2, 3)]:
@@ -185,6 +195,13 @@ def test_second_moments_neither_cancel_nor_overflow(rng, name, centre, unit):
     assert_near(gt.nanstd(values, 1, ddof=1), deviations)
 
 
+def test_many_variables_are_multiplied_in_bands(rng):
+    values = rng.normal(size=(301, 7))
+    result = unwrap(gt.cov(values))
+    np.testing.assert_allclose(result, np.cov(values), 0, 1e-14)
+    assert (result == result.T).all()
+
+
 def test_results_in_range_survive_steps_that_are_not():
     big = 1.5e308
     assert gt.corrcoef([[big, -big], [1e-320, 0]]).tolist() == [[1, 1], [1, 1]]
@@ -193,6 +210,8 @@ def test_results_in_range_survive_steps_that_are_not():
     assert gt.average([big, big], weights=[big, big]).item() == pytest.approx(big, rel=1e-15)
     assert gt.average([1, 3], weights=[5e-324, 5e-324]).item() == 2
     assert gt.interp([0, big / 2], [-big, big], [big, -big]).tolist() == [0, -big / 2]
+    assert gt.interp(5e-301, [0, 1e-300], [0, 1e300]).item() == pytest.approx(5e299)
+    assert gt.interp(5e299, [0, 1e300], [0, 1e-300]).item() == pytest.approx(5e-301, 1e-9, 0)
     assert gt.gradient([-big, big, big], 4).tolist() == [big / 2, big / 4, 0]
     assert gt.trapezoid([big, big, big], dx=0.25).item() == big / 2
     assert gt.linalg.cond([[big, big], [0, big]], 1).item() == pytest.approx(4)

@@ -48,12 +48,13 @@ static gboolean
 is_described_job (const gchar *name)
 {
   static const gchar *const names[] = {
-    "copy",       "map",      "reduce",  "graph",       "ramp",
-    "scan",       "gather",   "scatter", "scatter_add", "offsets",
-    "interleave", "triangle", "border",  "locate",      "sort",
-    "search",     "matmul",   "random",  "factor",      "program",
-    "window",     "resample", "count",   "attention",   "attention_gradient",
-    "update",     "cross",    "norm",    NULL
+    "copy",       "map",      "reduce",  "graph",          "ramp",
+    "scan",       "gather",   "scatter", "scatter_add",    "offsets",
+    "interleave", "triangle", "border",  "locate",         "sort",
+    "search",     "matmul",   "random",  "factor",         "program",
+    "window",     "resample", "count",   "attention",      "attention_gradient",
+    "update",     "cross",    "norm",    "round_by_power", "replace_specials",
+    NULL
   };
 
   return g_strv_contains (names, name);
@@ -180,6 +181,15 @@ test_attention (void)
     }
 }
 
+static void
+test_cleaning (void)
+{
+  g_autoptr (GTensor) x = make_ones (GTENSOR_F16, 2);
+
+  ASSERT_TAKEN ("round_by_power", 1, gtensor_round_decimals (x, 2, &error));
+  ASSERT_TAKEN ("replace_specials", 1, gtensor_nan_to_num (x, NULL, NULL, NULL, &error));
+}
+
 static gboolean
 is_known_job (const gchar *name)
 {
@@ -212,6 +222,7 @@ main (int argc, char **argv)
   g_test_add_func ("/kernel-offers/update", test_update);
   g_test_add_func ("/kernel-offers/layer-norm", test_layer_norm);
   g_test_add_func ("/kernel-offers/attention", test_attention);
+  g_test_add_func ("/kernel-offers/cleaning", test_cleaning);
   g_test_add_data_func ("/kernel-offers/names/gpu", &gt_gpu_backend, test_names);
   return g_test_run ();
 }

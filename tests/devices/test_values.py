@@ -201,6 +201,11 @@ def test_scans_masks_and_sorts(rng, gpu):
             assert_same(places, np.sort(real[0]).searchsorted(real, side))
 
 
+def test_rounding_to_decimals_gives_the_cpus_bits(rng, gpu):
+    values = ((rng.integers(-999, 999, 500) + 0.5) / 100).astype(np.float32)
+    assert_same(place(values, gpu).round_decimals(2), unwrap(wrap(values).round_decimals(2)))
+
+
 def test_creation_and_random_bits_are_the_cpus(gpu):
     def create(device):
         generator = gt.random.Generator(2**63 + 5, device)

@@ -498,6 +498,7 @@ CURVES = [
     for name, arguments, needs in [
         ("interp", [x(3, 4), rising(5), x(5), None, x(), None], {5: NO_TABLE}),
         ("interp", [x(3, 4), tensor([0, 5, 2]), x(3), None, None, tensor(4)], {3: NO_TABLE}),
+        ("interp", [x(3), tensor([-math.inf, -1, 0, 1]), x(4), None, None, None], {4: NO_TABLE}),
         ("gradient", [x(3, 5), positive(), 0, 1], {3: NO_SLOPE}),
         ("gradient", [x(3, 5), rising(5), 1, 2], {5: NO_SLOPE}),
         ("trapezoid", [x(3, 5), None, 0], {}),

@@ -147,6 +147,8 @@ def test_sorting_values_keeps_every_bit_in_stable_order(rng, name):
 def test_many_values_are_searched_for_together(rng, name, n_sorted):
     elements = np.sort(random_values(rng, name, (n_sorted,)))
     values = random_values(rng, name, (1003,))
+    # Values that are in order narrow the search.
+    values[:800].sort()
     for side in ("left", "right"):
         found = wrap(elements).searchsorted(wrap(values), getattr(GTensor.SearchSide, side.upper()))
         assert_same(found, np.searchsorted(elements, values, side))

@@ -37,6 +37,8 @@ static const GtNamedKernel kernels[] = {
   { "resample", gt_cpu_resample },
   { "count", gt_cpu_count },
   { "norm", gt_cpu_norm },
+  { "round_by_power", gt_cpu_round_by_power },
+  { "replace_specials", gt_cpu_replace_specials },
   { "attention", gt_cpu_attention },
   { "attention_gradient", gt_cpu_attention_gradient },
   { "update", gt_cpu_update },

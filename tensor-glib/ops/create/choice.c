@@ -117,12 +117,12 @@ draw_distinct_by_weight (GtDraw *draw, GTensor *weights, gint64 count)
 #define SPARSE 16
 
 /* Draws with replacement, and keeps each index's first occurrence. Each draw repeats an earlier one with
- * a chance of at most 1 / SPARSE, so the chance that too few are left is below 2^-100. */
+ * a chance of at most 1 / SPARSE, so by Chernoff's bound, that of too few being left is below 2^-100. */
 static GTensor *
 draw_few_distinct (GtDraw *draw, gint64 n, gint64 count)
 {
   GtCall *call = draw->call;
-  gint64 n_draws = 2 * count + 32;
+  gint64 n_draws = count + count / 4 + 48;
   g_autoptr (GTensor) drawn = gt_draw (draw, GT_U64, (GtIntegers){ &n_draws, 1 }, n);
   g_autoptr (GTensor) order = NULL;
   g_autoptr (GTensor) sorted = gt_sort (call, drawn, 0, FALSE, 0, -1, &order);

@@ -1,5 +1,5 @@
-/* Linear interpolation in a table. Each position is searched for, the two ends of its segment are
- * gathered, and a formula mixes them. */
+/* Linear interpolation in a table. Each position is searched for among the table's own, which are
+ * the knots. What is known of its segment is gathered, and a formula finds the value from that. */
 
 #include "ops/arrange/join.h"
 #include "ops/curves/curves.h"
@@ -10,6 +10,7 @@
 #include "ops/sort/sort.h"
 #include "ops/views/views.h"
 
+#include <float.h>
 #include <tensor-glib/gtensor-curves.h>
 
 /**
@@ -73,46 +74,126 @@ wrap_around (GtCall *call, GTensor **x, GTensor **knots, GTensor **values, GTens
   gt_replace (values, extend (call, *values, TRUE, NULL));
 }
 
-static void
-check_rising (GtCall *call, GTensor *knots)
+/* The segments of a table. Segment i ends at knot i. The first and the last lie outside the table, and have
+ * the same knot and value at both ends. */
+typedef struct
 {
-  gint64 n = knots != NULL ? knots->array.shape[0] : 0;
-  g_autoptr (GTensor) next = extend (call, knots, FALSE, NULL);
+  GTensor *x0;
+  GTensor *x1;
+  GTensor *f0;
+  GTensor *f1;
+} Segments;
 
-  gt_replace (&next, gt_slice (call, next, 0, 2, n, 1));
-  if (GT_HOLDS (call, "not all(a <= b)", GT_TENSOR ("a", knots), GT_TENSOR ("b", next)))
-    gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT,
-               "the table's positions must be in rising order, with no NaN; sort the table first");
+static void
+clear_segments (Segments *self)
+{
+  g_clear_object (&self->x0);
+  g_clear_object (&self->x1);
+  g_clear_object (&self->f0);
+  g_clear_object (&self->f1);
 }
 
-/* Gathers the entries of @table at both ends of each of the @segments. Segment 0 and the last one lie
- * outside the table, and have the same entry at both ends. */
-static void
-gather_ends (GtCall *call, GTensor *table, GTensor *segments, GTensor **start, GTensor **end)
-{
-  g_autoptr (GTensor) starts = extend (call, table, FALSE, NULL);
-  g_autoptr (GTensor) ends =
-      gt_slice (call, starts, 0, 1, starts != NULL ? starts->array.shape[0] - 1 : 0, 1);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Segments, clear_segments)
 
-  *start = gt_take (call, starts, segments, 0);
-  *end = gt_take (call, ends, segments, 0);
+static Segments
+list_segments (GtCall *call, GTensor *knots, GTensor *values)
+{
+  gint64 n = knots != NULL ? knots->array.shape[0] + 1 : 0;
+  g_autoptr (GTensor) x = extend (call, knots, FALSE, NULL);
+  g_autoptr (GTensor) f = extend (call, values, FALSE, NULL);
+
+  return (Segments){ gt_slice (call, x, 0, 0, n, 1), gt_slice (call, x, 0, 1, n, 1),
+                     gt_slice (call, f, 0, 0, n, 1), gt_slice (call, f, 0, 1, n, 1) };
 }
 
-/* t is how far along its segment x lies. Only a table with NaN, infinities or numbers whose differences
- * may overflow `is_extreme`, and needs the careful forms. */
-static const gchar mix[] =
-    "inside = clip(x, x0, x1)\n"
-    "k = where(isinf(x1 - x0), part(0.5), 1) if is_extreme else 1\n"
+#define BIND_SEGMENTS(segments)                                                                    \
+  GT_TENSOR ("x0", (segments)->x0), GT_TENSOR ("x1", (segments)->x1),                              \
+      GT_TENSOR ("f0", (segments)->f0), GT_TENSOR ("f1", (segments)->f1)
+
+/* The slope of each segment, or NULL if a slope or a difference is out of range, or not a number. */
+static GTensor *
+find_slopes (GtCall *call, const Segments *table, GtType exact, GtType wide)
+{
+  static const gchar formula[] =
+      "span = part(ui64(x1 - x0) if are_whole else x1 - x0); rise = where(x1 == x0, 0, f1 - f0)\n"
+      "slope = rise / where(x1 == x0, 1, span)\n"
+      "slope, not all(isfinite(span) and isfinite(slope) and isfinite(f0) and (rise == 0 or "
+      "abs(slope) >= least))";
+  GTensor *outputs[2] = { NULL };
+  GtType part = gt_type_real (wide);
+
+  gt_compute_all (call, formula,
+                  GT_NAMED (BIND_SEGMENTS (table), GT_TYPE ("part", part),
+                            GT_FLAG ("are_whole", gt_type_is (exact, GT_INTEGER)),
+                            GT_NUMBER ("least", part == GT_F64 ? DBL_MIN : FLT_MIN)),
+                  outputs);
+  if (outputs[1] != NULL && gt_first_element (call, outputs[1]).value.boolean)
+    g_clear_object (&outputs[0]);
+  g_clear_object (&outputs[1]);
+  return outputs[0];
+}
+
+#define OUTSIDE                                                                                    \
+  "with_left = where(x < first, left, y) if has_left else y\n"                                     \
+  "where(x > last, right, with_left) if has_right else with_left"
+
+static const gchar by_slope[] =
+    "along = clip(x, first, last) - x0\n"
+    "y = f0 + slope * part(ui64(along) if are_whole else along)\n" OUTSIDE;
+
+/* For any table. t is how far along its segment x lies. Beside an infinity, the result is the limit. */
+static const gchar by_share[] =
+    "inside = clip(x, x0, x1); k = where(isinf(x1 - x0), part(0.5), 1)\n"
     "along = part(ui64(inside - x0)) if are_whole else inside * k - x0 * k\n"
     "span = part(ui64(x1 - x0)) if are_whole else x1 * k - x0 * k\n"
     "share = part(along / where(span == 0, 1, span))\n"
-    "careful = where(inside == x0, 0, where(isinf(x0) and isfinite(x1) and x == x, 1, share))\n"
-    "t = careful if is_extreme else share\n"
+    "t = where(inside == x0, 0, where(isinf(x0) and isfinite(x1) and x == x, 1, share))\n"
     "line = f0 + t * (f1 - f0)\n"
     "limit = where(t == 0 or f0 == f1 and x == x, f0, where(t == 1, f1, f0 * (1 - t) + f1 * t))\n"
-    "y = where(isfinite(line), line, limit) if is_extreme else line\n"
-    "with_left = where(x < x0, left, y) if has_left else y\n"
-    "where(x > x1, right, with_left) if has_right else with_left";
+    "y = where(isfinite(line), line, limit)\n" OUTSIDE;
+
+/* @x and @knots have one type, and @values is of the arithmetic type of @type. */
+static GTensor *
+interpolate (GtCall *call,
+             GTensor *x,
+             GTensor *knots,
+             GTensor *values,
+             GTensor *left,
+             GTensor *right,
+             GtType type)
+{
+  GtType exact = knots->array.type;
+  GtType wide = gt_type_arithmetic (type);
+  g_auto (Segments) table = list_segments (call, knots, values);
+  g_auto (Segments) own = { NULL };
+  g_autoptr (GTensor) first = gt_index (call, knots, 0, 0);
+  g_autoptr (GTensor) last = gt_index (call, knots, 0, knots->array.shape[0] - 1);
+  g_autoptr (GTensor) places = NULL;
+  g_autoptr (GTensor) slopes = NULL;
+
+  if (GT_HOLDS (call, "not all(x0 <= x1)", BIND_SEGMENTS (&table)))
+    return gt_fail_null (
+        call, INVALID_ARGUMENT,
+        "the table's positions must be in rising order, with no NaN; sort the table first");
+  slopes = find_slopes (call, &table, exact, wide);
+  places = GT_UNRECORDED (gt_search (call, knots, x, TRUE));
+  own.x0 = gt_take (call, table.x0, places, 0);
+  own.f0 = gt_take (call, table.f0, places, 0);
+  if (slopes != NULL)
+    gt_replace (&slopes, gt_take (call, slopes, places, 0));
+  else
+    {
+      own.x1 = gt_take (call, table.x1, places, 0);
+      own.f1 = gt_take (call, table.f1, places, 0);
+    }
+  return GT_COMPUTE (call, slopes != NULL ? by_slope : by_share, GT_TENSOR ("x", x),
+                     BIND_SEGMENTS (&own), GT_TENSOR ("slope", slopes), GT_TENSOR ("first", first),
+                     GT_TENSOR ("last", last), GT_CONVERTED ("left", left, wide),
+                     GT_FLAG ("has_left", left != NULL), GT_CONVERTED ("right", right, wide),
+                     GT_FLAG ("has_right", right != NULL),
+                     GT_FLAG ("are_whole", gt_type_is (exact, GT_INTEGER)),
+                     GT_TYPE ("part", gt_type_real (wide)), GT_TYPE (GT_OUTPUT_TYPE, type));
+}
 
 GT_DECLARE (interp,
             ((tensor, self),
@@ -129,12 +210,6 @@ GT_DECLARE (interp,
   g_autoptr (GTensor) x = NULL;
   g_autoptr (GTensor) knots = NULL;
   g_autoptr (GTensor) table = NULL;
-  g_autoptr (GTensor) segments = NULL;
-  g_autoptr (GTensor) x0 = NULL;
-  g_autoptr (GTensor) x1 = NULL;
-  g_autoptr (GTensor) f0 = NULL;
-  g_autoptr (GTensor) f1 = NULL;
-  gboolean is_extreme;
 
   if (positions->array.rank != 1 || positions->array.shape[0] == 0
       || !gt_array_has_shape (&values->array, positions->array.shape, 1))
@@ -164,19 +239,7 @@ GT_DECLARE (interp,
   gt_replace (&table, gt_as_type (call, table, wide));
   if (period != NULL)
     wrap_around (call, &x, &knots, &table, period);
-  check_rising (call, knots);
-  is_extreme = GT_HOLDS (call, "not all(isfinite(knots * 2) and isfinite(table * 2))",
-                         GT_TENSOR ("knots", knots), GT_TENSOR ("table", table));
-
-  segments = GT_UNRECORDED (gt_search (call, knots, x, TRUE));
-  gather_ends (call, knots, segments, &x0, &x1);
-  gather_ends (call, table, segments, &f0, &f1);
-  return GT_COMPUTE (call, mix, GT_TENSOR ("x", x), GT_TENSOR ("x0", x0), GT_TENSOR ("x1", x1),
-                     GT_TENSOR ("f0", f0), GT_TENSOR ("f1", f1), GT_CONVERTED ("left", left, wide),
-                     GT_CONVERTED ("right", right, wide), GT_FLAG ("has_left", left != NULL),
-                     GT_FLAG ("has_right", right != NULL), GT_FLAG ("is_extreme", is_extreme),
-                     GT_FLAG ("are_whole", gt_type_is (exact, GT_INTEGER)),
-                     GT_TYPE ("part", gt_type_real (wide)), GT_TYPE (GT_OUTPUT_TYPE, type));
+  return knots != NULL ? interpolate (call, x, knots, table, left, right, type) : NULL;
 }
 
 /**

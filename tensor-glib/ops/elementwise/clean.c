@@ -1,5 +1,6 @@
 /* Cleaning up values: rounding them to decimal places, and replacing NaN and the infinities. */
 
+#include "backends/jobs.h"
 #include "core/powers-of-ten.h"
 #include "ops/create/range.h"
 #include "ops/data/allocate.h"
@@ -59,14 +60,23 @@ round_by_exact_power (GtCall *call, GTensor *self, gint decimals, GtType type)
       "p = x * power if has_fraction else x / power\n"
       "lost = fma(x, power, -p) if has_fraction else fma(-p, power, x)\n" SETTLE_TIE
       "where(abs(p) < limit, whole / power if has_fraction else whole * power, x)";
-  gdouble power = 1;
+  g_autoptr (GTensor) limit = gt_literal (GT_DOUBLE (type == GT_F64 ? 0x1p53 : 0x1p24));
+  g_autoptr (GTensor) power = NULL;
+  GTensor *result = NULL;
+  gdouble value = 1;
 
   for (gint i = 0; i < ABS (decimals); i++)
-    power *= 10;
-  return GT_COMPUTE (call, formula, GT_CONVERTED ("x", self, type), GT_NUMBER ("power", power),
-                     GT_FLAG ("has_fraction", decimals >= 0),
-                     GT_NUMBER ("limit", type == GT_F64 ? 0x1p53 : 0x1p24),
-                     GT_TYPE (GT_OUTPUT_TYPE, self->array.type));
+    value *= 10;
+  power = gt_literal (GT_DOUBLE (value));
+  gt_compute_offering (
+      call, formula,
+      GT_NAMED (GT_CONVERTED ("x", self, type), GT_TENSOR ("power", power),
+                GT_TENSOR ("limit", limit), GT_FLAG ("has_fraction", decimals >= 0),
+                GT_TYPE (GT_OUTPUT_TYPE, self->array.type)),
+      &result,
+      &(GtJob){ "round_by_power", NULL, GT_ARRAYS (self->array, power->array, limit->array),
+                &(GtRoundParameters){ type, decimals >= 0 } });
+  return result;
 }
 
 /* A power of ten as (high + low) * 2 ** exponent, where high is from 1 up to 2. */
@@ -221,7 +231,17 @@ gtensor_round_decimals (GTensor *self, gint64 decimals, GError **error)
   return GT_INVOKE (round_decimals, self, decimals);
 }
 
-/* @given, if it may replace elements of @self, or a literal of @otherwise if it is NULL. */
+/* A literal's value, rounded to the real @type. */
+static gdouble
+read_number (GTensor *literal, GtType type)
+{
+  GTensorScalar value = gt_literal_value (literal);
+
+  return gt_scalar_cast (&value, type).value.real;
+}
+
+/* @given, if it may replace elements of @self, or a literal of @otherwise if it is NULL. A literal comes
+ * back rounded to their type. */
 static GTensor *
 check_replacement (GtCall *call, GTensor *self, GTensor *given, gdouble otherwise)
 {
@@ -230,15 +250,17 @@ check_replacement (GtCall *call, GTensor *self, GTensor *given, gdouble otherwis
   if (given == NULL)
     return gt_literal (GT_DOUBLE (otherwise));
   gt_check_broadcasts_to (call, gt_tensor_dimensions (given), gt_tensor_dimensions (self));
-  if (gt_check_assignable (call, given, type) && given->is_literal)
-    gt_check_in_range (
-        call, gtensor_scalar_get_double ((GTensorScalar[]){ gt_literal_value (given) }), type);
-  return g_object_ref (given);
+  if (!gt_check_assignable (call, given, type) || !given->is_literal)
+    return g_object_ref (given);
+  gt_check_in_range (call, read_number (given, GT_F64), type);
+  return gt_literal (GT_DOUBLE (read_number (given, type)));
 }
 
 static GTensor *
 replace_specials (GtCall *call, GTensor *self, GTensor *nan, GTensor *posinf, GTensor *neginf)
 {
+  static const gchar formula[] =
+      "where(x != x, unknown, where(x == inf, high, where(x == -inf, low, x)))";
   GtType type = gt_type_real (self->array.type);
   g_autoptr (GTensorScalar) limit = gtensor_data_type_get_max (gt_type_object (type));
   gdouble most = gtensor_scalar_get_double (limit);
@@ -246,11 +268,20 @@ replace_specials (GtCall *call, GTensor *self, GTensor *nan, GTensor *posinf, GT
   g_autoptr (GTensor) high = check_replacement (call, self, posinf, most);
   g_autoptr (GTensor) low = check_replacement (call, self, neginf, -most);
   g_autoptr (GTensor) x = type == self->array.type ? g_object_ref (self) : view_parts (call, self);
+  g_autoptr (GTensor) ends = NULL;
+  GTensor *result = NULL;
 
-  return GT_COMPUTE (call,
-                     "where(x != x, unknown, where(x == inf, high, where(x == -inf, low, x)))",
-                     GT_TENSOR ("x", x), GT_CONVERTED ("unknown", unknown, type),
-                     GT_CONVERTED ("high", high, type), GT_CONVERTED ("low", low, type));
+  if (x != NULL && unknown->is_literal && high->is_literal && low->is_literal)
+    ends = gt_literal (GT_COMPLEX128 (read_number (high, type), read_number (low, type)));
+  gt_compute_offering (
+      call, formula,
+      GT_NAMED (GT_TENSOR ("x", x), GT_CONVERTED ("unknown", unknown, type),
+                GT_CONVERTED ("high", high, type), GT_CONVERTED ("low", low, type)),
+      &result,
+      ends != NULL ? &(GtJob){ "replace_specials", NULL,
+                               GT_ARRAYS (x->array, unknown->array, ends->array), NULL }
+                   : NULL);
+  return result;
 }
 
 GT_DECLARE (nan_to_num,

@@ -7,6 +7,7 @@
 
 #include "ops/reduce/moments.h"
 
+#include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/data/transfer.h"
 #include "ops/elementwise/apply.h"
@@ -82,8 +83,25 @@ align_weights (GtCall *call, GTensor *self, GTensor *weights, GtAxes axes)
   return gt_finish (call, aligned);
 }
 
-/* These are at most 1, so no product overflows. The greatest scale is a quarter of the greatest number. */
-#define SHRUNK_WEIGHTS "(w * (1 / scale) * 0.25)"
+/* Sets @means to the means along @axes of the products, and of the weights. If there is a @scale, it brings
+ * the weights to at most 1, so that no product overflows: the greatest scale is a quarter of the range. */
+static void
+find_means (GtCall *call,
+            GTensor *self,
+            GTensor *weights,
+            GTensor *scale,
+            GtType type,
+            GtAxes axes,
+            GTensor **means)
+{
+  g_clear_object (&means[0]);
+  g_clear_object (&means[1]);
+  gt_compute_all (call, "p = w * (1 / scale) * 0.25 if is_scaled else w; along(x * p), along(p)",
+                  GT_NAMED (GT_CONVERTED ("x", self, type), GT_CONVERTED ("w", weights, type),
+                            GT_TENSOR ("scale", scale), GT_FLAG ("is_scaled", scale != NULL),
+                            GT_REDUCTION ("along", GT_REDUCE_MEAN, axes, TRUE)),
+                  means);
+}
 
 GT_DECLARE (average,
             ((tensor, self),
@@ -94,22 +112,27 @@ GT_DECLARE (average,
   GtAxes mask = axes.mask & GT_FIRST_AXES (self->array.rank);
   GtType type = gt_type_average (gt_result_type ((GTensor *[]){ self, weights }, 2));
   GtType wide = gt_type_arithmetic (type);
-  GtNamed mean = GT_REDUCTION ("along", GT_REDUCE_MEAN, mask, TRUE);
   g_autoptr (GTensor) aligned = align_weights (call, self, weights, mask);
-  g_autoptr (GTensor) scale = gt_find_scale (call, aligned, wide, mask);
-  g_autoptr (GTensor) divisor =
-      GT_COMPUTE (call, "along(" SHRUNK_WEIGHTS ")", GT_CONVERTED ("w", aligned, wide),
-                  GT_TENSOR ("scale", scale), mean);
   g_autoptr (GTensor) result = NULL;
+  GTensor *means[2] = { NULL };
 
   if (gt_count_along (gt_tensor_dimensions (self), mask) == 0)
     return gt_fail_null (call, SHAPE, "shape %s has nothing to average", GT_SHAPE (&self->array));
-  if (GT_HOLDS (call, "any(divisor == 0)", GT_TENSOR ("divisor", divisor)))
-    return gt_fail_null (call, INVALID_ARGUMENT, "the weights sum to 0");
-  result =
-      GT_COMPUTE (call, "along(x * " SHRUNK_WEIGHTS ") / divisor", GT_CONVERTED ("x", self, wide),
-                  GT_CONVERTED ("w", aligned, wide), GT_TENSOR ("scale", scale),
-                  GT_TENSOR ("divisor", divisor), mean, GT_TYPE (GT_OUTPUT_TYPE, type));
+  find_means (call, self, aligned, NULL, wide, mask, means);
+  /* Scaling takes another pass, so it waits for a sign that some product may have left the range. */
+  if (GT_HOLDS (call, "not all(isfinite(a) and minimum(abs(a), abs(b)) > 2.0 ** -100)",
+                GT_TENSOR ("a", means[0]), GT_TENSOR ("b", means[1])))
+    {
+      g_autoptr (GTensor) scale = gt_find_scale (call, aligned, wide, mask);
+
+      find_means (call, self, aligned, scale, wide, mask, means);
+      if (GT_HOLDS (call, "any(b == 0)", GT_TENSOR ("b", means[1])))
+        gt_report (call, GTENSOR_ERROR_INVALID_ARGUMENT, "the weights sum to 0");
+    }
+  result = GT_COMPUTE (call, "a / b", GT_TENSOR ("a", means[0]), GT_TENSOR ("b", means[1]),
+                       GT_TYPE (GT_OUTPUT_TYPE, type));
+  g_clear_object (&means[0]);
+  g_clear_object (&means[1]);
   return gt_drop_axes (call, result, keep_dimensions ? 0 : mask);
 }
 
@@ -297,6 +320,46 @@ gtensor_nanstd_axes (GTensor *self,
   return GT_INVOKE (nanstd, self, correction, GT_AXIS_SET (axes, n_axes), keep_dimensions);
 }
 
+/* A product of fewer rows than this spends too much of its time on packing the other operand. */
+#define MIN_BAND 96
+#define MAX_BANDS 8
+
+/* x x^T, for a real matrix that requires no gradient. Each band of rows is multiplied only as far as the
+ * diagonal and then mirrored, which saves up to half of the arithmetic. */
+static GTensor *
+multiply_by_transpose (GtCall *call, GTensor *x)
+{
+  gint64 n = x->array.shape[0];
+  gint64 n_bands = MIN (n / MIN_BAND, MAX_BANDS);
+  gint64 height = (n - 1) / n_bands + 1;
+  g_autoptr (GTensor) mirrored = NULL;
+  GTensor *result;
+  GtLayout layout;
+
+  gt_layout_init_shape (call, &layout, (gint64[]){ n, n }, 2);
+  result = gt_allocate (call, x, x->array.type, &layout);
+  mirrored = gt_transpose (call, result);
+  for (gint64 first = 0; first < n; first += height)
+    {
+      gint64 end = MIN (first + height, n);
+      g_autoptr (GTensor) band = gt_slice (call, x, 0, first, end - first, 1);
+      g_autoptr (GTensor) columns = gt_slice (call, x, 0, 0, end, 1);
+
+      gt_replace (&columns, gt_transpose (call, columns));
+      gt_replace (&band, gt_matmul (call, band, columns, x->array.type));
+      for (gint side = 0; side < 2; side++)
+        {
+          g_autoptr (GTensor) place =
+              gt_slice (call, side == 0 ? mirrored : result, 0, first, end - first, 1);
+
+          gt_replace (&place, gt_slice (call, place, 1, 0, end, 1));
+          if (place != NULL)
+            gt_run_copy (call, gt_backend (place), &place->array, &band->array);
+        }
+    }
+  return gt_finish (call, result);
+}
+
 /* The sums of products of each two variables' distances from their means, as a matrix. Each variable is
  * first divided by its entry in the column @scales. If there are @shares, they sum to 1 and weight both
  * the means and the products. */
@@ -318,6 +381,8 @@ multiply_centred (GtCall *call, GTensor *self, gint axis, GTensor *shares, GTens
   else if (axis == 0)
     gt_replace (&x, gt_transpose (call, x));
   gt_replace (&x, gt_measure_from_least (call, x, GT_AXIS (1)));
+  /* The passes below are several times as fast along packed rows. */
+  gt_replace (&x, gt_as_packed (call, x, wide));
   *scales = gt_find_scale (call, x, wide, GT_AXIS (1));
   gt_replace (&x,
               GT_COMPUTE (call, formula, GT_CONVERTED ("x", x, wide), GT_TENSOR ("scale", *scales),
@@ -326,6 +391,9 @@ multiply_centred (GtCall *call, GTensor *self, gint axis, GTensor *shares, GTens
                                         GT_AXIS (1), TRUE)));
   if (x == NULL)
     return NULL;
+  if (shares == NULL && gt_type_is (wide, GT_REAL) && !gt_is_tracked (x)
+      && x->array.shape[0] >= 2 * MIN_BAND)
+    return multiply_by_transpose (call, x);
   other = gt_type_is (wide, GT_COMPLEX) ? gt_unary (call, GT_OP_conj, x) : g_object_ref (x);
   if (shares != NULL)
     gt_replace (&other, gt_binary (call, GT_OP_multiply, other, shares));

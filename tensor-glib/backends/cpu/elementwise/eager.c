@@ -252,3 +252,31 @@ gt_cpu_map (GtCall *call, const GtJob *job)
     self.kernel = gt_cpu_kernels ()->elementwise.clip_by_numbers[self.types[0]];
   return run (call, &self);
 }
+
+gboolean
+gt_cpu_round_by_power (GtCall *call, const GtJob *job)
+{
+  const GtRoundParameters *rounding = job->parameters;
+  const GtType type = rounding->type;
+
+  return run (
+      call,
+      &(Operation){ gt_cpu_kernels ()->elementwise.round_by_power[rounding->has_fraction][type],
+                    2,
+                    4,
+                    (GtArray[]){ *job->outputs, job->inputs[0], job->inputs[1], job->inputs[2] },
+                    { type, type, type, type } });
+}
+
+gboolean
+gt_cpu_replace_specials (GtCall *call, const GtJob *job)
+{
+  const GtType type = gt_type_arithmetic (job->outputs->type);
+
+  return run (call, &(Operation){ gt_cpu_kernels ()->elementwise.replace_specials[type],
+                                  1,
+                                  4,
+                                  (GtArray[]){ *job->outputs, job->inputs[0], job->inputs[1],
+                                               job->inputs[2] },
+                                  { type, type, type, type == GT_F64 ? GT_C128 : GT_C64 } });
+}

@@ -56,7 +56,7 @@ def _either(released: Any, numpys: Any) -> Any:
 
 
 def _require(name: str, holds: Tensor | bool, wording: str) -> None:
-    if not as_tensor(holds).all():
+    if not (holds if isinstance(holds, bool) else holds.all()):
         raise ValueError(f"{name}: {wording}")
 
 
@@ -144,16 +144,21 @@ class Generator(KnownAttributes):
     def _broadcast(
         self, size: Shape | None, first: Any, second: Any = 0
     ) -> tuple[list[int], Tensor, Tensor]:
-        """The shape to draw, and two parameters as f64 tensors of that shape."""
+        """The shape to draw, and two parameters as f64 tensors that broadcast to it."""
+        if isinstance(first, int | float) and isinstance(second, int | float):
+            return _lengths(size), as_operand(float(first)), as_operand(float(second))
         parts = [self._place(each).astype(float64) for each in (first, second)]
         lengths = _lengths(size) or list(Tensor.broadcast_arrays(parts)[0].shape)
         return lengths, parts[0].broadcast_to(lengths), parts[1].broadcast_to(lengths)
+
+    def _waits(self, lengths: list[int]) -> Tensor:
+        return self.random(lengths).negative().log1p().abs()
 
     def exponential(self, scale: Operand = 1.0, size: Shape | None = None) -> Tensor:
         """Draws waiting times whose mean is `scale`."""
         lengths, scale, _ = self._broadcast(size, scale)
         _require("exponential", scale >= 0, "a scale is negative or NaN")
-        return self.random(lengths).negative().log1p().abs().multiply(scale)
+        return self._waits(lengths).multiply(scale)
 
     def lognormal(
         self, mean: float | Tensor = 0.0, sigma: float | Tensor = 1.0, size: Shape | None = None
@@ -166,13 +171,14 @@ class Generator(KnownAttributes):
     ) -> Tensor:
         """Draws from the double exponential distribution."""
         lengths, loc, scale = self._broadcast(size, loc, scale)
-        return loc.add(self.exponential(scale, lengths).subtract(self.exponential(scale, lengths)))
+        _require("laplace", scale >= 0, "a scale is negative or NaN")
+        return loc.add(self._waits(lengths).subtract(self._waits(lengths)).multiply(scale))
 
     def geometric(self, p: Operand, size: Shape | None = None) -> Tensor:
         """Draws how many trials it takes to succeed, if each does with the chance `p`."""
         lengths, p, _ = self._broadcast(size, p)
         _require("geometric", (p > 0) & (p <= 1), "p must be above 0, and at most 1")
-        waits = self.exponential(p.negative().log1p().abs().reciprocal(), lengths)
+        waits = self._waits(lengths).divide(p.negative().log1p().abs())
         return waits.floor().add(as_operand(1)).astype(int64)
 
     def _draw_counts(

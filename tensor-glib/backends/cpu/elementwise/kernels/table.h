@@ -30,6 +30,10 @@ typedef struct
   GtKernel mixed_comparisons[GT_N_OPS][2];
   /* These read only the first element of each bound. */
   GtKernel clip_by_numbers[GT_N_TYPES];
+  /* For f32 and f64, the jobs of these names, with their numbers read likewise. Rounding is to a multiple
+   * of the power, and then to a fraction. */
+  GtKernel round_by_power[2][GT_N_TYPES];
+  GtKernel replace_specials[GT_N_TYPES];
   /* For f16, then bf16: most exact operations, without a pass through f32 in memory. */
   GtKernel halves[GT_N_OPS][2][GT_N_HALF_FORMS];
   GtFusedRun fused_runs[GT_N_TYPES];

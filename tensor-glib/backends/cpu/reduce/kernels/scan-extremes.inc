@@ -45,23 +45,16 @@ NAME (scan_extreme_rows) (T *state,
       const T *elements = ROW (in, row);
       T *results = GT_ROW (T, out, row);
       T best = start;
-      int64_t i = 0;
+      int has_nan = 0;
 
-      /* Elements go two at a time, so that only every other result waits for the last. */
-      for (; i + 2 <= n_steps && !(IS_NAN (elements[i]) || IS_NAN (elements[i + 1])); i += 2)
-        {
-          const T first = NAME (gt_load) (elements[i]);
-          const T pair = NAME (better) (first, NAME (gt_load) (elements[i + 1]), seeks_least);
-
-          results[i] = NAME (better) (best, first, seeks_least);
-          results[i + 1] = best = NAME (better) (best, pair, seeks_least);
-        }
-      for (; i < n_steps; i++)
-        {
-          const T x = NAME (gt_load) (elements[i]);
-
-          results[i] = best = IS_NAN (x) ? x : NAME (better) (best, x, seeks_least);
-        }
+      /* Looking for NaN first leaves the usual loop with one instruction to wait for. */
+      for (int64_t i = 0; i < n_steps; i++)
+        has_nan |= IS_NAN (elements[i]);
+      for (int64_t i = 0; i < n_steps && !has_nan; i++)
+        results[i] = best = NAME (better) (best, NAME (gt_load) (elements[i]), seeks_least);
+      for (int64_t i = 0; i < n_steps && has_nan; i++)
+        results[i] = best =
+            IS_NAN (elements[i]) ? elements[i] : NAME (better) (best, elements[i], seeks_least);
       *state = best;
     }
 }

@@ -10,6 +10,9 @@
 /* Up to this many elements, comparing vectors with every one is faster than halving. */
 #define SHORT_SEARCH 256
 
+/* Fewer values than this don't repay two more searches, to narrow the range. */
+#define MANY_VALUES 32
+
 #define TEMPLATE "backends/cpu/sort/kernels/search.inc"
 #define TEMPLATE_KINDS GT_ANY_KIND & ~GT_HALF
 #include "core/template/each-type.h"

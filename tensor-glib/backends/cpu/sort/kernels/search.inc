@@ -111,12 +111,12 @@ NAME (search_in_vectors) (int64_t *out,
 #endif
 
 static void
-NAME (search) (int64_t *restrict out,
-               const void *sorted,
-               int64_t n_sorted,
-               const void *values,
-               int64_t n,
-               bool after_equals)
+NAME (search_all) (int64_t *restrict out,
+                   const void *sorted,
+                   int64_t n_sorted,
+                   const void *values,
+                   int64_t n,
+                   bool after_equals)
 {
   const T *wanted = values;
   int64_t whole = n - n % N_SEARCHES;
@@ -139,6 +139,50 @@ NAME (search) (int64_t *restrict out,
     if (i >= whole || NAME (gt_isnan) (wanted[i]))
       NAME (search_together)
   (NAME (counts), out + i, sorted, n_sorted, wanted + i, 1, after_equals);
+}
+
+/* Whether the first and the last of @n values bound them all, as they do if the values are in order. A
+ * few samples dismiss most others. */
+GT_INLINE bool
+NAME (lie_between_ends) (const T *values, int64_t n)
+{
+#if KIND == GT_COMPLEX || KIND == GT_BOOLEAN
+  return false;
+#else
+  int is_inside = 1;
+
+  for (int64_t i = 0; i < 4; i++)
+    is_inside &= values[i * (n - 1) / 4] <= values[(i + 1) * (n - 1) / 4];
+  if (!is_inside)
+    return false;
+  for (int64_t i = 0; i < n; i++)
+    is_inside &= (values[i] >= values[0]) & (values[i] <= values[n - 1]);
+  return is_inside;
+#endif
+}
+
+/* Values in order, such as a grid to resample on, need only the elements between their ends' places. */
+static void
+NAME (search) (int64_t *restrict out,
+               const void *sorted,
+               int64_t n_sorted,
+               const void *values,
+               int64_t n,
+               bool after_equals)
+{
+  const T *wanted = values;
+  int64_t ends[2] = { 0, n_sorted };
+
+  if (n >= MANY_VALUES && NAME (lie_between_ends) (wanted, n))
+    NAME (search_together)
+  (NAME (counts_number), ends, sorted, n_sorted, (T[]){ wanted[0], wanted[n - 1] }, 2,
+   after_equals);
+  /* The ends cross only if the elements aren't sorted after all. */
+  if (ends[1] < ends[0])
+    ends[1] = ends[0];
+  NAME (search_all) (out, (const T *) sorted + ends[0], ends[1] - ends[0], values, n, after_equals);
+  for (int64_t i = 0; i < n && ends[0] > 0; i++)
+    out[i] += ends[0];
 }
 
 static void
