@@ -122,8 +122,8 @@ typedef struct
   gboolean has_fraction;
 } GtRoundParameters;
 
-/* "replace_specials" copies its first input, of real floats, with its second in place of NaN. Its third is
- * complex, and has what replaces infinity and minus infinity as its parts. Those two inputs are 0-d. */
+/* "replace_specials" copies its first input, of real floats, with its second in place of NaN. Its third
+ * replaces infinity, and the negative of that replaces minus infinity. Those two inputs are 0-d. */
 
 /* "window" takes a GtWindowParameters, which holds its arrays. */
 

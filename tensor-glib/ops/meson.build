@@ -59,6 +59,7 @@ sources += files(
   'products/einsum.c',
   'products/matmul.c',
   'products/products.c',
+  'reduce/covariance.c',
   'reduce/histogram.c',
   'reduce/moments.c',
   'reduce/quantile.c',

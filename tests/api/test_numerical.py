@@ -213,6 +213,9 @@ def test_results_in_range_survive_steps_that_are_not():
     assert gt.interp(5e-301, [0, 1e-300], [0, 1e300]).item() == pytest.approx(5e299)
     assert gt.interp(5e299, [0, 1e300], [0, 1e-300]).item() == pytest.approx(5e-301, 1e-9, 0)
     assert gt.gradient([-big, big, big], 4).tolist() == [big / 2, big / 4, 0]
+    assert gt.gradient([-big, 0, big], [-big, 0, big]).tolist() == [1, 1, 1]
+    assert gt.trapezoid([0.25, 0.25], [-big, big]).item() == big / 2
+    assert gt.cov([1, 3], fweights=[big, big]).item() == 1
     assert gt.trapezoid([big, big, big], dx=0.25).item() == big / 2
     assert gt.linalg.cond([[big, big], [0, big]], 1).item() == pytest.approx(4)
     assert gt.polyfit([0, 1, 2, 3], [big] * 4, 0).item() == pytest.approx(big)
@@ -250,6 +253,12 @@ def test_a_fit_far_from_zero_keeps_its_digits(rng):
             system -= np.outer(system[:, i], pivot)
             system[i] = pivot
         np.testing.assert_allclose(gt.polyfit(x, y, degree), system[:, -1].astype(float), 1e-10)
+
+
+def test_one_heavy_weight_leaves_the_others_their_say():
+    pinned = gt.polyfit([1, 2, 3], [1, 2, 4], 1, w=[1, 1, 1e12])
+    assert pinned.tolist() == pytest.approx([1.6, -0.8], 1e-13)
+    assert gt.cov([1, 2, 3], aweights=[1, 1e-20, 1e-20]).item() == pytest.approx(1.25, 1e-14)
 
 
 def test_names_are_carried_and_checked():
@@ -375,6 +384,8 @@ def test_draws_without_replacement():
         ("poisson(0, n)", 0, 0),
         ("binomial(10, 0.8, n)", 8, 1.6),
         ("binomial(5, 1, n)", 5, 0),
+        ("binomial([1, 4, 0], [0.3, 0.75, 0.5], (n, 3))", [0.3, 3, 0], [0.21, 0.75, 0]),
+        ("poisson([3] * (n // 2) + [5] * (n // 2))", 4, 5),
         ("multivariate_normal([1, 2], [[2, -1], [-1, 3]], n).sum_axes([1], False)", 3, 3),
     ],
 )

@@ -1,5 +1,5 @@
-/* Slopes and integrals of sampled values. Samples are halved before they are added or subtracted, so
- * that neither step can overflow. */
+/* Slopes and integrals of sampled values. Samples and positions are halved before they are added or
+ * subtracted, so that neither step can overflow. */
 
 #include "ops/arrange/join.h"
 #include "ops/curves/curves.h"
@@ -13,7 +13,7 @@ typedef struct
 {
   GtCall *call;
   GTensor *values;
-  /* One number, or the distances between neighbours along @axis, which broadcast with @values. */
+  /* The one distance between neighbours along @axis, or half of each, which broadcast with @values. */
   GTensor *steps;
   gint axis;
   gint64 length;
@@ -53,12 +53,13 @@ find_steps (const Samples *self, GTensor *positions)
                           gt_tensor_dimensions (self->values));
   before = gt_slice (self->call, aligned, self->axis, 0, n_steps, 1);
   after = gt_slice (self->call, aligned, self->axis, self->length - n_steps, n_steps, 1);
-  return GT_COMPUTE (self->call,
-                     "where(b >= a, wide(ui64(b) - ui64(a)), -wide(ui64(a) - ui64(b))) if are_whole"
-                     " else wide(b) - wide(a)",
-                     GT_TENSOR ("a", before), GT_TENSOR ("b", after),
-                     GT_FLAG ("are_whole", !gt_type_is (own, GT_INEXACT)),
-                     GT_TYPE ("wide", gt_type_is (own, GT_COMPLEX) ? wide : gt_type_real (wide)));
+  return GT_COMPUTE (
+      self->call,
+      "where(b >= a, wide(ui64(b) - ui64(a)), -wide(ui64(a) - ui64(b))) * 0.5 if are_whole"
+      " else wide(b) * 0.5 - wide(a) * 0.5",
+      GT_TENSOR ("a", before), GT_TENSOR ("b", after),
+      GT_FLAG ("are_whole", !gt_type_is (own, GT_INEXACT)),
+      GT_TYPE ("wide", gt_type_is (own, GT_COMPLEX) ? wide : gt_type_real (wide)));
 }
 
 static Samples
@@ -74,28 +75,31 @@ read_samples (GtCall *call, GTensor *values, GTensor *spacing, gint axis)
 }
 
 /* Computes @formula for @count runs of @width neighbouring samples, of which the first starts at @first.
- * The samples of a run are a, b and c, and the steps between them are h1 and h2. */
+ * The samples of a run are a, b and c, and the steps between them are h1 and h2. Those are `unit` times
+ * half the distances. */
 static GTensor *
 compute_on_runs (const Samples *self, const gchar *formula, gint width, gint64 first, gint64 count)
 {
   GtType wide = gt_type_arithmetic (self->type);
   GTensor *parts[5] = { NULL };
+  gboolean is_even;
   GTensor *result;
 
-  if (self->call->failed)
+  if (self->steps == NULL || self->call->failed)
     return NULL;
+  is_even = self->steps->array.rank == 0;
   for (gint i = 0; i < width; i++)
     parts[i] = gt_slice (self->call, self->values, self->axis, count > 0 ? first + i : 0, count, 1);
   for (gint i = 0; i < width - 1; i++)
-    parts[3 + i] = self->steps->array.rank == 0 ? g_object_ref (self->steps)
-                                                : gt_slice (self->call, self->steps, self->axis,
-                                                            count > 0 ? first + i : 0, count, 1);
-  result = GT_COMPUTE (self->call, formula, GT_CONVERTED ("a", parts[0], wide),
-                       GT_CONVERTED ("b", parts[1], wide), GT_CONVERTED ("c", parts[2], wide),
-                       GT_TENSOR ("h1", parts[3]), GT_TENSOR ("h2", parts[4]),
-                       GT_TYPE ("part", gt_type_real (wide)),
-                       GT_REDUCTION ("total", GT_REDUCE_SUM, GT_AXIS (self->axis), FALSE),
-                       GT_TYPE (GT_OUTPUT_TYPE, self->type));
+    parts[3 + i] = is_even ? g_object_ref (self->steps)
+                           : gt_slice (self->call, self->steps, self->axis,
+                                       count > 0 ? first + i : 0, count, 1);
+  result = GT_COMPUTE (
+      self->call, formula, GT_CONVERTED ("a", parts[0], wide), GT_CONVERTED ("b", parts[1], wide),
+      GT_CONVERTED ("c", parts[2], wide), GT_TENSOR ("h1", parts[3]), GT_TENSOR ("h2", parts[4]),
+      GT_FLAG ("is_even", is_even), GT_CONSTANT ("unit", GT_INT64 (is_even ? 2 : 1)),
+      GT_REDUCTION ("total", GT_REDUCE_SUM, GT_AXIS (self->axis), FALSE),
+      GT_TYPE (GT_OUTPUT_TYPE, self->type));
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
     g_clear_object (&parts[i]);
   return result;
@@ -104,16 +108,16 @@ compute_on_runs (const Samples *self, const gchar *formula, gint width, gint64 f
 /* The slope of the parabola through three samples is a mix of the slopes of its two chords. */
 #define CHORDS                                                                                     \
   "s1 = (b * 0.5 - a * 0.5) / h1; s2 = (c * 0.5 - b * 0.5) / h2\n"                                 \
-  "span = part(1) * h1 + h2; w1 = h1 / span; w2 = h2 / span\n"
+  "w1 = 0.5 if is_even else h1 / (h1 + h2); w2 = 0.5 if is_even else h2 / (h1 + h2)\n"
 
 GT_DECLARE (gradient,
             ((tensor, self), (tensor, spacing, NULL), (axis, axis, -1), (integer, edge_order, 1)))
 {
-  static const gchar chord[] = "(b * 0.5 - a * 0.5) / h1 * 2";
+  static const gchar chord[] = "(b * 0.5 - a * 0.5) / h1 * unit";
   static const gchar even_middle[] = "(c * 0.5 - a * 0.5) / h1";
-  static const gchar middle[] = CHORDS "(s1 * w2 + s2 * w1) * 2";
-  static const gchar start[] = CHORDS "(s1 + (s1 - s2) * w1) * 2";
-  static const gchar end[] = CHORDS "(s2 + (s2 - s1) * w2) * 2";
+  static const gchar middle[] = CHORDS "(s1 * w2 + s2 * w1) * unit";
+  static const gchar start[] = CHORDS "(s1 + (s1 - s2) * w1) * unit";
+  static const gchar end[] = CHORDS "(s2 + (s2 - s1) * w2) * unit";
   g_auto (Samples) samples = read_samples (call, self, spacing, axis);
   gint width = edge_order == 1 ? 2 : 3;
   g_autoptr (GTensor) first = NULL;
@@ -161,7 +165,7 @@ GT_DECLARE (trapezoid, ((tensor, self), (tensor, spacing, NULL), (axis, axis, -1
 {
   g_auto (Samples) samples = read_samples (call, self, spacing, axis);
 
-  return compute_on_runs (&samples, "total((a * 0.5 + b * 0.5) * h1)", 2, 0,
+  return compute_on_runs (&samples, "total((a * 0.5 + b * 0.5) * h1) * (2 / unit)", 2, 0,
                           MAX (samples.length - 1, 0));
 }
 

@@ -5,10 +5,12 @@
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
 #include "ops/evaluate/condition.h"
+#include "ops/indexing/indexing.h"
 #include "ops/linalg/linalg.h"
 #include "ops/products/matmul.h"
 #include "ops/reduce/moments.h"
 #include "ops/reduce/reduce.h"
+#include "ops/sort/sort.h"
 #include "ops/views/views.h"
 
 #include <float.h>
@@ -59,7 +61,8 @@ take_steps (GtCall *call,
 
 GT_DECLARE (polyval, ((tensor, self), (tensor, positions)))
 {
-  GtType type = gt_type_total (gt_result_type ((GTensor *[]){ self, positions }, 2));
+  GtType common = gt_result_type ((GTensor *[]){ self, positions }, 2);
+  GtType type = gt_type_is (common, GT_INEXACT) || common == GT_U64 ? common : GT_I64;
   GtType wide = gt_type_arithmetic (type);
   g_autoptr (GTensor) y = NULL;
   gint64 n;
@@ -87,7 +90,7 @@ GT_DECLARE (polyval, ((tensor, self), (tensor, positions)))
  * @positions: where to evaluate
  * @error: return location for a #GError, or %NULL
  *
- * Evaluates a polynomial by Horner's rule. Integers are computed in 64 bits, as in gtensor_sum().
+ * Evaluates a polynomial by Horner's rule. Integers are computed in 64 bits, and wrap beyond that.
  *
  * Returns: (transfer full): the values, or %NULL on error
  *
@@ -257,12 +260,21 @@ GT_DECLARE (polyfit, ((tensor, self), (tensor, values), (integer, degree), (tens
   w = scale_weights (call, self, weights);
   x = gt_unnamed (call, self);
   gt_replace (&x, gt_as_type (call, x, GT_F64));
+  y = gt_append_axes (call, values, values->array.rank == 1);
+  if (weights != NULL)
+    {
+      /* A QR factorization keeps the digits of the light samples only if the heavy ones come first. */
+      g_autoptr (GTensor) order = gt_argsort (call, w, 0, TRUE);
+
+      gt_replace (&w, gt_take (call, w, order, 0));
+      gt_replace (&x, gt_take (call, x, order, 0));
+      gt_replace (&y, gt_take (call, y, order, 0));
+    }
   domain = find_domain (call, x);
   q = make_basis (call, x, w, domain, degree + 1);
   gt_replace (&q, gt_qr (call, q, &r));
   check_determined (call, r, self->array.shape[0], degree);
 
-  y = gt_append_axes (call, values, values->array.rank == 1);
   scale = gt_find_scale (call, y, wide, GT_AXIS (0));
   gt_replace (&w, gt_append_axes (call, w, weights != NULL));
   gt_replace (&y, GT_COMPUTE (call, "y * (1 / scale) * w", GT_CONVERTED ("y", y, wide),

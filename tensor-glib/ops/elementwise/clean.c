@@ -62,19 +62,26 @@ round_by_exact_power (GtCall *call, GTensor *self, gint decimals, GtType type)
       "where(abs(p) < limit, whole / power if has_fraction else whole * power, x)";
   g_autoptr (GTensor) limit = gt_literal (GT_DOUBLE (type == GT_F64 ? 0x1p53 : 0x1p24));
   g_autoptr (GTensor) power = NULL;
+  g_autoptr (GTensor) first = NULL;
+  g_autoptr (GTensor) second = NULL;
   GTensor *result = NULL;
   gdouble value = 1;
 
   for (gint i = 0; i < ABS (decimals); i++)
     value *= 10;
   power = gt_literal (GT_DOUBLE (value));
+  /* The kernel takes longer blocks if none of its inputs is wider than it needs. */
+  first = gt_as_type (call, power, type);
+  second = gt_as_type (call, limit, type);
+  if (first == NULL || second == NULL)
+    return NULL;
   gt_compute_offering (
       call, formula,
       GT_NAMED (GT_CONVERTED ("x", self, type), GT_TENSOR ("power", power),
                 GT_TENSOR ("limit", limit), GT_FLAG ("has_fraction", decimals >= 0),
                 GT_TYPE (GT_OUTPUT_TYPE, self->array.type)),
       &result,
-      &(GtJob){ "round_by_power", NULL, GT_ARRAYS (self->array, power->array, limit->array),
+      &(GtJob){ "round_by_power", NULL, GT_ARRAYS (self->array, first->array, second->array),
                 &(GtRoundParameters){ type, decimals >= 0 } });
   return result;
 }
@@ -268,19 +275,24 @@ replace_specials (GtCall *call, GTensor *self, GTensor *nan, GTensor *posinf, GT
   g_autoptr (GTensor) high = check_replacement (call, self, posinf, most);
   g_autoptr (GTensor) low = check_replacement (call, self, neginf, -most);
   g_autoptr (GTensor) x = type == self->array.type ? g_object_ref (self) : view_parts (call, self);
-  g_autoptr (GTensor) ends = NULL;
+  gboolean has_kernel = x != NULL && unknown->is_literal && high->is_literal && low->is_literal
+                        && read_number (high, type) > 0
+                        && read_number (low, type) == -read_number (high, type);
+  g_autoptr (GTensor) first =
+      has_kernel ? gt_as_type (call, unknown, gt_type_arithmetic (type)) : NULL;
+  g_autoptr (GTensor) second =
+      has_kernel ? gt_as_type (call, high, gt_type_arithmetic (type)) : NULL;
   GTensor *result = NULL;
 
-  if (x != NULL && unknown->is_literal && high->is_literal && low->is_literal)
-    ends = gt_literal (GT_COMPLEX128 (read_number (high, type), read_number (low, type)));
-  gt_compute_offering (
-      call, formula,
-      GT_NAMED (GT_TENSOR ("x", x), GT_CONVERTED ("unknown", unknown, type),
-                GT_CONVERTED ("high", high, type), GT_CONVERTED ("low", low, type)),
-      &result,
-      ends != NULL ? &(GtJob){ "replace_specials", NULL,
-                               GT_ARRAYS (x->array, unknown->array, ends->array), NULL }
-                   : NULL);
+  gt_compute_offering (call, formula,
+                       GT_NAMED (GT_TENSOR ("x", x), GT_CONVERTED ("unknown", unknown, type),
+                                 GT_CONVERTED ("high", high, type),
+                                 GT_CONVERTED ("low", low, type)),
+                       &result,
+                       first != NULL && second != NULL
+                           ? &(GtJob){ "replace_specials", NULL,
+                                       GT_ARRAYS (x->array, first->array, second->array), NULL }
+                           : NULL);
   return result;
 }
 

@@ -4,14 +4,14 @@ from benchmarks.case import Input
 from benchmarks.generated.recipe import FLOATS, Recipe, Setting
 
 
-def _rising(rng, shape):
-    """From -2 to 2, at uneven steps."""
+def _rising(rng, shape, end):
+    """From about minus `end` up to it, at uneven steps."""
     steps = rng.uniform(0.5, 1.5, shape)
-    return steps.cumsum() * (4 / steps.sum()) - 2
+    return (steps.cumsum() * (2 / steps.sum()) - 1) * end
 
 
-def rising(length):
-    return lambda setting: Input(_rising, (length(setting),), setting.dtype)
+def rising(length, end=2):
+    return lambda setting: Input(_rising, (length(setting),), setting.dtype, (end,))
 
 
 along = rising(lambda setting: setting.shape[setting.axis])
@@ -25,7 +25,8 @@ def interp(label, positions):
 
 RECIPES = [
     interp("", Setting.signed),
-    interp("in order", rising(lambda s: s.size)),
+    # At the table's last position, each library takes the slope from a side of its own choosing.
+    interp("in order", rising(lambda s: s.size, 1.9)),
     Recipe(
         "gradient",
         "xp.gradient(a, axis={axis})",

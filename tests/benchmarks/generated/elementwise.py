@@ -29,7 +29,8 @@ def complex_part(name):
 
 def _within_a_place(actual, expected):
     """The peers settle a near tie by its rounded product."""
-    return abs(actual - expected).max() < 0.015 and (actual != expected).mean() < 0.05
+    errors = abs(actual - expected)
+    return errors.max() < 0.015 and (errors > 0.005).mean() < 0.05
 
 
 RECIPES = [

@@ -50,6 +50,11 @@ def _same_if_symmetric(actual, expected):
     return np.allclose(actual, expected, rtol=1e-3, atol=1e-4)
 
 
+def _same_beside_the_largest(actual, expected):
+    """A gradient made of two singular vectors has a few large elements, which set its error."""
+    return abs(actual - expected).max() <= 1e-4 * abs(expected).max()
+
+
 def factorization(name, way, right=False, **options):
     def shapes(label, of_setting):
         inputs = {"a": lambda s: Input(_definite, of_setting(s), s.dtype)}
@@ -74,7 +79,7 @@ RECIPES = [
         product("kron", way, label=label, types=PRODUCT_TYPES[:3], a=of_blocks, b=small(4, 4))
         for label, way in [("", "xp.kron(b, a)"), ("by a small block", "xp.kron(a, b)")]
     ),
-    *plain("cond"),
+    *plain("cond", check=_same_beside_the_largest),
     product(
         "matmul",
         "a @ b",

@@ -278,5 +278,5 @@ gt_cpu_replace_specials (GtCall *call, const GtJob *job)
                                   4,
                                   (GtArray[]){ *job->outputs, job->inputs[0], job->inputs[1],
                                                job->inputs[2] },
-                                  { type, type, type, type == GT_F64 ? GT_C128 : GT_C64 } });
+                                  { type, type, type, type } });
 }

@@ -195,7 +195,7 @@ def percentile(
     """Like `quantile`, with `q` from 0 to 100."""
     q = as_tensor(q)
     check_constant("percentile", "q", q)
-    shares = q.item() / 100 if q.ndim == 0 else [each / 100 for each in q.tolist()]
+    shares = float(q) / 100 if q.ndim == 0 else [each / 100 for each in q.tolist()]
     return quantile(x, shares, axis, out, overwrite_input, method, keepdims)
 
 

@@ -46,6 +46,10 @@ __all__ = [
 ]
 
 
+# How many entries the tables of a batch of counts have, which then stay in cache.
+_TABLE_SIZE = 2**17
+
+
 def _lengths(shape: Shape | None) -> list[int]:
     return [] if shape is None else as_integers(shape)
 
@@ -149,7 +153,9 @@ class Generator(KnownAttributes):
             return _lengths(size), as_operand(float(first)), as_operand(float(second))
         parts = [self._place(each).astype(float64) for each in (first, second)]
         lengths = _lengths(size) or list(Tensor.broadcast_arrays(parts)[0].shape)
-        return lengths, parts[0].broadcast_to(lengths), parts[1].broadcast_to(lengths)
+        if any(each.ndim for each in parts):
+            parts = [each.broadcast_to(lengths) for each in parts]
+        return lengths, parts[0], parts[1]
 
     def _waits(self, lengths: list[int]) -> Tensor:
         return self.random(lengths).negative().log1p().abs()
@@ -182,32 +188,52 @@ class Generator(KnownAttributes):
         return waits.floor().add(as_operand(1)).astype(int64)
 
     def _draw_counts(
-        self, size: Shape | None, mean: float, variance: float, most: float, ratios: Any
+        self, lengths: list[int], mean: Tensor, most: Tensor, base: Tensor, decline: Tensor
     ) -> Tensor:
-        """Draws from a table of the counts near `mean`, beyond which the chance is below 2^-100.
+        """Draws counts up to `most`, where k is `base / k - decline` times as likely as k - 1.
 
-        `ratios(k)` is the chance of each count k over that of k - 1.
+        Each comes from a table of the counts near its `mean`, beyond which the chance is below
+        2^-100. Parameters that are arrays need a table for each element, so they go in batches.
         """
-        reach = 12 * math.sqrt(variance) + 50
-        first, last = max(math.floor(mean - reach), 0), int(min(mean + reach, most))
-        later = self._native.get_device().arange(float64, first + 1, last + 1, 1)
-        logits = ratios(later).log().cumulative_sum(0, True)
-        return self.categorical(logits, size=size).add(as_operand(first))
+        if 0 in lengths:
+            return self.integers(1, size=lengths)
+        reach = math.ceil(12 * math.sqrt(float(mean.max())) + 50)
+        width = int(min(2 * reach, float(most.max())))
+        steps = self._native.get_device().arange(float64, 1, width + 1, 1)
 
-    def poisson(self, lam: float = 1.0, size: Shape | None = None) -> Tensor:
-        """Draws counts of independent events, whose mean is the one number `lam`."""
-        lam = float(constant(lam))
-        _require("poisson", 0 <= lam <= 1e12, "lam must be from 0 to 1e12")
-        return self._draw_counts(size, lam, lam, math.inf, lambda k: lam / k)
+        def draw(size: list[int], *parameters: Tensor) -> Tensor:
+            mean, most, base, decline = parameters
+            first = mean.floor().subtract(as_operand(reach)).maximum(as_operand(0))
+            k = first.add(steps)
+            ratios = k.le(most).where(base.divide(k).subtract(decline), as_operand(0))
+            table = self.categorical(ratios.log().cumulative_sum(-1, True), size=size)
+            first = first.index_axis(1, 0) if first.ndim else first
+            return table.add(first.astype(int64).to_device(table.device))
 
-    def binomial(self, n: int, p: float, size: Shape | None = None) -> Tensor:
-        """Draws how many of `n` trials succeed, if each does with the one chance `p`."""
-        n, p = operator.index(n), float(constant(p))
-        _require("binomial", 0 <= n <= 1e12 and 0 <= p <= 1, "n is from 0 to 1e12, and p to 1")
-        if p > 0.5:
-            return as_operand(n).subtract(self.binomial(n, 1 - p, size))
-        odds = p / (1 - p)
-        return self._draw_counts(size, n * p, n * p * (1 - p), n, lambda k: (n + 1 - k) / k * odds)
+        parameters = [each.detach() for each in (mean, most, base, decline)]
+        if mean.ndim == 0:
+            return draw(lengths, *parameters)
+        columns = [each.broadcast_to(lengths).reshape([-1, 1]) for each in parameters]
+        height = _TABLE_SIZE // (width + 1) + 1
+        starts = range(0, math.prod(lengths), height)
+        parts = [draw([], *(each[i : i + height] for each in columns)) for i in starts]
+        return Tensor.concat(parts, 0).reshape(lengths)
+
+    def poisson(self, lam: Operand = 1.0, size: Shape | None = None) -> Tensor:
+        """Draws counts of independent events, whose mean is `lam`."""
+        lengths, lam, zero = self._broadcast(size, lam)
+        _require("poisson", (lam >= 0) & (lam <= 1e12), "lam must be from 0 to 1e12")
+        return self._draw_counts(lengths, lam, zero.add(as_operand(math.inf)), lam, zero)
+
+    def binomial(self, n: int | Tensor, p: Operand, size: Shape | None = None) -> Tensor:
+        """Draws how many of `n` trials succeed, if each does with the chance `p`."""
+        lengths, n, p = self._broadcast(size, n, p)
+        _require("binomial", (n >= 0) & (n <= 1e12) & n.eq(n.floor()), "n must be 0 to 1e12 trials")
+        _require("binomial", (p >= 0) & (p <= 1), "p must be from 0 to 1")
+        rarer = p.minimum(1 - p)
+        odds = rarer / (1 - rarer)
+        counts = self._draw_counts(lengths, n * rarer, n, (n + 1) * odds, odds)
+        return (p > 0.5).where(n.astype(int64).to_device(counts.device).subtract(counts), counts)
 
     def multivariate_normal(self, mean: Tensor, cov: Tensor, size: Shape | None = None) -> Tensor:
         """Draws normal vectors, along a last axis. `cov` is symmetric and positive semidefinite."""

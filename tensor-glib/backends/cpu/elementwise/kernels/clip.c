@@ -7,19 +7,18 @@
 
 #define EACH_TYPE(f) f (I8) f (I16) f (I32) f (I64) f (U8) f (U16) f (U32) f (U64) f (F32) f (F64)
 
-/* A kernel that gives @value for each a[i]. The numbers are b and c, or if the third input @is_pair, b, c and d. */
-#define BY_NUMBERS(kernel, Element, value, is_pair)                                                \
+/* A kernel that gives @value for each a[i], with the numbers b and c. */
+#define BY_NUMBERS(kernel, Element, value)                                                         \
   static void kernel (void *out, const void *const *inputs, unsigned repeated, int64_t n)          \
   {                                                                                                \
     const Element *a = inputs[0];                                                                  \
     const Element b = *(const Element *) inputs[1];                                                \
     const Element c = *(const Element *) inputs[2];                                                \
-    __attribute__ ((unused)) const Element d = ((const Element *) inputs[2])[is_pair];             \
     GT_EACH_ELEMENT (value);                                                                       \
   }
 
 #define DEFINE(type)                                                                               \
-  BY_NUMBERS (clip_##type, GT_TRAITS_##type (GT_PICK_ELEMENT), gt_clip_##type (a[i], b, c), 0)
+  BY_NUMBERS (clip_##type, GT_TRAITS_##type (GT_PICK_ELEMENT), gt_clip_##type (a[i], b, c))
 EACH_TYPE (DEFINE)
 
 /* ops/elementwise/clean.c has these as formulas, which give the same bits, and explains them. */
@@ -41,9 +40,9 @@ EACH_TYPE (DEFINE)
     const Real bounded = x == -INFINITY ? low : lowered;                                           \
     return x != x ? unknown : bounded;                                                             \
   }                                                                                                \
-  BY_NUMBERS (round_to_multiple_##type, Real, round_##type (a[i], b, c, false), 0)                 \
-  BY_NUMBERS (round_to_fraction_##type, Real, round_##type (a[i], b, c, true), 0)                  \
-  BY_NUMBERS (replace_specials_##type, Real, replace_##type (a[i], b, c, d), 1)
+  BY_NUMBERS (round_to_multiple_##type, Real, round_##type (a[i], b, c, false))                    \
+  BY_NUMBERS (round_to_fraction_##type, Real, round_##type (a[i], b, c, true))                     \
+  BY_NUMBERS (replace_specials_##type, Real, replace_##type (a[i], b, c, -c))
 DEFINE_REAL (F32, float)
 DEFINE_REAL (F64, double)
 
