@@ -1,6 +1,7 @@
 """The CUDA driver, with a mock in the place of NVIDIA's libraries."""
 
 import os
+import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -48,14 +49,33 @@ def test_the_driver_and_every_function(mocked_run, mock_library):
     assert any((mock_library.parent / "kernels").iterdir())
 
 
+def in_namespaces(sources):
+    """Several kernels as one source, since starting NVRTC takes as long as a kernel does."""
+    parts = []
+    for i, source in enumerate(sources):
+        macros = ["gt_main", *re.findall(r"^#define (\w+)", source, re.MULTILINE)]
+        parts += [f"#define gt_main gt_main{i}", f"namespace kernel{i} {{", source, "}"]
+        parts += [f"#undef {name}" for name in macros]
+    return "\n".join(parts)
+
+
 def test_nvrtc_compiles_every_kernel_of_that_run(mocked_run, mock_library):
     # The mock's binaries are the sources.
     paths = sorted((mock_library.parent / "kernels").iterdir())
     sources = [path.read_bytes().split(b"\0")[0].decode() for path in paths]
     assert len(sources) > len(ROWS)
     assert "gt_main" in nvrtc.compile_to_ptx(sources[0])
+
+    # A namespace would hide a clash with CUDA's own names, so each definition is also seen without.
+    seen, alone, others = set(), [], []
+    for source in sources:
+        definitions = set(re.findall(r"^(?!.*gt_main)\S.*", source, re.MULTILINE))
+        (others if definitions <= seen else alone).append(source)
+        seen |= definitions
+    batches = [in_namespaces(others[i : i + 24]) for i in range(0, len(others), 24)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        assert all(".entry gt_main" in ptx for ptx in pool.map(nvrtc.compile_to_ptx, sources))
+        compiled = pool.map(nvrtc.compile_to_ptx, batches + alone)
+        assert sum(ptx.count(".entry gt_main") for ptx in compiled) == len(sources)
 
 
 def test_the_driver_calls_the_real_nvrtc(mock_library, tmp_path):
