@@ -36,6 +36,10 @@ GTENSOR_API
 GTensor *gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error);
 
 GTENSOR_API
+GTensor *
+gtensor_read_at_integers (GTensor *self, const gint64 *indices, gsize n_indices, GError **error);
+
+GTENSOR_API
 gboolean
 gtensor_write_at (GTensor *self, GTensorSubscript *subscript, GTensor *values, GError **error);
 

@@ -56,6 +56,12 @@ gtensor_operation_init (GTensorOperation *self)
 {
 }
 
+GtOp
+gt_operation_get_op (GTensorOperation *self)
+{
+  return self->op;
+}
+
 gboolean
 gt_look_up_operation (const gchar *name, GtOp *op)
 {

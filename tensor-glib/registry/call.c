@@ -6,6 +6,7 @@
 #include "runtime/arguments.h"
 
 #include <tensor-glib/gtensor-call.h>
+#include <tensor-glib/gtensor-create.h>
 
 /**
  * SECTION:gtensor-call
@@ -125,4 +126,37 @@ gtensor_call (
   if (result == NULL || output == NULL)
     return GT_GIVE (g_steal_pointer (&result));
   return GT_GIVE (gt_store_result (gt_commit (call), result, output));
+}
+
+/**
+ * gtensor_operation_call_with_number:
+ * @self: an operation of two operands
+ * @tensor: the first operand
+ * @number: the second, which is taken as gtensor_literal_number() takes it
+ * @error: return location for a #GError, or %NULL
+ *
+ * Applies the operation to a tensor and a number. This is for bindings, in which wrapping the
+ * literal would cost as much as the rest of a small call.
+ *
+ * Returns: (transfer full): the result, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_operation_call_with_number (GTensorOperation *self,
+                                    GTensor *tensor,
+                                    gdouble number,
+                                    GError **error)
+{
+  GT_REQUIRE (GTENSOR_IS_OPERATION (self), NULL);
+  GT_REQUIRE (GTENSOR_IS_TENSOR (tensor), NULL);
+
+  GtOp op = gt_operation_get_op (self);
+  GtCall *call = GT_CALL (gt_operations[op].name, error);
+  g_autoptr (GTensor) literal = gtensor_literal_number (number);
+  GTensor *inputs[GT_MAX_ARITY] = { tensor, literal };
+
+  return GT_GIVE (check_inputs (call, inputs, 2, gt_operations[op].arity, gt_operations[op].arity)
+                      ? gt_apply (call, op, inputs, NULL)
+                      : NULL);
 }

@@ -254,6 +254,19 @@ test('other indices', () => {
     assertSame(target.toArray(), [[0, 21, 2], [3, -1, -1]]);
 });
 
+test('integers pick what a subscript of them does', () => {
+    const x = Tensor.arange(24).reshape([2, 3, 4]).copy().rename(['a', 'b', 'c']).detach();
+    const describe = part => [part.toArray(), part.get_dimension_names(), part.get_strides(),
+        part.sum().gradients([x])[0].toArray()];
+
+    x.requiresGrad = true;
+    for (const entries of [[], [-1], [1, -2], [1, 2, 3]])
+        assertSame(describe(x.at(...entries)), describe(x.read_at(entries)));
+    assertThrows(() => x.at(0, 3), GLib.Error, 'index 3 is out of range for axis 1');
+    assertThrows(() => x.at(0, 0, 0, 0), GLib.Error, 'too many');
+    assertThrows(() => GTensor.Operation.from_name('exp').call_with_number(x, 1), GLib.Error, '2');
+});
+
 test('an index means the same each time, and in each tensor', () => {
     const items = Array.from({length: 600}, (_, i) => i);
     const [vector, copy] = [Tensor.fromArray(items), Tensor.zeros('f16', [600])];

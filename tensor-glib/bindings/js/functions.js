@@ -8,6 +8,7 @@ import GTensor from 'gi://GTensor?version=1.0';
 import {makeArgumentConverter} from './arguments.js';
 import {runAsync, runBlocking, throwAsyncFailure} from './callbacks.js';
 import {addAdvice, findMisreadings} from './habits.js';
+import {findIntegerTest} from './integer-places.js';
 import {dropSpareReferences, mendBytes} from './leaks.js';
 import {follow, isFollowing} from './lost-gradients.js';
 import {collect, countBytes, countObjects} from './memory.js';
@@ -17,6 +18,8 @@ import SIGNATURES from './signatures.js';
 import {toExpression} from './trace.js';
 import {joinTwins} from './twins.js';
 import {SymbolicError} from './values.js';
+
+const callWithNumber = GTensor.Operation.prototype.call_with_number;
 
 // A reader or a writer keeps the FileOptions that it was opened with, and signals progress on them.
 const FILE_CLASSES = ['Reader', 'Writer'];
@@ -131,6 +134,19 @@ function makeTwinCall(raw, className, {name, form}) {
     };
 }
 
+// For arithmetic, the call with a Number that makes no literal in JavaScript. Otherwise null.
+function makeNumberCall(signature) {
+    const {name, isElementwise, parameters} = signature;
+
+    if (!isElementwise || parameters.length !== 1 || findIntegerTest(signature, parameters[0]))
+        return null;
+    const operation = GTensor.Operation.from_name(name);
+
+    return makeCall(function (number) {
+        return callWithNumber.call(operation, this, number);
+    }, 'Tensor', {...signature, converts: false});
+}
+
 function makeMethod(raws, className, signature) {
     const {name, converts, form} = signature;
     const call = makeCall(raws.get(name), className, signature);
@@ -141,8 +157,11 @@ function makeMethod(raws, className, signature) {
     }
     const arrange = converts ? makeArranger(signature) : values => values;
     const refuseMisreadings = findMisreadings(signature);
+    const numberCall = makeNumberCall(signature);
 
     return function (...values) {
+        if (numberCall !== null && values.length === 1 && typeof values[0] === 'number')
+            return numberCall(this, values);
         if (refuseMisreadings !== null)
             refuseMisreadings(this, values);
         return call(this, values.length === 0 ? values : arrange(values));

@@ -7,30 +7,25 @@ import {findEnds, isSlice} from './subscripts.js';
 
 const {Tensor} = GTensor;
 
-function at(...entries) {
-    const entry = entries[0];
-
-    if (entries.length === 1) {
-        // The element of a vector is a copy, which index_axis doesn't give.
-        if (Number.isSafeInteger(entry) && this.get_n_dimensions() > 1)
-            return this.index_axis(0, entry);
-        if (isSlice(entry))
-            return this.slice_axis(0, ...findEnds(entry));
-    }
-    return this.read_at(entries);
-}
-
-// A whole Number goes to set_element as an integer, and every float type's range has these.
-function isSafeElement(value) {
-    return typeof value === 'number' && (Math.abs(value) < 2 ** 15 || !Number.isInteger(value));
-}
-
 function areIntegers(entries) {
     for (let i = 0; i < entries.length; i++) {
         if (!Number.isSafeInteger(entries[i]))
             return false;
     }
     return true;
+}
+
+function at(...entries) {
+    if (areIntegers(entries))
+        return this.read_at_integers(entries);
+    if (entries.length === 1 && isSlice(entries[0]))
+        return this.slice_axis(0, ...findEnds(entries[0]));
+    return this.read_at(entries);
+}
+
+// A whole Number goes to set_element as an integer, and every float type's range has these.
+function isSafeElement(value) {
+    return typeof value === 'number' && (Math.abs(value) < 2 ** 15 || !Number.isInteger(value));
 }
 
 export function addIndexing() {

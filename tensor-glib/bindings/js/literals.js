@@ -1,5 +1,5 @@
 // Keeps the literals that numbers were last turned into. Making an object is most of what a small
-// call costs, so x.multiply(2) would otherwise take twice as long as x.multiply(y).
+// call costs, so x.clip(0, 1) would otherwise take three times as long as x.clip(a, b).
 
 import GTensor from 'gi://GTensor?version=1.0';
 

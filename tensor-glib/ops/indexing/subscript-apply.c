@@ -140,6 +140,14 @@ insert_offset_axes (GtCall *call, const Resolver *self)
     gt_layout_append (&selection->layout, kept.shape[i], kept.strides[i], kept.names[i]);
 }
 
+static gboolean
+check_n_indexed (GtCall *call, GTensor *base, gint64 n_indexed)
+{
+  return n_indexed <= base->array.rank
+         || gt_fail (call, INDEX, "%" G_GINT64_FORMAT " indices are too many for shape %s",
+                     n_indexed, GT_SHAPE (&base->array));
+}
+
 /* Leaves the offsets NULL if the subscript has no tensors, and so picks a view. */
 static gboolean
 resolve (GtCall *call, GTensor *base, GTensorSubscript *subscript, GtSelection *selection)
@@ -152,9 +160,8 @@ resolve (GtCall *call, GTensor *base, GTensorSubscript *subscript, GtSelection *
   if (subscript->n_ellipses > 1)
     return gt_fail (call, INDEX, "a subscript may have one ellipsis, not %d",
                     subscript->n_ellipses);
-  if (subscript->n_indexed > base->array.rank)
-    return gt_fail (call, INDEX, "%" G_GINT64_FORMAT " indices are too many for shape %s",
-                    subscript->n_indexed, GT_SHAPE (&base->array));
+  if (!check_n_indexed (call, base, subscript->n_indexed))
+    return FALSE;
   self.n_skipped = base->array.rank - (gint) subscript->n_indexed;
   gt_layout_init (&selection->layout, base->array.offset);
   for (guint i = 0; i < subscript->entries->len && !call->failed; i++)
@@ -204,6 +211,48 @@ gtensor_read_at (GTensor *self, GTensorSubscript *subscript, GError **error)
   GT_REQUIRE (GTENSOR_IS_SUBSCRIPT (subscript), NULL);
 
   return GT_INVOKE (read_at, self, subscript);
+}
+
+static GTensor *
+read_integers (GtCall *call, GTensor *base, const gint64 *indices, gsize n_indices)
+{
+  g_auto (GtSelection) selection = { .base = base };
+  Resolver resolver = { .selection = &selection };
+  g_autoptr (GTensor) view = NULL;
+
+  if (!gt_check_usable (call, base) || !check_n_indexed (call, base, (gint64) n_indices))
+    return NULL;
+  gt_layout_init (&selection.layout, base->array.offset);
+  for (gsize i = 0; i < n_indices && !call->failed; i++)
+    add_entry (call, &resolver, &(GtSubscriptEntry){ .kind = GT_ENTRY_INDEX, .start = indices[i] });
+  if (call->failed)
+    return NULL;
+  keep_axes (call, &resolver, base->array.rank - resolver.axis);
+  view = gt_tensor_view (base, &selection.layout);
+  return view->array.rank == 0 ? gt_astype (call, view, view->array.type) : g_steal_pointer (&view);
+}
+
+/**
+ * gtensor_read_at_integers:
+ * @self: a #GTensor
+ * @indices: (array length=n_indices) (nullable): an index for each of the first axes; negative ones
+ *   count from the end
+ * @n_indices: the length of @indices
+ * @error: return location for a #GError, or %NULL
+ *
+ * Reads `self[i, j, ...]` as gtensor_read_at() does, with no #GTensorSubscript to make.
+ *
+ * Returns: (transfer full): what was picked, or %NULL on error
+ *
+ * Since: 1.1
+ */
+GTensor *
+gtensor_read_at_integers (GTensor *self, const gint64 *indices, gsize n_indices, GError **error)
+{
+  GT_REQUIRE (GTENSOR_IS_TENSOR (self), NULL);
+  GT_REQUIRE (indices != NULL || n_indices == 0, NULL);
+
+  return GT_GIVE (read_integers (GT_CALL ("read_at", error), self, indices, n_indices));
 }
 
 /* Up to this size, one pass over all the elements is quicker than listing those that a mask picks. */
