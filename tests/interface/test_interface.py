@@ -30,7 +30,7 @@ def test_the_library_exports_just_what_the_headers_declare():
     declared = re.findall(r"^function (\w+)", "\n".join(present("c")), re.MULTILINE)
     classes = re.findall(r"G_DECLARE_\w+ \(\w+, (\w+)", "\n".join(present("c")))
     expected = {*declared, *(f"{name}_get_type" for name in classes)}
-    for_layers = ("always_stop", "get_marker_type", "watch")
+    for_layers = ("always_stop", "define_methods", "get_marker_type", "watch")
     assert set(symbols) == expected | {f"gtensor_private_{name}" for name in for_layers}
     assert all(name.startswith("gtensor_") for name in symbols)
 

@@ -23,6 +23,18 @@ class TestAxesAndOptions < Test::Unit::TestCase
     end
   end
 
+  test "a 0-d tensor compares as its number does" do
+    total = @x.sum
+    assert_equal [false, true, true, false], [total < 24, total <= 24, total > @x.max, total < 0.5]
+    assert_equal [1, 2], 1.upto(@x.argmax(1).max).to_a
+    assert_equal [[1], [true]], [(total.reshape(1) > 0).shape, total.gt(0).reshape(1).to_a]
+    assert_equal [true, false], [(total > 0).item, (total < 0).any?]
+    mask = @x[0] > 1
+    assert_equal [[false, true, true], [true, false, false]],
+                 [((total > 0) & mask).to_a, ((total > 0) ^ mask).to_a]
+    assert_equal [false, true, true], [true & nil, false | 1, true ^ false]
+  end
+
   test "every function with a twin for axes takes an axis" do
     methods = GObjectIntrospection::Repository.default.find("GTensor", "Tensor").methods
     twins = methods.select { |info| info.in_args.any? { _1.name == "keep_dimensions" } }

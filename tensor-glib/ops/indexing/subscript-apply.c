@@ -218,7 +218,6 @@ read_integers (GtCall *call, GTensor *base, const gint64 *indices, gsize n_indic
 {
   g_auto (GtSelection) selection = { .base = base };
   Resolver resolver = { .selection = &selection };
-  g_autoptr (GTensor) view = NULL;
 
   if (!gt_check_usable (call, base) || !check_n_indexed (call, base, (gint64) n_indices))
     return NULL;
@@ -228,8 +227,8 @@ read_integers (GtCall *call, GTensor *base, const gint64 *indices, gsize n_indic
   if (call->failed)
     return NULL;
   keep_axes (call, &resolver, base->array.rank - resolver.axis);
-  view = gt_tensor_view (base, &selection.layout);
-  return view->array.rank == 0 ? gt_astype (call, view, view->array.type) : g_steal_pointer (&view);
+  return selection.layout.rank == 0 ? gt_copy_element (call, base, selection.layout.offset)
+                                    : gt_tensor_view (base, &selection.layout);
 }
 
 /**

@@ -5,7 +5,7 @@ module GTensor
   # What Ruby expects of a number. A question needs a tensor of one element, and gives a plain
   # answer. Arithmetic takes any tensor and gives one, so that no gradient is lost.
   class Tensor
-    # The operators < <= > >= are not Comparable's: they compare elements, and give tensors.
+    # The operators < <= > >= are not Comparable's: see comparison.rb.
     include Comparable
 
     %i[zero? positive? negative? finite? infinite? even? odd?].each do |question|

@@ -1,14 +1,14 @@
 # frozen_string_literal: true
 
 require_relative "expression"
+require_relative "comparison"
 
 # Operators, which tensors and expressions share.
 module GTensor
   {
     "+": :add, "-": :subtract, "*": :multiply, "/": :divide, "%": :remainder, "**": :pow,
     "&": :bitwise_and, "|": :bitwise_or, "^": :bitwise_xor, "<<": :bitwise_left_shift,
-    ">>": :bitwise_right_shift, "<": :lt, "<=": :le, ">": :gt, ">=": :ge,
-    "-@": :negative, "+@": :positive, "~": :bitwise_invert
+    ">>": :bitwise_right_shift, "-@": :negative, "+@": :positive, "~": :bitwise_invert
   }.each { |operator, name| [Tensor, Expression].each { _1.alias_method(operator, name) } }
 
   # Operators and indexing.

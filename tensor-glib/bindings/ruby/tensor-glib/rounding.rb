@@ -30,7 +30,7 @@ module GTensor
         # For integers, the point halfway may be out of the type's range.
         value = dtype.float? ? self : self - low
         half = dtype.float? ? (low + (step / 2)).round(digits + 1) : step / 2
-        half_rises.where(value >= half, value > half)
+        half_rises.where(value.ge(half), value.gt(half))
       end
     end
 
@@ -55,7 +55,7 @@ module GTensor
       low = self - (self % step)
       rises = ne(low) & yield(low, step)
       result = rises.where(low + step, low)
-      return result unless rises.where(result < self, result > self).any?
+      return result unless rises.where(result.lt(self), result.gt(self)).any?
 
       raise RangeError, "rounding to a multiple of #{step} leaves the range of #{dtype}"
     end
