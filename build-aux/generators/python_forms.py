@@ -74,6 +74,6 @@ IN_LINALG = {"cross", "matrix_power", "outer"}
 ONLY_METHODS = set(
     """arange_int64 assign cross_entropy_full detach fill gelu_tanh histogram_range
     histogram_with_edges
-    index_axis linspace_complex put_masked quantiles read_at rename_axis reshape_view
+    index_axis linspace_complex put_masked quantiles read_at rename_axis reshape_view round_decimals
     set_element slice slice_axis split_evenly take_masked to_device transpose write_at""".split()
 )

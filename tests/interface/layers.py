@@ -6,6 +6,7 @@ import json
 import pkgutil
 import re
 import types
+import typing
 from pathlib import Path
 
 import gtensor
@@ -16,8 +17,8 @@ HERE = Path(__file__).parent
 OUR_MODULES = ("gtensor", "_gtensor", "gi.overrides.GTensor")
 # What Python itself puts in a class varies with its version.
 CLASS_FURNITURE = re.compile(
-    r"_(?!_)|__(annot\w+|abstractmethods|dict|doc|firstlineno|getnewargs|gsignals|gtype|match_args"
-    r"|module|new|orig_bases|parameters|replace|slots|static_attributes|weakref)__"
+    r"_(?!_)|__(annot\w+|abstractmethods|del|dict|doc|firstlineno|getnewargs|gsignals|gtype"
+    r"|match_args|module|new|orig_bases|parameters|replace|slots|static_attributes|weakref)__"
 )
 
 
@@ -70,9 +71,10 @@ def list_class(name, cls):
 
 def list_function(name, function):
     yield from list_signature(name, function)
-    result = inspect.signature(function).return_annotation
-    for place, field in enumerate(getattr(result, "_fields", ())):
-        yield f"{name} gives {place}:{field}"
+    for form in [function, *typing.get_overloads(function)]:
+        result = inspect.signature(form).return_annotation
+        for place, field in enumerate(getattr(result, "_fields", ())):
+            yield f"{name} gives {place}:{field}"
 
 
 def list_python():
@@ -83,7 +85,7 @@ def list_python():
             if inspect.isclass(value):
                 yield from list_class(name, value)
             else:
-                yield from list_function(name, value) if callable(value) else [name]
+                yield from list_function(name, value) if inspect.isroutine(value) else [name]
     yield from (f"gtensor.{key}" for key in vars(gtensor) if re.match("__(array|version)", key))
 
 

@@ -140,6 +140,9 @@ call("unique_all", (V,), *np.unique_all(V))
 call("unique_counts", (V,), *np.unique_counts(V))
 call("unique_inverse", (V,), *np.unique_inverse(V))
 
+call("polyfit", (B[1], A[1], 1, None), np.polyfit(B[1], A[1], 1))
+call("polyval", (A[0], B), np.polyval(A[0], B))
+
 call("matmul", (SQUARE, A), SQUARE @ A)
 call("einsum", ("ij,jk,ik->k", [SQUARE, A, B]), np.einsum("ij,jk,ik->k", SQUARE, A, B))
 call("tensordot_axes", (A, B, [0], [0]), np.tensordot(A, B, (0, 0)))

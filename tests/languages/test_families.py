@@ -24,7 +24,8 @@ OTHER_HEADERS |= {"gtensor-variant.h"}
 # test_tables_and_images.py covers pixbufs.
 OTHER_HEADERS |= {"gtensor-pixbuf.h"}
 # test_training.py and each language's own tests cover gradients.
-OTHER_HEADERS |= {"gtensor-autograd.h", "gtensor-gradient-context.h"}
+# test_networks.py covers optimisers and clipping.
+OTHER_HEADERS |= {"gtensor-optimizer.h", "gtensor-autograd.h", "gtensor-gradient-context.h"}
 
 
 @pytest.fixture(scope="module", params=WRITERS)
@@ -65,5 +66,6 @@ def test_nothing_is_left_out():
     called |= {"evaluate_async", "evaluate_all_async", "evaluate_all_finish"}
     # These need a graph, and are in each language's tests of gradients.
     called |= {"depends_only_on", "gradients", "value_and_gradients", "with_gradient_rule"}
+    called |= {"clip_grad_norm", "clip_grad_value"}
     # The results of these two aren't tensors.
     assert set(filter(is_awkward, FUNCTIONS)) - called == {"result_type", "to_bytes"}

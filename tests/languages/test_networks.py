@@ -37,7 +37,12 @@ TEMPLATES = {
         """w = v.copy
         w.requires_grad = true
         optimizer = GTensor::Optimizer.KIND([w])
-        2.times { w.square.sum.backward; optimizer.step }
+        2.times do
+          w.square.sum.backward
+          GTensor::Tensor.clip_grad_norm([w], 1.2)
+          GTensor::Tensor.clip_grad_value([w], 0.9)
+          optimizer.step
+        end
         puts w.exp.square.sum.to_f""",
     ),
     "js": (
@@ -49,7 +54,12 @@ TEMPLATES = {
             const w = v.copy('row_major');
             w.set_requires_grad(true);
             const optimizer = Optimizer.KIND([w]);
-            for (let i = 0; i < 2; i++) { w.square().sum().backward(); optimizer.step(); }
+            for (let i = 0; i < 2; i++) {
+                w.square().sum().backward();
+                Tensor.clip_grad_norm([w], 1.2);
+                Tensor.clip_grad_value([w], 0.9);
+                optimizer.step();
+            }
             print(w.exp().square().sum().item());
         }""",
     ),
@@ -62,7 +72,12 @@ TEMPLATES = {
             var w = v.copy (ROW_MAJOR);
             w.set_requires_grad (true);
             var optimizer = GTensor.Optimizer.KIND ({ w });
-            for (var i = 0; i < 2; i++) { w.square ().sum ().backward (); optimizer.step (); }
+            for (var i = 0; i < 2; i++) {
+                w.square ().sum ().backward ();
+                GTensor.Tensor.clip_grad_norm ({ w }, 1.2);
+                GTensor.Tensor.clip_grad_value ({ w }, 0.9);
+                optimizer.step ();
+            }
             print ("%.17g\\n", w.exp ().square ().sum ().to_double ());
         }""",
     ),
@@ -78,6 +93,8 @@ def from_python():
         optimizer = kind([w])
         for _ in range(2):
             gt.sum(w * w).backward()
+            nn.clip_grad_norm([w], 1.2)
+            nn.clip_grad_value([w], 0.9)
             optimizer.step()
         yield w.detach()
 

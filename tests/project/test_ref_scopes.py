@@ -10,7 +10,8 @@ from languages.programs import ROOT
 SOURCES = [
     path
     for path in ROOT.glob("tensor-glib/*/**/*.c")
-    if not {"cli", "bindings"} & {*path.relative_to(ROOT).parts}
+    # These use the library as a program does, with errors of their own.
+    if not {"cli", "bindings", "ruby-call.c"} & {*path.relative_to(ROOT).parts}
 ]
 CODE = re.sub(
     r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"',

@@ -282,7 +282,7 @@ def corrcoef(
 def _running_axis(x: Tensor, axis: Axis | None) -> tuple[Tensor, int]:
     if axis is None and x.ndim > 1:
         raise ValueError(f"a running extreme over {x.ndim} dimensions needs an axis")
-    return (x.flatten(), 0) if axis is None else (x, find_axis(x, axis))
+    return (x.ravel(), 0) if axis is None else (x, find_axis(x, axis))
 
 
 def cumulative_min(x: Tensor, /, axis: Axis | None = None) -> Tensor:

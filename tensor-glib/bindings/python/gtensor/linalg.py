@@ -15,6 +15,7 @@ from _gtensor_native.linalg import *
 from _gtensor_native.linalg import EigResult, SlogdetResult  # noqa: F401
 from gtensor._arguments import Axes, choose, find_axes
 from gtensor._classes import Tensor
+from gtensor._numpy_names import explain_missing_names
 from gtensor._products import tensordot
 from gtensor._reductions import total_as
 
@@ -223,3 +224,6 @@ def trace(
 ) -> Tensor:
     """Sums a diagonal."""
     return total_as(dtype, GTensor.Tensor.trace, as_tensor(x), clamp_index(offset))
+
+
+explain_missing_names(globals())

@@ -22,6 +22,7 @@ from _gtensor_native import defaults
 from gtensor._arguments import Axis, Shape, as_integers, as_target, find_axis, is_single
 from gtensor._classes import Tensor
 from gtensor._data_types import float64, int64
+from gtensor._numpy_names import explain_missing_names
 from gtensor._slopes import constant, with_slope
 
 __all__ = [
@@ -382,3 +383,6 @@ def rand(*shape: int) -> Tensor:
 def randn(*shape: int) -> Tensor:
     """Like `standard_normal`, with an argument for each length."""
     return _shared.standard_normal(shape)
+
+
+explain_missing_names(globals())
