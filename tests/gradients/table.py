@@ -156,6 +156,11 @@ def gives_float(row):
 ELEMENTWISE = [
     *filter(gives_float, elementwise_cases()),
     case("call", "atan2", [x(3, 1), x(4)], None, needs={1: UNEQUAL}),
+    case(
+        "Operation.call_with_number",
+        x(3),
+        function=lambda a: GTensor.Operation.from_name("atan2").call_with_number(a, 1.5),
+    ),
     case("multiply", x(), x(3)),
     case("multiply", x(3), function=lambda a: a.multiply(a)),
     case("pow", x(3), Tensor.literal_int64(3)),
@@ -394,6 +399,8 @@ MOVES = [
     case("take_along_axis", x(3, 4), REPEATED, 0, needs={3: NO_ELEMENT, 4: UNEQUAL}),
     case("take_along_axis", x(3, 1), REPEATED, 0, needs={3: NO_ELEMENT, 1: UNEQUAL}),
     case("take_masked", x(3, 4, 2), MASK, needs=all_of(WRONG_MASK, 3, 4)),
+    case("read_at_integers", x(3, 4), [1], needs={3: NO_ELEMENT}),
+    case("read_at_integers", x(3, 4), [1, -1], needs=all_of(NO_ELEMENT, 3, 4)),
     case("read_at", x(3, 4, 2), subscript(slice(2, 0, -1), None, 1), needs={4: NO_ELEMENT}),
     case(
         "read_at",

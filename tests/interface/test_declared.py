@@ -13,9 +13,10 @@ from support.declarations import DECLARATIONS, GIR
 EXEMPT = {
     "a getter hands out a tensor that exists": r"(\w+_)?get_\w+|bundle_lookup|scope_keep",
     "files, and exchange with other libraries": r"(load|save|reader|writer)\w*|to_arrow",
-    "literals and host data are inputs, not results": r"new|(from|literal)_\w+",
+    "literals and host data are inputs, not results": r"new|wrap|(from|literal)_\w+",
     "an iterator has a state": r"iterator_\w+",
     "these run operations that are given by name or as text": r"call|(evaluate|expression)\w*",
+    "these spare a binding an argument's object": r"operation_call_with_number|read_at_integers",
     "automatic differentiation works on the records of operations": (
         r"backward|gradients|detach|set_grad|set_requires_grad|with_gradient_rule|depends_only_on"
         r"|to_variable|value_and_gradients"

@@ -115,6 +115,7 @@ call("pad", (B[0], [1, 2], Enum("PadMode", "constant"), Scalar(9.5)), [9.5, 1, 2
 call("take", (A, PICKS, 1), A[:, PICKS])
 call("take_masked", (A, A > 0), A[A > 0])
 call("nonzero", (A > 0,), *np.nonzero(A > 0))
+call("unravel_index", (PICKS % 6, [2, 3]), *np.unravel_index(PICKS % 6, (2, 3)))
 call("one_hot", (PICKS, 3, F64), np.eye(3)[PICKS])
 call("read_at", (A, Subscript(None, ..., slice(0, 3, 2))), A[None, ..., 0:3:2])
 call("read_at", (A, Subscript(-1, PICKS)), A[-1, PICKS])
@@ -154,6 +155,7 @@ call("eig", (SQUARE,), *(each + 0j for each in linalg.eig(SQUARE)), up_to_sign=T
 call("slogdet", (SQUARE,), *linalg.slogdet(SQUARE))
 solution, residuals, rank, singular_values = linalg.lstsq(A.T, B.T)
 call("lstsq", (A.T, B.T, None), solution, residuals, np.int64(rank), singular_values)
+call("cond", (SQUARE, Enum("MatrixNorm", "frobenius")), linalg.cond(SQUARE, "fro"))
 call("matrix_norm", (A, Enum("MatrixNorm", "max_row_sum"), False), linalg.norm(A, np.inf))
 
 call("relu", (A,), np.maximum(A, 0))

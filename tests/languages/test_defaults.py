@@ -21,11 +21,15 @@ from support.arrays import Tensor, c_method, data_type, unwrap, wrap
 from support.declarations import FUNCTIONS, GIR
 
 # With arguments left out, these would look like NumPy's or PyTorch's methods but do otherwise.
-REFUSED_BY_PYTHON = {"argsort", "diagonal", "diff", "sort", "split", "svd", "trace"}
+REFUSED_BY_PYTHON = {"diff", "split", "svd"}
+# These have NumPy's defaults instead, which tests/python/test_ndarray_methods.py checks.
+AS_IN_NUMPY = {"diagonal", "sort", "trace"}
 # The table's own rows of these have shapes that suit only their own settings.
 MORE_ROWS = [
     case("concat", [x(2, 3), x(1, 3)]),
     case("conv1d", x(2, 3, 7), x(4, 3, 2)),
+    case("nan_to_num", x(3)),
+    *(case(name, x(2, 3), 1, [0]) for name in ("nanstd_axes", "nanvar_axes")),
     case("svd", x(3, 2)),
     case("vecdot", x(2, 3), x(3)),
     case("take_along_axis", x(2, 4), table.REPEATED),
@@ -74,8 +78,8 @@ CALLS = {name: call for name in WITH_DEFAULTS if name != "empty_like" and (call 
 def test_nothing_is_left_out():
     """These make tensors from nothing, leave elements unset, write, or need optional tensors."""
     assert set(WITH_DEFAULTS) - set(CALLS) == set(
-        """arange arange_int64 eye linspace linspace_complex empty_like put_along_axis
-        batch_norm""".split()
+        """arange arange_int64 eye linspace linspace_complex logspace empty_like
+        put_along_axis batch_norm""".split()
     )
 
 
@@ -84,7 +88,7 @@ def assert_same(found, expected):
         np.testing.assert_array_equal(actual, wanted, strict=True)
 
 
-@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("name", [name for name in CALLS if name not in AS_IN_NUMPY])
 def test_a_python_method(name):
     required, expected = CALLS[name]
     if name in REFUSED_BY_PYTHON:
