@@ -19,7 +19,7 @@ EXEMPT = {
     "these spare a binding an argument's object": r"operation_call_with_number|read_at_integers",
     "automatic differentiation works on the records of operations": (
         r"backward|gradients|detach|set_grad|set_requires_grad|with_gradient_rule|depends_only_on"
-        r"|to_variable|value_and_gradients"
+        r"|to_variable|value_and_gradients|clip_grad_value"
     ),
 }
 EVERY_FUNCTION = [each for owner in GIR.classes.values() for each in owner.functions]

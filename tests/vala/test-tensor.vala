@@ -189,7 +189,8 @@ class Frame {
 Tensor wrap_frame (int64[] shape) throws GLib.Error {
     var frame = new Frame ();
     void* samples = frame.samples;
-    return Tensor.wrap (F64, samples, 4 * sizeof (double), true, shape, null, (owned) frame);
+    return Tensor.take_unchecked (F64, samples, 4 * sizeof (double), true, shape, null,
+                                  (owned) frame);
 }
 
 void check_wrap () throws GLib.Error {
@@ -209,6 +210,15 @@ void check_wrap () throws GLib.Error {
     bytes = null;
     assert_values (shared, { 5, 6 });
     assert_false (shared.is_mutable ());
+
+    uint8[] pixels = { 7, 8 };
+    void* start = pixels;
+    var text = "ab".dup ();
+    fails (new GTensor.Error.INVALID_ARGUMENT ("(owned)"),
+           () => Tensor.wrap (UI8, text, 2, false, { 2 }, null, text));
+    var taken = Tensor.take_unchecked (UI8, start, 2, true, { 2 }, null, (owned) pixels);
+    assert_values (taken, { 7, 8 });
+    assert_true (@"$(UI8)" == "ui8");
 }
 
 int main (string[] args) {

@@ -68,6 +68,12 @@ namespace GTensor {
         }
     }
 
+    public class DataType : GLib.Object {
+        /** Gives the short name, such as "f32". */
+        [CCode (cname = "gtensor_data_type_get_name")]
+        public unowned string to_string ();
+    }
+
     public class Tensor : GLib.Object {
         /** The length of each axis. */
         public int64[] shape { get { return get_shape (); } }
@@ -77,10 +83,9 @@ namespace GTensor {
         /**
          * Makes a tensor over memory that something else allocated, without copying it.
          *
-         * The tensor takes over `owner`, which may be an object, a `Bytes`, a compact class or a
-         * string. That is freed with the last tensor, view or buffer over the memory, on whichever
-         * thread drops it, or at once if the call fails. A tensor whose elements may overlap is
-         * immutable even if `writable`.
+         * The tensor keeps a reference to `owner`, which is an object or a `Bytes`. That is dropped
+         * with the last tensor, view or buffer over the memory, on whichever thread drops it, or at
+         * once if the call fails. A tensor whose elements may overlap is immutable even if `writable`.
          *
          * @param data_type the element type
          * @param data the first byte of the memory
@@ -91,11 +96,30 @@ namespace GTensor {
          * @param owner what keeps the memory valid
          * @return the tensor
          */
-        [CCode (cname = "gtensor_wrap", simple_generics = true)]
+        [CCode (cname = "gtensor_vala_wrap")]
         public static Tensor wrap<T> (DataType data_type, void* data, size_t size, bool writable,
-                                      [CCode (array_length_type = "gsize")] int64[]? shape,
-                                      [CCode (array_length_type = "gsize")] int64[]? strides,
-                                      owned T owner) throws GLib.Error;
+                                      int64[]? shape, int64[]? strides,
+                                      owned T owner) throws GLib.Error {
+            // valac would pass a copy of a string, and free the original. It refuses an array itself.
+            if (typeof (T) == typeof (string)) {
+                throw new Error.INVALID_ARGUMENT ("wrap: give a string to take_unchecked, as (owned)");
+            }
+            var tensor = take_unchecked<T> (data_type, data, size, writable, shape, strides,
+                                            (owned) owner);
+            return tensor;
+        }
+
+        /**
+         * Like `wrap`, for an owner that has no references: an array, a string or a compact class.
+         *
+         * Write `(owned)` before it. Vala otherwise passes a copy, which doesn't keep `data` valid.
+         */
+        [CCode (cname = "gtensor_wrap", simple_generics = true)]
+        public static Tensor take_unchecked<T> (DataType data_type, void* data, size_t size,
+                                                bool writable,
+                                                [CCode (array_length_type = "gsize")] int64[]? shape,
+                                                [CCode (array_length_type = "gsize")] int64[]? strides,
+                                                owned T owner) throws GLib.Error;
 
         // Vala has no overloading, so defaults let tensor[i], tensor[i, j] and so on share a method.
         /**
