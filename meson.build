@@ -55,6 +55,8 @@ build_gir = get_option('introspection') \
   .require(dependency('gobject-introspection-1.0', required: false).found(),
            error_message: 'gobject-introspection was not found') \
   .allowed()
+python_option = get_option('python') \
+  .require(build_gir, error_message: 'the Python layer is made from the GIR')
 build_vapi = get_option('vapi') \
   .require(build_gir, error_message: 'the Vala binding is made from the GIR') \
   .require(find_program('vapigen', required: false).found(), error_message: 'vapigen was not found') \

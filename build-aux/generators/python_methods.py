@@ -68,6 +68,14 @@ def list_functions(gir: Namespace) -> Iterator[tuple[str, Function]]:
             yield from ((name, each) for each in owner.functions if needs_method(each))
 
 
+def computes(owner: str, function: Function) -> bool:
+    """Whether a 0-d result stands for a number, as the module's numbers.c explains."""
+    if owner == "Generator" or function.name.startswith(("evaluate", "replay")):
+        return True
+    family = function.attributes.get("family", "ops/data")
+    return family not in ("ops/arrange", "ops/create", "ops/data", "ops/indexing", "ops/views")
+
+
 def find_takes(gir: Namespace, function: Function, value: Value) -> str:
     if value.type in gir.enumerations:
         return "choice"
@@ -142,7 +150,8 @@ def write_function(gir: Namespace, owner: str, function: Function, place: int) -
     definition = f'{{ "{function.name}", {entry}, METH_FASTCALL | METH_KEYWORDS, "{doc}" }}'
     call = f"call_{place}" if is_direct else "NULL"
     fields = f"{int(function.is_method)}, parameters_{place}, {len(rows)}, {int(is_variadic)}"
-    yield f'  {{ "{owner}", {definition}, {fields}, {call} }},'
+    origin = "GT_ORIGIN_COMPUTED" if computes(owner, function) else "GT_ORIGIN_OTHER"
+    yield f'  {{ "{owner}", {definition}, {fields}, {origin}, {call} }},'
 
 
 def write_table(gir: Namespace) -> Iterator[str]:

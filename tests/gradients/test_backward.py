@@ -152,7 +152,7 @@ def test_a_norm_and_the_operands_of_cross_may_be_overwritten():
     a.requires_grad = True
     length, product = gt.linalg.vector_norm(a), gt.linalg.cross(a, b)
     with gt.no_grad():
-        length += 1
+        length[...] += 1
         b *= 0
     (length + product[0]).backward()
     assert a.grad.tolist() == pytest.approx([0.6, 3, 0.8 - 2])

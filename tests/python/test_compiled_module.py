@@ -57,6 +57,15 @@ def test_weak_references_of_both_kinds_end_with_a_tensor():
     assert len(ended) == 2 and [each() for each in references] == [None, None]
 
 
+def test_a_weak_reference_never_gives_a_tensor_that_is_being_freed():
+    array, seen = np.ones(3), []
+    x = gt.asarray(array)
+    reference = weakref.ref(x)
+    weakref.finalize(array, lambda: seen.append(reference()))
+    del array, x
+    assert seen == [None]
+
+
 def test_a_finalizer_in_a_cycle_can_use_a_tensor():
     class Holder:
         def __del__(self):

@@ -98,7 +98,7 @@ def test_the_copy_of_a_result_is_recorded_and_its_pickle_is_not():
     assert x.grad.item() == 6
     assert repr(repickle(x * x)) == "Tensor(9., dtype=float64)"
     assert repr(x * x) == "Tensor(9., dtype=float64, requires_grad=True)"
-    assert (str(x), f"{x:.1f}", float(x)) == ("3.", "3.0", 3)
+    assert (str(x), f"{x:.1f}", float(x)) == ("3.0", "3.0", 3)
 
 
 @pytest.mark.parametrize("export", [np.asarray, np.exp, np.from_dlpack])

@@ -59,6 +59,9 @@ i.nonzero(), i[i.nonzero()], x.argsort(), m.argsort(0), m.argsort(None), i.argso
 v[v.argpartition(2)[2]], xp.sort(v).searchsorted(0), v.searchsorted([0, 1], "right", v.argsort())
 x.round(), x.round(2), (i * 7).round(-1), x.clip(-1, 1)
 x.clip(max=0), i.clip(0), x.clip(v[0], None)
+xp.full(2, 6e4, "f2").sum(out=xp.zeros(())), xp.full(2, 2**62).cumsum(out=xp.zeros(2)), u.dot(2)
+i.sum(initial=0.5), xp.diff(u, prepend=0), xp.diff(u, append=1000), xp.diff(v, 0, prepend=1)
+u.clip(-1, 256), m.T.copy("F").tobytes("K"), xp.broadcast_to(v, (2, 4)).ravel("K"), i.flat == 1
 z.conj(), z.conjugate(), m.dot(m.T), v.dot(m), v.dot(v), v.dot([1, 2, 3, 4]), m.T @ v, v @ m
 x.astype("float32"), x.astype(int), x.astype(np.float16), x.astype("<f4"), i.astype(bool)
 u.astype(np.dtype("i2"), casting="safe")
@@ -90,8 +93,10 @@ STATEMENTS = """
 m.sort(); x.sort(0); v.sort(kind="stable"); i.sort(axis=-2); m.fill(2); i.fill(np.int8(3))
 m.put([0, 7], [8, 9]); x.put([1, 2, 3], 5); i.put([0, 1, 2], [7, 8]); v.put(9, 1, mode="clip")
 m.flat[[1, 10]] = 0; x.flat[::7] = 1; i.flat[5] = 99; m.ravel()[0] = 1; x.ravel()[0] = 1
+i[:, 0].ravel().sort(); v[::-1].ravel()[0] = 1; x.T.ravel("F")[0] = 1
 x.flatten()[0] = 1; v.flatten().sort(); x.copy()[0] = 1; xp.array(x)[0] = 1; x.view()[0] = 1
 x.reshape(-1)[0] = 1; x.astype(float, copy=False)[0] = 1; x.astype(float)[0] = 1; i.byteswap(True)
+xp.divide(1, i, out=x[:, :, 0], where=i != 0); xp.negative(v, out=v, where=k)
 x.clip(0, 1, out=x); x.round(1, x); v.cumsum(out=v); m[k] = 0; m[m > 0] = -1; i[i < 0] = 2.9
 """.replace("\n", "; ").strip("; ")
 
@@ -134,6 +139,7 @@ def test_a_statement_changes_what_numpy_changes(code):
     v.take(4); e.take(0); v.item(); m.item(12); m.flat[12]; x.copy("Z"); x.sort(kind="fast")
     x.astype(int, casting="same_kind"); i.astype("float32", casting="safe"); x.astype("nonsense")
     m.max(where=m > 0); m.sum(0, out=xp.zeros(4)); v.fill([1, 2]); v.partition(4); x.round(1.5)
+    i.astype("complex64", casting="safe"); x.sum(keepdims="no")
     i.choose([i, i]); v.compress([1] * 5); x.flatten(1); m.T.reshape(12, copy=False)""".replace(
         "\n    ", "; "
     ).split("; "),
@@ -142,6 +148,43 @@ def test_what_numpy_refuses_is_refused(code):
     for xp in np, gt:
         with pytest.raises((TypeError, ValueError, IndexError)):
             eval(code, make_variables(xp))
+
+
+def test_a_computed_number_is_a_value():
+    def run(xp):
+        a, history, total = xp.asarray([1.5, -2.25, 3.0]), [], 0.0
+        for each in a:
+            total += each
+            history.append(total)
+        low = high = a.argmin()
+        high += 2
+        count = xp.count_nonzero(a)
+        count /= 2
+        cell = alias = xp.zeros(())
+        cell += 1
+        return [
+            *history,
+            a[low:high],
+            count,
+            alias,
+            str(a[0] / 7),
+            str(a.astype("f4")[0] / 7),
+            f"{a.any()}",
+        ]
+
+    assert_alike(run(gt), run(np))
+    with pytest.raises(TypeError, match=r"int\(n\)"):
+        [0.0] * gt.arange(3).max()
+
+
+def test_a_loss_can_be_added_to():
+    def loss(x):
+        total, first = x.sum(), x[0]
+        total += (x * x).sum()
+        first *= 3
+        return total + first
+
+    assert gt.grad(loss)(gt.asarray([1.0, 2.0])).tolist() == [6, 5]
 
 
 def test_every_attribute_of_an_ndarray_is_there_or_names_its_replacement():
@@ -177,6 +220,7 @@ def test_any_method_takes_names_and_plain_values():
     assert_alike(x.softmax("t"), np.exp(a) / np.exp(a).sum(0))
     assert_alike(x.top_k(1, "t")[0], a.max(0, keepdims=True))
     assert_alike([x.median("c"), x.cumsum("t")], [np.median(a, 1), a.cumsum(0)])
+    assert_alike([x.nanstd(0), x.nanvar("c", ddof=1)], [a.std(0), a.var(1, ddof=1)])
     assert_alike([x.add(1), x.maximum([0, 1, 2])], [a + 1, np.maximum(a, [0, 1, 2])])
     assert_alike(x[0].pad([1, 1], "edge"), np.pad(a[0], 1, "edge"))
     assert x.swapaxes("t", "c").names == x.transpose("c", "t").names == ("c", "t")
@@ -212,5 +256,7 @@ def test_a_name_that_is_spelled_differently_raises_with_ours():
             assert not word.startswith("gtensor.") or find(gt, word) is not None
     with pytest.raises(AttributeError, match=r"use gtensor\.concat$"):
         gt.concatenate  # noqa: B018
+    with pytest.raises(AttributeError, match=r"use gtensor\.cumulative_max$"):
+        gt.maximum.accumulate(gt.ones(2))
     with pytest.raises(AttributeError, match=r"no attribute 'nonsense'$"):
         gt.nonsense  # noqa: B018

@@ -1,19 +1,19 @@
-python = import('python').find_installation(required: get_option('python'))
+python = import('python').find_installation(required: python_option)
 if not python.found()
   subdir_done()
 endif
-python_dep = python.dependency(version: '>= 3.11', required: get_option('python'))
-if not (python_dep.found() and cc.has_header('Python.h', dependencies: python_dep, required: get_option('python')))
+python_dep = python.dependency(version: '>= 3.11', required: python_option)
+if not (python_dep.found() and cc.has_header('Python.h', dependencies: python_dep, required: python_option))
   warning('The Python layer is left out, since it needs the headers of Python 3.11 or later')
   subdir_done()
 endif
 build_python = true
 
-# A wheel that holds a compiled library has all its files in the folder for platform-specific ones.
-python_dir = python.get_install_dir(pure: not get_option('python_wheel'))
+# With a compiled module, all the files go in the folder for platform-specific ones.
+python_dir = python.get_install_dir(pure: false)
 if get_option('python_wheel')
   python.install_sources('wheel/_gtensor_wheel.py', 'wheel/tensor-glib.pth', pure: false)
-elif get_option('python.purelibdir') == ''
+elif get_option('python.platlibdir') == ''
   # For /usr/local on Debian, Meson's choice is a folder that Python doesn't search.
   site_dir = run_command(python, '-c', 'import site; print(site.getsitepackages()[0], end="")',
     check: false,

@@ -92,14 +92,17 @@ class Tensor(
         return round(self._number(), digits) if self.ndim == 0 else self.round(digits or 0)
 
     def __str__(self) -> str:
-        return self.to_string()
+        """A 0-d tensor prints as a number does, with all the digits that it needs."""
+        if self.ndim > 0 or self.is_released():
+            return self.to_string()
+        return str(float(self.to_scalar().to_string()) if self.dtype.is_float() else self._item())
 
     def __format__(self, specification: str) -> str:
         return format(self._number(), specification) if specification else str(self)
 
     def __repr__(self) -> str:
         opening = "Tensor("
-        text = "<released>" if self.is_released() else str(self)
+        text = "<released>" if self.is_released() else self.to_string()
         first, *rest = text.split("\n")
         parts = ["\n".join([first, *(line and " " * len(opening) + line for line in rest)])]
         if self.is_released() or self.size == 0 or "..." in text:

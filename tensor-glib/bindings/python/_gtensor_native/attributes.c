@@ -57,7 +57,7 @@ is_on_cpu (PyObject *self, void *unused)
 static PyObject *
 get_transpose (PyObject *self, void *function)
 {
-  return gt_apply_unary (function, self);
+  return gt_apply_unary (function, self, GT_ORIGIN_OTHER);
 }
 
 static PyObject *

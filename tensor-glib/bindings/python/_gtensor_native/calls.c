@@ -18,7 +18,7 @@ PyObject *
 gt_note_blocks_changed (PyObject *module, PyObject *unused)
 {
   n_changes++;
-  Py_RETURN_NONE;
+  return Py_NewRef (Py_None);
 }
 
 PyObject *
@@ -26,7 +26,7 @@ gt_note_synchronized (PyObject *module, PyObject *state)
 {
   synchronized.state = state;
   synchronized.n_changes = n_changes;
-  Py_RETURN_NONE;
+  return Py_NewRef (Py_None);
 }
 
 gboolean

@@ -82,7 +82,7 @@ rename_capsule (PyObject *module, PyObject *arguments)
   if (!PyArg_ParseTuple (arguments, "Os", &capsule, &name)
       || (name = find_lasting_name (name)) == NULL || PyCapsule_SetName (capsule, name) != 0)
     return NULL;
-  Py_RETURN_NONE;
+  return Py_NewRef (Py_None);
 }
 
 static PyObject *

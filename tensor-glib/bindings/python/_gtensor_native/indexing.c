@@ -5,27 +5,6 @@
 /* Making a subscript would take as long as a small read, so one is kept between calls. */
 static GTensorSubscript *spare_subscript;
 
-static GQuark
-element_quark (void)
-{
-  static GQuark quark;
-
-  return quark != 0 ? quark : (quark = g_quark_from_static_string ("gtensor-python-element"));
-}
-
-gboolean
-gt_is_element (GTensor *tensor)
-{
-  return gtensor_get_n_dimensions (tensor) == 0
-         && g_object_get_qdata ((GObject *) tensor, element_quark ()) != NULL;
-}
-
-void
-gt_mark_as_element (GTensor *tensor)
-{
-  g_object_set_qdata ((GObject *) tensor, element_quark (), GINT_TO_POINTER (TRUE));
-}
-
 /* A subscript that a call has borrowed. */
 typedef GTensorSubscript Borrowed;
 
@@ -153,9 +132,8 @@ gt_get_item (PyObject *self, PyObject *key)
   if (tensor == NULL || !gt_begin_call () || !add_key (subscript, key, self, &has_ellipsis))
     return NULL;
   GT_UNLOCKED (part = gtensor_read_at (tensor, subscript, &error));
-  if (part != NULL && !has_ellipsis && gtensor_get_n_dimensions (part) == 0)
-    gt_mark_as_element (part);
-  return gt_give_tensor (part, error);
+  return gt_give_tensor (gt_note_origin (part, has_ellipsis ? GT_ORIGIN_OTHER : GT_ORIGIN_ELEMENT),
+                         error);
 }
 
 PyObject *

@@ -21,10 +21,12 @@ install_data('py.typed', install_dir: native_dir, install_tag: 'python-runtime')
 # python.extension_module() can't name a module for the stable ABI before Meson 1.3.
 shared_module('compiled',
   'attributes.c', 'calls.c', 'exchange.c', 'from-list.c', 'indexing.c', 'methods.c', 'module.c',
-  'objects.c', 'operators.c', 'to-list.c', python_generated[6],
+  'numbers.c', 'objects.c', 'operators.c', 'to-list.c', python_generated[6],
   name_prefix: '',
   name_suffix: 'abi3.so',
-  c_args: ['-DPy_LIMITED_API=0x030B0000', '-fno-plt'],
+  # At exit, Python ends a daemon thread where it asks for the lock. With exceptions on, that would run
+  # the cleanups of its variables, without the lock.
+  c_args: ['-DPy_LIMITED_API=0x030B0000', '-fno-exceptions', '-fno-plt'],
   include_directories: private_include,
   dependencies: [tensor_glib_dep, python_dep.as_system(), libm_dep],
   gnu_symbol_visibility: 'hidden',

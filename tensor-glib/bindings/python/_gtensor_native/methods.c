@@ -181,7 +181,10 @@ call_introspected (const GtPyFunction *function,
   if (!gt_begin_call ())
     return NULL;
   result = PyObject_Call (function->introspected, positional, named);
-  return result != NULL ? gt_adopt (result) : gt_translate_exception ();
+  if (result == NULL)
+    return gt_translate_exception ();
+  gt_note_origins (result, function->origin);
+  return gt_adopt (result);
 }
 
 PyObject *
@@ -223,7 +226,7 @@ gt_call_function (GtPyFunction *function,
   if (!gt_begin_call ())
     return NULL;
   GT_UNLOCKED (result = function->call (converted, &error));
-  return gt_give_tensor (result, error);
+  return gt_give_tensor (gt_note_origin (result, function->origin), error);
 }
 
 static gboolean
@@ -246,5 +249,5 @@ gt_install_methods (PyObject *module, PyObject *namespace)
   for (gsize i = 0; i < gt_n_functions; i++)
     if (gt_functions[i].introspected == NULL && !install (&gt_functions[i], namespace))
       return NULL;
-  Py_RETURN_NONE;
+  return Py_NewRef (Py_None);
 }

@@ -63,6 +63,8 @@ typedef struct
   gsize n_parameters;
   /* Whether it has a callback, after which PyGObject takes any number of arguments. */
   gboolean is_variadic;
+  /* That of its results, where they are 0-d. */
+  GtOrigin origin;
   /* Calls C, if that gives one tensor and takes only the kinds up to GT_TAKES_FLAG; or else NULL. */
   GTensor *(*call) (const GtPyArgument *arguments, GError **error);
   /* PyGObject's function for the same. */

@@ -18,7 +18,7 @@ set_hook (PyObject *module, PyObject *arguments)
   if (g_str_equal (wanted, #name))                                                                 \
     {                                                                                              \
       gt_hooks.name = Py_NewRef (value);                                                           \
-      Py_RETURN_NONE;                                                                              \
+      return Py_NewRef (Py_None);                                                                  \
     }
   GT_EACH_HOOK (SET_IF_WANTED)
   return PyErr_Format (PyExc_KeyError, "there is no hook called %s", wanted);

@@ -1,7 +1,8 @@
 #pragma once
 
 /* The compiled part of the Python layer, _gtensor_native.compiled. It uses only the library's public API
- * and Python's stable ABI, so one build serves Python 3.11 and every later version.
+ * and Python's stable ABI, so one build serves Python 3.11 and every later version. That rules out
+ * Py_RETURN_NONE and its kin, which in some versions' headers add no reference.
  *
  * It handles what small calls are made of: tensors, plain numbers, slices and lists. For anything else,
  * such as another library's array, it calls a *hook*, which is a function of the package _gtensor. */
@@ -91,11 +92,24 @@ PyObject *gt_adopt (PyObject *result);
 PyObject *gt_note_synchronized (PyObject *module, PyObject *state);
 PyObject *gt_note_blocks_changed (PyObject *module, PyObject *unused);
 
-/* indexing.c */
+/* numbers.c */
 
-/* Whether indexing gave @tensor as one element. As with a number, `+=` then makes a new one. */
-gboolean gt_is_element (GTensor *tensor);
-void gt_mark_as_element (GTensor *tensor);
+typedef enum
+{
+  GT_ORIGIN_OTHER,
+  GT_ORIGIN_ELEMENT,
+  GT_ORIGIN_COMPUTED,
+} GtOrigin;
+
+/* Where a 0-d tensor came from. */
+GtOrigin gt_get_origin (GTensor *tensor);
+
+/* These pass over what is no 0-d tensor. The first gives @tensor, which may be NULL, and the second takes
+ * a function's result, which may be a list or a tuple. */
+GTensor *gt_note_origin (GTensor *tensor, GtOrigin origin);
+void gt_note_origins (PyObject *result, GtOrigin origin);
+
+/* indexing.c */
 
 PyObject *gt_get_item (PyObject *self, PyObject *key);
 PyObject *gt_get_item_at (PyObject *self, Py_ssize_t index);
@@ -112,7 +126,7 @@ PyObject *gt_to_number (PyObject *self, PyObject *unused);
 
 typedef GTensor *(*GtUnaryFunction) (GTensor *self, GError **error);
 
-PyObject *gt_apply_unary (GtUnaryFunction function, PyObject *self);
+PyObject *gt_apply_unary (GtUnaryFunction function, PyObject *self, GtOrigin origin);
 
 /* The slots of the class TensorBase, in operators.c and attributes.c. Each list ends with zeros. */
 

@@ -93,8 +93,9 @@ gt_finalize_wrapper (PyObject *self)
   GtWrapper *wrapper = (GtWrapper *) self;
   GTensor *tensor = (GTensor *) wrapper->object;
 
-  if (Py_IS_TYPE (self, tensor_class) && Py_REFCNT (self) == 1 && tensor != NULL
-      && g_atomic_int_get (&wrapper->object->ref_count) == 1 && is_quick_to_free (tensor))
+  if (Py_IS_TYPE (self, tensor_class) && Py_REFCNT (self) == 1 && wrapper->weak_references == NULL
+      && tensor != NULL && g_atomic_int_get (&wrapper->object->ref_count) == 1
+      && is_quick_to_free (tensor))
     g_clear_object (&wrapper->object);
 }
 

@@ -39,7 +39,7 @@ make_operand (PyObject *value, Operand *operand)
 }
 
 PyObject *
-gt_apply_unary (GtUnaryFunction function, PyObject *self)
+gt_apply_unary (GtUnaryFunction function, PyObject *self, GtOrigin origin)
 {
   GTensor *tensor = gt_require_tensor (self);
   GError *error = NULL;
@@ -48,7 +48,7 @@ gt_apply_unary (GtUnaryFunction function, PyObject *self)
   if (tensor == NULL || !gt_begin_call ())
     return NULL;
   GT_UNLOCKED (result = function (tensor, &error));
-  return gt_give_tensor (result, error);
+  return gt_give_tensor (gt_note_origin (result, origin), error);
 }
 
 static PyObject *
@@ -62,9 +62,15 @@ apply_binary (Binary function, PyObject *left, PyObject *right)
   if (!gt_begin_call () || !make_operand (left, &first) || !make_operand (right, &second))
     return NULL;
   if (first.tensor == NULL || second.tensor == NULL)
-    Py_RETURN_NOTIMPLEMENTED;
+    return Py_NewRef (Py_NotImplemented);
   GT_UNLOCKED (result = function (first.tensor, second.tensor, &error));
-  return gt_give_tensor (result, error);
+  return gt_give_tensor (gt_note_origin (result, GT_ORIGIN_COMPUTED), error);
+}
+
+static gboolean
+is_parameter (GTensor *tensor)
+{
+  return gtensor_get_requires_grad (tensor) && gtensor_is_leaf (tensor);
 }
 
 static PyObject *
@@ -75,17 +81,26 @@ apply_in_place (const gchar *name, PyObject *self, PyObject *other)
   g_autoptr (GTensor) copy = NULL;
   g_autoptr (GTensor) result = NULL;
   GError *error = NULL;
+  GtOrigin origin;
 
-  if (tensor == NULL || !gt_begin_call () || !make_operand (other, &operand))
+  if (tensor == NULL)
+    return NULL;
+  origin = is_parameter (tensor) ? GT_ORIGIN_OTHER : gt_get_origin (tensor);
+  /* Python then calls the plain operator. An element keeps its type instead, so that `counts[i] += 0.5`
+   * is refused and not truncated. */
+  if (origin == GT_ORIGIN_COMPUTED
+      || (origin == GT_ORIGIN_ELEMENT && gtensor_get_requires_grad (tensor)))
+    return Py_NewRef (Py_NotImplemented);
+  if (!gt_begin_call () || !make_operand (other, &operand))
     return NULL;
   if (operand.tensor == NULL)
-    Py_RETURN_NOTIMPLEMENTED;
-  if (gt_is_element (tensor) && !gtensor_get_requires_grad (tensor))
+    return Py_NewRef (Py_NotImplemented);
+  if (origin == GT_ORIGIN_ELEMENT)
     {
       GT_UNLOCKED (tensor = copy = gtensor_copy (tensor, GTENSOR_ORDER_ROW_MAJOR, &error));
       if (copy == NULL)
         return gt_raise (error);
-      gt_mark_as_element (copy);
+      gt_note_origin (copy, GT_ORIGIN_ELEMENT);
     }
   GT_UNLOCKED (result =
                    gtensor_call (name, (GTensor *[]){ tensor, operand.tensor }, 2, tensor, &error));
@@ -97,7 +112,7 @@ apply_in_place (const gchar *name, PyObject *self, PyObject *other)
 #define DEFINE_UNARY(name)                                                                         \
   static PyObject *operator_##name (PyObject *self)                                                \
   {                                                                                                \
-    return gt_apply_unary (gtensor_##name, self);                                                  \
+    return gt_apply_unary (gtensor_##name, self, GT_ORIGIN_COMPUTED);                              \
   }
 
 #define DEFINE_BINARY(name)                                                                        \
@@ -130,6 +145,27 @@ DEFINE_ARITHMETIC (bitwise_or)
 DEFINE_ARITHMETIC (bitwise_xor)
 DEFINE_ARITHMETIC (bitwise_left_shift)
 DEFINE_ARITHMETIC (bitwise_right_shift)
+
+/* Whether this is `[0.0] * n`, where NumPy would repeat the list, since its `n` would be a number. */
+static gboolean
+may_mean_repeating (PyObject *items, PyObject *count)
+{
+  GTensor *tensor = PyList_Check (items) || PyTuple_Check (items) ? gt_unwrap_tensor (count) : NULL;
+  GTensorDataType *type = tensor != NULL ? gtensor_get_value_data_type (tensor) : NULL;
+
+  return type != NULL && gt_get_origin (tensor) != GT_ORIGIN_OTHER
+         && (gtensor_data_type_is_int (type) || gtensor_data_type_is_uint (type));
+}
+
+static PyObject *
+operator_times (PyObject *left, PyObject *right)
+{
+  if (may_mean_repeating (left, right) || may_mean_repeating (right, left))
+    return PyErr_Format (PyExc_TypeError,
+                         "a list times a 0-d integer tensor could mean two things: "
+                         "write int(n) to repeat the list, or asarray(list) to multiply");
+  return operator_multiply (left, right);
+}
 
 static PyObject *
 operator_power (PyObject *left, PyObject *right, PyObject *modulus)
@@ -169,7 +205,7 @@ const PyType_Slot gt_operator_slots[] = {
   { Py_nb_inplace_add, update_add },
   { Py_nb_subtract, operator_subtract },
   { Py_nb_inplace_subtract, update_subtract },
-  { Py_nb_multiply, operator_multiply },
+  { Py_nb_multiply, operator_times },
   { Py_nb_inplace_multiply, update_multiply },
   { Py_nb_true_divide, operator_divide },
   { Py_nb_inplace_true_divide, update_divide },

@@ -12,6 +12,8 @@ typedef struct
 {
   PyObject base;
   GObject *object;
+  PyObject *attributes;
+  PyObject *weak_references;
 } GtWrapper;
 
 /* What the capsule gi._gobject._PyGObject_API points to. */

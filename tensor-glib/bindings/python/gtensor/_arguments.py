@@ -64,10 +64,6 @@ def shared_axis(x1: Tensor, x2: Tensor, axis: Axis) -> int:
     return find_axis(named, axis) - named.ndim
 
 
-def axis_or_flat(x: Tensor, axis: Axis | None) -> tuple[Tensor, int]:
-    return (x.ravel(), 0) if axis is None else (x, find_axis(x, axis))
-
-
 def as_names(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 

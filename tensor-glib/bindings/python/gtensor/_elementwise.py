@@ -4,11 +4,12 @@ import operator
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, overload
 
-from _gtensor.convert import PLAIN, Operand, as_operand, as_operands, as_tensor
+from _gtensor.convert import PLAIN, Operand, as_operand, as_operands, as_tensor, store
 from _gtensor.expression import apply, are_symbolic, as_expression
 from _gtensor.native import GTensor
 from _gtensor_native import defaults
 from gtensor._classes import Tensor
+from gtensor._numpy_names import explain_missing_methods
 
 __all__ = ["allclose", "clip", "round", "where"]
 
@@ -20,11 +21,13 @@ _Function = TypeVar("_Function", bound=Callable[..., Tensor])
 
 
 class Unary(Protocol):
-    def __call__(self, x: Tensor, /, *, out: Tensor | None = None) -> Tensor: ...
+    def __call__(self, x: Tensor, /, *, out: Tensor | None = None, where: Any = True) -> Tensor: ...
 
 
 class Binary(Protocol):
-    def __call__(self, x1: Operand, x2: Operand, /, *, out: Tensor | None = None) -> Tensor: ...
+    def __call__(
+        self, x1: Operand, x2: Operand, /, *, out: Tensor | None = None, where: Any = True
+    ) -> Tensor: ...
 
 
 class Ternary(Protocol):
@@ -39,6 +42,18 @@ def _among_integers(operation: str, values: list[int], out: Tensor | None) -> Te
     return result.astype(result.dtype) if out is None else result
 
 
+def _store_where(name: str, result: Tensor, out: Tensor | None, mask: Any) -> Tensor:
+    if out is None:
+        raise TypeError(f"{name}: where needs out, which has the values for the other places")
+    target = as_tensor(out)
+    converted = (
+        Tensor.call("positive", [result], target.empty_like())
+        if result.dtype.kind != "b"
+        else result
+    )
+    return store(as_tensor(mask).where(converted, target), out)
+
+
 def _register(function: _Function, operation: str, name: str) -> _Function:
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"Applies the operation `{operation}` to each element."
@@ -49,7 +64,9 @@ def _register(function: _Function, operation: str, name: str) -> _Function:
 def make_unary(operation: str, name: str) -> Unary:
     method: Callable[[Tensor], Tensor] = getattr(GTensor.Tensor, operation)
 
-    def function(x: Any, /, *, out: Tensor | None = None) -> Tensor:
+    def function(x: Any, /, *, out: Tensor | None = None, where: Any = True) -> Tensor:
+        if where is not True:
+            return _store_where(name, function(x), out, where)
         if out is None and type(x) is Tensor:
             return method(x)
         if are_symbolic(x):
@@ -64,7 +81,11 @@ def make_unary(operation: str, name: str) -> Unary:
 def make_binary(operation: str, name: str) -> Binary:
     method: Callable[..., Tensor] = getattr(GTensor.Tensor, operation)
 
-    def function(x1: Operand, x2: Operand, /, *, out: Tensor | None = None) -> Tensor:
+    def function(
+        x1: Operand, x2: Operand, /, *, out: Tensor | None = None, where: Any = True
+    ) -> Tensor:
+        if where is not True:
+            return _store_where(name, function(x1, x2), out, where)
         if out is None and type(x1) is Tensor and type(x2) is Tensor:
             return method(x1, x2)
         if type(x1) is int and type(x2) is int:
@@ -78,7 +99,9 @@ def make_binary(operation: str, name: str) -> Binary:
             return apply(operation, x1, x2, out=out)
         return method(*operands) if out is None else Tensor.call(operation, operands, out)
 
-    return _register(function, operation, name)
+    _register(function, operation, name)
+    explain_missing_methods(function)
+    return function
 
 
 def make_ternary(operation: str, name: str) -> Ternary:

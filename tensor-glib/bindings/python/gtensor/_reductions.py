@@ -108,8 +108,11 @@ def cumulative_prod(
 
 def _as_end(end: Operand, x: Tensor, axis: int) -> Tensor:
     """A number stands for one slice of that value."""
-    if (tensor := as_operand(end)).ndim > 0:
+    if (tensor := as_tensor(end)).ndim > 0:
         return tensor
+    # An integer tensor widens, as in NumPy, so that neither the number nor a difference wraps.
+    if x.dtype.kind in "fc":
+        tensor = as_operand(end)
     shape = [*x.shape]
     shape[axis] = 1
     return tensor.astype(Tensor.result_type([x, tensor])).broadcast_to(shape).to_device(x.device)
@@ -126,7 +129,7 @@ def diff(
     """Subtracts from each element the one before it, `n` times over."""
     x = as_tensor(x)
     axis = find_axis(x, axis)
-    if (prepend is not None or append is not None) and -x.ndim <= axis < x.ndim:
+    if n != 0 and (prepend is not None or append is not None) and -x.ndim <= axis < x.ndim:
         parts = [_as_end(part, x, axis) for part in (prepend, x, append) if part is not None]
         x = Tensor.concat(parts, axis)
     return C.diff(x, axis, operator.index(n))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from _gtensor.convert import Operand, as_tensor
 from _gtensor_native import defaults
-from gtensor._arguments import Axis, axis_or_flat
+from gtensor._arguments import Axis
 from gtensor._classes import Tensor
 
 __all__ = ["argsort", "searchsorted", "sort"]
@@ -20,8 +20,8 @@ def sort(
     stable: bool = True,
 ) -> Tensor:
     """Sorts along an axis, with NaN last. The sort is stable whatever `kind` and `stable` say."""
-    x, axis = axis_or_flat(as_tensor(x), axis)
-    ordered: Tensor = x.sort(axis, kind, descending=bool(descending))
+    x, axis = as_tensor(x)._along(axis)
+    ordered: Tensor = x.sort(axis, kind, descending=descending or False)
     return ordered
 
 

@@ -79,21 +79,26 @@ class ArrangingMixin(Host):
             return C.reshape(self, wanted)
         return (C.copy(self) if copy else self).reshape_view(wanted)
 
-    def ravel(self, order: Order = "C") -> Tensor:
-        """Gives the elements in a row. It is a view if it can be."""
-        if order == "K":
-            return C.flatten(self.permute_dims(sorted(range(self.ndim), key=self._rank_by_stride)))
-        is_backwards = order != "C" and is_column_major("ravel", self, order)
-        return C.flatten(C.transpose(self) if is_backwards else self)
+    def _in_order(self, function: str, order: Order) -> Any:
+        """A view whose row-major order is the one that is asked for."""
+        if order != "K":
+            is_backwards = order != "C" and is_column_major(function, self, order)
+            return C.transpose(self) if is_backwards else self
+        # A broadcast axis has no place in memory, and keeps its own.
+        moving = [axis for axis, stride in enumerate(self.strides) if stride != 0]
+        by_stride = iter(sorted(moving, key=lambda axis: -abs(self.strides[axis])))
+        return self.permute_dims([next(by_stride) if i in moving else i for i in range(self.ndim)])
 
-    def _rank_by_stride(self, axis: int) -> int:
-        return -abs(self.strides[axis])
+    def ravel(self, order: Order = "C") -> Tensor:
+        """Gives the elements in a row: a view if they lie so with no gaps, or else a copy."""
+        x = self._in_order("ravel", order)
+        return C.flatten(x if x.is_row_major() else C.copy(x))
 
     def flatten(self, order: Order = "C") -> Tensor:
         """Gives a copy of the elements, in a row."""
         if not isinstance(order, str):
             raise TypeError(f"flatten takes an order and no axes, not {order!r}: use reshape")
-        return C.copy(self.ravel(order))
+        return C.flatten(C.copy(self._in_order("flatten", order)))
 
     def transpose(self, *axes: Axes | None) -> Tensor:
         """Views the axes in the given order, or reversed."""
@@ -205,7 +210,7 @@ class ArrangingMixin(Host):
         descending: bool | None = None,
     ) -> Tensor:
         """Gives the indices that would sort an axis. The order is always stable."""
-        return C.argsort(*self._along(axis), bool(_is_descending("argsort", kind, descending)))
+        return C.argsort(*self._along(axis), _is_descending("argsort", kind, descending) or False)
 
     def _check_kth(self, kth: int | Sequence[int], axis: Axis | None) -> None:
         x, along = self._along(axis)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import IO, TYPE_CHECKING, Any
 
-from _gtensor.convert import Number, Operand, as_source, store
+from _gtensor.convert import Number, Operand, as_source, as_tensor, store, to_number
 from _gtensor.data_type import DataTypeLike, as_data_type
 from _gtensor.foreign import swap_bytes
 from _gtensor.methods import C, Host, with_c_keywords
@@ -48,6 +48,12 @@ class Flat:
     def __setitem__(self, key: Any, value: object) -> None:
         self._tensor._put_flat(key, value)
 
+    def __eq__(self, other: object) -> Any:
+        return self._tensor.ravel() == other
+
+    def __ne__(self, other: object) -> Any:
+        return self._tensor.ravel() != other
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self._tensor.ravel().__array__(dtype, copy)
 
@@ -64,8 +70,9 @@ class Flags(SimpleNamespace):
 
 
 def _check_casting(own: Any, wanted: Any, casting: str) -> None:
+    part_size = wanted.itemsize // 2 if wanted.kind == "c" else wanted.itemsize
     is_safe = own.promote(wanted) == wanted and not (
-        own.kind in "iu" and wanted.kind in "fc" and wanted.itemsize < min(8, 2 * own.itemsize)
+        own.kind in "iu" and wanted.kind in "fc" and part_size < min(8, 2 * own.itemsize)
     )
     allowed = {
         "no": own == wanted,
@@ -77,6 +84,14 @@ def _check_casting(own: Any, wanted: Any, casting: str) -> None:
         raise ValueError(f"astype: casting is 'unsafe' or one of {list(allowed)}, not {casting!r}")
     if not allowed[casting]:
         raise TypeError(f"astype: casting={casting!r} doesn't let {own} become {wanted}")
+
+
+def _unless_idle(x: Any, bound: Any, sign: int) -> Any:
+    """Drops an integer bound that no element of an integer type can pass, as 256 for uint8."""
+    if type(bound) is not int or x.dtype.kind not in "iu":
+        return bound
+    end = to_number(x.dtype.get_max() if sign > 0 else x.dtype.get_min()).real
+    return None if sign * bound > sign * end else bound
 
 
 class ElementsMixin(Host):
@@ -183,7 +198,7 @@ class ElementsMixin(Host):
 
     def tobytes(self, order: Order = "C") -> bytes:
         """Gives the elements as bytes."""
-        is_columns = is_column_major("tobytes", self, order)
+        is_columns = order != "K" and is_column_major("tobytes", self, order)
         data = self.to_bytes(GTensor.Order.COLUMN_MAJOR if is_columns else GTensor.Order.ROW_MAJOR)
         return bytes(data.get_data() or b"")
 
@@ -211,7 +226,7 @@ class ElementsMixin(Host):
         self, min: Operand | None = None, max: Operand | None = None, out: Tensor | None = None
     ) -> Tensor:
         """Brings each element within the bounds. NaN in any operand gives NaN."""
-        return store(C.clip(self, min, max), out)
+        return store(C.clip(self, _unless_idle(self, min, -1), _unless_idle(self, max, 1)), out)
 
     def conjugate(self) -> Tensor:
         """Another name for `conj`."""
@@ -220,7 +235,7 @@ class ElementsMixin(Host):
     @with_c_keywords(other="b")
     def dot(self, b: Operand, out: Tensor | None = None) -> Tensor:  # type: ignore[override]
         """Multiplies as NumPy's `dot` does."""
-        return store(C.dot(self, b), out)
+        return store(C.dot(self, as_tensor(b)), out)
 
     def where(self, if_true: Operand, if_false: Operand) -> Tensor:  # type: ignore[override]
         """As in C: this tensor is the condition. PyTorch has the condition as the argument."""

@@ -22,7 +22,7 @@ def reduce(name: str, x: Any, axis: Axes | None, keepdims: bool) -> Tensor:
     """Calls whichever of C's `name` and `name_axes` suits."""
     over_all, over_axes = _TWINS[name]
     if axis is None:
-        result: Tensor = over_axes(x, [*range(x.ndim)], True) if keepdims else over_all(x)
+        result: Tensor = over_axes(x, [*range(x.ndim)], keepdims) if keepdims else over_all(x)
     else:
         result = over_axes(x, (axis,) if type(axis) is int else axis, keepdims)
     return result
@@ -45,6 +45,13 @@ def choose_correction(function: str, correction: float | None, ddof: float | Non
     return correction
 
 
+def _widen(x: Any, dtype: DataTypeLike | None, out: Tensor | None) -> Any:
+    """A total that goes into a wider type is worked out in that, so that it doesn't overflow."""
+    if out is None or dtype is not None:
+        return x
+    return x.astype(x.dtype.promote(as_tensor(out).dtype), copy=False)
+
+
 def _mask(x: Any, where: Any, filler: Operand) -> Any:
     """`x` with `filler` in the place of the elements that are left out."""
     return x if where is True else C.where(as_tensor(where).broadcast_to(x.shape), x, filler)
@@ -53,7 +60,9 @@ def _mask(x: Any, where: Any, filler: Operand) -> Any:
 def _make_total(name: str, neutral: bool, combine: Callable[..., Tensor]) -> Callable[..., Tensor]:
     def total(x: Tensor, axis: Axes | None, keepdims: bool, initial: Any, where: Any) -> Tensor:
         result = reduce(name, _mask(x, where, neutral), axis, keepdims)
-        return result if initial is None else combine(result, initial)
+        if initial is None:
+            return result
+        return combine(result, C.full(result.dtype, (), initial).to_device(result.device))
 
     def method(
         self: Tensor,
@@ -66,7 +75,9 @@ def _make_total(name: str, neutral: bool, combine: Callable[..., Tensor]) -> Cal
     ) -> Tensor:
         if dtype is None and out is None and initial is None and where is True:
             return reduce(name, self, axis, keepdims)
-        return store(total_as(dtype, total, self, axis, keepdims, initial, where), out)
+        return store(
+            total_as(dtype, total, _widen(self, dtype, out), axis, keepdims, initial, where), out
+        )
 
     return _describe(method, name)
 
@@ -166,7 +177,7 @@ def _make_running(name: str, c_name: str) -> Callable[..., Tensor]:
         out: Tensor | None = None,
     ) -> Tensor:
         x, along = (self.ravel(), 0) if axis is None else (self, axis)
-        return store(total_as(dtype, function, x, along), out)
+        return store(total_as(dtype, function, _widen(x, dtype, out), along), out)
 
     return _describe(method, name, c_name)
 
@@ -188,6 +199,8 @@ class ReductionsMixin(Host):
     argmin = _make_position("argmin")
     std = _make_spread("std")
     var = _make_spread("var")
+    nanstd = _make_spread("nanstd")
+    nanvar = _make_spread("nanvar")
     cumsum = _make_running("cumsum", "cumulative_sum")
     cumprod = _make_running("cumprod", "cumulative_prod")
 
@@ -211,7 +224,7 @@ class ReductionsMixin(Host):
             share = reduce("mean", as_tensor(where).broadcast_to(x.shape), axis, keepdims)
             return (result / share).astype(result.dtype, copy=False)
 
-        return store(total_as(dtype, average, self), out)
+        return store(total_as(dtype, average, _widen(self, dtype, out)), out)
 
     def trace(
         self,
