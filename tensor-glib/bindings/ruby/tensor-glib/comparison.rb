@@ -4,7 +4,7 @@
 module GTensor
   # Only false and nil fail a condition, so `if loss < 0.1` would always hold if that gave a tensor.
   class Tensor
-    { "<": :lt, "<=": :le, ">": :gt, ">=": :ge }.each do |operator, name|
+    {"<": :lt, "<=": :le, ">": :gt, ">=": :ge}.each do |operator, name|
       Expression.alias_method(operator, name)
       module_eval <<~RUBY, __FILE__, __LINE__ + 1
         # def <(other)
@@ -26,11 +26,10 @@ module GTensor
     alias all? item
     alias any? item
 
-    %i[& | ^].each do |operator|
-      define_method(operator) do |other|
-        (other in Tensor | Expression) ? other.public_send(operator, self) : super(other)
-      end
-    end
+    # These serve the whole program, and another Ractor can't call what define_method made.
+    def &(other) = (other in Tensor | Expression) ? other & self : super
+    def |(other) = (other in Tensor | Expression) ? other | self : super
+    def ^(other) = (other in Tensor | Expression) ? other ^ self : super
   end
 
   [TrueClass, FalseClass].each { _1.prepend(TruthValue) }
