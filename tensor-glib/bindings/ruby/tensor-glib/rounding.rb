@@ -27,10 +27,12 @@ module GTensor
 
     def round_half(digits, half_rises)
       choose_decimal(digits) do |low, step|
-        # For integers, the point halfway may be out of the type's range.
-        value = dtype.float? ? self : self - low
-        half = dtype.float? ? (low + (step / 2)).round(digits + 1) : step / 2
-        half_rises.where(value.ge(half), value.gt(half))
+        if dtype.float?
+          eq((low + (step / 2)).round(digits + 1)).where(half_rises, lt(round(digits)))
+        else
+          # The point halfway may be out of the type's range.
+          half_rises.where((self - low).ge(step / 2), (self - low).gt(step / 2))
+        end
       end
     end
 
@@ -46,8 +48,9 @@ module GTensor
 
     def choose_float(digits, step)
       nearest = round(digits)
-      low = nearest.gt(self).where((nearest - step).round(digits), nearest)
-      high = nearest.lt(self).where((nearest + step).round(digits), nearest)
+      # A step that is finer than the type's own is lost, so the element itself is a bound.
+      low = nearest.gt(self).where((nearest - step).round(digits).minimum(detach), nearest)
+      high = nearest.lt(self).where((nearest + step).round(digits).maximum(detach), nearest)
       Values.tensor(yield(low, step), "round").where(high, low)
     end
 
