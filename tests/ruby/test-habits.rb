@@ -23,16 +23,19 @@ class TestAxesAndOptions < Test::Unit::TestCase
     end
   end
 
-  test "a 0-d tensor compares as its number does" do
-    total = @x.sum
-    assert_equal [false, true, true, false], [total < 24, total <= 24, total > @x.max, total < 0.5]
-    assert_equal [1, 2], 1.upto(@x.argmax(1).max).to_a
-    assert_equal [[1], [true]], [(total.reshape(1) > 0).shape, total.gt(0).reshape(1).to_a]
-    assert_equal [true, false], [(total > 0).item, (total < 0).any?]
-    mask = @x[0] > 1
-    assert_equal [[false, true, true], [true, false, false]],
-                 [((total > 0) & mask).to_a, ((total > 0) ^ mask).to_a]
-    assert_equal [false, true, true], [true & nil, false | 1, true ^ false]
+  test "a Range of axes that an Array would read another way is refused" do
+    [0..-1, 1..-1, -2..1, (1..), 0..(2**40)].each do |axes|
+      sum = -> { _1.sum(axes) }
+      [sum, GTensor.fuse(&sum)].each do |call|
+        assert_raise_message(/isn't a range of axes/) { call.call(@x) }
+      end
+    end
+    assert_equal [24, 24], [@x.sum(-2..-1).item, @x.sum(-2...0).item]
+  end
+
+  test "dtype is the type of the result" do
+    sum = -> { _1.sum(0, dtype: :i32) }
+    assert_equal [Tensor[5, 7, 12, dtype: :i32]] * 2, [sum.call(@x), GTensor.fuse(&sum).call(@x)]
   end
 
   test "every function with a twin for axes takes an axis" do
@@ -75,6 +78,8 @@ class TestAxesAndOptions < Test::Unit::TestCase
     end
     assert_equal [[0, 2, 4], [1, 2]], [Tensor.arange(5, step: 2).to_a, Tensor.arange(1, 3).to_a]
     assert_equal Tensor[[1, 0], [0, 1]], Tensor.eye(2, dtype: Integer)
+    draw = ->(*arguments) { GTensor::Generator.new(1).kaiming_normal(*arguments) }
+    assert_equal draw.call(:f64, [2, 3], 1, :out), draw.call([2, 3], 1, :out)
     assert_equal [:f64, 2], [@x.dtype.name.to_sym, @x.ndim]
   end
 
@@ -101,6 +106,30 @@ class TestAxesAndOptions < Test::Unit::TestCase
     end
   end
 end
+
+# The operators < <= > >=, and what they give.
+# rubocop:disable Style/NumericPredicate
+class TestComparison < Test::Unit::TestCase
+  def setup = @x = Tensor[[1.0, 2, 3], [4, 5, 9]]
+
+  test "other Ractors keep the operators of true and false" do
+    Warning[:experimental] = false
+    assert_equal [false, true, true], Ractor.new { [true & false, false | true, true ^ false] }.take
+  end
+
+  test "a 0-d tensor compares as its number does" do
+    total = @x.sum
+    assert_equal [false, true, true, false], [total < 24, total <= 24, total > @x.max, total < 0.5]
+    assert_equal [1, 2], 1.upto(@x.argmax(1).max).to_a
+    assert_equal [[1], [true]], [(total.reshape(1) > 0).shape, total.gt(0).reshape(1).to_a]
+    assert_equal [true, false], [(total > 0).item, (total < 0).any?]
+    mask = @x[0] > 1
+    assert_equal [[false, true, true], [true, false, false]],
+                 [((total > 0) & mask).to_a, ((total > 0) ^ mask).to_a]
+    assert_equal [false, true, true], [true & nil, false | 1, true ^ false]
+  end
+end
+# rubocop:enable Style/NumericPredicate
 
 # A tensor beside Ruby's own numbers.
 class TestAsNumber < Test::Unit::TestCase
@@ -142,6 +171,14 @@ class TestAsNumber < Test::Unit::TestCase
                    number(values, dtype).public_send(name, digits, **options), [name, digits, dtype]
     end
     assert_equal [[2, 4], [2.57]], [Tensor[2.5, 3.5].round.to_a, Tensor[2.567].round(2).to_a]
+  end
+
+  test "rounding at the limit of a type's digits" do
+    assert_operator number(8696, :f16).floor(-1), :<=, 8696
+    assert_operator number(9.805, :f16).ceil(2), :>=, number(9.805, :f16)
+    assert_operator number(6_792_904_276.37219).floor(7), :<=, 6_792_904_276.37219
+    assert_equal [0, 0], Tensor[1.5, -1.5, dtype: :f16].round(-5, half: :up).to_a
+    assert_equal [-60_000], number(-61_000, :f16).round(-4, half: :down).to_a
   end
 
   test "rounding at the ends of a type" do
@@ -200,6 +237,7 @@ class TestAsValue < Test::Unit::TestCase
 
   test "Marshal refuses other versions and damage" do
     assert_raise_message(/version 2/) { load(STORED_TENSOR.sub("(\x01".b, "(\x02".b)) }
+    assert_raise_message(/cut short/) { GTensor::Generator._load("\x01\x07") }
     whole = load(STORED_TENSOR)._dump(-1)
     whole.size.times do |length|
       assert_raise(ArgumentError, GTensor::Error::Shape, GTensor::Error::InvalidArgument) do

@@ -14,12 +14,16 @@ module GTensor
     def initialize(plain, twin)
       @plain = plain
       @twin = twin
+      @accumulates = plain.name.match?(ACCUMULATING)
     end
 
     def call(receiver, arguments, keywords)
       return @plain.call(receiver, arguments, keywords) if arguments.empty? && keywords.empty?
 
-      receiver = cast(receiver, keywords) if keywords.key?(:dtype)
+      if keywords.key?(:dtype) && @accumulates
+        return in_type(receiver, keywords) { call(_1, arguments, keywords) }
+      end
+
       unless place_axes(arguments, keywords)
         return @plain.call(receiver, arguments, keywords) if @plain.signature.accepts?(keywords)
 
@@ -28,21 +32,22 @@ module GTensor
       @twin.call(receiver, arguments, keywords)
     end
 
-    # Gives the receiver to reduce, and the twin's arguments by name. The axes may be nil.
+    # Yields the operand to reduce, and the twin's arguments by name. The axes may be nil.
     def by_name(receiver, arguments, keywords)
-      receiver = cast(receiver, keywords) if keywords.key?(:dtype)
-      keywords[:axes] = nil unless place_axes(arguments, keywords)
-      signature = @twin.signature
-      values = signature.bind(receiver, arguments, keywords)
-      [receiver, signature.parameters.map(&:name).zip(values).to_h]
+      in_type(receiver, keywords) do |operand|
+        keywords[:axes] = nil unless place_axes(arguments, keywords)
+        signature = @twin.signature
+        values = signature.bind(operand, arguments, keywords)
+        yield operand, signature.parameters.map(&:name).zip(values).to_h
+      end
     end
 
     private
 
-    def cast(receiver, keywords)
-      return receiver unless @plain.name.match?(ACCUMULATING)
-
-      (type = keywords.delete(:dtype)) ? receiver.astype(type) : receiver
+    # The library widens a sum of integers, so the result is converted too.
+    def in_type(receiver, keywords)
+      type = keywords.delete(:dtype) if @accumulates
+      type ? yield(receiver.astype(type)).astype(type) : yield(receiver)
     end
 
     # Moves the axes to where the twin takes them, and tells whether there are any.

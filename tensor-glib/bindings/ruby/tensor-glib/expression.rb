@@ -22,8 +22,9 @@ module GTensor
     methods.select { _1["reduction"] && _1.name.end_with?("_axes") }.each do |info|
       name = info.name.delete_suffix("_axes")
       define_method(name) do |*arguments, **keywords|
-        operand, options = Wrapping::ALONG_AXES[name].by_name(self, arguments, keywords)
-        operand.send(options.key?(:correction) ? :spread_over : :reduce_over, name, **options)
+        Wrapping::ALONG_AXES[name].by_name(self, arguments, keywords) do |operand, options|
+          operand.send(options.key?(:correction) ? :spread_over : :reduce_over, name, **options)
+        end
       end
     end
 
@@ -52,6 +53,7 @@ module GTensor
     def reduce_over(name, axes:, keep_dimensions:)
       return reduce(name, keep_dimensions) if axes.nil?
 
+      axes = Names.axes(axes, name) if axes.is_a?(Range)
       names, places = Array(axes).partition { _1 in String | Symbol }
       reduce_axes(name, places, names, keep_dimensions)
     end

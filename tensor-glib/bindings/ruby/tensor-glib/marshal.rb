@@ -55,6 +55,7 @@ module GTensor
 
     def self._load(bytes)
       version, seed, counter, device = bytes.unpack("CQ<Q<a*")
+      raise ArgumentError, "a marshalled generator is cut short" unless counter
       raise ArgumentError, "a marshalled generator has version #{version}, not 1" if version != 1
 
       new(seed).tap do |generator|

@@ -38,7 +38,20 @@ module GTensor
         FIND_AXIS.call(tensor, [text])
       end
 
+      # To an Array, 1..-1 is all but the first, yet the Range's own Integers are none at all.
+      def axes(range, function)
+        return range.to_a if plain_range?(range)
+
+        raise ArgumentError, "#{function}: #{range.inspect} isn't a range of axes; give both " \
+                             "ends, counted from the same side, as in 1...x.ndim"
+      end
+
       private
+
+      def plain_range?(range)
+        [range.begin, range.end].all?(Integer) && range.size <= MAX_DIMENSIONS &&
+          !(range.begin.negative? ? range.cover?(0) : range.end.negative?)
+      end
 
       def refuse(value, kind, function)
         raise TypeError, "#{function}: expected a #{kind} or its name, but found #{value.class}"

@@ -65,7 +65,7 @@ module GTensor
 
     def list(value, subject)
       return value.map { |item| __send__(@conversion, item, subject) } if value.is_a?(Array)
-      return list(value.to_a, subject) if value.is_a?(Range) && @axis && value.end
+      return list(Names.axes(value, @function), subject) if @axis && value.is_a?(Range)
 
       [__send__(@conversion, value, subject)]
     end

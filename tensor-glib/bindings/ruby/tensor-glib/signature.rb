@@ -59,13 +59,18 @@ module GTensor
     def place_type(arguments, keywords)
       return if arguments.first.nil? || Names.type?(arguments.first)
 
-      if Names.type?(arguments.last)
+      if ends_with_type?(arguments)
         arguments.rotate!(-1)
       else
         key = keywords.key?(:dtype) ? :dtype : :data_type
         arguments.unshift(keywords.delete(key) || @defaults.first)
       end
       check_shape(arguments)
+    end
+
+    # At the place of an enumeration, a Symbol names one of its members.
+    def ends_with_type?(arguments)
+      Names.type?(arguments.last) && !@parameters[arguments.size]&.type&.enum?
     end
 
     # NumPy's normal(0, 1) has no shape, and randn(2, 3) nothing else.
