@@ -132,6 +132,19 @@ test('one element is formatted as a Number is', () => {
     assertSame([`${Tensor.fromArray(0.1, 'f32')}`, `${pixels()}`], ['0.1', '[100, 200]']);
 });
 
+test('a few elements and many are converted alike', () => {
+    for (const length of [1, 127, 128]) {
+        const places = Array.from({length}, (_, i) => length - 1 - i);
+        const values = places.map(i => i / 4 - 3);
+        const x = Tensor.fromArray(values);
+
+        assertSame([x.dtype, x.is_mutable(), x.astype('f16').toArray()], ['f64', true, values]);
+        assertSame(x.at(places).toArray(), [...values].reverse());
+        assertSame(Tensor.fromArray([values]).toArray(), [values]);
+    }
+    assertSame(Tensor.fromArray([-0, NaN]).toArray().map(value => 1 / value), [-Infinity, NaN]);
+});
+
 test('JSON loses no element', () => {
     for (const [values, type, text] of [
         [[0.1, NaN, -Infinity], 'f64', '[0.1,"NaN","-Infinity"]'],

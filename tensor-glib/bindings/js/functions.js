@@ -204,6 +204,21 @@ function wrapAsync(raw, className, signature) {
     };
 }
 
+// Most programs call few of the functions, and the closures of all would double the time that a
+// collection takes.
+function wrapLazily(raws, className, signature) {
+    const {name} = signature;
+    let method = null;
+
+    return function (...values) {
+        if (method === null) {
+            method = name.endsWith('_async') ? wrapAsync(raws.get(name), className, signature)
+                : addAdvice(makeMethod(raws, className, signature), name);
+        }
+        return method.apply(this, values);
+    };
+}
+
 export function wrapFunctions() {
     for (const [className, signatures] of Object.entries(SIGNATURES)) {
         const ownerOf = each => each.isMethod ? GTensor[className].prototype : GTensor[className];
@@ -212,10 +227,8 @@ export function wrapFunctions() {
         for (const signature of signatures) {
             const {name, converts, givesObject, givesObjects} = signature;
 
-            if (name.endsWith('_async'))
-                ownerOf(signature)[name] = wrapAsync(raws.get(name), className, signature);
-            else if (converts || givesObject || givesObjects)
-                ownerOf(signature)[name] = addAdvice(makeMethod(raws, className, signature), name);
+            if (converts || givesObject || givesObjects || name.endsWith('_async'))
+                ownerOf(signature)[name] = wrapLazily(raws, className, signature);
         }
     }
 }

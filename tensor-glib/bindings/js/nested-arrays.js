@@ -9,6 +9,8 @@ const {DataType, Tensor} = GTensor;
 
 // The kinds of value, from narrowest to widest. An array takes the widest kind among its values.
 const KINDS = ['bool', 'i64', 'f64', 'c128'];
+// Fewer elements than this cross faster one by one than as a block of bytes.
+const FEW = 128;
 
 export function isRow(item) {
     return Array.isArray(item) || isTypedArray(item);
@@ -24,6 +26,11 @@ export function findShape(data) {
         shape.push(item.length);
     }
     return shape;
+}
+
+function hasFew(shape) {
+    const size = shape.reduce((product, length) => product * Number(length), 1);
+    return size > 0 && size < FEW;
 }
 
 function flatten(data, shape) {
@@ -155,11 +162,17 @@ export function fromArray(data, dataType, asIntegers = false) {
     if (isTypedArray(data))
         return convertTypedArray(data, dataType);
     const shape = findShape(data);
+    const isSmall = hasFew(shape);
     // Arrays that repeat one row can describe more elements than fit in memory. This trial
     // allocation then fails at once, before they are flattened.
-    Tensor.empty('f64', shape).release();
+    if (!isSmall)
+        Tensor.empty('f64', shape).release();
     const values = dataType ? flatten(data, shape).map(fromJSONValue) : flatten(data, shape);
-    const kind = asIntegers && values.every(isWhole) ? 'i64' : findKind(values);
+    const areWhole = asIntegers && values.every(isWhole);
+
+    if (isSmall && !dataType && values.every(value => typeof value === 'number'))
+        return areWhole ? Tensor.from_int64s(values, shape) : Tensor.from_doubles(values, shape);
+    const kind = areWhole ? 'i64' : findKind(values);
 
     if (kind === 'c128')
         return packComplex(values, shape, dataType);
@@ -168,8 +181,11 @@ export function fromArray(data, dataType, asIntegers = false) {
     return pack(values.map(Number), kind, shape, dataType);
 }
 
-function unpack(tensor) {
+function unpack(tensor, shape) {
     const dataType = tensor.get_value_data_type();
+
+    if (hasFew(shape) && dataType.is_float())
+        return tensor.to_doubles();
     const values = toTypedArray(tensor);
 
     if (dataType.is_complex()) {
@@ -182,8 +198,10 @@ function unpack(tensor) {
 export function toArray(tensor) {
     const shape = tensor.get_shape();
 
+    if (shape.length === 1)
+        return unpack(tensor, shape);
     return shape.reduceRight((items, length, axis) => {
         const nRows = shape.slice(0, axis).reduce((a, b) => a * b, 1);
         return Array.from({length: nRows}, (_, i) => items.slice(i * length, (i + 1) * length));
-    }, unpack(tensor))[0];
+    }, unpack(tensor, shape))[0];
 }
