@@ -2,9 +2,9 @@
 
 # Times small calls through the Ruby layer, beside a bare introspected call that returns an object.
 #
-# The bare call is x.negative of a 2 x 4 tensor of f64, as Ruby-GNOME's loader defines that method,
-# in a process that never loads the layer. It has no argument to convert, so it is among the
-# cheapest introspected calls that make an object: a bare x.add(y) takes about 1.7 times as long.
+# The bare call is x.detach, as Ruby-GNOME's loader defines that method, in a process that never
+# loads the layer. It takes no argument, computes nothing and returns a new tensor, so no call that
+# gives a tensor does less.
 #
 # Each figure is the mean processor time of a call, with the garbage collection that it causes.
 # The two processes take turns, so that both meet the same load.
@@ -45,7 +45,7 @@ def serve_bare_batches(pipe)
   bare = Object.const_set(:Bare, Module.new)
   GObjectIntrospection::Loader.load("GTensor", bare, version: "1.0")
   x = bare::Tensor.from_doubles([*1..8].map(&:to_f), [2, 4])
-  batch = compile("x.negative", binding.tap { _1.local_variable_set(:x, x) })
+  batch = compile("x.detach", binding.tap { _1.local_variable_set(:x, x) })
   pipe.puts(batch.call) while pipe.gets
 end
 
