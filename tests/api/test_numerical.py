@@ -261,6 +261,21 @@ def test_one_heavy_weight_leaves_the_others_their_say():
     assert gt.cov([1, 2, 3], aweights=[1, 1e-20, 1e-20]).item() == pytest.approx(1.25, 1e-14)
 
 
+def test_a_long_axis_with_no_elements_costs_nothing():
+    hollow = gt.ones((2**40, 0))
+    hollow.requires_grad = True
+    assert gt.polyval(hollow, hollow).shape == hollow.shape
+    assert gt.polyval(gt.broadcast_to(gt.ones(1), 2**40), []).shape == (0,)
+    (gt.polyval(hollow, 2).sum() + gt.cumulative_max(hollow, 0).sum()).backward()
+    assert hollow.grad.shape == hollow.shape
+
+
+def test_a_fit_too_large_for_memory_is_refused_at_once():
+    x = gt.arange(2_000_000.0)
+    with pytest.raises(MemoryError, match="degree 1999999"):
+        gt.polyfit(x, x, x.size - 1)
+
+
 def test_names_are_carried_and_checked():
     x = tensor(np.arange(6).reshape(2, 3), names=["row", "time"])
     times, other = tensor([0, 1, 3], names=["time"]), tensor([0, 1, 3], names=["other"])

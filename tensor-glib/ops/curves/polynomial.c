@@ -12,6 +12,7 @@
 #include "ops/reduce/reduce.h"
 #include "ops/sort/sort.h"
 #include "ops/views/views.h"
+#include "runtime/allocator.h"
 
 #include <float.h>
 #include <tensor-glib/gtensor-curves.h>
@@ -70,6 +71,10 @@ GT_DECLARE (polyval, ((tensor, self), (tensor, positions)))
   if (self->array.rank == 0)
     return gt_fail_null (call, SHAPE, "the coefficients need an axis");
   n = self->array.shape[0];
+  /* A result with no elements has its shape after one step, however many coefficients there are. */
+  if (gt_array_size (&self->array) == 0 || gt_array_size (&positions->array) == 0
+      || self->device->is_meta)
+    n = MIN (n, 2);
   gt_check_assignable (call, positions, type);
   y = n > 0 ? gt_index (call, self, 0, 0)
             : gt_reduce (call, GT_REDUCE_SUM, self, GT_AXIS (0), FALSE);
@@ -137,6 +142,13 @@ make_basis (GtCall *call, GTensor *x, GTensor *weights, Domain domain, gint64 n_
                   GT_NUMBER ("centre", domain.centre), GT_NUMBER ("radius", domain.radius));
   g_autoptr (GTensor) rows = NULL;
 
+  /* One at a time, the columns would fill the memory before any allocation failed. They are held twice. */
+  if (t != NULL && t->device->is_cpu
+      && (guint64) n_terms > gt_get_memory_limit () / (2 * sizeof (gdouble)) / t->array.shape[0])
+    return gt_fail_null (call, NO_MEMORY,
+                         "a fit of degree %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
+                         " samples needs more memory than this process can have",
+                         n_terms - 1, t->array.shape[0]);
   for (gint64 k = 0; k < n_terms && !call->failed; k++)
     {
       GTensor *column = GT_COMPUTE (call,

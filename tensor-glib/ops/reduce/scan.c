@@ -364,9 +364,14 @@ backward_extremes (const GtBackward *step)
   GTensor *x = step->saved[0];
   gint axis = ((const GtArgument *) step->record->data)[1].axis;
   g_autoptr (GTensor) zeros = gt_zeros_like (call, x, x->array.type);
-  g_autoptr (GTensor) places =
-      gt_ramp (call, x->device, GT_I64, x->array.shape[axis], GT_INT64 (0), GT_INT64 (1));
+  g_autoptr (GTensor) places = NULL;
 
+  if (gt_array_size (&x->array) == 0)
+    {
+      step->results[0] = g_steal_pointer (&zeros);
+      return;
+    }
+  places = gt_ramp (call, x->device, GT_I64, x->array.shape[axis], GT_INT64 (0), GT_INT64 (1));
   gt_replace (&places, gt_append_axes (call, places, x->array.rank - 1 - axis));
   gt_replace (&places,
               GT_COMPUTE (call, "places * i64(x == out or x != x)", GT_TENSOR ("x", x),
