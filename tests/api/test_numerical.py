@@ -112,6 +112,7 @@ xp.corrcoef(a), xp.corrcoef(v, k), xp.corrcoef(c.T, rowvar=False), xp.corrcoef([
 xp.average(a), xp.average(a, 1, w), xp.average(k, weights=k), *xp.average(a, 0, a * a, True)
 *xp.average(a, 1, returned=True), *xp.average(c, -1, w, True, keepdims=True)
 xp.average(t, (2, 0), a[:3, :2] + 9), xp.average([1, 2], weights=[3, -1])
+xp.average(a, (1, 0), a.T + 9)
 xp.nanstd(gappy), xp.nanstd(gappy, 1, ddof=1), xp.nanvar(gappy, 0, keepdims=True), xp.nanvar(k)
 xp.nanvar(gappy * c, 1), xp.nanvar(gappy, 0, ddof=3), xp.nanstd([1, np.inf]), xp.nanvar(a[:0], 0)
 xp.nanmedian(gappy), xp.nanmedian(gappy, 1), xp.nanmedian(gappy, 0, keepdims=True), xp.nanmedian(k)
@@ -143,6 +144,7 @@ la.norm(t), la.norm(v, 1), la.norm(a, 2), la.norm(a, np.inf, 0, True), la.norm(t
 la.norm([3, 4]), la.norm(a, "nuc"), la.norm(a, axis=1), la.norm(v, 0), la.norm(t, None, (0, 1))
 *la.lstsq(a.T, v, rcond=None), la.lstsq(a.T, v, 0.5)[0], la.lstsq(a.T, v, -1)[0]
 la.pinv(a, 0.5), la.pinv(a, rcond=1e-9), la.matrix_rank(a, 2), la.matrix_rank(t, tol=1)
+la.matrix_rank([[49, 0], [0, 1]], 1), la.matrix_rank(t, [0.5, 1.5]), la.matrix_rank(a * 0, 0)
 la.svd(a, False)[1], la.svd(a, compute_uv=False), abs(la.qr(a, "r")), la.eigvalsh(c[:, :5], "U")
 xp.std(a, 0), xp.var(a, 1, None, None, 1, True), xp.std([1, 2], ddof=1), xp.median(a, 1)
 xp.quantile(a, 0.3, 1), xp.percentile(a, [5, 50], axis=0, keepdims=True), xp.percentile(k, q=90)
@@ -276,6 +278,14 @@ def test_a_fit_too_large_for_memory_is_refused_at_once():
         gt.polyfit(x, x, x.size - 1)
 
 
+@pytest.mark.parametrize("function", [gt.var, gt.nanstd, gt.median, gt.nanmedian])
+def test_out_takes_the_result_but_not_into_integers(function):
+    out = np.zeros(())
+    assert function([1, 2], out=out) is out and out in (0.25, 0.5, 1.5)
+    with pytest.raises(TypeError, match="i64"):
+        function([1, 2], out=gt.zeros((), int))
+
+
 def test_names_are_carried_and_checked():
     x = tensor(np.arange(6).reshape(2, 3), names=["row", "time"])
     times, other = tensor([0, 1, 3], names=["time"]), tensor([0, 1, 3], names=["other"])
@@ -327,6 +337,9 @@ def test_names_are_carried_and_checked():
         ("trapezoid([1, 2, 3], [1, 2])", "don't match"),
         ("polyfit([1, 1, 2, 2], [1, 2, 3, 4], 2)", "distinct"),
         ("polyfit([1, 2, 3], [1, 2, 3], 2, w=[1, 0, 1])", "distinct"),
+        ("polyfit([1, 2], [1, 2], -1, rcond=0.1)", "negative"),
+        ("percentile([1, 2], [[10, 50]])", "a number or a vector"),
+        ("linalg.matrix_rank([[1, inf], [0, 1]], 1)", "NaN or an infinity"),
         ("unravel_index(6, (2, 3))", "index 6 is out of range for shape"),
         ("logspace(0, 3, dtype='int8')", "1000"),
         ("logspace(0, 400)", "400"),

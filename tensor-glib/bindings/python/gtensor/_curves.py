@@ -87,6 +87,8 @@ def polyfit(
     coefficients' covariance, which is "unscaled" if `w` is 1 over each standard deviation.
     """
     x, y, w, deg = as_tensor(x), as_tensor(y), optional_tensor(w), operator.index(deg)
+    if deg < 0:
+        raise ValueError(f"polyfit: the degree, {deg}, is negative")
     if rcond is None and not (full or cov):
         return x.polyfit(y, deg, w)
 

@@ -11,7 +11,15 @@ from _gtensor_native import defaults
 from gtensor._arguments import Axes, Axis, find_axis
 from gtensor._classes import Expression, Tensor
 
-__all__ = ["cumulative_prod", "cumulative_sum", "diff", "prod", "sum"]
+__all__ = [
+    "cumulative_max",
+    "cumulative_min",
+    "cumulative_prod",
+    "cumulative_sum",
+    "diff",
+    "prod",
+    "sum",
+]
 
 
 class Reduction(Protocol):
@@ -44,14 +52,14 @@ def make_reduction(name: str, description: str) -> Reduction:
 
 
 def _run_along(
-    function: Any, x: Tensor, axis: Axis | None, dtype: DataTypeLike | None, include_initial: bool
+    function: Any, x: Tensor, axis: Axis | None, dtype: DataTypeLike | None, *options: bool
 ) -> Tensor:
     x = as_tensor(x)
     if axis is None:
         if x.ndim > 1:
             raise ValueError(f"a running total over {x.ndim} dimensions needs an axis")
         x, axis = x.ravel(), 0
-    return total_as(dtype, function, x, axis, include_initial)
+    return total_as(dtype, function, x, axis, *options)
 
 
 def sum(
@@ -104,6 +112,16 @@ def cumulative_prod(
 ) -> Tensor:
     """Gives the running products along an axis."""
     return _run_along(C.cumulative_prod, x, axis, dtype, include_initial)
+
+
+def cumulative_min(x: Tensor, /, axis: Axis | None = None) -> Tensor:
+    """Gives the least element so far along an axis, as NumPy's `minimum.accumulate` does."""
+    return _run_along(C.cumulative_min, x, axis, None)
+
+
+def cumulative_max(x: Tensor, /, axis: Axis | None = None) -> Tensor:
+    """Gives the greatest element so far along an axis, as NumPy's `maximum.accumulate` does."""
+    return _run_along(C.cumulative_max, x, axis, None)
 
 
 def _as_end(end: Operand, x: Tensor, axis: int) -> Tensor:

@@ -1,34 +1,23 @@
-"""Averages, spread, quantiles, running extremes and bins, with NumPy's signatures."""
+"""Averages, spread, quantiles and bins, with NumPy's signatures."""
 
 import operator
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from _gtensor.constants import check_constant
-from _gtensor.convert import Operand, as_operand, as_tensor
+from _gtensor.convert import Operand, as_operand, as_tensor, store
 from _gtensor.data_type import DataTypeLike
 from _gtensor.expression import spread
 from _gtensor_native import defaults
-from gtensor._arguments import (
-    Axes,
-    Axis,
-    as_target,
-    choose,
-    find_axes,
-    find_axis,
-    is_single,
-    optional_tensor,
-)
+from gtensor._arguments import Axes, choose, find_axes, is_single, optional_tensor
 from gtensor._classes import Expression, Tensor
-from gtensor._data_types import astype
+from gtensor._data_types import astype, float64
 
 __all__ = [
     "average",
     "bincount",
     "corrcoef",
     "cov",
-    "cumulative_max",
-    "cumulative_min",
     "digitize",
     "histogram",
     "median",
@@ -45,16 +34,6 @@ __all__ = [
 class HistogramResult(NamedTuple):
     counts: Tensor
     edges: Tensor
-
-
-def _deliver(result: Tensor, out: Tensor | None) -> Tensor:
-    if out is None:
-        return result
-    target = as_target(out)
-    if target.shape != result.shape:
-        raise ValueError(f"out has the shape {target.shape}, and the result {result.shape}")
-    target.assign(result)
-    return target
 
 
 def _spread(
@@ -90,7 +69,7 @@ def var(
     correction: float = defaults.var_axes.correction,
 ) -> Tensor:
     """Gives the variance, dividing by the number of elements less `correction` or `ddof`."""
-    return _deliver(_spread("var", x, axis, dtype, keepdims, ddof, correction), out)
+    return store(_spread("var", x, axis, dtype, keepdims, ddof, correction), out)
 
 
 def std(
@@ -105,7 +84,7 @@ def std(
     correction: float = defaults.std_axes.correction,
 ) -> Tensor:
     """Gives the square root of `var`."""
-    return _deliver(_spread("std", x, axis, dtype, keepdims, ddof, correction), out)
+    return store(_spread("std", x, axis, dtype, keepdims, ddof, correction), out)
 
 
 def nanvar(
@@ -120,7 +99,7 @@ def nanvar(
     correction: float = defaults.nanvar_axes.correction,
 ) -> Tensor:
     """Like `var`, of the elements that aren't NaN."""
-    return _deliver(_spread("nanvar", x, axis, dtype, keepdims, ddof, correction), out)
+    return store(_spread("nanvar", x, axis, dtype, keepdims, ddof, correction), out)
 
 
 def nanstd(
@@ -135,7 +114,7 @@ def nanstd(
     correction: float = defaults.nanstd_axes.correction,
 ) -> Tensor:
     """Like `std`, of the elements that aren't NaN."""
-    return _deliver(_spread("nanstd", x, axis, dtype, keepdims, ddof, correction), out)
+    return store(_spread("nanstd", x, axis, dtype, keepdims, ddof, correction), out)
 
 
 def median(
@@ -148,7 +127,7 @@ def median(
 ) -> Tensor:
     """Finds the middle element, or the mean of the middle two. It never overwrites `x`."""
     x = as_tensor(x)
-    return _deliver(x.median_axes(find_axes(x, axis), keepdims), out)
+    return store(x.median_axes(find_axes(x, axis), keepdims), out)
 
 
 def nanmedian(
@@ -161,7 +140,7 @@ def nanmedian(
 ) -> Tensor:
     """Like `median`, of the elements that aren't NaN."""
     x = as_tensor(x)
-    return _deliver(x.nanmedian_axes(find_axes(x, axis), keepdims), out)
+    return store(x.nanmedian_axes(find_axes(x, axis), keepdims), out)
 
 
 def quantile(
@@ -177,9 +156,11 @@ def quantile(
     """Finds a quantile by linear interpolation. Several of them make a new first axis."""
     choose("method", method, {"linear": None})
     x, q = as_tensor(x), as_tensor(q)
+    if q.ndim > 1:
+        raise ValueError(f"quantile: q is a number or a vector, not of shape {q.shape}")
     find = x.quantile_axes if q.ndim == 0 else x.quantiles_axes
     check_constant("quantile", "q", q)
-    return _deliver(find(q.tolist(), find_axes(x, axis), keepdims), out)
+    return store(find(q.tolist(), find_axes(x, axis), keepdims), out)
 
 
 def percentile(
@@ -193,9 +174,8 @@ def percentile(
     keepdims: bool = defaults.quantile_axes.keep_dimensions,
 ) -> Tensor:
     """Like `quantile`, with `q` from 0 to 100."""
-    q = as_tensor(q)
     check_constant("percentile", "q", q)
-    shares = float(q) / 100 if q.ndim == 0 else [each / 100 for each in q.tolist()]
+    shares = as_tensor(q).astype(float64) / 100
     return quantile(x, shares, axis, out, overwrite_input, method, keepdims)
 
 
@@ -218,7 +198,7 @@ def average(
         weights = as_tensor(1).to_device(a.device) if returned else None
     else:
         weights = as_tensor(weights)
-        if weights.ndim == len(axes) < a.ndim:
+        if weights.ndim == len(axes) and weights.shape != a.shape:
             places = [each % a.ndim for each in axes]
             others = [each for each in range(a.ndim) if each not in places]
             weights = weights.permute_dims(sorted(range(len(axes)), key=places.__getitem__))
@@ -277,22 +257,6 @@ def corrcoef(
     """Gives Pearson's correlations of the variables, which are laid out as for `cov`."""
     x, axis = _variables(x, y, rowvar, dtype)
     return x.corrcoef(axis)
-
-
-def _running_axis(x: Tensor, axis: Axis | None) -> tuple[Tensor, int]:
-    if axis is None and x.ndim > 1:
-        raise ValueError(f"a running extreme over {x.ndim} dimensions needs an axis")
-    return (x.ravel(), 0) if axis is None else (x, find_axis(x, axis))
-
-
-def cumulative_min(x: Tensor, /, axis: Axis | None = None) -> Tensor:
-    """Gives the least element so far along an axis, as NumPy's `minimum.accumulate` does."""
-    return Tensor.cumulative_min(*_running_axis(as_tensor(x), axis))
-
-
-def cumulative_max(x: Tensor, /, axis: Axis | None = None) -> Tensor:
-    """Gives the greatest element so far along an axis, as NumPy's `maximum.accumulate` does."""
-    return Tensor.cumulative_max(*_running_axis(as_tensor(x), axis))
 
 
 def histogram(

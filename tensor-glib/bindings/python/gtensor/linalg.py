@@ -167,8 +167,11 @@ def matrix_rank(
         return x.matrix_rank(_tolerance(None, rtol))
     if rtol is not None:
         raise ValueError("matrix_rank: give tol or rtol, not both")
-    largest = x.matrix_norm(_NORMS[2], False)
-    return x.matrix_rank(as_operand(tol).divide((largest > 0).where(largest, as_operand(1))))
+    values = x.svdvals()
+    if values.isnan().any():
+        raise LinAlgError("matrix_rank: a matrix has NaN or an infinity")
+    limit = as_operand(tol)
+    return (values > (limit.expand_dims(-1) if limit.ndim else limit)).sum(-1)
 
 
 @overload
