@@ -1,8 +1,11 @@
 """Rounding, running extremes, weighted statistics, curves and draws, against NumPy where that is
 right, and against exact arithmetic where it isn't."""
 
+import collections
 import math
 import re
+import subprocess
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -423,6 +426,62 @@ def test_distributions_have_their_moments(call, mean, variance):
     assert len(drawn) == n
     assert (abs(drawn.mean(0) - mean) <= 5 * np.sqrt(np.divide(variance, n))).all()
     np.testing.assert_allclose(drawn.var(0), variance, rtol=0.1)
+
+
+@pytest.mark.parametrize("spread", [lambda x: x, lambda x: np.full(50_000, x)], ids=["one", "each"])
+def test_counts_have_their_chances(spread):
+    def check(drawn, chances):
+        """Counts that are too rare to judge go with the nearest that isn't."""
+        low, high = np.flatnonzero(np.array(chances) > 1e-3)[[0, -1]]
+        chances = np.bincount(np.arange(len(chances)).clip(low, high), chances)
+        assert_chances(unwrap(drawn).clip(low, high), chances)
+
+    generator = gt.random.default_rng(4)
+    for lam in (0, 0.02, 1, 4.5, 37.2):
+        chances = [lam**k / math.factorial(k) * math.exp(-lam) for k in range(120)]
+        check(generator.poisson(spread(lam), 50_000), chances)
+    for n, p in [(0, 0.5), (1, 0.3), (3, 0), (2, 0.1), (9, 0.7), (200, 0.45)]:
+        drawn = generator.binomial(n, spread(p), 50_000)
+        check(drawn, [math.comb(n, k) * p**k * (1 - p) ** (n - k) for k in range(n + 1)])
+        assert 0 <= drawn.min() <= drawn.max() <= n
+
+
+def test_means_of_any_sizes_are_drawn_together():
+    generator, means = gt.random.default_rng(5), np.tile([1e12, 1e6, 1], (5000, 1))
+    poisson = unwrap(generator.poisson(means)) - means
+    binomial = unwrap(generator.binomial(means, 0.5)) - means / 2
+    for errors in (poisson / np.sqrt(means), binomial / np.sqrt(means / 4)):
+        np.testing.assert_allclose([errors.mean(0) + 1, errors.var(0)], 1, atol=0.1)
+
+
+def test_items_that_no_tensor_holds_are_chosen_and_shuffled():
+    generator, ragged = gt.random.default_rng(6), [[0] * n for n in range(12)]
+    assert generator.choice(ragged) in ragged == sorted(generator.permutation(ragged))
+    rows = [[letter, letter * 2] for letter in "abcdefghijkl"]
+    for items in (collections.deque(rows), np.array(rows)):
+        generator.shuffle(items)
+        assert [*map(list, items)] != rows == sorted(map(list, items))
+
+
+def test_an_array_of_ends_needs_a_float_type():
+    with pytest.raises(TypeError, match="float"):
+        gt.random.uniform(0, [1, 2], dtype=int)
+
+
+def test_a_forked_child_repeats_its_parent_only_with_a_seed():
+    program = """
+import os
+from gtensor import random
+for seed in (None, 5):
+    random.seed(seed)
+    if child := os.fork():
+        os.wait()
+    print(int(random.randint(2**62)), flush=True)
+    if child == 0:
+        os._exit(0)
+"""
+    first, second, *seeded = subprocess.check_output([sys.executable, "-c", program]).split()
+    assert first != second and seeded[0] == seeded[1]
 
 
 def test_choosing_and_shuffling_keep_the_elements():

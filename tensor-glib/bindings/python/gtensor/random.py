@@ -1,13 +1,15 @@
 """Random numbers, which are the same for a seed at any thread count.
 
 The names and arguments are NumPy's, but the numbers for a seed are not. The functions here draw
-from one shared `Generator`, which `seed` restarts.
+from one shared `Generator`, which `seed` restarts. Unless that gave it a seed, a forked child draws
+other numbers than its parent.
 """
 
 import functools
 import hashlib
 import math
 import operator
+import os
 import secrets
 from collections.abc import MutableSequence, Sequence
 from typing import Any, cast
@@ -21,6 +23,7 @@ from _gtensor.native import GTensor
 from _gtensor_native import defaults
 from gtensor._arguments import Axis, Shape, as_integers, as_target, find_axis, is_single
 from gtensor._classes import Tensor
+from gtensor._counts import BINOMIAL, POISSON
 from gtensor._data_types import float64, int64
 from gtensor._numpy_names import explain_missing_names
 from gtensor._slopes import constant, with_slope
@@ -45,10 +48,6 @@ __all__ = [
     "standard_normal",
     "uniform",
 ]
-
-
-# How many entries the tables of a batch of counts have, which then stay in cache.
-_TABLE_SIZE = 2**17
 
 
 def _lengths(shape: Shape | None) -> list[int]:
@@ -101,7 +100,7 @@ class Generator(KnownAttributes):
         lengths, low, high = self._broadcast(lengths, low, high)
         span = high - low
         _require("uniform", (span >= 0) & span.isfinite(), "low to high must be a finite range")
-        drawn = (low + self.random(lengths) * span).astype(as_data_type(dtype))
+        drawn = (low + self.random(lengths, dtype) * span).astype(as_data_type(dtype))
         # Rounding may have reached the end.
         return drawn.minimum(high.astype(drawn.dtype).nextafter(low.astype(drawn.dtype)))
 
@@ -146,6 +145,13 @@ class Generator(KnownAttributes):
             return values
         return as_tensor(values).to_device(self._native.get_device())
 
+    def _try_place(self, values: Any) -> Tensor | None:
+        """None for items that no tensor can hold, such as strings or lists of unequal lengths."""
+        try:
+            return self._place(values)
+        except (TypeError, ValueError, OverflowError):
+            return None
+
     def _broadcast(
         self, size: Shape | None, first: Any, second: Any = 0
     ) -> tuple[list[int], Tensor, Tensor]:
@@ -188,52 +194,21 @@ class Generator(KnownAttributes):
         waits = self._waits(lengths).divide(p.negative().log1p().abs())
         return waits.floor().add(as_operand(1)).astype(int64)
 
-    def _draw_counts(
-        self, lengths: list[int], mean: Tensor, most: Tensor, base: Tensor, decline: Tensor
-    ) -> Tensor:
-        """Draws counts up to `most`, where k is `base / k - decline` times as likely as k - 1.
-
-        Each comes from a table of the counts near its `mean`, beyond which the chance is below
-        2^-100. Parameters that are arrays need a table for each element, so they go in batches.
-        """
-        if 0 in lengths:
-            return self.integers(1, size=lengths)
-        reach = math.ceil(12 * math.sqrt(float(mean.max())) + 50)
-        width = int(min(2 * reach, float(most.max())))
-        steps = self._native.get_device().arange(float64, 1, width + 1, 1)
-
-        def draw(size: list[int], *parameters: Tensor) -> Tensor:
-            mean, most, base, decline = parameters
-            first = mean.floor().subtract(as_operand(reach)).maximum(as_operand(0))
-            k = first.add(steps)
-            ratios = k.le(most).where(base.divide(k).subtract(decline), as_operand(0))
-            table = self.categorical(ratios.log().cumulative_sum(-1, True), size=size)
-            first = first.index_axis(1, 0) if first.ndim else first
-            return table.add(first.astype(int64).to_device(table.device))
-
-        parameters = [each.detach() for each in (mean, most, base, decline)]
-        if mean.ndim == 0:
-            return draw(lengths, *parameters)
-        columns = [each.broadcast_to(lengths).reshape([-1, 1]) for each in parameters]
-        height = _TABLE_SIZE // (width + 1) + 1
-        starts = range(0, math.prod(lengths), height)
-        parts = [draw([], *(each[i : i + height] for each in columns)) for i in starts]
-        return Tensor.concat(parts, 0).reshape(lengths)
-
     def poisson(self, lam: Operand = 1.0, size: Shape | None = None) -> Tensor:
         """Draws counts of independent events, whose mean is `lam`."""
-        lengths, lam, zero = self._broadcast(size, lam)
+        lengths, lam, _ = self._broadcast(size, lam)
         _require("poisson", (lam >= 0) & (lam <= 1e12), "lam must be from 0 to 1e12")
-        return self._draw_counts(lengths, lam, zero.add(as_operand(math.inf)), lam, zero)
+        return POISSON.draw(self._native, lengths, mean=lam)
 
     def binomial(self, n: int | Tensor, p: Operand, size: Shape | None = None) -> Tensor:
         """Draws how many of `n` trials succeed, if each does with the chance `p`."""
         lengths, n, p = self._broadcast(size, n, p)
         _require("binomial", (n >= 0) & (n <= 1e12) & n.eq(n.floor()), "n must be 0 to 1e12 trials")
         _require("binomial", (p >= 0) & (p <= 1), "p must be from 0 to 1")
+        if n.eq(1).all():
+            return (self.random(lengths) < p).astype(int64)
         rarer = p.minimum(1 - p)
-        odds = rarer / (1 - rarer)
-        counts = self._draw_counts(lengths, n * rarer, n, (n + 1) * odds, odds)
+        counts = BINOMIAL.draw(self._native, lengths, mean=n * rarer, n=n, p=rarer)
         return (p > 0.5).where(n.astype(int64).to_device(counts.device).subtract(counts), counts)
 
     def multivariate_normal(self, mean: Tensor, cov: Tensor, size: Shape | None = None) -> Tensor:
@@ -286,9 +261,7 @@ class Generator(KnownAttributes):
 
         if is_single(a):
             return draw(operator.index(cast(int, a)))
-        try:
-            values = self._place(a)
-        except TypeError:
+        if (values := self._try_place(a)) is None:
             return _pick(cast(Sequence[Any], a), draw(len(cast(Sequence[Any], a))).tolist())
         axis = find_axis(values, axis)
         return values.take(draw(_length_along(values, axis)), axis)
@@ -307,18 +280,21 @@ class Generator(KnownAttributes):
         """Shuffles the integers below `n`, or a copy of an array along an axis."""
         if is_single(n):
             return self._native.permutation(operator.index(cast(int, n)))
-        try:
-            values = self._place(n)
-        except TypeError:
+        if (values := self._try_place(n)) is None:
             items = cast(Sequence[Any], n)
             return _pick(items, self._native.permutation(len(items)).tolist())
         axis = find_axis(values, axis)
         return values.take(self._native.permutation(_length_along(values, axis)), axis)
 
     def shuffle(self, x: Tensor | MutableSequence[Any], axis: Axis = 0) -> None:
-        """Shuffles an array along an axis, or a list, in place."""
-        if isinstance(x, list) and axis == 0:
-            x[:] = _pick(x, self._native.permutation(len(x)).tolist())
+        """Shuffles an array along an axis, or any mutable sequence, in place."""
+        if isinstance(x, MutableSequence) and axis == 0:
+            for place, item in enumerate(_pick(list(x), self.permutation(len(x)).tolist())):
+                x[place] = item
+        elif hasattr(x, "__array_interface__") and self._try_place(x) is None:
+            # A NumPy array of strings or objects.
+            array: Any = x
+            array[...] = array.take(self.permutation(array.shape[axis]).tolist(), axis)
         else:
             target = as_target(cast(Tensor, x))
             target.assign(self.permutation(target, axis))
@@ -354,6 +330,7 @@ def default_rng(
 
 
 _shared = default_rng()
+_is_seeded = False
 
 binomial = _shared.binomial
 choice = _shared.choice
@@ -372,7 +349,16 @@ uniform = _shared.uniform
 
 def seed(seed: int | Sequence[int] | None = None) -> None:
     """Restarts the shared generator."""
-    _shared._native = default_rng(seed)._native
+    global _is_seeded
+    _shared._native, _is_seeded = default_rng(seed)._native, seed is not None
+
+
+def _reseed_child() -> None:
+    if not _is_seeded:
+        seed()
+
+
+os.register_at_fork(after_in_child=_reseed_child)
 
 
 def rand(*shape: int) -> Tensor:
