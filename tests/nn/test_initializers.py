@@ -143,3 +143,9 @@ def test_constants():
 def test_bad_arguments(function, shape, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         fill(function, shape, **options)
+
+
+def test_the_shared_generator_is_the_default():
+    gt.random.seed(5)
+    drawn = init.xavier_normal_(gt.empty((3, 4)))
+    assert drawn.tolist() == fill(init.xavier_normal_, (3, 4)).tolist()

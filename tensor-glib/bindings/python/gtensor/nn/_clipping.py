@@ -26,8 +26,9 @@ def clip_grad_norm(
 ) -> Tensor:
     """Scales the gradients, as one vector, so that their norm is at most `max_norm`.
 
-    Gives the norm from before, as a 0-d float64 tensor on the CPU. If that isn't finite, no
-    gradient changes, and with `error_if_nonfinite` it is a `FloatingPointError`.
+    Gives the norm from before, as a 0-d float64 tensor on the CPU. If a gradient isn't finite,
+    neither is the norm, and none changes. With `error_if_nonfinite`, such a norm is a
+    `FloatingPointError`.
     """
     norm = Tensor.clip_grad_norm(list_parameters(parameters), max_norm, float(norm_type))
     if error_if_nonfinite and not math.isfinite(norm):

@@ -1,17 +1,16 @@
 """Fills a tensor with a network's first weights, as `torch.nn.init` does, and gives it back.
 
 A weight has shape `[outputs, inputs, ...]`, and may require a gradient already. Each function that
-draws takes a `generator`, since there is no global one, and draws on that generator's device.
+draws does so on the device of its `generator`, by default the shared one of `gtensor.random`.
 """
 
-from collections.abc import Callable
 from typing import Literal
 
 from _gtensor_native import defaults
 from gtensor._arguments import MEMBERS, choose
 from gtensor._classes import Tensor
 from gtensor._gradients import no_grad
-from gtensor.random import Generator
+from gtensor.random import Generator, _shared
 
 __all__ = [
     "calculate_gain",
@@ -50,7 +49,8 @@ def _checked(tensor: Tensor) -> Tensor:
     return tensor
 
 
-def _fill(tensor: Tensor, draw: Callable[..., Tensor], *arguments: object) -> Tensor:
+def _fill(tensor: Tensor, generator: Generator | None, method: str, *arguments: object) -> Tensor:
+    draw = getattr((generator or _shared)._native, method)
     values = draw(_checked(tensor).dtype, list(tensor.shape), *arguments)
     with no_grad():
         tensor[...] = values if values.device == tensor.device else values.to_device(tensor.device)
@@ -79,10 +79,10 @@ def uniform_(
     a: float = defaults.uniform.low,
     b: float = defaults.uniform.high,
     *,
-    generator: Generator,
+    generator: Generator | None = None,
 ) -> Tensor:
     """Draws evenly from `a` up to below `b`."""
-    return _fill(tensor, generator._native.uniform, a, b)
+    return _fill(tensor, generator, "uniform", a, b)
 
 
 def normal_(
@@ -90,10 +90,10 @@ def normal_(
     mean: float = defaults.normal.mean,
     std: float = defaults.normal.deviation,
     *,
-    generator: Generator,
+    generator: Generator | None = None,
 ) -> Tensor:
     """Draws from a normal distribution."""
-    return _fill(tensor, generator._native.normal, mean, std)
+    return _fill(tensor, generator, "normal", mean, std)
 
 
 def trunc_normal_(
@@ -103,24 +103,27 @@ def trunc_normal_(
     a: float = defaults.truncated_normal.low,
     b: float = defaults.truncated_normal.high,
     *,
-    generator: Generator,
+    generator: Generator | None = None,
 ) -> Tensor:
     """Draws from the part of a normal distribution between the values `a` and `b`."""
-    return _fill(tensor, generator._native.truncated_normal, mean, std, a, b)
+    return _fill(tensor, generator, "truncated_normal", mean, std, a, b)
 
 
 def xavier_uniform_(
-    tensor: Tensor, gain: float = defaults.xavier_uniform.gain, *, generator: Generator
+    tensor: Tensor,
+    gain: float = defaults.xavier_uniform.gain,
+    *,
+    generator: Generator | None = None,
 ) -> Tensor:
     """Draws evenly, with the standard deviation `gain * sqrt(2 / (fan_in + fan_out))`."""
-    return _fill(tensor, generator._native.xavier_uniform, gain)
+    return _fill(tensor, generator, "xavier_uniform", gain)
 
 
 def xavier_normal_(
-    tensor: Tensor, gain: float = defaults.xavier_normal.gain, *, generator: Generator
+    tensor: Tensor, gain: float = defaults.xavier_normal.gain, *, generator: Generator | None = None
 ) -> Tensor:
     """Like `xavier_uniform_`, from a normal distribution."""
-    return _fill(tensor, generator._native.xavier_normal, gain)
+    return _fill(tensor, generator, "xavier_normal", gain)
 
 
 def kaiming_uniform_(
@@ -129,11 +132,11 @@ def kaiming_uniform_(
     mode: Mode = "fan_in",
     nonlinearity: str = "leaky_relu",
     *,
-    generator: Generator,
+    generator: Generator | None = None,
 ) -> Tensor:
     """Draws evenly, with the standard deviation `calculate_gain(nonlinearity, a) / sqrt(fan)`."""
     gain, fan = calculate_gain(nonlinearity, a), choose("mode", mode, _MODES)
-    return _fill(tensor, generator._native.kaiming_uniform, gain, fan)
+    return _fill(tensor, generator, "kaiming_uniform", gain, fan)
 
 
 def kaiming_normal_(
@@ -142,15 +145,15 @@ def kaiming_normal_(
     mode: Mode = "fan_in",
     nonlinearity: str = "leaky_relu",
     *,
-    generator: Generator,
+    generator: Generator | None = None,
 ) -> Tensor:
     """Like `kaiming_uniform_`, from a normal distribution."""
     gain, fan = calculate_gain(nonlinearity, a), choose("mode", mode, _MODES)
-    return _fill(tensor, generator._native.kaiming_normal, gain, fan)
+    return _fill(tensor, generator, "kaiming_normal", gain, fan)
 
 
 def orthogonal_(
-    tensor: Tensor, gain: float = defaults.orthogonal.gain, *, generator: Generator
+    tensor: Tensor, gain: float = defaults.orthogonal.gain, *, generator: Generator | None = None
 ) -> Tensor:
     """Draws orthonormal rows, or columns if there are fewer of those, times `gain`."""
-    return _fill(tensor, generator._native.orthogonal, gain)
+    return _fill(tensor, generator, "orthogonal", gain)
