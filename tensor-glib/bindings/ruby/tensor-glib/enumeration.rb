@@ -79,7 +79,7 @@ module GTensor
     def as_given(block) = block
     def as_keyed(block) = proc { |*slices| as_key(block.call(*slices)) }
 
-    # A block that tests a slice, as { _1.eq(2) } does, gives a tensor where Ruby needs true or false.
+    # A block that tests a slice, such as { _1.eq(2) }, gives a tensor, not true or false.
     def as_test(block)
       block && proc do |*slices|
         answer = block.call(*slices)
