@@ -24,6 +24,9 @@ GTENSOR_API
 gboolean gtensor_is_leaf (GTensor *self);
 
 GTENSOR_API
+gboolean gtensor_is_graph_freed (GTensor *self);
+
+GTENSOR_API
 gboolean gtensor_depends_only_on (GTensor *self, GTensor *const *leaves, gsize n_leaves);
 
 GTENSOR_API

@@ -3,6 +3,7 @@
 
 #include "autograd/leaf.h"
 
+#include "core/index-map.h"
 #include "core/scope.h"
 #include "ops/data/allocate.h"
 #include "ops/data/copy.h"
@@ -263,6 +264,29 @@ gtensor_is_leaf (GTensor *self)
   g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
 
   return self->record == NULL || has_leaf_record (self);
+}
+
+/**
+ * gtensor_is_graph_freed:
+ * @self: a #GTensor
+ *
+ * Tells whether a backward pass has freed the operation that computed @self, or the tensor that it
+ * is a view of. No gradient can then flow through it again.
+ *
+ * Returns: %FALSE for a leaf, and for a result that no pass has been through
+ *
+ * Since: 1.1
+ */
+gboolean
+gtensor_is_graph_freed (GTensor *self)
+{
+  g_return_val_if_fail (GTENSOR_IS_TENSOR (self), FALSE);
+
+  const GtRecord *record = self->record;
+
+  while (record != NULL && gt_record_is_view (record))
+    record = record->inputs[0].record;
+  return record != NULL && record->is_spent;
 }
 
 /**

@@ -178,6 +178,24 @@ test('a loss can be compared before and after its backward pass', () => {
     assertSame([w.sum() > 1, grad(s => s.multiply(3))(1).item()], [true, 3]);
 });
 
+test('the terms of a loss can be logged after its backward pass', () => {
+    const w = leaf([1, 2]);
+    let total = 0;
+
+    for (let step = 0; step < 2; step++) {
+        const error = w.square().sum();
+        const view = error.reshape([1]);
+        error.divide(4).backward({keepGraph: false});
+        total += error + view;
+    }
+    assertSame([total, w.grad.toArray()], [20, [1, 2]]);
+
+    const kept = w.square().sum();
+    kept.backward({keepGraph: true});
+    assertSame([kept, w, w.detach()].map(each => each.is_graph_freed()), [false, false, false]);
+    assertThrows(() => w.divide(+kept).sum().backward(), TypeError, 'used as a Number');
+});
+
 test('no gradient is lost through a Number', () => {
     const w = leaf([3, 4]);
 

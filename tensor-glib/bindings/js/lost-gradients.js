@@ -10,7 +10,6 @@
 import GTensor from 'gi://GTensor?version=1.0';
 
 import {isComplex, isRow} from './nested-arrays.js';
-import {isOptions} from './options.js';
 
 const {Tensor} = GTensor;
 const NUMERIC_KINDS = ['Expression', 'GLib.Bytes', 'Scalar', 'Tensor', 'float'];
@@ -22,16 +21,13 @@ let place = '';
 // For each object made since the first conversion, {leaf, number}: the time of its oldest leaf,
 // or else of its own making, and the last time that a plain number entered it.
 let histories = new WeakMap();
-// The results whose graphs a pass has freed.
-const differentiated = new WeakSet();
 
 export function isFollowing() {
     return now > 0;
 }
 
 export function noteConversion(tensor) {
-    if (!tensor.get_requires_grad() || !GTensor.is_grad_enabled() ||
-        differentiated.has(tensor) && !tensor.is_leaf())
+    if (!tensor.get_requires_grad() || !GTensor.is_grad_enabled() || tensor.is_graph_freed())
         return;
     const frames = new Error().stack.split('\n');
     place = (frames.find(each => !each.includes(FOLDER)) || '').replace(/^.*?@/, '');
@@ -90,9 +86,6 @@ export function guardPasses() {
         Tensor.prototype[name] = function (...values) {
             if (isFollowing())
                 checkPass(name, this, values[0]);
-            // Any flag, or any options, may ask to keep the graph.
-            if (!values.some(each => each === true || each === 1 || isOptions(each)))
-                differentiated.add(this);
             return pass.apply(this, values);
         };
     }
