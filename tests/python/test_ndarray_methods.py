@@ -140,6 +140,7 @@ def test_a_statement_changes_what_numpy_changes(code):
     x.astype(int, casting="same_kind"); i.astype("float32", casting="safe"); x.astype("nonsense")
     m.max(where=m > 0); m.sum(0, out=xp.zeros(4)); v.fill([1, 2]); v.partition(4); x.round(1.5)
     i.astype("complex64", casting="safe"); x.sum(keepdims="no")
+    xp.random.normal(5, loc=0); xp.random.normal(0, 2, 3, size=4)
     i.choose([i, i]); v.compress([1] * 5); x.flatten(1); m.T.reshape(12, copy=False)""".replace(
         "\n    ", "; "
     ).split("; "),

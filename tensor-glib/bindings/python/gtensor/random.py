@@ -54,9 +54,13 @@ def _lengths(shape: Shape | None) -> list[int]:
     return [] if shape is None else as_integers(shape)
 
 
-def _either(released: Any, numpys: Any) -> Any:
+def _either(ours: Any, numpys: Any, default: float | None = None) -> Any:
     """The value of a parameter that has NumPy's name too."""
-    return released if numpys is None else numpys
+    if numpys is None:
+        return ours
+    if ours is not default:
+        raise TypeError("loc, scale and size are mean, std and shape: give only one of each")
+    return numpys
 
 
 def _require(name: str, holds: Tensor | bool, wording: str) -> None:
@@ -116,7 +120,9 @@ class Generator(KnownAttributes):
         size: Shape | None = None,
     ) -> Tensor:
         """Draws from a normal distribution."""
-        mean, std, lengths = _either(mean, loc), _either(std, scale), _lengths(_either(shape, size))
+        mean = _either(mean, loc, defaults.normal.mean)
+        std = _either(std, scale, defaults.normal.deviation)
+        lengths = _lengths(_either(shape, size))
         if is_single(mean) and is_single(std):
             return self._draw("normal", dtype, lengths, mean, std)
         lengths, mean, std = self._broadcast(lengths, mean, std)
