@@ -14,6 +14,7 @@ module GTensor
       "assign(source)" => %i[store], "astype(type)" => %i[cast_to to],
       "count_nonzero" => %i[count_true], "cumulative_prod(axis)" => %i[cumprod],
       "cumulative_sum(axis)" => %i[cumsum], "dtype.item_size" => %i[element_size itemsize],
+      "cumulative_max(axis)" => %i[cummax], "cumulative_min(axis)" => %i[cummin],
       "expand_dims(axis)" => %i[unsqueeze], "flatten" => %i[ravel], "flip" => %i[reverse],
       "inv" => %i[inverse], "max - min" => %i[ptp], "ndim" => %i[rank dim],
       "permute_dims(axes)" => %i[permute swapaxes], "pow(y)" => %i[power],

@@ -26,21 +26,36 @@ module GTensor
     alias enum_for to_enum
 
     # Every tensor is truthy, so Enumerable's own all? and its like would give wrong answers.
-    def all?(*pattern, &test) = test || pattern.any? ? super(*pattern, &as_test(test)) : all.item
-    def any?(*pattern, &test) = test || pattern.any? ? super(*pattern, &as_test(test)) : any.item
-    def none?(*pattern, &test) = test || pattern.any? ? super(*pattern, &as_test(test)) : !any.item
+    # A single value is compared with each element, since no row of a matrix would equal it.
+    {
+      all?: -> { _1.all.item }, any?: -> { _1.any.item }, none?: -> { !_1.any.item },
+      one?: -> { _1.count_nonzero.item == 1 }
+    }.each do |name, answer|
+      define_method(name) do |*pattern, &test|
+        next answer.call(self) if pattern.empty? && !test
+        next answer.call(eq(*pattern)) if single?(*pattern)
+        next flatten.public_send(name, *pattern) if (pattern in [Range]) && ndim > 1
 
-    def one?(*pattern, &test)
-      test || pattern.any? ? super(*pattern, &as_test(test)) : count_nonzero.item == 1
+        super(*pattern, &as_test(test))
+      end
     end
 
-    def count(*value, &test) = super(*value, &as_test(test))
+    def count(*value, &test)
+      single?(*value) ? eq(*value).count_nonzero.item : super(*value, &as_test(test))
+    end
+
+    def find_index(*value, &test)
+      if ndim > 1 && single?(*value)
+        raise ArgumentError, "find_index: an element has #{ndim} indices; use eq(value).nonzero"
+      end
+      return enum_for(:find_index) if value.empty? && !test
+
+      super(*value, &as_test(test))
+    end
+
     def minmax = block_given? ? super : [min, max]
 
-    def include?(value)
-      is_single = value.is_a?(Tensor) ? value.n_dimensions.zero? : (value in Numeric | true | false)
-      is_single ? eq(value).any? : super
-    end
+    def include?(value) = single?(value) ? eq(value).any? : super
     alias member? include?
 
     # A Hash tells tensors apart by identity, so these compare their values instead.
@@ -55,7 +70,7 @@ module GTensor
     # Without a block, each of these gives an Enumerator. Enumerable would take the size of that
     # from the tensor's, which counts elements and not slices.
     {
-      as_test: %i[chunk_while detect drop_while filter find find_all find_index partition reject
+      as_test: %i[chunk_while detect drop_while filter find find_all partition reject
                   select slice_after slice_before slice_when take_while],
       as_keyed: %i[chunk group_by],
       as_given: %i[collect collect_concat cycle each_cons each_entry each_slice each_with_index
@@ -75,6 +90,10 @@ module GTensor
     end
 
     private
+
+    def single?(value = nil)
+      value.is_a?(Tensor) ? value.ndim.zero? : (value in Numeric | true | false)
+    end
 
     def as_given(block) = block
     def as_keyed(block) = proc { |*slices| as_key(block.call(*slices)) }

@@ -4,6 +4,7 @@ require_relative "async-call"
 require_relative "dispatcher"
 require_relative "fibers"
 require_relative "memory"
+require_relative "misreadings"
 require_relative "parameter"
 require_relative "signature"
 require_relative "tokens"
@@ -31,6 +32,7 @@ module GTensor
 
     def call(receiver, arguments, keywords, &)
       prepare unless @dispatcher
+      @misreadings&.check(receiver, arguments, keywords)
       arguments = @signature.bind(receiver, arguments, keywords)
       values = convert(receiver, arguments)
       Fibers.enter
@@ -46,6 +48,7 @@ module GTensor
     # Most programs call few of the functions, so this waits for the first call.
     def prepare
       @parameters = signature.parameters
+      @misreadings = Misreadings.for(@name, @info, @signature)
       @hides_memory = hides_memory?
       @dispatcher = Dispatcher.new(@info, @parameters, @raw)
     end

@@ -65,6 +65,14 @@ module GTensor
     end
   end
 
+  # An optimiser's copy would have copies of the parameters, and so not train the program's.
+  {Bundle => "its to_h", Optimizer => "its state.to_h, and restore that with state="}
+    .each do |klass, advice|
+      klass.define_method(:_dump) do |_depth|
+        raise TypeError, "Marshal can't hold a #{klass}; dump #{advice}"
+      end
+    end
+
   # The others are stored as their names, or their text.
   {DataType => :from_name, Device => :from_name, Expression => :parse, Program => :parse}
     .each do |klass, reader|

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+# JSON and YAML.
 module GTensor
   # In JSON and YAML a tensor is its nested Arrays, or if it is 0-d its number. Each library then
   # treats the elements as it does Ruby's own: JSON writes every digit of an Integer, writes a
@@ -15,5 +16,18 @@ module GTensor
 
     # Psych calls this. It would otherwise write an empty object.
     def encode_with(coder) = coder.represent_object(nil, as_json)
+  end
+
+  # Ruby would write these as their inspect strings, or as empty objects, and lose a checkpoint.
+  {
+    Bundle => "use GTensor.save, or for the values alone its to_h",
+    Generator => "store its seed and counter, or use Marshal",
+    Optimizer => "write GTensor.save(file, optimizer.state.to_h), and restore it with state="
+  }.each do |klass, advice|
+    %i[as_json to_json encode_with].each do |name|
+      klass.define_method(name) do |*|
+        raise TypeError, "JSON and YAML can't hold a #{klass}; #{advice}"
+      end
+    end
   end
 end

@@ -31,12 +31,36 @@ module GTensor
                            "for one index, give its axis too"
     end
 
+    # In PyTorch and pandas, the condition is the first argument.
+    def where(*arguments, **options)
+      return super unless condition_first?(*arguments.first(2)) && !dtype.bool?
+
+      raise ArgumentError, "where: the tensor is the condition; write mask.where(x, y)"
+    end
+
+    # NumPy's take a second variable.
+    %i[cov corrcoef].each do |name|
+      define_method(name) do |*arguments, **options|
+        next super(*arguments, **options) unless arguments.first in Tensor | Array
+
+        raise TypeError, "#{name}: the first argument is an axis; for two variables, write " \
+                         "Tensor.stack([x, y]).#{name}"
+      end
+    end
+
     # Given axes, it puts them in that order.
     def transpose(*axes, **options)
       axes.empty? && options.empty? ? super() : permute_dims(*axes, **options)
     end
 
     private
+
+    # Comparing a 0-d tensor gives true or false.
+    def condition_first?(first = nil, second = nil)
+      return first.dtype.bool? if first.is_a?(Tensor)
+
+      (first in true | false) && !(second in true | false) && ndim.zero?
+    end
 
     def misreadable_diff?(first, second = nil)
       return first != second && second < n_dimensions if second

@@ -1,14 +1,10 @@
 # frozen_string_literal: true
 
+require_relative "synonyms"
+
 module GTensor
   # Matches a call's positional arguments and keywords to the parameters of a C function.
   class Signature
-    # Python's names for C's parameters, and the singular of some lists. Both are keywords.
-    OTHER_NAMES = {
-      absolute: %i[atol], axes: %i[axis], correction: %i[ddof], data_type: %i[dtype],
-      epsilon: %i[eps], high: %i[max], keep_dimensions: %i[keepdims], learning_rate: %i[lr],
-      low: %i[min], order: %i[ord], relative: %i[rtol], shifts: %i[shift], tolerance: %i[rtol]
-    }.freeze
     # Ruby looks these up faster than it shifts.
     BITS = Array.new(32) { 1 << _1 }.freeze
     MISSING = Object.new.freeze
@@ -32,6 +28,12 @@ module GTensor
 
     def accepts?(keywords) = keywords.all? { |key, _| @places.key?(key) }
 
+    # The parameters to which a call gives no value.
+    def unserved(arguments, keywords)
+      named = keywords.keys.filter_map { @places[_1] }
+      @parameters.drop(arguments.size) - @parameters.values_at(*named)
+    end
+
     # Gives a value for each parameter. It may change the arguments and the keywords.
     def bind(receiver, arguments, keywords)
       place_type(arguments, keywords) if @starts_with_type
@@ -51,7 +53,7 @@ module GTensor
 
     def find_places
       own = @parameters.map(&:name).each_with_index.to_h
-      others = own.flat_map { |name, place| OTHER_NAMES.fetch(name, []).product([place]) }
+      others = own.flat_map { |name, place| Synonyms.of(@function, name).product([place]) }
       others.to_h.merge(own)
     end
 

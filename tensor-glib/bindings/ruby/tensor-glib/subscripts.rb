@@ -12,10 +12,12 @@ module GTensor
     MAX_INDICES = 64
     LAST = (2**63) - 1
     FIRST = -(2**63)
-    # Numo's spellings.
+    # Numo's spellings, and what !, == and != give where a mask was meant.
     ADVICE = {
-      true => "0.. for a whole axis", :* => "0.. for a whole axis", :all => "0.. for a whole axis",
-      false => ":ellipsis", :rest => ":ellipsis", :new => ":new_axis", nil => ":new_axis"
+      true => "0.. for a whole axis, or for a mask x.ne(y) in place of x != y",
+      false => "~mask in place of !mask, x.eq(y) in place of x == y, or :ellipsis for other axes",
+      :* => "0.. for a whole axis", :all => "0.. for a whole axis",
+      :rest => ":ellipsis", :new => ":new_axis", nil => ":new_axis"
     }.compare_by_identity.freeze
     # Direct makes the Subscript as an argument, and this function gives it back.
     BOX = Direct.new("g_object_ref", "Ox")
