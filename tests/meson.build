@@ -27,7 +27,7 @@ meson.add_devenv({'GTENSOR_BUILD_DIR': meson.project_build_root()})
 gjs = find_program('gjs', required: false)
 if gjs.found()
   foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'numbers', 'gradients', 'rules',
-                  'callbacks', 'memory']
+                  'callbacks', 'memory', 'mistakes']
     test('js-' + name, gjs,
       args: ['-m', files('js/test-@0@.js'.format(name))],
       env: bindings_env,
@@ -41,7 +41,7 @@ endif
 if ruby.found()
   foreach name : ['tensor', 'idioms', 'programs', 'expressions', 'numbers', 'gradients', 'rules',
                   'interrupts', 'callbacks', 'fibers', 'collector', 'inline', 'keywords',
-                  'familiar', 'habits']
+                  'familiar', 'habits', 'mistakes']
     test('ruby-' + name, ruby,
       args: files('ruby/test-@0@.rb'.format(name)),
       env: bindings_env,

@@ -27,7 +27,7 @@ SYNONYMS = {
 # Those that suit only the functions whose names match.
 OWN_SYNONYMS: dict[str, dict[str, list[str]]] = {
     "clip_grad_norm": {"order": ["ord"]},
-    "choice": {"weights": ["p"]},
+    "choice": {"shape": ["size"], "weights": ["p"]},
     "cov": {"frequencies": ["fweights"], "weights": ["aweights"]},
     "polyfit": {"degree": ["deg"]},
     "clip": {"low": ["min"], "high": ["max"]},
@@ -85,7 +85,10 @@ def takes_one(function: Function, value: Value) -> bool:
     """Whether a lone integer or name may stand for a list of one."""
     is_window = function.attributes.get("family") == "nn" and value.kind == "integers"
     is_axis = "axis" in value.kind or value.name in ("shifts", "destinations")
-    return value.is_list and (is_window or is_axis) and value.name != "shape"
+    if value.name == "shape":
+        # Elsewhere a lone number is often another library's first setting, as in normal(0, 1).
+        return function.name == "choice"
+    return value.is_list and (is_window or is_axis)
 
 
 def is_optional(value: Value) -> bool:
@@ -129,6 +132,8 @@ def find_form(owner: Owner, function: Function) -> Form:
     form = Form(parameters, place_twin(parameters) if twin else list(range(len(parameters))), twin)
     for each in parameters:
         each.is_optional |= twin is not None and each.name in TWIN_SUFFIXES
+        # A vector needs no axis.
+        each.is_optional |= owner.name == "Tensor" and function.is_method and each.name == "axis"
     if owner.name == "Tensor" and CASTING.fullmatch(function.name):
         parameters.append(Parameter("data_type", ["dtype"], None, is_optional=True))
         form.casts = True

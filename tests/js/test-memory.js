@@ -5,6 +5,7 @@ import GLib from 'gi://GLib';
 import Gio from 'gi://Gio';
 import System from 'system';
 
+import {collect} from '../../tensor-glib/bindings/js/memory.js';
 import SIGNATURES from '../../tensor-glib/bindings/js/signatures.js';
 import GTensor, {
     Expression, Tensor, evaluate, evaluateAsync, grad, load, loadAsync, open, save, tidy,
@@ -216,6 +217,22 @@ test('a program that holds more is collected less often', () => {
     assertBelow(0, count);
     assertBelow(count, 23);
     held.forEach(each => each.release());
+});
+
+test('large tensors are noticed after a long run of small calls', () => {
+    const small = Tensor.ones([1]);
+    const start = settle();
+    let peak = 0;
+
+    // The budget must not be that of an earlier test's survivors.
+    collect();
+    for (let i = 0; i < 1500; i++)
+        small.negative();
+    for (let i = 0; i < 40; i++) {
+        Tensor.empty([LENGTH]);
+        peak = Math.max(peak, GTensor.get_memory_in_use() - start);
+    }
+    assertBelow(peak, 200e6);
 });
 
 run();

@@ -60,7 +60,8 @@ declare namespace GTensor {
         toPrecision(digits?: number): string;
         toExponential(digits?: number): string;
         toLocaleString(...values: Parameters<number['toLocaleString']>): string;
-        toString(): string;
+        /** With a radix, it formats the only element. */
+        toString(radix?: number): string;
         /** Gives views along the first axis, or copies of the elements of a vector. */
         [Symbol.iterator](): IterableIterator<Tensor>;
     }
@@ -84,7 +85,7 @@ declare namespace GTensor {
 
     type Term = Expression | Operand;
 
-    interface Expression { toString(): string }
+    interface Expression { toString(): string; toJSON(): string }
 
     type Inputs = Map<string, Operand> | Record<string, Operand>;
     type Evaluated<Traced> = Traced extends Term[] ? {[Key in keyof Traced]: Tensor}
@@ -117,6 +118,7 @@ declare namespace GTensor {
         run(...values: Launch): void;
         runAsync(...values: Launch): Promise<void>;
         toString(): string;
+        toJSON(): string;
     }
 
     /** Gives true to stop the call that is running. */
@@ -160,10 +162,17 @@ declare namespace GTensor {
     interface Optimizer {
         /** The settings are named as in the constructor. Others are those of group 0. */
         add_group(parameters: ArrayLike<Tensor>, settings: Record<string, number | boolean>): boolean;
+        /** Throws: save its state to a file. */
+        toJSON(): never;
     }
 
-    interface DataType { toString(): string }
-    interface Device { toString(): string }
+    interface Generator {
+        /** Throws: store its seed and its counter. */
+        toJSON(): never;
+    }
+
+    interface DataType { toString(): string; toJSON(): string }
+    interface Device { toString(): string; toJSON(): string }
 
     interface Scalar {
         /** Gives the exact value. */
@@ -173,6 +182,8 @@ declare namespace GTensor {
 
     interface Bundle {
         [Symbol.iterator](): IterableIterator<[string, Tensor]>;
+        /** Throws, since the types and names would be lost: save it to a file. */
+        toJSON(): never;
     }
 
     interface FileOptions {

@@ -125,6 +125,10 @@ function makeItemConverter(signature, parameter, name) {
     }
 }
 
+function isVector(value) {
+    return value instanceof Tensor && value.get_n_dimensions() === 1;
+}
+
 function makeConverter(signature, parameter) {
     const {name: caller} = signature;
     const {names: [name], isList, nullable, takesOne, default: usual} = parameter;
@@ -133,6 +137,9 @@ function makeConverter(signature, parameter) {
     return (given, receiver, values) => {
         const value = given === undefined ? usual : given;
 
+        // A vector has only one axis to mean.
+        if (value === undefined && parameter.name === 'axis' && isVector(receiver))
+            return 0;
         if (value === undefined && (isList || !nullable))
             throw new TypeError(`${caller}: ${name} is missing`);
         if (nullable && (value === undefined || value === null))
@@ -150,11 +157,22 @@ function makeConverter(signature, parameter) {
     };
 }
 
+function areTensors(values) {
+    for (let i = 0; i < values.length; i++) {
+        if (!(values[i] instanceof Tensor))
+            return false;
+    }
+    return true;
+}
+
 // Makes the function that converts a call's arguments, once they are in C's order.
 export function makeArgumentConverter(signature) {
     const converters = signature.parameters.map(each => makeConverter(signature, each));
+    const takesTensors = signature.parameters.every(each => each.kind === 'Tensor' && !each.isList);
 
     return (receiver, values) => {
+        if (takesTensors && values.length === converters.length && areTensors(values))
+            return values;
         const converted = new Array(converters.length);
         for (let i = 0; i < converters.length; i++)
             converted[i] = converters[i](values[i], receiver, values);

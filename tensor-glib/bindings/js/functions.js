@@ -92,15 +92,15 @@ function chooseCall(className, signature) {
 
 // Makes the function that takes a receiver and the arguments in C's order, and calls `raw`.
 function makeCall(raw, className, signature) {
-    const {name, converts, givesBytes, givesObject, givesObjects} = signature;
-    const convert = converts ? makeArgumentConverter(signature) : (receiver, values) => values;
+    const {name, parameters, converts, givesBytes, givesObject, givesObjects} = signature;
+    const convert = converts && parameters.length > 0 ? makeArgumentConverter(signature) : null;
     const call = chooseCall(className, signature);
 
     return (receiver, values) => {
         let converted;
 
         try {
-            converted = convert(receiver, values);
+            converted = convert === null ? values : convert(receiver, values);
         } catch (error) {
             if (error instanceof SymbolicError && signature.isElementwise)
                 return toExpression(receiver, name)[name](...values);
@@ -206,14 +206,17 @@ function wrapAsync(raw, className, signature) {
 
 // Most programs call few of the functions, and the closures of all would double the time that a
 // collection takes.
-function wrapLazily(raws, className, signature) {
+function wrapLazily(owner, raws, className, signature) {
     const {name} = signature;
     let method = null;
 
-    return function (...values) {
+    owner[name] = function stub(...values) {
         if (method === null) {
             method = name.endsWith('_async') ? wrapAsync(raws.get(name), className, signature)
                 : addAdvice(makeMethod(raws, className, signature), name);
+            // The stub stays only where another wrapper has been put in front of it.
+            if (owner[name] === stub)
+                owner[name] = method;
         }
         return method.apply(this, values);
     };
@@ -228,7 +231,7 @@ export function wrapFunctions() {
             const {name, converts, givesObject, givesObjects} = signature;
 
             if (converts || givesObject || givesObjects || name.endsWith('_async'))
-                ownerOf(signature)[name] = wrapLazily(raws, className, signature);
+                wrapLazily(ownerOf(signature), raws, className, signature);
         }
     }
 }

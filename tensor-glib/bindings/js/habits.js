@@ -15,6 +15,8 @@ const MEMBERS = {
     'cast toFloat toInt toBool': 'astype()',
     'clamp clipByValue': 'clip()',
     'clone': 'copy()',
+    'cummax': 'cumulative_max()',
+    'cummin': 'cumulative_min()',
     'cumprod': 'cumulative_prod()',
     'cumsum': 'cumulative_sum()',
     'data dataSync': 'toTypedArray()',
@@ -58,6 +60,8 @@ const FUNCTIONS = {
 // Added to the error for arguments that a method can't take.
 const ADVICE = {
     concat: 'pass the tensors in an array',
+    corrcoef: 'for two variables, write Tensor.stack([x, y]).corrcoef()',
+    cov: 'for two variables, write Tensor.stack([x, y]).cov()',
     expand_dims: 'for several axes, use expand_dims_axes()',
     max: 'for the greater of two tensors, use maximum()',
     min: 'for the lesser of two tensors, use minimum()',
@@ -117,8 +121,9 @@ function checkWhere(receiver, [first]) {
 function checkOptionalTensors({name, parameters, isLayer}, places, receiver, values) {
     for (const place of places) {
         const [value, parameter] = [values[place], parameters[place]];
-        const isShape = name.endsWith('_norm') && Array.isArray(value) && value.length === 1 &&
-            value[0] > 1 && value[0] === receiver.shape.pop();
+        const isShape = name.endsWith('_norm') && Array.isArray(value) &&
+            value.some(length => length > 1) &&
+            `${value}` === `${receiver.shape.slice(-value.length)}`;
         const isSetting = typeof value === 'number' && isLayer && parameter.name !== 'scale';
         const isAxis = values.length === 1 && Number.isInteger(value) &&
             parameters.some(each => each.isAxis) && Math.abs(value + 0.5) < receiver.ndim;

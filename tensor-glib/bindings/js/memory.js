@@ -23,6 +23,11 @@ const GROWTH = 0.5;
 const QUICK_MICROSECONDS = 20000;
 const BYTES_PER_MICROSECOND = 2048;
 const OBJECTS_PER_MICROSECOND = 2;
+// Asking for the bytes in use is a tenth of a small call. After this many calls that each added
+// little, only every few calls ask, and any call that ends in another millisecond than the last.
+const QUIET_CALLS = 1000;
+const QUIET_BYTES = 64 * 2 ** 10;
+const CALLS_PER_READING = 8;
 
 const getMemoryInUse = GTensor.get_memory_in_use;
 const countedBuffers = new WeakSet();
@@ -31,6 +36,9 @@ const durations = [0, 0, 0, 0];
 
 let byteLimit = MIN_BYTES;
 let objectsLeft = MIN_OBJECTS;
+let nQuietCalls = 0;
+let lastBytes = 0;
+let lastTime = 0;
 
 function timeCollection() {
     const start = GLib.get_monotonic_time();
@@ -53,19 +61,35 @@ export function collect() {
     const survivors = getMemoryInUse();
     byteLimit = survivors + Math.max(MIN_BYTES, GROWTH * survivors, BYTES_PER_MICROSECOND * excess);
     objectsLeft = MIN_OBJECTS + OBJECTS_PER_MICROSECOND * excess;
+    lastBytes = survivors;
     return survivors < before;
+}
+
+function areBytesSpent() {
+    const time = Date.now();
+
+    if (++nQuietCalls > QUIET_CALLS && nQuietCalls % CALLS_PER_READING !== 0 && time === lastTime)
+        return false;
+    const bytes = getMemoryInUse();
+
+    if (bytes - lastBytes > QUIET_BYTES)
+        nQuietCalls = 0;
+    lastBytes = bytes;
+    lastTime = time;
+    return bytes > byteLimit;
 }
 
 // Call this after making wrappers of the library's objects.
 export function countObjects(count) {
     objectsLeft -= count;
-    if (objectsLeft < 0 || getMemoryInUse() > byteLimit)
+    if (objectsLeft < 0 || areBytesSpent())
         collect();
 }
 
 // For memory that the library doesn't count: a GLib.Bytes that isn't a tensor's, or the one that
 // GJS is about to make of a typed array.
 export function countBytes(bytes) {
+    nQuietCalls = 0;
     if (ArrayBuffer.isView(bytes)) {
         byteLimit -= bytes.byteLength;
     } else if (!countedBuffers.has(bytes)) {

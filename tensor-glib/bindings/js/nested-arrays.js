@@ -33,6 +33,21 @@ function hasFew(shape) {
     return size > 0 && size < FEW;
 }
 
+function isShortVector(data) {
+    if (!Array.isArray(data) || data.length === 0 || data.length >= FEW)
+        return false;
+    for (let i = 0; i < data.length; i++) {
+        if (typeof data[i] !== 'number')
+            return false;
+    }
+    return true;
+}
+
+function packNumbers(values, shape, asIntegers) {
+    return asIntegers && values.every(isWhole)
+        ? Tensor.from_int64s(values, shape) : Tensor.from_doubles(values, shape);
+}
+
 function flatten(data, shape) {
     return shape.reduce((rows, length, axis) => {
         const items = [];
@@ -71,6 +86,11 @@ function kindOf(value) {
         throw new RangeError('fromArray: ragged arrays: found an array where a number belongs');
     if (isComplex(value))
         return 'c128';
+    const stored = fromJSONValue(value);
+    if (typeof value === 'string' ? stored !== value : isComplex(stored)) {
+        throw new TypeError(`fromArray: ${JSON.stringify(value)} is read as a number only if you ` +
+            'pass the type, as in fromArray(data, \'f64\')');
+    }
     throw new TypeError(
         `fromArray: expected a number, but found ${value === null ? 'null' : typeof value}`);
 }
@@ -159,6 +179,8 @@ function convertTypedArray(array, dataType) {
 
 // With `asIntegers`, whole numbers make an i64 tensor, which can serve as indices.
 export function fromArray(data, dataType, asIntegers = false) {
+    if (!dataType && isShortVector(data))
+        return packNumbers(data, [data.length], asIntegers);
     if (isTypedArray(data))
         return convertTypedArray(data, dataType);
     const shape = findShape(data);
@@ -168,11 +190,10 @@ export function fromArray(data, dataType, asIntegers = false) {
     if (!isSmall)
         Tensor.empty('f64', shape).release();
     const values = dataType ? flatten(data, shape).map(fromJSONValue) : flatten(data, shape);
-    const areWhole = asIntegers && values.every(isWhole);
 
-    if (isSmall && !dataType && values.every(value => typeof value === 'number'))
-        return areWhole ? Tensor.from_int64s(values, shape) : Tensor.from_doubles(values, shape);
-    const kind = areWhole ? 'i64' : findKind(values);
+    if (!dataType && isShortVector(values))
+        return packNumbers(values, shape, asIntegers);
+    const kind = asIntegers && values.every(isWhole) ? 'i64' : findKind(values);
 
     if (kind === 'c128')
         return packComplex(values, shape, dataType);
@@ -181,11 +202,21 @@ export function fromArray(data, dataType, asIntegers = false) {
     return pack(values.map(Number), kind, shape, dataType);
 }
 
-function unpack(tensor, shape) {
+// For each type met so far, whether it is a float.
+const floatTypes = new Map();
+
+export function holdsFloats(tensor) {
     const dataType = tensor.get_value_data_type();
 
-    if (hasFew(shape) && dataType.is_float())
+    if (!floatTypes.has(dataType))
+        floatTypes.set(dataType, dataType.is_float());
+    return floatTypes.get(dataType);
+}
+
+function unpack(tensor, shape) {
+    if (hasFew(shape) && holdsFloats(tensor))
         return tensor.to_doubles();
+    const dataType = tensor.get_value_data_type();
     const values = toTypedArray(tensor);
 
     if (dataType.is_complex()) {

@@ -9,8 +9,10 @@ import GTensor from 'gi://GTensor?version=1.0';
 
 import {isComplex} from './nested-arrays.js';
 
+const {DataType, Tensor} = GTensor;
+
 export function isOptions(value) {
-    if (typeof value !== 'object' || value === null)
+    if (typeof value !== 'object' || value === null || value instanceof Tensor)
         return false;
     const prototype = Object.getPrototypeOf(value);
     return (prototype === Object.prototype || prototype === null) && !isComplex(value);
@@ -41,7 +43,10 @@ function findParameter(parameters, key) {
 }
 
 function addOptions({name, parameters}, options, given) {
-    for (const key of Object.keys(options)) {
+    const keys = Object.keys(options);
+
+    for (let i = 0; i < keys.length; i++) {
+        const key = keys[i];
         const index = findParameter(parameters, key);
 
         if (index < 0) {
@@ -74,7 +79,7 @@ export function arrange(form, values) {
 
 function mayBeType(value) {
     return value === undefined || value === null || typeof value === 'string' ||
-        value instanceof GTensor.DataType;
+        value instanceof DataType;
 }
 
 // Makes the function that arranges the arguments of a plain signature. Where C starts with a type

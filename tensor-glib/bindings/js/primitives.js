@@ -18,6 +18,8 @@ function format(tensor, name, values) {
 
     if (typeof value !== 'bigint')
         return Number(value)[name](...values);
+    if (name === 'toString')
+        return value.toString(...values);
     if (name === 'toFixed')
         return `${value}${(0).toFixed(...values).slice(1)}`;
     throw new RangeError(`${name}: a Number can't hold ${value}: use item()`);
@@ -66,8 +68,8 @@ export const primitiveMethods = {
     toJSON() {
         return toJSONValue(toArray(this));
     },
-    toString() {
-        return toText(this);
+    toString(radix) {
+        return radix === undefined ? toText(this) : format(this, 'toString', [radix]);
     },
     // Without this, `a + b` would join two texts and `a < b` would compare them.
     [Symbol.toPrimitive](hint) {

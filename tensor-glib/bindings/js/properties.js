@@ -10,10 +10,13 @@ import SIGNATURES from './signatures.js';
 const CLASSES = ['Bundle', 'Expression', 'FileOptions', 'Generator', 'Optimizer', 'Tensor'];
 
 function advise(className, key) {
-    const setter = `set_${key.replace(/[A-Z]/g, letter => `_${letter.toLowerCase()}`)}`;
+    const name = key.replace(/[A-Z]/g, letter => `_${letter.toLowerCase()}`);
+    const setter = `set_${name === 'lr' ? 'learning_rate' : name}`;
 
     if (SIGNATURES[className].some(each => each.name === setter))
         return `call ${setter}()`;
+    if (className === 'Optimizer')
+        return `for a setting, call set_setting(group, '${name}', value)`;
     return className === 'Tensor'
         ? 'to write elements, call assign() or write_at()'
         : 'keep your own data in a WeakMap';
@@ -57,7 +60,7 @@ function makeGuard(className, parent) {
         set(target, key, value, receiver) {
             if (typeof key === 'symbol' || key in target)
                 return Reflect.set(target, key, value, receiver);
-            throw new TypeError(`a ${className} has no property ${key}: ${advise(className, key)}`);
+            throw new TypeError(`${className} has no property ${key}: ${advise(className, key)}`);
         },
     });
 }

@@ -15,7 +15,7 @@ import {acceptGroupSettings} from './groups.js';
 import {addIndexing} from './indexing.js';
 import {watchScopes} from './literals.js';
 import {guardPasses} from './lost-gradients.js';
-import {fromArray, toArray} from './nested-arrays.js';
+import {fromArray, holdsFloats, toArray} from './nested-arrays.js';
 import {makeArranger} from './options.js';
 import {primitiveMethods} from './primitives.js';
 import {programMethods} from './programs.js';
@@ -80,6 +80,9 @@ extend(Tensor.prototype, {
         this.set_grad(value);
     },
     item() {
+        // This way makes no object.
+        if (holdsFloats(this) && this.get_size() === 1)
+            return this.to_doubles()[0];
         return fromScalar(this.to_scalar());
     },
     toArray() {
@@ -106,6 +109,26 @@ for (const named of [DataType, Device]) {
 
 extend(Expression.prototype, expressionMethods);
 extend(Program.prototype, programMethods);
+
+// JSON.stringify would write each of these as {}.
+for (const each of [DataType, Device, Expression, Program]) {
+    extend(each.prototype, {
+        toJSON() {
+            return this.toString();
+        },
+    });
+}
+for (const [name, advice] of Object.entries({
+    Bundle: 'use save(file, bundle), or for the values alone Object.fromEntries(bundle)',
+    Generator: 'store its get_seed() and get_counter()',
+    Optimizer: 'use save(file, optimizer.get_state())',
+})) {
+    extend(GTensor[name].prototype, {
+        toJSON() {
+            throw new TypeError(`JSON can't hold a GTensor.${name}: ${advice}`);
+        },
+    });
+}
 
 extend(GTensor.Bundle.prototype, {
     *[Symbol.iterator]() {

@@ -61,11 +61,16 @@ export function toScalar(value, caller, asInteger = true) {
     return Scalar[`from_${kind}`](...parts);
 }
 
+const typesByName = new Map();
+
 export function toDataType(value, caller) {
+    if (typeof value === 'string') {
+        if (!typesByName.has(value))
+            typesByName.set(value, DataType.from_name(value));
+        return typesByName.get(value);
+    }
     if (value instanceof DataType)
         return value;
-    if (typeof value === 'string')
-        return DataType.from_name(value);
     throw new TypeError(`${caller}: expected a DataType or its name, but found ${describe(value)}`);
 }
 
