@@ -1,9 +1,10 @@
 // A call that would lose something is refused, and the error says what to write.
 
 import GLib from 'gi://GLib';
+import Gio from 'gi://Gio';
 
 import {
-    DataType, Generator, Optimizer, Tensor,
+    DataType, Generator, Optimizer, Tensor, load, save,
 } from '../../tensor-glib/bindings/js/tensor-glib.js';
 import {assertSame, assertThrows, run, test} from './tap.js';
 
@@ -24,6 +25,16 @@ test('JSON writes no empty object', () => {
     assertThrows(() => JSON.stringify(optimizer.get_state()), TypeError, 'save(');
     assertThrows(() => JSON.stringify(Generator.new(1)), TypeError, 'get_counter()');
     assertSame(JSON.stringify([DataType.from_name('f32'), y.get_device()]), '["f32","cpu"]');
+});
+
+test('an optimiser\'s state is saved as that error advises', () => {
+    const [saved, restored] = [0.5, 0.1].map(lr => Optimizer.adam([leaf()], {lr}));
+    const [file] = Gio.File.new_tmp('XXXXXX.safetensors');
+
+    save(file, saved.get_state());
+    restored.set_state(load(file));
+    file.delete(null);
+    assertSame(restored.get_learning_rate(), 0.5);
 });
 
 test('a method is the same before and after its first call', () => {

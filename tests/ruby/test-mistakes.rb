@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "json"
+require "tempfile"
 require "test/unit"
 require "tensor-glib"
 require "yaml"
@@ -74,10 +75,19 @@ class TestMistakes < Test::Unit::TestCase
       -> { @y[!(@y > 1)] } => /~mask/, # rubocop:disable Style/InverseMethods
       -> { @y.cummax } => /cumulative_max/, -> { @y.cov(@y) } => /stack/,
       -> { @y.corrcoef(@y) } => /stack/, -> { Marshal.dump(optimizer) } => /state.to_h/,
-      -> { JSON.generate([optimizer]) } => /state.to_h/, -> { optimizer.state.to_yaml } => /save/,
+      -> { JSON.generate([optimizer]) } => /save/, -> { optimizer.state.to_yaml } => /save/,
       -> { GTensor::Generator.new(1).to_json } => /seed and counter/
     }.each { |call, advice| assert_raise_message(advice, &call) }
-    optimizer.state = Marshal.load(Marshal.dump(optimizer.state.to_h))
+  end
+
+  test "an optimiser's state is stored as the errors advise" do
+    saved, first, second = [0.5, 0.1, 0.1].map { GTensor::Optimizer.adam([leaf], lr: _1) }
+    first.state = Marshal.load(Marshal.dump(saved.state.to_h))
+    Tempfile.create(%w[state .safetensors]) do |file|
+      GTensor.save(file.path, saved.state)
+      second.state = GTensor.load(file.path)
+    end
+    assert_equal [0.5, 0.5], [first, second].map(&:learning_rate)
   end
 
   test "rounding to a step that the type can't hold" do

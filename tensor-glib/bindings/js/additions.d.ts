@@ -194,7 +194,7 @@ declare namespace GTensor {
 
     type Source = string | Gio.File | Gio.InputStream | Bytes | Uint8Array;
     type Target = string | Gio.File | Gio.OutputStream;
-    type Content = Operand | Map<string, Operand> | Record<string, Operand>;
+    type Content = Operand | Bundle | Map<string, Operand> | Record<string, Operand>;
     /** Any setter of FileOptions is a key, in camel case. */
     interface FileSettings {
         format?: Format | Lowercase<keyof typeof Format>;

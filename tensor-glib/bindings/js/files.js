@@ -115,6 +115,8 @@ export function toBundle(tensors) {
 function toContent(tensors, file) {
     if (classify(file, 'save') === '_bytes')
         throw new TypeError('save: bytes can\'t be written to; use save_bytes');
+    if (tensors instanceof Bundle)
+        return tensors;
     if (tensors === null || tensors === undefined || !isTable(tensors))
         return toTensor(tensors, 'save');
     return toBundle(tensors);

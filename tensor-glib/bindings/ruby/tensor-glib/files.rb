@@ -16,9 +16,9 @@ module GTensor
       tensors.keys == [""] ? tensors[""] : tensors
     end
 
-    # Takes a Tensor or a Hash of them. An IO or a stream needs a +format+.
+    # Takes a Tensor, a Hash of them or a Bundle. An IO or a stream needs a +format+.
     def save(file, tensors, cancellable: nil, **options)
-      content = tensors.is_a?(Hash) ? Bundle.from_hash(tensors) : Values.tensor(tensors, "save")
+      content = to_content(tensors)
       if file.respond_to?(:syswrite)
         file.binmode.write(content.save_bytes(file_options(options), cancellable).to_s)
       else
@@ -38,6 +38,12 @@ module GTensor
     end
 
     private
+
+    def to_content(tensors)
+      return tensors if tensors.is_a?(Bundle)
+
+      tensors.is_a?(Hash) ? Bundle.from_hash(tensors) : Values.tensor(tensors, "save")
+    end
 
     def read_io(io) = Values.bytes(io.read, "load")
 

@@ -22,7 +22,7 @@ module GTensor
   {
     Bundle => "use GTensor.save, or for the values alone its to_h",
     Generator => "store its seed and counter, or use Marshal",
-    Optimizer => "write GTensor.save(file, optimizer.state.to_h), and restore it with state="
+    Optimizer => "write GTensor.save(file, optimizer.state), and restore it with state="
   }.each do |klass, advice|
     %i[as_json to_json encode_with].each do |name|
       klass.define_method(name) do |*|
