@@ -54,11 +54,11 @@ def _lengths(shape: Shape | None) -> list[int]:
     return [] if shape is None else as_integers(shape)
 
 
-def _either(ours: Any, numpys: Any, default: float | None = None) -> Any:
+def _either(ours: Any, numpys: Any, default: object = ()) -> Any:
     """The value of a parameter that has NumPy's name too."""
     if numpys is None:
         return ours
-    if ours is not default:
+    if ours is not default and ours is not None:
         raise TypeError("loc, scale and size are mean, std and shape: give only one of each")
     return numpys
 
