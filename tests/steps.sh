@@ -76,9 +76,7 @@ numerics_steps() {
   for name in baseline avx2 avx512 neon; do
     chosen=$(GTENSOR_CPU=$name instruction_set)
     if [[ $chosen == "$name" ]]; then
-      # This halves the time that PoCL takes to compile. tests/devices runs optimised kernels.
-      GTENSOR_CPU=$name POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable \
-        pytest_step "numerics-$name" tests/numerics
+      GTENSOR_CPU=$name pytest_step "numerics-$name" tests/numerics
     else
       skip "numerics-$name" "this CPU lacks those instructions"
     fi

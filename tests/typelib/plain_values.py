@@ -56,6 +56,7 @@ INT32_ENDS = (63, 64, 65, -65, 2**31 - 1, -(2**31))
 INT64_ENDS = (2**31, 2**45, 2**62, 2**63 - 1, -(2**63) + 1, -(2**63))
 TEXTS = literals(
     *("a", "add", "sum", "f32", "cpu", "1", "ij", "global_id", "atomic_add", "atomic_add(a[0], 1)"),
+    "learning_rate",
     *("", "b", " ", ",", "\n", "%s%n", "ö", "a +", "a, a", "sum(a, axis=9)", "opencl:99", PROGRAM),
 )
 

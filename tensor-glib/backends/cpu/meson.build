@@ -35,7 +35,10 @@ endif
 # For each set: compiler flags, and bytes in a vector.
 instruction_sets = {'baseline': [[], 16]}
 if host_machine.cpu_family() == 'x86_64' and get_option('simd').allowed()
-  instruction_sets += {'avx2': [avx2_args, 32], 'avx512': [avx512_args, 64]}
+  instruction_sets += {'avx2': [avx2_args, 32]}
+  if get_option('avx512')
+    instruction_sets += {'avx512': [avx512_args, 64]}
+  endif
 elif host_machine.cpu_family() == 'aarch64' and get_option('simd').allowed()
   instruction_sets += {'neon': [['-DGT_ISA_NEON'], 16]}
 endif

@@ -29,8 +29,8 @@ EACH_TYPE (DEFINE)
     const Real lost = has_fraction ? gt_fma_##type (x, power, -p) : gt_fma_##type (-p, power, x);  \
     const Real near = gt_round_##type (p);                                                         \
     const Real rest = p - near;                                                                    \
-    const Real whole =                                                                             \
-        (gt_abs_##type (rest) == (Real) 0.5) & (rest * lost > 0) ? near + 2 * rest : near;         \
+    const bool goes_on = (gt_abs_##type (rest) == (Real) 0.5) & (rest * lost > 0);                 \
+    const Real whole = goes_on ? near + 2 * rest : near;                                           \
     const Real rounded = has_fraction ? whole / power : whole * power;                             \
     return gt_abs_##type (p) < limit ? rounded : x;                                                \
   }                                                                                                \
