@@ -165,7 +165,7 @@ interpolate (GtCall *call,
   GtType exact = knots->array.type;
   GtType wide = gt_type_arithmetic (type);
   g_auto (Segments) table = list_segments (call, knots, values);
-  g_auto (Segments) own = { NULL };
+  g_auto (Segments) own = { 0 };
   g_autoptr (GTensor) first = gt_index (call, knots, 0, 0);
   g_autoptr (GTensor) last = gt_index (call, knots, 0, knots->array.shape[0] - 1);
   g_autoptr (GTensor) places = NULL;
